@@ -1,0 +1,35 @@
+project('sqlattest', 'c',
+  version: '0.1.0',
+  meson_version: '>=0.61',
+  default_options: ['c_std=gnu17', 'warning_level=2', 'buildtype=release'])
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DSQLATTEST_VERSION="@0@"'.format(meson.project_version()),
+  # The evaluator must round each step as an engine does.
+  '-ffp-contract=off',
+  '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla', '-Wformat=2',
+  '-Wno-missing-field-initializers',
+  language: 'c')
+
+glib = dependency('glib-2.0', include_type: 'system')
+jansson = dependency('jansson', include_type: 'system')
+sqlite = dependency('sqlite3', include_type: 'system')
+common = declare_dependency(
+  include_directories: include_directories('src'),
+  dependencies: [glib, jansson, dependency('threads'), cc.find_library('m'), cc.find_library('dl')])
+
+# A folder uses only the folders before it; scripts/lint reads the order from here.
+subdir('src/base')
+subdir('src/sql')
+subdir('src/value')
+subdir('src/function')
+subdir('src/plan')
+subdir('src/eval')
+subdir('src/solve')
+subdir('src/engine')
+subdir('src/witness')
+subdir('src/cli')
+
+subdir('tests')

@@ -1,0 +1,119 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <string.h>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+enum { RED_ZONE = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+enum { RED_ZONE = 0 };
+#endif
+
+enum { FIRST_BLOCK_SIZE = 16 << 10, LARGEST_BLOCK_SIZE = 1 << 20 };
+
+typedef struct Block {
+    struct Block *previous;
+    size_t size;
+    size_t used;
+    alignas(max_align_t) char bytes[];
+} Block;
+
+struct Arena {
+    Block *block;
+};
+
+static Block *block_new(Block *previous, size_t size) {
+    Block *block = g_malloc(sizeof(Block) + size);
+    *block = (Block){.previous = previous, .size = size};
+    ASAN_POISON_MEMORY_REGION(block->bytes, size);
+    return block;
+}
+
+static void blocks_free(Block *block) {
+    while (block) {
+        Block *previous = block->previous;
+        g_free(block);
+        block = previous;
+    }
+}
+
+Arena *arena_new(void) {
+    Arena *arena = g_new(Arena, 1);
+    arena->block = block_new(NULL, FIRST_BLOCK_SIZE);
+    return arena;
+}
+
+void arena_free(Arena *arena) {
+    if (!arena)
+        return;
+    blocks_free(arena->block);
+    g_free(arena);
+}
+
+void arena_clear(Arena *arena) {
+    Block *block = arena->block;
+    blocks_free(block->previous);
+    block->previous = NULL;
+    block->used = 0;
+    ASAN_POISON_MEMORY_REGION(block->bytes, block->size);
+}
+
+void *arena_alloc(Arena *arena, size_t size) {
+    size_t padded = (size + RED_ZONE + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    Block *block = arena->block;
+    if (padded > block->size - block->used) {
+        size_t doubled = MIN(block->size * 2, (size_t)LARGEST_BLOCK_SIZE);
+        block = arena->block = block_new(block, MAX(padded, doubled));
+    }
+    char *start = block->bytes + block->used;
+    block->used += padded;
+    ASAN_UNPOISON_MEMORY_REGION(start, size);
+    return memset(start, 0, size);
+}
+
+void *arena_copy(Arena *arena, const void *bytes, size_t size) {
+    void *copy = arena_alloc(arena, size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *arena_strndup(Arena *arena, const char *text, size_t length) {
+    char *copy = arena_alloc(arena, length + 1);
+    return length ? memcpy(copy, text, length) : copy;
+}
+
+char *arena_strdup(Arena *arena, const char *text) {
+    return arena_strndup(arena, text, strlen(text));
+}
+
+char *arena_printf(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return arena_strdup(arena, text);
+}
+
+void *arena_make_room(Arena *arena, void *items, int count, int *capacity, size_t item_size) {
+    if (items && count < *capacity)
+        return items;
+    *capacity = MAX(4, count * 2);
+    void *larger = arena_alloc(arena, (size_t)*capacity * item_size);
+    return items ? memcpy(larger, items, (size_t)count * item_size) : larger;
+}
+
+bool int_list_has(IntList list, int wanted) {
+    LIST_FOREACH (item, list)
+        if (*item == wanted)
+            return true;
+    return false;
+}
+
+bool text_list_has(TextList list, const char *wanted) {
+    LIST_FOREACH (item, list)
+        if (strcmp(*item, wanted) == 0)
+            return true;
+    return false;
+}

@@ -1,0 +1,31 @@
+#include "base/deadline.h"
+
+#include <glib.h>
+
+static const double FOREVER_SECONDS = 1e9;
+
+Deadline deadline_after(double seconds, const atomic_bool *cancelled) {
+    int64_t span = (int64_t)(MIN(seconds, FOREVER_SECONDS) * G_USEC_PER_SEC);
+    return (Deadline){.end = g_get_monotonic_time() + span, .cancelled = cancelled};
+}
+
+Deadline deadline_within(Deadline outer, double seconds) {
+    Deadline inner = deadline_after(seconds, outer.cancelled);
+    return outer.end && outer.end < inner.end ? outer : inner;
+}
+
+bool deadline_cancelled(Deadline deadline) {
+    return deadline.cancelled && atomic_load(deadline.cancelled);
+}
+
+bool deadline_passed(Deadline deadline) {
+    return deadline_cancelled(deadline) || (deadline.end && g_get_monotonic_time() >= deadline.end);
+}
+
+double deadline_seconds_left(Deadline deadline) {
+    if (deadline_cancelled(deadline))
+        return 0;
+    if (!deadline.end)
+        return FOREVER_SECONDS;
+    return MAX(0, (double)(deadline.end - g_get_monotonic_time()) / G_USEC_PER_SEC);
+}

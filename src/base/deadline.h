@@ -1,0 +1,22 @@
+/* When a job must stop: at a time, or when its owner cancels it. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    int64_t end;                  /* monotonic microseconds; 0 is never */
+    const atomic_bool *cancelled; /* set by a signal handler or another thread; may be NULL */
+} Deadline;
+
+Deadline deadline_after(double seconds, const atomic_bool *cancelled);
+
+/* The earlier of `outer` and `seconds` from now. */
+Deadline deadline_within(Deadline outer, double seconds);
+
+bool deadline_passed(Deadline deadline);
+bool deadline_cancelled(Deadline deadline);
+
+/* Never negative; a very long time if there is no end. */
+double deadline_seconds_left(Deadline deadline);

@@ -1,0 +1,29 @@
+/*
+ * Shared libraries loaded on first use, so that a command pays only for what it calls.
+ *
+ * List the functions once, as `#define FUNCTIONS(X) X(Api, first) X(Api, second)`; then
+ * `FUNCTIONS(LIBRARY_FIELD)` fills the struct `Api` and `FUNCTIONS(LIBRARY_SYMBOL)` the table.
+ */
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+typedef struct {
+    const char *name;
+    size_t offset;
+} LibrarySymbol;
+
+#define LIBRARY_FIELD(Api, function) __typeof__(function) *(function);
+#define LIBRARY_SYMBOL(Api, function) {#function, offsetof(Api, function)},
+
+typedef struct {
+    const char *file;
+    const char *package; /* what to install if it is missing; may be NULL */
+    const LibrarySymbol *symbols;
+    size_t symbol_count;
+} Library;
+
+/* Fills `api` with the library's functions. The library stays loaded for good. */
+bool library_load(const Library *library, void *api, Error *error);
