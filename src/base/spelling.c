@@ -1,6 +1,7 @@
 #include "base/spelling.h"
 
 #include <glib.h>
+#include <stdbool.h>
 #include <string.h>
 
 enum { LONGEST_NAME = 63 };
