@@ -1,4 +1,7 @@
-/* One interface to real database engines. Each connection has a private, empty database. */
+/*
+ * One interface to real database engines. Each connection has a private, empty database.
+ * An Engine serves one thread at a time; open several to work in parallel.
+ */
 #pragma once
 
 #include "base/deadline.h"
@@ -15,13 +18,26 @@ typedef enum {
     ENGINE_LOST,      /* the connection failed, which says nothing about the SQL */
 } EngineStatus;
 
-/* One statement. Parameters are bound by name (":a", "$1", "?1") as the SQL spells them. */
+/*
+ * One statement; a second one after it is rejected. Parameters are bound by name (":a", "$1",
+ * "?1") as the SQL spells them, and those that it does not have are ignored.
+ */
 typedef struct {
     const char *sql;
     const char *const *parameter_names;
     const Value *parameters;
     int parameter_count;
 } Statement;
+
+/* What a caller must know to write SQL for an engine, beyond its dialect. */
+typedef struct {
+    const char *name; /* such as "MariaDB" */
+    DialectId dialect;
+    const char *analyze; /* with a table's name after it, gathers statistics; may be NULL */
+    bool partial_indexes;
+    bool expression_indexes;
+    bool parameters; /* else a Statement that has any is rejected */
+} EngineTraits;
 
 /* SQLite as linked into this program, in memory. It refuses ATTACH and touches no file. */
 Engine *engine_open_embedded(Error *error);
@@ -34,6 +50,7 @@ void engine_close(Engine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_close)
 
 const Dialect *engine_dialect(const Engine *engine);
+const EngineTraits *engine_traits(const Engine *engine);
 
 /* Such as "SQLite 3.40.1". Never holds a password. */
 const char *engine_version(const Engine *engine);
@@ -41,12 +58,36 @@ const char *engine_version(const Engine *engine);
 /*
  * Runs one statement. `result` may be NULL; else its rows go to `arena`, with booleans as 0 and 1
  * and dates as ISO text. With any status but ENGINE_DONE, `error` has the engine's message, and
- * error->span.start the byte in the SQL that it blames, or -1.
+ * error->span.start the byte in the SQL that it blames, or -1. A statement that needs too
+ * many rows or too much memory is ENGINE_REJECTED with ERROR_SYSTEM, where the engine's own
+ * refusals have ERROR_INPUT.
  */
 EngineStatus engine_run(Engine *engine, Statement statement, Deadline deadline, Arena *arena,
                         Result *result, Error *error);
 
-/* Empties the private database: no tables, views or types remain. */
+/* Statements to run in order, as one exchange with the engine where it allows that. */
+typedef struct {
+    const Statement *statements;
+    int count;
+    Result *results; /* one for each statement, or NULL */
+    int done;        /* set to how many succeeded */
+} Batch;
+
+/* Stops at the first failure, so the status and `error` are those of statement `batch->done`. */
+EngineStatus engine_run_batch(Engine *engine, Batch *batch, Deadline deadline, Arena *arena,
+                              Error *error);
+
+typedef struct {
+    bool is_query; /* it returns rows and changes nothing */
+    int width;
+    const char **names;
+} Description;
+
+/* Prepares a statement without running it, on an embedded engine. Errors are as in engine_run. */
+bool engine_describe(Engine *engine, const char *sql, Arena *arena, Description *description,
+                     Error *error);
+
+/* Empties the private database: no tables, views or types remain, and settings are as new. */
 EngineStatus engine_reset(Engine *engine, Deadline deadline, Error *error);
 
 /* The CREATE statements of a SQLite database file, which is opened read-only. NULL on failure. */
