@@ -20,6 +20,11 @@ typedef struct {
 int calendar_day(CivilDate date);
 CivilDate calendar_civil(int day);
 
+int calendar_month_length(int year, int month);
+
+/* From 0 for Sunday to 6 for Saturday. */
+int calendar_weekday(int day);
+
 typedef struct {
     int day;
     int second; /* of the day; -1 for a date with no time */
@@ -27,4 +32,10 @@ typedef struct {
 
 /* Reads exactly `2024-03-05` or `2024-03-05 14:30:00`, and only a date that exists. */
 bool calendar_parse(Value text, Moment *moment);
+
+/* The year is from 0 to 9999. */
 Value calendar_format(Arena *arena, Moment moment);
+
+/* Reads exactly `14:30:00`, as a second of the day. */
+bool calendar_parse_time(Value text, int *second);
+Value calendar_format_time(Arena *arena, int second);

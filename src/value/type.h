@@ -38,11 +38,12 @@ typedef struct {
     int scale;      /* a number's most digits after the point; -1 if there is no limit */
     bool padded;    /* CHAR(n): trailing spaces do not count */
     bool single;    /* a four-byte float */
-    int64_t lowest; /* the range of an integer or a boolean */
+    bool caseless;  /* citext: it compares without case whatever the dialect's collation */
+    int64_t lowest; /* the range of a number, of a date's days, or of an opaque value's number */
     int64_t highest;
     TextList labels;    /* an enum's, in order; the kind is then TYPE_TEXT */
-    const char *prefix; /* TYPE_OPAQUE: valid values are prefix, a number, suffix */
-    const char *suffix; /* (a NULL prefix means that no valid value is known) */
+    const char *prefix; /* TYPE_OPAQUE: valid values are prefix, a number, suffix, */
+    const char *suffix; /* zero-padded to `length`; with a NULL prefix none is known */
 } Type;
 
 /* A type of that kind with no limits of its own. */
@@ -67,6 +68,9 @@ bool type_adopt(Arena *arena, const Type *type, Value value, Value *adopted);
 
 /* Valid, readable values that differ for each n from 0 (1, 2, 3; 'a', 'b'), while they last. */
 bool type_sample(Arena *arena, const Type *type, int n, Value *sample);
+
+/* As value_write_literal, for a value of the type: PostgreSQL's booleans are TRUE and FALSE. */
+void type_write_literal(GString *out, const Type *type, Value value, const Dialect *dialect);
 
 TypeKind type_of_value(Value value);
 const char *type_name(TypeKind kind);

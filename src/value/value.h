@@ -5,6 +5,7 @@
 #include "sql/dialect.h"
 
 #include <stdint.h>
+#include <string.h>
 
 typedef enum {
     VALUE_NULL,
@@ -15,11 +16,19 @@ typedef enum {
     VALUE_BLOB,
 } ValueKind;
 
+/* What became of a decimal whose digits did not fit in 64 bits. */
+typedef enum {
+    DIGITS_WHOLE,
+    DIGITS_TRIMMED, /* the number is exact, but the engine writes more zeros after it */
+    DIGITS_ROUNDED, /* the engine has more digits; at least 13 of these are right */
+} Digits;
+
 /* Passed by value. All zeroes is NULL. It does not own its bytes. */
 typedef struct {
     uint8_t kind;   /* a ValueKind */
     uint8_t scale;  /* a decimal is integer / 10^scale */
     uint8_t hidden; /* how many of those digits MySQL computes with but does not show */
+    uint8_t digits; /* a Digits */
     int32_t length; /* of bytes */
     union {
         int64_t integer;
@@ -50,6 +59,10 @@ static inline Value value_text(const char *text) {
     return (Value){.kind = VALUE_TEXT, .length = (int32_t)strlen(text), .bytes = text};
 }
 
+static inline Value value_blob(const char *bytes, int length) {
+    return (Value){.kind = VALUE_BLOB, .length = length, .bytes = bytes};
+}
+
 static inline bool value_is_null(Value value) {
     return value.kind == VALUE_NULL;
 }
@@ -69,7 +82,10 @@ Value value_copy(Arena *arena, Value value);
 /* A number as the nearest double. */
 double value_to_double(Value number);
 
-/* A total order: NULL, then numbers by exact value, then text by collation, then blobs. */
+/*
+ * A total order, as -1, 0 or 1: NULL, then numbers by exact value, then text by collation, then
+ * blobs. A decimal that meets a real counts as the nearest double, as it does in the engines.
+ */
 int value_compare(Value a, Value b, Collation collation);
 
 /* The same kind and content, so that no expression can tell them apart: 1 is not 1.0. */
@@ -87,5 +103,8 @@ bool value_parse_number(const char *text, const Dialect *dialect, Value *number)
 /* For people: text as it is, NULL as NULL, a real in the fewest digits that read back the same. */
 const char *value_show(Arena *arena, Value value);
 
-/* Appends a literal that the dialect reads back as exactly this value. */
+/*
+ * Appends a literal that the dialect reads back as exactly this value. Where 1.5 is a decimal, a
+ * real is written as the decimal that a floating-point column turns into it.
+ */
 void value_write_literal(GString *out, Value value, const Dialect *dialect);
