@@ -46,6 +46,7 @@ static const Dialect DIALECTS[] = {
         .title = "MySQL",
         .name_quotes = "`\"",
         .quoted_name_may_be_text = true,
+        .double_quotes_are_text = true,
         .backslash_escapes = true,
         .mysql_comments = true,
         .c_logic = true,

@@ -33,9 +33,10 @@ typedef struct {
     const char *title; /* for people */
 
     /* Spelling */
-    const char *name_quotes; /* each may open a quoted name; the first is the one we write */
-    bool folds_names;        /* a bare name means its lower case, and a quoted one is exact */
-    bool quoted_name_may_be_text;
+    const char *name_quotes;      /* each may open a quoted name; the first is the one we write */
+    bool folds_names;             /* a bare name means its lower case, and a quoted one is exact */
+    bool quoted_name_may_be_text; /* "x" is text if there is no column x */
+    bool double_quotes_are_text;  /* in a query, even if there is */
     bool backslash_escapes;
     bool dollar_quotes;
     bool mysql_comments; /* `#` starts one, `--` needs a space, and those with `!` are code */

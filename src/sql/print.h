@@ -1,0 +1,16 @@
+/* Writing SQL: names that read back as themselves, and edits that keep the user's layout. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "sql/dialect.h"
+
+/* Appends the name, in quotes if any of the engines could take it for something else. */
+void print_name(GString *out, const char *name, const Dialect *dialect);
+
+/* The text of a span, exactly. */
+char *print_span(Arena *arena, const Source *source, Span span);
+
+/* The text of `whole` with its part `part` replaced. */
+char *print_edited(Arena *arena, const Source *source, Span whole, Span part,
+                   const char *replacement);
