@@ -1,3 +1,14 @@
+add_test_setup('default',
+  is_default: true,
+  # Sanitizers slow every test, and a busy machine must not fail one.
+  timeout_multiplier: 10,
+  env: {
+    'G_SLICE': 'always-malloc',
+    'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+  })
+
+subdir('support')
+
 # Each folder here holds the tests of the source folder of the same name.
 subdir('value')
 subdir('engine')

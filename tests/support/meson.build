@@ -1,0 +1,8 @@
+test_includes = include_directories('..')
+test_support = declare_dependency(
+  include_directories: test_includes,
+  dependencies: common,
+  link_with: static_library('test_support', 'server.c',
+    c_args: '-DWITH_SERVER="@0@"'.format(meson.project_source_root() / 'scripts/with-server'),
+    include_directories: test_includes,
+    dependencies: common))
