@@ -1,10 +1,36 @@
+#include "engine/address.h"
+#include "engine/child.h"
 #include "engine/driver.h"
+#include "engine/server.h"
+
+static Engine *open_sqlite(const char *address, Deadline deadline, Error *error) {
+    return child_open(address + strlen("sqlite:"), deadline, error);
+}
+
+static const struct {
+    const char *prefix;
+    Engine *(*open)(const char *address, Deadline deadline, Error *error);
+} ENGINES[] = {
+    {"sqlite:", open_sqlite}, {"postgresql://", postgres_open}, {"postgres://", postgres_open},
+    {"mysql://", mysql_open}, {"mariadb://", mysql_open},       {"hsqldb://", hsqldb_open},
+    {"odbc:", odbc_open},
+};
 
 Engine *engine_open(const char *address, Deadline deadline, Error *error) {
-    (void)deadline;
-    if (strcmp(address, "sqlite") == 0)
-        return engine_open_embedded(error);
-    error_set(error, ERROR_INPUT, "unknown engine");
+    if (strcmp(address, "sqlite") == 0 || strcmp(address, "sqlite:") == 0)
+        return child_open(NULL, deadline, error);
+    for (size_t i = 0; i < G_N_ELEMENTS(ENGINES); i++) {
+        const char *prefix = ENGINES[i].prefix;
+        if (!g_str_has_prefix(address, prefix))
+            continue;
+        if (g_str_has_suffix(prefix, "://") && !address_check_url(address, error))
+            return NULL;
+        return ENGINES[i].open(address, deadline, error);
+    }
+    /* There is no telling where the password is in this address, so none of it is quoted. */
+    error_set(error, ERROR_INPUT, "unknown kind of engine");
+    error_hint(error, "use sqlite, sqlite:LIBRARY, postgresql://..., mysql://..., hsqldb://... or "
+                      "odbc:CONNECTION");
     return NULL;
 }
 
@@ -36,7 +62,7 @@ EngineStatus engine_run_batch(Engine *engine, Batch *batch, Deadline deadline, A
     batch->done = 0;
     for (int i = 0; batch->results && i < batch->count; i++)
         batch->results[i] = (Result){0};
-    if (engine->driver->run_batch)
+    if (engine->driver->run_batch && !deadline_passed(deadline))
         return engine->driver->run_batch(engine, batch, deadline, arena, error);
 
     for (; batch->done < batch->count; batch->done++) {

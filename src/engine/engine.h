@@ -1,5 +1,6 @@
 /*
  * One interface to real database engines. Each connection has a private, empty database.
+ * On a server that is a scratch schema or database, so never send it a qualified table name.
  * An Engine serves one thread at a time; open several to work in parallel.
  */
 #pragma once
@@ -15,7 +16,7 @@ typedef enum {
     ENGINE_REJECTED,  /* the engine refused the SQL or raised an error; it can go on */
     ENGINE_TIMED_OUT, /* the deadline passed; it can go on, perhaps after engine_reset */
     ENGINE_CRASHED,   /* the engine's process died on this SQL; engine_reset starts another */
-    ENGINE_LOST,      /* the connection failed, which says nothing about the SQL */
+    ENGINE_LOST,      /* the connection failed, through no fault of the SQL; a reset retries */
 } EngineStatus;
 
 /*
@@ -42,10 +43,16 @@ typedef struct {
 /* SQLite as linked into this program, in memory. It refuses ATTACH and touches no file. */
 Engine *engine_open_embedded(Error *error);
 
-/* `address` is what the user gave to --engine. */
+/* `address` is what the user gave to --engine. Here even "sqlite" runs in a child process. */
 Engine *engine_open(const char *address, Deadline deadline, Error *error);
 
-/* Drops whatever the connection created. */
+/* The address with *** for its passwords. */
+char *engine_show_address(Arena *arena, const char *address);
+
+/*
+ * Drops whatever the connection created, even after a cancellation or a lost connection. If the
+ * server cannot be reached, it names what is left there on standard error.
+ */
 void engine_close(Engine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_close)
 

@@ -1,0 +1,107 @@
+/*
+ * PostgreSQL. A database of our own is the better scratch space: it has the "C" locale whatever
+ * the server's is, and not even a qualified name leads out of it. A schema is the second choice.
+ */
+#include "engine/pq.h"
+
+#define TRAITS                                                                                    \
+    {                                                                                             \
+        .name = "PostgreSQL", .dialect = POSTGRES, .analyze = "ANALYZE", .partial_indexes = true, \
+        .expression_indexes = true                                                                \
+    }
+
+#define SETTINGS                                                     \
+    "SELECT set_config('client_encoding', 'UTF8', false),"           \
+    "       set_config('standard_conforming_strings', 'on', false)," \
+    "       set_config('transform_null_equals', 'off', false),"      \
+    "       set_config('TimeZone', 'UTC', false),"                   \
+    "       set_config('DateStyle', 'ISO, MDY', false),"             \
+    "       set_config('extra_float_digits', '3', false),"           \
+    "       set_config('bytea_output', 'hex', false),"               \
+    "       set_config('synchronous_commit', 'off', false)"
+
+static const char CANCEL_QUERY[] = "SELECT 'SELECT pg_cancel_backend(' || pg_backend_pid() || ')'";
+static const char *const REWIND[] = {"ROLLBACK", "DISCARD ALL", NULL};
+
+/* Under another collation or encoding, right answers would look wrong. */
+static const char REQUIRE_PLAIN_TEXT[] =
+    "DO $$ BEGIN IF 'a' < 'B' OR current_setting('server_encoding') <> 'UTF8' THEN"
+    " RAISE 'the database must be in UTF8 with the C locale, or its user must have CREATEDB';"
+    " END IF; END $$";
+
+const Recipe POSTGRES_RECIPE = {
+    .traits = TRAITS,
+    .create = "CREATE SCHEMA {scratch}",
+    .drop = "DROP SCHEMA IF EXISTS {scratch} CASCADE",
+    .enter =
+        (const char *const[]){"SET search_path = {scratch}", SETTINGS, REQUIRE_PLAIN_TEXT, NULL},
+    .rewind = REWIND,
+    .cancel_query = CANCEL_QUERY,
+};
+
+static const Recipe OWN_DATABASE_RECIPE = {
+    .traits = TRAITS,
+    .create = "CREATE SCHEMA public",
+    /* Testing the database's name makes this harmless should it ever run in another. */
+    .drop = "DO $$ DECLARE schema name; BEGIN"
+            " FOR schema IN SELECT nspname FROM pg_namespace"
+            "  WHERE current_database() = '{scratch}' AND nspname !~ '^(pg_|information_schema$)'"
+            " LOOP EXECUTE format('DROP SCHEMA %I CASCADE', schema); END LOOP; END $$",
+    .enter = (const char *const[]){"SET search_path = public", SETTINGS, NULL},
+    .rewind = REWIND,
+    .cancel_query = CANCEL_QUERY,
+};
+
+static void *postgres_connect(const Server *server, Deadline deadline, Error *error) {
+    const PqOption options[] = {{"dbname", server->database},
+                                {"password", server->password},
+                                {"fallback_application_name", "sqlattest"},
+                                {NULL}};
+    return pq_connect(server->address, options, deadline, error);
+}
+
+/* ENGINE_REJECTED means that the user may not, and that nothing is left behind. */
+static EngineStatus move_to_own_database(Server *server, int major_version, Error *error) {
+    const char *create = "CREATE DATABASE {scratch} TEMPLATE template0 ENCODING 'UTF8'"
+                         " LC_COLLATE 'C' LC_CTYPE 'C'";
+    if (major_version >= 15)
+        create = arena_printf(server->arena, "%s LOCALE_PROVIDER libc", create);
+    server->farewell = major_version >= 13 ? "DROP DATABASE IF EXISTS {scratch} WITH (FORCE)"
+                                           : "DROP DATABASE IF EXISTS {scratch}";
+    EngineStatus status = server_execute(server, create, NULL, NULL, error);
+    if (status == ENGINE_DONE) {
+        /* A password file may list the password for the first database only. */
+        server->password = arena_strdup(server->arena, pq_password(server->link));
+        server->database = server->scratch;
+        if (server_reconnect(server, error))
+            return ENGINE_DONE;
+        server->database = NULL;
+        if (server_execute(server, server->farewell, NULL, NULL, error) != ENGINE_DONE)
+            return ENGINE_LOST;
+        status = ENGINE_REJECTED;
+    }
+    if (status == ENGINE_REJECTED)
+        server->farewell = NULL;
+    return status;
+}
+
+static bool postgres_identify(Server *server, Error *error) {
+    g_autofree char *version = server_ask(server, "SHOW server_version", error);
+    if (!version)
+        return false;
+    version[strcspn(version, " ")] = '\0';
+
+    Error failure = {0};
+    int major_version = (int)g_ascii_strtoll(version, NULL, 10);
+    EngineStatus status = move_to_own_database(server, major_version, &failure);
+    if (status != ENGINE_DONE && status != ENGINE_REJECTED)
+        return error_set(error, ERROR_SYSTEM, "%s", failure.message);
+    server_adopt(server, status == ENGINE_DONE ? &OWN_DATABASE_RECIPE : &POSTGRES_RECIPE, version);
+    return true;
+}
+
+Engine *postgres_open(const char *address, Deadline deadline, Error *error) {
+    static const Client client = {postgres_connect, pq_disconnect, pq_query, pq_abort,
+                                  postgres_identify};
+    return server_open(&client, address, deadline, error);
+}

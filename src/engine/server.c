@@ -1,0 +1,219 @@
+#include "engine/server.h"
+
+#include "engine/address.h"
+
+enum {
+    CONNECT_SECONDS = 10,
+    PATIENCE_SECONDS = 2, /* with a server that was asked to stop a statement */
+    FAREWELL_SECONDS = 20,
+};
+
+/* Failures */
+
+/* Client libraries spread their messages over indented lines. */
+static char *first_line(const char *text) {
+    return g_strchomp(g_strndup(text, strcspn(text, "\n")));
+}
+
+void server_refused(const char *address, const char *reason, Error *error) {
+    g_autofree char *safe = address_hide_passwords(address, reason);
+    g_autofree char *line = first_line(safe);
+    driver_fail(error, ENGINE_LOST, "cannot connect to the engine: %s", line);
+}
+
+EngineStatus server_lost(const char *reason, Error *error) {
+    g_autofree char *line = first_line(reason);
+    return driver_fail(error, ENGINE_LOST, "lost the connection to the engine: %s", line);
+}
+
+/* The link */
+
+unsigned server_connect_seconds(Deadline deadline) {
+    return (unsigned)MIN(deadline_seconds_left(deadline) + 1, CONNECT_SECONDS);
+}
+
+static void hang_up(Server *server) {
+    if (server->link)
+        server->client->disconnect(g_steal_pointer(&server->link));
+    g_clear_pointer(&server->cancel, g_free);
+}
+
+bool server_reconnect(Server *server, Error *error) {
+    Deadline deadline = deadline_within(server->deadline, CONNECT_SECONDS);
+    void *link = server->client->connect(server, deadline, error);
+    if (!link)
+        return false;
+    hang_up(server);
+    server->link = link;
+    return true;
+}
+
+/* Asks over a second connection, which keeps the session and its tables, before using force. */
+static void interrupt(void *context, double seconds_overdue) {
+    const Server *server = context;
+    const Client *client = server->client;
+    if (!server->cancel || seconds_overdue >= PATIENCE_SECONDS) {
+        client->abort(server->link);
+        return;
+    }
+    Error ignored = {0};
+    void *link = client->connect(server, deadline_after(PATIENCE_SECONDS, NULL), &ignored);
+    if (link) {
+        client->query(link, server->cancel, &(Collector){0}, &ignored);
+        client->disconnect(link);
+    }
+}
+
+static EngineStatus query(Server *server, const char *sql, Collector *collector, Error *error) {
+    if (!server->link)
+        return server_lost("it ended during an earlier statement", error);
+    Error failure = {0};
+    watchdog_arm(server->watchdog, server->deadline, &collector->full);
+    EngineStatus status = server->client->query(server->link, sql, collector, &failure);
+    bool interrupted = watchdog_disarm(server->watchdog);
+    if (status == ENGINE_LOST)
+        hang_up(server);
+
+    if (collector->full)
+        return collector_overflow(error);
+    /* MySQL can report success for a statement that it cut short. */
+    if (interrupted)
+        return driver_time_out(error, server->deadline);
+    if (status != ENGINE_DONE && error->kind == ERROR_NONE)
+        *error = failure;
+    return status;
+}
+
+/* The recipe */
+
+void server_adopt(Server *server, const Recipe *recipe, const char *version) {
+    Engine *engine = &server->engine;
+    server->recipe = recipe;
+    engine->traits = recipe->traits;
+    g_autofree char *valid = g_utf8_make_valid(version, -1);
+    g_snprintf(engine->version, sizeof engine->version, "%s %s", recipe->traits.name, valid);
+}
+
+EngineStatus server_execute(Server *server, const char *sql, Arena *arena, Result *result,
+                            Error *error) {
+    if (deadline_passed(server->deadline))
+        return driver_time_out(error, server->deadline);
+    g_autoptr(GString) text = g_string_new(sql);
+    g_string_replace(text, "{scratch}", server->scratch, 0);
+    return query(server, text->str, &(Collector){arena, result}, error);
+}
+
+char *server_ask(Server *server, const char *sql, Error *error) {
+    g_autoptr(Arena) arena = arena_new();
+    Result result = {0};
+    if (server_execute(server, sql, arena, &result, error) != ENGINE_DONE)
+        return NULL;
+    if (result.rows.count > 0 && result.width > 0 && result.rows.items[0]->kind == VALUE_TEXT)
+        return g_strdup(result.rows.items[0]->bytes);
+    driver_fail(error, ENGINE_LOST, "the engine gave no text for: %s", sql);
+    return NULL;
+}
+
+static bool execute_all(Server *server, const char *const *statements, Error *error) {
+    for (; statements && *statements; statements++)
+        if (server_execute(server, *statements, NULL, NULL, error) != ENGINE_DONE)
+            return false;
+    return true;
+}
+
+/* Takes a session in its first state into a new, empty scratch space. */
+static bool move_in(Server *server, Error *error) {
+    const Recipe *recipe = server->recipe;
+    if (!server->cancel && recipe->cancel_query) {
+        server->cancel = server_ask(server, recipe->cancel_query, error);
+        if (!server->cancel)
+            return false;
+    }
+    if (recipe->create) {
+        if (server->farewell && !execute_all(server, (const char *[]){recipe->drop, NULL}, error))
+            return false;
+        EngineStatus status = server_execute(server, recipe->create, NULL, NULL, error);
+        /* Only a refusal is sure to have made nothing. */
+        if (!server->farewell && status != ENGINE_REJECTED)
+            server->farewell = recipe->drop;
+        if (status == ENGINE_REJECTED)
+            error_hint(error, "the user must be allowed to run: %s", recipe->create);
+        if (status != ENGINE_DONE)
+            return false;
+    }
+    return execute_all(server, recipe->enter, error);
+}
+
+static bool start_session(Server *server, Error *error) {
+    const char *const *rewind = server->recipe->rewind;
+    if (server->link && rewind && execute_all(server, rewind, &(Error){0}))
+        return true;
+    hang_up(server);
+    return server_reconnect(server, error);
+}
+
+/* The driver */
+
+static EngineStatus server_run(Engine *engine, Statement statement, Deadline deadline, Arena *arena,
+                               Result *result, Error *error) {
+    Server *server = (Server *)engine;
+    if (statement.parameter_count > 0)
+        return driver_fail(error, ENGINE_REJECTED, "parameters are not supported on %s",
+                           engine->version);
+    server->deadline = deadline;
+    return query(server, statement.sql, &(Collector){arena, result}, error);
+}
+
+static EngineStatus server_reset(Engine *engine, Deadline deadline, Error *error) {
+    Server *server = (Server *)engine;
+    server->deadline = deadline;
+    if (start_session(server, error) && move_in(server, error))
+        return ENGINE_DONE;
+    /* A session that is not in the scratch space must never run a caller's statement. */
+    hang_up(server);
+    return deadline_passed(deadline) ? ENGINE_TIMED_OUT : ENGINE_LOST;
+}
+
+/* The old link may be broken or in a transaction, and the caller's deadline may have passed. */
+static void bid_farewell(Server *server) {
+    Error error = {0};
+    server->deadline = deadline_after(FAREWELL_SECONDS, NULL);
+    server->database = NULL;
+    if (!server_reconnect(server, &error) ||
+        server_execute(server, server->farewell, NULL, NULL, &error) != ENGINE_DONE)
+        g_printerr("warning: %s may be left on the server: %s\n", server->scratch, error.message);
+    hang_up(server);
+}
+
+static void server_close(Engine *engine) {
+    Server *server = (Server *)engine;
+    hang_up(server);
+    if (server->farewell)
+        bid_farewell(server);
+    watchdog_free(server->watchdog);
+    arena_free(server->arena);
+}
+
+Engine *server_open(const Client *client, const char *address, Deadline deadline, Error *error) {
+    static const Driver driver = {.run = server_run, .reset = server_reset, .close = server_close};
+
+    /* GLib's global generator would repeat itself in forked workers. */
+    g_autoptr(GRand) random = g_rand_new();
+    Arena *arena = arena_new();
+    Server *server = ARENA_NEW(arena, Server);
+    *server = (Server){
+        .engine = {&driver},
+        .client = client,
+        .arena = arena,
+        .address = arena_strdup(arena, address),
+        .scratch =
+            arena_printf(arena, "sqlattest_%08x%08x", g_rand_int(random), g_rand_int(random)),
+        .deadline = deadline,
+        .watchdog = watchdog_new(interrupt, server),
+    };
+    if (server_reconnect(server, error) && client->identify(server, error) &&
+        move_in(server, error))
+        return &server->engine;
+    server_close(&server->engine);
+    return NULL;
+}

@@ -1,0 +1,85 @@
+/*
+ * What all engines on a server share: a scratch space that is made on opening and dropped on
+ * closing, statements that can be interrupted, and a new connection when one is lost.
+ *
+ * Such an engine supplies a Client, which talks to the server, and a Recipe, the SQL for the above.
+ */
+#pragma once
+
+#include "engine/collector.h"
+#include "engine/driver.h"
+#include "engine/watchdog.h"
+
+typedef struct Server Server;
+
+/* In each statement, {scratch} stands for the name of the scratch space. Lists end in NULL. */
+typedef struct {
+    EngineTraits traits;
+    const char *create;
+    const char *drop;          /* it may fail only if the space is left standing */
+    const char *const *enter;  /* make the space the default, and choose the session's settings */
+    const char *const *rewind; /* undo all that a session did to itself; NULL to connect anew */
+    const char *cancel_query;  /* yields SQL that stops this session's statement from another one */
+} Recipe;
+
+/* Its calls block. A link is one connection, in whatever form the client likes. */
+typedef struct {
+    /* NULL on failure. It only reads `server`, since the watchdog's thread calls it too. */
+    void *(*connect)(const Server *server, Deadline deadline, Error *error);
+    void (*disconnect)(void *link);
+    EngineStatus (*query)(void *link, const char *sql, Collector *collector, Error *error);
+
+    /* From another thread, makes `query` return, even at the price of the link. */
+    void (*abort)(void *link);
+
+    /* Runs on the first connection, to learn what the server is. It must call server_adopt. */
+    bool (*identify)(Server *server, Error *error);
+} Client;
+
+struct Server {
+    Engine engine;
+    const Client *client;
+    const Recipe *recipe;
+    Arena *arena;
+    const char *address;
+    const char *scratch; /* a random name */
+    void *link;          /* NULL while the connection is lost */
+    Deadline deadline;   /* of the call in progress */
+    Watchdog *watchdog;
+    char *cancel;         /* what the recipe's cancel_query gave for this link */
+    const char *farewell; /* removes all that was made, over a new link; NULL while nothing was */
+
+    /* If `identify` sets these, later links use them instead of what the address says. */
+    const char *database;
+    const char *password;
+};
+
+Engine *server_open(const Client *client, const char *address, Deadline deadline, Error *error);
+
+/* For `identify`: */
+
+void server_adopt(Server *server, const Recipe *recipe, const char *version);
+
+/* Runs a statement that is written as in a Recipe. `result` may be NULL. */
+EngineStatus server_execute(Server *server, const char *sql, Arena *arena, Result *result,
+                            Error *error);
+
+/* The text in the first row and column of a query's result, or NULL. Free with g_free. */
+char *server_ask(Server *server, const char *sql, Error *error);
+
+/* Replaces the link, and leaves the old one if that fails. */
+bool server_reconnect(Server *server, Error *error);
+
+/* For a Client: the failures of `connect` and `query`, given the library's words for them. */
+void server_refused(const char *address, const char *reason, Error *error);
+EngineStatus server_lost(const char *reason, Error *error);
+
+/* For a client library's own time limit on connecting. */
+unsigned server_connect_seconds(Deadline deadline);
+
+/* The engines, and the recipes that they lend to ODBC. */
+Engine *postgres_open(const char *address, Deadline deadline, Error *error);
+Engine *mysql_open(const char *address, Deadline deadline, Error *error);
+Engine *hsqldb_open(const char *address, Deadline deadline, Error *error);
+Engine *odbc_open(const char *address, Deadline deadline, Error *error);
+extern const Recipe POSTGRES_RECIPE, MYSQL_RECIPE, MARIADB_RECIPE;
