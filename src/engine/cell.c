@@ -37,11 +37,25 @@ static bool read_number(CellKind kind, const char *text, Value *number) {
     return true;
 }
 
-static Value read_hex(Collector *collector, const char *text) {
+static int digits_value(const char *digits, int count, int base) {
+    int value = 0;
+    for (int i = 0; i < count; i++)
+        value = value * base + g_ascii_xdigit_value(digits[i]);
+    return value;
+}
+
+static Value read_bytea(Collector *collector, const char *text) {
     g_autoptr(GString) bytes = g_string_new(NULL);
-    for (const char *p = g_str_has_prefix(text, "\\x") ? text + 2 : text; p[0] && p[1]; p += 2)
-        g_string_append_c(bytes,
-                          (char)(g_ascii_xdigit_value(p[0]) * 16 + g_ascii_xdigit_value(p[1])));
+    if (g_str_has_prefix(text, "\\x")) {
+        for (const char *p = text + 2; p[0] && p[1]; p += 2)
+            g_string_append_c(bytes, (char)digits_value(p, 2, 16));
+        return collector_blob(collector, bytes->str, bytes->len);
+    }
+    for (const char *p = text; *p; p++) {
+        bool octal = *p == '\\' && g_ascii_isdigit(p[1]) && p[2] && p[3];
+        g_string_append_c(bytes, octal ? (char)digits_value(p + 1, 3, 8) : *p);
+        p += octal ? 3 : g_str_has_prefix(p, "\\\\");
+    }
     return collector_blob(collector, bytes->str, bytes->len);
 }
 
@@ -50,6 +64,31 @@ static Value read_bits(const char *bytes, size_t length) {
     for (size_t i = 0; i < length; i++)
         bits = bits << 8 | (uint8_t)bytes[i];
     return bits <= INT64_MAX ? value_integer((int64_t)bits) : value_real((double)bits);
+}
+
+/* The surrogate whose three bytes start `text`, or 0. */
+static gunichar surrogate_at(const char *text) {
+    const guchar *bytes = (const guchar *)text;
+    bool found = bytes[0] == 0xED && bytes[1] >> 5 == 0x5 && bytes[2] >> 6 == 0x2;
+    return found ? 0xD000 | (bytes[1] & 0x3F) << 6 | (bytes[2] & 0x3F) : 0;
+}
+
+/* A server written in Java sends a character beyond U+FFFF as two surrogates. */
+static Value read_text(Collector *collector, const char *text, size_t length) {
+    if (!memchr(text, 0xED, length))
+        return collector_text(collector, text, length);
+    g_autoptr(GString) joined = g_string_new(NULL);
+    for (const char *p = text; p < text + length;) {
+        gunichar high = surrogate_at(p);
+        gunichar low = high && high < 0xDC00 ? surrogate_at(p + 3) : 0;
+        if (low >= 0xDC00) {
+            g_string_append_unichar(joined, 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF)));
+            p += 6;
+        } else {
+            g_string_append_c(joined, *p++);
+        }
+    }
+    return collector_text(collector, joined->str, joined->len);
 }
 
 static size_t trimmed(const char *text, size_t length, char filler) {
@@ -75,11 +114,11 @@ Value cell_read(Collector *collector, CellKind kind, const char *text, size_t le
     case CELL_TEXT:
         break;
     case CELL_PADDED:
-        return collector_text(collector, text, trimmed(text, length, ' '));
+        return read_text(collector, text, trimmed(text, length, ' '));
     case CELL_BYTES:
         return collector_blob(collector, text, length);
-    case CELL_HEX:
-        return read_hex(collector, text);
+    case CELL_BYTEA:
+        return read_bytea(collector, text);
     case CELL_BITS:
         return read_bits(text, length);
     case CELL_BOOLEAN:
@@ -94,5 +133,5 @@ Value cell_read(Collector *collector, CellKind kind, const char *text, size_t le
             return number;
         break;
     }
-    return collector_text(collector, text, length);
+    return read_text(collector, text, length);
 }

@@ -7,8 +7,8 @@ typedef enum {
     CELL_TEXT,
     CELL_PADDED, /* CHAR(n), whose trailing spaces are no part of the value */
     CELL_BYTES,
-    CELL_HEX,  /* bytes as hex digits, perhaps after \x */
-    CELL_BITS, /* an unsigned number as big-endian bytes */
+    CELL_BYTEA, /* bytes as \x and hex digits, or with octal escapes */
+    CELL_BITS,  /* an unsigned number as big-endian bytes */
     CELL_BOOLEAN,
     CELL_INTEGER,
     CELL_DECIMAL,

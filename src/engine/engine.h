@@ -20,8 +20,8 @@ typedef enum {
 } EngineStatus;
 
 /*
- * One statement; a second one after it is rejected. Parameters are bound by name (":a", "$1",
- * "?1") as the SQL spells them, and those that it does not have are ignored.
+ * One statement; a second is rejected, unless an ODBC driver runs it. Parameters are bound by name
+ * (":a", "$1", "?1") as the SQL spells them, and those that it does not have are ignored.
  */
 typedef struct {
     const char *sql;
@@ -38,6 +38,11 @@ typedef struct {
     bool partial_indexes;
     bool expression_indexes;
     bool parameters; /* else a Statement that has any is rejected */
+
+    /* Where it differs from its dialect by design, so that a difference is no bug. */
+    bool truncates_quotients; /* AVG and decimal division keep only their operands' places */
+    bool pads_literals;       /* comparing a literal may ignore trailing spaces */
+    bool blurs_types;         /* a number may come back as text, or cut to its column's type */
 } EngineTraits;
 
 /* SQLite as linked into this program, in memory. It refuses ATTACH and touches no file. */

@@ -2,11 +2,15 @@
 #include "engine/pq.h"
 
 static const Recipe RECIPE = {
-    .traits = {.name = "HSQLDB", .dialect = POSTGRES},
+    .traits = {.name = "HSQLDB",
+               .dialect = POSTGRES,
+               .truncates_quotients = true,
+               .pads_literals = true},
     .create = "CREATE SCHEMA {scratch}",
     .drop = "DROP SCHEMA IF EXISTS {scratch} CASCADE",
     .enter = (const char *const[]){"SET SCHEMA {scratch}",
                                    "SET TIME ZONE INTERVAL '+00:00' HOUR TO MINUTE", NULL},
+    .rewind = (const char *const[]){"ROLLBACK", "ALTER SESSION RESET ALL", NULL},
     .cancel_query = "VALUES 'ALTER SESSION ' || SESSION_ID() || ' END STATEMENT'",
 };
 
@@ -22,7 +26,6 @@ static const struct {
     {"sql.pad_space", "false", "SET DATABASE COLLATION SQL_TEXT NO PAD"},
     {"sql.char_literal", "false", "SET DATABASE SQL CHARACTER LITERAL FALSE"},
     {"sql.convert_trunc", "false", "SET DATABASE SQL CONVERT TRUNCATE FALSE"},
-    {"sql.avg_scale", "10", "SET DATABASE SQL AVG SCALE 10"},
 };
 
 /* Spelling */
@@ -47,7 +50,7 @@ static const char *token_end(const char *start) {
 }
 
 /* The server garbles anything but ASCII, so the rest goes as escapes of UTF-16 code units. */
-static void append_quoted(GString *out, const char *quoted) {
+static void append_string(GString *out, const char *quoted) {
     g_autofree gunichar2 *units =
         g_str_is_ascii(quoted) ? NULL : g_utf8_to_utf16(quoted, -1, NULL, NULL, NULL);
     if (!units) {
@@ -63,9 +66,10 @@ static void append_quoted(GString *out, const char *quoted) {
 }
 
 /* A bare name means its lower case in PostgreSQL and its upper case here, so the cases trade. */
-static void swap_case(char *name) {
+static char *swap_case(char *name) {
     for (char *p = name; *p; p++)
         *p = g_ascii_isupper(*p) ? g_ascii_tolower(*p) : g_ascii_toupper(*p);
+    return name;
 }
 
 /* Appends one statement as HSQLDB spells it. False if another follows, which HSQLDB would run. */
@@ -83,8 +87,9 @@ static bool respell(GString *out, const char *sql) {
         } else if (quoted) {
             g_autofree char *token = g_strndup(start, (size_t)(end - start));
             if (*start == '"')
-                swap_case(token);
-            append_quoted(out, token);
+                g_string_append(out, swap_case(token));
+            else
+                append_string(out, token);
         } else {
             g_string_append_c(out, *start);
         }
@@ -101,8 +106,7 @@ static EngineStatus hsqldb_query(void *link, const char *sql, Collector *collect
     EngineStatus status = pq_query(link, g_strstrip(respelt->str), collector, error);
     for (int i = 0; collector->result && i < collector->result->width; i++) {
         char *name = arena_strdup(collector->arena, collector->result->names[i]);
-        swap_case(name);
-        collector->result->names[i] = name;
+        collector->result->names[i] = swap_case(name);
     }
     return status;
 }

@@ -48,7 +48,8 @@ typedef struct {
 
 static const char *const ENTER[] = {
     "USE {scratch}",
-    "SET NAMES utf8mb4 COLLATE utf8mb4_general_ci",
+    "SET character_set_client = utf8mb4, character_set_results = utf8mb4,"
+    " collation_connection = utf8mb4_general_ci",
     "SET sql_mode = 'STRICT_TRANS_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00',"
     " autocommit = 1, div_precision_increment = 4, group_concat_max_len = 1048576,"
     " sql_safe_updates = 0, sql_select_limit = 18446744073709551615, sql_auto_is_null = 0",

@@ -2,7 +2,6 @@
 #include "base/library.h"
 #include "engine/cell.h"
 #include "engine/server.h"
-#include "engine/sqlite.h"
 
 #include <sql.h>
 #include <sqlext.h>
@@ -36,6 +35,7 @@ typedef struct {
     SQLHENV environment;
     SQLHDBC connection;
     SQLHSTMT statement;
+    SQLHSTMT decoy; /* if set, it is cancelled instead */
 } Link;
 
 typedef struct {
@@ -60,6 +60,29 @@ static const Recipe STANDARD_RECIPE = {
     .enter = (const char *const[]){"SET SCHEMA {scratch}", NULL},
 };
 
+/* SQLite has no schemas, so its scratch space is a database in memory instead of the file. */
+static const Recipe SQLITE_RECIPE = {
+    .traits = {.name = "SQLite",
+               .dialect = SQLITE,
+               .analyze = "ANALYZE",
+               .partial_indexes = true,
+               .expression_indexes = true,
+               .blurs_types = true},
+};
+
+typedef struct {
+    const Recipe *recipe;
+    const char *keywords; /* to connect again with; may be NULL */
+} Product;
+
+static const Product PRODUCTS[] = {
+    {&POSTGRES_RECIPE, "BoolsAsChar=0;"},
+    {&MARIADB_RECIPE, "Charset=utf8mb4;"},
+    {&MYSQL_RECIPE, "Charset=utf8mb4;"},
+    {&SQLITE_RECIPE, "Database=:memory:;"},
+    {&ORACLE_RECIPE},
+};
+
 static Diagnosis diagnose(const Api *api, SQLSMALLINT handle_type, SQLHANDLE handle) {
     Diagnosis diagnosis = {.message = "the driver gave no reason"};
     SQLINTEGER code = 0;
@@ -67,6 +90,12 @@ static Diagnosis diagnose(const Api *api, SQLSMALLINT handle_type, SQLHANDLE han
     api->SQLGetDiagRec(handle_type, handle, 1, (SQLCHAR *)diagnosis.state, &code,
                        (SQLCHAR *)diagnosis.message, sizeof diagnosis.message, &length);
     return diagnosis;
+}
+
+static bool is_sqlite(const Link *link) {
+    char name[64] = "";
+    link->api.SQLGetInfo(link->connection, SQL_DBMS_NAME, name, sizeof name, &(SQLSMALLINT){0});
+    return strcmp(name, SQLITE_RECIPE.traits.name) == 0;
 }
 
 /* Connecting */
@@ -80,16 +109,15 @@ static char *connection_string(const Server *server) {
         g_string_append_printf(text, "%sPWD={%s}", g_str_has_suffix(text->str, ";") ? "" : ";",
                                escaped->str);
     }
-    if (server->database) {
-        g_autofree char *database = g_strdup_printf("Database=%s;", server->database);
-        g_string_prepend(text, database);
-    }
+    if (server->keywords)
+        g_string_prepend(text, server->keywords);
     return g_string_free(text, false);
 }
 
 static void odbc_disconnect(void *opaque) {
     g_autofree Link *link = opaque;
     const Api *api = &link->api;
+    api->SQLFreeHandle(SQL_HANDLE_STMT, link->decoy);
     api->SQLFreeHandle(SQL_HANDLE_STMT, link->statement);
     api->SQLDisconnect(link->connection);
     api->SQLFreeHandle(SQL_HANDLE_DBC, link->connection);
@@ -113,8 +141,13 @@ static void *odbc_connect(const Server *server, Deadline deadline, Error *error)
     if (!library_load(&LIBRARY, &link->api, error))
         return NULL;
     g_autofree char *text = connection_string(server);
-    if (connect_to(link, text, deadline))
+    if (connect_to(link, text, deadline)) {
+        /* SQLite's driver interrupts the whole connection, and frees the statement under its user.
+         */
+        if (is_sqlite(link))
+            link->api.SQLAllocHandle(SQL_HANDLE_STMT, link->connection, &link->decoy);
         return g_steal_pointer(&link);
+    }
 
     /* The password from the environment is in `text`, but not in the address. */
     Diagnosis diagnosis = diagnose(&link->api, SQL_HANDLE_DBC, link->connection);
@@ -126,7 +159,7 @@ static void *odbc_connect(const Server *server, Deadline deadline, Error *error)
 
 static void odbc_abort(void *opaque) {
     const Link *link = opaque;
-    link->api.SQLCancel(link->statement);
+    link->api.SQLCancel(link->decoy ? link->decoy : link->statement);
 }
 
 /* Querying */
@@ -227,6 +260,9 @@ static EngineStatus explain_failure(const Link *link, Error *error) {
 
 static EngineStatus odbc_query(void *opaque, const char *sql, Collector *collector, Error *error) {
     const Link *link = opaque;
+    /* Drivers answer this with whatever error they met last. */
+    if (!sql[strspn(sql, " \t\r\n;")])
+        return ENGINE_DONE;
     SQLRETURN code = link->api.SQLExecDirect(link->statement, (SQLCHAR *)sql, SQL_NTS);
     bool done = code == SQL_NO_DATA || (SQL_SUCCEEDED(code) && collect(link, collector));
     EngineStatus status = done ? ENGINE_DONE : explain_failure(link, error);
@@ -243,11 +279,14 @@ static const char *ask_driver(Server *server, SQLUSMALLINT item) {
     return arena_strdup(server->arena, answer);
 }
 
-/* SQLite has no schemas, so the scratch space is a database in memory instead of the file. */
-static bool move_to_memory(Server *server, Error *error) {
-    server->database = ":memory:";
-    if (!server_reconnect(server, error))
-        return false;
+static Product find_product(const char *name) {
+    for (size_t i = 0; i < G_N_ELEMENTS(PRODUCTS); i++)
+        if (g_str_has_prefix(name, PRODUCTS[i].recipe->traits.name))
+            return PRODUCTS[i];
+    return (Product){&STANDARD_RECIPE};
+}
+
+static bool check_in_memory(Server *server, Error *error) {
     g_autofree char *file = server_ask(
         server, "SELECT 'file:' || file FROM pragma_database_list WHERE name = 'main'", error);
     return g_strcmp0(file, "file:") == 0 ||
@@ -255,21 +294,17 @@ static bool move_to_memory(Server *server, Error *error) {
 }
 
 static bool odbc_identify(Server *server, Error *error) {
-    static const Recipe *const recipes[] = {&POSTGRES_RECIPE, &MARIADB_RECIPE, &MYSQL_RECIPE,
-                                            &ORACLE_RECIPE};
     const char *name = ask_driver(server, SQL_DBMS_NAME);
-    Recipe *recipe = arena_copy(server->arena, &STANDARD_RECIPE, sizeof(Recipe));
-    for (size_t i = 0; i < G_N_ELEMENTS(recipes); i++)
-        if (g_str_has_prefix(name, recipes[i]->traits.name))
-            *recipe = *recipes[i];
-    if (strcmp(name, SQLITE_TRAITS.name) == 0) {
-        *recipe = (Recipe){SQLITE_TRAITS};
-        if (!move_to_memory(server, error))
-            return false;
-    }
+    Product product = find_product(name);
+    server->keywords = product.keywords;
+    if (product.keywords && !server_reconnect(server, error))
+        return false;
+    if (product.recipe == &SQLITE_RECIPE && !check_in_memory(server, error))
+        return false;
+
+    Recipe *recipe = arena_copy(server->arena, product.recipe, sizeof(Recipe));
     recipe->traits.name = name;
-    recipe->traits.parameters = false;
-    recipe->rewind = NULL; /* a driver makes settings of its own when it connects */
+    recipe->rewind = NULL; /* it would undo the settings that a driver makes when it connects */
     server_adopt(server, recipe,
                  arena_printf(server->arena, "%s (ODBC)", ask_driver(server, SQL_DBMS_VER)));
     return true;

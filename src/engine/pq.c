@@ -140,11 +140,12 @@ static CellKind kind_of(Oid type) {
         {700, CELL_FLOAT},    /* real */
         {701, CELL_DOUBLE},   /* double precision */
         {16, CELL_BOOLEAN},   /* boolean */
-        {17, CELL_HEX},       /* bytea */
+        {17, CELL_BYTEA},     /* bytea */
         {1042, CELL_PADDED},  /* character */
         {1083, CELL_CLOCK},   /* time */
         {1114, CELL_CLOCK},   /* timestamp */
         {1184, CELL_CLOCK},   /* timestamp with time zone */
+        {1296, CELL_CLOCK},   /* HSQLDB's number for the same */
         {1266, CELL_CLOCK},   /* time with time zone */
     };
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)

@@ -52,6 +52,7 @@ struct Server {
     /* If `identify` sets these, later links use them instead of what the address says. */
     const char *database;
     const char *password;
+    const char *keywords; /* of an ODBC connection string */
 };
 
 Engine *server_open(const Client *client, const char *address, Deadline deadline, Error *error);

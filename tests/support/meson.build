@@ -6,3 +6,6 @@ test_support = declare_dependency(
     c_args: '-DWITH_SERVER="@0@"'.format(meson.project_source_root() / 'scripts/with-server'),
     include_directories: test_includes,
     dependencies: common))
+
+test('support-server', executable('test_server', 'test_server.c', dependencies: test_support),
+  protocol: 'tap')
