@@ -103,6 +103,8 @@ static EngineStatus hsqldb_query(void *link, const char *sql, Collector *collect
     g_autoptr(GString) respelt = g_string_new(NULL);
     if (!respell(respelt, sql))
         return driver_reject(error, -1, "only one statement can run at a time");
+    if (!g_str_is_ascii(respelt->str))
+        return driver_reject(error, -1, "HSQLDB's server takes only ASCII outside of strings");
     EngineStatus status = pq_query(link, g_strstrip(respelt->str), collector, error);
     for (int i = 0; collector->result && i < collector->result->width; i++) {
         char *name = arena_strdup(collector->arena, collector->result->names[i]);

@@ -9,11 +9,11 @@ typedef struct {
     const char *value;
 } PqOption;
 
-/* `options` ends with a NULL keyword. */
+/* `options` ends with a NULL keyword. The other functions take the result as `opaque`. */
 void *pq_connect(const char *url, const PqOption *options, Deadline deadline, Error *error);
-void pq_disconnect(void *link);
-EngineStatus pq_query(void *link, const char *sql, Collector *collector, Error *error);
-void pq_abort(void *link);
+void pq_disconnect(void *opaque);
+EngineStatus pq_query(void *opaque, const char *sql, Collector *collector, Error *error);
+void pq_abort(void *opaque);
 
 /* The password that the link used, wherever libpq found it. */
-const char *pq_password(void *link);
+const char *pq_password(void *opaque);

@@ -10,7 +10,8 @@ static void test_reads_each_type(const void *address) {
 
 static void test_behaves_like_postgres(const void *address) {
     g_autoptr(Engine) engine = expect_open(address);
-    expect_done(engine, "CREATE TABLE t (\"word\" TEXT, \"Word\" INT, \"é\" INT)");
+    expect_done(engine, "CREATE TABLE t (\"word\" TEXT, \"Word\" INT)");
+    expect_contains(expect_rejected(engine, "SELECT 1 AS \"é\"").message, "ASCII");
     expect_done(engine, "INSERT INTO t (word) VALUES ('a '), (NULL), ('a'), ('é\\')");
     expect_rows(engine, "SELECT DISTINCT word FROM t ORDER BY 1", "'a'; 'a '; 'é\\'; NULL");
     expect_rows(engine, "SELECT word FROM t ORDER BY 1 DESC LIMIT 1", "NULL");
