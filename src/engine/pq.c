@@ -184,7 +184,9 @@ static EngineStatus explain_failure(const Link *link, const PGresult *part, cons
     const char *message = api->PQresultErrorField(part, PG_DIAG_MESSAGE_PRIMARY);
     const char *severity = api->PQresultErrorField(part, PG_DIAG_SEVERITY_NONLOCALIZED);
     const char *state = api->PQresultErrorField(part, PG_DIAG_SQLSTATE);
-    if (!message || g_strcmp0(severity, "FATAL") == 0 || g_strcmp0(severity, "PANIC") == 0)
+    bool fatal = g_strcmp0(severity, "FATAL") == 0 || g_strcmp0(severity, "PANIC") == 0;
+    bool disconnected = state && g_str_has_prefix(state, "080"); /* connection_exception */
+    if (!message || fatal || disconnected)
         return server_lost(message ? message : api->PQerrorMessage(link->connection), error);
     if (g_strcmp0(state, "57014") == 0) /* query_canceled */
         return driver_fail(error, ENGINE_TIMED_OUT, "%s", message);
