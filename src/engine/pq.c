@@ -185,7 +185,8 @@ static EngineStatus explain_failure(const Link *link, const PGresult *part, cons
     const char *severity = api->PQresultErrorField(part, PG_DIAG_SEVERITY_NONLOCALIZED);
     const char *state = api->PQresultErrorField(part, PG_DIAG_SQLSTATE);
     bool fatal = g_strcmp0(severity, "FATAL") == 0 || g_strcmp0(severity, "PANIC") == 0;
-    bool disconnected = state && g_str_has_prefix(state, "080"); /* connection_exception */
+    /* The class "connection exception", but for the code that an unbound $1 gets. */
+    bool disconnected = state && g_str_has_prefix(state, "08") && strcmp(state, "08P01") != 0;
     if (!message || fatal || disconnected)
         return server_lost(message ? message : api->PQerrorMessage(link->connection), error);
     if (g_strcmp0(state, "57014") == 0) /* query_canceled */

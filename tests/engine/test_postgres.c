@@ -26,6 +26,7 @@ static void test_blames_a_byte(const void *address) {
     g_autoptr(Engine) engine = expect_open(address);
     g_assert_cmpint(expect_rejected(engine, "SELECT 'é', nope").span.start, ==, 13);
     g_assert_cmpint(expect_rejected(engine, "SELECT 1 / 0").span.start, ==, -1);
+    g_assert_cmpint(expect_rejected(engine, "SELECT $1::int").span.start, ==, -1);
 }
 
 static void test_reset_forgets_everything(const void *address) {
