@@ -6,6 +6,8 @@
  *   div, ^ (MySQL's exclusive or, PostgreSQL's power), # (PostgreSQL's exclusive or)
  *   "op like", "op ilike" (text, pattern[, escape]); "op glob" (text, pattern)
  *   "op interval"  (date, amount, unit): date + INTERVAL amount unit, the unit as "day", "month"...
+ *   "op days between"   (a, b): PostgreSQL's a - b for dates
+ *   "op trim"      ('leading' | 'trailing' | 'both', text[, what to remove])
  *   "op extract"   (field, date), the field in lower case
  * The binder also makes conversions explicit:
  *   "op cast"      CAST(x AS target); also a dialect's implicit conversion to the target
@@ -33,6 +35,8 @@ typedef struct {
     const Type *target;  /* of a cast */
     Value result;
     const char *problem; /* static text; set with any status but CALL_DONE */
+    CallStatus status;   /* for the implementations: that of the first problem */
+    int variant;         /* for the implementations: that of the Function */
 } Call;
 
 /* What the binder knows of a call. */
@@ -43,6 +47,7 @@ typedef struct {
     int count;
     const Type *target;
     TypeKind result; /* must admit every value that the call can yield */
+    bool total;      /* set if, for these types, the call is total although the Function is not */
 } Signature;
 
 typedef enum {
@@ -66,8 +71,7 @@ typedef enum {
     OPERATION_ROUND,
     OPERATION_FLOOR,
     OPERATION_CEILING,
-    OPERATION_LEAST, /* NULL if any argument is, when the function is strict; else they are skipped
-                      */
+    OPERATION_LEAST, /* skips NULL arguments, unless the function is strict */
     OPERATION_GREATEST,
     OPERATION_CAST,
     OPERATION_TO_NUMBER,
@@ -89,7 +93,8 @@ typedef struct {
     bool total;  /* yields NULL only for a NULL argument */
     Operation operation;
     SignatureStatus (*check)(Signature *signature);
-    CallStatus (*apply)(Call *call);
+    CallStatus (*apply)(Call *call); /* only for function_call */
+    int variant;                     /* tells apart the entries that share an `apply` */
 } Function;
 
 /* NULL if the dialect has no function of that name (in lower case) for so many arguments. */

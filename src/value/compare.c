@@ -54,18 +54,19 @@ static gunichar base_letter(gunichar character) {
     return g_unichar_toupper(count > 1 && g_unichar_ismark(parts[1]) ? parts[0] : character);
 }
 
+gunichar value_collation_weight(gunichar character, Collation collation) {
+    if (collation == COLLATION_NOCASE && character >= 'A' && character <= 'Z')
+        return character - 'A' + 'a';
+    if (collation == COLLATION_LOOSE && character >= 'a' && character <= 'z')
+        return character - 'a' + 'A';
+    return collation == COLLATION_LOOSE && character >= 0x80 ? base_letter(character) : character;
+}
+
 /* Steps over one character and returns what it counts as. */
 static gunichar next_weight(const char **at, Collation collation) {
-    const char *start = *at;
-    if ((guchar)*start < 0x80) {
-        ++*at;
-        if (collation == COLLATION_NOCASE)
-            return (gunichar)g_ascii_tolower(*start);
-        return (gunichar)(collation == COLLATION_LOOSE ? g_ascii_toupper(*start) : *start);
-    }
-    *at = g_utf8_next_char(start);
-    gunichar character = g_utf8_get_char(start);
-    return collation == COLLATION_LOOSE ? base_letter(character) : character;
+    gunichar character = (guchar) * *at < 0x80 ? (gunichar) * *at : g_utf8_get_char(*at);
+    *at = g_utf8_next_char(*at);
+    return value_collation_weight(character, collation);
 }
 
 static int compare_texts(Value a, Value b, Collation collation) {

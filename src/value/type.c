@@ -70,7 +70,7 @@ static bool admits_decimal(const Type *type, Value value) {
 /* Engines print six digits of a four-byte float, so only these read back as they compute. */
 static bool suits_single(double real) {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
-    return fabs(real) < 1e30 && (float)real == real &&
+    return fabs(real) < 1e6 && (float)real == real &&
            g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.6g", real), NULL) == real;
 }
 

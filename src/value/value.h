@@ -94,6 +94,9 @@ bool value_identical(Value a, Value b);
 /* Text that compares by bytes as `value` does under the collation; other values unchanged. */
 Value value_collation_key(Arena *arena, Value value, Collation collation);
 
+/* What one character counts as under the collation. */
+gunichar value_collation_weight(gunichar character, Collation collation);
+
 /* The value as it is stored or shown: a decimal has its hidden digits rounded away. */
 Value value_settle(Value value);
 

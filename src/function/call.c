@@ -1,0 +1,55 @@
+/* The ways a call ends. */
+#include "function/builtin.h"
+#include "value/decimal.h"
+
+#include <math.h>
+
+static CallStatus record(Call *call, CallStatus status, const char *problem) {
+    if (call->status == CALL_DONE) {
+        call->status = status;
+        call->problem = problem;
+    }
+    return call->status;
+}
+
+CallStatus call_fails(Call *call, const char *problem) {
+    return record(call, CALL_FAILS, problem);
+}
+
+CallStatus call_unsure(Call *call, const char *problem) {
+    return record(call, CALL_UNSURE, problem);
+}
+
+static bool is_narrow(Wide integer) {
+    return integer >= INT32_MIN && integer <= INT32_MAX;
+}
+
+static bool has_bigint_argument(const Call *call) {
+    for (int i = 0; i < call->count; i++)
+        if (call->args[i].kind == VALUE_INTEGER && !is_narrow(call->args[i].integer))
+            return true;
+    return false;
+}
+
+CallStatus yield_integer(Call *call, Wide integer) {
+    if (!wide_fits(integer))
+        return record(call, call->dialect->id == POSTGRES ? CALL_FAILS : CALL_UNSURE,
+                      "an integer overflows");
+    if (!is_narrow(integer) && call->dialect->id == POSTGRES && !has_bigint_argument(call))
+        return call_unsure(call, "an integer overflows unless its type is bigint");
+    return yield(call, value_integer((int64_t)integer));
+}
+
+CallStatus yield_real(Call *call, double real) {
+    if (!isfinite(real))
+        return call_unsure(call, "a real overflows");
+    return yield(call, value_real(real));
+}
+
+CallStatus yield_bytes(Call *call, const char *bytes, size_t length) {
+    return yield(call, value_text(arena_strndup(call->arena, bytes, length)));
+}
+
+CallStatus yield_string(Call *call, const GString *string) {
+    return yield_bytes(call, string->str, string->len);
+}
