@@ -10,7 +10,6 @@ static const Dialect DIALECTS[] = {
         .comma_is_join = true,
         .aliases_in_where = true,
         .aliases_in_expressions = true,
-        .has_rowid = true,
         .typing = TYPING_AFFINITY,
         .collation = COLLATION_BINARY,
         .nulls_sort_first = true,

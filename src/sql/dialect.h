@@ -49,7 +49,6 @@ typedef struct {
     bool aliases_in_expressions; /* inside GROUP BY, HAVING and ORDER BY terms */
     bool having_prefers_aliases;
     bool using_columns_first;
-    bool has_rowid;
 
     /* Meaning */
     Typing typing;

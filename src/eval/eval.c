@@ -1,0 +1,139 @@
+#include "eval/evaluator.h"
+
+#include <string.h>
+
+enum { MAX_STEPS = 3000000, MAX_ALTERNATIVES = 800 };
+
+Evaluator *evaluator_new(const Schema *schema) {
+    Evaluator *evaluator = g_new0(Evaluator, 1);
+    evaluator->schema = schema;
+    evaluator->choices = g_array_new(false, false, sizeof(Choice));
+    return evaluator;
+}
+
+void evaluator_free(Evaluator *evaluator) {
+    if (!evaluator)
+        return;
+    g_array_unref(evaluator->choices);
+    g_free((void *)evaluator->current);
+    g_free(evaluator->memos);
+    g_free(evaluator);
+}
+
+int64_t evaluator_steps(const Evaluator *evaluator) {
+    return evaluator->steps;
+}
+
+void eval_stop(Evaluator *evaluator, EvalStatus status, const char *problem) {
+    if (evaluator->status != EVAL_DONE)
+        return;
+    evaluator->status = status;
+    evaluator->problem = problem;
+}
+
+bool eval_step(Evaluator *evaluator) {
+    if (++evaluator->steps > evaluator->last_step)
+        eval_stop(evaluator, EVAL_TOO_LARGE, "the query makes too many rows");
+    return evaluator->status == EVAL_DONE;
+}
+
+void eval_load(Evaluator *evaluator, const Rel *rel, Row row) {
+    for (int i = 0; i < rel->sources.count; i++)
+        evaluator->current[rel->sources.items[i]->id] = row ? row[i] : NULL;
+}
+
+Row row_extended(Evaluator *evaluator, const Rel *rel, Row base, const Value *record) {
+    int own = rel->sources.count - 1;
+    Row row = ARENA_ARRAY(evaluator->arena, const Value *, own + 1);
+    for (int i = 0; base && i < own; i++)
+        row[i] = base[i];
+    row[own] = record;
+    return row;
+}
+
+static void start(Evaluator *evaluator, Arena *arena, const Database *database) {
+    int needed = evaluator->schema->rel_count;
+    if (needed > evaluator->capacity) {
+        g_free((void *)evaluator->current);
+        g_free(evaluator->memos);
+        evaluator->capacity = needed * 2;
+        evaluator->current = g_new0(const Value *, evaluator->capacity);
+        evaluator->memos = g_new0(Memo, evaluator->capacity);
+    }
+    evaluator->arena = arena;
+    evaluator->database = database;
+    evaluator->last_step = evaluator->steps + MAX_STEPS;
+    evaluator->status = EVAL_DONE;
+    evaluator->problem = NULL;
+    evaluator->choices->len = 0;
+}
+
+static Rows run(Evaluator *evaluator, const Rel *rel) {
+    evaluator->run++;
+    evaluator->next_choice = 0;
+    return eval_rel(evaluator, rel);
+}
+
+static Result run_query(Evaluator *evaluator, const Query *query) {
+    Rows rows = run(evaluator, query->root);
+    Result result = {query->width, query->names};
+    LIST_FOREACH (row, rows)
+        LIST_PUSH(evaluator->arena, &result.rows, (Value *)(*row)[0]);
+    return result;
+}
+
+bool outcome_allows(const Outcome *outcome, const Result *result, Comparison comparison) {
+    LIST_FOREACH (allowed, outcome->results)
+        if (result_equal(allowed, result, comparison))
+            return true;
+    return false;
+}
+
+Outcome eval_query(Evaluator *evaluator, Arena *arena, const Database *database,
+                   const Query *query) {
+    Comparison comparison = query->root->order_shows ? COMPARE_LIST : COMPARE_BAG;
+    Outcome outcome = {0};
+    start(evaluator, arena, database);
+    int runs = 0;
+    do {
+        Result result = run_query(evaluator, query);
+        if (++runs > MAX_ALTERNATIVES)
+            eval_stop(evaluator, EVAL_TOO_LARGE, "SQL leaves too many choices to the engine");
+        if (evaluator->status == EVAL_DONE && !outcome_allows(&outcome, &result, comparison))
+            LIST_PUSH(arena, &outcome.results, result);
+    } while (evaluator->status == EVAL_DONE && choices_advance(evaluator));
+    outcome.status = evaluator->status;
+    outcome.problem = evaluator->problem;
+    return outcome;
+}
+
+EvalStatus eval_first(Evaluator *evaluator, Arena *arena, const Database *database,
+                      const Query *query, Result *result, bool *had_choice) {
+    start(evaluator, arena, database);
+    *result = run_query(evaluator, query);
+    *had_choice = evaluator->choices->len > 0;
+    return evaluator->status;
+}
+
+bool eval_has_row(Evaluator *evaluator, Arena *arena, const Database *database, const Rel *rel) {
+    start(evaluator, arena, database);
+    int runs = 0;
+    do {
+        if (run(evaluator, rel).count == 0 || evaluator->status != EVAL_DONE ||
+            ++runs > MAX_ALTERNATIVES)
+            return false;
+    } while (choices_advance(evaluator));
+    return true;
+}
+
+EvalStatus eval_on_row(Evaluator *evaluator, Arena *arena, const Table *table, const Value *row,
+                       const Expr *expr, Value *value) {
+    if (expr->kind == EXPR_COLUMN) {
+        *value = row[expr->column];
+        return EVAL_DONE;
+    }
+    start(evaluator, arena, NULL);
+    evaluator->current[table->row->id] = row;
+    *value = value_settle(eval_expr(evaluator, expr));
+    return evaluator->status;
+}

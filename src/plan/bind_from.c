@@ -1,0 +1,220 @@
+/* FROM: tables, views, derived tables and joins, and the names that they bring into scope. */
+#include "base/spelling.h"
+#include "plan/binder.h"
+#include "sql/parse.h"
+
+static void scope_append(Binder *binder, Scope *scope, Scope more) {
+    LIST_FOREACH (column, more)
+        LIST_PUSH(binder->arena, scope, *column);
+}
+
+static Output bind_view(Binder *binder, View *view) {
+    Schema *schema = binder->schema;
+    view->used = true;
+    AstStatement *body = parse_statement(binder->arena, binder->dialect, schema->source,
+                                         view->syntax->body, binder->error);
+    if (!body)
+        return make_failed_output(binder);
+    Binder inner = *binder;
+    inner.source = schema->source;
+    inner.block = NULL;
+    inner.ctes = NULL;
+    return output_rename(&inner, bind_query(&inner, body->query), view->syntax->view_columns,
+                         view->syntax->name.span);
+}
+
+static Output bind_stored_table(Binder *binder, Table *table, Span span) {
+    if (table->unmodelled) {
+        binder_fail(binder, ERROR_UNMODELLED, span, "`%s` is defined by %s, which is not modelled",
+                    table->name, table->unmodelled->unmodelled);
+        return make_failed_output(binder);
+    }
+    Output output = {binder_place_rel(binder, schema_scan(binder->schema, table), span)};
+    LIST_FOREACH (column, table->columns)
+        LIST_PUSH(binder->arena, &output.names, column->name);
+    return output;
+}
+
+static void fail_no_table(Binder *binder, Name name) {
+    Spelling spelling = {.written = name.text};
+    LIST_FOREACH (table, binder->schema->tables)
+        spelling_offer(&spelling, (*table)->name);
+    LIST_FOREACH (view, binder->schema->views)
+        spelling_offer(&spelling, view->syntax->name.text);
+    for (const Cte *cte = binder->ctes; cte; cte = cte->outer)
+        spelling_offer(&spelling, cte->syntax->name.text);
+    binder_fail(binder, ERROR_INPUT, name.span, "no table `%s`", name.text);
+    if (spelling.best)
+        error_hint(binder->error, "did you mean `%s`?", spelling.best);
+}
+
+static Output bind_named(Binder *binder, const AstFrom *from) {
+    const char *name = from->table.text;
+    for (Cte *cte = binder->ctes; cte && !from->qualifier.text; cte = cte->outer)
+        if (schema_same_name(binder->schema, cte->syntax->name.text, name))
+            return bind_cte(binder, cte, from->span);
+    Table *table = schema_find_table(binder->schema, from->qualifier.text, name);
+    if (table)
+        return bind_stored_table(binder, table, from->span);
+    View *view = schema_find_view(binder->schema, name);
+    if (view)
+        return bind_view(binder, view);
+    if (!binder_failed(binder))
+        fail_no_table(binder, from->table);
+    return make_failed_output(binder);
+}
+
+/* SQLite leaves it to the query planner which part of a compound gives a column its affinity. */
+static bool has_settled_affinity(const Rel *rel, int index, const Expr *column) {
+    if (rel->kind == REL_ORDER)
+        return has_settled_affinity(rel->input, index, column);
+    if (rel->kind == REL_SET || rel->kind == REL_RECURSION)
+        return has_settled_affinity(rel->input, index, column) &&
+               has_settled_affinity(rel->right, index, column);
+    Affinity affinity = rel_output(rel).items[index]->affinity;
+    if (affinity == AFFINITY_REAL)
+        return column->type == TYPE_REAL;
+    if (affinity == AFFINITY_TEXT)
+        return type_is_text(column->type);
+    return affinity < AFFINITY_NUMERIC || (column->type != TYPE_ANY && column->type != TYPE_TEXT) ||
+           rel_output(rel).items[index]->type == column->type;
+}
+
+static void add_to_scope(Binder *binder, Output output, const char *alias, Span span,
+                         Scope *scope) {
+    bool by_affinity = binder->dialect->typing == TYPING_AFFINITY;
+    bool derived = output.rel->kind != REL_SCAN;
+    ExprList columns = rel_output(output.rel);
+    for (int i = 0; i < output.names.count; i++) {
+        Expr *value = columns.items[i];
+        value->claim = by_affinity ? CLAIM_COLUMN : MIN(value->claim, CLAIM_COLUMN);
+        if (by_affinity && derived && !has_settled_affinity(output.rel, i, value))
+            binder_fail(binder, ERROR_UNMODELLED, span,
+                        "SQLite does not define the affinity of `%s`, which mixes types",
+                        output.names.items[i]);
+        /* SQLite renames the later of two columns with one name. */
+        const char *name = output.names.items[i];
+        ScopeColumn *twin = NULL;
+        if (by_affinity && derived && scope_find(binder, *scope, NULL, name, &twin))
+            name = arena_printf(binder->arena, "%s:%d", name, i);
+        LIST_PUSH(binder->arena, scope, (ScopeColumn){alias, name, value});
+    }
+}
+
+static Rel *bind_table(Binder *binder, const AstFrom *from, Scope *scope) {
+    Block *block = binder->block;
+    binder->block = from->lateral ? block : block->outer;
+    Output output =
+        from->kind == FROM_TABLE ? bind_named(binder, from) : bind_query(binder, from->query);
+    binder->block = block;
+    output = output_rename(binder, output, from->column_aliases, from->span);
+    const char *alias = from->alias.text ? from->alias.text : from->table.text;
+    output.rel->alias = alias;
+    add_to_scope(binder, output, alias, from->span, scope);
+    return output.rel;
+}
+
+static NameList common_names(Binder *binder, Scope left, Scope right, Span span) {
+    NameList names = {0};
+    LIST_FOREACH (column, left) {
+        ScopeColumn *first = NULL;
+        ScopeColumn *partner = NULL;
+        if (scope_find(binder, left, NULL, column->name, &first) && first == column &&
+            scope_find(binder, right, NULL, column->name, &partner))
+            LIST_PUSH(binder->arena, &names, (Name){column->name, span});
+    }
+    return names;
+}
+
+static const Expr *merged_value(Binder *binder, JoinKind join, Expr *left, Expr *right) {
+    if (join == JOIN_FULL)
+        return make_coalesce(binder, list_of(binder, left, right));
+    Expr *kept = join == JOIN_RIGHT ? right : left;
+    if (binder->dialect->typing != TYPING_STRICT)
+        return kept;
+    return convert_to(binder, kept, convert_to_common(binder, list_of(binder, left, right))->type);
+}
+
+/* The condition of a USING. Each pair of columns becomes one in `scope`. */
+static Expr *bind_using(Binder *binder, const AstFrom *from, Scope left, Scope right,
+                        Scope *scope) {
+    Schema *schema = binder->schema;
+    /* MySQL reads a right join as the left join with its sides swapped. */
+    bool swapped = binder->dialect->id == MYSQL && from->join == JOIN_RIGHT;
+    Scope first = swapped ? right : left;
+    Scope second = swapped ? left : right;
+    NameList names =
+        from->natural ? common_names(binder, first, second, from->keyword) : from->using;
+    ScopeColumn *merged = ARENA_ARRAY(binder->arena, ScopeColumn, first.count);
+    Expr *condition = NULL;
+    LIST_FOREACH (name, names) {
+        ScopeColumn *a = NULL;
+        ScopeColumn *b = NULL;
+        if (!scope_find(binder, left, NULL, name->text, &a) ||
+            !scope_find(binder, right, NULL, name->text, &b))
+            return binder_fail(binder, ERROR_INPUT, name->span,
+                               "`%s` is not on both sides of the join", name->text);
+        Expr *x = binder_place(binder, expr_copy(schema, a->value), name->span);
+        Expr *y = binder_place(binder, expr_copy(schema, b->value), name->span);
+        Expr *equal =
+            binder_place(binder, make_comparison(binder, COMPARE_EQUAL, x, y), name->span);
+        condition = expr_connect(schema, EXPR_AND, condition, equal);
+        a->hidden = b->hidden = true;
+        ScopeColumn column = {NULL, a->name, merged_value(binder, from->join, x, y)};
+        if (binder->dialect->id == POSTGRES)
+            LIST_PUSH(binder->arena, scope, column);
+        else
+            merged[(swapped ? b : a) - first.items] = column;
+    }
+    for (int i = 0; i < first.count; i++) {
+        if (merged[i].name)
+            LIST_PUSH(binder->arena, scope, merged[i]);
+        if (!binder->dialect->using_columns_first)
+            LIST_PUSH(binder->arena, scope, first.items[i]);
+    }
+    if (binder->dialect->using_columns_first)
+        scope_append(binder, scope, first);
+    scope_append(binder, scope, second);
+    return condition;
+}
+
+static Rel *bind_join(Binder *binder, const AstFrom *from, Scope *scope) {
+    Block *block = binder->block;
+    Scope before = block->scope;
+    Scope left_scope = {0};
+    Scope right_scope = {0};
+    Rel *left = bind_from(binder, from->left, &left_scope);
+    /* What a LATERAL on the right may see. */
+    block->scope = (Scope){0};
+    scope_append(binder, &block->scope, before);
+    scope_append(binder, &block->scope, left_scope);
+    Rel *right = bind_from(binder, from->right, &right_scope);
+
+    Expr *condition = NULL;
+    if (from->natural || from->using.count > 0) {
+        condition = bind_using(binder, from, left_scope, right_scope, scope);
+    } else {
+        scope_append(binder, scope, left_scope);
+        scope_append(binder, scope, right_scope);
+        block->scope = *scope;
+        bool deferred = block->defers_on && from->on;
+        if (deferred)
+            LIST_PUSH(binder->arena, &block->deferred, from->on);
+        else if (from->on)
+            condition = bind_condition(binder, from->on);
+    }
+    block->scope = before;
+    if (from->alias.text)
+        LIST_FOREACH (column, *scope)
+            column->table = column->hidden ? NULL : from->alias.text;
+
+    Rel *join = rel_join(binder->schema, from->join, left, right, condition);
+    if (join->lateral && from->join >= JOIN_RIGHT)
+        binder_fail(binder, ERROR_INPUT, from->keyword, "LATERAL needs an inner or a left join");
+    return binder_place_rel(binder, join, from->span);
+}
+
+Rel *bind_from(Binder *binder, const AstFrom *from, Scope *scope) {
+    return from->kind == FROM_JOIN ? bind_join(binder, from, scope)
+                                   : bind_table(binder, from, scope);
+}

@@ -1,0 +1,251 @@
+/* The conversions that each dialect makes silently, written out. */
+#include "plan/binder.h"
+
+#include <string.h>
+
+/* A conversion stands for its operand in the user's text and under collation. */
+static Expr *wrap(Binder *binder, const char *function, Expr *operand, const Type *target) {
+    Expr *expr = make_call(binder, function, list_of(binder, operand, NULL), target, operand->span);
+    expr->source = operand->source;
+    expr->span = operand->span;
+    expr->collation = operand->collation;
+    expr->claim = operand->claim;
+    return expr;
+}
+
+Expr *convert_to(Binder *binder, Expr *expr, TypeKind kind) {
+    if (expr->type == kind || expr->type == TYPE_NULL ||
+        (expr->type == TYPE_BOOLEAN && kind == TYPE_INTEGER))
+        return expr;
+    Type target = type_plain(kind);
+    return wrap(binder, "op cast", expr, arena_copy(binder->arena, &target, sizeof target));
+}
+
+static bool is_enum(const Expr *expr) {
+    return expr->declared && expr->declared->labels.count > 0;
+}
+
+Expr *convert_to_number(Binder *binder, Expr *expr) {
+    if (type_is_number(expr->type) || expr->type == TYPE_NULL ||
+        binder->dialect->typing == TYPING_STRICT)
+        return expr;
+    if (is_enum(expr))
+        return binder_fail(binder, ERROR_UNMODELLED, expr->span,
+                           "an enum as a number is not modelled");
+    return wrap(binder, "op number", expr, NULL);
+}
+
+Expr *convert_to_condition(Binder *binder, Expr *expr) {
+    if (expr->type == TYPE_BOOLEAN || expr->type == TYPE_NULL)
+        return expr;
+    if (binder->dialect->typing == TYPING_STRICT && expr->adaptable)
+        return convert_to(binder, expr, TYPE_BOOLEAN);
+    if (binder->dialect->typing == TYPING_STRICT)
+        return binder_fail(binder, ERROR_INPUT, expr->span, "a condition must be boolean, not %s",
+                           type_name(expr->type));
+    Expr *zero = expr_constant(binder->schema, value_integer(0));
+    Expr *test = expr_compare(binder->schema, COMPARE_UNEQUAL, convert_to_number(binder, expr),
+                              zero, COLLATION_BINARY);
+    return binder_place(binder, test, expr->span);
+}
+
+Expr *convert_by_affinity(Binder *binder, Expr *expr, Affinity affinity) {
+    if (affinity >= AFFINITY_NUMERIC && (expr->type == TYPE_TEXT || expr->type == TYPE_ANY))
+        return wrap(binder, "op numeric affinity", expr, NULL);
+    if (affinity == AFFINITY_TEXT && (type_is_number(expr->type) || expr->type == TYPE_ANY))
+        return wrap(binder, "op text affinity", expr, NULL);
+    return expr;
+}
+
+static const Expr *strongest_claim(const Binder *binder, ExprList values) {
+    const Expr *winner = NULL;
+    LIST_FOREACH (value, values) {
+        const Expr *rival = *value;
+        /* MySQL settles a draw for the binary collation, SQLite for the left one. */
+        bool wins_draw = winner && binder->dialect->typing == TYPING_COERCING &&
+                         rival->claim == winner->claim && rival->collation < winner->collation;
+        if (!winner || rival->claim > winner->claim || wins_draw)
+            winner = rival;
+    }
+    return winner;
+}
+
+Collation collation_among(const Binder *binder, ExprList values) {
+    const Expr *winner = strongest_claim(binder, values);
+    return winner ? winner->collation : binder->dialect->collation;
+}
+
+Expr *inherit_collation(const Binder *binder, Expr *expr, ExprList args) {
+    const Expr *winner = strongest_claim(binder, args);
+    bool inherits = winner && (winner->claim == CLAIM_EXPLICIT || binder->dialect->id == MYSQL);
+    if (inherits) {
+        expr->collation = winner->collation;
+        expr->claim = winner->claim;
+    }
+    return expr;
+}
+
+/* With no conversion, as in SQLite: the type that admits the values of both. */
+static TypeKind union_of(TypeKind a, TypeKind b) {
+    if (type_is_number(a) && type_is_number(b))
+        return MAX(a, b) == TYPE_INTEGER ? TYPE_INTEGER : TYPE_NUMBER;
+    return type_is_text(a) && type_is_text(b) ? TYPE_TEXT : TYPE_ANY;
+}
+
+/* The type that both convert to; TYPE_ANY if there is none. */
+static TypeKind common_of(const Binder *binder, TypeKind a, TypeKind b) {
+    if (a == b || a == TYPE_NULL || b == TYPE_NULL)
+        return a == TYPE_NULL ? b : a;
+    Typing typing = binder->dialect->typing;
+    if (typing == TYPING_AFFINITY)
+        return union_of(a, b);
+    bool boolean_clash = typing == TYPING_STRICT && MIN(a, b) == TYPE_BOOLEAN;
+    if ((type_is_number(a) && type_is_number(b) && !boolean_clash) ||
+        (type_is_calendar(a) && type_is_calendar(b)))
+        return MAX(a, b);
+    return typing == TYPING_COERCING && MAX(a, b) < TYPE_BLOB ? TYPE_TEXT : TYPE_ANY;
+}
+
+static bool is_canonical_uuid(const Expr *literal) {
+    return g_uuid_string_is_valid(literal->value.bytes) && !strpbrk(literal->value.bytes, "ABCDEF");
+}
+
+/* PostgreSQL reads a quoted literal as a value of its neighbour's type. */
+static Expr *adapt(Binder *binder, Expr *literal, const Expr *neighbour, TypeKind kind) {
+    if (kind == TYPE_OPAQUE && !is_canonical_uuid(literal))
+        return binder_fail(binder, ERROR_UNMODELLED, literal->span,
+                           "a literal of this type is not modelled");
+    if (neighbour && is_enum(neighbour) &&
+        !text_list_has(neighbour->declared->labels, literal->value.bytes))
+        return binder_fail(binder, ERROR_INPUT, literal->span, "the enum has no such label");
+    return kind == TYPE_OPAQUE ? literal : convert_to(binder, literal, kind);
+}
+
+Expr *convert_to_common(Binder *binder, ExprList values) {
+    Typing typing = binder->dialect->typing;
+    Expr *model = expr_new(binder->schema, EXPR_COLUMN, TYPE_NULL);
+    bool has_literal = false;
+    LIST_FOREACH (value, values) {
+        if (typing == TYPING_STRICT && (*value)->adaptable) {
+            has_literal = true;
+            continue;
+        }
+        TypeKind common = common_of(binder, model->type, (*value)->type);
+        if (common == TYPE_ANY && typing != TYPING_AFFINITY)
+            return binder_fail(binder, typing == TYPING_STRICT ? ERROR_INPUT : ERROR_UNMODELLED,
+                               (*value)->span, "%s does not go with %s", type_name((*value)->type),
+                               type_name(model->type));
+        if (typing == TYPING_STRICT && model->type == TYPE_NULL)
+            model->declared = (*value)->declared;
+        model->type = common;
+    }
+    if (has_literal && model->type == TYPE_NULL)
+        model->type = TYPE_TEXT;
+    LIST_FOREACH (value, values) {
+        if (typing == TYPING_STRICT && (*value)->adaptable)
+            *value = adapt(binder, *value, model, model->type);
+        else if (typing != TYPING_AFFINITY)
+            *value = convert_to(binder, *value, model->type);
+    }
+    return inherit_collation(binder, model, values);
+}
+
+static Expr *label_number(Binder *binder, Expr *expr, TextList labels) {
+    Schema *schema = binder->schema;
+    Expr *number = expr_new(schema, EXPR_CASE, TYPE_INTEGER);
+    for (int i = 0; i < labels.count; i++) {
+        Expr *label = expr_constant(schema, value_text(labels.items[i]));
+        LIST_PUSH(binder->arena, &number->args,
+                  expr_compare(schema, COMPARE_EQUAL, expr, label, COLLATION_BINARY));
+        LIST_PUSH(binder->arena, &number->args, expr_constant(schema, value_integer(i)));
+    }
+    LIST_PUSH(binder->arena, &number->args, expr_constant(schema, value_null()));
+    return number;
+}
+
+Expr *convert_for_sorting(Binder *binder, Expr *expr) {
+    if (expr->type == TYPE_OPAQUE &&
+        !(expr->declared && expr->declared->prefix && strchr(expr->declared->prefix, '-')))
+        return binder_fail(binder, ERROR_UNMODELLED, expr->span,
+                           "the order of this type is not modelled");
+    return is_enum(expr) ? label_number(binder, expr, expr->declared->labels) : expr;
+}
+
+static void meet_by_affinity(Binder *binder, Expr **left, Expr **right) {
+    Affinity a = (*left)->affinity;
+    Affinity b = (*right)->affinity;
+    Affinity applied = MAX(a, b);
+    if (applied == AFFINITY_TEXT && MIN(a, b) != AFFINITY_NONE)
+        return;
+    *left = convert_by_affinity(binder, *left, applied);
+    *right = convert_by_affinity(binder, *right, applied);
+}
+
+/* Integers and decimals compare exactly with each other, so only other pairs convert. */
+static void meet_at(Binder *binder, Expr **left, Expr **right, TypeKind common) {
+    if (common == TYPE_DECIMAL ||
+        (common == TYPE_REAL && MIN((*left)->type, (*right)->type) != TYPE_DECIMAL))
+        return;
+    *left = convert_to(binder, *left, common);
+    *right = convert_to(binder, *right, common);
+}
+
+static void meet_strictly(Binder *binder, CompareOp op, Expr **left, Expr **right) {
+    const Expr *typed = (*left)->adaptable ? *right : *left;
+    Expr **literal = (*left)->adaptable ? left : right;
+    TypeKind common = typed->type;
+    if ((*literal)->adaptable)
+        *literal = adapt(binder, *literal, typed, typed->type);
+    else if ((common = common_of(binder, (*left)->type, (*right)->type)) == TYPE_ANY)
+        binder_fail(binder, ERROR_INPUT, (*right)->span, "%s cannot be compared with %s",
+                    type_name((*right)->type), type_name((*left)->type));
+    else
+        meet_at(binder, left, right, common);
+
+    bool orders = op >= COMPARE_LESS && op <= COMPARE_AT_LEAST;
+    if (orders && is_enum(typed)) {
+        *left = label_number(binder, *left, typed->declared->labels);
+        *right = label_number(binder, *right, typed->declared->labels);
+    } else if (orders && common == TYPE_OPAQUE) {
+        convert_for_sorting(binder, (Expr *)typed);
+    }
+}
+
+static void meet_by_coercion(Binder *binder, Expr **left, Expr **right) {
+    Expr **low = (*left)->type < (*right)->type ? left : right;
+    Expr **high = low == left ? right : left;
+    if ((*high)->type >= TYPE_BLOB) {
+        binder_fail(binder, ERROR_UNMODELLED, (*high)->span, "comparing %s with %s is not modelled",
+                    type_name((*high)->type), type_name((*low)->type));
+    } else if (type_is_number((*low)->type)) {
+        *high = convert_to_number(binder, *high);
+        meet_at(binder, left, right, MAX((*left)->type, (*right)->type));
+    } else if ((*low)->type == TYPE_TEXT && (*high)->type == TYPE_TIME) {
+        *low = convert_to(binder, *low, TYPE_TIME);
+    } else {
+        /* Text that holds just a date is compared as one, which spares the column a cast. */
+        Expr *moment = convert_to(binder, *low, TYPE_DATETIME);
+        bool at_midnight = moment->kind == EXPR_CONSTANT && moment->value.kind == VALUE_TEXT &&
+                           g_str_has_suffix(moment->value.bytes, " 00:00:00");
+        *low = moment;
+        meet_at(binder, left, right, at_midnight ? (*high)->type : TYPE_DATETIME);
+    }
+}
+
+Expr *make_comparison(Binder *binder, CompareOp op, Expr *left, Expr *right) {
+    Collation collation = collation_among(binder, list_of(binder, left, right));
+    bool has_null = left->type == TYPE_NULL || right->type == TYPE_NULL;
+    if (binder->dialect->typing == TYPING_AFFINITY)
+        meet_by_affinity(binder, &left, &right);
+    else if (binder->dialect->typing == TYPING_STRICT && !has_null)
+        meet_strictly(binder, op, &left, &right);
+    else if (left->type != right->type && !has_null)
+        meet_by_coercion(binder, &left, &right);
+
+    bool text_meets_text =
+        left->type >= TYPE_TEXT && right->type >= TYPE_TEXT &&
+        (MIN(left->type, right->type) == TYPE_TEXT || MAX(left->type, right->type) == TYPE_ANY);
+    Expr *comparison = expr_compare(binder->schema, op, left, right,
+                                    text_meets_text ? collation : COLLATION_BINARY);
+    return inherit_collation(binder, comparison, comparison->args);
+}

@@ -1,0 +1,106 @@
+/*
+ * A schema, and the part of it that one job uses.
+ *
+ * Binding a query marks the tables it reads as used. `schema_close` then binds their constraints
+ * and draws in the tables that those refer to. Everything after works on the used tables alone,
+ * so a large schema costs no more than reading it.
+ */
+#pragma once
+
+#include "plan/plan.h"
+#include "sql/ddl.h"
+
+typedef struct {
+    const char *name;
+    Type type;
+    Collation collation;
+    bool not_null;
+    AstColumn syntax;
+    Expr *generated;        /* over the table's `row`; NULL for a stored column */
+    const char *unmodelled; /* why no query may read it, or NULL */
+    bool queried;           /* a query reads it */
+    bool constrained;       /* a key, a reference or a CHECK reads it */
+} Column;
+
+/* No two rows that meet `condition` agree on all of `parts`. */
+typedef struct {
+    ExprList parts;
+    Expr *condition; /* NULL for all rows */
+    bool nulls_collide;
+    IntList columns; /* if the key is just these columns, in every row; else empty */
+} Key;
+
+typedef struct {
+    IntList columns;
+    ExprList values; /* those columns as the parent compares them */
+    Table *parent;
+    IntList parent_columns;
+    bool match_full;
+} ForeignKey;
+
+struct Table {
+    const char *name;
+    const char *qualifier; /* NULL in the default schema */
+    LIST(Column) columns;
+    LIST(AstConstraint) constraints;
+    LIST(const DdlStatement *) statements; /* all that shape it, in order */
+    const DdlStatement *unmodelled;        /* one that is not understood, or NULL */
+
+    int slot; /* its place among the used tables, or -1 */
+    Rel *row; /* the source that the constraints read */
+    IntList primary_key;
+    ExprList checks;
+    LIST(Key) keys;
+    LIST(ForeignKey) foreign_keys;
+};
+
+typedef struct {
+    const DdlStatement *syntax;
+    bool used;
+} View;
+
+typedef LIST(Table *) TableList;
+
+struct Schema {
+    Arena *arena; /* also holds every plan over this schema */
+    const Dialect *dialect;
+    const Source *source;
+    TableList tables;
+    LIST(View) views;
+    LIST(const DdlStatement *) types; /* enums and domains */
+    TableList used;
+    Table *parameters; /* one row with a column for each parameter; NULL if there are none */
+    TextList warnings; /* constraints of used tables that are not modelled */
+    int rel_count;
+};
+
+Schema *schema_load(Arena *arena, const Dialect *dialect, const Source *source, Error *error);
+
+/* NULL if there is none. `qualifier` may be NULL. */
+Table *schema_find_table(const Schema *schema, const char *qualifier, const char *name);
+View *schema_find_view(const Schema *schema, const char *name);
+
+bool schema_has_type(const Schema *schema, const char *name);
+
+/* -1 if there is none. */
+int table_find_column(const Schema *schema, const Table *table, const char *name);
+
+bool schema_same_name(const Schema *schema, const char *a, const char *b);
+
+/* False if the dialect has no such collation, or it is not modelled. */
+bool schema_find_collation(const Schema *schema, const char *name, Collation *collation);
+
+void schema_use(Schema *schema, Table *table);
+
+/* A new scan of the table. */
+Rel *schema_scan(Schema *schema, Table *table);
+
+/* The index of the parameter, which is added with this type if it is new. */
+int schema_parameter(Schema *schema, const char *name, Type type);
+
+/* Call once, after binding the queries. Later queries may read only what the earlier ones did. */
+bool schema_close(Schema *schema, Error *error);
+
+static inline bool column_matters(const Column *column) {
+    return column->queried || column->constrained;
+}
