@@ -95,11 +95,12 @@ static CallStatus apply_sqlite_cast(Call *call) {
 
 /* PostgreSQL and MySQL */
 
-static bool postgres_has_cast(TypeKind from, TypeKind to) {
+static bool postgres_has_cast(TypeKind from, const Type *target) {
+    TypeKind to = target->kind;
     if (from == to || from == TYPE_NULL || from == TYPE_TEXT || to == TYPE_TEXT)
         return true;
     if (from == TYPE_BOOLEAN || to == TYPE_BOOLEAN)
-        return from == TYPE_INTEGER || to == TYPE_INTEGER;
+        return from == TYPE_INTEGER || target->highest == INT32_MAX;
     return (type_is_number(from) && type_is_number(to)) ||
            (type_is_calendar(from) && type_is_calendar(to)) ||
            (from == TYPE_DATETIME && to == TYPE_TIME);
@@ -114,17 +115,21 @@ static SignatureStatus check_server_cast(Signature *signature) {
     if (from == TYPE_OPAQUE || from == TYPE_BLOB || to == TYPE_NUMBER || to == TYPE_ANY)
         return SIGNATURE_UNMODELLED;
     if (signature->dialect->id == POSTGRES)
-        return postgres_has_cast(from, to) ? SIGNATURE_VALID
-               : to == TYPE_BLOB           ? SIGNATURE_UNMODELLED
-                                           : SIGNATURE_INVALID;
+        return postgres_has_cast(from, signature->target) ? SIGNATURE_VALID
+               : to == TYPE_BLOB                          ? SIGNATURE_UNMODELLED
+                                                          : SIGNATURE_INVALID;
     /* MySQL puts a time on today's date. */
     return from == TYPE_TIME && type_is_calendar(to) ? SIGNATURE_UNMODELLED : SIGNATURE_VALID;
 }
 
 static CallStatus cast_to_boolean(Call *call) {
     static const char *const WORDS[] = {"true", "yes", "on", "1", "false", "no", "off", "0"};
-    if (call->args[0].kind != VALUE_TEXT || call->dialect->id == MYSQL)
-        return yield_integer(call, real_argument(call, 0) != 0);
+    if (call->args[0].kind != VALUE_TEXT || call->dialect->id == MYSQL) {
+        double number = real_argument(call, 0);
+        if (call->dialect->id == POSTGRES && (number < INT32_MIN || number > INT32_MAX))
+            return call_fails(call, "a bigint cannot be cast to boolean");
+        return yield_integer(call, number != 0);
+    }
     /* Any start of a word will do, if it is the start of no other. */
     const char *text = g_strstrip(arena_strdup(call->arena, call->args[0].bytes));
     size_t length = strlen(text);

@@ -14,7 +14,13 @@ static SignatureStatus expect_typed_date(Signature *signature, int index, const 
 static SignatureStatus check_days_between(Signature *signature) {
     SignatureStatus status = signature_expect(signature, "m", TYPE_INTEGER);
     bool has_time = signature->types[0] == TYPE_DATETIME || signature->types[1] == TYPE_DATETIME;
-    return has_time ? SIGNATURE_UNMODELLED : status;
+    bool has_date = signature->types[0] == TYPE_DATE || signature->types[1] == TYPE_DATE;
+    return has_date && !has_time && status == SIGNATURE_VALID ? status : SIGNATURE_UNMODELLED;
+}
+
+static SignatureStatus check_typed_interval(Signature *signature) {
+    SignatureStatus status = check_interval(signature);
+    return type_is_calendar(signature->types[0]) ? status : SIGNATURE_UNMODELLED;
 }
 
 static bool is_epoch(const char *name) {
@@ -127,7 +133,8 @@ static SignatureStatus check_to_date(Signature *signature) {
 }
 
 static const Function FUNCTIONS[] = {
-    {"op interval", POSTGRES, 3, 3, TOTAL, OPERATION_ADD_INTERVAL, check_interval, apply_interval},
+    {"op interval", POSTGRES, 3, 3, TOTAL, OPERATION_ADD_INTERVAL, check_typed_interval,
+     apply_interval},
     {"op days between", POSTGRES, 2, 2, TOTAL, OPERATION_DAYS_BETWEEN, check_days_between,
      apply_days_between},
     {"op extract", POSTGRES, 2, 2, TOTAL, OPERATION_OTHER, check_extract, apply_field,

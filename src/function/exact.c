@@ -47,7 +47,7 @@ Exact exact_of_real(Call *call, double real) {
                            ? g_ascii_formatd(buffer, sizeof buffer, "%.15g", real)
                            : value_show(call->arena, value_real(real));
     Decimal number;
-    if (!decimal_parse(text, strlen(text), &number))
+    if (!decimal_parse(text, strlen(text), &number) || number.scale > MYSQL_MOST_SCALE)
         return too_long(call);
     return exact_whole(without_trailing_zeros(number));
 }
@@ -76,8 +76,14 @@ static bool cancels(Wide sum, Exact term) {
     return term.digits == DIGITS_ROUNDED && wide_length(sum) < wide_length(term.number.digits) - 2;
 }
 
+/* Whether it is not known how many of the digits that one hides would show in a result. */
+static bool blurs_hidden_digits(Exact a, Exact b) {
+    return (a.shown >= MYSQL_MOST_SCALE && exact_hides_digits(b)) ||
+           (b.shown >= MYSQL_MOST_SCALE && exact_hides_digits(a));
+}
+
 Exact exact_add(Call *call, Exact a, Exact b) {
-    if (!align(&a, &b))
+    if (blurs_hidden_digits(a, b) || !align(&a, &b))
         return too_long(call);
     Wide sum = a.number.digits + b.number.digits;
     if (cancels(sum, a) || cancels(sum, b) || wide_length(sum) >= DECIMAL_MOST_DIGITS)
@@ -87,7 +93,8 @@ Exact exact_add(Call *call, Exact a, Exact b) {
 
 Exact exact_multiply(Call *call, Exact a, Exact b) {
     Exact product = {{0, a.number.scale + b.number.scale}, a.shown + b.shown};
-    if (__builtin_mul_overflow(a.number.digits, b.number.digits, &product.number.digits))
+    if (blurs_hidden_digits(a, b) ||
+        __builtin_mul_overflow(a.number.digits, b.number.digits, &product.number.digits))
         return too_long(call);
     product.digits = MAX(a.digits, b.digits);
     if (product.number.digits == 0)
@@ -165,8 +172,7 @@ static Exact postgres_divide(Call *call, Exact a, Exact b) {
     int scale = postgres_quotient_scale(a.number, b.number);
     if (a.digits == DIGITS_WHOLE && b.digits == DIGITS_WHOLE)
         return divide_to(call, a.number, b.number, scale, ROUND_HALF_AWAY);
-    /* The engine's scale follows the operands', which is lost: only a quotient that ends is exact.
-     */
+    /* The engine's scale depends on lost ones, so only a quotient that ends is exact. */
     Exact quotient = divide_to(call, a.number, b.number, DECIMAL_MOST_SCALE, ROUND_HALF_AWAY);
     if (without_trailing_zeros(quotient.number).scale > scale)
         quotient.digits = DIGITS_ROUNDED;
@@ -189,7 +195,7 @@ Wide exact_quotient(Call *call, Exact a, Exact b) {
 }
 
 Exact exact_remainder(Call *call, Exact a, Exact b) {
-    if (MAX(a.digits, b.digits) == DIGITS_ROUNDED || !align(&a, &b))
+    if (blurs_hidden_digits(a, b) || MAX(a.digits, b.digits) == DIGITS_ROUNDED || !align(&a, &b))
         return too_long(call);
     return (Exact){{a.number.digits % b.number.digits, a.number.scale},
                    MAX(a.shown, b.shown),

@@ -6,6 +6,9 @@
 #include <float.h>
 #include <math.h>
 
+/* PostgreSQL's AVG also adds up squares, which must not overflow. */
+#define LARGEST_TERM 1e150
+
 enum {
     MOST_PERMUTED = 5,          /* reals whose every order is tried */
     MYSQL_LONGEST_CONCAT = 1024 /* the default of group_concat_max_len */
@@ -32,7 +35,8 @@ static double *real_terms(Call *call) {
     for (int i = 0; i < call->count; i++) {
         Value term = term_at(call, i);
         terms[i] = value_to_double(term);
-        if (!isfinite(terms[i]) || (term.kind == VALUE_INTEGER && fabs(terms[i]) >= 0x1p53)) {
+        if (!(fabs(terms[i]) < LARGEST_TERM) ||
+            (term.kind == VALUE_INTEGER && fabs(terms[i]) >= 0x1p53)) {
             call_unsure(call, "a number is too large to add as a real");
             terms[i] = 0;
         }
@@ -45,8 +49,8 @@ static bool adds_exactly(const double *terms, int count) {
     double size = 0;
     for (int i = 0; i < count; i++)
         size += fabs(terms[i]);
-    if (size == 0 || !isfinite(size))
-        return size == 0;
+    if (size == 0)
+        return true;
     double unit = ldexp(1, ilogb(size) + 2 - DBL_MANT_DIG);
     for (int i = 0; i < count; i++)
         if (fmod(terms[i], unit) != 0)
@@ -141,7 +145,20 @@ static CallStatus fold_exact_spread(Call *call, int degrees, bool is_root) {
     if (spread.number.digits <= 0)
         return yield_exact(call, exact_count(0));
     Exact variance = exact_divide(call, spread, exact_count((int64_t)call->count * degrees));
-    return yield_exact(call, is_root ? exact_square_root(call, variance) : variance);
+    if (!is_root)
+        return yield_exact(call, variance);
+    /* The root has the variance's scale, which leaves a large one few digits. */
+    Exact root = exact_square_root(call, variance);
+    if (variance.shown < 12)
+        root = exact_round(call, root, variance.shown, ROUND_HALF_AWAY);
+    return yield_exact(call, root);
+}
+
+/* Whether an error in the last bits could change a comparison, or the first ten digits. */
+static bool is_near_short_number(double real) {
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    double rounded = g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.11g", real), NULL);
+    return fabs(real - rounded) <= real * 1e-13;
 }
 
 /* The engines update a running mean, so the last bits depend on the order of the rows. */
@@ -159,11 +176,12 @@ static CallStatus fold_real_spread(Call *call, int degrees, bool is_root) {
     double spread = is_root ? sqrt(squares / degrees) : squares / degrees;
 
     bool is_exact = adds_exactly(terms, call->count) && (call->count <= 2 || !varies);
-    bool is_short = fabs(spread * 1e4 - rint(spread * 1e4)) < 1e-6;
+
     bool cancels = squares < terms[0] * terms[0] * 1e-6;
-    if (!is_exact && (is_short || cancels))
+    if (!is_exact && (is_near_short_number(spread) || cancels))
         return call_unsure(call, "a variance of reals depends on the order of the rows");
-    if (call->dialect->id == MYSQL && call->types[0] < TYPE_REAL && !is_short)
+    if (call->dialect->id == MYSQL && call->types[0] < TYPE_REAL &&
+        spread * 1e4 != rint(spread * 1e4))
         return call_unsure(call, "MariaDB shows fewer digits of a variance than MySQL");
     return yield_real(call, spread);
 }

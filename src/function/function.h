@@ -68,7 +68,7 @@ typedef enum {
     OPERATION_NEGATE,
     OPERATION_ABS,
     OPERATION_SIGN,
-    OPERATION_ROUND,
+    OPERATION_ROUND, /* a tie goes away from zero; in the servers, a real's goes to even */
     OPERATION_FLOOR,
     OPERATION_CEILING,
     OPERATION_LEAST, /* skips NULL arguments, unless the function is strict */

@@ -223,12 +223,18 @@ SignatureStatus check_interval(Signature *signature) {
     return signature_expect(signature, "mnt", is_plain ? type : TYPE_DATETIME);
 }
 
-static int64_t amount_argument(Call *call) {
+static bool is_plain_integer(Value text) {
+    return strspn(text.bytes, "-0123456789") == (size_t)text.length && numeral_scan(text).is_all;
+}
+
+static int64_t amount_argument(Call *call, const DateUnit *unit) {
+    Value written = call->args[1];
     double amount = real_argument(call, 1);
-    Value text = call->args[1];
-    if (!(amount > INT32_MIN && amount < INT32_MAX) || amount != (int)amount ||
-        (text.kind == VALUE_TEXT && strspn(text.bytes, "-0123456789") != (size_t)text.length) ||
-        (text.kind == VALUE_TEXT && !numeral_scan(text).is_all)) {
+    /* Seconds that could have a fraction give MySQL's result one. */
+    bool adds_fraction =
+        call->dialect->id == MYSQL && unit->seconds == 1 && written.kind != VALUE_INTEGER;
+    if (!(amount > INT32_MIN && amount < INT32_MAX) || amount != (int)amount || adds_fraction ||
+        (written.kind == VALUE_TEXT && !is_plain_integer(written))) {
         call_unsure(call, "an interval is not a plain whole number");
         return 0;
     }
@@ -237,7 +243,7 @@ static int64_t amount_argument(Call *call) {
 
 CallStatus apply_interval(Call *call) {
     const DateUnit *unit = date_unit_find(call->dialect, text_argument(call, 2));
-    int64_t amount = amount_argument(call);
+    int64_t amount = amount_argument(call, unit);
     Moment moment;
     if (!moment_argument(call, 0, &moment))
         return yield(call, value_null());

@@ -84,12 +84,10 @@ static gunichar escape_argument(Call *call) {
     if (call->count < 3)
         return call->dialect->id == SQLITE ? NO_ESCAPE : '\\';
     const char *text = text_argument(call, 2);
-    glong length = g_utf8_strlen(text, -1);
     gunichar escape = g_utf8_get_char(text);
-    if (length > 1 || (length == 0 && call->dialect->id == SQLITE))
+    if (g_utf8_strlen(text, -1) > 1)
         call_fails(call, "an escape must be one character");
-    else if (escape == '%' || escape == '_' ||
-             (call->dialect->id == MYSQL && (length == 0 || escape >= 0x80)))
+    else if (escape == '%' || escape == '_' || (call->dialect->id == MYSQL && escape >= 0x80))
         call_unsure(call, "versions treat this escape in different ways");
     return call->status == CALL_DONE ? escape : NO_ESCAPE;
 }
@@ -124,10 +122,11 @@ static CallStatus apply_glob(Call *call) {
 
 static SignatureStatus check_match(Signature *signature) {
     SignatureStatus status = signature_expect(signature, "t", TYPE_BOOLEAN);
-    /* MySQL wants a constant escape, and takes NULL for a backslash. */
-    if (signature->dialect->id == MYSQL && signature->count > 2 && !signature_text(signature, 2))
-        return SIGNATURE_UNMODELLED;
-    return status;
+    if (signature->count < 3 || signature->dialect->id == POSTGRES)
+        return status;
+    /* The others reject a bad escape even if the text is NULL. */
+    const char *escape = signature_text(signature, 2);
+    return escape && g_utf8_strlen(escape, -1) == 1 ? status : SIGNATURE_UNMODELLED;
 }
 
 static const Function FUNCTIONS[] = {

@@ -56,6 +56,9 @@ static SignatureStatus check_postgres_round(Signature *signature) {
     bool is_decimal = type == TYPE_DECIMAL || signature->count > 1;
     SignatureStatus status =
         signature_expect(signature, "ni", is_decimal ? TYPE_DECIMAL : TYPE_REAL);
+    /* A literal could also be a network address, which has its own trunc. */
+    if (signature->count == 1 && (type == TYPE_NULL || signature_text(signature, 0)))
+        return SIGNATURE_UNMODELLED;
     return is_decimal && type == TYPE_REAL ? MAX(status, SIGNATURE_INVALID) : status;
 }
 

@@ -139,6 +139,8 @@ static CallStatus apply_position(Call *call) {
     const char *needle = searchable_argument(call, call->variant);
     const char *text = searchable_argument(call, !call->variant);
     int64_t from = call->count > 2 ? count_argument(call, 2) : 1;
+    if (call->count > 2 && *needle == '\0')
+        return call_unsure(call, "versions differ on where empty text is found");
     if (from < 1 || from > length_of(text) + 1)
         return yield_integer(call, 0);
     const char *found = strstr(g_utf8_offset_to_pointer(text, from - 1), needle);

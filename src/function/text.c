@@ -128,7 +128,8 @@ static CallStatus apply_pad(Call *call) {
     int64_t width = count_argument(call, 1), length = g_utf8_strlen(text, -1);
     if (call->dialect->id == MYSQL && width < 0)
         return yield(call, value_null());
-    if (width > LONGEST_TEXT || (call->dialect->id == MYSQL && *filler == '\0'))
+    bool is_odd = *filler == '\0' || (call->types[0] != TYPE_TEXT && !g_str_is_ascii(filler));
+    if (width > LONGEST_TEXT || (call->dialect->id == MYSQL && is_odd))
         return call_unsure(call, "versions pad this text in different ways");
     if (width <= length)
         return yield_bytes(call, text,

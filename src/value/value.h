@@ -97,7 +97,10 @@ Value value_collation_key(Arena *arena, Value value, Collation collation);
 /* What one character counts as under the collation. */
 gunichar value_collation_weight(gunichar character, Collation collation);
 
-/* The value as it is stored or shown: a decimal has its hidden digits rounded away. */
+/*
+ * The value as it is stored or shown: a decimal has its hidden digits rounded away. MariaDB also
+ * compares decimals in this form, so that 1 / 3 = 0.3333; value_compare does not.
+ */
 Value value_settle(Value value);
 
 /* Reads a whole numeric literal, with an optional sign, as the dialect types it. */
