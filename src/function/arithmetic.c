@@ -80,7 +80,11 @@ typedef struct {
 
 static Operands operands_of(Call *call) {
     Value a = number_argument(call, 0), b = number_argument(call, 1);
-    return (Operands){a, b, MAX(a.kind, b.kind)};
+    ValueKind kind = MAX(a.kind, b.kind);
+    /* A decimal divides as one even if its value is held as an integer. */
+    if (call->types[0] == TYPE_DECIMAL || call->types[1] == TYPE_DECIMAL)
+        kind = MAX(kind, VALUE_DECIMAL);
+    return (Operands){a, b, kind};
 }
 
 static bool is_zero(Value number) {

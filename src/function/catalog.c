@@ -9,12 +9,14 @@ static const char SQLITE_NAMES[] =
 
 static const char POSTGRES_NAMES[] =
     "abbrev acl* acosd acosh age any_value area array* asind asinh atan2d atand atanh bit "
-    "bit_count bool bound_box box bpchar brin_* broadcast cardinality casefold center char cidr "
+    "bit_count bool bound_box box bpchar brin_* broadcast cardinality casefold cash_words center "
+    "char cidr "
     "circle clock_timestamp coalesce col_description convert* corr cosd cosh cot cotd covar_* "
     "crc32* current_* currval cursor_to_* database_to_* date_* daterange datemultirange decode "
     "diagonal diameter encode enum_* erf erfc extract factorial family float4* float8* format* "
-    "gamma gcd gen_random_uuid generate_* get_* gin_* has_* height host hostmask icu_* inet_* "
-    "int2* int4* int8* interval is_normalized isclosed isempty isfinite isopen json* justify_* "
+    "gamma gcd gen_random_uuid generate_* get* gin_* has_* height host hostmask icu_* inet_* "
+    "int2* int4* int8* interval is_normalized isclosed isempty isfinite ishorizontal isopen "
+    "isparallel isperp isvertical json* justify_* "
     "lastval lcm lgamma like line lo_* localtime* lower_inc lower_inf lseg macaddr* make* masklen "
     "merge_action min_scale mode money multirange mxid_age name netmask network nextval normalize "
     "now npoints nullif numeric* nummultirange numnode numrange obj_description oid overlaps "

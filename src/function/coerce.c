@@ -163,7 +163,7 @@ static const char *real_to_text(Call *call, double real) {
              (call->dialect->id == SQLITE && g_ascii_strtod(text, NULL) != real))
         call_unsure(call, "versions write this real as text in different ways");
     if (call->dialect->id == SQLITE)
-        return strchr(text, '.') ? text : strcat(text, ".0");
+        return strchr(text, '.') ? text : arena_printf(call->arena, "%s.0", text);
     return g_ascii_strtod(text, NULL) == real ? text : value_show(call->arena, value_real(real));
 }
 

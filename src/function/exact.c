@@ -85,8 +85,9 @@ static bool blurs_hidden_digits(Exact a, Exact b) {
 Exact exact_add(Call *call, Exact a, Exact b) {
     if (blurs_hidden_digits(a, b) || !align(&a, &b))
         return too_long(call);
-    Wide sum = a.number.digits + b.number.digits;
-    if (cancels(sum, a) || cancels(sum, b) || wide_length(sum) >= DECIMAL_MOST_DIGITS)
+    Wide sum;
+    if (__builtin_add_overflow(a.number.digits, b.number.digits, &sum) || cancels(sum, a) ||
+        cancels(sum, b))
         return too_long(call);
     return (Exact){{sum, a.number.scale}, MAX(a.shown, b.shown), MAX(a.digits, b.digits)};
 }
@@ -142,6 +143,7 @@ static int postgres_quotient_scale(Decimal a, Decimal b) {
 static Exact divide_to(Call *call, Decimal a, Decimal b, int scale, Rounding rounding) {
     const Wide room = wide_power_of_ten(DECIMAL_MOST_DIGITS - 2);
     Wide divisor = wide_abs(b.digits);
+    g_assert(divisor != 0);
     if (divisor >= room)
         return too_long(call);
     Exact quotient = {{wide_abs(a.digits) / divisor, a.scale - b.scale}, scale};
@@ -226,9 +228,10 @@ Exact exact_square_root(Call *call, Exact a) {
         return too_long(call);
     long double root = sqrtl((long double)square.digits);
     Wide whole = (Wide)roundl(root);
+    int scale = square.scale / 2;
     if (a.digits != DIGITS_ROUNDED && whole * whole == square.digits)
-        return (Exact){{whole, square.scale / 2}, square.scale / 2, DIGITS_TRIMMED};
-    return exact_approximation(call, root / powl(10, square.scale / 2));
+        return (Exact){{whole, scale}, scale, DIGITS_TRIMMED};
+    return exact_approximation(call, root / powl(10, scale));
 }
 
 bool exact_hides_digits(Exact a) {

@@ -61,9 +61,7 @@ static SignatureStatus check_join_with(Signature *signature) {
 
 static CallStatus apply_join_operator(Call *call) {
     const char *a = text_argument(call, 0), *b = text_argument(call, 1);
-    char *joined = arena_alloc(call->arena, strlen(a) + strlen(b) + 1);
-    strcpy(stpcpy(joined, a), b);
-    return yield(call, value_text(joined));
+    return yield(call, value_text(arena_printf(call->arena, "%s%s", a, b)));
 }
 
 /* Joins the arguments from `first` on, without the NULLs. */
