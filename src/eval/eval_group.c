@@ -133,13 +133,6 @@ Value eval_fold(Evaluator *evaluator, const Aggregate *aggregate, const Rel *inp
     return value_null();
 }
 
-static Value grouping_bits(const Aggregate *aggregate, IntList set) {
-    uint64_t bits = 0;
-    LIST_FOREACH (key, aggregate->keys)
-        bits = bits * 2 + !int_list_has(set, *key);
-    return value_integer((int64_t)bits);
-}
-
 static ExprList keys_and_bare(Evaluator *evaluator, ExprList keys, ExprList bare) {
     ExprList visible = {0};
     LIST_FOREACH (key, keys)
@@ -168,7 +161,7 @@ static Row group_row(Evaluator *evaluator, const Rel *rel, IntList set, ExprList
         const Aggregate *aggregate = &rel->aggregates.items[i];
         record[rel->exprs.count + i] =
             aggregate->kind == AGGREGATE_GROUPING
-                ? grouping_bits(aggregate, set)
+                ? aggregate_grouping_bits(aggregate, set)
                 : eval_fold(evaluator, aggregate, rel->input, members, false);
     }
     return row_extended(evaluator, rel, standing, record);

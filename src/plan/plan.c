@@ -213,3 +213,10 @@ bool window_sees_ties(const Rel *window) {
     return frame->unit == FRAME_ROWS &&
            (frame->from.kind != EDGE_UNBOUNDED || frame->to.kind != EDGE_UNBOUNDED);
 }
+
+Value aggregate_grouping_bits(const Aggregate *aggregate, IntList set) {
+    uint64_t bits = 0;
+    LIST_FOREACH (key, aggregate->keys)
+        bits = bits * 2 + !int_list_has(set, *key);
+    return value_integer((int64_t)bits);
+}

@@ -210,3 +210,6 @@ bool compare_holds(CompareOp op, int order);
 
 /* Whether the window's value for a row can depend on how tied rows are ordered. */
 bool window_sees_ties(const Rel *window);
+
+/* The value of GROUPING in the rows of one grouping set. */
+Value aggregate_grouping_bits(const Aggregate *aggregate, IntList set);

@@ -1,0 +1,154 @@
+/*
+ * Functions with no exact encoding. Z3 knows only that equal arguments give equal results, and
+ * those values that it has been told, so what it proves holds for the real function too.
+ */
+#include "solve/encoder.h"
+
+void symbol_spell(Encoder *encoder, Symbol value, bool with_null, TermList *terms) {
+    if (with_null) {
+        Symbol zero = symbol_integer(encoder, term_integer(encoder->terms, 0));
+        LIST_PUSH(encoder->arena, terms, value.null);
+        value = symbol_if(encoder, value.null, zero,
+                          (Symbol){zero.null, value.text, value.whole, value.term});
+    }
+    LIST_PUSH(encoder->arena, terms, value.term);
+    LIST_PUSH(encoder->arena, terms, value.text);
+    LIST_PUSH(encoder->arena, terms, value.whole);
+}
+
+/* Says all that the result depends on, besides the arguments' values. */
+static const char *name_of(Encoder *encoder, const Expr *call) {
+    g_autoptr(GString) name = g_string_new(call->function->name);
+    const Type *target = call->target;
+    for (int i = 0; encoder->schema->dialect->typing != TYPING_AFFINITY && i < call->args.count;
+         i++)
+        g_string_append_printf(name, " %s", type_name(call->arg_types[i]));
+    g_string_append_printf(name, " of %d to %s by %d", call->args.count, type_name(call->type),
+                           call->compares_by);
+    if (target)
+        g_string_append_printf(name, " as %d(%d,%d) %d%d %" G_GINT64_FORMAT, target->affinity,
+                               target->length, target->scale, target->padded, target->single,
+                               target->highest);
+    return arena_strdup(encoder->arena, name->str);
+}
+
+static Symbol apply(Encoder *encoder, const Expr *call, SymbolList args) {
+    Terms *terms = encoder->terms;
+    TermList spelt = {0};
+    Term any_null = terms->no;
+    LIST_FOREACH (argument, args) {
+        symbol_spell(encoder, *argument, !call->function->strict, &spelt);
+        any_null = term_or(terms, any_null, argument->null);
+    }
+    Symbol result = symbol_unknown(encoder, call->type, name_of(encoder, call), spelt);
+    if (call->function->strict)
+        result.null = call->function->total ? any_null : term_or(terms, any_null, result.null);
+    else if (call->function->total)
+        result.null = term_and(terms, any_null, result.null);
+    return result;
+}
+
+static bool compute(Encoder *encoder, const Expr *call, const Value *args, Value *result) {
+    Call concrete = {encoder->arena,   encoder->schema->dialect, args,        call->arg_types,
+                     call->args.count, call->compares_by,        call->target};
+    bool done = function_call(call->function, &concrete) == CALL_DONE;
+    *result = concrete.result;
+    return done;
+}
+
+Symbol encode_black_box(Encoder *encoder, const Expr *call, SymbolList args) {
+    ValueList constants = {0};
+    LIST_FOREACH (argument, args)
+        if (argument->constant)
+            LIST_PUSH(encoder->arena, &constants, *argument->constant);
+    Value value = {0};
+    Symbol result = apply(encoder, call, args);
+    if (constants.count == args.count && compute(encoder, call, constants.items, &value)) {
+        black_box_learn(encoder, call, constants.items);
+        return symbol_constant(encoder, value);
+    }
+    if (g_hash_table_add(encoder->known, result.term))
+        LIST_PUSH(encoder->arena, &encoder->boxes, (BlackBox){call, args, result});
+    return result;
+}
+
+bool black_box_learn(Encoder *encoder, const Expr *call, const Value *args) {
+    Value value = {0};
+    if (!compute(encoder, call, args, &value))
+        return false;
+    Terms *terms = encoder->terms;
+    const char *refusal = encoder->refusal;
+    SymbolList constants = {0};
+    for (int i = 0; i < call->args.count; i++)
+        LIST_PUSH(encoder->arena, &constants, symbol_constant(encoder, args[i]));
+    Symbol unknown = apply(encoder, call, constants);
+    Symbol known = symbol_constant(encoder, value);
+    /* A value that cannot be encoded is only a lesson lost. */
+    if (encoder->refusal != refusal) {
+        encoder->refusal = refusal;
+        return false;
+    }
+    Term fact = symbol_same(encoder, unknown, known);
+    if (!value_is_null(value))
+        fact = term_and(terms, fact, term_equal(terms, unknown.whole, known.whole));
+    if (fact == terms->no)
+        encoder_refuse(encoder, "a function yields a value outside its type");
+    if (g_hash_table_add(encoder->known, fact))
+        encoder_assert(encoder, fact);
+    return true;
+}
+
+/* The call of a function that SQL has no name for. */
+static const Expr *private_call(Encoder *encoder, const Function *function, TypeKind from,
+                                TypeKind to, Collation collation) {
+    LIST_FOREACH (box, encoder->boxes)
+        if (box->call->function == function && box->call->arg_types[0] == from &&
+            box->call->compares_by == collation)
+            return box->call;
+    Expr *call = ARENA_NEW(encoder->arena, Expr);
+    *call = (Expr){EXPR_CALL,
+                   to,
+                   .args = {.count = 1},
+                   .compares_by = collation,
+                   .function = function,
+                   .arg_types = arena_copy(encoder->arena, &from, sizeof from)};
+    return call;
+}
+
+static CallStatus apply_collation(Call *call) {
+    call->result = value_collation_key(call->arena, call->args[0], call->collation);
+    return CALL_DONE;
+}
+
+Symbol symbol_collated(Encoder *encoder, Symbol value, Collation collation) {
+    static const Function KEY = {"collation key",         ANY_DIALECT, 1, 1, true, true,
+                                 .apply = apply_collation};
+    Terms *terms = encoder->terms;
+    if (collation == COLLATION_BINARY || value.text == terms->no)
+        return value;
+    Symbol text = symbol_text(encoder, value.null, value.term);
+    text.constant = value.constant;
+    SymbolList args = {arena_copy(encoder->arena, &text, sizeof text), 1};
+    Symbol key = encode_black_box(
+        encoder, private_call(encoder, &KEY, TYPE_TEXT, TYPE_TEXT, collation), args);
+    return symbol_if(encoder, value.text, key, value);
+}
+
+static CallStatus apply_sum_of_one(Call *call) {
+    return aggregate_fold(AGGREGATE_SUM, value_null(), call);
+}
+
+Symbol symbol_summable(Encoder *encoder, Symbol value, const Expr *argument) {
+    static const Function SUM = {
+        "sum of one", ANY_DIALECT, 1, 1, true, true, .apply = apply_sum_of_one};
+    if (value.text == encoder->terms->no)
+        return value;
+    if (encoder->schema->dialect->typing == TYPING_AFFINITY && value.text != encoder->terms->yes)
+        return symbol_if(
+            encoder, value.text,
+            symbol_summable(encoder, symbol_text(encoder, value.null, value.term), argument),
+            value);
+    SymbolList args = {arena_copy(encoder->arena, &value, sizeof value), 1};
+    return encode_black_box(
+        encoder, private_call(encoder, &SUM, argument->type, TYPE_NUMBER, COLLATION_BINARY), args);
+}
