@@ -1,0 +1,4 @@
+sqlattest = executable('sqlattest',
+  'command.c', 'diff_command.c', 'main.c', 'show.c',
+  dependencies: witness,
+  install: true)

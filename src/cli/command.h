@@ -1,0 +1,66 @@
+/* What the commands share: their options, their input, and how they end. */
+#pragma once
+
+#include "base/output.h"
+#include "witness/workspace.h"
+
+typedef enum {
+    STATUS_FINE = 0,
+    STATUS_FOUND = 1,
+    STATUS_FAILED = 2,
+    STATUS_UNDECIDED = 3,
+} Status;
+
+/* One run of a command. */
+typedef struct {
+    Arena *arena;
+    const atomic_bool *interrupted;
+    TextList arguments; /* those that are not options */
+    Error error;
+
+    /* The options that every command has. */
+    const char *format; /* one of those that the command lists */
+    const char *output_path;
+    const Dialect *dialect;
+    double timeout;
+    bool timeout_given;
+    uint64_t seed;
+    const char *engine_address;
+    Engine *engine; /* opened by invocation_setup */
+} Invocation;
+
+typedef struct {
+    const char *name;
+    const char *usage; /* the arguments */
+    const char *summary;
+    const char *example;
+    const char *formats; /* parted by bars; the first is the default */
+    Status (*run)(Invocation *invocation, int argc, char **argv);
+} Command;
+
+extern const Command DIFF_COMMAND;
+extern const Command GEN_COMMAND;
+
+/* Reads the common options and the command's own. Prints the help and exits if that is asked for.
+ */
+bool invocation_parse(Invocation *invocation, const Command *command, const GOptionEntry *own,
+                      int argc, char **argv);
+
+bool invocation_wants(const Invocation *invocation, const char *format);
+
+/* Says that the arguments do not fit the usage. Returns false. */
+bool invocation_fail_usage(Invocation *invocation, const Command *command, const char *wanted);
+
+/* A file of SQL, or the schema of a SQLite database. NULL on failure. */
+const Source *invocation_read_schema(Invocation *invocation, const char *path);
+
+/* Reads the schema and so many queries from the arguments, opens the engine, and starts the clock.
+ */
+bool invocation_setup(Invocation *invocation, int queries, Setup *setup);
+
+/* Reads a whole number for an option. */
+bool parse_number(const char *option, const char *text, int64_t least, int64_t most,
+                  int64_t *number, Error *error);
+
+/* Writes the value and a newline, and releases it. */
+void write_json(FILE *stream, json_t *json);

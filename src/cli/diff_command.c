@@ -1,0 +1,149 @@
+#include "cli/command.h"
+#include "cli/show.h"
+#include "witness/diff.h"
+
+enum { LARGEST_BOUND = 1000 };
+
+static void show_both(const Screen *screen, const Workspace *workspace, const Diff *diff) {
+    show_database(screen, &diff->exhibit.database);
+    for (int i = 0; i < MOST_SUBJECTS; i++) {
+        const Result *result = &diff->results[i];
+        const char *title =
+            arena_printf(screen->arena, "%s %s", workspace->subjects[i].source->name,
+                         diff->verdict == VERDICT_OPEN ? "may return" : "returns");
+        show_result(screen, title, result,
+                    result_unmatched(screen->arena, result, &diff->results[!i], diff->comparison),
+                    "<>"[i]);
+    }
+}
+
+static void show_disagreement(const Screen *screen, const Workspace *workspace,
+                              const Disagreement *found) {
+    fputc('\n', screen->stream);
+    show_heading(
+        screen,
+        "The engine and the evaluator disagree about %s on this database, so it decides nothing:",
+        workspace->subjects[found->subject].source->name);
+    show_database(screen, &found->exhibit.database);
+    show_result(screen, "the evaluator expects", &found->expected, NULL, ' ');
+    show_result(screen, "the engine returns", &found->actual, NULL, ' ');
+}
+
+static void show_diff(const Screen *screen, const Workspace *workspace, const Diff *diff) {
+    const char *bound = counted(screen->arena, diff->bound, "row");
+    if (diff->verdict == VERDICT_SAME) {
+        show_heading(screen, "The queries are the same on every database with up to %s a table.",
+                     bound);
+    } else if (diff->verdict == VERDICT_UNKNOWN) {
+        show_heading(screen, "Unknown: %s.", diff->reason);
+    } else if (diff->verdict == VERDICT_OPEN) {
+        show_heading(screen,
+                     "Up to %s a table, the queries can differ only where SQL leaves the result to "
+                     "the engine, as here:",
+                     bound);
+        show_both(screen, workspace, diff);
+    } else {
+        if (diff->results[0].width != diff->results[1].width)
+            show_heading(screen, "The queries differ: one has %s and the other %d. For example:",
+                         counted(screen->arena, diff->results[0].width, "column"),
+                         diff->results[1].width);
+        else
+            show_heading(screen, "The queries differ on this database:");
+        show_both(screen, workspace, diff);
+        if (diff->replayed_on)
+            fprintf(screen->stream, "\nBoth ran on %s.\n", diff->replayed_on);
+        else
+            fputs("\nOnly the reference evaluator ran them; --engine replays them on a server.\n",
+                  screen->stream);
+    }
+    show_list(screen, "Assuming:", diff->assumptions);
+    show_list(screen, "Warnings:", diff->warnings);
+    if (diff->disagreement)
+        show_disagreement(screen, workspace, diff->disagreement);
+}
+
+static bool read_options(const char *rows, const char *compare, DiffOptions *options,
+                         Error *error) {
+    static const char *const COMPARISONS[] = {
+        [COMPARE_BAG] = "bag", [COMPARE_SET] = "set", [COMPARE_LIST] = "list"};
+    int64_t bound = 0;
+    if (rows && !parse_number("--rows", rows, 1, LARGEST_BOUND, &bound, error))
+        return false;
+    options->rows = (int)bound;
+    for (Comparison comparison = COMPARE_BAG; comparison <= COMPARE_LIST; comparison++) {
+        options->comparison = comparison;
+        if (!compare || strcmp(compare, COMPARISONS[comparison]) == 0)
+            return true;
+    }
+    return error_set(error, ERROR_INPUT, "--compare takes bag, set or list, not `%s`", compare);
+}
+
+static bool write_smt(Workspace *workspace, const DiffOptions *options, const char *path,
+                      Error *error) {
+    const char *script = diff_to_smt(workspace, options, error);
+    g_auto(Output) output = {0};
+    if (!script || !output_open(&output, path, error))
+        return false;
+    fputs(script, output.stream);
+    return output_commit(&output, error);
+}
+
+static Status diff_pair(Invocation *invocation, const DiffOptions *options, const char *smt_path) {
+    static const Status STATUSES[] = {[VERDICT_SAME] = STATUS_FINE,
+                                      [VERDICT_DIFFER] = STATUS_FOUND,
+                                      [VERDICT_OPEN] = STATUS_UNDECIDED,
+                                      [VERDICT_UNKNOWN] = STATUS_UNDECIDED};
+    Error *error = &invocation->error;
+    Setup setup = {0};
+    if (!invocation_setup(invocation, MOST_SUBJECTS, &setup))
+        return STATUS_FAILED;
+    g_autoptr(Workspace) workspace = workspace_open(invocation->arena, &setup, error);
+    if (!workspace || (smt_path && !write_smt(workspace, options, smt_path, error)))
+        return STATUS_FAILED;
+    if (smt_path && strcmp(smt_path, "-") == 0)
+        return STATUS_FINE;
+    Diff diff = {0};
+    g_auto(Output) output = {0};
+    if (!output_open(&output, invocation->output_path, error) ||
+        !diff_run(workspace, options, &diff, error))
+        return STATUS_FAILED;
+    Screen screen = screen_on(output.stream, invocation->arena, setup.dialect);
+    if (invocation_wants(invocation, "json"))
+        write_json(output.stream, diff_to_json(&diff));
+    else
+        show_diff(&screen, workspace, &diff);
+    return output_commit(&output, error) ? STATUSES[diff.verdict] : STATUS_FAILED;
+}
+
+static Status run(Invocation *invocation, int argc, char **argv) {
+    g_autofree char *rows = NULL;
+    g_autofree char *compare = NULL;
+    g_autofree char *smt_path = NULL;
+    const GOptionEntry own[] = {
+        {"rows", 0, 0, G_OPTION_ARG_FILENAME, &rows,
+         "The bound of the proof (3, and more where the queries need it)", "N"},
+        {"compare", 0, 0, G_OPTION_ARG_FILENAME, &compare,
+         "bag (the default), set to ignore repeats, or list to mind the order", "HOW"},
+        {"emit-smt", 0, 0, G_OPTION_ARG_FILENAME, &smt_path,
+         "Also write the constraints as SMT-LIB; with -, write only those", "FILE"},
+        {0},
+    };
+    DiffOptions options = {0};
+    if (!invocation_parse(invocation, &DIFF_COMMAND, own, argc, argv) ||
+        !read_options(rows, compare, &options, &invocation->error))
+        return STATUS_FAILED;
+    if (invocation->arguments.count != 3) {
+        invocation_fail_usage(invocation, &DIFF_COMMAND, "a schema and two queries");
+        return STATUS_FAILED;
+    }
+    return diff_pair(invocation, &options, smt_path);
+}
+
+const Command DIFF_COMMAND = {
+    .name = "diff",
+    .usage = "SCHEMA LEFT RIGHT",
+    .summary = "Finds a small database on which two queries differ, or proves that there is none.",
+    .example = "sqlattest diff schema.sql old.sql new.sql",
+    .formats = "text|json",
+    .run = run,
+};

@@ -1,0 +1,32 @@
+/* Results and databases as tables for people. */
+#pragma once
+
+#include "witness/workspace.h"
+
+#include <stdio.h>
+
+typedef struct {
+    FILE *stream;
+    Arena *arena;
+    const Dialect *dialect;
+    bool colour;
+} Screen;
+
+/* Uses colour on a terminal, unless NO_COLOR is set. */
+Screen screen_on(FILE *stream, Arena *arena, const Dialect *dialect);
+
+/* A line that stands out. */
+void show_heading(const Screen *screen, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* `marked` says for each row whether to put `mark` before it; it may be NULL. */
+void show_result(const Screen *screen, const char *title, const Result *result, const bool *marked,
+                 char mark);
+
+/* The columns that matter, of each table that has rows or is queried. */
+void show_database(const Screen *screen, const Database *database);
+
+/* A title and an item a line; nothing for an empty list. */
+void show_list(const Screen *screen, const char *title, TextList items);
+
+/* "1 row", "2 rows" */
+const char *counted(Arena *arena, int64_t count, const char *noun);

@@ -1,0 +1,156 @@
+#include "witness/diff.h"
+
+#include "plan/walk.h"
+#include "witness/differ.h"
+
+static void prepare(Workspace *workspace, const DiffOptions *options) {
+    for (int i = 0; options->comparison == COMPARE_LIST && i < MOST_SUBJECTS; i++)
+        if (workspace->subjects[i].query)
+            query_show_order(workspace->schema, workspace->subjects[i].query);
+}
+
+/* What the queries do that a proof must make assumptions about. */
+typedef struct {
+    bool computes;
+    bool may_fail;
+    bool compares_text;
+    bool has_equal_spellings;
+} Habits;
+
+static bool note_expr(Expr *expr, void *context) {
+    Habits *habits = context;
+    Operation operation = expr->function ? expr->function->operation : OPERATION_OTHER;
+    habits->computes |= operation != OPERATION_OTHER && operation != OPERATION_PATTERN &&
+                        operation != OPERATION_TEXT_AFFINITY &&
+                        operation != OPERATION_NUMERIC_AFFINITY;
+    habits->may_fail |= expr->kind == EXPR_SCALAR || expr->kind == EXPR_CALL;
+    habits->compares_text |= expr->type == TYPE_TEXT;
+    habits->has_equal_spellings |=
+        expr_collation(expr) != COLLATION_BINARY && expr->kind == EXPR_COLUMN;
+    return true;
+}
+
+static bool note_rel(Rel *rel, void *context) {
+    Habits *habits = context;
+    LIST_FOREACH (aggregate, rel->aggregates)
+        habits->computes |= aggregate->kind >= AGGREGATE_SUM && aggregate->kind <= AGGREGATE_AVG;
+    return true;
+}
+
+static TextList list_assumptions(const Workspace *workspace) {
+    Arena *arena = workspace->arena;
+    const Schema *schema = workspace->schema;
+    Habits habits = {0};
+    for (int i = 0; i < MOST_SUBJECTS; i++)
+        walk_rel(workspace->subjects[i].query->root, &(Visitor){note_rel, note_expr, &habits});
+    TextList list = {0};
+    LIST_PUSH(
+        arena, &list,
+        "valid data: each column holds values of its declared type, and the constraints hold");
+    if (habits.computes)
+        LIST_PUSH(arena, &list, "exact arithmetic with no overflow");
+    if (habits.may_fail && schema->dialect->id != SQLITE)
+        LIST_PUSH(arena, &list, "neither query raises an error");
+    if (habits.compares_text && schema->dialect->id == POSTGRES)
+        LIST_PUSH(arena, &list, "text sorts by code point, as under the C collation");
+    if (habits.has_equal_spellings)
+        LIST_PUSH(arena, &list,
+                  "of texts that their collation makes equal, such as 'a' and 'A', both queries "
+                  "show the same one");
+    if (schema->parameters)
+        LIST_FOREACH (parameter, schema->parameters->columns)
+            LIST_PUSH(arena, &list,
+                      arena_printf(arena, "%s is the same in both queries, and of type %s",
+                                   parameter->name, type_name(parameter->type.kind)));
+    return list;
+}
+
+static const Error *first_problem(const Workspace *workspace) {
+    return &workspace->subjects[workspace->subjects[0].query != NULL].problem;
+}
+
+static void search_without_plans(Differ *differ) {
+    Workspace *workspace = differ->workspace;
+    const Error *problem = first_problem(workspace);
+    Position at = source_position(problem->source, problem->span.start);
+    const char *why = arena_printf(workspace->arena, "%s:%d:%d: %s", problem->source->name, at.line,
+                                   at.column, problem->message);
+    if (differ_search(differ, G_MAXINT))
+        LIST_PUSH(workspace->arena, &differ->diff->warnings,
+                  arena_printf(workspace->arena, "%s, so only SQLite ran the queries", why));
+    else
+        differ->diff->reason =
+            arena_printf(workspace->arena, "%s, and no difference showed in %d databases on SQLite",
+                         why, differ->turn);
+}
+
+/* With no database that gives either query a row, their widths alone tell them apart. */
+static void differ_by_width(Differ *differ) {
+    Workspace *workspace = differ->workspace;
+    Database empty = generator_empty(workspace->generator, workspace->arena);
+    Diff *diff = differ->diff;
+    diff->verdict = VERDICT_DIFFER;
+    diff->exhibit = workspace_exhibit(workspace, workspace->arena, &empty);
+    for (int i = 0; i < MOST_SUBJECTS; i++)
+        diff->results[i] = (Result){workspace->subjects[i].width, workspace->subjects[i].names};
+    differ_compare(differ, workspace->arena, &diff->exhibit.database, diff->results);
+}
+
+bool diff_run(Workspace *workspace, const DiffOptions *options, Diff *diff, Error *error) {
+    g_autoptr(Arena) scratch = arena_new();
+    *diff = (Diff){VERDICT_UNKNOWN, options->comparison, .warnings = workspace->schema->warnings};
+    Differ differ = {workspace,
+                     options->comparison,
+                     workspace->subjects[0].width != workspace->subjects[1].width,
+                     diff,
+                     error,
+                     scratch};
+    prepare(workspace, options);
+    if (workspace->modelled)
+        differ_prove(&differ, options->rows);
+    else
+        search_without_plans(&differ);
+
+    if (differ.widths_differ && diff->verdict != VERDICT_DIFFER)
+        differ_by_width(&differ);
+    /* The proof rests on the evaluator's reading of SQL, which the engine has just contradicted. */
+    if (differ.rejected > 0 && diff->verdict != VERDICT_DIFFER) {
+        diff->verdict = VERDICT_UNKNOWN;
+        diff->bound = 0;
+        diff->reason = arena_printf(workspace->arena,
+                                    "the evaluator finds a difference that does not replay: %s",
+                                    differ.rejection);
+    }
+    if (diff->verdict == VERDICT_OPEN)
+        differ_show_open(&differ);
+    if (diff->verdict == VERDICT_DIFFER)
+        diff->bound = 0;
+    if (diff->bound > 0)
+        diff->assumptions = list_assumptions(workspace);
+    if (diff->verdict == VERDICT_UNKNOWN &&
+        (!diff->reason || deadline_cancelled(workspace->deadline)))
+        diff->reason = "interrupted";
+    return error->kind == ERROR_NONE;
+}
+
+const char *diff_to_smt(Workspace *workspace, const DiffOptions *options, Error *error) {
+    if (!workspace->modelled || !workspace_solver(workspace)) {
+        *error = workspace->modelled ? workspace->solver_problem : *first_problem(workspace);
+        return NULL;
+    }
+    const char *reason = "the queries have different numbers of columns";
+    const char *script = NULL;
+    prepare(workspace, options);
+    Question question = {SEEK_ANY_DIFFERENCE,
+                         options->rows > 0 ? options->rows : USUAL_BOUND,
+                         NULL,
+                         workspace->subjects[0].query,
+                         workspace->subjects[1].query,
+                         options->comparison};
+    if (question.left->width == question.right->width)
+        script = solver_to_smt(workspace->solver, workspace->arena, &question, workspace->deadline,
+                               &reason);
+    if (!script)
+        error_set(error, ERROR_UNMODELLED, "there are no constraints to write: %s", reason);
+    return script;
+}

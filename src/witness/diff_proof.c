@@ -1,0 +1,151 @@
+/* The solver's part of `diff`: ever more rows, until there is a difference or the bound is reached.
+ */
+#include "witness/differ.h"
+#include "witness/reach.h"
+
+enum { FIRST_SEARCH = 1500, SECOND_SEARCH = 4000, LONG_SEARCH = 40000 };
+
+/* Shares of the time that is left. */
+static const double FIRST_ATTEMPT_SHARE = 0.25;
+static const double REACH_SHARE = 0.15;
+static const double RESERVE_SHARE = 0.03;
+
+static Deadline share_of(const Differ *differ, double share) {
+    Deadline whole = differ->workspace->deadline;
+    return deadline_within(whole, deadline_seconds_left(whole) * share);
+}
+
+static bool is_answered(const Differ *differ) {
+    return differ->diff->verdict == VERDICT_DIFFER || differ->error->kind != ERROR_NONE;
+}
+
+static Likeness replay_model(Differ *differ, const Database *database) {
+    Result shown[MOST_SUBJECTS];
+    arena_clear(differ->scratch);
+    Likeness likeness = differ_compare(differ, differ->scratch, database, shown);
+    if (likeness == LIKENESS_OPEN && !differ->open.schema)
+        differ->open = database_copy(differ->workspace->arena, database);
+    return likeness;
+}
+
+static bool accept_difference(Database *database, void *differ) {
+    return replay_model(differ, database) == LIKENESS_DIFFERENT && differ_adopt(differ, database);
+}
+
+static bool accept_openness(Database *database, void *differ) {
+    Likeness likeness = replay_model(differ, database);
+    return likeness == LIKENESS_OPEN ||
+           (likeness == LIKENESS_DIFFERENT && differ_adopt(differ, database));
+}
+
+static bool accept_any_choice(Database *database, void *differ) {
+    accept_openness(database, differ);
+    return true;
+}
+
+static Answer ask(Differ *differ, Seek seek, int rows) {
+    Workspace *workspace = differ->workspace;
+    g_autoptr(Arena) arena = arena_new();
+    Question question = {seek,
+                         rows,
+                         NULL,
+                         workspace->subjects[0].query,
+                         workspace->subjects[1].query,
+                         differ->comparison,
+                         seek == SEEK_SURE_DIFFERENCE ? accept_difference
+                         : seek == SEEK_CHOICE        ? accept_any_choice
+                                                      : accept_openness,
+                         differ};
+    Answer answer =
+        workspace_ask(workspace, arena, &question, share_of(differ, FIRST_ATTEMPT_SHARE));
+    if (!answer.timed_out || differ_search(differ, LONG_SEARCH))
+        return answer;
+    question.attempt++;
+    return workspace_ask(workspace, arena, &question, share_of(differ, 1 - RESERVE_SHARE));
+}
+
+/* Raises the proved bound to `rows`. Else gives the reason, which is NULL once there is an answer.
+ */
+static const char *prove_at(Differ *differ, int rows) {
+    Answer answer = ask(differ, SEEK_SURE_DIFFERENCE, rows);
+    if (answer.status == SOLVE_IMPOSSIBLE)
+        differ->diff->bound = rows;
+    return answer.reason;
+}
+
+static const char *prove_up_to(Differ *differ, int bound) {
+    while (differ->diff->bound < bound && !is_answered(differ)) {
+        int proved = differ->diff->bound;
+        const char *reason = prove_at(differ, MIN(bound, proved < 8 ? proved + 1 : proved * 2));
+        if (reason)
+            return reason;
+    }
+    return NULL;
+}
+
+/* No settled result differs. Gives the reason if it stays unknown whether an open one can. */
+static const char *look_for_openness(Differ *differ, int bound) {
+    Answer answer = ask(differ, SEEK_CHOICE, bound);
+    if (answer.status != SOLVE_IMPOSSIBLE && !is_answered(differ) && !differ->open.schema)
+        answer = ask(differ, SEEK_ANY_DIFFERENCE, bound);
+    if (is_answered(differ))
+        return NULL;
+    if (answer.status == SOLVE_IMPOSSIBLE)
+        differ->diff->verdict = VERDICT_SAME;
+    else if (differ->open.schema)
+        differ->diff->verdict = VERDICT_OPEN;
+    return differ->diff->verdict == VERDICT_UNKNOWN ? answer.reason : NULL;
+}
+
+static int rows_needed(Differ *differ, int rows) {
+    Workspace *workspace = differ->workspace;
+    Deadline deadline = share_of(differ, REACH_SHARE);
+    for (int i = 0; i < MOST_SUBJECTS; i++)
+        rows = MAX(rows, reach_by_numbers(workspace->arena, workspace->subjects[i].query->root));
+    for (int i = 0; i < MOST_SUBJECTS; i++)
+        rows = reach_by_solving(workspace, workspace->subjects[i].query, rows, deadline);
+    return rows;
+}
+
+/* Queries of different widths differ everywhere; what is wanted is a row to show for it. */
+static void show_a_row(Differ *differ) {
+    Workspace *workspace = differ->workspace;
+    g_autoptr(Arena) arena = arena_new();
+    for (int i = 0; i < MOST_SUBJECTS && !is_answered(differ); i++) {
+        const Query *query = workspace->subjects[i].query;
+        Question question = {SEEK_ROW, MAX(USUAL_BOUND, reach_by_numbers(arena, query->root)),
+                             query->root, .accept = accept_difference, .context = differ};
+        workspace_ask(workspace, arena, &question, share_of(differ, FIRST_ATTEMPT_SHARE));
+    }
+}
+
+void differ_prove(Differ *differ, int rows) {
+    Diff *diff = differ->diff;
+    if (differ_search(differ, FIRST_SEARCH))
+        return;
+    if (differ->widths_differ) {
+        show_a_row(differ);
+        return;
+    }
+    int bound = rows > 0 ? rows : USUAL_BOUND;
+    const char *reason = prove_up_to(differ, bound);
+    if (!reason && !is_answered(differ) && !differ_search(differ, SECOND_SEARCH) && rows == 0) {
+        bound = rows_needed(differ, bound);
+        reason = prove_up_to(differ, bound);
+    }
+    if (!reason && !is_answered(differ))
+        reason = look_for_openness(differ, bound);
+    if (!reason || is_answered(differ) || differ_search(differ, G_MAXINT))
+        return;
+    Arena *arena = differ->workspace->arena;
+    if (diff->bound == bound)
+        diff->reason = arena_printf(
+            arena, "no settled result differs up to %d rows a table, but an open one might: %s",
+            bound, reason);
+    else if (diff->bound > 0)
+        diff->reason =
+            arena_printf(arena, "no difference up to %d row%s a table, but no proof for %d: %s",
+                         diff->bound, diff->bound == 1 ? "" : "s", bound, reason);
+    else
+        diff->reason = arena_printf(arena, "no difference found, and no proof: %s", reason);
+}

@@ -1,0 +1,82 @@
+#include "witness/reach.h"
+
+#include "plan/walk.h"
+#include "witness/classes.h"
+
+#include <math.h>
+
+enum { MOST_ROWS = 1000000 };
+
+static int rows_for(double count) {
+    return (int)floor(CLAMP(count, 0, MOST_ROWS)) + 1;
+}
+
+static double constant_count(const Expr *expr) {
+    return expr && value_is_number(expr->value) ? MAX(0, value_to_double(expr->value)) : 0;
+}
+
+static int most_scans_of_one_table(const Rel *join) {
+    int most = 0;
+    LIST_FOREACH (source, join->sources) {
+        int scans = 0;
+        LIST_FOREACH (other, join->sources)
+            scans += (*source)->kind == REL_SCAN && (*other)->table == (*source)->table;
+        most = MAX(most, scans);
+    }
+    return most;
+}
+
+static int reach_of_window(const Rel *window) {
+    const Aggregate *call = &window->aggregates.items[0];
+    bool has_distance =
+        call->kind == WINDOW_LAG || call->kind == WINDOW_LEAD || call->kind == WINDOW_NTH_VALUE;
+    double distance = has_distance && call->args.count > 1 ? constant_count(call->args.items[1])
+                      : call->kind == WINDOW_NTILE         ? constant_count(call->args.items[0])
+                                                           : 0;
+    const FrameEdge edges[] = {window->frame.from, window->frame.to};
+    for (int i = 0; i < 2 && window->frame.unit != FRAME_RANGE; i++)
+        if (!value_is_null(edges[i].offset))
+            distance = MAX(distance, value_to_double(edges[i].offset) + 1);
+    return rows_for(distance);
+}
+
+int reach_by_numbers(Arena *arena, Rel *plan) {
+    int rows = 1;
+    RelList operators = rel_operators(arena, plan);
+    LIST_FOREACH (rel, operators) {
+        rows = MAX(rows, rows_for(constant_count((*rel)->limit) + constant_count((*rel)->offset)));
+        if ((*rel)->kind == REL_JOIN)
+            rows = MAX(rows, most_scans_of_one_table(*rel));
+        if ((*rel)->kind == REL_WINDOW)
+            rows = MAX(rows, reach_of_window(*rel));
+    }
+    ExprList exprs = rel_all_expressions(arena, plan);
+    LIST_FOREACH (expr, exprs)
+        for (int side = 0; (*expr)->kind == EXPR_COMPARE && side < 2; side++)
+            if (expr_counts_rows(arena, (*expr)->args.items[side]))
+                rows = MAX(rows, rows_for(constant_count((*expr)->args.items[!side])));
+    return rows;
+}
+
+static bool accept_any(G_GNUC_UNUSED Database *database, G_GNUC_UNUSED void *context) {
+    return true;
+}
+
+int reach_by_solving(Workspace *workspace, const Query *query, int rows, Deadline deadline) {
+    static const int SIZES[] = {3, 4, 5, 6, 8, 10, 12, 16, 24, 32};
+    g_autoptr(Arena) scratch = arena_new();
+    ClassList classes = classes_of(workspace->schema, query);
+    LIST_FOREACH (class, classes) {
+        for (size_t i = 0; class->may_need_rows && i < G_N_ELEMENTS(SIZES); i++) {
+            if (SIZES[i] < rows)
+                continue;
+            Question question = {SEEK_ROW, SIZES[i], class->probe, .accept = accept_any};
+            SolveStatus status = workspace_ask(workspace, scratch, &question, deadline).status;
+            if (status == SOLVE_FOUND)
+                rows = SIZES[i];
+            if (status != SOLVE_IMPOSSIBLE)
+                break;
+        }
+    }
+    return rows;
+}

@@ -1,0 +1,26 @@
+/* A query under study. If it has no plan but SQLite accepts it, SQLite can still run it. */
+#pragma once
+
+#include "engine/engine.h"
+#include "plan/bind.h"
+
+typedef struct {
+    const Source *source;
+    Query *query;  /* NULL if it is not modelled */
+    Error problem; /* why not */
+    const char *sql;
+    int offset; /* of the SQL in its source */
+    int width;
+    const char **names;   /* of the columns */
+    const char *shuffled; /* with no plan: the SQL with ties before a LIMIT broken at random */
+} Subject;
+
+/*
+ * Binds the query. False if that fails and no engine can take over. With no plan, every table and
+ * column that its words name counts as read, and its literals are added to `constants`.
+ */
+bool subject_bind(Subject *subject, Schema *schema, const Source *source, ValueList *constants,
+                  Error *error);
+
+/* Lets SQLite, with the tables in place, have the last word on whether this is a query. */
+bool subject_vet(Subject *subject, Arena *arena, Engine *sqlite, Error *error);
