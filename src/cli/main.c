@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-static const Command *const COMMANDS[] = {&DIFF_COMMAND};
+static const Command *const COMMANDS[] = {&GEN_COMMAND, &DIFF_COMMAND};
 
 /* A signal handler can reach nothing but a global. */
 static atomic_bool interrupted;

@@ -46,5 +46,5 @@ json_t *suite_head_to_json(const Workspace *workspace);
 /* `covers`, `inserts`, `parameters` if there are any, and `expected`. */
 json_t *case_to_json(const Case *test);
 
-/* The head, `cases`, and the rest of the suite. */
-json_t *suite_to_json(const Workspace *workspace, const Suite *suite);
+/* The fields that follow `cases`. */
+json_t *suite_tail_to_json(const Suite *suite);

@@ -1,0 +1,155 @@
+#include "cli/scope.h"
+#include "cli/show.h"
+#include "cli/suite_writer.h"
+
+#include <inttypes.h>
+
+static void show_summary(const Screen *screen, const Suite *suite) {
+    Arena *arena = screen->arena;
+    int covered = 0;
+    LIST_FOREACH (test, suite->cases)
+        covered += test->covers.count;
+    show_heading(screen, "%s for %s.", counted(arena, suite->cases.count, "database"),
+                 counted(arena, covered, "class"));
+    const MutationScore *mutants = &suite->mutants;
+    fprintf(screen->stream,
+            "They kill %d of %s; %d more %s the same as the query up to %s a table.\n",
+            mutants->killed, counted(arena, mutants->total, "mutant"), mutants->equivalent,
+            mutants->equivalent == 1 ? "is" : "are", counted(arena, suite->bound, "row"));
+    if (suite->replayed_on)
+        fprintf(screen->stream, "Each expected result was confirmed on %s.\n", suite->replayed_on);
+    show_list(screen,
+              arena_printf(
+                  arena, "Impossible with up to %s a table:", counted(arena, suite->bound, "row")),
+              suite->impossible);
+    show_list(screen, "Undecided:", suite->undecided);
+    show_list(screen, "Mutants neither killed nor shown to be the same:", mutants->survived);
+    show_list(screen, "Warnings:", suite->warnings);
+}
+
+static void warn_on_stderr(TextList warnings) {
+    LIST_FOREACH (warning, warnings)
+        fprintf(stderr, "warning: %s\n", *warning);
+}
+
+static Status write_suite(Invocation *invocation, Workspace *workspace, int rows, FILE *stream) {
+    Suite suite = {0};
+    if (!gen_run(workspace, &(GenOptions){rows}, &suite, &invocation->error))
+        return STATUS_FAILED;
+    SuiteWriter writer = suite_writer_start(invocation->format, stream, workspace);
+    LIST_FOREACH (test, suite.cases)
+        suite_writer_add(&writer, invocation->arena, test);
+    suite_writer_finish(&writer, suite_tail_to_json(&suite));
+    Screen screen = screen_on(stream, invocation->arena, workspace->schema->dialect);
+    if (invocation_wants(invocation, "text"))
+        show_summary(&screen, &suite);
+    else if (!invocation_wants(invocation, "json"))
+        warn_on_stderr(suite.warnings);
+    return suite.undecided.count > 0 || suite.cases.count == 0 ? STATUS_UNDECIDED : STATUS_FINE;
+}
+
+typedef struct {
+    Workspace *workspace;
+    SuiteWriter *writer; /* NULL when only counting */
+    int64_t databases;
+    int64_t without_result; /* the result is open there, or the query fails */
+} Census;
+
+static bool write_case(Arena *arena, const Database *database, void *context) {
+    Census *census = context;
+    Workspace *workspace = census->workspace;
+    census->databases++;
+    if (!census->writer)
+        return true;
+    Outcome outcome =
+        eval_query(workspace->evaluator, arena, database, workspace->subjects[0].query);
+    if (outcome.status != EVAL_DONE || outcome.results.count != 1) {
+        census->without_result++;
+        return true;
+    }
+    Case test = {workspace_exhibit(workspace, arena, database),
+                 .expected = outcome.results.items[0]};
+    suite_writer_add(census->writer, arena, &test);
+    return !ferror(census->writer->stream);
+}
+
+static Status write_all(Invocation *invocation, Workspace *workspace, const EnumerationScope *scope,
+                        bool only_count, FILE *stream) {
+    const Subject *subject = &workspace->subjects[0];
+    Deadline deadline = invocation->timeout_given
+                            ? workspace->deadline
+                            : (Deadline){.cancelled = invocation->interrupted};
+    /* A first, empty pass finds any fault of the scope before a byte is written. */
+    if (!enumerate_databases(workspace->schema, subject->query, scope, (Deadline){1}, write_case,
+                             &(Census){0}, &invocation->error))
+        return STATUS_FAILED;
+    SuiteWriter writer =
+        only_count ? (SuiteWriter){0} : suite_writer_start(invocation->format, stream, workspace);
+    Census census = {workspace, only_count ? NULL : &writer};
+    enumerate_databases(workspace->schema, subject->query, scope, deadline, write_case, &census,
+                        &invocation->error);
+
+    bool complete = !deadline_passed(deadline);
+    TextList warnings = workspace->schema->warnings;
+    if (census.without_result > 0)
+        LIST_PUSH(invocation->arena, &warnings,
+                  arena_printf(invocation->arena,
+                               "%s left out, because the result is open there or the query fails",
+                               counted(invocation->arena, census.without_result, "database")));
+    if (!complete)
+        LIST_PUSH(invocation->arena, &warnings, "stopped before the end of the scope");
+    json_t *tail = json_pack("{s:I, s:I, s:b, s:o}", "count", (json_int_t)census.databases,
+                             "left_out", (json_int_t)census.without_result, "complete", complete,
+                             "warnings", text_list_to_json(warnings));
+    if (!only_count)
+        suite_writer_finish(&writer, json_incref(tail));
+    if (only_count && invocation_wants(invocation, "json"))
+        write_json(stream, json_incref(tail));
+    else if (only_count)
+        fprintf(stream, "%" PRId64 "\n", census.databases);
+    if (!invocation_wants(invocation, "json"))
+        warn_on_stderr(warnings);
+    json_decref(tail);
+    return complete ? STATUS_FINE : STATUS_UNDECIDED;
+}
+
+static Status run(Invocation *invocation, int argc, char **argv) {
+    Error *error = &invocation->error;
+    g_auto(ScopeOptions) options = {0};
+    gboolean only_count = false;
+    const GOptionEntry own[] = {
+        SCOPE_OPTION_ENTRIES(options),
+        {"count", 0, 0, G_OPTION_ARG_NONE, &only_count, "With --all: only count the databases",
+         NULL},
+        {0},
+    };
+    EnumerationScope scope = {0};
+    Setup setup = {0};
+    if (!invocation_parse(invocation, &GEN_COMMAND, own, argc, argv) ||
+        !scope_read(&options, &scope, error) ||
+        (only_count && !options.all && !error_set(error, ERROR_INPUT, "--count goes with --all")) ||
+        (invocation->arguments.count != 2 &&
+         !invocation_fail_usage(invocation, &GEN_COMMAND, "a schema and a query")) ||
+        !invocation_setup(invocation, 1, &setup))
+        return STATUS_FAILED;
+    setup.whole_schema = options.all;
+    g_autoptr(Workspace) workspace = workspace_open(invocation->arena, &setup, error);
+    if (workspace && !workspace->modelled)
+        *error = workspace->subjects[0].problem;
+    g_auto(Output) output = {0};
+    if (!workspace || !workspace->modelled || !output_open(&output, invocation->output_path, error))
+        return STATUS_FAILED;
+    Status status = options.all
+                        ? write_all(invocation, workspace, &scope, only_count, output.stream)
+                        : write_suite(invocation, workspace, scope.most_rows, output.stream);
+    return status != STATUS_FAILED && output_commit(&output, error) ? status : STATUS_FAILED;
+}
+
+const Command GEN_COMMAND = {
+    .name = "gen",
+    .usage = "SCHEMA QUERY",
+    .summary = "Writes a small suite of test databases for a query, each with its expected result.",
+    .example = "sqlattest gen schema.sql query.sql --format sqllogictest -o query.test",
+    .formats = "text|json|sql|sqllogictest",
+    .run = run,
+};

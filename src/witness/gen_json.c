@@ -1,0 +1,26 @@
+#include "witness/gen.h"
+
+json_t *suite_head_to_json(const Workspace *workspace) {
+    const Schema *schema = workspace->schema;
+    return json_pack("{s:i, s:s, s:s, s:s}", "format", SUITE_FORMAT, "dialect",
+                     schema->dialect->name, "schema", schema->source->text, "query",
+                     workspace->subjects[0].sql);
+}
+
+json_t *case_to_json(const Case *test) {
+    json_t *json = json_pack("{s:o}", "covers", text_list_to_json(test->covers));
+    exhibit_to_json(&test->exhibit, json);
+    json_object_set_new(json, "expected", result_to_json(&test->expected));
+    return json;
+}
+
+json_t *suite_tail_to_json(const Suite *suite) {
+    const MutationScore *score = &suite->mutants;
+    json_t *mutants =
+        json_pack("{s:i, s:i, s:i, s:o}", "total", score->total, "killed", score->killed,
+                  "equivalent", score->equivalent, "survived", text_list_to_json(score->survived));
+    return json_pack(
+        "{s:o, s:o, s:i, s:o, s:s*, s:o}", "impossible", text_list_to_json(suite->impossible),
+        "undecided", text_list_to_json(suite->undecided), "bound", suite->bound, "mutants", mutants,
+        "replayed_on", suite->replayed_on, "warnings", text_list_to_json(suite->warnings));
+}
