@@ -1,81 +1,150 @@
 #include "witness/stage.h"
 
+#include "base/source.h"
 #include "eval/script.h"
-#include "sql/print.h"
+#include "sql/parse.h"
+#include "witness/stage_ddl.h"
+#include "witness/stage_text.h"
+
+/* The columns of a query's result that are CHAR(n). */
+typedef struct {
+    const char *sql;
+    IntList columns;
+} Padding;
 
 struct Stage {
     const Schema *schema;
     Engine *engine;
-    TextList clearing; /* the statements that empty the tables */
+    StageSteps steps;
+    TextList clearing;
+    LIST(Padding) paddings;
 };
 
 Engine *stage_engine(const Stage *stage) {
     return stage->engine;
 }
 
-static bool create(Stage *stage, const DdlStatement *statement, Deadline deadline, Error *error) {
-    const Schema *schema = stage->schema;
-    const char *sql = print_span(schema->arena, schema->source, statement->span);
-    Error refusal = {0};
-    if (engine_run(stage->engine, (Statement){sql}, deadline, schema->arena, NULL, &refusal) ==
-        ENGINE_DONE)
-        return true;
-    int at = statement->span.start + MAX(0, refusal.span.start);
-    return error_at(error, refusal.kind, schema->source, (Span){at, at + 1}, "%s rejects this: %s",
-                    engine_traits(stage->engine)->name, refusal.message);
+StageSteps stage_steps(const Stage *stage) {
+    return stage->steps;
 }
 
-static bool has_trigger(const Schema *schema) {
-    LIST_FOREACH (table, schema->used)
-        LIST_FOREACH (statement, (*table)->statements)
-            if ((*statement)->kind == DDL_TRIGGER)
-                return true;
-    return false;
+TextList stage_clearing(const Stage *stage) {
+    return stage->clearing;
+}
+
+Stage *stage_draft(const Schema *schema, Engine *engine, Error *error) {
+    Arena *arena = schema->arena;
+    Blueprint blueprint = {0};
+    if (!blueprint_draw(schema, engine_traits(engine), &blueprint, error))
+        return NULL;
+    Stage *stage = ARENA_NEW(arena, Stage);
+    *stage = (Stage){schema, engine, blueprint.steps};
+    for (int i = blueprint.tables.count - 1; i >= 0; i--)
+        LIST_PUSH(arena, &stage->clearing,
+                  arena_printf(arena, "DELETE FROM %s",
+                               respell_name(arena, schema, blueprint.tables.items[i]->name)));
+    return stage;
+}
+
+static void blame(const Stage *stage, const StageStep *step, const Error *refusal, Error *error) {
+    bool is_copy = stage->schema->dialect->id == SQLITE;
+    int at = step->origin.start + (is_copy ? MAX(0, refusal->span.start) : 0);
+    error_at(error, refusal->kind, stage->schema->source, (Span){at, at + 1}, "%s rejects this: %s",
+             engine_traits(stage->engine)->name, refusal->message);
+}
+
+EngineStatus stage_build(Stage *stage, Deadline deadline, Error *error) {
+    g_autoptr(Arena) arena = arena_new();
+    LIST_FOREACH (step, stage->steps) {
+        Error problem = {0};
+        EngineStatus status =
+            engine_run(stage->engine, (Statement){step->sql}, deadline, arena, NULL, &problem);
+        step->refused = status == ENGINE_REJECTED;
+        if (status == ENGINE_DONE || (step->refused && step->optional))
+            continue;
+        if (step->refused)
+            blame(stage, step, &problem, error);
+        else
+            error_set(error, problem.kind, "%s", problem.message);
+        return status;
+    }
+    return ENGINE_DONE;
 }
 
 Stage *stage_new(const Schema *schema, Engine *engine, Deadline deadline, Error *error) {
-    Stage *stage = ARENA_NEW(schema->arena, Stage);
-    *stage = (Stage){schema, engine};
-    /* A trigger may write to any table. */
-    bool needs_all = has_trigger(schema);
-    LIST_FOREACH (table, schema->tables) {
-        if ((*table)->slot < 0 && !needs_all)
-            continue;
-        LIST_FOREACH (statement, (*table)->statements)
-            if (!create(stage, *statement, deadline, error))
-                return NULL;
-        g_autoptr(GString) clear = g_string_new("DELETE FROM ");
-        print_name(clear, (*table)->name, schema->dialect);
-        LIST_PUSH(schema->arena, &stage->clearing, arena_strdup(schema->arena, clear->str));
-    }
-    LIST_FOREACH (view, schema->views)
-        if (view->used && !create(stage, view->syntax, deadline, error))
-            return NULL;
-    return stage;
+    Stage *stage = stage_draft(schema, engine, error);
+    return stage && stage_build(stage, deadline, error) == ENGINE_DONE ? stage : NULL;
+}
+
+void stage_add_load(Stage *stage, Evaluator *evaluator, Arena *arena, const Database *database,
+                    StatementList *statements) {
+    LIST_FOREACH (sql, stage->clearing)
+        LIST_PUSH(arena, statements, (Statement){*sql});
+    Inserts inserts = database_inserts(evaluator, arena, database, false);
+    LIST_FOREACH (sql, inserts.statements)
+        LIST_PUSH(arena, statements, (Statement){*sql});
 }
 
 EngineStatus stage_load(Stage *stage, Evaluator *evaluator, Arena *arena, const Database *database,
                         Deadline deadline, Error *error) {
-    LIST(Statement) statements = {0};
-    LIST_FOREACH (sql, stage->clearing)
-        LIST_PUSH(arena, &statements, (Statement){*sql});
-    Inserts inserts = database_inserts(evaluator, arena, database, false);
-    LIST_FOREACH (sql, inserts.statements)
-        LIST_PUSH(arena, &statements, (Statement){*sql});
+    StatementList statements = {0};
+    stage_add_load(stage, evaluator, arena, database, &statements);
     return engine_run_batch(stage->engine, &(Batch){statements.items, statements.count}, deadline,
                             arena, error);
 }
 
+bool stage_query(Stage *stage, Arena *arena, const Database *database, const char *sql,
+                 Statement *statement, Error *error) {
+    const Table *table = stage->schema->parameters;
+    const Value *values = table ? database_rows(database, table).items[0] : NULL;
+    *statement = (Statement){sql};
+    if (stage->schema->dialect->id != SQLITE ||
+        (table && !engine_traits(stage->engine)->parameters)) {
+        const Source *source = source_from_text(arena, "query", sql);
+        statement->sql =
+            respell_query(arena, stage->schema, source, source_span(source), values, error);
+    } else if (table) {
+        const char **names = ARENA_ARRAY(arena, const char *, table->columns.count);
+        for (int i = 0; i < table->columns.count; i++)
+            names[i] = table->columns.items[i].name;
+        *statement = (Statement){sql, names, values, table->columns.count};
+    }
+    return statement->sql != NULL;
+}
+
+/* Only its plan says which they are, so the query is bound once more on first sight. */
+static IntList padded_columns(Stage *stage, const char *sql) {
+    LIST_FOREACH (known, stage->paddings)
+        if (strcmp(known->sql, sql) == 0)
+            return known->columns;
+    Arena *arena = stage->schema->arena;
+    Padding padding = {arena_strdup(arena, sql)};
+    const Query *query = bind_source((Schema *)stage->schema,
+                                     source_from_text(arena, "query", padding.sql), &(Error){0});
+    for (int i = 0; query && i < query->width; i++)
+        if (rel_output(query->root).items[i]->collation == COLLATION_RTRIM)
+            LIST_PUSH(arena, &padding.columns, i);
+    LIST_PUSH(arena, &stage->paddings, padding);
+    return padding.columns;
+}
+
+void stage_unpad(Stage *stage, Arena *arena, const char *sql, Result *result) {
+    if (stage->schema->dialect->id != POSTGRES)
+        return;
+    IntList columns = padded_columns(stage, sql);
+    LIST_FOREACH (column, columns)
+        LIST_FOREACH (row, result->rows)
+            if (*column < result->width)
+                (*row)[*column] = value_collation_key(arena, (*row)[*column], COLLATION_RTRIM);
+}
+
 EngineStatus stage_run(Stage *stage, Arena *arena, const Database *database, const char *sql,
                        Deadline deadline, Result *result, Error *error) {
-    Statement statement = {sql};
-    const Table *parameters = stage->schema->parameters;
-    if (parameters) {
-        const char **names = ARENA_ARRAY(arena, const char *, parameters->columns.count);
-        for (int i = 0; i < parameters->columns.count; i++)
-            names[i] = parameters->columns.items[i].name;
-        statement = (Statement){sql, names, database_rows(database, parameters).items[0],
-                                parameters->columns.count};
-    }
-    return engine_run(stage->engine, statement, deadline, arena, result, error);
+    Statement statement = {0};
+    if (!stage_query(stage, arena, database, sql, &statement, error))
+        return ENGINE_REJECTED;
+    EngineStatus status = engine_run(stage->engine, statement, deadline, arena, result, error);
+    if (status == ENGINE_DONE && result)
+        stage_unpad(stage, arena, sql, result);
+    return status;
 }
