@@ -13,10 +13,13 @@ int choose(Evaluator *evaluator, int count) {
     if (count <= 1)
         return 0;
     if (evaluator->next_choice == evaluator->choices->len) {
+        /* A repeat may stray from the path, but must not extend it. */
+        if (evaluator->keeping)
+            return 0;
         Choice first = {0, count};
         g_array_append_val(evaluator->choices, first);
     }
-    return g_array_index(evaluator->choices, Choice, evaluator->next_choice++).taken;
+    return g_array_index(evaluator->choices, Choice, evaluator->next_choice++).taken % count;
 }
 
 bool choices_advance(Evaluator *evaluator) {

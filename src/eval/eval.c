@@ -4,6 +4,8 @@
 
 enum { MAX_STEPS = 3000000, MAX_ALTERNATIVES = 800 };
 
+static const char HIDDEN_DIGITS[] = "the result depends on digits of a quotient that MySQL hides";
+
 Evaluator *evaluator_new(const Schema *schema) {
     Evaluator *evaluator = g_new0(Evaluator, 1);
     evaluator->schema = schema;
@@ -37,6 +39,16 @@ bool eval_step(Evaluator *evaluator) {
     return evaluator->status == EVAL_DONE;
 }
 
+Value eval_doubtful(Evaluator *evaluator, Value value, Doubt doubt) {
+    if (!value.hidden)
+        return value;
+    Value settled = value_settle(value);
+    if (value_compare(value, settled, COLLATION_BINARY) == 0)
+        return settled;
+    evaluator->doubts |= doubt;
+    return evaluator->keeping & doubt ? value : settled;
+}
+
 void eval_load(Evaluator *evaluator, const Rel *rel, Row row) {
     for (int i = 0; i < rel->sources.count; i++)
         evaluator->current[rel->sources.items[i]->id] = row ? row[i] : NULL;
@@ -68,17 +80,36 @@ static void start(Evaluator *evaluator, Arena *arena, const Database *database) 
     evaluator->choices->len = 0;
 }
 
-static Rows run(Evaluator *evaluator, const Rel *rel) {
+/* With no query, the result has one empty row if the operator has any. */
+static Result run_once(Evaluator *evaluator, const Rel *rel, const Query *query) {
     evaluator->run++;
     evaluator->next_choice = 0;
-    return eval_rel(evaluator, rel);
+    Rows rows = eval_rel(evaluator, rel);
+    if (!query)
+        return (Result){.rows = {ARENA_NEW(evaluator->arena, Value *), rows.count > 0}};
+    Result result = {query->width, query->names};
+    LIST_FOREACH (row, rows) {
+        Value *values = (Value *)(*row)[0];
+        for (int i = 0; evaluator->keeping && i < query->width; i++)
+            values[i] = value_settle(values[i]);
+        LIST_PUSH(evaluator->arena, &result.rows, values);
+    }
+    return result;
 }
 
-static Result run_query(Evaluator *evaluator, const Query *query) {
-    Rows rows = run(evaluator, query->root);
-    Result result = {query->width, query->names};
-    LIST_FOREACH (row, rows)
-        LIST_PUSH(evaluator->arena, &result.rows, (Value *)(*row)[0]);
+/* Follows the current path of choices, and again for each other reading of the doubts on it. */
+static Result run(Evaluator *evaluator, const Rel *rel, const Query *query) {
+    evaluator->doubts = 0;
+    Result result = run_once(evaluator, rel, query);
+    for (unsigned kept = 1; evaluator->doubts && kept <= ALL_DOUBTS; kept++) {
+        if (kept & ~evaluator->doubts)
+            continue;
+        evaluator->keeping = kept;
+        Result other = run_once(evaluator, rel, query);
+        if (!result_equal(&result, &other, rel->order_shows ? COMPARE_LIST : COMPARE_BAG))
+            eval_stop(evaluator, EVAL_UNSURE, HIDDEN_DIGITS);
+    }
+    evaluator->keeping = 0;
     return result;
 }
 
@@ -96,7 +127,7 @@ Outcome eval_query(Evaluator *evaluator, Arena *arena, const Database *database,
     start(evaluator, arena, database);
     int runs = 0;
     do {
-        Result result = run_query(evaluator, query);
+        Result result = run(evaluator, query->root, query);
         if (++runs > MAX_ALTERNATIVES)
             eval_stop(evaluator, EVAL_TOO_LARGE, "SQL leaves too many choices to the engine");
         if (evaluator->status == EVAL_DONE && !outcome_allows(&outcome, &result, comparison))
@@ -110,7 +141,7 @@ Outcome eval_query(Evaluator *evaluator, Arena *arena, const Database *database,
 EvalStatus eval_first(Evaluator *evaluator, Arena *arena, const Database *database,
                       const Query *query, Result *result, bool *had_choice) {
     start(evaluator, arena, database);
-    *result = run_query(evaluator, query);
+    *result = run(evaluator, query->root, query);
     *had_choice = evaluator->choices->len > 0;
     return evaluator->status;
 }
@@ -119,7 +150,7 @@ bool eval_has_row(Evaluator *evaluator, Arena *arena, const Database *database, 
     start(evaluator, arena, database);
     int runs = 0;
     do {
-        if (run(evaluator, rel).count == 0 || evaluator->status != EVAL_DONE ||
+        if (run(evaluator, rel, NULL).rows.count == 0 || evaluator->status != EVAL_DONE ||
             ++runs > MAX_ALTERNATIVES)
             return false;
     } while (choices_advance(evaluator));
@@ -134,6 +165,9 @@ EvalStatus eval_on_row(Evaluator *evaluator, Arena *arena, const Table *table, c
     }
     start(evaluator, arena, NULL);
     evaluator->current[table->row->id] = row;
+    evaluator->doubts = 0;
     *value = value_settle(eval_expr(evaluator, expr));
+    if (evaluator->doubts)
+        eval_stop(evaluator, EVAL_UNSURE, HIDDEN_DIGITS);
     return evaluator->status;
 }

@@ -27,8 +27,8 @@ static Value eval_comparison(Evaluator *evaluator, const Expr *expr) {
     if (expr->op != COMPARE_SAME && (value_is_null(left) || value_is_null(right)))
         return value_null();
     if (left.hidden || right.hidden) {
-        left = value_settle(left);
-        right = value_settle(right);
+        left = eval_doubtful(evaluator, left, DOUBT_COMPARISON);
+        right = eval_doubtful(evaluator, right, DOUBT_COMPARISON);
     }
     return truth(compare_holds(expr->op, value_compare(left, right, expr->compares_by)));
 }

@@ -95,7 +95,8 @@ static Value *argument_values(Evaluator *evaluator, const Aggregate *aggregate, 
                        aggregate->order, 1};
     for (int i = 0; i < taken.count; i++) {
         eval_load(evaluator, input, taken.items[i]);
-        values[i] = eval_expr(evaluator, aggregate->args.items[0]);
+        values[i] =
+            eval_doubtful(evaluator, eval_expr(evaluator, aggregate->args.items[0]), DOUBT_SUM);
         sorting.items[i] =
             (Entry){NULL, eval_sort_keys(evaluator, aggregate->order), &values[i], i};
     }

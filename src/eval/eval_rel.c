@@ -22,6 +22,20 @@ static Rows eval_values(Evaluator *evaluator, const Rel *rel) {
     return rows;
 }
 
+/* MySQL may merge a derived table into its query, but stores one that has groups. */
+static const Value *projected_record(Evaluator *evaluator, const Rel *project) {
+    bool may_merge = evaluator->schema->dialect->id == MYSQL;
+    LIST_FOREACH (source, project->input->sources)
+        may_merge = may_merge && (*source)->kind != REL_AGGREGATE;
+    if (!may_merge)
+        return eval_exprs(evaluator, project->exprs);
+    Value *record = ARENA_ARRAY(evaluator->arena, Value, project->exprs.count);
+    for (int i = 0; i < project->exprs.count; i++)
+        record[i] = eval_doubtful(evaluator, eval_expr(evaluator, project->exprs.items[i]),
+                                  DOUBT_DERIVED_TABLE);
+    return record;
+}
+
 /* A filter, or a projection. */
 static Rows eval_row_by_row(Evaluator *evaluator, const Rel *rel) {
     Rows input = eval_rel(evaluator, rel->input);
@@ -29,7 +43,7 @@ static Rows eval_row_by_row(Evaluator *evaluator, const Rel *rel) {
     for (int i = 0; i < input.count && eval_step(evaluator); i++) {
         eval_load(evaluator, rel->input, input.items[i]);
         if (rel->kind == REL_PROJECT)
-            add_record(evaluator, rel, &rows, eval_exprs(evaluator, rel->exprs));
+            add_record(evaluator, rel, &rows, projected_record(evaluator, rel));
         else if (eval_holds(evaluator, rel->condition))
             LIST_PUSH(evaluator->arena, &rows, input.items[i]);
     }

@@ -22,6 +22,17 @@ typedef struct {
     Rows rows;
 } Memo;
 
+/*
+ * MySQL computes a quotient to more digits than it shows. At these places the hidden digits count
+ * or not, by the version and the query plan. A result is sure if it is the same either way.
+ */
+typedef enum {
+    DOUBT_COMPARISON = 1 << 0,
+    DOUBT_SUM = 1 << 1,
+    DOUBT_DERIVED_TABLE = 1 << 2,
+    ALL_DOUBTS = (1 << 3) - 1,
+} Doubt;
+
 struct Evaluator {
     const Schema *schema;
     int capacity;
@@ -38,6 +49,9 @@ struct Evaluator {
 
     GArray *choices; /* the path through the alternatives that this run follows */
     guint next_choice;
+
+    unsigned doubts;  /* those that the run has met */
+    unsigned keeping; /* those at which hidden digits count; none, unless the run is a repeat */
 };
 
 /* eval.c */
@@ -45,6 +59,9 @@ void eval_stop(Evaluator *evaluator, EvalStatus status, const char *problem);
 
 /* Counts a step. False if the run is over. */
 bool eval_step(Evaluator *evaluator);
+
+/* The value with or without its hidden digits, as this run reads that doubt. */
+Value eval_doubtful(Evaluator *evaluator, Value value, Doubt doubt);
 
 /* Makes the row the one that columns read. */
 void eval_load(Evaluator *evaluator, const Rel *rel, Row row);

@@ -36,14 +36,6 @@ IntList database_listed_columns(Arena *arena, const Database *database, const Ta
     return listed;
 }
 
-static void write_cell(GString *out, const Column *column, Value value, const Dialect *dialect) {
-    if (column->type.kind == TYPE_BOOLEAN && dialect->typing == TYPING_STRICT &&
-        !value_is_null(value))
-        g_string_append(out, value_is_true(value) ? "TRUE" : "FALSE");
-    else
-        value_write_literal(out, value, dialect);
-}
-
 static const char *write_insert(Arena *arena, const Database *database, const Table *table,
                                 IntList rows, bool qualified) {
     const Dialect *dialect = database->schema->dialect;
@@ -66,7 +58,8 @@ static const char *write_insert(Arena *arena, const Database *database, const Ta
         const Value *row = database_rows(database, table).items[rows.items[r]];
         for (int i = 0; i < listed.count; i++) {
             g_string_append(out, i > 0 ? ", " : r > 0 ? ", (" : "(");
-            write_cell(out, &table->columns.items[listed.items[i]], row[listed.items[i]], dialect);
+            int column = listed.items[i];
+            type_write_literal(out, &table->columns.items[column].type, row[column], dialect);
         }
         g_string_append_c(out, ')');
     }

@@ -58,6 +58,7 @@ static inline bool aggregate_needs_window(AggregateKind kind) {
  * call->types[0] is their static type. Covers AGGREGATE_SUM to AGGREGATE_STDDEV_SAMP, except MIN
  * and MAX, which pick rather than compute. AGGREGATE_CONCAT joins them in order with `separator`.
  * It is unsure if adding the values in another order could change the sum of reals.
+ * MySQL's hidden digits count, though not in all of its plans: the caller tries both ways.
  * A NULL separator is an empty one. With no values, the result is the engine's for an empty group.
  */
 CallStatus aggregate_fold(AggregateKind kind, Value separator, Call *call);

@@ -100,11 +100,7 @@ static CallStatus fold_integers(Call *call) {
 }
 
 static Exact exact_term(Call *call, int index) {
-    Exact term = exact_of(term_at(call, index));
-    /* In a temporary table, MySQL rounds each step to the digits that it shows. */
-    if (exact_hides_digits(term))
-        call_unsure(call, "a sum of quotients depends on the query plan");
-    return term;
+    return exact_of(term_at(call, index));
 }
 
 static Exact exact_sum(Call *call) {

@@ -14,6 +14,11 @@ bool binder_failed(const Binder *binder) {
     return binder->error->kind != ERROR_NONE;
 }
 
+void binder_forgive(Binder *binder) {
+    *binder->error = (Error){0};
+    binder->name_missing = false;
+}
+
 Expr *binder_fail(Binder *binder, ErrorKind kind, Span span, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

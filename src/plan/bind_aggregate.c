@@ -148,7 +148,11 @@ static Expr *bind_inside(Binder *binder, const AstExpr *call, const AggregateFun
         args.items[2] = values.items[1];
         return model;
     }
-    model->type = check_signature(binder, function->check, function->name, args, NULL, call->span);
+    if (kind == AGGREGATE_SUM && binder->dialect->id == POSTGRES && args.items[0]->precision.bigint)
+        args.items[0] = convert_to(binder, args.items[0], TYPE_DECIMAL);
+    model->type =
+        check_signature(binder, function->check, function->name, args, NULL, call->span).result;
+    model->precision = precision_of_aggregate(aggregate);
     if (kind == AGGREGATE_CONCAT)
         bind_separator(binder, call, aggregate);
     bool picks =

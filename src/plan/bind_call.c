@@ -24,15 +24,15 @@ static const char *spoken_name(const char *name) {
     return g_str_has_prefix(name, "op ") ? name + strlen("op ") : name;
 }
 
-TypeKind check_signature(Binder *binder, SignatureStatus (*check)(Signature *), const char *name,
-                         ExprList args, const Type *target, Span span) {
+Signature check_signature(Binder *binder, SignatureStatus (*check)(Signature *), const char *name,
+                          ExprList args, const Type *target, Span span) {
     const Value **constants = ARENA_ARRAY(binder->arena, const Value *, args.count);
     for (int i = 0; i < args.count; i++)
         constants[i] = args.items[i]->kind == EXPR_CONSTANT ? &args.items[i]->value : NULL;
     Signature signature = {binder->dialect, types_of(binder, args), constants, args.count, target};
     SignatureStatus status = check(&signature);
     if (status == SIGNATURE_VALID)
-        return signature.result;
+        return signature;
 
     g_autoptr(GString) types = g_string_new(NULL);
     LIST_FOREACH (argument, args)
@@ -43,7 +43,7 @@ TypeKind check_signature(Binder *binder, SignatureStatus (*check)(Signature *), 
     else
         binder_fail(binder, ERROR_UNMODELLED, span, "this use of `%s` is not modelled",
                     spoken_name(name));
-    return TYPE_NULL;
+    return (Signature){.result = TYPE_NULL};
 }
 
 static void fold_if_constant(Binder *binder, Expr *expr) {
@@ -56,8 +56,9 @@ static void fold_if_constant(Binder *binder, Expr *expr) {
     Call call = {binder->arena,    binder->dialect,   values,      expr->arg_types,
                  expr->args.count, expr->compares_by, expr->target};
     if (function_call(expr->function, &call) == CALL_DONE)
-        *expr = (Expr){EXPR_CONSTANT, expr->type, .value = call.result,
-                       .collation = expr->collation, .claim = expr->claim};
+        *expr = (Expr){EXPR_CONSTANT,        expr->type,
+                       .value = call.result, .collation = expr->collation,
+                       .claim = expr->claim, .precision = expr->precision};
 }
 
 /* `elsewhere` is the dialects that are known to have the function. */
@@ -85,7 +86,7 @@ static Expr *fail_no_function(Binder *binder, const char *name, int count, unsig
     Expr *stand_in = binder_fail(binder, ERROR_INPUT, span, "%s has no function `%s`",
                                  binder->dialect->title, name);
     if (elsewhere)
-        error_hint(binder->error, "another dialect has; try --dialect %s",
+        error_hint(binder->error, "another dialect has it; try --dialect %s",
                    dialect_get(elsewhere & -elsewhere)->name);
     else if (spelling.best)
         error_hint(binder->error, "did you mean `%s`?", spelling.best);
@@ -98,13 +99,15 @@ Expr *make_call(Binder *binder, const char *name, ExprList args, const Type *tar
         return expr_constant(binder->schema, value_null());
     if (!function)
         return fail_no_function(binder, name, args.count, 0, span);
-    Expr *expr = expr_new(binder->schema, EXPR_CALL,
-                          check_signature(binder, function->check, name, args, target, span));
+    Signature signature = check_signature(binder, function->check, name, args, target, span);
+    Expr *expr = expr_new(binder->schema, EXPR_CALL, signature.result);
+    expr->total = function->total || signature.total;
     expr->function = function;
     expr->args = args;
     expr->arg_types = types_of(binder, args);
     expr->target = target;
     expr->compares_by = collation_among(binder, args);
+    expr->precision = precision_of_call(expr);
     if (!binder_failed(binder))
         fold_if_constant(binder, inherit_collation(binder, expr, args));
     return expr;
@@ -192,6 +195,8 @@ static Expr *bind_pattern(Binder *binder, const AstExpr *operation) {
     if (binder->dialect->id == POSTGRES && args.items[0]->collation == COLLATION_RTRIM)
         return binder_fail(binder, ERROR_UNMODELLED, operation->span,
                            "matching the padding of a CHAR column is not modelled");
+    if (binder->dialect->typing != TYPING_STRICT && type_is_number(args.items[1]->type))
+        args.items[1] = convert_to(binder, args.items[1], TYPE_TEXT);
     const char *name = arena_printf(binder->arena, "op %s", operation->text);
     return make_call(binder, name, args, NULL, operation->keyword);
 }

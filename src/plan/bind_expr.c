@@ -63,6 +63,7 @@ static ExprList bind_scalars(Binder *binder, const AstExpr *syntax) {
     LIST_FOREACH (column, columns) {
         Expr *scalar = expr_subquery(binder->schema, EXPR_SCALAR, rel, *column);
         scalar->affinity = (*column)->affinity;
+        scalar->precision = (*column)->precision;
         scalar->declared = (*column)->declared;
         if (binder->dialect->typing != TYPING_AFFINITY) {
             scalar->collation = (*column)->collation;

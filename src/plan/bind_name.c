@@ -124,6 +124,7 @@ static Expr *fail_unknown(Binder *binder, const AstExpr *name) {
                 elsewhere = column;
         }
     }
+    binder->name_missing = true;
     if (name->table.text && !table_exists)
         binder_fail(binder, ERROR_INPUT, name->table.span, "no table here is called `%s`",
                     name->table.text);

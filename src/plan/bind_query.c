@@ -84,7 +84,8 @@ static ExprList operand_columns(Binder *binder, const Rel *rel) {
 
 static Rel *project_if_converted(Binder *binder, Rel *rel, ExprList columns) {
     for (int i = 0; i < columns.count; i++)
-        if (columns.items[i]->type != rel_output(rel).items[i]->type)
+        if (columns.items[i]->kind == EXPR_CALL ||
+            columns.items[i]->type != rel_output(rel).items[i]->type)
             return rel_project(binder->schema, rel, columns);
     return rel;
 }

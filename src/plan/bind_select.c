@@ -156,9 +156,9 @@ static Rel *bind_from_leniently(Binder *binder, const AstFrom *from, Scope *scop
     bool may_retry = binder->dialect->aliases_in_where && from->kind == FROM_JOIN &&
                      has_only_inner_joins(from) && !binder_failed(binder);
     Rel *rel = bind_from(binder, from, scope);
-    if (!may_retry || !g_str_has_prefix(binder->error->message, "no "))
+    if (!may_retry || !binder->name_missing)
         return rel;
-    *binder->error = (Error){0};
+    binder_forgive(binder);
     *scope = (Scope){0};
     binder->block->defers_on = true;
     return bind_from(binder, from, scope);

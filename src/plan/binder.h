@@ -73,7 +73,8 @@ typedef struct {
     Block *block;
     Cte *ctes;
     int depth;
-    int first_rel; /* the schema's count of operators when binding began */
+    int first_rel;     /* the schema's count of operators when binding began */
+    bool name_missing; /* the error is a name that means no column */
 } Binder;
 
 /* A bound query: an operator with one source, and the names of its columns. */
@@ -85,6 +86,9 @@ typedef struct {
 /* bind.c */
 Binder binder_start(Schema *schema, const Source *source, Error *error);
 bool binder_failed(const Binder *binder);
+
+/* Forgets the error. */
+void binder_forgive(Binder *binder);
 
 /* Records the error, and gives a stand-in. */
 Expr *binder_fail(Binder *binder, ErrorKind kind, Span span, const char *format, ...)
@@ -122,8 +126,8 @@ Expr *bind_operator(Binder *binder, const AstExpr *operation);
 Expr *make_call(Binder *binder, const char *name, ExprList args, const Type *target, Span span);
 
 /* Runs a function's type rule. `name` is for messages. */
-TypeKind check_signature(Binder *binder, SignatureStatus (*check)(Signature *), const char *name,
-                         ExprList args, const Type *target, Span span);
+Signature check_signature(Binder *binder, SignatureStatus (*check)(Signature *), const char *name,
+                          ExprList args, const Type *target, Span span);
 ExprList list_of(Binder *binder, Expr *first, Expr *second);
 
 /* convert.c */
@@ -144,6 +148,15 @@ Collation collation_among(const Binder *binder, ExprList values);
 
 /* Gives an expression the collation that its arguments pass on. */
 Expr *inherit_collation(const Binder *binder, Expr *expr, ExprList args);
+
+/* precision.c */
+Precision precision_among(ExprList values);
+Precision precision_of_type(const Type *type);
+Precision precision_of_call(const Expr *call);
+Precision precision_of_aggregate(const Aggregate *aggregate);
+
+/* Makes a decimal show at least so many places. */
+Expr *convert_to_places(Binder *binder, Expr *expr, int places);
 
 /* bind_aggregate.c */
 Expr *bind_aggregate(Binder *binder, const AstExpr *call, const AggregateFunction *function);

@@ -43,6 +43,7 @@ static int find_column(Binder *binder, const Table *table, Name name) {
     Spelling spelling = {.written = name.text ? name.text : ""};
     LIST_FOREACH (column, table->columns)
         spelling_offer(&spelling, column->name);
+    binder->name_missing = true;
     binder_fail(binder, ERROR_INPUT, name.span, "no column `%s` in %s", spelling.written,
                 table->name);
     if (spelling.best)
@@ -162,14 +163,14 @@ static bool bind_foreign_key(Binder *binder, Table *table, const AstConstraint *
 }
 
 /* A constraint that cannot be bound is a warning, unless it plainly names no column. */
-static bool settle(Schema *schema, const Table *table, Span span, Error *problem, Error *error) {
-    if (problem->kind == ERROR_INPUT && g_str_has_prefix(problem->message, "no column")) {
-        *error = *problem;
+static bool settle(Binder *binder, const Table *table, Span span, Error *error) {
+    if (binder->name_missing) {
+        *error = *binder->error;
         return false;
     }
-    if (problem->kind != ERROR_NONE)
-        warn(schema, table, span, problem->message);
-    *problem = (Error){0};
+    if (binder_failed(binder))
+        warn(binder->schema, table, span, binder->error->message);
+    binder_forgive(binder);
     return true;
 }
 
@@ -196,21 +197,38 @@ static void bind_generated(Binder *binder, Column *column) {
             make_call(binder, "op cast", list_of(binder, value, NULL), &column->type, value->span);
 }
 
-static bool bind_own_constraints(Schema *schema, Table *table, Error *error) {
-    table->row = schema_scan(schema, table);
-    Error problem = {0};
-    Block block = block_of_row(schema, table);
-    Binder binder = binder_start(schema, schema->source, &problem);
-    binder.block = &block;
+static bool lacks_value(const Column *column) {
+    return column->not_null && column->type.kind == TYPE_OPAQUE && !column->type.prefix &&
+           !column->syntax.has_default && span_is_empty(column->syntax.generated);
+}
+
+/* False if a query reads a generated column that is not modelled. */
+static bool bind_columns(Binder *binder, Table *table, Error *error) {
     LIST_FOREACH (column, table->columns) {
         if (!span_is_empty(column->syntax.generated))
-            bind_generated(&binder, column);
-        if (problem.kind != ERROR_NONE && column->queried) {
-            *error = problem;
+            bind_generated(binder, column);
+        if (binder_failed(binder) && column->queried) {
+            *error = *binder->error;
             return false;
         }
-        problem = (Error){0};
+        if (binder_failed(binder))
+            warn(binder->schema, table, column->syntax.generated, binder->error->message);
+        binder_forgive(binder);
+        if (lacks_value(column))
+            warn(binder->schema, table, column->syntax.name.span,
+                 "it is NOT NULL, but no value of its type is known");
     }
+    return true;
+}
+
+static bool bind_own_constraints(Schema *schema, Table *table, Error *error) {
+    table->row = schema_scan(schema, table);
+    Block block = block_of_row(schema, table);
+    Error problem = {0};
+    Binder binder = binder_start(schema, schema->source, &problem);
+    binder.block = &block;
+    if (!bind_columns(&binder, table, error))
+        return false;
     LIST_FOREACH (constraint, table->constraints) {
         if (constraint->kind == CONSTRAINT_CHECK)
             bind_check(&binder, table, constraint);
@@ -218,7 +236,7 @@ static bool bind_own_constraints(Schema *schema, Table *table, Error *error) {
             bind_key(&binder, table, constraint);
         else if (constraint->kind == CONSTRAINT_UNKNOWN)
             warn(schema, table, constraint->span, "this kind of constraint is not modelled");
-        if (!settle(schema, table, constraint->span, &problem, error))
+        if (!settle(&binder, table, constraint->span, error))
             return false;
     }
     LIST_FOREACH (statement, table->statements)
@@ -252,7 +270,7 @@ bool schema_close(Schema *schema, Error *error) {
             if (!reference->syntax ||
                 !bind_foreign_key(&binder, reference->table, reference->syntax))
                 continue;
-            if (!settle(schema, reference->table, reference->syntax->span, &problem, error))
+            if (!settle(&binder, reference->table, reference->syntax->span, error))
                 return false;
             reference->syntax = NULL;
             changed = true;

@@ -141,11 +141,15 @@ Expr *convert_to_common(Binder *binder, ExprList values) {
     }
     if (has_literal && model->type == TYPE_NULL)
         model->type = TYPE_TEXT;
+    model->precision = precision_among(values);
+    model->precision.bigint &= model->type == TYPE_INTEGER;
     LIST_FOREACH (value, values) {
         if (typing == TYPING_STRICT && (*value)->adaptable)
             *value = adapt(binder, *value, model, model->type);
         else if (typing != TYPING_AFFINITY)
             *value = convert_to(binder, *value, model->type);
+        if (typing == TYPING_COERCING)
+            *value = convert_to_places(binder, *value, model->precision.places);
     }
     return inherit_collation(binder, model, values);
 }

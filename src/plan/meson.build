@@ -3,5 +3,5 @@ plan = declare_dependency(
   link_with: static_library('plan',
     'bind.c', 'bind_aggregate.c', 'bind_call.c', 'bind_expr.c', 'bind_from.c', 'bind_name.c',
     'bind_query.c', 'bind_select.c', 'constraints.c', 'convert.c', 'dependency.c', 'plan.c',
-    'schema.c', 'walk.c',
+    'precision.c', 'schema.c', 'walk.c',
     dependencies: function))

@@ -16,6 +16,8 @@ Expr *expr_new(Schema *schema, ExprKind kind, TypeKind type) {
 Expr *expr_constant(Schema *schema, Value value) {
     Expr *expr = expr_new(schema, EXPR_CONSTANT, type_of_value(value));
     expr->value = value;
+    expr->precision = (Precision){value.scale - value.hidden,
+                                  value.kind == VALUE_INTEGER && value.integer > INT32_MAX};
     return expr;
 }
 
@@ -103,6 +105,7 @@ Expr *rel_add_column(Schema *schema, Rel *rel, const Expr *model) {
     column->affinity = model->affinity;
     column->collation = model->collation;
     column->claim = model->claim;
+    column->precision = model->precision;
     column->declared = model->declared;
     column->source = model->source;
     column->span = model->span;

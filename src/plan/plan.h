@@ -47,6 +47,11 @@ typedef enum {
 /* Where two collations meet, the stronger claim wins. */
 typedef enum { CLAIM_NONE, CLAIM_COLUMN, CLAIM_EXPLICIT } CollationClaim;
 
+typedef struct {
+    int places;  /* how many digits MySQL shows after a decimal's point */
+    bool bigint; /* PostgreSQL computes this integer in 64 bits */
+} Precision;
+
 struct Expr {
     ExprKind kind;
     TypeKind type;
@@ -62,6 +67,7 @@ struct Expr {
     const Function *function; /* of a call */
     const TypeKind *arg_types;
     const Type *target;
+    bool total;      /* the call yields NULL only for a NULL argument */
     Rel *rel;        /* of a subquery */
     bool correlated; /* it reads a source outside itself */
 
@@ -69,6 +75,7 @@ struct Expr {
     Affinity affinity;
     Collation collation;
     CollationClaim claim;
+    Precision precision;
     const Type *declared; /* if it is a table's column, passed on unchanged */
     bool adaptable;       /* a quoted literal, which may take its neighbour's type */
 };

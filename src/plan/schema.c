@@ -2,6 +2,7 @@
 #include "plan/schema.h"
 
 #include "base/spelling.h"
+#include "plan/binder.h"
 #include "sql/parse.h"
 
 #include <string.h>
@@ -109,6 +110,7 @@ Rel *schema_scan(Schema *schema, Table *table) {
                                .affinity = column->type.affinity,
                                .collation = column->collation,
                                .claim = CLAIM_COLUMN,
+                               .precision = precision_of_type(&column->type),
                                .declared = &column->type});
     return scan;
 }
@@ -169,7 +171,7 @@ static Column define_column(Loader *loader, Table *table, AstColumn written) {
     if (strcmp(type->name, "enum") == 0 && type->labels.count > 0) {
         column.type = type_plain(TYPE_TEXT);
         column.type.labels = type->labels;
-    } else if (strcmp(type->name, "set") == 0 || strcmp(type->name, "citext") == 0) {
+    } else if (strcmp(type->name, "set") == 0 || column.type.caseless) {
         column.unmodelled = arena_printf(schema->arena, "the type %s", type->name);
         column.type.labels = type->labels;
     }
