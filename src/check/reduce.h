@@ -1,0 +1,16 @@
+/* Shrinking the query and the schema of a fault. The evaluator says anew what each try must give.
+ */
+#pragma once
+
+#include "check/finding.h"
+
+typedef struct {
+    Arena *arena; /* holds the repro; NULL if there is none */
+    Repro repro;
+} Reduction;
+
+void reduction_clear(Reduction *reduction);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reduction, reduction_clear)
+
+/* The smallest found by the deadline, with the scene's indexes as part of its schema. */
+Reduction reduce(Rig *rig, const Repro *repro, Deadline deadline);

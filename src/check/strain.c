@@ -1,0 +1,120 @@
+#include "check/strain.h"
+
+#include "eval/validity.h"
+
+enum { FEWEST_COPIES = 8, MOST_COPIES = 48, FIRST_FRESH_KEY = 100 };
+
+typedef struct {
+    Evaluator *evaluator;
+    Arena *arena;
+    Random *random;
+    Database *database;
+    const Table *table;
+    RowList *rows; /* of that table; there are some */
+} Straining;
+
+static void shuffle(Random *random, RowList rows) {
+    for (int i = rows.count - 1; i > 0; i--) {
+        int other = random_below(random, i + 1);
+        Value *row = rows.items[i];
+        rows.items[i] = rows.items[other];
+        rows.items[other] = row;
+    }
+}
+
+static Value *pick_row(const Straining *straining) {
+    return straining->rows->items[random_below(straining->random, straining->rows->count)];
+}
+
+static Value extreme_integer(Random *random, const Type *type, Value now) {
+    /* Where engines change how they store a number, or a double stops being exact. */
+    static const int BITS[] = {7, 8, 15, 16, 23, 31, 32, 47, 53};
+    int way = random_below(random, 6);
+    if (way < 2)
+        return value_integer(way == 0 ? type->lowest : type->highest);
+    if (way < 4)
+        return value_integer(now.kind == VALUE_INTEGER && now.integer > 0 ? -now.integer : -1);
+    int64_t edge = INT64_C(1) << BITS[random_below(random, G_N_ELEMENTS(BITS))];
+    return value_integer((way == 4 ? edge : -edge) + random_between(random, -1, 1));
+}
+
+static void make_extreme(const Straining *straining) {
+    Value *row = pick_row(straining);
+    for (int i = 0; i < straining->table->columns.count; i++) {
+        const Column *column = &straining->table->columns.items[i];
+        if (!column->queried || !random_percent(straining->random, 50))
+            continue;
+        if (column->type.kind == TYPE_TEXT && random_percent(straining->random, 30))
+            type_adopt(straining->arena, &column->type, value_text(""), &row[i]);
+        else if (type_is_number(column->type.kind) || column->type.kind == TYPE_ANY)
+            type_adopt(straining->arena, &column->type,
+                       extreme_integer(straining->random, &column->type, row[i]), &row[i]);
+    }
+}
+
+static void renew_keys(const Straining *straining, Value *row, int number) {
+    LIST_FOREACH (key, straining->table->keys) {
+        if (key->columns.count == 0)
+            continue;
+        int last = key->columns.items[key->columns.count - 1];
+        if (!value_is_null(row[last]))
+            type_sample(straining->arena, &straining->table->columns.items[last].type,
+                        FIRST_FRESH_KEY + number, &row[last]);
+    }
+}
+
+static void repeat_row(const Straining *straining) {
+    const Table *table = straining->table;
+    size_t size = sizeof(Value) * (size_t)table->columns.count;
+    Value *model = arena_copy(straining->arena, pick_row(straining), size);
+    /* NULL is the one value that a unique index can hold many times. */
+    int blank = random_below(straining->random, 2 * table->columns.count);
+    if (blank < table->columns.count && !table->columns.items[blank].not_null)
+        model[blank] = value_null();
+    for (int left = random_between(straining->random, FEWEST_COPIES, MOST_COPIES); left > 0;
+         left--) {
+        int index = straining->rows->count;
+        Value *row =
+            memcpy(database_add_row(straining->arena, straining->database, table), model, size);
+        renew_keys(straining, row, index);
+        if (!row_complete(straining->evaluator, straining->arena, table, row) ||
+            row_collides(straining->evaluator, straining->arena, straining->database, table, row,
+                         index))
+            database_remove_row(straining->database, table, index);
+    }
+}
+
+static const Table *pick_table(Random *random, const Database *database) {
+    const Table *picked = NULL;
+    int seen = 0;
+    LIST_FOREACH (table, database->schema->used)
+        if (*table != database->schema->parameters && database_rows(database, *table).count > 0 &&
+            random_below(random, ++seen) == 0)
+            picked = *table;
+    return picked;
+}
+
+bool strain_apply(Strain strain, const Specimen *specimen, Arena *arena, Random *random,
+                  Database *database) {
+    const Table *table = pick_table(random, database);
+    if (!table)
+        return true;
+    Straining straining = {specimen->evaluator,           arena, random, database, table,
+                           &database->tables[table->slot]};
+    switch (strain) {
+    case STRAIN_SHUFFLE:
+        LIST_FOREACH (each, database->schema->used)
+            shuffle(random, database_rows(database, *each));
+        return true;
+    case STRAIN_EMPTY:
+        straining.rows->count = 0;
+        break;
+    case STRAIN_EXTREMES:
+        make_extreme(&straining);
+        break;
+    case STRAIN_REPEATS:
+        repeat_row(&straining);
+        break;
+    }
+    return database_complete(specimen->evaluator, arena, database);
+}

@@ -1,0 +1,123 @@
+#include "check/hunt.h"
+#include "cli/command.h"
+#include "cli/show.h"
+
+#include <inttypes.h>
+
+enum { DEFAULT_BUDGET = 60, LONGEST_BUDGET = 1000000000, MOST_JOBS = 256 };
+
+typedef struct {
+    char *budget;
+    char *queries;
+    char *jobs;
+    char *replay;
+    char *save;
+} Texts;
+
+static void texts_clear(Texts *texts) {
+    char *const all[] = {texts->budget, texts->queries, texts->jobs, texts->replay, texts->save};
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
+        g_free(all[i]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Texts, texts_clear)
+
+static void show_group(const Screen *screen, const Group *group) {
+    const json_t *stored = group->stored;
+    fputc('\n', screen->stream);
+    show_heading(
+        screen, "%s (%s)", json_string_value(json_object_get(stored, "signature")),
+        counted(screen->arena, (int64_t)json_array_size(json_object_get(stored, "seeds")), "time"));
+    fprintf(screen->stream, "%s-- Replay: sqlattest hunt --replay %" PRId64 "\n",
+            json_string_value(json_object_get(stored, "script")),
+            (int64_t)json_integer_value(json_object_get(stored, "seed")));
+    if (group->path)
+        fprintf(screen->stream, "-- Saved as %s\n", group->path);
+}
+
+static void show_hunt(const Screen *screen, const Hunt *hunt) {
+    show_heading(screen, "%s: %s.", hunt->engine,
+                 hunt->groups.count > 0
+                     ? arena_printf(screen->arena, "%s of finding",
+                                    counted(screen->arena, hunt->groups.count, "kind"))
+                     : "nothing found");
+    fprintf(screen->stream,
+            "Queries: %" PRId64 " checked on %s, %" PRId64 " rejected by the engine, %" PRId64
+            " not modelled.\n",
+            hunt->queries, counted(screen->arena, hunt->databases, "database"), hunt->rejected,
+            hunt->unmodelled);
+    LIST_FOREACH (group, hunt->groups)
+        show_group(screen, group);
+    show_list(screen, "Warnings:", hunt->warnings);
+}
+
+static bool read_number(const char *option, const char *text, int64_t least, int64_t most,
+                        int64_t *number, Error *error) {
+    return !text || parse_number(option, text, least, most, number, error);
+}
+
+static bool read_options(Invocation *invocation, const Texts *texts, HuntOptions *options) {
+    Error *error = &invocation->error;
+    if (invocation->arguments.count > 0)
+        return invocation_fail_usage(invocation, &HUNT_COMMAND, "only options");
+    if (!invocation->engine_address) {
+        error_set(error, ERROR_INPUT, "hunt needs an engine to check");
+        return error_hint(error, "for example: %s", HUNT_COMMAND.example);
+    }
+    int64_t budget = DEFAULT_BUDGET;
+    int64_t jobs = 0;
+    int64_t seed = (int64_t)invocation->seed;
+    if (!read_number("--budget", texts->budget, 1, LONGEST_BUDGET, &budget, error) ||
+        !read_number("--queries", texts->queries, 1, INT64_MAX, &options->queries, error) ||
+        !read_number("--jobs", texts->jobs, 1, MOST_JOBS, &jobs, error) ||
+        !read_number("--replay", texts->replay, 0, INT64_MAX, &seed, error))
+        return false;
+    double seconds =
+        invocation->timeout_given && !texts->budget ? invocation->timeout : (double)budget;
+    options->address = invocation->engine_address;
+    options->deadline = deadline_after(seconds, invocation->interrupted);
+    options->seed = (uint64_t)seed;
+    options->replays = texts->replay != NULL;
+    options->jobs = (int)jobs;
+    options->folder = texts->save || texts->replay ? texts->save : "findings";
+    return true;
+}
+
+static Status run(Invocation *invocation, int argc, char **argv) {
+    g_auto(Texts) texts = {0};
+    const GOptionEntry own[] = {
+        {"budget", 0, 0, G_OPTION_ARG_FILENAME, &texts.budget, "How long to hunt (60)", "SECONDS"},
+        {"queries", 0, 0, G_OPTION_ARG_FILENAME, &texts.queries, "Stop after so many queries", "N"},
+        {"jobs", 0, 0, G_OPTION_ARG_FILENAME, &texts.jobs, "How many at once (all cores)", "N"},
+        {"save", 0, 0, G_OPTION_ARG_FILENAME, &texts.save, "Where findings go (findings)",
+         "FOLDER"},
+        {"replay", 0, 0, G_OPTION_ARG_FILENAME, &texts.replay,
+         "Check only the query of one finding", "SEED"},
+        {0},
+    };
+    Error *error = &invocation->error;
+    HuntOptions options = {0};
+    g_auto(Hunt) hunt = {0};
+    g_auto(Output) output = {0};
+    if (!invocation_parse(invocation, &HUNT_COMMAND, own, argc, argv) ||
+        !read_options(invocation, &texts, &options) ||
+        !output_open(&output, invocation->output_path, error) ||
+        !hunt_run(invocation->arena, &options, &hunt, error))
+        return STATUS_FAILED;
+    Screen screen = screen_on(output.stream, invocation->arena, NULL);
+    if (invocation_wants(invocation, "json"))
+        write_json(output.stream, hunt_to_json(&hunt));
+    else
+        show_hunt(&screen, &hunt);
+    if (!output_commit(&output, error))
+        return STATUS_FAILED;
+    return hunt.groups.count > 0 ? STATUS_FOUND : hunt.queries > 0 ? STATUS_FINE : STATUS_UNDECIDED;
+}
+
+const Command HUNT_COMMAND = {
+    .name = "hunt",
+    .usage = "--engine ADDRESS",
+    .summary = "Invents schemas and queries, and looks for ones that an engine answers wrongly.",
+    .example = "sqlattest hunt --engine sqlite --seed 1 --budget 60",
+    .formats = "text|json",
+    .run = run,
+};
