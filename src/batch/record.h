@@ -1,0 +1,37 @@
+/*
+ * The record of a pair is the JSON of `diff` with `id` and `line` before it. Where there is no
+ * answer, its `verdict` is "error", and `error` says why.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "witness/diff.h"
+
+/* The verdicts, and one more. */
+enum { OUTCOME_ERROR = VERDICT_UNKNOWN + 1, OUTCOME_COUNT };
+
+typedef struct {
+    int64_t pairs;
+    int64_t outcomes[OUTCOME_COUNT];
+} Tally;
+
+const char *outcome_name(int outcome);
+int record_outcome(const json_t *record);
+
+/* Such as "3 same, 1 differ". Free with g_free. */
+char *tally_format(const Tally *tally);
+
+/* The text under a key, or "". */
+const char *record_text(const json_t *record, const char *key);
+
+const char *record_id(Arena *arena, const json_t *record);
+
+/* What there is to say beside the verdict, in a phrase. */
+const char *record_gist(Arena *arena, const json_t *record);
+
+/* Lines with the database and the two results; "" if there is no database. */
+const char *record_evidence(Arena *arena, const json_t *record);
+
+/* A line each for the assumptions or the warnings, after a prefix. */
+const char *record_assumptions(Arena *arena, const json_t *record, const char *prefix);
+const char *record_warnings(Arena *arena, const json_t *record, const char *prefix);

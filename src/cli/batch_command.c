@@ -1,0 +1,119 @@
+#include "cli/batch_command.h"
+
+#include "base/source.h"
+#include "batch/batch.h"
+#include "cli/show.h"
+
+#include <sys/stat.h>
+
+enum { MOST_JOBS = 1000, FIRST_ANSWER = 2 };
+
+void batch_flags_clear(BatchFlags *flags) {
+    g_free(flags->path);
+    g_free(flags->jobs);
+    g_free(flags->shard);
+}
+
+static const Format *choose_format(const Invocation *invocation, const BatchFlags *flags) {
+    const char *path = invocation->output_path;
+    const Format *implied = path && !flags->format_given ? format_of_file(path) : NULL;
+    return implied ? implied : format_named(invocation->format);
+}
+
+bool batch_is_wanted(const Invocation *invocation, const BatchFlags *flags) {
+    const char *format = choose_format(invocation, flags)->name;
+    return flags->path || flags->shard || invocation->arguments.count > FIRST_ANSWER + 1 ||
+           (strcmp(format, "text") != 0 && strcmp(format, "json") != 0);
+}
+
+static bool read_shard(const char *text, Shard *shard, Error *error) {
+    g_auto(GStrv) parts = g_strsplit(text, "/", -1);
+    int64_t index = 0;
+    int64_t count = 0;
+    if (g_strv_length(parts) != 2 ||
+        !g_ascii_string_to_signed(parts[1], 10, 1, G_MAXINT, &count, NULL) ||
+        !g_ascii_string_to_signed(parts[0], 10, 1, count, &index, NULL))
+        return error_set(error, ERROR_INPUT,
+                         "--shard takes K/N with K from 1 to N, such as 2/8, not `%s`", text);
+    *shard = (Shard){(int)index, (int)count};
+    return true;
+}
+
+static bool is_same_file(const char *one, const char *other) {
+    struct stat a;
+    struct stat b;
+    return one && other && stat(one, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static bool spares_input(Invocation *invocation, const BatchFlags *flags) {
+    const char *output = invocation->output_path;
+    bool clashes = is_same_file(output, flags->path);
+    LIST_FOREACH (path, invocation->arguments)
+        clashes |= is_same_file(output, *path);
+    return !clashes || error_set(&invocation->error, ERROR_INPUT,
+                                 "the output would replace the input %s", output);
+}
+
+static bool read_input(Invocation *invocation, const BatchFlags *flags, PairInput *input) {
+    TextList paths = invocation->arguments;
+    input->path = flags->path;
+    input->dialect = flags->dialect_given ? invocation->dialect : NULL;
+    if (flags->path)
+        return paths.count == 0 ||
+               error_set(&invocation->error, ERROR_INPUT,
+                         "--batch takes one file and no other arguments, but got `%s` too",
+                         paths.items[0]);
+    if (paths.count <= FIRST_ANSWER)
+        return invocation_fail_usage(invocation, &DIFF_COMMAND,
+                                     "a schema, a reference and at least one answer");
+    input->answers = (TextList){paths.items + FIRST_ANSWER, paths.count - FIRST_ANSWER};
+    input->schema = invocation_read_schema(invocation, paths.items[0]);
+    input->reference = source_read(invocation->arena, paths.items[1], &invocation->error);
+    return input->schema && input->reference;
+}
+
+static void print_summary(Arena *arena, const BatchSummary *summary) {
+    if (summary->resumed > 0)
+        fprintf(stderr, "Resumed with %s from %s.\n", counted(arena, summary->resumed, "answer"),
+                summary->journal);
+    if (summary->outdated > 0)
+        fprintf(stderr, "The input has changed: dropped %s from %s.\n",
+                counted(arena, summary->outdated, "answer"), summary->journal);
+    if (summary->retries > 0)
+        fprintf(stderr, "A process or a connection failed: the same command retries just %s.\n",
+                counted(arena, summary->retries, "pair"));
+    g_autofree char *outcomes = tally_format(&summary->tally);
+    fprintf(stderr, "%s%s%s\n", counted(arena, summary->tally.pairs, "pair"),
+            outcomes[0] ? ": " : "", outcomes);
+}
+
+/* As with diff(1), trouble outranks a difference. */
+static Status worst_status(const Tally *tally) {
+    if (tally->outcomes[OUTCOME_ERROR] > 0)
+        return STATUS_FAILED;
+    if (tally->outcomes[VERDICT_DIFFER] > 0)
+        return STATUS_FOUND;
+    return tally->outcomes[VERDICT_SAME] == tally->pairs ? STATUS_FINE : STATUS_UNDECIDED;
+}
+
+Status batch_diff(Invocation *invocation, const BatchFlags *flags, const DiffOptions *diff) {
+    Error *error = &invocation->error;
+    int64_t jobs = 0;
+    if (flags->jobs && !parse_number("--jobs", flags->jobs, 1, MOST_JOBS, &jobs, error))
+        return STATUS_FAILED;
+    BatchOptions options = {
+        .terms = {*diff, invocation->timeout, invocation->seed, invocation->engine_address},
+        .jobs = (int)jobs,
+        .format = choose_format(invocation, flags),
+        .output_path = invocation->output_path,
+        .cancelled = invocation->interrupted,
+    };
+    BatchSummary summary;
+    if (!read_shard(flags->shard ? flags->shard : "1/1", &options.input.shard, error) ||
+        !spares_input(invocation, flags) || !read_input(invocation, flags, &options.input) ||
+        !batch_run(invocation->arena, &options, &summary, error))
+        return STATUS_FAILED;
+    print_summary(invocation->arena, &summary);
+    return worst_status(&summary.tally);
+}

@@ -1,0 +1,22 @@
+/* `diff` for many pairs: with --batch, or with several answers to one reference. */
+#pragma once
+
+#include "cli/command.h"
+#include "witness/diff.h"
+
+/* The options as they were typed; each text may be NULL. */
+typedef struct {
+    char *path;
+    char *jobs;
+    char *shard;
+    bool dialect_given;
+    bool format_given;
+} BatchFlags;
+
+void batch_flags_clear(BatchFlags *flags);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BatchFlags, batch_flags_clear)
+
+/* Whether the command line asks for a batch, if only a batch of one. */
+bool batch_is_wanted(const Invocation *invocation, const BatchFlags *flags);
+
+Status batch_diff(Invocation *invocation, const BatchFlags *flags, const DiffOptions *diff);

@@ -1,0 +1,4 @@
+foreach name : ['progress', 'workers']
+  test('base-' + name, executable('test_' + name, 'test_' + name + '.c', dependencies: base),
+    protocol: 'tap')
+endforeach
