@@ -10,7 +10,12 @@ add_test_setup('default',
 subdir('support')
 
 # Each folder here holds the tests of the source folder of the same name.
+subdir('base')
 subdir('value')
 subdir('engine')
 subdir('function')
-subdir('core')
+subdir('property')
+subdir('solve')
+subdir('witness')
+subdir('cli')
+subdir('batch')

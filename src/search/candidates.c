@@ -189,7 +189,7 @@ static void grow_from_pattern(Grower *grower, const Seed *seed, SeedList all) {
     offer_text(grower, TIER_NEAR, "%s", instance_of(grower->arena, pattern, "", "_"));
     offer_text(grower, TIER_NEAR, "%s", pattern);
     LIST_FOREACH (other, all)
-        if (other != seed && other->is_pattern)
+        if (other != seed && other->is_pattern && other->value.kind == VALUE_TEXT)
             offer_text(grower, TIER_NEAR, "%s%s", least,
                        instance_of(grower->arena, other->value.bytes, "", "x"));
 }

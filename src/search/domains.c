@@ -123,6 +123,12 @@ static void relate(Builder *builder, const Expr *a, const Expr *b, CompareOp op)
     }
 }
 
+/* Text glued from several columns can hide where one ends: 'a' and 'aa' join as 'aa' and 'a' do. */
+static void sow_overlapping(Builder *builder, const Makings *field) {
+    Value values[] = {value_text("a"), value_text("aa"), value_integer(1), value_integer(11)};
+    sow(builder, field, (ValueList){values, G_N_ELEMENTS(values)}, COMPARE_SAME, false);
+}
+
 static bool study_expr(Expr *expr, void *context) {
     Builder *builder = context;
     if (expr->kind == EXPR_COMPARE) {
@@ -140,6 +146,8 @@ static bool study_expr(Expr *expr, void *context) {
             if (constant->kind != VALUE_TEXT || constant->bytes[0] != '%')
                 LIST_PUSH(builder->arena, &constants, *constant);
         sow(builder, &makings, constants, COMPARE_SAME, false);
+        if (expr->type == TYPE_TEXT && expr->kind == EXPR_CALL && makings.columns.count > 1)
+            sow_overlapping(builder, &makings);
     }
     return true;
 }

@@ -42,8 +42,8 @@ static Symbol apply(Encoder *encoder, const Expr *call, SymbolList args) {
     }
     Symbol result = symbol_unknown(encoder, call->type, name_of(encoder, call), spelt);
     if (call->function->strict)
-        result.null = call->function->total ? any_null : term_or(terms, any_null, result.null);
-    else if (call->function->total)
+        result.null = call->total ? any_null : term_or(terms, any_null, result.null);
+    else if (call->total)
         result.null = term_and(terms, any_null, result.null);
     return result;
 }
@@ -67,6 +67,7 @@ Symbol encode_black_box(Encoder *encoder, const Expr *call, SymbolList args) {
         black_box_learn(encoder, call, constants.items);
         return symbol_constant(encoder, value);
     }
+    encoder->approximate = true;
     if (g_hash_table_add(encoder->known, result.term))
         LIST_PUSH(encoder->arena, &encoder->boxes, (BlackBox){call, args, result});
     return result;
@@ -111,6 +112,7 @@ static const Expr *private_call(Encoder *encoder, const Function *function, Type
                    .args = {.count = 1},
                    .compares_by = collation,
                    .function = function,
+                   .total = true,
                    .arg_types = arena_copy(encoder->arena, &from, sizeof from)};
     return call;
 }

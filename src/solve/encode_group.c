@@ -147,6 +147,7 @@ static Symbol encode_other_fold(Encoder *encoder, const Intake *intake, TermList
                          term_not(terms, symbols_same(encoder, intake->args[i], intake->args[j]))));
         }
     }
+    encoder->approximate = true;
     Term open = term_any(terms, opens);
     encoder_note(encoder, &encoder->opens, open);
     LIST_PUSH(encoder->arena, &spelt,

@@ -73,6 +73,7 @@ typedef struct {
     TermList facts;
     TermList definitions[COST_COUNT];
     LIST(BlackBox) boxes;
+    bool approximate;  /* some function or aggregate is a black box */
     ValueList pool;    /* values worth trying */
     bool pool_learnt;  /* the boxes' results for them are among the facts */
     GHashTable *known; /* the terms that are defined or boxed already */

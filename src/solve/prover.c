@@ -22,12 +22,6 @@ static void configure(const Prover *prover, unsigned seed) {
     z3->Z3_params_inc_ref(context, params);
     z3->Z3_params_set_bool(context, params, z3->Z3_mk_string_symbol(context, "ctrl_c"), false);
     z3->Z3_params_set_uint(context, params, z3->Z3_mk_string_symbol(context, "random_seed"), seed);
-    if (getenv("XR"))
-        z3->Z3_params_set_uint(context, params, z3->Z3_mk_string_symbol(context, "relevancy"),
-                               atoi(getenv("XR")));
-    if (getenv("XA"))
-        z3->Z3_params_set_uint(context, params, z3->Z3_mk_string_symbol(context, "arith.solver"),
-                               atoi(getenv("XA")));
     z3->Z3_solver_set_params(context, prover->solver, params);
     z3->Z3_params_dec_ref(context, params);
 }

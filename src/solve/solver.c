@@ -250,6 +250,7 @@ typedef struct {
     Encoder *encoder;
     Prover *prover;
     int facts_told;
+    Satisfiability last; /* of the latest check */
     Answer answer;
 } Inquiry;
 
@@ -257,9 +258,10 @@ static Satisfiability check(Inquiry *inquiry, Term assumption) {
     const TermList *facts = &inquiry->encoder->facts;
     for (; inquiry->facts_told < facts->count; inquiry->facts_told++)
         prover_assert(inquiry->prover, facts->items[inquiry->facts_told]);
-    if (inquiry->encoder->refusal)
-        return UNDECIDED;
-    return prover_check(inquiry->prover, assumption, inquiry->encoder->deadline);
+    inquiry->last = inquiry->encoder->refusal
+                        ? UNDECIDED
+                        : prover_check(inquiry->prover, assumption, inquiry->encoder->deadline);
+    return inquiry->last;
 }
 
 static bool model_is_answer(Inquiry *inquiry) {
@@ -312,7 +314,7 @@ static const char *explain_unknown(const Inquiry *inquiry) {
         return encoder->refusal;
     if (encoder->overruns.count > 0)
         return "a recursion can go deeper than the solver follows it";
-    if (encoder->boxes.count > 0)
+    if (encoder->approximate)
         return "it depends on a function that the solver cannot see into";
     if (encoder->failures.count > 0)
         return "the solver found only data on which a query may raise an error";
@@ -335,7 +337,9 @@ Answer solver_ask(Solver *solver, Arena *arena, const Question *question, Deadli
     if (settled || search_exactly(&inquiry, 1))
         return inquiry.answer;
     encoder_goes_on(&encoder);
-    return (Answer){SOLVE_UNKNOWN, explain_unknown(&inquiry), deadline_passed(deadline)};
+    bool exact = !encoder.refusal && !encoder.approximate && encoder.overruns.count == 0 &&
+                 inquiry.last == SATISFIABLE;
+    return (Answer){SOLVE_UNKNOWN, explain_unknown(&inquiry), deadline_passed(deadline), exact};
 }
 
 char *solver_to_smt(Solver *solver, Arena *arena, const Question *question, Deadline deadline,

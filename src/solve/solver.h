@@ -35,6 +35,7 @@ typedef struct {
     SolveStatus status;
     const char *reason; /* static text, with SOLVE_UNKNOWN */
     bool timed_out;     /* more time might help */
+    bool exact;         /* the formula left nothing out, yet `accept` took none of its models */
     Database database;
 } Answer;
 

@@ -105,16 +105,32 @@ Term term_integer(Terms *terms, int64_t value) {
     return numeral_of(terms, digits, SORT_INT);
 }
 
+/* Z3 misreads an exponent in silence, so it gets nothing but fractions. */
 Term term_real(Terms *terms, const char *digits) {
-    return numeral_of(terms, digits, SORT_REAL);
+    if (strchr(digits, '/'))
+        return numeral_of(terms, digits, SORT_REAL);
+    g_autoptr(GString) fraction = g_string_new(NULL);
+    const char *point = strchr(digits, '.');
+    const char *end = digits + strcspn(digits, "eE");
+    long exponent = (*end ? strtol(end + 1, NULL, 10) : 0) - (point ? end - point - 1 : 0);
+    for (const char *p = digits; p < end; p++)
+        if (p != point)
+            g_string_append_c(fraction, *p);
+    if (exponent < 0)
+        g_string_append(fraction, "/1");
+    for (long i = 0; i < labs(exponent); i++)
+        g_string_append_c(fraction, '0');
+    return numeral_of(terms, fraction->str, SORT_REAL);
 }
 
 Term term_double(Terms *terms, double value) {
     double denominator = 1;
     while (value * denominator != floor(value * denominator))
         denominator *= 2;
+    if (denominator == 1)
+        return term_integer(terms, (int64_t)value);
     g_autofree char *fraction = g_strdup_printf("%.0f/%.0f", value * denominator, denominator);
-    return numeral_of(terms, fraction, denominator == 1 ? SORT_INT : SORT_REAL);
+    return term_real(terms, fraction);
 }
 
 static Term widened(Terms *terms, Term a) {

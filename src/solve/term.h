@@ -79,7 +79,7 @@ Term term_integer(Terms *terms, int64_t value);
 /* `digits` is a decimal such as 2.5 or 1e-3, or a fraction such as 1/3. */
 Term term_real(Terms *terms, const char *digits);
 
-/* Exactly this finite double; an integer if it is whole. */
+/* Exactly this double, which lies in the range of the integers; an integer if it is whole. */
 Term term_double(Terms *terms, double value);
 Term term_at_most(Terms *terms, Term a, Term b);
 Term term_less(Terms *terms, Term a, Term b);

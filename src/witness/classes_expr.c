@@ -192,6 +192,11 @@ static void classify_subquery(Classifier *classifier, Rel *rows, const Expr *exp
     if (expr->kind != EXPR_SCALAR)
         class_add(classifier, probe_row_count(classifier, expr->rel, COMPARE_GREATER, 1),
                   "a subquery has several rows");
+    if (expr->kind == EXPR_ANY)
+        class_add(classifier,
+                  probe_row_count(classifier, rel_filter(schema, expr->rel, expr->args.items[0]),
+                                  COMPARE_GREATER, 1),
+                  "a value matches several rows of a subquery");
     ExprList columns = expr->kind == EXPR_EXISTS ? (ExprList){0} : rel_output(expr->rel);
     LIST_FOREACH (column, columns)
         if ((*column)->source)

@@ -32,8 +32,7 @@ typedef enum {
 /* diff_search.c */
 
 /* Looks at every allowed result. `shown` gets two that differ, if there are such. */
-Likeness differ_compare(Differ *differ, Arena *arena, const Database *database,
-                        Result *shown);
+Likeness differ_compare(Differ *differ, Arena *arena, const Database *database, Result *shown);
 
 /* Shrinks a database that tells the queries apart, replays it, and makes it the answer. */
 bool differ_adopt(Differ *differ, const Database *database);

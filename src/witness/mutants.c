@@ -247,6 +247,14 @@ static void mutate_select(Mutator *mutator, const AstSelect *select) {
     for (int i = 0; i < 2; i++)
         if (conditions[i])
             edit(mutator, conditions[i]->span, conditions[i]->span, "1 = 1");
+    for (int i = 1; i < select->items.count; i++) {
+        const AstExpr *first = select->items.items[i - 1].expr;
+        const AstExpr *second = select->items.items[i].expr;
+        Span both = {first->span.start, second->span.end};
+        edit(mutator, both, both, "%s%s%s", text_of(mutator, second->span),
+             text_of(mutator, (Span){first->span.end, second->span.start}),
+             text_of(mutator, first->span));
+    }
     AstExprList keys = select->group_by;
     for (int i = 1; i < keys.count; i++) {
         Span both = {keys.items[i - 1]->span.start, keys.items[i]->span.end};
