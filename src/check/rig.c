@@ -101,7 +101,6 @@ static bool write_programme(const Specimen *specimen, const Scene *scene, Arena 
 
 static void judge(const Specimen *specimen, Arena *arena, Result actual, Trial *trial) {
     trial->actual = actual;
-    stage_unpad(specimen->stage, arena, specimen->query->sql, &trial->actual);
     trial->symptom =
         oracle_judge(specimen, arena, &trial->database, &trial->expectation, &trial->actual);
 }

@@ -6,18 +6,11 @@
 #include "witness/stage_ddl.h"
 #include "witness/stage_text.h"
 
-/* The columns of a query's result that are CHAR(n). */
-typedef struct {
-    const char *sql;
-    IntList columns;
-} Padding;
-
 struct Stage {
     const Schema *schema;
     Engine *engine;
     StageSteps steps;
-    TextList clearing;
-    LIST(Padding) paddings;
+    TextList clearing; /* the statements that empty the tables */
 };
 
 Engine *stage_engine(const Stage *stage) {
@@ -26,10 +19,6 @@ Engine *stage_engine(const Stage *stage) {
 
 StageSteps stage_steps(const Stage *stage) {
     return stage->steps;
-}
-
-TextList stage_clearing(const Stage *stage) {
-    return stage->clearing;
 }
 
 Stage *stage_draft(const Schema *schema, Engine *engine, Error *error) {
@@ -112,39 +101,10 @@ bool stage_query(Stage *stage, Arena *arena, const Database *database, const cha
     return statement->sql != NULL;
 }
 
-/* Only its plan says which they are, so the query is bound once more on first sight. */
-static IntList padded_columns(Stage *stage, const char *sql) {
-    LIST_FOREACH (known, stage->paddings)
-        if (strcmp(known->sql, sql) == 0)
-            return known->columns;
-    Arena *arena = stage->schema->arena;
-    Padding padding = {arena_strdup(arena, sql)};
-    const Query *query = bind_source((Schema *)stage->schema,
-                                     source_from_text(arena, "query", padding.sql), &(Error){0});
-    for (int i = 0; query && i < query->width; i++)
-        if (rel_output(query->root).items[i]->collation == COLLATION_RTRIM)
-            LIST_PUSH(arena, &padding.columns, i);
-    LIST_PUSH(arena, &stage->paddings, padding);
-    return padding.columns;
-}
-
-void stage_unpad(Stage *stage, Arena *arena, const char *sql, Result *result) {
-    if (stage->schema->dialect->id != POSTGRES)
-        return;
-    IntList columns = padded_columns(stage, sql);
-    LIST_FOREACH (column, columns)
-        LIST_FOREACH (row, result->rows)
-            if (*column < result->width)
-                (*row)[*column] = value_collation_key(arena, (*row)[*column], COLLATION_RTRIM);
-}
-
 EngineStatus stage_run(Stage *stage, Arena *arena, const Database *database, const char *sql,
                        Deadline deadline, Result *result, Error *error) {
     Statement statement = {0};
     if (!stage_query(stage, arena, database, sql, &statement, error))
         return ENGINE_REJECTED;
-    EngineStatus status = engine_run(stage->engine, statement, deadline, arena, result, error);
-    if (status == ENGINE_DONE && result)
-        stage_unpad(stage, arena, sql, result);
-    return status;
+    return engine_run(stage->engine, statement, deadline, arena, result, error);
 }

@@ -45,9 +45,6 @@ EngineStatus stage_run(Stage *stage, Arena *arena, const Database *database, con
 
 /* The parts of those two, for callers that put many databases in one batch. */
 
-/* The statements that empty the tables. */
-TextList stage_clearing(const Stage *stage);
-
 /* Appends the statements of stage_load. */
 void stage_add_load(Stage *stage, Evaluator *evaluator, Arena *arena, const Database *database,
                     StatementList *statements);
@@ -55,6 +52,3 @@ void stage_add_load(Stage *stage, Evaluator *evaluator, Arena *arena, const Data
 /* The statement of stage_run. False if the query cannot be kept inside the scratch space. */
 bool stage_query(Stage *stage, Arena *arena, const Database *database, const char *sql,
                  Statement *statement, Error *error);
-
-/* Takes from a result of the query the spaces that the engine pads CHAR(n) with. */
-void stage_unpad(Stage *stage, Arena *arena, const char *sql, Result *result);

@@ -1,0 +1,1 @@
+executable('check_speed', 'check_speed.c', dependencies: check)
