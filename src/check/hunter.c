@@ -23,11 +23,12 @@ static json_t *check_invention(Engine *engine, uint64_t seed, Deadline deadline,
                    deadline,
                    seed,
                    engine};
+    /* PostgreSQL would spend nine tenths of the time compiling queries over a few rows. */
+    CheckOptions how = {.databases = DATABASES_A_QUERY,
+                        .tuning = strcmp(traits->name, "PostgreSQL") == 0 ? "SET jit = off" : NULL};
     Check check = {CHECK_UNKNOWN};
     Error problem = {0};
-    if (!check_run(arena, &setup, &(CheckOptions){.databases = DATABASES_A_QUERY}, &check,
-                   &problem) &&
-        problem.kind == ERROR_SYSTEM) {
+    if (!check_run(arena, &setup, &how, &check, &problem) && problem.kind == ERROR_SYSTEM) {
         error_set(error, ERROR_SYSTEM, "%s", problem.message);
         return NULL;
     }

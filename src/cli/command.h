@@ -38,8 +38,10 @@ typedef struct {
     Status (*run)(Invocation *invocation, int argc, char **argv);
 } Command;
 
+extern const Command CHECK_COMMAND;
 extern const Command DIFF_COMMAND;
 extern const Command GEN_COMMAND;
+extern const Command HUNT_COMMAND;
 
 /* Reads the common options and the command's own. Prints the help and exits if that is asked for.
  */

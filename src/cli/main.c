@@ -3,7 +3,8 @@
 
 #include <signal.h>
 
-static const Command *const COMMANDS[] = {&GEN_COMMAND, &DIFF_COMMAND};
+static const Command *const COMMANDS[] = {&GEN_COMMAND, &DIFF_COMMAND, &CHECK_COMMAND,
+                                          &HUNT_COMMAND};
 
 /* A signal handler can reach nothing but a global. */
 static atomic_bool interrupted;
