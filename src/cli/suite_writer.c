@@ -1,5 +1,6 @@
 #include "cli/suite_writer.h"
 
+#include "cli/logic_test.h"
 #include "cli/show.h"
 #include "eval/script.h"
 #include "sql/lexer.h"
@@ -154,54 +155,6 @@ static void start_logic_test(SuiteWriter *writer) {
         write_statement(writer, *statement);
 }
 
-static char logic_type(const Result *result, int column) {
-    char type = 'I';
-    LIST_FOREACH (row, result->rows) {
-        if ((*row)[column].kind >= VALUE_TEXT)
-            return 'T';
-        if (value_is_number((*row)[column]) && (*row)[column].kind != VALUE_INTEGER)
-            type = 'R';
-    }
-    /* The runner reads an I column through a 32-bit integer. */
-    LIST_FOREACH (row, result->rows)
-        if (type == 'I' && (*row)[column].kind == VALUE_INTEGER &&
-            (*row)[column].integer != (int32_t)(*row)[column].integer)
-            return 'T';
-    return type;
-}
-
-/* A value as the runner prints it. */
-static const char *logic_value(Arena *arena, Value value, char type) {
-    if (value_is_null(value))
-        return "NULL";
-    if (type == 'R')
-        return arena_printf(arena, "%.3f", value_to_double(value));
-    char *text =
-        arena_strdup(arena, value.kind >= VALUE_TEXT ? value.bytes : value_show(arena, value));
-    for (char *p = text; *p; p++)
-        if ((unsigned char)*p < ' ' || (unsigned char)*p > '~')
-            *p = '@';
-    return text[0] ? text : "(empty)";
-}
-
-static int compare_texts(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-/* Each row as its values on lines of their own. A newline sorts before all that can be printed. */
-static TextList logic_rows(Arena *arena, const Result *result, const char *types) {
-    TextList rows = {0};
-    LIST_FOREACH (row, result->rows) {
-        g_autoptr(GString) lines = g_string_new(NULL);
-        for (int i = 0; i < result->width; i++)
-            g_string_append_printf(lines, "%s\n", logic_value(arena, (*row)[i], types[i]));
-        LIST_PUSH(arena, &rows, arena_strdup(arena, lines->str));
-    }
-    if (rows.count > 1)
-        qsort((void *)rows.items, (size_t)rows.count, sizeof *rows.items, compare_texts);
-    return rows;
-}
-
 static void add_logic_test(SuiteWriter *writer, Arena *arena, const Case *test) {
     Workspace *workspace = writer->workspace;
     write_title(writer, "#", test);
@@ -209,16 +162,16 @@ static void add_logic_test(SuiteWriter *writer, Arena *arena, const Case *test) 
     Inserts inserts = database_inserts(workspace->evaluator, arena, &test->exhibit.database, true);
     LIST_FOREACH (statement, inserts.statements)
         write_statement(writer, *statement);
-    char *types = arena_alloc(arena, (size_t)test->expected.width + 1);
-    for (int i = 0; i < test->expected.width; i++)
-        types[i] = logic_type(&test->expected, i);
-    fprintf(
-        writer->stream, "query %s rowsort\n%s\n----\n", types,
-        one_line(arena, workspace->schema, workspace->subjects[0].sql, &test->exhibit.database));
-    TextList rows = logic_rows(arena, &test->expected, types);
-    LIST_FOREACH (row, rows)
-        fputs(*row, writer->stream);
-    fputc('\n', writer->stream);
+    LogicResult expected = logic_result(arena, &test->expected);
+    const char *sql =
+        one_line(arena, workspace->schema, workspace->subjects[0].sql, &test->exhibit.database);
+    /* No threshold has a lone value hashed, so that one is only run. */
+    if (expected.hashed_values == 1)
+        write_statement(writer, sql);
+    else
+        fprintf(writer->stream, "%squery %s rowsort\n%s\n----\n%s\n%s",
+                expected.hashed_values ? "hash-threshold 1\n\n" : "", expected.types, sql,
+                expected.lines, expected.hashed_values ? "hash-threshold 0\n\n" : "");
     write_statement(writer, "ROLLBACK");
 }
 

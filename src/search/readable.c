@@ -115,21 +115,47 @@ static void rename_values(Polishing *polishing) {
     }
 }
 
-/* A NULL or an odd value that remains after this is one that matters. */
+static bool is_sample(Polishing *polishing, ColumnRef member, Value cell) {
+    Value sample = {0};
+    for (int n = 0; n < MOST_VALUES && sample_for(polishing, n, &sample); n++)
+        if (holds(polishing, member, cell, sample))
+            return true;
+    return false;
+}
+
+static bool is_in_rows(Polishing *polishing, ColumnRef member, Value value, int count) {
+    for (int i = 0; i < count; i++)
+        if (holds(polishing, member,
+                  database_rows(&polishing->best, member.table).items[i][member.column], value))
+            return true;
+    return false;
+}
+
+static bool try_cell(Polishing *polishing, ColumnRef member, int row, Value value) {
+    Database trial = database_clone(polishing->scratch, &polishing->best);
+    return type_adopt(polishing->scratch, &column_at(member)->type, value,
+                      &database_rows(&trial, member.table).items[row][member.column]) &&
+           try_trial(polishing, &trial);
+}
+
+/* A NULL, an odd value or a repeat that remains after this is one that matters. */
 static void normalise_cell(Polishing *polishing, ColumnRef member, int row) {
-    Value samples[SAMPLES_TRIED + 1] = {0};
-    Value cell = database_rows(&polishing->best, member.table).items[row][member.column];
-    for (int n = 0; n < MOST_VALUES && sample_for(polishing, n, &samples[0]); n++)
-        if (holds(polishing, member, cell, samples[0]))
+    RowList rows = database_rows(&polishing->best, member.table);
+    Value cell = rows.items[row][member.column];
+    bool is_plain = is_sample(polishing, member, cell);
+    if (is_plain && !is_in_rows(polishing, member, cell, row))
+        return;
+    Value sample = {0};
+    int unused = 0;
+    while (sample_for(polishing, unused, &sample) &&
+           is_in_rows(polishing, member, sample, rows.count))
+        unused++;
+    if ((sample_for(polishing, unused, &sample) && try_cell(polishing, member, row, sample)) ||
+        is_plain)
+        return;
+    for (int n = 0; n < SAMPLES_TRIED && sample_for(polishing, n, &sample); n++)
+        if (n != unused && try_cell(polishing, member, row, sample))
             return;
-    for (int n = 0; n <= SAMPLES_TRIED && sample_for(polishing, n == 0 ? row : n - 1, &samples[n]);
-         n++) {
-        Database trial = database_clone(polishing->scratch, &polishing->best);
-        if (type_adopt(polishing->scratch, &column_at(member)->type, samples[n],
-                       &database_rows(&trial, member.table).items[row][member.column]) &&
-            try_trial(polishing, &trial))
-            return;
-    }
 }
 
 static int compare_rows(const void *a, const void *b, void *context) {

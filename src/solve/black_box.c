@@ -99,6 +99,59 @@ bool black_box_learn(Encoder *encoder, const Expr *call, const Value *args) {
     return true;
 }
 
+/* The argument, a date, that the call's result never falls with; or -1. */
+static int rising_argument(const Expr *call) {
+    static const struct {
+        const char *function;
+        int date;
+        const char *others; /* the other arguments, each followed by a space */
+    } RISING[] = {
+        {"year", 0, ""},           {"op extract", 1, "year "},   {"date_part", 1, "year "},
+        {"strftime", 1, "%Y "},    {"strftime", 1, "%Y-%m "},    {"strftime", 1, "%Y-%m-%d "},
+        {"date_format", 0, "%Y "}, {"date_format", 0, "%Y-%m "}, {"substr", 0, "1 4 "},
+        {"substr", 0, "1 7 "},     {"substring", 0, "1 4 "},     {"substring", 0, "1 7 "},
+    };
+    g_autoptr(Arena) scratch = arena_new();
+    g_autoptr(GString) others = g_string_new(NULL);
+    LIST_FOREACH (argument, call->args)
+        if ((*argument)->kind == EXPR_CONSTANT)
+            g_string_append_printf(others, "%s ", value_show(scratch, (*argument)->value));
+    for (size_t i = 0; i < G_N_ELEMENTS(RISING); i++)
+        if (strcmp(RISING[i].function, call->function->name) == 0 &&
+            strcmp(RISING[i].others, others->str) == 0 &&
+            type_is_calendar(call->arg_types[RISING[i].date]))
+            return RISING[i].date;
+    return -1;
+}
+
+void black_box_bracket(Encoder *encoder, const BlackBox *box) {
+    Terms *terms = encoder->terms;
+    int date = box->call->args.items ? rising_argument(box->call) : -1;
+    if (date < 0)
+        return;
+    Value *args = ARENA_ARRAY(encoder->arena, Value, box->args.count);
+    for (int i = 0; i < box->args.count; i++) {
+        if (i != date && !box->args.items[i].constant)
+            return;
+        args[i] = i == date ? value_null() : *box->args.items[i].constant;
+    }
+    Type type = type_plain(box->call->arg_types[date]);
+    Symbol unknown = box->args.items[date];
+    LIST_FOREACH (value, encoder->pool) {
+        Value result = {0};
+        args[date] = *value;
+        if (!type_admits(&type, *value) || !compute(encoder, box->call, args, &result) ||
+            value_is_null(result))
+            continue;
+        Symbol point = symbol_constant(encoder, *value);
+        Symbol level = symbol_constant(encoder, result);
+        encoder_assert(encoder, term_implies(terms, symbol_less(encoder, box->result, level),
+                                             symbol_less(encoder, unknown, point)));
+        encoder_assert(encoder, term_implies(terms, symbol_less(encoder, level, box->result),
+                                             symbol_less(encoder, point, unknown)));
+    }
+}
+
 /* The call of a function that SQL has no name for. */
 static const Expr *private_call(Encoder *encoder, const Function *function, TypeKind from,
                                 TypeKind to, Collation collation) {

@@ -244,6 +244,31 @@ static bool encode_affinity(Application *app, bool converts_text) {
     return true;
 }
 
+/* The texts that start with a prefix lie next to each other, where case plays no part. */
+static bool encode_prefix_match(Application *app) {
+    Encoder *encoder = app->encoder;
+    Terms *terms = app->terms;
+    const Value *pattern = app->args[1].constant;
+    DialectId dialect = encoder->schema->dialect->id;
+    if (app->count != 2 || strcmp(app->call->function->name, "op like") != 0 || dialect == MYSQL ||
+        !type_is_text(app->call->arg_types[0]) || !pattern || pattern->kind != VALUE_TEXT ||
+        !g_regex_match_simple(dialect == SQLITE ? "^[-0-9 :/.]*%$" : "^[-0-9 :/.A-Za-z]*%$",
+                              pattern->bytes, G_REGEX_DOLLAR_ENDONLY, 0))
+        return false;
+    size_t length = (size_t)pattern->length - 1;
+    Term matches = terms->yes;
+    if (length > 0) {
+        char *past = arena_strndup(encoder->arena, pattern->bytes, length);
+        Symbol first = symbol_constant(encoder, value_text(arena_strdup(encoder->arena, past)));
+        past[length - 1]++;
+        matches = term_and(
+            terms, term_not(terms, symbol_less(encoder, app->args[0], first)),
+            symbol_less(encoder, app->args[0], symbol_constant(encoder, value_text(past))));
+    }
+    app->result = symbol_condition(encoder, app->null, matches);
+    return true;
+}
+
 static bool encode_exactly(Application *app) {
     Operation operation = app->call->function->operation;
     switch (operation) {
@@ -257,6 +282,8 @@ static bool encode_exactly(Application *app) {
         return encode_affinity(app, true);
     case OPERATION_TEXT_AFFINITY:
         return encode_affinity(app, false);
+    case OPERATION_PATTERN:
+        return encode_prefix_match(app);
     case OPERATION_ADD_INTERVAL:
         return encode_interval(app);
     case OPERATION_DAYS_BETWEEN:

@@ -74,8 +74,11 @@ static Symbol encode_sum(Encoder *encoder, const Intake *intake, TermList taken)
     TermList wholes = {0};
     for (int i = 0; i < taken.count; i++) {
         const Symbol *value = &intake->args[i].items[0];
-        LIST_PUSH(encoder->arena, &addends,
-                  term_if(terms, taken.items[i], value->term, term_integer(terms, 0)));
+        TermList parts = value->term->shape == SHAPE_SUM ? value->term->parts
+                                                         : (TermList){(Term *)&value->term, 1};
+        LIST_FOREACH (part, parts)
+            LIST_PUSH(encoder->arena, &addends,
+                      term_if(terms, taken.items[i], *part, term_integer(terms, 0)));
         LIST_PUSH(encoder->arena, &wholes, term_implies(terms, taken.items[i], value->whole));
     }
     AggregateKind kind = intake->aggregate->kind;
@@ -349,6 +352,8 @@ static void encode_grouping_set(Encoder *encoder, const Rel *rel, const Relation
 
 Relation encode_aggregate(Encoder *encoder, const Rel *rel) {
     Relation input = encode_rel(encoder, rel->input);
+    if (rel->sets.count == 1 && !rel_is_unique_on(encoder->arena, rel->input, rel->exprs))
+        input = relation_split(encoder, &input, rel->exprs);
     Intake *intakes = ARENA_ARRAY(encoder->arena, Intake, rel->aggregates.count);
     for (int i = 0; i < rel->aggregates.count; i++)
         intakes[i] = encode_intake(encoder, &rel->aggregates.items[i],

@@ -167,6 +167,21 @@ static TermList find_matches(Encoder *encoder, const Relation *right, ExprList c
     return matches;
 }
 
+static Record **pick_partner(Encoder *encoder, const Relation *right, TermList matches, bool pad) {
+    Record **picked = relation_pick(encoder, right, matches.items, pad);
+    for (int i = 0; i < right->sources.count; i++) {
+        Record *record = picked[i] =
+            record_view(encoder, picked[i], right->sources.items[i]->columns.count);
+        for (int j = 0; j < matches.count; j++)
+            LIST_PUSH(encoder->arena, &record->partners,
+                      (Partner){matches.items[j], right->rows.items[j].records[i]});
+        if (pad)
+            LIST_PUSH(encoder->arena, &record->partners,
+                      (Partner){term_not(encoder->terms, term_any(encoder->terms, matches))});
+    }
+    return picked;
+}
+
 static Relation pair_up(Encoder *encoder, const Relation *left, Pairing how) {
     Terms *terms = encoder->terms;
     Term outer = encoder->guard;
@@ -181,7 +196,7 @@ static Relation pair_up(Encoder *encoder, const Relation *left, Pairing how) {
         TermList matches = find_matches(encoder, &right, how.conditions);
         Term matched = term_any(terms, matches);
         if (how.picks) {
-            Record **partner = relation_pick(encoder, &right, matches.items, how.keeps_left);
+            Record **partner = pick_partner(encoder, &right, matches, how.keeps_left);
             relation_add(encoder, &output,
                          term_and(terms, row->present, how.keeps_left ? terms->yes : matched),
                          paired(encoder, left, row->records, &right, partner));

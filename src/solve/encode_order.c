@@ -78,6 +78,18 @@ static Term fewer_than(Terms *terms, TermList conditions, Term limit) {
     return term_less(terms, term_count(terms, conditions), limit);
 }
 
+/* Ties cannot show if the sort keys fix all that is shown. */
+static bool keys_fix_output(Encoder *encoder, const Rel *rel) {
+    Agreement agreement = {encoder->arena};
+    LIST_FOREACH (key, rel->order)
+        agreement_add(&agreement, key->expr);
+    agreement_extend(&agreement, rel->input);
+    LIST_FOREACH (expr, rel->exprs)
+        if (!agreement_covers(&agreement, rel->input, *expr))
+            return false;
+    return true;
+}
+
 static void note_ties(Encoder *encoder, const Rel *rel, const Relation *input,
                       const Ranking *ranking, const SymbolList *shown, const Term *kept) {
     Terms *terms = encoder->terms;
@@ -146,6 +158,7 @@ Relation encode_order(Encoder *encoder, const Rel *rel) {
             output.rows.items[output.rows.count - 1].position =
                 term_subtract(terms, term_count(terms, before), offset);
     }
-    note_ties(encoder, rel, &input, &ranking, shown, kept);
+    if (!keys_fix_output(encoder, rel))
+        note_ties(encoder, rel, &input, &ranking, shown, kept);
     return limit == term_integer(terms, 1) && !rel->with_ties ? merged(encoder, &output) : output;
 }

@@ -16,9 +16,16 @@ typedef struct {
     Term whole;            /* it is an integer, rather than a real that may equal one */
     Term term;             /* junk while it is NULL */
     const Value *constant; /* NULL unless the value is known */
+    const ForeignKey
+        *refers; /* if not NULL, a value in a row that is there is a key of its parent */
 } Symbol;
 
 typedef LIST(Symbol) SymbolList;
+
+typedef struct {
+    Term condition;
+    struct Record *record;
+} Partner;
 
 /* The values of a record. A choice between two records works out only the columns that are read. */
 typedef struct Record {
@@ -26,6 +33,7 @@ typedef struct Record {
     Term condition;
     struct Record *then; /* either may be NULL, for padding */
     struct Record *otherwise;
+    LIST(Partner) partners; /* if a join picked it: in a row that is there, exactly one holds */
 } Record;
 
 /* A row that may or may not be there. */
@@ -117,6 +125,9 @@ bool symbols_coincide(SymbolList a, SymbolList b);
 
 Record *record_of(Encoder *encoder, SymbolList cells);
 Record *record_if(Encoder *encoder, Term condition, Record *then, Record *otherwise, int width);
+
+/* A new record with the same values, whose cells may be set before they are read. */
+Record *record_view(Encoder *encoder, Record *record, int width);
 Symbol record_cell(Encoder *encoder, Record *record, int column);
 
 /* tables.c */
@@ -136,6 +147,9 @@ void symbol_spell(Encoder *encoder, Symbol value, bool with_null, TermList *term
 
 /* Asserts what the function really yields for these values. False if it yields nothing sure. */
 bool black_box_learn(Encoder *encoder, const Expr *call, const Value *args);
+
+/* If the box rises with a date, as a year does, asserts that it does so around each pooled date. */
+void black_box_bracket(Encoder *encoder, const BlackBox *box);
 
 /* arithmetic.c */
 void encoder_define(Encoder *encoder, Cost cost, Term defined, Term definition);
@@ -194,6 +208,11 @@ SymbolList *relation_map(Encoder *encoder, const Relation *relation, ExprList ex
 
 /* encode_join.c: a filter or a join */
 Relation encode_join(Encoder *encoder, const Rel *rel);
+
+/* encode_split.c */
+
+/* The same rows, split into cases where that lets a grouping by `keys` have fewer groups. */
+Relation relation_split(Encoder *encoder, const Relation *relation, ExprList keys);
 
 /* encode_group.c */
 Relation encode_aggregate(Encoder *encoder, const Rel *rel);

@@ -140,6 +140,8 @@ bool model_refute(Encoder *encoder, const Prover *prover) {
         BlackBox box = encoder->boxes.items[i];
         if (!encoder->pool_learnt && g_hash_table_add(calls, (void *)box.call))
             learn_known_values(encoder, &box, encoder->pool);
+        if (!encoder->pool_learnt)
+            black_box_bracket(encoder, &box);
         learn_at_model(encoder, prover, &box);
     }
     encoder->pool_learnt = true;

@@ -184,6 +184,12 @@ Record *record_if(Encoder *encoder, Term condition, Record *then, Record *otherw
     return record;
 }
 
+Record *record_view(Encoder *encoder, Record *record, int width) {
+    Record *view = ARENA_NEW(encoder->arena, Record);
+    *view = (Record){ARENA_ARRAY(encoder->arena, Symbol, width), encoder->terms->yes, record};
+    return view;
+}
+
 Symbol record_cell(Encoder *encoder, Record *record, int column) {
     if (!record)
         return symbol_null(encoder);

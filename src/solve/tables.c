@@ -76,6 +76,16 @@ static Symbol encode_cell(Encoder *encoder, const Table *table, const Column *co
     return cell;
 }
 
+/* Whether the column holds the very value of its parent's only key. */
+static bool is_exact_reference(const ForeignKey *key) {
+    const Expr *value = key->values.items[0];
+    const Expr *target = key->parent->row->columns.items[key->parent_columns.items[0]];
+    IntList primary = key->parent->primary_key;
+    return key->columns.count == 1 && primary.count == 1 && primary.items[0] == target->column &&
+           value->kind == EXPR_COLUMN && value->type == target->type && value->type != TYPE_ANY &&
+           expr_collation(target) == COLLATION_BINARY;
+}
+
 static void encode_row(Encoder *encoder, const Table *table, Relation *relation) {
     Terms *terms = encoder->terms;
     int row = relation->rows.count;
@@ -92,6 +102,9 @@ static void encode_row(Encoder *encoder, const Table *table, Relation *relation)
                   column_matters(column) && !column->generated
                       ? encode_cell(encoder, table, column, row, present)
                       : symbol_null(encoder));
+    LIST_FOREACH (key, table->foreign_keys)
+        if (is_exact_reference(key))
+            cells.items[key->columns.items[0]].refers = key;
     relation_add_cells(encoder, relation, present, cells);
     relation_load(encoder, relation, &relation->rows.items[row], terms->yes);
     for (int i = 0; i < cells.count; i++) {

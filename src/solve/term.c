@@ -235,6 +235,34 @@ static Term make_nary(Terms *terms, Z3_ast (*make)(Z3_context, unsigned, const Z
     return intern(terms, make(terms->context, (unsigned)count, asts), sort, shape, parts, count);
 }
 
+static bool is_among(Term wanted, const Term *parts, int count) {
+    for (int i = 0; i < count; i++)
+        if (parts[i] == wanted)
+            return true;
+    return false;
+}
+
+/* Whether an OR adds nothing to a conjunction, which holds one of its operands already. */
+static bool is_implied(Term either, const Term *parts, int count) {
+    LIST_FOREACH (option, either->parts) {
+        TermList needed = (*option)->shape == SHAPE_AND ? (*option)->parts : (TermList){option, 1};
+        int found = 0;
+        while (found < needed.count && is_among(needed.items[found], parts, count))
+            found++;
+        if (found == needed.count)
+            return true;
+    }
+    return false;
+}
+
+static int drop_implied(Term *parts, int count) {
+    for (int i = count - 1; i >= 0 && count <= MOST_FLATTENED; i--)
+        if (parts[i]->shape == SHAPE_OR && is_implied(parts[i], parts, count))
+            memmove((void *)(parts + i), (const void *)(parts + i + 1),
+                    sizeof(Term) * (size_t)(--count - i));
+    return count;
+}
+
 static Term connect(Terms *terms, Shape shape, TermList operands) {
     Term neutral = term_bool(terms, shape == SHAPE_AND);
     Term decisive = term_not(terms, neutral);
@@ -251,6 +279,8 @@ static Term connect(Terms *terms, Shape shape, TermList operands) {
     }
     if (count == 0)
         return neutral;
+    if (shape == SHAPE_AND)
+        count = drop_implied(parts, count);
     return make_nary(terms, shape == SHAPE_AND ? terms->z3.Z3_mk_and : terms->z3.Z3_mk_or,
                      SORT_BOOL, shape, parts, count);
 }

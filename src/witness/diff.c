@@ -3,6 +3,8 @@
 #include "plan/walk.h"
 #include "witness/differ.h"
 
+enum { TRIES_FOR_A_ROW = 3000 };
+
 static void prepare(Workspace *workspace, const DiffOptions *options) {
     for (int i = 0; options->comparison == COMPARE_LIST && i < MOST_SUBJECTS; i++)
         if (workspace->subjects[i].query)
@@ -75,7 +77,7 @@ static void search_without_plans(Differ *differ) {
     Position at = source_position(problem->source, problem->span.start);
     const char *why = arena_printf(workspace->arena, "%s:%d:%d: %s", problem->source->name, at.line,
                                    at.column, problem->message);
-    if (differ_search(differ, G_MAXINT))
+    if (differ_search(differ, differ->widths_differ ? TRIES_FOR_A_ROW : G_MAXINT))
         LIST_PUSH(workspace->arena, &differ->diff->warnings,
                   arena_printf(workspace->arena, "%s, so only SQLite ran the queries", why));
     else
