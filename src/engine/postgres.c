@@ -18,6 +18,7 @@
     "       set_config('DateStyle', 'ISO, MDY', false),"             \
     "       set_config('extra_float_digits', '3', false),"           \
     "       set_config('bytea_output', 'hex', false),"               \
+    "       set_config('jit', 'off', false),"                        \
     "       set_config('synchronous_commit', 'off', false)"
 
 static const char CANCEL_QUERY[] = "SELECT 'SELECT pg_cancel_backend(' || pg_backend_pid() || ')'";
