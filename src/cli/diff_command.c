@@ -1,4 +1,5 @@
-#include "cli/command.h"
+#include "batch/batch.h"
+#include "cli/batch_command.h"
 #include "cli/show.h"
 #include "witness/diff.h"
 
@@ -64,15 +65,13 @@ static void show_diff(const Screen *screen, const Workspace *workspace, const Di
 
 static bool read_options(const char *rows, const char *compare, DiffOptions *options,
                          Error *error) {
-    static const char *const COMPARISONS[] = {
-        [COMPARE_BAG] = "bag", [COMPARE_SET] = "set", [COMPARE_LIST] = "list"};
     int64_t bound = 0;
     if (rows && !parse_number("--rows", rows, 1, LARGEST_BOUND, &bound, error))
         return false;
     options->rows = (int)bound;
     for (Comparison comparison = COMPARE_BAG; comparison <= COMPARE_LIST; comparison++) {
         options->comparison = comparison;
-        if (!compare || strcmp(compare, COMPARISONS[comparison]) == 0)
+        if (!compare || strcmp(compare, comparison_name(comparison)) == 0)
             return true;
     }
     return error_set(error, ERROR_INPUT, "--compare takes bag, set or list, not `%s`", compare);
@@ -115,10 +114,19 @@ static Status diff_pair(Invocation *invocation, const DiffOptions *options, cons
     return output_commit(&output, error) ? STATUSES[diff.verdict] : STATUS_FAILED;
 }
 
+static bool is_given(const char *option, int argc, char **argv) {
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
+        if (g_str_has_prefix(argv[i], option))
+            return true;
+    return false;
+}
+
 static Status run(Invocation *invocation, int argc, char **argv) {
     g_autofree char *rows = NULL;
     g_autofree char *compare = NULL;
     g_autofree char *smt_path = NULL;
+    g_auto(BatchFlags) batch = {.dialect_given = is_given("--dialect", argc, argv),
+                                .format_given = is_given("--format", argc, argv)};
     const GOptionEntry own[] = {
         {"rows", 0, 0, G_OPTION_ARG_FILENAME, &rows,
          "The bound of the proof (3, and more where the queries need it)", "N"},
@@ -126,12 +134,25 @@ static Status run(Invocation *invocation, int argc, char **argv) {
          "bag (the default), set to ignore repeats, or list to mind the order", "HOW"},
         {"emit-smt", 0, 0, G_OPTION_ARG_FILENAME, &smt_path,
          "Also write the constraints as SMT-LIB; with -, write only those", "FILE"},
+        {"batch", 0, 0, G_OPTION_ARG_FILENAME, &batch.path,
+         "Compare the pairs in JSON Lines with id, dialect, schema, left and right", "FILE"},
+        {"jobs", 0, 0, G_OPTION_ARG_FILENAME, &batch.jobs,
+         "How many pairs to compare at once (one for each core)", "N"},
+        {"shard", 0, 0, G_OPTION_ARG_FILENAME, &batch.shard,
+         "Compare only the Kth of every N pairs", "K/N"},
         {0},
     };
     DiffOptions options = {0};
     if (!invocation_parse(invocation, &DIFF_COMMAND, own, argc, argv) ||
         !read_options(rows, compare, &options, &invocation->error))
         return STATUS_FAILED;
+    bool is_batch = batch_is_wanted(invocation, &batch);
+    if (is_batch && smt_path) {
+        error_set(&invocation->error, ERROR_INPUT, "--emit-smt takes one pair, not a batch");
+        return STATUS_FAILED;
+    }
+    if (is_batch)
+        return batch_diff(invocation, &batch, &options);
     if (invocation->arguments.count != 3) {
         invocation_fail_usage(invocation, &DIFF_COMMAND, "a schema and two queries");
         return STATUS_FAILED;
@@ -141,9 +162,10 @@ static Status run(Invocation *invocation, int argc, char **argv) {
 
 const Command DIFF_COMMAND = {
     .name = "diff",
-    .usage = "SCHEMA LEFT RIGHT",
-    .summary = "Finds a small database on which two queries differ, or proves that there is none.",
+    .usage = "SCHEMA LEFT RIGHT | SCHEMA REFERENCE ANSWER... | --batch FILE",
+    .summary = "Finds a small database on which two queries differ, or proves that there is none.\n"
+               "With many pairs, --timeout is for each, and --output makes the run resumable.",
     .example = "sqlattest diff schema.sql old.sql new.sql",
-    .formats = "text|json",
+    .formats = "text|json|jsonl|csv|junit",
     .run = run,
 };
