@@ -3,6 +3,7 @@
 
 Both list every database of one scope with its expected result, and the two lists must agree.
 Alloy's time leaves out the JVM's start and warm-up; sqlattest's is that of the whole process.
+Alloy slows down as it goes, since it adds a clause for each instance, so the scope matters.
 This needs a JDK and the jar org.alloytools:org.alloytools.alloy.dist:6.2.0.
 """
 import re
@@ -61,7 +62,7 @@ def run_alloy(jar: str, solver: str, scope: Namespace) -> tuple[float, list[Case
     with tempfile.NamedTemporaryFile("w", suffix=".als") as model:
         print((BENCH / "alloy/student.als").read_text(), command, file=model, flush=True)
         seconds, *lines = subprocess.run(
-            ["java", "-Dorg.slf4j.simpleLogger.defaultLogLevel=off", "-cp", jar,
+            ["java", "-Dorg.slf4j.simpleLogger.defaultLogLevel=error", "-cp", jar,
              BENCH / "alloy/Enumerate.java", model.name, solver],
             check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
     return float(seconds), list(map(read_instance, lines))
