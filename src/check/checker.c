@@ -5,9 +5,9 @@ enum { MOST_REJECTIONS = 3 * BATCH_SIZE };
 
 static const double USUAL_PATIENCE = 5;
 
-/* Shrinking gets as long as the search, within these limits. */
-static const double LEAST_SHRINKING_SECONDS = 3;
-static const double MOST_SHRINKING_SECONDS = 30;
+/* Shrinking a fault takes so long at most, and ends so long after the deadline at the latest. */
+static const double SHRINKING_SECONDS = 30;
+static const double GRACE_SECONDS = 2;
 
 static const char *describe(Arena *arena, const Error *problem) {
     if (!problem->source)
@@ -35,8 +35,7 @@ bool checker_start(Checker *checker, Arena *arena, const Setup *setup, const Che
         {setup->engine, setup->deadline.cancelled,
          options->patience > 0 ? options->patience : USUAL_PATIENCE, options->tuning, error},
         setup->deadline,
-        CLAMP(deadline_seconds_left(setup->deadline), LEAST_SHRINKING_SECONDS,
-              MOST_SHRINKING_SECONDS),
+
         options->shows_progress ? progress_start("databases", 0, setup->deadline) : (Progress){0},
         .batch = arena_new()};
     check->warnings = specimen->schema->warnings;
@@ -61,15 +60,20 @@ const Result *checker_add(Checker *checker, Database database) {
     return &trial->expectation.result;
 }
 
-static void investigate(Checker *checker, const Trial *trial) {
+/* A trial whose fault does not show again is left undecided. */
+static void investigate(Checker *checker, Trial *trial) {
     Repro repro = {checker->specimen, checker->scene, trial->database, trial->symptom};
-    checker->check->finding =
-        finding_make(&checker->rig, checker->arena, repro,
-                     deadline_after(checker->shrinking_seconds, checker->deadline.cancelled));
+    double seconds =
+        MIN(SHRINKING_SECONDS, deadline_seconds_left(checker->deadline) + GRACE_SECONDS);
+    checker->check->finding = finding_make(&checker->rig, checker->arena, repro,
+                                           deadline_after(seconds, checker->deadline.cancelled));
+    if (checker->check->finding)
+        return;
     /* A busy machine can stall a sound engine. */
-    if (!checker->check->finding && trial->symptom != SYMPTOM_HANG)
+    if (trial->symptom != SYMPTOM_HANG)
         checker->doubt = arena_printf(checker->arena, "a fault (%s) did not show a second time",
                                       symptom_name(trial->symptom));
+    trial->symptom = SYMPTOM_UNDECIDED;
 }
 
 static void count(Checker *checker, const Trial *trial) {
@@ -87,9 +91,9 @@ void checker_flush(Checker *checker) {
     rig_run(&checker->rig, checker->specimen, &checker->scene, checker->batch, checker->waiting,
             checker->waiting_count);
     for (int i = 0; i < checker->waiting_count && !check->finding; i++) {
-        count(checker, &checker->waiting[i]);
         if (symptom_is_fault(checker->waiting[i].symptom))
             investigate(checker, &checker->waiting[i]);
+        count(checker, &checker->waiting[i]);
     }
     checker->waiting_count = 0;
     arena_clear(checker->batch);

@@ -13,7 +13,6 @@ typedef struct {
     Specimen *specimen;
     Rig rig;
     Deadline deadline;
-    double shrinking_seconds;
     Progress progress;
 
     Scene scene;  /* may change only between batches */

@@ -162,7 +162,7 @@ static void cut_query(Cutter *cutter, const AstQuery *query) {
             1 + query->recursive);
     if (query->left)
         keep_only(cutter, query->span, query->left->span);
-    if (query->right) {
+    if (query->left && query->right) {
         keep_only(cutter, query->span, query->right->span);
         cut_set_columns(cutter, query);
     }

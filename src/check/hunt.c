@@ -147,8 +147,10 @@ bool hunt_run(Arena *arena, const HuntOptions *options, Hunt *hunt, Error *error
     Party party = {arena, options, hunt, error};
     if (!identify(&party))
         return false;
-    Work work = {options->jobs, .deadline = options->deadline, hunter_perform, hunter_leave,
-                 &(Hunter){options->address}};
+    /* Only a cancellation may get a worker killed, since that would leave its scratch space. */
+    Work work = {options->jobs, .deadline.cancelled = options->deadline.cancelled,
+                 .perform = hunter_perform, .leave = hunter_leave,
+                 .context = &(Hunter){options->address, options->deadline.end}};
     g_autoptr(Workers) workers = workers_new(&work);
     g_auto(Progress) progress = progress_start("queries", options->queries, options->deadline);
     Random seeds = {options->seed};

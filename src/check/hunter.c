@@ -45,9 +45,10 @@ void hunter_perform(void *context, const Task *task, GString *reply) {
     if (!hunter->engine)
         hunter->engine = engine_open(
             hunter->address, deadline_after(CONNECT_SECONDS, task->deadline.cancelled), &error);
-    json_t *json = hunter->engine ? check_invention(hunter->engine, (uint64_t)task->number,
-                                                    task->deadline, &error)
-                                  : NULL;
+    Deadline deadline = {hunter->end, task->deadline.cancelled};
+    json_t *json = hunter->engine
+                       ? check_invention(hunter->engine, (uint64_t)task->number, deadline, &error)
+                       : NULL;
     if (!json)
         json = json_pack("{s:s}", "error", error.message);
     char *text = json_dumps(json, JSON_COMPACT);

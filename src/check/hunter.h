@@ -6,6 +6,7 @@
 
 typedef struct {
     const char *address;
+    int64_t end;    /* of the deadline */
     Engine *engine; /* opened for the first task */
 } Hunter;
 

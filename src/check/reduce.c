@@ -15,9 +15,21 @@ typedef struct {
 } Reducer;
 
 void reduction_clear(Reduction *reduction) {
+    if (!reduction->arena)
+        return;
     specimen_close(reduction->repro.specimen);
     arena_free(reduction->arena);
     *reduction = (Reduction){0};
+}
+
+static size_t text_size(const Repro *repro) {
+    g_autoptr(Arena) arena = arena_new();
+    return strlen(report_schema(arena, repro)) + strlen(repro->specimen->query->sql);
+}
+
+/* A cut may be undone when the schema is written anew for a server. */
+static bool is_shorter(const Reducer *reducer, const Repro *repro) {
+    return !reducer->best.arena || text_size(repro) < text_size(&reducer->best.repro);
 }
 
 /* Makes these texts the best so far, if they show the symptom with the rows of `base`. */
@@ -30,14 +42,13 @@ static bool try_texts(Reducer *reducer, const Repro *base, const char *const *te
         {source_from_text(trial.arena, "query", arena_strdup(trial.arena, texts[PART_QUERY]))},
         .engine = reducer->rig->engine};
     trial.repro.specimen = specimen_open(trial.arena, &setup, &(Error){0});
-    if (!trial.repro.specimen ||
+    if (!trial.repro.specimen || !is_shorter(reducer, &trial.repro) ||
         !specimen_adopt(trial.repro.specimen, trial.arena, &base->database,
                         &trial.repro.database) ||
         !repro_shows(reducer->rig, &trial.repro))
         return false;
-    Reduction former = reducer->best;
-    reducer->best = trial;
-    trial = former;
+    reduction_clear(&reducer->best);
+    reducer->best = (Reduction){g_steal_pointer(&trial.arena), trial.repro};
     return true;
 }
 
@@ -64,11 +75,6 @@ static bool cut_once(Reducer *reducer, Part part, int *next) {
             return true;
     }
     return false;
-}
-
-static size_t text_size(const Repro *repro) {
-    g_autoptr(Arena) arena = arena_new();
-    return strlen(report_schema(arena, repro)) + strlen(repro->specimen->query->sql);
 }
 
 Reduction reduce(Rig *rig, const Repro *repro, Deadline deadline) {

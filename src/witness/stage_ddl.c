@@ -79,7 +79,7 @@ static void copy_schema(Drawing *drawing) {
     }
     LIST_FOREACH (view, drawing->schema->views)
         if (view->used)
-            copy_statement(drawing, NULL, view->syntax);
+            add(drawing, (StageStep){written(drawing, view->syntax->span), view->syntax->span});
 }
 
 /* Servers: statements from the model */
