@@ -47,8 +47,11 @@ static void offer_text(Grower *grower, Tier tier, const char *format, ...) {
 }
 
 static void offer_number(Grower *grower, Tier tier, double number) {
-    if (fabs(number) > 1e15)
+    if (fabs(number) > 1e15) {
+        if (isfinite(number))
+            offer(grower, tier, value_real(number));
         return;
+    }
     /* Twelve digits drop the noise of the sum that made it. */
     g_autofree char *digits = g_strdup_printf(number == floor(number) ? "%.0f" : "%.12g", number);
     Value value = {0};
@@ -181,6 +184,14 @@ static char *instance_of(Arena *arena, const char *pattern, const char *run, con
     return arena_strdup(arena, text->str);
 }
 
+/* Text that has a chance of matching two patterns at once. */
+static void offer_both(Grower *grower, const char *first, const char *second) {
+    static const char *const RUNS[] = {"", "x"};
+    for (size_t i = 0; i < G_N_ELEMENTS(RUNS); i++)
+        offer_text(grower, TIER_NEAR, "%s%s", instance_of(grower->arena, first, RUNS[i], "x"),
+                   instance_of(grower->arena, second, RUNS[i], "x"));
+}
+
 static void grow_from_pattern(Grower *grower, const Seed *seed, SeedList all) {
     const char *pattern = seed->value.bytes;
     const char *least = instance_of(grower->arena, pattern, "", "x");
@@ -190,8 +201,7 @@ static void grow_from_pattern(Grower *grower, const Seed *seed, SeedList all) {
     offer_text(grower, TIER_NEAR, "%s", pattern);
     LIST_FOREACH (other, all)
         if (other != seed && other->is_pattern && other->value.kind == VALUE_TEXT)
-            offer_text(grower, TIER_NEAR, "%s%s", least,
-                       instance_of(grower->arena, other->value.bytes, "", "x"));
+            offer_both(grower, pattern, other->value.bytes);
 }
 
 static void grow_odd_values(Grower *grower, const Type *type) {
@@ -205,6 +215,8 @@ static void grow_odd_values(Grower *grower, const Type *type) {
         offer_number(grower, TIER_ODD, NUMBERS[i]);
     for (size_t i = 0; (any || type->kind == TYPE_TEXT) && i < G_N_ELEMENTS(TEXTS); i++)
         offer(grower, TIER_ODD, value_text(TEXTS[i]));
+    if (any)
+        offer(grower, TIER_ODD, value_blob("a", 1));
     bool wants_dates =
         type_is_calendar(type->kind) || (type->kind == TYPE_TEXT && grower->family->computed);
     for (size_t i = 0; wants_dates && i < G_N_ELEMENTS(DAYS); i++)

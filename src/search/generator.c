@@ -264,7 +264,7 @@ static bool draw(Generator *generator, Arena *arena, int rows, const Table *tall
     start_database(generator, arena, database, rows);
     int others = tall ? 1 + below(generator, 2) : rows;
     LIST_FOREACH (table, generator->tables) {
-        if (*table == tall)
+        if (tall && *table == tall)
             fill_table(generator, *table, rows);
         else if (generator->domains->scanned[(*table)->slot] && (tall || !chance(generator, 8)))
             fill_table(generator, *table,

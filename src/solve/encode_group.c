@@ -46,9 +46,9 @@ static TermList rows_taken(Encoder *encoder, const Intake *intake, const Term *m
     Terms *terms = encoder->terms;
     AggregateKind kind = intake->aggregate->kind;
     bool is_extreme = kind == AGGREGATE_MIN || kind == AGGREGATE_MAX;
-    TermList taken = {0};
+    TermList taken = {ARENA_ARRAY(encoder->arena, Term, intake->count), intake->count};
     for (int i = 0; i < intake->count; i++) {
-        LIST_PUSH(encoder->arena, &taken, term_and(terms, members[i], intake->counts[i]));
+        taken.items[i] = term_and(terms, members[i], intake->counts[i]);
         for (int j = 0; (is_extreme || intake->aggregate->distinct) && j < i; j++) {
             if (taken.items[i] != terms->no &&
                 symbols_coincide(arguments_as_keys(intake, i), arguments_as_keys(intake, j))) {
@@ -328,9 +328,7 @@ static void encode_grouping_set(Encoder *encoder, const Rel *rel, const Relation
             continue;
         Group group = group_led_by(&grouping, leader);
         encoder->guard = term_and(terms, outer, group.exists);
-        SymbolList cells = {0};
-        for (int i = 0; i < rel->exprs.count; i++)
-            LIST_PUSH(encoder->arena, &cells, symbol_null(encoder));
+        SymbolList cells = symbols_null(encoder, rel->exprs.count);
         for (int i = 0; i < set.count; i++)
             cells.items[set.items[i]] = key_of_group(encoder, &group, values, input->rows.count, i);
         for (int i = 0; i < rel->aggregates.count; i++)

@@ -98,6 +98,7 @@ void encoder_assert(Encoder *encoder, Term fact);
 void encoder_note(Encoder *encoder, TermList *list, Term condition);
 
 Symbol symbol_null(Encoder *encoder);
+SymbolList symbols_null(Encoder *encoder, int count);
 Symbol symbol_constant(Encoder *encoder, Value value);
 Symbol symbol_number(Encoder *encoder, Term null, Term whole, Term term);
 Symbol symbol_integer(Encoder *encoder, Term term);

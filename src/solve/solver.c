@@ -76,10 +76,10 @@ static void cancel_twins(OutputRows *left, OutputRows *right) {
 }
 
 /* An unknown row that can stand for any row of either side. */
-static SymbolList encode_probe(Encoder *encoder, OutputRows left, OutputRows right) {
+static SymbolList encode_probe(Encoder *encoder, OutputRows left, OutputRows right, int width) {
     Terms *terms = encoder->terms;
     SymbolList probe = {0};
-    for (int column = 0; column < (left.count ? left : right).items[0].cells.count; column++) {
+    for (int column = 0; column < width; column++) {
         Symbol shape = symbol_null(encoder);
         for (int i = 0; i < left.count + right.count; i++) {
             Symbol cell =
@@ -131,7 +131,8 @@ static Term encode_difference(Encoder *encoder, const Question *question) {
         left = left_rest;
         right = right_rest;
     }
-    SymbolList probe = encode_probe(encoder, left, right);
+    SymbolList probe = encode_probe(encoder, left, right,
+                                    question->left->width + question->left->root->order_shows);
     TermList in_left = rows_equal_to(encoder, left, probe);
     TermList in_right = rows_equal_to(encoder, right, probe);
     if (question->comparison == COMPARE_SET || (has_no_repeats(encoder->arena, question->left) &&

@@ -36,6 +36,14 @@ Symbol symbol_null(Encoder *encoder) {
     return (Symbol){terms->yes, terms->no, terms->yes, term_integer(terms, 0), &NULL_VALUE};
 }
 
+SymbolList symbols_null(Encoder *encoder, int count) {
+    SymbolList nulls = {ARENA_ARRAY(encoder->arena, Symbol, count), count, count};
+    Symbol null = symbol_null(encoder);
+    for (int i = 0; i < count; i++)
+        nulls.items[i] = null;
+    return nulls;
+}
+
 Symbol symbol_number(Encoder *encoder, Term null, Term whole, Term term) {
     return (Symbol){null, encoder->terms->no, whole, term};
 }

@@ -96,12 +96,10 @@ static void encode_row(Encoder *encoder, const Table *table, Relation *relation)
     if (row > 0)
         encoder_assert(encoder,
                        term_implies(terms, present, relation->rows.items[row - 1].present));
-    SymbolList cells = {0};
-    LIST_FOREACH (column, table->columns)
-        LIST_PUSH(encoder->arena, &cells,
-                  column_matters(column) && !column->generated
-                      ? encode_cell(encoder, table, column, row, present)
-                      : symbol_null(encoder));
+    SymbolList cells = symbols_null(encoder, table->columns.count);
+    for (int i = 0; i < cells.count; i++)
+        if (column_matters(&table->columns.items[i]) && !table->columns.items[i].generated)
+            cells.items[i] = encode_cell(encoder, table, &table->columns.items[i], row, present);
     LIST_FOREACH (key, table->foreign_keys)
         if (is_exact_reference(key))
             cells.items[key->columns.items[0]].refers = key;

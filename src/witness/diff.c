@@ -149,7 +149,7 @@ const char *diff_to_smt(Workspace *workspace, const DiffOptions *options, Error 
                          workspace->subjects[0].query,
                          workspace->subjects[1].query,
                          options->comparison};
-    if (question.left->width == question.right->width)
+    if (workspace->subjects[0].width == workspace->subjects[1].width)
         script = solver_to_smt(workspace->solver, workspace->arena, &question, workspace->deadline,
                                &reason);
     if (!script)
