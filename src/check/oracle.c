@@ -8,8 +8,11 @@
 static const double DOUBLE_TOLERANCE = 1e-9;
 static const double FLOAT_TOLERANCE = 1e-5;
 
-/* Pairing rows that are only nearly equal takes the square of their number. */
-enum { MOST_PAIRED_ROWS = 2000 };
+/* A larger result shows nothing that a smaller one does not, and is slow to fetch and compare. */
+enum { MOST_ROWS = 2000 };
+
+/* What the evaluator does in about a millisecond. */
+enum { MOST_EASY_STEPS = 20000 };
 
 static bool is_awkward_text(Value value) {
     if (value.kind != VALUE_TEXT || value.length == 0)
@@ -78,9 +81,13 @@ static bool has_awkward_text(const Database *database) {
 
 bool oracle_expect(const Specimen *specimen, Arena *arena, const Database *database,
                    Expectation *expectation) {
-    return !(traits_of(specimen)->pads_literals && has_awkward_text(database)) &&
-           eval_first(specimen->evaluator, arena, database, specimen->query, &expectation->result,
-                      &expectation->had_choice) == EVAL_DONE;
+    if (traits_of(specimen)->pads_literals && has_awkward_text(database))
+        return false;
+    int64_t steps_before = evaluator_steps(specimen->evaluator);
+    EvalStatus status = eval_first(specimen->evaluator, arena, database, specimen->query,
+                                   &expectation->result, &expectation->had_choice);
+    expectation->is_easy = evaluator_steps(specimen->evaluator) - steps_before <= MOST_EASY_STEPS;
+    return status == EVAL_DONE && expectation->result.rows.count <= MOST_ROWS;
 }
 
 typedef struct {
@@ -122,8 +129,6 @@ static bool bags_near(Arena *arena, const Result *expected, const Result *actual
     int count = expected->rows.count;
     if (expected->width != actual->width || count != actual->rows.count)
         return false;
-    if (count > MOST_PAIRED_ROWS)
-        return true;
     bool *taken = ARENA_ARRAY(arena, bool, count);
     LIST_FOREACH (row, expected->rows) {
         int i = 0;

@@ -25,6 +25,7 @@ bool oracle_covers(const Schema *schema, const Query *query, const EngineTraits 
 typedef struct {
     Result result;
     bool had_choice; /* other results may be allowed too */
+    bool is_easy;    /* it takes so little work that an engine that takes long must be hung */
 } Expectation;
 
 /* False if there is no point in asking the engine. */

@@ -31,10 +31,11 @@ static void note_failure(Rig *rig, Arena *arena, EngineStatus status, const Erro
     if (status != ENGINE_REJECTED)
         rig_forget(rig);
     trial->message = arena_strdup(arena, problem->message);
-    trial->symptom = rig_stopped(rig)             ? SYMPTOM_UNDECIDED
-                     : status == ENGINE_CRASHED   ? SYMPTOM_CRASH
-                     : status == ENGINE_TIMED_OUT ? SYMPTOM_HANG
-                                                  : SYMPTOM_REJECTED;
+    bool is_merely_slow = status == ENGINE_TIMED_OUT && !trial->expectation.is_easy;
+    trial->symptom = rig_stopped(rig) || is_merely_slow ? SYMPTOM_UNDECIDED
+                     : status == ENGINE_CRASHED         ? SYMPTOM_CRASH
+                     : status == ENGINE_TIMED_OUT       ? SYMPTOM_HANG
+                                                        : SYMPTOM_REJECTED;
 }
 
 static char *describe_state(const Specimen *specimen, const Scene *scene, TextList changes) {

@@ -164,6 +164,14 @@ static void test_reports_crashes_and_hangs(void) {
     }
 }
 
+static void test_lets_hard_work_take_long(void) {
+    g_autoptr(Arena) arena = arena_new();
+    Check check = check_on(arena, (Fault){.status = ENGINE_TIMED_OUT, .least_rows = 30},
+                           "SELECT COUNT(*) FROM t a, t b, t c");
+    g_assert_cmpint(check.verdict, ==, CHECK_OK);
+    g_assert_cmpint(check.tally.undecided, >, 0);
+}
+
 static void test_allows_what_is_open(void) {
     g_autoptr(Arena) arena = arena_new();
     Check check =
@@ -296,6 +304,7 @@ int main(int argc, char **argv) {
     }
     g_test_add_func("/check/shrinks-query-and-schema", test_shrinks_query_and_schema);
     g_test_add_func("/check/reports-crashes-and-hangs", test_reports_crashes_and_hangs);
+    g_test_add_func("/check/lets-hard-work-take-long", test_lets_hard_work_take_long);
     g_test_add_func("/check/allows-what-is-open", test_allows_what_is_open);
     g_test_add_func("/check/allows-rounding", test_allows_rounding);
     g_test_add_func("/check/says-why-it-is-unknown", test_says_why_it_is_unknown);
