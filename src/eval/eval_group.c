@@ -95,8 +95,8 @@ static Value *argument_values(Evaluator *evaluator, const Aggregate *aggregate, 
                        aggregate->order, 1};
     for (int i = 0; i < taken.count; i++) {
         eval_load(evaluator, input, taken.items[i]);
-        values[i] =
-            eval_doubtful(evaluator, eval_expr(evaluator, aggregate->args.items[0]), DOUBT_SUM);
+        values[i] = eval_doubtful(evaluator, eval_expr(evaluator, aggregate->args.items[0]),
+                                  DOUBT_AGGREGATING);
         sorting.items[i] =
             (Entry){NULL, eval_sort_keys(evaluator, aggregate->order), &values[i], i};
     }
@@ -120,7 +120,8 @@ Value eval_fold(Evaluator *evaluator, const Aggregate *aggregate, const Rel *inp
         if (best.count == 0)
             return value_null();
         eval_load(evaluator, input, choose_row(evaluator, input, best, aggregate->args));
-        return eval_expr(evaluator, aggregate->args.items[0]);
+        return eval_doubtful(evaluator, eval_expr(evaluator, aggregate->args.items[0]),
+                             DOUBT_AGGREGATING);
     }
     Call call = {evaluator->arena, evaluator->schema->dialect,
                  argument_values(evaluator, aggregate, input, taken, in_order),

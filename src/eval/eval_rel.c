@@ -22,17 +22,13 @@ static Rows eval_values(Evaluator *evaluator, const Rel *rel) {
     return rows;
 }
 
-/* MySQL may merge a derived table into its query, but stores one that has groups. */
 static const Value *projected_record(Evaluator *evaluator, const Rel *project) {
-    bool may_merge = evaluator->schema->dialect->id == MYSQL;
-    LIST_FOREACH (source, project->input->sources)
-        may_merge = may_merge && (*source)->kind != REL_AGGREGATE;
-    if (!may_merge)
+    if (project->stored)
         return eval_exprs(evaluator, project->exprs);
     Value *record = ARENA_ARRAY(evaluator->arena, Value, project->exprs.count);
     for (int i = 0; i < project->exprs.count; i++)
-        record[i] = eval_doubtful(evaluator, eval_expr(evaluator, project->exprs.items[i]),
-                                  DOUBT_DERIVED_TABLE);
+        record[i] =
+            eval_doubtful(evaluator, eval_expr(evaluator, project->exprs.items[i]), DOUBT_STORING);
     return record;
 }
 

@@ -192,7 +192,7 @@ Rows eval_window(Evaluator *evaluator, const Rel *rel) {
         Partition partition = partition_of(evaluator, rel, input, group->members);
         for (; partition.at < partition.sorting.count && eval_step(evaluator); partition.at++) {
             Value *record = ARENA_NEW(evaluator->arena, Value);
-            *record = value_settle(window_value(&partition));
+            *record = eval_doubtful(evaluator, window_value(&partition), DOUBT_STORING);
             LIST_PUSH(
                 evaluator->arena, &rows,
                 row_extended(evaluator, rel, partition.sorting.items[partition.at].row, record));

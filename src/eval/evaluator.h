@@ -28,8 +28,8 @@ typedef struct {
  */
 typedef enum {
     DOUBT_COMPARISON = 1 << 0,
-    DOUBT_SUM = 1 << 1,
-    DOUBT_DERIVED_TABLE = 1 << 2,
+    DOUBT_AGGREGATING = 1 << 1,
+    DOUBT_STORING = 1 << 2, /* a value may pass through a temporary table */
     ALL_DOUBTS = (1 << 3) - 1,
 } Doubt;
 

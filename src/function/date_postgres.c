@@ -7,7 +7,7 @@
 static SignatureStatus expect_typed_date(Signature *signature, int index, const char *parameters,
                                          TypeKind result) {
     SignatureStatus status = signature_expect(signature, parameters, result);
-    bool untyped = signature->types[index] == TYPE_NULL || signature_text(signature, index);
+    bool untyped = signature->types[index] == TYPE_NULL || signature->types[index] == TYPE_TEXT;
     return untyped ? SIGNATURE_UNMODELLED : status;
 }
 

@@ -54,7 +54,8 @@ static const char *invent_groups(Inventor *inventor, Place *place, int key_count
             key = (Field){invent_text(inventor, *place, invent_form(inventor, GROUP_KEYS)->template,
                                       key.sort),
                           key.sort, .local = true};
-        LIST_PUSH(inventor->arena, &fields, key);
+        if (fields.count == 0 || strcmp(fields.items[0].sql, key.sql) != 0)
+            LIST_PUSH(inventor->arena, &fields, key);
     }
     const char *clause = group_by(inventor, fields);
     if (strstr(clause, " (") && inventor_chance(inventor, POSTGRES, 50))

@@ -99,6 +99,9 @@ Expr *make_call(Binder *binder, const char *name, ExprList args, const Type *tar
         return expr_constant(binder->schema, value_null());
     if (!function)
         return fail_no_function(binder, name, args.count, 0, span);
+    LIST_FOREACH (argument, args)
+        if (function->operation == OPERATION_LEAST || function->operation == OPERATION_GREATEST)
+            refuse_enum_extreme(binder, *argument, span);
     Signature signature = check_signature(binder, function->check, name, args, target, span);
     Expr *expr = expr_new(binder->schema, EXPR_CALL, signature.result);
     expr->total = function->total || signature.total;
@@ -312,7 +315,11 @@ static const struct {
 Expr *bind_call(Binder *binder, const AstExpr *call) {
     const char *name = call->name.text;
     int count = call->args.count;
-    const AggregateFunction *aggregate = aggregate_find(binder->dialect, name, count);
+    bool takes_list =
+        binder->dialect->id == MYSQL &&
+        (strcmp(name, "group_concat") == 0 || (strcmp(name, "count") == 0 && call->distinct));
+    const AggregateFunction *aggregate =
+        aggregate_find(binder->dialect, name, takes_list ? MIN(count, 1) : count);
     if (aggregate)
         return bind_aggregate(binder, call, aggregate);
     if (function_find(binder->dialect, name, count) &&

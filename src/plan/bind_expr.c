@@ -54,12 +54,31 @@ static Rel *keep_first_row(Binder *binder, Rel *rel) {
     return rel;
 }
 
+/* A subquery's columns as operands. SQLite compares those of a compound as its last part's. */
+static ExprList subquery_columns(Binder *binder, const Rel *rel) {
+    const Rel *compound = rel;
+    while (compound->kind == REL_ORDER)
+        compound = compound->input;
+    if (binder->dialect->id != SQLITE || compound->kind != REL_SET)
+        return rel_output(rel);
+    ExprList columns = {0};
+    for (int i = 0; i < rel_output(rel).count; i++) {
+        const Expr *last = rel_output(compound->right).items[i];
+        Expr *column = expr_copy(binder->schema, rel_output(rel).items[i]);
+        column->affinity = last->affinity;
+        column->collation = last->collation;
+        column->claim = last->claim;
+        LIST_PUSH(binder->arena, &columns, column);
+    }
+    return columns;
+}
+
 static ExprList bind_scalars(Binder *binder, const AstExpr *syntax) {
     Rel *rel = bind_query(binder, syntax->query).rel;
     if (binder->dialect->scalar_takes_first)
         rel = keep_first_row(binder, rel);
     ExprList scalars = {0};
-    ExprList columns = rel_output(rel);
+    ExprList columns = subquery_columns(binder, rel);
     LIST_FOREACH (column, columns) {
         Expr *scalar = expr_subquery(binder->schema, EXPR_SCALAR, rel, *column);
         scalar->affinity = (*column)->affinity;
@@ -121,6 +140,10 @@ static int comparison_named(const char *text) {
 }
 
 static Expr *bind_comparison(Binder *binder, const AstExpr *syntax, CompareOp op) {
+    if (op == COMPARE_SAME && syntax->args.items[0]->kind == AST_ROW &&
+        syntax->args.items[1]->kind == AST_NULL)
+        return binder_fail(binder, ERROR_UNMODELLED, syntax->span,
+                           "IS NULL of a row is not modelled");
     /* A parameter is bound second, to learn its type from the other side. */
     int first = syntax->args.items[0]->kind == AST_PARAMETER;
     ExprList sides[2] = {0};
@@ -179,6 +202,10 @@ static Expr *bind_between(Binder *binder, const AstExpr *syntax) {
     rows[first] = bind_row(binder, args[first], (ExprList){0});
     rows[!first] = bind_row(binder, args[!first], rows[first]);
     rows[2] = bind_row(binder, args[2], rows[0]);
+    /* MySQL compares all three in one way. */
+    if (binder->dialect->typing == TYPING_COERCING && rows[0].items[0]->type == TYPE_TEXT &&
+        (type_is_number(rows[1].items[0]->type) || type_is_number(rows[2].items[0]->type)))
+        rows[0].items[0] = convert_to_number(binder, rows[0].items[0]);
     Expr *above = compare_rows(binder, COMPARE_AT_LEAST, rows[0], rows[1], syntax->span);
     Expr *below = compare_rows(binder, COMPARE_AT_MOST, rows[0], rows[2], syntax->span);
     above->source = below->source = NULL;
@@ -214,9 +241,10 @@ static Expr *bind_quantified(Binder *binder, const AstExpr *syntax) {
         return binder_fail(binder, ERROR_UNMODELLED, array->span, "arrays are not modelled");
     }
     Rel *rel = bind_query(binder, syntax->query).rel;
-    ExprList sought = bind_row(binder, syntax->args.items[0], rel_output(rel));
+    ExprList members = subquery_columns(binder, rel);
+    ExprList sought = bind_row(binder, syntax->args.items[0], members);
     Expr *test =
-        compare_rows(binder, comparison_named(syntax->text), sought, rel_output(rel), syntax->span);
+        compare_rows(binder, comparison_named(syntax->text), sought, members, syntax->span);
     test->source = NULL;
     /* x > ALL (q) is NOT (x <= ANY (q)). */
     if (syntax->all)
@@ -237,6 +265,9 @@ Expr *make_case(Binder *binder, ExprList parts) {
     Expr *model = convert_to_common(binder, values);
     for (int i = 1; i <= parts.count; i += 2)
         parts.items[MIN(i, parts.count - 1)] = values.items[i / 2];
+    /* In SQLite even a condition passes its COLLATE on. */
+    if (binder->dialect->id == SQLITE)
+        inherit_collation(binder, model, parts);
     return conditional_like(EXPR_CASE, model, parts);
 }
 
@@ -288,11 +319,10 @@ static Expr *bind_cast(Binder *binder, const AstExpr *syntax) {
     return cast;
 }
 
-static Expr *bind_collate(Binder *binder, const AstExpr *syntax) {
-    Expr *expr = bind_expr(binder, syntax->args.items[0]);
-    if (!schema_find_collation(binder->schema, syntax->name.text, &expr->collation))
-        return binder_fail(binder, ERROR_UNMODELLED, syntax->name.span,
-                           "the collation `%s` is not modelled", syntax->name.text);
+Expr *apply_collation(Binder *binder, Expr *expr, const AstExpr *collate) {
+    if (!schema_find_collation(binder->schema, collate->name.text, &expr->collation))
+        return binder_fail(binder, ERROR_UNMODELLED, collate->name.span,
+                           "the collation `%s` is not modelled", collate->name.text);
     expr->claim = CLAIM_EXPLICIT;
     return expr;
 }
@@ -347,7 +377,7 @@ static Expr *bind_unplaced(Binder *binder, const AstExpr *syntax, TypeKind expec
     case AST_CAST:
         return bind_cast(binder, syntax);
     case AST_COLLATE:
-        return bind_collate(binder, syntax);
+        return apply_collation(binder, bind_expr(binder, syntax->args.items[0]), syntax);
     case AST_CALL:
         return bind_call(binder, syntax);
     case AST_ROW:
@@ -366,7 +396,11 @@ static Expr *bind_unplaced(Binder *binder, const AstExpr *syntax, TypeKind expec
 Expr *bind_expecting(Binder *binder, const AstExpr *syntax, TypeKind expected) {
     if (binder_failed(binder))
         return expr_constant(binder->schema, value_null());
-    return binder_place(binder, bind_unplaced(binder, syntax, expected), syntax->span);
+    Expr *expr = bind_unplaced(binder, syntax, expected);
+    bool is_logic = expr->kind == EXPR_NOT || expr->kind == EXPR_AND || expr->kind == EXPR_OR;
+    if (is_logic && binder->dialect->id == SQLITE && expr->claim != CLAIM_EXPLICIT)
+        inherit_collation(binder, expr, expr->args);
+    return binder_place(binder, expr, syntax->span);
 }
 
 Expr *bind_expr(Binder *binder, const AstExpr *syntax) {

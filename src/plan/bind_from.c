@@ -110,6 +110,9 @@ static Rel *bind_table(Binder *binder, const AstFrom *from, Scope *scope) {
     output = output_rename(binder, output, from->column_aliases, from->span);
     const char *alias = from->alias.text ? from->alias.text : from->table.text;
     output.rel->alias = alias;
+    if (output.rel->kind == REL_PROJECT)
+        LIST_FOREACH (source, output.rel->input->sources)
+            output.rel->stored |= (*source)->kind == REL_AGGREGATE;
     add_to_scope(binder, output, alias, from->span, scope);
     return output.rel;
 }
@@ -160,6 +163,9 @@ static Expr *bind_using(Binder *binder, const AstFrom *from, Scope left, Scope r
             binder_place(binder, make_comparison(binder, COMPARE_EQUAL, x, y), name->span);
         condition = expr_connect(schema, EXPR_AND, condition, equal);
         a->hidden = b->hidden = true;
+        if (binder->dialect->id == SQLITE && from->join >= JOIN_RIGHT)
+            LIST_FOREACH (earlier, left)
+                earlier->yields |= schema_same_name(schema, earlier->name, name->text);
         ScopeColumn column = {NULL, a->name, merged_value(binder, from->join, x, y)};
         if (binder->dialect->id == POSTGRES)
             LIST_PUSH(binder->arena, scope, column);

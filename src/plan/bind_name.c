@@ -40,9 +40,11 @@ int block_find_item(const Binder *binder, const AstExpr *name) {
 }
 
 Expr *bind_item(Binder *binder, const Item *item) {
+    Block *block = binder->block;
     if (item->starred)
         return expr_copy(binder->schema, item->starred);
-    Block *block = binder->block;
+    if (item->key && block->clause == CLAUSE_SELECT && !block->in_window)
+        return expr_copy(binder->schema, item->key);
     bool was_in_alias = block->in_alias;
     block->in_alias = true;
     Expr *expr = bind_expr(binder, item->syntax);
@@ -78,6 +80,19 @@ static bool prefers_item(const Binder *binder, const Block *block, const AstExpr
     return true;
 }
 
+/* MySQL's HAVING sees only the columns that its query shows, groups by or aggregates. */
+static bool is_out_of_sight(const Binder *binder, const Block *block, const Expr *column) {
+    if (!binder->dialect->having_prefers_aliases || block->clause != CLAUSE_HAVING ||
+        block->in_aggregate || block->in_alias || find_group_key(block->aggregate, column) >= 0)
+        return false;
+    LIST_FOREACH (shown, block->shown)
+        if (expr_equal(*shown, column))
+            return false;
+    return true;
+}
+
+static Expr *bind_outwards(Binder *binder, Block *block, const AstExpr *name);
+
 /* NULL if the name means nothing in this block. */
 static Expr *bind_in_block(Binder *binder, Block *block, const AstExpr *name) {
     ScopeColumn *column = NULL;
@@ -95,6 +110,11 @@ static Expr *bind_in_block(Binder *binder, Block *block, const AstExpr *name) {
     }
     if (matches == 0)
         return NULL;
+    Expr *outer = is_out_of_sight(binder, block, column->value)
+                      ? bind_outwards(binder, block->outer, name)
+                      : NULL;
+    if (outer)
+        return outer;
     if (matches > 1 && !binder_failed(binder)) {
         binder_fail(binder, ERROR_INPUT, name->span, "`%s` could be more than one column",
                     name->name.text);
@@ -103,6 +123,13 @@ static Expr *bind_in_block(Binder *binder, Block *block, const AstExpr *name) {
     }
     block->references++;
     return expr_copy(binder->schema, column->value);
+}
+
+static Expr *bind_outwards(Binder *binder, Block *block, const AstExpr *name) {
+    Expr *expr = NULL;
+    for (; block && !expr; block = block->outer)
+        expr = bind_in_block(binder, block, name);
+    return expr;
 }
 
 static Expr *fail_unknown(Binder *binder, const AstExpr *name) {
@@ -152,11 +179,9 @@ static Expr *text_of(Binder *binder, const AstExpr *name) {
 Expr *bind_name(Binder *binder, const AstExpr *name) {
     if (is_text_in_double_quotes(binder, name))
         return text_of(binder, name);
-    for (Block *block = binder->block; block; block = block->outer) {
-        Expr *expr = bind_in_block(binder, block, name);
-        if (expr)
-            return expr;
-    }
+    Expr *column = bind_outwards(binder, binder->block, name);
+    if (column)
+        return column;
     if (!name->table.text && name->name.quote == '"' && binder->dialect->quoted_name_may_be_text)
         return text_of(binder, name);
     bool is_true = g_ascii_strcasecmp(name->name.text, "true") == 0;

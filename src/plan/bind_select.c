@@ -27,7 +27,10 @@ static void expand_star(Binder *binder, const AstExpr *star) {
         if (table ? !column->table || !schema_same_name(binder->schema, column->table, table)
                   : column->hidden)
             continue;
-        Expr *value = binder_place(binder, expr_copy(binder->schema, column->value), star->span);
+        ScopeColumn *shown = column;
+        if (column->yields)
+            scope_find(binder, block->scope, NULL, column->name, &shown);
+        Expr *value = binder_place(binder, expr_copy(binder->schema, shown->value), star->span);
         LIST_PUSH(binder->arena, &block->items, (Item){column->name, .starred = value});
     }
     if (block->items.count == before && table)
@@ -49,6 +52,8 @@ static void list_items(Binder *binder) {
 }
 
 int bind_ordinal(Binder *binder, const AstExpr *term) {
+    while (binder->dialect->id == SQLITE && term->kind == AST_UNARY && term->text[0] == '+')
+        term = term->args.items[0];
     if (term->kind != AST_NUMBER || strspn(term->text, "0123456789") != strlen(term->text))
         return -1;
     long number = strtol(term->text, NULL, 10);
@@ -69,11 +74,9 @@ static int place_term(Binder *binder, const AstExpr *term, ExprList *columns) {
     if (index >= 0 && bare == term)
         return index;
 
-    AstExpr collated = *term;
-    AstExpr *item = index >= 0 ? (AstExpr *)binder->block->items.items[index].syntax : NULL;
-    if (item)
-        collated.args = (AstExprList){&item, 1};
-    Expr *expr = bind_expr(binder, &collated);
+    Expr *expr =
+        index >= 0 ? apply_collation(binder, expr_copy(binder->schema, columns->items[index]), term)
+                   : bind_expr(binder, term);
     for (int i = 0; i < columns->count; i++)
         if (expr_equal(columns->items[i], expr) &&
             expr_collation(columns->items[i]) == expr_collation(expr))
@@ -217,8 +220,10 @@ Output bind_select(Binder *binder, const AstQuery *query) {
     LIST_FOREACH (item, block.items) {
         LIST_PUSH(binder->arena, &output.names, item->name);
         LIST_PUSH(binder->arena, &columns,
-                  item->starred ? bind_item(binder, item) : bind_expr(binder, item->syntax));
+                  item->starred || item->key ? bind_item(binder, item)
+                                             : bind_expr(binder, item->syntax));
     }
+    block.shown = columns;
     block.clause = CLAUSE_HAVING;
     Expr *having = select->having ? bind_condition(binder, select->having) : NULL;
     IntList order_places = place_order(binder, query->order, &columns);

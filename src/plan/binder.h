@@ -14,6 +14,7 @@ typedef struct {
     const char *name;
     const Expr *value;
     bool hidden; /* merged away: only a qualified name finds it */
+    bool yields; /* SQLite's `table.*` shows the merged column in its place */
 } ScopeColumn;
 
 typedef LIST(ScopeColumn) Scope;
@@ -24,6 +25,7 @@ typedef struct {
     const AstExpr *syntax;
     const Expr *starred;
     bool aliased;
+    const Expr *key; /* its value, if GROUP BY names it by its position or its alias */
 } Item;
 
 typedef enum {
@@ -41,6 +43,7 @@ typedef struct Block {
     const AstSelect *syntax;
     Scope scope;
     LIST(Item) items;
+    ExprList shown; /* their values, from HAVING on */
     Clause clause;
     Rel *aggregate;
     RelList windows;
@@ -112,6 +115,9 @@ Expr *bind_expr(Binder *binder, const AstExpr *syntax);
 
 /* As bind_expr, but a new parameter takes this type. */
 Expr *bind_expecting(Binder *binder, const AstExpr *syntax, TypeKind expected);
+
+/* The expression under the collation that `collate`, an AST_COLLATE, names. */
+Expr *apply_collation(Binder *binder, Expr *expr, const AstExpr *collate);
 Expr *bind_condition(Binder *binder, const AstExpr *syntax);
 
 /* CASE from conditions and values in pairs, and then the value otherwise. */
@@ -141,6 +147,9 @@ Expr *convert_to_common(Binder *binder, ExprList values);
 
 /* An expression that sorts as the dialect sorts `expr`: an enum by the order of its labels. */
 Expr *convert_for_sorting(Binder *binder, Expr *expr);
+
+/* PostgreSQL's MIN, LEAST and their like also go by that order, which they do not know here. */
+void refuse_enum_extreme(Binder *binder, const Expr *argument, Span span);
 Expr *make_comparison(Binder *binder, CompareOp op, Expr *left, Expr *right);
 
 /* The collation with the strongest claim among the values. */
@@ -160,8 +169,25 @@ Expr *convert_to_places(Binder *binder, Expr *expr, int places);
 
 /* bind_aggregate.c */
 Expr *bind_aggregate(Binder *binder, const AstExpr *call, const AggregateFunction *function);
-void bind_group_by(Binder *binder);
 SortKey make_sort_key(Binder *binder, Expr *expr, const AstOrderTerm *term);
+SortKeyList bind_sort_keys(Binder *binder, AstOrder order);
+
+/* `role` says what the value is for. */
+Value bind_constant(Binder *binder, const AstExpr *syntax, const char *role);
+
+/* Binds all of the call but its OVER, and gives a model of its value. */
+Expr *bind_aggregate_parts(Binder *binder, const AstExpr *call, const AggregateFunction *function,
+                           Aggregate *aggregate);
+Expr *add_aggregate_call(Binder *binder, Rel *rel, Aggregate aggregate, const Expr *model);
+
+/* bind_window.c */
+Expr *bind_window(Binder *binder, const AstExpr *call, const AggregateFunction *function);
+
+/* bind_group.c */
+void bind_group_by(Binder *binder);
+
+/* -1 if the expression is not one of the keys. */
+int find_group_key(const Rel *aggregate, const Expr *expr);
 
 /* Points what is computed above a group at the group's keys, and lists the bare columns. */
 void bind_above_groups(Binder *binder, ExprList exprs);

@@ -175,6 +175,11 @@ Expr *convert_for_sorting(Binder *binder, Expr *expr) {
     return is_enum(expr) ? label_number(binder, expr, expr->declared->labels) : expr;
 }
 
+void refuse_enum_extreme(Binder *binder, const Expr *argument, Span span) {
+    if (binder->dialect->typing == TYPING_STRICT && is_enum(argument))
+        binder_fail(binder, ERROR_UNMODELLED, span, "the extremes of an enum are not modelled");
+}
+
 static void meet_by_affinity(Binder *binder, Expr **left, Expr **right) {
     Affinity a = (*left)->affinity;
     Affinity b = (*right)->affinity;

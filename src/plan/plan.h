@@ -158,6 +158,7 @@ struct Rel {
     Expr *offset;
     bool with_ties;
     bool order_shows; /* the order of the rows is part of the result */
+    bool stored;      /* a derived table with groups, which an engine cannot merge into its query */
     const Rel *recursion;
 };
 

@@ -79,6 +79,8 @@ bool schema_find_collation(const Schema *schema, const char *name, Collation *co
         {POSTGRES, "posix", COLLATION_BINARY},
         {POSTGRES, "default", COLLATION_BINARY},
         {POSTGRES, "ucs_basic", COLLATION_BINARY},
+        {MYSQL, "*_0900_bin", COLLATION_BINARY},
+        {MYSQL, "*_nopad_bin", COLLATION_BINARY},
         {MYSQL, "*_bin", COLLATION_RTRIM},
         {MYSQL, "*_ci", COLLATION_LOOSE},
     };
@@ -149,6 +151,9 @@ static AstColumn expand_type(Loader *loader, Table *table, AstColumn syntax) {
         if (g_ascii_strcasecmp(type->name.text, syntax.type.name) != 0)
             continue;
         syntax.type = type->columns.items[0].type;
+        if (!syntax.collation.text)
+            syntax.collation = type->columns.items[0].collation;
+        syntax.has_default = syntax.has_default || type->columns.items[0].has_default;
         syntax.not_null = syntax.not_null || type->columns.items[0].not_null;
         LIST_FOREACH (rule, type->constraints) {
             AstConstraint check = *rule;
@@ -205,6 +210,14 @@ static bool shape_table(Loader *loader, Table *table, const DdlStatement *statem
     LIST_PUSH(arena, &table->statements, statement);
     if (statement->unmodelled)
         table->unmodelled = statement;
+    Table *relative = statement->relative.text
+                          ? schema_find_table(loader->schema, NULL, statement->relative.text)
+                          : NULL;
+    if (relative) {
+        DdlStatement *tie = arena_copy(arena, statement, sizeof *statement);
+        tie->unmodelled = statement->unmodelled ? statement->unmodelled : "ATTACH PARTITION";
+        relative->unmodelled = tie;
+    }
     LIST_FOREACH (column, statement->columns) {
         if (table_find_column(loader->schema, table, column->name.text) >= 0)
             return fail(loader, column->name, "is a column of this table already");

@@ -76,6 +76,8 @@ typedef struct {
     LIST(AstColumn) columns;
     LIST(AstConstraint) constraints;
     LIST(AstColumnChange) changes;
+    Name index;     /* the one that it creates */
+    Name relative;  /* a table that shares rows with this one, by inheritance or as a partition */
     Name collation; /* the default of a table's columns */
     NameList view_columns;
     Span body;              /* a view's query */

@@ -1,27 +1,5 @@
 /* Schemas, as people and the engines' dump programs write them. */
-#include "sql/parser.h"
-
-#include <stdlib.h>
-
-static bool at_statement_end(const Parser *parser) {
-    return parser_peek(parser, 0)->kind == TOKEN_END || parser_sees(parser, ";");
-}
-
-static bool at_element_end(const Parser *parser) {
-    return at_statement_end(parser) || parser_sees_any(parser, ",|)");
-}
-
-static void skip_element(Parser *parser) {
-    while (!at_element_end(parser))
-        parser_skip(parser);
-}
-
-static Span skip_statement(Parser *parser) {
-    int start = parser_offset(parser);
-    while (!at_statement_end(parser))
-        parser_skip(parser);
-    return parser_span_from(parser, start);
-}
+#include "sql/parse_element.h"
 
 /* A trigger or a routine may hold semicolons between BEGIN and END. */
 static void skip_routine(Parser *parser) {
@@ -33,220 +11,33 @@ static void skip_routine(Parser *parser) {
     }
 }
 
-static Span take_bracketed(Parser *parser) {
+/* Partitions by a list or a range take only some rows. */
+static void parse_partitioning(Parser *parser, DdlStatement *table) {
     int start = parser_offset(parser);
-    if (!parser_sees(parser, "("))
-        parser_fail_expecting(parser, "`(`");
-    parser_skip(parser);
-    return parser_span_from(parser, start);
-}
-
-static Name parse_collation(Parser *parser) {
-    Name qualifier = {0};
-    parser_accept(parser, "=");
-    return parser_sees(parser, "DEFAULT") ? parse_any_name(parser, "a collation")
-                                          : parse_qualified_name(parser, "a collation", &qualifier);
-}
-
-/* key_part: (name ['(' number ')'] | expr) [COLLATE name] [operator class] [ASC | DESC] */
-static AstKeyPart parse_key_part(Parser *parser) {
-    AstKeyPart part = {0};
-    int start = parser_offset(parser);
-    const Token *second = parser_peek(parser, 1);
-    bool has_prefix = parser->dialect->id == MYSQL && token_is(second, "(");
-    bool is_column = !parser_sees_any(parser, "(|CASE|NOT|NULL") &&
-                     parser_peek(parser, 0)->kind != TOKEN_NUMBER &&
-                     (token_is(second, ",") || token_is(second, ")") ||
-                      (second->kind == TOKEN_WORD && !word_is_reserved(second->text)) ||
-                      token_is(second, "COLLATE"));
-    if (is_column || has_prefix)
-        part.column = parse_any_name(parser, "a column name");
-    else
-        while (!at_element_end(parser) && !parser_sees_any(parser, "ASC|DESC|COLLATE|NULLS"))
-            parser_skip(parser);
-    part.expression = parser_span_from(parser, start);
-    if (has_prefix)
-        part.prefix = (int)MIN(strtol(parser_peek(parser, 1)->text, NULL, 10), G_MAXINT);
-    while (!at_element_end(parser)) {
-        if (parser_accept(parser, "COLLATE"))
-            part.collation = parse_collation(parser);
-        else if (parser_accept(parser, "DESC"))
-            part.descending = true;
-        else
-            parser_skip(parser);
-    }
-    return part;
-}
-
-/* key: [NULLS [NOT] DISTINCT] [name] [USING method] '(' key_part (',' key_part)* ')' */
-static void parse_key(Parser *parser, AstConstraint *key) {
-    while (!parser_sees(parser, "(") && !at_element_end(parser)) {
-        if (parser_accept(parser, "NULLS NOT DISTINCT"))
-            key->nulls_collide = true;
-        else
-            parser_take(parser);
-    }
-    parser_expect(parser, "(");
-    do
-        LIST_PUSH(parser->arena, &key->parts, parse_key_part(parser));
-    while (parser_accept(parser, ","));
-    parser_expect(parser, ")");
-}
-
-/* references: REFERENCES table [name_list] [MATCH kind] (ON (DELETE | UPDATE) action)* */
-static void parse_references(Parser *parser, AstConstraint *key) {
-    key->kind = CONSTRAINT_FOREIGN_KEY;
-    parser_expect(parser, "REFERENCES");
-    key->parent = parse_qualified_name(parser, "a table", &key->parent_qualifier);
-    if (parser_sees(parser, "("))
-        key->parent_columns = parse_name_list(parser);
-    for (;;) {
-        if (parser_accept(parser, "MATCH"))
-            key->match_full =
-                token_is(parser_take(parser), "FULL") && parser->dialect->id == POSTGRES;
-        else if (parser_choose(parser, "ON DELETE|ON UPDATE") >= 0)
-            parser_choose(parser, "SET NULL|SET DEFAULT|CASCADE|RESTRICT|NO ACTION");
-        else
-            return;
-    }
-}
-
-static void add_constraint(Parser *parser, DdlStatement *statement, AstConstraint constraint,
-                           int start) {
-    constraint.span = parser_span_from(parser, start);
-    LIST_PUSH(parser->arena, &statement->constraints, constraint);
-}
-
-/* A constraint written beside its column. False if there is none here. */
-static bool parse_column_constraint(Parser *parser, DdlStatement *statement, Name column) {
-    int start = parser_offset(parser);
-    AstConstraint constraint = {0};
-    LIST_PUSH(parser->arena, &constraint.parts, (AstKeyPart){column, column.span});
-    if (parser_choose(parser, "PRIMARY KEY|KEY") >= 0) {
-        constraint.kind = CONSTRAINT_PRIMARY_KEY;
-    } else if (parser_choose(parser, "UNIQUE KEY|UNIQUE") >= 0) {
-        constraint.kind = CONSTRAINT_UNIQUE;
-        constraint.nulls_collide = parser_accept(parser, "NULLS NOT DISTINCT");
-    } else if (parser_accept(parser, "CHECK")) {
-        constraint = (AstConstraint){CONSTRAINT_CHECK, .condition = take_bracketed(parser)};
-    } else if (parser_sees(parser, "REFERENCES")) {
-        parse_references(parser, &constraint);
-    } else {
-        return false;
-    }
-    add_constraint(parser, statement, constraint, start);
-    return true;
-}
-
-/* Words that say nothing about which values are valid. False if there are none here. */
-static bool skip_column_noise(Parser *parser) {
-    if (parser_choose(parser, "CONSTRAINT|COMMENT|CHARACTER SET|CHARSET|ON CONFLICT|ON UPDATE|"
-                              "INITIALLY|STORAGE|COMPRESSION|COLUMN_FORMAT|SRID") >= 0) {
+    parser_expect(parser, "PARTITION BY");
+    bool takes_all = parser->dialect->id == MYSQL && parser_sees_any(parser, "HASH|KEY|LINEAR");
+    while (!at_statement_end(parser) && !parser_sees(parser, "("))
         parser_take(parser);
-        return true;
-    }
-    if (parser_sees(parser, "(")) {
-        parser_skip(parser);
-        return true;
-    }
-    return parser_choose(parser,
-                         "NULL|ASC|DESC|STORED|VIRTUAL|PERSISTENT|NOT DEFERRABLE|DEFERRABLE|"
-                         "VISIBLE|INVISIBLE|NO INHERIT|NOT VALID|ENFORCED|FIRST") >= 0;
-}
-
-static void skip_default(Parser *parser) {
-    parser_skip(parser);
-    while (!at_element_end(parser) &&
-           !parser_sees_any(parser, "NOT|PRIMARY|UNIQUE|CHECK|REFERENCES|COLLATE|CONSTRAINT|"
-                                    "GENERATED|AUTO_INCREMENT|COMMENT"))
-        parser_skip(parser);
-}
-
-static void parse_column_options(Parser *parser, DdlStatement *statement, AstColumn *column) {
-    while (!at_element_end(parser)) {
-        if (parser_accept(parser, "NOT NULL")) {
-            column->not_null = true;
-        } else if (parser_accept(parser, "DEFAULT")) {
-            column->has_default = !parser_sees(parser, "NULL");
-            skip_default(parser);
-        } else if (parser_accept(parser, "COLLATE")) {
-            column->collation = parse_collation(parser);
-        } else if (parser_accept(parser, "GENERATED ALWAYS AS IDENTITY")) {
-            column->identity_always = column->has_default = column->not_null = true;
-        } else if (parser_accept(parser, "GENERATED BY DEFAULT AS IDENTITY")) {
-            column->has_default = column->not_null = true;
-        } else if (parser_accept(parser, "AUTO_INCREMENT")) {
-            column->numbers_itself = column->has_default = column->not_null = true;
-        } else if (parser_choose(parser, "GENERATED ALWAYS AS|AS") >= 0) {
-            column->generated = take_bracketed(parser);
-        } else if (!parser_accept(parser, "AUTOINCREMENT") &&
-                   !parse_column_constraint(parser, statement, column->name) &&
-                   !skip_column_noise(parser)) {
-            parser_fail_expecting(parser, "a constraint, `,` or `)`");
-        }
-    }
-}
-
-/* column: name [type] option* */
-static AstColumn parse_column(Parser *parser, DdlStatement *statement) {
-    AstColumn column = {.name = parse_any_name(parser, "a column name")};
-    if ((parser_sees_name(parser) && !parser_sees(parser, "GENERATED ALWAYS")) ||
-        parser_sees(parser, "SET ("))
-        column.type = parse_type(parser);
-    else
-        column.type = (AstType){"", -1, -1};
-    parse_column_options(parser, statement, &column);
-    return column;
-}
-
-static bool sees_table_constraint(const Parser *parser) {
-    if (parser->dialect->id == MYSQL && parser_sees_any(parser, "KEY|INDEX|FULLTEXT|SPATIAL"))
-        return true;
-    return parser_sees_any(parser, "CONSTRAINT|PRIMARY KEY|UNIQUE|FOREIGN KEY|CHECK|"
-                                   "EXCLUDE USING|EXCLUDE (");
-}
-
-/* table_constraint: [CONSTRAINT name] (PRIMARY KEY key | UNIQUE key | CHECK '(' expr ')' | ...) */
-static void parse_table_constraint(Parser *parser, DdlStatement *statement) {
-    int start = parser_offset(parser);
-    if (parser_accept(parser, "CONSTRAINT") && !sees_table_constraint(parser))
-        parser_take(parser);
-    AstConstraint constraint = {.kind = CONSTRAINT_UNKNOWN};
-    int key = parser_choose(parser, "PRIMARY KEY|UNIQUE|KEY|INDEX");
-    if (key >= 0) {
-        constraint.kind = (ConstraintKind)MIN(key, CONSTRAINT_INDEX);
-        parse_key(parser, &constraint);
-    } else if (parser_accept(parser, "FOREIGN KEY")) {
-        parse_key(parser, &constraint);
-        parse_references(parser, &constraint);
-    } else if (parser_accept(parser, "CHECK")) {
-        constraint = (AstConstraint){CONSTRAINT_CHECK, .condition = take_bracketed(parser)};
-    } else if (parser_sees_any(parser, "FULLTEXT|SPATIAL")) {
-        skip_element(parser);
-        return;
-    } else {
-        parser_take(parser);
-    }
-    bool enforced = true;
-    /* SQLite needs no comma between constraints. */
-    while (!at_element_end(parser) && !sees_table_constraint(parser)) {
-        enforced = enforced && !parser_sees(parser, "NOT ENFORCED");
-        parser_skip(parser);
-    }
-    if (enforced)
-        add_constraint(parser, statement, constraint, start);
+    take_bracketed(parser);
+    if (!takes_all)
+        add_constraint(parser, table, (AstConstraint){CONSTRAINT_UNKNOWN}, start);
 }
 
 static void parse_table_options(Parser *parser, DdlStatement *table) {
     while (!at_statement_end(parser)) {
-        if (parser_sees(parser, "CREATE"))
-            parser_fail_expecting(parser, "`;`");
-        else if (parser_sees(parser, "INHERITS"))
-            table->unmodelled = "a table that inherits";
-        if (parser_accept(parser, "COLLATE"))
+        if (parser_accept(parser, "INHERITS (")) {
+            table->unmodelled = "inheritance";
+            table->relative = parse_qualified_name(parser, "a table", &(Name){0});
+            if (parser_sees(parser, ","))
+                parser_fail(parser, ERROR_UNMODELLED, table->name.span,
+                            "inheriting from several tables is not modelled");
+        } else if (parser_sees(parser, "PARTITION BY")) {
+            parse_partitioning(parser, table);
+        } else if (parser_accept(parser, "COLLATE")) {
             table->collation = parse_collation(parser);
-        else
+        } else {
             parser_skip(parser);
+        }
     }
 }
 
@@ -264,8 +55,15 @@ static void parse_create_table(Parser *parser, DdlStatement *table) {
     do {
         if (parser_sees(parser, ")") && table->columns.count > 0)
             parser_fail_expecting(parser, "a column or a constraint");
-        if (!sees_table_constraint(parser) && !parser_sees(parser, ")"))
-            LIST_PUSH(parser->arena, &table->columns, parse_column(parser, table));
+        if (parser_sees(parser, "LIKE")) {
+            table->unmodelled = "a copy of another table's columns";
+            skip_element(parser);
+        } else if (parser_sees(parser, "PERIOD FOR")) {
+            table->unmodelled = "a period";
+            skip_element(parser);
+        } else if (!sees_table_constraint(parser) && !parser_sees(parser, ")")) {
+            LIST_PUSH(parser->arena, &table->columns, parse_column_definition(parser, table));
+        }
         while (sees_table_constraint(parser))
             parse_table_constraint(parser, table);
     } while (parser_accept(parser, ","));
@@ -294,6 +92,10 @@ static void parse_create_view(Parser *parser, DdlStatement *view) {
 /* index: [name] ON [ONLY] table key option* [WHERE expr] */
 static void parse_create_index(Parser *parser, DdlStatement *statement, bool unique) {
     statement->kind = DDL_ALTER;
+    parser_accept(parser, "CONCURRENTLY");
+    parser_accept(parser, "IF NOT EXISTS");
+    if (!parser_sees(parser, "ON"))
+        statement->index = parse_qualified_name(parser, "a name for the index", &(Name){0});
     while (!at_statement_end(parser) && !parser_sees(parser, "ON"))
         parser_take(parser);
     parser_expect(parser, "ON");
@@ -303,9 +105,7 @@ static void parse_create_index(Parser *parser, DdlStatement *statement, bool uni
     AstConstraint index = {.kind = unique ? CONSTRAINT_UNIQUE : CONSTRAINT_INDEX};
     parse_key(parser, &index);
     while (!at_statement_end(parser)) {
-        if (parser_sees(parser, "CREATE"))
-            parser_fail_expecting(parser, "`;`");
-        else if (parser_accept(parser, "NULLS NOT DISTINCT"))
+        if (parser_accept(parser, "NULLS NOT DISTINCT"))
             index.nulls_collide = true;
         else if (parser_accept(parser, "WHERE"))
             index.condition = skip_statement(parser);
@@ -395,14 +195,16 @@ static void parse_alter_action(Parser *parser, DdlStatement *alter) {
         } else {
             parser_accept(parser, "COLUMN");
             parser_accept(parser, "IF NOT EXISTS");
-            LIST_PUSH(parser->arena, &alter->columns, parse_column(parser, alter));
+            LIST_PUSH(parser->arena, &alter->columns, parse_column_definition(parser, alter));
         }
     } else if (parser_choose(parser, "ALTER COLUMN|ALTER") >= 0) {
         parse_column_change(parser, alter);
     } else if (parser_choose(parser, "MODIFY COLUMN|MODIFY") >= 0) {
-        AstColumnChange change = {CHANGE_REDEFINE, parse_column(parser, alter)};
+        AstColumnChange change = {CHANGE_REDEFINE, parse_column_definition(parser, alter)};
         LIST_PUSH(parser->arena, &alter->changes, change);
-    } else if (parser_sees_any(parser, "DROP|RENAME|CHANGE|INHERIT|ATTACH|CONVERT")) {
+    } else if (parser_accept(parser, "ATTACH PARTITION")) {
+        alter->relative = parse_qualified_name(parser, "a table", &(Name){0});
+    } else if (parser_sees_any(parser, "DROP|RENAME|CHANGE|INHERIT|CONVERT")) {
         alter->unmodelled =
             arena_printf(parser->arena, "ALTER TABLE with %s", parser_take(parser)->text);
     }
@@ -419,7 +221,7 @@ static bool parse_alter(Parser *parser, DdlStatement *alter) {
         parse_alter_action(parser, alter);
     while (parser_accept(parser, ","));
     return alter->columns.count || alter->constraints.count || alter->changes.count ||
-           alter->unmodelled;
+           alter->unmodelled || alter->relative.text;
 }
 
 /* False if the statement has no bearing on data. */
@@ -428,17 +230,62 @@ static bool parse_ddl_statement(Parser *parser, DdlStatement *statement) {
         return parse_create(parser, statement);
     if (parser_accept(parser, "ALTER TABLE"))
         return parse_alter(parser, statement);
-    if (parser_choose(parser, "DROP TABLE|DROP VIEW") >= 0) {
-        statement->kind = DDL_DROP;
-        parser_accept(parser, "IF EXISTS");
-        statement->name = parse_qualified_name(parser, "a table", &statement->qualifier);
-        return true;
-    }
     if (!parser_sees_any(parser, "SET|SELECT|COMMENT|GRANT|REVOKE|ALTER|DROP|INSERT|REPLACE|UPDATE|"
                                  "DELETE|PRAGMA|BEGIN|COMMIT|END|START|USE|LOCK|UNLOCK|ANALYZE|"
                                  "VACUUM|TRUNCATE|REFRESH|SECURITY|RESET|DO|FLUSH"))
         parser_fail_expecting(parser, "a statement such as CREATE TABLE");
     return false;
+}
+
+/* False if no CREATE INDEX made it. */
+static bool forget_index(DdlScript *script, Name index) {
+    for (int i = script->count - 1; i >= 0; i--) {
+        const char *name = script->items[i].index.text;
+        if (name && g_ascii_strcasecmp(name, index.text) == 0) {
+            for (script->count--; i < script->count; i++)
+                script->items[i] = script->items[i + 1];
+            return true;
+        }
+    }
+    return false;
+}
+
+/* drop: DROP (TABLE | VIEW | INDEX) [IF EXISTS] name (',' name)* [ON table] */
+static void parse_drop(Parser *parser, DdlScript *script) {
+    int start = parser_offset(parser);
+    bool is_index = parser_choose(parser, "DROP INDEX|DROP TABLE|DROP VIEW") == 0;
+    parser_accept(parser, "CONCURRENTLY");
+    parser_accept(parser, "IF EXISTS");
+    do {
+        DdlStatement drop = {DDL_DROP};
+        drop.name = parse_qualified_name(parser, "a name", &drop.qualifier);
+        if (is_index && (forget_index(script, drop.name) || !parser_accept(parser, "ON")))
+            continue;
+        if (is_index) {
+            drop = (DdlStatement){DDL_ALTER, .unmodelled = "DROP INDEX"};
+            drop.name = parse_qualified_name(parser, "a table", &drop.qualifier);
+        }
+        drop.span = parser_span_from(parser, start);
+        LIST_PUSH(parser->arena, script, drop);
+    } while (parser_accept(parser, ","));
+}
+
+/* With no semicolon before it, a statement would be lost in the ending of the one before. */
+static void refuse_swallowed(Parser *parser, int first) {
+    Parser inside = *parser;
+    inside.next = first;
+    if (parser_sees_any(&inside, "GRANT|REVOKE|CREATE SCHEMA"))
+        return;
+    for (parser_take(&inside); inside.next < parser->next; parser_take(&inside)) {
+        if (parser_sees_any(&inside, "BEGIN|FUNCTION|PROCEDURE|TRIGGER|EVENT"))
+            return;
+        if (parser_sees_any(&inside, "CREATE TABLE|CREATE VIEW|CREATE INDEX|CREATE UNIQUE|"
+                                     "ALTER TABLE")) {
+            parser->next = inside.next;
+            parser_fail_expecting(parser, "`;`");
+            return;
+        }
+    }
 }
 
 bool parse_ddl(Arena *arena, const Dialect *dialect, const Source *source, DdlScript *script,
@@ -447,9 +294,15 @@ bool parse_ddl(Arena *arena, const Dialect *dialect, const Source *source, DdlSc
     while (parser_peek(&parser, 0)->kind != TOKEN_END) {
         if (parser_accept(&parser, ";"))
             continue;
+        int first = parser.next;
         DdlStatement statement = {.span.start = parser_offset(&parser)};
-        bool matters = parse_ddl_statement(&parser, &statement);
+        bool matters = false;
+        if (parser_sees_any(&parser, "DROP TABLE|DROP VIEW|DROP INDEX"))
+            parse_drop(&parser, script);
+        else
+            matters = parse_ddl_statement(&parser, &statement);
         skip_statement(&parser);
+        refuse_swallowed(&parser, first);
         statement.span = parser_span_from(&parser, statement.span.start);
         if (matters)
             LIST_PUSH(arena, script, statement);

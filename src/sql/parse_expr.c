@@ -240,10 +240,12 @@ static Precedence precedence_of(const Operator *op, const Dialect *dialect) {
 }
 
 static const Operator *operator_here(const Parser *parser) {
-    char initial = g_ascii_toupper(parser_peek(parser, 0)->text[0]);
+    const Token *token = parser_peek(parser, 0);
+    char initial = g_ascii_toupper(token->text[0]);
     for (const Operator *op = OPERATORS; op < OPERATORS + G_N_ELEMENTS(OPERATORS); op++)
         if (op->phrase[0] == initial && precedence_of(op, parser->dialect) != NONE &&
-            parser_sees(parser, op->phrase))
+            (token->kind == TOKEN_SYMBOL ? token_is(token, op->phrase)
+                                         : parser_sees(parser, op->phrase)))
             return op;
     return NULL;
 }

@@ -222,6 +222,9 @@ static void parse_select(Parser *parser, AstSelect *select) {
         select->distinct = parser_choose(parser, "ALL|DISTINCT|DISTINCTROW") > 0;
     }
     select->keyword = parser_span_from(parser, start);
+    if (parser->dialect->id == POSTGRES && parser_sees(parser, "FROM"))
+        parser_fail(parser, ERROR_UNMODELLED, select->keyword,
+                    "a query with no columns is not modelled");
     do
         LIST_PUSH(parser->arena, &select->items, parse_item(parser));
     while (parser_accept(parser, ","));

@@ -117,6 +117,8 @@ static void hint_at_keyword(Parser *parser) {
     if (parser->next > 0 && token_is(&parser->tokens.items[parser->next - 1], ",") &&
         parser_sees_any(parser, "FROM|WHERE|GROUP|ORDER|HAVING|)"))
         error_hint(parser->error, "remove the comma before it");
+    if (parser_sees_any(parser, "GROUP|ORDER") && !token_is(parser_peek(parser, 1), "BY"))
+        error_hint(parser->error, "add BY after it");
 }
 
 void parser_fail_expecting(Parser *parser, const char *wanted) {

@@ -1,0 +1,2 @@
+test('invent', executable('test_invent', 'test_invent.c', dependencies: [invent, plan]),
+  protocol: 'tap')

@@ -1,0 +1,1 @@
+test('plan', transcript, args: files('errors.txt', 'schemas.txt'), protocol: 'tap')

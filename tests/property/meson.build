@@ -1,0 +1,6 @@
+test('property-engines',
+  executable('test_engines', 'test_engines.c', 'known_bugs.c', 'trial.c',
+    dependencies: [invent, search, engine, test_support]),
+  env: {'G_TEST_SRCDIR': meson.current_source_dir()},
+  protocol: 'tap',
+  timeout: 60)

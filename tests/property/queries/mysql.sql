@@ -1,0 +1,52 @@
+CREATE TABLE t (a INT, b INT, s VARCHAR(9), r DECIMAL(6, 2), x DOUBLE, d DATE, m DATETIME);
+CREATE TABLE u (a INT PRIMARY KEY, e ENUM('sad', 'ok', 'happy'), c CHAR(3), g INT AS (a + 1));
+
+-- Quotients and scales
+SELECT ROUND(AVG(a / b), 2), ROUND(SUM(a / b) / COUNT(*), 2) FROM t GROUP BY s;
+SELECT SUM(a) / COUNT(*) * 100, ROUND(100 * AVG(a > b), 2), AVG(a) FROM t GROUP BY s;
+SELECT a / 3 * 3, a / b / 7, a / b = r, a / 3 > 0.3 FROM t;
+SELECT q * 100 FROM (SELECT a / 3 AS q FROM t) AS p;
+SELECT q * 100 FROM (SELECT SUM(a) / 3 AS q FROM t GROUP BY s) AS p;
+SELECT a FROM t WHERE a >= (SELECT AVG(a) FROM t);
+SELECT (SELECT AVG(a) / 7 FROM t) * 100;
+SELECT MAX(a / 7) * 100, a / 7 * 100 FROM t GROUP BY a;
+SELECT AVG(a / 8) OVER () * 100, a / 7 - LAG(a / 7) OVER (ORDER BY a) FROM t;
+SELECT IFNULL(a, 0.0) / 7, CASE WHEN a > b THEN 1 ELSE r END / 7, CONCAT(IF(a > 1, a, r)) FROM t;
+SELECT AVG(CASE WHEN a > b THEN 1 ELSE 0.0 END) / 7, IFNULL(ROUND(SUM(a) / SUM(b), 2), 0) / 7 FROM t;
+SELECT n / 7 FROM (SELECT a AS n FROM t UNION ALL SELECT r FROM t) AS q;
+SELECT GREATEST(a, r) / 7, COALESCE(a / 7, r) * 100 FROM t;
+-- Names
+SELECT -a AS a FROM t ORDER BY a;
+SELECT -a AS a FROM t ORDER BY a + 0;
+SELECT a DIV 2 AS a, COUNT(*) FROM t GROUP BY a;
+SELECT SUM(b) AS b FROM t GROUP BY a HAVING b > 1;
+SELECT SUM(b) AS b FROM t GROUP BY a HAVING SUM(b) > 1 ORDER BY SUM(b);
+SELECT SUM(b) AS b FROM t GROUP BY a ORDER BY -b;
+SELECT -a AS a FROM t GROUP BY a HAVING a > 0;
+SELECT a + 1 AS h FROM t HAVING h > 2;
+SELECT a, b FROM t WHERE a IN (SELECT a FROM t GROUP BY a HAVING COUNT(*) > 1 AND b > 1);
+SELECT SUM(b) AS h, RANK() OVER (ORDER BY h) FROM t GROUP BY a;
+SELECT "a", 'b' 'c', s FROM t WHERE s = "A";
+SELECT * FROM t RIGHT JOIN u USING (a);
+SELECT * FROM t NATURAL RIGHT JOIN (SELECT s, b, a FROM t) AS q;
+SELECT * FROM t JOIN (SELECT s, b, a FROM t) AS q USING (s, a);
+SELECT * FROM t, u RIGHT JOIN u AS v USING (e);
+-- Groups
+SELECT COUNT(DISTINCT a, s), GROUP_CONCAT(DISTINCT a, '-', b ORDER BY a, b SEPARATOR '; ') FROM t;
+SELECT s, MAX(a) FROM t;
+SELECT a, IFNULL(s, 'all'), SUM(b) FROM t GROUP BY a, s WITH ROLLUP;
+SELECT a, COUNT(*) FROM t GROUP BY a DESC LIMIT 1;
+-- Types
+SELECT s = 0, s = a, a = '1', a IN ('1', 2), s IN (1, 'a'), s + 1, s = 'a ', s LIKE 'A', BINARY s = 'A' FROM t;
+SELECT s BETWEEN 1 AND 'b', CASE s WHEN 0 THEN 1 WHEN 'b' THEN 2 END FROM t;
+SELECT d = '2024-01-02', d < '2024-1-3', m >= '2024-01-02', d = m, d + 1, d - d, d > 20240101, d LIKE '2024%' FROM t;
+SELECT d > 2024, d BETWEEN '2024-01-01' AND '2024-01-02 12:00:00', d IN ('2024-01-01', '2024-01-02') FROM t;
+SELECT IFNULL(d, 'none'), IFNULL(a, 'none'), COALESCE(d, m), IF(a, s, 0), NULLIF(a, '1') FROM t;
+SELECT e, e > 'ok', e = 'OK' FROM u ORDER BY e, a;
+SELECT MAX(e), MIN(e) FROM u;
+SELECT e FROM u UNION SELECT e FROM u ORDER BY e;
+SELECT e FROM (SELECT e FROM u) AS q ORDER BY e LIMIT 1;
+-- Syntax
+SELECT a < b = b > a, !a = b, NOT a = b, a || b && 0, a = b IS NULL, a | b & 1, 1--a, a = b IN (0) FROM t;
+SELECT a FROM t EXCEPT SELECT b FROM t INTERSECT SELECT a FROM u;
+(SELECT a FROM t ORDER BY a LIMIT 2) UNION ALL (SELECT a FROM u) ORDER BY 1 LIMIT 1, 2;

@@ -1,0 +1,1 @@
+test('sql', transcript, args: files('errors.txt', 'spellings.txt'), protocol: 'tap')
