@@ -14,14 +14,14 @@ void batch_flags_clear(BatchFlags *flags) {
     g_free(flags->shard);
 }
 
-static const Format *choose_format(const Invocation *invocation, const BatchFlags *flags) {
+static const Format *choose_format(const Invocation *invocation) {
     const char *path = invocation->output_path;
-    const Format *implied = path && !flags->format_given ? format_of_file(path) : NULL;
+    const Format *implied = path && !invocation->format_given ? format_of_file(path) : NULL;
     return implied ? implied : format_named(invocation->format);
 }
 
 bool batch_is_wanted(const Invocation *invocation, const BatchFlags *flags) {
-    const char *format = choose_format(invocation, flags)->name;
+    const char *format = choose_format(invocation)->name;
     return flags->path || flags->shard || invocation->arguments.count > FIRST_ANSWER + 1 ||
            (strcmp(format, "text") != 0 && strcmp(format, "json") != 0);
 }
@@ -58,7 +58,7 @@ static bool spares_input(Invocation *invocation, const BatchFlags *flags) {
 static bool read_input(Invocation *invocation, const BatchFlags *flags, PairInput *input) {
     TextList paths = invocation->arguments;
     input->path = flags->path;
-    input->dialect = flags->dialect_given ? invocation->dialect : NULL;
+    input->dialect = invocation->dialect_given ? invocation->dialect : NULL;
     if (flags->path)
         return paths.count == 0 ||
                error_set(&invocation->error, ERROR_INPUT,
@@ -105,7 +105,7 @@ Status batch_diff(Invocation *invocation, const BatchFlags *flags, const DiffOpt
     BatchOptions options = {
         .terms = {*diff, invocation->timeout, invocation->seed, invocation->engine_address},
         .jobs = (int)jobs,
-        .format = choose_format(invocation, flags),
+        .format = choose_format(invocation),
         .output_path = invocation->output_path,
         .cancelled = invocation->interrupted,
     };

@@ -9,8 +9,6 @@ typedef struct {
     char *path;
     char *jobs;
     char *shard;
-    bool dialect_given;
-    bool format_given;
 } BatchFlags;
 
 void batch_flags_clear(BatchFlags *flags);

@@ -65,6 +65,8 @@ static bool read_common(Invocation *invocation, const Command *command, const Te
         invocation->dialect = dialect_get(SQLITE);
 
     char *rest = NULL;
+    invocation->format_given = texts->format != NULL;
+    invocation->dialect_given = texts->dialect != NULL;
     invocation->timeout_given = texts->timeout != NULL;
     invocation->timeout = texts->timeout ? g_ascii_strtod(texts->timeout, &rest) : DEFAULT_TIMEOUT;
     if ((rest && *rest) || !(invocation->timeout > 0))

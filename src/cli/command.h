@@ -23,6 +23,8 @@ typedef struct {
     const char *output_path;
     const Dialect *dialect;
     double timeout;
+    bool format_given;
+    bool dialect_given;
     bool timeout_given;
     uint64_t seed;
     const char *engine_address;

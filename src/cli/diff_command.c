@@ -114,19 +114,11 @@ static Status diff_pair(Invocation *invocation, const DiffOptions *options, cons
     return output_commit(&output, error) ? STATUSES[diff.verdict] : STATUS_FAILED;
 }
 
-static bool is_given(const char *option, int argc, char **argv) {
-    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
-        if (g_str_has_prefix(argv[i], option))
-            return true;
-    return false;
-}
-
 static Status run(Invocation *invocation, int argc, char **argv) {
     g_autofree char *rows = NULL;
     g_autofree char *compare = NULL;
     g_autofree char *smt_path = NULL;
-    g_auto(BatchFlags) batch = {.dialect_given = is_given("--dialect", argc, argv),
-                                .format_given = is_given("--format", argc, argv)};
+    g_auto(BatchFlags) batch = {0};
     const GOptionEntry own[] = {
         {"rows", 0, 0, G_OPTION_ARG_FILENAME, &rows,
          "The bound of the proof (3, and more where the queries need it)", "N"},

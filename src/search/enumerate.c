@@ -217,16 +217,16 @@ bool enumerate_databases(const Schema *schema, const Query *query, const Enumera
     Alphabet **alphabets = alphabets_of(arena, schema, query, scope, error);
     if (!alphabets)
         return false;
-    Enumerator enumerator = {scope,
-                             deadline,
-                             visit,
-                             context,
-                             evaluator,
-                             arena,
-                             scratch,
-                             schema_parents_first(arena, schema),
-                             ARENA_ARRAY(arena, Slot *, schema->used.count),
-                             ARENA_ARRAY(arena, Slot *, height * schema->used.count),
+    Enumerator enumerator = {.scope = scope,
+                             .deadline = deadline,
+                             .visit = visit,
+                             .context = context,
+                             .evaluator = evaluator,
+                             .arena = arena,
+                             .scratch = scratch,
+                             .tables = schema_parents_first(arena, schema),
+                             .slots = ARENA_ARRAY(arena, Slot *, schema->used.count),
+                             .rows = ARENA_ARRAY(arena, Slot *, height * schema->used.count),
                              .renaming = ARENA_ARRAY(arena, int, scope->texts),
                              .database = database_new(arena, schema)};
     if (schema->parameters)
@@ -236,8 +236,10 @@ bool enumerate_databases(const Schema *schema, const Query *query, const Enumera
         enumerator.slots[place] = ARENA_ARRAY(arena, Slot, height);
         for (int i = 0; i < height; i++)
             enumerator.slots[place][i] =
-                (Slot){table, alphabets[table->slot], ARENA_ARRAY(arena, int, table->columns.count),
-                       ARENA_ARRAY(arena, Value, table->columns.count)};
+                (Slot){.table = table,
+                       .alphabets = alphabets[table->slot],
+                       .codes = ARENA_ARRAY(arena, int, table->columns.count),
+                       .values = ARENA_ARRAY(arena, Value, table->columns.count)};
     }
     extend(&enumerator, 0, 0);
     return true;

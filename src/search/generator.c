@@ -37,11 +37,11 @@ struct Generator {
 Generator *generator_new(const Domains *domains, Evaluator *evaluator, uint64_t seed) {
     Arena *arena = domains->arena;
     Generator *generator = ARENA_NEW(arena, Generator);
-    *generator = (Generator){domains,
-                             domains->schema,
-                             evaluator,
-                             {seed},
-                             schema_parents_first(arena, domains->schema),
+    *generator = (Generator){.domains = domains,
+                             .schema = domains->schema,
+                             .evaluator = evaluator,
+                             .random = {seed},
+                             .tables = schema_parents_first(arena, domains->schema),
                              .palettes = ARENA_ARRAY(arena, Palette, domains->families.count)};
     LIST_FOREACH (family, domains->families)
         LIST_FOREACH (member, family->members)

@@ -49,8 +49,13 @@ static Symbol apply(Encoder *encoder, const Expr *call, SymbolList args) {
 }
 
 static bool compute(Encoder *encoder, const Expr *call, const Value *args, Value *result) {
-    Call concrete = {encoder->arena,   encoder->schema->dialect, args,        call->arg_types,
-                     call->args.count, call->compares_by,        call->target};
+    Call concrete = {.arena = encoder->arena,
+                     .dialect = encoder->schema->dialect,
+                     .args = args,
+                     .types = call->arg_types,
+                     .count = call->args.count,
+                     .collation = call->compares_by,
+                     .target = call->target};
     bool done = function_call(call->function, &concrete) == CALL_DONE;
     *result = concrete.result;
     return done;
@@ -176,7 +181,12 @@ static CallStatus apply_collation(Call *call) {
 }
 
 Symbol symbol_collated(Encoder *encoder, Symbol value, Collation collation) {
-    static const Function KEY = {"collation key",         ANY_DIALECT, 1, 1, true, true,
+    static const Function KEY = {.name = "collation key",
+                                 .dialects = ANY_DIALECT,
+                                 .least_arguments = 1,
+                                 .most_arguments = 1,
+                                 .strict = true,
+                                 .total = true,
                                  .apply = apply_collation};
     Terms *terms = encoder->terms;
     if (collation == COLLATION_BINARY || value.text == terms->no)
@@ -194,8 +204,13 @@ static CallStatus apply_sum_of_one(Call *call) {
 }
 
 Symbol symbol_summable(Encoder *encoder, Symbol value, const Expr *argument) {
-    static const Function SUM = {
-        "sum of one", ANY_DIALECT, 1, 1, true, true, .apply = apply_sum_of_one};
+    static const Function SUM = {.name = "sum of one",
+                                 .dialects = ANY_DIALECT,
+                                 .least_arguments = 1,
+                                 .most_arguments = 1,
+                                 .strict = true,
+                                 .total = true,
+                                 .apply = apply_sum_of_one};
     if (value.text == encoder->terms->no)
         return value;
     if (encoder->schema->dialect->typing == TYPING_AFFINITY && value.text != encoder->terms->yes)

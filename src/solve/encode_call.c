@@ -300,7 +300,12 @@ static bool encode_exactly(Application *app) {
 }
 
 Symbol encode_call(Encoder *encoder, const Expr *call, SymbolList args) {
-    Application app = {encoder, encoder->terms, call, args.items, args.count, encoder->terms->no};
+    Application app = {.encoder = encoder,
+                       .terms = encoder->terms,
+                       .call = call,
+                       .args = args.items,
+                       .count = args.count,
+                       .null = encoder->terms->no};
     LIST_FOREACH (argument, args)
         app.null = term_or(app.terms, app.null, argument->null);
     if (call->function->strict && app.null == app.terms->yes)

@@ -7,12 +7,12 @@ Intake encode_intake(Encoder *encoder, const Aggregate *aggregate, TypeKind type
     Terms *terms = encoder->terms;
     Term outer = encoder->guard;
     int count = input->rows.count;
-    Intake intake = {aggregate,
-                     type,
-                     count,
-                     ARENA_ARRAY(encoder->arena, Term, count),
-                     relation_map(encoder, input, aggregate->args, encode_exprs),
-                     ARENA_ARRAY(encoder->arena, SymbolList, count)};
+    Intake intake = {.aggregate = aggregate,
+                     .type = type,
+                     .count = count,
+                     .counts = ARENA_ARRAY(encoder->arena, Term, count),
+                     .args = relation_map(encoder, input, aggregate->args, encode_exprs),
+                     .keys = ARENA_ARRAY(encoder->arena, SymbolList, count)};
     bool sums = aggregate->kind >= AGGREGATE_SUM && aggregate->kind <= AGGREGATE_AVG;
     bool compares =
         aggregate->distinct || aggregate->kind == AGGREGATE_MIN || aggregate->kind == AGGREGATE_MAX;
@@ -201,15 +201,15 @@ static Grouping grouping_of(Encoder *encoder, const Rel *rel, const Relation *in
     Agreement agreement = {encoder->arena};
     LIST_FOREACH (key, keys)
         agreement_add(&agreement, *key);
-    Grouping grouping = {encoder,
-                         input,
-                         relation_map(encoder, input, keys, encode_keys),
-                         ARENA_ARRAY(encoder->arena, int, count),
-                         ARENA_ARRAY(encoder->arena, Term, count),
-                         agreement_extend(&agreement, rel->input) && keys.count > 0,
-                         true,
-                         rel->bare,
-                         relation_map(encoder, input, rel->bare, encode_exprs)};
+    Grouping grouping = {.encoder = encoder,
+                         .input = input,
+                         .keys = relation_map(encoder, input, keys, encode_keys),
+                         .twin = ARENA_ARRAY(encoder->arena, int, count),
+                         .any_twin = ARENA_ARRAY(encoder->arena, Term, count),
+                         .all_distinct = agreement_extend(&agreement, rel->input) && keys.count > 0,
+                         .bare_follows = true,
+                         .bare = rel->bare,
+                         .bare_values = relation_map(encoder, input, rel->bare, encode_exprs)};
     LIST_FOREACH (column, rel->bare)
         grouping.bare_follows =
             grouping.bare_follows && agreement_covers(&agreement, rel->input, *column);

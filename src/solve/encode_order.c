@@ -22,9 +22,11 @@ Ranking encode_ranking(Encoder *encoder, const Relation *relation, SortKeyList o
     LIST_FOREACH (key, order)
         LIST_PUSH(encoder->arena, &exprs, key->expr);
     const SymbolList *keys = relation_map(encoder, relation, exprs, encode_keys);
-    Ranking ranking = {count, ARENA_ARRAY(encoder->arena, Term, count * count),
-                       ARENA_ARRAY(encoder->arena, Term, count * count),
-                       encoder->free_choices ? ARENA_ARRAY(encoder->arena, Term, count) : NULL};
+    Ranking ranking = {.count = count,
+                       .ahead = ARENA_ARRAY(encoder->arena, Term, count * count),
+                       .tied = ARENA_ARRAY(encoder->arena, Term, count * count),
+                       .priority =
+                           encoder->free_choices ? ARENA_ARRAY(encoder->arena, Term, count) : NULL};
     for (int a = 0; a < count; a++) {
         if (!encoder_goes_on(encoder))
             return (Ranking){0};

@@ -265,8 +265,11 @@ static void find_fellows(Window *window) {
 
 Relation encode_window(Encoder *encoder, const Rel *rel) {
     Term outer = encoder->guard;
-    Window window = {encoder, encoder->terms, rel, &rel->aggregates.items[0],
-                     encode_rel(encoder, rel->input)};
+    Window window = {.encoder = encoder,
+                     .terms = encoder->terms,
+                     .rel = rel,
+                     .call = &rel->aggregates.items[0],
+                     .input = encode_rel(encoder, rel->input)};
     Relation output = {sources_extended(encoder, window.input.sources, (RelList){(Rel **)&rel, 1})};
     if (window.call->kind == AGGREGATE_CONCAT)
         encoder_refuse(encoder, "concatenation over a window has no encoding");

@@ -222,12 +222,12 @@ static Encoder encoder_start(Solver *solver, const Question *question, Deadline 
     TextLine line = text_line_new(arena);
     text_line_place_all(&line, solver->pool);
     int operators = solver->schema->rel_count;
-    Encoder encoder = {arena,
-                       solver->terms,
-                       arena_copy(arena, &line, sizeof line),
-                       solver->schema,
-                       question->rows,
-                       deadline,
+    Encoder encoder = {.arena = arena,
+                       .terms = solver->terms,
+                       .line = arena_copy(arena, &line, sizeof line),
+                       .schema = solver->schema,
+                       .rows = question->rows,
+                       .deadline = deadline,
                        .current = ARENA_ARRAY(arena, Record *, operators),
                        .memos = ARENA_ARRAY(arena, Relation *, operators),
                        .join_orders = g_hash_table_new(NULL, NULL),

@@ -104,9 +104,10 @@ Symbol symbol_if(Encoder *encoder, Term condition, Symbol then, Symbol otherwise
         then = otherwise;
     else if (otherwise.null == terms->yes)
         otherwise = then;
-    return (Symbol){null, term_if(terms, condition, then.text, otherwise.text),
-                    term_if(terms, condition, then.whole, otherwise.whole),
-                    term_if(terms, condition, then.term, otherwise.term)};
+    return (Symbol){.null = null,
+                    .text = term_if(terms, condition, then.text, otherwise.text),
+                    .whole = term_if(terms, condition, then.whole, otherwise.whole),
+                    .term = term_if(terms, condition, then.term, otherwise.term)};
 }
 
 static Term part_of(Encoder *encoder, const char *name, const char *part, Sort sort,
@@ -123,9 +124,10 @@ Symbol symbol_unknown(Encoder *encoder, TypeKind type, const char *name, TermLis
     if (type == TYPE_BOOLEAN)
         return symbol_condition(encoder, null, part_of(encoder, name, "", SORT_BOOL, args));
     bool counts = type == TYPE_INTEGER || type == TYPE_DATE || type == TYPE_DATETIME;
-    Symbol symbol = {null, term_bool(terms, !type_is_number(type)),
-                     term_bool(terms, type == TYPE_INTEGER),
-                     part_of(encoder, name, "", counts ? SORT_INT : SORT_REAL, args)};
+    Symbol symbol = {.null = null,
+                     .text = term_bool(terms, !type_is_number(type)),
+                     .whole = term_bool(terms, type == TYPE_INTEGER),
+                     .term = part_of(encoder, name, "", counts ? SORT_INT : SORT_REAL, args)};
     if (type == TYPE_DATETIME)
         symbol.term = term_add(terms, symbol.term,
                                term_divide(terms, part_of(encoder, name, " tick", SORT_INT, args),

@@ -50,12 +50,12 @@ Terms *terms_new(const Z3 *z3) {
     z3->Z3_del_config(config);
     z3->Z3_set_error_handler(context, NULL);
     Terms *terms = g_new(Terms, 1);
-    *terms = (Terms){
-        *z3,
-        context,
-        arena_new(),
-        g_hash_table_new(NULL, NULL),
-        {z3->Z3_mk_bool_sort(context), z3->Z3_mk_int_sort(context), z3->Z3_mk_real_sort(context)}};
+    *terms = (Terms){.z3 = *z3,
+                     .context = context,
+                     .arena = arena_new(),
+                     .nodes = g_hash_table_new(NULL, NULL),
+                     .sorts = {z3->Z3_mk_bool_sort(context), z3->Z3_mk_int_sort(context),
+                               z3->Z3_mk_real_sort(context)}};
     terms->yes = plain(terms, z3->Z3_mk_true(context), SORT_BOOL);
     terms->no = plain(terms, z3->Z3_mk_false(context), SORT_BOOL);
     return terms;

@@ -101,12 +101,12 @@ static void differ_by_width(Differ *differ) {
 bool diff_run(Workspace *workspace, const DiffOptions *options, Diff *diff, Error *error) {
     g_autoptr(Arena) scratch = arena_new();
     *diff = (Diff){VERDICT_UNKNOWN, options->comparison, .warnings = workspace->schema->warnings};
-    Differ differ = {workspace,
-                     options->comparison,
-                     workspace->subjects[0].width != workspace->subjects[1].width,
-                     diff,
-                     error,
-                     scratch};
+    Differ differ = {.workspace = workspace,
+                     .comparison = options->comparison,
+                     .widths_differ = workspace->subjects[0].width != workspace->subjects[1].width,
+                     .diff = diff,
+                     .error = error,
+                     .scratch = scratch};
     prepare(workspace, options);
     if (workspace->modelled)
         differ_prove(&differ, options->rows);
@@ -143,12 +143,11 @@ const char *diff_to_smt(Workspace *workspace, const DiffOptions *options, Error 
     const char *reason = "the queries have different numbers of columns";
     const char *script = NULL;
     prepare(workspace, options);
-    Question question = {SEEK_ANY_DIFFERENCE,
-                         options->rows > 0 ? options->rows : USUAL_BOUND,
-                         NULL,
-                         workspace->subjects[0].query,
-                         workspace->subjects[1].query,
-                         options->comparison};
+    Question question = {.seek = SEEK_ANY_DIFFERENCE,
+                         .rows = options->rows > 0 ? options->rows : USUAL_BOUND,
+                         .left = workspace->subjects[0].query,
+                         .right = workspace->subjects[1].query,
+                         .comparison = options->comparison};
     if (workspace->subjects[0].width == workspace->subjects[1].width)
         script = solver_to_smt(workspace->solver, workspace->arena, &question, workspace->deadline,
                                &reason);

@@ -46,16 +46,15 @@ static bool accept_any_choice(Database *database, void *differ) {
 static Answer ask(Differ *differ, Seek seek, int rows) {
     Workspace *workspace = differ->workspace;
     g_autoptr(Arena) arena = arena_new();
-    Question question = {seek,
-                         rows,
-                         NULL,
-                         workspace->subjects[0].query,
-                         workspace->subjects[1].query,
-                         differ->comparison,
-                         seek == SEEK_SURE_DIFFERENCE ? accept_difference
-                         : seek == SEEK_CHOICE        ? accept_any_choice
-                                                      : accept_openness,
-                         differ};
+    Question question = {.seek = seek,
+                         .rows = rows,
+                         .left = workspace->subjects[0].query,
+                         .right = workspace->subjects[1].query,
+                         .comparison = differ->comparison,
+                         .accept = seek == SEEK_SURE_DIFFERENCE ? accept_difference
+                                   : seek == SEEK_CHOICE        ? accept_any_choice
+                                                                : accept_openness,
+                         .context = differ};
     Answer answer =
         workspace_ask(workspace, arena, &question, share_of(differ, FIRST_ATTEMPT_SHARE));
     if (!answer.timed_out || differ_search(differ, LONG_SEARCH))

@@ -170,8 +170,10 @@ static void note_disagreement(Differ *differ, const Database *database, int subj
     reject(differ, "the engine's result is not the evaluator's");
     if (differ->diff->disagreement)
         return;
-    Disagreement found = {workspace_exhibit(differ->workspace, arena, database), subject,
-                          result_copy(arena, expected), result_copy(arena, actual)};
+    Disagreement found = {.exhibit = workspace_exhibit(differ->workspace, arena, database),
+                          .subject = subject,
+                          .expected = result_copy(arena, expected),
+                          .actual = result_copy(arena, actual)};
     differ->diff->disagreement = arena_copy(arena, &found, sizeof found);
 }
 

@@ -138,8 +138,11 @@ static void add_case(Builder *builder, const Database *database) {
     builder->claimed = open_goals_met(builder, arena, database);
     Deadline deadline = deadline_after(deadline_seconds_left(workspace->deadline) + GRACE_SECONDS,
                                        workspace->deadline.cancelled);
-    Shrinker shrinker = {workspace->domains, workspace->evaluator, deadline, meets_claimed,
-                         builder};
+    Shrinker shrinker = {.domains = workspace->domains,
+                         .evaluator = workspace->evaluator,
+                         .deadline = deadline,
+                         .shows = meets_claimed,
+                         .context = builder};
     Database small = shrink_rows(&shrinker, arena, database);
     Database readable = shrink_values(&shrinker, arena, &small);
 
@@ -216,14 +219,14 @@ static void solve_goal(Builder *builder, Goal *goal) {
     int bound = builder->suite->bound;
     Deadline deadline = deadline_within(
         workspace->deadline, deadline_seconds_left(workspace->deadline) * QUESTION_SHARE);
-    Question question = {goal->probe ? SEEK_ROW : SEEK_SURE_DIFFERENCE,
-                         MIN(bound, USUAL_BOUND),
-                         goal->probe,
-                         builder->query,
-                         goal->mutant,
-                         COMPARE_BAG,
-                         accept_claimed,
-                         builder};
+    Question question = {.seek = goal->probe ? SEEK_ROW : SEEK_SURE_DIFFERENCE,
+                         .rows = MIN(bound, USUAL_BOUND),
+                         .rel = goal->probe,
+                         .left = builder->query,
+                         .right = goal->mutant,
+                         .comparison = COMPARE_BAG,
+                         .accept = accept_claimed,
+                         .context = builder};
     builder->claimed = (GoalList){&goal, 1};
     Answer answer = workspace_ask(workspace, arena, &question, deadline);
     if (answer.status == SOLVE_IMPOSSIBLE && question.rows < bound) {
@@ -279,8 +282,12 @@ bool gen_run(Workspace *workspace, const GenOptions *options, Suite *suite, Erro
     g_autoptr(Arena) scratch = arena_new();
     const Query *query = workspace->subjects[0].query;
     *suite = (Suite){.warnings = workspace->schema->warnings};
-    Builder builder = {workspace, query,   suite,
-                       error,     scratch, .needed_rows = reach_by_numbers(scratch, query->root)};
+    Builder builder = {.workspace = workspace,
+                       .query = query,
+                       .suite = suite,
+                       .error = error,
+                       .scratch = scratch,
+                       .needed_rows = reach_by_numbers(scratch, query->root)};
     list_goals(&builder);
 
     Database empty = generator_empty(workspace->generator, workspace->arena);
