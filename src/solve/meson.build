@@ -6,5 +6,5 @@ solve = declare_dependency(
     'arithmetic.c', 'black_box.c', 'encode_call.c', 'encode_expr.c', 'encode_group.c',
     'encode_join.c', 'encode_order.c', 'encode_rel.c', 'encode_split.c',
     'encode_window.c', 'model.c', 'prover.c',
-    'solver.c', 'symbol.c', 'tables.c', 'term.c', 'text_line.c',
+    'question.c', 'solver.c', 'symbol.c', 'tables.c', 'term.c', 'text_line.c',
     dependencies: eval))
