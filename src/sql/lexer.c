@@ -62,9 +62,17 @@ static bool fail(Lexer *lexer, int start, int length, const char *message) {
                     message);
 }
 
+/* A carriage return on its own ends a line in an editor, but of the engines only in PostgreSQL. */
 static void skip_line(Lexer *lexer) {
-    while (peek(lexer, 0) && peek(lexer, 0) != '\n')
+    while (peek(lexer, 0) && peek(lexer, 0) != '\n' && peek(lexer, 0) != '\r')
         lexer->at++;
+    int start = lexer->at;
+    while (peek(lexer, 0) == '\r')
+        lexer->at++;
+    if (peek(lexer, 0) && peek(lexer, 0) != '\n' && lexer->dialect->id != POSTGRES) {
+        fail(lexer, start, 1, "a carriage return alone does not end a comment");
+        error_hint(lexer->error, "save the file with LF or CRLF line endings");
+    }
 }
 
 static void skip_block_comment(Lexer *lexer) {

@@ -16,12 +16,14 @@ static const char SCHEMA[] = "CREATE TABLE t (a INTEGER, b INTEGER);\n";
 static const char ROWS[] = "INSERT INTO t VALUES (1, 5), (2, 5);\n";
 static const int VALUES[][2] = {{1, 5}, {2, 5}};
 
-/* SQLite 3.53 has the right results. */
+/* SQLite 3.53.4 has mended the first, and still has the next two. */
 static const KnownBug KNOWN_BUGS[] = {
     {SQLITE, "SQLite 3.40", "JOIN.*(RIGHT|FULL) JOIN",
      "SELECT z.a FROM t x JOIN t y ON 1 = 0 RIGHT JOIN t z ON y.a = z.a", "[[1], [2]]"},
-    {SQLITE, "SQLite 3.40", "EXISTS \\(SELECT DISTINCT.*OFFSET",
+    {SQLITE, "SQLite", "EXISTS \\(SELECT DISTINCT.*OFFSET",
      "SELECT EXISTS (SELECT DISTINCT b FROM t LIMIT 1 OFFSET 1)", "[[0]]"},
+    {SQLITE, "SQLite", "HAVING.* IN \\(SELECT",
+     "SELECT MIN(a + 0) FROM t HAVING MIN(a + 0) IN (SELECT CAST(a AS TEXT) FROM t)", "[[1]]"},
     {MYSQL, "MariaDB", "(IN|ANY|ALL) \\(SELECT.* OVER ",
      "SELECT a FROM t WHERE 3 NOT IN (SELECT RANK() OVER (ORDER BY a) FROM t WHERE b > 0)",
      "[[1], [2]]"},
