@@ -1,6 +1,8 @@
 /* GROUP BY, DISTINCT and the aggregates. */
 #include "eval/evaluator.h"
 
+#include <assert.h>
+
 bool keys_equal(const Value *a, const Value *b, ExprList exprs) {
     for (int i = 0; i < exprs.count; i++)
         if (value_compare(a[i], b[i], expr_collation(exprs.items[i])) != 0)
@@ -33,6 +35,7 @@ static Rows rows_at(Evaluator *evaluator, Rows rows, IntList indexes) {
 
 /* One of the rows, chosen among those that differ in what can be seen of them. */
 static Row choose_row(Evaluator *evaluator, const Rel *input, Rows rows, ExprList visible) {
+    assert(rows.count > 0);
     if (rows.count == 1 || visible.count == 0)
         return rows.items[0];
     const Value **looks = ARENA_ARRAY(evaluator->arena, const Value *, rows.count);

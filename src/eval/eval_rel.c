@@ -102,7 +102,7 @@ static Rows eval_set(Evaluator *evaluator, const Rel *set) {
         LIST_PUSH(evaluator->arena, &both, *row);
     LIST_FOREACH (row, right)
         LIST_PUSH(evaluator->arena, &both, *row);
-    if (set->set == SET_UNION && set->all)
+    if (both.count == 0 || (set->set == SET_UNION && set->all))
         return both;
 
     Rows rows = {0};

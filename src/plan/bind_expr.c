@@ -66,6 +66,7 @@ static ExprList subquery_columns(Binder *binder, const Rel *rel) {
         const Expr *last = rel_output(compound->right).items[i];
         Expr *column = expr_copy(binder->schema, rel_output(rel).items[i]);
         column->affinity = last->affinity;
+        column->vague = last->vague;
         column->collation = last->collation;
         column->claim = last->claim;
         LIST_PUSH(binder->arena, &columns, column);

@@ -210,6 +210,9 @@ static Rel *bind_join(Binder *binder, const AstFrom *from, Scope *scope) {
             condition = bind_condition(binder, from->on);
     }
     block->scope = before;
+    Scope nested = from->alias.text ? *scope : right_scope;
+    LIST_FOREACH (column, nested)
+        block->has_nested_using |= !column->table;
     if (from->alias.text)
         LIST_FOREACH (column, *scope)
             column->table = column->hidden ? NULL : from->alias.text;

@@ -107,6 +107,9 @@ static bool combine(Binder *binder, Rel *rel, const AstQuery *query, Rel *left, 
         if (binder->dialect->typing == TYPING_AFFINITY) {
             const Expr *first = lefts.items[i]->claim ? lefts.items[i] : rights.items[i];
             model->affinity = lefts.items[i]->affinity;
+            model->vague = lefts.items[i]->vague || rights.items[i]->vague ||
+                           MIN(lefts.items[i]->affinity, AFFINITY_NUMERIC) !=
+                               MIN(rights.items[i]->affinity, AFFINITY_NUMERIC);
             model->collation = first->collation;
             model->claim = first->claim;
         }

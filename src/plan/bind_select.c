@@ -23,6 +23,9 @@ static void expand_star(Binder *binder, const AstExpr *star) {
     Block *block = binder->block;
     const char *table = star->table.text;
     int before = block->items.count;
+    if (block->has_nested_using && binder->dialect->id == SQLITE)
+        binder_fail(binder, ERROR_UNMODELLED, star->span,
+                    "`*` over a bracketed join with USING or NATURAL is not modelled");
     LIST_FOREACH (column, block->scope) {
         if (table ? !column->table || !schema_same_name(binder->schema, column->table, table)
                   : column->hidden)

@@ -52,7 +52,8 @@ typedef struct Block {
     bool in_alias;
     bool defers_on; /* ON conditions are bound with WHERE, where every name is visible */
     AstExprList deferred;
-    int references; /* how many names have resolved to this block */
+    bool has_nested_using; /* SQLite orders the columns of such a join in a way of its own */
+    int references;        /* how many names have resolved to this block */
 } Block;
 
 typedef struct Cte {

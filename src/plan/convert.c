@@ -180,7 +180,16 @@ void refuse_enum_extreme(Binder *binder, const Expr *argument, Span span) {
         binder_fail(binder, ERROR_UNMODELLED, span, "the extremes of an enum are not modelled");
 }
 
+static bool are_of_one_class(TypeKind a, TypeKind b) {
+    return a == TYPE_NULL || b == TYPE_NULL || (type_is_number(a) && type_is_number(b)) ||
+           (type_is_text(a) && type_is_text(b));
+}
+
 static void meet_by_affinity(Binder *binder, Expr **left, Expr **right) {
+    if (((*left)->vague || (*right)->vague) && !are_of_one_class((*left)->type, (*right)->type))
+        binder_fail(binder, ERROR_UNMODELLED, ((*left)->vague ? *left : *right)->span,
+                    "SQLite does not define the affinity of this column, so comparing it with "
+                    "another type is not modelled");
     Affinity a = (*left)->affinity;
     Affinity b = (*right)->affinity;
     Affinity applied = MAX(a, b);

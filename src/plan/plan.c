@@ -103,6 +103,7 @@ Expr *rel_add_column(Schema *schema, Rel *rel, const Expr *model) {
     column->origin = rel;
     column->column = rel->columns.count;
     column->affinity = model->affinity;
+    column->vague = model->vague;
     column->collation = model->collation;
     column->claim = model->claim;
     column->precision = model->precision;
