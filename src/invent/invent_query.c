@@ -1,6 +1,7 @@
 /* Queries: SELECT clause by clause, set operations and WITH. */
 #include "invent/inventor.h"
 
+#include <assert.h>
 #include <string.h>
 
 static const char *invent_where(Inventor *inventor, Place place) {
@@ -58,7 +59,7 @@ static const char *invent_groups(Inventor *inventor, Place *place, int key_count
             LIST_PUSH(inventor->arena, &fields, key);
     }
     const char *clause = group_by(inventor, fields);
-    if (strstr(clause, " (") && inventor_chance(inventor, POSTGRES, 50))
+    if (fields.count > 0 && strstr(clause, " (") && inventor_chance(inventor, POSTGRES, 50))
         LIST_PUSH(inventor->arena, &fields,
                   (Field){arena_printf(inventor->arena, "GROUPING(%s)", fields.items[0].sql),
                           SORT_INTEGER, .local = true});
@@ -104,6 +105,7 @@ static Relation invent_items(Inventor *inventor, Place place, FieldList shape, U
                              bool shows_last) {
     Relation items = {0};
     FieldList texts = {0};
+    assert(place.own.count > 0);
     const Field *last = &place.own.items[place.own.count - 1];
     int count = shape.count ? shape.count : random_between(&inventor->random, 1, 3);
     for (int i = 0; i < count; i++) {
@@ -128,6 +130,7 @@ static Relation invent_items(Inventor *inventor, Place place, FieldList shape, U
 /* Ordered by all of its columns, a query's LIMIT rarely leaves a choice. */
 static const char *invent_order(Inventor *inventor, int width, const char *limit) {
     g_autoptr(GString) sql = g_string_new(" ORDER BY ");
+    assert(width > 0);
     int first = random_below(&inventor->random, width);
     int count = inventor_chance(inventor, EVERY, 80) ? width : 1;
     for (int i = 0; i < count; i++) {

@@ -1,6 +1,7 @@
 /* Tables with their constraints and indexes, and views. */
 #include "invent/inventor.h"
 
+#include <assert.h>
 #include <string.h>
 
 static const Form COLUMN_TYPES[] = {
@@ -50,6 +51,7 @@ const char *fields_joined(Inventor *inventor, FieldList fields) {
 /* One to `most` different fields. */
 static FieldList some_of(Inventor *inventor, FieldList fields, int most) {
     FieldList picked = {0};
+    assert(fields.count > 0);
     int first = random_below(&inventor->random, fields.count);
     int count = random_between(&inventor->random, 1, MIN(most, fields.count));
     for (int i = 0; i < count; i++)
@@ -86,6 +88,7 @@ static Draft draft_table(Inventor *inventor, int number) {
     for (int i = 0; i < width; i++)
         add_column(inventor, &table, i < MAX(1, table.key_width));
     FieldList fields = table.relation.fields;
+    assert(fields.count == width && width > 0);
     if (table.key_width > 0) {
         const char *kind = invent_choice(inventor, "{PRIMARY KEY;PRIMARY KEY;UNIQUE}");
         LIST_PUSH(arena, &table.elements,
@@ -135,6 +138,7 @@ static void write_table(Inventor *inventor, Draft *table, const Draft *parent, G
 static void write_index(Inventor *inventor, const Relation *table, GString *out) {
     Place place = {table->fields};
     FieldList parts = some_of(inventor, table->fields, 3);
+    assert(parts.count > 0);
     if (inventor->options.expression_indexes && inventor_chance(inventor, EVERY, 20))
         parts.items[0].sql = invent_text(
             inventor, place, "({$k + $k;$k + 1;- $k;ABS($k);COALESCE($k, 0)})", SORT_INTEGER);

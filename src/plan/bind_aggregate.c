@@ -56,7 +56,7 @@ Expr *bind_aggregate_parts(Binder *binder, const AstExpr *call, const AggregateF
         args.items[2] = values.items[1];
         return model;
     }
-    if (kind == AGGREGATE_SUM && binder->dialect->id == POSTGRES && args.items[0]->precision.bigint)
+    if (kind == AGGREGATE_SUM && binder->dialect->id == POSTGRES && precision_among(args).bigint)
         args.items[0] = convert_to(binder, args.items[0], TYPE_DECIMAL);
     model->type =
         check_signature(binder, function->check, function->name, args, NULL, call->span).result;
@@ -65,7 +65,7 @@ Expr *bind_aggregate_parts(Binder *binder, const AstExpr *call, const AggregateF
         bind_separator(binder, call, aggregate);
     bool picks =
         shifts || kind >= WINDOW_FIRST_VALUE || kind == AGGREGATE_MIN || kind == AGGREGATE_MAX;
-    if (picks && binder->dialect->typing == TYPING_STRICT) {
+    if (picks && args.count > 0 && binder->dialect->typing == TYPING_STRICT) {
         model->declared = args.items[0]->declared;
         if (kind < WINDOW_LAG)
             refuse_enum_extreme(binder, args.items[0], call->span);

@@ -2,6 +2,7 @@
 #include "base/spelling.h"
 #include "plan/binder.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -195,6 +196,7 @@ static ExprList bind_arguments(Binder *binder, AstExprList syntax, TypeKind expe
 
 static Expr *bind_pattern(Binder *binder, const AstExpr *operation) {
     ExprList args = bind_arguments(binder, operation->args, TYPE_TEXT);
+    assert(args.count >= 2);
     if (binder->dialect->id == POSTGRES && args.items[0]->collation == COLLATION_RTRIM)
         return binder_fail(binder, ERROR_UNMODELLED, operation->span,
                            "matching the padding of a CHAR column is not modelled");

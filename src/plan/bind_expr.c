@@ -1,6 +1,7 @@
 /* Expressions other than calls: literals, comparisons, conditionals and subqueries. */
 #include "plan/binder.h"
 
+#include <assert.h>
 #include <string.h>
 
 static Expr *bind_number(Binder *binder, const char *text, Span span) {
@@ -203,6 +204,7 @@ static Expr *bind_between(Binder *binder, const AstExpr *syntax) {
     rows[first] = bind_row(binder, args[first], (ExprList){0});
     rows[!first] = bind_row(binder, args[!first], rows[first]);
     rows[2] = bind_row(binder, args[2], rows[0]);
+    assert(rows[0].count > 0 && rows[1].count > 0 && rows[2].count > 0);
     /* MySQL compares all three in one way. */
     if (binder->dialect->typing == TYPING_COERCING && rows[0].items[0]->type == TYPE_TEXT &&
         (type_is_number(rows[1].items[0]->type) || type_is_number(rows[2].items[0]->type)))

@@ -2,6 +2,8 @@
 #include "plan/binder.h"
 #include "plan/walk.h"
 
+#include <assert.h>
+
 enum { MAX_GROUPING_SETS = 4096 };
 
 int find_group_key(const Rel *aggregate, const Expr *expr) {
@@ -19,6 +21,8 @@ static Item *item_meant(Binder *binder, const AstExpr *term) {
     if (item < 0 && term->kind == AST_COLUMN &&
         scope_find(binder, block->scope, term->table.text, term->name.text, &column) != 1)
         item = block_find_item(binder, term);
+    else if (column && !column->table)
+        refuse_shadowed(binder, term);
     return item >= 0 ? &block->items.items[item] : NULL;
 }
 
@@ -81,6 +85,7 @@ static GroupingSets bind_grouping(Binder *binder, const AstExpr *term) {
     LIST_FOREACH (part, term->args) {
         GroupingSets inner = bind_grouping(binder, *part);
         if (term->kind == AST_ROLLUP) {
+            assert(inner.count > 0);
             keys = united(binder, keys, inner.items[0]);
             LIST_PUSH(binder->arena, &sets, keys);
         } else if (term->kind == AST_GROUPING_SETS) {
@@ -167,8 +172,21 @@ static int deciding_aggregate(const Rel *rel) {
     return found;
 }
 
+static bool refuse_computed_key(Expr *expr, void *context) {
+    Binder *binder = context;
+    if (expr->args.count > 0 && find_group_key(binder->block->aggregate, expr) >= 0)
+        binder_fail(binder, ERROR_UNMODELLED, expr->span,
+                    "MySQL and MariaDB differ on a computed key of a ROLLUP inside an expression, "
+                    "which is not modelled");
+    return true;
+}
+
 void bind_above_groups(Binder *binder, ExprList exprs) {
     Rel *aggregate = binder->block->aggregate;
+    LIST_FOREACH (expr, exprs)
+        if (binder->dialect->id == MYSQL && aggregate->sets.count > 1 &&
+            find_group_key(aggregate, *expr) < 0)
+            walk_expr(*expr, &(Visitor){.expr = refuse_computed_key, .context = binder});
     LIST_FOREACH (expr, exprs)
         walk_expr(*expr, &(Visitor){.expr = lift_above_group, .context = binder});
     if (binder->dialect->extreme_picks_row && aggregate->bare.count > 0)

@@ -39,6 +39,19 @@ int block_find_item(const Binder *binder, const AstExpr *name) {
     return aliased >= 0 ? aliased : find_item(binder, binder->block, name, false);
 }
 
+void refuse_shadowed(Binder *binder, const AstExpr *key) {
+    const Block *block = binder->block;
+    int index = binder->dialect->id == MYSQL ? block_find_item(binder, key) : -1;
+    const AstExpr *aliased = index >= 0 ? block->items.items[index].syntax : NULL;
+    ScopeColumn *column = NULL;
+    if (aliased && scope_find(binder, block->scope, NULL, key->name.text, &column) > 0 &&
+        !(aliased->kind == AST_COLUMN &&
+          schema_same_name(binder->schema, aliased->name.text, key->name.text)))
+        binder_fail(binder, ERROR_UNMODELLED, key->span,
+                    "`%s` is a column to MySQL and an alias to MariaDB, which is not modelled",
+                    key->name.text);
+}
+
 Expr *bind_item(Binder *binder, const Item *item) {
     Block *block = binder->block;
     if (item->starred)

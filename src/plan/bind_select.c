@@ -3,6 +3,7 @@
 #include "plan/walk.h"
 #include "sql/print.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -74,6 +75,7 @@ static int place_term(Binder *binder, const AstExpr *term, ExprList *columns) {
     int index = bind_ordinal(binder, bare);
     if (index < 0)
         index = block_find_item(binder, bare);
+    assert(index < columns->count);
     if (index >= 0 && bare == term)
         return index;
 

@@ -33,20 +33,6 @@ static FrameEdge bind_edge(Binder *binder, const Rel *rel, FrameUnit unit, AstFr
     return (FrameEdge){edge.kind, offset};
 }
 
-/* Where a window's key names both a column and an alias, MariaDB takes the alias. */
-static void refuse_shadowed(Binder *binder, const AstExpr *key) {
-    const Block *block = binder->block;
-    int index = binder->dialect->id == MYSQL ? block_find_item(binder, key) : -1;
-    const AstExpr *aliased = index >= 0 ? block->items.items[index].syntax : NULL;
-    ScopeColumn *column = NULL;
-    if (aliased && scope_find(binder, block->scope, NULL, key->name.text, &column) > 0 &&
-        !(aliased->kind == AST_COLUMN &&
-          schema_same_name(binder->schema, aliased->name.text, key->name.text)))
-        binder_fail(binder, ERROR_UNMODELLED, key->span,
-                    "`%s` is a column to MySQL and an alias to MariaDB, which is not modelled",
-                    key->name.text);
-}
-
 Expr *bind_window(Binder *binder, const AstExpr *call, const AggregateFunction *function) {
     Block *block = binder->block;
     if (block->clause < CLAUSE_SELECT || block->in_aggregate || block->in_window ||

@@ -107,6 +107,9 @@ Expr *bind_item(Binder *binder, const Item *item);
 /* The first item that a lone, unqualified name would mean, or -1. */
 int block_find_item(const Binder *binder, const AstExpr *name);
 
+/* For the places where MariaDB takes a name for an alias although it is also a column. */
+void refuse_shadowed(Binder *binder, const AstExpr *key);
+
 /* How many columns of the scope the name could mean; `found` is the first. */
 int scope_find(const Binder *binder, Scope scope, const char *table, const char *name,
                ScopeColumn **found);

@@ -35,7 +35,7 @@ static const KnownBug KNOWN_BUGS[] = {
     {MYSQL, "MariaDB", "DISTINCT.*GROUP_CONCAT",
      "SELECT DISTINCT GROUP_CONCAT('x'), NULLIF(b, 5), TRIM(GROUP_CONCAT('x')) FROM t GROUP BY a",
      "[[\"x\", null, \"x\"]]"},
-    {MYSQL, "MariaDB", "(LEFT|RIGHT) JOIN.*, [^()]*\\) = \\(",
+    {MYSQL, "MariaDB", "(LEFT|RIGHT) JOIN.*, [^()]*\\) (=|<>) \\(",
      "SELECT x.a FROM t x LEFT JOIN t y ON FALSE WHERE ((x.a, y.a) = (x.a, x.a)) IS NULL",
      "[[1], [2]]"},
 };
