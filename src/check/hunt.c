@@ -108,8 +108,14 @@ static void collect(Party *party, const TaskReport *report) {
     }
     g_autoptr(json_t) check = json_loadb(report->reply, report->size, JSON_ALLOW_NUL, NULL);
     if (json_object_get(check, "error")) {
-        if (!deadline_cancelled(party->options->deadline))
-            error_set(party->error, ERROR_SYSTEM, "%s", text_of(check, "error"));
+        if (deadline_cancelled(party->options->deadline))
+            return;
+        error_set(party->error, ERROR_SYSTEM, "%s", text_of(check, "error"));
+        error_hint(party->error, "it was at the query of --replay %" PRId64, report->number);
+        return;
+    }
+    if (json_object_get(check, "warning")) {
+        warn(party, report->number, text_of(check, "warning"));
         return;
     }
     int64_t compared = number_of(check, "compared");

@@ -10,7 +10,7 @@ enum { DATABASES_A_QUERY = 96 };
 
 static const double CONNECT_SECONDS = 30;
 
-static json_t *check_invention(Engine *engine, uint64_t seed, Deadline deadline, Error *error) {
+static json_t *check_invention(Engine *engine, uint64_t seed, Deadline deadline) {
     g_autoptr(Arena) arena = arena_new();
     const EngineTraits *traits = engine_traits(engine);
     InventOptions options = {engine_dialect(engine), traits->partial_indexes,
@@ -29,8 +29,10 @@ static json_t *check_invention(Engine *engine, uint64_t seed, Deadline deadline,
     Check check = {CHECK_UNKNOWN};
     Error problem = {0};
     if (!check_run(arena, &setup, &how, &check, &problem) && problem.kind == ERROR_SYSTEM) {
-        error_set(error, ERROR_SYSTEM, "%s", problem.message);
-        return NULL;
+        /* One query can end a session, and that need not end a hunt. */
+        bool is_back = engine_reset(engine, deadline_after(CONNECT_SECONDS, deadline.cancelled),
+                                    &(Error){0}) == ENGINE_DONE;
+        return json_pack("{s:s}", is_back ? "warning" : "error", problem.message);
     }
     json_t *json = check_to_json(&check);
     json_object_set_new(json, "dialect", json_string(options.dialect->name));
@@ -47,10 +49,8 @@ void hunter_perform(void *context, const Task *task, GString *reply) {
             hunter->address, deadline_after(CONNECT_SECONDS, task->deadline.cancelled), &error);
     Deadline deadline = {hunter->end, task->deadline.cancelled};
     json_t *json = hunter->engine
-                       ? check_invention(hunter->engine, (uint64_t)task->number, deadline, &error)
-                       : NULL;
-    if (!json)
-        json = json_pack("{s:s}", "error", error.message);
+                       ? check_invention(hunter->engine, (uint64_t)task->number, deadline)
+                       : json_pack("{s:s}", "error", error.message);
     char *text = json_dumps(json, JSON_COMPACT);
     g_string_append(reply, text ? text : "{}");
     free(text);

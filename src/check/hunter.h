@@ -12,7 +12,7 @@ typedef struct {
 
 /*
  * For Work. The task's number is a seed. The reply is the JSON of the check with `dialect`,
- * `schema` and `query`, or else has `error`.
+ * `schema` and `query`, or else has `warning`, or `error` if the engine is out of reach.
  */
 void hunter_perform(void *context, const Task *task, GString *reply);
 void hunter_leave(void *context);
