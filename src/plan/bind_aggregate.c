@@ -56,7 +56,8 @@ Expr *bind_aggregate_parts(Binder *binder, const AstExpr *call, const AggregateF
         args.items[2] = values.items[1];
         return model;
     }
-    if (kind == AGGREGATE_SUM && binder->dialect->id == POSTGRES && precision_among(args).bigint)
+    if (kind == AGGREGATE_SUM && binder->dialect->id == POSTGRES && args.count == 1 &&
+        args.items[0]->precision.bigint)
         args.items[0] = convert_to(binder, args.items[0], TYPE_DECIMAL);
     model->type =
         check_signature(binder, function->check, function->name, args, NULL, call->span).result;

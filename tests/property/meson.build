@@ -4,3 +4,7 @@ test('property-engines',
   env: {'G_TEST_SRCDIR': meson.current_source_dir()},
   protocol: 'tap',
   timeout: 60)
+
+test('property-damage',
+  executable('test_damage', 'test_damage.c', dependencies: [invent, search, test_support]),
+  protocol: 'tap')

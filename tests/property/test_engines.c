@@ -4,6 +4,7 @@
  *
  * For a longer run give `-m thorough`, or set SQLATTEST_SCHEMAS. SQLATTEST_SEED moves the start,
  * and SQLATTEST_ENGINE takes the place of the engine, as in sqlite:LIBRARY for a newer SQLite.
+ * With --verbose it lists the queries that the binder or the engine refused.
  */
 #include "invent/invent.h"
 #include "property/known_bugs.h"

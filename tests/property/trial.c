@@ -47,6 +47,11 @@ bool run_script(Engine *engine, const char *script, Error *error) {
     return true;
 }
 
+static void note(const char *event, const Error *error, const char *sql) {
+    if (g_test_verbose())
+        g_test_message("%s: %s: %s", event, error->message, sql);
+}
+
 /* The engine checks every key, so this also tests the model of the schema. */
 static bool load(Trial *trial, Arena *arena, const Database *database, Error *error) {
     const Dialect *dialect = trial->schema->dialect;
@@ -65,7 +70,7 @@ static bool ask_engine(Trial *trial, Arena *arena) {
     EngineStatus status = engine_run(engine, (Statement){sql}, deadline_after(ENGINE_SECONDS, NULL),
                                      arena, &trial->actual, &error);
     if (status != ENGINE_DONE)
-        g_debug("refused: %s: %s", error.message, sql);
+        note("refused", &error, sql);
     return status == ENGINE_DONE;
 }
 
@@ -138,7 +143,7 @@ static void bind_probes(Trial *trial, TextList queries) {
         Query *query =
             bind_source(trial->schema, source_from_text(trial->arena, "query", sql), &error);
         if (!query) {
-            g_debug("unbound: %s: %s", error.message, sql);
+            note("unbound", &error, sql);
             continue;
         }
         if (query->syntax->query->order.count > 0)
@@ -167,7 +172,7 @@ static bool create_schema(Engine *engine, const char *schema) {
         run_script(engine, "SET jit = off;\n", &error);
     g_assert_cmpstr(error.message, ==, "");
     if (!run_script(engine, schema, &error))
-        g_debug("refused: %s: the schema", error.message);
+        note("refused", &error, schema);
     return error.kind == ERROR_NONE;
 }
 
