@@ -12,10 +12,9 @@ static void show_summary(const Screen *screen, const Suite *suite) {
     show_heading(screen, "%s for %s.", counted(arena, suite->cases.count, "database"),
                  counted(arena, covered, "class"));
     const MutationScore *mutants = &suite->mutants;
-    fprintf(screen->stream,
-            "They kill %d of %s; %d more %s the same as the query up to %s a table.\n",
+    fprintf(screen->stream, "They kill %d of %s; %d more cannot be killed with up to %s a table.\n",
             mutants->killed, counted(arena, mutants->total, "mutant"), mutants->equivalent,
-            mutants->equivalent == 1 ? "is" : "are", counted(arena, suite->bound, "row"));
+            counted(arena, suite->bound, "row"));
     if (suite->replayed_on)
         fprintf(screen->stream, "Each expected result was confirmed on %s.\n", suite->replayed_on);
     show_list(screen,
@@ -23,7 +22,7 @@ static void show_summary(const Screen *screen, const Suite *suite) {
                   arena, "Impossible with up to %s a table:", counted(arena, suite->bound, "row")),
               suite->impossible);
     show_list(screen, "Undecided:", suite->undecided);
-    show_list(screen, "Mutants neither killed nor shown to be the same:", mutants->survived);
+    show_list(screen, "Mutants that survive, though they might be killed:", mutants->survived);
     show_list(screen, "Warnings:", suite->warnings);
 }
 
@@ -51,6 +50,7 @@ static Status write_suite(Invocation *invocation, Workspace *workspace, int rows
 typedef struct {
     Workspace *workspace;
     SuiteWriter *writer; /* NULL when only counting */
+    bool *had_rows;      /* by slot */
     int64_t databases;
     int64_t without_result; /* the result is open there, or the query fails */
 } Census;
@@ -59,6 +59,8 @@ static bool write_case(Arena *arena, const Database *database, void *context) {
     Census *census = context;
     Workspace *workspace = census->workspace;
     census->databases++;
+    LIST_FOREACH (table, workspace->schema->used)
+        census->had_rows[(*table)->slot] |= database_rows(database, *table).count > 0;
     if (!census->writer)
         return true;
     Outcome outcome =
@@ -85,7 +87,8 @@ static Status write_all(Invocation *invocation, Workspace *workspace, const Enum
         return STATUS_FAILED;
     SuiteWriter writer =
         only_count ? (SuiteWriter){0} : suite_writer_start(invocation->format, stream, workspace);
-    Census census = {workspace, only_count ? NULL : &writer};
+    Census census = {workspace, only_count ? NULL : &writer,
+                     ARENA_ARRAY(invocation->arena, bool, workspace->schema->used.count)};
     enumerate_databases(workspace->schema, subject->query, scope, deadline, write_case, &census,
                         &invocation->error);
 
@@ -96,6 +99,11 @@ static Status write_all(Invocation *invocation, Workspace *workspace, const Enum
                   arena_printf(invocation->arena,
                                "%s left out, because the result is open there or the query fails",
                                counted(invocation->arena, census.without_result, "database")));
+    LIST_FOREACH (table, workspace->schema->used)
+        if (complete && scope->most_rows > 0 && !census.had_rows[(*table)->slot])
+            LIST_PUSH(invocation->arena, &warnings,
+                      arena_printf(invocation->arena, "no database of this scope has a row in %s",
+                                   (*table)->name));
     if (!complete)
         LIST_PUSH(invocation->arena, &warnings, "stopped before the end of the scope");
     json_t *tail = json_pack("{s:I, s:I, s:b, s:o}", "count", (json_int_t)census.databases,

@@ -60,9 +60,12 @@ static void survey_constraints(const Table *table, Survey *survey) {
     Visitor visitor = {survey_rel, survey_expr, survey};
     LIST_FOREACH (check, table->checks)
         walk_expr(*check, &visitor);
-    LIST_FOREACH (column, table->columns)
+    LIST_FOREACH (column, table->columns) {
         if (column->generated)
             walk_expr(column->generated, &visitor);
+        LIST_FOREACH (label, column->type.labels)
+            add_new(survey->arena, &survey->literals, value_text(*label));
+    }
     LIST_FOREACH (key, table->keys) {
         LIST_FOREACH (part, key->parts)
             walk_expr(*part, &visitor);
@@ -82,6 +85,18 @@ static void add_listed(Arena *arena, const Expr *condition, int column, ValueLis
         if (left->kind == EXPR_COLUMN && left->column == column && right->value.kind == VALUE_TEXT)
             add_new(arena, values, right->value);
     }
+}
+
+/* Those of the column's own CHECKs, and of the columns that it refers to. */
+static void add_required(Arena *arena, const Table *table, int column, int depth,
+                         ValueList *values) {
+    enum { DEEPEST = 8 };
+    LIST_FOREACH (check, table->checks)
+        add_listed(arena, *check, column, values);
+    LIST_FOREACH (key, table->foreign_keys)
+        for (int i = 0; i < key->columns.count && depth < DEEPEST; i++)
+            if (key->columns.items[i] == column)
+                add_required(arena, key->parent, key->parent_columns.items[i], depth + 1, values);
 }
 
 /* a, b, ... z, aa, ab, without those that some literal equals under any collation. */
@@ -123,8 +138,7 @@ static ValueList named_values(Arena *arena, const Table *table, int index,
     LIST_FOREACH (literal, literals)
         if (type_admits(type, *literal))
             add_new(arena, &values, *literal);
-    LIST_FOREACH (check, table->checks)
-        add_listed(arena, *check, index, &values);
+    add_required(arena, table, index, 0, &values);
     bool has_own_samples = type->kind != TYPE_TEXT && type->kind != TYPE_ANY;
     for (int n = 0; n < (has_own_samples ? scope->texts : type->labels.count) &&
                     type_sample(arena, type, n, &value);

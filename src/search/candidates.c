@@ -146,7 +146,7 @@ static void grow_from_date(Grower *grower, const Seed *seed, const char *text) {
 static void grow_from_text(Grower *grower, const Seed *seed, const char *text) {
     offer_text(grower, tier_of(seed, 0), "%s", text);
     offer_text(grower, tier_of(seed, 1), "%sx", text);
-    offer_text(grower, TIER_NEAR, "x%s", text);
+    offer_text(grower, TIER_NEAR, "%c%s", g_ascii_tolower(text[0]) == 'x' ? 'y' : 'x', text);
     g_autofree char *upper = g_utf8_strup(text, -1);
     g_autofree char *lower = g_utf8_strdown(text, -1);
     offer_text(grower, TIER_NEAR, "%s", strcmp(text, lower) == 0 ? upper : lower);

@@ -16,6 +16,29 @@ void symbol_spell(Encoder *encoder, Symbol value, bool with_null, TermList *term
     LIST_PUSH(encoder->arena, terms, value.whole);
 }
 
+/* -1 if it can vary from row to row, as it can in PostgreSQL. */
+static int64_t known_places(const Encoder *encoder, const Expr *decimal) {
+    if (decimal->kind == EXPR_CONSTANT)
+        return decimal->value.scale;
+    if (encoder->schema->dialect->id == MYSQL)
+        return decimal->precision.places;
+    bool rounds = decimal->function && decimal->function->operation == OPERATION_ROUND;
+    if (rounds && decimal->args.count == 2 && decimal->args.items[1]->kind == EXPR_CONSTANT)
+        return decimal->args.items[1]->value.integer;
+    if (decimal->kind == EXPR_COLUMN && decimal->origin->kind == REL_SCAN)
+        return decimal->declared->scale;
+    return decimal->target ? decimal->target->scale : -1;
+}
+
+void spell_places(Encoder *encoder, const Expr *argument, TermList *terms) {
+    if (argument->type != TYPE_DECIMAL)
+        return;
+    int64_t places = known_places(encoder, argument);
+    LIST_PUSH(encoder->arena, terms,
+              places >= 0 ? term_integer(encoder->terms, places)
+                          : term_fresh(encoder->terms, SORT_INT, "places"));
+}
+
 /* Says all that the result depends on, besides the arguments' values. */
 static const char *name_of(Encoder *encoder, const Expr *call) {
     g_autoptr(GString) name = g_string_new(call->function->name);
@@ -40,6 +63,8 @@ static Symbol apply(Encoder *encoder, const Expr *call, SymbolList args) {
         symbol_spell(encoder, *argument, !call->function->strict, &spelt);
         any_null = term_or(terms, any_null, argument->null);
     }
+    for (int i = 0; call->type == TYPE_TEXT && call->args.items && i < call->args.count; i++)
+        spell_places(encoder, call->args.items[i], &spelt);
     Symbol result = symbol_unknown(encoder, call->type, name_of(encoder, call), spelt);
     if (call->function->strict)
         result.null = call->total ? any_null : term_or(terms, any_null, result.null);
@@ -72,13 +97,21 @@ Symbol encode_black_box(Encoder *encoder, const Expr *call, SymbolList args) {
         black_box_learn(encoder, call, constants.items);
         return symbol_constant(encoder, value);
     }
-    encoder->approximate = true;
+    const char *name = call->function->name;
+    encoder_overlook(encoder,
+                     arena_printf(encoder->arena, "`%s`, which the solver cannot see into",
+                                  g_str_has_prefix(name, "op ") ? name + strlen("op ") : name));
     if (g_hash_table_add(encoder->known, result.term))
         LIST_PUSH(encoder->arena, &encoder->boxes, (BlackBox){call, args, result});
     return result;
 }
 
 bool black_box_learn(Encoder *encoder, const Expr *call, const Value *args) {
+    /* A decimal from a model has the digits of its value, not those of the query's expression. */
+    for (int i = 0; call->type == TYPE_TEXT && call->args.items && i < call->args.count; i++)
+        if (call->arg_types[i] == TYPE_DECIMAL &&
+            args[i].scale != known_places(encoder, call->args.items[i]))
+            return false;
     Value value = {0};
     if (!compute(encoder, call, args, &value))
         return false;

@@ -150,7 +150,9 @@ static Symbol encode_other_fold(Encoder *encoder, const Intake *intake, TermList
                          term_not(terms, symbols_same(encoder, intake->args[i], intake->args[j]))));
         }
     }
-    encoder->approximate = true;
+    encoder_overlook(encoder, "an aggregate that the solver cannot see into");
+    if (aggregate->kind == AGGREGATE_CONCAT)
+        spell_places(encoder, aggregate->args.items[0], &spelt);
     Term open = term_any(terms, opens);
     encoder_note(encoder, &encoder->opens, open);
     LIST_PUSH(encoder->arena, &spelt,
@@ -198,6 +200,7 @@ typedef struct {
 static Grouping grouping_of(Encoder *encoder, const Rel *rel, const Relation *input,
                             ExprList keys) {
     int count = input->rows.count;
+    relation_note_respellings(encoder, input, keys);
     Agreement agreement = {encoder->arena};
     LIST_FOREACH (key, keys)
         agreement_add(&agreement, *key);

@@ -74,6 +74,27 @@ SymbolList *relation_map(Encoder *encoder, const Relation *relation, ExprList ex
     return values;
 }
 
+void relation_note_respellings(Encoder *encoder, const Relation *relation, ExprList keys) {
+    Terms *terms = encoder->terms;
+    bool collated = false;
+    LIST_FOREACH (key, keys)
+        collated = collated || expr_collation(*key) != COLLATION_BINARY;
+    if (!collated)
+        return;
+    const SymbolList *merged = relation_map(encoder, relation, keys, encode_keys);
+    const SymbolList *spelt = relation_map(encoder, relation, keys, encode_exprs);
+    for (int a = 0; a < relation->rows.count && encoder_goes_on(encoder); a++) {
+        for (int b = 0; b < a; b++) {
+            Term both =
+                term_and(terms, relation->rows.items[a].present, relation->rows.items[b].present);
+            Term unlike = term_not(terms, symbols_same(encoder, spelt[a], spelt[b]));
+            encoder_note(encoder, &encoder->respellings,
+                         term_and(terms, term_and(terms, both, unlike),
+                                  symbols_same(encoder, merged[a], merged[b])));
+        }
+    }
+}
+
 static Relation encode_project(Encoder *encoder, const Rel *rel) {
     Relation input = encode_rel(encoder, rel->input);
     const SymbolList *values = relation_map(encoder, &input, rel->exprs, encode_exprs);
@@ -120,6 +141,8 @@ static Relation encode_set(Encoder *encoder, const Rel *rel) {
     append_rows(encoder, &both, encode_rel(encoder, rel->input));
     int left_count = both.rows.count;
     append_rows(encoder, &both, encode_rel(encoder, rel->right));
+    if (rel->set != SET_UNION || !rel->all)
+        relation_note_respellings(encoder, &both, rel->columns);
     if (rel->set == SET_UNION)
         return rel->all ? both : without_repeats(encoder, &both, rel->columns, 0);
 

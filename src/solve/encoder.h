@@ -78,17 +78,22 @@ typedef struct {
     TermList failures; /* each is true if a query may raise an error */
     TermList overruns; /* each is true if a recursion goes on past the rounds encoded */
 
+    TermList respellings; /* each is true if rows that are merged spell one text differently */
+
     TermList facts;
     TermList definitions[COST_COUNT];
     LIST(BlackBox) boxes;
-    bool approximate;  /* some function or aggregate is a black box */
-    ValueList pool;    /* values worth trying */
-    bool pool_learnt;  /* the boxes' results for them are among the facts */
-    GHashTable *known; /* the terms that are defined or boxed already */
+    const char *blind_spot; /* the first thing that is not encoded exactly, or NULL */
+    ValueList pool;         /* values worth trying */
+    bool pool_learnt;       /* the boxes' results for them are among the facts */
+    GHashTable *known;      /* the terms that are defined or boxed already */
 } Encoder;
 
 /* symbol.c */
 void encoder_refuse(Encoder *encoder, const char *why);
+
+/* Notes something that the formula leaves out, in words that follow "it depends on". */
+void encoder_overlook(Encoder *encoder, const char *what);
 
 /* False once the encoder has given up or run out of time or room. */
 bool encoder_goes_on(Encoder *encoder);
@@ -145,6 +150,9 @@ Symbol symbol_summable(Encoder *encoder, Symbol value, const Expr *argument);
 
 /* Appends terms that tell all there is to know of a value. */
 void symbol_spell(Encoder *encoder, Symbol value, bool with_null, TermList *terms);
+
+/* Appends what text can show of a decimal besides its value: 1.0 is not written as 1.00 is. */
+void spell_places(Encoder *encoder, const Expr *argument, TermList *terms);
 
 /* Asserts what the function really yields for these values. False if it yields nothing sure. */
 bool black_box_learn(Encoder *encoder, const Expr *call, const Value *args);
@@ -206,6 +214,9 @@ Term relation_has_row(Encoder *encoder, const Relation *relation);
 /* The values of some expressions on each row. */
 SymbolList *relation_map(Encoder *encoder, const Relation *relation, ExprList exprs,
                          SymbolList (*encode)(Encoder *, ExprList));
+
+/* For an operator that merges the rows which agree on `keys`. */
+void relation_note_respellings(Encoder *encoder, const Relation *relation, ExprList keys);
 
 /* encode_join.c: a filter or a join */
 Relation encode_join(Encoder *encoder, const Rel *rel);

@@ -189,7 +189,11 @@ static Term is_from_pool(Encoder *encoder, const Type *type, Symbol cell) {
 static Term is_plain(Encoder *encoder, const Type *type, Symbol cell, Plainness plainness) {
     Terms *terms = encoder->terms;
     if (type_is_calendar(type->kind) && !plainness.dates_from_pool)
-        return terms->yes;
+        return type->kind == TYPE_DATE
+                   ? terms->yes
+                   : term_has_scale(
+                         terms, term_multiply(terms, term_integer(terms, TICKS_A_DAY), cell.term),
+                         0);
     if (type->labels.count > 0)
         return terms->yes;
     Term number =

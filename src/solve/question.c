@@ -107,7 +107,7 @@ static Term encode_difference(Encoder *encoder, const Question *question) {
 Goal encode_goal(Encoder *encoder, const Question *question) {
     Terms *terms = encoder->terms;
     Term goal = NULL;
-    if (question->seek == SEEK_ROW) {
+    if (question->rel) {
         Relation relation = encode_rel(encoder, question->rel);
         goal = relation_has_row(encoder, &relation);
         if (question->left)
@@ -118,9 +118,7 @@ Goal encode_goal(Encoder *encoder, const Question *question) {
     Term open = term_any(terms, encoder->opens);
     Term overrun = term_any(terms, encoder->overruns);
     Term wanted = term_not(terms, term_or(terms, overrun, term_any(terms, encoder->failures)));
-    if (question->seek == SEEK_ROW)
-        wanted = term_and(terms, wanted, term_not(terms, open));
-    else if (question->seek == SEEK_SURE_DIFFERENCE)
+    if (question->seek == SEEK_SURE_DIFFERENCE || question->seek == SEEK_SURE_ROW)
         goal = term_and(terms, goal, term_not(terms, open));
     else if (question->seek == SEEK_CHOICE)
         goal = open;

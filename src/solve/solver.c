@@ -102,7 +102,8 @@ static bool model_is_answer(Inquiry *inquiry) {
     Database *database = &inquiry->answer.database;
     if (!model_read(inquiry->encoder, inquiry->prover, inquiry->arena, database) ||
         !database_complete(inquiry->solver->evaluator, inquiry->arena, database) ||
-        !inquiry->question->accept(database, inquiry->question->context))
+        (inquiry->question->accept &&
+         !inquiry->question->accept(database, inquiry->question->context)))
         return false;
     inquiry->answer.status = SOLVE_FOUND;
     return true;
@@ -148,8 +149,9 @@ static const char *explain_unknown(const Inquiry *inquiry) {
         return encoder->refusal;
     if (encoder->overruns.count > 0)
         return "a recursion can go deeper than the solver follows it";
-    if (encoder->approximate)
-        return "it depends on a function that the solver cannot see into";
+    if (encoder->blind_spot)
+        return g_intern_string(
+            arena_printf(encoder->arena, "it depends on %s", encoder->blind_spot));
     if (encoder->failures.count > 0)
         return "the solver found only data on which a query may raise an error";
     return "the solver found only data that does not hold up when it is run";
@@ -160,18 +162,27 @@ Answer solver_ask(Solver *solver, Arena *arena, const Question *question, Deadli
     g_auto(Encoder) encoder = encoder_start(solver, question, deadline);
     Goal goal = encode_goal(&encoder, question);
     if (goal.needed == encoder.terms->no && !encoder.refusal)
-        return (Answer){SOLVE_IMPOSSIBLE};
+        return (Answer){SOLVE_IMPOSSIBLE, .has_choices = encoder.opens.count > 0};
     encoder_assert(&encoder, goal.needed);
     g_autoptr(Prover) prover = prover_new(encoder.terms, (unsigned)question->attempt);
-    Inquiry inquiry = {solver, arena, question, &encoder, prover, .answer = {SOLVE_UNKNOWN}};
+    Inquiry inquiry = {solver,   arena,
+                       question, &encoder,
+                       prover,   .answer = {SOLVE_UNKNOWN, .has_choices = encoder.opens.count > 0}};
 
     bool settled = search_exactly(&inquiry, EXACT_ROUNDS);
     for (size_t i = 0; i < G_N_ELEMENTS(STAGES) && !settled && encoder_goes_on(&encoder); i++)
         settled = search_plainly(&inquiry, goal.wanted, STAGES[i]);
     if (settled || search_exactly(&inquiry, 1))
         return inquiry.answer;
+    if (encoder.respellings.count > 0 && question->left && question->right) {
+        encoder_assert(&encoder,
+                       term_not(encoder.terms, term_any(encoder.terms, encoder.respellings)));
+        inquiry.answer.needs_one_spelling = true;
+        if (search_exactly(&inquiry, 1))
+            return inquiry.answer;
+    }
     encoder_goes_on(&encoder);
-    bool exact = !encoder.refusal && !encoder.approximate && encoder.overruns.count == 0 &&
+    bool exact = !encoder.refusal && !encoder.blind_spot && encoder.overruns.count == 0 &&
                  inquiry.last == SATISFIABLE;
     return (Answer){SOLVE_UNKNOWN, explain_unknown(&inquiry), deadline_passed(deadline), exact};
 }

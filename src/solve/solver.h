@@ -7,21 +7,24 @@
 typedef struct Solver Solver;
 
 typedef enum {
-    SEEK_ROW,             /* `rel` has a row */
-    SEEK_SURE_DIFFERENCE, /* the results differ, and neither is left to a choice */
-    SEEK_ANY_DIFFERENCE,  /* the results differ under some choices */
-    SEEK_CHOICE,          /* one of the queries leaves a choice among unlike rows */
+    SEEK_ROW,              /* `rel` has a row */
+    SEEK_SURE_ROW,         /* it has one, and nothing is left to a choice, in `left` either */
+    SEEK_SURE_DIFFERENCE,  /* the results differ, and neither is left to a choice */
+    SEEK_FIRST_DIFFERENCE, /* the results differ if each choice falls on the first candidate */
+    SEEK_ANY_DIFFERENCE,   /* the results differ under some choices */
+    SEEK_CHOICE,           /* one of the queries leaves a choice among unlike rows */
 } Seek;
 
 typedef struct {
     Seek seek;
     int rows;
     const Rel *rel;
-    const Query *left; /* with SEEK_ROW, a query whose result should not be open; may be NULL */
+    const Query *left; /* may be NULL when seeking a row */
     const Query *right;
     Comparison comparison;
 
-    /* A model only proposes. This decides whether its database, which is valid, is an answer. */
+    /* A model only proposes. This decides whether its database, which is valid, is an answer.
+     * NULL takes any. */
     bool (*accept)(Database *database, void *context);
     void *context;
 
@@ -36,6 +39,8 @@ typedef struct {
     const char *reason; /* static text, with SOLVE_UNKNOWN */
     bool timed_out;     /* more time might help */
     bool exact;         /* the formula left nothing out, yet `accept` took none of its models */
+    bool has_choices;   /* some part of the question could be open */
+    bool needs_one_spelling; /* the proof leaves out groups that hold both 'a' and 'A' */
     Database database;
 } Answer;
 

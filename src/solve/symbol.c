@@ -11,6 +11,11 @@ void encoder_refuse(Encoder *encoder, const char *why) {
         encoder->refusal = why;
 }
 
+void encoder_overlook(Encoder *encoder, const char *what) {
+    if (!encoder->blind_spot)
+        encoder->blind_spot = what;
+}
+
 bool encoder_goes_on(Encoder *encoder) {
     if (encoder->terms->count > MAX_TERMS)
         encoder_refuse(encoder, "the formula would be too large");

@@ -2,7 +2,7 @@
 #include "solve/encoder.h"
 #include "value/calendar.h"
 
-/* Wider ranges are left to the replay of a model: they would only slow the proof. */
+/* Wider ranges would only slow most proofs, so they wait until a model breaks one. */
 static const int64_t WIDEST_RANGE = 1 << 24;
 
 static Term within(Encoder *encoder, Term value, int64_t low, int64_t high) {
@@ -22,14 +22,12 @@ static Term fits_type(Encoder *encoder, const Type *type, Symbol cell, const cha
     Terms *terms = encoder->terms;
     if (type->labels.count > 0)
         return is_among(encoder, cell, type->labels);
-    if (type->kind == TYPE_INTEGER)
-        return term_and(terms,
-                        type->lowest < -WIDEST_RANGE
-                            ? terms->yes
-                            : term_at_most(terms, term_integer(terms, type->lowest), cell.term),
-                        type->highest > WIDEST_RANGE
-                            ? terms->yes
-                            : term_at_most(terms, cell.term, term_integer(terms, type->highest)));
+    if (type->kind == TYPE_INTEGER) {
+        Term low = term_at_most(terms, term_integer(terms, type->lowest), cell.term);
+        Term high = term_at_most(terms, cell.term, term_integer(terms, type->highest));
+        return term_and(terms, type->lowest < -WIDEST_RANGE ? terms->yes : low,
+                        type->highest > WIDEST_RANGE ? terms->yes : high);
+    }
     if (type_is_calendar(type->kind)) {
         Term day = term_variable(terms, SORT_INT, "%s", name);
         Term tick = type->kind == TYPE_DATE ? term_integer(terms, 1)
@@ -49,6 +47,13 @@ static Term fits_type(Encoder *encoder, const Type *type, Symbol cell, const cha
                                  type->kind == TYPE_ANY ? terms->yes : term_not(terms, is_blob)));
 }
 
+/* No example has them, but a proof must not rest on that. */
+static bool holds_fractions(const Dialect *dialect, const Column *column) {
+    int digits = column->syntax.type.size;
+    return column->type.kind == TYPE_DATETIME && column->queried && dialect->id != SQLITE &&
+           (digits > 0 || (digits < 0 && dialect->id == POSTGRES));
+}
+
 static Symbol encode_cell(Encoder *encoder, const Table *table, const Column *column, int row,
                           Term present) {
     Terms *terms = encoder->terms;
@@ -60,6 +65,19 @@ static Symbol encode_cell(Encoder *encoder, const Table *table, const Column *co
     if (column->not_null)
         cell.null = terms->no;
     encoder_assert(encoder, term_implies(terms, present, fits_type(encoder, type, cell, name)));
+
+    if (type->kind == TYPE_INTEGER)
+        encoder_define(
+            encoder, COST_LINEAR, cell.term,
+            term_implies(terms, present, within(encoder, cell.term, type->lowest, type->highest)));
+    if (holds_fractions(encoder->schema->dialect, column)) {
+        Term fraction = term_variable(terms, SORT_REAL, "%s fraction", name);
+        encoder_assert(encoder,
+                       term_and(terms, term_at_most(terms, term_integer(terms, 0), fraction),
+                                term_less(terms, fraction, term_double(terms, 1.0 / TICKS_A_DAY))));
+        encoder_overlook(encoder, "fractions of a second, which are not modelled");
+        cell.term = term_add(terms, cell.term, fraction);
+    }
 
     /* SQLite stores a whole number in a NUMERIC column as an integer. */
     if (type->kind == TYPE_NUMBER) {

@@ -34,6 +34,10 @@ static Expr *plus(Schema *schema, Expr *number, int amount) {
     return sum;
 }
 
+static bool is_stored(const Expr *expr) {
+    return expr->kind == EXPR_COLUMN && expr->origin->kind == REL_SCAN;
+}
+
 /* That `value` lies next to `boundary` on one side. NULL if its type has no such thing. */
 static Expr *is_next_to(Schema *schema, Expr *value, Expr *boundary, int side) {
     Moment moment = {0};
@@ -55,8 +59,9 @@ static Expr *is_next_to(Schema *schema, Expr *value, Expr *boundary, int side) {
     if (!type_is_number(value->type) || value->type == TYPE_BOOLEAN ||
         !type_is_number(boundary->type))
         return NULL;
-    /* For integers the nearest value is one away; anything else can come nearer. */
-    bool whole = value->type == TYPE_INTEGER;
+    /* A column that holds fractions can come nearer than one. What is computed may not be able to.
+     */
+    bool whole = !is_stored(value) || value->type == TYPE_INTEGER || value->declared->scale == 0;
     Expr *beyond = expr_compare(schema, side > 0 ? COMPARE_GREATER : COMPARE_LESS, value, boundary,
                                 COLLATION_BINARY);
     CompareOp within = side > 0 ? (whole ? COMPARE_AT_MOST : COMPARE_LESS)
@@ -103,8 +108,9 @@ static void classify_boundary(Classifier *classifier, Place place, const Expr *c
     for (int side = -1; side <= 1 && (orders || !is_member); side += 2) {
         Expr *next = is_next_to(schema, value, boundary, side);
         if (next)
-            class_add(classifier, probe_deciding(classifier, place, next), "%s is just %s %s",
-                      value_text, side > 0 ? "above" : "below", boundary_text)
+            class_add(classifier, probe_deciding(classifier, place, next), "%s is just %s %s%s",
+                      value_text, side > 0 ? "above" : "below", boundary_text,
+                      value->kind == EXPR_CALL ? ", by at most 1" : "")
                 ->may_need_rows = may_need_rows && side > 0;
     }
 }
@@ -179,6 +185,14 @@ void classify_condition(Classifier *classifier, Rel *rows, Expr *condition) {
     classify_at(classifier, (Place){rows}, condition);
 }
 
+static const char *name_subquery(const Classifier *classifier, const Rel *rel) {
+    const Expr *first = rel_output(rel).items[0];
+    if (!first->source)
+        return "a subquery";
+    Position at = source_position(first->source, first->span.start);
+    return arena_printf(classifier->arena, "the subquery at %d:%d", at.line, at.column);
+}
+
 static void classify_subquery(Classifier *classifier, Rel *rows, const Expr *expr) {
     Schema *schema = classifier->schema;
     /* BETWEEN and row values evaluate one subquery in several places. */
@@ -186,22 +200,23 @@ static void classify_subquery(Classifier *classifier, Rel *rows, const Expr *exp
         return;
     Outer outer = {classifier->outer, rows};
     classifier->outer = &outer;
+    const char *name = name_subquery(classifier, expr->rel);
     if (expr->kind != EXPR_EXISTS)
         class_add(classifier, probe_row_count(classifier, expr->rel, COMPARE_EQUAL, 0),
-                  "a subquery is empty");
+                  "%s is empty", name);
     if (expr->kind != EXPR_SCALAR)
         class_add(classifier, probe_row_count(classifier, expr->rel, COMPARE_GREATER, 1),
-                  "a subquery has several rows");
+                  "%s has several rows", name);
     if (expr->kind == EXPR_ANY)
         class_add(classifier,
                   probe_row_count(classifier, rel_filter(schema, expr->rel, expr->args.items[0]),
                                   COMPARE_GREATER, 1),
-                  "a value matches several rows of a subquery");
+                  "a value matches several rows of %s", name);
     ExprList columns = expr->kind == EXPR_EXISTS ? (ExprList){0} : rel_output(expr->rel);
     LIST_FOREACH (column, columns)
         if ((*column)->source)
             class_add(classifier, rel_filter(schema, expr->rel, expr_is_null(schema, *column)),
-                      "a subquery yields NULL for %s", classifier_quote(classifier, *column));
+                      "%s yields NULL for %s", name, classifier_quote(classifier, *column));
     classify_rel(classifier, expr->rel);
     classifier->outer = outer.outer;
 }

@@ -2,6 +2,7 @@
 
 #include "plan/walk.h"
 #include "witness/differ.h"
+#include "witness/reach.h"
 
 enum { TRIES_FOR_A_ROW = 3000 };
 
@@ -14,6 +15,7 @@ static void prepare(Workspace *workspace, const DiffOptions *options) {
 /* What the queries do that a proof must make assumptions about. */
 typedef struct {
     bool computes;
+    bool divides;
     bool may_fail;
     bool compares_text;
     bool has_equal_spellings;
@@ -25,6 +27,7 @@ static bool note_expr(Expr *expr, void *context) {
     habits->computes |= operation != OPERATION_OTHER && operation != OPERATION_PATTERN &&
                         operation != OPERATION_TEXT_AFFINITY &&
                         operation != OPERATION_NUMERIC_AFFINITY;
+    habits->divides |= operation == OPERATION_DIVIDE;
     habits->may_fail |= expr->kind == EXPR_SCALAR || expr->kind == EXPR_CALL;
     habits->compares_text |= expr->type == TYPE_TEXT;
     habits->has_equal_spellings |=
@@ -34,12 +37,15 @@ static bool note_expr(Expr *expr, void *context) {
 
 static bool note_rel(Rel *rel, void *context) {
     Habits *habits = context;
-    LIST_FOREACH (aggregate, rel->aggregates)
+    LIST_FOREACH (aggregate, rel->aggregates) {
         habits->computes |= aggregate->kind >= AGGREGATE_SUM && aggregate->kind <= AGGREGATE_AVG;
+        habits->divides |= aggregate->kind == AGGREGATE_AVG;
+    }
     return true;
 }
 
-static TextList list_assumptions(const Workspace *workspace) {
+static TextList list_assumptions(const Differ *differ) {
+    const Workspace *workspace = differ->workspace;
     Arena *arena = workspace->arena;
     const Schema *schema = workspace->schema;
     Habits habits = {0};
@@ -55,7 +61,15 @@ static TextList list_assumptions(const Workspace *workspace) {
         LIST_PUSH(arena, &list, "neither query raises an error");
     if (habits.compares_text && schema->dialect->id == POSTGRES)
         LIST_PUSH(arena, &list, "text sorts by code point, as under the C collation");
-    if (habits.has_equal_spellings)
+    if (habits.divides && schema->dialect->id == MYSQL)
+        LIST_PUSH(
+            arena, &list,
+            "quotients and averages are not rounded, though MySQL keeps only four more places");
+    if (differ->needs_one_spelling)
+        LIST_PUSH(arena, &list,
+                  "no GROUP BY, DISTINCT or set operation meets one text in two spellings, such as "
+                  "'a' and 'A'");
+    else if (habits.has_equal_spellings)
         LIST_PUSH(arena, &list,
                   "of texts that their collation makes equal, such as 'a' and 'A', both queries "
                   "show the same one");
@@ -65,6 +79,12 @@ static TextList list_assumptions(const Workspace *workspace) {
                       arena_printf(arena, "%s is the same in both queries, and of type %s",
                                    parameter->name, type_name(parameter->type.kind)));
     return list;
+}
+
+static bool either_sorts(const Workspace *workspace) {
+    return workspace->subjects[0].query->root->order.count +
+               workspace->subjects[1].query->root->order.count >
+           0;
 }
 
 static const Error *first_problem(const Workspace *workspace) {
@@ -127,8 +147,12 @@ bool diff_run(Workspace *workspace, const DiffOptions *options, Diff *diff, Erro
         differ_show_open(&differ);
     if (diff->verdict == VERDICT_DIFFER)
         diff->bound = 0;
+    if (diff->verdict == VERDICT_SAME && options->comparison != COMPARE_LIST &&
+        either_sorts(workspace))
+        LIST_PUSH(workspace->arena, &diff->warnings,
+                  "the order of the rows was not compared; --compare list does that");
     if (diff->bound > 0)
-        diff->assumptions = list_assumptions(workspace);
+        diff->assumptions = list_assumptions(&differ);
     if (diff->verdict == VERDICT_UNKNOWN &&
         (!diff->reason || deadline_cancelled(workspace->deadline)))
         diff->reason = "interrupted";
@@ -143,8 +167,11 @@ const char *diff_to_smt(Workspace *workspace, const DiffOptions *options, Error 
     const char *reason = "the queries have different numbers of columns";
     const char *script = NULL;
     prepare(workspace, options);
+    int rows = options->rows > 0 ? options->rows : USUAL_BOUND;
+    for (int i = 0; options->rows == 0 && i < MOST_SUBJECTS; i++)
+        rows = MAX(rows, reach_by_numbers(workspace->arena, workspace->subjects[i].query->root));
     Question question = {.seek = SEEK_ANY_DIFFERENCE,
-                         .rows = options->rows > 0 ? options->rows : USUAL_BOUND,
+                         .rows = rows,
                          .left = workspace->subjects[0].query,
                          .right = workspace->subjects[1].query,
                          .comparison = options->comparison};

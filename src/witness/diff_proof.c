@@ -51,16 +51,18 @@ static Answer ask(Differ *differ, Seek seek, int rows) {
                          .left = workspace->subjects[0].query,
                          .right = workspace->subjects[1].query,
                          .comparison = differ->comparison,
-                         .accept = seek == SEEK_SURE_DIFFERENCE ? accept_difference
-                                   : seek == SEEK_CHOICE        ? accept_any_choice
-                                                                : accept_openness,
+                         .accept = seek <= SEEK_FIRST_DIFFERENCE ? accept_difference
+                                   : seek == SEEK_CHOICE         ? accept_any_choice
+                                                                 : accept_openness,
                          .context = differ};
     Answer answer =
         workspace_ask(workspace, arena, &question, share_of(differ, FIRST_ATTEMPT_SHARE));
-    if (!answer.timed_out || differ_search(differ, LONG_SEARCH))
-        return answer;
-    question.attempt++;
-    return workspace_ask(workspace, arena, &question, share_of(differ, 1 - RESERVE_SHARE));
+    if (answer.timed_out && seek != SEEK_FIRST_DIFFERENCE && !differ_search(differ, LONG_SEARCH)) {
+        question.attempt++;
+        answer = workspace_ask(workspace, arena, &question, share_of(differ, 1 - RESERVE_SHARE));
+    }
+    differ->needs_one_spelling |= answer.status == SOLVE_IMPOSSIBLE && answer.needs_one_spelling;
+    return answer;
 }
 
 /* Raises the proved bound to `rows`. Else gives the reason, which is NULL once there is an answer.
@@ -87,6 +89,9 @@ static const char *look_for_openness(Differ *differ, int bound) {
     Answer answer = ask(differ, SEEK_CHOICE, bound);
     if (answer.status != SOLVE_IMPOSSIBLE && !is_answered(differ) && !differ->open.schema)
         answer = ask(differ, SEEK_ANY_DIFFERENCE, bound);
+    /* Two open results may still have nothing in common. */
+    if (answer.status != SOLVE_IMPOSSIBLE && !is_answered(differ))
+        ask(differ, SEEK_FIRST_DIFFERENCE, bound);
     if (is_answered(differ))
         return NULL;
     if (answer.status == SOLVE_IMPOSSIBLE)

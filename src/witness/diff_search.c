@@ -20,6 +20,12 @@ static bool results_differ(const Differ *differ, const Result *a, const Result *
                                  : !result_equal(a, b, differ->comparison);
 }
 
+static Deadline with_grace(const Differ *differ) {
+    Deadline deadline = differ->workspace->deadline;
+    deadline.end += deadline.end ? (int64_t)(GRACE_SECONDS * G_USEC_PER_SEC) : 0;
+    return deadline;
+}
+
 static void note_loss(Differ *differ, EngineStatus status, const Error *problem) {
     if (status == ENGINE_LOST && differ->error->kind == ERROR_NONE)
         *differ->error = *problem;
@@ -31,10 +37,10 @@ static bool run_both(Differ *differ, Arena *arena, const Database *database, boo
     for (int i = 0; i < MOST_SUBJECTS; i++) {
         const Subject *subject = &workspace->subjects[i];
         Error problem = {0};
-        EngineStatus status = stage_run(
-            workspace->stage, arena, database,
-            shuffled && subject->shuffled ? subject->shuffled : subject->sql,
-            deadline_after(RUN_SECONDS, workspace->deadline.cancelled), &results[i], &problem);
+        EngineStatus status =
+            stage_run(workspace->stage, arena, database,
+                      shuffled && !subject->query ? subject->shuffled : subject->sql,
+                      deadline_within(with_grace(differ), RUN_SECONDS), &results[i], &problem);
         note_loss(differ, status, &problem);
         if (status != ENGINE_DONE)
             return false;
@@ -226,8 +232,8 @@ static bool present(Differ *differ, const Database *database) {
 
 static Shrinker shrinker_for(Differ *differ, bool (*shows)(Arena *, const Database *, void *)) {
     Workspace *workspace = differ->workspace;
-    Deadline deadline = deadline_after(deadline_seconds_left(workspace->deadline) + GRACE_SECONDS,
-                                       workspace->deadline.cancelled);
+    Deadline deadline = deadline_within(
+        with_grace(differ), deadline_seconds_left(with_grace(differ)) - GRACE_SECONDS / 2);
     return (Shrinker){workspace->domains, workspace->evaluator, deadline, shows, differ};
 }
 

@@ -16,10 +16,11 @@ typedef struct {
     int turn;                      /* of the generator's series */
     Database kept[KEPT_DATABASES]; /* some on which the queries return something, to vary */
     int kept_count;
-    const Result *on_empty; /* the left result on the empty database */
-    Database open;          /* one where they can differ by a choice; no schema if none */
-    int rejected;           /* witnesses that the engine did not confirm */
-    const char *rejection;  /* why not, the first time */
+    const Result *on_empty;  /* the left result on the empty database */
+    Database open;           /* one where they can differ by a choice; no schema if none */
+    bool needs_one_spelling; /* as in Answer */
+    int rejected;            /* witnesses that the engine did not confirm */
+    const char *rejection;   /* why not, the first time */
 } Differ;
 
 typedef enum {

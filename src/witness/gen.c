@@ -219,7 +219,7 @@ static void solve_goal(Builder *builder, Goal *goal) {
     int bound = builder->suite->bound;
     Deadline deadline = deadline_within(
         workspace->deadline, deadline_seconds_left(workspace->deadline) * QUESTION_SHARE);
-    Question question = {.seek = goal->probe ? SEEK_ROW : SEEK_SURE_DIFFERENCE,
+    Question question = {.seek = goal->probe ? SEEK_SURE_ROW : SEEK_SURE_DIFFERENCE,
                          .rows = MIN(bound, USUAL_BOUND),
                          .rel = goal->probe,
                          .left = builder->query,
@@ -236,7 +236,14 @@ static void solve_goal(Builder *builder, Goal *goal) {
     builder->claimed = (GoalList){0};
     if (answer.status == SOLVE_IMPOSSIBLE)
         goal->state = GOAL_IMPOSSIBLE;
-    else if (answer.status == SOLVE_FOUND)
+    if (answer.status == SOLVE_IMPOSSIBLE && answer.has_choices && goal->probe) {
+        question.seek = SEEK_ROW;
+        question.accept = NULL;
+        if (workspace_ask(workspace, arena, &question, deadline).status != SOLVE_IMPOSSIBLE)
+            goal->description =
+                arena_printf(workspace->arena, "%s, unless the result is open", goal->description);
+    }
+    if (answer.status == SOLVE_FOUND)
         grow_case(builder, &answer.database, workspace->deadline);
 }
 

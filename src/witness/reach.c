@@ -40,6 +40,18 @@ static int reach_of_window(const Rel *window) {
     return rows_for(distance);
 }
 
+/* The most rows at which a count, perhaps less or over a constant, is still at most `level`. */
+static double rows_to_pass(Arena *arena, const Expr *expr, double level) {
+    Operation operation =
+        expr->function && expr->args.count == 2 ? expr->function->operation : OPERATION_OTHER;
+    double constant = operation == OPERATION_OTHER ? 0 : constant_count(expr->args.items[1]);
+    if (operation == OPERATION_SUBTRACT)
+        return rows_to_pass(arena, expr->args.items[0], level + constant);
+    if (operation == OPERATION_DIVIDE || operation == OPERATION_QUOTIENT)
+        return rows_to_pass(arena, expr->args.items[0], (level + 1) * constant - 1);
+    return expr_counts_rows(arena, expr) ? level : 0;
+}
+
 int reach_by_numbers(Arena *arena, Rel *plan) {
     int rows = 1;
     RelList operators = rel_operators(arena, plan);
@@ -51,15 +63,15 @@ int reach_by_numbers(Arena *arena, Rel *plan) {
             rows = MAX(rows, reach_of_window(*rel));
     }
     ExprList exprs = rel_all_expressions(arena, plan);
-    LIST_FOREACH (expr, exprs)
-        for (int side = 0; (*expr)->kind == EXPR_COMPARE && side < 2; side++)
-            if (expr_counts_rows(arena, (*expr)->args.items[side]))
-                rows = MAX(rows, rows_for(constant_count((*expr)->args.items[!side])));
+    LIST_FOREACH (expr, exprs) {
+        Operation operation = (*expr)->function ? (*expr)->function->operation : OPERATION_OTHER;
+        bool has_threshold = (*expr)->kind == EXPR_COMPARE || operation == OPERATION_LEAST ||
+                             operation == OPERATION_GREATEST || operation == OPERATION_REMAINDER;
+        for (int side = 0; has_threshold && (*expr)->args.count == 2 && side < 2; side++)
+            rows = MAX(rows, rows_for(rows_to_pass(arena, (*expr)->args.items[side],
+                                                   constant_count((*expr)->args.items[!side]))));
+    }
     return rows;
-}
-
-static bool accept_any(G_GNUC_UNUSED Database *database, G_GNUC_UNUSED void *context) {
-    return true;
 }
 
 int reach_by_solving(Workspace *workspace, const Query *query, int rows, Deadline deadline) {
@@ -70,7 +82,7 @@ int reach_by_solving(Workspace *workspace, const Query *query, int rows, Deadlin
         for (size_t i = 0; class->may_need_rows && i < G_N_ELEMENTS(SIZES); i++) {
             if (SIZES[i] < rows)
                 continue;
-            Question question = {SEEK_ROW, SIZES[i], class->probe, .accept = accept_any};
+            Question question = {SEEK_ROW, SIZES[i], class->probe};
             SolveStatus status = workspace_ask(workspace, scratch, &question, deadline).status;
             if (status == SOLVE_FOUND)
                 rows = SIZES[i];

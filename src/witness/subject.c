@@ -69,26 +69,32 @@ static void mark_what_is_named(Schema *schema, TokenList tokens, ValueList *cons
     }
 }
 
-/* Scan order does not reach the ties among groups, so each LIMIT gets a last, random sort key. */
+static bool ends_sort_keys(const Token *token) {
+    return token->kind == TOKEN_END || token_is(token, ")") || token_is(token, ";") ||
+           token_is(token, "LIMIT") || token_is(token, "ROWS");
+}
+
+/* Scan order does not reach the ties among groups, so each sort and LIMIT gets a last, random key.
+ */
 static const char *with_random_ties(Arena *arena, const Source *source, TokenList tokens,
-                                    Span whole) {
+                                    Span whole, bool every_sort) {
     g_autoptr(GString) sql = g_string_new(NULL);
-    IntList sorted = {0}; /* for each open bracket, whether an ORDER BY has come in it */
+    IntList sorted = {0}; /* for each open bracket, whether an ORDER BY has begun in it */
     LIST_PUSH(arena, &sorted, false);
     int copied = whole.start;
     LIST_FOREACH (token, tokens) {
+        int *sorting = &sorted.items[sorted.count - 1];
+        if (token_is(token, "LIMIT") || (every_sort && *sorting && ends_sort_keys(token))) {
+            g_string_append_len(sql, source->text + copied, token->span.start - copied);
+            g_string_append(sql, *sorting ? ", random() " : " ORDER BY random() ");
+            copied = token->span.start;
+            *sorting = false;
+        }
+        *sorting |= token_is(token, "ORDER");
         if (token_is(token, "("))
             LIST_PUSH(arena, &sorted, false);
         else if (token_is(token, ")") && sorted.count > 1)
             sorted.count--;
-        else if (token_is(token, "ORDER"))
-            sorted.items[sorted.count - 1] = true;
-        if (!token_is(token, "LIMIT"))
-            continue;
-        g_string_append_len(sql, source->text + copied, token->span.start - copied);
-        g_string_append(sql,
-                        sorted.items[sorted.count - 1] ? ", random() " : " ORDER BY random() ");
-        copied = token->span.start;
     }
     g_string_append_len(sql, source->text + copied, whole.end - copied);
     return arena_strdup(arena, sql->str);
@@ -114,7 +120,8 @@ bool subject_bind(Subject *subject, Schema *schema, const Source *source, ValueL
     Span whole = {tokens.items[0].span.start, tokens.items[tokens.count - 1].span.end};
     subject->sql = print_span(schema->arena, source, whole);
     subject->offset = whole.start;
-    subject->shuffled = with_random_ties(schema->arena, source, tokens, whole);
+    subject->shuffled = with_random_ties(schema->arena, source, tokens, whole, true);
+    subject->limits_shuffled = with_random_ties(schema->arena, source, tokens, whole, false);
     mark_what_is_named(schema, tokens, constants);
     return true;
 }
@@ -132,7 +139,7 @@ bool subject_vet(Subject *subject, Arena *arena, Engine *sqlite, Error *error) {
         }
         if (subject->shuffled &&
             !engine_describe(sqlite, subject->shuffled, arena, &(Description){0}, &(Error){0}))
-            subject->shuffled = subject->sql;
+            subject->shuffled = subject->limits_shuffled;
         subject->width = description.width;
         subject->names = description.names;
         return true;

@@ -11,8 +11,12 @@ typedef struct {
     const char *sql;
     int offset; /* of the SQL in its source */
     int width;
-    const char **names;   /* of the columns */
-    const char *shuffled; /* with no plan: the SQL with ties before a LIMIT broken at random */
+    const char **names; /* of the columns */
+
+    /* With no plan: the SQL with its ties broken at random. If SQLite rejects that, as it does for
+     * a compound with a LIMIT, no result of the query counts as settled. */
+    const char *shuffled;
+    const char *limits_shuffled; /* only the ties before a LIMIT, which SQLite accepts more often */
 } Subject;
 
 /*

@@ -38,6 +38,13 @@ static const Example EXAMPLES[] = {
      "SELECT * FROM c",
      {0, 2, 1, 2},
      1 + 2 * 2 + 4},
+    /* One of two parents, and its child. */
+    {"a child takes the texts of its parent",
+     "CREATE TABLE p (k TEXT PRIMARY KEY CHECK (k IN ('on', 'off'))); CREATE TABLE c (k TEXT NOT "
+     "NULL REFERENCES p)",
+     "SELECT * FROM c",
+     {1, 1, 0, 0, 2},
+     2},
     {"the texts of a CHECK",
      "CREATE TABLE t (s TEXT NOT NULL CHECK (s IN ('on', 'off')))",
      "SELECT s FROM t",

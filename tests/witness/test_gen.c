@@ -46,7 +46,7 @@ static const Example EXAMPLES[] = {
      {"a row is repeated on the right of the EXCEPT"}},
     {"subqueries",
      "SELECT name FROM team WHERE id NOT IN (SELECT team_id FROM player)",
-     {"a subquery is empty", "a subquery yields NULL for `team_id`"}},
+     {"the subquery at 1:47 is empty", "the subquery at 1:47 yields NULL for `team_id`"}},
     {"limits",
      "SELECT goals FROM player ORDER BY goals DESC LIMIT 4 OFFSET 1",
      {"rows lie on both sides of the LIMIT", "the rows just fill the LIMIT",
