@@ -45,6 +45,14 @@ static bool has_average(const Schema *schema, const Query *query) {
     return false;
 }
 
+static bool has_rollup(const Schema *schema, const Query *query) {
+    RelList rels = rel_operators(schema->arena, query->root);
+    LIST_FOREACH (rel, rels)
+        if ((*rel)->sets.count > 1)
+            return true;
+    return false;
+}
+
 bool oracle_covers(const Schema *schema, const Query *query, const EngineTraits *traits,
                    Error *error) {
     LIST_FOREACH (table, schema->used)
@@ -55,6 +63,9 @@ bool oracle_covers(const Schema *schema, const Query *query, const EngineTraits 
                                  (*table)->name);
     if (traits->truncates_quotients && has_average(schema, query))
         return refuse(error, traits, "cuts an average to the places of its operand");
+    /* The dialect follows MariaDB here, and the standard is on MySQL's side. */
+    if (strcmp(traits->name, "MySQL") == 0 && has_rollup(schema, query))
+        return refuse(error, traits, "may give a ROLLUP of no rows a grand total");
     ExprList exprs = rel_all_expressions(schema->arena, query->root);
     LIST_FOREACH (expr, exprs) {
         if (traits->truncates_quotients && loses_places(*expr))
