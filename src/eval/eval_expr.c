@@ -58,13 +58,13 @@ static Value eval_call(Evaluator *evaluator, const Expr *expr) {
         args[i] = eval_expr(evaluator, expr->args.items[i]);
     if (evaluator->status != EVAL_DONE)
         return value_null();
-    Call call = {evaluator->arena,
-                 evaluator->schema->dialect,
-                 args,
-                 expr->arg_types,
-                 count,
-                 expr->compares_by,
-                 expr->target};
+    Call call = {.arena = evaluator->arena,
+                 .dialect = evaluator->schema->dialect,
+                 .args = args,
+                 .types = expr->arg_types,
+                 .count = count,
+                 .collation = expr->compares_by,
+                 .target = expr->target};
     CallStatus status = function_call(expr->function, &call);
     if (status == CALL_DONE)
         return call.result;

@@ -94,8 +94,10 @@ static Rows extreme_rows(Evaluator *evaluator, const Aggregate *aggregate, const
 static Value *argument_values(Evaluator *evaluator, const Aggregate *aggregate, const Rel *input,
                               Rows taken, bool in_order) {
     Value *values = ARENA_ARRAY(evaluator->arena, Value, taken.count);
-    Sorting sorting = {ARENA_ARRAY(evaluator->arena, Entry, taken.count), taken.count,
-                       aggregate->order, 1};
+    Sorting sorting = {.items = ARENA_ARRAY(evaluator->arena, Entry, taken.count),
+                       .count = taken.count,
+                       .order = aggregate->order,
+                       .look_count = 1};
     for (int i = 0; i < taken.count; i++) {
         eval_load(evaluator, input, taken.items[i]);
         values[i] = eval_doubtful(evaluator, eval_expr(evaluator, aggregate->args.items[0]),
@@ -126,9 +128,11 @@ Value eval_fold(Evaluator *evaluator, const Aggregate *aggregate, const Rel *inp
         return eval_doubtful(evaluator, eval_expr(evaluator, aggregate->args.items[0]),
                              DOUBT_AGGREGATING);
     }
-    Call call = {evaluator->arena, evaluator->schema->dialect,
-                 argument_values(evaluator, aggregate, input, taken, in_order),
-                 &aggregate->args.items[0]->type, taken.count};
+    Call call = {.arena = evaluator->arena,
+                 .dialect = evaluator->schema->dialect,
+                 .args = argument_values(evaluator, aggregate, input, taken, in_order),
+                 .types = &aggregate->args.items[0]->type,
+                 .count = taken.count};
     if (evaluator->status != EVAL_DONE)
         return value_null();
     CallStatus status = aggregate_fold(aggregate->kind, aggregate->separator, &call);

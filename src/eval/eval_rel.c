@@ -132,8 +132,10 @@ static int64_t eval_count(Evaluator *evaluator, const Expr *expr, int64_t unlimi
 
 static Rows eval_order(Evaluator *evaluator, const Rel *rel) {
     Rows input = eval_rel(evaluator, rel->input);
-    Sorting sorting = {ARENA_ARRAY(evaluator->arena, Entry, input.count), input.count, rel->order,
-                       rel->exprs.count};
+    Sorting sorting = {.items = ARENA_ARRAY(evaluator->arena, Entry, input.count),
+                       .count = input.count,
+                       .order = rel->order,
+                       .look_count = rel->exprs.count};
     for (int i = 0; i < input.count; i++) {
         eval_load(evaluator, rel->input, input.items[i]);
         sorting.items[i] = (Entry){.keys = eval_sort_keys(evaluator, rel->order),

@@ -160,11 +160,11 @@ static const Value *whole_row(Evaluator *evaluator, const Rel *input, Row row, i
 
 static Partition partition_of(Evaluator *evaluator, const Rel *rel, Rows input, IntList members) {
     Partition partition = {
-        evaluator,
-        rel,
-        &rel->aggregates.items[0],
-        {ARENA_ARRAY(evaluator->arena, Entry, members.count), members.count, rel->order},
-        ARENA_ARRAY(evaluator->arena, int, members.count)};
+        .evaluator = evaluator,
+        .rel = rel,
+        .call = &rel->aggregates.items[0],
+        .sorting = {ARENA_ARRAY(evaluator->arena, Entry, members.count), members.count, rel->order},
+        .peer_group = ARENA_ARRAY(evaluator->arena, int, members.count)};
     Sorting *sorting = &partition.sorting;
     bool sees_ties = window_sees_ties(rel);
     for (int i = 0; i < members.count; i++) {

@@ -122,8 +122,10 @@ TableList schema_parents_first(Arena *arena, const Schema *schema) {
 Inserts database_inserts(Evaluator *evaluator, Arena *arena, const Database *database,
                          bool qualified) {
     TableList tables = schema_parents_first(arena, database->schema);
-    Ordering ordering = {evaluator, arena, database,
-                         ARENA_ARRAY(arena, bool *, database->schema->used.count)};
+    Ordering ordering = {.evaluator = evaluator,
+                         .arena = arena,
+                         .database = database,
+                         .written = ARENA_ARRAY(arena, bool *, database->schema->used.count)};
     LIST_FOREACH (table, tables)
         ordering.written[(*table)->slot] =
             ARENA_ARRAY(arena, bool, database_rows(database, *table).count);

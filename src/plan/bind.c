@@ -6,8 +6,12 @@
 #include "sql/print.h"
 
 Binder binder_start(Schema *schema, const Source *source, Error *error) {
-    return (Binder){schema->arena, schema->dialect, schema,
-                    source,        error,           .first_rel = schema->rel_count};
+    return (Binder){.arena = schema->arena,
+                    .dialect = schema->dialect,
+                    .schema = schema,
+                    .source = source,
+                    .error = error,
+                    .first_rel = schema->rel_count};
 }
 
 bool binder_failed(const Binder *binder) {

@@ -54,8 +54,13 @@ static void fold_if_constant(Binder *binder, Expr *expr) {
             return;
         values[i] = expr->args.items[i]->value;
     }
-    Call call = {binder->arena,    binder->dialect,   values,      expr->arg_types,
-                 expr->args.count, expr->compares_by, expr->target};
+    Call call = {.arena = binder->arena,
+                 .dialect = binder->dialect,
+                 .args = values,
+                 .types = expr->arg_types,
+                 .count = expr->args.count,
+                 .collation = expr->compares_by,
+                 .target = expr->target};
     if (function_call(expr->function, &call) == CALL_DONE)
         *expr = (Expr){EXPR_CONSTANT,        expr->type,
                        .value = call.result, .collation = expr->collation,

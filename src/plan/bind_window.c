@@ -53,8 +53,10 @@ Expr *bind_window(Binder *binder, const AstExpr *call, const AggregateFunction *
     LIST_FOREACH (term, window.order)
         refuse_shadowed(binder, term->expr);
     rel->order = bind_sort_keys(binder, window.order);
-    rel->frame = (Frame){window.unit, bind_edge(binder, rel, window.unit, window.from),
-                         bind_edge(binder, rel, window.unit, window.to), window.exclusion};
+    rel->frame = (Frame){.unit = window.unit,
+                         .from = bind_edge(binder, rel, window.unit, window.from),
+                         .to = bind_edge(binder, rel, window.unit, window.to),
+                         .exclusion = window.exclusion};
     block->in_window = false;
     LIST_PUSH(binder->arena, &block->windows, rel);
     return add_aggregate_call(binder, rel, aggregate, model);

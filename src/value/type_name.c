@@ -163,7 +163,7 @@ static Type affinity_type(Affinity affinity) {
     return type;
 }
 
-/* SQLite ignores the numbers in brackets, so a column may hold what exceeds them. */
+/* SQLite ignores the precision of a number, so a column may hold what exceeds it. */
 static Type sqlite_column(const Dialect *dialect, const char *name) {
     Affinity affinity = affinity_of(name);
     const TypeName *known = find_name(dialect, name);
@@ -223,8 +223,12 @@ static Type mysql_column(const Dialect *dialect, const char *declared, int size,
 }
 
 Type type_of_column(const Dialect *dialect, const char *name, int size, int scale) {
-    if (dialect->id == SQLITE)
-        return sqlite_column(dialect, name);
+    if (dialect->id == SQLITE) {
+        /* SQLite enforces no length, but longer text is not what the schema means. */
+        Type type = sqlite_column(dialect, name);
+        type.length = type.kind == TYPE_TEXT ? MAX(size, 0) : type.length;
+        return type;
+    }
     if (dialect->id == POSTGRES)
         return postgres_column(dialect, name, size, scale);
     return mysql_column(dialect, name, size, scale);
