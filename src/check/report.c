@@ -96,6 +96,13 @@ static bool is_feature(const Dialect *dialect, const Token *token) {
            (token_is(token + 1, "(") && function_exists(dialect, word));
 }
 
+/* As VARCHAR in `(s VARCHAR(9))`, which looks like a call. */
+static bool is_column_type(TokenList tokens, const Token *token) {
+    return token - tokens.items >= 2 && token_is(token + 1, "(") && token[-1].kind == TOKEN_WORD &&
+           !word_is_reserved(token[-1].text) &&
+           (token_is(token - 2, "(") || token_is(token - 2, ","));
+}
+
 static int compare_words(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
@@ -112,7 +119,8 @@ const char *report_signature(Arena *arena, const Repro *repro) {
         LIST_PUSH(arena, &words, "ANALYZE");
     LIST_FOREACH (token, tokens) {
         g_autofree char *word = g_ascii_strup(token->text, -1);
-        if (is_feature(dialect, token) && !text_list_has(words, word))
+        if (is_feature(dialect, token) && !is_column_type(tokens, token) &&
+            !text_list_has(words, word))
             LIST_PUSH(arena, &words, arena_strdup(arena, word));
     }
     if (words.count > 0)
