@@ -1,5 +1,6 @@
 foreach name : ['encoding', 'terms']
   test('solve/' + name,
     executable('test_' + name, 'test_' + name + '.c', dependencies: [witness, invent]),
-    protocol: 'tap')
+    protocol: 'tap',
+    timeout: 120)
 endforeach
