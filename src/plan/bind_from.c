@@ -130,8 +130,12 @@ static NameList common_names(Binder *binder, Scope left, Scope right, Span span)
 }
 
 static const Expr *merged_value(Binder *binder, JoinKind join, Expr *left, Expr *right) {
-    if (join == JOIN_FULL)
-        return make_coalesce(binder, list_of(binder, left, right));
+    if (join == JOIN_FULL) {
+        Expr *merged = make_coalesce(binder, list_of(binder, left, right));
+        /* Newer versions of SQLite give it the affinity of the left column, and older ones none. */
+        merged->vague = binder->dialect->typing == TYPING_AFFINITY;
+        return merged;
+    }
     Expr *kept = join == JOIN_RIGHT ? right : left;
     if (binder->dialect->typing != TYPING_STRICT)
         return kept;

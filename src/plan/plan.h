@@ -73,7 +73,7 @@ struct Expr {
 
     /* What the binder needs to type the expressions above this one. */
     Affinity affinity;
-    bool vague; /* the parts of its compound differ in affinity, so SQLite may use any of them */
+    bool vague; /* its affinity in SQLite depends on the version or the query plan */
     Collation collation;
     CollationClaim claim;
     Precision precision;
