@@ -7,6 +7,7 @@ BUILD_PACKAGES=(
     gcc libc6-dev meson ninja-build pkg-config
     libglib2.0-dev libjansson-dev libsqlite3-dev libz3-dev
     libpq-dev libmariadb-dev unixodbc-dev
+    libcsv-dev libcurl4-openssl-dev libmicrohttpd-dev libclang-dev
 )
 
 # Installs those of the named Debian packages that are missing.

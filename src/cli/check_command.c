@@ -118,5 +118,6 @@ const Command CHECK_COMMAND = {
     .summary = "Looks for a database on which an engine answers a query wrongly.",
     .example = "sqlattest check schema.sql query.sql --engine sqlite",
     .formats = "text|json",
+    .options = OPTION_ALL,
     .run = run,
 };

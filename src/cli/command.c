@@ -47,7 +47,7 @@ static const char *keep(Invocation *invocation, const char *text) {
     return text ? arena_strdup(invocation->arena, text) : NULL;
 }
 
-static bool read_common(Invocation *invocation, const Command *command, const Texts *texts) {
+static bool read_shared(Invocation *invocation, const Command *command, const Texts *texts) {
     Error *error = &invocation->error;
     g_auto(GStrv) formats = g_strsplit(command->formats, "|", -1);
     if (texts->format && !g_strv_contains((const char *const *)formats, texts->format))
@@ -82,8 +82,9 @@ static bool read_common(Invocation *invocation, const Command *command, const Te
 bool invocation_parse(Invocation *invocation, const Command *command, const GOptionEntry *own,
                       int argc, char **argv) {
     g_auto(Texts) texts = {0};
-    /* As file names, GLib takes the values as they are, whatever the locale. */
-    const GOptionEntry common[] = {
+    /* As file names, GLib takes the values as they are, whatever the locale. The order is that
+     * of SharedOption. */
+    const GOptionEntry shared[] = {
         {"dialect", 0, 0, G_OPTION_ARG_FILENAME, &texts.dialect,
          "sqlite (the default), postgres or mysql", "NAME"},
         {"engine", 0, 0, G_OPTION_ARG_FILENAME, &texts.engine,
@@ -93,7 +94,6 @@ bool invocation_parse(Invocation *invocation, const Command *command, const GOpt
          "N"},
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &texts.format, command->formats, "FORMAT"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &texts.output, "Write to a file", "FILE"},
-        {0},
     };
     g_set_prgname(arena_printf(invocation->arena, "sqlattest %s", command->name));
     g_autoptr(GOptionContext) context = g_option_context_new(command->usage);
@@ -101,7 +101,9 @@ bool invocation_parse(Invocation *invocation, const Command *command, const GOpt
     g_option_context_set_description(
         context, arena_printf(invocation->arena, "Example:\n  %s\n", command->example));
     g_option_context_add_main_entries(context, own, NULL);
-    g_option_context_add_main_entries(context, common, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(shared); i++)
+        if (command->options & (1U << i))
+            g_option_context_add_main_entries(context, (GOptionEntry[]){shared[i], {0}}, NULL);
     g_autoptr(GError) problem = NULL;
     if (!g_option_context_parse(context, &argc, &argv, &problem)) {
         error_set(&invocation->error, ERROR_INPUT, "%s", problem->message);
@@ -113,7 +115,7 @@ bool invocation_parse(Invocation *invocation, const Command *command, const GOpt
         if (strcmp(argv[i], "--") != 0)
             LIST_PUSH(invocation->arena, &invocation->arguments, argv[i]);
     }
-    return read_common(invocation, command, &texts) &&
+    return read_shared(invocation, command, &texts) &&
            (from_stdin <= 1 || error_set(&invocation->error, ERROR_INPUT,
                                          "only one file can be `-`, the standard input"));
 }

@@ -18,7 +18,7 @@ typedef struct {
     TextList arguments; /* those that are not options */
     Error error;
 
-    /* The options that every command has. */
+    /* The options that commands share. */
     const char *format; /* one of those that the command lists */
     const char *output_path;
     const Dialect *dialect;
@@ -31,22 +31,40 @@ typedef struct {
     Engine *engine; /* opened by invocation_setup */
 } Invocation;
 
+typedef enum {
+    OPTION_DIALECT = 1 << 0,
+    OPTION_ENGINE = 1 << 1,
+    OPTION_TIMEOUT = 1 << 2,
+    OPTION_SEED = 1 << 3,
+    OPTION_FORMAT = 1 << 4,
+    OPTION_OUTPUT = 1 << 5,
+    OPTION_ALL = (1 << 6) - 1,
+} SharedOption;
+
 typedef struct {
     const char *name;
     const char *usage; /* the arguments */
     const char *summary;
     const char *example;
     const char *formats; /* parted by bars; the first is the default */
+    unsigned options;    /* the SharedOptions that it takes */
     Status (*run)(Invocation *invocation, int argc, char **argv);
 } Command;
 
 extern const Command CHECK_COMMAND;
+extern const Command COVER_COMMAND;
+extern const Command DIAGNOSE_COMMAND;
 extern const Command DIFF_COMMAND;
+extern const Command EVAL_COMMAND;
+extern const Command EXPLAIN_COMMAND;
 extern const Command GEN_COMMAND;
 extern const Command HUNT_COMMAND;
+extern const Command MCP_COMMAND;
+extern const Command MODEL_COMMAND;
+extern const Command SCORE_COMMAND;
+extern const Command SERVE_COMMAND;
 
-/* Reads the common options and the command's own. Prints the help and exits if that is asked for.
- */
+/* Reads the shared options and the command's own. For --help it prints the help and exits. */
 bool invocation_parse(Invocation *invocation, const Command *command, const GOptionEntry *own,
                       int argc, char **argv);
 

@@ -159,5 +159,6 @@ const Command DIFF_COMMAND = {
                "With many pairs, --timeout is for each, and --output makes the run resumable.",
     .example = "sqlattest diff schema.sql old.sql new.sql",
     .formats = "text|json|jsonl|csv|junit",
+    .options = OPTION_ALL,
     .run = run,
 };

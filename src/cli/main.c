@@ -3,8 +3,11 @@
 
 #include <signal.h>
 
-static const Command *const COMMANDS[] = {&GEN_COMMAND, &DIFF_COMMAND, &CHECK_COMMAND,
-                                          &HUNT_COMMAND};
+static const Command *const COMMANDS[] = {
+    &GEN_COMMAND,      &DIFF_COMMAND,    &CHECK_COMMAND, &HUNT_COMMAND,
+    &DIAGNOSE_COMMAND, &EXPLAIN_COMMAND, &SERVE_COMMAND, &COVER_COMMAND,
+    &SCORE_COMMAND,    &MODEL_COMMAND,   &MCP_COMMAND,   &EVAL_COMMAND,
+};
 
 /* A signal handler can reach nothing but a global. */
 static atomic_bool interrupted;
@@ -28,7 +31,7 @@ static void print_usage(FILE *stream) {
         "Usage: sqlattest COMMAND [OPTION...] ARGUMENT...\n\n",
         stream);
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
-        fprintf(stream, "  %-6s %.*s\n", COMMANDS[i]->name,
+        fprintf(stream, "  %-9s %.*s\n", COMMANDS[i]->name,
                 (int)strcspn(COMMANDS[i]->summary, "\n"), COMMANDS[i]->summary);
     fputs(
         "\nsqlattest COMMAND --help lists a command's options.\n"

@@ -1,0 +1,1 @@
+agent = declare_dependency(dependencies: [diagnose, model])

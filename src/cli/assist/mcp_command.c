@@ -1,0 +1,8 @@
+#include "cli/command.h"
+
+static Status run(Invocation *invocation, G_GNUC_UNUSED int argc, char **argv) {
+    error_set(&invocation->error, ERROR_INPUT, "`%s` is not built yet", argv[0]);
+    return STATUS_FAILED;
+}
+
+const Command MCP_COMMAND = {.name = "mcp", .summary = "Not built yet.", .run = run};

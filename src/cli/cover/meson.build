@@ -1,0 +1,1 @@
+cli_sources += files('cover_command.c')

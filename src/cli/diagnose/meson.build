@@ -1,0 +1,1 @@
+cli_sources += files('diagnose_command.c')

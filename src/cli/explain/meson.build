@@ -1,0 +1,1 @@
+cli_sources += files('explain_command.c')

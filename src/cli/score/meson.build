@@ -1,0 +1,1 @@
+cli_sources += files('score_command.c')

@@ -1,0 +1,1 @@
+cluster = declare_dependency(dependencies: [counters, psql])

@@ -1,0 +1,1 @@
+cover = declare_dependency(dependencies: [score, report, prompt, mutate, harness])

@@ -1,0 +1,1 @@
+data = declare_dependency(dependencies: witness)

@@ -1,0 +1,1 @@
+diagnose = declare_dependency(dependencies: [repair, rules, goal])

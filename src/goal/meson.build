@@ -1,0 +1,1 @@
+goal = declare_dependency(dependencies: [inquiry, trace])

@@ -1,0 +1,1 @@
+grade = declare_dependency(dependencies: agent)

@@ -1,0 +1,1 @@
+harness = declare_dependency(dependencies: mine)

@@ -1,0 +1,1 @@
+inquiry = declare_dependency(dependencies: [data, knowledge])

@@ -1,0 +1,1 @@
+knowledge = declare_dependency(dependencies: base)

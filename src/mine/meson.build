@@ -1,0 +1,1 @@
+mine = declare_dependency(dependencies: cluster)

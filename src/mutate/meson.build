@@ -1,0 +1,1 @@
+mutate = declare_dependency(dependencies: [mine, patch])

@@ -1,0 +1,1 @@
+patch = declare_dependency(dependencies: base)

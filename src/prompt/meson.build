@@ -1,0 +1,1 @@
+prompt = declare_dependency(dependencies: [model, patch, psql])

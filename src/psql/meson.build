@@ -1,0 +1,1 @@
+psql = declare_dependency(dependencies: base)

@@ -1,0 +1,1 @@
+score = declare_dependency(dependencies: [cluster, patch])

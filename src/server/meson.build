@@ -1,0 +1,1 @@
+server = declare_dependency(dependencies: agent)

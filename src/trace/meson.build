@@ -1,0 +1,1 @@
+trace = declare_dependency(dependencies: data)
