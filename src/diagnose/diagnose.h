@@ -1,0 +1,53 @@
+/*
+ * What is wrong with a query, why, and how to mend it: the repairs of errors, the rules, and the
+ * comparison with a goal, in one answer. Any number of threads may diagnose at once, each with its
+ * own arena and sandbox; the deadline's flag cancels one.
+ */
+#pragma once
+
+#include "inquiry/inquiry.h"
+
+typedef struct {
+    const Dialect *dialect;
+    const Source *schema;
+    const Source *query;
+    Sandbox *sandbox;           /* the user's rows, or NULL; borrowed */
+    const char *goal;           /* in words, or NULL; it only helps to order the hints */
+    const Source *reference;    /* a query that is right, or NULL */
+    const Source *expected;     /* the right rows on the user's data, as CSV, or NULL */
+    bool hints;                 /* withhold the fixes, and all that would give the answer away */
+    const Knowledge *knowledge; /* for citations, which point into it; NULL for none */
+    Deadline deadline;          /* when it passes, what was found so far is the answer */
+    uint64_t seed;
+    bool quick; /* for checks while the user types: short searches, no solver, and no goal */
+} DiagnoseRequest;
+
+typedef enum {
+    STANDING_PROBLEMS,  /* there is an error or a warning */
+    STANDING_VERIFIED,  /* it meets the reference or the expected rows */
+    STANDING_UNCHECKED, /* at most hints were found, and no goal was checked */
+    STANDING_UNDECIDED, /* the checks did not finish, or could not settle the goal */
+} Standing;
+
+typedef struct {
+    Standing standing;
+    const char *summary; /* the verdict as a sentence */
+    const char *against; /* with STANDING_VERIFIED: "the reference query, on ..."; else NULL */
+    const Source *query;
+    FindingList findings; /* the likeliest first; their spans lie in `query` */
+    bool runs;
+    Excerpt result;  /* what the query returns on the user's rows; no title if that is not known */
+    TextList limits; /* what was not checked */
+} Diagnosis;
+
+/* The answer lives in `arena`. False for a bad schema, reference or CSV, never for a bad query. */
+bool diagnose_run(Arena *arena, const DiagnoseRequest *request, Diagnosis *diagnosis, Error *error);
+
+/* "problems", "verified", "unchecked" or "undecided" */
+const char *standing_name(Standing standing);
+
+/*
+ * {"verdict": standing_name, "summary", "against", "runs", "result": excerpt or null, "findings":
+ * [finding], "limits": [text]}, with the forms of inquiry/finding.h.
+ */
+json_t *diagnosis_to_json(const Diagnosis *diagnosis);

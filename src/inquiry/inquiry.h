@@ -1,0 +1,107 @@
+/*
+ * One query under diagnosis, with all that is known of it, and the means to try a repair.
+ * An Inquiry serves one thread; any number of them may run at once.
+ */
+#pragma once
+
+#include "base/deadline.h"
+#include "inquiry/edit.h"
+#include "inquiry/finding.h"
+#include "sql/lexer.h"
+#include "witness/diff.h"
+
+typedef struct Sandbox Sandbox;
+
+typedef struct {
+    const Dialect *dialect;
+    const Source *schema;
+    const Source *query;
+    Sandbox *sandbox; /* the user's rows, or NULL; borrowed */
+    const char *goal; /* in words, or NULL */
+    Deadline deadline;
+    uint64_t seed;
+    bool quick; /* for checks while the user types: short searches, and never the solver */
+} InquirySetup;
+
+typedef struct {
+    Arena *arena;
+    InquirySetup setup;
+    const Dialect *dialect;
+    const Source *source; /* the query */
+    Schema *schema;       /* of all its tables, only those that the query reads are closed */
+    Engine *sqlite;       /* every table and view, with no rows; NULL in the other dialects */
+
+    TokenList tokens;           /* as far as they can be read; the last is TOKEN_END */
+    const AstStatement *syntax; /* NULL if it does not parse */
+    const Query *query;         /* NULL if it has no plan */
+    Error problem;              /* why there is no syntax or no plan, with the place */
+
+    /*
+     * In SQLite, it ran on the user's rows, or else on empty tables. In the other dialects it has a
+     * plan, or uses something that is not modelled.
+     */
+    bool runs;
+    Error refusal; /* else why not: SQLite's own message, with span.start the byte it blames or -1;
+                      or a copy of `problem`. A limit of time, rows or memory is ERROR_SYSTEM. */
+    const Result *result; /* on the user's rows; NULL if there are none or it does not run */
+
+    FindingList findings;
+} Inquiry;
+
+/* Fails only for a bad schema or a failure of the system, never for a bad query. */
+Inquiry *inquiry_open(Arena *arena, const InquirySetup *setup, Error *error);
+void inquiry_close(Inquiry *inquiry);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inquiry, inquiry_close)
+
+/* The same inquiry into another text, such as a repair. Close it before `inquiry`. Never NULL. */
+Inquiry *inquiry_reopen(const Inquiry *inquiry, const char *sql);
+
+/* The exact text of a span of the query. */
+const char *inquiry_text(const Inquiry *inquiry, Span span);
+
+/* A span on one line and of a length that suits a message. */
+const char *inquiry_quote(const Inquiry *inquiry, Span span);
+
+/* Adds a finding with its fragment filled in. The pointer is good until the next is added. */
+Finding *inquiry_report(Inquiry *inquiry, Finding finding);
+
+/* Whether a text runs, in the sense of `runs`. `refusal` is as above, and may be NULL. */
+bool inquiry_runs(const Inquiry *inquiry, const char *sql, Error *refusal);
+
+/* Runs a query on the user's rows. False if there are none, if it fails, or if it has too many. */
+bool inquiry_ask(const Inquiry *inquiry, const char *sql, Result *result);
+
+typedef enum {
+    CONTRAST_FAILS,   /* the other query does not run */
+    CONTRAST_SAME,    /* proved, up to `bound` rows a table */
+    CONTRAST_UNKNOWN, /* no difference was found, and there is no proof */
+    CONTRAST_OPEN,    /* they differ only where SQL leaves the result to the engine */
+    CONTRAST_DIFFERS,
+} ContrastKind;
+
+typedef enum {
+    EFFORT_DATA,   /* the user's rows alone */
+    EFFORT_SEARCH, /* then random databases, for some milliseconds */
+    EFFORT_PROOF,  /* then the solver, which takes tens of milliseconds to load; not if `quick` */
+} Effort;
+
+typedef struct {
+    Comparison comparison;
+    Effort effort;
+    double seconds;  /* for the solver; 0 for one second */
+    bool skip_data;  /* go straight to generated databases */
+    const char *sql; /* stands in for the inquiry's query; may be NULL */
+} ContrastOptions;
+
+typedef struct {
+    ContrastKind kind;
+    Evidence evidence; /* if they differ or are open: `before` is the query, `after` the other */
+    int bound;
+    TextList limits; /* sentences for a finding: what ran where, and what a proof assumes */
+} Contrast;
+
+/* Can the query and `other` differ? The user's rows show it if they can, else a small database. */
+Contrast inquiry_contrast(const Inquiry *inquiry, const char *other, ContrastOptions options);
+
+/* COMPARE_LIST if the query's outermost level has an ORDER BY, else COMPARE_BAG. */
+Comparison inquiry_comparison(const Inquiry *inquiry);
