@@ -187,6 +187,6 @@ json_t *check_to_json(const Check *check) {
                   (json_int_t)check->tally.undecided, "rejected", (json_int_t)check->tally.rejected,
                   "exhaustive", check->exhaustive, "warnings", text_list_to_json(check->warnings));
     if (check->finding)
-        finding_to_json(check->finding, object);
+        defect_to_json(check->finding, object);
     return object;
 }

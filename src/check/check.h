@@ -1,7 +1,7 @@
 /* Whether an engine answers one query as the reference evaluator does. */
 #pragma once
 
-#include "check/finding.h"
+#include "check/defect.h"
 #include "search/enumerate.h"
 
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
     const char *engine; /* its version */
     Tally tally;
     bool exhaustive; /* it took every database of the scope or the suite */
-    Finding *finding;
+    Defect *finding;
     TextList warnings;
 } Check;
 

@@ -65,8 +65,8 @@ static void investigate(Checker *checker, Trial *trial) {
     Repro repro = {checker->specimen, checker->scene, trial->database, trial->symptom};
     double seconds =
         MIN(SHRINKING_SECONDS, deadline_seconds_left(checker->deadline) + GRACE_SECONDS);
-    checker->check->finding = finding_make(&checker->rig, checker->arena, repro,
-                                           deadline_after(seconds, checker->deadline.cancelled));
+    checker->check->finding = defect_make(&checker->rig, checker->arena, repro,
+                                          deadline_after(seconds, checker->deadline.cancelled));
     if (checker->check->finding)
         return;
     /* A busy machine can stall a sound engine. */

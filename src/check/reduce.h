@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "check/finding.h"
+#include "check/defect.h"
 
 typedef struct {
     Arena *arena; /* holds the repro; NULL if there is none */

@@ -1,7 +1,7 @@
 /* A fault as text. */
 #pragma once
 
-#include "check/finding.h"
+#include "check/defect.h"
 
 /* Appends each statement with a semicolon, on a line of its own. */
 void report_add_statements(GString *out, TextList statements);

@@ -7,7 +7,7 @@
 static const double CONNECT_SECONDS = 10;
 
 static void show_finding(const Screen *screen, const Check *check) {
-    const Finding *finding = check->finding;
+    const Defect *finding = check->finding;
     if (finding->message)
         show_heading(screen, "%s %s on this database:", check->engine,
                      finding->symptom == SYMPTOM_HANG ? "hangs" : "crashes");

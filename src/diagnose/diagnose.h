@@ -1,7 +1,7 @@
 /*
  * What is wrong with a query, why, and how to mend it: the repairs of errors, the rules, and the
  * comparison with a goal, in one answer. Any number of threads may diagnose at once, each with its
- * own arena and sandbox; the deadline's flag cancels one.
+ * own arena and data; the deadline's flag cancels one.
  */
 #pragma once
 
@@ -9,9 +9,9 @@
 
 typedef struct {
     const Dialect *dialect;
-    const Source *schema;
+    const Source *schema; /* with `data`, its data_schema, for which NULL stands too */
     const Source *query;
-    Sandbox *sandbox;           /* the user's rows, or NULL; borrowed */
+    DataSet *data;              /* the user's rows, or NULL; borrowed */
     const char *goal;           /* in words, or NULL; it only helps to order the hints */
     const Source *reference;    /* a query that is right, or NULL */
     const Source *expected;     /* the right rows on the user's data, as CSV, or NULL */

@@ -4,19 +4,17 @@
  */
 #pragma once
 
-#include "base/deadline.h"
+#include "data/run.h"
 #include "inquiry/edit.h"
 #include "inquiry/finding.h"
 #include "sql/lexer.h"
 #include "witness/diff.h"
 
-typedef struct Sandbox Sandbox;
-
 typedef struct {
     const Dialect *dialect;
     const Source *schema;
     const Source *query;
-    Sandbox *sandbox; /* the user's rows, or NULL; borrowed */
+    DataSet *data;    /* the user's rows, or NULL; borrowed */
     const char *goal; /* in words, or NULL */
     Deadline deadline;
     uint64_t seed;
@@ -29,7 +27,9 @@ typedef struct {
     const Dialect *dialect;
     const Source *source; /* the query */
     Schema *schema;       /* of all its tables, only those that the query reads are closed */
-    Engine *sqlite;       /* every table and view, with no rows; NULL in the other dialects */
+    DataSet *sandbox;     /* the user's data, or else every table and view with no rows */
+    bool has_rows;        /* the user gave some */
+    bool owns_sandbox;
 
     TokenList tokens;           /* as far as they can be read; the last is TOKEN_END */
     const AstStatement *syntax; /* NULL if it does not parse */

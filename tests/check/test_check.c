@@ -116,7 +116,7 @@ static void test_catches(const void *data) {
     g_autoptr(Arena) arena = arena_new();
     Check check = check_on(arena, injection->fault, injection->query);
     g_assert_cmpint(check.verdict, ==, CHECK_WRONG);
-    const Finding *finding = check.finding;
+    const Defect *finding = check.finding;
     g_assert_cmpint(database_size(&finding->exhibit.database), ==, injection->rows);
     if (injection->needs)
         assert_has(finding->exhibit.inserts, injection->needs);

@@ -27,16 +27,15 @@ typedef struct {
     const char *message; /* the engine's, after a crash or a hang */
 
     /* With those shrunk too. */
-    const char *script; /* ready for a bug report */
-    const char
-        *signature; /* the features that the script needs; findings that share it are alike */
-} Finding;
+    const char *script;    /* ready for a bug report */
+    const char *signature; /* the features that the script needs; defects that share it are alike */
+} Defect;
 
-/* NULL if the symptom does not show again from a fresh start. The finding lives in `arena`. */
-Finding *finding_make(Rig *rig, Arena *arena, Repro repro, Deadline deadline);
+/* NULL if the symptom does not show again from a fresh start. The defect lives in `arena`. */
+Defect *defect_make(Rig *rig, Arena *arena, Repro repro, Deadline deadline);
 
 /* Such as "wrong rows". */
 const char *symptom_name(Symptom symptom);
 
 /* Adds `symptom`, `inserts`, `expected`, `actual` or `message`, `script` and `signature`. */
-void finding_to_json(const Finding *finding, json_t *object);
+void defect_to_json(const Defect *defect, json_t *object);

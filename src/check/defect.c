@@ -1,4 +1,4 @@
-#include "check/finding.h"
+#include "check/defect.h"
 
 #include "check/reduce.h"
 #include "check/report.h"
@@ -68,7 +68,7 @@ void repro_shrink(Rig *rig, Arena *arena, Repro *repro, Deadline deadline) {
     repro->database = shrink_values(&shrinker, arena, &small);
 }
 
-/* What earlier statements left in the engine must have no part in a finding. */
+/* What earlier statements left in the engine must have no part in a defect. */
 static bool confirm(Rig *rig, Arena *arena, const Repro *repro, Trial *trial) {
     rig_forget(rig);
     Trial fresh = rig_try(rig, repro->specimen, &repro->scene, arena, &repro->database);
@@ -85,12 +85,12 @@ static const char *write_inserts(Arena *arena, const Repro *repro, const Databas
     return arena_strdup(arena, out->str);
 }
 
-static void write_up(Finding *finding, Arena *arena, const Repro *repro, const Trial *trial) {
-    finding->script = report_script(arena, repro, trial);
-    finding->signature = report_signature(arena, repro);
+static void write_up(Defect *defect, Arena *arena, const Repro *repro, const Trial *trial) {
+    defect->script = report_script(arena, repro, trial);
+    defect->signature = report_signature(arena, repro);
 }
 
-Finding *finding_make(Rig *rig, Arena *arena, Repro repro, Deadline deadline) {
+Defect *defect_make(Rig *rig, Arena *arena, Repro repro, Deadline deadline) {
     Trial trial = {0};
     repro.database = database_copy(arena, &repro.database);
     if (!confirm(rig, arena, &repro, &trial)) {
@@ -104,27 +104,27 @@ Finding *finding_make(Rig *rig, Arena *arena, Repro repro, Deadline deadline) {
     if (confirm(rig, arena, &small, &trial))
         repro = small;
 
-    Finding *finding = ARENA_NEW(arena, Finding);
-    *finding = (Finding){repro.symptom,
-                         {trial.database, write_inserts(arena, &repro, &trial.database)},
-                         trial.expectation.result,
-                         trial.actual,
-                         trial.message};
-    write_up(finding, arena, &repro, &trial);
+    Defect *defect = ARENA_NEW(arena, Defect);
+    *defect = (Defect){repro.symptom,
+                       {trial.database, write_inserts(arena, &repro, &trial.database)},
+                       trial.expectation.result,
+                       trial.actual,
+                       trial.message};
+    write_up(defect, arena, &repro, &trial);
     g_auto(Reduction) reduction = reduce(rig, &repro, deadline);
     if (reduction.arena && confirm(rig, reduction.arena, &reduction.repro, &trial))
-        write_up(finding, arena, &reduction.repro, &trial);
-    return finding;
+        write_up(defect, arena, &reduction.repro, &trial);
+    return defect;
 }
 
-void finding_to_json(const Finding *finding, json_t *object) {
-    json_object_set_new(object, "symptom", json_string(symptom_name(finding->symptom)));
-    exhibit_to_json(&finding->exhibit, object);
-    json_object_set_new(object, "expected", result_to_json(&finding->expected));
+void defect_to_json(const Defect *defect, json_t *object) {
+    json_object_set_new(object, "symptom", json_string(symptom_name(defect->symptom)));
+    exhibit_to_json(&defect->exhibit, object);
+    json_object_set_new(object, "expected", result_to_json(&defect->expected));
     json_object_set_new(object, "actual",
-                        finding->message ? json_null() : result_to_json(&finding->actual));
-    if (finding->message)
-        json_object_set_new(object, "message", json_string(finding->message));
-    json_object_set_new(object, "script", json_string(finding->script));
-    json_object_set_new(object, "signature", json_string(finding->signature));
+                        defect->message ? json_null() : result_to_json(&defect->actual));
+    if (defect->message)
+        json_object_set_new(object, "message", json_string(defect->message));
+    json_object_set_new(object, "script", json_string(defect->script));
+    json_object_set_new(object, "signature", json_string(defect->signature));
 }
