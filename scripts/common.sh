@@ -30,10 +30,24 @@ need_packages() {
         apt-get -qq install --no-install-recommends "${missing[@]}" >&2
 }
 
+# Uses the Node that is on PATH, if it is recent enough, or else installs the system's.
+need_node() {
+    have_node || need_packages nodejs npm
+    have_node && return
+    echo "The workbench is built with Node 18 or later, and npm: put them on PATH." >&2
+    return 1
+}
+
+have_node() {
+    command -v npm >/dev/null &&
+        node -e 'process.exit(parseInt(process.versions.node) >= 18 ? 0 : 1)' 2>/dev/null
+}
+
 # configure FOLDER MESON_OPTION...
 # Sets up a build folder, unless that is done. It is quiet unless it fails.
 configure() {
     need_packages "${BUILD_PACKAGES[@]}"
+    [[ -d web/dist ]] || need_node || return
     [[ -f $1/build.ninja ]] && return
     local log
     log=$(meson setup "$@" 2>&1) || {
