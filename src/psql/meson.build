@@ -1,1 +1,5 @@
-psql = declare_dependency(dependencies: base)
+psql = declare_dependency(
+  dependencies: base,
+  link_with: static_library('psql',
+    'lexer.c', 'quote.c', 'script.c', 'value.c',
+    dependencies: base))
