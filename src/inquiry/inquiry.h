@@ -10,6 +10,8 @@
 #include "sql/lexer.h"
 #include "witness/diff.h"
 
+enum { INQUIRY_ROWS = 5000 };
+
 typedef struct {
     const Dialect *dialect;
     const Source *schema;
@@ -44,6 +46,7 @@ typedef struct {
     Error refusal; /* else why not: SQLite's own message, with span.start the byte it blames or -1;
                       or a copy of `problem`. A limit of time, rows or memory is ERROR_SYSTEM. */
     const Result *result; /* on the user's rows; NULL if there are none or it does not run */
+    bool cut_short;       /* `result` has only the first INQUIRY_ROWS rows */
 
     FindingList findings;
 } Inquiry;
@@ -70,6 +73,15 @@ bool inquiry_runs(const Inquiry *inquiry, const char *sql, Error *refusal);
 
 /* Runs a query on the user's rows. False if there are none, if it fails, or if it has too many. */
 bool inquiry_ask(const Inquiry *inquiry, const char *sql, Result *result);
+
+/* Runs a query in the sandbox, within a share of the time that is left. */
+Run inquiry_run(const Inquiry *inquiry, const char *sql);
+
+/* A query without the semicolons and comments around it, fit to go in brackets. */
+const char *inquiry_strip(const Inquiry *inquiry, const char *sql);
+
+/* How many rows a query has on the user's data; -1 if that cannot be found out. */
+int64_t inquiry_count(const Inquiry *inquiry, const char *sql);
 
 typedef enum {
     CONTRAST_FAILS,   /* the other query does not run */
@@ -102,6 +114,9 @@ typedef struct {
 
 /* Can the query and `other` differ? The user's rows show it if they can, else a small database. */
 Contrast inquiry_contrast(const Inquiry *inquiry, const char *other, ContrastOptions options);
+
+/* The tables of a generated database that have rows or are read, with the columns that matter. */
+ExcerptList excerpts_of_database(Arena *arena, const Database *database);
 
 /* COMPARE_LIST if the query's outermost level has an ORDER BY, else COMPARE_BAG. */
 Comparison inquiry_comparison(const Inquiry *inquiry);

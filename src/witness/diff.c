@@ -106,6 +106,15 @@ static void search_without_plans(Differ *differ) {
                          why, differ->turn);
 }
 
+static void search_briefly(Differ *differ, int databases) {
+    if (differ_search(differ, databases))
+        return;
+    differ->diff->reason = arena_printf(
+        differ->workspace->arena, "no difference showed in %d random databases", differ->turn);
+    if (differ->open.schema)
+        differ->diff->verdict = VERDICT_OPEN;
+}
+
 /* With no database that gives either query a row, their widths alone tell them apart. */
 static void differ_by_width(Differ *differ) {
     Workspace *workspace = differ->workspace;
@@ -128,7 +137,9 @@ bool diff_run(Workspace *workspace, const DiffOptions *options, Diff *diff, Erro
                      .error = error,
                      .scratch = scratch};
     prepare(workspace, options);
-    if (workspace->modelled)
+    if (options->databases > 0)
+        search_briefly(&differ, options->databases);
+    else if (workspace->modelled)
         differ_prove(&differ, options->rows);
     else
         search_without_plans(&differ);

@@ -6,6 +6,7 @@
 typedef struct {
     int rows; /* the bound of the proof; 0 for three, and more where the queries need it */
     Comparison comparison;
+    int databases; /* if not 0, try only so many random ones, and never the solver */
 } DiffOptions;
 
 typedef enum { VERDICT_SAME, VERDICT_DIFFER, VERDICT_OPEN, VERDICT_UNKNOWN } Verdict;

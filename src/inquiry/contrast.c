@@ -1,0 +1,218 @@
+/* Whether a repair changes anything: on the user's rows, on random ones, or on any at all. */
+#include "base/source.h"
+#include "eval/script.h"
+#include "inquiry/inquiry.h"
+
+enum { QUICK_DATABASES = 300, USUAL_DATABASES = 1500, UNMODELLED_DATABASES = 300 };
+
+static const char BEFORE[] = "Your query returns";
+static const char AFTER[] = "The fix returns";
+
+static Excerpt excerpt_of_table(Arena *arena, const Database *database, const Table *table) {
+    IntList shown = {0};
+    for (int i = 0; i < table->columns.count; i++)
+        if (column_matters(&table->columns.items[i]))
+            LIST_PUSH(arena, &shown, i);
+    if (shown.count == 0)
+        shown = database_listed_columns(arena, database, table);
+    Result result = {shown.count, ARENA_ARRAY(arena, const char *, shown.count)};
+    for (int i = 0; i < shown.count; i++)
+        result.names[i] = table->columns.items[shown.items[i]].name;
+    LIST_FOREACH (row, database->tables[table->slot]) {
+        Value *values = ARENA_ARRAY(arena, Value, shown.count);
+        for (int i = 0; i < shown.count; i++)
+            values[i] = (*row)[shown.items[i]];
+        LIST_PUSH(arena, &result.rows, values);
+    }
+    return (Excerpt){arena_strdup(arena, table->name), result_copy(arena, &result)};
+}
+
+static bool is_read(const Table *table) {
+    LIST_FOREACH (column, table->columns)
+        if (column->queried)
+            return true;
+    return false;
+}
+
+ExcerptList excerpts_of_database(Arena *arena, const Database *database) {
+    ExcerptList excerpts = {0};
+    TableList tables = schema_parents_first(arena, database->schema);
+    LIST_FOREACH (table, tables)
+        if (database_rows(database, *table).count > 0 || is_read(*table))
+            LIST_PUSH(arena, &excerpts, excerpt_of_table(arena, database, *table));
+    if (database->schema->parameters)
+        LIST_PUSH(arena, &excerpts,
+                  excerpt_of_table(arena, database, database->schema->parameters));
+    return excerpts;
+}
+
+static const char *rows_in_words(Arena *arena, int64_t count) {
+    return count == 0
+               ? "no rows"
+               : arena_printf(arena, "%" G_GINT64_FORMAT " row%s", count, count == 1 ? "" : "s");
+}
+
+static const char *summarise(Arena *arena, const char *where, const Result *before,
+                             const Result *after) {
+    const char *how = "the query and the fix return different rows";
+    if (before->width != after->width)
+        how = arena_printf(arena, "the query returns %d column%s, and the fix %d", before->width,
+                           before->width == 1 ? "" : "s", after->width);
+    else if (before->rows.count != after->rows.count)
+        how = arena_printf(arena, "the query returns %s, and the fix %s",
+                           rows_in_words(arena, before->rows.count),
+                           rows_in_words(arena, after->rows.count));
+    else if (result_equal(before, after, COMPARE_BAG))
+        how = "the query and the fix return their rows in different orders";
+    return arena_printf(arena, "On %s %s.", where, how);
+}
+
+static Evidence evidence_of(Arena *arena, Ground ground, const Result *before, const Result *after,
+                            Comparison comparison) {
+    const char *where = ground == GROUND_USER_DATA ? "your data" : "this generated database";
+    return (Evidence){.ground = ground,
+                      .summary = summarise(arena, where, before, after),
+                      .before = excerpt_of(arena, BEFORE, before, after, comparison),
+                      .after = excerpt_of(arena, AFTER, after, before, comparison)};
+}
+
+/* Some rows of `sql` that `other` lacks, found by the engine. */
+static Excerpt rows_only_in(const Inquiry *inquiry, const char *title, const char *sql,
+                            const char *other) {
+    const char *question = arena_printf(
+        inquiry->arena, "SELECT * FROM (%s) AS one EXCEPT SELECT * FROM (%s) AS other LIMIT %d",
+        inquiry_strip(inquiry, sql), inquiry_strip(inquiry, other), EXCERPT_ROWS);
+    Result rows = {0};
+    return inquiry_ask(inquiry, question, &rows) && rows.rows.count > 0 ? (Excerpt){title, rows}
+                                                                        : (Excerpt){0};
+}
+
+/* For results that are too long to fetch. */
+static bool differ_in_bulk(const Inquiry *inquiry, const char *sql, const char *other,
+                           Evidence *evidence) {
+    Arena *arena = inquiry->arena;
+    int64_t before = inquiry_count(inquiry, sql);
+    int64_t after = inquiry_count(inquiry, other);
+    if (before < 0 || after < 0)
+        return false;
+    *evidence = (Evidence){
+        .ground = GROUND_USER_DATA,
+        .summary = arena_printf(arena, "On your data the query returns %s, and the fix %s%s.",
+                                rows_in_words(arena, before), rows_in_words(arena, after),
+                                before == after ? " that are not all the same" : ""),
+        .before = rows_only_in(inquiry, "Some rows that only your query returns", sql, other),
+        .after = rows_only_in(inquiry, "Some rows that only the fix returns", other, sql)};
+    return before != after || evidence->before.title || evidence->after.title;
+}
+
+static void note(const Inquiry *inquiry, Contrast *contrast, const char *sentence) {
+    LIST_PUSH(inquiry->arena, &contrast->limits, sentence);
+}
+
+static void contrast_on_data(const Inquiry *inquiry, const char *other,
+                             const ContrastOptions *options, Contrast *contrast) {
+    Arena *arena = inquiry->arena;
+    Run after = inquiry_run(inquiry, other);
+    if (after.status >= RUN_REJECTED && after.status <= RUN_FORBIDDEN)
+        contrast->kind = CONTRAST_FAILS;
+    Run before = {inquiry->result ? (inquiry->cut_short ? RUN_CUT_SHORT : RUN_DONE) : RUN_FAILED};
+    if (options->sql)
+        before = inquiry_run(inquiry, options->sql);
+    else if (inquiry->result)
+        before.result = *inquiry->result;
+    if (!run_has_result(&before) || !run_has_result(&after)) {
+        note(inquiry, contrast, "The query and the fix could not be compared on your data.");
+        return;
+    }
+
+    bool whole = before.status == RUN_DONE && after.status == RUN_DONE;
+    const char *sql = options->sql ? options->sql : inquiry->source->text;
+    Evidence evidence = {0};
+    if (whole ? result_equal(&before.result, &after.result, options->comparison)
+              : !differ_in_bulk(inquiry, sql, other, &evidence)) {
+        note(inquiry, contrast,
+             whole ? "On your present data the query and the fix return the same rows."
+                   : "Your data showed no difference, but the results are too long to compare in "
+                     "full.");
+        return;
+    }
+    contrast->kind = CONTRAST_DIFFERS;
+    contrast->evidence = whole ? evidence_of(arena, GROUND_USER_DATA, &before.result, &after.result,
+                                             options->comparison)
+                               : evidence;
+    note(inquiry, contrast, arena_printf(arena, "The fix ran on your data (%s).", after.engine));
+}
+
+static void adopt_diff(const Inquiry *inquiry, const Diff *diff, Contrast *contrast) {
+    static const ContrastKind KINDS[] = {[VERDICT_SAME] = CONTRAST_SAME,
+                                         [VERDICT_DIFFER] = CONTRAST_DIFFERS,
+                                         [VERDICT_OPEN] = CONTRAST_OPEN,
+                                         [VERDICT_UNKNOWN] = CONTRAST_UNKNOWN};
+    Arena *arena = inquiry->arena;
+    contrast->kind = KINDS[diff->verdict];
+    contrast->bound = diff->bound;
+    if (diff->verdict == VERDICT_UNKNOWN) {
+        note(inquiry, contrast, arena_printf(arena, "Nothing is proved: %s.", diff->reason));
+        return;
+    }
+    if (diff->verdict == VERDICT_SAME) {
+        note(inquiry, contrast,
+             arena_printf(arena, "The proof covers databases with up to %s a table.",
+                          rows_in_words(arena, diff->bound)));
+        LIST_FOREACH (assumption, diff->assumptions)
+            note(inquiry, contrast, arena_printf(arena, "It assumes: %s.", *assumption));
+        return;
+    }
+    Evidence *evidence = &contrast->evidence;
+    *evidence = evidence_of(arena, GROUND_GENERATED, &diff->results[0], &diff->results[1],
+                            diff->comparison);
+    evidence->tables = excerpts_of_database(arena, &diff->exhibit.database);
+    evidence->inserts = arena_strdup(arena, diff->exhibit.inserts);
+    if (diff->verdict == VERDICT_OPEN) {
+        evidence->summary = "On this generated database SQL leaves the result to the engine.";
+        evidence->before.title = "Your query may return";
+        evidence->after.title = "The fix may return";
+    }
+    note(inquiry, contrast,
+         arena_printf(arena, "The fix ran on a generated database that obeys the schema (%s).",
+                      diff->replayed_on ? diff->replayed_on : "reference evaluator"));
+}
+
+static void contrast_by_search(const Inquiry *inquiry, const char *other,
+                               const ContrastOptions *options, Contrast *contrast) {
+    g_autoptr(Arena) arena = arena_new();
+    const InquirySetup *given = &inquiry->setup;
+    const Source *before = options->sql
+                               ? source_from_text(arena, inquiry->source->name, options->sql)
+                               : inquiry->source;
+    Setup setup = {
+        .dialect = inquiry->dialect,
+        .schema = given->schema,
+        .queries = {before, source_from_text(arena, "the fix", other)},
+        .deadline = deadline_within(given->deadline, options->seconds > 0 ? options->seconds : 1),
+        .seed = given->seed};
+    Error error = {0};
+    g_autoptr(Workspace) workspace = workspace_open(arena, &setup, &error);
+    DiffOptions how = {.comparison = options->comparison};
+    if (workspace && !workspace->modelled)
+        how.databases = UNMODELLED_DATABASES;
+    else if (given->quick || options->effort < EFFORT_PROOF)
+        how.databases = given->quick ? QUICK_DATABASES : USUAL_DATABASES;
+    Diff diff = {0};
+    if (workspace && diff_run(workspace, &how, &diff, &error))
+        adopt_diff(inquiry, &diff, contrast);
+    else
+        note(inquiry, contrast,
+             arena_printf(inquiry->arena, "No database could be generated: %s.", error.message));
+}
+
+Contrast inquiry_contrast(const Inquiry *inquiry, const char *other, ContrastOptions options) {
+    Contrast contrast = {CONTRAST_UNKNOWN};
+    if (inquiry->has_rows && !options.skip_data)
+        contrast_on_data(inquiry, other, &options, &contrast);
+    else if (!inquiry_runs(inquiry, other, NULL))
+        contrast.kind = CONTRAST_FAILS;
+    if (contrast.kind == CONTRAST_UNKNOWN && options.effort > EFFORT_DATA)
+        contrast_by_search(inquiry, other, &options, &contrast);
+    return contrast;
+}

@@ -1,0 +1,107 @@
+#include "inquiry/edit.h"
+
+#include <string.h>
+
+void edits_replace(Arena *arena, EditList *edits, Span span, const char *text) {
+    LIST_PUSH(arena, edits, (Edit){span, text});
+}
+
+void edits_insert(Arena *arena, EditList *edits, int at, const char *text) {
+    edits_replace(arena, edits, (Span){at, at}, text);
+}
+
+static bool is_blank(char letter) {
+    return letter == ' ' || letter == '\t';
+}
+
+static int skip_blanks(const char *text, int at) {
+    while (is_blank(text[at]))
+        at++;
+    return at;
+}
+
+void edits_remove(Arena *arena, EditList *edits, const Source *source, Span span) {
+    const char *text = source->text;
+    Span wide = {span.start, skip_blanks(text, span.end)};
+    while (wide.start > 0 && is_blank(text[wide.start - 1]))
+        wide.start--;
+    bool starts_line = wide.start == 0 || text[wide.start - 1] == '\n';
+    int line_break = text[wide.end] == '\n' ? 1 : strncmp(text + wide.end, "\r\n", 2) ? 0 : 2;
+
+    if (starts_line && line_break)
+        span = (Span){wide.start, wide.end + line_break};
+    else if (starts_line || text[span.start - 1] == '(')
+        span.end = wide.end;
+    else if (!g_ascii_isalnum(text[span.end]))
+        span.start = wide.start;
+    edits_replace(arena, edits, span, "");
+}
+
+static int compare_edits(const void *left, const void *right, G_GNUC_UNUSED void *context) {
+    Span a = ((const Edit *)left)->span;
+    Span b = ((const Edit *)right)->span;
+    return a.start != b.start ? a.start - b.start : a.end - b.end;
+}
+
+char *edits_apply_within(Arena *arena, const Source *source, Span part, EditList edits) {
+    EditList inside = {0};
+    LIST_FOREACH (edit, edits)
+        if (span_contains(part, edit->span))
+            LIST_PUSH(arena, &inside, *edit);
+    if (inside.count > 1)
+        g_qsort_with_data(inside.items, inside.count, sizeof(Edit), compare_edits, NULL);
+
+    g_autoptr(GString) out = g_string_new(NULL);
+    int copied = part.start;
+    LIST_FOREACH (edit, inside) {
+        /* Two removals may both claim the blanks between them. */
+        for (int i = edit->span.start; i < copied; i++)
+            if (!g_ascii_isspace(source->text[i]))
+                return NULL;
+        g_string_append_len(out, source->text + copied, MAX(0, edit->span.start - copied));
+        g_string_append(out, edit->text);
+        copied = MAX(copied, edit->span.end);
+    }
+    g_string_append_len(out, source->text + copied, part.end - copied);
+    return arena_strdup(arena, out->str);
+}
+
+char *edits_apply(Arena *arena, const Source *source, EditList edits) {
+    return edits_apply_within(arena, source, (Span){0, source->length}, edits);
+}
+
+char *edit_once(Arena *arena, const Source *source, Span span, const char *text) {
+    return edits_apply(arena, source, (EditList){&(Edit){span, text}, 1});
+}
+
+const char *edit_keywords(Arena *arena, const Source *source, const char *keywords) {
+    const char *select = strcasestr(source->text, "select");
+    if (!select || strncmp(select, "select", strlen("select")) != 0)
+        return keywords;
+    char *lower = arena_strdup(arena, keywords);
+    for (char *p = lower; *p; p++)
+        *p = g_ascii_tolower(*p);
+    return lower;
+}
+
+const char *edit_clause_break(Arena *arena, const Source *source, int at) {
+    static const char *const CLAUSES[] = {"from", "where", "group", "having", "order", "select"};
+    const char *text = source->text;
+    for (int line = at - 1; line > 0; line--) {
+        if (text[line - 1] != '\n')
+            continue;
+        int word = skip_blanks(text, line);
+        for (size_t i = 0; i < G_N_ELEMENTS(CLAUSES); i++) {
+            size_t length = strlen(CLAUSES[i]);
+            if (g_ascii_strncasecmp(text + word, CLAUSES[i], length) != 0 ||
+                !g_ascii_isspace(text[(size_t)word + length]))
+                continue;
+            /* A SELECT at the head of a line may have all its clauses on that line. */
+            if (i + 1 == G_N_ELEMENTS(CLAUSES))
+                return " ";
+            bool crlf = line > 1 && text[line - 2] == '\r';
+            return arena_printf(arena, "%s%.*s", crlf ? "\r\n" : "\n", word - line, text + line);
+        }
+    }
+    return " ";
+}
