@@ -1,5 +1,5 @@
 psql = declare_dependency(
   dependencies: base,
   link_with: static_library('psql',
-    'lexer.c', 'quote.c', 'script.c', 'value.c',
+    'danger.c', 'lexer.c', 'quote.c', 'screen.c', 'script.c', 'value.c',
     dependencies: base))
