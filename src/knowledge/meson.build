@@ -1,1 +1,10 @@
-knowledge = declare_dependency(dependencies: base)
+built_in_entries = custom_target('built-in entries',
+  output: 'built_in.c',
+  depfile: 'built_in.d',
+  command: [files('embed.sh'), meson.project_source_root() / 'knowledge', '@OUTPUT@', '@DEPFILE@'])
+
+knowledge = declare_dependency(
+  dependencies: [base, sqlite],
+  link_with: static_library('knowledge',
+    'entry.c', 'index.c', 'knowledge.c', built_in_entries,
+    dependencies: [base, sqlite]))
