@@ -70,8 +70,8 @@ typedef LIST(Change) ChangeList;
  * The targets of this reader and the next are the added lines of C, yacc and lex files, less empty
  * lines, comments, preprocessor lines and lone braces.
  */
-bool changes_from_git(Arena *arena, const char *repository, const char *revisions,
-                      ChangeList *changes, Error *error);
+bool changes_from_git(Arena *arena, const char *folder, const char *revisions, ChangeList *changes,
+                      Error *error);
 
 /* A diff, a mail or a mailbox; "-" is standard input. The tree decides the -p level. */
 bool changes_from_patch(Arena *arena, const char *path, Tree *tree, ChangeList *changes,

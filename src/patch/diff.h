@@ -25,7 +25,8 @@ typedef struct {
 typedef struct {
     const char *old_path; /* NULL for a new file */
     const char *new_path; /* NULL for a deleted file */
-    bool copied;          /* the paths differ and the old file stays */
+    bool renamed;         /* the old file becomes the new one */
+    bool copied;          /* likewise, and the old one stays */
     bool binary;          /* it has no hunks, and cannot be laid over a tree */
     LIST(Hunk) hunks;
 } FileDiff;

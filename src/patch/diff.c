@@ -1,0 +1,220 @@
+#include "patch/diff.h"
+
+#include "patch/hunk.h"
+#include "patch/text.h"
+
+#include <string.h>
+
+const char *file_diff_path(const FileDiff *file) {
+    return file->new_path ? file->new_path : file->old_path;
+}
+
+/* Names */
+
+/* Git puts a name with unusual bytes in quotes, with the escapes of C. */
+static const char *unquote(Arena *arena, const char *name, size_t length) {
+    if (length < 2 || name[0] != '"' || name[length - 1] != '"')
+        return arena_strndup(arena, name, length);
+    char *plain = arena_alloc(arena, length);
+    char *out = plain;
+    for (const char *p = name + 1; p < name + length - 1; p++) {
+        if (*p != '\\') {
+            *out++ = *p;
+        } else if (strspn(++p, "01234567") >= 3) {
+            *out++ = (char)((p[0] - '0') * 64 + (p[1] - '0') * 8 + (p[2] - '0'));
+            p += 2;
+        } else {
+            *out++ = *p == 't' ? '\t' : *p == 'n' ? '\n' : *p;
+        }
+    }
+    return text_mend(arena, plain, out - plain);
+}
+
+/* Where the time after a name starts: at a tab, or at the spaces that a mailer made of it. */
+static const char *find_stamp(const char *text) {
+    const char *tab = strchr(text, '\t');
+    if (tab)
+        return tab;
+    g_autoptr(GRegex) time = g_regex_new(
+        " (\\d{4}-\\d\\d-\\d\\d|\\w{3} \\w{3} [ \\d]\\d) \\d\\d:\\d\\d:\\d\\d", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int start = (int)strlen(text);
+    if (strchr(text, ':') && g_regex_match(time, text, 0, &match))
+        g_match_info_fetch_pos(match, 0, &start, NULL);
+    return text + start;
+}
+
+/* What follows "--- " and its like. NULL for a file that is absent, which diff -N dates at 0. */
+static const char *read_name(Arena *arena, const char *text, const char *prefix, bool empty) {
+    const char *stamp = find_stamp(text);
+    size_t length = stamp - text;
+    while (length > 0 && text[length - 1] == ' ')
+        length--;
+    const char *name = unquote(arena, text, length);
+    bool at_epoch = strstr(stamp, "1970") || strstr(stamp, "1969");
+    if (strcmp(name, "/dev/null") == 0 || (empty && at_epoch))
+        return NULL;
+    return text_after(name, prefix) ?: name;
+}
+
+/* The name in "a/NAME b/NAME", with any prefixes or none. NULL if the two differ. */
+static const char *read_git_name(Arena *arena, const char *text) {
+    size_t half = strlen(text) / 2;
+    if (text[half] != ' ')
+        return NULL;
+    const char *old = unquote(arena, text, half);
+    const char *new = unquote(arena, text + half + 1, strlen(text + half + 1));
+    if (strcmp(old, new) == 0)
+        return old;
+    old = strchr(old, '/');
+    new = strchr(new, '/');
+    return old && new &&strcmp(old, new) == 0 ? old + 1 : NULL;
+}
+
+/* Files */
+
+static bool names_follow(const DiffReader *reader) {
+    const char *first = reader_peek(reader, 0);
+    const char *second = reader_peek(reader, 1);
+    DiffReader after = *reader;
+    after.at += 2;
+    return ((text_after(first, "--- ") && text_after(second, "+++ ")) ||
+            (text_after(first, "*** ") && text_after(second, "--- "))) &&
+           hunk_starts(&after);
+}
+
+/* Whether the hunks have no line but those with this mark. */
+static bool has_only(const FileDiff *file, char mark) {
+    LIST_FOREACH (hunk, file->hunks)
+        LIST_FOREACH (line, hunk->lines)
+            if (line->mark != mark)
+                return false;
+    return true;
+}
+
+static void skip_empty_lines(DiffReader *reader) {
+    while (reader->at < reader->lines.count && !*reader_peek(reader, 0))
+        reader->at++;
+}
+
+/* Two lines of names, then hunks. The names count unless git's header has given them. */
+static bool read_body(DiffReader *reader, FileDiff *file) {
+    const char *old_text = reader_peek(reader, 0) + strlen("--- ");
+    const char *new_text = reader_peek(reader, 1) + strlen("+++ ");
+    for (reader->at += 2; hunk_starts(reader); skip_empty_lines(reader)) {
+        Hunk hunk = {0};
+        if (!hunk_read(reader, &hunk))
+            return false;
+        LIST_PUSH(reader->arena, &file->hunks, hunk);
+    }
+    const char *old = read_name(reader->arena, old_text, "a/", has_only(file, '+'));
+    const char *new = read_name(reader->arena, new_text, "b/", has_only(file, '-'));
+    bool named = file->old_path || file->new_path;
+    file->old_path = named && old ? file->old_path : old;
+    file->new_path = named && new ? file->new_path : new;
+    return true;
+}
+
+/* False if it is not one of the lines that follow "diff --git". */
+static bool read_git_line(Arena *arena, const char *line, FileDiff *file) {
+    static const char *const ignored[] = {"index ", "old mode ", "new mode ", "similarity index ",
+                                          "dissimilarity index "};
+    const char *name = NULL;
+    if ((name = text_after(line, "rename from ") ?: text_after(line, "copy from "))) {
+        file->old_path = unquote(arena, name, strlen(name));
+        file->copied = *line == 'c';
+        file->renamed = !file->copied;
+        return true;
+    }
+    if ((name = text_after(line, "rename to ") ?: text_after(line, "copy to "))) {
+        file->new_path = unquote(arena, name, strlen(name));
+        return true;
+    }
+    bool known = true;
+    if (text_after(line, "new file mode ")) {
+        file->old_path = NULL;
+    } else if (text_after(line, "deleted file mode ")) {
+        file->new_path = NULL;
+    } else if (text_after(line, "Binary files ") || text_after(line, "GIT binary patch")) {
+        file->binary = true;
+    } else {
+        known = !*line;
+        for (size_t i = 0; i < G_N_ELEMENTS(ignored); i++)
+            known = known || text_after(line, ignored[i]);
+    }
+    /* These modes are those of a symbolic link and a submodule. */
+    if (known && (g_str_has_suffix(line, " 120000") || g_str_has_suffix(line, " 160000")))
+        file->binary = true;
+    return known;
+}
+
+static bool read_git_file(DiffReader *reader, const char *names, FileDiff *file) {
+    file->old_path = file->new_path = read_git_name(reader->arena, names);
+    do
+        reader->at++;
+    while (reader->at < reader->lines.count &&
+           read_git_line(reader->arena, reader_peek(reader, 0), file));
+    if (names_follow(reader) && !read_body(reader, file))
+        return false;
+    if (text_after(reader_peek(reader, 0), "--- ") && file->hunks.count == 0)
+        return reader_fail(reader, "no hunk follows the file's names");
+    if (file->binary)
+        file->hunks.count = 0;
+    return true;
+}
+
+bool diff_parse(Arena *arena, const Source *source, FileDiffList *files, Error *error) {
+    DiffReader reader = {arena, source, text_lines(arena, source->text), 0, error};
+    while (reader.at < reader.lines.count) {
+        const char *line = reader_peek(&reader, 0);
+        const char *names = text_after(line, "diff --git ");
+        FileDiff file = {0};
+        if (names || names_follow(&reader)) {
+            if (!(names ? read_git_file(&reader, names, &file) : read_body(&reader, &file)))
+                return false;
+            if (!file_diff_path(&file) ||
+                ((file.renamed || file.copied) && !(file.old_path && file.new_path)))
+                return reader_fail(&reader, "the diff before this line does not name its file");
+            LIST_PUSH(arena, files, file);
+        } else if (text_after(line, "diff --cc ")) {
+            return error_set(error, ERROR_INPUT,
+                             "%s is the combined diff of a merge; give the "
+                             "diff against one parent",
+                             source->name);
+        } else if (hunk_starts(&reader)) {
+            return reader_fail(&reader, "this hunk belongs to no file");
+        } else {
+            reader.at++;
+        }
+    }
+    return true;
+}
+
+/* Writing */
+
+static void format_hunk(GString *text, const Hunk *hunk) {
+    int old_count = 0;
+    int new_count = 0;
+    LIST_FOREACH (line, hunk->lines) {
+        old_count += line->mark != '+';
+        new_count += line->mark != '-';
+    }
+    g_string_append_printf(text, "@@ -%d,%d +%d,%d @@%s%s\n", hunk->old_start - !old_count,
+                           old_count, hunk->new_start - !new_count, new_count,
+                           *hunk->heading ? " " : "", hunk->heading);
+    LIST_FOREACH (line, hunk->lines)
+        g_string_append_printf(text, "%c%s\n%s", line->mark, line->text,
+                               line->unended ? "\\ No newline at end of file\n" : "");
+}
+
+const char *diff_format(Arena *arena, FileDiffList files) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    LIST_FOREACH (file, files) {
+        g_string_append_printf(text, "--- %s%s\n+++ %s%s\n", file->old_path ? "a/" : "",
+                               file->old_path ?: "/dev/null", file->new_path ? "b/" : "",
+                               file->new_path ?: "/dev/null");
+        LIST_FOREACH (hunk, file->hunks)
+            format_hunk(text, hunk);
+    }
+    return arena_strdup(arena, text->str);
+}

@@ -1,0 +1,191 @@
+#include "patch/hunk.h"
+
+#include "patch/text.h"
+
+#include <string.h>
+
+enum { HIGHEST_LINE = 100 * 1000 * 1000 };
+
+static const char STARS[] = "***************";
+static const char CUT_SHORT[] = "the hunk has fewer lines than its header says";
+
+const char *reader_peek(const DiffReader *reader, int ahead) {
+    int at = reader->at + ahead;
+    return at < reader->lines.count ? reader->lines.items[at] : "";
+}
+
+bool reader_fail(const DiffReader *reader, const char *message) {
+    const char *text = reader->source->text;
+    const char *line = text;
+    for (int i = 0; i < MIN(reader->at, reader->lines.count - 1); i++)
+        line = strchr(line, '\n') + 1;
+    Span span = {(int)(line - text), (int)(line - text + strcspn(line, "\r\n"))};
+    error_at(reader->error, ERROR_INPUT, reader->source, span, "%s", message);
+    return error_hint(reader->error, "the patch may be cut off, edited, or wrapped by a mailer");
+}
+
+static bool at_end(const DiffReader *reader) {
+    return reader->at >= reader->lines.count;
+}
+
+/* Each of these takes and returns NULL once the text has failed to fit. */
+
+static const char *read_word(const char *text, const char *word) {
+    return text ? text_after(text, word) : NULL;
+}
+
+static const char *read_number(const char *text, int *number) {
+    if (!text || !g_ascii_isdigit(*text))
+        return NULL;
+    for (*number = 0; g_ascii_isdigit(*text); text++)
+        if ((*number = *number * 10 + (*text - '0')) > HIGHEST_LINE)
+            return NULL;
+    return text;
+}
+
+/* N[,M]; `second` is left alone if there is no M. */
+static const char *read_pair(const char *text, int *first, int *second) {
+    text = read_number(text, first);
+    return text && *text == ',' ? read_number(text + 1, second) : text;
+}
+
+/* Takes the next line, and any "\ No newline at end of file" after it. */
+static DiffLine take_line(DiffReader *reader, char mark, size_t mark_width) {
+    const char *text = reader_peek(reader, 0);
+    DiffLine line = {.mark = mark, .text = text + strnlen(text, mark_width)};
+    line.unended = *reader_peek(reader, 1) == '\\';
+    reader->at += 1 + line.unended;
+    return line;
+}
+
+/* The unified format */
+
+/* A line that a hunk would have taken had its header counted it. */
+static bool is_left_over(const char *line) {
+    return *line == '+' || (*line == '-' && line[1] && line[1] != '-' && line[1] != ' ');
+}
+
+static bool read_unified(DiffReader *reader, Hunk *hunk) {
+    int old_left = 1;
+    int new_left = 1;
+    const char *text = read_word(reader_peek(reader, 0), "@@ -");
+    text = read_pair(text, &hunk->old_start, &old_left);
+    text = read_pair(read_word(text, " +"), &hunk->new_start, &new_left);
+    if (!(text = read_word(text, " @@")))
+        return reader_fail(reader, "the hunk's header is damaged");
+    hunk->heading = text_trim(reader->arena, text);
+    hunk->old_start += old_left == 0;
+    hunk->new_start += new_left == 0;
+
+    for (reader->at++; old_left > 0 || new_left > 0;) {
+        /* Editors and mailers drop the space before an empty line or a tab. */
+        char first = *reader_peek(reader, 0);
+        bool bare = first == '\0' || first == '\t';
+        char mark = bare ? ' ' : first;
+        old_left -= mark != '+';
+        new_left -= mark != '-';
+        if (at_end(reader) || !strchr(" +-", mark) || old_left < 0 || new_left < 0)
+            return reader_fail(reader, CUT_SHORT);
+        LIST_PUSH(reader->arena, &hunk->lines, take_line(reader, mark, bare ? 0 : 1));
+    }
+    return !is_left_over(reader_peek(reader, 0)) ||
+           reader_fail(reader, "the hunk has more lines than its header says");
+}
+
+/* The context format */
+
+typedef struct {
+    int start;
+    int count; /* as its header says */
+    DiffLineList lines;
+} Side;
+
+static bool is_side_line(const char *line, const char *marks) {
+    return !*line || (strchr(marks, *line) && (!line[1] || line[1] == ' ' || line[1] == '\t'));
+}
+
+static bool read_side_header(DiffReader *reader, const char *opening, const char *closing,
+                             Side *side) {
+    int last = -1;
+    const char *text = read_pair(read_word(reader_peek(reader, 0), opening), &side->start, &last);
+    if (!read_word(text, closing))
+        return reader_fail(reader, "the hunk's header is damaged");
+    side->count = last < 0 ? side->start > 0 : last - side->start + 1;
+    reader->at++;
+    return true;
+}
+
+static bool read_side(DiffReader *reader, const char *marks, Side *side) {
+    while (side->lines.count < side->count) {
+        const char *line = reader_peek(reader, 0);
+        if (at_end(reader) || !is_side_line(line, marks))
+            return reader_fail(reader, CUT_SHORT);
+        LIST_PUSH(reader->arena, &side->lines, take_line(reader, *line ?: ' ', 2));
+    }
+    return true;
+}
+
+static int count_marked(DiffLineList lines, char mark) {
+    int count = 0;
+    LIST_FOREACH (line, lines)
+        count += line->mark == mark;
+    return count;
+}
+
+/* A side with no changes of its own is left out, so the new one may be followed by anything. */
+static bool new_side_follows(const DiffReader *reader, const Side *old, const Side *new) {
+    return old->lines.count == 0 || count_marked(old->lines, '!') > 0 ||
+           (new->count > count_marked(old->lines, ' ') && *reader_peek(reader, 0) == '+') ||
+           new->count > MAX(count_marked(old->lines, ' '), 1);
+}
+
+static void take_changed(Arena *arena, Hunk *hunk, DiffLineList side, int *at, char mark) {
+    for (; *at < side.count && side.items[*at].mark != ' '; ++*at) {
+        side.items[*at].mark = mark;
+        LIST_PUSH(arena, &hunk->lines, side.items[*at]);
+    }
+}
+
+static void merge_sides(Arena *arena, Hunk *hunk, DiffLineList old, DiffLineList new) {
+    for (int o = 0, n = 0; o < old.count || n < new.count; o++, n++) {
+        take_changed(arena, hunk, old, &o, '-');
+        take_changed(arena, hunk, new, &n, '+');
+        if (o < old.count || n < new.count)
+            LIST_PUSH(arena, &hunk->lines, o < old.count ? old.items[o] : new.items[n]);
+    }
+}
+
+static bool read_context(DiffReader *reader, Hunk *hunk) {
+    hunk->heading = text_trim(reader->arena, reader_peek(reader, 0) + strlen(STARS));
+    reader->at++;
+    Side old = {0};
+    Side new = {0};
+    if (!read_side_header(reader, "*** ", " ****", &old) ||
+        (!text_after(reader_peek(reader, 0), "--- ") && !read_side(reader, " -!", &old)) ||
+        !read_side_header(reader, "--- ", " ----", &new) ||
+        (new_side_follows(reader, &old, &new) && !read_side(reader, " +!", &new)))
+        return false;
+    merge_sides(reader->arena, hunk, old.lines, new.lines);
+    hunk->old_start = old.start + (count_marked(hunk->lines, '+') == hunk->lines.count);
+    hunk->new_start = new.start + (count_marked(hunk->lines, '-') == hunk->lines.count);
+    return true;
+}
+
+bool hunk_starts(const DiffReader *reader) {
+    return text_after(reader_peek(reader, 0), "@@ -") ||
+           (text_after(reader_peek(reader, 0), STARS) &&
+            text_after(reader_peek(reader, 1), "*** ") &&
+            g_ascii_isdigit(reader_peek(reader, 1)[4]));
+}
+
+bool hunk_read(DiffReader *reader, Hunk *hunk) {
+    if (!(*reader_peek(reader, 0) == '@' ? read_unified : read_context)(reader, hunk))
+        return false;
+    int old_line = hunk->old_start;
+    int new_line = hunk->new_start;
+    LIST_FOREACH (line, hunk->lines) {
+        line->old_line = line->mark == '+' ? 0 : old_line++;
+        line->new_line = line->mark == '-' ? 0 : new_line++;
+    }
+    return true;
+}
