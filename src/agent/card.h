@@ -20,7 +20,7 @@ typedef struct {
 } Provenance;
 
 typedef struct {
-    Diagnosis diagnosis; /* a model's finding that cites nothing has the rule "model" */
+    Diagnosis diagnosis;          /* a model's finding that cites nothing has the rule "model" */
     LIST(Provenance) provenances; /* one for each finding */
     Assessment assessment;
     const char *question; /* for the user, or NULL */

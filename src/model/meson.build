@@ -1,1 +1,10 @@
-model = declare_dependency(dependencies: base)
+# libcurl is loaded by the first request, so only its headers are needed here.
+curl_headers = dependency('libcurl', include_type: 'system').partial_dependency(
+  compile_args: true, includes: true)
+
+model = declare_dependency(
+  dependencies: base,
+  link_with: static_library('model',
+    'assembly.c', 'config.c', 'http.c', 'message.c', 'model.c', 'probe.c', 'refusal.c', 'request.c',
+    'settings.c', 'sse.c',
+    dependencies: [base, curl_headers]))

@@ -1,8 +1,61 @@
 #include "cli/command.h"
+#include "cli/show.h"
+#include "model/probe.h"
 
-static Status run(Invocation *invocation, G_GNUC_UNUSED int argc, char **argv) {
-    error_set(&invocation->error, ERROR_INPUT, "`%s` is not built yet", argv[0]);
-    return STATUS_FAILED;
+static void show_probe(const Screen *screen, const ModelProbe *probe) {
+    static const char *const HEADINGS[] = {
+        [MODEL_ANSWERED] = "Ready",
+        [MODEL_UNREACHABLE] = "Unreachable",
+        [MODEL_BAD_KEY] = "Bad key",
+        [MODEL_UNKNOWN_MODEL] = "Unknown model",
+        [MODEL_NO_TOOL_CALLING] = "No tool calling",
+    };
+    show_heading(screen, "%s: %s",
+                 probe->outcome < G_N_ELEMENTS(HEADINGS) ? HEADINGS[probe->outcome] : "Failed",
+                 probe->message);
+    if (probe->hint)
+        fprintf(screen->stream, "hint: %s\n", probe->hint);
+    show_list(screen, "The server lists:", probe->models);
 }
 
-const Command MODEL_COMMAND = {.name = "model", .summary = "Not built yet.", .run = run};
+static Status run(Invocation *invocation, int argc, char **argv) {
+    Arena *arena = invocation->arena;
+    Error *error = &invocation->error;
+    g_auto(ModelFlags) flags = {0};
+    if (!invocation_parse(invocation, &MODEL_COMMAND, model_flags_entries(arena, &flags, NULL),
+                          argc, argv))
+        return STATUS_FAILED;
+    if (invocation->arguments.count != 1 || strcmp(invocation->arguments.items[0], "test") != 0) {
+        error_set(error, ERROR_INPUT, "model takes one argument, `test`");
+        error_hint(error, "for example: %s", MODEL_COMMAND.example);
+        return STATUS_FAILED;
+    }
+    Config config;
+    ModelSettings settings;
+    ModelProbe probe;
+    g_auto(Output) output = {0};
+    if (!config_load(arena, &config, error) ||
+        !model_settings_resolve(arena, &flags, &config, &settings, error) ||
+        !output_open(&output, invocation->output_path, error) ||
+        !model_probe(arena, &settings, (Deadline){.cancelled = invocation->interrupted}, &probe,
+                     error))
+        return STATUS_FAILED;
+    Screen screen = screen_on(output.stream, arena, invocation->dialect);
+    if (invocation_wants(invocation, "json"))
+        write_json(output.stream, model_probe_to_json(&probe));
+    else
+        show_probe(&screen, &probe);
+    if (!output_commit(&output, error))
+        return STATUS_FAILED;
+    return probe.outcome == MODEL_ANSWERED ? STATUS_FINE : STATUS_FOUND;
+}
+
+const Command MODEL_COMMAND = {
+    .name = "model",
+    .usage = "test",
+    .summary = "Tests the connection to a language model.",
+    .example = "sqlattest model test --endpoint http://127.0.0.1:8080/v1 --model ID",
+    .formats = "text|json",
+    .options = OPTION_FORMAT | OPTION_OUTPUT,
+    .run = run,
+};

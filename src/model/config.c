@@ -1,0 +1,83 @@
+#include "model/config.h"
+
+#include "base/source.h"
+
+/* GKeyFile would quote a bad line in its error, and takes backslashes for escapes. */
+
+static bool fail(const Source *source, int line, const char *problem, Error *error) {
+    return error_set(error, ERROR_INPUT, "%s:%d: %s", source->name, line, problem);
+}
+
+static const char *unquote(Arena *arena, const char *value) {
+    size_t length = strlen(value);
+    bool quoted = length >= 2 && strchr("\"'", value[0]) && value[length - 1] == value[0];
+    return quoted ? arena_strndup(arena, value + 1, length - 2) : arena_strdup(arena, value);
+}
+
+bool config_parse(Arena *arena, const Source *source, Config *config, Error *error) {
+    *config = (Config){.path = source->name};
+    g_auto(GStrv) lines = g_regex_split_simple("\r\n|\r|\n", source->text, 0, 0);
+    const char *group = NULL;
+    for (int i = 0; lines[i]; i++) {
+        char *line = g_strstrip(lines[i]);
+        if (*line == '\0' || *line == '#' || *line == ';')
+            continue;
+        if (*line == '[' && g_str_has_suffix(line, "]")) {
+            group = g_strstrip(arena_strndup(arena, line + 1, strlen(line) - 2));
+            continue;
+        }
+        char *equals = strchr(line, '=');
+        if (!equals || equals == line)
+            return fail(source, i + 1, "expected `[group]` or `key = value`", error);
+        if (!group)
+            return fail(source, i + 1, "a group such as [model] must come first", error);
+        char *key = g_strchomp(arena_strndup(arena, line, equals - line));
+        if (config_get(config, group, g_strdelimit(key, "_", '-')))
+            return fail(source, i + 1, "this key is already set in its group", error);
+        LIST_PUSH(arena, &config->entries,
+                  (ConfigEntry){group, key, unquote(arena, g_strchug(equals + 1))});
+    }
+    return true;
+}
+
+/* g_get_user_config_dir would remember its first answer, and accept a relative path. */
+static const char *usual_path(Arena *arena) {
+    const char *home = g_getenv("XDG_CONFIG_HOME");
+    if (!home || !g_path_is_absolute(home))
+        home = arena_printf(arena, "%s/.config", g_get_home_dir());
+    return arena_printf(arena, "%s/sqlattest/config.ini", home);
+}
+
+bool config_load(Arena *arena, Config *config, Error *error) {
+    const char *named = g_getenv("SQLATTEST_CONFIG");
+    bool is_named = named && *named;
+    *config = (Config){.path = is_named ? arena_strdup(arena, named) : usual_path(arena)};
+    if (!is_named && !g_file_test(config->path, G_FILE_TEST_EXISTS))
+        return true;
+    const Source *source = source_read(arena, config->path, error);
+    if (source)
+        return config_parse(arena, source, config, error);
+    if (error->source) {
+        /* With its place, the error would show the line. */
+        Error placed = *error;
+        *error = (Error){0};
+        fail(placed.source, source_position(placed.source, placed.span.start).line, placed.message,
+             error);
+        error_hint(error, "%s", placed.hint);
+    }
+    return false;
+}
+
+const char *config_get(const Config *config, const char *group, const char *key) {
+    LIST_FOREACH (entry, config->entries)
+        if (strcmp(entry->group, group) == 0 && strcmp(entry->key, key) == 0)
+            return entry->value;
+    return NULL;
+}
+
+bool config_has_group(const Config *config, const char *group) {
+    LIST_FOREACH (entry, config->entries)
+        if (strcmp(entry->group, group) == 0)
+            return true;
+    return false;
+}
