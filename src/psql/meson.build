@@ -1,5 +1,5 @@
 psql = declare_dependency(
   dependencies: base,
   link_with: static_library('psql',
-    'danger.c', 'lexer.c', 'quote.c', 'screen.c', 'script.c', 'value.c',
+    'blocks.c', 'danger.c', 'lexer.c', 'quote.c', 'screen.c', 'script.c', 'value.c',
     dependencies: base))
