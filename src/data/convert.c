@@ -1,0 +1,242 @@
+#include "data/convert.h"
+
+#include "data/notation.h"
+
+typedef enum { FAMILY_NUMBER, FAMILY_DATE, FAMILIES } Family;
+
+/* How a column's cells fare when all are read as numbers, or all as dates. */
+typedef struct {
+    unsigned ways; /* that suit every cell that any way suits */
+    int fitting;
+    int misfits;
+    const SheetRow *misfit;    /* the first of them */
+    const SheetRow *ambiguous; /* the first cell that means two things */
+    bool timed;                /* some date has a time of day */
+    bool coded;                /* some cell has a leading zero or a plus, as postcodes do */
+    bool respelt;              /* some date is not written as SQL writes it */
+} Survey;
+
+static bool is_among(const char *cell, const char *const *words) {
+    for (; *words; words++)
+        if (g_ascii_strcasecmp(cell, *words) == 0)
+            return true;
+    return false;
+}
+
+/* Where no text can be meant, these stand for a missing value. */
+static bool is_missing(const char *cell) {
+    static const char *const WORDS[] = {"",     "NULL", "\\N",  "NA", "N/A",
+                                        "#N/A", "NaN",  "None", "-",  NULL};
+    return !cell || (!g_ascii_isdigit(*cell) && is_among(cell, WORDS));
+}
+
+/* 0 or 1, or -1 if the cell is no word for either. */
+static int truth_of(const char *cell) {
+    if (is_among(cell, (const char *const[]){"true", "t", "yes", "y", NULL}))
+        return 1;
+    return is_among(cell, (const char *const[]){"false", "f", "no", "n", NULL}) ? 0 : -1;
+}
+
+/* With a zone or a fraction of a second. The engines read these, so they stay as they are. */
+static bool is_iso_instant(const char *cell) {
+    return strlen(cell) > strlen("2024-03-05 14:30") && cell[4] == '-' && cell[7] == '-' &&
+           cell[13] == ':' && strspn(cell, "0123456789-+:.TZ ") == strlen(cell);
+}
+
+/* The ways that suit a cell. */
+static unsigned survey_number(Survey *survey, const SheetRow *row, const char *cell) {
+    unsigned ways = notation_number_styles(cell);
+    if (ways == EITHER_WAY && !survey->ambiguous && strpbrk(cell, ".,"))
+        survey->ambiguous = row;
+    survey->coded |= *cell == '+' || (*cell == '0' && g_ascii_isdigit(cell[1]));
+    return ways;
+}
+
+static unsigned survey_date(Survey *survey, const SheetRow *row, const char *cell) {
+    Moment day_first = {0};
+    Moment month_first = {0};
+    unsigned ways =
+        (notation_read_date(cell, ORDER_DAY_FIRST, &day_first) ? ORDER_DAY_FIRST : 0) |
+        (notation_read_date(cell, ORDER_MONTH_FIRST, &month_first) ? ORDER_MONTH_FIRST : 0);
+    if (ways == EITHER_WAY && !survey->ambiguous && day_first.day != month_first.day)
+        survey->ambiguous = row;
+    survey->timed |= strchr(cell, ':') != NULL;
+    survey->respelt |= ways && !calendar_parse(value_text(cell), &day_first);
+    return ways ? ways : is_iso_instant(cell) ? EITHER_WAY : 0;
+}
+
+static Survey survey_column(const Sheet *sheet, int column, Family family, TypeKind declared) {
+    enum { PATIENCE = 50 }; /* misfits, after which the column is plainly of another kind */
+    Survey survey = {EITHER_WAY};
+    LIST_FOREACH (row, sheet->rows) {
+        const char *cell = sheet_cell(row, column);
+        if (is_missing(cell) || (type_is_number(declared) && truth_of(cell) >= 0))
+            continue;
+        unsigned ways = survey.ways &
+                        (family == FAMILY_NUMBER ? survey_number : survey_date)(&survey, row, cell);
+        survey.ways = ways ? ways : survey.ways;
+        survey.fitting += ways != 0;
+        survey.misfit = survey.misfit || ways ? survey.misfit : row;
+        if (!ways && ++survey.misfits > PATIENCE)
+            break;
+    }
+    return survey;
+}
+
+static bool fits(const Survey *survey) {
+    return survey->fitting > 0 && survey->misfits == 0;
+}
+
+typedef struct {
+    Arena *arena;
+    Sheet *sheet;
+    Error *error;
+    Survey (*surveys)[FAMILIES];
+    unsigned usual[FAMILIES]; /* the ways that suit every column of the family */
+} Planner;
+
+static const char *name_of(const Planner *planner, int column) {
+    const char *name = planner->sheet->names.items[column];
+    return *name ? arena_printf(planner->arena, "`%s`", name)
+                 : arena_printf(planner->arena, "column %d", column + 1);
+}
+
+static bool refuse(const Planner *planner, int column, const SheetRow *row, const char *problem,
+                   const char *hint) {
+    g_autofree char *cell =
+        g_utf8_substring(row->cells[column], 0, MIN(40, g_utf8_strlen(row->cells[column], -1)));
+    error_at(planner->error, ERROR_INPUT, planner->sheet->source, sheet_span(planner->sheet, row),
+             "`%s` in %s %s", cell, name_of(planner, column), problem);
+    return error_hint(planner->error, "%s", hint);
+}
+
+static const char *const ADVICE[FAMILIES] = {
+    "write numbers as 1234.5, with no unit and no mark between the thousands",
+    "write dates as 2024-03-05",
+};
+
+static bool settle_way(Planner *planner, int column, Family family, Conversion *conversion) {
+    const Survey *survey = &planner->surveys[column][family];
+    if (survey->misfit)
+        return refuse(planner, column, survey->misfit,
+                      family == FAMILY_NUMBER ? "is not a number like the others"
+                                              : "is not a date like the others",
+                      ADVICE[family]);
+    unsigned ways = survey->ways & planner->usual[family] ? survey->ways & planner->usual[family]
+                                                          : survey->ways;
+    conversion->way = ways == EITHER_WAY ? STYLE_POINT : ways;
+    if (ways != EITHER_WAY || !survey->ambiguous)
+        return true;
+    if (family == FAMILY_DATE)
+        return refuse(planner, column, survey->ambiguous, "may have the day or the month first",
+                      ADVICE[family]);
+    /* Semicolons are the sign of a country with decimal commas. */
+    char separator = planner->sheet->separator;
+    bool has_comma = strchr(survey->ambiguous->cells[column], ',') != NULL;
+    if (separator == ';' || (has_comma && separator != ','))
+        return refuse(planner, column, survey->ambiguous,
+                      "may have a decimal mark or one between thousands", ADVICE[family]);
+    if (has_comma)
+        sheet_note(planner->arena, planner->sheet, survey->ambiguous,
+                   "the comma in %s is taken to part the thousands", name_of(planner, column));
+    return true;
+}
+
+static bool has_fraction(const Sheet *sheet, int column, unsigned style) {
+    LIST_FOREACH (row, sheet->rows) {
+        const char *cell = sheet_cell(row, column);
+        if (!is_missing(cell) && strpbrk(cell, style == STYLE_POINT ? ".eE" : ",eE"))
+            return true;
+    }
+    return false;
+}
+
+/* Amounts such as $5 and 12%, and dates with two-digit years. */
+static bool looks_typed(const char *cell) {
+    return g_regex_match_simple(
+        "^(\\(?-?\\p{Sc} ?-?[0-9][0-9.,]*\\)?|-?[0-9][0-9.,]*\\s?[%\\p{Sc}]|"
+        "[0-9]{1,2}[-/.]([0-9]{1,2}|[A-Za-z]{3})[-/.][0-9]{2})$",
+        cell, 0, 0);
+}
+
+/* Text sorts and compares in other ways than what it may stand for. */
+static void remark_on_text(Planner *planner, int column, bool declared) {
+    const Survey *surveys = planner->surveys[column];
+    Sheet *sheet = planner->sheet;
+    const char *name = name_of(planner, column);
+    for (Family family = 0; !declared && family < FAMILIES; family++)
+        if (surveys[family].misfit && surveys[family].fitting >= surveys[family].misfits)
+            sheet_note(planner->arena, sheet, surveys[family].misfit,
+                       "this is not a %s like the others in %s, so they are all read as text",
+                       family == FAMILY_NUMBER ? "number" : "date", name);
+    if (declared && fits(&surveys[FAMILY_DATE]) && surveys[FAMILY_DATE].respelt)
+        sheet_note(planner->arena, sheet, NULL,
+                   "%s is declared as text, so its dates stay as written, and SQL cannot read them",
+                   name);
+    const SheetRow *first = surveys[FAMILY_NUMBER].misfit;
+    if (!declared && first && looks_typed(first->cells[column]))
+        sheet_note(planner->arena, sheet, first,
+                   "%s is read as text; write numbers with no unit, and dates as 2024-03-05", name);
+}
+
+static bool settle(Planner *planner, int column, Conversion *conversion) {
+    const Survey *numbers = &planner->surveys[column][FAMILY_NUMBER];
+    const Survey *dates = &planner->surveys[column][FAMILY_DATE];
+    bool declared = conversion->kind != TYPE_ANY;
+    if (declared ? type_is_number(conversion->kind) : fits(numbers) && !numbers->coded) {
+        if (!settle_way(planner, column, FAMILY_NUMBER, conversion))
+            return false;
+        if (!declared)
+            conversion->kind =
+                has_fraction(planner->sheet, column, conversion->way) ? TYPE_REAL : TYPE_INTEGER;
+        return true;
+    }
+    if (declared ? type_is_calendar(conversion->kind) : fits(dates)) {
+        if (!declared)
+            conversion->kind = dates->timed ? TYPE_DATETIME : TYPE_DATE;
+        return settle_way(planner, column, FAMILY_DATE, conversion);
+    }
+    remark_on_text(planner, column, declared);
+    conversion->kind = TYPE_TEXT;
+    return true;
+}
+
+bool convert_plan(Arena *arena, Sheet *sheet, Conversion *columns, Error *error) {
+    int width = sheet->names.count;
+    Planner planner = {arena,
+                       sheet,
+                       error,
+                       arena_alloc(arena, sizeof(Survey[FAMILIES]) * width),
+                       {EITHER_WAY, EITHER_WAY}};
+    for (int column = 0; column < width; column++) {
+        for (Family family = 0; family < FAMILIES; family++) {
+            Survey *survey = &planner.surveys[column][family];
+            *survey = survey_column(sheet, column, family, columns[column].kind);
+            if (fits(survey) && columns[column].kind != TYPE_TEXT)
+                planner.usual[family] &= survey->ways;
+        }
+    }
+    for (int column = 0; column < width; column++)
+        if (!settle(&planner, column, &columns[column]))
+            return false;
+    return true;
+}
+
+Value convert_cell(Arena *arena, const Sheet *sheet, Conversion conversion, const char *cell) {
+    if (conversion.kind == TYPE_TEXT) {
+        bool absent = !cell || strcmp(cell, "\\N") == 0 || (!*cell && !sheet->has_bare_empties);
+        return absent ? value_null() : value_text(cell);
+    }
+    if (is_missing(cell))
+        return value_null();
+    Value number = {0};
+    if (type_is_number(conversion.kind))
+        return notation_read_number(cell, conversion.way, &number) ? number
+                                                                   : value_integer(truth_of(cell));
+    Moment moment = {0};
+    if (!notation_read_date(cell, conversion.way, &moment))
+        return value_text(cell);
+    if (moment.second <= 0)
+        moment.second = conversion.kind == TYPE_DATE ? -1 : 0;
+    return calendar_format(arena, moment);
+}

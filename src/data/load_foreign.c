@@ -1,0 +1,276 @@
+/*
+ * Scripts in the dialects that SQLite cannot run. The planner reads their schema, each table gets a
+ * likeness in SQLite to hold its rows, and the rows come from INSERT statements of plain values.
+ */
+#include "data/load.h"
+
+#include "base/source.h"
+#include "sql/lexer.h"
+#include "sql/parse.h"
+
+typedef struct {
+    DataSet *data;
+    Arena *arena;
+    const Schema *schema;
+    const Source *source;
+    const Token *at;
+    Error *error;
+} Reader;
+
+/* The likeness of a table */
+
+static void append_quoted(GString *out, const char *before, const char *name) {
+    char *quoted = sqlite3_mprintf("%s\"%w\"", before, name);
+    g_string_append(out, quoted ? quoted : "");
+    sqlite3_free(quoted);
+}
+
+static void append_constraint(GString *out, const AstConstraint *constraint) {
+    static const char *const OPENERS[CONSTRAINT_UNKNOWN + 1] = {
+        [CONSTRAINT_PRIMARY_KEY] = ", PRIMARY KEY (",
+        [CONSTRAINT_UNIQUE] = ", UNIQUE (",
+        [CONSTRAINT_FOREIGN_KEY] = ", FOREIGN KEY (",
+    };
+    bool plain = OPENERS[constraint->kind] && span_is_empty(constraint->condition);
+    LIST_FOREACH (part, constraint->parts)
+        plain = plain && part->column.text;
+    if (!plain)
+        return;
+    LIST_FOREACH (part, constraint->parts)
+        append_quoted(out, part == constraint->parts.items ? OPENERS[constraint->kind] : ", ",
+                      part->column.text);
+    g_string_append_c(out, ')');
+    if (constraint->kind != CONSTRAINT_FOREIGN_KEY)
+        return;
+    append_quoted(out, " REFERENCES ", constraint->parent.text);
+    LIST_FOREACH (name, constraint->parent_columns)
+        append_quoted(out, name == constraint->parent_columns.items ? " (" : ", ", name->text);
+    g_string_append(out, constraint->parent_columns.count > 0 ? ")" : "");
+}
+
+static bool create_likeness(const Reader *reader, const Table *table) {
+    g_autoptr(GString) sql = g_string_new(NULL);
+    append_quoted(sql, "CREATE TABLE ", store_name_of(reader->arena, table));
+    LIST_FOREACH (column, table->columns) {
+        append_quoted(sql, column == table->columns.items ? " (" : ", ", column->name);
+        append_quoted(
+            sql, " ",
+            source_quote(reader->arena, reader->schema->source, column->syntax.type.span, 200));
+        bool stored = span_is_empty(column->syntax.generated);
+        g_string_append(sql, column->not_null && stored ? " NOT NULL" : "");
+    }
+    LIST_FOREACH (constraint, table->constraints)
+        append_constraint(sql, constraint);
+    return table->columns.count == 0 || store_execute(reader->data, "%s)", sql->str) ||
+           store_fail(reader->data, reader->schema->source->name, reader->error);
+}
+
+/* INSERT statements */
+
+static bool accept(Reader *reader, const char *text) {
+    bool found = token_is(reader->at, text);
+    reader->at += found;
+    return found;
+}
+
+static bool refuse(const Reader *reader, const char *why) {
+    error_at(reader->error, ERROR_INPUT, reader->source, reader->at->span, "%s", why);
+    return error_hint(
+        reader->error,
+        "%s's rows are read from CSV files, or from INSERT statements of plain values",
+        reader->data->dialect->title);
+}
+
+static bool expect(Reader *reader, const char *text) {
+    return accept(reader, text) || refuse(reader, arena_printf(reader->arena, "expected %s", text));
+}
+
+static const char *take_text(Reader *reader) {
+    return reader->at->kind == TOKEN_END ? "" : reader->at++->text;
+}
+
+static const char *take_name(Reader *reader) {
+    bool folds = reader->data->dialect->folds_names && !reader->at->quote;
+    const char *name = take_text(reader);
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    return folds ? arena_strdup(reader->arena, lower) : name;
+}
+
+static bool read_value(Reader *reader, Value *value) {
+    const Dialect *dialect = reader->data->dialect;
+    if (reader->at->kind == TOKEN_WORD && reader->at[1].kind == TOKEN_STRING &&
+        sql_starts_with(reader->at->text, "DATE|TIME|TIMESTAMP"))
+        reader->at++;
+    const char *sign = accept(reader, "-") ? "-" : "";
+    const Token *token = reader->at;
+    if (token->kind == TOKEN_NUMBER) {
+        if (!value_parse_number(arena_printf(reader->arena, "%s%s", sign, token->text), dialect,
+                                value))
+            return refuse(reader, "this number cannot be read");
+    } else if (*sign) {
+        return refuse(reader, "this is not a plain value");
+    } else if (token->kind == TOKEN_STRING ||
+               (token->quote == '"' && dialect->double_quotes_are_text)) {
+        *value = value_text(token->text);
+    } else if (token_is(token, "TRUE") || token_is(token, "FALSE")) {
+        *value = value_integer(token_is(token, "TRUE"));
+    } else if (token_is(token, "NULL")) {
+        *value = value_null();
+    } else {
+        return refuse(reader, "this is not a plain value");
+    }
+    reader->at++;
+    return true;
+}
+
+static bool read_columns(Reader *reader, const Table *table, IntList *listed) {
+    if (!accept(reader, "(")) {
+        for (int i = 0; i < table->columns.count; i++)
+            LIST_PUSH(reader->arena, listed, i);
+        return true;
+    }
+    do {
+        Span span = reader->at->span;
+        int column = table_find_column(reader->schema, table, take_name(reader));
+        if (column < 0)
+            return error_at(reader->error, ERROR_INPUT, reader->source, span,
+                            "`%s` has no such column", table->name);
+        LIST_PUSH(reader->arena, listed, column);
+    } while (accept(reader, ","));
+    return expect(reader, ")");
+}
+
+/* An INSERT whose parameters are numbered as the table's columns. NULL on failure. */
+static sqlite3_stmt *prepare_insert(Reader *reader, const Table *table, IntList listed) {
+    const char *name = store_name_of(reader->arena, table);
+    g_autoptr(GString) values = g_string_new(NULL);
+    for (int i = 0; i < table->columns.count; i++) {
+        const Column *column = &table->columns.items[i];
+        g_string_append_printf(values, "%s", i > 0 ? ", " : "");
+        if (column->syntax.numbers_itself || g_str_has_suffix(column->syntax.type.name, "serial")) {
+            g_string_append_printf(values, "coalesce(?%d, ", i + 1);
+            append_quoted(values, "(SELECT max(", column->name);
+            append_quoted(values, ") + 1 FROM ", name);
+            g_string_append(values, "), 1)");
+        } else if (column->syntax.has_default && !int_list_has(listed, i)) {
+            refuse(reader,
+                   arena_printf(reader->arena, "`%s` needs a value: defaults are not computed",
+                                column->name));
+            return NULL;
+        } else {
+            g_string_append_printf(values, "?%d", i + 1);
+        }
+    }
+    return store_prepare(reader->data, "INSERT INTO \"%w\" VALUES (%s)", name, values->str);
+}
+
+static bool read_row(Reader *reader, IntList listed, sqlite3_stmt *insert) {
+    Span start = reader->at->span;
+    LIST_FOREACH (column, listed) {
+        Value value = {0};
+        if (!expect(reader, column == listed.items ? "(" : ",") || !read_value(reader, &value))
+            return false;
+        store_bind(insert, *column + 1, value);
+    }
+    if (!expect(reader, ")"))
+        return false;
+    sqlite3_step(insert);
+    return sqlite3_reset(insert) == SQLITE_OK ||
+           (!store_hit_limit(reader->data, reader->source->name, reader->error) &&
+            error_at(reader->error, ERROR_INPUT, reader->source, start, "this row is refused: %s",
+                     sqlite3_errmsg(reader->data->db)));
+}
+
+/* INSERT [INTO] name [(columns)] [OVERRIDING SYSTEM VALUE] VALUES (values), ... */
+static bool read_insert(Reader *reader) {
+    accept(reader, "INTO");
+    Span span = reader->at->span;
+    const char *name = take_name(reader);
+    const char *qualifier = accept(reader, ".") ? name : NULL;
+    const Table *table =
+        schema_find_table(reader->schema, qualifier, qualifier ? take_name(reader) : name);
+    if (!table)
+        return error_at(reader->error, ERROR_INPUT, reader->source, span, "there is no such table");
+    IntList listed = {0};
+    if (!read_columns(reader, table, &listed))
+        return false;
+    if (accept(reader, "OVERRIDING") && accept(reader, "SYSTEM"))
+        accept(reader, "VALUE");
+    g_autoptr(sqlite3_stmt) insert = prepare_insert(reader, table, listed);
+    if (!insert || !expect(reader, "VALUES"))
+        return store_fail(reader->data, reader->source->name, reader->error);
+    do {
+        if (!read_row(reader, listed, insert))
+            return false;
+    } while (accept(reader, ","));
+    return reader->at->kind == TOKEN_END || expect(reader, ";");
+}
+
+/* Scripts */
+
+static bool writes_rows(const Token *first) {
+    return first->kind == TOKEN_WORD &&
+           sql_starts_with(first->text, "INSERT|REPLACE|UPDATE|DELETE|COPY|LOAD|MERGE|TRUNCATE");
+}
+
+static const Token *next_statement(const Token *token) {
+    while (token->kind != TOKEN_END && !token_is(token++, ";"))
+        continue;
+    return token;
+}
+
+static bool read_rows(Reader *reader) {
+    while (reader->at->kind != TOKEN_END) {
+        if (!writes_rows(reader->at))
+            reader->at = next_statement(reader->at);
+        else if (!accept(reader, "INSERT"))
+            return refuse(reader, "this statement cannot be run here");
+        else if (!read_insert(reader))
+            return false;
+    }
+    return true;
+}
+
+/* Appends the script without the statements that write rows. Its lines keep their numbers. */
+static void append_definitions(GString *ddl, const Source *script, const Token *token) {
+    int copied = 0;
+    for (const Token *next = NULL; token->kind != TOKEN_END; token = next) {
+        next = next_statement(token);
+        if (!writes_rows(token))
+            continue;
+        g_string_append_len(ddl, script->text + copied, token->span.start - copied);
+        for (copied = token->span.start; copied < next[-1].span.end; copied++)
+            g_string_append(ddl, script->text[copied] == '\n' ? "\n" : "");
+    }
+    g_string_append(ddl, script->text + copied);
+}
+
+bool load_foreign(DataSet *data, SourceList scripts, bool rows, Error *error) {
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GString) ddl = g_string_new(NULL);
+    TokenList *tokens = ARENA_ARRAY(arena, TokenList, scripts.count);
+    for (int i = 0; i < scripts.count; i++) {
+        if (!lex(arena, data->dialect, scripts.items[i], source_span(scripts.items[i]), &tokens[i],
+                 error))
+            return false;
+        g_string_append(ddl, i > 0 ? "\n;" : "");
+        append_definitions(ddl, scripts.items[i], tokens[i].items);
+    }
+    data->schema =
+        source_from_text(data->arena, scripts.count > 0 ? scripts.items[0]->name : "schema",
+                         arena_strdup(data->arena, ddl->str));
+    Reader reader = {data, arena, schema_load(arena, data->dialect, data->schema, error),
+                     .error = error};
+    if (!reader.schema)
+        return false;
+    LIST_FOREACH (table, reader.schema->tables)
+        if (!create_likeness(&reader, *table))
+            return false;
+    for (int i = 0; i < scripts.count; i++) {
+        reader.source = scripts.items[i];
+        reader.at = tokens[i].items;
+        if ((rows || i > 0) && !read_rows(&reader))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,152 @@
+/* Scripts in the SQLite dialect, such as the output of .dump. */
+#include "data/load.h"
+
+#include "sql/lexer.h"
+
+typedef struct {
+    DataSet *data;
+    const Source *source;
+    Error *error;
+    bool follows_schema; /* other files have made tables */
+} Script;
+
+/* The end of the statement, for those that are passed over and those that SQLite rejects. */
+static const char *statement_end(const char *start) {
+    for (const char *end = strchr(start, ';'); end; end = strchr(end + 1, ';')) {
+        g_autofree char *statement = g_strndup(start, end + 1 - start);
+        if (sqlite3_complete(statement))
+            return end + 1;
+    }
+    return start + strlen(start);
+}
+
+static Span first_line(const Script *script, const char *start) {
+    int at = (int)(start - script->source->text);
+    return (Span){at, at + (int)strcspn(start, "\r\n")};
+}
+
+static bool forbid(const Script *script, const char *start, const char *what) {
+    error_at(script->error, ERROR_INPUT, script->source, first_line(script, start),
+             "%s is not allowed in a data script", what);
+    return error_hint(script->error, "a script may create tables and fill them, and nothing else");
+}
+
+static bool fail(const Script *script, const char *start) {
+    DataSet *data = script->data;
+    if (data->guard.refused)
+        return forbid(script, start, data->guard.refused);
+    if (store_hit_limit(data, script->source->name, script->error))
+        return false;
+    const char *blamed = start + MAX(0, sqlite3_error_offset(data->db));
+    Span span = first_line(script, blamed);
+    if (blamed > start)
+        span.end = span.start + (int)strcspn(blamed, " \t\r\n");
+    const char *message = sqlite3_errmsg(data->db);
+    error_at(script->error, ERROR_INPUT, script->source, span, "SQLite rejects this: %s", message);
+    return (strstr(message, "syntax error") || strstr(message, "unrecognized token")) &&
+           error_hint(script->error, "for another dialect's SQL, give --dialect postgres or mysql");
+}
+
+/* These only tune how a file is written, so dumps have them and the rows are the same without. */
+static bool is_idle_pragma(const char *start) {
+    return sql_starts_with(sql_skip_filler(start + strlen("PRAGMA")),
+                           "foreign_keys|defer_foreign_keys|journal_mode|synchronous|encoding|"
+                           "user_version|application_id|page_size|cache_size|auto_vacuum|optimize");
+}
+
+static TextList column_names(sqlite3 *db, Arena *arena, const char *table) {
+    sqlite3_stmt *statement = NULL;
+    sqlite3_prepare_v2(db, "SELECT lower(name) FROM pragma_table_xinfo(?)", -1, &statement, NULL);
+    sqlite3_bind_text(statement, 1, table, -1, SQLITE_STATIC);
+    return store_texts(statement, arena);
+}
+
+/* Whether the statement creates `table` with the columns that it has, in the same order. */
+static bool creates_alike(const Script *script, Arena *arena, const char *sql, const char *table) {
+    DataSet scratch = {arena};
+    scratch.guard = script->data->guard;
+    store_adopt(&scratch, store_new_database());
+    g_autoptr(sqlite3) db = scratch.db;
+    store_execute(&scratch, "%s", sql);
+    TextList again = column_names(db, arena, table);
+    TextList first = column_names(script->data->db, arena, table);
+    bool alike = again.count == first.count;
+    for (int i = 0; alike && i < first.count; i++)
+        alike = strcmp(again.items[i], first.items[i]) == 0;
+    return alike;
+}
+
+/* A dump creates again what the schema has. Returns the statement's end if it can be left out. */
+static const char *pass_repetition(const Script *script, const char *start) {
+    g_autoptr(Arena) arena = arena_new();
+    const char *message = arena_strdup(arena, sqlite3_errmsg(script->data->db));
+    if (g_str_has_prefix(message, "no such table: sqlite_s")) /* its counters and statistics */
+        return statement_end(start);
+    if (!script->follows_schema || !g_str_has_suffix(message, " already exists"))
+        return NULL;
+    const char *end = statement_end(start);
+    if (!g_str_has_prefix(message, "table "))
+        return end;
+    const Source said = {"", message, (int)strlen(message)};
+    TokenList words = {0};
+    lex(arena, script->data->dialect, &said, (Span){0, said.length}, &words, &(Error){0});
+    const char *table = words.count > 1 ? words.items[1].text : "";
+    script->data->guard.trust = TRUST_OWN;
+    if (creates_alike(script, arena, arena_strndup(arena, start, end - start), table))
+        return end;
+    error_at(script->error, ERROR_INPUT, script->source, first_line(script, start),
+             "`%s` was created before, with other columns or in another order", table);
+    return NULL;
+}
+
+/* Returns where the next statement begins, or NULL on failure. */
+static const char *run_statement(const Script *script, const char *start, bool wanted) {
+    DataSet *data = script->data;
+    const char *rest = NULL;
+    g_autoptr(sqlite3_stmt) statement = NULL;
+    data->guard.trust = TRUST_SCRIPT;
+    int code = sqlite3_prepare_v2(data->db, start, -1, &statement, &rest);
+    if (code != SQLITE_OK && (rest = pass_repetition(script, start)))
+        return rest;
+    if (code == SQLITE_OK && !wanted)
+        return rest;
+    if (code == SQLITE_OK)
+        while ((code = sqlite3_step(statement)) == SQLITE_ROW)
+            continue;
+    if (code == SQLITE_DONE && !deadline_passed(data->guard.deadline))
+        return rest;
+    fail(script, start);
+    return NULL;
+}
+
+/* Returns where the next statement begins, or NULL on failure. */
+static const char *load_statement(const Script *script, const char *start, bool rows) {
+    if (*start == '.' && sql_starts_with(start + 1, "headers|header|mode|nullvalue|width|echo"))
+        return start + strcspn(start, "\n");
+    if (sql_starts_with(start, "PRAGMA") && is_idle_pragma(start))
+        return statement_end(start);
+    const char *barred = *start == '.'                      ? "a command of the sqlite3 shell"
+                         : sql_starts_with(start, "PRAGMA") ? "this PRAGMA"
+                         : sql_starts_with(start, "VACUUM") ? "VACUUM"
+                                                            : NULL;
+    if (barred) {
+        forbid(script, start, barred);
+        return NULL;
+    }
+    bool writes_rows = sql_starts_with(start, "INSERT|REPLACE|UPDATE|DELETE|WITH");
+    return run_statement(script, start, writes_rows ? rows : !sql_starts_with(start, "SELECT"));
+}
+
+bool load_script(DataSet *data, const Source *source, bool rows, bool *only_creates, Error *error) {
+    g_autoptr(Arena) arena = arena_new();
+    Script script = {data, source, error, store_tables(data, arena, false).count > 0};
+    *only_creates = true;
+    const char *at = source->text;
+    while (at && *(at = sql_skip_filler(at))) {
+        *only_creates = *only_creates && sql_starts_with(at, "CREATE");
+        at = load_statement(&script, at, rows);
+    }
+    data->guard.trust = TRUST_OWN;
+    return at && (sqlite3_get_autocommit(data->db) || store_execute(data, "COMMIT") ||
+                  store_fail(data, source->name, error));
+}

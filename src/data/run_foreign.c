@@ -1,0 +1,60 @@
+/* Queries in the dialects that SQLite does not speak, on the reference evaluator. */
+#include "data/store.h"
+
+#include "base/source.h"
+#include "eval/eval.h"
+
+enum { MOST_EVALUATED_ROWS = 5000 };
+
+static Run stopped(Arena *arena, RunStatus status, const Error *error, const Source *query) {
+    const char *hint = error->hint[0] ? arena_printf(arena, "; %s", error->hint) : "";
+    return (Run){status, .message = arena_printf(arena, "%s%s", error->message, hint),
+                 .offset = error->source == query ? error->span.start : -1};
+}
+
+static bool set_parameters(const DataSet *data, Database *database, Error *error) {
+    const Table *table = database->schema->parameters;
+    for (int i = 0; table && i < table->columns.count; i++) {
+        const Parameter *given = NULL;
+        LIST_FOREACH (parameter, data->parameters)
+            if (strcmp(parameter->name, table->columns.items[i].name) == 0)
+                given = parameter;
+        if (!given)
+            return error_set(error, ERROR_UNMODELLED, "the parameter %s has no value",
+                             table->columns.items[i].name);
+        database_rows(database, table).items[0][i] = given->value;
+    }
+    return true;
+}
+
+Run run_foreign(DataSet *data, Arena *arena, const char *sql, bool only_prepare) {
+    g_autoptr(Arena) scratch = arena_new();
+    Error error = {0};
+    const Source *source = source_from_text(scratch, "query", sql);
+    Schema *schema = schema_load(scratch, data->dialect, data->schema, &error);
+    const Query *query = schema ? bind_source(schema, source, &error) : NULL;
+    if (!query || !schema_close(schema, &error))
+        return stopped(arena, error.kind == ERROR_INPUT ? RUN_REJECTED : RUN_UNSUPPORTED, &error,
+                       source);
+    Result result = {query->width, query->names};
+    if (only_prepare)
+        return (Run){RUN_DONE, result_copy(arena, &result), .offset = -1};
+
+    Database database = {0};
+    if (!data_to_database(data, scratch, schema, MOST_EVALUATED_ROWS, &database, &error) ||
+        !set_parameters(data, &database, &error)) {
+        error_hint(&error, "%s's SQL runs here only on a model, for small data",
+                   data->dialect->title);
+        return stopped(arena, RUN_UNSUPPORTED, &error, source);
+    }
+    g_autoptr(Evaluator) evaluator = evaluator_new(schema);
+    EvalStatus status = eval_first(evaluator, scratch, &database, query, &result, &(bool){false});
+    if (status == EVAL_DONE) {
+        result.names = query->names;
+        return (Run){RUN_DONE, result_copy(arena, &result), .offset = -1};
+    }
+    const char *problem = eval_query(evaluator, scratch, &database, query).problem;
+    return (Run){status == EVAL_FAILS ? RUN_FAILED : RUN_UNSUPPORTED,
+                 .message = problem ? problem : "the evaluator cannot follow this query",
+                 .offset = -1};
+}
