@@ -19,6 +19,7 @@ typedef struct {
     const char *name;  /* with NULL bytes, a path to read ("-" is standard input); else a label */
     const char *bytes; /* in any encoding; needed only during data_open */
     size_t size;
+    bool lasting; /* the bytes outlive the data set, so a database is read where it lies */
 } DataFile;
 
 typedef LIST(DataFile) DataFileList;
@@ -60,6 +61,12 @@ bool data_has_rows(const DataSet *data);
 
 /* What people should know of how their files were read, a sentence each. Show these. */
 TextList data_notes(const DataSet *data);
+
+/*
+ * The whole data set as a SQLite database, which data_open takes back as a DataFile, though without
+ * the notes. NULL in the other dialects, or if memory runs out.
+ */
+GBytes *data_to_image(DataSet *data);
 
 /*
  * The rows of the tables that `schema` uses. It was loaded from data_schema and is closed.

@@ -50,13 +50,26 @@ static bool open_path(DataSet *data, const char *name) {
     return code == SQLITE_OK;
 }
 
+static bool open_in_place(DataSet *data, const DataFile *file) {
+    sqlite3 *db = store_new_database();
+    sqlite3_int64 size = (sqlite3_int64)file->size;
+    int code = sqlite3_deserialize(db, "main", (unsigned char *)file->bytes, size, size,
+                                   SQLITE_DESERIALIZE_READONLY);
+    store_adopt(data, db);
+    data->is_users_file = true;
+    return code == SQLITE_OK;
+}
+
 static bool open_bytes(DataSet *data, const DataFile *file, Error *error) {
+    bool logged = file->size > FORMAT_VERSION_AT + 1 && file->bytes[FORMAT_VERSION_AT] == 2;
+    if (file->lasting && !logged)
+        return open_in_place(data, file);
     unsigned char *image = sqlite3_malloc64(file->size);
     if (!image)
         return error_set(error, ERROR_SYSTEM, "%s needs more than the limit of %d MiB of memory",
                          file->name, data->guard.mebibytes);
     memcpy(image, file->bytes, file->size);
-    if (file->size > FORMAT_VERSION_AT + 1 && image[FORMAT_VERSION_AT] == 2) {
+    if (logged) {
         image[FORMAT_VERSION_AT] = image[FORMAT_VERSION_AT + 1] = 1;
         store_note(data, "%s is in WAL mode: changes that are still in its -wal file are missing.",
                    file->name);
@@ -115,4 +128,15 @@ bool load_check_schema(DataSet *data, DataSet *schema, const char *name, Error *
     }
     return error->kind == ERROR_NONE ||
            error_hint(error, "give the database as the schema, to use its own tables");
+}
+
+GBytes *data_to_image(DataSet *data) {
+    sqlite3_int64 size = 0;
+    unsigned char *image =
+        data->dialect->id == SQLITE ? sqlite3_serialize(data->db, "main", &size, 0) : NULL;
+    if (!image)
+        return NULL;
+    /* The image has all that the log had. */
+    image[FORMAT_VERSION_AT] = image[FORMAT_VERSION_AT + 1] = 1;
+    return g_bytes_new_with_free_func(image, size, sqlite3_free, image);
 }

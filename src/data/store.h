@@ -15,7 +15,7 @@ struct DataSet {
     const Dialect *dialect;
     sqlite3 *db;
     Guard guard;
-    bool is_users_file; /* `db` is on the disk, and read-only */
+    bool is_users_file; /* `db` is not our copy, and is read-only */
     const Source *schema;
     bool has_rows;
     TextList notes;

@@ -150,6 +150,15 @@ static void test_a_database_in_memory(void) {
     g_assert_cmpstr(sample_rows(data, arena, "SELECT a, x FROM t, f('cat')"), ==, "1,'cat'");
     g_assert_cmpstr(data_schema(data)->text, ==, SCHEMA);
 
+    g_autoptr(GBytes) saved = data_to_image(data);
+    DataSetup in_place = {
+        .schema = {"saved", g_bytes_get_data(saved, NULL), g_bytes_get_size(saved), true}};
+    for (int adds = 0; adds < 2; adds++) {
+        g_autoptr(DataSet) again = data_open(arena, &in_place, &error);
+        g_assert_cmpstr(sample_rows(again, arena, "SELECT a FROM v"), ==, adds ? "1;2" : "1");
+        LIST_PUSH(arena, &in_place.files, data_file_of_text("t.csv", "a\n2\n"));
+    }
+
     setup.schema = data_file_of_text("schema.sql", "CREATE TABLE t (a, c)");
     g_assert_null(data_open(arena, &setup, &error));
     assert_contains(error.message, "no column `c`");
