@@ -117,3 +117,19 @@ bool text_list_has(TextList list, const char *wanted) {
             return true;
     return false;
 }
+
+static int compare_texts(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+void text_list_sort(TextList list) {
+    if (list.count > 1)
+        qsort(list.items, (size_t)list.count, sizeof *list.items, compare_texts);
+}
+
+char *text_list_join(Arena *arena, TextList list, const char *separator) {
+    g_autoptr(GString) joined = g_string_new(NULL);
+    for (int i = 0; i < list.count; i++)
+        g_string_append(g_string_append(joined, i > 0 ? separator : ""), list.items[i]);
+    return arena_strndup(arena, joined->str, joined->len);
+}

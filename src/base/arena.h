@@ -39,6 +39,16 @@ char *arena_printf(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
         (list)->items[(list)->count++] = pushed_;                                               \
     } while (0)
 
+/* Moves the items into an arena, with no room to spare. */
+#define LIST_KEEP(arena, list)                                                               \
+    ((list)->items = arena_copy(arena, (list)->items,                                        \
+                                sizeof(__typeof__(*(list)->items)) * (size_t)(list)->count), \
+     (list)->capacity = (list)->count)
+
+#define LIST_APPEND(arena, list, others) \
+    LIST_FOREACH (appended_, others)     \
+    LIST_PUSH(arena, list, *appended_)
+
 /* `item` points at each element in turn. */
 #define LIST_FOREACH(item, list)                         \
     for (__typeof__(*(list).items) *item = (list).items; \
@@ -53,3 +63,5 @@ void *arena_make_room(Arena *arena, void *items, int count, int *capacity, size_
 
 bool int_list_has(IntList list, int wanted);
 bool text_list_has(TextList list, const char *wanted);
+void text_list_sort(TextList list);
+char *text_list_join(Arena *arena, TextList list, const char *separator);

@@ -1,6 +1,6 @@
 base = declare_dependency(
   dependencies: common,
   link_with: static_library('base',
-    'arena.c', 'deadline.c', 'error.c', 'library.c', 'output.c', 'progress.c', 'random.c',
-    'source.c', 'spelling.c', 'workers.c',
+    'arena.c', 'deadline.c', 'error.c', 'files.c', 'library.c', 'output.c', 'process.c',
+    'progress.c', 'random.c', 'source.c', 'spelling.c', 'workers.c',
     dependencies: common))

@@ -1,0 +1,99 @@
+#include "base/files.h"
+
+#include "base/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <ftw.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+const char *path_join(Arena *arena, const char *folder, const char *name) {
+    return arena_printf(arena, "%s/%s", folder, name);
+}
+
+const char *file_read(Arena *arena, const char *path) {
+    g_autofree char *bytes = NULL;
+    size_t size = 0;
+    return g_file_get_contents(path, &bytes, &size, NULL) ? arena_strndup(arena, bytes, size)
+                                                          : NULL;
+}
+
+bool file_write(const char *path, const char *text, Error *error) {
+    return file_write_bytes(path, text, strlen(text), error);
+}
+
+bool file_write_bytes(const char *path, const void *bytes, size_t size, Error *error) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_auto(Output) output = {0};
+    if (!folder_make(folder, error) || !output_open(&output, path, error))
+        return false;
+    fwrite(bytes, 1, size, output.stream);
+    return output_commit(&output, error);
+}
+
+bool folder_make(const char *path, Error *error) {
+    return g_mkdir_with_parents(path, 0777) == 0 ||
+           error_set(error, ERROR_SYSTEM, "cannot make the folder %s: %s", path, g_strerror(errno));
+}
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
+                        G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *place) {
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path) {
+    enum { OPEN_FOLDERS = 16 };
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+TextList folder_list(Arena *arena, const char *path) {
+    TextList names = {0};
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name = NULL; folder && (name = g_dir_read_name(folder));)
+        LIST_PUSH(arena, &names, arena_strdup(arena, name));
+    text_list_sort(names);
+    return names;
+}
+
+static bool matches_any(const char *name, const char *const *patterns) {
+    for (; patterns && *patterns; patterns++)
+        if (fnmatch(*patterns, name, 0) == 0)
+            return true;
+    return false;
+}
+
+static void walk(Arena *arena, const char *folder, size_t root_length, const char *const *skipped,
+                 TextList *files) {
+    TextList names = folder_list(arena, folder);
+    LIST_FOREACH (name, names) {
+        const char *path = path_join(arena, folder, *name);
+        struct stat status;
+        if (matches_any(*name, skipped) || lstat(path, &status) != 0)
+            continue;
+        if (S_ISDIR(status.st_mode))
+            walk(arena, path, root_length, skipped, files);
+        else if (S_ISREG(status.st_mode))
+            LIST_PUSH(arena, files, path + root_length + 1);
+    }
+}
+
+TextList folder_walk(Arena *arena, const char *root, const char *const *skipped) {
+    TextList files = {0};
+    walk(arena, root, strlen(root), skipped, &files);
+    return files;
+}
+
+int file_lock(const char *path, Error *error) {
+    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (file >= 0 && flock(file, LOCK_EX | LOCK_NB) == 0)
+        return file;
+    if (errno != EWOULDBLOCK)
+        error_set(error, ERROR_SYSTEM, "cannot lock %s: %s", path, g_strerror(errno));
+    if (file >= 0)
+        close(file);
+    return -1;
+}

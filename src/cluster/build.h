@@ -1,0 +1,39 @@
+/* A cached, instrumented build of a PostgreSQL tree. The tree itself is only read. */
+#pragma once
+
+#include "base/deadline.h"
+#include "counters/tally.h"
+#include "patch/tree.h"
+
+typedef struct {
+    const char *source;
+    Overlay overlay;       /* a patch that the tree lacks */
+    const char *configure; /* more arguments for configure, as a shell would split them; or NULL */
+    const char *purpose;   /* keeps apart two builds of one tree; or NULL */
+    const atomic_bool *cancelled;
+    void (*announce)(const char *step); /* called before each slow step; may be NULL */
+} BuildRequest;
+
+/* Holds a lock on its cache until it is closed. Threads may share it, but for `startup`. */
+typedef struct {
+    const char *folder;  /* in $XDG_CACHE_HOME/sqlattest/postgres */
+    const char *tree;    /* the configured and built copy */
+    const char *install; /* its programs, which must run in a jail */
+    const char *seed;    /* a data folder to copy */
+    const char *scratch; /* emptied when the build is opened and closed */
+    const char *id;      /* differs after each change of the copy */
+    const char *version; /* such as "13.23" */
+    int major;
+    Atlas *atlas;
+    Tally *startup; /* initdb, a start, a new database, SELECT 1 and a stop */
+    Arena *arena;
+    int lock;
+} Build;
+
+/* Brings the copy up to date and builds what changed. NULL on failure. */
+Build *build_open(const BuildRequest *request, Error *error);
+void build_close(Build *build);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_close)
+
+/* Fails unless the folder is the source of PostgreSQL 13 or later. `version` may be NULL. */
+bool tree_is_postgres(Arena *arena, const char *root, const char **version, Error *error);

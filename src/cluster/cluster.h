@@ -1,0 +1,64 @@
+/*
+ * A throwaway PostgreSQL server in a jail, set up as pg_regress sets up its own, and a psql that
+ * talks to it. Use it from the thread that opened it.
+ */
+#pragma once
+
+#include "cluster/jail.h"
+
+typedef struct {
+    const char *settings; /* lines for postgresql.conf; or NULL */
+    const char *corpus;   /* see Jail */
+    bool without_contrib; /* no extension can be created */
+    const atomic_bool *cancelled;
+} ClusterOptions;
+
+typedef struct Cluster Cluster;
+
+/* Starts a server with one empty database, `regression`. NULL on failure. */
+Cluster *cluster_open(const Build *build, const ClusterOptions *options, Error *error);
+void cluster_close(Cluster *cluster);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cluster, cluster_close)
+
+/* Throws away the data and the counts, and starts as new. `settings` replace those given before. */
+bool cluster_renew(Cluster *cluster, const char *settings, Error *error);
+
+/* Shuts down in good order, after which the counts are exact. */
+void cluster_stop(Cluster *cluster);
+
+/* Starts again on the same data; with `crash`, it must recover first. */
+bool cluster_restart(Cluster *cluster, bool crash, Error *error);
+
+typedef enum {
+    FATE_FINE,    /* errors in SQL included */
+    FATE_DROPPED, /* the connection or psql ended, and the server lives */
+    FATE_CRASHED, /* after this or a hang, restart or renew the cluster */
+    FATE_HUNG,    /* no answer in time, or the run was cancelled */
+} Fate;
+
+typedef struct {
+    Fate fate;
+    const char *output; /* what psql printed, errors too; for a crash, the server's last words */
+    bool failed;        /* the rest is known only for cluster_send */
+    char sqlstate[6];
+    int64_t rows;
+} Reply;
+
+/* Gives one whole statement or command to a psql that stays connected between calls. */
+Reply cluster_send(Arena *arena, Cluster *cluster, const char *text, double seconds);
+
+/* Ends that psql, so that the next statement has a new session and new variables. */
+void cluster_hang_up(Cluster *cluster);
+
+/* Feeds a whole script to a new psql, which echoes it, exactly as pg_regress would. */
+Reply cluster_run_script(Arena *arena, Cluster *cluster, const char *database, const char *script,
+                         double seconds);
+
+/* Moves the counts since the last call into the tally, or nowhere if that is NULL. */
+void cluster_drain(Cluster *cluster, Tally *tally);
+
+/* The server's log since it was opened or renewed. Of a long one, only the end is kept. */
+const char *cluster_log(Arena *arena, const Cluster *cluster);
+
+/* For build_open: makes the build's seed, and fills its `startup`. */
+bool cluster_make_seed(Build *build, Deadline deadline, Error *error);
