@@ -1,0 +1,95 @@
+/* The jobs that run a query, or find data for it. */
+#include "batch/batch.h"
+#include "server/routes.h"
+#include "trace/trace.h"
+#include "witness/diff.h"
+#include "witness/gen.h"
+
+enum { SEED = 1, MOST_SAMPLE_ROWS = 100 };
+
+json_t *job_run(Job *job) {
+    const char *sql = job_text(job, job->request, "sql", REQUIRED);
+    int rows = job_number(job, "max_rows", 1, MOST_RESULT_ROWS, RUN_USUAL_ROWS);
+    g_autoptr(DataSet) data = job_open_data(job);
+    if (!data)
+        return NULL;
+    Run run = data_run(data, job->arena, sql, (RunLimits){job->deadline, rows, job->mebibytes});
+    return run_to_json(&run);
+}
+
+/* Generated data */
+
+static Workspace *open_workspace(Job *job, const Source *first, const Source *second) {
+    g_autoptr(DataSet) data = job_open_data(job);
+    if (!data)
+        return NULL;
+    Setup setup = {
+        .dialect = data_dialect(data),
+        .schema = data_schema(data),
+        .queries = {first, second},
+        .deadline = job->deadline,
+        .seed = SEED,
+    };
+    return workspace_open(job->arena, &setup, &job->refusal.error);
+}
+
+/* Adds the tables that have rows, so that a page can show grids and need not read INSERTs. */
+static void add_tables(Arena *arena, const Database *database, json_t *object) {
+    json_t *tables = json_array();
+    LIST_FOREACH (used, database->schema->used) {
+        const Table *table = *used;
+        Result result = {table->columns.count,
+                         ARENA_ARRAY(arena, const char *, table->columns.count),
+                         database_rows(database, table)};
+        if (table == database->schema->parameters || result.rows.count == 0)
+            continue;
+        for (int i = 0; i < result.width; i++)
+            result.names[i] = table->columns.items[i].name;
+        json_t *grid = data_result_to_json(&result);
+        json_object_set_new(grid, "title", json_string(table->name));
+        json_array_append_new(tables, grid);
+    }
+    json_object_set_new(object, "tables", tables);
+}
+
+json_t *job_gen(Job *job) {
+    Error *error = &job->refusal.error;
+    g_autoptr(Workspace) workspace = open_workspace(job, job_source(job, "sql", REQUIRED), NULL);
+    Suite suite = {0};
+    if (workspace && !workspace->modelled)
+        *error = workspace->subjects[0].problem;
+    if (job_refused(job) || !gen_run(workspace, &(GenOptions){0}, &suite, error))
+        return NULL;
+    json_t *reply = suite_head_to_json(workspace), *cases = json_array();
+    LIST_FOREACH (test, suite.cases) {
+        json_t *json = case_to_json(test);
+        add_tables(job->arena, &test->exhibit.database, json);
+        json_array_append_new(cases, json);
+    }
+    json_object_set_new(reply, "cases", cases);
+    json_object_update_new(reply, suite_tail_to_json(&suite));
+    return reply;
+}
+
+static Comparison read_comparison(Job *job) {
+    const char *name = job_text(job, job->request, "compare", OPTIONAL);
+    for (Comparison comparison = COMPARE_BAG; comparison <= COMPARE_LIST; comparison++)
+        if (!name || g_str_equal(name, comparison_name(comparison)))
+            return comparison;
+    refuse(&job->refusal, REFUSAL_BAD_REQUEST, "`compare` must be bag, set or list");
+    return COMPARE_BAG;
+}
+
+json_t *job_diff(Job *job) {
+    DiffOptions options = {.comparison = read_comparison(job)};
+    const Source *left = job_source(job, "left", REQUIRED);
+    const Source *right = job_source(job, "right", REQUIRED);
+    g_autoptr(Workspace) workspace = open_workspace(job, left, right);
+    Diff diff = {0};
+    if (!workspace || !diff_run(workspace, &options, &diff, &job->refusal.error))
+        return NULL;
+    json_t *reply = diff_to_json(&diff);
+    if (diff.verdict == VERDICT_DIFFER || diff.verdict == VERDICT_OPEN)
+        add_tables(job->arena, &diff.exhibit.database, reply);
+    return reply;
+}

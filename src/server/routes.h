@@ -1,0 +1,32 @@
+/* The one table of the API's jobs. */
+#pragma once
+
+#include "server/job.h"
+
+typedef struct {
+    const char *method;
+    const char *path; /* if it ends in a slash, an id follows */
+
+    /* Runs in the job's process. Returns a new reply; NULL if it refused, or sent events. */
+    json_t *(*run)(Job *job);
+    double model_seconds; /* what it may wait for a model, beyond the time for any job */
+} Route;
+
+extern const Route ROUTES[];
+
+/* NULL if there is none. */
+const Route *route_find(const char *path);
+
+/* job_data.c */
+json_t *job_upload(Job *job);
+json_t *job_schema(Job *job);
+
+/* job_query.c */
+json_t *job_run(Job *job);
+json_t *job_gen(Job *job);
+json_t *job_diff(Job *job);
+
+/* job_diagnose.c */
+json_t *job_test_model(Job *job);
+json_t *job_search_knowledge(Job *job);
+json_t *job_knowledge_entry(Job *job);
