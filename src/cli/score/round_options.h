@@ -10,7 +10,7 @@
 
 #include "prompt/task.h"
 
-enum { ROUND_OPTION_COUNT = 15 };
+enum { ROUND_OPTION_COUNT = 16 };
 
 typedef struct {
     ModelFlags model;

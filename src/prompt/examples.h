@@ -1,0 +1,20 @@
+/* Solved commits that are like a change, to show a model. */
+#pragma once
+
+#include "patch/context.h"
+
+typedef struct Examples Examples;
+
+/* Indexes the changes that have reference tests. They must outlive the result. */
+Examples *examples_new(ChangeList changes);
+void examples_free(Examples *examples);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Examples, examples_free)
+
+int examples_count(const Examples *examples);
+
+/*
+ * At most `most`, the likest first: by BM25 over the words of messages and diffs, favouring the
+ * same file, module and function. The change itself is never among them. `context` may be NULL.
+ */
+ChangeList examples_like(Arena *arena, const Examples *examples, const Change *change,
+                         const ChangeContext *context, int most);

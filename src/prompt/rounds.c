@@ -1,0 +1,183 @@
+#include "prompt/rounds.h"
+
+#include "prompt/asker.h"
+#include "prompt/examples.h"
+#include "prompt/reply.h"
+
+#include <string.h>
+
+enum { GROUPS_A_QUESTION = 6 };
+
+typedef struct {
+    Arena *arena;
+    const RoundSettings *settings;
+    const RoundHost *host;
+    Asker *asker;
+    RoundTaskList tasks; /* copies, kept up to date */
+    LIST(Question) questions;
+} Rounds;
+
+RoundSettings round_settings_default(void) {
+    return (RoundSettings){.first = model_settings_default(),
+                           .later = model_settings_default(),
+                           .rounds = 2,
+                           .context_lines = 25,
+                           .top_k = 2,
+                           .group_slack = 2,
+                           .line_slack = 1,
+                           .later_slack = 1};
+}
+
+static Examples *read_examples(Arena *arena, const char *path, Error *error) {
+    ChangeList changes = {0};
+    if (path && !changes_from_dataset(arena, path, &changes, error))
+        return NULL;
+    g_autoptr(Examples) examples = examples_new(changes);
+    if (path && examples_count(examples) == 0) {
+        error_set(error, ERROR_INPUT, "no commit of %s has tests in `generated_sql_tests`", path);
+        return NULL;
+    }
+    return g_steal_pointer(&examples);
+}
+
+static void plan_questions(Rounds *rounds, RoundTaskList tasks, const Examples *examples) {
+    Arena *arena = rounds->arena;
+    LIST_FOREACH (task, tasks) {
+        RoundTask copy = {task->change, task->context, .cases = task->cases};
+        LIST_FOREACH (miss, task->missed)
+            LIST_PUSH(arena, &copy.missed, *miss);
+        LIST_PUSH(arena, &rounds->tasks, copy);
+    }
+    LIST_FOREACH (task, rounds->tasks) {
+        if (task->missed.count == 0)
+            continue;
+        ChangeList likest =
+            examples_like(arena, examples, task->change, task->context, rounds->settings->top_k);
+        int groups = task->change->groups.count;
+        for (int first = 0; first < groups; first += GROUPS_A_QUESTION)
+            LIST_PUSH(arena, &rounds->questions,
+                      (Question){task, first, MIN(first + GROUPS_A_QUESTION, groups), likest});
+    }
+}
+
+/* Returns how many of the missed targets were reached. */
+static int take_trial(RoundTask *task, const RoundTrial *trial) {
+    int before = task->missed.count;
+    int kept = 0;
+    for (int i = 0; i < before; i++) {
+        Miss miss = task->missed.items[i];
+        LIST_FOREACH (nearer, trial->nearer)
+            if (nearer->target == miss.target)
+                miss = *nearer;
+        if (!int_list_has(trial->reached, miss.target))
+            task->missed.items[kept++] = miss;
+    }
+    task->missed.count = kept;
+    return before - kept;
+}
+
+static bool was_tried(const Question *question, const char *sql) {
+    LIST_FOREACH (attempt, question->attempts)
+        if (strcmp(attempt->sql, sql) == 0)
+            return true;
+    return false;
+}
+
+static int task_of(const Rounds *rounds, const Question *question) {
+    return (int)(question->task - rounds->tasks.items);
+}
+
+static bool try_case(Rounds *rounds, Question *question, const char *sql, RoundReport *report,
+                     Error *error) {
+    Arena *arena = rounds->arena;
+    Attempt attempt = {sql, psql_screen(arena, sql, rounds->settings->screening)};
+    if (!attempt.refusal.reason) {
+        int task = task_of(rounds, question);
+        RoundTrial trial = {0};
+        if (!rounds->host->measure(rounds->host->context, arena, task, sql, &trial, error))
+            return false;
+        attempt.errors = trial.errors;
+        attempt.reached = take_trial(&rounds->tasks.items[task], &trial);
+    }
+    report->cases++;
+    report->refused += attempt.refusal.reason != NULL;
+    report->useful += attempt.reached > 0;
+    report->reached += attempt.reached;
+    LIST_PUSH(arena, &question->attempts, attempt);
+    return true;
+}
+
+static bool ask(Rounds *rounds, Question *question, RoundReport *report, Error *error) {
+    const RoundHost *host = rounds->host;
+    if (host->asking)
+        host->asking(host->context, report->round, task_of(rounds, question));
+    g_autoptr(Arena) scratch = arena_new();
+    RoundAnswer answer;
+    if (!asker_ask(rounds->asker, scratch, question, report->round, &answer, error))
+        return false;
+    model_usage_add(&report->usage, answer.usage);
+    TextList cases = reply_cases(rounds->arena, answer.text);
+    if (answer.problem) {
+        if (report->unanswered++ == 0)
+            report->problem = arena_strdup(rounds->arena, answer.problem);
+    } else {
+        report->replies++;
+        report->cached_replies += answer.cached;
+        question->replies++;
+        question->empty_reply = cases.count == 0;
+    }
+    for (int i = 0; i < cases.count && !deadline_passed(host->deadline); i++)
+        if (!was_tried(question, cases.items[i]) &&
+            !try_case(rounds, question, cases.items[i], report, error))
+            return false;
+    return true;
+}
+
+static bool run_round(Rounds *rounds, RoundReport *report, Error *error) {
+    const RoundHost *host = rounds->host;
+    LIST_FOREACH (question, rounds->questions)
+        if (question_is_open(question) && !deadline_passed(host->deadline) &&
+            !ask(rounds, question, report, error))
+            return false;
+    LIST_FOREACH (task, rounds->tasks)
+        report->still_missed += task->missed.count;
+    return !host->round_ended || host->round_ended(host->context, report, error);
+}
+
+static bool has_open_question(const Rounds *rounds) {
+    LIST_FOREACH (question, rounds->questions)
+        if (question_is_open(question))
+            return true;
+    return false;
+}
+
+bool rounds_run(Arena *arena, const RoundSettings *settings, RoundTaskList tasks,
+                const RoundHost *host, RoundReportList *reports, Error *error) {
+    if (!settings->first.endpoint)
+        return true;
+    g_autoptr(Examples) examples = read_examples(arena, settings->examples_path, error);
+    g_autoptr(Asker) asker = examples ? asker_open(settings, host, error) : NULL;
+    if (!asker)
+        return false;
+    Rounds rounds = {arena, settings, host, asker};
+    plan_questions(&rounds, tasks, examples);
+    for (int round = 0; round <= settings->rounds; round++) {
+        if (!has_open_question(&rounds) || deadline_passed(host->deadline))
+            break;
+        RoundReport report = {round};
+        if (!run_round(&rounds, &report, error))
+            return false;
+        LIST_PUSH(arena, reports, report);
+    }
+    return true;
+}
+
+json_t *round_report_to_json(const RoundReport *report) {
+    g_autofree char *problem = report->problem ? g_utf8_make_valid(report->problem, -1) : NULL;
+    return json_pack("{si si si si si si si si si so ss?}", "round", report->round, "replies",
+                     report->replies, "cached_replies", report->cached_replies, "unanswered",
+                     report->unanswered, "cases", report->cases, "refused", report->refused,
+                     "useful", report->useful, "reached", report->reached, "still_missed",
+                     report->still_missed, "usage", model_usage_to_json(report->usage), "problem",
+                     problem);
+}
