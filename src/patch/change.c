@@ -79,12 +79,6 @@ bool path_check(const char *path, const char *input, Error *error) {
 
 /* The targets of a diff */
 
-static bool is_source(const char *path) {
-    static const char *const suffixes[] = {".c", ".h", ".y", ".l", NULL};
-    const char *dot = strrchr(path, '.');
-    return dot && text_is_one_of(dot, strlen(dot), suffixes);
-}
-
 /* A hunk may start within a comment: its lines then start with a lone star. */
 static bool continues_comment(const char *text) {
     text += strspn(text, " \t");
@@ -133,7 +127,7 @@ static void take_hunk_targets(Arena *arena, Change *change, const char *path, co
 
 void change_take_targets(Arena *arena, Change *change) {
     LIST_FOREACH (file, change->files)
-        if (file->new_path && is_source(file->new_path))
+        if (file->new_path && path_is_source(file->new_path))
             LIST_FOREACH (hunk, file->hunks)
                 take_hunk_targets(arena, change, file->new_path, hunk);
 }

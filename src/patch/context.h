@@ -102,3 +102,9 @@ const char *chain_describe(Arena *arena, const CodeFunction *function, const Cha
 
 /* The JSON form of --explain, for one change. A new reference. */
 json_t *context_to_json(const Change *change, const ChangeContext *context);
+
+/* The JSON forms of its parts, which report.json shares. New references. */
+json_t *guard_to_json(const Guard *guard);
+json_t *target_to_json(const Target *target, const TargetContext *context); /* which may be NULL */
+json_t *change_to_json(const Change *change,
+                       const ChangeContext *context); /* no targets; likewise */

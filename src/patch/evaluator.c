@@ -41,7 +41,7 @@ bool line_is_declaration(const char *code) {
     if (!*rest || !(g_ascii_isupper(*word) || text_is_one_of(word, length, types)))
         return false;
     rest = skip_blanks(rest + (*rest == '*'));
-    return !*rest || !strchr("([.-=", *rest);
+    return *rest && !strchr("([.-=", *rest);
 }
 
 bool line_is_meaningful(const char *code) {

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { HIGHEST_LINE = 100 * 1000 * 1000 };
+enum { HIGHEST_LINE = 100 * 1000 * 1000, USUAL_CONTEXT = 3 };
 
 static const char STARS[] = "***************";
 static const char CUT_SHORT[] = "the hunk has fewer lines than its header says";
@@ -65,6 +65,12 @@ static bool is_left_over(const char *line) {
     return *line == '+' || (*line == '-' && line[1] && line[1] != '-' && line[1] != ' ');
 }
 
+/* Empty lines of context at the very end of a patch are often trimmed away. */
+static bool lacks_only_context(const Hunk *hunk, int old_left, int new_left) {
+    return old_left == new_left && old_left < USUAL_CONTEXT && hunk->lines.count > USUAL_CONTEXT &&
+           hunk->lines.items[hunk->lines.count - 1].mark == ' ';
+}
+
 static bool read_unified(DiffReader *reader, Hunk *hunk) {
     int old_left = 1;
     int new_left = 1;
@@ -78,6 +84,8 @@ static bool read_unified(DiffReader *reader, Hunk *hunk) {
     hunk->new_start += new_left == 0;
 
     for (reader->at++; old_left > 0 || new_left > 0;) {
+        if (at_end(reader) && lacks_only_context(hunk, old_left, new_left))
+            break;
         /* Editors and mailers drop the space before an empty line or a tab. */
         char first = *reader_peek(reader, 0);
         bool bare = first == '\0' || first == '\t';

@@ -54,6 +54,9 @@ const CodeFunction *code_function_at(const CodeIndex *index, const char *file, i
 /* What `name` means in `file`, which may be NULL. NULL if the tree does not define it. */
 const CodeFunction *code_function_named(const CodeIndex *index, const char *name, const char *file);
 
+/* Whether the tree has an enum constant or a macro without arguments of this name. */
+bool code_is_constant(const CodeIndex *index, const char *name);
+
 /* From a direct caller up to an entry point, the last caller. Empty if the function is one. */
 typedef struct {
     CallList calls;

@@ -74,3 +74,9 @@ bool path_stays_inside(const char *path) {
     }
     return true;
 }
+
+bool path_is_source(const char *path) {
+    static const char *const suffixes[] = {".c", ".h", ".y", ".l", NULL};
+    const char *dot = strrchr(path, '.');
+    return dot && text_is_one_of(dot, strlen(dot), suffixes);
+}

@@ -40,3 +40,6 @@ bool tree_has_folder(const Tree *tree, const char *path);
 
 /* Whether a path is relative, not empty, and free of `..` and `.git`. */
 bool path_stays_inside(const char *path);
+
+/* Whether it is that of a C, yacc or lex file. */
+bool path_is_source(const char *path);

@@ -1,0 +1,96 @@
+/* Which functions a statement leads to directly. */
+#include "patch/symbols.h"
+#include "patch/text.h"
+
+#include <string.h>
+
+static const struct {
+    const char *function;
+    EntryKind kind;
+} STAGES[] = {
+    {"standard_ProcessUtility", ENTRY_UTILITY},
+    {"ProcessUtilitySlow", ENTRY_UTILITY},
+    {"raw_parser", ENTRY_PARSER},
+    {"transformStmt", ENTRY_PARSER},
+    {"QueryRewrite", ENTRY_REWRITER},
+    {"standard_planner", ENTRY_PLANNER},
+    {"standard_ExecutorStart", ENTRY_EXECUTOR},
+    {"standard_ExecutorRun", ENTRY_EXECUTOR},
+    {"standard_ExecutorFinish", ENTRY_EXECUTOR},
+    {"standard_ExecutorEnd", ENTRY_EXECUTOR},
+    {"ExecInitNode", ENTRY_EXECUTOR},
+    {"ExecInterpExpr", ENTRY_EXECUTOR},
+};
+
+const char *entry_kind_name(EntryKind kind) {
+    static const char *const names[] = {
+        [ENTRY_NONE] = "none",
+        [ENTRY_BUILTIN] = "SQL function",
+        [ENTRY_EXTENSION] = "extension function",
+        [ENTRY_UTILITY] = "utility statement",
+        [ENTRY_PARSER] = "parser",
+        [ENTRY_REWRITER] = "rewriter",
+        [ENTRY_PLANNER] = "planner",
+        [ENTRY_EXECUTOR] = "executor",
+        [ENTRY_PROCESS] = "server process",
+    };
+    return names[kind];
+}
+
+static CodeFunction *find(CodeIndex *index, const char *name, const char *file) {
+    return (CodeFunction *)code_function_named(index, name, file);
+}
+
+static void add_sql_name(CodeIndex *index, CodeFunction *function, const char *name) {
+    if (!text_list_has(function->sql_names, name))
+        LIST_PUSH(index->arena, &function->sql_names, arena_strdup(index->arena, name));
+}
+
+/* In each entry of pg_proc.dat, proname comes before prosrc. */
+static void read_catalog(CodeIndex *index, const char *text) {
+    g_autoptr(Arena) scratch = arena_new();
+    const char *sql_name = "";
+    for (const char *arrow = text; (arrow = strstr(arrow, " => '"));) {
+        const char *key = MAX(arrow - text, 7) - 7 + text;
+        arrow += strlen(" => '");
+        const char *value = arena_strndup(scratch, arrow, strcspn(arrow, "'"));
+        CodeFunction *function = text_after(key + 1, "prosrc") ? find(index, value, NULL) : NULL;
+        if (text_after(key, "proname"))
+            sql_name = value;
+        if (function) {
+            function->entry = ENTRY_BUILTIN;
+            add_sql_name(index, function, sql_name);
+        }
+    }
+}
+
+void entries_mark(CodeIndex *index) {
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, index->symbols);
+    for (void *name, *symbol; g_hash_table_iter_next(&each, &name, &symbol);)
+        if (g_str_has_suffix(name, "Main") || strcmp(name, "main") == 0)
+            LIST_FOREACH (function, ((Symbol *)symbol)->definitions)
+                (*function)->entry = ENTRY_PROCESS;
+    for (size_t i = 0; i < G_N_ELEMENTS(STAGES); i++) {
+        const Symbol *symbol = g_hash_table_lookup(index->symbols, STAGES[i].function);
+        if (symbol)
+            LIST_FOREACH (function, symbol->definitions)
+                (*function)->entry = STAGES[i].kind;
+    }
+    g_autofree char *text = index_read(index, "src/include/catalog/pg_proc.dat");
+    read_catalog(index, text);
+}
+
+void entries_read_script(CodeIndex *index, const char *file, const char *text) {
+    g_autoptr(GRegex) declaration =
+        g_regex_new("FUNCTION\\s+(\\w+)\\s*\\([^;]*?'MODULE_PATHNAME'(?:\\s*,\\s*'(\\w+)')?",
+                    G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(declaration, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_auto(GStrv) parts = g_match_info_fetch_all(match);
+        CodeFunction *function = find(index, parts[2] ?: parts[1], file);
+        if (function && function->entry == ENTRY_EXTENSION)
+            add_sql_name(index, function, parts[1]);
+    }
+}
