@@ -1,0 +1,42 @@
+/** "1 row", "1,200 rows" */
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+export function duration(milliseconds: number): string {
+  if (milliseconds < 1) return "<1 ms";
+  if (milliseconds < 1000) return `${Math.round(milliseconds)} ms`;
+  return `${(milliseconds / 1000).toFixed(1)} s`;
+}
+
+export function size(bytes: number): string {
+  if (bytes < 1e3) return count(bytes, "byte");
+  return bytes < 1e6 ? `${Math.round(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+const CALENDAR = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+
+/** The time if it is today, and else the date. */
+export function when(time: number): string {
+  const today = new Date(time).toDateString() === new Date().toDateString();
+  return (today ? CLOCK : CALENDAR).format(time);
+}
+
+/** The start of a text, on one line. */
+export function abridge(text: string, most: number): string {
+  const characters = [...text.trim().replace(/\s+/g, " ")];
+  return characters.length > most
+    ? `${characters.slice(0, most - 1).join("").trimEnd()}…`
+    : characters.join("");
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The index in `text` of an offset in its UTF-8 bytes, which is how the server counts. */
+export function indexOfByte(text: string, offset: number): number {
+  const bytes = new TextEncoder().encode(text).subarray(0, Math.max(offset, 0));
+  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes).length;
+}
