@@ -1,3 +1,32 @@
+import { effect } from "@preact/signals";
 import { render } from "preact";
+import { reloadSessions } from "./state/sessions";
+import { reloadThread } from "./state/thread";
+import { currentId, warn } from "./state/view";
+import { onChangeElsewhere } from "./store/database";
+import { atRisk, clash, recover } from "./store/outbox";
+import { App } from "./ui/shell/App";
 
-render(<h1>sqlattest</h1>, document.body);
+await recover();
+await reloadSessions(null);
+
+currentId.subscribe(() => void reloadThread());
+
+onChangeElsewhere((sessionId) => {
+  void reloadSessions(sessionId);
+  if (sessionId === currentId.value) void reloadThread();
+});
+
+effect(() => {
+  if (!clash.value) return;
+  warn(
+    `Two tabs changed the same text. The other version is in Files, as “${clash.value.fileName}”.`,
+  );
+  void reloadThread();
+});
+
+addEventListener("beforeunload", (event) => {
+  if (atRisk()) event.preventDefault();
+});
+
+render(<App />, document.body);

@@ -26,7 +26,9 @@ export async function loadSessions(id?: string): Promise<Map<string, Session>> {
 }
 
 export async function loadStore<S extends RowStore>(store: S, sessionId?: string) {
-  const stored = await read((db) => db.getAllFromIndex<RowStore, "sessionId">(store, "sessionId", sessionId));
+  const stored = await read((db) =>
+    db.getAllFromIndex<RowStore, "sessionId">(store, "sessionId", sessionId),
+  );
   return withUnsavedRows(store, stored as Rows[S][])
     .filter((row) => sessionId === undefined || row.sessionId === sessionId)
     .sort((a, b) => a.createdAt - b.createdAt);
@@ -50,7 +52,11 @@ export async function deleteSession(id: string): Promise<void> {
     const keys = await store.index("sessionId").getAllKeys(id);
     await Promise.all(keys.map((key) => store.delete(key)));
   });
-  await Promise.all([...deletions, transaction.objectStore("sessions").delete(id), transaction.done]);
+  await Promise.all([
+    ...deletions,
+    transaction.objectStore("sessions").delete(id),
+    transaction.done,
+  ]);
   announceChange(id);
   await flush(); // There may be room now for what was waiting.
 }

@@ -27,7 +27,10 @@ export function when(time: number): string {
 export function abridge(text: string, most: number): string {
   const characters = [...text.trim().replace(/\s+/g, " ")];
   return characters.length > most
-    ? `${characters.slice(0, most - 1).join("").trimEnd()}…`
+    ? `${characters
+        .slice(0, most - 1)
+        .join("")
+        .trimEnd()}…`
     : characters.join("");
 }
 

@@ -1,0 +1,34 @@
+import { ApiError } from "../api/http";
+import type { Model } from "../store/records";
+import { apiKeyFor, savedModel } from "../store/settings";
+
+/** A model as the server wants it. */
+export function modelRequest(model: Model, apiKey: string): object {
+  return {
+    endpoint: model.endpoint,
+    model: model.id,
+    api_key: apiKey || undefined,
+    context_length: model.contextLength ?? undefined,
+    max_output_tokens: model.maxOutputTokens ?? undefined,
+    share: model.share,
+  };
+}
+
+/**
+ * The same for a conversation's own model. An imported conversation may name any endpoint, so only
+ * one that the user has saved here is called. Rows are shared only if the settings still allow it.
+ */
+export function conversationModelRequest(model: Model): object {
+  const apiKey = apiKeyFor(model.endpoint);
+  if (apiKey === undefined) {
+    const message = `This conversation's model, ${model.id} at ${model.endpoint}, is not set up in this browser.`;
+    throw new ApiError({ code: "endpoint", message });
+  }
+  const share = savedModel.value?.share === "schema" ? "schema" : model.share;
+  return modelRequest({ ...model, share }, apiKey);
+}
+
+export function isSameModel(a: Model | null, b: Model | null): boolean {
+  if (!a || !b) return a === b;
+  return (Object.keys(a) as (keyof Model)[]).every((key) => a[key] === b[key]);
+}

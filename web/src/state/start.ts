@@ -1,0 +1,39 @@
+import { loadStore } from "../store/history";
+import { saveRow } from "../store/outbox";
+import { blankSession, NEW_TASK, newId } from "../store/records";
+import { savedModel } from "../store/settings";
+import { abridge } from "../text/format";
+import { describe } from "./data";
+import { createSession, editSession, sessionOf } from "./sessions";
+import { reloadThread } from "./thread";
+import { submit } from "./turns";
+import { openSession } from "./view";
+
+let starting: Promise<void> | undefined;
+
+/**
+ * Turns the form for a new task into a conversation, once however often it is asked meanwhile.
+ * If the data cannot be loaded, it rejects and the form stays as it is.
+ */
+export function startTask(): Promise<void> {
+  starting ??= start().finally(() => {
+    starting = undefined;
+  });
+  return starting;
+}
+
+async function start(): Promise<void> {
+  const blank = blankSession(NEW_TASK);
+  await describe({ sessionId: NEW_TASK, datasetId: (sessionOf(NEW_TASK) ?? blank).datasetId });
+  const files = await loadStore("attachments", NEW_TASK);
+  const form = sessionOf(NEW_TASK) ?? blank;
+
+  const id = newId();
+  const title = abridge(form.objective, 60);
+  createSession({ ...form, id, title, model: savedModel.value, updatedAt: Date.now() });
+  for (const file of files) saveRow("attachments", { ...file, sessionId: id });
+  openSession(id);
+  editSession(NEW_TASK, blank);
+  await reloadThread();
+  submit(id, "diagnose");
+}

@@ -1,0 +1,50 @@
+// From the server's many words for an outcome to the one status that the badge shows.
+import type { Diagnosis } from "../api/forms";
+import { ApiError } from "../api/http";
+import type { Run } from "../api/replies";
+import type { Status } from "../store/records";
+import { messageOf } from "../text/format";
+
+export interface Failure {
+  status: Status;
+  error: string | null;
+}
+
+const OF_ERROR_CODE = new Map<string, Status>([
+  ["connection", "connection_failed"],
+  ["token", "connection_failed"],
+  ["timeout", "timeout"],
+  ["endpoint", "model_unavailable"],
+]);
+
+const OF_RUN = new Map<string, Status>([
+  ["done", "success"],
+  ["cut_short", "cut_short"],
+  ["rejected", "syntax_error"],
+  ["forbidden", "forbidden"],
+  ["timed_out", "timeout"],
+  ["cancelled", "stopped"],
+]);
+
+export function isUnderWay(status: Status): boolean {
+  return status === "waiting" || status === "running" || status === "generating";
+}
+
+export function failureOf(error: unknown): Failure {
+  if (error instanceof DOMException && error.name === "AbortError") {
+    return { status: "stopped", error: null };
+  }
+  const status = error instanceof ApiError && OF_ERROR_CODE.get(error.code);
+  return { status: status || "error", error: messageOf(error) };
+}
+
+export function statusOfRun(run: Run): Status {
+  const status = OF_RUN.get(run.status) ?? "error";
+  return status === "success" && run.rows?.length === 0 ? "empty" : status;
+}
+
+export function statusOfDiagnosis(diagnosis: Diagnosis, resubmitted: boolean): Status {
+  if (diagnosis.assessment === "reply") return "answered";
+  if (diagnosis.assessment === "unclear") return "question";
+  return diagnosis.verdict === "problems" && resubmitted ? "still_problems" : diagnosis.verdict;
+}

@@ -1,0 +1,167 @@
+// A round of the conversation: what the user submits, and the reply to it.
+import { readEvents } from "../api/events";
+import type { Diagnosis } from "../api/forms";
+import type { Run } from "../api/replies";
+import { loadStore } from "../store/history";
+import { type Message, newId, type Session, type Snapshot } from "../store/records";
+import { readText } from "../text/decode";
+import { askWithData, datasetName, sendWithData } from "./data";
+import { liveJob, startJob } from "./jobs";
+import { conversationModelRequest } from "./model";
+import { afterEvent } from "./reply";
+import { blankRun, outcomeOfRun } from "./runs";
+import { editSession, sessionOf } from "./sessions";
+import { type Failure, failureOf, isUnderWay, statusOfDiagnosis } from "./status";
+import { endCalls, nextTime, record, thread } from "./thread";
+
+/** How much of each attached file goes with a message. */
+export const ATTACHED_BYTES = 64_000;
+
+const BROKEN: Failure = {
+  status: "incomplete",
+  error: "The connection broke before the reply was finished.",
+};
+
+type Submission = Pick<Message, "intent" | "content" | "attachmentIds" | "inputSnapshot">;
+
+interface Round {
+  session: Session;
+  earlier: Message[];
+  request: Message;
+}
+
+function taskOf({ sql, goal, notes, reference, expected }: Snapshot): object {
+  const given = Object.entries({ goal, notes, reference, expected }).filter(([, text]) =>
+    text.trim(),
+  );
+  return { sql, ...Object.fromEntries(given) };
+}
+
+function historyOf(messages: Message[]): object[] {
+  const said = ({ role, content, transcript, inputSnapshot }: Message) =>
+    role === "assistant" ? transcript : content || `Check this query:\n${inputSnapshot.sql}`;
+  const answered = messages.filter(
+    (message, index) => (message.role === "user" ? messages[index + 1] : message)?.transcript,
+  );
+  return answered.map((message) => ({ role: message.role, content: said(message) }));
+}
+
+/** The text files of this round and the earlier ones, since the server remembers none. */
+async function attachmentsOf({ session, earlier, request }: Round): Promise<object[]> {
+  const ids = [...earlier, request].flatMap((message) => message.attachmentIds);
+  const files = (await loadStore("attachments", session.id)).filter(({ id }) => ids.includes(id));
+  const texts = await Promise.all(files.map((file) => readText(file.content, ATTACHED_BYTES)));
+  return files.map(({ name }, i) => ({ name, text: texts[i] })).filter(({ text }) => text);
+}
+
+function recordToolRuns(reply: Message): void {
+  const data = { sessionId: reply.sessionId, datasetId: reply.inputSnapshot.datasetId };
+  for (const { name, status, result, arguments: given } of reply.toolCalls) {
+    if (name !== "execute_sql" || status !== "done") continue;
+    const run = { ...blankRun(data, String(given.sql)), ...outcomeOfRun(result as Run) };
+    record("sqlRuns", { ...run, messageId: reply.id });
+  }
+}
+
+async function verify(reply: Message, stop: AbortSignal): Promise<void> {
+  const { sessionId, inputSnapshot: input } = reply;
+  const data = { sessionId, datasetId: input.datasetId };
+  const diagnosis = await askWithData<Diagnosis>(data, "verify", taskOf(input), stop);
+  const status = statusOfDiagnosis(diagnosis, true);
+  record("messages", { ...reply, diagnosis, status, transcript: diagnosis.summary ?? "" });
+}
+
+async function diagnose(round: Round, start: Message, stop: AbortSignal): Promise<void> {
+  const { session, earlier, request } = round;
+  const body = {
+    ...taskOf(request.inputSnapshot),
+    message: request.content || undefined,
+    history: historyOf(earlier),
+    model: session.model ? conversationModelRequest(session.model) : undefined,
+    attachments: session.model ? await attachmentsOf(round) : undefined,
+  };
+  const data = { sessionId: session.id, datasetId: request.inputSnapshot.datasetId };
+  const resubmitted = earlier.some(({ diagnosis }) => diagnosis?.verdict === "problems");
+
+  let reply = start;
+  for await (const events of readEvents(await sendWithData(data, "diagnose", body, stop))) {
+    reply = events.reduce((soFar, event) => afterEvent(soFar, event, resubmitted), reply);
+    record("messages", reply);
+  }
+  if (isUnderWay(reply.status)) {
+    const failure = stop.aborted ? failureOf(stop.reason) : BROKEN;
+    record("messages", { ...reply, ...failure, toolCalls: endCalls(reply) });
+  }
+  recordToolRuns(reply);
+}
+
+/** False, with nothing done, unless the conversation is open and no reply is under way. */
+function beginRound(sessionId: string, submission: Submission): boolean {
+  const session = sessionOf(sessionId);
+  if (!session || thread.value?.sessionId !== sessionId || liveJob(sessionId, "reply"))
+    return false;
+  const earlier = thread.value.messages;
+  const request: Message = {
+    ...submission,
+    id: newId(),
+    sessionId,
+    sequence: (earlier.at(-1)?.sequence ?? 0) + 1,
+    role: "user",
+    transcript: "",
+    toolCalls: [],
+    diagnosis: null,
+    usage: null,
+    status: "success",
+    error: null,
+    createdAt: nextTime(),
+  };
+  const reply: Message = {
+    ...request,
+    id: newId(),
+    sequence: request.sequence + 1,
+    role: "assistant",
+    content: "",
+    attachmentIds: [],
+    status: "waiting",
+    createdAt: request.createdAt + 1,
+  };
+  startJob(reply, "reply", async (stop) => {
+    try {
+      if (request.intent === "verify") await verify(reply, stop);
+      else await diagnose({ session, earlier, request }, reply, stop);
+    } catch (error) {
+      record("messages", { ...reply, ...failureOf(error) });
+    }
+  });
+  record("messages", request);
+  record("messages", reply);
+  return true;
+}
+
+/** Submits the draft, or with "question" the follow-up question about it. */
+export function submit(sessionId: string, intent: Message["intent"], sql?: string): void {
+  const session = sessionOf(sessionId);
+  if (!session) return;
+  const inputSnapshot: Snapshot = {
+    datasetId: session.datasetId,
+    datasetName: datasetName(session.datasetId, thread.value?.attachments ?? []),
+    sql: sql ?? session.sqlDraft,
+    goal: session.objective,
+    notes: session.dataNotes,
+    reference: session.reference,
+    expected: session.expected,
+  };
+  const content = intent === "question" ? session.questionDraft.trim() : "";
+  if (!(intent === "question" ? content : inputSnapshot.sql.trim())) return;
+  const { attachmentIds } = session;
+  if (!beginRound(sessionId, { intent, content, attachmentIds, inputSnapshot })) return;
+  editSession(sessionId, { attachmentIds: [], ...(content && { questionDraft: "" }) });
+}
+
+/** A new round with the same input as the one that `reply` answered. */
+export function retry(reply: Message): void {
+  const request = thread.value?.messages.findLast(
+    ({ role, createdAt }) => role === "user" && createdAt < reply.createdAt,
+  );
+  if (request && beginRound(reply.sessionId, request)) editSession(reply.sessionId, {});
+}

@@ -1,0 +1,66 @@
+// What is open on the screen. None of it is stored.
+import { signal } from "@preact/signals";
+import { NEW_TASK } from "../store/records";
+
+export type Tab = "data" | "knowledge" | "test" | "calls" | "files";
+
+/** Under this width the side columns cover the middle one; styles/layout.css agrees. */
+const narrowScreen = matchMedia("(max-width: 900px)");
+
+export const narrow = signal(narrowScreen.matches);
+export const historyOpen = signal(!narrow.value);
+export const settingsOpen = signal(false);
+
+/** `item` is what the tab should show. Each request is a new object, even for the same item. */
+export const panel = signal<{ tab: Tab; item?: string } | null>(null);
+
+export const notice = signal<{ text: string; bad: boolean } | null>(null);
+
+export const confirmation = signal<{
+  title: string;
+  text: string;
+  action: string;
+  confirm: () => void;
+} | null>(null);
+
+function sessionInAddress(): string {
+  return location.hash.match(/^#\/c\/(\w+)$/)?.[1] ?? NEW_TASK;
+}
+
+export const currentId = signal(sessionInAddress());
+
+function foldAway(): void {
+  historyOpen.value = !narrow.value;
+  if (narrow.value) panel.value = null;
+}
+
+narrowScreen.addEventListener("change", () => {
+  narrow.value = narrowScreen.matches;
+  foldAway();
+});
+
+addEventListener("hashchange", () => {
+  currentId.value = sessionInAddress();
+});
+
+export function addressOf(sessionId: string): string {
+  return sessionId === NEW_TASK ? "#/" : `#/c/${sessionId}`;
+}
+
+export function openSession(sessionId: string): void {
+  location.hash = addressOf(sessionId);
+  currentId.value = sessionId;
+  if (narrow.value) foldAway();
+}
+
+export function openPanel(tab: Tab, item?: string): void {
+  panel.value = { tab, item };
+}
+
+export function tell(text: string): void {
+  notice.value = { text, bad: false };
+}
+
+export function warn(text: string): void {
+  notice.value = { text, bad: true };
+}

@@ -1,0 +1,87 @@
+import { useState } from "preact/hooks";
+import type { Cell, Excerpt, Result } from "../../api/forms";
+import { cellKind, cellText } from "../../text/cells";
+import { count } from "../../text/format";
+import { Button } from "./Button";
+
+const PAGE_ROWS = 100;
+const MOST_CELL_CHARACTERS = 300;
+
+function GridCell({ cell }: { cell: Cell }) {
+  const text = cellText(cell);
+  const long = text.length > MOST_CELL_CHARACTERS;
+  // Quotes set apart the texts that could pass for NULL or for nothing at all.
+  const quoted = typeof cell === "string" && /^(null|\s*)$/i.test(cell);
+  return (
+    <td class={cellKind(cell)}>
+      {quoted ? `'${text}'` : text.slice(0, MOST_CELL_CHARACTERS)}
+      {long && <span class="muted">… ({count(text.length, "character")})</span>}
+    </td>
+  );
+}
+
+interface Props {
+  result: Result;
+  label: string;
+  /** The indexes of rows to point out. */
+  marked?: number[] | null;
+}
+
+export function Grid({ result: { columns, rows }, label, marked }: Props) {
+  const [shown, setShown] = useState(PAGE_ROWS);
+  const isNumeric = (column: number) => {
+    const cell = rows.find((row) => row[column] !== null)?.[column];
+    return cell !== undefined && cellKind(cell) === "number";
+  };
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <div class="grid" tabIndex={0}>
+      <table aria-label={label}>
+        <thead>
+          <tr>
+            {columns.map((name, column) => (
+              <th scope="col" class={isNumeric(column) ? "number" : undefined}>
+                {name}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.slice(0, shown).map((row, index) => (
+            <tr class={marked?.includes(index) ? "marked" : undefined}>
+              {row.map((cell) => (
+                <GridCell cell={cell} />
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {rows.length === 0 && <p class="grid-foot">No rows</p>}
+      {rows.length > shown && (
+        <p class="grid-foot">
+          <Button look="link" onClick={() => setShown(rows.length)}>
+            Show all {count(rows.length, "row")}
+          </Button>
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** A grid under its title, which says so if these are only some of the rows. */
+export function Figure({ excerpt }: { excerpt: Excerpt }) {
+  const { title, rows, total, marked } = excerpt;
+  const all = Math.max(total ?? 0, rows.length);
+  return (
+    <figure>
+      <figcaption>
+        {title}{" "}
+        <span class="muted">
+          {all > rows.length && `${rows.length} of `}
+          {count(all, "row")}
+        </span>
+      </figcaption>
+      <Grid result={excerpt} label={title} marked={marked} />
+    </figure>
+  );
+}

@@ -1,0 +1,123 @@
+import { useState } from "preact/hooks";
+import { ask } from "../../api/http";
+import type { KnowledgeEntry, KnowledgeExample, Run } from "../../api/replies";
+import { upload } from "../../state/data";
+import { Button } from "../common/Button";
+import { Fold } from "../common/Fold";
+import { JobStatus, useJob, useLoad } from "../common/job";
+import { Inline, Markdown, WebLink } from "../common/Markdown";
+import { Sql } from "../common/Sql";
+import { RunView } from "./RunView";
+import { useSelection } from "./selection";
+
+/** An example with no set-up reads no table, so any data set serves. */
+async function runExample(setup: string, sql: string, stop: AbortSignal): Promise<Run> {
+  const files = [{ name: "setup.sql", content: new Blob([setup]) }];
+  const data = setup.trim() ? (await upload(files)).id : "school";
+  return ask<Run>("run", { data, sql }, stop);
+}
+
+function Example(props: { title: string; tone: string; setup: string; example: KnowledgeExample }) {
+  const { title, tone, setup, example } = props;
+  const job = useJob<Run>();
+  return (
+    <section class="stack" aria-label={`${title} example`}>
+      <div class="actions">
+        <span class={`tag ${tone}`}>{title}</span>
+        <span class="end">
+          <Button
+            icon="play"
+            onClick={() => job.start((stop) => runExample(setup, example.sql, stop))}
+          >
+            Run
+          </Button>
+        </span>
+      </div>
+      <Sql text={example.sql} />
+      <JobStatus job={job} doing="Running" stoppable />
+      {job.value && <RunView run={job.value} />}
+    </section>
+  );
+}
+
+function EntryView({ id }: { id: string }) {
+  const job = useLoad(
+    (stop) => ask<KnowledgeEntry>(`knowledge/${encodeURIComponent(id)}`, undefined, stop),
+    [id],
+  );
+  if (!job.value) return <JobStatus job={job} doing="Loading" />;
+  const { title, text, scope, setup, wrong, right, source } = job.value;
+  return (
+    <article class="stack">
+      <h2>
+        <span class="muted">{job.value.id}</span> <Inline text={title} />
+      </h2>
+      <Markdown text={text} />
+      <dl>
+        <dt>Scope</dt>
+        <dd>
+          <Inline text={scope} />
+        </dd>
+        <dt>Source</dt>
+        <dd>
+          <WebLink href={source.url}>{source.work}</WebLink>, {source.place}
+        </dd>
+      </dl>
+      {setup.trim() && (
+        <Fold summary="The tables of the examples">
+          <Sql text={setup} />
+        </Fold>
+      )}
+      <Example title="Wrong" tone="bad" setup={setup} example={wrong} />
+      <Example title="Right" tone="good" setup={setup} example={right} />
+    </article>
+  );
+}
+
+function Matches({ words, onChoose }: { words: string; onChoose: (id: string) => void }) {
+  const route = words ? `knowledge?q=${encodeURIComponent(words)}` : "knowledge";
+  const job = useLoad(
+    (stop) => ask<{ entries: KnowledgeEntry[] }>(route, undefined, stop),
+    [route],
+  );
+  if (!job.value) return job.running ? null : <JobStatus job={job} doing="Searching" />;
+  if (job.value.entries.length === 0) return <p class="blank">No entry matches.</p>;
+  return (
+    <ul class="list" aria-label="Entries">
+      {job.value.entries.map(({ id, title }) => (
+        <li key={id}>
+          <button type="button" onClick={() => onChoose(id)}>
+            <span class="muted">{id}</span>{" "}
+            <span>
+              <Inline text={title} />
+            </span>
+          </button>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function KnowledgeTab() {
+  const [id, setId] = useSelection("knowledge");
+  const [words, setWords] = useState("");
+  const search = (text: string) => {
+    setWords(text);
+    setId(undefined);
+  };
+  return (
+    <>
+      <div class="actions unwrapped">
+        {id && <Button icon="back" label="Back to the list" onClick={() => setId(undefined)} />}
+        <input
+          type="search"
+          aria-label="Search the knowledge base"
+          placeholder="Search rules and errors"
+          value={words}
+          onInput={(event) => search(event.currentTarget.value)}
+        />
+      </div>
+      {id ? <EntryView key={id} id={id} /> : <Matches words={words.trim()} onChoose={setId} />}
+    </>
+  );
+}

@@ -1,0 +1,40 @@
+import { openPanel } from "../../state/view";
+import type { Message, Status, ToolCall } from "../../store/records";
+import { abridge } from "../../text/format";
+import { Badge } from "../common/Badge";
+
+const TITLES = new Map([
+  ["inspect_schema", "Read the schema"],
+  ["analyze_sql", "Analyse the query"],
+  ["execute_sql", "Run a query"],
+  ["search_sql_knowledge", "Search the knowledge base"],
+  ["compare_queries", "Compare two queries"],
+  ["trace_query", "Trace the query"],
+]);
+
+const BADGES: Record<ToolCall["status"], { status: Status; words?: string }> = {
+  running: { status: "running" },
+  done: { status: "success", words: "Done" },
+  failed: { status: "tool_failed" },
+  unfinished: { status: "incomplete" },
+};
+
+export const titleOf = (call: ToolCall) => TITLES.get(call.name) ?? call.name;
+
+/** Names a call among all those of a conversation. */
+export const keyOf = (reply: Message, callId: string) => `${reply.id}/${callId}`;
+
+export function CallBadge({ call }: { call: ToolCall }) {
+  return <Badge {...BADGES[call.status]} />;
+}
+
+export function ToolCallLine({ reply, call }: { reply: Message; call: ToolCall }) {
+  const given = Object.values(call.arguments).filter((value) => typeof value === "string");
+  return (
+    <button type="button" class="call" onClick={() => openPanel("calls", keyOf(reply, call.id))}>
+      <CallBadge call={call} />
+      <span>{titleOf(call)}</span>
+      <span class="muted ellipsis">{abridge(call.error ?? given.join(" "), 120)}</span>
+    </button>
+  );
+}
