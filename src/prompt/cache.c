@@ -1,8 +1,7 @@
 #include "prompt/cache.h"
 
-#include "base/output.h"
+#include "base/files.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 enum { CACHE_VERSION = 1 };
@@ -24,16 +23,13 @@ const char *reply_cache_load(Arena *arena, const char *folder, const json_t *key
 
 bool reply_cache_save(const char *folder, const json_t *key, const char *prompt,
                       const ModelReply *reply, Error *error) {
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return error_set(error, ERROR_SYSTEM, "cannot make %s: %s", folder, g_strerror(errno));
     g_autofree char *path = path_of(folder, key);
     g_autofree char *valid_prompt = g_utf8_make_valid(prompt, -1);
     json_auto_t *entry =
         json_pack("{si sO ss ss so}", "version", CACHE_VERSION, "key", key, "prompt", valid_prompt,
                   "reply", reply->text, "usage", model_usage_to_json(reply->usage));
-    g_auto(Output) output = {0};
-    if (!output_open(&output, path, error))
-        return false;
-    json_dumpf(entry, output.stream, JSON_INDENT(2));
-    return output_commit(&output, error);
+    char *text = json_dumps(entry, JSON_INDENT(2));
+    bool saved = file_write(path, text, error);
+    free(text);
+    return saved;
 }

@@ -50,6 +50,14 @@ double score_precision_found(ScoreCounts counts) {
     return share(counts.covered, counts.matched - counts.not_found);
 }
 
+static double to_four_places(double value) {
+    return round(value * 1e4) / 1e4;
+}
+
+bool score_reaches(const Score *score, double least) {
+    return to_four_places(score_precision_found(score->total)) >= least;
+}
+
 double score_efficiency(const Score *score) {
     double precision = score_precision_found(score->total);
     int statements = score->sql_statements + submission_count_statements(SCORE_PRELUDE);
@@ -57,7 +65,7 @@ double score_efficiency(const Score *score) {
 }
 
 static json_t *rounded(double value) {
-    return isfinite(value) ? json_real(round(value * 1e4) / 1e4) : json_null();
+    return isfinite(value) ? json_real(to_four_places(value)) : json_null();
 }
 
 static void add_ratios(json_t *object, const char *prefix, ScoreCounts counts) {

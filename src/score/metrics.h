@@ -49,8 +49,14 @@ Score score_compute(Arena *arena, ChangeList changes, Tree *tree, const Submissi
 /* PrecNF: the share of the targets in files with coverage data that were executed. */
 double score_precision_found(ScoreCounts counts);
 
+/* Whether PrecNF, to the four places that are reported, is at least so much. */
+bool score_reaches(const Score *score, double least);
+
 /* Lower is better; infinite if nothing was covered. */
 double score_efficiency(const Score *score);
+
+/* A flag for json_dumps, so that a ratio prints as it was rounded. */
+#define SCORE_JSON_DIGITS JSON_REAL_PRECISION(10)
 
 /* {"summary", "results"}, the second an object by commit. A new reference. */
 json_t *score_to_json(const Score *score);

@@ -49,7 +49,6 @@ static bool read_entry(Arena *arena, const Source *source, const json_t *entry, 
     if (tests && !json_is_string(tests) && !json_is_null(tests))
         return error_set(error, ERROR_INPUT, "in %s, `generated_sql_tests` of %s is not a string",
                          source->name, id);
-    LIST_PUSH(arena, &submission->ids, id);
     TextList blocks =
         psql_tagged_blocks(arena, json_is_string(tests) ? json_string_value(tests) : "");
     for (int i = 0; i < blocks.count; i++)

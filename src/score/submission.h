@@ -13,7 +13,6 @@ typedef struct {
 
 typedef struct {
     LIST(SubmittedCase) cases;
-    TextList ids; /* of the entries, whether or not they have cases; none for a file of SQL */
 } Submission;
 
 /* Appends a submission, a data set with reference tests, or a file of SQL, which is one case. */

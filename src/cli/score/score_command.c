@@ -1,8 +1,203 @@
+#include "base/files.h"
+#include "base/source.h"
 #include "cli/command.h"
+#include "score/run.h"
 
-static Status run(Invocation *invocation, G_GNUC_UNUSED int argc, char **argv) {
-    error_set(&invocation->error, ERROR_INPUT, "`%s` is not built yet", argv[0]);
-    return STATUS_FAILED;
+#include <math.h>
+
+enum { DEFAULT_SECONDS = 1800, MOST_SECONDS = 1000 * 1000, REFUSALS_SHOWN = 10 };
+
+typedef struct {
+    char *source;
+    char *dataset;
+    char *output;
+    char *min_score;
+    char *timeout;
+    char *configure;
+    gboolean strict;
+    gboolean lines;
+} Flags;
+
+static void flags_clear(Flags *flags) {
+    char *const all[] = {flags->source,    flags->dataset, flags->output,
+                         flags->min_score, flags->timeout, flags->configure};
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
+        g_free(all[i]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
+
+static bool parse_flags(Invocation *invocation, Flags *flags, int argc, char **argv) {
+    const GOptionEntry own[] = {
+        {"source", 0, 0, G_OPTION_ARG_FILENAME, &flags->source,
+         "PostgreSQL's source, which is only read", "TREE"},
+        {"dataset", 0, 0, G_OPTION_ARG_FILENAME, &flags->dataset, "The commits and their lines",
+         "FILE"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &flags->output,
+         "Keep the score, the merged SQL and the logs", "DIR"},
+        {"min-score", 0, 0, G_OPTION_ARG_FILENAME, &flags->min_score,
+         "Exit with 1 if PrecNF is lower", "0..1"},
+        {"lines", 0, 0, G_OPTION_ARG_NONE, &flags->lines, "List each line, and each refusal"},
+        {"strict", 0, 0, G_OPTION_ARG_NONE, &flags->strict,
+         "Also refuse SET ROLE, CREATE EXTENSION, DO, VACUUM and ANALYZE"},
+        {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &flags->timeout,
+         "The time limit of all the SQL (1800)", "SECONDS"},
+        {"configure", 0, 0, G_OPTION_ARG_FILENAME, &flags->configure,
+         "More arguments for PostgreSQL's configure", "TEXT"},
+        {0},
+    };
+    if (!invocation_parse(invocation, &SCORE_COMMAND, own, argc, argv))
+        return false;
+    if (invocation->arguments.count == 0)
+        return invocation_fail_usage(invocation, &SCORE_COMMAND, "a submission or a file of SQL");
+    if (flags->source && flags->dataset)
+        return true;
+    error_set(&invocation->error, ERROR_INPUT, "score needs %s",
+              flags->source ? "--dataset" : "--source");
+    return error_hint(&invocation->error, "for example: %s", SCORE_COMMAND.example);
 }
 
-const Command SCORE_COMMAND = {.name = "score", .summary = "Not built yet.", .run = run};
+static bool parse_min_score(const char *text, double *score, Error *error) {
+    char *rest = NULL;
+    *score = g_ascii_strtod(text, &rest);
+    return (*text && !*rest && *score >= 0 && *score <= 1) ||
+           error_set(error, ERROR_INPUT, "--min-score takes a number from 0 to 1, not `%s`", text);
+}
+
+static bool read_submission(Invocation *invocation, Submission *submission) {
+    LIST_FOREACH (path, invocation->arguments) {
+        int before = submission->cases.count;
+        const Source *source = source_read(invocation->arena, *path, &invocation->error);
+        if (!source || !submission_parse(invocation->arena, source, submission, &invocation->error))
+            return false;
+        if (submission->cases.count == before) {
+            error_set(&invocation->error, ERROR_INPUT, "%s has no case", source->name);
+            return error_hint(&invocation->error,
+                              "a case stands between <sql> and </sql> in `generated_sql_tests`");
+        }
+    }
+    return true;
+}
+
+static void announce(const char *step) {
+    fprintf(stderr, "%s\n", step);
+}
+
+static void show_lines(const ScoredChange *scored) {
+    LIST_FOREACH (line, scored->lines) {
+        const char *state = !line->count.has_data     ? "not found"
+                            : !line->count.executable ? "not executable"
+                            : line->count.count > 0   ? "covered"
+                                                      : "missed";
+        printf("        %-14s  %s:%d  %s\n", state, line->target->file,
+               line->line ? line->line : line->target->given_line, line->target->code);
+    }
+}
+
+static void show_changes(const Score *score, bool with_lines) {
+    puts("Commit  Covered  Executable  Matched  Subject");
+    LIST_FOREACH (scored, score->changes) {
+        printf("%-6s  %7d  %10d  %7d  %s\n", scored->change->given_id, scored->counts.covered,
+               scored->counts.executable, scored->counts.matched, scored->change->subject);
+        if (with_lines)
+            show_lines(scored);
+    }
+}
+
+static void show_refusals(const MergedScript *merged, bool all) {
+    int count = merged->refused.count;
+    if (count > 0)
+        printf("\nRefused, and not run: %d\n", count);
+    for (int i = 0; i < count && (all || i < REFUSALS_SHOWN); i++) {
+        const RefusedStatement *refused = &merged->refused.items[i];
+        printf("  %s, case %d, line %d: %s\n      %s\n", refused->submitted->id,
+               refused->submitted->number, refused->line, refused->reason, refused->statement);
+    }
+    if (!all && count > REFUSALS_SHOWN)
+        printf("  and %d more, which --lines lists\n", count - REFUSALS_SHOWN);
+}
+
+static void show_summary(const ScoreResult *result) {
+    static const char *const ENDINGS[] = {[FATE_DROPPED] = "The connection was lost",
+                                          [FATE_CRASHED] = "The server crashed",
+                                          [FATE_HUNG] = "Time ran out"};
+    const Score *score = &result->score;
+    ScoreCounts total = score->total;
+    if (result->fate != FATE_FINE)
+        printf("\n%s, so the rest of the SQL did not run.\n", ENDINGS[result->fate]);
+    printf("\nCases       %d, with %d statements\n", score->sql_cases, score->sql_statements);
+    printf("Lines       %d meaningful, %d matched, %d not found, %d executable\n",
+           total.meaningful_added, total.matched, total.not_found, total.executable);
+    printf("Covered     %d, %.1f%% of the executable\n", total.covered,
+           100.0 * total.covered / MAX(total.executable, 1));
+    printf("PrecNF      %.4f\n", score_precision_found(total));
+    if (isfinite(score_efficiency(score)))
+        printf("Efficiency  %.4f (lower is better)\n", score_efficiency(score));
+}
+
+static void show(const Invocation *invocation, const Flags *flags, const ScoreResult *result) {
+    if (invocation_wants(invocation, "json")) {
+        json_auto_t *json = score_result_to_json(result);
+        json_dumpf(json, stdout, SCORE_JSON_DIGITS);
+        putchar('\n');
+        return;
+    }
+    show_changes(&result->score, flags->lines);
+    show_refusals(&result->merged, flags->lines);
+    show_summary(result);
+}
+
+static Status run(Invocation *invocation, int argc, char **argv) {
+    Arena *arena = invocation->arena;
+    Error *error = &invocation->error;
+    g_auto(Flags) flags = {0};
+    double min_score = 0;
+    int64_t seconds = DEFAULT_SECONDS;
+    Submission submission = {0};
+    ChangeList changes = {0};
+    /* All that can be wrong is found before the build, which may take minutes. */
+    if (!parse_flags(invocation, &flags, argc, argv) ||
+        (flags.min_score && !parse_min_score(flags.min_score, &min_score, error)) ||
+        (flags.timeout &&
+         !parse_number("--timeout", flags.timeout, 1, MOST_SECONDS, &seconds, error)) ||
+        !changes_from_dataset(arena, flags.dataset, &changes, error) ||
+        !read_submission(invocation, &submission) ||
+        !tree_is_postgres(arena, flags.source, NULL, error) ||
+        (flags.output && !folder_make(flags.output, error)))
+        return STATUS_FAILED;
+
+    g_autoptr(Build) build = build_open(&(BuildRequest){.source = flags.source,
+                                                        .configure = flags.configure,
+                                                        .cancelled = invocation->interrupted,
+                                                        .announce = announce},
+                                        error);
+    g_autoptr(Tree) tree = tree_new(flags.source);
+    ScoreRequest request = {.build = build,
+                            .tree = tree,
+                            .changes = changes,
+                            .submission = &submission,
+                            .screening = flags.strict ? PSQL_SCREEN_STRICT : PSQL_SCREEN_USUAL,
+                            .seconds = (double)seconds,
+                            .cancelled = invocation->interrupted};
+    ScoreResult result;
+    if (!build || !score_run(arena, &request, &result, error) ||
+        (flags.output && !score_result_save(&result, flags.output, error)))
+        return STATUS_FAILED;
+    show(invocation, &flags, &result);
+    if (result.fate == FATE_HUNG)
+        return STATUS_UNDECIDED;
+    if (score_reaches(&result.score, min_score))
+        return STATUS_FINE;
+    fprintf(stderr, "PrecNF is below the --min-score of %s.\n", flags.min_score);
+    return STATUS_FOUND;
+}
+
+const Command SCORE_COMMAND = {
+    .name = "score",
+    .usage = "--source TREE --dataset FILE SUBMISSION...",
+    .summary = "Measure which lines of PostgreSQL commits some SQL executes.\n"
+               "A submission is the commit data set's JSON, or a file of SQL.",
+    .example = "sqlattest score --source postgresql-13.23 --dataset test_v3.json submission.json",
+    .formats = "text|json",
+    .options = OPTION_FORMAT,
+    .run = run,
+};
