@@ -1,0 +1,64 @@
+/* How many partners each row on the left of a join has. */
+#include "trace/tracer.h"
+
+enum { MOST_DEGREES = 10000 };
+
+static bool has_name(TextList names, const char *name) {
+    LIST_FOREACH (other, names)
+        if (g_ascii_strcasecmp(*other, name) == 0)
+            return true;
+    return false;
+}
+
+/* The column, named through the first table of `side` that has it. NULL if there is none. */
+static const char *qualified(Tracer *tracer, AstFrom *side, const char *column) {
+    AstFromList tables = outline_tables(tracer->arena, side);
+    LIST_FOREACH (table, tables)
+        if (outline_table_name(*table).text && has_name(tracer_columns(tracer, *table), column))
+            return arena_printf(tracer->arena, "%s.%s",
+                                tracer_text(tracer, outline_table_name(*table).span),
+                                tracer_name(tracer, column));
+    return NULL;
+}
+
+/* What USING or NATURAL stands for. NULL if that cannot be written. */
+static const char *shared_columns(Tracer *tracer, const AstFrom *join) {
+    TextList names = join->natural ? tracer_columns(tracer, join->right) : (TextList){0};
+    LIST_FOREACH (name, join->using)
+        LIST_PUSH(tracer->arena, &names, name->text);
+    TextList on_the_left = tracer_columns(tracer, join->left);
+    const char *condition = "1 = 1";
+    LIST_FOREACH (name, names) {
+        if (!has_name(on_the_left, *name))
+            continue;
+        const char *left = qualified(tracer, join->left, *name);
+        const char *right = qualified(tracer, join->right, *name);
+        if (!left || !right)
+            return NULL;
+        condition = arena_printf(tracer->arena, "%s AND %s = %s", condition, left, right);
+    }
+    return condition;
+}
+
+const FanOut *tracer_fan_out(Tracer *tracer, const AstFrom *join) {
+    const char *condition =
+        join->on ? tracer_text(tracer, join->on->span) : shared_columns(tracer, join);
+    if (!condition)
+        return NULL;
+    const char *sql = arena_printf(
+        tracer->arena,
+        "SELECT partners, count(*) FROM (SELECT (SELECT count(*) FROM %s WHERE %s) AS partners"
+        " FROM %s) AS traced GROUP BY partners",
+        tracer_text(tracer, join->right->span), condition, tracer_text(tracer, join->left->span));
+    Result degrees = {0};
+    if (!tracer_ask(tracer, sql, MOST_DEGREES + 1, &degrees) || degrees.rows.count > MOST_DEGREES)
+        return NULL;
+    FanOut *fan_out = ARENA_NEW(tracer->arena, FanOut);
+    LIST_FOREACH (row, degrees.rows) {
+        int64_t partners = (*row)[0].integer;
+        fan_out->unmatched += partners == 0 ? (*row)[1].integer : 0;
+        fan_out->multiplied += partners > 1 ? (*row)[1].integer : 0;
+        fan_out->most_matches = MAX(fan_out->most_matches, partners);
+    }
+    return fan_out;
+}

@@ -1,0 +1,58 @@
+/* Where a query's clauses and their parts stand in its text. */
+#pragma once
+
+#include "sql/ast.h"
+#include "sql/lexer.h"
+
+typedef enum {
+    CLAUSE_SELECT,
+    CLAUSE_FROM,
+    CLAUSE_WHERE,
+    CLAUSE_GROUP_BY,
+    CLAUSE_HAVING,
+    CLAUSE_WINDOW,
+    CLAUSE_ORDER_BY,
+    CLAUSE_LIMIT,
+    CLAUSE_COUNT,
+} Clause;
+
+/* A query that is no plain SELECT has all its operands as CLAUSE_SELECT. */
+typedef struct {
+    Span clauses[CLAUSE_COUNT]; /* each with its keyword; an absent one is empty, where it would be
+                                 */
+} Outline;
+
+/* `tokens` are those of the statement. */
+Outline outline_of(TokenList tokens, const AstQuery *query);
+
+/* Such as "GROUP BY". */
+const char *clause_keyword(Clause clause);
+
+/* The first token that starts at `offset` or after it. */
+const Token *outline_token_at(TokenList tokens, int offset);
+
+typedef LIST(AstFrom *) AstFromList;
+
+/* The tables and derived tables of a FROM clause, in order. NULL has none. */
+AstFromList outline_tables(Arena *arena, AstFrom *from);
+
+/* What the query calls the rows of one of those; no text if it has no name. */
+Name outline_table_name(const AstFrom *table);
+
+/* The operands of nested ANDs or ORs, as `connective` is "and" or "or". NULL has none. */
+AstExprList outline_operands(Arena *arena, AstExpr *condition, const char *connective);
+
+/* The expression and all its parts, but not those of its subqueries. */
+AstExprList outline_nodes(Arena *arena, AstExpr *expr);
+
+/* A call of an aggregate function with no OVER. */
+bool outline_is_aggregate(const Dialect *dialect, const AstExpr *expr);
+
+/* With its alias. */
+static inline Span outline_item_span(const AstItem *item) {
+    return (Span){item->expr->span.start, MAX(item->expr->span.end, item->alias.span.end)};
+}
+
+static inline bool outline_is_operator(const AstExpr *expr, const char *meaning) {
+    return expr->kind == AST_BINARY && g_str_equal(expr->text, meaning);
+}
