@@ -89,7 +89,7 @@ const CodeIndex *surveyor_index(const Surveyor *surveyor);
 TargetContext context_of_line(Arena *arena, Surveyor *surveyor, const char *file, int line);
 
 /*
- * Call it after changes_group. Targets that are inactive or unbuilt, and not known to be
+ * CodeCall it after changes_group. Targets that are inactive or unbuilt, and not known to be
  * executable, become TARGET_NOT_COMPILED.
  */
 ChangeContext context_of_change(Arena *arena, Surveyor *surveyor, Change *change);

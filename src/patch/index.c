@@ -73,11 +73,11 @@ static int best_visibility(const Symbol *symbol, const char *file, bool called) 
 }
 
 static void link_use(CodeIndex *index, const Use *use) {
-    const Call *call = &use->call;
+    const CodeCall *call = &use->call;
     int best = best_visibility(use->symbol, call->caller->file, !call->by_pointer);
     LIST_FOREACH (definition, use->symbol->definitions) {
         CallList *callers = &(*definition)->callers;
-        const Call *last = callers->count > 0 ? &callers->items[callers->count - 1] : NULL;
+        const CodeCall *last = callers->count > 0 ? &callers->items[callers->count - 1] : NULL;
         bool repeated = last && last->caller == call->caller && last->line == call->line;
         bool possible = !call->by_pointer || (*definition)->kind != CODE_MACRO;
         if (best > 0 && possible && !repeated &&
@@ -152,7 +152,7 @@ bool code_is_constant(const CodeIndex *index, const char *name) {
 
 /* A function that the search has come to, and the step before it. */
 typedef struct {
-    Call call;
+    CodeCall call;
     int from;
 } Step;
 
@@ -161,7 +161,7 @@ static Chain trace_back(Arena *arena, const Step *steps, int last) {
     for (int at = last; at > 0; at = steps[at].from)
         chain.calls.count++;
     chain.calls.capacity = chain.calls.count;
-    chain.calls.items = ARENA_ARRAY(arena, Call, chain.calls.count);
+    chain.calls.items = ARENA_ARRAY(arena, CodeCall, chain.calls.count);
     for (int at = last, i = chain.calls.count; at > 0; at = steps[at].from)
         chain.calls.items[--i] = steps[at].call;
     return chain;

@@ -12,9 +12,9 @@ typedef struct {
     const CodeFunction *caller;
     int line;        /* in the caller's file */
     bool by_pointer; /* the name is used but not called there */
-} Call;
+} CodeCall;
 
-typedef LIST(Call) CallList;
+typedef LIST(CodeCall) CallList;
 
 typedef enum {
     ENTRY_NONE,

@@ -16,7 +16,7 @@ typedef struct {
 /* A name that may turn out to be a function's, once all files are read. */
 typedef struct {
     const Symbol *symbol;
-    Call call;
+    CodeCall call;
 } Use;
 
 struct CodeIndex {

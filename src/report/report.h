@@ -11,14 +11,14 @@ typedef enum {
     STATUS_REACHED,
 } TargetStatus;
 
-typedef enum { ANSWER_UNKNOWN, ANSWER_NO, ANSWER_YES } Answer;
+typedef enum { NOT_KNOWN, KNOWN_NO, KNOWN_YES } Known;
 
 /* What became of a target. It is read only for those that are executable. */
 typedef struct {
     TargetStatus status;
     int test; /* with STATUS_REACHED: indexes into the change's tests and that test's cases */
     int test_case;
-    Answer in_suite;         /* whether the existing tests already execute it */
+    Known in_suite;          /* whether the existing tests already execute it */
     const Guard *last_guard; /* if missed: the last of its guards that ran; NULL if none did */
     bool function_entered;   /* if missed: whether anything ran its function */
 } TargetOutcome;
@@ -38,7 +38,7 @@ typedef struct {
     TestKind kind;
     const char *path;     /* within the output folder, such as "sql/x.sql" */
     const char *settings; /* the lines of postgresql.conf that it needs; may be NULL */
-    Answer fails_on_base; /* yes: it notices the change, so it is a real regression test */
+    Known fails_on_base;  /* yes: it notices the change, so it is a real regression test */
     LIST(ReportCase) cases;
 } ReportTest;
 
@@ -109,3 +109,6 @@ json_t *cover_report_to_json(const CoverReport *report);
 
 /* Writes report.json, coverage.info and report.html into a folder that exists, each atomically. */
 bool cover_report_write(const CoverReport *report, const char *folder, Error *error);
+
+/* In words, how near anything came to a target that was missed. */
+const char *miss_describe(Arena *arena, const TargetOutcome *outcome);
