@@ -26,7 +26,8 @@ bool submission_can_hold(const char *sql) {
     g_autoptr(Arena) arena = arena_new();
     PsqlUnitList units = psql_split(arena, sql);
     LIST_FOREACH (unit, units) {
-        if (has_blank_line_end(unit->text, (Span){unit->sql_length, (int)strlen(unit->text)}))
+        const char *data = strchrnul(unit->text + unit->sql_length, '\n');
+        if (has_blank_line_end(data, (Span){0, (int)strlen(data)}))
             return false;
         PsqlLexer lexer = {unit->text, unit->sql_length};
         for (PsqlToken token; (token = psql_next_code(&lexer)).kind != PSQL_END;)

@@ -1,0 +1,1 @@
+test('score', executable('test_score', 'test_score.c', dependencies: score), protocol: 'tap')
