@@ -1,1 +1,1 @@
-mine = declare_dependency(dependencies: cluster)
+mine = declare_dependency(dependencies: lab)

@@ -1,0 +1,39 @@
+/* A small, self-contained piece of a test, and how a proposal becomes one. */
+#pragma once
+
+#include "lab/lab.h"
+#include "report/report.h"
+
+typedef struct {
+    TextList statements;  /* set-up, the point and clean-up; backslash commands too */
+    const char *settings; /* see lab_use_settings */
+    IntList goals;        /* all that it reaches */
+    CaseOrigin origin;
+    const char *source;
+} Case;
+
+typedef LIST(Case) CaseList;
+
+/* SQL statements, without the backslash commands. */
+int case_size(const Case *test_case);
+
+/* A copy that owns all its parts. */
+Case case_keep(Arena *arena, const Case *test_case);
+
+/* The fewest and shortest statements that still reach the goals, as far as a bounded search finds.
+ */
+TextList case_shrink(Arena *arena, Lab *lab, TextList statements, IntList goals);
+
+/*
+ * Makes the output the same on every run and adds the clean-up, under the lab's settings. False if
+ * that cannot be done while the goals are reached. It leaves the origin and the source to the
+ * caller.
+ */
+bool case_finish(Arena *arena, Lab *lab, TextList statements, IntList goals, Case *finished);
+
+/* A copy of the list in which `count` items from `start` give way to `others`. */
+TextList statements_replace(Arena *arena, TextList statements, int start, int count,
+                            TextList others);
+
+/* The same, for one item and one other. */
+TextList statements_with(Arena *arena, TextList statements, int index, const char *other);

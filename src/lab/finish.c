@@ -1,0 +1,171 @@
+/* Makes a case fit to be a regression test: the same output everywhere, and nothing left behind. */
+#include "lab/case.h"
+#include "lab/statement.h"
+
+enum { MOST_LINES = 40 };
+
+/* What differs between machines and days, even if two runs here and now agree. */
+static const char FICKLE_OUTPUT[] = SUPERUSER
+    "|" JAIL_HOME
+    "|/opt/|pg_temp_[0-9]|pg_toast_|\\(cost=|\\b(1[6-9]|[2-9][0-9])[0-9]{3}\\b.*\\b(oid|OID)\\b|"
+    "\\b(oid|OID|relation|type|function)\\b \\(?[0-9]{5}";
+static const char FICKLE_INPUT[] =
+    "\\b(now|today|tomorrow|yesterday|random|gen_random_\\w+|version|age|timeofday|\\w+_timestamp|"
+    "current_(date|time)|localtime\\w*|pg_\\w*size\\w*|pg_stat_\\w+|pg_settings|pg_timezone_\\w+|"
+    "pg_config|pg_locks|pg_available_\\w+|pg_collation|pg_control_\\w+|pg_\\w*(lsn|wal|xact|xid|"
+    "snapshot)\\w*|"
+    "txid_\\w+|xm(in|ax)|show all)\\b";
+
+typedef struct {
+    Arena *arena;
+    Lab *lab;
+    IntList goals;
+    TextList statements;
+    Trial first;
+    Trial second;
+} Finisher;
+
+static bool matches(const char *pattern, const char *text, GRegexCompileFlags flags) {
+    return g_regex_match_simple(pattern, text, flags | G_REGEX_RAW, 0);
+}
+
+static bool has_unordered_rows(const Statement *statement, const Reply *reply) {
+    return !reply->failed && reply->rows > 1 && *reply->output &&
+           (statement_is_query(statement) || statement_find(statement, 0, "returning") >= 0) &&
+           statement_find_outer(statement, 0, "order") < 0 &&
+           statement_find(statement, 0, "from returning table") >= 0;
+}
+
+static bool is_unsteady(const Finisher *finisher, int index) {
+    const char *text = finisher->statements.items[index];
+    const Reply *reply = &finisher->first.replies[index];
+    Statement statement = statement_read(finisher->arena, text);
+    int lines = 0;
+    for (const char *c = reply->output; *c; c++)
+        lines += *c == '\n';
+    bool has_rows =
+        !reply->failed && matches("^\\([0-9]+ rows?\\)$", reply->output, G_REGEX_MULTILINE);
+    return strcmp(reply->output, finisher->second.replies[index].output) != 0 ||
+           strcmp(reply->sqlstate, "57014") == 0 || /* it ran out of time */
+           lines > MOST_LINES || matches(FICKLE_OUTPUT, reply->output, 0) ||
+           has_unordered_rows(&statement, reply) ||
+           (has_rows && !g_str_has_prefix(text, "SELECT count(*) >= 0") &&
+            matches(FICKLE_INPUT, text, G_REGEX_CASELESS));
+}
+
+/* Both runs must reach the goals. They differ in OIDs, transaction ids, process ids and times. */
+static bool run_twice(Finisher *finisher, TextList statements) {
+    Trial first = lab_try(finisher->arena, finisher->lab, statements, PACE_EXACT);
+    if (!trial_reaches_all(&first, finisher->goals))
+        return false;
+    Trial second = lab_try(finisher->arena, finisher->lab, statements, PACE_EXACT);
+    if (!trial_reaches_all(&second, finisher->goals))
+        return false;
+    finisher->statements = statements;
+    finisher->first = first;
+    finisher->second = second;
+    return true;
+}
+
+static const char *explain_without_costs(Arena *arena, const Statement *statement) {
+    if (statement_at(statement, 1, "(")) {
+        int end = statement_closer(statement, 1);
+        return statement_splice(arena, statement, end, end, ", COSTS OFF, TIMING OFF, SUMMARY OFF");
+    }
+    int end = 1;
+    while (statement_at(statement, end, "analyze verbose"))
+        end++;
+    const char *options =
+        statement_at(statement, 1, "analyze") ? "ANALYZE, TIMING OFF, SUMMARY OFF, " : "";
+    return statement_splice(
+        arena, statement, 1, end,
+        arena_printf(arena, "(%s%sCOSTS OFF)", options,
+                     statement_at(statement, end - 1, "verbose") ? "VERBOSE, " : ""));
+}
+
+/* Scripts that do the same and print less, those first that still check most. */
+static TextList quieter_forms(Arena *arena, const char *text, const Reply *reply) {
+    Statement statement = statement_read(arena, text);
+    const char *body = statement_slice(arena, &statement, 0, statement.tokens.count);
+    TextList forms = {0};
+    if (statement_at(&statement, 0, "explain") && !reply->failed)
+        LIST_PUSH(arena, &forms, explain_without_costs(arena, &statement));
+    if (statement_is_query(&statement) && !reply->failed) {
+        LIST_PUSH(
+            arena, &forms,
+            arena_printf(arena, "SELECT * FROM (%s) AS q ORDER BY q::text COLLATE \"C\";", body));
+        LIST_PUSH(arena, &forms,
+                  arena_printf(arena, "SELECT count(q::text) FROM (%s) AS q;", body));
+        LIST_PUSH(arena, &forms,
+                  arena_printf(arena,
+                               "SELECT count(*) >= 0 AS ran FROM (%s) AS q WHERE q::text <> '';",
+                               body));
+    }
+    const char *hidden =
+        arena_printf(arena, "DO $quiet$ BEGIN EXECUTE $sql$%s$sql$; END $quiet$;", body);
+    if (!reply->failed)
+        LIST_PUSH(arena, &forms, hidden);
+    LIST_PUSH(arena, &forms,
+              arena_printf(arena, "\\set VERBOSITY terse\n%s\n\\set VERBOSITY default", text));
+    LIST_PUSH(arena, &forms,
+              arena_printf(arena, "\\set VERBOSITY sqlstate\n%s\n\\set VERBOSITY default", text));
+    return forms;
+}
+
+static bool steady(Finisher *finisher, int index) {
+    Arena *arena = finisher->arena;
+    Finisher before = *finisher;
+    TextList forms =
+        quieter_forms(arena, before.statements.items[index], &before.first.replies[index]);
+    LIST_FOREACH (form, forms) {
+        TextList units = statements_of(arena, *form);
+        if (run_twice(finisher, statements_replace(arena, before.statements, index, 1, units)) &&
+            finisher->first.failures <= before.first.failures &&
+            !is_unsteady(finisher, index + units.count / 2))
+            return true;
+    }
+    *finisher = before;
+    return false;
+}
+
+/* One ROLLBACK may stand for a longer clean-up, or for one that cannot be written. */
+static void roll_back_if_shorter(Finisher *finisher) {
+    Arena *arena = finisher->arena;
+    Finisher before = *finisher;
+    int last = before.statements.count - 1;
+    if ((before.first.tidy && before.first.cleanup.count <= 2) ||
+        before.first.failures > before.first.replies[last].failed ||
+        !lab_can_hurry(arena, before.statements))
+        return;
+    TextList wrapped =
+        statements_replace(arena, before.statements, 0, 0, statements_of(arena, "BEGIN;"));
+    if (!run_twice(finisher, wrapped) || finisher->first.failures > before.first.failures) {
+        *finisher = before;
+        return;
+    }
+    /* ROLLBACK undoes SET too. */
+    Trial *trial = &finisher->first;
+    if (trial->cleanup.count == 2 && g_str_has_prefix(trial->cleanup.items[1], "RESET"))
+        trial->cleanup.count = 1;
+}
+
+bool case_finish(Arena *arena, Lab *lab, TextList statements, IntList goals, Case *finished) {
+    Finisher finisher = {arena, lab, goals};
+    if (!run_twice(&finisher, statements))
+        return false;
+    roll_back_if_shorter(&finisher);
+    for (int i = 0; i < finisher.statements.count; i++)
+        if (is_unsteady(&finisher, i) && !steady(&finisher, i))
+            return false;
+    if (!finisher.first.tidy)
+        return false;
+
+    *finished = (Case){.settings = lab_settings(lab)};
+    LIST_APPEND(arena, &finished->statements, finisher.statements);
+    LIST_APPEND(arena, &finished->statements, finisher.first.cleanup);
+    for (int goal = 0; goal < lab_brief(lab)->goals.count; goal++)
+        if (finisher.first.distances[goal] == 0 && finisher.second.distances[goal] == 0)
+            LIST_PUSH(arena, &finished->goals, goal);
+    *finished = case_keep(arena, finished);
+    return true;
+}
