@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-enum { DEEPEST_BODY = 12, LONGEST_SLEEP_SECONDS = 5 };
+enum { DEEPEST_BODY = 12, LONGEST_SLEEP_SECONDS = 5, STEPS_A_BYTE = 64 };
+
+static const char TOO_INTRICATE[] = "code that nests too deeply to be screened";
 
 static const char FILE_FUNCTIONS[] =
     "lo_export lo_import pg_file_read pg_file_rename pg_file_sync pg_file_unlink pg_file_write "
@@ -40,6 +42,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     DangerState *state;
+    int64_t *steps; /* left; a string may be read in several ways at each depth */
     bool backslashes_escape;
     CodeKind kind;
     int depth;
@@ -77,7 +80,7 @@ static bool names(const Code *code, int at, const char *words) {
 }
 
 static bool ends_statement(const Code *code, int at) {
-    return kind_at(code, at) == PSQL_END || is(code, at, ";");
+    return --*code->steps < 0 || kind_at(code, at) == PSQL_END || is(code, at, ";");
 }
 
 static bool starts_statement(const Code *code, int at) {
@@ -86,11 +89,13 @@ static bool starts_statement(const Code *code, int at) {
 }
 
 static const char *find_in_text(Code *code, const char *text, CodeKind kind) {
-    if (code->depth == DEEPEST_BODY)
-        return "code in strings that nest too deeply";
+    *code->steps -= (int64_t)strlen(text);
+    if (code->depth == DEEPEST_BODY || *code->steps < 0)
+        return TOO_INTRICATE;
     g_autoptr(Arena) scratch = arena_new();
-    Code inner = {scratch, code->state, code->backslashes_escape, MAX(kind, code->kind),
-                  code->depth + 1};
+    Code inner = {
+        scratch,        code->state, code->steps, code->backslashes_escape, MAX(kind, code->kind),
+        code->depth + 1};
     return find_in_code(&inner, text);
 }
 
@@ -357,8 +362,8 @@ static const char *find_in_code(Code *code, const char *sql) {
         for (size_t i = 0; i < G_N_ELEMENTS(RULES); i++) {
             code->cause = at;
             const char *reason = RULES[i](code, at);
-            if (reason)
-                return reason;
+            if (reason || *code->steps < 0)
+                return *code->steps < 0 ? TOO_INTRICATE : reason;
         }
     }
     return NULL;
@@ -366,7 +371,8 @@ static const char *find_in_code(Code *code, const char *sql) {
 
 PsqlRefusal danger_find(Arena *arena, DangerState *state, const char *sql,
                         bool backslashes_escape) {
-    Code code = {arena, state, backslashes_escape};
+    int64_t steps = STEPS_A_BYTE * (int64_t)strlen(sql);
+    Code code = {arena, state, &steps, backslashes_escape};
     const char *reason = find_in_code(&code, sql);
     return (PsqlRefusal){reason, item_at(&code, code.cause).token.span};
 }

@@ -4,3 +4,8 @@ test('prompt-rounds',
   executable('test_rounds', 'test_rounds.c', dependencies: [prompt, scripted_chat]),
   depends: chat_server,
   protocol: 'tap')
+test('prompt-options',
+  executable('test_options', 'test_options.c',
+    '../../src/cli/command.c', '../../src/cli/score/round_options.c',
+    dependencies: [prompt, witness]),
+  protocol: 'tap')

@@ -44,7 +44,12 @@ static void test_bounds_nesting(void) {
     const char *script = "SELECT 1";
     for (int depth = 0; depth < 50; depth++)
         script = arena_printf(arena, "DO $t%d$ %s $t%d$", depth, script, depth);
-    assert_verdict(script, PSQL_SCREEN_USUAL, "code in strings that nest too deeply");
+    assert_verdict(script, PSQL_SCREEN_USUAL, "code that nests too deeply to be screened");
+    g_autoptr(GString) body = g_string_new("DO $$");
+    for (int i = 0; i < 2000; i++)
+        g_string_append(body, " THEN DO");
+    assert_verdict(g_string_append(body, "$$;")->str, PSQL_SCREEN_USUAL,
+                   "code that nests too deeply to be screened");
 }
 
 int main(int argc, char **argv) {

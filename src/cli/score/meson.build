@@ -1,1 +1,1 @@
-cli_sources += files('score_command.c')
+cli_sources += files('round_options.c', 'score_command.c')
