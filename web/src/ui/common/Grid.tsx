@@ -7,13 +7,13 @@ import { Button } from "./Button";
 const PAGE_ROWS = 100;
 const MOST_CELL_CHARACTERS = 300;
 
-function GridCell({ cell }: { cell: Cell }) {
+function GridCell({ cell, numeric }: { cell: Cell; numeric?: boolean }) {
   const text = cellText(cell);
   const long = text.length > MOST_CELL_CHARACTERS;
   // Quotes set apart the texts that could pass for NULL or for nothing at all.
   const quoted = typeof cell === "string" && /^(null|\s*)$/i.test(cell);
   return (
-    <td class={cellKind(cell)}>
+    <td class={cell === null && numeric ? "null number" : cellKind(cell)}>
       {quoted ? `'${text}'` : text.slice(0, MOST_CELL_CHARACTERS)}
       {long && <span class="muted">… ({count(text.length, "character")})</span>}
     </td>
@@ -29,10 +29,10 @@ interface Props {
 
 export function Grid({ result: { columns, rows }, label, marked }: Props) {
   const [shown, setShown] = useState(PAGE_ROWS);
-  const isNumeric = (column: number) => {
+  const numeric = columns.map((_, column) => {
     const cell = rows.find((row) => row[column] !== null)?.[column];
     return cell !== undefined && cellKind(cell) === "number";
-  };
+  });
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
     <div class="grid" tabIndex={0}>
@@ -40,7 +40,7 @@ export function Grid({ result: { columns, rows }, label, marked }: Props) {
         <thead>
           <tr>
             {columns.map((name, column) => (
-              <th scope="col" class={isNumeric(column) ? "number" : undefined}>
+              <th scope="col" class={numeric[column] ? "number" : undefined}>
                 {name}
               </th>
             ))}
@@ -49,8 +49,8 @@ export function Grid({ result: { columns, rows }, label, marked }: Props) {
         <tbody>
           {rows.slice(0, shown).map((row, index) => (
             <tr class={marked?.includes(index) ? "marked" : undefined}>
-              {row.map((cell) => (
-                <GridCell cell={cell} />
+              {row.map((cell, column) => (
+                <GridCell cell={cell} numeric={numeric[column]} />
               ))}
             </tr>
           ))}

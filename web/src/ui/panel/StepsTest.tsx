@@ -76,11 +76,15 @@ export function StepsTest({ session }: { session: Session }) {
       </Field>
     </>
   );
-  const request = row.trim()
-    ? { route: "why-not", body: { sql, row } }
-    : { route: "trace", body: { sql } };
+  const body = { sql, why_not: row.trim() || undefined };
   return (
-    <TestForm<Trace> session={session} {...request} action="Trace the query" fields={fields}>
+    <TestForm<Trace>
+      session={session}
+      route="trace"
+      body={body}
+      action="Trace the query"
+      fields={fields}
+    >
       {(trace) => <TraceView trace={trace} />}
     </TestForm>
   );

@@ -13,6 +13,10 @@ function togglePanel(): void {
   if (narrow.value) historyOpen.value = false;
 }
 
+function skipToTask(): void {
+  document.querySelector<HTMLElement>("main :is(textarea, .cm-content)")?.focus();
+}
+
 function openSettings(): void {
   settingsOpen.value = true;
 }
@@ -20,6 +24,9 @@ function openSettings(): void {
 export function Header() {
   return (
     <header class="top">
+      <button type="button" class="button skip" onClick={skipToTask}>
+        Skip to the task
+      </button>
       <Button
         look="quiet"
         icon="left"

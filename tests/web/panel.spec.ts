@@ -1,0 +1,103 @@
+import { expect, test } from "./support/test";
+import { badge, button } from "./support/workbench";
+
+test("the knowledge base is searched, and an entry's examples run", async ({ app }) => {
+  await app.openTab("Knowledge");
+  await app.panel.getByRole("searchbox").fill("SQL-025");
+  await app.panel.getByRole("button", { name: "SQL-025" }).click();
+  await expect(app.panel.getByRole("term")).toHaveText(["Scope", "Source"]);
+
+  const outcomes = [];
+  for (const name of ["Wrong example", "Right example"]) {
+    const example = app.panel.getByRole("region", { name });
+    await app.click("Run", example);
+    outcomes.push(await example.getByRole("table").innerText());
+  }
+  expect(outcomes[0]).not.toBe(outcomes[1]);
+
+  await app.panel.getByRole("searchbox").fill("zzzzqq");
+  await expect(app.panel).toContainText("No entry matches");
+});
+
+test("a trace counts the rows after each clause, and finds where one is lost", async ({ app }) => {
+  await app.start();
+  await app.write("SELECT name FROM students WHERE class_id = 1 LIMIT 2");
+  await app.openTab("SQL test");
+  await app.click("Trace the query");
+  const steps = app.panel.getByRole("list", { name: "Steps" }).getByRole("listitem");
+  await expect(steps).toContainText([/FROM.*10 rows/, /WHERE.*3 rows/, /LIMIT.*2 rows/]);
+  await steps.nth(1).locator("summary").click();
+  await expect(steps.nth(1).getByRole("cell", { name: "Carla Ruiz" })).toBeVisible();
+
+  await app.field("Follow a missing row").fill("name = 'Ivan Petrov'");
+  await expect(app.panel).toContainText("Out of date");
+  await app.click("Trace the query");
+  await expect(app.panel.locator(".callout")).toContainText("class_id = 1");
+});
+
+test("test databases come with their expected results", async ({ app }) => {
+  await app.start();
+  await app.write("SELECT title FROM courses WHERE credits > 3");
+  await app.openTab("SQL test");
+  await app.openTab("Test data");
+  await app.click("Generate test data");
+  await expect(badge(app.panel)).toHaveText("Success");
+  await expect(app.panel).toContainText("credits > 3");
+  await expect(app.panel.getByRole("table", { name: "Expected result" })).toBeVisible();
+});
+
+test("the draft is compared with a reference and with an earlier version", async ({ app }) => {
+  await app.start();
+  await app.run("SELECT title FROM courses WHERE credits >= 3");
+  await app.write("SELECT title FROM courses WHERE credits > 3");
+  await app.openTab("SQL test");
+  await app.openTab("Compare");
+  await app.write("SELECT title FROM courses WHERE credits >= 4", app.field("Reference query"));
+  await app.click("Compare the queries");
+  await expect(badge(app.panel)).toHaveText("The same");
+
+  await app.panel.getByLabel("Compare with").selectOption({ index: 1 });
+  await app.click("Compare the queries");
+  await expect(badge(app.panel)).toHaveText("They differ");
+  const rowsOf = (name: string) => app.panel.getByRole("table", { name }).locator("tbody tr");
+  await expect(rowsOf("courses")).toHaveText([/3$/]);
+  await expect(rowsOf("Your query")).toHaveCount(0);
+  await expect(rowsOf("The other query")).toHaveCount(1);
+});
+
+test("a file is attached, previewed, downloaded, used as data and removed", async ({ app }) => {
+  const content = "city,people\nOslo,709000\n";
+  await app.start();
+  await app.upload(button(app.page, "Attach files"), { name: "cities.csv", content });
+  await app.click("cities.csv");
+  await expect(app.panel.locator(".preview")).toHaveText(content);
+  expect(String(await app.download(button(app.panel, "Download")))).toBe(content);
+
+  await app.click("Use as data");
+  await expect(button(app.page, "Data: cities.csv")).toBeVisible();
+  await app.run("SELECT people FROM cities");
+
+  await app.click("Remove", app.panel);
+  await app.click("Remove", app.dialog);
+  await expect(button(app.page, "Data: School")).toBeVisible();
+  expect(await app.stored("attachments")).toEqual([]);
+});
+
+test("a dropped file goes with the draft, and then with its message", async ({ app }) => {
+  await app.start();
+  await app.write("SELECT 1");
+  const dataTransfer = await app.page.evaluateHandle(() => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File(["Only the first year counts."], "brief.txt"));
+    return transfer;
+  });
+  await app.editor.dispatchEvent("dragover", { dataTransfer });
+  await expect(app.page.getByText("Drop files to attach them")).toBeVisible();
+  await app.editor.dispatchEvent("drop", { dataTransfer });
+  await expect(app.panel).toContainText("with the draft");
+  await app.expectDraft("SELECT 1");
+
+  await app.click("Diagnose");
+  await expect(app.panel).toContainText("with a message");
+  await expect(button(app.page.locator(".request"), "brief.txt")).toBeVisible();
+});

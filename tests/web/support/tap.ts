@@ -1,0 +1,28 @@
+import { basename } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import type { Reporter, TestCase, TestError, TestResult } from "@playwright/test/reporter";
+
+/** The Test Anything Protocol, by which Meson and scripts/test count cases. */
+export default class Tap implements Reporter {
+  private cases = 0;
+
+  onTestEnd(test: TestCase, { status, errors, duration }: TestResult): void {
+    const name = `${basename(test.location.file, ".spec.ts")}: ${test.title}`;
+    const outcome = status === "passed" || status === "skipped" ? "ok" : "not ok";
+    console.log(`${outcome} ${++this.cases} ${name}${status === "skipped" ? " # SKIP" : ""}`);
+    console.log(`# ${(duration / 1000).toFixed(1)} s`);
+    for (const error of errors) this.onError(error);
+  }
+
+  onError({ message, snippet }: TestError): void {
+    console.log(stripVTControlCharacters(`${message}\n${snippet ?? ""}`).replace(/^/gm, "# "));
+  }
+
+  onStdOut(chunk: string | Buffer): void {
+    console.log(String(chunk).trimEnd().replace(/^/gm, "# "));
+  }
+
+  onEnd(): void {
+    console.log(`1..${this.cases}`);
+  }
+}

@@ -1,0 +1,147 @@
+// The workbench as a user handles it: by roles and by the words on the screen.
+import { readFileSync } from "node:fs";
+import { expect, type Locator, type Page } from "@playwright/test";
+
+export interface Upload {
+  name: string;
+  content: string | Buffer;
+  mimeType?: string;
+}
+
+export const ENDLESS =
+  "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n";
+
+export function button(within: Page | Locator, name: string): Locator {
+  return within.getByRole("button", { name, exact: true });
+}
+
+/** The badge that gives the status of a run, a reply or a test. */
+export function badge(within: Locator): Locator {
+  return within.getByRole("status").locator(".badge");
+}
+
+export class Workbench {
+  readonly editor: Locator;
+  readonly history: Locator;
+  readonly panel: Locator;
+  readonly dialog: Locator;
+  readonly notice: Locator;
+  readonly replies: Locator;
+  readonly reply: Locator;
+  readonly lastRun: Locator;
+
+  constructor(readonly page: Page) {
+    this.editor = page.getByRole("textbox", { name: /^SQL( draft)?$/ });
+    this.history = page.getByRole("navigation", { name: "History" });
+    this.panel = page.getByRole("complementary", { name: "Tools" });
+    this.dialog = page.getByRole("dialog");
+    this.notice = page.locator(".notice");
+    this.replies = page.getByRole("article", { name: "Reply" });
+    this.reply = this.replies.last();
+    this.lastRun = page.locator("article.run").last();
+  }
+
+  click(name: string, within: Page | Locator = this.page): Promise<void> {
+    return button(within, name).click();
+  }
+
+  field(name: string): Locator {
+    return this.page.getByRole("textbox", { name });
+  }
+
+  async write(sql: string, editor = this.editor): Promise<void> {
+    await editor.press("ControlOrMeta+a");
+    await this.page.keyboard.insertText(sql);
+  }
+
+  expectDraft(sql: string): Promise<void> {
+    return expect(this.editor.locator(".cm-line")).toHaveText(sql.split("\n"));
+  }
+
+  /** Starts a conversation. With no SQL in the form, nothing is diagnosed. */
+  async start(background = "Count the students"): Promise<void> {
+    await this.field("Background").fill(background);
+    await this.click("Start");
+    await expect(this.page.getByRole("region", { name: "Task" })).toBeVisible();
+  }
+
+  /** The example asks for customers with no order, and has NOT IN meet a NULL. */
+  async startShopExample(): Promise<void> {
+    await this.page.getByRole("radio", { name: "Shop" }).check();
+    await this.click("Fill in an example");
+    await this.click("Start");
+    await expect(this.reply).toBeVisible();
+  }
+
+  /** Runs a query, and waits for its status. */
+  async run(sql: string, status = "Success"): Promise<void> {
+    const before = await this.page.locator("article.run").count();
+    await this.write(sql);
+    await this.editor.press("Control+Enter");
+    await expect(badge(this.page.locator("article.run").nth(before))).toHaveText(status);
+  }
+
+  async ask(question: string): Promise<void> {
+    await this.field("Follow-up question").fill(question);
+    await this.field("Follow-up question").press("Enter");
+  }
+
+  async openTab(name: string): Promise<void> {
+    if (!(await this.panel.isVisible())) await this.click("Tools");
+    await this.panel.getByRole("tab", { name }).click();
+  }
+
+  async fillModel(endpoint: string, id = "tiny", apiKey = ""): Promise<void> {
+    await this.dialog.getByLabel("Endpoint").fill(endpoint);
+    await this.dialog.getByLabel("API key").fill(apiKey);
+    await this.dialog.getByLabel("Model ID").fill(id);
+  }
+
+  async setModel(endpoint: string, id = "tiny", apiKey = ""): Promise<void> {
+    await this.page.getByRole("button", { name: /^Model: / }).click();
+    await this.fillModel(endpoint, id, apiKey);
+    await this.click("Save");
+  }
+
+  async upload(opener: Locator, ...files: Upload[]): Promise<void> {
+    const [chooser] = await Promise.all([this.page.waitForEvent("filechooser"), opener.click()]);
+    await chooser.setFiles(
+      files.map(({ name, content, mimeType = "text/plain" }) => ({
+        name,
+        mimeType,
+        buffer: Buffer.from(content),
+      })),
+    );
+  }
+
+  /** Makes files the data set of the form for a new task. */
+  async useFiles(...files: Upload[]): Promise<void> {
+    await this.page.getByRole("radio", { name: "Your own" }).check();
+    await this.upload(button(this.page, "Add files"), ...files);
+    for (const { name } of files)
+      await expect(this.page.getByRole("checkbox", { name })).toBeChecked();
+  }
+
+  async download(opener: Locator): Promise<Buffer> {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), opener.click()]);
+    return readFileSync(await download.path());
+  }
+
+  importFile(content: string | Buffer): Promise<void> {
+    return this.upload(button(this.history, "Import"), { name: "history.json", content });
+  }
+
+  /** What a store of IndexedDB holds. */
+  stored(store: string): Promise<Record<string, unknown>[]> {
+    return this.page.evaluate(async (name) => {
+      const result = <T>(request: IDBRequest<T>) =>
+        new Promise<T>((resolve) =>
+          request.addEventListener("success", () => resolve(request.result)),
+        );
+      const db = await result(indexedDB.open("sqlattest"));
+      const rows = await result(db.transaction(name).objectStore(name).getAll());
+      db.close();
+      return rows.filter((row) => row.id !== "new");
+    }, store);
+  }
+}
