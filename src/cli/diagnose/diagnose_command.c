@@ -1,8 +1,157 @@
+#include "base/source.h"
+#include "cli/chat/chat.h"
 #include "cli/command.h"
+#include "cli/diagnose/card.h"
+#include "cli/goal/show_trace.h"
 
-static Status run(Invocation *invocation, G_GNUC_UNUSED int argc, char **argv) {
-    error_set(&invocation->error, ERROR_INPUT, "`%s` is not built yet", argv[0]);
-    return STATUS_FAILED;
+typedef struct {
+    char **data;
+    char *goal;
+    char *reference;
+    char *expect;
+    gboolean hints;
+    gboolean trace;
+    char *why_not;
+    char *knowledge;
+} Flags;
+
+static void flags_clear(Flags *flags) {
+    g_strfreev(flags->data);
+    g_free(flags->goal);
+    g_free(flags->reference);
+    g_free(flags->expect);
+    g_free(flags->why_not);
+    g_free(flags->knowledge);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
+
+static bool is_stdin(const char *path) {
+    return g_strcmp0(path, "-") == 0;
 }
 
-const Command DIAGNOSE_COMMAND = {.name = "diagnose", .summary = "Not built yet.", .run = run};
+static bool check_flags(Invocation *invocation, const Flags *flags) {
+    Error *error = &invocation->error;
+    int arguments = invocation->arguments.count;
+    if (arguments != 2 && !(arguments == 1 && flags->data))
+        return invocation_fail_usage(invocation, &DIAGNOSE_COMMAND, "a schema and a query");
+    int from_stdin = is_stdin(flags->reference) + is_stdin(flags->expect);
+    LIST_FOREACH (path, invocation->arguments)
+        from_stdin += is_stdin(*path);
+    for (char **path = flags->data; path && *path; path++)
+        from_stdin += is_stdin(*path);
+    if (from_stdin > 1)
+        return error_set(error, ERROR_INPUT, "only one file can be `-`, the standard input");
+    if ((flags->goal && !g_utf8_validate(flags->goal, -1, NULL)) ||
+        (flags->why_not && !g_utf8_validate(flags->why_not, -1, NULL)))
+        return error_set(error, ERROR_INPUT, "--goal and --why-not take text in UTF-8");
+    return true;
+}
+
+/* Loading is not on the clock: --timeout is for the diagnosis. */
+static DataSet *open_data(Invocation *invocation, const Flags *flags) {
+    DataSetup setup = {.dialect = invocation->dialect,
+                       .deadline.cancelled = invocation->interrupted};
+    if (invocation->arguments.count == 2)
+        setup.schema.name = invocation->arguments.items[0];
+    for (char **path = flags->data; path && *path; path++)
+        LIST_PUSH(invocation->arena, &setup.files,
+                  (DataFile){arena_strdup(invocation->arena, *path)});
+    return data_open(invocation->arena, &setup, &invocation->error);
+}
+
+static const Source *read_if_given(Invocation *invocation, const char *path) {
+    Arena *arena = invocation->arena;
+    return path ? source_read(arena, arena_strdup(arena, path), &invocation->error) : NULL;
+}
+
+static Deadline start_clock(const Invocation *invocation) {
+    return deadline_after(invocation->timeout, invocation->interrupted);
+}
+
+static bool diagnose_alone(Invocation *invocation, const Flags *flags,
+                           const DiagnoseRequest *request, FILE *stream, Diagnosis *diagnosis) {
+    Arena *arena = invocation->arena;
+    if (!diagnose_run(arena, request, diagnosis, &invocation->error))
+        return false;
+    if (flags->trace || flags->why_not)
+        return error_set(&invocation->error, ERROR_SYSTEM, "there are no traces yet");
+
+    TextList notes = data_notes(request->data);
+    if (invocation_wants(invocation, "json")) {
+        json_t *json = diagnosis_to_json(diagnosis);
+        json_object_set_new(json, "notes", text_list_to_json(notes));
+        write_json(stream, json);
+        return true;
+    }
+    Screen screen = screen_on(stream, arena, request->dialect);
+    show_diagnosis(&screen, diagnosis);
+    show_list(&screen, "How your data was read:", notes);
+    return true;
+}
+
+static Status diagnose_files(Invocation *invocation, const Flags *flags) {
+    static const Status STATUSES[] = {[STANDING_PROBLEMS] = STATUS_FOUND,
+                                      [STANDING_VERIFIED] = STATUS_FINE,
+                                      [STANDING_UNCHECKED] = STATUS_FINE,
+                                      [STANDING_UNDECIDED] = STATUS_UNDECIDED};
+    Error *error = &invocation->error;
+    TextList paths = invocation->arguments;
+    DiagnoseRequest request = {.dialect = invocation->dialect,
+                               .query = read_if_given(invocation, paths.items[paths.count - 1]),
+                               .goal = flags->goal,
+                               .reference = read_if_given(invocation, flags->reference),
+                               .expected = read_if_given(invocation, flags->expect),
+                               .hints = flags->hints,
+                               .seed = invocation->seed};
+    g_autoptr(Knowledge) knowledge = knowledge_open(flags->knowledge, error);
+    g_autoptr(DataSet) data = error->kind == ERROR_NONE ? open_data(invocation, flags) : NULL;
+    g_auto(Output) output = {0};
+    if (!data || !output_open(&output, invocation->output_path, error))
+        return STATUS_FAILED;
+    request.schema = data_schema(data);
+    request.data = data;
+    request.knowledge = knowledge;
+    request.deadline = start_clock(invocation);
+
+    Diagnosis diagnosis = {0};
+    bool done = diagnose_alone(invocation, flags, &request, output.stream, &diagnosis);
+    return done && output_commit(&output, error) ? STATUSES[diagnosis.standing] : STATUS_FAILED;
+}
+
+static Status run(Invocation *invocation, int argc, char **argv) {
+    g_auto(Flags) flags = {0};
+    const GOptionEntry own[] = {
+        {"data", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.data,
+         "Your rows: a SQL script, a SQLite database or a CSV file; may be repeated", "FILE"},
+        {"goal", 0, 0, G_OPTION_ARG_FILENAME, &flags.goal, "What the query should do, in words",
+         "TEXT"},
+        {"reference", 0, 0, G_OPTION_ARG_FILENAME, &flags.reference, "A query that is right",
+         "FILE"},
+        {"expect", 0, 0, G_OPTION_ARG_FILENAME, &flags.expect,
+         "The rows that it should return on your data, as CSV", "FILE"},
+        {"hints", 0, 0, G_OPTION_ARG_NONE, &flags.hints,
+         "Show the place and the data, but withhold the fix"},
+        {"trace", 0, 0, G_OPTION_ARG_NONE, &flags.trace, "Show the rows after each clause"},
+        {"why-not", 0, 0, G_OPTION_ARG_FILENAME, &flags.why_not,
+         "Say where the rows that meet this condition are lost", "CONDITION"},
+        {"knowledge", 0, 0, G_OPTION_ARG_FILENAME, &flags.knowledge,
+         "A folder of your own entries to cite", "DIR"},
+        {0},
+    };
+    const GOptionEntry *entries = own;
+    if (!invocation_parse(invocation, &DIAGNOSE_COMMAND, entries, argc, argv) ||
+        !check_flags(invocation, &flags))
+        return STATUS_FAILED;
+    return diagnose_files(invocation, &flags);
+}
+
+const Command DIAGNOSE_COMMAND = {
+    .name = "diagnose",
+    .usage = "SCHEMA QUERY",
+    .summary = "Says what is wrong with a query, shows it on rows, and mends it.\n"
+               "SCHEMA may be left out if the files of --data define the tables.",
+    .example = "sqlattest diagnose schema.sql query.sql --data rows.sql",
+    .formats = "text|json",
+    .options = OPTION_ALL & ~OPTION_ENGINE,
+    .run = run,
+};

@@ -1,1 +1,1 @@
-cli_sources += files('diagnose_command.c')
+cli_sources += files('card.c', 'diagnose_command.c')

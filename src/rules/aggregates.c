@@ -1,0 +1,5 @@
+#include "rules/rule.h"
+
+const Rule AGGREGATE_RULES[] = {
+    {0},
+};

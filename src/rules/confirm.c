@@ -1,0 +1,155 @@
+/* From a suspicion to a finding: only what a database shows, or a proof backs, is reported. */
+#include "base/source.h"
+#include "rules/rule.h"
+
+/* What adds to a weight's likelihood. */
+enum { SEEN_BONUS = 20, CUE_BONUS = 20, REVIVAL_BONUS = 10, QUOTED_BYTES = 80 };
+
+static const struct {
+    int likelihood;
+    Effort with_rows;
+    Effort without_rows;
+} POLICIES[] = {
+    [WEIGHT_FAULT] = {60, EFFORT_PROOF, EFFORT_PROOF},
+    [WEIGHT_LATENT] = {45, EFFORT_PROOF, EFFORT_PROOF},
+    [WEIGHT_QUESTION] = {35, EFFORT_PROOF, EFFORT_PROOF},
+    [WEIGHT_DOUBT] = {18, EFFORT_DATA, EFFORT_SEARCH},
+    [WEIGHT_WHISPER] = {5, EFFORT_DATA, EFFORT_DATA},
+    [WEIGHT_GOAL] = {5, EFFORT_DATA, EFFORT_SEARCH},
+};
+
+static const char *apply(const Review *review, EditList edits) {
+    return edits.count > 0 ? edits_apply(review->arena, review->inquiry->source, edits) : NULL;
+}
+
+static bool is_never(const Review *review, const Suspicion *suspicion, TextList *limits) {
+    ContrastOptions options = {.effort = EFFORT_PROOF, .sql = suspicion->never};
+    Contrast contrast = inquiry_contrast(review->inquiry, "SELECT 1 WHERE 1 = 0", options);
+    if (contrast.kind == CONTRAST_SAME)
+        LIST_PUSH(review->arena, limits,
+                  "The solver proved this for every row that obeys the schema.");
+    return contrast.kind == CONTRAST_SAME;
+}
+
+static Contrast compare_readings(const Review *review, const Suspicion *suspicion,
+                                 ContrastOptions options, const char **fix) {
+    const Inquiry *inquiry = review->inquiry;
+    options.sql = apply(review, suspicion->readings[0]);
+    const char *other = apply(review, suspicion->readings[1]);
+    Contrast contrast = options.sql && other ? inquiry_contrast(inquiry, other, options)
+                                             : (Contrast){CONTRAST_FAILS};
+    if (contrast.kind != CONTRAST_DIFFERS)
+        return (Contrast){contrast.kind == CONTRAST_SAME ? CONTRAST_SAME : CONTRAST_FAILS};
+    Evidence *evidence = &contrast.evidence;
+    bool seen = evidence->ground == GROUND_USER_DATA;
+    evidence->summary = seen ? "On your data the result depends on which row the engine takes."
+                             : "On this generated database the result depends on which row the "
+                               "engine takes.";
+    evidence->before.title = evidence->before.title ? "With the lowest value" : NULL;
+    evidence->after.title = evidence->after.title ? "With the highest value" : NULL;
+
+    contrast.limits = (TextList){0};
+    if (inquiry->has_rows && !seen)
+        LIST_PUSH(review->arena, &contrast.limits, "Your present data does not show this.");
+    if (*fix && !inquiry_runs(inquiry, *fix, NULL))
+        *fix = NULL;
+    if (*fix)
+        LIST_PUSH(review->arena, &contrast.limits,
+                  "The fix runs, but it is only one of several ways to settle the choice.");
+    return contrast;
+}
+
+static Contrast test(const Review *review, const Suspicion *suspicion, Effort effort,
+                     const char **fix) {
+    const Inquiry *inquiry = review->inquiry;
+    ContrastOptions options = {.effort = effort};
+    if (suspicion->about_order)
+        options.comparison = inquiry_comparison(inquiry);
+    if (suspicion->readings[0].count > 0)
+        return compare_readings(review, suspicion, options, fix);
+    Contrast contrast =
+        *fix ? inquiry_contrast(inquiry, *fix, options) : (Contrast){CONTRAST_FAILS};
+    if (contrast.kind == CONTRAST_OPEN && (suspicion->about_order || suspicion->about_choice))
+        contrast.kind = CONTRAST_DIFFERS;
+    if (contrast.kind != CONTRAST_DIFFERS)
+        contrast.evidence = (Evidence){0};
+    if (contrast.kind == CONTRAST_FAILS) {
+        *fix = NULL;
+        contrast.limits = (TextList){0};
+    }
+    return contrast;
+}
+
+static const char *quote(const Review *review, const char *text) {
+    const Source *source = source_from_text(review->arena, "fix", text);
+    return g_strstrip(source_quote(review->arena, source, (Span){0, source->length}, QUOTED_BYTES));
+}
+
+static const char *remedy_of(const Review *review, const Suspicion *suspicion) {
+    if (suspicion->remedy || suspicion->fix.count != 1)
+        return suspicion->remedy;
+    Edit edit = suspicion->fix.items[0];
+    const char *old = quote(review, inquiry_text(review->inquiry, edit.span));
+    const char *new = quote(review, edit.text);
+    if (!*old || !*new)
+        return arena_printf(review->arena, *old ? "Remove `%s`." : "Add `%s`.", *old ? old : new);
+    return arena_printf(review->arena, "Write `%s` in place of `%s`.", new, old);
+}
+
+static bool is_void(const Excerpt *excerpt) {
+    LIST_FOREACH (row, excerpt->result.rows)
+        for (int i = 0; i < excerpt->result.width; i++)
+            if (!value_is_null((*row)[i]))
+                return false;
+    return true;
+}
+
+static void rate(const Review *review, const Suspicion *suspicion, bool cued, Finding *finding) {
+    const Evidence *evidence = &finding->evidence;
+    bool seen = evidence->ground == GROUND_USER_DATA;
+    bool revives = seen && is_void(&evidence->before) && !is_void(&evidence->after);
+    int likelihood = POLICIES[suspicion->weight].likelihood + suspicion->nudge + seen * SEEN_BONUS +
+                     cued * CUE_BONUS + revives * REVIVAL_BONUS;
+    finding->likelihood = CLAMP(likelihood, 0, 100);
+
+    bool dormant = suspicion->weight == WEIGHT_LATENT && review->inquiry->has_rows && !seen;
+    finding->severity =
+        suspicion->weight <= WEIGHT_LATENT && !dormant ? SEVERITY_WARNING : SEVERITY_HINT;
+    if (dormant)
+        finding->message = arena_printf(
+            review->arena, "%s Your present rows are not affected; could later ones be?",
+            finding->message);
+}
+
+bool confirm(Review *review, const Suspicion *suspicion, bool cued) {
+    Inquiry *inquiry = review->inquiry;
+    Effort effort = inquiry->has_rows ? POLICIES[suspicion->weight].with_rows
+                                      : POLICIES[suspicion->weight].without_rows;
+    if (cued && suspicion->weight != WEIGHT_GOAL)
+        effort = MAX(effort, EFFORT_SEARCH);
+    if ((effort == EFFORT_DATA && !inquiry->has_rows) ||
+        (suspicion->weight == WEIGHT_GOAL && !cued))
+        return false;
+
+    Finding finding = {.rule = suspicion->id,
+                       .span = suspicion->span,
+                       .message = suspicion->message,
+                       .cause = suspicion->cause,
+                       .fix = apply(review, suspicion->fix)};
+    if (suspicion->never && !is_never(review, suspicion, &finding.limits))
+        return true;
+    Contrast contrast = test(review, suspicion, effort, &finding.fix);
+    bool stands = suspicion->evident && contrast.kind != CONTRAST_SAME;
+    if (contrast.kind != CONTRAST_DIFFERS && !stands)
+        return true;
+
+    finding.evidence = contrast.evidence;
+    finding.remedy = finding.fix ? remedy_of(review, suspicion) : NULL;
+    LIST_FOREACH (limit, contrast.limits)
+        LIST_PUSH(review->arena, &finding.limits, *limit);
+    if (finding.limits.count == 0 && finding.evidence.ground == GROUND_NONE)
+        LIST_PUSH(review->arena, &finding.limits, "This rests on the query and the schema alone.");
+    rate(review, suspicion, cued, &finding);
+    inquiry_report(inquiry, finding);
+    return true;
+}

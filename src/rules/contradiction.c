@@ -1,0 +1,203 @@
+/* Conditions that no row can meet, or that every row does. */
+#include "rules/rule.h"
+
+/* Each conjunct is tried against every other. */
+enum { MOST_CONJUNCTS = 60 };
+
+/* A query for the stored rows that meet a condition on one field; NULL if it is computed. */
+static const char *rows_meeting(const Review *review, const Field *field, const char *condition) {
+    const Range *range = field->range;
+    if (!range->table || range->padding)
+        return NULL;
+    return write_sql(review, "SELECT 1 FROM %s AS %s WHERE %s", write_table(review, range->table),
+                     range->label, condition);
+}
+
+static NodeList both(Arena *arena, Node *a, Node *b) {
+    NodeList pair = just(arena, a);
+    LIST_PUSH(arena, &pair, b);
+    return pair;
+}
+
+/* The operands of the chain whose top this node is; nothing if it is no such top. */
+static NodeList chain_below(const Review *review, Node *node, const char *op) {
+    bool is_top = node_is(node, op) && !node_is(node->parent, op);
+    NodeList chain = is_top ? node_flatten(review->arena, node, op) : (NodeList){0};
+    return chain.count <= MOST_CONJUNCTS ? chain : (NodeList){0};
+}
+
+static bool is_negative(const Node *test) {
+    return node_is(test, "<>") || test->syntax->negated;
+}
+
+static int compare_literals(const Review *review, const Node *a, const Node *b) {
+    Value values[2] = {0};
+    for (int i = 0; i < 2; i++) {
+        const Node *literal = i == 0 ? a : b;
+        if (node_string(literal))
+            values[i] = value_text(node_string(literal));
+        else
+            value_parse_number(text_of(review, literal), review->dialect, &values[i]);
+    }
+    return value_compare(values[0], values[1], COLLATION_BINARY);
+}
+
+/* Where one sets a floor and the other a ceiling: 1 if that leaves room, -1 if not. Else 0. */
+static int room_between(const Review *review, const Node *a, const Node *b) {
+    if (!node_is(a, "< <= > >=") || !node_is(b, "< <= > >=") || !a->left->field ||
+        !b->left->field || a->syntax->text[0] == b->syntax->text[0])
+        return 0;
+    int order = compare_literals(review, a->right, b->right);
+    return (a->syntax->text[0] == '>' ? order < 0 : order > 0) ? 1 : -1;
+}
+
+static void join_by_or(const Review *review, Suspicion *suspicion, NodeList chain, Node *first) {
+    NodeList others = {0};
+    TextList texts = {0};
+    LIST_FOREACH (test, chain) {
+        if (node_tested_field(*test) != node_tested_field(first) ||
+            (*test)->span.start < first->span.start)
+            continue;
+        LIST_PUSH(review->arena, &texts, text_of(review, *test));
+        if (*test != first)
+            LIST_PUSH(review->arena, &others, *test);
+    }
+    bool whole = texts.count == chain.count && !first->parent->parent;
+    propose(review, suspicion, first->span, whole ? "%s" : "(%s)",
+            write_list(review, texts, " OR "));
+    LIST_FOREACH (other, others)
+        edits_remove(review->arena, &suspicion->fix, review->inquiry->source,
+                     span_join((*other)->span, (*other)->parent->syntax->keyword));
+    suspicion->remedy = "If either will do, write OR.";
+}
+
+/* Two values of the column's own kind that differ need no solver. */
+static bool plainly_differ(const Review *review, const Node *a, const Node *b) {
+    if (!node_is(a, "=") || !node_is(b, "=") || !a->left->field || !b->left->field)
+        return false;
+    const Field *field = a->left->field;
+    Collation collation = field->column ? field->column->collation : review->dialect->collation;
+    bool texts = field->type == TYPE_TEXT && collation == COLLATION_BINARY &&
+                 node_string(a->right) && node_string(b->right);
+    bool numbers = type_is_number(field->type) && !node_string(a->right) && !node_string(b->right);
+    return (texts || numbers) && compare_literals(review, a->right, b->right) != 0;
+}
+
+static bool suspect_pair(Review *review, NodeList chain, Node *a, Node *b) {
+    const Field *field = node_tested_field(a);
+    if (!field || node_tested_field(b) != field || (is_negative(a) && is_negative(b)) ||
+        room_between(review, a, b) > 0)
+        return false;
+    bool plain = plainly_differ(review, a, b);
+    const char *rows =
+        rows_meeting(review, field, write_conjuncts(review, both(review->arena, a, b)));
+    if (!plain && !rows)
+        return false;
+    Suspicion *suspicion =
+        suspect(review, WEIGHT_FAULT, span_join(a->span, b->span),
+                "No row can meet both `%s` and `%s`.", quote_of(review, a), quote_of(review, b));
+    suspicion->never = plain ? NULL : rows;
+    suspicion->evident = true;
+    join_by_or(review, suspicion, chain, a);
+    return plain;
+}
+
+static void contradiction(Review *review, Node *node) {
+    NodeList chain = chain_below(review, node, "and");
+    for (int i = 0; i < chain.count; i++)
+        for (int j = i + 1; j < chain.count; j++)
+            if (suspect_pair(review, chain, chain.items[i], chain.items[j]))
+                return;
+}
+
+static void reversed_between(Review *review, Node *node) {
+    if (node->kind != AST_BETWEEN)
+        return;
+    const Node *low = node->right;
+    const Node *high = node->args.items[2];
+    bool comparable = node_is_literal(low) && node_is_literal(high) &&
+                      type_is_text(low->type) == type_is_text(high->type) &&
+                      (type_is_text(low->type) ? type_is_text : type_is_number)(node->left->type);
+    if (!comparable || compare_literals(review, low, high) <= 0 ||
+        (node_string(low) && g_ascii_strcasecmp(node_string(low), node_string(high)) <= 0) ||
+        (node_string(low) && type_is_calendar(node->left->type) && review->dialect->id != SQLITE &&
+         strlen(node_string(low)) != strlen(node_string(high))))
+        return;
+    Suspicion *suspicion =
+        suspect(review, WEIGHT_FAULT, span_join(node->syntax->keyword, high->span),
+                "Nothing lies between `%s` and `%s`: the first is the greater.",
+                quote_of(review, low), quote_of(review, high));
+    propose(review, suspicion, low->span, "%s", text_of(review, high));
+    propose(review, suspicion, high->span, "%s", text_of(review, low));
+    suspicion->remedy = "Put the smaller bound first.";
+}
+
+static bool has_check_on(const Review *review, const Field *field) {
+    if (field->column->type.labels.count > 0)
+        return true;
+    const char *schema = review->schema->source->text;
+    LIST_FOREACH (constraint, field->table->constraints) {
+        Span span = constraint->condition;
+        if (constraint->kind == CONSTRAINT_CHECK &&
+            strcasestr(
+                arena_strndup(review->arena, schema + span.start, (size_t)(span.end - span.start)),
+                field->column->name))
+            return true;
+    }
+    return false;
+}
+
+/* Queries that audit data look for just such rows, so this is a question. */
+static void ruled_out_by_schema(Review *review, Node *node) {
+    const Field *field = node_is_conjunct(node) ? node_tested_field(node) : NULL;
+    if (!field || !field->range->table || field->range->padding)
+        return;
+    bool seeks_null =
+        node_is(node, "is") && !node->syntax->negated && node->right->kind == AST_NULL;
+    if (seeks_null ? field->nullable || node->select->ranges.count > 1
+                   : !has_check_on(review, field))
+        return;
+    Suspicion *suspicion = suspect(
+        review, WEIGHT_QUESTION, node->span,
+        "The schema allows no row with `%s`. Is that the value you meant?", quote_of(review, node));
+    suspicion->never = rows_meeting(review, field, text_of(review, node));
+    suspicion->evident = true;
+}
+
+static void always_true(Review *review, Node *node) {
+    NodeList chain = chain_below(review, node, "or");
+    for (int i = 1; i < chain.count; i++) {
+        Node *a = chain.items[i - 1];
+        Node *b = chain.items[i];
+        const Field *field = node_tested_field(a);
+        if (!field || node_tested_field(b) != field || !a->left->field || !b->left->field)
+            continue;
+        bool excludes = node_is(a, "<>") && node_is(b, "<>") &&
+                        compare_literals(review, a->right, b->right) != 0;
+        if (!excludes && room_between(review, a, b) <= 0 &&
+            !(a->kind == AST_PATTERN && b->kind == AST_PATTERN && is_negative(a) && is_negative(b)))
+            continue;
+        Suspicion *suspicion = suspect(
+            review, excludes ? WEIGHT_FAULT : WEIGHT_QUESTION, span_join(a->span, b->span),
+            a->kind == AST_PATTERN ? "Only a value of `%s` that matches both patterns fails this.%s"
+                                   : "Every value of `%s` passes one of these tests.%s",
+            quote_of(review, a->left), excludes ? "" : " Should it have to pass both?");
+        for (int j = i; j < chain.count && node_tested_field(chain.items[j]) == field; j++)
+            propose(review, suspicion, token_before(review, chain.items[j]->span.start)->span,
+                    "AND");
+        suspicion->remedy = "Write AND.";
+        return;
+    }
+}
+
+const Rule CONTRADICTION_RULES[] = {
+    {"SQL-019", ANY_DIALECT, .node = contradiction,
+     .cause = "A condition looks at one row at a time, and a row has one value in each column."},
+    {"SQL-090", ANY_DIALECT, .node = reversed_between,
+     .cause = "`x BETWEEN a AND b` means `x >= a AND x <= b`, in that order."},
+    {"SQL-019", ANY_DIALECT, .node = ruled_out_by_schema,
+     .cause = "A constraint of the table rules such rows out."},
+    {"SQL-045", ANY_DIALECT, .node = always_true,
+     .cause = "OR needs only one side to hold, and what fails one side here passes the other."},
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "rules/rule.h"
+
+const Rule GROUP_RULES[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "rules/rule.h"
+
+const Rule JOIN_RULES[] = {
+    {0},
+};

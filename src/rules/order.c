@@ -1,0 +1,5 @@
+#include "rules/rule.h"
+
+const Rule ORDER_RULES[] = {
+    {0},
+};

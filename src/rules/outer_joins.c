@@ -1,0 +1,5 @@
+#include "rules/rule.h"
+
+const Rule OUTER_JOIN_RULES[] = {
+    {0},
+};

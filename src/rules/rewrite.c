@@ -1,0 +1,208 @@
+/* Writing the SQL of fixes, in the user's own style, and fitting it into the user's text. */
+#include "rules/rule.h"
+#include "sql/print.h"
+
+const char *text_of(const Review *review, const Node *node) {
+    return inquiry_text(review->inquiry, node->span);
+}
+
+const char *quote_of(const Review *review, const Node *node) {
+    return inquiry_quote(review->inquiry, node->span);
+}
+
+static const char *bracket_if(const Review *review, bool needed, const char *text) {
+    return needed ? arena_printf(review->arena, "(%s)", text) : text;
+}
+
+static bool is_loose(const Node *node) {
+    return node->kind >= AST_UNARY && node->kind <= AST_PATTERN && !node_is_bracketed(node);
+}
+
+const char *operand_of(const Review *review, const Node *node) {
+    return bracket_if(review, is_loose(node), text_of(review, node));
+}
+
+static void expand(const Review *review, const Node *node, EditList *edits) {
+    if (node->alias)
+        edits_replace(review->arena, edits, node->span, operand_of(review, node->alias));
+    LIST_FOREACH (part, node->parts)
+        expand(review, *part, edits);
+}
+
+const char *expansion_of(const Review *review, Node *node) {
+    EditList edits = {0};
+    expand(review, node, &edits);
+    return edits_apply_within(review->arena, review->inquiry->source, node->span, edits);
+}
+
+G_GNUC_PRINTF(2, 0)
+static const char *write_sql_va(const Review *review, const char *format, va_list arguments) {
+    const char *styled = edit_keywords(review->arena, review->inquiry->source, format);
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wformat-nonliteral"
+    g_autofree char *text = g_strdup_vprintf(styled, arguments);
+#pragma GCC diagnostic pop
+    return arena_strdup(review->arena, text);
+}
+
+const char *write_sql(const Review *review, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = write_sql_va(review, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void propose(const Review *review, Suspicion *suspicion, Span span, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    edits_replace(review->arena, &suspicion->fix, span, write_sql_va(review, format, arguments));
+    va_end(arguments);
+}
+
+const char *write_name(const Review *review, const char *name) {
+    g_autoptr(GString) out = g_string_new(NULL);
+    print_name(out, name, review->dialect);
+    return arena_strdup(review->arena, out->str);
+}
+
+const char *write_string(const Review *review, const char *text) {
+    g_autoptr(GString) out = g_string_new(NULL);
+    value_write_literal(out, value_text(text), review->dialect);
+    return arena_strdup(review->arena, out->str);
+}
+
+const char *write_field(const Review *review, const Field *field) {
+    const char *name = write_name(review, field->name);
+    return field->range->label ? write_sql(review, "%s.%s", field->range->label, name) : name;
+}
+
+const char *write_table(const Review *review, const Table *table) {
+    const char *name = write_name(review, table->name);
+    return table->qualifier && review->dialect->id != SQLITE
+               ? write_sql(review, "%s.%s", write_name(review, table->qualifier), name)
+               : name;
+}
+
+const char *write_list(const Review *review, TextList items, const char *separator) {
+    g_autoptr(GString) out = g_string_new(NULL);
+    separator = edit_keywords(review->arena, review->inquiry->source, separator);
+    LIST_FOREACH (item, items)
+        g_string_append_printf(out, "%s%s", item == items.items ? "" : separator, *item);
+    return arena_strdup(review->arena, out->str);
+}
+
+const char *write_links(const Review *review, LinkList links) {
+    TextList tests = {0};
+    LIST_FOREACH (link, links)
+        LIST_PUSH(review->arena, &tests,
+                  write_sql(review, "%s = %s", write_field(review, link->from),
+                            write_field(review, link->to)));
+    return write_list(review, tests, " AND ");
+}
+
+const char *write_conjuncts(const Review *review, NodeList conjuncts) {
+    TextList tests = {0};
+    LIST_FOREACH (conjunct, conjuncts) {
+        bool loose = node_is(*conjunct, "or xor") && !node_is_bracketed(*conjunct);
+        LIST_PUSH(review->arena, &tests,
+                  bracket_if(review, loose, expansion_of(review, *conjunct)));
+    }
+    return write_list(review, tests, " AND ");
+}
+
+static void add_conjunct(const Review *review, EditList *edits, const AstExpr *clause,
+                         const char *condition) {
+    bool loose = clause->kind == AST_BINARY && word_is_among(clause->text, "or xor") &&
+                 clause->span.start == clause->args.items[0]->span.start;
+    if (loose)
+        edits_insert(review->arena, edits, clause->span.start, "(");
+    edits_insert(review->arena, edits, clause->span.end,
+                 write_sql(review, "%s AND %s", loose ? ")" : "", condition));
+}
+
+static void add_clause(const Review *review, EditList *edits, int at, const char *clause) {
+    const char *gap = edit_clause_break(review->arena, review->inquiry->source, at);
+    edits_insert(review->arena, edits, at, write_sql(review, "%s%s", gap, clause));
+}
+
+int end_of_rows(const Select *select) {
+    const AstSelect *syntax = select->syntax;
+    const AstItem *last = &syntax->items.items[syntax->items.count - 1];
+    if (syntax->where || syntax->from)
+        return syntax->where ? syntax->where->span.end : syntax->from->span.end;
+    return last->alias.text ? last->alias.span.end : last->expr->span.end;
+}
+
+void add_to_where(const Review *review, EditList *edits, const Select *select,
+                  const char *condition) {
+    if (select->where)
+        add_conjunct(review, edits, select->syntax->where, condition);
+    else
+        add_clause(review, edits, end_of_rows(select), write_sql(review, "WHERE %s", condition));
+}
+
+void add_to_on(const Review *review, EditList *edits, const AstFrom *join, const char *condition) {
+    if (join->on)
+        add_conjunct(review, edits, join->on, condition);
+    else
+        edits_insert(review->arena, edits, join->right->span.end,
+                     write_sql(review, " ON %s", condition));
+}
+
+void add_to_having(const Review *review, EditList *edits, const Select *select,
+                   const char *condition) {
+    NodeList terms = select->group_by;
+    int at = terms.count > 0 ? terms.items[terms.count - 1]->span.end : end_of_rows(select);
+    if (select->having)
+        add_conjunct(review, edits, select->syntax->having, condition);
+    else
+        add_clause(review, edits, at, write_sql(review, "HAVING %s", condition));
+}
+
+const Token *token_before(const Review *review, int offset) {
+    TokenList tokens = review->inquiry->tokens;
+    int low = 0;
+    for (int high = tokens.count - 1; high - low > 1;) {
+        int middle = (low + high) / 2;
+        *(tokens.items[middle].span.end <= offset ? &low : &high) = middle;
+    }
+    return &tokens.items[low];
+}
+
+Span with_keywords(const Review *review, Span span, int keywords) {
+    while (keywords-- > 0)
+        span.start = token_before(review, span.start)->span.start;
+    return span;
+}
+
+static bool is_gone(const Node *node, NodeList conjuncts) {
+    LIST_FOREACH (conjunct, conjuncts)
+        if (*conjunct == node)
+            return true;
+    return node_is(node, "and") && is_gone(node->left, conjuncts) &&
+           is_gone(node->right, conjuncts);
+}
+
+static void prune(const Review *review, EditList *edits, const Node *node, NodeList conjuncts) {
+    if (!node_is(node, "and"))
+        return;
+    LIST_FOREACH (side, node->args) {
+        if (is_gone(*side, conjuncts))
+            edits_remove(review->arena, edits, review->inquiry->source,
+                         span_join((*side)->span, node->syntax->keyword));
+        else
+            prune(review, edits, *side, conjuncts);
+    }
+}
+
+void remove_conjuncts(const Review *review, EditList *edits, NodeList conjuncts) {
+    const Node *clause = conjuncts.items[0];
+    while (clause->parent)
+        clause = clause->parent;
+    if (is_gone(clause, conjuncts))
+        edits_remove(review->arena, edits, review->inquiry->source,
+                     with_keywords(review, clause->span, 1));
+    else
+        prune(review, edits, clause, conjuncts);
+}

@@ -1,0 +1,5 @@
+#include "rules/rule.h"
+
+const Rule SUBQUERY_RULES[] = {
+    {0},
+};
