@@ -48,6 +48,6 @@ typedef struct {
 
 /*
  * Emits the events, the last of which is always EVENT_DONE, and fills `turn` in `arena`. False
- * only with TURN_FAILED, as when diagnose_run fails. If the model fails, the card is the rules'.
+ * if there is no card, as when diagnose_run fails. If the model fails, the card is the rules'.
  */
 bool agent_run(Arena *arena, const AgentRequest *request, Turn *turn, Error *error);

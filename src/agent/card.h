@@ -39,3 +39,8 @@ json_t *card_to_json(const Card *card);
 
 /* The card of a turn that no model answered. */
 Card card_of_rules(Arena *arena, const Diagnosis *diagnosis);
+
+void card_add_rule_finding(Arena *arena, Card *card, const Finding *finding);
+
+/* The card in a few lines, for a later turn. It has none of the rules' words, which quote rows. */
+const char *card_recall(Arena *arena, const Card *card);

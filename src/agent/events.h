@@ -30,7 +30,8 @@ typedef enum {
     EVENT_TOOL_FINISHED, /* "id", "name", "result": as in agent/tools.h, "elapsed_ms" */
     EVENT_TOOL_FAILED,   /* "id", "name", "error": a text, "elapsed_ms" */
     EVENT_SENT_BACK,     /* "faults": [text], for which the answer went back to the model */
-    EVENT_DIAGNOSIS,     /* "diagnosis": card_to_json; at most one, just before the last event */
+    EVENT_DIAGNOSIS,     /* "diagnosis": card_to_json; at most one, just before the last event.
+                            A reply to a follow-up question has none: it is its text. */
     EVENT_DONE,          /* always the last: "status", "reason", "model_status" (an outcome's name),
                             "content", "usage", "elapsed_ms" */
 } EventKind;
@@ -64,3 +65,6 @@ const char *turn_status_name(TurnStatus status);
 
 /* The members of the "done" event. */
 json_t *turn_to_json(const Turn *turn);
+
+/* Adds the event's JSON to an array, in which neighbouring pieces of text become one. */
+void transcript_add(json_t *transcript, const Event *event);

@@ -5,6 +5,6 @@ curl_headers = dependency('libcurl', include_type: 'system').partial_dependency(
 model = declare_dependency(
   dependencies: base,
   link_with: static_library('model',
-    'assembly.c', 'config.c', 'http.c', 'message.c', 'model.c', 'probe.c', 'refusal.c', 'request.c',
-    'settings.c', 'sse.c',
+    'assembly.c', 'complaint.c', 'config.c', 'message.c', 'model.c', 'probe.c', 'request.c',
+    'settings.c', 'sse.c', 'transport.c',
     dependencies: [base, curl_headers]))

@@ -1,9 +1,9 @@
 #include "model/model.h"
 
 #include "model/assembly.h"
-#include "model/http.h"
-#include "model/refusal.h"
+#include "model/complaint.h"
 #include "model/sse.h"
+#include "model/transport.h"
 
 static const double FIRST_WAIT = 0.5;
 static const double LONGEST_OWN_WAIT = 8;
@@ -12,9 +12,17 @@ enum { MOST_KEPT_BYTES = 4 << 20, MOST_ERROR_BYTES = 16 << 10, NAP_MICROSECONDS 
 
 struct Model {
     ModelSettings settings;
-    Http *http;
+    Transport *transport;
     Quirks quirks;
 };
+
+/* Passes one kind of text on to a listener. It holds back what may be the start of the key. */
+typedef struct {
+    void (*hear)(void *context, const char *piece);
+    void *context;
+    const char *key;
+    GString *held;
+} Sieve;
 
 /* One request and its reply. */
 typedef struct {
@@ -34,12 +42,12 @@ typedef struct {
 } Attempt;
 
 Model *model_open(const ModelSettings *settings, Error *error) {
-    Http *http = model_settings_check(settings, error) ? http_open(error) : NULL;
-    return http ? g_memdup2(&(Model){*settings, http}, sizeof(Model)) : NULL;
+    Transport *transport = model_settings_check(settings, error) ? transport_open(error) : NULL;
+    return transport ? g_memdup2(&(Model){*settings, transport}, sizeof(Model)) : NULL;
 }
 
 void model_close(Model *model) {
-    http_close(model->http);
+    transport_close(model->transport);
     g_free(model);
 }
 
@@ -48,6 +56,22 @@ const ModelSettings *model_settings(const Model *model) {
 }
 
 /* One attempt */
+
+static void sieve_pass(Sieve *sieve, const char *piece, bool is_last) {
+    size_t ready = complaint_redact_piece(g_string_append(sieve->held, piece), sieve->key);
+    g_autofree char *text = g_strndup(sieve->held->str, is_last ? sieve->held->len : ready);
+    g_string_erase(sieve->held, 0, (gssize)strlen(text));
+    if (*text && sieve->hear)
+        sieve->hear(sieve->context, text);
+}
+
+static void on_text(void *sieves, const char *piece) {
+    sieve_pass((Sieve *)sieves, piece, false);
+}
+
+static void on_reasoning(void *sieves, const char *piece) {
+    sieve_pass((Sieve *)sieves + 1, piece, false);
+}
 
 static void on_event(void *opaque, const char *data, size_t size) {
     Exchange *exchange = opaque;
@@ -63,7 +87,8 @@ static bool on_bytes(void *opaque, const char *bytes, size_t size) {
            exchange->body->len <= MOST_KEPT_BYTES;
 }
 
-static Attempt refused(const Model *model, Arena *arena, const HttpReply *http, const char *body) {
+static Attempt refused(const Model *model, Arena *arena, const TransportReply *http,
+                       const char *body) {
     static const char *const LEADS[MODEL_CANCELLED + 1] = {
         [MODEL_UNREACHABLE] = "there is no chat API at this endpoint",
         [MODEL_BAD_KEY] = "the server refused the key",
@@ -74,29 +99,29 @@ static Attempt refused(const Model *model, Arena *arena, const HttpReply *http, 
         [MODEL_REFUSED] = "the server reported an error",
     };
     const char *key = model->settings.api_key;
-    Refusal refusal = refusal_read(
+    Complaint complaint = complaint_read(
         arena, http->status, arena_strndup(arena, body, strnlen(body, MOST_ERROR_BYTES)), key);
-    const char *lead = refusal.outcome == MODEL_BAD_KEY && !key ? "the server wants a key"
-                                                                : LEADS[refusal.outcome];
+    const char *lead = complaint.outcome == MODEL_BAD_KEY && !key ? "the server wants a key"
+                                                                  : LEADS[complaint.outcome];
     const char *status = http->status == 200 ? "" : arena_printf(arena, " (HTTP %d)", http->status);
-    return (Attempt){refusal.outcome,
-                     arena_printf(arena, "%s%s: %s", lead, status, refusal.message),
-                     refusal.may_pass, http->retry_after, refusal.quirks};
+    return (Attempt){complaint.outcome,
+                     arena_printf(arena, "%s%s: %s", lead, status, complaint.message),
+                     complaint.may_pass, http->retry_after, complaint.quirks};
 }
 
 /* `fault` is what assembly_finish found. */
-static Attempt judge(const Model *model, Arena *arena, const HttpReply *http,
+static Attempt judge(const Model *model, Arena *arena, const TransportReply *http,
                      const Exchange *exchange, const char *fault) {
     const char *endpoint = model->settings.endpoint;
     const char *server_error = assembly_server_error(exchange->assembly);
     if (!fault && http->status == 200)
         return (Attempt){MODEL_ANSWERED};
-    if (http->end == HTTP_STOPPED)
+    if (http->end == TRANSPORT_STOPPED)
         return (Attempt){MODEL_TIMED_OUT, "the model did not answer in time"};
     if (http->status == 0)
         return (Attempt){MODEL_UNREACHABLE,
                          arena_printf(arena, "cannot reach %s: %s", endpoint, http->problem),
-                         http->end == HTTP_DROPPED, -1};
+                         http->end == TRANSPORT_DROPPED, -1};
     if (http->status / 100 == 3)
         return (Attempt){MODEL_UNREACHABLE,
                          arena_printf(arena, "%s redirects to %s, and redirects are not followed",
@@ -126,17 +151,27 @@ static void count_usage(ModelReply *reply, const char *body, bool answered) {
 
 static Attempt attempt_once(Model *model, Arena *arena, const ModelRequest *request,
                             const char *body, ModelReply *reply) {
-    g_autoptr(Assembly) assembly = assembly_new(request->listener);
+    const ModelListener *listener = &request->listener;
+    const char *key = model->settings.api_key;
+    g_autoptr(GString) held_text = g_string_new(NULL);
+    g_autoptr(GString) held_reasoning = g_string_new(NULL);
+    Sieve sieves[] = {{listener->text, listener->context, key, held_text},
+                      {listener->reasoning, listener->context, key, held_reasoning}};
+    g_autoptr(Assembly) assembly = assembly_new((ModelListener){
+        listener->text ? on_text : NULL, listener->reasoning ? on_reasoning : NULL, sieves});
     g_autoptr(GString) kept = g_string_new(NULL);
     Exchange exchange = {assembly, sse_start(on_event, &exchange), kept};
     g_autofree char *url = g_strconcat(model->settings.endpoint, "/chat/completions", NULL);
-    HttpReply http = http_send(model->http, &(HttpRequest){url, model->settings.api_key, body,
-                                                           request->deadline, on_bytes, &exchange});
+    TransportReply http =
+        transport_send(model->transport,
+                       &(TransportRequest){url, key, body, request->deadline, on_bytes, &exchange});
     sse_finish(&exchange.sse);
     sse_clear(&exchange.sse);
     /* Some servers do not stream when they are given tools. */
     if (!exchange.is_stream && http.status == 200 && kept->str[strspn(kept->str, " \t\r\n")] == '{')
         assembly_add(assembly, kept->str, kept->len);
+    sieve_pass(&sieves[1], "", true);
+    sieve_pass(&sieves[0], "", true);
 
     Attempt attempt =
         judge(model, arena, &http, &exchange, assembly_finish(assembly, arena, reply));
@@ -182,7 +217,7 @@ static bool fail(const Model *model, Arena *arena, const Attempt *attempt, Error
         [MODEL_TOO_LONG] = "set the context length to the server's",
     };
     g_autofree char *valid = g_utf8_make_valid(attempt->message, -1);
-    error_set(error, ERROR_SYSTEM, "%s", refusal_redact(arena, valid, model->settings.api_key));
+    error_set(error, ERROR_SYSTEM, "%s", complaint_redact(arena, valid, model->settings.api_key));
     return HINTS[attempt->outcome] && error_hint(error, "%s", HINTS[attempt->outcome]);
 }
 
@@ -208,10 +243,10 @@ bool model_chat(Model *model, Arena *arena, const ModelRequest *given, ModelRepl
     const char *key = model->settings.api_key;
     reply->outcome = attempt.outcome;
     reply->usage = usage;
-    reply->text = refusal_redact(arena, reply->text, key);
-    reply->reasoning = refusal_redact(arena, reply->reasoning, key);
+    reply->text = complaint_redact(arena, reply->text, key);
+    reply->reasoning = complaint_redact(arena, reply->reasoning, key);
     LIST_FOREACH (call, reply->calls)
-        call->arguments = refusal_redact(arena, call->arguments, key);
+        call->arguments = complaint_redact(arena, call->arguments, key);
     if (attempt.outcome == MODEL_ANSWERED)
         return true;
     reply->calls.count = 0;

@@ -1,7 +1,7 @@
 #include "model/probe.h"
 
-#include "model/http.h"
-#include "model/refusal.h"
+#include "model/complaint.h"
+#include "model/transport.h"
 
 enum { MOST_LISTED_MODELS = 20, MOST_LIST_BYTES = 4 << 20, LIST_SECONDS = 10 };
 
@@ -11,21 +11,22 @@ static bool keep(void *body, const char *bytes, size_t size) {
 
 static TextList list_models(Arena *arena, const ModelSettings *settings, Deadline deadline) {
     TextList ids = {0};
-    g_autoptr(Http) http = http_open(&(Error){0});
-    if (!http)
+    g_autoptr(Transport) transport = transport_open(&(Error){0});
+    if (!transport)
         return ids;
     g_autoptr(GString) body = g_string_new(NULL);
-    http_send(http, &(HttpRequest){.url = arena_printf(arena, "%s/models", settings->endpoint),
-                                   .key = settings->api_key,
-                                   .deadline = deadline_within(deadline, LIST_SECONDS),
-                                   .receive = keep,
-                                   .context = body});
+    transport_send(transport,
+                   &(TransportRequest){.url = arena_printf(arena, "%s/models", settings->endpoint),
+                                       .key = settings->api_key,
+                                       .deadline = deadline_within(deadline, LIST_SECONDS),
+                                       .receive = keep,
+                                       .context = body});
     json_auto_t *list = json_loads(body->str, 0, NULL);
     const json_t *models = json_object_get(list, "data");
     for (size_t i = 0; i < MIN(json_array_size(models), MOST_LISTED_MODELS); i++) {
         const char *id = json_string_value(json_object_get(json_array_get(models, i), "id"));
         if (id)
-            LIST_PUSH(arena, &ids, refusal_redact(arena, id, settings->api_key));
+            LIST_PUSH(arena, &ids, complaint_redact(arena, id, settings->api_key));
     }
     return ids;
 }

@@ -1,4 +1,4 @@
-#include "model/http.h"
+#include "model/transport.h"
 
 #include "base/library.h"
 
@@ -37,40 +37,40 @@ typedef struct {
 static const LibrarySymbol SYMBOLS[] = {FUNCTIONS(LIBRARY_SYMBOL)};
 static const Library LIBRARY = {"libcurl.so.4", "libcurl4", SYMBOLS, G_N_ELEMENTS(SYMBOLS)};
 
-struct Http {
+struct Transport {
     Api api;
     CURLM *multi; /* holds the connection between requests */
 };
 
 typedef struct {
     const Api *api;
-    const HttpRequest *request;
-    HttpReply reply;
+    const TransportRequest *request;
+    TransportReply reply;
     bool has_milliseconds;
     bool had_enough;
 } Transfer;
 
-Http *http_open(Error *error) {
-    Http http = {0};
-    if (!library_load(&LIBRARY, &http.api, error))
+Transport *transport_open(Error *error) {
+    Transport transport = {0};
+    if (!library_load(&LIBRARY, &transport.api, error))
         return NULL;
     /* Since libcurl 7.84 this may be called from any thread, and more than once. */
-    if (http.api.curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK)
-        http.multi = http.api.curl_multi_init();
-    if (http.multi)
-        return g_memdup2(&http, sizeof http);
+    if (transport.api.curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK)
+        transport.multi = transport.api.curl_multi_init();
+    if (transport.multi)
+        return g_memdup2(&transport, sizeof transport);
     error_set(error, ERROR_SYSTEM, "libcurl failed to start");
     return NULL;
 }
 
-void http_close(Http *http) {
-    http->api.curl_multi_cleanup(http->multi);
-    g_free(http);
+void transport_close(Transport *transport) {
+    transport->api.curl_multi_cleanup(transport->multi);
+    g_free(transport);
 }
 
 static size_t on_body(const char *bytes, size_t size, size_t count, void *opaque) {
     Transfer *transfer = opaque;
-    const HttpRequest *request = transfer->request;
+    const TransportRequest *request = transfer->request;
     transfer->had_enough = !request->receive(request->context, bytes, size * count);
     return transfer->had_enough ? 0 : size * count;
 }
@@ -102,7 +102,7 @@ static size_t on_header(const char *bytes, size_t size, size_t count, void *opaq
     return size * count;
 }
 
-static struct curl_slist *make_headers(const Api *api, const HttpRequest *request) {
+static struct curl_slist *make_headers(const Api *api, const TransportRequest *request) {
     struct curl_slist *headers = api->curl_slist_append(NULL, "Expect:");
     if (request->body)
         headers = api->curl_slist_append(headers, "Content-Type: application/json");
@@ -121,7 +121,7 @@ static bool is_loopback(const char *url) {
 }
 
 static void configure(const Api *api, CURL *easy, Transfer *transfer) {
-    const HttpRequest *request = transfer->request;
+    const TransportRequest *request = transfer->request;
     api->curl_easy_setopt(easy, CURLOPT_URL, request->url);
     api->curl_easy_setopt(easy, CURLOPT_FOLLOWLOCATION, 0L);
     api->curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, 1L);
@@ -144,64 +144,64 @@ static void configure(const Api *api, CURL *easy, Transfer *transfer) {
 }
 
 /* Runs the transfer in short waits, so that a cancellation is seen at once. */
-static CURLcode perform(const Http *http, Deadline deadline) {
-    const Api *api = &http->api;
+static CURLcode perform(const Transport *transport, Deadline deadline) {
+    const Api *api = &transport->api;
     while (!deadline_passed(deadline)) {
         int count = 0;
-        if (api->curl_multi_perform(http->multi, &count) != CURLM_OK)
+        if (api->curl_multi_perform(transport->multi, &count) != CURLM_OK)
             return CURLE_FAILED_INIT;
-        const CURLMsg *ending = api->curl_multi_info_read(http->multi, &count);
+        const CURLMsg *ending = api->curl_multi_info_read(transport->multi, &count);
         if (ending)
             return ending->data.result;
-        api->curl_multi_poll(http->multi, NULL, 0, POLL_MILLISECONDS, NULL);
+        api->curl_multi_poll(transport->multi, NULL, 0, POLL_MILLISECONDS, NULL);
     }
     return CURLE_ABORTED_BY_CALLBACK;
 }
 
-static HttpEnd end_of(CURLcode code) {
+static TransportEnd end_of(CURLcode code) {
     switch (code) {
     case CURLE_OK:
-        return HTTP_ANSWERED;
+        return TRANSPORT_ANSWERED;
     case CURLE_ABORTED_BY_CALLBACK:
-        return HTTP_STOPPED;
+        return TRANSPORT_STOPPED;
     case CURLE_GOT_NOTHING:
     case CURLE_HTTP2:
     case CURLE_HTTP2_STREAM:
     case CURLE_PARTIAL_FILE:
     case CURLE_RECV_ERROR:
     case CURLE_SEND_ERROR:
-        return HTTP_DROPPED;
+        return TRANSPORT_DROPPED;
     default:
-        return HTTP_NO_CONNECTION;
+        return TRANSPORT_NO_CONNECTION;
     }
 }
 
-HttpReply http_send(Http *http, const HttpRequest *request) {
-    const Api *api = &http->api;
+TransportReply transport_send(Transport *transport, const TransportRequest *request) {
+    const Api *api = &transport->api;
     CURL *easy = api->curl_easy_init();
     if (!easy)
-        return (HttpReply){HTTP_NO_CONNECTION, .problem = "libcurl failed to start"};
+        return (TransportReply){TRANSPORT_NO_CONNECTION, .problem = "libcurl failed to start"};
     Transfer transfer = {api, request, {.retry_after = -1}};
-    HttpReply *reply = &transfer.reply;
+    TransportReply *reply = &transfer.reply;
     G_STATIC_ASSERT(sizeof reply->problem >= CURL_ERROR_SIZE);
     struct curl_slist *headers = make_headers(api, request);
     configure(api, easy, &transfer);
     api->curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers);
     api->curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, reply->problem);
 
-    api->curl_multi_add_handle(http->multi, easy);
-    CURLcode code = perform(http, request->deadline);
+    api->curl_multi_add_handle(transport->multi, easy);
+    CURLcode code = perform(transport, request->deadline);
     long status = 0;
     const char *elsewhere = NULL;
     api->curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &status);
     api->curl_easy_getinfo(easy, CURLINFO_REDIRECT_URL, &elsewhere);
     reply->status = (int)status;
-    reply->end = transfer.had_enough ? HTTP_ANSWERED : end_of(code);
+    reply->end = transfer.had_enough ? TRANSPORT_ANSWERED : end_of(code);
     if (elsewhere || (code != CURLE_OK && !*reply->problem))
         g_strlcpy(reply->problem, elsewhere ? elsewhere : api->curl_easy_strerror(code),
                   sizeof reply->problem);
 
-    api->curl_multi_remove_handle(http->multi, easy);
+    api->curl_multi_remove_handle(transport->multi, easy);
     api->curl_easy_cleanup(easy);
     api->curl_slist_free_all(headers);
     return *reply;

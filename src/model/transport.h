@@ -4,12 +4,12 @@
 #include "base/deadline.h"
 #include "base/error.h"
 
-typedef struct Http Http;
+typedef struct Transport Transport;
 
 /* NULL if libcurl is missing. */
-Http *http_open(Error *error);
-void http_close(Http *http);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Http, http_close)
+Transport *transport_open(Error *error);
+void transport_close(Transport *transport);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Transport, transport_close)
 
 typedef struct {
     const char *url;
@@ -19,21 +19,21 @@ typedef struct {
     /* Gets the reply's body as it comes, and returns whether it wants more. */
     bool (*receive)(void *context, const char *bytes, size_t size);
     void *context;
-} HttpRequest;
+} TransportRequest;
 
 typedef enum {
-    HTTP_ANSWERED,
-    HTTP_NO_CONNECTION, /* trying again soon will not help */
-    HTTP_DROPPED,
-    HTTP_STOPPED, /* by the deadline */
-} HttpEnd;
+    TRANSPORT_ANSWERED,
+    TRANSPORT_NO_CONNECTION, /* trying again soon will not help */
+    TRANSPORT_DROPPED,
+    TRANSPORT_STOPPED, /* by the deadline */
+} TransportEnd;
 
 typedef struct {
-    HttpEnd end;
+    TransportEnd end;
     int status;         /* 0 if no reply began */
     double retry_after; /* the seconds that the server asks us to wait, or -1 */
     char problem[256];  /* libcurl's words, or where a redirect leads */
-} HttpReply;
+} TransportReply;
 
 /* Never follows a redirect. */
-HttpReply http_send(Http *http, const HttpRequest *request);
+TransportReply transport_send(Transport *transport, const TransportRequest *request);

@@ -1,4 +1,4 @@
-#include "model/refusal.h"
+#include "model/complaint.h"
 
 enum { MOST_CHARACTERS = 240, SHORTEST_SECRET = 8 };
 
@@ -42,11 +42,20 @@ static bool matches(const char *pattern, const char *text) {
     return g_regex_match_simple(pattern, text, G_REGEX_CASELESS, 0);
 }
 
-char *refusal_redact(Arena *arena, const char *text, const char *key) {
-    g_autoptr(GString) copy = g_string_new(text);
+size_t complaint_redact_piece(GString *text, const char *key) {
     /* A placeholder such as "x" or "none" is no secret, and is a part of ordinary words. */
-    if (key && strlen(key) >= SHORTEST_SECRET)
-        g_string_replace(copy, key, "[key]", 0);
+    if (!key || strlen(key) < SHORTEST_SECRET)
+        return text->len;
+    g_string_replace(text, key, "[key]", 0);
+    size_t safe = text->len - MIN(text->len, strlen(key));
+    while (!g_str_has_prefix(key, text->str + safe))
+        safe++;
+    return safe;
+}
+
+char *complaint_redact(Arena *arena, const char *text, const char *key) {
+    g_autoptr(GString) copy = g_string_new(text);
+    complaint_redact_piece(copy, key);
     return arena_strdup(arena, copy->str);
 }
 
@@ -74,23 +83,23 @@ static const char *message_of(const json_t *body) {
     return NULL;
 }
 
-Refusal refusal_read(Arena *arena, int status, const char *body, const char *key) {
+Complaint complaint_read(Arena *arena, int status, const char *body, const char *key) {
     g_autofree char *valid = g_utf8_make_valid(body, -1);
     json_auto_t *json = json_loads(valid, 0, NULL);
     const char *message = message_of(json);
-    Refusal refusal = {MODEL_REFUSED,
-                       tidy(arena, refusal_redact(arena, message ? message : valid, key))};
+    Complaint complaint = {MODEL_REFUSED,
+                           tidy(arena, complaint_redact(arena, message ? message : valid, key))};
     const char *words = json ? valid : "";
-    for (size_t i = 0; i < G_N_ELEMENTS(MEANINGS) && refusal.outcome == MODEL_REFUSED; i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(MEANINGS) && complaint.outcome == MODEL_REFUSED; i++)
         if ((!MEANINGS[i].status || MEANINGS[i].status == status) &&
             (!MEANINGS[i].pattern || matches(MEANINGS[i].pattern, words)))
-            refusal.outcome = MEANINGS[i].outcome;
-    if (refusal.outcome != MODEL_REFUSED)
-        return refusal;
+            complaint.outcome = MEANINGS[i].outcome;
+    if (complaint.outcome != MODEL_REFUSED)
+        return complaint;
 
-    refusal.may_pass = status == 408 || status == 409 || status == 429 || status >= 500;
+    complaint.may_pass = status == 408 || status == 409 || status == 429 || status >= 500;
     for (size_t i = 0; i < G_N_ELEMENTS(QUIRKS) && (status == 400 || status == 422); i++)
         if (matches(QUIRKS[i].pattern, words))
-            refusal.quirks |= QUIRKS[i].quirk;
-    return refusal;
+            complaint.quirks |= QUIRKS[i].quirk;
+    return complaint;
 }

@@ -1,0 +1,166 @@
+#include "cli/chat/chat.h"
+
+#include "base/source.h"
+#include "cli/chat/narrator.h"
+
+#include <unistd.h>
+
+enum { MOST_STEPS = 1000 };
+
+/* Options */
+
+void chat_options_clear(ChatOptions *options) {
+    model_flags_clear(&options->flags);
+    g_free(options->notes);
+    g_strfreev(options->attachments);
+    g_strfreev(options->questions);
+    g_free(options->share);
+    g_free(options->steps);
+    g_free(options->tokens);
+}
+
+GOptionEntry *chat_option_entries(Arena *arena, ChatOptions *options, const GOptionEntry *own) {
+    const GOptionEntry chat[] = {
+        {"notes", 0, 0, G_OPTION_ARG_FILENAME, &options->notes,
+         "For the model: anything else it should know", "TEXT"},
+        {"attach", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->attachments,
+         "For the model: a text file to read; may be repeated", "FILE"},
+        {"ask", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->questions,
+         "For the model: a follow-up question; may be repeated", "TEXT"},
+        {"chat", 0, 0, G_OPTION_ARG_NONE, &options->interactive,
+         "Read follow-up questions from standard input"},
+        {"share", 0, 0, G_OPTION_ARG_FILENAME, &options->share,
+         "What the model may see: rows (the default) or schema", "WHAT"},
+        {"max-steps", 0, 0, G_OPTION_ARG_FILENAME, &options->steps,
+         "The most requests to the model in a turn (12)", "N"},
+        {"max-tokens", 0, 0, G_OPTION_ARG_FILENAME, &options->tokens,
+         "The most tokens of those together (200000)", "N"},
+        {"no-model", 0, 0, G_OPTION_ARG_NONE, &options->no_model,
+         "Use the rules alone, even if an endpoint is set"},
+    };
+    LIST(GOptionEntry) entries = {0};
+    for (; own && own->long_name; own++)
+        LIST_PUSH(arena, &entries, *own);
+    for (size_t i = 0; i < G_N_ELEMENTS(chat); i++)
+        LIST_PUSH(arena, &entries, chat[i]);
+    LIST_PUSH(arena, &entries, (GOptionEntry){0});
+    return model_flags_entries(arena, &options->flags, entries.items);
+}
+
+/* The flag, else the key of that name in [diagnose]. */
+static const char *option_text(const Config *config, const char *name, const char *flag) {
+    return flag ? flag : config_get(config, "diagnose", name);
+}
+
+static bool read_bounds(const Config *config, ChatOptions *options, Error *error) {
+    const char *share = option_text(config, "share", options->share);
+    const char *steps_text = option_text(config, "max-steps", options->steps);
+    const char *tokens_text = option_text(config, "max-tokens", options->tokens);
+    int64_t steps = 0;
+    int64_t tokens = 0;
+    if ((share && !share_parse(share, &options->request.share, error)) ||
+        (steps_text && !parse_number("--max-steps", steps_text, 1, MOST_STEPS, &steps, error)) ||
+        (tokens_text && !parse_number("--max-tokens", tokens_text, 1, INT32_MAX, &tokens, error)))
+        return false;
+    options->request.steps = (int)steps;
+    options->request.tokens = (int)tokens;
+    return true;
+}
+
+static bool read_texts(Arena *arena, ChatOptions *options, Error *error) {
+    for (char **path = options->attachments; path && *path; path++) {
+        const Source *source = source_read(arena, *path, error);
+        if (!source)
+            return false;
+        g_autofree char *name = g_filename_display_basename(*path);
+        LIST_PUSH(arena, &options->request.attachments,
+                  (Attachment){arena_strdup(arena, name), source->text});
+    }
+    options->request.notes = options->notes;
+    return !options->notes ||
+           source_decode(arena, "--notes", options->notes, strlen(options->notes), error);
+}
+
+bool chat_prepare(Invocation *invocation, ChatOptions *options) {
+    Arena *arena = invocation->arena;
+    Error *error = &invocation->error;
+    bool speaks =
+        options->notes || options->attachments || options->questions || options->interactive;
+    if (options->no_model)
+        return !speaks ||
+               error_set(error, ERROR_INPUT,
+                         "--notes, --attach, --ask and --chat need a model, not --no-model");
+    Config config;
+    if (!config_load(arena, &config, error) ||
+        !model_settings_resolve(arena, &options->flags, &config, &options->settings, error) ||
+        !read_bounds(&config, options, error))
+        return false;
+    if (!chat_wanted(options) && !speaks && !model_flags_given(&options->flags))
+        return true;
+    if (options->interactive && text_list_has(invocation->arguments, "-"))
+        return error_set(error, ERROR_INPUT, "--chat reads standard input, so no file can be `-`");
+    options->request.model = &options->settings;
+    return model_settings_check(&options->settings, error) && read_texts(arena, options, error);
+}
+
+bool chat_wanted(const ChatOptions *options) {
+    return options->settings.endpoint != NULL;
+}
+
+/* Turns */
+
+/* NULL at the end of the input, or for an empty line. */
+static const char *read_question(Invocation *invocation) {
+    if (isatty(STDIN_FILENO))
+        fputs("\nAsk more, or press Enter to stop: ", stderr);
+    g_autofree char *line = NULL;
+    size_t capacity = 0;
+    if (getline(&line, &capacity, stdin) < 0 || !*g_strstrip(line))
+        return NULL;
+    return arena_strdup(invocation->arena, line);
+}
+
+/* Moves the turn into the history, and takes the next question. False if there is none. */
+static bool follow_up(Invocation *invocation, const ChatOptions *options, int asked,
+                      const Turn *turn, AgentRequest *request) {
+    Arena *arena = invocation->arena;
+    if (turn->status == TURN_CANCELLED || turn->status == TURN_MODEL_UNAVAILABLE)
+        return false;
+    if (request->message)
+        LIST_PUSH(arena, &request->history, (Utterance){true, request->message});
+    LIST_PUSH(arena, &request->history, (Utterance){false, turn->content});
+    int given = options->questions ? (int)g_strv_length(options->questions) : 0;
+    const char *question = asked < given          ? options->questions[asked]
+                           : options->interactive ? read_question(invocation)
+                                                  : NULL;
+    g_autofree char *valid = question ? g_utf8_make_valid(question, -1) : NULL;
+    request->message = valid ? arena_strdup(arena, valid) : NULL;
+    return valid != NULL;
+}
+
+bool chat_run(Invocation *invocation, ChatOptions *options, const DiagnoseRequest *task,
+              FILE *stream, Diagnosis *diagnosis) {
+    Error *error = &invocation->error;
+    if (task->hints) {
+        error_set(error, ERROR_INPUT, "--hints cannot keep a model from giving the answer away");
+        return error_hint(error, "add --no-model");
+    }
+    g_auto(Narrator) narrator = narrator_start(screen_on(stream, invocation->arena, task->dialect),
+                                               invocation_wants(invocation, "json"));
+    AgentRequest request = options->request;
+    request.task = *task;
+    request.task.deadline = (Deadline){.cancelled = invocation->interrupted};
+    request.rule_seconds = invocation->timeout;
+    request.sink = (EventSink){narrator_hear, &narrator};
+    Turn turn;
+    int asked = 0;
+    do {
+        narrator_begin_turn(&narrator, request.message);
+        if (!agent_run(invocation->arena, &request, &turn, error))
+            return false;
+        if (turn.card->assessment != ASSESSMENT_REPLY)
+            *diagnosis = turn.card->diagnosis;
+    } while (follow_up(invocation, options, asked++, &turn, &request));
+    narrator_finish(&narrator);
+    return true;
+}
