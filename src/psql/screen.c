@@ -121,7 +121,8 @@ static const char *take_set(Reading *reading, const char *arguments) {
 
 /* \g takes options in brackets, and then a file or a pipe. */
 static bool names_destination(const char *arguments) {
-    return *arguments && (*arguments != '(' || strcmp(arguments + strcspn(arguments, "):\\"), ")"));
+    return *arguments &&
+           (*arguments != '(' || strcmp(arguments + strcspn(arguments, "):\\"), ")") != 0);
 }
 
 static const char *harm_of_command(Arena *arena, const char *text, PsqlToken command) {

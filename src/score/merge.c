@@ -7,33 +7,33 @@
 enum { QUOTED_BYTES = 70 };
 
 /* `starts` receives the offset of each case. */
-static const char *join_cases(Arena *arena, const Submission *submission, IntList *starts) {
+static const char *join_cases(Arena *arena, const Submission *submission, int *starts) {
     g_autoptr(GString) joined = g_string_new(SCORE_PRELUDE);
     LIST_FOREACH (submitted, submission->cases) {
         g_autofree char *id = g_strdelimit(g_strdup(submitted->id), "\r\n", ' ');
         g_string_append_printf(joined, "\n-- %s, case %d\n", id, submitted->number);
-        LIST_PUSH(arena, starts, (int)joined->len);
+        *starts++ = (int)joined->len;
         g_string_append_printf(joined, "%s\n", submitted->sql);
     }
     return arena_strdup(arena, joined->str);
 }
 
-static RefusedStatement describe(Arena *arena, const Submission *submission, IntList starts,
+static RefusedStatement describe(Arena *arena, const Submission *submission, const int *starts,
                                  const PsqlUnit *unit, PsqlRefusal refusal) {
     int index = 0;
-    while (index + 1 < starts.count && starts.items[index + 1] <= refusal.span.start)
+    while (index + 1 < submission->cases.count && starts[index + 1] <= refusal.span.start)
         index++;
     const SubmittedCase *submitted = &submission->cases.items[index];
     const Source *sql = source_from_text(arena, submitted->id, submitted->sql);
-    int offset = CLAMP(refusal.span.start - starts.items[index], 0, sql->length);
+    int offset = CLAMP(refusal.span.start - starts[index], 0, sql->length);
     return (RefusedStatement){submitted, source_position(sql, offset).line, refusal.reason,
                               source_quote(arena, source_from_text(arena, "", unit->text),
                                            (Span){0, unit->sql_length}, QUOTED_BYTES)};
 }
 
 MergedScript score_merge(Arena *arena, const Submission *submission, PsqlScreenMode mode) {
-    IntList starts = {0};
-    const char *joined = join_cases(arena, submission, &starts);
+    int *starts = ARENA_ARRAY(arena, int, submission->cases.count);
+    const char *joined = join_cases(arena, submission, starts);
     PsqlUnitList units = psql_split(arena, joined);
     PsqlScreen *screen = psql_screen_new(arena, mode);
     MergedScript merged = {0};

@@ -42,7 +42,8 @@ static bool read_entry(Arena *arena, const Source *source, const json_t *entry, 
     const json_t *given_id = json_object_get(entry, "id");
     const json_t *tests = json_object_get(entry, "generated_sql_tests");
     if (!json_is_string(given_id) && !json_is_integer(given_id))
-        return error_set(error, ERROR_INPUT, "entry %zu of %s has no `id`", index + 1,
+        return error_set(error, ERROR_INPUT,
+                         "entry %zu of %s has no `id`, a whole number or a string", index + 1,
                          source->name);
     const char *id = json_is_string(given_id) ? arena_strdup(arena, json_string_value(given_id))
                                               : arena_printf(arena, "%" JSON_INTEGER_FORMAT,
