@@ -69,12 +69,12 @@ test("a tool call and a citation open the right tab at that item", async ({ app 
   await expect(app.panel.getByRole("heading", { level: 2 })).toHaveText(await citation.innerText());
 });
 
-test("a follow-up question gets an answer with no model", async ({ app }) => {
-  await app.startShopExample();
-  await expect(badge(app.reply)).toHaveText("Problems found");
+test("with no model, a follow-up question is looked up in the knowledge base", async ({ app }) => {
+  await app.start();
   await app.ask("Why does NOT IN return nothing?");
   await expect(app.page.locator(".question")).toHaveText("Why does NOT IN return nothing?");
   await expect(app.field("Follow-up question")).toHaveValue("");
-  await expect(app.replies.nth(1)).toHaveAttribute("aria-busy", "false");
-  await expect(app.reply).toContainText("NULL");
+  await expect(badge(app.reply)).toHaveText("Answered");
+  await app.reply.locator(".citation").first().click();
+  await expect(app.panel.getByRole("heading", { level: 2 })).toContainText("NOT IN");
 });

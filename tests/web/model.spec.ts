@@ -34,6 +34,9 @@ test("the connection test tells its outcomes apart, and saving updates the label
   await app.page.reload();
   await app.click("Model: tiny");
   await expect(app.dialog.getByLabel("Most output tokens")).toHaveValue("777");
+  await expect(app.dialog.getByLabel("API key")).toHaveValue(KEY);
+  await app.dialog.getByLabel("Endpoint").fill(deaf.url);
+  await expect(app.dialog.getByLabel("API key")).toHaveValue("");
   await app.click("Use no model");
   await expect(button(app.page, "Model: none")).toBeVisible();
   expect(await app.page.evaluate(() => JSON.stringify(localStorage))).not.toContain(KEY);
@@ -128,21 +131,32 @@ test("without its model a reply falls back on the rules, and can be retried", as
   await expect(app.replies.nth(1)).toContainText("A guest order empties the result.");
 });
 
-test("a conversation keeps its model, and may withhold the rows", async ({ app, own }) => {
-  const model = await own(startModel([{ text: "Fine.", repeat: true }]));
-  await app.click("Model: none");
-  await app.fillModel(model.url, "first");
-  await app.dialog.getByLabel("Only the schema").check();
-  await app.click("Save");
+test("a conversation keeps its model, and rows are withheld once the user says so", async ({
+  app,
+  own,
+}) => {
+  const look = call("execute_sql", { sql: "SELECT name FROM students WHERE id = 3" });
+  const model = await own(
+    startModel([look, { text: "It is Carla." }, look, { text: "No idea.", repeat: true }]),
+  );
+  await app.setModel(model.url, "first");
   await app.start();
   await app.write("SELECT name FROM students");
-  await app.setModel(model.url, "second");
-
-  await app.ask("Is this right?");
+  await app.ask("Who is third?");
   await expect(badge(app.reply)).toHaveText("Answered");
-  await app.click("Switch to second");
+
+  await app.click("Model: first");
+  await app.fillModel(model.url, "second");
+  await app.dialog.getByLabel("Only the schema").check();
+  await app.click("Save");
   await app.ask("And now?");
   await expect(badge(app.replies.nth(1))).toHaveText("Answered");
-  expect(model.requests().map(({ body }) => body.model)).toEqual(["first", "second"]);
-  expect(JSON.stringify(model.requests())).not.toContain("Carla");
+  await app.click("Switch to second");
+  await app.ask("And you?");
+  await expect(badge(app.replies.nth(2))).toHaveText("Answered");
+
+  const requests = model.requests();
+  expect(requests.map(({ body }) => body.model)).toEqual([...Array(4).fill("first"), "second"]);
+  expect(JSON.stringify(requests[1])).toContain("Carla");
+  expect(JSON.stringify(requests.slice(2))).not.toContain("Carla");
 });

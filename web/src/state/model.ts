@@ -14,9 +14,14 @@ export function modelRequest(model: Model, apiKey: string): object {
   };
 }
 
+/** Only if it could when its conversation began, and the settings still allow it. */
+export function maySeeRows(model: Model | null): boolean {
+  return model?.share === "rows" && savedModel.value?.share === "rows";
+}
+
 /**
- * The same for a conversation's own model. An imported conversation may name any endpoint, so only
- * one that the user has saved here is called. Rows are shared only if the settings still allow it.
+ * A request for a conversation's own model. An imported conversation may name any endpoint, so only
+ * one that the user has saved here is called.
  */
 export function conversationModelRequest(model: Model): object {
   const apiKey = apiKeyFor(model.endpoint);
@@ -24,8 +29,7 @@ export function conversationModelRequest(model: Model): object {
     const message = `This conversation's model, ${model.id} at ${model.endpoint}, is not set up in this browser.`;
     throw new ApiError({ code: "endpoint", message });
   }
-  const share = savedModel.value?.share === "schema" ? "schema" : model.share;
-  return modelRequest({ ...model, share }, apiKey);
+  return modelRequest({ ...model, share: maySeeRows(model) ? "rows" : "schema" }, apiKey);
 }
 
 export function isSameModel(a: Model | null, b: Model | null): boolean {

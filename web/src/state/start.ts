@@ -34,6 +34,7 @@ async function start(): Promise<void> {
   for (const file of files) saveRow("attachments", { ...file, sessionId: id });
   openSession(id);
   editSession(NEW_TASK, blank);
+  void navigator.storage?.persist(); // Or the browser may clear history when it is short of room.
   await reloadThread();
   submit(id, "diagnose");
 }

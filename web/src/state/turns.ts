@@ -1,13 +1,14 @@
 // A round of the conversation: what the user submits, and the reply to it.
 import { readEvents } from "../api/events";
 import type { Diagnosis } from "../api/forms";
+import { searchKnowledge } from "../api/knowledge";
 import type { Run } from "../api/replies";
 import { loadStore } from "../store/history";
 import { type Message, newId, type Session, type Snapshot } from "../store/records";
 import { readText } from "../text/decode";
 import { askWithData, datasetName, sendWithData } from "./data";
 import { liveJob, startJob } from "./jobs";
-import { conversationModelRequest } from "./model";
+import { conversationModelRequest, maySeeRows } from "./model";
 import { afterEvent } from "./reply";
 import { blankRun, outcomeOfRun } from "./runs";
 import { editSession, sessionOf } from "./sessions";
@@ -37,12 +38,14 @@ function taskOf({ sql, goal, notes, reference, expected }: Snapshot): object {
   return { sql, ...Object.fromEntries(given) };
 }
 
-function historyOf(messages: Message[]): object[] {
+/** The rounds that were answered. A reply that saw rows may quote them, and is withheld with them. */
+function historyOf(messages: Message[], withRows: boolean): object[] {
   const said = ({ role, content, transcript, inputSnapshot }: Message) =>
     role === "assistant" ? transcript : content || `Check this query:\n${inputSnapshot.sql}`;
-  const answered = messages.filter(
-    (message, index) => (message.role === "user" ? messages[index + 1] : message)?.transcript,
-  );
+  const answered = messages.filter((message, index) => {
+    const reply = message.role === "user" ? messages[index + 1] : message;
+    return reply?.transcript && (withRows || !reply.sawRows);
+  });
   return answered.map((message) => ({ role: message.role, content: said(message) }));
 }
 
@@ -68,7 +71,18 @@ async function verify(reply: Message, stop: AbortSignal): Promise<void> {
   const data = { sessionId, datasetId: input.datasetId };
   const diagnosis = await askWithData<Diagnosis>(data, "verify", taskOf(input), stop);
   const status = statusOfDiagnosis(diagnosis, true);
-  record("messages", { ...reply, diagnosis, status, transcript: diagnosis.summary ?? "" });
+  const transcript = `The rules checked the query. Their verdict: ${diagnosis.verdict}.`;
+  record("messages", { ...reply, diagnosis, status, transcript });
+}
+
+/** What a question gets when there is no model to answer it. */
+async function lookUp(question: string, reply: Message, stop: AbortSignal): Promise<void> {
+  const entries = await searchKnowledge(question, stop);
+  const list = entries.slice(0, 3).map(({ id, title }) => `- ${id} ${title}`);
+  const found =
+    list.length > 0 ? `These entries match it best:\n\n${list.join("\n")}` : "Nothing matches it.";
+  const content = `No model is set, so your question was looked up in the knowledge base. ${found}`;
+  record("messages", { ...reply, content, status: list.length > 0 ? "answered" : "empty" });
 }
 
 async function diagnose(round: Round, start: Message, stop: AbortSignal): Promise<void> {
@@ -76,9 +90,9 @@ async function diagnose(round: Round, start: Message, stop: AbortSignal): Promis
   const body = {
     ...taskOf(request.inputSnapshot),
     message: request.content || undefined,
-    history: historyOf(earlier),
+    history: historyOf(earlier, start.sawRows),
     model: session.model ? conversationModelRequest(session.model) : undefined,
-    attachments: session.model ? await attachmentsOf(round) : undefined,
+    attachments: start.sawRows ? await attachmentsOf(round) : undefined,
   };
   const data = { sessionId: session.id, datasetId: request.inputSnapshot.datasetId };
   const resubmitted = earlier.some(({ diagnosis }) => diagnosis?.verdict === "problems");
@@ -108,6 +122,7 @@ function beginRound(sessionId: string, submission: Submission): boolean {
     sequence: (earlier.at(-1)?.sequence ?? 0) + 1,
     role: "user",
     transcript: "",
+    sawRows: false,
     toolCalls: [],
     diagnosis: null,
     usage: null,
@@ -122,12 +137,14 @@ function beginRound(sessionId: string, submission: Submission): boolean {
     role: "assistant",
     content: "",
     attachmentIds: [],
+    sawRows: request.intent !== "verify" && maySeeRows(session.model),
     status: "waiting",
     createdAt: request.createdAt + 1,
   };
   startJob(reply, "reply", async (stop) => {
     try {
       if (request.intent === "verify") await verify(reply, stop);
+      else if (request.content && !session.model) await lookUp(request.content, reply, stop);
       else await diagnose({ session, earlier, request }, reply, stop);
     } catch (error) {
       record("messages", { ...reply, ...failureOf(error) });

@@ -88,6 +88,8 @@ export const Message = v.object({
   content: v.string(),
   /** The whole reply in words, which is what a model is later told that it said. */
   transcript: v.string(),
+  /** Whether it comes from a model that was allowed to see the user's rows. */
+  sawRows: v.boolean(),
   attachmentIds: Ids,
   inputSnapshot: Snapshot,
   toolCalls: v.array(ToolCall),

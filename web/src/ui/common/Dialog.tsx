@@ -18,7 +18,12 @@ export function Dialog({ title, onClose, children }: Props) {
     return () => element?.close();
   }, []);
   return (
-    <dialog ref={dialog} aria-labelledby={id} onCancel={onClose}>
+    <dialog
+      ref={dialog}
+      aria-labelledby={id}
+      onCancel={onClose}
+      onClose={() => dialog.current && onClose()}
+    >
       <h2 id={id}>{title}</h2>
       {children}
       <div class="dialog-close">

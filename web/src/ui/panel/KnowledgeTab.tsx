@@ -1,5 +1,6 @@
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { ask } from "../../api/http";
+import { knowledgeEntry, searchKnowledge } from "../../api/knowledge";
 import type { KnowledgeEntry, KnowledgeExample, Run } from "../../api/replies";
 import { upload } from "../../state/data";
 import { Button } from "../common/Button";
@@ -41,10 +42,7 @@ function Example(props: { title: string; tone: string; setup: string; example: K
 }
 
 function EntryView({ id }: { id: string }) {
-  const job = useLoad(
-    (stop) => ask<KnowledgeEntry>(`knowledge/${encodeURIComponent(id)}`, undefined, stop),
-    [id],
-  );
+  const job = useLoad((stop) => knowledgeEntry(id, stop), [id]);
   if (!job.value) return <JobStatus job={job} doing="Loading" />;
   const { title, text, scope, setup, wrong, right, source } = job.value;
   return (
@@ -75,16 +73,15 @@ function EntryView({ id }: { id: string }) {
 }
 
 function Matches({ words, onChoose }: { words: string; onChoose: (id: string) => void }) {
-  const route = words ? `knowledge?q=${encodeURIComponent(words)}` : "knowledge";
-  const job = useLoad(
-    (stop) => ask<{ entries: KnowledgeEntry[] }>(route, undefined, stop),
-    [route],
-  );
-  if (!job.value) return job.running ? null : <JobStatus job={job} doing="Searching" />;
-  if (job.value.entries.length === 0) return <p class="blank">No entry matches.</p>;
+  const job = useLoad((stop) => searchKnowledge(words, stop), [words]);
+  // The last matches stay until the next arrive, so that the list does not blink with each key.
+  const entries = useRef<KnowledgeEntry[] | undefined>(undefined);
+  entries.current = job.value ?? entries.current;
+  if (job.failure || !entries.current) return <JobStatus job={job} doing="Searching" />;
+  if (entries.current.length === 0) return <p class="blank">No entry matches.</p>;
   return (
     <ul class="list" aria-label="Entries">
-      {job.value.entries.map(({ id, title }) => (
+      {entries.current.map(({ id, title }) => (
         <li key={id}>
           <button type="button" onClick={() => onChoose(id)}>
             <span class="muted">{id}</span>{" "}

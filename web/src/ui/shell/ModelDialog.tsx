@@ -47,6 +47,13 @@ function modelOf(form: Form): Model {
   };
 }
 
+/** A saved key does not follow the user to another endpoint. */
+function edited(form: Form, key: keyof Form, value: string): Form {
+  const savedKey = (endpoint: string) => apiKeyFor(endpoint.trim()) ?? "";
+  const moves = key === "endpoint" && form.apiKey === savedKey(form.endpoint);
+  return { ...form, ...(moves && { apiKey: savedKey(value) }), [key]: value };
+}
+
 function close(): void {
   settingsOpen.value = false;
 }
@@ -82,7 +89,7 @@ export function ModelDialog() {
           {...input}
           spellcheck={false}
           value={form[key]}
-          onInput={(event) => setForm({ ...form, [key]: event.currentTarget.value })}
+          onInput={(event) => setForm(edited(form, key, event.currentTarget.value))}
         />
       )}
     </Field>

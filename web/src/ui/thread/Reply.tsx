@@ -29,9 +29,7 @@ function progress(reply: Message): ComponentChildren[] {
   let shown = 0;
   const remarksUpTo = (end: number) => {
     const text = reply.content.slice(shown, end).trim();
-    // The answer to a question is streamed as remarks, and then comes again in the card.
-    if (text && text !== reply.diagnosis?.summary?.trim())
-      parts.push(<Markdown key={shown} text={text} />);
+    if (text) parts.push(<Markdown key={shown} text={text} />);
     shown = end;
   };
   for (const call of reply.toolCalls) {
@@ -42,9 +40,15 @@ function progress(reply: Message): ComponentChildren[] {
   return parts;
 }
 
+/** An answer to a question, which has no card. */
+function isInWords({ status }: Message): boolean {
+  return status === "answered" || status === "empty";
+}
+
 function Offers({ reply }: { reply: Message }) {
   const { status, sessionId, inputSnapshot: input } = reply;
   const failedCall = reply.toolCalls.find((call) => call.status === "failed");
+  const wantsModel = status === "model_unavailable" || (isInWords(reply) && !reply.usage);
   const openSettings = () => {
     settingsOpen.value = true;
   };
@@ -60,7 +64,7 @@ function Offers({ reply }: { reply: Message }) {
           Retry
         </Button>
       )}
-      {status === "model_unavailable" && <Button onClick={openSettings}>Model settings</Button>}
+      {wantsModel && <Button onClick={openSettings}>Model settings</Button>}
       {failedCall && (
         <Button onClick={() => openPanel("calls", keyOf(reply, failedCall.id))}>Details</Button>
       )}
@@ -86,14 +90,15 @@ function Tokens({ reply: { usage } }: { reply: Message }) {
 }
 
 export function Reply({ reply }: { reply: Message }) {
+  const inWords = isInWords(reply);
   return (
     <article class="reply" aria-label="Reply" aria-busy={isUnderWay(reply.status)}>
       {progress(reply)}
-      <div class="card stack">
+      <div class={inWords ? "stack" : "card stack"}>
         <StatusLine status={reply.status} text={reply.error}>
           <Offers reply={reply} />
         </StatusLine>
-        {reply.diagnosis && <DiagnosisView reply={reply} diagnosis={reply.diagnosis} />}
+        {reply.diagnosis && !inWords && <DiagnosisView reply={reply} diagnosis={reply.diagnosis} />}
         <Tokens reply={reply} />
       </div>
     </article>
