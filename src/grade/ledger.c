@@ -1,0 +1,71 @@
+#include "grade/ledger.h"
+
+#include "base/output.h"
+
+#include <errno.h>
+
+bool ledger_write(const char *folder, const char *name, const json_t *json, Error *error) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_auto(Output) output = {0};
+    if (!output_open(&output, path, error))
+        return false;
+    json_dumpf(json, output.stream, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
+    fputc('\n', output.stream);
+    return output_commit(&output, error);
+}
+
+static bool is_empty(const char *folder) {
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    return !listing || !g_dir_read_name(listing);
+}
+
+static bool check_folder(const char *folder, json_t *settings, Error *error) {
+    g_autofree char *path = g_build_filename(folder, "run.json", NULL);
+    json_auto_t *run = json_load_file(path, 0, NULL);
+    json_int_t version = json_integer_value(json_object_get(run, "version"));
+    const char *name;
+    json_t *value;
+    if (version < 1)
+        error_set(error, ERROR_INPUT, "%s is neither empty nor the folder of an evaluation",
+                  folder);
+    else if (version > LEDGER_VERSION)
+        error_set(error, ERROR_INPUT, "%s was written by a later version of sqlattest", folder);
+    json_object_foreach(settings, name, value) {
+        if (!json_equal(value, json_object_get(json_object_get(run, "settings"), name)))
+            error_set(error, ERROR_INPUT, "%s was run with other settings: see `%s` in %s", folder,
+                      name, path);
+    }
+    return error->kind == ERROR_NONE || error_hint(error, "give -o a new folder");
+}
+
+static bool make_folder(const char *path, Error *error) {
+    return g_mkdir_with_parents(path, 0777) == 0 ||
+           error_set(error, ERROR_SYSTEM, "cannot make %s: %s", path, g_strerror(errno));
+}
+
+bool ledger_open(const char *folder, json_t *settings, Error *error) {
+    json_auto_t *run = json_pack("{si sO}", "version", LEDGER_VERSION, "settings", settings);
+    bool ours = is_empty(folder)
+                    ? make_folder(folder, error) && ledger_write(folder, "run.json", run, error)
+                    : check_folder(folder, settings, error);
+    g_autofree char *transcripts = g_build_filename(folder, "transcripts", NULL);
+    return ours && make_folder(transcripts, error);
+}
+
+static char *transcript_name(const GradeCase *test, Arm arm) {
+    return g_strdup_printf("transcripts/%s.%s.json", test->id, arm_name(arm));
+}
+
+json_t *ledger_find(const char *folder, const GradeCase *test, Arm arm) {
+    g_autofree char *name = transcript_name(test, arm);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    json_auto_t *transcript = json_load_file(path, 0, NULL);
+    const char *digest = json_string_value(json_object_get(transcript, "digest"));
+    return g_strcmp0(digest, test->digest) == 0 ? json_incref(transcript) : NULL;
+}
+
+bool ledger_keep(const char *folder, const GradeCase *test, Arm arm, const json_t *transcript,
+                 Error *error) {
+    g_autofree char *name = transcript_name(test, arm);
+    return ledger_write(folder, name, transcript, error);
+}
