@@ -1,0 +1,1 @@
+cli_sources += files('chat.c', 'narrator.c')

@@ -68,28 +68,47 @@ static Deadline start_clock(const Invocation *invocation) {
     return deadline_after(invocation->timeout, invocation->interrupted);
 }
 
+static bool run_trace(Invocation *invocation, const Flags *flags, const DiagnoseRequest *request,
+                      Trace *trace) {
+    TraceSetup setup = {.data = request->data,
+                        .query = request->query,
+                        .why_not =
+                            flags->why_not ? arena_strdup(invocation->arena, flags->why_not) : NULL,
+                        .deadline = start_clock(invocation),
+                        .seed = request->seed};
+    return trace_run(invocation->arena, &setup, trace, &invocation->error);
+}
+
 static bool diagnose_alone(Invocation *invocation, const Flags *flags,
                            const DiagnoseRequest *request, FILE *stream, Diagnosis *diagnosis) {
     Arena *arena = invocation->arena;
     if (!diagnose_run(arena, request, diagnosis, &invocation->error))
         return false;
-    if (flags->trace || flags->why_not)
-        return error_set(&invocation->error, ERROR_SYSTEM, "there are no traces yet");
+    Trace trace = {0};
+    bool traced = (flags->trace || flags->why_not) && diagnosis->runs;
+    if (traced && !run_trace(invocation, flags, request, &trace))
+        return false;
 
     TextList notes = data_notes(request->data);
     if (invocation_wants(invocation, "json")) {
         json_t *json = diagnosis_to_json(diagnosis);
         json_object_set_new(json, "notes", text_list_to_json(notes));
+        if (traced)
+            json_object_set_new(json, "trace", trace_to_json(&trace));
         write_json(stream, json);
         return true;
     }
     Screen screen = screen_on(stream, arena, request->dialect);
+    if (traced) {
+        show_trace(stream, arena, &trace, flags->trace);
+        fputc('\n', stream);
+    }
     show_diagnosis(&screen, diagnosis);
     show_list(&screen, "How your data was read:", notes);
     return true;
 }
 
-static Status diagnose_files(Invocation *invocation, const Flags *flags) {
+static Status diagnose_files(Invocation *invocation, const Flags *flags, ChatOptions *chat) {
     static const Status STATUSES[] = {[STANDING_PROBLEMS] = STATUS_FOUND,
                                       [STANDING_VERIFIED] = STATUS_FINE,
                                       [STANDING_UNCHECKED] = STATUS_FINE,
@@ -114,12 +133,16 @@ static Status diagnose_files(Invocation *invocation, const Flags *flags) {
     request.deadline = start_clock(invocation);
 
     Diagnosis diagnosis = {0};
-    bool done = diagnose_alone(invocation, flags, &request, output.stream, &diagnosis);
+    /* A trace comes from the engine alone. */
+    bool done = chat_wanted(chat) && !flags->trace && !flags->why_not
+                    ? chat_run(invocation, chat, &request, output.stream, &diagnosis)
+                    : diagnose_alone(invocation, flags, &request, output.stream, &diagnosis);
     return done && output_commit(&output, error) ? STATUSES[diagnosis.standing] : STATUS_FAILED;
 }
 
 static Status run(Invocation *invocation, int argc, char **argv) {
     g_auto(Flags) flags = {0};
+    g_auto(ChatOptions) chat = {0};
     const GOptionEntry own[] = {
         {"data", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.data,
          "Your rows: a SQL script, a SQLite database or a CSV file; may be repeated", "FILE"},
@@ -138,11 +161,11 @@ static Status run(Invocation *invocation, int argc, char **argv) {
          "A folder of your own entries to cite", "DIR"},
         {0},
     };
-    const GOptionEntry *entries = own;
+    const GOptionEntry *entries = chat_option_entries(invocation->arena, &chat, own);
     if (!invocation_parse(invocation, &DIAGNOSE_COMMAND, entries, argc, argv) ||
-        !check_flags(invocation, &flags))
+        !check_flags(invocation, &flags) || !chat_prepare(invocation, &chat))
         return STATUS_FAILED;
-    return diagnose_files(invocation, &flags);
+    return diagnose_files(invocation, &flags, &chat);
 }
 
 const Command DIAGNOSE_COMMAND = {
