@@ -268,8 +268,9 @@ bool talk_until_answer(Talk *talk, Opinion *opinion) {
                                         : "The model's reply was not a diagnosis.");
         talk->failed_closing = talk->closing;
         talk->closing = true;
-        if (reply.truncated)
-            add_user_text(talk->steps, "That was cut short by the output limit. Be brief.");
+        add_user_text(talk->steps, reply.truncated
+                                       ? "That was cut short by the output limit. Be brief."
+                                       : "That is not in the form of a diagnosis.");
     }
     return stop(talk, TURN_INCOMPLETE, "The limit on steps came before the model's answer.");
 }

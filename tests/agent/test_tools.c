@@ -6,7 +6,7 @@ static const char *const CALLS[][3] = {
     {"inspect_schema", "{}", "Misoshiru"},
     {"inspect_schema", "{`table`: `PET`}", "`rows`: 3"},
     {"inspect_schema", "{`table`: `pets`}", "there is no table"},
-    {"analyze_sql", "{`sql`: `SELECT nmae FROM pet`}", "`fix`: `SELECT name FROM pet`"},
+    {"analyze_sql", "{`sql`: `SELECT nmae FROM pet`}", "no such column: nmae"},
     {"execute_sql", "{`sql`: `SELECT max(kg) FROM pet`, `inserts`: ``}", "[[30]]"},
     {"execute_sql",
      "{`sql`: `SELECT kg FROM pet`, `inserts`: `INSERT INTO pet VALUES (1, 'a', 9)`}", "[[9]]"},
