@@ -1,5 +1,6 @@
 #include "patch/context.h"
 
+#include "base/files.h"
 #include "patch/clues.h"
 #include "patch/guards.h"
 #include "patch/text.h"
@@ -27,11 +28,9 @@ struct Surveyor {
 
 /* NULL if it cannot be read. */
 static const char *read_text(Surveyor *surveyor, const char *path) {
-    g_autofree char *whole = g_build_filename(surveyor->root, path, NULL);
-    g_autofree char *text = NULL;
-    if (path_stays_inside(path) && g_file_test(whole, G_FILE_TEST_IS_REGULAR))
-        g_file_get_contents(whole, &text, NULL, NULL);
-    return text ? arena_strdup(surveyor->arena, text) : NULL;
+    Arena *arena = surveyor->arena;
+    return path_stays_inside(path) ? file_read(arena, path_join(arena, surveyor->root, path))
+                                   : NULL;
 }
 
 /* Those of the build that bear on parsing: configure's -I and -D, and the tree's own folders. */
@@ -184,10 +183,10 @@ static const char *comment_words(Arena *arena, const char *start, const char *en
     LIST_FOREACH (line, lines) {
         const char *text = *line + strspn(*line, " \t*");
         bool is_blank = !text[strspn(text, "-=* \t")];
+        bool is_file_name = !strchr(text, ' ') && path_is_source(text);
         in_small_print = !is_blank && (in_small_print || strstr(text, "Copyright (c)") ||
-                                       text_after(text, "IDENTIFICATION") ||
-                                       (text_after(text, "src/") && !strchr(text, ' ')));
-        if (!is_blank && !in_small_print)
+                                       text_after(text, "IDENTIFICATION"));
+        if (!is_blank && !is_file_name && !in_small_print)
             g_string_append_printf(words, "%s\n", text_on_one_line(arena, text, strlen(text)));
         else if (!g_str_has_suffix(words->str, "\n\n"))
             g_string_append_c(words, '\n');

@@ -64,19 +64,22 @@ static void read_catalog(CodeIndex *index, const char *text) {
     }
 }
 
+static EntryKind kind_by_name(const char *name) {
+    for (size_t i = 0; i < G_N_ELEMENTS(STAGES); i++)
+        if (strcmp(name, STAGES[i].function) == 0)
+            return STAGES[i].kind;
+    /* The server looks such names up in a module that it loads. */
+    if (text_after(name, "_PG_"))
+        return ENTRY_EXTENSION;
+    return g_str_has_suffix(name, "Main") || strcmp(name, "main") == 0 ? ENTRY_PROCESS : ENTRY_NONE;
+}
+
 void entries_mark(CodeIndex *index) {
     GHashTableIter each;
     g_hash_table_iter_init(&each, index->symbols);
     for (void *name, *symbol; g_hash_table_iter_next(&each, &name, &symbol);)
-        if (g_str_has_suffix(name, "Main") || strcmp(name, "main") == 0)
-            LIST_FOREACH (function, ((Symbol *)symbol)->definitions)
-                (*function)->entry = ENTRY_PROCESS;
-    for (size_t i = 0; i < G_N_ELEMENTS(STAGES); i++) {
-        const Symbol *symbol = g_hash_table_lookup(index->symbols, STAGES[i].function);
-        if (symbol)
-            LIST_FOREACH (function, symbol->definitions)
-                (*function)->entry = STAGES[i].kind;
-    }
+        LIST_FOREACH (function, ((Symbol *)symbol)->definitions)
+            (*function)->entry = (*function)->entry ?: kind_by_name(name);
     g_autofree char *text = index_read(index, "src/include/catalog/pg_proc.dat");
     read_catalog(index, text);
 }

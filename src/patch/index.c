@@ -1,36 +1,26 @@
 #include "patch/index.h"
 
+#include "base/files.h"
 #include "patch/symbols.h"
 #include "patch/text.h"
 #include "patch/tree.h"
 
-#include <dirent.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static const char *const FOLDERS[] = {"src/backend", "src/include",  "src/common", "src/port",
                                       "src/pl",      "src/timezone", "contrib"};
 
 /* Reading the tree */
 
-/* Symbolic links are left out: a build makes many, to files that are read anyway. */
-static void list_files(Arena *arena, const char *root, const char *path, TextList *files) {
-    g_autofree char *whole = g_build_filename(root, path, NULL);
-    struct stat status;
-    if (lstat(whole, &status) != 0)
-        return;
-    if (S_ISREG(status.st_mode))
-        LIST_PUSH(arena, files, arena_strdup(arena, path));
-    struct dirent **entries = NULL;
-    int count = S_ISDIR(status.st_mode) ? scandir(whole, &entries, NULL, alphasort) : 0;
-    for (int i = 0; i < count; i++) {
-        g_autofree char *inner = g_build_filename(path, entries[i]->d_name, NULL);
-        if (entries[i]->d_name[0] != '.')
-            list_files(arena, root, inner, files);
-        free(entries[i]);
+static TextList list_files(Arena *arena, const char *root) {
+    g_autoptr(Arena) scratch = arena_new();
+    TextList files = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(FOLDERS); i++) {
+        TextList found = folder_walk(scratch, path_join(scratch, root, FOLDERS[i]), NULL);
+        LIST_FOREACH (file, found)
+            LIST_PUSH(arena, &files, path_join(arena, FOLDERS[i], *file));
     }
-    free(entries);
+    return files;
 }
 
 /* The output of bison and flex repeats its input, and fmgrtab.c names every builtin. */
@@ -92,9 +82,7 @@ CodeIndex *code_index_new(const char *root) {
     *index = (CodeIndex){
         arena, arena_strdup(arena, root), g_hash_table_new(g_str_hash, g_str_equal),
         g_hash_table_new(g_str_hash, g_str_equal), g_array_new(false, false, sizeof(Use))};
-    TextList files = {0};
-    for (size_t i = 0; i < G_N_ELEMENTS(FOLDERS); i++)
-        list_files(arena, root, FOLDERS[i], &files);
+    TextList files = list_files(arena, root);
     LIST_FOREACH (file, files) {
         g_autofree char *text = path_is_source(*file) ? index_read(index, *file) : NULL;
         if (text && !is_generated(*file, text))

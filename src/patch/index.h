@@ -19,7 +19,7 @@ typedef LIST(CodeCall) CallList;
 typedef enum {
     ENTRY_NONE,
     ENTRY_BUILTIN,   /* in pg_proc.dat */
-    ENTRY_EXTENSION, /* has PG_FUNCTION_INFO_V1 */
+    ENTRY_EXTENSION, /* has PG_FUNCTION_INFO_V1, or is run when its module is loaded */
     ENTRY_UTILITY,   /* dispatches utility statements */
     ENTRY_PARSER,
     ENTRY_REWRITER,

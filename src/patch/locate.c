@@ -12,7 +12,7 @@
 
 enum {
     REACH = 8,            /* how far away a line is still a neighbour */
-    SLACK = 3,            /* how far a neighbour may have shifted, and still count for half */
+    SLACK = 3,            /* how far a neighbour may have shifted, and still count in part */
     HEAVIEST = 24,        /* the weight of a line is its length, up to this */
     ENOUGH_EVIDENCE = 10, /* more than a few braces and empty lines */
     IN_THE_DIFF = 1000,   /* the evidence of being where the diff puts the same text */
@@ -73,13 +73,11 @@ static int evidence_for(const Page *page, MarkList marks, int index, int line) {
         int offset = other->line - marks.items[index].line;
         if (i == index || abs(offset) > 2 * REACH)
             continue;
-        bool near = false;
+        int best = 0;
         for (int shift = -SLACK; shift <= SLACK; shift++)
-            near = near ||
-                   ((offset + shift) * offset > 0 && stands_at(page, other, line + offset + shift));
-        evidence += stands_at(page, other, line + offset) ? other->weight
-                    : near                                ? other->weight / 2
-                                                          : 0;
+            if ((offset + shift) * offset > 0 && stands_at(page, other, line + offset + shift))
+                best = MAX(best, other->weight / (1 + abs(shift)));
+        evidence += best;
     }
     return evidence;
 }
@@ -102,7 +100,8 @@ static int find_mark(const Page *page, MarkList marks, int index, const bool *fa
             best_evidence = evidence;
         }
     }
-    return best_evidence >= ENOUGH_EVIDENCE || (copies == 1 && mark->weight == HEAVIEST) ? best : 0;
+    bool stands_out = copies == 1 && mark->weight + best_evidence >= HEAVIEST;
+    return best_evidence >= ENOUGH_EVIDENCE || stands_out ? best : 0;
 }
 
 /* Where all the marks stand in a row, nearest to `expected`; 0 if nowhere. */

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* The tree with edits on top. The last edit of a file counts, so lowering the count undoes some. */
+/* The tree with edits on top. The last edit of a file counts. */
 typedef struct {
     Arena *arena;
     Tree *tree;
@@ -65,16 +65,21 @@ static Trial apply_change(Draft *draft, const Change *change, bool backwards,
     return whole;
 }
 
-static Trial try_change(Draft *draft, const Change *change, bool backwards, Strictness strictness) {
-    int count = draft->edits.count;
-    Trial trial = apply_change(draft, change, backwards, strictness);
-    draft->edits.count = count;
+/* On a copy of the draft. */
+static Trial try_change(const Draft *draft, const Change *change, bool backwards,
+                        Strictness strictness) {
+    g_autoptr(Arena) scratch = arena_new();
+    Draft copy = {scratch, draft->tree};
+    LIST_FOREACH (edit, draft->edits)
+        LIST_PUSH(scratch, &copy.edits, *edit);
+    Trial trial = apply_change(&copy, change, backwards, strictness);
+    trial.obstacle = trial.obstacle ? arena_strdup(draft->arena, trial.obstacle) : NULL;
     return trial;
 }
 
 /* An addition at the end of a file fits both ways: then the way that matches more lines is right.
  */
-static Presence find_presence(Draft *draft, const Change *change, Strictness *strictness) {
+static Presence find_presence(const Draft *draft, const Change *change, Strictness *strictness) {
     for (*strictness = 0; *strictness < FIT_COUNT; ++*strictness) {
         Trial forwards = try_change(draft, change, false, *strictness);
         Trial backwards = try_change(draft, change, true, *strictness);
@@ -105,7 +110,7 @@ static bool series_is_present(Tree *tree, ChangeList changes, int count) {
     return true;
 }
 
-static bool refuse(Draft *draft, const Change *change, Error *error) {
+static bool refuse(const Draft *draft, const Change *change, Error *error) {
     error_set(error, ERROR_INPUT, "\"%.80s\" is not in %s and does not apply to it: %s",
               *change->subject ? change->subject : change->given_id, tree_root(draft->tree),
               try_change(draft, change, false, FIT_FUZZY).obstacle);

@@ -6,6 +6,9 @@
 
 enum { MOST_FEATURES = 6, SUBJECT_WEIGHT = 6, PATH_WEIGHT = 4, LINE_WEIGHT = 1 };
 
+/* A feature with so many times less weight than the best is taken for chance. */
+enum { FAINTEST = 4 };
+
 /* The first that fits counts. */
 static const struct {
     const char *prefix;
@@ -172,11 +175,13 @@ static void score_text(const char *text, int weight, int scores[FEATURE_COUNT]) 
 
 static TextList best_features(Arena *arena, int scores[FEATURE_COUNT]) {
     TextList features = {0};
+    int highest = 0;
     while (features.count < MOST_FEATURES) {
         int best = 0;
         for (int i = 1; i < FEATURE_COUNT; i++)
             best = scores[i] > scores[best] ? i : best;
-        if (scores[best] == 0)
+        highest = MAX(highest, scores[best]);
+        if (scores[best] * FAINTEST <= highest)
             break;
         LIST_PUSH(arena, &features, FEATURES[best].name);
         scores[best] = 0;

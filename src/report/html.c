@@ -62,7 +62,7 @@ static void write_summary(const Page *page) {
     write_bar(page, totals);
     page_print(page, "<div class=tiles>\n");
     write_tile(page, "reached", totals.statuses[STATUS_REACHED], "reached by a test");
-    write_tile(page, "startup", totals.statuses[STATUS_STARTUP], "executed by start-up alone");
+    write_tile(page, "startup", totals.statuses[STATUS_STARTUP], "run by start\u2011up alone");
     write_tile(page, "missed", totals.statuses[STATUS_MISSED], "missed");
     write_tile(page, "", totals.beyond_suite, "reached that the existing tests miss");
     write_tile(page, "", totals.statements,

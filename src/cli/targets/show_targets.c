@@ -45,17 +45,23 @@ static void show_target(const Screen *screen, const Target *target, GuardList gu
            strcmp(guard_describe(arena, &guards.items[shared]),
                   guard_describe(arena, &before.items[shared])) == 0)
         shared++;
-    for (int i = shared; i < guards.count; i++)
-        SAY(screen, "    %6d  %*swhen %s:", guards.items[i].line, 2 * i, "",
-            guard_describe(arena, &guards.items[i]));
+    int indent = 0;
+    for (int i = 0; i < guards.count; i++) {
+        const Guard *guard = &guards.items[i];
+        bool encloses = guard->kind != GUARD_EXIT;
+        if (i >= shared)
+            SAY(screen, "    %6d  %*s%s %s:", guard->line, indent, "",
+                encloses ? "when" : "past here if", guard_describe(arena, guard));
+        indent += 2 * encloses;
+    }
     const char *class = target->class == TARGET_NOT_COMPILED     ? "  [not compiled in]"
                         : target->class == TARGET_NOT_EXECUTABLE ? "  [not executable]"
                                                                  : "";
     const char *moved = target->match == MATCH_MOVED
                             ? arena_printf(arena, "  [given as %d]", target->given_line)
                             : "";
-    SAY(screen, "  > %6d  %*s%s%s%s", target->line, 2 * guards.count, "",
-        on_one_line(arena, target->code), class, moved);
+    SAY(screen, "  > %6d  %*s%s%s%s", target->line, indent, "", on_one_line(arena, target->code),
+        class, moved);
 }
 
 static void show_group(const Screen *screen, const Change *change, const ChangeContext *context,
