@@ -5,6 +5,52 @@
 
 enum { SEED = 1, MOST_ENTRIES_FOUND = 20 };
 
+static const double TYPING_SECONDS = 2;
+
+/* The rules */
+
+/* The data and the knowledge stay open for as long as the process lives. */
+static bool read_task(Job *job, DiagnoseRequest *task) {
+    const Source *goal = job_source(job, "goal", OPTIONAL);
+    *task = (DiagnoseRequest){
+        .query = job_source(job, "sql", REQUIRED),
+        .goal = goal ? goal->text : NULL,
+        .reference = job_source(job, "reference", OPTIONAL),
+        .expected = job_source(job, "expected", OPTIONAL),
+        .knowledge = job_open_knowledge(job),
+        .deadline = job->deadline,
+        .seed = SEED,
+    };
+    DataSet *data = job_open_data(job);
+    if (!data)
+        return false;
+    task->dialect = data_dialect(data);
+    task->schema = data_schema(data);
+    task->data = data_has_rows(data) ? data : NULL;
+    return true;
+}
+
+static json_t *apply_rules(Job *job, bool while_typing) {
+    DiagnoseRequest task;
+    Diagnosis diagnosis = {0};
+    if (!read_task(job, &task))
+        return NULL;
+    task.quick = while_typing;
+    if (while_typing)
+        task.deadline = deadline_within(task.deadline, TYPING_SECONDS);
+    return diagnose_run(job->arena, &task, &diagnosis, &job->refusal.error)
+               ? diagnosis_to_json(&diagnosis)
+               : NULL;
+}
+
+json_t *job_findings(Job *job) {
+    return apply_rules(job, true);
+}
+
+json_t *job_verify(Job *job) {
+    return apply_rules(job, false);
+}
+
 /* Models */
 
 static bool may_call(const Job *job, const char *endpoint) {
@@ -37,6 +83,57 @@ json_t *job_test_model(Job *job) {
                    model_probe(job->arena, &model, job->deadline, &probe, &job->refusal.error)
                ? model_probe_to_json(&probe)
                : NULL;
+}
+
+/* The agent */
+
+static void read_attachments(Job *job, AgentRequest *request) {
+    const json_t *objects = job_member(job, job->request, "attachments", JSON_ARRAY, OPTIONAL);
+    for (size_t i = 0; i < json_array_size(objects); i++) {
+        const json_t *object = json_array_get(objects, i);
+        LIST_PUSH(job->arena, &request->attachments,
+                  (Attachment){job_text(job, object, "name", REQUIRED),
+                               job_text(job, object, "text", REQUIRED)});
+    }
+}
+
+static void read_history(Job *job, AgentRequest *request) {
+    const json_t *objects = job_member(job, job->request, "history", JSON_ARRAY, OPTIONAL);
+    for (size_t i = 0; i < json_array_size(objects); i++) {
+        const json_t *object = json_array_get(objects, i);
+        const char *role = job_text(job, object, "role", REQUIRED);
+        bool from_user = g_strcmp0(role, "user") == 0;
+        if (!from_user && g_strcmp0(role, "assistant") != 0)
+            refuse(&job->refusal, REFUSAL_BAD_REQUEST, "`role` must be user or assistant");
+        LIST_PUSH(job->arena, &request->history,
+                  (Utterance){from_user, job_text(job, object, "content", REQUIRED)});
+    }
+}
+
+static void pass_event(void *job, const Event *event) {
+    job_emit(job, event_to_json(event));
+}
+
+json_t *job_diagnose(Job *job) {
+    const json_t *model_object = job_member(job, job->request, "model", JSON_OBJECT, OPTIONAL);
+    const char *share = job_text(job, model_object, "share", OPTIONAL);
+    const Source *notes = job_source(job, "notes", OPTIONAL);
+    const Source *message = job_source(job, "message", OPTIONAL);
+    ModelSettings model;
+    AgentRequest request = {
+        .rule_seconds = job->seconds,
+        .notes = notes ? notes->text : NULL,
+        .message = message ? message->text : NULL,
+        .model = &model,
+        .sink = {pass_event, job},
+    };
+    read_attachments(job, &request);
+    read_history(job, &request);
+    if (read_model(job, model_object, &model) &&
+        (!share || share_parse(share, &request.share, &job->refusal.error)) &&
+        read_task(job, &request.task))
+        agent_run(job->arena, &request, &(Turn){0}, &job->refusal.error);
+    return NULL;
 }
 
 /* Knowledge */

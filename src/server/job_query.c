@@ -17,6 +17,23 @@ json_t *job_run(Job *job) {
     return run_to_json(&run);
 }
 
+json_t *job_trace(Job *job) {
+    const Source *why_not = job_source(job, "why_not", OPTIONAL);
+    TraceSetup setup = {
+        .query = job_source(job, "sql", REQUIRED),
+        .why_not = why_not ? why_not->text : NULL,
+        .sample_rows = job_number(job, "sample_rows", 1, MOST_SAMPLE_ROWS, 5),
+        .deadline = job->deadline,
+        .mebibytes = job->mebibytes,
+        .seed = SEED,
+    };
+    g_autoptr(DataSet) data = setup.data = job_open_data(job);
+    Trace trace = {0};
+    return data && trace_run(job->arena, &setup, &trace, &job->refusal.error)
+               ? trace_to_json(&trace)
+               : NULL;
+}
+
 /* Generated data */
 
 static Workspace *open_workspace(Job *job, const Source *first, const Source *second) {

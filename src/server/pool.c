@@ -16,7 +16,7 @@ enum { PATROL_MICROSECONDS = 25000, LOW_PRIORITY = 15 };
 
 static const double QUICK_SECONDS = 0.1; /* of a core's time */
 
-struct Process {
+struct JobProcess {
     pid_t pid; /* also that of its process group */
     int channel;
     int statm; /* its file of that name in /proc */
@@ -43,7 +43,7 @@ struct Pool {
 /* The warden */
 
 /* Memory of its own: not the program's text, nor the data that it shares with the cache. */
-static int64_t private_bytes(const Process *process) {
+static int64_t private_bytes(const JobProcess *process) {
     char text[128] = {0};
     if (pread(process->statm, text, sizeof text - 1, 0) <= 0)
         return 0;
@@ -53,7 +53,7 @@ static int64_t private_bytes(const Process *process) {
     return (resident - shared) * getpagesize();
 }
 
-static double cpu_seconds(const Process *process) {
+static double cpu_seconds(const JobProcess *process) {
     clockid_t clock = 0;
     struct timespec used = {0};
     if (clock_getcpuclockid(process->pid, &clock) == 0)
@@ -61,12 +61,12 @@ static double cpu_seconds(const Process *process) {
     return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
-static void kill_for(Process *process, RefusalCode reason) {
+static void kill_for(JobProcess *process, RefusalCode reason) {
     process->killed_for = reason;
     kill(-process->pid, SIGKILL);
 }
 
-static void slow_down_if_long(Process *process) {
+static void slow_down_if_long(JobProcess *process) {
     if (process->gives_way || cpu_seconds(process) < QUICK_SECONDS)
         return;
     process->gives_way = true;
@@ -74,10 +74,10 @@ static void slow_down_if_long(Process *process) {
 }
 
 static void patrol(Pool *pool) {
-    Process *largest = NULL;
+    JobProcess *largest = NULL;
     int64_t most = 0, total = 0;
     for (unsigned i = 0; i < pool->running->len; i++) {
-        Process *process = pool->running->pdata[i];
+        JobProcess *process = pool->running->pdata[i];
         if (process->killed_for == REFUSAL_NONE && deadline_passed(process->deadline))
             kill_for(process, REFUSAL_TIMEOUT);
         if (process->killed_for != REFUSAL_NONE)
@@ -171,7 +171,7 @@ static int spawn(const char *const *command, int input, pid_t *pid) {
 }
 
 /* Returns 0 or an errno. */
-static int launch(const Pool *pool, Process *process) {
+static int launch(const Pool *pool, JobProcess *process) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return errno;
@@ -187,21 +187,21 @@ static int launch(const Pool *pool, Process *process) {
     return 0;
 }
 
-Process *pool_start(Pool *pool, double seconds, Refusal *refusal) {
+JobProcess *pool_start(Pool *pool, double seconds, Refusal *refusal) {
     if (!take_place(pool)) {
         refuse(refusal, REFUSAL_BUSY, "the server is busy: it runs at most %d jobs at once",
                pool->most_processes);
         error_hint(&refusal->error, "try again in a moment");
         return NULL;
     }
-    Process started = {.seconds = seconds, .deadline = deadline_after(seconds, NULL)};
+    JobProcess started = {.seconds = seconds, .deadline = deadline_after(seconds, NULL)};
     int failure = launch(pool, &started);
     if (failure) {
         leave_place(pool);
         refuse(refusal, REFUSAL_SYSTEM, "cannot start a process: %s", g_strerror(failure));
         return NULL;
     }
-    Process *process = g_memdup2(&started, sizeof started);
+    JobProcess *process = g_memdup2(&started, sizeof started);
     g_mutex_lock(&pool->lock);
     g_ptr_array_add(pool->running, process);
     if (pool->running->len == 1)
@@ -210,13 +210,13 @@ Process *pool_start(Pool *pool, double seconds, Refusal *refusal) {
     return process;
 }
 
-int process_channel(const Process *process) {
+int pool_channel(const JobProcess *process) {
     return process->channel;
 }
 
 /* Ending */
 
-static bool explain_end(const Pool *pool, const Process *process, int status, Refusal *refusal) {
+static bool explain_end(const Pool *pool, const JobProcess *process, int status, Refusal *refusal) {
     if (WIFEXITED(status) && WEXITSTATUS(status) == 0)
         return true;
     if (process->killed_for == REFUSAL_TIMEOUT)
@@ -232,7 +232,7 @@ static bool explain_end(const Pool *pool, const Process *process, int status, Re
                   WEXITSTATUS(status));
 }
 
-bool pool_end(Pool *pool, Process *process, Refusal *refusal) {
+bool pool_end(Pool *pool, JobProcess *process, Refusal *refusal) {
     g_mutex_lock(&pool->lock);
     g_ptr_array_remove_fast(pool->running, process);
     g_mutex_unlock(&pool->lock);

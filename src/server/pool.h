@@ -9,7 +9,7 @@
 #include "server/refusal.h"
 
 typedef struct Pool Pool;
-typedef struct Process Process;
+typedef struct JobProcess JobProcess;
 
 /* Each process is this program, run with the arguments `command`. */
 Pool *pool_new(const char *const *command, int most_processes, int mebibytes);
@@ -18,11 +18,11 @@ Pool *pool_new(const char *const *command, int most_processes, int mebibytes);
 void pool_free(Pool *pool);
 
 /* NULL, with a refusal, if there is no room. */
-Process *pool_start(Pool *pool, double seconds, Refusal *refusal);
+JobProcess *pool_start(Pool *pool, double seconds, Refusal *refusal);
 
 /* A socket whose other end is the standard input of the process. */
-int process_channel(const Process *process);
+int pool_channel(const JobProcess *process);
 
 /* Kills the process if it still runs, and frees it. False, with the reason, unless it ended well.
  */
-bool pool_end(Pool *pool, Process *process, Refusal *refusal);
+bool pool_end(Pool *pool, JobProcess *process, Refusal *refusal);

@@ -14,8 +14,7 @@ static const double GRACE_SECONDS = 5;
 typedef enum { WAIT_JOB_SPOKE, WAIT_CLIENT_LEFT, WAIT_QUIET } Wait;
 
 static Wait await_job(const Relay *relay) {
-    struct pollfd watched[] = {{relay->client, POLLRDHUP},
-                               {process_channel(relay->process), POLLIN}};
+    struct pollfd watched[] = {{relay->client, POLLRDHUP}, {pool_channel(relay->process), POLLIN}};
     if (poll(watched, G_N_ELEMENTS(watched), QUIET_MILLISECONDS) < 1)
         return WAIT_QUIET;
     return watched[0].revents ? WAIT_CLIENT_LEFT : WAIT_JOB_SPOKE;
@@ -59,7 +58,7 @@ static ssize_t read_body(void *opaque, G_GNUC_UNUSED uint64_t position, char *bu
             return (ssize_t)g_strlcpy(buffer, KEEP_ALIVE, room);
         if (wait == WAIT_QUIET)
             continue;
-        ssize_t size = TEMP_FAILURE_RETRY(read(process_channel(relay->process), buffer, room));
+        ssize_t size = TEMP_FAILURE_RETRY(read(pool_channel(relay->process), buffer, room));
         if (size > 0) {
             relay->within_line = buffer[size - 1] != '\n';
             return size;
@@ -84,7 +83,7 @@ static void serve_note(const Relay *relay, Note note) {
     }
     close_file(&note.file);
     note.file = cache_fetch(cache, note.id);
-    channel_send(process_channel(relay->process), note);
+    channel_send(pool_channel(relay->process), note);
     close_file(&note.file);
 }
 
@@ -105,7 +104,7 @@ bool relay_start(Relay *relay, const Http *http, const Route *route, int body) {
         return http_refuse(http, &refusal);
 
     /* If these fail, the process has died, which the next read finds. */
-    int channel = process_channel(relay->process);
+    int channel = pool_channel(relay->process);
     channel_send(channel, (Note){NOTE_SETTINGS, .file = backend->settings});
     channel_send(channel, (Note){NOTE_REQUEST, (int)(route - ROUTES), .file = body});
     for (Wait wait; (wait = await_job(relay)) != WAIT_CLIENT_LEFT;) {

@@ -17,7 +17,7 @@ typedef struct {
 /* Start with {backend}. It must stay where it is until relay_finish. */
 typedef struct {
     const Backend *backend;
-    Process *process;
+    JobProcess *process;
     int client; /* the socket, which is only watched */
     bool events;
     bool within_line;  /* the last byte passed on was no newline */

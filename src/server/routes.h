@@ -23,10 +23,14 @@ json_t *job_schema(Job *job);
 
 /* job_query.c */
 json_t *job_run(Job *job);
+json_t *job_trace(Job *job);
 json_t *job_gen(Job *job);
 json_t *job_diff(Job *job);
 
 /* job_diagnose.c */
+json_t *job_findings(Job *job);
+json_t *job_verify(Job *job);
+json_t *job_diagnose(Job *job);
 json_t *job_test_model(Job *job);
 json_t *job_search_knowledge(Job *job);
 json_t *job_knowledge_entry(Job *job);

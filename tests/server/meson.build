@@ -2,7 +2,7 @@ served = static_library('served', 'served.c',
   c_args: '-DPROGRAM="@0@"'.format(sqlattest.full_path()),
   dependencies: common)
 
-foreach name : ['guard', 'limits']
+foreach name : ['api', 'guard', 'limits', 'model']
   test('server-' + name,
     executable('test_' + name, 'test_' + name + '.c',
       dependencies: scripted_chat, link_with: served),

@@ -78,13 +78,18 @@ static bool read_options(Invocation *invocation, const Flags *flags, ServerOptio
     return true;
 }
 
+/* The Ctrl+C that stops the server must not close the browser. */
+static void leave_terminal(G_GNUC_UNUSED void *unused) {
+    setsid();
+}
+
 /* With no desktop, xdg-open would start a text browser, which cannot run the page. */
 static bool open_browser(const char *address) {
     const char *command[] = {"xdg-open", address, NULL};
     GSpawnFlags flags =
         G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
     return (g_getenv("DISPLAY") || g_getenv("WAYLAND_DISPLAY") || g_getenv("BROWSER")) &&
-           g_spawn_async(NULL, (char **)command, NULL, flags, NULL, NULL, NULL, NULL);
+           g_spawn_async(NULL, (char **)command, NULL, flags, leave_terminal, NULL, NULL, NULL);
 }
 
 static void announce(const Server *server, const ServerOptions *options, bool may_open) {
