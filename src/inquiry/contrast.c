@@ -5,6 +5,10 @@
 
 enum { QUICK_DATABASES = 300, USUAL_DATABASES = 1500, UNMODELLED_DATABASES = 300 };
 
+/* For one search: in a job with a time limit, and in one without. */
+static const double USUAL_SECONDS = 1;
+static const double PATIENT_SECONDS = 20;
+
 static const char BEFORE[] = "Your query returns";
 static const char AFTER[] = "The fix returns";
 
@@ -185,12 +189,13 @@ static void contrast_by_search(const Inquiry *inquiry, const char *other,
     const Source *before = options->sql
                                ? source_from_text(arena, inquiry->source->name, options->sql)
                                : inquiry->source;
-    Setup setup = {
-        .dialect = inquiry->dialect,
-        .schema = given->schema,
-        .queries = {before, source_from_text(arena, "the fix", other)},
-        .deadline = deadline_within(given->deadline, options->seconds > 0 ? options->seconds : 1),
-        .seed = given->seed};
+    double seconds = given->deadline.end ? USUAL_SECONDS : PATIENT_SECONDS;
+    Setup setup = {.dialect = inquiry->dialect,
+                   .schema = given->schema,
+                   .queries = {before, source_from_text(arena, "the fix", other)},
+                   .deadline = deadline_within(given->deadline,
+                                               options->seconds > 0 ? options->seconds : seconds),
+                   .seed = given->seed};
     Error error = {0};
     g_autoptr(Workspace) workspace = workspace_open(arena, &setup, &error);
     DiffOptions how = {.comparison = options->comparison};

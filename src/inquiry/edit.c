@@ -20,6 +20,14 @@ static int skip_blanks(const char *text, int at) {
     return at;
 }
 
+/* Whether there is a line before this one, with no comment that would swallow what is added. */
+static bool can_join_line(const char *text, int line) {
+    for (int i = line - 2; i >= 0 && text[i] != '\n'; i--)
+        if (text[i] == '#' || (text[i] == '-' && text[i + 1] == '-'))
+            return false;
+    return line > 0;
+}
+
 void edits_remove(Arena *arena, EditList *edits, const Source *source, Span span) {
     const char *text = source->text;
     Span wide = {span.start, skip_blanks(text, span.end)};
@@ -30,6 +38,8 @@ void edits_remove(Arena *arena, EditList *edits, const Source *source, Span span
 
     if (starts_line && line_break)
         span = (Span){wide.start, wide.end + line_break};
+    else if (starts_line && strchr(";", text[wide.end]) && can_join_line(text, wide.start))
+        span = (Span){wide.start - 1 - (wide.start > 1 && text[wide.start - 2] == '\r'), wide.end};
     else if (starts_line || text[span.start - 1] == '(')
         span.end = wide.end;
     else if (!g_ascii_isalnum(text[span.end]))

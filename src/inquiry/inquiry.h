@@ -100,7 +100,7 @@ typedef enum {
 typedef struct {
     Comparison comparison;
     Effort effort;
-    double seconds;  /* for the solver; 0 for one second */
+    double seconds;  /* for the solver; 0 for one second, or more with no deadline */
     bool skip_data;  /* go straight to generated databases */
     const char *sql; /* stands in for the inquiry's query; may be NULL */
 } ContrastOptions;

@@ -63,6 +63,9 @@ static Contrast test(const Review *review, const Suspicion *suspicion, Effort ef
                      const char **fix) {
     const Inquiry *inquiry = review->inquiry;
     ContrastOptions options = {.effort = effort};
+    /* An open result is evidence enough, and the solver would only try to prove that it is all. */
+    if (suspicion->about_order || suspicion->about_choice)
+        options.effort = MIN(effort, EFFORT_SEARCH);
     if (suspicion->about_order)
         options.comparison = inquiry_comparison(inquiry);
     if (suspicion->readings[0].count > 0)
@@ -86,14 +89,16 @@ static const char *quote(const Review *review, const char *text) {
 }
 
 static const char *remedy_of(const Review *review, const Suspicion *suspicion) {
-    if (suspicion->remedy || suspicion->fix.count != 1)
+    if (suspicion->remedy)
         return suspicion->remedy;
     Edit edit = suspicion->fix.items[0];
     const char *old = quote(review, inquiry_text(review->inquiry, edit.span));
     const char *new = quote(review, edit.text);
+    const char *rest = suspicion->fix.count > 1 ? ", and change the rest to match" : "";
     if (!*old || !*new)
-        return arena_printf(review->arena, *old ? "Remove `%s`." : "Add `%s`.", *old ? old : new);
-    return arena_printf(review->arena, "Write `%s` in place of `%s`.", new, old);
+        return arena_printf(review->arena, "%s `%s`%s.", *old ? "Remove" : "Add", *old ? old : new,
+                            rest);
+    return arena_printf(review->arena, "Write `%s` in place of `%s`%s.", new, old, rest);
 }
 
 static bool is_void(const Excerpt *excerpt) {
@@ -121,6 +126,13 @@ static void rate(const Review *review, const Suspicion *suspicion, bool cued, Fi
             finding->message);
 }
 
+static bool is_offered(const Inquiry *inquiry, const char *fix) {
+    LIST_FOREACH (finding, inquiry->findings)
+        if (fix && g_strcmp0(finding->fix, fix) == 0)
+            return true;
+    return false;
+}
+
 bool confirm(Review *review, const Suspicion *suspicion, bool cued) {
     Inquiry *inquiry = review->inquiry;
     Effort effort = inquiry->has_rows ? POLICIES[suspicion->weight].with_rows
@@ -136,6 +148,8 @@ bool confirm(Review *review, const Suspicion *suspicion, bool cued) {
                        .message = suspicion->message,
                        .cause = suspicion->cause,
                        .fix = apply(review, suspicion->fix)};
+    if (is_offered(inquiry, finding.fix))
+        return false;
     if (suspicion->never && !is_never(review, suspicion, &finding.limits))
         return true;
     Contrast contrast = test(review, suspicion, effort, &finding.fix);

@@ -265,7 +265,9 @@ static void date_as_upper_bound(Review *review, Node *node) {
                 "`%s` has a time of day, so during the day `%s` it is already greater. "
                 "Should whole days be compared?",
                 quote_of(review, moment), quote_of(review, day));
-    propose(review, suspicion, moment->span, "DATE(%s)", text_of(review, moment));
+    propose(review, suspicion, moment->span,
+            review->dialect->id == POSTGRES ? "CAST(%s AS DATE)" : "DATE(%s)",
+            text_of(review, moment));
 }
 
 static const char *write_as_seconds(const Review *review, const Node *node, Look look) {

@@ -1,5 +1,270 @@
+/* Tables that are not joined, or joined on the wrong columns. */
 #include "rules/rule.h"
 
+static int index_of(const Range *range) {
+    int index = 0;
+    while (range->select->ranges.items[index] != range)
+        index++;
+    return index;
+}
+
+static void unite(int *islands, int count, int a, int b) {
+    int gone = MAX(islands[a], islands[b]);
+    int kept = MIN(islands[a], islands[b]);
+    for (int i = 0; i < count; i++)
+        islands[i] = islands[i] == gone ? kept : islands[i];
+}
+
+static void unite_fields(const Select *select, int *islands, FieldList fields) {
+    int first = -1;
+    LIST_FOREACH (field, fields) {
+        if ((*field)->range->select != select)
+            continue;
+        first = first < 0 ? index_of((*field)->range) : first;
+        unite(islands, select->ranges.count, first, index_of((*field)->range));
+    }
+}
+
+/* For each range, the first one that conditions connect it with. */
+static int *find_islands(const Review *review, const Select *select) {
+    int *islands = ARENA_ARRAY(review->arena, int, select->ranges.count);
+    for (int i = 0; i < select->ranges.count; i++)
+        islands[i] = i;
+    LIST_FOREACH (link, select->links)
+        unite_fields(select, islands, (FieldList){(Field *[]){link->from, link->to}, 2});
+    LIST_FOREACH (condition, select->conditions)
+        unite_fields(select, islands, node_fields(review->arena, *condition));
+    if (select->having)
+        unite_fields(select, islands, node_fields(review->arena, select->having));
+    return islands;
+}
+
+static bool is_crossed_on_purpose(const Review *review, const Range *range) {
+    return range->opaque || range->syntax->lateral ||
+           (range->join && g_ascii_strncasecmp(inquiry_text(review->inquiry, range->join->keyword),
+                                               "cross", strlen("cross")) == 0);
+}
+
+static bool island_is_one_row(const Select *select, const int *islands, int island,
+                              const Closure *pinned) {
+    for (int i = 0; i < select->ranges.count; i++)
+        if (islands[i] == island && !range_list_has(pinned->ranges, select->ranges.items[i]))
+            return false;
+    return true;
+}
+
+static void propose_join(const Review *review, Suspicion *suspicion, const Range *later,
+                         LinkList links) {
+    const AstFrom *join = later->join;
+    const char *condition = write_links(review, links);
+    bool is_comma = !join || review->inquiry->source->text[join->keyword.start] == ',';
+    if (is_comma || join->natural || join->using.count > 0)
+        add_to_where(review, &suspicion->fix, later->select, condition);
+    else
+        add_to_on(review, &suspicion->fix, join, condition);
+    suspicion->remedy = arena_printf(review->arena, "Join them on `%s`.", condition);
+}
+
+static bool suspect_unjoined(Review *review, const Range *earlier, const Range *later) {
+    RelationList relations = ranges_relations(review->schema, earlier, later);
+    if (relations.count == 0 || (earlier->table && earlier->table == later->table))
+        return false;
+    /* A grid of all pairs is meant if the query goes on to compare them, or to sort by them. */
+    bool plain = relations.items[0].declared && earlier->table && later->table;
+    LIST_FOREACH (node, later->select->nodes)
+        if (node_reads(review->arena, *node, earlier) && node_reads(review->arena, *node, later) &&
+            (*node)->kind != AST_STAR && !node_is(*node, "and"))
+            plain = false;
+    Span span =
+        later->join ? span_join(later->join->keyword, later->syntax->span) : later->syntax->span;
+    Suspicion *suspicion = suspect(review, plain ? WEIGHT_FAULT : WEIGHT_QUESTION, span,
+                                   "Nothing joins `%s` to `%s`, so each row of one is paired with "
+                                   "every row of the other.%s",
+                                   later->label, earlier->label, plain ? "" : " Is that meant?");
+    propose_join(review, suspicion, later, relations.items[0].links);
+    return true;
+}
+
+static void missing_join(Review *review, Select *select) {
+    RangeList ranges = select->ranges;
+    LIST_FOREACH (range, ranges)
+        if (ranges.count < 2 || (*range)->opaque)
+            return;
+    /* A join condition with a slip in it has its own rule. */
+    LIST_FOREACH (link, select->links)
+        if (link->from == link->to)
+            return;
+    int *islands = find_islands(review, select);
+    Closure pinned = {select};
+    closure_grow(review->arena, &pinned);
+    for (int b = 1; b < ranges.count; b++) {
+        const Range *later = ranges.items[b];
+        for (int a = 0; a < b && later->label && !is_crossed_on_purpose(review, later); a++)
+            if (islands[a] != islands[b] && ranges.items[a]->label &&
+                !(island_is_one_row(select, islands, islands[a], &pinned) &&
+                  !ranges.items[a]->table) &&
+                !(island_is_one_row(select, islands, islands[b], &pinned) && !later->table) &&
+                suspect_unjoined(review, ranges.items[a], later))
+                unite(islands, ranges.count, a, b);
+    }
+    for (int b = 1; b < ranges.count; b++) {
+        const Range *later = ranges.items[b];
+        if (islands[b] == b && later->table && !is_crossed_on_purpose(review, later) &&
+            !island_is_one_row(select, islands, b, &pinned) &&
+            !island_is_one_row(select, islands, 0, &pinned))
+            suspect(review, WEIGHT_QUESTION, later->syntax->span,
+                    "Nothing joins `%s` to the tables before it, so all their rows are paired with "
+                    "all of its own. Is that meant?",
+                    later->label)
+                ->evident = true;
+    }
+}
+
+static bool is_linked(const Select *select, const Link *wanted) {
+    LIST_FOREACH (link, select->links)
+        if ((link->from == wanted->from && link->to == wanted->to) ||
+            (link->from == wanted->to && link->to == wanted->from))
+            return true;
+    return false;
+}
+
+static LinkList links_between(const Review *review, const Range *a, const Range *b) {
+    LinkList links = {0};
+    LIST_FOREACH (link, a->select->links)
+        if ((link->from->range == a && link->to->range == b) ||
+            (link->from->range == b && link->to->range == a))
+            LIST_PUSH(review->arena, &links, *link);
+    return links;
+}
+
+static void suspect_partial(Review *review, const Link *written, LinkList missing) {
+    const char *rest = write_links(review, missing);
+    Suspicion *suspicion =
+        suspect(review, WEIGHT_QUESTION, written->test->span,
+                "This joins on only a part of the foreign key. Should `%s` hold too?", rest);
+    propose(review, suspicion, span_at(written->test->span.end), " AND %s", rest);
+}
+
+static void suspect_natural(Review *review, const Range *later, LinkList written, LinkList meant) {
+    TextList names = {0};
+    LIST_FOREACH (link, written)
+        LIST_PUSH(review->arena, &names, link->to->name);
+    const AstFrom *join = later->join;
+    const char *condition = write_links(review, meant);
+    Span clause = {later->syntax->span.end, join->span.end};
+    Suspicion *suspicion = suspect(review, WEIGHT_QUESTION, span_join(join->keyword, clause),
+                                   "This joins on `%s`. Did you mean `%s`?",
+                                   write_list(review, names, "`, `"), condition);
+    if (join->natural) {
+        suspicion->id = "SQL-081";
+        suspicion->cause =
+            "NATURAL JOIN compares every column that has the same name in both tables.";
+        edits_remove(review->arena, &suspicion->fix, review->inquiry->source,
+                     (Span){join->keyword.start, join->keyword.start + (int)strlen("NATURAL")});
+    }
+    propose(review, suspicion, clause, " ON %s", condition);
+    suspicion->remedy = "Name the columns with ON.";
+}
+
+static void check_pair(Review *review, const Range *earlier, const Range *later) {
+    LinkList written = links_between(review, earlier, later);
+    if (written.count == 0 || !earlier->table || !later->table)
+        return;
+    RelationList relations = ranges_relations(review->schema, earlier, later);
+    LinkList missing = {0};
+    LIST_FOREACH (relation, relations) {
+        LinkList absent = {0};
+        LIST_FOREACH (link, relation->links)
+            if (!is_linked(later->select, link))
+                LIST_PUSH(review->arena, &absent, *link);
+        bool natural = later->join && later->join->natural;
+        if (absent.count == 0 && !(natural && written.count > relation->links.count))
+            return;
+        if (absent.count < relation->links.count)
+            missing = absent;
+    }
+    const Link *link = &written.items[0];
+    if (relations.count == 0 ||
+        (earlier->table == later->table && link->from->column == link->to->column &&
+         link->from != range_key(link->from->range)))
+        return;
+    LinkList meant = relations.items[0].links;
+    if (!link->test && later->join) {
+        suspect_natural(review, later, written, meant);
+    } else if (link->test && missing.count > 0) {
+        suspect_partial(review, link, missing);
+    } else if (link->test) {
+        bool uses_key =
+            link->from == range_key(link->from->range) || link->to == range_key(link->to->range);
+        const char *condition = write_links(review, meant);
+        Suspicion *suspicion = suspect(
+            review, uses_key && relations.items[0].declared ? WEIGHT_QUESTION : WEIGHT_DOUBT,
+            link->test->span, "%s these tables by `%s`. Did you mean to join on that?",
+            relations.items[0].declared ? "A foreign key relates" : "Their names relate",
+            condition);
+        propose(review, suspicion, link->test->span, "%s", condition);
+        suspicion->nudge = 10;
+    }
+}
+
+static void wrong_columns(Review *review, Select *select) {
+    for (int b = 1; b < select->ranges.count; b++)
+        for (int a = 0; a < b; a++)
+            check_pair(review, select->ranges.items[a], select->ranges.items[b]);
+}
+
+/* What a field was probably to be compared with: its partner in a key, or else its namesake. */
+static Field *find_partner(const Review *review, const Node *test, const Field *field) {
+    Field *namesake = NULL;
+    for (const Select *select = test->select; select && !namesake; select = select->outer) {
+        LIST_FOREACH (other, select->ranges) {
+            bool in_sight = !test->join || select != test->select ||
+                            span_contains(test->join->span, (*other)->syntax->span);
+            if (*other == field->range || !in_sight || !(*other)->label)
+                continue;
+            RelationList relations = field->table && field->table == (*other)->table
+                                         ? (RelationList){0}
+                                         : ranges_relations(review->schema, field->range, *other);
+            LIST_FOREACH (relation, relations)
+                LIST_FOREACH (link, relation->links)
+                    if (link->from == field || link->to == field)
+                        return link->from == field ? link->to : link->from;
+            Field *same = range_find(review->schema, *other, field->name);
+            namesake = same ? same : namesake;
+        }
+    }
+    return namesake;
+}
+
+static void compared_with_itself(Review *review, Node *node) {
+    if (!node_is_comparison(node) || !node->left->field || node->left->field != node->right->field)
+        return;
+    const Field *field = node->left->field;
+    const Field *partner = find_partner(review, node, field);
+    Suspicion *suspicion =
+        suspect(review, partner ? WEIGHT_FAULT : WEIGHT_QUESTION, node->span,
+                "Both sides are the same column, `%s`.%s", write_field(review, field),
+                partner ? "" : " Which other did you mean?");
+    suspicion->evident = true;
+    if (!partner)
+        return;
+    const Node *side = !node->left->syntax->table.text && node->right->syntax->table.text
+                           ? node->left
+                           : node->right;
+    propose(review, suspicion, side->span, "%s", write_field(review, partner));
+    if (partner->range->select != node->select) {
+        suspicion->id = "SQL-047";
+        suspicion->cause =
+            "A name means the innermost table that has such a column, so here the subquery's own.";
+    }
+}
+
 const Rule JOIN_RULES[] = {
+    {"SQL-012", ANY_DIALECT, .select = missing_join,
+     .cause = "Listing two tables does not join them, not even if a foreign key relates them."},
+    {"SQL-026", ANY_DIALECT, .select = wrong_columns,
+     .cause = "A join pairs the rows whose values happen to be equal, whatever they stand for."},
+    {"SQL-045", ANY_DIALECT, .node = compared_with_itself,
+     .cause = "A value compares with itself in the same way in every row where it is not NULL."},
     {0},
 };

@@ -164,6 +164,13 @@ bool node_equal(Node *a, Node *b) {
     return true;
 }
 
+bool node_is_first_of_its_kind(Node *node) {
+    LIST_FOREACH (other, node->select->nodes)
+        if ((*other)->span.start < node->span.start && node_equal(*other, node))
+            return false;
+    return true;
+}
+
 static void flatten(Arena *arena, Node *node, const char *op, NodeList *operands) {
     if (node_is(node, op) && node->right) {
         flatten(arena, node->left, op, operands);

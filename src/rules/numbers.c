@@ -129,7 +129,7 @@ static void text_against_number(Review *review, Node *node) {
     bool is_plain_number =
         number->kind == AST_NUMBER || (type_is_number(number->type) && node_is(number, "+ - * /"));
     if (!type_is_text(text->type) || !lacks_affinity(text) || !is_plain_number ||
-        node_calls(node_meant(text), "min max coalesce ifnull iif nullif") ||
+        node_calls(node_meant(text), "min max coalesce ifnull iif nullif") || node_is(text, "||") ||
         node_bare_date(review, number))
         return;
     Suspicion *suspicion =

@@ -24,7 +24,7 @@ typedef struct {
     const char *message; /* ends with a question, from WEIGHT_QUESTION down */
     const char *cause;   /* the rule's, unless it is replaced */
     EditList fix;        /* may be empty */
-    const char *remedy;  /* may be NULL if the fix is one edit */
+    const char *remedy;  /* if NULL, the first edit is put into words */
 
     /* It is confirmed if the fix changes the result, unless one of these says otherwise. */
     bool about_order;     /* the order of the rows counts, and the query may leave it open */
@@ -181,8 +181,8 @@ const char *write_table(const Review *review, const Table *table);
 
 /* fan_out.c */
 
-/* A range whose rows make the aggregate see a row of its argument's range twice, or NULL. */
-Range *aggregate_multiplier(const Review *review, Node *aggregate);
+/* Whether a join can make the aggregate see one row of its argument's table several times. */
+bool aggregate_is_multiplied(const Review *review, Node *aggregate);
 
 /* dates.c */
 

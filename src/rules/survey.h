@@ -138,6 +138,9 @@ Node *node_sibling(const Node *node);
 /* The same computation, however it is spelt. */
 bool node_equal(Node *a, Node *b);
 
+/* Whether its SELECT has nothing equal to it earlier in the text. */
+bool node_is_first_of_its_kind(Node *node);
+
 /* The operands of a chain of this operator, through any brackets; nothing for NULL. */
 NodeList node_flatten(Arena *arena, Node *node, const char *op);
 
