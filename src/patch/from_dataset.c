@@ -58,7 +58,7 @@ static bool read_target(Entry *entry, const char *file, const json_t *line) {
     const char *code = field(entry->arena, line, "code");
     const json_t *given = json_object_get(line, "source_line") ?: json_object_get(line, "line_no");
     json_int_t number = json_integer_value(given);
-    if (json_is_null(given) || line_is_comment(code) || line_is_declaration(code))
+    if (line_is_comment(code) || line_is_declaration(code))
         return true;
     if (number < 1 || number > HIGHEST_LINE)
         return error_set(entry->error, ERROR_INPUT,

@@ -54,13 +54,15 @@ static bool read_row(Sheet *sheet, TextList cells, int row, ChangeList *changes)
     const char *place = arena_printf(arena, "%s:%d", sheet->source->name, row);
     const char *id = cell(sheet, cells, COLUMN_ID);
     const char *file = cell(sheet, cells, COLUMN_FILE);
+    const char *number = cell(sheet, cells, COLUMN_LINE);
     gint64 line = 0;
-    if (!*id || !*file ||
-        !g_ascii_string_to_signed(cell(sheet, cells, COLUMN_LINE), 10, 1, G_MAXINT / 2, &line,
-                                  NULL))
+    if (!*id || !*file || !*number)
         return error_set(sheet->error, ERROR_INPUT,
                          "%s: expected an id, a file and a line number, with tabs between them",
                          place);
+    if (!g_ascii_string_to_signed(number, 10, 1, G_MAXINT / 2, &line, NULL))
+        return error_set(sheet->error, ERROR_INPUT, "%s: \"%.40s\" is not a line number", place,
+                         number);
     file = text_after(file, "./") ?: file;
     if (!path_check(file, place, sheet->error))
         return false;
@@ -79,6 +81,19 @@ static bool read_row(Sheet *sheet, TextList cells, int row, ChangeList *changes)
     return true;
 }
 
+/* The index of the first row that counts: a title may stand above a header, but no data. */
+static int skip_title(Sheet *sheet, TextList rows) {
+    for (int i = 0; i < rows.count; i++) {
+        TextList cells = split_cells(sheet->arena, rows.items[i]);
+        if (read_header(sheet, cells))
+            return i + 1;
+        if (strchr(cell(sheet, cells, COLUMN_FILE), '.') &&
+            g_ascii_isdigit(*cell(sheet, cells, COLUMN_LINE)))
+            break;
+    }
+    return 0;
+}
+
 bool changes_from_lines(Arena *arena, const char *path, ChangeList *changes, Error *error) {
     const Source *source = source_read(arena, path, error);
     if (!source)
@@ -88,7 +103,7 @@ bool changes_from_lines(Arena *arena, const char *path, ChangeList *changes, Err
     Sheet sheet = {arena, source, {COLUMN_ID, COLUMN_FILE, COLUMN_LINE}, ids, seen, error};
     char *text = text_plain_spaces(arena, source->text);
     TextList rows = text_lines(arena, strchr(text, '\n') ? text : g_strdelimit(text, "\r", '\n'));
-    for (int i = 0; i < rows.count; i++) {
+    for (int i = skip_title(&sheet, rows); i < rows.count; i++) {
         const char *row = rows.items[i];
         if (strchr("#", row[strspn(row, " \t,;")]))
             continue;

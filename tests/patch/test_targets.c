@@ -115,7 +115,8 @@ static void test_lines(void) {
     static const char *const forms[] = {
         "id\tfile\tline\na\tx.c\t13\nb\tx.c\t1\na\tx.c\t2\na\tx.c\t4\na\tx.c\t99\na\tx.c\t4\n",
         "a x.c  13\n\n# note\nb ./x.c 1\na x.c 2\na x.c 4\na x.c 99",
-        "\xEF\xBB\xBFLine;File;ID\r\n13;\"x.c\";a\r\n1;x.c;b\r\n;;\r\n2;x.c;a\r\n4;x.c;a\r\n99;x.c;"
+        "\xEF\xBB\xBFMy "
+        "lines\r\nLine;File;ID\r\n13;\"x.c\";a\r\n1;x.c;b\r\n;;\r\n2;x.c;a\r\n4;x.c;a\r\n99;x.c;"
         "a\r\n",
     };
     g_auto(Folder) folder = folder_new();
@@ -142,7 +143,8 @@ static void test_lines(void) {
         g_assert_cmpint(change->groups.count, ==, 1);
     }
     static const char *const bad[][2] = {{"id\tfile\tline\n", "lists no lines"},
-                                         {"a\tx.c\t1\na\tx.c\t0\n", "l.tsv:2: expected"},
+                                         {"a\tx.c\t1\na\tx.c\t0\n", "l.tsv:2: \"0\" is not a line"},
+                                         {"x.c\t1\n", "l.tsv:1: expected"},
                                          {"a\t/x.c\t1\n", "not within"}};
     for (size_t i = 0; i < G_N_ELEMENTS(bad); i++) {
         Error error = {0};
