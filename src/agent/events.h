@@ -18,6 +18,7 @@ typedef struct {
     ModelOutcome outcome; /* of the last request */
     const Card *card;     /* unless complete, the rules' own; may be NULL, as above */
     const char *content;  /* the assistant's side of this turn, for the next one's history */
+    const char *unusable; /* the model's last text that was no answer, for a transcript; or NULL */
     ModelUsage usage;
     double seconds;
 } Turn;

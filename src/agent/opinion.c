@@ -1,6 +1,6 @@
 #include "agent/opinion.h"
 
-enum { MOST_ITEMS = 20 };
+enum { FEW_ITEMS = 4, MOST_ITEMS = 20 };
 
 const char OPINION_FORM[] =
     "- verdict: faulty, correct or unclear\n"
@@ -16,8 +16,9 @@ static json_t *text_schema(const char *description) {
     return json_pack("{ss ss*}", "type", "string", "description", description);
 }
 
-static json_t *list_schema(json_t *items) {
-    return json_pack("{ss so}", "type", "array", "items", items);
+/* Small models repeat an item until they are stopped. */
+static json_t *list_schema(json_t *items, int most) {
+    return json_pack("{ss so si}", "type", "array", "items", items, "maxItems", most);
 }
 
 static json_t *object_schema(json_t *properties, json_t *required) {
@@ -27,23 +28,23 @@ static json_t *object_schema(json_t *properties, json_t *required) {
 
 json_t *opinion_schema(void) {
     json_t *cell = json_pack("{s[sss]}", "type", "string", "number", "null");
-    json_t *support =
-        object_schema(json_pack("{so so so}", "call", text_schema("The id of a tool result"),
-                                "shows", text_schema(NULL), "rows", list_schema(list_schema(cell))),
-                      json_pack("[s]", "shows"));
+    json_t *support = object_schema(
+        json_pack("{so so so}", "call", text_schema("The id of a tool result"), "shows",
+                  text_schema(NULL), "rows", list_schema(list_schema(cell, MOST_ITEMS), FEW_ITEMS)),
+        json_pack("[s]", "shows"));
     json_t *claim = object_schema(
         json_pack("{so so so so so so}", "fragment", text_schema("Copied exactly from the query"),
                   "problem", text_schema(NULL), "cause", text_schema(NULL), "remedy",
-                  text_schema("The change in words"), "evidence", list_schema(support), "citations",
-                  list_schema(text_schema("The id of a knowledge entry"))),
+                  text_schema("The change in words"), "evidence", list_schema(support, FEW_ITEMS),
+                  "citations", list_schema(text_schema("The id of a knowledge entry"), FEW_ITEMS)),
         json_pack("[ss]", "fragment", "problem"));
     return object_schema(
         json_pack("{s{ss s[sss]} so so so so so}", "verdict", "type", "string", "enum", "faulty",
                   "correct", "unclear", "summary", text_schema(NULL), "findings",
-                  list_schema(claim), "suggested_sql",
+                  list_schema(claim, FEW_ITEMS), "suggested_sql",
                   text_schema("If faulty, the whole corrected query; else empty"), "question",
                   text_schema("If unclear, what to ask the user"), "limits",
-                  list_schema(text_schema("Something that was not verified"))),
+                  list_schema(text_schema("Something that was not verified"), FEW_ITEMS)),
         json_pack("[ssss]", "verdict", "summary", "findings", "suggested_sql"));
 }
 

@@ -262,6 +262,7 @@ bool talk_until_answer(Talk *talk, Opinion *opinion) {
             return true;
         if (reply.calls.count > 0)
             continue;
+        talk->turn->unusable = reply.text;
         if (talk->closing && (talk->failed_closing || talk->steps_left == 0))
             return stop(talk, TURN_INCOMPLETE,
                         reply.truncated ? "The output limit cut the model's answer short."

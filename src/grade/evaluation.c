@@ -54,12 +54,13 @@ static json_t *answer(const Trial *trial, Error *error) {
     if (!gates_check(trial->arena, test, trial->data, &response, &gates, error))
         return NULL;
     bool answered = response.opinion.assessment != ASSESSMENT_NONE;
-    return json_pack(
-        "{ss ss ss so? sb sb so sb si sn so sO}", "case", test->id, "arm", arm_name(trial->arm),
-        "digest", test->digest, "answer", answered ? opinion_to_json(&response.opinion) : NULL,
-        "unanswered", !answered || response.fell_back, "passed", gates_passed(&gates),
-        "failed_gates", gates_to_json(&gates), "right_fix", gates.right_fix, "removed",
-        response.removed, "grade", "turn", turn_to_json(&response.turn), "events", response.events);
+    return json_pack("{ss ss ss so? ss* sb sb so sb si sn so sO}", "case", test->id, "arm",
+                     arm_name(trial->arm), "digest", test->digest, "answer",
+                     answered ? opinion_to_json(&response.opinion) : NULL, "unusable_reply",
+                     response.turn.unusable, "unanswered", !answered || response.fell_back,
+                     "passed", gates_passed(&gates), "failed_gates", gates_to_json(&gates),
+                     "right_fix", gates.right_fix, "removed", response.removed, "grade", "turn",
+                     turn_to_json(&response.turn), "events", response.events);
 }
 
 static bool is_set(const json_t *object, const char *key) {
