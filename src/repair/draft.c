@@ -1,0 +1,240 @@
+#include "repair/draft.h"
+
+#include "base/source.h"
+#include "base/spelling.h"
+#include "sql/parse.h"
+#include "sql/print.h"
+
+#include <sqlite3.h>
+#include <string.h>
+
+enum { QUOTED_BYTES = 60, LISTED_NAMES = 12, SHORTEST_PART = 3 };
+
+void draft_read(Draft *draft) {
+    const Dialect *dialect = draft->shop->dialect;
+    Span all = source_span(draft->source);
+    if (lex(draft->arena, dialect, draft->source, all, &draft->tokens, &draft->lexing))
+        draft->syntax = parse_statement(draft->arena, dialect, draft->source, all, &(Error){0});
+    draft->blamed = draft->symptom.offset < 0 ? -1 : 0;
+    while (draft->blamed >= 0 && draft->blamed < draft->tokens.count - 1 &&
+           draft->tokens.items[draft->blamed].span.end <= draft->symptom.offset)
+        draft->blamed++;
+}
+
+void draft_offer(Draft *draft, Mend mend) {
+    LIST_PUSH(draft->arena, &draft->offers, mend);
+}
+
+bool draft_has_stand_in(const Draft *draft) {
+    for (; draft->parent; draft = draft->parent)
+        if (draft->mend->stand_in)
+            return true;
+    return false;
+}
+
+/* A mend that moves text, or builds on it, has that text in one of the spans that it replaced. */
+static Span find_moved(const Draft *draft, Span span, Span otherwise) {
+    const char *fragment = draft_text(draft, span);
+    const char *before = draft->parent->source->text;
+    LIST_FOREACH (edit, draft->mend->edits) {
+        const char *found =
+            g_strstr_len(before + edit->span.start, edit->span.end - edit->span.start, fragment);
+        if (found)
+            return (Span){(int)(found - before), (int)(found - before) + span.end - span.start};
+    }
+    return otherwise;
+}
+
+/* The edits are in order. */
+Span draft_trace_back(const Draft *draft, Span span) {
+    Span traced = span;
+    int shift = 0;
+    LIST_FOREACH (edit, draft->mend->edits) {
+        int start = edit->span.start + shift;
+        Span written = {start, start + (int)strlen(edit->text)};
+        shift = written.end - edit->span.end;
+        if (span.start < span.end && span_contains(written, span))
+            return find_moved(draft, span, edit->span);
+        if (span.start >= written.start)
+            traced.start = span.start >= written.end ? span.start - shift : edit->span.start;
+        if (span.end > written.start)
+            traced.end = span.end >= written.end ? span.end - shift : edit->span.end;
+    }
+    traced.start = CLAMP(traced.start, 0, draft->parent->source->length);
+    traced.end = CLAMP(traced.end, traced.start, draft->parent->source->length);
+    return traced;
+}
+
+const char *draft_text(const Draft *draft, Span span) {
+    return print_span(draft->arena, draft->source, span);
+}
+
+const char *draft_quote(const Draft *draft, Span span) {
+    return source_quote(draft->arena, draft->source, span, QUOTED_BYTES);
+}
+
+const char *draft_name(const Draft *draft, const char *name) {
+    /* print_name quotes whatever any engine might refuse; people want as few quotes as will do. */
+    const Dialect *dialect = draft->shop->dialect;
+    bool plain = *name && !g_ascii_isdigit(*name);
+    for (const char *at = name; *at; at++)
+        plain = plain && (g_ascii_isalnum(*at) || *at == '_' || (*at & 0x80)) &&
+                !(dialect->folds_names && g_ascii_isupper(*at));
+    if (plain && dialect->id == SQLITE && !word_is_reserved(name) &&
+        !sqlite3_keyword_check(name, (int)strlen(name)))
+        return name;
+    g_autoptr(GString) out = g_string_new(NULL);
+    print_name(out, name, dialect);
+    return arena_strdup(draft->arena, out->str);
+}
+
+const char *draft_string(const Draft *draft, const char *text) {
+    g_autoptr(GString) inside = g_string_new(text);
+    g_string_replace(inside, "'", "''", 0);
+    return SAY(draft, "'%s'", inside->str);
+}
+
+const char *draft_keywords(const Draft *draft, const char *sql) {
+    if (*edit_keywords(draft->arena, draft->source, "A") == 'A')
+        return sql;
+    char *lower = arena_strdup(draft->arena, sql);
+    bool quoted = false;
+    for (char *at = lower; *at; at++) {
+        quoted ^= *at == '\'';
+        if (!quoted)
+            *at = g_ascii_tolower(*at);
+    }
+    return lower;
+}
+
+const char *draft_list(const Draft *draft, TextList names, const char *last) {
+    g_autoptr(GString) out = g_string_new(NULL);
+    for (int i = 0; i < MIN(names.count, LISTED_NAMES); i++) {
+        if (i > 0 && i == names.count - 1)
+            g_string_append_printf(out, " %s ", last);
+        else if (i > 0)
+            g_string_append(out, ", ");
+        g_string_append_printf(out, "`%s`", names.items[i]);
+    }
+    if (names.count > LISTED_NAMES)
+        g_string_append_printf(out, " %s %d more", last, names.count - LISTED_NAMES);
+    return arena_strdup(draft->arena, out->str);
+}
+
+static bool is_solid(char letter) {
+    return g_ascii_isalnum(letter) || (letter && strchr("_'\"", letter)) || (letter & 0x80);
+}
+
+EditList draft_replace(const Draft *draft, Span span, const char *text) {
+    const char *old = draft->source->text;
+    bool before = *text && span.start > 0 && g_ascii_isalpha(*text) &&
+                  (is_solid(old[span.start - 1]) || old[span.start - 1] == ')');
+    bool after = *text && g_ascii_isalnum(text[strlen(text) - 1]) && is_solid(old[span.end]);
+    EditList edits = {0};
+    edits_replace(draft->arena, &edits, span,
+                  SAY(draft, "%s%s%s", before ? " " : "", text, after ? " " : ""));
+    return edits;
+}
+
+EditList draft_insert(const Draft *draft, int at, const char *text) {
+    return draft_replace(draft, (Span){at, at}, text);
+}
+
+EditList draft_remove(const Draft *draft, Span span) {
+    const char *old = draft->source->text;
+    EditList edits = {0};
+    if (span.start > 0 && is_solid(old[span.start - 1]) && is_solid(old[span.end]))
+        edits_replace(draft->arena, &edits, span, " ");
+    else if (span.start > 0 && !g_ascii_isspace(old[span.start - 1]) && old[span.start - 1] != '(')
+        edits_replace(draft->arena, &edits, span, "");
+    else
+        edits_remove(draft->arena, &edits, draft->source, span);
+    return edits;
+}
+
+EditList draft_both(const Draft *draft, EditList first, EditList second) {
+    EditList both = {0};
+    LIST_FOREACH (edit, first)
+        LIST_PUSH(draft->arena, &both, *edit);
+    LIST_FOREACH (edit, second)
+        LIST_PUSH(draft->arena, &both, *edit);
+    return both;
+}
+
+static bool has_only_letters_of(const char *written, const char *meant) {
+    for (const char *at = written; *at; at++)
+        if (!strchr(meant, g_ascii_tolower(*at)) && !strchr(meant, g_ascii_toupper(*at)))
+            return false;
+    return true;
+}
+
+int slip_cost(const char *written, const char *meant) {
+    Spelling spelling = {.written = written};
+    spelling_offer(&spelling, meant);
+    if (!spelling.best || (spelling.distance > 1 && strlen(written) < 5))
+        return -1;
+    /* Letters are more often dropped, doubled or swapped than made up, and the first is seldom. */
+    return COST_CERTAIN + 5 * spelling.distance + !has_only_letters_of(written, meant) +
+           (g_ascii_tolower(*written) != g_ascii_tolower(*meant));
+}
+
+static char *letters_of(const char *name) {
+    char *letters = g_utf8_strdown(name, -1);
+    char *end = letters;
+    for (const char *at = letters; *at; at++)
+        if (g_ascii_isalnum(*at) || (*at & 0x80))
+            *end++ = *at;
+    *end = '\0';
+    return letters;
+}
+
+bool names_alike(const char *a, const char *b) {
+    g_autofree char *left = letters_of(a);
+    g_autofree char *right = letters_of(b);
+    return *left && strcmp(left, right) == 0;
+}
+
+static bool is_plural_of(const char *plural, const char *singular) {
+    size_t length = strlen(singular);
+    if (strncmp(plural, singular, length) == 0)
+        return strcmp(plural + length, "s") == 0 || strcmp(plural + length, "es") == 0;
+    return singular[length - 1] == 'y' && strncmp(plural, singular, length - 1) == 0 &&
+           strcmp(plural + length - 1, "ies") == 0;
+}
+
+/* "dept" for "department": the same start, and the other letters in order. */
+static bool abbreviates(const char *brief, const char *full) {
+    if (strlen(brief) < SHORTEST_PART || strncmp(brief, full, 2) != 0)
+        return false;
+    for (; *full && *brief; full++)
+        brief += *brief == *full;
+    return !*brief;
+}
+
+/* "name" in "emp_name" or "EmpName", but not "age" in "wage". */
+static bool is_last_word_of(const char *part, const char *whole) {
+    size_t length = strlen(part);
+    if (length < 2 || strlen(whole) <= length)
+        return false;
+    const char *tail = whole + strlen(whole) - length;
+    return g_ascii_strcasecmp(tail, part) == 0 &&
+           (!g_ascii_isalnum(tail[-1]) || (g_ascii_isupper(*tail) && g_ascii_islower(tail[-1])));
+}
+
+int misnomer_cost(const char *written, const char *meant) {
+    g_autofree char *left = letters_of(written);
+    g_autofree char *right = letters_of(meant);
+    if (!*left || !*right)
+        return -1;
+    if (strcmp(left, right) == 0)
+        return COST_CERTAIN + 1;
+    if (is_plural_of(left, right) || is_plural_of(right, left))
+        return COST_CERTAIN + 2;
+    /* A Chinese character is a word, so changing one is no slip. */
+    int slip = g_str_is_ascii(written) ? slip_cost(written, meant) : -1;
+    if (slip >= 0)
+        return slip;
+    bool related = is_last_word_of(written, meant) || is_last_word_of(meant, written) ||
+                   abbreviates(left, right) || abbreviates(right, left);
+    return related ? COST_FAIR + 5 : -1;
+}

@@ -1,0 +1,151 @@
+/* Commas where a condition needs AND, OR or IN, and DISTINCT out of its place. */
+#include "repair/menders.h"
+
+#include <string.h>
+
+#define ENDS_CONDITION "AND|OR|THEN|" CLAUSE_WORDS "|" SET_OPERATORS "|" JOIN_WORDS
+
+static const char ONE_CONDITION[] = "`WHERE`, `ON` and `HAVING` take one condition, not a list.";
+
+/* Past values with commas between them. Bare words count, to be quoted later. */
+static int values_end(const Draft *draft, int at) {
+    int end = operand_end(draft, at);
+    while (sees(draft, end, ",") && operand_end(draft, end + 1) > end + 1 &&
+           !sees(draft, operand_end(draft, end + 1), COMPARISONS "|IN|IS|NOT|LIKE|BETWEEN"))
+        end = operand_end(draft, end + 1);
+    return end;
+}
+
+/* `x = 1, 2`, or `x IN 1, 2`. */
+static void offer_in_list(Draft *draft, int test) {
+    int end = values_end(draft, test + 1);
+    bool is_in = sees(draft, test, "IN");
+    if (end <= test + 1 + !is_in || sees(draft, test + 1, "("))
+        return;
+    Span values = tokens_span(draft, test + 1, end);
+    const char *word = is_in ? token_at(draft, test)->text
+                             : draft_keywords(draft, sees(draft, test, "=|==") ? "IN" : "NOT IN");
+    Span span = tokens_span(draft, test, end);
+    draft_offer(draft,
+                (Mend){"SQL-014", span, COST_LIKELY + 1,
+                       is_in ? "The values after `IN` need brackets."
+                             : SAY(draft, "`%s` compares with one value, not with a list.",
+                                   token_at(draft, test)->text),
+                       .remedy = SAY(draft, "Write `%s (%s)`.", word, draft_quote(draft, values)),
+                       .edits = draft_replace(
+                           draft, span, SAY(draft, "%s (%s)", word, draft_text(draft, values)))});
+}
+
+/* 1,000,000 */
+static bool offer_thousands(Draft *draft, int comma) {
+    int end = comma;
+    g_autoptr(GString) digits = g_string_new(token_at(draft, comma - 1)->text);
+    while (sees(draft, end, ",") && token_at(draft, end - 1)->kind == TOKEN_NUMBER &&
+           strspn(token_at(draft, end + 1)->text, G_CSET_DIGITS) == 3 &&
+           token_at(draft, end + 1)->kind == TOKEN_NUMBER &&
+           token_at(draft, end + 1)->span.start == token_at(draft, end - 1)->span.end + 1) {
+        g_string_append(digits, token_at(draft, end + 1)->text);
+        end += 2;
+    }
+    /* `= 101,102` is a list. */
+    if (end == comma ||
+        (sees(draft, comma - 2, "=|IN") && *token_at(draft, comma + 1)->text != '0'))
+        return false;
+    Span span = tokens_span(draft, comma - 1, end);
+    const char *number = arena_strdup(draft->arena, digits->str);
+    draft_offer(draft, (Mend){"SQL-014", span, COST_LIKELY, "A number cannot have commas in it.",
+                              .remedy = SAY(draft, "Write `%s`.", number),
+                              .edits = draft_replace(draft, span, number)});
+    return true;
+}
+
+static void offer_connective(Draft *draft, int comma) {
+    int left = find_behind(draft, comma, ",|ON|WHEN|" ENDS_CONDITION) + 1;
+    int left_test = arithmetic_end(draft, left);
+    int right_test = arithmetic_end(draft, comma + 1);
+    bool in_range = sees(draft, find_behind(draft, comma, "BETWEEN|AND"), "BETWEEN");
+    if (!in_range && !sees(draft, right_test, COMPARISONS "|IN|IS|NOT|LIKE|BETWEEN|EXISTS") &&
+        !sees(draft, comma + 1, "("))
+        return;
+    /* One column cannot equal two values at once. */
+    bool either = sees(draft, left_test, "=") && sees(draft, right_test, "=") &&
+                  sees_literal(draft, right_test + 1) &&
+                  g_ascii_strcasecmp(tokens_text(draft, left, left_test),
+                                     tokens_text(draft, comma + 1, right_test)) == 0;
+    const char *word = either ? "OR" : "AND";
+    Span span = token_at(draft, comma)->span;
+    Mend mend = {"SQL-014",
+                 span,
+                 COST_LIKELY + 2,
+                 "A comma cannot join conditions.",
+                 ONE_CONDITION,
+                 SAY(draft, "Write `%s`.", word),
+                 .edits = draft_replace(draft, span, draft_keywords(draft, word))};
+    int end = find_ahead(draft, comma + 1, ",|" ENDS_CONDITION);
+    if (either && (sees(draft, left - 1, "AND") || sees(draft, end, "AND|,"))) {
+        edits_insert(draft->arena, &mend.edits, token_at(draft, left)->span.start, "(");
+        edits_insert(draft->arena, &mend.edits, token_at(draft, end - 1)->span.end, ")");
+    }
+    if (!either && !in_range)
+        mend.caveat =
+            "The fix assumes that both conditions must hold; if either will do, use `OR`.";
+    draft_offer(draft, mend);
+}
+
+/* `x > 1 AND < 5` */
+static void offer_subject(Draft *draft, int test) {
+    int first = find_behind(draft, test - 1, "ON|WHEN|" ENDS_CONDITION) + 1;
+    int end = arithmetic_end(draft, first);
+    if (end == first)
+        return;
+    const char *subject = tokens_text(draft, first, end);
+    draft_offer(draft, (Mend){"SQL-004", tokens_span(draft, test - 1, test + 1), COST_LIKELY,
+                              SAY(draft, "`%s` has nothing on its left to compare.",
+                                  token_at(draft, test)->text),
+                              "Each side of `AND` or `OR` must be a whole condition.",
+                              SAY(draft, "Repeat `%s`.", subject),
+                              .edits = draft_insert(draft, token_at(draft, test)->span.start,
+                                                    SAY(draft, "%s ", subject))});
+}
+
+static void offer_distinct(Draft *draft, int at) {
+    int select = clause_of(draft, at);
+    Span span = token_at(draft, at)->span;
+    if (!sees(draft, select, "SELECT") || find_behind(draft, at, "SELECT") != select ||
+        select == at - 1)
+        return;
+    Mend mend = {"SQL-016",
+                 span,
+                 COST_LIKELY + 2,
+                 "`DISTINCT` must come directly after `SELECT`.",
+                 "It applies to whole rows, and cannot be given to one column of several.",
+                 "Move it there.",
+                 "The fix removes rows that repeat in all columns. For one row for each value of "
+                 "one column, use `GROUP BY`.",
+                 draft_remove(draft, span)};
+    if (!sees(draft, select + 1, "DISTINCT"))
+        edits_insert(draft->arena, &mend.edits, token_at(draft, select)->span.end,
+                     SAY(draft, " %s", token_at(draft, at)->text));
+    draft_offer(draft, mend);
+}
+
+void mend_lists(Draft *draft) {
+    int at = draft->blamed;
+    if (at < 1)
+        return;
+    if (sees(draft, at, "DISTINCT"))
+        offer_distinct(draft, at);
+    if (sees(draft, at, COMPARISONS "|LIKE|IN|BETWEEN|IS") && sees(draft, at - 1, "AND|OR"))
+        offer_subject(draft, at);
+    int test = find_behind(draft, at, "=|==|<>|!=|IN|,|" ENDS_CONDITION);
+    if (sees(draft, at, ",") && offer_thousands(draft, at))
+        return;
+    if (sees(draft, test, "IN") || (sees(draft, at, ",") && sees(draft, test, "=|==|<>|!=")))
+        offer_in_list(draft, test);
+    if (sees(draft, at, ","))
+        offer_connective(draft, at);
+    /* After ON, a comma starts another table, and only the comparison fails. */
+    int comma = find_behind(draft, at, ",|ON|" ENDS_CONDITION);
+    if (sees(draft, comma, ",") && sees(draft, clause_of(draft, comma), "ON"))
+        offer_connective(draft, comma);
+}

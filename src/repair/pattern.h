@@ -1,0 +1,52 @@
+/*
+ * Rewrites as data: a pattern over tokens, and a template for what replaces them.
+ *
+ * A pattern's items are parted by spaces:
+ *   A|B    one of these keywords or symbols      [A|B]  the same, or nothing
+ *   $:A|B  the same, captured                    'a'    this string
+ *   $n  a number   $s  a string   $w  a name     $o  an operand
+ *   $a  arithmetic with no aggregate             $g  arithmetic with one
+ *   $e  any expression, up to a comma or the next item
+ *   $l  everything up to the closing bracket
+ * Captures count from 1. In a template:
+ *   $1  the capture as written                   #1  the same, in brackets unless an operand
+ *   @1  its first token without quotes           ~1  its comma-parted items, with || between
+ *   {...} around the whole: brackets, where the neighbours call for them
+ */
+#pragma once
+
+#include "repair/tokens.h"
+
+enum { MOST_CAPTURES = 5 };
+
+typedef struct {
+    int first;
+    int end;
+} TokenRange;
+
+typedef struct {
+    TokenRange whole;
+    TokenRange captures[MOST_CAPTURES + 1];
+    int count;
+    int anchor; /* the token of the match that the symptom points at */
+} Match;
+
+/* Finds a match whose own words, not what they enclose, are what the engine stumbled on. */
+bool pattern_find(const Draft *draft, const char *pattern, Match *match);
+
+const char *pattern_expand(const Draft *draft, const Match *match, const char *template);
+
+/* Edits that put the expanded template in place of the match, and keep its comments. */
+EditList pattern_rewrite(const Draft *draft, const Match *match, const char *template);
+
+enum { NOT_MYSQL = SQLITE | POSTGRES, NOT_POSTGRES = SQLITE | MYSQL, SERVERS = POSTGRES | MYSQL };
+
+typedef struct {
+    unsigned dialects; /* in which it is wrong */
+    const char *pattern;
+    const char *template; /* NULL if there is no sure translation; `advice` then says what to do */
+    const char *advice;   /* with a template: where the meaning may differ, or NULL */
+} Rewrite;
+
+/* Completes `mend`, which has a rule, a cost and a message, and offers it. */
+void rewrite_offer(Draft *draft, const Rewrite *rewrite, const Match *match, Mend mend);

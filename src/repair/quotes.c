@@ -1,0 +1,227 @@
+/* Quotes that do not pair up, and text that has none. */
+#include "repair/menders.h"
+#include "repair/sight.h"
+
+#include <string.h>
+
+enum { MOST_ENDS = 4, LONGEST_BARE_TEXT = 12 };
+
+/* A value ends before these. */
+#define AFTER_VALUE "AND|OR|THEN|WHEN|ELSE|END|AS|JOIN|INNER|LEFT|" CLAUSE_WORDS "|" SET_OPERATORS
+
+static const char PAIRED[] = "Text runs from one quote to the next, so a quote too few or too many "
+                             "turns the rest of the query inside out.";
+
+static bool is_letter(char letter) {
+    return g_ascii_isalnum(letter) || letter == '_' || (letter & 0x80);
+}
+
+static const char *word_at(const Draft *draft, int at) {
+    int end = at;
+    while (is_letter(draft->source->text[end]))
+        end++;
+    return draft_text(draft, (Span){at, end});
+}
+
+static const char *word_before(const Draft *draft, int at) {
+    int start = at;
+    while (start > 0 && is_letter(draft->source->text[start - 1]))
+        start--;
+    return draft_text(draft, (Span){start, at});
+}
+
+static bool follows_value(const Draft *draft, const char *word) {
+    const char *found = *word ? strcasestr("|" AFTER_VALUE "|", SAY(draft, "|%s|", word)) : NULL;
+    return found != NULL;
+}
+
+/* -1 if the quote is never closed. */
+static int closing_quote(const Draft *draft, int open) {
+    const char *text = draft->source->text;
+    for (int at = open + 1; text[at]; at++) {
+        bool escape = text[at] == '\\' && draft->shop->dialect->backslash_escapes && text[at + 1];
+        if (escape || (text[at] == text[open] && text[at + 1] == text[open]))
+            at++;
+        else if (text[at] == text[open])
+            return at;
+    }
+    return -1;
+}
+
+static void offer_apostrophe(Draft *draft, int open, int close) {
+    const char *text = draft->source->text;
+    bool backslash = text[close - 1] == '\\';
+    if (text[open] != '\'' || !(backslash || is_letter(text[close - 1])))
+        return;
+    const char *end = strchr(text + close + 1, '\'');
+    Span apostrophe = {close - backslash, close + 1};
+    Mend mend = {"SQL-075",
+                 {open, end ? (int)(end - text) + 1 : close + 1},
+                 COST_LIKELY - 1,
+                 "An apostrophe ends this text too soon.",
+                 backslash ? "A backslash does not escape a quote here." : PAIRED,
+                 "Write the apostrophe twice.",
+                 .leaps = true};
+    edits_replace(draft->arena, &mend.edits, apostrophe, "''");
+    if (end)
+        draft_offer(draft, mend);
+}
+
+static void offer_closing(Draft *draft, int open, Span place, int cost) {
+    char quote = draft->source->text[open];
+    Span value = {open, place.start};
+    Mend mend = {"SQL-004",
+                 value,
+                 cost,
+                 SAY(draft, "The quote that opens `%s` is not closed.", draft_quote(draft, value)),
+                 PAIRED,
+                 SAY(draft, "Write `%s%c`.", draft_quote(draft, value), quote),
+                 .leaps = true};
+    edits_replace(draft->arena, &mend.edits, place, SAY(draft, "%c", quote));
+    draft_offer(draft, mend);
+}
+
+/* The first few places where the value could end; the sooner, the likelier. */
+static void offer_closings(Draft *draft, int open, int limit) {
+    const char *text = draft->source->text;
+    int offered = 0;
+    int depth = 0;
+    for (int at = open + 1; at <= limit && offered < MOST_ENDS; at++) {
+        int next = at + (int)strspn(text + at, " \t");
+        bool mismatched = text[at] && strchr("'\"`", text[at]) && text[at] != text[open] &&
+                          !is_letter(text[at + 1]);
+        bool line_ends = !text[next] || strchr("\r\n;", text[next]);
+        bool ends = line_ends || (depth == 0 && strchr(",)", text[next])) ||
+                    (next > at && follows_value(draft, word_at(draft, next))) ||
+                    (text[open] != '\'' && strchr("=<>", text[next]));
+        if (mismatched || (ends && at > open + 1 && !g_ascii_isspace(text[at - 1])))
+            offer_closing(draft, open, (Span){at, at + mismatched}, COST_LIKELY + 2 * offered++);
+        if (mismatched || line_ends)
+            return;
+        depth += (text[at] == '(') - (text[at] == ')');
+    }
+}
+
+/* The value starts after the operator or keyword before it. */
+static void offer_opening(Draft *draft, int close) {
+    const char *text = draft->source->text;
+    int start = close;
+    for (int at = close; at > 0 && !strchr("=<>(,\n'\"", text[at - 1]); at--) {
+        const char *word = text[at - 1] == ' ' ? word_before(draft, at - 1) : "";
+        start = text[at - 1] == ' ' ? start : at - 1;
+        if (word_is_reserved(word))
+            break;
+    }
+    Span value = {start, close + 1};
+    Mend mend = {"SQL-004",    value,
+                 COST_LIKELY,  SAY(draft, "`%s` has no opening quote.", draft_quote(draft, value)),
+                 PAIRED,       SAY(draft, "Write `%c%s`.", text[close], draft_quote(draft, value)),
+                 .leaps = true};
+    edits_insert(draft->arena, &mend.edits, start, SAY(draft, "%c", text[close]));
+    if (start < close)
+        draft_offer(draft, mend);
+}
+
+/* Whether the quote is hard against the end of a word that no quote may follow. */
+static bool looks_closing(const Draft *draft, int at) {
+    const char *word = word_before(draft, at);
+    bool is_prefix = strlen(word) == 1 && strchr("xXeEnN", *word);
+    return at > 0 && (*word ? !word_is_reserved(word) && !is_prefix
+                            : strchr("%.", draft->source->text[at - 1]) != NULL);
+}
+
+static bool looks_opening(const Draft *draft, int at) {
+    const char *word = word_at(draft, at + 1);
+    return *word ? !follows_value(draft, word) : draft->source->text[at + 1] == '%';
+}
+
+/* Numbers and names that run together, as in 10B or 2nd, stop the lexer. */
+static void offer_unreadable(Draft *draft) {
+    Span span = draft->lexing.span;
+    if (!draft->lexing.kind || !g_ascii_isdigit(draft->source->text[span.start]))
+        return;
+    const char *written = draft_text(draft, span);
+    const char *name = names_find(names_in_schema(draft), written);
+    int digits = (int)strspn(written, "0123456789.");
+    const char *meant = name ? draft_name(draft, name)
+                        : word_is_reserved(written + digits)
+                            ? SAY(draft, "%.*s %s", digits, written, written + digits)
+                            : draft_string(draft, written);
+    draft_offer(draft, (Mend){name ? "SQL-059" : "SQL-010", span, COST_FAIR,
+                              SAY(draft, "`%s` is neither a number nor a name.", written),
+                              .remedy = SAY(draft, "Write `%s`.", meant),
+                              .edits = draft_replace(draft, span, meant), .leaps = true});
+}
+
+/* Pairs the quotes as the engine does, up to the first pair that looks wrong. */
+void mend_quotes(Draft *draft) {
+    const char *text = draft->source->text;
+    offer_unreadable(draft);
+    for (int at = 0; text[at]; at++) {
+        if (text[at] == '-' && text[at + 1] == '-')
+            at = (int)(strchrnul(text + at, '\n') - text) - 1;
+        else if (text[at] == '/' && text[at + 1] == '*' && strstr(text + at, "*/"))
+            at = (int)(strstr(text + at, "*/") - text) + 1;
+        if (!strchr("'\"`", text[at]))
+            continue;
+        int close = closing_quote(draft, at);
+        bool backward = looks_closing(draft, at);
+        if (close >= 0 && !backward && !looks_opening(draft, close)) {
+            at = close;
+            continue;
+        }
+        if (backward) {
+            offer_opening(draft, at);
+            if (!draft->lexing.kind && close >= 0 && !looks_opening(draft, close))
+                at = close;
+            else
+                return;
+            continue;
+        }
+        if (close >= 0)
+            offer_apostrophe(draft, at, close);
+        offer_closings(draft, at, close < 0 ? draft->source->length : close);
+        return;
+    }
+}
+
+static bool starts_value(const Draft *draft, int at) {
+    if (sees(draft, at - 1, COMPARISONS "|LIKE|GLOB"))
+        return true;
+    int open = find_behind(draft, at, "");
+    return sees(draft, at - 1, "(|,") && sees(draft, open, "(") && sees(draft, open - 1, "IN") &&
+           !sees(draft, open + 1, "SELECT|WITH");
+}
+
+/* Text of several tokens with no quotes, such as New York, %son or 10:30. */
+void mend_bare_text(Draft *draft) {
+    int first = draft->blamed;
+    while (first > 0 && first > draft->blamed - LONGEST_BARE_TEXT && !starts_value(draft, first))
+        first--;
+    if (first <= 0 || !starts_value(draft, first))
+        return;
+    int end = find_ahead(draft, first, ",|" AFTER_VALUE);
+    bool is_pattern = sees(draft, first - 1, "LIKE|GLOB");
+    if (end - first < 2 || end - first > LONGEST_BARE_TEXT || end + is_pattern <= draft->blamed)
+        return;
+    TextList names = names_in_schema(draft);
+    bool has_word = is_pattern;
+    for (int at = first; at < end; at++) {
+        const Token *token = token_at(draft, at);
+        bool is_word = token->kind == TOKEN_WORD;
+        if (token->kind == TOKEN_STRING || token->kind == TOKEN_QUOTED_NAME ||
+            sees(draft, at, "(|*|+|BY|ON|IS|IN|LIKE|BETWEEN|NULL|" COMPARISONS) ||
+            (is_word && !is_pattern && names_find(names, token->text)))
+            return;
+        has_word |= (is_word && at == first) || *token->text == ':';
+    }
+    Span span = tokens_span(draft, first, end);
+    const char *quoted = draft_string(draft, draft_text(draft, span));
+    if (has_word && !strchr(quoted, '\n'))
+        draft_offer(draft,
+                    (Mend){"SQL-010", span, COST_FAIR - 1,
+                           SAY(draft, "The text `%s` has no quotes.", draft_quote(draft, span)),
+                           "Without quotes, words are read as names and signs as operators.",
+                           SAY(draft, "Write `%s`.", quoted),
+                           .edits = draft_replace(draft, span, quoted)});
+}

@@ -1,0 +1,219 @@
+/* Tables that do not exist, and tables that the query needs but does not read. */
+#include "repair/menders.h"
+#include "repair/sight.h"
+
+#include <string.h>
+
+/* With more, to try every table in turn would use up the search. */
+enum { MOST_TABLES_TRIED = 30 };
+
+static TextList known_relations(const Draft *draft) {
+    TextList names = names_of_relations(draft);
+    LIST_FOREACH (query, draft->syntax->queries)
+        LIST_FOREACH (cte, (*query)->ctes)
+            LIST_PUSH(draft->arena, &names, cte->name.text);
+    return names;
+}
+
+static const AstFrom *blamed_table(const Draft *draft) {
+    int offset = draft->symptom.offset;
+    LIST_FOREACH (at, draft->syntax->froms) {
+        const AstFrom *from = *at;
+        if (from->kind != FROM_TABLE)
+            continue;
+        const char *name = from->qualifier.text
+                               ? SAY(draft, "%s.%s", from->qualifier.text, from->table.text)
+                               : from->table.text;
+        if (*draft->symptom.name ? names_equal(name, draft->symptom.name)
+                                 : span_contains(from->span, (Span){offset, offset + 1}))
+            return from;
+    }
+    return NULL;
+}
+
+/* Columns that the wrong name qualifies change with it. */
+static EditList rename_table(const Draft *draft, const AstFrom *from, Span span,
+                             const char *meant) {
+    EditList edits = draft_replace(draft, span, meant);
+    const AstQuery *query = sight_query(draft, span);
+    LIST_FOREACH (expr, draft->syntax->exprs)
+        if (!from->alias.text && names_equal((*expr)->table.text, from->table.text) && query &&
+            span_contains(query->span, (*expr)->span))
+            edits_replace(draft->arena, &edits, (*expr)->table.span, meant);
+    return edits;
+}
+
+/* `x.*` where no table is called x. */
+static void describe_star(Draft *draft) {
+    LIST_FOREACH (at, draft->syntax->exprs) {
+        const AstExpr *star = *at;
+        if (star->kind != AST_STAR || !names_equal(star->table.text, draft->symptom.name))
+            continue;
+        RelationList relations = sight_relations(draft, star->span);
+        LIST_FOREACH (relation, relations) {
+            const AstFrom *from = relation->from;
+            if (!relation->name || relation->level > 0)
+                continue;
+            const char *meant =
+                draft_text(draft, from->alias.text ? from->alias.span : from->table.span);
+            draft_offer(draft, (Mend){"SQL-015", star->span,
+                                      names_equal(from->table.text, star->table.text) ? COST_CERTAIN
+                                                                                      : COST_FAIR,
+                                      SAY(draft, "No table here is called `%s`.", star->table.text),
+                                      .remedy = SAY(draft, "Write `%s.*`.", meant),
+                                      .edits = draft_replace(draft, star->table.span, meant)});
+        }
+    }
+}
+
+/* Whether the table has every column that the query could want of it, and there is one. */
+static bool fits_columns(const Draft *draft, const AstFrom *from, const char *name) {
+    const Table *table = schema_find_table(draft->shop->schema, NULL, name);
+    const AstQuery *query = sight_query(draft, from->span);
+    RelationList relations = sight_relations(draft, from->span);
+    const char *called = from->alias.text ? from->alias.text : from->table.text;
+    int fitting = 0;
+    LIST_FOREACH (at, draft->syntax->exprs) {
+        const AstExpr *column = *at;
+        if (!table || column->kind != AST_COLUMN || sight_query(draft, column->span) != query ||
+            (column->table.text && !names_equal(column->table.text, called)) ||
+            relation_of(relations, column) || tree_aliased_item(query, column) ||
+            column->name.quote)
+            continue;
+        if (table_find_column(draft->shop->schema, table, column->name.text) < 0)
+            return false;
+        fitting++;
+    }
+    return fitting > 0 || draft->shop->schema->tables.count == 1;
+}
+
+void mend_tables(Draft *draft) {
+    const AstFrom *from = blamed_table(draft);
+    describe_star(draft);
+    if (!from ||
+        (!from->qualifier.text && names_find(names_of_relations(draft), from->table.text) &&
+         draft->shop->dialect->id == SQLITE))
+        return;
+    Span span =
+        from->qualifier.text ? span_join(from->qualifier.span, from->table.span) : from->table.span;
+    const char *message = SAY(draft, "There is no table `%s`.", draft_quote(draft, span));
+    TextList names = known_relations(draft);
+    LIST_FOREACH (name, names) {
+        int cost = misnomer_cost(from->table.text, *name);
+        bool by_columns =
+            cost < 0 && names.count <= MOST_TABLES_TRIED && fits_columns(draft, from, *name);
+        const char *meant = draft_name(draft, *name);
+        if (cost >= 0 || by_columns)
+            draft_offer(
+                draft,
+                (Mend){"SQL-017", span, by_columns ? COST_REMOTE : cost, message,
+                       .remedy = SAY(draft, "Write `%s`.", meant),
+                       .caveat = by_columns
+                                     ? "The table was chosen by its columns, not by its name."
+                                     : NULL,
+                       .edits = rename_table(draft, from, span, meant)});
+    }
+    draft_offer(draft, (Mend){"SQL-017", span, COST_STAND_IN, message,
+                              names.count > 0 ? SAY(draft, "The schema has %s.",
+                                                    draft_list(draft, names, "and"))
+                                              : "The schema has no tables."});
+}
+
+/* Offers to join `added` by each foreign key of one column between it and `present`. */
+static void offer_joins(Draft *draft, Mend mend, const Relation *present, const Table *added,
+                        const char *alias) {
+    const AstQuery *query = sight_query(draft, present->from->span);
+    const char *table = draft_name(draft, added->name);
+    const Table *sides[] = {present->table, added};
+    for (int child = 0; child < 2; child++) {
+        LIST_FOREACH (key, sides[child]->constraints) {
+            if (key->kind != CONSTRAINT_FOREIGN_KEY || key->parts.count != 1 ||
+                !names_equal(key->parent.text, sides[!child]->name))
+                continue;
+            const char *columns[2];
+            columns[child] = key->parts.items[0].column.text;
+            columns[!child] = key->parent_columns.count > 0 ? key->parent_columns.items[0].text
+                                                            : names_sole_key(sides[!child]);
+            if (!columns[0] || !columns[1])
+                continue;
+            const char *join =
+                SAY(draft, "%s %s%s%s %s %s.%s = %s", draft_keywords(draft, "JOIN"), table,
+                    alias ? " " : "", alias ? alias : "", draft_keywords(draft, "ON"),
+                    alias ? alias : table, draft_name(draft, columns[1]),
+                    relation_column(draft, present, columns[0]));
+            mend.remedy = SAY(draft, "Add `%s`.", join);
+            mend.edits = add_clause(draft, token_after(draft, query->select.from->span.end), join);
+            draft_offer(draft, mend);
+        }
+    }
+}
+
+static void offer_reading(Draft *draft, const AstExpr *column, const Table *table) {
+    const AstQuery *query = sight_query(draft, column->span);
+    const char *qualifier = column->table.text;
+    const char *alias = qualifier && !names_equal(qualifier, table->name) ? qualifier : NULL;
+    if (!query->select.from) {
+        const char *clause =
+            SAY(draft, "%s %s%s%s", draft_keywords(draft, "FROM"), draft_name(draft, table->name),
+                alias ? " " : "", alias ? alias : "");
+        draft_offer(
+            draft, (Mend){"SQL-004", column->span, COST_FAIR, "The query has no `FROM`.",
+                          .remedy = SAY(draft, "Add `%s`.", clause),
+                          .edits = add_clause(draft, token_after(draft, tree_items_span(query).end),
+                                              clause)});
+        return;
+    }
+    Mend mend = {
+        "SQL-015", column->span, qualifier && !alias ? COST_LIKELY + 3 : COST_FAIR + 4,
+        SAY(draft, "`%s` is a column of `%s`, which the query does not read.", column->name.text,
+            table->name),
+        .caveat = "The fix joins by the schema's foreign key, and drops rows that have no match."};
+    RelationList relations = sight_relations(draft, column->span);
+    LIST_FOREACH (relation, relations)
+        if (relation->table == table || !relation->table)
+            return;
+    LIST_FOREACH (relation, relations)
+        if (relation->level == 0 && relation->table)
+            offer_joins(draft, mend, relation, table, alias);
+    draft_offer(draft,
+                (Mend){mend.rule, mend.span, COST_STAND_IN - 1, mend.message,
+                       .remedy = SAY(draft, "Join `%s`.", table->name),
+                       .edits = draft_replace(draft, column->span, "(NULL)"), .stand_in = true});
+}
+
+void offer_missing_table(Draft *draft, const AstExpr *column) {
+    const Schema *schema = draft->shop->schema;
+    const Table *named =
+        column->table.text ? schema_find_table(schema, NULL, column->table.text) : NULL;
+    LIST_FOREACH (table, schema->tables) {
+        bool has = column->kind == AST_STAR
+                       ? !sight_query(draft, column->span)->select.from
+                       : table_find_column(schema, *table, column->name.text) >= 0;
+        if (has && (!named || named == *table))
+            offer_reading(draft, column, *table);
+    }
+}
+
+void mend_using(Draft *draft) {
+    LIST_FOREACH (join, draft->syntax->froms) {
+        LIST_FOREACH (name, (*join)->using) {
+            if (!names_equal(name->text, draft->symptom.name) &&
+                name->span.start != draft->symptom.offset)
+                continue;
+            Mend mend = {"SQL-006", name->span, COST_STAND_IN,
+                         SAY(draft, "`%s` is not a column of both sides of the join.", name->text),
+                         .remedy = "If the two columns have different names, join with `ON`."};
+            draft_offer(draft, mend);
+            RelationList relations = sight_relations(draft, name->span);
+            LIST_FOREACH (relation, relations) {
+                LIST_FOREACH (column, relation->columns) {
+                    mend.cost = misnomer_cost(name->text, *column);
+                    mend.remedy = SAY(draft, "Write `%s`.", *column);
+                    mend.edits = draft_replace(draft, name->span, draft_name(draft, *column));
+                    if (mend.cost >= 0 && !names_equal(name->text, *column))
+                        draft_offer(draft, mend);
+                }
+            }
+        }
+    }
+}
