@@ -123,7 +123,8 @@ static int count_known(const SheetRow *row, TextList known) {
     LIST_FOREACH (name, known) {
         bool found = false;
         for (int i = 0; !found && i < row->used; i++)
-            found = row->cells[i] && sheet_same_name(row->cells[i], *name);
+            found = row->cells[i] && sheet_same_name(row->cells[i], *name) &&
+                    !notation_number_styles(row->cells[i]);
         count += found;
     }
     return count;
@@ -140,24 +141,18 @@ static bool holds_data(const SheetRow *row) {
     return false;
 }
 
-/* The first row of the table: the one with the most known names, else the first of full width. */
-static int find_top(const Sheet *sheet, TextList known, bool *named) {
+/* The first row of the table: one that is mostly known names, else the first of full width. */
+static int find_top(const Sheet *sheet, TextList known) {
     int searched = MIN(sheet->rows.count, MOST_TITLE_ROWS);
-    int top = -1;
-    int most = 0;
-    for (int i = 0; i < searched; i++) {
-        int count = count_known(&sheet->rows.items[i], known);
-        if (count > most) {
-            top = i;
-            most = count;
-        }
-    }
-    *named = top >= 0;
+    const SheetRow *rows = sheet->rows.items;
     int width = usual_width(sheet, true, &(int){0});
-    for (int i = 0; top < 0 && i < searched; i++)
-        if (sheet->rows.items[i].used >= width)
-            top = i;
-    return MAX(top, 0);
+    for (int i = 0; i < searched; i++)
+        if (2 * count_known(&rows[i], known) > MAX(rows[i].used, width))
+            return i;
+    for (int i = 0; i < searched; i++)
+        if (rows[i].used >= width)
+            return i;
+    return 0;
 }
 
 static bool same_cells(const SheetRow *a, const SheetRow *b) {
@@ -219,12 +214,11 @@ bool sheet_read(Arena *arena, const Source *source, TextList known, Sheet *sheet
     *sheet = (Sheet){source};
     if (!split_all(arena, sheet, error))
         return false;
-    bool named = false;
-    int first = find_top(sheet, known, &named);
+    int first = find_top(sheet, known);
     SheetRow top = sheet->rows.items[first];
     if (first > 0)
         sheet_note(arena, sheet, &top, "the table begins here; what stands above is passed over");
-    sheet->has_header = named || !holds_data(&top);
+    sheet->has_header = count_known(&top, known) > 0 || !holds_data(&top);
     int width = sheet->has_header ? top.used : top.count;
     if (width > MOST_COLUMNS)
         return error_set(error, ERROR_INPUT, "%s has more than the limit of %d columns",

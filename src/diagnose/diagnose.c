@@ -46,8 +46,9 @@ static void apply_rules(Examination *exam, Inquiry *inquiry) {
 static bool examine(Examination *exam, Inquiry *inquiry, Error *error) {
     const DiagnoseRequest *request = exam->request;
     apply_rules(exam, inquiry);
-    if (has_goal(request))
-        return error_set(error, ERROR_SYSTEM, "goals cannot be checked yet");
+    Goal goal = {request->reference, request->expected, request->hints};
+    if (has_goal(request) && !goal_check(inquiry, &goal, &exam->goal, error))
+        return false;
     LIST_FOREACH (limit, exam->goal.limits)
         note_limit(exam, *limit);
     findings_sort(&inquiry->findings);

@@ -1,0 +1,219 @@
+#include "goal/goal.h"
+
+#include "goal/mend.h"
+#include "sql/parse.h"
+#include "trace/outline.h"
+
+enum { CERTAIN = 100, LIKELY = 90 };
+
+/* Of the time that is left: the rest is for the search for an edit. */
+static const double JUDGING_SHARE = 0.6;
+
+static Deadline share_of(const Inquiry *inquiry, double share) {
+    Deadline whole = inquiry->setup.deadline;
+    return whole.end ? deadline_within(whole, deadline_seconds_left(whole) * share) : whole;
+}
+
+/* Reading the goal */
+
+static bool read_reference(Target *target, Error *error) {
+    const Inquiry *inquiry = target->inquiry;
+    const Source *reference = target->reference;
+    Run run = data_prepare(inquiry->sandbox, inquiry->arena, reference->text);
+    if (run.status != RUN_DONE && run.status != RUN_UNSUPPORTED)
+        return error_at(error, ERROR_INPUT, reference,
+                        (Span){MAX(0, run.offset), MAX(0, run.offset)},
+                        "the reference does not run: %s", run.message);
+    const AstStatement *syntax = parse_statement(inquiry->arena, inquiry->dialect, reference,
+                                                 source_span(reference), &(Error){0});
+    target->comparison = syntax && syntax->query->order.count > 0 ? COMPARE_LIST : COMPARE_BAG;
+    Result *wanted = ARENA_NEW(inquiry->arena, Result);
+    if (inquiry->has_rows && target_run(target, inquiry->arena, reference->text,
+                                        share_of(inquiry, JUDGING_SHARE / 2), wanted))
+        target->wanted = wanted;
+    return true;
+}
+
+static bool read_expected(Target *target, const Source *csv, TextList *notes, Error *error) {
+    const Inquiry *inquiry = target->inquiry;
+    if (!data_has_rows(inquiry->sandbox)) {
+        error_set(error, ERROR_INPUT, "the expected rows in %s need the data that they come from",
+                  csv->name);
+        return error_hint(error, "give that data too");
+    }
+    const Result *model = target->wanted ? target->wanted : inquiry->result;
+    Result *expected = ARENA_NEW(inquiry->arena, Result);
+    if (!expected_read(inquiry->arena, csv, model ? model : &(Result){0}, expected, notes, error))
+        return false;
+    if (!target->reference) {
+        target->wanted = expected;
+        target->untyped = true;
+    } else if (target->wanted) {
+        Result right = result_copy(inquiry->arena, target->wanted);
+        expected_loosen(&right);
+        if (!result_equal(&right, expected, COMPARE_BAG))
+            return error_set(error, ERROR_INPUT,
+                             "the reference does not return the rows in %s, so the goal is unclear",
+                             csv->name);
+    }
+    return true;
+}
+
+/* Evidence */
+
+static Result only_in(Arena *arena, const Result *result, const Result *other) {
+    const bool *unmatched = result_unmatched(arena, result, other, COMPARE_BAG);
+    Result rows = {result->width, result->names};
+    for (int i = 0; i < result->rows.count; i++)
+        if (unmatched[i])
+            LIST_PUSH(arena, &rows.rows, result->rows.items[i]);
+    return rows;
+}
+
+static const char *in_words(Arena *arena, int count, const char *noun) {
+    return arena_printf(arena, "%d %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+static const char *difference(Arena *arena, const Judgement *missed, int missing, int extra) {
+    if (missed->got.width != missed->wanted.width)
+        return arena_printf(arena, "has %s where the goal has %d",
+                            in_words(arena, missed->got.width, "column"), missed->wanted.width);
+    if (missing + extra == 0)
+        return "has the right rows in the wrong order";
+    const char *lacks = arena_printf(arena, "lacks %s", in_words(arena, missing, "row"));
+    const char *has =
+        arena_printf(arena, "has %s that the goal does not", in_words(arena, extra, "row"));
+    return missing && extra ? arena_printf(arena, "%s, and %s", lacks, has) : missing ? lacks : has;
+}
+
+/* The names of the reference's columns are pieces of its text. */
+static Result without_names(Arena *arena, Result wanted) {
+    wanted.names = ARENA_ARRAY(arena, const char *, wanted.width);
+    for (int i = 0; i < wanted.width; i++)
+        wanted.names[i] = arena_printf(arena, "column %d", i + 1);
+    return wanted;
+}
+
+static Evidence evidence_of(const Target *target, const Judgement *missed) {
+    Arena *arena = target->inquiry->arena;
+    const Result *got = &missed->got;
+    Result wanted =
+        target->hints && target->reference ? without_names(arena, missed->wanted) : missed->wanted;
+    Result missing = only_in(arena, &wanted, got);
+    Result extra = only_in(arena, got, &wanted);
+    Comparison comparison = missing.rows.count + extra.rows.count > 0 ? COMPARE_BAG : COMPARE_LIST;
+    Evidence evidence = {
+        .ground = missed->on_data ? GROUND_USER_DATA : GROUND_GENERATED,
+        .summary =
+            arena_printf(arena, "%sOn %s %s %s.",
+                         missed->by_luck ? "On your data the query is right only by luck. " : "",
+                         missed->on_data ? "your data" : "this generated database",
+                         missed->by_choice ? "the engine may return a result that" : "the result",
+                         difference(arena, missed, missing.rows.count, extra.rows.count)),
+        .before =
+            excerpt_of(arena, missed->by_choice ? "Your query may return" : "Your query returns",
+                       got, &wanted, comparison),
+        .after = excerpt_of(arena, "The goal is", &wanted, got, comparison)};
+    if (!missed->on_data) {
+        evidence.tables = excerpts_of_database(arena, &missed->witness.database);
+        evidence.inserts = missed->witness.inserts;
+        return evidence;
+    }
+    if (got->width == wanted.width && missing.rows.count > 0)
+        LIST_PUSH(arena, &evidence.more,
+                  excerpt_of(arena, "Missing rows", &missing, NULL, COMPARE_BAG));
+    if (got->width == wanted.width && extra.rows.count > 0)
+        LIST_PUSH(arena, &evidence.more,
+                  excerpt_of(arena, "Extra rows", &extra, NULL, COMPARE_BAG));
+    return evidence;
+}
+
+/* Findings */
+
+/* With no edit to point at a place, the results alone must. */
+static Finding *report_unplaced(Inquiry *inquiry, const Judgement *missed) {
+    Finding finding = {fault_rule(FAULT_CONDITION), .span = source_span(inquiry->source),
+                       .message = "The query does not return what the goal asks for."};
+    const AstQuery *query = inquiry->syntax ? inquiry->syntax->query : NULL;
+    finding.span = query ? query->span : finding.span;
+    if (missed->got.width != missed->wanted.width) {
+        finding.rule = fault_rule(FAULT_COLUMNS);
+        finding.message = fault_message(inquiry->arena, FAULT_COLUMNS, "SELECT");
+        finding.span =
+            query ? outline_of(inquiry->tokens, query).clauses[CLAUSE_SELECT] : finding.span;
+    }
+    return inquiry_report(inquiry, finding);
+}
+
+static Finding *report_step(Inquiry *inquiry, const MendStep *step) {
+    if (step->finding >= 0)
+        return &inquiry->findings.items[step->finding];
+    return inquiry_report(
+        inquiry, (Finding){fault_rule(step->fault), .span = step->span,
+                           .message = fault_message(inquiry->arena, step->fault, step->clause),
+                           .cause = fault_cause(step->fault), .remedy = step->remedy});
+}
+
+static TextList limits_of(Arena *arena, const Mend *mended, bool hints) {
+    TextList limits = {0};
+    if (!mended->fix) {
+        LIST_PUSH(arena, &limits,
+                  mended->steps.count > 0 ? "No small edit was found that meets the goal. A change "
+                                            "here comes nearest, so the place is a guess."
+                                          : "No small edit was found that meets the goal, so the "
+                                            "place of the fault is not known.");
+        return limits;
+    }
+    const char *edit = hints ? "An edit" : "The fix";
+    if (mended->steps.count > 1)
+        LIST_PUSH(arena, &limits,
+                  arena_printf(arena, "%s meets the goal only with all %d changes together.", edit,
+                               mended->steps.count));
+    if (mended->judgement.against)
+        LIST_PUSH(arena, &limits,
+                  arena_printf(arena, "%s was verified against %s.", hints ? "An edit here" : edit,
+                               mended->judgement.against));
+    for (int i = 0; !hints && i < mended->judgement.limits.count; i++)
+        LIST_PUSH(arena, &limits, mended->judgement.limits.items[i]);
+    return limits;
+}
+
+static void report(Inquiry *inquiry, const Target *target, const Judgement *missed) {
+    Mend mended = mend_query(target, missed);
+    bool placed =
+        mended.fix || (mended.steps.count > 0 && missed->got.width == missed->wanted.width);
+    mended.steps.count *= placed;
+    for (int i = 0; i < MAX(1, mended.steps.count); i++) {
+        Finding *finding = placed ? report_step(inquiry, &mended.steps.items[i])
+                                  : report_unplaced(inquiry, missed);
+        finding->severity = SEVERITY_ERROR;
+        finding->likelihood = (mended.fix ? CERTAIN : LIKELY) - i;
+        finding->evidence = i == 0 ? evidence_of(target, missed) : (Evidence){0};
+        finding->limits =
+            i == 0 ? limits_of(inquiry->arena, &mended, target->hints) : (TextList){0};
+        finding->fix = target->hints ? NULL : mended.fix;
+        finding->remedy = finding->fix ? finding->remedy : NULL;
+    }
+}
+
+bool goal_check(Inquiry *inquiry, const Goal *goal, GoalAnswer *answer, Error *error) {
+    Target target = {inquiry, goal->reference, COMPARE_BAG, goal->hints};
+    *answer = (GoalAnswer){GOAL_UNDECIDED};
+    if ((goal->reference && !read_reference(&target, error)) ||
+        (goal->expected && !read_expected(&target, goal->expected, &answer->limits, error)))
+        return false;
+    if (!inquiry->runs) {
+        LIST_PUSH(inquiry->arena, &answer->limits,
+                  "The goal was not checked, since the query does not run.");
+        return true;
+    }
+    Judgement judgement =
+        judge_query(&target, inquiry->source->text, share_of(inquiry, JUDGING_SHARE));
+    answer->verdict = judgement.verdict;
+    answer->against = judgement.against;
+    LIST_FOREACH (limit, judgement.limits)
+        LIST_PUSH(inquiry->arena, &answer->limits, *limit);
+    if (judgement.verdict == GOAL_MISSED)
+        report(inquiry, &target, &judgement);
+    return true;
+}

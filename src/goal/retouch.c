@@ -1,0 +1,153 @@
+#include "goal/retouch.h"
+
+#include "base/source.h"
+#include "inquiry/edit.h"
+#include "sql/parse.h"
+#include "sql/print.h"
+
+typedef struct {
+    const Source *source;
+    TokenList tokens; /* the last, TOKEN_END, lies after any closing comment */
+} Text;
+
+static Text text_of(Arena *arena, const Dialect *dialect, const Source *source) {
+    Text text = {source};
+    lex(arena, dialect, source, source_span(source), &text.tokens, &(Error){0});
+    text.tokens.items[text.tokens.count - 1].span = (Span){source->length, source->length};
+    return text;
+}
+
+static bool is_word(const Token *token) {
+    return token->kind != TOKEN_END && !token_is(token, ".") && !token_is(token + 1, ".") &&
+           !token_is(token, ";");
+}
+
+static bool same_token(const Token *a, const Token *b) {
+    return a->kind == b->kind &&
+           (a->kind == TOKEN_WORD ? g_ascii_strcasecmp : strcmp)(a->text, b->text) == 0;
+}
+
+/* For each token of `b`, its partner in a longest common subsequence with `a`, or -1. */
+static int *align(Arena *arena, TokenList a, TokenList b) {
+    int *partners = ARENA_ARRAY(arena, int, b.count);
+    int head = 0;
+    for (; head < MIN(a.count, b.count) - 1 && same_token(&a.items[head], &b.items[head]); head++)
+        partners[head] = head;
+    for (; MIN(a.count, b.count) > head && same_token(&a.items[a.count - 1], &b.items[b.count - 1]);
+         a.count--, b.count--)
+        partners[b.count - 1] = a.count - 1;
+    size_t width = (size_t)(b.count - head) + 1;
+    g_autofree int *common = g_malloc0_n(width * (size_t)(a.count - head + 1), sizeof(int));
+#define COMMON(i, j) common[(size_t)((i)-head) * width + (size_t)((j)-head)]
+    for (int i = a.count - 1; i >= head; i--)
+        for (int j = b.count - 1; j >= head; j--)
+            COMMON(i, j) = same_token(&a.items[i], &b.items[j])
+                               ? COMMON(i + 1, j + 1) + 1
+                               : MAX(COMMON(i + 1, j), COMMON(i, j + 1));
+    for (int i = head, j = head; j < b.count;) {
+        if (i < a.count && same_token(&a.items[i], &b.items[j]))
+            partners[j++] = i++;
+        else if (i < a.count && COMMON(i + 1, j) >= COMMON(i, j + 1))
+            i++;
+        else
+            partners[j++] = -1;
+    }
+#undef COMMON
+    return partners;
+}
+
+static const char *gap_before(Arena *arena, const Text *text, int index) {
+    const Token *token = &text->tokens.items[index];
+    return print_span(arena, text->source,
+                      (Span){index > 0 ? token[-1].span.end : 0, token->span.start});
+}
+
+static bool is_blank(const char *gap) {
+    return gap[strspn(gap, " \t\r\n\f")] == '\0';
+}
+
+/* The comments before the user's tokens from `first` to `last`, or else the edit's own blanks. */
+static void append_gap(Arena *arena, GString *out, const Text *own, int first, int last,
+                       const char *edited) {
+    size_t before = out->len;
+    for (int i = first; i <= last; i++)
+        if (!is_blank(gap_before(arena, own, i)))
+            g_string_append(out, gap_before(arena, own, i));
+    if (out->len == before)
+        g_string_append(out, is_blank(edited) ? edited : " ");
+}
+
+/* A new keyword takes the case of the user's own. */
+static const char *respell(Arena *arena, const Text *own, const Text *edited, const Token *token) {
+    static const char *const UNRESERVED[] = {"BY",   "ASC",       "DESC",   "END",
+                                             "OVER", "PARTITION", "OFFSET", NULL};
+    const char *text = print_span(arena, edited->source, token->span);
+    g_autofree char *upper = g_ascii_strup(text, -1);
+    if (token->kind != TOKEN_WORD)
+        return text;
+    if (word_is_reserved(text) || g_strv_contains(UNRESERVED, upper))
+        return edit_keywords(arena, own->source, arena_strdup(arena, upper));
+    return token_is(token + 1, "(") ? edit_keywords(arena, own->source, text) : text;
+}
+
+Retouch retouch_edit(Arena *arena, const Dialect *dialect, const Source *original,
+                     const char *sql) {
+    g_autoptr(Arena) scratch = arena_new();
+    Text own = text_of(scratch, dialect, original);
+    Text edited = text_of(scratch, dialect, source_from_text(scratch, "edit", sql));
+    const int *partners = align(scratch, own.tokens, edited.tokens);
+    Retouch result = {0};
+    g_autoptr(GString) out = g_string_new(NULL);
+    int next = 0; /* the user's first token that is neither copied nor dropped */
+    for (int j = 0; j < edited.tokens.count; j++) {
+        const Token *token = &edited.tokens.items[j];
+        int partner = partners[j];
+        if (partner < 0) {
+            append_gap(scratch, out, &own, 0, -1, gap_before(scratch, &edited, j));
+            g_string_append(out, respell(scratch, &own, &edited, token));
+            result.added += is_word(token);
+            continue;
+        }
+        if (partner == next && (j == 0 || partners[j - 1] >= 0)) {
+            g_string_append(out, gap_before(scratch, &own, partner));
+        } else {
+            append_gap(scratch, out, &own, next, partner, gap_before(scratch, &edited, j));
+            result.places++;
+        }
+        for (; next < partner; next++)
+            result.removed += is_word(&own.tokens.items[next]);
+        g_string_append(out, print_span(scratch, original, own.tokens.items[next++].span));
+    }
+    result.text = arena_strdup(arena, out->str);
+    return result;
+}
+
+static int compare_ints(const void *a, const void *b) {
+    return (*(const int *)a > *(const int *)b) - (*(const int *)a < *(const int *)b);
+}
+
+IntList words_of(Arena *arena, const Dialect *dialect, const char *sql) {
+    Text text = text_of(arena, dialect, source_from_text(arena, "query", sql));
+    IntList words = {0};
+    LIST_FOREACH (token, text.tokens) {
+        unsigned hash = 0;
+        for (const char *p = token->text; *p; p++)
+            hash = hash * 31 + (unsigned char)g_ascii_tolower(*p);
+        if (is_word(token))
+            LIST_PUSH(arena, &words, (int)(hash & INT_MAX));
+    }
+    if (words.count > 1)
+        qsort(words.items, words.count, sizeof(int), compare_ints);
+    return words;
+}
+
+int words_apart(IntList a, IntList b) {
+    int shared = 0;
+    for (int i = 0, j = 0; i < a.count && j < b.count;) {
+        int order = compare_ints(&a.items[i], &b.items[j]);
+        shared += order == 0;
+        i += order <= 0;
+        j += order >= 0;
+    }
+    return a.count + b.count - 2 * shared;
+}
