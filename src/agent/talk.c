@@ -9,7 +9,8 @@ enum {
     LEAST_ROOM = 512,
 };
 
-static const char CLOSING[] = "Give your diagnosis now, as one JSON object and nothing else.";
+static const char CLOSING[] =
+    "Give your diagnosis now, as one JSON object on one line, and nothing else.";
 
 /* A reply that opens as JSON or as a fence may be the answer, which is shown only once checked. */
 typedef enum { PROSE_UNDECIDED, PROSE_SHOWN, PROSE_HELD } Prose;
