@@ -141,7 +141,7 @@ test("version 1 of the database is opened", async ({ open, server }) => {
         const store = request.result.createObjectStore(name, { keyPath });
         for (const index of indexes) store.createIndex(index, index);
         for (const row of rows)
-          store.add(row.blob ? { ...row, content: new Blob([row.blob]) } : row);
+          store.add(name === "attachments" ? { ...row, content: new Blob([row.content]) } : row);
       }
     };
     await new Promise((resolve) => request.addEventListener("success", resolve));
