@@ -46,7 +46,7 @@ test("a model's calls and card are shown, and a follow-up carries the history", 
   app,
   own,
 }) => {
-  const answer = { text: "Because of **three-valued** logic: see SQL-025." };
+  const answer = { text: "Because of **three-valued** logic: see SQL-038." };
   const model = await own(
     startModel({ key: KEY, replies: [LOOK_FOR_GUESTS, BLAME_THE_NULL, answer] }),
   );
@@ -72,7 +72,7 @@ test("a model's calls and card are shown, and a follow-up carries the history", 
   await app.ask("Why is that?");
   await expect(badge(app.replies.nth(1))).toHaveText("Answered");
   await expect(app.reply.locator("strong")).toHaveText(["three-valued"]);
-  await expect(button(app.reply, "SQL-025")).toBeVisible();
+  await expect(button(app.reply, "SQL-038")).toBeVisible();
   expect(JSON.stringify(model.requests()[2]?.body)).toContain("A guest order empties the result.");
 
   expect(String(await app.download(button(app.history, "Export all")))).not.toContain(KEY);

@@ -22,7 +22,7 @@ export const BLAME_THE_NULL = call("submit_diagnosis", {
       problem: "NOT IN meets a NULL.",
       cause: "A comparison with NULL is unknown, so the condition is never true.",
       evidence: [{ call: "t2", shows: "An order has no customer." }],
-      citations: ["SQL-025"],
+      citations: ["SQL-038"],
     },
   ],
   suggested_sql: FIX,

@@ -44,6 +44,10 @@ export function afterEvent(before: Message, event: TurnEvent, resubmitted: boole
       const { id, error, elapsed_ms: elapsedMs } = event;
       return withCall(reply, id, { status: "failed", error, elapsedMs });
     }
+    case "sent_back": {
+      const note = "*The answer failed a check, and went back to the model.*";
+      return { ...reply, content: `${reply.content}\n\n${note}\n\n` };
+    }
     case "diagnosis":
       return { ...reply, diagnosis: event.diagnosis };
     case "done":

@@ -29,7 +29,7 @@ function sessionInAddress(): string {
 
 export const currentId = signal(sessionInAddress());
 
-function foldAway(): void {
+export function foldAway(): void {
   historyOpen.value = !narrow.value;
   if (narrow.value) panel.value = null;
 }

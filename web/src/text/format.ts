@@ -34,6 +34,11 @@ export function abridge(text: string, most: number): string {
     : characters.join("");
 }
 
+/** One of the server's phrases, with a capital and a full stop. */
+export function sentence(phrase: string): string {
+  return phrase.replace(/^./, (first) => first.toUpperCase()).replace(/[^.?!]$/, "$&.");
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,4 +1,4 @@
-import { useEffect, useId, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useState } from "preact/hooks";
 import { builtIns, dataOf, datasetName, loadCatalog } from "../../state/data";
 import { editSession } from "../../state/sessions";
 import { filesOfDataset, type Session } from "../../store/records";
@@ -18,7 +18,7 @@ export function DataPicker({
   const catalog = useLoad(async () => builtIns.value.length > 0 || loadCatalog(), []);
   const hasOwn = filesOfDataset(session.datasetId).length > 0;
   const [wantsOwn, setWantsOwn] = useState(hasOwn);
-  useEffect(() => setWantsOwn((wanted) => wanted || hasOwn), [hasOwn]);
+  useLayoutEffect(() => setWantsOwn(hasOwn), [session.datasetId]);
   const own = hasOwn || wantsOwn;
   const builtIn = builtIns.value.find(({ id }) => id === session.datasetId);
 

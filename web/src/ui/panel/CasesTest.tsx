@@ -26,7 +26,7 @@ function SuiteView({ suite }: { suite: Suite }) {
       <div>
         {cases.map((test, index) => (
           <Fold
-            open={index === 0}
+            open={test === cases.find(({ inserts }) => inserts.trim())}
             summary={
               <>
                 <b>Case {index + 1}</b>

@@ -2,7 +2,15 @@ import { useEffect, useState } from "preact/hooks";
 import { loadCatalog } from "../../state/data";
 import { attachFiles } from "../../state/files";
 import { currentSession } from "../../state/sessions";
-import { addressOf, historyOpen, narrow, openPanel, panel, settingsOpen } from "../../state/view";
+import {
+  addressOf,
+  foldAway,
+  historyOpen,
+  narrow,
+  openPanel,
+  panel,
+  settingsOpen,
+} from "../../state/view";
 import { NEW_TASK, type Session } from "../../store/records";
 import { Panel } from "../panel/Panel";
 import { NewTask } from "../task/NewTask";
@@ -55,6 +63,7 @@ export function App() {
   const session = currentSession.value;
   const dragging = useDroppedFiles(session?.id);
   const tab = session && panel.value?.tab;
+  const covered = narrow.value && (historyOpen.value || !!tab);
   useEffect(() => {
     document.title = session?.title ? `${session.title} · sqlattest` : "sqlattest";
   }, [session?.title]);
@@ -62,14 +71,15 @@ export function App() {
   useEffect(() => void loadCatalog().catch(() => undefined), []);
 
   return (
-    <div class={`app ${tab ? "with-panel" : ""}`}>
+    <div class="app">
       <Header />
       <StorageBanner />
       <div class="body">
         {historyOpen.value && <History />}
-        <main inert={narrow.value && (historyOpen.value || !!tab)}>
+        <main inert={covered}>
           <Middle session={session} />
         </main>
+        {covered && <div class="scrim" aria-hidden="true" onClick={foldAway} />}
         {tab && <Panel session={session} tab={tab} />}
       </div>
       {dragging && <div class="drop-zone">Drop files to attach them</div>}

@@ -7,6 +7,7 @@ import { modelRequest } from "../../state/model";
 import { settingsOpen, warn } from "../../state/view";
 import type { Model } from "../../store/records";
 import { apiKeyFor, forgetModel, savedModel, saveModel } from "../../store/settings";
+import { sentence } from "../../text/format";
 import { StatusLine } from "../common/Badge";
 import { Button } from "../common/Button";
 import { Dialog } from "../common/Dialog";
@@ -65,10 +66,10 @@ function ProbeView({ probe: { status, message, hint, models } }: { probe: ModelP
       <StatusLine
         status={status === "ok" ? "success" : "model_unavailable"}
         words={OUTCOMES.get(status)}
-        text={message}
+        text={sentence(message)}
       />
       <p class="help">
-        {hint} {listed}
+        {hint && sentence(hint)} {listed}
       </p>
     </div>
   );
@@ -137,7 +138,7 @@ export function ModelDialog() {
     <Dialog title="Model settings" onClose={close}>
       <form class="stack" ref={element} onSubmit={save}>
         <p class="muted">
-          Everything works without a model. One adds explanations and answers questions, and its
+          Everything works without a model. A model adds explanations and answers questions, and its
           claims are checked by running them.
         </p>
         {field(

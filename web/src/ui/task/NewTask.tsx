@@ -35,9 +35,7 @@ function ModelLine() {
   const model = savedModel.value;
   return (
     <p class="help">
-      {model
-        ? `Diagnosed by ${model.id}, checked by running it.`
-        : "Diagnosed by the built-in rules."}{" "}
+      {model ? `Diagnosed by ${model.id}.` : "Diagnosed by the built-in rules."}{" "}
       <Button
         look="link"
         onClick={() => {
@@ -81,7 +79,7 @@ export function NewTask({ session }: { session: Session }) {
         <Background
           session={session}
           input={background}
-          error={tried && missing && "Say what the query should do: it is checked against that."}
+          error={tried && missing && "Say what the query should do before you start."}
         />
         <div class="field">
           <span class="label">

@@ -14,6 +14,12 @@ function Sentence({ text }: { text: string }) {
   );
 }
 
+/** The rules' summary is one sentence, which fits beside the badge unless an error is there. */
+export function headlineOf({ diagnosis, error }: Message): string | null {
+  if (error || diagnosis?.source === "model" || diagnosis?.assessment === "reply") return null;
+  return diagnosis?.summary ?? null;
+}
+
 export function DiagnosisView({ reply, diagnosis }: { reply: Message; diagnosis: Diagnosis }) {
   const { summary, against, question, result, findings, limits, removed, verdict } = diagnosis;
   const byModel = diagnosis.source === "model";
@@ -22,7 +28,7 @@ export function DiagnosisView({ reply, diagnosis }: { reply: Message; diagnosis:
   return (
     <>
       {reply.error && !byModel && <p class="help">This is what the built-in rules found.</p>}
-      {summary && <Words text={summary} />}
+      {summary && !headlineOf(reply) && <Words text={summary} />}
       {question && (
         <div class="callout">
           <Words text={question} />

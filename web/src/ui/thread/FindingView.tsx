@@ -9,7 +9,6 @@ import { Figure } from "../common/Grid";
 import { CitationLink, Inline } from "../common/Markdown";
 import { Sentences } from "../common/Sentences";
 import { SqlDiff } from "../common/SqlDiff";
-import { ToolCallLine } from "./ToolCall";
 
 const SEVERITIES: Record<Finding["severity"], [words: string, tone: Tone]> = {
   error: ["Error", "bad"],
@@ -17,18 +16,13 @@ const SEVERITIES: Record<Finding["severity"], [words: string, tone: Tone]> = {
   hint: ["Hint", "plain"],
 };
 
-const GROUNDS = new Map([
-  ["data", "on your data"],
-  ["generated", "on a small generated database"],
-]);
-
 function EvidenceView({ evidence }: { evidence: Evidence }) {
   const { ground, summary, tables, before, after, more } = evidence;
   const groups = [tables, [before, after].filter((excerpt) => !!excerpt), more];
   if (!summary && groups.flat().length === 0) return null;
   return (
     <section class="stack">
-      <h3>Evidence {GROUNDS.get(ground)}</h3>
+      <h3>Evidence{ground === "generated" && ", on a small generated database"}</h3>
       {summary && (
         <p class="lines">
           <Inline text={summary} />
@@ -96,9 +90,6 @@ export function FindingView({
 }) {
   const [words, tone] = SEVERITIES[finding.severity];
   const citations = finding.citations ?? (finding.citation ? [finding.citation] : []);
-  const calls = reply.toolCalls.filter(
-    ({ id }) => finding.source === "model" && finding.calls?.includes(id),
-  );
   const summary = (
     <span class="finding-title">
       <span class={`tag ${tone}`}>{words}</span>{" "}
@@ -118,9 +109,6 @@ export function FindingView({
         </p>
       )}
       {finding.evidence && <EvidenceView evidence={finding.evidence} />}
-      {calls.map((call) => (
-        <ToolCallLine key={call.id} reply={reply} call={call} />
-      ))}
       <Suggestion reply={reply} finding={finding} />
       {citations.length > 0 && (
         <div class="actions">

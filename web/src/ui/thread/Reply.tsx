@@ -9,7 +9,7 @@ import { StatusLine } from "../common/Badge";
 import { Button } from "../common/Button";
 import { Markdown } from "../common/Markdown";
 import { editTask } from "../task/TaskCard";
-import { DiagnosisView } from "./DiagnosisView";
+import { DiagnosisView, headlineOf } from "./DiagnosisView";
 import { keyOf, ToolCallLine } from "./ToolCall";
 
 const WORTH_RETRYING: Status[] = [
@@ -95,7 +95,7 @@ export function Reply({ reply }: { reply: Message }) {
     <article class="reply" aria-label="Reply" aria-busy={isUnderWay(reply.status)}>
       {progress(reply)}
       <div class={inWords ? "stack" : "card stack"}>
-        <StatusLine status={reply.status} text={reply.error}>
+        <StatusLine status={reply.status} text={reply.error ?? headlineOf(reply)}>
           <Offers reply={reply} />
         </StatusLine>
         {reply.diagnosis && !inWords && <DiagnosisView reply={reply} diagnosis={reply.diagnosis} />}
