@@ -18,8 +18,7 @@ static const char SETTINGS[] = "log_autovacuum_min_duration = 0\n"
                                "restart_after_crash = off\n"
                                "include_if_exists = '" JAIL_HOME "/extra.conf'\n";
 
-static const char NEW_DATABASE[] =
-    "CREATE DATABASE regression TEMPLATE = template0;\n"
+static const char DATABASE_SETTINGS[] =
     "ALTER DATABASE regression SET lc_messages TO 'C';\n"
     "ALTER DATABASE regression SET lc_monetary TO 'C';\n"
     "ALTER DATABASE regression SET lc_numeric TO 'C';\n"
@@ -243,6 +242,20 @@ Reply cluster_run_script(Arena *arena, Cluster *cluster, const char *database, c
                                      : inquest(arena, cluster, printed);
 }
 
+static bool make_database(Cluster *cluster, const char *first, const char *options, Error *error) {
+    g_autoptr(Arena) arena = arena_new();
+    const char *script =
+        arena_printf(arena, "%s\nCREATE DATABASE regression TEMPLATE = template0 %s;\n%s", first,
+                     options, DATABASE_SETTINGS);
+    Reply reply = cluster_run_script(arena, cluster, "postgres", script, START_SECONDS);
+    return (reply.fate == FATE_FINE && !strstr(reply.output, "ERROR: ")) ||
+           error_set(error, ERROR_SYSTEM, "PostgreSQL cannot make a database: %s", reply.output);
+}
+
+bool cluster_replace_database(Cluster *cluster, const char *options, Error *error) {
+    return make_database(cluster, "DROP DATABASE regression;", options, error);
+}
+
 bool cluster_make_seed(Build *build, Deadline deadline, Error *error) {
     g_autoptr(Arena) arena = arena_new();
     folder_remove(build->seed);
@@ -256,10 +269,8 @@ bool cluster_make_seed(Build *build, Deadline deadline, Error *error) {
     if (!cluster || !jail_run(cluster->jail, initdb, deadline, error) ||
         !start_server(cluster, error))
         return false;
-    Reply reply = cluster_run_script(arena, cluster, "postgres", NEW_DATABASE, START_SECONDS);
-    if (reply.fate != FATE_FINE || strstr(reply.output, "ERROR: "))
-        return error_set(error, ERROR_SYSTEM, "PostgreSQL cannot make a database: %s",
-                         reply.output);
+    if (!make_database(cluster, "", "", error))
+        return false;
     cluster_stop(cluster);
     cluster_drain(cluster, build->startup);
     return rename(path_join(arena, cluster->jail->home, "data"), build->seed) == 0 ||

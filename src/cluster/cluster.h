@@ -23,6 +23,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cluster, cluster_close)
 /* Throws away the data and the counts, and starts as new. `settings` replace those given before. */
 bool cluster_renew(Cluster *cluster, const char *settings, Error *error);
 
+/* Makes `regression` anew, with more options for CREATE DATABASE. Later OIDs differ too. */
+bool cluster_replace_database(Cluster *cluster, const char *options, Error *error);
+
 /* Shuts down in good order, after which the counts are exact. */
 void cluster_stop(Cluster *cluster);
 

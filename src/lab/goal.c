@@ -31,7 +31,7 @@ static int add_approaches(Arena *arena, const Atlas *atlas, Goal *goal, Approach
     return from_entry;
 }
 
-static int approach_by_call(Arena *arena, const Atlas *atlas, Goal *goal, const Call *call,
+static int approach_by_call(Arena *arena, const Atlas *atlas, Goal *goal, const CodeCall *call,
                             int handicap) {
     Approach approach = {call->caller, call->caller->file, call->line,
                          .handicap = handicap + (call->by_pointer ? POINTER_COST : CALL_COST)};

@@ -24,6 +24,7 @@ typedef struct {
     int line;
     SpotList spots;
     LIST(Approach) approaches; /* by rising handicap */
+    int group;                 /* goals of one group are worth reaching with one case */
 } Goal;
 
 typedef LIST(Goal) GoalList;

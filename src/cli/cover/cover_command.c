@@ -1,8 +1,100 @@
-#include "cli/command.h"
+#include "base/source.h"
+#include "cli/cover/cover_options.h"
+#include "cli/targets/show_targets.h"
 
-static Status run(Invocation *invocation, G_GNUC_UNUSED int argc, char **argv) {
-    error_set(&invocation->error, ERROR_INPUT, "`%s` is not built yet", argv[0]);
-    return STATUS_FAILED;
+static void announce(const char *step) {
+    fprintf(stderr, "%s\n", step);
 }
 
-const Command COVER_COMMAND = {.name = "cover", .summary = "Not built yet.", .run = run};
+static void explain(const Invocation *invocation, const CoverReport *report) {
+    Screen screen = screen_on(stdout, invocation->arena, NULL);
+    LIST_FOREACH (warning, report->warnings)
+        announce(*warning);
+    if (invocation_wants(invocation, "text")) {
+        LIST_FOREACH (change, report->changes)
+            if (change->context)
+                show_explanation(&screen, change->change, change->context);
+        return;
+    }
+    json_t *changes = json_array();
+    LIST_FOREACH (change, report->changes)
+        if (change->context)
+            json_array_append_new(changes, context_to_json(change->change, change->context));
+    write_json(stdout, json_pack("{s:o}", "commits", changes));
+}
+
+static void show_attempt(const CoverReport *report, const char *transcript) {
+    static const char *const STATES[] = {
+        [STATUS_MISSED] = "missed", [STATUS_STARTUP] = "start-up", [STATUS_REACHED] = "reached"};
+    puts(transcript);
+    LIST_FOREACH (change, report->changes) {
+        for (int i = 0; i < change->change->targets.count; i++) {
+            const Target *target = &change->change->targets.items[i];
+            const TargetOutcome *outcome = &change->outcomes[i];
+            if (target->class == TARGET_EXECUTABLE)
+                printf("%-8s  %s:%d%s\n", STATES[outcome->status], target->file, target->line,
+                       outcome->status == STATUS_MISSED && outcome->function_entered
+                           ? ", though its function ran"
+                           : "");
+        }
+    }
+    LIST_FOREACH (finding, report->findings)
+        printf("The server %s.\n", finding->kind == INCIDENT_CRASH ? "crashed" : "hung");
+    CoverTotals totals = cover_totals(report);
+    printf("%d of %d executable lines ran.\n",
+           totals.statuses[STATUS_REACHED] + totals.statuses[STATUS_STARTUP],
+           totals.classes[TARGET_EXECUTABLE]);
+}
+
+static void show(const Invocation *invocation, const CoverOptions *options,
+                 const CoverReport *report, const char *transcript) {
+    Screen screen = screen_on(stdout, invocation->arena, NULL);
+    g_autofree char *valid = transcript ? g_utf8_make_valid(transcript, -1) : NULL;
+    if (invocation_wants(invocation, "json")) {
+        json_t *json = cover_report_to_json(report);
+        if (valid)
+            json_object_set_new(json, "output", json_string(valid));
+        write_json(stdout, json);
+    } else if (valid) {
+        show_attempt(report, valid);
+    } else {
+        show_cover_summary(&screen, report, options->request.folder);
+    }
+}
+
+static Status run(Invocation *invocation, int argc, char **argv) {
+    Error *error = &invocation->error;
+    CoverOptions options = {0};
+    const Source *attempt = NULL;
+    if (!cover_options_parse(invocation, argc, argv, &options) ||
+        (options.attempt && !(attempt = source_read(invocation->arena, options.attempt, error))))
+        return STATUS_FAILED;
+    options.request.announce = announce;
+    g_autoptr(Campaign) campaign = campaign_open(&options.request, error);
+    if (!campaign)
+        return STATUS_FAILED;
+    if (options.explain)
+        explain(invocation, campaign_explain(campaign));
+    if (options.explain && !attempt)
+        return STATUS_FINE;
+
+    const char *transcript = NULL;
+    const CoverReport *report = attempt ? campaign_try(campaign, attempt, &transcript, error)
+                                        : campaign_run(campaign, error);
+    if (!report)
+        return STATUS_FAILED;
+    show(invocation, &options, report, transcript);
+    return report->findings.count > 0 ? STATUS_FOUND : STATUS_FINE;
+}
+
+const Command COVER_COMMAND = {
+    .name = "cover",
+    .usage =
+        "--source TREE (--commits RANGE | --patch FILE | --dataset FILE | --lines FILE) -o DIR",
+    .summary = "Writes small regression tests that execute the lines of a PostgreSQL patch.\n"
+               "Run it again with the same -o to go on from where it was.",
+    .example = "sqlattest cover --source postgresql --commits HEAD -o tests",
+    .formats = "text|json",
+    .options = OPTION_FORMAT | OPTION_SEED,
+    .run = run,
+};

@@ -1,1 +1,1 @@
-cli_sources += files('cover_command.c')
+cli_sources += files('cover_command.c', 'cover_options.c')

@@ -1,0 +1,13 @@
+/* The options of `cover`, from flags and the group [cover] of the config file. */
+#pragma once
+
+#include "cli/command.h"
+#include "cover/cover.h"
+
+typedef struct {
+    CoverRequest request;
+    bool explain;
+    const char *attempt; /* the file for --try */
+} CoverOptions;
+
+bool cover_options_parse(Invocation *invocation, int argc, char **argv, CoverOptions *options);

@@ -1,0 +1,153 @@
+#include "cover/record.h"
+
+enum { TEST_SECONDS = 120 };
+
+#define CASE_HEADING "\n-- Case "
+
+static const char *const CREDITS[] = {
+    [ORIGIN_MINED] = "Cut from",
+    [ORIGIN_TEMPLATE] = "From the template",
+    [ORIGIN_SEARCH] = "Found by search from",
+    [ORIGIN_MODEL] = "Written by",
+    [ORIGIN_USER] = "From",
+};
+
+const char *describe_goals(Arena *arena, const Brief *brief, IntList goals) {
+    g_autoptr(GString) text = g_string_new("Reaches");
+    const Graph *previous = NULL;
+    LIST_FOREACH (index, goals) {
+        const Goal *goal = &brief->goals.items[*index];
+        const Graph *function =
+            brief->build->atlas->routines.items[goal->spots.items[0].routine].graph;
+        g_autofree char *file = g_path_get_basename(goal->file);
+        if (function == previous)
+            g_string_append_printf(text, ",%d", goal->line);
+        else
+            g_string_append_printf(text, "%s %s at %s:%d", previous ? ";" : "", function->name,
+                                   file, goal->line);
+        previous = function;
+    }
+    return arena_printf(arena, "%s.", text->str);
+}
+
+/* Users' text must not end the comment. */
+static void append_comment(GString *script, const char *text) {
+    g_autofree char *line = g_strdelimit(g_strdup(text), "\r\n", ' ');
+    g_string_append_printf(script, "-- %s\n", g_strstrip(line));
+}
+
+static const char *compose(Arena *arena, const Brief *brief, const SqlTest *test) {
+    g_autoptr(GString) script = g_string_new(NULL);
+    append_comment(script, test->title);
+    for (int i = 0; i < test->choices.count; i++) {
+        const Choice *choice = &test->choices.items[i];
+        const Case *own = choice->test_case;
+        g_string_append_printf(script, CASE_HEADING "%d. %s\n", i + 1,
+                               describe_goals(arena, brief, choice->goals));
+        if (own->source)
+            append_comment(script,
+                           arena_printf(arena, "%s %s.", CREDITS[own->origin], own->source));
+        g_string_append_printf(script, "%s\n", text_list_join(arena, own->statements, "\n"));
+    }
+    if (test->choices.count == 0)
+        g_string_append(script, "-- No case was found, or none is needed.\nSELECT 1;\n");
+    return arena_strdup(arena, script->str);
+}
+
+static bool start_anew(const Build *build, Cluster **cluster, const char *settings,
+                       const atomic_bool *cancelled, Error *error) {
+    if (*cluster)
+        return cluster_renew(*cluster, settings, error);
+    return (*cluster =
+                cluster_open(build, &(ClusterOptions){settings, .cancelled = cancelled}, error));
+}
+
+const char *script_output(Arena *arena, const Build *build, Cluster **cluster, const char *script,
+                          const char *settings, const atomic_bool *cancelled) {
+    if (!start_anew(build, cluster, settings, cancelled, &(Error){0}))
+        return NULL;
+    Reply reply = cluster_run_script(arena, *cluster, "regression", script, TEST_SECONDS);
+    return reply.fate == FATE_FINE ? reply.output : NULL;
+}
+
+typedef struct {
+    Arena *arena;
+    const Brief *brief;
+    Cluster **cluster;
+    SqlTest *test;
+    Error *error;
+} Recorder;
+
+/* In a database made with these options, if any. One that cannot be made gives no output. */
+static Reply run_once(const Recorder *recorder, const char *options) {
+    const Brief *brief = recorder->brief;
+    if (!start_anew(brief->build, recorder->cluster, recorder->test->settings, brief->cancelled,
+                    recorder->error) ||
+        (options && !cluster_replace_database(*recorder->cluster, options, &(Error){0})))
+        return (Reply){FATE_DROPPED, ""};
+    return cluster_run_script(recorder->arena, *recorder->cluster, "regression",
+                              recorder->test->script, TEST_SECONDS);
+}
+
+static IntList count_goals(const Recorder *recorder) {
+    const Brief *brief = recorder->brief;
+    g_autoptr(Tally) tally = tally_new(brief->build->atlas);
+    cluster_stop(*recorder->cluster);
+    cluster_drain(*recorder->cluster, tally);
+    IntList goals = {0};
+    for (int goal = 0; goal < brief->goals.count; goal++)
+        if (tally_reaches(tally, brief->goals.items[goal].spots))
+            LIST_PUSH(recorder->arena, &goals, goal);
+    return goals;
+}
+
+/* The case in whose output two runs part. */
+static int first_case_apart(const char *output, const char *other) {
+    size_t same = 0;
+    while (output[same] && output[same] == other[same])
+        same++;
+    int index = -1;
+    for (const char *at = output; (at = strstr(at, CASE_HEADING)) && at < output + same; at++)
+        index++;
+    return MAX(index, 0);
+}
+
+/* -1 if the test is sound, and else a case that spoils it. */
+static int record_once(const Recorder *recorder) {
+    SqlTest *test = recorder->test;
+    Reply first = run_once(recorder, NULL);
+    if (first.fate != FATE_FINE)
+        return first.fate == FATE_CRASHED ? test->choices.count - 1
+                                          : first_case_apart(first.output, first.output);
+    test->expected = first.output;
+    test->expected_in_utf8 = NULL;
+    test->goals = count_goals(recorder);
+    if (test->choices.count == 0)
+        return -1;
+    /* pg_regress takes the encoding from the locale of whoever runs it. */
+    Reply in_utf8 = run_once(recorder, "ENCODING 'UTF8' LOCALE 'C.UTF-8'");
+    if (strcmp(in_utf8.output, first.output) == 0)
+        return -1;
+    Reply again = run_once(recorder, "");
+    if (strcmp(again.output, first.output) != 0)
+        return first_case_apart(first.output, again.output);
+    test->expected_in_utf8 = in_utf8.fate == FATE_FINE ? in_utf8.output : NULL;
+    return -1;
+}
+
+bool test_record(Arena *arena, const Brief *brief, Cluster **cluster, SqlTest *test, Error *error) {
+    Recorder recorder = {arena, brief, cluster, test, error};
+    for (;;) {
+        test->script = compose(arena, brief, test);
+        int spoiler = record_once(&recorder);
+        if (deadline_cancelled((Deadline){.cancelled = brief->cancelled}))
+            return error_set(error, ERROR_SYSTEM, "interrupted");
+        if (error->kind != ERROR_NONE)
+            return false;
+        if (spoiler < 0 && test->expected)
+            return true;
+        if (test->choices.count == 0)
+            return error_set(error, ERROR_SYSTEM, "the server cannot run SELECT 1");
+        choice_remove(&test->choices, CLAMP(spoiler, 0, test->choices.count - 1));
+    }
+}

@@ -1,0 +1,26 @@
+/* Puts cases together as a test for pg_regress, and records what it prints and reaches. */
+#pragma once
+
+#include "cover/choose.h"
+
+typedef struct {
+    const char *title;
+    ChoiceList choices; /* all with the same settings; those that will not behave are removed */
+    const char *settings;
+
+    const char *script;
+    const char *expected;
+    const char *expected_in_utf8; /* NULL if it is the same */
+    IntList goals;                /* counted after the server had stopped, so exact */
+} SqlTest;
+
+/* A line such as "Reaches tablecmds.c:120,124 in ATExecCmd." */
+const char *describe_goals(Arena *arena, const Brief *brief, IntList goals);
+
+/* Each run is in a new cluster. `cluster` is opened if it is NULL, and is the caller's to close. */
+bool test_record(Arena *arena, const Brief *brief, Cluster **cluster, SqlTest *test, Error *error);
+
+/* What a script prints in a new cluster of any build. NULL if the server does not start or survive.
+ */
+const char *script_output(Arena *arena, const Build *build, Cluster **cluster, const char *script,
+                          const char *settings, const atomic_bool *cancelled);

@@ -1,0 +1,22 @@
+/*
+ * Which earlier statements each statement of a corpus needs. It goes by the names that they create
+ * and mention, so it can be wrong both ways: whatever it proposes is run before it is believed.
+ */
+#pragma once
+
+#include "mine/corpus.h"
+
+typedef struct Lineage Lineage;
+
+/* Statements that are known to fail create nothing. Threads may share the result. */
+Lineage *lineage_trace(Arena *arena, const Corpus *corpus);
+
+/* The statements from `first` to `last`, which are of one file, with all that they need, in order.
+ */
+IntList lineage_slice(Arena *arena, const Lineage *lineage, int first, int last);
+
+/* The statements of earlier files that a file needs, in order. */
+IntList lineage_inheritance(Arena *arena, const Lineage *lineage, int file);
+
+/* Those of the statements that a case can use, in their portable forms. */
+TextList corpus_portable(Arena *arena, const Corpus *corpus, IntList statements);

@@ -1,0 +1,242 @@
+/* Writes SQL from the grammar. Where a test has used a rule, its phrase is often taken instead. */
+#include "mutate/breeder.h"
+
+#include "psql/quote.h"
+
+#include <limits.h>
+
+enum { USUAL_DEPTH = 4, DEEPEST = 40, NO_RULE = -1 };
+
+#define NAME_SYMBOLS                                                                   \
+    "ColId ColLabel name any_name IDENT type_function_name NonReservedWord attr_name " \
+    "BareColLabel index_name"
+#define COLUMN_SYMBOLS \
+    "columnref columnElem index_elem part_elem set_target insert_column_item stats_param"
+#define BUILT_IN_SYMBOLS                                                                    \
+    "func_name GenericType def_elem reloption_elem var_name var_value generic_option_name " \
+    "opt_class "                                                                            \
+    "access_method_clause extract_arg NonReservedWord_or_Sconst explain_option_name "       \
+    "utility_option_name "                                                                  \
+    "vac_analyze_option_name copy_generic_opt_elem privilege"
+
+typedef struct {
+    Breeder *breeder;
+    const Grammar *grammar;
+    TextList words;
+    int wanted_rule;
+    const int *depths; /* towards its symbol */
+} Grower;
+
+static void say(Grower *grower, const char *word) {
+    if (*word)
+        LIST_PUSH(grower->breeder->arena, &grower->words, word);
+}
+
+static const char *name_here(Grower *grower) {
+    Breeder *breeder = grower->breeder;
+    const TextList *words = &grower->words;
+    if (words->count > 0 && words->count < 5 &&
+        g_ascii_strcasecmp(words->items[0], "create") == 0 &&
+        g_ascii_strcasecmp(words->items[words->count - 1], "on") != 0 &&
+        breeder_chance(breeder, 85))
+        return breeder_choice(breeder, "x|y|z");
+    if (breeder->scent->texts.count > 0 && breeder_chance(breeder, 20) &&
+        *PICK(breeder, breeder->scent->texts))
+        return psql_quote_name(breeder->arena, PICK(breeder, breeder->scent->texts));
+    const char *before = words->count > 0 ? words->items[words->count - 1] : "(";
+    if (words->count > 2 && g_ascii_strcasecmp(before, "exists") == 0)
+        before = words->items[words->count - 3];
+    return breeder_name(breeder, kind_after(before));
+}
+
+/* What the grammar alone would fill with nonsense. NULL for the rest. */
+static const char *sensible(Grower *grower, int symbol) {
+    Breeder *breeder = grower->breeder;
+    const Grammar *grammar = grower->grammar;
+    if (grammar_symbol_in(grammar, symbol, NAME_SYMBOLS))
+        return name_here(grower);
+    if (grammar_symbol_in(grammar, symbol, "qualified_name"))
+        return grower->words.count > 0 &&
+                       kind_after(grower->words.items[grower->words.count - 1]) &&
+                       breeder_chance(breeder, 90) &&
+                       strcmp(kind_after(grower->words.items[grower->words.count - 1]), "column") !=
+                           0
+                   ? name_here(grower)
+                   : breeder_name(breeder, "table");
+    if (grammar_symbol_in(grammar, symbol, "columnref columnElem"))
+        return breeder_name(breeder, "column");
+    if (grammar_symbol_in(grammar, symbol, "RoleSpec"))
+        return breeder_name(breeder, "role");
+    if (grammar_symbol_in(grammar, symbol, "func_name"))
+        return breeder_name(breeder, "function");
+    if (grammar_symbol_in(grammar, symbol, "Typename SimpleTypename func_type") &&
+        breeder_chance(breeder, 85))
+        return breeder_name(breeder, "type");
+    if (grammar_symbol_in(grammar, symbol, "a_expr b_expr c_expr") && breeder_chance(breeder, 60))
+        return breeder_chance(breeder, 55) ? breeder_name(breeder, "column")
+                                           : breeder_value(breeder, breeder->column_type);
+    if (grammar->symbols.items[symbol].rules.count > 0)
+        return NULL;
+    if (grammar_symbol_in(grammar, symbol, "ICONST FCONST")) {
+        const char *number = breeder_number(breeder);
+        return number + (*number == '-');
+    }
+    if (grammar_symbol_in(grammar, symbol, "SCONST"))
+        return psql_quote_literal(breeder->arena, breeder_text(breeder));
+    if (grammar_symbol_in(grammar, symbol, "Op"))
+        return breeder_chance(breeder, 20) ? "||" : breeder_choice(breeder, "~|@>|&&|->|<->|#|<<");
+    return grammar_symbol_in(grammar, symbol, "PARAM")           ? "$1"
+           : grammar_symbol_in(grammar, symbol, "BCONST XCONST") ? "B'101'"
+                                                                 : NULL;
+}
+
+static bool borrow(Grower *grower, int rule) {
+    Breeder *breeder = grower->breeder;
+    TextList donors = breeder->stock->donors[rule];
+    if (donors.count == 0)
+        return false;
+    Parse parse = grammar_parse(breeder->arena, grower->grammar, PICK(breeder, donors));
+    const Phrase *picked = NULL;
+    int seen = 0;
+    LIST_FOREACH (phrase, parse.phrases)
+        if (phrase->rule == rule && random_below(breeder->random, ++seen) == 0)
+            picked = phrase;
+    if (picked)
+        say(grower, breeder_rebind(breeder, &parse, picked));
+    return picked != NULL;
+}
+
+/* The part of a rule that leads on towards the wanted rule; or -1. */
+static int leading_part(const Grower *grower, const GrammarRule *rule) {
+    for (int i = 0; i < rule->parts.count; i++)
+        if (grower->depths[rule->parts.items[i]] < grower->depths[rule->symbol])
+            return i;
+    return -1;
+}
+
+/* Deep down, only the rules that end soonest. */
+static int pick_rule(Grower *grower, int symbol, int depth, bool leading) {
+    const GrammarSymbol *own = &grower->grammar->symbols.items[symbol];
+    int picked = own->rules.items[0];
+    int seen = 0;
+    bool hurried = depth > 0 && (depth >= USUAL_DEPTH || breeder_chance(grower->breeder, 45));
+    LIST_FOREACH (index, own->rules) {
+        const GrammarRule *rule = &grower->grammar->rules.items[*index];
+        bool fits = leading   ? leading_part(grower, rule) >= 0
+                    : hurried ? rule->height == own->height
+                              : depth > 0 || rule->parts.count > 0;
+        if (fits && random_below(grower->breeder->random, ++seen) == 0)
+            picked = *index;
+    }
+    return picked;
+}
+
+static void grow(Grower *grower, int symbol, int depth, bool leading) {
+    const GrammarSymbol *own = &grower->grammar->symbols.items[symbol];
+    bool arrived = leading && grower->depths[symbol] == 0;
+    const char *text = own->spelling || leading ? NULL : sensible(grower, symbol);
+    if (text || own->rules.count == 0 || depth > DEEPEST) {
+        g_autofree char *keyword = own->spelling ? g_ascii_strup(own->spelling, -1) : NULL;
+        say(grower, text ? text : arena_strdup(grower->breeder->arena, keyword ? keyword : ""));
+        return;
+    }
+    leading &= !arrived;
+    int index = arrived ? grower->wanted_rule : pick_rule(grower, symbol, depth, leading);
+    const GrammarRule *rule = &grower->grammar->rules.items[index];
+    if (!leading && rule->parts.count > 0 && breeder_chance(grower->breeder, arrived ? 45 : 65) &&
+        borrow(grower, index))
+        return;
+    int lead = leading ? leading_part(grower, rule) : -1;
+    for (int i = 0; i < rule->parts.count; i++)
+        grow(grower, rule->parts.items[i], i == lead ? depth : depth + 1, i == lead);
+}
+
+static const char *joined(Arena *arena, TextList words) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int i = 0; i < words.count; i++) {
+        bool tight =
+            i == 0 || strchr(",)].", words.items[i][0]) || strchr("([.", text->str[text->len - 1]);
+        g_string_append_printf(text, "%s%s", tight ? "" : " ", words.items[i]);
+    }
+    return arena_strdup(arena, text->str);
+}
+
+const char *breeder_grow(Breeder *breeder, int symbol, int wanted_rule) {
+    const Grammar *grammar = breeder->stock->grammar;
+    Grower grower = {breeder, grammar, .wanted_rule = wanted_rule};
+    if (wanted_rule != NO_RULE)
+        grower.depths =
+            grammar_depths(breeder->arena, grammar, grammar->rules.items[wanted_rule].symbol);
+    grow(&grower, symbol, 0, wanted_rule != NO_RULE && grower.depths[symbol] != INT_MAX);
+    return joined(breeder->arena, grower.words);
+}
+
+/* The kind of object that a token names, if it is one that a test made. */
+static const char *kind_of_token(Breeder *breeder, const Parse *parse, int token) {
+    const Grammar *grammar = breeder->stock->grammar;
+    const Statement *statement = &parse->statement;
+    const Phrase *phrase = &parse->phrases.items[parse->owners[token]];
+    if (grammar_symbol_in(grammar, phrase->symbol, "unreserved_keyword col_name_keyword"))
+        phrase = &parse->phrases.items[phrase->parent];
+    if (!grammar_symbol_in(grammar, phrase->symbol, NAME_SYMBOLS) ||
+        !statement_has_name_at(statement, token))
+        return NULL;
+    const char *kind = kind_after(statement_value(breeder->arena, statement, token - 1));
+    for (int height = 0; height < 3 && phrase->parent >= 0; height++) {
+        phrase = &parse->phrases.items[phrase->parent];
+        if (grammar_symbol_in(grammar, phrase->symbol,
+                              BUILT_IN_SYMBOLS
+                              " columnDef alias_clause common_table_expr func_arg"))
+            return NULL;
+        if (grammar_symbol_in(grammar, phrase->symbol, COLUMN_SYMBOLS))
+            return statement_at(statement, token + 1, ".") ? "qualifier" : "column";
+        if (grammar_symbol_in(grammar, phrase->symbol, "qualified_name"))
+            kind = kind && strcmp(kind, "column") != 0 ? kind : "table";
+    }
+    bool is_new = statement_at(statement, 0, "create") && token < 5 &&
+                  !statement_at(statement, token - 1, "on");
+    return is_new || (kind && psql_word_in(kind, strlen(kind), "method language collation")) ? NULL
+                                                                                             : kind;
+}
+
+const char *breeder_rebind(Breeder *breeder, const Parse *parse, const Phrase *phrase) {
+    Arena *arena = breeder->arena;
+    const Statement *statement = &parse->statement;
+    int count = phrase->end - phrase->start;
+    const char **kinds = ARENA_ARRAY(arena, const char *, count);
+    g_autoptr(GHashTable) renamed = g_hash_table_new(g_str_hash, g_str_equal);
+    /* The phrase's own aliases and common tables keep their names. */
+    for (int i = 0; i < count; i++) {
+        kinds[i] = kind_of_token(breeder, parse, phrase->start + i);
+        const char *name =
+            statement_slice(arena, statement, phrase->start + i, phrase->start + i + 1);
+        if (!kinds[i] && statement_has_name_at(statement, phrase->start + i))
+            g_hash_table_insert(renamed, (char *)name, (char *)name);
+    }
+    /* Tables first, since the columns must be theirs. */
+    for (int pass = 0; pass < 2; pass++) {
+        for (int i = 0; i < count; i++) {
+            const char *name =
+                statement_slice(arena, statement, phrase->start + i, phrase->start + i + 1);
+            if (kinds[i] && (strcmp(kinds[i], "table") == 0) == (pass == 0) &&
+                strcmp(kinds[i], "qualifier") != 0 && !g_hash_table_contains(renamed, name) &&
+                !g_str_has_prefix(name, "pg_"))
+                g_hash_table_insert(renamed, (char *)name, (char *)breeder_name(breeder, kinds[i]));
+        }
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int i = 0; i < count; i++) {
+        int token = phrase->start + i;
+        const char *word = statement_slice(arena, statement, token, token + 1);
+        const char *other = kinds[i] ? g_hash_table_lookup(renamed, word) : NULL;
+        if (i > 0 &&
+            statement->tokens.items[token].span.start > statement->tokens.items[token - 1].span.end)
+            g_string_append_c(text, ' ');
+        if (!other && g_strcmp0(kinds[i], "qualifier") == 0 &&
+            !psql_word_in(word, strlen(word), "new old excluded"))
+            i++; /* and its dot */
+        else
+            g_string_append(text, other ? other : word);
+    }
+    return arena_strdup(arena, text->str);
+}

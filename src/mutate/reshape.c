@@ -1,0 +1,137 @@
+/* Mutations of the set-up: another kind of table, and the same schema by other steps. */
+#include "lab/case.h"
+#include "mutate/breeder.h"
+
+/* The index of a CREATE TABLE's name, or -1. */
+static int table_name_in(const Statement *statement) {
+    int table = 1 + statement_at(statement, 1, "temp temporary unlogged");
+    return statement_at(statement, 0, "create") && statement_at(statement, table, "table") &&
+                   statement_at(statement, table + 2, "( partition")
+               ? table + 1
+               : -1;
+}
+
+/* Some CREATE TABLE that holds one of the words. */
+static int pick_creation(Breeder *breeder, TextList statements, const char *words,
+                         Statement *creation) {
+    int picked = -1;
+    for (int i = 0, seen = 0; i < statements.count; i++) {
+        Statement statement = statement_read(breeder->arena, statements.items[i]);
+        if (table_name_in(&statement) >= 0 && statement_find(&statement, 0, words) >= 0 &&
+            random_below(breeder->random, ++seen) == 0) {
+            picked = i;
+            *creation = statement;
+        }
+    }
+    return picked;
+}
+
+static TextList with_script(Breeder *breeder, TextList statements, int index, const char *script) {
+    return statements_replace(breeder->arena, statements, index, 1,
+                              statements_of(breeder->arena, script));
+}
+
+TextList swap_table_kind(Breeder *breeder, TextList statements, G_GNUC_UNUSED int index) {
+    Arena *arena = breeder->arena;
+    Statement creation = {0};
+    int at = pick_creation(breeder, statements, "(", &creation);
+    int name = at >= 0 ? table_name_in(&creation) : -1;
+    if (name < 0)
+        return (TextList){0};
+    if (!statement_at(&creation, name + 1, "(") || breeder_chance(breeder, 12))
+        return with_script(
+            breeder, statements, at,
+            statement_splice(arena, &creation, 1, name,
+                             breeder_choice(breeder, "TEMP TABLE|UNLOGGED TABLE|TABLE")));
+    const char *table = statement_slice(arena, &creation, name, name + 1);
+    breeder_focus(breeder, table);
+    g_autoptr(GString) script =
+        g_string_new(breeder_fill(breeder, breeder_recipe(breeder, "tables.sql"), table));
+    g_string_replace(
+        script, "(...)",
+        statement_slice(arena, &creation, name + 1, statement_closer(&creation, name + 1) + 1), 0);
+    return with_script(breeder, statements, at, script->str);
+}
+
+/* PARTITION OF becomes a table of its own, which is attached at once or after later steps. */
+TextList attach_partition(Breeder *breeder, TextList statements, G_GNUC_UNUSED int index) {
+    Arena *arena = breeder->arena;
+    Statement creation = {0};
+    int at = pick_creation(breeder, statements, "of", &creation);
+    int name = at >= 0 ? table_name_in(&creation) : -1;
+    int bound = name >= 0 ? statement_find_outer(&creation, name + 4, "for default") : -1;
+    if (bound < 0)
+        return (TextList){0};
+    int key = statement_find_outer(&creation, bound, "partition");
+    key = key >= 0 ? key : creation.tokens.count;
+    const char *child = statement_slice(arena, &creation, name, name + 1);
+    const char *parent = statement_slice(arena, &creation, name + 3, name + 4);
+    const char *attach = arena_printf(arena, "ALTER TABLE %s ATTACH PARTITION %s %s;", parent,
+                                      child, statement_slice(arena, &creation, bound, key));
+    int place = breeder_chance(breeder, 40)
+                    ? at + 1
+                    : random_between(breeder->random, at + 1, statements.count);
+    bool shifted =
+        breeder_chance(breeder, 40); /* its columns then have other numbers than its parent's */
+    return with_script(
+        breeder, statements_replace(arena, statements, place, 0, (TextList){&attach, 1}), at,
+        arena_printf(arena, "CREATE TABLE %s (%sLIKE %s INCLUDING %s) %s;%s", child,
+                     shifted ? "gone int, " : "", parent,
+                     breeder_choice(breeder, "ALL|CONSTRAINTS"),
+                     statement_slice(arena, &creation, key, creation.tokens.count),
+                     shifted ? arena_printf(arena, "ALTER TABLE %s DROP gone;", child) : ""));
+}
+
+/* A column or constraint of a CREATE TABLE is added afterwards instead. */
+TextList move_constraint(Breeder *breeder, TextList statements, G_GNUC_UNUSED int index) {
+    Arena *arena = breeder->arena;
+    Statement creation = {0};
+    int at = pick_creation(breeder, statements, ",", &creation);
+    int name = at >= 0 ? table_name_in(&creation) : -1;
+    IntList commas = {0};
+    for (int i = name + 1; name >= 0 && (i = statement_find_outer(&creation, i + 1, ",")) >= 0;)
+        LIST_PUSH(arena, &commas, i);
+    if (commas.count == 0 || !statement_at(&creation, name + 1, "("))
+        return (TextList){0};
+    int start = PICK(breeder, commas);
+    int end = statement_find_outer(&creation, start + 1, ", )");
+    if (end < 0)
+        return (TextList){0};
+    const char *addition = arena_printf(arena, "ALTER TABLE %s ADD %s;",
+                                        statement_slice(arena, &creation, name, name + 1),
+                                        statement_slice(arena, &creation, start + 1, end));
+    statements = statements_replace(arena, statements,
+                                    random_between(breeder->random, at + 1, statements.count), 0,
+                                    (TextList){&addition, 1});
+    return statements_with(arena, statements, at,
+                           statement_splice(arena, &creation, start, end, ""));
+}
+
+/* Moves a step, repeats it, or leaves it out. */
+TextList swap_steps(Breeder *breeder, TextList statements, G_GNUC_UNUSED int index) {
+    if (statements.count < 2)
+        return (TextList){0};
+    int from = random_below(breeder->random, statements.count);
+    const char *step = statements.items[from];
+    if (breeder_chance(breeder, 70))
+        statements = statements_replace(breeder->arena, statements, from, 1, (TextList){0});
+    if (breeder_chance(breeder, 75))
+        statements = statements_replace(breeder->arena, statements,
+                                        random_between(breeder->random, 1, statements.count), 0,
+                                        (TextList){&step, 1});
+    return statements;
+}
+
+/* The same step on another table, such as the parent or a child: as well, or instead. */
+TextList repeat_on_other(Breeder *breeder, TextList statements, int index) {
+    Statement statement = statement_read(breeder->arena, statements.items[index]);
+    if (breeder->tables.count == 0)
+        return (TextList){0};
+    int token = statement_find(&statement, 0, PICK(breeder, breeder->tables));
+    const char *other = statement_splice(breeder->arena, &statement, token, token + 1,
+                                         breeder_name(breeder, "table"));
+    bool instead = breeder_chance(breeder, 40);
+    return statements_replace(breeder->arena, statements,
+                              index + (!instead && breeder_chance(breeder, 40)), instead,
+                              (TextList){&other, 1});
+}
