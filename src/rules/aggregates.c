@@ -29,8 +29,9 @@ static void count_of_zero(Review *review, Node *node) {
     const Node *otherwise = choice->args.items[choice->args.count - 1];
     if (!is_zero(otherwise))
         return;
-    Suspicion *suspicion =
-        suspect(review, WEIGHT_FAULT, node->span, "This counts the rows that give 0, too.");
+    Suspicion *suspicion = suspect(review, WEIGHT_FAULT,
+                                   is_case ? with_keywords(review, otherwise->span, 1) : node->span,
+                                   "COUNT counts the rows that give 0, too.");
     if (is_case)
         edits_remove(review->arena, &suspicion->fix, review->inquiry->source,
                      with_keywords(review, otherwise->span, 1));
@@ -53,8 +54,9 @@ static void count_of_nullable(Review *review, Node *node) {
 static void count_of_repeats(Review *review, Node *node) {
     if (!is_count(node) || !node->left->field || node->syntax->window)
         return;
+    bool misplaced = node->select->syntax->distinct && node->select->group_by.count == 0;
     Suspicion *suspicion =
-        suspect(review, node->select->syntax->distinct ? WEIGHT_DOUBT : WEIGHT_GOAL, node->span,
+        suspect(review, misplaced ? WEIGHT_DOUBT : WEIGHT_GOAL, node->span,
                 "This counts a value of `%s` each time it occurs. Should each count once?",
                 quote_of(review, node->left));
     propose(review, suspicion, node->left->span, "DISTINCT %s", text_of(review, node->left));
@@ -108,6 +110,19 @@ static void union_under_sum(Review *review, Select *select) {
             suspect_union(review, (*range)->query, sums ? WEIGHT_QUESTION : WEIGHT_DOUBT);
 }
 
+static void distinct_under_sum(Review *review, Node *node) {
+    const Field *field = node_calls(node, "sum avg total") && node->left ? node->left->field : NULL;
+    const Select *inner =
+        field && field->range->inner.count == 1 ? field->range->inner.items[0] : NULL;
+    if (!inner || !inner->syntax->distinct || inner->ranges.count != 1)
+        return;
+    Suspicion *suspicion = suspect(
+        review, WEIGHT_DOUBT, inner->syntax->keyword,
+        "DISTINCT keeps only one of equal rows before `%s` sees them. Should they all count?",
+        quote_of(review, node));
+    propose(review, suspicion, inner->syntax->keyword, "SELECT");
+}
+
 static void union_of_result(Review *review, const AstQuery *query) {
     if (query == review->inquiry->syntax->query)
         suspect_union(review, query, WEIGHT_WHISPER);
@@ -155,9 +170,10 @@ static void last_value_frame(Review *review, Node *node) {
 static void running_total_ties(Review *review, Node *node) {
     if (!node_calls(node, "sum count avg total") || !ordered_without_frame(review, node))
         return;
-    Suspicion *suspicion = suspect(review, WEIGHT_DOUBT, node->span,
-                                   "Rows that tie in this window's ORDER BY all get the value of "
-                                   "the last of them. Should it advance row by row?");
+    Suspicion *suspicion =
+        suspect(review, WEIGHT_DOUBT, with_keywords(review, node->syntax->window->span, 1),
+                "Rows that tie in this window's ORDER BY all get the value of "
+                "the last of them. Should it advance row by row?");
     propose_frame(review, suspicion, node, "ROWS UNBOUNDED PRECEDING");
 }
 
@@ -178,6 +194,7 @@ const Rule AGGREGATE_RULES[] = {
      .cause = "SELECT keeps equal rows unless it says DISTINCT.", .cues = DISTINCT_CUES},
     {"SQL-058", ANY_DIALECT, .node = sum_of_distinct, .cause = DROPS_REPEATS},
     {"SQL-058", ANY_DIALECT, .select = union_under_sum, .cause = DROPS_REPEATS},
+    {"SQL-058", ANY_DIALECT, .node = distinct_under_sum, .cause = DROPS_REPEATS},
     {"SQL-058", ANY_DIALECT, .query = union_of_result, .cause = DROPS_REPEATS},
     {"SQL-064", ANY_DIALECT, .node = last_value_frame, .cause = DEFAULT_FRAME},
     {"SQL-064", ANY_DIALECT, .node = running_total_ties, .cause = DEFAULT_FRAME,

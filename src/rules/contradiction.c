@@ -9,8 +9,8 @@ static const char *rows_meeting(const Review *review, const Field *field, const 
     const Range *range = field->range;
     if (!range->table || range->padding)
         return NULL;
-    return write_sql(review, "SELECT 1 FROM %s AS %s WHERE %s", write_table(review, range->table),
-                     range->label, condition);
+    return write_sql(review, "SELECT 1 FROM %s AS %s WHERE %s LIMIT 1",
+                     write_table(review, range->table), range->label, condition);
 }
 
 static NodeList both(Arena *arena, Node *a, Node *b) {
@@ -94,7 +94,7 @@ static bool suspect_pair(Review *review, NodeList chain, Node *a, Node *b) {
     if (!plain && !rows)
         return false;
     Suspicion *suspicion =
-        suspect(review, WEIGHT_FAULT, span_join(a->span, b->span),
+        suspect(review, WEIGHT_FAULT, with_keywords(review, b->span, 1),
                 "No row can meet both `%s` and `%s`.", quote_of(review, a), quote_of(review, b));
     suspicion->never = plain ? NULL : rows;
     suspicion->evident = true;
@@ -102,12 +102,47 @@ static bool suspect_pair(Review *review, NodeList chain, Node *a, Node *b) {
     return plain;
 }
 
+/* `a < b AND b < a`, or `f(x) = 1 AND f(x) = 2`: tests of the same columns that need the solver. */
+static void suspect_computed_pair(Review *review, Node *a, Node *b) {
+    if (!node_is(a, "= < >") || !node_is(b, "= < >") || node_tested_field(a) ||
+        node_has_aggregate(a))
+        return;
+    bool same = node_equal(a->left, b->left);
+    bool opposed = (same && node_equal(a->right, b->right)) ||
+                   (node_equal(a->left, b->right) && node_equal(a->right, b->left));
+    bool two_values = same && node_is(a, "=") && node_is(b, "=") && node_is_literal(a->right) &&
+                      node_is_literal(b->right);
+    if (!opposed && !two_values)
+        return;
+    TextList tables = {0};
+    LIST_FOREACH (range, a->select->ranges)
+        if ((*range)->table && !(*range)->padding && node_reads(review->arena, a, *range))
+            LIST_PUSH(review->arena, &tables,
+                      write_sql(review, "%s AS %s", write_table(review, (*range)->table),
+                                (*range)->label));
+    if (tables.count == 0)
+        return;
+    Suspicion *suspicion =
+        suspect(review, WEIGHT_FAULT, with_keywords(review, b->span, 1),
+                "No row can meet both `%s` and `%s`.", quote_of(review, a), quote_of(review, b));
+    suspicion->never =
+        write_sql(review, "SELECT 1 FROM %s WHERE %s LIMIT 1", write_list(review, tables, ", "),
+                  write_conjuncts(review, both(review->arena, a, b)));
+    suspicion->evident = true;
+    if (b->parent->right == b &&
+        token_before(review, b->parent->syntax->keyword.start)->span.end == a->span.end)
+        propose(review, suspicion, span_join(a->span, b->span), "(%s OR %s)", text_of(review, a),
+                text_of(review, b));
+}
+
 static void contradiction(Review *review, Node *node) {
     NodeList chain = chain_below(review, node, "and");
     for (int i = 0; i < chain.count; i++)
-        for (int j = i + 1; j < chain.count; j++)
+        for (int j = i + 1; j < chain.count; j++) {
+            suspect_computed_pair(review, chain.items[i], chain.items[j]);
             if (suspect_pair(review, chain, chain.items[i], chain.items[j]))
                 return;
+        }
 }
 
 static void reversed_between(Review *review, Node *node) {
@@ -178,7 +213,7 @@ static void always_true(Review *review, Node *node) {
             !(a->kind == AST_PATTERN && b->kind == AST_PATTERN && is_negative(a) && is_negative(b)))
             continue;
         Suspicion *suspicion = suspect(
-            review, excludes ? WEIGHT_FAULT : WEIGHT_QUESTION, span_join(a->span, b->span),
+            review, excludes ? WEIGHT_FAULT : WEIGHT_QUESTION, with_keywords(review, b->span, 1),
             a->kind == AST_PATTERN ? "Only a value of `%s` that matches both patterns fails this.%s"
                                    : "Every value of `%s` passes one of these tests.%s",
             quote_of(review, a->left), excludes ? "" : " Should it have to pass both?");

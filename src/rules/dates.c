@@ -261,7 +261,8 @@ static void date_as_upper_bound(Review *review, Node *node) {
     if (look_of(review, day) != LOOK_DATE || !is_timestamp(look_of(review, moment)))
         return;
     Suspicion *suspicion =
-        suspect(review, node_is(node, "> <") ? WEIGHT_DOUBT : WEIGHT_QUESTION, node->span,
+        suspect(review, node_is(node, "> <") ? WEIGHT_DOUBT : WEIGHT_QUESTION,
+                node->kind == AST_BETWEEN ? day->span : node->span,
                 "`%s` has a time of day, so during the day `%s` it is already greater. "
                 "Should whole days be compared?",
                 quote_of(review, moment), quote_of(review, day));

@@ -201,8 +201,9 @@ static void groups_too_fine(Review *review, Select *select) {
         bool shown = is_shown(select, term);
         bool summed = field && is_aggregated(review, field);
         /* A key beside the name that is shown keeps namesakes apart, as it should. */
-        if (shown || (!summed && !single &&
-                      (select->group_by.count == 1 || (field && field == range_key(field->range)))))
+        if (shown || term->kind >= AST_ROW ||
+            (!summed && !single &&
+             (select->group_by.count == 1 || (field && field == range_key(field->range)))))
             continue;
         Suspicion *suspicion = suspect(
             review, summed || single ? WEIGHT_DOUBT : WEIGHT_WHISPER, term->span,

@@ -166,6 +166,21 @@ static void suspect_natural(Review *review, const Range *later, LinkList written
     suspicion->remedy = "Name the columns with ON.";
 }
 
+static const char *parent_of(const Review *review, const Field *field) {
+    LIST_FOREACH (key, field->table->constraints)
+        if (key->kind == CONSTRAINT_FOREIGN_KEY && key->parts.count == 1 &&
+            key->parts.items[0].column.text &&
+            schema_same_name(review->schema, key->parts.items[0].column.text, field->column->name))
+            return key->parent.text;
+    return NULL;
+}
+
+static bool refer_to_one_table(const Review *review, const Link *link) {
+    const char *a = parent_of(review, link->from);
+    const char *b = parent_of(review, link->to);
+    return a && b && schema_same_name(review->schema, a, b);
+}
+
 static void check_pair(Review *review, const Range *earlier, const Range *later) {
     LinkList written = links_between(review, earlier, later);
     if (written.count == 0 || !earlier->table || !later->table)
@@ -184,7 +199,7 @@ static void check_pair(Review *review, const Range *earlier, const Range *later)
             missing = absent;
     }
     const Link *link = &written.items[0];
-    if (relations.count == 0 ||
+    if (relations.count == 0 || refer_to_one_table(review, link) ||
         (earlier->table == later->table && link->from->column == link->to->column &&
          link->from != range_key(link->from->range)))
         return;

@@ -39,11 +39,13 @@ static void and_beside_or(Review *review, Node *node) {
     bool alike = node_tested_field(first) && node_tested_field(first) == node_tested_field(last);
     bool balanced = first != head && last != tail;
     Span span = span_join(first->span, last->span);
+    Span clash =
+        span_join(node->syntax->keyword, (last != tail ? last : first)->parent->syntax->keyword);
     Suspicion *suspicion = suspect(review,
                                    alike      ? WEIGHT_QUESTION
                                    : balanced ? WEIGHT_WHISPER
                                               : WEIGHT_DOUBT,
-                                   span, "Only one side of the OR has to meet `%s`. Should both?",
+                                   clash, "Only one side of the OR has to meet `%s`. Should both?",
                                    quote_of(review, last != tail ? tail->right : head->left));
     propose(review, suspicion, span, "(%s)", inquiry_text(review->inquiry, span));
     suspicion->remedy = "Put brackets around the alternatives.";

@@ -133,7 +133,7 @@ static void text_against_number(Review *review, Node *node) {
         node_bare_date(review, number))
         return;
     Suspicion *suspicion =
-        suspect(review, WEIGHT_FAULT, node->span,
+        suspect(review, WEIGHT_FAULT, span_join(node->syntax->keyword, number->span),
                 "`%s` is text, which never equals a number and is greater than all of them.",
                 quote_of(review, text));
     propose(review, suspicion, text->span, "%s",

@@ -70,10 +70,6 @@ static void where_cancels_join(Review *review, Select *select) {
     }
 }
 
-static void propose_left_join(const Review *review, Suspicion *suspicion, const AstFrom *join) {
-    propose(review, suspicion, join->keyword, "LEFT JOIN");
-}
-
 static void inner_cancels_join(Review *review, Node *node) {
     if (!node->join || node->join->join != JOIN_INNER || !node_is_conjunct(node) ||
         node_is(node, "and"))
@@ -88,7 +84,7 @@ static void inner_cancels_join(Review *review, Node *node) {
             "This inner join drops the rows with no partner in `%s`, which the `%s` "
             "before it was to keep. Should they stay?",
             (*range)->label, inquiry_quote(review->inquiry, outer->keyword));
-        propose_left_join(review, suspicion, node->join);
+        propose(review, suspicion, node->join->keyword, "LEFT JOIN");
         return;
     }
 }
@@ -173,17 +169,18 @@ static bool counts_rows(const Node *node) {
            !node->syntax->filter && (!node->left || node_is_literal(node->left));
 }
 
-/* The last range of which a row of the others can have any number, with or without `padded`. */
-static Range *many_side(const Review *review, const Select *select, bool padded) {
+/* The last padded range of which a row of the others can have any number, or NULL. */
+static Range *padded_many_side(const Review *review, const Select *select) {
     for (int i = select->ranges.count - 1; i >= 0; i--) {
         Range *range = select->ranges.items[i];
-        Closure before = {select};
+        if (!range->padding || !range->label || !joined_field(range))
+            continue;
+        Closure others = {select};
         for (int k = 0; k < select->ranges.count; k++)
-            if (k != i && (k < i || !select->ranges.items[k]->padding) && (padded || k < i))
-                LIST_PUSH(review->arena, &before.ranges, select->ranges.items[k]);
-        closure_grow(review->arena, &before);
-        if ((range->padding != NULL) == padded && (padded || i > 0) && range->label &&
-            !range_list_has(before.ranges, range) && joined_field(range))
+            if (k < i || !select->ranges.items[k]->padding)
+                LIST_PUSH(review->arena, &others.ranges, select->ranges.items[k]);
+        closure_grow(review->arena, &others);
+        if (!range_list_has(others.ranges, range))
             return range;
     }
     return NULL;
@@ -194,13 +191,17 @@ static void counts_padding(Review *review, Node *node) {
                        !node->syntax->distinct && node->left && node->left->field &&
                        !node->left->field->range->padding;
     const Range *range =
-        counts_rows(node) || counts_kept ? many_side(review, node->select, true) : NULL;
+        counts_rows(node) || counts_kept ? padded_many_side(review, node->select) : NULL;
     if (!range || !node_is_first_of_its_kind(node))
         return;
     LIST_FOREACH (condition, node->select->conditions)
         if (seeks_null(*condition) && (*condition)->left->field->range == range)
             return;
     bool by_kept_side = node->select->group_by.count > 0;
+    /* Beside a count of the partners, this one is there to count something else. */
+    LIST_FOREACH (other, node->select->nodes)
+        by_kept_side = by_kept_side &&
+                       !(node_calls(*other, "count") && node_reads(review->arena, *other, range));
     LIST_FOREACH (term, node->select->group_by)
         by_kept_side = by_kept_side && !node_reads(review->arena, *term, range);
     Suspicion *suspicion =
@@ -216,30 +217,46 @@ static void counts_padding(Review *review, Node *node) {
     suspicion->nudge = 10;
 }
 
+/* An outer join needs its filters in ON, and its aggregates ready for a row of NULLs. */
+static void adapt_to_padding(const Review *review, Suspicion *suspicion, const AstFrom *join,
+                             const Range *padded) {
+    const Select *select = padded->select;
+    bool by_kept_side =
+        select->group_by.count > 0 && !node_reads(review->arena, select->group_by.items[0], padded);
+    LIST_FOREACH (listed, select->nodes) {
+        const Node *node = *listed;
+        if (counts_rows(node) && by_kept_side)
+            propose(review, suspicion, node->span, "COUNT(%s)",
+                    write_field(review, joined_field(padded)));
+        if (node_calls(node, "sum") && !node->parent && node->place == IN_SELECT &&
+            goal_mentions(review, "0|zero|零"))
+            propose(review, suspicion, node->span, "COALESCE(%s, 0)", text_of(review, node));
+    }
+    NodeList filters = {0};
+    LIST_FOREACH (condition, select->conditions)
+        if ((*condition)->place == IN_WHERE && node_range(review->arena, *condition) == padded)
+            LIST_PUSH(review->arena, &filters, *condition);
+    if (filters.count > 0 && join->on) {
+        add_to_on(review, &suspicion->fix, join, write_conjuncts(review, filters));
+        remove_conjuncts(review, &suspicion->fix, filters);
+    }
+}
+
 static void inner_join_drops_rows(Review *review, Select *select) {
+    const Node *subject =
+        select->group_by.count > 0 ? node_meant(select->group_by.items[0]) : select->items.items[0];
     LIST_FOREACH (listed, select->ranges) {
         const Range *range = *listed;
-        if (!range->join || inner_join_of(range) != range->join || !range->label ||
-            !joined_field(range) || select->outer)
+        const AstFrom *join = inner_join_of(range);
+        bool is_subject = node_range(review->arena, subject) == range;
+        if (!join || is_subject || !range->label || !joined_field(range) || select->outer)
             continue;
         Suspicion *suspicion = suspect(
-            review, WEIGHT_GOAL, span_join(range->join->keyword, range->syntax->span),
+            review, WEIGHT_GOAL, span_join(join->keyword, join->right->span),
             "This join drops the rows with no partner in `%s`. Should they stay?", range->label);
-        propose_left_join(review, suspicion, range->join);
-        LIST_FOREACH (node, select->nodes)
-            if (counts_rows(*node) && many_side(review, select, false) == range)
-                propose(review, suspicion, (*node)->span, "COUNT(%s)",
-                        write_field(review, joined_field(range)));
-        NodeList filters = {0};
-        LIST_FOREACH (condition, select->conditions)
-            if ((*condition)->place == IN_WHERE && node_range(review->arena, *condition) == range &&
-                range->join->on)
-                LIST_PUSH(review->arena, &filters, *condition);
-        if (filters.count > 0) {
-            add_to_on(review, &suspicion->fix, range->join, write_conjuncts(review, filters));
-            remove_conjuncts(review, &suspicion->fix, filters);
-        }
-        suspicion->remedy = "Make it a LEFT JOIN.";
+        propose(review, suspicion, join->keyword, join == range->join ? "LEFT JOIN" : "RIGHT JOIN");
+        adapt_to_padding(review, suspicion, join, range);
+        suspicion->remedy = "Make it an outer join.";
     }
 }
 

@@ -121,6 +121,10 @@ static void missing_comma(Review *review, Select *select) {
         FieldList read = node_fields(review->arena, item);
         LIST_FOREACH (field, read)
             named = schema_same_name(review->schema, (*field)->name, alias.text) ? NULL : named;
+        LIST_FOREACH (link, select->links)
+            if ((link->from == named && link->to == item->field) ||
+                (link->to == named && link->from == item->field))
+                named = NULL;
         if (!named)
             continue;
         Suspicion *suspicion = suspect(

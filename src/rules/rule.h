@@ -94,6 +94,7 @@ extern const Rule OUTER_JOIN_RULES[];
 extern const Rule QUOTE_RULES[];
 extern const Rule SUBQUERY_RULES[];
 extern const Rule TEXT_RULES[];
+extern const Rule WORDING_RULES[];
 
 /* rules.c */
 

@@ -9,7 +9,7 @@ enum { MOST_TESTS = 40 };
 static const Rule *const FAMILIES[] = {
     LOGIC_RULES,   CONTRADICTION_RULES, NULL_RULES,  QUOTE_RULES,    TEXT_RULES,
     NUMBER_RULES,  DATE_RULES,          JOIN_RULES,  GROUP_RULES,    OUTER_JOIN_RULES,
-    FAN_OUT_RULES, AGGREGATE_RULES,     ORDER_RULES, SUBQUERY_RULES,
+    FAN_OUT_RULES, AGGREGATE_RULES,     ORDER_RULES, SUBQUERY_RULES, WORDING_RULES,
 };
 
 Suspicion *suspect(Review *review, Weight weight, Span span, const char *message, ...) {

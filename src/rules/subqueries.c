@@ -137,13 +137,14 @@ static void not_correlated(Review *review, Select *select) {
     LIST_FOREACH (inner, select->ranges) {
         LIST_FOREACH (outer, host->select->ranges) {
             RelationList relations = ranges_relations(review->schema, *inner, *outer);
-            if (relations.count == 0 || !(*outer)->name || range_list_has(select->ranges, *outer) ||
+            if (relations.count == 0 || !(*outer)->name ||
                 ((*inner)->name &&
                  schema_same_name(review->schema, (*inner)->name, (*outer)->name)))
                 continue;
             const char *condition = write_links(review, relations.items[0].links);
             Suspicion *suspicion =
-                suspect(review, exists ? WEIGHT_QUESTION : WEIGHT_DOUBT, host->span,
+                suspect(review, exists ? WEIGHT_QUESTION : WEIGHT_DOUBT,
+                        (Span){host->span.start, select->syntax->from->span.end},
                         "This subquery never looks at the outer row, so its answer is the same for "
                         "all. Should it keep to `%s`?",
                         condition);

@@ -184,7 +184,7 @@ static void suspect_variants(Review *review, Node *literal, const Node *column, 
             other = write_string(review, (*row)[0].bytes);
     if (!other)
         return;
-    Suspicion *suspicion = suspect(review, WEIGHT_DOUBT, literal->parent->span,
+    Suspicion *suspicion = suspect(review, WEIGHT_DOUBT, literal->span,
                                    "Your data has `%s`, which `%s` does not match. Should it?",
                                    other, quote_of(review, literal));
     suspicion->nudge = 20;
