@@ -391,8 +391,10 @@ bool audit_opinion(const Docket *docket, const Calls *calls, const Opinion *opin
         return true;
     }
     diagnosis->limits = (TextList){0};
+    /* The rules say that nobody has read the goal, which is no longer so. */
     LIST_FOREACH (limit, docket->rules.limits)
-        LIST_PUSH(arena, &diagnosis->limits, *limit);
+        if (!g_str_has_prefix(*limit, "A goal in words"))
+            LIST_PUSH(arena, &diagnosis->limits, *limit);
     LIST_FOREACH (limit, opinion->limits)
         LIST_PUSH(arena, &diagnosis->limits, check_words(&audit, *limit));
     LIST_PUSH(arena, &diagnosis->limits,

@@ -61,8 +61,8 @@ char *complaint_redact(Arena *arena, const char *text, const char *key) {
 
 /* The text of a page, or of any other body, as one short line. */
 static const char *tidy(Arena *arena, const char *text) {
-    g_autoptr(GRegex) noise =
-        g_regex_new("(?is)(<(script|style)\\b.*?</\\2>|<[a-z/!][^>]*>|[\\s\\p{Cc}])+", 0, 0, NULL);
+    g_autoptr(GRegex) noise = g_regex_new(
+        "(?is)(<(head|script|style)\\b.*?</\\2>|<[a-z/!][^>]*>|[\\s\\p{Cc}])+", 0, 0, NULL);
     g_autofree char *line = g_regex_replace_literal(noise, text, -1, 0, " ", 0, NULL);
     if (!line || !*g_strstrip(line))
         return "it gave no reason";

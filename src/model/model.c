@@ -210,7 +210,8 @@ static bool wait_to_retry(const Attempt *attempt, int failures, Deadline deadlin
 
 static bool fail(const Model *model, Arena *arena, const Attempt *attempt, Error *error) {
     static const char *const HINTS[MODEL_CANCELLED + 1] = {
-        [MODEL_UNREACHABLE] = "check that the server runs; most endpoints end in /v1",
+        [MODEL_UNREACHABLE] =
+            "check the address, which mostly ends in /v1, and that the server runs",
         [MODEL_BAD_KEY] = "check the API key, which the command line reads from SQLATTEST_API_KEY",
         [MODEL_UNKNOWN_MODEL] = "check the model's ID",
         [MODEL_NO_TOOL_CALLING] = "choose a model with tool calling; llama.cpp needs --jinja",

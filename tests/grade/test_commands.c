@@ -99,8 +99,10 @@ static void test_chat(Shell *shell) {
     g_autoptr(Scripted) server =
         serve("[{`last`: `Why?`, `when`: `Fine.`, `text`: `Because \\u001b[2Jso.`},"
               " {`last`: `Sure?`, `when`: `Why?`, `text`: `Yes.`}, " ACCEPT "]");
-    shell_run(shell, 0, "echo 'Sure?' | sqlattest diagnose schema.sql old.sql --ask 'Why?' --chat");
+    shell_run(shell, 0,
+              "echo 'Sure?' | sqlattest diagnose schema.sql old.sql --goal g --ask 'Why?' --chat");
     ASSERT_HOLDS(shell->out, "Fine.\n");
+    g_assert_null(strstr(shell->out, "is not checked"));
     ASSERT_HOLDS(shell->out, "> Why?\nBecause [2Jso.\n\n> Sure?\nYes.\n");
     shell_run(shell, 0, "sqlattest diagnose schema.sql old.sql --format json");
     ASSERT_HOLDS(shell->out, "\"assessment\": \"correct\"");
@@ -117,6 +119,7 @@ static void test_model_fails(Shell *shell) {
     shell_run(shell, 1, "sqlattest diagnose schema.sql broken.sql");
     ASSERT_HOLDS(shell->out, "error: ");
     ASSERT_HOLDS(shell->out, "the server refused the key");
+    shell_run(shell, 3, "sqlattest diagnose schema.sql old.sql");
 }
 
 int main(int argc, char **argv) {

@@ -138,6 +138,14 @@ static bool follow_up(Invocation *invocation, const ChatOptions *options, int as
     return valid != NULL;
 }
 
+/* A script must not take "nothing found" from the rules for the model's approval. */
+static Diagnosis verdict_of(const Turn *turn) {
+    Diagnosis diagnosis = turn->card->diagnosis;
+    if (turn->status != TURN_COMPLETE && diagnosis.standing == STANDING_UNCHECKED)
+        diagnosis.standing = STANDING_UNDECIDED;
+    return diagnosis;
+}
+
 bool chat_run(Invocation *invocation, ChatOptions *options, const DiagnoseRequest *task,
               FILE *stream, Diagnosis *diagnosis) {
     Error *error = &invocation->error;
@@ -146,6 +154,7 @@ bool chat_run(Invocation *invocation, ChatOptions *options, const DiagnoseReques
         return error_hint(error, "add --no-model");
     }
     g_auto(Narrator) narrator = narrator_start(screen_on(stream, invocation->arena, task->dialect),
+                                               task->data ? data_notes(task->data) : (TextList){0},
                                                invocation_wants(invocation, "json"));
     AgentRequest request = options->request;
     request.task = *task;
@@ -158,8 +167,8 @@ bool chat_run(Invocation *invocation, ChatOptions *options, const DiagnoseReques
         narrator_begin_turn(&narrator, request.message);
         if (!agent_run(invocation->arena, &request, &turn, error))
             return false;
-        if (turn.card->assessment != ASSESSMENT_REPLY)
-            *diagnosis = turn.card->diagnosis;
+        if (narrator_takes_card(&narrator, &turn))
+            *diagnosis = verdict_of(&turn);
     } while (follow_up(invocation, options, asked++, &turn, &request));
     narrator_finish(&narrator);
     return true;

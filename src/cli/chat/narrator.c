@@ -8,8 +8,8 @@
 
 enum { ARGUMENT_BYTES = 60 };
 
-Narrator narrator_start(Screen screen, bool json) {
-    return (Narrator){screen, json ? json_array() : NULL};
+Narrator narrator_start(Screen screen, TextList notes, bool json) {
+    return (Narrator){screen, notes, json ? json_array() : NULL};
 }
 
 void narrator_clear(Narrator *narrator) {
@@ -27,6 +27,11 @@ void narrator_begin_turn(Narrator *narrator, const char *question) {
         fputc('\n', narrator->screen.stream);
         show_heading(&narrator->screen, "> %s", question);
     }
+}
+
+bool narrator_takes_card(const Narrator *narrator, const Turn *turn) {
+    return !narrator->is_follow_up ||
+           (turn->status == TURN_COMPLETE && turn->card->assessment != ASSESSMENT_REPLY);
 }
 
 /* For people */
@@ -75,8 +80,11 @@ static void show_call(Narrator *narrator, const Event *event) {
         source_quote(narrator->screen.arena, source, (Span){0, source->length}, ARGUMENT_BYTES));
 }
 
-static void show_card(const Screen *screen, const Card *card) {
+static void show_card(const Narrator *narrator, const Card *card) {
+    const Screen *screen = &narrator->screen;
     show_diagnosis(screen, &card->diagnosis);
+    if (!narrator->is_follow_up)
+        show_list(screen, "How your data was read:", narrator->notes);
     show_list(screen,
               "Left out of the model's answer, or marked, for failing a check:", card->removed);
     if (card->question) {
@@ -89,8 +97,8 @@ static void show_ending(Narrator *narrator, const Turn *turn) {
     const ModelUsage *usage = &turn->usage;
     Arena *arena = narrator->screen.arena;
     if (turn->reason && turn->card)
-        fprintf(narrator->screen.stream, "\n%s The findings above are the rules' own.\n",
-                harmless(arena, turn->reason));
+        fprintf(narrator->screen.stream, "\n%s%s\n", harmless(arena, turn->reason),
+                narrator->is_follow_up ? "" : " What is above comes from the rules alone.");
     fflush(narrator->screen.stream);
     show_progress(narrator, "%s, %s%s, %.1f s", counted(arena, usage->requests, "request"),
                   usage->estimated ? "about " : "",
@@ -119,13 +127,13 @@ static void show_event(Narrator *narrator, const Event *event) {
     case EVENT_SENT_BACK:
         end_line(narrator);
         if (narrator->is_follow_up)
-            fputs("That failed a check, and went back to the model.", narrator->screen.stream);
+            fputs("That failed a check, and went back to the model.\n", narrator->screen.stream);
         LIST_FOREACH (fault, event->faults)
             show_progress(narrator, "sent back: %s", *fault);
         break;
     case EVENT_DIAGNOSIS:
         end_line(narrator);
-        show_card(&narrator->screen, event->turn->card);
+        show_card(narrator, event->turn->card);
         break;
     case EVENT_DONE:
         end_line(narrator);
@@ -150,6 +158,8 @@ static void gather_event(Narrator *narrator, const Event *event) {
 
 void narrator_hear(void *opaque, const Event *event) {
     Narrator *narrator = opaque;
+    if (event->kind == EVENT_DIAGNOSIS && !narrator_takes_card(narrator, event->turn))
+        return;
     if (narrator->turns)
         gather_event(narrator, event);
     else
@@ -159,6 +169,7 @@ void narrator_hear(void *opaque, const Event *event) {
 void narrator_finish(Narrator *narrator) {
     if (!narrator->turns)
         return;
+    json_object_set_new(narrator->card, "notes", text_list_to_json(narrator->notes));
     json_object_set(narrator->card, "turns", narrator->turns);
     write_json(narrator->screen.stream, g_steal_pointer(&narrator->card));
 }

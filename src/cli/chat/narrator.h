@@ -6,6 +6,7 @@
 
 typedef struct {
     Screen screen;
+    TextList notes;    /* on how the data was read */
     json_t *turns;     /* NULL when writing for people */
     json_t *card;      /* the latest */
     bool is_follow_up; /* the model's words are then the answer, not remarks along the way */
@@ -13,7 +14,7 @@ typedef struct {
     bool told_of_thinking;
 } Narrator;
 
-Narrator narrator_start(Screen screen, bool json);
+Narrator narrator_start(Screen screen, TextList notes, bool json);
 void narrator_clear(Narrator *narrator);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Narrator, narrator_clear)
 
@@ -23,5 +24,9 @@ void narrator_begin_turn(Narrator *narrator, const char *question);
 /* An EventSink's function. Progress goes to standard error, on a terminal only. */
 void narrator_hear(void *opaque, const Event *event);
 
-/* Writes the JSON: the latest card, with "turns", each turn_to_json with "message" and "events". */
+/* Whether the turn's card replaces the one before. A follow-up that fails changes nothing. */
+bool narrator_takes_card(const Narrator *narrator, const Turn *turn);
+
+/* Writes the JSON: the card, "notes", and "turns", each turn_to_json with "message" and "events".
+ */
 void narrator_finish(Narrator *narrator);
