@@ -16,6 +16,7 @@ test("the rules give a whole card, whose fix is applied and verified", async ({ 
 
   await app.click("Verify");
   await expect(badge(app.replies.nth(1))).toHaveText("Still has problems");
+  await expect(app.reply.getByRole("status")).toContainText("reference query");
   await expect(button(app.reply, "Diagnose again")).toBeVisible();
 
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);

@@ -18,8 +18,8 @@ function withCall(reply: Message, id: string, changes: Partial<ToolCall>): Messa
 }
 
 function finalStatus(reply: Message, turnStatus: string, resubmitted: boolean): Status {
-  if (turnStatus === "complete" && reply.diagnosis) {
-    return statusOfDiagnosis(reply.diagnosis, resubmitted);
+  if (turnStatus === "complete") {
+    return reply.diagnosis ? statusOfDiagnosis(reply.diagnosis, resubmitted) : "answered";
   }
   const failedTool = reply.toolCalls.some((call) => call.status === "failed");
   return OF_TURN.get(turnStatus) ?? (failedTool ? "tool_failed" : "error");

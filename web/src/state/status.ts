@@ -44,7 +44,6 @@ export function statusOfRun(run: Run): Status {
 }
 
 export function statusOfDiagnosis(diagnosis: Diagnosis, resubmitted: boolean): Status {
-  if (diagnosis.assessment === "reply") return "answered";
   if (diagnosis.assessment === "unclear") return "question";
   return diagnosis.verdict === "problems" && resubmitted ? "still_problems" : diagnosis.verdict;
 }

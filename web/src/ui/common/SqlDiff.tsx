@@ -1,23 +1,25 @@
-import { diffLines, diffWordsWithSpace } from "diff";
+import { type Change, diffLines, diffWordsWithSpace } from "diff";
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
 import { highlighted } from "./Sql";
 
-/** Lines that were replaced, with the very words that changed marked. */
+/** One side of a replacement, as lines in which the very words that changed are marked. */
+function side(words: Change[], own: "removed" | "added"): ComponentChildren {
+  const Mark = own === "added" ? "ins" : "del";
+  const lines: ComponentChildren[][] = [[]];
+  for (const word of words) {
+    if (!word[own] && (word.added || word.removed)) continue;
+    for (const [index, piece] of word.value.split("\n").entries()) {
+      if (index > 0) lines.push([]);
+      if (piece) lines.at(-1)?.push(word[own] ? <Mark>{piece}</Mark> : piece);
+    }
+  }
+  return lines.map((line) => <div class={own}>{line}</div>);
+}
+
 function replacement(before: string, after: string): ComponentChildren {
   const words = diffWordsWithSpace(before.trimEnd(), after.trimEnd());
-  const old = words.filter((word) => !word.added);
-  const fresh = words.filter((word) => !word.removed);
-  return (
-    <>
-      {before && (
-        <div class="removed">{old.map((w) => (w.removed ? <del>{w.value}</del> : w.value))}</div>
-      )}
-      {after && (
-        <div class="added">{fresh.map((w) => (w.added ? <ins>{w.value}</ins> : w.value))}</div>
-      )}
-    </>
-  );
+  return [before && side(words, "removed"), after && side(words, "added")];
 }
 
 function blocks(before: string, after: string): ComponentChildren {

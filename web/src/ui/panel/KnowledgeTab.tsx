@@ -3,12 +3,14 @@ import { ask } from "../../api/http";
 import { knowledgeEntry, searchKnowledge } from "../../api/knowledge";
 import type { KnowledgeEntry, KnowledgeExample, Run } from "../../api/replies";
 import { upload } from "../../state/data";
+import { statusOfRun } from "../../state/status";
+import { StatusLine } from "../common/Badge";
 import { Button } from "../common/Button";
 import { Fold } from "../common/Fold";
+import { Figure } from "../common/Grid";
 import { JobStatus, useJob, useLoad } from "../common/job";
 import { Inline, Markdown, WebLink } from "../common/Markdown";
 import { Sql } from "../common/Sql";
-import { RunView } from "./RunView";
 import { useSelection } from "./selection";
 
 /** An example with no set-up reads no table, so any data set serves. */
@@ -16,6 +18,13 @@ async function runExample(setup: string, sql: string, stop: AbortSignal): Promis
   const files = [{ name: "setup.sql", content: new Blob([setup]) }];
   const data = setup.trim() ? (await upload(files)).id : "school";
   return ask<Run>("run", { data, sql }, stop);
+}
+
+/** Rows get no badge: "Success" would be an odd word for a wrong example. */
+function Outcome({ run }: { run: Run }) {
+  const { columns, rows, message } = run;
+  if (columns && rows) return <Figure excerpt={{ title: "Result", columns, rows }} />;
+  return <StatusLine status={statusOfRun(run)} text={message} />;
 }
 
 function Example(props: { title: string; tone: string; setup: string; example: KnowledgeExample }) {
@@ -36,7 +45,7 @@ function Example(props: { title: string; tone: string; setup: string; example: K
       </div>
       <Sql text={example.sql} />
       <JobStatus job={job} doing="Running" stoppable />
-      {job.value && <RunView run={job.value} />}
+      {job.value && <Outcome run={job.value} />}
     </section>
   );
 }

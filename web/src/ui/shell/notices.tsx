@@ -7,7 +7,7 @@ import { Dialog } from "../common/Dialog";
 import { Icon } from "../common/Icon";
 import { downloadHistory } from "./export";
 
-const NOTICE_MS = 8000;
+const NOTICE_MS = 6000;
 
 /** Good news goes away by itself; bad news stays until it is dismissed. */
 export function Notice() {

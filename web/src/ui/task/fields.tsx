@@ -79,7 +79,10 @@ export function RightAnswer({ session }: Props) {
 }
 
 /** What Verify will hold the query against, or null. */
-export function rightAnswerOf({ reference, expected }: Session): string | null {
+export function rightAnswerOf({
+  reference,
+  expected,
+}: Pick<Session, "reference" | "expected">): string | null {
   const given = [reference.trim() && "a reference query", expected.trim() && "expected rows"];
   return given.filter(Boolean).join(" and ") || null;
 }

@@ -14,27 +14,20 @@ function Sentence({ text }: { text: string }) {
   );
 }
 
-/** The rules' summary is one sentence, which fits beside the badge unless an error is there. */
-export function headlineOf({ diagnosis, error }: Message): string | null {
-  if (error || diagnosis?.source === "model" || diagnosis?.assessment === "reply") return null;
-  return diagnosis?.summary ?? null;
-}
-
 export function DiagnosisView({ reply, diagnosis }: { reply: Message; diagnosis: Diagnosis }) {
-  const { summary, against, question, result, findings, limits, removed, verdict } = diagnosis;
+  const { summary, question, result, findings, limits, removed, verdict } = diagnosis;
   const byModel = diagnosis.source === "model";
   const Words = byModel ? Markdown : Sentence;
   const rows = result && <Figure excerpt={result} />;
   return (
     <>
       {reply.error && !byModel && <p class="help">This is what the built-in rules found.</p>}
-      {summary && !headlineOf(reply) && <Words text={summary} />}
+      {summary && (byModel || reply.error) && <Words text={summary} />}
       {question && (
         <div class="callout">
           <Words text={question} />
         </div>
       )}
-      {against && !summary?.includes(against) && <Sentence text={`Checked against ${against}.`} />}
       {findings.map((finding, index) => (
         <FindingView reply={reply} finding={finding} open={index === 0 && verdict === "problems"} />
       ))}

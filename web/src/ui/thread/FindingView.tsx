@@ -2,6 +2,7 @@ import type { Evidence, Finding } from "../../api/forms";
 import { editSession, sessionOf } from "../../state/sessions";
 import { confirmation, tell } from "../../state/view";
 import type { Message } from "../../store/records";
+import { abridge } from "../../text/format";
 import type { Tone } from "../common/Badge";
 import { Button, CopyButton } from "../common/Button";
 import { Fold } from "../common/Fold";
@@ -18,7 +19,7 @@ const SEVERITIES: Record<Finding["severity"], [words: string, tone: Tone]> = {
 
 function EvidenceView({ evidence }: { evidence: Evidence }) {
   const { ground, summary, tables, before, after, more } = evidence;
-  const groups = [tables, [before, after].filter((excerpt) => !!excerpt), more];
+  const groups = [tables, [before, after, ...more].filter((excerpt) => !!excerpt)];
   if (!summary && groups.flat().length === 0) return null;
   return (
     <section class="stack">
@@ -90,12 +91,20 @@ export function FindingView({
 }) {
   const [words, tone] = SEVERITIES[finding.severity];
   const citations = finding.citations ?? (finding.citation ? [finding.citation] : []);
+  const whole = finding.fragment?.trim() === reply.inputSnapshot.sql.trim();
+  const fragment =
+    whole || finding.message.includes(`\`${finding.fragment}\``) ? null : finding.fragment;
   const summary = (
     <span class="finding-title">
       <span class={`tag ${tone}`}>{words}</span>{" "}
       {finding.unverified && (
         <>
           <span class="tag warn">Not verified</span>{" "}
+        </>
+      )}
+      {fragment && (
+        <>
+          <code>{abridge(fragment, 60)}</code>{" "}
         </>
       )}
       <Inline text={finding.message} />

@@ -9,7 +9,8 @@ import { StatusLine } from "../common/Badge";
 import { Button } from "../common/Button";
 import { Markdown } from "../common/Markdown";
 import { editTask } from "../task/TaskCard";
-import { DiagnosisView, headlineOf } from "./DiagnosisView";
+import { DiagnosisView } from "./DiagnosisView";
+import { headlineOf } from "./headline";
 import { keyOf, ToolCallLine } from "./ToolCall";
 
 const WORTH_RETRYING: Status[] = [
@@ -90,15 +91,14 @@ function Tokens({ reply: { usage } }: { reply: Message }) {
 }
 
 export function Reply({ reply }: { reply: Message }) {
-  const inWords = isInWords(reply);
   return (
     <article class="reply" aria-label="Reply" aria-busy={isUnderWay(reply.status)}>
       {progress(reply)}
-      <div class={inWords ? "stack" : "card stack"}>
-        <StatusLine status={reply.status} text={reply.error ?? headlineOf(reply)}>
+      <div class={isInWords(reply) ? "stack" : "card stack"}>
+        <StatusLine status={reply.status} text={headlineOf(reply)}>
           <Offers reply={reply} />
         </StatusLine>
-        {reply.diagnosis && !inWords && <DiagnosisView reply={reply} diagnosis={reply.diagnosis} />}
+        {reply.diagnosis && <DiagnosisView reply={reply} diagnosis={reply.diagnosis} />}
         <Tokens reply={reply} />
       </div>
     </article>

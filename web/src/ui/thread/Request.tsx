@@ -4,7 +4,7 @@ import { Fold } from "../common/Fold";
 import { Sql } from "../common/Sql";
 import { FileChips } from "../task/FileChips";
 
-const VERBS = { diagnose: "Diagnose", verify: "Verify", question: "Question" };
+const VERBS = { diagnose: "Diagnose", verify: "Verify", question: "Ask about" };
 
 /** What the user submitted, as it was then. */
 export function Request({ message }: { message: Message }) {
