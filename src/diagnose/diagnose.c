@@ -78,8 +78,12 @@ static bool examine_repair(Examination *exam, Inquiry *inquiry, const char *repa
 }
 
 static bool examine_failure(Examination *exam, Inquiry *inquiry, Error *error) {
+    if (deadline_cancelled(inquiry->setup.deadline)) {
+        note_limit(exam, "The diagnosis was interrupted.");
+        return true;
+    }
     const char *repaired = repair_query(inquiry);
-    if (inquiry->findings.count == 0 && !deadline_cancelled(inquiry->setup.deadline))
+    if (inquiry->findings.count == 0)
         inquiry_report(inquiry, (Finding){.rule = "SQL-065",
                                           .span = {0, inquiry->source->length},
                                           .message = "The query does not run.",
@@ -160,6 +164,8 @@ static void present(const Examination *exam, const Inquiry *inquiry) {
         int64_t total = inquiry_count(inquiry, inquiry->source->text);
         diagnosis->result.total = MAX(diagnosis->result.total, total);
     }
+    if (request->hints && diagnosis->findings.count > 0)
+        note_limit(exam, "The fixes are withheld, as asked.");
     if (request->goal && request->goal[0] && !has_goal(request))
         note_limit(exam, "A goal in words is not checked: it only helps to choose the hints.");
 }

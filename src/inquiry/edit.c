@@ -97,8 +97,10 @@ const char *edit_keywords(Arena *arena, const Source *source, const char *keywor
 const char *edit_clause_break(Arena *arena, const Source *source, int at) {
     static const char *const CLAUSES[] = {"from", "where", "group", "having", "order", "select"};
     const char *text = source->text;
-    for (int line = at - 1; line > 0; line--) {
-        if (text[line - 1] != '\n')
+    int depth = 0;
+    for (int line = at - 1; line > 0 && depth >= 0; line--) {
+        depth += (text[line] == ')') - (text[line] == '(');
+        if (text[line - 1] != '\n' || depth != 0)
             continue;
         int word = skip_blanks(text, line);
         for (size_t i = 0; i < G_N_ELEMENTS(CLAUSES); i++) {

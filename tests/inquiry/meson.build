@@ -1,0 +1,4 @@
+test('inquiry',
+  executable('test_inquiry', 'test_inquiry.c', dependencies: inquiry),
+  protocol: 'tap',
+  timeout: 60)

@@ -188,8 +188,12 @@ void show_diagnosis(const Screen *screen, const Diagnosis *diagnosis) {
     for (int i = 0; i < findings.count; i++) {
         Finding finding = findings.items[i];
         /* Errors that share a repair show it once, after the last of them. */
-        if (i + 1 < findings.count && g_strcmp0(finding.fix, findings.items[i + 1].fix) == 0)
+        if (finding.fix && i + 1 < findings.count &&
+            g_strcmp0(finding.fix, findings.items[i + 1].fix) == 0) {
             finding.fix = NULL;
+            finding.evidence.after = (Excerpt){0};
+            finding.limits = (TextList){0};
+        }
         show_finding(screen, diagnosis->query, &finding);
         fputc('\n', screen->stream);
     }

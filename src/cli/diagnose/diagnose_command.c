@@ -102,6 +102,7 @@ static bool diagnose_alone(Invocation *invocation, const Flags *flags,
     if (traced) {
         show_trace(stream, arena, &trace, flags->trace);
         fputc('\n', stream);
+        diagnosis->result = (Excerpt){0};
     }
     show_diagnosis(&screen, diagnosis);
     show_list(&screen, "How your data was read:", notes);
