@@ -22,10 +22,10 @@ enum {
 /* For one query on one generated database, which only SQL that never ends can use up. */
 static const double RUN_SECONDS = 0.2;
 
-/* A test on the user's rows has neither a database nor data. */
+/* A test on the user's rows has no database. */
 typedef struct {
     Database database;
-    DataSet *data; /* the database in SQLite, where some query has no plan */
+    DataSet *data; /* the database in SQLite, once that is needed */
     Outcome right;
 } Test;
 
@@ -122,16 +122,23 @@ static bool enter(Exam *exam, const char *sql, Entrant *entrant) {
     return query != NULL;
 }
 
-static Outcome outcome_of(const Exam *exam, Arena *arena, const Entrant *entrant,
-                          const Test *test) {
-    if (entrant->query)
-        return eval_query(entrant->evaluator, arena, &test->database, entrant->query);
+/* SQLite decides where there is no plan, and where the evaluator is unsure. */
+static Outcome outcome_of(const Exam *exam, Arena *arena, const Entrant *entrant, Test *test) {
+    if (entrant->query) {
+        Outcome outcome = eval_query(entrant->evaluator, arena, &test->database, entrant->query);
+        if (outcome.status != EVAL_UNSURE || exam->target->inquiry->dialect->id != SQLITE)
+            return outcome;
+    }
+    if (test->database.schema && !test->data)
+        test->data = data_of_database(exam->arena, &test->database, &(Error){0});
+    Deadline deadline = exam->deadline;
     Run run = {RUN_FAILED};
     if (test->data)
         run = data_run(test->data, arena, entrant->sql,
-                       (RunLimits){deadline_within(exam->deadline, RUN_SECONDS)});
-    else if (target_run(exam->target, arena, entrant->sql,
-                        deadline_within(exam->deadline, deadline_seconds_left(exam->deadline) / 4),
+                       (RunLimits){deadline_within(deadline, RUN_SECONDS)});
+    else if (!test->database.schema &&
+             target_run(exam->target, arena, entrant->sql,
+                        deadline_within(deadline, deadline_seconds_left(deadline) / 4),
                         &run.result))
         run.status = RUN_DONE;
     Outcome outcome = {run.status == RUN_DONE ? EVAL_DONE : EVAL_FAILS};
@@ -140,11 +147,11 @@ static Outcome outcome_of(const Exam *exam, Arena *arena, const Entrant *entrant
 }
 
 /* That of the query's worst result from the nearest right one. */
-static int test_distance(const Exam *exam, const Entrant *entrant, const Test *test) {
+static int test_distance(const Exam *exam, const Entrant *entrant, Test *test) {
     Comparison comparison = exam->target->comparison;
     Outcome own = outcome_of(exam, exam->scratch, entrant, test);
     if (own.status != EVAL_DONE)
-        return own.status == EVAL_UNSURE ? 0 : COST_OF_WRONG + COST_OF_ALL_WRONG;
+        return COST_OF_WRONG + COST_OF_ALL_WRONG;
     int worst = 0;
     for (int i = 0; i < own.results.count && (worst == 0 || i < MOST_CHOICES); i++) {
         const Result *result = &own.results.items[i];
@@ -193,12 +200,7 @@ bool exam_confirm(Exam *exam, const char *sql) {
 static bool add_test(Exam *exam, const Database *database, TestList *list) {
     Workspace *workspace = exam->workspace;
     Test test = {database_copy(exam->arena, database)};
-    if (!has_plans(exam)) {
-        database_fill_idle(exam->arena, &test.database);
-        test.data = data_of_database(exam->arena, &test.database, &(Error){0});
-        if (!test.data)
-            return false;
-    }
+    database_fill_idle(exam->arena, &test.database);
     const Subject *reference = &workspace->subjects[1];
     Entrant entrant = {reference->sql, has_plans(exam) ? reference->query : NULL,
                        workspace->evaluator};

@@ -106,6 +106,10 @@ static const Case MISTAKES[] = {
     {"SELECT json_array(name) FROM pupil WHERE age < 18",
      "SELECT json_array(name) FROM pupil WHERE 18 >= age", "SQL-002", "age < 18",
      "SELECT json_array(name) FROM pupil WHERE age <= 18"},
+    /* Where the evaluator is unsure, as of ROUND to 100 places, an edit is not right by default. */
+    {"SELECT round(avg(age), 2) * 100 FROM pupil",
+     "SELECT round(avg(age), 2) * 100 FROM pupil WHERE town IS NOT NULL", "SQL-001", "FROM pupil",
+     "SELECT round(avg(age), 2) * 100 FROM pupil WHERE town IS NOT NULL"},
     /* Expected rows */
     {"SELECT name, age FROM pupil WHERE age > 20", NULL, "SQL-002", "age > 20",
      "SELECT name, age FROM pupil WHERE age >= 20", ROWS, "Pupil;Age\r\nCy;30\r\nAnn;20,0\r\n"},
