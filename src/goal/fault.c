@@ -54,8 +54,10 @@ static const struct {
     [FAULT_COMPOUND] = {"SQL-058", "The queries are not combined as the goal needs."},
 };
 
-const char *fault_rule(Fault fault) {
-    return FAULTS[fault].rule;
+const char *fault_rule(Fault fault, const char *clause) {
+    bool is_output =
+        (fault == FAULT_COLUMN || fault == FAULT_VALUE) && g_str_equal(clause, "SELECT");
+    return FAULTS[is_output ? FAULT_COLUMNS : fault].rule;
 }
 
 const char *fault_message(Arena *arena, Fault fault, const char *clause) {

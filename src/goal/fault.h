@@ -33,10 +33,9 @@ typedef enum {
     FAULT_VALUE,
 } Fault;
 
-/* The id of its entry in the knowledge base. */
-const char *fault_rule(Fault fault);
+/* The id of its entry in the knowledge base. `clause` is the one at fault, such as "WHERE". */
+const char *fault_rule(Fault fault, const char *clause);
 
-/* `clause` is the one at fault, such as "WHERE". */
 const char *fault_message(Arena *arena, Fault fault, const char *clause);
 
 /* May be NULL. */

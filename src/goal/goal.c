@@ -132,12 +132,12 @@ static Evidence evidence_of(const Target *target, const Judgement *missed) {
 
 /* With no edit to point at a place, the results alone must. */
 static Finding *report_unplaced(Inquiry *inquiry, const Judgement *missed) {
-    Finding finding = {fault_rule(FAULT_CONDITION), .span = source_span(inquiry->source),
+    Finding finding = {fault_rule(FAULT_CONDITION, "WHERE"), .span = source_span(inquiry->source),
                        .message = "The query does not return what the goal asks for."};
     const AstQuery *query = inquiry->syntax ? inquiry->syntax->query : NULL;
     finding.span = query ? query->span : finding.span;
     if (missed->got.width != missed->wanted.width) {
-        finding.rule = fault_rule(FAULT_COLUMNS);
+        finding.rule = fault_rule(FAULT_COLUMNS, "SELECT");
         finding.message = fault_message(inquiry->arena, FAULT_COLUMNS, "SELECT");
         finding.span =
             query ? outline_of(inquiry->tokens, query).clauses[CLAUSE_SELECT] : finding.span;
@@ -149,7 +149,7 @@ static Finding *report_step(Inquiry *inquiry, const MendStep *step) {
     if (step->finding >= 0)
         return &inquiry->findings.items[step->finding];
     return inquiry_report(
-        inquiry, (Finding){fault_rule(step->fault), .span = step->span,
+        inquiry, (Finding){fault_rule(step->fault, step->clause), .span = step->span,
                            .message = fault_message(inquiry->arena, step->fault, step->clause),
                            .cause = fault_cause(step->fault), .remedy = step->remedy});
 }
@@ -167,7 +167,7 @@ static TextList limits_of(Arena *arena, const Mend *mended, bool hints) {
     const char *edit = hints ? "An edit" : "The fix";
     if (mended->steps.count > 1)
         LIST_PUSH(arena, &limits,
-                  arena_printf(arena, "%s meets the goal only with all %d changes together.", edit,
+                  arena_printf(arena, "%s meets the goal only with the %d changes together.", edit,
                                mended->steps.count));
     if (mended->judgement.against)
         LIST_PUSH(arena, &limits,
@@ -176,6 +176,15 @@ static TextList limits_of(Arena *arena, const Mend *mended, bool hints) {
     for (int i = 0; !hints && i < mended->judgement.limits.count; i++)
         LIST_PUSH(arena, &limits, mended->judgement.limits.items[i]);
     return limits;
+}
+
+/* A hint asks what was meant. The edit has answered that, and other fixes lead away from it. */
+static void drop_hints(FindingList *findings) {
+    int kept = 0;
+    LIST_FOREACH (finding, *findings)
+        if (finding->severity != SEVERITY_HINT)
+            findings->items[kept++] = *finding;
+    findings->count = kept;
 }
 
 static void report(Inquiry *inquiry, const Target *target, const Judgement *missed) {
@@ -194,6 +203,8 @@ static void report(Inquiry *inquiry, const Target *target, const Judgement *miss
         finding->fix = target->hints ? NULL : mended.fix;
         finding->remedy = finding->fix ? finding->remedy : NULL;
     }
+    if (mended.fix)
+        drop_hints(&inquiry->findings);
 }
 
 bool goal_check(Inquiry *inquiry, const Goal *goal, GoalAnswer *answer, Error *error) {
