@@ -29,7 +29,7 @@ static void borrow_exprs(Proposer *proposer, const Pairing *pairing) {
         bool tests = is_plain_condition(*other);
         const char *text =
             tests || is_computed(*other) ? translate_span(pairing, (*other)->span) : NULL;
-        for (int i = 0; text && i < own.count; i++) {
+        for (int i = 0; text && i < own.count && proposer->changes.count < MOST_CHANGES; i++) {
             const AstExpr *expr = own.items[i];
             bool aggregates = outline_is_aggregate(pairing->to->schema->dialect, expr) &&
                               (*other)->kind == AST_CALL;

@@ -2,9 +2,6 @@
 
 #include "sql/parse.h"
 
-/* Past this, a query is too long for every part of it to be paired with every other. */
-enum { MOST_CHANGES = 4000 };
-
 Change *propose_change(Proposer *proposer, Fault fault, Span blamed) {
     LIST_PUSH(proposer->arena, &proposer->changes, (Change){fault, blamed});
     return &proposer->changes.items[proposer->changes.count - 1];

@@ -17,6 +17,9 @@ typedef struct {
 
 typedef LIST(Change) ChangeList;
 
+/* Past this, a query is too long for every part of it to be paired with every other. */
+enum { MOST_CHANGES = 4000 };
+
 typedef struct {
     Arena *arena;
     const Sketch *sketch;

@@ -187,7 +187,7 @@ bool exam_confirm(Exam *exam, const char *sql) {
     if (!enter(exam, sql, &entrant))
         return false;
     LIST_FOREACH (test, exam->reserve) {
-        if (test_distance(exam, &entrant, test) > 0) {
+        if (!deadline_passed(exam->deadline) && test_distance(exam, &entrant, test) > 0) {
             promote(exam, test);
             return false;
         }
@@ -266,7 +266,7 @@ static void choose_tests(Exam *exam, const Result *on_empty) {
         return;
     int failing = 0;
     int passing = 0;
-    for (int i = exam->reserve.count - 1; i >= 0; i--) {
+    for (int i = exam->reserve.count - 1; i >= 0 && !deadline_passed(exam->deadline); i--) {
         Test *test = &exam->reserve.items[i];
         if (test_distance(exam, &own, test) > 0
                 ? failing++ < FAILING_TESTS

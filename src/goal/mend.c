@@ -222,7 +222,8 @@ static const Node *explore(Search *search, Node *root) {
                      &nodes);
         bool had_one = search->best != NULL;
         LIST_FOREACH (parent, parents)
-            expand(search, *parent, &nodes);
+            if (!is_over(search))
+                expand(search, *parent, &nodes);
         judge_finalists(search, nodes);
         /* Two small changes may still beat one large one. */
         if (search->best &&
