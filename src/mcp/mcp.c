@@ -170,7 +170,10 @@ typedef struct {
 } Line;
 
 static void end_line(Session *session, Line *line) {
-    const GString *text = line->text;
+    static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF"; /* which .NET's writers add */
+    GString *text = line->text;
+    if (g_str_has_prefix(text->str, BYTE_ORDER_MARK))
+        g_string_erase(text, 0, (gssize)strlen(BYTE_ORDER_MARK));
     json_error_t problem = {0};
     json_t *message = json_loadb(text->str, text->len, JSON_DECODE_ANY, &problem);
     g_autofree char *cause = g_utf8_make_valid(problem.text, -1);

@@ -94,20 +94,34 @@ static void send_reply(Job *job, json_t *reply) {
 
 /* The process */
 
-/* Reads the file and closes it. The parser's own message is not given: it might quote a key. */
-static json_t *read_object(int file, Refusal *refusal) {
-    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(file, false, NULL);
-    close_file(&file);
+/* The parser's own message is not given: it might quote a key. */
+static json_t *parse_object(Job *job, const char *bytes, size_t size) {
+    g_autoptr(Arena) scratch = arena_new();
+    Error error = {0};
+    const Source *text = source_decode(scratch, "body", size > 0 ? bytes : "", size, &error);
+    if (!text) {
+        refuse(&job->refusal, REFUSAL_BAD_REQUEST, "the body cannot be read: %s", error.message);
+        return NULL;
+    }
     json_error_t problem = {0};
-    json_t *json = mapped ? json_loadb(g_mapped_file_get_contents(mapped),
-                                       g_mapped_file_get_length(mapped), JSON_ALLOW_NUL, &problem)
-                          : NULL;
+    json_t *json = json_loadb(text->text, (size_t)text->length, JSON_ALLOW_NUL, &problem);
     if (!json)
-        refuse(refusal, REFUSAL_BAD_REQUEST, "the body is not valid JSON, at byte %d",
+        refuse(&job->refusal, REFUSAL_BAD_REQUEST, "the body is not valid JSON, at byte %d",
                problem.position);
     else if (!json_is_object(json))
-        refuse(refusal, REFUSAL_BAD_REQUEST, "the body must be a JSON object");
+        refuse(&job->refusal, REFUSAL_BAD_REQUEST, "the body must be a JSON object");
     return json;
+}
+
+/* Closes the file. */
+static json_t *read_object(Job *job, int file) {
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(file, false, NULL);
+    close_file(&file);
+    if (mapped)
+        return parse_object(job, g_mapped_file_get_contents(mapped),
+                            g_mapped_file_get_length(mapped));
+    refuse(&job->refusal, REFUSAL_SYSTEM, "cannot map the request into memory");
+    return NULL;
 }
 
 static void read_limits(Job *job, const Route *route) {
@@ -129,9 +143,9 @@ void server_do_job(void) {
 
     const Route *route = &ROUTES[request.number];
     Job job = {.arena = arena_new(), .channel = STDIN_FILENO};
-    job.settings = read_object(settings.file, &job.refusal);
+    job.settings = read_object(&job, settings.file);
     read_limits(&job, route);
-    job.request = read_object(request.file, &job.refusal);
+    job.request = read_object(&job, request.file);
     json_t *reply = job_refused(&job) ? NULL : route->run(&job);
     if (!job.sends_events)
         send_reply(&job, reply);

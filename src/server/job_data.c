@@ -7,7 +7,6 @@
 #include "server/channel.h"
 #include "server/routes.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 enum { PAGE_BYTES = 4096, SAMPLE_ROWS = 5, MOST_FILES = 100, MOST_LOADED_MEBIBYTES = 96 };
@@ -132,20 +131,24 @@ static const char *id_of(Arena *arena, DataFileList files) {
     return arena_strdup(arena, g_checksum_get_string(hash));
 }
 
+/* A database with no tables has no pages to keep, so a script that makes none stands for it. */
+static GBytes *image_of(DataSet *data) {
+    static const char NOTHING[] = "-- no tables";
+    return data_schema(data)->length > 0 ? data_to_image(data)
+                                         : g_bytes_new_static(NOTHING, strlen(NOTHING));
+}
+
 static bool keep_upload(Job *job, const char *id, const json_t *description, DataSet *data) {
     g_autofree char *text = json_dumps(description, JSON_COMPACT);
-    g_autoptr(GBytes) image = data_to_image(data);
+    g_autoptr(GBytes) image = image_of(data);
     Note note = {NOTE_KEEP, .file = memory_file_new()};
     g_strlcpy(note.id, id, sizeof note.id);
     bool kept = image && write_fully(note.file, text, strlen(text)) &&
-                ftruncate(note.file, (off_t)image_offset(text)) == 0 &&
-                lseek(note.file, 0, SEEK_END) > 0 &&
+                lseek(note.file, (off_t)image_offset(text), SEEK_SET) > 0 &&
                 write_fully(note.file, g_bytes_get_data(image, NULL), g_bytes_get_size(image)) &&
                 channel_send(job->channel, note);
-    if (!kept)
-        refuse(&job->refusal, REFUSAL_SYSTEM, "cannot hold the data: %s", g_strerror(errno));
     close_file(&note.file);
-    return kept;
+    return kept || refuse(&job->refusal, REFUSAL_SYSTEM, "the server has no room for the data");
 }
 
 json_t *job_upload(Job *job) {

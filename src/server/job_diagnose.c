@@ -65,7 +65,8 @@ static bool may_call(const Job *job, const char *endpoint) {
 static bool read_model(Job *job, const json_t *object, ModelSettings *model) {
     Refusal *refusal = &job->refusal;
     *model = model_settings_default();
-    if (!object)
+    if (!object || !job_text(job, object, "endpoint", REQUIRED) ||
+        !job_text(job, object, "model", REQUIRED))
         return !job_refused(job);
     if (!model_settings_apply_json(job->arena, object, model, &refusal->error) ||
         !model_settings_check(model, &refusal->error))

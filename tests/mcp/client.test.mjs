@@ -153,6 +153,7 @@ test("a slow call holds up no other, and a cancelled one gets no reply", () => {
 
 test("bad messages get errors, and the session goes on", () => {
   const { status, replies } = converse([
+    `\uFEFF${JSON.stringify(request(0, "initialize", { protocolVersion: "2025-06-18" }))}`,
     "{ not json",
     "",
     "[]",
@@ -165,6 +166,7 @@ test("bad messages get errors, and the session goes on", () => {
   assert.deepEqual(
     replies.map((reply) => [reply.id, reply.error?.code ?? reply.result.protocolVersion]),
     [
+      [0, "2025-06-18"],
       [null, -32700],
       [null, -32600],
       [1, -32601],

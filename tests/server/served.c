@@ -66,7 +66,17 @@ char *served_refusal(const char *options) {
     return errors;
 }
 
-static int count_children(GPid parent, GPid *last) {
+/* Until it has started anew, a child has the server's arguments. */
+static bool is_job(const char *pid) {
+    static const char ARGUMENTS[] = "sqlattest\0serve\0--job";
+    g_autofree char *path = g_build_filename("/proc", pid, "cmdline", NULL);
+    g_autofree char *arguments = NULL;
+    size_t size = 0;
+    return g_file_get_contents(path, &arguments, &size, NULL) && size == sizeof ARGUMENTS &&
+           memcmp(arguments, ARGUMENTS, size) == 0;
+}
+
+static int count_jobs(GPid parent, GPid *last) {
     g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
     g_autofree char *mark = g_strdup_printf("\nPPid:\t%d\n", parent);
     int count = 0;
@@ -74,7 +84,7 @@ static int count_children(GPid parent, GPid *last) {
         g_autofree char *path = g_build_filename("/proc", name, "status", NULL);
         g_autofree char *status = NULL;
         if (g_ascii_isdigit(name[0]) && g_file_get_contents(path, &status, NULL, NULL) &&
-            strstr(status, mark)) {
+            strstr(status, mark) && is_job(name)) {
             *last = (GPid)g_ascii_strtoll(name, NULL, 10);
             count++;
         }
@@ -84,7 +94,7 @@ static int count_children(GPid parent, GPid *last) {
 
 GPid served_await_jobs(const Served *served, int count) {
     GPid job = 0;
-    while (count_children(served->pid, &job) != count)
+    while (count_jobs(served->pid, &job) != count)
         g_usleep(G_USEC_PER_SEC / 20);
     return count > 0 ? job : 0;
 }

@@ -48,7 +48,6 @@ static void test_each_example_is_faulty_and_its_reference_right(void) {
 
 static void test_run(void) {
     g_autoptr(Served) served = served_start("");
-    const char *body = "{`data`: `school`, `sql`: `%s`, `max_rows`: 2}";
     g_autoptr(Reply) schema = served_post(served, "/api/schema", "{`data`: `school`}");
     reply_expect(schema, "tables/0/name", "`classes`");
     reply_expect(schema, "tables/0/rows", "4");
@@ -63,9 +62,8 @@ static void test_run(void) {
         {"DELETE FROM scores", "status", "`forbidden`"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
-        g_autoptr(GString) request = g_string_new(body);
-        g_string_replace(request, "%s", CASES[i].sql, 1);
-        g_autoptr(Reply) reply = served_ask(served, "POST /api/run", "", request->str);
+        g_autoptr(Reply) reply = served_post(
+            served, "/api/run", "{`data`: `school`, `sql`: `%s`, `max_rows`: 2}", CASES[i].sql);
         reply_expect(reply, CASES[i].path, CASES[i].expected);
     }
 }
@@ -92,6 +90,20 @@ static void test_data_survives_a_restart(void) {
                               "{`files`: [{`name`: `pets.csv`, `base64`: `%s`}]}", base64),
                   200);
     expect_rows(count_legs(second, id), "[[6]]");
+}
+
+static void test_data_with_no_tables(void) {
+    g_autoptr(Served) served = served_start("");
+    g_autoptr(Reply) upload =
+        served_post(served, "/api/data", "{`files`: [{`name`: `a.sql`, `text`: `-- empty`}]}");
+    const char *id = reply_text(upload, "id");
+    expect_rows(served_post(served, "/api/run", "{`data`: `%s`, `sql`: `SELECT 1`}", id), "[[1]]");
+}
+
+static void test_byte_order_mark(void) {
+    g_autoptr(Served) served = served_start("");
+    expect_rows(served_post(served, "/api/run", "\uFEFF{`data`: `shop`, `sql`: `SELECT 1`}"),
+                "[[1]]");
 }
 
 static void test_jobs(void) {
@@ -136,6 +148,26 @@ static void test_knowledge(void) {
     expect_refusal(served_ask(served, "GET /api/knowledge/SQL-%FF", "", NULL), 404, "not_found");
 }
 
+static void test_knowledge_folder(void) {
+    static const char ENTRY[] =
+        "---\nformat: 1\nid: COURSE-001\ntitle: Count from one\nkind: rule\ntopic: style\n"
+        "scope: This course\nkeywords: count\nsource: Lecture notes\nplace: Week 1\n---\n\nDo.\n\n"
+        "## Wrong\n\n```sql\nSELECT 0;\n```\n\n```text\n0\n```\n\n"
+        "## Right\n\n```sql\nSELECT 1;\n```\n\n```text\n1\n```\n";
+    g_autofree char *folder = g_dir_make_tmp("sqlattest-XXXXXX", NULL);
+    g_autofree char *file = g_build_filename(folder, "count.md", NULL);
+    g_assert_true(g_file_set_contents(file, ENTRY, -1, NULL));
+    g_autofree char *options = g_strconcat("--knowledge ", folder, NULL);
+    g_autoptr(Served) served = served_start(options);
+    expect_status(served_ask(served, "GET /api/knowledge/COURSE-001", "", NULL), 200);
+
+    g_assert_no_errno(g_unlink(file));
+    g_assert_no_errno(g_rmdir(folder));
+    Reply *reply = served_ask(served, "GET /api/knowledge/COURSE-001", "", NULL);
+    g_assert_null(strstr(reply->body, folder));
+    expect_refusal(reply, 500, "system");
+}
+
 static void test_bad_requests(void) {
     static const struct {
         const char *line, *body;
@@ -153,6 +185,7 @@ static void test_bad_requests(void) {
         {"POST /api/run", "{`data`: `shop`, `sql`: `SELECT 1\\u0000 x`}", 400, "bad_request"},
         {"POST /api/run", "{`data`: `shop`, `sql`: ``, `max_rows`: 0}", 400, "bad_request"},
         {"POST /api/run", "{`data`: `zoo`, `sql`: `SELECT 1`}", 400, "bad_request"},
+        {"POST /api/model/test", "{`model`: {}}", 400, "bad_request"},
         {"POST /api/gen", "{`data`: `shop`}", 400, "bad_request"},
         {"POST /api/data", "{`files`: []}", 400, "bad_request"},
         {"POST /api/data", "{`files`: [{`name`: `a.csv`, `base64`: `a,b`}]}", 400, "bad_request"},
@@ -199,7 +232,10 @@ int main(int argc, char **argv) {
     g_test_add_func("/api/page", test_page);
     g_test_add_func("/api/run", test_run);
     g_test_add_func("/api/data-survives-a-restart", test_data_survives_a_restart);
+    g_test_add_func("/api/data-with-no-tables", test_data_with_no_tables);
+    g_test_add_func("/api/byte-order-mark", test_byte_order_mark);
     g_test_add_func("/api/knowledge", test_knowledge);
+    g_test_add_func("/api/knowledge-folder", test_knowledge_folder);
     g_test_add_func("/api/bad-requests", test_bad_requests);
     g_test_add_func("/api/requests-name-no-files", test_requests_name_no_files);
     g_test_add_func("/api/jobs", test_jobs);
