@@ -117,7 +117,7 @@ static void test_jobs(void) {
         {"trace", "`sql`: `SELECT id FROM books WHERE year < 1816`", "steps/1/rows", "3"},
         {"trace", "`sql`: `SELECT id FROM books WHERE year < 1816`, `why_not`: `id = 9`",
          "why_not/verdict", "`lost`"},
-        {"gen", "`sql`: `SELECT name FROM members WHERE id > 3`", "cases/0/tables/0/title",
+        {"gen", "`sql`: `SELECT name FROM members WHERE id > 3`", "cases/-1/tables/0/title",
          "`members`"},
         {"diff",
          "`left`: `SELECT count(*) FROM authors`, `right`: `SELECT count(country) FROM authors`",
