@@ -16,12 +16,16 @@ static bool is_window(const AstExpr *expr) {
     return expr->kind == AST_CALL && expr->window;
 }
 
+static bool is_extreme(const AstExpr *call) {
+    return strcmp(call->name.text, "min") == 0 || strcmp(call->name.text, "max") == 0;
+}
+
 static bool is_aggregate(const AstExpr *expr) {
     static const char *const ALWAYS[] = {"count",        "sum",        "avg", "total",
                                          "group_concat", "string_agg", NULL};
     if (expr->kind != AST_CALL || expr->window)
         return false;
-    bool extreme = strcmp(expr->name.text, "min") == 0 || strcmp(expr->name.text, "max") == 0;
+    bool extreme = is_extreme(expr);
     return extreme ? expr->args.count == 1 : g_strv_contains(ALWAYS, expr->name.text);
 }
 
@@ -176,7 +180,7 @@ static void offer_having(const Block *block, Mend mend, Parted parted) {
 /* A row is compared with an aggregate of all rows, as in `pay > AVG(pay)`. */
 static void offer_subquery(const Block *block, Mend mend, const AstExpr *call, Parted parted) {
     Draft *draft = block->draft;
-    bool extreme = strcmp(call->name.text, "min") == 0 || strcmp(call->name.text, "max") == 0;
+    bool extreme = is_extreme(call);
     /* The greatest of all may not be among the chosen rows; and with commas, WHERE does the
      * joining. */
     bool filtered = parted.without.count > 0 && (extreme || block->select->from->kind == FROM_JOIN);
@@ -222,6 +226,21 @@ static bool is_nested(const AstExpr *expr) {
            find_part(expr->args.items[0], is_aggregate);
 }
 
+/* The other items, each with a comma after it. NULL unless SQLite takes them from the row of
+ * `call`. */
+static const char *companions(const Block *block, const AstExpr *call) {
+    const char *names = "";
+    LIST_FOREACH (item, block->select->items) {
+        if (span_contains(item->expr->span, call->span))
+            continue;
+        if (item->expr->kind != AST_COLUMN || item->expr->table.text || !is_extreme(call) ||
+            block->draft->shop->dialect->id != SQLITE)
+            return NULL;
+        names = SAY(block->draft, "%s%s, ", names, text_of(block, item->expr->span));
+    }
+    return names;
+}
+
 static void mend_nested(const Block *block, const AstExpr *call) {
     Draft *draft = block->draft;
     const AstSelect *select = block->select;
@@ -233,14 +252,18 @@ static void mend_nested(const Block *block, const AstExpr *call) {
         "A query groups its rows once. A second step needs a second query, around the first.",
         "Compute the inner aggregate in a subquery, and the outer one over that."};
     bool in_having = select->having && span_contains(select->having->span, call->span);
-    bool alone =
-        select->items.count == 1 && span_contains(tree_items_span(block->query), call->span);
-    if (select->group_by.count > 0 && select->from && (in_having || alone)) {
+    const char *others = in_having ? ""
+                         : span_contains(tree_items_span(block->query), call->span)
+                             ? companions(block, call)
+                             : NULL;
+    if (select->group_by.count > 0 && select->from && others) {
+        mend.caveat = *others ? "If groups tie, the fix shows only one of them." : NULL;
         int from = clause_place(block, "FROM");
         int end = clause_place(block, in_having ? "HAVING" : "ORDER");
         const char *outer = SAY(draft, "%s(per_group)", text_of(block, call->name.span));
-        const char *inner = SAY(draft, "%s %s %s per_group ", keywords(block, "FROM (SELECT"),
-                                text_of(block, call->args.items[0]->span), keywords(block, "AS"));
+        const char *inner =
+            SAY(draft, "%s %s%s %s per_group ", keywords(block, "FROM (SELECT"), others,
+                text_of(block, call->args.items[0]->span), keywords(block, "AS"));
         const char *closing = keywords(block, ") AS grouped");
         if (in_having) {
             mend.edits = draft_replace(draft, call->span,
@@ -320,12 +343,15 @@ static void mend_having(const Block *block) {
     const AstSelect *select = block->select;
     if (!select->having || select->group_by.count > 0)
         return;
+    LIST_FOREACH (item, select->items)
+        if (find_part(item->expr, is_aggregate))
+            return;
     int keyword = token_after(draft, select->having->span.start) - 1;
     Span word = token_at(draft, keyword)->span;
     Mend mend = {"SQL-044", span_join(word, select->having->span), COST_LIKELY,
                  "`HAVING` filters groups, and this query has none."};
     const char *grouping = implied_grouping(block);
-    if (!find_use(block, select->having, is_aggregate)) {
+    if (!find_use(block, select->having, is_aggregate) || reads_rows(block, select->having)) {
         mend.remedy = "A condition on rows belongs in `WHERE`.";
         mend.edits = draft_replace(draft, word, keywords(block, select->where ? "AND" : "WHERE"));
         for (const AstExpr *const *part = (const AstExpr *[]){select->where, select->having, NULL};
@@ -333,12 +359,11 @@ static void mend_having(const Block *block) {
             if (is_disjunction(*part))
                 edits_replace(draft->arena, &mend.edits, (*part)->span,
                               tree_operand_text(draft, *part));
-    } else if (grouping && !reads_rows(block, select->having)) {
+    } else if (grouping) {
         mend.remedy = SAY(draft, "Add `%s`.", grouping);
         mend.edits = add_clause(draft, keyword, grouping);
     } else {
-        mend.remedy = "Add a `GROUP BY`; or, to compare each row with an aggregate, use `WHERE` "
-                      "and a subquery.";
+        mend.remedy = "Add a `GROUP BY`.";
     }
     draft_offer(draft, mend);
 }

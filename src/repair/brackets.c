@@ -40,6 +40,8 @@ static int closing_doubt(const Draft *draft, int open, int at) {
     bool ends_call = sees(draft, at, TESTS "|AND|OR") &&
                      !sees(draft, clause_of(draft, open), "SELECT") &&
                      find_ahead(draft, open + 1, TESTS "|AND|OR") == at;
+    if (sees_aggregate(draft, open - 1) && find_ahead(draft, open + 1, ",") == at)
+        return 1;
     if (is_call(draft, open) || sees(draft, open - 1, "IN"))
         return ends_call ? 0 : sees(draft, at, ",|+|-|*|/|" TESTS) || sees_name(draft, at) ? 3 : -1;
     /* Brackets are written where they change the meaning. */

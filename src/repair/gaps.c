@@ -222,7 +222,7 @@ static void offer_unfinished(Draft *draft, int at) {
     const char *before = draft_quote(draft, span);
     Mend mend = {"SQL-004", span, COST_STAND_IN, .stand_in = true};
     if (at_end &&
-        sees(draft, at - 1, COMPARISONS "|+|-|/|LIKE|IS|AND|SELECT|WHERE|ON|HAVING|BY|LIMIT")) {
+        sees(draft, at - 1, COMPARISONS "|+|-|/|%|LIKE|IS|AND|SELECT|WHERE|ON|HAVING|BY|LIMIT")) {
         mend.message = SAY(draft, "Something is missing after `%s`.", before);
         mend.remedy = "Finish it, or remove it.";
         mend.edits = draft_insert(draft, span.end, " 1");
@@ -267,7 +267,8 @@ void mend_gaps(Draft *draft) {
 
 /* In `SELECT name emp` the table passes for an alias, and it is the column that is not found. */
 void mend_hidden_from(Draft *draft) {
-    int end = find_ahead(draft, MAX(draft->blamed, 1), CLAUSE_WORDS "|" SET_OPERATORS);
+    int end = find_ahead(draft, clause_of(draft, MAX(draft->blamed, 1)) + 1,
+                         CLAUSE_WORDS "|" SET_OPERATORS);
     if (sees(draft, end, "FROM") || !is_in(draft, end, "SELECT"))
         return;
     if (lacks_from(draft, end - 1))

@@ -11,7 +11,7 @@ static const char ONE_CONDITION[] = "`WHERE`, `ON` and `HAVING` take one conditi
 static int values_end(const Draft *draft, int at) {
     int end = operand_end(draft, at);
     while (sees(draft, end, ",") && operand_end(draft, end + 1) > end + 1 &&
-           !sees(draft, operand_end(draft, end + 1), COMPARISONS "|IN|IS|NOT|LIKE|BETWEEN"))
+           !sees(draft, arithmetic_end(draft, end + 1), COMPARISONS "|IN|IS|NOT|LIKE|BETWEEN"))
         end = operand_end(draft, end + 1);
     return end;
 }

@@ -97,9 +97,9 @@ static bool is_own_token(const Draft *draft, const Match *match, const char *pat
 
 static bool find_near(const Draft *draft, const char *pattern, int blamed, Match *match) {
     /* A foreign word may pass for an alias or a function, so that a later token takes the blame. */
-    int reach = sees(draft, blamed - 1, "(")                             ? 2
-                : draft->symptom.kind & (SYMPTOM_SYNTAX | SYMPTOM_TABLE) ? 1
-                                                                         : 0;
+    bool is_late =
+        sees(draft, blamed - 1, "(") || (draft->symptom.kind & (SYMPTOM_SYNTAX | SYMPTOM_TABLE));
+    int reach = is_late ? 2 : 0;
     bool leading_operand = pattern[0] == '$' && strchr("oag", pattern[1]);
     for (int at = MAX(0, blamed - FURTHEST_START); at <= blamed; at++) {
         if ((leading_operand && !starts_operand(draft, at)) || !match_at(draft, pattern, at, match))
@@ -173,12 +173,7 @@ const char *pattern_expand(const Draft *draft, const Match *match, const char *t
 
 EditList pattern_rewrite(const Draft *draft, const Match *match, const char *template) {
     const char *text = pattern_expand(draft, match, template);
-    for (int at = match->whole.first + 1; at < match->whole.end; at++) {
-        Span between = {token_at(draft, at - 1)->span.end, token_at(draft, at)->span.start};
-        const char *gap = draft_text(draft, between);
-        if (gap[strspn(gap, " \t\r\n")] && !strstr(text, gap))
-            text = SAY(draft, "%s%s", text, gap);
-    }
+
     Span span = tokens_span(draft, match->whole.first, match->whole.end);
     return *text ? draft_replace(draft, span, text) : draft_remove(draft, span);
 }

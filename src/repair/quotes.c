@@ -102,19 +102,19 @@ static void offer_closings(Draft *draft, int open, int limit) {
     }
 }
 
-/* The value starts after the operator or keyword before it. */
-static void offer_opening(Draft *draft, int close) {
+/* The value starts after a keyword, or after one of the signs in `stops`. */
+static void offer_opening(Draft *draft, int close, const char *stops, int cost) {
     const char *text = draft->source->text;
     int start = close;
-    for (int at = close; at > 0 && !strchr("=<>(,\n'\"", text[at - 1]); at--) {
+    for (int at = close; at > 0 && !strchr(stops, text[at - 1]); at--) {
         const char *word = text[at - 1] == ' ' ? word_before(draft, at - 1) : "";
         start = text[at - 1] == ' ' ? start : at - 1;
-        if (word_is_reserved(word))
+        if (follows_value(draft, word) || names_equal(word, "LIKE") || names_equal(word, "BETWEEN"))
             break;
     }
     Span value = {start, close + 1};
     Mend mend = {"SQL-004",    value,
-                 COST_LIKELY,  SAY(draft, "`%s` has no opening quote.", draft_quote(draft, value)),
+                 cost,         SAY(draft, "`%s` has no opening quote.", draft_quote(draft, value)),
                  PAIRED,       SAY(draft, "Write `%c%s`.", text[close], draft_quote(draft, value)),
                  .leaps = true};
     edits_insert(draft->arena, &mend.edits, start, SAY(draft, "%c", text[close]));
@@ -126,8 +126,13 @@ static void offer_opening(Draft *draft, int close) {
 static bool looks_closing(const Draft *draft, int at) {
     const char *word = word_before(draft, at);
     bool is_prefix = strlen(word) == 1 && strchr("xXeEnN", *word);
-    return at > 0 && (*word ? !word_is_reserved(word) && !is_prefix
-                            : strchr("%.", draft->source->text[at - 1]) != NULL);
+    const char *text = draft->source->text;
+    if (*word || at == 0)
+        return *word && !word_is_reserved(word) && !is_prefix;
+    int next = at + 1 + (int)strspn(text + at + 1, " \t\r\n");
+    bool ends_value =
+        !text[next] || strchr(");", text[next]) || follows_value(draft, word_at(draft, next));
+    return strchr("%.", text[at - 1]) || (ends_value && !strchr(" \t\n(,=<>|", text[at - 1]));
 }
 
 static bool looks_opening(const Draft *draft, int at) {
@@ -171,7 +176,8 @@ void mend_quotes(Draft *draft) {
             continue;
         }
         if (backward) {
-            offer_opening(draft, at);
+            offer_opening(draft, at, "=<>(,\n'\"", COST_LIKELY);
+            offer_opening(draft, at, "=<>\n'\"", COST_LIKELY + 2);
             if (!draft->lexing.kind && close >= 0 && !looks_opening(draft, close))
                 at = close;
             else
@@ -211,7 +217,9 @@ void mend_bare_text(Draft *draft) {
         bool is_word = token->kind == TOKEN_WORD;
         if (token->kind == TOKEN_STRING || token->kind == TOKEN_QUOTED_NAME ||
             sees(draft, at, "(|*|+|BY|ON|IS|IN|LIKE|BETWEEN|NULL|" COMPARISONS) ||
-            (is_word && !is_pattern && names_find(names, token->text)))
+            (is_word && !is_pattern &&
+             (at == first ? text_list_has(names, token->text)
+                          : sees(draft, at - 1, ".|-|/") && names_find(names, token->text))))
             return;
         has_word |= (is_word && at == first) || *token->text == ':';
     }

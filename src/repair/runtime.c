@@ -39,6 +39,37 @@ static void mend_json_path(Draft *draft, int at) {
                               .edits = draft_replace(draft, path->span, meant)});
 }
 
+/* A column where a label belongs gets its own name for one. */
+static void mend_json_labels(Draft *draft, int at) {
+    if (!sees(draft, at, "JSON_OBJECT") || !sees(draft, at + 1, "("))
+        return;
+    Mend mend = {"SQL-072",
+                 call_span(draft, at),
+                 COST_LIKELY,
+                 "`json_object` takes a label before each value.",
+                 .remedy = "Give each value a label, in single quotes.",
+                 .caveat = "The fix takes a column's name for its label."};
+    bool labelled = false;
+    bool whole = true;
+    for (int item = at + 2; item < token_at(draft, at + 1)->closer;) {
+        int end = find_ahead(draft, item, ",");
+        if (!labelled && end == item + 1 && token_at(draft, item)->kind == TOKEN_STRING)
+            labelled = true;
+        else if (labelled)
+            labelled = false;
+        else if (operand_end(draft, item) == end && sees_name(draft, end - 1))
+            edits_insert(draft->arena, &mend.edits, token_at(draft, item)->span.start,
+                         SAY(draft, "%s, ", draft_string(draft, token_at(draft, end - 1)->text)));
+        else
+            whole = false;
+        item = end + 1;
+    }
+    if (labelled || !whole)
+        mend.edits = (EditList){0};
+    if (labelled || !whole || mend.edits.count > 0)
+        draft_offer(draft, mend);
+}
+
 static void mend_json(Draft *draft, int at) {
     if (strstr(draft->symptom.message, "path")) {
         mend_json_path(draft, at);
@@ -124,12 +155,26 @@ static void mend_endless(Draft *draft, int at) {
                        "Bound it with a condition in `WHERE`, such as on a counter of steps."});
 }
 
+/* Of the rarer messages, most name the function or the table that they are about. */
+static void describe_named(Draft *draft, int at) {
+    static const char *const LEADS[] = {": ", "table ", "argument of ", "argument to ", "window "};
+    const char *message = SAY(draft, "%s ", draft->symptom.message);
+    const char *name = token_at(draft, at)->text;
+    bool named = sees(draft, at + 1, "(") && strcasestr(message, SAY(draft, "%s()", name));
+    for (size_t i = 0; i < G_N_ELEMENTS(LEADS); i++)
+        named = named || strcasestr(message, SAY(draft, "%s%s ", LEADS[i], name));
+    if (named && draft->blamed < 0 && sees_name(draft, at))
+        draft_offer(draft, (Mend){"SQL-065", call_span(draft, at), COST_STAND_IN,
+                                  SAY(draft, "The query fails: %s.", draft->symptom.message)});
+}
+
 static const struct {
     SymptomKind symptom;
     void (*look_at)(Draft *draft, int at);
 } SUSPECTS[] = {
-    {SYMPTOM_OVERFLOW, mend_overflow}, {SYMPTOM_JSON, mend_json},
-    {SYMPTOM_MISMATCH, mend_mismatch}, {SYMPTOM_ESCAPE, mend_escape},
+    {SYMPTOM_OVERFLOW, mend_overflow},  {SYMPTOM_JSON, mend_json},
+    {SYMPTOM_LABELS, mend_json_labels}, {SYMPTOM_OTHER, describe_named},
+    {SYMPTOM_MISMATCH, mend_mismatch},  {SYMPTOM_ESCAPE, mend_escape},
     {SYMPTOM_LIMIT, mend_endless},
 };
 

@@ -63,6 +63,7 @@ typedef struct {
     GHashTable *costs; /* of each text that was tried */
     int drafts;
     int bytes;
+    int ceiling; /* the least cost of a draft that the engine has accepted */
     Repairs outcome;
 } Search;
 
@@ -72,8 +73,7 @@ static bool is_spent(const Search *search) {
 }
 
 static bool is_affordable(const Search *search, int cost) {
-    DraftList repaired = search->outcome.repaired;
-    return repaired.count == 0 || cost <= repaired.items[0]->cost;
+    return cost <= search->ceiling;
 }
 
 /* Checks the text without running it. */
@@ -115,6 +115,7 @@ static bool makes_progress(const Draft *child) {
         return is_new || !placed || blamed != parent->blamed;
     if (parent->symptom.kind != SYMPTOM_SYNTAX)
         return false;
+
     return placed ? blamed > parent->blamed + (child->mend->cost >= COST_FAIR) : is_new;
 }
 
@@ -136,11 +137,32 @@ static int compare_edits(const void *left, const void *right, G_GNUC_UNUSED void
     return a.start != b.start ? a.start - b.start : a.end - b.end;
 }
 
+static bool is_written_by(EditList edits, const char *text) {
+    LIST_FOREACH (edit, edits)
+        if (strstr(edit->text, text))
+            return true;
+    return false;
+}
+
+/* A comment between tokens that an edit replaces goes after the new text. */
+static void keep_comments(const Draft *draft, EditList edits) {
+    LIST_FOREACH (edit, edits) {
+        for (int at = token_after(draft, edit->span.start) + 1;
+             at < draft->tokens.count && token_at(draft, at)->span.start < edit->span.end; at++) {
+            Span between = {token_at(draft, at - 1)->span.end, token_at(draft, at)->span.start};
+            const char *gap = draft_text(draft, between);
+            if ((strstr(gap, "--") || strstr(gap, "/*")) && !is_written_by(edits, gap))
+                edit->text = SAY(draft, "%s%s", edit->text, gap);
+        }
+    }
+}
+
 /* NULL if the mend leads nowhere new. */
 static Draft *try_mend(Search *search, const Draft *parent, const Mend *mend) {
     Arena *arena = parent->arena;
     int cost = parent->cost + mend->cost;
     g_qsort_with_data(mend->edits.items, mend->edits.count, sizeof(Edit), compare_edits, NULL);
+    keep_comments(parent, mend->edits);
     char *text = edits_apply(arena, parent->source, mend->edits);
     void *known = NULL;
     if (!text || (g_hash_table_lookup_extended(search->costs, text, NULL, &known) &&
@@ -227,6 +249,9 @@ static void explore(Search *search, Draft *draft) {
         bool is_worth_trying =
             mend->edits.count > 0 && !(mend->stand_in && refutes_guess(draft, mend));
         Draft *child = is_worth_trying ? try_mend(search, draft, mend) : NULL;
+        /* That a repair is too slow to finish is no reason to prefer a less likely one. */
+        if (child && (child->symptom.kind == SYMPTOM_NONE || child->symptom.kind == SYMPTOM_LIMIT))
+            search->ceiling = MIN(search->ceiling, child->cost);
         if (child && child->symptom.kind == SYMPTOM_NONE)
             note_repaired(search, child);
         else if (child)
@@ -234,14 +259,15 @@ static void explore(Search *search, Draft *draft) {
     }
     g_qsort_with_data(children.items, children.count, sizeof(Draft *), compare_drafts, NULL);
     LIST_FOREACH (child, children)
-        if (!is_spent(search) && is_affordable(search, (*child)->cost + 1))
+        if ((*child)->symptom.kind == SYMPTOM_LIMIT ||
+            (!is_spent(search) && is_affordable(search, (*child)->cost + 1)))
             explore(search, *child);
 }
 
 Repairs repairs_search(const Workshop *shop) {
     const Inquiry *inquiry = shop->inquiry;
     g_autoptr(GHashTable) costs = g_hash_table_new(g_str_hash, g_str_equal);
-    Search search = {shop, inquiry->setup.deadline, costs};
+    Search search = {shop, inquiry->setup.deadline, costs, .ceiling = G_MAXINT};
     if (deadline_seconds_left(search.deadline) < LEAST_SECONDS)
         search.deadline = deadline_after(LEAST_SECONDS, search.deadline.cancelled);
     Draft *own = ARENA_NEW(shop->arena, Draft);

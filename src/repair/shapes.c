@@ -98,10 +98,28 @@ static void mend_row(Draft *draft, const AstExpr *row) {
                        .edits = draft_replace(draft, row->span, draft_text(draft, inside))});
 }
 
+/* A missing comma makes an alias of a column, and so one column too few. */
+static void offer_commas(Draft *draft, const AstQuery *query) {
+    LIST_FOREACH (item, query->select.items) {
+        const AstExpr column = {AST_COLUMN, .name = item->alias};
+        int end = item->expr->span.end;
+        if (!item->alias.text || sees(draft, token_after(draft, end), "AS") ||
+            !relation_of(sight_relations(draft, item->expr->span), &column))
+            continue;
+        draft_offer(draft,
+                    (Mend){"SQL-039", tree_item_span(item), COST_LIKELY + 2,
+                           SAY(draft, "A comma is missing before `%s`.", item->alias.text),
+                           "Without it the name is an alias, and the query has a column too few.",
+                           "Put a comma there.", .edits = draft_insert(draft, end, ",")});
+    }
+}
+
 void mend_widths(Draft *draft) {
-    LIST_FOREACH (query, draft->syntax->queries)
+    LIST_FOREACH (query, draft->syntax->queries) {
+        offer_commas(draft, *query);
         if ((*query)->kind == QUERY_SET)
             describe_compound(draft, *query);
+    }
     LIST_FOREACH (at, draft->syntax->exprs) {
         const AstExpr *expr = *at;
         if (expr->kind == AST_ROW)

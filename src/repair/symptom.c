@@ -31,6 +31,7 @@ static const struct {
     {"BY term", SYMPTOM_POSITION},
     {"cannot join using column ", SYMPTOM_USING},
     {"integer overflow", SYMPTOM_OVERFLOW},
+    {"json_object() ", SYMPTOM_LABELS},
     {"JSON", SYMPTOM_JSON},
     {"datatype mismatch", SYMPTOM_MISMATCH},
     {"ESCAPE expression", SYMPTOM_ESCAPE},

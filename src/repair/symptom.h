@@ -24,8 +24,9 @@ typedef enum {
     SYMPTOM_ESCAPE = 1 << 14,
     SYMPTOM_LIMIT = 1 << 15, /* of time, memory or size */
     SYMPTOM_TYPES = 1 << 16,
-    SYMPTOM_OTHER = 1 << 17,
-    SYMPTOM_ANY = (1 << 18) - 1,
+    SYMPTOM_LABELS = 1 << 17, /* of a JSON object */
+    SYMPTOM_OTHER = 1 << 18,
+    SYMPTOM_ANY = (1 << 19) - 1,
 } SymptomKind;
 
 typedef struct {

@@ -31,8 +31,8 @@ static void offer_respelling(Draft *draft, Span span, const char *meant, int cos
                        SAY(draft, "`%s` is a slip for `%s`.", draft_quote(draft, span), meant),
                        "A word that is no keyword is read as a name, so the engine may complain "
                        "only of what comes after it.",
-                       SAY(draft, "Write `%s`.", meant),
-                       .edits = draft_replace(draft, span, meant)});
+                       SAY(draft, "Write `%s`.", meant), .edits = draft_replace(draft, span, meant),
+                       .leaps = cost <= COST_LIKELY && strlen(meant) > 4});
 }
 
 /* As in SELECTname, or nameFROM. */
