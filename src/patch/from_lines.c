@@ -46,7 +46,8 @@ static bool read_header(Sheet *sheet, TextList cells) {
 }
 
 static const char *cell(const Sheet *sheet, TextList cells, int column) {
-    return sheet->columns[column] < cells.count ? cells.items[sheet->columns[column]] : "";
+    int at = sheet->columns[column];
+    return at >= 0 && at < cells.count ? cells.items[at] : "";
 }
 
 static bool read_row(Sheet *sheet, TextList cells, int row, ChangeList *changes) {

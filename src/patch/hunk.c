@@ -147,19 +147,25 @@ static bool new_side_follows(const DiffReader *reader, const Side *old, const Si
            new->count > MAX(count_marked(old->lines, ' '), 1);
 }
 
-static void take_changed(Arena *arena, Hunk *hunk, DiffLineList side, int *at, char mark) {
-    for (; *at < side.count && side.items[*at].mark != ' '; ++*at) {
-        side.items[*at].mark = mark;
-        LIST_PUSH(arena, &hunk->lines, side.items[*at]);
+/* Moves the changed lines at the start of a side into the hunk. Returns the context after them. */
+static const DiffLine *take_changed(Arena *arena, Hunk *hunk, DiffLineList *side, char mark) {
+    while (side->count > 0) {
+        DiffLine *line = side->items++;
+        side->count--;
+        if (line->mark == ' ')
+            return line;
+        line->mark = mark;
+        LIST_PUSH(arena, &hunk->lines, *line);
     }
+    return NULL;
 }
 
 static void merge_sides(Arena *arena, Hunk *hunk, DiffLineList old, DiffLineList new) {
-    for (int o = 0, n = 0; o < old.count || n < new.count; o++, n++) {
-        take_changed(arena, hunk, old, &o, '-');
-        take_changed(arena, hunk, new, &n, '+');
-        if (o < old.count || n < new.count)
-            LIST_PUSH(arena, &hunk->lines, o < old.count ? old.items[o] : new.items[n]);
+    while (old.count > 0 || new.count > 0) {
+        const DiffLine *in_old = take_changed(arena, hunk, &old, '-');
+        const DiffLine *in_new = take_changed(arena, hunk, &new, '+');
+        if (in_old || in_new)
+            LIST_PUSH(arena, &hunk->lines, in_old ? *in_old : *in_new);
     }
 }
 

@@ -84,6 +84,7 @@ static int evidence_for(const Page *page, MarkList marks, int index, int line) {
 
 /* `favoured` says for each line whether the diff adds it; it may be NULL. 0 if not found. */
 static int find_mark(const Page *page, MarkList marks, int index, const bool *favoured) {
+    g_assert(marks.items && index < marks.count);
     const Mark *mark = &marks.items[index];
     int best = 0;
     int best_evidence = -1;

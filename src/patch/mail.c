@@ -39,7 +39,7 @@ static const char *header_field(Arena *arena, TextList lines, const char *name) 
 }
 
 static TextList slice(TextList lines, int from, int to) {
-    return from < to ? (TextList){lines.items + from, to - from, 0} : (TextList){0};
+    return (TextList){lines.items + MIN(from, to), MAX(to - from, 0)};
 }
 
 static int header_length(TextList lines) {

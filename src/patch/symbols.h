@@ -31,7 +31,7 @@ struct CodeIndex {
 char *index_read(const CodeIndex *index, const char *path);
 
 /* Made if it is new. */
-Symbol *symbol_of(CodeIndex *index, CToken name);
+Symbol *symbol_of(CodeIndex *index, CToken token);
 
 /* Records the definitions and uses in a C, yacc or lex file. `file` must outlive the index. */
 void scan_source(CodeIndex *index, const char *file, const char *text);

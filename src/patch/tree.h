@@ -22,7 +22,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
 const char *tree_root(const Tree *tree);
 
 /* From now on the tree reads as if the file were so. The disk is not touched. */
-void tree_lay(Tree *tree, const OverlayFile *file);
+void tree_lay(Tree *tree, const OverlayFile *laid);
 
 typedef struct {
     const char *text; /* the bytes as they are, and a zero */

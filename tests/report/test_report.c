@@ -72,6 +72,7 @@ static CoverReport make_report(const Folder *folder, Tree *tree, Surveyor **surv
                   (ReportChange){change, context,
                                  ARENA_ARRAY(arena, TargetOutcome, change->targets.count)});
     }
+    g_assert(report.changes.count == 2);
     add_tests(arena, &report.changes.items[0], &report.changes.items[1]);
     LIST_PUSH(arena, &report.findings,
               (ReportFinding){INCIDENT_CRASH, "SELECT 4;", "signal 11", "findings/1.sql"});
