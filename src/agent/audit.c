@@ -120,7 +120,7 @@ static bool check_by_rules(const Audit *audit, const char *sql, Fix *fix) {
     if (!diagnose_run(audit->arena, &task, &diagnosis, &(Error){0}))
         return true;
     const Finding *problem = first_problem(&diagnosis);
-    const char *limit = "The suggested SQL ran. That it meets the goal is the model's opinion.";
+    const char *limit = "That it meets the goal is the model's opinion.";
     if (problem) {
         limit = arena_printf(audit->arena, "The suggested SQL still has a problem: %s",
                              problem->message);
@@ -134,6 +134,16 @@ static bool check_by_rules(const Audit *audit, const char *sql, Fix *fix) {
     return !problem || problem->severity != SEVERITY_ERROR;
 }
 
+/* A contrast looks only at rows, but a fix may also name the columns or add an order. */
+static bool has_same_form(const Inquiry *query, const Inquiry *mended) {
+    Result before = data_prepare(query->sandbox, query->arena, query->source->text).result;
+    Result after = data_prepare(query->sandbox, query->arena, mended->source->text).result;
+    for (int i = 0; i < MIN(before.width, after.width); i++)
+        if (g_strcmp0(before.names[i], after.names[i]) != 0)
+            return false;
+    return inquiry_comparison(query) == inquiry_comparison(mended);
+}
+
 static Fix check_fix(const Audit *audit) {
     const char *sql = audit->opinion->sql;
     Fix fix = {0};
@@ -141,17 +151,22 @@ static Fix check_fix(const Audit *audit) {
         fault(audit, "The verdict is faulty, but no SQL is suggested.");
     if (!sql || !check_runs(audit, sql))
         return fix;
+    g_autoptr(Inquiry) mended = inquiry_reopen(audit->inquiry, sql);
     if (audit->inquiry->runs) {
-        g_autoptr(Inquiry) mended = inquiry_reopen(audit->inquiry, sql);
         ContrastOptions options = {inquiry_comparison(mended), EFFORT_PROOF};
         fix.contrast = inquiry_contrast(audit->inquiry, sql, options);
-        if (fix.contrast.kind == CONTRAST_SAME &&
-            options.comparison == inquiry_comparison(audit->inquiry)) {
-            fault(audit, "The suggested SQL changes nothing: it gives the same rows as the query.");
-            return (Fix){0};
-        }
         fix.limits = fix.contrast.limits;
     }
+    if (fix.contrast.kind == CONTRAST_SAME && has_same_form(audit->inquiry, mended)) {
+        fault(audit, "The suggested SQL changes nothing, on any database of up to %d rows a table.",
+              fix.contrast.bound);
+        return (Fix){0};
+    }
+    if (!mended->query && mended->dialect != dialect_get(SQLITE))
+        LIST_PUSH(audit->arena, &fix.limits,
+                  "The suggested SQL cannot be run here, so try it yourself.");
+    else if (fix.limits.count == 0)
+        LIST_PUSH(audit->arena, &fix.limits, "The suggested SQL ran.");
     if (!check_by_rules(audit, sql, &fix))
         return (Fix){0};
     fix.sql = sql;

@@ -60,11 +60,11 @@ static bool read_case(Arena *arena, const json_t *json, GradeCase *test, Error *
     test->fixed_sql = faulty ? member(arena, json, "fixed_sql", true, error) : NULL;
     const char *sql = member(arena, json, "sql", true, error);
     const char *fragment = faulty ? member(arena, json, "fragment", true, error) : NULL;
+    test->query = source_from_text(arena, "sql", sql ? sql : "");
     if (error->kind != ERROR_NONE)
         return false;
     if (!g_regex_match_simple("^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}\\z", test->id, 0, 0))
         return error_set(error, ERROR_INPUT, "an `id` has up to 100 letters, digits, _, . and -");
-    test->query = source_from_text(arena, test->id, sql);
     if (faulty && !audit_locate(test->query, fragment, &test->fault))
         return error_set(error, ERROR_INPUT, "`fragment` is not a part of `sql`");
     test->digest = digest_of(arena, test);

@@ -76,6 +76,19 @@ static void test_cancel(void) {
     g_assert_cmpint(scene->turn.status, ==, TURN_CANCELLED);
 }
 
+static void test_fix_misses_the_reference(void) {
+    g_autoptr(Scene) scene =
+        scene_new(ZERO, json_of("[{`repeat`: true, `text`: {`verdict`: `faulty`,"
+                                "  `findings`: {`fragment`: `kg = 0`, `problem`: `No.`},"
+                                "  `suggested_sql`: `SELECT name FROM pet WHERE id = 3`}}]"));
+    scene->request.task.reference =
+        source_from_text(scene->arena, "r.sql", "SELECT name FROM pet WHERE kg IS NULL");
+    scene_play(scene);
+    assert_has(last_request(scene), "still has a problem");
+    assert_lacks(scene_text(scene, json_object_get(scene->card, "findings")), "id = 3");
+    g_assert_cmpint(scene->turn.card->diagnosis.standing, ==, STANDING_PROBLEMS);
+}
+
 /* The model tries every tool, and a fix whose error would quote a row. */
 static void test_share_schema(void) {
     g_autoptr(Scene) scene = scene_new(
@@ -167,6 +180,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/turn/no-endpoint", test_no_endpoint);
     g_test_add_func("/turn/bad-schema", test_bad_schema);
     g_test_add_func("/turn/cancel", test_cancel);
+    g_test_add_func("/turn/fix-misses-the-reference", test_fix_misses_the_reference);
     g_test_add_func("/turn/share-schema", test_share_schema);
     g_test_add_func("/turn/attachment-stays-data", test_attachment_stays_data);
     g_test_add_func("/turn/fits-context", test_fits_context);
