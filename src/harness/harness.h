@@ -34,6 +34,9 @@ typedef struct {
     HarnessTestList earlier; /* measured again before any search; their goals are not read */
     uint64_t seed;
     Deadline deadline; /* of the search. Confirming what it found takes a few seconds more. */
+
+    const CodeIndex *index; /* without it, no workload is chosen for the WAL that it writes */
+    TextList *warnings;     /* gets sentences for the user, in the arena; may be NULL */
 } HarnessRequest;
 
 /* Adds the fewest tests that hold what it reached. It returns early when nothing more can help. */
@@ -43,6 +46,9 @@ bool harness_explore(Arena *arena, const HarnessRequest *request, HarnessTestLis
 /* On any build. NOT_KNOWN if it could not be run, or the run was cancelled. */
 Known harness_test_passes(const Build *build, const HarnessTest *test,
                           const atomic_bool *cancelled);
+
+/* A copy that owns all its parts. */
+HarnessTest harness_test_keep(Arena *arena, const HarnessTest *test);
 
 /* For keeping a test between runs, without its goals. A new reference. */
 json_t *harness_test_to_json(const HarnessTest *test);

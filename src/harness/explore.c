@@ -1,0 +1,304 @@
+/* In rounds: run drafts until the time left is needed for what they found; shrink and confirm that.
+ */
+#include "base/progress.h"
+#include "harness/agenda.h"
+#include "harness/regex.h"
+
+enum { LONGEST_RUN = 60, CONFIRM_SECONDS = 240, COMMENT_WIDTH = 96 };
+
+static const double SHARE_FOR_SETTINGS = 0.2, MOST_FOR_FINISHING = 0.5;
+
+typedef struct Explorer Explorer;
+
+struct Explorer {
+    Arena *arena; /* the caller's, under the lock */
+    const HarnessRequest *request;
+    const Brief *brief;
+    IntList goals; /* that the shelf misses */
+    Agenda *agenda;
+    PickList picks;
+    atomic_int next; /* of the picks, or of the earlier tests */
+    HarnessTestList tests;
+
+    void (*job)(Explorer *explorer, Venue *venue);
+    GAsyncQueue *venues; /* idle ones, which have made their data folder already */
+    Progress progress;
+    GMutex lock;
+    Error *error;
+};
+
+#define HOLD(explorer) g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&(explorer)->lock)
+
+static int cores(void) {
+    return (int)g_get_num_processors();
+}
+
+static Venue *borrow_venue(Explorer *explorer) {
+    Error error = {0};
+    Venue *venue = g_async_queue_try_pop(explorer->venues);
+    if (venue || (venue = venue_open(explorer->brief->build, explorer->brief->cancelled, &error)))
+        return venue;
+    HOLD(explorer);
+    if (explorer->error->kind == ERROR_NONE)
+        *explorer->error = error;
+    return NULL;
+}
+
+static void work(G_GNUC_UNUSED Lab *lab, void *context) {
+    Explorer *explorer = context;
+    Venue *venue = borrow_venue(explorer);
+    if (!venue)
+        return;
+    explorer->job(explorer, venue);
+    g_async_queue_push(explorer->venues, venue);
+}
+
+static bool on_all_cores(Explorer *explorer, int most,
+                         void (*job)(Explorer *explorer, Venue *venue)) {
+    explorer->job = job;
+    explorer->next = 0;
+    return labs_run(explorer->brief, most, work, explorer, explorer->error);
+}
+
+static void note_progress(Explorer *explorer, const char *source) {
+    HOLD(explorer);
+    progress_update(&explorer->progress, explorer->progress.done + 1, "%s", source ? source : "");
+}
+
+/* Keeps the test if it passes as a developer would run it, for those of the goals that it then
+ * reaches. */
+static void confirm(Explorer *explorer, Venue *venue, HarnessTest test, IntList goals) {
+    g_autoptr(Arena) scratch = arena_new();
+    Showing showing = venue_run(scratch, venue, &test, MANNER_FAITHFUL,
+                                deadline_after(CONFIRM_SECONDS, explorer->brief->cancelled));
+    test.goals = showing_reached(scratch, &showing, explorer->brief, goals);
+    HOLD(explorer);
+    if (test.goals.count > 0)
+        LIST_PUSH(explorer->arena, &explorer->tests, harness_test_keep(explorer->arena, &test));
+    if (explorer->agenda)
+        agenda_close(explorer->agenda, test.goals);
+}
+
+static void measure_earlier(Explorer *explorer, Venue *venue) {
+    for (int i = 0;
+         (i = atomic_fetch_add(&explorer->next, 1)) < explorer->request->earlier.count;) {
+        g_autoptr(Arena) arena = arena_new();
+        HarnessTest test = explorer->request->earlier.items[i];
+        test.text = regex_replace_all(arena, test.text, "\\A# Reaches .*\n(#.*\n)*\n", "");
+        confirm(explorer, venue, test, explorer->goals);
+        note_progress(explorer, test.source);
+    }
+}
+
+static void discover(Explorer *explorer, Venue *venue) {
+    Deadline deadline = explorer->request->deadline;
+    const Build *build = explorer->brief->build;
+    double most_reserved = deadline_seconds_left(deadline) * MOST_FOR_FINISHING;
+    while (!deadline_passed(deadline)) {
+        double left = deadline_seconds_left(deadline);
+        bool must_finish = left < MIN(agenda_debt(explorer->agenda) / cores(), most_reserved);
+        /* What it finds must run twice more at the least. */
+        Attempt *attempt =
+            must_finish ? NULL : agenda_take(explorer->agenda, MAX(left / 3, MIN(left, 2)));
+        if (!attempt)
+            return;
+        g_autoptr(Arena) arena = arena_new();
+        HarnessTest test = draft_test(arena, &attempt->draft, build->major);
+        double patience = attempt->aimed ? 5 * attempt->seconds + 3 : LONGEST_RUN;
+        Showing showing =
+            venue_run(arena, venue, &test, MANNER_QUICK, deadline_within(deadline, patience));
+        agenda_settle(
+            explorer->agenda, attempt,
+            footprint_record(arena, build, deadline_passed(deadline) ? NULL : &test, &showing),
+            showing_reached(arena, &showing, explorer->brief, explorer->goals));
+        note_progress(explorer, test.source);
+    }
+}
+
+typedef struct {
+    Arena *arena;
+    Venue *venue;
+    const Brief *brief;
+    IntList goals;
+    double seconds; /* of the latest run that was accepted */
+    Deadline deadline;
+} Finisher;
+
+static Showing run_quickly(Finisher *finisher, const Draft *draft, Deadline deadline) {
+    HarnessTest test = draft_test(finisher->arena, draft, finisher->brief->build->major);
+    return venue_run(finisher->arena, finisher->venue, &test, MANNER_QUICK, deadline);
+}
+
+/* A draft that has lost too much may wait for ever. */
+static const char *try_smaller(void *context, const Draft *draft) {
+    Finisher *finisher = context;
+    Showing showing = run_quickly(finisher, draft,
+                                  deadline_within(finisher->deadline, 2 * finisher->seconds + 2));
+    if (showing_reached(finisher->arena, &showing, finisher->brief, finisher->goals).count <
+        finisher->goals.count)
+        return NULL;
+    finisher->seconds = showing.seconds;
+    return showing.output;
+}
+
+/* A goal is credited only if it is reached each time: before shrinking, after it, and when
+ * confirmed. */
+static void finish(Explorer *explorer, Venue *venue, const Pick *pick, Deadline deadline) {
+    g_autoptr(Arena) arena = arena_new();
+    Deadline patience = deadline_after(3 * pick->seconds + 10, explorer->brief->cancelled);
+    Finisher finisher = {arena, venue, explorer->brief, .deadline = deadline};
+    Showing before = run_quickly(&finisher, pick->draft, patience);
+    finisher.goals = showing_reached(arena, &before, explorer->brief, pick->goals);
+    finisher.seconds = before.seconds;
+    if (finisher.goals.count == 0)
+        return;
+    Draft draft = draft_shrink(arena, pick->draft, before.output, try_smaller, &finisher, deadline);
+    Showing after = run_quickly(&finisher, &draft,
+                                deadline_after(3 * pick->seconds + 10, explorer->brief->cancelled));
+    HarnessTest test = draft_test(arena, &draft, explorer->brief->build->major);
+    test.expected = test.kind == TEST_ISOLATION ? after.output : NULL;
+    IntList steady = showing_reached(arena, &after, explorer->brief, explorer->goals);
+    if (steady.count > 0)
+        confirm(explorer, venue, test, steady);
+}
+
+/* Each has a share of the time by how long it runs. What one leaves goes to the rest. */
+static void finish_picks(Explorer *explorer, Venue *venue) {
+    Deadline deadline = explorer->request->deadline;
+    for (int i = 0; (i = atomic_fetch_add(&explorer->next, 1)) < explorer->picks.count &&
+                    !deadline_cancelled(deadline);) {
+        const Pick *pick = &explorer->picks.items[i];
+        double all = 0;
+        for (int later = i; later < explorer->picks.count; later++)
+            all += explorer->picks.items[later].seconds;
+        double to_confirm = (3 * all + 3 * (explorer->picks.count - i)) / cores();
+        double share =
+            (deadline_seconds_left(deadline) - to_confirm) * MIN(cores() * pick->seconds / all, 1);
+        finish(explorer, venue, pick, deadline_within(deadline, MAX(share, 0) + pick->seconds));
+        note_progress(explorer, pick->draft->source);
+    }
+}
+
+static bool can_run_scripts(Explorer *explorer) {
+    Venue *venue = borrow_venue(explorer);
+    if (!venue)
+        return false;
+    bool can =
+        venue_can_run_scripts(venue, deadline_after(CONFIRM_SECONDS, explorer->brief->cancelled));
+    g_async_queue_push(explorer->venues, venue);
+    if (!can && explorer->request->warnings)
+        LIST_PUSH(explorer->arena, explorer->request->warnings,
+                  "No TAP test was tried, for want of Perl's prove and IPC::Run: install the "
+                  "package libipc-run-perl.");
+    return can;
+}
+
+static bool is_reached(HarnessTestList tests, int goal) {
+    LIST_FOREACH (test, tests)
+        if (int_list_has(test->goals, goal))
+            return true;
+    return false;
+}
+
+static bool search(Explorer *explorer) {
+    const HarnessRequest *request = explorer->request;
+    g_autoptr(Arena) arena = arena_new();
+    IntList open = {0};
+    LIST_FOREACH (goal, explorer->goals)
+        if (!is_reached(explorer->tests, *goal))
+            LIST_PUSH(arena, &open, *goal);
+    if (open.count == 0 || deadline_passed(request->deadline))
+        return true;
+    const Quarry *quarry = quarry_new(arena, request, open);
+    Tunings tunings = {0};
+    Deadline for_settings = deadline_within(
+        request->deadline, deadline_seconds_left(request->deadline) * SHARE_FOR_SETTINGS);
+    if (!tunings_find(arena, quarry, &tunings, explorer->error) ||
+        !tunings_replay(quarry, &tunings, for_settings, explorer->error))
+        return false;
+
+    g_autoptr(Agenda) agenda = explorer->agenda =
+        agenda_new(quarry, &tunings, can_run_scripts(explorer));
+    LIST_FOREACH (test, explorer->tests)
+        agenda_close(agenda, test->goals);
+    do {
+        if (!on_all_cores(explorer, cores(), discover))
+            return false;
+        explorer->picks = agenda_choose(arena, agenda);
+        if (!on_all_cores(explorer, explorer->picks.count, finish_picks))
+            return false;
+    } while (explorer->picks.count > 0 && !deadline_passed(request->deadline));
+    return true;
+}
+
+/* Specs before scripts, and then those that reach more. The order does not depend on the threads.
+ */
+static int by_merit(const void *left, const void *right) {
+    const HarnessTest *a = left;
+    const HarnessTest *b = right;
+    if (a->kind != b->kind)
+        return (int)a->kind - (int)b->kind;
+    return a->goals.count != b->goals.count ? b->goals.count - a->goals.count
+                                            : strcmp(a->text, b->text);
+}
+
+static const char *with_comment(Arena *arena, const Brief *brief, const HarnessTest *test) {
+    g_autoptr(GString) text = g_string_new("# Reaches");
+    const Graph *previous = NULL;
+    LIST_FOREACH (index, test->goals) {
+        const Goal *goal = &brief->goals.items[*index];
+        const Graph *function =
+            brief->build->atlas->routines.items[goal->spots.items[0].routine].graph;
+        g_autofree char *file = g_path_get_basename(goal->file);
+        if (function == previous && strlen(strrchr(text->str, '#')) < COMMENT_WIDTH)
+            g_string_append_printf(text, ",%d", goal->line);
+        else
+            g_string_append_printf(text, "%s %s at %s:%d", previous ? ";\n#  " : "", function->name,
+                                   file, goal->line);
+        previous = function;
+    }
+    if (test->source)
+        g_string_append_printf(text, ".\n# %s %s",
+                               test->origin == ORIGIN_MINED ? "Cut from PostgreSQL's" : "Made from",
+                               regex_replace_all(arena, test->source, "[\r\n]", " "));
+    return arena_printf(arena, "%s.\n\n%s", text->str, test->text);
+}
+
+/* Each goal goes to the first test that reaches it, and a test that is left with none is dropped.
+ */
+static void hand_over(Explorer *explorer, HarnessTestList *tests) {
+    if (explorer->tests.count > 1)
+        qsort(explorer->tests.items, (size_t)explorer->tests.count, sizeof(HarnessTest), by_merit);
+    LIST_FOREACH (test, explorer->tests) {
+        HarnessTest kept = *test;
+        kept.goals = (IntList){0};
+        LIST_FOREACH (goal, test->goals)
+            if (!is_reached(*tests, *goal) && !shelf_reaches(explorer->request->shelf, *goal))
+                LIST_PUSH(explorer->arena, &kept.goals, *goal);
+        kept.text = with_comment(explorer->arena, explorer->brief, &kept);
+        if (kept.goals.count > 0)
+            LIST_PUSH(explorer->arena, tests, kept);
+    }
+}
+
+static void close_venue(void *venue) {
+    venue_close(venue);
+}
+
+bool harness_explore(Arena *arena, const HarnessRequest *request, HarnessTestList *tests,
+                     Error *error) {
+    g_autoptr(GAsyncQueue) venues = g_async_queue_new_full(close_venue);
+    Explorer explorer = {arena,
+                         request,
+                         request->brief,
+                         shelf_missed(arena, request->shelf),
+                         .venues = venues,
+                         .progress = progress_start("specs and scripts run", 0, request->deadline),
+                         .error = error};
+    bool sound =
+        explorer.goals.count == 0 ||
+        (on_all_cores(&explorer, request->earlier.count, measure_earlier) && search(&explorer));
+    progress_clear(&explorer.progress);
+    hand_over(&explorer, tests);
+    return sound;
+}

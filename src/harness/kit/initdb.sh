@@ -1,0 +1,15 @@
+#!/bin/sh
+# Stands in for initdb while searching: a plain data folder is made once, and copied after that.
+real=/opt/postgres/bin/initdb
+template=$HOME/template
+
+case "$1 $*" in
+"-D -D $2 -A trust -N" | "--no-sync --no-sync --pgdata $3 --auth trust") ;;
+*) exec $real "$@" ;;
+esac
+[ "$1" = -D ] || shift
+if [ ! -d "$template" ]; then
+    rm -rf "$template.new"
+    $real -D "$template.new" -A trust -N && mv "$template.new" "$template" || exit
+fi
+exec cp -a "$template" "$2"

@@ -1,0 +1,33 @@
+/* Server settings that may lead to a goal, and SQL replayed under them. */
+#pragma once
+
+#include "harness/quarry.h"
+
+/* Lines of postgresql.conf that are tried together. */
+typedef struct {
+    TextList lines;
+    IntList aims; /* the goals whose code reads the setting; none if it is tried for all */
+} Tuning;
+
+typedef struct {
+    LIST(Tuning) tunings; /* those with aims first */
+    TextList refused;     /* lines that the server calls invalid */
+} Tunings;
+
+/* A setting, and its variable and hooks. */
+typedef struct {
+    const char *name;
+    TextList c_names;
+} Knob;
+
+typedef LIST(Knob) KnobList;
+
+/* From the text of guc.c or guc_tables.c. */
+KnobList knobs_read(Arena *arena, const char *source);
+
+/* Asks a server for the settings that a session cannot change. */
+bool tunings_find(Arena *arena, const Quarry *quarry, Tunings *tunings, Error *error);
+
+/* Offers the shelf what the workloads reach under the tunings, with no more settings than it needs.
+ */
+bool tunings_replay(const Quarry *quarry, const Tunings *tunings, Deadline deadline, Error *error);

@@ -1,0 +1,58 @@
+#include "harness/venue.h"
+
+enum { TEST_VERSION = 1, LONGEST_SECONDS = 300 };
+
+static const char *const ORIGINS[] = {[ORIGIN_MINED] = "mined",
+                                      [ORIGIN_TEMPLATE] = "template",
+                                      [ORIGIN_SEARCH] = "search",
+                                      [ORIGIN_MODEL] = "model",
+                                      [ORIGIN_USER] = "user"};
+
+Known harness_test_passes(const Build *build, const HarnessTest *test,
+                          const atomic_bool *cancelled) {
+    g_autoptr(Arena) arena = arena_new();
+    Error ignored = {0};
+    g_autoptr(Venue) venue = venue_open(build, cancelled, &ignored);
+    Deadline deadline = deadline_after(LONGEST_SECONDS, cancelled);
+    if (!venue || (test->kind == TEST_TAP && !venue_can_run_scripts(venue, deadline)))
+        return NOT_KNOWN;
+    Showing showing = venue_run(arena, venue, test, MANNER_FAITHFUL, deadline);
+    return showing.cut_short ? NOT_KNOWN : showing.passed ? KNOWN_YES : KNOWN_NO;
+}
+
+json_t *harness_test_to_json(const HarnessTest *test) {
+    return json_pack("{si ss ss ss* ss* ss ss* si}", "version", TEST_VERSION, "kind",
+                     test->kind == TEST_TAP ? "tap" : "isolation", "text", test->text, "expected",
+                     test->expected, "settings", test->settings, "origin", ORIGINS[test->origin],
+                     "source", test->source, "statements", test->statements);
+}
+
+bool harness_test_from_json(Arena *arena, const json_t *value, HarnessTest *test) {
+    int version = 0;
+    const char *kind = NULL;
+    const char *origin = NULL;
+    HarnessTest read = {0};
+    if (json_unpack((json_t *)value, "{si ss ss s?s s?s ss s?s si}", "version", &version, "kind",
+                    &kind, "text", &read.text, "expected", &read.expected, "settings",
+                    &read.settings, "origin", &origin, "source", &read.source, "statements",
+                    &read.statements) != 0 ||
+        version != TEST_VERSION)
+        return false;
+    read.kind = strcmp(kind, "tap") == 0 ? TEST_TAP : TEST_ISOLATION;
+    while (read.origin < G_N_ELEMENTS(ORIGINS) && strcmp(ORIGINS[read.origin], origin) != 0)
+        read.origin++;
+    if (read.origin == G_N_ELEMENTS(ORIGINS) ||
+        (read.kind == TEST_ISOLATION && (strcmp(kind, "isolation") != 0 || !read.expected)))
+        return false;
+    *test = harness_test_keep(arena, &read);
+    return true;
+}
+
+HarnessTest harness_test_keep(Arena *arena, const HarnessTest *test) {
+    HarnessTest copy = *test;
+    const char **texts[] = {&copy.text, &copy.expected, &copy.settings, &copy.source};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = *texts[i] ? arena_strdup(arena, *texts[i]) : NULL;
+    LIST_KEEP(arena, &copy.goals);
+    return copy;
+}
