@@ -187,8 +187,8 @@ static const struct {
      "Remove them."},
     {"(?m)^( *(?:sqlite>|mysql>|SQL>|\\w+[=-]#|\\w+=>|\\.\\.\\.>|->) ?)", "",
      "A shell's prompt was copied with the query.", "Remove the prompts."},
-    {"(?m)(?:^|[ \\t;])(#|//)[^'\\n]*$", "--", "A comment does not start like this here.",
-     "Start it with `--`."},
+    {"(?m)(?:^[ \\t]*|[ \\t;](?=(?:#|//) ))(#|//)", "--",
+     "A comment does not start like this here.", "Start it with `--`."},
 };
 
 void mend_wrapping(Draft *draft) {

@@ -108,6 +108,10 @@ static void offer_merge(Draft *draft, Clause first, Clause second) {
     if (linked) {
         mend.remedy = SAY(draft, "Remove the second `%s`.", title);
         mend.edits = draft_remove(draft, keyword);
+    } else if (is_list && sees(draft, second.first - 1, "AND")) {
+        mend.remedy = "List all the terms in the first, with commas between them.";
+        mend.edits = draft_replace(
+            draft, (Span){token_at(draft, second.first - 2)->span.end, keyword.end}, ",");
     } else if (is_list) {
         mend.remedy = "List all the terms in the first, with commas between them.";
         mend.edits = draft_both(draft, draft_insert(draft, clause_span(draft, first).end, ","),
@@ -236,16 +240,16 @@ void mend_clauses(Draft *draft) {
 
 static void offer_semicolon(Draft *draft, int at) {
     Span span = token_at(draft, at)->span;
-    if (draft->symptom.kind == SYMPTOM_OTHER &&
-        sees(draft, at + 1, "SELECT|WITH|INSERT|UPDATE|DELETE|CREATE|DROP") &&
-        !sees(draft, at - 1, "ALL|)|" SET_OPERATORS)) {
-        draft_offer(draft, (Mend){"SQL-059", tokens_span(draft, at, at + 2), COST_FINAL,
-                                  "A second statement starts here.",
-                                  .remedy = "Give one query at a time."});
+    bool continues = sees(draft, at - 1, "ALL|" SET_OPERATORS) ||
+                     (sees(draft, 0, "WITH") && find_ahead(draft, 0, "SELECT") == at);
+    if (!continues && sees(draft, at + 1, "SELECT|WITH|INSERT|UPDATE|DELETE|CREATE|DROP")) {
+        /* The errors of the first statement come first. */
+        if (draft->symptom.kind == SYMPTOM_OTHER)
+            draft_offer(draft, (Mend){"SQL-059", tokens_span(draft, at, at + 2), COST_FINAL,
+                                      "A second statement starts here.",
+                                      .remedy = "Give one query at a time."});
         return;
     }
-    if (sees(draft, at + 1, "WITH|SELECT") && !sees(draft, at - 1, "ALL|)|" SET_OPERATORS))
-        return;
     Mend mend = {"SQL-059",
                  span,
                  COST_CERTAIN,

@@ -128,7 +128,9 @@ static int text_cost(const Lost *lost, const char *value) {
     const char *type = index < 0 ? NULL : owner->table->columns.items[index].syntax.type.name;
     bool holds_text =
         !type || !*type || strstr(type, "char") || strstr(type, "text") || strstr(type, "enum");
-    return holds_text && !sees(draft, clause_of(draft, at), "ON") ? COST_LIKELY + 3 : -1;
+    return holds_text && !sees(draft, clause_of(draft, at), "ON") && !sees(draft, at - 1, "IS")
+               ? COST_LIKELY + 3
+               : -1;
 }
 
 static void offer_as_text(const Lost *lost) {

@@ -31,6 +31,15 @@ static bool lacks_by(const Draft *draft, int at) {
     return sees(draft, at - 1, "GROUP|ORDER|PARTITION");
 }
 
+static bool lacks_order(const Draft *draft, int at) {
+    return sees(draft, at, "BY") && !lacks_by(draft, at) &&
+           (!has_aggregate(draft, 0, at) || is_in(draft, at, "GROUP|HAVING"));
+}
+
+static bool lacks_group(const Draft *draft, int at) {
+    return sees(draft, at, "BY") && !lacks_by(draft, at) && !lacks_order(draft, at);
+}
+
 static bool lacks_from(const Draft *draft, int at) {
     return is_in(draft, at, "SELECT") && ends_operand(draft, at - 1) &&
            !sees(draft, find_ahead(draft, at, "SELECT|FROM"), "FROM") &&
@@ -93,7 +102,8 @@ static bool lacks_as(const Draft *draft, int at) {
 
 /* A word that a table of the schema has is no alias, and a word that none has is no column. */
 static bool lacks_comma(const Draft *draft, int at) {
-    if (!is_between_operands(draft, at) || sees(draft, at, "(") || starts_condition(draft, at))
+    if (!is_between_operands(draft, at) || sees(draft, at, "(|ASC|DESC|BY") ||
+        sees(draft, at - 1, "BY") || starts_condition(draft, at))
         return false;
     bool in_brackets = sees(draft, find_behind(draft, at, CLAUSE_WORDS), "(");
     bool is_known = !sees_name(draft, at) || operand_end(draft, at) > at + 1 ||
@@ -114,6 +124,7 @@ static const struct {
     {"AND", lacks_and, COST_LIKELY + 5},       {"JOIN", lacks_join, COST_LIKELY + 3},
     {"WHEN", lacks_when, COST_LIKELY + 4},     {"THEN", lacks_then, COST_LIKELY + 4},
     {"END", lacks_end, COST_LIKELY + 3},       {"AS", lacks_as, COST_LIKELY + 3},
+    {"ORDER", lacks_order, COST_LIKELY + 4},   {"GROUP", lacks_group, COST_LIKELY + 4},
 };
 
 static void offer_insertions(Draft *draft, int at) {
@@ -178,6 +189,9 @@ static void offer_removals(Draft *draft, int at) {
     else if (sees(draft, at, "AND|OR|,") &&
              sees(draft, at - 1, "SELECT|DISTINCT|WHERE|ON|HAVING|BY|("))
         offer_removal(draft, at, "SQL-005", COST_LIKELY, "has nothing before it");
+    else if (sees(draft, at, ",") &&
+             (sees_end(draft, at + 1) || sees(draft, at + 1, "AND|OR|" ENDS_CLAUSE)))
+        offer_removal(draft, at, "SQL-014", COST_LIKELY, "does not belong here");
     else if (sees(draft, at - 1, ",") && sees(draft, at, "AND|OR|ON|AS|ASC|DESC"))
         offer_removal(draft, at - 1, "SQL-014", COST_LIKELY, "does not belong here");
     else if (sees(draft, at, ".|:|\\|{|}|]|^") && !starts_item(draft, at + 1))
@@ -222,7 +236,8 @@ static void offer_unfinished(Draft *draft, int at) {
     const char *before = draft_quote(draft, span);
     Mend mend = {"SQL-004", span, COST_STAND_IN, .stand_in = true};
     if (at_end &&
-        sees(draft, at - 1, COMPARISONS "|+|-|/|%|LIKE|IS|AND|SELECT|WHERE|ON|HAVING|BY|LIMIT")) {
+        sees(draft, at - 1,
+             COMPARISONS "|+|-|/|%|LIKE|IS|AND|OR|SELECT|DISTINCT|WHERE|ON|HAVING|BY|LIMIT")) {
         mend.message = SAY(draft, "Something is missing after `%s`.", before);
         mend.remedy = "Finish it, or remove it.";
         mend.edits = draft_insert(draft, span.end, " 1");
@@ -230,7 +245,12 @@ static void offer_unfinished(Draft *draft, int at) {
         mend.message = SAY(draft, "No table follows `%s`.", before);
         mend.remedy =
             SAY(draft, "Name one of %s.", draft_list(draft, names_of_relations(draft), "or"));
-    } else if (is_between_operands(draft, at) && is_in(draft, at, "WHERE|ON|HAVING")) {
+    } else if (sees(draft, at, "ASC|DESC")) {
+mend.span = token_at(draft, at)->span;
+mend.message = SAY(draft, "`%s` belongs only in `ORDER BY`.", token_at(draft, at)->text);
+mend.remedy = "To sort, add an `ORDER BY` clause.";
+mend.edits = draft_remove(draft, mend.span);
+} else if (is_between_operands(draft, at) && is_in(draft, at, "WHERE|ON|HAVING")) {
         mend.span = tokens_span(draft, at - 1, at + 1);
         mend.message = SAY(draft, "An operator is missing between `%s` and `%s`.", before,
                            draft_quote(draft, token_at(draft, at)->span));

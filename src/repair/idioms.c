@@ -67,6 +67,9 @@ static const Idiom SLIPS[] = {
     {"SQL-016",
      "`DISTINCT` comes after `SELECT`.",
      {ANY_DIALECT, "DISTINCT SELECT", "SELECT DISTINCT"}},
+    {"SQL-016",
+     "`DISTINCT` comes after `SELECT`.",
+     {ANY_DIALECT, "SELECT ( DISTINCT $l )", "SELECT DISTINCT $1"}},
     {"SQL-016", BAD_DISTINCT, {ANY_DIALECT, "$:COUNT|SUM|AVG DISTINCT ( $l )", "$1(DISTINCT $2)"}},
     {"SQL-016", BAD_DISTINCT, {ANY_DIALECT, "$:COUNT|SUM|AVG DISTINCT $w", "$1(DISTINCT $2)"}},
     {"SQL-016", BAD_DISTINCT, {ANY_DIALECT, "$:COUNT|SUM|AVG ( $o DISTINCT )", "$1(DISTINCT $2)"}},
@@ -83,6 +86,12 @@ static const Idiom SLIPS[] = {
     {"SQL-004", BAD_SORTING, {ANY_DIALECT, "SORT|SORTED|ORDERED BY", "ORDER BY"}},
     {"SQL-004", BAD_SORTING, {ANY_DIALECT, "[IN] ASCENDING [ORDER]", "ASC"}},
     {"SQL-004", BAD_SORTING, {ANY_DIALECT, "[IN] DESCENDING [ORDER]", "DESC"}},
+    {"SQL-005",
+     "Rows are sorted by `ORDER BY`, not by `WHERE`.",
+     {ANY_DIALECT, "WHERE $o $:ASC|DESC", "ORDER BY $1 $2"}},
+    {"SQL-005",
+     "Rows are sorted by `ORDER BY`, not by `GROUP BY`.",
+     {NOT_MYSQL, "GROUP BY $o $:ASC|DESC |", "GROUP BY $1 ORDER BY $1 $2"}},
     {"SQL-004", BAD_SORTING, {ANY_DIALECT, "BY $:ASC|DESC $o", "BY $2 $1"}},
     {"SQL-004",
      "A choice starts with `CASE WHEN`.",
@@ -304,7 +313,7 @@ void mend_row_limits(Draft *draft) {
         bool bracketed = sees(draft, at + 1, "(") && sees(draft, at + 3, ")");
         const Token *count = token_at(draft, at + 1 + bracketed);
         int end = at + 2 + 2 * bracketed;
-        if (sees(draft, at, "TOP|FIRST|LIMIT") && sees(draft, at - 1, "SELECT|DISTINCT") &&
+        if (sees(draft, at, sees(draft, at - 1, "SELECT|DISTINCT") ? "TOP|FIRST|LIMIT" : "TOP") &&
             count->kind == TOKEN_NUMBER && !sees(draft, end, "PERCENT|WITH"))
             offer_limit(draft, tokens_span(draft, at, end), tokens_span(draft, at, end), end,
                         count->text);

@@ -59,36 +59,43 @@ static bool offer_thousands(Draft *draft, int comma) {
     return true;
 }
 
-static void offer_connective(Draft *draft, int comma) {
-    int left = find_behind(draft, comma, ",|ON|WHEN|" ENDS_CONDITION) + 1;
-    int left_test = arithmetic_end(draft, left);
-    int right_test = arithmetic_end(draft, comma + 1);
-    bool in_range = sees(draft, find_behind(draft, comma, "BETWEEN|AND"), "BETWEEN");
-    if (!in_range && !sees(draft, right_test, COMPARISONS "|IN|IS|NOT|LIKE|BETWEEN|EXISTS") &&
-        !sees(draft, comma + 1, "("))
-        return;
-    /* One column cannot equal two values at once. */
-    bool either = sees(draft, left_test, "=") && sees(draft, right_test, "=") &&
-                  sees_literal(draft, right_test + 1) &&
-                  g_ascii_strcasecmp(tokens_text(draft, left, left_test),
-                                     tokens_text(draft, comma + 1, right_test)) == 0;
-    const char *word = either ? "OR" : "AND";
-    Span span = token_at(draft, comma)->span;
-    Mend mend = {"SQL-014",
-                 span,
-                 COST_LIKELY + 2,
-                 "A comma cannot join conditions.",
-                 ONE_CONDITION,
-                 SAY(draft, "Write `%s`.", word),
-                 .edits = draft_replace(draft, span, draft_keywords(draft, word))};
-    int end = find_ahead(draft, comma + 1, ",|" ENDS_CONDITION);
-    if (either && (sees(draft, left - 1, "AND") || sees(draft, end, "AND|,"))) {
-        edits_insert(draft->arena, &mend.edits, token_at(draft, left)->span.start, "(");
+/* Whether the condition at `at` says that `subject` equals a value. */
+static bool is_equality_of(const Draft *draft, int at, const char *subject) {
+    int test = arithmetic_end(draft, at);
+    return sees(draft, test, "=") && g_ascii_strcasecmp(tokens_text(draft, at, test), subject) == 0 &&
+           !sees(draft, test + 2, ".");
+}
+
+/* One column cannot equal two values at once, so in `x = 1, x = 2` either is meant. */
+static bool offer_alternatives(Draft *draft, Mend mend, int comma) {
+    int first = find_behind(draft, comma, ",|ON|WHEN|" ENDS_CONDITION) + 1;
+    const char *subject = tokens_text(draft, first, arithmetic_end(draft, first));
+    int end = comma;
+    for (; sees(draft, end, ",") && is_equality_of(draft, end + 1, subject); end = find_ahead(draft, end + 1, ",|" ENDS_CONDITION))
+        mend.edits = draft_both(draft, mend.edits, draft_replace(draft, token_at(draft, end)->span, draft_keywords(draft, "OR")));
+    if (end == comma || !is_equality_of(draft, first, subject))
+        return false;
+    if (sees(draft, first - 1, "AND") || sees(draft, end, "AND|,")) {
+        edits_insert(draft->arena, &mend.edits, token_at(draft, first)->span.start, "(");
         edits_insert(draft->arena, &mend.edits, token_at(draft, end - 1)->span.end, ")");
     }
-    if (!either && !in_range)
-        mend.caveat =
-            "The fix assumes that both conditions must hold; if either will do, use `OR`.";
+    mend.remedy = "Write `OR`.";
+    draft_offer(draft, mend);
+    return true;
+}
+
+static void offer_connective(Draft *draft, int comma) {
+    bool in_range = sees(draft, find_behind(draft, comma, "BETWEEN|AND"), "BETWEEN");
+    if (!in_range && !sees(draft, comma + 1, "(") &&
+        !sees(draft, arithmetic_end(draft, comma + 1), COMPARISONS "|IN|IS|NOT|LIKE|BETWEEN|EXISTS"))
+        return;
+    Span span = token_at(draft, comma)->span;
+    Mend mend = {"SQL-014", span, COST_LIKELY + 2, "A comma cannot join conditions.", ONE_CONDITION, "Write `AND`."};
+    if (offer_alternatives(draft, mend, comma))
+        return;
+    mend.edits = draft_replace(draft, span, draft_keywords(draft, "AND"));
+    if (!in_range)
+        mend.caveat = "The fix assumes that both conditions must hold; if either will do, use `OR`.";
     draft_offer(draft, mend);
 }
 
@@ -111,8 +118,16 @@ static void offer_subject(Draft *draft, int test) {
 static void offer_distinct(Draft *draft, int at) {
     int select = clause_of(draft, at);
     Span span = token_at(draft, at)->span;
-    if (!sees(draft, select, "SELECT") || find_behind(draft, at, "SELECT") != select ||
-        select == at - 1)
+    if (!sees(draft, select, "SELECT") || find_behind(draft, at, "SELECT") != select) {
+        draft_offer(
+            draft,
+            (Mend){
+                "SQL-016", span, COST_STAND_IN, "`DISTINCT` cannot stand here.",
+                .remedy =
+                    "It goes directly after `SELECT`, or first inside an aggregate's brackets."});
+        return;
+    }
+    if (select == at - 1)
         return;
     Mend mend = {"SQL-016",
                  span,

@@ -65,6 +65,11 @@ static bool match_at(const Draft *draft, const char *pattern, int at, Match *mat
             at += sees(draft, at, item + 1);
             continue;
         }
+        if (strcmp(item, "|") == 0) {
+            if (!sees_end(draft, at) && !sees(draft, at, ")|" CLAUSE_WORDS))
+                return false;
+            continue;
+        }
         if (item[0] == '$') {
             end = capture_end(draft, item, pattern, at);
             match->captures[++match->count] = (TokenRange){at, end};

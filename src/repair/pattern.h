@@ -7,7 +7,7 @@
  *   $n  a number   $s  a string   $w  a name     $o  an operand
  *   $a  arithmetic with no aggregate             $g  arithmetic with one
  *   $e  any expression, up to a comma or the next item
- *   $l  everything up to the closing bracket
+ *   $l  everything up to the closing bracket     |  the end of the clause
  * Captures count from 1. In a template:
  *   $1  the capture as written                   #1  the same, in brackets unless an operand
  *   @1  its first token without quotes           ~1  its comma-parted items, with || between

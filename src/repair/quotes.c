@@ -109,7 +109,8 @@ static void offer_opening(Draft *draft, int close, const char *stops, int cost) 
     for (int at = close; at > 0 && !strchr(stops, text[at - 1]); at--) {
         const char *word = text[at - 1] == ' ' ? word_before(draft, at - 1) : "";
         start = text[at - 1] == ' ' ? start : at - 1;
-        if (follows_value(draft, word) || names_equal(word, "LIKE") || names_equal(word, "BETWEEN"))
+        if (follows_value(draft, word) || names_equal(word, "LIKE") || names_equal(word, "BY") ||
+            names_equal(word, "BETWEEN"))
             break;
     }
     Span value = {start, close + 1};
@@ -122,11 +123,36 @@ static void offer_opening(Draft *draft, int close, const char *stops, int cost) 
         draft_offer(draft, mend);
 }
 
+/* A quote at the very end is as likely one too many, unless it follows a value. */
+static void offer_removal(Draft *draft, int at) {
+    const char *text = draft->source->text;
+    Span span = {at, at + 1};
+    bool follows_word = at > 0 && is_letter(text[at - 1]) &&
+                        !names_equal(word_before(draft, at), "ASC") &&
+                        !names_equal(word_before(draft, at), "DESC");
+    if (!text[span.end + strspn(text + span.end, " \t\r\n;")])
+        draft_offer(draft, (Mend){"SQL-004", span, follows_word ? COST_LIKELY + 1 : COST_LIKELY - 1,
+                                  "This quote has no partner.", PAIRED, "Remove it.",
+                                  .edits = draft_remove(draft, span), .leaps = true});
+}
+
+/* A closing quote that is typed twice stands for a quote in the text, and closes nothing. */
+static void offer_undoubling(Draft *draft, int open, int limit) {
+    const char *text = draft->source->text;
+    const char *twice = g_strstr_len(text + open + 2, MAX(0, limit - open - 2), SAY(draft, "%c%c", text[open], text[open]));
+    if (!twice || is_letter(twice[2]))
+        return;
+    Span span = {(int)(twice - text), (int)(twice - text) + 2};
+    draft_offer(draft, (Mend){"SQL-004", span, COST_LIKELY - 2, "The closing quote is typed twice.",
+        "Two quotes stand for one inside the text, which therefore goes on.", "Remove one.",
+        .edits = draft_remove(draft, (Span){span.start + 1, span.end}), .leaps = true});
+}
+
 /* Whether the quote is hard against the end of a word that no quote may follow. */
 static bool looks_closing(const Draft *draft, int at) {
     const char *word = word_before(draft, at);
-    bool is_prefix = strlen(word) == 1 && strchr("xXeEnN", *word);
     const char *text = draft->source->text;
+bool is_prefix = strlen(word) == 1 && strchr("xXeEnN", *word) && text[at] == '\'' && !strchr(" ;)", text[at + 1]);
     if (*word || at == 0)
         return *word && !word_is_reserved(word) && !is_prefix;
     int next = at + 1 + (int)strspn(text + at + 1, " \t\r\n");
@@ -175,6 +201,8 @@ void mend_quotes(Draft *draft) {
             at = close;
             continue;
         }
+        if (close < 0)
+            offer_removal(draft, at);
         if (backward) {
             offer_opening(draft, at, "=<>(,\n'\"", COST_LIKELY);
             offer_opening(draft, at, "=<>\n'\"", COST_LIKELY + 2);
@@ -186,7 +214,8 @@ void mend_quotes(Draft *draft) {
         }
         if (close >= 0)
             offer_apostrophe(draft, at, close);
-        offer_closings(draft, at, close < 0 ? draft->source->length : close);
+        offer_undoubling(draft, at, close < 0 ? draft->source->length : close);
+offer_closings(draft, at, close < 0 ? draft->source->length : close);
         return;
     }
 }

@@ -118,7 +118,11 @@ static Mend plain_complaint(const Draft *draft) {
         mend.span = token_at(draft, draft->blamed - 1)->span;
         mend.message =
             SAY(draft, "The query ends too soon, after `%s`.", draft_quote(draft, mend.span));
-    } else if (draft->blamed >= 0) {
+    } else if (draft->blamed < 0) {
+        for (int at = draft->tokens.count - 1; *draft->symptom.name && at >= 0; at--)
+            if (sees(draft, at, draft->symptom.name))
+                mend.span = token_at(draft, at)->span;
+    } else {
         mend.span = token_at(draft, draft->blamed)->span;
         if (is_syntax) {
             mend.message = SAY(draft, "`%s` cannot stand here.", draft_quote(draft, mend.span));
