@@ -246,11 +246,11 @@ static void offer_unfinished(Draft *draft, int at) {
         mend.remedy =
             SAY(draft, "Name one of %s.", draft_list(draft, names_of_relations(draft), "or"));
     } else if (sees(draft, at, "ASC|DESC")) {
-mend.span = token_at(draft, at)->span;
-mend.message = SAY(draft, "`%s` belongs only in `ORDER BY`.", token_at(draft, at)->text);
-mend.remedy = "To sort, add an `ORDER BY` clause.";
-mend.edits = draft_remove(draft, mend.span);
-} else if (is_between_operands(draft, at) && is_in(draft, at, "WHERE|ON|HAVING")) {
+        mend.span = token_at(draft, at)->span;
+        mend.message = SAY(draft, "`%s` belongs only in `ORDER BY`.", token_at(draft, at)->text);
+        mend.remedy = "To sort, add an `ORDER BY` clause.";
+        mend.edits = draft_remove(draft, mend.span);
+    } else if (is_between_operands(draft, at) && is_in(draft, at, "WHERE|ON|HAVING")) {
         mend.span = tokens_span(draft, at - 1, at + 1);
         mend.message = SAY(draft, "An operator is missing between `%s` and `%s`.", before,
                            draft_quote(draft, token_at(draft, at)->span));

@@ -62,7 +62,8 @@ static bool offer_thousands(Draft *draft, int comma) {
 /* Whether the condition at `at` says that `subject` equals a value. */
 static bool is_equality_of(const Draft *draft, int at, const char *subject) {
     int test = arithmetic_end(draft, at);
-    return sees(draft, test, "=") && g_ascii_strcasecmp(tokens_text(draft, at, test), subject) == 0 &&
+    return sees(draft, test, "=") &&
+           g_ascii_strcasecmp(tokens_text(draft, at, test), subject) == 0 &&
            !sees(draft, test + 2, ".");
 }
 
@@ -71,8 +72,11 @@ static bool offer_alternatives(Draft *draft, Mend mend, int comma) {
     int first = find_behind(draft, comma, ",|ON|WHEN|" ENDS_CONDITION) + 1;
     const char *subject = tokens_text(draft, first, arithmetic_end(draft, first));
     int end = comma;
-    for (; sees(draft, end, ",") && is_equality_of(draft, end + 1, subject); end = find_ahead(draft, end + 1, ",|" ENDS_CONDITION))
-        mend.edits = draft_both(draft, mend.edits, draft_replace(draft, token_at(draft, end)->span, draft_keywords(draft, "OR")));
+    for (; sees(draft, end, ",") && is_equality_of(draft, end + 1, subject);
+         end = find_ahead(draft, end + 1, ",|" ENDS_CONDITION))
+        mend.edits = draft_both(
+            draft, mend.edits,
+            draft_replace(draft, token_at(draft, end)->span, draft_keywords(draft, "OR")));
     if (end == comma || !is_equality_of(draft, first, subject))
         return false;
     if (sees(draft, first - 1, "AND") || sees(draft, end, "AND|,")) {
@@ -87,15 +91,18 @@ static bool offer_alternatives(Draft *draft, Mend mend, int comma) {
 static void offer_connective(Draft *draft, int comma) {
     bool in_range = sees(draft, find_behind(draft, comma, "BETWEEN|AND"), "BETWEEN");
     if (!in_range && !sees(draft, comma + 1, "(") &&
-        !sees(draft, arithmetic_end(draft, comma + 1), COMPARISONS "|IN|IS|NOT|LIKE|BETWEEN|EXISTS"))
+        !sees(draft, arithmetic_end(draft, comma + 1),
+              COMPARISONS "|IN|IS|NOT|LIKE|BETWEEN|EXISTS"))
         return;
     Span span = token_at(draft, comma)->span;
-    Mend mend = {"SQL-014", span, COST_LIKELY + 2, "A comma cannot join conditions.", ONE_CONDITION, "Write `AND`."};
+    Mend mend = {"SQL-014",     span,          COST_LIKELY + 2, "A comma cannot join conditions.",
+                 ONE_CONDITION, "Write `AND`."};
     if (offer_alternatives(draft, mend, comma))
         return;
     mend.edits = draft_replace(draft, span, draft_keywords(draft, "AND"));
     if (!in_range)
-        mend.caveat = "The fix assumes that both conditions must hold; if either will do, use `OR`.";
+        mend.caveat =
+            "The fix assumes that both conditions must hold; if either will do, use `OR`.";
     draft_offer(draft, mend);
 }
 

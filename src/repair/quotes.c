@@ -139,20 +139,24 @@ static void offer_removal(Draft *draft, int at) {
 /* A closing quote that is typed twice stands for a quote in the text, and closes nothing. */
 static void offer_undoubling(Draft *draft, int open, int limit) {
     const char *text = draft->source->text;
-    const char *twice = g_strstr_len(text + open + 2, MAX(0, limit - open - 2), SAY(draft, "%c%c", text[open], text[open]));
+    const char *twice = g_strstr_len(text + open + 2, MAX(0, limit - open - 2),
+                                     SAY(draft, "%c%c", text[open], text[open]));
     if (!twice || is_letter(twice[2]))
         return;
     Span span = {(int)(twice - text), (int)(twice - text) + 2};
     draft_offer(draft, (Mend){"SQL-004", span, COST_LIKELY - 2, "The closing quote is typed twice.",
-        "Two quotes stand for one inside the text, which therefore goes on.", "Remove one.",
-        .edits = draft_remove(draft, (Span){span.start + 1, span.end}), .leaps = true});
+                              "Two quotes stand for one inside the text, which therefore goes on.",
+                              "Remove one.",
+                              .edits = draft_remove(draft, (Span){span.start + 1, span.end}),
+                              .leaps = true});
 }
 
 /* Whether the quote is hard against the end of a word that no quote may follow. */
 static bool looks_closing(const Draft *draft, int at) {
     const char *word = word_before(draft, at);
     const char *text = draft->source->text;
-bool is_prefix = strlen(word) == 1 && strchr("xXeEnN", *word) && text[at] == '\'' && !strchr(" ;)", text[at + 1]);
+    bool is_prefix = strlen(word) == 1 && strchr("xXeEnN", *word) && text[at] == '\'' &&
+                     !strchr(" ;)", text[at + 1]);
     if (*word || at == 0)
         return *word && !word_is_reserved(word) && !is_prefix;
     int next = at + 1 + (int)strspn(text + at + 1, " \t\r\n");
@@ -215,7 +219,7 @@ void mend_quotes(Draft *draft) {
         if (close >= 0)
             offer_apostrophe(draft, at, close);
         offer_undoubling(draft, at, close < 0 ? draft->source->length : close);
-offer_closings(draft, at, close < 0 ? draft->source->length : close);
+        offer_closings(draft, at, close < 0 ? draft->source->length : close);
         return;
     }
 }

@@ -15,6 +15,7 @@ enum {
     MOST_BYTES = 2 << 20, /* in all drafts together */
     MOST_MENDS = 40,      /* in one repair */
     MOST_TIES = 6,
+    MOST_NESTING = 60, /* of brackets and CASEs; finding a partner takes longer with each level */
 };
 
 /* Without it, a query whose run used up the time could not even be explained. */
@@ -211,9 +212,18 @@ static bool is_refuted(const Draft *draft) {
     return false;
 }
 
+static bool is_too_deep(const Draft *draft) {
+    int depth = 0;
+    for (int at = 0; at < draft->tokens.count && depth <= MOST_NESTING; at++)
+        depth = MAX(0, depth + sees(draft, at, "(|CASE") - sees(draft, at, ")|END"));
+    return depth > MOST_NESTING;
+}
+
 static void gather_offers(Draft *draft) {
     draft_read(draft);
-    Need met = draft->syntax ? NEEDS_TREE : draft->lexing.kind ? NEEDS_TEXT : NEEDS_TOKENS;
+    Need met = draft->syntax ? NEEDS_TREE : NEEDS_TOKENS;
+    if (draft->lexing.kind || is_too_deep(draft))
+        met = NEEDS_TEXT;
     for (size_t i = 0; i < G_N_ELEMENTS(MENDERS); i++)
         if ((MENDERS[i].symptoms & draft->symptom.kind) && MENDERS[i].need <= met)
             MENDERS[i].offer(draft);

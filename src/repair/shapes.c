@@ -89,10 +89,13 @@ static void mend_subquery(Draft *draft, const AstQuery *query, const AstExpr *le
 static void mend_row(Draft *draft, const AstExpr *row) {
     int open = token_after(draft, row->span.start);
     const AstExpr *parent = tree_parent(draft, row);
-if (parent && (parent->kind == AST_PATTERN || parent->kind == AST_CALL))
-draft_offer(draft, (Mend){"SQL-057", row->span, COST_STAND_IN, "There is room here for one value, not for a list.",
-.remedy = parent->kind == AST_PATTERN ? "Test each pattern by itself, with `OR` between." : NULL});
-if (parent || !sees(draft, open - 1, "SELECT|DISTINCT|BY|,"))
+    if (parent && (parent->kind == AST_PATTERN || parent->kind == AST_CALL))
+        draft_offer(draft, (Mend){"SQL-057", row->span, COST_STAND_IN,
+                                  "There is room here for one value, not for a list.",
+                                  .remedy = parent->kind == AST_PATTERN
+                                                ? "Test each pattern by itself, with `OR` between."
+                                                : NULL});
+    if (parent || !sees(draft, open - 1, "SELECT|DISTINCT|BY|,"))
         return;
     Span inside = {row->span.start + 1, row->span.end - 1};
     draft_offer(draft,

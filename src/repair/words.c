@@ -54,10 +54,11 @@ static void offer_split(Draft *draft, const Token *token, const char *keyword, T
 
 void offer_keywords(Draft *draft, int at) {
     const Token *token = token_at(draft, at);
-/* Manuals put brackets around what is optional. */
-if (token->quote == '[' && (names_equal(token->text, "ASC") || names_equal(token->text, "DESC")))
-offer_respelling(draft, token->span, token->text, COST_LIKELY);
- if (token->kind != TOKEN_WORD || sees(draft, at - 1, ".") || sees(draft, at + 1, "."))
+    /* Manuals put brackets around what is optional. */
+    if (token->quote == '[' &&
+        (names_equal(token->text, "ASC") || names_equal(token->text, "DESC")))
+        offer_respelling(draft, token->span, token->text, COST_LIKELY);
+    if (token->kind != TOKEN_WORD || sees(draft, at - 1, ".") || sees(draft, at + 1, "."))
         return;
     TextList names = names_in_schema(draft);
     /* A word that means something as it stands is seldom a slip. */

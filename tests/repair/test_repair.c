@@ -3,6 +3,7 @@
  * and its rows, `dialect ` starts afresh in a dialect, `goal ` sets the goal of the next query, and
  * `> ` gives a query, in which `\n` is a line break. The indented lines after a query are what is
  * found: each finding's rule, fragment and message, and then the fix or `no fix`.
+ * `rows ` gives a query too, but only the rows that its fix returns are recorded.
  * With SQLATTEST_REWRITE set, the files are brought up to date instead.
  */
 #include "base/source.h"
@@ -43,7 +44,18 @@ static void write_findings(const Transcript *transcript, const Inquiry *inquiry,
                                            : "no fix");
 }
 
-static void repair(const Transcript *transcript, const char *line) {
+static void write_rows(const Transcript *transcript, const Inquiry *inquiry, const char *fix) {
+    g_assert_nonnull(fix);
+    json_t *after = excerpt_to_json(&inquiry->findings.items[0].evidence.after);
+    char *rows = json_dumps(json_object_get(after, "rows"), JSON_REAL_PRECISION(10));
+    g_string_append_printf(transcript->out, "  %s\n", rows);
+    free(rows);
+    json_decref(after);
+}
+
+typedef void Writer(const Transcript *transcript, const Inquiry *inquiry, const char *fix);
+
+static void repair(const Transcript *transcript, const char *line, Writer *writer) {
     g_autoptr(Arena) arena = arena_new();
     Error error = {0};
     DataSetup files = {transcript->dialect, data_file_of_text("schema", transcript->schema->str)};
@@ -57,7 +69,7 @@ static void repair(const Transcript *transcript, const char *line) {
                           .goal = transcript->goal,
                           .seed = 1};
     g_autoptr(Inquiry) inquiry = inquiry_open(arena, &setup, &error);
-    write_findings(transcript, inquiry, repair_query(inquiry));
+    writer(transcript, inquiry, repair_query(inquiry));
 }
 
 static void follow(Transcript *transcript, const char *line) {
@@ -72,8 +84,10 @@ static void follow(Transcript *transcript, const char *line) {
         g_string_append_printf(transcript->schema, "%s\n", rest);
     } else if (g_str_has_prefix(line, "goal ")) {
         transcript->goal = rest;
+    } else if (g_str_has_prefix(line, "rows ")) {
+        repair(transcript, rest, write_rows);
     } else if (g_str_has_prefix(line, ">")) {
-        repair(transcript, rest);
+        repair(transcript, rest, write_findings);
         transcript->goal = NULL;
     }
 }
