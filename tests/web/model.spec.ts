@@ -75,7 +75,10 @@ test("a model's calls and card are shown, and a follow-up carries the history", 
   await expect(button(app.reply, "SQL-038")).toBeVisible();
   expect(JSON.stringify(model.requests()[2]?.body)).toContain("A guest order empties the result.");
 
-  expect(String(await app.download(button(app.history, "Export all")))).not.toContain(KEY);
+  const exported = await app.download(button(app.history, "Export all"));
+  expect(String(exported)).not.toContain(KEY);
+  await app.importFile(exported);
+  await expect(app.notice).toContainText("1 already here");
 });
 
 test("a failed tool and an unclear goal each say so", async ({ app, own }) => {

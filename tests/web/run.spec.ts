@@ -81,9 +81,13 @@ test("the editor highlights, completes names and underlines findings", async ({ 
   await app.editor.pressSequentially("SELECT * FROM stud");
   await expect(app.editor.locator(".tok-keyword")).toHaveText(["SELECT", "FROM"]);
   await completion("students").click();
-  await app.editor.pressSequentially(" s WHERE s.em");
-  await completion("email").click();
-  await app.expectDraft("SELECT * FROM students s WHERE s.email");
+  await app.editor.pressSequentially(" s");
+  await expect(completion("scores")).toBeVisible();
+  await app.editor.pressSequentially("\nWHERE s.em");
+  await expect(app.page.getByRole("option").first()).toContainText("email");
+  await expect(app.page.locator(".cm-tooltip-autocomplete-disabled")).toHaveCount(0);
+  await app.editor.press("Tab");
+  await app.expectDraft("SELECT * FROM students s\nWHERE s.email");
 
   // The server counts bytes, so the Chinese text would shift a careless underline.
   await app.write("SELECT '学生姓名', nmae FROM students");

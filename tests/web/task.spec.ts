@@ -79,9 +79,7 @@ test("pasted statements become the data, and bad ones are kept to be mended", as
   await app
     .field("Or paste")
     .fill("CREATE TABLE pets (name TEXT);\nINSERT INTO pets VALUES ('Rex');");
-  await app.click("Load statements");
-  await expect(app.page.getByRole("region", { name: "Schema" })).toContainText("pets");
-  await app.start();
+  await app.start(); // It loads them, for a user who has not.
   await app.run("SELECT name FROM pets");
   await expect(app.lastRun.getByRole("cell")).toHaveText(["Rex"]);
 });

@@ -59,6 +59,7 @@ export const Diagnosis = v.object({
   verdict: v.picklist(["problems", "verified", "unchecked", "undecided"]),
   summary: text,
   against: text,
+  runs: v.nullish(v.boolean()),
   result: v.nullish(Excerpt),
   findings: v.array(Finding),
   limits: texts,

@@ -7,6 +7,7 @@ import {
   datasetOfFiles,
   filesOfDataset,
   newId,
+  textFile,
 } from "../store/records";
 import { messageOf, size } from "../text/format";
 import { rememberUpload, upload } from "./data";
@@ -67,6 +68,22 @@ export async function addToData(sessionId: string, added: Attachment[]): Promise
   rememberUpload(datasetId, await upload(files));
   editSession(sessionId, { datasetId });
   for (const file of added) record("attachments", file);
+}
+
+function unusedName(files: Attachment[]): string {
+  for (let number = 1; ; number++) {
+    const name = number === 1 ? "pasted.sql" : `pasted-${number}.sql`;
+    if (!files.some((file) => file.name === name)) return name;
+  }
+}
+
+/** Makes the pasted statements, if there are any, a file of the data set. */
+export async function loadPasted(sessionId: string): Promise<void> {
+  const statements = sessionOf(sessionId)?.dataDraft;
+  if (!statements?.trim()) return;
+  const name = unusedName(await loadStore("attachments", sessionId));
+  await addToData(sessionId, [textFile(sessionId, name, statements)]);
+  if (sessionOf(sessionId)?.dataDraft === statements) editSession(sessionId, { dataDraft: "" });
 }
 
 export function dropFromData({ id, sessionId }: Attachment): void {

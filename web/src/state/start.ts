@@ -4,10 +4,11 @@ import { blankSession, NEW_TASK, newId } from "../store/records";
 import { savedModel } from "../store/settings";
 import { abridge } from "../text/format";
 import { describe } from "./data";
+import { loadPasted } from "./files";
 import { createSession, editSession, sessionOf } from "./sessions";
 import { reloadThread } from "./thread";
 import { submit } from "./turns";
-import { openSession } from "./view";
+import { choosingOwnData, openSession } from "./view";
 
 let starting: Promise<void> | undefined;
 
@@ -24,6 +25,7 @@ export function startTask(): Promise<void> {
 
 async function start(): Promise<void> {
   const blank = blankSession(NEW_TASK);
+  if (choosingOwnData.value === NEW_TASK) await loadPasted(NEW_TASK);
   await describe({ sessionId: NEW_TASK, datasetId: (sessionOf(NEW_TASK) ?? blank).datasetId });
   const files = await loadStore("attachments", NEW_TASK);
   const form = sessionOf(NEW_TASK) ?? blank;
@@ -34,6 +36,7 @@ async function start(): Promise<void> {
   for (const file of files) saveRow("attachments", { ...file, sessionId: id });
   openSession(id);
   editSession(NEW_TASK, blank);
+  choosingOwnData.value = null;
   void navigator.storage?.persist(); // Or the browser may clear history when it is short of room.
   await reloadThread();
   submit(id, "diagnose");

@@ -7,12 +7,18 @@ export type Tab = "data" | "knowledge" | "test" | "calls" | "files";
 /** Under this width the side columns cover the middle one; styles/layout.css agrees. */
 const narrowScreen = matchMedia("(max-width: 900px)");
 
+/** Under this width only one side column is open at a time. */
+const THREE_COLUMNS = 1200;
+
 export const narrow = signal(narrowScreen.matches);
 export const historyOpen = signal(!narrow.value);
 export const settingsOpen = signal(false);
 
 /** `item` is what the tab should show. Each request is a new object, even for the same item. */
 export const panel = signal<{ tab: Tab; item?: string } | null>(null);
+
+/** The session whose data picker is on "Your own", though it may have no such data yet. */
+export const choosingOwnData = signal<string | null>(null);
 
 export const notice = signal<{ text: string; bad: boolean } | null>(null);
 
@@ -55,6 +61,12 @@ export function openSession(sessionId: string): void {
 
 export function openPanel(tab: Tab, item?: string): void {
   panel.value = { tab, item };
+  if (innerWidth < THREE_COLUMNS) historyOpen.value = false;
+}
+
+export function toggleHistory(): void {
+  historyOpen.value = !historyOpen.value;
+  if (innerWidth < THREE_COLUMNS) panel.value = null;
 }
 
 export function tell(text: string): void {

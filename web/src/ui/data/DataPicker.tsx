@@ -1,6 +1,7 @@
-import { useId, useLayoutEffect, useState } from "preact/hooks";
+import { useId } from "preact/hooks";
 import { builtIns, dataOf, datasetName, loadCatalog } from "../../state/data";
 import { editSession } from "../../state/sessions";
+import { choosingOwnData } from "../../state/view";
 import { filesOfDataset, type Session } from "../../store/records";
 import { JobStatus, useLoad } from "../common/job";
 import { OwnData } from "./OwnData";
@@ -17,14 +18,16 @@ export function DataPicker({
   const group = useId();
   const catalog = useLoad(async () => builtIns.value.length > 0 || loadCatalog(), []);
   const hasOwn = filesOfDataset(session.datasetId).length > 0;
-  const [wantsOwn, setWantsOwn] = useState(hasOwn);
-  useLayoutEffect(() => setWantsOwn(hasOwn), [session.datasetId]);
-  const own = hasOwn || wantsOwn;
+  const own = hasOwn || choosingOwnData.value === session.id;
   const builtIn = builtIns.value.find(({ id }) => id === session.datasetId);
 
   const choose = (datasetId: string) => {
-    setWantsOwn(false);
+    choosingOwnData.value = null;
     editSession(session.id, { datasetId });
+  };
+
+  const chooseOwn = () => {
+    choosingOwnData.value = session.id;
   };
 
   if (catalog.failure) return <JobStatus job={catalog} doing="Loading" />;
@@ -44,7 +47,7 @@ export function DataPicker({
           </label>
         ))}
         <label>
-          <input type="radio" name={group} checked={own} onChange={() => setWantsOwn(true)} />
+          <input type="radio" name={group} checked={own} onChange={chooseOwn} />
           Your own
         </label>
       </div>

@@ -3,22 +3,16 @@ import {
   attachmentOf,
   DATA_EXTENSIONS,
   dropFromData,
+  loadPasted,
   looksLikeData,
 } from "../../state/files";
 import { editSession } from "../../state/sessions";
 import { filesOf } from "../../state/thread";
-import { type Attachment, filesOfDataset, type Session, textFile } from "../../store/records";
+import { type Attachment, filesOfDataset, type Session } from "../../store/records";
 import { size } from "../../text/format";
 import { Button, FileButton } from "../common/Button";
 import { Field } from "../common/Field";
 import { JobStatus, useJob } from "../common/job";
-
-function unusedName(files: Attachment[]): string {
-  for (let number = 1; ; number++) {
-    const name = number === 1 ? "pasted.sql" : `pasted-${number}.sql`;
-    if (!files.some((file) => file.name === name)) return name;
-  }
-}
 
 /** The ways to bring one's own data, and the files that have been brought. */
 export function OwnData({ session }: { session: Session }) {
@@ -31,11 +25,7 @@ export function OwnData({ session }: { session: Session }) {
       const added = await Promise.all(chosen.map((file) => attachmentOf(session.id, file)));
       await addToData(session.id, added);
     });
-  const paste = () =>
-    job.start(async () => {
-      await addToData(session.id, [textFile(session.id, unusedName(files), session.dataDraft)]);
-      editSession(session.id, { dataDraft: "" });
-    });
+  const paste = () => job.start(() => loadPasted(session.id));
   const toggle = (file: Attachment) =>
     used.includes(file.id) ? dropFromData(file) : job.start(() => addToData(session.id, [file]));
 

@@ -4,6 +4,8 @@ import {
   autocompletion,
   closeBrackets,
   closeBracketsKeymap,
+  moveCompletionSelection,
+  selectedCompletion,
 } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { keywordCompletionSource, SQLite, schemaCompletionSource } from "@codemirror/lang-sql";
@@ -19,6 +21,11 @@ import { indexOfByte } from "../../text/format";
 
 const TYPING_PAUSE_MS = 600;
 
+function acceptFirstOrChosen(view: EditorView): boolean {
+  if (!selectedCompletion(view.state)) moveCompletionSelection(true)(view);
+  return acceptCompletion(view);
+}
+
 export function basics(): Extension {
   const nonce = document.querySelector<HTMLElement>("meta[name=csp-nonce]")?.nonce ?? "";
   return [
@@ -31,10 +38,11 @@ export function basics(): Extension {
     syntaxHighlighting(classHighlighter),
     bracketMatching(),
     closeBrackets(),
-    autocompletion({ icons: false }),
+    // With nothing selected, Enter after an alias starts a line instead of completing the alias.
+    autocompletion({ icons: false, selectOnOpen: false, interactionDelay: 0 }),
     tooltips({ position: "fixed" }),
     keymap.of([
-      { key: "Tab", run: acceptCompletion },
+      { key: "Tab", run: acceptFirstOrChosen },
       ...closeBracketsKeymap,
       ...defaultKeymap,
       ...historyKeymap,

@@ -1,16 +1,10 @@
-import { historyOpen, narrow, openPanel, panel, settingsOpen } from "../../state/view";
+import { historyOpen, openPanel, panel, settingsOpen, toggleHistory } from "../../state/view";
 import { savedModel } from "../../store/settings";
 import { Button } from "../common/Button";
-
-function toggleHistory(): void {
-  historyOpen.value = !historyOpen.value;
-  if (narrow.value) panel.value = null;
-}
 
 function togglePanel(): void {
   if (panel.value) panel.value = null;
   else openPanel("data");
-  if (narrow.value) historyOpen.value = false;
 }
 
 function skipToTask(): void {

@@ -3,7 +3,7 @@ import { builtIns, dataOf } from "../../state/data";
 import { attachFiles } from "../../state/files";
 import { editSession } from "../../state/sessions";
 import { startTask } from "../../state/start";
-import { confirmation, settingsOpen } from "../../state/view";
+import { choosingOwnData, confirmation, settingsOpen } from "../../state/view";
 import type { Session } from "../../store/records";
 import { savedModel } from "../../store/settings";
 import { Button, FileButton } from "../common/Button";
@@ -20,7 +20,10 @@ function fillInExample(session: Session): void {
   if (!data) return;
   const { goal, sql, notes, reference } = data.example;
   const example = { objective: goal, sqlDraft: sql, dataNotes: notes, reference, expected: "" };
-  const confirm = () => editSession(session.id, { ...example, datasetId: data.id });
+  const confirm = () => {
+    choosingOwnData.value = null;
+    editSession(session.id, { ...example, datasetId: data.id });
+  };
 
   const canned = ["", ...builtIns.value.flatMap((other) => Object.values(other.example))];
   const keys = Object.keys(example) as (keyof typeof example)[];

@@ -104,7 +104,8 @@ export function FindingView({
       )}
       {fragment && (
         <>
-          <code>{abridge(fragment, 60)}</code>{" "}
+          <code>{abridge(fragment, 60)}</code>
+          <br />
         </>
       )}
       <Inline text={finding.message} />

@@ -19,6 +19,7 @@ export function headlineOf({ error, diagnosis, inputSnapshot }: Message): string
   if (verdict !== "problems" || findings.length === 0) {
     return source === "model" ? null : (summary ?? null);
   }
+  if (diagnosis.runs === false) return `${tally(findings)}. The query does not run.`;
   const rightAnswer = rightAnswerOf(inputSnapshot);
   return `${tally(findings)}. Checked against the rules${rightAnswer ? ` and ${rightAnswer}` : ""}.`;
 }
