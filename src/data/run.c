@@ -93,7 +93,13 @@ static Run collect(DataSet *data, Arena *arena, sqlite3_stmt *statement, RunLimi
         if (size >> 20 >= (size_t)limits.mebibytes)
             return out_of_memory(arena, "the result takes", limits.mebibytes);
     }
-    return code == SQLITE_ROW || code == SQLITE_DONE ? run : explain(data, arena, RUN_FAILED, 0);
+    if (code != SQLITE_ROW && code != SQLITE_DONE)
+        return explain(data, arena, RUN_FAILED, 0);
+    run.total = run.result.rows.count;
+    while (limits.count && code == SQLITE_ROW && (code = sqlite3_step(statement)) == SQLITE_ROW)
+        run.total++;
+    run.total = code == SQLITE_DONE ? run.total : -1;
+    return run;
 }
 
 static Run run_sqlite(DataSet *data, Arena *arena, const char *sql, const RunLimits *limits) {

@@ -27,6 +27,7 @@ typedef struct {
     Deadline deadline;
     int rows;
     int mebibytes; /* for the engine's work, and again for the result */
+    bool count;    /* go on past `rows` to count them all, as far as the other limits allow */
 } RunLimits;
 
 typedef struct {
@@ -37,6 +38,7 @@ typedef struct {
     int offset;          /* the byte of the SQL that is blamed, or -1 */
     double seconds;
     const char *engine; /* such as "SQLite 3.40.1" */
+    int64_t total; /* with a result: how many rows it has uncut, or -1 if they were not counted */
 } Run;
 
 /* The answer lives in `arena`. Comments and semicolons may surround the statement. */

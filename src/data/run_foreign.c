@@ -50,8 +50,8 @@ Run run_foreign(DataSet *data, Arena *arena, const char *sql, bool only_prepare)
     g_autoptr(Evaluator) evaluator = evaluator_new(schema);
     EvalStatus status = eval_first(evaluator, scratch, &database, query, &result, &(bool){false});
     if (status == EVAL_DONE) {
-        result.names = query->names;
-        return (Run){RUN_DONE, result_copy(arena, &result), .offset = -1};
+        return (Run){RUN_DONE, result_copy(arena, &result), .offset = -1,
+                     .total = result.rows.count};
     }
     const char *problem = eval_query(evaluator, scratch, &database, query).problem;
     return (Run){status == EVAL_FAILS ? RUN_FAILED : RUN_UNSUPPORTED,

@@ -40,6 +40,20 @@ static const char *shared_columns(Tracer *tracer, const AstFrom *join) {
     return condition;
 }
 
+/*
+ * SQLite would scan a table with no index once for each row on the left. A subquery with a LIMIT it
+ * cannot merge into the query around it, and for such a one it builds an index.
+ */
+static const char *right_side(const Tracer *tracer, const AstFrom *right, const char *condition) {
+    const char *text = tracer_text(tracer, right->span);
+    Name name = outline_table_name(right);
+    if (tracer->dialect->id != SQLITE || right->kind == FROM_JOIN || !name.text ||
+        strcasestr(condition, "rowid"))
+        return text;
+    return arena_printf(tracer->arena, "(SELECT * FROM %s LIMIT -1) AS %s", text,
+                        tracer_text(tracer, name.span));
+}
+
 const FanOut *tracer_fan_out(Tracer *tracer, const AstFrom *join) {
     const char *condition =
         join->on ? tracer_text(tracer, join->on->span) : shared_columns(tracer, join);
@@ -48,8 +62,9 @@ const FanOut *tracer_fan_out(Tracer *tracer, const AstFrom *join) {
     const char *sql = arena_printf(
         tracer->arena,
         "SELECT partners, count(*) FROM (SELECT (SELECT count(*) FROM %s WHERE %s) AS partners"
-        " FROM %s) AS traced GROUP BY partners",
-        tracer_text(tracer, join->right->span), condition, tracer_text(tracer, join->left->span));
+        " FROM %s%s) AS traced GROUP BY partners",
+        right_side(tracer, join->right, condition), condition,
+        tracer_text(tracer, join->left->span), tracer->dialect->id == SQLITE ? " LIMIT -1" : "");
     Result degrees = {0};
     if (!tracer_ask(tracer, sql, MOST_DEGREES + 1, &degrees) || degrees.rows.count > MOST_DEGREES)
         return NULL;

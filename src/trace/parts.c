@@ -36,14 +36,19 @@ bool tracer_accepts(Tracer *tracer, const char *sql) {
     return run.status == RUN_DONE;
 }
 
-bool tracer_ask(Tracer *tracer, const char *sql, int rows, Result *result) {
+Run tracer_run(Tracer *tracer, const char *sql, int rows, bool count) {
     Deadline deadline = tracer->setup->deadline;
     if (deadline.end)
         deadline = deadline_within(deadline, deadline_seconds_left(deadline) * QUESTION_SHARE);
     Run run = data_run(tracer->data, tracer->arena, with_ctes(tracer, sql),
-                       (RunLimits){deadline, rows, tracer->setup->mebibytes});
-    *result = run.result;
+                       (RunLimits){deadline, rows, tracer->setup->mebibytes, count});
     tracer->problem = run.message;
+    return run;
+}
+
+bool tracer_ask(Tracer *tracer, const char *sql, int rows, Result *result) {
+    Run run = tracer_run(tracer, sql, rows, false);
+    *result = run.result;
     return run_has_result(&run);
 }
 

@@ -10,7 +10,7 @@ typedef struct {
     int64_t rows; /* after the last step */
 } Stepper;
 
-enum { NOT_COUNTED = -2 };
+enum { NOT_COUNTED = -1 };
 
 static const char *rows_in_words(const Tracer *tracer, int64_t count) {
     return arena_printf(tracer->arena, "%" G_GINT64_FORMAT " row%s", count, count == 1 ? "" : "s");
@@ -21,14 +21,13 @@ static TraceStep *add_step(Stepper *stepper, TraceClause clause, Span span, cons
                            int64_t rows) {
     Tracer *tracer = stepper->tracer;
     TraceStep step = {clause, span, tracer_quote(tracer, span), stepper->branch, -1};
-    int wanted = tracer->setup->sample_rows;
-    if (!tracer_ask(tracer, sql, wanted, &step.sample))
+    Run run = tracer_run(tracer, sql, tracer->setup->sample_rows, rows < 0);
+    step.sample = run.result;
+    if (!run_has_result(&run))
         step.note =
-            arena_printf(tracer->arena, "This step cannot be run by itself: %s.", tracer->problem);
-    else if (step.sample.rows.count < wanted)
-        step.rows = step.sample.rows.count;
-    else if ((step.rows = rows >= 0 ? rows : tracer_count(tracer, sql)) < 0)
-        step.note = arena_printf(tracer->arena, "The rows were not counted: %s.", tracer->problem);
+            arena_printf(tracer->arena, "This step cannot be run by itself: %s.", run.message);
+    else if ((step.rows = run.total >= 0 ? run.total : rows) < 0)
+        step.note = "The rows were not counted: the engine met a limit or an error on the way.";
     stepper->rows = step.rows;
     LIST_PUSH(tracer->arena, &tracer->trace->steps, step);
     return &tracer->trace->steps.items[tracer->trace->steps.count - 1];

@@ -29,7 +29,10 @@ const char *tracer_quote(const Tracer *tracer, Span span);
 /* The questions below have no WITH clause of their own. */
 bool tracer_accepts(Tracer *tracer, const char *sql);
 
-/* At most `rows` rows. False if there is no answer. */
+/* At most `rows` rows; `count` is as in RunLimits. */
+Run tracer_run(Tracer *tracer, const char *sql, int rows, bool count);
+
+/* The same, with no count. False if there is no answer. */
 bool tracer_ask(Tracer *tracer, const char *sql, int rows, Result *result);
 
 /* -1 if there is no answer. */

@@ -58,6 +58,10 @@ static void test_each_limit_has_its_status(void) {
     Run run = data_run(data, arena, ENDLESS "SELECT i FROM n", (RunLimits){.rows = 7});
     g_assert_cmpint(run.status, ==, RUN_CUT_SHORT);
     g_assert_cmpint(run.result.rows.count, ==, 7);
+    g_assert_cmpint(run.total, ==, -1);
+    g_assert_cmpint(
+        data_run(data, arena, "SELECT a FROM t", (RunLimits){.rows = 1, .count = true}).total, ==,
+        3);
     g_assert_cmpint(data_run(data, arena, "SELECT a FROM t", (RunLimits){.rows = 3}).status, ==,
                     RUN_DONE);
 

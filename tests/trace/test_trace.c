@@ -150,16 +150,22 @@ static void test_generated_rows_serve(void) {
     g_assert_true(json_is_object(json_object_get(json, "why_not")));
 }
 
-static void test_a_product_is_not_run(void) {
+static void test_no_step_is_quadratic(void) {
+    static const char MANY[] =
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 40000)"
+        " INSERT INTO pupil SELECT i, 'x', i FROM n";
     g_autoptr(Arena) arena = arena_new();
     Trace trace =
-        trace_of(arena, SQLITE,
-                 "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 40000)"
-                 " INSERT INTO pupil SELECT i, 'x', i FROM n",
-                 "SELECT a.name FROM pupil a, pupil b WHERE a.id = b.age + 1", NULL, &(Error){0});
+        trace_of(arena, SQLITE, MANY, "SELECT a.name FROM pupil a, pupil b WHERE a.id = b.age + 1",
+                 NULL, &(Error){0});
     g_assert_cmpstr(counts_of(arena, &trace), ==,
                     "FROM 40000, JOIN 1600000000 0/40000/40000, WHERE 39999, SELECT 39999");
     g_assert_cmpint(trace.steps.items[1].sample.rows.count, ==, 2);
+
+    trace =
+        trace_of(arena, SQLITE, MANY, "SELECT a.name FROM pupil a JOIN pupil b ON a.id = b.age + 1",
+                 NULL, &(Error){0});
+    g_assert_cmpstr(counts_of(arena, &trace), ==, "FROM 40000, JOIN 39999 1/0/1, SELECT 39999");
 }
 
 int main(int argc, char **argv) {
@@ -168,6 +174,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/trace/why-not", test_why_not);
     g_test_add_func("/trace/bad-input", test_bad_input);
     g_test_add_func("/trace/generated-rows-serve", test_generated_rows_serve);
-    g_test_add_func("/trace/a-product-is-not-run", test_a_product_is_not_run);
+    g_test_add_func("/trace/no-step-is-quadratic", test_no_step_is_quadratic);
     return g_test_run();
 }
