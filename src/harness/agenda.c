@@ -125,6 +125,12 @@ static void add_races(Agenda *agenda) {
     }
 }
 
+/* A scenario does much at once, and all but its plain form mostly do the same again. */
+static double breadth_of(const Attempt *attempt) {
+    const Draft *draft = &attempt->draft;
+    return draft->scenario && (draft->settings.count == 0 || draft->workload.count == 0) ? 4 : 1;
+}
+
 /* Rare words that a draft has in common with a goal count most. */
 static void hope_by_words(Agenda *agenda, Attempt *attempts, int count) {
     g_autoptr(Arena) scratch = arena_new();
@@ -152,7 +158,7 @@ static void hope_by_words(Agenda *agenda, Attempt *attempts, int count) {
         }
         for (int i = 0; i < count; i++)
             hope(agenda, &attempts[i], *goal,
-                 (attempts[i].draft.scenario ? 4 : 1) *
+                 breadth_of(&attempts[i]) *
                      MIN(UNLIKELY * (1 + kinship[i] * kinship[i]), LIKELY / 4));
     }
 }
