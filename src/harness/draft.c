@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "harness/regex.h"
-#include "mine/effect.h"
+#include "lab/statement.h"
 
 static int count_statements(Arena *arena, const Draft *draft, const char *text) {
     if (draft->kind != DRAFT_SPEC)
@@ -108,36 +108,38 @@ static Draft race_between(Arena *arena, const Track *track, const char *first, c
     return draft;
 }
 
+static Statement without_explain(Arena *arena, const char *text) {
+    Statement statement = statement_read(arena, text);
+    int start = statement_find(&statement, 0, "with select insert update delete");
+    if (start < 0 || !statement_at(&statement, 0, "explain"))
+        return statement;
+    return statement_read(arena, statement_splice(arena, &statement, 0, start, ""));
+}
+
 DraftList drafts_of_race(Arena *arena, TextList statements, const char *source) {
     DraftList drafts = {0};
     /* A spec has no way to quote a brace, and knows nothing of psql. */
     if (statements.count < 2 || regex_matches(text_list_join(arena, statements, "\n"), "\\}|^\\\\"))
         return drafts;
-    Statement last = statement_read(arena, statements.items[--statements.count]);
+    Statement last = without_explain(arena, statements.items[--statements.count]);
     Track track = {0};
     LIST_FOREACH (text, statements) {
         Statement statement = statement_read(arena, *text);
         if (statement_at(&statement, 0, "create") && statement_at(&statement, 1, "temp temporary"))
             statement = statement_read(arena, statement_splice(arena, &statement, 0, 2, "CREATE"));
         note_table(arena, &track, &statement, &last);
-        if (effect_of(arena, &statement).kind == EFFECT_SETTING)
+        if (statement_at(&statement, 0, "set reset"))
             LIST_PUSH(arena, &track.session_setup,
                       regex_replace_all(arena, statement.text, "(?i)^SET LOCAL", "SET"));
         else if (!statement_controls_transaction(&statement))
             LIST_PUSH(arena, &track.spec.setups, statement.text);
     }
     const char *second = last.text;
-    if (statement_at(&last, 0, "explain") &&
-        statement_find(&last, 0, "select insert update delete") > 0)
-        last = statement_read(
-            arena,
-            second = statement_splice(arena, &last, 0,
-                                      statement_find(&last, 0, "select insert update delete"), ""));
     if (!statement_is_query(&last))
         LIST_PUSH(arena, &drafts, race_between(arena, &track, second, second, source));
     else if (statement_find_outer(&last, 0, "for") < 0)
-        second =
-            statement_splice(arena, &last, last.tokens.count, last.tokens.count, " FOR UPDATE");
+        second = arena_printf(arena, "%s FOR UPDATE;",
+                              statement_slice(arena, &last, 0, last.tokens.count));
     if (track.updates.count > 0)
         LIST_PUSH(
             arena, &drafts,

@@ -67,8 +67,8 @@ static void note_progress(Explorer *explorer, const char *source) {
 
 /* Keeps the test if it passes as a developer would run it, for those of the goals that it then
  * reaches. */
-static void confirm(Explorer *explorer, Venue *venue, HarnessTest test, IntList goals) {
-    g_autoptr(Arena) scratch = arena_new();
+static IntList confirm(Arena *scratch, Explorer *explorer, Venue *venue, HarnessTest test,
+                       IntList goals) {
     Showing showing = venue_run(scratch, venue, &test, MANNER_FAITHFUL,
                                 deadline_after(CONFIRM_SECONDS, explorer->brief->cancelled));
     test.goals = showing_reached(scratch, &showing, explorer->brief, goals);
@@ -77,6 +77,7 @@ static void confirm(Explorer *explorer, Venue *venue, HarnessTest test, IntList 
         LIST_PUSH(explorer->arena, &explorer->tests, harness_test_keep(explorer->arena, &test));
     if (explorer->agenda)
         agenda_close(explorer->agenda, test.goals);
+    return test.goals;
 }
 
 static void measure_earlier(Explorer *explorer, Venue *venue) {
@@ -85,7 +86,7 @@ static void measure_earlier(Explorer *explorer, Venue *venue) {
         g_autoptr(Arena) arena = arena_new();
         HarnessTest test = explorer->request->earlier.items[i];
         test.text = regex_replace_all(arena, test.text, "\\A# Reaches .*\n(#.*\n)*\n", "");
-        confirm(explorer, venue, test, explorer->goals);
+        confirm(arena, explorer, venue, test, explorer->goals);
         note_progress(explorer, test.source);
     }
 }
@@ -104,13 +105,14 @@ static void discover(Explorer *explorer, Venue *venue) {
             return;
         g_autoptr(Arena) arena = arena_new();
         HarnessTest test = draft_test(arena, &attempt->draft, build->major);
-        double patience = attempt->aimed ? 5 * attempt->seconds + 3 : LONGEST_RUN;
+        double patience = attempt->aimed ? MIN(8 * attempt->seconds + 3, LONGEST_RUN) : LONGEST_RUN;
         Showing showing =
             venue_run(arena, venue, &test, MANNER_QUICK, deadline_within(deadline, patience));
-        agenda_settle(
-            explorer->agenda, attempt,
-            footprint_record(arena, build, deadline_passed(deadline) ? NULL : &test, &showing),
-            showing_reached(arena, &showing, explorer->brief, explorer->goals));
+        /* Past a short limit it may have been the machine that was slow. */
+        bool fair = !showing.cut_short || showing.seconds >= LONGEST_RUN;
+        agenda_settle(explorer->agenda, attempt,
+                      footprint_record(arena, build, fair ? &test : NULL, &showing),
+                      showing_reached(arena, &showing, explorer->brief, explorer->goals));
         note_progress(explorer, test.source);
     }
 }
@@ -121,6 +123,7 @@ typedef struct {
     const Brief *brief;
     IntList goals;
     double seconds; /* of the latest run that was accepted */
+    bool shrunk;
     Deadline deadline;
 } Finisher;
 
@@ -138,28 +141,43 @@ static const char *try_smaller(void *context, const Draft *draft) {
         finisher->goals.count)
         return NULL;
     finisher->seconds = showing.seconds;
+    finisher->shrunk = true;
     return showing.output;
 }
 
-/* A goal is credited only if it is reached each time: before shrinking, after it, and when
- * confirmed. */
+/* Confirms a draft for the goals that it has just reached. Returns those that hold. */
+static IntList submit(Explorer *explorer, const Finisher *finisher, const Draft *draft,
+                      const char *output, IntList goals) {
+    HarnessTest test = draft_test(finisher->arena, draft, explorer->brief->build->major);
+    test.expected = test.kind == TEST_ISOLATION ? output : NULL;
+    return goals.count > 0 ? confirm(finisher->arena, explorer, finisher->venue, test, goals)
+                           : goals;
+}
+
+/* Shrinking favours lucky runs, so its result must prove itself anew; else the whole draft may. */
 static void finish(Explorer *explorer, Venue *venue, const Pick *pick, Deadline deadline) {
     g_autoptr(Arena) arena = arena_new();
-    Deadline patience = deadline_after(3 * pick->seconds + 10, explorer->brief->cancelled);
-    Finisher finisher = {arena, venue, explorer->brief, .deadline = deadline};
-    Showing before = run_quickly(&finisher, pick->draft, patience);
-    finisher.goals = showing_reached(arena, &before, explorer->brief, pick->goals);
-    finisher.seconds = before.seconds;
+    const Brief *brief = explorer->brief;
+    double patience = 3 * pick->seconds + 10;
+    Finisher finisher = {arena, venue, brief, .deadline = deadline};
+    Showing whole = run_quickly(&finisher, pick->draft, deadline_after(patience, brief->cancelled));
+    IntList all = showing_reached(arena, &whole, brief, explorer->goals);
+    finisher.goals = showing_reached(arena, &whole, brief, pick->goals);
+    finisher.seconds = whole.seconds;
     if (finisher.goals.count == 0)
         return;
-    Draft draft = draft_shrink(arena, pick->draft, before.output, try_smaller, &finisher, deadline);
-    Showing after = run_quickly(&finisher, &draft,
-                                deadline_after(3 * pick->seconds + 10, explorer->brief->cancelled));
-    HarnessTest test = draft_test(arena, &draft, explorer->brief->build->major);
-    test.expected = test.kind == TEST_ISOLATION ? after.output : NULL;
-    IntList steady = showing_reached(arena, &after, explorer->brief, explorer->goals);
-    if (steady.count > 0)
-        confirm(explorer, venue, test, steady);
+    Draft draft = draft_shrink(arena, pick->draft, whole.output, try_smaller, &finisher, deadline);
+    IntList held = {0};
+    if (finisher.shrunk) {
+        Showing small = run_quickly(&finisher, &draft, deadline_after(patience, brief->cancelled));
+        held = submit(explorer, &finisher, &draft, small.output,
+                      showing_reached(arena, &small, brief, explorer->goals));
+    }
+    bool lost = false;
+    LIST_FOREACH (goal, finisher.goals)
+        lost |= !int_list_has(held, *goal);
+    if (lost)
+        submit(explorer, &finisher, pick->draft, whole.output, all);
 }
 
 /* Each has a share of the time by how long it runs. What one leaves goes to the rest. */

@@ -61,7 +61,7 @@ static const char *erase_waits(void *context, const Draft *draft) {
     const char *text = spec_print(context, &draft->spec);
     if (!g_regex_match_simple("permutation.*write.*erase", text, 0, 0))
         return NULL;
-    g_assert_true(g_regex_match_simple("permutation.*write.*erase.* c1\n", text, 0, 0));
+    g_assert_true(g_regex_match_simple("permutation.*write.*erase.* c1", text, 0, 0));
     return draft->settings.count > 0 && text_list_has(draft->settings, "needed = on")
                ? ""
                : "ERROR: not set";
