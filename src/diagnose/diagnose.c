@@ -77,6 +77,22 @@ static bool examine_repair(Examination *exam, Inquiry *inquiry, const char *repa
     return true;
 }
 
+/* What is too slow on the user's rows, as a forgotten join is, may show on a few generated ones. */
+static bool examine_without_rows(Examination *exam, Inquiry *inquiry, Error *error) {
+    InquirySetup setup = inquiry->setup;
+    setup.schema = data_schema(inquiry->sandbox);
+    setup.data = NULL;
+    g_autoptr(Inquiry) bare = inquiry_open(exam->arena, &setup, error);
+    if (!bare)
+        return false;
+    if (bare->runs)
+        apply_rules(exam, bare);
+    findings_sort(&bare->findings);
+    LIST_FOREACH (finding, bare->findings)
+        inquiry_report(inquiry, *finding);
+    return true;
+}
+
 static bool examine_failure(Examination *exam, Inquiry *inquiry, Error *error) {
     if (deadline_cancelled(inquiry->setup.deadline)) {
         note_limit(exam, "The diagnosis was interrupted.");
@@ -91,14 +107,9 @@ static bool examine_failure(Examination *exam, Inquiry *inquiry, Error *error) {
                                               arena_strdup(exam->arena, inquiry->refusal.message)});
     if (repaired)
         return examine_repair(exam, inquiry, repaired, error);
-    /* What is too slow on the user's rows, as a forgotten join is, may show on a few. */
-    if (inquiry->refusal.kind == ERROR_SYSTEM && inquiry->has_rows && inquiry->syntax) {
-        inquiry->has_rows = false;
-        apply_rules(exam, inquiry);
-        findings_sort(&inquiry->findings);
-    } else {
-        note_limit(exam, "Nothing else was checked, because the query does not run.");
-    }
+    if (inquiry->refusal.kind == ERROR_SYSTEM && inquiry->has_rows && inquiry->syntax)
+        return examine_without_rows(exam, inquiry, error);
+    note_limit(exam, "Nothing else was checked, because the query does not run.");
     return true;
 }
 

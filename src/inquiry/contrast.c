@@ -80,33 +80,45 @@ static Evidence evidence_of(Arena *arena, Ground ground, const Result *before, c
                       .after = excerpt_of(arena, AFTER, after, before, comparison)};
 }
 
-/* Some rows of `sql` that `other` lacks, found by the engine. */
-static Excerpt rows_only_in(const Inquiry *inquiry, const char *title, const char *sql,
-                            const char *other) {
-    const char *question = arena_printf(
-        inquiry->arena, "SELECT * FROM (%s) AS one EXCEPT SELECT * FROM (%s) AS other LIMIT %d",
-        inquiry_strip(inquiry, sql), inquiry_strip(inquiry, other), EXCERPT_ROWS);
+/* Some rows of `one` that `other` lacks, found by the engine. False if it cannot tell. */
+static bool find_rows_only_in(const Inquiry *inquiry, const char *one, const char *other,
+                              bool only_first_rows, const char *title, Excerpt *excerpt) {
+    Arena *arena = inquiry->arena;
+    one = inquiry_strip(inquiry, one);
+    if (only_first_rows)
+        one = arena_printf(arena, "SELECT * FROM (%s) AS whole LIMIT %d", one, INQUIRY_ROWS);
+    const char *question =
+        arena_printf(arena, "SELECT * FROM (%s) AS one EXCEPT SELECT * FROM (%s) AS other LIMIT %d",
+                     one, inquiry_strip(inquiry, other), EXCERPT_ROWS);
     Result rows = {0};
-    return inquiry_ask(inquiry, question, &rows) && rows.rows.count > 0 ? (Excerpt){title, rows}
-                                                                        : (Excerpt){0};
+    bool answered = inquiry_ask(inquiry, question, &rows);
+    if (answered && rows.rows.count > 0)
+        *excerpt = (Excerpt){title, rows};
+    return answered;
 }
 
-/* For results that are too long to fetch. */
+/* For results that are too long to fetch. Their first rows go first, as that needs no large sort.
+ */
 static bool differ_in_bulk(const Inquiry *inquiry, const char *sql, const char *other,
-                           Evidence *evidence) {
+                           Evidence *evidence, bool *unfinished) {
     Arena *arena = inquiry->arena;
     int64_t before = inquiry_count(inquiry, sql);
     int64_t after = inquiry_count(inquiry, other);
-    if (before < 0 || after < 0)
-        return false;
-    *evidence = (Evidence){
-        .ground = GROUND_USER_DATA,
-        .summary = arena_printf(arena, "On your data the query returns %s, and the fix %s%s.",
-                                rows_in_words(arena, before), rows_in_words(arena, after),
-                                before == after ? " that are not all the same" : ""),
-        .before = rows_only_in(inquiry, "Some rows that only your query returns", sql, other),
-        .after = rows_only_in(inquiry, "Some rows that only the fix returns", other, sql)};
-    return before != after || evidence->before.title || evidence->after.title;
+    *unfinished = before < 0 || after < 0;
+    bool differ = false;
+    for (int pass = 0; pass < 2 && !differ && !*unfinished; pass++) {
+        *unfinished =
+            !find_rows_only_in(inquiry, sql, other, pass == 0,
+                               "Some rows that only your query returns", &evidence->before) ||
+            !find_rows_only_in(inquiry, other, sql, pass == 0,
+                               "Some rows that only the fix returns", &evidence->after);
+        differ = before != after || evidence->before.title || evidence->after.title;
+    }
+    evidence->ground = GROUND_USER_DATA;
+    evidence->summary = arena_printf(arena, "On your data the query returns %s, and the fix %s%s.",
+                                     rows_in_words(arena, before), rows_in_words(arena, after),
+                                     before == after ? " that are not all the same" : "");
+    return differ;
 }
 
 static void note(const Inquiry *inquiry, Contrast *contrast, const char *sentence) {
@@ -125,6 +137,7 @@ static void contrast_on_data(const Inquiry *inquiry, const char *other,
     else if (inquiry->result)
         before.result = *inquiry->result;
     if (!run_has_result(&before) || !run_has_result(&after)) {
+        contrast->unfinished = after.status >= RUN_TIMED_OUT && after.status <= RUN_OUT_OF_MEMORY;
         note(inquiry, contrast, "The query and the fix could not be compared on your data.");
         return;
     }
@@ -133,7 +146,7 @@ static void contrast_on_data(const Inquiry *inquiry, const char *other,
     const char *sql = options->sql ? options->sql : inquiry->source->text;
     Evidence evidence = {0};
     if (whole ? result_equal(&before.result, &after.result, options->comparison)
-              : !differ_in_bulk(inquiry, sql, other, &evidence)) {
+              : !differ_in_bulk(inquiry, sql, other, &evidence, &contrast->unfinished)) {
         note(inquiry, contrast,
              whole ? "On your present data the query and the fix return the same rows."
                    : "Your data showed no difference, but the results are too long to compare in "

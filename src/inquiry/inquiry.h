@@ -109,6 +109,7 @@ typedef struct {
     ContrastKind kind;
     Evidence evidence; /* if they differ or are open: `before` is the query, `after` the other */
     int bound;
+    bool unfinished; /* a limit stopped the comparison on the user's rows */
     TextList limits; /* sentences for a finding: what ran where, and what a proof assumes */
 } Contrast;
 

@@ -39,7 +39,8 @@ static Contrast compare_readings(const Review *review, const Suspicion *suspicio
     Contrast contrast = options.sql && other ? inquiry_contrast(inquiry, other, options)
                                              : (Contrast){CONTRAST_FAILS};
     if (contrast.kind != CONTRAST_DIFFERS)
-        return (Contrast){contrast.kind == CONTRAST_SAME ? CONTRAST_SAME : CONTRAST_FAILS};
+        return (Contrast){contrast.kind == CONTRAST_SAME ? CONTRAST_SAME : CONTRAST_FAILS,
+                          .unfinished = contrast.unfinished};
     Evidence *evidence = &contrast.evidence;
     bool seen = evidence->ground == GROUND_USER_DATA;
     evidence->summary = seen ? "On your data the result depends on which row the engine takes."
@@ -154,8 +155,10 @@ bool confirm(Review *review, const Suspicion *suspicion, bool cued) {
         return true;
     Contrast contrast = test(review, suspicion, effort, &finding.fix);
     bool stands = suspicion->evident && contrast.kind != CONTRAST_SAME;
-    if (contrast.kind != CONTRAST_DIFFERS && !stands)
+    if (contrast.kind != CONTRAST_DIFFERS && !stands) {
+        review->unfinished |= contrast.unfinished && contrast.kind != CONTRAST_SAME;
         return true;
+    }
 
     finding.evidence = contrast.evidence;
     finding.remedy = finding.fix ? remedy_of(review, suspicion) : NULL;

@@ -83,10 +83,15 @@ static bool plainly_differ(const Review *review, const Node *a, const Node *b) {
     return (texts || numbers) && compare_literals(review, a->right, b->right) != 0;
 }
 
+static bool point_one_way(const Node *a, const Node *b) {
+    return node_is(a, "< <= > >=") && node_is(b, "< <= > >=") && a->left->field && b->left->field &&
+           a->syntax->text[0] == b->syntax->text[0];
+}
+
 static bool suspect_pair(Review *review, NodeList chain, Node *a, Node *b) {
     const Field *field = node_tested_field(a);
     if (!field || node_tested_field(b) != field || (is_negative(a) && is_negative(b)) ||
-        room_between(review, a, b) > 0)
+        room_between(review, a, b) > 0 || point_one_way(a, b))
         return false;
     bool plain = plainly_differ(review, a, b);
     const char *rows =

@@ -165,6 +165,19 @@ static void separator_differs(Review *review, Node *node) {
     suspicion->remedy = "Put both through `datetime`.";
 }
 
+/* '2024-03-05' sorts before '2024-03-05 00:00:00'. */
+static void midnight_against_date(Review *review, Node *node) {
+    const char *text = is_test(node->parent) ? node_string(node) : NULL;
+    if (!text || !is_timestamp(text_look(text)) || !g_str_has_suffix(text, "00:00:00") ||
+        look_of(review, node->parent->left) != LOOK_DATE)
+        return;
+    Suspicion *suspicion = suspect(
+        review, WEIGHT_QUESTION, node->span,
+        "`%s` has no time of day, so on that very day it is less than `%s`. Should it be equal?",
+        quote_of(review, node->parent->left), quote_of(review, node));
+    propose(review, suspicion, node->span, "'%.*s'", (int)strlen("2024-03-05"), text);
+}
+
 static void date_arithmetic(Review *review, Node *node) {
     if (!node_is(node, "+ -") || !node->right || !is_iso(look_of(review, node->left)))
         return;
@@ -347,6 +360,7 @@ const Rule DATE_RULES[] = {
     {"SQL-051", SQLITE, .node = literal_format, .cause = DATES_ARE_TEXT},
     {"SQL-051", SQLITE, .node = stored_format, .cause = DATES_ARE_TEXT},
     {"SQL-051", SQLITE, .node = separator_differs, .cause = DATES_ARE_TEXT},
+    {"SQL-051", SQLITE, .node = midnight_against_date, .cause = DATES_ARE_TEXT},
     {"SQL-051", SQLITE | MYSQL, .node = date_arithmetic,
      .cause = "`+` and `-` work on numbers, and know nothing of the calendar.",
      .cues = "day|days|天"},

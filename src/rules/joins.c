@@ -53,12 +53,16 @@ static bool island_is_one_row(const Select *select, const int *islands, int isla
     return true;
 }
 
+static bool is_comma(const Review *review, const AstFrom *join) {
+    return !join || review->inquiry->source->text[join->keyword.start] == ',';
+}
+
 static void propose_join(const Review *review, Suspicion *suspicion, const Range *later,
                          LinkList links) {
     const AstFrom *join = later->join;
     const char *condition = write_links(review, links);
-    bool is_comma = !join || review->inquiry->source->text[join->keyword.start] == ',';
-    if (is_comma || join->natural || join->using.count > 0)
+
+    if (is_comma(review, join) || join->natural || join->using.count > 0)
         add_to_where(review, &suspicion->fix, later->select, condition);
     else
         add_to_on(review, &suspicion->fix, join, condition);
@@ -69,8 +73,9 @@ static bool suspect_unjoined(Review *review, const Range *earlier, const Range *
     RelationList relations = ranges_relations(review->schema, earlier, later);
     if (relations.count == 0 || (earlier->table && earlier->table == later->table))
         return false;
-    /* A grid of all pairs is meant if the query goes on to compare them, or to sort by them. */
-    bool plain = relations.items[0].declared && earlier->table && later->table;
+    /* A grid of all pairs may be meant after a comma, or if the query goes on to combine them. */
+    bool plain = relations.items[0].declared && earlier->table && later->table &&
+                 !is_comma(review, later->join);
     LIST_FOREACH (node, later->select->nodes)
         if (node_reads(review->arena, *node, earlier) && node_reads(review->arena, *node, later) &&
             (*node)->kind != AST_STAR && !node_is(*node, "and"))
@@ -82,6 +87,7 @@ static bool suspect_unjoined(Review *review, const Range *earlier, const Range *
                                    "every row of the other.%s",
                                    later->label, earlier->label, plain ? "" : " Is that meant?");
     propose_join(review, suspicion, later, relations.items[0].links);
+    suspicion->nudge = 20;
     return true;
 }
 

@@ -87,7 +87,9 @@ static void bare_value(Review *review, Node *node) {
                 quote_of(review, node), is_truth ? " Is that meant?" : "");
 
     const char *head =
-        inquiry_text(review->inquiry, span_join(test->left->span, test->syntax->keyword));
+        node_is_literal(test->left) && node_is(test, "= <>")
+            ? write_sql(review, "%s %s", text_of(review, test->right), test->syntax->text)
+            : inquiry_text(review->inquiry, span_join(test->left->span, test->syntax->keyword));
     bool excludes = node_is(test, "<>") || test->syntax->negated;
     const Node *last = node;
     LIST_FOREACH (value, node->select->nodes) {
@@ -106,6 +108,30 @@ static void bare_value(Review *review, Node *node) {
         propose(review, suspicion, span_at(last->span.end), ")");
     }
     suspicion->remedy = arena_printf(review->arena, "Repeat `%s` for each value.", head);
+}
+
+/* `kind = ('a' OR 'b')` and `kind IN ('a' OR 'b')` */
+static void connected_values(Review *review, Node *node) {
+    Node *test = node->parent;
+    if (!node_is(node, "and or") || !test || test->left == node ||
+        (!node_is(test, "= <>") && test->kind != AST_IN_LIST))
+        return;
+    NodeList values = node_flatten(review->arena, node, node->syntax->text);
+    TextList texts = {0};
+    LIST_FOREACH (value, values) {
+        if (!node_is_literal(*value))
+            return;
+        LIST_PUSH(review->arena, &texts, text_of(review, *value));
+    }
+    Suspicion *suspicion =
+        suspect(review, WEIGHT_FAULT, node->span,
+                "`%s` is one value, 0 or 1, not a choice of values.", quote_of(review, node));
+    const char *list = write_list(review, texts, ", ");
+    if (test->kind == AST_IN_LIST)
+        propose(review, suspicion, node->span, "%s", list);
+    else
+        propose(review, suspicion, (Span){test->left->span.end, node->span.end},
+                node_is(test, "=") ? " IN (%s)" : " NOT IN (%s)", list);
 }
 
 /* `first OR last = 'Ann'` */
@@ -136,9 +162,9 @@ static bool is_chain_link(const Node *node) {
 static bool is_pipe_between_tests(const Node *node) {
     if (!node_is(node, "||"))
         return false;
-    if (node_is_condition(node->right) || node_is_condition(node->left))
-        return node->place != IN_SELECT ||
-               node_is_condition(node->left) == node_is_condition(node->right);
+    if (node_is_condition(node->left))
+        return node_is_condition(node->right) ||
+               (is_chain_link(node->parent) && node->parent->left == node && node->right->field);
     const Node *test = node->parent;
     return !node_is_bracketed(node) && is_chain_link(test) && !node_is_bracketed(test) &&
            is_chain_link(test->parent) && (test->left == node) == (test->parent->left != test);
@@ -214,6 +240,8 @@ const Rule LOGIC_RULES[] = {
     {"SQL-033", SQLITE | MYSQL, .node = bare_value,
      .cause = "OR and AND join whole conditions. A value on its own is false if it is 0 or a word, "
               "and true if it is any other number."},
+    {"SQL-033", SQLITE | MYSQL, .node = connected_values,
+     .cause = "OR and AND join conditions; a choice of values takes IN and commas."},
     {"SQL-033", SQLITE | MYSQL, .node = bare_column,
      .cause = "OR and AND join whole conditions, and text on its own counts as false."},
     {"SQL-032", SQLITE, .select = pipes_as_or,

@@ -118,6 +118,23 @@ static void unequal_drops_null(Review *review, Node *node) {
             text_of(review, node), text_of(review, column));
 }
 
+static void unequal_columns(Review *review, Node *node) {
+    if (!node_is(node, "<>") || !node->left->field || !node->right->field ||
+        node->place != IN_WHERE || !node_is_conjunct(node) ||
+        (!node_is_nullable(node->left) && !node_is_nullable(node->right)))
+        return;
+    Suspicion *suspicion =
+        suspect(review, WEIGHT_WHISPER, node->span,
+                "This also leaves out the rows where just one side is NULL. Do those differ too?");
+    DialectId dialect = review->dialect->id;
+    propose(review, suspicion, node->span,
+            dialect == SQLITE     ? "%s IS NOT %s"
+            : dialect == POSTGRES ? "%s IS DISTINCT FROM %s"
+                                  : "NOT (%s <=> %s)",
+            text_of(review, node->left), text_of(review, node->right));
+    suspicion->nudge = 10;
+}
+
 /* Whether the value goes into the result, with nothing on the way that deals with NULL. */
 static bool is_shown_as_it_is(const Node *node) {
     for (const Node *above = node->parent; above; above = above->parent)
@@ -196,6 +213,9 @@ static void average_skips_null(Review *review, Node *node) {
 static const char NOTHING_EQUALS_NULL[] =
     "NULL stands for an unknown value, so a comparison with it is unknown too, and never true.";
 
+static const char UNKNOWN_IS_DROPPED[] =
+    "For NULL the test is neither true nor false, and WHERE keeps only what is true.";
+
 const Rule NULL_RULES[] = {
     {"SQL-025", ANY_DIALECT, .node = equals_null, .cause = NOTHING_EQUALS_NULL},
     {"SQL-025", ANY_DIALECT, .node = null_in_list, .cause = NOTHING_EQUALS_NULL},
@@ -206,9 +226,9 @@ const Rule NULL_RULES[] = {
     {"SQL-038", ANY_DIALECT, .node = not_in_nullable,
      .cause = "NOT IN is true only if the value differs from every one in the list, and whether it "
               "differs from NULL is unknown."},
-    {"SQL-049", ANY_DIALECT, .node = unequal_drops_null,
-     .cause = "For NULL the test is neither true nor false, and WHERE keeps only what is true.",
+    {"SQL-049", ANY_DIALECT, .node = unequal_drops_null, .cause = UNKNOWN_IS_DROPPED,
      .cues = "null|unknown|missing|no|without|except|including|空|没有"},
+    {"SQL-049", ANY_DIALECT, .node = unequal_columns, .cause = UNKNOWN_IS_DROPPED},
     {"SQL-054", ANY_DIALECT, .node = sum_of_nothing,
      .cause = "SUM gives NULL, not 0, for no rows or for nothing but NULL.", .cues = ZERO_CUES},
     {"SQL-054", ANY_DIALECT, .node = null_operand,

@@ -107,6 +107,21 @@ static void numbers_as_text(Review *review, Node *node) {
     suspicion->nudge = 15;
 }
 
+/* A column with no declared type converts nothing. */
+static void untyped_text(Review *review, Node *node) {
+    if (!node_is(node, "= <>") || node->left->type != TYPE_ANY || node->right->kind != AST_NUMBER)
+        return;
+    Look look = node_profile(review, node->left).look;
+    if (look != LOOK_INTEGER_TEXT && look != LOOK_REAL_TEXT)
+        return;
+    Suspicion *suspicion =
+        suspect(review, WEIGHT_QUESTION, node->span,
+                "`%s` holds text, which never equals a number. Should it be converted?",
+                quote_of(review, node->left));
+    propose(review, suspicion, node->left->span, "%s",
+            as_number(review, node->left, look == LOOK_INTEGER_TEXT));
+}
+
 /* Only columns and casts have an affinity, which would convert the other side. */
 static bool lacks_affinity(Node *node) {
     node = node_meant(node);
@@ -173,8 +188,8 @@ static void exact_real(Review *review, Node *node) {
     suspicion->nudge = 25;
 }
 
-static const char NO_CONVERSION[] =
-    "SQLite converts between text and numbers only for a column, not for a computed value.";
+static const char NO_CONVERSION[] = "SQLite converts between text and numbers only for a column "
+                                    "with a type, not for a computed value.";
 
 const Rule NUMBER_RULES[] = {
     {"SQL-035", SQLITE | POSTGRES, .node = integer_division,
@@ -182,6 +197,7 @@ const Rule NUMBER_RULES[] = {
      .cues = "percent|percentage|rate|ratio|fraction|share|average|mean|decimal|比例|百分比|平均"},
     {"SQL-052", SQLITE | POSTGRES, .node = numbers_as_text,
      .cause = "Text sorts by its first character that differs, even if it spells a number."},
+    {"SQL-052", SQLITE, .node = untyped_text, .cause = NO_CONVERSION},
     {"SQL-052", SQLITE, .node = text_against_number, .cause = NO_CONVERSION},
     {"SQL-052", SQLITE, .node = number_against_text, .cause = NO_CONVERSION},
     {"SQL-082", SQLITE | MYSQL, .node = exact_real,

@@ -3,8 +3,11 @@
 #include "sql/parse.h"
 
 static void and_for_comma(Review *review, Node *node) {
-    if (!node_is(node, "and") || node->parent || node_is_bracketed(node) ||
-        (node->place != IN_ORDER_BY && node->place != IN_GROUP_BY && node->place != IN_SELECT))
+    const AstWindow *window = node->parent ? node->parent->syntax->window : NULL;
+    bool is_term = node->parent ? window && span_contains(window->span, node->span)
+                                : node->place == IN_ORDER_BY || node->place == IN_GROUP_BY ||
+                                      node->place == IN_SELECT;
+    if (!node_is(node, "and") || !is_term || node_is_bracketed(node))
         return;
     NodeList terms = node_flatten(review->arena, node, "and");
     bool has_text = false;

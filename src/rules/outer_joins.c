@@ -35,6 +35,48 @@ static bool is_outer(const AstFrom *join) {
     return join && (join->join == JOIN_LEFT || join->join == JOIN_RIGHT);
 }
 
+/* Whether the link makes sure that the field has a value, in a row that is not padded. */
+static bool link_fills(const Link *link, const Field *field) {
+    return (link->from == field || link->to == field) && link->join &&
+           (link->join->join == JOIN_INNER || link->join == field->range->padding);
+}
+
+static bool is_join_column(const Field *field) {
+    LIST_FOREACH (link, field->range->select->links)
+        if (link_fills(link, field))
+            return true;
+    return false;
+}
+
+/* A field of the range that has a value wherever the join found a partner, or NULL. */
+static Field *joined_field(const Range *range) {
+    LIST_FOREACH (field, range->fields)
+        if (is_join_column(*field))
+            return *field;
+    return range_key(range);
+}
+
+static bool counts_rows(const Node *node) {
+    return node_calls(node, "count") && node_is_aggregate(node) && !node->syntax->distinct &&
+           !node->syntax->filter && (!node->left || node_is_literal(node->left));
+}
+
+/* Once a fix keeps the rows with no partner, the aggregates have to give 0 for them. */
+static void adapt_aggregates(const Review *review, Suspicion *suspicion, const Range *padded) {
+    const Select *select = padded->select;
+    if (select->group_by.count == 0 || node_reads(review->arena, select->group_by.items[0], padded))
+        return;
+    LIST_FOREACH (listed, select->nodes) {
+        const Node *node = *listed;
+        if (counts_rows(node) && joined_field(padded))
+            propose(review, suspicion, node->span, "COUNT(%s)",
+                    write_field(review, joined_field(padded)));
+        if (node_calls(node, "sum") && !node->parent && node->place == IN_SELECT &&
+            goal_mentions(review, "0|zero|零"))
+            propose(review, suspicion, node->span, "COALESCE(%s, 0)", text_of(review, node));
+    }
+}
+
 static void suspect_where(Review *review, const Range *range, NodeList filters) {
     const AstFrom *join = range->padding;
     const Node *first = filters.items[0];
@@ -52,6 +94,7 @@ static void suspect_where(Review *review, const Range *range, NodeList filters) 
                 moved, range->label);
     }
     remove_conjuncts(review, &suspicion->fix, filters);
+    adapt_aggregates(review, suspicion, range);
     suspicion->remedy =
         join->on ? "Move the condition into the join's ON." : "Filter the table before the join.";
 }
@@ -111,23 +154,6 @@ static bool seeks_null(const Node *node) {
            node->left->field;
 }
 
-/* A field of the range that has a value wherever the join found a partner. */
-static Field *joined_field(const Range *range) {
-    LIST_FOREACH (link, range->select->links) {
-        bool is_own = !link->test || link->test->place == IN_ON;
-        if (is_own && (link->from->range == range) != (link->to->range == range))
-            return link->from->range == range ? link->from : link->to;
-    }
-    return range_key(range);
-}
-
-static bool is_join_column(const Field *field) {
-    LIST_FOREACH (link, field->range->select->links)
-        if (link->from == field || link->to == field)
-            return true;
-    return false;
-}
-
 /* The written inner join that brings the range together with another, or NULL. */
 static const AstFrom *inner_join_of(const Range *range) {
     RangeList ranges = range->select->ranges;
@@ -162,11 +188,6 @@ static void anti_join(Review *review, Node *node) {
                                    quote_of(review, node->left));
     propose(review, suspicion, join->keyword, join == range->join ? "LEFT JOIN" : "RIGHT JOIN");
     suspicion->evident = true;
-}
-
-static bool counts_rows(const Node *node) {
-    return node_calls(node, "count") && node_is_aggregate(node) && !node->syntax->distinct &&
-           !node->syntax->filter && (!node->left || node_is_literal(node->left));
 }
 
 /* The last padded range of which a row of the others can have any number, or NULL. */
@@ -217,21 +238,9 @@ static void counts_padding(Review *review, Node *node) {
     suspicion->nudge = 10;
 }
 
-/* An outer join needs its filters in ON, and its aggregates ready for a row of NULLs. */
-static void adapt_to_padding(const Review *review, Suspicion *suspicion, const AstFrom *join,
-                             const Range *padded) {
+static void move_filters_to_on(const Review *review, Suspicion *suspicion, const AstFrom *join,
+                               const Range *padded) {
     const Select *select = padded->select;
-    bool by_kept_side =
-        select->group_by.count > 0 && !node_reads(review->arena, select->group_by.items[0], padded);
-    LIST_FOREACH (listed, select->nodes) {
-        const Node *node = *listed;
-        if (counts_rows(node) && by_kept_side)
-            propose(review, suspicion, node->span, "COUNT(%s)",
-                    write_field(review, joined_field(padded)));
-        if (node_calls(node, "sum") && !node->parent && node->place == IN_SELECT &&
-            goal_mentions(review, "0|zero|零"))
-            propose(review, suspicion, node->span, "COALESCE(%s, 0)", text_of(review, node));
-    }
     NodeList filters = {0};
     LIST_FOREACH (condition, select->conditions)
         if ((*condition)->place == IN_WHERE && node_range(review->arena, *condition) == padded)
@@ -255,7 +264,8 @@ static void inner_join_drops_rows(Review *review, Select *select) {
             review, WEIGHT_GOAL, span_join(join->keyword, join->right->span),
             "This join drops the rows with no partner in `%s`. Should they stay?", range->label);
         propose(review, suspicion, join->keyword, join == range->join ? "LEFT JOIN" : "RIGHT JOIN");
-        adapt_to_padding(review, suspicion, join, range);
+        move_filters_to_on(review, suspicion, join, range);
+        adapt_aggregates(review, suspicion, range);
         suspicion->remedy = "Make it an outer join.";
     }
 }

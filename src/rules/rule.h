@@ -66,6 +66,7 @@ typedef struct {
     const Rule *rule; /* the one at work */
     LIST(Suspicion *) suspicions;
     LIST(Profile) profiles;
+    bool unfinished; /* a suspicion was dropped because its test met a limit */
 } Review;
 
 /* It has one of the three functions, which is called for each such part of the query. */

@@ -103,7 +103,7 @@ bool rules_apply(Inquiry *inquiry) {
         if (!is_overshadowed(inquiry, *suspicion))
             tests += confirm(&review, *suspicion, goal_mentions(&review, (*suspicion)->rule->cues));
     }
-    return !deadline_passed(inquiry->setup.deadline);
+    return !review.unfinished && !deadline_passed(inquiry->setup.deadline);
 }
 
 TextList rules_ids(Arena *arena) {

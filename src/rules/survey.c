@@ -260,7 +260,7 @@ static void link_merged(const Surveyor *surveyor, Select *select, const AstFrom 
             for (int l = first; l < middle && !partner; l++)
                 partner = range_find(surveyor->schema, select->ranges.items[l], (*field)->name);
             if (partner && is_merged(surveyor, join, (*field)->name))
-                LIST_PUSH(surveyor->arena, &select->links, (Link){partner, *field});
+                LIST_PUSH(surveyor->arena, &select->links, (Link){partner, *field, .join = join});
         }
     }
 }
@@ -294,7 +294,7 @@ static void add_conditions(const Surveyor *surveyor, Select *select, Node *claus
         LIST_PUSH(surveyor->arena, &select->conditions, test);
         if (node_is(test, "=") && test->left->field && test->right->field)
             LIST_PUSH(surveyor->arena, &select->links,
-                      (Link){test->left->field, test->right->field, test});
+                      (Link){test->left->field, test->right->field, test, test->join});
     }
 }
 

@@ -70,7 +70,8 @@ struct Range {
 typedef struct {
     Field *from;
     Field *to;
-    Node *test; /* NULL unless it is written as `=` */
+    Node *test;          /* NULL unless it is written as `=` */
+    const AstFrom *join; /* whose condition it is, or NULL */
 } Link;
 
 typedef LIST(Link) LinkList;

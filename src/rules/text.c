@@ -2,6 +2,9 @@
 #include "base/spelling.h"
 #include "rules/rule.h"
 
+/* Each value costs a scan of the table, and a longer list was not typed by hand. */
+enum { MOST_LISTED = 12 };
+
 static const char *replace_letters(const Review *review, const char *text, const char *from,
                                    const char *to) {
     char *copy = arena_strdup(review->arena, text);
@@ -205,7 +208,8 @@ static void suspect_variants(Review *review, Node *literal, const Node *column, 
 static void absent_value(Review *review, Node *node) {
     const Node *column = review->inquiry->has_rows ? column_compared(node) : NULL;
     const char *text = node_string(node);
-    if (!column || text_look(text) != LOOK_OTHER || strchr(text, '%'))
+    if (!column || node->parent->args.count > MOST_LISTED || text_look(text) != LOOK_OTHER ||
+        strchr(text, '%'))
         return;
     const Field *field = column->field;
     const char *name = write_name(review, field->column->name);
@@ -228,6 +232,23 @@ static void absent_value(Review *review, Node *node) {
         suspect(review, WEIGHT_DOUBT, node->span, "No row has `%s` in `%s`. Did you mean `%s`?",
                 quote_of(review, node), quote_of(review, column), meant);
     propose(review, suspicion, node->span, "%s", meant);
+}
+
+/* `kind IN ('a, b')` */
+static void list_in_one_text(Review *review, Node *node) {
+    const char *text =
+        node->kind == AST_IN_LIST && node->args.count == 2 ? node_string(node->right) : NULL;
+    if (!text || !strchr(text, ','))
+        return;
+    g_auto(GStrv) parts = g_strsplit(text, ",", -1);
+    TextList values = {0};
+    for (char **part = parts; *part; part++)
+        LIST_PUSH(review->arena, &values, write_string(review, g_strstrip(*part)));
+    Suspicion *suspicion =
+        suspect(review, WEIGHT_DOUBT, node->right->span,
+                "This list has one text, with commas in it. Did you mean %d?", values.count);
+    propose(review, suspicion, node->right->span, "%s", write_list(review, values, ", "));
+    suspicion->nudge = 20;
 }
 
 /* `upper(x) = 'abc'` */
@@ -259,6 +280,8 @@ const Rule TEXT_RULES[] = {
     {"SQL-053", SQLITE | MYSQL, .node = plus_joins_text,
      .cause = "Arithmetic turns text into a number, and a word into 0."},
     {"SQL-031", ANY_DIALECT, .node = absent_value, .cause = EXACT_MATCH},
+    {"SQL-031", ANY_DIALECT, .node = list_in_one_text,
+     .cause = "Each value of a list needs its own quotes."},
     {"SQL-031", SQLITE | POSTGRES, .node = wrong_case, .cause = EXACT_MATCH},
     {0},
 };

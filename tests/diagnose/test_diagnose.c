@@ -90,6 +90,22 @@ static void test_cancelled_is_not_clean(void) {
     g_assert_cmpstr(standing_name(diagnose(arena, &request).standing), ==, "undecided");
 }
 
+static void test_too_slow_on_the_users_rows(void) {
+    g_autoptr(Arena) arena = arena_new();
+    const char *schema =
+        arena_printf(arena,
+                     "%s INSERT INTO player WITH RECURSIVE n (i) AS (SELECT 3 UNION ALL SELECT i + "
+                     "1 FROM n WHERE i < 9000) SELECT i, 1, i FROM n;",
+                     SCHEMA);
+    DiagnoseRequest request = request_for(
+        arena, schema, "SELECT max(a.age + b.age + c.age) FROM player a, player b, player c");
+    request.deadline = deadline_after(4, NULL);
+    FindingList findings = diagnose(arena, &request).findings;
+    g_assert_cmpint(findings.count, >=, 1);
+    g_assert_cmpstr(findings.items[0].rule, ==, "SQL-068");
+    g_assert_cmpint(findings.items[0].severity, ==, SEVERITY_ERROR);
+}
+
 static gpointer diagnose_in_thread(gpointer quick) {
     g_autoptr(Arena) arena = arena_new();
     DiagnoseRequest request =
@@ -147,6 +163,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/diagnose/the rules go on after a repair", test_rules_go_on_after_a_repair);
     g_test_add_func("/diagnose/hints withhold the fix", test_hints_withhold_the_fix);
     g_test_add_func("/diagnose/what was cancelled is not clean", test_cancelled_is_not_clean);
+    g_test_add_func("/diagnose/too slow on the user's rows", test_too_slow_on_the_users_rows);
     g_test_add_func("/diagnose/threads", test_threads);
     g_test_add_func("/diagnose/invented queries", test_invented_queries);
     return g_test_run();
