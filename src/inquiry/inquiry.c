@@ -26,9 +26,9 @@ Run inquiry_run(const Inquiry *inquiry, const char *sql) {
     return data_run(inquiry->sandbox, inquiry->arena, sql, (RunLimits){deadline, INQUIRY_ROWS});
 }
 
-static bool accept_run(const Inquiry *inquiry, const Run *run, Error *refusal) {
-    bool is_sqlite = inquiry->dialect->id == SQLITE;
-    if (run_has_result(run) || (!is_sqlite && run->status == RUN_UNSUPPORTED))
+/* What cannot be run here, as with a parameter that has no value, is not thereby wrong. */
+static bool accept_run(const Run *run, Error *refusal) {
+    if (run_has_result(run) || run->status == RUN_UNSUPPORTED)
         return true;
     bool is_limit = run->status >= RUN_TIMED_OUT;
     error_set(refusal, is_limit ? ERROR_SYSTEM : ERROR_INPUT, "%s", run->message);
@@ -82,7 +82,7 @@ static void run_query(Inquiry *inquiry) {
     if (!inquiry->runs || (!is_sqlite && !inquiry->has_rows))
         return;
     Run run = inquiry_run(inquiry, inquiry->source->text);
-    inquiry->runs = accept_run(inquiry, &run, &inquiry->refusal);
+    inquiry->runs = accept_run(&run, &inquiry->refusal);
     inquiry->cut_short = run.status == RUN_CUT_SHORT;
     if (inquiry->has_rows && run_has_result(&run))
         inquiry->result = arena_copy(inquiry->arena, &run.result, sizeof run.result);
@@ -147,7 +147,7 @@ bool inquiry_runs(const Inquiry *inquiry, const char *sql, Error *refusal) {
     refusal = refusal ? refusal : &ignored;
     if (inquiry->dialect->id == SQLITE) {
         Run run = inquiry_run(inquiry, sql);
-        return accept_run(inquiry, &run, refusal);
+        return accept_run(&run, refusal);
     }
     g_autoptr(Inquiry) other = inquiry_reopen(inquiry, sql);
     if (!other->runs && refusal->kind == ERROR_NONE)

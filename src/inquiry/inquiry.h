@@ -39,8 +39,8 @@ typedef struct {
     Error problem;              /* why there is no syntax or no plan, with the place */
 
     /*
-     * In SQLite, it ran on the user's rows, or else on empty tables. In the other dialects it has a
-     * plan, or uses something that is not modelled.
+     * In SQLite, it ran on the user's rows, or else on empty tables; with parameters, it was only
+     * prepared. In the other dialects it has a plan, or uses something that is not modelled.
      */
     bool runs;
     Error refusal; /* else why not: SQLite's own message, with span.start the byte it blames or -1;

@@ -34,6 +34,8 @@ static void test_verdicts(void) {
         {"SELECT id FROM team", NULL, STANDING_UNCHECKED, 0},
         {"SELECT id FROM team WHERE city <> 'Oslo'", NULL, STANDING_UNCHECKED, 1},
         {"SELECT id FROM team WHERE city = NULL", NULL, STANDING_PROBLEMS, 1},
+        {"SELECT id FROM team WHERE city = ?", NULL, STANDING_UNCHECKED, 0},
+        {"SELECT id FROM team WHERE id = :id AND city = NULL", NULL, STANDING_PROBLEMS, 1},
         {"SELECT id FORM team", NULL, STANDING_PROBLEMS, 1},
         {"SELECT id FROM team WHERE city <> 'Oslo'", "SELECT id FROM team WHERE NOT city = 'Oslo'",
          STANDING_VERIFIED, 0},
