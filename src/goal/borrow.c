@@ -80,12 +80,18 @@ static const char *listed(Arena *arena, const char *list, const char *element) {
     return list ? arena_printf(arena, "%s, %s", list, element) : element;
 }
 
-/* The user's own item if one has this text, so that it keeps its alias. */
-static const char *own_item(const Pairing *pairing, const char *text) {
-    LIST_FOREACH (item, pairing->target->select->items)
+/* The item keeps the alias of the user's that has this text, or else of the one in its place. */
+static const char *own_item(const Pairing *pairing, const char *text, int place) {
+    const AstSelect *own = pairing->target->select;
+    LIST_FOREACH (item, own->items)
         if (g_ascii_strcasecmp(sketch_text(pairing->to, item->expr->span), text) == 0)
             return sketch_text(pairing->to, outline_item_span(item));
-    return text;
+    if (own->items.count != pairing->source->select->items.count)
+        return text;
+    const AstItem *item = &own->items.items[place];
+    return arena_printf(
+        pairing->to->arena, "%s%s", text,
+        sketch_text(pairing->to, (Span){item->expr->span.end, outline_item_span(item).end}));
 }
 
 static void borrow_items(Proposer *proposer, const Pairing *pairing) {
@@ -96,7 +102,7 @@ static void borrow_items(Proposer *proposer, const Pairing *pairing) {
     for (int i = 0; i < pairing->source->select->items.count; i++) {
         const char *text =
             translate_span(pairing, pairing->source->select->items.items[i].expr->span);
-        all = listed(arena, all, own_item(pairing, text));
+        all = listed(arena, all, own_item(pairing, text, i));
         LIST_FOREACH (item, own->items)
             propose_text(proposer, item->expr->kind == AST_COLUMN ? FAULT_COLUMNS : FAULT_VALUE,
                          item->expr->span, "%s", text);
