@@ -151,10 +151,11 @@ static bool has_fraction(const Sheet *sheet, int column, unsigned style) {
     return false;
 }
 
-/* Amounts such as $5 and 12%, and dates with two-digit years. */
+/* Amounts such as $5 and 12%, full-width digits, and dates with two-digit years. */
 static bool looks_typed(const char *cell) {
     return g_regex_match_simple(
         "^(\\(?-?\\p{Sc} ?-?[0-9][0-9.,]*\\)?|-?[0-9][0-9.,]*\\s?[%\\p{Sc}]|"
+        "[０-９][０-９．，]*|"
         "[0-9]{1,2}[-/.]([0-9]{1,2}|[A-Za-z]{3})[-/.][0-9]{2})$",
         cell, 0, 0);
 }
@@ -176,7 +177,9 @@ static void remark_on_text(Planner *planner, int column, bool declared) {
     const SheetRow *first = surveys[FAMILY_NUMBER].misfit;
     if (!declared && first && looks_typed(first->cells[column]))
         sheet_note(planner->arena, sheet, first,
-                   "%s is read as text; write numbers with no unit, and dates as 2024-03-05", name);
+                   "%s is read as text; write numbers in plain digits with no unit, and dates as "
+                   "2024-03-05",
+                   name);
 }
 
 static bool settle(Planner *planner, int column, Conversion *conversion) {

@@ -33,7 +33,8 @@ static void end_row(G_GNUC_UNUSED int terminator, void *context) {
             row.used = i + 1;
     for (int i = 0; row.used > 0 && i < cells.count; i++)
         splitter->sheet->has_bare_empties |= !cells.items[i];
-    if (row.used > 0) {
+    bool is_fence = row.count == 1 && row.used == 1 && g_str_has_prefix(cells.items[0], "```");
+    if (row.used > 0 && !is_fence) {
         row.cells = (const char **)arena_copy(splitter->arena, (void *)cells.items,
                                               sizeof(char *) * cells.count);
         LIST_PUSH(splitter->arena, &splitter->sheet->rows, row);
@@ -167,6 +168,17 @@ static bool is_total(const SheetRow *row) {
                                                  row->cells[0], G_REGEX_CASELESS, 0);
 }
 
+/* A first row with words only where the next has numbers, such as units. */
+static bool is_units(const SheetRow *first, const SheetRow *next) {
+    for (int i = 0; i < first->used; i++) {
+        const char *below = sheet_cell(next, i);
+        if (first->cells[i] &&
+            (notation_number_styles(first->cells[i]) || !below || !notation_number_styles(below)))
+            return false;
+    }
+    return true;
+}
+
 /* Keeps the rows from `first` on, which must be no wider than the names. */
 static bool keep_rows(Arena *arena, Sheet *sheet, int first, SheetRow top, Error *error) {
     int kept = 0;
@@ -188,6 +200,9 @@ static bool keep_rows(Arena *arena, Sheet *sheet, int first, SheetRow top, Error
             sheet->rows.items[kept++] = *row;
     }
     sheet->rows.count = kept;
+    if (kept > 1 && is_units(&sheet->rows.items[0], &sheet->rows.items[1]))
+        sheet_note(arena, sheet, &sheet->rows.items[0],
+                   "this may be a second header, but is loaded as a row; delete it if it is one");
     if (kept > 1 && is_total(&sheet->rows.items[kept - 1]))
         sheet_note(arena, sheet, &sheet->rows.items[kept - 1],
                    "this looks like a total, but is loaded as a row; delete it if it is one");

@@ -3,6 +3,10 @@
 
 enum { MOST_DEGREES = 10000 };
 
+/* The count of partners cannot turn the join around, and so may be far slower than the join. */
+static const double LEAST_SECONDS = 10;
+static const double TIMES_THE_JOIN = 10;
+
 static bool has_name(TextList names, const char *name) {
     LIST_FOREACH (other, names)
         if (g_ascii_strcasecmp(*other, name) == 0)
@@ -55,6 +59,7 @@ static const char *right_side(const Tracer *tracer, const AstFrom *right, const 
 }
 
 const FanOut *tracer_fan_out(Tracer *tracer, const AstFrom *join) {
+    double seconds = MAX(LEAST_SECONDS, TIMES_THE_JOIN * tracer->seconds);
     const char *condition =
         join->on ? tracer_text(tracer, join->on->span) : shared_columns(tracer, join);
     if (!condition)
@@ -65,11 +70,11 @@ const FanOut *tracer_fan_out(Tracer *tracer, const AstFrom *join) {
         " FROM %s%s) AS traced GROUP BY partners",
         right_side(tracer, join->right, condition), condition,
         tracer_text(tracer, join->left->span), tracer->dialect->id == SQLITE ? " LIMIT -1" : "");
-    Result degrees = {0};
-    if (!tracer_ask(tracer, sql, MOST_DEGREES + 1, &degrees) || degrees.rows.count > MOST_DEGREES)
+    Run degrees = tracer_run(tracer, sql, (RunLimits){deadline_after(seconds, NULL), MOST_DEGREES});
+    if (degrees.status != RUN_DONE)
         return NULL;
     FanOut *fan_out = ARENA_NEW(tracer->arena, FanOut);
-    LIST_FOREACH (row, degrees.rows) {
+    LIST_FOREACH (row, degrees.result.rows) {
         int64_t partners = (*row)[0].integer;
         fan_out->unmatched += partners == 0 ? (*row)[1].integer : 0;
         fan_out->multiplied += partners > 1 ? (*row)[1].integer : 0;

@@ -36,18 +36,20 @@ bool tracer_accepts(Tracer *tracer, const char *sql) {
     return run.status == RUN_DONE;
 }
 
-Run tracer_run(Tracer *tracer, const char *sql, int rows, bool count) {
-    Deadline deadline = tracer->setup->deadline;
-    if (deadline.end)
-        deadline = deadline_within(deadline, deadline_seconds_left(deadline) * QUESTION_SHARE);
-    Run run = data_run(tracer->data, tracer->arena, with_ctes(tracer, sql),
-                       (RunLimits){deadline, rows, tracer->setup->mebibytes, count});
+Run tracer_run(Tracer *tracer, const char *sql, RunLimits limits) {
+    Deadline whole = tracer->setup->deadline;
+    double seconds =
+        MIN(deadline_seconds_left(whole) * QUESTION_SHARE, deadline_seconds_left(limits.deadline));
+    limits.deadline = whole.end || limits.deadline.end ? deadline_within(whole, seconds) : whole;
+    limits.mebibytes = tracer->setup->mebibytes;
+    Run run = data_run(tracer->data, tracer->arena, with_ctes(tracer, sql), limits);
     tracer->problem = run.message;
+    tracer->seconds = run.seconds;
     return run;
 }
 
 bool tracer_ask(Tracer *tracer, const char *sql, int rows, Result *result) {
-    Run run = tracer_run(tracer, sql, rows, false);
+    Run run = tracer_run(tracer, sql, (RunLimits){.rows = rows});
     *result = run.result;
     return run_has_result(&run);
 }

@@ -21,7 +21,8 @@ static TraceStep *add_step(Stepper *stepper, TraceClause clause, Span span, cons
                            int64_t rows) {
     Tracer *tracer = stepper->tracer;
     TraceStep step = {clause, span, tracer_quote(tracer, span), stepper->branch, -1};
-    Run run = tracer_run(tracer, sql, tracer->setup->sample_rows, rows < 0);
+    Run run =
+        tracer_run(tracer, sql, (RunLimits){.rows = tracer->setup->sample_rows, .count = rows < 0});
     step.sample = run.result;
     if (!run_has_result(&run))
         step.note =

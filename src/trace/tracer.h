@@ -17,6 +17,7 @@ typedef struct {
     const char *with; /* the query's WITH clause, which goes before each cut; may be empty */
     Trace *trace;
     const char *problem; /* why the last question got no answer */
+    double seconds;      /* that it took */
 } Tracer;
 
 /* parts.c */
@@ -29,10 +30,10 @@ const char *tracer_quote(const Tracer *tracer, Span span);
 /* The questions below have no WITH clause of their own. */
 bool tracer_accepts(Tracer *tracer, const char *sql);
 
-/* At most `rows` rows; `count` is as in RunLimits. */
-Run tracer_run(Tracer *tracer, const char *sql, int rows, bool count);
+/* The limits of the trace hold as well. */
+Run tracer_run(Tracer *tracer, const char *sql, RunLimits limits);
 
-/* The same, with no count. False if there is no answer. */
+/* At most `rows` rows. False if there is no answer. */
 bool tracer_ask(Tracer *tracer, const char *sql, int rows, Result *result);
 
 /* -1 if there is no answer. */
@@ -62,7 +63,7 @@ const char *tracer_name(const Tracer *tracer, const char *name);
 
 /* The other files */
 
-/* NULL if it cannot be found out. */
+/* Right after the join has run. NULL if it cannot be found out. */
 const FanOut *tracer_fan_out(Tracer *tracer, const AstFrom *join);
 
 void tracer_list_steps(Tracer *tracer);

@@ -11,6 +11,8 @@ static void test_spellings_give_the_clean_rows(void) {
         "\xEF\xBB\xBFItem,Unit Price,Day\r\nCafé,1234.5,2024/3/25\r\n\"Tea, "
         "green\",.25,2024/1/2\r\n,3,",
         "item;unit_price;day\nCafé;1.234,5;25.03.2024\nTea, green;0,25;02.01.2024\n;3;\n",
+        "```csv\nitem|unit_price|day\nCafé|1234.5|2024-03-25\nTea, "
+        "green|0.25|2024-01-02\n|3|\n```\n",
         "sep=;\nitem;unit_price;day\nCafé;1 234,5;25/03/2024\nTea, "
         "green;0,25;02/01/2024\n;3;NULL\n",
         "item\tunit_price\tday\rCafé\t1,234.5\t3/25/2024\rTea, green\t0.25\t1/2/2024\r\t3\tN/A\r",
@@ -71,6 +73,8 @@ static void test_what_could_be_misread_is_refused(void) {
 static void test_doubts_are_noted(void) {
     static const char *const CASES[][4] = {
         {NULL, "a\n1\n2\nthree\n", "'1';'2';'three'", "line 4"},
+        {NULL, "a,b\nx,１２\n", "'x','１２'", "plain digits"},
+        {NULL, "a,b\n,-\nx,1\n", "NULL,NULL;'x',1", "second header"},
         {NULL, "a,b\nx,12%\n", "'x','12%'", "read as text"},
         {NULL, "a,b\nx,\"1,234\"\n", "'x',1234", "thousands"},
         {NULL, "a,b\nx,1\nTotal,1\n", "'x',1;'Total',1", "a total"},

@@ -163,7 +163,7 @@ static void test_no_step_is_quadratic(void) {
     g_assert_cmpint(trace.steps.items[1].sample.rows.count, ==, 2);
 
     trace =
-        trace_of(arena, SQLITE, MANY, "SELECT a.name FROM pupil a JOIN pupil b ON a.id = b.age + 1",
+        trace_of(arena, SQLITE, MANY, "SELECT a.name FROM pupil a JOIN pupil b ON a.id + 1 = b.age",
                  NULL, &(Error){0});
     g_assert_cmpstr(counts_of(arena, &trace), ==, "FROM 40000, JOIN 39999 1/0/1, SELECT 39999");
 }
