@@ -1,3 +1,5 @@
+embed = files('embed.sh')
+
 base = declare_dependency(
   dependencies: common,
   link_with: static_library('base',

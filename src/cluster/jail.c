@@ -36,6 +36,7 @@ static const char *const SYSTEM_FILES[] = {
     "/etc/ld.so.cache",
     "/etc/alternatives",
     "/etc/perl",
+    "/etc/protocols",
 };
 
 /* No core files, 4 GB of memory a process, and files of at most 2 GB. */

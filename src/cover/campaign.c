@@ -203,8 +203,11 @@ static bool mine(Campaign *campaign, Error *error) {
 
 const CoverReport *campaign_run(Campaign *campaign, Error *error) {
     bool (*const STAGES[])(Campaign *, Error *) = {
-        campaign_resume,         mine,      campaign_search,  campaign_ask_model,
-        campaign_explain_misses, open_base, campaign_publish,
+        campaign_resume,         mine,
+        campaign_search,         campaign_ask_model,
+        campaign_go_beyond_sql,  campaign_search_again,
+        campaign_explain_misses, open_base,
+        campaign_publish,
     };
     campaign_explain(campaign);
     campaign_set_goals(campaign);

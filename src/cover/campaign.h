@@ -29,6 +29,7 @@ struct Campaign {
     LIST(Owner) owners;
     Survey survey;
     Shelf *shelf;
+    HarnessTestList scripts; /* isolation specs and TAP tests */
     Logbook *logbook;
     int64_t lap_start;
 };
@@ -53,6 +54,8 @@ bool campaign_resume(Campaign *campaign, Error *error);
 
 /* explore.c: spends the budget on what is still missed. */
 bool campaign_search(Campaign *campaign, Error *error);
+bool campaign_go_beyond_sql(Campaign *campaign, Error *error);
+bool campaign_search_again(Campaign *campaign, Error *error);
 
 /* rounds.c */
 bool campaign_ask_model(Campaign *campaign, Error *error);

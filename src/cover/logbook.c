@@ -45,16 +45,17 @@ static void save(Logbook *logbook) {
 
 static bool read_state(Logbook *logbook, Error *error) {
     if (!g_file_test(logbook->path, G_FILE_TEST_EXISTS)) {
-        logbook->state = json_pack("{s:i, s:[], s:[], s:[], s:{}}", "format", LOGBOOK_VERSION,
-                                   "cases", "incidents", "files", "spent");
+        logbook->state = json_pack("{s:i, s:[], s:[], s:[], s:[], s:{}}", "format", LOGBOOK_VERSION,
+                                   "cases", "scripts", "incidents", "files", "spent");
         return true;
     }
     logbook->state = json_load_file(logbook->path, 0, NULL);
     if (json_integer_value(part(logbook, "format")) > LOGBOOK_VERSION)
         return error_set(error, ERROR_INPUT, "%s was written by a later version of sqlattest",
                          logbook->path);
-    if (json_is_array(part(logbook, "cases")) && json_is_array(part(logbook, "incidents")) &&
-        json_is_array(part(logbook, "files")) && json_is_object(part(logbook, "spent")))
+    if (json_is_array(part(logbook, "cases")) && json_is_array(part(logbook, "scripts")) &&
+        json_is_array(part(logbook, "incidents")) && json_is_array(part(logbook, "files")) &&
+        json_is_object(part(logbook, "spent")))
         return true;
     error_set(error, ERROR_INPUT, "%s is damaged, or was not written by sqlattest cover",
               logbook->path);
@@ -134,6 +135,24 @@ void logbook_note_case(Logbook *logbook, const Case *test_case) {
              json_pack("{s:o, s:s?, s:s, s:s?}", "statements", statements, "settings",
                        test_case->settings, "origin", ORIGINS[test_case->origin], "source",
                        test_case->source));
+}
+
+HarnessTestList logbook_scripts(Arena *arena, Logbook *logbook) {
+    HOLD(logbook);
+    HarnessTestList scripts = {0};
+    size_t i = 0;
+    json_t *saved = NULL;
+    json_array_foreach(part(logbook, "scripts"), i, saved) {
+        HarnessTest script = {0};
+        if (harness_test_from_json(arena, saved, &script))
+            LIST_PUSH(arena, &scripts, script);
+    }
+    return scripts;
+}
+
+void logbook_note_script(Logbook *logbook, const HarnessTest *script) {
+    HOLD(logbook);
+    add_once(logbook, part(logbook, "scripts"), harness_test_to_json(script));
 }
 
 double logbook_spent(Logbook *logbook, const char *key) {

@@ -2,7 +2,7 @@
  * it. */
 #pragma once
 
-#include "lab/case.h"
+#include "harness/harness.h"
 
 enum { LOGBOOK_VERSION = 1 };
 
@@ -22,7 +22,11 @@ CaseList logbook_cases(Arena *arena, Logbook *logbook);
 /* Does nothing for a case that it has. */
 void logbook_note_case(Logbook *logbook, const Case *test_case);
 
-/* Seconds of search that an unfinished run has spent on the job that `key` stands for. */
+/* The same for isolation specs and TAP tests. */
+HarnessTestList logbook_scripts(Arena *arena, Logbook *logbook);
+void logbook_note_script(Logbook *logbook, const HarnessTest *script);
+
+/* Seconds of search that runs have spent on the job that `key` stands for. */
 double logbook_spent(Logbook *logbook, const char *key);
 void logbook_note_spent(Logbook *logbook, const char *key, double seconds);
 

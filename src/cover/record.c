@@ -6,7 +6,7 @@ enum { TEST_SECONDS = 120 };
 
 static const char *const CREDITS[] = {
     [ORIGIN_MINED] = "Cut from",
-    [ORIGIN_TEMPLATE] = "From the template",
+    [ORIGIN_TEMPLATE] = "From",
     [ORIGIN_SEARCH] = "Found by search from",
     [ORIGIN_MODEL] = "Written by",
     [ORIGIN_USER] = "From",

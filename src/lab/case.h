@@ -24,6 +24,10 @@ Case case_keep(Arena *arena, const Case *test_case);
  */
 TextList case_shrink(Arena *arena, Lab *lab, TextList statements, IntList goals);
 
+/* Drops statements, within so many trials, while the rest come as near to the goal. */
+TextList case_trim(Arena *arena, Lab *lab, TextList statements, int goal, Distance distance,
+                   Pace pace, int effort);
+
 /*
  * Makes the output the same on every run and adds the clean-up, under the lab's settings. False if
  * that cannot be done while the goals are reached. It leaves the origin and the source to the

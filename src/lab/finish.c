@@ -68,19 +68,20 @@ static bool run_twice(Finisher *finisher, TextList statements) {
 }
 
 static const char *explain_without_costs(Arena *arena, const Statement *statement) {
-    if (statement_at(statement, 1, "(")) {
-        int end = statement_closer(statement, 1);
-        return statement_splice(arena, statement, end, end, ", COSTS OFF, TIMING OFF, SUMMARY OFF");
-    }
-    int end = 1;
-    while (statement_at(statement, end, "analyze verbose"))
+    bool bracketed = statement_at(statement, 1, "(");
+    int end = bracketed ? statement_closer(statement, 1) : 1;
+    while (!bracketed && statement_at(statement, end, "analyze verbose"))
         end++;
-    const char *options =
-        statement_at(statement, 1, "analyze") ? "ANALYZE, TIMING OFF, SUMMARY OFF, " : "";
-    return statement_splice(
-        arena, statement, 1, end,
-        arena_printf(arena, "(%s%sCOSTS OFF)", options,
-                     statement_at(statement, end - 1, "verbose") ? "VERBOSE, " : ""));
+    TextList options = {0};
+    for (int i = 1; !bracketed && i < end; i++)
+        LIST_PUSH(arena, &options, statement_slice(arena, statement, i, i + 1));
+    if (bracketed)
+        LIST_PUSH(arena, &options, statement_slice(arena, statement, 2, end++));
+    int analyze = statement_find(statement, 1, "analyze");
+    LIST_PUSH(arena, &options,
+              analyze >= 0 && analyze < end ? "COSTS OFF, TIMING OFF, SUMMARY OFF" : "COSTS OFF");
+    return statement_splice(arena, statement, 1, end,
+                            arena_printf(arena, "(%s)", text_list_join(arena, options, ", ")));
 }
 
 /* Scripts that do the same and print less, those first that still check most. */

@@ -57,7 +57,7 @@ IntList shelf_adopt(Arena *arena, Shelf *shelf, Lab *lab, const Proposal *propos
     return finished.goals;
 }
 
-static void note_near_misses(Shelf *shelf, const Lab *lab, const Proposal *proposal) {
+void shelf_note_misses(Shelf *shelf, const Lab *lab, const Proposal *proposal) {
     HOLD(shelf);
     Case kept = {0};
     for (int goal = 0; goal < shelf->brief->goals.count; goal++) {
@@ -66,8 +66,9 @@ static void note_near_misses(Shelf *shelf, const Lab *lab, const Proposal *propo
         if (standing->reached || distance >= standing->nearest.distance)
             continue;
         if (kept.statements.count == 0)
-            kept = case_keep(shelf->arena, &(Case){proposal->statements, lab_settings(lab)});
-        standing->nearest = (NearMiss){distance, kept.statements, kept.settings};
+            kept = case_keep(shelf->arena, &(Case){proposal->statements, lab_settings(lab),
+                                                   .source = proposal->source});
+        standing->nearest = (NearMiss){distance, kept.statements, kept.settings, kept.source};
     }
 }
 
@@ -85,7 +86,7 @@ static IntList gains_from(Arena *arena, Shelf *shelf, const Trial *trial, int fi
 
 int shelf_offer(Shelf *shelf, Lab *lab, const Proposal *proposal) {
     g_autoptr(Arena) arena = arena_new();
-    note_near_misses(shelf, lab, proposal);
+    shelf_note_misses(shelf, lab, proposal);
     int gained = 0;
     IntList rejected = {0};
     for (int goal = 0; goal < shelf->brief->goals.count; goal++) {

@@ -29,6 +29,9 @@ IntList shelf_adopt(Arena *arena, Shelf *shelf, Lab *lab, const Proposal *propos
  * Returns how many goals were gained. */
 int shelf_offer(Shelf *shelf, Lab *lab, const Proposal *proposal);
 
+/* Only notes its near misses, for which a hasty trial will do. */
+void shelf_note_misses(Shelf *shelf, const Lab *lab, const Proposal *proposal);
+
 bool shelf_reaches(Shelf *shelf, int goal);
 IntList shelf_missed(Arena *arena, Shelf *shelf);
 
@@ -39,6 +42,7 @@ typedef struct {
     Distance distance; /* FAR if nothing was offered that got anywhere */
     TextList statements;
     const char *settings;
+    const char *source;
 } NearMiss;
 
 NearMiss shelf_nearest(Shelf *shelf, int goal);

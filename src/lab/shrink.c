@@ -14,14 +14,17 @@ typedef struct {
     TextList best;
     int failures; /* of the best; a smaller case must not work by a new error */
     int effort_left;
+    Distance near_enough;
 } Shrinker;
 
 static bool accept(Shrinker *shrinker, TextList candidate, bool new_errors_allowed) {
     g_autoptr(Arena) scratch = arena_new();
     shrinker->effort_left -= shrinker->pace == PACE_HASTY ? HASTY_COST : EXACT_COST;
     Trial trial = lab_try(scratch, shrinker->lab, candidate, shrinker->pace);
-    if (!trial_reaches_all(&trial, shrinker->goals) ||
-        (trial.failures > shrinker->failures && !new_errors_allowed))
+    bool near = trial.ran;
+    LIST_FOREACH (goal, shrinker->goals)
+        near &= trial.distances[*goal] <= shrinker->near_enough;
+    if (!near || (trial.failures > shrinker->failures && !new_errors_allowed))
         return false;
     shrinker->best = candidate;
     shrinker->failures = trial.failures;
@@ -33,8 +36,8 @@ static bool may_go_on(const Shrinker *shrinker) {
 }
 
 /* From the end, since users come after what they use, and a hasty trial then reruns least. */
-static void drop_statements(Shrinker *shrinker) {
-    shrinker->effort_left = STATEMENT_EFFORT;
+static void drop_statements(Shrinker *shrinker, int effort) {
+    shrinker->effort_left = effort;
     for (int size = MAX(shrinker->best.count / 2, 1); may_go_on(shrinker); size = (size + 1) / 2) {
         int before = shrinker->best.count;
         for (int end = before; end > 0 && may_go_on(shrinker); end -= size) {
@@ -133,11 +136,11 @@ static void trim_statements(Shrinker *shrinker) {
 }
 
 static void shrink_at(Shrinker *shrinker) {
-    drop_statements(shrinker);
+    drop_statements(shrinker, STATEMENT_EFFORT);
     TextList untrimmed = shrinker->best;
     trim_statements(shrinker);
     if (shrinker->best.items != untrimmed.items)
-        drop_statements(shrinker);
+        drop_statements(shrinker, STATEMENT_EFFORT);
 }
 
 TextList case_shrink(Arena *arena, Lab *lab, TextList statements, IntList goals) {
@@ -152,5 +155,13 @@ TextList case_shrink(Arena *arena, Lab *lab, TextList statements, IntList goals)
     if (!accept(&shrinker, statements, true))
         return statements;
     shrink_at(&shrinker);
+    return shrinker.best;
+}
+
+TextList case_trim(Arena *arena, Lab *lab, TextList statements, int goal, Distance distance,
+                   Pace pace, int effort) {
+    Shrinker shrinker = {arena, lab, {&goal, 1}, pace, statements, .near_enough = distance};
+    if (accept(&shrinker, statements, true))
+        drop_statements(&shrinker, effort);
     return shrinker.best;
 }

@@ -14,7 +14,7 @@ TemplateList templates_built_in(Arena *arena) {
     for (const EmbeddedFile *file = TEMPLATE_FILES; file->name; file++) {
         const char *tags = file->bytes + strlen("-- ");
         LIST_PUSH(arena, &templates,
-                  (Template){arena_strndup(arena, file->name, strcspn(file->name, ".")),
+                  (Template){arena_printf(arena, "the template %s", file->name),
                              arena_strndup(arena, tags, strcspn(tags, "\n")),
                              statements_of(arena, file->bytes)});
     }

@@ -1,0 +1,1 @@
+test('cluster/mirror', executable('test_mirror', 'test_mirror.c', dependencies: cluster), protocol: 'tap')

@@ -1,0 +1,13 @@
+-- partitioning, inheritance, foreign keys
+CREATE TABLE whole (k int PRIMARY KEY, v text) PARTITION BY RANGE (k);
+CREATE TABLE low PARTITION OF whole FOR VALUES FROM (0) TO (10);
+CREATE TABLE high PARTITION OF whole FOR VALUES FROM (10) TO (20) PARTITION BY HASH (k);
+CREATE TABLE high_all PARTITION OF high FOR VALUES WITH (MODULUS 1, REMAINDER 0);
+CREATE TABLE pointer (k int REFERENCES whole ON UPDATE CASCADE, v text) PARTITION BY LIST (k);
+CREATE TABLE pointer_one PARTITION OF pointer FOR VALUES IN (1, 11);
+INSERT INTO whole VALUES (1, 'a'), (12, 'b');
+INSERT INTO pointer VALUES (1, 'p');
+UPDATE whole SET k = 2 WHERE k = 12;
+SELECT count(*) FROM whole JOIN pointer USING (k) WHERE k < (SELECT 5);
+ALTER TABLE pointer DETACH PARTITION pointer_one;
+ALTER TABLE pointer ATTACH PARTITION pointer_one DEFAULT;

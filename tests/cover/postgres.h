@@ -1,0 +1,28 @@
+/* A real PostgreSQL tree, and a patch to it. All tests use the one patch, so that one build serves.
+ */
+#pragma once
+
+#include "base/files.h"
+#include "cluster/cluster.h"
+
+#define PATCHED_FILE "src/backend/utils/adt/int.c"
+
+/* The lines that the patch adds to abs(integer), by their order. */
+typedef enum {
+    TEST_FOR_MINED,
+    LINE_MINED, /* abs(-41) */
+    TEST_FOR_SEARCH,
+    LINE_FOR_SEARCH, /* abs(90210) */
+    TEST_FOR_MODEL,
+    LINE_FOR_MODEL, /* abs(7654321), which the guard does not give away */
+    TEST_FOR_CRASH,
+    LINE_CRASH, /* abs(-7654321) */
+} PatchLine;
+
+const char *postgres_tree(void);
+const char *postgres_patch(Arena *arena);
+
+/* Its number in the patched file. */
+int postgres_line(PatchLine line);
+
+Build *postgres_build(void);
