@@ -129,7 +129,8 @@ def main() -> None:
     parser.add_argument("--verbose", action="store_true", help="show what was not restored")
     arguments = parser.parse_args()
     program = program_from(arguments)
-    pairs = list({pair.left: pair for file in arguments.files for pair in read_pairs(file)}.values())
+    by_query = {pair.left: pair for file in arguments.files for pair in read_pairs(file)}
+    pairs = list(by_query.values())
     rng = random.Random(arguments.seed)
     total: Counter[str] = Counter()
     for name, damage in {**DAMAGES, "two at once": two_damages}.items():

@@ -62,13 +62,16 @@ static bool add_file(Knowledge *knowledge, const char *path, Error *error) {
     const KnowledgeEntry *entry = source ? entry_parse(knowledge->arena, source, &inner) : NULL;
     if (!entry)
         return fail_in_file(&inner, error);
-    int place = place_of(knowledge->entries, entry->id);
-    if (place < 0)
-        LIST_PUSH(knowledge->arena, &knowledge->entries, entry);
-    else if (knowledge->entries.items[place]->built_in)
-        knowledge->entries.items[place] = entry;
-    else
-        return error_set(error, ERROR_INPUT, "%s: another file has the id %s too", path, entry->id);
+    LIST_FOREACH (known, knowledge->entries) {
+        if (strcmp((*known)->id, entry->id) != 0)
+            continue;
+        if (!(*known)->built_in)
+            return error_set(error, ERROR_INPUT, "%s: another file has the id %s too", path,
+                             entry->id);
+        *known = entry;
+        return true;
+    }
+    LIST_PUSH(knowledge->arena, &knowledge->entries, entry);
     return true;
 }
 

@@ -201,9 +201,9 @@ static void offer_subquery(const Block *block, Mend mend, const AstExpr *call, P
 
 static void mend_where(const Block *block) {
     const AstExpr *use = find_use(block, block->select->where, is_aggregate);
-    if (!use)
-        return;
     Parted parted = part_conditions(block, block->select->where, is_aggregate);
+    if (!use || !parted.with.items)
+        return;
     Mend mend = {"SQL-024", use->span, COST_LIKELY,
                  SAY(block->draft, "`%s` is an aggregate, and cannot be used in `WHERE`.",
                      draft_quote(block->draft, use->span)),
