@@ -4,7 +4,13 @@
 
 #include <math.h>
 
-enum { MOST_AIMED_TRIES = 10, RUNS_TO_FINISH = 14, UNREACHED = DRAFT_SCRIPT + 1 };
+enum {
+    MOST_AIMED_TRIES = 10,
+    SCRIPT_BYTES_A_SECOND = 1500,
+    USUAL_WORDS = 150,
+
+    UNREACHED = DRAFT_SCRIPT + 1
+};
 
 /* Rough odds that a draft reaches a goal. Only their order matters. */
 static const double KNOWN = 0.9, LIKELY = 0.3, POSSIBLE = 0.02, UNLIKELY = 0.001;
@@ -34,18 +40,20 @@ static void hope(Agenda *agenda, Attempt *attempt, int goal, double odds) {
         LIST_PUSH(agenda->arena, &attempt->hopes, (Hope){goal, odds});
 }
 
-static double guess_seconds(const Draft *draft) {
+static double guess_seconds(const Draft *draft, const HarnessTest *test) {
     if (draft->kind == DRAFT_SPEC)
         return 0.4 +
                0.02 * (draft->spec.permutations.count > 0 ? draft->spec.permutations.count : 50);
-    return 1.5 + 0.3 * draft->script.paragraphs.count;
+    return 1.5 +
+           (draft->kind == DRAFT_SCRIPT ? (double)strlen(test->text) / SCRIPT_BYTES_A_SECOND : 0);
 }
 
 /* If it has run before, what it did then takes the place of all guesses. Returns that, or NULL. */
 static const Footprint *add(Arena *scratch, Agenda *agenda, Attempt attempt) {
     HarnessTest test = draft_test(scratch, &attempt.draft, agenda->brief->build->major);
     const Footprint *footprint = footprint_load(scratch, agenda->brief->build, &test);
-    attempt.seconds = footprint ? footprint_seconds(footprint) : guess_seconds(&attempt.draft);
+    attempt.seconds =
+        footprint ? footprint_seconds(footprint) : guess_seconds(&attempt.draft, &test);
     if (footprint) {
         attempt = (Attempt){attempt.draft, attempt.seconds};
         LIST_FOREACH (goal, agenda->quarry->goals)
@@ -125,16 +133,21 @@ static void add_races(Agenda *agenda) {
     }
 }
 
-/* A scenario does much at once, and all but its plain form mostly do the same again. */
-static double breadth_of(const Attempt *attempt) {
-    const Draft *draft = &attempt->draft;
-    return draft->scenario && (draft->settings.count == 0 || draft->workload.count == 0) ? 4 : 1;
+/*
+ * A scenario does much at once, though all but its plain form mostly do the same again. The tests
+ * of client programs ask little of the server.
+ */
+static double breadth_of(const Draft *draft) {
+    if (draft->kind == DRAFT_SCRIPT)
+        return g_str_has_prefix(draft->source, "src/bin/") ? 0.5 : 2;
+    return draft->scenario && (draft->settings.count == 0 || draft->workload.count == 0) ? 10 : 1;
 }
 
 /* Rare words that a draft has in common with a goal count most. */
 static void hope_by_words(Agenda *agenda, Attempt *attempts, int count) {
     g_autoptr(Arena) scratch = arena_new();
     g_autoptr(GHashTable) users = g_hash_table_new(g_str_hash, g_str_equal);
+    double *wordiness = ARENA_ARRAY(scratch, double, count);
     for (int i = 0; i < count; i++) {
         const Draft *draft = &attempts[i].draft;
         const char *text =
@@ -142,6 +155,7 @@ static void hope_by_words(Agenda *agenda, Attempt *attempts, int count) {
         TextList words =
             stems_of(scratch, arena_printf(scratch, "%s %s %s", draft->source,
                                            text_list_join(scratch, draft->settings, " "), text));
+        wordiness[i] = MAX((double)words.count / USUAL_WORDS, 0.5);
         LIST_FOREACH (word, words) {
             if (!g_hash_table_contains(users, *word))
                 g_hash_table_insert(users, (char *)*word, ARENA_NEW(scratch, IntList));
@@ -158,8 +172,8 @@ static void hope_by_words(Agenda *agenda, Attempt *attempts, int count) {
         }
         for (int i = 0; i < count; i++)
             hope(agenda, &attempts[i], *goal,
-                 breadth_of(&attempts[i]) *
-                     MIN(UNLIKELY * (1 + kinship[i] * kinship[i]), LIKELY / 4));
+                 breadth_of(&attempts[i].draft) *
+                     MIN(UNLIKELY * (1 + kinship[i] * kinship[i] / wordiness[i]), LIKELY / 10));
     }
 }
 
@@ -262,10 +276,12 @@ static void note_reached(Agenda *agenda, const Attempt *attempt) {
             MIN(agenda->standings[*goal].simplest, (int)attempt->draft.kind);
 }
 
-void agenda_settle(Agenda *agenda, Attempt *attempt, const Footprint *footprint, IntList reached) {
+void agenda_settle(Agenda *agenda, Attempt *attempt, const Footprint *footprint, IntList reached,
+                   const char *output) {
     HOLD(agenda);
     attempt->seconds = footprint_seconds(footprint);
     LIST_APPEND(agenda->arena, &attempt->reached, reached);
+    attempt->output = reached.count > 0 ? arena_strdup(agenda->arena, output) : NULL;
     note_reached(agenda, attempt);
     if (attempt->has_sequels)
         add_sequels(agenda, &attempt->draft, footprint);
@@ -294,7 +310,7 @@ static PickList cover_greedily(Arena *arena, const Agenda *agenda) {
         Pick best = {0};
         LIST_FOREACH (attempt, agenda->attempts) {
             Pick pick = {&(*attempt)->draft, not_yet(arena, (*attempt)->reached, held),
-                         (*attempt)->seconds};
+                         (*attempt)->seconds, (*attempt)->reached, (*attempt)->output};
             if (pick.goals.count > 0 && is_better(&pick, &best))
                 best = pick;
         }
@@ -306,14 +322,9 @@ static PickList cover_greedily(Arena *arena, const Agenda *agenda) {
     }
 }
 
-double agenda_debt(Agenda *agenda) {
+PickList agenda_preview(Arena *arena, Agenda *agenda) {
     HOLD(agenda);
-    g_autoptr(Arena) scratch = arena_new();
-    PickList picks = cover_greedily(scratch, agenda);
-    double seconds = 0;
-    LIST_FOREACH (pick, picks)
-        seconds += RUNS_TO_FINISH * pick->seconds;
-    return seconds;
+    return cover_greedily(arena, agenda);
 }
 
 PickList agenda_choose(Arena *arena, Agenda *agenda) {

@@ -27,25 +27,29 @@ typedef struct {
     bool has_sequels; /* a scenario to be run again with other workloads, if it comes near */
     bool taken;
     IntList reached; /* none again once it has been chosen */
+    const char *output;
 } Attempt;
 
 /* Takes the one that promises most for its time, and should end within `seconds`. NULL if none. */
 Attempt *agenda_take(Agenda *agenda, double seconds);
 
-void agenda_settle(Agenda *agenda, Attempt *attempt, const Footprint *footprint, IntList reached);
-
-/* About how long it would take one core to shrink and confirm what agenda_choose would give. */
-double agenda_debt(Agenda *agenda);
+void agenda_settle(Agenda *agenda, Attempt *attempt, const Footprint *footprint, IntList reached,
+                   const char *output);
 
 typedef struct {
     const Draft *draft;
-    IntList goals;
+    IntList goals; /* for which it was chosen */
     double seconds;
+    IntList reached;
+    const char *output;
 } Pick;
 
 typedef LIST(Pick) PickList;
 
-/* Takes the fewest and simplest drafts that hold what was reached and is not yet closed. */
+/* The fewest and simplest drafts that hold what was reached and is not yet closed. */
+PickList agenda_preview(Arena *arena, Agenda *agenda);
+
+/* The same, and none of them is offered again. */
 PickList agenda_choose(Arena *arena, Agenda *agenda);
 
 /* A finished test reaches these. */

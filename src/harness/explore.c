@@ -4,9 +4,16 @@
 #include "harness/agenda.h"
 #include "harness/regex.h"
 
-enum { LONGEST_RUN = 60, CONFIRM_SECONDS = 240, COMMENT_WIDTH = 96 };
+enum {
+    LONGEST_RUN = 60,
+    CONFIRM_SECONDS = 240,
+    COMMENT_WIDTH = 96,
+    RUNS_TO_SHRINK = 12,
+    SECONDS_FOR_INITDB = 3,
+    GRACE_SECONDS = 20, /* past the deadline, in which what was found may still be confirmed */
+};
 
-static const double SHARE_FOR_SETTINGS = 0.2, MOST_FOR_FINISHING = 0.5;
+static const double SHARE_FOR_SETTINGS = 0.2, MOST_FOR_SHRINKING = 0.4;
 
 typedef struct Explorer Explorer;
 
@@ -19,6 +26,7 @@ struct Explorer {
     PickList picks;
     atomic_int next; /* of the picks, or of the earlier tests */
     HarnessTestList tests;
+    Deadline last_call; /* no pick is begun after it */
 
     void (*job)(Explorer *explorer, Venue *venue);
     GAsyncQueue *venues; /* idle ones, which have made their data folder already */
@@ -91,29 +99,47 @@ static void measure_earlier(Explorer *explorer, Venue *venue) {
     }
 }
 
+/* For all cores together, from the pick at `first` on. */
+static double seconds_to_run(PickList picks, int first, int runs, int more_each) {
+    double seconds = 0;
+    for (int i = first; i < picks.count; i++)
+        seconds += runs * picks.items[i].seconds + more_each;
+    return seconds / MAX(MIN(cores(), picks.count - first), 1);
+}
+
+static double seconds_to_confirm(PickList picks, int first) {
+    return seconds_to_run(picks, first, 2, SECONDS_FOR_INITDB);
+}
+
+static void run_attempt(Explorer *explorer, Venue *venue, Attempt *attempt) {
+    g_autoptr(Arena) arena = arena_new();
+    const Build *build = explorer->brief->build;
+    HarnessTest test = draft_test(arena, &attempt->draft, build->major);
+    double patience = attempt->aimed ? MIN(8 * attempt->seconds + 3, LONGEST_RUN) : LONGEST_RUN;
+    Showing showing = venue_run(arena, venue, &test, MANNER_QUICK,
+                                deadline_within(explorer->request->deadline, patience));
+    /* Past a short limit it may have been the machine that was slow. */
+    bool fair = !showing.cut_short || showing.seconds >= LONGEST_RUN;
+    agenda_settle(
+        explorer->agenda, attempt, footprint_record(arena, build, fair ? &test : NULL, &showing),
+        showing_reached(arena, &showing, explorer->brief, explorer->goals), showing.output);
+    note_progress(explorer, test.source);
+}
+
 static void discover(Explorer *explorer, Venue *venue) {
     Deadline deadline = explorer->request->deadline;
-    const Build *build = explorer->brief->build;
-    double most_reserved = deadline_seconds_left(deadline) * MOST_FOR_FINISHING;
+    double most_for_shrinking = deadline_seconds_left(deadline) * MOST_FOR_SHRINKING;
     while (!deadline_passed(deadline)) {
+        g_autoptr(Arena) arena = arena_new();
+        PickList picks = agenda_preview(arena, explorer->agenda);
         double left = deadline_seconds_left(deadline);
-        bool must_finish = left < MIN(agenda_debt(explorer->agenda) / cores(), most_reserved);
-        /* What it finds must run twice more at the least. */
-        Attempt *attempt =
-            must_finish ? NULL : agenda_take(explorer->agenda, MAX(left / 3, MIN(left, 2)));
+        double spare = left - seconds_to_confirm(picks, 0) -
+                       MIN(seconds_to_run(picks, 0, RUNS_TO_SHRINK, 0), most_for_shrinking);
+        /* A long one must leave time to be run again. */
+        Attempt *attempt = agenda_take(explorer->agenda, MIN(spare, MAX(left / 3, 2)));
         if (!attempt)
             return;
-        g_autoptr(Arena) arena = arena_new();
-        HarnessTest test = draft_test(arena, &attempt->draft, build->major);
-        double patience = attempt->aimed ? MIN(8 * attempt->seconds + 3, LONGEST_RUN) : LONGEST_RUN;
-        Showing showing =
-            venue_run(arena, venue, &test, MANNER_QUICK, deadline_within(deadline, patience));
-        /* Past a short limit it may have been the machine that was slow. */
-        bool fair = !showing.cut_short || showing.seconds >= LONGEST_RUN;
-        agenda_settle(explorer->agenda, attempt,
-                      footprint_record(arena, build, fair ? &test : NULL, &showing),
-                      showing_reached(arena, &showing, explorer->brief, explorer->goals));
-        note_progress(explorer, test.source);
+        run_attempt(explorer, venue, attempt);
     }
 }
 
@@ -124,19 +150,18 @@ typedef struct {
     IntList goals;
     double seconds; /* of the latest run that was accepted */
     bool shrunk;
-    Deadline deadline;
 } Finisher;
 
-static Showing run_quickly(Finisher *finisher, const Draft *draft, Deadline deadline) {
+/* A draft that has lost too much may wait for ever. */
+static Showing run_quickly(Finisher *finisher, const Draft *draft) {
+    Deadline deadline = deadline_after(2 * finisher->seconds + 3, finisher->brief->cancelled);
     HarnessTest test = draft_test(finisher->arena, draft, finisher->brief->build->major);
     return venue_run(finisher->arena, finisher->venue, &test, MANNER_QUICK, deadline);
 }
 
-/* A draft that has lost too much may wait for ever. */
 static const char *try_smaller(void *context, const Draft *draft) {
     Finisher *finisher = context;
-    Showing showing = run_quickly(finisher, draft,
-                                  deadline_within(finisher->deadline, 2 * finisher->seconds + 2));
+    Showing showing = run_quickly(finisher, draft);
     if (showing_reached(finisher->arena, &showing, finisher->brief, finisher->goals).count <
         finisher->goals.count)
         return NULL;
@@ -154,47 +179,55 @@ static IntList submit(Explorer *explorer, const Finisher *finisher, const Draft 
                            : goals;
 }
 
-/* Shrinking favours lucky runs, so its result must prove itself anew; else the whole draft may. */
-static void finish(Explorer *explorer, Venue *venue, const Pick *pick, Deadline deadline) {
-    g_autoptr(Arena) arena = arena_new();
+/* Shrinking favours lucky runs, so its result must prove itself anew. Returns whether it did. */
+static bool submit_smaller(Explorer *explorer, Finisher *finisher, const Pick *pick,
+                           Deadline deadline) {
+    Arena *arena = finisher->arena;
     const Brief *brief = explorer->brief;
-    double patience = 3 * pick->seconds + 10;
-    Finisher finisher = {arena, venue, brief, .deadline = deadline};
-    Showing whole = run_quickly(&finisher, pick->draft, deadline_after(patience, brief->cancelled));
-    IntList all = showing_reached(arena, &whole, brief, explorer->goals);
-    finisher.goals = showing_reached(arena, &whole, brief, pick->goals);
-    finisher.seconds = whole.seconds;
-    if (finisher.goals.count == 0)
-        return;
-    Draft draft = draft_shrink(arena, pick->draft, whole.output, try_smaller, &finisher, deadline);
-    IntList held = {0};
-    if (finisher.shrunk) {
-        Showing small = run_quickly(&finisher, &draft, deadline_after(patience, brief->cancelled));
-        held = submit(explorer, &finisher, &draft, small.output,
-                      showing_reached(arena, &small, brief, explorer->goals));
+    /* A goal that was reached by luck would make every step fail. */
+    if (deadline_seconds_left(deadline) > RUNS_TO_SHRINK / 2.0 * pick->seconds) {
+        Showing again = run_quickly(finisher, pick->draft);
+        if (!again.cut_short)
+            finisher->goals = showing_reached(arena, &again, brief, pick->goals);
+        if (finisher->goals.count == 0)
+            return false;
     }
-    bool lost = false;
-    LIST_FOREACH (goal, finisher.goals)
-        lost |= !int_list_has(held, *goal);
-    if (lost)
-        submit(explorer, &finisher, pick->draft, whole.output, all);
+    Draft draft = draft_shrink(arena, pick->draft, pick->output, try_smaller, finisher, deadline);
+    if (!finisher->shrunk)
+        return false;
+    Showing small = run_quickly(finisher, &draft);
+    IntList held = submit(explorer, finisher, &draft, small.output,
+                          showing_reached(arena, &small, brief, explorer->goals));
+    LIST_FOREACH (goal, finisher->goals)
+        if (!int_list_has(held, *goal))
+            return false;
+    return true;
 }
 
-/* Each has a share of the time by how long it runs. What one leaves goes to the rest. */
+/* Each has a share of the spare time by how long it runs. What one leaves goes to the rest. */
 static void finish_picks(Explorer *explorer, Venue *venue) {
     Deadline deadline = explorer->request->deadline;
-    for (int i = 0; (i = atomic_fetch_add(&explorer->next, 1)) < explorer->picks.count &&
-                    !deadline_cancelled(deadline);) {
-        const Pick *pick = &explorer->picks.items[i];
-        double all = 0;
-        for (int later = i; later < explorer->picks.count; later++)
-            all += explorer->picks.items[later].seconds;
-        double to_confirm = (3 * all + 3 * (explorer->picks.count - i)) / cores();
-        double share =
-            (deadline_seconds_left(deadline) - to_confirm) * MIN(cores() * pick->seconds / all, 1);
-        finish(explorer, venue, pick, deadline_within(deadline, MAX(share, 0) + pick->seconds));
+    PickList picks = explorer->picks;
+    for (int i = 0; (i = atomic_fetch_add(&explorer->next, 1)) < picks.count &&
+                    !deadline_passed(explorer->last_call);) {
+        g_autoptr(Arena) arena = arena_new();
+        const Pick *pick = &picks.items[i];
+        double spare = deadline_seconds_left(deadline) - seconds_to_confirm(picks, i);
+        double share = spare * MIN(pick->seconds / seconds_to_run(picks, i, 1, 0), 1);
+        Finisher finisher = {arena, venue, explorer->brief, pick->goals, pick->seconds};
+        if (share <= 0 ||
+            !submit_smaller(explorer, &finisher, pick, deadline_within(deadline, share)))
+            submit(explorer, &finisher, pick->draft, pick->output,
+                   finisher.goals.count < pick->goals.count ? finisher.goals : pick->reached);
         note_progress(explorer, pick->draft->source);
     }
+}
+
+static int by_yield(const void *left, const void *right) {
+    const Pick *a = left;
+    const Pick *b = right;
+    double difference = b->goals.count / b->seconds - a->goals.count / a->seconds;
+    return (difference > 0) - (difference < 0);
 }
 
 static bool can_run_scripts(Explorer *explorer) {
@@ -243,6 +276,8 @@ static bool search(Explorer *explorer) {
         if (!on_all_cores(explorer, cores(), discover))
             return false;
         explorer->picks = agenda_choose(arena, agenda);
+        if (explorer->picks.count > 1)
+            qsort(explorer->picks.items, (size_t)explorer->picks.count, sizeof(Pick), by_yield);
         if (!on_all_cores(explorer, explorer->picks.count, finish_picks))
             return false;
     } while (explorer->picks.count > 0 && !deadline_passed(request->deadline));
@@ -306,13 +341,16 @@ static void close_venue(void *venue) {
 bool harness_explore(Arena *arena, const HarnessRequest *request, HarnessTestList *tests,
                      Error *error) {
     g_autoptr(GAsyncQueue) venues = g_async_queue_new_full(close_venue);
-    Explorer explorer = {arena,
-                         request,
-                         request->brief,
-                         shelf_missed(arena, request->shelf),
-                         .venues = venues,
-                         .progress = progress_start("specs and scripts run", 0, request->deadline),
-                         .error = error};
+    Explorer explorer = {
+        arena,
+        request,
+        request->brief,
+        shelf_missed(arena, request->shelf),
+        .last_call = deadline_after(deadline_seconds_left(request->deadline) + GRACE_SECONDS,
+                                    request->brief->cancelled),
+        .venues = venues,
+        .progress = progress_start("specs and scripts run", 0, request->deadline),
+        .error = error};
     bool sound =
         explorer.goals.count == 0 ||
         (on_all_cores(&explorer, request->earlier.count, measure_earlier) && search(&explorer));

@@ -17,7 +17,8 @@ static const char *without_plan(Arena *arena, const char *text) {
 }
 
 /* Perl cannot be parsed. A wrong answer here costs only a run that fails. */
-static bool is_whole(Arena *arena, const char *text) {
+static bool is_whole(const char *text) {
+    g_autoptr(Arena) arena = arena_new();
     const char *code =
         regex_replace_all(arena, text, "(?s)<<~?['\"]?(\\w+)(.*?\n).*?^\\s*\\1$", "\\2");
     code = regex_replace_all(arena, code, "(^|\\s)#.*|\\\\.", "");
@@ -44,7 +45,7 @@ bool script_parse(Arena *arena, const char *text, Script *script) {
     g_autoptr(GString) paragraph = g_string_new(NULL);
     for (char **block = blocks; *block; block++) {
         g_string_append_printf(paragraph, "%s\n\n", *block);
-        if (block[1] && !is_whole(arena, paragraph->str))
+        if (block[1] && (block[1][0] == '\t' || block[1][0] == ' ' || !is_whole(paragraph->str)))
             continue;
         if (*g_strstrip(paragraph->str))
             LIST_PUSH(arena, &script->paragraphs, arena_strdup(arena, paragraph->str));

@@ -13,24 +13,29 @@ typedef struct {
     int next;
 } Reader;
 
+/* "" at the end. */
+static const char *peek(const Reader *reader) {
+    return reader->next < reader->tokens.count ? reader->tokens.items[reader->next] : "";
+}
+
 static bool take(Reader *reader, const char *keyword) {
-    bool found = reader->next < reader->tokens.count &&
-                 strcmp(reader->tokens.items[reader->next], keyword) == 0;
+    bool found = strcmp(peek(reader), keyword) == 0;
     reader->next += found;
     return found;
 }
 
 static const char *take_name(Reader *reader) {
-    if (reader->next == reader->tokens.count ||
-        !regex_matches(reader->tokens.items[reader->next], "\\A(?:" NAME ")"))
+    const char *token = peek(reader);
+    if (token[0] == '"' ? token[1] == '\0'
+                        : token[0] != '_' && (!token[0] || g_ascii_ispunct(token[0])))
         return NULL;
-    return reader->tokens.items[reader->next++];
+    reader->next++;
+    return token;
 }
 
 /* The tester trims blanks but not line ends, and prints what is left. */
 static const char *take_block(Reader *reader) {
-    const char *token =
-        reader->next < reader->tokens.count ? reader->tokens.items[reader->next] : "";
+    const char *token = peek(reader);
     if (token[0] != '{' || token[1] == '\0')
         return NULL;
     reader->next++;
@@ -60,8 +65,7 @@ static bool read_session(Reader *reader, Spec *spec) {
 
 static bool read_permutation(Reader *reader, Spec *spec) {
     TextList entries = {0};
-    while (reader->next < reader->tokens.count &&
-           strcmp(reader->tokens.items[reader->next], "permutation") != 0) {
+    while (*peek(reader) && strcmp(peek(reader), "permutation") != 0) {
         const char *entry = take_name(reader);
         if (!entry || !spec_step(spec, entry))
             return false;

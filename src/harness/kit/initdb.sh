@@ -3,11 +3,7 @@
 real=/opt/postgres/bin/initdb
 template=$HOME/template
 
-case "$1 $*" in
-"-D -D $2 -A trust -N" | "--no-sync --no-sync --pgdata $3 --auth trust") ;;
-*) exec $real "$@" ;;
-esac
-[ "$1" = -D ] || shift
+[ "$*" = "-D $2 -A trust -N" ] || exec $real "$@"
 if [ ! -d "$template" ]; then
     rm -rf "$template.new"
     $real -D "$template.new" -A trust -N && mv "$template.new" "$template" || exit
