@@ -10,7 +10,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "../tests/web/support/test";
 import { button, type Workbench } from "../tests/web/support/workbench";
 
-const ROUNDS = 9;
+const ROUNDS = 5;
 const CONVERSATIONS = 1000;
 const CSV_BYTES = 10e6;
 
@@ -62,7 +62,7 @@ async function compare(small: Workbench, large: Workbench, actions: Record<strin
 function historyOf(count: number): string {
   const one = readFileSync(new URL("../tests/web/fixtures/export-v1.json", import.meta.url), "utf8");
   const copies = Array.from({ length: count }, (_, n) =>
-    JSON.parse(one.replace(/\b[0-9a-f]{24}\b/g, `$&${n}`).replaceAll("Pets of unknown age", `Task ${n}.`)),
+    JSON.parse(one.replace(/\b[0-9a-f]{24}\b/g, `$&${n}`).replaceAll("Pets of unknown age", `Task #${n}.`)),
   );
   const stores = ["sessions", "messages", "sqlRuns", "attachments"];
   const rows = stores.map((store) => [store, copies.flatMap((copy) => copy[store])]);
@@ -101,17 +101,17 @@ test(`${CONVERSATIONS} conversations against 10`, async ({ app, open, browser, s
     await profile.importFile(historyOf(count));
     await expect(profile.notice).toContainText("Imported");
   }
-  const find = (profile: Workbench, round: number) => profile.history.getByRole("searchbox").fill(`Task ${round}.`);
+  const find = (profile: Workbench, round: number) => profile.history.getByRole("searchbox").fill(`Task #${round}.`);
   await compare(app, large, {
     "Load the page": loadPage,
     Search: async (profile, round) => {
       await profile.history.getByRole("searchbox").fill("nothing");
-      return timed(profile, ".history a", `Task ${round}.`, () => find(profile, round));
+      return timed(profile, ".history a", `Task #${round}.`, () => find(profile, round));
     },
     "Open a conversation": async (profile, round) => {
       await profile.click("New task");
       await find(profile, round);
-      const link = profile.history.getByRole("link", { name: `Task ${round}.` });
+      const link = profile.history.getByRole("link", { name: `Task #${round}.` });
       const time = await timed(profile, ".run td", "Rex", () => link.click());
       await profile.history.getByRole("searchbox").clear();
       return time;

@@ -1,4 +1,8 @@
 import { defineConfig } from "@playwright/test";
 import tests from "./playwright.config";
 
-export default defineConfig(tests, { testDir: "../../bench", testMatch: "workbench.mts" });
+export default defineConfig(tests, {
+  testDir: "../../bench",
+  testMatch: "workbench.mts",
+  timeout: 900_000,
+});
