@@ -32,6 +32,13 @@ static const char DATABASE_SETTINGS[] =
 static const char SERVE[] = "postgres -D data & server=$!; read -r signal; "
                             "kill -\"${signal:-QUIT}\" $server; wait";
 
+/* Few of the seed's thousand files change, so only what was written since its last stop is
+ * replaced. */
+static const char RESTORE[] =
+    "mkdir -p -m 700 data && find . -mindepth 1 -maxdepth 1 ! -name data -exec rm -rf {} + && "
+    "find data -mindepth 1 \\( -newer " JAIL_SEED "/global/pg_control -o -path 'data/pg_wal/*' \\) "
+    "\\( ! -type d -o -empty \\) -delete && cp -a -u " JAIL_SEED "/. data";
+
 #define PSQL "exec psql -X -q -v HIDE_TABLEAM=on -v HIDE_TOAST_COMPRESSION=on"
 
 /* psql turns the escape into a byte that no output has, so an echo of the command is no answer. */
@@ -133,8 +140,7 @@ bool cluster_renew(Cluster *cluster, const char *settings, Error *error) {
     cluster->log_read = 0;
     cluster_drain(cluster, NULL);
     const char *extra = path_join(arena, cluster->jail->home, "extra.conf");
-    return jail_run(cluster->jail, "rm -rf ./* && cp -a " JAIL_SEED " data",
-                    within(cluster, START_SECONDS), error) &&
+    return jail_run(cluster->jail, RESTORE, within(cluster, START_SECONDS), error) &&
            (!settings || (file_write(extra, settings, error) && chmod(extra, 0644) == 0)) &&
            start_server(cluster, error);
 }

@@ -70,6 +70,9 @@ static void note_writes(Tracer *tracer, const Effect *effect, int index, bool is
             g_hash_table_insert(tracer->things, arena_strdup(tracer->arena, *name), thing);
         }
         add_writer(tracer, thing, index);
+        /* Who needs a parent needs what is in its partitions. */
+        if (effect->subjects.count > 0)
+            LIST_PUSH(tracer->arena, &tracer->lineage->facts[index].mentions, thing);
         if (is_extension)
             LIST_PUSH(tracer->arena, &tracer->ambient, thing);
     }

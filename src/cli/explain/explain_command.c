@@ -83,7 +83,7 @@ static Status run(Invocation *invocation, int argc, char **argv) {
 const Command EXPLAIN_COMMAND = {
     .name = "explain",
     .usage = "[ID | WORD...]",
-    .summary = "Look up a rule of SQL or an error, by its id or by English or Chinese words.\n"
+    .summary = "Looks up a rule of SQL or an error, by its id or by English or Chinese words.\n"
                "With no argument, list every entry. The exit status is 3 if nothing matches.",
     .example = "sqlattest explain not in with nulls",
     .formats = "text|json",

@@ -194,7 +194,7 @@ static Status run(Invocation *invocation, int argc, char **argv) {
 const Command SCORE_COMMAND = {
     .name = "score",
     .usage = "--source TREE --dataset FILE SUBMISSION...",
-    .summary = "Measure which lines of PostgreSQL commits some SQL executes.\n"
+    .summary = "Measures which lines of PostgreSQL commits some SQL executes.\n"
                "A submission is the commit data set's JSON, or a file of SQL.",
     .example = "sqlattest score --source postgresql-13.23 --dataset test_v3.json submission.json",
     .formats = "text|json",
