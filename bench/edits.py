@@ -41,11 +41,14 @@ def kept_share(before: str, after: str) -> float:
     return sum(block.size for block in matcher.get_matching_blocks()) / len(words(before))
 
 
+def comparable(value: object) -> str:
+    return f"{value:.10g}" if isinstance(value, (int, float)) else repr(value)
+
+
 def agree_on_witness(pair: Pair, fix: str) -> bool:
     with closing(sqlite3.connect(":memory:")) as database:
         database.executescript(f"{pair.schema};\n{pair.witness}")
-        left, right = (Counter(tuple(f"{value:.10g}" if isinstance(value, (int, float)) else repr(value)
-                                     for value in row) for row in database.execute(sql))
+        left, right = (Counter(tuple(map(comparable, row)) for row in database.execute(sql))
                        for sql in (pair.left, fix))
     return left == right
 
@@ -88,8 +91,7 @@ def main() -> None:
         wrong = [pair for pair in read_pairs(path) if pair.witness is not None][::arguments.every]
         outcomes = [(pair, try_pair(program, pair)) for pair in wrong]
         report(path.stem, outcomes)
-        lines += [json.dumps({"id": pair.id, "query": pair.right, "reference": pair.left, **vars(one)})
-                  for pair, one in outcomes]
+        lines += [json.dumps({**vars(pair), **vars(one)}) for pair, one in outcomes]
     if arguments.log:
         arguments.log.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
 

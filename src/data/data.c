@@ -76,8 +76,7 @@ static bool sort_file(DataSet *data, const DataFile *file, Inputs *inputs, Error
                                ? source_decode(data->arena, arena_strdup(data->arena, file->name),
                                                file->bytes, file->size, error)
                                : source_read(data->arena, file->name, error);
-    bool given_twice = source && inputs->scripts.count > 0 &&
-                       strcmp(source->text, inputs->scripts.items[0]->text) == 0;
+    bool given_twice = source && inputs->schema && strcmp(source->text, inputs->schema->text) == 0;
     if (source && !given_twice)
         LIST_PUSH(data->arena, is_script(source) ? &inputs->scripts : &inputs->sheets, source);
     return source != NULL;

@@ -37,7 +37,7 @@ static void describe_references(DataSet *data, Arena *arena, DataTable *table) {
                       table->name),
         arena, &parts);
     LIST_FOREACH (row, parts.rows) {
-        if ((*row)[0].integer == 0)
+        if ((*row)[0].integer == 0 || table->references.count == 0)
             LIST_PUSH(arena, &table->references, (DataReference){.parent = text_of((*row)[1])});
         DataReference *reference = &table->references.items[table->references.count - 1];
         LIST_PUSH(arena, &reference->columns, text_of((*row)[2]));
