@@ -30,7 +30,9 @@ async function timed(app: Workbench, selector: string, text: string, act: () => 
           addEventListener(type, mark, { capture: true, once: true });
         }
         const look = () => {
-          const found = [...document.querySelectorAll(selector)].some((e) => e.textContent.includes(text));
+          const found = [...document.querySelectorAll(selector)].some((e) =>
+            e.textContent.includes(text),
+          );
           if (start && found) setTimeout(() => resolve(performance.now() - start));
           else requestAnimationFrame(look);
         };
@@ -60,9 +62,14 @@ async function compare(small: Workbench, large: Workbench, actions: Record<strin
 
 /** Copies of the tests' exported conversation, which has a diagnosis, a run and a file. */
 function historyOf(count: number): string {
-  const one = readFileSync(new URL("../tests/web/fixtures/export-v1.json", import.meta.url), "utf8");
+  const one = readFileSync(
+    new URL("../tests/web/fixtures/export-v1.json", import.meta.url),
+    "utf8",
+  );
   const copies = Array.from({ length: count }, (_, n) =>
-    JSON.parse(one.replace(/\b[0-9a-f]{24}\b/g, `$&${n}`).replaceAll("Pets of unknown age", `Task #${n}.`)),
+    JSON.parse(
+      one.replace(/\b[0-9a-f]{24}\b/g, `$&${n}`).replaceAll("Pets of unknown age", `Task #${n}.`),
+    ),
   );
   const stores = ["sessions", "messages", "sqlRuns", "attachments"];
   const rows = stores.map((store) => [store, copies.flatMap((copy) => copy[store])]);
@@ -91,17 +98,23 @@ function runQuery(sql: string): Action {
 
 const loadPage: Action = async ({ page }) => {
   await page.reload();
-  const shown = await page.waitForFunction(() => document.querySelector(".history a") && performance.now());
+  const shown = await page.waitForFunction(
+    () => document.querySelector(".history a") && performance.now(),
+  );
   return Number(await shown.jsonValue());
 };
 
 test(`${CONVERSATIONS} conversations against 10`, async ({ app, open, browser, server }) => {
   const large = await open(server.url, await browser.newContext());
-  for (const [profile, count] of [[app, 10], [large, CONVERSATIONS]] as const) {
+  for (const [profile, count] of [
+    [app, 10],
+    [large, CONVERSATIONS],
+  ] as const) {
     await profile.importFile(historyOf(count));
     await expect(profile.notice).toContainText("Imported");
   }
-  const find = (profile: Workbench, round: number) => profile.history.getByRole("searchbox").fill(`Task #${round}.`);
+  const find = (profile: Workbench, round: number) =>
+    profile.history.getByRole("searchbox").fill(`Task #${round}.`);
   await compare(app, large, {
     "Load the page": loadPage,
     Search: async (profile, round) => {
@@ -121,7 +134,12 @@ test(`${CONVERSATIONS} conversations against 10`, async ({ app, open, browser, s
   });
 });
 
-test(`a CSV file of ${CSV_BYTES / 1e6} MB against 10 kB`, async ({ app, open, browser, server }) => {
+test(`a CSV file of ${CSV_BYTES / 1e6} MB against 10 kB`, async ({
+  app,
+  open,
+  browser,
+  server,
+}) => {
   const large = await open(server.url, await browser.newContext());
   const [smallCsv, largeCsv] = [csvOf(1e4), csvOf(CSV_BYTES)];
   await compare(app, large, {
