@@ -303,7 +303,7 @@ static const char *with_comment(Arena *arena, const Brief *brief, const HarnessT
         const Graph *function =
             brief->build->atlas->routines.items[goal->spots.items[0].routine].graph;
         g_autofree char *file = g_path_get_basename(goal->file);
-        if (function == previous && strlen(strrchr(text->str, '#')) < COMMENT_WIDTH)
+        if (previous && function == previous && strlen(strrchr(text->str, '#')) < COMMENT_WIDTH)
             g_string_append_printf(text, ",%d", goal->line);
         else
             g_string_append_printf(text, "%s %s at %s:%d", previous ? ";\n#  " : "", function->name,

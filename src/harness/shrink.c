@@ -2,6 +2,7 @@
 #include "harness/draft.h"
 #include "harness/reduce.h"
 #include "harness/regex.h"
+#include "mine/effect.h"
 
 typedef struct Shrinker Shrinker;
 
@@ -26,11 +27,35 @@ static int count_complaints(Arena *arena, const char *output) {
     return regex_find_all(arena, output, "ERROR: |WARNING: | failed: ").count;
 }
 
+/* A statement goes with the one that made what it mentions. */
+static bool fit_workload(const Shrinker *shrinker, Draft *draft, TextList parts) {
+    Arena *arena = shrinker->arena;
+    TextList gone = {0};
+    draft->workload = (TextList){0};
+    int next = 0;
+    LIST_FOREACH (text, shrinker->all) {
+        Statement statement = statement_read(arena, *text);
+        Effect effect = effect_of(arena, &statement);
+        bool kept = next < parts.count && parts.items[next] == *text;
+        next += kept;
+        LIST_FOREACH (name, gone)
+            kept &= !text_list_has(effect.mentions, *name);
+        if (kept)
+            LIST_PUSH(arena, &draft->workload, *text);
+        else if (effect.kind == EFFECT_CREATE)
+            LIST_APPEND(arena, &gone, effect.made);
+    }
+    return true;
+}
+
 static bool still_holds(void *context, TextList parts) {
     Shrinker *shrinker = context;
     Draft draft = shrinker->start;
-    const char *output =
-        shrinker->fit(shrinker, &draft, parts) ? shrinker->trial(shrinker->context, &draft) : NULL;
+    if (!shrinker->fit(shrinker, &draft, parts))
+        return false;
+    if (shrinker->fit == fit_workload && draft.workload.count == shrinker->best.workload.count)
+        return true; /* they had gone already */
+    const char *output = shrinker->trial(shrinker->context, &draft);
     if (!output || count_complaints(shrinker->arena, output) > shrinker->complaints)
         return false;
     shrinker->best = draft;
@@ -52,11 +77,6 @@ static void drop(Shrinker *shrinker, TextList parts, Fit fit) {
 
 static bool fit_settings(G_GNUC_UNUSED const Shrinker *shrinker, Draft *draft, TextList parts) {
     draft->settings = parts;
-    return true;
-}
-
-static bool fit_workload(G_GNUC_UNUSED const Shrinker *shrinker, Draft *draft, TextList parts) {
-    draft->workload = parts;
     return true;
 }
 

@@ -49,6 +49,22 @@ static void test_shrinks(void) {
         "$_->stop foreach @PostgresNode::all_nodes;\ndone_testing();\n");
 }
 
+static const char *vacuums_sample(G_GNUC_UNUSED void *context, const Draft *draft) {
+    g_assert_true(text_list_has(draft->workload, "CREATE TABLE t (i int);") ||
+                  !text_list_has(draft->workload, "VACUUM t;"));
+    return text_list_has(draft->workload, "VACUUM sample;") ? "" : NULL;
+}
+
+static void test_shrinks_workload_without_orphans(void) {
+    g_autoptr(Arena) arena = arena_new();
+    const char *workload[] = {"CREATE TABLE t (i int);", "SELECT 1;", "VACUUM t;",
+                              "VACUUM sample;"};
+    Draft draft = {DRAFT_SCENARIO, .scenario = kit_file("crash.pl"),
+                   .workload = {workload, G_N_ELEMENTS(workload)}};
+    draft = draft_shrink(arena, &draft, "", vacuums_sample, NULL, (Deadline){0});
+    g_assert_cmpstr(text_list_join(arena, draft.workload, " "), ==, "VACUUM sample;");
+}
+
 static void test_scenarios_suit_each_version(void) {
     g_autoptr(Arena) arena = arena_new();
     TextList settings = {(const char *[]){"a = 1"}, 1};
@@ -106,6 +122,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/script/shrinks", test_shrinks);
     g_test_add_func("/script/scenarios-suit-each-version", test_scenarios_suit_each_version);
     g_test_add_func("/script/workload-stays-text", test_workload_stays_text);
+    g_test_add_func("/script/shrinks-workload-without-orphans",
+                    test_shrinks_workload_without_orphans);
     g_test_add_func("/script/knobs", test_knobs);
     g_test_add_func("/script/stems", test_stems);
     return g_test_run();

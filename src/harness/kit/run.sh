@@ -15,13 +15,14 @@ as_a_developer() {
 spec_quick() {
     cp -a /opt/seed data
     cat "$HOME/settings" >>data/postgresql.conf
+    export PGHOST=/tmp
     postgres -D data -k /tmp >log 2>&1 &
     server=$!
     until grep -qs ^ready data/postmaster.pid; do
         kill -0 $server
         sleep 0.01
     done
-    PGHOST=/tmp $tree/src/test/isolation/isolationtester dbname=regression <"$HOME/test"
+    $tree/src/test/isolation/isolationtester dbname=regression <"$HOME/test"
     kill -INT $server
     wait $server
 }
