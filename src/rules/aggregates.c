@@ -8,8 +8,9 @@ static bool is_count(const Node *node) {
 }
 
 static void count_of_condition(Review *review, Node *node) {
-    const Node *test = is_count(node) ? node->left : NULL;
-    if (!node_is_condition(test) || (node_is(test, "or") && test->right->kind == AST_NULL))
+    const Node *test = node->left;
+    if (!is_count(node) || !node_is_condition(test) ||
+        (node_is(test, "or") && test->right->kind == AST_NULL))
         return;
     Suspicion *suspicion =
         suspect(review, WEIGHT_FAULT, node->span, "This counts the rows where `%s` is false, too.",
@@ -22,8 +23,10 @@ static bool is_zero(const Node *node) {
 }
 
 static void count_of_zero(Review *review, Node *node) {
-    const Node *choice = is_count(node) ? node->left : NULL;
-    bool is_case = choice && choice->kind == AST_CASE && choice->args.count % 2 == 1;
+    if (!is_count(node))
+        return;
+    const Node *choice = node->left;
+    bool is_case = choice->kind == AST_CASE && choice->args.count % 2 == 1;
     if (!is_case && !(node_calls(choice, "iif if") && choice->args.count == 3))
         return;
     const Node *otherwise = choice->args.items[choice->args.count - 1];

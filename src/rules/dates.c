@@ -106,6 +106,8 @@ static void literal_format(Review *review, Node *node) {
 /* The call for which this is the moment in question, or NULL. */
 static Node *date_call_on(const Node *node) {
     Node *call = node->parent;
+    if (!call)
+        return NULL;
     if (node_calls(call, "strftime"))
         return call->right == node ? call : NULL;
     return node_calls(call, "date datetime time julianday unixepoch") && call->left == node ? call
@@ -126,7 +128,7 @@ static void stored_format(Review *review, Node *node) {
     const Node *column = node_meant(node);
     Node *parent = node->parent;
     bool sorts = parent ? node_calls(parent, "min max") : node->place == IN_ORDER_BY;
-    bool tests = is_test(parent) && parent->left == node && parent->right;
+    bool tests = parent && is_test(parent) && parent->left == node && parent->right;
     if (!column->field || (!sorts && !tests && !date_call_on(node)))
         return;
     Profile profile = node_profile(review, node);
@@ -251,8 +253,9 @@ static void strftime_format(Review *review, Node *node) {
 static void unpadded_part(Review *review, Node *node) {
     const Node *call = is_test(node->parent) ? node_meant(node->parent->left) : NULL;
     const char *text = node_string(node);
-    if (!text || strlen(text) != 1 || !g_ascii_isdigit(text[0]) || !node_calls(call, "strftime") ||
-        !node_string(call->left) || !word_is_among(node_string(call->left), "%m %d %H %M %S %W"))
+    if (!call || !text || strlen(text) != 1 || !g_ascii_isdigit(text[0]) ||
+        !node_calls(call, "strftime") || !node_string(call->left) ||
+        !word_is_among(node_string(call->left), "%m %d %H %M %S %W"))
         return;
     Suspicion *suspicion = suspect(review, WEIGHT_FAULT, node->parent->span,
                                    "`%s` always has two digits, so it is never `%s`.",

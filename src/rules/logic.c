@@ -26,6 +26,7 @@ static void and_beside_or(Review *review, Node *node) {
         return;
     NodeList terms = {0};
     gather_terms(review->arena, node, &terms);
+    g_assert(terms.count >= 2);
     Node *head = terms.items[0];
     Node *tail = terms.items[terms.count - 1];
     Node *first = edge_of(head, true);
@@ -110,23 +111,31 @@ static void bare_value(Review *review, Node *node) {
     suspicion->remedy = arena_printf(review->arena, "Repeat `%s` for each value.", head);
 }
 
+/* A chain of literals with commas for its operator; NULL if it has anything else. */
+static const char *write_as_list(const Review *review, Node *chain) {
+    NodeList values = node_flatten(review->arena, chain, chain->syntax->text);
+    TextList texts = {0};
+    LIST_FOREACH (value, values) {
+        if (!node_is_literal(*value))
+            return NULL;
+        LIST_PUSH(review->arena, &texts, text_of(review, *value));
+    }
+    return write_list(review, texts, ", ");
+}
+
 /* `kind = ('a' OR 'b')` and `kind IN ('a' OR 'b')` */
 static void connected_values(Review *review, Node *node) {
     Node *test = node->parent;
     if (!node_is(node, "and or") || !test || test->left == node ||
         (!node_is(test, "= <>") && test->kind != AST_IN_LIST))
         return;
-    NodeList values = node_flatten(review->arena, node, node->syntax->text);
-    TextList texts = {0};
-    LIST_FOREACH (value, values) {
-        if (!node_is_literal(*value))
-            return;
-        LIST_PUSH(review->arena, &texts, text_of(review, *value));
-    }
+    const char *list = write_as_list(review, node);
+    if (!list)
+        return;
     Suspicion *suspicion =
         suspect(review, WEIGHT_FAULT, node->span,
                 "`%s` is one value, 0 or 1, not a choice of values.", quote_of(review, node));
-    const char *list = write_list(review, texts, ", ");
+
     if (test->kind == AST_IN_LIST)
         propose(review, suspicion, node->span, "%s", list);
     else
@@ -193,19 +202,15 @@ static void pipes_between_values(Review *review, Node *node) {
     if (!node_is(node, "= <>") || !node->left->field || !node_is(node->right, "||") ||
         is_chain_link(node->parent))
         return;
-    NodeList values = node_flatten(review->arena, node->right, "||");
-    TextList texts = {0};
-    LIST_FOREACH (value, values) {
-        if (!node_is_literal(*value))
-            return;
-        LIST_PUSH(review->arena, &texts, text_of(review, *value));
-    }
+    const char *list = write_as_list(review, node->right);
+    if (!list)
+        return;
     Suspicion *suspicion =
         suspect(review, WEIGHT_QUESTION, node->right->span,
                 "`%s` is one text, glued together. Did you mean any of these values?",
                 quote_of(review, node->right));
     propose(review, suspicion, span_join(node->syntax->keyword, node->right->span),
-            node_is(node, "=") ? "IN (%s)" : "NOT IN (%s)", write_list(review, texts, ", "));
+            node_is(node, "=") ? "IN (%s)" : "NOT IN (%s)", list);
 }
 
 static bool has_pipes(const Node *node) {

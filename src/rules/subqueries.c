@@ -52,7 +52,7 @@ static void scalar_has_many_rows(Review *review, Node *node) {
     for (int i = 0; i < 2; i++)
         edits_replace(review->arena, &suspicion->readings[i], node->span,
                       write_extreme(review, node, i ? "MAX" : "MIN"));
-    if (node_is(test, "= <>"))
+    if (test && node_is(test, "= <>"))
         propose(review, suspicion, (Span){test->left->span.end, node->span.start},
                 node_is(test, "=") ? " IN " : " NOT IN ");
     else
