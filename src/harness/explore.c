@@ -115,7 +115,7 @@ static void run_attempt(Explorer *explorer, Venue *venue, Attempt *attempt) {
     g_autoptr(Arena) arena = arena_new();
     const Build *build = explorer->brief->build;
     HarnessTest test = draft_test(arena, &attempt->draft, build->major);
-    double patience = attempt->aimed ? MIN(8 * attempt->seconds + 3, LONGEST_RUN) : LONGEST_RUN;
+    double patience = attempt->aimed ? MIN(20 * attempt->seconds, LONGEST_RUN) : LONGEST_RUN;
     Showing showing = venue_run(arena, venue, &test, MANNER_QUICK,
                                 deadline_within(explorer->request->deadline, patience));
     /* Past a short limit it may have been the machine that was slow. */

@@ -32,8 +32,8 @@ typedef struct {
     void *context;
 
     HarnessTestList earlier; /* measured again before any search; their goals are not read */
-    uint64_t seed;
-    Deadline deadline; /* of the search. Confirming what it found takes a few seconds more. */
+    uint64_t seed;           /* not read: the order of the search is fixed */
+    Deadline deadline;       /* of the search. Confirming what it found takes a few seconds more. */
 
     const CodeIndex *index; /* without it, no workload is chosen for the WAL that it writes */
     TextList *warnings;     /* gets sentences for the user, in the arena; may be NULL */

@@ -13,6 +13,7 @@ enum {
     NEAREST_CALLS = 3,
     LONGEST_WORKLOAD = 80,
     MOST_WRITERS = 2,
+    LEADS_A_GOAL = 3,
     LEADS_A_WRITER = 2,
     MOST_SHARERS = 4, /* a name that more writers use tells nothing */
 };
@@ -191,13 +192,15 @@ static void add_writers_of(Scout *scout, int goal) {
 
 static void add_workloads_for(Scout *scout, int goal) {
     Trail *trail = &scout->quarry->trails[goal];
-    LeadList leads = leads_to(scout, &scout->request->brief->goals.items[goal], 1);
+    LeadList leads = leads_to(scout, &scout->request->brief->goals.items[goal], LEADS_A_GOAL);
     add_workload(scout,
                  (Workload){shelf_nearest(scout->request->shelf, goal).statements, "a near miss"},
                  goal);
-    if (leads.count > 0 && leads.items[0].distance < trail->plain) {
-        trail->plain = leads.items[0].distance;
-        add_excerpt(scout, leads.items, false, goal);
+    LIST_FOREACH (lead, leads) {
+        if (lead->distance > trail->plain)
+            break;
+        trail->plain = lead->distance;
+        add_excerpt(scout, lead, false, goal);
     }
     add_writers_of(scout, goal);
 }
