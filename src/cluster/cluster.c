@@ -187,8 +187,8 @@ static Reply inquest(Arena *arena, Cluster *cluster, const char *output) {
         for (size_t i = 0; i < G_N_ELEMENTS(LAST_WORDS); i++) {
             const char *words = strstr(news, LAST_WORDS[i]);
             if (words)
-                return (Reply){FATE_CRASHED, arena_strndup(arena, words, strcspn(words, "\n")),
-                               true};
+                return (Reply){FATE_CRASHED, output, true,
+                               .last_words = arena_strndup(arena, words, strcspn(words, "\n"))};
         }
     } while (!deadline_passed(deadline));
     return (Reply){FATE_DROPPED, output, true};

@@ -41,10 +41,11 @@ typedef enum {
 
 typedef struct {
     Fate fate;
-    const char *output; /* what psql printed, errors too; for a crash, the server's last words */
+    const char *output; /* what psql printed, errors too */
     bool failed;        /* the rest is known only for cluster_send */
     char sqlstate[6];
     int64_t rows;
+    const char *last_words; /* of a server that crashed */
 } Reply;
 
 /* Gives one whole statement or command to a psql that stays connected between calls. */

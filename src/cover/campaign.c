@@ -150,9 +150,12 @@ static void note_incident(void *context, Fate fate, const char *sql, const char 
 }
 
 void campaign_set_goals(Campaign *campaign) {
-    campaign->brief = (Brief){campaign->build, .screen = campaign->request.rounds.screening,
+    campaign->brief = (Brief){campaign->build,
+                              .screen = campaign->request.rounds.screening,
                               .cancelled = campaign->request.cancelled,
-                              .on_incident = note_incident, .context = campaign};
+                              .on_incident = note_incident,
+                              .context = campaign,
+                              .plain = campaign->request.sql_only};
     campaign->goal_of = ARENA_ARRAY(campaign->arena, int *, campaign->changes.count);
     for (int change = 0; change < campaign->changes.count; change++) {
         int targets = campaign->changes.items[change].targets.count;

@@ -97,7 +97,6 @@ static bool search(Campaign *campaign, double share, bool first, Error *error) {
         .survey = &campaign->survey,
         .contexts = ARENA_ARRAY(arena, const TargetContext *, campaign->brief.goals.count),
         .starts = starting_points(arena, campaign),
-        .plain = campaign->request.sql_only,
         .seed = campaign->request.seed + (uint64_t)allowance.spent_before,
         .deadline = allowance.deadline,
         .tick = note_spending,

@@ -104,7 +104,7 @@ const CoverReport *campaign_try(Campaign *campaign, const Source *script, const 
     if (reply.fate == FATE_CRASHED || reply.fate == FATE_HUNG)
         LIST_PUSH(arena, &campaign->report.findings,
                   (ReportFinding){reply.fate == FATE_HUNG ? INCIDENT_HANG : INCIDENT_CRASH,
-                                  script->text, reply.fate == FATE_CRASHED ? reply.output : NULL});
+                                  script->text, reply.last_words});
     else
         cluster_stop(cluster);
     g_autoptr(Tally) tally = tally_new(campaign->build->atlas);

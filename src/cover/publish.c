@@ -71,8 +71,7 @@ static ChoiceList choose_for(Arena *arena, const Publisher *publisher, int chang
         LIST_FOREACH (goal, wanted)
             if (int_list_has(choice.test_case->goals, *goal))
                 LIST_PUSH(arena, &choice.goals, *goal);
-        if (choice.goals.count > 0 &&
-            !(choice.test_case->settings && publisher->campaign->request.sql_only))
+        if (choice.goals.count > 0)
             LIST_PUSH(arena, &candidates, choice);
     }
     return choose_cover(arena, candidates);

@@ -117,8 +117,7 @@ static int record_once(const Recorder *recorder) {
     SqlTest *test = recorder->test;
     Reply first = run_once(recorder, NULL);
     if (first.fate != FATE_FINE)
-        return first.fate == FATE_CRASHED ? test->choices.count - 1
-                                          : first_case_apart(first.output, first.output);
+        return first_case_apart(first.output, first.output);
     test->expected = first.output;
     test->expected_in_utf8 = NULL;
     test->goals = count_goals(recorder);

@@ -18,7 +18,8 @@ static void remeasure(Lab *lab, void *context) {
     for (int i = 0; (i = atomic_fetch_add(&resumption->next, 1)) < resumption->saved.count;) {
         g_autoptr(Arena) arena = arena_new();
         Case test_case = resumption->saved.items[i];
-        if (campaign->request.model_only && test_case.origin != ORIGIN_MODEL)
+        if ((campaign->request.model_only && test_case.origin != ORIGIN_MODEL) ||
+            (campaign->brief.plain && test_case.settings))
             continue;
         lab_use_settings(lab, test_case.settings);
         Trial trial = lab_try(arena, lab, test_case.statements, PACE_EXACT);

@@ -1,5 +1,6 @@
 #include "knowledge/knowledge.h"
 
+#include "base/embedded.h"
 #include "base/source.h"
 #include "knowledge/entry.h"
 #include "knowledge/index.h"
@@ -28,10 +29,12 @@ static int place_of(KnowledgeList entries, const char *id) {
     return -1;
 }
 
+extern const EmbeddedFile BUILT_IN_ENTRIES[]; /* the files of knowledge/ */
+
 static void add_built_in(Knowledge *knowledge) {
-    for (const EntryFile *file = BUILT_IN_ENTRIES; file->name; file++) {
+    for (const EmbeddedFile *file = BUILT_IN_ENTRIES; file->name; file++) {
         Error error = {0};
-        Source source = {file->name, file->text, (int)strlen(file->text)};
+        Source source = {file->name, file->bytes, (int)file->size};
         KnowledgeEntry *entry = entry_parse(knowledge->arena, &source, &error);
         if (!entry)
             g_error("%s", error_format(&error));

@@ -158,7 +158,8 @@ static const char *session_reset(Arena *arena, TextList statements) {
             own = statement_at(&statement, 2, "= to") || statement_at(&statement, 1, "role")
                       ? arena_printf(arena, "RESET %s;", statement_slice(arena, &statement, 1, 2))
                       : "DISCARD ALL;";
-        else if (statement_at(&statement, 0, "prepare listen") ||
+        else if ((statement_at(&statement, 0, "prepare listen") &&
+                  !statement_controls_transaction(&statement)) ||
                  statement_find(&statement, 0, "hold pg_advisory_lock pg_advisory_lock_shared") >=
                      0 ||
                  strstr(*text, "set_config"))

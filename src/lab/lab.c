@@ -199,8 +199,7 @@ static bool run_statement(Arena *arena, Lab *lab, TextList statements, int index
         arena_printf(arena, "%s%s\n",
                      lab->transaction_statements > 0 ? "BEGIN;\n\\set ON_ERROR_ROLLBACK on\n" : "",
                      text_list_join(arena, statements, "\n"));
-    lab->brief->on_incident(lab->brief->context, reply.fate, sql,
-                            reply.fate == FATE_CRASHED ? reply.output : NULL);
+    lab->brief->on_incident(lab->brief->context, reply.fate, sql, reply.last_words);
     return false;
 }
 

@@ -15,6 +15,8 @@ typedef struct {
     /* Hears of SQL that crashed or hung a server, on the lab's thread. May be NULL. */
     void (*on_incident)(void *context, Fate fate, const char *sql, const char *detail);
     void *context;
+
+    bool plain; /* no case may need settings */
 } Brief;
 
 typedef enum {

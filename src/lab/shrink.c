@@ -2,7 +2,13 @@
 #include "lab/case.h"
 #include "lab/statement.h"
 
-enum { HASTY_COST = 1, EXACT_COST = 5, STATEMENT_EFFORT = 900, PART_EFFORT = 120 };
+enum {
+    HASTY_COST = 1,
+    EXACT_COST = 5,
+    STATEMENTS_A_POINT = 10,
+    STATEMENT_EFFORT = 900,
+    PART_EFFORT = 120
+};
 
 #define CLAUSES "where group having window order limit offset returning union intersect except for"
 
@@ -19,7 +25,8 @@ typedef struct {
 
 static bool accept(Shrinker *shrinker, TextList candidate, bool new_errors_allowed) {
     g_autoptr(Arena) scratch = arena_new();
-    shrinker->effort_left -= shrinker->pace == PACE_HASTY ? HASTY_COST : EXACT_COST;
+    shrinker->effort_left -= (shrinker->pace == PACE_HASTY ? HASTY_COST : EXACT_COST) +
+                             candidate.count / STATEMENTS_A_POINT;
     Trial trial = lab_try(scratch, shrinker->lab, candidate, shrinker->pace);
     bool near = trial.ran;
     LIST_FOREACH (goal, shrinker->goals)

@@ -24,20 +24,24 @@ const char *excerpt_source(Arena *arena, const Survey *survey, int statement) {
 }
 
 Excerpt excerpt_for(Arena *arena, Lab *lab, const Survey *survey, int goal, LeadList leads) {
+    bool first = true;
     for (size_t w = 0; w < G_N_ELEMENTS(WIDTHS); w++) {
         for (int i = 0; i < MIN(leads.count, WIDTHS[w].leads) && lab_works(lab); i++) {
             const Lead *lead = &leads.items[i];
             TextList statements =
                 excerpt_of_width(arena, survey, lead->statement, WIDTHS[w].before);
+            /* A change of settings costs a restart, so only once is it tried whether they matter.
+             */
             const char *const settings[] = {
                 NULL, corpus_suite_of(survey->corpus, lead->statement)->settings};
-            for (int k = 0; k < 1 + (settings[1] != NULL); k++) {
+            for (int k = settings[1] && !first; k <= (settings[1] && !lab_brief(lab)->plain); k++) {
                 lab_use_settings(lab, settings[k]);
                 Trial trial = lab_try(arena, lab, statements, PACE_EXACT);
                 if (trial.distances[goal] <= lead->distance)
                     return (Excerpt){statements, trial,
                                      excerpt_source(arena, survey, lead->statement), i};
             }
+            first &= !settings[1];
         }
     }
     return (Excerpt){0};

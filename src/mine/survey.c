@@ -53,7 +53,7 @@ static void report_incident(const Runner *runner, int index, const Reply *reply)
         LIST_PUSH(arena, &needed, survey->corpus->statements.items[*statement].text);
     if (brief->on_incident && !cancelled(runner->surveying))
         brief->on_incident(brief->context, reply->fate, text_list_join(arena, needed, "\n"),
-                           reply->fate == FATE_CRASHED ? reply->output : NULL);
+                           reply->last_words);
 }
 
 static void begin_session(Arena *arena, Runner *runner, const Suite *suite) {

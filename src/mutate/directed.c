@@ -99,7 +99,7 @@ static void plant_lead(Pursuer *pursuer, int goal, int number) {
         {statements, NULL, source, PACE_EXACT},
         {statements, settings, source, PACE_EXACT},
     };
-    for (int i = 0; i < (settings && !quest->plain ? 3 : 2); i++) {
+    for (int i = 0; i < (settings && !quest->brief->plain ? 3 : 2); i++) {
         if (forms[i].statements.count == 0)
             continue;
         Trial trial = try_seed(arena, pursuer, &forms[i], ORIGIN_SEARCH);

@@ -11,7 +11,6 @@ typedef struct {
     const Survey *survey;           /* may be NULL */
     const TargetContext **contexts; /* for each goal; any may be NULL */
     TemplateList starts;            /* tried first, in order, whatever the deadline */
-    bool plain;                     /* leave out what needs settings */
     uint64_t seed;
     Deadline deadline;
 

@@ -1,10 +1,9 @@
 #include "server/assets.h"
 
-const Asset *asset_find(const char *name) {
-    for (const Asset *asset = ASSETS; asset->name; asset++)
-        if (g_str_equal(asset->name, name))
-            return asset;
-    return NULL;
+extern const EmbeddedFile ASSETS[];
+
+const EmbeddedFile *asset_find(const char *name) {
+    return embedded_find(ASSETS, name);
 }
 
 static const char *media_type(const char *name) {
@@ -24,7 +23,7 @@ static const char *media_type(const char *name) {
     return "text/plain; charset=utf-8";
 }
 
-bool asset_send(const Http *http, const Asset *asset) {
+bool asset_send(const Http *http, const EmbeddedFile *asset) {
     Head head = {MHD_HTTP_OK, media_type(asset->name)};
     if (!g_str_has_suffix(asset->name, ".html"))
         return http_reply(http, head, asset->bytes, asset->size);

@@ -26,7 +26,7 @@ typedef struct {
 
 /* Headers */
 
-static const Asset *asset_at(const char *path) {
+static const EmbeddedFile *asset_at(const char *path) {
     if (g_str_equal(path, "/api/datasets"))
         return asset_find("datasets.json");
     return path[0] == '/' ? asset_find(path[1] ? path + 1 : "index.html") : NULL;

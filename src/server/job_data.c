@@ -22,7 +22,7 @@ static json_t *describe(Job *job, DataSet *data) {
 
 /* Opening */
 
-static const Asset *find_built_in(Job *job, const char *id) {
+static const EmbeddedFile *find_built_in(Job *job, const char *id) {
     return asset_find(arena_printf(job->arena, "%s.sql", id));
 }
 
@@ -48,7 +48,7 @@ static GMappedFile *fetch_upload(Job *job, const char *id) {
 }
 
 static bool find_data(Job *job, const char *id, DataFile *file) {
-    const Asset *built_in = find_built_in(job, id);
+    const EmbeddedFile *built_in = find_built_in(job, id);
     if (built_in) {
         *file = (DataFile){built_in->name, built_in->bytes, built_in->size};
         return true;

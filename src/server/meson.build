@@ -7,7 +7,7 @@ server_assets = custom_target('server assets',
     'datasets/datasets.json', 'datasets/library.sql', 'datasets/school.sql', 'datasets/shop.sql'),
   output: 'embedded.c',
   capture: true,
-  command: [files('embed.sh'), '@INPUT@'])
+  command: [embed, 'ASSETS', '@INPUT@'])
 
 server_library = static_library('server',
   'assets.c', 'cache.c', 'channel.c', 'exchange.c', 'guard.c', 'http.c', 'job.c', 'job_data.c',

@@ -17,6 +17,6 @@ check_commands = executable('test_commands', 'test_commands.c',
   dependencies: [engine, test_support])
 
 test('check-commands', check_commands, depends: [sqlattest, brittle_sqlite], protocol: 'tap')
-foreach server : ['postgres', 'mariadb', 'hsqldb']
-  test('check-' + server, check_commands, args: server, depends: sqlattest, protocol: 'tap')
+foreach kind : ['postgres', 'mariadb', 'hsqldb']
+  test('check-' + kind, check_commands, args: kind, depends: sqlattest, protocol: 'tap')
 endforeach
