@@ -326,7 +326,9 @@ static bool judge_faulty(const Audit *audit) {
         first_problem(&card->diagnosis) ? STANDING_PROBLEMS : STANDING_UNDECIDED;
     if (!supported)
         card->diagnosis.summary =
-            arena_printf(audit->arena, "Unverified: %s", card->diagnosis.summary);
+            first_problem(rules)
+                ? rules->summary
+                : arena_printf(audit->arena, "Unverified: %s", card->diagnosis.summary);
     return audit->opinion->claims.count > 0;
 }
 
