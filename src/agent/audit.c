@@ -153,7 +153,7 @@ static Fix check_fix(const Audit *audit) {
         return fix;
     g_autoptr(Inquiry) mended = inquiry_reopen(audit->inquiry, sql);
     if (audit->inquiry->runs) {
-        ContrastOptions options = {inquiry_comparison(mended), EFFORT_PROOF};
+        ContrastOptions options = {inquiry_comparison(mended), EFFORT_PROOF, TOOL_SECONDS / 2.0};
         fix.contrast = inquiry_contrast(audit->inquiry, sql, options);
         fix.limits = fix.contrast.limits;
     }

@@ -39,8 +39,8 @@ static bool names_fault(const GradeCase *test, const Opinion *opinion) {
 static const char *judge_fix(const Inquiry *right, const char *sql) {
     if (!sql)
         return "no SQL is suggested";
-    Contrast contrast =
-        inquiry_contrast(right, sql, (ContrastOptions){inquiry_comparison(right), EFFORT_PROOF});
+    Contrast contrast = inquiry_contrast(
+        right, sql, (ContrastOptions){inquiry_comparison(right), EFFORT_PROOF, TOOL_SECONDS});
     if (contrast.kind == CONTRAST_FAILS)
         return "the suggested SQL does not run";
     if (contrast.kind == CONTRAST_SAME || contrast.kind == CONTRAST_UNKNOWN)
