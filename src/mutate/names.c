@@ -2,7 +2,7 @@
 
 /* What to say when the case has no object of a kind, and now and then when it has. */
 static const char *const USUAL_NAMES[][2] = {
-    {"table", "pg_class|pg_am|pg_roles|pg_stat_activity"},
+    {"table", "pg_tables|pg_roles|pg_cursors"},
     {"column", "ctid|tableoid|xmin|a|b"},
     {"index", "pg_class_oid_index"},
     {"schema", "public|pg_catalog|pg_temp|information_schema|pg_toast"},
