@@ -53,7 +53,8 @@ static bool ends_with_marked_line(const GString *output, const char *mark) {
     if (output->len == 0 || output->str[output->len - 1] != '\n')
         return false;
     const char *before = memrchr(output->str, '\n', output->len - 1);
-    return strstr(before ? before : output->str, mark) != NULL;
+    const char *line = before ? before : output->str;
+    return memmem(line, (size_t)(output->str + output->len - line), mark, strlen(mark)) != NULL;
 }
 
 /* False at the end of the output. */

@@ -73,7 +73,7 @@ static void add_aimed(Agenda *agenda, Attempt attempt) {
         add(scratch, agenda, attempt);
 }
 
-static Draft scenario_draft(Agenda *agenda, const KitFile *scenario, TextList workload,
+static Draft scenario_draft(Agenda *agenda, const EmbeddedFile *scenario, TextList workload,
                             const char *source) {
     const char *name = arena_printf(agenda->arena, "the scenario %.*s",
                                     (int)strcspn(scenario->name, "."), scenario->name);
@@ -94,7 +94,7 @@ static bool share_any(TextList some, TextList others) {
 static void add_sequels(Agenda *agenda, const Draft *draft, const Footprint *footprint) {
     g_autoptr(Arena) scratch = arena_new();
     const char *concerns = text_list_join(
-        scratch, regex_find_all(scratch, draft->scenario->text, "^# Concerns:(.*)"), " ");
+        scratch, regex_find_all(scratch, draft->scenario->bytes, "^# Concerns:(.*)"), " ");
     TextList conditions = regex_find_all(scratch, concerns, "\\w*[A-Z]\\w*|\\bsuperuser\\w*");
     LIST_FOREACH (workload, agenda->quarry->workloads) {
         Attempt sequel = {
@@ -151,7 +151,7 @@ static void hope_by_words(Agenda *agenda, Attempt *attempts, int count) {
     for (int i = 0; i < count; i++) {
         const Draft *draft = &attempts[i].draft;
         const char *text =
-            draft->scenario ? draft->scenario->text : draft_test(scratch, draft, 0).text;
+            draft->scenario ? draft->scenario->bytes : draft_test(scratch, draft, 0).text;
         TextList words =
             stems_of(scratch, arena_printf(scratch, "%s %s %s", draft->source,
                                            text_list_join(scratch, draft->settings, " "), text));
@@ -179,7 +179,7 @@ static void hope_by_words(Agenda *agenda, Attempt *attempts, int count) {
 
 typedef LIST(Attempt) AttemptList;
 
-static void add_scenario(Agenda *agenda, const KitFile *scenario, const Tunings *tunings,
+static void add_scenario(Agenda *agenda, const EmbeddedFile *scenario, const Tunings *tunings,
                          AttemptList *unaimed) {
     Attempt plain = {scenario_draft(agenda, scenario, agenda->quarry->general, NULL),
                      .has_sequels = scenario_uses(scenario, "$workload")};
@@ -212,7 +212,7 @@ Agenda *agenda_new(const Quarry *quarry, const Tunings *tunings, bool with_scrip
             (Standing){UNREACHED, .closed = shelf_reaches(quarry->request->shelf, goal)};
 
     AttemptList unaimed = {0};
-    for (const KitFile *file = KIT_FILES; with_scripts && file->name; file++)
+    for (const EmbeddedFile *file = KIT_FILES; with_scripts && file->name; file++)
         if (is_scenario(file))
             add_scenario(agenda, file, tunings, &unaimed);
     DraftList mined = drafts_of_corpus(arena, quarry->request->corpus ? quarry->request->corpus

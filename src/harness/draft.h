@@ -14,7 +14,7 @@ typedef struct {
     const char *source;
     TextList settings; /* of a spec or a scenario */
     Spec spec;
-    const KitFile *scenario;
+    const EmbeddedFile *scenario;
     TextList workload; /* of a scenario */
     Script script;
 } Draft;

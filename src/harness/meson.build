@@ -9,7 +9,8 @@ endforeach
 kit_files = custom_target('kit files',
   input: kit,
   output: 'kit_files.c',
-  command: [files('embed.sh'), '@OUTPUT@', '@INPUT@'])
+  capture: true,
+  command: [embed, 'KIT_FILES', '@INPUT@'])
 
 harness = declare_dependency(
   dependencies: mine,

@@ -215,7 +215,7 @@ static int by_nearness(const void *left, const void *right, void *context) {
 Quarry *quarry_new(Arena *arena, const HarnessRequest *request, IntList goals) {
     Quarry *quarry = ARENA_NEW(arena, Quarry);
     *quarry = (Quarry){request, goals, ARENA_ARRAY(arena, Trail, request->brief->goals.count),
-                       .general = statements_of(arena, kit_file("workload.sql")->text)};
+                       .general = statements_of(arena, kit_file("workload.sql")->bytes)};
     g_autoptr(Tree) tree = tree_new(request->brief->build->tree);
     g_autoptr(GHashTable) workloads = g_hash_table_new(g_str_hash, g_str_equal);
     Scout scout = {arena, quarry, request, tree, .workloads = workloads};

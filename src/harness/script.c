@@ -60,12 +60,12 @@ const char *script_print(Arena *arena, const Script *script) {
                         strstr(script->head, OLD_MODULE) ? OLD_MODULE : NEW_MODULE);
 }
 
-bool is_scenario(const KitFile *file) {
+bool is_scenario(const EmbeddedFile *file) {
     return g_str_has_suffix(file->name, ".pl");
 }
 
-bool scenario_uses(const KitFile *scenario, const char *variable) {
-    return strstr(scenario->text, variable) != NULL;
+bool scenario_uses(const EmbeddedFile *scenario, const char *variable) {
+    return strstr(scenario->bytes, variable) != NULL;
 }
 
 /* The end mark is one that the text lacks, so the text stays text. */
@@ -85,10 +85,10 @@ static const char *for_old_modules(Arena *arena, const char *text) {
     return regex_replace_all(arena, text, "PostgreSQL::Test::Utils", "TestLib");
 }
 
-const char *scenario_print(Arena *arena, const KitFile *scenario, int major, TextList workload,
+const char *scenario_print(Arena *arena, const EmbeddedFile *scenario, int major, TextList workload,
                            TextList settings) {
     const char *modules = "use " NEW_MODULE ";\nuse PostgreSQL::Test::Utils;\n";
-    const char *body = strstr(scenario->text, "\n\n") + 1;
+    const char *body = strstr(scenario->bytes, "\n\n") + 1;
     if (settings.count == 0)
         body = regex_replace_all(arena, body, "^.*\\$settings.*\n", "");
     if (major < FIRST_WITH_NEW_MODULES) {
@@ -96,12 +96,12 @@ const char *scenario_print(Arena *arena, const KitFile *scenario, int major, Tex
         body = for_old_modules(arena, body);
     }
     g_autoptr(GString) script =
-        g_string_new_len(scenario->text, (gssize)strcspn(scenario->text, "\n"));
+        g_string_new_len(scenario->bytes, (gssize)strcspn(scenario->bytes, "\n"));
     g_string_append_printf(script, "\nuse strict;\nuse warnings;\n%suse Test::More;\n", modules);
     define(script, body, "$settings", lines_joined(arena, settings));
     define(script, body, "$workload",
            arena_printf(arena, "%s%s", SAMPLE,
                         workload.count > 0 ? lines_joined(arena, workload) : ""));
-    define(script, body, "$contents", kit_file("contents.sql")->text);
+    define(script, body, "$contents", kit_file("contents.sql")->bytes);
     return arena_printf(arena, "%s%s\ndone_testing();\n", script->str, body);
 }

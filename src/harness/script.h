@@ -22,8 +22,8 @@ const char *script_print(Arena *arena, const Script *script);
  * digests all tables). Its `# Concerns:` lines name the parts of the server that it exercises, and
  * the conditions in C that it makes true.
  */
-bool is_scenario(const KitFile *file);
-bool scenario_uses(const KitFile *scenario, const char *variable);
+bool is_scenario(const EmbeddedFile *file);
+bool scenario_uses(const EmbeddedFile *scenario, const char *variable);
 
-const char *scenario_print(Arena *arena, const KitFile *scenario, int major, TextList workload,
+const char *scenario_print(Arena *arena, const EmbeddedFile *scenario, int major, TextList workload,
                            TextList settings);

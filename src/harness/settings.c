@@ -91,7 +91,7 @@ bool tunings_find(Arena *arena, const Quarry *quarry, Tunings *tunings, Error *e
         return false;
     add_aimed(arena, quarry, cluster, tunings);
     add_refused(arena, cluster, tunings);
-    g_auto(GStrv) profiles = g_strsplit(kit_file("profiles.conf")->text, "\n\n", -1);
+    g_auto(GStrv) profiles = g_strsplit(kit_file("profiles.conf")->bytes, "\n\n", -1);
     for (char **profile = profiles; *profile; profile++)
         LIST_PUSH(arena, &tunings->tunings, (Tuning){conf_lines(arena, *profile)});
     return true;

@@ -27,7 +27,7 @@ Venue *venue_open(const Build *build, const atomic_bool *cancelled, Error *error
     if (!venue->jail)
         return NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(NEEDED); i++)
-        if (!hand_in(venue, NEEDED[i], kit_file(NEEDED[i])->text, error))
+        if (!hand_in(venue, NEEDED[i], kit_file(NEEDED[i])->bytes, error))
             return NULL;
     return jail_run(venue->jail, PREPARE, deadline_after(PREPARE_SECONDS, cancelled), error)
                ? g_steal_pointer(&venue)

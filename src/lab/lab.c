@@ -203,11 +203,27 @@ static bool run_statement(Arena *arena, Lab *lab, TextList statements, int index
     return false;
 }
 
-static bool try_exactly(Arena *arena, Lab *lab, TextList statements, Trial *trial) {
-    if (!new_session(arena, lab))
+static bool has_command(Arena *arena, const char *text) {
+    PsqlTokenList tokens = statement_read(arena, text).tokens;
+    LIST_FOREACH (token, tokens)
+        if (token->kind == PSQL_COMMAND || psql_token_is(text, *token, "\\;"))
+            return true;
+    return false;
+}
+
+static bool reuse_session(Arena *arena, Lab *lab) {
+    if (lab->psql_used)
+        return new_session(arena, lab);
+    bool in_transaction = lab->transaction_statements > 0;
+    forget_transaction(lab);
+    return arrange(arena, lab, in_transaction ? "ROLLBACK;\nDISCARD ALL;" : "DISCARD ALL;");
+}
+
+static bool try_committing(Arena *arena, Lab *lab, TextList statements, Pace pace, Trial *trial) {
+    if (!(pace == PACE_EXACT ? new_session(arena, lab) : reuse_session(arena, lab)))
         return false;
     for (int i = 0; i < statements.count; i++) {
-        lab->psql_used |= strchr(statements.items[i], '\\') != NULL;
+        lab->psql_used |= has_command(arena, statements.items[i]);
         if (!run_statement(arena, lab, statements, i, trial))
             return false;
     }
@@ -282,20 +298,35 @@ bool lab_can_hurry(Arena *arena, TextList statements) {
         Statement statement = statement_read(arena, *text);
         if (statement_controls_transaction(&statement) ||
             statement_at(&statement, 0, "vacuum discard") ||
-            statement_at(&statement, 1, "database tablespace subscription system transaction") ||
-            statement_find(&statement, 0, "concurrently") >= 0)
+            (statement_at(&statement, 0, "create drop reindex") &&
+             statement_at(&statement, 1, "database tablespace subscription system")) ||
+            (statement_at(&statement, 1, "database") &&
+             statement_find(&statement, 0, "tablespace") >= 0) ||
+            statement_at(&statement, 1, "transaction") ||
+            statement_find(&statement, 0, "concurrently") >= 0 || has_command(arena, *text))
             return false;
-        LIST_FOREACH (token, statement.tokens)
-            if (token->kind == PSQL_COMMAND || psql_token_is(*text, *token, "\\;"))
-                return false;
     }
     return true;
 }
 
+static const char *refusal_of(Arena *arena, const Lab *lab, TextList statements) {
+    LIST_FOREACH (text, statements) {
+        Statement statement = statement_read(arena, *text);
+        int from = statement_at(&statement, 0, "copy")
+                       ? statement_find_outer(&statement, 0, "from to")
+                       : -1;
+        /* psql would wait for ever, and that would look like a server that hangs. */
+        if (statement_at(&statement, from, "from") && !g_str_has_suffix(*text, "\n\\."))
+            return "COPY FROM without its data";
+        if (from >= 0 && strcasestr(*text, "binary"))
+            return "binary COPY";
+    }
+    return psql_screen(arena, text_list_join(arena, statements, "\n"), lab->brief->screen).reason;
+}
+
 Trial lab_try(Arena *arena, Lab *lab, TextList statements, Pace pace) {
     Trial trial = {
-        .refusal =
-            psql_screen(arena, text_list_join(arena, statements, "\n"), lab->brief->screen).reason,
+        .refusal = refusal_of(arena, lab, statements),
         .distances = ARENA_ARRAY(arena, Distance, lab->brief->goals.count),
         .replies = ARENA_ARRAY(arena, Reply, statements.count),
     };
@@ -304,7 +335,7 @@ Trial lab_try(Arena *arena, Lab *lab, TextList statements, Pace pace) {
         return trial;
     trial.ran = pace == PACE_HASTY && lab_can_hurry(arena, statements)
                     ? try_hastily(arena, lab, statements, &trial)
-                    : try_exactly(arena, lab, statements, &trial);
+                    : try_committing(arena, lab, statements, pace, &trial);
     for (int i = 0; i < statements.count; i++)
         trial.failures += trial.replies[i].failed;
     if (!trial.ran)

@@ -22,6 +22,8 @@ typedef struct {
 typedef enum {
     /* As it would run in a test: a new session, each statement committed. */
     PACE_EXACT,
+    /* The same in a session that has run others, whose caches are therefore filled. */
+    PACE_WARM,
     /*
      * Many times faster: in a transaction that is rolled back, and without running again the first
      * statements if the trial before had them too. It can be wrong both ways, so confirm it.
@@ -37,7 +39,7 @@ typedef struct {
     int failures;
     bool novel; /* see lab_watch_for_novelty */
 
-    /* Of an exact trial: what undoes it, and whether that undoes all. */
+    /* Unless it was hasty: what undoes it, and whether that undoes all. */
     TextList cleanup;
     bool tidy;
 } Trial;
@@ -58,13 +60,13 @@ const char *lab_settings(const Lab *lab);
 /* Statements are screened first. A server that crashed or hung is replaced. */
 Trial lab_try(Arena *arena, Lab *lab, TextList statements, Pace pace);
 
-/* Whether a hasty trial could do what an exact one does. */
+/* Whether a hasty trial could run them at all. If not, it is a warm one. */
 bool lab_can_hurry(Arena *arena, TextList statements);
 
 /* From now on a trial is novel if it is this lab's first to enter some block of these routines. */
 void lab_watch_for_novelty(Lab *lab, IntList routines);
 
-/* What ran in the latest exact trial. */
+/* What ran in the latest trial that was not hasty. */
 Tally *lab_tally(Lab *lab);
 
 /* Set once no cluster can be started. No trial runs after that. */

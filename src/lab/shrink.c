@@ -151,18 +151,19 @@ static void shrink_at(Shrinker *shrinker) {
 }
 
 TextList case_shrink(Arena *arena, Lab *lab, TextList statements, IntList goals) {
-    Shrinker shrinker = {arena, lab, goals, PACE_HASTY, statements};
-    if (lab_can_hurry(arena, statements) && accept(&shrinker, statements, true)) {
+    Shrinker shrinker = {arena, lab, goals};
+    /* At the fastest pace whose result an exact trial bears out. */
+    for (int pace = lab_can_hurry(arena, statements) ? PACE_HASTY : PACE_WARM; pace >= PACE_EXACT;
+         pace--) {
+        shrinker.pace = (Pace)pace;
+        if (!accept(&shrinker, statements, true))
+            continue;
         shrink_at(&shrinker);
         shrinker.pace = PACE_EXACT;
-        if (accept(&shrinker, shrinker.best, false))
+        if (pace == PACE_EXACT || accept(&shrinker, shrinker.best, false))
             return shrinker.best;
     }
-    shrinker.pace = PACE_EXACT;
-    if (!accept(&shrinker, statements, true))
-        return statements;
-    shrink_at(&shrinker);
-    return shrinker.best;
+    return statements;
 }
 
 TextList case_trim(Arena *arena, Lab *lab, TextList statements, int goal, Distance distance,

@@ -77,14 +77,14 @@ static void read_create(Arena *arena, const Statement *statement, Effect *effect
     if (statement_at(statement, kind, "cast transform operator") ||
         statement_at(statement, kind + 1, "mapping"))
         effect->subjects = effect->mentions;
-    if (!statement_at(statement, name, "on ( mapping for"))
+    if (!statement_at(statement, name, "on ( mapping for authorization"))
         add_name_at(arena, statement, name, &effect->made);
     if (statement_at(statement, kind, "table"))
         add_names_after(arena, statement, "of inherits references", &effect->subjects);
     else if (statement_at(statement, kind, "index trigger policy rule statistics publication"))
         add_names_after(arena, statement, "on to from table", &effect->subjects);
     else if (statement_at(statement, kind, "schema"))
-        add_names_after(arena, statement, "table view authorization", &effect->made);
+        add_names_after(arena, statement, "table view", &effect->made);
 }
 
 static void read_command(Arena *arena, const Statement *statement, Effect *effect) {

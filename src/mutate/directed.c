@@ -9,8 +9,14 @@
 #include "mutate/breeder.h"
 #include "mutate/nursery.h"
 
-enum { MUTANTS_A_TURN = 80, MOST_LEADS = 40, TURNS_A_LEAD = 3, TRIM_EFFORT = 60 };
-static const double TURN_SECONDS = 0.5;
+enum {
+    MUTANTS_A_TURN = 80,
+    MOST_LEADS = 40,
+    LONGEST_LEAD = 120,
+    TURNS_A_LEAD = 3,
+    TRIM_EFFORT = 40
+};
+static const double TURN_SECONDS = 0.4;
 
 typedef struct {
     const Quest *quest;
@@ -63,6 +69,7 @@ static void confirm(Arena *arena, Pursuer *pursuer, const Seed *seed, const Tria
 static Trial try_seed(Arena *arena, Pursuer *pursuer, Seed *seed, CaseOrigin origin) {
     lab_use_settings(pursuer->lab, seed->settings);
     Trial trial = lab_try(arena, pursuer->lab, seed->statements, seed->pace);
+    seed->fails = trial.failures > 0;
     atomic_fetch_add(&pursuer->pursuit->trials, 1);
     if (claims_a_goal(pursuer, &trial, false))
         confirm(arena, pursuer, seed, &trial, origin);
@@ -72,13 +79,11 @@ static Trial try_seed(Arena *arena, Pursuer *pursuer, Seed *seed, CaseOrigin ori
     return trial;
 }
 
-static TextList without_transactions(Arena *arena, TextList statements) {
+static TextList hasty_part(Arena *arena, TextList statements) {
     TextList kept = {0};
-    LIST_FOREACH (text, statements) {
-        Statement statement = statement_read(arena, *text);
-        if (!statement_controls_transaction(&statement))
+    LIST_FOREACH (text, statements)
+        if (lab_can_hurry(arena, (TextList){text, 1}))
             LIST_PUSH(arena, &kept, *text);
-    }
     return kept;
 }
 
@@ -92,12 +97,14 @@ static void plant_lead(Pursuer *pursuer, int goal, int number) {
         return;
     const Lead *lead = &leads.items[number];
     TextList statements = excerpt_narrowly(arena, quest->survey, lead->statement);
+    if (statements.count > LONGEST_LEAD)
+        return;
     const char *source = excerpt_source(arena, quest->survey, lead->statement);
     const char *settings = corpus_suite_of(quest->survey->corpus, lead->statement)->settings;
     Seed forms[] = {
-        {without_transactions(arena, statements), NULL, source, PACE_HASTY},
-        {statements, NULL, source, PACE_EXACT},
-        {statements, settings, source, PACE_EXACT},
+        {hasty_part(arena, statements), NULL, source, PACE_HASTY},
+        {statements, NULL, source, PACE_WARM},
+        {statements, settings, source, PACE_WARM},
     };
     for (int i = 0; i < (settings && !quest->brief->plain ? 3 : 2); i++) {
         if (forms[i].statements.count == 0)
@@ -147,10 +154,11 @@ static Seed choose_seed(Pursuer *pursuer, int goal, const Scent *scent) {
     if (turn < 2 || turn % TURNS_A_LEAD == 0)
         plant_lead(pursuer, goal, turn < 2 ? turn : 1 + turn / TURNS_A_LEAD);
     Seed seed = nursery_draw(pursuer->arena, nursery, goal, &pursuer->random);
-    if (seed.statements.count == 0 || random_percent(&pursuer->random, 6))
+    if (seed.statements.count == 0 || random_percent(&pursuer->random, 5))
         return stray_seed(pursuer, scent);
     /* Set-up that is not needed slows each trial, but gives mutations more to work with. */
-    if (!seed.trimmed && (seed.statements.count > 12 || random_percent(&pursuer->random, 40))) {
+    if (!seed.trimmed && (seed.statements.count > 12 ||
+                          (seed.pace == PACE_HASTY && random_percent(&pursuer->random, 40)))) {
         Seed old = seed;
         lab_use_settings(pursuer->lab, seed.settings);
         seed.statements = case_trim(pursuer->arena, pursuer->lab, seed.statements, goal,
@@ -166,8 +174,8 @@ static void take_turn(Pursuer *pursuer, int goal) {
     const Scent *scent = scent_for(pursuit, goal);
     Seed seed = choose_seed(pursuer, goal, scent);
     /* Some code runs only at a commit. */
-    if (random_percent(&pursuer->random, 4))
-        seed.pace = PACE_EXACT;
+    if (random_percent(&pursuer->random, 3))
+        seed.pace = PACE_WARM;
     lab_use_settings(pursuer->lab, seed.settings);
     Breeder breeder = {
         .random = &pursuer->random,
@@ -191,7 +199,7 @@ static void take_turn(Pursuer *pursuer, int goal) {
         Trial trial = try_seed(arena, pursuer, &mutant, ORIGIN_SEARCH);
         bool drifts = trial.failures == 0 && trial.distances[goal] <= seed.distance &&
                       random_percent(&pursuer->random, 4);
-        if (trial.novel || drifts)
+        if ((trial.novel && (!mutant.fails || random_percent(&pursuer->random, 30))) || drifts)
             nursery_admit(pursuit->nursery, goal, &mutant, &trial);
     }
 }
@@ -214,8 +222,13 @@ static void try_starts(Pursuer *pursuer) {
     for (int i = 0; (i = atomic_fetch_add(&pursuit->next_start, 1)) < quest->starts.count &&
                     shelf_missed(pursuer->arena, quest->shelf).count > 0;) {
         const Template *start = &quest->starts.items[i];
-        try_seed(pursuer->arena, pursuer, &(Seed){start->statements, NULL, start->name, PACE_EXACT},
-                 ORIGIN_TEMPLATE);
+        /* The hasty form goes first, so that it is the one to breed from where both come as near.
+         */
+        Seed forms[] = {
+            {hasty_part(pursuer->arena, start->statements), NULL, start->name, PACE_HASTY},
+            {start->statements, NULL, start->name, PACE_WARM}};
+        for (size_t k = forms[0].statements.count == 0; k < G_N_ELEMENTS(forms); k++)
+            try_seed(pursuer->arena, pursuer, &forms[k], ORIGIN_TEMPLATE);
         arena_clear(pursuer->arena);
     }
 }
@@ -261,9 +274,29 @@ static IntList routines_to_watch(Arena *arena, const Quest *quest) {
     return routines;
 }
 
+/* elog(ERROR) is PostgreSQL's way to say "cannot happen", and settings cannot be searched around.
+ */
+static double *hopes_of(Arena *arena, const Quest *quest) {
+    double *hopes = ARENA_ARRAY(arena, double, quest->brief->goals.count);
+    g_autoptr(Tree) tree = tree_new(quest->brief->build->tree);
+    for (int i = 0; i < quest->brief->goals.count; i++) {
+        const Goal *goal = &quest->brief->goals.items[i];
+        const char *code = tree_line(tree, goal->file, goal->line);
+        LeadList leads =
+            quest->survey ? reach_leads(arena, quest->survey->reach, goal, 1) : (LeadList){0};
+        bool needs_settings =
+            leads.count > 0 &&
+            corpus_suite_of(quest->survey->corpus, leads.items[0].statement)->settings;
+        hopes[i] = (code && strstr(code, "elog(ERROR") ? 0.15 : 1) * (!needs_settings       ? 1
+                                                                      : quest->brief->plain ? 0.05
+                                                                                            : 0.4);
+    }
+    return hopes;
+}
+
 bool quest_pursue(const Quest *quest, int64_t *trials, Error *error) {
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(Nursery) nursery = nursery_new(quest->brief, quest->shelf);
+    g_autoptr(Nursery) nursery = nursery_new(quest->brief, quest->shelf, hopes_of(arena, quest));
     int goals = quest->brief->goals.count;
     Pursuit pursuit = {quest,
                        nursery,

@@ -9,7 +9,8 @@ recipes = custom_target('recipes',
 
 templates = custom_target('templates',
   input: files(
-    'templates/common_tables.sql', 'templates/copy.sql', 'templates/grouping.sql',
+    'templates/common_tables.sql', 'templates/copy.sql', 'templates/databases.sql',
+    'templates/grouping.sql',
     'templates/indexes.sql', 'templates/inheritance.sql', 'templates/joins.sql',
     'templates/operators.sql', 'templates/parallel.sql', 'templates/partitions.sql',
     'templates/privileges.sql', 'templates/tables.sql', 'templates/transactions.sql',

@@ -60,8 +60,12 @@ static TextList replace_word(Breeder *breeder, TextList statements, const char *
     return result;
 }
 
-static TextList rename_oddly(Breeder *breeder, TextList statements, G_GNUC_UNUSED int index) {
-    const char *name = breeder_name(breeder, NULL);
+static TextList rename_oddly(Breeder *breeder, TextList statements, int index) {
+    Statement statement = statement_read(breeder->arena, statements.items[index]);
+    int token = pick_token(breeder, &statement, PSQL_WORD, PSQL_QUOTED_NAME);
+    const char *name = token > 1 && statement_has_name_at(&statement, token)
+                           ? statement_slice(breeder->arena, &statement, token, token + 1)
+                           : breeder_name(breeder, NULL);
     const char *odd =
         breeder_chance(breeder, 50) ? breeder_bend_text(breeder, name) : breeder_text(breeder);
     return *odd ? replace_word(breeder, statements, name, psql_quote_name(breeder->arena, odd))
@@ -210,9 +214,9 @@ static const struct {
     {repeat_item, 5},
     {add_statement, 6},
     {follow_rule, 2, 16, rules_named},
-    {swap_constant, 8, 24, constants_named},
-    {rename_oddly, 1, 4, constants_named},
-    {call_function, 2, 18, functions_near},
+    {swap_constant, 8, 40, constants_named},
+    {rename_oddly, 1, 12, constants_named},
+    {call_function, 2, 14, functions_near},
     {add_setting, 1, 16, settings_named},
     {add_mode, 6},
     {add_property, 8},

@@ -5,7 +5,7 @@
 enum { MOST_SEEDS = 24, SLACK = 3, MOST_FALSE_CLAIMS = 6 };
 
 /* A goal is charged so much when it is taken, so that other threads take others. */
-static const double LEAST_CHARGE = 0.02;
+static const double LEAST_CHARGE = 0.1;
 
 typedef struct {
     Seed seed;
@@ -18,6 +18,7 @@ typedef struct {
     int oldest; /* among equals, they give way in turn */
     Distance best;
     double seconds;
+    double hope;
     int turns;
     int false_claims;
     int neighbours; /* goals of the same function, itself included */
@@ -37,11 +38,12 @@ static bool are_neighbours(const Nursery *nursery, int goal, int other) {
     return goals[goal].spots.items[0].routine == goals[other].spots.items[0].routine;
 }
 
-Nursery *nursery_new(const Brief *brief, Shelf *shelf) {
+Nursery *nursery_new(const Brief *brief, Shelf *shelf, const double *hopes) {
     Nursery *nursery = g_new0(Nursery, 1);
     *nursery = (Nursery){brief, shelf, g_new0(Quarry, brief->goals.count)};
     for (int goal = 0; goal < brief->goals.count; goal++) {
         nursery->quarries[goal].best = FAR;
+        nursery->quarries[goal].hope = hopes[goal];
         for (int other = 0; other < brief->goals.count; other++)
             nursery->quarries[goal].neighbours += are_neighbours(nursery, goal, other);
     }
@@ -110,8 +112,8 @@ static double promise_of(const Nursery *nursery, int goal) {
     const Goal *own = &nursery->brief->goals.items[goal];
     bool entered =
         quarry->best != FAR && quarry->best <= own->approaches.items[0].distances[ENTRY_BLOCK];
-    double nearness = quarry->turns < 2 || entered ? 1 : quarry->best == FAR ? 0.04 : 0.25;
-    return nearness / sqrt(quarry->neighbours);
+    double nearness = entered ? 1 : quarry->turns < 2 ? 0.5 : quarry->best == FAR ? 0.03 : 0.2;
+    return quarry->hope * nearness / pow(quarry->neighbours, 0.8);
 }
 
 int nursery_next_goal(Nursery *nursery) {
@@ -164,13 +166,13 @@ void nursery_admit(Nursery *nursery, int goal, const Seed *seed, const Trial *tr
 }
 
 Seed nursery_draw(Arena *arena, Nursery *nursery, int goal, Random *random) {
-    enum { CONTESTANTS = 3 };
+    enum { CONTESTANTS = 4 };
     HOLD(nursery);
     const Quarry *quarry = &nursery->quarries[goal];
     const Seed *winner = NULL;
     for (int i = 0; i < CONTESTANTS && quarry->count > 0; i++) {
         const Seed *seed = &quarry->slots[random_below(random, quarry->count)].seed;
-        if (!winner || seed->distance < winner->distance)
+        if (!winner || seed->distance * 2 + seed->fails < winner->distance * 2 + winner->fails)
             winner = seed;
     }
     Seed copy = winner ? *winner : (Seed){.distance = FAR};

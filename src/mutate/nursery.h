@@ -11,11 +11,13 @@ typedef struct {
     Pace pace;          /* the fastest at which it comes as near */
     Distance distance;
     bool trimmed; /* it has no statement that it does not need */
+    bool fails;   /* a statement of it raises an error */
 } Seed;
 
 typedef struct Nursery Nursery;
 
-Nursery *nursery_new(const Brief *brief, Shelf *shelf);
+/* Each goal's share of the time is in proportion to its hope, among other things. */
+Nursery *nursery_new(const Brief *brief, Shelf *shelf, const double *hopes);
 void nursery_free(Nursery *nursery);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Nursery, nursery_free)
 

@@ -62,6 +62,8 @@ static void test_distances(Fixture *fixture, G_GNUC_UNUSED const void *build) {
         g_assert_true(attempt(fixture, "TABLE t;", pace).replies[0].failed);
     }
     g_assert_nonnull(attempt(fixture, "COPY (SELECT 1) TO PROGRAM 'true';", PACE_EXACT).refusal);
+    TextList endless = {(const char *[]){"COPY pg_am FROM stdout;"}, 1};
+    g_assert_nonnull(lab_try(fixture->arena, fixture->lab, endless, PACE_EXACT).refusal);
 }
 
 static void test_crash(Fixture *fixture, G_GNUC_UNUSED const void *build) {

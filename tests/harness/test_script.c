@@ -69,7 +69,7 @@ static void test_scenarios_suit_each_version(void) {
     g_autoptr(Arena) arena = arena_new();
     TextList settings = {(const char *[]){"a = 1"}, 1};
     int scenarios = 0;
-    for (const KitFile *file = KIT_FILES; file->name; file++) {
+    for (const EmbeddedFile *file = KIT_FILES; file->name; file++) {
         if (!is_scenario(file))
             continue;
         scenarios++;
