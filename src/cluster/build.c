@@ -103,9 +103,14 @@ static bool configure(const Builder *builder) {
         !g_shell_parse_argv(builder->request->configure, NULL, &words, NULL))
         return error_set(builder->error, ERROR_INPUT, "cannot read the arguments for configure: %s",
                          builder->request->configure);
-    const char *const fixed[] = {
-        "sh",         "./configure",     "--prefix=" JAIL_INSTALL, "CC=gcc",
-        "CFLAGS=-O0", "--enable-depend", "--without-icu",          "--without-readline"};
+    const char *const fixed[] = {"sh",
+                                 "./configure",
+                                 ("--prefix=" JAIL_INSTALL),
+                                 "CC=gcc",
+                                 "CFLAGS=-O0",
+                                 "--enable-depend",
+                                 "--without-icu",
+                                 "--without-readline"};
     TextList argv = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
         LIST_PUSH(arena, &argv, fixed[i]);

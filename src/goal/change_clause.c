@@ -58,7 +58,7 @@ static void for_items(Proposer *proposer, const Block *block, TextList columns) 
         for (int a = 0; a < b; a++)
             try_swap(proposer, block, items, a, b);
     /* With a reference, the missing column is borrowed from it. */
-    for (int i = 0; !proposer->reference && i < columns.count; i++) {
+    for (int i = 0; !proposer->reference && items.count > 0 && i < columns.count; i++) {
         for (int at = 0; at <= items.count; at++) {
             Change *change = propose_change(proposer, FAULT_MISSING_COLUMN,
                                             block->outline.clauses[CLAUSE_SELECT]);

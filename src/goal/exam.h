@@ -25,7 +25,7 @@ int exam_distance(Exam *exam, const char *sql, int bound);
 bool exam_confirm(Exam *exam, const char *sql);
 
 /* Adds a database over another copy of the schema. */
-void exam_add(Exam *exam, const Database *database);
+void exam_add(Exam *exam, const Database *other);
 
 /* The schema, with the columns that bear on the goal marked. */
 const Schema *exam_schema(const Exam *exam);

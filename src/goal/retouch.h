@@ -12,11 +12,10 @@ typedef struct {
 } Retouch;
 
 /*
- * The tokens of `edited`, with the user's spelling and layout wherever they are the user's tokens,
+ * The tokens of `sql`, with the user's spelling and layout wherever they are the user's tokens,
  * and with all of the user's comments and no others.
  */
-Retouch retouch_edit(Arena *arena, const Dialect *dialect, const Source *original,
-                     const char *edited);
+Retouch retouch_edit(Arena *arena, const Dialect *dialect, const Source *original, const char *sql);
 
 /* Sorted hashes of a query's words, without its qualifiers. */
 IntList words_of(Arena *arena, const Dialect *dialect, const char *sql);

@@ -147,7 +147,7 @@ static void roll_back_if_shorter(Finisher *finisher) {
     /* ROLLBACK undoes SET too. */
     Trial *trial = &finisher->first;
     if (trial->cleanup.count == 2 && g_str_has_prefix(trial->cleanup.items[1], "RESET"))
-        trial->cleanup.count = 1;
+        trial->cleanup.count = finisher->second.cleanup.count = 1;
 }
 
 bool case_finish(Arena *arena, Lab *lab, TextList statements, IntList goals, Case *finished) {
@@ -158,7 +158,8 @@ bool case_finish(Arena *arena, Lab *lab, TextList statements, IntList goals, Cas
     for (int i = 0; i < finisher.statements.count; i++)
         if (is_unsteady(&finisher, i) && !steady(&finisher, i))
             return false;
-    if (!finisher.first.tidy)
+    if (!finisher.first.tidy || strcmp(text_list_join(arena, finisher.first.cleanup, "\n"),
+                                       text_list_join(arena, finisher.second.cleanup, "\n")) != 0)
         return false;
 
     *finished = (Case){.settings = lab_settings(lab)};

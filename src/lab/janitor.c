@@ -43,7 +43,8 @@ static const struct {
 static const char OTHER_LEFTOVERS[] =
     "SELECT -1, 'prepared', quote_literal(gid) FROM pg_prepared_xacts UNION ALL "
     "SELECT 0, 'slot', quote_literal(slot_name) FROM pg_get_replication_slots() UNION ALL "
-    "SELECT 0, 'origin', quote_literal(roname) FROM pg_replication_origin UNION ALL "
+    "SELECT 0, 'origin', quote_literal(roname) FROM pg_replication_origin "
+    "WHERE roname !~ '^pg_' UNION ALL "
     "SELECT 0, 'large object', '' FROM pg_largeobject_metadata";
 
 /* How to drop each kind, where that is not DROP kind names CASCADE. `@` stands for the names. */

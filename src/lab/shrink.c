@@ -1,10 +1,12 @@
 /* Whole statements go first, by halving, and then parts of statements, the largest first. */
 #include "lab/case.h"
 #include "lab/statement.h"
+#include "psql/quote.h"
 
 enum {
     HASTY_COST = 1,
     EXACT_COST = 5,
+    LONG_STRING = 30,
     STATEMENTS_A_POINT = 10,
     STATEMENT_EFFORT = 900,
     PART_EFFORT = 120
@@ -82,7 +84,7 @@ static void add_cuts_at(Arena *arena, const Statement *statement, int i, CutList
         LIST_PUSH(arena, cuts, (Cut){i, end, ""});
         if (list_end > end)
             LIST_PUSH(arena, cuts, (Cut){i, list_end, ""});
-    } else if (statement_at(statement, i, "( select")) {
+    } else if (statement_at(statement, i, "( select values")) {
         int end = end_of_part(statement, i + 1, ITEM_ENDS);
         if (statement_at(statement, end, ","))
             LIST_PUSH(arena, cuts, (Cut){i + 1, end + 1, ""});
@@ -91,6 +93,18 @@ static void add_cuts_at(Arena *arena, const Statement *statement, int i, CutList
         LIST_PUSH(arena, cuts, (Cut){i, end_of_part(statement, i + 1, ") " CLAUSES), ""});
     } else if (statement_at(statement, i, "and or")) {
         LIST_PUSH(arena, cuts, (Cut){i, end_of_part(statement, i + 1, "and or , ) " CLAUSES), ""});
+    } else if (statement->tokens.items[i].kind == PSQL_STRING &&
+               statement->tokens.items[i].quoting != PSQL_DOLLARED) {
+        const char *text = statement_value(arena, statement, i);
+        long length = g_utf8_validate(text, -1, NULL) ? g_utf8_strlen(text, -1) : 0;
+        if (length > LONG_STRING)
+            LIST_PUSH(
+                arena, cuts,
+                (Cut){i, i + 1,
+                      psql_quote_literal(
+                          arena, arena_strndup(arena, text,
+                                               (size_t)(g_utf8_offset_to_pointer(text, length / 3) -
+                                                        text)))});
     } else if (statement->tokens.items[i].kind == PSQL_NUMBER &&
                statement_at(statement, i + 1, ")") &&
                statement_at(statement, i - 4, "generate_series")) {

@@ -215,12 +215,14 @@ IntList lineage_slice(Arena *arena, const Lineage *lineage, int first, int last)
         LIST_FOREACH (thing, facts->mentions)
             if (g_hash_table_add(seen, *thing))
                 need_writers(&slicer, *thing);
-        if (statements[index].file == statements[last].file)
+        if (statements[index].file == statements[last].file &&
+            (facts->kind != EFFECT_SETTING || index >= first))
             LIST_FOREACH (setting, facts->settings)
                 need(&slicer, *setting);
     }
     need_resets(&slicer);
-    qsort(slicer.needed.items, (size_t)slicer.needed.count, sizeof(int), by_number);
+    if (slicer.needed.count > 1)
+        qsort(slicer.needed.items, (size_t)slicer.needed.count, sizeof(int), by_number);
     return slicer.needed;
 }
 

@@ -86,7 +86,7 @@ bool mine_goals(const Brief *brief, const Survey *survey, Shelf *shelf, Error *e
     IntList missed = shelf_missed(arena, shelf);
     int group = -1;
     LIST_FOREACH (goal, missed) {
-        if (brief->goals.items[*goal].group != group)
+        if (mining.groups.count == 0 || brief->goals.items[*goal].group != group)
             LIST_PUSH(arena, &mining.groups, (IntList){0});
         group = brief->goals.items[*goal].group;
         LIST_PUSH(arena, &mining.groups.items[mining.groups.count - 1], *goal);

@@ -157,18 +157,20 @@ typedef LIST(Frame) Stack;
 static void reduce(Arena *arena, const Automaton *automaton, int number, int position, Stack *stack,
                    Parse *parse) {
     int symbol = automaton->r1.items[number];
-    int start = position;
+    LIST_PUSH(arena, &parse->phrases,
+              (Phrase){automaton->rules[number], symbol, position, position, -1});
+    Phrase *phrase = &parse->phrases.items[parse->phrases.count - 1];
     for (int i = 0; i < automaton->r2.items[number]; i++) {
         Frame part = stack->items[--stack->count];
-        start = part.start;
-        *(part.phrase < 0 ? &parse->owners[part.start]
-                          : &parse->phrases.items[part.phrase].parent) = parse->phrases.count;
+        phrase->start = part.start;
+        if (part.phrase < 0)
+            parse->owners[part.start] = parse->phrases.count - 1;
+        else
+            parse->phrases.items[part.phrase].parent = parse->phrases.count - 1;
     }
     LIST_PUSH(arena, stack,
-              (Frame){state_after(automaton, stack->items[stack->count - 1].state, symbol), start,
-                      parse->phrases.count});
-    LIST_PUSH(arena, &parse->phrases,
-              (Phrase){automaton->rules[number], symbol, start, position, -1});
+              (Frame){state_after(automaton, stack->items[stack->count - 1].state, symbol),
+                      phrase->start, parse->phrases.count - 1});
 }
 
 Parse grammar_parse(Arena *arena, const Grammar *grammar, const char *text) {

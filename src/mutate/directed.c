@@ -93,7 +93,7 @@ static void plant_lead(Pursuer *pursuer, int goal, int number) {
     LeadList leads = quest->survey ? reach_leads(arena, quest->survey->reach,
                                                  &quest->brief->goals.items[goal], MOST_LEADS)
                                    : (LeadList){0};
-    if (number >= leads.count)
+    if (leads.count == 0 || number >= leads.count)
         return;
     const Lead *lead = &leads.items[number];
     TextList statements = excerpt_narrowly(arena, quest->survey, lead->statement);

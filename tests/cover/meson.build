@@ -13,7 +13,12 @@ foreach name : ['lab', 'command']
         '-DSQLATTEST="@0@"'.format(sqlattest.full_path()),
       ],
       dependencies: [cover, scripted_chat]),
-    env: {'XDG_CACHE_HOME': meson.project_source_root() / '.cache', 'XDG_CONFIG_HOME': meson.current_build_dir()},
+    env: {
+      'XDG_CACHE_HOME': meson.project_source_root() / '.cache',
+      'XDG_CONFIG_HOME': meson.current_build_dir(),
+      # These checks measure the whole rest of a text at each call, and link maps are megabytes.
+      'ASAN_OPTIONS': 'intercept_strstr=0:intercept_strtok=0:intercept_strspn=0:intercept_strchr=0',
+    },
     depends: [sqlattest, chat_server],
     is_parallel: false,
     protocol: 'tap',
