@@ -90,6 +90,7 @@ static bool put(Update *update, const char *path, const char *bytes, size_t size
     g_autofree char *folder = g_path_get_dirname(target);
     mode_t mode = original && original->st_mode & S_IXUSR ? 0755 : 0644;
     g_autoptr(GError) problem = NULL;
+    unlink(target); /* some versions of GLib would leave the end of a longer file */
     if (!folder_make(folder, update->error) ||
         !g_file_set_contents_full(target, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, (int)mode,
                                   &problem))

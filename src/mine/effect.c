@@ -12,11 +12,12 @@
 
 /* The words in a string: it may be a function's body, or name a table as in nextval('s'). */
 static void add_words(Arena *arena, const char *text, int length, TextList *words) {
+    int shortest = memchr(text, ' ', (size_t)length) ? 1 : 2; /* 'a' alone is data */
     for (int i = 0; i < length; i++) {
         int start = i;
         while (i < length && (g_ascii_isalnum(text[i]) || text[i] == '_'))
             i++;
-        if (i - start < 2 || g_ascii_isdigit(text[start]))
+        if (i - start < shortest || g_ascii_isdigit(text[start]))
             continue;
         char *word = arena_strndup(arena, text + start, (size_t)(i - start));
         for (char *c = word; *c; c++)

@@ -46,11 +46,11 @@ static void test_mirror(void) {
     g_assert_false(update(&fixture));
     g_assert_cmpstr(copy_of(&fixture, "src/gram.c"), ==, "made anew");
 
-    LIST_PUSH(arena, &fixture.mirror.overlay, (OverlayFile){"src/a.c", "two", 3});
+    LIST_PUSH(arena, &fixture.mirror.overlay, (OverlayFile){"src/a.c", "longer", 6});
     LIST_PUSH(arena, &fixture.mirror.overlay, (OverlayFile){"src/new.c", "new", 3});
     g_assert_true(update(&fixture));
     g_assert_false(update(&fixture));
-    g_assert_cmpstr(copy_of(&fixture, "src/a.c"), ==, "two");
+    g_assert_cmpstr(copy_of(&fixture, "src/a.c"), ==, "longer");
     g_assert_cmpstr(file_read(arena, at(&fixture, "tree/src/a.c")), ==, "one");
 
     fixture.mirror.overlay.count = 0;
