@@ -169,14 +169,15 @@ static bool is_affected(const Surveying *surveying, int file) {
 /* With files left out anyway, a suite can be dealt out among the cores. */
 static void plan_stints(Arena *arena, Surveying *surveying, bool build_changed) {
     const Corpus *corpus = surveying->survey->corpus;
-    int lanes = surveying->partial ? MAX((int)g_get_num_processors(), 1) : 1;
+    int lanes = surveying->partial ? (int)g_get_num_processors() : 1;
     LIST_FOREACH (suite, corpus->suites) {
         Stint *stints = ARENA_ARRAY(arena, Stint, lanes);
-        for (int file = suite->first_file, dealt = 0; file < suite->end_file; file++) {
+        for (int file = suite->first_file, turn = 0; file < suite->end_file; file++) {
             if (surveying->partial && reach_knows_file(surveying->survey->reach, file) &&
                 !(build_changed && is_affected(surveying, file)))
                 continue;
-            Stint *stint = &stints[dealt++ % lanes];
+            Stint *stint = &stints[turn];
+            turn = turn + 1 < lanes ? turn + 1 : 0;
             stint->suite = suite;
             LIST_PUSH(arena, &stint->files, file);
             surveying->progress.total++;
