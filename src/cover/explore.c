@@ -5,6 +5,7 @@
 #include "mutate/directed.h"
 #include "prompt/reply.h"
 
+static const double LEAST_USUAL_SECONDS = 20;
 static const double SECONDS_A_GOAL = 2;
 static const double MOST_USUAL_SECONDS = 60;
 
@@ -32,7 +33,8 @@ typedef struct {
 static Allowance allowance_until(Arena *arena, Campaign *campaign, double share) {
     if (campaign->request.budget < 0)
         campaign->request.budget =
-            MIN(SECONDS_A_GOAL * shelf_missed(arena, campaign->shelf).count, MOST_USUAL_SECONDS);
+            MIN(LEAST_USUAL_SECONDS + SECONDS_A_GOAL * shelf_missed(arena, campaign->shelf).count,
+                MOST_USUAL_SECONDS);
     const char *key = job_key(arena, campaign);
     double spent = logbook_spent(campaign->logbook, key);
     double seconds = campaign->request.budget * share - spent;

@@ -37,7 +37,7 @@ static const struct {
     [OUTPUT] = {"output", "DIR", "Where the tests and the report go"},
     [CORPUS] = {"corpus", "TREE", "Mine this tree's tests, not the source's"},
     [BASE] = {"base", "TREE", "The unpatched source: mark the tests that fail on it"},
-    [BUDGET] = {"budget", "SECONDS", "The time for search (2 a missed line, at most 60)"},
+    [BUDGET] = {"budget", "SECONDS", "The time for search (20 to 60, by the lines missed)"},
     [MAX_STATEMENTS] = {"max-statements", "N", "The most statements in all tests (3000)", "3000"},
     [LIMIT] = {"limit", "N", "Take only the first N commits"},
     [GROUP_WINDOW] = {"group-window", "N", "Targets this near form a group (20)", "20"},
