@@ -3,8 +3,9 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
-enum { MAX_SOURCE_MEGABYTES = 256 };
+static const size_t MOST_BYTES = (size_t)MOST_SOURCE_MEGABYTES << 20;
 
 Source *source_from_text(Arena *arena, const char *name, const char *text) {
     Source *source = ARENA_NEW(arena, Source);
@@ -12,58 +13,112 @@ Source *source_from_text(Arena *arena, const char *name, const char *text) {
     return source;
 }
 
-/* Text that starts with ASCII shows its byte order even with no mark. */
-static const char *utf16_encoding(const char *bytes, size_t size) {
-    if (size < 2)
-        return NULL;
-    if (memcmp(bytes, "\xFF\xFE", 2) == 0 || (bytes[0] && !bytes[1]))
+static bool starts_with(const char *bytes, size_t size, const char *mark, size_t mark_size) {
+    return size >= mark_size && memcmp(bytes, mark, mark_size) == 0;
+}
+
+const char *source_wide_encoding(const char *bytes, size_t size) {
+    if (starts_with(bytes, size, "\xFF\xFE\0\0", 4))
+        return "UTF-32LE";
+    if (starts_with(bytes, size, "\0\0\xFE\xFF", 4))
+        return "UTF-32BE";
+    /* Text that starts with ASCII shows its byte order even with no mark. */
+    if (starts_with(bytes, size, "\xFF\xFE", 2) || (size >= 2 && bytes[0] && !bytes[1]))
         return "UTF-16LE";
-    if (memcmp(bytes, "\xFE\xFF", 2) == 0 || (!bytes[0] && bytes[1]))
+    if (starts_with(bytes, size, "\xFE\xFF", 2) || (size >= 2 && !bytes[0] && bytes[1]))
         return "UTF-16BE";
+    return NULL;
+}
+
+/* Points at the end of `good`, the UTF-8 text before the byte. */
+static Source *refuse_byte(Arena *arena, const char *name, const char *good, size_t size, char byte,
+                           const char *encoding, Error *error) {
+    const Source *source = source_from_text(arena, name, arena_strndup(arena, good, size));
+    error_at(error, ERROR_INPUT, source, (Span){source->length, source->length},
+             "byte 0x%02X is not %s text", (unsigned char)byte, encoding);
+    return NULL;
+}
+
+static Source *from_utf8(Arena *arena, const char *name, const char *bytes, size_t size,
+                         Error *error) {
+    if (starts_with(bytes, size, "\xEF\xBB\xBF", 3)) {
+        bytes += 3;
+        size -= 3;
+    }
+    const char *end = NULL;
+    return g_utf8_validate_len(bytes, size, &end)
+               ? source_from_text(arena, name, arena_strndup(arena, bytes, size))
+               : refuse_byte(arena, name, bytes, end - bytes, *end, "UTF-8", error);
+}
+
+static Source *convert(Arena *arena, const char *name, const char *bytes, size_t size,
+                       const char *encoding, Error *error) {
+    gsize taken = 0;
+    gsize length = 0;
+    g_autofree char *text =
+        g_convert(bytes, (gssize)size, "UTF-8", encoding, &taken, &length, NULL);
+    if (taken == size && text)
+        return from_utf8(arena, name, text, length, error);
+    g_autofree char *good = g_convert(bytes, (gssize)taken, "UTF-8", encoding, NULL, NULL, NULL);
+    return refuse_byte(arena, name, good ? good : "", good ? strlen(good) : 0,
+                       bytes[MIN(taken, size - 1)], encoding, error);
+}
+
+static Source *decode(Arena *arena, const char *name, const char *bytes, size_t size,
+                      const char *encoding, Error *error) {
+    const char *wide = source_wide_encoding(bytes, size);
+    bool is_legacy = !wide && encoding && !g_utf8_validate_len(bytes, size, NULL);
+    Source *source = wide || is_legacy
+                         ? convert(arena, name, bytes, size, wide ? wide : encoding, error)
+                         : from_utf8(arena, name, bytes, size, error);
+    if (source)
+        return source;
+    if (wide)
+        error_hint(error, "the file starts like %s text; save it as UTF-8", wide);
+    else if (memchr(bytes, '\0', size))
+        error_hint(error, "it holds zero bytes, so it may be no text file at all");
+    else if (encoding)
+        error_hint(error, "save the file as UTF-8, or name its encoding: --encoding windows-1252 "
+                          "for Western Europe, --encoding gbk for China");
+    else
+        error_hint(error, "save the file as UTF-8");
     return NULL;
 }
 
 Source *source_decode(Arena *arena, const char *name, const char *bytes, size_t size,
                       Error *error) {
-    g_autofree char *converted = NULL;
-    const char *encoding = utf16_encoding(bytes, size);
-    if (encoding) {
-        converted = g_convert(bytes, (gssize)size, "UTF-8", encoding, NULL, &size, NULL);
-        if (!converted) {
-            error_set(error, ERROR_INPUT, "%s starts like UTF-16 text but is not", name);
-            return NULL;
-        }
-        bytes = converted;
-    }
-    if (size >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0) {
-        bytes += 3;
-        size -= 3;
-    }
-    const char *end = NULL;
-    bool valid = g_utf8_validate_len(bytes, size, &end);
-    Source *source = source_from_text(arena, name, arena_strndup(arena, bytes, end - bytes));
-    if (valid)
-        return source;
-    error_at(error, ERROR_INPUT, source, (Span){source->length, source->length},
-             "byte 0x%02X is not UTF-8 text", (unsigned char)*end);
-    error_hint(error, "save the file as UTF-8");
-    return NULL;
+    return decode(arena, name, bytes, size, NULL, error);
+}
+
+Source *source_decode_file(Arena *arena, const char *name, const char *bytes, size_t size,
+                           const char *encoding, Error *error) {
+    Source *source = decode(arena, name, bytes, size, encoding, error);
+    if (source && !strchr(source->text, '\n'))
+        g_strdelimit((char *)source->text, "\r", '\n');
+    return source;
+}
+
+static bool refuse_size(const char *name, Error *error) {
+    return error_set(error, ERROR_INPUT, "%s is larger than the limit of %d MB", name,
+                     MOST_SOURCE_MEGABYTES);
 }
 
 static bool read_all(FILE *file, const char *name, GString *bytes, Error *error) {
+    struct stat status;
+    if (fstat(fileno(file), &status) == 0 && (size_t)status.st_size > MOST_BYTES)
+        return refuse_size(name, error);
     char chunk[16 << 10];
     size_t size = 0;
     while ((size = fread(chunk, 1, sizeof chunk, file)) > 0) {
+        if (bytes->len + size >= MOST_BYTES)
+            return refuse_size(name, error);
         g_string_append_len(bytes, chunk, (gssize)size);
-        if (bytes->len > (size_t)MAX_SOURCE_MEGABYTES << 20)
-            return error_set(error, ERROR_INPUT, "%s is larger than the limit of %d MB", name,
-                             MAX_SOURCE_MEGABYTES);
     }
     return !ferror(file) ||
            error_set(error, ERROR_SYSTEM, "cannot read %s: %s", name, g_strerror(errno));
 }
 
-Source *source_read(Arena *arena, const char *path, Error *error) {
+Source *source_read_as(Arena *arena, const char *path, const char *encoding, Error *error) {
     bool is_stdin = strcmp(path, "-") == 0;
     const char *name = is_stdin ? "<stdin>" : arena_strdup(arena, path);
     FILE *file = is_stdin ? stdin : fopen(path, "rbe");
@@ -75,7 +130,7 @@ Source *source_read(Arena *arena, const char *path, Error *error) {
     bool read = read_all(file, name, bytes, error);
     if (!is_stdin)
         fclose(file);
-    return read ? source_decode(arena, name, bytes->str, bytes->len, error) : NULL;
+    return read ? source_decode_file(arena, name, bytes->str, bytes->len, encoding, error) : NULL;
 }
 
 char *source_quote(Arena *arena, const Source *source, Span span, int limit) {

@@ -4,14 +4,30 @@
 #include "base/arena.h"
 #include "base/error.h"
 
+enum { MOST_SOURCE_MEGABYTES = 256 };
+
 /* Wraps text that is already valid UTF-8. Copies nothing. */
 Source *source_from_text(Arena *arena, const char *name, const char *text);
 
-/* Decodes UTF-8 or UTF-16, drops a byte-order mark, and refuses bytes that could be misread. */
+/* "UTF-16LE" or the like if the first four bytes show such an encoding, else NULL. */
+const char *source_wide_encoding(const char *bytes, size_t size);
+
+/* Decodes Unicode, drops a byte-order mark, and refuses bytes that could be misread. */
 Source *source_decode(Arena *arena, const char *name, const char *bytes, size_t size, Error *error);
 
+/*
+ * The same for a file's bytes, whose lines may also end with CR alone. What is not Unicode is read
+ * in `encoding`: the value of --encoding, or NULL where the user has no such option.
+ */
+Source *source_decode_file(Arena *arena, const char *name, const char *bytes, size_t size,
+                           const char *encoding, Error *error);
+
 /* Reads and decodes a file; "-" is standard input. */
-Source *source_read(Arena *arena, const char *path, Error *error);
+Source *source_read_as(Arena *arena, const char *path, const char *encoding, Error *error);
+
+static inline Source *source_read(Arena *arena, const char *path, Error *error) {
+    return source_read_as(arena, path, NULL, error);
+}
 
 /* The text of a span with each run of white space as one space, cut to about `limit` bytes. */
 char *source_quote(Arena *arena, const Source *source, Span span, int limit);

@@ -1,16 +1,18 @@
 #include "batch/lines.h"
 
+#include "base/source.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
-enum { PATIENCE_MILLISECONDS = 100, LONGEST_LINE_MEGABYTES = 256 };
+enum { PATIENCE_MILLISECONDS = 100 };
 
 struct Lines {
     const char *name;
     int descriptor;
-    const char *encoding; /* NULL until two bytes have come */
+    const char *encoding; /* NULL until four bytes have come */
     GString *raw;         /* read but not yet decoded */
     GString *text;
     size_t start;   /* of the next line in `text` */
@@ -49,7 +51,8 @@ static bool convert(Lines *lines, Error *error) {
     g_autofree char *converted =
         g_convert(raw->str, (gssize)raw->len, "UTF-8", lines->encoding, &taken, &size, NULL);
     if (!converted || (lines->ended && taken < raw->len))
-        return error_set(error, ERROR_INPUT, "%s starts like UTF-16 text but is not", lines->name);
+        return error_set(error, ERROR_INPUT, "%s starts like %s text but is not", lines->name,
+                         lines->encoding);
     g_string_append_len(lines->text, converted, (gssize)size);
     g_string_erase(raw, 0, (gssize)taken);
     return true;
@@ -58,12 +61,12 @@ static bool convert(Lines *lines, Error *error) {
 /* UTF-8 passes unchecked, so that a bad byte spoils only its own line. */
 static bool decode(Lines *lines, Error *error) {
     GString *raw = lines->raw;
-    if (!lines->encoding && raw->len < 2 && !lines->ended)
+    if (!lines->encoding && raw->len < 4 && !lines->ended)
         return true;
-    if (!lines->encoding)
-        lines->encoding = g_str_has_prefix(raw->str, "\xFF\xFE")   ? "UTF-16LE"
-                          : g_str_has_prefix(raw->str, "\xFE\xFF") ? "UTF-16BE"
-                                                                   : "UTF-8";
+    if (!lines->encoding) {
+        const char *wide = source_wide_encoding(raw->str, raw->len);
+        lines->encoding = wide ? wide : "UTF-8";
+    }
     if (strcmp(lines->encoding, "UTF-8") != 0)
         return convert(lines, error);
     g_string_append_len(lines->text, raw->str, (gssize)raw->len);
@@ -75,9 +78,9 @@ static ReadStatus refill(Lines *lines, bool patient, Error *error) {
     g_string_erase(lines->text, 0, (gssize)lines->start);
     lines->scanned -= lines->start;
     lines->start = 0;
-    if (lines->text->len > (size_t)LONGEST_LINE_MEGABYTES << 20) {
+    if (lines->text->len > (size_t)MOST_SOURCE_MEGABYTES << 20) {
         error_set(error, ERROR_INPUT, "%s has a line longer than the limit of %d MB", lines->name,
-                  LONGEST_LINE_MEGABYTES);
+                  MOST_SOURCE_MEGABYTES);
         return READ_END;
     }
     struct pollfd input = {lines->descriptor, POLLIN};

@@ -19,7 +19,7 @@ typedef struct {
     int64_t number; /* from 1 */
 } Line;
 
-/* "-" is standard input. UTF-16 with a byte-order mark is converted. NULL on failure. */
+/* "-" is standard input. UTF-16 and UTF-32 are converted. NULL on failure. */
 Lines *lines_open(const char *path, Error *error);
 void lines_close(Lines *lines);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lines, lines_close)

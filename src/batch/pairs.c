@@ -21,6 +21,19 @@ void pairs_close(Pairs *pairs) {
     g_free(pairs);
 }
 
+/* The error's own place would be in line 1 of the line. */
+static bool decode_line(Arena *arena, Line *line, const char *encoding, Error *problem) {
+    Error fault = {0};
+    const Source *text = source_decode_file(arena, "", line->bytes, line->size, encoding, &fault);
+    if (text) {
+        *line = (Line){text->text, text->length, line->number};
+        return true;
+    }
+    error_set(problem, ERROR_INPUT, "the line is not JSON at column %d: %s",
+              source_position(fault.source, fault.span.start).column, fault.message);
+    return error_hint(problem, "%s", fault.hint);
+}
+
 static json_t *parse_object(Line line, Error *problem) {
     const size_t flags = JSON_DECODE_ANY | JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL;
     json_error_t fault;
@@ -35,8 +48,6 @@ static json_t *parse_object(Line line, Error *problem) {
     else
         error_set(problem, ERROR_INPUT, "the line is not JSON at column %d: %s", fault.column,
                   fault.text);
-    if (!json && json_error_code(&fault) == json_error_invalid_utf8)
-        error_hint(problem, "save the file as UTF-8");
     if (line.bytes[0] == '[')
         error_hint(problem, "jq -c '.[]' turns an array into JSON Lines");
     error_hint(problem, "give one object a line, with the texts schema, left and right");
@@ -81,9 +92,11 @@ static const Source *read_part(Arena *arena, const json_t *record, const char *n
     return NULL;
 }
 
-static void read_record(Line line, Arena *arena, Pair *pair) {
+static void read_record(Line line, const char *encoding, Arena *arena, Pair *pair) {
     static const char *const NAMES[PART_COUNT] = {"schema", "left", "right"};
-    json_t *record = parse_object(line, &pair->problem);
+    json_t *record = decode_line(arena, &line, encoding, &pair->problem)
+                         ? parse_object(line, &pair->problem)
+                         : NULL;
     json_t *id = read_id(json_object_get(record, "id"), &pair->problem);
     pair->id = id ? id : json_sprintf("line %" G_GINT64_FORMAT, line.number);
     pair->line = line.number;
@@ -99,7 +112,7 @@ static void read_answer(const PairInput *input, const char *path, Arena *arena, 
     pair->id = json_string(id);
     pair->parts[PART_SCHEMA] = input->schema;
     pair->parts[PART_LEFT] = input->reference;
-    pair->parts[PART_RIGHT] = source_read(arena, path, &pair->problem);
+    pair->parts[PART_RIGHT] = source_read_as(arena, path, input->encoding, &pair->problem);
 }
 
 /* Moves to the shard's next pair, and for JSON Lines gives its line. */
@@ -123,7 +136,7 @@ ReadStatus pairs_read(Pairs *pairs, bool patient, Arena *arena, Pair *pair, Erro
     ReadStatus status = advance(pairs, patient, &line, error);
     *pair = (Pair){.dialect = input->dialect};
     if (status == READ_DONE && pairs->lines)
-        read_record(line, arena, pair);
+        read_record(line, input->encoding, arena, pair);
     else if (status == READ_DONE)
         read_answer(input, input->answers.items[pairs->seen - 1], arena, pair);
     return status;

@@ -29,6 +29,7 @@ typedef struct {
 
     const Dialect *dialect; /* overrides what the pairs name; may be NULL */
     Shard shard;
+    const char *encoding; /* as for source_decode_file */
 } PairInput;
 
 typedef struct Pairs Pairs;

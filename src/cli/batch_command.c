@@ -1,6 +1,5 @@
 #include "cli/batch_command.h"
 
-#include "base/source.h"
 #include "batch/batch.h"
 #include "cli/show.h"
 
@@ -58,6 +57,7 @@ static bool spares_input(Invocation *invocation, const BatchFlags *flags) {
 static bool read_input(Invocation *invocation, const BatchFlags *flags, PairInput *input) {
     TextList paths = invocation->arguments;
     input->path = flags->path;
+    input->encoding = invocation->encoding;
     input->dialect = invocation->dialect_given ? invocation->dialect : NULL;
     if (flags->path)
         return paths.count == 0 ||
@@ -69,7 +69,7 @@ static bool read_input(Invocation *invocation, const BatchFlags *flags, PairInpu
                                      "a schema, a reference and at least one answer");
     input->answers = (TextList){paths.items + FIRST_ANSWER, paths.count - FIRST_ANSWER};
     input->schema = invocation_read_schema(invocation, paths.items[0]);
-    input->reference = source_read(invocation->arena, paths.items[1], &invocation->error);
+    input->reference = invocation_read(invocation, paths.items[1]);
     return input->schema && input->reference;
 }
 

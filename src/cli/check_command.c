@@ -1,4 +1,3 @@
-#include "base/source.h"
 #include "check/check.h"
 #include "cli/command.h"
 #include "cli/scope.h"
@@ -48,7 +47,7 @@ static void show_check(const Screen *screen, const Check *check) {
 
 static bool rerun(Invocation *invocation, Check *check) {
     Error *error = &invocation->error;
-    const Source *suite = source_read(invocation->arena, invocation->arguments.items[0], error);
+    const Source *suite = invocation_read(invocation, invocation->arguments.items[0]);
     if (suite)
         invocation->engine =
             engine_open(invocation->engine_address,

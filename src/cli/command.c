@@ -33,11 +33,12 @@ typedef struct {
     char *timeout;
     char *seed;
     char *engine;
+    char *encoding;
 } Texts;
 
 static void texts_clear(Texts *texts) {
-    char *const all[] = {texts->format,  texts->output, texts->dialect,
-                         texts->timeout, texts->seed,   texts->engine};
+    char *const all[] = {texts->format, texts->output, texts->dialect, texts->timeout,
+                         texts->seed,   texts->engine, texts->encoding};
     for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
         g_free(all[i]);
 }
@@ -45,6 +46,17 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Texts, texts_clear)
 
 static const char *keep(Invocation *invocation, const char *text) {
     return text ? arena_strdup(invocation->arena, text) : NULL;
+}
+
+static bool check_encoding(const char *name, Error *error) {
+    /* After a slash, iconv takes options that drop or replace what it cannot read. */
+    bool is_plain = *name && !strchr(name, '/');
+    g_autofree char *probe = is_plain ? g_convert("", 0, "UTF-8", name, NULL, NULL, NULL) : NULL;
+    if (probe)
+        return true;
+    error_set(error, ERROR_INPUT, "--encoding takes a name such as windows-1252 or gbk, not `%s`",
+              name);
+    return error_hint(error, "`iconv --list` shows them all");
 }
 
 static bool read_shared(Invocation *invocation, const Command *command, const Texts *texts) {
@@ -56,6 +68,9 @@ static bool read_shared(Invocation *invocation, const Command *command, const Te
     invocation->format = keep(invocation, texts->format ? texts->format : formats[0]);
     invocation->output_path = keep(invocation, texts->output);
     invocation->engine_address = keep(invocation, texts->engine);
+    invocation->encoding = texts->encoding ? keep(invocation, texts->encoding) : "UTF-8";
+    if (texts->encoding && !check_encoding(texts->encoding, error))
+        return false;
 
     invocation->dialect = texts->dialect ? dialect_find(texts->dialect) : NULL;
     if (texts->dialect && !invocation->dialect)
@@ -94,6 +109,8 @@ bool invocation_parse(Invocation *invocation, const Command *command, const GOpt
          "N"},
         {"format", 0, 0, G_OPTION_ARG_FILENAME, &texts.format, command->formats, "FORMAT"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &texts.output, "Write to a file", "FILE"},
+        {"encoding", 0, 0, G_OPTION_ARG_FILENAME, &texts.encoding,
+         "That of the files which are not Unicode, such as windows-1252 or gbk", "NAME"},
     };
     g_set_prgname(arena_printf(invocation->arena, "sqlattest %s", command->name));
     g_autoptr(GOptionContext) context = g_option_context_new(command->usage);
@@ -133,9 +150,13 @@ static bool is_sqlite_file(const char *path) {
     return matches;
 }
 
+const Source *invocation_read(Invocation *invocation, const char *path) {
+    return source_read_as(invocation->arena, path, invocation->encoding, &invocation->error);
+}
+
 const Source *invocation_read_schema(Invocation *invocation, const char *path) {
     if (!is_sqlite_file(path))
-        return source_read(invocation->arena, path, &invocation->error);
+        return invocation_read(invocation, path);
     const char *text = engine_read_sqlite_schema(invocation->arena, path, &invocation->error);
     return text ? source_decode(invocation->arena, path, text, strlen(text), &invocation->error)
                 : NULL;
@@ -146,7 +167,7 @@ bool invocation_setup(Invocation *invocation, int queries, Setup *setup) {
     *setup =
         (Setup){.schema = invocation_read_schema(invocation, paths[0]), .seed = invocation->seed};
     for (int i = 0; i < queries && invocation->error.kind == ERROR_NONE; i++)
-        setup->queries[i] = source_read(invocation->arena, paths[1 + i], &invocation->error);
+        setup->queries[i] = invocation_read(invocation, paths[1 + i]);
     if (invocation->engine_address && invocation->error.kind == ERROR_NONE)
         invocation->engine = engine_open(
             invocation->engine_address,

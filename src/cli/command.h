@@ -21,6 +21,7 @@ typedef struct {
     /* The options that commands share. */
     const char *format; /* one of those that the command lists */
     const char *output_path;
+    const char *encoding; /* of the files that are not Unicode */
     const Dialect *dialect;
     double timeout;
     bool format_given;
@@ -38,7 +39,8 @@ typedef enum {
     OPTION_SEED = 1 << 3,
     OPTION_FORMAT = 1 << 4,
     OPTION_OUTPUT = 1 << 5,
-    OPTION_ALL = (1 << 6) - 1,
+    OPTION_ENCODING = 1 << 6,
+    OPTION_ALL = (1 << 7) - 1,
 } SharedOption;
 
 typedef struct {
@@ -72,6 +74,9 @@ bool invocation_wants(const Invocation *invocation, const char *format);
 
 /* Says that the arguments do not fit the usage. Returns false. */
 bool invocation_fail_usage(Invocation *invocation, const Command *command, const char *wanted);
+
+/* A text file of the user's. NULL on failure. */
+const Source *invocation_read(Invocation *invocation, const char *path);
 
 /* A file of SQL, or the schema of a SQLite database. NULL on failure. */
 const Source *invocation_read_schema(Invocation *invocation, const char *path);

@@ -119,6 +119,6 @@ const Command HUNT_COMMAND = {
     .summary = "Invents schemas and queries, and looks for ones that an engine answers wrongly.",
     .example = "sqlattest hunt --engine sqlite --seed 1 --budget 60",
     .formats = "text|json",
-    .options = OPTION_ALL,
+    .options = OPTION_ALL & ~OPTION_ENCODING,
     .run = run,
 };

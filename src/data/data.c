@@ -59,7 +59,8 @@ static bool is_script(const Source *source) {
                                   "DELETE|UPDATE|WITH|SELECT|VACUUM");
 }
 
-static bool sort_file(DataSet *data, const DataFile *file, Inputs *inputs, Error *error) {
+static bool sort_file(DataSet *data, const DataFile *file, const char *encoding, Inputs *inputs,
+                      Error *error) {
     if (starts_with(file, DATABASE_MAGIC, sizeof DATABASE_MAGIC)) {
         if (data->dialect->id != SQLITE)
             return error_set(error, ERROR_INPUT, "%s is a SQLite database, but the dialect is %s",
@@ -72,10 +73,10 @@ static bool sort_file(DataSet *data, const DataFile *file, Inputs *inputs, Error
     }
     if (refuse_archive(file, error))
         return false;
-    const Source *source = file->bytes
-                               ? source_decode(data->arena, arena_strdup(data->arena, file->name),
-                                               file->bytes, file->size, error)
-                               : source_read(data->arena, file->name, error);
+    const Source *source =
+        file->bytes ? source_decode_file(data->arena, arena_strdup(data->arena, file->name),
+                                         file->bytes, file->size, encoding, error)
+                    : source_read_as(data->arena, file->name, encoding, error);
     bool given_twice = source && inputs->schema && strcmp(source->text, inputs->schema->text) == 0;
     if (source && !given_twice)
         LIST_PUSH(data->arena, is_script(source) ? &inputs->scripts : &inputs->sheets, source);
@@ -174,13 +175,13 @@ static bool load(DataSet *data, const Inputs *inputs, Deadline deadline, int meb
 DataSet *data_open(Arena *arena, const DataSetup *setup, Error *error) {
     g_autoptr(DataSet) data = data_new(arena, setup->dialect);
     Inputs inputs = {.schema_rows = true};
-    if (setup->schema.name && !sort_file(data, &setup->schema, &inputs, error))
+    if (setup->schema.name && !sort_file(data, &setup->schema, setup->encoding, &inputs, error))
         return NULL;
     inputs.schema = inputs.scripts.count > 0 ? inputs.scripts.items[0] : NULL;
     if (inputs.schema && !*sql_skip_filler(inputs.schema->text))
         inputs = (Inputs){.schema_rows = true};
     LIST_FOREACH (file, setup->files)
-        if (!sort_file(data, file, &inputs, error))
+        if (!sort_file(data, file, setup->encoding, &inputs, error))
             return NULL;
     return load(data, &inputs, setup->deadline, setup->mebibytes, error) ? g_steal_pointer(&data)
                                                                          : NULL;

@@ -32,8 +32,9 @@ typedef struct {
     const Dialect *dialect; /* NULL is SQLite */
     DataFile schema;        /* may hold rows too; with a NULL name, the files give the schema */
     DataFileList files;
-    Deadline deadline; /* for loading */
-    int mebibytes;     /* the most memory that the loaded rows may take; 0 is 2048 */
+    Deadline deadline;    /* for loading */
+    int mebibytes;        /* the most memory that the loaded rows may take; 0 is 2048 */
+    const char *encoding; /* as for source_decode_file */
 } DataSetup;
 
 /*

@@ -1,4 +1,3 @@
-#include "base/source.h"
 #include "cli/command.h"
 #include "cli/show.h"
 #include "grade/evaluation.h"
@@ -88,7 +87,7 @@ static bool read_request(Invocation *invocation, const Options *options,
         !read_arms(options->arms, request->arms, error) ||
         !read_models(arena, options, request, error))
         return false;
-    const Source *source = source_read(arena, invocation->arguments.items[0], error);
+    const Source *source = invocation_read(invocation, invocation->arguments.items[0]);
     if (!source || !cases_read(arena, source, &request->cases, error))
         return false;
     request->cases.count = (int)MIN(request->cases.count, first);
@@ -179,6 +178,6 @@ const Command EVAL_COMMAND = {
     .summary = "Measures what a model, its tools and the rules each add to a diagnosis.",
     .example = "sqlattest eval examples/eval/cases.jsonl -o run --endpoint URL --model ID",
     .formats = "text|json",
-    .options = OPTION_FORMAT | OPTION_OUTPUT,
+    .options = OPTION_FORMAT | OPTION_OUTPUT | OPTION_ENCODING,
     .run = run,
 };

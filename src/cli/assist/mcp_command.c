@@ -44,7 +44,8 @@ static Status run(Invocation *invocation, int argc, char **argv) {
         return STATUS_FAILED;
     g_autoptr(Knowledge) knowledge = knowledge_open(folder, &invocation->error);
     McpSetup setup = {
-        .data = {invocation->dialect, .deadline = {.cancelled = invocation->interrupted}},
+        .data = {invocation->dialect, .encoding = invocation->encoding,
+                 .deadline = {.cancelled = invocation->interrupted}},
         .knowledge = knowledge,
         .seed = invocation->seed,
         .interrupted = invocation->interrupted,
@@ -64,6 +65,6 @@ const Command MCP_COMMAND = {
                "Without a schema, each call brings its own.",
     .example = "sqlattest mcp schema.sql --data rows.sql",
     .formats = "text",
-    .options = OPTION_DIALECT | OPTION_SEED,
+    .options = OPTION_DIALECT | OPTION_SEED | OPTION_ENCODING,
     .run = run,
 };

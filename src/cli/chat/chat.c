@@ -67,9 +67,10 @@ static bool read_bounds(const Config *config, ChatOptions *options, Error *error
     return true;
 }
 
-static bool read_texts(Arena *arena, ChatOptions *options, Error *error) {
+static bool read_texts(Invocation *invocation, ChatOptions *options) {
+    Arena *arena = invocation->arena;
     for (char **path = options->attachments; path && *path; path++) {
-        const Source *source = source_read(arena, *path, error);
+        const Source *source = invocation_read(invocation, *path);
         if (!source)
             return false;
         g_autofree char *name = g_filename_display_basename(*path);
@@ -77,8 +78,8 @@ static bool read_texts(Arena *arena, ChatOptions *options, Error *error) {
                   (Attachment){arena_strdup(arena, name), source->text});
     }
     options->request.notes = options->notes;
-    return !options->notes ||
-           source_decode(arena, "--notes", options->notes, strlen(options->notes), error);
+    return !options->notes || source_decode(arena, "--notes", options->notes,
+                                            strlen(options->notes), &invocation->error);
 }
 
 bool chat_prepare(Invocation *invocation, ChatOptions *options) {
@@ -100,7 +101,7 @@ bool chat_prepare(Invocation *invocation, ChatOptions *options) {
     if (options->interactive && text_list_has(invocation->arguments, "-"))
         return error_set(error, ERROR_INPUT, "--chat reads standard input, so no file can be `-`");
     options->request.model = &options->settings;
-    return model_settings_check(&options->settings, error) && read_texts(arena, options, error);
+    return model_settings_check(&options->settings, error) && read_texts(invocation, options);
 }
 
 bool chat_wanted(const ChatOptions *options) {

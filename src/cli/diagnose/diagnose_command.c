@@ -1,4 +1,3 @@
-#include "base/source.h"
 #include "cli/chat/chat.h"
 #include "cli/command.h"
 #include "cli/diagnose/card.h"
@@ -50,6 +49,7 @@ static bool check_flags(Invocation *invocation, const Flags *flags) {
 /* Loading is not on the clock: --timeout is for the diagnosis. */
 static DataSet *open_data(Invocation *invocation, const Flags *flags) {
     DataSetup setup = {.dialect = invocation->dialect,
+                       .encoding = invocation->encoding,
                        .deadline.cancelled = invocation->interrupted};
     if (invocation->arguments.count == 2)
         setup.schema.name = invocation->arguments.items[0];
@@ -60,8 +60,7 @@ static DataSet *open_data(Invocation *invocation, const Flags *flags) {
 }
 
 static const Source *read_if_given(Invocation *invocation, const char *path) {
-    Arena *arena = invocation->arena;
-    return path ? source_read(arena, arena_strdup(arena, path), &invocation->error) : NULL;
+    return path ? invocation_read(invocation, path) : NULL;
 }
 
 static Deadline start_clock(const Invocation *invocation) {
