@@ -56,12 +56,21 @@ static const char *const ENTER[] = {
     NULL,
 };
 
+static const LeaseRecipe LEASE = {
+    .mark =
+        (const char *const[]){"DO GET_LOCK('{scratch}', 2)", "SET wait_timeout = 2000000", NULL},
+    .unused = "SELECT schema_name, CONCAT('DROP DATABASE IF EXISTS ', schema_name)"
+              " FROM information_schema.schemata"
+              " WHERE schema_name LIKE 'sqlattest%' AND IS_FREE_LOCK(schema_name) AND NOT EXISTS"
+              "  (SELECT 1 FROM information_schema.processlist WHERE db = BINARY schema_name)",
+};
+
 #define RECIPE(...)                                                                             \
     {                                                                                           \
         .traits = {.dialect = MYSQL, .analyze = "ANALYZE TABLE", __VA_ARGS__},                  \
         .create = "CREATE DATABASE {scratch} CHARACTER SET utf8mb4 COLLATE utf8mb4_general_ci", \
         .drop = "DROP DATABASE IF EXISTS {scratch}", .enter = ENTER,                            \
-        .cancel_query = "SELECT CONCAT('KILL QUERY ', CONNECTION_ID())",                        \
+        .cancel_query = "SELECT CONCAT('KILL QUERY ', CONNECTION_ID())", .lease = &LEASE,       \
     }
 
 const Recipe MARIADB_RECIPE = RECIPE(.name = "MariaDB");

@@ -19,7 +19,27 @@
     "       set_config('extra_float_digits', '3', false),"           \
     "       set_config('bytea_output', 'hex', false),"               \
     "       set_config('jit', 'off', false),"                        \
-    "       set_config('synchronous_commit', 'off', false)"
+    "       set_config('synchronous_commit', 'off', false),"         \
+    "       set_config('application_name', '{scratch}', false)"
+
+/* So that the statement of a killed run ends. Old servers lack the setting, and some refuse it. */
+static const char WATCH_CLIENT[] = "DO $$ BEGIN SET client_connection_check_interval = '1s';"
+                                   " EXCEPTION WHEN OTHERS THEN END $$";
+
+/* Every user sees the application's name and the database of every session. */
+static const LeaseRecipe LEASE = {
+    .mark = (const char *const[]){"SET application_name = '{scratch}'",
+                                  "DO $$ BEGIN SET idle_session_timeout = 0;"
+                                  " EXCEPTION WHEN undefined_object THEN END $$",
+                                  NULL},
+    .unused = "SELECT name::text, format('DROP %s IF EXISTS %I %s', kind, name, manner)"
+              " FROM (SELECT datname, datdba, 'DATABASE', '' FROM pg_database UNION ALL"
+              "       SELECT nspname, nspowner, 'SCHEMA', 'CASCADE' FROM pg_namespace)"
+              "      AS space (name, owner, kind, manner)"
+              " WHERE name ~ '^sqlattest_' AND pg_get_userbyid(owner) = current_user"
+              "   AND NOT EXISTS (SELECT FROM pg_stat_activity WHERE usesysid IS NOT NULL"
+              "                   AND name::text IN (application_name, datname::text))",
+};
 
 static const char CANCEL_QUERY[] = "SELECT 'SELECT pg_cancel_backend(' || pg_backend_pid() || ')'";
 static const char *const REWIND[] = {"ROLLBACK", "DISCARD ALL", NULL};
@@ -34,10 +54,11 @@ const Recipe POSTGRES_RECIPE = {
     .traits = TRAITS,
     .create = "CREATE SCHEMA {scratch}",
     .drop = "DROP SCHEMA IF EXISTS {scratch} CASCADE",
-    .enter =
-        (const char *const[]){"SET search_path = {scratch}", SETTINGS, REQUIRE_PLAIN_TEXT, NULL},
+    .enter = (const char *const[]){"SET search_path = {scratch}", SETTINGS, WATCH_CLIENT,
+                                   REQUIRE_PLAIN_TEXT, NULL},
     .rewind = REWIND,
     .cancel_query = CANCEL_QUERY,
+    .lease = &LEASE,
 };
 
 static const Recipe OWN_DATABASE_RECIPE = {
@@ -48,7 +69,7 @@ static const Recipe OWN_DATABASE_RECIPE = {
             " FOR schema IN SELECT nspname FROM pg_namespace"
             "  WHERE current_database() = '{scratch}' AND nspname !~ '^(pg_|information_schema$)'"
             " LOOP EXECUTE format('DROP SCHEMA %I CASCADE', schema); END LOOP; END $$",
-    .enter = (const char *const[]){"SET search_path = public", SETTINGS, NULL},
+    .enter = (const char *const[]){"SET search_path = public", SETTINGS, WATCH_CLIENT, NULL},
     .rewind = REWIND,
     .cancel_query = CANCEL_QUERY,
 };
@@ -92,17 +113,23 @@ static bool postgres_identify(Server *server, Error *error) {
         return false;
     version[strcspn(version, " ")] = '\0';
 
+    server_adopt(server, &POSTGRES_RECIPE, version);
+    return true;
+}
+
+static bool postgres_improve(Server *server, Error *error) {
     Error failure = {0};
-    int major_version = (int)g_ascii_strtoll(version, NULL, 10);
+    int major_version = (int)g_ascii_strtoll(strchr(server->engine.version, ' '), NULL, 10);
     EngineStatus status = move_to_own_database(server, major_version, &failure);
     if (status != ENGINE_DONE && status != ENGINE_REJECTED)
         return error_set(error, ERROR_SYSTEM, "%s", failure.message);
-    server_adopt(server, status == ENGINE_DONE ? &OWN_DATABASE_RECIPE : &POSTGRES_RECIPE, version);
+    if (status == ENGINE_DONE)
+        server->recipe = &OWN_DATABASE_RECIPE;
     return true;
 }
 
 Engine *postgres_open(const char *address, Deadline deadline, Error *error) {
-    static const Client client = {postgres_connect, pq_disconnect, pq_query, pq_abort,
-                                  postgres_identify};
+    static const Client client = {postgres_connect, pq_disconnect,     pq_query,
+                                  pq_abort,         postgres_identify, postgres_improve};
     return server_open(&client, address, deadline, error);
 }

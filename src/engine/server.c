@@ -1,6 +1,7 @@
 #include "engine/server.h"
 
 #include "engine/address.h"
+#include "engine/lease.h"
 
 enum {
     CONNECT_SECONDS = 10,
@@ -32,7 +33,7 @@ unsigned server_connect_seconds(Deadline deadline) {
     return (unsigned)MIN(deadline_seconds_left(deadline) + 1, CONNECT_SECONDS);
 }
 
-static void hang_up(Server *server) {
+void server_hang_up(Server *server) {
     if (server->link)
         server->client->disconnect(g_steal_pointer(&server->link));
     g_clear_pointer(&server->cancel, g_free);
@@ -43,7 +44,7 @@ bool server_reconnect(Server *server, Error *error) {
     void *link = server->client->connect(server, deadline, error);
     if (!link)
         return false;
-    hang_up(server);
+    server_hang_up(server);
     server->link = link;
     return true;
 }
@@ -72,7 +73,7 @@ static EngineStatus query(Server *server, const char *sql, Collector *collector,
     EngineStatus status = server->client->query(server->link, sql, collector, &failure);
     bool interrupted = watchdog_disarm(server->watchdog);
     if (status == ENGINE_LOST)
-        hang_up(server);
+        server_hang_up(server);
 
     if (collector->full)
         return collector_overflow(error);
@@ -114,7 +115,7 @@ char *server_ask(Server *server, const char *sql, Error *error) {
     return NULL;
 }
 
-static bool execute_all(Server *server, const char *const *statements, Error *error) {
+bool server_execute_all(Server *server, const char *const *statements, Error *error) {
     for (; statements && *statements; statements++)
         if (server_execute(server, *statements, NULL, NULL, error) != ENGINE_DONE)
             return false;
@@ -130,7 +131,8 @@ static bool move_in(Server *server, Error *error) {
             return false;
     }
     if (recipe->create) {
-        if (server->farewell && !execute_all(server, (const char *[]){recipe->drop, NULL}, error))
+        if (server->farewell &&
+            !server_execute_all(server, (const char *[]){recipe->drop, NULL}, error))
             return false;
         EngineStatus status = server_execute(server, recipe->create, NULL, NULL, error);
         /* Only a refusal is sure to have made nothing. */
@@ -141,14 +143,14 @@ static bool move_in(Server *server, Error *error) {
         if (status != ENGINE_DONE)
             return false;
     }
-    return execute_all(server, recipe->enter, error);
+    return server_execute_all(server, recipe->enter, error);
 }
 
 static bool start_session(Server *server, Error *error) {
     const char *const *rewind = server->recipe->rewind;
-    if (server->link && rewind && execute_all(server, rewind, &(Error){0}))
+    if (server->link && rewind && server_execute_all(server, rewind, &(Error){0}))
         return true;
-    hang_up(server);
+    server_hang_up(server);
     return server_reconnect(server, error);
 }
 
@@ -167,10 +169,12 @@ static EngineStatus server_run(Engine *engine, Statement statement, Deadline dea
 static EngineStatus server_reset(Engine *engine, Deadline deadline, Error *error) {
     Server *server = (Server *)engine;
     server->deadline = deadline;
+    if (server->holder)
+        lease_renew(server->holder, deadline);
     if (start_session(server, error) && move_in(server, error))
         return ENGINE_DONE;
     /* A session that is not in the scratch space must never run a caller's statement. */
-    hang_up(server);
+    server_hang_up(server);
     return deadline_passed(deadline) ? ENGINE_TIMED_OUT : ENGINE_LOST;
 }
 
@@ -182,23 +186,23 @@ static void bid_farewell(Server *server) {
     if (!server_reconnect(server, &error) ||
         server_execute(server, server->farewell, NULL, NULL, &error) != ENGINE_DONE)
         g_printerr("warning: %s may be left on the server: %s\n", server->scratch, error.message);
-    hang_up(server);
+    server_hang_up(server);
 }
 
 static void server_close(Engine *engine) {
     Server *server = (Server *)engine;
-    hang_up(server);
+    server_hang_up(server);
+    if (server->holder)
+        server_close(&server->holder->engine);
     if (server->farewell)
         bid_farewell(server);
     watchdog_free(server->watchdog);
     arena_free(server->arena);
 }
 
-Engine *server_open(const Client *client, const char *address, Deadline deadline, Error *error) {
+static Server *server_new(const Client *client, const char *address, Deadline deadline) {
     static const Driver driver = {.run = server_run, .reset = server_reset, .close = server_close};
 
-    /* GLib's global generator would repeat itself in forked workers. */
-    g_autoptr(GRand) random = g_rand_new();
     Arena *arena = arena_new();
     Server *server = ARENA_NEW(arena, Server);
     *server = (Server){
@@ -206,13 +210,31 @@ Engine *server_open(const Client *client, const char *address, Deadline deadline
         .client = client,
         .arena = arena,
         .address = arena_strdup(arena, address),
-        .scratch =
-            arena_printf(arena, "sqlattest_%08x%08x", g_rand_int(random), g_rand_int(random)),
+        .scratch = lease_draw_name(arena),
         .deadline = deadline,
         .watchdog = watchdog_new(interrupt, server),
     };
-    if (server_reconnect(server, error) && client->identify(server, error) &&
-        move_in(server, error))
+    return server;
+}
+
+Server *server_twin(const Server *server) {
+    Server *twin = server_new(server->client, server->address, server->deadline);
+    twin->recipe = server->recipe;
+    twin->keywords = server->keywords;
+    return twin;
+}
+
+static bool settle(Server *server, Error *error) {
+    const Client *client = server->client;
+    if (!server_reconnect(server, error) || !client->identify(server, error))
+        return false;
+    server->holder = lease_take(server);
+    return (!client->improve || client->improve(server, error)) && move_in(server, error);
+}
+
+Engine *server_open(const Client *client, const char *address, Deadline deadline, Error *error) {
+    Server *server = server_new(client, address, deadline);
+    if (settle(server, error))
         return &server->engine;
     server_close(&server->engine);
     return NULL;

@@ -12,6 +12,14 @@
 
 typedef struct Server Server;
 
+/* The SQL for lease.h, written as in a Recipe. */
+typedef struct {
+    const char *const
+        *mark; /* show other sessions, as long as this one lasts, that the name is taken */
+    const char
+        *unused; /* yields each space with no mark and no session in it, and SQL to drop it */
+} LeaseRecipe;
+
 /* In each statement, {scratch} stands for the name of the scratch space. Lists end in NULL. */
 typedef struct {
     EngineTraits traits;
@@ -20,6 +28,7 @@ typedef struct {
     const char *const *enter;  /* make the space the default, and choose the session's settings */
     const char *const *rewind; /* undo all that a session did to itself; NULL to connect anew */
     const char *cancel_query;  /* yields SQL that stops this session's statement from another one */
+    const LeaseRecipe *lease;  /* without one, the space of a killed run stays */
 } Recipe;
 
 /* Its calls block. A link is one connection, in whatever form the client likes. */
@@ -34,6 +43,8 @@ typedef struct {
 
     /* Runs on the first connection, to learn what the server is. It must call server_adopt. */
     bool (*identify)(Server *server, Error *error);
+    /* May be NULL. Runs once the name is final, to make a better space and change the recipe. */
+    bool (*improve)(Server *server, Error *error);
 } Client;
 
 struct Server {
@@ -46,6 +57,7 @@ struct Server {
     void *link;          /* NULL while the connection is lost */
     Deadline deadline;   /* of the call in progress */
     Watchdog *watchdog;
+    Server *holder;       /* of the lease on the name; may be NULL */
     char *cancel;         /* what the recipe's cancel_query gave for this link */
     const char *farewell; /* removes all that was made, over a new link; NULL while nothing was */
 
@@ -65,11 +77,17 @@ void server_adopt(Server *server, const Recipe *recipe, const char *version);
 EngineStatus server_execute(Server *server, const char *sql, Arena *arena, Result *result,
                             Error *error);
 
+bool server_execute_all(Server *server, const char *const *statements, Error *error);
+
 /* The text in the first row and column of a query's result, or NULL. Free with g_free. */
 char *server_ask(Server *server, const char *sql, Error *error);
 
 /* Replaces the link, and leaves the old one if that fails. */
 bool server_reconnect(Server *server, Error *error);
+void server_hang_up(Server *server);
+
+/* For a second session on the same server. It has no link yet, and no scratch space. */
+Server *server_twin(const Server *server);
 
 /* For a Client: the failures of `connect` and `query`, given the library's words for them. */
 void server_refused(const char *address, const char *reason, Error *error);

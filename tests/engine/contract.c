@@ -1,6 +1,9 @@
 #include "contract.h"
 
 #include <glib/gstdio.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 
 /* It takes hours, and no planner finds a short cut. */
 static const char SLOW_QUERY[] =
@@ -216,6 +219,55 @@ void contract_check_lost_session(const char *address, const char *end_session) {
     expect_contains(error.message, "lost the connection");
     expect_reset(engine);
     create_digits(engine);
+}
+
+/* A process that has a table at the address. It ends if `*bell` is closed. */
+static pid_t start_victim(const char *address, int *bell) {
+    int ends[2];
+    char ring = 0;
+    g_assert_no_errno(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends));
+    pid_t pid = fork();
+    g_assert_cmpint(pid, >=, 0);
+    close(ends[pid == 0 ? 0 : 1]);
+    if (pid == 0) {
+        create_digits(expect_open(address));
+        _exit(write(ends[1], &ring, 1) != 1 || read(ends[1], &ring, 1) != 0);
+    }
+    *bell = ends[0];
+    g_assert_cmpint(read(*bell, &ring, 1), ==, 1);
+    return pid;
+}
+
+static int64_t count_with(Engine *engine, const char *sql) {
+    g_autoptr(Arena) arena = arena_new();
+    Result result = {0};
+    g_assert_cmpint(engine_run(engine, (Statement){sql}, NO_DEADLINE, arena, &result, &(Error){0}),
+                    ==, ENGINE_DONE);
+    return result.rows.items[0]->integer;
+}
+
+void contract_check_sweep(const char *address, const char *watch, const char *count_scratch,
+                          const char *end_session) {
+    int bell = -1;
+    pid_t victim = start_victim(address, &bell);
+    g_autoptr(Engine) observer = expect_open(watch);
+    expect_done(observer, "CREATE SCHEMA sqlattest_12345678901212345678");
+    g_autoptr(Engine) live = expect_open(address);
+    engine_run(live, (Statement){end_session}, NO_DEADLINE, NULL, NULL, &(Error){0});
+    engine_close(expect_open(address));
+    expect_rows(observer, count_scratch, "4");
+
+    g_assert_no_errno(kill(victim, SIGKILL));
+    g_assert_no_errno(waitpid(victim, NULL, 0));
+    close(bell);
+    expect_rows(observer, count_scratch, "4");
+    /* The server takes a moment to see that the sessions have ended. */
+    for (int tries = 0; tries < 100 && count_with(observer, count_scratch) == 4; tries++)
+        engine_close(expect_open(address));
+    expect_rows(observer, count_scratch, "3");
+    expect_reset(live);
+    create_digits(live);
+    expect_done(observer, "DROP SCHEMA sqlattest_12345678901212345678");
 }
 
 static void test_reports_a_stopped_server(const void *kind) {

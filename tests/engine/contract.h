@@ -22,6 +22,14 @@ void contract_check_isolation(const char *address, Engine *observer, const char 
 /* After `end_session`, the connection is reported as lost, and a reset mends it. */
 void contract_check_lost_session(const char *address, const char *end_session);
 
+/*
+ * Opening `address` drops the space of a killed run. It spares a user's schema with a similar name,
+ * and the space of a live run even while that has no session in it. `watch` is the address from
+ * which `count_scratch` sees them.
+ */
+void contract_check_sweep(const char *address, const char *watch, const char *count_scratch,
+                          const char *end_session);
+
 void contract_check_password_variable(const char *address, const char *variable);
 
 /* `variable` names a file of `prefix` and the password; or, given its `name`, its folder. */

@@ -32,6 +32,10 @@ static void test_leaves_the_settings_of_a_used_database(const void *address) {
     engine_close(expect_open(address));
 }
 
+static void test_clears_up_after_a_kill(const void *address) {
+    contract_check_sweep(address, address, COUNT_SCRATCH_SCHEMAS, "DISCONNECT");
+}
+
 static void test_mends_a_lost_session(const void *address) {
     contract_check_lost_session(address, "DISCONNECT");
 }
@@ -51,6 +55,7 @@ int main(int argc, char **argv) {
                          test_leaves_other_tables_alone);
     g_test_add_data_func("/hsqldb/leaves-the-settings-of-a-used-database", address,
                          test_leaves_the_settings_of_a_used_database);
+    g_test_add_data_func("/hsqldb/clears-up-after-a-kill", address, test_clears_up_after_a_kill);
     g_test_add_data_func("/hsqldb/mends-a-lost-session", address, test_mends_a_lost_session);
     g_test_add_data_func("/hsqldb/finds-the-password", address, test_finds_the_password);
     return g_test_run();

@@ -36,6 +36,10 @@ static void test_leaves_other_tables_alone(const void *address) {
     contract_check_isolation(shop, observer, "shop.digit", COUNT_SCRATCH_SCHEMAS);
 }
 
+static void test_clears_up_after_a_kill(const void *address) {
+    contract_check_sweep(address, address, COUNT_SCRATCH_SCHEMAS, "KILL CONNECTION_ID()");
+}
+
 static void test_needs_one_privilege(const void *address) {
     g_autoptr(Engine) owner = expect_open(address);
     expect_done(owner, "CREATE USER ann@'127.0.0.1' IDENTIFIED BY 'hush'");
@@ -72,6 +76,7 @@ int main(int argc, char **argv) {
     g_test_add_data_func("/mariadb/sends-no-local-file", address, test_sends_no_local_file);
     g_test_add_data_func("/mariadb/leaves-other-tables-alone", address,
                          test_leaves_other_tables_alone);
+    g_test_add_data_func("/mariadb/clears-up-after-a-kill", address, test_clears_up_after_a_kill);
     g_test_add_data_func("/mariadb/needs-one-privilege", address, test_needs_one_privilege);
     g_test_add_data_func("/mariadb/mends-a-lost-session", address, test_mends_a_lost_session);
     g_test_add_data_func("/mariadb/finds-the-password", address, test_finds_the_password);

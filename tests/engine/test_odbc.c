@@ -55,6 +55,15 @@ static void test_mends_a_lost_session(const void *address) {
     contract_check_lost_session(address, "SELECT pg_terminate_backend(pg_backend_pid())");
 }
 
+static void test_clears_up_on_postgres(const void *address) {
+    contract_check_sweep(address, address, COUNT_SCRATCH_SCHEMAS,
+                         "SELECT pg_terminate_backend(pg_backend_pid())");
+}
+
+static void test_clears_up_on_mariadb(const void *address) {
+    contract_check_sweep(address, address, COUNT_SCRATCH_SCHEMAS, "KILL CONNECTION_ID()");
+}
+
 static void test_finds_the_password(const void *address) {
     g_auto(GStrv) parts = g_strsplit(address, ";PWD=", 2);
     g_setenv("SQLATTEST_ODBC_PASSWORD", parts[1], true);
@@ -79,6 +88,10 @@ int main(int argc, char **argv) {
     g_test_add_data_func("/odbc/leaves-other-tables-alone", postgres,
                          test_leaves_other_tables_alone);
     g_test_add_data_func("/odbc/mends-a-lost-session", postgres, test_mends_a_lost_session);
+    g_test_add_data_func("/odbc/postgres/clears-up-after-a-kill", postgres,
+                         test_clears_up_on_postgres);
+    g_test_add_data_func("/odbc/mariadb/clears-up-after-a-kill", mariadb,
+                         test_clears_up_on_mariadb);
     g_test_add_data_func("/odbc/finds-the-password", postgres, test_finds_the_password);
     return g_test_run();
 }

@@ -1,5 +1,10 @@
 #include "contract.h"
 
+static const char COUNT_SCRATCH[] =
+    "SELECT (SELECT COUNT(*) FROM pg_database WHERE datname ~ '^sqlattest') +"
+    " (SELECT COUNT(*) FROM pg_namespace WHERE nspname ~ '^sqlattest')";
+static const char END_SESSION[] = "SELECT pg_terminate_backend(pg_backend_pid())";
+
 /* The address of a new user who may create schemas in `database`, but no databases. */
 static char *add_user(const char *address, const char *name, const char *database) {
     g_autoptr(Engine) owner = expect_open(address);
@@ -47,10 +52,32 @@ static void test_leaves_other_tables_alone(const void *address) {
     /* A user's default schema is the one with the user's name. */
     expect_done(observer, "CREATE SCHEMA ann");
     expect_done(observer, "CREATE SCHEMA tester");
-    const char *count = "SELECT (SELECT COUNT(*) FROM pg_database WHERE datname ~ '^sqlattest') +"
-                        " (SELECT COUNT(*) FROM pg_namespace WHERE nspname ~ '^sqlattest')";
-    contract_check_isolation(limited, observer, "ann.digit", count);
-    contract_check_isolation(address, observer, "tester.digit", count);
+    contract_check_isolation(limited, observer, "ann.digit", COUNT_SCRATCH);
+    contract_check_isolation(address, observer, "tester.digit", COUNT_SCRATCH);
+}
+
+static void test_clears_up_after_a_kill(const void *address) {
+    g_autofree char *limited = add_user(address, "cy", "postgres");
+    contract_check_sweep(limited, limited, COUNT_SCRATCH, END_SESSION);
+    contract_check_sweep(address, limited, COUNT_SCRATCH, END_SESSION);
+}
+
+static void test_renews_its_lease(const void *address) {
+    g_autoptr(Engine) engine = expect_open(address);
+    const char *end_holder = "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE"
+                             " application_name = current_database() AND pid <> pg_backend_pid()";
+    expect_rows(engine, end_holder, "1");
+    expect_reset(engine);
+    expect_rows(engine, end_holder, "1");
+}
+
+static void test_works_without_a_lease(const void *address) {
+    g_autofree char *limited = add_user(address, "di", "postgres");
+    g_autoptr(Engine) owner = expect_open(address);
+    expect_done(owner, "ALTER USER di CONNECTION LIMIT 1");
+    g_autoptr(Engine) engine = expect_open(limited);
+    expect_rows(engine, "SELECT current_schema() ~ '^sqlattest_\\d{12}$'", "1");
+    expect_done(owner, "ALTER USER di CONNECTION LIMIT -1");
 }
 
 static void test_refuses_another_encoding(const void *address) {
@@ -61,7 +88,7 @@ static void test_refuses_another_encoding(const void *address) {
 }
 
 static void test_mends_a_lost_session(const void *address) {
-    contract_check_lost_session(address, "SELECT pg_terminate_backend(pg_backend_pid())");
+    contract_check_lost_session(address, END_SESSION);
 }
 
 static void test_gives_up_on_a_stubborn_statement(const void *address) {
@@ -97,6 +124,9 @@ int main(int argc, char **argv) {
                          test_reset_forgets_everything);
     g_test_add_data_func("/postgres/leaves-other-tables-alone", address,
                          test_leaves_other_tables_alone);
+    g_test_add_data_func("/postgres/clears-up-after-a-kill", address, test_clears_up_after_a_kill);
+    g_test_add_data_func("/postgres/renews-its-lease", address, test_renews_its_lease);
+    g_test_add_data_func("/postgres/works-without-a-lease", address, test_works_without_a_lease);
     g_test_add_data_func("/postgres/refuses-another-encoding", address,
                          test_refuses_another_encoding);
     g_test_add_data_func("/postgres/mends-a-lost-session", address, test_mends_a_lost_session);
