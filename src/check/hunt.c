@@ -1,6 +1,6 @@
 #include "check/hunt.h"
 
-#include "base/output.h"
+#include "base/files.h"
 #include "base/progress.h"
 #include "check/hunter.h"
 
@@ -38,14 +38,6 @@ static int64_t number_of(const json_t *object, const char *key) {
     return json_integer_value(json_object_get(object, key));
 }
 
-static bool save_file(const char *path, const char *text, Error *error) {
-    g_auto(Output) output = {0};
-    if (!output_open(&output, path, error))
-        return false;
-    fputs(text, output.stream);
-    return output_commit(&output, error);
-}
-
 /* The files are named after the group's first seed, so a later hunt leaves them alone. */
 static bool save(Party *party, Group *group) {
     const char *folder = party->options->folder;
@@ -60,7 +52,7 @@ static bool save(Party *party, Group *group) {
     g_autofree char *script =
         g_strdup_printf("%s-- Replay: sqlattest hunt --replay %" PRId64 "\n",
                         text_of(group->stored, "script"), number_of(group->stored, "seed"));
-    return save_file(path, json, party->error) && save_file(group->path, script, party->error);
+    return file_write(path, json, party->error) && file_write(group->path, script, party->error);
 }
 
 static Group *group_for(Party *party, const json_t *finding) {

@@ -103,10 +103,6 @@ static bool is_column_type(TokenList tokens, const Token *token) {
            (token_is(token - 2, "(") || token_is(token - 2, ","));
 }
 
-static int compare_words(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 const char *report_signature(Arena *arena, const Repro *repro) {
     const Dialect *dialect = repro->specimen->schema->dialect;
     const Source *source = source_from_text(
@@ -123,8 +119,7 @@ const char *report_signature(Arena *arena, const Repro *repro) {
             !text_list_has(words, word))
             LIST_PUSH(arena, &words, arena_strdup(arena, word));
     }
-    if (words.count > 0)
-        qsort((void *)words.items, (size_t)words.count, sizeof *words.items, compare_words);
+    text_list_sort(words);
     g_autoptr(GString) out = g_string_new(symptom_name(repro->symptom));
     LIST_FOREACH (word, words)
         g_string_append_printf(out, "%s %s", word == words.items ? ":" : "", *word);

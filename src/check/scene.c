@@ -55,7 +55,7 @@ static TextList draw_columns(const Designer *designer, const Table *table) {
     LIST_FOREACH (column, table->columns) {
         if (!column->queried)
             continue;
-        const char *name = respell_name(designer->arena, designer->schema, column->name);
+        const char *name = respell_name(designer->arena, designer->schema->dialect, column->name);
         LIST_PUSH(designer->arena, &names, name);
         int place = random_below(designer->random, names.count);
         names.items[names.count - 1] = names.items[place];
@@ -72,7 +72,7 @@ static const char *draw_index(const Designer *designer, const Table *table, int 
         return NULL;
     g_autoptr(GString) out = g_string_new(NULL);
     g_string_printf(out, "CREATE INDEX extra_%d ON %s (", number,
-                    respell_name(designer->arena, designer->schema, table->name));
+                    respell_name(designer->arena, designer->schema->dialect, table->name));
     int parts = random_between(random, 1, MIN(columns.count, MOST_PARTS));
     for (int i = 0; i < parts; i++) {
         const char *expression = designer->traits->expression_indexes && random_percent(random, 20)
@@ -145,8 +145,8 @@ TextList scene_analysis(const Scene *scene, const Specimen *specimen, Arena *are
     TextList statements = {0};
     LIST_FOREACH (table, schema->used)
         if (scene->analyzes && command && *table != schema->parameters)
-            LIST_PUSH(
-                arena, &statements,
-                arena_printf(arena, "%s %s", command, respell_name(arena, schema, (*table)->name)));
+            LIST_PUSH(arena, &statements,
+                      arena_printf(arena, "%s %s", command,
+                                   respell_name(arena, schema->dialect, (*table)->name)));
     return statements;
 }

@@ -13,22 +13,13 @@ static bool bind(Specimen *specimen, const Setup *setup, Error *error) {
         specimen->ordered = bind_source(schema, setup->queries[0], error);
         query_show_order(schema, specimen->ordered);
     }
-    for (int i = 0; setup->whole_schema && i < schema->tables.count; i++) {
-        schema_use(schema, schema->tables.items[i]);
-        LIST_FOREACH (column, schema->tables.items[i]->columns)
-            column->queried = true;
-    }
-    return schema_close(schema, error);
+    return setup_close_schema(setup, schema, error);
 }
 
 Specimen *specimen_open(Arena *arena, const Setup *setup, Error *error) {
     const EngineTraits *traits = engine_traits(setup->engine);
-    if (engine_dialect(setup->engine) != setup->dialect) {
-        error_set(error, ERROR_INPUT, "%s does not speak the dialect %s", traits->name,
-                  setup->dialect->name);
-        error_hint(error, "give --dialect %s", engine_dialect(setup->engine)->name);
+    if (!setup_check_engine(setup, error))
         return NULL;
-    }
     Specimen *specimen = ARENA_NEW(arena, Specimen);
     specimen->schema = schema_load(arena, setup->dialect, setup->schema, error);
     if (!specimen->schema || !bind(specimen, setup, error) ||

@@ -15,13 +15,6 @@ Screen screen_on(FILE *stream, Arena *arena, const Dialect *dialect) {
     return (Screen){stream, arena, dialect, isatty(fileno(stream)) && !(no_colour && no_colour[0])};
 }
 
-const char *counted(Arena *arena, int64_t count, const char *noun) {
-    return arena_printf(arena, "%" G_GINT64_FORMAT " %s%s", count, noun,
-                        count == 1                    ? ""
-                        : g_str_has_suffix(noun, "s") ? "es"
-                                                      : "s");
-}
-
 /* Users' text must not move the cursor or send commands to the terminal. */
 static const char *printable(Arena *arena, const char *text) {
     g_autoptr(GString) out = g_string_new(NULL);
@@ -98,22 +91,7 @@ void show_result(const Screen *screen, const char *title, const Result *result, 
 }
 
 static void show_table(const Screen *screen, const Database *database, const Table *table) {
-    Arena *arena = screen->arena;
-    IntList shown = {0};
-    for (int i = 0; i < table->columns.count; i++)
-        if (column_matters(&table->columns.items[i]))
-            LIST_PUSH(arena, &shown, i);
-    if (shown.count == 0)
-        shown = database_listed_columns(arena, database, table);
-    Result result = {shown.count, ARENA_ARRAY(arena, const char *, shown.count)};
-    for (int i = 0; i < shown.count; i++)
-        result.names[i] = table->columns.items[shown.items[i]].name;
-    LIST_FOREACH (row, database->tables[table->slot]) {
-        Value *values = ARENA_ARRAY(arena, Value, shown.count);
-        for (int i = 0; i < shown.count; i++)
-            values[i] = (*row)[shown.items[i]];
-        LIST_PUSH(arena, &result.rows, values);
-    }
+    Result result = database_shown(screen->arena, database, table);
     show_result(screen, table->name, &result, NULL, ' ');
 }
 

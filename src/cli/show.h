@@ -27,6 +27,3 @@ void show_database(const Screen *screen, const Database *database);
 
 /* A title and an item a line; nothing for an empty list. */
 void show_list(const Screen *screen, const char *title, TextList items);
-
-/* "1 row", "2 rows" */
-const char *counted(Arena *arena, int64_t count, const char *noun);

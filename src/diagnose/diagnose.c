@@ -117,12 +117,11 @@ static const char *tally(Arena *arena, FindingList findings) {
     int counts[SEVERITY_HINT + 1] = {0};
     LIST_FOREACH (finding, findings)
         counts[finding->severity]++;
-    g_autoptr(GString) words = g_string_new(NULL);
+    TextList words = {0};
     for (Severity severity = SEVERITY_ERROR; severity <= SEVERITY_HINT; severity++)
         if (counts[severity] > 0)
-            g_string_append_printf(words, "%s%d %s%s", words->len ? ", " : "", counts[severity],
-                                   severity_name(severity), counts[severity] == 1 ? "" : "s");
-    return arena_strdup(arena, words->str);
+            LIST_PUSH(arena, &words, counted(arena, counts[severity], severity_name(severity)));
+    return text_list_join(arena, words, ", ");
 }
 
 static void conclude(const Examination *exam) {

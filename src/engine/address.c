@@ -40,9 +40,3 @@ char *address_hide_passwords(const char *address, const char *text) {
     }
     return g_string_free(shown, false);
 }
-
-char *engine_show_address(Arena *arena, const char *address) {
-    g_autoptr(GRegex) pattern = password_pattern(address);
-    g_autofree char *shown = g_regex_replace_literal(pattern, address, -1, 0, "***", 0, NULL);
-    return arena_strdup(arena, shown ? shown : "***");
-}

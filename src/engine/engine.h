@@ -51,9 +51,6 @@ Engine *engine_open_embedded(Error *error);
 /* `address` is what the user gave to --engine. Here even "sqlite" runs in a child process. */
 Engine *engine_open(const char *address, Deadline deadline, Error *error);
 
-/* The address with *** for its passwords. */
-char *engine_show_address(Arena *arena, const char *address);
-
 /*
  * Drops whatever the connection created, even after a cancellation or a lost connection. If the
  * server cannot be reached, it names what is left there on standard error.

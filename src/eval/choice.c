@@ -9,7 +9,8 @@
 
 #include <stdlib.h>
 
-int choose(Evaluator *evaluator, int count) {
+/* Which of `count` alternatives this run takes. */
+static int choose(Evaluator *evaluator, int count) {
     if (count <= 1)
         return 0;
     if (evaluator->next_choice == evaluator->choices->len) {

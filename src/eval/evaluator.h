@@ -94,9 +94,6 @@ typedef struct {
     int look_count; /* -1 if no two entries are alike */
 } Sorting;
 
-/* Which of `count` alternatives this run takes. */
-int choose(Evaluator *evaluator, int count);
-
 /* Moves on to the next path through the alternatives. False after the last. */
 bool choices_advance(Evaluator *evaluator);
 

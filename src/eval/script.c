@@ -153,3 +153,22 @@ char *database_script(Evaluator *evaluator, Arena *arena, const Database *databa
     g_string_append(out, inserts.has_cycle ? dialect->resume_keys : "");
     return arena_strdup(arena, out->str);
 }
+
+Result database_shown(Arena *arena, const Database *database, const Table *table) {
+    IntList shown = {0};
+    for (int i = 0; i < table->columns.count; i++)
+        if (column_matters(&table->columns.items[i]))
+            LIST_PUSH(arena, &shown, i);
+    if (shown.count == 0)
+        shown = database_listed_columns(arena, database, table);
+    Result result = {shown.count, ARENA_ARRAY(arena, const char *, shown.count)};
+    for (int i = 0; i < shown.count; i++)
+        result.names[i] = table->columns.items[shown.items[i]].name;
+    LIST_FOREACH (row, database->tables[table->slot]) {
+        Value *values = ARENA_ARRAY(arena, Value, shown.count);
+        for (int i = 0; i < shown.count; i++)
+            values[i] = (*row)[shown.items[i]];
+        LIST_PUSH(arena, &result.rows, values);
+    }
+    return result;
+}

@@ -26,3 +26,6 @@ IntList database_listed_columns(Arena *arena, const Database *database, const Ta
 
 /* The used tables, each after those that it refers to, as far as cycles allow. */
 TableList schema_parents_first(Arena *arena, const Schema *schema);
+
+/* The table's rows for people, with the columns that matter. It shares their bytes. */
+Result database_shown(Arena *arena, const Database *database, const Table *table);

@@ -50,8 +50,7 @@ static void borrow_conditions(Proposer *proposer, const Pairing *pairing) {
     AstExprList alternatives = outline_operands(proposer->arena, (AstExpr *)where, "or");
     LIST_FOREACH (condition, conditions) {
         const char *text = translate_span(pairing, (*condition)->span);
-        bool loose = outline_is_operator(*condition, "or") &&
-                     (*condition)->span.start == (*condition)->args.items[0]->span.start;
+        bool loose = outline_is_loose(*condition);
         propose_condition(proposer, block, CLAUSE_WHERE, text, loose && block->select->where)
             ->habit = text;
         if (block->select->group_by.count > 0)
@@ -169,9 +168,7 @@ void propose_borrowed(Proposer *proposer, const Pairing *pairing) {
 
 /* By the number of the column, which means the same in both queries however they are built. */
 static const char *order_by_place(const Sketch *reference, const AstQuery *query) {
-    const AstQuery *first = query;
-    while (first->left)
-        first = first->left;
+    const AstQuery *first = outline_first(query);
     const char *list = NULL;
     LIST_FOREACH (term, query->order) {
         const char *key = sketch_text(reference, term->expr->span);

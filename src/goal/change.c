@@ -51,13 +51,8 @@ void change_clause(const Proposer *proposer, Change *change, const Outline *outl
 void change_conjoin(const Proposer *proposer, Change *change, const AstExpr *condition,
                     const char *operand, bool loose) {
     Arena *arena = proposer->arena;
-    bool is_loose = outline_is_operator(condition, "or") &&
-                    condition->span.start == condition->args.items[0]->span.start;
-    if (is_loose)
-        edits_insert(arena, &change->edits, condition->span.start, "(");
-    edits_insert(
-        arena, &change->edits, condition->span.end,
-        arena_printf(arena, loose ? "%s AND (%s)" : "%s AND %s", is_loose ? ")" : "", operand));
+    edits_conjoin(arena, &change->edits, condition,
+                  arena_printf(arena, loose ? " AND (%s)" : " AND %s", operand));
 }
 
 Change *propose_condition(Proposer *proposer, const Block *block, Clause clause,
@@ -93,8 +88,8 @@ TextList proposer_columns(const Proposer *proposer, const Block *block) {
     TextList columns = {0};
     LIST_FOREACH (range, block->ranges)
         for (int i = 0; i < range->columns.count; i++)
-            if (!proposer->reference || !range->table || range->from->column_aliases.count > 0 ||
-                column_matters(&range->table->columns.items[i]))
+            if (*range->columns.items[i] && (!proposer->reference || !range->table ||
+                                             column_matters(&range->table->columns.items[i])))
                 LIST_PUSH(proposer->arena, &columns,
                           sketch_column(proposer->sketch, range, range->columns.items[i],
                                         block_qualifies(block, range->columns.items[i])));

@@ -70,19 +70,15 @@ static Result only_in(Arena *arena, const Result *result, const Result *other) {
     return rows;
 }
 
-static const char *in_words(Arena *arena, int count, const char *noun) {
-    return arena_printf(arena, "%d %s%s", count, noun, count == 1 ? "" : "s");
-}
-
 static const char *difference(Arena *arena, const Judgement *missed, int missing, int extra) {
     if (missed->got.width != missed->wanted.width)
         return arena_printf(arena, "has %s where the goal has %d",
-                            in_words(arena, missed->got.width, "column"), missed->wanted.width);
+                            counted(arena, missed->got.width, "column"), missed->wanted.width);
     if (missing + extra == 0)
         return "has the right rows in the wrong order";
-    const char *lacks = arena_printf(arena, "lacks %s", in_words(arena, missing, "row"));
+    const char *lacks = arena_printf(arena, "lacks %s", counted(arena, missing, "row"));
     const char *has =
-        arena_printf(arena, "has %s that the goal does not", in_words(arena, extra, "row"));
+        arena_printf(arena, "has %s that the goal does not", counted(arena, extra, "row"));
     return missing && extra ? arena_printf(arena, "%s, and %s", lacks, has) : missing ? lacks : has;
 }
 

@@ -102,8 +102,8 @@ static void adopt_proof(const Target *target, const Diff *diff, Judgement *judge
     Arena *arena = target->inquiry->arena;
     judgement->verdict = GOAL_MET;
     judgement->against =
-        arena_printf(arena, "the reference query, on every database with up to %d row%s a table",
-                     diff->bound, diff->bound == 1 ? "" : "s");
+        arena_printf(arena, "the reference query, on every database with up to %s a table",
+                     counted(arena, diff->bound, "row"));
     if (diff->verdict == VERDICT_OPEN)
         note(target, judgement,
              "Where SQL leaves a result to the engine, as among ties, the two may be given "

@@ -239,8 +239,7 @@ static const Node *explore(Search *search, Node *root) {
 /* Putting the steps in words */
 
 static const char *describe_edit(Arena *arena, const Source *source, const Edit *edit) {
-    const Source *text = source_from_text(arena, "edit", edit->text);
-    const char *new = g_strstrip(source_quote(arena, text, (Span){0, text->length}, QUOTED_BYTES));
+    const char *new = edit_quote(arena, edit->text, QUOTED_BYTES);
     const char *old = g_strstrip(source_quote(arena, source, edit->span, QUOTED_BYTES));
     if (*old && *new)
         return arena_printf(arena, "write `%s` in place of `%s`", new, old);

@@ -22,38 +22,12 @@ static bool is_word(const Token *token) {
            !token_is(token, ";");
 }
 
-static bool same_token(const Token *a, const Token *b) {
+static int same_token(const void *context, int i, int j) {
+    const TokenList *both = context;
+    const Token *a = &both[0].items[i];
+    const Token *b = &both[1].items[j];
     return a->kind == b->kind &&
            (a->kind == TOKEN_WORD ? g_ascii_strcasecmp : strcmp)(a->text, b->text) == 0;
-}
-
-/* For each token of `b`, its partner in a longest common subsequence with `a`, or -1. */
-static int *align(Arena *arena, TokenList a, TokenList b) {
-    int *partners = ARENA_ARRAY(arena, int, b.count);
-    int head = 0;
-    for (; head < MIN(a.count, b.count) - 1 && same_token(&a.items[head], &b.items[head]); head++)
-        partners[head] = head;
-    for (; MIN(a.count, b.count) > head && same_token(&a.items[a.count - 1], &b.items[b.count - 1]);
-         a.count--, b.count--)
-        partners[b.count - 1] = a.count - 1;
-    size_t width = (size_t)(b.count - head) + 1;
-    g_autofree int *common = g_malloc0_n(width * (size_t)(a.count - head + 1), sizeof(int));
-#define COMMON(i, j) common[(size_t)((i)-head) * width + (size_t)((j)-head)]
-    for (int i = a.count - 1; i >= head; i--)
-        for (int j = b.count - 1; j >= head; j--)
-            COMMON(i, j) = same_token(&a.items[i], &b.items[j])
-                               ? COMMON(i + 1, j + 1) + 1
-                               : MAX(COMMON(i + 1, j), COMMON(i, j + 1));
-    for (int i = head, j = head; j < b.count;) {
-        if (i < a.count && same_token(&a.items[i], &b.items[j]))
-            partners[j++] = i++;
-        else if (i < a.count && COMMON(i + 1, j) >= COMMON(i, j + 1))
-            i++;
-        else
-            partners[j++] = -1;
-    }
-#undef COMMON
-    return partners;
 }
 
 static const char *gap_before(Arena *arena, const Text *text, int index) {
@@ -95,7 +69,8 @@ Retouch retouch_edit(Arena *arena, const Dialect *dialect, const Source *origina
     g_autoptr(Arena) scratch = arena_new();
     Text own = text_of(scratch, dialect, original);
     Text edited = text_of(scratch, dialect, source_from_text(scratch, "edit", sql));
-    const int *partners = align(scratch, own.tokens, edited.tokens);
+    const int *partners = edits_align(scratch, own.tokens.count, edited.tokens.count, same_token,
+                                      (TokenList[]){own.tokens, edited.tokens});
     Retouch result = {0};
     g_autoptr(GString) out = g_string_new(NULL);
     int next = 0; /* the user's first token that is neither copied nor dropped */

@@ -4,73 +4,10 @@
 #include "inquiry/edit.h"
 #include "sql/parse.h"
 #include "sql/print.h"
-
-enum { DEEPEST_STAR = 8 };
-
-static TextList columns_of(const Sketch *sketch, const AstFrom *from, int depth);
+#include "witness/stage_text.h"
 
 const char *sketch_text(const Sketch *sketch, Span span) {
     return print_span(sketch->arena, sketch->source, span);
-}
-
-static bool same_name(const char *a, const char *b) {
-    return a && b && g_ascii_strcasecmp(a, b) == 0;
-}
-
-static TextList texts_of(const Sketch *sketch, NameList names) {
-    TextList texts = {0};
-    LIST_FOREACH (name, names)
-        LIST_PUSH(sketch->arena, &texts, name->text);
-    return texts;
-}
-
-static TextList output_of(const Sketch *sketch, const AstQuery *query, int depth) {
-    while (query->left)
-        query = query->left;
-    TextList names = {0};
-    LIST_FOREACH (item, query->select.items) {
-        if (item->alias.text || item->expr->kind == AST_COLUMN)
-            LIST_PUSH(sketch->arena, &names,
-                      item->alias.text ? item->alias.text : item->expr->name.text);
-        if (item->expr->kind != AST_STAR || depth == DEEPEST_STAR)
-            continue;
-        AstFromList tables = outline_tables(sketch->arena, query->select.from);
-        LIST_FOREACH (table, tables) {
-            TextList columns = columns_of(sketch, *table, depth + 1);
-            LIST_FOREACH (column, columns)
-                LIST_PUSH(sketch->arena, &names, *column);
-        }
-    }
-    return names;
-}
-
-static const AstCte *find_cte(const Sketch *sketch, const AstFrom *from) {
-    LIST_FOREACH (query, sketch->syntax->queries)
-        LIST_FOREACH (cte, (*query)->ctes)
-            if (same_name(cte->name.text, from->table.text) &&
-                !span_contains(cte->query->span, from->span))
-                return cte;
-    return NULL;
-}
-
-static const Table *find_table(const Sketch *sketch, const AstFrom *from) {
-    return from->kind == FROM_TABLE && !find_cte(sketch, from)
-               ? schema_find_table(sketch->schema, from->qualifier.text, from->table.text)
-               : NULL;
-}
-
-static TextList columns_of(const Sketch *sketch, const AstFrom *from, int depth) {
-    const AstCte *cte = find_cte(sketch, from);
-    if (from->column_aliases.count > 0 || (cte && cte->columns.count > 0))
-        return texts_of(sketch,
-                        from->column_aliases.count > 0 ? from->column_aliases : cte->columns);
-    if (cte || from->query)
-        return output_of(sketch, cte ? cte->query : from->query, depth);
-    const Table *table = find_table(sketch, from);
-    TextList names = {0};
-    for (int i = 0; table && i < table->columns.count; i++)
-        LIST_PUSH(sketch->arena, &names, table->columns.items[i].name);
-    return names;
 }
 
 static Block read_block(const Sketch *sketch, const AstQuery *query) {
@@ -78,9 +15,10 @@ static Block read_block(const Sketch *sketch, const AstQuery *query) {
     AstFromList tables = outline_tables(sketch->arena, query->select.from);
     LIST_FOREACH (table, tables) {
         Name name = outline_table_name(*table);
+        Columns columns = columns_of_from(sketch->arena, sketch->schema, sketch->syntax, *table);
         LIST_PUSH(sketch->arena, &block.ranges,
                   (Range){*table, name.text, name.text ? sketch_text(sketch, name.span) : NULL,
-                          find_table(sketch, *table), columns_of(sketch, *table, 0)});
+                          columns.table, columns.names});
     }
     for (AstFrom *join = query->select.from; join && join->kind == FROM_JOIN; join = join->left)
         LIST_PUSH(sketch->arena, &block.joins, join);
@@ -133,10 +71,7 @@ const char *sketch_clause_at(const Sketch *sketch, Span span) {
 }
 
 bool range_has(const Range *range, const char *column) {
-    LIST_FOREACH (name, range->columns)
-        if (same_name(*name, column))
-            return true;
-    return false;
+    return names_find(range->columns, column) != NULL;
 }
 
 bool block_qualifies(const Block *block, const char *column) {
@@ -153,7 +88,7 @@ const Range *sketch_resolve(const Sketch *sketch, const AstExpr *column) {
             continue;
         LIST_FOREACH (range, block->ranges)
             if (!span_contains(range->from->span, column->span) &&
-                (column->table.text ? same_name(range->name, column->table.text)
+                (column->table.text ? names_equal(range->name, column->table.text)
                                     : range_has(range, column->name.text)))
                 return range;
     }
@@ -168,16 +103,15 @@ bool sketch_is_text(const Sketch *sketch, const AstExpr *expr) {
 
 const char *sketch_column(const Sketch *sketch, const Range *range, const char *column,
                           bool qualified) {
-    g_autoptr(GString) out = g_string_new(NULL);
-    if (qualified && range->written)
-        g_string_append_printf(out, "%s.", range->written);
+    const char *prefix =
+        qualified && range->written ? arena_printf(sketch->arena, "%s.", range->written) : "";
     /* A name that the query already writes bare needs no quotes. */
     LIST_FOREACH (token, sketch->tokens)
         if (token->kind == TOKEN_WORD && schema_same_name(sketch->schema, token->text, column) &&
             !word_is_reserved(column))
-            return arena_printf(sketch->arena, "%s%s", out->str, token->text);
-    print_name(out, column, sketch->schema->dialect);
-    return arena_strdup(sketch->arena, out->str);
+            return arena_printf(sketch->arena, "%s%s", prefix, token->text);
+    return arena_printf(sketch->arena, "%s%s", prefix,
+                        respell_name(sketch->arena, sketch->schema->dialect, column));
 }
 
 static void add_conditions(Arena *arena, AstExpr *condition, AstExprList *conditions) {

@@ -1,8 +1,7 @@
 /* A query as text to be edited: its syntax, and which tables and columns each SELECT can name. */
 #pragma once
 
-#include "plan/schema.h"
-#include "trace/outline.h"
+#include "inquiry/columns.h"
 
 /* A table, view or derived table in a FROM clause. */
 typedef struct {

@@ -22,21 +22,14 @@ static const Range *counterpart(const Pairing *pairing, const Range *range, cons
     return alike.items[pairing->crossed ? alike.count - 1 - place : place];
 }
 
-static const AstExpr *aliased(const Block *block, const AstExpr *column) {
-    LIST_FOREACH (item, block->select->items)
-        if (item->alias.text && !column->table.text &&
-            g_ascii_strcasecmp(item->alias.text, column->name.text) == 0 &&
-            column->span.start >= block->outline.clauses[CLAUSE_SELECT].end)
-            return item->expr;
-    return NULL;
-}
-
 /* NULL if the column stays as it is. `whole` is what is being translated. */
 static const char *translate_column(const Pairing *pairing, const AstExpr *column, Span whole) {
     const Sketch *to = pairing->to;
     const Range *range = sketch_resolve(pairing->from, column);
     if (!range) {
-        const AstExpr *meaning = aliased(pairing->source, column);
+        const AstItem *item = outline_aliased(pairing->source->select, column);
+        bool is_later = column->span.start >= pairing->source->outline.clauses[CLAUSE_SELECT].end;
+        const AstExpr *meaning = item && is_later ? item->expr : NULL;
         bool needs_brackets =
             meaning && meaning->kind == AST_BINARY && !span_contains(column->span, whole);
         return meaning ? arena_printf(to->arena, needs_brackets ? "(%s)" : "%s",

@@ -13,21 +13,7 @@ static const char BEFORE[] = "Your query returns";
 static const char AFTER[] = "The fix returns";
 
 static Excerpt excerpt_of_table(Arena *arena, const Database *database, const Table *table) {
-    IntList shown = {0};
-    for (int i = 0; i < table->columns.count; i++)
-        if (column_matters(&table->columns.items[i]))
-            LIST_PUSH(arena, &shown, i);
-    if (shown.count == 0)
-        shown = database_listed_columns(arena, database, table);
-    Result result = {shown.count, ARENA_ARRAY(arena, const char *, shown.count)};
-    for (int i = 0; i < shown.count; i++)
-        result.names[i] = table->columns.items[shown.items[i]].name;
-    LIST_FOREACH (row, database->tables[table->slot]) {
-        Value *values = ARENA_ARRAY(arena, Value, shown.count);
-        for (int i = 0; i < shown.count; i++)
-            values[i] = (*row)[shown.items[i]];
-        LIST_PUSH(arena, &result.rows, values);
-    }
+    Result result = database_shown(arena, database, table);
     return (Excerpt){arena_strdup(arena, table->name), result_copy(arena, &result)};
 }
 
@@ -51,17 +37,15 @@ ExcerptList excerpts_of_database(Arena *arena, const Database *database) {
 }
 
 static const char *rows_in_words(Arena *arena, int64_t count) {
-    return count == 0
-               ? "no rows"
-               : arena_printf(arena, "%" G_GINT64_FORMAT " row%s", count, count == 1 ? "" : "s");
+    return count == 0 ? "no rows" : counted(arena, count, "row");
 }
 
 static const char *summarise(Arena *arena, const char *where, const Result *before,
                              const Result *after) {
     const char *how = "the query and the fix return different rows";
     if (before->width != after->width)
-        how = arena_printf(arena, "the query returns %d column%s, and the fix %d", before->width,
-                           before->width == 1 ? "" : "s", after->width);
+        how = arena_printf(arena, "the query returns %s, and the fix %d",
+                           counted(arena, before->width, "column"), after->width);
     else if (before->rows.count != after->rows.count)
         how = arena_printf(arena, "the query returns %s, and the fix %s",
                            rows_in_words(arena, before->rows.count),

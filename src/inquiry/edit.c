@@ -1,4 +1,5 @@
 #include "inquiry/edit.h"
+#include "base/source.h"
 
 #include <string.h>
 
@@ -53,13 +54,17 @@ static int compare_edits(const void *left, const void *right, G_GNUC_UNUSED void
     return a.start != b.start ? a.start - b.start : a.end - b.end;
 }
 
+void edits_sort(EditList edits) {
+    if (edits.count > 1)
+        g_qsort_with_data(edits.items, edits.count, sizeof(Edit), compare_edits, NULL);
+}
+
 char *edits_apply_within(Arena *arena, const Source *source, Span part, EditList edits) {
     EditList inside = {0};
     LIST_FOREACH (edit, edits)
         if (span_contains(part, edit->span))
             LIST_PUSH(arena, &inside, *edit);
-    if (inside.count > 1)
-        g_qsort_with_data(inside.items, inside.count, sizeof(Edit), compare_edits, NULL);
+    edits_sort(inside);
 
     g_autoptr(GString) out = g_string_new(NULL);
     int copied = part.start;
@@ -78,10 +83,6 @@ char *edits_apply_within(Arena *arena, const Source *source, Span part, EditList
 
 char *edits_apply(Arena *arena, const Source *source, EditList edits) {
     return edits_apply_within(arena, source, (Span){0, source->length}, edits);
-}
-
-char *edit_once(Arena *arena, const Source *source, Span span, const char *text) {
-    return edits_apply(arena, source, (EditList){&(Edit){span, text}, 1});
 }
 
 const char *edit_keywords(Arena *arena, const Source *source, const char *keywords) {
@@ -116,4 +117,17 @@ const char *edit_clause_break(Arena *arena, const Source *source, int at) {
         }
     }
     return " ";
+}
+
+const char *edit_quote(Arena *arena, const char *text, int limit) {
+    const Source *source = source_from_text(arena, "edit", text);
+    return g_strstrip(source_quote(arena, source, (Span){0, source->length}, limit));
+}
+
+void edits_conjoin(Arena *arena, EditList *edits, const AstExpr *condition, const char *rest) {
+    bool loose = outline_is_loose(condition);
+    if (loose)
+        edits_insert(arena, edits, condition->span.start, "(");
+    edits_insert(arena, edits, condition->span.end,
+                 arena_printf(arena, "%s%s", loose ? ")" : "", rest));
 }

@@ -6,6 +6,41 @@
 /* Past this, all that lies between the common start and the common end is one edit. */
 enum { MOST_CELLS = 4 * 1000 * 1000 };
 
+static void align_middle(Span from, Span to, Worth *worth, const void *context, int *partners) {
+    size_t width = (size_t)(to.end - to.start) + 1;
+    g_autofree int *best = g_malloc0_n(width * ((size_t)(from.end - from.start) + 1), sizeof(int));
+#define BEST(i, j) best[(size_t)((i)-from.start) * width + (size_t)((j)-to.start)]
+    for (int i = from.end - 1; i >= from.start; i--) {
+        for (int j = to.end - 1; j >= to.start; j--) {
+            int gain = worth(context, i, j);
+            BEST(i, j) = gain ? BEST(i + 1, j + 1) + gain : MAX(BEST(i + 1, j), BEST(i, j + 1));
+        }
+    }
+    for (int i = from.start, j = to.start; i < from.end && j < to.end;) {
+        if (worth(context, i, j))
+            partners[j++] = i++;
+        else if (BEST(i + 1, j) >= BEST(i, j + 1))
+            i++;
+        else
+            j++;
+    }
+#undef BEST
+}
+
+int *edits_align(Arena *arena, int earlier, int later, Worth *worth, const void *context) {
+    int *partners = ARENA_ARRAY(arena, int, later + 1);
+    for (int j = 0; j < later; j++)
+        partners[j] = -1;
+    int head = 0;
+    for (; head < MIN(earlier, later) && worth(context, head, head); head++)
+        partners[head] = head;
+    while (head < MIN(earlier, later) && worth(context, earlier - 1, later - 1))
+        partners[--later] = --earlier;
+    if ((int64_t)(earlier - head) * (later - head) <= MOST_CELLS)
+        align_middle((Span){head, earlier}, (Span){head, later}, worth, context, partners);
+    return partners;
+}
+
 typedef struct {
     const char *text;
     IntList starts; /* of each word, run of spaces or symbol; then the end of the text */
@@ -29,11 +64,15 @@ static Words split(Arena *arena, const char *text) {
     return words;
 }
 
-static bool same_word(const Words *a, int i, const Words *b, int j) {
-    const int *x = a->starts.items + i;
-    const int *y = b->starts.items + j;
-    return x[1] - x[0] == y[1] - y[0] &&
-           memcmp(a->text + x[0], b->text + y[0], (size_t)(x[1] - x[0])) == 0;
+/* A shared word is worth more than any shared spaces, which say little about what belongs where. */
+static int worth_of_words(const void *context, int i, int j) {
+    const Words *both = context;
+    const int *x = both[0].starts.items + i;
+    const int *y = both[1].starts.items + j;
+    if (x[1] - x[0] != y[1] - y[0] ||
+        memcmp(both[0].text + x[0], both[1].text + y[0], (size_t)(x[1] - x[0])) != 0)
+        return 0;
+    return g_ascii_isspace(both[0].text[x[0]]) ? 1 : 4;
 }
 
 /* `from` and `to` count words. */
@@ -47,56 +86,22 @@ static void add_edit(Arena *arena, EditList *edits, const Words *a, Span from, c
             arena_strndup(arena, b->text + y[to.start], (size_t)(y[to.end] - y[to.start])));
 }
 
-/* A shared word is worth more than any shared spaces, which say little about what belongs where. */
-static int worth(const Words *words, int i) {
-    return g_ascii_isspace(words->text[words->starts.items[i]]) ? 1 : 4;
-}
-
-static void align(Arena *arena, EditList *edits, const Words *a, Span from, const Words *b,
-                  Span to) {
-    size_t width = (size_t)(to.end - to.start) + 1;
-    g_autofree int *best = g_new0(int, width *((size_t)(from.end - from.start) + 1));
-#define BEST(i, j) best[(size_t)((i)-from.start) * width + (size_t)((j)-to.start)]
-    for (int i = from.end - 1; i >= from.start; i--)
-        for (int j = to.end - 1; j >= to.start; j--)
-            BEST(i, j) = same_word(a, i, b, j) ? BEST(i + 1, j + 1) + worth(a, i)
-                                               : MAX(BEST(i + 1, j), BEST(i, j + 1));
-    Span old = {from.start, from.start};
-    Span new = {to.start, to.start};
-    while (old.end < from.end && new.end < to.end) {
-        if (same_word(a, old.end, b, new.end)) {
-            add_edit(arena, edits, a, old, b, new);
-            old.start = ++old.end;
-            new.start = ++new.end;
-        } else if (BEST(old.end + 1, new.end) >= BEST(old.end, new.end + 1)) {
-            old.end++;
-        } else {
-            new.end++;
-        }
-    }
-#undef BEST
-    add_edit(arena, edits, a, (Span){old.start, from.end}, b, (Span){new.start, to.end});
-}
-
 EditList edits_between(Arena *arena, const char *before, const char *after) {
-    Words a = split(arena, before);
-    Words b = split(arena, after);
-    Span from = {0, a.starts.count - 1};
-    Span to = {0, b.starts.count - 1};
-    while (from.start < from.end && to.start < to.end && same_word(&a, from.start, &b, to.start)) {
-        from.start++;
-        to.start++;
-    }
-    while (from.start < from.end && to.start < to.end &&
-           same_word(&a, from.end - 1, &b, to.end - 1)) {
-        from.end--;
-        to.end--;
-    }
+    const Words both[] = {split(arena, before), split(arena, after)};
+    int earlier = both[0].starts.count - 1;
+    int later = both[1].starts.count - 1;
+    const int *partners = edits_align(arena, earlier, later, worth_of_words, both);
     EditList edits = {0};
-    if ((int64_t)(from.end - from.start) * (to.end - to.start) > MOST_CELLS)
-        add_edit(arena, &edits, &a, from, &b, to);
-    else
-        align(arena, &edits, &a, from, &b, to);
+    Span from = {0};
+    Span to = {0};
+    for (; to.end <= later; to.end++) {
+        from.end = to.end < later ? partners[to.end] : earlier;
+        if (from.end < 0)
+            continue;
+        add_edit(arena, &edits, &both[0], from, &both[1], to);
+        from.start = from.end + 1;
+        to.start = to.end + 1;
+    }
     return edits;
 }
 

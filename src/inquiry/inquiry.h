@@ -5,6 +5,7 @@
 #pragma once
 
 #include "data/run.h"
+#include "inquiry/columns.h"
 #include "inquiry/edit.h"
 #include "inquiry/finding.h"
 #include "sql/lexer.h"

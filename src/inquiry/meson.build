@@ -1,5 +1,5 @@
 inquiry = declare_dependency(
-  dependencies: [data, knowledge],
+  dependencies: [trace, knowledge],
   link_with: static_library('inquiry',
-    'contrast.c', 'edit.c', 'edit_diff.c', 'finding.c', 'inquiry.c',
-    dependencies: [data, knowledge]))
+    'columns.c', 'contrast.c', 'edit.c', 'edit_diff.c', 'finding.c', 'inquiry.c',
+    dependencies: [trace, knowledge]))

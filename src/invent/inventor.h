@@ -77,7 +77,6 @@ const Form *invent_form(Inventor *inventor, const Form *forms);
 /* `alike` is the sort of the holes that name none. */
 const char *invent_text(Inventor *inventor, Place place, const char *template, Sort alike);
 const char *invent_expr(Inventor *inventor, Place place, Sort sort);
-const char *invent_constant(Inventor *inventor, Sort sort);
 
 /* One of the fields with that sort, or NULL. SORT_COUNT stands for any. */
 const Field *invent_field(Inventor *inventor, FieldList fields, Sort sort);

@@ -51,7 +51,7 @@ Sort invent_sort(Inventor *inventor, Place place) {
     return inventor_chance(inventor, EVERY, 70) ? SORT_INTEGER : SORT_TEXT;
 }
 
-const char *invent_constant(Inventor *inventor, Sort sort) {
+static const char *invent_constant(Inventor *inventor, Sort sort) {
     static const char *const CONSTANTS[SORT_COUNT] = {
         "{0;0;1;1;1;2;2;3;5;10;(-1);(-2)}",
         "{0.5;1.0;1.5;2.0;2.25;0.0;(-1.5)}",

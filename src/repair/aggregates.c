@@ -82,15 +82,11 @@ static const char *keywords(const Block *block, const char *sql) {
     return draft_keywords(block->draft, sql);
 }
 
-static bool is_disjunction(const AstExpr *expr) {
-    return expr->kind == AST_BINARY && strcmp(expr->text, "or") == 0;
-}
-
 static const char *joined(const Block *block, AstExprList conditions) {
     const char *all = "";
     LIST_FOREACH (condition, conditions)
         all = SAY(block->draft, "%s%s%s", all, *all ? keywords(block, " AND ") : "",
-                  is_disjunction(*condition) && conditions.count > 1
+                  outline_is_operator(*condition, "or") && conditions.count > 1
                       ? tree_operand_text(block->draft, *condition)
                       : text_of(block, (*condition)->span));
     return all;
@@ -104,7 +100,7 @@ typedef struct {
 
 static Parted part_conditions(const Block *block, AstExpr *clause, bool (*test)(const AstExpr *)) {
     Parted parted = {0};
-    AstExprList conditions = tree_conjuncts(block->draft->arena, clause);
+    AstExprList conditions = outline_operands(block->draft->arena, clause, "and");
     LIST_FOREACH (condition, conditions) {
         AstExprList *side = find_use(block, *condition, test) ? &parted.with : &parted.without;
         LIST_PUSH(block->draft->arena, side, *condition);
@@ -356,7 +352,7 @@ static void mend_having(const Block *block) {
         mend.edits = draft_replace(draft, word, keywords(block, select->where ? "AND" : "WHERE"));
         for (const AstExpr *const *part = (const AstExpr *[]){select->where, select->having, NULL};
              *part; part++)
-            if (is_disjunction(*part))
+            if (outline_is_operator(*part, "or"))
                 edits_replace(draft->arena, &mend.edits, (*part)->span,
                               tree_operand_text(draft, *part));
     } else if (grouping) {

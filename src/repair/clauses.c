@@ -4,23 +4,23 @@
 #include <string.h>
 
 typedef enum {
-    CLAUSE_SELECT,
-    CLAUSE_FROM,
-    CLAUSE_JOIN,
-    CLAUSE_WHERE,
-    CLAUSE_GROUP,
-    CLAUSE_HAVING,
-    CLAUSE_WINDOW,
-    CLAUSE_ORDER,
-    CLAUSE_LIMIT,
-    CLAUSE_OFFSET,
-    CLAUSE_KINDS,
-} ClauseKind;
+    SECTION_SELECT,
+    SECTION_FROM,
+    SECTION_JOIN,
+    SECTION_WHERE,
+    SECTION_GROUP,
+    SECTION_HAVING,
+    SECTION_WINDOW,
+    SECTION_ORDER,
+    SECTION_LIMIT,
+    SECTION_OFFSET,
+    SECTION_KINDS,
+} SectionKind;
 
 static const struct {
     const char *words;
     const char *title;
-} CLAUSES[CLAUSE_KINDS] = {
+} CLAUSES[SECTION_KINDS] = {
     {"SELECT", "SELECT"},  {"FROM", "FROM"},     {JOIN_WORDS, "JOIN"}, {"WHERE", "WHERE"},
     {"GROUP", "GROUP BY"}, {"HAVING", "HAVING"}, {"WINDOW", "WINDOW"}, {"ORDER", "ORDER BY"},
     {"LIMIT", "LIMIT"},    {"OFFSET", "OFFSET"},
@@ -30,49 +30,49 @@ static const char THE_ORDER[] = "A query's clauses have one order: SELECT, FROM 
                                 "WHERE, GROUP BY, HAVING, ORDER BY, LIMIT.";
 
 typedef struct {
-    ClauseKind kind;
+    SectionKind kind;
     int first;
     int end;
-} Clause;
+} Section;
 
-typedef LIST(Clause) ClauseList;
+typedef LIST(Section) SectionList;
 
-static ClauseKind kind_at(const Draft *draft, int at) {
+static SectionKind kind_at(const Draft *draft, int at) {
     if (sees(draft, at, "LEFT|RIGHT") && sees(draft, at + 1, "("))
-        return CLAUSE_KINDS;
-    ClauseKind kind = 0;
-    while (kind < CLAUSE_KINDS && !sees(draft, at, CLAUSES[kind].words))
+        return SECTION_KINDS;
+    SectionKind kind = 0;
+    while (kind < SECTION_KINDS && !sees(draft, at, CLAUSES[kind].words))
         kind++;
     return kind;
 }
 
 /* The clauses of the SELECT that `inside` is in. Joins that follow each other are one clause. */
-static ClauseList split_clauses(const Draft *draft, int inside) {
+static SectionList split_clauses(const Draft *draft, int inside) {
     static const char STARTS[] = CLAUSE_WORDS "|OFFSET|" JOIN_WORDS "|" SET_OPERATORS;
-    ClauseList clauses = {0};
+    SectionList clauses = {0};
     int at = find_ahead(draft, find_behind(draft, inside, SET_OPERATORS) + 1, STARTS);
     while (!sees_end(draft, at) && !sees(draft, at, ")|" SET_OPERATORS)) {
-        Clause clause = {kind_at(draft, at), at, find_ahead(draft, at + 1, STARTS)};
-        Clause *last = clauses.count > 0 ? &clauses.items[clauses.count - 1] : NULL;
-        if (last && (clause.kind == CLAUSE_KINDS ||
-                     (clause.kind == CLAUSE_JOIN && last->kind == CLAUSE_JOIN)))
+        Section clause = {kind_at(draft, at), at, find_ahead(draft, at + 1, STARTS)};
+        Section *last = clauses.count > 0 ? &clauses.items[clauses.count - 1] : NULL;
+        if (last && (clause.kind == SECTION_KINDS ||
+                     (clause.kind == SECTION_JOIN && last->kind == SECTION_JOIN)))
             last->end = clause.end;
-        else if (clause.kind != CLAUSE_KINDS)
+        else if (clause.kind != SECTION_KINDS)
             LIST_PUSH(draft->arena, &clauses, clause);
         at = clause.end;
     }
     return clauses;
 }
 
-static Span clause_span(const Draft *draft, Clause clause) {
+static Span clause_span(const Draft *draft, Section clause) {
     return tokens_span(draft, clause.first, clause.end);
 }
 
-static int body_of(Clause clause) {
-    return clause.first + 1 + (clause.kind == CLAUSE_GROUP || clause.kind == CLAUSE_ORDER);
+static int body_of(Section clause) {
+    return clause.first + 1 + (clause.kind == SECTION_GROUP || clause.kind == SECTION_ORDER);
 }
 
-static void offer_move(Draft *draft, Clause moved, Clause target) {
+static void offer_move(Draft *draft, Section moved, Section target) {
     const char *title = CLAUSES[moved.kind].title;
     const char *other = CLAUSES[target.kind].title;
     int at = token_at(draft, target.first)->span.start;
@@ -98,9 +98,9 @@ static const char *condition_text(const Draft *draft, int first, int end) {
 }
 
 /* `second` directly follows `first`. */
-static void offer_merge(Draft *draft, Clause first, Clause second) {
+static void offer_merge(Draft *draft, Section first, Section second) {
     const char *title = CLAUSES[first.kind].title;
-    bool is_list = first.kind == CLAUSE_GROUP || first.kind == CLAUSE_ORDER;
+    bool is_list = first.kind == SECTION_GROUP || first.kind == SECTION_ORDER;
     bool linked = sees(draft, second.first - 1, is_list ? "," : "AND|OR");
     Span keyword = tokens_span(draft, second.first, body_of(second));
     Mend mend = {"SQL-005", keyword, COST_LIKELY - 1,
@@ -116,21 +116,21 @@ static void offer_merge(Draft *draft, Clause first, Clause second) {
         mend.remedy = "List all the terms in the first, with commas between them.";
         mend.edits = draft_both(draft, draft_insert(draft, clause_span(draft, first).end, ","),
                                 draft_remove(draft, keyword));
-    } else if (first.kind == CLAUSE_WHERE || first.kind == CLAUSE_HAVING) {
+    } else if (first.kind == SECTION_WHERE || first.kind == SECTION_HAVING) {
         mend.remedy = "Join the conditions with `AND`.";
         mend.edits = draft_replace(draft, keyword, draft_keywords(draft, "AND"));
-        for (const Clause *part = (Clause[]){first, second, {0}}; part->end; part++)
+        for (const Section *part = (Section[]){first, second, {0}}; part->end; part++)
             edits_replace(draft->arena, &mend.edits, tokens_span(draft, body_of(*part), part->end),
                           condition_text(draft, body_of(*part), part->end));
     } else {
-        mend.remedy = first.kind == CLAUSE_SELECT
+        mend.remedy = first.kind == SECTION_SELECT
                           ? "Give one query at a time, or combine them with `UNION`."
                           : "Keep the one that you mean.";
     }
     draft_offer(draft, mend);
 }
 
-static void offer_as_having(Draft *draft, Clause where) {
+static void offer_as_having(Draft *draft, Section where) {
     Span span = token_at(draft, where.first)->span;
     draft_offer(draft,
                 (Mend){"SQL-024", clause_span(draft, where), COST_LIKELY - 1,
@@ -140,20 +140,20 @@ static void offer_as_having(Draft *draft, Clause where) {
                        .edits = draft_replace(draft, span, draft_keywords(draft, "HAVING"))});
 }
 
-static void offer_reordering(Draft *draft, ClauseList clauses) {
+static void offer_reordering(Draft *draft, SectionList clauses) {
     for (int i = 1; i < clauses.count; i++) {
-        Clause clause = clauses.items[i];
-        Clause previous = clauses.items[i - 1];
+        Section clause = clauses.items[i];
+        Section previous = clauses.items[i - 1];
         if (clause.kind > previous.kind)
             continue;
         if (clause.kind == previous.kind) {
             offer_merge(draft, previous, clause);
             return;
         }
-        if (clause.kind == CLAUSE_WHERE && previous.kind == CLAUSE_GROUP &&
+        if (clause.kind == SECTION_WHERE && previous.kind == SECTION_GROUP &&
             has_aggregate(draft, clause.first, clause.end))
             offer_as_having(draft, clause);
-        if (clause.kind <= CLAUSE_FROM && clauses.items[0].kind == clause.kind) {
+        if (clause.kind <= SECTION_FROM && clauses.items[0].kind == clause.kind) {
             offer_merge(draft, clauses.items[0], clause);
             return;
         }
@@ -167,9 +167,9 @@ static void offer_reordering(Draft *draft, ClauseList clauses) {
 
 /* ORDER BY or LIMIT in a part of a compound other than the last. */
 static void offer_for_compound(Draft *draft, int set) {
-    ClauseList clauses = split_clauses(draft, set);
+    SectionList clauses = split_clauses(draft, set);
     int tail = clauses.count;
-    while (tail > 0 && clauses.items[tail - 1].kind >= CLAUSE_ORDER)
+    while (tail > 0 && clauses.items[tail - 1].kind >= SECTION_ORDER)
         tail--;
     if (tail == 0 || tail == clauses.count)
         return;
@@ -183,7 +183,7 @@ static void offer_for_compound(Draft *draft, int set) {
                  .leaps = true};
     int end = find_ahead(draft, set, "");
     int last_tail = find_ahead(draft, find_behind(draft, end, SET_OPERATORS), "ORDER|LIMIT");
-    if (clauses.items[clauses.count - 1].kind > CLAUSE_ORDER) {
+    if (clauses.items[clauses.count - 1].kind > SECTION_ORDER) {
         const char *opening = draft_keywords(draft, "SELECT * FROM (");
         mend.remedy = "To limit a part by itself, make it a subquery.";
         mend.edits = draft_both(
@@ -232,7 +232,7 @@ void mend_clauses(Draft *draft) {
             offer_for_compound(draft, at);
     if (blamed < 0)
         return;
-    if (kind_at(draft, blamed) < CLAUSE_KINDS || kind_at(draft, blamed - 1) == CLAUSE_OFFSET)
+    if (kind_at(draft, blamed) < SECTION_KINDS || kind_at(draft, blamed - 1) == SECTION_OFFSET)
         offer_reordering(draft, split_clauses(draft, blamed));
     if (blamed == 0 || sees(draft, blamed - 1, "ALL|" SET_OPERATORS))
         offer_unbracketed(draft, blamed);

@@ -307,9 +307,9 @@ void mend_columns(Draft *draft) {
 
 /* Whether the query makes this column of the two relations equal. */
 static bool is_equated(const Lost *lost, const Relation *a, const Relation *b) {
-    AstExprList conditions = tree_conjuncts(lost->draft->arena, lost->query->select.where);
+    AstExprList conditions = outline_operands(lost->draft->arena, lost->query->select.where, "and");
     LIST_FOREACH (from, lost->draft->syntax->froms) {
-        AstExprList parts = tree_conjuncts(lost->draft->arena, (*from)->on);
+        AstExprList parts = outline_operands(lost->draft->arena, (*from)->on, "and");
         LIST_FOREACH (part, parts)
             if ((*from)->join <= JOIN_LEFT && span_contains(lost->query->span, (*part)->span))
                 LIST_PUSH(lost->draft->arena, &conditions, *part);

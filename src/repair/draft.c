@@ -2,8 +2,10 @@
 
 #include "base/source.h"
 #include "base/spelling.h"
+#include "repair/tokens.h"
 #include "sql/parse.h"
 #include "sql/print.h"
+#include "witness/stage_text.h"
 
 #include <sqlite3.h>
 #include <string.h>
@@ -15,10 +17,7 @@ void draft_read(Draft *draft) {
     Span all = source_span(draft->source);
     if (lex(draft->arena, dialect, draft->source, all, &draft->tokens, &draft->lexing))
         draft->syntax = parse_statement(draft->arena, dialect, draft->source, all, &(Error){0});
-    draft->blamed = draft->symptom.offset < 0 ? -1 : 0;
-    while (draft->blamed >= 0 && draft->blamed < draft->tokens.count - 1 &&
-           draft->tokens.items[draft->blamed].span.end <= draft->symptom.offset)
-        draft->blamed++;
+    draft->blamed = draft->symptom.offset < 0 ? -1 : token_after(draft, draft->symptom.offset);
 }
 
 void draft_offer(Draft *draft, Mend mend) {
@@ -83,9 +82,7 @@ const char *draft_name(const Draft *draft, const char *name) {
     if (plain && dialect->id == SQLITE && !word_is_reserved(name) &&
         !sqlite3_keyword_check(name, (int)strlen(name)))
         return name;
-    g_autoptr(GString) out = g_string_new(NULL);
-    print_name(out, name, dialect);
-    return arena_strdup(draft->arena, out->str);
+    return respell_name(draft->arena, dialect, name);
 }
 
 const char *draft_string(const Draft *draft, const char *text) {
@@ -154,10 +151,8 @@ EditList draft_remove(const Draft *draft, Span span) {
 
 EditList draft_both(const Draft *draft, EditList first, EditList second) {
     EditList both = {0};
-    LIST_FOREACH (edit, first)
-        LIST_PUSH(draft->arena, &both, *edit);
-    LIST_FOREACH (edit, second)
-        LIST_PUSH(draft->arena, &both, *edit);
+    LIST_APPEND(draft->arena, &both, first);
+    LIST_APPEND(draft->arena, &both, second);
     return both;
 }
 

@@ -161,7 +161,7 @@ static bool stands_alone(const Draft *draft, TokenRange range) {
             sees(draft, range.end, ",|)|AS|ASC|DESC|WHEN|ELSE|END|" CLAUSE_WORDS));
 }
 
-const char *pattern_expand(const Draft *draft, const Match *match, const char *template) {
+static const char *pattern_expand(const Draft *draft, const Match *match, const char *template) {
     g_autoptr(GString) out = g_string_new(NULL);
     for (const char *at = draft_keywords(draft, template); *at; at++) {
         if (strchr("$#@~", *at) && at[1] >= '1' && at[1] <= '0' + match->count) {
@@ -176,7 +176,7 @@ const char *pattern_expand(const Draft *draft, const Match *match, const char *t
     return arena_strdup(draft->arena, out->str);
 }
 
-EditList pattern_rewrite(const Draft *draft, const Match *match, const char *template) {
+static EditList pattern_rewrite(const Draft *draft, const Match *match, const char *template) {
     const char *text = pattern_expand(draft, match, template);
 
     Span span = tokens_span(draft, match->whole.first, match->whole.end);
@@ -192,10 +192,8 @@ void rewrite_offer(Draft *draft, const Rewrite *rewrite, const Match *match, Men
         draft_offer(draft, mend);
         return;
     }
-    const Source *written =
-        source_from_text(draft->arena, "", pattern_expand(draft, match, rewrite->template));
     const char *brief =
-        source_quote(draft->arena, written, (Span){0, written->length}, QUOTED_BYTES);
+        edit_quote(draft->arena, pattern_expand(draft, match, rewrite->template), QUOTED_BYTES);
     mend.remedy = *brief ? SAY(draft, "Write `%s`.", brief) : "Remove it.";
     mend.caveat = rewrite->advice;
     mend.edits = pattern_rewrite(draft, match, rewrite->template);

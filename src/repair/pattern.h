@@ -34,11 +34,6 @@ typedef struct {
 /* Finds a match whose own words, not what they enclose, are what the engine stumbled on. */
 bool pattern_find(const Draft *draft, const char *pattern, Match *match);
 
-const char *pattern_expand(const Draft *draft, const Match *match, const char *template);
-
-/* Edits that put the expanded template in place of the match. */
-EditList pattern_rewrite(const Draft *draft, const Match *match, const char *template);
-
 enum { NOT_MYSQL = SQLITE | POSTGRES, NOT_POSTGRES = SQLITE | MYSQL, SERVERS = POSTGRES | MYSQL };
 
 typedef struct {

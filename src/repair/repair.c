@@ -90,9 +90,8 @@ static Mend with_alternatives(const Draft *step, DraftList rivals) {
             LIST_PUSH(step->arena, &remedies, other->mend->remedy);
     }
     if (remedies.count > 1) {
-        LIST_PUSH(step->arena, &remedies, NULL);
-        g_autofree char *all = g_strjoinv(" Or: ", (char **)remedies.items);
-        mend.remedy = SAY(step, "It is unclear what was meant. %s", all);
+        mend.remedy = SAY(step, "It is unclear what was meant. %s",
+                          text_list_join(step->arena, remedies, " Or: "));
     }
     return mend;
 }

@@ -132,12 +132,6 @@ static bool refutes_guess(const Draft *draft, const Mend *stand_in) {
     return false;
 }
 
-static int compare_edits(const void *left, const void *right, G_GNUC_UNUSED void *context) {
-    Span a = ((const Edit *)left)->span;
-    Span b = ((const Edit *)right)->span;
-    return a.start != b.start ? a.start - b.start : a.end - b.end;
-}
-
 static bool is_written_by(EditList edits, const char *text) {
     LIST_FOREACH (edit, edits)
         if (strstr(edit->text, text))
@@ -162,7 +156,7 @@ static void keep_comments(const Draft *draft, EditList edits) {
 static Draft *try_mend(Search *search, const Draft *parent, const Mend *mend) {
     Arena *arena = parent->arena;
     int cost = parent->cost + mend->cost;
-    g_qsort_with_data(mend->edits.items, mend->edits.count, sizeof(Edit), compare_edits, NULL);
+    edits_sort(mend->edits);
     keep_comments(parent, mend->edits);
     char *text = edits_apply(arena, parent->source, mend->edits);
     void *known = NULL;

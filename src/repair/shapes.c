@@ -4,10 +4,6 @@
 
 #include <string.h>
 
-static const char *columns_in(const Draft *draft, int count) {
-    return SAY(draft, "%d column%s", count, count == 1 ? "" : "s");
-}
-
 static void describe_compound(Draft *draft, const AstQuery *compound) {
     int left = sight_output(draft, compound->left).count;
     int right = sight_output(draft, compound->right).count;
@@ -19,7 +15,8 @@ static void describe_compound(Draft *draft, const AstQuery *compound) {
                span_join(compound->keyword, tree_items_span(tree_first_select(compound->right))),
                COST_LIKELY,
                SAY(draft, "The query before `%s` has %s, and the one after it has %d.",
-                   draft_quote(draft, compound->keyword), columns_in(draft, left), right),
+                   draft_quote(draft, compound->keyword), counted(draft->arena, left, "column"),
+                   right),
                "Their rows go into one result, so they must be alike.",
                "Select the same columns in both, or `NULL` where one has nothing to give."});
 }
@@ -67,7 +64,7 @@ static void mend_subquery(Draft *draft, const AstQuery *query, const AstExpr *le
     Span span = tree_items_span(select);
     Mend mend = {"SQL-057", span, COST_STAND_IN,
                  SAY(draft, "This subquery has %s, where there is room for %d.",
-                     columns_in(draft, names.count), wanted),
+                     counted(draft->arena, names.count, "column"), wanted),
                  .remedy = "Select only what is to be compared."};
     draft_offer(draft, mend);
     for (int i = 0; left && query == select && i < names.count; i++) {
@@ -114,7 +111,7 @@ static void offer_commas(Draft *draft, const AstQuery *query) {
             !relation_of(sight_relations(draft, item->expr->span), &column))
             continue;
         draft_offer(draft,
-                    (Mend){"SQL-039", tree_item_span(item), COST_LIKELY + 2,
+                    (Mend){"SQL-039", outline_item_span(item), COST_LIKELY + 2,
                            SAY(draft, "A comma is missing before `%s`.", item->alias.text),
                            "Without it the name is an alias, and the query has a column too few.",
                            "Put a comma there.", .edits = draft_insert(draft, end, ",")});
@@ -149,7 +146,7 @@ static void mend_term(Draft *draft, const AstQuery *query, const AstExpr *term) 
             draft_offer(draft,
                         (Mend){"SQL-073", term->span, COST_LIKELY,
                                SAY(draft, "There is no column %s: the query has %s.", term->text,
-                                   columns_in(draft, names.count)),
+                                   counted(draft->arena, names.count, "column")),
                                "A number here is the position of an output column, counted from 1.",
                                "Give the column's name."});
         return;

@@ -31,12 +31,6 @@ const Relation *relation_named(RelationList relations, const char *name);
 /* The relation that a column belongs to, or NULL. */
 const Relation *relation_of(RelationList relations, const AstExpr *column);
 
-/* The name as the list spells it, or NULL. Case does not matter, here and below. */
-const char *names_find(TextList names, const char *name);
-bool names_equal(const char *a, const char *b);
-
-TextList names_of_columns(Arena *arena, const Table *table);
-
 /* The primary key, if that is one column; else NULL. */
 const char *names_sole_key(const Table *table);
 
@@ -58,9 +52,5 @@ const AstExpr *tree_parent(const Draft *draft, const AstExpr *expr);
 /* The text of an expression, in brackets if an operator beside it could split it. */
 const char *tree_operand_text(const Draft *draft, const AstExpr *expr);
 
-/* The conditions that AND joins in `condition`, which may be NULL. */
-AstExprList tree_conjuncts(Arena *arena, AstExpr *condition);
-
 /* From the first of the items of a SELECT list to the last, with their aliases. */
 Span tree_items_span(const AstQuery *query);
-Span tree_item_span(const AstItem *item);

@@ -54,8 +54,7 @@ static void describe_star(Draft *draft) {
             const AstFrom *from = relation->from;
             if (!relation->name || relation->level > 0)
                 continue;
-            const char *meant =
-                draft_text(draft, from->alias.text ? from->alias.span : from->table.span);
+            const char *meant = draft_text(draft, outline_table_name(from).span);
             draft_offer(draft, (Mend){"SQL-015", star->span,
                                       names_equal(from->table.text, star->table.text) ? COST_CERTAIN
                                                                                       : COST_FAIR,
@@ -71,7 +70,7 @@ static bool fits_columns(const Draft *draft, const AstFrom *from, const char *na
     const Table *table = schema_find_table(draft->shop->schema, NULL, name);
     const AstQuery *query = sight_query(draft, from->span);
     RelationList relations = sight_relations(draft, from->span);
-    const char *called = from->alias.text ? from->alias.text : from->table.text;
+    const char *called = outline_table_name(from).text;
     int fitting = 0;
     LIST_FOREACH (at, draft->syntax->exprs) {
         const AstExpr *column = *at;

@@ -84,17 +84,13 @@ static Contrast test(const Review *review, const Suspicion *suspicion, Effort ef
     return contrast;
 }
 
-static const char *quote(const Review *review, const char *text) {
-    const Source *source = source_from_text(review->arena, "fix", text);
-    return g_strstrip(source_quote(review->arena, source, (Span){0, source->length}, QUOTED_BYTES));
-}
-
 static const char *remedy_of(const Review *review, const Suspicion *suspicion) {
     if (suspicion->remedy)
         return suspicion->remedy;
     Edit edit = suspicion->fix.items[0];
-    const char *old = quote(review, inquiry_text(review->inquiry, edit.span));
-    const char *new = quote(review, edit.text);
+    const char *old =
+        edit_quote(review->arena, inquiry_text(review->inquiry, edit.span), QUOTED_BYTES);
+    const char *new = edit_quote(review->arena, edit.text, QUOTED_BYTES);
     const char *rest = suspicion->fix.count > 1 ? ", and change the rest to match" : "";
     if (!*old || !*new)
         return arena_printf(review->arena, "%s `%s`%s.", *old ? "Remove" : "Add", *old ? old : new,

@@ -5,7 +5,8 @@
 
 enum { SAMPLED_VALUES = 300, MONTHS = 12 };
 
-bool text_has_shape(const char *text, const char *shape) {
+/* Whether the text starts as the shape does, in which # is any digit. */
+static bool text_has_shape(const char *text, const char *shape) {
     for (; *shape; shape++, text++)
         if (*shape == '#' ? !g_ascii_isdigit(*text) : *text != *shape)
             return false;

@@ -1,6 +1,7 @@
 /* Writing the SQL of fixes, in the user's own style, and fitting it into the user's text. */
 #include "rules/rule.h"
 #include "sql/print.h"
+#include "witness/stage_text.h"
 
 const char *text_of(const Review *review, const Node *node) {
     return inquiry_text(review->inquiry, node->span);
@@ -61,9 +62,7 @@ void propose(const Review *review, Suspicion *suspicion, Span span, const char *
 }
 
 const char *write_name(const Review *review, const char *name) {
-    g_autoptr(GString) out = g_string_new(NULL);
-    print_name(out, name, review->dialect);
-    return arena_strdup(review->arena, out->str);
+    return respell_name(review->arena, review->dialect, name);
 }
 
 const char *write_string(const Review *review, const char *text) {
@@ -85,11 +84,8 @@ const char *write_table(const Review *review, const Table *table) {
 }
 
 const char *write_list(const Review *review, TextList items, const char *separator) {
-    g_autoptr(GString) out = g_string_new(NULL);
-    separator = edit_keywords(review->arena, review->inquiry->source, separator);
-    LIST_FOREACH (item, items)
-        g_string_append_printf(out, "%s%s", item == items.items ? "" : separator, *item);
-    return arena_strdup(review->arena, out->str);
+    return text_list_join(review->arena, items,
+                          edit_keywords(review->arena, review->inquiry->source, separator));
 }
 
 const char *write_links(const Review *review, LinkList links) {
@@ -104,7 +100,7 @@ const char *write_links(const Review *review, LinkList links) {
 const char *write_conjuncts(const Review *review, NodeList conjuncts) {
     TextList tests = {0};
     LIST_FOREACH (conjunct, conjuncts) {
-        bool loose = node_is(*conjunct, "or xor") && !node_is_bracketed(*conjunct);
+        bool loose = outline_is_loose((*conjunct)->syntax);
         LIST_PUSH(review->arena, &tests,
                   bracket_if(review, loose, expansion_of(review, *conjunct)));
     }
@@ -113,12 +109,7 @@ const char *write_conjuncts(const Review *review, NodeList conjuncts) {
 
 static void add_conjunct(const Review *review, EditList *edits, const AstExpr *clause,
                          const char *condition) {
-    bool loose = clause->kind == AST_BINARY && word_is_among(clause->text, "or xor") &&
-                 clause->span.start == clause->args.items[0]->span.start;
-    if (loose)
-        edits_insert(review->arena, edits, clause->span.start, "(");
-    edits_insert(review->arena, edits, clause->span.end,
-                 write_sql(review, "%s AND %s", loose ? ")" : "", condition));
+    edits_conjoin(review->arena, edits, clause, write_sql(review, " AND %s", condition));
 }
 
 static void add_clause(const Review *review, EditList *edits, int at, const char *clause) {
@@ -131,7 +122,7 @@ int end_of_rows(const Select *select) {
     const AstItem *last = &syntax->items.items[syntax->items.count - 1];
     if (syntax->where || syntax->from)
         return syntax->where ? syntax->where->span.end : syntax->from->span.end;
-    return last->alias.text ? last->alias.span.end : last->expr->span.end;
+    return outline_item_span(last).end;
 }
 
 void add_to_where(const Review *review, EditList *edits, const Select *select,

@@ -174,8 +174,6 @@ static inline NodeList just(Arena *arena, Node *node) {
 /* By a sample of the user's rows, or else by the declared type. Only a column has a look. */
 Profile node_profile(Review *review, const Node *node);
 
-/* Whether the text starts as the shape does, in which # is any digit. */
-bool text_has_shape(const char *text, const char *shape);
 Look text_look(const char *text);
 
 /* Its name, with its qualifier if it has one. */

@@ -227,7 +227,7 @@ static void fill_named(Surveyor *surveyor, Range *range) {
 }
 
 static void add_range(Surveyor *surveyor, Select *select, const AstFrom *from) {
-    Name name = from->alias.text ? from->alias : from->table;
+    Name name = outline_table_name(from);
     Range *range = ARENA_NEW(surveyor->arena, Range);
     *range = (Range){.syntax = from,
                      .select = select,

@@ -287,10 +287,6 @@ static const Table *pick_scanned(Generator *generator) {
     return picked;
 }
 
-bool generator_draw_tall(Generator *generator, Arena *arena, int rows, Database *database) {
-    return draw(generator, arena, rows, pick_scanned(generator), database);
-}
-
 bool generator_vary(Generator *generator, Arena *arena, const Database *base, Database *database) {
     *database = database_clone(arena, base);
     choose_temper(generator, arena, database, 1);
@@ -317,8 +313,10 @@ bool generator_next(Generator *generator, Arena *arena, int turn, Database *data
     /* A tall table costs as much as many small ones, so it comes up that much less often. */
     bool tall = count > 0 && turn >= 2 * TURNS_A_SIZE &&
                 below(generator, 4 + count * count / LARGE_COUNT / 8) == 0;
-    if (tall)
-        return generator_draw_tall(generator, arena, count + below(generator, 3), database);
+    if (tall) {
+        int rows = count + below(generator, 3);
+        return draw(generator, arena, rows, pick_scanned(generator), database);
+    }
     int largest = MIN(1 + turn / TURNS_A_SIZE, LARGEST_USUAL);
     return generator_draw(generator, arena,
                           1 + below(generator, chance(generator, 60) ? MIN(largest, 3) : largest),

@@ -12,9 +12,6 @@ Generator *generator_new(const Domains *domains, Evaluator *evaluator, uint64_t 
 /* About `rows` rows at most in each table. False if this draw came to nothing valid. */
 bool generator_draw(Generator *generator, Arena *arena, int rows, Database *database);
 
-/* The same with about `rows` rows in one table and few in the others. */
-bool generator_draw_tall(Generator *generator, Arena *arena, int rows, Database *database);
-
 /* A copy of `base` with a few values or rows changed. False if it is not valid. */
 bool generator_vary(Generator *generator, Arena *arena, const Database *base, Database *database);
 

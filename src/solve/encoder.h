@@ -230,6 +230,8 @@ Relation relation_split(Encoder *encoder, const Relation *relation, ExprList key
 Relation encode_aggregate(Encoder *encoder, const Rel *rel);
 Relation encode_distinct(Encoder *encoder, const Rel *rel);
 
+/* encode_fold.c */
+
 /* What an aggregate takes from each row of its input. */
 typedef struct {
     const Aggregate *aggregate;
@@ -245,6 +247,9 @@ Intake encode_intake(Encoder *encoder, const Aggregate *aggregate, TypeKind type
 
 /* The aggregate over the rows for which `members` holds. */
 Symbol encode_fold(Encoder *encoder, const Intake *intake, const Term *members);
+
+/* For a MIN or MAX: those members that have its value, or all if it is NULL. */
+Term *intake_at_extreme(Encoder *encoder, const Intake *intake, const Term *members);
 
 /* encode_order.c */
 

@@ -7,18 +7,11 @@ enum { MOST_DEGREES = 10000 };
 static const double LEAST_SECONDS = 10;
 static const double TIMES_THE_JOIN = 10;
 
-static bool has_name(TextList names, const char *name) {
-    LIST_FOREACH (other, names)
-        if (g_ascii_strcasecmp(*other, name) == 0)
-            return true;
-    return false;
-}
-
 /* The column, named through the first table of `side` that has it. NULL if there is none. */
 static const char *qualified(Tracer *tracer, AstFrom *side, const char *column) {
     AstFromList tables = outline_tables(tracer->arena, side);
     LIST_FOREACH (table, tables)
-        if (outline_table_name(*table).text && has_name(tracer_columns(tracer, *table), column))
+        if (outline_table_name(*table).text && names_find(tracer_columns(tracer, *table), column))
             return arena_printf(tracer->arena, "%s.%s",
                                 tracer_text(tracer, outline_table_name(*table).span),
                                 tracer_name(tracer, column));
@@ -33,7 +26,7 @@ static const char *shared_columns(Tracer *tracer, const AstFrom *join) {
     TextList on_the_left = tracer_columns(tracer, join->left);
     const char *condition = "1 = 1";
     LIST_FOREACH (name, names) {
-        if (!has_name(on_the_left, *name))
+        if (!names_find(on_the_left, *name))
             continue;
         const char *left = qualified(tracer, join->left, *name);
         const char *right = qualified(tracer, join->right, *name);

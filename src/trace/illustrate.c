@@ -89,9 +89,7 @@ static Database search(Illustrator *illustrator, Arena *arena) {
 
 /* A query that has a row if the tables hold one that meets the condition; or NULL. */
 static const Source *wanted_rows(Tracer *tracer, const char *condition) {
-    const AstQuery *first = tracer->syntax->query;
-    while (first->left)
-        first = first->left;
+    const AstQuery *first = outline_first(tracer->syntax->query);
     if (!condition || !first->select.from)
         return NULL;
     AstFromList froms = outline_tables(tracer->arena, first->select.from);

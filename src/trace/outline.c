@@ -122,3 +122,28 @@ bool outline_is_aggregate(const Dialect *dialect, const AstExpr *expr) {
     return expr->kind == AST_CALL && !expr->window &&
            aggregate_find(dialect, expr->name.text, expr->args.count) != NULL;
 }
+
+bool names_equal(const char *a, const char *b) {
+    return a && b && g_ascii_strcasecmp(a, b) == 0;
+}
+
+const char *names_find(TextList names, const char *name) {
+    LIST_FOREACH (known, names)
+        if (names_equal(*known, name))
+            return *known;
+    return NULL;
+}
+
+const AstQuery *outline_first(const AstQuery *query) {
+    while (query->left)
+        query = query->left;
+    return query;
+}
+
+const AstItem *outline_aliased(const AstSelect *select, const AstExpr *name) {
+    LIST_FOREACH (item, select->items)
+        if (name->kind == AST_COLUMN && !name->table.text &&
+            names_equal(item->alias.text, name->name.text))
+            return item;
+    return NULL;
+}

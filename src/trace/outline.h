@@ -56,3 +56,21 @@ static inline Span outline_item_span(const AstItem *item) {
 static inline bool outline_is_operator(const AstExpr *expr, const char *meaning) {
     return expr->kind == AST_BINARY && g_str_equal(expr->text, meaning);
 }
+
+/* Whether an AND written beside the condition would take only a part of it. */
+static inline bool outline_is_loose(const AstExpr *condition) {
+    return (outline_is_operator(condition, "or") || outline_is_operator(condition, "xor")) &&
+           condition->span.start == condition->args.items[0]->span.start;
+}
+
+/* The first SELECT or VALUES of a compound; else the query itself. */
+const AstQuery *outline_first(const AstQuery *query);
+
+/* The item that has this bare name for its alias, or NULL. */
+const AstItem *outline_aliased(const AstSelect *select, const AstExpr *name);
+
+/* Case does not matter, and NULL equals nothing. */
+bool names_equal(const char *a, const char *b);
+
+/* The name as the list spells it, or NULL. */
+const char *names_find(TextList names, const char *name);

@@ -3,6 +3,7 @@
 
 #include "base/source.h"
 #include "sql/print.h"
+#include "witness/stage_text.h"
 
 enum {
     QUOTED_BYTES = 70,
@@ -18,12 +19,6 @@ const char *tracer_text(const Tracer *tracer, Span span) {
 
 const char *tracer_quote(const Tracer *tracer, Span span) {
     return source_quote(tracer->arena, tracer->source, span, QUOTED_BYTES);
-}
-
-const char *tracer_name(const Tracer *tracer, const char *name) {
-    g_autoptr(GString) out = g_string_new(NULL);
-    print_name(out, name, tracer->dialect);
-    return arena_strdup(tracer->arena, out->str);
 }
 
 static const char *with_ctes(const Tracer *tracer, const char *sql) {
@@ -67,13 +62,6 @@ TextList tracer_columns(Tracer *tracer, const AstFrom *from) {
     return (TextList){columns.names, columns.width};
 }
 
-static bool is_mentioned(const Tracer *tracer, const char *name) {
-    LIST_FOREACH (word, tracer->words)
-        if (g_ascii_strcasecmp(*word, name) == 0)
-            return true;
-    return false;
-}
-
 /* False if the table's columns cannot be named. */
 static bool append_columns(Tracer *tracer, const AstFrom *table, bool labelled, GString *list) {
     Name name = outline_table_name(table);
@@ -81,7 +69,7 @@ static bool append_columns(Tracer *tracer, const AstFrom *table, bool labelled, 
     bool whole = tracer->has_star || (columns.count <= NARROW_TABLE && !tracer->trace->inserts);
     for (int i = 0; name.text && i < columns.count; i++) {
         const char *column = columns.items[i];
-        if (!whole && i > 0 && !is_mentioned(tracer, column))
+        if (!whole && i > 0 && !names_find(tracer->words, column))
             continue;
         g_string_append_printf(list, "%s%s.%s", list->len > 0 ? ", " : "",
                                tracer_text(tracer, name.span), tracer_name(tracer, column));
@@ -109,9 +97,7 @@ static const char *aliases_in_where(const Tracer *tracer, const AstSelect *selec
     LIST_FOREACH (item, select->items) {
         bool used = false;
         LIST_FOREACH (node, nodes)
-            used =
-                used || (item->alias.text && (*node)->kind == AST_COLUMN && !(*node)->table.text &&
-                         g_ascii_strcasecmp((*node)->name.text, item->alias.text) == 0);
+            used = used || outline_aliased(select, *node) == item;
         if (used && !has_node(tracer, item->expr, true))
             list = arena_printf(tracer->arena, "%s, %s", list,
                                 tracer_text(tracer, outline_item_span(item)));
@@ -166,4 +152,8 @@ AstFromList tracer_joins(const Tracer *tracer, AstFrom *from) {
     if (from)
         LIST_PUSH(tracer->arena, &joins, from);
     return joins;
+}
+
+const char *tracer_name(const Tracer *tracer, const char *name) {
+    return respell_name(tracer->arena, tracer->dialect, name);
 }

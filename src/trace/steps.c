@@ -2,6 +2,7 @@
 #include "trace/tracer.h"
 
 #include "sql/parse.h"
+#include "witness/workspace.h"
 
 typedef struct {
     Tracer *tracer;
@@ -11,10 +12,6 @@ typedef struct {
 } Stepper;
 
 enum { NOT_COUNTED = -1 };
-
-static const char *rows_in_words(const Tracer *tracer, int64_t count) {
-    return arena_printf(tracer->arena, "%" G_GINT64_FORMAT " row%s", count, count == 1 ? "" : "s");
-}
 
 /* `rows` is the count if that is known without asking. */
 static TraceStep *add_step(Stepper *stepper, TraceClause clause, Span span, const char *sql,
@@ -43,7 +40,7 @@ static void add_sieve(Stepper *stepper, TraceClause clause, Span span, const cha
             step->rows == before
                 ? "It removes nothing."
                 : arena_printf(stepper->tracer->arena, "It removes %" G_GINT64_FORMAT " of %s.",
-                               before - step->rows, rows_in_words(stepper->tracer, before));
+                               before - step->rows, counted(stepper->tracer->arena, before, "row"));
 }
 
 static const char *describe_fan_out(const Tracer *tracer, const AstFrom *join,
@@ -52,11 +49,12 @@ static const char *describe_fan_out(const Tracer *tracer, const AstFrom *join,
     bool keeps = join->join == JOIN_LEFT || join->join == JOIN_FULL;
     if (fan_out->unmatched > 0)
         g_string_append_printf(note, "It %s %s with no partner%s. ", keeps ? "keeps" : "drops",
-                               rows_in_words(tracer, fan_out->unmatched),
+                               counted(tracer->arena, fan_out->unmatched, "row"),
                                keeps ? ", filled with NULL" : "");
     if (fan_out->multiplied > 0)
         g_string_append_printf(note, "It repeats %s, up to %" G_GINT64_FORMAT " times.",
-                               rows_in_words(tracer, fan_out->multiplied), fan_out->most_matches);
+                               counted(tracer->arena, fan_out->multiplied, "row"),
+                               fan_out->most_matches);
     return note->len > 0 ? g_strchomp(arena_strdup(tracer->arena, note->str))
                          : "Each row has exactly one partner.";
 }
@@ -85,7 +83,7 @@ static void add_join(Stepper *stepper, const AstSelect *select, AstFrom *join) {
     FanOut fan_out = {right == 0 ? left : 0, right > 1 ? left : 0, left > 0 ? right : 0};
     step->fan_out = arena_copy(tracer->arena, &fan_out, sizeof fan_out);
     step->note = arena_printf(tracer->arena, "It has no condition, so each row is paired with %s.",
-                              rows_in_words(tracer, right));
+                              counted(tracer->arena, right, "row"));
 }
 
 static bool is_selected(const Tracer *tracer, const AstSelect *select, const AstExpr *expr) {

@@ -65,14 +65,6 @@ static Sight look(Follower *follower, const char *sql, int hidden) {
 
 /* The condition in the query's terms */
 
-static const AstExpr *aliased(const AstSelect *select, const AstExpr *column) {
-    LIST_FOREACH (item, select->items)
-        if (item->alias.text && !column->table.text &&
-            g_ascii_strcasecmp(item->alias.text, column->name.text) == 0)
-            return item->expr;
-    return NULL;
-}
-
 /* With `expand`, the aliases of the select list become what they stand for. */
 static const char *spell(const Follower *follower, AstExpr *part, bool expand) {
     const Tracer *tracer = follower->tracer;
@@ -84,13 +76,13 @@ static const char *spell(const Follower *follower, AstExpr *part, bool expand) {
         if (column.kind != AST_COLUMN || column.span.start < copied)
             continue;
         column.table = follower->depth > 0 ? (Name){0} : column.table;
-        const AstExpr *meaning = expand ? aliased(&follower->query->select, &column) : NULL;
+        const AstItem *meaning = expand ? outline_aliased(&follower->query->select, &column) : NULL;
         if (!meaning && follower->depth == 0)
             continue;
         g_string_append_len(out, follower->source->text + copied, column.span.start - copied);
         g_string_append_printf(out, "(%s)",
                                meaning
-                                   ? tracer_text(tracer, meaning->span)
+                                   ? tracer_text(tracer, meaning->expr->span)
                                    : print_span(tracer->arena, follower->source, column.name.span));
         copied = column.span.end;
     }

@@ -148,8 +148,8 @@ void differ_prove(Differ *differ, int rows) {
             bound, reason);
     else if (diff->bound > 0)
         diff->reason =
-            arena_printf(arena, "no difference up to %d row%s a table, but no proof for %d: %s",
-                         diff->bound, diff->bound == 1 ? "" : "s", bound, reason);
+            arena_printf(arena, "no difference up to %s a table, but no proof for %d: %s",
+                         counted(arena, diff->bound, "row"), bound, reason);
     else
         diff->reason = arena_printf(arena, "no difference found, and no proof: %s", reason);
 }

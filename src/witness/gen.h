@@ -32,7 +32,8 @@ typedef struct {
 } Suite;
 
 /*
- * The workspace has one subject. The suite lives in its arena. If the workspace has a stage, a
+ * The workspace has one subject. Without a plan, its problem is the error.
+ * The suite lives in the workspace's arena. If the workspace has a stage, a
  * database is used only if the engine agrees on it; set workspace->stage to NULL to skip that.
  */
 bool gen_run(Workspace *workspace, const GenOptions *options, Suite *suite, Error *error);
@@ -48,3 +49,6 @@ json_t *case_to_json(const Case *test);
 
 /* The fields that follow `cases`. */
 json_t *suite_tail_to_json(const Suite *suite);
+
+/* The head, `cases` and the tail, as one object. */
+json_t *suite_to_json(const Workspace *workspace, const Suite *suite);

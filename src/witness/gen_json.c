@@ -24,3 +24,13 @@ json_t *suite_tail_to_json(const Suite *suite) {
         "undecided", text_list_to_json(suite->undecided), "bound", suite->bound, "mutants", mutants,
         "replayed_on", suite->replayed_on, "warnings", text_list_to_json(suite->warnings));
 }
+
+json_t *suite_to_json(const Workspace *workspace, const Suite *suite) {
+    json_t *json = suite_head_to_json(workspace);
+    json_t *cases = json_array();
+    LIST_FOREACH (test, suite->cases)
+        json_array_append_new(cases, case_to_json(test));
+    json_object_set_new(json, "cases", cases);
+    json_object_update_new(json, suite_tail_to_json(suite));
+    return json;
+}

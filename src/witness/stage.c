@@ -29,9 +29,10 @@ Stage *stage_draft(const Schema *schema, Engine *engine, Error *error) {
     Stage *stage = ARENA_NEW(arena, Stage);
     *stage = (Stage){schema, engine, blueprint.steps};
     for (int i = blueprint.tables.count - 1; i >= 0; i--)
-        LIST_PUSH(arena, &stage->clearing,
-                  arena_printf(arena, "DELETE FROM %s",
-                               respell_name(arena, schema, blueprint.tables.items[i]->name)));
+        LIST_PUSH(
+            arena, &stage->clearing,
+            arena_printf(arena, "DELETE FROM %s",
+                         respell_name(arena, schema->dialect, blueprint.tables.items[i]->name)));
     return stage;
 }
 

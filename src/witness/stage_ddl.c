@@ -20,7 +20,7 @@ static void add(Drawing *drawing, StageStep step) {
 }
 
 static const char *quoted(const Drawing *drawing, const char *name) {
-    return respell_name(drawing->arena, drawing->schema, name);
+    return respell_name(drawing->arena, drawing->schema->dialect, name);
 }
 
 static const char *written(const Drawing *drawing, Span span) {

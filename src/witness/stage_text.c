@@ -20,9 +20,9 @@ typedef struct {
     TextList spellings; /* of the aliases so far */
 } Respelling;
 
-const char *respell_name(Arena *arena, const Schema *schema, const char *name) {
+const char *respell_name(Arena *arena, const Dialect *dialect, const char *name) {
     g_autoptr(GString) out = g_string_new(NULL);
-    print_name(out, name, schema->dialect);
+    print_name(out, name, dialect);
     return arena_strdup(arena, out->str);
 }
 
@@ -31,7 +31,7 @@ static void replace(Respelling *respelling, Span span, const char *text) {
 }
 
 static void replace_name(Respelling *respelling, Span span, const char *name) {
-    replace(respelling, span, respell_name(respelling->arena, respelling->schema, name));
+    replace(respelling, span, respell_name(respelling->arena, respelling->schema->dialect, name));
 }
 
 static int compare_edits(const void *a, const void *b) {

@@ -14,4 +14,4 @@ const char *respell_query(Arena *arena, const Schema *schema, const Source *sour
 const char *respell_rule(const Schema *schema, const Table *table, Span span, const char *value);
 
 /* The name, in quotes if it needs them. */
-const char *respell_name(Arena *arena, const Schema *schema, const char *name);
+const char *respell_name(Arena *arena, const Dialect *dialect, const char *name);

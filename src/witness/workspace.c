@@ -2,20 +2,26 @@
 
 #include "eval/script.h"
 
-static void use_everything(Schema *schema) {
-    LIST_FOREACH (table, schema->tables) {
-        schema_use(schema, *table);
-        LIST_FOREACH (column, (*table)->columns)
+bool setup_close_schema(const Setup *setup, Schema *schema, Error *error) {
+    for (int i = 0; setup->whole_schema && i < schema->tables.count; i++) {
+        schema_use(schema, schema->tables.items[i]);
+        LIST_FOREACH (column, schema->tables.items[i]->columns)
             column->queried = true;
     }
+    return schema_close(schema, error);
+}
+
+bool setup_check_engine(const Setup *setup, Error *error) {
+    if (!setup->engine || engine_dialect(setup->engine) == setup->dialect)
+        return true;
+    error_set(error, ERROR_INPUT, "%s does not speak the dialect %s",
+              engine_traits(setup->engine)->name, setup->dialect->name);
+    return error_hint(error, "give --dialect %s", engine_dialect(setup->engine)->name);
 }
 
 static bool set_stages(Workspace *workspace, const Setup *setup, Error *error) {
-    if (setup->engine && engine_dialect(setup->engine) != setup->dialect) {
-        error_set(error, ERROR_INPUT, "%s does not speak the dialect %s",
-                  engine_traits(setup->engine)->name, setup->dialect->name);
-        return error_hint(error, "give --dialect %s", engine_dialect(setup->engine)->name);
-    }
+    if (!setup_check_engine(setup, error))
+        return false;
     /* Setting up takes no time to speak of, and even a job with none left needs it done. */
     Deadline patient = {.cancelled = setup->deadline.cancelled};
     if (setup->dialect->id == SQLITE) {
@@ -50,9 +56,8 @@ Workspace *workspace_open(Arena *arena, const Setup *setup, Error *error) {
         else
             workspace->modelled = false;
     }
-    if (setup->whole_schema)
-        use_everything(workspace->schema);
-    if (!schema_close(workspace->schema, error) || !set_stages(workspace, setup, error))
+    if (!setup_close_schema(setup, workspace->schema, error) ||
+        !set_stages(workspace, setup, error))
         return NULL;
     workspace->domains =
         domains_new(arena, workspace->schema, plans, workspace->modelled ? NULL : &constants);
@@ -111,4 +116,11 @@ json_t *text_list_to_json(TextList list) {
     LIST_FOREACH (text, list)
         json_array_append_new(array, json_string(*text));
     return array;
+}
+
+const char *counted(Arena *arena, int64_t count, const char *noun) {
+    return arena_printf(arena, "%" G_GINT64_FORMAT " %s%s", count, noun,
+                        count == 1                    ? ""
+                        : g_str_has_suffix(noun, "s") ? "es"
+                                                      : "s");
 }

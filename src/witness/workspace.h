@@ -19,6 +19,12 @@ typedef struct {
     bool whole_schema; /* use every table and column, not just those that the queries need */
 } Setup;
 
+/* False if its engine speaks another dialect. */
+bool setup_check_engine(const Setup *setup, Error *error);
+
+/* As schema_close, once the queries are bound, and with regard to `whole_schema`. */
+bool setup_close_schema(const Setup *setup, Schema *schema, Error *error);
+
 typedef struct {
     Arena *arena;
     Deadline deadline;
@@ -57,3 +63,6 @@ Exhibit workspace_exhibit(Workspace *workspace, Arena *arena, const Database *da
 /* Adds `inserts`, and `parameters` if there are any. */
 void exhibit_to_json(const Exhibit *exhibit, json_t *object);
 json_t *text_list_to_json(TextList list);
+
+/* "1 row", "2 rows" */
+const char *counted(Arena *arena, int64_t count, const char *noun);

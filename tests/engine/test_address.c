@@ -11,9 +11,10 @@ static void test_shows_no_password(void) {
         {"odbc:DSN=a;Pwd={x;}}y};UID=ann", "odbc:DSN=a;Pwd=***;UID=ann"},
         {"odbc:PASSWORD = x&y", "odbc:PASSWORD = ***"},
     };
-    g_autoptr(Arena) arena = arena_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-        g_assert_cmpstr(engine_show_address(arena, cases[i][0]), ==, cases[i][1]);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *shown = address_hide_passwords(cases[i][0], cases[i][0]);
+        g_assert_cmpstr(shown, ==, cases[i][1]);
+    }
 }
 
 static void test_hides_passwords_in_messages(void) {
