@@ -6,9 +6,8 @@
 
 typedef struct {
     const EnumerationScope *scope; /* every database of it; NULL for a suite, then random ones */
-    int64_t databases;  /* with a number, only so many random ones, and fewer if they are costly */
-    double patience;    /* the seconds after which the engine counts as hung; 0 for 5 */
-    const char *tuning; /* as in Rig */
+    int64_t databases; /* with a number, only so many random ones, and fewer if they are costly */
+    double patience;   /* the seconds after which the engine counts as hung; 0 for 5 */
     bool shows_progress;
 } CheckOptions;
 

@@ -28,16 +28,16 @@ bool checker_start(Checker *checker, Arena *arena, const Setup *setup, const Che
         *error = problem;
     if (!specimen)
         return false;
-    *checker = (Checker){
-        arena,
-        check,
-        specimen,
-        {setup->engine, setup->deadline.cancelled,
-         options->patience > 0 ? options->patience : USUAL_PATIENCE, options->tuning, error},
-        setup->deadline,
+    *checker = (Checker){arena,
+                         check,
+                         specimen,
+                         {setup->engine, setup->deadline.cancelled,
+                          options->patience > 0 ? options->patience : USUAL_PATIENCE, error},
+                         setup->deadline,
 
-        options->shows_progress ? progress_start("databases", 0, setup->deadline) : (Progress){0},
-        .batch = arena_new()};
+                         options->shows_progress ? progress_start("databases", 0, setup->deadline)
+                                                 : (Progress){0},
+                         .batch = arena_new()};
     check->warnings = specimen->schema->warnings;
     return true;
 }

@@ -23,9 +23,7 @@ static json_t *check_invention(Engine *engine, uint64_t seed, Deadline deadline)
                    deadline,
                    seed,
                    engine};
-    /* PostgreSQL would spend nine tenths of the time compiling queries over a few rows. */
-    CheckOptions how = {.databases = DATABASES_A_QUERY,
-                        .tuning = strcmp(traits->name, "PostgreSQL") == 0 ? "SET jit = off" : NULL};
+    CheckOptions how = {.databases = DATABASES_A_QUERY};
     Check check = {CHECK_UNKNOWN};
     Error problem = {0};
     if (!check_run(arena, &setup, &how, &check, &problem) && problem.kind == ERROR_SYSTEM) {

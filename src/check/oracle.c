@@ -63,8 +63,7 @@ bool oracle_covers(const Schema *schema, const Query *query, const EngineTraits 
                                  (*table)->name);
     if (traits->truncates_quotients && has_average(schema, query))
         return refuse(error, traits, "cuts an average to the places of its operand");
-    /* The dialect follows MariaDB here, and the standard is on MySQL's side. */
-    if (strcmp(traits->name, "MySQL") == 0 && has_rollup(schema, query))
+    if (traits->totals_empty_rollup && has_rollup(schema, query))
         return refuse(error, traits, "may give a ROLLUP of no rows a grand total");
     ExprList exprs = rel_all_expressions(schema->arena, query->root);
     LIST_FOREACH (expr, exprs) {

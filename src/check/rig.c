@@ -58,8 +58,6 @@ static EngineStatus set_scene(Rig *rig, const Specimen *specimen, const Scene *s
     if (engine_reset(rig->engine, deadline_after(RESET_SECONDS, rig->cancelled), problem) !=
         ENGINE_DONE)
         return deadline_cancelled(patient(rig)) ? ENGINE_TIMED_OUT : ENGINE_LOST;
-    if (rig->tuning)
-        engine_run(rig->engine, (Statement){rig->tuning}, patient(rig), arena, NULL, &(Error){0});
     EngineStatus status = stage_build(specimen->stage, patient(rig), problem);
     for (int i = 0; status == ENGINE_DONE && i < changes.count; i++) {
         status = engine_run(rig->engine, (Statement){changes.items[i]}, patient(rig), arena, NULL,

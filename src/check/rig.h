@@ -7,10 +7,9 @@
 typedef struct {
     Engine *engine;
     const atomic_bool *cancelled;
-    double patience;    /* the seconds after which the engine counts as hung */
-    const char *tuning; /* a statement for each fresh start, which may be refused; may be NULL */
-    Error *error;       /* set if the connection fails, after which nothing runs */
-    char *state;        /* the statements that made the tables it has now; NULL if not known */
+    double patience; /* the seconds after which the engine counts as hung */
+    Error *error;    /* set if the connection fails, after which nothing runs */
+    char *state;     /* the statements that made the tables it has now; NULL if not known */
 } Rig;
 
 /* The next run starts with an empty engine. Also frees what the rig holds. */

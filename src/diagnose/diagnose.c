@@ -130,7 +130,7 @@ static void conclude(const Examination *exam) {
     FindingList findings = diagnosis->findings;
     if (findings.count > 0 && findings.items[0].severity != SEVERITY_HINT) {
         diagnosis->standing = STANDING_PROBLEMS;
-        diagnosis->summary = arena_printf(arena, "Still has problems: %s.", tally(arena, findings));
+        diagnosis->summary = arena_printf(arena, "Problems found: %s.", tally(arena, findings));
         if (exam->goal.verdict == GOAL_MET)
             note_limit(exam, arena_printf(arena, "%s agrees with %s.",
                                           diagnosis->runs ? "Even so, the query" : "The repair",

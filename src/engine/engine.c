@@ -10,11 +10,24 @@ static Engine *open_sqlite(const char *address, Deadline deadline, Error *error)
 static const struct {
     const char *prefix;
     Engine *(*open)(const char *address, Deadline deadline, Error *error);
+    const char *rest; /* what follows the prefix, for a hint; NULL for a second spelling */
 } ENGINES[] = {
-    {"sqlite:", open_sqlite}, {"postgresql://", postgres_open}, {"postgres://", postgres_open},
-    {"mysql://", mysql_open}, {"mariadb://", mysql_open},       {"hsqldb://", hsqldb_open},
-    {"odbc:", odbc_open},
+    {"sqlite:", open_sqlite, "LIBRARY"}, {"postgresql://", postgres_open, "..."},
+    {"postgres://", postgres_open},      {"mysql://", mysql_open, "..."},
+    {"mariadb://", mysql_open},          {"hsqldb://", hsqldb_open, "..."},
+    {"odbc:", odbc_open, "CONNECTION"},
 };
+
+static void refuse_address(Error *error) {
+    g_autoptr(GString) forms = g_string_new("sqlite");
+    for (size_t i = 0; i < G_N_ELEMENTS(ENGINES); i++)
+        if (ENGINES[i].rest)
+            g_string_append_printf(forms, "%s%s%s", i + 1 < G_N_ELEMENTS(ENGINES) ? ", " : " or ",
+                                   ENGINES[i].prefix, ENGINES[i].rest);
+    /* There is no telling where the password is in this address, so none of it is quoted. */
+    error_set(error, ERROR_INPUT, "unknown kind of engine");
+    error_hint(error, "use %s", forms->str);
+}
 
 Engine *engine_open(const char *address, Deadline deadline, Error *error) {
     if (strcmp(address, "sqlite") == 0 || strcmp(address, "sqlite:") == 0)
@@ -27,10 +40,7 @@ Engine *engine_open(const char *address, Deadline deadline, Error *error) {
             return NULL;
         return ENGINES[i].open(address, deadline, error);
     }
-    /* There is no telling where the password is in this address, so none of it is quoted. */
-    error_set(error, ERROR_INPUT, "unknown kind of engine");
-    error_hint(error, "use sqlite, sqlite:LIBRARY, postgresql://..., mysql://..., hsqldb://... or "
-                      "odbc:CONNECTION");
+    refuse_address(error);
     return NULL;
 }
 

@@ -37,11 +37,13 @@ typedef struct {
     const char *analyze; /* with a table's name after it, gathers statistics; may be NULL */
     bool partial_indexes;
     bool expression_indexes;
-    bool parameters; /* else a Statement that has any is rejected */
+    bool omits_stored; /* a generated column is declared without STORED */
+    bool parameters;   /* else a Statement that has any is rejected */
 
     /* Where it differs from its dialect by design, so that a difference is no bug. */
     bool truncates_quotients; /* AVG and decimal division keep only their operands' places */
     bool pads_literals;       /* comparing a literal may ignore trailing spaces */
+    bool totals_empty_rollup; /* a ROLLUP of no rows may have a grand total, as in the standard */
     bool blurs_types;         /* a number may come back as text, or cut to its column's type */
 } EngineTraits;
 

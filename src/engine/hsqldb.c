@@ -24,6 +24,7 @@ static const LeaseRecipe LEASE = {
 static const Recipe RECIPE = {
     .traits = {.name = "HSQLDB",
                .dialect = POSTGRES,
+               .omits_stored = true,
                .truncates_quotients = true,
                .pads_literals = true},
     .create = "CREATE SCHEMA {scratch}",

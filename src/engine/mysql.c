@@ -74,7 +74,8 @@ static const LeaseRecipe LEASE = {
     }
 
 const Recipe MARIADB_RECIPE = RECIPE(.name = "MariaDB");
-const Recipe MYSQL_RECIPE = RECIPE(.name = "MySQL", .expression_indexes = true);
+const Recipe MYSQL_RECIPE =
+    RECIPE(.name = "MySQL", .expression_indexes = true, .totals_empty_rollup = true);
 
 /* Connecting */
 

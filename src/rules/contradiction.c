@@ -30,16 +30,26 @@ static bool is_negative(const Node *test) {
     return node_is(test, "<>") || test->syntax->negated;
 }
 
+/* NULL if it cannot be read. */
+static Value literal_value(const Review *review, const Node *literal) {
+    if (node_string(literal))
+        return value_text(node_string(literal));
+    const Node *number = node_is(literal, "- +") ? literal->left : literal;
+    const char *sign = node_is(literal, "-") ? "-" : "";
+    Value value = value_null();
+    if (number->kind == AST_NUMBER)
+        value_parse_number(arena_printf(review->arena, "%s%s", sign, number->syntax->text),
+                           review->dialect, &value);
+    return value;
+}
+
+/* 0 also if that is not known. */
 static int compare_literals(const Review *review, const Node *a, const Node *b) {
-    Value values[2] = {0};
-    for (int i = 0; i < 2; i++) {
-        const Node *literal = i == 0 ? a : b;
-        if (node_string(literal))
-            values[i] = value_text(node_string(literal));
-        else
-            value_parse_number(text_of(review, literal), review->dialect, &values[i]);
-    }
-    return value_compare(values[0], values[1], COLLATION_BINARY);
+    Value left = literal_value(review, a);
+    Value right = literal_value(review, b);
+    return value_is_null(left) || value_is_null(right)
+               ? 0
+               : value_compare(left, right, COLLATION_BINARY);
 }
 
 /* Where one sets a floor and the other a ceiling: 1 if that leaves room, -1 if not. Else 0. */

@@ -87,7 +87,10 @@ static void not_in_nullable(Review *review, Node *node) {
             continue;
         if (!suspicion)
             suspicion = suspect(
-                review, WEIGHT_LATENT, (Span){node->syntax->keyword.start, item->span.end},
+                review, WEIGHT_LATENT,
+                (Span){node->syntax->keyword.start,
+                       outline_token_at(review->inquiry->tokens, node->syntax->query->span.end)
+                           ->span.end},
                 "One NULL in `%s` makes this NOT IN reject every row.", quote_of(review, item));
         add_to_where(review, &suspicion->fix, *select,
                      write_sql(review, "%s IS NOT NULL", operand_of(review, item)));

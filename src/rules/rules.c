@@ -70,11 +70,19 @@ static int compare_weights(const void *a, const void *b, G_GNUC_UNUSED void *con
     return x->weight != y->weight ? (int)x->weight - (int)y->weight : y->nudge - x->nudge;
 }
 
+/* Whether one fragment is a part of another, and not of a subquery in that. */
+static bool is_part_of(const Inquiry *inquiry, Span part, Span whole) {
+    LIST_FOREACH (query, inquiry->syntax->queries)
+        if (span_contains(whole, (*query)->span) && span_contains((*query)->span, part))
+            return false;
+    return span_contains(whole, part);
+}
+
 /* A fragment that is plainly wrong needs no lesser questions about it. */
 static bool is_overshadowed(const Inquiry *inquiry, const Suspicion *suspicion) {
     LIST_FOREACH (finding, inquiry->findings) {
-        bool inside = span_contains(finding->span, suspicion->span);
-        bool around = span_contains(suspicion->span, finding->span);
+        bool inside = is_part_of(inquiry, suspicion->span, finding->span);
+        bool around = is_part_of(inquiry, finding->span, suspicion->span);
         if ((inside && around && strcmp(finding->rule, suspicion->id) == 0) ||
             ((inside || around) && finding->severity == SEVERITY_WARNING &&
              suspicion->weight >= WEIGHT_DOUBT))

@@ -41,8 +41,7 @@ static void scalar_has_many_rows(Review *review, Node *node) {
         has_one_row(review, select))
         return;
     const Node *test = node->parent && node->parent->right == node ? node->parent : NULL;
-    Span span = {test ? test->syntax->keyword.start : node->span.start,
-                 select->items.items[0]->span.end};
+    Span span = {test ? test->syntax->keyword.start : node->span.start, node->span.end};
     Suspicion *suspicion = suspect(review, WEIGHT_DOUBT, span,
                                    review->dialect->scalar_takes_first
                                        ? "This subquery can have several rows, and only the first "
@@ -143,8 +142,7 @@ static void not_correlated(Review *review, Select *select) {
                 continue;
             const char *condition = write_links(review, relations.items[0].links);
             Suspicion *suspicion =
-                suspect(review, exists ? WEIGHT_QUESTION : WEIGHT_DOUBT,
-                        (Span){host->span.start, select->syntax->from->span.end},
+                suspect(review, exists ? WEIGHT_QUESTION : WEIGHT_DOUBT, host->span,
                         "This subquery never looks at the outer row, so its answer is the same for "
                         "all. Should it keep to `%s`?",
                         condition);

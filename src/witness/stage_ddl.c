@@ -130,7 +130,7 @@ static void write_column(Drawing *drawing, GString *out, const Table *table, con
     if (column->generated)
         g_string_append_printf(out, " GENERATED ALWAYS AS %s%s",
                                respell_rule(drawing->schema, table, column->syntax.generated, NULL),
-                               strcmp(drawing->traits->name, "HSQLDB") == 0 ? "" : " STORED");
+                               drawing->traits->omits_stored ? "" : " STORED");
     else if (column->syntax.identity_always)
         g_string_append(out, " GENERATED ALWAYS AS IDENTITY");
     else if (column->not_null && has_values)
