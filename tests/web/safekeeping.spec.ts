@@ -18,6 +18,11 @@ function stallStorage({ page }: Workbench) {
   });
 }
 
+/** What has been typed and is not stored yet. */
+function journal({ page }: Workbench): Promise<string> {
+  return page.evaluate(() => Object.values(localStorage).join());
+}
+
 test("a reload restores every draft, even one that had not reached the database", async ({
   app,
 }) => {
@@ -52,14 +57,23 @@ test("when two tabs change the same draft at once, both texts are kept", async (
   const second = await open(app.page.url());
   await expect(second.editor).toBeVisible();
   const stall = await stallStorage(app);
-  await app.write("SELECT 'first'");
-  await second.write("SELECT 'second'");
+  const texts = new Map([
+    [app, "SELECT 'first'"],
+    [second, "SELECT 'second'"],
+  ]);
+  for (const [tab, text] of texts) {
+    await tab.write(text);
+    await expect.poll(() => journal(tab)).toContain(text);
+  }
   await stall.evaluate((held) => Object.assign(held, { released: true }));
 
-  await expect(second.notice).toContainText("Two tabs changed the same text");
-  await app.expectDraft("SELECT 'second'");
-  await second.openTab("Files");
-  await expect(second.panel.locator(".preview")).toHaveText("SELECT 'first'");
+  // The later write wins, and either tab's may be the later: the first may still have others to do.
+  await expect.poll(async () => (await app.notice.count()) + (await second.notice.count())).toBe(1);
+  const [winner, loser] = (await second.notice.count()) ? [second, app] : [app, second];
+  await expect(winner.notice).toContainText("Two tabs changed the same text");
+  for (const tab of texts.keys()) await tab.expectDraft(String(texts.get(winner)));
+  await winner.openTab("Files");
+  await expect(winner.panel.locator(".preview")).toHaveText(String(texts.get(loser)));
 });
 
 test("a reply stays live in a second tab, and is incomplete once its own tab is gone", async ({
