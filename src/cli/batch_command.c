@@ -3,15 +3,7 @@
 #include "batch/batch.h"
 #include "cli/show.h"
 
-#include <sys/stat.h>
-
 enum { MOST_JOBS = 1000, FIRST_ANSWER = 2 };
-
-void batch_flags_clear(BatchFlags *flags) {
-    g_free(flags->path);
-    g_free(flags->jobs);
-    g_free(flags->shard);
-}
 
 static const Format *choose_format(const Invocation *invocation) {
     const char *path = invocation->output_path;
@@ -38,22 +30,6 @@ static bool read_shard(const char *text, Shard *shard, Error *error) {
     return true;
 }
 
-static bool is_same_file(const char *one, const char *other) {
-    struct stat a;
-    struct stat b;
-    return one && other && stat(one, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
-static bool spares_input(Invocation *invocation, const BatchFlags *flags) {
-    const char *output = invocation->output_path;
-    bool clashes = is_same_file(output, flags->path);
-    LIST_FOREACH (path, invocation->arguments)
-        clashes |= is_same_file(output, *path);
-    return !clashes || error_set(&invocation->error, ERROR_INPUT,
-                                 "the output would replace the input %s", output);
-}
-
 static bool read_input(Invocation *invocation, const BatchFlags *flags, PairInput *input) {
     TextList paths = invocation->arguments;
     input->path = flags->path;
@@ -65,8 +41,7 @@ static bool read_input(Invocation *invocation, const BatchFlags *flags, PairInpu
                          "--batch takes one file and no other arguments, but got `%s` too",
                          paths.items[0]);
     if (paths.count <= FIRST_ANSWER)
-        return invocation_fail_usage(invocation, &DIFF_COMMAND,
-                                     "a schema, a reference and at least one answer");
+        return invocation_fail_usage(invocation, "a schema, a reference and at least one answer");
     input->answers = (TextList){paths.items + FIRST_ANSWER, paths.count - FIRST_ANSWER};
     input->schema = invocation_read_schema(invocation, paths.items[0]);
     input->reference = invocation_read(invocation, paths.items[1]);
@@ -100,7 +75,7 @@ static Status worst_status(const Tally *tally) {
 Status batch_diff(Invocation *invocation, const BatchFlags *flags, const DiffOptions *diff) {
     Error *error = &invocation->error;
     int64_t jobs = 0;
-    if (flags->jobs && !parse_number("--jobs", flags->jobs, 1, MOST_JOBS, &jobs, error))
+    if (!parse_number("--jobs", flags->jobs, 1, MOST_JOBS, &jobs, error))
         return STATUS_FAILED;
     BatchOptions options = {
         .terms = {*diff, invocation->timeout, invocation->seed, invocation->engine_address},
@@ -111,7 +86,7 @@ Status batch_diff(Invocation *invocation, const BatchFlags *flags, const DiffOpt
     };
     BatchSummary summary;
     if (!read_shard(flags->shard ? flags->shard : "1/1", &options.input.shard, error) ||
-        !spares_input(invocation, flags) || !read_input(invocation, flags, &options.input) ||
+        !read_input(invocation, flags, &options.input) ||
         !batch_run(invocation->arena, &options, &summary, error))
         return STATUS_FAILED;
     print_summary(invocation->arena, &summary);

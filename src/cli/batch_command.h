@@ -6,13 +6,10 @@
 
 /* The options as they were typed; each text may be NULL. */
 typedef struct {
-    char *path;
-    char *jobs;
-    char *shard;
+    const char *path;
+    const char *jobs;
+    const char *shard;
 } BatchFlags;
-
-void batch_flags_clear(BatchFlags *flags);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BatchFlags, batch_flags_clear)
 
 /* Whether the command line asks for a batch, if only a batch of one. */
 bool batch_is_wanted(const Invocation *invocation, const BatchFlags *flags);

@@ -76,26 +76,21 @@ static bool read_arguments(Invocation *invocation, const ScopeOptions *options) 
     Error *error = &invocation->error;
     int count = invocation->arguments.count;
     if (count != 2 && (count != 1 || options->all))
-        return invocation_fail_usage(invocation, &CHECK_COMMAND,
-                                     options->all ? "a schema and a query"
-                                                  : "a schema and a query, or a suite");
+        return invocation_fail_usage(invocation, options->all ? "a schema and a query"
+                                                              : "a schema and a query, or a suite");
     if (options->rows && !options->all)
         return error_set(error, ERROR_INPUT, "--rows needs --all");
-    if (invocation->engine_address)
-        return true;
-    error_set(error, ERROR_INPUT, "check needs an engine to check");
-    return error_hint(error, "for example: %s", CHECK_COMMAND.example);
+    return invocation->engine_address || invocation_lacks(invocation, "an engine to check");
 }
 
-static Status run(Invocation *invocation, int argc, char **argv) {
+static Status run(Invocation *invocation) {
     static const Status STATUSES[] = {
         [CHECK_OK] = STATUS_FINE, [CHECK_WRONG] = STATUS_FOUND, [CHECK_UNKNOWN] = STATUS_UNDECIDED};
     Error *error = &invocation->error;
-    g_auto(ScopeOptions) options = {0};
-    const GOptionEntry own[] = {SCOPE_OPTION_ENTRIES(options), {0}};
+    ScopeOptions options = {0};
     EnumerationScope scope = {0};
     g_auto(Output) output = {0};
-    if (!invocation_parse(invocation, &CHECK_COMMAND, own, argc, argv) ||
+    if (!invocation_parse(invocation, scope_entries(invocation->arena, &options, NULL)) ||
         !scope_read(&options, &scope, error) || !read_arguments(invocation, &options) ||
         !output_open(&output, invocation->output_path, error))
         return STATUS_FAILED;
@@ -113,7 +108,7 @@ static Status run(Invocation *invocation, int argc, char **argv) {
 
 const Command CHECK_COMMAND = {
     .name = "check",
-    .usage = "(SCHEMA QUERY | SUITE) --engine ADDRESS",
+    .usage = "SCHEMA QUERY --engine ADDRESS\nSUITE --engine ADDRESS",
     .summary = "Looks for a database on which an engine answers a query wrongly.",
     .example = "sqlattest check schema.sql query.sql --engine sqlite",
     .formats = "text|json",

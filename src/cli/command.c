@@ -1,52 +1,51 @@
 #include "cli/command.h"
 
 #include "base/source.h"
-#include "base/spelling.h"
+#include "cli/show.h"
 
-#include <math.h>
+#include <sys/stat.h>
 
 static const double DEFAULT_TIMEOUT = 10;
-
-bool parse_number(const char *option, const char *text, int64_t least, int64_t most,
-                  int64_t *number, Error *error) {
-    return g_ascii_string_to_signed(text, 10, least, most, number, NULL) ||
-           error_set(error, ERROR_INPUT,
-                     "%s takes a whole number from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT
-                     ", not `%s`",
-                     option, least, most, text);
-}
 
 bool invocation_wants(const Invocation *invocation, const char *format) {
     return invocation->format && strcmp(invocation->format, format) == 0;
 }
 
-bool invocation_fail_usage(Invocation *invocation, const Command *command, const char *wanted) {
-    error_set(&invocation->error, ERROR_INPUT, "%s needs %s, but got %d argument%s", command->name,
-              wanted, invocation->arguments.count, invocation->arguments.count == 1 ? "" : "s");
-    return error_hint(&invocation->error, "for example: %s", command->example);
+bool invocation_lacks(Invocation *invocation, const char *wanted) {
+    error_set(&invocation->error, ERROR_INPUT, "%s needs %s", invocation->command->name, wanted);
+    return error_hint(&invocation->error, "for example: %s", invocation->command->example);
 }
 
+bool invocation_fail_usage(Invocation *invocation, const char *wanted) {
+    Arena *arena = invocation->arena;
+    return invocation_lacks(invocation,
+                            arena_printf(arena, "%s, but got %s", wanted,
+                                         counted(arena, invocation->arguments.count, "argument")));
+}
+
+static bool is_same_file(const char *one, const char *other) {
+    struct stat a;
+    struct stat b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+bool invocation_may_write(Invocation *invocation, const char *path) {
+    LIST_FOREACH (file, invocation->files)
+        if (path && *file != path && is_same_file(path, *file))
+            return error_set(&invocation->error, ERROR_INPUT,
+                             "the output would replace the input %s", path);
+    return true;
+}
+
+/* The shared options that are not kept as they were typed. */
 typedef struct {
-    char *format;
-    char *output;
-    char *dialect;
-    char *timeout;
-    char *seed;
-    char *engine;
-    char *encoding;
+    const char *format;
+    const char *dialect;
+    const char *timeout;
+    const char *seed;
+    const char *encoding;
 } Texts;
-
-static void texts_clear(Texts *texts) {
-    char *const all[] = {texts->format, texts->output, texts->dialect, texts->timeout,
-                         texts->seed,   texts->engine, texts->encoding};
-    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
-        g_free(all[i]);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Texts, texts_clear)
-
-static const char *keep(Invocation *invocation, const char *text) {
-    return text ? arena_strdup(invocation->arena, text) : NULL;
-}
 
 static bool check_encoding(const char *name, Error *error) {
     /* After a slash, iconv takes options that drop or replace what it cannot read. */
@@ -59,16 +58,16 @@ static bool check_encoding(const char *name, Error *error) {
     return error_hint(error, "`iconv --list` shows them all");
 }
 
-static bool read_shared(Invocation *invocation, const Command *command, const Texts *texts) {
+static bool read_shared(Invocation *invocation, const Texts *texts) {
+    const Command *command = invocation->command;
     Error *error = &invocation->error;
     g_auto(GStrv) formats = g_strsplit(command->formats, "|", -1);
     if (texts->format && !g_strv_contains((const char *const *)formats, texts->format))
         return error_set(error, ERROR_INPUT, "--format takes %s, not `%s`", command->formats,
                          texts->format);
-    invocation->format = keep(invocation, texts->format ? texts->format : formats[0]);
-    invocation->output_path = keep(invocation, texts->output);
-    invocation->engine_address = keep(invocation, texts->engine);
-    invocation->encoding = texts->encoding ? keep(invocation, texts->encoding) : "UTF-8";
+    invocation->format =
+        arena_strdup(invocation->arena, texts->format ? texts->format : formats[0]);
+    invocation->encoding = texts->encoding ? texts->encoding : "UTF-8";
     if (texts->encoding && !check_encoding(texts->encoding, error))
         return false;
 
@@ -76,7 +75,7 @@ static bool read_shared(Invocation *invocation, const Command *command, const Te
     if (texts->dialect && !invocation->dialect)
         return error_set(error, ERROR_INPUT, "--dialect takes sqlite, postgres or mysql, not `%s`",
                          texts->dialect);
-    if (!invocation->dialect && !texts->engine)
+    if (!invocation->dialect && !invocation->engine_address)
         invocation->dialect = dialect_get(SQLITE);
 
     char *rest = NULL;
@@ -89,50 +88,61 @@ static bool read_shared(Invocation *invocation, const Command *command, const Te
                          "--timeout takes a positive number of seconds, not `%s`", texts->timeout);
 
     int64_t seed = 1;
-    bool has_seed = !texts->seed || parse_number("--seed", texts->seed, 0, INT64_MAX, &seed, error);
+    bool has_seed = parse_number("--seed", texts->seed, 0, INT64_MAX, &seed, error);
     invocation->seed = (uint64_t)seed;
     return has_seed;
 }
 
-bool invocation_parse(Invocation *invocation, const Command *command, const GOptionEntry *own,
-                      int argc, char **argv) {
-    g_auto(Texts) texts = {0};
-    /* As file names, GLib takes the values as they are, whatever the locale. The order is that
-     * of SharedOption. */
+static void print_help(const Invocation *invocation, const GOptionEntry *options) {
+    const Command *command = invocation->command;
+    g_auto(GStrv) forms = g_strsplit(command->usage, "\n", -1);
+    for (char **form = forms; *form; form++)
+        printf("%-6s sqlattest %s %s\n", form == forms ? "Usage:" : "", command->name, *form);
+    printf("\n%s\n\nOptions:\n", command->summary);
+    options_print(invocation->arena, options, stdout);
+    printf("\nExample:\n  %s\n", command->example);
+}
+
+bool invocation_parse(Invocation *invocation, const GOptionEntry *own) {
+    Arena *arena = invocation->arena;
+    Texts texts = {0};
+    /* In the order of SharedOption. */
     const GOptionEntry shared[] = {
-        {"dialect", 0, 0, G_OPTION_ARG_FILENAME, &texts.dialect,
-         "sqlite (the default), postgres or mysql", "NAME"},
-        {"engine", 0, 0, G_OPTION_ARG_FILENAME, &texts.engine,
-         "A real engine to run on, such as postgresql://user@host/db", "ADDRESS"},
-        {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &texts.timeout, "The time limit (10)", "SECONDS"},
-        {"seed", 0, 0, G_OPTION_ARG_FILENAME, &texts.seed, "The seed of the random search (1)",
-         "N"},
-        {"format", 0, 0, G_OPTION_ARG_FILENAME, &texts.format, command->formats, "FORMAT"},
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &texts.output, "Write to a file", "FILE"},
-        {"encoding", 0, 0, G_OPTION_ARG_FILENAME, &texts.encoding,
-         "That of the files which are not Unicode, such as windows-1252 or gbk", "NAME"},
+        TEXT_OPTION("dialect", &texts.dialect, "NAME", "One of sqlite|postgres|mysql (sqlite)"),
+        TEXT_OPTION("engine", &invocation->engine_address, "ADDRESS",
+                    "A real engine to run on, such as postgresql://user@host/db"),
+        TEXT_OPTION("timeout", &texts.timeout, "SECONDS", "The time limit (10)"),
+        TEXT_OPTION("seed", &texts.seed, "N", "The seed of the random search (1)"),
+        TEXT_OPTION("format", &texts.format, "NAME",
+                    arena_printf(arena, "One of %s (text)", invocation->command->formats)),
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, (void *)&invocation->output_path,
+         "Write to a file", "FILE"},
+        TEXT_OPTION("encoding", &texts.encoding, "NAME",
+                    "That of files which are not Unicode, such as windows-1252 or gbk"),
     };
-    g_set_prgname(arena_printf(invocation->arena, "sqlattest %s", command->name));
-    g_autoptr(GOptionContext) context = g_option_context_new(command->usage);
-    g_option_context_set_summary(context, command->summary);
-    g_option_context_set_description(
-        context, arena_printf(invocation->arena, "Example:\n  %s\n", command->example));
-    g_option_context_add_main_entries(context, own, NULL);
+    const GOptionEntry help[] = {
+        {"help", 'h', 0, G_OPTION_ARG_NONE, &invocation->wants_help, "Show this help"}, {0}};
+    OptionList options = {0};
+    options_add(arena, &options, own);
     for (size_t i = 0; i < G_N_ELEMENTS(shared); i++)
-        if (command->options & (1U << i))
-            g_option_context_add_main_entries(context, (GOptionEntry[]){shared[i], {0}}, NULL);
-    g_autoptr(GError) problem = NULL;
-    if (!g_option_context_parse(context, &argc, &argv, &problem)) {
-        error_set(&invocation->error, ERROR_INPUT, "%s", problem->message);
-        return error_hint(&invocation->error, "see sqlattest %s --help", command->name);
+        if (invocation->command->options & (1U << i))
+            LIST_PUSH(arena, &options, shared[i]);
+    options_add(arena, &options, help);
+    if (!options_parse(arena, options.items, invocation->argc, invocation->argv,
+                       &invocation->arguments, &invocation->error))
+        return false;
+    if (invocation->wants_help) {
+        print_help(invocation, options.items);
+        return false;
     }
+    invocation->files = options_files(arena, options.items);
     int from_stdin = 0;
-    for (int i = 1; i < argc; i++) {
-        from_stdin += strcmp(argv[i], "-") == 0;
-        if (strcmp(argv[i], "--") != 0)
-            LIST_PUSH(invocation->arena, &invocation->arguments, argv[i]);
+    LIST_FOREACH (argument, invocation->arguments) {
+        from_stdin += strcmp(*argument, "-") == 0;
+        LIST_PUSH(arena, &invocation->files, *argument);
     }
-    return read_shared(invocation, command, &texts) &&
+    return read_shared(invocation, &texts) &&
+           invocation_may_write(invocation, invocation->output_path) &&
            (from_stdin <= 1 || error_set(&invocation->error, ERROR_INPUT,
                                          "only one file can be `-`, the standard input"));
 }

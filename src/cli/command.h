@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/output.h"
+#include "cli/options.h"
 #include "witness/workspace.h"
 
 typedef enum {
@@ -11,11 +12,19 @@ typedef enum {
     STATUS_UNDECIDED = 3,
 } Status;
 
+typedef struct Command Command;
+
 /* One run of a command. */
 typedef struct {
     Arena *arena;
     const atomic_bool *interrupted;
+    const Command *command;
+    int argc;
+    char **argv; /* from the command's name on */
+
     TextList arguments; /* those that are not options */
+    TextList files;     /* those, and the files that options name */
+    gboolean wants_help;
     Error error;
 
     /* The options that commands share. */
@@ -43,15 +52,15 @@ typedef enum {
     OPTION_ALL = (1 << 7) - 1,
 } SharedOption;
 
-typedef struct {
+struct Command {
     const char *name;
-    const char *usage; /* the arguments */
+    const char *usage; /* the arguments, with a line for each form */
     const char *summary;
     const char *example;
     const char *formats; /* parted by bars; the first is the default */
     unsigned options;    /* the SharedOptions that it takes */
-    Status (*run)(Invocation *invocation, int argc, char **argv);
-} Command;
+    Status (*run)(Invocation *invocation);
+};
 
 extern const Command CHECK_COMMAND;
 extern const Command COVER_COMMAND;
@@ -66,14 +75,17 @@ extern const Command MODEL_COMMAND;
 extern const Command SCORE_COMMAND;
 extern const Command SERVE_COMMAND;
 
-/* Reads the shared options and the command's own. For --help it prints the help and exits. */
-bool invocation_parse(Invocation *invocation, const Command *command, const GOptionEntry *own,
-                      int argc, char **argv);
+/* Reads the shared options and the command's own. For --help it prints that, and is false too. */
+bool invocation_parse(Invocation *invocation, const GOptionEntry *own);
 
 bool invocation_wants(const Invocation *invocation, const char *format);
 
-/* Says that the arguments do not fit the usage. Returns false. */
-bool invocation_fail_usage(Invocation *invocation, const Command *command, const char *wanted);
+/* Say that the arguments do not fit the usage, or that an option is missing. They return false. */
+bool invocation_fail_usage(Invocation *invocation, const char *wanted);
+bool invocation_lacks(Invocation *invocation, const char *wanted);
+
+/* Refuses an option's value that names one of the other files. It may be NULL. */
+bool invocation_may_write(Invocation *invocation, const char *path);
 
 /* A text file of the user's. NULL on failure. */
 const Source *invocation_read(Invocation *invocation, const char *path);
@@ -84,10 +96,6 @@ const Source *invocation_read_schema(Invocation *invocation, const char *path);
 /* Reads the schema and so many queries from the arguments, opens the engine, and starts the clock.
  */
 bool invocation_setup(Invocation *invocation, int queries, Setup *setup);
-
-/* Reads a whole number for an option. */
-bool parse_number(const char *option, const char *text, int64_t least, int64_t most,
-                  int64_t *number, Error *error);
 
 /* Writes the value and a newline, and releases it. */
 void write_json(FILE *stream, json_t *json);

@@ -66,7 +66,7 @@ static void show_diff(const Screen *screen, const Workspace *workspace, const Di
 static bool read_options(const char *rows, const char *compare, DiffOptions *options,
                          Error *error) {
     int64_t bound = 0;
-    if (rows && !parse_number("--rows", rows, 1, LARGEST_BOUND, &bound, error))
+    if (!parse_number("--rows", rows, 1, LARGEST_BOUND, &bound, error))
         return false;
     options->rows = (int)bound;
     for (Comparison comparison = COMPARE_BAG; comparison <= COMPARE_LIST; comparison++) {
@@ -114,29 +114,29 @@ static Status diff_pair(Invocation *invocation, const DiffOptions *options, cons
     return output_commit(&output, error) ? STATUSES[diff.verdict] : STATUS_FAILED;
 }
 
-static Status run(Invocation *invocation, int argc, char **argv) {
-    g_autofree char *rows = NULL;
-    g_autofree char *compare = NULL;
-    g_autofree char *smt_path = NULL;
-    g_auto(BatchFlags) batch = {0};
+static Status run(Invocation *invocation) {
+    const char *rows = NULL;
+    const char *compare = NULL;
+    const char *smt_path = NULL;
+    BatchFlags batch = {0};
     const GOptionEntry own[] = {
-        {"rows", 0, 0, G_OPTION_ARG_FILENAME, &rows,
-         "The bound of the proof (3, and more where the queries need it)", "N"},
-        {"compare", 0, 0, G_OPTION_ARG_FILENAME, &compare,
-         "bag (the default), set to ignore repeats, or list to mind the order", "HOW"},
-        {"emit-smt", 0, 0, G_OPTION_ARG_FILENAME, &smt_path,
-         "Also write the constraints as SMT-LIB; with -, write only those", "FILE"},
-        {"batch", 0, 0, G_OPTION_ARG_FILENAME, &batch.path,
-         "Compare the pairs in JSON Lines with id, dialect, schema, left and right", "FILE"},
-        {"jobs", 0, 0, G_OPTION_ARG_FILENAME, &batch.jobs,
-         "How many pairs to compare at once (one for each core)", "N"},
-        {"shard", 0, 0, G_OPTION_ARG_FILENAME, &batch.shard,
-         "Compare only the Kth of every N pairs", "K/N"},
+        TEXT_OPTION("rows", &rows, "N",
+                    "The bound of the proof (3, and more where the queries need it)"),
+        TEXT_OPTION("compare", &compare, "bag|set|list",
+                    "How results compare (bag); set ignores repeats, list minds order"),
+        TEXT_OPTION("emit-smt", &smt_path, "FILE",
+                    "Also write the constraints as SMT-LIB; with -, write only those"),
+        TEXT_OPTION("batch", &batch.path, "FILE",
+                    "Pairs as JSON Lines, with id, dialect, schema, left and right"),
+        TEXT_OPTION("jobs", &batch.jobs, "N",
+                    "How many pairs to compare at once (one for each core)"),
+        TEXT_OPTION("shard", &batch.shard, "K/N", "Compare only the Kth of every N pairs"),
         {0},
     };
     DiffOptions options = {0};
-    if (!invocation_parse(invocation, &DIFF_COMMAND, own, argc, argv) ||
-        !read_options(rows, compare, &options, &invocation->error))
+    if (!invocation_parse(invocation, own) ||
+        !read_options(rows, compare, &options, &invocation->error) ||
+        !invocation_may_write(invocation, smt_path))
         return STATUS_FAILED;
     bool is_batch = batch_is_wanted(invocation, &batch);
     if (is_batch && smt_path) {
@@ -146,7 +146,7 @@ static Status run(Invocation *invocation, int argc, char **argv) {
     if (is_batch)
         return batch_diff(invocation, &batch, &options);
     if (invocation->arguments.count != 3) {
-        invocation_fail_usage(invocation, &DIFF_COMMAND, "a schema and two queries");
+        invocation_fail_usage(invocation, "a schema and two queries");
         return STATUS_FAILED;
     }
     return diff_pair(invocation, &options, smt_path);
@@ -154,7 +154,7 @@ static Status run(Invocation *invocation, int argc, char **argv) {
 
 const Command DIFF_COMMAND = {
     .name = "diff",
-    .usage = "SCHEMA LEFT RIGHT | SCHEMA REFERENCE ANSWER... | --batch FILE",
+    .usage = "SCHEMA LEFT RIGHT\nSCHEMA REFERENCE ANSWER...\n--batch FILE",
     .summary = "Finds a small database on which two queries differ, or proves that there is none.\n"
                "With many pairs, --timeout is for each, and --output makes the run resumable.",
     .example = "sqlattest diff schema.sql old.sql new.sql",

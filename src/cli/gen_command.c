@@ -121,23 +121,21 @@ static Status write_all(Invocation *invocation, Workspace *workspace, const Enum
     return complete ? STATUS_FINE : STATUS_UNDECIDED;
 }
 
-static Status run(Invocation *invocation, int argc, char **argv) {
+static Status run(Invocation *invocation) {
     Error *error = &invocation->error;
-    g_auto(ScopeOptions) options = {0};
+    ScopeOptions options = {0};
     gboolean only_count = false;
     const GOptionEntry own[] = {
-        SCOPE_OPTION_ENTRIES(options),
-        {"count", 0, 0, G_OPTION_ARG_NONE, &only_count, "With --all: only count the databases",
-         NULL},
+        SWITCH_OPTION("count", &only_count, "With --all: only count the databases"),
         {0},
     };
     EnumerationScope scope = {0};
     Setup setup = {0};
-    if (!invocation_parse(invocation, &GEN_COMMAND, own, argc, argv) ||
+    if (!invocation_parse(invocation, scope_entries(invocation->arena, &options, own)) ||
         !scope_read(&options, &scope, error) ||
         (only_count && !options.all && !error_set(error, ERROR_INPUT, "--count goes with --all")) ||
         (invocation->arguments.count != 2 &&
-         !invocation_fail_usage(invocation, &GEN_COMMAND, "a schema and a query")) ||
+         !invocation_fail_usage(invocation, "a schema and a query")) ||
         !invocation_setup(invocation, 1, &setup))
         return STATUS_FAILED;
     setup.whole_schema = options.all;

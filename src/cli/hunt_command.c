@@ -7,19 +7,12 @@
 enum { DEFAULT_BUDGET = 60, LONGEST_BUDGET = 1000000000, MOST_JOBS = 256 };
 
 typedef struct {
-    char *budget;
-    char *queries;
-    char *jobs;
-    char *replay;
-    char *save;
+    const char *budget;
+    const char *queries;
+    const char *jobs;
+    const char *replay;
+    const char *save;
 } Texts;
-
-static void texts_clear(Texts *texts) {
-    char *const all[] = {texts->budget, texts->queries, texts->jobs, texts->replay, texts->save};
-    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
-        g_free(all[i]);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Texts, texts_clear)
 
 static void show_group(const Screen *screen, const Group *group) {
     const json_t *stored = group->stored;
@@ -50,26 +43,19 @@ static void show_hunt(const Screen *screen, const Hunt *hunt) {
     show_list(screen, "Warnings:", hunt->warnings);
 }
 
-static bool read_number(const char *option, const char *text, int64_t least, int64_t most,
-                        int64_t *number, Error *error) {
-    return !text || parse_number(option, text, least, most, number, error);
-}
-
 static bool read_options(Invocation *invocation, const Texts *texts, HuntOptions *options) {
     Error *error = &invocation->error;
     if (invocation->arguments.count > 0)
-        return invocation_fail_usage(invocation, &HUNT_COMMAND, "only options");
-    if (!invocation->engine_address) {
-        error_set(error, ERROR_INPUT, "hunt needs an engine to check");
-        return error_hint(error, "for example: %s", HUNT_COMMAND.example);
-    }
+        return invocation_fail_usage(invocation, "only options");
+    if (!invocation->engine_address)
+        return invocation_lacks(invocation, "an engine to check");
     int64_t budget = DEFAULT_BUDGET;
     int64_t jobs = 0;
     int64_t seed = (int64_t)invocation->seed;
-    if (!read_number("--budget", texts->budget, 1, LONGEST_BUDGET, &budget, error) ||
-        !read_number("--queries", texts->queries, 1, INT64_MAX, &options->queries, error) ||
-        !read_number("--jobs", texts->jobs, 1, MOST_JOBS, &jobs, error) ||
-        !read_number("--replay", texts->replay, 0, INT64_MAX, &seed, error))
+    if (!parse_number("--budget", texts->budget, 1, LONGEST_BUDGET, &budget, error) ||
+        !parse_number("--queries", texts->queries, 1, INT64_MAX, &options->queries, error) ||
+        !parse_number("--jobs", texts->jobs, 1, MOST_JOBS, &jobs, error) ||
+        !parse_number("--replay", texts->replay, 0, INT64_MAX, &seed, error))
         return false;
     double seconds =
         invocation->timeout_given && !texts->budget ? invocation->timeout : (double)budget;
@@ -82,24 +68,21 @@ static bool read_options(Invocation *invocation, const Texts *texts, HuntOptions
     return true;
 }
 
-static Status run(Invocation *invocation, int argc, char **argv) {
-    g_auto(Texts) texts = {0};
+static Status run(Invocation *invocation) {
+    Texts texts = {0};
     const GOptionEntry own[] = {
-        {"budget", 0, 0, G_OPTION_ARG_FILENAME, &texts.budget, "How long to hunt (60)", "SECONDS"},
-        {"queries", 0, 0, G_OPTION_ARG_FILENAME, &texts.queries, "Stop after so many queries", "N"},
-        {"jobs", 0, 0, G_OPTION_ARG_FILENAME, &texts.jobs, "How many at once (all cores)", "N"},
-        {"save", 0, 0, G_OPTION_ARG_FILENAME, &texts.save, "Where findings go (findings)",
-         "FOLDER"},
-        {"replay", 0, 0, G_OPTION_ARG_FILENAME, &texts.replay,
-         "Check only the query of one finding", "SEED"},
+        TEXT_OPTION("budget", &texts.budget, "SECONDS", "How long to hunt (60)"),
+        TEXT_OPTION("queries", &texts.queries, "N", "Stop after so many queries"),
+        TEXT_OPTION("jobs", &texts.jobs, "N", "How many at once (all cores)"),
+        TEXT_OPTION("save", &texts.save, "DIR", "Where findings go (findings)"),
+        TEXT_OPTION("replay", &texts.replay, "SEED", "Check only the query of one finding"),
         {0},
     };
     Error *error = &invocation->error;
     HuntOptions options = {0};
     g_auto(Hunt) hunt = {0};
     g_auto(Output) output = {0};
-    if (!invocation_parse(invocation, &HUNT_COMMAND, own, argc, argv) ||
-        !read_options(invocation, &texts, &options) ||
+    if (!invocation_parse(invocation, own) || !read_options(invocation, &texts, &options) ||
         !output_open(&output, invocation->output_path, error) ||
         !hunt_run(invocation->arena, &options, &hunt, error))
         return STATUS_FAILED;

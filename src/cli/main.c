@@ -34,9 +34,28 @@ static void print_usage(FILE *stream) {
         fprintf(stream, "  %-9s %.*s\n", COMMANDS[i]->name,
                 (int)strcspn(COMMANDS[i]->summary, "\n"), COMMANDS[i]->summary);
     fputs(
-        "\nsqlattest COMMAND --help lists a command's options.\n"
+        "\nsqlattest COMMAND --help lists a command's options, with an example.\n"
         "Exit status: 0 nothing wrong, 1 something found, 2 bad input or a failure, 3 undecided.\n",
         stream);
+}
+
+static Status run_command(Invocation *invocation, int argc, char **argv) {
+    Spelling spelling = {.written = argv[0]};
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
+        if (strcmp(argv[0], COMMANDS[i]->name) == 0) {
+            invocation->command = COMMANDS[i];
+            invocation->argc = argc;
+            invocation->argv = argv;
+            Status status = COMMANDS[i]->run(invocation);
+            return invocation->wants_help ? STATUS_FINE : status;
+        }
+        spelling_offer(&spelling, COMMANDS[i]->name);
+    }
+    error_set(&invocation->error, ERROR_INPUT, "there is no command `%s`", argv[0]);
+    if (spelling.best)
+        error_hint(&invocation->error, "did you mean `%s`?", spelling.best);
+    error_hint(&invocation->error, "see sqlattest --help");
+    return STATUS_FAILED;
 }
 
 static Status dispatch(Invocation *invocation, int argc, char **argv) {
@@ -46,20 +65,12 @@ static Status dispatch(Invocation *invocation, int argc, char **argv) {
     }
     if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0 ||
         strcmp(argv[0], "help") == 0) {
+        if (argc > 1)
+            return run_command(invocation, 2, (char *[]){argv[1], "--help", NULL});
         print_usage(stdout);
         return STATUS_FINE;
     }
-    Spelling spelling = {.written = argv[0]};
-    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
-        if (strcmp(argv[0], COMMANDS[i]->name) == 0)
-            return COMMANDS[i]->run(invocation, argc, argv);
-        spelling_offer(&spelling, COMMANDS[i]->name);
-    }
-    error_set(&invocation->error, ERROR_INPUT, "there is no command `%s`", argv[0]);
-    if (spelling.best)
-        error_hint(&invocation->error, "did you mean `%s`?", spelling.best);
-    error_hint(&invocation->error, "see sqlattest --help");
-    return STATUS_FAILED;
+    return run_command(invocation, argc, argv);
 }
 
 int main(int argc, char **argv) {
@@ -72,6 +83,10 @@ int main(int argc, char **argv) {
     Invocation invocation = {arena, &interrupted};
     Status status = dispatch(&invocation, argc - 1, argv + 1);
     engine_close(invocation.engine);
+    /* An answer that could not be written is a failure, whichever command printed it. */
+    Output printed = {stdout};
+    if (invocation.error.kind == ERROR_NONE)
+        output_commit(&printed, &invocation.error);
     if (invocation.error.kind == ERROR_NONE)
         return (int)status;
     g_autofree char *message = error_format(&invocation.error);

@@ -2,10 +2,19 @@
 
 enum { MOST_ROWS = 1000, MOST_TEXTS = 1000 };
 
-void scope_options_clear(ScopeOptions *options) {
-    g_free(options->rows);
-    g_free(options->ints);
-    g_free(options->texts);
+const GOptionEntry *scope_entries(Arena *arena, ScopeOptions *options, const GOptionEntry *own) {
+    const GOptionEntry table[] = {
+        SWITCH_OPTION("all", &options->all, "Take every valid database of a scope"),
+        TEXT_OPTION("rows", &options->rows, "N",
+                    "Most rows a table (3; with --all, 2 and also MIN..MAX)"),
+        TEXT_OPTION("ints", &options->ints, "LO..HI", "With --all: the range of numbers (0..2)"),
+        TEXT_OPTION("texts", &options->texts, "N", "With --all: how many anonymous texts (2)"),
+        {0},
+    };
+    OptionList list = {0};
+    options_add(arena, &list, table);
+    options_add(arena, &list, own);
+    return list.items;
 }
 
 /* LO..HI; a lone number sets only `high`, where that is allowed. */
@@ -30,12 +39,11 @@ bool scope_read(const ScopeOptions *options, EnumerationScope *scope, Error *err
     if (options->ints && !strstr(options->ints, ".."))
         return error_set(error, ERROR_INPUT, "--ints takes a range such as 0..5, not `%s`",
                          options->ints);
-    bool read =
-        (!options->rows || read_range("--rows", options->rows, !options->all, MOST_ROWS,
-                                      &least_rows, &most_rows, error)) &&
-        (!options->ints || read_range("--ints", options->ints, INT64_MIN, INT64_MAX, &scope->lowest,
-                                      &scope->highest, error)) &&
-        (!options->texts || parse_number("--texts", options->texts, 0, MOST_TEXTS, &texts, error));
+    bool read = (!options->rows || read_range("--rows", options->rows, !options->all, MOST_ROWS,
+                                              &least_rows, &most_rows, error)) &&
+                (!options->ints || read_range("--ints", options->ints, INT64_MIN, INT64_MAX,
+                                              &scope->lowest, &scope->highest, error)) &&
+                parse_number("--texts", options->texts, 0, MOST_TEXTS, &texts, error);
     scope->least_rows = (int)least_rows;
     scope->most_rows = (int)most_rows;
     scope->texts = (int)texts;

@@ -5,14 +5,19 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static const char BOLD[] = "\033[1m";
-static const char RED[] = "\033[31m";
-static const char GREEN[] = "\033[32m";
-static const char PLAIN[] = "\033[0m";
-
 Screen screen_on(FILE *stream, Arena *arena, const Dialect *dialect) {
     const char *no_colour = getenv("NO_COLOR");
-    return (Screen){stream, arena, dialect, isatty(fileno(stream)) && !(no_colour && no_colour[0])};
+    bool refused = (no_colour && *no_colour) || g_strcmp0(getenv("TERM"), "dumb") == 0;
+    return (Screen){stream, arena, dialect, !refused && isatty(fileno(stream))};
+}
+
+void screen_paint(const Screen *screen, const char *colour) {
+    if (screen->colour)
+        fputs(colour, screen->stream);
+}
+
+void announce_step(const char *step) {
+    fprintf(stderr, "%s\n", step);
 }
 
 /* Users' text must not move the cursor or send commands to the terminal. */
@@ -38,13 +43,17 @@ void show_heading(const Screen *screen, const char *format, ...) {
             screen->colour ? PLAIN : "");
 }
 
-static int display_width(const char *text) {
+int display_width(const char *start, const char *end) {
     int width = 0;
-    for (const char *p = text; *p; p = g_utf8_next_char(p)) {
+    for (const char *p = start; p < end; p = g_utf8_next_char(p)) {
         gunichar letter = g_utf8_get_char(p);
         width += g_unichar_iszerowidth(letter) ? 0 : 1 + g_unichar_iswide(letter);
     }
     return width;
+}
+
+static int cell_width(const char *text) {
+    return display_width(text, text + strlen(text));
 }
 
 /* Text is in quotes, so that '1', 1, 'NULL' and NULL all look different. */
@@ -60,7 +69,7 @@ static void show_line(const Screen *screen, const char *const *cells, const int 
     fprintf(screen->stream, "%s%c ", coloured ? (mark == '<' ? RED : GREEN) : "", mark);
     for (int i = 0; i < count; i++)
         fprintf(screen->stream, "%s%*s", cells[i],
-                i + 1 < count ? widths[i] - display_width(cells[i]) + 2 : 0, "");
+                i + 1 < count ? widths[i] - cell_width(cells[i]) + 2 : 0, "");
     fprintf(screen->stream, "%s\n", coloured ? PLAIN : "");
 }
 
@@ -76,11 +85,11 @@ void show_result(const Screen *screen, const char *title, const Result *result, 
         ARENA_ARRAY(arena, const char *, (size_t)width *(size_t)(result->rows.count + 2));
     for (int i = 0; i < width; i++) {
         cells[i] = printable(arena, result->names[i]);
-        widths[i] = display_width(cells[i]);
+        widths[i] = cell_width(cells[i]);
         for (int r = 0; r < result->rows.count; r++) {
             const char *text = cells[(r + 2) * width + i] =
                 cell_text(screen, result->rows.items[r][i]);
-            widths[i] = MAX(widths[i], display_width(text));
+            widths[i] = MAX(widths[i], cell_width(text));
         }
         cells[width + i] =
             memset(arena_alloc(arena, (size_t)widths[i] + 1), '-', (size_t)widths[i]);

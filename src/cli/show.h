@@ -12,8 +12,23 @@ typedef struct {
     bool colour;
 } Screen;
 
-/* Uses colour on a terminal, unless NO_COLOR is set. */
+#define PLAIN "\033[0m"
+#define BOLD "\033[1m"
+#define FAINT "\033[2m"
+#define RED "\033[31m"
+#define GREEN "\033[32m"
+
+/* Uses colour on a terminal, unless NO_COLOR is set or TERM is dumb. */
 Screen screen_on(FILE *stream, Arena *arena, const Dialect *dialect);
+
+/* Sends one of the codes above, if the screen uses colour. */
+void screen_paint(const Screen *screen, const char *colour);
+
+/* In the columns of a terminal. The text is valid UTF-8. */
+int display_width(const char *start, const char *end);
+
+/* A line on standard error that says what a long job does now. */
+void announce_step(const char *step);
 
 /* A line that stands out. */
 void show_heading(const Screen *screen, const char *format, ...) G_GNUC_PRINTF(2, 3);

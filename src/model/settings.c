@@ -174,7 +174,8 @@ GOptionEntry *model_flags_entries(Arena *arena, ModelFlags *flags, const GOption
         if (SETTINGS[i].placeholder)
             LIST_PUSH(arena, &entries,
                       (GOptionEntry){SETTINGS[i].name, 0, 0, G_OPTION_ARG_FILENAME,
-                                     &flags->texts[i], SETTINGS[i].help, SETTINGS[i].placeholder});
+                                     (void *)&flags->texts[i], SETTINGS[i].help,
+                                     SETTINGS[i].placeholder});
     LIST_PUSH(arena, &entries, (GOptionEntry){0});
     return entries.items;
 }
@@ -184,11 +185,6 @@ bool model_flags_given(const ModelFlags *flags) {
         if (flags->texts[i])
             return true;
     return false;
-}
-
-void model_flags_clear(ModelFlags *flags) {
-    for (int i = 0; i < MODEL_SETTING_COUNT; i++)
-        g_clear_pointer(&flags->texts[i], g_free);
 }
 
 bool model_settings_apply_group(Arena *arena, const Config *config, const char *group,

@@ -29,19 +29,17 @@ enum { MODEL_SETTING_COUNT = 10 };
 /*
  * The flags as they were typed. There is none for the key, which `ps` would show.
  *
- *     g_auto(ModelFlags) flags = {0};
+ *     ModelFlags flags = {0};
  *     const GOptionEntry own[] = {..., {0}};
- *     invocation_parse(invocation, &COMMAND, model_flags_entries(arena, &flags, own), argc, argv)
+ *     invocation_parse(invocation, model_flags_entries(arena, &flags, own))
  */
 typedef struct {
-    char *texts[MODEL_SETTING_COUNT];
+    const char *texts[MODEL_SETTING_COUNT];
 } ModelFlags;
 
 /* `own`, which may be NULL, followed by the model's flags. */
 GOptionEntry *model_flags_entries(Arena *arena, ModelFlags *flags, const GOptionEntry *own);
 bool model_flags_given(const ModelFlags *flags);
-void model_flags_clear(ModelFlags *flags);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ModelFlags, model_flags_clear)
 
 /*
  * Takes each setting from the first that has it: the flags (may be NULL), the environment, the

@@ -1,6 +1,6 @@
 /*
  * Asking a model for cases, round by round. It knows nothing of clusters: the caller measures each
- * case, and shrinks and keeps what is good. cli/score/round_options.h makes the settings.
+ * case, and shrinks and keeps what is good. cli/cover/round_options.h makes the settings.
  */
 #pragma once
 

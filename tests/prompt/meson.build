@@ -5,7 +5,5 @@ test('prompt-rounds',
   depends: chat_server,
   protocol: 'tap')
 test('prompt-options',
-  executable('test_options', 'test_options.c',
-    '../../src/cli/command.c', '../../src/cli/score/round_options.c',
-    dependencies: [prompt, witness]),
+  executable('test_options', 'test_options.c', dependencies: cli),
   protocol: 'tap')

@@ -1,12 +1,14 @@
 #include "base/source.h"
-#include "cli/score/round_options.h"
+#include "cli/cover/round_options.h"
+#include "cli/options.h"
 
 static RoundOptions resolve(Arena *arena, const char *line, const char *file, Error *error) {
-    g_auto(RoundFlags) flags = {0};
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_option_context_add_main_entries(context, round_flags_entries(arena, &flags, NULL), NULL);
+    RoundFlags flags = {0};
     g_auto(GStrv) words = g_strsplit(line, " ", -1);
-    g_assert_true(g_option_context_parse_strv(context, &words, NULL));
+    int count = (int)g_strv_length(words);
+    char **argv = memcpy(ARENA_ARRAY(arena, char *, count + 1), words, count * sizeof *words);
+    g_assert_true(options_parse(arena, round_flags_entries(arena, &flags, NULL), count, argv,
+                                &(TextList){0}, error));
     Config config = {0};
     g_assert_true(config_parse(arena, source_from_text(arena, "config.ini", file), &config, error));
     RoundOptions options;

@@ -1,5 +1,5 @@
 /* One run that has something of every kind, in each of its presentations. */
-#include "cli/targets/show_targets.h"
+#include "cli/cover/show_targets.h"
 #include "patch/folder.h"
 #include "patch/overlay.h"
 

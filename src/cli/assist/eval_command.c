@@ -4,23 +4,14 @@
 
 typedef struct {
     ModelFlags flags;
-    char *arms;
-    char *first;
-    char *steps;
-    char *grader_endpoint;
-    char *grader_model;
+    const char *folder;
+    const char *arms;
+    const char *first;
+    const char *steps;
+    const char *grader_endpoint;
+    const char *grader_model;
     gboolean no_grader;
 } Options;
-
-static void options_clear(Options *options) {
-    model_flags_clear(&options->flags);
-    g_free(options->arms);
-    g_free(options->first);
-    g_free(options->steps);
-    g_free(options->grader_endpoint);
-    g_free(options->grader_model);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 
 /* The request */
 
@@ -77,13 +68,13 @@ static bool read_request(Invocation *invocation, const Options *options,
     Arena *arena = invocation->arena;
     Error *error = &invocation->error;
     if (invocation->arguments.count != 1)
-        return invocation_fail_usage(invocation, &EVAL_COMMAND, "a file of cases");
-    if (!invocation->output_path || strcmp(invocation->output_path, "-") == 0)
-        return error_set(error, ERROR_INPUT, "eval needs -o FOLDER, for its transcripts");
+        return invocation_fail_usage(invocation, "a file of cases");
+    if (!options->folder || strcmp(options->folder, "-") == 0)
+        return error_set(error, ERROR_INPUT, "eval needs -o DIR, for its transcripts");
     int64_t first = INT32_MAX;
     int64_t steps = 0;
-    if ((options->first && !parse_number("--first", options->first, 1, INT32_MAX, &first, error)) ||
-        (options->steps && !parse_number("--max-steps", options->steps, 1, 1000, &steps, error)) ||
+    if (!parse_number("--first", options->first, 1, INT32_MAX, &first, error) ||
+        !parse_number("--max-steps", options->steps, 1, 1000, &steps, error) ||
         !read_arms(options->arms, request->arms, error) ||
         !read_models(arena, options, request, error))
         return false;
@@ -93,7 +84,7 @@ static bool read_request(Invocation *invocation, const Options *options,
     request->cases.count = (int)MIN(request->cases.count, first);
     request->setup.steps = (int)steps;
     request->setup.cancelled = invocation->interrupted;
-    request->folder = invocation->output_path;
+    request->folder = options->folder;
     return true;
 }
 
@@ -138,29 +129,28 @@ static void show_evaluation(const Screen *screen, const Evaluation *evaluation,
     fprintf(stream, "The report and the transcripts are in %s.\n", folder);
 }
 
-static Status run(Invocation *invocation, int argc, char **argv) {
+static Status run(Invocation *invocation) {
     Error *error = &invocation->error;
-    g_auto(Options) options = {0};
+    Options options = {0};
     const GOptionEntry own[] = {
-        {"arms", 0, 0, G_OPTION_ARG_FILENAME, &options.arms,
-         "Some of model,fixed,generic,agent,rules (all)", "LIST"},
-        {"first", 0, 0, G_OPTION_ARG_FILENAME, &options.first, "Only the first cases", "N"},
-        {"max-steps", 0, 0, G_OPTION_ARG_FILENAME, &options.steps,
-         "The most requests for one answer (12)", "N"},
-        {"grader-endpoint", 0, 0, G_OPTION_ARG_FILENAME, &options.grader_endpoint,
-         "Where the grading model is (--endpoint)", "URL"},
-        {"grader-model", 0, 0, G_OPTION_ARG_FILENAME, &options.grader_model,
-         "The model that gives the points (--model)", "ID"},
-        {"no-grader", 0, 0, G_OPTION_ARG_NONE, &options.no_grader, "Check only the gates"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, (void *)&options.folder,
+         "Where the report and the transcripts go", "DIR"},
+        TEXT_OPTION("arms", &options.arms, "LIST", "Some of model,fixed,generic,agent,rules (all)"),
+        TEXT_OPTION("first", &options.first, "N", "Only the first cases"),
+        TEXT_OPTION("max-steps", &options.steps, "N", "The most requests for one answer (12)"),
+        TEXT_OPTION("grader-endpoint", &options.grader_endpoint, "URL",
+                    "Where the grading model is (--endpoint)"),
+        TEXT_OPTION("grader-model", &options.grader_model, "ID",
+                    "The model that gives the points (--model)"),
+        SWITCH_OPTION("no-grader", &options.no_grader, "Check only the gates"),
         {0},
     };
     g_autoptr(Knowledge) knowledge = knowledge_open(NULL, error);
     EvaluationRequest request = {.setup.knowledge = knowledge};
     Evaluation evaluation;
     g_auto(Output) output = {0};
-    if (!invocation_parse(invocation, &EVAL_COMMAND,
-                          model_flags_entries(invocation->arena, &options.flags, own), argc,
-                          argv) ||
+    if (!invocation_parse(invocation,
+                          model_flags_entries(invocation->arena, &options.flags, own)) ||
         !read_request(invocation, &options, &request) ||
         !evaluation_run(&request, &evaluation, error) || !output_open(&output, NULL, error))
         return STATUS_FAILED;
@@ -174,10 +164,10 @@ static Status run(Invocation *invocation, int argc, char **argv) {
 
 const Command EVAL_COMMAND = {
     .name = "eval",
-    .usage = "CASES.jsonl -o FOLDER",
+    .usage = "CASES.jsonl -o DIR",
     .summary = "Measures what a model, its tools and the rules each add to a diagnosis.",
     .example = "sqlattest eval examples/eval/cases.jsonl -o run --endpoint URL --model ID",
     .formats = "text|json",
-    .options = OPTION_FORMAT | OPTION_OUTPUT | OPTION_ENCODING,
+    .options = OPTION_FORMAT | OPTION_ENCODING,
     .run = run,
 };

@@ -11,10 +11,10 @@ static bool check_path(const char *path, Error *error) {
 }
 
 /* Opens them once, so that a fault shows at the start and not in some assistant's first call. */
-static bool read_files(Invocation *invocation, char **paths, DataSetup *data) {
+static bool read_files(Invocation *invocation, const char **paths, DataSetup *data) {
     Error *error = &invocation->error;
     if (invocation->arguments.count > 1)
-        return invocation_fail_usage(invocation, &MCP_COMMAND, "at most a schema");
+        return invocation_fail_usage(invocation, "at most a schema");
     if (invocation->arguments.count == 1)
         data->schema.name = invocation->arguments.items[0];
     if (data->schema.name && !check_path(data->schema.name, error))
@@ -30,17 +30,16 @@ static bool read_files(Invocation *invocation, char **paths, DataSetup *data) {
     return opened != NULL;
 }
 
-static Status run(Invocation *invocation, int argc, char **argv) {
-    g_auto(GStrv) paths = NULL;
-    g_autofree char *folder = NULL;
+static Status run(Invocation *invocation) {
+    const char **paths = NULL;
+    const char *folder = NULL;
     const GOptionEntry own[] = {
-        {"data", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths,
-         "Rows, as a SQL script, a CSV file or a SQLite database; may be repeated", "FILE"},
-        {"knowledge", 0, 0, G_OPTION_ARG_FILENAME, &folder,
-         "A folder of further entries for the knowledge base", "DIR"},
+        REPEATED_OPTION("data", &paths, "FILE", "Rows, as SQL, CSV or a SQLite database"),
+        TEXT_OPTION("knowledge", &folder, "DIR",
+                    "A folder of further entries for the knowledge base"),
         {0},
     };
-    if (!invocation_parse(invocation, &MCP_COMMAND, own, argc, argv))
+    if (!invocation_parse(invocation, own))
         return STATUS_FAILED;
     g_autoptr(Knowledge) knowledge = knowledge_open(folder, &invocation->error);
     McpSetup setup = {

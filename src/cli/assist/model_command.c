@@ -18,16 +18,15 @@ static void show_probe(const Screen *screen, const ModelProbe *probe) {
     show_list(screen, "The server lists:", probe->models);
 }
 
-static Status run(Invocation *invocation, int argc, char **argv) {
+static Status run(Invocation *invocation) {
     Arena *arena = invocation->arena;
     Error *error = &invocation->error;
-    g_auto(ModelFlags) flags = {0};
-    if (!invocation_parse(invocation, &MODEL_COMMAND, model_flags_entries(arena, &flags, NULL),
-                          argc, argv))
+    ModelFlags flags = {0};
+    if (!invocation_parse(invocation, model_flags_entries(arena, &flags, NULL)))
         return STATUS_FAILED;
     if (invocation->arguments.count != 1 || strcmp(invocation->arguments.items[0], "test") != 0) {
         error_set(error, ERROR_INPUT, "model takes one argument, `test`");
-        error_hint(error, "for example: %s", MODEL_COMMAND.example);
+        error_hint(error, "for example: %s", invocation->command->example);
         return STATUS_FAILED;
     }
     Config config;

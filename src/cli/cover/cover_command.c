@@ -1,15 +1,11 @@
 #include "base/source.h"
 #include "cli/cover/cover_options.h"
-#include "cli/targets/show_targets.h"
-
-static void announce(const char *step) {
-    fprintf(stderr, "%s\n", step);
-}
+#include "cli/cover/show_targets.h"
 
 static void explain(const Invocation *invocation, const CoverReport *report) {
     Screen screen = screen_on(stdout, invocation->arena, NULL);
     LIST_FOREACH (warning, report->warnings)
-        announce(*warning);
+        announce_step(*warning);
     if (invocation_wants(invocation, "text")) {
         LIST_FOREACH (change, report->changes)
             if (change->context)
@@ -62,14 +58,14 @@ static void show(const Invocation *invocation, const CoverOptions *options,
     }
 }
 
-static Status run(Invocation *invocation, int argc, char **argv) {
+static Status run(Invocation *invocation) {
     Error *error = &invocation->error;
     CoverOptions options = {0};
     const Source *attempt = NULL;
-    if (!cover_options_parse(invocation, argc, argv, &options) ||
+    if (!cover_options_parse(invocation, &options) ||
         (options.attempt && !(attempt = source_read(invocation->arena, options.attempt, error))))
         return STATUS_FAILED;
-    options.request.announce = announce;
+    options.request.announce = announce_step;
     g_autoptr(Campaign) campaign = campaign_open(&options.request, error);
     if (!campaign)
         return STATUS_FAILED;
@@ -89,8 +85,8 @@ static Status run(Invocation *invocation, int argc, char **argv) {
 
 const Command COVER_COMMAND = {
     .name = "cover",
-    .usage =
-        "--source TREE (--commits RANGE | --patch FILE | --dataset FILE | --lines FILE) -o DIR",
+    .usage = "--source TREE --commits RANGE -o DIR\n--source TREE --patch FILE -o DIR\n"
+             "--source TREE --dataset FILE -o DIR\n--source TREE --lines FILE -o DIR",
     .summary = "Writes small regression tests that execute the lines of a PostgreSQL patch.\n"
                "Run it again with the same -o to go on from where it was.",
     .example = "sqlattest cover --source postgresql --commits HEAD -o tests",

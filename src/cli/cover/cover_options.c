@@ -1,6 +1,6 @@
 #include "cli/cover/cover_options.h"
 
-#include "cli/score/round_options.h"
+#include "cli/cover/round_options.h"
 
 #include <limits.h>
 
@@ -46,35 +46,26 @@ static const struct {
 };
 
 typedef struct {
-    char *texts[FLAG_COUNT];
+    const char *texts[FLAG_COUNT];
     gboolean explain;
     gboolean sql_only;
     RoundFlags rounds;
 } Flags;
 
-static void flags_clear(Flags *flags) {
-    for (int i = 0; i < FLAG_COUNT; i++)
-        g_free(flags->texts[i]);
-    round_flags_clear(&flags->rounds);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
-
-static bool parse_flags(Invocation *invocation, Flags *flags, int argc, char **argv) {
+static bool parse_flags(Invocation *invocation, Flags *flags) {
     GOptionEntry own[FLAG_COUNT + 3] = {
-        [FLAG_COUNT] = {"explain", 0, 0, G_OPTION_ARG_NONE, &flags->explain,
-                        "Only show what stands between SQL and each line"},
-        {"sql-only", 0, 0, G_OPTION_ARG_NONE, &flags->sql_only,
-         "Write only plain SQL, for one connection and default settings"},
+        [FLAG_COUNT] = SWITCH_OPTION("explain", &flags->explain,
+                                     "Only show what stands between SQL and each line"),
+        SWITCH_OPTION("sql-only", &flags->sql_only,
+                      "Write only plain SQL, for one connection and default settings"),
     };
     for (int i = 0; i < FLAG_COUNT; i++)
-        own[i] = (GOptionEntry){FLAGS[i].name,         i == OUTPUT ? 'o' : 0, 0,
-                                G_OPTION_ARG_FILENAME, &flags->texts[i],      FLAGS[i].help,
+        own[i] = (GOptionEntry){FLAGS[i].name,         i == OUTPUT ? 'o' : 0,    0,
+                                G_OPTION_ARG_FILENAME, (void *)&flags->texts[i], FLAGS[i].help,
                                 FLAGS[i].argument};
-    return invocation_parse(invocation, &COVER_COMMAND,
-                            round_flags_entries(invocation->arena, &flags->rounds, own), argc,
-                            argv) &&
-           (invocation->arguments.count == 0 ||
-            invocation_fail_usage(invocation, &COVER_COMMAND, "only options"));
+    return invocation_parse(invocation,
+                            round_flags_entries(invocation->arena, &flags->rounds, own)) &&
+           (invocation->arguments.count == 0 || invocation_fail_usage(invocation, "only options"));
 }
 
 typedef struct {
@@ -87,29 +78,23 @@ static const char *text_of(const Reader *reader, Flag flag) {
     const char *text = reader->flags->texts[flag];
     if (!text && flag >= SOURCE && flag != TRY)
         text = config_get(&reader->config, "cover", FLAGS[flag].name);
-    return text ? arena_strdup(reader->invocation->arena, text) : FLAGS[flag].usual;
+    return text ? text : FLAGS[flag].usual;
 }
 
 static int number_of(const Reader *reader, Flag flag, int least, int absent) {
     const char *text = text_of(reader, flag);
     int64_t number = absent;
-    if (text)
-        parse_number(arena_printf(reader->invocation->arena, "--%s", FLAGS[flag].name), text, least,
-                     INT_MAX, &number, &reader->invocation->error);
+    parse_number(arena_printf(reader->invocation->arena, "--%s", FLAGS[flag].name), text, least,
+                 INT_MAX, &number, &reader->invocation->error);
     return (int)number;
 }
 
-static bool refuse(Error *error, const char *wanted) {
-    error_set(error, ERROR_INPUT, "cover needs %s", wanted);
-    return error_hint(error, "for example: %s", COVER_COMMAND.example);
-}
-
-bool cover_options_parse(Invocation *invocation, int argc, char **argv, CoverOptions *options) {
+bool cover_options_parse(Invocation *invocation, CoverOptions *options) {
     Error *error = &invocation->error;
-    g_auto(Flags) flags = {0};
+    Flags flags = {0};
     Reader reader = {invocation, &flags};
     RoundOptions rounds = {0};
-    if (!parse_flags(invocation, &flags, argc, argv) ||
+    if (!parse_flags(invocation, &flags) ||
         !config_load(invocation->arena, &reader.config, error) ||
         !round_options_resolve(invocation->arena, &flags.rounds, &reader.config, &rounds, error))
         return false;
@@ -142,10 +127,11 @@ bool cover_options_parse(Invocation *invocation, int argc, char **argv, CoverOpt
         inputs++;
     }
     if (!request->source)
-        return refuse(error, "--source");
+        return invocation_lacks(invocation, "--source");
     if (inputs != 1)
-        return refuse(error, "exactly one of --commits, --patch, --dataset and --lines");
+        return invocation_lacks(invocation,
+                                "exactly one of --commits, --patch, --dataset and --lines");
     if (writes && !request->folder)
-        return refuse(error, "-o DIR, --explain or --try FILE");
+        return invocation_lacks(invocation, "-o DIR, --explain or --try FILE");
     return error->kind == ERROR_NONE;
 }

@@ -10,4 +10,4 @@ typedef struct {
     const char *attempt; /* the file for --try */
 } CoverOptions;
 
-bool cover_options_parse(Invocation *invocation, int argc, char **argv, CoverOptions *options);
+bool cover_options_parse(Invocation *invocation, CoverOptions *options);

@@ -2,28 +2,7 @@
 
 enum { PAGE_WIDTH = 96, LEAD_IN = 40, CONTEXT_LINES = 2 };
 
-static const char BOLD[] = "\033[1m";
-static const char FAINT[] = "\033[2m";
-static const char RED[] = "\033[31m";
-static const char GREEN[] = "\033[32m";
-static const char PLAIN[] = "\033[0m";
 static const char *const SEVERITY_COLOURS[] = {"\033[1;31m", "\033[1;33m", "\033[1;36m"};
-
-static void paint(const Screen *screen, const char *colour) {
-    if (screen->colour)
-        fputs(colour, screen->stream);
-}
-
-static int letter_width(gunichar letter) {
-    return g_unichar_iszerowidth(letter) ? 0 : 1 + g_unichar_iswide(letter);
-}
-
-static int text_width(const char *start, const char *end) {
-    int width = 0;
-    for (const char *p = start; p < end; p = g_utf8_next_char(p))
-        width += letter_width(g_utf8_get_char(p));
-    return width;
-}
 
 /* Users' text must not move the cursor or send commands to the terminal. */
 static void put_text(const Screen *screen, const char *start, const char *end) {
@@ -40,13 +19,13 @@ static void show_paragraph(const Screen *screen, const char *label, const char *
                            const char *text) {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     int indent = (int)strlen(label);
-    paint(screen, colour);
+    screen_paint(screen, colour);
     fputs(label, screen->stream);
-    paint(screen, PLAIN);
+    screen_paint(screen, PLAIN);
     int column = indent;
     for (const char *word = valid; *word;) {
         const char *end = word + strcspn(word, " \n");
-        int width = text_width(word, end);
+        int width = display_width(word, end);
         if (column > indent && (column + 1 + width > PAGE_WIDTH || word[-1] == '\n'))
             column = fprintf(screen->stream, "\n%*s", indent, "") - 1;
         else if (word > valid)
@@ -78,20 +57,20 @@ static void show_place(const Screen *screen, const Source *query, const Finding 
     const char *span_end = MIN(query->text + finding->span.end, end);
 
     Position position = source_position(query, finding->span.start);
-    paint(screen, FAINT);
+    screen_paint(screen, FAINT);
     fputs("  ", screen->stream);
     g_autofree char *name = g_utf8_make_valid(query->name, -1);
     put_text(screen, name, name + strlen(name));
     fprintf(screen->stream, ":%d:%d\n", position.line, position.column);
-    paint(screen, PLAIN);
+    screen_paint(screen, PLAIN);
     int margin = fprintf(screen->stream, "  | %s", start > line ? "..." : "");
     put_text(screen, start, end);
     fprintf(screen->stream, "%s\n  |%*s", end < line_end ? "..." : "",
-            margin - 3 + text_width(start, at), "");
-    paint(screen, SEVERITY_COLOURS[finding->severity]);
-    for (int i = MAX(1, text_width(at, span_end)); i > 0; i--)
+            margin - 3 + display_width(start, at), "");
+    screen_paint(screen, SEVERITY_COLOURS[finding->severity]);
+    for (int i = MAX(1, display_width(at, span_end)); i > 0; i--)
         fputc('^', screen->stream);
-    paint(screen, PLAIN);
+    screen_paint(screen, PLAIN);
     fputc('\n', screen->stream);
 }
 
@@ -121,10 +100,10 @@ static bool show_evidence(const Screen *screen, const Evidence *evidence) {
 
 static void show_lines(const Screen *screen, char mark, char *const *lines, int from, int to) {
     for (int i = from; i < to; i++) {
-        paint(screen, mark == '-' ? RED : mark == '+' ? GREEN : PLAIN);
+        screen_paint(screen, mark == '-' ? RED : mark == '+' ? GREEN : PLAIN);
         fprintf(screen->stream, "  %c ", mark);
         put_text(screen, lines[i], lines[i] + strlen(g_strchomp(lines[i])));
-        paint(screen, PLAIN);
+        screen_paint(screen, PLAIN);
         fputc('\n', screen->stream);
     }
 }

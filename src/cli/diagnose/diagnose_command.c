@@ -1,28 +1,18 @@
-#include "cli/chat/chat.h"
 #include "cli/command.h"
 #include "cli/diagnose/card.h"
-#include "cli/goal/show_trace.h"
+#include "cli/diagnose/chat.h"
+#include "cli/diagnose/show_trace.h"
 
 typedef struct {
-    char **data;
-    char *goal;
-    char *reference;
-    char *expect;
+    const char **data;
+    const char *goal;
+    const char *reference;
+    const char *expect;
     gboolean hints;
     gboolean trace;
-    char *why_not;
-    char *knowledge;
+    const char *why_not;
+    const char *knowledge;
 } Flags;
-
-static void flags_clear(Flags *flags) {
-    g_strfreev(flags->data);
-    g_free(flags->goal);
-    g_free(flags->reference);
-    g_free(flags->expect);
-    g_free(flags->why_not);
-    g_free(flags->knowledge);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
 
 static bool is_stdin(const char *path) {
     return g_strcmp0(path, "-") == 0;
@@ -32,11 +22,11 @@ static bool check_flags(Invocation *invocation, const Flags *flags) {
     Error *error = &invocation->error;
     int arguments = invocation->arguments.count;
     if (arguments != 2 && !(arguments == 1 && flags->data))
-        return invocation_fail_usage(invocation, &DIAGNOSE_COMMAND, "a schema and a query");
+        return invocation_fail_usage(invocation, "a schema and a query");
     int from_stdin = is_stdin(flags->reference) + is_stdin(flags->expect);
     LIST_FOREACH (path, invocation->arguments)
         from_stdin += is_stdin(*path);
-    for (char **path = flags->data; path && *path; path++)
+    for (const char **path = flags->data; path && *path; path++)
         from_stdin += is_stdin(*path);
     if (from_stdin > 1)
         return error_set(error, ERROR_INPUT, "only one file can be `-`, the standard input");
@@ -53,9 +43,8 @@ static DataSet *open_data(Invocation *invocation, const Flags *flags) {
                        .deadline.cancelled = invocation->interrupted};
     if (invocation->arguments.count == 2)
         setup.schema.name = invocation->arguments.items[0];
-    for (char **path = flags->data; path && *path; path++)
-        LIST_PUSH(invocation->arena, &setup.files,
-                  (DataFile){arena_strdup(invocation->arena, *path)});
+    for (const char **path = flags->data; path && *path; path++)
+        LIST_PUSH(invocation->arena, &setup.files, (DataFile){*path});
     return data_open(invocation->arena, &setup, &invocation->error);
 }
 
@@ -71,8 +60,7 @@ static bool run_trace(Invocation *invocation, const Flags *flags, const Diagnose
                       Trace *trace) {
     TraceSetup setup = {.data = request->data,
                         .query = request->query,
-                        .why_not =
-                            flags->why_not ? arena_strdup(invocation->arena, flags->why_not) : NULL,
+                        .why_not = flags->why_not,
                         .deadline = start_clock(invocation),
                         .seed = request->seed};
     return trace_run(invocation->arena, &setup, trace, &invocation->error);
@@ -140,37 +128,32 @@ static Status diagnose_files(Invocation *invocation, const Flags *flags, ChatOpt
     return done && output_commit(&output, error) ? STATUSES[diagnosis.standing] : STATUS_FAILED;
 }
 
-static Status run(Invocation *invocation, int argc, char **argv) {
-    g_auto(Flags) flags = {0};
-    g_auto(ChatOptions) chat = {0};
+static Status run(Invocation *invocation) {
+    Flags flags = {0};
+    ChatOptions chat = {0};
     const GOptionEntry own[] = {
-        {"data", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags.data,
-         "Your rows: a SQL script, a SQLite database or a CSV file; may be repeated", "FILE"},
-        {"goal", 0, 0, G_OPTION_ARG_FILENAME, &flags.goal, "What the query should do, in words",
-         "TEXT"},
-        {"reference", 0, 0, G_OPTION_ARG_FILENAME, &flags.reference, "A query that is right",
-         "FILE"},
-        {"expect", 0, 0, G_OPTION_ARG_FILENAME, &flags.expect,
-         "The rows that it should return on your data, as CSV", "FILE"},
-        {"hints", 0, 0, G_OPTION_ARG_NONE, &flags.hints,
-         "Show the place and the data, but withhold the fix"},
-        {"trace", 0, 0, G_OPTION_ARG_NONE, &flags.trace, "Show the rows after each clause"},
-        {"why-not", 0, 0, G_OPTION_ARG_FILENAME, &flags.why_not,
-         "Say where the rows that meet this condition are lost", "CONDITION"},
-        {"knowledge", 0, 0, G_OPTION_ARG_FILENAME, &flags.knowledge,
-         "A folder of your own entries to cite", "DIR"},
+        REPEATED_OPTION("data", &flags.data, "FILE", "Your rows, as SQL, CSV or a SQLite database"),
+        TEXT_OPTION("goal", &flags.goal, "TEXT", "What the query should do, in words"),
+        TEXT_OPTION("reference", &flags.reference, "FILE", "A query that is right"),
+        TEXT_OPTION("expect", &flags.expect, "FILE",
+                    "The rows that it should return on your data, as CSV"),
+        SWITCH_OPTION("hints", &flags.hints, "Show the place and the data, but withhold the fix"),
+        SWITCH_OPTION("trace", &flags.trace, "Show the rows after each clause"),
+        TEXT_OPTION("why-not", &flags.why_not, "CONDITION",
+                    "Say where the rows that meet this condition are lost"),
+        TEXT_OPTION("knowledge", &flags.knowledge, "DIR", "A folder of your own entries to cite"),
         {0},
     };
     const GOptionEntry *entries = chat_option_entries(invocation->arena, &chat, own);
-    if (!invocation_parse(invocation, &DIAGNOSE_COMMAND, entries, argc, argv) ||
-        !check_flags(invocation, &flags) || !chat_prepare(invocation, &chat))
+    if (!invocation_parse(invocation, entries) || !check_flags(invocation, &flags) ||
+        !chat_prepare(invocation, &chat))
         return STATUS_FAILED;
     return diagnose_files(invocation, &flags, &chat);
 }
 
 const Command DIAGNOSE_COMMAND = {
     .name = "diagnose",
-    .usage = "SCHEMA QUERY",
+    .usage = "SCHEMA QUERY\nQUERY --data FILE",
     .summary = "Says what is wrong with a query, shows it on rows, and mends it.\n"
                "SCHEMA may be left out if the files of --data define the tables.",
     .example = "sqlattest diagnose schema.sql query.sql --data rows.sql",

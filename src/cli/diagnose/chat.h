@@ -1,8 +1,8 @@
 /*
  * `diagnose` with a model: its options, its events on a terminal, and follow-up questions.
  *
- *     g_auto(ChatOptions) chat = {0};
- *     invocation_parse(invocation, &COMMAND, chat_option_entries(arena, &chat, own), argc, argv)
+ *     ChatOptions chat = {0};
+ *     invocation_parse(invocation, chat_option_entries(arena, &chat, own))
  *     chat_prepare(invocation, &chat)
  *     ...fill the DiagnoseRequest, open the output...
  *     chat_wanted(&chat) ? chat_run(invocation, &chat, &request, stream, &diagnosis) : ...
@@ -14,12 +14,12 @@
 
 typedef struct {
     ModelFlags flags;
-    char *notes;
-    char **attachments;
-    char **questions;
-    char *share;
-    char *steps;
-    char *tokens;
+    const char *notes;
+    const char **attachments;
+    const char **questions;
+    const char *share;
+    const char *steps;
+    const char *tokens;
     gboolean interactive;
     gboolean no_model;
 
@@ -27,9 +27,6 @@ typedef struct {
     ModelSettings settings;
     AgentRequest request;
 } ChatOptions;
-
-void chat_options_clear(ChatOptions *options);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ChatOptions, chat_options_clear)
 
 /* `own`, then --notes, --attach, --ask, --chat, --share, --max-steps, --max-tokens, --no-model and
  * the model's flags. */

@@ -15,52 +15,42 @@ enum { USUAL_MEBIBYTES = 384 };
 static const char *const JOB_COMMAND[] = {"sqlattest", "serve", "--job", NULL};
 
 typedef struct {
-    char *host;
-    char *port;
-    char *knowledge;
-    char *jobs;
-    char *memory;
-    GStrv endpoints;
+    const char *host;
+    const char *port;
+    const char *knowledge;
+    const char *jobs;
+    const char *memory;
+    const char **endpoints;
     gboolean no_open;
     gboolean job;
 } Flags;
 
-static void flags_clear(Flags *flags) {
-    char *const texts[] = {flags->host, flags->port, flags->knowledge, flags->jobs, flags->memory};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
-    g_strfreev(flags->endpoints);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
-
-static bool parse_flags(Invocation *invocation, Flags *flags, int argc, char **argv) {
+static bool parse_flags(Invocation *invocation, Flags *flags) {
     const GOptionEntry own[] = {
-        {"port", 0, 0, G_OPTION_ARG_FILENAME, &flags->port,
-         "The port to listen on (7439); 0 takes any free one", "N"},
-        {"no-open", 0, 0, G_OPTION_ARG_NONE, &flags->no_open, "Do not open a browser", NULL},
-        {"host", 0, 0, G_OPTION_ARG_FILENAME, &flags->host,
-         "The address to listen on (127.0.0.1); beyond loopback, a token is required", "ADDRESS"},
-        {"allow-endpoint", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags->endpoints,
-         "Call only this model endpoint; may be repeated", "URL"},
-        {"knowledge", 0, 0, G_OPTION_ARG_FILENAME, &flags->knowledge,
-         "A folder of further entries for the knowledge base", "DIR"},
-        {"jobs", 0, 0, G_OPTION_ARG_FILENAME, &flags->jobs, "The most jobs at once (64)", "N"},
-        {"memory", 0, 0, G_OPTION_ARG_FILENAME, &flags->memory,
-         "The most memory for all jobs together (384)", "MB"},
+        TEXT_OPTION("port", &flags->port, "N",
+                    "The port to listen on (7439); 0 takes any free one"),
+        SWITCH_OPTION("no-open", &flags->no_open, "Do not open a browser"),
+        TEXT_OPTION("host", &flags->host, "ADDRESS",
+                    "The address to listen on (127.0.0.1); beyond loopback, a token is required"),
+        REPEATED_OPTION("allow-endpoint", &flags->endpoints, "URL",
+                        "Call only this model endpoint"),
+        TEXT_OPTION("knowledge", &flags->knowledge, "DIR",
+                    "A folder of further entries for the knowledge base"),
+        TEXT_OPTION("jobs", &flags->jobs, "N", "The most jobs at once (64)"),
+        TEXT_OPTION("memory", &flags->memory, "MB", "The most memory for all jobs together (384)"),
         {"job", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &flags->job, NULL, NULL},
         {0},
     };
-    return invocation_parse(invocation, &SERVE_COMMAND, own, argc, argv) &&
-           (invocation->arguments.count == 0 ||
-            invocation_fail_usage(invocation, &SERVE_COMMAND, "only options"));
+    return invocation_parse(invocation, own) &&
+           (invocation->arguments.count == 0 || invocation_fail_usage(invocation, "only options"));
 }
 
 static bool read_options(Invocation *invocation, const Flags *flags, ServerOptions *options) {
     Error *error = &invocation->error;
     int64_t port = USUAL_PORT, jobs = USUAL_JOBS, mebibytes = USUAL_MEBIBYTES;
-    if ((flags->port && !parse_number("--port", flags->port, 0, UINT16_MAX, &port, error)) ||
-        (flags->jobs && !parse_number("--jobs", flags->jobs, 1, 4096, &jobs, error)) ||
-        (flags->memory && !parse_number("--memory", flags->memory, 16, 1 << 20, &mebibytes, error)))
+    if (!parse_number("--port", flags->port, 0, UINT16_MAX, &port, error) ||
+        !parse_number("--jobs", flags->jobs, 1, 4096, &jobs, error) ||
+        !parse_number("--memory", flags->memory, 16, 1 << 20, &mebibytes, error))
         return false;
     const char *token = g_getenv("SQLATTEST_TOKEN");
     *options = (ServerOptions){
@@ -73,7 +63,7 @@ static bool read_options(Invocation *invocation, const Flags *flags, ServerOptio
         .mebibytes = (int)mebibytes,
         .job_command = JOB_COMMAND,
     };
-    for (char **endpoint = flags->endpoints; endpoint && *endpoint; endpoint++)
+    for (const char **endpoint = flags->endpoints; endpoint && *endpoint; endpoint++)
         LIST_PUSH(invocation->arena, &options->endpoints, *endpoint);
     return true;
 }
@@ -92,9 +82,11 @@ static bool open_browser(const char *address) {
            g_spawn_async(NULL, (char **)command, NULL, flags, leave_terminal, NULL, NULL, NULL);
 }
 
-static void announce(const Server *server, const ServerOptions *options, bool may_open) {
+static bool announce(const Server *server, const ServerOptions *options, bool may_open,
+                     Error *error) {
     puts(server_address(server));
-    fflush(stdout);
+    if (!output_commit(&(Output){stdout}, error))
+        return false;
     if (!server_is_local(server))
         fprintf(stderr, "Anyone who has that address can use the server. It speaks plain HTTP, so "
                         "put TLS in front of it.\n");
@@ -106,12 +98,13 @@ static void announce(const Server *server, const ServerOptions *options, bool ma
     if (isatty(STDERR_FILENO))
         fprintf(stderr, "%s Ctrl+C stops the server.\n",
                 opened ? "The workbench opens in your browser." : "Open that in a browser.");
+    return true;
 }
 
-static Status run(Invocation *invocation, int argc, char **argv) {
-    g_auto(Flags) flags = {0};
+static Status run(Invocation *invocation) {
+    Flags flags = {0};
     ServerOptions options;
-    if (!parse_flags(invocation, &flags, argc, argv) || !read_options(invocation, &flags, &options))
+    if (!parse_flags(invocation, &flags) || !read_options(invocation, &flags, &options))
         return STATUS_FAILED;
     if (flags.job) {
         server_do_job();
@@ -119,9 +112,8 @@ static Status run(Invocation *invocation, int argc, char **argv) {
         return STATUS_FAILED;
     }
     g_autoptr(Server) server = server_start(&options, &invocation->error);
-    if (!server)
+    if (!server || !announce(server, &options, !flags.no_open, &invocation->error))
         return STATUS_FAILED;
-    announce(server, &options, !flags.no_open);
     while (!atomic_load(invocation->interrupted))
         g_usleep(G_USEC_PER_SEC / 10);
     return STATUS_FINE;
@@ -129,7 +121,7 @@ static Status run(Invocation *invocation, int argc, char **argv) {
 
 const Command SERVE_COMMAND = {
     .name = "serve",
-    .usage = "",
+    .usage = "[--port N]",
     .summary = "Opens the workbench, a web page to write, run, diagnose and verify SQL.\n"
                "The first line of output is its address. SQLATTEST_TOKEN sets the token.",
     .example = "sqlattest serve --port 8080 --no-open",

@@ -1,7 +1,7 @@
-#include "cli/chat/chat.h"
+#include "cli/diagnose/chat.h"
 
 #include "base/source.h"
-#include "cli/chat/narrator.h"
+#include "cli/diagnose/narrator.h"
 
 #include <unistd.h>
 
@@ -9,41 +9,27 @@ enum { MOST_STEPS = 1000 };
 
 /* Options */
 
-void chat_options_clear(ChatOptions *options) {
-    model_flags_clear(&options->flags);
-    g_free(options->notes);
-    g_strfreev(options->attachments);
-    g_strfreev(options->questions);
-    g_free(options->share);
-    g_free(options->steps);
-    g_free(options->tokens);
-}
-
 GOptionEntry *chat_option_entries(Arena *arena, ChatOptions *options, const GOptionEntry *own) {
     const GOptionEntry chat[] = {
-        {"notes", 0, 0, G_OPTION_ARG_FILENAME, &options->notes,
-         "For the model: anything else it should know", "TEXT"},
-        {"attach", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->attachments,
-         "For the model: a text file to read; may be repeated", "FILE"},
-        {"ask", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->questions,
-         "For the model: a follow-up question; may be repeated", "TEXT"},
-        {"chat", 0, 0, G_OPTION_ARG_NONE, &options->interactive,
-         "Read follow-up questions from standard input"},
-        {"share", 0, 0, G_OPTION_ARG_FILENAME, &options->share,
-         "What the model may see: rows (the default) or schema", "WHAT"},
-        {"max-steps", 0, 0, G_OPTION_ARG_FILENAME, &options->steps,
-         "The most requests to the model in a turn (12)", "N"},
-        {"max-tokens", 0, 0, G_OPTION_ARG_FILENAME, &options->tokens,
-         "The most tokens of those together (200000)", "N"},
-        {"no-model", 0, 0, G_OPTION_ARG_NONE, &options->no_model,
-         "Use the rules alone, even if an endpoint is set"},
+        TEXT_OPTION("notes", &options->notes, "TEXT",
+                    "For the model: anything else it should know"),
+        REPEATED_OPTION("attach", &options->attachments, "FILE",
+                        "For the model: a text file to read"),
+        REPEATED_OPTION("ask", &options->questions, "TEXT", "For the model: a follow-up question"),
+        SWITCH_OPTION("chat", &options->interactive,
+                      "Read follow-up questions from standard input"),
+        TEXT_OPTION("share", &options->share, "rows|schema", "What the model may see (rows)"),
+        TEXT_OPTION("max-steps", &options->steps, "N",
+                    "The most requests to the model in a turn (12)"),
+        TEXT_OPTION("max-tokens", &options->tokens, "N",
+                    "The most tokens of those together (200000)"),
+        SWITCH_OPTION("no-model", &options->no_model,
+                      "Use the rules alone, even if an endpoint is set"),
+        {0},
     };
-    LIST(GOptionEntry) entries = {0};
-    for (; own && own->long_name; own++)
-        LIST_PUSH(arena, &entries, *own);
-    for (size_t i = 0; i < G_N_ELEMENTS(chat); i++)
-        LIST_PUSH(arena, &entries, chat[i]);
-    LIST_PUSH(arena, &entries, (GOptionEntry){0});
+    OptionList entries = {0};
+    options_add(arena, &entries, own);
+    options_add(arena, &entries, chat);
     return model_flags_entries(arena, &options->flags, entries.items);
 }
 
@@ -59,8 +45,8 @@ static bool read_bounds(const Config *config, ChatOptions *options, Error *error
     int64_t steps = 0;
     int64_t tokens = 0;
     if ((share && !share_parse(share, &options->request.share, error)) ||
-        (steps_text && !parse_number("--max-steps", steps_text, 1, MOST_STEPS, &steps, error)) ||
-        (tokens_text && !parse_number("--max-tokens", tokens_text, 1, INT32_MAX, &tokens, error)))
+        !parse_number("--max-steps", steps_text, 1, MOST_STEPS, &steps, error) ||
+        !parse_number("--max-tokens", tokens_text, 1, INT32_MAX, &tokens, error))
         return false;
     options->request.steps = (int)steps;
     options->request.tokens = (int)tokens;
@@ -69,7 +55,7 @@ static bool read_bounds(const Config *config, ChatOptions *options, Error *error
 
 static bool read_texts(Invocation *invocation, ChatOptions *options) {
     Arena *arena = invocation->arena;
-    for (char **path = options->attachments; path && *path; path++) {
+    for (const char **path = options->attachments; path && *path; path++) {
         const Source *source = invocation_read(invocation, *path);
         if (!source)
             return false;
@@ -130,7 +116,7 @@ static bool follow_up(Invocation *invocation, const ChatOptions *options, int as
     if (request->message)
         LIST_PUSH(arena, &request->history, (Utterance){true, request->message});
     LIST_PUSH(arena, &request->history, (Utterance){false, turn->content});
-    int given = options->questions ? (int)g_strv_length(options->questions) : 0;
+    int given = options->questions ? (int)g_strv_length((char **)options->questions) : 0;
     const char *question = asked < given          ? options->questions[asked]
                            : options->interactive ? read_question(invocation)
                                                   : NULL;

@@ -1,4 +1,4 @@
-#include "cli/chat/narrator.h"
+#include "cli/diagnose/narrator.h"
 
 #include "base/source.h"
 #include "cli/command.h"
@@ -59,8 +59,8 @@ static void show_progress(Narrator *narrator, const char *format, ...) {
     va_end(arguments);
     end_line(narrator);
     bool dim = screen_on(stderr, narrator->screen.arena, NULL).colour;
-    fprintf(stderr, "%s%s%s\n", dim ? "\033[2m" : "", harmless(narrator->screen.arena, line),
-            dim ? "\033[0m" : "");
+    fprintf(stderr, "%s%s%s\n", dim ? FAINT : "", harmless(narrator->screen.arena, line),
+            dim ? PLAIN : "");
 }
 
 static void show_text(Narrator *narrator, const char *piece) {

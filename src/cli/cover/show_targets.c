@@ -1,4 +1,4 @@
-#include "cli/targets/show_targets.h"
+#include "cli/cover/show_targets.h"
 
 #include "patch/text.h"
 

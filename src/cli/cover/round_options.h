@@ -2,8 +2,8 @@
  * The options of model rounds, from flags and the groups [cover] and [cover.later] of the config
  * file. They include the model's flags, --strict and --model-only.
  *
- *     g_auto(RoundFlags) flags = {0};
- *     invocation_parse(invocation, &COMMAND, round_flags_entries(arena, &flags, own), argc, argv)
+ *     RoundFlags flags = {0};
+ *     invocation_parse(invocation, round_flags_entries(arena, &flags, own))
  *     round_options_resolve(arena, &flags, &config, &options, error)
  */
 #pragma once
@@ -14,7 +14,7 @@ enum { ROUND_OPTION_COUNT = 16 };
 
 typedef struct {
     ModelFlags model;
-    char *texts[ROUND_OPTION_COUNT];
+    const char *texts[ROUND_OPTION_COUNT];
     gboolean switches[ROUND_OPTION_COUNT];
 } RoundFlags;
 
@@ -25,8 +25,6 @@ typedef struct {
 
 /* `own`, which may be NULL, followed by these flags. */
 GOptionEntry *round_flags_entries(Arena *arena, RoundFlags *flags, const GOptionEntry *own);
-void round_flags_clear(RoundFlags *flags);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RoundFlags, round_flags_clear)
 
 /* A flag wins over the config file. Having no endpoint is no error. */
 bool round_options_resolve(Arena *arena, const RoundFlags *flags, const Config *config,

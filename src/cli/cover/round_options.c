@@ -1,4 +1,4 @@
-#include "cli/score/round_options.h"
+#include "cli/cover/round_options.h"
 
 #include "cli/command.h"
 
@@ -50,10 +50,8 @@ static const RoundOption OPTIONS[] = {
 G_STATIC_ASSERT(G_N_ELEMENTS(OPTIONS) == ROUND_OPTION_COUNT);
 
 GOptionEntry *round_flags_entries(Arena *arena, RoundFlags *flags, const GOptionEntry *own) {
-    LIST(GOptionEntry) entries = {0};
-    for (const GOptionEntry *entry = model_flags_entries(arena, &flags->model, own);
-         entry->long_name; entry++)
-        LIST_PUSH(arena, &entries, *entry);
+    OptionList entries = {0};
+    options_add(arena, &entries, model_flags_entries(arena, &flags->model, own));
     for (int i = 0; i < ROUND_OPTION_COUNT; i++) {
         const char *placeholder = OPTIONS[i].placeholder;
         void *value = placeholder ? (void *)&flags->texts[i] : (void *)&flags->switches[i];
@@ -64,12 +62,6 @@ GOptionEntry *round_flags_entries(Arena *arena, RoundFlags *flags, const GOption
     }
     LIST_PUSH(arena, &entries, (GOptionEntry){0});
     return entries.items;
-}
-
-void round_flags_clear(RoundFlags *flags) {
-    model_flags_clear(&flags->model);
-    for (int i = 0; i < ROUND_OPTION_COUNT; i++)
-        g_clear_pointer(&flags->texts[i], g_free);
 }
 
 static bool parse_choice(const char *label, const char *text, const char *no, const char *yes,

@@ -1,6 +1,7 @@
 #include "base/files.h"
 #include "base/source.h"
 #include "cli/command.h"
+#include "cli/show.h"
 #include "score/run.h"
 
 #include <math.h>
@@ -8,52 +9,37 @@
 enum { DEFAULT_SECONDS = 1800, MOST_SECONDS = 1000 * 1000, REFUSALS_SHOWN = 10 };
 
 typedef struct {
-    char *source;
-    char *dataset;
-    char *output;
-    char *min_score;
-    char *timeout;
-    char *configure;
+    const char *source;
+    const char *dataset;
+    const char *output;
+    const char *min_score;
+    const char *timeout;
+    const char *configure;
     gboolean strict;
     gboolean lines;
 } Flags;
 
-static void flags_clear(Flags *flags) {
-    char *const all[] = {flags->source,    flags->dataset, flags->output,
-                         flags->min_score, flags->timeout, flags->configure};
-    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
-        g_free(all[i]);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
-
-static bool parse_flags(Invocation *invocation, Flags *flags, int argc, char **argv) {
+static bool parse_flags(Invocation *invocation, Flags *flags) {
     const GOptionEntry own[] = {
-        {"source", 0, 0, G_OPTION_ARG_FILENAME, &flags->source,
-         "PostgreSQL's source, which is only read", "TREE"},
-        {"dataset", 0, 0, G_OPTION_ARG_FILENAME, &flags->dataset, "The commits and their lines",
-         "FILE"},
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &flags->output,
+        TEXT_OPTION("source", &flags->source, "TREE", "PostgreSQL's source, which is only read"),
+        TEXT_OPTION("dataset", &flags->dataset, "FILE", "The commits and their lines"),
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, (void *)&flags->output,
          "Keep the score, the merged SQL and the logs", "DIR"},
-        {"min-score", 0, 0, G_OPTION_ARG_FILENAME, &flags->min_score,
-         "Exit with 1 if PrecNF is lower", "0..1"},
-        {"lines", 0, 0, G_OPTION_ARG_NONE, &flags->lines, "List each line, and each refusal"},
-        {"strict", 0, 0, G_OPTION_ARG_NONE, &flags->strict,
-         "Also refuse SET ROLE, CREATE EXTENSION, DO, VACUUM and ANALYZE"},
-        {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &flags->timeout,
-         "The time limit of all the SQL (1800)", "SECONDS"},
-        {"configure", 0, 0, G_OPTION_ARG_FILENAME, &flags->configure,
-         "More arguments for PostgreSQL's configure", "TEXT"},
+        TEXT_OPTION("min-score", &flags->min_score, "0..1", "Exit with 1 if PrecNF is lower"),
+        SWITCH_OPTION("lines", &flags->lines, "List each line, and each refusal"),
+        SWITCH_OPTION("strict", &flags->strict,
+                      "Also refuse SET ROLE, CREATE EXTENSION, DO, VACUUM and ANALYZE"),
+        TEXT_OPTION("timeout", &flags->timeout, "SECONDS", "The time limit of all the SQL (1800)"),
+        TEXT_OPTION("configure", &flags->configure, "TEXT",
+                    "More arguments for PostgreSQL's configure"),
         {0},
     };
-    if (!invocation_parse(invocation, &SCORE_COMMAND, own, argc, argv))
+    if (!invocation_parse(invocation, own))
         return false;
     if (invocation->arguments.count == 0)
-        return invocation_fail_usage(invocation, &SCORE_COMMAND, "a submission or a file of SQL");
-    if (flags->source && flags->dataset)
-        return true;
-    error_set(&invocation->error, ERROR_INPUT, "score needs %s",
-              flags->source ? "--dataset" : "--source");
-    return error_hint(&invocation->error, "for example: %s", SCORE_COMMAND.example);
+        return invocation_fail_usage(invocation, "a submission or a file of SQL");
+    return (flags->source && flags->dataset) ||
+           invocation_lacks(invocation, flags->source ? "--dataset" : "--source");
 }
 
 static bool parse_min_score(const char *text, double *score, Error *error) {
@@ -76,10 +62,6 @@ static bool read_submission(Invocation *invocation, Submission *submission) {
         }
     }
     return true;
-}
-
-static void announce(const char *step) {
-    fprintf(stderr, "%s\n", step);
 }
 
 static void show_lines(const ScoredChange *scored) {
@@ -146,19 +128,18 @@ static void show(const Invocation *invocation, const Flags *flags, const ScoreRe
     show_summary(result);
 }
 
-static Status run(Invocation *invocation, int argc, char **argv) {
+static Status run(Invocation *invocation) {
     Arena *arena = invocation->arena;
     Error *error = &invocation->error;
-    g_auto(Flags) flags = {0};
+    Flags flags = {0};
     double min_score = 0;
     int64_t seconds = DEFAULT_SECONDS;
     Submission submission = {0};
     ChangeList changes = {0};
     /* All that can be wrong is found before the build, which may take minutes. */
-    if (!parse_flags(invocation, &flags, argc, argv) ||
+    if (!parse_flags(invocation, &flags) ||
         (flags.min_score && !parse_min_score(flags.min_score, &min_score, error)) ||
-        (flags.timeout &&
-         !parse_number("--timeout", flags.timeout, 1, MOST_SECONDS, &seconds, error)) ||
+        !parse_number("--timeout", flags.timeout, 1, MOST_SECONDS, &seconds, error) ||
         !changes_from_dataset(arena, flags.dataset, &changes, error) ||
         !read_submission(invocation, &submission) ||
         !tree_is_postgres(arena, flags.source, NULL, error) ||
@@ -168,7 +149,7 @@ static Status run(Invocation *invocation, int argc, char **argv) {
     g_autoptr(Build) build = build_open(&(BuildRequest){.source = flags.source,
                                                         .configure = flags.configure,
                                                         .cancelled = invocation->interrupted,
-                                                        .announce = announce},
+                                                        .announce = announce_step},
                                         error);
     g_autoptr(Tree) tree = tree_new(flags.source);
     ScoreRequest request = {.build = build,

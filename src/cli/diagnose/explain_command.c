@@ -45,17 +45,17 @@ static void print_matches(FILE *stream, const char *words, KnowledgeList entries
     print_titles(stream, entries, 1, "  ");
 }
 
-static Status run(Invocation *invocation, int argc, char **argv) {
-    g_autofree char *folder = NULL;
-    g_autofree char *limit_text = NULL;
+static Status run(Invocation *invocation) {
+    const char *folder = NULL;
+    const char *limit_text = NULL;
     const GOptionEntry own[] = {
-        {"knowledge", 0, 0, G_OPTION_ARG_FILENAME, &folder, "Add the entries of a folder", "DIR"},
-        {"limit", 0, 0, G_OPTION_ARG_FILENAME, &limit_text, "Most entries to find (5)", "N"},
+        TEXT_OPTION("knowledge", &folder, "DIR", "Add the entries of a folder"),
+        TEXT_OPTION("limit", &limit_text, "N", "Most entries to find (5)"),
         {0}};
     Error *error = &invocation->error;
     int64_t limit = DEFAULT_LIMIT;
-    if (!invocation_parse(invocation, &EXPLAIN_COMMAND, own, argc, argv) ||
-        (limit_text && !parse_number("--limit", limit_text, 1, LARGEST_LIMIT, &limit, error)))
+    if (!invocation_parse(invocation, own) ||
+        !parse_number("--limit", limit_text, 1, LARGEST_LIMIT, &limit, error))
         return STATUS_FAILED;
     g_autoptr(Knowledge) knowledge = knowledge_open(folder, error);
     g_auto(Output) output = {0};

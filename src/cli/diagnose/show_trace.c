@@ -1,4 +1,4 @@
-#include "cli/goal/show_trace.h"
+#include "cli/diagnose/show_trace.h"
 
 #include "cli/show.h"
 

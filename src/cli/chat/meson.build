@@ -1,1 +1,0 @@
-cli_sources += files('chat.c', 'narrator.c')

@@ -1,1 +1,0 @@
-cli_sources += files('cover_command.c', 'cover_options.c')

@@ -1,1 +1,0 @@
-cli_sources += files('card.c', 'diagnose_command.c')

@@ -1,1 +1,0 @@
-cli_sources += files('round_options.c', 'score_command.c')
