@@ -64,5 +64,8 @@ subdir('src/cover')
 subdir('src/server')
 subdir('src/cli')
 
-subdir('tests')
-subdir('bench')
+subdir('packaging')
+if get_option('tests')
+  subdir('tests')
+  subdir('bench')
+endif

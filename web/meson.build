@@ -7,6 +7,7 @@ if import('fs').is_dir('dist')
   foreach name : web_names
     web_files += files('dist' / name)
   endforeach
+  web_notices = web_files[-1]
 else
   node = find_program('node', version: '>=18')
   web_files = [custom_target('workbench',
@@ -15,6 +16,7 @@ else
     depfile: 'app.d',
     depend_files: ['package-lock.json', 'tsconfig.json'],
     command: [node, '@INPUT@', '@OUTDIR@', '@DEPFILE@'])]
+  web_notices = web_files[0][-1]
   meson.add_dist_script('sh', '-c', '"$0" "$1" "$MESON_PROJECT_DIST_ROOT/web/dist"',
     node, files('bundle.mjs'))
 endif

@@ -1,13 +1,16 @@
 /*
- * Runs the transcripts in cases/, and those in the README. A line that starts with `$ ` is a shell
- * command, and the lines up to the next are what it prints. In cases/, `> ` continues a command and
- * `[N]` gives an exit status other than 0. With SQLATTEST_REWRITE set, the files there are brought
+ * Runs the transcripts in cases/, and the `console` blocks of the manual. A line that starts with
+ * `$ ` is a shell command, and the lines up to the next are what it prints. In cases/, `> `
+ * continues a command and
+ * `[N]` gives an exit status other than 0. With SQLATTEST_REWRITE set, the files are brought
  * up to date instead.
  */
 #include <glib.h>
 #include <glib/gstdio.h>
 #include <stdbool.h>
 #include <sys/wait.h>
+
+static const char FENCE[] = "```console\n";
 
 /* The version of the linked SQLite varies from machine to machine. */
 static char *without_versions(const char *text) {
@@ -65,43 +68,61 @@ static void remove_folder(const char *folder) {
                                NULL, NULL, NULL));
 }
 
-static void test_transcript(const void *path) {
-    g_autofree char *recorded = NULL;
-    g_assert_true(g_file_get_contents(path, &recorded, NULL, NULL));
-    g_autofree char *folder = make_folder();
-    g_autofree char *actual = replay(folder, recorded, true);
-    remove_folder(folder);
+static void compare_or_rewrite(const char *path, const char *actual, const char *recorded) {
     if (g_getenv("SQLATTEST_REWRITE"))
         g_assert_true(g_file_set_contents(path, actual, -1, NULL));
     else
         g_assert_cmpstr(actual, ==, recorded);
 }
 
-static void test_readme(void) {
-    g_autofree char *path = g_build_filename(g_getenv("PROJECT"), "README.md", NULL);
+static void test_transcript(const void *path) {
+    g_autofree char *recorded = NULL;
+    g_assert_true(g_file_get_contents(path, &recorded, NULL, NULL));
+    g_autofree char *folder = make_folder();
+    g_autofree char *actual = replay(folder, recorded, true);
+    remove_folder(folder);
+    compare_or_rewrite(path, actual, recorded);
+}
+
+static void test_page(const void *path) {
     g_autofree char *text = NULL;
     g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
-    g_auto(GStrv) blocks = g_strsplit(text, "```console\n", -1);
-    g_assert_cmpint(g_strv_length(blocks), >, 1);
+    g_auto(GStrv) parts = g_strsplit(text, FENCE, -1);
     g_autofree char *folder = make_folder();
-    for (char **block = blocks + 1; *block; block++) {
-        g_autofree char *recorded = g_strndup(*block, (size_t)(strstr(*block, "```") - *block));
+    for (char **part = parts + 1; *part; part++) {
+        g_autofree char *block = *part;
+        const char *rest = strstr(block, "```");
+        g_autofree char *recorded = g_strndup(block, (size_t)(rest - block));
         g_autofree char *actual = replay(folder, recorded, false);
-        g_assert_cmpstr(actual, ==, recorded);
+        *part = g_strconcat(actual, rest, NULL);
     }
     remove_folder(folder);
+    g_autofree char *today = g_strjoinv(FENCE, parts);
+    compare_or_rewrite(path, today, text);
+}
+
+static void add_if_it_has(const char *mark, const char *folder, const char *name,
+                          GTestDataFunc test) {
+    g_autofree char *path = g_build_filename(g_getenv("PROJECT"), folder, name, NULL);
+    g_autofree char *title = g_build_path("/", "/", folder, name, NULL);
+    g_autofree char *text = NULL;
+    g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    if (strstr(text, mark))
+        g_test_add_data_func_full(title, g_steal_pointer(&path), test, g_free);
+}
+
+static void add_folder(const char *mark, const char *folder, GTestDataFunc test) {
+    g_autofree char *path = g_build_filename(g_getenv("PROJECT"), folder, NULL);
+    g_autoptr(GDir) listing = g_dir_open(path, 0, NULL);
+    for (const char *name = g_dir_read_name(listing); name; name = g_dir_read_name(listing))
+        add_if_it_has(mark, folder, name, test);
 }
 
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_set_nonfatal_assertions();
-    g_autofree char *cases = g_test_build_filename(G_TEST_DIST, "cases", NULL);
-    g_autoptr(GDir) listing = g_dir_open(cases, 0, NULL);
-    for (const char *name = g_dir_read_name(listing); name; name = g_dir_read_name(listing)) {
-        g_autofree char *title = g_strconcat("/cases/", name, NULL);
-        g_test_add_data_func_full(title, g_build_filename(cases, name, NULL), test_transcript,
-                                  g_free);
-    }
-    g_test_add_func("/readme", test_readme);
+    add_folder("$ ", "tests/cli/cases", test_transcript);
+    add_folder(FENCE, "docs", test_page);
+    add_if_it_has(FENCE, "", "README.md", test_page);
     return g_test_run();
 }

@@ -9,3 +9,5 @@ test_support = declare_dependency(
 
 test('support-server', executable('test_server', 'test_server.c', dependencies: test_support),
   protocol: 'tap')
+
+python_support = meson.current_source_dir()
