@@ -213,48 +213,51 @@ static bool writes_rows(const Token *first) {
            sql_starts_with(first->text, "INSERT|REPLACE|UPDATE|DELETE|COPY|LOAD|MERGE|TRUNCATE");
 }
 
-static const Token *next_statement(const Token *token) {
-    while (token->kind != TOKEN_END && !token_is(token++, ";"))
-        continue;
-    return token;
-}
-
 static bool read_rows(Reader *reader) {
-    while (reader->at->kind != TOKEN_END) {
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Arena) scratch = arena_new();
+    Lexer lexer = lexer_start(arena, reader->data->dialect, reader->source,
+                              source_span(reader->source), reader->error);
+    reader->arena = scratch;
+    for (TokenList tokens = {0}; lexer_next_statement(&lexer, scratch, &tokens);) {
+        reader->at = tokens.items;
         if (!writes_rows(reader->at))
-            reader->at = next_statement(reader->at);
-        else if (!accept(reader, "INSERT"))
+            continue;
+        if (!accept(reader, "INSERT"))
             return refuse(reader, "this statement cannot be run here");
-        else if (!read_insert(reader))
+        if (!read_insert(reader))
             return false;
     }
-    return true;
+    return reader->error->kind == ERROR_NONE;
 }
 
 /* Appends the script without the statements that write rows. Its lines keep their numbers. */
-static void append_definitions(GString *ddl, const Source *script, const Token *token) {
+static bool append_definitions(GString *ddl, const Dialect *dialect, const Source *script,
+                               Error *error) {
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Arena) scratch = arena_new();
+    Lexer lexer = lexer_start(arena, dialect, script, source_span(script), error);
     int copied = 0;
-    for (const Token *next = NULL; token->kind != TOKEN_END; token = next) {
-        next = next_statement(token);
-        if (!writes_rows(token))
+    for (TokenList tokens = {0}; lexer_next_statement(&lexer, scratch, &tokens);) {
+        Span span = {tokens.items[0].span.start, tokens.items[tokens.count - 1].span.end};
+        if (!writes_rows(tokens.items))
             continue;
-        g_string_append_len(ddl, script->text + copied, token->span.start - copied);
-        for (copied = token->span.start; copied < next[-1].span.end; copied++)
-            g_string_append(ddl, script->text[copied] == '\n' ? "\n" : "");
+        g_string_append_len(ddl, script->text + copied, span.start - copied);
+        for (copied = span.start; copied < span.end; copied++)
+            if (script->text[copied] == '\n')
+                g_string_append_c(ddl, '\n');
     }
     g_string_append(ddl, script->text + copied);
+    return error->kind == ERROR_NONE;
 }
 
 bool load_foreign(DataSet *data, SourceList scripts, bool rows, Error *error) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GString) ddl = g_string_new(NULL);
-    TokenList *tokens = ARENA_ARRAY(arena, TokenList, scripts.count);
     for (int i = 0; i < scripts.count; i++) {
-        if (!lex(arena, data->dialect, scripts.items[i], source_span(scripts.items[i]), &tokens[i],
-                 error))
-            return false;
         g_string_append(ddl, i > 0 ? "\n;" : "");
-        append_definitions(ddl, scripts.items[i], tokens[i].items);
+        if (!append_definitions(ddl, data->dialect, scripts.items[i], error))
+            return false;
     }
     data->schema =
         source_from_text(data->arena, scripts.count > 0 ? scripts.items[0]->name : "schema",
@@ -266,10 +269,9 @@ bool load_foreign(DataSet *data, SourceList scripts, bool rows, Error *error) {
     LIST_FOREACH (table, reader.schema->tables)
         if (!create_likeness(&reader, *table))
             return false;
-    for (int i = 0; i < scripts.count; i++) {
+    for (int i = rows ? 0 : 1; i < scripts.count; i++) {
         reader.source = scripts.items[i];
-        reader.at = tokens[i].items;
-        if ((rows || i > 0) && !read_rows(&reader))
+        if (!read_rows(&reader))
             return false;
     }
     return true;

@@ -11,7 +11,8 @@ Binder binder_start(Schema *schema, const Source *source, Error *error) {
                     .schema = schema,
                     .source = source,
                     .error = error,
-                    .first_rel = schema->rel_count};
+                    .first_rel = schema->rel_count,
+                    .first_node = schema->node_count};
 }
 
 bool binder_failed(const Binder *binder) {

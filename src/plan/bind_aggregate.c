@@ -76,6 +76,8 @@ Expr *bind_aggregate_parts(Binder *binder, const AstExpr *call, const AggregateF
 
 Expr *add_aggregate_call(Binder *binder, Rel *rel, Aggregate aggregate, const Expr *model) {
     LIST_PUSH(binder->arena, &rel->aggregates, aggregate);
+    binder_allows(binder, rel->aggregates.count, LIMIT_COLUMNS, "aggregates in one SELECT",
+                  aggregate.span);
     Expr *column = binder_place(binder, rel_add_column(binder->schema, rel, model), aggregate.span);
     return expr_copy(binder->schema, column);
 }

@@ -130,6 +130,9 @@ static Expr *compare_rows(Binder *binder, CompareOp op, ExprList left, ExprList 
     if (left.count != right.count || left.count == 0)
         return binder_fail(binder, ERROR_INPUT, span, "this compares %d value%s with %d",
                            left.count, left.count == 1 ? "" : "s", right.count);
+    if (!binder_allows(binder, left.count, LIMIT_ROW_VALUES, "values in a row", span) ||
+        !binder_has_room(binder, span))
+        return expr_constant(binder->schema, value_null());
     return compare_from(binder, op, left, right, 0, span);
 }
 
@@ -397,9 +400,15 @@ static Expr *bind_unplaced(Binder *binder, const AstExpr *syntax, TypeKind expec
 }
 
 Expr *bind_expecting(Binder *binder, const AstExpr *syntax, TypeKind expected) {
-    if (binder_failed(binder))
+    if (!binder_has_room(binder, syntax->span))
         return expr_constant(binder->schema, value_null());
+    int64_t nodes_before = binder->schema->node_count;
+    binder->depth++;
     Expr *expr = bind_unplaced(binder, syntax, expected);
+    binder->depth--;
+    binder_weigh(binder, expr, nodes_before);
+    if (!binder_has_room(binder, syntax->span))
+        return expr_constant(binder->schema, value_null());
     bool is_logic = expr->kind == EXPR_NOT || expr->kind == EXPR_AND || expr->kind == EXPR_OR;
     if (is_logic && binder->dialect->id == SQLITE && expr->claim != CLAIM_EXPLICIT)
         inherit_collation(binder, expr, expr->args);

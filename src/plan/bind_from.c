@@ -4,12 +4,16 @@
 #include "sql/parse.h"
 
 static void scope_append(Binder *binder, Scope *scope, Scope more) {
-    LIST_FOREACH (column, more)
-        LIST_PUSH(binder->arena, scope, *column);
+    LIST_APPEND(binder->arena, scope, more);
 }
 
-static Output bind_view(Binder *binder, View *view) {
+static Output bind_view(Binder *binder, View *view, Span reference) {
     Schema *schema = binder->schema;
+    if (view->binding) {
+        binder_fail(binder, ERROR_INPUT, reference, "the view `%s` is defined by itself",
+                    view->syntax->name.text);
+        return make_failed_output(binder);
+    }
     view->used = true;
     AstStatement *body = parse_statement(binder->arena, binder->dialect, schema->source,
                                          view->syntax->body, binder->error);
@@ -19,8 +23,10 @@ static Output bind_view(Binder *binder, View *view) {
     inner.source = schema->source;
     inner.block = NULL;
     inner.ctes = NULL;
-    return output_rename(&inner, bind_query(&inner, body->query), view->syntax->view_columns,
-                         view->syntax->name.span);
+    view->binding = true;
+    Output output = bind_query(&inner, body->query);
+    view->binding = false;
+    return output_rename(&inner, output, view->syntax->view_columns, view->syntax->name.span);
 }
 
 static Output bind_stored_table(Binder *binder, Table *table, Span span) {
@@ -58,7 +64,7 @@ static Output bind_named(Binder *binder, const AstFrom *from) {
         return bind_stored_table(binder, table, from->span);
     View *view = schema_find_view(binder->schema, name);
     if (view)
-        return bind_view(binder, view);
+        return bind_view(binder, view, from->span);
     if (!binder_failed(binder))
         fail_no_table(binder, from->table);
     return make_failed_output(binder);
@@ -199,6 +205,11 @@ static Rel *bind_join(Binder *binder, const AstFrom *from, Scope *scope) {
     scope_append(binder, &block->scope, before);
     scope_append(binder, &block->scope, left_scope);
     Rel *right = bind_from(binder, from->right, &right_scope);
+    if (!binder_allows(binder, left_scope.count + right_scope.count, LIMIT_JOINED_COLUMNS,
+                       "columns in one FROM", from->keyword)) {
+        block->scope = before;
+        return make_single_row(binder);
+    }
 
     Expr *condition = NULL;
     if (from->natural || from->using.count > 0) {
@@ -228,6 +239,10 @@ static Rel *bind_join(Binder *binder, const AstFrom *from, Scope *scope) {
 }
 
 Rel *bind_from(Binder *binder, const AstFrom *from, Scope *scope) {
-    return from->kind == FROM_JOIN ? bind_join(binder, from, scope)
-                                   : bind_table(binder, from, scope);
+    if (!binder_has_room(binder, from->span))
+        return make_single_row(binder);
+    binder->depth++;
+    Rel *rel = (from->kind == FROM_JOIN ? bind_join : bind_table)(binder, from, scope);
+    binder->depth--;
+    return rel;
 }

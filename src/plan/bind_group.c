@@ -4,8 +4,6 @@
 
 #include <assert.h>
 
-enum { MAX_GROUPING_SETS = 4096 };
-
 int find_group_key(const Rel *aggregate, const Expr *expr) {
     for (int i = 0; i < aggregate->exprs.count; i++)
         if (expr_equal(aggregate->exprs.items[i], expr))
@@ -41,6 +39,7 @@ static void add_key(Binder *binder, const AstExpr *term, IntList *set) {
         index = aggregate->exprs.count;
         LIST_PUSH(binder->arena, &aggregate->exprs, key);
         rel_add_column(binder->schema, aggregate, key);
+        binder_allows(binder, aggregate->exprs.count, LIMIT_COLUMNS, "keys", term->span);
     }
     if (!int_list_has(*set, index))
         LIST_PUSH(binder->arena, set, index);
@@ -48,8 +47,7 @@ static void add_key(Binder *binder, const AstExpr *term, IntList *set) {
 
 static IntList united(Binder *binder, IntList a, IntList b) {
     IntList both = {0};
-    LIST_FOREACH (key, a)
-        LIST_PUSH(binder->arena, &both, *key);
+    LIST_APPEND(binder->arena, &both, a);
     LIST_FOREACH (key, b)
         if (!int_list_has(a, *key))
             LIST_PUSH(binder->arena, &both, *key);
@@ -62,12 +60,14 @@ static GroupingSets one_set(Binder *binder, IntList keys) {
     return sets;
 }
 
+static bool allows_sets(Binder *binder, int64_t count, Span span) {
+    return !binder_failed(binder) &&
+           binder_allows(binder, count, LIMIT_GROUPING_SETS, "grouping sets", span);
+}
+
 static GroupingSets crossed(Binder *binder, GroupingSets a, GroupingSets b, Span span) {
-    if ((int64_t)a.count * b.count > MAX_GROUPING_SETS) {
-        binder_fail(binder, ERROR_INPUT, span, "this makes more than %d grouping sets",
-                    MAX_GROUPING_SETS);
+    if (!allows_sets(binder, (int64_t)a.count * b.count, span))
         return a;
-    }
     GroupingSets product = {0};
     LIST_FOREACH (left, a)
         LIST_FOREACH (right, b)
@@ -96,6 +96,8 @@ static GroupingSets bind_grouping(Binder *binder, const AstExpr *term) {
                 LIST_PUSH(binder->arena, &inner, (IntList){0});
             sets = crossed(binder, sets, inner, term->span);
         }
+        if (!allows_sets(binder, sets.count, term->span))
+            break;
     }
     return sets;
 }

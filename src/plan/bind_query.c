@@ -1,9 +1,6 @@
 /* Whole queries: WITH, VALUES, set operations and recursion. */
 #include "plan/binder.h"
 
-/* Each use of a view or a CTE is bound anew, so a short text can mean a huge plan. */
-enum { MAX_OPERATORS = 20000, MAX_DEPTH = 600 };
-
 Rel *make_single_row(Binder *binder) {
     Rel *row = rel_attach(binder->schema, rel_new(binder->schema, REL_VALUES), NULL, NULL);
     LIST_PUSH(binder->arena, &row->rows, (ExprList){0});
@@ -207,18 +204,15 @@ static Output bind_body(Binder *binder, const AstQuery *query, Cte *defining) {
 }
 
 static Output bind_defining(Binder *binder, const AstQuery *query, Cte *defining) {
-    if (binder->depth > MAX_DEPTH || binder->schema->rel_count - binder->first_rel > MAX_OPERATORS)
-        binder_fail(binder, ERROR_INPUT, query->span,
-                    "with its views and CTEs written out, this query is endless or too large");
-    if (binder_failed(binder))
+    if (!binder_has_room(binder, query->span))
         return make_failed_output(binder);
     Cte *outer_ctes = binder->ctes;
-    binder->depth++;
+    binder->query_depth++;
     declare_ctes(binder, query);
     Output output = bind_body(binder, query, defining);
-    binder->depth--;
+    binder->query_depth--;
     binder->ctes = outer_ctes;
-    return output;
+    return binder_has_room(binder, query->span) ? output : make_failed_output(binder);
 }
 
 Output bind_query(Binder *binder, const AstQuery *query) {

@@ -52,6 +52,8 @@ static void list_items(Binder *binder) {
             LIST_PUSH(
                 binder->arena, &block->items,
                 (Item){item_name(binder, item), item->expr, .aliased = item->alias.text != NULL});
+        if (!binder_allows(binder, block->items.count, LIMIT_COLUMNS, "columns", item->expr->span))
+            return;
     }
 }
 
@@ -87,6 +89,7 @@ static int place_term(Binder *binder, const AstExpr *term, ExprList *columns) {
             expr_collation(columns->items[i]) == expr_collation(expr))
             return i;
     LIST_PUSH(binder->arena, columns, expr);
+    binder_allows(binder, columns->count, LIMIT_COLUMNS, "columns and sort keys", term->span);
     return columns->count - 1;
 }
 

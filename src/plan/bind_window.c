@@ -59,5 +59,7 @@ Expr *bind_window(Binder *binder, const AstExpr *call, const AggregateFunction *
                          .exclusion = window.exclusion};
     block->in_window = false;
     LIST_PUSH(binder->arena, &block->windows, rel);
+    binder_allows(binder, block->windows.count, LIMIT_WINDOWS, "window functions in one SELECT",
+                  call->span);
     return add_aggregate_call(binder, rel, aggregate, model);
 }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "plan/schema.h"
+#include "sql/limit.h"
 
 /* A column that a name can refer to. */
 typedef struct {
@@ -76,8 +77,10 @@ typedef struct {
     Error *error;
     Block *block;
     Cte *ctes;
-    int depth;
-    int first_rel;     /* the schema's count of operators when binding began */
+    int query_depth;
+    int depth;     /* of expressions and joins */
+    int first_rel; /* the schema's counts when binding began */
+    int64_t first_node;
     bool name_missing; /* the error is a name that means no column */
 } Binder;
 
@@ -99,6 +102,17 @@ Expr *binder_fail(Binder *binder, ErrorKind kind, Span span, const char *format,
     G_GNUC_PRINTF(4, 5);
 Expr *binder_place(const Binder *binder, Expr *expr, Span span);
 Rel *binder_place_rel(const Binder *binder, Rel *rel, Span span);
+
+/* bind_size.c */
+
+/* False, with an error, if there are more of `what` than the limit. */
+bool binder_allows(Binder *binder, int64_t count, int limit, const char *what, Span span);
+
+/* False if the plan has passed a limit, or after any other error. */
+bool binder_has_room(Binder *binder, Span span);
+
+/* Counts a new expression as later stages see it: BETWEEN and its like use an operand twice. */
+void binder_weigh(Binder *binder, Expr *expr, int64_t nodes_before);
 
 /* bind_name.c */
 Expr *bind_name(Binder *binder, const AstExpr *name);

@@ -162,9 +162,9 @@ static bool bind_foreign_key(Binder *binder, Table *table, const AstConstraint *
     return true;
 }
 
-/* A constraint that cannot be bound is a warning, unless it plainly names no column. */
+/* A constraint that cannot be bound is a warning, unless it names no column or is too large. */
 static bool settle(Binder *binder, const Table *table, Span span, Error *error) {
-    if (binder->name_missing) {
+    if (binder->name_missing || limit_was_passed(binder->error)) {
         *error = *binder->error;
         return false;
     }
@@ -207,7 +207,7 @@ static bool bind_columns(Binder *binder, Table *table, Error *error) {
     LIST_FOREACH (column, table->columns) {
         if (!span_is_empty(column->syntax.generated))
             bind_generated(binder, column);
-        if (binder_failed(binder) && column->queried) {
+        if (binder_failed(binder) && (column->queried || limit_was_passed(binder->error))) {
             *error = *binder->error;
             return false;
         }

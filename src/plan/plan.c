@@ -7,6 +7,7 @@
 
 Expr *expr_new(Schema *schema, ExprKind kind, TypeKind type) {
     Expr *expr = ARENA_NEW(schema->arena, Expr);
+    schema->node_count++;
     expr->kind = kind;
     expr->type = type;
     expr->collation = schema->dialect->collation;
@@ -65,6 +66,7 @@ Expr *expr_subquery(Schema *schema, ExprKind kind, Rel *rel, Expr *argument) {
 
 Expr *expr_copy(Schema *schema, const Expr *expr) {
     Expr *copy = arena_copy(schema->arena, expr, sizeof *expr);
+    schema->node_count++;
     copy->args = (ExprList){0};
     LIST_FOREACH (argument, expr->args)
         LIST_PUSH(schema->arena, &copy->args, expr_copy(schema, *argument));

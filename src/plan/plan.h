@@ -79,6 +79,7 @@ struct Expr {
     Precision precision;
     const Type *declared; /* if it is a table's column, passed on unchanged */
     bool adaptable;       /* a quoted literal, which may take its neighbour's type */
+    int weight;           /* its nodes, a shared one counted at each use; 0 until it is weighed */
 };
 
 typedef struct {

@@ -221,6 +221,9 @@ static bool shape_table(Loader *loader, Table *table, const DdlStatement *statem
     LIST_FOREACH (column, statement->columns) {
         if (table_find_column(loader->schema, table, column->name.text) >= 0)
             return fail(loader, column->name, "is a column of this table already");
+        if (table->columns.count == LIMIT_COLUMNS)
+            return limit_refuse(loader->error, loader->schema->source, column->name.span,
+                                LIMIT_COLUMNS, "columns");
         LIST_PUSH(arena, &table->columns, define_column(loader, table, *column));
     }
     LIST_FOREACH (constraint, statement->constraints)
@@ -285,6 +288,13 @@ static bool load_statement(Loader *loader, const DdlStatement *statement) {
     g_assert_not_reached();
 }
 
+static bool check_size(const Loader *loader, const DdlStatement *last) {
+    const Schema *schema = loader->schema;
+    return schema->tables.count + schema->views.count + schema->types.count <= LIMIT_TABLES ||
+           limit_refuse(loader->error, schema->source, last->name.span, LIMIT_TABLES,
+                        "tables, views and types");
+}
+
 Schema *schema_load(Arena *arena, const Dialect *dialect, const Source *source, Error *error) {
     DdlScript script = {0};
     if (!parse_ddl(arena, dialect, source, &script, error))
@@ -292,7 +302,7 @@ Schema *schema_load(Arena *arena, const Dialect *dialect, const Source *source, 
     Loader loader = {ARENA_NEW(arena, Schema), error};
     *loader.schema = (Schema){.arena = arena, .dialect = dialect, .source = source};
     LIST_FOREACH (statement, script)
-        if (!load_statement(&loader, statement))
+        if (!load_statement(&loader, statement) || !check_size(&loader, statement))
             return NULL;
     return loader.schema;
 }

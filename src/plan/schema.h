@@ -57,6 +57,7 @@ struct Table {
 typedef struct {
     const DdlStatement *syntax;
     bool used;
+    bool binding;
 } View;
 
 typedef LIST(Table *) TableList;
@@ -72,6 +73,7 @@ struct Schema {
     Table *parameters; /* one row with a column for each parameter; NULL if there are none */
     TextList warnings; /* constraints of used tables that are not modelled */
     int rel_count;
+    int64_t node_count; /* of the expressions over this schema */
 };
 
 Schema *schema_load(Arena *arena, const Dialect *dialect, const Source *source, Error *error);

@@ -91,7 +91,6 @@ struct AstExpr {
     AstExprKind kind;
     Span span;    /* with any brackets around it */
     Span keyword; /* the operator, or a call's DISTINCT */
-    int height;
     const char *text;
     Name table;
     Name name;

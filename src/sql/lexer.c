@@ -1,18 +1,9 @@
 #include "sql/lexer.h"
 
+#include "sql/limit.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-typedef struct {
-    Arena *arena;
-    const Dialect *dialect;
-    const Source *source;
-    Error *error;
-    int at;
-    int end;
-    bool in_code_comment;  /* inside one of MySQL's comments that hold code */
-    const char *delimiter; /* what a DELIMITER line made the end of a statement */
-} Lexer;
 
 /* Sorted. Words that every dialect lets through as names, such as KEY or YEAR, are not here. */
 static const char *const RESERVED[] = {
@@ -50,6 +41,10 @@ static bool looking_at(const Lexer *lexer, const char *text) {
     size_t length = strlen(text);
     return (size_t)(lexer->end - lexer->at) >= length &&
            g_ascii_strncasecmp(lexer->source->text + lexer->at, text, length) == 0;
+}
+
+static bool at_delimiter(const Lexer *lexer) {
+    return lexer->delimiter[0] && looking_at(lexer, lexer->delimiter);
 }
 
 static char *text_since(const Lexer *lexer, int start) {
@@ -108,7 +103,8 @@ static bool skip_mysql_markup(Lexer *lexer, bool line_start) {
         int start = lexer->at + (int)strlen("DELIMITER ");
         skip_line(lexer);
         const char *delimiter = g_strstrip(text_since(lexer, start));
-        lexer->delimiter = delimiter[0] && strcmp(delimiter, ";") != 0 ? delimiter : NULL;
+        g_strlcpy(lexer->delimiter, strcmp(delimiter, ";") == 0 ? "" : delimiter,
+                  sizeof lexer->delimiter);
     } else if (peek(lexer, 0) == '#') {
         skip_line(lexer);
     } else {
@@ -202,7 +198,7 @@ static void skip_word(Lexer *lexer) {
     while (is_word_byte(peek(lexer, 0))) {
         if ((peek(lexer, 0) & 0xC0) == 0xC0 && refuse_lookalike(lexer))
             return;
-        if (lexer->delimiter && looking_at(lexer, lexer->delimiter))
+        if (at_delimiter(lexer))
             return;
         lexer->at++;
     }
@@ -306,10 +302,10 @@ static Token read_token(Lexer *lexer) {
     int start = lexer->at;
     char c = peek(lexer, 0);
     Token token = {0};
-    if (lexer->delimiter && looking_at(lexer, lexer->delimiter)) {
+    if (at_delimiter(lexer)) {
         lexer->at += (int)strlen(lexer->delimiter);
         token = (Token){TOKEN_SYMBOL, .text = ";"};
-    } else if (lexer->delimiter && c == ';') {
+    } else if (lexer->delimiter[0] && c == ';') {
         /* It ends a statement inside a routine, which is one statement to us. */
         lexer->at++;
         token = (Token){TOKEN_SYMBOL, .text = "inner ;"};
@@ -333,28 +329,57 @@ static Token read_token(Lexer *lexer) {
     return token;
 }
 
-static void pair_brackets(Arena *arena, TokenList tokens) {
+/* Reads to the end of the text, or with `one_statement` through a semicolon outside brackets. */
+static bool read_tokens(Lexer *lexer, Arena *list_arena, bool one_statement, TokenList *tokens) {
     IntList open = {0};
-    for (int i = 0; i < tokens.count; i++) {
-        if (token_is(&tokens.items[i], "(")) {
-            tokens.items[i].closer = tokens.count - 1;
-            LIST_PUSH(arena, &open, i);
-        } else if (open.count > 0 && token_is(&tokens.items[i], ")")) {
-            tokens.items[open.items[--open.count]].closer = i;
+    int last_end = lexer->at;
+    tokens->count = 0;
+    for (skip_blanks(lexer); lexer->at < lexer->end; skip_blanks(lexer)) {
+        Token token = read_token(lexer);
+        last_end = lexer->at;
+        if (tokens->count == LIMIT_TOKENS) {
+            limit_refuse(lexer->error, lexer->source, token.span, LIMIT_TOKENS,
+                         "tokens in one statement");
+            lexer->at = lexer->end;
+            break;
         }
+        if (token_is(&token, "("))
+            LIST_PUSH(lexer->arena, &open, tokens->count);
+        else if (open.count > 0 && token_is(&token, ")"))
+            tokens->items[open.items[--open.count]].closer = tokens->count;
+        LIST_PUSH(list_arena, tokens, token);
+        if (one_statement && open.count == 0 && token_is(&token, ";"))
+            break;
     }
+    LIST_FOREACH (unclosed, open)
+        tokens->items[*unclosed].closer = tokens->count;
+    LIST_PUSH(list_arena, tokens, (Token){TOKEN_END, {last_end, last_end}, ""});
+    return lexer->error->kind == ERROR_NONE;
 }
 
 bool lex(Arena *arena, const Dialect *dialect, const Source *source, Span span, TokenList *tokens,
          Error *error) {
-    Lexer lexer = {arena, dialect, source, error, .at = span.start, .end = span.end};
-    int last_end = span.start;
+    Lexer lexer = lexer_start(arena, dialect, source, span, error);
     *tokens = (TokenList){0};
-    for (skip_blanks(&lexer); lexer.at < lexer.end; skip_blanks(&lexer)) {
-        LIST_PUSH(arena, tokens, read_token(&lexer));
-        last_end = lexer.at;
-    }
-    LIST_PUSH(arena, tokens, (Token){TOKEN_END, {last_end, last_end}, ""});
-    pair_brackets(arena, *tokens);
-    return error->kind == ERROR_NONE;
+    return read_tokens(&lexer, arena, false, tokens);
+}
+
+Lexer lexer_start(Arena *arena, const Dialect *dialect, const Source *source, Span span,
+                  Error *error) {
+    return (Lexer){arena, dialect, source, error, .at = span.start, .end = span.end};
+}
+
+bool lexer_next_statement(Lexer *lexer, Arena *scratch, TokenList *tokens) {
+    Arena *lasting = lexer->arena;
+    arena_clear(scratch);
+    lexer->arena = scratch;
+    skip_blanks(lexer);
+    lexer->arena = looking_at(lexer, "INSERT") || looking_at(lexer, "REPLACE") ? scratch : lasting;
+    bool read = read_tokens(lexer, lasting, true, tokens);
+    lexer->tokens_kept += lexer->arena == lasting ? tokens->count - 1 : 0;
+    lexer->arena = lasting;
+    if (lexer->tokens_kept > LIMIT_SCHEMA_TOKENS)
+        return limit_refuse(lexer->error, lexer->source, tokens->items[0].span, LIMIT_SCHEMA_TOKENS,
+                            "tokens outside INSERT statements");
+    return read && tokens->count > 1;
 }

@@ -30,6 +30,28 @@ typedef LIST(Token) TokenList;
 bool lex(Arena *arena, const Dialect *dialect, const Source *source, Span span, TokenList *tokens,
          Error *error);
 
+/* For a script, which may be too long to hold all its tokens. The fields are the lexer's own. */
+typedef struct {
+    Arena *arena;
+    const Dialect *dialect;
+    const Source *source;
+    Error *error;
+    int at;
+    int end;
+    int tokens_kept;
+    bool in_code_comment; /* inside one of MySQL's comments that hold code */
+    char delimiter[16];   /* what a DELIMITER line made the end of a statement */
+} Lexer;
+
+Lexer lexer_start(Arena *arena, const Dialect *dialect, const Source *source, Span span,
+                  Error *error);
+
+/*
+ * Refills `tokens` with the next statement, its semicolon and TOKEN_END. False at the end, or on
+ * failure. The texts of an INSERT or a REPLACE are in `scratch`, which each call clears.
+ */
+bool lexer_next_statement(Lexer *lexer, Arena *scratch, TokenList *tokens);
+
 /* Whether the token is this keyword, in any case, or this symbol. */
 bool token_is(const Token *token, const char *text);
 

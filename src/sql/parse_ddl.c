@@ -1,14 +1,23 @@
 /* Schemas, as people and the engines' dump programs write them. */
 #include "sql/parse_element.h"
 
+/* Moves on to the script's next statement. False if there is none. */
+static bool next_statement(Parser *parser) {
+    if (parser->error->kind != ERROR_NONE)
+        return false;
+    bool found = lexer_next_statement(parser->lexer, parser->scratch, &parser->tokens);
+    parser->next = found ? 0 : parser->tokens.count - 1;
+    return found;
+}
+
 /* A trigger or a routine may hold semicolons between BEGIN and END. */
 static void skip_routine(Parser *parser) {
     int depth = 0;
-    while (parser_peek(parser, 0)->kind != TOKEN_END && (depth > 0 || !parser_sees(parser, ";"))) {
-        if (parser->dialect->id != MYSQL)
-            depth += parser_sees_any(parser, "BEGIN|CASE") - parser_sees(parser, "END");
-        parser_skip(parser);
-    }
+    do {
+        for (; !at_statement_end(parser); parser_skip(parser))
+            if (parser->dialect->id != MYSQL)
+                depth += parser_sees_any(parser, "BEGIN|CASE") - parser_sees(parser, "END");
+    } while (depth > 0 && next_statement(parser));
 }
 
 /* Partitions by a list or a range take only some rows. */
@@ -271,16 +280,18 @@ static void parse_drop(Parser *parser, DdlScript *script) {
 }
 
 /* With no semicolon before it, a statement would be lost in the ending of the one before. */
-static void refuse_swallowed(Parser *parser, int first) {
+static void refuse_swallowed(Parser *parser) {
     Parser inside = *parser;
-    inside.next = first;
+    inside.next = 0;
     if (parser_sees_any(&inside, "GRANT|REVOKE|CREATE SCHEMA"))
         return;
+    bool inserts = parser_sees(&inside, "INSERT");
     for (parser_take(&inside); inside.next < parser->next; parser_take(&inside)) {
-        if (parser_sees_any(&inside, "BEGIN|FUNCTION|PROCEDURE|TRIGGER|EVENT"))
+        if (parser_sees_any(&inside, "BEGIN|FUNCTION|PROCEDURE|TRIGGER|EVENT|RULE"))
             return;
         if (parser_sees_any(&inside, "CREATE TABLE|CREATE VIEW|CREATE INDEX|CREATE UNIQUE|"
-                                     "ALTER TABLE")) {
+                                     "ALTER TABLE") ||
+            (!inserts && parser_sees(&inside, "INSERT INTO"))) {
             parser->next = inside.next;
             parser_fail_expecting(parser, "`;`");
             return;
@@ -288,24 +299,26 @@ static void refuse_swallowed(Parser *parser, int first) {
     }
 }
 
+static void parse_script_statement(Parser *parser, DdlScript *script) {
+    DdlStatement statement = {.span.start = parser_offset(parser)};
+    bool matters = false;
+    if (parser_sees_any(parser, "DROP TABLE|DROP VIEW|DROP INDEX"))
+        parse_drop(parser, script);
+    else if (!parser_sees(parser, ";"))
+        matters = parse_ddl_statement(parser, &statement);
+    skip_statement(parser);
+    refuse_swallowed(parser);
+    statement.span = parser_span_from(parser, statement.span.start);
+    if (matters)
+        LIST_PUSH(parser->arena, script, statement);
+}
+
 bool parse_ddl(Arena *arena, const Dialect *dialect, const Source *source, DdlScript *script,
                Error *error) {
-    Parser parser = parser_start(arena, dialect, source, source_span(source), error);
-    while (parser_peek(&parser, 0)->kind != TOKEN_END) {
-        if (parser_accept(&parser, ";"))
-            continue;
-        int first = parser.next;
-        DdlStatement statement = {.span.start = parser_offset(&parser)};
-        bool matters = false;
-        if (parser_sees_any(&parser, "DROP TABLE|DROP VIEW|DROP INDEX"))
-            parse_drop(&parser, script);
-        else
-            matters = parse_ddl_statement(&parser, &statement);
-        skip_statement(&parser);
-        refuse_swallowed(&parser, first);
-        statement.span = parser_span_from(&parser, statement.span.start);
-        if (matters)
-            LIST_PUSH(arena, script, statement);
-    }
+    g_autoptr(Arena) scratch = arena_new();
+    Lexer lexer = lexer_start(arena, dialect, source, source_span(source), error);
+    Parser parser = {arena, dialect, source, error, .lexer = &lexer, .scratch = scratch};
+    while (next_statement(&parser))
+        parse_script_statement(&parser, script);
     return error->kind == ERROR_NONE;
 }

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_HEIGHT = 1000 };
-
 /* From loosest to tightest. NONE: the dialect has no such operator. */
 typedef enum {
     NONE,
@@ -53,10 +51,6 @@ AstExpr *ast_expr_new(Parser *parser, AstExprKind kind, int start) {
 
 void ast_expr_add(Parser *parser, AstExpr *expr, AstExpr *argument) {
     LIST_PUSH(parser->arena, &expr->args, argument);
-    expr->height = MAX(expr->height, argument->height + 1);
-    if (expr->height > MAX_HEIGHT)
-        parser_fail(parser, ERROR_INPUT, argument->span,
-                    "this expression is more than %d operators deep", MAX_HEIGHT);
 }
 
 AstExpr *ast_expr_finish(Parser *parser, AstExpr *expr) {
@@ -253,15 +247,23 @@ static const Operator *operator_here(const Parser *parser) {
 /* As in SQLite, a bare ? takes the number after the highest that any parameter has so far. */
 static const char *name_parameter(Parser *parser, const char *text) {
     if (strcmp(text, "?") == 0)
-        return arena_printf(parser->arena, "?%d", ++parser->last_parameter);
-    if (text[0] == '?') {
-        long number = MIN(strtol(text + 1, NULL, 10), G_MAXINT16);
-        parser->last_parameter = MAX(parser->last_parameter, (int)number);
-    } else if (!text_list_has(parser->parameter_names, text)) {
-        LIST_PUSH(parser->arena, &parser->parameter_names, text);
-        parser->last_parameter++;
-    }
+        text = arena_printf(parser->arena, "?%d", parser->last_parameter + 1);
+    if (text_list_has(parser->parameter_names, text))
+        return text;
+    LIST_PUSH(parser->arena, &parser->parameter_names, text);
+    parser_limit(parser, parser->parameter_names.count, LIMIT_COLUMNS, "parameters");
+    long number =
+        text[0] == '?' ? MIN(strtol(text + 1, NULL, 10), G_MAXINT16) : parser->last_parameter + 1;
+    parser->last_parameter = MAX(parser->last_parameter, (int)number);
     return text;
+}
+
+/* MySQL joins strings that stand side by side. */
+static const char *join_strings(Parser *parser, const char *first) {
+    g_autoptr(GString) text = g_string_new(first);
+    while (parser_peek(parser, 0)->kind == TOKEN_STRING)
+        g_string_append(text, parser_take(parser)->text);
+    return arena_strdup(parser->arena, text->str);
 }
 
 static AstExpr *parse_literal(Parser *parser, AstExprKind kind) {
@@ -269,9 +271,8 @@ static AstExpr *parse_literal(Parser *parser, AstExprKind kind) {
     expr->text = parser_take(parser)->text;
     if (kind == AST_PARAMETER)
         expr->text = name_parameter(parser, expr->text);
-    while (kind == AST_STRING && parser->dialect->id == MYSQL &&
-           parser_peek(parser, 0)->kind == TOKEN_STRING)
-        expr->text = arena_printf(parser->arena, "%s%s", expr->text, parser_take(parser)->text);
+    if (kind == AST_STRING && parser->dialect->id == MYSQL)
+        expr->text = join_strings(parser, expr->text);
     return ast_expr_finish(parser, expr);
 }
 
@@ -439,10 +440,18 @@ static AstExpr *parse_unary(Parser *parser) {
     return ast_expr_finish(parser, expr);
 }
 
+/* A chain of operators takes no stack here, but makes a tree that others walk by recursion. */
+static void grow(Parser *parser) {
+    parser_limit(parser, parser->height++, LIMIT_HEIGHT, "operators stacked on each other");
+}
+
 /* An expression whose operators bind at least as tightly as `loosest`. */
 static AstExpr *parse_above(Parser *parser, Precedence loosest) {
     parser_descend(parser);
+    int tallest_sibling = parser->height;
+    parser->height = 0;
     AstExpr *left = parse_unary(parser);
+    grow(parser);
     const Operator *op = NULL;
     while ((op = operator_here(parser)) && precedence_of(op, parser->dialect) >= loosest) {
         AstExpr *expr = ast_expr_new(parser, op->kind, left->span.start);
@@ -454,7 +463,9 @@ static AstExpr *parse_above(Parser *parser, Precedence loosest) {
         ast_expr_add(parser, expr, left);
         op->finish(parser, expr, precedence_of(op, parser->dialect) + 1);
         left = ast_expr_finish(parser, expr);
+        grow(parser);
     }
+    parser->height = MAX(parser->height, tallest_sibling);
     parser_ascend(parser);
     return left;
 }

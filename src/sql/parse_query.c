@@ -1,13 +1,11 @@
 /* Queries: SELECT, FROM, set operations and what may follow them. */
 #include "sql/parser.h"
 
-enum { MAX_JOINED_TABLES = 200, MAX_SET_OPERANDS = 500 };
-
 bool parser_sees_query(const Parser *parser, int ahead) {
     Parser trial = *parser;
     trial.next = MIN(parser->next + ahead, parser->tokens.count - 1);
     /* Brackets hold a whole query only if what follows them could continue one. */
-    while (parser_sees(&trial, "(")) {
+    for (int depth = 0; depth <= LIMIT_NESTING && parser_sees(&trial, "("); depth++) {
         Parser after = trial;
         after.next = MIN(parser_peek(&trial, 0)->closer + 1, parser->tokens.count - 1);
         if (!parser_sees_any(&after, ")|UNION|INTERSECT|EXCEPT|ORDER|LIMIT|OFFSET|FETCH"))
@@ -34,8 +32,7 @@ static AstFrom *from_new(Parser *parser, AstFromKind kind, int start) {
     from->kind = kind;
     from->span.start = start;
     LIST_PUSH(parser->arena, &parser->statement->froms, from);
-    if (parser->statement->froms.count > MAX_JOINED_TABLES * MAX_JOINED_TABLES)
-        parser_fail(parser, ERROR_INPUT, parser_peek(parser, 0)->span, "there are too many tables");
+    parser_limit(parser, parser->statement->froms.count, LIMIT_PLAN_OPERATORS, "tables and joins");
     return from;
 }
 
@@ -96,10 +93,13 @@ static bool parse_join_operator(Parser *parser, AstFrom *join) {
     return true;
 }
 
-static AstFrom *join_new(Parser *parser, AstFrom *left, AstFrom parts, int *joined) {
-    if (++*joined >= MAX_JOINED_TABLES)
-        parser_fail(parser, ERROR_INPUT, parts.keyword, "more than %d tables are joined",
-                    MAX_JOINED_TABLES);
+static int count_tables(const AstFrom *from) {
+    return from->kind == FROM_JOIN ? count_tables(from->left) + count_tables(from->right) : 1;
+}
+
+static AstFrom *join_new(Parser *parser, AstFrom *left, AstFrom parts) {
+    parser_limit(parser, count_tables(left) + count_tables(parts.right), LIMIT_JOINED_TABLES,
+                 "tables in one FROM");
     AstFrom *join = from_new(parser, FROM_JOIN, left->span.start);
     parts.kind = FROM_JOIN;
     parts.left = left;
@@ -129,13 +129,13 @@ static void parse_join_rest(Parser *parser, AstFrom *join, bool cross) {
 /* joins: table (join_operator table [ON expr | USING name_list])* */
 static AstFrom *parse_joins(Parser *parser, AstFrom *left) {
     parser_descend(parser);
-    for (int joined = 0;;) {
+    for (;;) {
         AstFrom parts = {0};
         bool cross = parser_sees(parser, "CROSS");
         if (!parse_join_operator(parser, &parts))
             break;
         parse_join_rest(parser, &parts, cross);
-        left = join_new(parser, left, parts, &joined);
+        left = join_new(parser, left, parts);
     }
     parser_ascend(parser);
     return left;
@@ -145,10 +145,10 @@ static AstFrom *parse_joins(Parser *parser, AstFrom *left) {
 static AstFrom *parse_from(Parser *parser) {
     parser_descend(parser);
     AstFrom *from = parse_joins(parser, parse_table(parser));
-    for (int joined = 0; parser_sees(parser, ",");) {
+    while (parser_sees(parser, ",")) {
         AstFrom parts = {.keyword = parser_take(parser)->span};
         parts.right = parse_joins(parser, parse_table(parser));
-        from = join_new(parser, from, parts, &joined);
+        from = join_new(parser, from, parts);
     }
     parser_ascend(parser);
     return from;
@@ -257,6 +257,7 @@ static AstQuery *query_new(Parser *parser, AstQueryKind kind, int start) {
     query->kind = kind;
     query->span.start = start;
     LIST_PUSH(parser->arena, &parser->statement->queries, query);
+    parser_limit(parser, parser->statement->queries.count, LIMIT_PLAN_OPERATORS, "queries");
     return query;
 }
 
@@ -291,9 +292,7 @@ static AstQuery *parse_compound(Parser *parser, bool only_intersect) {
         query->set = (SetOperator)set;
         query->all = parser_choose(parser, "ALL|DISTINCT") == 0;
         query->keyword = parser_span_from(parser, start);
-        if (operands >= MAX_SET_OPERANDS)
-            parser_fail(parser, ERROR_INPUT, query->keyword, "more than %d queries are combined",
-                        MAX_SET_OPERANDS);
+        parser_limit(parser, operands + 1, LIMIT_SET_OPERANDS, "queries in one set operation");
         query->left = left;
         query->right = set != SET_INTERSECT && parser->dialect->intersect_binds_tighter
                            ? parse_compound(parser, true)

@@ -4,12 +4,14 @@
 
 #include <string.h>
 
-enum { MAX_NESTING = 400 };
-
-Parser parser_start(Arena *arena, const Dialect *dialect, const Source *source, Span span,
-                    Error *error) {
+static Parser parser_start(Arena *arena, const Dialect *dialect, const Source *source, Span span,
+                           Error *error) {
     Parser parser = {arena, dialect, source, error, .statement = ARENA_NEW(arena, AstStatement)};
     parser.statement->source = source;
+    if (span.end - span.start > LIMIT_QUERY_BYTES) {
+        span.end = span.start;
+        limit_refuse(error, source, span, LIMIT_QUERY_BYTES, "bytes in one query");
+    }
     if (!lex(arena, dialect, source, span, &parser.tokens, error))
         parser.next = parser.tokens.count - 1;
     return parser;
@@ -72,8 +74,9 @@ int parser_choose(Parser *parser, const char *phrases) {
         if (parser_accept(parser, phrases))
             return index;
         phrases = strchr(phrases, '|');
-        if (!phrases++)
+        if (!phrases)
             return -1;
+        phrases++;
     }
 }
 
@@ -136,10 +139,15 @@ void parser_fail_expecting(Parser *parser, const char *wanted) {
     parser->next = parser->tokens.count - 1;
 }
 
+void parser_limit(Parser *parser, int count, int limit, const char *what) {
+    if (count <= limit)
+        return;
+    limit_refuse(parser->error, parser->source, parser_peek(parser, 0)->span, limit, what);
+    parser->next = parser->tokens.count - 1;
+}
+
 void parser_descend(Parser *parser) {
-    if (++parser->depth > MAX_NESTING)
-        parser_fail(parser, ERROR_INPUT, parser_peek(parser, 0)->span,
-                    "this is nested more than %d deep", MAX_NESTING);
+    parser_limit(parser, ++parser->depth, LIMIT_NESTING, "levels of nesting");
 }
 
 void parser_ascend(Parser *parser) {

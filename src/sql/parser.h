@@ -7,6 +7,7 @@
 #pragma once
 
 #include "sql/lexer.h"
+#include "sql/limit.h"
 #include "sql/parse.h"
 
 typedef struct {
@@ -17,13 +18,15 @@ typedef struct {
     TokenList tokens;
     int next;
     int depth;
+    int height;         /* of the tallest expression so far inside the one being read */
     int last_parameter; /* the highest number that a parameter has taken */
     TextList parameter_names;
     AstStatement *statement;
-} Parser;
 
-Parser parser_start(Arena *arena, const Dialect *dialect, const Source *source, Span span,
-                    Error *error);
+    /* In a script, `tokens` are those of one statement at a time. */
+    Lexer *lexer;
+    Arena *scratch;
+} Parser;
 
 const Token *parser_peek(const Parser *parser, int ahead);
 const Token *parser_take(Parser *parser);
@@ -45,6 +48,9 @@ void parser_skip(Parser *parser);
 void parser_fail(Parser *parser, ErrorKind kind, Span span, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 void parser_fail_expecting(Parser *parser, const char *wanted);
+
+/* Fails if there are more of `what` than the limit. */
+void parser_limit(Parser *parser, int count, int limit, const char *what);
 
 /* Guards the stack: each rule that can recur calls these around its work. */
 void parser_descend(Parser *parser);
