@@ -2,13 +2,14 @@
 
 #include "base/source.h"
 #include "server/channel.h"
-#include "server/routes.h"
-#include "server/server.h"
 
-#include <signal.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <unistd.h>
+void job_clear(Job *job) {
+    g_clear_pointer(&job->knowledge, knowledge_free);
+    g_clear_pointer(&job->data, data_close);
+    json_decref(job->request);
+    json_decref(job->settings);
+    arena_free(job->arena);
+}
 
 /* The request */
 
@@ -55,14 +56,14 @@ int job_number(Job *job, const char *name, int least, int most, int usual) {
 Knowledge *job_open_knowledge(Job *job) {
     const char *folder = json_string_value(json_object_get(job->settings, "knowledge"));
     Error error = {0};
-    Knowledge *knowledge = job_refused(job) ? NULL : knowledge_open(folder, &error);
+    job->knowledge = job_refused(job) ? NULL : knowledge_open(folder, &error);
     /* The folder was sound when the server started. What is wrong now is the operator's affair. */
     if (error.kind != ERROR_NONE) {
         g_autofree char *message = error_format(&error);
         fputs(message, stderr);
         refuse(&job->refusal, REFUSAL_SYSTEM, "the server cannot read its knowledge folder");
     }
-    return knowledge;
+    return job->knowledge;
 }
 
 /* The answer */
@@ -81,7 +82,7 @@ void job_emit(Job *job, json_t *event) {
     write_json(job, "data: ", event, "\n\n");
 }
 
-static void send_reply(Job *job, json_t *reply) {
+void job_reply(Job *job, json_t *reply) {
     if (!reply && job->refusal.code == REFUSAL_NONE && job->refusal.error.kind == ERROR_SYSTEM &&
         deadline_passed(job->deadline))
         job->refusal.code = REFUSAL_TIMEOUT;
@@ -90,65 +91,4 @@ static void send_reply(Job *job, json_t *reply) {
     int status = reply ? 200 : (int)refusal_status(&job->refusal);
     channel_send(job->channel, (Note){NOTE_REPLY, status, .file = -1});
     write_json(job, "", reply ? reply : refusal_to_json(&job->refusal), "\n");
-}
-
-/* The process */
-
-/* The parser's own message is not given: it might quote a key. */
-static json_t *parse_object(Job *job, const char *bytes, size_t size) {
-    g_autoptr(Arena) scratch = arena_new();
-    Error error = {0};
-    const Source *text = source_decode(scratch, "body", size > 0 ? bytes : "", size, &error);
-    if (!text) {
-        refuse(&job->refusal, REFUSAL_BAD_REQUEST, "the body cannot be read: %s", error.message);
-        return NULL;
-    }
-    json_error_t problem = {0};
-    json_t *json = json_loadb(text->text, (size_t)text->length, JSON_ALLOW_NUL, &problem);
-    if (!json)
-        refuse(&job->refusal, REFUSAL_BAD_REQUEST, "the body is not valid JSON, at byte %d",
-               problem.position);
-    else if (!json_is_object(json))
-        refuse(&job->refusal, REFUSAL_BAD_REQUEST, "the body must be a JSON object");
-    return json;
-}
-
-/* Closes the file. */
-static json_t *read_object(Job *job, int file) {
-    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(file, false, NULL);
-    close_file(&file);
-    if (mapped)
-        return parse_object(job, g_mapped_file_get_contents(mapped),
-                            g_mapped_file_get_length(mapped));
-    refuse(&job->refusal, REFUSAL_SYSTEM, "cannot map the request into memory");
-    return NULL;
-}
-
-static void read_limits(Job *job, const Route *route) {
-    json_int_t memory_bytes = 0;
-    json_unpack(job->settings, "{s:{s:F, s:I}}", "limits", "seconds", &job->seconds, "memory_bytes",
-                &memory_bytes);
-    job->deadline = deadline_after(job->seconds + route->model_seconds, NULL);
-    /* The engine's work, its result, and the result as JSON must all fit. */
-    job->mebibytes = (int)MAX((memory_bytes >> 20) / 4, 1);
-}
-
-void server_do_job(void) {
-    Note settings, request;
-    if (!channel_receive(STDIN_FILENO, &settings) || !channel_receive(STDIN_FILENO, &request))
-        return;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    /* A core file could hold a key. */
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-
-    const Route *route = &ROUTES[request.number];
-    Job job = {.arena = arena_new(), .channel = STDIN_FILENO};
-    job.settings = read_object(&job, settings.file);
-    read_limits(&job, route);
-    job.request = read_object(&job, request.file);
-    json_t *reply = job_refused(&job) ? NULL : route->run(&job);
-    if (!job.sends_events)
-        send_reply(&job, reply);
-    /* The response ends only when the process does, so it spends no time on tidying up. */
-    _exit(0);
 }

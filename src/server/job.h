@@ -17,7 +17,13 @@ typedef struct {
     int mebibytes;     /* for one query */
     Refusal refusal;
     bool sends_events;
+    DataSet *data; /* once it is opened, as is the next */
+    Knowledge *knowledge;
 } Job;
+
+/* Releases all that it holds, but for its channel. */
+void job_clear(Job *job);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, job_clear)
 
 /*
  * These read a member of an object of the request. One that is missing or null gives NULL, and
@@ -39,7 +45,7 @@ static inline bool job_refused(const Job *job) {
     return refused(&job->refusal);
 }
 
-/* The data that the request names. NULL if it is refused, now or before. */
+/* The data that the request names, which the job keeps. NULL if it is refused, now or before. */
 DataSet *job_open_data(Job *job);
 
 /* The same. */
@@ -47,3 +53,6 @@ Knowledge *job_open_knowledge(Job *job);
 
 /* Sends an event, and releases it. After the first, the job cannot reply in any other way. */
 void job_emit(Job *job, json_t *event);
+
+/* Sends the reply, and releases it; or the refusal, if it is NULL. */
+void job_reply(Job *job, json_t *reply);

@@ -68,7 +68,7 @@ DataSet *job_open_data(Job *job) {
     DataSetup setup = {.deadline = job->deadline};
     if (job_refused(job) || !find_data(job, id, &setup.schema))
         return NULL;
-    return data_open(job->arena, &setup, &job->refusal.error);
+    return job->data = data_open(job->arena, &setup, &job->refusal.error);
 }
 
 json_t *job_schema(Job *job) {
@@ -77,7 +77,7 @@ json_t *job_schema(Job *job) {
         g_autoptr(GMappedFile) upload = fetch_upload(job, id);
         return upload ? json_loads(g_mapped_file_get_contents(upload), JSON_ALLOW_NUL, NULL) : NULL;
     }
-    g_autoptr(DataSet) data = job_open_data(job);
+    DataSet *data = job_open_data(job);
     return data ? describe(job, data) : NULL;
 }
 

@@ -9,7 +9,6 @@ static const double TYPING_SECONDS = 2;
 
 /* The rules */
 
-/* The data and the knowledge stay open for as long as the process lives. */
 static bool read_task(Job *job, DiagnoseRequest *task) {
     const Source *goal = job_source(job, "goal", OPTIONAL);
     *task = (DiagnoseRequest){
@@ -141,7 +140,7 @@ json_t *job_diagnose(Job *job) {
 
 json_t *job_search_knowledge(Job *job) {
     const Source *words = job_source(job, "q", OPTIONAL);
-    g_autoptr(Knowledge) knowledge = job_open_knowledge(job);
+    const Knowledge *knowledge = job_open_knowledge(job);
     if (!knowledge)
         return NULL;
     return knowledge_list_to_json(
@@ -151,7 +150,7 @@ json_t *job_search_knowledge(Job *job) {
 
 json_t *job_knowledge_entry(Job *job) {
     const char *id = job_text(job, job->request, "id", REQUIRED);
-    g_autoptr(Knowledge) knowledge = job_open_knowledge(job);
+    const Knowledge *knowledge = job_open_knowledge(job);
     const KnowledgeEntry *entry = knowledge ? knowledge_find(knowledge, id) : NULL;
     if (entry)
         return knowledge_entry_to_json(entry);

@@ -10,7 +10,7 @@ enum { SEED = 1, MOST_SAMPLE_ROWS = 100 };
 json_t *job_run(Job *job) {
     const char *sql = job_text(job, job->request, "sql", REQUIRED);
     int rows = job_number(job, "max_rows", 1, MOST_RESULT_ROWS, RUN_USUAL_ROWS);
-    g_autoptr(DataSet) data = job_open_data(job);
+    DataSet *data = job_open_data(job);
     if (!data)
         return NULL;
     Run run = data_run(data, job->arena, sql, (RunLimits){job->deadline, rows, job->mebibytes});
@@ -27,7 +27,7 @@ json_t *job_trace(Job *job) {
         .mebibytes = job->mebibytes,
         .seed = SEED,
     };
-    g_autoptr(DataSet) data = setup.data = job_open_data(job);
+    DataSet *data = setup.data = job_open_data(job);
     Trace trace = {0};
     return data && trace_run(job->arena, &setup, &trace, &job->refusal.error)
                ? trace_to_json(&trace)
@@ -37,7 +37,7 @@ json_t *job_trace(Job *job) {
 /* Generated data */
 
 static Workspace *open_workspace(Job *job, const Source *first, const Source *second) {
-    g_autoptr(DataSet) data = job_open_data(job);
+    DataSet *data = job_open_data(job);
     if (!data)
         return NULL;
     Setup setup = {

@@ -17,6 +17,9 @@ extern const Route ROUTES[];
 /* NULL if there is none. */
 const Route *route_find(const char *path);
 
+/* Does a job that has an arena, a channel and settings. The result is that of the route's `run`. */
+json_t *route_answer(const Route *route, Job *job, const char *body, size_t size);
+
 /* job_data.c */
 json_t *job_upload(Job *job);
 json_t *job_schema(Job *job);

@@ -1,0 +1,45 @@
+/* A job's process, from the server's first note to its exit. */
+#include "server/channel.h"
+#include "server/routes.h"
+#include "server/server.h"
+
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* Closes the file. */
+static GBytes *map_file(int file) {
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(file, false, NULL);
+    close_file(&file);
+    return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+}
+
+static json_t *answer(Job *job, Note settings_note, Note request) {
+    g_autoptr(GBytes) settings = map_file(settings_note.file);
+    g_autoptr(GBytes) body = map_file(request.file);
+    if (!settings || !body) {
+        refuse(&job->refusal, REFUSAL_SYSTEM, "cannot map the request into memory");
+        return NULL;
+    }
+    job->settings =
+        json_loadb(g_bytes_get_data(settings, NULL), g_bytes_get_size(settings), 0, NULL);
+    return route_answer(&ROUTES[request.number], job, g_bytes_get_data(body, NULL),
+                        g_bytes_get_size(body));
+}
+
+void server_do_job(void) {
+    Note settings, request;
+    if (!channel_receive(STDIN_FILENO, &settings) || !channel_receive(STDIN_FILENO, &request))
+        return;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    /* A core file could hold a key. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+
+    Job job = {.arena = arena_new(), .channel = STDIN_FILENO};
+    json_t *reply = answer(&job, settings, request);
+    if (!job.sends_events)
+        job_reply(&job, reply);
+    /* The response ends only when the process does, so it spends no time on tidying up. */
+    _exit(0);
+}
