@@ -2,8 +2,11 @@
 
 #include "patch/hunk.h"
 #include "patch/text.h"
+#include "patch/tree.h"
 
 #include <string.h>
+
+static const char BREAKS_OFF[] = "the patch ends in the header of a file or a hunk";
 
 const char *file_diff_path(const FileDiff *file) {
     return file->new_path ? file->new_path : file->old_path;
@@ -33,13 +36,13 @@ static const char *unquote(Arena *arena, const char *name, size_t length) {
 /* Where the time after a name starts: at a tab, or at the spaces that a mailer made of it. */
 static const char *find_stamp(const char *text) {
     const char *tab = strchr(text, '\t');
-    if (tab)
-        return tab;
+    if (tab || !strchr(text, ':'))
+        return tab ?: text + strlen(text);
     g_autoptr(GRegex) time = g_regex_new(
         " (\\d{4}-\\d\\d-\\d\\d|\\w{3} \\w{3} [ \\d]\\d) \\d\\d:\\d\\d:\\d\\d", 0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     int start = (int)strlen(text);
-    if (strchr(text, ':') && g_regex_match(time, text, 0, &match))
+    if (g_regex_match(time, text, 0, &match))
         g_match_info_fetch_pos(match, 0, &start, NULL);
     return text + start;
 }
@@ -67,8 +70,7 @@ static const char *read_git_name(Arena *arena, const char *text) {
     if (strcmp(old, new) == 0)
         return old;
     old = strchr(old, '/');
-    new = strchr(new, '/');
-    return old && new &&strcmp(old, new) == 0 ? old + 1 : NULL;
+    return old && g_strcmp0(old, strchr(new, '/')) == 0 ? old + 1 : NULL;
 }
 
 /* Files */
@@ -93,15 +95,25 @@ static bool has_only(const FileDiff *file, char mark) {
 }
 
 static void skip_empty_lines(DiffReader *reader) {
-    while (reader->at < reader->lines.count && !*reader_peek(reader, 0))
+    while (!reader_at_end(reader) && !*reader_peek(reader, 0))
         reader->at++;
+}
+
+/* Whether the next line opens a hunk or a file, and the text ends before any line of it. */
+static bool breaks_off(const DiffReader *reader) {
+    static const char *const OPENINGS[] = {"*** ", "****", "--- ", "diff ", "Index: ", NULL};
+    enum { LONGEST_HEADER = 4 };
+    return text_starts_with_any(reader_peek(reader, 0), OPENINGS) &&
+           reader->lines.count - reader->at <= LONGEST_HEADER;
 }
 
 /* Two lines of names, then hunks. The names count unless git's header has given them. */
 static bool read_body(DiffReader *reader, FileDiff *file) {
     const char *old_text = reader_peek(reader, 0) + strlen("--- ");
     const char *new_text = reader_peek(reader, 1) + strlen("+++ ");
-    for (reader->at += 2; hunk_starts(reader); skip_empty_lines(reader)) {
+    reader->at += 2;
+    for (; hunk_starts(reader) || text_after(reader_peek(reader, 0), "@@");
+         skip_empty_lines(reader)) {
         Hunk hunk = {0};
         if (!hunk_read(reader, &hunk))
             return false;
@@ -117,8 +129,8 @@ static bool read_body(DiffReader *reader, FileDiff *file) {
 
 /* False if it is not one of the lines that follow "diff --git". */
 static bool read_git_line(Arena *arena, const char *line, FileDiff *file) {
-    static const char *const ignored[] = {"index ", "old mode ", "new mode ", "similarity index ",
-                                          "dissimilarity index "};
+    static const char *const ignored[] = {
+        "index ", "old mode ", "new mode ", "similarity index ", "dissimilarity index ", NULL};
     const char *name = NULL;
     if ((name = text_after(line, "rename from ") ?: text_after(line, "copy from "))) {
         file->old_path = unquote(arena, name, strlen(name));
@@ -138,9 +150,7 @@ static bool read_git_line(Arena *arena, const char *line, FileDiff *file) {
     } else if (text_after(line, "Binary files ") || text_after(line, "GIT binary patch")) {
         file->binary = true;
     } else {
-        known = !*line;
-        for (size_t i = 0; i < G_N_ELEMENTS(ignored); i++)
-            known = known || text_after(line, ignored[i]);
+        known = !*line || text_starts_with_any(line, ignored);
     }
     /* These modes are those of a symbolic link and a submodule. */
     if (known && (g_str_has_suffix(line, " 120000") || g_str_has_suffix(line, " 160000")))
@@ -148,12 +158,21 @@ static bool read_git_line(Arena *arena, const char *line, FileDiff *file) {
     return known;
 }
 
+/* Whether it is git's line of hashes, and neither is that of an empty file. */
+static bool names_contents(const char *line) {
+    return text_after(line, "index ") && !strstr(line, "e69de29") && !strstr(line, "473a0f4");
+}
+
 static bool read_git_file(DiffReader *reader, const char *names, FileDiff *file) {
     file->old_path = file->new_path = read_git_name(reader->arena, names);
-    do
-        reader->at++;
-    while (reader->at < reader->lines.count &&
-           read_git_line(reader->arena, reader_peek(reader, 0), file));
+    int start = reader->at;
+    bool has_changed_lines = false;
+    for (reader->at++;
+         !reader_at_end(reader) && read_git_line(reader->arena, reader_peek(reader, 0), file);
+         reader->at++)
+        has_changed_lines |= names_contents(reader_peek(reader, 0));
+    if (reader_at_end(reader) && !file->binary && (has_changed_lines || reader->at == start + 1))
+        return reader_fail(reader, BREAKS_OFF);
     if (names_follow(reader) && !read_body(reader, file))
         return false;
     if (text_after(reader_peek(reader, 0), "--- ") && file->hunks.count == 0)
@@ -163,28 +182,43 @@ static bool read_git_file(DiffReader *reader, const char *names, FileDiff *file)
     return true;
 }
 
+static bool read_file(DiffReader *reader, const char *git_names, FileDiffList *files) {
+    FileDiff file = {0};
+    if (!(git_names ? read_git_file(reader, git_names, &file) : read_body(reader, &file)))
+        return false;
+    if (!file_diff_path(&file) ||
+        ((file.renamed || file.copied) && !(file.old_path && file.new_path)))
+        return reader_fail(reader, "the diff before this line does not name its file");
+    LIST_PUSH(reader->arena, files, file);
+    return true;
+}
+
+/* Fails if the next line, which starts no file, shows that some change would be lost. */
+static bool check_prose(const DiffReader *reader) {
+    const char *line = reader_peek(reader, 0);
+    if (text_after(line, "diff --cc "))
+        return reader_refuse(reader, "this is the combined diff of a merge",
+                             "give the diff against one parent");
+    if (text_after(line, "Only in ") && strstr(line, ": ") && path_is_source(line))
+        return reader_refuse(reader, "diff has left this file out",
+                             "make the patch with diff -N, or else delete this line");
+    return !hunk_starts(reader) || reader_fail(reader, "this hunk belongs to no file");
+}
+
 bool diff_parse(Arena *arena, const Source *source, FileDiffList *files, Error *error) {
     DiffReader reader = {arena, source, text_lines(arena, source->text), 0, error};
-    while (reader.at < reader.lines.count) {
-        const char *line = reader_peek(&reader, 0);
-        const char *names = text_after(line, "diff --git ");
-        FileDiff file = {0};
+    for (int file_end = -1; !reader_at_end(&reader);) {
+        const char *names = text_after(reader_peek(&reader, 0), "diff --git ");
         if (names || names_follow(&reader)) {
-            if (!(names ? read_git_file(&reader, names, &file) : read_body(&reader, &file)))
+            if (!read_file(&reader, names, files))
                 return false;
-            if (!file_diff_path(&file) ||
-                ((file.renamed || file.copied) && !(file.old_path && file.new_path)))
-                return reader_fail(&reader, "the diff before this line does not name its file");
-            LIST_PUSH(arena, files, file);
-        } else if (text_after(line, "diff --cc ")) {
-            return error_set(error, ERROR_INPUT,
-                             "%s is the combined diff of a merge; give the "
-                             "diff against one parent",
-                             source->name);
-        } else if (hunk_starts(&reader)) {
-            return reader_fail(&reader, "this hunk belongs to no file");
-        } else {
+            file_end = reader.at;
+        } else if (reader.at == file_end && breaks_off(&reader)) {
+            return reader_fail(&reader, BREAKS_OFF);
+        } else if (check_prose(&reader)) {
             reader.at++;
+        } else {
+            return false;
         }
     }
     return true;

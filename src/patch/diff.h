@@ -4,6 +4,8 @@
 #include "base/arena.h"
 #include "base/error.h"
 
+enum { HIGHEST_LINE = 100 * 1000 * 1000 };
+
 typedef struct {
     char mark;        /* ' ', '+' or '-' */
     const char *text; /* without the mark and the line's end */

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-enum { HIGHEST_LINE = 100 * 1000 * 1000 };
-
 /* `item` is each element of the array at `key`, if there is one. */
 #define EACH(item, object, key)                                                                    \
     for (size_t item##_at = 0; ((item) = json_array_get(json_object_get(object, key), item##_at)); \

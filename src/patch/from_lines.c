@@ -10,6 +10,7 @@ typedef struct {
     Arena *arena;
     const Source *source;
     int columns[COLUMN_COUNT]; /* which cell holds each */
+    int width;                 /* of the header, or else of those three */
     GHashTable *changes;       /* id -> index + 1 */
     GHashTable *seen;          /* rows, to pass over those that are repeated */
     Error *error;
@@ -17,14 +18,17 @@ typedef struct {
 
 /* By tabs; if there are none, by what a spreadsheet or a person would use instead. */
 static TextList split_cells(Arena *arena, const char *row) {
-    const char *separators = strchr(row, '\t') ? "\t" : strpbrk(row, ",;") ? ",;" : " ";
-    g_auto(GStrv) parts = g_strsplit_set(row, separators, -1);
+    const char *separator = strchr(row, '\t')  ? "\t"
+                            : strchr(row, ';') ? ";"
+                            : strchr(row, ',') ? ","
+                                               : " ";
+    g_auto(GStrv) parts = g_strsplit(row, separator, -1);
     TextList cells = {0};
     for (char **part = parts; *part; part++) {
         char *cell = g_strstrip(*part);
         size_t length = strlen(cell);
         bool quoted = length > 1 && cell[0] == '"' && cell[length - 1] == '"';
-        if (length > 0 || *separators != ' ')
+        if (length > 0 || *separator != ' ')
             LIST_PUSH(arena, &cells, arena_strndup(arena, cell + quoted, length - 2 * quoted));
     }
     return cells;
@@ -42,6 +46,7 @@ static bool read_header(Sheet *sheet, TextList cells) {
             return false;
     }
     memcpy(sheet->columns, columns, sizeof columns);
+    sheet->width = cells.count;
     return true;
 }
 
@@ -61,9 +66,14 @@ static bool read_row(Sheet *sheet, TextList cells, int row, ChangeList *changes)
         return error_set(sheet->error, ERROR_INPUT,
                          "%s: expected an id, a file and a line number, with tabs between them",
                          place);
-    if (!g_ascii_string_to_signed(number, 10, 1, G_MAXINT / 2, &line, NULL))
+    if (!g_ascii_string_to_signed(number, 10, 1, HIGHEST_LINE, &line, NULL))
         return error_set(sheet->error, ERROR_INPUT, "%s: \"%.40s\" is not a line number", place,
                          number);
+    /* As in 1,412 or 10 11 12, where only the first number would count. */
+    if (cells.count > sheet->width && g_ascii_isdigit(*cells.items[sheet->width]))
+        return error_set(sheet->error, ERROR_INPUT,
+                         "%s: the number \"%.40s\" is in no column; give one line a row", place,
+                         cells.items[sheet->width]);
     file = text_after(file, "./") ?: file;
     if (!path_check(file, place, sheet->error))
         return false;
@@ -101,9 +111,9 @@ bool changes_from_lines(Arena *arena, const char *path, ChangeList *changes, Err
         return false;
     g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    Sheet sheet = {arena, source, {COLUMN_ID, COLUMN_FILE, COLUMN_LINE}, ids, seen, error};
-    char *text = text_plain_spaces(arena, source->text);
-    TextList rows = text_lines(arena, strchr(text, '\n') ? text : g_strdelimit(text, "\r", '\n'));
+    Sheet sheet = {arena, source, {COLUMN_ID, COLUMN_FILE, COLUMN_LINE}, COLUMN_COUNT, ids,
+                   seen,  error};
+    TextList rows = text_lines(arena, text_plain_spaces(arena, source->text));
     for (int i = skip_title(&sheet, rows); i < rows.count; i++) {
         const char *row = rows.items[i];
         if (strchr("#", row[strspn(row, " \t,;")]))

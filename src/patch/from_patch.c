@@ -5,18 +5,16 @@
 
 #include <string.h>
 
-enum { DEEPEST_LEVEL = 16 };
+enum { DEEPEST_LEVEL = 16, LONGEST_TITLE = 60 };
 
 /* The prose before the diff, or before the line "---" that git puts under a message. */
 static const char *read_message(Arena *arena, const char *body) {
-    static const char *const openings[] = {"diff -", "--- ", "*** ", "Index: "};
+    static const char *const openings[] = {"diff -", "--- ", "*** ", "Index: ", NULL};
     TextList lines = text_lines(arena, body);
     int count = 0;
-    for (bool ended = false; !ended && count < lines.count; count += !ended) {
-        ended = strcmp(lines.items[count], "---") == 0;
-        for (size_t i = 0; i < G_N_ELEMENTS(openings); i++)
-            ended = ended || text_after(lines.items[count], openings[i]);
-    }
+    while (count < lines.count && strcmp(lines.items[count], "---") != 0 &&
+           !text_starts_with_any(lines.items[count], openings))
+        count++;
     return g_strstrip(text_join(arena, lines, 0, count));
 }
 
@@ -27,24 +25,96 @@ static const char *file_stem(Arena *arena, const char *path) {
     return arena_strndup(arena, name, dot ? (size_t)(dot - name) : strlen(name));
 }
 
+static int count_changed_lines(FileDiffList files) {
+    int count = 0;
+    LIST_FOREACH (file, files) {
+        /* git counts the lines of a symbolic link, which are not kept. */
+        if (file->binary)
+            return INT_MAX;
+        LIST_FOREACH (hunk, file->hunks)
+            LIST_FOREACH (line, hunk->lines)
+                count += line->mark != ' ';
+    }
+    return count;
+}
+
+/* A patch that is cut between two hunks reads well, but git's summary shows the loss. */
+static bool check_summary(const Letter *letter, const Source *body, FileDiffList files,
+                          Error *error) {
+    int count = count_changed_lines(files);
+    /* One that still has its signature was edited, not cut. */
+    if (count >= letter->changed_lines ||
+        g_regex_match_simple("\n-- ?\n.", letter->body, G_REGEX_RAW, 0))
+        return true;
+    error_set(error, ERROR_INPUT, "%s has %d changed lines, but its summary counts %d", body->name,
+              count, letter->changed_lines);
+    return error_hint(error, "the patch may be cut off; if it was edited, delete the summary");
+}
+
+/* In quoted-printable each = starts an escape or ends a line, and =3D stands for one. */
+static bool is_still_encoded(const FileDiff *file) {
+    bool found = false;
+    LIST_FOREACH (hunk, file->hunks)
+        LIST_FOREACH (line, hunk->lines)
+            for (const char *at = line->text; (at = strchr(at, '=')); at++) {
+                if (at[1] && strspn(at + 1, "0123456789ABCDEF") < 2)
+                    return false;
+                found = found || text_after(at, "=3D");
+            }
+    return found && path_is_source(file_diff_path(file));
+}
+
+static bool ends_within_added_line(const Source *source, const FileDiff *file) {
+    const char *last = strrchr(source->text, '\n') ?: "";
+    if (file->hunks.count == 0 || !(text_after(last, "\n+") || text_after(last, "\n! ")))
+        return false;
+    DiffLineList lines = file->hunks.items[file->hunks.count - 1].lines;
+    return lines.count > 0 && lines.items[lines.count - 1].mark == '+' &&
+           g_str_has_suffix(last, lines.items[lines.count - 1].text);
+}
+
+/* Damage to added lines, which no comparison with the tree would show. */
+static bool check_added_lines(const Source *source, const FileDiff *file, Error *error) {
+    if (is_still_encoded(file)) {
+        error_set(error, ERROR_INPUT, "%s is in quoted-printable, but no header says so",
+                  source->name);
+        return error_hint(error, "give the whole mail, or save its attachment");
+    }
+    if (!ends_within_added_line(source, file))
+        return true;
+    error_set(error, ERROR_INPUT, "%s ends within an added line", source->name);
+    return error_hint(error, "the patch may be cut off; if it is whole, end its last line");
+}
+
+static bool read_letter(Arena *arena, const Source *source, const Letter *letter,
+                        ChangeList *changes, Error *error) {
+    const Source *subject = source_from_text(arena, "", letter->subject);
+    const char *title = source_quote(arena, subject, (Span){0, subject->length}, LONGEST_TITLE);
+    const char *name = arena_printf(arena, "%s, body of \"%s\"", source->name, title);
+    const Source *body = letter->verbatim ? source : source_from_text(arena, name, letter->body);
+    Change change = {.origin = FROM_PATCH,
+                     .given_id = letter->hash,
+                     .subject = letter->subject,
+                     .message = letter->message ?: read_message(arena, letter->body)};
+    if (!diff_parse(arena, body, &change.files, error) ||
+        !check_summary(letter, body, change.files, error))
+        return false;
+    LIST_FOREACH (file, change.files)
+        if (!check_added_lines(source, file, error))
+            return false;
+    const char *stem = *letter->subject ? letter->subject : file_stem(arena, source->name);
+    return change.files.count == 0 || changes_add(arena, changes, change, stem, error);
+}
+
 bool changes_parse_patch(Arena *arena, const Source *source, ChangeList *changes, Error *error) {
     int before = changes->count;
+    /* A web page keeps the spaces that start lines by making them no-break spaces. */
+    if (strstr(source->text, "\n\u00A0"))
+        source = source_from_text(arena, source->name, text_plain_spaces(arena, source->text));
     LetterList letters = mail_split(arena, source->text);
-    LIST_FOREACH (letter, letters) {
-        const char *name =
-            arena_printf(arena, "%s, body of \"%.60s\"", source->name, letter->subject);
-        const Source *body =
-            letter->verbatim ? source : source_from_text(arena, name, letter->body);
-        Change change = {.origin = FROM_PATCH,
-                         .given_id = letter->hash,
-                         .subject = letter->subject,
-                         .message = read_message(arena, letter->body)};
-        if (!diff_parse(arena, body, &change.files, error))
+    LIST_FOREACH (letter, letters)
+        if (!read_letter(arena, source, letter, changes, error))
             return false;
-        const char *stem = *letter->subject ? letter->subject : file_stem(arena, source->name);
-        if (change.files.count > 0 && !changes_add(arena, changes, change, stem, error))
-            return false;
-    }
     if (changes->count > before)
         return true;
     error_set(error, ERROR_INPUT, "%s holds no diff", source->name);

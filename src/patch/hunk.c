@@ -4,27 +4,33 @@
 
 #include <string.h>
 
-enum { HIGHEST_LINE = 100 * 1000 * 1000, USUAL_CONTEXT = 3 };
+enum { USUAL_CONTEXT = 3 };
 
 static const char STARS[] = "***************";
 static const char CUT_SHORT[] = "the hunk has fewer lines than its header says";
+static const char TOO_LONG[] = "the hunk has more lines than its header says";
 
 const char *reader_peek(const DiffReader *reader, int ahead) {
     int at = reader->at + ahead;
     return at < reader->lines.count ? reader->lines.items[at] : "";
 }
 
-bool reader_fail(const DiffReader *reader, const char *message) {
+bool reader_refuse(const DiffReader *reader, const char *message, const char *hint) {
     const char *text = reader->source->text;
     const char *line = text;
     for (int i = 0; i < MIN(reader->at, reader->lines.count - 1); i++)
         line = strchr(line, '\n') + 1;
     Span span = {(int)(line - text), (int)(line - text + strcspn(line, "\r\n"))};
     error_at(reader->error, ERROR_INPUT, reader->source, span, "%s", message);
-    return error_hint(reader->error, "the patch may be cut off, edited, or wrapped by a mailer");
+    return error_hint(reader->error, "%s", hint);
 }
 
-static bool at_end(const DiffReader *reader) {
+bool reader_fail(const DiffReader *reader, const char *message) {
+    return reader_refuse(reader, message,
+                         "the patch may be cut off, edited, or wrapped by a mailer");
+}
+
+bool reader_at_end(const DiffReader *reader) {
     return reader->at >= reader->lines.count;
 }
 
@@ -58,10 +64,18 @@ static DiffLine take_line(DiffReader *reader, char mark, size_t mark_width) {
     return line;
 }
 
+/* Fails if a changed line follows the hunk, with at most lines of context before it. */
+static bool check_end(const DiffReader *reader, bool (*is_change)(const char *line)) {
+    DiffReader after = *reader;
+    while (*reader_peek(&after, 0) == ' ')
+        after.at++;
+    return !is_change(reader_peek(&after, 0)) || reader_fail(&after, TOO_LONG);
+}
+
 /* The unified format */
 
-/* A line that a hunk would have taken had its header counted it. */
-static bool is_left_over(const char *line) {
+/* A list's dash, the line above a signature and the name of a file are none. */
+static bool is_unified_change(const char *line) {
     return *line == '+' || (*line == '-' && line[1] && line[1] != '-' && line[1] != ' ');
 }
 
@@ -84,7 +98,7 @@ static bool read_unified(DiffReader *reader, Hunk *hunk) {
     hunk->new_start += new_left == 0;
 
     for (reader->at++; old_left > 0 || new_left > 0;) {
-        if (at_end(reader) && lacks_only_context(hunk, old_left, new_left))
+        if (reader_at_end(reader) && lacks_only_context(hunk, old_left, new_left))
             break;
         /* Editors and mailers drop the space before an empty line or a tab. */
         char first = *reader_peek(reader, 0);
@@ -92,12 +106,13 @@ static bool read_unified(DiffReader *reader, Hunk *hunk) {
         char mark = bare ? ' ' : first;
         old_left -= mark != '+';
         new_left -= mark != '-';
-        if (at_end(reader) || !strchr(" +-", mark) || old_left < 0 || new_left < 0)
+        if (reader_at_end(reader) || !strchr(" +-", mark))
             return reader_fail(reader, CUT_SHORT);
+        if (old_left < 0 || new_left < 0)
+            return reader_fail(reader, "the hunk's lines do not agree with its header");
         LIST_PUSH(reader->arena, &hunk->lines, take_line(reader, mark, bare ? 0 : 1));
     }
-    return !is_left_over(reader_peek(reader, 0)) ||
-           reader_fail(reader, "the hunk has more lines than its header says");
+    return check_end(reader, is_unified_change);
 }
 
 /* The context format */
@@ -110,6 +125,10 @@ typedef struct {
 
 static bool is_side_line(const char *line, const char *marks) {
     return !*line || (strchr(marks, *line) && (!line[1] || line[1] == ' ' || line[1] == '\t'));
+}
+
+static bool is_context_change(const char *line) {
+    return *line && is_side_line(line, "+!");
 }
 
 static bool read_side_header(DiffReader *reader, const char *opening, const char *closing,
@@ -126,7 +145,7 @@ static bool read_side_header(DiffReader *reader, const char *opening, const char
 static bool read_side(DiffReader *reader, const char *marks, Side *side) {
     while (side->lines.count < side->count) {
         const char *line = reader_peek(reader, 0);
-        if (at_end(reader) || !is_side_line(line, marks))
+        if (reader_at_end(reader) || !is_side_line(line, marks))
             return reader_fail(reader, CUT_SHORT);
         LIST_PUSH(reader->arena, &side->lines, take_line(reader, *line ?: ' ', 2));
     }
@@ -179,10 +198,12 @@ static bool read_context(DiffReader *reader, Hunk *hunk) {
         !read_side_header(reader, "--- ", " ----", &new) ||
         (new_side_follows(reader, &old, &new) && !read_side(reader, " +!", &new)))
         return false;
+    if (count_marked(old.lines, ' ') == old.lines.count && new.lines.count == 0)
+        return reader_fail(reader, CUT_SHORT);
     merge_sides(reader->arena, hunk, old.lines, new.lines);
     hunk->old_start = old.start + (count_marked(hunk->lines, '+') == hunk->lines.count);
     hunk->new_start = new.start + (count_marked(hunk->lines, '-') == hunk->lines.count);
-    return true;
+    return check_end(reader, is_context_change);
 }
 
 bool hunk_starts(const DiffReader *reader) {
@@ -192,9 +213,22 @@ bool hunk_starts(const DiffReader *reader) {
             g_ascii_isdigit(reader_peek(reader, 1)[4]));
 }
 
+/* No count shows that a hunk's last line was wrapped, and the tree shows it only for an old one. */
+static bool ends_wrapped(const DiffReader *reader, const Hunk *hunk) {
+    static const char *const FOLLOWERS[] = {
+        "@@", "--", "***", "diff ", "Index: ", "====", "```", "Only in ", "Binary files ", NULL};
+    const DiffLine *last = hunk->lines.count > 0 ? &hunk->lines.items[hunk->lines.count - 1] : NULL;
+    const char *next = reader_peek(reader, 0);
+    return last && last->mark == '+' && !last->unended && next[strspn(next, " \t")] &&
+           !text_starts_with_any(next, FOLLOWERS);
+}
+
 bool hunk_read(DiffReader *reader, Hunk *hunk) {
     if (!(*reader_peek(reader, 0) == '@' ? read_unified : read_context)(reader, hunk))
         return false;
+    if (ends_wrapped(reader, hunk))
+        return reader_refuse(reader, "this looks like the rest of the added line above it",
+                             "a mailer may have wrapped it; if not, put an empty line before it");
     int old_line = hunk->old_start;
     int new_line = hunk->new_start;
     LIST_FOREACH (line, hunk->lines) {

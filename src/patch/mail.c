@@ -1,5 +1,6 @@
 #include "patch/mail.h"
 
+#include "base/source.h"
 #include "patch/text.h"
 
 #include <string.h>
@@ -94,7 +95,12 @@ static const char *decode(Arena *arena, char *text, char encoding, const char *c
     g_autofree char *converted =
         *charset ? g_convert(text, (gssize)size, "UTF-8", charset, NULL, &converted_size, NULL)
                  : NULL;
-    return converted ? text_mend(arena, converted, converted_size) : text_mend(arena, text, size);
+    if (converted && !source_wide_encoding(text, size)) {
+        text = converted;
+        size = converted_size;
+    }
+    const Source *source = source_decode(arena, "", text, size, &(Error){0});
+    return source ? source->text : text_mend(arena, text, size);
 }
 
 /* Resolves each =?charset?encoding?text?= */
@@ -161,7 +167,8 @@ static void read_part(Mailbox *box, TextList lines, GString *body) {
         bool encoded = strcasestr(encoding, "base64") || strcasestr(encoding, "quoted-printable");
         const char *text =
             encoded ? decode(arena, raw, *encoding, field_parameter(arena, type, "charset")) : raw;
-        if (!text_after(text, "From ") || !read_letters(box, text))
+        bool may_be_mail = text_after(text, "From ") || strcasestr(type, "message/rfc822");
+        if (!may_be_mail || !read_letters(box, text))
             g_string_append_printf(body, "%s%s", text, g_str_has_suffix(text, "\n") ? "" : "\n");
     }
     box->depth--;
@@ -173,29 +180,55 @@ static const char *read_hash(Arena *arena, const char *text) {
                                                                : NULL;
 }
 
+/* git puts "---" and a summary between a message, which may quote a diff, and its own diff. */
+static void read_summary(Arena *arena, Letter *letter) {
+    g_autoptr(GRegex) summary =
+        g_regex_new("^---\n(?: \\S.*\\|.*\n)++ \\d+ files? changed"
+                    "(?:, (\\d{1,8}) insertions?\\(\\+\\))?(?:, (\\d{1,8}) deletions?)?.*\n",
+                    G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(summary, letter->body, 0, &match))
+        return;
+    int start = 0;
+    int end = 0;
+    g_match_info_fetch_pos(match, 0, &start, &end);
+    g_auto(GStrv) parts = g_match_info_fetch_all(match);
+    for (char **count = parts + 1; *count; count++)
+        letter->changed_lines += (int)g_ascii_strtoll(*count, NULL, 10);
+    letter->message = g_strstrip(arena_strndup(arena, letter->body, start));
+    letter->body += end;
+}
+
 static void read_mail(Mailbox *box, TextList lines) {
+    Arena *arena = box->arena;
     const char *envelope = text_after(lines.items[0], "From ");
     if (envelope)
         lines = slice(lines, 1, lines.count);
     g_autoptr(GString) body = g_string_new(NULL);
     read_part(box, lines, body);
-    const char *subject = decode_words(box->arena, header_field(box->arena, lines, "Subject"));
-    LIST_PUSH(box->arena, &box->letters,
-              (Letter){.hash = read_hash(box->arena, envelope),
-                       .subject = clean_subject(subject),
-                       .body = arena_strdup(box->arena, body->str)});
+    const char *subject = decode_words(arena, header_field(arena, lines, "Subject"));
+    Letter letter = {.hash = read_hash(arena, envelope),
+                     .subject = clean_subject(subject),
+                     .body = arena_strdup(arena, body->str)};
+    if (letter.hash)
+        read_summary(arena, &letter);
+    /* The diff in git's cover letter is that from the last version of the series. */
+    if (!letter.hash || !g_regex_match_simple("^\\[[^]]*\\b0+/\\d+\\]", subject, 0, 0))
+        LIST_PUSH(arena, &box->letters, letter);
 }
 
 /* An entry of `git log -p`: a header, the message indented by four spaces, and the diff. */
 static void read_log_entry(Mailbox *box, TextList lines) {
+    Arena *arena = box->arena;
     int start = MIN(header_length(lines) + 1, lines.count);
-    for (int i = start; i < lines.count && strchr(" ", *lines.items[i]); i++)
-        lines.items[i] = text_after(lines.items[i], "    ") ?: lines.items[i];
-    bool has_subject = start < lines.count && !text_after(lines.items[start], "diff ");
-    LIST_PUSH(box->arena, &box->letters,
-              (Letter){.hash = read_hash(box->arena, text_after(lines.items[0], "commit ")),
-                       .subject = has_subject ? lines.items[start] : "",
-                       .body = text_join(box->arena, lines, start + has_subject, lines.count)});
+    int end = start;
+    for (; end < lines.count && strchr(" ", *lines.items[end]); end++)
+        lines.items[end] = text_after(lines.items[end], "    ") ?: lines.items[end];
+    LIST_PUSH(arena, &box->letters,
+              (Letter){.hash = read_hash(arena, text_after(lines.items[0], "commit ")),
+                       .subject = start < end ? lines.items[start] : "",
+                       .message = g_strstrip(text_join(arena, lines, start + 1, end)),
+                       .body = text_join(arena, lines, end, lines.count)});
 }
 
 static bool starts_log_entry(Arena *arena, TextList lines) {

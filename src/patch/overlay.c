@@ -114,8 +114,9 @@ static bool refuse(const Draft *draft, const Change *change, Error *error) {
     error_set(error, ERROR_INPUT, "\"%.80s\" is not in %s and does not apply to it: %s",
               *change->subject ? change->subject : change->given_id, tree_root(draft->tree),
               try_change(draft, change, false, FIT_FUZZY).obstacle);
-    return error_hint(error, "give the tree that the patch was made for, with all of the patch "
-                             "applied or none of it");
+    return error_hint(error,
+                      "give the tree that the patch was made for, with all of the patch "
+                      "applied or none of it, and a series oldest first (git log --reverse)");
 }
 
 static void lay_edits(Arena *arena, const Draft *draft, Overlay *overlay) {

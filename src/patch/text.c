@@ -69,6 +69,12 @@ const char *text_after(const char *text, const char *prefix) {
     return text;
 }
 
+bool text_starts_with_any(const char *text, const char *const *prefixes) {
+    while (*prefixes && !g_str_has_prefix(text, *prefixes))
+        prefixes++;
+    return *prefixes != NULL;
+}
+
 /* FNV-1a, from 0 instead of its usual start. */
 uint64_t text_print(const char *text, size_t length) {
     uint64_t print = 0;

@@ -25,6 +25,9 @@ char *text_on_one_line(Arena *arena, const char *text, size_t length);
 /* What follows `prefix`; NULL if the text does not start with it. */
 const char *text_after(const char *text, const char *prefix);
 
+/* `prefixes` ends with NULL. */
+bool text_starts_with_any(const char *text, const char *const *prefixes);
+
 /* The same for texts that differ only in white space; 0 for a blank one. */
 uint64_t text_print(const char *text, size_t length);
 

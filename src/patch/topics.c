@@ -189,12 +189,6 @@ static TextList best_features(Arena *arena, int scores[FEATURE_COUNT]) {
     return features;
 }
 
-TextList features_of_text(Arena *arena, const char *text) {
-    int scores[FEATURE_COUNT] = {0};
-    score_text(text, LINE_WEIGHT, scores);
-    return best_features(arena, scores);
-}
-
 TextList features_of_change(Arena *arena, const Change *change) {
     g_autoptr(GString) paths = g_string_new(NULL);
     g_autoptr(GString) lines = g_string_new(NULL);

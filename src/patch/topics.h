@@ -11,6 +11,3 @@ const char *module_of_file(Arena *arena, const char *file);
  * "partitioning", "triggers", "window functions"... The table in topics.c has all the names.
  */
 TextList features_of_change(Arena *arena, const Change *change);
-
-/* The same for any text, such as a function's name or source. */
-TextList features_of_text(Arena *arena, const char *text);

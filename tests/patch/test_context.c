@@ -144,12 +144,12 @@ static void test_topics(void) {
     g_assert_cmpstr(module_of_file(arena, "src/include/optimizer/cost.h"), ==, "planner");
     g_assert_cmpstr(module_of_file(arena, "contrib/cube/cube.c"), ==, "contrib/cube");
     g_assert_cmpstr(module_of_file(arena, "README"), ==, "other");
-    TextList features =
-        features_of_text(arena, "ExecARTriggers(RelationGetPartitionKey(partition))");
+    TextList features = features_of_change(
+        arena, &(Change){.subject = "ExecARTriggers(RelationGetPartitionKey(partition))"});
     g_assert_cmpint(features.count, ==, 2);
     g_assert_cmpstr(features.items[0], ==, "partitioning");
     g_assert_cmpstr(features.items[1], ==, "triggers");
-    g_assert_cmpint(features_of_text(arena, "preview(begin)").count, ==, 0);
+    g_assert_cmpint(features_of_change(arena, &(Change){.subject = "preview(begin)"}).count, ==, 0);
 }
 
 int main(int argc, char **argv) {

@@ -26,6 +26,11 @@ static const struct {
     const char *message;
 } FORMS[] = {
     {DIFF, "", ""},
+    {DIFF "Only in new/src: x.o\n", "", ""},
+    {NAMES "@@ -1,3 +1,3 @@ f(void)\n\u00A0one\n-two\n+a\u00A0= 2;\n\u00A0three\n", "", ""},
+    {MULTIPART "--b 1\nContent-Type: message/rfc822\n\nSubject: inner\n"
+               "Content-Transfer-Encoding: base64\n\n" DIFF_IN_BASE64 "--b 1--\n",
+     "inner", ""},
     {"Why.\n\n```diff\n" DIFF "```\n", "", "Why.\n\n```diff"},
     {"--- a/src/x.c\r\n+++ b/src/x.c\r\n@@ -1,3 +1,3 @@ f(void)\r\n one\r\n-two\r\n+a = 2;\r\n "
      "three",
@@ -99,6 +104,14 @@ static void test_damage(void) {
         {NAMES "@@ -1,3 +1,3 @@\n one\n-two\n", "fewer lines"},
         {NAMES "@@ -1,2 +1,2 @@\n one\nwrapped\n-two\n+2\n", "my.patch:5:1"},
         {DIFF "+more\n", "more lines"},
+        {DIFF " four\n+more\n", "my.patch:9:1: error: the hunk has more lines"},
+        {NAMES "@@ -1,2 +1,2 @@\n one\n+a\n+b\n two\n", "do not agree"},
+        {"*** x\n--- x\n***************\n*** 1 ****\n--- 1,2 ----\n  a\n+ b\n+ c\n", "more lines"},
+        {NAMES "@@ -1 +1 @@\n-a\n+a =3D 2;\n", "quoted-printable"},
+        {NAMES "@@ -1 +1 @@\n-a\n+f(a,", "ends within an added line"},
+        {DIFF NAMES, "ends in the header"},
+        {DIFF "diff --git a/y b/y\nindex 1..2 100644\n", "ends in the header"},
+        {DIFF "Only in new/src: y.c\n", "diff -N"},
         {NAMES "@@ -1,99999999999 +1 @@\n", "header is damaged"},
         {"diff --git a/x b/x\n--- a/x\n+++ b/x\n", "no hunk follows"},
         {"--- /dev/null\n+++ /dev/null\n" HUNK, "does not name its file"},

@@ -145,6 +145,8 @@ static void test_lines(void) {
     static const char *const bad[][2] = {{"id\tfile\tline\n", "lists no lines"},
                                          {"a\tx.c\t1\na\tx.c\t0\n", "l.tsv:2: \"0\" is not a line"},
                                          {"x.c\t1\n", "l.tsv:1: expected"},
+                                         {"a,x.c,1,412\n", "\"412\" is in no column"},
+                                         {"id file line\na x.c 10 11\n", "\"11\" is in no column"},
                                          {"a\t/x.c\t1\n", "not within"}};
     for (size_t i = 0; i < G_N_ELEMENTS(bad); i++) {
         Error error = {0};
