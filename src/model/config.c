@@ -1,17 +1,42 @@
 #include "model/config.h"
 
 #include "base/source.h"
+#include "base/spelling.h"
 
 /* GKeyFile would quote a bad line in its error, and takes backslashes for escapes. */
+
+static const char *const GROUPS[] = {"model", "diagnose", "grader", "cover", "cover.later", NULL};
 
 static bool fail(const Source *source, int line, const char *problem, Error *error) {
     return error_set(error, ERROR_INPUT, "%s:%d: %s", source->name, line, problem);
 }
 
-static const char *unquote(Arena *arena, const char *value) {
+static bool is_quoted(const char *value) {
     size_t length = strlen(value);
-    bool quoted = length >= 2 && strchr("\"'", value[0]) && value[length - 1] == value[0];
-    return quoted ? arena_strndup(arena, value + 1, length - 2) : arena_strdup(arena, value);
+    return length >= 2 && strchr("\"'", value[0]) && value[length - 1] == value[0];
+}
+
+static const char *unquote(Arena *arena, const char *value) {
+    return is_quoted(value) ? arena_strndup(arena, value + 1, strlen(value) - 2)
+                            : arena_strdup(arena, value);
+}
+
+/* A misspelt name would be passed over, and with it a setting such as `share = schema`. */
+static bool check_spelling(const Config *config, const char *written, const char *const *names,
+                           Error *error) {
+    Spelling spelling = {.written = written};
+    if (g_strv_contains(names, written))
+        return true;
+    for (; *names; names++)
+        spelling_offer(&spelling, *names);
+    if (!spelling.best)
+        return true;
+    error_set(error, ERROR_INPUT, "%s: `%s` means nothing here", config->path, written);
+    return error_hint(error, "did you mean `%s`?", spelling.best);
+}
+
+static bool has_comment(const char *value) {
+    return !is_quoted(value) && g_regex_match_simple("(^|\\s)[#;]", value, 0, 0);
 }
 
 bool config_parse(Arena *arena, const Source *source, Config *config, Error *error) {
@@ -24,6 +49,8 @@ bool config_parse(Arena *arena, const Source *source, Config *config, Error *err
             continue;
         if (*line == '[' && g_str_has_suffix(line, "]")) {
             group = g_strstrip(arena_strndup(arena, line + 1, strlen(line) - 2));
+            if (!check_spelling(config, group, GROUPS, error))
+                return false;
             continue;
         }
         char *equals = strchr(line, '=');
@@ -34,8 +61,11 @@ bool config_parse(Arena *arena, const Source *source, Config *config, Error *err
         char *key = g_strchomp(arena_strndup(arena, line, equals - line));
         if (config_get(config, group, g_strdelimit(key, "_", '-')))
             return fail(source, i + 1, "this key is already set in its group", error);
-        LIST_PUSH(arena, &config->entries,
-                  (ConfigEntry){group, key, unquote(arena, g_strchug(equals + 1))});
+        const char *value = g_strchug(equals + 1);
+        if (has_comment(value))
+            return fail(source, i + 1, "put a comment on its own line, or the value in quotes",
+                        error);
+        LIST_PUSH(arena, &config->entries, (ConfigEntry){group, key, unquote(arena, value)});
     }
     return true;
 }
@@ -75,9 +105,10 @@ const char *config_get(const Config *config, const char *group, const char *key)
     return NULL;
 }
 
-bool config_has_group(const Config *config, const char *group) {
+bool config_check_keys(const Config *config, const char *group, const char *const *keys,
+                       Error *error) {
     LIST_FOREACH (entry, config->entries)
-        if (strcmp(entry->group, group) == 0)
-            return true;
-    return false;
+        if (strcmp(entry->group, group) == 0 && !check_spelling(config, entry->key, keys, error))
+            return false;
+    return true;
 }

@@ -35,4 +35,6 @@ bool config_parse(Arena *arena, const Source *source, Config *config, Error *err
 /* NULL if it is not there. */
 const char *config_get(const Config *config, const char *group, const char *key);
 
-bool config_has_group(const Config *config, const char *group);
+/* Fails if a key of the group looks like a misspelling of one of `keys`, which ends with NULL. */
+bool config_check_keys(const Config *config, const char *group, const char *const *keys,
+                       Error *error);

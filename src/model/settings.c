@@ -189,6 +189,11 @@ bool model_flags_given(const ModelFlags *flags) {
 
 bool model_settings_apply_group(Arena *arena, const Config *config, const char *group,
                                 ModelSettings *settings, Error *error) {
+    const char *names[MODEL_SETTING_COUNT + 1] = {0};
+    for (int i = 0; i < MODEL_SETTING_COUNT; i++)
+        names[i] = SETTINGS[i].name;
+    if (!config_check_keys(config, group, names, error))
+        return false;
     for (const Setting *setting = SETTINGS; setting < SETTINGS + MODEL_SETTING_COUNT; setting++) {
         const char *text = config_get(config, group, setting->name);
         if (text &&

@@ -70,6 +70,9 @@ static void test_bad_input(void) {
         {"[model]\ntemperature = hot", "`temperature` in [model] of config.ini takes a number"},
         {"[model]\nretries = 1.5", "whole number from 0 to 20"},
         {"[model]\nthinking = maybe", "on or off"},
+        {"[model]\nmodel = big  # hunter2", "config.ini:2: put a comment on its own line"},
+        {"[Model]\nmodel = big", "`Model` means nothing"},
+        {"[diagnos]\nshare = schema", "`diagnos` means nothing"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
         g_autoptr(Arena) arena = arena_new();
@@ -79,6 +82,17 @@ static void test_bad_input(void) {
         if (!strstr(error.message, CASES[i][1]) || strstr(error.message, "hunter2"))
             g_error("%s gave: %s", CASES[i][0], error.message);
     }
+}
+
+static void test_misspelt_key_in_a_later_group(void) {
+    g_autoptr(Arena) arena = arena_new();
+    Config config;
+    ModelSettings settings;
+    Error error = {0};
+    g_assert_true(resolve(arena, "[grader]\nmodle = 'a # b'", NULL, &settings, &config, &error));
+    g_assert_cmpstr(config_get(&config, "grader", "modle"), ==, "a # b");
+    g_assert_false(model_settings_apply_group(arena, &config, "grader", &settings, &error));
+    g_assert_cmpstr(error.hint, ==, "did you mean `model`?");
 }
 
 static void test_json(void) {
@@ -128,6 +142,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/settings/order", test_order);
     g_test_add_func("/settings/key-stays-with-its-host", test_key_stays_with_its_host);
     g_test_add_func("/settings/bad-input", test_bad_input);
+    g_test_add_func("/settings/misspelt-key", test_misspelt_key_in_a_later_group);
     g_test_add_func("/settings/json", test_json);
     g_test_add_func("/settings/file", test_file);
     return g_test_run();
