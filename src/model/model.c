@@ -247,7 +247,9 @@ bool model_chat(Model *model, Arena *arena, const ModelRequest *given, ModelRepl
     reply->text = complaint_redact(arena, reply->text, key);
     reply->reasoning = complaint_redact(arena, reply->reasoning, key);
     LIST_FOREACH (call, reply->calls)
-        call->arguments = complaint_redact(arena, call->arguments, key);
+        *call = (ModelCall){complaint_redact(arena, call->id, key),
+                            complaint_redact(arena, call->name, key),
+                            complaint_redact(arena, call->arguments, key)};
     if (attempt.outcome == MODEL_ANSWERED)
         return true;
     reply->calls.count = 0;
