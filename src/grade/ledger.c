@@ -1,8 +1,7 @@
 #include "grade/ledger.h"
 
+#include "base/files.h"
 #include "base/output.h"
-
-#include <errno.h>
 
 bool ledger_write(const char *folder, const char *name, const json_t *json, Error *error) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -38,18 +37,13 @@ static bool check_folder(const char *folder, json_t *settings, Error *error) {
     return error->kind == ERROR_NONE || error_hint(error, "give -o a new folder");
 }
 
-static bool make_folder(const char *path, Error *error) {
-    return g_mkdir_with_parents(path, 0777) == 0 ||
-           error_set(error, ERROR_SYSTEM, "cannot make %s: %s", path, g_strerror(errno));
-}
-
 bool ledger_open(const char *folder, json_t *settings, Error *error) {
     json_auto_t *run = json_pack("{si sO}", "version", LEDGER_VERSION, "settings", settings);
     bool ours = is_empty(folder)
-                    ? make_folder(folder, error) && ledger_write(folder, "run.json", run, error)
+                    ? folder_make(folder, error) && ledger_write(folder, "run.json", run, error)
                     : check_folder(folder, settings, error);
     g_autofree char *transcripts = g_build_filename(folder, "transcripts", NULL);
-    return ours && make_folder(transcripts, error);
+    return ours && folder_make(transcripts, error);
 }
 
 static char *transcript_name(const GradeCase *test, Arm arm) {
@@ -59,7 +53,7 @@ static char *transcript_name(const GradeCase *test, Arm arm) {
 json_t *ledger_find(const char *folder, const GradeCase *test, Arm arm) {
     g_autofree char *name = transcript_name(test, arm);
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    json_auto_t *transcript = json_load_file(path, 0, NULL);
+    json_auto_t *transcript = json_load_file(path, JSON_ALLOW_NUL, NULL);
     const char *digest = json_string_value(json_object_get(transcript, "digest"));
     return g_strcmp0(digest, test->digest) == 0 ? json_incref(transcript) : NULL;
 }

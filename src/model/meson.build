@@ -5,6 +5,6 @@ curl_headers = dependency('libcurl', include_type: 'system').partial_dependency(
 model = declare_dependency(
   dependencies: base,
   link_with: static_library('model',
-    'assembly.c', 'complaint.c', 'config.c', 'message.c', 'model.c', 'probe.c', 'request.c',
-    'settings.c', 'sse.c', 'transport.c',
+    'assembly.c', 'complaint.c', 'config.c', 'loopback.c', 'message.c', 'model.c', 'probe.c',
+    'request.c', 'settings.c', 'sse.c', 'transport.c',
     dependencies: [base, curl_headers]))

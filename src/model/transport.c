@@ -1,6 +1,7 @@
 #include "model/transport.h"
 
 #include "base/library.h"
+#include "model/loopback.h"
 
 #define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>
@@ -117,7 +118,7 @@ static struct curl_slist *make_headers(const Api *api, const TransportRequest *r
 static bool is_loopback(const char *url) {
     g_autofree char *host = NULL;
     g_uri_split_network(url, G_URI_FLAGS_NONE, NULL, &host, NULL, NULL);
-    return host && g_regex_match_simple("^(localhost|127(\\.\\d+){3}|::1)$", host, 0, 0);
+    return host && host_is_loopback(host);
 }
 
 static void configure(const Api *api, CURL *easy, Transfer *transfer) {

@@ -171,13 +171,3 @@ bool rounds_run(Arena *arena, const RoundSettings *settings, RoundTaskList tasks
     }
     return true;
 }
-
-json_t *round_report_to_json(const RoundReport *report) {
-    g_autofree char *problem = report->problem ? g_utf8_make_valid(report->problem, -1) : NULL;
-    return json_pack("{si si si si si si si si si so ss?}", "round", report->round, "replies",
-                     report->replies, "cached_replies", report->cached_replies, "unanswered",
-                     report->unanswered, "cases", report->cases, "refused", report->refused,
-                     "useful", report->useful, "reached", report->reached, "still_missed",
-                     report->still_missed, "usage", model_usage_to_json(report->usage), "problem",
-                     problem);
-}

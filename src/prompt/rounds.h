@@ -55,6 +55,3 @@ typedef struct {
  */
 bool rounds_run(Arena *arena, const RoundSettings *settings, RoundTaskList tasks,
                 const RoundHost *host, RoundReportList *reports, Error *error);
-
-/* The members of a report, by the same names. A new reference. */
-json_t *round_report_to_json(const RoundReport *report);

@@ -1,6 +1,6 @@
 #include "server/guard.h"
 
-#include "server/listener.h"
+#include "model/loopback.h"
 
 static bool names_loopback(const char *authority) {
     g_autofree char *address = g_strconcat("http://", authority, NULL);

@@ -65,20 +65,15 @@ bool http_reply(const Http *http, Head head, const char *bytes, size_t size) {
         http->mhd->MHD_create_response_from_buffer(size, (void *)bytes, MHD_RESPMEM_MUST_COPY));
 }
 
-bool http_reply_json(const Http *http, Head head, json_t *stolen) {
-    g_autofree char *text = json_dumps(stolen, JSON_COMPACT);
-    json_decref(stolen);
-    head.type = "application/json";
-    return text && http_reply(http, head, text, strlen(text));
-}
-
 bool http_refuse(const Http *http, const Refusal *refusal) {
-    Head head = {refusal_status(refusal)};
+    Head head = {refusal_status(refusal), "application/json"};
     if (refusal->code == REFUSAL_BUSY)
         head.extra[0] = (Header){"Retry-After", "1"};
     if (refusal->code == REFUSAL_TOKEN)
         head.extra[0] = (Header){"WWW-Authenticate", "Bearer"};
-    return http_reply_json(http, head, refusal_to_json(refusal));
+    json_auto_t *json = refusal_to_json(refusal);
+    g_autofree char *text = json_dumps(json, JSON_COMPACT);
+    return text && http_reply(http, head, text, strlen(text));
 }
 
 bool http_stream(const Http *http, Head head, MHD_ContentReaderCallback read, void *context) {

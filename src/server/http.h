@@ -52,7 +52,6 @@ typedef struct {
 
 /* These send the response. They are false if the connection must be dropped instead. */
 bool http_reply(const Http *http, Head head, const char *bytes, size_t size);
-bool http_reply_json(const Http *http, Head head, json_t *stolen);
 bool http_refuse(const Http *http, const Refusal *refusal);
 
 /* `read` supplies the body, and may block. `context` must last until the request is complete. */

@@ -3,6 +3,7 @@
 #include "server/routes.h"
 #include "server/server.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -33,6 +34,9 @@ void server_do_job(void) {
     if (!channel_receive(STDIN_FILENO, &settings) || !channel_receive(STDIN_FILENO, &request))
         return;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    /* The server may have died before that, and its notes can be read all the same. */
+    if (poll(&(struct pollfd){STDIN_FILENO, POLLRDHUP}, 1, 0) > 0)
+        _exit(1);
     /* A core file could hold a key. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 

@@ -1,19 +1,10 @@
 #include "server/listener.h"
 
-#include <arpa/inet.h>
+#include "model/loopback.h"
+
 #include <errno.h>
 #include <netdb.h>
 #include <unistd.h>
-
-bool host_is_loopback(const char *host) {
-    struct in_addr four;
-    struct in6_addr six;
-    if (inet_pton(AF_INET, host, &four) == 1)
-        return ntohl(four.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-    if (inet_pton(AF_INET6, host, &six) == 1)
-        return IN6_IS_ADDR_LOOPBACK(&six);
-    return g_ascii_strcasecmp(host, "localhost") == 0;
-}
 
 /* The socket, or -1 with errno set. */
 static int listen_at(const struct addrinfo *address) {

@@ -13,6 +13,3 @@ typedef struct {
 
 /* `host` is a name or an address. Port 0 takes any free one. */
 bool listener_open(const char *host, int port, Listener *listener, Error *error);
-
-/* Whether a name or an address means loopback, whatever any name server says. */
-bool host_is_loopback(const char *host);

@@ -1,6 +1,7 @@
 #include "server/server.h"
 
 #include "knowledge/knowledge.h"
+#include "model/loopback.h"
 #include "model/settings.h"
 #include "server/channel.h"
 #include "server/exchange.h"

@@ -75,6 +75,34 @@ static void test_resume(Shell *shell) {
     ASSERT_HOLDS(shell->out, "model-graded by m");
 }
 
+/* The first answer is kept. The signal comes while the model is slow over the second. */
+static void test_signals(Shell *shell) {
+    static const char *const ENDINGS[][2] = {{"INT", "2"}, {"KILL", "137"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(ENDINGS); i++) {
+        g_autoptr(Scripted) slow =
+            serve("[{`text`: `No idea.`}, {`text`: `Nor now.`, `hang`: true}]");
+        g_autofree char *script =
+            g_strdup_printf("rm -rf run; " EVAL " --arms model --no-grader &\n"
+                            "until (($(cat %s/requests.jsonl | wc -l) == 2)); do sleep 0.05; done\n"
+                            "kill -%s $!; wait $!; test $? = %s && find run -type f | sort",
+                            slow->folder, ENDINGS[i][0], ENDINGS[i][1]);
+        shell_expect(shell, script, "run/run.json\nrun/transcripts/not-in-null.model.json\n");
+
+        g_autoptr(Scripted) server = serve("[" ACCEPT "]");
+        shell_run(shell, 0, EVAL " --arms model --no-grader");
+        g_assert_cmpuint(count_requests(server), ==, 2);
+    }
+}
+
+static void test_failed_writes(Shell *shell) {
+    g_autoptr(Scripted) server = serve("[" ACCEPT "]");
+    shell_expect(shell, "trap '' XFSZ; ulimit -f 0; " EVAL " --arms model 2>&1 | cat; ls run",
+                 "error: cannot write run/run.json: File too large\n");
+    shell_run(shell, 2, EVAL " --arms model --no-grader >/dev/full");
+    ASSERT_HOLDS(shell->err, "No space left on device");
+    shell_expect(shell, "ls run", "report.json\nrun.json\ntranscripts\n");
+}
+
 static void test_folder_of_version_1(Shell *shell) {
     g_autoptr(Scripted) server = serve("[]");
     shell_run(shell, 0,
@@ -133,6 +161,8 @@ int main(int argc, char **argv) {
     g_setenv("SQLATTEST_API_KEY", KEY, true);
     shell_add_test("/eval/five-arms", test_five_arms);
     shell_add_test("/eval/resume", test_resume);
+    shell_add_test("/eval/signals", test_signals);
+    shell_add_test("/eval/failed-writes", test_failed_writes);
     shell_add_test("/eval/folder-of-version-1", test_folder_of_version_1);
     shell_add_test("/model/test", test_model_test);
     shell_add_test("/diagnose/chat", test_chat);

@@ -1,7 +1,8 @@
 // `sqlattest mcp` as the protocol's official client sees it, and as a careless one does.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -185,4 +186,40 @@ test("a bad file stops it at the start", () => {
     assert.deepEqual([status, stdout], [2, ""]);
     assert.match(stderr, message);
   }
+});
+
+/** Starts a call that would go on and on, and leaves the program's input open. */
+function startEndless(output) {
+  const child = spawn(PROGRAM, ["mcp"], { stdio: ["pipe", output, "pipe"] });
+  child.stdin.write(`${JSON.stringify(execution(1, ENDLESS))}\n`);
+  let errors = "";
+  child.stderr.on("data", (piece) => {
+    errors += piece;
+  });
+  return {
+    child,
+    ping: () => child.stdin.write(`${JSON.stringify(request(2, "ping"))}\n`),
+    ending: once(child, "close").then(([status]) => [status, errors]),
+  };
+}
+
+test("a full disk ends it, with the cause", async () => {
+  const { ping, ending } = startEndless(openSync("/dev/full", "w"));
+  ping();
+  assert.deepEqual(await ending, [2, "error: cannot write a message: No space left on device\n"]);
+});
+
+test("a closed pipe ends it, with the cause", async () => {
+  const { child, ping, ending } = startEndless("pipe");
+  await once(child.stdout.destroy(), "close");
+  ping();
+  assert.deepEqual(await ending, [2, "error: cannot write a message: Broken pipe\n"]);
+});
+
+test("Ctrl-C cancels its calls, and ends it in good order", async () => {
+  const { child, ping, ending } = startEndless("pipe");
+  ping();
+  await once(child.stdout, "data");
+  child.kill("SIGINT");
+  assert.deepEqual(await ending, [0, ""]);
 });

@@ -41,6 +41,20 @@ Served *served_start(const char *options) {
     return served;
 }
 
+static void served_free(Served *served) {
+    g_unlink(served->log);
+    g_free(served->log);
+    g_free(served->address);
+    g_free(served->token);
+    g_free(served);
+}
+
+void served_kill(Served *served) {
+    kill(served->pid, SIGKILL);
+    waitpid(served->pid, NULL, 0);
+    served_free(served);
+}
+
 void served_stop(Served *served) {
     int status = 0;
     kill(served->pid, SIGTERM);
@@ -49,11 +63,7 @@ void served_stop(Served *served) {
     g_assert_true(g_file_get_contents(served->log, &log, NULL, NULL));
     if (status != 0 || strstr(log, "Sanitizer"))
         g_error("the server ended with status %d:\n%s", status, log);
-    g_unlink(served->log);
-    g_free(served->log);
-    g_free(served->address);
-    g_free(served->token);
-    g_free(served);
+    served_free(served);
 }
 
 char *served_refusal(const char *options) {

@@ -25,6 +25,9 @@ Served *served_start(const char *options);
 void served_stop(Served *served);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Served, served_stop)
 
+/* Ends it with SIGKILL, and frees it. */
+void served_kill(Served *served);
+
 /* The standard error of a `serve` that must refuse to start. */
 char *served_refusal(const char *options);
 

@@ -95,6 +95,24 @@ static void test_stopping_ends_the_jobs(void) {
     close(client);
 }
 
+/* Whoever inherits the job may never reap it. */
+static bool has_ended(GPid process) {
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", process);
+    g_autofree char *status = NULL;
+    return !g_file_get_contents(path, &status, NULL, NULL) || strstr(status, "\nState:\tZ");
+}
+
+static void test_jobs_die_with_a_killed_server(void) {
+    Served *served = served_start(NO_TIMEOUT);
+    int client = start_endless(served);
+    GPid job = served_await_jobs(served, 1);
+    served_kill(served);
+    while (!has_ended(job))
+        g_usleep(G_USEC_PER_SEC / 20);
+    g_assert_cmpint(read(client, (char[1]){0}, 1), <=, 0);
+    close(client);
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/limits/slow-job", test_slow_job_blocks_nothing_and_ends_with_its_client);
@@ -105,5 +123,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/limits/memory", test_memory);
     g_test_add_func("/limits/body-size", test_body_size);
     g_test_add_func("/limits/stopping-ends-the-jobs", test_stopping_ends_the_jobs);
+    g_test_add_func("/limits/jobs-die-with-a-killed-server", test_jobs_die_with_a_killed_server);
     return g_test_run();
 }
