@@ -18,16 +18,9 @@ static json_t *run_gen(Arena *arena, const Toolbox *box, const json_t *arguments
     };
     g_autoptr(Workspace) workspace = workspace_open(arena, &setup, error);
     Suite suite = {0};
-    if (workspace && !workspace->modelled)
-        *error = workspace->subjects[0].problem;
-    if (!workspace || !workspace->modelled || !gen_run(workspace, &(GenOptions){0}, &suite, error))
-        return NULL;
-    json_t *json = suite_head_to_json(workspace), *cases = json_array();
-    LIST_FOREACH (test, suite.cases)
-        json_array_append_new(cases, case_to_json(test));
-    json_object_set_new(json, "cases", cases);
-    json_object_update_new(json, suite_tail_to_json(&suite));
-    return json;
+    return workspace && gen_run(workspace, &(GenOptions){0}, &suite, error)
+               ? suite_to_json(workspace, &suite)
+               : NULL;
 }
 
 static const Tool GEN_TOOL = {

@@ -70,21 +70,14 @@ static void add_tables(Arena *arena, const Database *database, json_t *object) {
 }
 
 json_t *job_gen(Job *job) {
-    Error *error = &job->refusal.error;
     g_autoptr(Workspace) workspace = open_workspace(job, job_source(job, "sql", REQUIRED), NULL);
     Suite suite = {0};
-    if (workspace && !workspace->modelled)
-        *error = workspace->subjects[0].problem;
-    if (job_refused(job) || !gen_run(workspace, &(GenOptions){0}, &suite, error))
+    if (!workspace || !gen_run(workspace, &(GenOptions){0}, &suite, &job->refusal.error))
         return NULL;
-    json_t *reply = suite_head_to_json(workspace), *cases = json_array();
-    LIST_FOREACH (test, suite.cases) {
-        json_t *json = case_to_json(test);
-        add_tables(job->arena, &test->exhibit.database, json);
-        json_array_append_new(cases, json);
-    }
-    json_object_set_new(reply, "cases", cases);
-    json_object_update_new(reply, suite_tail_to_json(&suite));
+    json_t *reply = suite_to_json(workspace, &suite);
+    for (int i = 0; i < suite.cases.count; i++)
+        add_tables(job->arena, &suite.cases.items[i].exhibit.database,
+                   json_array_get(json_object_get(reply, "cases"), i));
     return reply;
 }
 
