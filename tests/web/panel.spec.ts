@@ -83,6 +83,15 @@ test("a file is attached, previewed, downloaded, used as data and removed", asyn
   expect(await app.stored("attachments")).toEqual([]);
 });
 
+test("a file that is not Unicode is not read without a word", async ({ app }) => {
+  await app.start();
+  await app.openTab("Files");
+  const notes = { name: "notes.txt", content: Buffer.from("caf\u00e9", "latin1") };
+  await app.upload(button(app.panel, "Attach files"), notes);
+  await expect(app.notice).toContainText("notes.txt is not Unicode");
+  await expect(app.panel.locator(".preview")).toHaveText("caf\u00e9");
+});
+
 test("a dropped file goes with the draft, and then with its message", async ({ app }) => {
   await app.start();
   await app.write("SELECT 1");

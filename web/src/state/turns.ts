@@ -5,7 +5,7 @@ import { searchKnowledge } from "../api/knowledge";
 import type { Run } from "../api/replies";
 import { loadStore } from "../store/history";
 import { type Message, newId, type Session, type Snapshot } from "../store/records";
-import { readText } from "../text/decode";
+import { ATTACHED_BYTES, readText } from "../text/decode";
 import { askWithData, datasetName, sendWithData } from "./data";
 import { liveJob, startJob } from "./jobs";
 import { conversationModelRequest, maySeeRows } from "./model";
@@ -14,9 +14,6 @@ import { blankRun, outcomeOfRun } from "./runs";
 import { editSession, sessionOf } from "./sessions";
 import { type Failure, failureOf, isUnderWay, statusOfDiagnosis } from "./status";
 import { endCalls, nextTime, record, thread } from "./thread";
-
-/** How much of each attached file goes with a message. */
-export const ATTACHED_BYTES = 64_000;
 
 const BROKEN: Failure = {
   status: "incomplete",
@@ -54,7 +51,7 @@ async function attachmentsOf({ session, earlier, request }: Round): Promise<obje
   const ids = [...earlier, request].flatMap((message) => message.attachmentIds);
   const files = (await loadStore("attachments", session.id)).filter(({ id }) => ids.includes(id));
   const texts = await Promise.all(files.map((file) => readText(file.content, ATTACHED_BYTES)));
-  return files.map(({ name }, i) => ({ name, text: texts[i] })).filter(({ text }) => text);
+  return files.map(({ name }, i) => ({ name, text: texts[i]?.text })).filter(({ text }) => text);
 }
 
 function recordToolRuns(reply: Message): void {

@@ -1,6 +1,6 @@
 import type { Cell, Result } from "../api/forms";
 
-export type CellKind = "null" | "text" | "number" | "blob";
+type CellKind = "null" | "text" | "number" | "blob";
 
 export function cellKind(cell: Cell): CellKind {
   if (cell === null) return "null";
