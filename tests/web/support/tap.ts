@@ -6,16 +6,19 @@ import type { Reporter, TestCase, TestError, TestResult } from "@playwright/test
 export default class Tap implements Reporter {
   private cases = 0;
 
-  onTestEnd(test: TestCase, { status, errors, duration }: TestResult): void {
+  onTestEnd(test: TestCase, { status, errors, duration, retry }: TestResult): void {
     const name = `${basename(test.location.file, ".spec.ts")}: ${test.title}`;
-    const outcome = status === "passed" || status === "skipped" ? "ok" : "not ok";
-    console.log(`${outcome} ${++this.cases} ${name}${status === "skipped" ? " # SKIP" : ""}`);
-    console.log(`# ${(duration / 1000).toFixed(1)} s`);
+    const passed = status === "passed" || status === "skipped";
     for (const error of errors) this.onError(error);
+    if (!passed && retry < test.retries) return;
+    const remark = status === "skipped" ? " # SKIP" : passed && retry > 0 ? " (FLAKY)" : "";
+    console.log(`${passed ? "ok" : "not ok"} ${++this.cases} ${name}${remark}`);
+    console.log(`# ${(duration / 1000).toFixed(1)} s`);
   }
 
+  /** Of a test that speaks TAP, Meson shows only standard error. */
   onError({ message, snippet }: TestError): void {
-    console.log(stripVTControlCharacters(`${message}\n${snippet ?? ""}`).replace(/^/gm, "# "));
+    console.error(stripVTControlCharacters(`${message}\n${snippet ?? ""}`));
   }
 
   onStdOut(chunk: string | Buffer): void {
