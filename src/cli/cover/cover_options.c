@@ -50,6 +50,7 @@ typedef struct {
     gboolean explain;
     gboolean sql_only;
     RoundFlags rounds;
+    const GOptionEntry *entries; /* of all those */
 } Flags;
 
 static bool parse_flags(Invocation *invocation, Flags *flags) {
@@ -63,8 +64,8 @@ static bool parse_flags(Invocation *invocation, Flags *flags) {
         own[i] = (GOptionEntry){FLAGS[i].name,         i == OUTPUT ? 'o' : 0,    0,
                                 G_OPTION_ARG_FILENAME, (void *)&flags->texts[i], FLAGS[i].help,
                                 FLAGS[i].argument};
-    return invocation_parse(invocation,
-                            round_flags_entries(invocation->arena, &flags->rounds, own)) &&
+    flags->entries = round_flags_entries(invocation->arena, &flags->rounds, own);
+    return invocation_parse(invocation, flags->entries) &&
            (invocation->arguments.count == 0 || invocation_fail_usage(invocation, "only options"));
 }
 
@@ -89,6 +90,15 @@ static int number_of(const Reader *reader, Flag flag, int least, int absent) {
     return (int)number;
 }
 
+static bool check_keys(Arena *arena, const GOptionEntry *options, const Config *config,
+                       Error *error) {
+    TextList names = {0};
+    for (; options->long_name; options++)
+        LIST_PUSH(arena, &names, options->long_name);
+    LIST_PUSH(arena, &names, NULL);
+    return config_check_keys(config, "cover", names.items, error);
+}
+
 bool cover_options_parse(Invocation *invocation, CoverOptions *options) {
     Error *error = &invocation->error;
     Flags flags = {0};
@@ -96,6 +106,7 @@ bool cover_options_parse(Invocation *invocation, CoverOptions *options) {
     RoundOptions rounds = {0};
     if (!parse_flags(invocation, &flags) ||
         !config_load(invocation->arena, &reader.config, error) ||
+        !check_keys(invocation->arena, flags.entries, &reader.config, error) ||
         !round_options_resolve(invocation->arena, &flags.rounds, &reader.config, &rounds, error))
         return false;
     *options = (CoverOptions){.explain = flags.explain, .attempt = text_of(&reader, TRY)};

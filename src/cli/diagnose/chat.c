@@ -44,7 +44,9 @@ static bool read_bounds(const Config *config, ChatOptions *options, Error *error
     const char *tokens_text = option_text(config, "max-tokens", options->tokens);
     int64_t steps = 0;
     int64_t tokens = 0;
-    if ((share && !share_parse(share, &options->request.share, error)) ||
+    if (!config_check_keys(config, "diagnose",
+                           (const char *[]){"share", "max-steps", "max-tokens", NULL}, error) ||
+        (share && !share_parse(share, &options->request.share, error)) ||
         !parse_number("--max-steps", steps_text, 1, MOST_STEPS, &steps, error) ||
         !parse_number("--max-tokens", tokens_text, 1, INT32_MAX, &tokens, error))
         return false;
