@@ -4,7 +4,6 @@
 #include "base/progress.h"
 #include "check/hunter.h"
 
-#include <errno.h>
 #include <inttypes.h>
 
 enum { MOST_WARNINGS = 10 };
@@ -41,9 +40,6 @@ static int64_t number_of(const json_t *object, const char *key) {
 /* The files are named after the group's first seed, so a later hunt leaves them alone. */
 static bool save(Party *party, Group *group) {
     const char *folder = party->options->folder;
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return error_set(party->error, ERROR_SYSTEM, "cannot make %s: %s", folder,
-                         g_strerror(errno));
     int64_t first = json_integer_value(json_array_get(json_object_get(group->stored, "seeds"), 0));
     if (!group->path)
         group->path = arena_printf(party->arena, "%s/%" PRId64 ".sql", folder, first);

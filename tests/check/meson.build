@@ -1,5 +1,6 @@
 test('check',
   executable('test_check', 'test_check.c', 'faulty_engine.c', dependencies: check),
+  env: {'G_TEST_SRCDIR': meson.current_source_dir()},
   protocol: 'tap')
 
 # It is loaded into a linker namespace that has no sanitizer runtime.

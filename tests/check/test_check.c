@@ -248,10 +248,7 @@ static void test_reruns_a_suite(void) {
     g_autoptr(Workspace) workspace = workspace_open(arena, &setup, &(Error){0});
     Suite suite = {0};
     g_assert_true(gen_run(workspace, &(GenOptions){0}, &suite, &(Error){0}));
-    json_t *json = suite_head_to_json(workspace);
-    json_object_set_new(json, "cases", json_array());
-    LIST_FOREACH (test, suite.cases)
-        json_array_append_new(json_object_get(json, "cases"), case_to_json(test));
+    json_t *json = suite_to_json(workspace, &suite);
     g_autofree char *text = json_dumps(json, 0);
     json_decref(json);
 
@@ -260,6 +257,20 @@ static void test_reruns_a_suite(void) {
     g_assert_cmpint(check.verdict, ==, CHECK_OK);
     g_assert_cmpint(check.tally.compared, ==, suite.cases.count);
     g_assert_true(rerun(arena, (Fault){"<=", "<"}, text, &check, &(Error){0}));
+    g_assert_cmpint(check.verdict, ==, CHECK_WRONG);
+}
+
+/* The file was saved by the first version, and must never be made again. */
+static void test_reads_the_first_format(void) {
+    g_autoptr(Arena) arena = arena_new();
+    g_autofree char *path = g_test_build_filename(G_TEST_DIST, "suite-v1.json", NULL);
+    const Source *saved = source_read(arena, path, &(Error){0});
+    g_assert_nonnull(saved);
+    Check check = {0};
+    g_assert_true(rerun(arena, (Fault){0}, saved->text, &check, &(Error){0}));
+    g_assert_cmpint(check.verdict, ==, CHECK_OK);
+    g_assert_cmpint(check.tally.compared, ==, 4);
+    g_assert_true(rerun(arena, (Fault){"<=", "<"}, saved->text, &check, &(Error){0}));
     g_assert_cmpint(check.verdict, ==, CHECK_WRONG);
 }
 
@@ -312,6 +323,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/check/binds-parameters", test_binds_parameters);
     g_test_add_func("/check/takes-a-whole-scope", test_takes_a_whole_scope);
     g_test_add_func("/check/reruns-a-suite", test_reruns_a_suite);
+    g_test_add_func("/check/reads-the-first-format", test_reads_the_first_format);
     g_test_add_func("/check/doubts-a-bad-suite", test_doubts_a_bad_suite);
     return g_test_run();
 }
