@@ -10,8 +10,9 @@
 
 enum {
     SERVERS = POSTGRES | MYSQL,
-    MANY = 100,           /* arguments, which every engine allows */
-    LONGEST_TEXT = 10000, /* bytes that a function builds from a count */
+    MANY = 100,              /* arguments, which every engine allows */
+    LONGEST_TEXT = 10000,    /* bytes that a function builds from a count */
+    LONGEST_RESULT = 100000, /* bytes of any text that is computed */
 };
 
 /* For table entries: how a function treats NULL. */
@@ -42,6 +43,9 @@ static inline CallStatus yield(Call *call, Value result) {
 
 CallStatus call_fails(Call *call, const char *problem);
 CallStatus call_unsure(Call *call, const char *problem);
+
+/* Makes the call unsure if it has built so long a text. */
+bool call_overruns(Call *call, size_t length);
 
 /* Takes care of overflow, and of PostgreSQL's integers, which may have only 32 bits. */
 CallStatus yield_integer(Call *call, __int128 integer);

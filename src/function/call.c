@@ -20,6 +20,12 @@ CallStatus call_unsure(Call *call, const char *problem) {
     return record(call, CALL_UNSURE, problem);
 }
 
+bool call_overruns(Call *call, size_t length) {
+    if (length > LONGEST_RESULT)
+        call_unsure(call, "a text is too long");
+    return length > LONGEST_RESULT;
+}
+
 static bool is_narrow(Wide integer) {
     return integer >= INT32_MIN && integer <= INT32_MAX;
 }
@@ -47,6 +53,8 @@ CallStatus yield_real(Call *call, double real) {
 }
 
 CallStatus yield_bytes(Call *call, const char *bytes, size_t length) {
+    if (call_overruns(call, length))
+        return call->status;
     return yield(call, value_text(arena_strndup(call->arena, bytes, length)));
 }
 

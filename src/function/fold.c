@@ -211,7 +211,7 @@ static CallStatus fold_text(Call *call, Value separator) {
     const char *between =
         value_is_null(separator) ? "" : coerce_text(call, separator, TYPE_TEXT).bytes;
     g_autoptr(GString) out = g_string_new(NULL);
-    for (int i = 0; i < call->count; i++) {
+    for (int i = 0; i < call->count && !call_overruns(call, out->len); i++) {
         g_string_append(out, i > 0 ? between : "");
         g_string_append(out, coerce_text(call, call->args[i], call->types[0]).bytes);
     }

@@ -61,6 +61,8 @@ static SignatureStatus check_join_with(Signature *signature) {
 
 static CallStatus apply_join_operator(Call *call) {
     const char *a = text_argument(call, 0), *b = text_argument(call, 1);
+    if (call_overruns(call, strlen(a) + strlen(b)))
+        return call->status;
     return yield(call, value_text(arena_printf(call->arena, "%s%s", a, b)));
 }
 
@@ -175,7 +177,9 @@ static CallStatus apply_replace(Call *call) {
     const char *text = text_argument(call, 0);
     const char *old = text_argument(call, 1), *new = text_argument(call, 2);
     g_autoptr(GString) out = g_string_new(NULL);
-    for (const char *found; *old != '\0' && (found = strstr(text, old)); text = found + strlen(old))
+    for (const char *found;
+         *old != '\0' && !call_overruns(call, out->len) && (found = strstr(text, old));
+         text = found + strlen(old))
         g_string_append(g_string_append_len(out, text, found - text), new);
     return yield_string(call, g_string_append(out, text));
 }

@@ -161,6 +161,21 @@ static void test_digits_beyond_a_quotient(void) {
     g_assert_cmpstr(after_division(arena, POSTGRES, "2", "3.0", "*", "15"), ==, "unsure");
 }
 
+static void test_text_cannot_grow_without_end(void) {
+    g_autoptr(Arena) arena = arena_new();
+    const char *text = arena_printf(arena, "'%060000d'", 0);
+    const Case cases[] = {
+        {POSTGRES, "||", {text, text}},
+        {MYSQL, "concat", {text, text}},
+        {SQLITE, "replace", {text, "'0'", text}},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        Application it = prepare(arena, &cases[i]);
+        const Function *function = function_find(it.call.dialect, cases[i].name, it.call.count);
+        g_assert_cmpint(function_call(function, &it.call), ==, CALL_UNSURE);
+    }
+}
+
 static void test_window_types(void) {
     static const Case CASES[] = {
         {SQLITE, "lag", {"1", "1", "0.5"}, "number: NULL"},
@@ -207,6 +222,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/function/scalars", test_scalars);
     g_test_add_func("/function/folds", test_folds);
     g_test_add_func("/function/digits-beyond-a-quotient", test_digits_beyond_a_quotient);
+    g_test_add_func("/function/text-cannot-grow-without-end", test_text_cannot_grow_without_end);
     g_test_add_func("/function/window-types", test_window_types);
     g_test_add_func("/function/no-entry-hides-another", test_no_entry_hides_another);
     g_test_add_func("/function/real-names-are-told-from-misspelt",
