@@ -1,6 +1,8 @@
 #include "goal/goal.h"
 
 #include "goal/mend.h"
+#include "plan/bind.h"
+#include "sql/limit.h"
 #include "sql/parse.h"
 #include "trace/outline.h"
 
@@ -16,9 +18,22 @@ static Deadline share_of(const Inquiry *inquiry, double share) {
 
 /* Reading the goal */
 
+/* SQLite must not see such a query, as it could take all time and memory. */
+static bool is_within_limits(const Inquiry *inquiry, const Source *query, Error *error) {
+    g_autoptr(Arena) arena = arena_new();
+    Error problem = {0};
+    Schema *schema = schema_load(arena, inquiry->dialect, inquiry->setup.schema, &problem);
+    if (!schema || bind_source(schema, query, &problem) || !limit_was_passed(&problem))
+        return true;
+    *error = problem;
+    return false;
+}
+
 static bool read_reference(Target *target, Error *error) {
     const Inquiry *inquiry = target->inquiry;
     const Source *reference = target->reference;
+    if (!is_within_limits(inquiry, reference, error))
+        return false;
     Run run = data_prepare(inquiry->sandbox, inquiry->arena, reference->text);
     if (run.status != RUN_DONE && run.status != RUN_UNSUPPORTED)
         return error_at(error, ERROR_INPUT, reference,

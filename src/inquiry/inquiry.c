@@ -1,6 +1,7 @@
 #include "inquiry/inquiry.h"
 
 #include "base/source.h"
+#include "sql/limit.h"
 #include "sql/parse.h"
 #include "sql/print.h"
 
@@ -66,17 +67,21 @@ static void read_query(Inquiry *inquiry) {
     if (inquiry->syntax)
         use_named_tables(inquiry);
     Error flaw = {0};
-    if (!schema_close(inquiry->schema, &flaw) && inquiry->query) {
-        inquiry->query = NULL;
+    if (schema_close(inquiry->schema, &flaw) || !inquiry->query)
+        return;
+    inquiry->query = NULL;
+    if (limit_was_passed(&flaw))
+        inquiry->problem = flaw;
+    else
         error_set(&inquiry->problem, ERROR_UNMODELLED, "%s", flaw.message);
-    }
 }
 
 static void run_query(Inquiry *inquiry) {
     /* The user's rows say nothing about a query whose parameters have no values. */
     inquiry->has_rows = data_has_rows(inquiry->sandbox) && !has_parameters(inquiry->tokens);
     bool is_sqlite = inquiry->dialect->id == SQLITE;
-    inquiry->runs = is_sqlite || inquiry->problem.kind != ERROR_INPUT;
+    inquiry->runs =
+        !limit_was_passed(&inquiry->problem) && (is_sqlite || inquiry->problem.kind != ERROR_INPUT);
     if (!inquiry->runs)
         inquiry->refusal = inquiry->problem;
     if (!inquiry->runs || (!is_sqlite && !inquiry->has_rows))
@@ -88,7 +93,7 @@ static void run_query(Inquiry *inquiry) {
         inquiry->result = arena_copy(inquiry->arena, &run.result, sizeof run.result);
 }
 
-Inquiry *inquiry_open(Arena *arena, const InquirySetup *setup, Error *error) {
+static Inquiry *open_any(Arena *arena, const InquirySetup *setup, Error *error) {
     Inquiry *inquiry = ARENA_NEW(arena, Inquiry);
     *inquiry = (Inquiry){.arena = arena,
                          .setup = *setup,
@@ -112,6 +117,14 @@ Inquiry *inquiry_open(Arena *arena, const InquirySetup *setup, Error *error) {
     return inquiry;
 }
 
+Inquiry *inquiry_open(Arena *arena, const InquirySetup *setup, Error *error) {
+    g_autoptr(Inquiry) inquiry = open_any(arena, setup, error);
+    if (!inquiry || !limit_was_passed(&inquiry->problem))
+        return g_steal_pointer(&inquiry);
+    *error = inquiry->problem;
+    return NULL;
+}
+
 void inquiry_close(Inquiry *inquiry) {
     if (inquiry && inquiry->owns_sandbox)
         g_clear_pointer(&inquiry->sandbox, data_close);
@@ -121,7 +134,7 @@ Inquiry *inquiry_reopen(const Inquiry *inquiry, const char *sql) {
     InquirySetup setup = inquiry->setup;
     setup.query = source_from_text(inquiry->arena, inquiry->source->name, sql);
     setup.data = inquiry->sandbox;
-    Inquiry *other = inquiry_open(inquiry->arena, &setup, &(Error){0});
+    Inquiry *other = open_any(inquiry->arena, &setup, &(Error){0});
     g_assert(other);
     return other;
 }

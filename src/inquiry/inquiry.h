@@ -52,7 +52,7 @@ typedef struct {
     FindingList findings;
 } Inquiry;
 
-/* Fails only for a bad schema or a failure of the system, never for a bad query. */
+/* Fails for a bad schema, a query past a limit or a system failure, never for a bad query. */
 Inquiry *inquiry_open(Arena *arena, const InquirySetup *setup, Error *error);
 void inquiry_close(Inquiry *inquiry);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inquiry, inquiry_close)

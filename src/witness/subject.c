@@ -1,6 +1,7 @@
 #include "witness/subject.h"
 
 #include "sql/lexer.h"
+#include "sql/limit.h"
 #include "sql/parse.h"
 #include "sql/print.h"
 
@@ -112,7 +113,7 @@ bool subject_bind(Subject *subject, Schema *schema, const Source *source, ValueL
         return true;
     }
     TokenList tokens = {0};
-    if (schema->dialect->id != SQLITE ||
+    if (schema->dialect->id != SQLITE || limit_was_passed(&subject->problem) ||
         !lex(schema->arena, schema->dialect, source, source_span(source), &tokens, &(Error){0})) {
         *error = subject->problem;
         return false;
