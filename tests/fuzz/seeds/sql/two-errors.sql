@@ -1,0 +1,4 @@
+CREATE TABLE a (x int bad);
+CREATE TABLE b (y int bad);
+----
+SELECT 1
