@@ -2,6 +2,7 @@
 
 #include "agent/audit.h"
 #include "base/source.h"
+#include "base/spelling.h"
 
 const char *case_kind_name(CaseKind kind) {
     static const char *const NAMES[] = {
@@ -21,12 +22,26 @@ DataSet *case_open_data(Arena *arena, const GradeCase *test, Error *error) {
     return data_open(arena, &setup, error);
 }
 
+/* Other members are the user's own, but one that is nearly `key` would be lost in silence. */
+static void refuse_misspelling(const json_t *json, const char *key, Error *error) {
+    Spelling spelling = {.written = key};
+    const char *name;
+    json_t *value;
+    json_object_foreach((json_t *)json, name, value) {
+        spelling_offer(&spelling, name);
+    }
+    if (spelling.best && spelling.distance <= 1)
+        error_set(error, ERROR_INPUT, "the case has `%s`, but no `%s`", spelling.best, key);
+}
+
 /* An absent, null or empty member gives NULL. */
 static const char *member(Arena *arena, const json_t *json, const char *key, bool required,
                           Error *error) {
     const json_t *value = json_object_get(json, key);
     if (json_string_length(value) > 0)
         return arena_strdup(arena, json_string_value(value));
+    if (!value)
+        refuse_misspelling(json, key, error);
     if (required || (value && !json_is_null(value) && !json_is_string(value)))
         error_set(error, ERROR_INPUT, "a case needs a text in `%s`", key);
     return NULL;
@@ -94,7 +109,7 @@ static bool check_case(const GradeCase *test, Error *error) {
 static bool add_case(Arena *arena, const char *line, int length, GradeCaseList *cases,
                      Error *error) {
     json_error_t syntax;
-    json_auto_t *json = json_loadb(line, length, 0, &syntax);
+    json_auto_t *json = json_loadb(line, length, JSON_REJECT_DUPLICATES, &syntax);
     if (!json_is_object(json))
         return error_set(error, ERROR_INPUT, "each line must be a JSON object%s%s",
                          json ? "" : ": ", json ? "" : syntax.text);

@@ -95,7 +95,7 @@ static bool read_commit(Arena *arena, const char *name, const json_t *commit, Ch
     const json_t *id = json_object_get(commit, "id");
     const json_t *matches = json_object_get(commit, "match_info");
     if (!json_is_integer(id) && !json_is_string(id))
-        return error_set(error, ERROR_INPUT, "%s has no \"id\"", name);
+        return error_set(error, ERROR_INPUT, "%s has no \"id\", a whole number or a string", name);
     if (!matches && !json_object_get(commit, "patches")) {
         error_set(error, ERROR_INPUT, "%s has neither \"patches\" nor \"match_info\"", name);
         return error_hint(error, "is this a submission, and not the data set?");

@@ -61,6 +61,10 @@ static bool read_entry(Arena *arena, const Source *source, const json_t *entry, 
 bool submission_parse(Arena *arena, const Source *source, Submission *submission, Error *error) {
     char first = source->text[strspn(source->text, " \t\r\n")];
     if (first != '[' && first != '{' && !g_str_has_suffix(source->name, ".json")) {
+        if (g_regex_match_simple("\\A\\s*```", source->text, G_REGEX_RAW, 0))
+            return error_set(error, ERROR_INPUT,
+                             "%s starts with a Markdown fence: delete the lines of ```",
+                             source->name);
         LIST_PUSH(arena, &submission->cases, (SubmittedCase){source->name, 1, source->text});
         return true;
     }

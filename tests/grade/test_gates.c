@@ -87,6 +87,8 @@ static void test_bad_cases(void) {
          "`fragment` is not"},
         {"`id`: `a`, `kind`: `syntax`, `sql`: `SELEC 1`, `fixed_sql`: `1`, `fragment`: `1`",
          "`fixed_sql` fails"},
+        {"`id`: `a`, `kind`: `correct`, `sql`: `SELECT 1`, `Notes`: `n`", "but no `notes`"},
+        {"`id`: `a`, `kind`: `correct`, `sql`: `SELECT 1`, `sql`: `SELECT 2`", "duplicate"},
         {"oops", "must be a JSON object"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {

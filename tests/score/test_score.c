@@ -20,6 +20,14 @@ static void assert_rejected(const char *text, const char *message) {
     g_assert_true(g_str_has_prefix(error.message, message));
 }
 
+static void test_fences_are_not_run(void) {
+    g_autoptr(Arena) arena = arena_new();
+    const Source *source = source_from_text(arena, "s.sql", "\n```sql\nSELECT 1;\n```\n");
+    Error error = {0};
+    g_assert_false(submission_parse(arena, source, &(Submission){0}, &error));
+    g_assert_nonnull(strstr(error.message, "Markdown fence"));
+}
+
 static void test_reads_cases_as_they_stand(void) {
     g_autoptr(Arena) arena = arena_new();
     Submission submission =
@@ -173,5 +181,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/score/metrics", test_metrics);
     g_test_add_func("/score/nothing-covered-has-no-efficiency",
                     test_nothing_covered_has_no_efficiency);
+    g_test_add_func("/submission/fences", test_fences_are_not_run);
     return g_test_run();
 }
