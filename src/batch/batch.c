@@ -214,6 +214,7 @@ static void write_ready(Run *run) {
         json_t *record = json_pack("{s:O, s:o*}", "id", place->id, "line",
                                    place->line > 0 ? json_integer(place->line) : NULL);
         json_object_update_new(record, json_loads(place->answer, JSON_ALLOW_NUL, NULL));
+        json_object_set_new(record, "format", json_integer(RECORD_FORMAT));
         if (!run->report.spool)
             progress_clear(&run->progress);
         report_add(&run->report, run->scratch, record, run->error);

@@ -45,7 +45,7 @@ static void json_head(FILE *stream, G_GNUC_UNUSED Shard shard, const Tally *tall
     for (int outcome = 0; outcome < OUTCOME_COUNT; outcome++)
         fprintf(stream, ", \"%s\": %" G_GINT64_FORMAT, outcome_name(outcome),
                 tally->outcomes[outcome]);
-    fputs("}, \"pairs\": [", stream);
+    fprintf(stream, "}, \"format\": %d, \"pairs\": [", RECORD_FORMAT);
 }
 
 static void json_record(FILE *stream, G_GNUC_UNUSED Arena *arena, const json_t *record,

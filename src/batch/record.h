@@ -1,6 +1,6 @@
 /*
- * The record of a pair is the JSON of `diff` with `id` and `line` before it. Where there is no
- * answer, its `verdict` is "error", and `error` says why.
+ * The record of a pair is the JSON of `diff` with `id` and `line` before it and `format` after.
+ * Where there is no answer, its `verdict` is "error", and `error` says why.
  */
 #pragma once
 
@@ -9,6 +9,9 @@
 
 /* The verdicts, and one more. */
 enum { OUTCOME_ERROR = VERDICT_UNKNOWN + 1, OUTCOME_COUNT };
+
+/* The version of a record in JSON. A new member does not change it. */
+enum { RECORD_FORMAT = 1 };
 
 typedef struct {
     int64_t pairs;

@@ -16,7 +16,7 @@ static void test_text(Shell *shell) {
 
 static void test_a_record_is_the_answer_of_a_single_diff(Shell *shell) {
     shell_run(shell, 0,
-              "cmp <(" GRADE " --format jsonl | head -n 2 | jq -c 'del(.id)') "
+              "cmp <(" GRADE " --format jsonl | head -n 2 | jq -c 'del(.id, .format)') "
               "<(for query in same differ; do"
               "  sqlattest diff schema.sql old.sql $query.sql --format json; done | jq -c .)");
 }
