@@ -115,8 +115,43 @@ static const char *const ADVICE[FAMILIES] = {
     "write dates as 2024-03-05",
 };
 
+static const char SERIAL_ADVICE[] = "format the cells as dates, and save the file again";
+
+/* Spreadsheets keep a date as a count of days from 1900 or 1904. These are about 1927 to 2119. */
+static bool is_serial_date(const char *cell) {
+    size_t digits = strspn(cell, G_CSET_DIGITS);
+    return digits == 5 && *cell >= '1' && *cell <= '7' && notation_number_styles(cell);
+}
+
+static bool is_named_as_date(const char *name) {
+    return g_regex_match_simple("(^|[^A-Za-z])(?i:date|day|datum|fecha|dob|birthday)([^a-z]|$)|"
+                                "[a-z]Date|[_ ](?i:at|on)$|日期|日付",
+                                name, 0, 0);
+}
+
+static void remark_on_serial_dates(Planner *planner, int column) {
+    Sheet *sheet = planner->sheet;
+    const SheetRow *first = NULL;
+    LIST_FOREACH (row, sheet->rows) {
+        const char *cell = sheet_cell(row, column);
+        if (is_missing(cell))
+            continue;
+        if (!is_serial_date(cell))
+            return;
+        first = first ? first : row;
+    }
+    if (first && is_named_as_date(sheet->names.items[column]))
+        sheet_note(
+            planner->arena, sheet, first,
+            "%s may hold a spreadsheet's counts of days, but is not read as dates; if so, %s",
+            name_of(planner, column), SERIAL_ADVICE);
+}
+
 static bool settle_way(Planner *planner, int column, Family family, Conversion *conversion) {
     const Survey *survey = &planner->surveys[column][family];
+    if (survey->misfit && family == FAMILY_DATE && is_serial_date(survey->misfit->cells[column]))
+        return refuse(planner, column, survey->misfit,
+                      "is not a date, but may be a spreadsheet's count of days", SERIAL_ADVICE);
     if (survey->misfit)
         return refuse(planner, column, survey->misfit,
                       family == FAMILY_NUMBER ? "is not a number like the others"
@@ -186,6 +221,7 @@ static bool settle(Planner *planner, int column, Conversion *conversion) {
     const Survey *numbers = &planner->surveys[column][FAMILY_NUMBER];
     const Survey *dates = &planner->surveys[column][FAMILY_DATE];
     bool declared = conversion->kind != TYPE_ANY;
+    remark_on_serial_dates(planner, column);
     if (declared ? type_is_number(conversion->kind) : fits(numbers) && !numbers->coded) {
         if (!settle_way(planner, column, FAMILY_NUMBER, conversion))
             return false;

@@ -59,6 +59,24 @@ static bool is_script(const Source *source) {
                                   "DELETE|UPDATE|WITH|SELECT|VACUUM");
 }
 
+/* macOS and PDF files write é as e and a combining accent, which no engine takes for é. */
+static void note_loose_accent(DataSet *data, const Source *source) {
+    gunichar previous = 0;
+    for (const char *at = source->text; *at; at = g_utf8_next_char(at)) {
+        gunichar letter = *at & 0x80 ? g_utf8_get_char(at) : (gunichar)*at;
+        gunichar composed = 0;
+        if (letter >= 0x300 && g_unichar_compose(previous, letter, &composed)) {
+            store_note(data,
+                       "%s, line %d: U+%04X is written as a letter and a separate mark, so it "
+                       "does not equal the one that you type; save the file in Unicode's form NFC.",
+                       source->name, source_position(source, (int)(at - source->text)).line,
+                       composed);
+            return;
+        }
+        previous = letter;
+    }
+}
+
 static bool sort_file(DataSet *data, const DataFile *file, const char *encoding, Inputs *inputs,
                       Error *error) {
     if (starts_with(file, DATABASE_MAGIC, sizeof DATABASE_MAGIC)) {
@@ -77,10 +95,14 @@ static bool sort_file(DataSet *data, const DataFile *file, const char *encoding,
         file->bytes ? source_decode_file(data->arena, arena_strdup(data->arena, file->name),
                                          file->bytes, file->size, encoding, error)
                     : source_read_as(data->arena, file->name, encoding, error);
-    bool given_twice = source && inputs->schema && strcmp(source->text, inputs->schema->text) == 0;
-    if (source && !given_twice)
+    if (!source)
+        return false;
+    note_loose_accent(data, source);
+    if (!*sql_skip_filler(source->text) && !file->bytes)
+        store_note(data, "%s is empty.", source->name);
+    if (!inputs->schema || strcmp(source->text, inputs->schema->text) != 0)
         LIST_PUSH(data->arena, is_script(source) ? &inputs->scripts : &inputs->sheets, source);
-    return source != NULL;
+    return true;
 }
 
 static DataSet *data_new(Arena *arena, const Dialect *dialect) {

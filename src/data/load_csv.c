@@ -66,8 +66,11 @@ static bool refuse_header(const Import *import, const char *header) {
     error_set(import->error, ERROR_INPUT,
               "%s has a column `%s`, which the table `%s` does not have",
               import->sheet.source->name, header, import->table);
-    return spelling.best ? error_hint(import->error, "did you mean `%s`?", spelling.best)
-                         : error_hint(import->error, "the first row must name the table's columns");
+    return spelling.best
+               ? error_hint(import->error, "did you mean `%s`?", spelling.best)
+               : error_hint(
+                     import->error,
+                     "the first row must name the table's columns; rename or remove this one");
 }
 
 static bool match_columns(Import *import) {
@@ -209,6 +212,8 @@ bool load_csv(DataSet *data, const Source *csv, GString *created, Error *error) 
                   check_repeats(&import) &&
                   convert_plan(arena, &import.sheet, import.conversions, error) &&
                   (!is_new || create_table(&import, created)) && insert_rows(&import);
+    if (import.sheet.rows.count == 0)
+        sheet_note(arena, &import.sheet, NULL, "it has a header but no rows");
     LIST_FOREACH (note, import.sheet.notes)
         store_note(data, "%s", *note);
     return loaded;

@@ -2,6 +2,7 @@
 #include "data/load.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 enum {
     BUSY_MILLISECONDS = 2000,
@@ -82,11 +83,29 @@ static bool open_bytes(DataSet *data, const DataFile *file, Error *error) {
     return code == SQLITE_OK;
 }
 
+/* SQLite notices missing pages, but fills a part of one with zeros. */
+static bool check_whole(DataSet *data, const DataFile *file, Error *error) {
+    struct stat status = {.st_size = (off_t)file->size};
+    g_autoptr(sqlite3_stmt) pages =
+        store_prepare(data, "SELECT * FROM pragma_page_size, pragma_page_count");
+    if (sqlite3_step(pages) != SQLITE_ROW || (!file->bytes && stat(file->name, &status) != 0))
+        return store_fail(data, file->name, error);
+    int64_t page_size = sqlite3_column_int64(pages, 0);
+    int64_t missing = page_size * sqlite3_column_int64(pages, 1) - status.st_size;
+    /* Whole pages may still be in the log. */
+    if (missing <= 0 || missing % page_size == 0)
+        return true;
+    error_set(error, ERROR_INPUT, "%s is cut short: the end of its last page is missing",
+              file->name);
+    return error_hint(error, "copy or download it again");
+}
+
 bool load_database(DataSet *data, const DataFile *file, Error *error) {
     bool opened = file->bytes ? open_bytes(data, file, error) : open_path(data, file->name);
-    return (opened && store_execute(data, "PRAGMA cell_size_check = ON") &&
-            store_execute(data, "SELECT count(*) FROM sqlite_master")) ||
-           store_fail(data, file->name, error);
+    if (!opened || !store_execute(data, "PRAGMA cell_size_check = ON") ||
+        !store_execute(data, "SELECT count(*) FROM sqlite_master"))
+        return store_fail(data, file->name, error);
+    return check_whole(data, file, error);
 }
 
 bool load_detach(DataSet *data, const char *name, Error *error) {
@@ -107,17 +126,12 @@ bool load_detach(DataSet *data, const char *name, Error *error) {
     return true;
 }
 
-static TextList columns_of(DataSet *data, Arena *arena, const char *table) {
-    return store_texts(store_prepare(data, "SELECT lower(name) FROM pragma_table_xinfo(%Q)", table),
-                       arena);
-}
-
 bool load_check_schema(DataSet *data, DataSet *schema, const char *name, Error *error) {
     g_autoptr(Arena) arena = arena_new();
     TextList tables = store_tables(schema, arena, true);
     LIST_FOREACH (table, tables) {
-        TextList declared = columns_of(schema, arena, *table);
-        TextList found = columns_of(data, arena, *table);
+        TextList declared = store_column_names(schema, arena, *table);
+        TextList found = store_column_names(data, arena, *table);
         if (found.count == 0 && declared.count > 0)
             error_set(error, ERROR_INPUT, "%s has no `%s`, which the schema declares", name,
                       *table);

@@ -219,6 +219,10 @@ static bool read_rows(Reader *reader) {
     Lexer lexer = lexer_start(arena, reader->data->dialect, reader->source,
                               source_span(reader->source), reader->error);
     reader->arena = scratch;
+    if (g_regex_match_simple("^\\\\copy ", reader->source->text,
+                             G_REGEX_MULTILINE | G_REGEX_CASELESS, 0))
+        store_note(reader->data, "%s: \\copy is passed over; give its file with --data.",
+                   reader->source->name);
     for (TokenList tokens = {0}; lexer_next_statement(&lexer, scratch, &tokens);) {
         reader->at = tokens.items;
         if (!writes_rows(reader->at))
@@ -251,11 +255,23 @@ static bool append_definitions(GString *ddl, const Dialect *dialect, const Sourc
     return error->kind == ERROR_NONE;
 }
 
+/* The joined text has the first script's name, which would mislead for a fault in another. */
+static bool place_in_script(Arena *arena, const Dialect *dialect, SourceList scripts,
+                            Error *error) {
+    for (int i = 1; i < scripts.count; i++) {
+        Error own = {0};
+        parse_ddl(arena, dialect, scripts.items[i], &(DdlScript){0}, &own);
+        if (strcmp(own.message, error->message) == 0)
+            *error = own;
+    }
+    return false;
+}
+
 bool load_foreign(DataSet *data, SourceList scripts, bool rows, Error *error) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GString) ddl = g_string_new(NULL);
     for (int i = 0; i < scripts.count; i++) {
-        g_string_append(ddl, i > 0 ? "\n;" : "");
+        g_string_append(ddl, i > 0 ? "\n;\n" : "");
         if (!append_definitions(ddl, data->dialect, scripts.items[i], error))
             return false;
     }
@@ -265,7 +281,7 @@ bool load_foreign(DataSet *data, SourceList scripts, bool rows, Error *error) {
     Reader reader = {data, arena, schema_load(arena, data->dialect, data->schema, error),
                      .error = error};
     if (!reader.schema)
-        return false;
+        return place_in_script(arena, data->dialect, scripts, error);
     LIST_FOREACH (table, reader.schema->tables)
         if (!create_likeness(&reader, *table))
             return false;

@@ -1,7 +1,9 @@
 /* Scripts in the SQLite dialect, such as the output of .dump. */
 #include "data/load.h"
 
+#include "base/source.h"
 #include "sql/lexer.h"
+#include "sql/limit.h"
 
 typedef struct {
     DataSet *data;
@@ -31,11 +33,27 @@ static bool forbid(const Script *script, const char *start, const char *what) {
     return error_hint(script->error, "a script may create tables and fill them, and nothing else");
 }
 
+/* Our lexer names what SQLite takes for a part of a name, such as a no-break space. */
+static bool blame_character(const Script *script, const char *start) {
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Arena) scratch = arena_new();
+    Span rest = {first_line(script, start).start, script->source->length};
+    Error fault = {0};
+    Lexer lexer = lexer_start(arena, script->data->dialect, script->source, rest, &fault);
+    lexer_next_statement(&lexer, scratch, &(TokenList){0});
+    if (!*fault.hint || limit_was_passed(&fault))
+        return false;
+    *script->error = fault;
+    return true;
+}
+
 static bool fail(const Script *script, const char *start) {
     DataSet *data = script->data;
     if (data->guard.refused)
         return forbid(script, start, data->guard.refused);
-    if (store_hit_limit(data, script->source->name, script->error))
+    if (script->error->kind != ERROR_NONE ||
+        store_hit_limit(data, script->source->name, script->error) ||
+        blame_character(script, start))
         return false;
     const char *blamed = start + MAX(0, sqlite3_error_offset(data->db));
     Span span = first_line(script, blamed);
@@ -43,8 +61,11 @@ static bool fail(const Script *script, const char *start) {
         span.end = span.start + (int)strcspn(blamed, " \t\r\n");
     const char *message = sqlite3_errmsg(data->db);
     error_at(script->error, ERROR_INPUT, script->source, span, "SQLite rejects this: %s", message);
-    return (strstr(message, "syntax error") || strstr(message, "unrecognized token")) &&
-           error_hint(script->error, "for another dialect's SQL, give --dialect postgres or mysql");
+    if (!strstr(message, "syntax error") && !strstr(message, "unrecognized token"))
+        return false;
+    if (blamed > start && sql_starts_with(blamed, "CREATE|INSERT|UPDATE|DELETE|DROP|ALTER|COMMIT"))
+        return error_hint(script->error, "end the statement before it with `;`");
+    return error_hint(script->error, "for another dialect's SQL, give --dialect postgres or mysql");
 }
 
 /* These only tune how a file is written, so dumps have them and the rows are the same without. */
@@ -54,22 +75,15 @@ static bool is_idle_pragma(const char *start) {
                            "user_version|application_id|page_size|cache_size|auto_vacuum|optimize");
 }
 
-static TextList column_names(sqlite3 *db, Arena *arena, const char *table) {
-    sqlite3_stmt *statement = NULL;
-    sqlite3_prepare_v2(db, "SELECT lower(name) FROM pragma_table_xinfo(?)", -1, &statement, NULL);
-    sqlite3_bind_text(statement, 1, table, -1, SQLITE_STATIC);
-    return store_texts(statement, arena);
-}
-
 /* Whether the statement creates `table` with the columns that it has, in the same order. */
 static bool creates_alike(const Script *script, Arena *arena, const char *sql, const char *table) {
     DataSet scratch = {arena};
     scratch.guard = script->data->guard;
     store_adopt(&scratch, store_new_database());
-    g_autoptr(sqlite3) db = scratch.db;
     store_execute(&scratch, "%s", sql);
-    TextList again = column_names(db, arena, table);
-    TextList first = column_names(script->data->db, arena, table);
+    TextList again = store_column_names(&scratch, arena, table);
+    TextList first = store_column_names(script->data, arena, table);
+    data_close(&scratch);
     bool alike = again.count == first.count;
     for (int i = 0; alike && i < first.count; i++)
         alike = strcmp(again.items[i], first.items[i]) == 0;
@@ -139,6 +153,10 @@ static const char *load_statement(const Script *script, const char *start, bool 
 
 bool load_script(DataSet *data, const Source *source, bool rows, bool *only_creates, Error *error) {
     g_autoptr(Arena) arena = arena_new();
+    int length = sql_length_before_fence(source->text);
+    if (length >= 0)
+        source = source_from_text(data->arena, source->name,
+                                  arena_strndup(data->arena, source->text, length));
     Script script = {data, source, error, store_tables(data, arena, false).count > 0};
     *only_creates = true;
     const char *at = source->text;

@@ -104,9 +104,7 @@ static Run collect(DataSet *data, Arena *arena, sqlite3_stmt *statement, RunLimi
 
 static Run run_sqlite(DataSet *data, Arena *arena, const char *sql, const RunLimits *limits) {
     const char *start = sql_skip_filler(sql);
-    /* SQLite would take a closing Markdown fence for a name. */
-    const char *fence = strstr(start, "\n```");
-    int length = fence && !*sql_skip_filler(fence) ? (int)(fence - start) : -1;
+    int length = sql_length_before_fence(start);
     const char *rest = NULL;
     g_autoptr(sqlite3_stmt) statement = NULL;
     if (sqlite3_prepare_v2(data->db, start, length, &statement, &rest) != SQLITE_OK)

@@ -1,13 +1,15 @@
 #include "data/sheet.h"
 
 #include "data/notation.h"
+#include "sql/limit.h"
 
 #include <csv.h>
 
 enum {
     SAMPLE_ROWS = 200, /* tell the separator and the width */
     MOST_TITLE_ROWS = 20,
-    MOST_COLUMNS = 2000,
+    MOST_ROWS = 5000000,
+    MOST_CELLS = 50000000,
 };
 
 typedef struct {
@@ -20,6 +22,10 @@ typedef struct {
 
 static void take_cell(void *bytes, size_t length, void *context) {
     Splitter *splitter = context;
+    /* One cell past the limit is enough to have the row refused. */
+    if (splitter->cells.count > LIMIT_COLUMNS && !bytes)
+        return;
+    splitter->cells.count = MIN(splitter->cells.count, LIMIT_COLUMNS);
     LIST_PUSH(splitter->arena, &splitter->cells,
               bytes ? arena_strndup(splitter->arena, bytes, length) : NULL);
 }
@@ -38,6 +44,7 @@ static void end_row(G_GNUC_UNUSED int terminator, void *context) {
         row.cells = (const char **)arena_copy(splitter->arena, (void *)cells.items,
                                               sizeof(char *) * cells.count);
         LIST_PUSH(splitter->arena, &splitter->sheet->rows, row);
+        splitter->sheet->cell_count += row.count;
     }
     splitter->cells.count = 0;
     splitter->row_start = splitter->line_end;
@@ -53,7 +60,8 @@ static int split(Arena *arena, Sheet *sheet, int start, int most_rows) {
     const Source *source = sheet->source;
     int fault = -1;
     /* A line at a time, since libcsv does not say where a row begins. */
-    while (fault < 0 && splitter.line_end < source->length && sheet->rows.count < most_rows) {
+    while (fault < 0 && splitter.line_end < source->length && sheet->rows.count <= most_rows &&
+           sheet->cell_count <= MOST_CELLS) {
         const char *line = source->text + splitter.line_end;
         size_t length = strcspn(line, "\r\n");
         length += line[length] != '\0';
@@ -215,7 +223,12 @@ static bool split_all(Arena *arena, Sheet *sheet, Error *error) {
     bool declared = g_str_has_prefix(source->text, "sep=") && source->length > 5 &&
                     g_ascii_isspace(source->text[5]);
     sheet->separator = (char)(declared ? source->text[4] : find_separator(source));
-    int fault = split(arena, sheet, declared ? 5 : 0, INT_MAX);
+    int fault = split(arena, sheet, declared ? 5 : 0, MOST_ROWS);
+    if (sheet->rows.count > MOST_ROWS || sheet->cell_count > MOST_CELLS) {
+        error_set(error, ERROR_INPUT, "%s has more than the limit of %d rows or %d cells",
+                  source->name, MOST_ROWS, MOST_CELLS);
+        return error_hint(error, "import it into a SQLite database, which may have any size");
+    }
     if (fault >= 0) {
         error_at(error, ERROR_INPUT, source, sheet_span(sheet, &(SheetRow){.offset = fault}),
                  "a double quote in this row is not closed, or stands inside a value");
@@ -235,9 +248,8 @@ bool sheet_read(Arena *arena, const Source *source, TextList known, Sheet *sheet
         sheet_note(arena, sheet, &top, "the table begins here; what stands above is passed over");
     sheet->has_header = count_known(&top, known) > 0 || !holds_data(&top);
     int width = sheet->has_header ? top.used : top.count;
-    if (width > MOST_COLUMNS)
-        return error_set(error, ERROR_INPUT, "%s has more than the limit of %d columns",
-                         source->name, MOST_COLUMNS);
+    if (width > LIMIT_COLUMNS)
+        return limit_refuse(error, source, sheet_span(sheet, &top), LIMIT_COLUMNS, "columns");
     for (int i = 0; i < width; i++) {
         const char *name = sheet->has_header && top.cells[i] ? top.cells[i] : "";
         LIST_PUSH(arena, &sheet->names, g_strstrip(arena_strdup(arena, name)));

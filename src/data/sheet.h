@@ -18,6 +18,7 @@ typedef struct {
     bool has_header;
     bool has_bare_empties; /* so that two quotes mean empty text, rather than no value */
     LIST(SheetRow) rows;
+    int cell_count;
     TextList notes;
 } Sheet;
 

@@ -1,5 +1,7 @@
 #include "data/store.h"
 
+#include "sql/lexer.h"
+
 /* A virtual table makes its own shadow tables, so they are as internal as those named sqlite_*. */
 #define USERS_OBJECTS                              \
     " FROM sqlite_master WHERE sql IS NOT NULL"    \
@@ -83,6 +85,11 @@ const char *store_find_table(DataSet *data, Arena *arena, const char *name) {
         if (g_ascii_strcasecmp(*table, name) == 0)
             return *table;
     return NULL;
+}
+
+TextList store_column_names(DataSet *data, Arena *arena, const char *table) {
+    return store_texts(store_prepare(data, "SELECT lower(name) FROM pragma_table_xinfo(%Q)", table),
+                       arena);
 }
 
 const char *store_name_of(Arena *arena, const Table *table) {
@@ -185,7 +192,7 @@ const char *sql_skip_filler(const char *sql) {
     for (;;) {
         if (g_ascii_isspace(*sql) || *sql == ';') {
             sql++;
-        } else if (strncmp(sql, "--", 2) == 0 || strncmp(sql, "```", 3) == 0) {
+        } else if (strncmp(sql, "--", 2) == 0 || text_is_fence(sql)) {
             sql += strcspn(sql, "\n");
         } else if (strncmp(sql, "/*", 2) == 0) {
             const char *end = strstr(sql + 2, "*/");
@@ -194,6 +201,13 @@ const char *sql_skip_filler(const char *sql) {
             return sql;
         }
     }
+}
+
+int sql_length_before_fence(const char *sql) {
+    for (const char *at = sql; (at = strstr(at, "```")); at += strspn(at, "`"))
+        if (!*sql_skip_filler(at))
+            return (int)(at - sql);
+    return -1;
 }
 
 bool sql_starts_with(const char *sql, const char *keywords) {

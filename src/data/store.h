@@ -47,6 +47,9 @@ TextList store_tables(DataSet *data, Arena *arena, bool views);
 /* The table of that name in any case, as it was declared; or NULL. */
 const char *store_find_table(DataSet *data, Arena *arena, const char *name);
 
+/* In lower case, generated columns included. Empty if there is no such table. */
+TextList store_column_names(DataSet *data, Arena *arena, const char *table);
+
 /* What holds the rows of a table of the planner's. */
 const char *store_name_of(Arena *arena, const Table *table);
 
@@ -69,6 +72,9 @@ void store_note(DataSet *data, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Skips white space, comments and semicolons. */
 const char *sql_skip_filler(const char *sql);
+
+/* SQLite would take a closing Markdown fence for a name. -1 if the text ends with none. */
+int sql_length_before_fence(const char *sql);
 
 /* Whether the text begins with one of the keywords, which are parted by `|`. */
 bool sql_starts_with(const char *sql, const char *keywords);

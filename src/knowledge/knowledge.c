@@ -78,10 +78,6 @@ static bool add_file(Knowledge *knowledge, const char *path, Error *error) {
     return true;
 }
 
-static int compare_texts(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static bool is_entry_name(const char *name) {
     return name[0] != '.' && g_str_has_suffix(name, ".md") &&
            g_ascii_strcasecmp(name, "README.md") != 0;
@@ -101,7 +97,7 @@ static bool add_folder(Knowledge *knowledge, const char *folder, Error *error) {
     }
     if (paths.count == 0)
         return error_set(error, ERROR_INPUT, "%s holds no entry (a file named *.md)", folder);
-    qsort((void *)paths.items, paths.count, sizeof *paths.items, compare_texts);
+    text_list_sort(paths);
     LIST_FOREACH (path, paths)
         if (!add_file(knowledge, *path, error))
             return false;

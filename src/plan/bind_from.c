@@ -52,6 +52,8 @@ static void fail_no_table(Binder *binder, Name name) {
     binder_fail(binder, ERROR_INPUT, name.span, "no table `%s`", name.text);
     if (spelling.best)
         error_hint(binder->error, "did you mean `%s`?", spelling.best);
+    else if (binder->schema->tables.count == 0 && *binder->schema->source->name)
+        error_hint(binder->error, "%s defines no table at all", binder->schema->source->name);
 }
 
 static Output bind_named(Binder *binder, const AstFrom *from) {

@@ -113,6 +113,25 @@ static bool skip_mysql_markup(Lexer *lexer, bool line_start) {
     return true;
 }
 
+bool text_is_fence(const char *text) {
+    size_t ticks = strspn(text, "`");
+    const char *end = text + ticks;
+    if (ticks < 3)
+        return false;
+    end += strspn(end, " ");
+    end += strspn(end, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS);
+    end += strspn(end, " \t");
+    return !*end || *end == '\r' || *end == '\n';
+}
+
+static void skip_psql_command(Lexer *lexer) {
+    if (looking_at(lexer, "\\i ") || looking_at(lexer, "\\ir ") || looking_at(lexer, "\\include")) {
+        fail(lexer, lexer->at, 2, "this reads another file, which only psql can do");
+        error_hint(lexer->error, "put that file's text in its place");
+    }
+    skip_line(lexer);
+}
+
 /* Skips space, comments, Markdown fences and psql's backslash commands. */
 static void skip_blanks(Lexer *lexer) {
     bool mysql = lexer->dialect->mysql_comments;
@@ -123,8 +142,10 @@ static void skip_blanks(Lexer *lexer) {
             c == '-' && peek(lexer, 1) == '-' && (!mysql || (unsigned char)peek(lexer, 2) <= ' ');
         if (g_ascii_isspace(c))
             lexer->at++;
-        else if (dashes || (line_start && (c == '\\' || looking_at(lexer, "```"))))
+        else if (dashes || (c == '`' && text_is_fence(lexer->source->text + lexer->at)))
             skip_line(lexer);
+        else if (line_start && c == '\\')
+            skip_psql_command(lexer);
         else if (mysql && skip_mysql_markup(lexer, line_start))
             continue;
         else if (c == '/' && peek(lexer, 1) == '*')

@@ -55,5 +55,8 @@ bool lexer_next_statement(Lexer *lexer, Arena *scratch, TokenList *tokens);
 /* Whether the token is this keyword, in any case, or this symbol. */
 bool token_is(const Token *token, const char *text);
 
+/* Whether the rest of the line is a Markdown fence, such as ```sql. */
+bool text_is_fence(const char *text);
+
 /* Whether a word needs quotes to serve as a name. */
 bool word_is_reserved(const char *word);

@@ -239,6 +239,10 @@ static bool parse_ddl_statement(Parser *parser, DdlStatement *statement) {
         return parse_create(parser, statement);
     if (parser_accept(parser, "ALTER TABLE"))
         return parse_alter(parser, statement);
+    if (parser_sees(parser, "COPY")) {
+        parser_fail(parser, ERROR_INPUT, parser_peek(parser, 0)->span, "COPY cannot be read here");
+        return error_hint(parser->error, "run pg_dump with --schema-only, or with --inserts");
+    }
     if (!parser_sees_any(parser, "SET|SELECT|COMMENT|GRANT|REVOKE|ALTER|DROP|INSERT|REPLACE|UPDATE|"
                                  "DELETE|PRAGMA|BEGIN|COMMIT|END|START|USE|LOCK|UNLOCK|ANALYZE|"
                                  "VACUUM|TRUNCATE|REFRESH|SECURITY|RESET|DO|FLUSH"))

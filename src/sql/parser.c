@@ -125,8 +125,10 @@ static void hint_at_keyword(Parser *parser) {
 }
 
 void parser_fail_expecting(Parser *parser, const char *wanted) {
-    if (parser->error->kind != ERROR_NONE)
+    if (parser->error->kind != ERROR_NONE) {
+        parser->next = parser->tokens.count - 1;
         return;
+    }
     const Token *token = parser_peek(parser, 0);
     if (token->kind == TOKEN_END)
         error_at(parser->error, ERROR_INPUT, parser->source, token->span,

@@ -57,6 +57,7 @@ static void test_what_could_be_misread_is_refused(void) {
         {NULL, "PK\3\4", "workbook"},
         {SCHEMA, "item,unit_prise\nx,1\n", "`unit_prise`"},
         {SCHEMA, "item,unit_price\nx,$1\n", "not a number"},
+        {SCHEMA, "item,day\nx,45376\n", "count of days"},
         {SCHEMA, "item,day\nx,3/25/24\n", "not a date"},
         {SCHEMA, "item,day\nx,3/25/2024\ny,25/3/2024\n", "not a date"},
         {"CREATE TABLE sales (a INT UNIQUE)", "a\n1\n1\n", "UNIQUE"},
@@ -75,6 +76,9 @@ static void test_doubts_are_noted(void) {
         {NULL, "a\n1\n2\nthree\n", "'1';'2';'three'", "line 4"},
         {NULL, "a,b\nx,１２\n", "'x','１２'", "plain digits"},
         {NULL, "a,b\n,-\nx,1\n", "NULL,NULL;'x',1", "second header"},
+        {NULL, "a,Order Date\nx,45376\n", "'x',45376", "counts of days"},
+        {NULL, "a\nx\nCafe\u0301\n", "'x';'Cafe\u0301'", "line 3: U+00E9"},
+        {SCHEMA, "item,day\n", "", "no rows"},
         {NULL, "a,b\nx,12%\n", "'x','12%'", "read as text"},
         {NULL, "a,b\nx,\"1,234\"\n", "'x',1234", "thousands"},
         {NULL, "a,b\nx,1\nTotal,1\n", "'x',1;'Total',1", "a total"},
@@ -104,9 +108,23 @@ static void test_types_come_from_the_cells(void) {
     assert_contains(data_schema(data)->text, "big INTEGER");
 }
 
+static void test_a_wide_row_is_refused(void) {
+    g_autoptr(Arena) arena = arena_new();
+    g_autofree char *commas = g_strnfill(20000, ',');
+    Error error = {0};
+    g_autoptr(DataSet) padded =
+        sample_open(arena, SQLITE, NULL, "t.csv",
+                    arena_printf(arena, "a,b%s\n1,2%s\n", commas, commas), &error);
+    g_assert_cmpstr(sample_rows(padded, arena, "SELECT * FROM t"), ==, "1,2");
+    g_assert_null(
+        sample_open(arena, SQLITE, NULL, "t.csv", arena_printf(arena, "a%sb\n", commas), &error));
+    assert_contains(error.message, "limit of 2000 columns");
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/csv/spellings-give-the-clean-rows", test_spellings_give_the_clean_rows);
+    g_test_add_func("/csv/a-wide-row-is-refused", test_a_wide_row_is_refused);
     g_test_add_func("/csv/utf16", test_utf16);
     g_test_add_func("/csv/what-could-be-misread-is-refused", test_what_could_be_misread_is_refused);
     g_test_add_func("/csv/doubts-are-noted", test_doubts_are_noted);

@@ -46,6 +46,9 @@ static void test_bad_scripts_are_refused(void) {
         {"INSERT INTO t VALUES (1, 'a');\nINSERT INTO t VALUES (1, 'b');", "UNIQUE constraint"},
         {"CREATE TABLE t (b TEXT, a INTEGER);", "in another order"},
         {"INSERT INTO t VALUES (1, 'a'", "incomplete input"},
+        {"INSERT INTO t\u00A0VALUES (1, 'a');", "not an ordinary space"},
+        {"INSERT INTO t VALUES (1, \u2018a b\u2019);", "punctuation"},
+        {"```INSERT INTO t VALUES (1, 'a')```", "unrecognized token"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
         g_autoptr(Arena) arena = arena_new();
@@ -162,6 +165,10 @@ static void test_a_database_in_memory(void) {
     setup.schema = data_file_of_text("schema.sql", "CREATE TABLE t (a, c)");
     g_assert_null(data_open(arena, &setup, &error));
     assert_contains(error.message, "no column `c`");
+    file.size -= 100;
+    error = (Error){0};
+    g_assert_null(data_open(arena, &(DataSetup){.schema = file}, &error));
+    assert_contains(error.message, "cut short");
     file.size = 200;
     error = (Error){0};
     g_assert_null(data_open(arena, &(DataSetup){.schema = file}, &error));

@@ -107,10 +107,12 @@ static void test_replacing(void) {
 }
 
 static void test_line_endings(void) {
-    g_autoptr(Knowledge) knowledge = open_changed("\n", "\r\n", 1, &(Error){0});
-    g_assert_cmpstr(
-        knowledge_find(knowledge, "COURSE-001")->setup, ==,
-        "CREATE TABLE pet (id INTEGER, name TEXT);\nINSERT INTO pet VALUES (1, 'Rex');");
+    for (int i = 0; i < 2; i++) {
+        g_autoptr(Knowledge) knowledge = open_changed("\n", i ? "\r" : "\r\n", 1, &(Error){0});
+        g_assert_cmpstr(
+            knowledge_find(knowledge, "COURSE-001")->setup, ==,
+            "CREATE TABLE pet (id INTEGER, name TEXT);\nINSERT INTO pet VALUES (1, 'Rex');");
+    }
 }
 
 static void test_bad_entries(void) {
