@@ -106,28 +106,30 @@ static void test_file(gconstpointer path) {
         g_assert_cmpstr(actual[i], ==, expected[i]);
 }
 
-static void test_every_rule_has_cases(gconstpointer all_cases) {
+/* Reads the files only now, as the tests before it may have rewritten them. */
+static void test_every_rule_has_cases(gconstpointer paths) {
     g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GString) all_cases = g_string_new(NULL);
+    LIST_FOREACH (path, *(const TextList *)paths)
+        g_string_append(all_cases, source_read(arena, *path, &(Error){0})->text);
     TextList ids = rules_ids(arena);
     LIST_FOREACH (id, ids)
-        if (!strstr(all_cases, arena_printf(arena, " %s (", *id)))
+        if (!strstr(all_cases->str, arena_printf(arena, " %s (", *id)))
             g_test_fail_printf("no case reports %s", *id);
 }
 
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GString) all_cases = g_string_new(NULL);
+    TextList paths = {0};
     g_autofree char *folder = g_test_build_filename(G_TEST_DIST, "cases", NULL);
     g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
     for (const char *name; (name = g_dir_read_name(files));) {
         const char *path = arena_printf(arena, "%s/%s", folder, name);
         g_autofree char *test = g_strconcat("/rules/", name, NULL);
-        g_autofree char *text = NULL;
-        g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
-        g_string_append(all_cases, text);
+        LIST_PUSH(arena, &paths, path);
         g_test_add_data_func(test, path, test_file);
     }
-    g_test_add_data_func("/rules/every rule has cases", all_cases->str, test_every_rule_has_cases);
+    g_test_add_data_func("/rules/every rule has cases", &paths, test_every_rule_has_cases);
     return g_test_run();
 }
