@@ -8,7 +8,8 @@
 typedef struct {
     FILE *stream;
     const char *path; /* NULL for standard output */
-    char *draft;      /* the temporary file; NULL when writing straight to a device or pipe */
+    char *target;     /* the file to replace; NULL when writing straight to a device or pipe */
+    char *draft;      /* the name of what is being written, if it has one */
 } Output;
 
 /* A NULL path or "-" is standard output. */

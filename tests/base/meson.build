@@ -3,3 +3,8 @@ foreach name : ['progress', 'workers']
     protocol: 'tap')
 endforeach
 test('base/process', executable('test_process', 'test_process.c', dependencies: base), protocol: 'tap')
+test('base/output',
+  executable('test_output', 'test_output.c',
+    link_args: ['-Wl,--wrap=access', '-Wl,--defsym=__wrap_access=access_in_test'],
+    dependencies: base),
+  protocol: 'tap')
