@@ -10,11 +10,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { POLL_MILLISECONDS = 50, CHUNK = 64 << 10, MOST_OUTPUT = 16 << 20 };
+enum { POLL_MILLISECONDS = 50, CHUNK = 64 << 10, MOST_OUTPUT = 16 << 20, TIDY_SECONDS = 30 };
 
-static void prepare_child(G_GNUC_UNUSED void *unused) {
+static void prepare_child(void *context) {
+    const Launch *launch = context;
     setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    signal(SIGHUP, SIG_DFL);
+    prctl(PR_SET_PDEATHSIG, launch->tidy ? SIGHUP : SIGKILL);
     signal(SIGPIPE, SIG_DFL);
     umask(022);
 }
@@ -34,11 +36,12 @@ bool process_start(Process *process, const Launch *launch, Error *error) {
     bool connected = (launch->log ? output[1] >= 0 : pipe2(output, O_CLOEXEC) == 0) &&
                      socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, input) == 0;
     g_autoptr(GError) problem = NULL;
-    *process = (Process){.input = input[1], .output = output[0]};
+    *process = (Process){.input = input[1], .output = output[0], .tidy = launch->tidy};
     if (!connected ||
         !g_spawn_async_with_fds(launch->folder, (char **)launch->argv, (char **)launch->environment,
                                 G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, prepare_child,
-                                NULL, &process->pid, input[0], output[1], output[1], &problem)) {
+                                (void *)launch, &process->pid, input[0], output[1], output[1],
+                                &problem)) {
         error_set(error, ERROR_SYSTEM, "cannot run %s: %s", launch->argv[0],
                   problem ? problem->message : g_strerror(errno));
         close_once(&process->input);
@@ -102,8 +105,14 @@ int process_finish(Process *process, Deadline deadline) {
     close_once(&process->input);
     int status = 0;
     for (gulong pause = 200; waitpid(process->pid, &status, WNOHANG) == 0;) {
-        if (deadline_passed(deadline))
-            kill(-process->pid, SIGKILL);
+        if (deadline_passed(deadline)) {
+            if (process->tidy)
+                kill(process->pid, SIGHUP);
+            else
+                kill(-process->pid, SIGKILL);
+            process->tidy = false;
+            deadline = deadline_after(TIDY_SECONDS, NULL);
+        }
         g_usleep(pause);
         pause = MIN(pause + pause / 4, POLL_MILLISECONDS * 1000UL);
     }

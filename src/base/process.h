@@ -9,6 +9,7 @@ typedef struct {
     const char *folder;             /* NULL for ours */
     const char *const *environment; /* NULL for ours */
     const char *log; /* if set, its output is added to this file and cannot be read */
+    bool tidy;       /* it is sent SIGHUP and given time to clean up, where another is killed */
 } Launch;
 
 /* It has its own process group, and dies with the thread that started it. Start with {0}. */
@@ -16,6 +17,7 @@ typedef struct {
     GPid pid;
     int input;
     int output; /* both its streams */
+    bool tidy;
 } Process;
 
 bool process_start(Process *process, const Launch *launch, Error *error);

@@ -1,17 +1,23 @@
 #include "cluster/build.h"
 
 #include "base/files.h"
-#include "base/process.h"
 #include "cluster/cluster.h"
+#include "cluster/compile.h"
 #include "cluster/jail.h"
 #include "cluster/mirror.h"
-#include "counters/instrument.h"
 
+#include <errno.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 /* Raise it when what the cache holds changes; older caches are then passed over. */
 enum { CACHE_VERSION = 1, OLDEST_MAJOR = 13 };
+
+/* More than a cluster takes at its start, or asks for at once. */
+enum { LEAST_FREE_MEGABYTES = 64 };
+
+#define SCRATCH "scratch"
 
 static const struct {
     const char *program;
@@ -19,20 +25,17 @@ static const struct {
 } TOOLS[] = {{"gcc", "gcc"},   {"make", "make"}, {"bison", "bison"},
              {"flex", "flex"}, {"perl", "perl"}, {"bwrap", "bubblewrap"}};
 
-typedef struct {
-    Build *build;
-    const BuildRequest *request;
-    Deadline deadline;
-    Error *error;
-} Builder;
-
-static const char *cached(const Build *build, const char *name) {
+const char *build_path(const Build *build, const char *name) {
     return path_join(build->arena, build->folder, name);
 }
 
-static void announce(const Builder *builder, const char *step) {
-    if (builder->request->announce)
-        builder->request->announce(step);
+static void announce(const BuildRequest *request, const char *step) {
+    if (request->announce)
+        request->announce(step);
+}
+
+static int major_of(const char *version) {
+    return (int)g_ascii_strtoll(version, NULL, 10);
 }
 
 bool tree_is_postgres(Arena *arena, const char *root, const char **version, Error *error) {
@@ -47,7 +50,7 @@ bool tree_is_postgres(Arena *arena, const char *root, const char **version, Erro
     found = arena_strndup(arena, found, strcspn(found, "'"));
     if (version)
         *version = found;
-    return g_ascii_strtoll(found, NULL, 10) >= OLDEST_MAJOR ||
+    return major_of(found) >= OLDEST_MAJOR ||
            error_set(error, ERROR_INPUT, "%s holds PostgreSQL %s, and %d or later is needed", root,
                      found, OLDEST_MAJOR);
 }
@@ -63,120 +66,60 @@ static bool have_tools(Error *error) {
     return true;
 }
 
-static const char *first_complaint(Arena *arena, const char *log) {
-    const char *text = file_read(arena, log);
-    g_autoptr(GRegex) pattern = g_regex_new("^.*(error: |undefined reference|\\*\\*\\*).*$",
-                                            G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    g_autofree char *line =
-        text && g_regex_match(pattern, text, 0, &match) ? g_match_info_fetch(match, 0) : NULL;
-    return arena_strdup(arena, line ? line : "see the log");
-}
-
-/* The user's flags for their own builds must not reach this one. */
-static bool run_step(const Builder *builder, const char *const *argv) {
-    static const char *const HIDDEN[] = {"CC",        "CFLAGS", "CPPFLAGS", "LDFLAGS", "MAKEFLAGS",
-                                         "MAKELEVEL", "COPT",   "PROFILE",  "DESTDIR"};
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", true);
-    for (size_t i = 0; i < G_N_ELEMENTS(HIDDEN); i++)
-        environment = g_environ_unsetenv(environment, HIDDEN[i]);
-    Launch launch = {argv, builder->build->tree, (const char *const *)environment,
-                     cached(builder->build, "build.log")};
-    if (process_run(&launch, NULL, builder->deadline, NULL, builder->error) == 0)
-        return true;
-    if (deadline_cancelled(builder->deadline))
-        return error_set(builder->error, ERROR_SYSTEM,
-                         "interrupted; the build will go on from here");
-    error_set(builder->error, ERROR_INPUT, "PostgreSQL does not build: %s",
-              first_complaint(builder->build->arena, launch.log));
-    return error_hint(builder->error, "the log is %s", launch.log);
-}
-
-static bool configure(const Builder *builder) {
-    Arena *arena = builder->build->arena;
-    const char *custom = path_join(arena, builder->build->tree, "src/Makefile.custom");
-    if (g_file_test(custom, G_FILE_TEST_EXISTS))
-        return true;
-    announce(builder, "Making a coverage build of PostgreSQL. This takes minutes, once.");
-    g_auto(GStrv) words = NULL;
-    if (builder->request->configure &&
-        !g_shell_parse_argv(builder->request->configure, NULL, &words, NULL))
-        return error_set(builder->error, ERROR_INPUT, "cannot read the arguments for configure: %s",
-                         builder->request->configure);
-    const char *const fixed[] = {"sh",
-                                 "./configure",
-                                 ("--prefix=" JAIL_INSTALL),
-                                 "CC=gcc",
-                                 "CFLAGS=-O0",
-                                 "--enable-depend",
-                                 "--without-icu",
-                                 "--without-readline"};
-    TextList argv = {0};
-    for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
-        LIST_PUSH(arena, &argv, fixed[i]);
-    if (!g_file_test("/usr/include/zlib.h", G_FILE_TEST_EXISTS))
-        LIST_PUSH(arena, &argv, "--without-zlib");
-    for (char **word = words; word && *word; word++)
-        LIST_PUSH(arena, &argv, *word);
-    LIST_PUSH(arena, &argv, NULL);
-    const char *flags = instrument_prepare(arena, builder->build->folder, builder->error);
-    return flags && run_step(builder, argv.items) && file_write(custom, flags, builder->error);
-}
-
-static bool compile(const Builder *builder) {
-    Arena *arena = builder->build->arena;
-    const char *jobs = arena_printf(arena, "-j%u", g_get_num_processors());
-    const char *staging = arena_printf(arena, "DESTDIR=%s", cached(builder->build, "staging"));
-    const char *const steps[][2] = {
-        {".", "all"},
-        {"contrib", "all"},
-        {"src/test/regress", "all"},
-        {"src/test/isolation", "all"},
-        {".", "install"},
-        {"contrib", "install"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
-        if (!run_step(builder, (const char *[]){"make", "-s", jobs, "-C", steps[i][0], steps[i][1],
-                                                staging, NULL}))
-            return false;
-    return true;
-}
-
 static bool load(Build *build, Error *error) {
     build->atlas = atlas_load(build->tree, error);
     build->startup = build->atlas ? tally_new(build->atlas) : NULL;
     return build->atlas != NULL;
 }
 
-static bool refresh(const Builder *builder, const char *stamp) {
-    Build *build = builder->build;
-    unlink(cached(build, "build.log"));
-    if (g_file_test(build->install, G_FILE_TEST_EXISTS))
-        announce(builder, "Building what changed.");
+static bool refresh(Build *build, const BuildRequest *request, const char *stamp, Error *error) {
+    announce(request, g_file_test(build->install, G_FILE_TEST_EXISTS)
+                          ? "Building what changed."
+                          : "Making a coverage build of PostgreSQL. This takes minutes, once.");
     g_autofree char *id = g_uuid_string_random();
     build->id = arena_strdup(build->arena, id);
-    return configure(builder) && compile(builder) && load(build, builder->error) &&
-           cluster_make_seed(build, builder->deadline, builder->error) &&
-           tally_save(build->startup, cached(build, "startup.counters"), builder->error) &&
-           file_write(stamp, id, builder->error);
+    return compile_tree(build, request, error) && load(build, error) &&
+           cluster_make_seed(build, (Deadline){.cancelled = request->cancelled}, error) &&
+           tally_save(build->startup, build_path(build, "startup.counters"), error) &&
+           file_write(stamp, id, error);
 }
 
-static bool wait_for_lock(const Builder *builder) {
-    Build *build = builder->build;
-    const char *path = cached(build, "lock");
-    for (int tries = 0; (build->lock = file_lock(path, builder->error)) < 0; tries++) {
-        if (builder->error->kind != ERROR_NONE || deadline_passed(builder->deadline))
-            return error_set(builder->error, ERROR_SYSTEM, "interrupted");
+static bool wait_for_lock(Build *build, const BuildRequest *request, Error *error) {
+    const char *path = build_path(build, "lock");
+    for (int tries = 0; (build->lock = file_lock(path, error)) < 0; tries++) {
+        if (error->kind != ERROR_NONE ||
+            deadline_passed((Deadline){.cancelled = request->cancelled}))
+            return error_set(error, ERROR_SYSTEM, "interrupted");
         if (tries == 0)
-            announce(builder, "Waiting for another run that uses this tree's build.");
+            announce(request, "Waiting for another run that uses this tree's build.");
         g_usleep(G_USEC_PER_SEC / 5);
     }
     return true;
 }
 
-static bool choose_folder(Build *build, const BuildRequest *request, Error *error) {
+/* g_get_user_cache_dir would accept a relative path. */
+static const char *builds_folder(Arena *arena) {
+    const char *home = g_getenv("XDG_CACHE_HOME");
+    if (!home || !g_path_is_absolute(home))
+        home = path_join(arena, g_get_home_dir(), ".cache");
+    g_autofree char *cache = g_canonicalize_filename(home, NULL);
+    return path_join(arena, cache, "sqlattest/postgres");
+}
+
+const char *build_folder(Arena *arena, const BuildRequest *request, Error *error) {
     static const char UNSAFE_FOR_MAKE[] = " \t\n'\"$#;&|()<>,:%*?\\`";
-    Arena *arena = build->arena;
+    const char *version = NULL;
+    if (!tree_is_postgres(arena, request->source, &version, error))
+        return NULL;
+    const char *builds = builds_folder(arena);
+    const char *unsafe = strpbrk(builds, UNSAFE_FOR_MAKE);
+    if (unsafe) {
+        error_set(error, ERROR_INPUT,
+                  "PostgreSQL's makefiles cannot build in %s, since that path holds `%c`", builds,
+                  *unsafe);
+        error_hint(error, "set XDG_CACHE_HOME to a path without spaces or punctuation");
+        return NULL;
+    }
     g_autofree char *source = realpath(request->source, NULL);
     g_autofree char *key =
         g_compute_checksum_for_string(G_CHECKSUM_SHA1,
@@ -184,41 +127,82 @@ static bool choose_folder(Build *build, const BuildRequest *request, Error *erro
                                                    request->configure ? request->configure : "",
                                                    request->purpose ? request->purpose : ""),
                                       -1);
-    g_autofree char *cache = g_canonicalize_filename(g_get_user_cache_dir(), NULL);
-    build->folder = arena_printf(arena, "%s/sqlattest/postgres/%d-%.12s", cache, build->major, key);
-    build->tree = cached(build, "source");
-    build->install = cached(build, "staging" JAIL_INSTALL);
-    build->seed = cached(build, "seed");
-    build->scratch = cached(build, "scratch");
-    if (!strpbrk(build->folder, UNSAFE_FOR_MAKE))
-        return folder_make(build->folder, error) && chmod(build->folder, 0700) == 0;
-    error_set(error, ERROR_INPUT, "PostgreSQL's makefiles cannot work under the path %s", cache);
-    return error_hint(error, "set XDG_CACHE_HOME to a path without spaces or punctuation");
+    return arena_printf(arena, "%s/%d-%.12s", builds, major_of(version), key);
+}
+
+static bool make_private_folder(const char *path, Error *error) {
+    return folder_make(path, error) &&
+           (chmod(path, 0700) == 0 ||
+            error_set(error, ERROR_SYSTEM, "cannot use %s: %s", path, g_strerror(errno)));
+}
+
+/* What killed runs left, on this tree and on any other that no run is using. */
+static void clear_scratch(const Build *build) {
+    g_autoptr(Arena) arena = arena_new();
+    folder_remove(build->scratch);
+    const char *builds = builds_folder(arena);
+    TextList names = folder_list(arena, builds);
+    LIST_FOREACH (name, names) {
+        const char *scratch = arena_printf(arena, "%s/%s/" SCRATCH, builds, *name);
+        int lock = g_file_test(scratch, G_FILE_TEST_EXISTS)
+                       ? file_lock(arena_printf(arena, "%s/%s/lock", builds, *name), &(Error){0})
+                       : -1;
+        if (lock >= 0) {
+            folder_remove(scratch);
+            close(lock);
+        }
+    }
+}
+
+/* The manifest goes first, so that it never lists a file that is gone. */
+static void discard(const Build *build, const Mirror *mirror) {
+    unlink(mirror->stale);
+    unlink(mirror->manifest);
+    folder_remove(build_path(build, "staging"));
+    folder_remove(build->tree);
+    unlink(build_path(build, COMPILE_MARK));
 }
 
 Build *build_open(const BuildRequest *request, Error *error) {
     Arena *arena = arena_new();
     g_autoptr(Build) build = ARENA_NEW(arena, Build);
     *build = (Build){.arena = arena, .lock = -1};
-    Builder builder = {build, request, {.cancelled = request->cancelled}, error};
-    if (!tree_is_postgres(arena, request->source, &build->version, error) || !have_tools(error))
+    if (!tree_is_postgres(arena, request->source, &build->version, error) || !have_tools(error) ||
+        !(build->folder = build_folder(arena, request, error)))
         return NULL;
-    build->major = (int)g_ascii_strtoll(build->version, NULL, 10);
-    if (!choose_folder(build, request, error) || !wait_for_lock(&builder))
+    build->major = major_of(build->version);
+    build->tree = build_path(build, "source");
+    build->install = build_path(build, "staging" JAIL_INSTALL);
+    build->seed = build_path(build, "seed");
+    build->scratch = build_path(build, SCRATCH);
+    if (!make_private_folder(build->folder, error) || !wait_for_lock(build, request, error))
         return NULL;
-    folder_remove(build->scratch);
+    clear_scratch(build);
 
-    const char *stamp = cached(build, "built");
-    Mirror mirror = {request->source, request->overlay, build->tree, cached(build, "manifest"),
+    const char *stamp = build_path(build, "built");
+    Mirror mirror = {request->source, request->overlay, build->tree, build_path(build, "manifest"),
                      stamp};
-    if (!mirror_update(&mirror, error))
+    if (compile_was_cut_off(build)) {
+        announce(request, "The last build was cut off, so it starts anew.");
+        discard(build, &mirror);
+    }
+    if (!build_has_room(build, error) || !mirror_update(&mirror, error))
         return NULL;
     build->id = file_read(arena, stamp);
     bool ready = build->id
                      ? load(build, error) &&
-                           tally_load(build->startup, cached(build, "startup.counters"), error)
-                     : refresh(&builder, stamp);
+                           tally_load(build->startup, build_path(build, "startup.counters"), error)
+                     : refresh(build, request, stamp, error);
     return ready ? g_steal_pointer(&build) : NULL;
+}
+
+bool build_has_room(const Build *build, Error *error) {
+    struct statvfs disk;
+    if (statvfs(build->folder, &disk) != 0 || disk.f_blocks == 0 ||
+        (uint64_t)disk.f_bavail * disk.f_frsize >= (uint64_t)LEAST_FREE_MEGABYTES << 20)
+        return true;
+    error_set(error, ERROR_SYSTEM, "the disk of %s is full", build->folder);
+    return error_hint(error, "make room there, or set XDG_CACHE_HOME to a folder on another");
 }
 
 void build_close(Build *build) {

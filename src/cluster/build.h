@@ -35,5 +35,14 @@ Build *build_open(const BuildRequest *request, Error *error);
 void build_close(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_close)
 
+/* Where that build is kept, whether or not it has been made. NULL if it cannot be. */
+const char *build_folder(Arena *arena, const BuildRequest *request, Error *error);
+
+/* A file in the build's folder. It is in the build's arena, so this is not for threads. */
+const char *build_path(const Build *build, const char *name);
+
+/* Fails if its disk is nearly full. What a server then says or does tells nothing about the SQL. */
+bool build_has_room(const Build *build, Error *error);
+
 /* Fails unless the folder is the source of PostgreSQL 13 or later. `version` may be NULL. */
 bool tree_is_postgres(Arena *arena, const char *root, const char **version, Error *error);

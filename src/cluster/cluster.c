@@ -140,7 +140,13 @@ bool cluster_renew(Cluster *cluster, const char *settings, Error *error) {
     cluster->log_read = 0;
     cluster_drain(cluster, NULL);
     const char *extra = path_join(arena, cluster->jail->home, "extra.conf");
-    return jail_run(cluster->jail, RESTORE, within(cluster, START_SECONDS), error) &&
+    Error failure = {0};
+    bool restored = jail_run(cluster->jail, RESTORE, within(cluster, START_SECONDS), &failure);
+    if (!build_has_room(cluster->jail->build, error))
+        return false;
+    if (!restored && error->kind == ERROR_NONE)
+        *error = failure;
+    return restored &&
            (!settings || (file_write(extra, settings, error) && chmod(extra, 0644) == 0)) &&
            start_server(cluster, error);
 }
@@ -180,7 +186,7 @@ static Reply inquest(Arena *arena, Cluster *cluster, const char *output) {
                                              "exited with exit code 2"};
     bool sudden =
         strstr(output, "closed the connection unexpectedly") && !strstr(output, "FATAL: ");
-    Deadline deadline = within(cluster, sudden ? 3 : 0.02);
+    Deadline deadline = within(cluster, sudden ? 15 : 0.02);
     do {
         g_usleep(5000);
         const char *news = read_news(arena, cluster);
@@ -265,6 +271,8 @@ bool cluster_replace_database(Cluster *cluster, const char *options, Error *erro
 bool cluster_make_seed(Build *build, Deadline deadline, Error *error) {
     g_autoptr(Arena) arena = arena_new();
     folder_remove(build->seed);
+    if (!build_has_room(build, error))
+        return false;
     g_autoptr(Cluster) cluster =
         cluster_new(build, &(ClusterOptions){.cancelled = deadline.cancelled}, error);
     const char *initdb =

@@ -114,6 +114,7 @@ bool jail_run(const Jail *jail, const char *script, Deadline deadline, Error *er
     if (process_succeeds(&launch, deadline, error))
         return true;
     if (strstr(error->message, "bwrap: "))
-        error_hint(error, "bubblewrap needs the right to make namespaces; see docs/cover.md");
+        error_hint(error, "bubblewrap needs the right to make namespaces, which a container or "
+                          "AppArmor may deny");
     return false;
 }

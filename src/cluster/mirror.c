@@ -5,6 +5,7 @@
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -80,13 +81,26 @@ static bool holds(const char *path, const char *bytes, size_t size) {
            memcmp(present, bytes, size) == 0;
 }
 
+/* A later line of the manifest wins, so after a kill this file is compared again. */
+static bool begin_change(const Update *update, const char *path) {
+    unlink(update->mirror->stale);
+    if (update->first)
+        return true;
+    FILE *manifest = fopen(update->mirror->manifest, "ae");
+    bool noted = manifest && fprintf(manifest, "\nchanging\t%s\n", path) > 0;
+    return (manifest && fclose(manifest) == 0 && noted) ||
+           error_set(update->error, ERROR_SYSTEM, "cannot write %s: %s", update->mirror->manifest,
+                     g_strerror(errno));
+}
+
 /* `original` is NULL for a file of the overlay. */
 static bool put(Update *update, const char *path, const char *bytes, size_t size,
                 const struct stat *original) {
     g_autofree char *target = g_build_filename(update->mirror->copy, path, NULL);
     if (holds(target, bytes, size))
         return true;
-    unlink(update->mirror->stale);
+    if (!begin_change(update, path))
+        return false;
     g_autofree char *folder = g_path_get_dirname(target);
     mode_t mode = original && original->st_mode & S_IXUSR ? 0755 : 0644;
     g_autoptr(GError) problem = NULL;
@@ -133,10 +147,15 @@ static bool is_overlaid(Overlay overlay, const char *path) {
     return false;
 }
 
-static void remove_file(void *path, G_GNUC_UNUSED void *mark, void *context) {
-    const Update *update = context;
-    unlink(update->mirror->stale);
-    unlink(path_join(update->arena, update->mirror->copy, path));
+static bool remove_unmet_files(const Update *update) {
+    GHashTableIter unmet;
+    g_hash_table_iter_init(&unmet, update->before);
+    for (void *path = NULL; g_hash_table_iter_next(&unmet, &path, NULL);) {
+        if (!begin_change(update, path))
+            return false;
+        unlink(path_join(update->arena, update->mirror->copy, path));
+    }
+    return true;
 }
 
 bool mirror_update(const Mirror *mirror, Error *error) {
@@ -153,6 +172,5 @@ bool mirror_update(const Mirror *mirror, Error *error) {
     LIST_FOREACH (file, mirror->overlay)
         if (!lay_file(&update, file))
             return false;
-    g_hash_table_foreach(before, remove_file, &update);
-    return file_write(mirror->manifest, after->str, error);
+    return remove_unmet_files(&update) && file_write(mirror->manifest, after->str, error);
 }

@@ -96,6 +96,7 @@ void campaign_close(Campaign *campaign) {
         return;
     logbook_close(campaign->logbook);
     shelf_free(campaign->shelf);
+    stock_free(campaign->stock);
     survey_clear(&campaign->survey);
     surveyor_free(campaign->surveyor);
     build_close(campaign->base);
@@ -141,6 +142,9 @@ static int goal_for(Campaign *campaign, Owner owner) {
                            strcmp(last->file, goal.file) != 0);
     LIST_PUSH(campaign->arena, goals, goal);
     LIST_PUSH(campaign->arena, &campaign->owners, owner);
+    const ChangeContext *context = campaign->report.changes.items[owner.change].context;
+    LIST_PUSH(campaign->arena, &campaign->contexts,
+              context ? &context->targets[owner.target] : NULL);
     return goals->count - 1;
 }
 
@@ -175,10 +179,20 @@ IntList campaign_goals_of(Arena *arena, const Campaign *campaign, int change) {
     return goals;
 }
 
-const TargetContext *campaign_context_of(const Campaign *campaign, int goal) {
-    Owner owner = campaign->owners.items[goal];
-    const ChangeContext *context = campaign->report.changes.items[owner.change].context;
-    return context ? &context->targets[owner.target] : NULL;
+/* The same input must give the same tests, whichever thread found a case first. */
+static int by_first_goal_then_text(const void *left, const void *right) {
+    const Case *a = left;
+    const Case *b = right;
+    int order = a->goals.items[0] - b->goals.items[0];
+    for (int i = 0; order == 0 && i < MIN(a->statements.count, b->statements.count); i++)
+        order = strcmp(a->statements.items[i], b->statements.items[i]);
+    return order != 0 ? order : a->statements.count - b->statements.count;
+}
+
+CaseList campaign_cases(Arena *arena, const Campaign *campaign) {
+    CaseList cases = shelf_cases(arena, campaign->shelf);
+    qsort(cases.items, (size_t)cases.count, sizeof(Case), by_first_goal_then_text);
+    return cases;
 }
 
 static bool open_base(Campaign *campaign, Error *error) {

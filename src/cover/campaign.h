@@ -5,6 +5,7 @@
 #include "cover/logbook.h"
 #include "lab/shelf.h"
 #include "mine/survey.h"
+#include "mutate/stock.h"
 
 enum { NO_GOAL = -1 };
 
@@ -27,7 +28,9 @@ struct Campaign {
     Brief brief;
     int **goal_of; /* by change and target; NO_GOAL if it is not executable, or start-up runs it */
     LIST(Owner) owners;
+    LIST(const TargetContext *) contexts; /* for each goal; any may be NULL */
     Survey survey;
+    Stock *stock; /* NULL until a search needs it */
     Shelf *shelf;
     HarnessTestList scripts; /* isolation specs and TAP tests */
     Logbook *logbook;
@@ -46,8 +49,8 @@ void campaign_set_goals(Campaign *campaign);
 /* Each once. */
 IntList campaign_goals_of(Arena *arena, const Campaign *campaign, int change);
 
-/* May be NULL. */
-const TargetContext *campaign_context_of(const Campaign *campaign, int goal);
+/* The shelf's cases, in a fixed order. */
+CaseList campaign_cases(Arena *arena, const Campaign *campaign);
 
 /* resume.c: opens the shelf, with those cases of an earlier run that still reach a goal. */
 bool campaign_resume(Campaign *campaign, Error *error);
@@ -65,17 +68,20 @@ const Guard *campaign_last_guard(const Campaign *campaign, const TargetContext *
                                  const char *file, Tally *tally);
 bool campaign_explain_misses(Campaign *campaign, Error *error);
 
-/* publish.c: chooses among the cases, records the tests, and writes them with the report. */
+/* publish.c: writes the tests, the submission and the report. */
 bool campaign_publish(Campaign *campaign, Error *error);
-
-/* The shelf's cases, in a fixed order. */
-CaseList campaign_cases(Arena *arena, const Campaign *campaign);
 
 /* A test's file, by its path within the folder. With no text, nothing is written. */
 bool campaign_write(Campaign *campaign, const char *path, const char *text, Error *error);
 
 /* Gives the goal to a case of the change's latest test, unless an earlier one has it. */
 void campaign_credit(Campaign *campaign, int change, int goal, int test_case);
+
+/* publish_sql.c: chooses among the cases, and records and writes their tests. */
+bool campaign_write_sql_tests(Campaign *campaign, Error *error);
+
+/* publish_scripts.c: the specs and TAP tests that reach what those do not. */
+bool campaign_write_scripts(Campaign *campaign, Error *error);
 
 /* submit.c: the cases that are needed when all run in one connection, in the data set's format. */
 bool campaign_write_submission(Campaign *campaign, const char *path, Error *error);

@@ -1,5 +1,4 @@
-/* Spends the budget on what mining missed. The time is counted across runs that resume each other.
- */
+/* Spends the budget on what mining missed. Runs that resume each other share one budget. */
 #include "cover/campaign.h"
 
 #include "mutate/directed.h"
@@ -86,26 +85,41 @@ static TemplateList starting_points(Arena *arena, const Campaign *campaign) {
     return starts;
 }
 
+/* It takes seconds, which a small budget cannot spare. */
+static bool gather_stock(Campaign *campaign, Error *error) {
+    if (campaign->stock)
+        return true;
+    g_autoptr(Lab) lab = lab_new(&campaign->brief);
+    campaign->stock = stock_gather(lab, campaign->survey.corpus);
+    campaign_lap(campaign, "grammar and examples");
+    if (lab_error(lab)->kind == ERROR_NONE)
+        return true;
+    *error = *lab_error(lab);
+    return false;
+}
+
 static bool search(Campaign *campaign, double share, bool first, Error *error) {
     g_autoptr(Arena) arena = arena_new();
     if (campaign->request.model_only || shelf_missed(arena, campaign->shelf).count == 0)
         return true;
-    Allowance allowance = allowance_until(arena, campaign, share);
-    if (!first && deadline_passed(allowance.deadline))
+    bool has_time = !deadline_passed(allowance_until(arena, campaign, share).deadline);
+    if (!has_time && !first)
         return true;
+    if (has_time && !gather_stock(campaign, error))
+        return false;
+    Allowance allowance = allowance_until(arena, campaign, share);
     Quest quest = {
         .brief = &campaign->brief,
         .shelf = campaign->shelf,
         .survey = &campaign->survey,
-        .contexts = ARENA_ARRAY(arena, const TargetContext *, campaign->brief.goals.count),
+        .stock = campaign->stock,
+        .contexts = campaign->contexts.items,
         .starts = starting_points(arena, campaign),
         .seed = campaign->request.seed + (uint64_t)allowance.spent_before,
         .deadline = allowance.deadline,
         .tick = note_spending,
         .context = &allowance,
     };
-    for (int goal = 0; goal < campaign->brief.goals.count; goal++)
-        quest.contexts[goal] = campaign_context_of(campaign, goal);
     int64_t trials = 0;
     bool searched = quest_pursue(&quest, &trials, error);
     note_spending(&allowance);
@@ -123,8 +137,9 @@ bool campaign_search_again(Campaign *campaign, Error *error) {
     return search(campaign, 1, false, error);
 }
 
-static const TargetContext *context_of(void *campaign, int goal) {
-    return campaign_context_of(campaign, goal);
+static void note_script(void *context, const HarnessTest *script) {
+    const Allowance *allowance = context;
+    logbook_note_script(allowance->campaign->logbook, script);
 }
 
 bool campaign_go_beyond_sql(Campaign *campaign, Error *error) {
@@ -133,22 +148,23 @@ bool campaign_go_beyond_sql(Campaign *campaign, Error *error) {
         shelf_missed(arena, campaign->shelf).count == 0)
         return true;
     Allowance allowance = allowance_until(arena, campaign, HARNESS_ENDS);
-    HarnessRequest request = {&campaign->brief,
-                              &campaign->survey,
-                              campaign->request.corpus,
-                              campaign->shelf,
-                              context_of,
-                              campaign,
-                              logbook_scripts(arena, campaign->logbook),
-                              campaign->request.seed,
-                              allowance.deadline,
-                              .index = surveyor_index(campaign->surveyor),
-                              .warnings = &campaign->report.warnings};
+    HarnessRequest request = {
+        .brief = &campaign->brief,
+        .survey = &campaign->survey,
+        .corpus = campaign->request.corpus,
+        .shelf = campaign->shelf,
+        .contexts = campaign->contexts.items,
+        .earlier = logbook_scripts(arena, campaign->logbook),
+        .deadline = allowance.deadline,
+        .found = note_script,
+        .tick = note_spending,
+        .context = &allowance,
+        .index = surveyor_index(campaign->surveyor),
+        .warnings = &campaign->report.warnings,
+    };
     if (request.earlier.count == 0 && deadline_passed(allowance.deadline))
         return true;
     bool explored = harness_explore(campaign->arena, &request, &campaign->scripts, error);
-    LIST_FOREACH (script, campaign->scripts)
-        logbook_note_script(campaign->logbook, script);
     note_spending(&allowance);
     campaign_lap(campaign, "beyond one connection");
     return explored;

@@ -6,11 +6,6 @@
 
 enum { MOST_ALIKE_INCIDENTS = 2, MOST_INCIDENTS = 40 };
 
-static const char *const ORIGINS[] = {
-    [ORIGIN_MINED] = "mined", [ORIGIN_TEMPLATE] = "template", [ORIGIN_SEARCH] = "search",
-    [ORIGIN_MODEL] = "model", [ORIGIN_USER] = "user",
-};
-
 struct Logbook {
     Arena *arena;
     const char *folder;
@@ -99,14 +94,11 @@ CaseList logbook_cases(Arena *arena, Logbook *logbook) {
         Case test_case = {.settings = text_of(saved, "settings"),
                           .source = text_of(saved, "source"),
                           .origin = ORIGIN_USER};
-        for (size_t origin = 0; origin < G_N_ELEMENTS(ORIGINS); origin++)
-            if (g_strcmp0(ORIGINS[origin], text_of(saved, "origin")) == 0)
-                test_case.origin = (CaseOrigin)origin;
-        size_t k = 0;
-        json_t *statement = NULL;
-        json_array_foreach(json_object_get(saved, "statements"), k,
-                           statement) if (json_is_string(statement))
-            LIST_PUSH(arena, &test_case.statements, json_string_value(statement));
+        case_origin_named(text_of(saved, "origin"), &test_case.origin);
+        const json_t *statements = json_object_get(saved, "statements");
+        for (size_t k = 0; json_is_string(json_array_get(statements, k)); k++)
+            LIST_PUSH(arena, &test_case.statements,
+                      json_string_value(json_array_get(statements, k)));
         LIST_PUSH(arena, &cases, case_keep(arena, &test_case));
     }
     return cases;
@@ -132,9 +124,10 @@ void logbook_note_case(Logbook *logbook, const Case *test_case) {
     LIST_FOREACH (statement, test_case->statements)
         json_array_append_new(statements, valid_string(*statement));
     add_once(logbook, part(logbook, "cases"),
-             json_pack("{s:o, s:s?, s:s, s:s?}", "statements", statements, "settings",
-                       test_case->settings, "origin", ORIGINS[test_case->origin], "source",
-                       test_case->source));
+             json_pack("{s:o, s:o, s:s, s:o}", "statements", statements, "settings",
+                       valid_string(test_case->settings), "origin",
+                       case_origin_name(test_case->origin), "source",
+                       valid_string(test_case->source)));
 }
 
 HarnessTestList logbook_scripts(Arena *arena, Logbook *logbook) {
@@ -201,12 +194,13 @@ void logbook_report_incidents(Arena *arena, Logbook *logbook, CoverReport *repor
     HOLD(logbook);
     size_t i = 0;
     json_t *incident = NULL;
-    json_array_foreach(part(logbook, "incidents"), i, incident) if (text_of(incident, "sql"))
-        LIST_PUSH(arena, &report->findings,
-                  (ReportFinding){json_is_true(json_object_get(incident, "hang")) ? INCIDENT_HANG
-                                                                                  : INCIDENT_CRASH,
-                                  text_of(incident, "sql"), text_of(incident, "detail"),
-                                  text_of(incident, "path")});
+    json_array_foreach(part(logbook, "incidents"), i, incident) {
+        ReportFinding finding = {
+            json_is_true(json_object_get(incident, "hang")) ? INCIDENT_HANG : INCIDENT_CRASH,
+            text_of(incident, "sql"), text_of(incident, "detail"), text_of(incident, "path")};
+        if (finding.sql)
+            LIST_PUSH(arena, &report->findings, finding);
+    }
 }
 
 void logbook_claim(Logbook *logbook, const char *path) {

@@ -24,9 +24,8 @@ const Guard *campaign_last_guard(const Campaign *campaign, const TargetContext *
 
 static TargetOutcome outcome_if_missed(const Campaign *campaign, int index, Tally *tally) {
     const Goal *goal = &campaign->brief.goals.items[index];
-    TargetOutcome outcome = {
-        .last_guard =
-            campaign_last_guard(campaign, campaign_context_of(campaign, index), goal->file, tally)};
+    TargetOutcome outcome = {.last_guard = campaign_last_guard(
+                                 campaign, campaign->contexts.items[index], goal->file, tally)};
     if (campaign->survey.reach)
         outcome.in_suite = reach_has(campaign->survey.reach, goal->spots) ? KNOWN_YES : KNOWN_NO;
     LIST_FOREACH (spot, goal->spots) {
@@ -100,6 +99,8 @@ const CoverReport *campaign_try(Campaign *campaign, const Source *script, const 
         error_set(error, ERROR_SYSTEM, "interrupted");
         return NULL;
     }
+    if (!build_has_room(campaign->build, error))
+        return NULL;
     *transcript = reply.output;
     if (reply.fate == FATE_CRASHED || reply.fate == FATE_HUNG)
         LIST_PUSH(arena, &campaign->report.findings,

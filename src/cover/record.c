@@ -12,24 +12,6 @@ static const char *const CREDITS[] = {
     [ORIGIN_USER] = "From",
 };
 
-const char *describe_goals(Arena *arena, const Brief *brief, IntList goals) {
-    g_autoptr(GString) text = g_string_new("Reaches");
-    const Graph *previous = NULL;
-    LIST_FOREACH (index, goals) {
-        const Goal *goal = &brief->goals.items[*index];
-        const Graph *function =
-            brief->build->atlas->routines.items[goal->spots.items[0].routine].graph;
-        g_autofree char *file = g_path_get_basename(goal->file);
-        if (function == previous)
-            g_string_append_printf(text, ",%d", goal->line);
-        else
-            g_string_append_printf(text, "%s %s at %s:%d", previous ? ";" : "", function->name,
-                                   file, goal->line);
-        previous = function;
-    }
-    return arena_printf(arena, "%s.", text->str);
-}
-
 /* Users' text must not end the comment. */
 static void append_comment(GString *script, const char *text) {
     g_autofree char *line = g_strdelimit(g_strdup(text), "\r\n", ' ');
@@ -43,14 +25,14 @@ static const char *compose(Arena *arena, const Brief *brief, const SqlTest *test
         const Choice *choice = &test->choices.items[i];
         const Case *own = choice->test_case;
         g_string_append_printf(script, CASE_HEADING "%d. %s\n", i + 1,
-                               describe_goals(arena, brief, choice->goals));
+                               goals_describe(arena, brief, choice->goals, " "));
         if (own->source)
             append_comment(script,
                            arena_printf(arena, "%s %s.", CREDITS[own->origin], own->source));
         g_string_append_printf(script, "%s\n", text_list_join(arena, own->statements, "\n"));
     }
     if (test->choices.count == 0)
-        g_string_append(script, "-- No case was found, or none is needed.\nSELECT 1;\n");
+        g_string_append(script, "-- No case was found, or none is needed.\n");
     return arena_strdup(arena, script->str);
 }
 
@@ -62,12 +44,18 @@ static bool start_anew(const Build *build, Cluster **cluster, const char *settin
                 cluster_open(build, &(ClusterOptions){settings, .cancelled = cancelled}, error));
 }
 
-const char *script_output(Arena *arena, const Build *build, Cluster **cluster, const char *script,
-                          const char *settings, const atomic_bool *cancelled) {
-    if (!start_anew(build, cluster, settings, cancelled, &(Error){0}))
-        return NULL;
-    Reply reply = cluster_run_script(arena, *cluster, "regression", script, TEST_SECONDS);
-    return reply.fate == FATE_FINE ? reply.output : NULL;
+Known test_fails_on(const Build *build, Cluster **cluster, const SqlTest *test,
+                    const atomic_bool *cancelled) {
+    g_autoptr(Arena) arena = arena_new();
+    bool started = start_anew(build, cluster, test->settings, cancelled, &(Error){0});
+    Reply reply =
+        started ? cluster_run_script(arena, *cluster, "regression", test->script, TEST_SECONDS)
+                : (Reply){FATE_DROPPED};
+    if (reply.fate == FATE_FINE && strcmp(reply.output, test->expected) == 0)
+        return KNOWN_NO;
+    /* A server that refuses the test's settings fails it. Without any, the machine is at fault. */
+    return (started || test->settings) && build_has_room(build, &(Error){0}) ? KNOWN_YES
+                                                                             : NOT_KNOWN;
 }
 
 typedef struct {
@@ -85,8 +73,10 @@ static Reply run_once(const Recorder *recorder, const char *options) {
                     recorder->error) ||
         (options && !cluster_replace_database(*recorder->cluster, options, &(Error){0})))
         return (Reply){FATE_DROPPED, ""};
-    return cluster_run_script(recorder->arena, *recorder->cluster, "regression",
-                              recorder->test->script, TEST_SECONDS);
+    Reply reply = cluster_run_script(recorder->arena, *recorder->cluster, "regression",
+                                     recorder->test->script, TEST_SECONDS);
+    build_has_room(brief->build, recorder->error);
+    return reply;
 }
 
 static IntList count_goals(const Recorder *recorder) {
@@ -121,8 +111,6 @@ static int record_once(const Recorder *recorder) {
     test->expected = first.output;
     test->expected_in_utf8 = NULL;
     test->goals = count_goals(recorder);
-    if (test->choices.count == 0)
-        return -1;
     /* pg_regress takes the encoding from the locale of whoever runs it. */
     Reply in_utf8 = run_once(recorder, "ENCODING 'UTF8' LOCALE 'C.UTF-8'");
     if (strcmp(in_utf8.output, first.output) == 0)
@@ -136,17 +124,17 @@ static int record_once(const Recorder *recorder) {
 
 bool test_record(Arena *arena, const Brief *brief, Cluster **cluster, SqlTest *test, Error *error) {
     Recorder recorder = {arena, brief, cluster, test, error};
-    for (;;) {
+    while (test->choices.count > 0) {
         test->script = compose(arena, brief, test);
         int spoiler = record_once(&recorder);
-        if (deadline_cancelled((Deadline){.cancelled = brief->cancelled}))
+        if (brief_cancelled(brief))
             return error_set(error, ERROR_SYSTEM, "interrupted");
-        if (error->kind != ERROR_NONE)
-            return false;
-        if (spoiler < 0 && test->expected)
-            return true;
-        if (test->choices.count == 0)
-            return error_set(error, ERROR_SYSTEM, "the server cannot run SELECT 1");
-        choice_remove(&test->choices, CLAMP(spoiler, 0, test->choices.count - 1));
+        if (error->kind != ERROR_NONE || spoiler < 0)
+            return error->kind == ERROR_NONE;
+        choice_remove(&test->choices, MIN(spoiler, test->choices.count - 1));
     }
+    /* A test with no case is all comments, which psql only echoes. */
+    *test = (SqlTest){test->title, .settings = test->settings};
+    test->script = test->expected = compose(arena, brief, test);
+    return true;
 }

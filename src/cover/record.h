@@ -14,13 +14,9 @@ typedef struct {
     IntList goals;                /* counted after the server had stopped, so exact */
 } SqlTest;
 
-/* A line such as "Reaches tablecmds.c:120,124 in ATExecCmd." */
-const char *describe_goals(Arena *arena, const Brief *brief, IntList goals);
-
 /* Each run is in a new cluster. `cluster` is opened if it is NULL, and is the caller's to close. */
 bool test_record(Arena *arena, const Brief *brief, Cluster **cluster, SqlTest *test, Error *error);
 
-/* What a script prints in a new cluster of any build. NULL if the server does not start or survive.
- */
-const char *script_output(Arena *arena, const Build *build, Cluster **cluster, const char *script,
-                          const char *settings, const atomic_bool *cancelled);
+/* Whether a recorded test fails in a new cluster of another build. `cluster` is as above. */
+Known test_fails_on(const Build *build, Cluster **cluster, const SqlTest *test,
+                    const atomic_bool *cancelled);

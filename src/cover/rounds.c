@@ -36,7 +36,7 @@ static RoundTask task_for(Arena *arena, const Host *host, int change) {
         if (goal == NO_GOAL || shelf_reaches(campaign->shelf, goal))
             continue;
         NearMiss nearest = shelf_nearest(campaign->shelf, goal);
-        bool measured = nearest.distance != FAR &&
+        bool measured = nearest.distance != FAR && !nearest.settings &&
                         lab_try(arena, host->lab, nearest.statements, PACE_EXACT).ran;
         LIST_PUSH(arena, &task.missed,
                   miss_of(arena, campaign, change, target, nearest.statements,
@@ -75,7 +75,9 @@ static bool measure(void *context, Arena *arena, int change, const char *sql, Ro
             LIST_PUSH(arena, &outcome->reached, target);
     }
     const Error *broken = lab_error(host->lab);
-    return broken->kind == ERROR_NONE || error_set(error, broken->kind, "%s", broken->message);
+    if (error->kind == ERROR_NONE)
+        *error = *broken;
+    return broken->kind == ERROR_NONE;
 }
 
 static void note_question(void *context, int round, int change) {

@@ -1,7 +1,8 @@
 #include "cover/campaign.h"
 
 #include "base/files.h"
-#include "cover/record.h"
+#include "base/regex.h"
+#include "cover/choose.h"
 #include "score/merge.h"
 
 enum { STATEMENT_SECONDS = 30 };
@@ -34,7 +35,7 @@ static bool measure_together(Arena *arena, const Campaign *campaign, ChoiceList 
     LIST_FOREACH (own, cases) {
         const char *sql = text_list_join(arena, own->statements, "\n");
         if (own->settings || !submission_can_hold(sql) ||
-            g_regex_match_simple("create\\s+extension", sql, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+            regex_matches(sql, "(?i)create\\s+extension"))
             continue;
         tally_clear(tally);
         cluster_drain(cluster, NULL);
@@ -68,7 +69,8 @@ bool campaign_write_submission(Campaign *campaign, const char *path, Error *erro
         LIST_FOREACH (choice, chosen) {
             if (change_of(campaign, choice) != change)
                 continue;
-            LIST_PUSH(arena, &descriptions, describe_goals(arena, &campaign->brief, choice->goals));
+            LIST_PUSH(arena, &descriptions,
+                      goals_describe(arena, &campaign->brief, choice->goals, " "));
             LIST_PUSH(arena, &sql, text_list_join(arena, choice->test_case->statements, "\n"));
         }
         json_array_append_new(

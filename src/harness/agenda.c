@@ -1,6 +1,6 @@
 #include "harness/agenda.h"
 
-#include "harness/regex.h"
+#include "base/regex.h"
 
 #include <math.h>
 
@@ -8,7 +8,6 @@ enum {
     MOST_AIMED_TRIES = 10,
     SCRIPT_BYTES_A_SECOND = 1500,
     USUAL_WORDS = 150,
-
     UNREACHED = DRAFT_SCRIPT + 1
 };
 

@@ -1,7 +1,8 @@
 #include "harness/draft.h"
 
 #include "base/files.h"
-#include "harness/regex.h"
+#include "base/regex.h"
+#include "harness/lines.h"
 #include "lab/statement.h"
 
 static int count_statements(Arena *arena, const Draft *draft, const char *text) {
@@ -38,11 +39,10 @@ HarnessTest draft_test(Arena *arena, const Draft *draft, int major) {
 static TextList settings_for_specs(Arena *arena, const char *spec_path) {
     g_autofree char *specs = g_path_get_dirname(spec_path);
     const char *makefile = file_read(arena, path_join(arena, specs, "../Makefile"));
-    TextList names = regex_find_all(arena, makefile ? makefile : "",
-                                    "^ISOLATION_OPTS.*--temp-config[= ]\\S*?([^/\\s]+)(?=\\s|$)");
-    return conf_lines(arena, names.count > 0 ? file_read(arena, arena_printf(arena, "%s/../%s",
-                                                                             specs, names.items[0]))
-                                             : NULL);
+    const char *name = regex_find(arena, makefile ? makefile : "",
+                                  "^ISOLATION_OPTS.*--temp-config[= ]\\S*?([^/\\s]+)(?=\\s|$)");
+    return conf_lines(arena,
+                      name ? file_read(arena, arena_printf(arena, "%s/../%s", specs, name)) : NULL);
 }
 
 DraftList drafts_of_corpus(Arena *arena, const char *root) {

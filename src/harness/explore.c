@@ -1,15 +1,15 @@
 /* In rounds: run drafts until the time left is needed for what they found; shrink and confirm that.
  */
 #include "base/progress.h"
+#include "base/regex.h"
 #include "harness/agenda.h"
-#include "harness/regex.h"
 
 enum {
     LONGEST_RUN = 60,
     CONFIRM_SECONDS = 240,
-    COMMENT_WIDTH = 96,
     RUNS_TO_SHRINK = 12,
     SECONDS_FOR_INITDB = 3,
+    LEAST_SECONDS = 8,  /* for the preparations, one run, and confirming it */
     GRACE_SECONDS = 20, /* past the deadline, in which what was found may still be confirmed */
 };
 
@@ -71,6 +71,8 @@ static bool on_all_cores(Explorer *explorer, int most,
 static void note_progress(Explorer *explorer, const char *source) {
     HOLD(explorer);
     progress_update(&explorer->progress, explorer->progress.done + 1, "%s", source ? source : "");
+    if (explorer->request->tick)
+        explorer->request->tick(explorer->request->context);
 }
 
 /* Keeps the test if it passes as a developer would run it, for those of the goals that it then
@@ -175,8 +177,12 @@ static IntList submit(Explorer *explorer, const Finisher *finisher, const Draft 
                       const char *output, IntList goals) {
     HarnessTest test = draft_test(finisher->arena, draft, explorer->brief->build->major);
     test.expected = test.kind == TEST_ISOLATION ? output : NULL;
-    return goals.count > 0 ? confirm(finisher->arena, explorer, finisher->venue, test, goals)
-                           : goals;
+    IntList held =
+        goals.count > 0 ? confirm(finisher->arena, explorer, finisher->venue, test, goals) : goals;
+    HOLD(explorer);
+    if (held.count > 0 && explorer->request->found)
+        explorer->request->found(explorer->request->context, &test);
+    return held;
 }
 
 /* Shrinking favours lucky runs, so its result must prove itself anew. Returns whether it did. */
@@ -258,7 +264,7 @@ static bool search(Explorer *explorer) {
     LIST_FOREACH (goal, explorer->goals)
         if (!is_reached(explorer->tests, *goal))
             LIST_PUSH(arena, &open, *goal);
-    if (open.count == 0 || deadline_passed(request->deadline))
+    if (open.count == 0 || deadline_seconds_left(request->deadline) < LEAST_SECONDS)
         return true;
     const Quarry *quarry = quarry_new(arena, request, open);
     Tunings tunings = {0};
@@ -267,6 +273,8 @@ static bool search(Explorer *explorer) {
     if (!tunings_find(arena, quarry, &tunings, explorer->error) ||
         !tunings_replay(quarry, &tunings, for_settings, explorer->error))
         return false;
+    if (deadline_passed(request->deadline))
+        return true;
 
     g_autoptr(Agenda) agenda = explorer->agenda =
         agenda_new(quarry, &tunings, can_run_scripts(explorer));
@@ -296,25 +304,14 @@ static int by_merit(const void *left, const void *right) {
 }
 
 static const char *with_comment(Arena *arena, const Brief *brief, const HarnessTest *test) {
-    g_autoptr(GString) text = g_string_new("# Reaches");
-    const Graph *previous = NULL;
-    LIST_FOREACH (index, test->goals) {
-        const Goal *goal = &brief->goals.items[*index];
-        const Graph *function =
-            brief->build->atlas->routines.items[goal->spots.items[0].routine].graph;
-        g_autofree char *file = g_path_get_basename(goal->file);
-        if (previous && function == previous && strlen(strrchr(text->str, '#')) < COMMENT_WIDTH)
-            g_string_append_printf(text, ",%d", goal->line);
-        else
-            g_string_append_printf(text, "%s %s at %s:%d", previous ? ";\n#  " : "", function->name,
-                                   file, goal->line);
-        previous = function;
-    }
-    if (test->source)
-        g_string_append_printf(text, ".\n# %s %s",
-                               test->origin == ORIGIN_MINED ? "Cut from PostgreSQL's" : "Made from",
-                               regex_replace_all(arena, test->source, "[\r\n]", " "));
-    return arena_printf(arena, "%s.\n\n%s", text->str, test->text);
+    const char *credit =
+        test->source
+            ? arena_printf(arena, "# %s %s.\n",
+                           test->origin == ORIGIN_MINED ? "Cut from PostgreSQL's" : "Made from",
+                           regex_replace_all(arena, test->source, "[\r\n]", " "))
+            : "";
+    return arena_printf(arena, "# %s\n%s\n%s", goals_describe(arena, brief, test->goals, "\n#   "),
+                        credit, test->text);
 }
 
 /* Each goal goes to the first test that reaches it, and a test that is left with none is dropped.

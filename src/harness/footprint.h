@@ -1,5 +1,4 @@
-/* What a draft entered when it last ran, kept in the build's folder so that it need not run again.
- */
+/* What a draft entered when it last ran, kept with the build so that it need not run again. */
 #pragma once
 
 #include "harness/venue.h"

@@ -27,13 +27,15 @@ typedef struct {
     const char *corpus;   /* the tree whose specs and scripts are mined; NULL for the built one */
     Shelf *shelf;         /* cases that need nothing but settings are put here */
 
-    /* Called on the caller's thread. It may return NULL. */
-    const TargetContext *(*context_of)(void *context, int goal);
-    void *context;
+    const TargetContext **contexts; /* for each goal; any may be NULL, or the whole */
 
     HarnessTestList earlier; /* measured again before any search; their goals are not read */
-    uint64_t seed;           /* not read: the order of the search is fixed */
     Deadline deadline;       /* of the search. Confirming what it found takes a few seconds more. */
+
+    /* These are called on one thread at a time, and may be NULL. */
+    void (*found)(void *context, const HarnessTest *test); /* a new one, without its comment */
+    void (*tick)(void *context);                           /* after each run */
+    void *context;
 
     const CodeIndex *index; /* without it, no workload is chosen for the WAL that it writes */
     TextList *warnings;     /* gets sentences for the user, in the arena; may be NULL */
@@ -44,8 +46,7 @@ bool harness_explore(Arena *arena, const HarnessRequest *request, HarnessTestLis
                      Error *error);
 
 /* On any build. NOT_KNOWN if it could not be run, or the run was cancelled. */
-Known harness_test_passes(const Build *build, const HarnessTest *test,
-                          const atomic_bool *cancelled);
+Known harness_test_fails(const Build *build, const HarnessTest *test, const atomic_bool *cancelled);
 
 /* A copy that owns all its parts. */
 HarnessTest harness_test_keep(Arena *arena, const HarnessTest *test);

@@ -1,7 +1,7 @@
 #include "harness/quarry.h"
 
+#include "base/regex.h"
 #include "harness/kit.h"
-#include "harness/regex.h"
 #include "lab/statement.h"
 #include "mine/excerpt.h"
 
@@ -81,10 +81,8 @@ static TextList names_through_macros(const Scout *scout, GString *code, const ch
 static Trail follow(const Scout *scout, int index) {
     const HarnessRequest *request = scout->request;
     const Goal *goal = &request->brief->goals.items[index];
-    const Graph *own =
-        request->brief->build->atlas->routines.items[goal->spots.items[0].routine].graph;
-    const TargetContext *context =
-        request->context_of ? request->context_of(request->context, index) : NULL;
+    const Graph *own = goal_function(goal, request->brief->build->atlas);
+    const TargetContext *context = request->contexts ? request->contexts[index] : NULL;
     g_autoptr(GString) code = g_string_new(NULL);
     GuardList guards = context ? context->guards : (GuardList){0};
     LIST_FOREACH (guard, guards)

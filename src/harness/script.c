@@ -1,6 +1,7 @@
 #include "harness/script.h"
 
-#include "harness/regex.h"
+#include "base/regex.h"
+#include "harness/lines.h"
 
 enum { FIRST_WITH_NEW_MODULES = 15 };
 
@@ -34,14 +35,12 @@ static bool is_whole(const char *text) {
 
 bool script_parse(Arena *arena, const char *text, Script *script) {
     text = without_plan(arena, text);
-    TextList start =
-        regex_find_all(arena, text, "\\A(?:(?:#.*|use [^;]*;.*|[ \t]*)\n)*use [^;]*;.*\n");
-    if (start.count == 0 ||
-        !regex_matches(start.items[0], "^use (" OLD_MODULE "|" NEW_MODULE ")\\b"))
+    const char *start =
+        regex_find(arena, text, "\\A(?:(?:#.*|use [^;]*;.*|[ \t]*)\n)*use [^;]*;.*\n");
+    if (!start || !regex_matches(start, "^use (" OLD_MODULE "|" NEW_MODULE ")\\b"))
         return false;
-    *script =
-        (Script){regex_replace_all(arena, start.items[0], "^(#(?!.*Copyright).*|[ \t]*)\n", "")};
-    g_auto(GStrv) blocks = g_strsplit(text + strlen(start.items[0]), "\n\n", -1);
+    *script = (Script){regex_replace_all(arena, start, "^(#(?!.*Copyright).*|[ \t]*)\n", "")};
+    g_auto(GStrv) blocks = g_strsplit(text + strlen(start), "\n\n", -1);
     g_autoptr(GString) paragraph = g_string_new(NULL);
     for (char **block = blocks; *block; block++) {
         g_string_append_printf(paragraph, "%s\n\n", *block);

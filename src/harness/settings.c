@@ -1,10 +1,10 @@
 #include "harness/settings.h"
 
-#include "base/files.h"
+#include "base/regex.h"
 #include "harness/kit.h"
+#include "harness/lines.h"
 #include "harness/reduce.h"
-#include "harness/regex.h"
-#include "lab/statement.h"
+#include "lab/knobs.h"
 
 enum { ASK_SECONDS = 60, WORKLOADS_A_PROFILE = 60, MOST_OFFERS = 2, LONG_TEXT = 200 };
 
@@ -17,27 +17,6 @@ static const char OTHER_VALUES[] =
 static const char TEXT_SETTINGS[] =
     "COPY (SELECT name FROM pg_settings WHERE vartype = 'string' AND context NOT IN ('internal', "
     "'user', 'superuser') ORDER BY 1) TO STDOUT;";
-
-KnobList knobs_read(Arena *arena, const char *source) {
-    TextList parts =
-        regex_find_all(arena, source, "(?s)\\{\"(\\w+)\",\\s*PGC_.*?\\},\\s*&(\\w+),([^}]*)");
-    KnobList knobs = {0};
-    for (int i = 0; i < parts.count; i += 3) {
-        Knob knob = {parts.items[i],
-                     regex_find_all(arena, parts.items[i + 2], "\\b(?:check|assign|show)_\\w+")};
-        LIST_PUSH(arena, &knob.c_names, parts.items[i + 1]);
-        LIST_PUSH(arena, &knobs, knob);
-    }
-    return knobs;
-}
-
-static KnobList knobs_of_tree(Arena *arena, const char *tree) {
-    const char *source =
-        file_read(arena, path_join(arena, tree, "src/backend/utils/misc/guc_tables.c"));
-    if (!source)
-        source = file_read(arena, path_join(arena, tree, "src/backend/utils/misc/guc.c"));
-    return knobs_read(arena, source ? source : "");
-}
 
 static IntList aims_of(Arena *arena, const Quarry *quarry, KnobList knobs, const char *name) {
     IntList aims = {0};
@@ -66,13 +45,13 @@ static void add_aimed(Arena *arena, const Quarry *quarry, Cluster *cluster, Tuni
     }
 }
 
-static void add_refused(Arena *arena, Cluster *cluster, Tunings *tunings) {
+static void add_refused(Arena *arena, Cluster *cluster, Deadline deadline, Tunings *tunings) {
     g_autofree char *long_text = g_strnfill(LONG_TEXT, 'x');
     const char *const values[] = {"no \"such, value!", long_text};
     TextList names = regex_find_all(
         arena, cluster_send(arena, cluster, TEXT_SETTINGS, ASK_SECONDS).output, "^\\w+$");
     LIST_FOREACH (name, names) {
-        for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(values) && !deadline_passed(deadline); i++) {
             const char *line = arena_printf(arena, "%s = '%s'", *name, values[i]);
             Reply reply = cluster_send(
                 arena, cluster, arena_printf(arena, "ALTER SYSTEM SET %s;", line), ASK_SECONDS);
@@ -90,7 +69,7 @@ bool tunings_find(Arena *arena, const Quarry *quarry, Tunings *tunings, Error *e
     if (!cluster)
         return false;
     add_aimed(arena, quarry, cluster, tunings);
-    add_refused(arena, cluster, tunings);
+    add_refused(arena, cluster, quarry->request->deadline, tunings);
     g_auto(GStrv) profiles = g_strsplit(kit_file("profiles.conf")->bytes, "\n\n", -1);
     for (char **profile = profiles; *profile; profile++)
         LIST_PUSH(arena, &tunings->tunings, (Tuning){conf_lines(arena, *profile)});

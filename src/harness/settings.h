@@ -14,17 +14,6 @@ typedef struct {
     TextList refused;     /* lines that the server calls invalid */
 } Tunings;
 
-/* A setting, and its variable and hooks. */
-typedef struct {
-    const char *name;
-    TextList c_names;
-} Knob;
-
-typedef LIST(Knob) KnobList;
-
-/* From the text of guc.c or guc_tables.c. */
-KnobList knobs_read(Arena *arena, const char *source);
-
 /* Asks a server for the settings that a session cannot change. */
 bool tunings_find(Arena *arena, const Quarry *quarry, Tunings *tunings, Error *error);
 

@@ -1,7 +1,7 @@
 /* Each kind of draft loses its parts in passes, those first that save most time. */
+#include "base/regex.h"
 #include "harness/draft.h"
 #include "harness/reduce.h"
-#include "harness/regex.h"
 #include "mine/effect.h"
 
 typedef struct Shrinker Shrinker;

@@ -1,6 +1,6 @@
 #include "harness/spec.h"
 
-#include "harness/regex.h"
+#include "base/regex.h"
 #include "lab/case.h"
 #include "mine/effect.h"
 

@@ -2,14 +2,8 @@
 
 enum { TEST_VERSION = 1, LONGEST_SECONDS = 300 };
 
-static const char *const ORIGINS[] = {[ORIGIN_MINED] = "mined",
-                                      [ORIGIN_TEMPLATE] = "template",
-                                      [ORIGIN_SEARCH] = "search",
-                                      [ORIGIN_MODEL] = "model",
-                                      [ORIGIN_USER] = "user"};
-
-Known harness_test_passes(const Build *build, const HarnessTest *test,
-                          const atomic_bool *cancelled) {
+Known harness_test_fails(const Build *build, const HarnessTest *test,
+                         const atomic_bool *cancelled) {
     g_autoptr(Arena) arena = arena_new();
     Error ignored = {0};
     g_autoptr(Venue) venue = venue_open(build, cancelled, &ignored);
@@ -17,14 +11,15 @@ Known harness_test_passes(const Build *build, const HarnessTest *test,
     if (!venue || (test->kind == TEST_TAP && !venue_can_run_scripts(venue, deadline)))
         return NOT_KNOWN;
     Showing showing = venue_run(arena, venue, test, MANNER_FAITHFUL, deadline);
-    return showing.cut_short ? NOT_KNOWN : showing.passed ? KNOWN_YES : KNOWN_NO;
+    return showing.cut_short ? NOT_KNOWN : showing.passed ? KNOWN_NO : KNOWN_YES;
 }
 
 json_t *harness_test_to_json(const HarnessTest *test) {
     return json_pack("{si ss ss ss* ss* ss ss* si}", "version", TEST_VERSION, "kind",
                      test->kind == TEST_TAP ? "tap" : "isolation", "text", test->text, "expected",
-                     test->expected, "settings", test->settings, "origin", ORIGINS[test->origin],
-                     "source", test->source, "statements", test->statements);
+                     test->expected, "settings", test->settings, "origin",
+                     case_origin_name(test->origin), "source", test->source, "statements",
+                     test->statements);
 }
 
 bool harness_test_from_json(Arena *arena, const json_t *value, HarnessTest *test) {
@@ -39,9 +34,7 @@ bool harness_test_from_json(Arena *arena, const json_t *value, HarnessTest *test
         version != TEST_VERSION)
         return false;
     read.kind = strcmp(kind, "tap") == 0 ? TEST_TAP : TEST_ISOLATION;
-    while (read.origin < G_N_ELEMENTS(ORIGINS) && strcmp(ORIGINS[read.origin], origin) != 0)
-        read.origin++;
-    if (read.origin == G_N_ELEMENTS(ORIGINS) ||
+    if (!case_origin_named(origin, &read.origin) ||
         (read.kind == TEST_ISOLATION && (strcmp(kind, "isolation") != 0 || !read.expected)))
         return false;
     *test = harness_test_keep(arena, &read);

@@ -4,6 +4,7 @@
 #include "harness/kit.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { PREPARE_SECONDS = 120 };
 
@@ -17,6 +18,7 @@ struct Venue {
 
 static bool hand_in(const Venue *venue, const char *name, const char *text, Error *error) {
     g_autofree char *path = g_build_filename(venue->jail->home, name, NULL);
+    unlink(path); /* what ran in the jail may have left a link that leads out of it */
     return file_write(path, text ? text : "", error) && chmod(path, 0644) == 0;
 }
 

@@ -1,10 +1,22 @@
 #include "lab/case.h"
 
+#include "lab/statement.h"
+
 int case_size(const Case *test_case) {
     int size = 0;
     LIST_FOREACH (statement, test_case->statements)
         size += (*statement)[0] != '\\';
     return size;
+}
+
+bool case_origin_named(const char *name, CaseOrigin *origin) {
+    for (CaseOrigin each = ORIGIN_MINED; each <= ORIGIN_USER; each++) {
+        if (g_strcmp0(case_origin_name(each), name) == 0) {
+            *origin = each;
+            return true;
+        }
+    }
+    return false;
 }
 
 Case case_keep(Arena *arena, const Case *test_case) {
@@ -27,6 +39,11 @@ TextList statements_replace(Arena *arena, TextList statements, int start, int co
     for (int i = start + count; i < statements.count; i++)
         LIST_PUSH(arena, &result, statements.items[i]);
     return result;
+}
+
+TextList statements_splice(Arena *arena, TextList statements, int start, int count,
+                           const char *script) {
+    return statements_replace(arena, statements, start, count, statements_of(arena, script));
 }
 
 TextList statements_with(Arena *arena, TextList statements, int index, const char *other) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lab/lab.h"
-#include "report/report.h"
+#include "report/formats.h"
 
 typedef struct {
     TextList statements;  /* set-up, the point and clean-up; backslash commands too */
@@ -16,6 +16,9 @@ typedef LIST(Case) CaseList;
 
 /* SQL statements, without the backslash commands. */
 int case_size(const Case *test_case);
+
+/* The origin that case_origin_name calls so. False if there is none. */
+bool case_origin_named(const char *name, CaseOrigin *origin);
 
 /* A copy that owns all its parts. */
 Case case_keep(Arena *arena, const Case *test_case);
@@ -38,6 +41,10 @@ bool case_finish(Arena *arena, Lab *lab, TextList statements, IntList goals, Cas
 /* A copy of the list in which `count` items from `start` give way to `others`. */
 TextList statements_replace(Arena *arena, TextList statements, int start, int count,
                             TextList others);
+
+/* The same, with the statements of a script. */
+TextList statements_splice(Arena *arena, TextList statements, int start, int count,
+                           const char *script);
 
 /* The same, for one item and one other. */
 TextList statements_with(Arena *arena, TextList statements, int index, const char *other);

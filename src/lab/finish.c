@@ -1,4 +1,5 @@
 /* Makes a case fit to be a regression test: the same output everywhere, and nothing left behind. */
+#include "base/regex.h"
 #include "lab/case.h"
 #include "lab/statement.h"
 
@@ -10,11 +11,10 @@ static const char FICKLE_OUTPUT[] = SUPERUSER
     "|/opt/|pg_temp_[0-9]|pg_toast_|\\(cost=|\\b(1[6-9]|[2-9][0-9])[0-9]{3}\\b.*\\b(oid|OID)\\b|"
     "\\b(oid|OID|relation|type|function)\\b \\(?[0-9]{5}";
 static const char FICKLE_INPUT[] =
-    "\\b(now|today|tomorrow|yesterday|random|gen_random_\\w+|version|age|timeofday|\\w+_timestamp|"
-    "current_(date|time)|localtime\\w*|pg_\\w*size\\w*|pg_stat_\\w+|pg_settings|pg_timezone_\\w+|"
-    "pg_config|pg_locks|pg_available_\\w+|pg_collation|pg_control_\\w+|pg_\\w*(lsn|wal|xact|xid|"
-    "snapshot)\\w*|"
-    "txid_\\w+|xm(in|ax)|show all)\\b";
+    "(?i)\\b(now|today|tomorrow|yesterday|random|gen_random_\\w+|version|age|timeofday|"
+    "\\w+_timestamp|current_(date|time)|localtime\\w*|pg_\\w*size\\w*|pg_stat_\\w+|pg_settings|"
+    "pg_timezone_\\w+|pg_config|pg_locks|pg_available_\\w+|pg_collation|pg_control_\\w+|"
+    "pg_\\w*(lsn|wal|xact|xid|snapshot)\\w*|txid_\\w+|xm(in|ax)|show all)\\b";
 
 typedef struct {
     Arena *arena;
@@ -24,10 +24,6 @@ typedef struct {
     Trial first;
     Trial second;
 } Finisher;
-
-static bool matches(const char *pattern, const char *text, GRegexCompileFlags flags) {
-    return g_regex_match_simple(pattern, text, flags | G_REGEX_RAW, 0);
-}
 
 static bool has_unordered_rows(const Statement *statement, const Reply *reply) {
     return !reply->failed && reply->rows > 1 && *reply->output &&
@@ -43,14 +39,13 @@ static bool is_unsteady(const Finisher *finisher, int index) {
     int lines = 0;
     for (const char *c = reply->output; *c; c++)
         lines += *c == '\n';
-    bool has_rows =
-        !reply->failed && matches("^\\([0-9]+ rows?\\)$", reply->output, G_REGEX_MULTILINE);
+    bool has_rows = !reply->failed && regex_matches(reply->output, "^\\([0-9]+ rows?\\)$");
     return strcmp(reply->output, finisher->second.replies[index].output) != 0 ||
            strcmp(reply->sqlstate, "57014") == 0 || /* it ran out of time */
-           lines > MOST_LINES || matches(FICKLE_OUTPUT, reply->output, 0) ||
+           lines > MOST_LINES || regex_matches(reply->output, FICKLE_OUTPUT) ||
            has_unordered_rows(&statement, reply) ||
            (has_rows && !g_str_has_prefix(text, "SELECT count(*) >= 0") &&
-            matches(FICKLE_INPUT, text, G_REGEX_CASELESS));
+            regex_matches(text, FICKLE_INPUT));
 }
 
 /* Both runs must reach the goals. They differ in OIDs, transaction ids, process ids and times. */
@@ -138,8 +133,7 @@ static void roll_back_if_shorter(Finisher *finisher) {
         before.first.failures > before.first.replies[last].failed ||
         !lab_can_hurry(arena, before.statements))
         return;
-    TextList wrapped =
-        statements_replace(arena, before.statements, 0, 0, statements_of(arena, "BEGIN;"));
+    TextList wrapped = statements_splice(arena, before.statements, 0, 0, "BEGIN;");
     if (!run_twice(finisher, wrapped) || finisher->first.failures > before.first.failures) {
         *finisher = before;
         return;

@@ -73,6 +73,10 @@ Goal goal_new(Arena *arena, const Atlas *atlas, const CodeIndex *index, const ch
     return goal;
 }
 
+const Graph *goal_function(const Goal *goal, const Atlas *atlas) {
+    return atlas->routines.items[goal->spots.items[0].routine].graph;
+}
+
 Distance approach_distance(const Approach *approach, int block) {
     int distance = approach->distances[block];
     return distance == INT_MAX ? FAR : (Distance)CLAMP(approach->handicap + distance, 1, FAR - 1);

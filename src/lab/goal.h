@@ -31,6 +31,9 @@ typedef LIST(Goal) GoalList;
 
 Goal goal_new(Arena *arena, const Atlas *atlas, const CodeIndex *index, const char *file, int line);
 
+/* The compiled function that holds its line. */
+const Graph *goal_function(const Goal *goal, const Atlas *atlas);
+
 Distance goal_distance(const Goal *goal, const Atlas *atlas, Tally *tally);
 
 /* The distance of a run that entered this block of the approach's routine, and missed the line. */

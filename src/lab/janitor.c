@@ -1,5 +1,6 @@
 #include "lab/janitor.h"
 
+#include "base/regex.h"
 #include "lab/statement.h"
 
 enum { SECONDS = 30, MOST_ROUNDS = 40 };
@@ -103,11 +104,10 @@ static const char *list_leftovers(Arena *arena, Cluster *cluster) {
 }
 
 static const char *unqualified(Arena *arena, const char *name) {
-    g_autoptr(GRegex) usual =
-        g_regex_new("\\b(public|pg_catalog|pg_temp(_[0-9]+)?)\\.", G_REGEX_RAW, 0, NULL);
     /* A temporary function or type is not found without its schema. */
     bool keep = g_str_has_prefix(name, "pg_temp") && strchr(name, '(');
-    g_autofree char *plain = g_regex_replace_literal(usual, name, -1, 0, "", 0, NULL);
+    const char *plain =
+        regex_replace_all(arena, name, "\\b(public|pg_catalog|pg_temp(_[0-9]+)?)\\.", "");
     return arena_printf(arena, "%s%s", keep ? "pg_temp." : "", plain);
 }
 

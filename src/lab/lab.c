@@ -95,8 +95,7 @@ const Error *lab_error(const Lab *lab) {
 }
 
 bool lab_works(const Lab *lab) {
-    return lab->error.kind == ERROR_NONE &&
-           !deadline_cancelled((Deadline){.cancelled = lab->brief->cancelled});
+    return lab->error.kind == ERROR_NONE && !brief_cancelled(lab->brief);
 }
 
 void lab_use_settings(Lab *lab, const char *settings) {
@@ -138,8 +137,10 @@ static bool be_ready(Arena *arena, Lab *lab) {
         ClusterOptions options = {settings, .cancelled = lab->brief->cancelled};
         started = (lab->cluster = cluster_open(lab->brief->build, &options, error));
     }
-    if (!started)
+    if (!started) {
+        build_has_room(lab->brief->build, &lab->error);
         return false;
+    }
     g_free(lab->digest);
     lab->digest = g_strdup(janitor_digest(arena, lab->cluster));
     lab->spoiled = false;
@@ -189,6 +190,11 @@ static bool run_statement(Arena *arena, Lab *lab, TextList statements, int index
     Reply reply = cluster_send(arena, lab->cluster, statements.items[index], HANG_SECONDS);
     trial->replies[index] = reply;
     lab->statements++;
+    /* A statement may fill the disk by itself. If so, there is room again after a renewal. */
+    if (reply.failed && !build_has_room(lab->brief->build, &(Error){0})) {
+        lab->spoiled = true;
+        return false;
+    }
     if (reply.fate == FATE_FINE)
         return true;
     lab->spoiled = true;
@@ -367,11 +373,9 @@ bool labs_run(const Brief *brief, int most, void (*work)(Lab *lab, void *context
         shifts[i] = (Shift){brief, work, context};
         shifts[i].thread = g_thread_new("lab", work_shift, &shifts[i]);
     }
-    bool cancelled = false;
     for (int i = 0; i < count; i++) {
         g_thread_join(shifts[i].thread);
-        cancelled = deadline_cancelled((Deadline){.cancelled = brief->cancelled});
-        if (error->kind == ERROR_NONE && !cancelled)
+        if (error->kind == ERROR_NONE && !brief_cancelled(brief))
             *error = shifts[i].error;
     }
     return error->kind == ERROR_NONE;

@@ -1,23 +1,7 @@
 /* Runs candidate cases on one cluster, each from an empty database, and says how near they came. */
 #pragma once
 
-#include "cluster/cluster.h"
-#include "lab/goal.h"
-#include "psql/screen.h"
-
-/* What all labs of a run share. */
-typedef struct {
-    const Build *build;
-    GoalList goals;
-    PsqlScreenMode screen;
-    const atomic_bool *cancelled;
-
-    /* Hears of SQL that crashed or hung a server, on the lab's thread. May be NULL. */
-    void (*on_incident)(void *context, Fate fate, const char *sql, const char *detail);
-    void *context;
-
-    bool plain; /* no case may need settings */
-} Brief;
+#include "lab/brief.h"
 
 typedef enum {
     /* As it would run in a test: a new session, each statement committed. */

@@ -1,5 +1,6 @@
 lab = declare_dependency(
   dependencies: [cluster, psql, report],
   link_with: static_library('lab',
-    'case.c', 'finish.c', 'goal.c', 'janitor.c', 'lab.c', 'shelf.c', 'shrink.c', 'statement.c',
+    'brief.c', 'case.c', 'finish.c', 'goal.c', 'janitor.c', 'knobs.c', 'lab.c', 'shelf.c',
+    'shrink.c', 'statement.c',
     dependencies: [cluster, psql, report]))

@@ -1,6 +1,7 @@
 #include "mine/corpus.h"
 
 #include "base/files.h"
+#include "base/regex.h"
 #include "cluster/jail.h"
 #include "lab/statement.h"
 #include "mine/stand_in.h"
@@ -20,19 +21,9 @@ static const char *read_in(Arena *arena, const Corpus *corpus, const char *folde
 
 /* The words of each line that starts so. A backslash continues a line. */
 static TextList words_after(Arena *arena, const char *text, const char *start) {
-    TextList words = {0};
-    g_autofree char *pattern = g_strconcat("^", start, "((?:\\\\\\n|.)*)", NULL);
-    g_autoptr(GRegex) line = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(line, text ? text : "", 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *value = g_match_info_fetch(match, 1);
-        g_auto(GStrv) parts = g_strsplit_set(value, " \t\r\n\\", -1);
-        for (char **part = parts; *part; part++)
-            if (**part)
-                LIST_PUSH(arena, &words, arena_strdup(arena, *part));
-    }
-    return words;
+    TextList values =
+        regex_find_all(arena, text ? text : "", arena_printf(arena, "^%s((?:\\\\\\n|.)*)", start));
+    return regex_find_all(arena, text_list_join(arena, values, " "), "[^\\s\\\\]+");
 }
 
 TextList makefile_words(Arena *arena, const char *makefile, const char *variable) {

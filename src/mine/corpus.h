@@ -4,8 +4,6 @@
 #include "base/error.h"
 #include "psql/screen.h"
 
-#include <stdint.h>
-
 /* Tests that run one after another in one database. */
 typedef struct {
     const char *folder;   /* relative to the tree */
@@ -29,8 +27,7 @@ typedef struct {
     const char *portable;
     int file;
     int line;
-    bool failed; /* these two are known once it has run */
-    uint16_t milliseconds;
+    bool failed; /* known once it has run */
 } CorpusStatement;
 
 typedef struct {

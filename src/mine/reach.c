@@ -3,10 +3,10 @@
 #include "base/files.h"
 
 /* Raise the version when the format or the way of splitting scripts changes. */
-enum { INDEX_VERSION = 1, SLOTS = 6, MOST_FROM_ONE_FILE = 2, NOT_PORTABLE = 100000 };
+enum { INDEX_VERSION = 2, SLOTS = 6, MOST_FROM_ONE_FILE = 2, NOT_PORTABLE = 100000 };
 
 /* A version, a build's id, the files and the routines. */
-#define FILE_TYPE "(ssaq)" /* a path, a digest, and a time and a failure bit for each statement */
+#define FILE_TYPE "(ssay)"      /* a path, a digest, and for each statement whether it failed */
 #define ROUTINE_TYPE "(suaiai)" /* a key, a shape, the files that enter it, and its slots */
 #define INDEX_TYPE "(usa" FILE_TYPE "a" ROUTINE_TYPE ")"
 
@@ -227,15 +227,12 @@ static GVariant *ints_variant(const int *items, size_t count) {
 static GVariant *file_variant(Arena *arena, const Reach *reach, int index) {
     const CorpusFile *file = &reach->corpus->files.items[index];
     int count = file->end_statement - file->first_statement;
-    uint16_t *fates = ARENA_ARRAY(arena, uint16_t, count);
-    for (int i = 0; i < count; i++) {
-        const CorpusStatement *statement =
-            &reach->corpus->statements.items[file->first_statement + i];
-        fates[i] = (uint16_t)(MIN(statement->milliseconds, INT16_MAX) << 1 | statement->failed);
-    }
+    uint8_t *failed = ARENA_ARRAY(arena, uint8_t, count);
+    for (int i = 0; i < count; i++)
+        failed[i] = reach->corpus->statements.items[file->first_statement + i].failed;
     return g_variant_new(
-        "(ss@aq)", file->path, reach->known_files[index] ? file->digest : "",
-        g_variant_new_fixed_array(G_VARIANT_TYPE_UINT16, fates, (size_t)count, sizeof *fates));
+        "(ss@ay)", file->path, reach->known_files[index] ? file->digest : "",
+        g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, failed, (size_t)count, sizeof *failed));
 }
 
 static GVariant *routine_variant(const Reach *reach, int routine, const char *key) {
@@ -278,9 +275,9 @@ static void load_file(Arena *arena, Reach *reach, GVariant *saved, Renumbering *
     const char *path = NULL;
     const char *digest = NULL;
     g_autoptr(GVariant) array = NULL;
-    g_variant_get(saved, "(&s&s@aq)", &path, &digest, &array);
+    g_variant_get(saved, "(&s&s@ay)", &path, &digest, &array);
     size_t count = 0;
-    const uint16_t *fates = g_variant_get_fixed_array(array, &count, sizeof *fates);
+    const uint8_t *failed = g_variant_get_fixed_array(array, &count, sizeof *failed);
     const CorpusFile *same = NULL;
     LIST_FOREACH (file, reach->corpus->files)
         if (strcmp(file->path, path) == 0 && strcmp(file->digest, digest) == 0 &&
@@ -291,10 +288,8 @@ static void load_file(Arena *arena, Reach *reach, GVariant *saved, Renumbering *
         reach_mark_file(reach, (int)(same - reach->corpus->files.items));
     for (int i = 0; i < (int)count; i++) {
         LIST_PUSH(arena, &numbers->statements, same ? same->first_statement + i : -1);
-        if (!same)
-            continue;
-        reach->corpus->statements.items[same->first_statement + i].failed = fates[i] & 1;
-        reach->corpus->statements.items[same->first_statement + i].milliseconds = fates[i] >> 1;
+        if (same)
+            reach->corpus->statements.items[same->first_statement + i].failed = failed[i];
     }
 }
 

@@ -1,6 +1,7 @@
 #include "mine/stand_in.h"
 
 #include "base/files.h"
+#include "base/regex.h"
 #include "psql/quote.h"
 
 #include <stdint.h>
@@ -75,22 +76,15 @@ static const char *insert_like(Arena *arena, const char *table, const char *data
         table, rows - 1, text_list_join(arena, values, ", "), table);
 }
 
-static const char *captured(Arena *arena, const char *pattern, const char *text) {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    g_autofree char *group =
-        g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-    return group ? arena_strdup(arena, group) : NULL;
-}
-
 const char *stand_in_for_load(Arena *arena, const char *suite_folder, const char *statement,
                               const char *previous) {
     static const char DATA_FILE[] = "\\b(data/[\\w.-]+)";
     g_autoptr(Arena) scratch = arena_new();
-    const char *table = captured(scratch, "^\\\\?copy\\s+(\\w+)\\s+from\\s+\\S+$", statement);
-    const char *name = table ? captured(scratch, DATA_FILE, statement) : NULL;
+    const char *table =
+        regex_find(scratch, statement, "(?i)\\A\\\\?copy\\s+(\\w+)\\s+from\\s+\\S+\\Z");
+    const char *name = table ? regex_find(scratch, statement, DATA_FILE) : NULL;
     if (table && !name)
-        name = captured(scratch, DATA_FILE, previous);
+        name = regex_find(scratch, previous, DATA_FILE);
     const char *data = name ? file_read(scratch, path_join(scratch, suite_folder, name)) : NULL;
     return data && *data ? arena_strdup(arena, insert_like(scratch, table, data)) : NULL;
 }

@@ -39,10 +39,6 @@ typedef struct {
     Error error;
 } Runner;
 
-static bool cancelled(const Surveying *surveying) {
-    return deadline_cancelled((Deadline){.cancelled = surveying->brief->cancelled});
-}
-
 static void report_incident(const Runner *runner, int index, const Reply *reply) {
     const Brief *brief = runner->surveying->brief;
     const Survey *survey = runner->surveying->survey;
@@ -51,8 +47,9 @@ static void report_incident(const Runner *runner, int index, const Reply *reply)
     IntList slice = lineage_slice(arena, survey->lineage, index, index);
     LIST_FOREACH (statement, slice)
         LIST_PUSH(arena, &needed, survey->corpus->statements.items[*statement].text);
-    if (brief->on_incident && !cancelled(runner->surveying))
-        brief->on_incident(brief->context, reply->fate, text_list_join(arena, needed, "\n"),
+    if (brief->on_incident && !brief_cancelled(brief))
+        brief->on_incident(brief->context, reply->fate,
+                           arena_printf(arena, "%s\n", text_list_join(arena, needed, "\n")),
                            reply->last_words);
 }
 
@@ -67,17 +64,16 @@ static void run_statement(Runner *runner, int index, bool recorded) {
     Survey *survey = runner->surveying->survey;
     CorpusStatement *statement = &survey->corpus->statements.items[index];
     g_autoptr(Arena) arena = arena_new();
-    int64_t start = g_get_monotonic_time();
     Reply reply = cluster_send(arena, runner->cluster, statement->text, STATEMENT_SECONDS);
     runner->ran[index] = true;
     tally_clear(runner->tally);
     cluster_drain(runner->cluster, recorded ? runner->tally : NULL);
     if (recorded) {
         statement->failed = reply.failed;
-        statement->milliseconds =
-            (uint16_t)MIN((g_get_monotonic_time() - start) / 1000, UINT16_MAX);
         reach_record(survey->reach, index, runner->tally);
     }
+    if (reply.failed && !build_has_room(runner->surveying->brief->build, &runner->error))
+        return;
     if (reply.fate == FATE_CRASHED || reply.fate == FATE_HUNG) {
         report_incident(runner, index, &reply);
         cluster_restart(runner->cluster, true, &runner->error);
@@ -92,7 +88,7 @@ static bool is_done(const Runner *runner) {
     bool all_reached = surveying->partial;
     LIST_FOREACH (goal, surveying->brief->goals)
         all_reached = all_reached && reach_has(surveying->survey->reach, goal->spots);
-    return all_reached || cancelled(surveying) || runner->error.kind != ERROR_NONE;
+    return all_reached || brief_cancelled(surveying->brief) || runner->error.kind != ERROR_NONE;
 }
 
 static void run_file(Runner *runner, const Suite *suite, int index) {
@@ -109,13 +105,13 @@ static void run_file(Runner *runner, const Suite *suite, int index) {
     }
     begin_session(arena, runner, suite);
     for (int i = file->first_statement; i < file->end_statement; i++) {
-        if (cancelled(surveying) || runner->error.kind != ERROR_NONE)
+        if (brief_cancelled(surveying->brief) || runner->error.kind != ERROR_NONE)
             return;
         run_statement(runner, i, true);
     }
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&surveying->lock);
     reach_mark_file(survey->reach, index);
-    progress_update(&surveying->progress, ++survey->files_run, "%s", file->path);
+    progress_update(&surveying->progress, surveying->progress.done + 1, "%s", file->path);
 }
 
 static void run_stint(Runner *runner, const Stint *stint) {
@@ -132,7 +128,7 @@ static void run_stint(Runner *runner, const Stint *stint) {
         if (!is_done(runner))
             run_file(runner, stint->suite, *file);
     /* A suite may ask for a module that this build lacks. */
-    if (stint->suite->settings)
+    if (stint->suite->settings && build_has_room(surveying->brief->build, &(Error){0}))
         runner->error = (Error){0};
 }
 
@@ -146,7 +142,7 @@ static void run_stints(G_GNUC_UNUSED Lab *lab, void *context) {
         run_stint(&runner, &surveying->stints.items[i]);
     cluster_close(runner.cluster);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&surveying->lock);
-    if (surveying->error->kind == ERROR_NONE && !cancelled(surveying))
+    if (surveying->error->kind == ERROR_NONE && !brief_cancelled(surveying->brief))
         *surveying->error = runner.error;
 }
 
@@ -223,7 +219,7 @@ bool survey_run(Arena *arena, const Brief *brief, const char *root, Survey *surv
     bool ran = labs_run(brief, surveying.stints.count, run_stints, &surveying, error);
     progress_clear(&surveying.progress);
     survey->lineage = lineage_trace(arena, survey->corpus);
-    return ran && (surveying.partial || cancelled(&surveying) ||
+    return ran && (surveying.partial || brief_cancelled(brief) ||
                    reach_save(survey->reach, path, build->id, error));
 }
 

@@ -8,7 +8,6 @@ typedef struct {
     Corpus *corpus;
     Lineage *lineage;
     Reach *reach;
-    int files_run;
 } Survey;
 
 /*

@@ -4,6 +4,8 @@
 #include "base/random.h"
 #include "mutate/scent.h"
 
+enum { NO_RULE = -1 };
+
 typedef struct {
     Arena *arena;
     Random *random;

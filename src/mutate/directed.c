@@ -21,7 +21,6 @@ static const double TURN_SECONDS = 0.4;
 typedef struct {
     const Quest *quest;
     Nursery *nursery;
-    Stock *stock;
     Scent *scents; /* for each goal, worked out at its first turn */
     bool *scented;
     IntList watched;
@@ -119,7 +118,7 @@ static void plant_lead(Pursuer *pursuer, int goal, int number) {
 
 /* A template, or an example of the manual that has one of the goal's words. */
 static Seed stray_seed(Pursuer *pursuer, const Scent *scent) {
-    const Stock *stock = pursuer->pursuit->stock;
+    const Stock *stock = pursuer->pursuit->quest->stock;
     Random *random = &pursuer->random;
     const Template *picked = &stock->templates.items[random_below(random, stock->templates.count)];
     if (scent->words.count > 0 && random_percent(random, 50)) {
@@ -137,7 +136,7 @@ static const Scent *scent_for(Pursuit *pursuit, int goal) {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pursuit->lock);
     const Quest *quest = pursuit->quest;
     if (!pursuit->scented[goal])
-        pursuit->scents[goal] = scent_of(pursuit->arena, pursuit->stock,
+        pursuit->scents[goal] = scent_of(pursuit->arena, quest->stock,
                                          &quest->brief->goals.items[goal], quest->contexts[goal]);
     pursuit->scented[goal] = true;
     return &pursuit->scents[goal];
@@ -179,7 +178,7 @@ static void take_turn(Pursuer *pursuer, int goal) {
     lab_use_settings(pursuer->lab, seed.settings);
     Breeder breeder = {
         .random = &pursuer->random,
-        .stock = pursuit->stock,
+        .stock = pursuit->quest->stock,
         .scent = scent,
         .inventory = inventory_after(pursuer->arena, pursuer->lab, seed.statements, seed.pace),
         .kin = nursery_draw(pursuer->arena, pursuit->nursery, goal, &pursuer->random).statements,
@@ -242,12 +241,8 @@ static void pursue(Lab *lab, void *context) {
                        {quest->seed * 1000 + (uint64_t)atomic_fetch_add(&pursuit->threads, 1)},
                        arena};
     try_starts(&pursuer);
-    if (deadline_passed(quest->deadline) || nursery_next_goal(pursuit->nursery) < 0)
+    if (!quest->stock)
         return;
-    g_mutex_lock(&pursuit->lock);
-    if (!pursuit->stock)
-        pursuit->stock = stock_gather(lab, quest->survey ? quest->survey->corpus : NULL);
-    g_mutex_unlock(&pursuit->lock);
     lab_watch_for_novelty(lab, pursuit->watched);
     for (int goal = 0; !deadline_passed(quest->deadline) && lab_works(lab) &&
                        (goal = nursery_next_goal(pursuit->nursery)) >= 0;) {
@@ -307,7 +302,6 @@ bool quest_pursue(const Quest *quest, int64_t *trials, Error *error) {
                        .progress = progress_start("mutants", 0, quest->deadline)};
     bool pursued = labs_run(quest->brief, G_MAXINT, pursue, &pursuit, error);
     progress_clear(&pursuit.progress);
-    stock_free(pursuit.stock);
     *trials += pursuit.trials;
     return pursued;
 }

@@ -9,6 +9,7 @@ typedef struct {
     const Brief *brief;
     Shelf *shelf;                   /* gets the cases and the near misses */
     const Survey *survey;           /* may be NULL */
+    const Stock *stock;             /* NULL to try only the starts */
     const TargetContext **contexts; /* for each goal; any may be NULL */
     TemplateList starts;            /* tried first, in order, whatever the deadline */
     uint64_t seed;

@@ -104,8 +104,7 @@ static WordList words_of_rules(Arena *arena, const char *source) {
 
 static void open_rule(Grammar *grammar, int symbol, int line) {
     LIST_PUSH(grammar->arena, &grammar->symbols.items[symbol].rules, grammar->rules.count);
-    LIST_PUSH(grammar->arena, &grammar->rules,
-              (GrammarRule){symbol, .action = "", line, line, INT_MAX});
+    LIST_PUSH(grammar->arena, &grammar->rules, (GrammarRule){symbol, .action = "", line, INT_MAX});
 }
 
 static void read_rules(Grammar *grammar, WordList words) {
@@ -119,7 +118,6 @@ static void read_rules(Grammar *grammar, WordList words) {
         if (grammar->rules.count == 0)
             continue;
         GrammarRule *rule = &grammar->rules.items[grammar->rules.count - 1];
-        rule->last_line = word->line;
         if (strcmp(word->text, "|") == 0) {
             open_rule(grammar, rule->symbol, word->line);
         } else if (strcmp(word->text, "%prec") == 0) {

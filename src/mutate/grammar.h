@@ -15,8 +15,7 @@ typedef struct {
     int symbol;
     IntList parts;
     const char *action; /* its C code */
-    int first_line;     /* in gram.y */
-    int last_line;
+    int line;           /* in gram.y */
     int height;
 } GrammarRule;
 

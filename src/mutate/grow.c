@@ -5,19 +5,17 @@
 
 #include <limits.h>
 
-enum { USUAL_DEPTH = 4, DEEPEST = 40, NO_RULE = -1 };
+enum { USUAL_DEPTH = 4, DEEPEST = 40 };
 
 #define NAME_SYMBOLS                                                                   \
     "ColId ColLabel name any_name IDENT type_function_name NonReservedWord attr_name " \
     "BareColLabel index_name"
 #define COLUMN_SYMBOLS \
     "columnref columnElem index_elem part_elem set_target insert_column_item stats_param"
-#define BUILT_IN_SYMBOLS                                                                    \
-    "func_name GenericType def_elem reloption_elem var_name var_value generic_option_name " \
-    "opt_class "                                                                            \
-    "access_method_clause extract_arg NonReservedWord_or_Sconst explain_option_name "       \
-    "utility_option_name "                                                                  \
-    "vac_analyze_option_name copy_generic_opt_elem privilege"
+#define BUILT_IN_SYMBOLS                                                                        \
+    "func_name GenericType def_elem reloption_elem var_name var_value generic_option_name "     \
+    "opt_class access_method_clause extract_arg NonReservedWord_or_Sconst explain_option_name " \
+    "utility_option_name vac_analyze_option_name copy_generic_opt_elem privilege"
 
 typedef struct {
     Breeder *breeder;
@@ -40,13 +38,23 @@ static const char *name_here(Grower *grower) {
         g_ascii_strcasecmp(words->items[words->count - 1], "on") != 0 &&
         breeder_chance(breeder, 85))
         return breeder_choice(breeder, "x|y|z");
-    if (breeder->scent->texts.count > 0 && breeder_chance(breeder, 20) &&
-        *PICK(breeder, breeder->scent->texts))
-        return psql_quote_name(breeder->arena, PICK(breeder, breeder->scent->texts));
+    const char *clue = breeder->scent->texts.count > 0 && breeder_chance(breeder, 20)
+                           ? PICK(breeder, breeder->scent->texts)
+                           : "";
+    if (*clue)
+        return psql_quote_name(breeder->arena, clue);
     const char *before = words->count > 0 ? words->items[words->count - 1] : "(";
     if (words->count > 2 && g_ascii_strcasecmp(before, "exists") == 0)
         before = words->items[words->count - 3];
     return breeder_name(breeder, kind_after(before));
+}
+
+static const char *relation_here(Grower *grower) {
+    const TextList *words = &grower->words;
+    const char *kind = words->count > 0 ? kind_after(words->items[words->count - 1]) : NULL;
+    return kind && breeder_chance(grower->breeder, 90) && strcmp(kind, "column") != 0
+               ? name_here(grower)
+               : breeder_name(grower->breeder, "table");
 }
 
 /* What the grammar alone would fill with nonsense. NULL for the rest. */
@@ -56,13 +64,7 @@ static const char *sensible(Grower *grower, int symbol) {
     if (grammar_symbol_in(grammar, symbol, NAME_SYMBOLS))
         return name_here(grower);
     if (grammar_symbol_in(grammar, symbol, "qualified_name"))
-        return grower->words.count > 0 &&
-                       kind_after(grower->words.items[grower->words.count - 1]) &&
-                       breeder_chance(breeder, 90) &&
-                       strcmp(kind_after(grower->words.items[grower->words.count - 1]), "column") !=
-                           0
-                   ? name_here(grower)
-                   : breeder_name(breeder, "table");
+        return relation_here(grower);
     if (grammar_symbol_in(grammar, symbol, "columnref columnElem"))
         return breeder_name(breeder, "column");
     if (grammar_symbol_in(grammar, symbol, "RoleSpec"))

@@ -4,13 +4,10 @@
 #include "lab/lab.h"
 
 typedef struct {
-    const char
-        *kind; /* "table" (anything with columns), "column", "index", "function", "setting"... */
-    const char *name; /* quoted if need be */
-    const char
-        *owner; /* the table of a column; the C name of a function; the context of a setting */
-    const char *type; /* of a column; a function's arguments or a setting's notable values, parted
-                         by commas */
+    const char *kind;  /* "table" (anything with columns), "column", "index", "setting"... */
+    const char *name;  /* quoted if need be */
+    const char *owner; /* a column's table, a function's C name, or a setting's context */
+    const char *type;  /* a column's; or, with commas, a function's arguments or notable values */
 } Item;
 
 typedef LIST(Item) Inventory;

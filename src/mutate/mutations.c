@@ -5,12 +5,6 @@
 
 enum { MOST_STATEMENTS = 60 };
 
-static TextList put_script(Breeder *breeder, TextList statements, int index, int count,
-                           const char *script) {
-    return statements_replace(breeder->arena, statements, index, count,
-                              statements_of(breeder->arena, script));
-}
-
 static int pick_token(Breeder *breeder, const Statement *statement, PsqlTokenKind kind,
                       PsqlTokenKind other) {
     int picked = -1;
@@ -87,8 +81,8 @@ static TextList swap_type(Breeder *breeder, TextList statements, int index) {
     const char *old = statement_value(breeder->arena, &statement, token);
     if (breeder_chance(breeder, 75))
         return replace_word(breeder, statements, old, breeder_name(breeder, "type"));
-    return put_script(breeder, replace_word(breeder, statements, old, "wrapped"), 0, 0,
-                      breeder_fill(breeder, breeder_recipe(breeder, "types.sql"), old));
+    return statements_splice(breeder->arena, replace_word(breeder, statements, old, "wrapped"), 0,
+                             0, breeder_fill(breeder, breeder_recipe(breeder, "types.sql"), old));
 }
 
 static TextList wrap_statement(Breeder *breeder, TextList statements, int index) {
@@ -99,8 +93,8 @@ static TextList wrap_statement(Breeder *breeder, TextList statements, int index)
     if (statement_at(&statement, 0, "insert update delete merge") && breeder_chance(breeder, 60))
         file = "changes.sql";
     const char *body = statement_slice(breeder->arena, &statement, 0, statement.tokens.count);
-    return put_script(breeder, statements, index, 1,
-                      breeder_fill(breeder, breeder_recipe(breeder, file), body));
+    return statements_splice(breeder->arena, statements, index, 1,
+                             breeder_fill(breeder, breeder_recipe(breeder, file), body));
 }
 
 /* A table that a statement reads becomes a subquery, a join or a view. */
@@ -130,19 +124,20 @@ static TextList wrap_table(Breeder *breeder, TextList statements, int index) {
 
 static TextList add_property(Breeder *breeder, TextList statements, int index) {
     breeder_focus(breeder, NULL);
-    return put_script(breeder, statements, index, 0,
-                      breeder_fill(breeder, breeder_recipe(breeder, "properties.sql"), ""));
+    return statements_splice(breeder->arena, statements, index, 0,
+                             breeder_fill(breeder, breeder_recipe(breeder, "properties.sql"), ""));
 }
 
 static TextList add_action(Breeder *breeder, TextList statements, int index) {
     breeder_focus(breeder, NULL);
-    return put_script(breeder, statements, breeder_chance(breeder, 75) ? statements.count : index,
-                      0, breeder_fill(breeder, breeder_recipe(breeder, "actions.sql"), ""));
+    return statements_splice(breeder->arena, statements,
+                             breeder_chance(breeder, 75) ? statements.count : index, 0,
+                             breeder_fill(breeder, breeder_recipe(breeder, "actions.sql"), ""));
 }
 
 static TextList add_mode(Breeder *breeder, TextList statements, int index) {
-    return put_script(breeder, statements, breeder_chance(breeder, 85) ? index : 0, 0,
-                      breeder_fill(breeder, breeder_recipe(breeder, "modes.sql"), ""));
+    return statements_splice(breeder->arena, statements, breeder_chance(breeder, 85) ? index : 0, 0,
+                             breeder_fill(breeder, breeder_recipe(breeder, "modes.sql"), ""));
 }
 
 static TextList add_setting(Breeder *breeder, TextList statements, int index) {
@@ -156,7 +151,7 @@ static TextList add_setting(Breeder *breeder, TextList statements, int index) {
         breeder_chance(breeder, 60) ? "SET {@} = (...);" : breeder_recipe(breeder, "settings.sql"));
     g_string_assign(script, breeder_fill(breeder, script->str, setting->name));
     g_string_replace(script, "(...)", breeder_setting_value(breeder, setting), 0);
-    return put_script(breeder, statements, index, 0, script->str);
+    return statements_splice(breeder->arena, statements, index, 0, script->str);
 }
 
 static TextList call_function(Breeder *breeder, TextList statements, G_GNUC_UNUSED int index) {
@@ -175,8 +170,8 @@ static TextList call_function(Breeder *breeder, TextList statements, G_GNUC_UNUS
     const char *call = breeder_call(
         breeder, &functions.items[random_below(breeder->random,
                                                functions.items == own.items ? own.count : most)]);
-    return put_script(breeder, statements, statements.count, 0,
-                      arena_printf(breeder->arena, "SELECT %s;", call));
+    return statements_splice(breeder->arena, statements, statements.count, 0,
+                             arena_printf(breeder->arena, "SELECT %s;", call));
 }
 
 static TextList cross_with_kin(Breeder *breeder, TextList statements, int index) {

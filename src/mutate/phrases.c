@@ -4,8 +4,6 @@
 
 #include <limits.h>
 
-enum { NO_RULE = -1 };
-
 static Parse parse_at(Breeder *breeder, TextList statements, int index) {
     const Grammar *grammar = breeder->stock->grammar;
     return grammar ? grammar_parse(breeder->arena, grammar, statements.items[index]) : (Parse){0};
@@ -72,8 +70,7 @@ static TextList insert_grown(Breeder *breeder, TextList statements, int index, i
     breeder_focus(breeder, NULL);
     const char *text = breeder_grow(breeder, grammar_symbol(breeder->stock->grammar, "stmt"), rule);
     int place = breeder_chance(breeder, 65) ? statements.count : index;
-    return statements_replace(breeder->arena, statements, place, 0,
-                              statements_of(breeder->arena, text));
+    return statements_splice(breeder->arena, statements, place, 0, text);
 }
 
 /* Brings in a rule that the goal suggests, or one that no test uses. */
@@ -155,6 +152,5 @@ TextList add_statement(Breeder *breeder, TextList statements, int index) {
     breeder_focus(breeder, NULL);
     const char *text =
         breeder_rebind(breeder, &parse, &parse.phrases.items[parse.phrases.count - 1]);
-    return statements_replace(breeder->arena, statements, last ? statements.count : index, 0,
-                              statements_of(breeder->arena, text));
+    return statements_splice(breeder->arena, statements, last ? statements.count : index, 0, text);
 }

@@ -22,7 +22,7 @@ static const char *filling_for(Breeder *breeder, const char *blank) {
     const char *kind = arena_strndup(breeder->arena, blank, strcspn(blank, "0123456789"));
     if (kind[0] == '=')
         return grammar && grammar_symbol(grammar, kind + 1) >= 0
-                   ? breeder_grow(breeder, grammar_symbol(grammar, kind + 1), -1)
+                   ? breeder_grow(breeder, grammar_symbol(grammar, kind + 1), NO_RULE)
                    : "";
     if (strcmp(kind, "new") == 0)
         return arena_printf(breeder->arena, "regress_%c%d",

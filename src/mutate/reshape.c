@@ -26,11 +26,6 @@ static int pick_creation(Breeder *breeder, TextList statements, const char *word
     return picked;
 }
 
-static TextList with_script(Breeder *breeder, TextList statements, int index, const char *script) {
-    return statements_replace(breeder->arena, statements, index, 1,
-                              statements_of(breeder->arena, script));
-}
-
 TextList swap_table_kind(Breeder *breeder, TextList statements, G_GNUC_UNUSED int index) {
     Arena *arena = breeder->arena;
     Statement creation = {0};
@@ -39,8 +34,8 @@ TextList swap_table_kind(Breeder *breeder, TextList statements, G_GNUC_UNUSED in
     if (name < 0)
         return (TextList){0};
     if (!statement_at(&creation, name + 1, "(") || breeder_chance(breeder, 12))
-        return with_script(
-            breeder, statements, at,
+        return statements_splice(
+            arena, statements, at, 1,
             statement_splice(arena, &creation, 1, name,
                              breeder_choice(breeder, "TEMP TABLE|UNLOGGED TABLE|TABLE")));
     const char *table = statement_slice(arena, &creation, name, name + 1);
@@ -50,7 +45,7 @@ TextList swap_table_kind(Breeder *breeder, TextList statements, G_GNUC_UNUSED in
     g_string_replace(
         script, "(...)",
         statement_slice(arena, &creation, name + 1, statement_closer(&creation, name + 1) + 1), 0);
-    return with_script(breeder, statements, at, script->str);
+    return statements_splice(arena, statements, at, 1, script->str);
 }
 
 /* PARTITION OF becomes a table of its own, which is attached at once or after later steps. */
@@ -73,8 +68,8 @@ TextList attach_partition(Breeder *breeder, TextList statements, G_GNUC_UNUSED i
                     : random_between(breeder->random, at + 1, statements.count);
     bool shifted =
         breeder_chance(breeder, 40); /* its columns then have other numbers than its parent's */
-    return with_script(
-        breeder, statements_replace(arena, statements, place, 0, (TextList){&attach, 1}), at,
+    return statements_splice(
+        arena, statements_replace(arena, statements, place, 0, (TextList){&attach, 1}), at, 1,
         arena_printf(arena, "CREATE TABLE %s (%sLIKE %s INCLUDING %s) %s;%s", child,
                      shifted ? "gone int, " : "", parent,
                      breeder_choice(breeder, "ALL|CONSTRAINTS"),

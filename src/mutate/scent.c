@@ -109,7 +109,7 @@ Scent scent_of(Arena *arena, const Stock *stock, const Goal *goal, const TargetC
     LIST_FOREACH (word, scent.words)
         add_rules_spelling(arena, stock->grammar, &scent, *word);
     for (int i = 0; strcmp(goal->file, GRAMMAR_FILE) == 0 && i < stock->grammar->rules.count; i++) {
-        if (stock->grammar->rules.items[i].first_line > goal->line)
+        if (stock->grammar->rules.items[i].line > goal->line)
             break;
         scent.rules.count = 0;
         LIST_PUSH(arena, &scent.rules, i);

@@ -3,6 +3,7 @@
 #include "base/embedded.h"
 #include "base/files.h"
 #include "base/random.h"
+#include "lab/knobs.h"
 
 enum { MOST_DONORS = 48, MOST_LITERALS = 200, LONGEST_DONOR = 900 };
 
@@ -103,33 +104,12 @@ static void read_manual(Stock *stock, const char *root) {
     }
 }
 
-/* An entry is {"name", PGC_..., texts}, &variable, values, hooks}. */
-static void read_setting_table(Stock *stock, const char *table) {
-    g_autoptr(GRegex) parts = g_regex_new(
-        "\\{\"(\\w+)\", PGC_|&(\\w+),|\\b((?:check|assign|show)_\\w+)\\b", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    const char *setting = NULL;
-    for (g_regex_match(parts, table, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        int group = g_match_info_get_match_count(match) - 1;
-        g_autofree char *word = g_match_info_fetch(match, group);
-        if (group == 1)
-            setting = arena_strdup(stock->arena, word);
-        if (setting && !g_hash_table_contains(stock->setting_of, word))
-            g_hash_table_insert(stock->setting_of, arena_strdup(stock->arena, word),
-                                (char *)setting);
-    }
-}
-
 static void read_settings(Stock *stock, const char *root) {
-    static const char *const TABLES[] = {"src/backend/utils/misc/guc_tables.c",
-                                         "src/backend/utils/misc/guc.c"};
-    g_autoptr(Arena) scratch = arena_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(TABLES); i++) {
-        const char *text = file_read(scratch, path_join(scratch, root, TABLES[i]));
-        const char *last = text ? g_strrstr(text, "{NULL, 0, 0, NULL, NULL}") : NULL;
-        if (last)
-            read_setting_table(stock, arena_strndup(scratch, text, (size_t)(last - text)));
+    KnobList knobs = knobs_of_tree(stock->arena, root);
+    LIST_FOREACH (knob, knobs) {
+        g_hash_table_insert(stock->setting_of, (char *)knob->name, (char *)knob->name);
+        LIST_FOREACH (c_name, knob->c_names)
+            g_hash_table_insert(stock->setting_of, (char *)*c_name, (char *)knob->name);
     }
 }
 

@@ -1,1 +1,4 @@
-test('cluster/mirror', executable('test_mirror', 'test_mirror.c', dependencies: cluster), protocol: 'tap')
+foreach name : ['build', 'mirror']
+  test('cluster/' + name, executable('test_' + name, 'test_' + name + '.c', dependencies: cluster),
+    protocol: 'tap')
+endforeach

@@ -57,6 +57,16 @@ static void test_mirror(void) {
     g_assert_true(update(&fixture));
     g_assert_cmpstr(copy_of(&fixture, "src/a.c"), ==, "one");
     g_assert_null(copy_of(&fixture, "src/new.c"));
+
+    /* An update that stops halfway is undone as well. */
+    fixture.mirror.overlay.count = 2;
+    LIST_PUSH(arena, &fixture.mirror.overlay, (OverlayFile){"src/new.c/under_a_file.c", "", 0});
+    g_assert_false(mirror_update(&fixture.mirror, &(Error){0}));
+    g_assert_cmpstr(copy_of(&fixture, "src/a.c"), ==, "longer");
+    fixture.mirror.overlay.count = 0;
+    g_assert_true(update(&fixture));
+    g_assert_cmpstr(copy_of(&fixture, "src/a.c"), ==, "one");
+    g_assert_null(copy_of(&fixture, "src/new.c"));
     folder_remove(root);
 }
 

@@ -10,6 +10,7 @@ foreach name : ['lab', 'command']
     executable('test_' + name, 'test_' + name + '.c', 'postgres.c',
       c_args: [
         '-DPOSTGRES_SOURCE="@0@"'.format(meson.project_source_root() / 'scripts/postgres-source'),
+        '-DSTORED_FOLDER="@0@"'.format(meson.current_source_dir() / 'format-1/folder'),
         '-DSQLATTEST="@0@"'.format(sqlattest.full_path()),
       ],
       dependencies: [cover, scripted_chat]),

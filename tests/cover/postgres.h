@@ -1,5 +1,4 @@
-/* A real PostgreSQL tree, and a patch to it. All tests use the one patch, so that one build serves.
- */
+/* A real PostgreSQL tree, and a patch to it. All tests use the one patch, so one build serves. */
 #pragma once
 
 #include "base/files.h"
@@ -25,4 +24,11 @@ const char *postgres_patch(Arena *arena);
 /* Its number in the patched file. */
 int postgres_line(PatchLine line);
 
+/* The first line with this text, in the tree without the patch. */
+int postgres_line_with(const char *file, const char *text);
+
 Build *postgres_build(void);
+
+/* A second tree, whose path has spaces and whose build never gets the patch. */
+const char *postgres_base_tree(void);
+Build *postgres_base_build(void);

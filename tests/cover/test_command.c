@@ -1,4 +1,5 @@
 /* `cover` and `score` as a user runs them, with a corpus of a few statements. */
+#include "cover/logbook.h"
 #include "postgres.h"
 #include "scripted.h"
 
@@ -38,10 +39,14 @@ static void tear_down(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
     arena_free(fixture->arena);
 }
 
+/* The trees, in a command line. */
+#define TREE "\"$1\""
+#define BASE "\"$2\""
+
 static Launch launch_of(Fixture *fixture, const char *command, const char *arguments) {
-    const char *script =
-        arena_printf(fixture->arena, "exec \"$0\" %s --source \"$1\" %s", command, arguments);
-    const char *argv[] = {"sh", "-c", script, SQLATTEST, postgres_tree(), NULL};
+    const char *script = arena_printf(fixture->arena, "exec \"$0\" %s %s", command, arguments);
+    const char *argv[] = {"sh", "-c", script, SQLATTEST, postgres_tree(), postgres_base_tree(),
+                          NULL};
     return (Launch){arena_copy(fixture->arena, argv, sizeof argv), fixture->root};
 }
 
@@ -54,7 +59,8 @@ static void run(Fixture *fixture, int status, const char *command, const char *a
     fixture->output = arena_strdup(fixture->arena, output->str);
 }
 
-#define COVER "cover --patch abs.patch --corpus corpus --sql-only"
+#define COVER_ALL "cover --source " TREE " --patch abs.patch --corpus corpus"
+#define COVER COVER_ALL " --sql-only"
 #define ASSERT_HAS(text, part) \
     g_assert_cmpstr(strstr((text) ? (text) : "", part) ? (part) : (text), ==, part)
 
@@ -93,22 +99,128 @@ static void test_mining(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
     g_assert_cmpstr(get(fixture, "out/sql/abs.sql"), ==, script);
     run(fixture, 0, COVER, "--budget 0 --max-statements 3 -o out");
     g_assert_null(strstr(get(fixture, "out/sql/abs.sql"), "abs(a)"));
+    assert_passes_pg_regress(fixture);
+}
+
+static bool search_has_found(const Fixture *fixture, const char *text) {
+    const char *state = get(fixture, "out/state.json");
+    return state && strstr(state, "\"origin\": \"search\"") && strstr(state, text);
+}
+
+/* A jail's command line names its folder. */
+static bool a_jail_runs_in(const char *scratch) {
+    g_autoptr(Arena) arena = arena_new();
+    TextList processes = folder_list(arena, "/proc");
+    LIST_FOREACH (process, processes) {
+        g_autofree char *command = NULL;
+        size_t size = 0;
+        if (g_file_get_contents(arena_printf(arena, "/proc/%s/cmdline", *process), &command, &size,
+                                NULL) &&
+            memmem(command, size, scratch, strlen(scratch)))
+            return true;
+    }
+    return false;
 }
 
 /* The budget is endless, so that a slow machine cannot fail it. */
 static void test_search_and_resume(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
+    Arena *arena = fixture->arena;
+    const char *scratch = path_join(
+        arena, build_folder(arena, &(BuildRequest){postgres_tree()}, &(Error){0}), "scratch");
     Launch launch = launch_of(fixture, COVER, "--budget 100000 -o out");
     g_auto(Process) process = {0};
     g_autoptr(GString) output = g_string_new(NULL);
     g_assert_true(process_start(&process, &launch, &(Error){0}));
-    while (!get(fixture, "out/state.json") || !strstr(get(fixture, "out/state.json"), "90210"))
-        if (process_exchange(&process, NULL, NULL, deadline_after(0.5, NULL), output) == HEARD_END)
+    while (!search_has_found(fixture, "90210") || !a_jail_runs_in(scratch))
+        if (process_exchange(&process, NULL, NULL, deadline_after(0.2, NULL), output) == HEARD_END)
             g_error("the search ended: %s", output->str);
-    kill(process.pid, SIGKILL);
     process_kill(&process);
-    run(fixture, 0, COVER, "--budget 0 -o out");
+    while (a_jail_runs_in(scratch))
+        g_usleep(G_USEC_PER_SEC / 10);
+    g_assert_true(g_file_test(scratch, G_FILE_TEST_EXISTS));
+
+    /* How far it got is chance, and on its way it may have crashed a server. */
+    bool has_findings = strstr(get(fixture, "out/state.json"), "\"findings/") != NULL;
+    run(fixture, has_findings, COVER, "--budget 0 -o out");
+    g_assert_false(g_file_test(scratch, G_FILE_TEST_EXISTS));
     ASSERT_HAS(get(fixture, "out/sql/abs.sql"), "-- Found by search from ");
+    ASSERT_HAS(get(fixture, "out/coverage.info"),
+               arena_printf(arena, "DA:%d,1\n", postgres_line(LINE_FOR_SEARCH)));
     assert_passes_pg_regress(fixture);
+}
+
+static void test_base(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
+    run(fixture, 0, COVER, "--base " BASE " --budget 0 -o out");
+    ASSERT_HAS(get(fixture, "out/report.json"), "\"fails_on_base\": true");
+
+    /* This one executes lines of the patch, and prints the same without them. */
+    put(fixture, "corpus/src/test/regress/sql/few.sql", "SELECT abs(-1);\n");
+    run(fixture, 0, COVER, "--base " BASE " --budget 0 -o blind");
+    ASSERT_HAS(get(fixture, "blind/sql/abs.sql"), "SELECT abs(-1);");
+    ASSERT_HAS(get(fixture, "blind/report.json"), "\"fails_on_base\": false");
+}
+
+/* The folder was written by version 0.1.0. Never write it anew: add another beside it. */
+static void test_stored_folder(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
+    Arena *arena = fixture->arena;
+    TextList stored = folder_walk(arena, STORED_FOLDER, NULL);
+    LIST_FOREACH (path, stored)
+        put(fixture, path_join(arena, "out", *path),
+            file_read(arena, path_join(arena, STORED_FOLDER, *path)));
+    put(fixture, "out/sql/mine.sql", "-- Not written by cover.\n");
+    put(fixture, "corpus/src/test/regress/sql/few.sql", "SELECT 1;\n");
+    g_assert_cmpint(rename(path_join(arena, fixture->root, "abs.patch"),
+                           path_join(arena, fixture->root, "renamed.patch")),
+                    ==, 0);
+
+    run(fixture, 1, "cover --source " TREE " --patch renamed.patch --corpus corpus",
+        "--base " BASE " --budget 0 -o out");
+    ASSERT_HAS(get(fixture, "out/sql/renamed.sql"), "INSERT INTO t VALUES (-41);");
+    ASSERT_HAS(get(fixture, "out/sql/renamed-settings1.sql"), "90210");
+    ASSERT_HAS(get(fixture, "out/conf/renamed-settings1.conf"), "max_connections = 41");
+    ASSERT_HAS(get(fixture, "out/specs/renamed-sessions2.spec"), "abs(7654321)");
+    ASSERT_HAS(get(fixture, "out/report.json"), "findings/crash-1.sql");
+    ASSERT_HAS(get(fixture, "out/report.json"), "\"tests_failing_on_base\": 3");
+    g_assert_null(get(fixture, "out/sql/abs.sql"));
+    g_assert_null(get(fixture, "out/specs/abs-sessions2.spec"));
+    g_assert_nonnull(get(fixture, "out/sql/mine.sql"));
+}
+
+#define XLOG_FILE "src/backend/access/transam/xlog.c"
+
+static void note_script(void *logbook, const HarnessTest *script) {
+    logbook_note_script(logbook, script);
+}
+
+/* The command would first spend half its budget on SQL, so this stage is called by itself. */
+static void find_script(Fixture *fixture, int line) {
+    Arena *arena = fixture->arena;
+    Error error = {0};
+    g_autoptr(Build) build = postgres_base_build();
+    folder_remove(build_path(build, "footprints"));
+    Goal goal = goal_new(arena, build->atlas, NULL, XLOG_FILE, line);
+    Brief brief = {build, {&goal, 1}};
+    g_autoptr(Shelf) shelf = shelf_new(&brief, NULL, NULL);
+    g_autoptr(Logbook) logbook = logbook_open(path_join(arena, fixture->root, "out"), &error);
+    HarnessRequest request = {&brief, .corpus = path_join(arena, fixture->root, "corpus"),
+                              .shelf = shelf, .found = note_script, .context = logbook};
+    HarnessTestList tests = {0};
+    g_assert_true(harness_explore(arena, &request, &tests, &error));
+    g_assert_cmpint(tests.count, ==, 1);
+}
+
+static void test_tap(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
+    Arena *arena = fixture->arena;
+    int line = postgres_line_with(XLOG_FILE, "errmsg(\"archive recovery complete\")") - 1;
+    find_script(fixture, line);
+    put(fixture, "lines.tsv", arena_printf(arena, "recovery\t" XLOG_FILE "\t%d\n", line));
+    /* A script is written only if it passes under prove, and reaches the line there. */
+    run(fixture, 0, "cover --source " BASE, "--lines lines.tsv --corpus corpus --budget 0 -o out");
+    const char *script = get(fixture, "out/t/recovery-script1.pl");
+    ASSERT_HAS(script, arena_printf(arena, " at xlog.c:%d.\n# Made from the scenario ", line));
+    ASSERT_HAS(script, "done_testing();");
+    g_assert_cmpint(folder_list(arena, path_join(arena, fixture->root, "out/t")).count, ==, 1);
+    ASSERT_HAS(get(fixture, "out/coverage.info"), arena_printf(arena, "DA:%d,1\n", line));
 }
 
 static void test_crash(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
@@ -116,6 +228,7 @@ static void test_crash(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
         "SELECT abs(-7654321);\nSELECT abs(-41);\n");
     run(fixture, 1, COVER, "--budget 0 -o out");
     ASSERT_HAS(get(fixture, "out/findings/crash-1.sql"), "SELECT abs(-7654321);");
+    g_assert_null(get(fixture, "out/findings/crash-2.sql"));
     ASSERT_HAS(get(fixture, "out/sql/abs.sql"), "SELECT abs(-41);");
 }
 
@@ -147,7 +260,6 @@ static void test_try_and_explain(Fixture *fixture, G_GNUC_UNUSED const void *unu
     ASSERT_HAS(fixture->output, "when arg1 == 90210 is true");
 }
 
-/* It comes last, since it needs the tree without the patch. */
 static void test_score(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
     put(fixture, "set.json",
         arena_printf(
@@ -158,7 +270,7 @@ static void test_score(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
             "%1$d}, {\"code\": \"ereport(ERROR,\", \"source_line\": %2$d}]}]}]}}]",
             postgres_line(TEST_FOR_MINED), postgres_line(TEST_FOR_MINED) + 1));
     put(fixture, "mine.sql", "CREATE EXTENSION hstore;\nSELECT abs(-1);\n");
-    run(fixture, 1, "score", "--dataset set.json --min-score 0.6 -o out mine.sql");
+    run(fixture, 1, "score --source " BASE, "--dataset set.json --min-score 0.6 -o out mine.sql");
     ASSERT_HAS(fixture->output, "PrecNF      0.5000");
     ASSERT_HAS(get(fixture, "out/psql.log"), "ERROR: ");
 }
@@ -168,6 +280,9 @@ int main(int argc, char **argv) {
 #define ADD(name, test) g_test_add("/cover/" name, Fixture, NULL, set_up, test, tear_down)
     ADD("a mined test passes pg_regress, and is kept for the next run", test_mining);
     ADD("search follows a guard, and a killed run resumes", test_search_and_resume);
+    ADD("a test that notices the change is marked", test_base);
+    ADD("a folder of format 1 is resumed from", test_stored_folder);
+    ADD("a line of recovery gets a TAP test", test_tap);
     ADD("a crash is a finding", test_crash);
     ADD("a model does better after feedback", test_model);
     ADD("an attempt is measured, and a line explained", test_try_and_explain);

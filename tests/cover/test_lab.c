@@ -26,6 +26,8 @@ static void set_up(Fixture *fixture, const void *build) {
                   goal_new(fixture->arena, fixture->brief.build->atlas, NULL, PATCHED_FILE,
                            postgres_line(lines[i])));
     fixture->lab = lab_new(&fixture->brief);
+    /* A busy machine must not make a statement fail. */
+    lab_use_settings(fixture->lab, "statement_timeout = 0\nlock_timeout = 0\n");
 }
 
 static void tear_down(Fixture *fixture, G_GNUC_UNUSED const void *build) {
@@ -141,7 +143,7 @@ static void test_mutants(Fixture *fixture, G_GNUC_UNUSED const void *build) {
     TextList seed = statements_of(arena, "CREATE TABLE t (a int, b text); INSERT INTO t VALUES (1, "
                                          "'x'); SELECT a FROM t WHERE a NOT IN (2);");
     Breeder breeder = {arena, &(Random){1}, stock, ARENA_NEW(arena, Scent),
-                       inventory_after(arena, fixture->lab, seed, PACE_HASTY)};
+                       inventory_after(arena, fixture->lab, seed, PACE_EXACT)};
     g_assert_cmpstr(breeder.inventory.items[0].name, ==, "t");
     g_autoptr(GHashTable) distinct = g_hash_table_new(g_str_hash, g_str_equal);
     int grammatical = 0;

@@ -1,5 +1,6 @@
 #include "harness/draft.h"
 #include "harness/settings.h"
+#include "lab/knobs.h"
 
 static const char SCRIPT[] =
     "# Copyright (c) the authors\n\n# Tests many things.\n"

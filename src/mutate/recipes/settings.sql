@@ -14,6 +14,8 @@ SET {LOCAL|} {@} TO DEFAULT;
 {RELEASE|ROLLBACK TO} s;
 {COMMIT|ROLLBACK};
 
+ALTER DATABASE regression SET {@} = (...);
+
 CREATE ROLE {new};
 ALTER ROLE {new} {|IN DATABASE regression} SET {@} = (...);
 

@@ -1,4 +1,4 @@
-#include "harness/regex.h"
+#include "base/regex.h"
 
 #define FLAGS (G_REGEX_RAW | G_REGEX_MULTILINE)
 
@@ -21,17 +21,14 @@ TextList regex_find_all(Arena *arena, const char *text, const char *pattern) {
     return found;
 }
 
+const char *regex_find(Arena *arena, const char *text, const char *pattern) {
+    TextList found = regex_find_all(arena, text, pattern);
+    return found.count > 0 ? found.items[0] : NULL;
+}
+
 const char *regex_replace_all(Arena *arena, const char *text, const char *pattern,
                               const char *replacement) {
     g_autoptr(GRegex) regex = g_regex_new(pattern, FLAGS, 0, NULL);
     g_autofree char *replaced = g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
     return replaced ? arena_strdup(arena, replaced) : text;
-}
-
-TextList conf_lines(Arena *arena, const char *text) {
-    return regex_find_all(arena, text ? text : "", "^[ \t]*([^#\\s][^\r\n]*)");
-}
-
-const char *lines_joined(Arena *arena, TextList lines) {
-    return lines.count > 0 ? arena_printf(arena, "%s\n", text_list_join(arena, lines, "\n")) : NULL;
 }

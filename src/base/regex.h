@@ -1,5 +1,4 @@
-/* Regular expressions over any bytes, with their results in an arena. ^ and $ match at each line.
- */
+/* Regular expressions over any bytes, with results in an arena. ^ and $ match at each line. */
 #pragma once
 
 #include "base/arena.h"
@@ -9,12 +8,9 @@ bool regex_matches(const char *text, const char *pattern);
 /* For each match in turn, its groups; or the whole match if the pattern has none. */
 TextList regex_find_all(Arena *arena, const char *text, const char *pattern);
 
+/* The first of those; NULL if there is none. */
+const char *regex_find(Arena *arena, const char *text, const char *pattern);
+
 /* \1 and its like in the replacement stand for the groups. */
 const char *regex_replace_all(Arena *arena, const char *text, const char *pattern,
                               const char *replacement);
-
-/* Those that are not blank and not # comments. `text` may be NULL. */
-TextList conf_lines(Arena *arena, const char *text);
-
-/* Each with a line end; NULL if there are none. */
-const char *lines_joined(Arena *arena, TextList lines);
