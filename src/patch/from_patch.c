@@ -65,7 +65,7 @@ static bool is_still_encoded(const FileDiff *file) {
 }
 
 static bool ends_within_added_line(const Source *source, const FileDiff *file) {
-    const char *last = strrchr(source->text, '\n') ?: "";
+    const char *last = memrchr(source->text, '\n', source->length) ?: "";
     if (file->hunks.count == 0 || !(text_after(last, "\n+") || text_after(last, "\n! ")))
         return false;
     DiffLineList lines = file->hunks.items[file->hunks.count - 1].lines;

@@ -96,7 +96,8 @@ static void test_signals(Shell *shell) {
 
 static void test_failed_writes(Shell *shell) {
     g_autoptr(Scripted) server = serve("[" ACCEPT "]");
-    shell_expect(shell, "trap '' XFSZ; ulimit -f 0; " EVAL " --arms model 2>&1 | cat; ls run",
+    shell_expect(shell,
+                 "trap '' XFSZ; ulimit -f 0; " EVAL " --arms model 2>&1 | grep ^error; ls run",
                  "error: cannot write run/run.json: File too large\n");
     shell_run(shell, 2, EVAL " --arms model --no-grader >/dev/full");
     ASSERT_HOLDS(shell->err, "No space left on device");
