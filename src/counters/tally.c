@@ -136,7 +136,12 @@ struct Meter {
 static int64_t *map_new_file(const char *path, size_t size, Error *error) {
     int file = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     /* The programs may run as another user. The folders above keep everyone else out. */
-    bool ready = file >= 0 && fchmod(file, 0666) == 0 && ftruncate(file, (off_t)size) == 0;
+    bool ready = file >= 0 && fchmod(file, 0666) == 0;
+    /* On a full disk, a store into a sparse file would kill the program that counts. */
+    if (ready) {
+        errno = posix_fallocate(file, 0, (off_t)size);
+        ready = errno == 0;
+    }
     void *mapped = ready ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : NULL;
     if (!mapped || mapped == MAP_FAILED)
         error_set(error, ERROR_SYSTEM, "cannot make %s: %s", path, g_strerror(errno));

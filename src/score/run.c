@@ -29,6 +29,8 @@ bool score_run(Arena *arena, const ScoreRequest *request, ScoreResult *result, E
         cluster_run_script(arena, cluster, "regression", result->merged.script, request->seconds);
     if (request->cancelled && atomic_load(request->cancelled))
         return error_set(error, ERROR_SYSTEM, "interrupted");
+    if (!build_has_room(build, error))
+        return false;
     cluster_stop(cluster);
     result->fate = reply.fate;
     result->psql_log = reply.output;
