@@ -13,6 +13,9 @@ typedef struct {
 
 enum { SERVERS = POSTGRES | MYSQL };
 
+/* Where each value must be written out to the declared size, a larger one is not modelled. */
+enum { LONGEST_FILLED = 65535 };
+
 static const TypeName TYPE_NAMES[] = {
     {"boolean,bool", ANY_DIALECT, TYPE_BOOLEAN},
     {"tinyint,int1", MYSQL, TYPE_INTEGER, .bits = 8},
@@ -123,6 +126,9 @@ static Type opaque_type(const char *name) {
 }
 
 static Type sized_type(const TypeName *known, int size, int scale) {
+    if (scale > LONGEST_FILLED ||
+        (known->kind == TYPE_BLOB && known->padded && size > LONGEST_FILLED))
+        return type_plain(TYPE_OPAQUE);
     Type type = type_plain(known->kind);
     if (type.kind == TYPE_INTEGER)
         return integer_type(-all_ones(known->bits - 1) - 1, all_ones(known->bits - 1));
@@ -178,7 +184,7 @@ static Type postgres_column(const Dialect *dialect, const char *name, int size, 
     /* pg_dump qualifies the types of extensions with their schema. */
     const char *dot = strrchr(name, '.');
     name = dot ? dot + 1 : name;
-    if (is_among("bit,bit varying,varbit", name))
+    if (is_among("bit,bit varying,varbit", name) && size <= LONGEST_FILLED)
         return (Type){
             .kind = TYPE_OPAQUE, .length = MAX(size, 1), .highest = 1, .prefix = "", .suffix = ""};
     const TypeName *known = find_name(dialect, name);
