@@ -1,6 +1,7 @@
 #include "data/load.h"
 
 #include "base/source.h"
+#include "data/glance.h"
 #include "eval/script.h"
 
 #include <stdio.h>

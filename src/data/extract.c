@@ -1,6 +1,7 @@
 /* The user's rows as a Database, for the evaluator. */
 #include "data/store.h"
 
+#include "data/glance.h"
 #include "eval/validity.h"
 
 /* In SQLite a value counts only as it is stored; in the others, the store is a likeness. */

@@ -3,6 +3,7 @@
 
 #include "base/spelling.h"
 #include "data/convert.h"
+#include "data/glance.h"
 #include "sql/print.h"
 
 typedef struct {

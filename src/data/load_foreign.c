@@ -5,6 +5,7 @@
 #include "data/load.h"
 
 #include "base/source.h"
+#include "data/glance.h"
 #include "sql/lexer.h"
 #include "sql/parse.h"
 

@@ -1,5 +1,7 @@
 #include "data/store.h"
 
+#include "data/glance.h"
+
 #define SAFE_INTEGER ((INT64_C(1) << 53) - 1)
 
 static const char ONLY_READS[] = "only one statement that reads, such as SELECT, can run here";
@@ -169,7 +171,7 @@ Run data_prepare(DataSet *data, Arena *arena, const char *sql) {
     return timed(data, arena, sql, NULL);
 }
 
-const char *run_status_name(RunStatus status) {
+static const char *run_status_name(RunStatus status) {
     static const char *const NAMES[] = {
         [RUN_DONE] = "done",
         [RUN_CUT_SHORT] = "cut_short",

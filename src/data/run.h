@@ -51,10 +51,6 @@ static inline bool run_has_result(const Run *run) {
     return run->status == RUN_DONE || run->status == RUN_CUT_SHORT;
 }
 
-/* "done", "cut_short", "rejected", "failed", "forbidden", "timed_out", "cancelled",
- * "out_of_memory" or "unsupported". */
-const char *run_status_name(RunStatus status);
-
 /*
  * {"status", "engine", "elapsed_ms"}; with a result, "columns", "rows" and "cut_short"; and where
  * they are known, "message", "code" and "offset". Values are as in data_result_to_json.

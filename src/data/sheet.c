@@ -1,6 +1,7 @@
 #include "data/sheet.h"
 
 #include "data/notation.h"
+#include "sql/lexer.h"
 #include "sql/limit.h"
 
 #include <csv.h>
@@ -39,7 +40,7 @@ static void end_row(G_GNUC_UNUSED int terminator, void *context) {
             row.used = i + 1;
     for (int i = 0; row.used > 0 && i < cells.count; i++)
         splitter->sheet->has_bare_empties |= !cells.items[i];
-    bool is_fence = row.count == 1 && row.used == 1 && g_str_has_prefix(cells.items[0], "```");
+    bool is_fence = row.count == 1 && row.used == 1 && text_is_fence(cells.items[0]);
     if (row.used > 0 && !is_fence) {
         row.cells = (const char **)arena_copy(splitter->arena, (void *)cells.items,
                                               sizeof(char *) * cells.count);

@@ -1,7 +1,5 @@
 #include "data/store.h"
 
-#include "sql/lexer.h"
-
 /* A virtual table makes its own shadow tables, so they are as internal as those named sqlite_*. */
 #define USERS_OBJECTS                              \
     " FROM sqlite_master WHERE sql IS NOT NULL"    \
@@ -186,37 +184,4 @@ void store_note(DataSet *data, const char *format, ...) {
     va_end(arguments);
     if (!text_list_has(data->notes, note))
         LIST_PUSH(data->arena, &data->notes, valid_text(data->arena, note));
-}
-
-const char *sql_skip_filler(const char *sql) {
-    for (;;) {
-        if (g_ascii_isspace(*sql) || *sql == ';') {
-            sql++;
-        } else if (strncmp(sql, "--", 2) == 0 || text_is_fence(sql)) {
-            sql += strcspn(sql, "\n");
-        } else if (strncmp(sql, "/*", 2) == 0) {
-            const char *end = strstr(sql + 2, "*/");
-            sql = end ? end + 2 : sql + strlen(sql);
-        } else {
-            return sql;
-        }
-    }
-}
-
-int sql_length_before_fence(const char *sql) {
-    for (const char *at = sql; (at = strstr(at, "```")); at += strspn(at, "`"))
-        if (!*sql_skip_filler(at))
-            return (int)(at - sql);
-    return -1;
-}
-
-bool sql_starts_with(const char *sql, const char *keywords) {
-    while (*keywords) {
-        size_t length = strcspn(keywords, "|");
-        if (g_ascii_strncasecmp(sql, keywords, length) == 0 && !g_ascii_isalnum(sql[length]) &&
-            sql[length] != '_')
-            return true;
-        keywords += length + (keywords[length] == '|');
-    }
-    return false;
 }

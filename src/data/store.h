@@ -70,14 +70,5 @@ bool store_fail(DataSet *data, const char *name, Error *error);
 
 void store_note(DataSet *data, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Skips white space, comments and semicolons. */
-const char *sql_skip_filler(const char *sql);
-
-/* SQLite would take a closing Markdown fence for a name. -1 if the text ends with none. */
-int sql_length_before_fence(const char *sql);
-
-/* Whether the text begins with one of the keywords, which are parted by `|`. */
-bool sql_starts_with(const char *sql, const char *keywords);
-
 /* data_run in a foreign dialect. */
 Run run_foreign(DataSet *data, Arena *arena, const char *sql, bool only_prepare);
