@@ -5,7 +5,12 @@
 
 #include <inttypes.h>
 
-enum { MOST_MUTANTS = 300, MOST_OTHER_COLUMNS = 3, QUOTED_LENGTH = 50 };
+enum {
+    MOST_MUTANTS = 300,
+    MOST_NODES = 200000, /* in the plans of all mutants together, or some 100 MB */
+    MOST_OTHER_COLUMNS = 3,
+    QUOTED_LENGTH = 50,
+};
 
 typedef struct {
     Schema *schema;
@@ -14,6 +19,7 @@ typedef struct {
     const Source *source;
     MutantList mutants;
     GHashTable *texts;
+    int64_t first_node;
 } Mutator;
 
 static const char *text_of(const Mutator *mutator, Span span) {
@@ -51,6 +57,7 @@ static void edit(Mutator *mutator, Span context, Span part, const char *format, 
     g_autofree char *replacement = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     if (mutator->mutants.count >= MOST_MUTANTS ||
+        mutator->schema->node_count - mutator->first_node > MOST_NODES ||
         g_ascii_strcasecmp(replacement, text_of(mutator, part)) == 0)
         return;
     const char *spaced = arena_printf(arena, " %s ", replacement);
@@ -281,7 +288,8 @@ static void mutate_query(Mutator *mutator, const AstQuery *query) {
 
 MutantList mutants_of(Schema *schema, const Query *query) {
     g_autoptr(GHashTable) texts = g_hash_table_new(g_str_hash, g_str_equal);
-    Mutator mutator = {schema, schema->arena, query, query->source, .texts = texts};
+    Mutator mutator = {schema,        schema->arena,  query,
+                       query->source, .texts = texts, .first_node = schema->node_count};
     const AstStatement *syntax = query->syntax;
     LIST_FOREACH (part, syntax->queries)
         mutate_query(&mutator, *part);
