@@ -149,15 +149,13 @@ static void test_search_and_resume(Fixture *fixture, G_GNUC_UNUSED const void *u
     assert_passes_pg_regress(fixture);
 }
 
+/* This case executes lines of the patch, and prints the same without them. The next test has three
+ * that do not. */
 static void test_base(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
-    run(fixture, 0, COVER, "--base " BASE " --budget 0 -o out");
-    ASSERT_HAS(get(fixture, "out/report.json"), "\"fails_on_base\": true");
-
-    /* This one executes lines of the patch, and prints the same without them. */
     put(fixture, "corpus/src/test/regress/sql/few.sql", "SELECT abs(-1);\n");
-    run(fixture, 0, COVER, "--base " BASE " --budget 0 -o blind");
-    ASSERT_HAS(get(fixture, "blind/sql/abs.sql"), "SELECT abs(-1);");
-    ASSERT_HAS(get(fixture, "blind/report.json"), "\"fails_on_base\": false");
+    run(fixture, 0, COVER, "--base " BASE " --budget 0 -o out");
+    ASSERT_HAS(get(fixture, "out/sql/abs.sql"), "SELECT abs(-1);");
+    ASSERT_HAS(get(fixture, "out/report.json"), "\"fails_on_base\": false");
 }
 
 /* The folder was written by version 0.1.0. Never write it anew: add another beside it. */
@@ -280,8 +278,8 @@ int main(int argc, char **argv) {
 #define ADD(name, test) g_test_add("/cover/" name, Fixture, NULL, set_up, test, tear_down)
     ADD("a mined test passes pg_regress, and is kept for the next run", test_mining);
     ADD("search follows a guard, and a killed run resumes", test_search_and_resume);
-    ADD("a test that notices the change is marked", test_base);
-    ADD("a folder of format 1 is resumed from", test_stored_folder);
+    ADD("a test that is blind to the change passes on the base", test_base);
+    ADD("a folder of format 1 resumes, and its tests fail on the base", test_stored_folder);
     ADD("a line of recovery gets a TAP test", test_tap);
     ADD("a crash is a finding", test_crash);
     ADD("a model does better after feedback", test_model);
