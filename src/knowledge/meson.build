@@ -1,7 +1,7 @@
 built_in_entries = custom_target('built-in entries',
   output: 'built_in.c',
   depfile: 'built_in.d',
-  command: [files('embed.sh'), meson.project_source_root() / 'knowledge', '@OUTPUT@', '@DEPFILE@'])
+  command: [embed_folders, 'BUILT_IN_ENTRIES', meson.project_source_root() / 'knowledge'])
 
 knowledge = declare_dependency(
   dependencies: [base, sqlite],

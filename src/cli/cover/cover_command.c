@@ -2,7 +2,9 @@
 #include "cli/cover/cover_options.h"
 #include "cli/cover/show_targets.h"
 
-static void explain(const Invocation *invocation, const CoverReport *report) {
+static bool explain(Invocation *invocation, const CoverReport *report) {
+    if (atomic_load(invocation->interrupted))
+        return error_set(&invocation->error, ERROR_SYSTEM, "interrupted");
     Screen screen = screen_on(stdout, invocation->arena, NULL);
     LIST_FOREACH (warning, report->warnings)
         announce_step(*warning);
@@ -10,13 +12,14 @@ static void explain(const Invocation *invocation, const CoverReport *report) {
         LIST_FOREACH (change, report->changes)
             if (change->context)
                 show_explanation(&screen, change->change, change->context);
-        return;
+        return true;
     }
     json_t *changes = json_array();
     LIST_FOREACH (change, report->changes)
         if (change->context)
             json_array_append_new(changes, context_to_json(change->change, change->context));
     write_json(stdout, json_pack("{s:o}", "commits", changes));
+    return true;
 }
 
 static void show_attempt(const CoverReport *report, const char *transcript) {
@@ -69,8 +72,8 @@ static Status run(Invocation *invocation) {
     g_autoptr(Campaign) campaign = campaign_open(&options.request, error);
     if (!campaign)
         return STATUS_FAILED;
-    if (options.explain)
-        explain(invocation, campaign_explain(campaign));
+    if (options.explain && !explain(invocation, campaign_explain(campaign)))
+        return STATUS_FAILED;
     if (options.explain && !attempt)
         return STATUS_FINE;
 
