@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/deadline.h"
-#include "data/allowance.h"
+#include "engine/allowance.h"
 
 #include <sqlite3.h>
 

@@ -8,7 +8,7 @@ endforeach
 engine = declare_dependency(
   dependencies: [value, sqlite],
   link_with: static_library('engine',
-    'address.c', 'cell.c', 'child.c', 'child_main.c', 'collector.c', 'driver.c', 'engine.c',
-    'hsqldb.c', 'lease.c', 'mysql.c', 'odbc.c', 'postgres.c', 'pq.c', 'server.c', 'sqlite.c',
-    'sqlite_api.c', 'sqlite_file.c', 'watchdog.c', 'wire.c',
+    'address.c', 'allowance.c', 'cell.c', 'child.c', 'child_main.c', 'collector.c', 'driver.c',
+    'engine.c', 'hsqldb.c', 'lease.c', 'mysql.c', 'odbc.c', 'postgres.c', 'pq.c', 'server.c',
+    'sqlite.c', 'sqlite_api.c', 'sqlite_file.c', 'watchdog.c', 'wire.c',
     dependencies: [value, sqlite, client_headers]))

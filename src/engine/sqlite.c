@@ -1,5 +1,6 @@
 #include "engine/sqlite.h"
 
+#include "engine/allowance.h"
 #include "engine/collector.h"
 #include "engine/driver.h"
 #include "engine/sqlite_api.h"
@@ -10,6 +11,7 @@ enum {
     CACHE_SIZE = 64,
     STEPS_BETWEEN_CHECKS = 500, /* instructions of SQLite's virtual machine */
     MOST_VALUE_MEBIBYTES = 16,
+    MOST_PLAN_MEBIBYTES = 128,
     MOST_HEAP_MEBIBYTES = 1024, /* for all connections together, since SQLite counts them so */
 };
 
@@ -163,7 +165,14 @@ static EngineStatus prepare(Sqlite *sqlite, const char *sql, sqlite3_stmt **stat
     const char *start = skip_filler(sql);
     const char *rest = NULL;
     sqlite->effect = EFFECT_DATA;
+    /* Nothing interrupts the planner, and it may double an expression at each level of a query. */
+    Allowance allowance = {(int64_t)MOST_PLAN_MEBIBYTES << 20};
+    Allowance *outer = allowance_apply(&allowance);
     int code = api->sqlite3_prepare_v2(sqlite->db, start, -1, statement, &rest);
+    allowance_apply(outer);
+    if (code == SQLITE_NOMEM)
+        return driver_fail(error, ENGINE_REJECTED, "planning it needs too much memory: over %d MiB",
+                           MOST_PLAN_MEBIBYTES);
     if (code != SQLITE_OK) {
         int offset = api->sqlite3_error_offset ? api->sqlite3_error_offset(sqlite->db) : -1;
         bool placed = offset >= 0 && (size_t)offset <= strlen(start);

@@ -77,8 +77,12 @@ static GoalList open_goals_met(Builder *builder, Arena *arena, const Database *d
     if (!expect(builder, arena, database, &expected) ||
         expected.rows.count > MAX(LONGEST_RESULT, 2 * builder->needed_rows))
         return met;
+    /* A huge query has so many goals that one pass could far outlast the time limit. */
+    Deadline deadline =
+        deadline_after(deadline_seconds_left(builder->workspace->deadline) + GRACE_SECONDS, NULL);
     LIST_FOREACH (goal, builder->goals)
-        if ((*goal)->state == GOAL_OPEN && meets(builder, arena, *goal, database, &expected))
+        if ((*goal)->state == GOAL_OPEN && !deadline_passed(deadline) &&
+            meets(builder, arena, *goal, database, &expected))
             LIST_PUSH(arena, &met, *goal);
     return met;
 }

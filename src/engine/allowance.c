@@ -1,4 +1,4 @@
-#include "data/allowance.h"
+#include "engine/allowance.h"
 
 #include <sqlite3.h>
 #include <stdbool.h>
@@ -8,8 +8,10 @@
 static sqlite3_mem_methods plain; /* constant once main starts */
 static _Thread_local Allowance *current;
 
-void allowance_apply(Allowance *allowance) {
+Allowance *allowance_apply(Allowance *allowance) {
+    Allowance *last = current;
     current = allowance;
+    return last;
 }
 
 static bool charge(int64_t bytes) {

@@ -10,5 +10,6 @@ typedef struct {
     int64_t bytes_left;
 } Allowance;
 
-/* Charges this thread's allocations to `allowance` from now on; NULL ends that. */
-void allowance_apply(Allowance *allowance);
+/* Charges this thread's allocations to `allowance` from now on; NULL ends that. Gives the last one.
+ */
+Allowance *allowance_apply(Allowance *allowance);
