@@ -102,10 +102,8 @@ static json_t *compare_on_data(Arena *arena, const Toolbox *box, const Setup *se
 
 static json_t *compare_queries(Arena *arena, const Toolbox *box, const json_t *arguments,
                                Error *error) {
-    const char *how = argument(arguments, "compare");
-    DiffOptions options = {.comparison = g_strcmp0(how, "set") == 0    ? COMPARE_SET
-                                         : g_strcmp0(how, "list") == 0 ? COMPARE_LIST
-                                                                       : COMPARE_BAG};
+    DiffOptions options = {0};
+    comparison_parse(argument(arguments, "compare"), &options.comparison);
     Setup setup = {data_dialect(box->data),
                    data_schema(box->data),
                    {source_of(arena, arguments, "left"), source_of(arena, arguments, "right")},

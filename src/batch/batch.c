@@ -102,12 +102,6 @@ static bool probe_reference(const Run *run, Arena *arena) {
     return workspace != NULL;
 }
 
-const char *comparison_name(Comparison comparison) {
-    static const char *const NAMES[] = {
-        [COMPARE_BAG] = "bag", [COMPARE_SET] = "set", [COMPARE_LIST] = "list"};
-    return NAMES[comparison];
-}
-
 /* The engine is known by its version, since its address may hold a password. */
 static json_t *settings_to_json(const Run *run) {
     const Examination *terms = &run->options->terms;

@@ -21,8 +21,5 @@ typedef struct {
     const char *journal; /* its path, or NULL */
 } BatchSummary;
 
-/* As --compare spells it. */
-const char *comparison_name(Comparison comparison);
-
 /* False if the batch as a whole fails or is cancelled. A bad pair is no failure. */
 bool batch_run(Arena *arena, const BatchOptions *options, BatchSummary *summary, Error *error);

@@ -1,4 +1,3 @@
-#include "batch/batch.h"
 #include "cli/batch_command.h"
 #include "cli/show.h"
 #include "witness/diff.h"
@@ -69,12 +68,8 @@ static bool read_options(const char *rows, const char *compare, DiffOptions *opt
     if (!parse_number("--rows", rows, 1, LARGEST_BOUND, &bound, error))
         return false;
     options->rows = (int)bound;
-    for (Comparison comparison = COMPARE_BAG; comparison <= COMPARE_LIST; comparison++) {
-        options->comparison = comparison;
-        if (!compare || strcmp(compare, comparison_name(comparison)) == 0)
-            return true;
-    }
-    return error_set(error, ERROR_INPUT, "--compare takes bag, set or list, not `%s`", compare);
+    return comparison_parse(compare, &options->comparison) ||
+           error_set(error, ERROR_INPUT, "--compare takes bag, set or list, not `%s`", compare);
 }
 
 static bool write_smt(Workspace *workspace, const DiffOptions *options, const char *path,

@@ -2,6 +2,8 @@
 #include "patch/clues.h"
 #include "patch/context.h"
 
+#include "base/json.h"
+
 #include <string.h>
 
 const char *chain_describe(Arena *arena, const CodeFunction *function, const Chain *chain) {
@@ -19,19 +21,12 @@ const char *chain_describe(Arena *arena, const CodeFunction *function, const Cha
     return arena_strdup(arena, text->str);
 }
 
-static json_t *texts_to_json(TextList texts) {
-    json_t *array = json_array();
-    LIST_FOREACH (text, texts)
-        json_array_append_new(array, json_string(*text));
-    return array;
-}
-
 json_t *guard_to_json(const Guard *guard) {
     static const char *const kinds[] = {
         [GUARD_IF] = "if", [GUARD_CASE] = "case", [GUARD_LOOP] = "loop", [GUARD_EXIT] = "exit"};
     return json_pack("{ss si ss sb so*}", "kind", kinds[guard->kind], "line", guard->line,
                      "condition", guard->text, "holds", guard->holds, "labels",
-                     guard->kind == GUARD_CASE ? texts_to_json(guard->labels) : NULL);
+                     guard->kind == GUARD_CASE ? text_list_to_json(guard->labels) : NULL);
 }
 
 json_t *target_to_json(const Target *target, const TargetContext *context) {
@@ -45,7 +40,7 @@ json_t *target_to_json(const Target *target, const TargetContext *context) {
 json_t *change_to_json(const Change *change, const ChangeContext *context) {
     return json_pack("{so ss ss si so}", "id", change_given_id(change), "name", change->id,
                      "subject", change->subject, "meaningful_added", change->meaningful_added,
-                     "features", texts_to_json(context ? context->features : (TextList){0}));
+                     "features", text_list_to_json(context ? context->features : (TextList){0}));
 }
 
 static json_t *explained_target_to_json(const Target *target, const TargetContext *context) {
@@ -69,7 +64,7 @@ static json_t *chain_to_json(const Chain *chain) {
                                                "by_pointer", call->by_pointer));
     return json_pack("{ss ss so so}", "entry", chain->entry->name, "kind",
                      entry_kind_name(chain->entry->entry), "sql_names",
-                     texts_to_json(chain->entry->sql_names), "calls", calls);
+                     text_list_to_json(chain->entry->sql_names), "calls", calls);
 }
 
 static json_t *function_to_json(const FunctionContext *context) {

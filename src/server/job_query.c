@@ -1,5 +1,4 @@
 /* The jobs that run a query, or find data for it. */
-#include "batch/batch.h"
 #include "server/routes.h"
 #include "trace/trace.h"
 #include "witness/diff.h"
@@ -83,11 +82,10 @@ json_t *job_gen(Job *job) {
 
 static Comparison read_comparison(Job *job) {
     const char *name = job_text(job, job->request, "compare", OPTIONAL);
-    for (Comparison comparison = COMPARE_BAG; comparison <= COMPARE_LIST; comparison++)
-        if (!name || g_str_equal(name, comparison_name(comparison)))
-            return comparison;
-    refuse(&job->refusal, REFUSAL_BAD_REQUEST, "`compare` must be bag, set or list");
-    return COMPARE_BAG;
+    Comparison comparison = COMPARE_BAG;
+    if (!comparison_parse(name, &comparison))
+        refuse(&job->refusal, REFUSAL_BAD_REQUEST, "`compare` must be bag, set or list");
+    return comparison;
 }
 
 json_t *job_diff(Job *job) {

@@ -13,5 +13,5 @@ server_library = static_library('server',
   'assets.c', 'cache.c', 'channel.c', 'exchange.c', 'guard.c', 'http.c', 'job.c', 'job_data.c',
   'job_diagnose.c', 'job_main.c', 'job_query.c', 'listener.c', 'pool.c', 'refusal.c', 'relay.c',
   'routes.c', 'server.c', server_assets,
-  dependencies: [agent, batch, microhttpd_header])
-server = declare_dependency(dependencies: [agent, batch], link_with: server_library)
+  dependencies: [agent, microhttpd_header])
+server = declare_dependency(dependencies: [agent], link_with: server_library)

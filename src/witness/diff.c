@@ -193,3 +193,19 @@ const char *diff_to_smt(Workspace *workspace, const DiffOptions *options, Error 
         error_set(error, ERROR_UNMODELLED, "there are no constraints to write: %s", reason);
     return script;
 }
+
+const char *comparison_name(Comparison comparison) {
+    static const char *const NAMES[] = {
+        [COMPARE_BAG] = "bag", [COMPARE_SET] = "set", [COMPARE_LIST] = "list"};
+    return NAMES[comparison];
+}
+
+bool comparison_parse(const char *name, Comparison *comparison) {
+    for (Comparison each = COMPARE_BAG; each <= COMPARE_LIST; each++) {
+        if (!name || strcmp(name, comparison_name(each)) == 0) {
+            *comparison = each;
+            return true;
+        }
+    }
+    return false;
+}

@@ -9,6 +9,10 @@ typedef struct {
     int databases; /* if not 0, try only so many random ones, and never the solver */
 } DiffOptions;
 
+/* As --compare spells it. With no name, the comparison is of bags. */
+const char *comparison_name(Comparison comparison);
+bool comparison_parse(const char *name, Comparison *comparison);
+
 typedef enum { VERDICT_SAME, VERDICT_DIFFER, VERDICT_OPEN, VERDICT_UNKNOWN } Verdict;
 
 /* A database on which the evaluator and an engine give different results for one query. */

@@ -111,13 +111,6 @@ void exhibit_to_json(const Exhibit *exhibit, json_t *object) {
     json_object_set_new(object, "parameters", values);
 }
 
-json_t *text_list_to_json(TextList list) {
-    json_t *array = json_array();
-    LIST_FOREACH (text, list)
-        json_array_append_new(array, json_string(*text));
-    return array;
-}
-
 const char *counted(Arena *arena, int64_t count, const char *noun) {
     return arena_printf(arena, "%" G_GINT64_FORMAT " %s%s", count, noun,
                         count == 1                    ? ""

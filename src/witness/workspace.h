@@ -1,6 +1,7 @@
 /* What every job starts from: a schema with its queries bound, and the tools to find databases. */
 #pragma once
 
+#include "base/json.h"
 #include "search/generator.h"
 #include "search/shrink.h"
 #include "solve/solver.h"
@@ -62,7 +63,6 @@ Exhibit workspace_exhibit(Workspace *workspace, Arena *arena, const Database *da
 
 /* Adds `inserts`, and `parameters` if there are any. */
 void exhibit_to_json(const Exhibit *exhibit, json_t *object);
-json_t *text_list_to_json(TextList list);
 
 /* "1 row", "2 rows" */
 const char *counted(Arena *arena, int64_t count, const char *noun);
