@@ -86,9 +86,9 @@ static void *watch_parent(G_GNUC_UNUSED void *unused) {
 
 /*
  * The child is this program run again, since after a bare fork it could find a lock that another
- * thread held. As a constructor, this works in any program that links the engines.
+ * thread held. Running before main, this works in any program that links the engines.
  */
-__attribute__((constructor)) static void child_main(int argc, char **argv) {
+static void child_main(int argc, char **argv) {
     if (argc < 1 || strcmp(argv[0], CHILD_NAME) != 0)
         return;
     /* A crash must show as its signal: no core file, and no report from a sanitizer. */
@@ -100,3 +100,7 @@ __attribute__((constructor)) static void child_main(int argc, char **argv) {
     serve(argv[1]);
     _exit(0);
 }
+
+/* Not a constructor: link-time optimisation merges those into one, which passes no arguments. */
+__attribute__((section(".init_array"),
+               used)) static void (*const BEFORE_MAIN)(int, char **) = child_main;

@@ -17,3 +17,14 @@ foreach name : ['address', 'child', 'embedded', 'hsqldb', 'mariadb', 'odbc', 'po
     depends: faulty_sqlite,
     protocol: 'tap')
 endforeach
+
+# The optimised program is linked so, which changes how the code that runs before main is called.
+test('engine-child-lto',
+  executable('test_child_lto', 'test_child.c', '../../src/engine/allowance.c',
+    '../../src/engine/child_main.c',
+    c_args: ['-flto', '-DFAULTY_SQLITE="@0@"'.format(faulty_sqlite.full_path())],
+    link_args: '-flto',
+    link_with: contract,
+    dependencies: [engine, test_support]),
+  depends: faulty_sqlite,
+  protocol: 'tap')
