@@ -121,13 +121,28 @@ static bool respell(GString *out, const char *sql) {
 
 /* The client */
 
+/* Another session's DDL can void a statement between its compilation and its start. */
+static EngineStatus query_afresh(void *link, const char *sql, Collector *collector, Error *error) {
+    enum { MOST_ATTEMPTS = 20 };
+    for (int attempt = 1;; attempt++) {
+        Error failure = {0};
+        EngineStatus status = pq_query(link, sql, collector, &failure);
+        if (status == ENGINE_REJECTED && attempt < MOST_ATTEMPTS &&
+            g_str_has_prefix(failure.message, "statement is invalid"))
+            continue;
+        if (error->kind == ERROR_NONE)
+            *error = failure;
+        return status;
+    }
+}
+
 static EngineStatus hsqldb_query(void *link, const char *sql, Collector *collector, Error *error) {
     g_autoptr(GString) respelt = g_string_new(NULL);
     if (!respell(respelt, sql))
         return driver_reject(error, -1, "only one statement can run at a time");
     if (!g_str_is_ascii(respelt->str))
         return driver_reject(error, -1, "HSQLDB's server takes only ASCII outside of strings");
-    EngineStatus status = pq_query(link, g_strstrip(respelt->str), collector, error);
+    EngineStatus status = query_afresh(link, g_strstrip(respelt->str), collector, error);
     for (int i = 0; collector->result && i < collector->result->width; i++) {
         char *name = arena_strdup(collector->arena, collector->result->names[i]);
         collector->result->names[i] = swap_case(name);
