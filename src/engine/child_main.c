@@ -4,6 +4,7 @@
 #include "engine/sqlite.h"
 #include "engine/wire.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/resource.h>
@@ -84,12 +85,22 @@ static void *watch_parent(G_GNUC_UNUSED void *unused) {
     _exit(0);
 }
 
+/* NULL for none. A constructor gets no arguments once link-time optimisation has merged it. */
+static const char *read_argument(void) {
+    char *words = NULL;
+    gsize size = 0;
+    if (!g_file_get_contents("/proc/self/cmdline", &words, &size, NULL))
+        _exit(1);
+    size_t second = strlen(words) + 1;
+    return second < size ? words + second : NULL;
+}
+
 /*
  * The child is this program run again, since after a bare fork it could find a lock that another
- * thread held. Running before main, this works in any program that links the engines.
+ * thread held. As a constructor, this works in any program that links the engines.
  */
-static void child_main(int argc, char **argv) {
-    if (argc < 1 || strcmp(argv[0], CHILD_NAME) != 0)
+__attribute__((constructor)) static void child_main(void) {
+    if (strcmp(program_invocation_name, CHILD_NAME) != 0)
         return;
     /* A crash must show as its signal: no core file, and no report from a sanitizer. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
@@ -97,10 +108,6 @@ static void child_main(int argc, char **argv) {
     signal(SIGBUS, SIG_DFL);
     signal(SIGFPE, SIG_DFL);
     g_thread_new("watch-parent", watch_parent, NULL);
-    serve(argv[1]);
+    serve(read_argument());
     _exit(0);
 }
-
-/* Not a constructor: link-time optimisation merges those into one, which passes no arguments. */
-__attribute__((section(".init_array"),
-               used)) static void (*const BEFORE_MAIN)(int, char **) = child_main;

@@ -1,4 +1,5 @@
 #include "contract.h"
+#include "engine/child.h"
 
 static const char FAULTY[] = "sqlite:" FAULTY_SQLITE;
 
@@ -61,6 +62,9 @@ static void test_refuses_other_files(void) {
 }
 
 int main(int argc, char **argv) {
+    /* A child that got this far would run the tests too, and start children without end. */
+    if (strcmp(argv[0], CHILD_NAME) == 0)
+        return 1;
     g_test_init(&argc, &argv, NULL);
     contract_add("/child/linked", "sqlite");
     contract_add("/child/loaded", FAULTY);
