@@ -1,6 +1,10 @@
 /* HSQLDB, whose server answers libpq. The scratch space is a schema. */
 #include "engine/pq.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
 /*
  * HSQLDB has no named locks. But a DBA sees the last identity value of every session, so the mark
  * is to insert the digits of the name as one.
@@ -121,6 +125,23 @@ static bool respell(GString *out, const char *sql) {
 
 /* The client */
 
+enum { TURN_SECONDS = 5 };
+
+typedef int Turn;
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(Turn, close, -1)
+
+/*
+ * The server can deadlock if a session starts while a schema is dropped. So all processes of this
+ * program take turns at those two, by a lock on its file. After a wait one goes ahead anyway.
+ */
+static Turn take_turn(void) {
+    Deadline deadline = deadline_after(TURN_SECONDS, NULL);
+    int program = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+    while (program >= 0 && flock(program, LOCK_EX | LOCK_NB) != 0 && !deadline_passed(deadline))
+        g_usleep(1000);
+    return program;
+}
+
 /* Another session's DDL can void a statement between its compilation and its start. */
 static EngineStatus query_afresh(void *link, const char *sql, Collector *collector, Error *error) {
     enum { MOST_ATTEMPTS = 20 };
@@ -142,6 +163,7 @@ static EngineStatus hsqldb_query(void *link, const char *sql, Collector *collect
         return driver_reject(error, -1, "only one statement can run at a time");
     if (!g_str_is_ascii(respelt->str))
         return driver_reject(error, -1, "HSQLDB's server takes only ASCII outside of strings");
+    G_GNUC_UNUSED g_auto(Turn) turn = g_str_has_prefix(sql, "DROP SCHEMA") ? take_turn() : -1;
     EngineStatus status = query_afresh(link, g_strstrip(respelt->str), collector, error);
     for (int i = 0; collector->result && i < collector->result->width; i++) {
         char *name = arena_strdup(collector->arena, collector->result->names[i]);
@@ -153,6 +175,7 @@ static EngineStatus hsqldb_query(void *link, const char *sql, Collector *collect
 static void *hsqldb_connect(const Server *server, Deadline deadline, Error *error) {
     static const PqOption options[] = {{"sslmode", "disable"}, {"gssencmode", "disable"}, {NULL}};
     g_autofree char *url = g_strconcat("postgresql", strstr(server->address, "://"), NULL);
+    G_GNUC_UNUSED g_auto(Turn) turn = take_turn();
     return pq_connect(url, options, deadline, error);
 }
 
