@@ -142,12 +142,17 @@ static Turn take_turn(void) {
     return program;
 }
 
-/* Another session's DDL can void a statement between its compilation and its start. */
+/*
+ * Another session's DDL can void a statement between its compilation and its start. The session
+ * remembers statements by their text, so each new attempt is spelt a little differently.
+ */
 static EngineStatus query_afresh(void *link, const char *sql, Collector *collector, Error *error) {
     enum { MOST_ATTEMPTS = 20 };
     for (int attempt = 1;; attempt++) {
         Error failure = {0};
-        EngineStatus status = pq_query(link, sql, collector, &failure);
+        g_autofree char *text =
+            attempt > 1 ? g_strdup_printf("%s /* %u */", sql, g_random_int()) : NULL;
+        EngineStatus status = pq_query(link, text ? text : sql, collector, &failure);
         if (status == ENGINE_REJECTED && attempt < MOST_ATTEMPTS &&
             g_str_has_prefix(failure.message, "statement is invalid"))
             continue;
