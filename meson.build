@@ -3,6 +3,7 @@ project('sqlattest', 'c',
   meson_version: '>=0.61',
   default_options: ['c_std=gnu17', 'warning_level=2', 'buildtype=release'])
 
+fs = import('fs')
 cc = meson.get_compiler('c')
 add_project_arguments(
   '-D_GNU_SOURCE',
@@ -20,52 +21,27 @@ common = declare_dependency(
   include_directories: include_directories('src'),
   dependencies: [glib, jansson, dependency('threads'), cc.find_library('m'), cc.find_library('dl')])
 
-# What the program carries inside it.
-subdir('web')
+# docs/architecture.md says what each part may use. Within a part, a folder uses only those that
+# its meson.build names before it.
+parts = ['base', 'sql', 'engine', 'reason', 'llm', 'diagnose', 'pgcover', 'app']
+built_parts = []
+foreach part : parts
+  built_parts += part
+  if part == 'app'
+    subdir('web') # which the program carries inside it
+  endif
+  subdir('src' / part)
+  if part == get_option('last_part')
+    break
+  endif
+endforeach
 
-# A folder uses only the folders before it; scripts/lint reads the order from here.
-subdir('src/base')
-subdir('src/sql')
-subdir('src/value')
-subdir('src/function')
-subdir('src/plan')
-subdir('src/eval')
-subdir('src/solve')
-subdir('src/search')
-subdir('src/invent')
-subdir('src/engine')
-subdir('src/witness')
-subdir('src/check')
-subdir('src/batch')
-subdir('src/data')
-subdir('src/knowledge')
-subdir('src/trace')
-subdir('src/inquiry')
-subdir('src/repair')
-subdir('src/rules')
-subdir('src/goal')
-subdir('src/diagnose')
-subdir('src/model')
-subdir('src/agent')
-subdir('src/mcp')
-subdir('src/grade')
-subdir('src/psql')
-subdir('src/patch')
-subdir('src/counters')
-subdir('src/cluster')
-subdir('src/score')
-subdir('src/report')
-subdir('src/prompt')
-subdir('src/lab')
-subdir('src/mine')
-subdir('src/mutate')
-subdir('src/harness')
-subdir('src/cover')
-subdir('src/server')
-subdir('src/cli')
-
-subdir('packaging')
+if 'app' in built_parts
+  subdir('packaging')
+endif
 if get_option('tests')
   subdir('tests')
-  subdir('bench')
+  if 'app' in built_parts
+    subdir('bench')
+  endif
 endif

@@ -6,8 +6,8 @@
  * and then the check and the bare statements are timed in turn.
  */
 #include "base/source.h"
-#include "check/check.h"
-#include "engine/driver.h"
+#include "engine/drivers/driver.h"
+#include "reason/check/check.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -74,17 +74,15 @@ static double time_statements(const Recorder *recorder) {
 static double time_check(Engine *engine, const char *query, int64_t databases, int64_t *compared,
                          Error *error) {
     g_autoptr(Arena) arena = arena_new();
-    Setup setup = {engine_dialect(engine),
-                   source_from_text(arena, "schema", SCHEMA),
-                   {source_from_text(arena, "query", query)},
-                   .seed = 1,
-                   .engine = engine};
+    Setup setup = {{{engine_dialect(engine), source_from_text(arena, "schema", SCHEMA),
+                     source_from_text(arena, "query", query), engine}},
+                   .seed = 1};
     Check check = {0};
     int64_t start = g_get_monotonic_time();
     if (check_run(arena, &setup, &(CheckOptions){.databases = databases}, &check, error) &&
         check.verdict != CHECK_OK)
         error_set(error, ERROR_INPUT, "%s", check.finding ? check.finding->script : check.reason);
-    *compared = check.tally.compared;
+    *compared = check.counts.compared;
     return seconds_since(start);
 }
 

@@ -2,8 +2,8 @@
  * Times PostgreSQL's regression suite on cover's own build of a tree, and then one trial of a small
  * case, to set beside the timings in a report.json. Usage: cover_speed TREE
  */
-#include "lab/lab.h"
-#include "lab/statement.h"
+#include "pgcover/trial/runner.h"
+#include "pgcover/trial/statement.h"
 
 #include <stdio.h>
 
@@ -17,27 +17,27 @@ static double seconds_since(int64_t start) {
 
 /* A test that fails here has still taken its time. */
 static bool time_suite(const Build *build, Error *error) {
-    g_autoptr(Jail) jail = jail_open(build, NULL, error);
+    g_autoptr(BuildWorkspace) workspace = build_workspace_open(build, NULL, error);
     int64_t start = g_get_monotonic_time();
-    if (!jail || !jail_run(jail,
-                           "mkdir sql expected testtablespace && " REGRESS
-                           "/pg_regress --temp-instance=instance "
-                           "--inputdir=" REGRESS " --dlpath=" REGRESS " --schedule=" REGRESS
-                           "/parallel_schedule; test $? -le 1",
-                           (Deadline){0}, error))
+    if (!workspace || !jail_run(&workspace->jail,
+                                "mkdir sql expected testtablespace && " REGRESS
+                                "/pg_regress --temp-instance=instance "
+                                "--inputdir=" REGRESS " --dlpath=" REGRESS " --schedule=" REGRESS
+                                "/parallel_schedule; test $? -le 1",
+                                (Deadline){0}, error))
         return false;
     printf("regression suite  %8.1f s\n", seconds_since(start));
     return true;
 }
 
-static void time_trials(Lab *lab, Pace pace, const char *title) {
+static void time_trials(TrialRunner *runner, TrialMode mode, const char *title) {
     g_autoptr(Arena) arena = arena_new();
     int64_t start = 0;
     for (int i = -1; i < TRIALS; i++) {
         start = i == 0 ? g_get_monotonic_time() : start;
         const char *script = arena_printf(
             arena, "CREATE TABLE t%1$d (a int); INSERT INTO t%1$d VALUES (1); TABLE t%1$d;", i + 1);
-        g_assert_true(lab_try(arena, lab, statements_of(arena, script), pace).ran);
+        g_assert_true(trial_run(arena, runner, statements_of(arena, script), mode).ran);
     }
     printf("%-17s %8.1f ms\n", title, seconds_since(start) * 1000 / TRIALS);
 }
@@ -53,9 +53,9 @@ int main(int argc, char **argv) {
         fprintf(stderr, "%s\n", error.message);
         return 2;
     }
-    Brief brief = {build};
-    g_autoptr(Lab) lab = lab_new(&brief);
-    time_trials(lab, PACE_EXACT, "exact trial");
-    time_trials(lab, PACE_HASTY, "hasty trial");
+    TrialSetup setup = {build};
+    g_autoptr(TrialRunner) runner = trial_runner_new(&setup);
+    time_trials(runner, TRIAL_EXACT, "exact trial");
+    time_trials(runner, TRIAL_ROLLBACK, "rollback trial");
     return 0;
 }

@@ -1,3 +1,3 @@
-executable('check_speed', 'check_speed.c', dependencies: check)
-executable('cover_speed', 'cover_speed.c', dependencies: lab)
-executable('missed_lines', 'missed_lines.c', dependencies: mine)
+executable('check_speed', 'check_speed.c', dependencies: reason)
+executable('cover_speed', 'cover_speed.c', dependencies: pgcover)
+executable('missed_lines', 'missed_lines.c', dependencies: pgcover)

@@ -4,7 +4,7 @@
  * Usage: missed_lines TREE COUNT SEED FOLDER...
  */
 #include "base/random.h"
-#include "mine/survey.h"
+#include "pgcover/corpus/profile.h"
 
 #include <stdio.h>
 
@@ -22,18 +22,20 @@ static bool is_under(const char *file, char **folders) {
     return false;
 }
 
-static LineList missed_lines(Arena *arena, const Build *build, const Reach *reach, char **folders) {
+static LineList missed_lines(Arena *arena, const Build *build, const HitIndex *hits,
+                             char **folders) {
     LineList lines = {0};
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(Arena) scratch = arena_new();
-    LIST_FOREACH (routine, build->atlas->routines) {
+    LIST_FOREACH (routine, build->map->routines) {
         LIST_FOREACH (mention, routine->graph->mentions) {
             if (!is_under(mention->file, folders) ||
                 !g_hash_table_add(seen, g_strdup_printf("%s:%d", mention->file, mention->line)))
                 continue;
             arena_clear(scratch);
-            SpotList spots = atlas_spots(scratch, build->atlas, mention->file, mention->line);
-            if (!reach_has(reach, spots) && !tally_reaches(build->startup, spots))
+            LineSiteList sites =
+                counter_map_sites(scratch, build->map, mention->file, mention->line);
+            if (!hit_index_has(hits, sites) && !coverage_reaches(build->startup, sites))
                 LIST_PUSH(arena, &lines, (Line){mention->file, mention->line});
         }
     }
@@ -48,12 +50,12 @@ int main(int argc, char **argv) {
     Error error = {0};
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Build) build = build_open(&(BuildRequest){argv[1]}, &error);
-    g_auto(Survey) survey = {0};
-    if (!build || !survey_run(arena, &(Brief){build}, NULL, &survey, &error)) {
+    g_auto(CorpusProfile) profile = {0};
+    if (!build || !corpus_profile_run(arena, &(TrialSetup){build}, NULL, &profile, &error)) {
         fprintf(stderr, "%s\n", error.message);
         return 2;
     }
-    LineList lines = missed_lines(arena, build, survey.reach, argv + 4);
+    LineList lines = missed_lines(arena, build, profile.hits, argv + 4);
     fprintf(stderr, "%d lines are missed\n", lines.count);
     Random random = {g_ascii_strtoull(argv[3], NULL, 10)};
     int wanted = (int)g_ascii_strtoll(argv[2], NULL, 10);

@@ -13,7 +13,7 @@ man_page = custom_target('man-page',
 install_data('completion.bash', rename: 'sqlattest', install_dir: share / 'bash-completion/completions')
 install_data('completion.zsh', rename: '_sqlattest', install_dir: get_option('zsh_completions'))
 
-install_data('../README.md', install_dir: documents)
+install_data('../README.md', '../CHANGELOG.md', install_dir: documents)
 install_subdir('../docs', install_dir: documents)
 install_subdir('../examples', install_dir: documents)
 

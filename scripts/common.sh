@@ -3,11 +3,17 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
-BUILD_PACKAGES=(
-    gcc libc6-dev meson ninja-build pkg-config
-    libglib2.0-dev libjansson-dev libsqlite3-dev libz3-dev
-    libpq-dev libmariadb-dev unixodbc-dev
-    libcsv-dev libcurl4-openssl-dev libmicrohttpd-dev libclang-dev
+# The parts in the order in which they are built, and what each adds to the needs of the build.
+PARTS=(base sql engine reason llm diagnose pgcover app)
+declare -A BUILD_PACKAGES=(
+    [base]='gcc libc6-dev meson ninja-build pkg-config libglib2.0-dev libjansson-dev libsqlite3-dev libicu-dev'
+    [sql]=''
+    [engine]='libpq-dev libmariadb-dev unixodbc-dev'
+    [reason]='libz3-dev'
+    [llm]='libcurl4-openssl-dev'
+    [diagnose]='libcsv-dev'
+    [pgcover]='libclang-dev libgmime-3.0-dev'
+    [app]='libmicrohttpd-dev'
 )
 
 # Installs those of the named Debian packages that are missing.
@@ -43,15 +49,36 @@ have_node() {
         node -e 'process.exit(parseInt(process.versions.node) >= 18 ? 0 : 1)' 2>/dev/null
 }
 
-# configure FOLDER MESON_OPTION...
-# Sets up a build folder, unless that is done. It is quiet unless it fails.
+# Installs what it takes to build the parts up to the named one.
+need_parts() {
+    local part packages=()
+    for part in "${PARTS[@]}"; do
+        read -ra packages <<<"${packages[*]} ${BUILD_PACKAGES[$part]}"
+        [[ $part != "$1" ]] || break
+    done
+    need_packages "${packages[@]}" || return
+    [[ $1 != app || -d web/dist ]] || need_node
+}
+
+# configure FOLDER LAST_PART MESON_OPTION...
+# Sets up a build folder, unless that was done with the same options. It is quiet unless it fails.
 configure() {
-    need_packages "${BUILD_PACKAGES[@]}"
-    [[ -d web/dist ]] || need_node || return
-    [[ -f $1/build.ninja ]] && return
-    local log
-    log=$(meson setup "$@" 2>&1) || {
+    need_parts "$2" || return
+    local options=("-Dlast_part=$2" "${@:3}") record=$1/configured-with log
+    [[ -f $1/build.ninja && -f $record && $(<"$record") == "${options[*]}" ]] && return
+    if [[ -f $1/build.ninja ]]; then
+        # Meson refuses an option that is newer than the folder, until it has read the project again.
+        log=$(meson setup --reconfigure "$1" 2>&1 && meson setup --reconfigure "$1" "${options[@]}" 2>&1)
+    else
+        log=$(meson setup "$1" "${options[@]}" 2>&1)
+    fi || {
         echo "$log" >&2
         return 1
     }
+    echo "${options[*]}" >"$record"
+}
+
+# The folder of the optimised program. It has no tests, which `meson install` would build too.
+configure_release() {
+    configure build app -Dbuildtype=release -Db_lto=true -Dtests=false
 }

@@ -1,8 +1,8 @@
-# `web_files` are the workbench's files, which src/server embeds. A release carries them in dist/,
+# `web_files` are the workbench's files, which src/app embeds. A release carries them in dist/,
 # and so builds without Node.
 web_names = ['app.js', 'app.css', 'index.html', 'icon.svg', 'licenses.txt']
 
-if import('fs').is_dir('dist')
+if fs.is_dir('dist')
   web_files = []
   foreach name : web_names
     web_files += files('dist' / name)

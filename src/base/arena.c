@@ -1,7 +1,6 @@
 #include "base/arena.h"
 
 #include <stdalign.h>
-#include <string.h>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -21,8 +20,15 @@ typedef struct Block {
     alignas(max_align_t) char bytes[];
 } Block;
 
+typedef struct Owned {
+    struct Owned *previous;
+    void *object;
+    GDestroyNotify cleanup;
+} Owned;
+
 struct Arena {
     Block *block;
+    Owned *owned;
 };
 
 static Block *block_new(Block *previous, size_t size) {
@@ -41,24 +47,44 @@ static void blocks_free(Block *block) {
 }
 
 Arena *arena_new(void) {
-    Arena *arena = g_new(Arena, 1);
+    Arena *arena = g_new0(Arena, 1);
     arena->block = block_new(NULL, FIRST_BLOCK_SIZE);
     return arena;
+}
+
+static void release_owned(Arena *arena) {
+    for (; arena->owned; arena->owned = arena->owned->previous)
+        arena->owned->cleanup(arena->owned->object);
 }
 
 void arena_free(Arena *arena) {
     if (!arena)
         return;
+    release_owned(arena);
     blocks_free(arena->block);
     g_free(arena);
 }
 
 void arena_clear(Arena *arena) {
+    release_owned(arena);
     Block *block = arena->block;
     blocks_free(block->previous);
     block->previous = NULL;
     block->used = 0;
     ASAN_POISON_MEMORY_REGION(block->bytes, block->size);
+}
+
+void *arena_own(Arena *arena, void *object, GDestroyNotify cleanup) {
+    arena->owned = ARENA_MAKE(arena, Owned, arena->owned, object, cleanup);
+    return object;
+}
+
+Arena *arena_new_child(Arena *parent) {
+    return arena_own(parent, arena_new(), (GDestroyNotify)arena_free);
+}
+
+GHashTable *arena_new_table(Arena *parent, GHashFunc hash, GEqualFunc equal) {
+    return arena_own(parent, g_hash_table_new(hash, equal), (GDestroyNotify)g_hash_table_unref);
 }
 
 void *arena_alloc(Arena *arena, size_t size) {
@@ -88,12 +114,13 @@ char *arena_strdup(Arena *arena, const char *text) {
     return arena_strndup(arena, text, strlen(text));
 }
 
+char *arena_take(Arena *arena, char *text) {
+    g_autofree char *owned = text;
+    return owned ? arena_strdup(arena, owned) : NULL;
+}
+
 char *arena_printf(Arena *arena, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    return arena_strdup(arena, text);
+    return arena_take(arena, FORMAT_ARGUMENTS(format));
 }
 
 void *arena_make_room(Arena *arena, void *items, int count, int *capacity, size_t item_size) {
@@ -104,18 +131,18 @@ void *arena_make_room(Arena *arena, void *items, int count, int *capacity, size_
     return items ? memcpy(larger, items, (size_t)count * item_size) : larger;
 }
 
-bool int_list_has(IntList list, int wanted) {
-    LIST_FOREACH (item, list)
-        if (*item == wanted)
-            return true;
-    return false;
+bool text_list_has(TextList list, const char *wanted) {
+    return LIST_ANY(item, list, strcmp(*item, wanted) == 0);
 }
 
-bool text_list_has(TextList list, const char *wanted) {
-    LIST_FOREACH (item, list)
-        if (strcmp(*item, wanted) == 0)
-            return true;
-    return false;
+void int_list_add(Arena *arena, IntList *list, int number) {
+    if (!LIST_HAS(*list, number))
+        LIST_PUSH(arena, list, number);
+}
+
+void text_list_add(Arena *arena, TextList *list, const char *text) {
+    if (!text_list_has(*list, text))
+        LIST_PUSH(arena, list, text);
 }
 
 static int compare_texts(const void *left, const void *right) {
@@ -123,8 +150,7 @@ static int compare_texts(const void *left, const void *right) {
 }
 
 void text_list_sort(TextList list) {
-    if (list.count > 1)
-        qsort(list.items, (size_t)list.count, sizeof *list.items, compare_texts);
+    LIST_SORT(list, compare_texts);
 }
 
 char *text_list_join(Arena *arena, TextList list, const char *separator) {

@@ -1,9 +1,53 @@
 #include "base/error.h"
 
-#include <string.h>
-
 /* How much of a long line is shown on each side of the caret, in bytes. */
 enum { EXCERPT_REACH = 70 };
+
+/* Where codes share a SQLSTATE, the first is the one that it stands for. */
+static const struct {
+    const char *sqlstate;
+    bool is_about_name;
+} CODES[] = {
+    [ERROR_SYNTAX] = {"42601"},
+    [ERROR_SECOND_STATEMENT] = {"42601"},
+    [ERROR_TOO_COMPLEX] = {"54001"},
+    [ERROR_NO_TABLE] = {"42P01", true},
+    [ERROR_NO_COLUMN] = {"42703", true},
+    [ERROR_NO_FUNCTION] = {"42883", true},
+    [ERROR_AMBIGUOUS_COLUMN] = {"42702", true},
+    [ERROR_ARGUMENT_COUNT] = {"42883"},
+    [ERROR_MISPLACED_AGGREGATE] = {"42803"},
+    [ERROR_UNGROUPED_COLUMN] = {"42803", true},
+    [ERROR_COLUMN_COUNT] = {"42601"},
+    [ERROR_NO_OUTPUT_COLUMN] = {"42P10"},
+    [ERROR_NO_USING_COLUMN] = {"42703", true},
+    [ERROR_TYPE_CLASH] = {"42804"},
+    [ERROR_OVERFLOW] = {"22003"},
+    [ERROR_ZERO_DIVISOR] = {"22012"},
+    [ERROR_SUBQUERY_ROWS] = {"21000"},
+    [ERROR_BAD_VALUE] = {"22P02"},
+    [ERROR_BAD_ESCAPE] = {"22025"},
+    [ERROR_BAD_JSON] = {"22032"},
+    [ERROR_BAD_JSON_KEY] = {"22023"},
+    [ERROR_VALUE_TOO_LARGE] = {"54000"},
+    [ERROR_CONSTRAINT] = {"23000"},
+    [ERROR_OUT_OF_TIME] = {"57014"},
+    [ERROR_OUT_OF_MEMORY] = {"53200"},
+};
+
+static ErrorCode kind_of(ErrorCode code) {
+    return code <= ERROR_SYSTEM ? code : code < ERROR_OUT_OF_TIME ? ERROR_INPUT : ERROR_SYSTEM;
+}
+
+ErrorCode error_code_of_sqlstate(const char *sqlstate) {
+    /* Each kind of constraint has its own SQLSTATE within the class. */
+    if (g_str_has_prefix(sqlstate, "23"))
+        return ERROR_CONSTRAINT;
+    for (ErrorCode code = ERROR_SYNTAX; code < ERROR_OUT_OF_TIME; code++)
+        if (strcmp(CODES[code].sqlstate, sqlstate) == 0)
+            return code;
+    return ERROR_INPUT;
+}
 
 /* Formats into a fixed buffer, which ends where the text stops being valid UTF-8. */
 G_GNUC_PRINTF(3, 0)
@@ -16,28 +60,32 @@ static void format_into(char *buffer, size_t size, const char *format, va_list a
     buffer[end - buffer] = '\0';
 }
 
-bool error_at_va(Error *error, ErrorKind kind, const Source *source, Span span, const char *format,
+bool error_at_va(Error *error, ErrorCode code, const Source *source, Span span, const char *format,
                  va_list arguments) {
     if (error->kind != ERROR_NONE)
         return false;
-    *error = (Error){.kind = kind, .source = source, .span = span};
+    *error = (Error){kind_of(code), code, .source = source, .span = span};
+    g_strlcpy(error->sqlstate, CODES[code].sqlstate ?: "", sizeof error->sqlstate);
+    if (source && CODES[code].is_about_name)
+        g_snprintf(error->subject, sizeof error->subject, "%.*s", span.end - span.start,
+                   source->text + span.start);
     format_into(error->message, sizeof error->message, format, arguments);
     return false;
 }
 
-bool error_at(Error *error, ErrorKind kind, const Source *source, Span span, const char *format,
+bool error_at(Error *error, ErrorCode code, const Source *source, Span span, const char *format,
               ...) {
     va_list arguments;
     va_start(arguments, format);
-    error_at_va(error, kind, source, span, format, arguments);
+    error_at_va(error, code, source, span, format, arguments);
     va_end(arguments);
     return false;
 }
 
-bool error_set(Error *error, ErrorKind kind, const char *format, ...) {
+bool error_set(Error *error, ErrorCode code, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    error_at_va(error, kind, NULL, (Span){0}, format, arguments);
+    error_at_va(error, code, NULL, (Span){0}, format, arguments);
     va_end(arguments);
     return false;
 }

@@ -21,6 +21,16 @@ const char *file_read(Arena *arena, const char *path) {
                                                           : NULL;
 }
 
+bool file_starts_with(const char *path, const char *bytes, size_t size) {
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return false;
+    g_autofree char *start = g_malloc(size);
+    bool matches = fread(start, size, 1, file) == 1 && memcmp(start, bytes, size) == 0;
+    fclose(file);
+    return matches;
+}
+
 bool file_write(const char *path, const char *text, Error *error) {
     return file_write_bytes(path, text, strlen(text), error);
 }
@@ -60,7 +70,7 @@ TextList folder_list(Arena *arena, const char *path) {
 }
 
 static bool matches_any(const char *name, const char *const *patterns) {
-    for (; patterns && *patterns; patterns++)
+    for (; *patterns; patterns++)
         if (fnmatch(*patterns, name, 0) == 0)
             return true;
     return false;
@@ -81,9 +91,10 @@ static void walk(Arena *arena, const char *folder, size_t root_length, const cha
     }
 }
 
-TextList folder_walk(Arena *arena, const char *root, const char *const *skipped) {
+TextList folder_walk(Arena *arena, const char *root, const char *skipped) {
+    g_auto(GStrv) patterns = g_strsplit(skipped ?: "", " ", -1);
     TextList files = {0};
-    walk(arena, root, strlen(root), skipped, &files);
+    walk(arena, root, strlen(root), (const char *const *)patterns, &files);
     return files;
 }
 

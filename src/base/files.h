@@ -9,6 +9,9 @@ const char *path_join(Arena *arena, const char *folder, const char *name);
 /* The bytes and a zero; NULL if the file cannot be read. */
 const char *file_read(Arena *arena, const char *path);
 
+/* False also for a pipe, whose first bytes a look would take. */
+bool file_starts_with(const char *path, const char *bytes, size_t size);
+
 /* Atomic. They make the folders that the path needs. */
 bool file_write(const char *path, const char *text, Error *error);
 bool file_write_bytes(const char *path, const void *bytes, size_t size, Error *error);
@@ -23,10 +26,10 @@ void folder_remove(const char *path);
 TextList folder_list(Arena *arena, const char *path);
 
 /*
- * The regular files under a folder, relative to it, in a fixed order. `skipped` may be NULL, or a
- * NULL-ended list of patterns for the names of files and folders to leave out.
+ * The regular files under a folder, relative to it, in a fixed order. `skipped` may be NULL, or
+ * patterns, with spaces between, for the names of files and folders to leave out.
  */
-TextList folder_walk(Arena *arena, const char *root, const char *const *skipped);
+TextList folder_walk(Arena *arena, const char *root, const char *skipped);
 
 /* Takes a lock that ends with the descriptor or the process. -1 if it is held, or on failure. */
 int file_lock(const char *path, Error *error);

@@ -1,7 +1,6 @@
 #include "base/library.h"
 
 #include <dlfcn.h>
-#include <string.h>
 
 bool library_load(const Library *library, void *api, Error *error) {
     void *handle = dlopen(library->file, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);

@@ -16,7 +16,8 @@ typedef struct {
 } LibrarySymbol;
 
 #define LIBRARY_FIELD(Api, function) __typeof__(function) *(function);
-#define LIBRARY_SYMBOL(Api, function) {#function, offsetof(Api, function)},
+/* A header may rename its functions by macros, as ICU's adds its version. */
+#define LIBRARY_SYMBOL(Api, function) {G_STRINGIFY(function), offsetof(Api, function)},
 
 typedef struct {
     const char *file;

@@ -4,13 +4,21 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <spawn.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { POLL_MILLISECONDS = 50, CHUNK = 64 << 10, MOST_OUTPUT = 16 << 20, TIDY_SECONDS = 30 };
+enum {
+    POLL_MILLISECONDS = 50, /* how soon a cancellation is seen */
+    CHUNK = 64 << 10,       /* what a pipe holds */
+    MOST_OUTPUT = 16 << 20,
+    TIDY_SECONDS = 30, /* a guess at the longest clean-up */
+    FIRST_PAUSE_MICROSECONDS = 200,
+};
 
 static void prepare_child(void *context) {
     const Launch *launch = context;
@@ -21,34 +29,49 @@ static void prepare_child(void *context) {
     umask(022);
 }
 
-static void close_once(int *descriptor) {
+void descriptor_close(int *descriptor) {
     if (*descriptor >= 0)
         close(*descriptor);
     *descriptor = -1;
 }
 
-bool process_start(Process *process, const Launch *launch, Error *error) {
+GBytes *descriptor_map(int file) {
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(file, false, NULL);
+    descriptor_close(&file);
+    return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+}
+
+/* The caller keeps `output` and `errors`. If either is -1, errno says why. */
+static bool spawn(Process *process, const Launch *launch, int output, int errors, Error *error) {
     /* A write to a socket can fail without a signal, and one to a pipe cannot. */
     int input[2] = {-1, -1};
+    bool connected = output >= 0 && errors >= 0 &&
+                     socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, input) == 0;
+    g_autoptr(GError) problem = NULL;
+    *process = (Process){.input = input[1], .output = -1, .tidy = launch->tidy};
+    if (!connected || !g_spawn_async_with_fds(
+                          launch->folder, (char **)launch->argv, (char **)launch->environment,
+                          G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, prepare_child,
+                          (void *)launch, &process->pid, input[0], output, errors, &problem)) {
+        error_set(error, ERROR_SYSTEM, "cannot run %s: %s", launch->argv[0],
+                  problem ? problem->message : g_strerror(errno));
+        descriptor_close(&process->input);
+    }
+    descriptor_close(&input[0]);
+    return process->pid != 0;
+}
+
+bool process_start(Process *process, const Launch *launch, Error *error) {
     int output[2] = {-1, -1};
     if (launch->log)
         output[1] = open(launch->log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    bool connected = (launch->log ? output[1] >= 0 : pipe2(output, O_CLOEXEC) == 0) &&
-                     socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, input) == 0;
-    g_autoptr(GError) problem = NULL;
-    *process = (Process){.input = input[1], .output = output[0], .tidy = launch->tidy};
-    if (!connected ||
-        !g_spawn_async_with_fds(launch->folder, (char **)launch->argv, (char **)launch->environment,
-                                G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, prepare_child,
-                                (void *)launch, &process->pid, input[0], output[1], output[1],
-                                &problem)) {
-        error_set(error, ERROR_SYSTEM, "cannot run %s: %s", launch->argv[0],
-                  problem ? problem->message : g_strerror(errno));
-        close_once(&process->input);
-        close_once(&process->output);
-    }
-    close_once(&input[0]);
-    close_once(&output[1]);
+    else if (pipe2(output, O_CLOEXEC) != 0)
+        output[1] = -1;
+    if (spawn(process, launch, output[1], output[1], error))
+        process->output = output[0];
+    else
+        descriptor_close(&output[0]);
+    descriptor_close(&output[1]);
     return process->pid != 0;
 }
 
@@ -72,8 +95,8 @@ static bool receive(const Process *process, GString *output) {
     return true;
 }
 
-Heard process_exchange(Process *process, const char *input, const char *mark, Deadline deadline,
-                       GString *output) {
+ExchangeEnd process_exchange(Process *process, const char *input, const char *mark,
+                             Deadline deadline, GString *output) {
     size_t unsent = input ? strlen(input) : 0;
     while (!deadline_passed(deadline)) {
         if (unsent > 0) {
@@ -84,27 +107,28 @@ Heard process_exchange(Process *process, const char *input, const char *mark, De
             unsent -= (size_t)MAX(sent, 0);
         }
         if (unsent == 0 && !mark)
-            close_once(&process->input);
+            descriptor_close(&process->input);
         if (unsent == 0 && process->output < 0)
-            return HEARD_END;
+            return EXCHANGE_EOF;
         struct pollfd ends[] = {{process->output, POLLIN},
                                 {unsent > 0 ? process->input : -1, POLLOUT}};
         if (poll(ends, G_N_ELEMENTS(ends), POLL_MILLISECONDS) <= 0 || !ends[0].revents)
             continue;
         if (!receive(process, output))
-            return HEARD_END;
+            return EXCHANGE_EOF;
         if (mark && ends_with_marked_line(output, mark))
-            return HEARD_MARK;
+            return EXCHANGE_MARK;
     }
-    return HEARD_NOTHING;
+    return EXCHANGE_TIMED_OUT;
 }
 
 int process_finish(Process *process, Deadline deadline) {
     if (process->pid == 0)
         return -1;
-    close_once(&process->input);
+    descriptor_close(&process->input);
     int status = 0;
-    for (gulong pause = 200; waitpid(process->pid, &status, WNOHANG) == 0;) {
+    /* The pauses grow by a quarter, so they add about that share to the time of a run. */
+    for (gulong pause = FIRST_PAUSE_MICROSECONDS; waitpid(process->pid, &status, WNOHANG) == 0;) {
         if (deadline_passed(deadline)) {
             if (process->tidy)
                 kill(process->pid, SIGHUP);
@@ -116,7 +140,7 @@ int process_finish(Process *process, Deadline deadline) {
         g_usleep(pause);
         pause = MIN(pause + pause / 4, POLL_MILLISECONDS * 1000UL);
     }
-    close_once(&process->output);
+    descriptor_close(&process->output);
     process->pid = 0;
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
@@ -134,8 +158,27 @@ int process_run(const Launch *launch, const char *input, Deadline deadline, GStr
     return process_finish(&process, deadline);
 }
 
+static void append_file(GString *text, int file) {
+    g_autoptr(GBytes) bytes = descriptor_map(file);
+    if (bytes)
+        g_string_append_len(text, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
+}
+
+int process_capture(const Launch *launch, Deadline deadline, GString *output, GString *errors,
+                    Error *error) {
+    /* Unlike a pipe, a file in memory never fills, so nothing need be read until the end. */
+    int output_file = memfd_create("output", MFD_CLOEXEC);
+    int errors_file = memfd_create("errors", MFD_CLOEXEC);
+    Process process = {0};
+    spawn(&process, launch, output_file, errors_file, error);
+    int status = process_finish(&process, deadline);
+    append_file(output, output_file);
+    append_file(errors, errors_file);
+    return status;
+}
+
 bool process_succeeds(const Launch *launch, Deadline deadline, Error *error) {
-    enum { TAIL = 400 };
+    enum { TAIL = 400 }; /* bytes, which fit in a message beside the name */
     g_autoptr(GString) output = g_string_new(NULL);
     if (process_run(launch, NULL, deadline, output, error) == 0)
         return true;
@@ -144,4 +187,83 @@ bool process_succeeds(const Launch *launch, Deadline deadline, Error *error) {
     g_autofree char *tail =
         g_utf8_make_valid(output->str + output->len - MIN(output->len, (size_t)TAIL), -1);
     return error_set(error, ERROR_SYSTEM, "%s failed: %s", launch->argv[0], g_strstrip(tail));
+}
+
+/* Our own code */
+
+/* Returns 0 or an errno. Unlike a fork, this costs the same however large the parent is. */
+static int spawn_self(pid_t *pid, const char *const *argv, int socket, int file) {
+    /* A copy out of the way, since `file` may be one of the numbers that are assigned first. */
+    int shared = file < 0 ? -1 : fcntl(file, F_DUPFD_CLOEXEC, PROCESS_SHARED_FILE + 1);
+    if (file >= 0 && shared < 0)
+        return errno;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    if (shared >= 0)
+        posix_spawn_file_actions_adddup2(&actions, shared, PROCESS_SHARED_FILE);
+    posix_spawn_file_actions_addclosefrom_np(&actions, PROCESS_SHARED_FILE + (shared >= 0));
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    int failure =
+        posix_spawn(pid, "/proc/self/exe", &actions, &attributes, (char *const *)argv, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    descriptor_close(&shared);
+    return failure;
+}
+
+bool process_start_self(Process *process, const char *const *argv, int file) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return false;
+    pid_t pid = 0;
+    int failure = spawn_self(&pid, argv, ends[1], file);
+    close(ends[1]);
+    if (failure)
+        descriptor_close(&ends[0]);
+    *process = (Process){failure ? 0 : pid, ends[0], -1};
+    errno = failure;
+    return !failure;
+}
+
+static void depend_on(pid_t parent) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
+        _exit(EXIT_FAILURE);
+}
+
+bool process_fork(Process *process) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return false;
+    fflush(NULL); /* or a child that calls exit would write our buffers again */
+    pid_t parent = getpid();
+    pid_t pid = fork();
+    if (pid == 0)
+        depend_on(parent);
+    int own = pid == 0;
+    close(ends[!own]);
+    if (pid < 0)
+        descriptor_close(&ends[own]);
+    *process = (Process){MAX(pid, 0), ends[own], -1};
+    return pid >= 0;
+}
+
+int process_stop(Process *process) {
+    if (process->pid == 0)
+        return 0;
+    /* With its group, if it leads one. */
+    kill(getpgid(process->pid) == process->pid ? -process->pid : process->pid, SIGKILL);
+    int status = 0;
+    TEMP_FAILURE_RETRY(waitpid(process->pid, &status, 0));
+    descriptor_close(&process->input);
+    process->pid = 0;
+    return status;
 }

@@ -1,4 +1,4 @@
-/* Other programs as children: fed, read and ended, never past a deadline. No shell takes part. */
+/* Child processes: started, fed, read and ended, never past a deadline. No shell takes part. */
 #pragma once
 
 #include "base/deadline.h"
@@ -12,25 +12,26 @@ typedef struct {
     bool tidy;       /* it is sent SIGHUP and given time to clean up, where another is killed */
 } Launch;
 
-/* It has its own process group, and dies with the thread that started it. Start with {0}. */
+/* Start with {0}. */
 typedef struct {
-    GPid pid;
-    int input;
+    GPid pid;   /* 0 while there is no process */
+    int input;  /* a socket */
     int output; /* both its streams */
     bool tidy;
 } Process;
 
+/* It has its own process group, and dies with the thread that started it. */
 bool process_start(Process *process, const Launch *launch, Error *error);
 
-typedef enum { HEARD_MARK, HEARD_END, HEARD_NOTHING } Heard;
+typedef enum { EXCHANGE_MARK, EXCHANGE_EOF, EXCHANGE_TIMED_OUT } ExchangeEnd;
 
 /*
  * Sends `input` and adds what it prints to `output`, until a whole line with `mark` in it has come
  * or the output ends. With no mark, its input is closed once sent. Of over 16 MB, the middle is
  * lost.
  */
-Heard process_exchange(Process *process, const char *input, const char *mark, Deadline deadline,
-                       GString *output);
+ExchangeEnd process_exchange(Process *process, const char *input, const char *mark,
+                             Deadline deadline, GString *output);
 
 /* Closes its input and waits; at the deadline its group is killed. The exit status, or -1. */
 int process_finish(Process *process, Deadline deadline);
@@ -43,5 +44,37 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Process, process_kill)
 int process_run(const Launch *launch, const char *input, Deadline deadline, GString *output,
                 Error *error);
 
+/* As process_run with no input, but the two streams are kept apart and whole. It uses no `log`. */
+int process_capture(const Launch *launch, Deadline deadline, GString *output, GString *errors,
+                    Error *error);
+
 /* On failure the error holds the end of its output. */
 bool process_succeeds(const Launch *launch, Deadline deadline, Error *error);
+
+/*
+ * Children that run our own code. They answer on `input`, and have no `output`. Ctrl-C does not
+ * reach them, since only the parent decides what it means. On failure, errno says why.
+ */
+
+enum { PROCESS_SHARED_FILE = 3 };
+
+/*
+ * Runs this program again, which is safe among threads. It gets the socket as its standard input,
+ * and `file`, unless that is -1, as PROCESS_SHARED_FILE. It must see to dying with its parent.
+ */
+bool process_start_self(Process *process, const char *const *argv, int file);
+
+/*
+ * For a caller with one thread. Returns in the child too, where `pid` is 0 and `input` is its end
+ * of the socket. The child dies with its parent.
+ */
+bool process_fork(Process *process);
+
+/* Kills it at once. Returns its wait status, its own if it was dying; 0 if there is no process. */
+int process_stop(Process *process);
+
+/* Closes the descriptor unless it is -1, which it then becomes. */
+void descriptor_close(int *descriptor);
+
+/* Maps a whole file into memory, read-only, and closes it. NULL on failure. */
+GBytes *descriptor_map(int file);

@@ -1,33 +1,19 @@
 #include "base/source.h"
 
+#include "base/encoding.h"
+
 #include <errno.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
 
 static const size_t MOST_BYTES = (size_t)MOST_SOURCE_MEGABYTES << 20;
 
 Source *source_from_text(Arena *arena, const char *name, const char *text) {
-    Source *source = ARENA_NEW(arena, Source);
-    *source = (Source){.name = name, .text = text, .length = (int)strlen(text)};
-    return source;
+    return ARENA_MAKE(arena, Source, .name = name, .text = text, .length = (int)strlen(text));
 }
 
-static bool starts_with(const char *bytes, size_t size, const char *mark, size_t mark_size) {
-    return size >= mark_size && memcmp(bytes, mark, mark_size) == 0;
-}
-
-const char *source_wide_encoding(const char *bytes, size_t size) {
-    if (starts_with(bytes, size, "\xFF\xFE\0\0", 4))
-        return "UTF-32LE";
-    if (starts_with(bytes, size, "\0\0\xFE\xFF", 4))
-        return "UTF-32BE";
-    /* Text that starts with ASCII shows its byte order even with no mark. */
-    if (starts_with(bytes, size, "\xFF\xFE", 2) || (size >= 2 && bytes[0] && !bytes[1]))
-        return "UTF-16LE";
-    if (starts_with(bytes, size, "\xFE\xFF", 2) || (size >= 2 && !bytes[0] && bytes[1]))
-        return "UTF-16BE";
-    return NULL;
+size_t source_mark_length(const char *bytes, size_t size) {
+    return size >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
 }
 
 /* Points at the end of `good`, the UTF-8 text before the byte. */
@@ -41,10 +27,9 @@ static Source *refuse_byte(Arena *arena, const char *name, const char *good, siz
 
 static Source *from_utf8(Arena *arena, const char *name, const char *bytes, size_t size,
                          Error *error) {
-    if (starts_with(bytes, size, "\xEF\xBB\xBF", 3)) {
-        bytes += 3;
-        size -= 3;
-    }
+    size_t mark = source_mark_length(bytes, size);
+    bytes += mark;
+    size -= mark;
     const char *end = NULL;
     return g_utf8_validate_len(bytes, size, &end)
                ? source_from_text(arena, name, arena_strndup(arena, bytes, size))
@@ -66,11 +51,10 @@ static Source *convert(Arena *arena, const char *name, const char *bytes, size_t
 
 static Source *decode(Arena *arena, const char *name, const char *bytes, size_t size,
                       const char *encoding, Error *error) {
-    const char *wide = source_wide_encoding(bytes, size);
-    bool is_legacy = !wide && encoding && !g_utf8_validate_len(bytes, size, NULL);
-    Source *source = wide || is_legacy
-                         ? convert(arena, name, bytes, size, wide ? wide : encoding, error)
-                         : from_utf8(arena, name, bytes, size, error);
+    if (g_utf8_validate_len(bytes, size, NULL))
+        return from_utf8(arena, name, bytes, size, error);
+    const char *wide = encoding_of_wide_text(bytes, size, error);
+    Source *source = convert(arena, name, bytes, size, wide ?: encoding ?: "UTF-8", error);
     if (source)
         return source;
     if (wide)

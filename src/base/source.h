@@ -9,8 +9,8 @@ enum { MOST_SOURCE_MEGABYTES = 256 };
 /* Wraps text that is already valid UTF-8. Copies nothing. */
 Source *source_from_text(Arena *arena, const char *name, const char *text);
 
-/* "UTF-16LE" or the like if the first four bytes show such an encoding, else NULL. */
-const char *source_wide_encoding(const char *bytes, size_t size);
+/* The bytes of the byte-order mark that some UTF-8 starts with, or 0. */
+size_t source_mark_length(const char *bytes, size_t size);
 
 /* Decodes Unicode, drops a byte-order mark, and refuses bytes that could be misread. */
 Source *source_decode(Arena *arena, const char *name, const char *bytes, size_t size, Error *error);

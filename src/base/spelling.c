@@ -2,8 +2,8 @@
 
 #include <glib.h>
 #include <stdbool.h>
-#include <string.h>
 
+/* PostgreSQL's longest name. It lets the table of distances live on the stack. */
 enum { LONGEST_NAME = 63 };
 
 static bool same_letter(char a, char b) {

@@ -1,18 +1,20 @@
 /* Each worker has one socket, on which a header and its bytes go each way for each task. */
 #include "base/workers.h"
 
+#include "base/process.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <sched.h>
-#include <signal.h>
-#include <stdio.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { POLL_MILLISECONDS = 100, GRACE_SECONDS = 5 };
+enum {
+    POLL_MILLISECONDS = 100, /* how soon a deadline is seen */
+    GRACE_SECONDS = 5,       /* for a task that is told to stop to report what it has; a guess */
+};
 
 typedef struct {
     int64_t number;
@@ -20,8 +22,7 @@ typedef struct {
 } Header;
 
 typedef struct {
-    pid_t pid; /* 0 while there is no process */
-    int socket;
+    Process process;
     bool busy;
     int64_t number;
     Deadline limit;
@@ -75,22 +76,11 @@ static bool receive_message(int socket, int64_t *number, GString *bytes) {
 
 /* In a worker */
 
-/* Ctrl-C reaches the whole process group, but only the parent decides what it means. */
-static void depend_on(pid_t parent) {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
-        _exit(EXIT_FAILURE);
-}
-
 G_GNUC_NORETURN static void serve(const Workers *workers, int socket) {
     const Work *work = &workers->work;
     for (int i = 0; i < work->jobs; i++)
-        if (workers->all[i].pid)
-            close(workers->all[i].socket);
+        if (workers->all[i].process.pid)
+            close(workers->all[i].process.input);
     GString *request = g_string_new(NULL);
     GString *reply = g_string_new(NULL);
     Task task = {.request = request, .deadline = {work->deadline.end, workers->cancelled}};
@@ -133,43 +123,18 @@ static bool share_flag(Workers *workers) {
 
 /* False, with errno set, on failure. */
 static bool start(Workers *workers, Worker *worker) {
-    int ends[2];
-    if (!share_flag(workers) || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    if (!share_flag(workers) || !process_fork(&worker->process))
         return false;
-    fflush(NULL); /* or a worker that calls exit would write our buffers again */
-    pid_t parent = getpid();
-    pid_t pid = fork();
-    if (pid == 0) {
-        close(ends[0]);
-        depend_on(parent);
-        serve(workers, ends[1]);
-    }
-    close(ends[1]);
-    if (pid < 0) {
-        close(ends[0]);
-        return false;
-    }
-    worker->pid = pid;
-    worker->socket = ends[0];
+    if (worker->process.pid == 0)
+        serve(workers, worker->process.input);
     return true;
-}
-
-/* Returns the wait status, which is the worker's own if it was already dying. */
-static int stop(Worker *worker) {
-    int status = 0;
-    kill(worker->pid, SIGKILL);
-    while (waitpid(worker->pid, &status, 0) < 0 && errno == EINTR)
-        continue;
-    close(worker->socket);
-    worker->pid = 0;
-    return status;
 }
 
 /* Prefers a worker that already runs. NULL if all are busy. */
 static Worker *find_idle(const Workers *workers) {
     Worker *idle = NULL;
     for (Worker *worker = workers->all; worker < workers->all + workers->work.jobs; worker++)
-        if (!worker->busy && (!idle || (worker->pid && !idle->pid)))
+        if (!worker->busy && (!idle || (worker->process.pid && !idle->process.pid)))
             idle = worker;
     return idle;
 }
@@ -190,12 +155,13 @@ bool workers_submit(Workers *workers, int64_t number, const char *request, size_
     Worker *worker = find_idle(workers);
     g_assert(worker);
     /* A death between tasks is not this task's fault. */
-    if (worker->pid && !send_message(worker->socket, number, request, size))
-        stop(worker);
-    if (!worker->pid) {
+    if (worker->process.pid && !send_message(worker->process.input, number, request, size))
+        process_stop(&worker->process);
+    if (!worker->process.pid) {
         if (!start(workers, worker))
             return error_set(error, ERROR_SYSTEM, "cannot start a worker: %s", g_strerror(errno));
-        send_message(worker->socket, number, request, size); /* workers_wait sees a failure */
+        send_message(worker->process.input, number, request,
+                     size); /* workers_wait sees a failure */
     }
     double seconds = workers->work.task_seconds;
     worker->busy = true;
@@ -209,7 +175,7 @@ bool workers_submit(Workers *workers, int64_t number, const char *request, size_
 static bool drain(Worker *worker) {
     char chunk[16 << 10];
     ssize_t taken = 0;
-    while ((taken = recv(worker->socket, chunk, sizeof chunk, MSG_DONTWAIT)) > 0)
+    while ((taken = recv(worker->process.input, chunk, sizeof chunk, MSG_DONTWAIT)) > 0)
         g_string_append_len(worker->inbox, chunk, taken);
     return taken < 0 && (errno == EAGAIN || errno == EINTR);
 }
@@ -236,9 +202,9 @@ static bool conclude(Workers *workers, Worker *worker, TaskReport *report) {
                                worker->inbox->len - sizeof(Header)};
     } else if (!connected) {
         *report = (TaskReport){worker->number, TASK_CRASHED,
-                               .cause = explain_death(workers, stop(worker))};
+                               .cause = explain_death(workers, process_stop(&worker->process))};
     } else if (deadline_passed(worker->limit) || deadline_passed(workers->grace)) {
-        stop(worker);
+        process_stop(&worker->process);
         *report = (TaskReport){worker->number, TASK_OVERRAN, .cause = "Past its time limit"};
     } else {
         return false;
@@ -262,7 +228,7 @@ bool workers_wait(Workers *workers, TaskReport *report) {
         return false;
     for (int i = 0; i < work->jobs; i++)
         workers->polls[i] =
-            (struct pollfd){workers->all[i].busy ? workers->all[i].socket : -1, POLLIN};
+            (struct pollfd){workers->all[i].busy ? workers->all[i].process.input : -1, POLLIN};
     poll(workers->polls, work->jobs, POLL_MILLISECONDS);
 
     /* The oldest task first, so that quick ones cannot starve it. */
@@ -284,13 +250,12 @@ void workers_free(Workers *workers) {
     workers->grace = (Deadline){0};
     begin_grace(workers, true);
     for (Worker *worker = workers->all; worker < end; worker++)
-        if (worker->pid)
-            shutdown(worker->socket, SHUT_WR);
+        if (worker->process.pid)
+            shutdown(worker->process.input, SHUT_WR);
     for (Worker *worker = workers->all; worker < end; worker++) {
-        while (worker->pid && drain(worker) && !deadline_passed(workers->grace))
-            poll(&(struct pollfd){worker->socket, POLLIN}, 1, POLL_MILLISECONDS);
-        if (worker->pid)
-            stop(worker);
+        while (worker->process.pid && drain(worker) && !deadline_passed(workers->grace))
+            poll(&(struct pollfd){worker->process.input, POLLIN}, 1, POLL_MILLISECONDS);
+        process_stop(&worker->process);
         g_string_free(worker->inbox, true);
     }
     if (workers->cancelled)

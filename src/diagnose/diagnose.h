@@ -1,11 +1,11 @@
 /*
- * What is wrong with a query, why, and how to mend it: the repairs of errors, the rules, and the
+ * What is wrong with a query, why, and how to fix it: the repairs of errors, the rules, and the
  * comparison with a goal, in one answer. Any number of threads may diagnose at once, each with its
  * own arena and data; the deadline's flag cancels one.
  */
 #pragma once
 
-#include "inquiry/inquiry.h"
+#include "diagnose/findings/analysis.h"
 
 typedef struct {
     const Dialect *dialect;
@@ -40,6 +40,9 @@ typedef struct {
     TextList limits; /* what was not checked */
 } Diagnosis;
 
+/* Among the limits, if a goal was given in words alone. */
+extern const char GOAL_NOT_CHECKED[];
+
 /* The answer lives in `arena`. False for a bad schema, reference or CSV, never for a bad query. */
 bool diagnose_run(Arena *arena, const DiagnoseRequest *request, Diagnosis *diagnosis, Error *error);
 
@@ -48,6 +51,6 @@ const char *standing_name(Standing standing);
 
 /*
  * {"verdict": standing_name, "summary", "against", "runs", "result": excerpt or null, "findings":
- * [finding], "limits": [text]}, with the forms of inquiry/finding.h.
+ * [finding], "limits": [text]}, with the forms of diagnose/findings/finding.h.
  */
 json_t *diagnosis_to_json(const Diagnosis *diagnosis);

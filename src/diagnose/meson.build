@@ -1,3 +1,50 @@
+csv = cc.find_library('csv')
+
+built_in_entries = custom_target(output: 'built_in.c', depfile: 'built_in.d',
+  command: [embed_folders, 'BUILT_IN_ENTRIES', meson.project_source_root() / 'knowledge'])
+
+sources = files(
+  'dataset/convert.c', 'dataset/data.c', 'dataset/describe.c', 'dataset/extract.c',
+  'dataset/load_csv.c', 'dataset/load_database.c', 'dataset/load_foreign.c',
+  'dataset/load_script.c', 'dataset/notation.c', 'dataset/run.c', 'dataset/run_foreign.c',
+  'dataset/scan.c', 'dataset/sheet.c', 'dataset/store.c',
+
+  'knowledge/entry.c', 'knowledge/index.c', 'knowledge/knowledge.c',
+
+  'trace/fan_out.c', 'trace/illustrate.c', 'trace/outline.c', 'trace/parts.c', 'trace/steps.c',
+  'trace/trace.c', 'trace/why_not.c',
+
+  'findings/analysis.c', 'findings/contrast.c', 'findings/edit_diff.c', 'findings/finding.c',
+  'findings/tidy_edit.c',
+
+  'invalid/aggregates.c', 'invalid/brackets.c', 'invalid/characters.c', 'invalid/clauses.c',
+  'invalid/columns.c', 'invalid/dates.c', 'invalid/draft.c', 'invalid/functions.c',
+  'invalid/gaps.c', 'invalid/idioms.c', 'invalid/lists.c', 'invalid/pattern.c', 'invalid/quotes.c',
+  'invalid/repair.c', 'invalid/runtime.c', 'invalid/search.c', 'invalid/shapes.c',
+  'invalid/tables.c', 'invalid/tokens.c', 'invalid/tree.c', 'invalid/words.c',
+
+  'rules/aggregates.c', 'rules/annotate.c', 'rules/confirm.c', 'rules/contradiction.c',
+  'rules/dates.c', 'rules/fan_out.c', 'rules/groups.c', 'rules/joins.c', 'rules/keys.c',
+  'rules/logic.c', 'rules/node.c', 'rules/nulls.c', 'rules/numbers.c', 'rules/order.c',
+  'rules/outer_joins.c', 'rules/profile.c', 'rules/quotes.c', 'rules/rewrite.c', 'rules/rules.c',
+  'rules/subqueries.c', 'rules/text.c', 'rules/wording.c',
+
+  'reference/borrow.c', 'reference/change.c', 'reference/change_clause.c',
+  'reference/change_expr.c', 'reference/change_join.c', 'reference/expected.c', 'reference/fault.c',
+  'reference/fix_search.c', 'reference/goal.c', 'reference/parsed.c', 'reference/restyle.c',
+  'reference/test_set.c', 'reference/translate.c', 'reference/verify.c',
+
+  'diagnose.c',
+
+  'agent/agent.c', 'agent/audit.c', 'agent/calls.c', 'agent/card.c', 'agent/events.c',
+  'agent/fit.c', 'agent/loop.c', 'agent/opinion.c', 'agent/prompt.c', 'agent/support.c',
+  'agent/tools.c',
+
+  'agent_eval/arms.c', 'agent_eval/cases.c', 'agent_eval/evaluation.c', 'agent_eval/folder.c',
+  'agent_eval/gates.c', 'agent_eval/grader.c',
+)
+
 diagnose = declare_dependency(
-  dependencies: [repair, rules, goal],
-  link_with: static_library('diagnose', 'diagnose.c', dependencies: [repair, rules, goal]))
+  dependencies: [reason, llm, csv],
+  link_with: static_library('diagnose', sources, built_in_entries,
+    dependencies: [reason, llm, csv]))

@@ -1,9 +1,5 @@
 #include "engine/collector.h"
 
-#include "engine/driver.h"
-
-enum { MOST_ROWS = 1000000, MOST_MEBIBYTES = 256 };
-
 void collector_set_width(Collector *collector, int width) {
     if (collector->result)
         *collector->result =
@@ -11,17 +7,16 @@ void collector_set_width(Collector *collector, int width) {
 }
 
 void collector_set_name(Collector *collector, int column, const char *name) {
-    if (!collector->result)
-        return;
-    g_autofree char *valid = g_utf8_make_valid(name ? name : "", -1);
-    collector->result->names[column] = arena_strdup(collector->arena, valid);
+    if (collector->result)
+        collector->result->names[column] = text_valid(collector->arena, name ?: "", -1);
 }
 
 Value *collector_add_row(Collector *collector) {
     Result *result = collector->result;
     if (!result)
         return NULL;
-    if (result->rows.count >= MOST_ROWS || collector->size >> 20 >= MOST_MEBIBYTES) {
+    if (!collector->is_unbounded && (result->rows.count >= COLLECTOR_MOST_ROWS ||
+                                     collector->size >> 20 >= COLLECTOR_MOST_MEBIBYTES)) {
         collector->full = true;
         return NULL;
     }
@@ -33,9 +28,7 @@ Value *collector_add_row(Collector *collector) {
 
 Value collector_blob(Collector *collector, const void *bytes, size_t length) {
     collector->size += length;
-    return (Value){.kind = VALUE_BLOB,
-                   .length = (int32_t)length,
-                   .bytes = arena_strndup(collector->arena, bytes, length)};
+    return value_blob(arena_strndup(collector->arena, bytes, length), (int)length);
 }
 
 Value collector_text(Collector *collector, const char *bytes, size_t length) {
@@ -43,9 +36,4 @@ Value collector_text(Collector *collector, const char *bytes, size_t length) {
     if (g_utf8_validate_len(value.bytes, length, NULL))
         value.kind = VALUE_TEXT;
     return value;
-}
-
-EngineStatus collector_overflow(Error *error) {
-    return driver_fail(error, ENGINE_REJECTED, "the result is too large: over %d rows or %d MiB",
-                       MOST_ROWS, MOST_MEBIBYTES);
 }

@@ -5,10 +5,20 @@ foreach name : ['libpq', 'libmariadb', 'odbc']
   client_headers += client.partial_dependency(compile_args: true, includes: true)
 endforeach
 
+sources = files(
+  'collector.c',
+
+  'sqlite/api.c', 'sqlite/cursor.c', 'sqlite/errors.c', 'sqlite/file.c', 'sqlite/quota.c',
+  'sqlite/sandbox.c', 'sqlite/text.c',
+
+  'drivers/address.c', 'drivers/cell.c', 'drivers/child.c', 'drivers/child_main.c',
+  'drivers/driver.c', 'drivers/engine.c', 'drivers/hsqldb.c', 'drivers/lease.c', 'drivers/mysql.c',
+  'drivers/odbc.c', 'drivers/postgres.c', 'drivers/pq.c', 'drivers/server.c', 'drivers/sqlite.c',
+  'drivers/wire.c',
+
+  'staging/stage.c', 'staging/stage_ddl.c', 'staging/stage_text.c',
+)
+
 engine = declare_dependency(
-  dependencies: [value, sqlite],
-  link_with: static_library('engine',
-    'address.c', 'allowance.c', 'cell.c', 'child.c', 'child_main.c', 'collector.c', 'driver.c',
-    'engine.c', 'hsqldb.c', 'lease.c', 'mysql.c', 'odbc.c', 'postgres.c', 'pq.c', 'server.c',
-    'sqlite.c', 'sqlite_api.c', 'sqlite_file.c', 'watchdog.c', 'wire.c',
-    dependencies: [value, sqlite, client_headers]))
+  dependencies: [sql, sqlite],
+  link_with: static_library('engine', sources, dependencies: [sql, sqlite, client_headers]))

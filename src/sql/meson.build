@@ -1,6 +1,32 @@
+unmodelled = custom_target(output: 'unmodelled_files.c', depfile: 'unmodelled_files.d',
+  command: [embed_folders, 'UNMODELLED_FILES', meson.current_source_dir() / 'function/unmodelled'])
+
+sources = files(
+  'syntax/dialect.c', 'syntax/edit.c', 'syntax/lexer.c', 'syntax/limit.c', 'syntax/parse_call.c',
+  'syntax/parse_ddl.c', 'syntax/parse_element.c', 'syntax/parse_expr.c', 'syntax/parse_query.c',
+  'syntax/parser.c', 'syntax/print.c',
+
+  'value/calendar.c', 'value/compare.c', 'value/decimal.c', 'value/literal.c', 'value/result.c',
+  'value/type.c', 'value/type_name.c', 'value/value.c',
+
+  'function/aggregate.c', 'function/arithmetic.c', 'function/bits.c', 'function/call.c',
+  'function/cast.c', 'function/choice.c', 'function/coerce.c', 'function/date_format.c',
+  'function/date_mysql.c', 'function/date_postgres.c', 'function/date_sqlite.c', 'function/exact.c',
+  'function/fold.c', 'function/function.c', 'function/math.c', 'function/moment.c',
+  'function/pattern.c', 'function/rounding.c', 'function/signature.c', 'function/substring.c',
+  'function/text.c', 'function/unmodelled.c',
+
+  'plan/bind.c', 'plan/bind_aggregate.c', 'plan/bind_call.c', 'plan/bind_expr.c',
+  'plan/bind_from.c', 'plan/bind_group.c', 'plan/bind_name.c', 'plan/bind_query.c',
+  'plan/bind_select.c', 'plan/bind_size.c', 'plan/bind_window.c', 'plan/catalog.c',
+  'plan/constraints.c', 'plan/convert.c', 'plan/dependency.c', 'plan/plan.c', 'plan/resolve.c',
+  'plan/result_type.c', 'plan/schema.c', 'plan/walk.c',
+
+  'evaluator/choice.c', 'evaluator/database.c', 'evaluator/eval.c', 'evaluator/eval_expr.c',
+  'evaluator/eval_group.c', 'evaluator/eval_rel.c', 'evaluator/eval_window.c', 'evaluator/script.c',
+  'evaluator/transfer.c', 'evaluator/validity.c',
+)
+
 sql = declare_dependency(
   dependencies: base,
-  link_with: static_library('sql',
-    'dialect.c', 'lexer.c', 'limit.c', 'parser.c', 'parse_call.c', 'parse_ddl.c', 'parse_element.c',
-    'parse_expr.c', 'parse_query.c', 'print.c',
-    dependencies: base))
+  link_with: static_library('sql', sources, unmodelled, dependencies: base))

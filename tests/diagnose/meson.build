@@ -1,4 +1,26 @@
-test('diagnose',
-  executable('test_diagnose', 'test_diagnose.c', dependencies: [diagnose, invent]),
-  protocol: 'tap',
-  timeout: 120)
+sample = {'sources': files('dataset/sample.c')}
+agent = {'sources': files('agent/scene.c'), 'runs': ['chat_server']}
+examples = {'paths': {'PROJECT': root}, 'slow': true}
+
+tests += {
+  'diagnose/dataset/csv': sample,
+  'diagnose/dataset/open': sample,
+  'diagnose/dataset/run': sample,
+
+  'diagnose/knowledge/entries': {'needs': ['sqlite3-doc']},
+  'diagnose/knowledge/lookup': {},
+
+  'diagnose/trace/trace': {},
+  'diagnose/findings/analysis': {'timeout': 60},
+  'diagnose/invalid/damage': {'slow': true},
+  'diagnose/invalid/repair': {},
+  'diagnose/rules/rules': {'slow': true, 'timeout': 120},
+  'diagnose/reference/goal': {'slow': true},
+  'diagnose/diagnose': {'slow': true, 'timeout': 120},
+
+  'diagnose/agent/tools': agent,
+  'diagnose/agent/turns': agent + {'paths': {'TURNS': 'turns.json'}},
+
+  'diagnose/agent_eval/commands': examples + {'runs': ['sqlattest', 'chat_server']},
+  'diagnose/agent_eval/gates': examples,
+}

@@ -1,6 +1,6 @@
 #include "base/source.h"
 #include "diagnose/diagnose.h"
-#include "invent/invent.h"
+#include "reason/querygen/invent.h"
 
 static const char SCHEMA[] =
     "CREATE TABLE team (id INTEGER PRIMARY KEY, city TEXT);"
@@ -149,9 +149,9 @@ static void test_invented_queries(void) {
                 g_assert_cmpint(finding->span.start, <=, finding->span.end);
                 if (!finding->fix)
                     continue;
-                InquirySetup setup = {dialect, request.schema,
-                                      source_from_text(arena, "fix", finding->fix)};
-                g_autoptr(Inquiry) fixed = inquiry_open(arena, &setup, &(Error){0});
+                AnalysisSetup setup = {dialect, request.schema,
+                                       source_from_text(arena, "fix", finding->fix)};
+                g_autoptr(Analysis) fixed = analysis_open(arena, &setup, &(Error){0});
                 g_assert_cmpstr(fixed->refusal.message, ==, "");
             }
         }

@@ -1,7 +1,7 @@
 """Runs the commands that the manual shows, and follows its links.
 
 A command runs among files with the names that the manual uses. One that needs a server, a model or
-PostgreSQL's source is only parsed here. tests/cli compares the output of `console` blocks.
+PostgreSQL's source is only parsed here. tests/app/cli compares the output of `console` blocks.
 """
 import json
 import os
@@ -17,7 +17,7 @@ import tap
 
 PROJECT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ["SQLATTEST"]
-PAGES = sorted(page for pattern in ("*.md", "docs/*.md", "src/*/README.md", "tests/*/README.md")
+PAGES = sorted(page for pattern in ("*.md", "docs/*.md", "src/**/README.md", "tests/*/README.md")
                for page in PROJECT.glob(pattern))
 
 NEEDS_MORE = re.compile(r"--source|--endpoint|--chat|--engine (?!sqlite( |$))|^(serve|model|mcp)\b")
@@ -111,7 +111,7 @@ def follow_links():
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {path}#{anchor}")
-    assert broken == []
+    assert broken == [], broken
 
 
 tap.run([(f"the commands of {page.relative_to(PROJECT)}", partial(try_commands, lines))

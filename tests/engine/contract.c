@@ -165,6 +165,33 @@ static char *take_password(GString *address) {
     return password;
 }
 
+void contract_check_error_codes(Engine *engine, const char *sqlstates, bool has_subjects) {
+    static const struct {
+        const char *sql;
+        ErrorCode code;
+        const char *subject;
+    } REFUSALS[] = {
+        {"SELECT FROM FROM t", ERROR_SYNTAX, ""},
+        {"SELECT a FROM nowhere", ERROR_NO_TABLE, "nowhere"},
+        {"SELECT t.nope FROM t", ERROR_NO_COLUMN, "t.nope"},
+        {"SELECT nope(a) FROM t", ERROR_NO_FUNCTION, "nope"},
+        {"SELECT a FROM t x, t y", ERROR_AMBIGUOUS_COLUMN, "a"},
+        {"SELECT a FROM t WHERE MAX(a) > 1", ERROR_MISPLACED_AGGREGATE, ""},
+        {"INSERT INTO t VALUES (1), (1)", ERROR_CONSTRAINT, ""},
+    };
+    g_auto(GStrv) states = g_strsplit(sqlstates, " ", 0);
+    g_assert_cmpuint(g_strv_length(states), ==, G_N_ELEMENTS(REFUSALS));
+    expect_done(engine, "CREATE TABLE t (a INT UNIQUE)");
+    for (size_t i = 0; i < G_N_ELEMENTS(REFUSALS); i++) {
+        g_test_message("%s", REFUSALS[i].sql);
+        Error error = expect_rejected(engine, REFUSALS[i].sql);
+        g_assert_cmpint(error.kind, ==, ERROR_INPUT);
+        g_assert_cmpint(error.code, ==, REFUSALS[i].code);
+        g_assert_cmpstr(error.sqlstate, ==, states[i]);
+        g_assert_cmpstr(error.subject, ==, has_subjects ? REFUSALS[i].subject : "");
+    }
+}
+
 void contract_check_password_variable(const char *address, const char *variable) {
     g_autoptr(GString) bare = g_string_new(address);
     g_autofree char *password = take_password(bare);

@@ -30,6 +30,9 @@ void contract_check_lost_session(const char *address, const char *end_session);
 void contract_check_sweep(const char *address, const char *watch, const char *count_scratch,
                           const char *end_session);
 
+/* Common refusals have their codes. `sqlstates` lists the engine's, as contract.c orders them. */
+void contract_check_error_codes(Engine *engine, const char *sqlstates, bool has_subjects);
+
 void contract_check_password_variable(const char *address, const char *variable);
 
 /* `variable` names a file of `prefix` and the password; or, given its `name`, its folder. */

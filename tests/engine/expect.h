@@ -1,7 +1,7 @@
 /* Assertions about what an engine does with SQL. */
 #pragma once
 
-#include "engine/engine.h"
+#include "engine/drivers/engine.h"
 
 #define NO_DEADLINE ((Deadline){0})
 

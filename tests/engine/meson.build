@@ -1,30 +1,15 @@
-# It is loaded into a linker namespace that has no sanitizer runtime.
-faulty_sqlite = shared_library('faulty_sqlite', 'faulty_sqlite.c',
-  c_args: '-fno-sanitize=all',
-  link_args: '-fno-sanitize=all',
-  dependencies: [sqlite, cc.find_library('dl')],
-  override_options: ['b_lto=false'])
+faulty_sqlite = shared_library('faulty_sqlite', 'faulty_sqlite.c', kwargs: sqlite_build)
 
-contract = static_library('engine_contract', 'contract.c', 'expect.c',
-  dependencies: [engine, test_support])
+contract = {'sources': files('contract.c', 'expect.c')}
 
-foreach name : ['address', 'child', 'embedded', 'hsqldb', 'mariadb', 'odbc', 'postgres']
-  test('engine-' + name,
-    executable('test_' + name, 'test_' + name + '.c',
-      c_args: '-DFAULTY_SQLITE="@0@"'.format(faulty_sqlite.full_path()),
-      link_with: contract,
-      dependencies: [engine, test_support]),
-    depends: faulty_sqlite,
-    protocol: 'tap')
-endforeach
-
-# The optimised program is linked so, which changes how the code that runs before main is called.
-test('engine-child-lto',
-  executable('test_child_lto', 'test_child.c', '../../src/engine/allowance.c',
-    '../../src/engine/child_main.c',
-    c_args: ['-flto', '-O2', '-DFAULTY_SQLITE="@0@"'.format(faulty_sqlite.full_path())],
-    link_args: ['-flto', '-O2'],
-    link_with: contract,
-    dependencies: [engine, test_support]),
-  depends: faulty_sqlite,
-  protocol: 'tap')
+tests += {
+  'engine/address': contract,
+  'engine/child': contract + {
+    'runs': ['faulty_sqlite'], 'paths': {'FAULTY_SQLITE': faulty_sqlite.full_path()},
+  },
+  'engine/embedded': contract + {'slow': true},
+  'engine/hsqldb': contract + {'needs': ['hsqldb']},
+  'engine/mariadb': contract + {'needs': ['mariadb']},
+  'engine/odbc': contract + {'needs': ['odbc', 'postgres', 'mariadb']},
+  'engine/postgres': contract + {'needs': ['postgres']},
+}

@@ -1,4 +1,4 @@
-#include "engine/address.h"
+#include "engine/drivers/address.h"
 #include "expect.h"
 
 static void test_shows_no_password(void) {

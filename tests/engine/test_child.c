@@ -1,5 +1,5 @@
 #include "contract.h"
-#include "engine/child.h"
+#include "engine/drivers/child.h"
 
 static const char FAULTY[] = "sqlite:" FAULTY_SQLITE;
 
@@ -61,6 +61,12 @@ static void test_refuses_other_files(void) {
     expect_contains(expect_no_open("sqlite:libm.so.6").message, "not a full SQLite");
 }
 
+static void test_refusals_have_codes(void) {
+    g_autoptr(Engine) engine = expect_open("sqlite");
+    contract_check_error_codes(engine, "42601 42P01 42703 42883 42702 42803 23000", true);
+    g_assert_cmpint(expect_rejected(engine, "SELECT 1; SELECT 2").code, ==, ERROR_SECOND_STATEMENT);
+}
+
 int main(int argc, char **argv) {
     /* A child that got this far would run the tests too, and start children without end. */
     if (strcmp(argv[0], CHILD_NAME) == 0)
@@ -74,5 +80,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/child/a-kill-is-no-crash", test_a_kill_is_no_crash);
     g_test_add_func("/child/survives-a-hang", test_survives_a_hang);
     g_test_add_func("/child/refuses-other-files", test_refuses_other_files);
+    g_test_add_func("/child/refusals-have-codes", test_refusals_have_codes);
     return g_test_run();
 }

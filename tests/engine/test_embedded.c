@@ -151,6 +151,12 @@ static void test_reads_the_schema_of_a_file(void) {
     g_assert_no_errno(g_rmdir(folder));
 }
 
+static void test_refusals_have_codes(void) {
+    g_autoptr(Engine) engine = open_embedded();
+    contract_check_error_codes(engine, "42601 42P01 42703 42883 42702 42803 23000", true);
+    g_assert_cmpint(expect_rejected(engine, "SELECT 1; SELECT 2").code, ==, ERROR_SECOND_STATEMENT);
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/embedded/keeps-the-kind-of-each-value", test_keeps_the_kind_of_each_value);
@@ -163,5 +169,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/embedded/caps-memory", test_caps_memory);
     g_test_add_func("/embedded/describes-without-running", test_describes_without_running);
     g_test_add_func("/embedded/reads-the-schema-of-a-file", test_reads_the_schema_of_a_file);
+    g_test_add_func("/embedded/refusals-have-codes", test_refusals_have_codes);
     return g_test_run();
 }

@@ -65,6 +65,11 @@ static void test_refuses_an_unknown_option(const void *address) {
     expect_contains(expect_no_open(misspelt).hint, "ssl-ca");
 }
 
+static void test_refusals_have_codes(const void *address) {
+    g_autoptr(Engine) engine = expect_open(address);
+    contract_check_error_codes(engine, "42000 42S02 42S22 42000 23000 HY000 23000", false);
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_autoptr(TestServer) server = test_server_start("mariadb");
@@ -82,5 +87,6 @@ int main(int argc, char **argv) {
     g_test_add_data_func("/mariadb/finds-the-password", address, test_finds_the_password);
     g_test_add_data_func("/mariadb/refuses-an-unknown-option", address,
                          test_refuses_an_unknown_option);
+    g_test_add_data_func("/mariadb/refusals-have-codes", address, test_refusals_have_codes);
     return g_test_run();
 }

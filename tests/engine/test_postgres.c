@@ -113,6 +113,11 @@ static void test_never_quotes_a_bad_address(const void *address) {
     g_assert_null(strstr(error.message, "hush"));
 }
 
+static void test_refusals_have_codes(const void *address) {
+    g_autoptr(Engine) engine = expect_open(address);
+    contract_check_error_codes(engine, "42601 42P01 42703 42883 42702 42803 23505", false);
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_autoptr(TestServer) server = test_server_start("postgres");
@@ -135,5 +140,6 @@ int main(int argc, char **argv) {
     g_test_add_data_func("/postgres/finds-the-password", address, test_finds_the_password);
     g_test_add_data_func("/postgres/never-quotes-a-bad-address", address,
                          test_never_quotes_a_bad_address);
+    g_test_add_data_func("/postgres/refusals-have-codes", address, test_refusals_have_codes);
     return g_test_run();
 }

@@ -1,7 +1,7 @@
 /* The body of a chat server's response: a stream of events, a whole completion, or an error. */
 #include "fuzz.h"
-#include "model/model.h"
-#include "model/sse.h"
+#include "llm/model.h"
+#include "llm/sse.h"
 #include "wire.h"
 
 static const char KEY[] = "sk-secret";

@@ -1,8 +1,8 @@
 /* One input as each of the small formats: a data set, a list of lines, a submission, a config. */
 #include "fuzz.h"
-#include "model/settings.h"
-#include "patch/change.h"
-#include "score/submission.h"
+#include "llm/settings.h"
+#include "pgcover/patch/change.h"
+#include "pgcover/score/submission.h"
 
 static const char CODE[] = "int f(int a)\n{\n\ta++;\n\n\treturn a;\n}\n";
 
@@ -13,7 +13,7 @@ static void read_changes(Arena *arena, const char *path,
     fuzz_check_outcome(read(arena, path, &changes, &error), &error);
     if (error.kind != ERROR_NONE)
         return;
-    g_autoptr(Tree) tree = tree_new("/dev/null");
+    Tree *tree = tree_new(arena, "/dev/null");
     tree_lay(tree, &(OverlayFile){"src/f.c", CODE, strlen(CODE)});
     changes_locate(arena, changes, tree);
     changes_group(arena, changes, 2);

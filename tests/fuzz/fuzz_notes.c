@@ -1,6 +1,6 @@
 /* gcc's coverage notes (.gcno), and all that is worked out from their graphs. */
-#include "counters/graph.h"
 #include "fuzz.h"
+#include "pgcover/counters/graph.h"
 
 enum { MOST_WALKED_BLOCKS = 1000 };
 
@@ -13,7 +13,7 @@ static void walk(Arena *arena, const Graph *graph) {
     graph_flow(graph, graph_flow_order(arena, graph), counters, arcs, blocks);
     IntList mentioned = {0};
     LIST_FOREACH (mention, graph->mentions)
-        if (!int_list_has(mentioned, mention->block))
+        if (!LIST_HAS(mentioned, mention->block))
             LIST_PUSH(arena, &mentioned, mention->block);
     graph_line_count(graph, mentioned, arcs);
     const int *distances = graph_distances(arena, graph, mentioned);

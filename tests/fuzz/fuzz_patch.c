@@ -1,6 +1,6 @@
 /* A patch file: read, written and read again, laid over a small tree, and its targets found. */
 #include "fuzz.h"
-#include "patch/overlay.h"
+#include "pgcover/patch/overlay.h"
 
 static const char CODE[] = "int f(int a)\n{\n\ta++;\n\n\treturn a;\n}\n";
 
@@ -10,14 +10,14 @@ static void check_round_trip(Arena *arena, FileDiff file) {
     const char *text = diff_format(arena, (FileDiffList){&file, 1});
     FileDiffList again = {0};
     Error error = {0};
-    diff_parse(arena, source_from_text(arena, "again", text), &again, &error);
+    diff_parse(arena, "again", text, &again, &error);
     g_assert_cmpstr(error.message, ==, "");
     g_assert_cmpstr(diff_format(arena, again), ==, text);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(Tree) tree = tree_new("/dev/null");
+    Tree *tree = tree_new(arena, "/dev/null");
     tree_lay(tree, &(OverlayFile){"src/f.c", CODE, strlen(CODE)});
     ChangeList changes = {0};
     Error error = {0};

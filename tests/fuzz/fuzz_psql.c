@@ -1,7 +1,7 @@
 /* A psql script: its tokens, its units, and the screening of both kinds. */
 #include "fuzz.h"
-#include "psql/blocks.h"
-#include "psql/screen.h"
+#include "pgcover/psql/blocks.h"
+#include "pgcover/psql/screen.h"
 
 /* The tokens lie in order within the text, and none is empty. */
 static void check_tokens(Arena *arena, PsqlLexer lexer) {

@@ -1,27 +1,27 @@
 /* What a model wrote: as cases for `cover`, and as the agent's answer, with the checks on it. */
-#include "agent/audit.h"
-#include "agent/fit.h"
+#include "diagnose/agent/audit.h"
+#include "diagnose/agent/fit.h"
 #include "fuzz.h"
-#include "prompt/reply.h"
+#include "pgcover/llm_rounds/reply.h"
 
 enum { FEW_TOKENS = 60 };
 
 static void audit(Arena *arena, const Opinion *opinion) {
     const Source *query = source_from_text(arena, "query", "SELECT a, 'é' FROM t WHERE b = NULL");
-    Docket docket = {
+    Baseline baseline = {
         .task = {dialect_get(SQLITE),
                  source_from_text(arena, "schema", "CREATE TABLE t (a int, b text)"), query,
                  .deadline = deadline_after(JOB_SECONDS, NULL), .quick = true},
         .rules = {STANDING_UNCHECKED, "Nothing was found.", .query = query},
     };
-    g_auto(Calls) calls = {arena};
+    Calls calls = {arena};
     ToolCall *call = calls_start(&calls, "execute_sql", json_pack("{ss}", "sql", "TABLE t"));
     calls_finish(&calls, call,
                  json_pack("{s[ss] s[[fs] [in]]}", "columns", "a", "b", "rows", 1.25, "x", 7),
                  NULL);
     Card card;
     Error error = {0};
-    if (audit_opinion(&docket, &calls, opinion, &card, &error))
+    if (audit_opinion(&baseline, &calls, opinion, &card, &error))
         fuzz_check_json(card_to_json(&card));
 }
 

@@ -1,8 +1,8 @@
 /* A schema and a query with a line of ---- between them, or a query alone; in each dialect. */
 #include "fuzz.h"
-#include "plan/bind.h"
-#include "sql/lexer.h"
-#include "sql/parse.h"
+#include "sql/plan/bind.h"
+#include "sql/syntax/lexer.h"
+#include "sql/syntax/parse.h"
 
 static const char DIVIDER[] = "\n----\n";
 static const char USUAL_SCHEMA[] =

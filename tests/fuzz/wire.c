@@ -1,6 +1,6 @@
 #include "wire.h"
 
-#include "model/transport.h"
+#include "llm/transport.h"
 
 #include <sys/socket.h>
 

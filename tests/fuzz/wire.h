@@ -1,4 +1,4 @@
-/* Stands in for model/transport.c, so that the model's client reads bytes from memory. */
+/* Stands in for llm/transport.c, so that the model's client reads bytes from memory. */
 #pragma once
 
 #include <stddef.h>

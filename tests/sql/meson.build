@@ -1,1 +1,30 @@
-test('sql', transcript, args: files('errors.txt', 'spellings.txt'), protocol: 'tap')
+terms = {'sources': files('function/grid.c', 'function/term.c')}
+
+tests += {
+  'sql/value/calendar': {},
+  'sql/value/result': {},
+  'sql/value/type': {},
+  'sql/value/value': {},
+
+  'sql/function/function': terms,
+  'sql/function/engines': terms + {'uses': ['engine'], 'needs': ['postgres', 'mariadb']},
+
+  'sql/plan/plan': {},
+
+  'sql/property/damage': {'uses': ['reason'], 'slow': true},
+  'sql/property/engines': {
+    'sources': files('property/known_bugs.c', 'property/trial.c'),
+    'uses': ['reason'], 'needs': ['postgres', 'mariadb'], 'timeout': 60,
+  },
+}
+
+# One program runs the transcripts of the parser, the binder and the evaluator.
+foreach transcript : [
+  'syntax/errors', 'syntax/spellings',
+  'plan/errors', 'plan/schemas',
+  'evaluator/choices', 'evaluator/semantics', 'evaluator/validity',
+]
+  tests += {
+    'sql' / transcript: {'main': 'sql/evaluator/test_transcript.c', 'args': files(transcript + '.txt')},
+  }
+endforeach

@@ -60,7 +60,7 @@ for (const colorScheme of ["light", "dark"] as const) {
     await app.page.emulateMedia({ colorScheme });
     await app.page.getByRole("radio", { name: "Your own" }).check();
     await button(app.page, "Start").click({ force: true });
-    await app.upload(button(app.page, "Attach files"), { name: "brief.txt", content: "Be brief." });
+    await app.attach({ name: "brief.txt", content: "Be brief." });
     await app.openTab("Files");
     await expectAccessible(app.page);
 

@@ -51,10 +51,7 @@ test("a model's calls and card are shown, and a follow-up carries the history", 
     startModel({ key: KEY, replies: [LOOK_FOR_GUESTS, BLAME_THE_NULL, answer] }),
   );
   await app.setModel(model.url, "tiny", KEY);
-  await app.upload(button(app.page, "Attach files"), {
-    name: "brief.txt",
-    content: "Guests count too.",
-  });
+  await app.attach({ name: "brief.txt", content: "Guests count too." });
   await app.startShopExample();
 
   await expect(badge(app.reply)).toHaveText("Problems found");

@@ -68,7 +68,7 @@ test("the draft is compared with a reference and with an earlier version", async
 test("a file is attached, previewed, downloaded, used as data and removed", async ({ app }) => {
   const content = "city,people\nOslo,709000\n";
   await app.start();
-  await app.upload(button(app.page, "Attach files"), { name: "cities.csv", content });
+  await app.attach({ name: "cities.csv", content });
   await app.click("cities.csv");
   await expect(app.panel.locator(".preview")).toHaveText(content);
   expect(String(await app.download(button(app.panel, "Download")))).toBe(content);
@@ -89,7 +89,24 @@ test("a file that is not Unicode is not read without a word", async ({ app }) =>
   const notes = { name: "notes.txt", content: Buffer.from("caf\u00e9", "latin1") };
   await app.upload(button(app.panel, "Attach files"), notes);
   await expect(app.notice).toContainText("notes.txt is not Unicode");
-  await expect(app.panel.locator(".preview")).toHaveText("caf\u00e9");
+  await expect(app.panel.locator(".preview")).toHaveText("caf\uFFFD");
+});
+
+test("a file is read by its byte-order mark, and cut between characters", async ({ app }) => {
+  await app.start();
+  await app.openTab("Files");
+  const marked = () => Buffer.from("\uFEFFcaf\u00e9", "utf16le");
+  for (const [name, content, shown] of [
+    ["utf-8.txt", "\uFEFFcaf\u00e9", /^caf\u00e9$/],
+    ["utf-16le.txt", marked(), /^caf\u00e9$/],
+    ["utf-16be.txt", marked().swap16(), /^caf\u00e9$/],
+    ["long.txt", "学".repeat(30_000), /^学{2666}$/],
+    ["binary.txt", Buffer.from([1, 0, 2]), /not a text file/],
+  ] as const) {
+    await app.upload(button(app.panel, "Attach files"), { name, content });
+    await expect(app.panel.locator("details", { hasText: name }).getByText(shown)).toBeVisible();
+  }
+  await expect(app.notice).toHaveCount(0);
 });
 
 test("a dropped file goes with the draft, and then with its message", async ({ app }) => {

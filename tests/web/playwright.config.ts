@@ -18,8 +18,6 @@ export default defineConfig({
   outputDir: process.env.RESULTS ?? join(BUILD, "tests/web/results"),
   reporter: "./support/tap.ts",
   workers: 1,
-  // In CI a test that fails runs once more, and scripts/test names it if it then passes.
-  retries: process.env.CI ? 1 : 0,
   timeout: 300_000,
   expect: { timeout: Number(process.env.PATIENCE_MS ?? 90_000) },
   use: {

@@ -1,4 +1,4 @@
-import { startServer } from "./support/processes";
+import { startRelay, startServer } from "./support/processes";
 import { expect, test } from "./support/test";
 import { badge, button, ENDLESS } from "./support/workbench";
 
@@ -67,9 +67,12 @@ test("a run can be stopped", async ({ app }) => {
   await app.run("SELECT 1");
 });
 
-test("an endless query times out, and can be retried", async ({ open, own }) => {
-  const app = await open((await own(startServer(1))).url);
+test("an endless query times out, and can be retried", async ({ open, own, server }) => {
+  // Starting reads the schema, which on a busy machine could miss the short limit too.
+  const relay = await own(startRelay(server));
+  const app = await open(relay.url);
   await app.start();
+  relay.redirect(await own(startServer(1)));
   await app.run(ENDLESS, "Timeout");
   await app.click("Retry", app.lastRun);
   await expect(app.page.locator("article.run")).toHaveCount(2);

@@ -56,6 +56,8 @@ test("when two tabs change the same draft at once, both texts are kept", async (
   await app.start();
   const second = await open(app.page.url());
   await expect(second.editor).toBeVisible();
+  // The tabs share the journal, and an earlier write that ended now would change it.
+  for (const tab of [app, second]) await expect.poll(() => journal(tab)).toBe("");
   const stall = await stallStorage(app);
   const texts = new Map([
     [app, "SELECT 'first'"],
@@ -67,7 +69,7 @@ test("when two tabs change the same draft at once, both texts are kept", async (
   }
   await stall.evaluate((held) => Object.assign(held, { released: true }));
 
-  // The later write wins, and either tab's may be the later: the first may still have others to do.
+  // The later write wins, and either tab's may be the later.
   await expect.poll(async () => (await app.notice.count()) + (await second.notice.count())).toBe(1);
   const [winner, loser] = (await second.notice.count()) ? [second, app] : [app, second];
   await expect(winner.notice).toContainText("Two tabs changed the same text");
@@ -109,6 +111,38 @@ test("a broken stream keeps what had arrived, and can be retried", async ({
   await expect(app.reply).toContainText(HANG.text);
   await app.click("Retry", app.reply);
   await expect(badge(app.replies)).toHaveText(["Incomplete", "Problems found"]);
+});
+
+test("a question may follow a reply whose connection is slow to close", async ({ app, own }) => {
+  await app.page.evaluate(() => {
+    const fetchNow = fetch;
+    window.fetch = async (...request) => {
+      const response = await fetchNow(...request);
+      if (!response.url.endsWith("/api/diagnose")) return response;
+      const neverEnding = response.body?.pipeThrough(new TransformStream(), { preventClose: true });
+      return new Response(neverEnding, response);
+    };
+  });
+  await app.setModel((await own(startModel([{ text: "Yes.", repeat: true }]))).url);
+  await app.start();
+  for (const turn of [0, 1]) {
+    await app.ask("Is it so?");
+    await expect(badge(app.replies.nth(turn))).toHaveText("Answered");
+  }
+});
+
+test("a new conversation takes a question at once, however slow the storage", async ({ app }) => {
+  await app.page.evaluate(() => {
+    const { getAll } = IDBIndex.prototype;
+    IDBIndex.prototype.getAll = function (...query) {
+      const unanswered = new Promise(() => {}) as never;
+      return this.objectStore.name === "messages" ? unanswered : getAll.apply(this, query);
+    };
+  });
+  await app.start();
+  await app.write("SELECT 'typed at once'");
+  await app.ask("Why does NOT IN return nothing?");
+  await expect(badge(app.replies)).toHaveText(["Answered"]);
 });
 
 test("a late reply goes to the conversation that asked", async ({ app }) => {
@@ -159,6 +193,10 @@ test("full storage is announced, and what did not fit can be exported or saved l
   const exported = JSON.parse(String(await app.download(button(banner, "Export all"))));
   expect(exported.attachments[0].base64 === content.toString("base64")).toBe(true);
 
+  // A run holds its lock while it still tries to store, which with room would end the banner.
+  await expect
+    .poll(() => app.page.evaluate(() => navigator.locks.query()))
+    .toMatchObject({ held: [] });
   await devtools.send("Storage.overrideQuotaForOrigin", { origin });
   await app.click("Try again");
   await expect(banner).toHaveCount(0);

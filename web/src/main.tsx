@@ -7,15 +7,16 @@ import { onChangeElsewhere } from "./store/database";
 import { atRisk, clash, recover } from "./store/outbox";
 import { App } from "./ui/shell/App";
 
-await recover();
-await reloadSessions(null);
-
-currentId.subscribe(() => void reloadThread());
-
+// Before the first reading, so that no change falls between the two.
 onChangeElsewhere((sessionId) => {
   void reloadSessions(sessionId);
   if (sessionId === currentId.value) void reloadThread();
 });
+
+await recover();
+await reloadSessions(null);
+
+currentId.subscribe(() => void reloadThread());
 
 effect(() => {
   if (!clash.value) return;

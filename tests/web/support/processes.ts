@@ -9,8 +9,8 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
 export const BUILD = fileURLToPath(new URL("../../../build-test", import.meta.url));
-const SQLATTEST = process.env.SQLATTEST ?? join(BUILD, "src/cli/sqlattest");
-const CHAT_SERVER = process.env.CHAT_SERVER ?? join(BUILD, "tests/model/chat_server");
+const SQLATTEST = process.env.SQLATTEST ?? join(BUILD, "src/app/sqlattest");
+const CHAT_SERVER = process.env.CHAT_SERVER ?? join(BUILD, "tests/chat_server");
 
 export interface Service {
   url: string;
@@ -46,7 +46,7 @@ export interface ModelServer extends Service {
   requests(): ChatRequest[];
 }
 
-/** tests/model/chat_server.c describes the script. */
+/** tests/llm/chat_server.c describes the script. */
 export async function startModel(script: object): Promise<ModelServer> {
   const folder = mkdtempSync(join(tmpdir(), "sqlattest-web-"));
   const [scriptFile, log] = [join(folder, "script.json"), join(folder, "requests.jsonl")];

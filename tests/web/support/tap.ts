@@ -6,12 +6,11 @@ import type { Reporter, TestCase, TestError, TestResult } from "@playwright/test
 export default class Tap implements Reporter {
   private cases = 0;
 
-  onTestEnd(test: TestCase, { status, errors, duration, retry }: TestResult): void {
+  onTestEnd(test: TestCase, { status, errors, duration }: TestResult): void {
     const name = `${basename(test.location.file, ".spec.ts")}: ${test.title}`;
     const passed = status === "passed" || status === "skipped";
     for (const error of errors) this.onError(error);
-    if (!passed && retry < test.retries) return;
-    const remark = status === "skipped" ? " # SKIP" : passed && retry > 0 ? " (FLAKY)" : "";
+    const remark = status === "skipped" ? " # SKIP" : "";
     console.log(`${passed ? "ok" : "not ok"} ${++this.cases} ${name}${remark}`);
     console.log(`# ${(duration / 1000).toFixed(1)} s`);
   }

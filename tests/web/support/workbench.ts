@@ -114,6 +114,12 @@ export class Workbench {
     );
   }
 
+  /** Attaches a file to the draft, which takes until the page has read it. */
+  async attach(file: Upload): Promise<void> {
+    await this.upload(button(this.page, "Attach files"), file);
+    await expect(button(this.page, file.name)).toBeVisible();
+  }
+
   /** Makes files the data set of the form for a new task. */
   async useFiles(...files: Upload[]): Promise<void> {
     await this.page.getByRole("radio", { name: "Your own" }).check();

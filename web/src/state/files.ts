@@ -9,7 +9,7 @@ import {
   newId,
   textFile,
 } from "../store/records";
-import { ATTACHED_BYTES, readText } from "../text/decode";
+import { ATTACHED_BYTES, REPLACEMENT, readText } from "../text/decode";
 import { messageOf, size } from "../text/format";
 import { rememberUpload, upload } from "./data";
 import { editSession, sessionOf } from "./sessions";
@@ -45,9 +45,9 @@ export async function attachFiles(sessionId: string, files: File[]): Promise<voi
       const attachmentIds = [...(sessionOf(sessionId)?.attachmentIds ?? []), attachment.id];
       editSession(sessionId, { attachmentIds });
       record("attachments", attachment);
-      if ((await readText(attachment.content, ATTACHED_BYTES))?.guessed) {
+      if ((await readText(attachment.content, ATTACHED_BYTES))?.includes(REPLACEMENT)) {
         warn(
-          `${file.name} is not Unicode, so it is read as Windows-1252. If its preview looks wrong, save it as UTF-8.`,
+          `${file.name} is not Unicode, so some of its characters cannot be read. Save it as UTF-8, and attach it again.`,
         );
       }
     } catch (error) {

@@ -1,12 +1,11 @@
 import { loadStore } from "../store/history";
-import { saveRow } from "../store/outbox";
 import { blankSession, NEW_TASK, newId } from "../store/records";
 import { savedModel } from "../store/settings";
 import { abridge } from "../text/format";
 import { describe } from "./data";
 import { loadPasted } from "./files";
 import { createSession, editSession, sessionOf } from "./sessions";
-import { reloadThread } from "./thread";
+import { record, thread } from "./thread";
 import { submit } from "./turns";
 import { choosingOwnData, openSession } from "./view";
 
@@ -33,11 +32,12 @@ async function start(): Promise<void> {
   const id = newId();
   const title = abridge(form.objective, 60);
   createSession({ ...form, id, title, model: savedModel.value, updatedAt: Date.now() });
-  for (const file of files) saveRow("attachments", { ...file, sessionId: id });
   openSession(id);
+  // It is known to be empty, so the first round need not wait for storage while the user types on.
+  thread.value = { sessionId: id, messages: [], sqlRuns: [], attachments: [] };
+  for (const file of files) record("attachments", { ...file, sessionId: id });
   editSession(NEW_TASK, blank);
   choosingOwnData.value = null;
   void navigator.storage?.persist(); // Or the browser may clear history when it is short of room.
-  await reloadThread();
   submit(id, "diagnose");
 }

@@ -51,7 +51,7 @@ async function attachmentsOf({ session, earlier, request }: Round): Promise<obje
   const ids = [...earlier, request].flatMap((message) => message.attachmentIds);
   const files = (await loadStore("attachments", session.id)).filter(({ id }) => ids.includes(id));
   const texts = await Promise.all(files.map((file) => readText(file.content, ATTACHED_BYTES)));
-  return files.map(({ name }, i) => ({ name, text: texts[i]?.text })).filter(({ text }) => text);
+  return files.map(({ name }, i) => ({ name, text: texts[i] })).filter(({ text }) => text);
 }
 
 function recordToolRuns(reply: Message): void {
@@ -98,6 +98,8 @@ async function diagnose(round: Round, start: Message, stop: AbortSignal): Promis
   for await (const events of readEvents(await sendWithData(data, "diagnose", body, stop))) {
     reply = events.reduce((soFar, event) => afterEvent(soFar, event, resubmitted), reply);
     record("messages", reply);
+    // Once the reply shows as ended, a new round must not wait for the connection to close.
+    if (!isUnderWay(reply.status)) break;
   }
   if (isUnderWay(reply.status)) {
     const failure = stop.aborted ? failureOf(stop.reason) : BROKEN;
@@ -106,11 +108,15 @@ async function diagnose(round: Round, start: Message, stop: AbortSignal): Promis
   recordToolRuns(reply);
 }
 
-/** False, with nothing done, unless the conversation is open and no reply is under way. */
+/** Whether the conversation is open, its messages are loaded and no reply is under way. */
+export function canSubmit(sessionId: string): boolean {
+  return thread.value?.sessionId === sessionId && !liveJob(sessionId, "reply");
+}
+
+/** False, with nothing done, unless `canSubmit`. */
 function beginRound(sessionId: string, submission: Submission): boolean {
   const session = sessionOf(sessionId);
-  if (!session || thread.value?.sessionId !== sessionId || liveJob(sessionId, "reply"))
-    return false;
+  if (!session || !thread.value || !canSubmit(sessionId)) return false;
   const earlier = thread.value.messages;
   const request: Message = {
     ...submission,

@@ -35,7 +35,7 @@ function Text({ file }: { file: Attachment }) {
     <>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
       <pre class="sql preview" tabIndex={0}>
-        {job.value.text}
+        {job.value}
       </pre>
       {file.content.size > PREVIEW_BYTES && <p class="help">The first {size(PREVIEW_BYTES)}.</p>}
     </>

@@ -4,7 +4,7 @@ import { liveJob, stopJob } from "../../state/jobs";
 import { runQuery } from "../../state/runs";
 import { editSession, sessionOf } from "../../state/sessions";
 import { filesOf } from "../../state/thread";
-import { submit } from "../../state/turns";
+import { canSubmit, submit } from "../../state/turns";
 import { openPanel } from "../../state/view";
 import type { Session } from "../../store/records";
 import { Button, FileButton } from "../common/Button";
@@ -25,7 +25,7 @@ function Workspace({ session }: { session: Session }) {
   const { id } = session;
   const blank = !session.sqlDraft.trim();
   const running = liveJob(id, "run");
-  const cannotSubmit = blank || liveJob(id, "reply") !== undefined;
+  const cannotSubmit = blank || !canSubmit(id);
   return (
     <section class="workspace" aria-label="Query">
       <Editor
@@ -106,7 +106,7 @@ function Composer({ session }: { session: Session }) {
           look="quiet"
           icon="send"
           label="Send"
-          off={!questionDraft.trim() || !!liveJob(id, "reply")}
+          off={!questionDraft.trim() || !canSubmit(id)}
         />
       </div>
     </form>

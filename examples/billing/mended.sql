@@ -1,0 +1,4 @@
+SELECT i.id
+FROM invoice i LEFT JOIN payment p ON p.invoice_id = i.id
+GROUP BY i.id, i.amount
+HAVING i.amount > COALESCE(SUM(p.paid), 0);

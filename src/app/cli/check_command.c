@@ -1,0 +1,117 @@
+#include "app/cli/command.h"
+#include "app/cli/scope.h"
+#include "app/cli/show.h"
+#include "reason/check/check.h"
+
+static const double CONNECT_SECONDS = 10;
+
+static void show_finding(const Screen *screen, const Check *check) {
+    const Defect *finding = check->finding;
+    if (finding->message)
+        show_heading(screen, "%s %s on this database:", check->engine,
+                     finding->discrepancy == DISCREPANCY_HANG ? "hangs" : "crashes");
+    else
+        show_heading(screen, "%s returns %s on this database:", check->engine,
+                     finding->discrepancy == DISCREPANCY_ORDER ? "rows in the wrong order"
+                                                               : "wrong rows");
+    show_database(screen, &finding->example.database);
+    Comparison comparison = finding->discrepancy == DISCREPANCY_ORDER ? COMPARE_LIST : COMPARE_BAG;
+    if (!finding->message) {
+        show_result(
+            screen, "expected", &finding->expected,
+            result_unmatched(screen->arena, &finding->expected, &finding->actual, comparison), '<');
+        show_result(
+            screen, "actual", &finding->actual,
+            result_unmatched(screen->arena, &finding->actual, &finding->expected, comparison), '>');
+    }
+    fputc('\n', screen->stream);
+    show_heading(screen, "For a bug report, with the schema and the query shrunk too:");
+    fprintf(screen->stream, "\n%s", finding->script);
+}
+
+static void show_check(const Screen *screen, const Check *check) {
+    const CheckCounts *counts = &check->counts;
+    if (check->verdict == CHECK_WRONG) {
+        show_finding(screen, check);
+    } else if (check->verdict == CHECK_UNKNOWN) {
+        show_heading(screen, "Unknown: %s.", check->reason);
+    } else {
+        show_heading(screen, "%s was right on %s%s.", check->engine,
+                     counted(screen->arena, counts->compared, "database"),
+                     check->exhaustive ? ", and none is left to try" : "");
+        if (counts->undecided > 0)
+            fprintf(screen->stream, "On %s, the query has no single, sure result.\n",
+                    counted(screen->arena, counts->undecided, "other"));
+    }
+    show_list(screen, "Warnings:", check->warnings);
+}
+
+static bool rerun(Invocation *invocation, Check *check) {
+    Error *error = &invocation->error;
+    const Source *suite = invocation_read(invocation, invocation->arguments.items[0]);
+    if (suite)
+        invocation->engine =
+            engine_open(invocation->engine_address,
+                        deadline_after(CONNECT_SECONDS, invocation->interrupted), error);
+    if (!invocation->engine)
+        return false;
+    Side side = {invocation->dialect ?: engine_dialect(invocation->engine),
+                 .engine = invocation->engine};
+    Setup setup = {{side}, deadline_after(invocation->timeout, invocation->interrupted)};
+    if (!invocation->timeout_given)
+        setup.deadline.end = 0;
+    return check_suite(invocation->arena, &setup, suite, check, error);
+}
+
+static bool search(Invocation *invocation, const EnumerationScope *scope, Check *check) {
+    Setup setup = {0};
+    if (!invocation_setup(invocation, 1, &setup))
+        return false;
+    if (scope && !invocation->timeout_given)
+        setup.deadline.end = 0;
+    return check_run(invocation->arena, &setup, &(CheckOptions){scope, .shows_progress = true},
+                     check, &invocation->error);
+}
+
+static bool read_arguments(Invocation *invocation, const ScopeOptions *options) {
+    Error *error = &invocation->error;
+    int count = invocation->arguments.count;
+    if (count != 2 && (count != 1 || options->all))
+        return invocation_fail_usage(invocation, options->all ? "a schema and a query"
+                                                              : "a schema and a query, or a suite");
+    if (options->rows && !options->all)
+        return error_set(error, ERROR_INPUT, "--rows needs --all");
+    return invocation->engine_address || invocation_lacks(invocation, "an engine to check");
+}
+
+static Status run(Invocation *invocation) {
+    static const Status STATUSES[] = {
+        [CHECK_OK] = STATUS_FINE, [CHECK_WRONG] = STATUS_FOUND, [CHECK_UNKNOWN] = STATUS_UNDECIDED};
+    Error *error = &invocation->error;
+    ScopeOptions options = {0};
+    EnumerationScope scope = {0};
+    if (!invocation_parse(invocation, scope_entries(invocation->arena, &options, NULL)) ||
+        !scope_read(&options, &scope, error) || !read_arguments(invocation, &options) ||
+        !invocation_open_output(invocation))
+        return STATUS_FAILED;
+    Check check = {0};
+    if (invocation->arguments.count == 1 ? !rerun(invocation, &check)
+                                         : !search(invocation, options.all ? &scope : NULL, &check))
+        return STATUS_FAILED;
+    Screen screen = screen_on(invocation->output.stream, invocation->arena);
+    if (invocation_wants(invocation, "json"))
+        write_json(invocation->output.stream, check_to_json(&check));
+    else
+        show_check(&screen, &check);
+    return STATUSES[check.verdict];
+}
+
+const Command CHECK_COMMAND = {
+    .name = "check",
+    .usage = "SCHEMA QUERY --engine ADDRESS\nSUITE --engine ADDRESS",
+    .summary = "Looks for a database on which an engine answers a query wrongly.",
+    .example = "sqlattest check schema.sql query.sql --engine sqlite",
+    .formats = "text|json",
+    .options = OPTION_ALL,
+    .run = run,
+};

@@ -1,0 +1,13 @@
+/* The options of `cover`, from flags and the group [cover] of the config file. */
+#pragma once
+
+#include "app/cli/command.h"
+#include "pgcover/cover/cover.h"
+
+typedef struct {
+    CoverRequest request;
+    bool explain;
+    const char *attempt; /* the file for --try */
+} CoverOptions;
+
+bool cover_options_parse(Invocation *invocation, CoverOptions *options);

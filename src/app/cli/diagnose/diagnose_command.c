@@ -1,0 +1,163 @@
+#include "app/cli/command.h"
+#include "app/cli/diagnose/card.h"
+#include "app/cli/diagnose/chat.h"
+#include "app/cli/diagnose/show_trace.h"
+
+typedef struct {
+    const char **data;
+    const char *goal;
+    const char *reference;
+    const char *expect;
+    gboolean hints;
+    gboolean trace;
+    const char *why_not;
+    const char *knowledge;
+} Flags;
+
+static bool is_stdin(const char *path) {
+    return g_strcmp0(path, "-") == 0;
+}
+
+static bool check_flags(Invocation *invocation, const Flags *flags) {
+    Error *error = &invocation->error;
+    int arguments = invocation->arguments.count;
+    if (arguments != 2 && !(arguments == 1 && flags->data))
+        return invocation_fail_usage(invocation, "a schema and a query");
+    int from_stdin = is_stdin(flags->reference) + is_stdin(flags->expect);
+    LIST_FOREACH (path, invocation->arguments)
+        from_stdin += is_stdin(*path);
+    for (const char **path = flags->data; path && *path; path++)
+        from_stdin += is_stdin(*path);
+    if (from_stdin > 1)
+        return error_set(error, ERROR_INPUT, "only one file can be `-`, the standard input");
+    if ((flags->goal && !g_utf8_validate(flags->goal, -1, NULL)) ||
+        (flags->why_not && !g_utf8_validate(flags->why_not, -1, NULL)))
+        return error_set(error, ERROR_INPUT, "--goal and --why-not take text in UTF-8");
+    return true;
+}
+
+/* Loading is not on the clock: --timeout is for the diagnosis. */
+static DataSet *open_data(Invocation *invocation, const Flags *flags) {
+    DataSetup setup = {.dialect = invocation->dialect,
+                       .encoding = invocation->encoding,
+                       .deadline.cancelled = invocation->interrupted};
+    if (invocation->arguments.count == 2)
+        setup.schema.name = invocation->arguments.items[0];
+    for (const char **path = flags->data; path && *path; path++)
+        LIST_PUSH(invocation->arena, &setup.files, (DataFile){*path});
+    return data_open(invocation->arena, &setup, &invocation->error);
+}
+
+static const Source *read_if_given(Invocation *invocation, const char *path) {
+    return path ? invocation_read(invocation, path) : NULL;
+}
+
+static Deadline start_clock(const Invocation *invocation) {
+    return deadline_after(invocation->timeout, invocation->interrupted);
+}
+
+static bool run_trace(Invocation *invocation, const Flags *flags, const DiagnoseRequest *request,
+                      Trace *trace) {
+    TraceSetup setup = {.data = request->data,
+                        .query = request->query,
+                        .why_not = flags->why_not,
+                        .deadline = start_clock(invocation),
+                        .seed = request->seed};
+    return trace_run(invocation->arena, &setup, trace, &invocation->error);
+}
+
+static bool diagnose_alone(Invocation *invocation, const Flags *flags,
+                           const DiagnoseRequest *request, FILE *stream, Diagnosis *diagnosis) {
+    Arena *arena = invocation->arena;
+    if (!diagnose_run(arena, request, diagnosis, &invocation->error))
+        return false;
+    Trace trace = {0};
+    bool traced = (flags->trace || flags->why_not) && diagnosis->runs;
+    if (traced && !run_trace(invocation, flags, request, &trace))
+        return false;
+
+    TextList notes = data_notes(request->data);
+    if (invocation_wants(invocation, "json")) {
+        json_t *json = diagnosis_to_json(diagnosis);
+        json_object_set_new(json, "notes", text_list_to_json(notes));
+        if (traced)
+            json_object_set_new(json, "trace", trace_to_json(&trace));
+        write_json(stream, json);
+        return true;
+    }
+    Screen screen = screen_on(stream, arena);
+    if (traced) {
+        show_trace(&screen, &trace, flags->trace);
+        fputc('\n', stream);
+        diagnosis->result = (Excerpt){0};
+    }
+    show_diagnosis(&screen, diagnosis);
+    show_list(&screen, "How your data was read:", notes);
+    return true;
+}
+
+static Status diagnose_files(Invocation *invocation, const Flags *flags, ChatOptions *chat) {
+    static const Status STATUSES[] = {[STANDING_PROBLEMS] = STATUS_FOUND,
+                                      [STANDING_VERIFIED] = STATUS_FINE,
+                                      [STANDING_UNCHECKED] = STATUS_FINE,
+                                      [STANDING_UNDECIDED] = STATUS_UNDECIDED};
+    Error *error = &invocation->error;
+    TextList paths = invocation->arguments;
+    DiagnoseRequest request = {.dialect = invocation->dialect,
+                               .query = read_if_given(invocation, paths.items[paths.count - 1]),
+                               .goal = flags->goal,
+                               .reference = read_if_given(invocation, flags->reference),
+                               .expected = read_if_given(invocation, flags->expect),
+                               .hints = flags->hints,
+                               .seed = invocation->seed};
+    g_autoptr(Knowledge) knowledge = knowledge_open(flags->knowledge, error);
+    g_autoptr(DataSet) data = error->kind == ERROR_NONE ? open_data(invocation, flags) : NULL;
+    if (!data || !invocation_open_output(invocation))
+        return STATUS_FAILED;
+    request.schema = data_schema(data);
+    request.data = data;
+    request.knowledge = knowledge;
+    request.deadline = start_clock(invocation);
+
+    Diagnosis diagnosis = {0};
+    /* A trace comes from the engine alone. */
+    bool done =
+        chat_wanted(chat) && !flags->trace && !flags->why_not
+            ? chat_run(invocation, chat, &request, invocation->output.stream, &diagnosis)
+            : diagnose_alone(invocation, flags, &request, invocation->output.stream, &diagnosis);
+    return done ? STATUSES[diagnosis.standing] : STATUS_FAILED;
+}
+
+static Status run(Invocation *invocation) {
+    Flags flags = {0};
+    ChatOptions chat = {0};
+    const GOptionEntry own[] = {
+        REPEATED_OPTION("data", &flags.data, "FILE", "Your rows, as SQL, CSV or a SQLite database"),
+        TEXT_OPTION("goal", &flags.goal, "TEXT", "What the query should do, in words"),
+        TEXT_OPTION("reference", &flags.reference, "FILE", "A query that is right"),
+        TEXT_OPTION("expect", &flags.expect, "FILE",
+                    "The rows that it should return on your data, as CSV"),
+        SWITCH_OPTION("hints", &flags.hints, "Show the place and the data, but withhold the fix"),
+        SWITCH_OPTION("trace", &flags.trace, "Show the rows after each clause"),
+        TEXT_OPTION("why-not", &flags.why_not, "CONDITION",
+                    "Say where the rows that meet this condition are lost"),
+        TEXT_OPTION("knowledge", &flags.knowledge, "DIR", "A folder of your own entries to cite"),
+        {0},
+    };
+    const GOptionEntry *entries = chat_option_entries(invocation->arena, &chat, own);
+    if (!invocation_parse(invocation, entries) || !check_flags(invocation, &flags) ||
+        !chat_prepare(invocation, &chat))
+        return STATUS_FAILED;
+    return diagnose_files(invocation, &flags, &chat);
+}
+
+const Command DIAGNOSE_COMMAND = {
+    .name = "diagnose",
+    .usage = "SCHEMA QUERY\nQUERY --data FILE",
+    .summary = "Says what is wrong with a query, shows it on rows, and mends it.\n"
+               "SCHEMA may be left out if the files of --data define the tables.",
+    .example = "sqlattest diagnose schema.sql query.sql --data rows.sql",
+    .formats = "text|json",
+    .options = OPTION_ALL & ~OPTION_ENGINE,
+    .run = run,
+};

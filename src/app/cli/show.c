@@ -1,0 +1,113 @@
+#include "app/cli/show.h"
+
+#include "sql/evaluator/script.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+Screen screen_on(FILE *stream, Arena *arena) {
+    const char *no_colour = getenv("NO_COLOR");
+    bool refused = (no_colour && *no_colour) || g_strcmp0(getenv("TERM"), "dumb") == 0;
+    return (Screen){stream, arena, !refused && isatty(fileno(stream))};
+}
+
+void screen_paint(const Screen *screen, const char *colour) {
+    if (screen->colour)
+        fputs(colour, screen->stream);
+}
+
+void announce_step(const char *step) {
+    fprintf(stderr, "%s\n", step);
+}
+
+void show_heading(const Screen *screen, const char *format, ...) {
+    g_autofree char *text = FORMAT_ARGUMENTS(format);
+    fprintf(screen->stream, "%s%s%s\n", screen->colour ? BOLD : "",
+            text_printable(screen->arena, text, "\\n"), screen->colour ? PLAIN : "");
+}
+
+int display_width(const char *start, const char *end) {
+    int width = 0;
+    for (const char *p = start; p < end; p = g_utf8_next_char(p)) {
+        gunichar letter = g_utf8_get_char(p);
+        width += g_unichar_iszerowidth(letter) ? 0 : 1 + g_unichar_iswide(letter);
+    }
+    return width;
+}
+
+static int cell_width(const char *text) {
+    return display_width(text, text + strlen(text));
+}
+
+/* Text is in quotes, so that '1', 1, 'NULL' and NULL all look different. */
+static const char *cell_text(const Screen *screen, Value value) {
+    const char *text = value_show(screen->arena, value);
+    return text_printable(
+        screen->arena, value.kind == VALUE_TEXT ? arena_printf(screen->arena, "'%s'", text) : text,
+        "\\n");
+}
+
+static void show_line(const Screen *screen, const char *const *cells, const int *widths, int count,
+                      char mark) {
+    bool coloured = screen->colour && mark != ' ';
+    fprintf(screen->stream, "%s%c ", coloured ? (mark == '<' ? RED : GREEN) : "", mark);
+    for (int i = 0; i < count; i++)
+        fprintf(screen->stream, "%s%*s", cells[i],
+                i + 1 < count ? widths[i] - cell_width(cells[i]) + 2 : 0, "");
+    fprintf(screen->stream, "%s\n", coloured ? PLAIN : "");
+}
+
+void show_result(const Screen *screen, const char *title, const Result *result, const bool *marked,
+                 char mark) {
+    Arena *arena = screen->arena;
+    fputc('\n', screen->stream);
+    show_heading(screen, "%s (%s)", title,
+                 result->rows.count ? counted(arena, result->rows.count, "row") : "no rows");
+    int width = result->width;
+    int *widths = ARENA_ARRAY(arena, int, width);
+    const char **cells =
+        ARENA_ARRAY(arena, const char *, (size_t)width *(size_t)(result->rows.count + 2));
+    for (int i = 0; i < width; i++) {
+        cells[i] = text_printable(arena, result->names[i], "\\n");
+        widths[i] = cell_width(cells[i]);
+        for (int r = 0; r < result->rows.count; r++) {
+            const char *text = cells[(r + 2) * width + i] =
+                cell_text(screen, result->rows.items[r][i]);
+            widths[i] = MAX(widths[i], cell_width(text));
+        }
+        cells[width + i] =
+            memset(arena_alloc(arena, (size_t)widths[i] + 1), '-', (size_t)widths[i]);
+    }
+    for (int r = 0; r < result->rows.count + 2; r++)
+        show_line(screen, cells + (size_t)r * (size_t)width, widths, width,
+                  (char)(r >= 2 && marked && marked[r - 2] ? mark : ' '));
+}
+
+static void show_table(const Screen *screen, const Database *database, const Table *table) {
+    Result result = database_shown(screen->arena, database, table);
+    show_result(screen, table->name, &result, NULL, ' ');
+}
+
+void show_database(const Screen *screen, const Database *database) {
+    TextList empty = {0};
+    TableList tables = schema_parents_first(screen->arena, database->schema);
+    LIST_FOREACH (table, tables) {
+        if (database_rows(database, *table).count > 0)
+            show_table(screen, database, *table);
+        else
+            LIST_PUSH(screen->arena, &empty, (*table)->name);
+    }
+    if (empty.count > 0) {
+        fputc('\n', screen->stream);
+        show_heading(screen, "%s (no rows)", text_list_join(screen->arena, empty, ", "));
+    }
+    if (database->schema->parameters)
+        show_table(screen, database, database->schema->parameters);
+}
+
+void show_list(const Screen *screen, const char *title, TextList items) {
+    if (items.count > 0 && title)
+        fprintf(screen->stream, "\n%s\n", title);
+    LIST_FOREACH (item, items)
+        fprintf(screen->stream, "  - %s\n", text_printable(screen->arena, *item, "\\n"));
+}

@@ -1,0 +1,203 @@
+#include "app/cli/suite_writer.h"
+
+#include "app/cli/logic_test.h"
+#include "app/cli/show.h"
+#include "sql/evaluator/script.h"
+#include "sql/syntax/lexer.h"
+#include "sql/syntax/parse.h"
+#include "sql/syntax/print.h"
+
+#include <inttypes.h>
+
+struct SuiteFormat {
+    const char *name;
+    void (*start)(SuiteWriter *writer);
+    void (*add)(SuiteWriter *writer, Arena *arena, const Case *test);
+};
+
+static void start_text(G_GNUC_UNUSED SuiteWriter *writer) {
+}
+
+static void add_text(SuiteWriter *writer, Arena *arena, const Case *test) {
+    Screen screen = screen_on(writer->stream, arena);
+    show_heading(&screen, "== Database %" PRId64 "%s", writer->written,
+                 test->covers.count ? " covers:" : "");
+    show_list(&screen, NULL, test->covers);
+    show_database(&screen, &test->example.database);
+    show_result(&screen, "expected result", &test->expected, NULL, ' ');
+    fputc('\n', writer->stream);
+}
+
+/* Writes an object's fields without its braces, and releases it. */
+static void write_fields(FILE *stream, json_t *object) {
+    json_dumpf(object, stream, JSON_EMBED);
+    json_decref(object);
+}
+
+static void start_json(SuiteWriter *writer) {
+    fputc('{', writer->stream);
+    write_fields(writer->stream, suite_head_to_json(writer->workspace));
+    fputs(", \"cases\": [", writer->stream);
+}
+
+static void add_json(SuiteWriter *writer, G_GNUC_UNUSED Arena *arena, const Case *test) {
+    json_auto_t *json = case_to_json(test);
+    g_autofree char *text = json_dumps(json, 0);
+    fprintf(writer->stream, "%s\n%s", writer->written > 1 ? "," : "", text);
+}
+
+/* The SQL on one line, without comments, and with the values of any parameters written in. */
+static const char *one_line(Arena *arena, const Schema *schema, const char *sql,
+                            const Database *database) {
+    const Source source = {"", sql, (int)strlen(sql)};
+    TokenList tokens = {0};
+    lex(arena, schema->dialect, &source, source_span(&source), &tokens, &(Error){0});
+    g_autoptr(GString) line = g_string_new(NULL);
+    const AstStatement *syntax =
+        database && schema->parameters
+            ? parse_statement(arena, schema->dialect, &source, source_span(&source), &(Error){0})
+            : NULL;
+    for (int i = 0; i + 1 < tokens.count; i++) {
+        Span span = tokens.items[i].span;
+        if (i > 0 && tokens.items[i - 1].span.end < span.start)
+            g_string_append_c(line, ' ');
+        const AstExpr *parameter = NULL;
+        for (int e = 0;
+             syntax && tokens.items[i].kind == TOKEN_PARAMETER && e < syntax->exprs.count; e++)
+            if (syntax->exprs.items[e]->kind == AST_PARAMETER &&
+                syntax->exprs.items[e]->span.start <= span.start &&
+                span.end <= syntax->exprs.items[e]->span.end)
+                parameter = syntax->exprs.items[e];
+        int index = parameter ? table_find_column(schema, schema->parameters, parameter->text) : -1;
+        if (index < 0) {
+            g_string_append_len(line, sql + span.start, span.end - span.start);
+            continue;
+        }
+        g_string_append_c(line, '(');
+        type_write_literal(line, &schema->parameters->columns.items[index].type,
+                           database_rows(database, schema->parameters).items[0][index],
+                           schema->dialect);
+        g_string_append_c(line, ')');
+    }
+    return arena_strdup(arena, line->str);
+}
+
+static TextList creations(const Schema *schema) {
+    TextList list = {0};
+    LIST(const DdlStatement *) statements = {0};
+    LIST_APPEND(schema->arena, &statements, schema->catalog->types);
+    /* A dump adds the keys once all tables are there. */
+    TableList tables = schema_parents_first(schema->arena, schema);
+    for (int altering = 0; altering < 2; altering++)
+        LIST_FOREACH (table, tables)
+            LIST_FOREACH (statement, (*table)->definition->statements)
+                if ((*statement)->kind == (altering ? DDL_ALTER : DDL_TABLE))
+                    LIST_PUSH(schema->arena, &statements, *statement);
+    LIST_FOREACH (view, schema->views)
+        if (view->used)
+            LIST_PUSH(schema->arena, &statements, view->syntax);
+    LIST_FOREACH (statement, statements)
+        LIST_PUSH(schema->arena, &list,
+                  one_line(schema->arena, schema,
+                           print_span(schema->arena, schema->catalog->source, (*statement)->span),
+                           NULL));
+    return list;
+}
+
+static void write_comment(FILE *stream, const char *marker, const char *text) {
+    g_autofree char *line = g_strdelimit(g_strdup(text), "\r\n", ' ');
+    fprintf(stream, "%s %s\n", marker, line);
+}
+
+static void write_title(const SuiteWriter *writer, const char *marker, const Case *test) {
+    fprintf(writer->stream, "%s Database %" PRId64 "%s\n", marker, writer->written,
+            test->covers.count ? " covers:" : "");
+    LIST_FOREACH (cover, test->covers)
+        write_comment(writer->stream, arena_printf(writer->workspace->arena, "%s  ", marker),
+                      *cover);
+}
+
+static void start_sql(SuiteWriter *writer) {
+    TextList statements = creations(writer->workspace->schema);
+    LIST_FOREACH (statement, statements)
+        fprintf(writer->stream, "%s;\n", *statement);
+}
+
+static void add_sql(SuiteWriter *writer, Arena *arena, const Case *test) {
+    const Schema *schema = writer->workspace->schema;
+    fputc('\n', writer->stream);
+    write_title(writer, "--", test);
+    fprintf(writer->stream, "BEGIN;\n%s-- Expect %s, in any order\n", test->example.inserts,
+            counted(arena, test->expected.rows.count, "row"));
+    LIST_FOREACH (row, test->expected.rows) {
+        g_autoptr(GString) line = g_string_new(NULL);
+        for (int i = 0; i < test->expected.width; i++) {
+            g_string_append(line, i > 0 ? ", " : "");
+            value_write_literal(line, (*row)[i], schema->dialect);
+        }
+        write_comment(writer->stream, "--  ", line->str);
+    }
+    fprintf(writer->stream, "%s;\nROLLBACK;\n",
+            one_line(arena, schema, writer->workspace->subjects[0].sql, &test->example.database));
+}
+
+static void write_statement(const SuiteWriter *writer, const char *sql) {
+    fprintf(writer->stream, "statement ok\n%s\n\n", sql);
+}
+
+static void start_logic_test(SuiteWriter *writer) {
+    fputs("hash-threshold 0\n\n", writer->stream);
+    TextList statements = creations(writer->workspace->schema);
+    LIST_FOREACH (statement, statements)
+        write_statement(writer, *statement);
+}
+
+static void add_logic_test(SuiteWriter *writer, Arena *arena, const Case *test) {
+    Workspace *workspace = writer->workspace;
+    write_title(writer, "#", test);
+    write_statement(writer, "BEGIN");
+    Inserts inserts = database_inserts(workspace->evaluator, arena, &test->example.database, true);
+    LIST_FOREACH (statement, inserts.statements)
+        write_statement(writer, *statement);
+    LogicResult expected = logic_result(arena, &test->expected);
+    const char *sql =
+        one_line(arena, workspace->schema, workspace->subjects[0].sql, &test->example.database);
+    /* No threshold has a lone value hashed, so that one is only run. */
+    if (expected.hashed_values == 1)
+        write_statement(writer, sql);
+    else
+        fprintf(writer->stream, "%squery %s rowsort\n%s\n----\n%s\n%s",
+                expected.hashed_values ? "hash-threshold 1\n\n" : "", expected.types, sql,
+                expected.lines, expected.hashed_values ? "hash-threshold 0\n\n" : "");
+    write_statement(writer, "ROLLBACK");
+}
+
+static const SuiteFormat FORMATS[] = {
+    {"text", start_text, add_text},
+    {"json", start_json, add_json},
+    {"sql", start_sql, add_sql},
+    {"sqllogictest", start_logic_test, add_logic_test},
+};
+
+SuiteWriter suite_writer_start(const char *format, FILE *stream, Workspace *workspace) {
+    SuiteWriter writer = {FORMATS, stream, workspace};
+    while (strcmp(writer.format->name, format) != 0)
+        writer.format++;
+    writer.format->start(&writer);
+    return writer;
+}
+
+void suite_writer_add(SuiteWriter *writer, Arena *arena, const Case *test) {
+    writer->written++;
+    writer->format->add(writer, arena, test);
+}
+
+void suite_writer_finish(SuiteWriter *writer, json_t *rest) {
+    if (writer->format->start != start_json) {
+        json_decref(rest);
+        return;
+    }
+    fputs("\n], ", writer->stream);
+    write_fields(writer->stream, rest);
+    fputs("}\n", writer->stream);
+}

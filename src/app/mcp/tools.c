@@ -1,0 +1,113 @@
+#include "app/mcp/tools.h"
+
+#include "base/json.h"
+#include "base/source.h"
+#include "reason/gen/gen.h"
+
+enum { LOADING_SECONDS = 60 };
+
+/* The one tool that the agent does not have */
+
+static json_t *run_gen(Arena *arena, const Toolbox *box, const json_t *arguments, Error *error) {
+    const char *sql = member_text(arguments, "sql");
+    Side side = {data_dialect(box->data), data_schema(box->data),
+                 source_from_text(arena, "sql", sql)};
+    Setup setup = {{side}, deadline_within(box->deadline, TOOL_SECONDS), box->seed};
+    g_autoptr(Workspace) workspace = workspace_open(arena, &setup, error);
+    Suite suite = {0};
+    return workspace && gen_run(workspace, &(GenOptions){0}, &suite, error)
+               ? suite_to_json(workspace, &suite)
+               : NULL;
+}
+
+static const Tool GEN_TOOL = {
+    .name = "gen",
+    .description =
+        "Writes tests for a query: a few small databases as INSERT statements, each with "
+        "the query's result on it. Together they cover its conditions, joins and groups.",
+    .parameters = {{"sql", "One SELECT statement.", .required = true}},
+    .needs_data = true,
+    .run = run_gen,
+};
+
+const Tool *offer_find(const char *name) {
+    return g_str_equal(name, GEN_TOOL.name) ? &GEN_TOOL : tool_find(name);
+}
+
+/* Listing */
+
+static bool has_own_data(const McpSetup *setup) {
+    return setup->data.schema.name || setup->data.files.count > 0;
+}
+
+static void add_data_parameters(const McpSetup *setup, json_t *schema) {
+    const char *about =
+        has_own_data(setup)
+            ? "CREATE TABLE and INSERT statements. Leave it out to use the project's own database."
+            : "CREATE TABLE statements, and INSERT statements if there are rows.";
+    const Dialect *usual = setup->data.dialect ? setup->data.dialect : dialect_get(SQLITE);
+    json_object_update_new(json_object_get(schema, "properties"),
+                           json_pack("{s:{s:s, s:s}, s:{s:s, s:[s, s, s], s:s}}", "schema", "type",
+                                     "string", "description", about, "dialect", "type", "string",
+                                     "enum", "sqlite", "postgres", "mysql", "default",
+                                     usual->name));
+    if (!has_own_data(setup))
+        json_array_append_new(json_object_get(schema, "required"), json_string("schema"));
+}
+
+static json_t *describe(const McpSetup *setup, const Tool *tool) {
+    json_t *schema = tool_schema(tool);
+    if (tool->needs_data)
+        add_data_parameters(setup, schema);
+    return json_pack("{s:s, s:s, s:o, s:{s:b, s:b}}", "name", tool->name, "description",
+                     tool->description, "inputSchema", schema, "annotations", "readOnlyHint", true,
+                     "openWorldHint", false);
+}
+
+json_t *offer_list(const McpSetup *setup) {
+    json_t *tools = json_array();
+    for (int i = 0; i < TOOL_COUNT; i++)
+        json_array_append_new(tools, describe(setup, &TOOLS[i]));
+    json_array_append_new(tools, describe(setup, &GEN_TOOL));
+    return json_pack("{s:o}", "tools", tools);
+}
+
+/* Calling */
+
+/* Models send null or "" for what they mean to leave out. */
+static const char *optional_text(const json_t *arguments, const char *name, Error *error) {
+    const json_t *member = json_object_get(arguments, name);
+    if (member && !json_is_null(member) && !json_is_string(member))
+        error_set(error, ERROR_INPUT, "`%s` must be a string", name);
+    return json_string_length(member) > 0 ? json_string_value(member) : NULL;
+}
+
+static DataSet *open_data(Arena *arena, const McpSetup *setup, const json_t *arguments,
+                          Deadline deadline, Error *error) {
+    const char *schema = optional_text(arguments, "schema", error);
+    const char *dialect = optional_text(arguments, "dialect", error);
+    DataSetup data = setup->data;
+    if (schema)
+        data = (DataSetup){setup->data.dialect, data_file_of_text("schema", schema)};
+    else if (!has_own_data(setup))
+        error_set(error, ERROR_INPUT, "`schema` is missing: give the CREATE TABLE statements");
+    if (dialect && !(data.dialect = dialect_find(dialect)))
+        error_set(error, ERROR_INPUT, "`dialect` must be sqlite, postgres or mysql");
+    data.deadline = deadline_within(deadline, LOADING_SECONDS);
+    return error->kind == ERROR_NONE ? data_open(arena, &data, error) : NULL;
+}
+
+json_t *offer_call(const McpSetup *setup, const Tool *tool, const json_t *arguments,
+                   const atomic_bool *cancelled) {
+    g_autoptr(Arena) arena = arena_new();
+    Error error = {0};
+    Deadline deadline = {.cancelled = cancelled};
+    g_autoptr(DataSet) data =
+        tool->needs_data ? open_data(arena, setup, arguments, deadline, &error) : NULL;
+    Toolbox box = {data, setup->knowledge, .deadline = deadline, .seed = setup->seed};
+    json_t *answer =
+        error.kind == ERROR_NONE ? tool_call(arena, &box, tool, arguments, &error) : NULL;
+    g_autofree char *text = answer ? json_dumps(answer, JSON_COMPACT) : error_format(&error);
+    return json_pack("{s:[{s:s, s:o}], s:b, s:o*}", "content", "type", "text", "text",
+                     text_to_json(text), "isError", !answer, "structuredContent", answer);
+}

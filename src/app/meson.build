@@ -1,0 +1,34 @@
+# libmicrohttpd is loaded by `serve`, so only its header is needed here.
+microhttpd_header = dependency('libmicrohttpd', include_type: 'system').partial_dependency(
+  compile_args: true, includes: true)
+
+assets = custom_target(output: 'assets.c', capture: true,
+  input: web_files + files('server/datasets/datasets.json', 'server/datasets/library.sql',
+    'server/datasets/school.sql', 'server/datasets/shop.sql'),
+  command: [embed, 'ASSETS', '@INPUT@'])
+
+sources = files(
+  'mcp/mcp.c', 'mcp/tools.c',
+
+  'server/assets.c', 'server/cache.c', 'server/channel.c', 'server/exchange.c', 'server/guard.c',
+  'server/http.c', 'server/job.c', 'server/job_data.c', 'server/job_diagnose.c',
+  'server/job_main.c', 'server/job_query.c', 'server/listener.c', 'server/pool.c',
+  'server/refusal.c', 'server/relay.c', 'server/routes.c', 'server/server.c',
+
+  'cli/assist/eval_command.c', 'cli/assist/mcp_command.c', 'cli/assist/model_command.c',
+  'cli/batch_command.c', 'cli/check_command.c', 'cli/command.c', 'cli/cover/cover_command.c',
+  'cli/cover/cover_options.c', 'cli/cover/round_options.c', 'cli/cover/score_command.c',
+  'cli/cover/show_targets.c', 'cli/diagnose/card.c', 'cli/diagnose/chat.c',
+  'cli/diagnose/diagnose_command.c', 'cli/diagnose/event_printer.c',
+  'cli/diagnose/explain_command.c', 'cli/diagnose/show_trace.c', 'cli/diff_command.c',
+  'cli/gen_command.c', 'cli/hunt_command.c', 'cli/logic_test.c', 'cli/options.c', 'cli/scope.c',
+  'cli/serve_command.c', 'cli/show.c', 'cli/suite_writer.c',
+)
+
+app = declare_dependency(
+  dependencies: [diagnose, pgcover],
+  link_with: static_library('app', sources, assets,
+    dependencies: [diagnose, pgcover, microhttpd_header]))
+
+# main is not in the library, so that tests can link that.
+sqlattest = executable('sqlattest', 'cli/main.c', dependencies: app, install: true)

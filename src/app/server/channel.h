@@ -1,0 +1,37 @@
+/*
+ * What the server and a job's process say to each other, over a socket.
+ *
+ * They exchange notes, each of which may carry a file in memory. After NOTE_REPLY or NOTE_EVENTS,
+ * all that the job writes is the body of the HTTP response.
+ */
+#pragma once
+
+#include "base/process.h"
+
+enum { DATA_ID_SIZE = 65 }; /* SHA-256 in hexadecimal, and a zero */
+
+typedef enum {
+    NOTE_SETTINGS, /* to the job: the file is the server's settings, as JSON */
+    NOTE_REQUEST,  /* to the job: the file is the request's body, and `number` its route */
+    NOTE_FETCH,    /* to the server, which returns the note with the data of `id` if it has that */
+    NOTE_KEEP,     /* to the server: the file is the data of `id` */
+    NOTE_REPLY,    /* to the server: JSON follows, and `number` is the HTTP status */
+    NOTE_EVENTS,   /* to the server: server-sent events follow */
+} NoteKind;
+
+typedef struct {
+    NoteKind kind;
+    int number;
+    char id[DATA_ID_SIZE];
+    int file; /* or -1; sender and receiver each close their own */
+} Note;
+
+/* Both are false if the other side has gone. */
+bool channel_send(int channel, Note note);
+bool channel_receive(int channel, Note *note);
+
+/* An empty file in memory, which no started program inherits; or -1. */
+int memory_file_new(void);
+
+/* Writes all the bytes to a file or a socket. */
+bool write_fully(int file, const void *bytes, size_t size);

@@ -1,0 +1,55 @@
+/* A job, as its own process sees it: the request, the data that it names, and the way to answer. */
+#pragma once
+
+#include "app/server/refusal.h"
+#include "diagnose/dataset/data.h"
+#include "diagnose/knowledge/knowledge.h"
+
+enum {
+    MOST_RESULT_ROWS = 100000,
+    JOB_SEED = 1, /* fixed, so that the same request gets the same answer */
+};
+
+typedef struct {
+    Arena *arena;
+    int channel;
+    json_t *settings; /* the reply of /api/config, with "knowledge" if there is a folder */
+    json_t *request;
+    double seconds;    /* the time for any job */
+    Deadline deadline; /* that, and the route's time for a model */
+    int mebibytes;     /* for one query */
+    Refusal refusal;
+    bool sends_events;
+} Job;
+
+/*
+ * These read a member of an object of the request. One that is missing or null gives NULL, and
+ * refuses the job if it is REQUIRED. One of another type always does. So read them all, and then
+ * ask job_refused.
+ */
+typedef enum { OPTIONAL, REQUIRED } Need;
+
+json_t *job_member(Job *job, const json_t *object, const char *name, json_type type, Need need);
+const char *job_text(Job *job, const json_t *object, const char *name, Need need);
+
+/* A text of the request itself. If it is OPTIONAL, a blank one counts as missing. */
+const Source *job_source(Job *job, const char *name, Need need);
+
+/* Gives `usual` if the request has none. */
+int job_number(Job *job, const char *name, int least, int most, int usual);
+
+static inline bool job_refused(const Job *job) {
+    return refused(&job->refusal);
+}
+
+/* The request's data, which dies with the job's arena. NULL if it is refused, now or before. */
+DataSet *job_open_data(Job *job);
+
+/* The same. */
+Knowledge *job_open_knowledge(Job *job);
+
+/* Sends an event, and releases it. After the first, the job cannot reply in any other way. */
+void job_emit(Job *job, json_t *event);
+
+/* Sends the reply, and releases it; or the refusal, if it is NULL. */
+void job_reply(Job *job, json_t *reply);

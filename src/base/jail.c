@@ -1,0 +1,74 @@
+#include "base/jail.h"
+
+#include <unistd.h>
+
+#define NOBODY "65534"
+
+static const char *const SYSTEM_FILES[] = {
+    "/usr",
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib64",
+    "/etc/passwd",
+    "/etc/group",
+    "/etc/hosts",
+    "/etc/ld.so.cache",
+    "/etc/alternatives",
+    "/etc/perl",
+    "/etc/protocols",
+};
+
+#define ADD(...) add_words(arena, &argv, (const char *[]){__VA_ARGS__, NULL})
+
+static void add_words(Arena *arena, TextList *argv, const char *const *words) {
+    for (; *words; words++)
+        LIST_PUSH(arena, argv, *words);
+}
+
+/* A POSIX shell counts memory in kilobytes, and files in blocks of 512 bytes. */
+static const char *with_limits(Arena *arena, const Jail *jail, const char *script) {
+    if (jail->memory_megabytes > 0)
+        script = arena_printf(arena, "ulimit -v %d\n%s", jail->memory_megabytes * 1024, script);
+    if (jail->file_megabytes > 0)
+        script = arena_printf(arena, "ulimit -f %d\n%s", jail->file_megabytes * 2048, script);
+    return arena_printf(arena, "ulimit -c 0\n%s", script);
+}
+
+Launch jail_launch(Arena *arena, const Jail *jail, const char *script) {
+    static const char *const OPTIONS[] = {[MOUNT_READ] = "--ro-bind",
+                                          [MOUNT_READ_IF_PRESENT] = "--ro-bind-try",
+                                          [MOUNT_WRITE] = "--bind"};
+    g_assert(jail->folder && jail->environment);
+    TextList argv = {0};
+    ADD("bwrap", "--die-with-parent", "--new-session", "--unshare-net", "--unshare-pid",
+        "--unshare-ipc", "--unshare-uts", "--dir", "/etc", "--dir", "/opt");
+    for (size_t i = 0; i < G_N_ELEMENTS(SYSTEM_FILES); i++)
+        ADD("--ro-bind-try", SYSTEM_FILES[i], SYSTEM_FILES[i]);
+    ADD("--proc", "/proc", "--dev", "/dev", "--perms", "1777", "--tmpfs", "/dev/shm", "--perms",
+        "1777", "--tmpfs", "/tmp");
+    LIST_FOREACH (mount, jail->mounts) {
+        if (mount->kind == MOUNT_EMPTY)
+            ADD("--tmpfs", mount->inside);
+        else
+            ADD(OPTIONS[mount->kind], mount->outside, mount->inside);
+    }
+    ADD("--chdir", jail->folder);
+    /* Root's folders are closed to others, so root mounts them first and then steps down. */
+    if (geteuid() == 0)
+        ADD("setpriv", "--reuid=" NOBODY, "--regid=" NOBODY, "--clear-groups", "--no-new-privs");
+    ADD("sh", "-c", with_limits(arena, jail, script));
+    LIST_PUSH(arena, &argv, NULL);
+    return (Launch){argv.items, .environment = jail->environment};
+}
+
+bool jail_run(const Jail *jail, const char *script, Deadline deadline, Error *error) {
+    g_autoptr(Arena) arena = arena_new();
+    Launch launch = jail_launch(arena, jail, script);
+    if (process_succeeds(&launch, deadline, error))
+        return true;
+    if (strstr(error->message, "bwrap: "))
+        error_hint(error, "bubblewrap needs the right to make namespaces, which a container or "
+                          "AppArmor may deny");
+    return false;
+}

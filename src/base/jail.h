@@ -1,0 +1,35 @@
+/*
+ * Programs confined by bubblewrap: never root, with no network, and with no sight of any process or
+ * file but the system's programs and libraries, an empty /tmp, and the mounts that are named.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/process.h"
+
+typedef enum {
+    MOUNT_READ,
+    MOUNT_READ_IF_PRESENT,
+    MOUNT_WRITE, /* root's programs run as nobody, so all must be allowed to write there */
+    MOUNT_EMPTY, /* hides what an earlier mount has at that path, and has no `outside` */
+} MountKind;
+
+typedef struct {
+    MountKind kind;
+    const char *inside; /* at the top, in /opt, or in an earlier mount */
+    const char *outside;
+} JailMount;
+
+typedef struct {
+    LIST(JailMount) mounts;
+    const char *folder;             /* where scripts start, as seen from inside */
+    const char *const *environment; /* all of it */
+    int memory_megabytes;           /* of each process; 0 for no limit */
+    int file_megabytes;             /* of each file; likewise */
+} Jail;
+
+/* How to run a shell script of our own inside. Each launch has its own process numbers. */
+Launch jail_launch(Arena *arena, const Jail *jail, const char *script);
+
+/* On failure the error holds the end of its output. */
+bool jail_run(const Jail *jail, const char *script, Deadline deadline, Error *error);

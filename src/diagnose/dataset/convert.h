@@ -1,0 +1,20 @@
+/* From the cells of a sheet to values. A column is read one way throughout, or not at all. */
+#pragma once
+
+#include "diagnose/dataset/sheet.h"
+#include "sql/value/type.h"
+
+typedef struct {
+    /* Given as the declared kind, or TYPE_ANY; then settled as the kind that is read. */
+    TypeKind kind;
+    unsigned way; /* a style or an order of diagnose/dataset/notation.h */
+} Conversion;
+
+/*
+ * Settles the conversion of each column. False if a cell does not fit its column's declared kind,
+ * or if nothing in the file tells which of two things a column means, as with 01/02/2024.
+ */
+bool convert_plan(Arena *arena, Sheet *sheet, Conversion *columns, Error *error);
+
+/* The value may point into the sheet. */
+Value convert_cell(Arena *arena, const Sheet *sheet, Conversion conversion, const char *cell);

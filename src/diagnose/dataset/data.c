@@ -1,0 +1,247 @@
+#include "diagnose/dataset/load.h"
+
+#include "base/files.h"
+#include "base/source.h"
+#include "diagnose/dataset/scan.h"
+#include "engine/drivers/engine.h"
+#include "engine/sqlite/text.h"
+#include "sql/evaluator/script.h"
+
+enum { USUAL_MEBIBYTES = 2048 }; /* a guess at what any machine can spare */
+
+/* The files of a setup by kind, each kind in the order given. */
+typedef struct {
+    const DataFile *database;
+    const Source *schema; /* the setup's, if it is a script; also the first of the scripts */
+    SourceList scripts;
+    SourceList sheets;
+    bool schema_rows; /* whether the first script's rows are wanted */
+} Inputs;
+
+static bool starts_with(const DataFile *file, const char *magic, size_t size) {
+    if (file->bytes)
+        return file->size >= size && memcmp(file->bytes, magic, size) == 0;
+    return file_starts_with(file->name, magic, size);
+}
+
+static bool refuse_archive(const DataFile *file, Error *error) {
+    static const struct {
+        const char *magic, *what, *advice;
+    } KNOWN[] = {
+        {"PK\3\4", "a workbook or a ZIP archive", "save each sheet as CSV, or unpack it"},
+        {"\xD0\xCF\x11\xE0", "an Excel workbook", "save each sheet as CSV"},
+        {"\x1F\x8B", "compressed", "unpack it first"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(KNOWN); i++) {
+        if (starts_with(file, KNOWN[i].magic, strlen(KNOWN[i].magic))) {
+            error_set(error, ERROR_INPUT, "%s is %s", file->name, KNOWN[i].what);
+            return !error_hint(error, "%s", KNOWN[i].advice);
+        }
+    }
+    return false;
+}
+
+static bool is_script(const Source *source) {
+    g_autofree char *name = g_ascii_strdown(source->name, -1);
+    if (g_str_has_suffix(name, ".csv") || g_str_has_suffix(name, ".tsv"))
+        return false;
+    const char *start = sql_skip_filler(source->text);
+    return g_str_has_suffix(name, ".sql") || !*start ||
+           sql_starts_with(start, "CREATE INSERT REPLACE PRAGMA BEGIN DROP ALTER SET USE ATTACH "
+                                  "DELETE UPDATE WITH SELECT VACUUM");
+}
+
+/* macOS and PDF files write é as e and a combining accent, which no engine takes for é. */
+static void note_loose_accent(DataSet *data, const Source *source) {
+    enum { FIRST_COMBINING_MARK = 0x300 };
+    gunichar previous = 0;
+    for (const char *at = source->text; *at; at = g_utf8_next_char(at)) {
+        gunichar letter = *at & 0x80 ? g_utf8_get_char(at) : (gunichar)*at;
+        gunichar composed = 0;
+        if (letter >= FIRST_COMBINING_MARK && g_unichar_compose(previous, letter, &composed)) {
+            store_note(data,
+                       "%s, line %d: U+%04X is written as a letter and a separate mark, so it "
+                       "does not equal the one that you type; save the file in Unicode's form NFC.",
+                       source->name, source_position(source, (int)(at - source->text)).line,
+                       composed);
+            return;
+        }
+        previous = letter;
+    }
+}
+
+static bool sort_file(DataSet *data, const DataFile *file, const char *encoding, Inputs *inputs,
+                      Error *error) {
+    if (starts_with(file, SQLITE_FILE_MAGIC, sizeof SQLITE_FILE_MAGIC)) {
+        if (!dialect_has(data->dialect, IS_EMBEDDED))
+            return error_set(error, ERROR_INPUT, "%s is a SQLite database, but the dialect is %s",
+                             file->name, data->dialect->name);
+        if (inputs->database && (file->bytes || strcmp(file->name, inputs->database->name) != 0))
+            return error_set(error, ERROR_INPUT, "%s and %s are both databases: give only one",
+                             inputs->database->name, file->name);
+        inputs->database = file;
+        return true;
+    }
+    if (refuse_archive(file, error))
+        return false;
+    const Source *source =
+        file->bytes ? source_decode_file(data->arena, arena_strdup(data->arena, file->name),
+                                         file->bytes, file->size, encoding, error)
+                    : source_read_as(data->arena, file->name, encoding, error);
+    if (!source)
+        return false;
+    note_loose_accent(data, source);
+    if (!*sql_skip_filler(source->text) && !file->bytes)
+        store_note(data, "%s is empty.", source->name);
+    if (!inputs->schema || strcmp(source->text, inputs->schema->text) != 0)
+        LIST_PUSH(data->arena, is_script(source) ? &inputs->scripts : &inputs->sheets, source);
+    return true;
+}
+
+static DataSet *data_new(Arena *arena, const Dialect *dialect) {
+    DataSet *data =
+        ARENA_MAKE(arena, DataSet, arena, dialect ? dialect : dialect_get(SQLITE), {TRUST_OWN});
+    sandbox_open_hardened(&data->sandbox);
+    return data;
+}
+
+/* The database has the rows, and a schema that comes with it says what they must obey. */
+static bool load_beside_schema(DataSet *data, const Inputs *inputs, Error *error) {
+    g_autoptr(DataSet) declared = data_new(data->arena, data->dialect);
+    declared->sandbox.deadline = data->sandbox.deadline;
+    declared->sandbox.mebibytes = data->sandbox.mebibytes;
+    bool only_creates = false;
+    if (!load_script(declared, inputs->schema, false, &only_creates, error) ||
+        !load_check_schema(data, declared, inputs->database->name, error))
+        return false;
+    data->schema =
+        source_from_text(data->arena, inputs->schema->name,
+                         only_creates ? inputs->schema->text : store_ddl(declared, data->arena));
+    return true;
+}
+
+static bool load_sqlite(DataSet *data, const Inputs *inputs, Error *error) {
+    bool beside = inputs->database && inputs->schema;
+    bool adds = inputs->scripts.count > beside || inputs->sheets.count > 0;
+    if (inputs->database && (!load_database(data, inputs->database, error) ||
+                             (beside && !load_beside_schema(data, inputs, error)) ||
+                             (adds && !load_detach(data, inputs->database->name, error))))
+        return false;
+    /* Where the user's own text is the whole schema, errors can point into it. */
+    const Source *whole = data->schema;
+    const char *ddl = whole && adds ? store_ddl(data, data->arena) : "";
+    for (int i = beside; i < inputs->scripts.count; i++) {
+        const Source *script = inputs->scripts.items[i];
+        bool only_creates = false;
+        if (!load_script(data, script, i > 0 || inputs->schema_rows, &only_creates, error))
+            return false;
+        if (script == inputs->schema && only_creates) {
+            whole = script;
+            ddl = inputs->scripts.count > 1 ? store_ddl(data, data->arena) : NULL;
+        }
+    }
+    const char *now = ddl && (adds || !whole) ? store_ddl(data, data->arena) : ddl;
+    const char *name = inputs->schema ? inputs->schema->name : "schema";
+    data->schema =
+        whole && g_strcmp0(ddl, now) == 0 ? whole : source_from_text(data->arena, name, now);
+    return true;
+}
+
+static bool load_sheets(DataSet *data, SourceList sheets, Error *error) {
+    g_autoptr(GString) created = g_string_new(NULL);
+    LIST_FOREACH (sheet, sheets)
+        if (!load_csv(data, *sheet, created, error))
+            return false;
+    if (created->len == 0)
+        return true;
+    const char *before = data->schema->text;
+    const char *gap = !*before ? "" : sqlite_is_complete(before) ? "\n" : "\n;\n";
+    data->schema = source_from_text(data->arena, data->schema->name,
+                                    arena_printf(data->arena, "%s%s%s", before, gap, created->str));
+    if (data->catalog)
+        data->catalog =
+            catalog_load(data->arena, data->dialect, data->schema, &data->catalog_error);
+    return true;
+}
+
+static bool any_table_has_rows(DataSet *data) {
+    g_autoptr(Arena) arena = arena_new();
+    TextList tables = sandbox_tables(&data->sandbox, arena, false);
+    return LIST_ANY(
+        table, tables,
+        sandbox_texts(&data->sandbox, arena, "SELECT 1 FROM \"%w\" LIMIT 1", *table).count > 0);
+}
+
+static bool load(DataSet *data, const Inputs *inputs, Deadline deadline, int mebibytes,
+                 Error *error) {
+    sandbox_limit(&data->sandbox, TRUST_OWN, deadline, mebibytes > 0 ? mebibytes : USUAL_MEBIBYTES);
+    bool loaded = (dialect_has(data->dialect, IS_EMBEDDED)
+                       ? load_sqlite(data, inputs, error)
+                       : load_foreign(data, inputs->scripts, inputs->schema_rows, error)) &&
+                  load_sheets(data, inputs->sheets, error);
+    data->has_rows = loaded && any_table_has_rows(data);
+    /* Our own statements may have been interrupted too, and what they found is then not all. */
+    loaded = loaded && !store_hit_limit(data, "the data", error);
+    sandbox_unlimit(&data->sandbox);
+    return loaded && (sandbox_execute(&data->sandbox, "PRAGMA query_only = ON") ||
+                      store_fail(data, "the data", error));
+}
+
+DataSet *data_open(Arena *arena, const DataSetup *setup, Error *error) {
+    g_autoptr(DataSet) data = data_new(arena, setup->dialect);
+    Inputs inputs = {.schema_rows = true};
+    if (setup->schema.name && !sort_file(data, &setup->schema, setup->encoding, &inputs, error))
+        return NULL;
+    inputs.schema = inputs.scripts.count > 0 ? inputs.scripts.items[0] : NULL;
+    if (inputs.schema && !*sql_skip_filler(inputs.schema->text))
+        inputs = (Inputs){.schema_rows = true};
+    LIST_FOREACH (file, setup->files)
+        if (!sort_file(data, file, setup->encoding, &inputs, error))
+            return NULL;
+    return load(data, &inputs, setup->deadline, setup->mebibytes, error) ? g_steal_pointer(&data)
+                                                                         : NULL;
+}
+
+DataSet *data_of_database(Arena *arena, const Database *database, Error *error) {
+    const Schema *schema = database->schema;
+    g_autoptr(DataSet) data = data_new(arena, schema->dialect);
+    Evaluator *evaluator = evaluator_new(schema);
+    Inserts inserts = database_inserts(evaluator, arena, database, true);
+    g_autoptr(GString) script = g_string_new(NULL);
+    LIST_FOREACH (statement, inserts.statements)
+        g_string_append_printf(script, "%s;\n", *statement);
+    Inputs inputs = {.schema = schema->catalog->source};
+    LIST_PUSH(arena, &inputs.scripts, schema->catalog->source);
+    LIST_PUSH(arena, &inputs.scripts,
+              source_from_text(arena, "generated rows", arena_strdup(arena, script->str)));
+    int count = schema->parameters ? schema->parameters->columns.count : 0;
+    Value *values = ARENA_ARRAY(arena, Value, count);
+    for (int i = 0; i < count; i++) {
+        LIST_PUSH(arena, &data->parameter_names,
+                  arena_strdup(arena, schema->parameters->columns.items[i].name));
+        values[i] = value_copy(arena, database_rows(database, schema->parameters).items[0][i]);
+    }
+    data->parameters = values;
+    return load(data, &inputs, (Deadline){0}, 0, error) ? g_steal_pointer(&data) : NULL;
+}
+
+void data_close(DataSet *data) {
+    if (data)
+        sandbox_close(&data->sandbox);
+}
+
+const Dialect *data_dialect(const DataSet *data) {
+    return data->dialect;
+}
+
+const Source *data_schema(const DataSet *data) {
+    return data->schema;
+}
+
+bool data_has_rows(const DataSet *data) {
+    return data->has_rows;
+}
+
+TextList data_notes(const DataSet *data) {
+    return data->notes;
+}

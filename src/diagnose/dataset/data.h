@@ -1,0 +1,80 @@
+/*
+ * The user's data, held in embedded SQLite. diagnose/dataset/run.h queries it and
+ * diagnose/dataset/describe.h shows it.
+ *
+ * A DataSet serves one thread at a time. Different ones share nothing, not even their limits.
+ * The user's files are opened read-only, and no other file is ever opened or made.
+ */
+#pragma once
+
+#include "base/deadline.h"
+#include "sql/evaluator/database.h"
+
+typedef struct DataSet DataSet;
+
+/*
+ * A SQLite database, a SQL script or a CSV file. Its content tells which, and then its name.
+ * A CSV file fills the table that it is named after, which is created if the schema has none.
+ */
+typedef struct {
+    const char *name;  /* with NULL bytes, a path to read ("-" is standard input); else a label */
+    const char *bytes; /* in any encoding; needed only during data_open */
+    size_t size;
+    bool lasting; /* the bytes outlive the data set, so a database is read where it lies */
+} DataFile;
+
+typedef LIST(DataFile) DataFileList;
+
+static inline DataFile data_file_of_text(const char *name, const char *text) {
+    return (DataFile){name, text, strlen(text)};
+}
+
+typedef struct {
+    const Dialect *dialect; /* NULL is SQLite */
+    DataFile schema;        /* may hold rows too; with a NULL name, the files give the schema */
+    DataFileList files;
+    Deadline deadline;    /* for loading */
+    int mebibytes;        /* the most memory that the loaded rows may take; 0 is 2048 */
+    const char *encoding; /* as for source_decode_file */
+} DataSetup;
+
+/*
+ * What it hands out lives in `arena`, which must outlive it. NULL on failure: ERROR_INPUT for a
+ * fault in a file, placed if the file is a script, and ERROR_SYSTEM for a limit or a failed read.
+ */
+DataSet *data_open(Arena *arena, const DataSetup *setup, Error *error);
+
+/*
+ * A generated database as a data set, to run queries on or trace them. Its idle columns must be
+ * filled, as an Example's are. Queries get the database's parameters. NULL on failure.
+ */
+DataSet *data_of_database(Arena *arena, const Database *database, Error *error);
+
+void data_close(DataSet *data);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DataSet, data_close)
+
+const Dialect *data_dialect(const DataSet *data);
+
+/* The statements that create every table and view, for schema_load and Setup.schema. */
+const Source *data_schema(const DataSet *data);
+
+/* Whether any table has a row. If none does, there is only a schema, and generated data serves. */
+bool data_has_rows(const DataSet *data);
+
+/* What people should know of how their files were read, a sentence each. Show these. */
+TextList data_notes(const DataSet *data);
+
+/*
+ * The whole data set as a SQLite database, which data_open takes back as a DataFile, though without
+ * the notes. NULL in the other dialects, or if memory runs out.
+ */
+GBytes *data_to_image(DataSet *data);
+
+/*
+ * The rows of the tables that `schema` uses. It was loaded from data_schema and is closed.
+ * False, with ERROR_UNMODELLED, if those tables have more than `most_rows` together, or a column
+ * that matters holds a value outside its declared type. Keys and checks are not tested: see
+ * database_complete. Parameters are NULL.
+ */
+bool data_to_database(DataSet *data, Arena *arena, const Schema *schema, int most_rows,
+                      Database *database, Error *error);

@@ -1,0 +1,201 @@
+#include "diagnose/dataset/store.h"
+
+#include "diagnose/dataset/scan.h"
+#include "engine/sqlite/errors.h"
+#include "engine/sqlite/text.h"
+
+/* Past this, a double cannot tell an integer from its neighbour. */
+#define SAFE_INTEGER ((INT64_C(1) << 53) - 1)
+
+static const char ONLY_READS[] = "only one statement that reads, such as SELECT, can run here";
+
+Run run_stopped(Arena *arena, RunStatus status, int offset, const char *format, ...) {
+    g_autofree char *message = FORMAT_ARGUMENTS(format);
+    ErrorCode code = status == RUN_TIMED_OUT       ? ERROR_OUT_OF_TIME
+                     : status == RUN_OUT_OF_MEMORY ? ERROR_OUT_OF_MEMORY
+                     : status == RUN_CANCELLED     ? ERROR_SYSTEM
+                                                   : ERROR_INPUT;
+    Error *error = ARENA_NEW(arena, Error);
+    error_at(error, code, NULL, (Span){offset, offset}, "%s", message);
+    return (Run){status, .message = arena_strdup(arena, message), .offset = offset, .error = error};
+}
+
+bool run_to_error(const Run *run, Error *error) {
+    g_assert(run->error);
+    if (error->kind == ERROR_NONE)
+        *error = *run->error;
+    return false;
+}
+
+static Run out_of_time(Arena *arena, Deadline deadline) {
+    return deadline_cancelled(deadline)
+               ? run_stopped(arena, RUN_CANCELLED, -1, "the query was stopped")
+               : run_stopped(arena, RUN_TIMED_OUT, -1, "the query ran past its time limit");
+}
+
+static Run out_of_memory(Arena *arena, const char *what, int mebibytes) {
+    return run_stopped(arena, RUN_OUT_OF_MEMORY, -1, "%s more than the memory limit of %d MiB",
+                       what, mebibytes);
+}
+
+/* `start` is the offset of the statement, and `status` is for a failure that is the SQL's own. */
+static Run explain(const Sandbox *sandbox, Arena *arena, RunStatus status, int start) {
+    SqliteFailure failure = sandbox_failure(sandbox);
+    int offset = failure.offset < 0 ? -1 : start + failure.offset;
+    Run run = {status, .offset = offset};
+    if (sandbox->denied) {
+        run = run_stopped(arena, RUN_FORBIDDEN, MAX(offset, start), "%s is not allowed: %s",
+                          sandbox->denied, ONLY_READS);
+    } else if (failure.limit == HIT_INTERRUPT) {
+        run = out_of_time(arena, sandbox->deadline);
+    } else if (failure.limit == HIT_MEMORY_LIMIT) {
+        run = out_of_memory(arena, "the query's work takes", sandbox->mebibytes);
+    } else if (failure.limit == HIT_VALUE_LIMIT) {
+        run = out_of_memory(arena, "one value takes", SANDBOX_VALUE_MEBIBYTES);
+    } else {
+        Error *error = ARENA_NEW(arena, Error);
+        run.message = text_valid(arena, failure.message, -1);
+        run.error = error;
+        sqlite_read_error(error, run.message, offset);
+    }
+    run.code = failure.code;
+    return run;
+}
+
+static Run collect(const DataSet *data, Cursor *cursor, Collector *collector, RunLimits limits) {
+    Arena *arena = collector->arena;
+    g_autofree char *unbound = cursor_bind_names(cursor, data->parameter_names.items,
+                                                 data->parameters, data->parameter_names.count);
+    if (unbound)
+        return run_stopped(arena, RUN_UNSUPPORTED, -1,
+                           "the parameter %s has no value: write one in its place", unbound);
+    /* One row more than is wanted tells that the result is cut short. */
+    bool has_row = false;
+    while (collector->result->rows.count <= limits.rows && (has_row = cursor_step(cursor))) {
+        cursor_read_row(cursor, collector);
+        if (sandbox_failure(&data->sandbox).limit == HIT_MEMORY_LIMIT)
+            return explain(&data->sandbox, arena, RUN_FAILED, 0);
+        if (collector->size >> 20 >= (size_t)limits.mebibytes)
+            return out_of_memory(arena, "the result takes", limits.mebibytes);
+    }
+    if (cursor->failed)
+        return explain(&data->sandbox, arena, RUN_FAILED, 0);
+    int64_t total = collector->result->rows.count;
+    while (limits.count && has_row && (has_row = cursor_step(cursor)))
+        total++;
+    return (Run){RUN_DONE, *collector->result, .offset = -1,
+                 .total = has_row || cursor->failed ? -1 : total};
+}
+
+static Run run_sqlite(DataSet *data, Arena *arena, const char *sql, const RunLimits *limits) {
+    const char *start = sql_skip_filler(sql);
+    const char *rest = NULL;
+    g_auto(Cursor) cursor =
+        cursor_open(&data->sandbox, start, sql_length_before_fence(start), &rest);
+    if (cursor.failed)
+        return explain(&data->sandbox, arena, RUN_REJECTED, (int)(start - sql));
+    rest = sql_skip_filler(rest);
+    if (*rest)
+        return run_stopped(arena, RUN_FORBIDDEN, (int)(rest - sql),
+                           "only one statement can run at a time");
+    Result result = {0};
+    Collector collector = {arena, &result, .is_unbounded = true};
+    cursor_read_names(&cursor, &collector);
+    /* A write that got past this would still meet PRAGMA query_only. */
+    if (!cursor_is_read_only(&cursor) || result.width == 0)
+        return run_stopped(arena, RUN_FORBIDDEN, (int)(start - sql), "%s", ONLY_READS);
+    return limits ? collect(data, &cursor, &collector, *limits)
+                  : (Run){RUN_DONE, result, .offset = -1};
+}
+
+/* With NULL limits, the statement is only prepared. */
+static Run attempt(DataSet *data, Arena *arena, const char *sql, const RunLimits *limits) {
+    const char *start = sql_skip_filler(sql);
+    if (!*start)
+        return run_stopped(arena, RUN_REJECTED, -1, "there is no statement");
+    if (sql_starts_with(start,
+                        "INSERT UPDATE DELETE REPLACE CREATE DROP ALTER ATTACH DETACH PRAGMA "
+                        "VACUUM REINDEX ANALYZE TRUNCATE COPY GRANT"))
+        return run_stopped(arena, RUN_FORBIDDEN, (int)(start - sql), "%.*s is not allowed: %s",
+                           (int)strcspn(start, " \t\r\n;('\"/-"), start, ONLY_READS);
+    if (limits && deadline_passed(limits->deadline))
+        return out_of_time(arena, limits->deadline);
+    if (!dialect_has(data->dialect, IS_EMBEDDED))
+        return run_foreign(data, arena, sql, !limits);
+    sandbox_limit(&data->sandbox, TRUST_QUERY, limits ? limits->deadline : (Deadline){0},
+                  limits ? limits->mebibytes : RUN_USUAL_MEBIBYTES);
+    Run run = run_sqlite(data, arena, sql, limits);
+    sandbox_unlimit(&data->sandbox);
+    return run;
+}
+
+static Run timed(DataSet *data, Arena *arena, const char *sql, const RunLimits *limits) {
+    gint64 began = g_get_monotonic_time();
+    Run run = attempt(data, arena, sql, limits);
+    run.seconds = (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC;
+    run.engine = dialect_has(data->dialect, IS_EMBEDDED)
+                     ? arena_printf(arena, "SQLite %s", sqlite_linked_version())
+                     : arena_printf(arena, "sqlattest's model of %s", data->dialect->title);
+    return run;
+}
+
+Run data_run(DataSet *data, Arena *arena, const char *sql, RunLimits limits) {
+    limits.rows = limits.rows > 0 ? limits.rows : RUN_USUAL_ROWS;
+    limits.mebibytes = limits.mebibytes > 0 ? limits.mebibytes : RUN_USUAL_MEBIBYTES;
+    Run run = timed(data, arena, sql, &limits);
+    if (run.result.rows.count > limits.rows) {
+        run.result.rows.count = limits.rows;
+        run.status = RUN_CUT_SHORT;
+        run.message = arena_printf(arena, "the result is cut short at the limit of %d row%s",
+                                   limits.rows, limits.rows == 1 ? "" : "s");
+    }
+    return run;
+}
+
+Run data_prepare(DataSet *data, Arena *arena, const char *sql) {
+    return timed(data, arena, sql, NULL);
+}
+
+static const char *run_status_name(RunStatus status) {
+    static const char *const NAMES[] = {
+        [RUN_DONE] = "done",
+        [RUN_CUT_SHORT] = "cut_short",
+        [RUN_REJECTED] = "rejected",
+        [RUN_FAILED] = "failed",
+        [RUN_FORBIDDEN] = "forbidden",
+        [RUN_TIMED_OUT] = "timed_out",
+        [RUN_CANCELLED] = "cancelled",
+        [RUN_OUT_OF_MEMORY] = "out_of_memory",
+        [RUN_UNSUPPORTED] = "unsupported",
+    };
+    return NAMES[status];
+}
+
+json_t *data_result_to_json(const Result *result) {
+    json_t *object = result_to_json(result);
+    const json_t *rows = json_object_get(object, "rows");
+    for (size_t r = 0; r < json_array_size(rows); r++) {
+        json_t *row = json_array_get(rows, r);
+        for (size_t c = 0; c < json_array_size(row); c++) {
+            json_int_t integer = json_integer_value(json_array_get(row, c));
+            if (integer > SAFE_INTEGER || integer < -SAFE_INTEGER)
+                json_array_set_new(
+                    row, c,
+                    json_pack("{so}", "integer", json_sprintf("%" JSON_INTEGER_FORMAT, integer)));
+        }
+    }
+    return object;
+}
+
+json_t *run_to_json(const Run *run) {
+    json_t *object = json_pack("{ss ss* sf ss* ss*}", "status", run_status_name(run->status),
+                               "engine", run->engine, "elapsed_ms", run->seconds * 1000, "message",
+                               run->message, "code", run->code);
+    if (run->offset >= 0)
+        json_object_set_new(object, "offset", json_integer(run->offset));
+    if (run_has_result(run)) {
+        json_object_update_new(object, data_result_to_json(&run->result));
+        json_object_set_new(object, "cut_short", json_boolean(run->status == RUN_CUT_SHORT));
+    }
+    return object;
+}

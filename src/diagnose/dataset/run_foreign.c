@@ -1,0 +1,58 @@
+/* Queries in the dialects that SQLite does not speak, on the reference evaluator. */
+#include "diagnose/dataset/store.h"
+
+#include "base/source.h"
+#include "sql/evaluator/eval.h"
+
+/* The evaluator has no indexes and no deadline, so its input must be small. */
+enum { MOST_EVALUATED_ROWS = 5000 };
+
+static Run stopped(Arena *arena, RunStatus status, const Error *error, const Source *query) {
+    return run_stopped(arena, status, error->source == query ? error->span.start : -1, "%s%s%s",
+                       error->message, error->hint[0] ? "; " : "", error->hint);
+}
+
+static bool set_parameters(const DataSet *data, Database *database, Error *error) {
+    const Table *table = database->schema->parameters;
+    for (int i = 0; table && i < table->columns.count; i++) {
+        const char *name = table->columns.items[i].name;
+        int given = data->parameter_names.count - 1;
+        while (given >= 0 && strcmp(data->parameter_names.items[given], name) != 0)
+            given--;
+        if (given < 0)
+            return error_set(error, ERROR_UNMODELLED, "the parameter %s has no value", name);
+        database_rows(database, table).items[0][i] = data->parameters[given];
+    }
+    return true;
+}
+
+Run run_foreign(DataSet *data, Arena *arena, const char *sql, bool only_prepare) {
+    g_autoptr(Arena) scratch = arena_new();
+    Error error = data->catalog_error;
+    const Source *source = source_from_text(scratch, "query", sql);
+    Schema *schema = data->catalog ? schema_new(scratch, data->catalog) : NULL;
+    const Query *query = schema ? bind_source(schema, source, &error) : NULL;
+    if (!query || !schema_close(schema, &error))
+        return stopped(arena, error.kind == ERROR_INPUT ? RUN_REJECTED : RUN_UNSUPPORTED, &error,
+                       source);
+    Result result = {query->width, query->names};
+    if (only_prepare)
+        return (Run){RUN_DONE, result_copy(arena, &result), .offset = -1};
+
+    Database database = {0};
+    if (!data_to_database(data, scratch, schema, MOST_EVALUATED_ROWS, &database, &error) ||
+        !set_parameters(data, &database, &error)) {
+        error_hint(&error, "%s's SQL runs here only on a model, for small data",
+                   data->dialect->title);
+        return stopped(arena, RUN_UNSUPPORTED, &error, source);
+    }
+    Evaluator *evaluator = evaluator_new(schema);
+    EvalStatus status = eval_first(evaluator, scratch, &database, query, &result, &(bool){false});
+    if (status == EVAL_DONE) {
+        return (Run){RUN_DONE, result_copy(arena, &result), .offset = -1,
+                     .total = result.rows.count};
+    }
+    const char *problem = eval_query(evaluator, scratch, &database, query).problem;
+    return run_stopped(arena, status == EVAL_FAILS ? RUN_FAILED : RUN_UNSUPPORTED, -1, "%s",
+                       problem ?: "the evaluator cannot follow this query");
+}

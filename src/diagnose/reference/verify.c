@@ -1,0 +1,194 @@
+#include "diagnose/reference/verify.h"
+
+#include "base/source.h"
+
+/* Guesses at what fits in seconds. The evaluator, unlike an engine, is slow on large tables. */
+enum { UNMODELLED_DATABASES = 600, TRIES_FOR_A_CHOICE = 400, MOST_EVALUATED_ROWS = 300 };
+
+Setup target_setup(const GoalTarget *target, const Source *query, Deadline deadline) {
+    const AnalysisSetup *given = &target->analysis->setup;
+    return (Setup){{{given->dialect, given->schema, query}, {.query = target->reference}},
+                   deadline,
+                   given->seed};
+}
+
+bool target_run(const GoalTarget *target, Arena *arena, const char *sql, Deadline deadline,
+                Result *result) {
+    Run run =
+        data_run(target->analysis->sandbox, arena, sql, (RunLimits){deadline, MOST_COMPARED_ROWS});
+    *result = run.result;
+    if (target->untyped)
+        expected_loosen(result);
+    return run.status == RUN_DONE;
+}
+
+static void note(const GoalTarget *target, GoalCheck *check, const char *sentence) {
+    LIST_PUSH(target->analysis->arena, &check->limits, sentence);
+}
+
+/* Results that SQL leaves open */
+
+typedef struct {
+    Workspace *workspace;
+    Comparison comparison;
+    Result disallowed; /* a result of the query that the reference does not allow, */
+    Result right;      /* and one that it does */
+    bool may_agree;
+} Choices;
+
+/* False also if the evaluator cannot tell. */
+static bool may_be_disallowed(Arena *arena, const Database *database, void *context) {
+    Choices *choices = context;
+    Workspace *workspace = choices->workspace;
+    Outcome own = eval_query(workspace->evaluator, arena, database, workspace->subjects[0].query);
+    Outcome right = eval_query(workspace->evaluator, arena, database, workspace->subjects[1].query);
+    bool found = false;
+    choices->may_agree = false;
+    for (int i = 0; own.status == EVAL_DONE && right.status == EVAL_DONE && i < own.results.count;
+         i++) {
+        bool allowed = outcome_allows(&right, &own.results.items[i], choices->comparison);
+        choices->may_agree |= allowed;
+        if (!allowed && !found) {
+            choices->disallowed = own.results.items[i];
+            choices->right = right.results.items[0];
+            found = true;
+        }
+    }
+    return found;
+}
+
+/* `start` is a database on which the two can differ by some choice. */
+static bool find_disallowed(Choices *choices, const Database *start, GoalCheck *check) {
+    Workspace *workspace = choices->workspace;
+    g_autoptr(Arena) scratch = arena_new();
+    Database database = *start;
+    for (int turn = 0; !database.schema || !may_be_disallowed(scratch, &database, choices);
+         turn++) {
+        arena_clear(scratch);
+        if (turn == TRIES_FOR_A_CHOICE || deadline_passed(workspace->deadline))
+            return false;
+        if (!(turn % 2 ? generator_vary(workspace->generator, scratch, start, &database)
+                       : generator_next(workspace->generator, scratch, turn, &database)))
+            database.schema = NULL;
+    }
+    Shrinker shrinker = {workspace->domains, workspace->evaluator, workspace->deadline,
+                         may_be_disallowed, choices};
+    Database small = shrink_rows(&shrinker, workspace->arena, &database);
+    Database readable = shrink_values(&shrinker, workspace->arena, &small);
+    check->witness = workspace_example(workspace, workspace->arena, &readable);
+    may_be_disallowed(workspace->arena, &check->witness.database, choices);
+    check->got = choices->disallowed;
+    check->wanted = choices->right;
+    check->by_choice = choices->may_agree;
+    return true;
+}
+
+/* Whether a difference on the user's rows may be no more than the engine's choice among ties. */
+static bool is_by_choice(const GoalTarget *target, Workspace *workspace, const Diff *diff,
+                         const Result *got) {
+    g_autoptr(Arena) arena = arena_new();
+    Database database = {0};
+    if (workspace && workspace->modelled &&
+        data_to_database(target->analysis->sandbox, arena, workspace->schema, MOST_EVALUATED_ROWS,
+                         &database, &(Error){0})) {
+        Outcome right =
+            eval_query(workspace->evaluator, arena, &database, workspace->subjects[1].query);
+        if (right.status == EVAL_DONE)
+            return outcome_allows(&right, got, target->comparison);
+    }
+    return diff->verdict == VERDICT_OPEN || result_equal(got, target->wanted, COMPARE_BAG);
+}
+
+/* The reference */
+
+static void adopt_proof(const GoalTarget *target, const Diff *diff, GoalCheck *check) {
+    Arena *arena = target->analysis->arena;
+    check->verdict = GOAL_MET;
+    check->against =
+        arena_printf(arena, "the reference query, on every database with up to %s a table",
+                     counted(arena, diff->bound, "row"));
+    if (diff->verdict == VERDICT_OPEN)
+        note(target, check,
+             "Where SQL leaves a result to the engine, as among ties, the two may be given "
+             "different ones.");
+    LIST_FOREACH (assumption, diff->assumptions)
+        note(target, check, arena_printf(arena, "The proof assumes: %s.", *assumption));
+}
+
+static void adopt_diff(const GoalTarget *target, Workspace *workspace, const Diff *diff,
+                       GoalCheck *check) {
+    Choices choices = {workspace, target->comparison};
+    if (diff->verdict == VERDICT_DIFFER) {
+        *check = (GoalCheck){GOAL_MISSED, .got = diff->results[0], .wanted = diff->results[1],
+                             .witness = diff->example};
+    } else if (diff->verdict == VERDICT_OPEN &&
+               find_disallowed(&choices, &diff->example.database, check)) {
+        check->verdict = GOAL_MISSED;
+    } else if (diff->verdict != VERDICT_UNKNOWN && diff->bound > 0) {
+        adopt_proof(target, diff, check);
+    } else {
+        /* The reason may quote the reference. */
+        bool tells = diff->reason && !target->hints;
+        note(target, check,
+             arena_printf(target->analysis->arena,
+                          "No database was found that tells it from the reference, but nothing is "
+                          "proved%s%s.",
+                          tells ? ": " : "", tells ? diff->reason : ""));
+    }
+}
+
+/* The user's rows */
+
+static void miss_on_data(const GoalTarget *target, const Result *got, GoalCheck *check) {
+    *check = (GoalCheck){GOAL_MISSED, .got = result_copy(target->analysis->arena, got),
+                         .wanted = *target->wanted, .on_data = true, .witness = check->witness};
+}
+
+static GoalCheck verify_by_rows(const GoalTarget *target, const Result *got) {
+    GoalCheck check = {GOAL_MET, "the expected rows, on your data"};
+    if (!result_equal(got, target->wanted, COMPARE_BAG))
+        miss_on_data(target, got, &check);
+    else
+        note(target, &check,
+             "Only your present data was checked, and not the order of the rows: a query can be "
+             "right on it by luck.");
+    return check;
+}
+
+GoalCheck verify_query(const GoalTarget *target, const char *sql, Deadline deadline) {
+    Arena *arena = target->analysis->arena;
+    g_autoptr(Arena) scratch = arena_new();
+    Result got = {0};
+    bool ran = target->wanted && target_run(target, scratch, sql, deadline, &got);
+    if (ran && !target->reference)
+        return verify_by_rows(target, &got);
+
+    GoalCheck check = {GOAL_UNDECIDED};
+    Setup setup = target_setup(target, source_from_text(arena, target->analysis->source->name, sql),
+                               deadline);
+    g_autoptr(Workspace) workspace =
+        target->reference ? workspace_open(arena, &setup, &(Error){0}) : NULL;
+    DiffOptions options = {.comparison = target->comparison,
+                           .databases =
+                               workspace && !workspace->modelled ? UNMODELLED_DATABASES : 0};
+    Diff diff = {VERDICT_UNKNOWN};
+    if (workspace && diff_run(workspace, &options, &diff, &(Error){0}))
+        adopt_diff(target, workspace, &diff, &check);
+    else if (target->reference)
+        note(target, &check, "No database could be generated for this query and the reference.");
+
+    bool agrees = ran && result_equal(&got, target->wanted, target->comparison);
+    check.by_luck = agrees && check.verdict == GOAL_MISSED;
+    if (ran && !agrees && !is_by_choice(target, workspace, &diff, &got))
+        miss_on_data(target, &got, &check);
+    else if (agrees && check.verdict == GOAL_MET)
+        check.against = arena_printf(arena, "%s, and on your data", check.against);
+    else if (target->analysis->has_rows && check.verdict != GOAL_MISSED)
+        note(target, &check,
+             agrees ? "On your data it returns what the reference does."
+             : ran  ? "On your data the results differ, but perhaps only by the engine's choice "
+                      "among ties."
+                    : "The results on your data could not be compared: a query fails, or meets a "
+                      "limit.");
+    return check;
+}

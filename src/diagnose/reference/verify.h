@@ -1,0 +1,53 @@
+/*
+ * Whether a query meets the goal. It meets a reference if the reference allows each of its results:
+ * where SQL leaves the reference a choice, any will do, and where it leaves none, there must be
+ * none.
+ */
+#pragma once
+
+#include "diagnose/reference/goal.h"
+
+/* A longer result is not compared. */
+enum { MOST_COMPARED_ROWS = 200000 };
+
+typedef struct {
+    const Analysis *analysis;
+    const Source *reference; /* NULL if there are only expected rows */
+    Comparison comparison;
+    bool hints;
+    const Result *wanted; /* on the user's rows; NULL if that is not known */
+    bool untyped;         /* `wanted` comes from CSV, so results go through expected_loosen */
+} GoalTarget;
+
+typedef struct {
+    GoalVerdict verdict;
+    const char *against;
+    TextList limits;
+
+    /* With GOAL_MISSED */
+    Result got;
+    Result wanted;
+    bool on_data;    /* those are the results on the user's rows; else on `witness` */
+    bool by_luck;    /* the user's rows do not show it */
+    bool by_choice;  /* `got` is only one of the results that SQL allows */
+    Example witness; /* a smallest generated database; its schema is NULL if there is none */
+} GoalCheck;
+
+/* What diff needs to compare `query` with the reference. */
+Setup target_setup(const GoalTarget *target, const Source *query, Deadline deadline);
+
+/* The result on the user's rows, fit to compare with target->wanted. False if there is none. */
+bool target_run(const GoalTarget *target, Arena *arena, const char *sql, Deadline deadline,
+                Result *result);
+
+/* The answer lives in the analysis's arena. */
+GoalCheck verify_query(const GoalTarget *target, const char *sql, Deadline deadline);
+
+/* expected.c */
+
+/* `actual` is the query's result, which tells a header from a row. */
+bool expected_read(Arena *arena, const Source *csv, const Result *actual, Result *rows,
+                   TextList *notes, Error *error);
+
+/* Takes from a result what CSV cannot say: '1' becomes 1, and empty text NULL. */
+void expected_loosen(Result *result);

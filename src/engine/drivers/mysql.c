@@ -1,0 +1,268 @@
+/* MariaDB and MySQL, through MariaDB Connector/C. The scratch space is a database. */
+#include "base/library.h"
+#include "engine/drivers/cell.h"
+#include "engine/drivers/server.h"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* The connector's name for a connection is ours for the dialect. */
+#define MYSQL Connection
+#include <errmsg.h>
+#include <mysql.h>
+#include <mysqld_error.h>
+#undef MYSQL
+
+enum { BINARY_CHARSET = 63 }; /* the protocol's number for it */
+
+#define FUNCTIONS(X)            \
+    X(Api, mysql_close)         \
+    X(Api, mysql_errno)         \
+    X(Api, mysql_sqlstate)      \
+    X(Api, mysql_error)         \
+    X(Api, mysql_fetch_fields)  \
+    X(Api, mysql_fetch_lengths) \
+    X(Api, mysql_fetch_row)     \
+    X(Api, mysql_free_result)   \
+    X(Api, mysql_get_socket)    \
+    X(Api, mysql_init)          \
+    X(Api, mysql_next_result)   \
+    X(Api, mysql_num_fields)    \
+    X(Api, mysql_options)       \
+    X(Api, mysql_real_connect)  \
+    X(Api, mysql_real_query)    \
+    X(Api, mysql_use_result)
+
+typedef struct {
+    FUNCTIONS(LIBRARY_FIELD)
+} Api;
+
+static const LibrarySymbol SYMBOLS[] = {FUNCTIONS(LIBRARY_SYMBOL)};
+static const Library LIBRARY = {"libmariadb.so.3", "libmariadb3", SYMBOLS, G_N_ELEMENTS(SYMBOLS)};
+
+typedef struct {
+    Api api;
+    Connection *connection;
+    int socket; /* a duplicate, which the connector cannot close under mysql_abort */
+} Link;
+
+static const char *const ENTER[] = {
+    "USE {scratch}",
+    "SET character_set_client = utf8mb4, character_set_results = utf8mb4,"
+    " collation_connection = utf8mb4_general_ci",
+    "SET sql_mode = 'STRICT_TRANS_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00',"
+    " autocommit = 1, div_precision_increment = 4, group_concat_max_len = 1048576,"
+    " sql_safe_updates = 0, sql_select_limit = 18446744073709551615, sql_auto_is_null = 0",
+    NULL,
+};
+
+static const LeaseSql LEASE = {
+    .mark =
+        (const char *const[]){"DO GET_LOCK('{scratch}', 2)", "SET wait_timeout = 2000000", NULL},
+    .unused = "SELECT schema_name, CONCAT('DROP DATABASE IF EXISTS ', schema_name)"
+              " FROM information_schema.schemata"
+              " WHERE schema_name LIKE 'sqlattest%' AND IS_FREE_LOCK(schema_name) AND NOT EXISTS"
+              "  (SELECT 1 FROM information_schema.processlist WHERE db = BINARY schema_name)",
+};
+
+#define PROFILE(...)                                                                            \
+    {                                                                                           \
+        .traits = {.dialect = MYSQL, .analyze = "ANALYZE TABLE", __VA_ARGS__},                  \
+        .create = "CREATE DATABASE {scratch} CHARACTER SET utf8mb4 COLLATE utf8mb4_general_ci", \
+        .drop = "DROP DATABASE IF EXISTS {scratch}", .enter = ENTER,                            \
+        .cancel_query = "SELECT CONCAT('KILL QUERY ', CONNECTION_ID())", .lease = &LEASE,       \
+    }
+
+const ServerProfile MARIADB_PROFILE = PROFILE(.name = "MariaDB");
+const ServerProfile MYSQL_PROFILE =
+    PROFILE(.name = "MySQL", .expression_indexes = true, .totals_empty_rollup = true);
+
+/* Connecting */
+
+static bool connect_to(const Link *link, GUri *uri, GHashTable *options, Deadline deadline) {
+    const Api *api = &link->api;
+    Connection *connection = link->connection;
+    const char *host = g_uri_get_host(uri);
+    int port = MAX(g_uri_get_port(uri), 0);
+    const char *authority = g_hash_table_lookup(options, "ssl-ca");
+    api->mysql_options(connection, MYSQL_READ_DEFAULT_GROUP, "sqlattest");
+    api->mysql_options(connection, MYSQL_SET_CHARSET_NAME, "utf8mb4");
+    api->mysql_options(connection, MYSQL_OPT_CONNECT_TIMEOUT,
+                       &(unsigned){server_connect_seconds(deadline)});
+    api->mysql_options(connection, MYSQL_OPT_LOCAL_INFILE, &(unsigned){0});
+    /* Otherwise "localhost" means the default socket, and so perhaps another server. */
+    if (port)
+        api->mysql_options(connection, MYSQL_OPT_PROTOCOL, &(unsigned){MYSQL_PROTOCOL_TCP});
+    if (authority) {
+        api->mysql_options(connection, MYSQL_OPT_SSL_CA, authority);
+        api->mysql_options(connection, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &(my_bool){true});
+    }
+    if (!api->mysql_real_connect(connection, host && host[0] ? host : NULL, g_uri_get_user(uri),
+                                 g_uri_get_password(uri), NULL, (unsigned)port,
+                                 g_hash_table_lookup(options, "socket"), 0))
+        return false;
+    /* A silent new session would be outside the scratch space. An option file may ask for it. */
+    api->mysql_options(connection, MYSQL_OPT_RECONNECT, &(my_bool){false});
+    return true;
+}
+
+/* NULL if the URL has an option that is not known. */
+static GHashTable *read_options(GUri *uri) {
+    const char *query = g_uri_get_query(uri);
+    g_autoptr(GHashTable) options =
+        g_uri_parse_params(query ? query : "", -1, "&", G_URI_PARAMS_NONE, NULL);
+    if (!options)
+        return NULL;
+    guint known =
+        g_hash_table_contains(options, "socket") + g_hash_table_contains(options, "ssl-ca");
+    return known == g_hash_table_size(options) ? g_steal_pointer(&options) : NULL;
+}
+
+static void *mysql_connect_link(const ServerEngine *server, Deadline deadline, Error *error) {
+    g_autoptr(GUri) uri =
+        g_uri_parse(server->address, G_URI_FLAGS_HAS_PASSWORD | G_URI_FLAGS_ENCODED_QUERY, NULL);
+    g_autoptr(GHashTable) options = uri ? read_options(uri) : NULL;
+    if (!options) {
+        error_set(error, ERROR_INPUT, "cannot read the engine's address");
+        error_hint(error, "write mysql://USER:PASSWORD@HOST:PORT, with the options ?socket=PATH "
+                          "or ?ssl-ca=FILE if you need them");
+        return NULL;
+    }
+    Link link = {0};
+    if (!library_load(&LIBRARY, &link.api, error))
+        return NULL;
+    link.connection = link.api.mysql_init(NULL);
+    if (!connect_to(&link, uri, options, deadline)) {
+        server_refused(server->address, link.api.mysql_error(link.connection), error);
+        link.api.mysql_close(link.connection);
+        return NULL;
+    }
+    link.socket = fcntl(link.api.mysql_get_socket(link.connection), F_DUPFD_CLOEXEC, 0);
+    return g_memdup2(&link, sizeof link);
+}
+
+static void mysql_disconnect(void *opaque) {
+    g_autofree Link *link = opaque;
+    link->api.mysql_close(link->connection);
+    close(link->socket);
+}
+
+static void mysql_abort(void *opaque) {
+    const Link *link = opaque;
+    shutdown(link->socket, SHUT_RDWR);
+}
+
+/* Querying */
+
+static CellKind kind_of(const MYSQL_FIELD *field) {
+    switch (field->type) {
+    case MYSQL_TYPE_TINY:
+    case MYSQL_TYPE_SHORT:
+    case MYSQL_TYPE_INT24:
+    case MYSQL_TYPE_LONG:
+    case MYSQL_TYPE_LONGLONG:
+    case MYSQL_TYPE_YEAR:
+        return CELL_INTEGER;
+    case MYSQL_TYPE_DECIMAL:
+    case MYSQL_TYPE_NEWDECIMAL:
+        return CELL_DECIMAL;
+    case MYSQL_TYPE_FLOAT:
+        return CELL_FLOAT;
+    case MYSQL_TYPE_DOUBLE:
+        return CELL_DOUBLE;
+    case MYSQL_TYPE_BIT:
+        return CELL_BITS;
+    case MYSQL_TYPE_TIME:
+    case MYSQL_TYPE_DATETIME:
+    case MYSQL_TYPE_TIMESTAMP:
+        return CELL_CLOCK;
+    case MYSQL_TYPE_DATE:
+    case MYSQL_TYPE_NEWDATE:
+    case MYSQL_TYPE_JSON:
+        return CELL_TEXT;
+    default:
+        return field->charsetnr == BINARY_CHARSET ? CELL_BYTES : CELL_TEXT;
+    }
+}
+
+static void collect(const Api *api, MYSQL_RES *rows, Collector *collector) {
+    int width = (int)api->mysql_num_fields(rows);
+    const MYSQL_FIELD *fields = api->mysql_fetch_fields(rows);
+    collector_set_width(collector, width);
+    for (int i = 0; i < width; i++)
+        collector_set_name(collector, i, fields[i].name);
+    for (MYSQL_ROW cells; (cells = api->mysql_fetch_row(rows));) {
+        const unsigned long *lengths = api->mysql_fetch_lengths(rows);
+        Value *row = collector_add_row(collector);
+        for (int i = 0; row && i < width; i++)
+            if (cells[i])
+                row[i] = cell_read(collector, kind_of(&fields[i]), cells[i], lengths[i]);
+    }
+}
+
+/* Its SQLSTATEs are coarse: an ambiguous column has that of a broken constraint. */
+static ErrorCode code_of(unsigned number, const char *sqlstate) {
+    static const struct {
+        unsigned number;
+        ErrorCode code;
+    } CODES[] = {
+        {ER_PARSE_ERROR, ERROR_SYNTAX},
+        {ER_NO_SUCH_TABLE, ERROR_NO_TABLE},
+        {ER_BAD_FIELD_ERROR, ERROR_NO_COLUMN},
+        {ER_SP_DOES_NOT_EXIST, ERROR_NO_FUNCTION},
+        {ER_NON_UNIQ_ERROR, ERROR_AMBIGUOUS_COLUMN},
+        {ER_INVALID_GROUP_FUNC_USE, ERROR_MISPLACED_AGGREGATE},
+        {ER_OPERAND_COLUMNS, ERROR_COLUMN_COUNT},
+        {ER_WRONG_NUMBER_OF_COLUMNS_IN_SELECT, ERROR_COLUMN_COUNT},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(CODES); i++)
+        if (CODES[i].number == number)
+            return CODES[i].code;
+    return error_code_of_sqlstate(sqlstate);
+}
+
+static EngineStatus explain_failure(const Link *link, Error *error) {
+    unsigned code = link->api.mysql_errno(link->connection);
+    const char *message = link->api.mysql_error(link->connection);
+    bool from_client = (code >= CR_MIN_ERROR && code <= CR_MAX_ERROR) ||
+                       (code >= CER_MIN_ERROR && code <= CER_MAX_ERROR);
+    if (from_client || code == ER_SERVER_SHUTDOWN || code == ER_CONNECTION_KILLED)
+        return server_lost(message, error);
+    if (code == ER_QUERY_INTERRUPTED || code == ER_STATEMENT_TIMEOUT)
+        return driver_fail(error, ENGINE_TIMED_OUT, "%s", message);
+    const char *sqlstate = link->api.mysql_sqlstate(link->connection);
+    return driver_reject(error, code_of(code, sqlstate), sqlstate, -1, message);
+}
+
+static EngineStatus mysql_query_link(void *opaque, const char *sql, Collector *collector,
+                                     Error *error) {
+    const Link *link = opaque;
+    const Api *api = &link->api;
+    if (api->mysql_real_query(link->connection, sql, strlen(sql)) != 0)
+        return explain_failure(link, error);
+    /* A CALL can have several results. The last one with rows counts. */
+    do {
+        MYSQL_RES *rows = api->mysql_use_result(link->connection);
+        if (rows)
+            collect(api, rows, collector);
+        api->mysql_free_result(rows);
+    } while (!api->mysql_errno(link->connection) && api->mysql_next_result(link->connection) == 0);
+    return api->mysql_errno(link->connection) ? explain_failure(link, error) : ENGINE_DONE;
+}
+
+static bool mysql_identify(ServerEngine *server, Error *error) {
+    g_autofree char *version = server_query_text(server, "SELECT VERSION()", error);
+    if (!version)
+        return false;
+    const ServerProfile *profile = strstr(version, "MariaDB") ? &MARIADB_PROFILE : &MYSQL_PROFILE;
+    version[strcspn(version, "-")] = '\0';
+    server_set_profile(server, profile, version);
+    return true;
+}
+
+Engine *mysql_open(const char *address, Deadline deadline, Error *error) {
+    static const Client client = {mysql_connect_link, mysql_disconnect, mysql_query_link,
+                                  mysql_abort, mysql_identify};
+    return server_open(&client, address, deadline, error);
+}

@@ -1,0 +1,135 @@
+/*
+ * PostgreSQL. A database of our own is the better scratch space: it has the "C" locale whatever
+ * the server's is, and not even a qualified name leads out of it. A schema is the second choice.
+ */
+#include "engine/drivers/pq.h"
+
+#define TRAITS                                                                                    \
+    {                                                                                             \
+        .name = "PostgreSQL", .dialect = POSTGRES, .analyze = "ANALYZE", .partial_indexes = true, \
+        .expression_indexes = true                                                                \
+    }
+
+#define SETTINGS                                                     \
+    "SELECT set_config('client_encoding', 'UTF8', false),"           \
+    "       set_config('standard_conforming_strings', 'on', false)," \
+    "       set_config('transform_null_equals', 'off', false),"      \
+    "       set_config('TimeZone', 'UTC', false),"                   \
+    "       set_config('DateStyle', 'ISO, MDY', false),"             \
+    "       set_config('extra_float_digits', '3', false),"           \
+    "       set_config('bytea_output', 'hex', false),"               \
+    "       set_config('jit', 'off', false),"                        \
+    "       set_config('synchronous_commit', 'off', false),"         \
+    "       set_config('application_name', '{scratch}', false)"
+
+/* So that the statement of a killed run ends. Old servers lack the setting, and some refuse it. */
+static const char WATCH_CLIENT[] = "DO $$ BEGIN SET client_connection_check_interval = '1s';"
+                                   " EXCEPTION WHEN OTHERS THEN END $$";
+
+/* Every user sees the application's name and the database of every session. */
+static const LeaseSql LEASE = {
+    .mark = (const char *const[]){"SET application_name = '{scratch}'",
+                                  "DO $$ BEGIN SET idle_session_timeout = 0;"
+                                  " EXCEPTION WHEN undefined_object THEN END $$",
+                                  NULL},
+    .unused = "SELECT name::text, format('DROP %s IF EXISTS %I %s', kind, name, manner)"
+              " FROM (SELECT datname, datdba, 'DATABASE', '' FROM pg_database UNION ALL"
+              "       SELECT nspname, nspowner, 'SCHEMA', 'CASCADE' FROM pg_namespace)"
+              "      AS space (name, owner, kind, manner)"
+              " WHERE name ~ '^sqlattest_' AND pg_get_userbyid(owner) = current_user"
+              "   AND NOT EXISTS (SELECT FROM pg_stat_activity WHERE usesysid IS NOT NULL"
+              "                   AND name::text IN (application_name, datname::text))",
+};
+
+static const char CANCEL_QUERY[] = "SELECT 'SELECT pg_cancel_backend(' || pg_backend_pid() || ')'";
+static const char *const RESET_SESSION[] = {"ROLLBACK", "DISCARD ALL", NULL};
+
+/* Under another collation or encoding, right answers would look wrong. */
+static const char REQUIRE_PLAIN_TEXT[] =
+    "DO $$ BEGIN IF 'a' < 'B' OR current_setting('server_encoding') <> 'UTF8' THEN"
+    " RAISE 'the database must be in UTF8 with the C locale, or its user must have CREATEDB';"
+    " END IF; END $$";
+
+const ServerProfile POSTGRES_PROFILE = {
+    .traits = TRAITS,
+    .create = "CREATE SCHEMA {scratch}",
+    .drop = "DROP SCHEMA IF EXISTS {scratch} CASCADE",
+    .enter = (const char *const[]){"SET search_path = {scratch}", SETTINGS, WATCH_CLIENT,
+                                   REQUIRE_PLAIN_TEXT, NULL},
+    .reset_session = RESET_SESSION,
+    .cancel_query = CANCEL_QUERY,
+    .lease = &LEASE,
+};
+
+static const ServerProfile OWN_DATABASE_PROFILE = {
+    .traits = TRAITS,
+    .create = "CREATE SCHEMA public",
+    /* Testing the database's name makes this harmless should it ever run in another. */
+    .drop = "DO $$ DECLARE schema name; BEGIN"
+            " FOR schema IN SELECT nspname FROM pg_namespace"
+            "  WHERE current_database() = '{scratch}' AND nspname !~ '^(pg_|information_schema$)'"
+            " LOOP EXECUTE format('DROP SCHEMA %I CASCADE', schema); END LOOP; END $$",
+    .enter = (const char *const[]){"SET search_path = public", SETTINGS, WATCH_CLIENT, NULL},
+    .reset_session = RESET_SESSION,
+    .cancel_query = CANCEL_QUERY,
+};
+
+static void *postgres_connect(const ServerEngine *server, Deadline deadline, Error *error) {
+    const PqOption options[] = {{"dbname", server->database},
+                                {"password", server->password},
+                                {"fallback_application_name", "sqlattest"},
+                                {NULL}};
+    return pq_connect(server->address, options, deadline, error);
+}
+
+/* ENGINE_REJECTED means that the user may not, and that nothing is left behind. */
+static EngineStatus move_to_own_database(ServerEngine *server, int major_version, Error *error) {
+    const char *create = "CREATE DATABASE {scratch} TEMPLATE template0 ENCODING 'UTF8'"
+                         " LC_COLLATE 'C' LC_CTYPE 'C'";
+    if (major_version >= 15)
+        create = arena_printf(server->arena, "%s LOCALE_PROVIDER libc", create);
+    server->cleanup = major_version >= 13 ? "DROP DATABASE IF EXISTS {scratch} WITH (FORCE)"
+                                          : "DROP DATABASE IF EXISTS {scratch}";
+    EngineStatus status = server_execute(server, create, NULL, NULL, error);
+    if (status == ENGINE_DONE) {
+        /* A password file may list the password for the first database only. */
+        server->password = arena_strdup(server->arena, pq_password(server->link));
+        server->database = server->scratch;
+        if (server_reconnect(server, error))
+            return ENGINE_DONE;
+        server->database = NULL;
+        if (server_execute(server, server->cleanup, NULL, NULL, error) != ENGINE_DONE)
+            return ENGINE_LOST;
+        status = ENGINE_REJECTED;
+    }
+    if (status == ENGINE_REJECTED)
+        server->cleanup = NULL;
+    return status;
+}
+
+static bool postgres_identify(ServerEngine *server, Error *error) {
+    g_autofree char *version = server_query_text(server, "SHOW server_version", error);
+    if (!version)
+        return false;
+    version[strcspn(version, " ")] = '\0';
+
+    server_set_profile(server, &POSTGRES_PROFILE, version);
+    return true;
+}
+
+static bool postgres_improve(ServerEngine *server, Error *error) {
+    Error failure = {0};
+    int major_version = (int)g_ascii_strtoll(strchr(server->engine.version, ' '), NULL, 10);
+    EngineStatus status = move_to_own_database(server, major_version, &failure);
+    if (status != ENGINE_DONE && status != ENGINE_REJECTED)
+        return error_set(error, ERROR_SYSTEM, "%s", failure.message);
+    if (status == ENGINE_DONE)
+        server->profile = &OWN_DATABASE_PROFILE;
+    return true;
+}
+
+Engine *postgres_open(const char *address, Deadline deadline, Error *error) {
+    static const Client client = {postgres_connect, pq_disconnect,     pq_query,
+                                  pq_abort,         postgres_identify, postgres_improve};
+    return server_open(&client, address, deadline, error);
+}

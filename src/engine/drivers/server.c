@@ -1,0 +1,243 @@
+#include "engine/drivers/server.h"
+
+#include "engine/drivers/address.h"
+#include "engine/drivers/lease.h"
+
+/* All are guesses, long for a server in good order and short for one who waits. */
+enum {
+    CONNECT_SECONDS = 10,
+    CANCEL_SECONDS = 2, /* for a statement to stop when asked, before its link is cut */
+    CLEANUP_SECONDS = 20,
+};
+
+/* Failures */
+
+/* Client libraries spread their messages over indented lines. */
+static char *first_line(const char *text) {
+    return g_strchomp(g_strndup(text, strcspn(text, "\n")));
+}
+
+void server_refused(const char *address, const char *reason, Error *error) {
+    g_autofree char *safe = address_hide_passwords(address, reason);
+    g_autofree char *line = first_line(safe);
+    driver_fail(error, ENGINE_LOST, "cannot connect to the engine: %s", line);
+}
+
+EngineStatus server_lost(const char *reason, Error *error) {
+    g_autofree char *line = first_line(reason);
+    return driver_fail(error, ENGINE_LOST, "lost the connection to the engine: %s", line);
+}
+
+/* The link */
+
+unsigned server_connect_seconds(Deadline deadline) {
+    return (unsigned)MIN(deadline_seconds_left(deadline) + 1, CONNECT_SECONDS);
+}
+
+void server_disconnect(ServerEngine *server) {
+    if (server->link)
+        server->client->disconnect(g_steal_pointer(&server->link));
+    g_clear_pointer(&server->cancel, g_free);
+}
+
+bool server_reconnect(ServerEngine *server, Error *error) {
+    Deadline deadline = deadline_within(server->deadline, CONNECT_SECONDS);
+    void *link = server->client->connect(server, deadline, error);
+    if (!link)
+        return false;
+    server_disconnect(server);
+    server->link = link;
+    return true;
+}
+
+/* Asks over a second connection, which keeps the session and its tables, before using force. */
+static void interrupt(void *context, double seconds_overdue) {
+    const ServerEngine *server = context;
+    const Client *client = server->client;
+    if (!server->cancel || seconds_overdue >= CANCEL_SECONDS) {
+        client->abort(server->link);
+        return;
+    }
+    Error ignored = {0};
+    void *link = client->connect(server, deadline_after(CANCEL_SECONDS, NULL), &ignored);
+    if (link) {
+        client->query(link, server->cancel, &(Collector){0}, &ignored);
+        client->disconnect(link);
+    }
+}
+
+static EngineStatus query(ServerEngine *server, const char *sql, Collector *collector,
+                          Error *error) {
+    if (!server->link)
+        return server_lost("it ended during an earlier statement", error);
+    Error failure = {0};
+    watchdog_arm(server->watchdog, server->deadline, &collector->full);
+    EngineStatus status = server->client->query(server->link, sql, collector, &failure);
+    bool interrupted = watchdog_disarm(server->watchdog);
+    if (status == ENGINE_LOST)
+        server_disconnect(server);
+
+    if (collector->full)
+        return driver_overflow(error);
+    /* MySQL can report success for a statement that it cut short. */
+    if (interrupted)
+        return driver_time_out(error, server->deadline);
+    if (status != ENGINE_DONE && error->kind == ERROR_NONE)
+        *error = failure;
+    return status;
+}
+
+/* The profile */
+
+void server_set_profile(ServerEngine *server, const ServerProfile *profile, const char *version) {
+    Engine *engine = &server->engine;
+    server->profile = profile;
+    engine->traits = profile->traits;
+    g_autofree char *valid = g_utf8_make_valid(version, -1);
+    g_snprintf(engine->version, sizeof engine->version, "%s %s", profile->traits.name, valid);
+}
+
+EngineStatus server_execute(ServerEngine *server, const char *sql, Arena *arena, Result *result,
+                            Error *error) {
+    if (deadline_passed(server->deadline))
+        return driver_time_out(error, server->deadline);
+    g_autoptr(GString) text = g_string_new(sql);
+    g_string_replace(text, "{scratch}", server->scratch, 0);
+    return query(server, text->str, &(Collector){arena, result}, error);
+}
+
+char *server_query_text(ServerEngine *server, const char *sql, Error *error) {
+    g_autoptr(Arena) arena = arena_new();
+    Result result = {0};
+    if (server_execute(server, sql, arena, &result, error) != ENGINE_DONE)
+        return NULL;
+    if (result.rows.count > 0 && result.width > 0 && result.rows.items[0]->kind == VALUE_TEXT)
+        return g_strdup(result.rows.items[0]->bytes);
+    driver_fail(error, ENGINE_LOST, "the engine gave no text for: %s", sql);
+    return NULL;
+}
+
+bool server_execute_all(ServerEngine *server, const char *const *statements, Error *error) {
+    for (; statements && *statements; statements++)
+        if (server_execute(server, *statements, NULL, NULL, error) != ENGINE_DONE)
+            return false;
+    return true;
+}
+
+/* Takes a session in its first state into a new, empty scratch space. */
+static bool enter_scratch(ServerEngine *server, Error *error) {
+    const ServerProfile *profile = server->profile;
+    if (!server->cancel && profile->cancel_query) {
+        server->cancel = server_query_text(server, profile->cancel_query, error);
+        if (!server->cancel)
+            return false;
+    }
+    if (profile->create) {
+        if (server->cleanup &&
+            !server_execute_all(server, (const char *[]){profile->drop, NULL}, error))
+            return false;
+        EngineStatus status = server_execute(server, profile->create, NULL, NULL, error);
+        /* Only a refusal is sure to have made nothing. */
+        if (!server->cleanup && status != ENGINE_REJECTED)
+            server->cleanup = profile->drop;
+        if (status == ENGINE_REJECTED)
+            error_hint(error, "the user must be allowed to run: %s", profile->create);
+        if (status != ENGINE_DONE)
+            return false;
+    }
+    return server_execute_all(server, profile->enter, error);
+}
+
+static bool start_session(ServerEngine *server, Error *error) {
+    const char *const *reset_session = server->profile->reset_session;
+    if (server->link && reset_session && server_execute_all(server, reset_session, &(Error){0}))
+        return true;
+    server_disconnect(server);
+    return server_reconnect(server, error);
+}
+
+/* The driver */
+
+static EngineStatus server_run(Engine *engine, Statement statement, Deadline deadline, Arena *arena,
+                               Result *result, Error *error) {
+    ServerEngine *server = (ServerEngine *)engine;
+    if (statement.parameter_count > 0)
+        return driver_fail(error, ENGINE_REJECTED, "parameters are not supported on %s",
+                           engine->version);
+    server->deadline = deadline;
+    return query(server, statement.sql, &(Collector){arena, result}, error);
+}
+
+static EngineStatus server_reset(Engine *engine, Deadline deadline, Error *error) {
+    ServerEngine *server = (ServerEngine *)engine;
+    server->deadline = deadline;
+    if (server->holder)
+        lease_renew(server->holder, deadline);
+    if (start_session(server, error) && enter_scratch(server, error))
+        return ENGINE_DONE;
+    /* A session that is not in the scratch space must never run a caller's statement. */
+    server_disconnect(server);
+    return deadline_passed(deadline) ? ENGINE_TIMED_OUT : ENGINE_LOST;
+}
+
+/* The old link may be broken or in a transaction, and the caller's deadline may have passed. */
+static void clean_up(ServerEngine *server) {
+    Error error = {0};
+    server->deadline = deadline_after(CLEANUP_SECONDS, NULL);
+    server->database = NULL;
+    if (!server_reconnect(server, &error) ||
+        server_execute(server, server->cleanup, NULL, NULL, &error) != ENGINE_DONE)
+        g_printerr("warning: %s may be left on the server: %s\n", server->scratch, error.message);
+    server_disconnect(server);
+}
+
+static void server_close(Engine *engine) {
+    ServerEngine *server = (ServerEngine *)engine;
+    server_disconnect(server);
+    if (server->holder)
+        server_close(&server->holder->engine);
+    if (server->cleanup)
+        clean_up(server);
+    watchdog_free(server->watchdog);
+    arena_free(server->arena);
+}
+
+static ServerEngine *server_new(const Client *client, const char *address, Deadline deadline) {
+    static const Driver driver = {.run = server_run, .reset = server_reset, .close = server_close};
+
+    Arena *arena = arena_new();
+    ServerEngine *server = ARENA_NEW(arena, ServerEngine);
+    *server = (ServerEngine){
+        .engine = {&driver},
+        .client = client,
+        .arena = arena,
+        .address = arena_strdup(arena, address),
+        .scratch = lease_random_name(arena),
+        .deadline = deadline,
+        .watchdog = watchdog_new(interrupt, server),
+    };
+    return server;
+}
+
+ServerEngine *server_new_session(const ServerEngine *server) {
+    ServerEngine *other = server_new(server->client, server->address, server->deadline);
+    other->profile = server->profile;
+    other->keywords = server->keywords;
+    return other;
+}
+
+static bool set_up(ServerEngine *server, Error *error) {
+    const Client *client = server->client;
+    if (!server_reconnect(server, error) || !client->identify(server, error))
+        return false;
+    server->holder = lease_take(server);
+    return (!client->improve || client->improve(server, error)) && enter_scratch(server, error);
+}
+
+Engine *server_open(const Client *client, const char *address, Deadline deadline, Error *error) {
+    ServerEngine *server = server_new(client, address, deadline);
+    if (set_up(server, error))
+        return &server->engine;
+    server_close(&server->engine);
+    return NULL;
+}

@@ -1,0 +1,103 @@
+/*
+ * What all engines on a server share: a scratch space that is made on opening and dropped on
+ * closing, statements that can be interrupted, and a new connection when one is lost.
+ *
+ * Such an engine supplies a Client, which talks to the server, and a ServerProfile with the SQL.
+ */
+#pragma once
+
+#include "base/watchdog.h"
+#include "engine/collector.h"
+#include "engine/drivers/driver.h"
+
+typedef struct ServerEngine ServerEngine;
+
+/* The SQL for lease.h, written as in a profile. */
+typedef struct {
+    /* Show other sessions, as long as this one lasts, that the name is taken. */
+    const char *const *mark;
+    const char *unused; /* yields each space with no mark and no session, and SQL to drop it */
+} LeaseSql;
+
+/* In each statement, {scratch} stands for the name of the scratch space. Lists end in NULL. */
+typedef struct {
+    EngineTraits traits;
+    const char *create;
+    const char *drop;         /* it may fail only if the space is left standing */
+    const char *const *enter; /* make the space the default, and choose the session's settings */
+    const char *const *reset_session; /* undo what a session did to itself; NULL to reconnect */
+    const char *cancel_query;         /* yields SQL by which another session stops this one */
+    const LeaseSql *lease;            /* without one, the space of a killed run stays */
+} ServerProfile;
+
+/* Its calls block. A link is one connection, in whatever form the client likes. */
+typedef struct {
+    /* NULL on failure. It only reads `server`, since the watchdog's thread calls it too. */
+    void *(*connect)(const ServerEngine *server, Deadline deadline, Error *error);
+    void (*disconnect)(void *link);
+    EngineStatus (*query)(void *link, const char *sql, Collector *collector, Error *error);
+
+    /* From another thread, makes `query` return, even at the price of the link. */
+    void (*abort)(void *link);
+
+    /* Runs on the first connection, to learn what the server is, and calls server_set_profile. */
+    bool (*identify)(ServerEngine *server, Error *error);
+    /* May be NULL. Runs once the name is final, to make a better space and change the profile. */
+    bool (*improve)(ServerEngine *server, Error *error);
+} Client;
+
+struct ServerEngine {
+    Engine engine;
+    const Client *client;
+    const ServerProfile *profile;
+    Arena *arena;
+    const char *address;
+    const char *scratch; /* a random name */
+    void *link;          /* NULL while the connection is lost */
+    Deadline deadline;   /* of the call in progress */
+    Watchdog *watchdog;
+    ServerEngine *holder; /* of the lease on the name; may be NULL */
+    char *cancel;         /* what the profile's cancel_query gave for this link */
+    const char *cleanup;  /* removes all that was made, over a new link; NULL while nothing was */
+
+    /* If `identify` sets these, later links use them instead of what the address says. */
+    const char *database;
+    const char *password;
+    const char *keywords; /* of an ODBC connection string */
+};
+
+Engine *server_open(const Client *client, const char *address, Deadline deadline, Error *error);
+
+/* For `identify`: */
+
+void server_set_profile(ServerEngine *server, const ServerProfile *profile, const char *version);
+
+/* Runs a statement that is written as in a profile. `result` may be NULL. */
+EngineStatus server_execute(ServerEngine *server, const char *sql, Arena *arena, Result *result,
+                            Error *error);
+
+bool server_execute_all(ServerEngine *server, const char *const *statements, Error *error);
+
+/* The text in the first row and column of a query's result, or NULL. Free with g_free. */
+char *server_query_text(ServerEngine *server, const char *sql, Error *error);
+
+/* Replaces the link, and leaves the old one if that fails. */
+bool server_reconnect(ServerEngine *server, Error *error);
+void server_disconnect(ServerEngine *server);
+
+/* For a second session on the same server. It has no link yet, and no scratch space. */
+ServerEngine *server_new_session(const ServerEngine *server);
+
+/* For a Client: the failures of `connect` and `query`, given the library's words for them. */
+void server_refused(const char *address, const char *reason, Error *error);
+EngineStatus server_lost(const char *reason, Error *error);
+
+/* For a client library's own time limit on connecting. */
+unsigned server_connect_seconds(Deadline deadline);
+
+/* The engines, and the profiles that they lend to ODBC. */
+Engine *postgres_open(const char *address, Deadline deadline, Error *error);
+Engine *mysql_open(const char *address, Deadline deadline, Error *error);
+Engine *hsqldb_open(const char *address, Deadline deadline, Error *error);
+Engine *odbc_open(const char *address, Deadline deadline, Error *error);
+extern const ServerProfile POSTGRES_PROFILE, MYSQL_PROFILE, MARIADB_PROFILE;

@@ -1,0 +1,109 @@
+#include "engine/staging/stage.h"
+
+#include "base/source.h"
+#include "engine/staging/stage_ddl.h"
+#include "engine/staging/stage_text.h"
+#include "sql/evaluator/script.h"
+#include "sql/syntax/parse.h"
+
+struct Stage {
+    const Schema *schema;
+    Engine *engine;
+    StageSteps steps;
+    TextList clearing; /* the statements that empty the tables */
+};
+
+Engine *stage_engine(const Stage *stage) {
+    return stage->engine;
+}
+
+StageSteps stage_steps(const Stage *stage) {
+    return stage->steps;
+}
+
+Stage *stage_plan(const Schema *schema, Engine *engine, Error *error) {
+    Arena *arena = schema->arena;
+    DdlPlan plan = {0};
+    if (!stage_plan_ddl(schema, engine_traits(engine), &plan, error))
+        return NULL;
+    Stage *stage = ARENA_MAKE(arena, Stage, schema, engine, plan.steps);
+    for (int i = plan.tables.count - 1; i >= 0; i--)
+        LIST_PUSH(arena, &stage->clearing,
+                  arena_printf(arena, "DELETE FROM %s",
+                               respell_name(arena, schema->dialect, plan.tables.items[i]->name)));
+    return stage;
+}
+
+static void blame(const Stage *stage, const StageStep *step, const Error *refusal, Error *error) {
+    bool is_copy = dialect_has(stage->schema->dialect, TAKES_USERS_TEXT);
+    int at = step->origin.start + (is_copy ? MAX(0, refusal->span.start) : 0);
+    error_at(error, refusal->kind, stage->schema->catalog->source, (Span){at, at + 1},
+             "%s rejects this: %s", engine_traits(stage->engine)->name, refusal->message);
+}
+
+EngineStatus stage_build(Stage *stage, Deadline deadline, Error *error) {
+    g_autoptr(Arena) arena = arena_new();
+    LIST_FOREACH (step, stage->steps) {
+        Error problem = {0};
+        EngineStatus status =
+            engine_run(stage->engine, (Statement){step->sql}, deadline, arena, NULL, &problem);
+        step->refused = status == ENGINE_REJECTED;
+        if (status == ENGINE_DONE || (step->refused && step->optional))
+            continue;
+        if (step->refused)
+            blame(stage, step, &problem, error);
+        else
+            error_set(error, problem.kind, "%s", problem.message);
+        return status;
+    }
+    return ENGINE_DONE;
+}
+
+Stage *stage_new(const Schema *schema, Engine *engine, Deadline deadline, Error *error) {
+    Stage *stage = stage_plan(schema, engine, error);
+    return stage && stage_build(stage, deadline, error) == ENGINE_DONE ? stage : NULL;
+}
+
+void stage_add_load(Stage *stage, Evaluator *evaluator, Arena *arena, const Database *database,
+                    StatementList *statements) {
+    LIST_FOREACH (sql, stage->clearing)
+        LIST_PUSH(arena, statements, (Statement){*sql});
+    Inserts inserts = database_inserts(evaluator, arena, database, false);
+    LIST_FOREACH (sql, inserts.statements)
+        LIST_PUSH(arena, statements, (Statement){*sql});
+}
+
+EngineStatus stage_load(Stage *stage, Evaluator *evaluator, Arena *arena, const Database *database,
+                        Deadline deadline, Error *error) {
+    StatementList statements = {0};
+    stage_add_load(stage, evaluator, arena, database, &statements);
+    return engine_run_batch(stage->engine, &(Batch){statements.items, statements.count}, deadline,
+                            arena, error);
+}
+
+bool stage_query(Stage *stage, Arena *arena, const Database *database, const char *sql,
+                 Statement *statement, Error *error) {
+    const Table *table = stage->schema->parameters;
+    const Value *values = table ? database_rows(database, table).items[0] : NULL;
+    *statement = (Statement){sql};
+    if (!dialect_has(stage->schema->dialect, TAKES_USERS_TEXT) ||
+        (table && !engine_traits(stage->engine)->parameters)) {
+        const Source *source = source_from_text(arena, "query", sql);
+        statement->sql =
+            respell_query(arena, stage->schema, source, source_span(source), values, error);
+    } else if (table) {
+        const char **names = ARENA_ARRAY(arena, const char *, table->columns.count);
+        for (int i = 0; i < table->columns.count; i++)
+            names[i] = table->columns.items[i].name;
+        *statement = (Statement){sql, names, values, table->columns.count};
+    }
+    return statement->sql != NULL;
+}
+
+EngineStatus stage_run(Stage *stage, Arena *arena, const Database *database, const char *sql,
+                       Deadline deadline, Result *result, Error *error) {
+    Statement statement = {0};
+    if (!stage_query(stage, arena, database, sql, &statement, error))
+        return ENGINE_REJECTED;
+    return engine_run(stage->engine, statement, deadline, arena, result, error);
+}

@@ -1,0 +1,272 @@
+#include "engine/staging/stage_ddl.h"
+
+#include "engine/staging/stage_text.h"
+#include "sql/evaluator/script.h"
+#include "sql/syntax/lexer.h"
+#include "sql/syntax/parse.h"
+#include "sql/syntax/print.h"
+
+typedef struct {
+    Arena *arena;
+    const Schema *schema;
+    const EngineTraits *traits;
+    DdlPlan *plan;
+    Error *error;
+    bool *views_added;
+} Writer;
+
+static void add(Writer *writer, StageStep step) {
+    LIST_PUSH(writer->arena, &writer->plan->steps, step);
+}
+
+static const char *quoted(const Writer *writer, const char *name) {
+    return respell_name(writer->arena, writer->schema->dialect, name);
+}
+
+static const char *written(const Writer *writer, Span span) {
+    return print_span(writer->arena, writer->schema->catalog->source, span);
+}
+
+/* The name that the user gave the index, or NULL. It stands before ON or the first bracket. */
+static const char *index_name(const Writer *writer, const AstConstraint *index) {
+    TokenList tokens = {0};
+    lex(writer->arena, writer->schema->dialect, writer->schema->catalog->source, index->span,
+        &tokens, &(Error){0});
+    const Token *last = tokens.items;
+    while (last[1].kind != TOKEN_END && !token_is(last + 1, "(") && !token_is(last + 1, "ON") &&
+           !token_is(last + 1, "USING"))
+        last++;
+    if (token_is(last, "INDEX") || token_is(last, "KEY") || token_is(last, "CONCURRENTLY"))
+        return NULL;
+    return last->quote ? quoted(writer, last->text) : written(writer, last->span);
+}
+
+static const char *drop_index(const Writer *writer, const Table *table, const char *name) {
+    if (dialect_has(writer->schema->dialect, INDEXES_BELONG_TO_TABLES))
+        return arena_printf(writer->arena, "DROP INDEX %s ON %s", name,
+                            quoted(writer, table->name));
+    return arena_printf(writer->arena, "DROP INDEX %s", name);
+}
+
+/* SQLite: the user's own statements */
+
+static bool has_trigger(const Table *table) {
+    return LIST_ANY(statement, table->definition->statements, (*statement)->kind == DDL_TRIGGER);
+}
+
+static void copy_statement(Writer *writer, const Table *table, const DdlStatement *statement) {
+    StageStep step = {written(writer, statement->span), statement->span};
+    const AstConstraint *index = statement->constraints.items;
+    if (statement->constraints.count == 1 && index->kind == CONSTRAINT_INDEX &&
+        index_name(writer, index))
+        step.undo = drop_index(writer, table, index_name(writer, index));
+    add(writer, step);
+}
+
+static void copy_schema(Writer *writer) {
+    /* A trigger may write to any table. */
+    bool needs_all = LIST_ANY(table, writer->schema->used, has_trigger(*table));
+    LIST_FOREACH (table, writer->schema->tables) {
+        if ((*table)->slot < 0 && !needs_all)
+            continue;
+        LIST_PUSH(writer->arena, &writer->plan->tables, *table);
+        LIST_FOREACH (statement, (*table)->definition->statements)
+            copy_statement(writer, *table, *statement);
+    }
+    LIST_FOREACH (view, writer->schema->views)
+        if (view->used)
+            add(writer, (StageStep){written(writer, view->syntax->span), view->syntax->span});
+}
+
+/* Servers: statements from the model */
+
+static bool is_enum(const DdlStatement *type) {
+    return strcmp(type->columns.items[0].type.name, "enum") == 0;
+}
+
+/* A query may cast to one of these. A domain's rules are the tables' to keep. */
+static void add_type(Writer *writer, const DdlStatement *type) {
+    const char *base =
+        respell_rule(writer->schema, &(Table){0}, type->columns.items[0].type.span, NULL);
+    const char *sql =
+        arena_printf(writer->arena, "CREATE %s %s AS %s", is_enum(type) ? "TYPE" : "DOMAIN",
+                     quoted(writer, type->name.text), base);
+    add(writer, (StageStep){sql, type->span, .optional = true});
+}
+
+static const char *column_type(const Writer *writer, const Column *column) {
+    const AstType *syntax = &column->definition->syntax.type;
+    const Dialect *dialect = writer->schema->dialect;
+    /* The engine may lack the type, and any other can hold what nobody reads. */
+    if (!column_matters(column) &&
+        (column->type.kind == TYPE_OPAQUE || column->definition->unmodelled ||
+         (!dialect_has(dialect, ENUMS_ARE_INLINE) && column->type.labels.count > 0)))
+        return "TEXT";
+    LIST_FOREACH (type, writer->schema->catalog->types)
+        if (is_enum(*type) && (*type)->columns.items[0].type.span.start == syntax->span.start)
+            return quoted(writer, (*type)->name.text);
+    if (dialect_has(dialect, VARCHAR_NEEDS_SIZE) && strcmp(syntax->name, "varchar") == 0 &&
+        syntax->size < 0)
+        return "VARCHAR(255)";
+    /* Where quotients keep their operands' places, a number with no size has none. */
+    if (writer->traits->truncates_quotients && column->type.kind == TYPE_DECIMAL &&
+        syntax->size < 0)
+        return "NUMERIC(40, 20)";
+    const char *text = written(writer, syntax->span);
+    return strchr(text, '.') && syntax->labels.count == 0 ? strrchr(text, '.') + 1 : text;
+}
+
+static void write_column(Writer *writer, GString *out, const Table *table, const Column *column) {
+    const Dialect *dialect = writer->schema->dialect;
+    g_string_append_printf(out, "%s %s", quoted(writer, column->name), column_type(writer, column));
+    if (dialect_has(dialect, COLUMNS_NAME_COLLATIONS) && column->type.kind == TYPE_TEXT &&
+        column->type.collation != COLLATION_LOOSE)
+        g_string_append(out, column->type.collation == COLLATION_RTRIM ? " COLLATE utf8mb4_bin"
+                                                                       : " COLLATE `binary`");
+    bool is_computed = !span_is_empty(column->definition->syntax.generated);
+    bool has_values = !is_computed && (column->type.kind != TYPE_OPAQUE || column->type.prefix);
+    if (column->generated)
+        g_string_append_printf(
+            out, " GENERATED ALWAYS AS %s%s",
+            respell_rule(writer->schema, table, column->definition->syntax.generated, NULL),
+            writer->traits->omits_stored ? "" : " STORED");
+    else if (column->definition->syntax.identity_always)
+        g_string_append(out, " GENERATED ALWAYS AS IDENTITY");
+    else if (column->not_null && has_values)
+        g_string_append(out, " NOT NULL");
+    else if (dialect_has(dialect, TIMESTAMP_IMPLIES_NOT_NULL) &&
+             strcmp(column->definition->syntax.type.name, "timestamp") == 0)
+        g_string_append(out, " NULL");
+}
+
+static const char *key_parts(Writer *writer, const Table *table, const AstConstraint *key) {
+    Arena *arena = writer->arena;
+    TextList parts = {0};
+    LIST_FOREACH (part, key->parts) {
+        const char *term = part->column.text
+                               ? quoted(writer, part->column.text)
+                               : respell_rule(writer->schema, table, part->expression, NULL);
+        const char *prefix = part->prefix > 0 ? arena_printf(arena, "(%d)", part->prefix) : "";
+        LIST_PUSH(arena, &parts,
+                  arena_printf(arena, "%s%s%s", term, prefix, part->descending ? " DESC" : ""));
+    }
+    return text_list_join(arena, parts, ", ");
+}
+
+static void add_create_table(Writer *writer, const Table *table) {
+    g_autoptr(GString) out = g_string_new("CREATE TABLE ");
+    g_string_append(out, quoted(writer, table->name));
+    LIST_FOREACH (column, table->columns) {
+        g_string_append(out, column == table->columns.items ? " (" : ", ");
+        write_column(writer, out, table, column);
+    }
+    LIST_FOREACH (key, table->definition->constraints)
+        if (key->kind == CONSTRAINT_PRIMARY_KEY)
+            g_string_append_printf(out, ", PRIMARY KEY (%s)", key_parts(writer, table, key));
+    add(writer, (StageStep){arena_printf(writer->arena, "%s)", out->str),
+                            table->definition->statements.items[0]->span});
+}
+
+static void add_index(Writer *writer, const Table *table, const AstConstraint *index) {
+    bool is_unique = index->kind == CONSTRAINT_UNIQUE;
+    const char *given = is_unique ? NULL : index_name(writer, index);
+    const char *name =
+        given ? given : arena_printf(writer->arena, "key_%d", writer->plan->steps.count);
+    bool is_partial = !span_is_empty(index->condition);
+    const char *sql = arena_printf(
+        writer->arena, "CREATE %sINDEX %s ON %s (%s)%s%s%s", is_unique ? "UNIQUE " : "", name,
+        quoted(writer, table->name), key_parts(writer, table, index),
+        index->nulls_collide ? " NULLS NOT DISTINCT" : "", is_partial ? " WHERE " : "",
+        is_partial ? respell_rule(writer->schema, table, index->condition, NULL) : "");
+    add(writer, (StageStep){sql, index->span, given ? drop_index(writer, table, name) : NULL,
+                            .optional = true});
+}
+
+static void add_check(Writer *writer, const Table *table, const AstConstraint *check) {
+    const char *value = check->parts.count > 0 ? check->parts.items[0].column.text : NULL;
+    const char *sql =
+        arena_printf(writer->arena, "ALTER TABLE %s ADD CHECK %s", quoted(writer, table->name),
+                     respell_rule(writer->schema, table, check->condition, value));
+    add(writer, (StageStep){sql, check->span, .optional = true});
+}
+
+static const char *column_list(const Writer *writer, const Table *table, IntList columns) {
+    TextList names = {0};
+    LIST_FOREACH (column, columns)
+        LIST_PUSH(writer->arena, &names, quoted(writer, table->columns.items[*column].name));
+    return text_list_join(writer->arena, names, ", ");
+}
+
+static void add_reference(Writer *writer, const Table *table, const ForeignKey *key) {
+    const char *sql = arena_printf(
+        writer->arena, "ALTER TABLE %s ADD FOREIGN KEY (%s) REFERENCES %s (%s)",
+        quoted(writer, table->name), column_list(writer, table, key->columns),
+        quoted(writer, key->parent->name), column_list(writer, key->parent, key->parent_columns));
+    add(writer, (StageStep){sql, table->definition->statements.items[0]->span, .optional = true});
+}
+
+static bool add_table(Writer *writer, Table *table) {
+    TableList *earlier = &writer->plan->tables;
+    LIST_FOREACH (other, *earlier)
+        if (catalog_same_name(writer->schema->catalog, (*other)->name, table->name))
+            return error_at(writer->error, ERROR_UNMODELLED, writer->schema->catalog->source,
+                            table->definition->statements.items[0]->name.span,
+                            "a server's scratch space cannot hold two tables named `%s`",
+                            table->name);
+    add_create_table(writer, table);
+    LIST_FOREACH (constraint, table->definition->constraints) {
+        if (constraint->kind == CONSTRAINT_UNIQUE || constraint->kind == CONSTRAINT_INDEX)
+            add_index(writer, table, constraint);
+        else if (constraint->kind == CONSTRAINT_CHECK)
+            add_check(writer, table, constraint);
+    }
+    /* Loading rows that form a cycle takes privileges, so a reference may only point back. */
+    LIST_FOREACH (key, table->foreign_keys)
+        if (LIST_HAS(*earlier, key->parent))
+            add_reference(writer, table, key);
+    LIST_PUSH(writer->arena, earlier, table);
+    return true;
+}
+
+/* The views that it reads come first. */
+static bool add_view(Writer *writer, const View *view) {
+    const Schema *schema = writer->schema;
+    if (!view || !view->used || writer->views_added[view - schema->views.items])
+        return true;
+    writer->views_added[view - schema->views.items] = true;
+    const DdlStatement *syntax = view->syntax;
+    const char *body = respell_query(writer->arena, schema, schema->catalog->source, syntax->body,
+                                     NULL, writer->error);
+    if (!body)
+        return false;
+    const AstStatement *query = parse_statement(
+        writer->arena, schema->dialect, schema->catalog->source, syntax->body, writer->error);
+    LIST_FOREACH (from, query->froms)
+        if ((*from)->table.text && !add_view(writer, schema_find_view(schema, (*from)->table.text)))
+            return false;
+    g_autoptr(GString) out = g_string_new("CREATE VIEW ");
+    g_string_append(out, quoted(writer, syntax->name.text));
+    LIST_FOREACH (name, syntax->view_columns)
+        g_string_append_printf(out, "%s%s", name == syntax->view_columns.items ? " (" : ", ",
+                               quoted(writer, name->text));
+    g_string_append_printf(out, "%s AS %s", syntax->view_columns.count > 0 ? ")" : "", body);
+    add(writer, (StageStep){arena_strdup(writer->arena, out->str), syntax->span});
+    return true;
+}
+
+bool stage_plan_ddl(const Schema *schema, const EngineTraits *traits, DdlPlan *plan, Error *error) {
+    Writer writer = {schema->arena, schema, traits,
+                     plan,          error,  ARENA_ARRAY(schema->arena, bool, schema->views.count)};
+    *plan = (DdlPlan){0};
+    if (dialect_has(schema->dialect, TAKES_USERS_TEXT)) {
+        copy_schema(&writer);
+        return true;
+    }
+    LIST_FOREACH (type, schema->catalog->types)
+        add_type(&writer, *type);
+    TableList tables = schema_parents_first(schema->arena, schema);
+    LIST_FOREACH (table, tables)
+        if (!add_table(&writer, *table))
+            return false;
+    return LIST_ALL(view, schema->views, add_view(&writer, view));
+}

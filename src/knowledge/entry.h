@@ -1,7 +1,0 @@
-/* Reading one entry's file. */
-#pragma once
-
-#include "knowledge/knowledge.h"
-
-/* NULL on failure, with the error's place in `source`. */
-KnowledgeEntry *entry_parse(Arena *arena, const Source *source, Error *error);

@@ -1,0 +1,13 @@
+/* Runs configure and make in a build's copy of the tree. Private to this folder. */
+#pragma once
+
+#include "pgcover/cluster/build.h"
+
+/* Configures the copy unless that was done, builds what changed, and installs it. */
+bool compile_tree(const Build *build, const BuildRequest *request, Error *error);
+
+/* A file in the build's folder that is there while a step runs. */
+#define COMPILE_MARK "compiling"
+
+/* Whether a step ended with no chance to clean up, so that any of its files may be half-written. */
+bool compile_was_cut_off(const Build *build);

@@ -1,0 +1,164 @@
+/* Spends the budget on what mining missed. Runs that resume each other share one budget. */
+#include "pgcover/cover/job.h"
+
+#include "pgcover/fuzz/directed.h"
+#include "pgcover/llm_rounds/reply.h"
+
+/* Without --budget: more time for more missed goals, but no more than a person will wait. */
+static const double LEAST_USUAL_SECONDS = 20;
+static const double SECONDS_A_GOAL = 2;
+static const double MOST_USUAL_SECONDS = 60;
+
+/* How far into the budget each stage may run. What the second leaves goes to the third. */
+static const double FIRST_SEARCH_ENDS = 0.5;
+static const double HARNESS_ENDS = 0.9;
+
+static const char *job_key(Arena *arena, const CoverJob *job) {
+    g_autoptr(GString) text = g_string_new(job->build->id);
+    g_string_append_printf(text, " %" G_GUINT64_FORMAT, job->request.seed);
+    LIST_FOREACH (goal, job->setup.goals)
+        g_string_append_printf(text, " %s:%d", goal->file, goal->line);
+    return arena_take(arena, g_compute_checksum_for_string(G_CHECKSUM_SHA1, text->str, -1));
+}
+
+typedef struct {
+    CoverJob *job;
+    const char *key;
+    double spent_before;
+    int64_t started;
+    Deadline deadline;
+} Budget;
+
+static Budget budget_until(Arena *arena, CoverJob *job, double share) {
+    if (job->request.budget < 0)
+        job->request.budget =
+            MIN(LEAST_USUAL_SECONDS + SECONDS_A_GOAL * case_store_missed(arena, job->store).count,
+                MOST_USUAL_SECONDS);
+    const char *key = job_key(arena, job);
+    double spent = run_state_spent(job->state, key);
+    double seconds = job->request.budget * share - spent;
+    Deadline over = {1, job->request.cancelled};
+    return (Budget){job, key, spent, g_get_monotonic_time(),
+                    seconds > 0.1 ? deadline_after(seconds, over.cancelled) : over};
+}
+
+static void note_spending(void *context) {
+    const Budget *budget = context;
+    int64_t until = CLAMP(budget->deadline.end, budget->started, g_get_monotonic_time());
+    run_state_note_spent(budget->job->state, budget->key,
+                         budget->spent_before + (double)(until - budget->started) / G_USEC_PER_SEC);
+}
+
+static bool is_about(const Template *template, const ChangeContext *context, const Change *change) {
+    bool about = LIST_ANY(feature, context->features, strstr(template->tags, *feature));
+    for (int i = 0; i < change->groups.count; i++)
+        about |= strstr(template->tags, context->groups[i].module) != NULL;
+    return about;
+}
+
+/* SQL in the messages of unfinished changes, and the templates of their modules and features. */
+static TemplateList starting_points(Arena *arena, const CoverJob *job) {
+    TemplateList starts = {0};
+    TemplateList templates = templates_built_in(arena);
+    bool *wanted = ARENA_ARRAY(arena, bool, templates.count);
+    int previous = -1;
+    IntList missed = case_store_missed(arena, job->store);
+    LIST_FOREACH (goal, missed) {
+        int index = job->owners.items[*goal].change;
+        const ReportChange *change = &job->report.changes.items[index];
+        if (index == previous)
+            continue;
+        previous = index;
+        TextList scripts = reply_cases(arena, change->change->message);
+        LIST_FOREACH (script, scripts)
+            LIST_PUSH(arena, &starts,
+                      (Template){"the commit message", "", statements_of(arena, *script)});
+        for (int i = 0; i < templates.count; i++)
+            wanted[i] |= is_about(&templates.items[i], change->context, change->change);
+    }
+    for (int i = 0; i < templates.count; i++)
+        if (wanted[i])
+            LIST_PUSH(arena, &starts, templates.items[i]);
+    return starts;
+}
+
+/* It takes seconds, which a small budget cannot spare. */
+static bool make_dictionary(CoverJob *job, Error *error) {
+    if (job->dict)
+        return true;
+    g_autoptr(TrialRunner) runner = trial_runner_new(&job->setup);
+    job->dict = dictionary_new(job->arena, runner, job->profile.corpus);
+    cover_end_phase(job, "grammar and examples");
+    return trial_runner_check(runner, error);
+}
+
+static bool search(CoverJob *job, double share, bool first, Error *error) {
+    g_autoptr(Arena) arena = arena_new();
+    if (job->request.model_only || case_store_missed(arena, job->store).count == 0)
+        return true;
+    bool has_time = !deadline_passed(budget_until(arena, job, share).deadline);
+    if (!has_time && !first)
+        return true;
+    if (has_time && !make_dictionary(job, error))
+        return false;
+    Budget budget = budget_until(arena, job, share);
+    FuzzRequest request = {
+        .setup = &job->setup,
+        .store = job->store,
+        .profile = &job->profile,
+        .dict = job->dict,
+        .contexts = job->contexts.items,
+        .starts = starting_points(arena, job),
+        .seed = job->request.seed + (uint64_t)budget.spent_before,
+        .deadline = budget.deadline,
+        .tick = note_spending,
+        .context = &budget,
+    };
+    int64_t trials = 0;
+    bool searched = fuzz_goals(&request, &trials, error);
+    note_spending(&budget);
+    cover_end_phase(job, arena_printf(job->arena, "search of %" G_GINT64_FORMAT " cases", trials));
+    return searched;
+}
+
+bool cover_search(CoverJob *job, Error *error) {
+    bool alone = job->request.sql_only && !job->request.rounds.first.endpoint;
+    return search(job, alone ? 1 : FIRST_SEARCH_ENDS, true, error);
+}
+
+bool cover_search_again(CoverJob *job, Error *error) {
+    return search(job, 1, false, error);
+}
+
+static void note_script(void *context, const HarnessTest *script) {
+    const Budget *budget = context;
+    run_state_note_script(budget->job->state, script);
+}
+
+bool cover_go_beyond_sql(CoverJob *job, Error *error) {
+    g_autoptr(Arena) arena = arena_new();
+    if (job->request.sql_only || job->request.model_only ||
+        case_store_missed(arena, job->store).count == 0)
+        return true;
+    Budget budget = budget_until(arena, job, HARNESS_ENDS);
+    HarnessRequest request = {
+        .setup = &job->setup,
+        .profile = &job->profile,
+        .corpus = job->request.corpus,
+        .store = job->store,
+        .contexts = job->contexts.items,
+        .earlier = run_state_scripts(arena, job->state),
+        .deadline = budget.deadline,
+        .found = note_script,
+        .tick = note_spending,
+        .context = &budget,
+        .index = analyzer_index(job->analyzer),
+        .warnings = &job->report.warnings,
+    };
+    if (request.earlier.count == 0 && deadline_passed(budget.deadline))
+        return true;
+    bool explored = harness_explore(job->arena, &request, &job->scripts, error);
+    note_spending(&budget);
+    cover_end_phase(job, "beyond one connection");
+    return explored;
+}

@@ -1,0 +1,45 @@
+#include "pgcover/cover/job.h"
+
+/* The first change with a line that no test reaches yet, and the script does; or -1. */
+static int change_served(const CoverJob *job, const HarnessTest *script, int after) {
+    for (int change = after + 1; change < job->changes.count; change++)
+        for (int target = 0; target < job->changes.items[change].targets.count; target++)
+            if (LIST_HAS(script->goals, job->goal_of[change][target]) &&
+                job->report.changes.items[change].outcomes[target].status == STATUS_MISSED)
+                return change;
+    return -1;
+}
+
+/* One file, named after the first change that it serves, and listed under each. */
+static bool write_script(CoverJob *job, const HarnessTest *script, Error *error) {
+    Arena *arena = job->arena;
+    int first = change_served(job, script, -1);
+    if (first < 0 ||
+        cover_totals(&job->report).statements + script->statements > job->request.max_statements)
+        return true;
+    bool tap = script->kind == TEST_TAP;
+    const char *name =
+        arena_printf(arena, "%s-%s%d", job->changes.items[first].id, tap ? "script" : "sessions",
+                     job->report.changes.items[first].tests.count);
+    ReportTest test = {script->kind,
+                       tap ? arena_printf(arena, "t/%s.pl", name)
+                           : arena_printf(arena, "specs/%s.spec", name),
+                       script->settings};
+    if (job->base)
+        test.fails_on_base = harness_test_fails(job->base, script, job->request.cancelled);
+    LIST_PUSH(arena, &test.cases,
+              (ReportCase){script->text, script->statements, script->origin, script->source});
+    for (int change = first; change >= 0; change = change_served(job, script, change)) {
+        LIST_PUSH(arena, &job->report.changes.items[change].tests, test);
+        LIST_FOREACH (goal, script->goals)
+            cover_credit(job, change, *goal, 0);
+    }
+    return cover_write(job, arena_printf(arena, "expected/%s.out", name), script->expected,
+                       error) &&
+           cover_write(job, arena_printf(arena, "conf/%s.conf", name), script->settings, error) &&
+           cover_write(job, test.path, script->text, error);
+}
+
+bool cover_write_scripts(CoverJob *job, Error *error) {
+    return LIST_ALL(script, job->scripts, write_script(job, script, error));
+}

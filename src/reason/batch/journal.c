@@ -1,0 +1,148 @@
+#include "reason/batch/journal.h"
+
+#include "base/json.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { JOURNAL_FORMAT = 1 };
+
+/* Where the line of an answer is. The answers themselves stay on disk. */
+typedef struct {
+    off_t offset;
+    size_t size;
+    bool claimed;
+} Entry;
+
+struct Journal {
+    char *path;
+    FILE *file;
+    GHashTable *entries; /* of earlier runs, by digest */
+    int64_t claimed;
+    bool disposable;
+};
+
+static bool fail(const Journal *journal, Error *error) {
+    return error_set(error, ERROR_SYSTEM, "cannot write %s: %s", journal->path, g_strerror(errno));
+}
+
+/* Unlike flock's, this lock is not inherited, so workers that are still dying do not hold it. */
+static bool lock(const Journal *journal, Error *error) {
+    struct flock whole = {.l_type = F_WRLCK};
+    /* A file system that has no locks must not stop the work. */
+    if (fcntl(fileno(journal->file), F_SETLK, &whole) == 0 || (errno != EACCES && errno != EAGAIN))
+        return true;
+    error_set(error, ERROR_INPUT, "another run is writing %s", journal->path);
+    return error_hint(error, "give each run an --output of its own");
+}
+
+static void blame_setting(const Journal *journal, const char *name, const json_t *then,
+                          const json_t *now, Error *error) {
+    g_autofree char *old = json_dumps(then, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    g_autofree char *new = json_dumps(now, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    error_set(error, ERROR_INPUT, "%s holds answers for %s %s, not %s", journal->path, name,
+              old ? old : "null", new);
+    error_hint(error, "resume with the same options, or delete that file to start afresh");
+}
+
+static bool check_head(const Journal *journal, const char *line, json_t *settings, Error *error) {
+    json_auto_t *head = json_loads(line, 0, NULL);
+    json_int_t format = member_integer(head, "sqlattest_journal");
+    if (format != JOURNAL_FORMAT) {
+        error_set(error, ERROR_INPUT, "%s is not a journal%s", journal->path,
+                  format ? " of this version of sqlattest" : "");
+        error_hint(error, "move or delete that file, or give another --output");
+    }
+    const char *name = NULL;
+    json_t *now = NULL;
+    json_object_foreach(settings, name, now) {
+        const json_t *then = json_object_get(json_object_get(head, "settings"), name);
+        if (!json_equal(then, now))
+            blame_setting(journal, name, then, now, error);
+    }
+    return error->kind == ERROR_NONE;
+}
+
+/* A damaged line is passed over, and its pair compared again. */
+static void index_line(Journal *journal, const char *line, Entry entry) {
+    json_auto_t *json = json_loadb(line, entry.size, JSON_ALLOW_NUL, NULL);
+    const char *digest = NULL;
+    const char *verdict = NULL;
+    if (json_unpack(json, "{s:s, s:{s:s}}", "pair", &digest, "answer", "verdict", &verdict) == 0)
+        g_hash_table_insert(journal->entries, g_strdup(digest), g_memdup2(&entry, sizeof entry));
+}
+
+static bool load(Journal *journal, json_t *settings, Error *error) {
+    json_auto_t *head =
+        json_pack("{s:i, s:O}", "sqlattest_journal", JOURNAL_FORMAT, "settings", settings);
+    g_autofree char *our_head = json_dumps(head, 0);
+
+    g_autofree char *line = NULL;
+    size_t capacity = 0;
+    off_t whole = 0; /* up to here, lines have their ends */
+    for (ssize_t size = 0; (size = getline(&line, &capacity, journal->file)) > 0; whole += size) {
+        if (whole == 0 && !g_str_has_prefix(our_head, line) &&
+            !check_head(journal, line, settings, error))
+            return false;
+        if (line[size - 1] != '\n')
+            break;
+        index_line(journal, line, (Entry){whole, (size_t)size});
+    }
+    if (ferror(journal->file) || ftruncate(fileno(journal->file), whole) != 0 ||
+        fseeko(journal->file, 0, SEEK_END) != 0)
+        return fail(journal, error);
+    journal->disposable = g_hash_table_size(journal->entries) == 0;
+    if (whole == 0)
+        fprintf(journal->file, "%s\n", our_head);
+    return fflush(journal->file) == 0 || fail(journal, error);
+}
+
+Journal *journal_open(const char *path, json_t *settings, Error *error) {
+    g_autoptr(Journal) journal = g_new(Journal, 1);
+    *journal = (Journal){g_strdup(path),
+                         .entries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    journal->file = fopen(path, "a+e");
+    bool opened = journal->file ? lock(journal, error) && load(journal, settings, error)
+                                : fail(journal, error);
+    return opened ? g_steal_pointer(&journal) : NULL;
+}
+
+void journal_close(Journal *journal) {
+    if (!journal)
+        return;
+    if (journal->disposable)
+        unlink(journal->path);
+    if (journal->file)
+        fclose(journal->file);
+    g_hash_table_unref(journal->entries);
+    g_free(journal->path);
+    g_free(journal);
+}
+
+char *journal_find(Journal *journal, const char *digest) {
+    Entry *entry = g_hash_table_lookup(journal->entries, digest);
+    if (!entry)
+        return NULL;
+    journal->claimed += !entry->claimed;
+    entry->claimed = true;
+    g_autofree char *line = g_malloc(entry->size);
+    ssize_t size = pread(fileno(journal->file), line, entry->size, entry->offset);
+    json_auto_t *json = json_loadb(line, MAX(size, 0), JSON_ALLOW_NUL, NULL);
+    return json_dumps(json_object_get(json, "answer"), 0);
+}
+
+bool journal_add(Journal *journal, const char *digest, const char *answer, Error *error) {
+    journal->disposable = false;
+    fprintf(journal->file, "{\"pair\": \"%s\", \"answer\": %s}\n", digest, answer);
+    return (fflush(journal->file) == 0 && !ferror(journal->file)) || fail(journal, error);
+}
+
+int64_t journal_unclaimed(const Journal *journal) {
+    return g_hash_table_size(journal->entries) - journal->claimed;
+}
+
+void journal_retire(Journal *journal) {
+    journal->disposable = true;
+}

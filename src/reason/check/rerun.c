@@ -1,0 +1,221 @@
+/*
+ * A stored suite on an engine. Its INSERTs are read back into databases and never sent as they are,
+ * so they fit any engine and stay in the scratch space, and a fault can be shrunk.
+ */
+#include "base/json.h"
+#include "base/source.h"
+#include "reason/check/checker.h"
+#include "reason/gen/gen.h"
+#include "sql/evaluator/validity.h"
+#include "sql/syntax/lexer.h"
+#include "sql/syntax/parse.h"
+#include "sql/syntax/print.h"
+
+typedef struct {
+    Arena *arena;
+    const Dialect *dialect; /* the suite's */
+    const Source *source;
+    TokenList tokens;
+    const Token *at;
+    Database *database;
+} Reader;
+
+static bool accept(Reader *reader, const char *text) {
+    bool found = token_is(reader->at, text);
+    reader->at += found;
+    return found;
+}
+
+/* The evaluator knows every way to spell a value, so the row is read as a query. */
+static bool read_values(Reader *reader, Result *values) {
+    const Token *closer = &reader->tokens.items[reader->at->closer];
+    if (!token_is(reader->at, "(") || closer->kind == TOKEN_END)
+        return false;
+    Arena *arena = reader->arena;
+    const char *sql = arena_printf(
+        arena, "SELECT %s",
+        print_span(arena, reader->source, (Span){reader->at->span.end, closer->span.start}));
+    reader->at = closer + 1;
+    Schema *none =
+        schema_load(arena, reader->dialect, source_from_text(arena, "", ""), &(Error){0});
+    const Query *query = bind_source(none, source_from_text(arena, "row", sql), &(Error){0});
+    Evaluator *evaluator = evaluator_new(none);
+    Database empty = database_new(arena, none);
+    return query && !none->parameters &&
+           eval_first(evaluator, arena, &empty, query, values, &(bool){false}) == EVAL_DONE &&
+           values->rows.count == 1;
+}
+
+static bool read_row(Reader *reader, const Table *table, IntList columns) {
+    Result values = {0};
+    if (!read_values(reader, &values) || values.width != columns.count)
+        return false;
+    Value *row = table->slot >= 0 ? database_add_row(reader->arena, reader->database, table) : NULL;
+    for (int i = 0; row && i < columns.count; i++)
+        if (!type_adopt(reader->arena, &table->columns.items[columns.items[i]].type,
+                        values.rows.items[0][i], &row[columns.items[i]]))
+            return false;
+    return true;
+}
+
+/* Another dialect may fold names that the suite's does not. */
+static const char *take_name(Reader *reader) {
+    const Token *token = reader->at;
+    reader->at += token->kind != TOKEN_END;
+    bool folds = !token->quote && dialect_has(reader->database->schema->dialect, FOLDS_NAMES);
+    return folds ? arena_take(reader->arena, g_ascii_strdown(token->text, -1)) : token->text;
+}
+
+/* insert: [name '.'] name '(' names ')' [OVERRIDING SYSTEM VALUE] VALUES row (',' row)* */
+static bool read_insert(Reader *reader) {
+    const Schema *schema = reader->database->schema;
+    const char *qualifier = NULL;
+    const char *name = take_name(reader);
+    if (accept(reader, ".")) {
+        qualifier = name;
+        name = take_name(reader);
+    }
+    const Table *table = schema_find_table(schema, qualifier, name);
+    IntList columns = {0};
+    while (table && accept(reader, columns.count == 0 ? "(" : ","))
+        LIST_PUSH(reader->arena, &columns, table_find_column(schema, table, take_name(reader)));
+    if (columns.count == 0 || LIST_HAS(columns, -1))
+        return false;
+    while (reader->at->kind != TOKEN_END && !accept(reader, "VALUES"))
+        reader->at++;
+    do {
+        if (!read_row(reader, table, columns))
+            return false;
+    } while (accept(reader, ","));
+    return true;
+}
+
+/* What stands around the INSERTs only puts off the checking of keys. */
+static bool read_inserts(Reader *reader) {
+    if (!lex(reader->arena, reader->dialect, reader->source, source_span(reader->source),
+             &reader->tokens, &(Error){0}))
+        return false;
+    for (reader->at = reader->tokens.items; reader->at->kind != TOKEN_END;) {
+        if (!accept(reader, "INSERT"))
+            reader->at++;
+        else if (!accept(reader, "INTO") || !read_insert(reader))
+            return false;
+    }
+    return true;
+}
+
+static Value value_from_json(Arena *arena, const json_t *json) {
+    const char *hex = member_text(json, "blob");
+    const char *real = member_text(json, "real");
+    if (json_is_integer(json))
+        return value_integer(json_integer_value(json));
+    if (json_is_real(json) || real)
+        return value_real(real ? g_ascii_strtod(real, NULL) : json_real_value(json));
+    if (json_is_string(json))
+        return value_text(arena_strdup(arena, json_string_value(json)));
+    if (!hex)
+        return value_null();
+    size_t length = strlen(hex) / 2;
+    char *bytes = arena_alloc(arena, length + 1);
+    for (size_t i = 0; i < length; i++)
+        bytes[i] =
+            (char)(g_ascii_xdigit_value(hex[2 * i]) * 16 + g_ascii_xdigit_value(hex[2 * i + 1]));
+    return value_blob(bytes, (int)length);
+}
+
+static Result result_from_json(Arena *arena, const json_t *json) {
+    const json_t *rows = json_object_get(json, "rows");
+    Result result = {(int)json_array_size(json_object_get(json, "columns"))};
+    for (size_t r = 0; r < json_array_size(rows); r++) {
+        Value *row = ARENA_ARRAY(arena, Value, result.width);
+        for (int i = 0; i < result.width; i++)
+            row[i] = value_from_json(arena, json_array_get(json_array_get(rows, r), (size_t)i));
+        LIST_PUSH(arena, &result.rows, row);
+    }
+    return result;
+}
+
+static bool read_parameters(Arena *arena, const json_t *json, Database *database) {
+    const Table *table = database->schema->parameters;
+    Value *row = table ? database_add_row(arena, database, table) : NULL;
+    for (int i = 0; row && i < table->columns.count; i++) {
+        const Column *column = &table->columns.items[i];
+        const json_t *given = json_object_get(json, column->name);
+        if (!given || !type_adopt(arena, &column->type, value_from_json(arena, given), &row[i]))
+            return false;
+    }
+    return true;
+}
+
+static void doubt(Checker *checker, size_t index, const char *why) {
+    if (!checker->doubt)
+        checker->doubt = arena_printf(checker->arena, "case %zu %s in the dialect %s", index + 1,
+                                      why, checker->checked->schema->dialect->name);
+}
+
+static void add_case(Checker *checker, const Dialect *dialect, const json_t *test, size_t index) {
+    Arena *arena = checker->batch;
+    const char *inserts = member_text(test, "inserts");
+    Database database = database_new(arena, checker->checked->schema);
+    if (!inserts ||
+        !read_inserts(&(Reader){arena, dialect, source_from_text(arena, "inserts", inserts),
+                                .database = &database}) ||
+        !read_parameters(arena, json_object_get(test, "parameters"), &database) ||
+        !database_complete(checker->checked->evaluator, arena, &database)) {
+        doubt(checker, index, "is not a valid database");
+        return;
+    }
+    const Result *expected = checker_add(checker, database);
+    Result stored = result_from_json(arena, json_object_get(test, "expected"));
+    if (!expected || !result_equal(expected, &stored, COMPARE_BAG))
+        doubt(checker, index, "expects a result that the query need not have");
+}
+
+typedef struct {
+    const Dialect *dialect;
+    const char *schema;
+    const char *query;
+    json_t *cases;
+} StoredSuite;
+
+static bool unpack(json_t *json, const char *name, StoredSuite *suite, Error *error) {
+    json_int_t format = member_integer(json, "format");
+    const char *dialect = NULL;
+    if (format > SUITE_FORMAT) {
+        error_set(error, ERROR_INPUT, "%s is in format %lld, and this sqlattest reads up to %d",
+                  name, (long long)format, SUITE_FORMAT);
+        return error_hint(error, "use a newer sqlattest, or make the suite again");
+    }
+    if (format > 0 &&
+        json_unpack(json, "{s:s, s:s, s:s, s:o}", "dialect", &dialect, "schema", &suite->schema,
+                    "query", &suite->query, "cases", &suite->cases) == 0)
+        suite->dialect = dialect_find(dialect);
+    if (suite->dialect && json_is_array(suite->cases))
+        return true;
+    error_set(error, ERROR_INPUT, "%s is not a suite", name);
+    return error_hint(error, "give a schema and a query, or what `gen --format json` wrote");
+}
+
+bool check_suite(Arena *arena, const Setup *setup, const Source *suite, Check *check,
+                 Error *error) {
+    json_auto_t *json = json_loadb(suite->text, (size_t)suite->length, JSON_ALLOW_NUL, NULL);
+    StoredSuite stored = {0};
+    if (!unpack(json, suite->name, &stored, error))
+        return false;
+    Setup own = *setup;
+    own.sides[0].schema =
+        source_from_text(arena, "the suite's schema", arena_strdup(arena, stored.schema));
+    own.sides[0].query =
+        source_from_text(arena, "the suite's query", arena_strdup(arena, stored.query));
+    g_auto(Checker) checker = {0};
+    if (!checker_start(&checker, arena, &own, &(CheckOptions){.shows_progress = true}, check,
+                       error))
+        return error->kind == ERROR_NONE;
+    size_t next = 0;
+    for (; next < json_array_size(stored.cases) && checker_goes_on(&checker); next++)
+        add_case(&checker, stored.dialect, json_array_get(stored.cases, next), next);
+    check->exhaustive = next == json_array_size(stored.cases);
+    if (!check->exhaustive && deadline_passed(own.deadline) && !deadline_cancelled(own.deadline))
+        checker.doubt = "time ran out before the end of the suite";
+    return checker_finish(&checker);
+}

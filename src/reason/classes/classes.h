@@ -1,0 +1,19 @@
+/*
+ * The classes of data that a suite for a query should cover.
+ *
+ * Each is itself a plan, a *probe*, that has a row just when the database is of the class. So the
+ * evaluator can test for a class and the solver can look for one, and neither knows what they are.
+ */
+#pragma once
+
+#include "sql/plan/bind.h"
+
+typedef struct {
+    const char *description;
+    Rel *probe;
+    bool may_need_rows; /* it puts a sum or a ratio at a constant, which can take many rows */
+} Class;
+
+typedef LIST(Class) ClassList;
+
+ClassList classes_of(Schema *schema, const Query *query);

@@ -1,0 +1,267 @@
+/* The classes that come from expressions: conditions, boundaries, branches and subqueries. */
+#include "reason/classes/classifier.h"
+#include "reason/datagen/domains.h"
+#include "sql/function/moment.h"
+#include "sql/plan/walk.h"
+
+/* Of one AND or OR, such as a long IN list. Later ones would only repeat the same classes. */
+enum { MOST_MEMBERS = 8 };
+
+/* Where a condition stands. */
+typedef struct {
+    Rel *rows;
+    Expr *deciding; /* holds when the conditions around leave the outcome to this one; or NULL */
+    bool negated;
+} Place;
+
+static Expr *has_truth(Schema *schema, Expr *condition, bool truth) {
+    return expr_compare(schema, COMPARE_SAME, condition, expr_boolean(schema, truth),
+                        COLLATION_BINARY);
+}
+
+static Rel *probe_deciding(Classifier *classifier, Place place, Expr *condition) {
+    Schema *schema = classifier->schema;
+    return rel_filter(schema, place.rows,
+                      expr_connect(schema, EXPR_AND, condition, place.deciding));
+}
+
+static Expr *plus(Schema *schema, Expr *number, int amount) {
+    Expr *sum =
+        expr_connect(schema, EXPR_CALL, number, expr_constant(schema, value_integer(amount)));
+    sum->type = type_usual(schema->dialect, MAX(number->type.kind, TYPE_INTEGER));
+    sum->function = function_find(schema->dialect, "+", 2);
+    sum->arg_types = arena_copy(schema->arena, (TypeKind[]){number->type.kind, TYPE_INTEGER},
+                                2 * sizeof(TypeKind));
+    return sum;
+}
+
+static bool is_stored(const Expr *expr) {
+    return expr->kind == EXPR_COLUMN && expr->origin->kind == REL_SCAN;
+}
+
+/* That `value` lies next to `boundary` on one side. NULL if its type has no such thing. */
+static Expr *is_next_to(Schema *schema, Expr *value, Expr *boundary, int side) {
+    Moment moment = {0};
+    if (type_is_calendar(value->type.kind) && boundary->value.kind == VALUE_TEXT &&
+        calendar_parse(boundary->value, &moment)) {
+        moment = value->type.kind == TYPE_DATE ? (Moment){moment.day + side, -1}
+                                               : moment_at(moment_seconds(moment) + side);
+        if (!moment_in_range(moment))
+            return NULL;
+        return expr_compare(schema, COMPARE_EQUAL, value,
+                            expr_constant(schema, calendar_format(schema->arena, moment)),
+                            COLLATION_BINARY);
+    }
+    if (!type_is_number(value->type.kind) || value->type.kind == TYPE_BOOLEAN ||
+        !type_is_number(boundary->type.kind))
+        return NULL;
+    /* A column that holds fractions can come nearer than one. What is computed may not. */
+    bool whole = !is_stored(value) || value->type.kind == TYPE_INTEGER || value->type.scale == 0;
+    Expr *beyond = expr_compare(schema, side > 0 ? COMPARE_GREATER : COMPARE_LESS, value, boundary,
+                                COLLATION_BINARY);
+    CompareOp within = side > 0 ? (whole ? COMPARE_AT_MOST : COMPARE_LESS)
+                                : (whole ? COMPARE_AT_LEAST : COMPARE_GREATER);
+    return expr_connect(
+        schema, EXPR_AND, beyond,
+        expr_compare(schema, within, value, plus(schema, boundary, side), COLLATION_BINARY));
+}
+
+static bool grows_with_rows(Arena *arena, const Expr *expr) {
+    if (expr->kind == EXPR_COLUMN &&
+        (expr->origin->kind == REL_AGGREGATE || expr->origin->kind == REL_WINDOW)) {
+        int index = expr->origin->kind == REL_WINDOW ? 0 : expr->column - expr->origin->exprs.count;
+        if (index >= 0 && expr->origin->aggregates.items[index].kind <= AGGREGATE_AVG)
+            return true;
+    }
+    ExprList parts = expr->kind == EXPR_COLUMN ? column_definitions(arena, expr) : expr->args;
+    return LIST_ANY(part, parts, grows_with_rows(arena, *part));
+}
+
+static void classify_boundary(Classifier *classifier, Place place, const Expr *comparison,
+                              bool is_member) {
+    Schema *schema = classifier->schema;
+    int constant_side = comparison->args.items[0]->kind != EXPR_CONSTANT;
+    Expr *value = comparison->args.items[!constant_side];
+    Expr *boundary = comparison->args.items[constant_side];
+    const char *value_text = classifier_quote(classifier, value);
+    const char *boundary_text = classifier_quote(classifier, boundary);
+    bool orders = comparison->op >= COMPARE_LESS && comparison->op <= COMPARE_AT_LEAST;
+    if (!value_text || !boundary_text || comparison->op == COMPARE_SAME ||
+        (!orders && boundary->kind != EXPR_CONSTANT))
+        return;
+    bool may_need_rows = boundary->kind == EXPR_CONSTANT &&
+                         grows_with_rows(classifier->arena, value) &&
+                         !expr_counts_rows(classifier->arena, value);
+    Expr *on = expr_compare(schema, COMPARE_EQUAL, value, boundary, comparison->compares_by);
+    if (orders || is_member || may_need_rows)
+        class_add(classifier, probe_deciding(classifier, place, on), "%s is exactly %s", value_text,
+                  boundary_text)
+            ->may_need_rows = may_need_rows;
+    for (int side = -1; side <= 1 && (orders || !is_member); side += 2) {
+        Expr *next = is_next_to(schema, value, boundary, side);
+        if (next)
+            class_add(classifier, probe_deciding(classifier, place, next), "%s is just %s %s%s",
+                      value_text, side > 0 ? "above" : "below", boundary_text,
+                      value->kind == EXPR_CALL ? ", by at most 1" : "")
+                ->may_need_rows = may_need_rows && side > 0;
+    }
+}
+
+static void classify_truths(Classifier *classifier, Place place, Expr *atom, const char *text) {
+    Schema *schema = classifier->schema;
+    bool never_null = atom->kind == EXPR_EXISTS ||
+                      (atom->kind == EXPR_COMPARE && atom->op == COMPARE_SAME) ||
+                      (atom->kind == EXPR_NOT && atom->args.items[0]->op == COMPARE_SAME);
+    static const char *const TRUTHS[] = {"true", "false", "NULL"};
+    Expr *const tests[] = {atom, expr_not(schema, atom), expr_is_null(schema, atom)};
+    for (int i = 0; i < (never_null ? 2 : 3); i++) {
+        class_add(classifier, rel_filter(schema, place.rows, tests[i]), "%s is %s", text,
+                  TRUTHS[i]);
+        if (place.deciding)
+            class_add(classifier, probe_deciding(classifier, place, tests[i]),
+                      "%s is %s and decides the outcome", text, TRUTHS[i]);
+    }
+}
+
+/* The place of one operand of AND, OR or NOT. */
+static Place place_within(Schema *schema, Place place, const Expr *connective, int operand) {
+    place.negated ^= connective->kind == EXPR_NOT;
+    bool is_and = connective->kind == EXPR_AND;
+    for (int i = 0; i < connective->args.count && i < 4 * MOST_MEMBERS; i++) {
+        Expr *other = connective->args.items[i];
+        /* NULL acts as false where the whole must be true, and as true under a NOT. */
+        Expr *neutral = is_and != place.negated
+                            ? has_truth(schema, other, is_and)
+                            : expr_not(schema, has_truth(schema, other, !is_and));
+        if (i != operand)
+            place.deciding = expr_connect(schema, EXPR_AND, place.deciding, neutral);
+    }
+    return place;
+}
+
+static bool is_connective(const Expr *expr) {
+    return expr->kind == EXPR_AND || expr->kind == EXPR_OR || expr->kind == EXPR_NOT;
+}
+
+/* Whether the user wrote the operands as conditions, unlike those that BETWEEN or IN stand for. */
+static bool has_written_operands(const Expr *expr) {
+    return is_connective(expr) && expr->args.count > 0 &&
+           (!expr->source || expr->args.items[expr->args.count - 1]->source);
+}
+
+static void classify_parts(Classifier *classifier, Place place, Expr *part, bool is_member) {
+    if (part->kind == EXPR_COMPARE)
+        classify_boundary(classifier, place, part, is_member);
+    for (int i = 0; is_connective(part) && i < MIN(part->args.count, MOST_MEMBERS); i++)
+        classify_parts(classifier, place, part->args.items[i], true);
+}
+
+static void classify_operands(Classifier *classifier, Rel *rows, Expr *expr);
+
+static void classify_at(Classifier *classifier, Place place, Expr *condition) {
+    if (has_written_operands(condition)) {
+        for (int i = 0; i < condition->args.count; i++)
+            classify_at(classifier, place_within(classifier->schema, place, condition, i),
+                        condition->args.items[i]);
+        return;
+    }
+    const char *text = classifier_quote(classifier, condition);
+    if (text && condition->kind != EXPR_CONSTANT) {
+        classify_truths(classifier, place, condition, text);
+        classify_parts(classifier, place, condition, false);
+    }
+    classify_operands(classifier, place.rows, condition);
+}
+
+void classify_condition(Classifier *classifier, Rel *rows, Expr *condition) {
+    classify_at(classifier, (Place){rows}, condition);
+}
+
+static const char *name_subquery(const Classifier *classifier, const Rel *rel) {
+    const Expr *first = rel_output(rel).items[0];
+    if (!first->source)
+        return "a subquery";
+    Position at = source_position(first->source, first->span.start);
+    return arena_printf(classifier->arena, "the subquery at %d:%d", at.line, at.column);
+}
+
+static void classify_subquery(Classifier *classifier, Rel *rows, const Expr *expr) {
+    Schema *schema = classifier->schema;
+    /* BETWEEN and row values evaluate one subquery in several places. */
+    if (!g_hash_table_add(classifier->seen, g_strdup_printf("subquery %d", expr->rel->id)))
+        return;
+    Outer outer = {classifier->outer, rows};
+    classifier->outer = &outer;
+    const char *name = name_subquery(classifier, expr->rel);
+    if (expr->kind != EXPR_EXISTS)
+        class_add(classifier, probe_row_count(classifier, expr->rel, COMPARE_EQUAL, 0),
+                  "%s is empty", name);
+    if (expr->kind != EXPR_SCALAR)
+        class_add(classifier, probe_row_count(classifier, expr->rel, COMPARE_GREATER, 1),
+                  "%s has several rows", name);
+    if (expr->kind == EXPR_ANY)
+        class_add(classifier,
+                  probe_row_count(classifier, rel_filter(schema, expr->rel, expr->args.items[0]),
+                                  COMPARE_GREATER, 1),
+                  "a value matches several rows of %s", name);
+    ExprList columns = expr->kind == EXPR_EXISTS ? (ExprList){0} : rel_output(expr->rel);
+    LIST_FOREACH (column, columns)
+        if ((*column)->source)
+            class_add(classifier, rel_filter(schema, expr->rel, expr_is_null(schema, *column)),
+                      "%s yields NULL for %s", name, classifier_quote(classifier, *column));
+    classify_rel(classifier, expr->rel);
+    classifier->outer = outer.outer;
+}
+
+static void classify_case(Classifier *classifier, Rel *rows, const Expr *expr) {
+    Schema *schema = classifier->schema;
+    int last = expr->args.count - 1;
+    for (int i = 0; i < last; i += 2) {
+        Expr *condition = expr->args.items[i];
+        classify_condition(classifier, rows, condition);
+        classify_value(classifier, rel_filter(schema, rows, condition), expr->args.items[i + 1]);
+        rows = rel_filter(schema, rows, expr_not(schema, has_truth(schema, condition, true)));
+    }
+    classify_value(classifier, rows, expr->args.items[last]);
+}
+
+static void classify_operands(Classifier *classifier, Rel *rows, Expr *expr) {
+    Schema *schema = classifier->schema;
+    if (expr->rel) {
+        classify_subquery(classifier, rows, expr);
+        return;
+    }
+    if (expr->kind == EXPR_CASE) {
+        classify_case(classifier, rows, expr);
+        return;
+    }
+    Expr *last = expr->args.count > 0 ? expr->args.items[expr->args.count - 1] : NULL;
+    if (expr->kind == EXPR_COALESCE && expr->args.items[0]->source) {
+        Expr *is_null = expr_is_null(schema, expr->args.items[0]);
+        const char *text = classifier_quote(classifier, expr->args.items[0]);
+        class_add(classifier, rel_filter(schema, rows, is_null), "%s is NULL and is replaced",
+                  text);
+        class_add(classifier, rel_filter(schema, rows, expr_not(schema, is_null)),
+                  "%s is not NULL and is kept", text);
+    }
+    bool divides = expr->function && expr->function->operation >= OPERATION_DIVIDE &&
+                   expr->function->operation <= OPERATION_REMAINDER;
+    if (divides && last && last->source && last->kind != EXPR_CONSTANT &&
+        !dialect_has(schema->dialect, ZERO_DIVISOR_FAILS))
+        class_add(
+            classifier,
+            rel_filter(schema, rows,
+                       expr_compare(schema, COMPARE_EQUAL, last,
+                                    expr_constant(schema, value_integer(0)), COLLATION_BINARY)),
+            "the divisor %s is zero", classifier_quote(classifier, last));
+    /* The parts of BETWEEN and IN share their first operand. */
+    for (int i = 0; i < (is_connective(expr) ? MIN(1, expr->args.count) : expr->args.count); i++)
+        (is_connective(expr) ? classify_operands : classify_value)(classifier, rows,
+                                                                   expr->args.items[i]);
+}
+
+void classify_value(Classifier *classifier, Rel *rows, Expr *expr) {
+    bool is_condition = expr->type.kind == TYPE_BOOLEAN && expr->kind != EXPR_COLUMN &&
+                        expr->kind != EXPR_CASE && expr->kind != EXPR_COALESCE;
+    (is_condition ? classify_condition : classify_operands)(classifier, rows, expr);
+}

@@ -1,0 +1,14 @@
+/* From the constants that a family of columns meets to the values worth trying in it. */
+#pragma once
+
+#include "reason/datagen/domains.h"
+
+typedef struct {
+    Value value;
+    CompareOp op;    /* how the column is compared with it, as in `column op value` */
+    bool is_pattern; /* of a LIKE or a GLOB */
+} Seed;
+
+typedef LIST(Seed) SeedList;
+
+void family_grow_candidates(Arena *arena, const Dialect *dialect, Family *family, SeedList seeds);

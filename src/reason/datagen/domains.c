@@ -1,0 +1,273 @@
+#include "reason/datagen/domains.h"
+
+#include "reason/datagen/candidates.h"
+#include "sql/plan/walk.h"
+
+enum {
+    LARGEST_ROW_COUNT = 1200, /* a thousand and a little; taller tables are too slow to evaluate */
+    POOL_FROM_EACH_TIER = 24, /* the solver computes each black box at every value of the pool */
+    POOL_FROM_ODD_TIER = 12,
+};
+
+/* Columns are numbered through all tables, and joined into families by union-find. */
+typedef struct {
+    Arena *arena;
+    Domains *domains;
+    int *first_number; /* by slot */
+    int *leader;
+    SeedList *seeds;
+    bool *computed;
+} Builder;
+
+/* What the value of an expression is made from. */
+typedef struct {
+    IntList columns;
+    ValueList constants;
+    bool computed;
+    int budget; /* of nodes, since derived columns can share their parts many times over */
+} Inputs;
+
+static int leader_of(const Builder *builder, int number) {
+    while (builder->leader[number] != number)
+        number = builder->leader[number];
+    return number;
+}
+
+static void unite(Builder *builder, IntList columns) {
+    LIST_FOREACH (column, columns)
+        builder->leader[leader_of(builder, *column)] = leader_of(builder, columns.items[0]);
+}
+
+static const Aggregate *aggregate_of(const Expr *column) {
+    const Rel *origin = column->origin;
+    int index = origin->kind == REL_WINDOW ? 0 : column->column - origin->exprs.count;
+    return origin->aggregates.count > 0 && index >= 0 ? &origin->aggregates.items[index] : NULL;
+}
+
+bool expr_counts_rows(Arena *arena, const Expr *expr) {
+    if (expr->kind == EXPR_SCALAR)
+        return expr_counts_rows(arena, expr->args.items[0]);
+    if (expr->kind != EXPR_COLUMN)
+        return false;
+    const Aggregate *aggregate = aggregate_of(expr);
+    if (aggregate)
+        return aggregate->kind == AGGREGATE_COUNT ||
+               (aggregate->kind >= WINDOW_ROW_NUMBER && aggregate->kind <= WINDOW_DENSE_RANK);
+    ExprList definitions = column_definitions(arena, expr);
+    return definitions.count == 1 && expr_counts_rows(arena, definitions.items[0]);
+}
+
+static void gather(Builder *builder, const Expr *expr, Inputs *inputs) {
+    Arena *arena = builder->arena;
+    const Schema *schema = builder->domains->schema;
+    if (inputs->budget-- <= 0 || expr_counts_rows(arena, expr))
+        return;
+    ExprList parts = expr->args;
+    if (expr->kind == EXPR_CONSTANT && !value_is_null(expr->value))
+        LIST_PUSH(arena, &inputs->constants, expr->value);
+    else if (expr->kind == EXPR_PARAMETER)
+        LIST_PUSH(arena, &inputs->columns,
+                  builder->first_number[schema->parameters->slot] + expr->column);
+    else if (expr->kind == EXPR_COLUMN && expr->origin->kind == REL_SCAN)
+        LIST_PUSH(arena, &inputs->columns,
+                  builder->first_number[expr->origin->table->slot] + expr->column);
+    else if (expr->kind == EXPR_COLUMN)
+        parts = column_definitions(arena, expr);
+    else if (expr->type.kind == TYPE_BOOLEAN && expr->kind != EXPR_CALL)
+        return;
+    Operation operation = expr->function ? expr->function->operation : OPERATION_PATTERN;
+    inputs->computed =
+        inputs->computed || operation == OPERATION_OTHER || operation > OPERATION_PATTERN;
+    for (int i = 0; i < parts.count; i++)
+        if (expr->kind != EXPR_CASE || i % 2 == 1 || i == parts.count - 1)
+            gather(builder, parts.items[i], inputs);
+}
+
+static Inputs inputs_of(Builder *builder, const Expr *expr) {
+    Inputs inputs = {.budget = 200};
+    gather(builder, expr, &inputs);
+    return inputs;
+}
+
+static void add_seeds(Builder *builder, const Inputs *inputs, ValueList constants, CompareOp op,
+                      bool is_pattern) {
+    LIST_FOREACH (column, inputs->columns) {
+        builder->computed[*column] = builder->computed[*column] || inputs->computed;
+        LIST_FOREACH (constant, constants)
+            LIST_PUSH(builder->arena, &builder->seeds[*column], (Seed){*constant, op, is_pattern});
+    }
+}
+
+static void note_row_count(Builder *builder, Value count) {
+    IntList *counts = &builder->domains->row_counts;
+    double number = value_is_number(count) ? value_to_double(count) : 0;
+    if (number >= 2 && number <= LARGEST_ROW_COUNT && !LIST_HAS(*counts, (int)number))
+        LIST_PUSH(builder->arena, counts, (int)number);
+}
+
+static CompareOp mirrored(CompareOp op) {
+    bool orders = op >= COMPARE_LESS && op <= COMPARE_AT_LEAST;
+    return !orders ? op : op <= COMPARE_AT_MOST ? op + 2 : op - 2;
+}
+
+static void relate(Builder *builder, const Expr *a, const Expr *b, CompareOp op) {
+    Inputs left = inputs_of(builder, a);
+    Inputs right = inputs_of(builder, b);
+    add_seeds(builder, &left, right.constants, op, false);
+    add_seeds(builder, &right, left.constants, mirrored(op), false);
+    if (left.columns.count > 0 && right.columns.count > 0) {
+        LIST_APPEND(builder->arena, &left.columns, right.columns);
+        unite(builder, left.columns);
+    }
+    /* A value made of no column, such as a count or a sum of ones, grows with the rows. */
+    if (left.columns.count == 0 && right.columns.count == 0) {
+        note_row_count(builder, a->value);
+        note_row_count(builder, b->value);
+    }
+}
+
+/* Text glued from several columns can hide where one ends: 'a' and 'aa' join as 'aa' and 'a' do. */
+static void add_seeds_overlapping(Builder *builder, const Inputs *inputs) {
+    Value values[] = {value_text("a"), value_text("aa"), value_integer(1), value_integer(11)};
+    add_seeds(builder, inputs, (ValueList){values, G_N_ELEMENTS(values)}, COMPARE_SAME, false);
+}
+
+static bool visit_expr(Expr *expr, void *context) {
+    Builder *builder = context;
+    if (expr->kind == EXPR_COMPARE) {
+        relate(builder, expr->args.items[0], expr->args.items[1], expr->op);
+    } else if (expr->kind == EXPR_CALL && expr->function->operation == OPERATION_PATTERN) {
+        Inputs text = inputs_of(builder, expr->args.items[0]);
+        add_seeds(builder, &text, inputs_of(builder, expr->args.items[1]).constants, COMPARE_EQUAL,
+                  true);
+        relate(builder, expr->args.items[0], expr->args.items[1], COMPARE_EQUAL);
+    } else if (expr->kind == EXPR_CALL || expr->kind == EXPR_COALESCE) {
+        Inputs inputs = inputs_of(builder, expr);
+        /* A format is no value to try, but an amount, a replacement or a default is. */
+        ValueList constants = {0};
+        LIST_FOREACH (constant, inputs.constants)
+            if (constant->kind != VALUE_TEXT || constant->bytes[0] != '%')
+                LIST_PUSH(builder->arena, &constants, *constant);
+        add_seeds(builder, &inputs, constants, COMPARE_SAME, false);
+        if (expr->type.kind == TYPE_TEXT && expr->kind == EXPR_CALL && inputs.columns.count > 1)
+            add_seeds_overlapping(builder, &inputs);
+    }
+    return true;
+}
+
+static bool visit_rel(Rel *rel, void *context) {
+    Builder *builder = context;
+    if (rel->kind == REL_SCAN)
+        builder->domains->scanned[rel->table->slot] = true;
+    for (int i = 0; rel->kind == REL_SET && i < rel->columns.count; i++)
+        relate(builder, rel_output(rel->input).items[i], rel_output(rel->right).items[i],
+               COMPARE_EQUAL);
+    if (rel->limit || rel->offset)
+        note_row_count(builder, value_real((rel->limit ? (double)rel->limit->value.integer : 0) +
+                                           (rel->offset ? (double)rel->offset->value.integer : 0)));
+    return true;
+}
+
+static void visit_constraints(Builder *builder, const Table *table, const Visitor *visitor) {
+    LIST_FOREACH (check, table->checks)
+        walk_expr(*check, visitor);
+    LIST_FOREACH (key, table->keys)
+        if (key->condition)
+            walk_expr(key->condition, visitor);
+    LIST_FOREACH (key, table->foreign_keys)
+        for (int i = 0; i < key->columns.count; i++)
+            relate(builder, table->row->columns.items[key->columns.items[i]],
+                   key->parent->row->columns.items[key->parent_columns.items[i]], COMPARE_EQUAL);
+}
+
+/* With no plan to go by, any two queried columns of one kind may be compared. */
+static void relate_all(Builder *builder, ValueList loose) {
+    Inputs kinds[2] = {{.computed = true}, {.computed = true}};
+    LIST_FOREACH (table, builder->domains->schema->used)
+        for (int c = 0; c < (*table)->columns.count; c++)
+            if ((*table)->columns.items[c].queried) {
+                builder->domains->scanned[(*table)->slot] = true;
+                LIST_PUSH(builder->arena,
+                          &kinds[type_is_number((*table)->columns.items[c].type.kind)].columns,
+                          builder->first_number[(*table)->slot] + c);
+            }
+    for (int kind = 0; kind < 2; kind++) {
+        unite(builder, kinds[kind].columns);
+        kinds[kind].columns.count = MIN(1, kinds[kind].columns.count);
+        add_seeds(builder, &kinds[kind], loose, COMPARE_EQUAL, true);
+    }
+    LIST_FOREACH (constant, loose)
+        if (constant->kind == VALUE_INTEGER && constant->integer <= 10)
+            note_row_count(builder, *constant);
+}
+
+static void form_families(Builder *builder, int column_count) {
+    Domains *domains = builder->domains;
+    Arena *arena = builder->arena;
+    int *family_of_leader = ARENA_ARRAY(arena, int, column_count);
+    SeedList *seeds = ARENA_ARRAY(arena, SeedList, column_count);
+    LIST_FOREACH (table, domains->schema->used) {
+        int *family_of = domains->family_of[(*table)->slot] =
+            ARENA_ARRAY(arena, int, (*table)->columns.count);
+        for (int c = 0; c < (*table)->columns.count; c++) {
+            int number = builder->first_number[(*table)->slot] + c;
+            int *known = &family_of_leader[leader_of(builder, number)];
+            family_of[c] = -1;
+            if (!column_matters(&(*table)->columns.items[c]))
+                continue;
+            if (*known == 0) {
+                LIST_PUSH(arena, &domains->families, (Family){0});
+                *known = domains->families.count;
+            }
+            family_of[c] = *known - 1;
+            Family *family = &domains->families.items[family_of[c]];
+            LIST_PUSH(arena, &family->members, (ColumnRef){*table, c});
+            family->computed = family->computed || builder->computed[number];
+            LIST_APPEND(arena, &seeds[family_of[c]], builder->seeds[number]);
+        }
+    }
+    for (int i = 0; i < domains->families.count; i++)
+        family_grow_candidates(arena, domains->schema->dialect, &domains->families.items[i],
+                               seeds[i]);
+}
+
+static void fill_pool(Domains *domains) {
+    LIST_FOREACH (family, domains->families) {
+        for (Tier tier = 0; tier < TIER_COUNT; tier++) {
+            ValueList values = family->tiers[tier];
+            values.count =
+                MIN(values.count, tier == TIER_ODD ? POOL_FROM_ODD_TIER : POOL_FROM_EACH_TIER);
+            LIST_FOREACH (value, values)
+                if (!LIST_ANY(pooled, domains->pool, value_identical(*pooled, *value)))
+                    LIST_PUSH(domains->arena, &domains->pool, *value);
+        }
+    }
+}
+
+Domains *domains_new(Arena *arena, const Schema *schema, RelList plans, const ValueList *loose) {
+    Domains *domains = ARENA_MAKE(arena, Domains, arena, schema,
+                                  .family_of = ARENA_ARRAY(arena, int *, schema->used.count),
+                                  .scanned = ARENA_ARRAY(arena, bool, schema->used.count));
+    Builder builder = {arena, domains, ARENA_ARRAY(arena, int, schema->used.count)};
+    int column_count = 0;
+    LIST_FOREACH (table, schema->used) {
+        builder.first_number[(*table)->slot] = column_count;
+        column_count += (*table)->columns.count;
+    }
+    builder.leader = ARENA_ARRAY(arena, int, column_count);
+    builder.seeds = ARENA_ARRAY(arena, SeedList, column_count);
+    builder.computed = ARENA_ARRAY(arena, bool, column_count);
+    for (int i = 0; i < column_count; i++)
+        builder.leader[i] = i;
+
+    Visitor visitor = {visit_rel, visit_expr, &builder};
+    LIST_FOREACH (plan, plans)
+        walk_rel(*plan, &visitor);
+    LIST_FOREACH (table, schema->used)
+        visit_constraints(&builder, *table, &visitor);
+    if (loose)
+        relate_all(&builder, *loose);
+    form_families(&builder, column_count);
+    fill_pool(domains);
+    return domains;
+}

@@ -1,0 +1,52 @@
+/* Telling two queries apart, or proving up to a bound that nothing does. */
+#pragma once
+
+#include "reason/workspace/workspace.h"
+
+typedef struct {
+    int rows; /* the bound of the proof; 0 for three, and more where the queries need it */
+    Comparison comparison;
+    int databases; /* if not 0, try only so many random ones, and never the solver */
+} DiffOptions;
+
+/* As --compare spells it. With no name, the comparison is of bags. */
+const char *comparison_name(Comparison comparison);
+bool comparison_parse(const char *name, Comparison *comparison);
+
+typedef enum { VERDICT_SAME, VERDICT_DIFFER, VERDICT_OPEN, VERDICT_UNKNOWN } Verdict;
+
+/* A database on which the evaluator and an engine give different results for one query. */
+typedef struct {
+    Example example;
+    int subject;
+    Result expected;
+    Result actual;
+} Disagreement;
+
+typedef struct {
+    Verdict verdict;
+    Comparison comparison;
+
+    /* With VERDICT_DIFFER; with VERDICT_OPEN, two of the results that SQL allows. */
+    Example example;
+    Result results[MOST_SUBJECTS];
+    const char *replayed_on; /* the engine's version; NULL if only the evaluator ran */
+
+    int bound; /* the rows a table up to which no difference exists, open results aside; or 0 */
+    TextList assumptions;
+    const char *reason; /* with VERDICT_UNKNOWN */
+    TextList warnings;
+    const Disagreement *disagreement; /* the first, or NULL */
+} Diff;
+
+/*
+ * The workspace has two subjects. Over two schemas, only databases that are valid in both count,
+ * and nothing is proved. The answer lives in its arena. False if an engine is lost.
+ */
+bool diff_run(Workspace *workspace, const DiffOptions *options, Diff *diff, Error *error);
+
+/* The constraints of the proof, for subjects over one schema. NULL on failure. */
+const char *diff_to_smt(Workspace *workspace, const DiffOptions *options, Error *error);
+
+const char *verdict_name(Verdict verdict);
+json_t *diff_to_json(const Diff *diff);

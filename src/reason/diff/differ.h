@@ -1,0 +1,75 @@
+/* What the files of `diff` share. */
+#pragma once
+
+#include "reason/diff/diff.h"
+
+enum {
+    USUAL_BOUND = 3, /* a row, a duplicate and one more; the solver's time grows steeply after */
+    KEPT_DATABASES =
+        24, /* enough to differ from each other, and few enough that each is varied often */
+};
+
+/* A found difference is worth showing even if the time is up. */
+static const double GRACE_SECONDS = 1;
+
+typedef struct {
+    Workspace *workspace;
+    Comparison comparison;
+    bool widths_differ; /* then any row tells the queries apart */
+    Diff *diff;
+    Error *error;
+    Arena *scratch;
+
+    int turn;                      /* of the generator's series */
+    Database kept[KEPT_DATABASES]; /* some on which the queries return something, to vary */
+    int kept_count;
+    const Result *on_empty;  /* the left result on the empty database */
+    Database open;           /* one where they can differ by a choice; no schema if none */
+    bool needs_one_spelling; /* as in Answer */
+    int rejected;            /* witnesses that the engine did not confirm */
+    const char *rejection;   /* why not, the first time */
+} Differ;
+
+typedef enum {
+    LIKENESS_SAME,
+    LIKENESS_OPEN, /* they differ under some choices and not under others */
+    LIKENESS_DIFFERENT,
+    LIKENESS_UNDECIDED, /* a query fails, or the evaluator is unsure */
+} Likeness;
+
+/* diff_compare.c */
+
+/* The workspace's deadline, with the grace. */
+Deadline differ_grace(const Differ *differ);
+
+/* Makes the loss of an engine the job's error. */
+void differ_note_loss(Differ *differ, EngineStatus status, const Error *problem);
+
+/* False unless both queries have results. */
+bool differ_evaluate(Differ *differ, Arena *arena, const Database *database, Outcome *outcomes);
+
+/* Loads each stage. `loaded` gets the database as each subject's schema holds it. */
+EngineStatus differ_load(Differ *differ, Arena *arena, const Database *database, Deadline deadline,
+                         Database *loaded, Error *problem);
+
+/* Looks at every allowed result. `shown` gets two that differ, if there are such. */
+Likeness differ_compare(Differ *differ, Arena *arena, const Database *database, Result *shown);
+
+/* Stops at one pair of allowed results that agree. `left` gets a result of the left query. */
+Likeness differ_compare_quickly(Differ *differ, Arena *arena, const Database *database,
+                                Result *left);
+
+/* diff_witness.c */
+
+/* Shrinks a database that tells the queries apart, replays it, and makes it the answer. */
+bool differ_adopt(Differ *differ, const Database *database);
+
+/* Makes differ->open the answer's example. */
+void differ_show_open(Differ *differ);
+
+/* diff_search.c: tries so many more random databases, or fewer if they are costly. True once there
+ * is an answer. */
+bool differ_search(Differ *differ, int databases);
+
+/* diff_proof.c: gives the verdict for queries that have plans. */
+void differ_prove(Differ *differ, int rows);

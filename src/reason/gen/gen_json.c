@@ -1,0 +1,34 @@
+#include "base/json.h"
+#include "reason/gen/gen.h"
+
+json_t *suite_head_to_json(const Workspace *workspace) {
+    const Schema *schema = workspace->schema;
+    return json_pack("{s:i, s:s, s:s, s:s}", "format", SUITE_FORMAT, "dialect",
+                     schema->dialect->name, "schema", schema->catalog->source->text, "query",
+                     workspace->subjects[0].sql);
+}
+
+json_t *case_to_json(const Case *test) {
+    json_t *json = json_pack("{s:o}", "covers", text_list_to_json(test->covers));
+    example_to_json(&test->example, json);
+    json_object_set_new(json, "expected", result_to_json(&test->expected));
+    return json;
+}
+
+json_t *suite_tail_to_json(const Suite *suite) {
+    const MutationScore *score = &suite->mutants;
+    json_t *mutants =
+        json_pack("{s:i, s:i, s:i, s:o}", "total", score->total, "killed", score->killed,
+                  "equivalent", score->equivalent, "survived", text_list_to_json(score->survived));
+    return json_pack(
+        "{s:o, s:o, s:i, s:o, s:s*, s:o}", "impossible", text_list_to_json(suite->impossible),
+        "undecided", text_list_to_json(suite->undecided), "bound", suite->bound, "mutants", mutants,
+        "replayed_on", suite->replayed_on, "warnings", text_list_to_json(suite->warnings));
+}
+
+json_t *suite_to_json(const Workspace *workspace, const Suite *suite) {
+    json_t *json = suite_head_to_json(workspace);
+    json_object_set_new(json, "cases", LIST_TO_JSON(suite->cases, case_to_json));
+    json_object_update_new(json, suite_tail_to_json(suite));
+    return json;
+}

@@ -1,0 +1,36 @@
+# Only Z3's header is needed to build: the library is loaded when a job first needs it.
+cc.has_header('z3.h', required: true)
+
+sources = files(
+  'solver/arithmetic.c', 'solver/black_box.c', 'solver/encode_call.c', 'solver/encode_expr.c',
+  'solver/encode_fold.c', 'solver/encode_group.c', 'solver/encode_join.c', 'solver/encode_order.c',
+  'solver/encode_rel.c', 'solver/encode_split.c', 'solver/encode_window.c', 'solver/model.c',
+  'solver/prover.c', 'solver/question.c', 'solver/solver.c', 'solver/symbol.c', 'solver/tables.c',
+  'solver/term.c', 'solver/text_line.c',
+
+  'datagen/alphabet.c', 'datagen/candidates.c', 'datagen/domains.c', 'datagen/enumerate.c',
+  'datagen/generator.c', 'datagen/readable.c', 'datagen/shrink.c',
+
+  'querygen/forms.c', 'querygen/invent_from.c', 'querygen/invent_query.c',
+  'querygen/invent_schema.c', 'querygen/template.c',
+
+  'classes/classes.c', 'classes/classes_expr.c',
+
+  'workspace/rows_needed.c', 'workspace/subject.c', 'workspace/workspace.c',
+
+  'diff/diff.c', 'diff/diff_compare.c', 'diff/diff_json.c', 'diff/diff_proof.c',
+  'diff/diff_search.c', 'diff/diff_witness.c',
+
+  'gen/gen.c', 'gen/gen_json.c', 'gen/mutants.c',
+
+  'batch/batch.c', 'batch/format.c', 'batch/journal.c', 'batch/lines.c', 'batch/pair_worker.c',
+  'batch/pairs.c', 'batch/record.c', 'batch/report.c',
+
+  'check/check.c', 'check/checked_query.c', 'check/checker.c', 'check/cuts.c', 'check/defect.c',
+  'check/hunt.c', 'check/hunt_worker.c', 'check/oracle.c', 'check/perturb.c',
+  'check/physical_design.c', 'check/reduce.c', 'check/report.c', 'check/rerun.c', 'check/runner.c',
+)
+
+reason = declare_dependency(
+  dependencies: engine,
+  link_with: static_library('reason', sources, dependencies: engine))

@@ -1,0 +1,187 @@
+/* Expressions, in SQL's three-valued logic. */
+#include "reason/solver/encoder.h"
+
+/* When a condition is true, and when it is false. It is NULL otherwise. */
+typedef struct {
+    Term yes;
+    Term no;
+} Truth;
+
+static Truth encode_truth(Encoder *encoder, const Expr *expr);
+
+static Truth truth_unless(Terms *terms, Term null, Term holds) {
+    Term known = term_not(terms, null);
+    return (Truth){term_and(terms, known, holds), term_and(terms, known, term_not(terms, holds))};
+}
+
+static Truth encode_comparison(Encoder *encoder, const Expr *expr) {
+    Terms *terms = encoder->terms;
+    Symbol a = encode_expr(encoder, expr->args.items[0]);
+    Symbol b = encode_expr(encoder, expr->args.items[1]);
+    Term null = term_or(terms, a.null, b.null);
+    if (null != terms->yes) {
+        a = symbol_collated(encoder, a, expr->compares_by);
+        b = symbol_collated(encoder, b, expr->compares_by);
+    }
+    switch (expr->op) {
+    case COMPARE_SAME:
+        return truth_unless(terms, terms->no, symbol_same(encoder, a, b));
+    case COMPARE_EQUAL:
+        return truth_unless(terms, null, symbol_equal(encoder, a, b));
+    case COMPARE_UNEQUAL:
+        return truth_unless(terms, null, term_not(terms, symbol_equal(encoder, a, b)));
+    case COMPARE_LESS:
+        return truth_unless(terms, null, symbol_less(encoder, a, b));
+    case COMPARE_GREATER:
+        return truth_unless(terms, null, symbol_less(encoder, b, a));
+    case COMPARE_AT_MOST:
+        return truth_unless(terms, null, term_not(terms, symbol_less(encoder, b, a)));
+    case COMPARE_AT_LEAST:
+        return truth_unless(terms, null, term_not(terms, symbol_less(encoder, a, b)));
+    }
+    g_assert_not_reached();
+}
+
+static Truth encode_connective(Encoder *encoder, const Expr *expr) {
+    TermList yeses = {0};
+    TermList noes = {0};
+    LIST_FOREACH (operand, expr->args) {
+        Truth truth = encode_truth(encoder, *operand);
+        LIST_PUSH(encoder->arena, &yeses, truth.yes);
+        LIST_PUSH(encoder->arena, &noes, truth.no);
+    }
+    Terms *terms = encoder->terms;
+    return expr->kind == EXPR_AND ? (Truth){term_all(terms, yeses), term_any(terms, noes)}
+                                  : (Truth){term_any(terms, yeses), term_all(terms, noes)};
+}
+
+static SymbolicRelation encode_subquery(Encoder *encoder, const Expr *expr) {
+    if (expr->correlated)
+        return encode_rel(encoder, expr->rel);
+    SymbolicRelation **memo = &encoder->memos[expr->rel->id];
+    if (!*memo) {
+        Term guard = encoder->guard;
+        encoder->guard = encoder->terms->yes;
+        SymbolicRelation relation = encode_rel(encoder, expr->rel);
+        encoder->guard = guard;
+        *memo = arena_copy(encoder->arena, &relation, sizeof relation);
+    }
+    return **memo;
+}
+
+static Truth encode_any(Encoder *encoder, const Expr *expr) {
+    Terms *terms = encoder->terms;
+    Term outer = encoder->guard;
+    SymbolicRelation relation = encode_subquery(encoder, expr);
+    TermList yeses = {0};
+    TermList noes = {0};
+    LIST_FOREACH (row, relation.rows) {
+        relation_load(encoder, &relation, row, outer);
+        Truth truth = encode_truth(encoder, expr->args.items[0]);
+        LIST_PUSH(encoder->arena, &yeses, term_and(terms, row->present, truth.yes));
+        LIST_PUSH(encoder->arena, &noes, term_implies(terms, row->present, truth.no));
+    }
+    encoder->guard = outer;
+    return (Truth){term_any(terms, yeses), term_all(terms, noes)};
+}
+
+static Truth encode_truth(Encoder *encoder, const Expr *expr) {
+    switch (expr->kind) {
+    case EXPR_NOT: {
+        Truth operand = encode_truth(encoder, expr->args.items[0]);
+        return (Truth){operand.no, operand.yes};
+    }
+    case EXPR_AND:
+    case EXPR_OR:
+        return encode_connective(encoder, expr);
+    case EXPR_COMPARE:
+        return encode_comparison(encoder, expr);
+    case EXPR_EXISTS: {
+        SymbolicRelation relation = encode_subquery(encoder, expr);
+        return truth_unless(encoder->terms, encoder->terms->no,
+                            relation_has_row(encoder, &relation));
+    }
+    case EXPR_ANY:
+        return encode_any(encoder, expr);
+    default: {
+        Symbol value = encode_expr(encoder, expr);
+        return (Truth){symbol_is_true(encoder, value), symbol_is_false(encoder, value)};
+    }
+    }
+}
+
+static Symbol encode_scalar(Encoder *encoder, const Expr *expr) {
+    Terms *terms = encoder->terms;
+    SymbolicRelation relation = encode_subquery(encoder, expr);
+    TermList present = {0};
+    LIST_FOREACH (row, relation.rows)
+        LIST_PUSH(encoder->arena, &present, row->present);
+    encoder_note(encoder, &encoder->failures,
+                 term_less(terms, term_integer(terms, 1), term_count(terms, present)));
+    MaybeRow only = {terms->yes, relation_pick(encoder, &relation, present.items, true)};
+    relation_load(encoder, &relation, &only, encoder->guard);
+    return encode_expr(encoder, expr->args.items[0]);
+}
+
+static Symbol encode_conditional(Encoder *encoder, const Expr *expr) {
+    Expr *const *args = expr->args.items;
+    Symbol value = encode_expr(encoder, args[expr->args.count - 1]);
+    for (int i = expr->args.count - 2; i >= 0; i--) {
+        Symbol earlier = encode_expr(encoder, args[i]);
+        if (expr->kind == EXPR_CASE) {
+            value = symbol_if(encoder, encode_holds(encoder, args[--i]), earlier, value);
+        } else {
+            Term null = earlier.null;
+            earlier.null = encoder->terms->no;
+            value = symbol_if(encoder, null, value, earlier);
+        }
+    }
+    return value;
+}
+
+Symbol encode_expr(Encoder *encoder, const Expr *expr) {
+    Terms *terms = encoder->terms;
+    switch (expr->kind) {
+    case EXPR_CONSTANT:
+        return symbol_constant(encoder, expr->value);
+    case EXPR_COLUMN:
+        return record_cell(encoder, encoder->current[expr->origin->id], expr->column);
+    case EXPR_PARAMETER:
+        return record_cell(
+            encoder, encoder->tables[encoder->schema->parameters->slot].rows.items[0].records[0],
+            expr->column);
+    case EXPR_CASE:
+    case EXPR_COALESCE:
+        return encode_conditional(encoder, expr);
+    case EXPR_CALL:
+        return encode_call(encoder, expr, encode_exprs(encoder, expr->args));
+    case EXPR_SCALAR:
+        return encode_scalar(encoder, expr);
+    default: {
+        Truth truth = encode_truth(encoder, expr);
+        bool two_valued = truth.no == term_not(terms, truth.yes);
+        return symbol_condition(
+            encoder, two_valued ? terms->no : term_not(terms, term_or(terms, truth.yes, truth.no)),
+            truth.yes);
+    }
+    }
+}
+
+Term encode_holds(Encoder *encoder, const Expr *condition) {
+    return condition ? encode_truth(encoder, condition).yes : encoder->terms->yes;
+}
+
+SymbolList encode_exprs(Encoder *encoder, ExprList exprs) {
+    SymbolList values = {ARENA_ARRAY(encoder->arena, Symbol, exprs.count), exprs.count,
+                         exprs.count};
+    for (int i = 0; i < exprs.count; i++)
+        values.items[i] = encode_expr(encoder, exprs.items[i]);
+    return values;
+}
+
+SymbolList encode_keys(Encoder *encoder, ExprList exprs) {
+    SymbolList keys = encode_exprs(encoder, exprs);
+    for (int i = 0; i < exprs.count; i++)
+        keys.items[i] = symbol_collated(encoder, keys.items[i], expr_collation(exprs.items[i]));
+    return keys;
+}

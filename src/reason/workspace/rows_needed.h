@@ -1,0 +1,13 @@
+/* How many rows a table must have before a query can show what it does. */
+#pragma once
+
+#include "reason/workspace/workspace.h"
+
+/* By the query's own numbers: COUNT(*) > 7 needs 8, LIMIT 6 needs 7, a five-way self-join 5. */
+int rows_needed_by_numbers(Arena *arena, Rel *plan);
+
+/*
+ * Asks the solver how many rows let each condition on a sum or a ratio be met, missed and hit
+ * exactly. At least `rows`; what cannot be had before the deadline or at a modest size is left out.
+ */
+int rows_needed_by_solving(Workspace *workspace, const Query *query, int rows, Deadline deadline);

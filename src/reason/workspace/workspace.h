@@ -1,0 +1,79 @@
+/* What every job starts from: a schema with its queries bound, and the tools to find databases. */
+#pragma once
+
+#include "base/json.h"
+#include "base/text.h"
+#include "reason/datagen/generator.h"
+#include "reason/datagen/shrink.h"
+#include "reason/solver/solver.h"
+#include "reason/workspace/subject.h"
+
+enum { MOST_SUBJECTS = 2 };
+
+/* A query, and where it runs. */
+typedef struct {
+    const Dialect *dialect;
+    const Source *schema;
+    const Source *query;
+    Engine *engine; /* confirms answers; if NULL, embedded SQLite does so for its own dialect */
+} Side;
+
+/*
+ * With no query, there is no second side. It takes the first's dialect and schema where it gives
+ * none, and the first's engine if it gives neither: an engine holds the tables of one schema.
+ */
+typedef struct {
+    Side sides[MOST_SUBJECTS];
+    Deadline deadline;
+    uint64_t seed;
+    bool whole_schema; /* use every table and column, not just those that the queries need */
+} Setup;
+
+/* False if its engine speaks another dialect. */
+bool side_check_engine(const Side *side, Error *error);
+
+/* As schema_close, once the queries are bound, and with regard to `whole_schema`. */
+bool setup_close_schema(const Setup *setup, Schema *schema, Error *error);
+
+typedef struct {
+    Arena *arena;
+    Deadline deadline;
+    Subject subjects[MOST_SUBJECTS];
+    int subject_count;
+    bool modelled; /* every subject has a plan */
+
+    /* Databases are made for the first subject's schema; see subject_database for the other. */
+    Schema *schema;
+    Evaluator *evaluator;
+    Domains *domains;
+    Generator *generator;
+    Solver *solver; /* NULL until workspace_solver */
+    Error solver_problem;
+} Workspace;
+
+/* Everything that it hands out lives in `arena`, which must outlive it. NULL on failure. */
+Workspace *workspace_open(Arena *arena, const Setup *setup, Error *error);
+void workspace_close(Workspace *workspace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_close)
+
+/* Whether the subjects are over one schema, as the solver needs them to be. */
+static inline bool workspace_has_one_schema(const Workspace *workspace) {
+    return workspace->subjects[workspace->subject_count - 1].schema == workspace->schema;
+}
+
+/* Starts the solver on first use. If that fails, the answer is unknown and says why. */
+Answer workspace_ask(Workspace *workspace, Arena *arena, const Question *question,
+                     Deadline deadline);
+Solver *workspace_solver(Workspace *workspace);
+
+/* A database as it is shown to users. */
+typedef struct {
+    Database database;
+    const char *inserts;
+} Example;
+
+/* Copies the database into `arena` and fills its idle columns. */
+Example workspace_example(Workspace *workspace, Arena *arena, const Database *database);
+
+/* Adds `inserts`, and `parameters` if there are any. */
+void example_to_json(const Example *example, json_t *object);

@@ -1,0 +1,173 @@
+#include "sql/evaluator/script.h"
+
+#include "sql/evaluator/validity.h"
+#include "sql/syntax/parse.h"
+#include "sql/syntax/print.h"
+
+/* Up to this many columns, a table is written whole even if some hold only NULL. */
+enum { NARROW_TABLE = 6 };
+
+void database_fill_idle(Arena *arena, Database *database) {
+    LIST_FOREACH (table, database->schema->used) {
+        RowList rows = database_rows(database, *table);
+        for (int c = 0; c < (*table)->columns.count; c++) {
+            const Column *column = &(*table)->columns.items[c];
+            for (int r = 0; column->not_null && !column_matters(column) && r < rows.count; r++)
+                if (!type_sample(arena, &column->type, r, &rows.items[r][c]))
+                    type_sample(arena, &column->type, 0, &rows.items[r][c]);
+        }
+    }
+}
+
+IntList database_listed_columns(Arena *arena, const Database *database, const Table *table) {
+    IntList listed = {0};
+    for (int c = 0; c < table->columns.count; c++) {
+        const Column *column = &table->columns.items[c];
+        bool needed = table->columns.count <= NARROW_TABLE || column->queried ||
+                      column->definition->syntax.has_default || (c == 0 && !column->generated);
+        needed = needed || LIST_ANY(row, database->tables[table->slot], !value_is_null((*row)[c]));
+        /* With no known value, the engine's default is the only way to meet NOT NULL. */
+        bool only_default =
+            column->not_null && column->type.kind == TYPE_OPAQUE && !column->type.prefix;
+        if (needed && !only_default && span_is_empty(column->definition->syntax.generated))
+            LIST_PUSH(arena, &listed, c);
+    }
+    return listed;
+}
+
+static const char *write_insert(Arena *arena, const Database *database, const Table *table,
+                                IntList rows, bool qualified) {
+    const Dialect *dialect = database->schema->dialect;
+    IntList listed = database_listed_columns(arena, database, table);
+    g_autoptr(GString) out = g_string_new("INSERT INTO ");
+    if (qualified && table->definition->qualifier) {
+        print_name(out, table->definition->qualifier, dialect);
+        g_string_append_c(out, '.');
+    }
+    print_name(out, table->name, dialect);
+    bool overrides = false;
+    for (int i = 0; i < listed.count; i++) {
+        const Column *column = &table->columns.items[listed.items[i]];
+        g_string_append(out, i == 0 ? " (" : ", ");
+        print_name(out, column->name, dialect);
+        overrides = overrides || column->definition->syntax.identity_always;
+    }
+    g_string_append(out, overrides ? ") OVERRIDING SYSTEM VALUE VALUES " : ") VALUES ");
+    for (int r = 0; r < rows.count; r++) {
+        const Value *row = database_rows(database, table).items[rows.items[r]];
+        for (int i = 0; i < listed.count; i++) {
+            g_string_append(out, i > 0 ? ", " : r > 0 ? ", (" : "(");
+            int column = listed.items[i];
+            type_write_literal(out, &table->columns.items[column].type, row[column], dialect);
+        }
+        g_string_append_c(out, ')');
+    }
+    return arena_strdup(arena, out->str);
+}
+
+typedef struct {
+    Evaluator *evaluator;
+    Arena *arena;
+    const Database *database;
+    bool **written; /* by slot and row */
+} Ordering;
+
+static bool parents_written(const Ordering *ordering, const Table *table, int index) {
+    const Value *row = database_rows(ordering->database, table).items[index];
+    LIST_FOREACH (key, table->foreign_keys) {
+        int parent =
+            row_parent(ordering->evaluator, ordering->arena, ordering->database, table, row, key);
+        bool is_itself = key->parent == table && parent == index;
+        if (parent >= 0 && !is_itself && !ordering->written[key->parent->slot][parent])
+            return false;
+    }
+    return true;
+}
+
+/* Takes the table's rows that can go in now; with `force`, all that are left. */
+static IntList take_ready_rows(const Ordering *ordering, const Table *table, bool force) {
+    IntList ready = {0};
+    bool *written = ordering->written[table->slot];
+    for (int before = -1; before != ready.count;) {
+        before = ready.count;
+        for (int r = 0; r < database_rows(ordering->database, table).count; r++) {
+            if (!written[r] && (force || parents_written(ordering, table, r))) {
+                written[r] = true;
+                LIST_PUSH(ordering->arena, &ready, r);
+            }
+        }
+    }
+    return ready;
+}
+
+static void visit_parents_first(Arena *arena, Table *table, bool *visited, TableList *order) {
+    if (visited[table->slot])
+        return;
+    visited[table->slot] = true;
+    LIST_FOREACH (key, table->foreign_keys)
+        visit_parents_first(arena, key->parent, visited, order);
+    LIST_PUSH(arena, order, table);
+}
+
+TableList schema_parents_first(Arena *arena, const Schema *schema) {
+    TableList order = {0};
+    bool *visited = ARENA_ARRAY(arena, bool, schema->used.count);
+    LIST_FOREACH (table, schema->tables)
+        if ((*table)->slot >= 0)
+            visit_parents_first(arena, *table, visited, &order);
+    return order;
+}
+
+Inserts database_inserts(Evaluator *evaluator, Arena *arena, const Database *database,
+                         bool qualified) {
+    TableList tables = schema_parents_first(arena, database->schema);
+    Ordering ordering = {.evaluator = evaluator,
+                         .arena = arena,
+                         .database = database,
+                         .written = ARENA_ARRAY(arena, bool *, database->schema->used.count)};
+    LIST_FOREACH (table, tables)
+        ordering.written[(*table)->slot] =
+            ARENA_ARRAY(arena, bool, database_rows(database, *table).count);
+    Inserts inserts = {0};
+    for (int left = database_size(database); left > 0;) {
+        int left_before = left;
+        LIST_FOREACH (table, tables) {
+            IntList rows = take_ready_rows(&ordering, *table, inserts.has_cycle);
+            if (rows.count > 0)
+                LIST_PUSH(arena, &inserts.statements,
+                          write_insert(arena, database, *table, rows, qualified));
+            left -= rows.count;
+        }
+        inserts.has_cycle = inserts.has_cycle || left == left_before;
+    }
+    return inserts;
+}
+
+char *database_script(Evaluator *evaluator, Arena *arena, const Database *database) {
+    const Dialect *dialect = database->schema->dialect;
+    Inserts inserts = database_inserts(evaluator, arena, database, true);
+    g_autoptr(GString) out = g_string_new(inserts.has_cycle ? dialect->suspend_keys : "");
+    LIST_FOREACH (statement, inserts.statements)
+        g_string_append_printf(out, "%s;\n", *statement);
+    g_string_append(out, inserts.has_cycle ? dialect->resume_keys : "");
+    return arena_strdup(arena, out->str);
+}
+
+Result database_shown(Arena *arena, const Database *database, const Table *table) {
+    IntList shown = {0};
+    for (int i = 0; i < table->columns.count; i++)
+        if (column_matters(&table->columns.items[i]))
+            LIST_PUSH(arena, &shown, i);
+    if (shown.count == 0)
+        shown = database_listed_columns(arena, database, table);
+    Result result = {shown.count, ARENA_ARRAY(arena, const char *, shown.count)};
+    for (int i = 0; i < shown.count; i++)
+        result.names[i] = table->columns.items[shown.items[i]].name;
+    LIST_FOREACH (row, database->tables[table->slot]) {
+        Value *values = ARENA_ARRAY(arena, Value, shown.count);
+        for (int i = 0; i < shown.count; i++)
+            values[i] = (*row)[shown.items[i]];
+        LIST_PUSH(arena, &result.rows, values);
+    }
+    return result;
+}

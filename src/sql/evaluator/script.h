@@ -1,0 +1,31 @@
+/* A database as INSERT statements. */
+#pragma once
+
+#include "sql/evaluator/eval.h"
+
+/*
+ * Gives a value to each column that nothing reads but that may not be NULL. Searches leave such
+ * columns alone; call this before showing or loading a database.
+ */
+void database_fill_idle(Arena *arena, Database *database);
+
+typedef struct {
+    TextList statements; /* without semicolons; parents come before the rows that refer to them */
+    bool has_cycle;      /* no order does that, so the keys must be checked at the end */
+} Inserts;
+
+/* `qualified` writes each table with its schema's name, if it has one. */
+Inserts database_inserts(Evaluator *evaluator, Arena *arena, const Database *database,
+                         bool qualified);
+
+/* The statements, one a line, with what the dialect needs around a cycle. */
+char *database_script(Evaluator *evaluator, Arena *arena, const Database *database);
+
+/* The columns that an INSERT must list: all but the computed ones and those that are left NULL. */
+IntList database_listed_columns(Arena *arena, const Database *database, const Table *table);
+
+/* The used tables, each after those that it refers to, as far as cycles allow. */
+TableList schema_parents_first(Arena *arena, const Schema *schema);
+
+/* The table's rows for people, with the columns that matter. It shares their bytes. */
+Result database_shown(Arena *arena, const Database *database, const Table *table);

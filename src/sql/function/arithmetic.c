@@ -1,0 +1,244 @@
+/* The arithmetic operators, and the functions that are their kin. */
+#include "sql/function/builtin.h"
+#include "sql/function/exact.h"
+
+#include <math.h>
+
+/* The type in which numbers of these types are computed. */
+static TypeKind working_type(const Dialect *dialect, const TypeKind *types, int count) {
+    TypeKind widest = TYPE_INTEGER;
+    for (int i = 0; i < count; i++) {
+        TypeKind type = type_as_number(dialect, types[i]);
+        if (type == TYPE_REAL)
+            return TYPE_REAL;
+        widest = MAX(widest, type);
+    }
+    return widest;
+}
+
+/* PostgreSQL has operators for dates and times too, which yield intervals. */
+static bool involves_time(const Signature *signature) {
+    return ARRAY_ANY(type, signature->types, signature->count,
+                     type_is_calendar(*type) || *type == TYPE_TIME);
+}
+
+static bool has_typed_argument(const Signature *signature) {
+    for (int i = 0; i < signature->count; i++)
+        if (signature->types[i] != TYPE_NULL && !signature_text(signature, i))
+            return true;
+    return false;
+}
+
+static SignatureStatus check_arithmetic(Signature *signature) {
+    TypeKind type = working_type(signature->dialect, signature->types, signature->count);
+    SignatureStatus status = signature_expect(signature, type == TYPE_INTEGER ? "i" : "n", type);
+    if (signature->dialect->typing == TYPING_STRICT &&
+        (involves_time(signature) || !has_typed_argument(signature)))
+        return SIGNATURE_UNMODELLED;
+    return status;
+}
+
+static SignatureStatus check_divide(Signature *signature) {
+    SignatureStatus status = check_arithmetic(signature);
+    if (signature->result == TYPE_INTEGER && !dialect_has(signature->dialect, DIVIDES_INTEGERS))
+        signature->result = TYPE_DECIMAL;
+    return status;
+}
+
+static SignatureStatus check_remainder(Signature *signature) {
+    SignatureStatus status = check_arithmetic(signature);
+    if (signature->dialect->typing == TYPING_STRICT && signature->result == TYPE_REAL)
+        return MAX(status, SIGNATURE_INVALID);
+    return status;
+}
+
+static SignatureStatus check_integer_of_numbers(Signature *signature) {
+    return signature_expect(signature, "n", TYPE_INTEGER);
+}
+
+static SignatureStatus check_postgres_div(Signature *signature) {
+    SignatureStatus status = check_remainder(signature);
+    signature->result = TYPE_DECIMAL;
+    return status;
+}
+
+static SignatureStatus check_sqlite_abs(Signature *signature) {
+    TypeKind type = signature->types[0];
+    if (type == TYPE_ANY)
+        return signature_expect(signature, "n", TYPE_NUMBER);
+    return type_is_text(type) ? check_real_of_numbers(signature) : check_arithmetic(signature);
+}
+
+/* Two numbers, and the kind of value that they are computed in. */
+typedef struct {
+    Value a;
+    Value b;
+    ValueKind kind;
+} Operands;
+
+static Operands operands_of(Call *call) {
+    Value a = number_argument(call, 0), b = number_argument(call, 1);
+    ValueKind kind = MAX(a.kind, b.kind);
+    /* A decimal divides as one even if its value is held as an integer. */
+    if (call->types[0] == TYPE_DECIMAL || call->types[1] == TYPE_DECIMAL)
+        kind = MAX(kind, VALUE_DECIMAL);
+    return (Operands){a, b, kind};
+}
+
+static bool is_zero(Value number) {
+    return number.kind == VALUE_REAL ? number.real == 0 : number.integer == 0;
+}
+
+static CallStatus divide_by_zero(Call *call) {
+    if (dialect_has(call->dialect, ZERO_DIVISOR_FAILS))
+        return call_fails(call, "division by zero");
+    return yield(call, value_null());
+}
+
+/* PostgreSQL raises an error where the others round to zero. */
+static CallStatus yield_scaled(Call *call, double result, Operands in) {
+    if (result == 0 && !is_zero(in.a) && !is_zero(in.b) &&
+        dialect_has(call->dialect, UNDERFLOW_FAILS))
+        return call_fails(call, "a real underflows");
+    return yield_real(call, result);
+}
+
+static CallStatus apply_add(Call *call) {
+    Operands in = operands_of(call);
+    if (in.kind == VALUE_INTEGER)
+        return yield_integer(call, (Wide)in.a.integer + in.b.integer);
+    if (in.kind == VALUE_REAL)
+        return yield_real(call, value_to_double(in.a) + value_to_double(in.b));
+    return yield_exact(call, exact_add(call, exact_of(in.a), exact_of(in.b)));
+}
+
+static CallStatus apply_subtract(Call *call) {
+    Operands in = operands_of(call);
+    if (in.kind == VALUE_INTEGER)
+        return yield_integer(call, (Wide)in.a.integer - in.b.integer);
+    if (in.kind == VALUE_REAL)
+        return yield_real(call, value_to_double(in.a) - value_to_double(in.b));
+    return yield_exact(call, exact_add(call, exact_of(in.a), exact_negate(exact_of(in.b))));
+}
+
+static CallStatus apply_multiply(Call *call) {
+    Operands in = operands_of(call);
+    if (in.kind == VALUE_INTEGER)
+        return yield_integer(call, (Wide)in.a.integer * in.b.integer);
+    if (in.kind == VALUE_REAL)
+        return yield_scaled(call, value_to_double(in.a) * value_to_double(in.b), in);
+    return yield_exact(call, exact_multiply(call, exact_of(in.a), exact_of(in.b)));
+}
+
+static CallStatus apply_divide(Call *call) {
+    Operands in = operands_of(call);
+    if (is_zero(in.b))
+        return divide_by_zero(call);
+    if (in.kind == VALUE_INTEGER && dialect_has(call->dialect, DIVIDES_INTEGERS))
+        return yield_integer(call, (Wide)in.a.integer / in.b.integer);
+    if (in.kind == VALUE_REAL)
+        return yield_scaled(call, value_to_double(in.a) / value_to_double(in.b), in);
+    return yield_exact(call, exact_divide(call, exact_of(in.a), exact_of(in.b)));
+}
+
+static Exact exact_of_any(Call *call, Value number) {
+    return number.kind == VALUE_REAL ? exact_of_real(call, number.real) : exact_of(number);
+}
+
+static CallStatus apply_quotient(Call *call) {
+    Operands in = operands_of(call);
+    Exact a = exact_of_any(call, in.a), b = exact_of_any(call, in.b);
+    if (b.number.digits == 0)
+        return divide_by_zero(call);
+    Wide quotient = exact_quotient(call, a, b);
+    if (dialect_has(call->dialect, QUOTIENT_IS_DECIMAL))
+        return yield_exact(call, (Exact){{quotient, 0}});
+    return yield_integer(call, quotient);
+}
+
+static CallStatus apply_remainder(Call *call) {
+    Operands in = operands_of(call);
+    if (is_zero(in.b))
+        return divide_by_zero(call);
+    if (in.kind == VALUE_INTEGER)
+        return yield_integer(call, (Wide)in.a.integer % in.b.integer);
+    if (in.kind == VALUE_REAL)
+        return yield_real(call, fmod(value_to_double(in.a), value_to_double(in.b)));
+    return yield_exact(call, exact_remainder(call, exact_of(in.a), exact_of(in.b)));
+}
+
+/* It drops the operands' fractions first, yet yields a real if either was one. */
+static CallStatus apply_sqlite_remainder(Call *call) {
+    int64_t a = integer_argument(call, 0), b = integer_argument(call, 1);
+    if (b == 0)
+        return divide_by_zero(call);
+    Wide remainder = (Wide)a % b;
+    return operands_of(call).kind == VALUE_REAL ? yield_real(call, (double)remainder)
+                                                : yield_integer(call, remainder);
+}
+
+static CallStatus yield_negation(Call *call, Value number) {
+    if (number.kind == VALUE_INTEGER)
+        return yield_integer(call, -(Wide)number.integer);
+    if (number.kind == VALUE_REAL)
+        return yield_real(call, -number.real);
+    return yield_exact(call, exact_negate(exact_of(number)));
+}
+
+static CallStatus apply_negate(Call *call) {
+    return yield_negation(call, number_argument(call, 0));
+}
+
+static int sign_of(Value number) {
+    return value_compare(number, value_integer(0), COLLATION_BINARY);
+}
+
+static CallStatus apply_abs(Call *call) {
+    Value number = number_argument(call, 0);
+    if (number.kind == VALUE_REAL ||
+        (call->dialect->typing == TYPING_AFFINITY && !value_is_number(call->args[0])))
+        return yield_real(call, fabs(value_to_double(number)));
+    return sign_of(number) < 0 ? yield_negation(call, number) : yield(call, number);
+}
+
+static SignatureStatus check_sign(Signature *signature) {
+    signature->total = type_is_number(signature->types[0]);
+    if (!dialect_has(signature->dialect, SIGN_KEEPS_TYPE))
+        return check_integer_of_numbers(signature);
+    return signature_expect(signature, "n",
+                            signature->types[0] == TYPE_DECIMAL ? TYPE_DECIMAL : TYPE_REAL);
+}
+
+static CallStatus apply_sqlite_sign(Call *call) {
+    Value number = coerce_if_numeric(call, call->args[0]);
+    return yield(call, value_is_number(number) ? value_integer(sign_of(number)) : value_null());
+}
+
+static CallStatus apply_sign(Call *call) {
+    int sign = sign_of(number_argument(call, 0));
+    if (!dialect_has(call->dialect, SIGN_KEEPS_TYPE))
+        return yield(call, value_integer(sign));
+    return yield(call, call->types[0] == TYPE_DECIMAL ? value_decimal(sign, 0) : value_real(sign));
+}
+
+static const Function FUNCTIONS[] = {
+    {"+", ANY_DIALECT, 2, 2, TOTAL, OPERATION_ADD, check_arithmetic, apply_add},
+    {"-", ANY_DIALECT, 2, 2, TOTAL, OPERATION_SUBTRACT, check_arithmetic, apply_subtract},
+    {"-", ANY_DIALECT, 1, 1, TOTAL, OPERATION_NEGATE, check_arithmetic, apply_negate},
+    {"*", ANY_DIALECT, 2, 2, TOTAL, OPERATION_MULTIPLY, check_arithmetic, apply_multiply},
+    {"/", SQLITE | MYSQL, 2, 2, PARTIAL, OPERATION_DIVIDE, check_divide, apply_divide},
+    {"/", POSTGRES, 2, 2, TOTAL, OPERATION_DIVIDE, check_divide, apply_divide},
+    {"%", SQLITE, 2, 2, PARTIAL, OPERATION_REMAINDER, check_remainder, apply_sqlite_remainder},
+    {"%", MYSQL, 2, 2, PARTIAL, OPERATION_REMAINDER, check_remainder, apply_remainder},
+    {"%", POSTGRES, 2, 2, TOTAL, OPERATION_REMAINDER, check_remainder, apply_remainder},
+    {"mod", MYSQL, 2, 2, PARTIAL, OPERATION_REMAINDER, check_remainder, apply_remainder},
+    {"mod", POSTGRES, 2, 2, TOTAL, OPERATION_REMAINDER, check_remainder, apply_remainder},
+    {"div", MYSQL, 2, 2, PARTIAL, OPERATION_QUOTIENT, check_integer_of_numbers, apply_quotient},
+    {"div", POSTGRES, 2, 2, TOTAL, OPERATION_OTHER, check_postgres_div, apply_quotient},
+    {"abs", SQLITE, 1, 1, TOTAL, OPERATION_ABS, check_sqlite_abs, apply_abs},
+    {"abs", SERVERS, 1, 1, TOTAL, OPERATION_ABS, check_arithmetic, apply_abs},
+    {"sign", SQLITE, 1, 1, PARTIAL, OPERATION_SIGN, check_sign, apply_sqlite_sign},
+    {"sign", SERVERS, 1, 1, TOTAL, OPERATION_SIGN, check_sign, apply_sign},
+};
+
+FUNCTION_TABLE(ARITHMETIC_TABLE, FUNCTIONS);

@@ -1,0 +1,199 @@
+/* How each engine reads a value of one type where it wants another. */
+#include "sql/function/builtin.h"
+#include "sql/function/exact.h"
+
+#include <math.h>
+
+static const char *skip_digits(const char *at) {
+    while (g_ascii_isdigit(*at))
+        at++;
+    return at;
+}
+
+static const char *skip_sign(const char *at) {
+    return at + (*at == '+' || *at == '-');
+}
+
+static const char *skip_space(const char *at) {
+    while (g_ascii_isspace(*at) || *at == '\v')
+        at++;
+    return at;
+}
+
+Numeral numeral_scan(Value text) {
+    const char *start = skip_space(text.bytes);
+    const char *digits = skip_sign(start);
+    if (!g_ascii_isdigit(digits[*digits == '.']))
+        return (Numeral){.start = start};
+    const char *point = skip_digits(digits);
+    const char *end = *point == '.' ? skip_digits(point + 1) : point;
+    if (g_ascii_tolower(*end) == 'e' && g_ascii_isdigit(*skip_sign(end + 1)))
+        end = skip_digits(skip_sign(end + 1));
+    return (Numeral){start, (int)(end - start), (int)(point - start),
+                     skip_space(end) == text.bytes + text.length};
+}
+
+int64_t numeral_integer(Call *call, Numeral numeral) {
+    Decimal number;
+    if (numeral.length == 0 || !g_ascii_isdigit(*skip_sign(numeral.start)))
+        return 0;
+    if (decimal_parse(numeral.start, (size_t)numeral.integer_length, &number) &&
+        wide_fits(number.digits))
+        return (int64_t)number.digits;
+    call_unsure(call, "text spells an integer that overflows");
+    return 0;
+}
+
+double numeral_real(Call *call, Numeral numeral) {
+    if (numeral.length == 0)
+        return 0;
+    const char *text = arena_strndup(call->arena, numeral.start, (size_t)numeral.length);
+    double real = g_ascii_strtod(text, NULL);
+    /* SQLite has its own conversion, which rounds correctly only when that is easy. */
+    Decimal number;
+    if (!decimal_parse(text, (size_t)numeral.length, &number) || number.scale > 22 ||
+        (dialect_has(call->dialect, OWN_REAL_CONVERSION) && wide_length(number.digits) > 15)) {
+        call_unsure(call, "text spells a number with too many digits");
+        return 0;
+    }
+    return real;
+}
+
+static Value sqlite_number(Call *call, Numeral numeral) {
+    if (numeral.length == numeral.integer_length)
+        return value_integer(numeral_integer(call, numeral));
+    return value_real(numeral_real(call, numeral));
+}
+
+Value coerce_if_numeric(Call *call, Value value) {
+    if (value.kind != VALUE_TEXT)
+        return value;
+    Numeral numeral = numeral_scan(value);
+    return numeral.is_all ? sqlite_number(call, numeral) : value;
+}
+
+static Value mysql_number(Call *call, Value text, TypeKind type) {
+    if (type == TYPE_BLOB)
+        call_unsure(call, "a binary string is a number or not by how it is written");
+    if (!type_is_calendar(type) && type != TYPE_TIME)
+        return value_real(numeral_real(call, numeral_scan(text)));
+    int64_t digits = 0;
+    for (int i = 0; i < text.length; i++)
+        if (g_ascii_isdigit(text.bytes[i]))
+            digits = digits * 10 + (text.bytes[i] - '0');
+    return value_integer(digits);
+}
+
+/* NaN, Infinity, and the 0x1F and 1_000 of recent versions. */
+static bool may_be_exotic_number(Numeral numeral) {
+    const char *body = skip_sign(numeral.start);
+    return g_ascii_strncasecmp(body, "nan", 3) == 0 || g_ascii_strncasecmp(body, "inf", 3) == 0 ||
+           (numeral.length > 0 && strpbrk(body, "_xXoObBeE"));
+}
+
+static Value postgres_number(Call *call, Value text) {
+    Numeral numeral = numeral_scan(text);
+    Value number = value_integer(0);
+    if (!numeral.is_all && !may_be_exotic_number(numeral))
+        call_fails(call, "text does not spell a number");
+    else if (!numeral.is_all ||
+             !value_parse_number(arena_strndup(call->arena, numeral.start, (size_t)numeral.length),
+                                 call->dialect, &number))
+        call_unsure(call, "text spells a number in a way that is not modelled");
+    return number;
+}
+
+Value coerce_number(Call *call, Value value, TypeKind type) {
+    if (value_is_number(value))
+        return value;
+    switch (call->dialect->id) {
+    case SQLITE:
+        return sqlite_number(call, numeral_scan(value));
+    case POSTGRES:
+        return postgres_number(call, value);
+    case MYSQL:
+        return mysql_number(call, value, type);
+    }
+    g_assert_not_reached();
+}
+
+Value number_argument(Call *call, int index) {
+    return coerce_number(call, call->args[index], call->types[index]);
+}
+
+double real_argument(Call *call, int index) {
+    return value_to_double(number_argument(call, index));
+}
+
+static int64_t real_to_integer(Call *call, double real) {
+    /* MySQL's functions do not agree on how to round. */
+    if (!(fabs(real) < 0x1p63) ||
+        (call->dialect->typing == TYPING_COERCING && real != trunc(real))) {
+        call_unsure(call, "a real is used as an integer");
+        return 0;
+    }
+    return (int64_t)real;
+}
+
+int64_t integer_argument(Call *call, int index) {
+    Value value = call->args[index];
+    if (!value_is_number(value) && call->dialect->typing != TYPING_STRICT &&
+        (call->dialect->typing == TYPING_AFFINITY || call->types[index] == TYPE_TEXT)) {
+        Numeral numeral = numeral_scan(value);
+        if (call->dialect->typing == TYPING_COERCING && numeral.length != numeral.integer_length)
+            call_unsure(call, "text with a fraction is used as an integer");
+        return numeral_integer(call, numeral);
+    }
+    Value number = number_argument(call, index);
+    if (number.kind == VALUE_REAL)
+        return real_to_integer(call, number.real);
+    return (int64_t)exact_round(call, exact_of(number), 0, ROUND_HALF_AWAY).number.digits;
+}
+
+int64_t count_argument(Call *call, int index) {
+    int64_t count = integer_argument(call, index);
+    if (count > INT32_MIN / 2 && count < INT32_MAX / 2)
+        return count;
+    call_unsure(call, "a position or count is too large");
+    return 0;
+}
+
+/* Sure only where no exponent is written, and where 15 digits say all there is. */
+static const char *real_to_text(Call *call, double real) {
+    char *text = arena_alloc(call->arena, G_ASCII_DTOSTR_BUF_SIZE);
+    g_ascii_formatd(text, G_ASCII_DTOSTR_BUF_SIZE, "%.15g", real);
+    if (dialect_has(call->dialect, REAL_TEXT_VARIES))
+        call_unsure(call, "the digits of a real as text depend on how it was computed");
+    else if (!isfinite(real) || strchr(text, 'e') || (real == 0 && signbit(real)) ||
+             (dialect_has(call->dialect, OWN_REAL_CONVERSION) &&
+              g_ascii_strtod(text, NULL) != real))
+        call_unsure(call, "versions write this real as text in different ways");
+    if (dialect_has(call->dialect, REAL_TEXT_HAS_POINT))
+        return strchr(text, '.') ? text : arena_printf(call->arena, "%s.0", text);
+    return g_ascii_strtod(text, NULL) == real ? text : value_show(call->arena, value_real(real));
+}
+
+Value coerce_text(Call *call, Value value, TypeKind type) {
+    if (type == TYPE_BOOLEAN && dialect_has(call->dialect, BOOLEAN_IS_NO_NUMBER))
+        return value_text(value_is_true(value) ? "true" : "false");
+    if (value.kind == VALUE_REAL)
+        return value_text(real_to_text(call, value.real));
+    if (value_is_number(value)) {
+        if (value_settle(value).digits != DIGITS_WHOLE)
+            call_unsure(call, "a decimal has too many digits to write as text");
+        return value_text(value_show(call->arena, value));
+    }
+    if (value.kind == VALUE_TEXT && !memchr(value.bytes, '\0', (size_t)value.length))
+        return value;
+    call_unsure(call, "bytes are used as text");
+    return value_text("");
+}
+
+const char *text_argument(Call *call, int index) {
+    return coerce_text(call, call->args[index], call->types[index]).bytes;
+}
+
+Value bytes_argument(Call *call) {
+    Value value = call->args[0];
+    return value_is_number(value) ? coerce_text(call, value, call->types[0]) : value;
+}

@@ -1,0 +1,19 @@
+/* From a query's text to its plan. */
+#pragma once
+
+#include "sql/plan/schema.h"
+
+typedef struct {
+    const Source *source;
+    const char *sql; /* the statement alone, without what surrounds it in the file */
+    const AstStatement *syntax;
+    Rel *root;
+    const char **names; /* of the columns */
+    int width;
+} Query;
+
+/* The plan lives in the schema's arena. NULL on failure. */
+Query *bind_source(Schema *schema, const Source *source, Error *error);
+
+/* Makes the order of the query's rows part of its result. */
+void query_show_order(Schema *schema, Query *query);

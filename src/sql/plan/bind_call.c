@@ -1,0 +1,344 @@
+/* Calls of scalar functions, and the operators that are functions by another spelling. */
+#include "base/spelling.h"
+#include "sql/plan/binder.h"
+
+#include <assert.h>
+
+ExprList list_of(Binder *binder, Expr *first, Expr *second) {
+    ExprList list = {0};
+    LIST_PUSH(binder->arena, &list, first);
+    if (second)
+        LIST_PUSH(binder->arena, &list, second);
+    return list;
+}
+
+static const TypeKind *types_of(Binder *binder, ExprList args) {
+    TypeKind *types = ARENA_ARRAY(binder->arena, TypeKind, args.count);
+    for (int i = 0; i < args.count; i++)
+        types[i] = args.items[i]->type.kind;
+    return types;
+}
+
+static const char *spoken_name(const char *name) {
+    return g_str_has_prefix(name, "op ") ? name + strlen("op ") : name;
+}
+
+Signature check_signature(Binder *binder, SignatureStatus (*check)(Signature *), const char *name,
+                          ExprList args, const Type *target, Span span) {
+    const Value **constants = ARENA_ARRAY(binder->arena, const Value *, args.count);
+    for (int i = 0; i < args.count; i++)
+        constants[i] = args.items[i]->kind == EXPR_CONSTANT ? &args.items[i]->value : NULL;
+    Signature signature = {binder->dialect, types_of(binder, args), constants, args.count, target};
+    SignatureStatus status = check(&signature);
+    if (status == SIGNATURE_VALID)
+        return signature;
+
+    g_autoptr(GString) types = g_string_new(NULL);
+    LIST_FOREACH (argument, args)
+        g_string_append_printf(types, "%s%s", types->len ? ", " : "",
+                               type_name((*argument)->type.kind));
+    if (status == SIGNATURE_INVALID)
+        binder_fail(binder, ERROR_INPUT, span, "%s has no `%s` for (%s)", binder->dialect->title,
+                    spoken_name(name), types->str);
+    else
+        binder_fail(binder, ERROR_UNMODELLED, span, "this use of `%s` is not modelled",
+                    spoken_name(name));
+    return (Signature){.result = TYPE_NULL};
+}
+
+static void fold_if_constant(Binder *binder, Expr *expr) {
+    Value *values = ARENA_ARRAY(binder->arena, Value, expr->args.count);
+    for (int i = 0; i < expr->args.count; i++) {
+        if (expr->args.items[i]->kind != EXPR_CONSTANT)
+            return;
+        values[i] = expr->args.items[i]->value;
+    }
+    Call call = expr_call(binder->arena, binder->dialect, expr, values);
+    if (function_call(expr->function, &call) == CALL_DONE)
+        *expr = (Expr){EXPR_CONSTANT, expr->type, .value = call.result, .claim = expr->claim};
+}
+
+/* `elsewhere` is the dialects that are known to have the function. */
+static Expr *fail_no_function(Binder *binder, const char *name, int count, unsigned elsewhere,
+                              Span span) {
+    Spelling spelling = {.written = name};
+    const Function *function = NULL;
+    const AggregateFunction *aggregate = NULL;
+    for (int i = 0; (function = function_at(i)); i++) {
+        if (function->dialects & binder->dialect->id)
+            spelling_offer(&spelling, function->name);
+        else if (strcmp(function->name, name) == 0)
+            elsewhere |= function->dialects;
+    }
+    for (int i = 0; (aggregate = aggregate_at(i)); i++)
+        if (aggregate->dialects & binder->dialect->id)
+            spelling_offer(&spelling, aggregate->name);
+    bool other_count = spelling.best && spelling.distance == 0;
+
+    if (other_count || !g_ascii_isalpha(name[0]) || strchr(name, ' ') ||
+        function_exists(binder->dialect, name))
+        return binder_fail(
+            binder, ERROR_UNMODELLED, span, "`%s`%s is not modelled", spoken_name(name),
+            other_count ? arena_printf(binder->arena, " of %d arguments", count) : "");
+    Expr *stand_in = binder_fail(binder, ERROR_NO_FUNCTION, span, "%s has no function `%s`",
+                                 binder->dialect->title, name);
+    if (elsewhere)
+        error_hint(binder->error, "another dialect has it; try --dialect %s",
+                   dialect_get(elsewhere & -elsewhere)->name);
+    else if (spelling.best)
+        error_hint(binder->error, "did you mean `%s`?", spelling.best);
+    return stand_in;
+}
+
+Expr *make_call(Binder *binder, const char *name, ExprList args, const Type *target, Span span) {
+    const Function *function = function_find(binder->dialect, name, args.count);
+    if (binder_failed(binder))
+        return expr_constant(binder->schema, value_null());
+    if (!function)
+        return fail_no_function(binder, name, args.count, 0, span);
+    LIST_FOREACH (argument, args)
+        if (function->operation == OPERATION_LEAST || function->operation == OPERATION_GREATEST)
+            refuse_enum_extreme(binder, *argument, span);
+    Signature signature = check_signature(binder, function->check, name, args, target, span);
+    Expr *expr = expr_new(binder->schema, EXPR_CALL, signature.result);
+    expr->total = function->total || signature.total;
+    expr->function = function;
+    expr->args = args;
+    expr->arg_types = types_of(binder, args);
+    expr->target = target;
+    expr->compares_by = collation_among(binder, args);
+    expr->type = type_of_call(binder->dialect, signature.result, expr);
+    if (!binder_failed(binder))
+        fold_if_constant(binder, inherit_collation(binder, expr, args));
+    return expr;
+}
+
+static Expr *constant_text(Binder *binder, const char *text) {
+    return expr_constant(binder->schema, value_text(text));
+}
+
+static Expr *add_interval(Binder *binder, Expr *date, Expr *amount, const char *unit, bool subtract,
+                          Span span) {
+    if (binder->dialect->typing == TYPING_STRICT && date->adaptable)
+        date = convert_to(binder, date, TYPE_DATETIME);
+    amount = convert_to_number(binder, amount);
+    if (subtract)
+        amount = make_call(binder, "-", list_of(binder, amount, NULL), NULL, span);
+    ExprList args = list_of(binder, date, amount);
+    LIST_PUSH(binder->arena, &args, constant_text(binder, unit));
+    return make_call(binder, "op interval", args, NULL, span);
+}
+
+static bool is_interval(const AstExpr *syntax) {
+    return syntax->kind == AST_INTERVAL ||
+           (syntax->kind == AST_CAST && strcmp(syntax->type->name, "interval") == 0 &&
+            syntax->args.items[0]->kind == AST_STRING);
+}
+
+/* The unit that a word such as "days" or "mons" names, or NULL. */
+static const char *unit_named(const char *word) {
+    static const char *const UNITS[] = {"second", "minute", "hour", "day", "week", "month", "year"};
+    g_autofree char *singular =
+        g_ascii_strdown(word, (gssize)strlen(word) - g_str_has_suffix(word, "s"));
+    const char *const *unit = TABLE_FIND(each, UNITS, g_str_has_prefix(*each, singular));
+    return unit && strlen(singular) >= 3 ? *unit : NULL;
+}
+
+/* date + INTERVAL 3 DAY, and PostgreSQL's date + INTERVAL '3 days' with one unit. */
+static Expr *bind_interval(Binder *binder, Expr *date, const AstExpr *interval, bool subtract,
+                           Span span) {
+    const AstExpr *amount = interval->args.items[0];
+    if (dialect_has(binder->dialect, INTERVAL_TAKES_EXPRESSION))
+        return add_interval(binder, date, bind_expecting(binder, amount, TYPE_INTEGER),
+                            interval->text, subtract, span);
+    char *rest = NULL;
+    int64_t number = g_ascii_strtoll(amount->text, &rest, 10);
+    const char *word = g_strstrip(arena_strdup(binder->arena, rest));
+    const char *unit = word[0] ? unit_named(word) : interval->text;
+    if (rest == amount->text || !unit || (word[0] && interval->text))
+        return binder_fail(binder, ERROR_UNMODELLED, interval->span,
+                           "only an interval of one whole number and one unit is modelled");
+    return add_interval(binder, date, expr_constant(binder->schema, value_integer(number)), unit,
+                        subtract, span);
+}
+
+/* PostgreSQL's date + integer and date - date. NULL for any other sum. */
+static Expr *bind_day_arithmetic(Binder *binder, Expr *left, Expr *right, bool subtract,
+                                 Span span) {
+    if (!subtract && left->type.kind == TYPE_INTEGER && right->type.kind == TYPE_DATE)
+        return bind_day_arithmetic(binder, right, left, false, span);
+    if (subtract && (left->adaptable ? right : left)->type.kind == TYPE_DATE &&
+        ((left->adaptable ? left : right)->adaptable || right->type.kind == TYPE_DATE))
+        return make_call(binder, "op days between",
+                         list_of(binder, convert_to(binder, left, TYPE_DATE),
+                                 convert_to(binder, right, TYPE_DATE)),
+                         NULL, span);
+    if (left->type.kind == TYPE_DATE && right->type.kind == TYPE_INTEGER)
+        return convert_to(binder, add_interval(binder, left, right, "day", subtract, span),
+                          TYPE_DATE);
+    if (subtract && type_is_calendar(left->type.kind) && type_is_calendar(right->type.kind))
+        return binder_fail(binder, ERROR_UNMODELLED, span, "intervals as values are not modelled");
+    return NULL;
+}
+
+static ExprList bind_arguments(Binder *binder, AstExprList syntax, TypeKind expected) {
+    ExprList args = {0};
+    LIST_FOREACH (argument, syntax)
+        LIST_PUSH(binder->arena, &args, bind_expecting(binder, *argument, expected));
+    return args;
+}
+
+static Expr *bind_pattern(Binder *binder, const AstExpr *operation) {
+    ExprList args = bind_arguments(binder, operation->args, TYPE_TEXT);
+    assert(args.count >= 2);
+    if (dialect_has(binder->dialect, PADDING_HAS_OWN_COLLATION) &&
+        args.items[0]->type.collation == COLLATION_RTRIM)
+        return binder_fail(binder, ERROR_UNMODELLED, operation->span,
+                           "matching the padding of a CHAR column is not modelled");
+    if (binder->dialect->typing != TYPING_STRICT && type_is_number(args.items[1]->type.kind))
+        args.items[1] = convert_to(binder, args.items[1], TYPE_TEXT);
+    const char *name = arena_printf(binder->arena, "op %s", operation->text);
+    return make_call(binder, name, args, NULL, operation->keyword);
+}
+
+Expr *bind_operator(Binder *binder, const AstExpr *operation) {
+    if (operation->kind == AST_PATTERN)
+        return bind_pattern(binder, operation);
+    const char *name = operation->text;
+    AstExpr *const *sides = operation->args.items;
+    bool subtract = strcmp(name, "-") == 0;
+    bool is_sum = operation->args.count == 2 && (subtract || strcmp(name, "+") == 0);
+    if (is_sum && (is_interval(sides[1]) || (is_interval(sides[0]) && !subtract))) {
+        int interval = is_interval(sides[1]);
+        return bind_interval(binder, bind_expecting(binder, sides[!interval], TYPE_DATE),
+                             sides[interval], subtract, operation->span);
+    }
+
+    bool on_numbers = strcmp(name, "||") != 0;
+    ExprList args = bind_arguments(binder, operation->args, on_numbers ? TYPE_INTEGER : TYPE_TEXT);
+    if (on_numbers && binder->dialect->typing == TYPING_STRICT && args.count == 2) {
+        Expr *days = is_sum ? bind_day_arithmetic(binder, args.items[0], args.items[1], subtract,
+                                                  operation->span)
+                            : NULL;
+        if (days)
+            return days;
+        for (int side = 0; side < 2; side++)
+            if (args.items[side]->adaptable && type_is_number(args.items[!side]->type.kind))
+                args.items[side] =
+                    convert_to(binder, args.items[side], args.items[!side]->type.kind);
+    }
+    for (int i = 0; on_numbers && i < args.count; i++)
+        args.items[i] = convert_to_number(binder, args.items[i]);
+    return make_call(binder, name, args, NULL, operation->keyword);
+}
+
+static Expr *bind_coalesce(Binder *binder, const AstExpr *call) {
+    ExprList values = {0};
+    TypeKind expected = TYPE_NULL;
+    LIST_FOREACH (argument, call->args) {
+        LIST_PUSH(binder->arena, &values, bind_expecting(binder, *argument, expected));
+        expected = values.items[0]->type.kind;
+    }
+    return make_coalesce(binder, values);
+}
+
+static Expr *bind_if(Binder *binder, const AstExpr *call) {
+    ExprList parts = list_of(binder, bind_condition(binder, call->args.items[0]), NULL);
+    LIST_PUSH(binder->arena, &parts, bind_expr(binder, call->args.items[1]));
+    LIST_PUSH(binder->arena, &parts, bind_expr(binder, call->args.items[2]));
+    return make_case(binder, parts);
+}
+
+static Expr *bind_nullif(Binder *binder, const AstExpr *call) {
+    Expr *value = bind_expr(binder, call->args.items[0]);
+    Expr *unwanted = bind_expecting(binder, call->args.items[1], value->type.kind);
+    value->type.affinity = unwanted->type.affinity = AFFINITY_NONE;
+    ExprList parts = list_of(binder, make_comparison(binder, COMPARE_EQUAL, value, unwanted),
+                             expr_constant(binder->schema, value_null()));
+    /* PostgreSQL yields the first argument as it was converted for the comparison. */
+    if (binder->dialect->typing == TYPING_STRICT)
+        value = convert_to(binder, value,
+                           convert_to_common(binder, list_of(binder, value, unwanted))->type.kind);
+    LIST_PUSH(binder->arena, &parts, value);
+    return make_case(binder, parts);
+}
+
+static Expr *bind_isnull(Binder *binder, const AstExpr *call) {
+    return expr_is_null(binder->schema, bind_expr(binder, call->args.items[0]));
+}
+
+static Expr *bind_date_shift(Binder *binder, const AstExpr *call) {
+    Expr *date = bind_expecting(binder, call->args.items[0], TYPE_DATE);
+    const AstExpr *amount = call->args.items[1];
+    bool subtract = strstr(call->name.text, "sub") != NULL;
+    if (amount->kind == AST_INTERVAL)
+        return bind_interval(binder, date, amount, subtract, call->span);
+    return add_interval(binder, date, bind_expecting(binder, amount, TYPE_INTEGER), "day", subtract,
+                        call->span);
+}
+
+static Expr *bind_timestampadd(Binder *binder, const AstExpr *call) {
+    return add_interval(binder, bind_expecting(binder, call->args.items[2], TYPE_DATE),
+                        bind_expecting(binder, call->args.items[1], TYPE_INTEGER),
+                        call->args.items[0]->text, false, call->span);
+}
+
+/* It only tells MySQL that a bare column is meant. */
+static Expr *bind_any_value(Binder *binder, const AstExpr *call) {
+    return bind_expr(binder, call->args.items[0]);
+}
+
+/* Calls that are not a function of their arguments' values alone. */
+static const struct {
+    const char *name;
+    unsigned dialects;
+    int least_arguments;
+    int most_arguments;
+    Expr *(*bind)(Binder *binder, const AstExpr *call);
+} SPECIAL_CALLS[] = {
+    {"coalesce", ANY_DIALECT, 1, G_MAXINT, bind_coalesce},
+    {"ifnull", SQLITE | MYSQL, 2, 2, bind_coalesce},
+    {"nullif", ANY_DIALECT, 2, 2, bind_nullif},
+    {"iif", SQLITE, 3, 3, bind_if},
+    {"if", MYSQL, 3, 3, bind_if},
+    {"isnull", MYSQL, 1, 1, bind_isnull},
+    {"date_add", MYSQL, 2, 2, bind_date_shift},
+    {"date_sub", MYSQL, 2, 2, bind_date_shift},
+    {"adddate", MYSQL, 2, 2, bind_date_shift},
+    {"subdate", MYSQL, 2, 2, bind_date_shift},
+    {"timestampadd", MYSQL, 3, 3, bind_timestampadd},
+    {"any_value", MYSQL, 1, 1, bind_any_value},
+};
+
+Expr *bind_call(Binder *binder, const AstExpr *call) {
+    const char *name = call->name.text;
+    int count = call->args.count;
+    bool takes_list =
+        dialect_has(binder->dialect, AGGREGATES_TAKE_LISTS) &&
+        (strcmp(name, "group_concat") == 0 || (strcmp(name, "count") == 0 && call->distinct));
+    const AggregateFunction *aggregate =
+        aggregate_find(binder->dialect, name, takes_list ? MIN(count, 1) : count);
+    if (aggregate)
+        return bind_aggregate(binder, call, aggregate);
+    if (function_find(binder->dialect, name, count) &&
+        (call->window || call->filter || call->distinct || call->star))
+        return binder_fail(binder, ERROR_INPUT, call->span, "`%s` is not an aggregate", name);
+
+    unsigned elsewhere = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(SPECIAL_CALLS); i++) {
+        if (strcmp(SPECIAL_CALLS[i].name, name) != 0)
+            continue;
+        if (!(SPECIAL_CALLS[i].dialects & binder->dialect->id))
+            elsewhere = SPECIAL_CALLS[i].dialects;
+        else if (count < SPECIAL_CALLS[i].least_arguments ||
+                 count > SPECIAL_CALLS[i].most_arguments)
+            return binder_fail(binder, ERROR_ARGUMENT_COUNT, call->span,
+                               "`%s` cannot take %d argument%s", name, count,
+                               count == 1 ? "" : "s");
+        else
+            return SPECIAL_CALLS[i].bind(binder, call);
+    }
+    if (!function_find(binder->dialect, name, count))
+        return fail_no_function(binder, name, count, elsewhere, call->name.span);
+    return make_call(binder, name, bind_arguments(binder, call->args, TYPE_NULL), NULL, call->span);
+}

@@ -1,0 +1,235 @@
+/* Whole queries: WITH, VALUES, set operations and recursion. */
+#include "sql/plan/binder.h"
+
+Rel *make_single_row(Binder *binder) {
+    Rel *row = rel_attach(binder->schema, rel_new(binder->schema, REL_VALUES), NULL, NULL);
+    LIST_PUSH(binder->arena, &row->rows, (ExprList){0});
+    return row;
+}
+
+BoundQuery make_failed_output(Binder *binder) {
+    ExprList nothing = list_of(binder, expr_constant(binder->schema, value_null()), NULL);
+    BoundQuery output = {rel_project(binder->schema, make_single_row(binder), nothing)};
+    LIST_PUSH(binder->arena, &output.names, "");
+    return output;
+}
+
+Rel *make_order(Schema *schema, Rel *input, int width) {
+    Rel *order = rel_attach(schema, rel_new(schema, REL_ORDER), input, NULL);
+    for (int i = 0; i < width; i++) {
+        LIST_PUSH(schema->arena, &order->exprs, rel_output(input).items[i]);
+        rel_add_column(schema, order, order->exprs.items[i]);
+    }
+    return order;
+}
+
+BoundQuery output_rename(Binder *binder, BoundQuery output, NameList names, Span span) {
+    if (names.count > output.names.count) {
+        binder_fail(binder, ERROR_INPUT, span, "there are %d names for %d column%s", names.count,
+                    output.names.count, output.names.count == 1 ? "" : "s");
+        return output;
+    }
+    BoundQuery renamed = {output.rel};
+    for (int i = 0; i < output.names.count; i++)
+        LIST_PUSH(binder->arena, &renamed.names,
+                  i < names.count ? names.items[i].text : output.names.items[i]);
+    return renamed;
+}
+
+static BoundQuery bind_values(Binder *binder, const AstQuery *query) {
+    Rel *rel = rel_attach(binder->schema, rel_new(binder->schema, REL_VALUES), NULL, NULL);
+    int width = query->rows.items[0]->args.count;
+    LIST_FOREACH (row, query->rows) {
+        if ((*row)->args.count != width) {
+            binder_fail(binder, ERROR_INPUT, (*row)->span, "this row does not have %d values",
+                        width);
+            return make_failed_output(binder);
+        }
+        ExprList values = {0};
+        LIST_FOREACH (value, (*row)->args)
+            LIST_PUSH(binder->arena, &values, bind_expr(binder, *value));
+        LIST_PUSH(binder->arena, &rel->rows, values);
+    }
+    BoundQuery output = {rel};
+    for (int i = 0; i < width; i++) {
+        ExprList column = {0};
+        LIST_FOREACH (row, rel->rows)
+            LIST_PUSH(binder->arena, &column, row->items[i]);
+        rel_add_column(binder->schema, rel, convert_to_common(binder, column));
+        for (int r = 0; r < column.count; r++)
+            rel->rows.items[r].items[i] = column.items[r];
+        /* MariaDB names each column after its first value. */
+        const AstExpr *first = query->rows.items[0]->args.items[i];
+        bool by_value =
+            dialect_has(binder->dialect, STRINGS_NAME_COLUMNS) && first->kind == AST_STRING;
+        LIST_PUSH(binder->arena, &output.names,
+                  by_value ? first->text : arena_printf(binder->arena, "column%d", i + 1));
+    }
+    return output;
+}
+
+/* References to a query's columns. One that is a quoted literal stays one, free to adapt. */
+static ExprList operand_columns(Binder *binder, const Rel *rel) {
+    ExprList columns = {0};
+    for (int i = 0; i < rel_output(rel).count; i++) {
+        bool is_literal = binder->dialect->typing == TYPING_STRICT && rel->kind == REL_PROJECT &&
+                          rel->exprs.items[i]->adaptable;
+        LIST_PUSH(binder->arena, &columns,
+                  is_literal ? rel->exprs.items[i] : rel_output(rel).items[i]);
+    }
+    return columns;
+}
+
+static Rel *project_if_converted(Binder *binder, Rel *rel, ExprList columns) {
+    for (int i = 0; i < columns.count; i++)
+        if (columns.items[i]->kind == EXPR_CALL ||
+            columns.items[i]->type.kind != rel_output(rel).items[i]->type.kind)
+            return rel_project(binder->schema, rel, columns);
+    return rel;
+}
+
+/* Gives a set operation or a recursion its inputs, converted to common types, and its columns. */
+static bool combine(Binder *binder, Rel *rel, const AstQuery *query, Rel *left, Rel *right) {
+    ExprList lefts = operand_columns(binder, left);
+    ExprList rights = operand_columns(binder, right);
+    if (lefts.count != rights.count)
+        binder_fail(binder, ERROR_COLUMN_COUNT, query->keyword,
+                    "the two sides have %d and %d columns", lefts.count, rights.count);
+    if (binder_failed(binder))
+        return false;
+    rel->columns = (ExprList){0};
+    rel->sources = (RelList){0};
+    for (int i = 0; i < lefts.count; i++) {
+        ExprList pair = list_of(binder, lefts.items[i], rights.items[i]);
+        Expr *prototype = convert_to_common(binder, pair);
+        if (binder->dialect->typing == TYPING_AFFINITY) {
+            const Expr *first = lefts.items[i]->claim ? lefts.items[i] : rights.items[i];
+            prototype->type.affinity = lefts.items[i]->type.affinity;
+            prototype->vague = lefts.items[i]->vague || rights.items[i]->vague ||
+                               MIN(lefts.items[i]->type.affinity, AFFINITY_NUMERIC) !=
+                                   MIN(rights.items[i]->type.affinity, AFFINITY_NUMERIC);
+            prototype->type.collation = first->type.collation;
+            prototype->claim = first->claim;
+        }
+        rel_add_column(binder->schema, rel, binder_place(binder, prototype, lefts.items[i]->span));
+        lefts.items[i] = pair.items[0];
+        rights.items[i] = pair.items[1];
+    }
+    rel->set = query->set;
+    rel->all = query->all;
+    rel_attach(binder->schema, binder_place_rel(binder, rel, query->keyword),
+               project_if_converted(binder, left, lefts),
+               project_if_converted(binder, right, rights));
+    return true;
+}
+
+static BoundQuery bind_work_table(Binder *binder, Cte *cte, Span reference) {
+    if (!cte->recursion || cte->recursive_references++ > 0) {
+        binder_fail(binder, ERROR_UNMODELLED, reference,
+                    "recursion is modelled only as a start, UNION, and a step that refers to "
+                    "itself once");
+        return make_failed_output(binder);
+    }
+    Rel *work = rel_attach(binder->schema, rel_new(binder->schema, REL_WORK), NULL, NULL);
+    work->recursion = cte->recursion;
+    LIST_FOREACH (column, cte->recursion->columns)
+        rel_add_column(binder->schema, work, *column);
+    return (BoundQuery){work, cte->names};
+}
+
+static bool same_types(ExprList a, ExprList b) {
+    for (int i = 0; i < a.count; i++)
+        if (a.items[i]->type.kind != b.items[i]->type.kind)
+            return false;
+    return true;
+}
+
+/* A step may yield wider types than it read, as in SQLite; then it is bound again for those. */
+static BoundQuery bind_recursion(Binder *binder, const AstQuery *query, Cte *cte,
+                                 BoundQuery start) {
+    Rel *rel = rel_new(binder->schema, REL_RECURSION);
+    rel->columns = rel_output(start.rel);
+    cte->recursion = rel;
+    cte->names = output_rename(binder, start, cte->syntax->columns, cte->syntax->name.span).names;
+    for (;;) {
+        ExprList assumed = rel->columns;
+        cte->recursive_references = 0;
+        if (!combine(binder, rel, query, start.rel, bind_query(binder, query->right).rel))
+            return make_failed_output(binder);
+        if (cte->recursive_references == 0)
+            rel->kind = REL_SET;
+        else if (query->order.count || query->limit)
+            binder_fail(binder, ERROR_UNMODELLED, query->span,
+                        "ORDER BY and LIMIT inside a recursion are not modelled");
+        if (rel->kind == REL_SET || same_types(assumed, rel->columns))
+            return (BoundQuery){rel, start.names};
+        if (binder->dialect->typing != TYPING_AFFINITY)
+            binder_fail(binder, ERROR_UNMODELLED, query->keyword,
+                        "a recursion that changes a column's type is not modelled");
+    }
+}
+
+/* `cte` is the one that this query defines, if it may refer to itself. */
+static BoundQuery bind_set(Binder *binder, const AstQuery *query, Cte *cte) {
+    BoundQuery left = bind_query(binder, query->left);
+    if (cte && query->set == SET_UNION)
+        return bind_recursion(binder, query, cte, left);
+    Rel *rel = rel_new(binder->schema, REL_SET);
+    if (!combine(binder, rel, query, left.rel, bind_query(binder, query->right).rel))
+        return make_failed_output(binder);
+    return (BoundQuery){rel, left.names};
+}
+
+static void declare_ctes(Binder *binder, const AstQuery *query) {
+    /* SQLite needs no RECURSIVE, and then every name of the WITH is visible in each query. */
+    bool mutual = query->recursive || dialect_has(binder->dialect, CTES_ALWAYS_RECURSIVE);
+    Cte *ctes = ARENA_ARRAY(binder->arena, Cte, query->ctes.count);
+    for (int i = 0; i < query->ctes.count; i++) {
+        Cte *visible = mutual ? &ctes[query->ctes.count - 1] : binder->ctes;
+        ctes[i] = (Cte){binder->ctes, &query->ctes.items[i], binder->block, visible, mutual};
+        binder->ctes = &ctes[i];
+    }
+}
+
+static BoundQuery bind_body(Binder *binder, const AstQuery *query, Cte *defining) {
+    switch (query->kind) {
+    case QUERY_SELECT:
+        return bind_select(binder, query);
+    case QUERY_VALUES:
+        return bind_outer_order(binder, query, bind_values(binder, query));
+    case QUERY_SET:
+        return bind_outer_order(binder, query, bind_set(binder, query, defining));
+    case QUERY_NESTED:
+        return bind_outer_order(binder, query, bind_query(binder, query->left));
+    }
+    g_assert_not_reached();
+}
+
+static BoundQuery bind_defining(Binder *binder, const AstQuery *query, Cte *defining) {
+    if (!binder_has_room(binder, query->span))
+        return make_failed_output(binder);
+    Cte *outer_ctes = binder->ctes;
+    binder->query_depth++;
+    declare_ctes(binder, query);
+    BoundQuery output = bind_body(binder, query, defining);
+    binder->query_depth--;
+    binder->ctes = outer_ctes;
+    return binder_has_room(binder, query->span) ? output : make_failed_output(binder);
+}
+
+BoundQuery bind_query(Binder *binder, const AstQuery *query) {
+    return bind_defining(binder, query, NULL);
+}
+
+BoundQuery bind_cte(Binder *binder, Cte *cte, Span reference) {
+    if (cte->binding)
+        return bind_work_table(binder, cte, reference);
+    Binder inner = *binder;
+    inner.block = cte->block;
+    inner.ctes = cte->visible;
+    cte->binding = true;
+    BoundQuery output = bind_defining(&inner, cte->syntax->query, cte->may_recur ? cte : NULL);
+    cte->binding = false;
+    cte->recursion = NULL;
+    return output_rename(binder, output, cte->syntax->columns, cte->syntax->name.span);
+}

@@ -1,0 +1,238 @@
+/*
+ * What the binder's files share.
+ *
+ * After the first error, binding goes on with stand-ins that nobody will read, so that rules need
+ * few checks and never return NULL.
+ */
+#pragma once
+
+#include "sql/plan/schema.h"
+#include "sql/syntax/limit.h"
+
+/* A column that a name can refer to. */
+typedef struct {
+    const char *table; /* NULL for the merged column of a USING */
+    const char *name;
+    const Expr *value;
+    bool hidden; /* merged away: only a qualified name finds it */
+    bool yields; /* SQLite's `table.*` shows the merged column in its place */
+} ScopeColumn;
+
+typedef LIST(ScopeColumn) Scope;
+
+/* A column of a SELECT's output: an expression, or one of those that a star stands for. */
+typedef struct {
+    const char *name;
+    const AstExpr *syntax;
+    const Expr *starred;
+    bool aliased;
+    const Expr *key; /* its value, if GROUP BY names it by its position or its alias */
+} SelectItem;
+
+typedef enum {
+    CLAUSE_FROM,
+    CLAUSE_WHERE,
+    CLAUSE_GROUP_BY,
+    CLAUSE_HAVING,
+    CLAUSE_SELECT,
+    CLAUSE_ORDER_BY,
+} BindingClause;
+
+/* One SELECT, while it is being bound. */
+typedef struct SelectBlock {
+    struct SelectBlock *outer;
+    const AstSelect *syntax;
+    Scope scope;
+    LIST(SelectItem) items;
+    ExprList shown; /* their values, from HAVING on */
+    BindingClause clause;
+    Rel *aggregate;
+    RelList windows;
+    bool in_aggregate;
+    bool in_window;
+    bool in_alias;
+    bool defers_on; /* ON conditions are bound with WHERE, where every name is visible */
+    AstExprList deferred;
+    bool has_nested_using; /* SQLite orders the columns of such a join in a way of its own */
+    int references;        /* how many names have resolved to this block */
+} SelectBlock;
+
+typedef struct Cte {
+    struct Cte *outer; /* the one visible before it */
+    const AstCte *syntax;
+    SelectBlock *block;  /* what its query may be correlated with */
+    struct Cte *visible; /* the last one that its query can refer to */
+    bool may_recur;
+    bool binding;
+    Rel *recursion; /* while its recursive part is being bound */
+    TextList names;
+    int recursive_references;
+} Cte;
+
+typedef struct {
+    Arena *arena;
+    const Dialect *dialect;
+    Schema *schema;
+    const Source *source;
+    Error *error;
+    SelectBlock *block;
+    Cte *ctes;
+    int query_depth;
+    int depth;     /* of expressions and joins */
+    int first_rel; /* the schema's counts when binding began */
+    int64_t first_node;
+} Binder;
+
+/* A bound query: an operator with one source, and the names of its columns. */
+typedef struct {
+    Rel *rel;
+    TextList names;
+} BoundQuery;
+
+/* bind.c */
+Binder binder_start(Schema *schema, const Source *source, Error *error);
+bool binder_failed(const Binder *binder);
+
+/* Forgets the error. */
+void binder_forgive(Binder *binder);
+
+/* Records the error, and gives a stand-in. */
+Expr *binder_fail(Binder *binder, ErrorCode code, Span span, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+Expr *binder_place(const Binder *binder, Expr *expr, Span span);
+Rel *binder_place_rel(const Binder *binder, Rel *rel, Span span);
+
+/* bind_size.c */
+
+/* False, with an error, if there are more of `what` than the limit. */
+bool binder_allows(Binder *binder, int64_t count, int limit, const char *what, Span span);
+
+/* False if the plan has passed a limit, or after any other error. */
+bool binder_has_room(Binder *binder, Span span);
+
+/* Counts a new expression as later stages see it: BETWEEN and its like use an operand twice. */
+void binder_weigh(Binder *binder, Expr *expr, int64_t nodes_before);
+
+/* bind_name.c */
+Expr *bind_name(Binder *binder, const AstExpr *name);
+Expr *bind_item(Binder *binder, const SelectItem *item);
+
+/* The first item that a lone, unqualified name would mean, or -1. */
+int block_find_item(const Binder *binder, const AstExpr *name);
+
+/* For the places where MariaDB takes a name for an alias although it is also a column. */
+void refuse_shadowed(Binder *binder, const AstExpr *key);
+
+/* How many columns of the scope the name could mean; `found` is the first. */
+int scope_find(const Binder *binder, Scope scope, const char *table, const char *name,
+               ScopeColumn **found);
+
+/* bind_expr.c */
+Expr *bind_expr(Binder *binder, const AstExpr *syntax);
+
+/* As bind_expr, but a new parameter takes this type. */
+Expr *bind_expecting(Binder *binder, const AstExpr *syntax, TypeKind expected);
+
+/* The expression under the collation that `collate`, an AST_COLLATE, names. */
+Expr *apply_collation(Binder *binder, Expr *expr, const AstExpr *collate);
+Expr *bind_condition(Binder *binder, const AstExpr *syntax);
+
+/* CASE from conditions and values in pairs, and then the value otherwise. */
+Expr *make_case(Binder *binder, ExprList parts);
+Expr *make_coalesce(Binder *binder, ExprList values);
+
+/* bind_call.c */
+Expr *bind_call(Binder *binder, const AstExpr *call);
+Expr *bind_operator(Binder *binder, const AstExpr *operation);
+
+/* Checks the call's types, and folds it if its arguments are constant. */
+Expr *make_call(Binder *binder, const char *name, ExprList args, const Type *target, Span span);
+
+/* Runs a function's type rule. `name` is for messages. */
+Signature check_signature(Binder *binder, SignatureStatus (*check)(Signature *), const char *name,
+                          ExprList args, const Type *target, Span span);
+ExprList list_of(Binder *binder, Expr *first, Expr *second);
+
+/* convert.c */
+Expr *convert_to(Binder *binder, Expr *expr, TypeKind kind);
+Expr *convert_to_number(Binder *binder, Expr *expr);
+Expr *convert_to_condition(Binder *binder, Expr *expr);
+Expr *convert_by_affinity(Binder *binder, Expr *expr, Affinity affinity);
+
+/* Converts the values to one type, as the branches of a CASE; gives a prototype of the result. */
+Expr *convert_to_common(Binder *binder, ExprList values);
+
+/* An expression that sorts as the dialect sorts `expr`: an enum by the order of its labels. */
+Expr *convert_for_sorting(Binder *binder, Expr *expr);
+
+/* PostgreSQL's MIN, LEAST and their like also go by that order, which they do not know here. */
+void refuse_enum_extreme(Binder *binder, const Expr *argument, Span span);
+Expr *make_comparison(Binder *binder, CompareOp op, Expr *left, Expr *right);
+
+/* The collation with the strongest claim among the values. */
+Collation collation_among(const Binder *binder, ExprList values);
+
+/* Gives an expression the collation that its arguments pass on. */
+Expr *inherit_collation(const Binder *binder, Expr *expr, ExprList args);
+
+/* result_type.c: whole types of that kind. */
+
+/* The narrowest that holds each of the values. */
+Type type_among(const Dialect *dialect, TypeKind kind, ExprList values);
+Type type_of_call(const Dialect *dialect, TypeKind kind, const Expr *call);
+Type type_of_aggregate(const Dialect *dialect, TypeKind kind, const Aggregate *aggregate);
+
+/* Where a value is passed on unchanged, PostgreSQL's enums, arrays and their like stay such. */
+void type_keep_identity(Type *type, const Type *of);
+
+/* Makes a decimal show at least so many places. */
+Expr *convert_to_places(Binder *binder, Expr *expr, int places);
+
+/* bind_aggregate.c */
+Expr *bind_aggregate(Binder *binder, const AstExpr *call, const AggregateFunction *function);
+SortKey make_sort_key(Binder *binder, Expr *expr, const AstOrderTerm *term);
+SortKeyList bind_sort_keys(Binder *binder, AstOrder order);
+
+/* `role` says what the value is for. */
+Value bind_constant(Binder *binder, const AstExpr *syntax, const char *role);
+
+/* Binds all of the call but its OVER, and gives a prototype of its value. */
+Expr *bind_aggregate_parts(Binder *binder, const AstExpr *call, const AggregateFunction *function,
+                           Aggregate *aggregate);
+Expr *add_aggregate_call(Binder *binder, Rel *rel, Aggregate aggregate, const Expr *prototype);
+
+/* bind_window.c */
+Expr *bind_window(Binder *binder, const AstExpr *call, const AggregateFunction *function);
+
+/* bind_group.c */
+void bind_group_by(Binder *binder);
+
+/* -1 if the expression is not one of the keys. */
+int find_group_key(const Rel *aggregate, const Expr *expr);
+
+/* Points what is computed above a group at the group's keys, and lists the bare columns. */
+void bind_above_groups(Binder *binder, ExprList exprs);
+
+/* bind_from.c */
+Rel *bind_from(Binder *binder, const AstFrom *from, Scope *scope);
+
+/* bind_select.c */
+BoundQuery bind_select(Binder *binder, const AstQuery *query);
+
+/* ORDER BY and LIMIT after a query that is not a plain SELECT. */
+BoundQuery bind_outer_order(Binder *binder, const AstQuery *query, BoundQuery input);
+
+/* The item that a number in GROUP BY or ORDER BY stands for, or -1 if it is no number. */
+int bind_ordinal(Binder *binder, const AstExpr *term);
+
+/* bind_query.c */
+BoundQuery bind_query(Binder *binder, const AstQuery *query);
+BoundQuery bind_cte(Binder *binder, Cte *cte, Span reference);
+BoundQuery output_rename(Binder *binder, BoundQuery output, NameList names, Span span);
+
+/* One row with no columns, which is also the stand-in for an operator. */
+Rel *make_single_row(Binder *binder);
+BoundQuery make_failed_output(Binder *binder);
+
+/* An ORDER operator over all of the input's columns that does nothing yet. */
+Rel *make_order(Schema *schema, Rel *input, int width);

@@ -1,0 +1,152 @@
+#include "sql/plan/walk.h"
+
+typedef void Action(Expr *expr, void *context);
+
+static void each_in(ExprList list, Action *action, void *context) {
+    LIST_FOREACH (expr, list)
+        action(*expr, context);
+}
+
+static void each_key(SortKeyList keys, Action *action, void *context) {
+    LIST_FOREACH (key, keys)
+        action(key->expr, context);
+}
+
+static void each_expression(const Rel *rel, Action *action, void *context) {
+    Expr *const singles[] = {rel->condition, rel->limit, rel->offset};
+    for (size_t i = 0; i < G_N_ELEMENTS(singles); i++)
+        if (singles[i])
+            action(singles[i], context);
+    each_in(rel->exprs, action, context);
+    each_key(rel->order, action, context);
+    LIST_FOREACH (row, rel->rows)
+        each_in(*row, action, context);
+    LIST_FOREACH (aggregate, rel->aggregates) {
+        each_in(aggregate->args, action, context);
+        each_key(aggregate->order, action, context);
+        if (aggregate->filter)
+            action(aggregate->filter, context);
+    }
+}
+
+static void walk_action(Expr *expr, void *visitor) {
+    walk_expr(expr, visitor);
+}
+
+void walk_rel(Rel *rel, const Visitor *visitor) {
+    if (!rel || (visitor->rel && !visitor->rel(rel, visitor->context)))
+        return;
+    walk_rel(rel->input, visitor);
+    walk_rel(rel->right, visitor);
+    each_expression(rel, walk_action, (void *)visitor);
+}
+
+void walk_expr(Expr *expr, const Visitor *visitor) {
+    if (visitor->expr && !visitor->expr(expr, visitor->context))
+        return;
+    walk_rel(expr->rel, visitor);
+    LIST_FOREACH (argument, expr->args)
+        walk_expr(*argument, visitor);
+}
+
+typedef struct {
+    Arena *arena;
+    RelList rels;
+    ExprList exprs;
+} Collected;
+
+static void keep(Expr *expr, void *context) {
+    Collected *collected = context;
+    LIST_PUSH(collected->arena, &collected->exprs, expr);
+}
+
+static bool keep_expr(Expr *expr, void *context) {
+    keep(expr, context);
+    return true;
+}
+
+static bool keep_column(Expr *expr, void *context) {
+    if (expr->kind == EXPR_COLUMN)
+        keep(expr, context);
+    return true;
+}
+
+static bool keep_rel(Rel *rel, void *context) {
+    Collected *collected = context;
+    LIST_PUSH(collected->arena, &collected->rels, rel);
+    return true;
+}
+
+ExprList rel_expressions(Arena *arena, const Rel *rel) {
+    Collected collected = {arena};
+    each_expression(rel, keep, &collected);
+    return collected.exprs;
+}
+
+RelList rel_operators(Arena *arena, Rel *rel) {
+    Collected collected = {arena};
+    walk_rel(rel, &(Visitor){.rel = keep_rel, .context = &collected});
+    return collected.rels;
+}
+
+ExprList rel_all_expressions(Arena *arena, Rel *rel) {
+    Collected collected = {arena};
+    walk_rel(rel, &(Visitor){.expr = keep_expr, .context = &collected});
+    return collected.exprs;
+}
+
+static ExprList columns_from_outside(Arena *arena, const Collected *collected) {
+    g_autoptr(GHashTable) inside = g_hash_table_new(NULL, NULL);
+    LIST_FOREACH (rel, collected->rels)
+        g_hash_table_add(inside, *rel);
+    ExprList outside = {0};
+    LIST_FOREACH (column, collected->exprs)
+        if (!g_hash_table_contains(inside, (*column)->origin))
+            LIST_PUSH(arena, &outside, *column);
+    return outside;
+}
+
+ExprList rel_free_columns(Arena *arena, Rel *rel) {
+    g_autoptr(Arena) scratch = arena_new();
+    Collected collected = {scratch};
+    walk_rel(rel, &(Visitor){keep_rel, keep_column, &collected});
+    return columns_from_outside(arena, &collected);
+}
+
+ExprList expr_free_columns(Arena *arena, Expr *expr) {
+    Collected collected = {arena};
+    walk_expr(expr, &(Visitor){keep_rel, keep_column, &collected});
+    return collected.rels.count ? columns_from_outside(arena, &collected) : collected.exprs;
+}
+
+ExprList column_definitions(Arena *arena, const Expr *column) {
+    const Rel *origin = column->origin;
+    int index = column->column;
+    ExprList definitions = {0};
+    switch (origin->kind) {
+    case REL_VALUES:
+        LIST_FOREACH (row, origin->rows)
+            LIST_PUSH(arena, &definitions, row->items[index]);
+        break;
+    case REL_WINDOW:
+        return origin->aggregates.items[0].args;
+    case REL_AGGREGATE:
+    case REL_PROJECT:
+    case REL_ORDER:
+        if (index >= origin->exprs.count)
+            return origin->aggregates.items[index - origin->exprs.count].args;
+        LIST_PUSH(arena, &definitions, origin->exprs.items[index]);
+        break;
+    case REL_SET:
+    case REL_RECURSION:
+        LIST_PUSH(arena, &definitions, rel_output(origin->input).items[index]);
+        LIST_PUSH(arena, &definitions, rel_output(origin->right).items[index]);
+        break;
+    case REL_WORK:
+        LIST_PUSH(arena, &definitions, rel_output(origin->recursion->input).items[index]);
+        break;
+    default:
+        break;
+    }
+    return definitions;
+}

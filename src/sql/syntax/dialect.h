@@ -1,0 +1,160 @@
+/*
+ * What differs between the dialects, as data.
+ *
+ * Code never asks which dialect it has, since "not SQLite" would quietly take in the next one. It
+ * asks for a trait, looks in a table whose entries name their dialects, or switches on every id.
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Bits, so that a table entry can name several. */
+typedef enum {
+    SQLITE = 1 << 0,
+    POSTGRES = 1 << 1,
+    MYSQL = 1 << 2,
+} DialectId;
+
+enum { ANY_DIALECT = SQLITE | POSTGRES | MYSQL };
+
+/* Traits, each the set of the dialects that have it. Some files have more of their own. */
+enum {
+    /* Tokens */
+    FOLDS_NAMES = POSTGRES, /* a bare name means its lower case, and a quoted one is exact */
+    NAMES_START_WITH_DIGITS = MYSQL,          /* 1st is a name */
+    QUOTED_NAME_MAY_BE_TEXT = SQLITE | MYSQL, /* "x" is text if there is no column x */
+    DOUBLE_QUOTES_ARE_TEXT = MYSQL,           /* in a query, even if there is */
+    BACKSLASH_ESCAPES = MYSQL,
+    ESCAPE_STRINGS = POSTGRES,           /* E'a\n' */
+    NATIONAL_STRINGS = POSTGRES | MYSQL, /* N'a' */
+    DOLLAR_QUOTES = POSTGRES,
+    CHARSET_INTRODUCERS = MYSQL, /* _utf8mb4'a' */
+    ADJACENT_STRINGS_JOIN = MYSQL,
+    MYSQL_COMMENTS = MYSQL, /* `#` starts one, `--` needs a space, and those with `!` are code */
+    NESTED_COMMENTS = POSTGRES,
+    CARRIAGE_RETURN_ENDS_COMMENT = POSTGRES,
+    NAMED_DOLLAR_PARAMETERS = SQLITE, /* $name, beside $1 */
+    AT_PARAMETERS = SQLITE,           /* @name */
+    TILDE_OPERATORS = POSTGRES,       /* ~* and the like; a lone ~ binds as they do */
+    C_LOGIC_OPERATORS = MYSQL,        /* || is OR, && is AND, ! is NOT */
+
+    /* Literals */
+    HAS_DECIMALS = POSTGRES | MYSQL, /* 1.5 is exact, not a double */
+    EXPONENT_MAKES_REAL = MYSQL,
+    HEXADECIMAL_INTEGERS = SQLITE,
+    LITERALS_OVERFLOW_TO_INFINITY = SQLITE,
+    BLOB_LITERALS = SQLITE,                   /* x'00' is a blob, not a string of bits */
+    ODD_VALUES_ARE_QUOTED = POSTGRES,         /* blobs and infinities are strings with a cast */
+    STANDARD_CONSTRUCTORS = POSTGRES | MYSQL, /* DATE '...', INTERVAL and ROW (...) */
+    TIMESTAMP_LITERAL_IS_DATETIME = MYSQL,
+    INTERVAL_TAKES_EXPRESSION = MYSQL,
+
+    /* Queries */
+    COMMA_IS_JOIN = SQLITE, /* a comma in FROM binds as tightly as JOIN */
+    INNER_JOIN_NEEDS_ON = POSTGRES,
+    OUTER_JOIN_NEEDS_ON = POSTGRES | MYSQL,
+    FULL_JOIN_NEEDS_EQUALITY = POSTGRES,
+    ONLY_BEFORE_TABLE = POSTGRES, /* FROM ONLY t */
+    FROM_DUAL = MYSQL,
+    EMPTY_SELECT_LIST = POSTGRES,
+    GROUP_BY_DIRECTIONS = MYSQL, /* GROUP BY a DESC */
+    INTERSECT_BINDS_TIGHTER = POSTGRES | MYSQL,
+    IS_TAKES_ANY_OPERAND = SQLITE,
+    BETWEEN_SYMMETRIC = POSTGRES,
+    NO_LIMIT_INSIDE_IN = MYSQL,
+    CASTS_TO_CHAR_ONLY = MYSQL,     /* never AS TEXT */
+    AGGREGATES_TAKE_LISTS = MYSQL,  /* GROUP_CONCAT(a, b) and COUNT(DISTINCT a, b) */
+    CTES_ALWAYS_RECURSIVE = SQLITE, /* also without the word */
+
+    /* Schemas */
+    ROUTINES_NEED_DELIMITER = MYSQL, /* else BEGIN and END enclose their semicolons */
+    PARTITIONS_BY_HASH_TAKE_ALL = MYSQL,
+    INDEXES_IN_CREATE_TABLE = MYSQL,
+    KEY_PREFIXES = MYSQL, /* KEY (name(10)) */
+    KEYS_MAY_REFER_FORWARD = SQLITE,
+    ENFORCES_MATCH_FULL = POSTGRES,
+    TIMESTAMPS_HAVE_FRACTIONS = POSTGRES, /* also where no precision is declared */
+
+    /* Names */
+    ALIASES_IN_WHERE = SQLITE,
+    ALIASES_IN_EXPRESSIONS = SQLITE | MYSQL, /* inside GROUP BY, HAVING and ORDER BY terms */
+    HAVING_PREFERS_ALIASES = MYSQL,
+    ALIAS_MAY_SHADOW_KEY = MYSQL, /* in GROUP BY; MariaDB and MySQL differ */
+    PLUS_KEEPS_ORDINAL = SQLITE,  /* ORDER BY +1 is ORDER BY 1 */
+    CALLS_AND_CASTS_NAME_COLUMNS = POSTGRES,
+    STRINGS_NAME_COLUMNS = MYSQL, /* SELECT 'a' has a column called a */
+    USING_COLUMNS_FIRST = POSTGRES | MYSQL,
+    USING_KEEPS_ITS_ORDER = POSTGRES, /* else merged columns stand as in their table */
+    RIGHT_JOIN_SWAPS_USING = MYSQL,
+    NESTED_USING_REORDERS_STAR = SQLITE,
+    TABLE_STAR_SHOWS_MERGED = SQLITE,
+
+    /* Text */
+    COLLATION_IS_A_SETTING = POSTGRES,    /* the server's may not be `collation` */
+    PADDING_HAS_OWN_COLLATION = POSTGRES, /* CHAR(n) alone compares without its trailing spaces */
+    ENGINES_DISAGREE_ON_PADDING = MYSQL,  /* whether trailing spaces count */
+    FUNCTIONS_PASS_COLLATION_ON = MYSQL,
+    CONDITIONS_PASS_COLLATE_ON = SQLITE,
+    LIKE_IGNORES_ASCII_CASE = SQLITE,
+
+    /* Numbers */
+    BOOLEAN_IS_NO_NUMBER = POSTGRES,
+    DIVIDES_INTEGERS = SQLITE | POSTGRES, /* 7 / 2 is 3 */
+    ZERO_DIVISOR_FAILS = POSTGRES,        /* else the quotient is NULL */
+    DECIMALS_HAVE_FIXED_PLACES = MYSQL,   /* an expression shows as many in every row */
+    SUM_OF_BIGINT_IS_DECIMAL = POSTGRES,
+    REAL_TIES_ROUND_AWAY = SQLITE, /* else to the even neighbour */
+    CAST_TRUNCATES = SQLITE,       /* to an integer; else it rounds */
+
+    /* Rows */
+    NULLS_SORT_FIRST = SQLITE | MYSQL,
+    SCALAR_TAKES_FIRST = SQLITE,          /* else a scalar subquery with several rows is an error */
+    ALLOWS_BARE_COLUMNS = SQLITE | MYSQL, /* neither grouped nor aggregated */
+    EXTREME_PICKS_ROW = SQLITE,           /* bare columns come from the row of a lone MIN or MAX */
+    ROLLS_UP_EMPTY_INPUT = POSTGRES, /* the grand total has a row even when there are no rows */
+    ROLLUP_REWRITES_KEYS = MYSQL,    /* it blanks keys after the expressions are computed */
+    NEGATIVE_LIMIT_IS_ALL = SQLITE,  /* else it is an error */
+
+    /* Engines */
+    IS_EMBEDDED = SQLITE, /* its engine is in the program, and has the last word on what is valid */
+    EXPRESSIONS_OFTEN_FAIL = POSTGRES | MYSQL,
+};
+
+/* How text compares. */
+typedef enum {
+    COLLATION_BINARY, /* by bytes: SQLite's default, PostgreSQL's "C" */
+    COLLATION_NOCASE, /* SQLite's: ASCII letters as lower case */
+    COLLATION_RTRIM,  /* by bytes, without trailing spaces */
+    COLLATION_LOOSE,  /* MySQL's *_ci: without case, accents or trailing spaces */
+} Collation;
+
+/* What happens where values of different types meet. */
+typedef enum {
+    TYPING_AFFINITY, /* each value has its own type, and columns nudge it */
+    TYPING_STRICT,   /* literals adapt; anything else is an error */
+    TYPING_COERCING, /* one side is converted */
+} Typing;
+
+typedef struct {
+    DialectId id;
+    const char *name;        /* as in --dialect */
+    const char *title;       /* for people */
+    const char *name_quotes; /* each may open a quoted name; the first is the one we write */
+    Typing typing;
+    Collation collation;
+    int integer_bits; /* of a small literal, and of a function's result */
+
+    /* Statements around inserts whose foreign keys form a cycle. */
+    const char *suspend_keys;
+    const char *resume_keys;
+} Dialect;
+
+static inline bool dialect_has(const Dialect *dialect, unsigned trait) {
+    return (dialect->id & trait) != 0;
+}
+
+const Dialect *dialect_get(DialectId id);
+
+/* NULL if there is none of that name. */
+const Dialect *dialect_find(const char *name);

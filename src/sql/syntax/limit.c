@@ -1,0 +1,9 @@
+#include "sql/syntax/limit.h"
+
+bool limit_refuse(Error *error, const Source *source, Span span, int limit, const char *what) {
+    if (error->kind != ERROR_NONE)
+        return false;
+    error_at(error, ERROR_TOO_COMPLEX, source, span, "this has more than the limit of %d %s", limit,
+             what);
+    return error_hint(error, "docs/limits.md lists the limits");
+}

@@ -1,0 +1,104 @@
+/* Static types: what an expression can yield, and what a column may hold. */
+#pragma once
+
+#include "sql/value/value.h"
+
+/* Any of them may also be NULL. */
+typedef enum {
+    TYPE_NULL, /* nothing but NULL */
+    TYPE_BOOLEAN,
+    TYPE_INTEGER,
+    TYPE_DECIMAL,
+    TYPE_REAL,
+    TYPE_NUMBER, /* an integer or a real, row by row, as in SQLite's NUMERIC */
+    TYPE_TEXT,
+    TYPE_DATE,     /* 2024-03-05 */
+    TYPE_DATETIME, /* 2024-03-05 14:30:00 */
+    TYPE_TIME,     /* 14:30:00 */
+    TYPE_BLOB,
+    TYPE_OPAQUE, /* uuid, json and the like: text that is only stored and compared */
+    TYPE_ANY,    /* a number, text or a blob, row by row */
+} TypeKind;
+
+/* How SQLite converts a value that is stored in a column or compared with one. */
+typedef enum {
+    AFFINITY_NONE, /* not a column; also everything in the other dialects */
+    AFFINITY_BLOB,
+    AFFINITY_TEXT,
+    AFFINITY_NUMERIC,
+    AFFINITY_INTEGER,
+    AFFINITY_REAL,
+} Affinity;
+
+/* The whole type of a column, of a CAST or of an expression. */
+typedef struct Type {
+    TypeKind kind;
+    Affinity affinity;
+    Collation collation; /* of a column or an expression; it counts only for text */
+    int bits;            /* the width of an integer, with its sign, or of a float; else 0 */
+    int length;          /* most characters, bytes or decimal digits; 0 if there is no limit */
+    int scale;      /* most digits after the point of a number or a second; -1 if none is stated */
+    bool padded;    /* CHAR(n): trailing spaces do not count */
+    bool caseless;  /* citext: it compares without case whatever its collation */
+    bool zoned;     /* an instant, which is shown in the session's time zone */
+    int64_t lowest; /* the range of a number, of a date's days, or of an opaque value's number */
+    int64_t highest;
+    TextList labels;            /* an enum's, in order; the kind is then TYPE_TEXT */
+    const struct Type *element; /* an array's; the kind is then TYPE_OPAQUE */
+    const char *prefix;         /* TYPE_OPAQUE: valid values are prefix, a number, suffix, */
+    const char *suffix;         /* zero-padded to `length`; with a NULL prefix none is known */
+} Type;
+
+/* A type of that kind with no limits of its own. */
+Type type_plain(TypeKind kind);
+
+/* A signed integer of so many bits. */
+Type type_integer(int bits);
+
+/* Makes an integer type hold at least what a signed one of so many bits does. */
+void type_widen(Type *type, int bits);
+
+/* The type of that kind that the dialect takes where nothing says more, as for a literal. */
+Type type_usual(const Dialect *dialect, TypeKind kind);
+
+/*
+ * The type that `name` declares. The name is in lower case, with single spaces and without its
+ * brackets ("character varying", "int unsigned", "text[]"); `size` and `scale` are the numbers
+ * from the brackets, or -1. In SQLite the affinity follows its rules, and DATE, DATETIME and
+ * BOOLEAN columns hold what their names say. An unknown name gives TYPE_OPAQUE.
+ */
+Type type_of_column(const Dialect *dialect, const char *name, int size, int scale);
+
+/* The same for the target of a CAST. False if the name is not modelled. */
+bool type_of_cast(const Dialect *dialect, const char *name, int size, int scale, Type *type);
+
+/* Whether a column of the type can hold the value, unchanged. NULL fits every type. */
+bool type_admits(const Type *type, Value value);
+
+/* The value of the type that equals `value` or spells it, as 3.0 or '3' for 3. False if none. */
+bool type_adopt(Arena *arena, const Type *type, Value value, Value *adopted);
+
+/* Valid, readable values that differ for each n from 0 (1, 2, 3; 'a', 'b'), while they last. */
+bool type_sample(Arena *arena, const Type *type, int n, Value *sample);
+
+/* As value_write_literal, for a value of the type: PostgreSQL's booleans are TRUE and FALSE. */
+void type_write_literal(GString *out, const Type *type, Value value, const Dialect *dialect);
+
+TypeKind type_of_value(Value value);
+const char *type_name(TypeKind kind);
+
+static inline bool type_is_number(TypeKind kind) {
+    return kind >= TYPE_BOOLEAN && kind <= TYPE_NUMBER;
+}
+
+static inline bool type_is_text(TypeKind kind) {
+    return kind >= TYPE_TEXT && kind <= TYPE_TIME;
+}
+
+static inline bool type_is_calendar(TypeKind kind) {
+    return kind == TYPE_DATE || kind == TYPE_DATETIME;
+}
+
+static inline bool type_is_single_float(const Type *type) {
+    return type->kind == TYPE_REAL && type->bits == 32;
+}

@@ -1,0 +1,280 @@
+/* What the names of types mean in each dialect. */
+#include "base/words.h"
+#include "sql/value/calendar.h"
+#include "sql/value/type.h"
+
+typedef struct {
+    const char *names; /* separated by commas */
+    unsigned dialects;
+    TypeKind kind;
+    int bits;   /* of an integer, with its sign; 32 for a four-byte float */
+    int length; /* if the name comes with no size */
+    bool padded;
+} TypeName;
+
+enum { SERVERS = POSTGRES | MYSQL };
+
+/* Where each value must be written out to the declared size, a larger one is not modelled. */
+enum { LONGEST_FILLED = 65535 };
+
+static const TypeName TYPE_NAMES[] = {
+    {"boolean,bool", ANY_DIALECT, TYPE_BOOLEAN},
+    {"tinyint,int1", MYSQL, TYPE_INTEGER, .bits = 8},
+    {"smallint,int2,smallserial,serial2", SERVERS, TYPE_INTEGER, .bits = 16},
+    {"mediumint,middleint,int3", MYSQL, TYPE_INTEGER, .bits = 24},
+    {"int,integer,int4", SERVERS, TYPE_INTEGER, .bits = 32},
+    {"serial,serial4", POSTGRES, TYPE_INTEGER, .bits = 32},
+    {"bigint,int8,bigserial,serial8,serial", SERVERS, TYPE_INTEGER, .bits = 64},
+    {"numeric,decimal,dec", POSTGRES, TYPE_DECIMAL},
+    {"numeric,decimal,dec,fixed", MYSQL, TYPE_DECIMAL, .length = 10},
+    {"real,float4", POSTGRES, TYPE_REAL, .bits = 32},
+    {"float,float4", MYSQL, TYPE_REAL, .bits = 32},
+    {"double precision,double,float,float8,real", SERVERS, TYPE_REAL},
+    {"char,character,nchar,national char,national character", SERVERS, TYPE_TEXT, .length = 1,
+     .padded = true},
+    {"bpchar", POSTGRES, TYPE_TEXT, .padded = true},
+    {"varchar,character varying,char varying,nvarchar,nchar varying,national varchar,"
+     "national character varying,national char varying,text",
+     SERVERS, TYPE_TEXT},
+    {"citext", POSTGRES, TYPE_TEXT},
+    {"name", POSTGRES, TYPE_TEXT, .length = 63},
+    {"tinytext", MYSQL, TYPE_TEXT, .length = 255},
+    {"mediumtext,longtext,long,long varchar,enum", MYSQL, TYPE_TEXT},
+    {"date", ANY_DIALECT, TYPE_DATE},
+    {"datetime", SQLITE | MYSQL, TYPE_DATETIME},
+    {"timestamp,timestamptz,timestamp with time zone,timestamp without time zone", ANY_DIALECT,
+     TYPE_DATETIME},
+    {"time,timetz,time with time zone,time without time zone", ANY_DIALECT, TYPE_TIME},
+    {"bytea", POSTGRES, TYPE_BLOB},
+    {"binary", MYSQL, TYPE_BLOB, .length = 1, .padded = true},
+    {"tinyblob", MYSQL, TYPE_BLOB, .length = 255},
+    {"blob,mediumblob,longblob,varbinary,long varbinary", MYSQL, TYPE_BLOB},
+    /* These have numeric affinity, but nobody declares them to hold numbers. */
+    {"any,string,enum,uuid,guid,uniqueidentifier,json,jsonb,xml,binary,varbinary", SQLITE,
+     TYPE_ANY},
+};
+
+/* Each value is spelt as the engine prints it. */
+typedef struct {
+    const char *names;
+    const char *prefix;
+    const char *suffix;
+    int length;
+    int highest;
+} OpaqueName;
+
+static const OpaqueName OPAQUE_NAMES[] = {
+    {"uuid", "00000000-0000-0000-0000-", "", 36, INT32_MAX},
+    {"json,jsonb", "{\"n\": ", "}", 0, INT32_MAX},
+    {"xml", "<n>", "</n>", 0, INT32_MAX},
+    {"inet,inet4", "192.0.2.", "", 0, 254},
+    {"inet6", "2001:db8::", "", 0, 9999},
+    {"cidr", "10.0.", ".0/24", 0, 255},
+    {"macaddr", "00:00:5e:00:53:", "", 17, 99},
+    {"macaddr8", "00:00:5e:ef:10:00:00:", "", 23, 99},
+    {"interval", "00:00:", "", 8, 59},
+    {"money", "$", ".00", 0, 999},
+    {"oid", "", "", 0, INT32_MAX},
+    {"tsvector,tsquery", "'w", "'", 0, INT32_MAX},
+    {"point", "(0,", ")", 0, INT32_MAX},
+    {"int4range,int8range,numrange", "[0,", ")", 0, INT32_MAX},
+    {"smallint[],int2[],int[],integer[],int4[],bigint[],int8[],numeric[],real[],float4[],float8[],"
+     "double precision[],text[],varchar[],character varying[],citext[],json[],jsonb[]",
+     "{", "}", 0, INT16_MAX},
+    {"uuid[]", "{00000000-0000-0000-0000-", "}", 38, INT32_MAX},
+};
+
+/* A name may have spaces, so commas separate. */
+static bool is_among(const char *names, const char *name) {
+    return words_have(names, ',', strncmp, name, strlen(name));
+}
+
+static const TypeName *find_name(const Dialect *dialect, const char *name) {
+    for (size_t i = 0; i < G_N_ELEMENTS(TYPE_NAMES); i++)
+        if ((TYPE_NAMES[i].dialects & dialect->id) && is_among(TYPE_NAMES[i].names, name))
+            return &TYPE_NAMES[i];
+    return NULL;
+}
+
+static Type integer_type(int64_t lowest, int64_t highest) {
+    Type type = type_plain(TYPE_INTEGER);
+    type.lowest = lowest;
+    type.highest = highest;
+    return type;
+}
+
+/* The largest number of so many bits that a Value can hold. */
+static int64_t all_ones(int bits) {
+    return bits >= 63 ? INT64_MAX : (INT64_C(1) << bits) - 1;
+}
+
+static Type opaque_type(const char *name) {
+    Type type = type_plain(TYPE_OPAQUE);
+    for (size_t i = 0; i < G_N_ELEMENTS(OPAQUE_NAMES); i++) {
+        const OpaqueName *known = &OPAQUE_NAMES[i];
+        if (is_among(known->names, name)) {
+            type.prefix = known->prefix;
+            type.suffix = known->suffix;
+            type.length = known->length;
+            type.lowest = 1;
+            type.highest = known->highest;
+        }
+    }
+    return type;
+}
+
+static Type sized_type(const TypeName *known, int size, int scale) {
+    if (scale > LONGEST_FILLED ||
+        (known->kind == TYPE_BLOB && known->padded && size > LONGEST_FILLED))
+        return type_plain(TYPE_OPAQUE);
+    Type type = type_plain(known->kind);
+    if (type.kind == TYPE_INTEGER)
+        return type_integer(known->bits);
+    if (type.kind == TYPE_REAL && scale < 0) {
+        /* A lone size counts the bits of the mantissa. */
+        type.bits = (size > 0 ? size <= 24 : known->bits == 32) ? 32 : 64;
+    } else if (type.kind == TYPE_REAL || type.kind == TYPE_DECIMAL) {
+        type.bits = known->bits ?: type.bits;
+        type.length = size > 0 ? size : known->length;
+        type.scale = type.length > 0 ? MAX(scale, 0) : -1;
+    } else if (type.kind == TYPE_TEXT || type.kind == TYPE_BLOB) {
+        type.length = size > 0 ? size : known->length;
+        type.padded = known->padded;
+    } else if (type.kind == TYPE_DATETIME || type.kind == TYPE_TIME) {
+        type.scale = size;
+    }
+    return type;
+}
+
+static Affinity affinity_of(const char *name) {
+    if (strstr(name, "int"))
+        return AFFINITY_INTEGER;
+    if (strstr(name, "char") || strstr(name, "clob") || strstr(name, "text"))
+        return AFFINITY_TEXT;
+    if (strstr(name, "blob") || *name == '\0')
+        return AFFINITY_BLOB;
+    if (strstr(name, "real") || strstr(name, "floa") || strstr(name, "doub"))
+        return AFFINITY_REAL;
+    return AFFINITY_NUMERIC;
+}
+
+static Type affinity_type(Affinity affinity) {
+    static const TypeKind KINDS[] = {
+        [AFFINITY_BLOB] = TYPE_BLOB,      [AFFINITY_TEXT] = TYPE_TEXT,
+        [AFFINITY_NUMERIC] = TYPE_NUMBER, [AFFINITY_INTEGER] = TYPE_INTEGER,
+        [AFFINITY_REAL] = TYPE_REAL,
+    };
+    Type type = type_plain(KINDS[affinity]);
+    type.affinity = affinity;
+    return type;
+}
+
+/* SQLite ignores the precision of a number, so a column may hold what exceeds it. */
+static Type sqlite_column(const Dialect *dialect, const char *name, int size) {
+    Affinity affinity = affinity_of(name);
+    const TypeName *known = find_name(dialect, name);
+    Type type =
+        !known && *name ? affinity_type(affinity) : type_plain(known ? known->kind : TYPE_ANY);
+    type.affinity = affinity;
+    /* It enforces no length either, but longer text is not what the schema means. */
+    type.length = type.kind == TYPE_TEXT ? MAX(size, 0) : 0;
+    return type;
+}
+
+static Type postgres_column(const Dialect *dialect, const char *name, int size, int scale) {
+    /* pg_dump qualifies the types of extensions with their schema. */
+    const char *dot = strrchr(name, '.');
+    name = dot ? dot + 1 : name;
+    if (is_among("bit,bit varying,varbit", name) && size <= LONGEST_FILLED)
+        return (Type){
+            .kind = TYPE_OPAQUE, .length = MAX(size, 1), .highest = 1, .prefix = "", .suffix = ""};
+    const TypeName *known = find_name(dialect, name);
+    if (!known)
+        return opaque_type(name);
+    Type type = sized_type(known, size, scale);
+    type.caseless = strcmp(name, "citext") == 0;
+    type.zoned = g_str_has_suffix(name, "tz") || g_str_has_suffix(name, " with time zone");
+    return type;
+}
+
+static bool strip_suffix(char *name, const char *suffix) {
+    if (!g_str_has_suffix(name, suffix))
+        return false;
+    name[strlen(name) - strlen(suffix)] = '\0';
+    return true;
+}
+
+static Type mysql_column(const Dialect *dialect, const char *declared, int size, int scale) {
+    g_autofree char *name = g_strdup(declared);
+    bool is_unsigned = strip_suffix(name, " zerofill");
+    is_unsigned |= strip_suffix(name, " unsigned") || strcmp(name, "serial") == 0;
+    strip_suffix(name, " signed");
+    if (strcmp(name, "year") == 0)
+        return integer_type(1901, 2155);
+    if (strcmp(name, "bit") == 0)
+        return integer_type(0, all_ones(MAX(size, 1)));
+    const TypeName *known = find_name(dialect, name);
+    if (!known)
+        return is_among("json,uuid,inet4,inet6", name) ? opaque_type(name)
+                                                       : type_plain(TYPE_OPAQUE);
+    Type type = sized_type(known, size, scale);
+    if (is_unsigned) {
+        type.lowest = 0;
+        type.highest = type.kind == TYPE_INTEGER ? all_ones(known->bits) : type.highest;
+    }
+    if (strcmp(name, "timestamp") == 0) {
+        /* The whole days of a positive 32-bit count of seconds. */
+        type.lowest = 1;
+        type.highest = INT32_MAX / SECONDS_A_DAY - 1;
+        type.zoned = true;
+    }
+    return type;
+}
+
+Type type_of_column(const Dialect *dialect, const char *name, int size, int scale) {
+    switch (dialect->id) {
+    case SQLITE:
+        return sqlite_column(dialect, name, size);
+    case POSTGRES:
+        return postgres_column(dialect, name, size, scale);
+    case MYSQL:
+        return mysql_column(dialect, name, size, scale);
+    }
+    g_assert_not_reached();
+}
+
+static bool mysql_cast(const Dialect *dialect, const char *name, int size, int scale, Type *type) {
+    if (is_among("signed,signed int,signed integer,int,integer", name)) {
+        *type = type_plain(TYPE_INTEGER);
+    } else if (is_among("unsigned,unsigned int,unsigned integer", name)) {
+        *type = integer_type(0, INT64_MAX);
+    } else if (is_among("char,character,nchar,varchar", name)) {
+        *type = type_plain(TYPE_TEXT);
+        type->length = MAX(size, 0);
+        return size != 0;
+    } else if (strcmp(name, "binary") == 0 && size < 0) {
+        *type = type_plain(TYPE_BLOB);
+    } else if (is_among("decimal,dec,double,double precision,real,float,date,datetime,time",
+                        name)) {
+        *type = mysql_column(dialect, name, size, scale);
+        /* Fractions of a second are not modelled, nor is MariaDB's DOUBLE(m, d). */
+        return type->kind == TYPE_DECIMAL || size <= 0;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+bool type_of_cast(const Dialect *dialect, const char *name, int size, int scale, Type *type) {
+    switch (dialect->id) {
+    case SQLITE:
+        *type = affinity_type(*name == '\0' ? AFFINITY_NUMERIC : affinity_of(name));
+        return true;
+    case POSTGRES:
+        *type = postgres_column(dialect, name, size, scale);
+        return type->kind != TYPE_OPAQUE && !type->caseless && !strstr(name, "serial");
+    case MYSQL:
+        return mysql_cast(dialect, name, size, scale, type);
+    }
+    g_assert_not_reached();
+}

@@ -1,0 +1,37 @@
+#include "sql/value/value.h"
+
+#include "sql/value/decimal.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+Value value_copy(Arena *arena, Value value) {
+    if (value.kind >= VALUE_TEXT)
+        value.bytes = arena_strndup(arena, value.bytes, (size_t)value.length);
+    return value;
+}
+
+static double decimal_to_double(Value decimal) {
+    /* When both parts are exact as doubles, one division rounds correctly. */
+    const int64_t exact_limit = INT64_C(1) << 53;
+    if (decimal.integer > -exact_limit && decimal.integer < exact_limit && decimal.scale <= 22)
+        return (double)decimal.integer / (double)wide_power_of_ten(decimal.scale);
+    char text[32];
+    snprintf(text, sizeof text, "%" PRId64 "e-%d", decimal.integer, decimal.scale);
+    return g_ascii_strtod(text, NULL);
+}
+
+double value_to_double(Value number) {
+    g_assert(value_is_number(number));
+    if (number.kind == VALUE_REAL)
+        return number.real;
+    return number.scale == 0 ? (double)number.integer : decimal_to_double(number);
+}
+
+Value value_settle(Value value) {
+    if (value.kind != VALUE_DECIMAL || value.hidden == 0)
+        return value;
+    Decimal number = decimal_of(value);
+    decimal_rescale(&number, value.scale - value.hidden, ROUND_HALF_AWAY);
+    return value_decimal((int64_t)number.digits, number.scale);
+}

@@ -1,4 +1,0 @@
-foreach name : ['build', 'mirror']
-  test('cluster/' + name, executable('test_' + name, 'test_' + name + '.c', dependencies: cluster),
-    protocol: 'tap')
-endforeach

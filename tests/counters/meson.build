@@ -1,1 +1,0 @@
-test('counters', executable('test_counters', 'test_counters.c', dependencies: counters), protocol: 'tap')

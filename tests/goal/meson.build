@@ -1,3 +1,0 @@
-test('goal',
-  executable('test_goal', 'test_goal.c', dependencies: [goal, test_support]),
-  protocol: 'tap')

@@ -1,4 +1,0 @@
-test('inquiry',
-  executable('test_inquiry', 'test_inquiry.c', dependencies: inquiry),
-  protocol: 'tap',
-  timeout: 60)

@@ -1,2 +1,0 @@
-test('invent', executable('test_invent', 'test_invent.c', dependencies: [invent, plan]),
-  protocol: 'tap')

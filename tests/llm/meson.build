@@ -1,0 +1,5 @@
+tests += {
+  'llm/client': {'runs': ['chat_server'], 'paths': {'STREAMS': 'streams.json'}},
+  'llm/parsers': {},
+  'llm/settings': {},
+}

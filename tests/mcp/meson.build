@@ -1,4 +1,0 @@
-test('mcp', find_program('run'),
-  env: {'SQLATTEST': sqlattest.full_path()},
-  depends: sqlattest,
-  timeout: 60)

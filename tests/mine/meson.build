@@ -1,1 +1,0 @@
-test('mine/lineage', executable('test_lineage', 'test_lineage.c', dependencies: mine), protocol: 'tap')

@@ -1,0 +1,176 @@
+/* Clusters, runners and mutations on a real server. */
+#include "pgcover/fuzz/mutator.h"
+#include "pgcover/trial/case.h"
+#include "postgres.h"
+
+enum { MINED, CRASH };
+
+typedef struct {
+    Arena *arena;
+    TrialSetup setup;
+    TrialRunner *runner;
+    const char *incident;
+} Fixture;
+
+static void note_incident(void *context, ClusterOutcome outcome, const char *sql,
+                          const char *detail) {
+    Fixture *fixture = context;
+    g_assert_cmpint(outcome, ==, CLUSTER_CRASHED);
+    fixture->incident = arena_printf(fixture->arena, "%s%s", sql, detail);
+}
+
+static void set_up(Fixture *fixture, const void *build) {
+    *fixture = (Fixture){arena_new(), {build, .on_incident = note_incident, .context = fixture}};
+    const PatchLine lines[] = {LINE_MINED, LINE_CRASH};
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
+        LIST_PUSH(fixture->arena, &fixture->setup.goals,
+                  goal_new(fixture->arena, fixture->setup.build->map, NULL, PATCHED_FILE,
+                           postgres_line(lines[i])));
+    fixture->runner = trial_runner_new(&fixture->setup);
+    /* A busy machine must not make a statement fail. */
+    trial_runner_use_settings(fixture->runner, "statement_timeout = 0\nlock_timeout = 0\n");
+}
+
+static void tear_down(Fixture *fixture, G_GNUC_UNUSED const void *build) {
+    trial_runner_free(fixture->runner);
+    arena_free(fixture->arena);
+}
+
+static TrialResult attempt(Fixture *fixture, const char *script, TrialMode mode) {
+    return trial_run(fixture->arena, fixture->runner, statements_of(fixture->arena, script), mode);
+}
+
+static void test_jail(Fixture *fixture, const void *build) {
+    Error error = {0};
+    g_autoptr(BuildWorkspace) workspace = build_workspace_open(build, NULL, &error);
+    const char *script = arena_printf(fixture->arena,
+                                      "test $(id -u) != 0 && test ! -e '%s' && test ! -w " JAIL_TREE
+                                      " && touch own && "
+                                      "test $(wc -l </proc/net/route) -le 1",
+                                      postgres_tree());
+    jail_run(&workspace->jail, script, (Deadline){0}, &error);
+    g_assert_cmpstr(error.message, ==, "");
+}
+
+static void test_distances(Fixture *fixture, G_GNUC_UNUSED const void *build) {
+    for (TrialMode mode = TRIAL_EXACT; mode <= TRIAL_ROLLBACK; mode++) {
+        g_assert_cmpint(attempt(fixture, "SELECT 1; SELECT abs(-41);", mode).distances[MINED], ==,
+                        0);
+        g_assert_cmpint(attempt(fixture, "SELECT 1; SELECT abs(-40);", mode).distances[MINED], ==,
+                        1);
+        g_assert_cmpint(attempt(fixture, "SELECT 1;", mode).distances[MINED], ==, FAR);
+        TrialResult trial = attempt(fixture, "CREATE TABLE t (); SELECT 1 / 0; TABLE t;", mode);
+        g_assert_cmpint(trial.failures, ==, 1);
+        g_assert_cmpstr(trial.replies[1].sqlstate, ==, "22012");
+        g_assert_true(attempt(fixture, "TABLE t;", mode).replies[0].failed);
+    }
+    g_assert_nonnull(attempt(fixture, "COPY (SELECT 1) TO PROGRAM 'true';", TRIAL_EXACT).refusal);
+    TextList endless = {(const char *[]){"COPY pg_am FROM stdout;"}, 1};
+    g_assert_nonnull(trial_run(fixture->arena, fixture->runner, endless, TRIAL_EXACT).refusal);
+}
+
+static void test_crash(Fixture *fixture, G_GNUC_UNUSED const void *build) {
+    g_assert_false(
+        attempt(fixture, "SELECT pg_terminate_backend(pg_backend_pid());", TRIAL_EXACT).ran);
+    g_assert_null(fixture->incident);
+    g_assert_false(attempt(fixture, "SELECT abs(-7654321); SELECT 2;", TRIAL_EXACT).ran);
+    g_assert_true(
+        g_str_has_prefix(fixture->incident, "SELECT abs(-7654321);\nwas terminated by signal 6"));
+    g_assert_cmpint(attempt(fixture, "SELECT abs(-41);", TRIAL_EXACT).distances[MINED], ==, 0);
+}
+
+static void test_hang(Fixture *fixture, const void *build) {
+    Error error = {0};
+    g_autoptr(Cluster) cluster = cluster_open(build, &(ClusterOptions){0}, &error);
+    g_assert_cmpint(cluster_send(fixture->arena, cluster, "SELECT pg_sleep(1000);", 0.3).outcome,
+                    ==, CLUSTER_HUNG);
+    g_assert_true(cluster_restart(cluster, &error));
+    g_assert_cmpint(cluster_send(fixture->arena, cluster, "VALUES (1), (2);", 600).rows, ==, 2);
+}
+
+/* Each proposal, and the case that it becomes. */
+static const char *const CASES[][2] = {
+    {"CREATE TABLE t (a int, b text); CREATE TABLE noise (); INSERT INTO t VALUES (1), (-41); "
+     "SELECT b, abs(a) FROM t WHERE a < 9;",
+     "CREATE TABLE t (a int); INSERT INTO t VALUES (-41); SELECT abs(a) FROM t; DROP TABLE t "
+     "CASCADE;"},
+    {"SELECT abs(-41) + pg_backend_pid();",
+     "SELECT count(q::text) FROM (SELECT abs(-41) + pg_backend_pid()) AS q;"},
+    {"SELECT abs(n) FROM generate_series(-41, -40) AS n;",
+     "SELECT * FROM (SELECT abs(n) FROM generate_series(-41, -40) AS n) AS q ORDER BY q::text "
+     "COLLATE \"C\";"},
+    {"EXPLAIN SELECT abs(-41);", "EXPLAIN (COSTS OFF) SELECT abs(-41);"},
+    {"SET my.n = -41; SELECT abs(current_setting('my.n')::int);",
+     "SET my.n = -41; SELECT abs(current_setting('my.n')::int); DISCARD ALL;"},
+    {"ALTER ROLE CURRENT_USER CONNECTION LIMIT 41; SELECT abs(-max(rolconnlimit)) FROM pg_roles;",
+     "BEGIN; ALTER ROLE CURRENT_USER CONNECTION LIMIT 41; SELECT abs(-max(rolconnlimit)) FROM "
+     "pg_roles; ROLLBACK;"},
+};
+
+static void test_cases(Fixture *fixture, G_GNUC_UNUSED const void *build) {
+    Arena *arena = fixture->arena;
+    IntList goals = {(int[]){MINED}, 1};
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        SqlCase finished = {0};
+        g_assert_true(case_finish(
+            arena, fixture->runner,
+            case_shrink(arena, fixture->runner, statements_of(arena, CASES[i][0]), goals), goals,
+            &finished));
+        g_assert_cmpstr(text_list_join(arena, finished.statements, " "), ==, CASES[i][1]);
+    }
+}
+
+static void test_cleanup(Fixture *fixture, G_GNUC_UNUSED const void *build) {
+    TemplateList templates = templates_built_in(fixture->arena);
+    LIST_FOREACH (template, templates) {
+        TrialResult trial =
+            trial_run(fixture->arena, fixture->runner, template->statements, TRIAL_EXACT);
+        for (int i = 0; i < template->statements.count; i++)
+            if (trial.replies[i].failed)
+                g_error("%s: %s", template->name, trial.replies[i].output);
+        if (!trial.clean)
+            g_error("%s leaves something behind", template->name);
+    }
+    g_assert_false(attempt(fixture, "GRANT SELECT ON pg_authid TO PUBLIC;", TRIAL_EXACT).clean);
+    g_assert_true(attempt(fixture, "SELECT 1;", TRIAL_EXACT).clean);
+}
+
+static void test_mutants(Fixture *fixture, G_GNUC_UNUSED const void *build) {
+    enum { MUTANTS = 600 };
+    Arena *arena = fixture->arena;
+    FuzzDictionary *dict = dictionary_new(arena, fixture->runner, NULL);
+    g_assert_nonnull(dict->grammar);
+    g_assert_cmpint(grammar_parse(arena, dict->grammar, "SELECT 1 FROM;").phrases.count, ==, 0);
+    g_assert_cmpstr(g_hash_table_lookup(dict->setting_of, "check_timezone"), ==, "TimeZone");
+    TextList seed = statements_of(arena, "CREATE TABLE t (a int, b text); INSERT INTO t VALUES (1, "
+                                         "'x'); SELECT a FROM t WHERE a NOT IN (2);");
+    Mutator mutator = {arena, &(Random){1}, dict, ARENA_NEW(arena, GuardHints),
+                       inventory_after(arena, fixture->runner, seed, TRIAL_EXACT)};
+    g_assert_cmpstr(mutator.inventory.items[0].name, ==, "t");
+    g_autoptr(GHashTable) distinct = g_hash_table_new(g_str_hash, g_str_equal);
+    int grammatical = 0;
+    for (int i = 0; i < MUTANTS; i++) {
+        TextList mutant = mutate(&mutator, seed);
+        bool parses = true;
+        LIST_FOREACH (statement, mutant)
+            parses &= grammar_parse(arena, dict->grammar, *statement).phrases.count > 0;
+        grammatical += parses;
+        g_hash_table_add(distinct, text_list_join(arena, mutant, "\n"));
+    }
+    g_assert_cmpint(grammatical, >, MUTANTS * 8 / 10);
+    g_assert_cmpint(g_hash_table_size(distinct), >, MUTANTS * 7 / 10);
+}
+
+int main(int argc, char **argv) {
+    g_test_init(&argc, &argv, NULL);
+    g_autoptr(Build) build = postgres_build();
+#define ADD(name, test) g_test_add("/lab/" name, Fixture, build, set_up, test, tear_down)
+    ADD("a jail has no root, no network and none of the user's files", test_jail);
+    ADD("each trial starts empty and is measured alone", test_distances);
+    ADD("a crash is reported and the server replaced", test_crash);
+    ADD("a hung server is restarted", test_hang);
+    ADD("cases become small, steady and tidy", test_cases);
+    ADD("each template runs and is swept up", test_cleanup);
+    ADD("mutants are varied and mostly grammatical", test_mutants);
+    return g_test_run();
+}

@@ -1,1 +1,0 @@
-test('plan', transcript, args: files('errors.txt', 'schemas.txt'), protocol: 'tap')

@@ -1,0 +1,262 @@
+/* `check` and `hunt` as users run them, on real servers. */
+#include "engine/drivers/engine.h"
+#include "support/server.h"
+
+#include <arpa/inet.h>
+#include <ftw.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define ARGUMENTS(...) ((const char *const[]){g_getenv("SQLATTEST"), __VA_ARGS__, NULL})
+
+typedef struct {
+    const char *kind;
+    const char *schema; /* as a dump has it, in the namespace `shop`, with references forward */
+    const char *query;
+    const char *create_namespace;
+    const char *count_scratch;
+    const char *address;
+} Target;
+
+typedef struct {
+    int status;
+    char *out;
+    char *err;
+} Run;
+
+static void run_clear(Run *run) {
+    g_free(run->out);
+    g_free(run->err);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
+
+static Run run_program(const char *const *arguments) {
+    Run run = {0};
+    int status = 0;
+    g_assert_true(g_spawn_sync(NULL, (char **)arguments, NULL, G_SPAWN_DEFAULT, NULL, NULL,
+                               &run.out, &run.err, &status, NULL));
+    g_assert_true(WIFEXITED(status));
+    run.status = WEXITSTATUS(status);
+    return run;
+}
+
+static void assert_has(const char *text, const char *part) {
+    if (!strstr(text, part))
+        g_error("no `%s` in: %s", part, text);
+}
+
+static void write_inputs(const char *schema, const char *query) {
+    g_assert_true(g_file_set_contents("schema.sql", schema, -1, NULL));
+    g_assert_true(g_file_set_contents("query.sql", query, -1, NULL));
+}
+
+/* The first value of the result, or 0. */
+static int64_t ask(Engine *engine, const char *sql) {
+    g_autoptr(Arena) arena = arena_new();
+    Result result = {0};
+    Error error = {0};
+    engine_run(engine, (Statement){sql}, (Deadline){0}, arena, &result, &error);
+    g_assert_cmpstr(error.message, ==, "");
+    return result.rows.count > 0 ? result.rows.items[0][0].integer : 0;
+}
+
+/* With no right to create databases, PostgreSQL's scratch space is a schema beside the user's. */
+static char *limit_user(const char *address) {
+    if (!g_str_has_prefix(address, "postgresql"))
+        return g_strdup(address);
+    g_autoptr(Engine) owner = engine_open(address, (Deadline){0}, &(Error){0});
+    ask(owner, "CREATE USER ann PASSWORD 'hush'");
+    ask(owner, "GRANT CREATE ON DATABASE postgres TO ann");
+    return g_strconcat("postgresql://ann:hush", strchr(address, '@'), NULL);
+}
+
+static void test_keeps_to_the_scratch_space(const void *data) {
+    const Target *target = data;
+    g_autofree char *address = limit_user(target->address);
+    g_autoptr(Engine) observer = engine_open(address, (Deadline){0}, &(Error){0});
+    ask(observer, target->create_namespace);
+    ask(observer, "CREATE TABLE shop.staff (id INT)");
+    ask(observer, "INSERT INTO shop.staff VALUES (77)");
+    write_inputs(target->schema, target->query);
+
+    g_auto(Run) gen = run_program(ARGUMENTS("gen", "schema.sql", "query.sql", "--dialect",
+                                            engine_dialect(observer)->name, "--timeout", "2",
+                                            "--format", "json", "-o", "suite.json"));
+    g_assert_cmpstr(gen.err, ==, "");
+    g_auto(Run) check =
+        run_program(ARGUMENTS("check", "suite.json", "--engine", address, "--format", "json"));
+    assert_has(check.out, "\"verdict\": \"ok\"");
+    assert_has(check.out, "\"rejected\": 0");
+    g_assert_cmpint(check.status, ==, 0);
+    g_assert_cmpint(ask(observer, "SELECT SUM(id) FROM shop.staff"), ==, 77);
+    g_assert_cmpint(ask(observer, target->count_scratch), ==, 1);
+}
+
+static void interrupt(const Target *target, const char *const *arguments, int scratch_spaces) {
+    g_autoptr(Engine) observer = engine_open(target->address, (Deadline){0}, &(Error){0});
+    GPid pid = 0;
+    g_assert_true(g_spawn_async(NULL, (char **)arguments, NULL,
+                                G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
+                                &pid, NULL));
+    int status = 0;
+    while (ask(observer, target->count_scratch) <= scratch_spaces) {
+        g_assert_cmpint(waitpid(pid, &status, WNOHANG), ==, 0);
+        g_usleep(5000);
+    }
+    g_usleep(200000); /* lets it get to work, though any moment must do */
+    kill(pid, SIGINT);
+    waitpid(pid, &status, 0);
+    g_assert_true(WIFEXITED(status));
+    g_assert_cmpint(ask(observer, target->count_scratch), ==, 1);
+}
+
+static void test_cleans_up_after_an_interrupt(const void *data) {
+    const Target *target = data;
+    write_inputs(target->schema, target->query);
+    interrupt(target,
+              ARGUMENTS("check", "schema.sql", "query.sql", "--engine", target->address, "--all",
+                        "--rows", "4", "--ints", "0..9"),
+              1);
+    interrupt(target,
+              ARGUMENTS("hunt", "--engine", target->address, "--budget", "999", "--jobs", "2"), 2);
+}
+
+static void test_refused_connection_is_an_error(void) {
+    /* While this socket is bound and does not listen, its port refuses everyone. */
+    struct sockaddr_in port = {AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    int holder = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    g_assert_cmpint(bind(holder, (struct sockaddr *)&port, sizeof port), ==, 0);
+    getsockname(holder, (struct sockaddr *)&port, &(socklen_t){sizeof port});
+    write_inputs("CREATE TABLE t (a INT)", "SELECT a FROM t");
+    static const char *const SCHEMES[] = {"postgresql", "mysql", "hsqldb"};
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(SCHEMES); i++) {
+        g_autofree char *address =
+            g_strdup_printf("%s://ann:hush@127.0.0.1:%d/x", SCHEMES[i / 2], ntohs(port.sin_port));
+        g_auto(Run) run =
+            run_program(i % 2 ? ARGUMENTS("hunt", "--engine", address)
+                              : ARGUMENTS("check", "schema.sql", "query.sql", "--engine", address));
+        g_assert_cmpint(run.status, ==, 2);
+        g_assert_cmpstr(run.out, ==, "");
+        assert_has(run.err, "127.0.0.1");
+        g_assert_null(strstr(run.err, "hush"));
+    }
+    close(holder);
+}
+
+static void test_explains_bad_options(void) {
+    write_inputs("CREATE TABLE t (a INT)", "SELECT a FROM t");
+    const struct {
+        const char *const *arguments;
+        const char *message;
+    } cases[] = {
+        {ARGUMENTS("check", "schema.sql", "query.sql"), "needs an engine"},
+        {ARGUMENTS("check", "--engine", "sqlite"), "or a suite"},
+        {ARGUMENTS("check", "query.sql", "--engine", "sqlite"), "not a suite"},
+        {ARGUMENTS("check", "schema.sql", "query.sql", "--engine", "sqlite", "--dialect", "mysql"),
+         "does not speak"},
+        {ARGUMENTS("hunt"), "needs an engine"},
+        {ARGUMENTS("hunt", "--engine", "sqlite", "--budget", "soon"), "--budget takes"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_auto(Run) run = run_program(cases[i].arguments);
+        g_assert_cmpint(run.status, ==, 2);
+        assert_has(run.err, cases[i].message);
+    }
+}
+
+static void test_hunt_groups_saves_and_replays(void) {
+    const char *engine = "sqlite:" BRITTLE_SQLITE;
+    g_auto(Run) hunt = run_program(ARGUMENTS("hunt", "--engine", engine, "--queries", "12",
+                                             "--jobs", "1", "--budget", "999", "--format", "json"));
+    g_assert_cmpint(hunt.status, ==, 1);
+    json_t *json = json_loads(hunt.out, 0, NULL);
+    const json_t *group = json_array_get(json_object_get(json, "findings"), 0);
+    g_assert_cmpstr(json_string_value(json_object_get(group, "symptom")), ==, "crash");
+    const json_t *seeds = json_object_get(group, "seeds");
+    g_assert_cmpuint(json_array_size(seeds), >, 1);
+
+    g_autofree char *path = g_strdup_printf(
+        "findings/%lld.json", (long long)json_integer_value(json_array_get(seeds, 0)));
+    json_t *saved = json_load_file(path, 0, NULL);
+    g_assert_true(json_equal(saved, group));
+    g_assert_cmpint(json_integer_value(json_object_get(saved, "format")), ==, 1);
+
+    g_autofree char *seed =
+        g_strdup_printf("%lld", (long long)json_integer_value(json_object_get(saved, "seed")));
+    g_auto(Run) replay = run_program(ARGUMENTS("hunt", "--engine", engine, "--replay", seed));
+    g_assert_cmpint(replay.status, ==, 1);
+    assert_has(replay.out, json_string_value(json_object_get(saved, "script")));
+    json_decref(saved);
+    json_decref(json);
+}
+
+static const Target TARGETS[] = {
+    {"postgres",
+     "CREATE TYPE shop.mood AS ENUM ('sad', 'glad');"
+     "CREATE DOMAIN shop.count AS integer CHECK (VALUE > 0);"
+     "CREATE TABLE shop.staff (id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,"
+     "  boss integer REFERENCES shop.staff, team integer NOT NULL REFERENCES shop.team,"
+     "  code character(4), mood shop.mood, n shop.count,"
+     "  twice integer GENERATED ALWAYS AS (id * 2) STORED, place gis.geometry NOT NULL DEFAULT '');"
+     "CREATE TABLE shop.team (id integer PRIMARY KEY);"
+     "CREATE INDEX ON shop.staff USING btree (team DESC, lower(code)) WHERE n > 1;"
+     "CREATE VIEW shop.glad AS SELECT shop.staff.code, twice, boss FROM shop.staff"
+     "  WHERE mood = 'glad';",
+     "SELECT code, boss FROM shop.glad WHERE twice > $1", "CREATE SCHEMA shop",
+     "SELECT (SELECT COUNT(*) FROM pg_database WHERE datname ~ '^sqlattest') +"
+     " (SELECT COUNT(*) FROM pg_namespace WHERE nspname ~ '^sqlattest')"},
+    {"mariadb",
+     "CREATE TABLE shop.`staff` (\"ID\" INT NOT NULL AUTO_INCREMENT PRIMARY KEY, \"Team\" INT,"
+     "  code VARCHAR(9) COLLATE utf8mb4_bin, kind ENUM('a.b', 'c'), KEY by_code (code(3)),"
+     "  CHECK (\"Team\" > 2), FOREIGN KEY (\"Team\") REFERENCES \"TEAM\" (id)) ENGINE=InnoDB;"
+     "CREATE TABLE \"TEAM\" (id INT PRIMARY KEY, name VARCHAR);",
+     "SELECT S.code, s.kind FROM shop.Staff s JOIN team ON shop.TEAM.id = s.team"
+     " WHERE name = \"x\" AND s.team > ?",
+     "CREATE DATABASE shop",
+     "SELECT COUNT(*) FROM information_schema.schemata WHERE schema_name LIKE 'sqlattest%'"},
+    {"hsqldb",
+     "CREATE TABLE shop.staff (id integer PRIMARY KEY, team integer REFERENCES shop.team,"
+     "  pay numeric CHECK (pay > 0), twice integer GENERATED ALWAYS AS (id * 2) STORED);"
+     "CREATE TABLE shop.team (id integer PRIMARY KEY, name text);",
+     "SELECT name, twice FROM shop.staff JOIN shop.team ON team = team.id WHERE pay > 1.5",
+     "CREATE SCHEMA shop",
+     "SELECT COUNT(*) FROM information_schema.schemata WHERE schema_name LIKE 'SQLATTEST%'"},
+};
+
+static int run_without_server(void) {
+    g_test_add_func("/commands/refused-connection-is-an-error",
+                    test_refused_connection_is_an_error);
+    g_test_add_func("/commands/explains-bad-options", test_explains_bad_options);
+    g_test_add_func("/commands/hunt-groups-saves-and-replays", test_hunt_groups_saves_and_replays);
+    return g_test_run();
+}
+
+static int run_with_server(const char *kind) {
+    Target target = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(TARGETS); i++)
+        if (strcmp(TARGETS[i].kind, kind) == 0)
+            target = TARGETS[i];
+    g_autoptr(TestServer) server = test_server_start(kind);
+    target.address = test_server_address(server);
+    g_test_add_data_func("/commands/keeps-to-the-scratch-space", &target,
+                         test_keeps_to_the_scratch_space);
+    g_test_add_data_func("/commands/cleans-up-after-an-interrupt", &target,
+                         test_cleans_up_after_an_interrupt);
+    return g_test_run();
+}
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
+                        G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *walk) {
+    return remove(path);
+}
+
+/* The one argument, if there is any, is the kind of server. */
+int main(int argc, char **argv) {
+    g_test_init(&argc, &argv, NULL);
+    g_autofree char *folder = g_dir_make_tmp("sqlattest-commands-XXXXXX", NULL);
+    g_assert_cmpint(chdir(folder), ==, 0);
+    int status = argc == 1 ? run_without_server() : run_with_server(argv[1]);
+    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    return status;
+}

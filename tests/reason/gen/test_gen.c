@@ -1,0 +1,123 @@
+#include "reason/fixture.h"
+#include "reason/gen/gen.h"
+
+static const char SCHEMA[] =
+    "CREATE TABLE team (id INTEGER PRIMARY KEY, name TEXT NOT NULL, founded DATE);"
+    "CREATE TABLE player (id INTEGER PRIMARY KEY, team_id INTEGER REFERENCES team (id),"
+    "                     age INTEGER CHECK (age >= 16), goals INTEGER NOT NULL)";
+
+typedef struct {
+    const char *name;
+    const char *query;
+    const char *covered[8];
+    const char *impossible[3];
+} Scenario;
+
+static const Scenario SCENARIOS[] = {
+    {"conditions",
+     "SELECT id FROM player WHERE age > 30 OR goals BETWEEN 5 AND 9",
+     {"`age > 30` is NULL", "`age > 30` is true and decides the outcome", "`age` is exactly `30`",
+      "`age` is just above `30`", "`goals` is just below `5`", "`goals` is exactly `9`"},
+     {"`goals BETWEEN 5 AND 9` is NULL"}},
+    {"a CHECK rules out a boundary",
+     "SELECT id FROM player WHERE age >= 16",
+     {"`age` is exactly `16`"},
+     {"`age >= 16` is false", "`age` is just below `16`"}},
+    {"dates",
+     "SELECT name FROM team WHERE founded < '1900-03-01'",
+     {"`founded` is just below `'1900-03-01'`"}},
+    {"joins",
+     "SELECT name, age FROM team t, player p WHERE p.team_id = t.id",
+     {"a row of t has no match in p", "a row of t has several matches in p",
+      "a row of p has no match in t"},
+     {"a row of p has several matches in t"}},
+    {"groups",
+     "SELECT team_id, AVG(age) FROM player GROUP BY team_id HAVING COUNT(*) > 4",
+     {"there are no rows to aggregate", "a group has one row", "a group has only NULL in `age`",
+      "a group has a repeated value in `age`", "`COUNT(*)` is exactly `4`",
+      "`COUNT(*)` is just above `4`"}},
+    {"a sum that only the solver hits",
+     "SELECT team_id FROM player GROUP BY 1 HAVING SUM(goals * 7 + age) > 1234",
+     {"`SUM(goals * 7 + age)` is exactly `1234`"}},
+    {"duplicates",
+     "SELECT DISTINCT age FROM player EXCEPT SELECT id FROM team",
+     {"DISTINCT removes a duplicate", "a row is on both sides of the EXCEPT",
+      "a row is only on the right of the EXCEPT"},
+     {"a row is repeated on the right of the EXCEPT"}},
+    {"subqueries",
+     "SELECT name FROM team WHERE id NOT IN (SELECT team_id FROM player)",
+     {"the subquery at 1:47 is empty", "the subquery at 1:47 yields NULL for `team_id`"}},
+    {"limits",
+     "SELECT goals FROM player ORDER BY goals DESC LIMIT 4 OFFSET 1",
+     {"rows lie on both sides of the LIMIT", "the rows just fill the LIMIT",
+      "OFFSET skips exactly all rows"}},
+    {"windows",
+     "SELECT id, RANK() OVER (PARTITION BY team_id ORDER BY goals) FROM player",
+     {"a partition has several rows", "two partitions differ in `team_id`"}},
+};
+
+static void test_example(const void *data) {
+    const Scenario *example = data;
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Workspace) workspace =
+        fixture_open(arena, "sqlite", SCHEMA, example->query, NULL, false);
+    Suite suite = {0};
+    g_assert_true(gen_run(workspace, &(GenOptions){0}, &suite, &(Error){0}));
+
+    TextList covered = {0};
+    LIST_FOREACH (test, suite.cases) {
+        Result actual = fixture_replay(arena, SCHEMA, test->example.inserts, example->query);
+        g_assert_true(result_equal(&actual, &test->expected, COMPARE_BAG));
+        g_assert_cmpint(test->covers.count, >, 0);
+        LIST_FOREACH (class, test->covers)
+            LIST_PUSH(arena, &covered, *class);
+    }
+    for (const char *const *class = example->covered; *class; class ++)
+        if (!text_list_has(covered, *class))
+            g_test_fail_printf("not covered: %s", *class);
+    for (const char *const *class = example->impossible; *class; class ++)
+        if (!text_list_has(suite.impossible, *class))
+            g_test_fail_printf("not impossible: %s", *class);
+    g_assert_cmpint(suite.cases.count, <=, 12);
+    g_assert_cmpint(suite.undecided.count, ==, 0);
+    g_assert_cmpint(suite.mutants.killed, >, 0);
+    g_assert_cmpint(suite.mutants.killed + suite.mutants.equivalent, ==, suite.mutants.total);
+}
+
+static void test_no_time_leaves_classes_undecided(void) {
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Workspace) workspace =
+        fixture_open(arena, "sqlite", SCHEMA, SCENARIOS[0].query, NULL, false);
+    workspace->deadline = deadline_after(0, NULL);
+    Suite suite = {0};
+    g_assert_true(gen_run(workspace, &(GenOptions){0}, &suite, &(Error){0}));
+    g_assert_true(text_list_has(suite.undecided, "`age > 30` is NULL"));
+    g_assert_cmpint(suite.impossible.count, ==, 0);
+}
+
+static void test_an_open_result_is_never_expected(void) {
+    g_autoptr(Arena) arena = arena_new();
+    const char *query = "SELECT id FROM player ORDER BY goals LIMIT 1";
+    g_autoptr(Workspace) workspace = fixture_open(arena, "sqlite", SCHEMA, query, NULL, false);
+    Suite suite = {0};
+    g_assert_true(gen_run(workspace, &(GenOptions){0}, &suite, &(Error){0}));
+    g_assert_cmpint(suite.cases.count, >, 1);
+    LIST_FOREACH (test, suite.cases) {
+        Result tied =
+            fixture_replay(arena, SCHEMA, test->example.inserts,
+                           "SELECT id FROM player WHERE goals = (SELECT MIN(goals) FROM player)");
+        g_assert_cmpint(tied.rows.count, <=, 1);
+    }
+}
+
+int main(int argc, char **argv) {
+    g_test_init(&argc, &argv, NULL);
+    g_test_set_nonfatal_assertions();
+    for (size_t i = 0; i < G_N_ELEMENTS(SCENARIOS); i++) {
+        g_autofree char *title = g_strconcat("/gen/", SCENARIOS[i].name, NULL);
+        g_test_add_data_func(title, &SCENARIOS[i], test_example);
+    }
+    g_test_add_func("/gen/no time leaves classes undecided", test_no_time_leaves_classes_undecided);
+    g_test_add_func("/gen/an open result is never expected", test_an_open_result_is_never_expected);
+    return g_test_run();
+}

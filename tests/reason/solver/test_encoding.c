@@ -1,0 +1,195 @@
+/*
+ * The encoding against the evaluator, on invented schemas, queries and databases. The evaluator is
+ * in turn tested against the engines. SQLATTEST_TEST_SEED picks other cases; -m thorough runs more.
+ */
+#include "base/source.h"
+#include "reason/gen/mutants.h"
+#include "reason/querygen/invent.h"
+#include "reason/workspace/workspace.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { ROWS = 2, DRAWS = 12, MUTANTS = 3 };
+
+static const double PATIENCE_SECONDS = 3;
+
+typedef struct {
+    int queries;
+    int proved; /* the encoding leaves the evaluator's result as the only one */
+    int open;
+    int mutants;
+} Tally;
+
+typedef struct {
+    Arena *arena;
+    Workspace *workspace;
+    const Query *query;
+    Database database;
+} Trial;
+
+static bool accept_all(G_GNUC_UNUSED Database *database, G_GNUC_UNUSED void *context) {
+    return true;
+}
+
+static bool accept_none(G_GNUC_UNUSED Database *database, G_GNUC_UNUSED void *context) {
+    return false;
+}
+
+static Query query_of_result(Schema *schema, const Result *result) {
+    Rel *values = rel_attach(schema, rel_new(schema, REL_VALUES), NULL, NULL);
+    for (int i = 0; i < result->width; i++)
+        rel_add_column(schema, values, expr_constant(schema, value_null()));
+    LIST_FOREACH (row, result->rows) {
+        ExprList exprs = {0};
+        for (int i = 0; i < result->width; i++)
+            LIST_PUSH(schema->arena, &exprs, expr_constant(schema, (*row)[i]));
+        LIST_PUSH(schema->arena, &values->rows, exprs);
+    }
+    return (Query){.root = values, .width = result->width};
+}
+
+static Answer ask(const Trial *trial, Seek seek, const Query *other, bool on_database, bool learn) {
+    Question question = {seek,
+                         MAX(1, database_height(&trial->database)),
+                         NULL,
+                         trial->query,
+                         other,
+                         COMPARE_BAG,
+                         learn ? accept_none : accept_all,
+                         .given = on_database ? &trial->database : NULL};
+    return workspace_ask(trial->workspace, trial->arena, &question,
+                         deadline_after(PATIENCE_SECONDS, NULL));
+}
+
+static void fail(const Trial *trial, const char *fault, const char *detail) {
+    Example example = workspace_example(trial->workspace, trial->arena, &trial->database);
+    g_printerr("%s\n%s%s%s;\n%s\n\n", fault, trial->workspace->schema->catalog->source->text,
+               example.inserts, trial->query->sql, detail);
+    g_test_fail();
+}
+
+/* The proof's arithmetic is exact, so it says nothing of a result that was rounded or is huge. */
+static bool is_exact(Arena *arena, const Result *result) {
+    LIST_FOREACH (row, result->rows)
+        for (int i = 0; i < result->width; i++)
+            if (value_is_number((*row)[i]) && (strlen(value_show(arena, (*row)[i])) > 12 ||
+                                               ((*row)[i].kind != VALUE_INTEGER &&
+                                                fmod(value_to_double((*row)[i]) * 64, 1) != 0)))
+                return false;
+    return true;
+}
+
+static bool has_equal_spellings(const Trial *trial) {
+    const Schema *schema = trial->workspace->schema;
+    return schema->dialect->collation != COLLATION_BINARY ||
+           strstr(schema->catalog->source->text, "COLLATE") ||
+           strstr(trial->query->sql, "COLLATE") ||
+           (schema->dialect->id == POSTGRES && strstr(schema->catalog->source->text, " CHAR("));
+}
+
+static void check_result(const Trial *trial, const Outcome *outcome, Tally *tally) {
+    Schema *schema = trial->workspace->schema;
+    Result *result = &outcome->results.items[0];
+    Query expected = query_of_result(schema, result);
+    json_auto_t *json = result_to_json(result);
+    g_autofree char *shown = json_dumps(json, 0);
+    if (outcome->results.count > 1) {
+        tally->open++;
+        if (!has_equal_spellings(trial) &&
+            (ask(trial, SEEK_CHOICE, &expected, true, false).status == SOLVE_IMPOSSIBLE ||
+             ask(trial, SEEK_ANY_DIFFERENCE, &expected, true, false).status == SOLVE_IMPOSSIBLE))
+            fail(trial, "an open result is encoded as settled", shown);
+        return;
+    }
+    Answer answer = ask(trial, SEEK_SURE_DIFFERENCE, &expected, true, true);
+    tally->proved += answer.status == SOLVE_IMPOSSIBLE;
+    if (answer.status == SOLVE_IMPOSSIBLE) {
+        /* That proves nothing if the encoding has no room for the database at all. */
+        LIST_PUSH(trial->arena, &result->rows, ARENA_ARRAY(trial->arena, Value, result->width));
+        Query longer = query_of_result(schema, result);
+        if (ask(trial, SEEK_ANY_DIFFERENCE, &longer, true, true).status == SOLVE_IMPOSSIBLE)
+            fail(trial, "the encoding rules out a valid database", shown);
+    } else if (answer.exact && is_exact(trial->arena, result)) {
+        fail(trial, "the encoding gives another result", shown);
+    }
+}
+
+static void check_mutants(const Trial *trial, const Outcome *outcome, Tally *tally) {
+    MutantList mutants = mutants_of(trial->workspace->schema, trial->query);
+    for (int i = 0, checked = 0; i < mutants.count && checked < MUTANTS; i++) {
+        const Mutant *mutant = &mutants.items[i * 7 % mutants.count];
+        Outcome other =
+            eval_query(trial->workspace->evaluator, trial->arena, &trial->database, mutant->query);
+        if (other.status != EVAL_DONE || other.results.count != 1 ||
+            !is_exact(trial->arena, &other.results.items[0]) ||
+            outcome_allows(outcome, &other.results.items[0], COMPARE_BAG))
+            continue;
+        checked++;
+        tally->mutants++;
+        if (ask(trial, SEEK_ANY_DIFFERENCE, mutant->query, false, false).status == SOLVE_IMPOSSIBLE)
+            fail(trial, "a false proof", mutant->query->sql);
+    }
+}
+
+/* Prefers a database on which the query has many rows. */
+static Outcome draw_database(Trial *trial) {
+    Outcome best = {0};
+    for (int i = 0; i < DRAWS; i++) {
+        Database database = {0};
+        if (!generator_draw(trial->workspace->generator, trial->arena, ROWS + i % 2, &database) ||
+            database_height(&database) > ROWS + 1)
+            continue;
+        Outcome outcome =
+            eval_query(trial->workspace->evaluator, trial->arena, &database, trial->query);
+        if (outcome.status == EVAL_DONE &&
+            (!best.results.count ||
+             outcome.results.items[0].rows.count > best.results.items[0].rows.count)) {
+            best = outcome;
+            trial->database = database;
+        }
+    }
+    return best;
+}
+
+static void try_seed(const Dialect *dialect, uint64_t seed, Tally *tally) {
+    g_autoptr(Arena) arena = arena_new();
+    Inventor *inventor = inventor_new(
+        arena, (InventOptions){dialect, dialect->id != MYSQL, dialect->id != MYSQL}, seed);
+    Setup setup = {{{dialect, source_from_text(arena, "schema", inventor_schema(inventor)),
+                     source_from_text(arena, "query", inventor_query(inventor))}},
+                   .seed = seed};
+    g_autoptr(Workspace) workspace = workspace_open(arena, &setup, &(Error){0});
+    if (!workspace || !workspace->modelled)
+        return;
+    Trial trial = {arena, workspace, workspace->subjects[0].query};
+    Outcome outcome = draw_database(&trial);
+    if (outcome.results.count == 0)
+        return;
+    tally->queries++;
+    if (outcome.results.count == 1 && is_exact(arena, &outcome.results.items[0]))
+        check_mutants(&trial, &outcome, tally);
+    check_result(&trial, &outcome, tally);
+}
+
+static void test_dialect(const void *name) {
+    const char *chosen = g_getenv("SQLATTEST_TEST_SEED");
+    uint64_t first = chosen ? g_ascii_strtoull(chosen, NULL, 10) : 1;
+    int count = g_test_thorough() ? 600 : 60;
+    Tally tally = {0};
+    for (int i = 0; i < count; i++)
+        try_seed(dialect_find(name), first + (uint64_t)i, &tally);
+    g_test_message("%d queries, %d proved, %d open, %d mutants", tally.queries, tally.proved,
+                   tally.open, tally.mutants);
+    g_assert_cmpint(tally.queries, >, count / 2);
+    g_assert_cmpint(tally.proved, >, tally.queries / 2);
+    g_assert_cmpint(tally.mutants, >, count / 4);
+}
+
+int main(int argc, char **argv) {
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_data_func("/encoding/sqlite", "sqlite", test_dialect);
+    g_test_add_data_func("/encoding/postgres", "postgres", test_dialect);
+    g_test_add_data_func("/encoding/mysql", "mysql", test_dialect);
+    return g_test_run();
+}

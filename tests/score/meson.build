@@ -1,1 +1,0 @@
-test('score', executable('test_score', 'test_score.c', dependencies: score), protocol: 'tap')
