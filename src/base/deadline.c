@@ -14,6 +14,12 @@ Deadline deadline_within(Deadline outer, double seconds) {
     return outer.end && outer.end < inner.end ? outer : inner;
 }
 
+Deadline deadline_extended(Deadline deadline, double seconds) {
+    if (deadline.end)
+        deadline.end += (int64_t)(seconds * G_USEC_PER_SEC);
+    return deadline;
+}
+
 bool deadline_cancelled(Deadline deadline) {
     return deadline.cancelled && atomic_load(deadline.cancelled);
 }

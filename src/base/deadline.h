@@ -15,6 +15,9 @@ Deadline deadline_after(double seconds, const atomic_bool *cancelled);
 /* The earlier of `outer` and `seconds` from now. */
 Deadline deadline_within(Deadline outer, double seconds);
 
+/* So much later, unless it has no end. */
+Deadline deadline_extended(Deadline deadline, double seconds);
+
 bool deadline_passed(Deadline deadline);
 bool deadline_cancelled(Deadline deadline);
 

@@ -90,6 +90,12 @@ bool error_set(Error *error, ErrorCode code, const char *format, ...) {
     return false;
 }
 
+bool error_copy(Error *error, const Error *cause) {
+    if (error->kind == ERROR_NONE)
+        *error = *cause;
+    return false;
+}
+
 bool error_hint(Error *error, const char *format, ...) {
     if (error->hint[0])
         return false;

@@ -81,6 +81,7 @@ bool error_at(Error *error, ErrorCode code, const Source *source, Span span, con
               ...) G_GNUC_PRINTF(5, 6);
 bool error_at_va(Error *error, ErrorCode code, const Source *source, Span span, const char *format,
                  va_list arguments) G_GNUC_PRINTF(5, 0);
+bool error_copy(Error *error, const Error *cause);
 bool error_hint(Error *error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The code that a server means by a SQLSTATE; ERROR_INPUT if none says more. */

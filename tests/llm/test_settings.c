@@ -1,5 +1,6 @@
 #include "base/source.h"
 #include "llm/settings.h"
+#include "support/environment.h"
 
 #include <glib/gstdio.h>
 
@@ -135,10 +136,7 @@ static void test_file(void) {
 
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
-    g_auto(GStrv) names = g_listenv();
-    for (char **name = names; *name; name++)
-        if (g_str_has_prefix(*name, "SQLATTEST_"))
-            g_unsetenv(*name);
+    unset_sqlattest_variables();
     g_test_add_func("/settings/order", test_order);
     g_test_add_func("/settings/key-stays-with-its-host", test_key_stays_with_its_host);
     g_test_add_func("/settings/bad-input", test_bad_input);

@@ -22,9 +22,7 @@ Run run_stopped(Arena *arena, RunStatus status, int offset, const char *format, 
 
 bool run_to_error(const Run *run, Error *error) {
     g_assert(run->error);
-    if (error->kind == ERROR_NONE)
-        *error = *run->error;
-    return false;
+    return error_copy(error, run->error);
 }
 
 static Run out_of_time(Arena *arena, Deadline deadline) {

@@ -155,8 +155,8 @@ bool analysis_runs(const Analysis *analysis, const char *sql, Error *refusal) {
         return accept_run(&run, refusal);
     }
     g_autoptr(Analysis) other = analysis_reopen(analysis, sql);
-    if (!other->runs && refusal->kind == ERROR_NONE)
-        *refusal = other->refusal;
+    if (!other->runs)
+        error_copy(refusal, &other->refusal);
     return other->runs;
 }
 

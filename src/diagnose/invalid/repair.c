@@ -85,9 +85,8 @@ static Repair with_alternatives(const Draft *step, DraftList rivals) {
     LIST_PUSH(step->arena, &remedies, repair.remedy);
     LIST_FOREACH (rival, rivals) {
         const Draft *other = ancestor(*rival, step->depth);
-        if (repair.remedy && other->parent == step->parent && other->repair->remedy &&
-            !text_list_has(remedies, other->repair->remedy))
-            LIST_PUSH(step->arena, &remedies, other->repair->remedy);
+        if (repair.remedy && other->parent == step->parent && other->repair->remedy)
+            text_list_add(step->arena, &remedies, other->repair->remedy);
     }
     if (remedies.count > 1) {
         repair.remedy = SAY(step, "It is unclear what was meant. %s",

@@ -105,7 +105,7 @@ static void offer_commas(Draft *draft, const AstQuery *query) {
             !scope_find_owner(scopes_first(draft->scopes, query), &column))
             continue;
         draft_offer(draft,
-                    (Repair){"SQL-039", outline_item_span(item), COST_LIKELY + 2,
+                    (Repair){"SQL-039", ast_item_span(item), COST_LIKELY + 2,
                              SAY(draft, "A comma is missing before `%s`.", item->alias.text),
                              "Without it the name is an alias, and the query has a column too few.",
                              "Put a comma there.", .edits = draft_insert(draft, end, ",")});

@@ -68,6 +68,5 @@ const char *tree_operand_text(const Draft *draft, const AstExpr *expr) {
 
 Span tree_items_span(const AstQuery *query) {
     const AstItem *items = query->select.items.items;
-    return span_join(outline_item_span(items),
-                     outline_item_span(items + query->select.items.count - 1));
+    return span_join(ast_item_span(items), ast_item_span(items + query->select.items.count - 1));
 }

@@ -84,13 +84,13 @@ static const char *own_item(const Pairing *pairing, const char *text, int place)
     const AstSelect *own = pairing->target->select;
     LIST_FOREACH (item, own->items)
         if (g_ascii_strcasecmp(parsed_text(pairing->to, item->expr->span), text) == 0)
-            return parsed_text(pairing->to, outline_item_span(item));
+            return parsed_text(pairing->to, ast_item_span(item));
     if (own->items.count != pairing->source->select->items.count)
         return text;
     const AstItem *item = &own->items.items[place];
     return arena_printf(
         pairing->to->arena, "%s%s", text,
-        parsed_text(pairing->to, (Span){item->expr->span.end, outline_item_span(item).end}));
+        parsed_text(pairing->to, (Span){item->expr->span.end, ast_item_span(item).end}));
 }
 
 static void borrow_items(Proposer *proposer, const Pairing *pairing) {

@@ -52,7 +52,7 @@ static void try_swap(Proposer *proposer, const Block *block, SpanList items, int
 static void for_items(Proposer *proposer, const Block *block, TextList columns) {
     SpanList items = {0};
     LIST_FOREACH (item, block->select->items)
-        LIST_PUSH(proposer->arena, &items, outline_item_span(item));
+        LIST_PUSH(proposer->arena, &items, ast_item_span(item));
     try_without_each(proposer, FAULT_EXTRA_COLUMN, items);
     for (int b = 1; b < MIN(items.count, WIDEST_SWAPPED); b++)
         for (int a = 0; a < b; a++)

@@ -130,7 +130,7 @@ int end_of_rows(const Select *select) {
     const AstItem *last = &syntax->items.items[syntax->items.count - 1];
     if (syntax->where || syntax->from)
         return syntax->where ? syntax->where->span.end : syntax->from->span.end;
-    return outline_item_span(last).end;
+    return ast_item_span(last).end;
 }
 
 void add_to_where(const Review *review, EditList *edits, const Select *select,

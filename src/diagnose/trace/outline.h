@@ -57,11 +57,6 @@ static inline Span outline_column_span(const AstExpr *column) {
     return span_join((column->table.text ? column->table : column->name).span, column->name.span);
 }
 
-/* With its alias. */
-static inline Span outline_item_span(const AstItem *item) {
-    return (Span){item->expr->span.start, MAX(item->expr->span.end, item->alias.span.end)};
-}
-
 static inline bool outline_is_operator(const AstExpr *expr, const char *meaning) {
     return expr->kind == AST_BINARY && g_str_equal(expr->text, meaning);
 }

@@ -96,7 +96,7 @@ static const char *aliases_in_where(const Tracer *tracer, const AstSelect *selec
         bool used = LIST_ANY(node, nodes, outline_aliased(select, *node) == item);
         if (used && !has_node(tracer, item->expr, true))
             list = arena_printf(tracer->arena, "%s, %s", list,
-                                tracer_text(tracer, outline_item_span(item)));
+                                tracer_text(tracer, ast_item_span(item)));
     }
     return list;
 }

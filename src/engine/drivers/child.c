@@ -14,8 +14,8 @@
 #include <unistd.h>
 
 enum {
-    POLL_MILLISECONDS = 20,       /* how soon a cancellation is seen */
-    GRACE_MICROSECONDS = 1000000, /* past the deadline, for the child to stop by itself */
+    POLL_MILLISECONDS = 20, /* how soon a cancellation is seen */
+    GRACE_SECONDS = 1,      /* past the deadline, for the child to stop by itself */
 };
 
 typedef struct {
@@ -51,8 +51,7 @@ static void begin_request(Child *child, RequestKind kind, Deadline deadline) {
 }
 
 static EngineStatus await_reply(Child *child, Deadline deadline, Error *error) {
-    Deadline last_moment = deadline;
-    last_moment.end += last_moment.end ? GRACE_MICROSECONDS : 0;
+    Deadline last_moment = deadline_extended(deadline, GRACE_SECONDS);
     while (poll(&(struct pollfd){child->process.input, POLLIN}, 1, POLL_MILLISECONDS) < 1)
         if (deadline_passed(last_moment)) {
             process_stop(&child->process);

@@ -157,8 +157,7 @@ static EngineStatus query_with_retries(void *link, const char *sql, Collector *c
         if (status == ENGINE_REJECTED && attempt < MOST_ATTEMPTS &&
             g_str_has_prefix(failure.message, "statement is invalid"))
             continue;
-        if (error->kind == ERROR_NONE)
-            *error = failure;
+        error_copy(error, &failure);
         return status;
     }
 }

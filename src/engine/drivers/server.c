@@ -82,8 +82,8 @@ static EngineStatus query(ServerEngine *server, const char *sql, Collector *coll
     /* MySQL can report success for a statement that it cut short. */
     if (interrupted)
         return driver_time_out(error, server->deadline);
-    if (status != ENGINE_DONE && error->kind == ERROR_NONE)
-        *error = failure;
+    if (status != ENGINE_DONE)
+        error_copy(error, &failure);
     return status;
 }
 

@@ -120,6 +120,5 @@ Result wire_get_result(WireReader *reader, Arena *arena) {
 void wire_get_error(WireReader *reader, Error *error) {
     Error sent = {0};
     take_into(reader, &sent, sizeof sent);
-    if (error->kind == ERROR_NONE)
-        *error = sent;
+    error_copy(error, &sent);
 }

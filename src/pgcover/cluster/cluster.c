@@ -141,8 +141,8 @@ bool cluster_renew(Cluster *cluster, const char *settings, Error *error) {
         jail_run(&cluster->workspace->jail, RESTORE, within(cluster, START_SECONDS), &failure);
     if (!build_has_room(cluster->workspace->build, error))
         return false;
-    if (!restored && error->kind == ERROR_NONE)
-        *error = failure;
+    if (!restored)
+        error_copy(error, &failure);
     return restored &&
            (!settings || (file_write(extra, settings, error) && chmod(extra, 0644) == 0)) &&
            start_server(cluster, error);

@@ -136,8 +136,8 @@ static void run_batches(TrialRunner *runner, void *context) {
         run_batch(&worker, &profiler->batches.items[i]);
     cluster_close(worker.cluster);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&profiler->lock);
-    if (profiler->error->kind == ERROR_NONE && !setup_cancelled(profiler->setup))
-        *profiler->error = worker.error;
+    if (!setup_cancelled(profiler->setup))
+        error_copy(profiler->error, &worker.error);
 }
 
 /* A new function is entered only by way of its callers, so the nearest old one stands for it. */

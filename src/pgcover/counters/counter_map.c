@@ -184,8 +184,8 @@ LineSiteList counter_map_sites(Arena *arena, const CounterMap *map, const char *
         IntList passing = {0};
         LIST_FOREACH (mention, map->routines.items[*routine].graph->mentions) {
             IntList *list = mention->ends_block ? &ending : &passing;
-            if (mention->file == file && mention->line == line && !LIST_HAS(*list, mention->block))
-                LIST_PUSH(arena, list, mention->block);
+            if (mention->file == file && mention->line == line)
+                int_list_add(arena, list, mention->block);
         }
         if (ending.count + passing.count > 0)
             LIST_PUSH(arena, &sites,

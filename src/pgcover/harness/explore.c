@@ -46,8 +46,7 @@ static TapRunner *borrow_runner(Explorer *explorer) {
     if (tap || (tap = tap_runner_open(explorer->setup->build, explorer->setup->cancelled, &error)))
         return tap;
     HOLD(explorer);
-    if (explorer->error->kind == ERROR_NONE)
-        *explorer->error = error;
+    error_copy(explorer->error, &error);
     return NULL;
 }
 

@@ -27,8 +27,8 @@ static IntList aims_of(Arena *arena, const MissedGoals *missed, ServerSettingLis
             continue;
         LIST_FOREACH (goal, missed->goals)
             LIST_FOREACH (c_name, setting->c_names)
-                if (text_list_has(missed->facts[*goal].names, *c_name) && !LIST_HAS(aims, *goal))
-                    LIST_PUSH(arena, &aims, *goal);
+                if (text_list_has(missed->facts[*goal].names, *c_name))
+                    int_list_add(arena, &aims, *goal);
     }
     return aims;
 }

@@ -72,9 +72,8 @@ static void take_block(Extraction *extraction, const char *text, size_t length, 
         }
     }
     const char *found = g_strstrip(arena_strdup(extraction->arena, sql->str));
-    if (units.count > 0 && extraction->cases.count < MOST_CASES &&
-        !text_list_has(extraction->cases, found))
-        LIST_PUSH(extraction->arena, &extraction->cases, found);
+    if (units.count > 0 && extraction->cases.count < MOST_CASES)
+        text_list_add(extraction->arena, &extraction->cases, found);
 }
 
 static void take_tagged(Extraction *extraction, const char *reply) {

@@ -14,5 +14,5 @@ typedef struct {
 
 typedef LIST(PatchMail) PatchMailList;
 
-/* An attachment that is a mailbox itself gives letters of its own. Texts may not be UTF-8. */
+/* An attachment that is a mailbox itself gives mails of its own. Texts may not be UTF-8. */
 bool mail_split(Arena *arena, const char *text, PatchMailList *mails, Error *error);

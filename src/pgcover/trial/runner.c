@@ -100,8 +100,7 @@ Coverage *trial_runner_coverage(TrialRunner *runner) {
 }
 
 bool trial_runner_check(const TrialRunner *runner, Error *error) {
-    if (error->kind == ERROR_NONE)
-        *error = runner->error;
+    error_copy(error, &runner->error);
     return runner->error.kind == ERROR_NONE;
 }
 
@@ -382,7 +381,6 @@ bool run_in_parallel(const TrialSetup *setup, int tasks,
         threads[i] = g_thread_new("trials", run_thread, &pool);
     for (int i = 0; i < count; i++)
         g_thread_join(threads[i]);
-    if (error->kind == ERROR_NONE)
-        *error = pool.error;
+    error_copy(error, &pool.error);
     return error->kind == ERROR_NONE;
 }

@@ -110,17 +110,12 @@ static void cut_from(Cutter *cutter, const AstFrom *from) {
                              print_span(cutter->arena, cutter->source, inner->table.span)));
 }
 
-static Span item_span(const AstItem *item) {
-    return (Span){item->expr->span.start,
-                  item->alias.text ? item->alias.span.end : item->expr->span.end};
-}
-
 static void cut_select(Cutter *cutter, const AstSelect *select) {
     if (select->distinct)
         replace(cutter, select->keyword, "SELECT");
     LIST_FOREACH (item, select->items) {
-        remove_element(cutter, item_span(item), 0);
-        keep_only(cutter, item_span(item), item->expr->span);
+        remove_element(cutter, ast_item_span(item), 0);
+        keep_only(cutter, ast_item_span(item), item->expr->span);
     }
     if (select->from)
         remove_with(cutter, select->from->span, 1);
@@ -135,8 +130,8 @@ static void cut_select(Cutter *cutter, const AstSelect *select) {
 /* An item of several, with the comma before it or else the one after it. */
 static Span span_with_comma(const AstSelect *select, int index) {
     const AstItem *item = &select->items.items[index];
-    return index > 0 ? (Span){item_span(item - 1).end, item_span(item).end}
-                     : (Span){item_span(item).start, item_span(item + 1).start};
+    return index > 0 ? (Span){ast_item_span(item - 1).end, ast_item_span(item).end}
+                     : (Span){ast_item_span(item).start, ast_item_span(item + 1).start};
 }
 
 /* Both sides of a set operation must lose a column at once. */

@@ -101,8 +101,8 @@ static void add_seeds(Builder *builder, const Inputs *inputs, ValueList constant
 static void note_row_count(Builder *builder, Value count) {
     IntList *counts = &builder->domains->row_counts;
     double number = value_is_number(count) ? value_to_double(count) : 0;
-    if (number >= 2 && number <= LARGEST_ROW_COUNT && !LIST_HAS(*counts, (int)number))
-        LIST_PUSH(builder->arena, counts, (int)number);
+    if (number >= 2 && number <= LARGEST_ROW_COUNT)
+        int_list_add(builder->arena, counts, (int)number);
 }
 
 static CompareOp mirrored(CompareOp op) {

@@ -1,7 +1,6 @@
 #include "reason/diff/diff.h"
 
 #include "reason/diff/differ.h"
-#include "reason/workspace/rows_needed.h"
 #include "sql/plan/walk.h"
 
 #include <assert.h>
@@ -184,10 +183,7 @@ const char *diff_to_smt(Workspace *workspace, const DiffOptions *options, Error 
     const char *reason = "the queries have different numbers of columns";
     const char *script = NULL;
     prepare(workspace, options);
-    int rows = options->rows > 0 ? options->rows : USUAL_BOUND;
-    for (int i = 0; options->rows == 0 && i < MOST_SUBJECTS; i++)
-        rows =
-            MAX(rows, rows_needed_by_numbers(workspace->arena, workspace->subjects[i].query->root));
+    int rows = options->rows > 0 ? options->rows : differ_rows_by_numbers(workspace, USUAL_BOUND);
     Question question = {.seek = SEEK_ANY_DIFFERENCE,
                          .rows = rows,
                          .left = workspace->subjects[0].query,

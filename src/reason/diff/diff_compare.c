@@ -14,14 +14,12 @@ static bool results_differ(const Differ *differ, const Result *a, const Result *
 }
 
 Deadline differ_grace(const Differ *differ) {
-    Deadline deadline = differ->workspace->deadline;
-    deadline.end += deadline.end ? (int64_t)(GRACE_SECONDS * G_USEC_PER_SEC) : 0;
-    return deadline;
+    return deadline_extended(differ->workspace->deadline, GRACE_SECONDS);
 }
 
 void differ_note_loss(Differ *differ, EngineStatus status, const Error *problem) {
-    if (status == ENGINE_LOST && differ->error->kind == ERROR_NONE)
-        *differ->error = *problem;
+    if (status == ENGINE_LOST)
+        error_copy(differ->error, problem);
 }
 
 bool differ_evaluate(Differ *differ, Arena *arena, const Database *database, Outcome *outcomes) {

@@ -106,12 +106,17 @@ static const char *look_for_openness(Differ *differ, int bound) {
     return differ->diff->verdict == VERDICT_UNKNOWN ? answer.reason : NULL;
 }
 
-static int rows_needed(Differ *differ, int rows) {
-    Workspace *workspace = differ->workspace;
-    Deadline deadline = share_of(differ, ROWS_NEEDED_SHARE);
+int differ_rows_by_numbers(Workspace *workspace, int rows) {
     for (int i = 0; i < MOST_SUBJECTS; i++)
         rows =
             MAX(rows, rows_needed_by_numbers(workspace->arena, workspace->subjects[i].query->root));
+    return rows;
+}
+
+static int rows_needed(Differ *differ, int rows) {
+    Workspace *workspace = differ->workspace;
+    Deadline deadline = share_of(differ, ROWS_NEEDED_SHARE);
+    rows = differ_rows_by_numbers(workspace, rows);
     for (int i = 0; i < MOST_SUBJECTS; i++)
         rows = rows_needed_by_solving(workspace, workspace->subjects[i].query, rows, deadline);
     return rows;

@@ -71,5 +71,10 @@ void differ_show_open(Differ *differ);
  * is an answer. */
 bool differ_search(Differ *differ, int databases);
 
-/* diff_proof.c: gives the verdict for queries that have plans. */
+/* diff_proof.c */
+
+/* `rows`, or more if the numbers in either query call for it. */
+int differ_rows_by_numbers(Workspace *workspace, int rows);
+
+/* Gives the verdict for queries that have plans. */
 void differ_prove(Differ *differ, int rows);

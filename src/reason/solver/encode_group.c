@@ -124,7 +124,8 @@ static Symbol key_of_group(Encoder *encoder, const Group *group, const SymbolLis
 }
 
 static void encode_grouping_set(Encoder *encoder, const Rel *rel, const SymbolicRelation *input,
-                                const FoldInput *intakes, IntList set, SymbolicRelation *output) {
+                                const FoldInput *fold_inputs, IntList set,
+                                SymbolicRelation *output) {
     Terms *terms = encoder->terms;
     Term outer = encoder->guard;
     ExprList keys = {0};
@@ -144,16 +145,16 @@ static void encode_grouping_set(Encoder *encoder, const Rel *rel, const Symbolic
         for (int i = 0; i < set.count; i++)
             cells.items[set.items[i]] = key_of_group(encoder, &group, values, input->rows.count, i);
         for (int i = 0; i < rel->aggregates.count; i++)
-            LIST_PUSH(
-                encoder->arena, &cells,
-                intakes[i].aggregate->kind == AGGREGATE_GROUPING
-                    ? symbol_constant(encoder, aggregate_grouping_bits(intakes[i].aggregate, set))
-                    : encode_fold(encoder, &intakes[i], group.members));
+            LIST_PUSH(encoder->arena, &cells,
+                      fold_inputs[i].aggregate->kind == AGGREGATE_GROUPING
+                          ? symbol_constant(encoder,
+                                            aggregate_grouping_bits(fold_inputs[i].aggregate, set))
+                          : encode_fold(encoder, &fold_inputs[i], group.members));
         Record **standing =
             rel->bare.count == 0
                 ? NULL
                 : standing_row(&grouping, &group,
-                               rel->deciding >= 0 ? &intakes[rel->deciding] : NULL, is_total);
+                               rel->deciding >= 0 ? &fold_inputs[rel->deciding] : NULL, is_total);
         relation_add(encoder, output, group.exists,
                      records_extended(encoder, input, standing, cells));
     }
@@ -164,14 +165,15 @@ SymbolicRelation encode_aggregate(Encoder *encoder, const Rel *rel) {
     SymbolicRelation input = encode_rel(encoder, rel->input);
     if (rel->sets.count == 1 && !rel_is_unique_on(encoder->arena, rel->input, rel->exprs))
         input = relation_split(encoder, &input, rel->exprs);
-    FoldInput *intakes = ARENA_ARRAY(encoder->arena, FoldInput, rel->aggregates.count);
+    FoldInput *fold_inputs = ARENA_ARRAY(encoder->arena, FoldInput, rel->aggregates.count);
     for (int i = 0; i < rel->aggregates.count; i++)
-        intakes[i] = encode_fold_input(encoder, &rel->aggregates.items[i],
-                                       rel->columns.items[rel->exprs.count + i]->type.kind, &input);
+        fold_inputs[i] =
+            encode_fold_input(encoder, &rel->aggregates.items[i],
+                              rel->columns.items[rel->exprs.count + i]->type.kind, &input);
     SymbolicRelation output = {
         sources_extended(encoder, input.sources, (RelList){(Rel **)&rel, 1})};
     LIST_FOREACH (set, rel->sets)
-        encode_grouping_set(encoder, rel, &input, intakes, *set, &output);
+        encode_grouping_set(encoder, rel, &input, fold_inputs, *set, &output);
     return output;
 }
 

@@ -318,10 +318,10 @@ static bool picks_numeral(Term a) {
            (a->parts.items[2]->shape == SHAPE_NUMERAL || picks_numeral(a->parts.items[2]));
 }
 
-typedef Term SymbolicRelation(Terms *terms, Term a, Term b);
+typedef Term Comparator(Terms *terms, Term a, Term b);
 
 /* A choice among numerals, compared with a numeral, is a condition. NULL for anything else. */
-static Term compare_choice(Terms *terms, SymbolicRelation *relation, Term a, Term b) {
+static Term compare_choice(Terms *terms, Comparator *relation, Term a, Term b) {
     if (picks_numeral(a) && b->shape == SHAPE_NUMERAL)
         return term_if(terms, a->parts.items[0], relation(terms, a->parts.items[1], b),
                        relation(terms, a->parts.items[2], b));

@@ -138,6 +138,11 @@ typedef struct {
     Name alias;
 } AstItem;
 
+/* With its alias. */
+static inline Span ast_item_span(const AstItem *item) {
+    return (Span){item->expr->span.start, MAX(item->expr->span.end, item->alias.span.end)};
+}
+
 typedef struct {
     Span keyword; /* SELECT with its DISTINCT or ALL */
     bool distinct;

@@ -1,6 +1,7 @@
 /* `eval`, `model test` and `diagnose` with a model, as a user runs them. */
 #include "reason/batch/shell.h"
 #include "scripted.h"
+#include "support/environment.h"
 
 #define EVAL "sqlattest eval " PROJECT "/examples/eval/cases.jsonl --first 3 -o run"
 #define ACCEPT "{`repeat`: true, `text`: {`verdict`: `correct`, `summary`: `Fine.`}}"
@@ -153,10 +154,7 @@ static void test_model_fails(Shell *shell) {
 
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
-    g_auto(GStrv) names = g_listenv();
-    for (char **name = names; *name; name++)
-        if (g_str_has_prefix(*name, "SQLATTEST_"))
-            g_unsetenv(*name);
+    unset_sqlattest_variables();
     g_setenv("SQLATTEST_CONFIG", "/dev/null", true);
     g_setenv("SQLATTEST_MODEL", "m", true);
     g_setenv("SQLATTEST_API_KEY", KEY, true);

@@ -1,6 +1,7 @@
 #include "app/cli/cover/round_options.h"
 #include "app/cli/options.h"
 #include "base/source.h"
+#include "support/environment.h"
 
 static RoundOptions resolve(Arena *arena, const char *line, const char *file, Error *error) {
     RoundFlags flags = {0};
@@ -56,10 +57,7 @@ static void test_names_what_is_wrong(void) {
 
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
-    g_auto(GStrv) names = g_listenv();
-    for (char **name = names; *name; name++)
-        if (g_str_has_prefix(*name, "SQLATTEST_"))
-            g_unsetenv(*name);
+    unset_sqlattest_variables();
     g_test_add_func("/prompt/options/a-flag-wins-over-the-file", test_a_flag_wins_over_the_file);
     g_test_add_func("/prompt/options/names-what-is-wrong", test_names_what_is_wrong);
     return g_test_run();
