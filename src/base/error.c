@@ -39,6 +39,15 @@ static ErrorCode kind_of(ErrorCode code) {
     return code <= ERROR_SYSTEM ? code : code < ERROR_OUT_OF_TIME ? ERROR_INPUT : ERROR_SYSTEM;
 }
 
+bool error_is_raised_by_data(const Error *error) {
+    return (error->code >= ERROR_OVERFLOW && error->code <= ERROR_CONSTRAINT) ||
+           g_str_has_prefix(error->sqlstate, "22");
+}
+
+const char *error_sqlstate(ErrorCode code) {
+    return CODES[code].sqlstate ?: "";
+}
+
 ErrorCode error_code_of_sqlstate(const char *sqlstate) {
     /* Each kind of constraint has its own SQLSTATE within the class. */
     if (g_str_has_prefix(sqlstate, "23"))
@@ -65,7 +74,7 @@ bool error_at_va(Error *error, ErrorCode code, const Source *source, Span span, 
     if (error->kind != ERROR_NONE)
         return false;
     *error = (Error){kind_of(code), code, .source = source, .span = span};
-    g_strlcpy(error->sqlstate, CODES[code].sqlstate ?: "", sizeof error->sqlstate);
+    g_strlcpy(error->sqlstate, error_sqlstate(code), sizeof error->sqlstate);
     if (source && CODES[code].is_about_name)
         g_snprintf(error->subject, sizeof error->subject, "%.*s", span.end - span.start,
                    source->text + span.start);

@@ -87,6 +87,12 @@ bool error_hint(Error *error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* The code that a server means by a SQLSTATE; ERROR_INPUT if none says more. */
 ErrorCode error_code_of_sqlstate(const char *sqlstate);
 
+/* Whether it is of a statement that is valid, but fails on the values that it meets. */
+bool error_is_raised_by_data(const Error *error);
+
+/* The SQLSTATE of a code; empty for a bare kind. */
+const char *error_sqlstate(ErrorCode code);
+
 /* Both count from 1, and columns count characters. */
 typedef struct {
     int line;

@@ -19,6 +19,7 @@ typedef struct {
     const Knowledge *knowledge; /* for citations, which point into it; NULL for none */
     Deadline deadline;          /* when it passes, what was found so far is the answer */
     uint64_t seed;
+    bool lenient; /* as in Setup */
     bool quick; /* for checks while the user types: short searches, no solver, and no goal */
 } DiagnoseRequest;
 

@@ -2,23 +2,24 @@
 cc.has_header('z3.h', required: true)
 
 sources = files(
-  'solver/arithmetic.c', 'solver/black_box.c', 'solver/encode_call.c', 'solver/encode_expr.c',
-  'solver/encode_fold.c', 'solver/encode_group.c', 'solver/encode_join.c', 'solver/encode_order.c',
-  'solver/encode_rel.c', 'solver/encode_split.c', 'solver/encode_window.c', 'solver/model.c',
-  'solver/prover.c', 'solver/question.c', 'solver/solver.c', 'solver/symbol.c', 'solver/tables.c',
-  'solver/term.c', 'solver/text_line.c',
+  'solver/arithmetic.c', 'solver/black_box.c', 'solver/difference.c', 'solver/encode_call.c',
+  'solver/encode_expr.c', 'solver/encode_fold.c', 'solver/encode_group.c', 'solver/encode_join.c',
+  'solver/encode_order.c', 'solver/encode_rel.c', 'solver/encode_split.c', 'solver/encode_window.c',
+  'solver/exact_call.c', 'solver/machine.c', 'solver/model.c', 'solver/prover.c', 'solver/question.c', 'solver/solver.c',
+  'solver/stretch.c', 'solver/symbol.c', 'solver/tables.c', 'solver/term.c', 'solver/text_line.c',
 
   'datagen/alphabet.c', 'datagen/candidates.c', 'datagen/domains.c', 'datagen/enumerate.c',
-  'datagen/generator.c', 'datagen/readable.c', 'datagen/shrink.c',
+  'datagen/generator.c', 'datagen/readable.c', 'datagen/shrink.c', 'datagen/tall.c',
 
   'querygen/forms.c', 'querygen/invent_from.c', 'querygen/invent_query.c',
   'querygen/invent_schema.c', 'querygen/template.c',
 
   'classes/classes.c', 'classes/classes_expr.c',
 
-  'workspace/rows_needed.c', 'workspace/subject.c', 'workspace/workspace.c',
+  'workspace/example.c', 'workspace/failure_words.c', 'workspace/rows_needed.c',
+  'workspace/subject.c', 'workspace/workspace.c',
 
-  'diff/diff.c', 'diff/diff_compare.c', 'diff/diff_json.c', 'diff/diff_proof.c',
+  'diff/diff.c', 'diff/diff_account.c', 'diff/diff_compare.c', 'diff/diff_json.c', 'diff/diff_proof.c',
   'diff/diff_search.c', 'diff/diff_witness.c',
 
   'gen/gen.c', 'gen/gen_json.c', 'gen/mutants.c',

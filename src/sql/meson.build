@@ -6,8 +6,9 @@ sources = files(
   'syntax/parse_ddl.c', 'syntax/parse_element.c', 'syntax/parse_expr.c', 'syntax/parse_query.c',
   'syntax/parser.c', 'syntax/print.c',
 
-  'value/calendar.c', 'value/compare.c', 'value/decimal.c', 'value/literal.c', 'value/result.c',
-  'value/type.c', 'value/type_name.c', 'value/value.c',
+  'value/calendar.c', 'value/collation.c', 'value/collation_name.c', 'value/compare.c',
+  'value/decimal.c', 'value/extreme.c', 'value/form.c', 'value/literal.c', 'value/result.c',
+  'value/result_json.c', 'value/settings.c', 'value/type.c', 'value/type_name.c', 'value/value.c',
 
   'function/aggregate.c', 'function/arithmetic.c', 'function/bits.c', 'function/call.c',
   'function/cast.c', 'function/choice.c', 'function/coerce.c', 'function/date_format.c',
@@ -19,11 +20,12 @@ sources = files(
   'plan/bind.c', 'plan/bind_aggregate.c', 'plan/bind_call.c', 'plan/bind_expr.c',
   'plan/bind_from.c', 'plan/bind_group.c', 'plan/bind_name.c', 'plan/bind_query.c',
   'plan/bind_select.c', 'plan/bind_size.c', 'plan/bind_window.c', 'plan/catalog.c',
-  'plan/constraints.c', 'plan/convert.c', 'plan/dependency.c', 'plan/plan.c', 'plan/resolve.c',
-  'plan/result_type.c', 'plan/schema.c', 'plan/walk.c',
+  'plan/constraints.c', 'plan/convert.c', 'plan/dependency.c', 'plan/failure.c', 'plan/meet.c',
+  'plan/plan.c', 'plan/resolve.c', 'plan/result_type.c', 'plan/schema.c', 'plan/walk.c',
 
   'evaluator/choice.c', 'evaluator/database.c', 'evaluator/eval.c', 'evaluator/eval_expr.c',
-  'evaluator/eval_group.c', 'evaluator/eval_rel.c', 'evaluator/eval_window.c', 'evaluator/script.c',
+  'evaluator/eval_failure.c', 'evaluator/eval_group.c', 'evaluator/eval_rel.c',
+  'evaluator/eval_window.c', 'evaluator/script.c',
   'evaluator/transfer.c', 'evaluator/validity.c',
 )
 

@@ -123,6 +123,8 @@ bool invocation_parse(Invocation *invocation, const GOptionEntry *own) {
         OUTPUT_OPTION(&invocation->output_path, "FILE", "Write to a file"),
         TEXT_OPTION("encoding", &texts.encoding, "NAME",
                     "That of files which are not Unicode, such as windows-1252 or gbk"),
+        SWITCH_OPTION("lenient", &invocation->lenient,
+                      "For textbook exercises: no errors, exact arithmetic, no extreme values"),
     };
     OptionList taken = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(shared); i++)
@@ -166,7 +168,7 @@ const Source *invocation_read_schema(Invocation *invocation, const char *path) {
 
 bool invocation_setup(Invocation *invocation, int queries, Setup *setup) {
     const char *const *paths = invocation->arguments.items;
-    *setup = (Setup){.seed = invocation->seed};
+    *setup = (Setup){.seed = invocation->seed, .lenient = invocation->lenient};
     Side *first = &setup->sides[0];
     first->schema = invocation_read_schema(invocation, paths[0]);
     for (int i = 0; i < queries && invocation->error.kind == ERROR_NONE; i++)

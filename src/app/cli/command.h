@@ -37,6 +37,7 @@ typedef struct {
     bool dialect_given;
     bool timeout_given;
     uint64_t seed;
+    gboolean lenient;
     const char *engine_address;
     Engine *engine; /* opened by invocation_setup */
     Output output;  /* committed once the command has ended, unless it failed */
@@ -50,7 +51,8 @@ typedef enum {
     OPTION_FORMAT = 1 << 4,
     OPTION_OUTPUT = 1 << 5,
     OPTION_ENCODING = 1 << 6,
-    OPTION_ALL = (1 << 7) - 1,
+    OPTION_ALL = (1 << 7) - 1, /* of those above */
+    OPTION_LENIENT = 1 << 7,
 } SharedOption;
 
 struct Command {

@@ -5,12 +5,12 @@
 enum { LARGEST_BOUND = 1000 };
 
 static void show_both(const Screen *screen, const Workspace *workspace, const Diff *diff) {
-    show_database(screen, &diff->example.database);
+    show_example(screen, &diff->example);
     for (int i = 0; i < MOST_SUBJECTS; i++) {
         const Result *result = &diff->results[i];
         const char *title =
             arena_printf(screen->arena, "%s %s", workspace->subjects[i].source->name,
-                         diff->verdict == VERDICT_OPEN ? "may return" : "returns");
+                         result_fails(result) ? "fails" : diff->verdict == VERDICT_OPEN ? "may return" : "returns");
         show_result(screen, title, result,
                     result_unmatched(screen->arena, result, &diff->results[!i], diff->comparison),
                     "<>"[i]);
@@ -24,7 +24,7 @@ static void show_disagreement(const Screen *screen, const Workspace *workspace,
         screen,
         "The engine and the evaluator disagree about %s on this database, so it decides nothing:",
         workspace->subjects[found->subject].source->name);
-    show_database(screen, &found->example.database);
+    show_example(screen, &found->example);
     show_result(screen, "the evaluator expects", &found->expected, NULL, ' ');
     show_result(screen, "the engine returns", &found->actual, NULL, ' ');
 }
@@ -32,8 +32,8 @@ static void show_disagreement(const Screen *screen, const Workspace *workspace,
 static void show_diff(const Screen *screen, const Workspace *workspace, const Diff *diff) {
     const char *bound = counted(screen->arena, diff->bound, "row");
     if (diff->verdict == VERDICT_SAME) {
-        show_heading(screen, "The queries are the same on every database with up to %s a table.",
-                     bound);
+        show_heading(screen, "The queries are the same on every database with up to %s a table%s.",
+                     bound, diff->stretched ? ", however many times each row is counted" : "");
     } else if (diff->verdict == VERDICT_UNKNOWN) {
         show_heading(screen, "Unknown: %s.", diff->reason);
     } else if (diff->verdict == VERDICT_OPEN) {
@@ -47,6 +47,9 @@ static void show_diff(const Screen *screen, const Workspace *workspace, const Di
             show_heading(screen, "The queries differ: one has %s and the other %d. For example:",
                          counted(screen->arena, diff->results[0].width, "column"),
                          diff->results[1].width);
+        else if (diff->only_when)
+            show_heading(screen, "The queries differ only when %s, as on this database:",
+                         diff->only_when);
         else
             show_heading(screen, "The queries differ on this database:");
         show_both(screen, workspace, diff);
@@ -69,7 +72,7 @@ static bool read_options(const char *rows, const char *compare, DiffOptions *opt
         return false;
     options->rows = (int)bound;
     return comparison_parse(compare, &options->comparison) ||
-           error_set(error, ERROR_INPUT, "--compare takes bag, set or list, not `%s`", compare);
+           error_set(error, ERROR_INPUT, "--compare takes auto, bag, set or list, not `%s`", compare);
 }
 
 static bool write_smt(Workspace *workspace, const DiffOptions *options, const char *path,
@@ -115,8 +118,8 @@ static Status run(Invocation *invocation) {
     const GOptionEntry own[] = {
         TEXT_OPTION("rows", &rows, "N",
                     "The bound of the proof (3, and more where the queries need it)"),
-        TEXT_OPTION("compare", &compare, "bag|set|list",
-                    "How results compare (bag); set ignores repeats, list minds order"),
+        TEXT_OPTION("compare", &compare, "auto|bag|set|list",
+                    "How results compare (auto: in order if the left query sorts)"),
         TEXT_OPTION("emit-smt", &smt_path, "FILE",
                     "Also write the constraints as SMT-LIB; with -, write only those"),
         TEXT_OPTION("batch", &batch.path, "FILE",
@@ -152,6 +155,6 @@ const Command DIFF_COMMAND = {
                "With many pairs, --timeout is for each, and --output makes the run resumable.",
     .example = "sqlattest diff schema.sql old.sql new.sql",
     .formats = "text|json|jsonl|csv|junit",
-    .options = OPTION_ALL,
+    .options = OPTION_ALL | OPTION_LENIENT,
     .run = run,
 };

@@ -156,6 +156,6 @@ const Command GEN_COMMAND = {
     .summary = "Writes a small suite of test databases for a query, each with its expected result.",
     .example = "sqlattest gen schema.sql query.sql --format sqllogictest -o query.test",
     .formats = "text|json|sql|sqllogictest",
-    .options = OPTION_ALL,
+    .options = OPTION_ALL | OPTION_LENIENT,
     .run = run,
 };

@@ -61,6 +61,11 @@ void show_result(const Screen *screen, const char *title, const Result *result, 
                  char mark) {
     Arena *arena = screen->arena;
     fputc('\n', screen->stream);
+    if (result_fails(result)) {
+        show_heading(screen, "%s (error %s)", title, result->failure.sqlstate);
+        fprintf(screen->stream, "  %s\n", text_printable(arena, result->failure.message, "\\n"));
+        return;
+    }
     show_heading(screen, "%s (%s)", title,
                  result->rows.count ? counted(arena, result->rows.count, "row") : "no rows");
     int width = result->width;
@@ -103,6 +108,13 @@ void show_database(const Screen *screen, const Database *database) {
     }
     if (database->schema->parameters)
         show_table(screen, database, database->schema->parameters);
+}
+
+void show_example(const Screen *screen, const Example *example) {
+    const char *settings = example_describe_settings(screen->arena, example);
+    if (settings)
+        fprintf(screen->stream, "\nUnder %s:\n", settings);
+    show_database(screen, &example->database);
 }
 
 void show_list(const Screen *screen, const char *title, TextList items) {

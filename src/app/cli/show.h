@@ -40,4 +40,7 @@ void show_result(const Screen *screen, const char *title, const Result *result, 
 void show_database(const Screen *screen, const Database *database);
 
 /* A title and an item a line; nothing for an empty list. */
+/* Its database, after the settings that it needs. */
+void show_example(const Screen *screen, const Example *example);
+
 void show_list(const Screen *screen, const char *title, TextList items);

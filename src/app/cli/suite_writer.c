@@ -23,7 +23,7 @@ static void add_text(SuiteWriter *writer, Arena *arena, const Case *test) {
     show_heading(&screen, "== Database %" PRId64 "%s", writer->written,
                  test->covers.count ? " covers:" : "");
     show_list(&screen, NULL, test->covers);
-    show_database(&screen, &test->example.database);
+    show_example(&screen, &test->example);
     show_result(&screen, "expected result", &test->expected, NULL, ' ');
     fputc('\n', writer->stream);
 }

@@ -41,7 +41,8 @@ static Workspace *open_workspace(Job *job, const Source *first, const Source *se
         return NULL;
     Setup setup = {{{data_dialect(data), data_schema(data), first}, {.query = second}},
                    job->deadline,
-                   JOB_SEED};
+                   JOB_SEED,
+                   json_is_true(json_object_get(job->request, "lenient"))};
     return workspace_open(job->arena, &setup, &job->refusal.error);
 }
 
@@ -77,9 +78,9 @@ json_t *job_gen(Job *job) {
 }
 
 json_t *job_diff(Job *job) {
-    DiffOptions options = {.comparison = COMPARE_BAG};
+    DiffOptions options = {0};
     if (!comparison_parse(job_text(job, job->request, "compare", OPTIONAL), &options.comparison))
-        refuse(&job->refusal, REFUSAL_BAD_REQUEST, "`compare` must be bag, set or list");
+        refuse(&job->refusal, REFUSAL_BAD_REQUEST, "`compare` must be auto, bag, set or list");
     const Source *left = job_source(job, "left", REQUIRED);
     const Source *right = job_source(job, "right", REQUIRED);
     g_autoptr(Workspace) workspace = open_workspace(job, left, right);

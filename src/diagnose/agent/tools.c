@@ -114,14 +114,12 @@ static json_t *compare_queries(Arena *arena, const Toolbox *box, const json_t *a
     g_autoptr(Workspace) workspace = workspace_open(arena, &setup, error);
     if (!workspace)
         return NULL;
-    json_auto_t *on_data =
-        data_has_rows(box->data) ? compare_on_data(arena, box, &setup, options.comparison) : NULL;
     Diff diff = {0};
     if (!diff_run(workspace, &options, &diff, error))
         return NULL;
     json_t *json = diff_to_json(&diff);
-    if (on_data)
-        json_object_set(json, "on_data", on_data);
+    if (data_has_rows(box->data))
+        json_object_set_new(json, "on_data", compare_on_data(arena, box, &setup, diff.comparison));
     return json;
 }
 
@@ -174,7 +172,7 @@ const Tool TOOLS[TOOL_COUNT] = {
         .parameters = {{"left", "One query", true},
                        {"right", "Another", true},
                        {"compare", "set ignores repeats; list counts order", false,
-                        "bag|set|list"}},
+                        "auto|bag|set|list"}},
         .needs_data = true,
         .run = compare_queries,
     },

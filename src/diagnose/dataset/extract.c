@@ -62,7 +62,7 @@ bool data_to_database(DataSet *data, Arena *arena, const Schema *schema, int mos
             if (!adopt_row(data, arena, *table, *row, error))
                 return false;
             if (evaluator) /* the table that holds the rows has no generated columns */
-                row_complete(evaluator, arena, *table, *row);
+                row_complete(evaluator, arena, database, *table, *row);
         }
         database->tables[(*table)->slot] = rows.rows;
     }

@@ -21,6 +21,7 @@ typedef struct {
     const char *goal; /* in words, or NULL */
     Deadline deadline;
     uint64_t seed;
+    bool lenient; /* in comparing with a reference; as in Setup */
     bool quick; /* for checks while the user types: short searches, and never the solver */
 } AnalysisSetup;
 

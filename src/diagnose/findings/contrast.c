@@ -188,7 +188,8 @@ static void contrast_by_search(const Analysis *analysis, const char *other,
         {{analysis->dialect, given->schema, before},
          {.query = source_from_text(arena, "the fix", other)}},
         deadline_within(given->deadline, options->seconds > 0 ? options->seconds : seconds),
-        given->seed};
+        given->seed,
+        .lenient = true /* a fix must mend more than the extremes */};
     Error error = {0};
     g_autoptr(Workspace) workspace = workspace_open(arena, &setup, &error);
     DiffOptions how = {.comparison = options->comparison};

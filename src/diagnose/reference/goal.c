@@ -81,6 +81,10 @@ static Result only_in(Arena *arena, const Result *result, const Result *other) {
 }
 
 static const char *difference(Arena *arena, const GoalCheck *missed, int missing, int extra) {
+    if (result_fails(&missed->got))
+        return arena_printf(arena, "is an error: %s", missed->got.failure.message);
+    if (result_fails(&missed->wanted))
+        return arena_printf(arena, "is no error, but the reference's is: %s", missed->wanted.failure.message);
     if (missed->got.width != missed->wanted.width)
         return arena_printf(arena, "has %s where the goal has %d",
                             counted(arena, missed->got.width, "column"), missed->wanted.width);
@@ -100,6 +104,21 @@ static Result without_names(Arena *arena, Result wanted) {
     return wanted;
 }
 
+static const char *preamble(Arena *arena, const GoalTarget *target, const GoalCheck *missed) {
+    /* The cause may quote the reference. */
+    if (missed->only_when)
+        return arena_printf(arena, "The query is wrong only when %s. ",
+                            target->hints ? "a value is extreme, or an error is raised" : missed->only_when);
+    return missed->by_luck ? "On your data the query is right only by luck. " : "";
+}
+
+static const char *place_of(Arena *arena, const GoalCheck *missed) {
+    const char *settings = missed->on_data ? NULL : example_describe_settings(arena, &missed->witness);
+    if (settings)
+        return arena_printf(arena, "this generated database, under %s,", settings);
+    return missed->on_data ? "your data" : "this generated database";
+}
+
 static Evidence evidence_of(const GoalTarget *target, const GoalCheck *missed) {
     Arena *arena = target->analysis->arena;
     const Result *got = &missed->got;
@@ -112,8 +131,7 @@ static Evidence evidence_of(const GoalTarget *target, const GoalCheck *missed) {
         .ground = missed->on_data ? GROUND_USER_DATA : GROUND_GENERATED,
         .summary =
             arena_printf(arena, "%sOn %s %s %s.",
-                         missed->by_luck ? "On your data the query is right only by luck. " : "",
-                         missed->on_data ? "your data" : "this generated database",
+preamble(arena, target, missed), place_of(arena, missed),
                          missed->by_choice ? "the engine may return a result that" : "the result",
                          difference(arena, missed, missing.rows.count, extra.rows.count)),
         .before =

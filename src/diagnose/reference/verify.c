@@ -9,7 +9,8 @@ Setup target_setup(const GoalTarget *target, const Source *query, Deadline deadl
     const AnalysisSetup *given = &target->analysis->setup;
     return (Setup){{{given->dialect, given->schema, query}, {.query = target->reference}},
                    deadline,
-                   given->seed};
+                   given->seed,
+                   given->lenient};
 }
 
 bool target_run(const GoalTarget *target, Arena *arena, const char *sql, Deadline deadline,
@@ -46,10 +47,14 @@ static bool may_be_disallowed(Arena *arena, const Database *database, void *cont
     choices->may_agree = false;
     for (int i = 0; own.status == EVAL_DONE && right.status == EVAL_DONE && i < own.results.count;
          i++) {
-        bool allowed = outcome_allows(&right, &own.results.items[i], choices->comparison);
-        choices->may_agree |= allowed;
-        if (!allowed && !found) {
-            choices->disallowed = own.results.items[i];
+        const Result *result = &own.results.items[i];
+        bool may_agree = outcome_may_agree(&right, result, choices->comparison);
+        choices->may_agree |= may_agree;
+        if (!found && !outcome_allows(&right, result, choices->comparison)) {
+            Result as_it_is = *result;
+            as_it_is.tied = NULL;
+            bool looks_right = may_agree && outcome_allows(&right, &as_it_is, choices->comparison);
+            choices->disallowed = looks_right ? result_reverse_ties(arena, result) : *result;
             choices->right = right.results.items[0];
             found = true;
         }
@@ -120,7 +125,7 @@ static void adopt_diff(const GoalTarget *target, Workspace *workspace, const Dif
     Choices choices = {workspace, target->comparison};
     if (diff->verdict == VERDICT_DIFFER) {
         *check = (GoalCheck){GOAL_MISSED, .got = diff->results[0], .wanted = diff->results[1],
-                             .witness = diff->example};
+                             .witness = diff->example, .only_when = diff->only_when};
     } else if (diff->verdict == VERDICT_OPEN &&
                find_disallowed(&choices, &diff->example.database, check)) {
         check->verdict = GOAL_MISSED;
@@ -169,6 +174,7 @@ GoalCheck verify_query(const GoalTarget *target, const char *sql, Deadline deadl
     g_autoptr(Workspace) workspace =
         target->reference ? workspace_open(arena, &setup, &(Error){0}) : NULL;
     DiffOptions options = {.comparison = target->comparison,
+                           .model = 1,
                            .databases =
                                workspace && !workspace->modelled ? UNMODELLED_DATABASES : 0};
     Diff diff = {VERDICT_UNKNOWN};

@@ -31,6 +31,7 @@ typedef struct {
     bool by_luck;    /* the user's rows do not show it */
     bool by_choice;  /* `got` is only one of the results that SQL allows */
     Example witness; /* a smallest generated database; its schema is NULL if there is none */
+    const char *only_when; /* as in Diff */
 } GoalCheck;
 
 /* What diff needs to compare `query` with the reference. */

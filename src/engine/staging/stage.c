@@ -107,3 +107,17 @@ EngineStatus stage_run(Stage *stage, Arena *arena, const Database *database, con
         return ENGINE_REJECTED;
     return engine_run(stage->engine, statement, deadline, arena, result, error);
 }
+
+EngineStatus stage_outcome(Stage *stage, Arena *arena, const Database *database, const char *sql,
+                           Deadline deadline, Result *result, Error *error) {
+    Error problem = {0};
+    EngineStatus status = stage_run(stage, arena, database, sql, deadline, result, &problem);
+    if (status == ENGINE_REJECTED && error_is_raised_by_data(&problem)) {
+        *result = (Result){.failure = {arena_strdup(arena, problem.sqlstate),
+                                       arena_strdup(arena, problem.message)}};
+        return ENGINE_DONE;
+    }
+    if (status != ENGINE_DONE)
+        error_copy(error, &problem);
+    return status;
+}

@@ -43,7 +43,11 @@ EngineStatus stage_load(Stage *stage, Evaluator *evaluator, Arena *arena, const 
 EngineStatus stage_run(Stage *stage, Arena *arena, const Database *database, const char *sql,
                        Deadline deadline, Result *result, Error *error);
 
-/* The parts of those two, for callers that put many databases in one batch. */
+/* The same, but an error that the query raises on these rows is a result too. */
+EngineStatus stage_outcome(Stage *stage, Arena *arena, const Database *database, const char *sql,
+                           Deadline deadline, Result *result, Error *error);
+
+/* The parts of stage_load and stage_run, for callers that put many databases in one batch. */
 
 /* Appends the statements of stage_load. */
 void stage_add_load(Stage *stage, Evaluator *evaluator, Arena *arena, const Database *database,

@@ -120,7 +120,7 @@ static void write_column(Writer *writer, GString *out, const Table *table, const
     const Dialect *dialect = writer->schema->dialect;
     g_string_append_printf(out, "%s %s", quoted(writer, column->name), column_type(writer, column));
     if (dialect_has(dialect, COLUMNS_NAME_COLLATIONS) && column->type.kind == TYPE_TEXT &&
-        column->type.collation != COLLATION_LOOSE)
+        collation_method(column->type.collation) == COLLATION_BINARY)
         g_string_append(out, column->type.collation == COLLATION_RTRIM ? " COLLATE utf8mb4_bin"
                                                                        : " COLLATE `binary`");
     bool is_computed = !span_is_empty(column->definition->syntax.generated);

@@ -106,7 +106,7 @@ static bool probe_reference(const Run *run, Arena *arena) {
 static json_t *settings_to_json(const Run *run) {
     const PairSettings *settings = &run->options->settings;
     const PairInput *input = &run->options->input;
-    return json_pack("{s:s, s:s?, s:s?, s:i, s:s, s:f, s:I, s:o}", "sqlattest", SQLATTEST_VERSION,
+    return json_pack("{s:b, s:s?, s:s?, s:i, s:s, s:f, s:I, s:o}", "--lenient", settings->lenient,
                      "--dialect", input->dialect ? input->dialect->name : NULL, "--engine",
                      run->engine_version, "--rows", settings->diff.rows, "--compare",
                      comparison_name(settings->diff.comparison), "--timeout",

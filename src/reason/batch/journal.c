@@ -1,13 +1,14 @@
 #include "reason/batch/journal.h"
 
 #include "base/json.h"
+#include "base/words.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
-enum { JOURNAL_FORMAT = 1 };
+enum { JOURNAL_FORMAT = 2 };
 
 /* Where the line of an answer is. The answers themselves stay on disk. */
 typedef struct {
@@ -21,6 +22,7 @@ struct Journal {
     FILE *file;
     GHashTable *entries; /* of earlier runs, by digest */
     int64_t claimed;
+    json_int_t format; /* of the last head that was read */
     bool disposable;
 };
 
@@ -47,30 +49,35 @@ static void blame_setting(const Journal *journal, const char *name, const json_t
     error_hint(error, "resume with the same options, or delete that file to start afresh");
 }
 
-static bool check_head(const Journal *journal, const char *line, json_t *settings, Error *error) {
-    json_auto_t *head = json_loads(line, 0, NULL);
-    json_int_t format = member_integer(head, "sqlattest_journal");
-    if (format != JOURNAL_FORMAT) {
+/* What format 1 keeps, a difference, is one however order and errors count. */
+static bool may_change(const Journal *journal, const char *name, const json_t *then, const json_t *now) {
+    bool was_default = g_strcmp0(json_string_value(then), "bag") == 0 && g_strcmp0(json_string_value(now), "auto") == 0;
+    return journal->format == 1 && (was_default || strcmp(name, "--lenient") == 0);
+}
+
+static bool check_head(Journal *journal, const json_t *head, json_t *settings, Error *error) {
+    journal->format = member_integer(head, "sqlattest_journal");
+    if (journal->format < 1 || journal->format > JOURNAL_FORMAT) {
         error_set(error, ERROR_INPUT, "%s is not a journal%s", journal->path,
-                  format ? " of this version of sqlattest" : "");
+                  journal->format ? " of this version of sqlattest" : "");
         error_hint(error, "move or delete that file, or give another --output");
     }
     const char *name = NULL;
     json_t *now = NULL;
     json_object_foreach(settings, name, now) {
         const json_t *then = json_object_get(json_object_get(head, "settings"), name);
-        if (!json_equal(then, now))
+        if (!json_equal(then, now) && !may_change(journal, name, then, now))
             blame_setting(journal, name, then, now, error);
     }
     return error->kind == ERROR_NONE;
 }
 
 /* A damaged line is passed over, and its pair compared again. */
-static void index_line(Journal *journal, const char *line, Entry entry) {
-    json_auto_t *json = json_loadb(line, entry.size, JSON_ALLOW_NUL, NULL);
+static void index_line(Journal *journal, json_t *line, Entry entry) {
     const char *digest = NULL;
     const char *verdict = NULL;
-    if (json_unpack(json, "{s:s, s:{s:s}}", "pair", &digest, "answer", "verdict", &verdict) == 0)
+    if (json_unpack(line, "{s:s, s:{s:s}}", "pair", &digest, "answer", "verdict", &verdict) == 0 &&
+        !(journal->format == 1 && word_in(verdict, "same open")))
         g_hash_table_insert(journal->entries, g_strdup(digest), g_memdup2(&entry, sizeof entry));
 }
 
@@ -83,18 +90,19 @@ static bool load(Journal *journal, json_t *settings, Error *error) {
     size_t capacity = 0;
     off_t whole = 0; /* up to here, lines have their ends */
     for (ssize_t size = 0; (size = getline(&line, &capacity, journal->file)) > 0; whole += size) {
-        if (whole == 0 && !g_str_has_prefix(our_head, line) &&
-            !check_head(journal, line, settings, error))
+        json_auto_t *json = json_loadb(line, (size_t)size, JSON_ALLOW_NUL, NULL);
+        bool is_head = whole == 0 || json_object_get(json, "sqlattest_journal");
+        if (is_head && !g_str_has_prefix(our_head, line) && !check_head(journal, json, settings, error))
             return false;
         if (line[size - 1] != '\n')
             break;
-        index_line(journal, line, (Entry){whole, (size_t)size});
+        index_line(journal, json, (Entry){whole, (size_t)size});
     }
     if (ferror(journal->file) || ftruncate(fileno(journal->file), whole) != 0 ||
         fseeko(journal->file, 0, SEEK_END) != 0)
         return fail(journal, error);
     journal->disposable = g_hash_table_size(journal->entries) == 0;
-    if (whole == 0)
+    if (whole == 0 || journal->format != JOURNAL_FORMAT)
         fprintf(journal->file, "%s\n", our_head);
     return fflush(journal->file) == 0 || fail(journal, error);
 }

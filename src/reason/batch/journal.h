@@ -3,6 +3,9 @@
  *
  * The first line holds the format's version and the settings. Each further line holds an answer
  * under the digest of its question, so an answer can never be taken for that of a changed pair.
+ *
+ * Format 1 called queries the same under assumptions that no longer hold. Such a journal goes on
+ * under a second head, and what it has as `same` or `open` before that is worked out again.
  */
 #pragma once
 

@@ -84,6 +84,7 @@ static char *compare_pair(PairWorker *pair_worker, const Task *task) {
     Setup setup = read_question(arena, task->request->str);
     setup.deadline = deadline_within(task->deadline, settings->timeout);
     setup.seed = settings->seed;
+    setup.lenient = settings->lenient;
     setup.sides[0].engine = pair_worker->engine;
     g_autoptr(Workspace) workspace = workspace_open(arena, &setup, &error);
     Diff diff = {0};

@@ -12,6 +12,7 @@ typedef struct {
     double timeout; /* for each pair */
     uint64_t seed;
     const char *engine_address; /* may be NULL */
+    bool lenient;
 } PairSettings;
 
 typedef struct {

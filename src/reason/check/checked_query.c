@@ -7,7 +7,7 @@ static bool bind(CheckedQuery *checked, const Setup *setup, Error *error) {
     checked->query = bind_source(schema, setup->sides[0].query, error);
     if (!checked->query)
         return false;
-    if (checked->query->syntax->query->order.count > 0) {
+    if (query_sorts(checked->query)) {
         checked->ordered = bind_source(schema, setup->sides[0].query, error);
         query_show_order(schema, checked->ordered);
     }

@@ -7,6 +7,7 @@ typedef struct {
     Schema *schema;
     Query *query;
     Query *ordered; /* the same with its order as part of the result; NULL without ORDER BY */
+    bool expects_failures; /* else a database on which the query fails is passed over */
     Evaluator *evaluator;
     Stage *stage;     /* not built */
     Domains *domains; /* NULL until checked_query_domains */

@@ -82,6 +82,9 @@ bool oracle_expect(const CheckedQuery *checked, Arena *arena, const Database *da
     EvalStatus status = eval_first(checked->evaluator, arena, database, checked->query,
                                    &expectation->result, &expectation->had_choice);
     expectation->is_easy = evaluator_steps(checked->evaluator) - steps_before <= MOST_EASY_STEPS;
+    if (status == EVAL_FAILS)
+        return checked->expects_failures &&
+               eval_query(checked->evaluator, arena, database, checked->query).status == EVAL_FAILS;
     return status == EVAL_DONE && expectation->result.rows.count <= MOST_ROWS;
 }
 
@@ -137,29 +140,26 @@ static bool bags_near(Arena *arena, const Result *expected, const Result *actual
     return true;
 }
 
-/* The rows are known to be right. Where some are tied, any order passes. */
+/* The rows are known to be right. Tied ones may stand in any order. */
 static Discrepancy judge_order(const CheckedQuery *checked, Arena *arena, const Database *database,
                                Expectation *expectation, const Result *actual) {
-    Expectation sorted = {0};
-    if (!checked->ordered || result_equal(&expectation->result, actual, COMPARE_LIST) ||
-        eval_first(checked->evaluator, arena, database, checked->ordered, &sorted.result,
-                   &sorted.had_choice) != EVAL_DONE ||
-        sorted.had_choice)
+    if (!checked->ordered || result_equal(&expectation->result, actual, COMPARE_LIST))
         return DISCREPANCY_NONE;
-    for (int i = 0; i < actual->rows.count; i++) {
-        if (!rows_near(sorted.result.rows.items[i], actual->rows.items[i], actual->width,
-                       leniency_of(checked))) {
-            *expectation = sorted;
-            return DISCREPANCY_ORDER;
-        }
-    }
-    return DISCREPANCY_NONE;
+    Outcome sorted = eval_query(checked->evaluator, arena, database, checked->ordered);
+    if (sorted.status != EVAL_DONE || outcome_allows(&sorted, actual, COMPARE_LIST))
+        return DISCREPANCY_NONE;
+    if (sorted.results.count > 1)
+        return DISCREPANCY_UNDECIDED;
+    expectation->result = sorted.results.items[0];
+    return DISCREPANCY_ORDER;
 }
 
 Discrepancy oracle_judge(const CheckedQuery *checked, Arena *arena, const Database *database,
                          Expectation *expectation, const Result *actual) {
     if (result_equal(&expectation->result, actual, COMPARE_BAG))
         return judge_order(checked, arena, database, expectation, actual);
+    if (result_fails(&expectation->result))
+        return DISCREPANCY_ROWS;
     if (bags_near(arena, &expectation->result, actual, leniency_of(checked)))
         return DISCREPANCY_NONE;
     if (!expectation->had_choice)

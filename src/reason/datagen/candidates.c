@@ -1,8 +1,7 @@
 #include "reason/datagen/candidates.h"
 
-#include "sql/value/calendar.h"
+#include "sql/function/moment.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 enum {
@@ -22,10 +21,7 @@ typedef struct {
 /* Keeps the value if some column of the family can hold it. */
 static void offer(Grower *grower, Tier tier, Value value) {
     ValueList *values = &grower->family->tiers[tier];
-    /* MySQL and MariaDB disagree on whether trailing spaces count. */
-    if (values->count >= MOST_IN_TIER ||
-        (dialect_has(grower->dialect, ENGINES_DISAGREE_ON_PADDING) && value.kind == VALUE_TEXT &&
-         g_str_has_suffix(value.bytes, " ")))
+    if (values->count >= MOST_IN_TIER || (tier != TIER_EXTREME && value_is_zero_date(value)))
         return;
     LIST_FOREACH (member, grower->family->members) {
         Value adopted = {0};
@@ -70,6 +66,12 @@ static void offer_day(Grower *grower, Tier tier, int day, int second) {
         offer(grower, tier, calendar_format(grower->arena, (Moment){day, second}));
 }
 
+static void offer_half_second(Grower *grower, Moment after) {
+    after.micro = MICROS_A_SECOND / 2;
+    if (grower->has_moments && moment_in_range(after))
+        offer(grower, TIER_EXTREME, calendar_format(grower->arena, after));
+}
+
 /* The days from `first` to `last` are what the seed stands for, as a year or a month does. */
 static void offer_period(Grower *grower, const Seed *seed, int first, int last) {
     offer_day(grower, tier_of(seed, 0), first, 0);
@@ -77,6 +79,9 @@ static void offer_period(Grower *grower, const Seed *seed, int first, int last) 
     offer_day(grower, tier_of(seed, -1), first - 1, SECONDS_A_DAY - 1);
     offer_day(grower, tier_of(seed, 1), last + 1, 0);
     offer_day(grower, TIER_NEAR, first + 1, 0);
+    offer_half_second(grower, (Moment){first - 1, SECONDS_A_DAY - 1});
+    offer_half_second(grower, (Moment){first, 0});
+    offer_half_second(grower, (Moment){last, SECONDS_A_DAY - 1});
     offer_day(grower, TIER_NEAR, last + 366, 0);
 }
 
@@ -113,6 +118,8 @@ static void grow_from_number(Grower *grower, const Seed *seed, Value value) {
     offer_number(grower, TIER_NEAR, ceil(number / 2));
     offer_number(grower, TIER_ODD, number * 10);
     offer_number(grower, TIER_ODD, -number);
+    for (int side = -1; side <= 1 && number != 0; side += 2)
+        offer(grower, TIER_EXTREME, value_real(nextafter(number, side * INFINITY)));
     if (grower->has_dates)
         grow_dates_from_number(grower, seed, number);
 }
@@ -134,10 +141,14 @@ static void grow_from_date(Grower *grower, const Seed *seed, const char *text) {
         int at = calendar_day((CivilDate){(int)year, (int)month, (int)day});
         offer_period(grower, seed, at, at);
     }
-    for (int side = -1; side <= 1 && calendar_parse(value_text(text), &moment); side += 2)
-        if (moment.second >= 0 && moment.second + side >= 0 && moment.second + side < SECONDS_A_DAY)
-            offer(grower, tier_of(seed, side),
-                  calendar_format(grower->arena, (Moment){moment.day, moment.second + side}));
+    if (!moment_read(value_text(text), &moment) || moment.second < 0)
+        return;
+    for (int side = -1; side <= 1; side++) {
+        Moment next = moment_shifted(moment, side);
+        if (moment_in_range(next))
+            offer(grower, tier_of(seed, side), calendar_format(grower->arena, next));
+        offer_half_second(grower, next);
+    }
 }
 
 static void grow_from_text(Grower *grower, const Seed *seed, const char *text) {
@@ -204,7 +215,7 @@ static void grow_from_pattern(Grower *grower, const Seed *seed, SeedList all) {
 static void grow_odd_values(Grower *grower, const Type *type) {
     static const double NUMBERS[] = {0, -1, -2, 0.5, 1.25, 2.125, 7, 10, 100};
     static const char *const TEXTS[] = {"",  "a", "A", "b",  "ab", "bc",  "abc",
-                                        "c", "1", "2", "10", "01", "1.5", " a"};
+                                        "c", "1", "2", "10", "01", "1.5", " a", "a ", "B", "_"};
     static const CivilDate DAYS[] = {{2023, 12, 31}, {2024, 1, 31}, {2024, 2, 1},
                                      {2024, 2, 29},  {2024, 3, 1},  {2025, 1, 1}};
     bool any = type->kind == TYPE_ANY;
@@ -245,5 +256,15 @@ void family_grow_candidates(Arena *arena, const Dialect *dialect, Family *family
              n < MAX(PLAIN_COUNT, type->labels.count) && type_sample(arena, type, n, &sample); n++)
             offer(&grower, TIER_PLAIN, sample);
         grow_odd_values(&grower, type);
+    }
+}
+
+void family_grow_extremes(Arena *arena, const Dialect *dialect, Family *family) {
+    Grower grower = {arena, dialect, family};
+    LIST_FOREACH (member, family->members) {
+        ValueList extremes = type_extremes(arena, &column_at(*member)->type);
+        LIST_FOREACH (value, extremes)
+            if (column_at(*member)->queried)
+                offer(&grower, TIER_EXTREME, *value);
     }
 }

@@ -38,18 +38,12 @@ static void unite(Builder *builder, IntList columns) {
         builder->leader[leader_of(builder, *column)] = leader_of(builder, columns.items[0]);
 }
 
-static const Aggregate *aggregate_of(const Expr *column) {
-    const Rel *origin = column->origin;
-    int index = origin->kind == REL_WINDOW ? 0 : column->column - origin->exprs.count;
-    return origin->aggregates.count > 0 && index >= 0 ? &origin->aggregates.items[index] : NULL;
-}
-
 bool expr_counts_rows(Arena *arena, const Expr *expr) {
     if (expr->kind == EXPR_SCALAR)
         return expr_counts_rows(arena, expr->args.items[0]);
     if (expr->kind != EXPR_COLUMN)
         return false;
-    const Aggregate *aggregate = aggregate_of(expr);
+    const Aggregate *aggregate = column_aggregate(expr);
     if (aggregate)
         return aggregate->kind == AGGREGATE_COUNT ||
                (aggregate->kind >= WINDOW_ROW_NUMBER && aggregate->kind <= WINDOW_DENSE_RANK);
@@ -105,9 +99,16 @@ static void note_row_count(Builder *builder, Value count) {
         int_list_add(builder->arena, counts, (int)number);
 }
 
+/* A number may be a count, a share or a percentage, which one row makes up or leaves. */
+static void note_heights(Builder *builder, double number) {
+    const double heights[] = {number, 1 / number, 1 / (1 - number), 100 / number, 100 / (100 - number)};
+    for (size_t i = 0; i < G_N_ELEMENTS(heights); i++)
+        if (heights[i] >= 3 && heights[i] <= LARGEST_ROW_COUNT)
+            int_list_add(builder->arena, &builder->domains->heights, (int)round(heights[i]));
+}
+
 static CompareOp mirrored(CompareOp op) {
-    bool orders = op >= COMPARE_LESS && op <= COMPARE_AT_LEAST;
-    return !orders ? op : op <= COMPARE_AT_MOST ? op + 2 : op - 2;
+    return !compare_orders(op) ? op : op <= COMPARE_AT_MOST ? op + 2 : op - 2;
 }
 
 static void relate(Builder *builder, const Expr *a, const Expr *b, CompareOp op) {
@@ -134,6 +135,8 @@ static void add_seeds_overlapping(Builder *builder, const Inputs *inputs) {
 
 static bool visit_expr(Expr *expr, void *context) {
     Builder *builder = context;
+    if (value_is_number(expr->value))
+        note_heights(builder, fabs(value_to_double(expr->value)));
     if (expr->kind == EXPR_COMPARE) {
         relate(builder, expr->args.items[0], expr->args.items[1], expr->op);
     } else if (expr->kind == EXPR_CALL && expr->function->operation == OPERATION_PATTERN) {
@@ -233,7 +236,7 @@ static void form_families(Builder *builder, int column_count) {
 
 static void fill_pool(Domains *domains) {
     LIST_FOREACH (family, domains->families) {
-        for (Tier tier = 0; tier < TIER_COUNT; tier++) {
+        for (Tier tier = 0; tier < TIER_EXTREME; tier++) {
             ValueList values = family->tiers[tier];
             values.count =
                 MIN(values.count, tier == TIER_ODD ? POOL_FROM_ODD_TIER : POOL_FROM_EACH_TIER);

@@ -9,7 +9,7 @@
  */
 #include "reason/datagen/generator.h"
 
-#include "base/random.h"
+#include "reason/datagen/candidates.h"
 #include "sql/evaluator/script.h"
 #include "sql/evaluator/validity.h"
 
@@ -33,6 +33,7 @@ struct Generator {
     Random random;
     TableList tables;      /* parents first */
     LIST(ColumnRef) cells; /* the columns that queries read */
+    bool has_extremes; /* they are grown on first use */
 
     Arena *arena;
     Database *database;
@@ -54,6 +55,10 @@ Generator *generator_new(const Domains *domains, Evaluator *evaluator, uint64_t 
             if (column_at(*member)->queried)
                 LIST_PUSH(arena, &generator->cells, *member);
     return generator;
+}
+
+Random *generator_random(Generator *generator) {
+    return &generator->random;
 }
 
 static int below(Generator *generator, int count) {
@@ -201,7 +206,7 @@ static bool add_row(Generator *generator, const Table *table, const Value *origi
             draw_row(generator, table, row, refusals);
         else if (refusals > 0)
             make_unique(generator, table, row, refusals);
-        complete = row_complete(generator->evaluator, generator->arena, table, row);
+        complete = row_complete(generator->evaluator, generator->arena, database, table, row);
         valid = complete &&
                 !row_collides(generator->evaluator, generator->arena, database, table, row, index);
         /* If new keys do not help after three tries, the whole row is drawn again. */
@@ -311,6 +316,49 @@ bool generator_vary(Generator *generator, Arena *arena, const Database *base, Da
                     action < 9 && rows.count > 0 ? rows.items[below(generator, rows.count)] : NULL);
     }
     return database_complete(generator->evaluator, arena, database);
+}
+
+/* Sets the cell, and with `everywhere` all that equal it in its family, so that they still match. */
+static void make_extreme(Generator *generator, ColumnRef cell, Value extreme, bool everywhere) {
+    const Domains *domains = generator->domains;
+    const Family *family = &domains->families.items[domains->family_of[cell.table->slot][cell.column]];
+    RowList rows = database_rows(generator->database, cell.table);
+    Value *chosen = &rows.items[below(generator, rows.count)][cell.column];
+    Value old = *chosen;
+    type_adopt(generator->arena, &column_at(cell)->type, extreme, chosen);
+    LIST_FOREACH (member, family->members)
+        LIST_FOREACH (row, generator->database->tables[member->table->slot])
+            if (everywhere && !value_is_null(old) && value_identical((*row)[member->column], old))
+                type_adopt(generator->arena, &column_at(*member)->type, extreme, &(*row)[member->column]);
+}
+
+bool generator_extreme(Generator *generator, Arena *arena, const Database *base,
+                       Database *database) {
+    const Domains *domains = generator->domains;
+    LIST_FOREACH (family, domains->families)
+        if (!generator->has_extremes)
+            family_grow_extremes(domains->arena, domains->schema->dialect, family);
+    generator->has_extremes = true;
+    if (base && chance(generator, 40))
+        *database = database_clone(arena, base);
+    else if (base ? !generator_vary(generator, arena, base, database)
+                  : !generator_draw(generator, arena, 1 + below(generator, 3), database))
+        return false;
+    generator->arena = arena;
+    generator->database = database;
+    /* Most trouble takes one value, or two that lie at the same edge. */
+    Value extreme = value_null();
+    for (int changes = 1 + below(generator, 4); changes > 0 && generator->cells.count > 0; changes--) {
+        ColumnRef cell = generator->cells.items[below(generator, generator->cells.count)];
+        ValueList values =
+            domains->families.items[domains->family_of[cell.table->slot][cell.column]].tiers[TIER_EXTREME];
+        if (values.count == 0 || database_rows(database, cell.table).count == 0)
+            continue;
+        if (value_is_null(extreme) || chance(generator, 60))
+            extreme = values.items[below(generator, chance(generator, 40) ? MIN(values.count, 4) : values.count)];
+        make_extreme(generator, cell, extreme, chance(generator, 70));
+    }
+    return !value_is_null(extreme) && database_complete(generator->evaluator, arena, database);
 }
 
 bool generator_next(Generator *generator, Arena *arena, int turn, Database *database) {

@@ -1,92 +1,21 @@
 #include "reason/diff/diff.h"
 
 #include "reason/diff/differ.h"
-#include "sql/plan/walk.h"
 
 #include <assert.h>
 
 /* Where the widths differ, the verdict is known, and the search only looks for a row to show. */
 enum { TRIES_FOR_A_ROW = 3000 };
 
-static void prepare(Workspace *workspace, const DiffOptions *options) {
-    for (int i = 0; options->comparison == COMPARE_LIST && i < MOST_SUBJECTS; i++)
+/* Gives the comparison that is meant. */
+static Comparison prepare(Workspace *workspace, const DiffOptions *options) {
+    Comparison comparison = options->comparison;
+    if (comparison == COMPARE_AUTO)
+        comparison = workspace->subjects[options->model].sorts ? COMPARE_LIST : COMPARE_BAG;
+    for (int i = 0; comparison == COMPARE_LIST && i < MOST_SUBJECTS; i++)
         if (workspace->subjects[i].query)
             query_show_order(workspace->subjects[i].schema, workspace->subjects[i].query);
-}
-
-/* What the queries do that a proof must make assumptions about. */
-typedef struct {
-    bool computes;
-    bool divides;
-    bool may_fail;
-    bool compares_text;
-    bool has_equal_spellings;
-} Assumptions;
-
-static bool note_expr(Expr *expr, void *context) {
-    Assumptions *needs = context;
-    Operation operation = expr->function ? expr->function->operation : OPERATION_OTHER;
-    needs->computes |= operation != OPERATION_OTHER && operation != OPERATION_PATTERN &&
-                       operation != OPERATION_TEXT_AFFINITY &&
-                       operation != OPERATION_NUMERIC_AFFINITY;
-    needs->divides |= operation == OPERATION_DIVIDE;
-    needs->may_fail |= expr->kind == EXPR_SCALAR || expr->kind == EXPR_CALL;
-    needs->compares_text |= expr->type.kind == TYPE_TEXT;
-    needs->has_equal_spellings |=
-        expr_collation(expr) != COLLATION_BINARY && expr->kind == EXPR_COLUMN;
-    return true;
-}
-
-static bool note_rel(Rel *rel, void *context) {
-    Assumptions *needs = context;
-    LIST_FOREACH (aggregate, rel->aggregates) {
-        needs->computes |= aggregate->kind >= AGGREGATE_SUM && aggregate->kind <= AGGREGATE_AVG;
-        needs->divides |= aggregate->kind == AGGREGATE_AVG;
-    }
-    return true;
-}
-
-static TextList list_assumptions(const Differ *differ) {
-    const Workspace *workspace = differ->workspace;
-    Arena *arena = workspace->arena;
-    const Schema *schema = workspace->schema;
-    Assumptions needs = {0};
-    for (int i = 0; i < MOST_SUBJECTS; i++)
-        walk_rel(workspace->subjects[i].query->root, &(Visitor){note_rel, note_expr, &needs});
-    TextList list = {0};
-    LIST_PUSH(
-        arena, &list,
-        "valid data: each column holds values of its declared type, and the constraints hold");
-    if (needs.computes)
-        LIST_PUSH(arena, &list, "exact arithmetic with no overflow");
-    if (needs.may_fail && dialect_has(schema->dialect, EXPRESSIONS_OFTEN_FAIL))
-        LIST_PUSH(arena, &list, "neither query raises an error");
-    if (needs.compares_text && dialect_has(schema->dialect, COLLATION_IS_A_SETTING))
-        LIST_PUSH(arena, &list, "text sorts by code point, as under the C collation");
-    if (needs.divides && dialect_has(schema->dialect, DECIMALS_HAVE_FIXED_PLACES))
-        LIST_PUSH(
-            arena, &list,
-            "quotients and averages are not rounded, though MySQL keeps only four more places");
-    if (differ->needs_one_spelling)
-        LIST_PUSH(arena, &list,
-                  "no GROUP BY, DISTINCT or set operation meets one text in two spellings, such as "
-                  "'a' and 'A'");
-    else if (needs.has_equal_spellings)
-        LIST_PUSH(arena, &list,
-                  "of texts that their collation makes equal, such as 'a' and 'A', both queries "
-                  "show the same one");
-    if (schema->parameters)
-        LIST_FOREACH (parameter, schema->parameters->columns)
-            LIST_PUSH(arena, &list,
-                      arena_printf(arena, "%s is the same in both queries, and of type %s",
-                                   parameter->name, type_name(parameter->type.kind)));
-    return list;
-}
-
-static bool either_sorts(const Workspace *workspace) {
-    return workspace->subjects[0].query->root->order.count +
-               workspace->subjects[1].query->root->order.count >
-           0;
+    return comparison;
 }
 
 static const Error *first_problem(const Workspace *workspace) {
@@ -131,14 +60,14 @@ static void differ_by_width(Differ *differ) {
 
 bool diff_run(Workspace *workspace, const DiffOptions *options, Diff *diff, Error *error) {
     g_autoptr(Arena) scratch = arena_new();
-    *diff = (Diff){VERDICT_UNKNOWN, options->comparison, .warnings = workspace->schema->warnings};
+    *diff = (Diff){VERDICT_UNKNOWN, prepare(workspace, options), .warnings = workspace->schema->warnings};
     Differ differ = {.workspace = workspace,
-                     .comparison = options->comparison,
+                     .comparison = diff->comparison,
+                     .model = options->model,
                      .widths_differ = workspace->subjects[0].width != workspace->subjects[1].width,
                      .diff = diff,
                      .error = error,
                      .scratch = scratch};
-    prepare(workspace, options);
     if (options->databases > 0)
         search_only(&differ, options->databases);
     else if (!workspace->modelled)
@@ -162,12 +91,8 @@ bool diff_run(Workspace *workspace, const DiffOptions *options, Diff *diff, Erro
         differ_show_open(&differ);
     if (diff->verdict == VERDICT_DIFFER)
         diff->bound = 0;
-    if (diff->verdict == VERDICT_SAME && options->comparison != COMPARE_LIST &&
-        either_sorts(workspace))
-        LIST_PUSH(workspace->arena, &diff->warnings,
-                  "the order of the rows was not compared; --compare list does that");
     if (diff->bound > 0)
-        diff->assumptions = list_assumptions(&differ);
+        diff->assumptions = differ_list_assumptions(&differ);
     if (diff->verdict == VERDICT_UNKNOWN &&
         (!diff->reason || deadline_cancelled(workspace->deadline)))
         diff->reason = "interrupted";
@@ -182,13 +107,13 @@ const char *diff_to_smt(Workspace *workspace, const DiffOptions *options, Error 
     }
     const char *reason = "the queries have different numbers of columns";
     const char *script = NULL;
-    prepare(workspace, options);
     int rows = options->rows > 0 ? options->rows : differ_rows_by_numbers(workspace, USUAL_BOUND);
     Question question = {.seek = SEEK_ANY_DIFFERENCE,
                          .rows = rows,
-                         .left = workspace->subjects[0].query,
-                         .right = workspace->subjects[1].query,
-                         .comparison = options->comparison};
+                         .left = workspace->subjects[options->model].query,
+                         .right = workspace->subjects[!options->model].query,
+                         .comparison = prepare(workspace, options),
+                         .strict = !workspace->schema->lenient};
     if (workspace->subjects[0].width == workspace->subjects[1].width)
         script = solver_to_smt(workspace->solver, workspace->arena, &question, workspace->deadline,
                                &reason);
@@ -199,13 +124,13 @@ const char *diff_to_smt(Workspace *workspace, const DiffOptions *options, Error 
 
 const char *comparison_name(Comparison comparison) {
     static const char *const NAMES[] = {
-        [COMPARE_BAG] = "bag", [COMPARE_SET] = "set", [COMPARE_LIST] = "list"};
+        [COMPARE_BAG] = "bag", [COMPARE_SET] = "set", [COMPARE_LIST] = "list", [COMPARE_AUTO] = "auto"};
     return NAMES[comparison];
 }
 
 bool comparison_parse(const char *name, Comparison *comparison) {
-    for (Comparison each = COMPARE_BAG; each <= COMPARE_LIST; each++) {
-        if (!name || strcmp(name, comparison_name(each)) == 0) {
+    for (Comparison each = COMPARE_BAG; each <= COMPARE_AUTO; each++) {
+        if (strcmp(name ?: "auto", comparison_name(each)) == 0) {
             *comparison = each;
             return true;
         }

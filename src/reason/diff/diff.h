@@ -7,9 +7,10 @@ typedef struct {
     int rows; /* the bound of the proof; 0 for three, and more where the queries need it */
     Comparison comparison;
     int databases; /* if not 0, try only so many random ones, and never the solver */
+    int model; /* the subject whose order the other must keep */
 } DiffOptions;
 
-/* As --compare spells it. With no name, the comparison is of bags. */
+/* As --compare spells it. With no name, it is COMPARE_AUTO. */
 const char *comparison_name(Comparison comparison);
 bool comparison_parse(const char *name, Comparison *comparison);
 
@@ -25,14 +26,16 @@ typedef struct {
 
 typedef struct {
     Verdict verdict;
-    Comparison comparison;
+    Comparison comparison; /* never COMPARE_AUTO */
 
     /* With VERDICT_DIFFER; with VERDICT_OPEN, two of the results that SQL allows. */
     Example example;
     Result results[MOST_SUBJECTS];
     const char *replayed_on; /* the engine's version; NULL if only the evaluator ran */
+    const char *only_when; /* if no ordinary values show it, as in "`a * b` overflows int" */
 
     int bound; /* the rows a table up to which no difference exists, open results aside; or 0 */
+    bool stretched; /* that also holds if each row stands for any number like it */
     TextList assumptions;
     const char *reason; /* with VERDICT_UNKNOWN */
     TextList warnings;

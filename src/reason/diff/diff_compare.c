@@ -8,9 +8,23 @@ enum { ROTATIONS = 12 };
 /* One run of SQL that may never end. */
 static const double RUN_SECONDS = 0.25;
 
-static bool results_differ(const Differ *differ, const Result *a, const Result *b) {
-    return differ->widths_differ ? a->rows.count + b->rows.count > 0
-                                 : !result_equal(a, b, differ->comparison);
+/* Of one result of each query, whose ties may fall either way. */
+static Likeness likeness_of(const Differ *differ, const Result *left, const Result *right) {
+    if (differ->widths_differ && !result_fails(left) && !result_fails(right))
+        return left->rows.count + right->rows.count > 0 ? LIKENESS_DIFFERENT : LIKENESS_SAME;
+    if (!result_equal(left, right, differ->comparison))
+        return LIKENESS_DIFFERENT;
+    if (differ->comparison != COMPARE_LIST)
+        return LIKENESS_SAME;
+    const Result *model = differ->model ? right : left, *other = differ->model ? left : right;
+    bool ties_are_free = differ->workspace->subjects[differ->model].sorts;
+    return result_keeps_order(model, other) && (ties_are_free || !result_has_ties(model))
+               ? LIKENESS_SAME
+               : LIKENESS_OPEN;
+}
+
+static bool is_an_outcome(const Subject *subject, EvalStatus status) {
+    return status == EVAL_DONE || (status == EVAL_FAILS && !subject->schema->lenient);
 }
 
 Deadline differ_grace(const Differ *differ) {
@@ -29,7 +43,7 @@ bool differ_evaluate(Differ *differ, Arena *arena, const Database *database, Out
         if (!subject_database(subject, arena, database, &own))
             return false;
         outcomes[i] = eval_query(subject->evaluator, arena, &own, subject->query);
-        if (outcomes[i].status != EVAL_DONE)
+        if (!is_an_outcome(subject, outcomes[i].status))
             return false;
     }
     return true;
@@ -40,8 +54,7 @@ static bool evaluate_once(const Subject *subject, Arena *arena, const Database *
                           Result *result, bool *had_choice) {
     Database own = {0};
     return subject_database(subject, arena, database, &own) &&
-           eval_first(subject->evaluator, arena, &own, subject->query, result, had_choice) ==
-               EVAL_DONE;
+           is_an_outcome(subject, eval_first(subject->evaluator, arena, &own, subject->query, result, had_choice));
 }
 
 EngineStatus differ_load(Differ *differ, Arena *arena, const Database *database, Deadline deadline,
@@ -113,10 +126,15 @@ static bool is_settled(const Subject *subject, Arena *arena, const Database *dat
 static bool repeats(Differ *differ, Arena *arena, const Database *loaded, bool reversed,
                     bool shuffled, const Result *first) {
     Result again[MOST_SUBJECTS] = {0};
+    /* Their order need not be steady if the rows themselves differ. */
+    Comparison comparison =
+        differ->comparison == COMPARE_LIST && !result_equal(&first[0], &first[1], COMPARE_BAG)
+            ? COMPARE_BAG
+            : differ->comparison;
     set_scan_order(differ, arena, reversed);
     return run_both(differ, arena, loaded, shuffled, again) &&
-           result_equal(&again[0], &first[0], differ->comparison) &&
-           result_equal(&again[1], &first[1], differ->comparison);
+           result_equal(&again[0], &first[0], comparison) &&
+           result_equal(&again[1], &first[1], comparison);
 }
 
 static bool load_patiently(Differ *differ, Arena *arena, const Database *database,
@@ -137,7 +155,7 @@ static Likeness compare_on_engine(Differ *differ, Arena *arena, const Database *
     if (!load_patiently(differ, arena, &rows, loaded) ||
         !run_both(differ, arena, loaded, false, shown))
         return LIKENESS_UNDECIDED;
-    if (!results_differ(differ, &shown[0], &shown[1]))
+    if (likeness_of(differ, &shown[0], &shown[1]) != LIKENESS_DIFFERENT)
         return LIKENESS_SAME;
 
     bool stable = repeats(differ, arena, loaded, true, false, shown);
@@ -155,6 +173,15 @@ static Likeness compare_on_engine(Differ *differ, Arena *arena, const Database *
 
 /* With plans */
 
+/* For two results that differ only if the ties fall badly. */
+static void show_other_order(const Differ *differ, Arena *arena, Result *shown) {
+    Result *model = &shown[differ->model], *other = &shown[!differ->model];
+    Result as_it_is = *other;
+    as_it_is.tied = NULL;
+    if (result_equal(model, &as_it_is, COMPARE_LIST))
+        *other = result_reverse_ties(arena, other);
+}
+
 Likeness differ_compare(Differ *differ, Arena *arena, const Database *database, Result *shown) {
     if (!differ->workspace->modelled)
         return compare_on_engine(differ, arena, database, shown);
@@ -167,13 +194,15 @@ Likeness differ_compare(Differ *differ, Arena *arena, const Database *database, 
     shown[1] = outcomes[1].results.items[0];
     LIST_FOREACH (left, outcomes[0].results) {
         LIST_FOREACH (right, outcomes[1].results) {
-            bool differs = results_differ(differ, left, right);
-            if (differs && !may_differ) {
+            Likeness likeness = likeness_of(differ, left, right);
+            if (likeness != LIKENESS_SAME && !may_differ) {
                 shown[0] = *left;
                 shown[1] = *right;
+                if (likeness == LIKENESS_OPEN)
+                    show_other_order(differ, arena, shown);
             }
-            may_differ = may_differ || differs;
-            may_agree = may_agree || !differs;
+            may_differ = may_differ || likeness != LIKENESS_SAME;
+            may_agree = may_agree || likeness != LIKENESS_DIFFERENT;
             if (may_agree && may_differ)
                 return LIKENESS_OPEN;
         }
@@ -189,10 +218,9 @@ Likeness differ_compare_quickly(Differ *differ, Arena *arena, const Database *da
     for (int i = 0; workspace->modelled && i < MOST_SUBJECTS; i++)
         if (!evaluate_once(&workspace->subjects[i], arena, database, &results[i], &had_choice[i]))
             return LIKENESS_UNDECIDED;
-    Likeness likeness =
-        results_differ(differ, &results[0], &results[1]) ? LIKENESS_DIFFERENT : LIKENESS_SAME;
+    Likeness likeness = likeness_of(differ, &results[0], &results[1]);
     if (!workspace->modelled ||
-        (likeness == LIKENESS_DIFFERENT && (had_choice[0] || had_choice[1])))
+        (likeness != LIKENESS_SAME && (had_choice[0] || had_choice[1])))
         likeness = differ_compare(differ, arena, database, results);
     *left = results[0];
     return likeness;

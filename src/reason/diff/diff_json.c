@@ -21,12 +21,15 @@ json_t *diff_to_json(const Diff *diff) {
         json_object_set_new(json, "left", result_to_json(&diff->results[0]));
         json_object_set_new(json, "right", result_to_json(&diff->results[1]));
     }
+    if (diff->only_when)
+        json_object_set_new(json, "only_when", text_to_json(diff->only_when));
     if (diff->replayed_on)
         json_object_set_new(json, "replayed_on", json_string(diff->replayed_on));
     if (diff->verdict == VERDICT_UNKNOWN)
         json_object_set_new(json, "reason", text_to_json(diff->reason));
     if (diff->bound > 0) {
         json_object_set_new(json, "bound", json_integer(diff->bound));
+        json_object_set_new(json, "unbounded", json_false());
         json_object_set_new(json, "assumptions", text_list_to_json(diff->assumptions));
     }
     if (diff->warnings.count > 0)

@@ -5,10 +5,14 @@
  * do are kept as seeds, and every second try varies a seed rather than drawing anew.
  */
 #include "reason/diff/differ.h"
+#include "reason/datagen/tall.h"
+#include "sql/evaluator/validity.h"
 
 enum {
     STEPS_A_DATABASE = 400, /* what a usual one costs the evaluator */
+    STEPS_A_TALL_DATABASE = 15000,
     MOST_REJECTIONS = 20,   /* by then the engine plainly reads the SQL in another way */
+    TRIES_FOR_ALL_SETTINGS = 500,
     MOST_SEED_ROWS = 14,    /* larger seeds slow every variation of them */
     MOST_SEED_COPIES = 400, /* each stays in the arena until the job ends */
     SEED_RENEWAL = 16,      /* once the seeds are full, one turn in so many may replace one */
@@ -22,7 +26,7 @@ static void keep_as_seed(Differ *differ, const Database *database, const Result 
     } else if (differ->kept_count < MOST_SEED_COPIES &&
                (differ->kept_count < KEPT_DATABASES || differ->turn % SEED_RENEWAL == 1) &&
                database_size(database) <= MOST_SEED_ROWS &&
-               !result_equal(left, differ->on_empty, COMPARE_BAG)) {
+               !result_fails(left) && !result_equal(left, differ->on_empty, COMPARE_BAG)) {
         differ->kept[differ->kept_count++ % KEPT_DATABASES] = database_copy(arena, database);
     }
 }
@@ -39,26 +43,100 @@ static bool next_database(Differ *differ, Database *database) {
     return turn == 0 || generator_next(generator, differ->scratch, turn / 2, database);
 }
 
-bool differ_search(Differ *differ, int databases) {
+/* One of the seeds, or for every third NULL. */
+static const Database *any_seed(Differ *differ) {
+    int count = MIN(differ->kept_count, KEPT_DATABASES);
+    int index = random_below(generator_random(differ->workspace->generator), count + count / 2 + 1);
+    return index < count ? &differ->kept[index] : NULL;
+}
+
+static bool next_extreme(Differ *differ, Database *database) {
+    return generator_extreme(differ->workspace->generator, differ->scratch, any_seed(differ), database);
+}
+
+static bool next_tall(Differ *differ, Database *database) {
     Workspace *workspace = differ->workspace;
-    int64_t last_step =
-        evaluator_steps(workspace->evaluator) + (int64_t)databases * STEPS_A_DATABASE;
-    for (int i = 0; i < databases && evaluator_steps(workspace->evaluator) < last_step; i++) {
-        if (deadline_passed(workspace->deadline) || differ->rejected >= MOST_REJECTIONS ||
-            differ->error->kind != ERROR_NONE)
-            return false;
+    Random *random = generator_random(workspace->generator);
+    const Database *seed = any_seed(differ);
+    Database small = {0};
+    return (seed ? generator_vary(workspace->generator, differ->scratch, seed, &small)
+                 : generator_draw(workspace->generator, differ->scratch, 1 + random_below(random, 3), &small)) &&
+           database_heighten(workspace->domains, workspace->evaluator, random, differ->scratch, &small, database);
+}
+
+/* Now and then, once a setting has had a say. False if the database is not valid under the new. */
+static bool vary_settings(Differ *differ, Database *database) {
+    Workspace *workspace = differ->workspace;
+    Random *random = generator_random(workspace->generator);
+    unsigned read = evaluator_settings_read(workspace->evaluator);
+    if (!read || !random_percent(random, 50))
+        return true;
+    SettingsList all = settings_variations(differ->scratch, workspace->schema->settings, database->settings, read);
+    database->settings = all.items[random_below(random, all.count)];
+    return database_complete(workspace->evaluator, differ->scratch, database);
+}
+
+typedef struct {
+    bool (*next)(Differ *differ, Database *database);
+    int steps; /* that a usual one costs the evaluator */
+    bool (*take)(Differ *differ, const Database *database); /* one that tells the queries apart */
+} Series;
+
+static bool can_go_on(const Differ *differ) {
+    return !deadline_passed(differ->workspace->deadline) && differ->rejected < MOST_REJECTIONS &&
+           differ->error->kind == ERROR_NONE;
+}
+
+/* Each range lists its most usual values first. */
+static bool is_more_usual(const Database *a, const Database *b) {
+    const char *usual_zone = settings_usual(a->schema->settings).time_zone;
+    return a->settings.collation != b->settings.collation
+               ? a->settings.collation < b->settings.collation
+               : a->settings.time_zone == usual_zone && b->settings.time_zone != usual_zone;
+}
+
+/* A witness that needs a certain setting waits to the end, in case one comes that does not. */
+static bool search(Differ *differ, const Series *series, int databases) {
+    Workspace *workspace = differ->workspace;
+    int64_t last_step = evaluator_steps(workspace->evaluator) + (int64_t)databases * series->steps;
+    Database particular = {0};
+    for (int i = 0; i < databases && evaluator_steps(workspace->evaluator) < last_step && can_go_on(differ); i++) {
         arena_clear(differ->scratch);
         Database database = {0};
         Result left = {0};
-        Likeness likeness = next_database(differ, &database)
+        Likeness likeness = series->next(differ, &database) && vary_settings(differ, &database)
                                 ? differ_compare_quickly(differ, differ->scratch, &database, &left)
                                 : LIKENESS_UNDECIDED;
-        if (likeness == LIKENESS_DIFFERENT && differ_adopt(differ, &database))
-            return true;
-        if (likeness == LIKENESS_OPEN && !differ->open.schema)
+        if (likeness == LIKENESS_DIFFERENT && !workspace_settings_needed(workspace, &database)) {
+            if (series->take(differ, &database))
+                return true;
+        } else if (likeness == LIKENESS_DIFFERENT && (!particular.schema || is_more_usual(&database, &particular))) {
+            databases = particular.schema ? databases : MIN(databases, i + TRIES_FOR_ALL_SETTINGS);
+            particular = database_copy(workspace->arena, &database);
+        }
+        if (likeness == LIKENESS_OPEN && !differ->open.schema && series->next != next_extreme)
             differ->open = database_copy(workspace->arena, &database);
-        if (likeness != LIKENESS_UNDECIDED)
+        if (likeness != LIKENESS_UNDECIDED && series->next == next_database)
             keep_as_seed(differ, &database, &left);
     }
-    return false;
+    return particular.schema && series->take(differ, &particular);
+}
+
+bool differ_search(Differ *differ, int databases) {
+    return search(differ, &(Series){next_database, STEPS_A_DATABASE, differ_adopt}, databases);
+}
+
+bool differ_search_tall(Differ *differ, int databases) {
+    return search(differ, &(Series){next_tall, STEPS_A_TALL_DATABASE, differ_adopt}, databases);
+}
+
+static bool keep_as_extreme(Differ *differ, const Database *database) {
+    differ->extreme = database_copy(differ->workspace->arena, database);
+    return true;
+}
+
+bool differ_search_extremes(Differ *differ, int databases) {
+    return differ->extreme.schema ||
+           (!differ->workspace->schema->lenient &&
+            search(differ, &(Series){next_extreme, STEPS_A_DATABASE, keep_as_extreme}, databases));
 }

@@ -6,8 +6,10 @@ enum {
     TOO_LARGE_TO_REDRAW = 12, /* rows; a witness so large needs counts that small draws lack */
 };
 
-static bool shows_difference(Arena *arena, const Database *database, void *differ) {
-    return differ_compare_quickly(differ, arena, database, &(Result){0}) == LIKENESS_DIFFERENT;
+static bool shows_difference(Arena *arena, const Database *database, void *context) {
+    Differ *differ = context;
+    return differ_compare_quickly(differ, arena, database, &(Result){0}) == LIKENESS_DIFFERENT &&
+           !(workspace_settings_needed(differ->workspace, database) & ~differ->settings_allowed);
 }
 
 static bool shows_openness(Arena *arena, const Database *database, void *differ) {
@@ -47,14 +49,19 @@ static bool replay(Differ *differ, Arena *arena, const Database *database, Resul
         const Subject *subject = &workspace->subjects[i];
         if (!subject->stage)
             continue;
-        status = stage_run(subject->stage, arena, &loaded[i], subject->sql, deadline, &results[i],
+        status = stage_outcome(subject->stage, arena, &loaded[i], subject->sql, deadline, &results[i],
                            &problem);
-        if (status == ENGINE_DONE &&
-            !outcome_allows(&outcomes[i], &results[i],
-                            differ->comparison == COMPARE_LIST ? COMPARE_LIST : COMPARE_BAG)) {
+        if (status != ENGINE_DONE)
+            break;
+        const Result *allowed = LIST_FIND(each, outcomes[i].results,
+                                          result_equal(each, &results[i], each->tied ? COMPARE_LIST : COMPARE_BAG));
+        if (!allowed) {
             note_disagreement(differ, database, i, &outcomes[i].results.items[0], &results[i]);
             return false;
         }
+        results[i].tied = allowed->tied;
+        results[i].width = allowed->width;
+        results[i].names = results[i].names ?: allowed->names;
     }
     differ_note_loss(differ, status, &problem);
     if (status != ENGINE_DONE)
@@ -126,6 +133,7 @@ static Database seek_smaller(Differ *differ, const Shrinker *shrinker, Arena *ar
 bool differ_adopt(Differ *differ, const Database *database) {
     g_autoptr(Arena) arena = arena_new();
     Shrinker shrinker = shrinker_for(differ, shows_difference);
+    differ->settings_allowed = workspace_settings_needed(differ->workspace, database);
     Database small =
         seek_smaller(differ, &shrinker, arena, shrink_rows(&shrinker, arena, database));
     Database readable = shrink_values(&shrinker, arena, &small);

@@ -15,6 +15,7 @@ static const double GRACE_SECONDS = 1;
 typedef struct {
     Workspace *workspace;
     Comparison comparison;
+    int model; /* as in DiffOptions */
     bool widths_differ; /* then any row tells the queries apart */
     Diff *diff;
     Error *error;
@@ -25,7 +26,9 @@ typedef struct {
     int kept_count;
     const Result *on_empty;  /* the left result on the empty database */
     Database open;           /* one where they can differ by a choice; no schema if none */
-    bool needs_one_spelling; /* as in Answer */
+    Database extreme; /* one with extreme values that tells them apart, kept while better is sought */
+    unsigned settings_allowed; /* that the witness being shrunk may need */
+    bool idealised; /* as in Answer, for any proof so far */
     int rejected;            /* witnesses that the engine did not confirm */
     const char *rejection;   /* why not, the first time */
 } Differ;
@@ -34,7 +37,7 @@ typedef enum {
     LIKENESS_SAME,
     LIKENESS_OPEN, /* they differ under some choices and not under others */
     LIKENESS_DIFFERENT,
-    LIKENESS_UNDECIDED, /* a query fails, or the evaluator is unsure */
+    LIKENESS_UNDECIDED, /* the evaluator is unsure, or a query fails in a lenient job */
 } Likeness;
 
 /* diff_compare.c */
@@ -45,7 +48,7 @@ Deadline differ_grace(const Differ *differ);
 /* Makes the loss of an engine the job's error. */
 void differ_note_loss(Differ *differ, EngineStatus status, const Error *problem);
 
-/* False unless both queries have results. */
+/* False unless both queries have outcomes that count. */
 bool differ_evaluate(Differ *differ, Arena *arena, const Database *database, Outcome *outcomes);
 
 /* Loads each stage. `loaded` gets the database as each subject's schema holds it. */
@@ -67,9 +70,21 @@ bool differ_adopt(Differ *differ, const Database *database);
 /* Makes differ->open the answer's example. */
 void differ_show_open(Differ *differ);
 
-/* diff_search.c: tries so many more random databases, or fewer if they are costly. True once there
- * is an answer. */
+/* diff_search.c. Each tries so many more random databases, or fewer if they are costly. */
+
+/* True once there is an answer. */
 bool differ_search(Differ *differ, int databases);
+bool differ_search_tall(Differ *differ, int databases);
+
+/* True once differ->extreme is there. */
+bool differ_search_extremes(Differ *differ, int databases);
+
+/* diff_account.c */
+
+TextList differ_list_assumptions(const Differ *differ);
+
+/* What is unusual about the answer's example, for Diff.only_when. */
+const char *differ_describe_extreme(Differ *differ);
 
 /* diff_proof.c */
 

@@ -2,11 +2,13 @@
  * The goals of a suite are the query's classes and its mutants. Each case is grown by random
  * changes to meet as many open goals as a readable database can, and is then shrunk to what those
  * need. The solver seeds a case for each goal that chance misses, or shows that there is none.
+ * Last come the errors that the query can raise, found by varying those cases.
  */
 #include "reason/gen/gen.h"
 
 #include "reason/classes/classes.h"
 #include "reason/gen/mutants.h"
+#include "reason/workspace/failure_words.h"
 #include "reason/workspace/rows_needed.h"
 
 enum {
@@ -16,6 +18,8 @@ enum {
     LONGEST_RESULT = 40,    /* and to read it on one screen */
     DRAWS_A_CASE = 300,     /* three times as many while none has met a goal */
     STEPS_A_CASE = 3000000, /* ends the draws early where the query is costly */
+    DRAWS_FOR_FAILURES = 600,
+    MOST_FAILURES = 4,      /* each takes a case of its own */
     MOST_REJECTIONS = 10,   /* by then the engine plainly reads the SQL in another way */
 };
 
@@ -42,6 +46,9 @@ typedef struct {
     Arena *scratch;
     GoalList goals;
     GoalList claimed; /* what the case being shrunk must go on meeting */
+    Comparison comparison;
+    unsigned settings_allowed; /* that a case may need */
+    const Expr *culprit; /* what must fail in the case being shrunk */
     int needed_rows;
     int turn;
     int rejections;
@@ -64,11 +71,11 @@ static bool meets(Builder *builder, Arena *arena, const Goal *goal, const Databa
     Result result = {0};
     bool had_choice = false;
     if (eval_first(evaluator, arena, database, goal->mutant, &result, &had_choice) != EVAL_DONE ||
-        result_equal(&result, expected, COMPARE_BAG))
+        result_equal(&result, expected, builder->comparison))
         return false;
     Outcome outcome =
         had_choice ? eval_query(evaluator, arena, database, goal->mutant) : (Outcome){0};
-    return outcome.status == EVAL_DONE && !outcome_allows(&outcome, expected, COMPARE_BAG);
+    return outcome.status == EVAL_DONE && !outcome_may_agree(&outcome, expected, builder->comparison);
 }
 
 static GoalList open_goals_met(Builder *builder, Arena *arena, const Database *database) {
@@ -87,6 +94,20 @@ static GoalList open_goals_met(Builder *builder, Arena *arena, const Database *d
     return met;
 }
 
+static bool has_zero_date(const Database *database) {
+    LIST_FOREACH (table, database->schema->used)
+        LIST_FOREACH (row, database->tables[(*table)->slot])
+            if (ARRAY_ANY(cell, *row, (*table)->columns.count, value_is_zero_date(*cell)))
+                return true;
+    return false;
+}
+
+/* A test can set its time zone, but not the server's collation, nor whether it takes zero dates. */
+static bool runs_anywhere(Builder *builder, const Database *database) {
+    return !has_zero_date(database) &&
+           !(workspace_settings_needed(builder->workspace, database) & ~builder->settings_allowed);
+}
+
 static bool meets_claimed(Arena *arena, const Database *database, void *context) {
     Builder *builder = context;
     Result expected = {0};
@@ -101,7 +122,7 @@ static bool meets_claimed(Arena *arena, const Database *database, void *context)
         builder->claimed.items[0] = broken;
         return false;
     }
-    return true;
+    return runs_anywhere(builder, database);
 }
 
 static void reject(Builder *builder, const Example *example, const char *why) {
@@ -122,9 +143,9 @@ static bool engine_agrees(Builder *builder, const Case *test) {
     EngineStatus status = stage_load(workspace->subjects[0].stage, workspace->evaluator,
                                      builder->scratch, database, deadline, &problem);
     if (status == ENGINE_DONE)
-        status = stage_run(workspace->subjects[0].stage, builder->scratch, database,
+        status = stage_outcome(workspace->subjects[0].stage, builder->scratch, database,
                            workspace->subjects[0].sql, deadline, &actual, &problem);
-    if (status == ENGINE_DONE && result_equal(&actual, &test->expected, COMPARE_BAG))
+    if (status == ENGINE_DONE && result_equal(&actual, &test->expected, builder->comparison))
         return true;
     if (status == ENGINE_LOST)
         *builder->error = problem;
@@ -136,21 +157,27 @@ static bool engine_agrees(Builder *builder, const Case *test) {
     return false;
 }
 
-static void add_case(Builder *builder, const Database *database) {
+static Example shrunk_example(Builder *builder, const Database *database,
+                              bool (*shows)(Arena *, const Database *, void *)) {
     Workspace *workspace = builder->workspace;
     g_autoptr(Arena) arena = arena_new();
-    builder->claimed = open_goals_met(builder, arena, database);
     Deadline deadline = deadline_after(deadline_seconds_left(workspace->deadline) + GRACE_SECONDS,
                                        workspace->deadline.cancelled);
     Shrinker shrinker = {.domains = workspace->domains,
                          .evaluator = workspace->evaluator,
                          .deadline = deadline,
-                         .shows = meets_claimed,
+                         .shows = shows,
                          .context = builder};
     Database small = shrink_rows(&shrinker, arena, database);
     Database readable = shrink_values(&shrinker, arena, &small);
+    return workspace_example(workspace, workspace->arena, &readable);
+}
 
-    Case test = {workspace_example(workspace, workspace->arena, &readable)};
+static void add_case(Builder *builder, const Database *database) {
+    Workspace *workspace = builder->workspace;
+    g_autoptr(Arena) arena = arena_new();
+    builder->claimed = open_goals_met(builder, arena, database);
+    Case test = {shrunk_example(builder, database, meets_claimed)};
     if (!expect(builder, workspace->arena, &test.example.database, &test.expected) ||
         (workspace->subjects[0].stage && !engine_agrees(builder, &test)))
         return;
@@ -205,7 +232,8 @@ static bool grow_case(Builder *builder, const Database *seed, Deadline deadline)
                               MAX(builder->needed_rows + 1, seed ? database_height(seed) : 0)))
             continue;
         int count = open_goals_met(builder, builder->scratch, &trial).count;
-        if (count > best_count || (count == best_count && count > 0 && varies && !seed)) {
+        bool is_better = count > best_count || (count == best_count && count > 0 && varies && !seed);
+        if (is_better && runs_anywhere(builder, &trial)) {
             best = database_copy(arena, &trial);
             best_count = count;
         }
@@ -213,6 +241,11 @@ static bool grow_case(Builder *builder, const Database *seed, Deadline deadline)
     if (best_count > 0)
         add_case(builder, &best);
     return best_count > 0;
+}
+
+static void grow_cases(Builder *builder, Deadline deadline) {
+    while (can_go_on(builder, deadline) && grow_case(builder, NULL, deadline))
+        continue;
 }
 
 static bool accept_claimed(Database *database, void *context) {
@@ -232,13 +265,17 @@ static void solve_goal(Builder *builder, Goal *goal) {
                          .rel = goal->probe,
                          .left = builder->query,
                          .right = goal->mutant,
-                         .comparison = COMPARE_BAG,
+                         .comparison = builder->comparison,
                          .accept = accept_claimed,
                          .context = builder};
     builder->claimed = (GoalList){&goal, 1};
     Answer answer = workspace_ask(workspace, arena, &question, deadline);
     if (answer.status == SOLVE_IMPOSSIBLE && question.rows < bound) {
         question.rows = bound;
+        answer = workspace_ask(workspace, arena, &question, deadline);
+    }
+    if (answer.status == SOLVE_IMPOSSIBLE && answer.idealised && !workspace->schema->lenient) {
+        question.strict = true;
         answer = workspace_ask(workspace, arena, &question, deadline);
     }
     builder->claimed = (GoalList){0};
@@ -255,6 +292,46 @@ static void solve_goal(Builder *builder, Goal *goal) {
         grow_case(builder, &answer.database, workspace->deadline);
 }
 
+static bool fails_at_culprit(Arena *arena, const Database *database, void *context) {
+    Builder *builder = context;
+    Outcome outcome = eval_query(builder->workspace->evaluator, arena, database, builder->query);
+    return outcome.status == EVAL_FAILS && outcome.culprit == builder->culprit &&
+           runs_anywhere(builder, database);
+}
+
+static void add_failing_case(Builder *builder, const Database *database) {
+    Workspace *workspace = builder->workspace;
+    Case test = {shrunk_example(builder, database, fails_at_culprit)};
+    Outcome outcome = eval_query(workspace->evaluator, workspace->arena, &test.example.database, builder->query);
+    test.expected = outcome.results.items[0];
+    LIST_PUSH(workspace->arena, &test.covers,
+              failure_in_words(workspace->arena, workspace->schema->dialect, &outcome));
+    if (!workspace->subjects[0].stage || engine_agrees(builder, &test))
+        LIST_PUSH(workspace->arena, &builder->suite->cases, test);
+}
+
+/* Ordinary values go first, so that a quotient shows its zero divisor rather than its overflow. */
+static void seek_failures(Builder *builder) {
+    Workspace *workspace = builder->workspace;
+    int bases = builder->suite->cases.count;
+    LIST(const Expr *) culprits = {0};
+    Deadline deadline = deadline_extended(workspace->deadline, GRACE_SECONDS);
+    for (int i = 0; i < DRAWS_FOR_FAILURES && culprits.count < MOST_FAILURES && can_go_on(builder, deadline); i++) {
+        arena_clear(builder->scratch);
+        Database trial = generator_empty(workspace->generator, builder->scratch);
+        Database base = bases > 0 ? builder->suite->cases.items[i % bases].example.database : trial;
+        if (i > 0 && !(i < DRAWS_FOR_FAILURES / 2 ? generator_vary : generator_extreme)(
+                         workspace->generator, builder->scratch, &base, &trial))
+            continue;
+        Outcome outcome = eval_query(workspace->evaluator, builder->scratch, &trial, builder->query);
+        if (outcome.status != EVAL_FAILS || LIST_HAS(culprits, outcome.culprit) || !runs_anywhere(builder, &trial))
+            continue;
+        LIST_PUSH(workspace->arena, &culprits, builder->culprit = outcome.culprit);
+        Database kept = database_copy(workspace->arena, &trial);
+        add_failing_case(builder, &kept);
+    }
+}
+
 static void add_goal(Builder *builder, Goal goal) {
     Arena *arena = builder->workspace->arena;
     LIST_PUSH(arena, &builder->goals, arena_copy(arena, &goal, sizeof goal));
@@ -266,8 +343,11 @@ static void list_goals(Builder *builder) {
     LIST_FOREACH (class, classes)
         add_goal(builder, (Goal){class->description, class->probe});
     MutantList mutants = mutants_of(schema, builder->query);
-    LIST_FOREACH (mutant, mutants)
+    LIST_FOREACH (mutant, mutants) {
+        if (builder->comparison == COMPARE_LIST)
+            query_show_order(schema, mutant->query);
         add_goal(builder, (Goal){mutant->description, .mutant = mutant->query});
+    }
 }
 
 static void report_goals(Builder *builder) {
@@ -295,22 +375,27 @@ bool gen_run(Workspace *workspace, const GenOptions *options, Suite *suite, Erro
         return false;
     }
     g_autoptr(Arena) scratch = arena_new();
-    const Query *query = workspace->subjects[0].query;
+    Query *query = workspace->subjects[0].query;
     *suite = (Suite){.warnings = workspace->schema->warnings};
     Builder builder = {.workspace = workspace,
                        .query = query,
                        .suite = suite,
                        .error = error,
                        .scratch = scratch,
+                       .comparison = query_sorts(query) ? COMPARE_LIST : COMPARE_BAG,
                        .needed_rows = rows_needed_by_numbers(scratch, query->root)};
     list_goals(&builder);
+    if (builder.comparison == COMPARE_LIST)
+        query_show_order(workspace->schema, query);
 
     Database empty = generator_empty(workspace->generator, workspace->arena);
     add_case(&builder, &empty);
     double seconds = deadline_seconds_left(workspace->deadline);
     Deadline search_end = deadline_within(workspace->deadline, seconds * SEARCH_SHARE);
-    while (can_go_on(&builder, search_end) && grow_case(&builder, NULL, search_end))
-        continue;
+    grow_cases(&builder, search_end);
+    builder.settings_allowed = evaluator_settings_read(workspace->evaluator) & SETTING_TIME_ZONE;
+    if (builder.settings_allowed)
+        grow_cases(&builder, search_end);
 
     suite->bound =
         options->rows > 0
@@ -321,6 +406,8 @@ bool gen_run(Workspace *workspace, const GenOptions *options, Suite *suite, Erro
     LIST_FOREACH (goal, builder.goals)
         if ((*goal)->state == GOAL_OPEN && can_go_on(&builder, workspace->deadline))
             solve_goal(&builder, *goal);
+    if (!workspace->schema->lenient && rel_can_fail(scratch, workspace->schema->dialect, query->root))
+        seek_failures(&builder);
     report_goals(&builder);
     if (workspace->subjects[0].stage)
         suite->replayed_on = arena_strdup(

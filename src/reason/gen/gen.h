@@ -10,7 +10,7 @@ typedef struct {
 typedef struct {
     Example example;
     TextList covers;
-    Result expected; /* never an open one */
+    Result expected; /* never an open one; in order if the query sorts */
 } Case;
 
 /* Slightly wrong versions of the query. Each is counted once. */
@@ -40,9 +40,9 @@ typedef struct {
 bool gen_run(Workspace *workspace, const GenOptions *options, Suite *suite, Error *error);
 
 /* The version of the JSON below, which is also how suites are stored. */
-enum { SUITE_FORMAT = 1 };
+enum { SUITE_FORMAT = 2 };
 
-/* `format`, `dialect`, and the texts `schema` and `query`: all that a rerun needs besides cases. */
+/* `format`, `oracle`, `dialect`, and the texts `schema` and `query`: all that a rerun needs besides cases. */
 json_t *suite_head_to_json(const Workspace *workspace);
 
 /* `covers`, `inserts`, `parameters` if there are any, and `expected`. */

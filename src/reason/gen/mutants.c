@@ -33,13 +33,13 @@ static const char *shortened(const Mutator *mutator, const char *text) {
 }
 
 /* NULL if it does not bind, or reads more of the schema than the databases have values for. */
-static const Query *bind_alike(Schema *schema, const Source *source) {
+static Query *bind_alike(Schema *schema, const Source *source) {
     g_autoptr(GPtrArray) unread = g_ptr_array_new();
     LIST_FOREACH (table, schema->used)
         LIST_FOREACH (column, (*table)->columns)
             if (!column->queried)
                 g_ptr_array_add(unread, column);
-    const Query *query = bind_source(schema, source, &(Error){0});
+    Query *query = bind_source(schema, source, &(Error){0});
     for (guint i = 0; i < unread->len; i++) {
         Column *column = unread->pdata[i];
         query = column->queried ? NULL : query;
@@ -62,7 +62,7 @@ static void edit(Mutator *mutator, Span context, Span part, const char *format, 
                                (Edit){part, spaced});
     if (!g_hash_table_add(mutator->texts, sql))
         return;
-    const Query *query = bind_alike(mutator->schema, source_from_text(arena, "mutant", sql));
+    Query *query = bind_alike(mutator->schema, source_from_text(arena, "mutant", sql));
     if (!query || query->width != mutator->query->width)
         return;
     const char *description = arena_printf(

@@ -5,7 +5,7 @@
 
 typedef struct {
     const char *description;
-    const Query *query;
+    Query *query;
 } Mutant;
 
 typedef LIST(Mutant) MutantList;

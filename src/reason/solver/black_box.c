@@ -3,6 +3,8 @@
  * those values that it has been told, so what it proves holds for the real function too.
  */
 #include "reason/solver/encoder.h"
+#include "sql/plan/failure.h"
+#include "sql/function/traits.h"
 
 void symbol_spell(Encoder *encoder, Symbol value, bool with_null, TermList *terms) {
     if (with_null) {
@@ -39,19 +41,41 @@ void spell_places(Encoder *encoder, const Expr *argument, TermList *terms) {
 }
 
 /* Says all that the result depends on, besides the arguments' values. */
+static void describe_form(GString *name, const Dialect *dialect, const Type *type) {
+    g_string_append_printf(name, " %s", type_name(type->kind));
+    if (type_has_own_form(dialect, type) || type->numeral != NUMERAL_PLAIN || type->padded)
+        g_string_append_printf(name, "(%d,%d) %d%d%d", type->length, type->scale, type->numeral,
+                               type->padded, type->zoned);
+}
+
+/* Says all that the result depends on, besides the arguments' values. */
 static const char *name_of(Encoder *encoder, const Expr *call) {
+    const Dialect *dialect = encoder->schema->dialect;
     g_autoptr(GString) name = g_string_new(call->function->name);
     const Type *target = call->target;
-    for (int i = 0; encoder->schema->dialect->typing != TYPING_AFFINITY && i < call->args.count;
-         i++)
-        g_string_append_printf(name, " %s", type_name(call->arg_types[i]));
-    g_string_append_printf(name, " of %d to %s by %d", call->args.count, type_name(call->type.kind),
-                           call->compares_by);
+    for (int i = 0; dialect->typing != TYPING_AFFINITY && i < call->args.count; i++)
+        describe_form(name, dialect, &call->arg_types[i]);
+    g_string_append_printf(name, " of %d by %u to", call->args.count, call->compares_by);
+    describe_form(name, dialect, &call->type);
     if (target)
-        g_string_append_printf(name, " as %d(%d,%d) %d%d %" G_GINT64_FORMAT, target->affinity,
-                               target->length, target->scale, target->padded,
-                               type_is_single_float(target), target->highest);
+        g_string_append_printf(name, " as %d(%d,%d) %d %d", target->affinity, target->length,
+                               target->scale, target->sign, target->bits);
     return arena_strdup(encoder->arena, name->str);
+}
+
+/* Whether the call may be NULL, or stand in for a failure, although its type rule says total. */
+static Term may_go_wrong(Encoder *encoder, const Expr *call, SymbolList args) {
+    Terms *terms = encoder->terms;
+    if (!call->args.items)
+        return terms->no;
+    if (expr_can_fail(encoder->schema->dialect, call))
+        return term_bool(terms, encoder_is_strict(encoder));
+    Term zero_date = terms->no;
+    for (int i = 0; i < args.count; i++)
+        if (type_is_calendar(call->arg_types[i].kind) && encoder->strict &&
+            dialect_has(encoder->schema->dialect, HAS_ZERO_DATES))
+            zero_date = term_or(terms, zero_date, term_is_off_calendar(encoder, args.items[i].term));
+    return zero_date;
 }
 
 static Symbol apply(Encoder *encoder, const Expr *call, SymbolList args) {
@@ -66,17 +90,35 @@ static Symbol apply(Encoder *encoder, const Expr *call, SymbolList args) {
         spell_places(encoder, call->args.items[i], &spelt);
     Symbol result = symbol_unknown(encoder, call->type.kind, name_of(encoder, call), spelt);
     if (call->function->strict)
-        result.null = call->total ? any_null : term_or(terms, any_null, result.null);
+        result.null = term_or(terms, any_null, term_and(terms, result.null, call->total ? may_go_wrong(encoder, call, args) : terms->yes));
     else if (call->total)
         result.null = term_and(terms, any_null, result.null);
     return result;
 }
 
-static bool compute(Encoder *encoder, const Expr *call, const Value *args, Value *result) {
-    Call concrete = expr_call(encoder->arena, encoder->schema->dialect, call, args);
-    bool done = function_call(call->function, &concrete) == CALL_DONE;
-    *result = concrete.result;
-    return done;
+/* The call under the usual settings. */
+static Call compute(Encoder *encoder, const Expr *call, const Value *args) {
+    Call concrete = expr_call(encoder->arena, encoder->schema->dialect, encoder->settings, call, args);
+    function_call(call->function, &concrete);
+    encoder->minds_collation |= (concrete.settings_read & SETTING_COLLATION) != 0;
+    return concrete;
+}
+
+static Term premise_of(const Encoder *encoder, const Call *computed) {
+    return computed->settings_read & SETTING_TIME_ZONE ? encoder->usual_zone : encoder->terms->yes;
+}
+
+static bool is_sure(const Encoder *encoder, const Call *computed) {
+    return computed->status == CALL_DONE && premise_of(encoder, computed) == encoder->terms->yes;
+}
+
+/* No time zone is a day and a half from another. */
+static void bound_by_zones(Encoder *encoder, Symbol result, Value usual) {
+    Terms *terms = encoder->terms;
+    if (!calendar_parse(usual, &(Moment){0}))
+        return;
+    Term distance = term_subtract(terms, result.term, symbol_constant(encoder, usual).term);
+    encoder_assert(encoder, term_between(terms, term_integer(terms, -2), distance, term_integer(terms, 2)));
 }
 
 Symbol encode_black_box(Encoder *encoder, const Expr *call, SymbolList args) {
@@ -84,11 +126,15 @@ Symbol encode_black_box(Encoder *encoder, const Expr *call, SymbolList args) {
     LIST_FOREACH (argument, args)
         if (argument->constant)
             LIST_PUSH(encoder->arena, &constants, *argument->constant);
-    Value value = {0};
     Symbol result = apply(encoder, call, args);
-    if (constants.count == args.count && compute(encoder, call, constants.items, &value)) {
+    if (constants.count == args.count) {
+        Call computed = compute(encoder, call, constants.items);
         black_box_learn(encoder, call, constants.items);
-        return symbol_constant(encoder, value);
+        if (is_sure(encoder, &computed))
+            return symbol_constant(encoder, computed.result);
+        if (call->function->operation == OPERATION_CAST && call->type.zoned &&
+            computed.status == CALL_DONE)
+            bound_by_zones(encoder, result, computed.result);
     }
     const char *name = call->function->name;
     encoder_overlook(encoder,
@@ -102,11 +148,12 @@ Symbol encode_black_box(Encoder *encoder, const Expr *call, SymbolList args) {
 bool black_box_learn(Encoder *encoder, const Expr *call, const Value *args) {
     /* A decimal from a model has the digits of its value, not those of the query's expression. */
     for (int i = 0; call->type.kind == TYPE_TEXT && call->args.items && i < call->args.count; i++)
-        if (call->arg_types[i] == TYPE_DECIMAL &&
+        if (call->arg_types[i].kind == TYPE_DECIMAL &&
             args[i].scale != known_places(encoder, call->args.items[i]))
             return false;
-    Value value = {0};
-    if (!compute(encoder, call, args, &value))
+    Call computed = compute(encoder, call, args);
+    Value value = computed.result;
+    if (computed.status != CALL_DONE)
         return false;
     Terms *terms = encoder->terms;
     const char *refusal = encoder->refusal;
@@ -123,8 +170,10 @@ bool black_box_learn(Encoder *encoder, const Expr *call, const Value *args) {
     Term fact = symbol_same(encoder, unknown, known);
     if (!value_is_null(value))
         fact = term_and(terms, fact, term_equal(terms, unknown.whole, known.whole));
+    /* Such as NaN, or the real of an overflow, in a question that leaves those out. */
     if (fact == terms->no)
-        encoder_refuse(encoder, "a function yields a value outside its type");
+        return false;
+    fact = term_implies(terms, premise_of(encoder, &computed), fact);
     if (g_hash_table_add(encoder->known, fact))
         encoder_assert(encoder, fact);
     return true;
@@ -150,7 +199,7 @@ static int rising_argument(const Expr *call) {
     for (size_t i = 0; i < G_N_ELEMENTS(RISING); i++)
         if (strcmp(RISING[i].function, call->function->name) == 0 &&
             strcmp(RISING[i].others, others->str) == 0 &&
-            type_is_calendar(call->arg_types[RISING[i].date]))
+            type_is_calendar(call->arg_types[RISING[i].date].kind))
             return RISING[i].date;
     return -1;
 }
@@ -166,16 +215,17 @@ void black_box_bracket(Encoder *encoder, const BlackBox *box) {
             return;
         args[i] = i == date ? value_null() : *box->args.items[i].constant;
     }
-    Type type = type_plain(box->call->arg_types[date]);
+    Type type = type_plain(box->call->arg_types[date].kind);
     Symbol unknown = box->args.items[date];
     LIST_FOREACH (value, encoder->pool) {
-        Value result = {0};
         args[date] = *value;
-        if (!type_admits(&type, *value) || !compute(encoder, box->call, args, &result) ||
-            value_is_null(result))
+        if (!type_admits(&type, *value))
+            continue;
+        Call computed = compute(encoder, box->call, args);
+        if (!is_sure(encoder, &computed) || value_is_null(computed.result))
             continue;
         Symbol point = symbol_constant(encoder, *value);
-        Symbol level = symbol_constant(encoder, result);
+        Symbol level = symbol_constant(encoder, computed.result);
         encoder_assert(encoder, term_implies(terms, symbol_less(encoder, box->result, level),
                                              symbol_less(encoder, unknown, point)));
         encoder_assert(encoder, term_implies(terms, symbol_less(encoder, level, box->result),
@@ -183,20 +233,27 @@ void black_box_bracket(Encoder *encoder, const BlackBox *box) {
     }
 }
 
-/* The call of a function that SQL has no name for. */
-static const Expr *private_call(Encoder *encoder, const Function *function, TypeKind from,
-                                TypeKind to, Collation collation) {
-    LIST_FOREACH (box, encoder->boxes)
-        if (box->call->function == function && box->call->arg_types[0] == from &&
-            box->call->compares_by == collation)
-            return box->call;
-    return ARENA_MAKE(encoder->arena, Expr, EXPR_CALL, type_plain(to), .args = {.count = 1},
-                      .compares_by = collation, .function = function, .total = true,
-                      .arg_types = arena_copy(encoder->arena, &from, sizeof from));
+/* A function that SQL has no name for, applied to one value. */
+static Symbol encode_private(Encoder *encoder, const Function *function, Symbol value,
+                             const Type *from, TypeKind to, Collation collation) {
+    Expr wanted = {EXPR_CALL, type_plain(to), .args = {.count = 1}, .compares_by = collation,
+                   .function = function, .total = true,
+                   .arg_types = arena_copy(encoder->arena, from, sizeof *from)};
+    /* What is learnt of one call serves all that are like it. */
+    const BlackBox *known = LIST_FIND(box, encoder->boxes,
+                                      box->call->function == function && box->call->compares_by == collation &&
+                                          box->call->arg_types->kind == from->kind &&
+                                          !type_has_own_form(encoder->schema->dialect, from));
+    return encode_black_box(encoder, known ? known->call : arena_copy(encoder->arena, &wanted, sizeof wanted),
+                            (SymbolList){arena_copy(encoder->arena, &value, sizeof value), 1});
 }
 
 static CallStatus apply_collation(Call *call) {
-    call->result = value_collation_key(call->arena, call->args[0], call->collation);
+    Collation collation = collation_resolve(call->collation, call->settings.collation->collation);
+    call->settings_read = collation_is_setting(call->collation) ? SETTING_COLLATION : 0;
+    if (!collation_is_available(collation))
+        return call->status = CALL_UNSURE;
+    call->result = value_collation_key(call->arena, call->args[0], collation);
     return CALL_DONE;
 }
 
@@ -206,12 +263,40 @@ Symbol symbol_collated(Encoder *encoder, Symbol value, Collation collation) {
     Terms *terms = encoder->terms;
     if (collation == COLLATION_BINARY || value.text == terms->no)
         return value;
+    if ((collation & COLLATION_EXACT) && (collation & COLLATION_PADS))
+        return symbol_collated(encoder, symbol_collated(encoder, value, COLLATION_RTRIM),
+                               collation & ~(Collation)COLLATION_PADS);
+    if (collation_resolve(collation, encoder->settings.collation->collation) == COLLATION_BINARY) {
+        encoder->minds_collation = true;
+        return value;
+    }
     Symbol text = symbol_text(encoder, value.null, value.term);
     text.constant = value.constant;
-    SymbolList args = {arena_copy(encoder->arena, &text, sizeof text), 1};
-    Symbol key = encode_black_box(
-        encoder, private_call(encoder, &KEY, TYPE_TEXT, TYPE_TEXT, collation), args);
+    Type type = type_plain(TYPE_TEXT);
+    Symbol key = encode_private(encoder, &KEY, text, &type, TYPE_TEXT, collation);
+    /* Only identical texts have one key, so the key tells its text. */
+    if (collation & COLLATION_EXACT) {
+        const char *name = arena_printf(encoder->arena, "text of key by %u", collation);
+        Term fact = term_equal(terms, value.term, term_apply(terms, name, SORT_REAL, (TermList){&key.term, 1}));
+        fact = term_or(terms, value.null, fact);
+        if (g_hash_table_add(encoder->known, fact))
+            encoder_assert(encoder, fact);
+    }
     return symbol_if(encoder, value.text, key, value);
+}
+
+static CallStatus apply_form(Call *call) {
+    call->result = type_show(call->arena, call->dialect, call->types, call->args[0]);
+    return CALL_DONE;
+}
+
+Symbol symbol_shown(Encoder *encoder, Symbol value, const Type *type) {
+    static const Function FORM = {
+        .name = "the form of a value", .strict = true, .total = true, .apply = apply_form};
+    if (!type_has_own_form(encoder->schema->dialect, type))
+        return value;
+    TypeKind kind = type->kind == TYPE_REAL ? TYPE_REAL : TYPE_TEXT;
+    return encode_private(encoder, &FORM, value, type, kind, COLLATION_BINARY);
 }
 
 static CallStatus apply_sum_of_one(Call *call) {
@@ -221,15 +306,12 @@ static CallStatus apply_sum_of_one(Call *call) {
 Symbol symbol_summable(Encoder *encoder, Symbol value, const Expr *argument) {
     static const Function SUM = {
         .name = "sum of one", .strict = true, .total = true, .apply = apply_sum_of_one};
-    if (value.text == encoder->terms->no)
+    if (value.text == encoder->terms->no || encoder->schema->dialect->typing == TYPING_STRICT)
         return value;
     if (encoder->schema->dialect->typing == TYPING_AFFINITY && value.text != encoder->terms->yes)
         return symbol_if(
             encoder, value.text,
             symbol_summable(encoder, symbol_text(encoder, value.null, value.term), argument),
             value);
-    SymbolList args = {arena_copy(encoder->arena, &value, sizeof value), 1};
-    return encode_black_box(
-        encoder, private_call(encoder, &SUM, argument->type.kind, TYPE_NUMBER, COLLATION_BINARY),
-        args);
+    return encode_private(encoder, &SUM, value, &argument->type, TYPE_NUMBER, COLLATION_BINARY);
 }

@@ -1,312 +1,213 @@
-/* The functions that have an exact encoding. Each rule says false where it has none. */
+/* A call as the engine makes it: its exact value, and where the engine's is another. */
 #include "reason/solver/encoder.h"
-#include "sql/value/calendar.h"
-
-#include <stdlib.h>
-
-/* Ten to this power is the largest that fits 64 bits. */
-enum { MOST_DIGITS = 18 };
+#include "sql/function/traits.h"
 
 typedef struct {
     Encoder *encoder;
     Terms *terms;
+    const Dialect *dialect;
     const Expr *call;
-    const Symbol *args;
-    int count;
-    Term null; /* starts as whether any argument is NULL */
-    Symbol result;
-} Application;
+    Operation operation;
+    SymbolList args;
+    Term there; /* no argument is NULL */
+} Calling;
 
-static bool all_numbers(const Application *app) {
-    return type_is_number(app->call->type.kind) &&
-           !ARRAY_ANY(arg, app->args, app->count, arg->text != app->terms->no);
+static Term any_argument(const Calling *calling, Term (*holds)(Encoder *, Symbol)) {
+    Term any = calling->terms->no;
+    LIST_FOREACH (argument, calling->args)
+        any = term_or(calling->terms, any, holds(calling->encoder, *argument));
+    return any;
 }
 
-/* Where the type does not settle it, the result is an integer if all arguments are. */
-static Term is_whole(const Application *app) {
-    TypeKind type = app->call->type.kind;
-    Term whole = term_bool(app->terms, type <= TYPE_INTEGER || type == TYPE_NUMBER);
-    for (int i = 0; type == TYPE_NUMBER && i < app->count; i++)
-        whole = term_and(app->terms, whole, app->args[i].whole);
-    return whole;
+static Term is_null(G_GNUC_UNUSED Encoder *encoder, Symbol value) {
+    return value.null;
 }
 
-static bool yield_number(Application *app, Term term) {
-    app->result = symbol_number(app->encoder, app->null, is_whole(app), term);
-    return true;
+static Term is_special(G_GNUC_UNUSED Encoder *encoder, Symbol number) {
+    return number.text;
 }
 
-static Term zero(const Application *app) {
-    return term_integer(app->terms, 0);
+static Term is_real(Encoder *encoder, Symbol number) {
+    return term_not(encoder->terms, number.whole);
 }
 
-static Term negated(const Application *app, Term a) {
-    return term_subtract(app->terms, zero(app), a);
+/* `value`, but the black box where `condition` holds. */
+static Symbol or_black_box(const Calling *calling, Symbol value, Term condition) {
+    if (condition == calling->terms->no || !encoder_is_strict(calling->encoder))
+        return value;
+    return symbol_if(calling->encoder, condition,
+                     encode_black_box(calling->encoder, calling->call, calling->args), value);
 }
 
-static bool encode_division(Application *app, Operation operation) {
-    Encoder *encoder = app->encoder;
-    Terms *terms = app->terms;
-    Term a = app->args[0].term;
-    Term b = app->args[1].term;
-    bool on_integers = app->args[0].whole == terms->yes && app->args[1].whole == terms->yes;
-    if (operation != OPERATION_DIVIDE && !on_integers)
-        return false;
-    Term by_zero = term_equal(terms, b, zero(app));
-    if (dialect_has(encoder->schema->dialect, ZERO_DIVISOR_FAILS))
-        encoder_note(encoder, &encoder->failures,
-                     term_and(terms, by_zero, term_not(terms, app->null)));
-    app->null = term_or(terms, app->null, by_zero);
-    if (operation == OPERATION_REMAINDER)
-        return yield_number(
-            app,
-            term_subtract(terms, a, encode_product(encoder, encode_quotient(encoder, a, b), b)));
-    Term whole = is_whole(app);
-    if (whole == terms->no)
-        return yield_number(app, encode_ratio(encoder, a, b));
-    Term quotient = encode_quotient(encoder, a, b);
-    return yield_number(app, whole == terms->yes
-                                 ? quotient
-                                 : term_if(terms, whole, quotient, encode_ratio(encoder, a, b)));
+static Symbol or_failure(const Calling *calling, Symbol value, Term fails, const char *cause,
+                         Term operand) {
+    return symbol_or_failure(calling->encoder, value, term_and(calling->terms, calling->there, fails),
+                             cause, (TermList){&operand, 1});
 }
 
-/* Outside SQLite, the halves of a double go to the even neighbour. */
-static bool rounds_halves_away(const Application *app) {
-    return dialect_has(app->encoder->schema->dialect, REAL_TIES_ROUND_AWAY) ||
-           app->call->arg_types[0] != TYPE_REAL;
+/* The operands as the operation takes them: beside a real, an integer becomes one. */
+static SymbolList converted_operands(const Calling *calling) {
+    Term converts = calling->call->type.kind == TYPE_REAL ? calling->terms->yes
+                    : calling->dialect->typing == TYPING_AFFINITY && calling->operation <= OPERATION_DIVIDE
+                        ? any_argument(calling, is_real)
+                        : calling->terms->no;
+    SymbolList operands = {0};
+    LIST_FOREACH (argument, calling->args)
+        LIST_PUSH(calling->encoder->arena, &operands,
+                  symbol_as_double(calling->encoder, *argument, converts));
+    return operands;
 }
 
-static bool encode_round(Application *app) {
-    const Value *digits = app->count > 1 ? app->args[1].constant : &(Value){VALUE_INTEGER};
-    if (!digits || digits->kind != VALUE_INTEGER || digits->integer < 0 ||
-        digits->integer > MOST_DIGITS || !rounds_halves_away(app))
-        return false;
-    return yield_number(app,
-                        encode_rounding(app->encoder, app->args[0].term, (int)digits->integer));
-}
-
-static bool encode_numeric(Application *app, Operation operation) {
-    Terms *terms = app->terms;
-    Term a = app->args[0].term;
-    Term b = app->args[app->count - 1].term;
-    Term negative = operation == OPERATION_ABS || operation == OPERATION_SIGN
-                        ? term_less(terms, a, zero(app))
-                        : NULL;
-    switch (operation) {
-    case OPERATION_ADD:
-        return yield_number(app, term_add(terms, a, b));
-    case OPERATION_SUBTRACT:
-        return yield_number(app, term_subtract(terms, a, b));
-    case OPERATION_MULTIPLY:
-        return yield_number(app, encode_product(app->encoder, a, b));
-    case OPERATION_DIVIDE:
-    case OPERATION_QUOTIENT:
-    case OPERATION_REMAINDER:
-        return encode_division(app, operation);
-    case OPERATION_NEGATE:
-        return yield_number(app, negated(app, a));
-    case OPERATION_ABS:
-        return yield_number(app, term_if(terms, negative, negated(app, a), a));
-    case OPERATION_SIGN:
-        return yield_number(app, term_if(terms, negative, term_integer(terms, -1),
-                                         term_indicator(terms, term_less(terms, zero(app), a))));
-    case OPERATION_ROUND:
-        return encode_round(app);
-    case OPERATION_FLOOR:
-        return yield_number(app, encode_floor(app->encoder, a));
-    case OPERATION_CEILING:
-        return yield_number(app, negated(app, encode_floor(app->encoder, negated(app, a))));
-    default:
-        return false;
+/* Relative errors stay small through products, but a difference can leave nothing else. */
+static Term ideal_result(const Calling *calling, SymbolList operands) {
+    Operation operation = calling->operation;
+    bool scales = operation == OPERATION_MULTIPLY || operation == OPERATION_NEGATE ||
+                  (operation == OPERATION_DIVIDE && calling->call->type.kind > TYPE_INTEGER) ||
+                  (operation == OPERATION_CAST && calling->call->type.kind == TYPE_REAL);
+    if (!scales || !LIST_ANY(operand, operands, operand->ideal))
+        return NULL;
+    SymbolList ideals = {0};
+    LIST_FOREACH (operand, operands) {
+        Symbol ideal = *operand;
+        ideal.term = operand->ideal ?: operand->term;
+        LIST_PUSH(calling->encoder->arena, &ideals, ideal);
     }
+    Symbol result = {0};
+    encode_call_exactly(calling->encoder, calling->call, ideals, &result);
+    return result.term;
 }
 
-static bool encode_extreme(Application *app, bool least) {
-    Encoder *encoder = app->encoder;
-    Terms *terms = app->terms;
-    /* Which of two equal values wins matters unless they are of one kind. */
-    for (int i = 0; i < app->count; i++)
-        if (app->call->arg_types[i] != app->call->type.kind ||
-            app->call->type.kind == TYPE_NUMBER || app->call->type.kind == TYPE_ANY ||
-            (app->call->type.kind == TYPE_TEXT && app->call->compares_by != COLLATION_BINARY))
-            return false;
-    Symbol best = app->args[0];
-    for (int i = 1; i < app->count; i++) {
-        Symbol next = app->args[i];
-        Term better = least ? symbol_less(encoder, next, best) : symbol_less(encoder, best, next);
-        best = symbol_if(
-            encoder, term_or(terms, best.null, term_and(terms, term_not(terms, next.null), better)),
-            next, best);
-    }
-    app->result = best;
-    app->result.constant = NULL;
-    if (app->call->function->strict)
-        app->result.null = app->null;
-    return true;
+static Symbol finish_cast(const Calling *calling, Symbol exact) {
+    Encoder *encoder = calling->encoder;
+    const Type *type = &calling->call->type, *from = calling->call->arg_types;
+    bool widens = from->kind == TYPE_BOOLEAN ||
+                  (from->kind == TYPE_INTEGER && type->kind == TYPE_INTEGER &&
+                   type_largest(from) <= type_largest(type) && calling->args.items[0].whole == calling->terms->yes);
+    if (widens || (type->kind != TYPE_INTEGER && type->kind != TYPE_DECIMAL))
+        return exact;
+    Term overflows = term_overflows(encoder, exact.term, type);
+    if (!dialect_has(calling->dialect, OUT_OF_RANGE_FAILS))
+        return or_black_box(calling, exact, overflows);
+    return overflows != calling->terms->no && encoder_is_strict(encoder)
+               ? or_failure(calling, exact, overflows, "overflow", exact.term)
+               : exact;
 }
 
-static Term day_of(const Application *app, int index) {
-    return term_floor(app->terms, app->args[index].term);
-}
-
-/* The result, a date or a moment, is `days` after the first argument. */
-static bool yield_shifted(Application *app, Term days) {
-    Terms *terms = app->terms;
-    TypeKind from = app->call->arg_types[0];
-    TypeKind to = app->call->type.kind;
-    if (!type_is_calendar(from) || !type_is_calendar(to))
-        return false;
-    Term point = term_add(terms, to == TYPE_DATE ? day_of(app, 0) : app->args[0].term, days);
-    if (from == TYPE_DATE && to == TYPE_DATETIME)
-        point = term_add(terms, point, term_double(terms, 1.0 / TICKS_A_DAY));
-    app->result = symbol_text(app->encoder, app->null, point);
-    return true;
-}
-
-static bool encode_interval(Application *app) {
-    const char *unit = app->args[2].constant ? app->args[2].constant->bytes : "";
-    int days = strcmp(unit, "day") == 0 ? 1 : strcmp(unit, "week") == 0 ? 7 : 0;
-    return days && app->call->arg_types[1] == TYPE_INTEGER &&
-           yield_shifted(
-               app, term_multiply(app->terms, term_integer(app->terms, days), app->args[1].term));
-}
-
-/* date(x), and SQLite's date(x, '+3 days'). */
-static bool encode_date(Application *app) {
-    long days = 0;
-    for (int i = 1; i < app->count; i++) {
-        const Value *modifier = app->args[i].constant;
-        if (!modifier || modifier->kind != VALUE_TEXT ||
-            !g_regex_match_simple("^[-+]?[0-9]{1,5} days?$", modifier->bytes,
-                                  G_REGEX_DOLLAR_ENDONLY, 0))
-            return false;
-        days += strtol(modifier->bytes, NULL, 10);
-    }
-    return yield_shifted(app, term_integer(app->terms, days));
-}
-
-static bool encode_day_number(Application *app) {
-    Encoder *encoder = app->encoder;
-    if (app->count != 1 || app->call->arg_types[0] != TYPE_DATE)
-        return false;
-    Symbol epoch = symbol_constant(encoder, calendar_format(encoder->arena, (Moment){0, -1}));
-    Symbol offset = encode_black_box(
-        encoder, app->call, (SymbolList){arena_copy(encoder->arena, &epoch, sizeof epoch), 1});
-    return offset.constant &&
-           yield_number(app, term_add(app->terms, app->args[0].term, offset.term));
-}
-
-static bool yield_unchanged(Application *app) {
-    app->result = app->args[0];
-    return true;
-}
-
-static bool encode_numeric_cast(Application *app) {
-    Encoder *encoder = app->encoder;
-    const Type *target = app->call->target;
-    Symbol value = app->args[0];
-    if (target->kind == TYPE_NUMBER)
-        return yield_unchanged(app);
-    if (target->kind == TYPE_BOOLEAN || type_is_single_float(target) ||
-        (target->kind == TYPE_INTEGER && target->lowest >= 0))
-        return false;
-    if (target->kind == TYPE_INTEGER && dialect_has(encoder->schema->dialect, CAST_TRUNCATES))
-        return yield_number(app, encode_truncation(encoder, value.term));
-    int digits = target->kind == TYPE_INTEGER ? 0 : target->scale;
-    if (digits < 0)
-        return yield_number(app, value.term);
-    return digits <= MOST_DIGITS && rounds_halves_away(app) &&
-           yield_number(app, encode_rounding(encoder, value.term, digits));
-}
-
-static bool encode_cast(Application *app) {
-    const Type *target = app->call->target;
-    TypeKind from = app->call->arg_types[0];
-    if (all_numbers(app))
-        return encode_numeric_cast(app);
-    if (target->kind == TYPE_TEXT && type_is_text(from) && target->length == 0 && !target->padded)
-        return yield_unchanged(app);
-    return yield_shifted(app, zero(app));
-}
-
-/* An affinity changes only values of one class, and leaves text that spells no number. */
-static bool encode_affinity(Application *app, bool converts_text) {
-    Encoder *encoder = app->encoder;
-    Terms *terms = app->terms;
-    Symbol value = app->args[0];
-    Term converts = converts_text ? value.text : term_not(terms, value.text);
-    if (converts == terms->no)
-        return yield_unchanged(app);
-    Symbol converted = encode_black_box(encoder, app->call, (SymbolList){(Symbol *)app->args, 1});
-    if (converts_text)
-        converted.term = term_if(terms, converted.text, value.term, converted.term);
-    app->result = symbol_if(encoder, converts, converted, value);
-    return true;
-}
-
-/* The texts that start with a prefix lie next to each other, where case plays no part. */
-static bool encode_prefix_match(Application *app) {
-    Encoder *encoder = app->encoder;
-    Terms *terms = app->terms;
-    const Value *pattern = app->args[1].constant;
-    const Dialect *dialect = encoder->schema->dialect;
-    if (app->count != 2 || strcmp(app->call->function->name, "op like") != 0 ||
-        dialect_has(dialect, ENGINES_DISAGREE_ON_PADDING) ||
-        !type_is_text(app->call->arg_types[0]) || !pattern || pattern->kind != VALUE_TEXT ||
-        !g_regex_match_simple(dialect_has(dialect, LIKE_IGNORES_ASCII_CASE)
-                                  ? "^[-0-9 :/.]*%$"
-                                  : "^[-0-9 :/.A-Za-z]*%$",
-                              pattern->bytes, G_REGEX_DOLLAR_ENDONLY, 0))
-        return false;
-    size_t length = (size_t)pattern->length - 1;
-    Term matches = terms->yes;
-    if (length > 0) {
-        char *past = arena_strndup(encoder->arena, pattern->bytes, length);
-        Symbol first = symbol_constant(encoder, value_text(arena_strdup(encoder->arena, past)));
-        past[length - 1]++;
-        matches = term_and(
-            terms, term_not(terms, symbol_less(encoder, app->args[0], first)),
-            symbol_less(encoder, app->args[0], symbol_constant(encoder, value_text(past))));
-    }
-    app->result = symbol_condition(encoder, app->null, matches);
-    return true;
-}
-
-static bool encode_exactly(Application *app) {
-    Operation operation = app->call->function->operation;
-    switch (operation) {
-    case OPERATION_LEAST:
-    case OPERATION_GREATEST:
-        return encode_extreme(app, operation == OPERATION_LEAST);
+static Symbol finish_number(const Calling *calling, SymbolList operands, Symbol exact) {
+    Encoder *encoder = calling->encoder;
+    const Type *type = &calling->call->type;
+    bool is_real = type->kind == TYPE_REAL;
+    switch (calling->operation) {
     case OPERATION_CAST:
-        return encode_cast(app);
-    case OPERATION_TO_NUMBER:
-    case OPERATION_NUMERIC_AFFINITY:
-        return encode_affinity(app, true);
-    case OPERATION_TEXT_AFFINITY:
-        return encode_affinity(app, false);
-    case OPERATION_PATTERN:
-        return encode_prefix_match(app);
-    case OPERATION_ADD_INTERVAL:
-        return encode_interval(app);
-    case OPERATION_DAYS_BETWEEN:
-        return type_is_calendar(app->call->arg_types[0]) &&
-               type_is_calendar(app->call->arg_types[1]) &&
-               yield_number(app, term_subtract(app->terms, day_of(app, 0), day_of(app, 1)));
-    case OPERATION_DAY_NUMBER:
-        return encode_day_number(app);
-    case OPERATION_DATE:
-        return encode_date(app);
+        return finish_cast(calling, exact);
+    case OPERATION_DIVIDE:
+        if (type->kind == TYPE_DECIMAL)
+            return symbol_in_places(encoder, exact, type, operands.items[0].term, operands.items[1].term);
+        return symbol_in_type(encoder, exact, type, operands);
+    case OPERATION_REMAINDER:
+        return or_black_box(calling, exact, term_not(calling->terms, exact.whole));
+    case OPERATION_ABS:
+        if (!is_real && dialect_has(calling->dialect, OVERFLOW_MAKES_REAL) && encoder_is_strict(encoder))
+            return or_failure(calling, exact,
+                              term_and(calling->terms, exact.whole, term_overflows(encoder, exact.term, type)),
+                              "overflow", exact.term);
+        return is_real ? exact : symbol_in_type(encoder, exact, type, operands);
+    case OPERATION_NEGATE:
+        return is_real ? exact : symbol_in_type(encoder, exact, type, operands);
+    case OPERATION_ROUND:
+        exact.unbounded = false;
+        exact = is_real ? symbol_in_type(encoder, exact, type, operands) : exact;
+        exact.unbounded = operands.items[0].unbounded;
+        return exact;
+    case OPERATION_SIGN:
+    case OPERATION_FLOOR:
+    case OPERATION_CEILING:
+        return exact;
     default:
-        return app->count > 0 && all_numbers(app) && encode_numeric(app, operation);
+        return symbol_in_type(encoder, exact, type, operands);
     }
+}
+
+/* NaN spreads through every operation that can yield it. The infinities have rules of their own. */
+static Symbol with_specials(const Calling *calling, Symbol result) {
+    Terms *terms = calling->terms;
+    Term special = term_and(terms, calling->there, any_argument(calling, is_special));
+    if (special == terms->no)
+        return result;
+    if (calling->call->type.kind == TYPE_INTEGER)
+        return or_failure(calling, result, special, "not finite", calling->args.items[0].term);
+    if (LIST_ANY(argument, calling->args, argument->unbounded))
+        result = symbol_if(calling->encoder, special,
+                           encode_black_box(calling->encoder, calling->call, calling->args), result);
+    return symbol_if(calling->encoder, term_and(terms, calling->there, any_argument(calling, symbol_is_nan)),
+                     symbol_special(calling->encoder, SPECIAL_NAN), result);
+}
+
+static bool computes_number(const Calling *calling) {
+    bool is_numeric = (calling->operation >= OPERATION_ADD && calling->operation <= OPERATION_CEILING) ||
+                      calling->operation == OPERATION_CAST;
+    return is_numeric && type_is_number(calling->call->type.kind);
+}
+
+static Symbol encode_number(const Calling *calling) {
+    Encoder *encoder = calling->encoder;
+    Terms *terms = calling->terms;
+    SymbolList operands = converted_operands(calling);
+    Symbol result = {0};
+    if (!encode_call_exactly(encoder, calling->call, operands, &result))
+        return encode_black_box(encoder, calling->call, calling->args);
+    result.ideal = ideal_result(calling, operands);
+    result = finish_number(calling, operands, result);
+    bool divides = calling->operation >= OPERATION_DIVIDE && calling->operation <= OPERATION_REMAINDER;
+    if (divides && dialect_has(calling->dialect, ZERO_DIVISOR_FAILS))
+        result = or_failure(calling, result, term_equal(terms, operands.items[1].term, term_integer(terms, 0)),
+                            "division by zero", operands.items[0].term);
+    return dialect_has(calling->dialect, HAS_NAN) ? with_specials(calling, result) : result;
+}
+
+/* What exact arithmetic on days leaves out: the ends of the calendar, and what lies past them. */
+static Symbol finish_date(const Calling *calling, Symbol exact) {
+    Encoder *encoder = calling->encoder;
+    Terms *terms = calling->terms;
+    bool moves = calling->args.count > 1 && type_is_calendar(calling->call->type.kind);
+    bool has_specials = dialect_has(calling->dialect, HAS_INFINITE_DATES | HAS_ZERO_DATES);
+    if (!(moves || has_specials) || !encoder_is_strict(encoder))
+        return exact;
+    Term off = terms->no;
+    for (int i = 0; has_specials && i < calling->args.count; i++)
+        if (type_is_calendar(calling->call->arg_types[i].kind))
+            off = term_or(terms, off, term_is_off_calendar(encoder, calling->args.items[i].term));
+    if (calling->operation == OPERATION_CAST) {
+        Symbol special = dialect_has(calling->dialect, HAS_ZERO_DATES)
+                             ? symbol_constant(encoder, type_zero_date(calling->call->type.kind))
+                             : calling->args.items[0];
+        return symbol_if(encoder, term_and(terms, calling->there, off), special, exact);
+    }
+    if (moves && dialect_has(calling->dialect, DATE_PAST_THE_END_IS_NULL))
+        exact.null = term_or(terms, exact.null,
+                             term_at_most(terms, term_integer(terms, CALENDAR_LAST_DAY + 1), exact.term));
+    if (moves && has_specials)
+        off = term_or(terms, off, term_and(terms, term_not(terms, exact.null), term_is_off_calendar(encoder, exact.term)));
+    return or_black_box(calling, exact, off);
+}
+
+static Symbol encode_value(const Calling *calling) {
+    if (computes_number(calling))
+        return encode_number(calling);
+    Symbol result = {0};
+    if (!encode_call_exactly(calling->encoder, calling->call, calling->args, &result))
+        return encode_black_box(calling->encoder, calling->call, calling->args);
+    bool is_on_dates = calling->operation >= OPERATION_ADD_INTERVAL ||
+                       (calling->operation == OPERATION_CAST && type_is_calendar(calling->call->type.kind));
+    return is_on_dates ? finish_date(calling, result) : result;
 }
 
 Symbol encode_call(Encoder *encoder, const Expr *call, SymbolList args) {
-    Application app = {encoder, encoder->terms, call, args.items, args.count, encoder->terms->no};
-    LIST_FOREACH (argument, args)
-        app.null = term_or(app.terms, app.null, argument->null);
-    if (call->function->strict && app.null == app.terms->yes)
-        return symbol_null(encoder);
-    return encode_exactly(&app) ? app.result : encode_black_box(encoder, call, args);
+    Terms *terms = encoder->terms;
+    Calling calling = {encoder, terms, encoder->schema->dialect, call, call->function->operation, args};
+    calling.there = term_not(terms, any_argument(&calling, is_null));
+    Symbol result = call->function->strict && calling.there == terms->no ? symbol_null(encoder)
+                                                                         : encode_value(&calling);
+    result.failed = term_or(terms, symbol_failed(encoder, result), any_argument(&calling, symbol_failed));
+    return result;
 }

@@ -1,5 +1,6 @@
 /* Expressions, in SQL's three-valued logic. */
 #include "reason/solver/encoder.h"
+#include "sql/plan/dependency.h"
 
 /* When a condition is true, and when it is false. It is NULL otherwise. */
 typedef struct {
@@ -116,11 +117,18 @@ static Symbol encode_scalar(Encoder *encoder, const Expr *expr) {
     TermList present = {0};
     LIST_FOREACH (row, relation.rows)
         LIST_PUSH(encoder->arena, &present, row->present);
-    encoder_note(encoder, &encoder->failures,
-                 term_less(terms, term_integer(terms, 1), term_count(terms, present)));
     MaybeRow only = {terms->yes, relation_pick(encoder, &relation, present.items, true)};
     relation_load(encoder, &relation, &only, encoder->guard);
-    return encode_expr(encoder, expr->args.items[0]);
+    Symbol value = encode_expr(encoder, expr->args.items[0]);
+    if (!expr_can_fail(encoder->schema->dialect, expr) || present.count < 2 ||
+        rel_is_unique_on(encoder->arena, expr->rel, (ExprList){0}))
+        return value;
+    Term count = term_count(terms, present);
+    TermList operands = {0};
+    symbol_spell(encoder, value, true, &operands);
+    LIST_PUSH(encoder->arena, &operands, count);
+    return symbol_or_failure(encoder, value, term_less(terms, term_integer(terms, 1), count),
+                             "several rows", operands);
 }
 
 static Symbol encode_conditional(Encoder *encoder, const Expr *expr) {
@@ -179,9 +187,18 @@ SymbolList encode_exprs(Encoder *encoder, ExprList exprs) {
     return values;
 }
 
-SymbolList encode_keys(Encoder *encoder, ExprList exprs) {
+static SymbolList encode_collated(Encoder *encoder, ExprList exprs,
+                                  Collation (*collation_of)(const Expr *)) {
     SymbolList keys = encode_exprs(encoder, exprs);
     for (int i = 0; i < exprs.count; i++)
-        keys.items[i] = symbol_collated(encoder, keys.items[i], expr_collation(exprs.items[i]));
+        keys.items[i] = symbol_collated(encoder, keys.items[i], collation_of(exprs.items[i]));
     return keys;
+}
+
+SymbolList encode_keys(Encoder *encoder, ExprList exprs) {
+    return encode_collated(encoder, exprs, expr_collation);
+}
+
+SymbolList encode_sort_keys(Encoder *encoder, ExprList exprs) {
+    return encode_collated(encoder, exprs, expr_sort_collation);
 }

@@ -1,7 +1,7 @@
 /* The aggregates, over a group or a frame. */
 #include "reason/solver/encoder.h"
 
-FoldInput encode_fold_input(Encoder *encoder, const Aggregate *aggregate, TypeKind type,
+FoldInput encode_fold_input(Encoder *encoder, const Aggregate *aggregate, const Type *type,
                             const SymbolicRelation *input) {
     Terms *terms = encoder->terms;
     Term outer = encoder->guard;
@@ -13,8 +13,7 @@ FoldInput encode_fold_input(Encoder *encoder, const Aggregate *aggregate, TypeKi
                             .args = relation_map(encoder, input, aggregate->args, encode_exprs),
                             .keys = ARENA_ARRAY(encoder->arena, SymbolList, count)};
     bool sums = aggregate->kind >= AGGREGATE_SUM && aggregate->kind <= AGGREGATE_AVG;
-    bool compares =
-        aggregate->distinct || aggregate->kind == AGGREGATE_MIN || aggregate->kind == AGGREGATE_MAX;
+    bool is_extreme = aggregate->kind == AGGREGATE_MIN || aggregate->kind == AGGREGATE_MAX;
     for (int i = 0; i < count; i++) {
         relation_load(encoder, input, &input->rows.items[i], outer);
         fold_input.counts[i] = encode_holds(encoder, aggregate->filter);
@@ -25,8 +24,10 @@ FoldInput encode_fold_input(Encoder *encoder, const Aggregate *aggregate, TypeKi
                 term_and(terms, fold_input.counts[i], term_not(terms, value->null));
             value->null = value->null == terms->yes ? terms->yes : terms->no;
             LIST_PUSH(encoder->arena, &fold_input.keys[i],
-                      compares ? symbol_collated(encoder, *value, expr_collation(argument))
-                               : *value);
+                      symbol_collated(encoder, *value,
+                                      is_extreme            ? expr_sort_collation(argument)
+                                      : aggregate->distinct ? expr_collation(argument)
+                                                            : COLLATION_BINARY));
             if (sums)
                 *value = symbol_summable(encoder, *value, argument);
         }
@@ -69,28 +70,87 @@ static TermList rows_taken(Encoder *encoder, const FoldInput *fold_input, const 
     return taken;
 }
 
-static Symbol encode_sum(Encoder *encoder, const FoldInput *fold_input, TermList taken) {
+/* The exact sum. It counts as text if one of its terms is a Special. */
+static Symbol add_up(Encoder *encoder, const FoldInput *fold_input, TermList taken) {
     Terms *terms = encoder->terms;
+    Symbol sum = {term_not(terms, term_any(terms, taken)), terms->no, terms->yes};
+    TermList values = {0};
     TermList addends = {0};
-    TermList wholes = {0};
     for (int i = 0; i < taken.count; i++) {
         const Symbol *value = &fold_input->args[i].items[0];
+        LIST_PUSH(encoder->arena, &values, value->term);
         TermList parts = value->term->shape == SHAPE_SUM ? value->term->parts
                                                          : (TermList){(Term *)&value->term, 1};
         LIST_FOREACH (part, parts)
             LIST_PUSH(encoder->arena, &addends,
                       term_if(terms, taken.items[i], *part, term_integer(terms, 0)));
-        LIST_PUSH(encoder->arena, &wholes, term_implies(terms, taken.items[i], value->whole));
+        sum.whole = term_and(terms, sum.whole, term_implies(terms, taken.items[i], value->whole));
+        sum.text = term_or(terms, sum.text, term_and(terms, taken.items[i], value->text));
+        sum.unbounded = sum.unbounded || value->unbounded;
     }
+    sum.term = encode_stretched_sum(encoder, taken, values) ?: term_sum(terms, addends);
+    return sum;
+}
+
+static Symbol special_sum(Encoder *encoder, const FoldInput *fold_input, TermList taken) {
+    Terms *terms = encoder->terms;
+    Symbol nan = symbol_special(encoder, SPECIAL_NAN);
+    Symbol sum = nan;
+    Term any = terms->no;
+    for (int i = 0; i < taken.count; i++) {
+        Symbol value = fold_input->args[i].items[0];
+        if (!value.unbounded && !sum.unbounded)
+            continue;
+        Term is_special = term_and(terms, taken.items[i], value.text);
+        Symbol special = symbol_text(encoder, terms->no, value.term);
+        special.unbounded = true;
+        Term agrees = term_implies(terms, any, symbol_equal(encoder, sum, special));
+        sum = symbol_if(encoder, is_special, symbol_if(encoder, agrees, special, nan), sum);
+        any = term_or(terms, any, is_special);
+    }
+    return sum;
+}
+
+static Symbol finish_sum(Encoder *encoder, const Type *type, Symbol sum) {
+    Terms *terms = encoder->terms;
+    if (!dialect_has(encoder->schema->dialect, OVERFLOW_MAKES_REAL) || type->kind == TYPE_REAL) {
+        sum.whole = term_bool(terms, type->kind == TYPE_INTEGER);
+        return type->kind == TYPE_REAL ? symbol_in_type(encoder, sum, type, (SymbolList){0}) : sum;
+    }
+    Symbol real = sum;
+    real.whole = terms->no;
+    if (sum.whole != terms->yes)
+        sum = symbol_if(encoder, sum.whole, sum, symbol_in_type(encoder, real, type, (SymbolList){0}));
+    Term overflows = term_and(terms, sum.whole, term_overflows(encoder, real.term, type));
+    return overflows != terms->no && encoder_is_strict(encoder)
+               ? symbol_or_failure(encoder, sum, overflows, "overflow", (TermList){&real.term, 1})
+               : sum;
+}
+
+static Symbol encode_average(Encoder *encoder, const Type *type, Symbol sum, Term count) {
+    Symbol average = sum;
+    average.term = encode_ratio(encoder, sum.term, count);
+    average.ideal = sum.ideal ? encode_ratio(encoder, sum.ideal, count) : NULL;
+    if (type->kind == TYPE_DECIMAL)
+        return symbol_in_places(encoder, average, type, sum.term, count);
+    Symbol operands[] = {sum, symbol_integer(encoder, count)};
+    return symbol_in_type(encoder, average, type, (SymbolList){operands, 2});
+}
+
+static Symbol encode_sum(Encoder *encoder, const FoldInput *fold_input, TermList taken) {
+    Terms *terms = encoder->terms;
     AggregateKind kind = fold_input->aggregate->kind;
-    Term sum = term_sum(terms, addends);
-    Term null = kind == AGGREGATE_TOTAL ? terms->no : term_not(terms, term_any(terms, taken));
-    Term whole = fold_input->type == TYPE_NUMBER
-                     ? term_all(terms, wholes)
-                     : term_bool(terms, fold_input->type == TYPE_INTEGER);
-    return symbol_number(
-        encoder, null, whole,
-        kind == AGGREGATE_AVG ? encode_ratio(encoder, sum, term_count(terms, taken)) : sum);
+    Symbol sum = add_up(encoder, fold_input, taken);
+    Term is_special = sum.text;
+    sum.text = terms->no;
+    if (kind == AGGREGATE_TOTAL)
+        sum.null = terms->no;
+    sum = finish_sum(encoder, fold_input->type, sum);
+    if (kind == AGGREGATE_AVG)
+        sum = encode_average(encoder, fold_input->type, sum, encode_count(encoder, taken));
+    return is_special == terms->no
+               ? sum
+               : symbol_if(encoder, is_special, special_sum(encoder, fold_input, taken), sum);
 }
 
 /* The least or greatest value, and in `key` the same under its collation. */
@@ -124,10 +184,10 @@ static Symbol encode_other_fold(Encoder *encoder, const FoldInput *fold_input, T
     const Aggregate *aggregate = fold_input->aggregate;
     g_autoptr(GString) name = g_string_new(NULL);
     g_string_printf(name, "aggregate %d of %d to %s", aggregate->kind, taken.count,
-                    type_name(fold_input->type));
+                    type_name(fold_input->type->kind));
     LIST_FOREACH (key, aggregate->order)
-        g_string_append_printf(name, " by %d%d%d", key->descending, key->nulls_first,
-                               expr_collation(key->expr));
+        g_string_append_printf(name, " by %d%d%u", key->descending, key->nulls_first,
+                               expr_sort_collation(key->expr));
     TermList spelt = {0};
     symbol_spell(encoder, symbol_constant(encoder, aggregate->separator), true, &spelt);
     TermList opens = {0};
@@ -162,14 +222,13 @@ static Symbol encode_other_fold(Encoder *encoder, const FoldInput *fold_input, T
     LIST_PUSH(encoder->arena, &spelt,
               term_if(terms, encoder->free_choices ? open : terms->no,
                       term_fresh(terms, SORT_INT, "order"), term_integer(terms, 0)));
-    return symbol_unknown(encoder, fold_input->type, name->str, spelt);
+    return symbol_unknown(encoder, fold_input->type->kind, name->str, spelt);
 }
 
-Symbol encode_fold(Encoder *encoder, const FoldInput *fold_input, const Term *members) {
-    TermList taken = rows_taken(encoder, fold_input, members);
+static Symbol fold_rows(Encoder *encoder, const FoldInput *fold_input, TermList taken) {
     switch (fold_input->aggregate->kind) {
     case AGGREGATE_COUNT:
-        return symbol_integer(encoder, term_count(encoder->terms, taken));
+        return symbol_integer(encoder, encode_count(encoder, taken));
     case AGGREGATE_SUM:
     case AGGREGATE_TOTAL:
     case AGGREGATE_AVG:
@@ -180,6 +239,18 @@ Symbol encode_fold(Encoder *encoder, const FoldInput *fold_input, const Term *me
     default:
         return encode_other_fold(encoder, fold_input, taken);
     }
+}
+
+Symbol encode_fold(Encoder *encoder, const FoldInput *fold_input, const Term *members) {
+    Terms *terms = encoder->terms;
+    TermList taken = rows_taken(encoder, fold_input, members);
+    Symbol result = fold_rows(encoder, fold_input, taken);
+    for (int i = 0; i < taken.count; i++)
+        LIST_FOREACH (value, fold_input->args[i])
+            if (value->failed)
+                result.failed = term_or(terms, symbol_failed(encoder, result),
+                                        term_and(terms, taken.items[i], value->failed));
+    return result;
 }
 
 Term *fold_input_at_extreme(Encoder *encoder, const FoldInput *fold_input, const Term *members) {

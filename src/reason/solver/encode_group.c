@@ -169,7 +169,7 @@ SymbolicRelation encode_aggregate(Encoder *encoder, const Rel *rel) {
     for (int i = 0; i < rel->aggregates.count; i++)
         fold_inputs[i] =
             encode_fold_input(encoder, &rel->aggregates.items[i],
-                              rel->columns.items[rel->exprs.count + i]->type.kind, &input);
+                              &rel->columns.items[rel->exprs.count + i]->type, &input);
     SymbolicRelation output = {
         sources_extended(encoder, input.sources, (RelList){(Rel **)&rel, 1})};
     LIST_FOREACH (set, rel->sets)

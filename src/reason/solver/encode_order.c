@@ -21,7 +21,7 @@ Ranking encode_ranking(Encoder *encoder, const SymbolicRelation *relation, SortK
     ExprList exprs = {0};
     LIST_FOREACH (key, order)
         LIST_PUSH(encoder->arena, &exprs, key->expr);
-    const SymbolList *keys = relation_map(encoder, relation, exprs, encode_keys);
+    const SymbolList *keys = relation_map(encoder, relation, exprs, encode_sort_keys);
     Ranking ranking = {.count = count,
                        .ahead = ARENA_ARRAY(encoder->arena, Term, count * count),
                        .tied = ARENA_ARRAY(encoder->arena, Term, count * count),
@@ -60,25 +60,27 @@ Term ranking_precedes(Encoder *encoder, const Ranking *ranking, int a, int b) {
     return term_or(terms, ranking->ahead[pair], term_and(terms, ranking->tied[pair], wins_tie));
 }
 
-/* `unlimited` stands in for no count, and for a negative one, which SQLite takes for none. */
-static Term encode_count(Encoder *encoder, const Expr *expr, int unlimited) {
+/* `unlimited` stands for no count, and for one that the dialect takes for none. */
+static Term encode_cut(Encoder *encoder, const Expr *expr, int64_t unlimited) {
     Terms *terms = encoder->terms;
+    const Dialect *dialect = encoder->schema->dialect;
+    Symbol all = symbol_integer(encoder, term_integer(terms, unlimited));
     if (!expr)
-        return term_integer(terms, unlimited);
+        return all.term;
     Symbol count = encode_expr(encoder, expr);
-    Term negative = term_less(terms, count.term, term_integer(terms, 0));
-    encoder_note(encoder, &encoder->failures,
-                 term_or(terms, count.null,
-                         dialect_has(encoder->schema->dialect, NEGATIVE_LIMIT_IS_ALL) ? terms->no
-                                                                                      : negative));
-    return term_if(terms, negative, term_integer(terms, unlimited), count.term);
+    Term negative = term_and(terms, term_not(terms, count.null), term_less(terms, count.term, term_integer(terms, 0)));
+    Term fails = term_or(terms, dialect_has(dialect, NULL_LIMIT_IS_ALL) ? terms->no : count.null,
+                         dialect_has(dialect, NEGATIVE_LIMIT_IS_ALL) ? terms->no : negative);
+    Symbol cut = symbol_if(encoder, term_or(terms, count.null, negative), all, count);
+    return symbol_or_failure(encoder, cut, fails, "bad limit", (TermList){&count.term, 1}).term;
 }
 
 /* Whether fewer than `limit` of the conditions hold. */
-static Term fewer_than(Terms *terms, TermList conditions, Term limit) {
+static Term fewer_than(Encoder *encoder, TermList conditions, Term limit) {
+    Terms *terms = encoder->terms;
     if (limit == term_integer(terms, 1))
         return term_not(terms, term_any(terms, conditions));
-    return term_less(terms, term_count(terms, conditions), limit);
+    return term_less(terms, encode_count(encoder, conditions), limit);
 }
 
 /* Ties cannot show if the sort keys fix all that is shown. */
@@ -90,13 +92,12 @@ static bool keys_fix_output(Encoder *encoder, const Rel *rel) {
     return LIST_ALL(expr, rel->exprs, agreement_covers(&agreement, rel->input, *expr));
 }
 
-static void note_ties(Encoder *encoder, const Rel *rel, const SymbolicRelation *input,
+static void note_ties(Encoder *encoder, const SymbolicRelation *input,
                       const Ranking *ranking, const SymbolList *shown, const Term *kept) {
     Terms *terms = encoder->terms;
     for (int a = 0; a < ranking->count && encoder_goes_on(encoder); a++) {
         for (int b = 0; b < a; b++) {
-            Term matters = rel->order_shows ? term_or(terms, kept[a], kept[b])
-                                            : term_not(terms, term_equal(terms, kept[a], kept[b]));
+            Term matters = term_not(terms, term_equal(terms, kept[a], kept[b]));
             Term tied = term_and(
                 terms, ranking->tied[a * ranking->count + b],
                 term_and(terms, input->rows.items[a].present, input->rows.items[b].present));
@@ -116,22 +117,20 @@ static SymbolicRelation merged(Encoder *encoder, const SymbolicRelation *relatio
     SymbolicRelation one = {relation->sources};
     relation_add(encoder, &one, term_any(encoder->terms, present),
                  relation_pick(encoder, relation, present.items, false));
-    if (one.rows.count > 0)
-        one.rows.items[0].position = term_integer(encoder->terms, 0);
     return one;
 }
 
 SymbolicRelation encode_order(Encoder *encoder, const Rel *rel) {
     Terms *terms = encoder->terms;
-    if (!rel->limit && !rel->offset && !rel->order_shows)
+    if (!rel->limit && !rel->offset)
         return encode_project(encoder, rel);
     SymbolicRelation input = encode_rel(encoder, rel->input);
     if (rel_is_unique_on(encoder->arena, rel->input, (ExprList){0}))
         input = merged(encoder, &input);
     const SymbolList *shown = relation_map(encoder, &input, rel->exprs, encode_exprs);
     SymbolicRelation output = {rel->sources};
-    Term offset = encode_count(encoder, rel->offset, 0);
-    Term limit = encode_count(encoder, rel->limit, input.rows.count);
+    Term offset = encode_cut(encoder, rel->offset, 0);
+    Term limit = encode_cut(encoder, rel->limit, encoder->stretched ? G_MAXINT / 4 : input.rows.count);
     Term end = term_add(terms, offset, limit);
     Ranking ranking = encode_ranking(encoder, &input, rel->order);
     Term *kept = ARENA_ARRAY(encoder->arena, Term, ranking.count);
@@ -145,16 +144,13 @@ SymbolicRelation encode_order(Encoder *encoder, const Rel *rel) {
             LIST_PUSH(encoder->arena, &ahead,
                       term_and(terms, present, ranking.ahead[j * ranking.count + i]));
         }
-        kept[i] = term_and(terms, term_not(terms, fewer_than(terms, before, offset)),
-                           fewer_than(terms, rel->with_ties ? ahead : before, end));
+        kept[i] = term_and(terms, term_not(terms, fewer_than(encoder, before, offset)),
+                           fewer_than(encoder, rel->with_ties ? ahead : before, end));
         kept[i] = term_and(terms, term_and(terms, kept[i], input.rows.items[i].present),
                            term_less(terms, term_integer(terms, 0), limit));
         relation_add_cells(encoder, &output, kept[i], shown[i]);
-        if (rel->order_shows && kept[i] != terms->no)
-            output.rows.items[output.rows.count - 1].position =
-                term_subtract(terms, term_count(terms, before), offset);
     }
     if (!keys_fix_output(encoder, rel))
-        note_ties(encoder, rel, &input, &ranking, shown, kept);
+        note_ties(encoder, &input, &ranking, shown, kept);
     return limit == term_integer(terms, 1) && !rel->with_ties ? merged(encoder, &output) : output;
 }

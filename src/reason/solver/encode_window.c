@@ -89,7 +89,7 @@ static Term is_inside(const Window *window, int at, int other, FrameEdge edge, b
         bool descending = window->rel->order.items[0].descending;
         Symbol here = window->keys[descending ? other : at].items[0];
         Symbol there = window->keys[descending ? at : other].items[0];
-        null = term_or(terms, here.null, there.null);
+        null = term_any(terms, (TermList){(Term[]){here.null, there.null, here.text, there.text}, 4});
         distance = term_subtract(terms, there.term, here.term);
     } else {
         const Term *measure = unit == FRAME_ROWS ? window->positions : window->peer_groups;
@@ -169,6 +169,11 @@ static Term bucket_number(const Window *window, int at) {
     Terms *terms = window->terms;
     int buckets = count_argument(window, 0, 1);
     Term size = count_in_partition(window, at, is_anywhere);
+    if (window->encoder->stretched) {
+        Term operands[] = {term_integer(terms, buckets), term_stretched(window->encoder, size),
+                           term_stretched(window->encoder, window->positions[at])};
+        return term_apply(terms, "bucket", SORT_INT, (TermList){operands, 3});
+    }
     TermList passed = {0};
     for (int rows = 1; rows <= window->count; rows++) {
         Term has_size = term_equal(terms, size, term_integer(terms, rows));
@@ -184,9 +189,15 @@ static Term bucket_number(const Window *window, int at) {
 static Symbol fraction(const Window *window, Term part, Term whole) {
     Terms *terms = window->terms;
     Term zero = term_integer(terms, 0);
-    return symbol_number(window->encoder, terms->no, terms->no,
-                         term_if(terms, term_equal(terms, whole, zero), zero,
-                                 encode_ratio(window->encoder, part, whole)));
+    Symbol exact = symbol_number(window->encoder, terms->no, terms->no,
+                                 term_if(terms, term_equal(terms, whole, zero), zero,
+                                         encode_ratio(window->encoder, part, whole)));
+    return symbol_in_type(window->encoder, exact, &window->rel->columns.items[0]->type, (SymbolList){0});
+}
+
+/* As count_in_partition, for a count that the query sees. */
+static Term count_seen(const Window *window, int at, Term (*relation)(const Window *, int, int)) {
+    return term_stretched(window->encoder, count_in_partition(window, at, relation));
 }
 
 static Symbol window_value(const Window *window, int at) {
@@ -196,18 +207,18 @@ static Symbol window_value(const Window *window, int at) {
     AggregateKind kind = window->call->kind;
     switch (kind) {
     case WINDOW_ROW_NUMBER:
-        return symbol_integer(encoder, term_add(terms, window->positions[at], one));
+        return symbol_integer(encoder, term_add(terms, term_stretched(encoder, window->positions[at]), one));
     case WINDOW_RANK:
         return symbol_integer(encoder,
-                              term_add(terms, count_in_partition(window, at, is_ahead), one));
+                              term_add(terms, count_seen(window, at, is_ahead), one));
     case WINDOW_DENSE_RANK:
-        return symbol_integer(encoder, term_add(terms, window->peer_groups[at], one));
+        return symbol_integer(encoder, term_add(terms, term_stretched(encoder, window->peer_groups[at]), one));
     case WINDOW_PERCENT_RANK:
-        return fraction(window, count_in_partition(window, at, is_ahead),
-                        term_subtract(terms, count_in_partition(window, at, is_anywhere), one));
+        return fraction(window, count_seen(window, at, is_ahead),
+                        term_subtract(terms, count_seen(window, at, is_anywhere), one));
     case WINDOW_CUME_DIST:
-        return fraction(window, count_in_partition(window, at, is_not_behind),
-                        count_in_partition(window, at, is_anywhere));
+        return fraction(window, count_seen(window, at, is_not_behind),
+                        count_seen(window, at, is_anywhere));
     case WINDOW_NTILE:
         return symbol_integer(encoder, bucket_number(window, at));
     case WINDOW_LAG:
@@ -288,7 +299,7 @@ SymbolicRelation encode_window(Encoder *encoder, const Rel *rel) {
         window.args = relation_map(encoder, &window.input, window.call->args, encode_exprs);
     else
         window.fold_input = encode_fold_input(encoder, window.call,
-                                              rel->columns.items[0]->type.kind, &window.input);
+                                              &rel->columns.items[0]->type, &window.input);
     if (window_sees_ties(rel))
         note_ties(&window);
     for (int at = 0; at < window.count && encoder_goes_on(encoder); at++) {

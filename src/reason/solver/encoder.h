@@ -12,13 +12,21 @@
 /* An unknown SQL value. */
 typedef struct {
     Term null;
-    Term text;             /* it is text or a blob, and `term` is its point on the text line */
+    Term text; /* it is text or a blob, and `term` is its point on the text line; or a Special */
     Term whole;            /* it is an integer, rather than a real that may equal one */
     Term term;             /* junk while it is NULL */
     const Value *constant; /* NULL unless the value is known */
     const ForeignKey
         *refers; /* if not NULL, a value in a row that is there is a key of its parent */
+
+    /* Only under a strict question; the terms may be NULL. */
+    Term ideal;     /* what `term` is to more than ten digits, before products were rounded */
+    Term failed;    /* it stands in for a value that raises an error */
+    bool unbounded; /* it may be infinite, or so large or small that a float cannot follow it */
 } Symbol;
+
+/* PostgreSQL's numbers that are not finite. They count as text, with these for their points. */
+typedef enum { SPECIAL_MINUS_INFINITY = -1, SPECIAL_INFINITY = 1, SPECIAL_NAN = 2 } Special;
 
 typedef LIST(Symbol) SymbolList;
 
@@ -40,7 +48,6 @@ typedef struct Record {
 typedef struct {
     Term present;
     Record **records; /* one for each source of its relation */
-    Term position;    /* in a result whose order shows */
 } MaybeRow;
 
 typedef struct {
@@ -58,6 +65,12 @@ typedef struct {
     Symbol result;
 } BlackBox;
 
+/* A number, and the double that is nearest to it. */
+typedef struct {
+    Term exact;
+    Term rounded;
+} NearestDouble;
+
 typedef struct {
     Arena *arena;
     Terms *terms;
@@ -66,6 +79,13 @@ typedef struct {
     int rows; /* of each table */
     Deadline deadline;
     const char *refusal; /* why the encoder gave up, or NULL */
+
+    bool strict;    /* as in Question; ask encoder_is_strict */
+    bool idealised; /* as in Answer */
+    bool stretched;
+    Settings settings;    /* the collation is known; the time zone only under `usual_zone` */
+    Term usual_zone;
+    bool minds_collation; /* the formula holds only for this one */
 
     SymbolicRelation *tables; /* by slot */
     Record **current;         /* by operator: the record that its columns read now */
@@ -83,6 +103,7 @@ typedef struct {
     TermList facts;
     TermList definitions[COST_COUNT];
     LIST(BlackBox) boxes;
+    LIST(NearestDouble) doubles;
     const char *blind_spot; /* the first thing that is not encoded exactly, or NULL */
     ValueList pool;         /* values worth trying */
     bool pool_learnt;       /* the boxes' results for them are among the facts */
@@ -94,6 +115,9 @@ void encoder_refuse(Encoder *encoder, const char *why);
 
 /* Notes something that the formula leaves out, in words that follow "it depends on". */
 void encoder_overlook(Encoder *encoder, const char *what);
+
+/* Ask only where the answer changes the formula: a no is noted as `idealised`. */
+bool encoder_is_strict(Encoder *encoder);
 
 /* False once the encoder has given up or run out of time or room. */
 bool encoder_goes_on(Encoder *encoder);
@@ -108,6 +132,10 @@ Symbol symbol_constant(Encoder *encoder, Value value);
 Symbol symbol_number(Encoder *encoder, Term null, Term whole, Term term);
 Symbol symbol_integer(Encoder *encoder, Term term);
 Symbol symbol_text(Encoder *encoder, Term null, Term point);
+
+Symbol symbol_special(Encoder *encoder, Special special);
+Term symbol_is_nan(Encoder *encoder, Symbol number);
+Term symbol_failed(Encoder *encoder, Symbol value);
 
 /* A condition that is NULL, or else holds or not. */
 Symbol symbol_condition(Encoder *encoder, Term null, Term holds);
@@ -138,11 +166,17 @@ Symbol record_cell(Encoder *encoder, Record *record, int column);
 /* tables.c */
 void encode_tables(Encoder *encoder);
 
+/* Whether a date's point lies outside the years 1 to 9999, as that of infinity does. */
+Term term_is_off_calendar(Encoder *encoder, Term point);
+
 /* black_box.c */
 Symbol encode_black_box(Encoder *encoder, const Expr *call, SymbolList args);
 
 /* The value as the collation compares it. */
 Symbol symbol_collated(Encoder *encoder, Symbol value, Collation collation);
+
+/* The value as a client shows one of that type. */
+Symbol symbol_shown(Encoder *encoder, Symbol value, const Type *type);
 
 /* The number that SUM and AVG make of a value which may be text. */
 Symbol symbol_summable(Encoder *encoder, Symbol value, const Expr *argument);
@@ -175,6 +209,40 @@ Term encode_rounding(Encoder *encoder, Term a, int digits);
 /* Whether the number has at most so many digits after the point. */
 Term term_has_scale(Terms *terms, Term a, int digits);
 
+/* machine.c. Unless the question is strict, each gives the value as it is. */
+
+/* `value`, or where `fails` holds a stand-in, which is an unknown function of the operands. */
+Symbol symbol_or_failure(Encoder *encoder, Symbol value, Term fails, const char *cause,
+                         TermList operands);
+
+/* The number, if it is an integer where `converts` holds, as the nearest double. */
+Symbol symbol_as_double(Encoder *encoder, Symbol number, Term converts);
+
+/* What becomes of `exact`, the result of an operation on the operands, in a value of the type. */
+Symbol symbol_in_type(Encoder *encoder, Symbol exact, const Type *type, SymbolList operands);
+
+/* The same for the quotient of two decimals, which has only so many places. */
+Symbol symbol_in_places(Encoder *encoder, Symbol exact, const Type *type, Term dividend,
+                        Term divisor);
+
+/* Whether an integer or a decimal is too large for the type. */
+Term term_overflows(Encoder *encoder, Term number, const Type *type);
+
+/* Asserts which doubles are nearest to the numbers in the model. */
+void doubles_learn(Encoder *encoder, const Prover *prover);
+
+/* stretch.c */
+
+/* How many of the conditions hold, as a query sees that count. */
+Term encode_count(Encoder *encoder, TermList conditions);
+Term term_stretched(Encoder *encoder, Term count);
+
+/* The sum of the values that are taken. NULL unless it is stretched, being one of constants. */
+Term encode_stretched_sum(Encoder *encoder, TermList taken, TermList values);
+
+/* exact_call.c: the call in exact arithmetic on ordinary values. False if it has no encoding. */
+bool encode_call_exactly(Encoder *encoder, const Expr *call, SymbolList args, Symbol *result);
+
 /* encode_call.c */
 Symbol encode_call(Encoder *encoder, const Expr *call, SymbolList args);
 
@@ -187,6 +255,7 @@ SymbolList encode_exprs(Encoder *encoder, ExprList exprs);
 
 /* Each value under its own collation. */
 SymbolList encode_keys(Encoder *encoder, ExprList exprs);
+SymbolList encode_sort_keys(Encoder *encoder, ExprList exprs);
 
 /* encode_rel.c */
 SymbolicRelation encode_rel(Encoder *encoder, const Rel *rel);
@@ -239,14 +308,14 @@ SymbolicRelation encode_distinct(Encoder *encoder, const Rel *rel);
 /* What an aggregate takes from each row of its input. */
 typedef struct {
     const Aggregate *aggregate;
-    TypeKind type;
+    const Type *type;
     int count;
     Term *counts; /* the row passes the filter and no argument is NULL */
     SymbolList *args;
     SymbolList *keys; /* the arguments under their collations, then any sort keys */
 } FoldInput;
 
-FoldInput encode_fold_input(Encoder *encoder, const Aggregate *aggregate, TypeKind type,
+FoldInput encode_fold_input(Encoder *encoder, const Aggregate *aggregate, const Type *type,
                             const SymbolicRelation *input);
 
 /* The aggregate over the rows for which `members` holds. */

@@ -1,9 +1,5 @@
 /* From a model to a database, and from a false model to facts that rule it out. */
 #include "reason/solver/encoder.h"
-#include "sql/value/decimal.h"
-
-#include <errno.h>
-#include <math.h>
 
 /* The value of a symbol. Text that is not on the line yet is read as NULL, with its `point`. */
 static bool read_symbol(Encoder *encoder, const Prover *prover, Symbol symbol, TypeKind type,
@@ -17,17 +13,24 @@ static bool read_symbol(Encoder *encoder, const Prover *prover, Symbol symbol, T
     if (!digits)
         return false;
     *point = numeral_to_double(digits);
+    if (is_text && type_is_number(type)) {
+        *value = value_real(*point == SPECIAL_NAN ? NAN : *point * INFINITY);
+        return true;
+    }
     if (is_text) {
         *value = text_line_at(encoder->line, *point);
+        if (value_is_null(*value) && type_is_calendar(type) && fabs(*point) > -CALENDAR_FIRST_DAY)
+            *value = value_text(*point < 0 ? "-infinity" : "infinity");
         return !value_is_null(*value);
     }
-    int64_t integer = 0;
-    if (is_whole && g_ascii_string_to_signed(digits, 10, INT64_MIN, INT64_MAX, &integer, NULL)) {
-        *value = value_integer(integer);
+    Decimal decimal = {0};
+    if (is_whole && decimal_parse(digits, strlen(digits), &decimal) &&
+        (wide_fits(decimal.digits) || (type == TYPE_INTEGER && wide_fits_unsigned(decimal.digits) &&
+                                       dialect_has(encoder->schema->dialect, HAS_UNSIGNED)))) {
+        *value = value_whole(decimal.digits);
         return true;
     }
     *value = value_real(*point);
-    Decimal decimal = {0};
     const char *shortest = value_show(encoder->arena, *value);
     if (type == TYPE_DECIMAL && decimal_parse(shortest, strlen(shortest), &decimal))
         decimal_pack(decimal, value);
@@ -43,11 +46,14 @@ static bool fit_to_type(Arena *arena, const Type *type, Value *cell) {
     /* Opaque values are only stored and compared, so any that differ as these do will serve. */
     if (type->kind == TYPE_OPAQUE && !type_admits(type, *cell))
         return type_sample(arena, type, (unsigned char)cell->bytes[0], cell);
+    if (type_is_single_float(type) && cell->kind == VALUE_REAL)
+        cell->real = (float)cell->real;
     return type_adopt(arena, type, value_copy(arena, *cell), cell);
 }
 
 bool model_read(Encoder *encoder, const Prover *prover, Arena *arena, Database *database) {
     *database = database_new(arena, encoder->schema);
+    database->settings = encoder->settings;
     LIST(Mark) marks = {0};
     LIST(Place) places = {0};
     LIST_FOREACH (table, encoder->schema->used) {
@@ -64,7 +70,7 @@ bool model_read(Encoder *encoder, const Prover *prover, Arena *arena, Database *
                 bool read =
                     read_symbol(encoder, prover, cell, column->type.kind, &mark.text, &mark.point);
                 values[i] = mark.text;
-                if (prover_truth(prover, cell.text)) {
+                if (prover_truth(prover, cell.text) && !type_is_number(column->type.kind)) {
                     LIST_PUSH(encoder->arena, &marks, mark);
                     LIST_PUSH(encoder->arena, &places, (Place){&values[i], &column->type});
                 } else if (!read || !fit_to_type(arena, &column->type, &values[i])) {
@@ -96,6 +102,16 @@ static bool assert_broken_definitions(Encoder *encoder, const Prover *prover) {
     return false;
 }
 
+/* A function is the same whatever column feeds it, but it sees only values of this form. */
+static Type argument_type(const BlackBox *box, int index) {
+    const Type *own = &box->call->arg_types[index];
+    if (own->padded || own->numeral != NUMERAL_PLAIN || own->sign == UNSIGNED || own->kind == TYPE_REAL)
+        return *own;
+    Type type = type_plain(own->kind);
+    type.specials = own->specials;
+    return type;
+}
+
 /* Where one argument varies, teaches the function's value for each of the known values. */
 static void learn_known_values(Encoder *encoder, const BlackBox *box, ValueList known) {
     Value *args = ARENA_ARRAY(encoder->arena, Value, box->args.count);
@@ -110,7 +126,7 @@ static void learn_known_values(Encoder *encoder, const BlackBox *box, ValueList 
     }
     if (varying < 0)
         return;
-    Type type = type_plain(box->call->arg_types[varying]);
+    Type type = argument_type(box, varying);
     LIST_FOREACH (value, known)
         if (type_adopt(encoder->arena, &type, *value, &args[varying]) &&
             args[varying].kind == value->kind)
@@ -120,7 +136,7 @@ static void learn_known_values(Encoder *encoder, const BlackBox *box, ValueList 
 static void learn_at_model(Encoder *encoder, const Prover *prover, const BlackBox *box) {
     Value *args = ARENA_ARRAY(encoder->arena, Value, box->args.count);
     for (int i = 0; i < box->args.count; i++) {
-        Type type = type_plain(box->call->arg_types[i]);
+        Type type = argument_type(box, i);
         if (!read_symbol(encoder, prover, box->args.items[i], type.kind, &args[i], &(double){0}) ||
             !type_admits(&type, args[i]))
             return;
@@ -142,6 +158,7 @@ bool model_refute(Encoder *encoder, const Prover *prover) {
         learn_at_model(encoder, prover, &box);
     }
     encoder->pool_learnt = true;
+    doubles_learn(encoder, prover);
     return encoder->facts.count > facts;
 }
 
@@ -185,12 +202,10 @@ static Term is_from_pool(Encoder *encoder, const Type *type, Symbol cell) {
 
 static Term is_plain(Encoder *encoder, const Type *type, Symbol cell, Plainness plainness) {
     Terms *terms = encoder->terms;
-    if (type_is_calendar(type->kind) && !plainness.dates_from_pool)
-        return type->kind == TYPE_DATE
-                   ? terms->yes
-                   : term_has_scale(
-                         terms, term_multiply(terms, term_integer(terms, TICKS_A_DAY), cell.term),
-                         0);
+    if (type_is_calendar(type->kind) && !plainness.dates_from_pool) {
+        Term half_seconds = term_multiply(terms, term_integer(terms, TICKS_A_DAY * 2), cell.term);
+        return type->kind == TYPE_DATE ? terms->yes : term_has_scale(terms, half_seconds, 0);
+    }
     if (type->labels.count > 0)
         return terms->yes;
     Term number =
@@ -208,6 +223,7 @@ static Term is_plain(Encoder *encoder, const Type *type, Symbol cell, Plainness 
 
 Term tables_are_plain(Encoder *encoder, Plainness plainness) {
     TermList rules = {0};
+    LIST_PUSH(encoder->arena, &rules, encoder->usual_zone);
     LIST_FOREACH (table, encoder->schema->used) {
         LIST_FOREACH (row, encoder->tables[(*table)->slot].rows) {
             for (int i = 0; i < (*table)->columns.count; i++) {

@@ -8,7 +8,7 @@
 enum { TERMS_WORTH_KEEPING = 200000 };
 
 /* How many false models each stage may learn from. */
-enum { EXACT_ROUNDS = 5, PLAIN_ROUNDS = 12 };
+enum { EXACT_ROUNDS = 5, STRICT_ROUNDS = 16, PLAIN_ROUNDS = 12 };
 
 struct Solver {
     Z3 z3;
@@ -39,7 +39,7 @@ void solver_preload(void) {
 }
 
 static Encoder encoder_start(Arena *arena, Solver *solver, const Question *question,
-                             Deadline deadline) {
+                             Settings settings, Deadline deadline) {
     if (solver->terms->count > TERMS_WORTH_KEEPING) {
         terms_free(solver->terms);
         solver->terms = terms_new(&solver->z3);
@@ -53,6 +53,12 @@ static Encoder encoder_start(Arena *arena, Solver *solver, const Question *quest
                        .schema = solver->schema,
                        .rows = question->rows,
                        .deadline = deadline,
+                       .strict = question->strict,
+                       .stretched = question->stretched,
+                       .settings = settings,
+                       .usual_zone = solver->schema->settings.time_zone_count > 1 && !question->given
+                                         ? term_variable(solver->terms, SORT_BOOL, "the zone is %s", settings.time_zone)
+                                         : solver->terms->yes,
                        .current = ARENA_ARRAY(arena, Record *, operators),
                        .memos = ARENA_ARRAY(arena, SymbolicRelation *, operators),
                        .join_orders = arena_new_table(arena, NULL, NULL),
@@ -92,7 +98,7 @@ static Satisfiability check(SolverRun *run, Term assumption) {
 
 static bool model_is_answer(SolverRun *run) {
     Database *database = &run->answer.database;
-    if (!model_read(run->encoder, run->prover, run->arena, database) ||
+    if (run->question->stretched || !model_read(run->encoder, run->prover, run->arena, database) ||
         !database_complete(run->solver->evaluator, run->arena, database) ||
         (run->question->accept && !run->question->accept(database, run->question->context)))
         return false;
@@ -138,6 +144,8 @@ static const char *explain_unknown(const SolverRun *run) {
     const Encoder *encoder = run->encoder;
     if (encoder->refusal)
         return encoder->refusal;
+    if (encoder->stretched)
+        return "the two do different things with the number of rows";
     if (encoder->overruns.count > 0)
         return "a recursion can go deeper than the solver follows it";
     if (encoder->blind_spot)
@@ -148,41 +156,55 @@ static const char *explain_unknown(const SolverRun *run) {
     return "the solver found only data that does not hold up when it is run";
 }
 
-Answer solver_ask(Solver *solver, Arena *arena, const Question *question, Deadline deadline) {
+static Answer answer_of(Solver *solver, Arena *arena, const Question *question, Encoder *encoder) {
     static const Plainness STAGES[] = {{0, 1000000, true}, {3, INT64_MAX, false}};
-    g_autoptr(Arena) scratch = arena_new();
-    Encoder encoder = encoder_start(scratch, solver, question, deadline);
-    Formula goal = encode_question(&encoder, question);
-    if (goal.needed == encoder.terms->no && !encoder.refusal)
-        return (Answer){SOLVE_IMPOSSIBLE, .has_choices = encoder.opens.count > 0};
-    encoder_assert(&encoder, goal.needed);
-    g_autoptr(Prover) prover = prover_new(encoder.terms, (unsigned)question->attempt);
-    SolverRun run = {solver,   arena,
-                     question, &encoder,
-                     prover,   .answer = {SOLVE_UNKNOWN, .has_choices = encoder.opens.count > 0}};
+    Formula goal = encode_question(encoder, question);
+    Answer answer = {SOLVE_IMPOSSIBLE, .has_choices = encoder->opens.count > 0,
+                     .idealised = encoder->idealised};
+    if (goal.needed == encoder->terms->no && !encoder->refusal)
+        return answer;
+    answer.status = SOLVE_UNKNOWN;
+    encoder_assert(encoder, goal.needed);
+    g_autoptr(Prover) prover = prover_new(encoder->terms, (unsigned)question->attempt);
+    SolverRun run = {solver, arena, question, encoder, prover, .answer = answer};
 
-    bool settled = search_exactly(&run, EXACT_ROUNDS);
-    for (size_t i = 0; i < G_N_ELEMENTS(STAGES) && !settled && encoder_goes_on(&encoder); i++)
+    bool settled = search_exactly(&run, question->strict || question->stretched ? STRICT_ROUNDS : EXACT_ROUNDS);
+    for (size_t i = 0; i < G_N_ELEMENTS(STAGES) && !settled && !question->stretched && encoder_goes_on(encoder); i++)
         settled = search_plainly(&run, goal.wanted, STAGES[i]);
     if (settled || search_exactly(&run, 1))
         return run.answer;
-    if (encoder.respellings.count > 0 && question->left && question->right) {
-        encoder_assert(&encoder,
-                       term_not(encoder.terms, term_any(encoder.terms, encoder.respellings)));
-        run.answer.needs_one_spelling = true;
-        if (search_exactly(&run, 1))
-            return run.answer;
-    }
-    encoder_goes_on(&encoder);
-    bool exact = !encoder.refusal && !encoder.blind_spot && encoder.overruns.count == 0 &&
+    encoder_goes_on(encoder);
+    bool exact = !encoder->refusal && !encoder->blind_spot && encoder->overruns.count == 0 &&
                  run.last == SATISFIABLE;
-    return (Answer){SOLVE_UNKNOWN, explain_unknown(&run), deadline_passed(deadline), exact};
+    return (Answer){SOLVE_UNKNOWN, explain_unknown(&run), deadline_passed(encoder->deadline), exact};
+}
+
+Answer solver_ask(Solver *solver, Arena *arena, const Question *question, Deadline deadline) {
+    g_autoptr(Arena) scratch = arena_new();
+    SettingsRange range = solver->schema->settings;
+    SettingsList cases =
+        question->given ? (SettingsList){(Settings *)&question->given->settings, 1}
+                        : settings_variations(scratch, range, settings_usual(range), SETTING_COLLATION);
+    Answer all = {SOLVE_IMPOSSIBLE};
+    LIST_FOREACH (settings, cases) {
+        Encoder encoder = encoder_start(scratch, solver, question, *settings, deadline);
+        Answer answer = answer_of(solver, arena, question, &encoder);
+        if (answer.status == SOLVE_FOUND || answer.timed_out)
+            return answer;
+        all.has_choices |= answer.has_choices;
+        all.idealised |= answer.idealised;
+        if (answer.status == SOLVE_UNKNOWN && all.status != SOLVE_UNKNOWN)
+            all = answer;
+        if (!encoder.minds_collation)
+            break;
+    }
+    return all;
 }
 
 char *solver_to_smt(Solver *solver, Arena *arena, const Question *question, Deadline deadline,
                     const char **reason) {
     g_autoptr(Arena) scratch = arena_new();
-    Encoder encoder = encoder_start(scratch, solver, question, deadline);
+    Encoder encoder = encoder_start(scratch, solver, question, settings_usual(solver->schema->settings), deadline);
     Term goal = encode_question(&encoder, question).needed;
     *reason = encoder.refusal;
     if (encoder.refusal)

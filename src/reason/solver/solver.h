@@ -22,6 +22,8 @@ typedef struct {
     const Query *left; /* may be NULL when seeking a row */
     const Query *right;
     Comparison comparison;
+    bool strict;    /* else nothing fails, arithmetic is exact, and there is no NaN or its like */
+    bool stretched; /* counts may stand for any larger ones, so no model is a real database */
 
     /* A model only proposes. This decides whether its database, which is valid, is an answer.
      * NULL takes any. */
@@ -40,7 +42,7 @@ typedef struct {
     bool timed_out;     /* more time might help */
     bool exact;         /* the formula left nothing out, yet `accept` took none of its models */
     bool has_choices;   /* some part of the question could be open */
-    bool needs_one_spelling; /* the proof leaves out groups that hold both 'a' and 'A' */
+    bool idealised;     /* a strict question might have another answer */
     Database database;
 } Answer;
 
@@ -52,6 +54,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Solver, solver_free)
 /* Loads Z3 now, so that processes forked later need not. */
 void solver_preload(void);
 
+/* SOLVE_IMPOSSIBLE holds under each of the schema's settings; a database names its own. */
 Answer solver_ask(Solver *solver, Arena *arena, const Question *question, Deadline deadline);
 
 /* The question as an SMT-LIB script, with every definition. NULL, with `reason`, if it has none. */

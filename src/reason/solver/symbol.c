@@ -1,8 +1,6 @@
 /* Unknown values and records, and the encoder's own bookkeeping. */
 #include "reason/solver/encoder.h"
 
-#include <math.h>
-
 /* Building a larger formula only spends memory: Z3 would not decide it in time. */
 enum { MAX_TERMS = 1500000 };
 
@@ -14,6 +12,11 @@ void encoder_refuse(Encoder *encoder, const char *why) {
 void encoder_overlook(Encoder *encoder, const char *what) {
     if (!encoder->blind_spot)
         encoder->blind_spot = what;
+}
+
+bool encoder_is_strict(Encoder *encoder) {
+    encoder->idealised = encoder->idealised || !encoder->strict;
+    return encoder->strict;
 }
 
 bool encoder_goes_on(Encoder *encoder) {
@@ -61,18 +64,52 @@ Symbol symbol_text(Encoder *encoder, Term null, Term point) {
     return (Symbol){null, encoder->terms->yes, encoder->terms->no, point};
 }
 
+Symbol symbol_special(Encoder *encoder, Special special) {
+    Symbol symbol = symbol_text(encoder, encoder->terms->no, term_integer(encoder->terms, special));
+    symbol.unbounded = special != SPECIAL_NAN;
+    return symbol;
+}
+
+Term symbol_is_nan(Encoder *encoder, Symbol number) {
+    Terms *terms = encoder->terms;
+    if (number.text == terms->no || !number.unbounded)
+        return number.text;
+    return term_and(terms, number.text,
+                    term_equal(terms, number.term, term_integer(terms, SPECIAL_NAN)));
+}
+
+Term symbol_failed(Encoder *encoder, Symbol value) {
+    return value.failed ?: encoder->terms->no;
+}
+
+/* Under exact arithmetic the double that is written 0.1 stands for one tenth. */
+static Symbol symbol_fraction(Encoder *encoder, Value number) {
+    Terms *terms = encoder->terms;
+    Term written = term_real(terms, value_show(encoder->arena, number));
+    Symbol symbol = symbol_number(encoder, terms->no, terms->no, written);
+    if (number.kind == VALUE_REAL && encoder->strict) {
+        symbol.term = term_double(terms, number.real);
+        symbol.ideal = term_equal(terms, symbol.term, written) == terms->yes ? NULL : written;
+        symbol.unbounded = number.real != 0 && fabs(log10(fabs(number.real))) > 20;
+    }
+    return symbol;
+}
+
 Symbol symbol_constant(Encoder *encoder, Value value) {
     Terms *terms = encoder->terms;
     Symbol symbol = symbol_null(encoder);
     double point = 0;
-    if (value.kind == VALUE_INTEGER)
-        symbol = symbol_integer(encoder, term_integer(terms, value.integer));
-    else if (value.kind == VALUE_REAL && !isfinite(value.real))
+    bool is_special = value.kind == VALUE_REAL && !isfinite(value.real);
+    if (value.kind == VALUE_INTEGER || value.digits == DIGITS_UNSIGNED)
+        symbol = symbol_integer(encoder, term_whole(terms, decimal_of(value).digits));
+    else if (is_special && dialect_has(encoder->schema->dialect, HAS_NAN))
+        symbol = symbol_special(encoder, isnan(value.real) ? SPECIAL_NAN
+                                         : value.real > 0  ? SPECIAL_INFINITY
+                                                           : SPECIAL_MINUS_INFINITY);
+    else if (is_special)
         encoder_refuse(encoder, "infinity has no encoding");
     else if (value_is_number(value))
-        /* Under exact arithmetic the double that is written 0.1 stands for one tenth. */
-        symbol = symbol_number(encoder, terms->no, terms->no,
-                               term_real(terms, value_show(encoder->arena, value)));
+        symbol = symbol_fraction(encoder, value);
     else if (!value_is_null(value) && text_line_place(encoder->line, value, &point))
         symbol = symbol_text(encoder, terms->no, term_double(terms, point));
     else if (!value_is_null(value))
@@ -105,6 +142,8 @@ Symbol symbol_if(Encoder *encoder, Term condition, Symbol then, Symbol otherwise
     if (condition == terms->yes || condition == terms->no)
         return condition == terms->yes ? then : otherwise;
     Term null = term_if(terms, condition, then.null, otherwise.null);
+    Term failed =
+        term_if(terms, condition, symbol_failed(encoder, then), symbol_failed(encoder, otherwise));
     if (then.null == terms->yes)
         then = otherwise;
     else if (otherwise.null == terms->yes)
@@ -112,7 +151,13 @@ Symbol symbol_if(Encoder *encoder, Term condition, Symbol then, Symbol otherwise
     return (Symbol){.null = null,
                     .text = term_if(terms, condition, then.text, otherwise.text),
                     .whole = term_if(terms, condition, then.whole, otherwise.whole),
-                    .term = term_if(terms, condition, then.term, otherwise.term)};
+                    .term = term_if(terms, condition, then.term, otherwise.term),
+                    .ideal = then.ideal || otherwise.ideal
+                                 ? term_if(terms, condition, then.ideal ?: then.term,
+                                           otherwise.ideal ?: otherwise.term)
+                                 : NULL,
+                    .failed = failed,
+                    .unbounded = then.unbounded || otherwise.unbounded};
 }
 
 static Term part_of(Encoder *encoder, const char *name, const char *part, TermSort sort,
@@ -137,7 +182,10 @@ Symbol symbol_unknown(Encoder *encoder, TypeKind type, const char *name, TermLis
         symbol.term = term_add(terms, symbol.term,
                                term_divide(terms, part_of(encoder, name, " tick", SORT_INT, args),
                                            term_integer(terms, TICKS_A_DAY)));
-    if (type == TYPE_ANY)
+    bool may_be_special = (type == TYPE_DECIMAL || type == TYPE_REAL) &&
+                          dialect_has(encoder->schema->dialect, HAS_NAN) && encoder->strict;
+    symbol.unbounded = may_be_special || type == TYPE_REAL || type == TYPE_NUMBER || type == TYPE_ANY;
+    if (type == TYPE_ANY || may_be_special)
         symbol.text = part_of(encoder, name, " is text", SORT_BOOL, args);
     if (type == TYPE_ANY || type == TYPE_NUMBER)
         symbol.whole = term_and(terms, term_not(terms, symbol.text),
@@ -154,8 +202,12 @@ Term symbol_equal(Encoder *encoder, Symbol a, Symbol b) {
 
 Term symbol_less(Encoder *encoder, Symbol a, Symbol b) {
     Terms *terms = encoder->terms;
-    return term_if(terms, term_equal(terms, a.text, b.text), term_less(terms, a.term, b.term),
-                   b.text);
+    Term same_class = term_equal(terms, a.text, b.text);
+    Term by_class = b.text;
+    if (same_class != terms->yes && dialect_has(encoder->schema->dialect, HAS_NAN))
+        by_class = term_if(terms, b.text, term_less(terms, term_integer(terms, 0), b.term),
+                           term_less(terms, a.term, term_integer(terms, 0)));
+    return term_if(terms, same_class, term_less(terms, a.term, b.term), by_class);
 }
 
 Term symbol_same(Encoder *encoder, Symbol a, Symbol b) {

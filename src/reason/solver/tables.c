@@ -1,6 +1,5 @@
 /* The unknown database: a fixed number of optional rows in each table, and the schema's rules. */
 #include "reason/solver/encoder.h"
-#include "sql/value/calendar.h"
 
 /* Wider ranges would only slow most proofs, so they wait until a model breaks one. */
 static const int64_t WIDEST_RANGE = 1 << 24;
@@ -8,6 +7,29 @@ static const int64_t WIDEST_RANGE = 1 << 24;
 static Term within(Encoder *encoder, Term value, int64_t low, int64_t high) {
     Terms *terms = encoder->terms;
     return term_between(terms, term_integer(terms, low), value, term_integer(terms, high));
+}
+
+Term term_is_off_calendar(Encoder *encoder, Term point) {
+    Terms *terms = encoder->terms;
+    return term_or(terms, term_less(terms, point, term_integer(terms, CALENDAR_FIRST_DAY)),
+                   term_at_most(terms, term_integer(terms, CALENDAR_LAST_DAY + 1), point));
+}
+
+/* Past the calendar's ends PostgreSQL has more years and then infinity, and MySQL a zero date. */
+static Term is_special_date(Encoder *encoder, const Column *column, Symbol cell) {
+    const Type *type = &column->type;
+    if (!type->specials || !column->queried || !encoder_is_strict(encoder))
+        return encoder->terms->no;
+    if (type->specials & HOLDS_ZERO_DATE)
+        return symbol_equal(encoder, cell, symbol_constant(encoder, type_zero_date(type->kind)));
+    return term_is_off_calendar(encoder, cell.term);
+}
+
+static Term is_special_number(Encoder *encoder, const Type *type, Symbol cell) {
+    Term is = symbol_equal(encoder, cell, symbol_special(encoder, SPECIAL_NAN));
+    for (int sign = -1; sign <= 1 && (type->specials & HOLDS_INFINITY); sign += 2)
+        is = term_or(encoder->terms, is, symbol_equal(encoder, cell, symbol_special(encoder, sign)));
+    return is;
 }
 
 static Term is_among(Encoder *encoder, Symbol cell, TextList labels) {
@@ -18,12 +40,15 @@ static Term is_among(Encoder *encoder, Symbol cell, TextList labels) {
     return term_any(encoder->terms, options);
 }
 
-static Term fits_type(Encoder *encoder, const Type *type, Symbol cell, const char *name) {
+static Term fits_type(Encoder *encoder, const Column *column, Symbol cell, const char *name) {
     Terms *terms = encoder->terms;
+    const Type *type = &column->type;
     if (type->labels.count > 0)
         return is_among(encoder, cell, type->labels);
     if (type->kind == TYPE_INTEGER) {
         Term low = term_at_most(terms, term_integer(terms, type->lowest), cell.term);
+        if (type->numeral == NUMERAL_YEAR)
+            low = term_or(terms, low, within(encoder, cell.term, 0, 0));
         Term high = term_at_most(terms, cell.term, term_integer(terms, type->highest));
         return term_and(terms, type->lowest < -WIDEST_RANGE ? terms->yes : low,
                         type->highest > WIDEST_RANGE ? terms->yes : high);
@@ -32,11 +57,14 @@ static Term fits_type(Encoder *encoder, const Type *type, Symbol cell, const cha
         Term day = term_variable(terms, SORT_INT, "%s", name);
         Term tick = type->kind == TYPE_DATE ? term_integer(terms, 1)
                                             : term_variable(terms, SORT_INT, "%s tick", name);
-        return term_and(terms, within(encoder, day, type->lowest, type->highest),
-                        within(encoder, tick, 1, SECONDS_A_DAY));
+        return term_or(terms, is_special_date(encoder, column, cell),
+                       term_and(terms, within(encoder, day, type->lowest, type->highest),
+                                within(encoder, tick, 1, SECONDS_A_DAY)));
     }
     if (type_is_number(type->kind))
-        return terms->yes;
+        return cell.text == terms->no
+                   ? terms->yes
+                   : term_implies(terms, cell.text, is_special_number(encoder, type, cell));
     Term least_text = symbol_constant(encoder, value_text("")).term;
     Term least_blob = symbol_constant(encoder, value_blob("", 0)).term;
     Term is_blob = term_at_most(terms, least_blob, cell.term);
@@ -47,12 +75,16 @@ static Term fits_type(Encoder *encoder, const Type *type, Symbol cell, const cha
                                  type->kind == TYPE_ANY ? terms->yes : term_not(terms, is_blob)));
 }
 
-/* No example has them, but a proof must not rest on that. */
-static bool holds_fractions(const Dialect *dialect, const Column *column) {
-    int digits = column->definition->syntax.type.size;
-    return column->type.kind == TYPE_DATETIME && column->queried &&
-           dialect->typing != TYPING_AFFINITY &&
-           (digits > 0 || (digits < 0 && dialect_has(dialect, TIMESTAMPS_HAVE_FRACTIONS)));
+/* A range that is so wide seldom matters. */
+static void define_range(Encoder *encoder, const Type *type, Symbol cell, Term present) {
+    Terms *terms = encoder->terms;
+    Term outside = term_overflows(encoder, cell.term, type);
+    if (type->numeral == NUMERAL_YEAR)
+        return;
+    if (type->kind == TYPE_DECIMAL && type->lowest == 0)
+        outside = term_or(terms, outside, term_less(terms, cell.term, term_integer(terms, 0)));
+    Term fits = term_implies(terms, present, term_or(terms, cell.text, term_not(terms, outside)));
+    encoder_define(encoder, COST_LINEAR, fits, fits);
 }
 
 static Symbol encode_cell(Encoder *encoder, const Table *table, const Column *column, int row,
@@ -65,18 +97,21 @@ static Symbol encode_cell(Encoder *encoder, const Table *table, const Column *co
     Symbol cell = symbol_unknown(encoder, type->kind, name, (TermList){0});
     if (column->not_null)
         cell.null = terms->no;
-    encoder_assert(encoder, term_implies(terms, present, fits_type(encoder, type, cell, name)));
+    if (type_is_number(type->kind) &&
+        !((type->specials & HOLDS_NAN) && column->queried && encoder_is_strict(encoder)))
+        cell.text = terms->no;
+    if (type->kind == TYPE_DECIMAL)
+        cell.unbounded = type->specials & HOLDS_INFINITY;
+    encoder_assert(encoder, term_implies(terms, present, fits_type(encoder, column, cell, name)));
 
-    if (type->kind == TYPE_INTEGER)
-        encoder_define(
-            encoder, COST_LINEAR, cell.term,
-            term_implies(terms, present, within(encoder, cell.term, type->lowest, type->highest)));
-    if (holds_fractions(encoder->schema->dialect, column)) {
+    if (type->kind == TYPE_INTEGER || type->kind == TYPE_DECIMAL)
+        define_range(encoder, type, cell, present);
+    if (type->kind == TYPE_DATETIME && type->scale != 0 && column->queried &&
+        encoder_is_strict(encoder)) {
         Term fraction = term_variable(terms, SORT_REAL, "%s fraction", name);
         encoder_assert(encoder,
                        term_and(terms, term_at_most(terms, term_integer(terms, 0), fraction),
                                 term_less(terms, fraction, term_double(terms, 1.0 / TICKS_A_DAY))));
-        encoder_overlook(encoder, "fractions of a second, which are not modelled");
         cell.term = term_add(terms, cell.term, fraction);
     }
 
@@ -84,12 +119,14 @@ static Symbol encode_cell(Encoder *encoder, const Table *table, const Column *co
     if (type->kind == TYPE_NUMBER) {
         cell.whole = term_apply(terms, "is whole", SORT_BOOL, (TermList){&cell.term, 1});
         encoder_define(encoder, COST_ROUNDING, cell.whole,
-                       term_equal(terms, cell.whole, term_has_scale(terms, cell.term, 0)));
+                       term_equal(terms, cell.whole,
+                                  term_and(terms, term_has_scale(terms, cell.term, 0),
+                                           term_not(terms, term_overflows(encoder, cell.term, type)))));
     } else if (type->kind == TYPE_ANY) {
         encoder_define(encoder, COST_ROUNDING, cell.whole,
                        term_implies(terms, cell.whole, term_has_scale(terms, cell.term, 0)));
     }
-    if (type->kind != TYPE_INTEGER && type_is_number(type->kind) && type->scale >= 0)
+    if (type->scale >= 0 && (type->kind == TYPE_DECIMAL || (type->kind == TYPE_REAL && !encoder->strict)))
         encoder_define(encoder, COST_ROUNDING, cell.term,
                        term_has_scale(terms, cell.term, type->scale));
     return cell;

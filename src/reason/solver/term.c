@@ -71,6 +71,23 @@ double numeral_to_double(const char *digits) {
     return (double)(*rest == '/' ? value / strtold(rest + 1, NULL) : value);
 }
 
+static bool is_read_exactly(double number, const char *digits, size_t length) {
+    g_autofree char *written = g_strdup_printf("%.0f", number);
+    return strlen(written) == length && strncmp(written, digits, length) == 0;
+}
+
+/* One division rounds correctly, if its operands are exact or it only moves the binary point. */
+bool numeral_to_nearest_double(const char *digits, double *nearest) {
+    char *slash = NULL;
+    double top = g_ascii_strtod(digits, &slash);
+    double bottom = *slash == '/' ? g_ascii_strtod(slash + 1, NULL) : 1;
+    *nearest = top / bottom;
+    bool is_power_of_two = frexp(bottom, &(int){0}) == 0.5;
+    return (top == 0 || isnormal(*nearest)) &&
+           (*slash != '/' || is_read_exactly(bottom, slash + 1, strlen(slash + 1))) &&
+           (is_power_of_two || is_read_exactly(top, digits, (size_t)(slash - digits)));
+}
+
 static Term numeral(Terms *terms, Z3_ast ast, TermSort sort) {
     Term term = g_hash_table_lookup(terms->nodes, ast);
     if (term)
@@ -95,9 +112,7 @@ static Term computed(Terms *terms, Z3_ast ast, TermSort sort) {
 }
 
 Term term_integer(Terms *terms, int64_t value) {
-    char digits[24];
-    g_snprintf(digits, sizeof digits, "%" PRId64, value);
-    return numeral_of(terms, digits, SORT_INT);
+    return term_whole(terms, value);
 }
 
 /* Z3 misreads an exponent in silence, so it gets nothing but fractions. */
@@ -120,12 +135,21 @@ Term term_real(Terms *terms, const char *digits) {
 
 Term term_double(Terms *terms, double value) {
     double denominator = 1;
-    while (value * denominator != floor(value * denominator))
+    while (value * denominator != floor(value * denominator) && denominator < 0x1p1000)
         denominator *= 2;
-    if (denominator == 1)
-        return term_integer(terms, (int64_t)value);
-    g_autofree char *fraction = g_strdup_printf("%.0f/%.0f", value * denominator, denominator);
-    return term_real(terms, fraction);
+    if (value * denominator != floor(value * denominator))
+        return term_divide(terms, term_double(terms, value * denominator),
+                           term_double(terms, denominator));
+    g_autofree char *digits =
+        g_strdup_printf(denominator == 1 ? "%.0f" : "%.0f/%.0f", value * denominator + 0, denominator);
+    return numeral_of(terms, digits, denominator == 1 ? SORT_INT : SORT_REAL);
+}
+
+Term term_whole(Terms *terms, __int128 value) {
+    char digits[24];
+    g_snprintf(digits, sizeof digits, "%s%" PRIu64, value < 0 ? "-" : "",
+               (uint64_t)(value < 0 ? -value : value));
+    return numeral_of(terms, digits, SORT_INT);
 }
 
 static Term widened(Terms *terms, Term a) {
@@ -432,6 +456,11 @@ Term term_multiply(Terms *terms, Term a, Term b) {
     int64_t ends[] = {a->low * b->low, a->low * b->high};
     return bound(plain(terms, ast, a->sort), a->shape == SHAPE_NUMERAL && a->bounded && b->bounded,
                  MIN(ends[0], ends[1]), MAX(ends[0], ends[1]));
+}
+
+Term term_abs(Terms *terms, Term a) {
+    return term_if(terms, term_less(terms, a, term_integer(terms, 0)),
+                   term_multiply(terms, term_integer(terms, -1), a), a);
 }
 
 Term term_divide(Terms *terms, Term a, Term b) {

@@ -79,8 +79,10 @@ Term term_integer(Terms *terms, int64_t value);
 /* `digits` is a decimal such as 2.5 or 1e-3, or a fraction such as 1/3. */
 Term term_real(Terms *terms, const char *digits);
 
-/* Exactly this double, which lies in the range of the integers; an integer if it is whole. */
+/* Exactly this finite double; an integer if it is whole. */
 Term term_double(Terms *terms, double value);
+Term term_whole(Terms *terms, __int128 value);
+Term term_abs(Terms *terms, Term a);
 Term term_at_most(Terms *terms, Term a, Term b);
 Term term_less(Terms *terms, Term a, Term b);
 Term term_between(Terms *terms, Term low, Term value, Term high);
@@ -107,3 +109,6 @@ void terms_chain(Terms *terms, TermList ascending);
 
 /* Reads what Z3 writes for a numeral. */
 double numeral_to_double(const char *digits);
+
+/* The same, but surely to the nearest double. False if that cannot be told here. */
+bool numeral_to_nearest_double(const char *digits, double *nearest);

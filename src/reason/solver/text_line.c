@@ -2,21 +2,25 @@
 
 #include "sql/value/calendar.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 enum { FIRST_DAY = -719528 }; /* 0000-01-01 */
 
+static const int64_t MOMENTS_A_DAY = (int64_t)SECONDS_A_DAY * MICROS_A_SECOND + 1; /* and its date */
+
 /* Beyond every date's point, and small enough that doubles still tell midpoints apart. */
 static const double LINE_END = 0x1p40;
 
+/* Rounded, for a fraction of a second that is centuries from 1970. */
 static double point_of_moment(Moment moment) {
-    return moment.day + (double)(moment.second + 1) / TICKS_A_DAY;
+    return moment.day + (moment.second + 1 + (double)moment.micro / STEPS_A_TICK) / TICKS_A_DAY;
 }
 
 /* Dates and moments, numbered in the order of their text. */
 static Moment nth_moment(int64_t n) {
-    return (Moment){FIRST_DAY + (int)(n / (SECONDS_A_DAY + 1)), (int)(n % (SECONDS_A_DAY + 1)) - 1};
+    int64_t of_day = n % MOMENTS_A_DAY - 1;
+    return (Moment){FIRST_DAY + (int)(n / MOMENTS_A_DAY), of_day < 0 ? -1 : (int)(of_day / MICROS_A_SECOND),
+                    of_day < 0 ? 0 : (int)(of_day % MICROS_A_SECOND)};
 }
 
 static int compare_text(Value a, Value b) {
@@ -25,7 +29,7 @@ static int compare_text(Value a, Value b) {
 
 /* Narrows an interval to the dates and moments on either side of the text. */
 static void narrow_by_calendar(Arena *arena, Value text, double *low, double *high) {
-    const int64_t count = (int64_t)(CALENDAR_LAST_DAY - FIRST_DAY + 1) * (SECONDS_A_DAY + 1);
+    const int64_t count = (int64_t)(CALENDAR_LAST_DAY - FIRST_DAY + 1) * MOMENTS_A_DAY;
     int64_t below = text.kind == VALUE_BLOB || (unsigned char)text.bytes[0] > '9' ? count : 0;
     for (int64_t above = count; below < above;) {
         int64_t middle = (below + above) / 2;
@@ -47,6 +51,13 @@ TextLine text_line_new(Arena *arena) {
     return line;
 }
 
+static Moment moment_near(double point) {
+    double day = floor(point);
+    double ticks = (point - day) * TICKS_A_DAY;
+    int micro = (int)MIN(ceil((ticks - floor(ticks)) * STEPS_A_TICK), MICROS_A_SECOND - 1);
+    return (Moment){(int)day, (int)ticks - 1, micro};
+}
+
 bool text_line_place(TextLine *line, Value text, double *point) {
     int at = 0;
     for (int end = line->marks.count; at < end;) {
@@ -64,6 +75,8 @@ bool text_line_place(TextLine *line, Value text, double *point) {
     Moment moment = {0};
     if (text.kind == VALUE_TEXT && calendar_parse(text, &moment)) {
         *point = point_of_moment(moment);
+        if (moment_near(*point).micro != moment.micro)
+            return false;
     } else {
         double low = line->marks.items[at - 1].point;
         double high = at < line->marks.count ? line->marks.items[at].point : 2 * LINE_END;
@@ -103,12 +116,12 @@ Value text_line_at(const TextLine *line, double point) {
     LIST_FOREACH (mark, line->marks)
         if (mark->point == point)
             return mark->text;
-    double day = floor(point);
-    double ticks = (point - day) * TICKS_A_DAY;
-    if (day < FIRST_DAY || day > CALENDAR_LAST_DAY || ticks != floor(ticks) ||
-        ticks > SECONDS_A_DAY)
+    if (point < FIRST_DAY || point >= CALENDAR_LAST_DAY + 1)
         return value_null();
-    return calendar_format(line->arena, (Moment){(int)day, (int)ticks - 1});
+    Moment moment = moment_near(point);
+    if (moment.second >= SECONDS_A_DAY || (moment.second < 0 && moment.micro != 0))
+        return value_null();
+    return calendar_format(line->arena, moment);
 }
 
 /* A text above `low` and below `high`, which may be NULL; as plain as can be found. */

@@ -10,8 +10,8 @@
 
 #include "sql/value/value.h"
 
-/* A second of the day is this fraction of the line's unit. */
-enum { TICKS_A_DAY = 1 << 17 };
+/* A second is this fraction of the line's unit, and a microsecond this fraction of a second. */
+enum { TICKS_A_DAY = 1 << 17, STEPS_A_TICK = 1 << 20 };
 
 typedef struct {
     double point;

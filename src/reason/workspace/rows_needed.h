@@ -6,6 +6,16 @@
 /* By the query's own numbers: COUNT(*) > 7 needs 8, LIMIT 6 needs 7, a five-way self-join 5. */
 int rows_needed_by_numbers(Arena *arena, Rel *plan);
 
+/* How the size of the tables bears on a query. */
+typedef struct {
+    int reach;     /* rows that it looks at together, as in a self-join, a frame or a recursion */
+    int threshold; /* rows that let it pass a count, and then a limit or a rank among the groups */
+    bool computes; /* with counts: a share, an average, a bucket. No number of rows is then enough */
+    bool recurses; /* through a table, so that it sees further than any join */
+} SizeNeeds;
+
+SizeNeeds size_needs(Arena *arena, Rel *plan);
+
 /*
  * Asks the solver how many rows let each condition on a sum or a ratio be met, missed and hit
  * exactly. At least `rows`; what cannot be had before the deadline or at a modest size is left out.

@@ -95,6 +95,16 @@ static const char *with_random_ties(Arena *arena, const Source *source, TokenLis
     return edits_apply_within(arena, source, whole, edits);
 }
 
+static bool ends_in_order_by(TokenList tokens) {
+    int depth = 0;
+    LIST_FOREACH (token, tokens) {
+        depth += token_is(token, "(") - token_is(token, ")");
+        if (depth == 0 && token_is(token, "ORDER"))
+            return true;
+    }
+    return false;
+}
+
 bool subject_bind(Subject *subject, Schema *schema, const Source *source, ValueList *constants,
                   Error *error) {
     *subject = (Subject){source, .schema = schema};
@@ -104,6 +114,7 @@ bool subject_bind(Subject *subject, Schema *schema, const Source *source, ValueL
         subject->offset = subject->query->syntax->query->span.start;
         subject->width = subject->query->width;
         subject->names = subject->query->names;
+        subject->sorts = query_sorts(subject->query);
         return true;
     }
     TokenList tokens = {0};
@@ -115,6 +126,7 @@ bool subject_bind(Subject *subject, Schema *schema, const Source *source, ValueL
     Span whole = {tokens.items[0].span.start, tokens.items[tokens.count - 1].span.end};
     subject->sql = print_span(schema->arena, source, whole);
     subject->offset = whole.start;
+    subject->sorts = ends_in_order_by(tokens);
     subject->shuffled = with_random_ties(schema->arena, source, tokens, whole, true);
     subject->limits_shuffled = with_random_ties(schema->arena, source, tokens, whole, false);
     mark_what_is_named(schema, tokens, constants);

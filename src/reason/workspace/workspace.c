@@ -1,6 +1,5 @@
 #include "reason/workspace/workspace.h"
 
-#include "sql/evaluator/script.h"
 #include "sql/evaluator/transfer.h"
 #include "sql/plan/walk.h"
 
@@ -41,6 +40,8 @@ static bool bind_subjects(Workspace *workspace, const Setup *setup, ValueList *c
         Schema *schema = workspace->schema;
         if (!schema || schema->dialect != side.dialect || schema->catalog->source != side.schema)
             schema = schema_load(workspace->arena, side.dialect, side.schema, error);
+        if (schema)
+            schema->lenient = setup->lenient;
         workspace->schema = workspace->schema ?: schema;
         Subject *subject = &workspace->subjects[workspace->subject_count++];
         if (!schema || !subject_bind(subject, schema, side.query, constants, error))
@@ -158,23 +159,4 @@ Answer workspace_ask(Workspace *workspace, Arena *arena, const Question *questio
                         arena_printf(workspace->arena, "%s; %s", workspace->solver_problem.message,
                                      workspace->solver_problem.hint)};
     return solver_ask(workspace->solver, arena, question, deadline);
-}
-
-Example workspace_example(Workspace *workspace, Arena *arena, const Database *database) {
-    Example example = {database_copy(arena, database)};
-    database_fill_idle(arena, &example.database);
-    example.inserts = database_script(workspace->evaluator, arena, &example.database);
-    return example;
-}
-
-void example_to_json(const Example *example, json_t *object) {
-    json_object_set_new(object, "inserts", json_string(example->inserts));
-    const Table *parameters = example->database.schema->parameters;
-    if (!parameters)
-        return;
-    json_t *values = json_object();
-    const Value *row = database_rows(&example->database, parameters).items[0];
-    for (int i = 0; i < parameters->columns.count; i++)
-        json_object_set_new(values, parameters->columns.items[i].name, value_to_json(row[i]));
-    json_object_set_new(object, "parameters", values);
 }

@@ -26,6 +26,7 @@ typedef struct {
     Side sides[MOST_SUBJECTS];
     Deadline deadline;
     uint64_t seed;
+    bool lenient;      /* as in Schema */
     bool whole_schema; /* use every table and column, not just those that the queries need */
 } Setup;
 
@@ -66,14 +67,23 @@ Answer workspace_ask(Workspace *workspace, Arena *arena, const Question *questio
                      Deadline deadline);
 Solver *workspace_solver(Workspace *workspace);
 
+/* example.c */
+
+/* The set of the settings on which the database's validity or an outcome on it depends. */
+unsigned workspace_settings_needed(Workspace *workspace, const Database *database);
+
 /* A database as it is shown to users. */
 typedef struct {
     Database database;
     const char *inserts;
+    unsigned settings_needed;
 } Example;
 
 /* Copies the database into `arena` and fills its idle columns. */
 Example workspace_example(Workspace *workspace, Arena *arena, const Database *database);
 
-/* Adds `inserts`, and `parameters` if there are any. */
+/* Such as "the collation C and the time zone UTC"; NULL if it needs none. */
+const char *example_describe_settings(Arena *arena, const Example *example);
+
+/* Adds `inserts`, and `parameters` and `settings` if there are any. */
 void example_to_json(const Example *example, json_t *object);

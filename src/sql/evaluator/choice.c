@@ -15,7 +15,7 @@ static int choose(Evaluator *evaluator, int count) {
         return 0;
     if (evaluator->next_choice == evaluator->choices->len) {
         /* A repeat may stray from the path, but must not extend it. */
-        if (evaluator->keeping)
+        if (evaluator->keeping || evaluator->stand_in != STAND_IN_NULL)
             return 0;
         Choice first = {0, count};
         g_array_append_val(evaluator->choices, first);
@@ -51,16 +51,16 @@ int choose_among(Evaluator *evaluator, const Value *const *records, int count, i
     return unlike.count > 1 ? unlike.items[choose(evaluator, unlike.count)] : 0;
 }
 
-int compare_by_key(Value a, Value b, const SortKey *key) {
+int compare_by_key(Evaluator *evaluator, Value a, Value b, const SortKey *key) {
     if (value_is_null(a) != value_is_null(b))
         return value_is_null(a) == key->nulls_first ? -1 : 1;
-    int order = value_compare(a, b, expr_collation(key->expr));
+    int order = value_compare(a, b, eval_collation(evaluator, expr_sort_collation(key->expr)));
     return key->descending ? -order : order;
 }
 
-int compare_by_keys(const Value *a, const Value *b, SortKeyList keys) {
+int compare_by_keys(Evaluator *evaluator, const Value *a, const Value *b, SortKeyList keys) {
     for (int i = 0; i < keys.count; i++) {
-        int order = compare_by_key(a[i], b[i], &keys.items[i]);
+        int order = compare_by_key(evaluator, a[i], b[i], &keys.items[i]);
         if (order != 0)
             return order;
     }
@@ -77,7 +77,8 @@ Value *eval_sort_keys(Evaluator *evaluator, SortKeyList keys) {
 static int compare_entries(const void *left, const void *right, void *context) {
     const Entry *a = left;
     const Entry *b = right;
-    int order = compare_by_keys(a->keys, b->keys, ((const Sorting *)context)->order);
+    const Sorting *sorting = context;
+    int order = compare_by_keys(sorting->evaluator, a->keys, b->keys, sorting->order);
     return order != 0 ? order : a->index - b->index;
 }
 
@@ -87,7 +88,7 @@ void sorting_sort(Sorting *sorting) {
 }
 
 static bool tied(const Sorting *sorting, int a, int b) {
-    return compare_by_keys(sorting->items[a].keys, sorting->items[b].keys, sorting->order) == 0;
+    return compare_by_keys(sorting->evaluator, sorting->items[a].keys, sorting->items[b].keys, sorting->order) == 0;
 }
 
 /* Moves the entries that look like the one at `from` next to it; gives how many there are. */

@@ -1,11 +1,12 @@
 #include "sql/evaluator/database.h"
 
 Database database_new(Arena *arena, const Schema *schema) {
-    return (Database){schema, ARENA_ARRAY(arena, RowList, schema->used.count)};
+    return (Database){schema, ARENA_ARRAY(arena, RowList, schema->used.count), settings_usual(schema->settings)};
 }
 
 Database database_clone(Arena *arena, const Database *database) {
     Database clone = database_new(arena, database->schema);
+    clone.settings = database->settings;
     LIST_FOREACH (table, database->schema->used) {
         size_t size = sizeof(Value) * (size_t)(*table)->columns.count;
         LIST_FOREACH (row, database->tables[(*table)->slot])

@@ -7,9 +7,10 @@
 typedef struct {
     const Schema *schema;
     RowList *tables; /* by slot; a row has a value for every column */
+    Settings settings;
 } Database;
 
-/* Every table empty, even that of the parameters, which a valid database gives one row. */
+/* The usual settings, and every table empty, even that of the parameters, which a valid database gives one row. */
 Database database_new(Arena *arena, const Schema *schema);
 
 /* A copy of the rows that shares the bytes of their values. */

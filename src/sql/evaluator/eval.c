@@ -1,10 +1,13 @@
 #include "sql/evaluator/evaluator.h"
 
 /* Counts, not times, so that an answer is the same on every machine. The 720 orders of six tied
- * rows are within the alternatives. */
+ * rows in a window are within the alternatives. */
 enum { MAX_STEPS = 3000000, MAX_ALTERNATIVES = 800 };
 
-static const char HIDDEN_DIGITS[] = "the result depends on digits of a quotient that MySQL hides";
+/* Of a double; the rounding errors of a query's few operations lie beyond them. */
+enum { CLEAN_DIGITS = 13 };
+
+static const char HIDDEN_DIGITS[] = "the result depends on the last digits of a quotient or a real";
 
 static void release(void *object) {
     Evaluator *evaluator = object;
@@ -25,6 +28,26 @@ const Schema *evaluator_schema(const Evaluator *evaluator) {
 
 int64_t evaluator_steps(const Evaluator *evaluator) {
     return evaluator->steps;
+}
+
+unsigned evaluator_settings_read(const Evaluator *evaluator) {
+    return evaluator->settings_read;
+}
+
+Collation evaluator_collation(Evaluator *evaluator, const Database *database, Collation collation) {
+    if (collation_is_setting(collation))
+        evaluator->settings_read |= SETTING_COLLATION;
+    collation = collation_resolve(collation, database->settings.collation->collation);
+    if (collation_is_available(collation))
+        return collation;
+    eval_stop(evaluator, EVAL_UNSURE, "the collation needs ICU, which is not installed");
+    return COLLATION_BINARY;
+}
+
+Collation eval_collation(Evaluator *evaluator, Collation collation) {
+    return collation == COLLATION_BINARY
+               ? collation
+               : evaluator_collation(evaluator, evaluator->database, collation);
 }
 
 void eval_stop(Evaluator *evaluator, EvalStatus status, const char *problem) {
@@ -48,6 +71,15 @@ Value eval_doubtful(Evaluator *evaluator, Value value, Doubt doubt) {
         return settled;
     evaluator->doubts |= doubt;
     return evaluator->keeping & doubt ? value : settled;
+}
+
+Value eval_rounded(Evaluator *evaluator, Value value) {
+    if (value.kind != VALUE_REAL || !evaluator->schema->lenient)
+        return value;
+    double clean = real_to_digits(value.real, CLEAN_DIGITS);
+    if (clean != value.real)
+        evaluator->doubts |= DOUBT_ROUNDING;
+    return evaluator->keeping & DOUBT_ROUNDING ? value_real(clean) : value;
 }
 
 void eval_load(Evaluator *evaluator, const Rel *rel, Row row) {
@@ -78,7 +110,31 @@ static void start(Evaluator *evaluator, Arena *arena, const Database *database) 
     evaluator->last_step = evaluator->steps + MAX_STEPS;
     evaluator->status = EVAL_DONE;
     evaluator->problem = NULL;
+    evaluator->failures = (Failures){0};
     evaluator->choices->len = 0;
+}
+
+static const bool *find_ties(Evaluator *evaluator, const Query *query, Rows rows) {
+    bool *tied = ARENA_ARRAY(evaluator->arena, bool, rows.count + 1);
+    for (int i = 1; i < rows.count; i++)
+        tied[i] = compare_by_keys(evaluator, rows.items[i - 1][0] + query->width,
+                                  rows.items[i][0] + query->width, query->order) == 0;
+    return tied;
+}
+
+/* The record as a client shows it, and without MySQL's hidden digits. */
+static Value *shown_row(Evaluator *evaluator, const Query *query, const Value *record) {
+    const Dialect *dialect = evaluator->schema->dialect;
+    Value *row = (Value *)record;
+    for (int i = 0; dialect->typing != TYPING_AFFINITY && i < query->width; i++) {
+        const Type *type = &rel_output(query->root).items[i]->type;
+        if (row[i].hidden || type_has_own_form(dialect, type)) {
+            row = row != record ? row
+                                : arena_copy(evaluator->arena, record, sizeof(Value) * (size_t)query->width);
+            row[i] = type_show(evaluator->arena, dialect, type, value_settle(row[i]));
+        }
+    }
+    return row;
 }
 
 /* With no query, the result has one empty row if the operator has any. */
@@ -89,38 +145,67 @@ static Result run_once(Evaluator *evaluator, const Rel *rel, const Query *query)
     if (!query)
         return (Result){.rows = {ARENA_NEW(evaluator->arena, Value *), rows.count > 0}};
     Result result = {query->width, query->names};
-    LIST_FOREACH (row, rows) {
-        Value *values = (Value *)(*row)[0];
-        for (int i = 0; evaluator->keeping && i < query->width; i++)
-            values[i] = value_settle(values[i]);
-        LIST_PUSH(evaluator->arena, &result.rows, values);
-    }
+    LIST_FOREACH (row, rows)
+        LIST_PUSH(evaluator->arena, &result.rows, shown_row(evaluator, query, (*row)[0]));
+    if (query->order_shows && evaluator->status == EVAL_DONE)
+        result.tied = find_ties(evaluator, query, rows);
     return result;
+}
+
+/* Whether they allow just the same lists of rows. */
+static bool are_alike(const Result *a, const Result *b) {
+    return a->tied && b->tied ? result_keeps_order(a, b) && result_keeps_order(b, a)
+                              : result_equal(a, b, COMPARE_BAG);
+}
+
+/* After a run that met an error: the failure if the result needs the value, else unsure. */
+static Result settle_failure(Evaluator *evaluator, const Rel *rel, const Query *query,
+                             const Result *first) {
+    Failures failures = evaluator->failures;
+    bool needed = false;
+    while (!needed && ++evaluator->stand_in < STAND_IN_COUNT) {
+        Result other = run_once(evaluator, rel, query);
+        needed = evaluator->status == EVAL_DONE && !result_equal(first, &other, first->tied ? COMPARE_LIST : COMPARE_BAG);
+    }
+    evaluator->stand_in = STAND_IN_NULL;
+    evaluator->failures = failures;
+    if (!needed)
+        eval_stop(evaluator, EVAL_UNSURE, "whether an error is raised depends on the query plan");
+    return (Result){first->width, first->names,
+                    .failure = {error_sqlstate(failures.code), failures.message}};
 }
 
 /* Follows the current path of choices, and again for each other reading of the doubts on it. */
 static Result run(Evaluator *evaluator, const Rel *rel, const Query *query) {
     evaluator->doubts = 0;
+    evaluator->failures = (Failures){0};
     Result result = run_once(evaluator, rel, query);
+    if (evaluator->failures.count > 0)
+        return settle_failure(evaluator, rel, query, &result);
     for (unsigned kept = 1; evaluator->doubts && kept <= ALL_DOUBTS; kept++) {
         if (kept & ~evaluator->doubts)
             continue;
         evaluator->keeping = kept;
         Result other = run_once(evaluator, rel, query);
-        if (!result_equal(&result, &other, rel->order_shows ? COMPARE_LIST : COMPARE_BAG))
+        if (evaluator->failures.count > 0 || !are_alike(&result, &other))
             eval_stop(evaluator, EVAL_UNSURE, HIDDEN_DIGITS);
     }
     evaluator->keeping = 0;
     return result;
 }
 
-bool outcome_allows(const Outcome *outcome, const Result *result, Comparison comparison) {
+bool outcome_may_agree(const Outcome *outcome, const Result *result, Comparison comparison) {
     return LIST_ANY(allowed, outcome->results, result_equal(allowed, result, comparison));
+}
+
+bool outcome_allows(const Outcome *outcome, const Result *result, Comparison comparison) {
+    return comparison == COMPARE_LIST
+               ? LIST_ANY(allowed, outcome->results, result_keeps_order(allowed, result))
+               : outcome_may_agree(outcome, result, comparison);
 }
 
 Outcome eval_query(Evaluator *evaluator, Arena *arena, const Database *database,
                    const Query *query) {
-    Comparison comparison = query->root->order_shows ? COMPARE_LIST : COMPARE_BAG;
     Outcome outcome = {0};
     start(evaluator, arena, database);
     int runs = 0;
@@ -128,11 +213,20 @@ Outcome eval_query(Evaluator *evaluator, Arena *arena, const Database *database,
         Result result = run(evaluator, query->root, query);
         if (++runs > MAX_ALTERNATIVES)
             eval_stop(evaluator, EVAL_TOO_LARGE, "SQL leaves too many choices to the engine");
-        if (evaluator->status == EVAL_DONE && !outcome_allows(&outcome, &result, comparison))
+        if (runs > 1 && result_fails(&result) != result_fails(outcome.results.items))
+            eval_stop(evaluator, EVAL_UNSURE, "whether an error is raised depends on a choice");
+        if (evaluator->status == EVAL_DONE &&
+            !LIST_ANY(known, outcome.results, are_alike(known, &result)))
             LIST_PUSH(arena, &outcome.results, result);
     } while (evaluator->status == EVAL_DONE && choices_advance(evaluator));
+    if (evaluator->failures.count > 0)
+        eval_stop(evaluator, EVAL_FAILS, evaluator->failures.message);
+    else
+        eval_early(evaluator, query->early);
     outcome.status = evaluator->status;
     outcome.problem = evaluator->problem;
+    outcome.culprit = evaluator->failures.culprit;
+    outcome.failure = evaluator->failures.code;
     return outcome;
 }
 
@@ -140,7 +234,9 @@ EvalStatus eval_first(Evaluator *evaluator, Arena *arena, const Database *databa
                       const Query *query, Result *result, bool *had_choice) {
     start(evaluator, arena, database);
     *result = run(evaluator, query->root, query);
-    *had_choice = evaluator->choices->len > 0;
+    *had_choice = evaluator->choices->len > 0 || query->early.count > 0;
+    if (result_fails(result))
+        eval_stop(evaluator, EVAL_FAILS, result->failure.message);
     return evaluator->status;
 }
 
@@ -155,16 +251,18 @@ bool eval_has_row(Evaluator *evaluator, Arena *arena, const Database *database, 
     return true;
 }
 
-EvalStatus eval_on_row(Evaluator *evaluator, Arena *arena, const Table *table, const Value *row,
+EvalStatus eval_on_row(Evaluator *evaluator, Arena *arena, const Database *database, const Table *table, const Value *row,
                        const Expr *expr, Value *value) {
     if (expr->kind == EXPR_COLUMN) {
         *value = row[expr->column];
         return EVAL_DONE;
     }
-    start(evaluator, arena, NULL);
+    start(evaluator, arena, database);
     evaluator->current[table->row->id] = row;
     evaluator->doubts = 0;
     *value = value_settle(eval_expr(evaluator, expr));
+    if (evaluator->failures.count > 0)
+        eval_stop(evaluator, EVAL_FAILS, evaluator->failures.message);
     if (evaluator->doubts)
         eval_stop(evaluator, EVAL_UNSURE, HIDDEN_DIGITS);
     return evaluator->status;

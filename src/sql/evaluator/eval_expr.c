@@ -23,15 +23,25 @@ static Value eval_connective(Evaluator *evaluator, const Expr *expr) {
 }
 
 static Value eval_comparison(Evaluator *evaluator, const Expr *expr) {
+    int failures = evaluator->failures.count;
     Value left = eval_expr(evaluator, expr->args.items[0]);
     Value right = eval_expr(evaluator, expr->args.items[1]);
     if (expr->op != COMPARE_SAME && (value_is_null(left) || value_is_null(right)))
         return value_null();
+    /* No two stand-ins could meet and miss every condition. */
+    if (evaluator->failures.count > failures && evaluator->stand_in != STAND_IN_NULL &&
+        !value_is_null(right))
+        return truth(evaluator->stand_in == STAND_IN_TRUE);
+    if (value_is_null(right) && (expr->args.items[0]->type.specials & HOLDS_ZERO_DATE) &&
+        value_is_zero_date(left))
+        eval_stop(evaluator, EVAL_UNSURE, "whether a zero date is NULL depends on the query plan");
     if (left.hidden || right.hidden) {
         left = eval_doubtful(evaluator, left, DOUBT_COMPARISON);
         right = eval_doubtful(evaluator, right, DOUBT_COMPARISON);
     }
-    return truth(compare_holds(expr->op, value_compare(left, right, expr->compares_by)));
+    int order = value_compare(eval_rounded(evaluator, left), eval_rounded(evaluator, right),
+                              eval_collation(evaluator, expr->compares_by));
+    return truth(compare_holds(expr->op, order));
 }
 
 static Value eval_case(Evaluator *evaluator, const Expr *expr) {
@@ -56,15 +66,13 @@ static Value eval_call(Evaluator *evaluator, const Expr *expr) {
     Value few[FEW_ARGUMENTS];
     Value *args = count <= FEW_ARGUMENTS ? few : ARENA_ARRAY(evaluator->arena, Value, count);
     for (int i = 0; i < count; i++)
-        args[i] = eval_expr(evaluator, expr->args.items[i]);
+        args[i] = eval_rounded(evaluator, eval_expr(evaluator, expr->args.items[i]));
     if (evaluator->status != EVAL_DONE)
         return value_null();
-    Call call = expr_call(evaluator->arena, evaluator->schema->dialect, expr, args);
-    CallStatus status = function_call(expr->function, &call);
-    if (status == CALL_DONE)
-        return call.result;
-    eval_stop(evaluator, status == CALL_FAILS ? EVAL_FAILS : EVAL_UNSURE, call.problem);
-    return value_null();
+    Call call = expr_call(evaluator->arena, evaluator->schema->dialect,
+                          evaluator->database->settings, expr, args);
+    function_call(expr->function, &call);
+    return eval_called(evaluator, expr, &call);
 }
 
 /* An uncorrelated subquery runs once, so it makes its choices once, as in an engine. */
@@ -82,7 +90,7 @@ static Rows subquery_rows(Evaluator *evaluator, const Expr *expr) {
 static Value eval_scalar(Evaluator *evaluator, const Expr *expr) {
     Rows rows = subquery_rows(evaluator, expr);
     if (rows.count > 1)
-        eval_stop(evaluator, EVAL_FAILS, "a subquery that stands for one value has several rows");
+        return eval_fail(evaluator, expr, ERROR_SUBQUERY_ROWS, "a subquery that stands for one value has several rows");
     eval_load(evaluator, expr->rel, rows.count > 0 ? rows.items[0] : NULL);
     return eval_expr(evaluator, expr->args.items[0]);
 }
@@ -145,7 +153,7 @@ Value *eval_exprs(Evaluator *evaluator, ExprList exprs) {
     Value *values = ARENA_ARRAY(evaluator->arena, Value, exprs.count);
     for (int i = 0; i < exprs.count; i++) {
         Value value = eval_expr(evaluator, exprs.items[i]);
-        values[i] = value.hidden ? value_settle(value) : value;
+        values[i] = value.hidden ? value_settle(value) : eval_rounded(evaluator, value);
     }
     return values;
 }

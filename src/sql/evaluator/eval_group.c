@@ -3,9 +3,9 @@
 
 #include <assert.h>
 
-bool keys_equal(const Value *a, const Value *b, ExprList exprs) {
+bool keys_equal(Evaluator *evaluator, const Value *a, const Value *b, ExprList exprs) {
     for (int i = 0; i < exprs.count; i++)
-        if (value_compare(a[i], b[i], expr_collation(exprs.items[i])) != 0)
+        if (value_compare(a[i], b[i], eval_collation(evaluator, expr_collation(exprs.items[i]))) != 0)
             return false;
     return true;
 }
@@ -17,7 +17,7 @@ Groups group_rows(Evaluator *evaluator, const Rel *input, Rows rows, ExprList ex
         const Value *keys = eval_exprs(evaluator, exprs);
         int found = 0;
         while (found < groups.count && eval_step(evaluator) &&
-               !keys_equal(groups.items[found].keys, keys, exprs))
+               !keys_equal(evaluator, groups.items[found].keys, keys, exprs))
             found++;
         if (found == groups.count)
             LIST_PUSH(evaluator->arena, &groups, (RowGroup){keys});
@@ -78,7 +78,7 @@ static Rows extreme_rows(Evaluator *evaluator, const Aggregate *aggregate, const
     LIST_FOREACH (row, taken) {
         eval_load(evaluator, input, *row);
         Value value = value_settle(eval_expr(evaluator, argument));
-        int order = value_compare(value, best_value, expr_collation(argument));
+        int order = value_compare(value, best_value, eval_collation(evaluator, expr_sort_collation(argument)));
         if (best.count == 0 || (aggregate->kind == AGGREGATE_MIN ? order < 0 : order > 0)) {
             best.count = 0;
             best_value = value;
@@ -94,7 +94,7 @@ static Rows extreme_rows(Evaluator *evaluator, const Aggregate *aggregate, const
 static Value *argument_values(Evaluator *evaluator, const Aggregate *aggregate, const Rel *input,
                               Rows taken, bool in_order) {
     Value *values = ARENA_ARRAY(evaluator->arena, Value, taken.count);
-    Sorting sorting = {.items = ARENA_ARRAY(evaluator->arena, Entry, taken.count),
+    Sorting sorting = {evaluator, .items = ARENA_ARRAY(evaluator->arena, Entry, taken.count),
                        .count = taken.count,
                        .order = aggregate->order,
                        .look_count = 1};
@@ -115,8 +115,11 @@ static Value *argument_values(Evaluator *evaluator, const Aggregate *aggregate, 
     return sorted;
 }
 
-Value eval_fold(Evaluator *evaluator, const Aggregate *aggregate, const Rel *input, Rows rows,
-                bool in_order) {
+Value eval_fold(Evaluator *evaluator, const Rel *rel, int index, Rows rows) {
+    const Aggregate *aggregate = &rel->aggregates.items[index];
+    const Rel *input = rel->input;
+    bool in_order = rel->kind == REL_WINDOW;
+    const Expr *column = rel->columns.items[in_order ? 0 : rel->exprs.count + index];
     Rows taken = rows_taken(evaluator, aggregate, input, rows);
     if (aggregate->kind == AGGREGATE_COUNT)
         return value_integer(taken.count);
@@ -131,15 +134,14 @@ Value eval_fold(Evaluator *evaluator, const Aggregate *aggregate, const Rel *inp
     Call call = {.arena = evaluator->arena,
                  .dialect = evaluator->schema->dialect,
                  .args = argument_values(evaluator, aggregate, input, taken, in_order),
-                 .types = &aggregate->args.items[0]->type.kind,
-                 .count = taken.count};
+                 .types = &aggregate->args.items[0]->type,
+                 .count = taken.count,
+                 .type = &column->type,
+                 .settings = evaluator->database->settings};
     if (evaluator->status != EVAL_DONE)
         return value_null();
-    CallStatus status = aggregate_fold(aggregate->kind, aggregate->separator, &call);
-    if (status == CALL_DONE)
-        return call.result;
-    eval_stop(evaluator, status == CALL_FAILS ? EVAL_FAILS : EVAL_UNSURE, call.problem);
-    return value_null();
+    aggregate_fold(aggregate->kind, aggregate->separator, &call);
+    return eval_called(evaluator, column, &call);
 }
 
 static ExprList keys_and_bare(Evaluator *evaluator, ExprList keys, ExprList bare) {
@@ -169,7 +171,7 @@ static Row group_row(Evaluator *evaluator, const Rel *rel, IntList set, ExprList
         record[rel->exprs.count + i] =
             aggregate->kind == AGGREGATE_GROUPING
                 ? aggregate_grouping_bits(aggregate, set)
-                : eval_fold(evaluator, aggregate, rel->input, members, false);
+                : eval_fold(evaluator, rel, i, members);
     }
     return row_extended(evaluator, rel, standing, record);
 }

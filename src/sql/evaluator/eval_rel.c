@@ -124,14 +124,19 @@ static Rows eval_set(Evaluator *evaluator, const Rel *set) {
 static int64_t eval_count(Evaluator *evaluator, const Expr *expr, int64_t unlimited) {
     Value count = expr ? eval_expr(evaluator, expr) : value_integer(unlimited);
     const Dialect *dialect = evaluator->schema->dialect;
-    if (value_is_null(count) || (count.integer < 0 && !dialect_has(dialect, NEGATIVE_LIMIT_IS_ALL)))
-        eval_stop(evaluator, EVAL_FAILS, "a LIMIT or OFFSET is NULL or negative");
-    return count.integer < 0 ? unlimited : count.integer;
+    if (value_is_null(count) ? !dialect_has(dialect, NULL_LIMIT_IS_ALL)
+                             : value_to_double(count) < 0 && !dialect_has(dialect, NEGATIVE_LIMIT_IS_ALL))
+        count = eval_fail(evaluator, expr, ERROR_BAD_VALUE, "a LIMIT or OFFSET is NULL or negative");
+    if (count.kind == VALUE_REAL)
+        eval_stop(evaluator, EVAL_UNSURE, "a LIMIT or OFFSET overflows");
+    if (count.digits == DIGITS_UNSIGNED)
+        return INT64_MAX;
+    return value_is_null(count) || count.integer < 0 ? unlimited : count.integer;
 }
 
 static Rows eval_order(Evaluator *evaluator, const Rel *rel) {
     Rows input = eval_rel(evaluator, rel->input);
-    Sorting sorting = {.items = ARENA_ARRAY(evaluator->arena, Entry, input.count),
+    Sorting sorting = {evaluator, .items = ARENA_ARRAY(evaluator->arena, Entry, input.count),
                        .count = input.count,
                        .order = rel->order,
                        .look_count = rel->exprs.count};
@@ -147,12 +152,10 @@ static Rows eval_order(Evaluator *evaluator, const Rel *rel) {
     int from = (int)MIN(offset, input.count);
     int to = from + (int)MIN(limit, input.count - from);
     while (rel->with_ties && to > from && to < input.count &&
-           compare_by_keys(sorting.items[to - 1].keys, sorting.items[to].keys, rel->order) == 0)
+           compare_by_keys(evaluator, sorting.items[to - 1].keys, sorting.items[to].keys, rel->order) == 0)
         to++;
     sorting_cut(evaluator, &sorting, 0, from);
     sorting_cut(evaluator, &sorting, from, to);
-    if (rel->order_shows)
-        sorting_settle(evaluator, &sorting, from, to);
     Rows rows = {0};
     for (int i = from; i < to; i++)
         add_record(evaluator, rel, &rows, sorting.items[i].looks);
@@ -161,7 +164,7 @@ static Rows eval_order(Evaluator *evaluator, const Rel *rel) {
 
 static bool is_new_row(Evaluator *evaluator, const Rel *rel, Rows seen, const Value *record) {
     for (int i = 0; i < seen.count && eval_step(evaluator); i++)
-        if (keys_equal(seen.items[i][0], record, rel->columns))
+        if (keys_equal(evaluator, seen.items[i][0], record, rel->columns))
             return false;
     return true;
 }

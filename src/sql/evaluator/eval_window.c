@@ -1,8 +1,6 @@
 /* Window functions. */
 #include "sql/evaluator/evaluator.h"
 
-#include <math.h>
-
 /* A partition in its order, and the row whose value is being computed. */
 typedef struct {
     Evaluator *evaluator;
@@ -23,14 +21,14 @@ static int side_by_value(const Partition *partition, int other, double shift) {
     Value here = partition->sorting.items[partition->at].keys[0];
     Value there = partition->sorting.items[other].keys[0];
     if (value_is_null(here) || value_is_null(there))
-        return compare_by_key(there, here, key);
+        return compare_by_key(partition->evaluator, there, here, key);
     double distance = value_to_double(there) - value_to_double(here);
     double beyond = (key->descending ? -distance : distance) - shift;
     /* Doubles are exact enough here only away from the edge, or for small whole multiples. */
     double size = fabs(value_to_double(here)) + fabs(value_to_double(there));
     bool exact = size < 1e12 && fmod(value_to_double(here) * 1024, 1) == 0 &&
                  fmod(value_to_double(there) * 1024, 1) == 0 && fmod(shift * 1024, 1) == 0;
-    if (!exact && fabs(beyond) <= size * 1e-12)
+    if (!exact && !(size < 1e15 && fabs(beyond) > size * 1e-12))
         eval_stop(partition->evaluator, EVAL_UNSURE, "a row is within rounding of a frame's edge");
     return sign_of(beyond);
 }
@@ -143,8 +141,7 @@ static Value window_value(const Partition *partition) {
     case WINDOW_NTH_VALUE:
         return framed_value(partition);
     default:
-        return eval_fold(partition->evaluator, partition->call, partition->rel->input,
-                         frame_rows(partition), true);
+        return eval_fold(partition->evaluator, partition->rel, 0, frame_rows(partition));
     }
 }
 
@@ -163,7 +160,7 @@ static Partition partition_of(Evaluator *evaluator, const Rel *rel, Rows input, 
         .evaluator = evaluator,
         .rel = rel,
         .call = &rel->aggregates.items[0],
-        .sorting = {ARENA_ARRAY(evaluator->arena, Entry, members.count), members.count, rel->order},
+        .sorting = {evaluator, ARENA_ARRAY(evaluator->arena, Entry, members.count), members.count, rel->order},
         .peer_group = ARENA_ARRAY(evaluator->arena, int, members.count)};
     Sorting *sorting = &partition.sorting;
     bool sees_ties = window_sees_ties(rel);
@@ -180,8 +177,15 @@ static Partition partition_of(Evaluator *evaluator, const Rel *rel, Rows input, 
     for (int i = 1; i < members.count; i++)
         partition.peer_group[i] =
             partition.peer_group[i - 1] +
-            (compare_by_keys(sorting->items[i - 1].keys, sorting->items[i].keys, rel->order) != 0);
+            (compare_by_keys(evaluator, sorting->items[i - 1].keys, sorting->items[i].keys, rel->order) != 0);
     return partition;
+}
+
+/* Tied rows have one rank and one frame, which spares a tall table most of its work. */
+static bool shares_last_value(const Partition *partition) {
+    int at = partition->at;
+    return at > 0 && partition->peer_group[at] == partition->peer_group[at - 1] &&
+           !window_sees_ties(partition->rel) && partition->rel->frame.exclusion == EXCLUDE_NOTHING;
 }
 
 Rows eval_window(Evaluator *evaluator, const Rel *rel) {
@@ -190,9 +194,12 @@ Rows eval_window(Evaluator *evaluator, const Rel *rel) {
     Rows rows = {0};
     LIST_FOREACH (group, groups) {
         Partition partition = partition_of(evaluator, rel, input, group->members);
+        Value *record = NULL;
         for (; partition.at < partition.sorting.count && eval_step(evaluator); partition.at++) {
-            Value *record = ARENA_NEW(evaluator->arena, Value);
-            *record = eval_doubtful(evaluator, window_value(&partition), DOUBT_STORING);
+            if (!shares_last_value(&partition)) {
+                record = ARENA_NEW(evaluator->arena, Value);
+                *record = eval_doubtful(evaluator, window_value(&partition), DOUBT_STORING);
+            }
             LIST_PUSH(
                 evaluator->arena, &rows,
                 row_extended(evaluator, rel, partition.sorting.items[partition.at].row, record));

@@ -30,8 +30,20 @@ typedef enum {
     DOUBT_COMPARISON = 1 << 0,
     DOUBT_AGGREGATING = 1 << 1,
     DOUBT_STORING = 1 << 2, /* a value may pass through a temporary table */
-    ALL_DOUBTS = (1 << 3) - 1,
+    DOUBT_ROUNDING = 1 << 3, /* in a lenient job: whether a real's last digits count */
+    ALL_DOUBTS = (1 << 4) - 1,
 } Doubt;
+
+/* What takes the place of a value that fails; see eval_failure.c. */
+typedef enum { STAND_IN_NULL, STAND_IN_TRUE, STAND_IN_FALSE, STAND_IN_COUNT } StandIn;
+
+/* The errors that a run has met. */
+typedef struct {
+    int count;
+    const Expr *culprit; /* these are of the first */
+    ErrorCode code;
+    const char *message;
+} Failures;
 
 struct Evaluator {
     const Schema *schema;
@@ -52,6 +64,10 @@ struct Evaluator {
 
     unsigned doubts;  /* those that the run has met */
     unsigned keeping; /* those at which hidden digits count; none, unless the run is a repeat */
+
+    Failures failures;
+    StandIn stand_in; /* NULL, unless the run is a repeat */
+    unsigned settings_read;
 };
 
 /* eval.c */
@@ -63,11 +79,28 @@ bool eval_step(Evaluator *evaluator);
 /* The value with or without its hidden digits, as this run reads that doubt. */
 Value eval_doubtful(Evaluator *evaluator, Value value, Doubt doubt);
 
+/* In a lenient job, a real with or without its rounding error, as this run reads that doubt. */
+Value eval_rounded(Evaluator *evaluator, Value value);
+
+/* The collation as it is under the settings of this run. */
+Collation eval_collation(Evaluator *evaluator, Collation collation);
+
 /* Makes the row the one that columns read. */
 void eval_load(Evaluator *evaluator, const Rel *rel, Row row);
 
 /* `base`, a row of the operator's input or NULL, and then the operator's own record. */
 Row row_extended(Evaluator *evaluator, const Rel *rel, Row base, const Value *record);
+
+/* eval_failure.c */
+
+/* Notes that the expression raises an error, and gives the value that stands in for it. */
+Value eval_fail(Evaluator *evaluator, const Expr *culprit, ErrorCode code, const char *message);
+
+/* The value of a call or a fold that has been made for `expr`. */
+Value eval_called(Evaluator *evaluator, const Expr *expr, const Call *call);
+
+/* Makes the evaluation unsure if one of the expressions fails where an engine may evaluate it. */
+void eval_early(Evaluator *evaluator, EarlyExprList early);
 
 /* eval_expr.c */
 Value eval_expr(Evaluator *evaluator, const Expr *expr);
@@ -88,6 +121,7 @@ typedef struct {
 } Entry;
 
 typedef struct {
+    Evaluator *evaluator;
     Entry *items;
     int count;
     SortKeyList order;
@@ -100,8 +134,8 @@ bool choices_advance(Evaluator *evaluator);
 /* One of the records, chosen among those that are unlike in their first `width` values. */
 int choose_among(Evaluator *evaluator, const Value *const *records, int count, int width);
 
-int compare_by_key(Value a, Value b, const SortKey *key);
-int compare_by_keys(const Value *a, const Value *b, SortKeyList keys);
+int compare_by_key(Evaluator *evaluator, Value a, Value b, const SortKey *key);
+int compare_by_keys(Evaluator *evaluator, const Value *a, const Value *b, SortKeyList keys);
 Value *eval_sort_keys(Evaluator *evaluator, SortKeyList keys);
 void sorting_sort(Sorting *sorting);
 
@@ -121,12 +155,11 @@ typedef struct {
 
 typedef LIST(RowGroup) Groups;
 
-bool keys_equal(const Value *a, const Value *b, ExprList exprs);
+bool keys_equal(Evaluator *evaluator, const Value *a, const Value *b, ExprList exprs);
 Groups group_rows(Evaluator *evaluator, const Rel *input, Rows rows, ExprList exprs);
 
-/* `in_order` says that the order of the rows is fixed already, as in a window. */
-Value eval_fold(Evaluator *evaluator, const Aggregate *aggregate, const Rel *input, Rows rows,
-                bool in_order);
+/* The operator's aggregate of that index, over rows of its input. A window's are in order. */
+Value eval_fold(Evaluator *evaluator, const Rel *rel, int index, Rows rows);
 Rows eval_aggregate(Evaluator *evaluator, const Rel *rel);
 Rows eval_distinct(Evaluator *evaluator, const Rel *rel);
 

@@ -9,18 +9,21 @@ static bool value_fits(const Column *column, Value value) {
     return type_admits(&column->type, value);
 }
 
-bool row_complete(Evaluator *evaluator, Arena *arena, const Table *table, Value *row) {
+bool row_complete(Evaluator *evaluator, Arena *arena, const Database *database, const Table *table, Value *row) {
     for (int i = 0; i < table->columns.count; i++) {
         const Column *column = &table->columns.items[i];
         if (column->generated &&
-            eval_on_row(evaluator, arena, table, row, column->generated, &row[i]) != EVAL_DONE)
+            eval_on_row(evaluator, arena, database, table, row, column->generated, &row[i]) != EVAL_DONE)
             return false;
         if (column_matters(column) && !value_fits(column, row[i]))
+            return false;
+        /* Not every client can send these. */
+        if (table == database->schema->parameters && value_is_outsize(row[i]))
             return false;
     }
     LIST_FOREACH (check, table->checks) {
         Value verdict = {0};
-        if (eval_on_row(evaluator, arena, table, row, *check, &verdict) != EVAL_DONE ||
+        if (eval_on_row(evaluator, arena, database, table, row, *check, &verdict) != EVAL_DONE ||
             !(value_is_null(verdict) || value_is_true(verdict)))
             return false;
     }
@@ -28,21 +31,28 @@ bool row_complete(Evaluator *evaluator, Arena *arena, const Table *table, Value 
 }
 
 /* A key that cannot be computed counts as a collision, so the row is not used. */
-static bool share_key(Evaluator *evaluator, Arena *arena, const Table *table, const Key *key,
+static bool share_key(Evaluator *evaluator, Arena *arena, const Database *database, const Table *table, const Key *key,
                       const Value *a, const Value *b) {
     Value x = {0};
     Value y = {0};
     for (int i = key->condition ? -1 : 0; i < key->parts.count; i++) {
         const Expr *part = i < 0 ? key->condition : key->parts.items[i];
-        if (eval_on_row(evaluator, arena, table, a, part, &x) != EVAL_DONE ||
-            eval_on_row(evaluator, arena, table, b, part, &y) != EVAL_DONE)
+        if (eval_on_row(evaluator, arena, database, table, a, part, &x) != EVAL_DONE ||
+            eval_on_row(evaluator, arena, database, table, b, part, &y) != EVAL_DONE)
             return true;
         if (i < 0 ? !value_is_true(x) || !value_is_true(y)
-                  : value_compare(x, y, expr_collation(part)) != 0 ||
+                  : value_compare(x, y, evaluator_collation(evaluator, database, expr_collation(part))) != 0 ||
                         (value_is_null(x) && !key->nulls_collide))
             return false;
     }
     return true;
+}
+
+/* The quick way to tell most keys apart, which a tall table needs. */
+static bool differ_in_an_integer(IntList columns, const Value *a, const Value *b) {
+    return LIST_ANY(i, columns,
+                    a[*i].kind == VALUE_INTEGER && b[*i].kind == VALUE_INTEGER &&
+                        a[*i].integer != b[*i].integer);
 }
 
 bool row_collides(Evaluator *evaluator, Arena *arena, const Database *database, const Table *table,
@@ -50,7 +60,8 @@ bool row_collides(Evaluator *evaluator, Arena *arena, const Database *database, 
     RowList rows = database_rows(database, table);
     LIST_FOREACH (key, table->keys)
         for (int i = 0; i < count; i++)
-            if (share_key(evaluator, arena, table, key, row, rows.items[i]))
+            if (!differ_in_an_integer(key->columns, row, rows.items[i]) &&
+                share_key(evaluator, arena, database, table, key, row, rows.items[i]))
                 return true;
     return false;
 }
@@ -61,7 +72,7 @@ int row_parent(Evaluator *evaluator, Arena *arena, const Database *database, con
     Value *values = ARENA_ARRAY(arena, Value, count);
     int nulls = 0;
     for (int i = 0; i < count; i++) {
-        if (eval_on_row(evaluator, arena, table, row, key->values.items[i], &values[i]) !=
+        if (eval_on_row(evaluator, arena, database, table, row, key->values.items[i], &values[i]) !=
             EVAL_DONE)
             return PARENT_MISSING;
         nulls += value_is_null(values[i]);
@@ -73,8 +84,9 @@ int row_parent(Evaluator *evaluator, Arena *arena, const Database *database, con
         bool matches = true;
         for (int i = 0; matches && i < count; i++) {
             int column = key->parent_columns.items[i];
+            Collation collation = expr_collation(key->parent->row->columns.items[column]);
             matches = value_compare(values[i], parents.items[parent][column],
-                                    key->parent->columns.items[column].type.collation) == 0;
+                                    evaluator_collation(evaluator, database, collation)) == 0;
         }
         if (matches)
             return parent;
@@ -89,7 +101,7 @@ bool database_complete(Evaluator *evaluator, Arena *arena, Database *database) {
         if (*table == schema->parameters && rows.count != 1)
             return false;
         for (int i = 0; i < rows.count; i++)
-            if (!row_complete(evaluator, arena, *table, rows.items[i]) ||
+            if (!row_complete(evaluator, arena, database, *table, rows.items[i]) ||
                 row_collides(evaluator, arena, database, *table, rows.items[i], i))
                 return false;
     }

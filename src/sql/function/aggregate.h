@@ -53,6 +53,11 @@ static inline bool aggregate_needs_window(AggregateKind kind) {
     return kind >= WINDOW_ROW_NUMBER;
 }
 
+/* Whether its value is that of its first argument in one of the rows. */
+static inline bool aggregate_picks(AggregateKind kind) {
+    return kind == AGGREGATE_MIN || kind == AGGREGATE_MAX || kind >= WINDOW_LAG;
+}
+
 /*
  * Folds call->args, a group's `count` values with no NULL among them, into call->result;
  * call->types[0] is their static type. Covers AGGREGATE_SUM to AGGREGATE_STDDEV_SAMP, except MIN

@@ -2,8 +2,6 @@
 #include "sql/function/builtin.h"
 #include "sql/function/exact.h"
 
-#include <math.h>
-
 /* The type in which numbers of these types are computed. */
 static TypeKind working_type(const Dialect *dialect, const TypeKind *types, int count) {
     TypeKind widest = TYPE_INTEGER;
@@ -76,13 +74,23 @@ typedef struct {
     ValueKind kind;
 } Operands;
 
+/* A decimal computes as one even if its value is held as an integer, and the other way round. */
+static ValueKind working_kind(const Type *type, Value number) {
+    if (number.kind == VALUE_REAL)
+        return VALUE_REAL;
+    return type->kind == TYPE_DECIMAL   ? VALUE_DECIMAL
+           : type->kind == TYPE_INTEGER ? VALUE_INTEGER
+                                        : number.kind;
+}
+
 static Operands operands_of(Call *call) {
     Value a = number_argument(call, 0), b = number_argument(call, 1);
-    ValueKind kind = MAX(a.kind, b.kind);
-    /* A decimal divides as one even if its value is held as an integer. */
-    if (call->types[0] == TYPE_DECIMAL || call->types[1] == TYPE_DECIMAL)
-        kind = MAX(kind, VALUE_DECIMAL);
-    return (Operands){a, b, kind};
+    return (Operands){a, b,
+                      MAX(working_kind(&call->types[0], a), working_kind(&call->types[1], b))};
+}
+
+static Wide whole(Value integer) {
+    return decimal_of(integer).digits;
 }
 
 static bool is_zero(Value number) {
@@ -90,54 +98,73 @@ static bool is_zero(Value number) {
 }
 
 static CallStatus divide_by_zero(Call *call) {
-    if (dialect_has(call->dialect, ZERO_DIVISOR_FAILS))
-        return call_fails(call, "division by zero");
-    return yield(call, value_null());
+    if (!dialect_has(call->dialect, ZERO_DIVISOR_FAILS))
+        return yield(call, value_null());
+    if (call->args[0].kind == VALUE_REAL && isnan(call->args[0].real))
+        return call_unsure(call, "versions differ on dividing NaN by zero");
+    return call_fails(call, ERROR_ZERO_DIVISOR, "division by zero");
+}
+
+/* `real` is what the same operation gives on doubles, to which SQLite turns on overflow. */
+static CallStatus yield_whole(Call *call, Wide integer, double real) {
+    if (call_holds(call, integer))
+        return yield(call, value_whole(integer));
+    if (dialect_has(call->dialect, OVERFLOW_MAKES_REAL))
+        return yield_float(call, real);
+    if (call->type->sign == SIGNED_OR_NOT)
+        return call_unsure(call, "an integer is unsigned in MySQL or in MariaDB, but not in both");
+    return call_fails(call, ERROR_OVERFLOW, "an integer is out of range");
 }
 
 /* PostgreSQL raises an error where the others round to zero. */
 static CallStatus yield_scaled(Call *call, double result, Operands in) {
-    if (result == 0 && !is_zero(in.a) && !is_zero(in.b) &&
+    bool vanishes = type_is_single_float(call->type) ? (float)result == 0 : result == 0;
+    if (vanishes && !is_zero(in.a) && !is_zero(in.b) && !value_is_outsize(in.b) &&
         dialect_has(call->dialect, UNDERFLOW_FAILS))
-        return call_fails(call, "a real underflows");
-    return yield_real(call, result);
+        return call_fails(call, ERROR_OVERFLOW, "a real underflows");
+    return yield_float(call, result);
 }
 
 static CallStatus apply_add(Call *call) {
     Operands in = operands_of(call);
-    if (in.kind == VALUE_INTEGER)
-        return yield_integer(call, (Wide)in.a.integer + in.b.integer);
-    if (in.kind == VALUE_REAL)
-        return yield_real(call, value_to_double(in.a) + value_to_double(in.b));
-    return yield_exact(call, exact_add(call, exact_of(in.a), exact_of(in.b)));
+    if (in.kind == VALUE_DECIMAL)
+        return yield_exact(call, exact_add(call, exact_of(in.a), exact_of(in.b)));
+    double real = value_to_double(in.a) + value_to_double(in.b);
+    return in.kind == VALUE_REAL ? yield_float(call, real)
+                                 : yield_whole(call, whole(in.a) + whole(in.b), real);
 }
 
 static CallStatus apply_subtract(Call *call) {
     Operands in = operands_of(call);
-    if (in.kind == VALUE_INTEGER)
-        return yield_integer(call, (Wide)in.a.integer - in.b.integer);
-    if (in.kind == VALUE_REAL)
-        return yield_real(call, value_to_double(in.a) - value_to_double(in.b));
-    return yield_exact(call, exact_add(call, exact_of(in.a), exact_negate(exact_of(in.b))));
+    if (in.kind == VALUE_DECIMAL)
+        return yield_exact(call, exact_add(call, exact_of(in.a), exact_negate(exact_of(in.b))));
+    double real = value_to_double(in.a) - value_to_double(in.b);
+    return in.kind == VALUE_REAL ? yield_float(call, real)
+                                 : yield_whole(call, whole(in.a) - whole(in.b), real);
 }
 
 static CallStatus apply_multiply(Call *call) {
     Operands in = operands_of(call);
-    if (in.kind == VALUE_INTEGER)
-        return yield_integer(call, (Wide)in.a.integer * in.b.integer);
+    if (in.kind == VALUE_DECIMAL)
+        return yield_exact(call, exact_multiply(call, exact_of(in.a), exact_of(in.b)));
+    double real = value_to_double(in.a) * value_to_double(in.b);
     if (in.kind == VALUE_REAL)
-        return yield_scaled(call, value_to_double(in.a) * value_to_double(in.b), in);
-    return yield_exact(call, exact_multiply(call, exact_of(in.a), exact_of(in.b)));
+        return yield_scaled(call, real, in);
+    Wide product;
+    if (__builtin_mul_overflow(whole(in.a), whole(in.b), &product))
+        product = (Wide)UINT64_MAX + 1;
+    return yield_whole(call, product, real);
 }
 
 static CallStatus apply_divide(Call *call) {
     Operands in = operands_of(call);
     if (is_zero(in.b))
         return divide_by_zero(call);
+    double real = value_to_double(in.a) / value_to_double(in.b);
     if (in.kind == VALUE_INTEGER && dialect_has(call->dialect, DIVIDES_INTEGERS))
-        return yield_integer(call, (Wide)in.a.integer / in.b.integer);
+        return yield_whole(call, whole(in.a) / whole(in.b), real);
     if (in.kind == VALUE_REAL)
-        return yield_scaled(call, value_to_double(in.a) / value_to_double(in.b), in);
+        return yield_scaled(call, real, in);
     return yield_exact(call, exact_divide(call, exact_of(in.a), exact_of(in.b)));
 }
 
@@ -153,7 +180,7 @@ static CallStatus apply_quotient(Call *call) {
     Wide quotient = exact_quotient(call, a, b);
     if (dialect_has(call->dialect, QUOTIENT_IS_DECIMAL))
         return yield_exact(call, (Exact){{quotient, 0}});
-    return yield_integer(call, quotient);
+    return yield_whole(call, quotient, 0);
 }
 
 static CallStatus apply_remainder(Call *call) {
@@ -161,7 +188,9 @@ static CallStatus apply_remainder(Call *call) {
     if (is_zero(in.b))
         return divide_by_zero(call);
     if (in.kind == VALUE_INTEGER)
-        return yield_integer(call, (Wide)in.a.integer % in.b.integer);
+        return yield_integer(call, whole(in.a) % whole(in.b));
+    if (in.kind == VALUE_REAL && call->type->kind == TYPE_DECIMAL)
+        return yield_float(call, fmod(value_to_double(in.a), value_to_double(in.b)));
     if (in.kind == VALUE_REAL)
         return yield_real(call, fmod(value_to_double(in.a), value_to_double(in.b)));
     return yield_exact(call, exact_remainder(call, exact_of(in.a), exact_of(in.b)));
@@ -178,11 +207,15 @@ static CallStatus apply_sqlite_remainder(Call *call) {
 }
 
 static CallStatus yield_negation(Call *call, Value number) {
-    if (number.kind == VALUE_INTEGER)
-        return yield_integer(call, -(Wide)number.integer);
-    if (number.kind == VALUE_REAL)
-        return yield_real(call, -number.real);
-    return yield_exact(call, exact_negate(exact_of(number)));
+    ValueKind kind = working_kind(&call->types[0], number);
+    if (kind == VALUE_DECIMAL)
+        return yield_exact(call, exact_negate(exact_of(number)));
+    if (kind == VALUE_REAL)
+        return yield_float(call, -number.real);
+    /* MySQL's result is a decimal if the operand is a constant. */
+    if (!call_holds(call, -whole(number)) && call->dialect->typing == TYPING_COERCING)
+        return call_unsure(call, "an integer overflows");
+    return yield_whole(call, -whole(number), -value_to_double(number));
 }
 
 static CallStatus apply_negate(Call *call) {
@@ -197,7 +230,10 @@ static CallStatus apply_abs(Call *call) {
     Value number = number_argument(call, 0);
     if (number.kind == VALUE_REAL ||
         (call->dialect->typing == TYPING_AFFINITY && !value_is_number(call->args[0])))
-        return yield_real(call, fabs(value_to_double(number)));
+        return yield_float(call, fabs(value_to_double(number)));
+    if (number.kind == VALUE_INTEGER && !call_holds(call, wide_abs(number.integer)) &&
+        call->type->sign == SIGNED)
+        return call_fails(call, ERROR_OVERFLOW, "an integer is out of range");
     return sign_of(number) < 0 ? yield_negation(call, number) : yield(call, number);
 }
 
@@ -218,7 +254,7 @@ static CallStatus apply_sign(Call *call) {
     int sign = sign_of(number_argument(call, 0));
     if (!dialect_has(call->dialect, SIGN_KEEPS_TYPE))
         return yield(call, value_integer(sign));
-    return yield(call, call->types[0] == TYPE_DECIMAL ? value_decimal(sign, 0) : value_real(sign));
+    return yield(call, call->types[0].kind == TYPE_DECIMAL ? value_decimal(sign, 0) : value_real(sign));
 }
 
 static const Function FUNCTIONS[] = {
@@ -227,14 +263,14 @@ static const Function FUNCTIONS[] = {
     {"-", ANY_DIALECT, 1, 1, TOTAL, OPERATION_NEGATE, check_arithmetic, apply_negate},
     {"*", ANY_DIALECT, 2, 2, TOTAL, OPERATION_MULTIPLY, check_arithmetic, apply_multiply},
     {"/", SQLITE | MYSQL, 2, 2, PARTIAL, OPERATION_DIVIDE, check_divide, apply_divide},
-    {"/", POSTGRES, 2, 2, TOTAL, OPERATION_DIVIDE, check_divide, apply_divide},
+    {"/", POSTGRES, 2, 2, FALLIBLE, OPERATION_DIVIDE, check_divide, apply_divide},
     {"%", SQLITE, 2, 2, PARTIAL, OPERATION_REMAINDER, check_remainder, apply_sqlite_remainder},
     {"%", MYSQL, 2, 2, PARTIAL, OPERATION_REMAINDER, check_remainder, apply_remainder},
-    {"%", POSTGRES, 2, 2, TOTAL, OPERATION_REMAINDER, check_remainder, apply_remainder},
+    {"%", POSTGRES, 2, 2, FALLIBLE, OPERATION_REMAINDER, check_remainder, apply_remainder},
     {"mod", MYSQL, 2, 2, PARTIAL, OPERATION_REMAINDER, check_remainder, apply_remainder},
-    {"mod", POSTGRES, 2, 2, TOTAL, OPERATION_REMAINDER, check_remainder, apply_remainder},
+    {"mod", POSTGRES, 2, 2, FALLIBLE, OPERATION_REMAINDER, check_remainder, apply_remainder},
     {"div", MYSQL, 2, 2, PARTIAL, OPERATION_QUOTIENT, check_integer_of_numbers, apply_quotient},
-    {"div", POSTGRES, 2, 2, TOTAL, OPERATION_OTHER, check_postgres_div, apply_quotient},
+    {"div", POSTGRES, 2, 2, FALLIBLE, OPERATION_OTHER, check_postgres_div, apply_quotient},
     {"abs", SQLITE, 1, 1, TOTAL, OPERATION_ABS, check_sqlite_abs, apply_abs},
     {"abs", SERVERS, 1, 1, TOTAL, OPERATION_ABS, check_arithmetic, apply_abs},
     {"sign", SQLITE, 1, 1, PARTIAL, OPERATION_SIGN, check_sign, apply_sqlite_sign},

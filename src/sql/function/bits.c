@@ -55,9 +55,9 @@ static CallStatus apply_mysql_shift(Call *call) {
 
 static CallStatus apply_postgres_shift(Call *call) {
     int64_t bits = integer_argument(call, 0), count = count_argument(call, 1);
-    if (count < 0 || count >= 32 || bits != (int32_t)bits)
-        return call_unsure(call, "a shift depends on the width of the integer");
-    return yield_integer(call, call->variant == '<' ? bits * (INT64_C(1) << count) : bits >> count);
+    if (count < 0 || count >= call->types[0].bits)
+        return call_unsure(call, "a shift depends on the processor");
+    return yield_integer(call, call->variant == '<' ? bits * ((Wide)1 << count) : bits >> count);
 }
 
 static const Function FUNCTIONS[] = {

@@ -16,10 +16,12 @@ enum {
     LONGEST_RESULT = 100000, /* bytes of any text that is computed */
 };
 
-/* For table entries: how a function treats NULL. */
-#define TOTAL .strict = true, .total = true
-#define PARTIAL .strict = true, .total = false
-#define SEES_NULL .strict = false, .total = true
+/* For table entries: how a function treats NULL, and whether it can fail. */
+#define TOTAL .strict = true, .total = true, .fallible = false
+#define PARTIAL .strict = true, .total = false, .fallible = false
+#define SEES_NULL .strict = false, .total = true, .fallible = false
+#define FALLIBLE .strict = true, .total = true, .fallible = true
+#define PARTIAL_FALLIBLE .strict = true, .total = false, .fallible = true
 
 typedef struct {
     const Function *entries;
@@ -42,17 +44,24 @@ static inline CallStatus yield(Call *call, Value result) {
     return call->status;
 }
 
-CallStatus call_fails(Call *call, const char *problem);
+CallStatus call_fails(Call *call, ErrorCode failure, const char *problem);
 CallStatus call_unsure(Call *call, const char *problem);
 
 /* Makes the call unsure if it has built so long a text. */
 bool call_overruns(Call *call, size_t length);
 
-/* Takes care of overflow, and of PostgreSQL's integers, which may have only 32 bits. */
-CallStatus yield_integer(Call *call, __int128 integer);
+/* The call's collation, with the setting in place of the default. */
+Collation call_collation(Call *call);
 
-/* Takes care of infinity. */
+/* Whether the result's type holds the integer. */
+bool call_holds(const Call *call, Wide integer);
+
+/* These are unsure of a number that the result's type does not hold. */
+CallStatus yield_integer(Call *call, Wide integer);
 CallStatus yield_real(Call *call, double real);
+
+/* Rounds to the type's precision, and treats overflow and NaN as the engine's arithmetic does. */
+CallStatus yield_float(Call *call, double real);
 
 /* These copy the text. */
 CallStatus yield_bytes(Call *call, const char *bytes, size_t length);
@@ -60,8 +69,8 @@ CallStatus yield_string(Call *call, const GString *string);
 
 /* Reading arguments that are not NULL, converted as the engine converts them (coerce.c). */
 
-Value coerce_number(Call *call, Value value, TypeKind type);
-Value coerce_text(Call *call, Value value, TypeKind type);
+Value coerce_number(Call *call, Value value, const Type *type);
+Value coerce_text(Call *call, Value value, const Type *type);
 
 Value number_argument(Call *call, int index);
 double real_argument(Call *call, int index);
@@ -72,6 +81,9 @@ int64_t count_argument(Call *call, int index);
 
 /* It holds no zero byte. */
 const char *text_argument(Call *call, int index);
+
+/* The same, but PostgreSQL's CHAR keeps its padding. */
+const char *padded_argument(Call *call, int index);
 
 /* The first argument: the bytes of a blob, or of anything else as text. */
 Value bytes_argument(Call *call);

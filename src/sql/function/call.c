@@ -1,8 +1,5 @@
 /* The ways a call ends. */
 #include "sql/function/builtin.h"
-#include "sql/value/decimal.h"
-
-#include <math.h>
 
 static CallStatus record(Call *call, CallStatus status, const char *problem) {
     if (call->status == CALL_DONE) {
@@ -12,7 +9,9 @@ static CallStatus record(Call *call, CallStatus status, const char *problem) {
     return call->status;
 }
 
-CallStatus call_fails(Call *call, const char *problem) {
+CallStatus call_fails(Call *call, ErrorCode failure, const char *problem) {
+    if (call->status == CALL_DONE)
+        call->failure = failure;
     return record(call, CALL_FAILS, problem);
 }
 
@@ -26,29 +25,47 @@ bool call_overruns(Call *call, size_t length) {
     return length > LONGEST_RESULT;
 }
 
-static bool is_narrow(Wide integer) {
-    return integer >= INT32_MIN && integer <= INT32_MAX;
+Collation call_collation(Call *call) {
+    Collation collation = call->collation;
+    if (collation_is_setting(collation) && call->settings.collation) {
+        call->settings_read |= SETTING_COLLATION;
+        collation = collation_resolve(collation, call->settings.collation->collation);
+    }
+    if (!collation_is_setting(collation) && collation_is_available(collation))
+        return collation;
+    call_unsure(call, "the collation is not known, or needs ICU");
+    return COLLATION_BINARY;
 }
 
-static bool has_bigint_argument(const Call *call) {
-    return ARRAY_ANY(arg, call->args, call->count,
-                     arg->kind == VALUE_INTEGER && !is_narrow(arg->integer));
+bool call_holds(const Call *call, Wide integer) {
+    const Type *type = call->type;
+    return type->kind == TYPE_INTEGER ? integer >= type->lowest && integer <= type_largest(type)
+                                      : wide_fits(integer);
 }
 
 CallStatus yield_integer(Call *call, Wide integer) {
-    if (!wide_fits(integer))
-        return record(call,
-                      dialect_has(call->dialect, OUT_OF_RANGE_FAILS) ? CALL_FAILS : CALL_UNSURE,
-                      "an integer overflows");
-    if (!is_narrow(integer) && dialect_has(call->dialect, NARROW_INTEGERS) &&
-        !has_bigint_argument(call))
-        return call_unsure(call, "an integer overflows unless its type is bigint");
-    return yield(call, value_integer((int64_t)integer));
+    if (!call_holds(call, integer))
+        return call_unsure(call, "an integer overflows");
+    return yield(call, value_whole(integer));
 }
 
 CallStatus yield_real(Call *call, double real) {
     if (!isfinite(real))
         return call_unsure(call, "a real overflows");
+    return yield(call, value_real(real));
+}
+
+CallStatus yield_float(Call *call, double real) {
+    if (type_is_single_float(call->type))
+        real = (float)real;
+    if (dialect_has(call->dialect, OVERFLOW_IS_INFINITE))
+        return yield(call, isnan(real) ? value_null() : value_real(real));
+    bool from_finite = !ARRAY_ANY(arg, call->args, call->count,
+                                  arg->kind == VALUE_REAL && !isfinite(arg->real));
+    if (!isfinite(real) && from_finite)
+        return call_fails(call, ERROR_OVERFLOW, "a real is out of range");
+    if (isfinite(real) && call->type->kind == TYPE_DECIMAL)
+        return call_unsure(call, "a decimal is computed from an infinite one");
     return yield(call, value_real(real));
 }
 

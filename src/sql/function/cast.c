@@ -3,8 +3,6 @@
 #include "sql/function/exact.h"
 #include "sql/function/moment.h"
 
-#include <math.h>
-
 static SignatureStatus check_number(Signature *signature) {
     TypeKind type = signature->types[0];
     signature->result = type_as_number(signature->dialect, type);
@@ -75,16 +73,18 @@ static CallStatus apply_sqlite_cast(Call *call) {
     Value value = call->args[0];
     switch (call->target->kind) {
     case TYPE_INTEGER:
+        if (value.kind == VALUE_REAL && fabs(value.real) >= 0x1p63)
+            return yield_integer(call, value.real < 0 ? INT64_MIN : INT64_MAX);
         return yield_integer(call, integer_argument(call, 0));
     case TYPE_REAL:
-        return yield_real(call, value_is_number(value) ? value_to_double(value)
+        return yield_float(call, value_is_number(value) ? value_to_double(value)
                                                        : numeral_real(call, numeral_scan(value)));
     case TYPE_NUMBER:
         return sqlite_cast_to_numeric(call);
     case TYPE_TEXT:
         if (value.kind == VALUE_BLOB && g_utf8_validate(value.bytes, value.length, NULL))
             return yield(call, value_text(value.bytes));
-        return yield(call, coerce_text(call, value, call->types[0]));
+        return yield(call, coerce_text(call, value, &call->types[0]));
     case TYPE_BLOB:
         return cast_to_blob(call);
     default:
@@ -126,7 +126,7 @@ static CallStatus cast_to_boolean(Call *call) {
     if (call->args[0].kind != VALUE_TEXT || call->dialect->typing == TYPING_COERCING) {
         double number = real_argument(call, 0);
         if (call->dialect->typing == TYPING_STRICT && (number < INT32_MIN || number > INT32_MAX))
-            return call_fails(call, "a bigint cannot be cast to boolean");
+            return call_fails(call, ERROR_BAD_VALUE, "a bigint cannot be cast to boolean");
         return yield_integer(call, number != 0);
     }
     /* Any start of a word will do, if it is the start of no other. */
@@ -135,7 +135,7 @@ static CallStatus cast_to_boolean(Call *call) {
     for (size_t i = 0; length > 0 && i < G_N_ELEMENTS(WORDS); i++)
         if (g_ascii_strncasecmp(WORDS[i], text, length) == 0 && g_ascii_strcasecmp(text, "o") != 0)
             return yield_integer(call, i < G_N_ELEMENTS(WORDS) / 2);
-    return call_fails(call, "text does not spell a boolean");
+    return call_fails(call, ERROR_BAD_VALUE, "text does not spell a boolean");
 }
 
 static Wide integer_of_text(Call *call) {
@@ -143,9 +143,11 @@ static Wide integer_of_text(Call *call) {
     if (call->dialect->typing == TYPING_COERCING)
         return numeral_integer(call, numeral);
     if (numeral.length != numeral.integer_length)
-        call_fails(call, "text does not spell an integer");
+        call_fails(call, ERROR_BAD_VALUE, "text does not spell an integer");
     Value number = number_argument(call, 0);
-    if (number.kind != VALUE_INTEGER)
+    if (number.kind == VALUE_REAL)
+        call_fails(call, ERROR_BAD_VALUE, "text does not spell an integer");
+    else if (number.kind != VALUE_INTEGER)
         call_unsure(call, "text spells an integer that overflows");
     return number.integer;
 }
@@ -153,21 +155,24 @@ static Wide integer_of_text(Call *call) {
 static Wide integer_of_number(Call *call, Value number) {
     if (number.kind != VALUE_REAL)
         return exact_round(call, exact_of(number), 0, ROUND_HALF_AWAY).number.digits;
-    return (Wide)rint(CLAMP(number.real, -0x1p64, 0x1p64));
+    return (Wide)rint(isnan(number.real) ? 0x1p64 : CLAMP(number.real, -0x1p64, 0x1p64));
 }
 
 static CallStatus cast_to_integer(Call *call) {
-    Wide integer = call->types[0] == TYPE_TEXT ? integer_of_text(call)
+    Wide integer = call->types[0].kind == TYPE_TEXT ? integer_of_text(call)
                                                : integer_of_number(call, number_argument(call, 0));
-    if (integer >= call->target->lowest && integer <= call->target->highest)
-        return yield(call, value_integer((int64_t)integer));
-    if (dialect_has(call->dialect, OUT_OF_RANGE_FAILS))
-        return call_fails(call, "an integer is out of range");
-    return call_unsure(call, "an integer is out of range");
+    if (call->types[0].kind == TYPE_INTEGER && dialect_has(call->dialect, CASTS_WRAP_AROUND))
+        integer = call->type->sign == UNSIGNED ? (Wide)(uint64_t)integer : (Wide)(int64_t)integer;
+    if (!call_holds(call, integer) && dialect_has(call->dialect, OUT_OF_RANGE_FAILS))
+        return call_fails(call, ERROR_OVERFLOW, "an integer is out of range");
+    /* MySQL takes a real through a signed integer, and MariaDB does not. */
+    if (!wide_fits(integer) && call->types[0].kind == TYPE_REAL)
+        return call_unsure(call, "an integer is out of range");
+    return yield_integer(call, integer);
 }
 
 static Exact exact_argument(Call *call) {
-    if (call->dialect->typing == TYPING_COERCING && call->types[0] == TYPE_TEXT) {
+    if (call->dialect->typing == TYPING_COERCING && call->types[0].kind == TYPE_TEXT) {
         Numeral numeral = numeral_scan(call->args[0]);
         Decimal number = {0};
         if (numeral.length > 0 && !decimal_parse(numeral.start, (size_t)numeral.length, &number))
@@ -180,13 +185,18 @@ static Exact exact_argument(Call *call) {
 
 static CallStatus cast_to_decimal(Call *call) {
     const Type *target = call->target;
+    Value number = dialect_has(call->dialect, HAS_NAN) ? number_argument(call, 0) : value_null();
+    if (number.kind == VALUE_REAL && !isfinite(number.real))
+        return isnan(number.real) || target->length == 0
+                   ? yield(call, number)
+                   : call_fails(call, ERROR_OVERFLOW, "a decimal is out of range");
     Exact exact = exact_argument(call);
     if (target->scale < 0)
         return yield_exact(call, exact);
     exact = exact_round(call, exact, target->scale, ROUND_HALF_AWAY);
     if (target->length > 0 && wide_length(exact.number.digits) > target->length) {
         if (dialect_has(call->dialect, OUT_OF_RANGE_FAILS))
-            return call_fails(call, "a decimal is out of range");
+            return call_fails(call, ERROR_OVERFLOW, "a decimal is out of range");
         Wide nines = wide_power_of_ten(target->length) - 1;
         exact.number.digits = exact.number.digits < 0 ? -nines : nines;
     }
@@ -194,42 +204,46 @@ static CallStatus cast_to_decimal(Call *call) {
 }
 
 static CallStatus cast_to_real(Call *call) {
-    Value real = value_real(real_argument(call, 0));
-    if (type_is_single_float(call->target) && !type_admits(call->target, real))
-        return call_unsure(call, "a number is rounded to a four-byte float");
-    return yield_real(call, real.real);
+    double real = real_argument(call, 0);
+    if (!isfinite(real))
+        return yield(call, value_real(real));
+    if (real != 0 && (float)real == 0 && type_is_single_float(call->type) &&
+        dialect_has(call->dialect, UNDERFLOW_FAILS))
+        return call_fails(call, ERROR_OVERFLOW, "a real underflows");
+    return dialect_has(call->dialect, OUT_OF_RANGE_FAILS)
+               ? yield_float(call, real)
+               : yield_real(call, type_is_single_float(call->type) ? (float)real : real);
 }
 
 static CallStatus cast_to_text(Call *call) {
-    const Type *target = call->target;
-    const char *text = text_argument(call, 0);
+    const Type *target = call->type;
+    char *text =
+        arena_strdup(call->arena, (target->padded ? padded_argument : text_argument)(call, 0));
     if (target->labels.count > 0 && !text_list_has(target->labels, text))
         return call_unsure(call, "text is not one of the enum's labels");
-    glong length = g_utf8_strlen(text, -1);
-    if (target->length > 0 && length > target->length)
-        text = g_utf8_strncpy(arena_strdup(call->arena, text), text, (gsize)target->length);
-    if (target->padded && (length < target->length || g_str_has_suffix(text, " ")))
-        return call_unsure(call, "the padding of CHAR is not modelled");
-    return yield(call, value_text(text));
+    if (target->length > 0 && g_utf8_strlen(text, -1) > target->length)
+        *g_utf8_offset_to_pointer(text, target->length) = '\0';
+    bool strips = target->padded && target->length > 0;
+    return yield(call, strips ? coerce_text(call, value_text(text), target) : value_text(text));
 }
 
 static CallStatus cast_to_time(Call *call) {
-    int second;
-    if (calendar_parse_time(call->args[0], &second))
-        return yield(call, call->args[0]);
-    if (!type_is_calendar(call->types[0]))
-        return call_unsure(call, "a time is spelt in a way that is not modelled");
     Moment moment;
-    moment_argument(call, 0, &moment);
-    return yield(call, calendar_format_time(call->arena, MAX(moment.second, 0)));
+    if (!calendar_parse_time(call->args[0], &moment) &&
+        (!type_is_calendar(call->types[0].kind) || !moment_argument(call, 0, &moment)))
+        return call_unsure(call, "a time is spelt in a way that is not modelled");
+    Moment rounded = moment_to_places(call, moment);
+    if (rounded.day != moment.day)
+        return call_unsure(call, "a time is rounded up to 24:00");
+    return yield(call, calendar_format_time(call->arena, rounded));
 }
 
 static CallStatus cast_to_calendar(Call *call) {
-    return yield_as_calendar(call, call->target->kind);
+    return yield_as_calendar(call, call->type->kind);
 }
 
 static CallStatus cast_to_opaque(Call *call) {
-    if (call->types[0] != TYPE_OPAQUE && !type_admits(call->target, call->args[0]))
+    if (call->types[0].kind != TYPE_OPAQUE && !type_admits(call->type, call->args[0]))
         return call_unsure(call, "the spelling of this type is not modelled");
     return yield(call, call->args[0]);
 }

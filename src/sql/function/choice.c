@@ -15,7 +15,7 @@ static SignatureStatus check_sqlite_extreme(Signature *signature) {
 static CallStatus apply_sqlite_extreme(Call *call) {
     Value best = call->args[0];
     for (int i = 1; i < call->count; i++) {
-        bool greater = value_compare(call->args[i], best, call->collation) > 0;
+        bool greater = value_compare(call->args[i], best, call_collation(call)) > 0;
         if (greater == (call->variant == GREATEST))
             best = call->args[i];
     }
@@ -67,12 +67,13 @@ static CallStatus yield_extreme_decimal(Call *call, Value best) {
 
 static CallStatus apply_server_extreme(Call *call) {
     Value best = value_null();
+    Collation collation = call->type->kind == TYPE_TEXT ? call_collation(call) : COLLATION_BINARY;
     bool tied = false;
     for (int i = 0; i < call->count; i++) {
         Value next = call->args[i];
         if (value_is_null(next))
             continue;
-        int order = value_compare(next, best, call->collation);
+        int order = value_compare(next, best, collation);
         if (value_is_null(best) || order == call->variant) {
             best = next;
             tied = false;
@@ -82,8 +83,8 @@ static CallStatus apply_server_extreme(Call *call) {
     }
     if (tied)
         return call_unsure(call, "versions choose differently among texts that compare equal");
-    TypeKind type = leading_type(call->dialect, call->types, call->count);
-    if (value_is_null(best) || (type != TYPE_DECIMAL && type != TYPE_REAL))
+    TypeKind type = call->type->kind;
+    if (value_is_null(best) || (best.kind == VALUE_REAL && !isfinite(best.real)) || (type != TYPE_DECIMAL && type != TYPE_REAL))
         return yield(call, best);
     return type == TYPE_REAL ? yield_real(call, value_to_double(best))
                              : yield_extreme_decimal(call, best);

@@ -1,8 +1,10 @@
 /* How each engine reads a value of one type where it wants another. */
+#include "base/words.h"
 #include "sql/function/builtin.h"
 #include "sql/function/exact.h"
+#include "sql/function/moment.h"
 
-#include <math.h>
+#include <float.h>
 
 static const char *skip_digits(const char *at) {
     while (g_ascii_isdigit(*at))
@@ -49,10 +51,11 @@ double numeral_real(Call *call, Numeral numeral) {
         return 0;
     const char *text = arena_strndup(call->arena, numeral.start, (size_t)numeral.length);
     double real = g_ascii_strtod(text, NULL);
-    /* SQLite has its own conversion, which rounds correctly only when that is easy. */
+    /* SQLite's own conversion rounds correctly only when that is easy, and MariaDB compares such
+     * text as a decimal. */
     Decimal number;
     if (!decimal_parse(text, (size_t)numeral.length, &number) || number.scale > 22 ||
-        (dialect_has(call->dialect, OWN_REAL_CONVERSION) && wide_length(number.digits) > 15)) {
+        wide_length(number.digits) > DBL_DIG) {
         call_unsure(call, "text spells a number with too many digits");
         return 0;
     }
@@ -77,8 +80,10 @@ static Value mysql_number(Call *call, Value text, TypeKind type) {
         call_unsure(call, "a binary string is a number or not by how it is written");
     if (!type_is_calendar(type) && type != TYPE_TIME)
         return value_real(numeral_real(call, numeral_scan(text)));
+    if (strchr(text.bytes, '.'))
+        call_unsure(call, "a fraction of a second is used as a number");
     int64_t digits = 0;
-    for (int i = 0; i < text.length; i++)
+    for (int i = 0; i < text.length && text.bytes[i] != '.'; i++)
         if (g_ascii_isdigit(text.bytes[i]))
             digits = digits * 10 + (text.bytes[i] - '0');
     return value_integer(digits);
@@ -92,10 +97,12 @@ static bool may_be_exotic_number(Numeral numeral) {
 }
 
 static Value postgres_number(Call *call, Value text) {
+    if (keyword_in(text.bytes, "nan infinity +infinity -infinity inf -inf"))
+        return value_real(g_ascii_strtod(text.bytes, NULL));
     Numeral numeral = numeral_scan(text);
     Value number = value_integer(0);
     if (!numeral.is_all && !may_be_exotic_number(numeral))
-        call_fails(call, "text does not spell a number");
+        call_fails(call, ERROR_BAD_VALUE, "text does not spell a number");
     else if (!numeral.is_all ||
              !value_parse_number(arena_strndup(call->arena, numeral.start, (size_t)numeral.length),
                                  call->dialect, &number))
@@ -103,7 +110,7 @@ static Value postgres_number(Call *call, Value text) {
     return number;
 }
 
-Value coerce_number(Call *call, Value value, TypeKind type) {
+Value coerce_number(Call *call, Value value, const Type *type) {
     if (value_is_number(value))
         return value;
     switch (call->dialect->id) {
@@ -112,13 +119,13 @@ Value coerce_number(Call *call, Value value, TypeKind type) {
     case POSTGRES:
         return postgres_number(call, value);
     case MYSQL:
-        return mysql_number(call, value, type);
+        return mysql_number(call, value, type->kind);
     }
     g_assert_not_reached();
 }
 
 Value number_argument(Call *call, int index) {
-    return coerce_number(call, call->args[index], call->types[index]);
+    return coerce_number(call, call->args[index], &call->types[index]);
 }
 
 double real_argument(Call *call, int index) {
@@ -138,7 +145,7 @@ static int64_t real_to_integer(Call *call, double real) {
 int64_t integer_argument(Call *call, int index) {
     Value value = call->args[index];
     if (!value_is_number(value) && call->dialect->typing != TYPING_STRICT &&
-        (call->dialect->typing == TYPING_AFFINITY || call->types[index] == TYPE_TEXT)) {
+        (call->dialect->typing == TYPING_AFFINITY || call->types[index].kind == TYPE_TEXT)) {
         Numeral numeral = numeral_scan(value);
         if (call->dialect->typing == TYPING_COERCING && numeral.length != numeral.integer_length)
             call_unsure(call, "text with a fraction is used as an integer");
@@ -160,6 +167,8 @@ int64_t count_argument(Call *call, int index) {
 
 /* Sure only where no exponent is written, and where 15 digits say all there is. */
 static const char *real_to_text(Call *call, double real) {
+    if (!isfinite(real) && dialect_has(call->dialect, HAS_NAN))
+        return value_show(call->arena, value_real(real));
     char *text = arena_alloc(call->arena, G_ASCII_DTOSTR_BUF_SIZE);
     g_ascii_formatd(text, G_ASCII_DTOSTR_BUF_SIZE, "%.15g", real);
     if (dialect_has(call->dialect, REAL_TEXT_VARIES))
@@ -173,27 +182,59 @@ static const char *real_to_text(Call *call, double real) {
     return g_ascii_strtod(text, NULL) == real ? text : value_show(call->arena, value_real(real));
 }
 
-Value coerce_text(Call *call, Value value, TypeKind type) {
-    if (type == TYPE_BOOLEAN && dialect_has(call->dialect, BOOLEAN_IS_NO_NUMBER))
+static const char *exact_to_text(Call *call, Value number, const Type *type) {
+    Digits digits = value_settle(number).digits;
+    if (digits != DIGITS_WHOLE && digits != DIGITS_UNSIGNED)
+        call_unsure(call, "a decimal has too many digits to write as text");
+    if (type->numeral == NUMERAL_BITS)
+        call_unsure(call, "bits are used as text");
+    const char *text = value_show(call->arena, number);
+    int width = type->numeral == NUMERAL_PLAIN ? 0 : type->length + (type->scale > 0);
+    int zeros = width - (int)strlen(text);
+    return zeros > 0 ? arena_printf(call->arena, "%0*d%s", zeros, 0, text) : text;
+}
+
+static Value without_padding(Call *call, Value text) {
+    size_t length = (size_t)text.length;
+    while (length > 0 && text.bytes[length - 1] == ' ')
+        length--;
+    return value_text(arena_strndup(call->arena, text.bytes, length));
+}
+
+Value coerce_text(Call *call, Value value, const Type *type) {
+    if (type->kind == TYPE_BOOLEAN && dialect_has(call->dialect, BOOLEAN_IS_NO_NUMBER))
         return value_text(value_is_true(value) ? "true" : "false");
-    if (value.kind == VALUE_REAL)
-        return value_text(real_to_text(call, value.real));
-    if (value_is_number(value)) {
-        if (value_settle(value).digits != DIGITS_WHOLE)
-            call_unsure(call, "a decimal has too many digits to write as text");
-        return value_text(value_show(call->arena, value));
+    if (value.kind == VALUE_REAL && type_is_single_float(type) && isfinite(value.real)) {
+        if (fabs(value.real) >= 1e6)
+            call_unsure(call, "a real is written with an exponent");
+        value.real = single_as_written(value.real);
     }
-    if (value.kind == VALUE_TEXT && !memchr(value.bytes, '\0', (size_t)value.length))
-        return value;
-    call_unsure(call, "bytes are used as text");
-    return value_text("");
+    if (value_is_number(value))
+        return value_text(value.kind == VALUE_REAL ? real_to_text(call, value.real)
+                                                   : exact_to_text(call, value, type));
+    if (value.kind != VALUE_TEXT || memchr(value.bytes, '\0', (size_t)value.length)) {
+        call_unsure(call, "bytes are used as text");
+        return value_text("");
+    }
+    if (type->zoned)
+        return instant_to_text(call, value);
+    return type->padded ? without_padding(call, value)
+                        : type_show(call->arena, call->dialect, type, value);
 }
 
 const char *text_argument(Call *call, int index) {
-    return coerce_text(call, call->args[index], call->types[index]).bytes;
+    return coerce_text(call, call->args[index], &call->types[index]).bytes;
+}
+
+const char *padded_argument(Call *call, int index) {
+    const Type *type = &call->types[index];
+    return type->kind == TYPE_TEXT && type->padded
+               ? type_show(call->arena, call->dialect, type, call->args[index]).bytes
+               : text_argument(call, index);
 }
 
 Value bytes_argument(Call *call) {
     Value value = call->args[0];
-    return value_is_number(value) ? coerce_text(call, value, call->types[0]) : value;
+    bool has_form = value_is_number(value) || type_has_own_form(call->dialect, &call->types[0]);
+    return has_form ? value_text(padded_argument(call, 0)) : value;
 }

@@ -222,7 +222,8 @@ bool signature_format_is_modelled(const Signature *signature, int index) {
 CallStatus yield_formatted(Call *call, const char *format, Moment moment) {
     g_autoptr(GString) out = g_string_new(NULL);
     FormatStatus status = moment_format(out, call->dialect, format, moment);
-    if (status == FORMAT_UNMODELLED)
+    bool shows_fraction = moment.micro != 0 && (strstr(format, "%f") || strstr(format, "%J"));
+    if (status == FORMAT_UNMODELLED || shows_fraction || calendar_civil(moment.day).year <= 1000)
         return call_unsure(call, "a date format is not modelled");
     return status == FORMAT_DONE ? yield_string(call, out) : yield(call, value_null());
 }

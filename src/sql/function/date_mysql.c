@@ -31,11 +31,11 @@ static SignatureStatus check_text_of_date(Signature *signature) {
 
 static CallStatus yield_part(Call *call, int index, DatePart part) {
     Moment moment;
-    if (part >= PART_HOUR && calendar_parse_time(call->args[index], &moment.second))
-        return yield_integer(call, moment_part((Moment){0, moment.second}, part));
+    if (part >= PART_HOUR && calendar_parse_time(call->args[index], &moment))
+        return yield_integer(call, moment_part(moment, part));
     bool is_date = moment_argument(call, index, &moment);
     /* Where a time is wanted, '2024-03-05' is read as 00:20:24. */
-    if (!type_is_calendar(call->types[index]) && moment.second < 0 &&
+    if (!type_is_calendar(call->types[index].kind) && moment.second < 0 &&
         (part >= PART_HOUR || (part == PART_DAY && index > 0 && !is_date)))
         return call_unsure(call, "a time is spelt in a way that is not modelled");
     return yield(call, is_date ? value_integer(moment_part(moment, part)) : value_null());
@@ -114,6 +114,8 @@ static CallStatus apply_to_days(Call *call) {
 
 static CallStatus apply_from_days(Call *call) {
     int day = (int)count_argument(call, 0) - DAY_NUMBER_OF_1970;
+    if (day > CALENDAR_LAST_DAY)
+        return call_unsure(call, "a date is outside the years 1 to 9999");
     return yield_moment(call, (Moment){day, -1}, TYPE_DATE);
 }
 
@@ -138,6 +140,11 @@ static CallStatus apply_difference(Call *call) {
     Moment from, to;
     if (!moment_argument(call, 1, &from) || !moment_argument(call, 2, &to))
         return yield(call, value_null());
+    /* Only whole seconds count. */
+    if (to.micro != from.micro) {
+        int64_t seconds = moment_seconds(to) - moment_seconds(from);
+        to = moment_shifted(to, seconds > 0 ? -(to.micro < from.micro) : seconds < 0 && to.micro > from.micro);
+    }
     if (unit->months > 0)
         return yield_integer(call, whole_months(from, to) / unit->months);
     return yield_integer(call, (moment_seconds(to) - moment_seconds(from)) / unit->seconds);

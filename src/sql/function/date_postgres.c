@@ -1,4 +1,4 @@
-/* PostgreSQL's date functions. The time zone is UTC. */
+/* PostgreSQL's date functions. */
 #include "sql/function/builtin.h"
 #include "sql/function/exact.h"
 #include "sql/function/moment.h"
@@ -47,18 +47,22 @@ static SignatureStatus check_date_part(Signature *signature) {
 /* The variant is the type to yield. */
 static CallStatus apply_field(Call *call) {
     const char *name = text_argument(call, 0);
-    Moment moment = {0};
-    if (!calendar_parse_time(call->args[1], &moment.second))
+    Moment moment;
+    bool is_stored = calendar_parse_time(call->args[1], &moment) ||
+                     (is_epoch(name) && calendar_parse(call->args[1], &moment));
+    if (!is_stored)
         moment_argument(call, 1, &moment);
     DatePart part = PART_YEAR;
     int64_t number = date_part_find(call->dialect, name, &part) ? moment_part(moment, part)
                                                                 : moment_seconds(moment);
+    Decimal exact = {number, 0};
+    if (moment.second >= 0 && (part == PART_SECOND || is_epoch(name)))
+        exact = (Decimal){number * MICROS_A_SECOND + moment.micro, MICRO_DIGITS};
     if (call->variant == TYPE_REAL)
-        return yield_real(call, (double)number);
+        return yield_real(call, value_to_double(value_decimal((int64_t)exact.digits, exact.scale)));
     if (moment.second < 0 && part >= PART_HOUR)
-        return call_fails(call, "a date has no time of day");
-    bool has_microseconds = moment.second >= 0 && (part == PART_SECOND || is_epoch(name));
-    return yield_exact(call, (Exact){{number, 0}, has_microseconds ? 6 : 0});
+        return call_fails(call, ERROR_BAD_VALUE, "a date has no time of day");
+    return yield_exact(call, (Exact){exact, exact.scale});
 }
 
 static SignatureStatus check_truncate(Signature *signature) {
@@ -67,6 +71,7 @@ static SignatureStatus check_truncate(Signature *signature) {
     if (!unit || !date_unit_find(signature->dialect, unit) ||
         g_ascii_strcasecmp(unit, "quarters") == 0)
         return SIGNATURE_UNMODELLED;
+    signature->zoned = signature->types[1] == TYPE_DATE;
     return expect_typed_date(signature, 1, "tm", TYPE_DATETIME);
 }
 
@@ -74,6 +79,11 @@ static CallStatus apply_truncate(Call *call) {
     const DateUnit *unit = date_unit_find(call->dialect, text_argument(call, 0));
     Moment moment;
     moment_argument(call, 1, &moment);
+    /* Below a day an instant keeps its offset, also where the clocks show that time twice. */
+    Moment utc;
+    if (call->types[1].zoned && unit->seconds % SECONDS_A_DAY != 0 &&
+        calendar_parse(call->args[1], &utc))
+        return yield(call, calendar_format(call->arena, moment_at(moment_seconds(utc) - moment.second % unit->seconds)));
     if (unit->months > 0) {
         CivilDate date = calendar_civil(moment.day);
         date = civil_add_months(date, -((date.year * 12 + date.month - 1) % unit->months));
@@ -81,7 +91,7 @@ static CallStatus apply_truncate(Call *call) {
     } else if (unit->seconds > SECONDS_A_DAY) {
         moment = (Moment){moment.day - moment_part(moment, PART_MONDAY_0), 0};
     } else {
-        moment.second = MAX(moment.second, 0) / unit->seconds * unit->seconds;
+        moment = (Moment){moment.day, MAX(moment.second, 0) / unit->seconds * unit->seconds};
     }
     return yield_moment(call, moment, TYPE_DATETIME);
 }
@@ -94,11 +104,11 @@ static SignatureStatus check_date(Signature *signature) {
 static CallStatus apply_make_date(Call *call) {
     CivilDate date = {(int)count_argument(call, 0), (int)count_argument(call, 1),
                       (int)count_argument(call, 2)};
-    if (date.year < 1000 || date.year > 9999)
-        return call_unsure(call, "a date is outside the years 1000 to 9999");
+    if (date.year < 1 || date.year > 9999)
+        return call_unsure(call, "a date is outside the years 1 to 9999");
     if (date.month < 1 || date.month > 12 || date.day < 1 ||
         date.day > calendar_month_length(date.year, date.month))
-        return call_fails(call, "there is no such date");
+        return call_fails(call, ERROR_BAD_VALUE, "there is no such date");
     return yield_moment(call, (Moment){calendar_day(date), -1}, TYPE_DATE);
 }
 
@@ -132,9 +142,9 @@ static const Function FUNCTIONS[] = {
     {"date_part", POSTGRES, 2, 2, TOTAL, OPERATION_OTHER, check_date_part, apply_field, TYPE_REAL},
     {"date_trunc", POSTGRES, 2, 2, TOTAL, OPERATION_OTHER, check_truncate, apply_truncate},
     {"date", POSTGRES, 1, 1, TOTAL, OPERATION_DATE, check_date, apply_calendar, TYPE_DATE},
-    {"make_date", POSTGRES, 3, 3, TOTAL, OPERATION_OTHER, check_date_of_integers, apply_make_date},
+    {"make_date", POSTGRES, 3, 3, FALLIBLE, OPERATION_OTHER, check_date_of_integers, apply_make_date},
     {"to_char", POSTGRES, 2, 2, PARTIAL, OPERATION_OTHER, check_to_char, apply_to_char},
-    {"to_date", POSTGRES, 2, 2, TOTAL, OPERATION_OTHER, check_to_date, apply_read_iso_date},
+    {"to_date", POSTGRES, 2, 2, FALLIBLE, OPERATION_OTHER, check_to_date, apply_read_iso_date},
 };
 
 FUNCTION_TABLE(POSTGRES_DATE_TABLE, FUNCTIONS);

@@ -2,8 +2,6 @@
 #include "sql/function/builtin.h"
 #include "sql/function/moment.h"
 
-#include <math.h>
-
 #define JULIAN_DAY_OF_1970 2440587.5
 
 typedef enum {
@@ -27,18 +25,25 @@ static bool starts_with_word(const char *text, const char *word) {
 static Reading moment_of_seconds(double seconds, Moment *moment) {
     if (!(fabs(seconds) < 1e12) || seconds != trunc(seconds))
         return READ_UNMODELLED;
+    int micro = moment->micro;
     *moment = moment_at((int64_t)seconds);
+    moment->micro = micro;
     return READ_DONE;
 }
 
 static Reading read_text(Value text, Moment *moment) {
+    /* Each version rounds digits past the milliseconds in its own way. */
+    const char *point = strchr(text.bytes, '.');
+    if (point && g_ascii_isdigit(text.bytes[0]) && strspn(point + 1, "0123456789") > 3)
+        return READ_UNMODELLED;
     if (starts_like(text.bytes, "9999-99-99")) {
         bool is_plain = text.length == 10 || starts_like(text.bytes + 11, "99:99");
         return is_plain && moment_read(text, moment) ? READ_DONE : READ_UNMODELLED;
     }
     if (starts_like(text.bytes, "99:99")) {
+        bool is_time = calendar_parse_time(text, moment);
         moment->day = calendar_day((CivilDate){2000, 1, 1});
-        return calendar_parse_time(text, &moment->second) ? READ_DONE : READ_UNMODELLED;
+        return is_time ? READ_DONE : READ_UNMODELLED;
     }
     bool is_special = starts_like(text.bytes, "-9999-") ||
                       g_ascii_strcasecmp(text.bytes, "now") == 0 ||
@@ -121,6 +126,8 @@ static bool described_moment(Call *call, int first, Moment *moment) {
     bool counts_seconds = next < call->count && is_unixepoch(text_argument(call, next));
     Reading reading = read_time(coerce_if_numeric(call, call->args[first]), counts_seconds, moment);
     for (next += counts_seconds; reading == READ_DONE; next++) {
+        if (moment->day > CALENDAR_LAST_DAY && next == call->count)
+            return false;
         if (!moment_in_range(*moment))
             break;
         if (next == call->count)
@@ -184,27 +191,31 @@ static SignatureStatus check_strftime(Signature *signature) {
     return signature_format_is_modelled(signature, 0) ? status : SIGNATURE_UNMODELLED;
 }
 
+/* SQLite counts milliseconds. */
+static double julian_day(Moment moment) {
+    double seconds = (double)moment_seconds(moment) + JULIAN_DAY_OF_1970 * SECONDS_A_DAY;
+    return (seconds * 1000 + moment.micro / 1000.0) / (SECONDS_A_DAY * 1000.0);
+}
+
 /* The variant is the type to yield. */
 static CallStatus apply_moment(Call *call) {
-    Moment moment;
+    Moment moment = {0};
     if (!described_moment(call, 0, &moment))
         return yield(call, value_null());
     switch (call->variant) {
     case TYPE_TIME:
-        return yield(call, calendar_format_time(call->arena, MAX(moment.second, 0)));
+        return yield(call, calendar_format_time(call->arena, (Moment){0, moment.second}));
     case TYPE_INTEGER:
         return yield_integer(call, moment_seconds(moment));
     case TYPE_REAL:
-        return yield_real(call,
-                          ((double)moment_seconds(moment) + JULIAN_DAY_OF_1970 * SECONDS_A_DAY) /
-                              SECONDS_A_DAY);
+        return yield_real(call, julian_day(moment));
     default:
-        return yield_moment(call, moment, call->variant);
+        return yield_moment(call, (Moment){moment.day, moment.second}, call->variant);
     }
 }
 
 static CallStatus apply_strftime(Call *call) {
-    Moment moment;
+    Moment moment = {0};
     if (!described_moment(call, 1, &moment))
         return yield(call, value_null());
     return yield_formatted(call, text_argument(call, 0), moment);

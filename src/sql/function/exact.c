@@ -25,6 +25,8 @@ static Exact too_long(Call *call) {
 }
 
 Exact exact_of(Value exact) {
+    if (exact.digits == DIGITS_UNSIGNED)
+        return (Exact){decimal_of(exact)};
     /* A number that has lost shown digits no longer says how many there were. */
     bool known = exact.digits == DIGITS_WHOLE || exact.hidden > 0;
     int shown = known ? exact.scale - exact.hidden : MAX(exact.scale, MYSQL_MOST_SCALE);
@@ -43,8 +45,9 @@ static Decimal without_trailing_zeros(Decimal number) {
 
 Exact exact_of_real(Call *call, double real) {
     char buffer[G_ASCII_DTOSTR_BUF_SIZE];
+    const char *format = type_is_single_float(&call->types[0]) ? "%.6g" : "%.15g";
     const char *text = dialect_has(call->dialect, REAL_TO_DECIMAL_KEEPS_15_DIGITS)
-                           ? g_ascii_formatd(buffer, sizeof buffer, "%.15g", real)
+                           ? g_ascii_formatd(buffer, sizeof buffer, format, real)
                            : value_show(call->arena, value_real(real));
     Decimal number;
     if (!decimal_parse(text, strlen(text), &number) || number.scale > MYSQL_MOST_SCALE)
@@ -258,6 +261,9 @@ static bool is_near_short_number(Decimal number) {
 }
 
 CallStatus yield_exact(Call *call, Exact result) {
+    if (result.number.scale == 0 && result.shown == 0 && result.digits == DIGITS_WHOLE &&
+        result.number.digits > INT64_MAX && wide_fits_unsigned(result.number.digits))
+        return yield(call, value_whole(result.number.digits));
     /* Shown zeros are padded back where they fit. */
     Decimal padded = result.number;
     if (result.digits == DIGITS_WHOLE && padded.scale < result.shown &&

@@ -4,7 +4,6 @@
 #include "sql/function/exact.h"
 
 #include <float.h>
-#include <math.h>
 
 /* PostgreSQL's AVG also adds up squares, which must not overflow. */
 #define LARGEST_TERM 1e150
@@ -18,7 +17,7 @@ enum {
 static Value term_at(Call *call, int index) {
     Value value = call->args[index];
     if (value_is_number(value) || call->dialect->typing != TYPING_AFFINITY)
-        return coerce_number(call, value, call->types[0]);
+        return coerce_number(call, value, &call->types[0]);
     value = coerce_if_numeric(call, value);
     return value_is_number(value) ? value : value_real(numeral_real(call, numeral_scan(value)));
 }
@@ -30,13 +29,24 @@ static ValueKind widest_kind(Call *call) {
     return widest;
 }
 
+/* Then no digits cancel, and every way to add the terms gives the same first dozen. */
+static bool has_one_sign(Call *call) {
+    unsigned signs = 0;
+    for (int i = 0; i < call->count; i++)
+        signs |= value_to_double(term_at(call, i)) < 0 ? 1 : 2;
+    return signs != 3;
+}
+
 static double *real_terms(Call *call) {
     double *terms = ARENA_ARRAY(call->arena, double, call->count);
     for (int i = 0; i < call->count; i++) {
         Value term = term_at(call, i);
         terms[i] = value_to_double(term);
-        if (!(fabs(terms[i]) < LARGEST_TERM) ||
-            (term.kind == VALUE_INTEGER && fabs(terms[i]) >= 0x1p53)) {
+        bool too_large = isfinite(terms[i]) && fabs(terms[i]) >= LARGEST_TERM &&
+                         !dialect_has(call->dialect, OVERFLOW_IS_INFINITE);
+        /* Newer versions of SQLite add the integers as such, and so lose fewer digits. */
+        bool is_rounded = term.kind == VALUE_INTEGER && fabs(terms[i]) >= 0x1p53;
+        if (too_large || (is_rounded && !has_one_sign(call))) {
             call_unsure(call, "a number is too large to add as a real");
             terms[i] = 0;
         }
@@ -49,20 +59,24 @@ static bool adds_exactly(const double *terms, int count) {
     double size = 0;
     for (int i = 0; i < count; i++)
         size += fabs(terms[i]);
-    if (size == 0)
-        return true;
+    if (size == 0 || !isfinite(size))
+        return size == 0;
     double unit = ldexp(1, ilogb(size) + 2 - DBL_MANT_DIG);
     return !ARRAY_ANY(term, terms, count, fmod(*term, unit) != 0);
 }
 
+static double added(const Call *call, double a, double b) {
+    return type_is_single_float(call->type) ? (float)(a + b) : a + b;
+}
+
 /* Whether adding the terms not yet `used` to `partial` gives `sum` in every order. */
-static bool always_adds_to(double sum, double partial, const double *terms, int count,
+static bool always_adds_to(const Call *call, double sum, double partial, const double *terms,
                            unsigned used) {
-    if (used == (1u << count) - 1)
-        return partial == sum;
-    for (int i = 0; i < count; i++)
+    if (used == (1u << call->count) - 1)
+        return value_identical(value_real(partial), value_real(sum));
+    for (int i = 0; i < call->count; i++)
         if (!(used >> i & 1) &&
-            !always_adds_to(sum, partial + terms[i], terms, count, used | 1u << i))
+            !always_adds_to(call, sum, added(call, partial, terms[i]), terms, used | 1u << i))
             return false;
     return true;
 }
@@ -72,28 +86,31 @@ static double real_sum(Call *call) {
     const double *terms = real_terms(call);
     double sum = 0, error = 0;
     for (int i = 0; i < call->count; i++) {
-        double next = sum + terms[i], added = next - sum;
-        error += (sum - (next - added)) + (terms[i] - added);
+        double next = added(call, sum, terms[i]), gain = next - sum;
+        error += (sum - (next - gain)) + (terms[i] - gain);
         sum = next;
     }
-    if (adds_exactly(terms, call->count))
+    if (adds_exactly(terms, call->count) && !type_is_single_float(call->type))
         return sum;
-    if (call->count > MOST_PERMUTED || !always_adds_to(sum, 0, terms, call->count, 0) ||
-        (dialect_has(call->dialect, SUM_MAY_BE_COMPENSATED) && sum + error != sum))
+    if (call->count > MOST_PERMUTED || !always_adds_to(call, sum, 0, terms, 0) ||
+        (dialect_has(call->dialect, SUM_MAY_BE_COMPENSATED) && sum + error != sum &&
+         call->count > 1))
         call_unsure(call, "a sum of reals depends on the order of adding");
     return sum;
 }
 
+/* The running sum must fit at each step, so only some totals are the same in every order. */
 static CallStatus fold_integers(Call *call) {
-    Wide sum = 0, size = 0;
+    Wide gains = 0, losses = 0;
     for (int i = 0; i < call->count; i++) {
         int64_t term = term_at(call, i).integer;
-        sum += term;
-        size += wide_abs(term);
+        *(term < 0 ? &losses : &gains) += term;
     }
-    if (!wide_fits(size))
-        return call_unsure(call, "a sum may overflow");
-    return yield(call, value_integer((int64_t)sum));
+    if (!wide_fits(gains + losses))
+        return call_fails(call, ERROR_OVERFLOW, "an integer is out of range");
+    if (!wide_fits(gains) || !wide_fits(losses))
+        return call_unsure(call, "a sum overflows in some orders of its terms");
+    return yield(call, value_integer((int64_t)(gains + losses)));
 }
 
 static Exact exact_term(Call *call, int index) {
@@ -107,10 +124,21 @@ static Exact exact_sum(Call *call) {
     return sum;
 }
 
+static bool integers_overflow(Call *call) {
+    Wide size = 0;
+    for (int i = 0; i < call->count; i++)
+        if (term_at(call, i).kind == VALUE_INTEGER)
+            size += wide_abs(term_at(call, i).integer);
+    return !wide_fits(size);
+}
+
 static CallStatus fold_sum(Call *call) {
     ValueKind kind = widest_kind(call);
+    /* SQLite fails if the integers overflow before it meets a real. */
+    if (kind == VALUE_REAL && call->dialect->typing == TYPING_AFFINITY && integers_overflow(call))
+        return call_unsure(call, "a sum overflows in some orders of its terms");
     if (kind == VALUE_REAL)
-        return yield_real(call, real_sum(call));
+        return yield_float(call, real_sum(call));
     if (kind == VALUE_INTEGER && !dialect_has(call->dialect, SUM_OF_INTEGERS_IS_DECIMAL))
         return fold_integers(call);
     return yield_exact(call, exact_sum(call));
@@ -122,7 +150,7 @@ static Exact exact_count(int64_t count) {
 
 static CallStatus fold_average(Call *call) {
     if (!dialect_has(call->dialect, HAS_DECIMALS) || widest_kind(call) == VALUE_REAL)
-        return yield_real(call, real_sum(call) / call->count);
+        return yield_float(call, real_sum(call) / call->count);
     return yield_exact(call, exact_divide(call, exact_sum(call), exact_count(call->count)));
 }
 
@@ -149,9 +177,7 @@ static CallStatus fold_exact_spread(Call *call, int degrees, bool is_root) {
 
 /* Whether an error in the last bits could change a comparison, or the first ten digits. */
 static bool is_near_short_number(double real) {
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    double rounded = g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.11g", real), NULL);
-    return fabs(real - rounded) <= real * 1e-13;
+    return fabs(real - real_to_digits(real, 11)) <= real * 1e-13;
 }
 
 /* The engines update a running mean, so the last bits depend on the order of the rows. */
@@ -173,7 +199,7 @@ static CallStatus fold_real_spread(Call *call, int degrees, bool is_root) {
     bool cancels = squares < terms[0] * terms[0] * 1e-6;
     if (!is_exact && (is_near_short_number(spread) || cancels))
         return call_unsure(call, "a variance of reals depends on the order of the rows");
-    if (dialect_has(call->dialect, DECIMALS_HAVE_FIXED_PLACES) && call->types[0] < TYPE_REAL &&
+    if (dialect_has(call->dialect, DECIMALS_HAVE_FIXED_PLACES) && call->types[0].kind < TYPE_REAL &&
         spread * 1e4 != rint(spread * 1e4))
         return call_unsure(call, "MariaDB shows fewer digits of a variance than MySQL");
     return yield_real(call, spread);
@@ -206,11 +232,11 @@ static CallStatus fold_bits(Call *call, AggregateKind kind) {
 
 static CallStatus fold_text(Call *call, Value separator) {
     const char *between =
-        value_is_null(separator) ? "" : coerce_text(call, separator, TYPE_TEXT).bytes;
+        value_is_null(separator) ? "" : coerce_text(call, separator, call->type).bytes;
     g_autoptr(GString) out = g_string_new(NULL);
     for (int i = 0; i < call->count && !call_overruns(call, out->len); i++) {
         g_string_append(out, i > 0 ? between : "");
-        g_string_append(out, coerce_text(call, call->args[i], call->types[0]).bytes);
+        g_string_append(out, coerce_text(call, call->args[i], &call->types[0]).bytes);
     }
     if (dialect_has(call->dialect, JOINING_EMPTY_TEXT_VARIES) && out->len == 0)
         return call_unsure(call, "older versions join empty text into NULL");
@@ -225,7 +251,7 @@ static bool folds_bits(AggregateKind kind) {
 
 static CallStatus fold(AggregateKind kind, Value separator, Call *call) {
     if (kind == AGGREGATE_TOTAL)
-        return yield_real(call, real_sum(call));
+        return yield_float(call, real_sum(call));
     if (call->count == 0 &&
         !(folds_bits(kind) && dialect_has(call->dialect, BIT_AGGREGATES_NEVER_NULL)))
         return yield(call, value_null());
@@ -235,6 +261,9 @@ static CallStatus fold(AggregateKind kind, Value separator, Call *call) {
         return fold_average(call);
     if (kind == AGGREGATE_CONCAT)
         return fold_text(call, separator);
+    if (ARRAY_ANY(arg, call->args, call->count,
+                  value_is_outsize(*arg) || (value_is_number(*arg) && fabs(value_to_double(*arg)) >= LARGEST_TERM)))
+        return call_unsure(call, "this aggregate of so extreme a number is not modelled");
     if (folds_bits(kind))
         return fold_bits(call, kind);
     g_assert(kind >= AGGREGATE_VAR_POP && kind <= AGGREGATE_STDDEV_SAMP);

@@ -39,6 +39,11 @@ bool function_exists(const Dialect *dialect, const char *name) {
     return function_is_listed(dialect, name);
 }
 
+static bool takes_outsize_numbers(Operation operation) {
+    return operation_is_arithmetic(operation) ||
+           (operation >= OPERATION_LEAST && operation <= OPERATION_NUMERIC_AFFINITY);
+}
+
 CallStatus function_call(const Function *function, Call *call) {
     call->result = value_null();
     call->problem = NULL;
@@ -46,6 +51,9 @@ CallStatus function_call(const Function *function, Call *call) {
     call->variant = function->variant;
     if (function->strict && ARRAY_ANY(arg, call->args, call->count, value_is_null(*arg)))
         return CALL_DONE;
+    if (!takes_outsize_numbers(function->operation) &&
+        ARRAY_ANY(arg, call->args, call->count, value_is_outsize(*arg)))
+        return call_unsure(call, "this function of so extreme a number is not modelled");
     if (function->apply(call) != CALL_DONE)
         call->result = value_null();
     return call->status;

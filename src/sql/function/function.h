@@ -17,6 +17,8 @@
  */
 #pragma once
 
+#include "base/error.h"
+#include "sql/value/settings.h"
 #include "sql/value/type.h"
 
 typedef enum {
@@ -29,12 +31,16 @@ typedef struct {
     Arena *arena; /* for the result's bytes */
     const Dialect *dialect;
     const Value *args;
-    const TypeKind *types; /* the arguments' static types */
+    const Type *types; /* the arguments' static types */
     int count;
     Collation collation; /* of the arguments, for functions that compare text */
+    const Type *type;    /* of the result */
     const Type *target;  /* of a cast */
+    Settings settings;   /* a call that needs one which is NULL is unsure */
     Value result;
+    unsigned settings_read;
     const char *problem; /* static text; set with any status but CALL_DONE */
+    ErrorCode failure;   /* with CALL_FAILS */
     CallStatus status;   /* for the implementations: that of the first problem */
     int variant;         /* for the implementations: that of the Function */
 } Call;
@@ -48,6 +54,7 @@ typedef struct {
     const Type *target;
     TypeKind result; /* must admit every value that the call can yield */
     bool total;      /* set if, for these types, the call is total although the Function is not */
+    bool zoned;      /* set if the result is an instant although no argument is */
 } Signature;
 
 typedef enum {
@@ -84,6 +91,10 @@ typedef enum {
     OPERATION_DATE,         /* date(x), with SQLite's modifiers */
 } Operation;
 
+static inline bool operation_is_arithmetic(Operation operation) {
+    return operation >= OPERATION_ADD && operation <= OPERATION_ABS;
+}
+
 typedef struct {
     const char *name;  /* in lower case */
     unsigned dialects; /* DialectId bits */
@@ -91,6 +102,7 @@ typedef struct {
     int most_arguments;
     bool strict; /* any NULL argument gives NULL, and `apply` never sees one */
     bool total;  /* yields NULL only for a NULL argument */
+    bool fallible; /* some arguments make it fail, whatever their types' widths */
     Operation operation;
     SignatureStatus (*check)(Signature *signature);
     CallStatus (*apply)(Call *call); /* only for function_call */

@@ -2,8 +2,6 @@
 #include "sql/function/builtin.h"
 #include "sql/function/exact.h"
 
-#include <math.h>
-
 typedef enum {
     SQRT,
     CBRT,
@@ -47,15 +45,11 @@ static double (*const UNARIES[])(double) = {
 };
 
 /* PostgreSQL has decimal forms of some, which serve when there is a decimal and no real. */
-static bool takes_decimals(const Dialect *dialect, const TypeKind *types, int count) {
-    TypeKind widest = TYPE_NULL;
-    for (int i = 0; i < count; i++)
-        widest = MAX(widest, type_as_number(dialect, types[i]));
-    return dialect_has(dialect, DECIMAL_MATH) && widest == TYPE_DECIMAL;
-}
-
 static SignatureStatus check_overloaded(Signature *signature) {
-    bool is_decimal = takes_decimals(signature->dialect, signature->types, signature->count);
+    TypeKind widest = TYPE_NULL;
+    for (int i = 0; i < signature->count; i++)
+        widest = MAX(widest, type_as_number(signature->dialect, signature->types[i]));
+    bool is_decimal = dialect_has(signature->dialect, DECIMAL_MATH) && widest == TYPE_DECIMAL;
     return signature_expect(signature, "n", is_decimal ? TYPE_DECIMAL : TYPE_REAL);
 }
 
@@ -69,7 +63,7 @@ static double math_argument(Call *call, int index) {
 
 static CallStatus outside_domain(Call *call) {
     if (dialect_has(call->dialect, DOMAIN_ERRORS_FAIL))
-        return call_fails(call, "an argument is outside the function's domain");
+        return call_fails(call, ERROR_BAD_VALUE, "an argument is outside the function's domain");
     return yield(call, value_null());
 }
 
@@ -82,13 +76,13 @@ static CallStatus apply_unary(Call *call) {
 }
 
 static CallStatus apply_square_root(Call *call) {
-    if (!takes_decimals(call->dialect, call->types, 1) || call->args[0].integer < 0)
+    if (call->type->kind != TYPE_DECIMAL || call->args[0].integer < 0)
         return apply_unary(call);
     return yield_exact(call, exact_square_root(call, exact_of(call->args[0])));
 }
 
 static CallStatus yield_approximation(Call *call, double result) {
-    if (takes_decimals(call->dialect, call->types, call->count))
+    if (call->type->kind == TYPE_DECIMAL)
         return yield_exact(call, exact_approximation(call, result));
     return yield_real(call, result);
 }
@@ -138,12 +132,12 @@ static CallStatus apply_power(Call *call) {
     double base = math_argument(call, 0), exponent = math_argument(call, 1);
     if (isnan(base) || isnan(exponent))
         return outside_domain(call);
-    if (takes_decimals(call->dialect, call->types, 2) && exponent == trunc(exponent) &&
+    if (call->type->kind == TYPE_DECIMAL && exponent == trunc(exponent) &&
         exponent >= 0 && exponent <= 50)
         return decimal_power(call, exact_of(number_argument(call, 0)), (int)exponent);
     double power = pow(base, exponent);
     if (isnan(power) && dialect_has(call->dialect, UNDEFINED_POWER_IS_OUT_OF_RANGE))
-        return call_fails(call, "a negative number is raised to a fraction");
+        return call_fails(call, ERROR_OVERFLOW, "a negative number is raised to a fraction");
     if (power == 0 && base != 0)
         return call_unsure(call, "a real underflows");
     return isnan(power) ? outside_domain(call) : yield_approximation(call, power);
@@ -165,7 +159,7 @@ static CallStatus apply_pi(Call *call) {
 }
 
 #define MATH(name, dialects, count, check, ...) \
-    { name, dialects, count, count, PARTIAL, OPERATION_OTHER, check, __VA_ARGS__ }
+    { name, dialects, count, count, PARTIAL_FALLIBLE, OPERATION_OTHER, check, __VA_ARGS__ }
 
 static const Function FUNCTIONS[] = {
     MATH("power", ANY_DIALECT, 2, check_overloaded, apply_power),

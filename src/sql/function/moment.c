@@ -1,6 +1,9 @@
 #include "sql/function/moment.h"
 
+#include "base/words.h"
 #include "sql/function/builtin.h"
+
+#include <stdlib.h>
 
 /* Steps over `least` to `most` digits; -1 if there are too few. */
 static int take_number(const char **at, int least, int most) {
@@ -24,37 +27,88 @@ static bool take_date(const char **at, int *day) {
     if (is_separated && !take(at, separator))
         return false;
     date.day = take_number(at, is_separated ? 1 : 2, 2);
-    if (date.year < 1000 || date.month < 1 || date.month > 12 || date.day < 1 ||
+    if (date.year < 1 || date.month < 1 || date.month > 12 || date.day < 1 ||
         date.day > calendar_month_length(date.year, date.month))
         return false;
     *day = calendar_day(date);
     return is_separated || **at == '\0';
 }
 
-static bool take_time(const char **at, int *second) {
+static bool take_time(const char **at, Moment *moment) {
     int hours = take_number(at, 1, 2);
     int minutes = take(at, ':') ? take_number(at, 2, 2) : -1;
-    int seconds = take(at, ':') ? take_number(at, 2, 2) : 0;
-    *second = hours * 3600 + minutes * 60 + seconds;
+    bool has_seconds = take(at, ':');
+    int seconds = has_seconds ? take_number(at, 2, 2) : 0;
+    moment->second = hours * 3600 + minutes * 60 + seconds;
+    moment->micro = has_seconds ? calendar_take_fraction(at) : 0;
     return hours >= 0 && hours < 24 && minutes >= 0 && minutes < 60 && seconds >= 0 && seconds < 60;
+}
+
+static bool take_moment(const char **at, Moment *moment) {
+    *moment = (Moment){0, -1};
+    return take_date(at, &moment->day) &&
+           (!(take(at, ' ') || take(at, 'T')) || take_time(at, moment));
+}
+
+/* Z, UTC, +02, -0330 or +05:30, as seconds ahead of UTC. */
+static bool take_offset(const char **at, int *offset) {
+    *offset = 0;
+    take(at, ' ');
+    if (keyword_in(*at, "z utc gmt")) {
+        *at += strlen(*at);
+        return true;
+    }
+    int sign = take(at, '+') ? 1 : take(at, '-') ? -1 : 0;
+    int hours = take_number(at, 2, 2);
+    int minutes = take(at, ':') || **at != '\0' ? take_number(at, 2, 2) : 0;
+    *offset = sign * (hours * 3600 + minutes * 60);
+    return sign != 0 && hours >= 0 && hours < 16 && minutes >= 0 && minutes < 60;
 }
 
 bool moment_read(Value text, Moment *moment) {
     const char *at = text.bytes;
-    moment->second = -1;
-    if (text.kind != VALUE_TEXT || !take_date(&at, &moment->day))
-        return false;
-    if ((take(&at, ' ') || take(&at, 'T')) && !take_time(&at, &moment->second))
-        return false;
-    return at == text.bytes + text.length;
+    return text.kind == VALUE_TEXT && take_moment(&at, moment) && at == text.bytes + text.length;
+}
+
+static bool read_with_offset(Value text, Moment *moment, int *offset) {
+    const char *at = text.bytes;
+    return text.kind == VALUE_TEXT && take_moment(&at, moment) && moment->second >= 0 &&
+           take_offset(&at, offset) && *at == '\0';
+}
+
+static int session_offset(Call *call, bool (*find)(const char *, Moment, int *), Moment moment) {
+    int offset = 0;
+    call->settings_read |= SETTING_TIME_ZONE;
+    if (!call->settings.time_zone || !find(call->settings.time_zone, moment, &offset))
+        call_unsure(call, "the offset of the session's time zone is not known");
+    return offset;
+}
+
+Value instant_to_text(Call *call, Value instant) {
+    Moment moment;
+    if (!calendar_parse(instant, &moment))
+        return instant;
+    int offset = session_offset(call, zone_offset_at_instant, moment);
+    moment = moment_shifted(moment, offset);
+    if (!moment_in_range(moment) || offset % 60 != 0) {
+        call_unsure(call, "a date is outside the years 1 to 9999");
+        return instant;
+    }
+    int minutes = abs(offset) / 60;
+    const char *text = arena_printf(call->arena, "%s%c%02d", calendar_format(call->arena, moment).bytes,
+                                    offset < 0 ? '-' : '+', minutes / 60);
+    return value_text(minutes % 60 ? arena_printf(call->arena, "%s:%02d", text, minutes % 60) : text);
 }
 
 bool moment_argument(Call *call, int index, Moment *moment) {
     Value value = call->args[index];
     if (value.kind == VALUE_INTEGER)
-        value = coerce_text(call, value, TYPE_INTEGER);
-    if (moment_read(value, moment))
+        value = value_text(value_show(call->arena, value));
+    if (moment_read(value, moment)) {
+        if (call->types[index].zoned)
+            *moment = moment_shifted(*moment, session_offset(call, zone_offset_at_instant, *moment));
         return true;
+    }
     *moment = (Moment){0, -1};
     bool is_wordy = value.kind == VALUE_TEXT && !strpbrk(value.bytes, "0123456789");
     if (!dialect_has(call->dialect, WORD_AS_DATE_IS_NULL) || !is_wordy)
@@ -71,25 +125,35 @@ TypeKind signature_moment_type(const Signature *signature, int index) {
     return TYPE_TEXT;
 }
 
-bool moment_in_range(Moment moment) {
-    return moment.day >= CALENDAR_FIRST_DAY && moment.day <= CALENDAR_LAST_DAY;
+Moment moment_to_places(Call *call, Moment moment) {
+    int places = call->type->kind == TYPE_TEXT ? 0 : call->type->scale;
+    if (places < 0 || moment_places(moment) <= places)
+        return moment;
+    if (!dialect_has(call->dialect, ROUNDS_SECONDS))
+        call_unsure(call, "versions round a fraction of a second in different ways");
+    /* PostgreSQL counts from the year 2000, and rounds a tie away from it. */
+    bool tie_falls = call->type->kind != TYPE_TIME && calendar_civil(moment.day).year < 2000;
+    int unit = (int)wide_power_of_ten(MICRO_DIGITS - places);
+    int micro = (moment.micro + unit / 2 - tie_falls) / unit * unit;
+    moment.micro = micro % MICROS_A_SECOND;
+    return moment_shifted(moment, micro / MICROS_A_SECOND);
 }
 
-CallStatus yield_moment(Call *call, Moment moment, TypeKind type) {
+/* For an instant, the moment is in UTC. */
+static CallStatus yield_stored_moment(Call *call, Moment moment, TypeKind type) {
+    moment.second = MAX(moment.second, 0);
+    moment = type == TYPE_DATE ? (Moment){moment.day, -1} : moment_to_places(call, moment);
     if (!moment_in_range(moment))
-        return call_unsure(call, "a date is outside the years 1000 to 9999");
-    moment.second = type == TYPE_DATE ? -1 : MAX(moment.second, 0);
+        return call_unsure(call, "a date is outside the years 1 to 9999");
     return yield(call, calendar_format(call->arena, moment));
 }
 
-int64_t moment_seconds(Moment moment) {
-    return (int64_t)moment.day * SECONDS_A_DAY + MAX(moment.second, 0);
-}
-
-Moment moment_at(int64_t seconds) {
-    int64_t second = (seconds % SECONDS_A_DAY + SECONDS_A_DAY) % SECONDS_A_DAY;
-    int64_t day = (seconds - second) / SECONDS_A_DAY;
-    return (Moment){(int)CLAMP(day, CALENDAR_FIRST_DAY - 1, CALENDAR_LAST_DAY + 1), (int)second};
+CallStatus yield_moment(Call *call, Moment moment, TypeKind type) {
+    if (call->type->zoned)
+        moment = moment_shifted(moment, -session_offset(call, zone_offset_at_local, moment));
+    if (moment.day > CALENDAR_LAST_DAY && dialect_has(call->dialect, DATE_PAST_THE_END_IS_NULL))
+        return yield(call, value_null());
+    return yield_stored_moment(call, moment, type);
 }
 
 /* From 0. */
@@ -239,10 +303,21 @@ static int64_t amount_argument(Call *call, const DateUnit *unit) {
     return (int)amount;
 }
 
+static bool is_infinite_date(const Call *call) {
+    return dialect_has(call->dialect, HAS_INFINITE_DATES) && call->args[0].kind == VALUE_TEXT &&
+           word_in(call->args[0].bytes, "infinity -infinity");
+}
+
 CallStatus apply_interval(Call *call) {
     const DateUnit *unit = date_unit_find(call->dialect, text_argument(call, 2));
     int64_t amount = amount_argument(call, unit);
     Moment moment;
+    if (is_infinite_date(call))
+        return yield(call, call->args[0]);
+    /* Days go by the session's clocks, and shorter units by the time that passes. */
+    if (call->types[0].zoned && unit->seconds % SECONDS_A_DAY != 0 &&
+        calendar_parse(call->args[0], &moment))
+        return yield_stored_moment(call, moment_shifted(moment, amount * unit->seconds), TYPE_DATETIME);
     if (!moment_argument(call, 0, &moment))
         return yield(call, value_null());
     bool is_date = moment.second < 0 && keeps_date(call->dialect, unit);
@@ -251,13 +326,23 @@ CallStatus apply_interval(Call *call) {
         date.day = MIN(date.day, calendar_month_length(date.year, date.month));
         moment.day = calendar_day(date);
     } else {
-        moment = moment_at(moment_seconds(moment) + amount * unit->seconds);
+        moment = moment_shifted(moment, amount * unit->seconds);
     }
     return yield_moment(call, moment, is_date ? TYPE_DATE : TYPE_DATETIME);
 }
 
 CallStatus yield_as_calendar(Call *call, TypeKind type) {
+    if (is_infinite_date(call))
+        return yield(call, call->args[0]);
+    if (dialect_has(call->dialect, HAS_ZERO_DATES) && value_is_zero_date(call->args[0]))
+        return yield(call, type_zero_date(type));
     Moment moment;
+    int offset = 0;
+    if (call->type->zoned && call->types[0].zoned && calendar_parse(call->args[0], &moment))
+        return yield_stored_moment(call, moment, type);
+    /* PostgreSQL ignores the offset unless it reads an instant. */
+    if (dialect_has(call->dialect, READS_OFFSETS) && read_with_offset(call->args[0], &moment, &offset))
+        return yield_stored_moment(call, moment_shifted(moment, call->type->zoned ? -offset : 0), type);
     return moment_argument(call, 0, &moment) ? yield_moment(call, moment, type)
                                              : yield(call, value_null());
 }
@@ -268,6 +353,9 @@ CallStatus apply_calendar(Call *call) {
 
 CallStatus apply_days_between(Call *call) {
     Moment a, b;
+    if (dialect_has(call->dialect, HAS_INFINITE_DATES) &&
+        ARRAY_ANY(arg, call->args, call->count, g_str_has_suffix(arg->bytes, "infinity")))
+        return call_fails(call, ERROR_OVERFLOW, "infinite dates cannot be subtracted");
     if (!moment_argument(call, 0, &a) || !moment_argument(call, 1, &b))
         return yield(call, value_null());
     return yield_integer(call, a.day - b.day);

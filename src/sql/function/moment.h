@@ -2,24 +2,27 @@
 #pragma once
 
 #include "sql/function/function.h"
-#include "sql/value/calendar.h"
 
 /* Reads the spellings that both servers accept: also 2024-3-5, 2024/03/05, 20240305 and 14:30. */
 bool moment_read(Value text, Moment *moment);
 
-/* For the servers. False, with the moment at 1970, if it is no date or a problem was recorded. */
+/*
+ * For the servers; an instant is read off the session's clocks. False, with the moment at 1970, if
+ * it is no date or a problem was recorded.
+ */
 bool moment_argument(Call *call, int index, Moment *moment);
 
 /* The kind of date that an argument is or spells; else TYPE_TEXT. */
 TypeKind signature_moment_type(const Signature *signature, int index);
 
-/* `type` is TYPE_DATE or TYPE_DATETIME. Unsure outside the years 1000 to 9999. */
+/* `type` is TYPE_DATE or TYPE_DATETIME. The moment is a local one. Unsure outside the calendar. */
 CallStatus yield_moment(Call *call, Moment moment, TypeKind type);
 
-/* Seconds since 1970, and back. A count too large for the calendar gives a day outside it. */
-int64_t moment_seconds(Moment moment);
-Moment moment_at(int64_t seconds);
-bool moment_in_range(Moment moment);
+/* With no more places of a second than the call's result has. */
+Moment moment_to_places(Call *call, Moment moment);
+
+/* As PostgreSQL writes it in the session's time zone. */
+Value instant_to_text(Call *call, Value instant);
 
 typedef enum {
     PART_CENTURY,

@@ -50,8 +50,7 @@ static bool part_matches(const Syntax *syntax, const char **pattern, gunichar ch
         return set_matches(pattern, character);
     if (part == syntax->escape)
         part = next_character(pattern);
-    return value_collation_weight(part, syntax->collation) ==
-           value_collation_weight(character, syntax->collation);
+    return part == character || collation_equates(syntax->collation, part, character);
 }
 
 /* On a mismatch only the latest run need grow, so this takes at worst quadratic time. */
@@ -86,7 +85,7 @@ static gunichar escape_argument(Call *call) {
     const char *text = text_argument(call, 2);
     gunichar escape = g_utf8_get_char(text);
     if (g_utf8_strlen(text, -1) > 1)
-        call_fails(call, "an escape must be one character");
+        call_fails(call, ERROR_BAD_ESCAPE, "an escape must be one character");
     else if (escape == '%' || escape == '_' ||
              (dialect_has(call->dialect, ESCAPE_MAY_BE_ONE_BYTE) && escape >= 0x80))
         call_unsure(call, "versions treat this escape in different ways");
@@ -98,7 +97,7 @@ enum { PATTERN_FIRST, PATTERN_SECOND };
 
 static CallStatus yield_match(Call *call, const Syntax *syntax) {
     const char *pattern = text_argument(call, call->variant);
-    const char *text = text_argument(call, !call->variant);
+    const char *text = padded_argument(call, !call->variant);
     if (!ends_in_escape(pattern, syntax->escape))
         return yield_integer(call, pattern_matches(syntax, pattern, text));
     if (dialect_has(call->dialect, DANGLING_ESCAPE_MATCHES_NOTHING))
@@ -107,8 +106,9 @@ static CallStatus yield_match(Call *call, const Syntax *syntax) {
 }
 
 static CallStatus apply_like(Call *call) {
-    Collation collation =
-        dialect_has(call->dialect, LIKE_IGNORES_ASCII_CASE) ? COLLATION_NOCASE : call->collation;
+    Collation collation = dialect_has(call->dialect, LIKE_IGNORES_ASCII_CASE) ? COLLATION_NOCASE
+                          : call->collation & COLLATION_EXACT                 ? COLLATION_BINARY
+                                                                              : call_collation(call);
     return yield_match(call, &(Syntax){'%', '_', escape_argument(call), false, collation});
 }
 

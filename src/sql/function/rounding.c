@@ -2,8 +2,6 @@
 #include "sql/function/builtin.h"
 #include "sql/function/exact.h"
 
-#include <math.h>
-
 enum { MOST_PLACES = 22 }; /* greater powers of ten are not exact as doubles */
 
 /* To a whole number. A tie goes to the even one, as the servers round reals. */
@@ -63,7 +61,7 @@ static SignatureStatus check_postgres_round(Signature *signature) {
 }
 
 static CallStatus apply_postgres_round(Call *call) {
-    if (call->types[0] != TYPE_DECIMAL && call->count == 1)
+    if (call->types[0].kind != TYPE_DECIMAL && call->count == 1)
         return yield_real(call, round_real(real_argument(call, 0), call->variant));
     Exact number = exact_of(number_argument(call, 0));
     return yield_exact(call, exact_round(call, number, places_argument(call), call->variant));

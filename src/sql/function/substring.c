@@ -46,7 +46,7 @@ static CallStatus apply_sqlite_substring(Call *call) {
 static CallStatus apply_postgres_substring(Call *call) {
     int64_t from = count_argument(call, 1), count = optional_count(call, 2);
     if (count < 0)
-        return call_fails(call, "a substring has a negative length");
+        return call_fails(call, ERROR_BAD_VALUE, "a substring has a negative length");
     return yield_slice(call, text_argument(call, 0), from, from + count);
 }
 
@@ -128,10 +128,12 @@ enum { NEEDLE_FIRST, NEEDLE_SECOND };
 /* Of the engines' searches, only MySQL's follow the collation. */
 static const char *searchable_argument(Call *call, int index) {
     const char *text = text_argument(call, index);
-    if (!dialect_has(call->dialect, SEARCH_FOLLOWS_COLLATION) || call->collation != COLLATION_LOOSE)
+    if (!dialect_has(call->dialect, SEARCH_FOLLOWS_COLLATION) ||
+        collation_method(call->collation) == COLLATION_BINARY)
         return text;
-    if (!g_str_is_ascii(text))
-        call_unsure(call, "versions search letters beyond ASCII in different ways");
+    if (!g_str_is_ascii(text) || call->collation >= COLLATION_LANGUAGE ||
+        (call->collation & COLLATION_CASE))
+        call_unsure(call, "versions search such text in different ways");
     return arena_take(call->arena, g_ascii_strdown(text, -1));
 }
 
@@ -180,7 +182,7 @@ static CallStatus apply_split_part(Call *call) {
     const char *text = text_argument(call, 0), *delimiter = text_argument(call, 1);
     int64_t field = count_argument(call, 2);
     if (field == 0)
-        return call_fails(call, "fields count from 1");
+        return call_fails(call, ERROR_BAD_VALUE, "fields count from 1");
     IntList starts = field_starts(call->arena, text, delimiter);
     if (field < 0)
         field += starts.count;
@@ -213,12 +215,14 @@ static CallStatus apply_substring_index(Call *call) {
 
 #define PART(name, dialects, least, most, ...) \
     { name, dialects, least, most, TOTAL, OPERATION_OTHER, __VA_ARGS__ }
+#define FALLIBLE_PART(name, least, most, ...) \
+    { name, POSTGRES, least, most, FALLIBLE, OPERATION_OTHER, __VA_ARGS__ }
 
 static const Function FUNCTIONS[] = {
     PART("substr", SQLITE, 2, 3, check_slice, apply_sqlite_substring),
     PART("substring", SQLITE, 2, 3, check_slice, apply_sqlite_substring),
-    PART("substr", POSTGRES, 2, 3, check_slice, apply_postgres_substring),
-    PART("substring", POSTGRES, 2, 3, check_postgres_substring, apply_postgres_substring),
+    FALLIBLE_PART("substr", 2, 3, check_slice, apply_postgres_substring),
+    FALLIBLE_PART("substring", 2, 3, check_postgres_substring, apply_postgres_substring),
     PART("substr", MYSQL, 2, 3, check_slice, apply_mysql_substring),
     PART("substring", MYSQL, 2, 3, check_slice, apply_mysql_substring),
     PART("mid", MYSQL, 2, 3, check_slice, apply_mysql_substring),
@@ -240,7 +244,7 @@ static const Function FUNCTIONS[] = {
     PART("locate", MYSQL, 2, 3, check_position, apply_position, NEEDLE_FIRST),
     PART("starts_with", POSTGRES, 2, 2, check_starts_with, apply_starts_with),
 
-    PART("split_part", POSTGRES, 3, 3, check_split, apply_split_part),
+    FALLIBLE_PART("split_part", 3, 3, check_split, apply_split_part),
     PART("substring_index", MYSQL, 3, 3, check_split, apply_substring_index),
 };
 

@@ -13,7 +13,10 @@ static SignatureStatus check_length(Signature *signature) {
 }
 
 static CallStatus apply_byte_length(Call *call) {
-    return yield_integer(call, (int64_t)bytes_argument(call).length * call->variant);
+    /* PostgreSQL counts a CHAR's padding in its bytes, but not in its bits. */
+    bool is_stripped = call->variant > 1 && call->types[0].padded;
+    size_t length = is_stripped ? strlen(text_argument(call, 0)) : (size_t)bytes_argument(call).length;
+    return yield_integer(call, (Wide)length * call->variant);
 }
 
 static CallStatus apply_length(Call *call) {
@@ -33,7 +36,7 @@ static CallStatus apply_code_point(Call *call) {
 
 static CallStatus apply_compare(Call *call) {
     Value a = value_text(text_argument(call, 0)), b = value_text(text_argument(call, 1));
-    return yield_integer(call, value_compare(a, b, call->collation));
+    return yield_integer(call, value_compare(a, b, call_collation(call)));
 }
 
 /* Joining */
@@ -69,14 +72,14 @@ static CallStatus yield_joined(Call *call, int first, const char *separator) {
     for (int i = first; i < call->count; i++) {
         if (value_is_null(call->args[i]))
             continue;
-        const char *part = text_argument(call, i);
+        const char *part = padded_argument(call, i);
         if (dialect_has(call->dialect, JOINING_EMPTY_TEXT_VARIES) && *part == '\0' &&
             *separator != '\0')
             return call_unsure(call, "versions differ on whether empty text is joined");
         g_string_append(out, before);
         /* PostgreSQL joins a boolean as it prints it, not as it casts it. */
         bool is_initial =
-            dialect_has(call->dialect, BOOLEAN_IS_NO_NUMBER) && call->types[i] == TYPE_BOOLEAN;
+            dialect_has(call->dialect, BOOLEAN_IS_NO_NUMBER) && call->types[i].kind == TYPE_BOOLEAN;
         g_string_append_len(out, part, is_initial ? 1 : -1);
         before = separator;
     }
@@ -126,7 +129,7 @@ static CallStatus apply_pad(Call *call) {
     int64_t width = count_argument(call, 1), length = g_utf8_strlen(text, -1);
     if (dialect_has(call->dialect, PADDING_MAY_BE_NULL) && width < 0)
         return yield(call, value_null());
-    bool is_odd = *filler == '\0' || (call->types[0] != TYPE_TEXT && !g_str_is_ascii(filler));
+    bool is_odd = *filler == '\0' || (call->types[0].kind != TYPE_TEXT && !g_str_is_ascii(filler));
     if (width > LONGEST_TEXT || (dialect_has(call->dialect, PADDING_MAY_BE_NULL) && is_odd))
         return call_unsure(call, "versions pad this text in different ways");
     if (width <= length)
@@ -285,7 +288,7 @@ static const Function FUNCTIONS[] = {
     TEXT("replace", SERVERS, 3, 3, TOTAL, check_text_of_texts, apply_replace),
     TEXT("translate", POSTGRES, 3, 3, TOTAL, check_text_of_texts, apply_translate),
     TEXT("char", SQLITE, 0, MANY, SEES_NULL, check_text_of_integers, apply_characters),
-    TEXT("chr", POSTGRES, 1, 1, TOTAL, check_text_of_integers, apply_characters),
+    TEXT("chr", POSTGRES, 1, 1, FALLIBLE, check_text_of_integers, apply_characters),
     TEXT("hex", SQLITE, 1, 1, SEES_NULL, check_hex, apply_hex),
     TEXT("hex", MYSQL, 1, 1, TOTAL, check_hex, apply_hex),
     TEXT("md5", SERVERS, 1, 1, TOTAL, check_text_of_texts, apply_md5),

@@ -5,8 +5,9 @@
 
 enum {
     /* Arithmetic and conversions */
-    NARROW_INTEGERS = POSTGRES, /* arithmetic may have only 32 bits */
-    OUT_OF_RANGE_FAILS = POSTGRES,
+    OUT_OF_RANGE_FAILS = POSTGRES, /* in a cast */
+    CASTS_WRAP_AROUND = MYSQL,     /* between signed and unsigned */
+    OVERFLOW_IS_INFINITE = SQLITE, /* and NaN is NULL; else an overflow of reals fails */
     UNDERFLOW_FAILS = POSTGRES,
     QUOTIENT_IS_DECIMAL = POSTGRES,
     SIGN_KEEPS_TYPE = POSTGRES,
@@ -54,5 +55,10 @@ enum {
     UNKNOWN_DATE_CODE_IS_NULL = SQLITE,
     WORD_AS_DATE_IS_NULL = MYSQL,
     ADDING_DAYS_KEEPS_DATE = MYSQL,
+    HAS_INFINITE_DATES = POSTGRES,
+    HAS_ZERO_DATES = MYSQL,
+    DATE_PAST_THE_END_IS_NULL = SQLITE | MYSQL, /* past the year 9999 */
+    READS_OFFSETS = POSTGRES, /* 2024-03-05 14:30+02 */
+    ROUNDS_SECONDS = POSTGRES, /* to a cast's places; MySQL and MariaDB differ */
     QUARTER_INTERVALS = SQLITE | MYSQL,
 };

@@ -77,11 +77,17 @@ Query *bind_source(Schema *schema, const Source *source, Error *error) {
     return ARENA_MAKE(schema->arena, Query, .source = source,
                       .sql = print_span(schema->arena, source, syntax->query->span),
                       .syntax = syntax, .root = output.rel, .names = output.names.items,
-                      .width = output.names.count);
+                      .width = output.names.count,
+                      .early = rel_early_expressions(schema->arena, schema->dialect, output.rel));
 }
 
 void query_show_order(Schema *schema, Query *query) {
-    if (query->root->kind != REL_ORDER)
-        query->root = make_order(schema, query->root, query->width);
-    query->root->order_shows = true;
+    Rel *root = query->root;
+    for (int i = query->order.count; i < root->order.count; i++) {
+        SortKey key = root->order.items[i];
+        LIST_PUSH(schema->arena, &root->exprs, key.expr);
+        key.expr = rel_add_column(schema, root, key.expr);
+        LIST_PUSH(schema->arena, &query->order, key);
+    }
+    query->order_shows = true;
 }

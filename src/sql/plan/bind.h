@@ -1,6 +1,7 @@
 /* From a query's text to its plan. */
 #pragma once
 
+#include "sql/plan/failure.h"
 #include "sql/plan/schema.h"
 
 typedef struct {
@@ -10,10 +11,18 @@ typedef struct {
     Rel *root;
     const char **names; /* of the columns */
     int width;
+    EarlyExprList early;
+    bool order_shows;  /* the order of the rows is part of the result */
+    SortKeyList order; /* then over further columns of the root, past `width` */
 } Query;
 
 /* The plan lives in the schema's arena. NULL on failure. */
 Query *bind_source(Schema *schema, const Source *source, Error *error);
+
+/* Whether it ends in ORDER BY. */
+static inline bool query_sorts(const Query *query) {
+    return query->root->order.count > 0;
+}
 
 /* Makes the order of the query's rows part of its result. */
 void query_show_order(Schema *schema, Query *query);

@@ -65,9 +65,9 @@ Expr *bind_aggregate_parts(Binder *binder, const AstExpr *call, const AggregateF
     prototype->type = type_of_aggregate(binder->dialect, result, aggregate);
     if (kind == AGGREGATE_CONCAT)
         bind_separator(binder, call, aggregate);
-    bool picks =
-        shifts || kind >= WINDOW_FIRST_VALUE || kind == AGGREGATE_MIN || kind == AGGREGATE_MAX;
-    if (picks && args.count > 0 && binder->dialect->typing == TYPING_STRICT) {
+    if (aggregate_picks(kind))
+        refuse_bits(binder, args);
+    if (aggregate_picks(kind) && args.count > 0 && binder->dialect->typing == TYPING_STRICT) {
         type_keep_identity(&prototype->type, &args.items[0]->type);
         if (kind < WINDOW_LAG)
             refuse_enum_extreme(binder, args.items[0], call->span);
@@ -94,7 +94,7 @@ static bool same_fold(const Aggregate *a, const Aggregate *b) {
         return false;
     for (int i = 0; i < a->args.count; i++)
         if (!expr_equal(a->args.items[i], b->args.items[i]) ||
-            expr_collation(a->args.items[i]) != expr_collation(b->args.items[i]))
+            expr_sort_collation(a->args.items[i]) != expr_sort_collation(b->args.items[i]))
             return false;
     return true;
 }

@@ -19,6 +19,13 @@ static const TypeKind *types_of(Binder *binder, ExprList args) {
     return types;
 }
 
+static const Type *whole_types_of(Binder *binder, ExprList args) {
+    Type *types = ARENA_ARRAY(binder->arena, Type, args.count);
+    for (int i = 0; i < args.count; i++)
+        types[i] = args.items[i]->type;
+    return types;
+}
+
 static const char *spoken_name(const char *name) {
     return g_str_has_prefix(name, "op ") ? name + strlen("op ") : name;
 }
@@ -43,19 +50,23 @@ Signature check_signature(Binder *binder, SignatureStatus (*check)(Signature *),
     else
         binder_fail(binder, ERROR_UNMODELLED, span, "this use of `%s` is not modelled",
                     spoken_name(name));
-    return (Signature){.result = TYPE_NULL};
+    return (Signature){binder->dialect, .result = TYPE_NULL};
 }
 
-static void fold_if_constant(Binder *binder, Expr *expr) {
+static void fold_if_constant(Binder *binder, Expr *expr, Span span) {
     Value *values = ARENA_ARRAY(binder->arena, Value, expr->args.count);
     for (int i = 0; i < expr->args.count; i++) {
         if (expr->args.items[i]->kind != EXPR_CONSTANT)
             return;
         values[i] = expr->args.items[i]->value;
     }
-    Call call = expr_call(binder->arena, binder->dialect, expr, values);
-    if (function_call(expr->function, &call) == CALL_DONE)
+    Call call = expr_call(binder->arena, binder->dialect, (Settings){0}, expr, values);
+    CallStatus status = function_call(expr->function, &call);
+    if (status == CALL_DONE)
         *expr = (Expr){EXPR_CONSTANT, expr->type, .value = call.result, .claim = expr->claim};
+    /* PostgreSQL reads a quoted literal as it parses. */
+    else if (status == CALL_FAILS && expr->target && expr->args.items[0]->adaptable)
+        binder_fail(binder, call.failure, span, "%s", call.problem);
 }
 
 /* `elsewhere` is the dialects that are known to have the function. */
@@ -90,26 +101,33 @@ static Expr *fail_no_function(Binder *binder, const char *name, int count, unsig
     return stand_in;
 }
 
+static void prepare_extreme(Binder *binder, ExprList args, Span span) {
+    LIST_FOREACH (argument, args)
+        refuse_enum_extreme(binder, *argument, span);
+    refuse_bits(binder, args);
+    if (binder->dialect->typing == TYPING_STRICT)
+        convert_to_common(binder, args);
+}
+
 Expr *make_call(Binder *binder, const char *name, ExprList args, const Type *target, Span span) {
     const Function *function = function_find(binder->dialect, name, args.count);
     if (binder_failed(binder))
         return expr_constant(binder->schema, value_null());
     if (!function)
         return fail_no_function(binder, name, args.count, 0, span);
-    LIST_FOREACH (argument, args)
-        if (function->operation == OPERATION_LEAST || function->operation == OPERATION_GREATEST)
-            refuse_enum_extreme(binder, *argument, span);
+    if (function->operation == OPERATION_LEAST || function->operation == OPERATION_GREATEST)
+        prepare_extreme(binder, args, span);
     Signature signature = check_signature(binder, function->check, name, args, target, span);
     Expr *expr = expr_new(binder->schema, EXPR_CALL, signature.result);
     expr->total = function->total || signature.total;
     expr->function = function;
     expr->args = args;
-    expr->arg_types = types_of(binder, args);
+    expr->arg_types = whole_types_of(binder, args);
     expr->target = target;
     expr->compares_by = collation_among(binder, args);
-    expr->type = type_of_call(binder->dialect, signature.result, expr);
+    expr->type = type_of_call(&signature, expr);
     if (!binder_failed(binder))
-        fold_if_constant(binder, inherit_collation(binder, expr, args));
+        fold_if_constant(binder, inherit_collation(binder, expr, args), span);
     return expr;
 }
 
@@ -191,10 +209,6 @@ static ExprList bind_arguments(Binder *binder, AstExprList syntax, TypeKind expe
 static Expr *bind_pattern(Binder *binder, const AstExpr *operation) {
     ExprList args = bind_arguments(binder, operation->args, TYPE_TEXT);
     assert(args.count >= 2);
-    if (dialect_has(binder->dialect, PADDING_HAS_OWN_COLLATION) &&
-        args.items[0]->type.collation == COLLATION_RTRIM)
-        return binder_fail(binder, ERROR_UNMODELLED, operation->span,
-                           "matching the padding of a CHAR column is not modelled");
     if (binder->dialect->typing != TYPING_STRICT && type_is_number(args.items[1]->type.kind))
         args.items[1] = convert_to(binder, args.items[1], TYPE_TEXT);
     const char *name = arena_printf(binder->arena, "op %s", operation->text);
@@ -224,8 +238,7 @@ Expr *bind_operator(Binder *binder, const AstExpr *operation) {
             return days;
         for (int side = 0; side < 2; side++)
             if (args.items[side]->adaptable && type_is_number(args.items[!side]->type.kind))
-                args.items[side] =
-                    convert_to(binder, args.items[side], args.items[!side]->type.kind);
+                args.items[side] = convert_literal(binder, args.items[side], &args.items[!side]->type);
     }
     for (int i = 0; on_numbers && i < args.count; i++)
         args.items[i] = convert_to_number(binder, args.items[i]);

@@ -83,7 +83,7 @@ static ExprList bind_scalars(Binder *binder, const AstExpr *syntax) {
     LIST_FOREACH (column, columns) {
         Expr *scalar = expr_subquery(binder->schema, EXPR_SCALAR, rel, *column);
         if (binder->dialect->typing == TYPING_AFFINITY)
-            scalar->type.collation = binder->dialect->collation;
+            scalar->type.collation = collation_default(binder->dialect);
         else
             scalar->claim = MIN((*column)->claim, CLAIM_COLUMN);
         LIST_PUSH(binder->arena, &scalars, binder_place(binder, scalar, syntax->span));
@@ -215,6 +215,14 @@ static Expr *bind_between(Binder *binder, const AstExpr *syntax) {
     return negate_if(binder, syntax, expr_connect(binder->schema, EXPR_AND, above, below));
 }
 
+/* PostgreSQL gathers the constants of a list in an array, of a type that they share with the rest. */
+static bool joins_array(const Binder *binder, const AstExpr *syntax, ExprList sought, ExprList row) {
+    return binder->dialect->typing == TYPING_STRICT && syntax->kind == AST_IN_LIST &&
+           syntax->args.count > 2 && sought.count == 1 && row.count == 1 &&
+           type_is_single_float(&sought.items[0]->type) && row.items[0]->kind == EXPR_CONSTANT &&
+           row.items[0]->type.kind != TYPE_REAL;
+}
+
 static Expr *compare_with_each(Binder *binder, const AstExpr *syntax, AstExprList members) {
     ExprList sought = bind_row(binder, syntax->args.items[0], (ExprList){0});
     Expr *whole = expr_new(binder->schema, syntax->all ? EXPR_AND : EXPR_OR, TYPE_BOOLEAN);
@@ -225,6 +233,8 @@ static Expr *compare_with_each(Binder *binder, const AstExpr *syntax, AstExprLis
             row.items[0]->type.affinity = AFFINITY_NONE;
             row.items[0]->claim = CLAIM_NONE;
         }
+        if (joins_array(binder, syntax, sought, row))
+            row.items[0] = convert_to_like(binder, row.items[0], &sought.items[0]->type);
         Expr *test =
             compare_rows(binder, comparison_named(syntax->text), sought, row, syntax->span);
         test->source = NULL;
@@ -262,12 +272,17 @@ static Expr *conditional_like(ExprKind kind, Expr *prototype, ExprList args) {
 }
 
 Expr *make_case(Binder *binder, ExprList parts) {
+    /* In PostgreSQL the ELSE has the first say in the type. */
+    IntList places = {0};
+    bool else_first = binder->dialect->typing == TYPING_STRICT;
+    for (int i = else_first ? -1 : 1; i < parts.count + !else_first; i += 2)
+        LIST_PUSH(binder->arena, &places, i < 0 || i == parts.count ? parts.count - 1 : i);
     ExprList values = {0};
-    for (int i = 1; i <= parts.count; i += 2)
-        LIST_PUSH(binder->arena, &values, parts.items[MIN(i, parts.count - 1)]);
+    LIST_FOREACH (place, places)
+        LIST_PUSH(binder->arena, &values, parts.items[*place]);
     Expr *prototype = convert_to_common(binder, values);
-    for (int i = 1; i <= parts.count; i += 2)
-        parts.items[MIN(i, parts.count - 1)] = values.items[i / 2];
+    for (int i = 0; i < places.count; i++)
+        parts.items[places.items[i]] = values.items[i];
     /* In SQLite even a condition passes its COLLATE on. */
     if (dialect_has(binder->dialect, CONDITIONS_PASS_COLLATE_ON))
         inherit_collation(binder, prototype, parts);
@@ -315,15 +330,12 @@ static Expr *bind_cast(Binder *binder, const AstExpr *syntax) {
     if (binder->dialect->typing == TYPING_AFFINITY) {
         cast->type.collation = operand->type.collation;
         cast->claim = operand->claim;
-    } else if (target->padded && dialect_has(binder->dialect, PADDING_HAS_OWN_COLLATION)) {
-        cast->type.collation = COLLATION_RTRIM;
-        cast->claim = CLAIM_COLUMN;
     }
     return cast;
 }
 
 Expr *apply_collation(Binder *binder, Expr *expr, const AstExpr *collate) {
-    if (!catalog_find_collation(binder->schema->catalog, collate->name.text, &expr->type.collation))
+    if (!collation_find(binder->dialect, collate->name.text, &expr->type.collation))
         return binder_fail(binder, ERROR_UNMODELLED, collate->name.span,
                            "the collation `%s` is not modelled", collate->name.text);
     expr->claim = CLAIM_EXPLICIT;

@@ -89,7 +89,7 @@ static int place_term(Binder *binder, const AstExpr *term, ExprList *columns) {
                    : bind_expr(binder, term);
     for (int i = 0; i < columns->count; i++)
         if (expr_equal(columns->items[i], expr) &&
-            expr_collation(columns->items[i]) == expr_collation(expr))
+            expr_sort_collation(columns->items[i]) == expr_sort_collation(expr))
             return i;
     LIST_PUSH(binder->arena, columns, expr);
     binder_allows(binder, columns->count, LIMIT_COLUMNS, "columns and sort keys", term->span);
@@ -193,7 +193,7 @@ static Rel *bind_rows(Binder *binder) {
     if (select->where)
         where =
             expr_connect(binder->schema, EXPR_AND, where, bind_condition(binder, select->where));
-    return rel_filter(binder->schema, rel, where);
+    return rel_filter(binder->schema, rel, find_zero_dates_too(binder, where));
 }
 
 /* Puts the groups, HAVING and the windows between the rows and the output columns. */

@@ -155,31 +155,49 @@ ExprList list_of(Binder *binder, Expr *first, Expr *second);
 
 /* convert.c */
 Expr *convert_to(Binder *binder, Expr *expr, TypeKind kind);
+
+/* To the kind, the width and the zone of the type, but not to its length or its places. */
+Expr *convert_to_like(Binder *binder, Expr *expr, const Type *type);
 Expr *convert_to_number(Binder *binder, Expr *expr);
 Expr *convert_to_condition(Binder *binder, Expr *expr);
 Expr *convert_by_affinity(Binder *binder, Expr *expr, Affinity affinity);
+
+/* PostgreSQL reads a quoted literal as a value of its neighbour's type. */
+Expr *convert_literal(Binder *binder, Expr *literal, const Type *neighbour);
+
+/* The kind that both convert to; TYPE_ANY if there is none. */
+TypeKind kind_in_common(const Dialect *dialect, TypeKind a, TypeKind b);
 
 /* Converts the values to one type, as the branches of a CASE; gives a prototype of the result. */
 Expr *convert_to_common(Binder *binder, ExprList values);
 
 /* An expression that sorts as the dialect sorts `expr`: an enum by the order of its labels. */
 Expr *convert_for_sorting(Binder *binder, Expr *expr);
+Expr *convert_to_label_number(Binder *binder, Expr *expr, TextList labels);
 
 /* PostgreSQL's MIN, LEAST and their like also go by that order, which they do not know here. */
 void refuse_enum_extreme(Binder *binder, const Expr *argument, Span span);
-Expr *make_comparison(Binder *binder, CompareOp op, Expr *left, Expr *right);
+
+/* MySQL passes a BIT on as bytes or as digits, by the query plan. */
+void refuse_bits(Binder *binder, ExprList values);
 
 /* The collation with the strongest claim among the values. */
-Collation collation_among(const Binder *binder, ExprList values);
+Collation collation_among(Binder *binder, ExprList values);
 
 /* Gives an expression the collation that its arguments pass on. */
 Expr *inherit_collation(const Binder *binder, Expr *expr, ExprList args);
+
+/* meet.c */
+Expr *make_comparison(Binder *binder, CompareOp op, Expr *left, Expr *right);
+
+/* The condition of a WHERE, in which MySQL's IS NULL also finds a zero date. */
+Expr *find_zero_dates_too(Binder *binder, Expr *condition);
 
 /* result_type.c: whole types of that kind. */
 
 /* The narrowest that holds each of the values. */
 Type type_among(const Dialect *dialect, TypeKind kind, ExprList values);
-Type type_of_call(const Dialect *dialect, TypeKind kind, const Expr *call);
+Type type_of_call(const Signature *signature, const Expr *call);
 Type type_of_aggregate(const Dialect *dialect, TypeKind kind, const Aggregate *aggregate);
 
 /* Where a value is passed on unchanged, PostgreSQL's enums, arrays and their like stay such. */

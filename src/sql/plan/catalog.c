@@ -67,35 +67,6 @@ int catalog_find_column(const Catalog *catalog, const CatalogTable *table, const
     return -1;
 }
 
-bool catalog_find_collation(const Catalog *catalog, const char *name, Collation *collation) {
-    static const struct {
-        unsigned dialects;
-        const char *pattern;
-        Collation collation;
-    } KNOWN[] = {
-        {SQLITE | MYSQL, "binary", COLLATION_BINARY},
-        {SQLITE, "nocase", COLLATION_NOCASE},
-        {SQLITE, "rtrim", COLLATION_RTRIM},
-        {POSTGRES, "c", COLLATION_BINARY},
-        {POSTGRES, "posix", COLLATION_BINARY},
-        {POSTGRES, "default", COLLATION_BINARY},
-        {POSTGRES, "ucs_basic", COLLATION_BINARY},
-        {MYSQL, "*_0900_bin", COLLATION_BINARY},
-        {MYSQL, "*_nopad_bin", COLLATION_BINARY},
-        {MYSQL, "*_bin", COLLATION_RTRIM},
-        {MYSQL, "*_ci", COLLATION_LOOSE},
-    };
-    g_autofree char *lower = g_ascii_strdown(name, -1);
-    for (size_t i = 0; i < G_N_ELEMENTS(KNOWN); i++) {
-        if ((KNOWN[i].dialects & catalog->dialect->id) &&
-            g_pattern_match_simple(KNOWN[i].pattern, lower)) {
-            *collation = KNOWN[i].collation;
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool fail(Loader *loader, Name name, const char *problem) {
     return error_at(loader->error, ERROR_INPUT, loader->catalog->source, name.span, "`%s` %s",
                     name.text, problem);
@@ -138,9 +109,7 @@ static CatalogColumn define_column(Loader *loader, CatalogTable *table, AstColum
         column.type.labels = type->labels;
     }
     column.type.collation =
-        column.type.padded && dialect_has(catalog->dialect, PADDING_HAS_OWN_COLLATION)
-            ? COLLATION_RTRIM
-            : catalog->dialect->collation;
+collation_default(catalog->dialect);
     if (g_str_has_suffix(type->name, "[]")) {
         const char *name = arena_strndup(loader->arena, type->name, strcspn(type->name, "["));
         Type element = type_of_column(catalog->dialect, name, type->size, type->scale);
@@ -150,7 +119,7 @@ static CatalogColumn define_column(Loader *loader, CatalogTable *table, AstColum
         syntax.collation.text ? syntax.collation : table->statements.items[0]->collation;
     bool may_be_text = column.type.kind == TYPE_TEXT || column.type.kind == TYPE_ANY;
     if (collation.text && may_be_text &&
-        !catalog_find_collation(catalog, collation.text, &column.type.collation))
+        !collation_find(catalog->dialect, collation.text, &column.type.collation))
         column.unmodelled = arena_printf(loader->arena, "the collation %s", collation.text);
     return column;
 }

@@ -50,7 +50,4 @@ int catalog_find_column(const Catalog *catalog, const CatalogTable *table, const
 
 bool catalog_has_type(const Catalog *catalog, const char *name);
 
-/* False if the dialect has no such collation, or it is not modelled. */
-bool catalog_find_collation(const Catalog *catalog, const char *name, Collation *collation);
-
 bool catalog_same_name(const Catalog *catalog, const char *a, const char *b);

@@ -59,7 +59,7 @@ static Expr *bind_key_part(Binder *binder, const Table *table, const AstKeyPart 
         expr = make_call(binder, "left", list_of(binder, expr, length), NULL, part->expression);
     }
     if (part->collation.text &&
-        !catalog_find_collation(binder->schema->catalog, part->collation.text,
+        !collation_find(binder->dialect, part->collation.text,
                                 &expr->type.collation))
         binder_fail(binder, ERROR_UNMODELLED, part->collation.span,
                     "the collation is not modelled");

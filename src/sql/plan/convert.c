@@ -11,12 +11,26 @@ static Expr *wrap(Binder *binder, const char *function, Expr *operand, const Typ
     return expr;
 }
 
+static Expr *cast(Binder *binder, Expr *expr, Type target) {
+    return wrap(binder, "op cast", expr, arena_copy(binder->arena, &target, sizeof target));
+}
+
 Expr *convert_to(Binder *binder, Expr *expr, TypeKind kind) {
     if (expr->type.kind == kind || expr->type.kind == TYPE_NULL ||
         (expr->type.kind == TYPE_BOOLEAN && kind == TYPE_INTEGER))
         return expr;
-    Type target = type_plain(kind);
-    return wrap(binder, "op cast", expr, arena_copy(binder->arena, &target, sizeof target));
+    return cast(binder, expr, type_plain(kind));
+}
+
+Expr *convert_to_like(Binder *binder, Expr *expr, const Type *type) {
+    bool narrows = type_is_single_float(type) && !type_is_single_float(&expr->type);
+    bool is_read = type->kind == TYPE_INTEGER && expr->adaptable;
+    if (expr->type.kind == TYPE_NULL || !(narrows || is_read || (type->zoned && !expr->type.zoned)))
+        return convert_to(binder, expr, type->kind);
+    Type target = is_read ? type_integer(type->bits) : type_plain(type->kind);
+    target.bits = type->bits;
+    target.zoned = type->zoned;
+    return cast(binder, expr, target);
 }
 
 static bool is_enum(const Expr *expr) {
@@ -57,23 +71,51 @@ Expr *convert_by_affinity(Binder *binder, Expr *expr, Affinity affinity) {
     return expr;
 }
 
+/* MySQL settles a draw for a binary collation, and both servers for one that is not the default. */
+static int precedence(Collation collation) {
+    return collation_is_setting(collation)                    ? 0
+           : collation_method(collation) == COLLATION_BINARY ? 2
+                                                              : 1;
+}
+
 static const Expr *strongest_claim(const Binder *binder, ExprList values) {
     const Expr *winner = NULL;
     LIST_FOREACH (value, values) {
         const Expr *rival = *value;
-        /* MySQL settles a draw for the binary collation, SQLite for the left one. */
-        bool wins_draw = winner && binder->dialect->typing == TYPING_COERCING &&
+        bool is_text = rival->type.kind == TYPE_TEXT || binder->dialect->typing == TYPING_AFFINITY;
+        bool wins_draw = winner && binder->dialect->typing != TYPING_AFFINITY &&
                          rival->claim == winner->claim &&
-                         rival->type.collation < winner->type.collation;
-        if (!winner || rival->claim > winner->claim || wins_draw)
+                         precedence(rival->type.collation) > precedence(winner->type.collation);
+        if (is_text && (!winner || rival->claim > winner->claim || wins_draw))
             winner = rival;
     }
     return winner;
 }
 
-Collation collation_among(const Binder *binder, ExprList values) {
+static bool is_beyond_ascii(const Expr *expr) {
+    return expr->value.kind == VALUE_TEXT && !g_str_is_ascii(expr->value.bytes);
+}
+
+static bool clashes(const Binder *binder, const Expr *winner, const Expr *other) {
+    Collation a = winner->type.collation, b = other->type.collation;
+    return binder->dialect->typing != TYPING_AFFINITY && other->type.kind == TYPE_TEXT &&
+           other->claim == winner->claim && a != b && precedence(a) == precedence(b) &&
+           !((a | b) & COLLATION_ASCII);
+}
+
+Collation collation_among(Binder *binder, ExprList values) {
     const Expr *winner = strongest_claim(binder, values);
-    return winner ? winner->type.collation : binder->dialect->collation;
+    if (!winner)
+        return collation_default(binder->dialect);
+    LIST_FOREACH (value, values) {
+        if ((winner->type.collation & COLLATION_ASCII) && is_beyond_ascii(*value))
+            binder_fail(binder, ERROR_UNMODELLED, (*value)->span,
+                        "text beyond ASCII is not modelled in this column's character set");
+        if (clashes(binder, winner, *value))
+            binder_fail(binder, ERROR_UNMODELLED, (*value)->span,
+                        "a mix of two collations is not modelled");
+    }
+    return winner->type.collation;
 }
 
 Expr *inherit_collation(const Binder *binder, Expr *expr, ExprList args) {
@@ -87,11 +129,10 @@ Expr *inherit_collation(const Binder *binder, Expr *expr, ExprList args) {
     return expr;
 }
 
-/* The type that both convert to; TYPE_ANY if there is none. */
-static TypeKind common_of(const Binder *binder, TypeKind a, TypeKind b) {
-    Typing typing = binder->dialect->typing;
+TypeKind kind_in_common(const Dialect *dialect, TypeKind a, TypeKind b) {
+    Typing typing = dialect->typing;
     if (typing == TYPING_AFFINITY || a == b || a == TYPE_NULL || b == TYPE_NULL)
-        return type_union(binder->dialect, a, b);
+        return type_union(dialect, a, b);
     bool boolean_clash = typing == TYPING_STRICT && MIN(a, b) == TYPE_BOOLEAN;
     if ((type_is_number(a) && type_is_number(b) && !boolean_clash) ||
         (type_is_calendar(a) && type_is_calendar(b)))
@@ -103,14 +144,34 @@ static bool is_canonical_uuid(const Expr *literal) {
     return g_uuid_string_is_valid(literal->value.bytes) && !strpbrk(literal->value.bytes, "ABCDEF");
 }
 
-/* PostgreSQL reads a quoted literal as a value of its neighbour's type. */
-static Expr *adapt(Binder *binder, Expr *literal, const Expr *neighbour, TypeKind kind) {
-    if (kind == TYPE_OPAQUE && !is_canonical_uuid(literal))
+Expr *convert_literal(Binder *binder, Expr *literal, const Type *neighbour) {
+    if (neighbour->kind == TYPE_OPAQUE && !is_canonical_uuid(literal))
         return binder_fail(binder, ERROR_UNMODELLED, literal->span,
                            "a literal of this type is not modelled");
-    if (is_enum(neighbour) && !text_list_has(neighbour->type.labels, literal->value.bytes))
+    if (neighbour->labels.count > 0 && !text_list_has(neighbour->labels, literal->value.bytes))
         return binder_fail(binder, ERROR_INPUT, literal->span, "the enum has no such label");
-    return kind == TYPE_OPAQUE ? literal : convert_to(binder, literal, kind);
+    return neighbour->kind == TYPE_OPAQUE ? literal : convert_to_like(binder, literal, neighbour);
+}
+
+void refuse_bits(Binder *binder, ExprList values) {
+    LIST_FOREACH (value, values)
+        if ((*value)->type.numeral == NUMERAL_BITS)
+            binder_fail(binder, ERROR_UNMODELLED, (*value)->span,
+                        "a BIT is modelled only as a number, and as a column of its own");
+}
+
+/* A CHAR's padding follows from its length, so where lengths mix each value must carry its own. */
+static void reconcile_padding(Binder *binder, Type *common, ExprList values) {
+    if (common->padded && !LIST_ALL(value, values,
+                                    (*value)->type.kind == TYPE_NULL ||
+                                        ((*value)->type.padded && (*value)->type.length == common->length)))
+        common->length = 0;
+    Type target = type_plain(TYPE_TEXT);
+    target.padded = common->padded;
+    LIST_FOREACH (value, values)
+        if ((*value)->type.padded && common->length == 0 &&
+            common->padded == ((*value)->type.length > 0))
+            *value = cast(binder, *value, target);
 }
 
 Expr *convert_to_common(Binder *binder, ExprList values) {
@@ -123,7 +184,7 @@ Expr *convert_to_common(Binder *binder, ExprList values) {
             has_literal = true;
             continue;
         }
-        TypeKind common = common_of(binder, kind, (*value)->type.kind);
+        TypeKind common = kind_in_common(binder->dialect, kind, (*value)->type.kind);
         if (common == TYPE_ANY && typing != TYPING_AFFINITY)
             return binder_fail(binder,
                                typing == TYPING_STRICT ? ERROR_TYPE_CLASH : ERROR_UNMODELLED,
@@ -140,16 +201,21 @@ Expr *convert_to_common(Binder *binder, ExprList values) {
         type_keep_identity(&prototype->type, &first->type);
     LIST_FOREACH (value, values) {
         if (typing == TYPING_STRICT && (*value)->adaptable)
-            *value = adapt(binder, *value, prototype, kind);
-        else if (typing != TYPING_AFFINITY)
+            *value = convert_literal(binder, *value, &prototype->type);
+        else if (typing == TYPING_STRICT)
+            *value = convert_to_like(binder, *value, &prototype->type);
+        else if (typing == TYPING_COERCING)
             *value = convert_to(binder, *value, kind);
         if (dialect_has(binder->dialect, DECIMALS_HAVE_FIXED_PLACES))
             *value = convert_to_places(binder, *value, prototype->type.scale);
     }
+    if (kind == TYPE_TEXT && dialect_has(binder->dialect, CHAR_SHOWS_PADDING))
+        reconcile_padding(binder, &prototype->type, values);
+    refuse_bits(binder, values);
     return inherit_collation(binder, prototype, values);
 }
 
-static Expr *label_number(Binder *binder, Expr *expr, TextList labels) {
+Expr *convert_to_label_number(Binder *binder, Expr *expr, TextList labels) {
     Schema *schema = binder->schema;
     Expr *number = expr_new(schema, EXPR_CASE, TYPE_INTEGER);
     for (int i = 0; i < labels.count; i++) {
@@ -166,99 +232,10 @@ Expr *convert_for_sorting(Binder *binder, Expr *expr) {
     if (expr->type.kind == TYPE_OPAQUE && !(expr->type.prefix && strchr(expr->type.prefix, '-')))
         return binder_fail(binder, ERROR_UNMODELLED, expr->span,
                            "the order of this type is not modelled");
-    return is_enum(expr) ? label_number(binder, expr, expr->type.labels) : expr;
+    return is_enum(expr) ? convert_to_label_number(binder, expr, expr->type.labels) : expr;
 }
 
 void refuse_enum_extreme(Binder *binder, const Expr *argument, Span span) {
     if (binder->dialect->typing == TYPING_STRICT && is_enum(argument))
         binder_fail(binder, ERROR_UNMODELLED, span, "the extremes of an enum are not modelled");
-}
-
-static bool are_of_one_class(TypeKind a, TypeKind b) {
-    return a == TYPE_NULL || b == TYPE_NULL || (type_is_number(a) && type_is_number(b)) ||
-           (type_is_text(a) && type_is_text(b));
-}
-
-static void meet_by_affinity(Binder *binder, Expr **left, Expr **right) {
-    if (((*left)->vague || (*right)->vague) &&
-        !are_of_one_class((*left)->type.kind, (*right)->type.kind))
-        binder_fail(binder, ERROR_UNMODELLED, ((*left)->vague ? *left : *right)->span,
-                    "SQLite does not define the affinity of this column, so comparing it with "
-                    "another type is not modelled");
-    Affinity a = (*left)->type.affinity;
-    Affinity b = (*right)->type.affinity;
-    Affinity applied = MAX(a, b);
-    if (applied == AFFINITY_TEXT && MIN(a, b) != AFFINITY_NONE)
-        return;
-    *left = convert_by_affinity(binder, *left, applied);
-    *right = convert_by_affinity(binder, *right, applied);
-}
-
-/* Integers and decimals compare exactly with each other, so only other pairs convert. */
-static void meet_at(Binder *binder, Expr **left, Expr **right, TypeKind common) {
-    if (common == TYPE_DECIMAL ||
-        (common == TYPE_REAL && MIN((*left)->type.kind, (*right)->type.kind) != TYPE_DECIMAL))
-        return;
-    *left = convert_to(binder, *left, common);
-    *right = convert_to(binder, *right, common);
-}
-
-static void meet_strictly(Binder *binder, CompareOp op, Expr **left, Expr **right) {
-    const Expr *typed = (*left)->adaptable ? *right : *left;
-    Expr **literal = (*left)->adaptable ? left : right;
-    TypeKind common = typed->type.kind;
-    if ((*literal)->adaptable)
-        *literal = adapt(binder, *literal, typed, typed->type.kind);
-    else if ((common = common_of(binder, (*left)->type.kind, (*right)->type.kind)) == TYPE_ANY)
-        binder_fail(binder, ERROR_TYPE_CLASH, (*right)->span, "%s cannot be compared with %s",
-                    type_name((*right)->type.kind), type_name((*left)->type.kind));
-    else
-        meet_at(binder, left, right, common);
-
-    bool orders = op >= COMPARE_LESS && op <= COMPARE_AT_LEAST;
-    if (orders && is_enum(typed)) {
-        *left = label_number(binder, *left, typed->type.labels);
-        *right = label_number(binder, *right, typed->type.labels);
-    } else if (orders && common == TYPE_OPAQUE) {
-        convert_for_sorting(binder, (Expr *)typed);
-    }
-}
-
-static void meet_by_coercion(Binder *binder, Expr **left, Expr **right) {
-    Expr **low = (*left)->type.kind < (*right)->type.kind ? left : right;
-    Expr **high = low == left ? right : left;
-    if ((*high)->type.kind >= TYPE_BLOB) {
-        binder_fail(binder, ERROR_UNMODELLED, (*high)->span, "comparing %s with %s is not modelled",
-                    type_name((*high)->type.kind), type_name((*low)->type.kind));
-    } else if (type_is_number((*low)->type.kind)) {
-        *high = convert_to_number(binder, *high);
-        meet_at(binder, left, right, MAX((*left)->type.kind, (*right)->type.kind));
-    } else if ((*low)->type.kind == TYPE_TEXT && (*high)->type.kind == TYPE_TIME) {
-        *low = convert_to(binder, *low, TYPE_TIME);
-    } else {
-        /* Text that holds just a date is compared as one, which spares the column a cast. */
-        Expr *moment = convert_to(binder, *low, TYPE_DATETIME);
-        bool at_midnight = moment->kind == EXPR_CONSTANT && moment->value.kind == VALUE_TEXT &&
-                           g_str_has_suffix(moment->value.bytes, " 00:00:00");
-        *low = moment;
-        meet_at(binder, left, right, at_midnight ? (*high)->type.kind : TYPE_DATETIME);
-    }
-}
-
-Expr *make_comparison(Binder *binder, CompareOp op, Expr *left, Expr *right) {
-    Collation collation = collation_among(binder, list_of(binder, left, right));
-    bool has_null = left->type.kind == TYPE_NULL || right->type.kind == TYPE_NULL;
-    if (binder->dialect->typing == TYPING_AFFINITY)
-        meet_by_affinity(binder, &left, &right);
-    else if (binder->dialect->typing == TYPING_STRICT && !has_null)
-        meet_strictly(binder, op, &left, &right);
-    else if (left->type.kind != right->type.kind && !has_null)
-        meet_by_coercion(binder, &left, &right);
-
-    bool text_meets_text = left->type.kind >= TYPE_TEXT && right->type.kind >= TYPE_TEXT &&
-                           (MIN(left->type.kind, right->type.kind) == TYPE_TEXT ||
-                            MAX(left->type.kind, right->type.kind) == TYPE_ANY);
-    Expr *comparison = expr_compare(binder->schema, op, left, right,
-                                    text_meets_text ? collation : COLLATION_BINARY);
-    return inherit_collation(binder, comparison, comparison->args);
 }

@@ -15,8 +15,10 @@ Expr *expr_constant(Schema *schema, Value value) {
     expr->value = value;
     if (value.kind == VALUE_DECIMAL)
         expr->type.scale = value.scale - value.hidden;
-    if (value.kind == VALUE_INTEGER && value.integer > expr->type.highest)
-        type_widen(&expr->type, 64);
+    if (value.kind == VALUE_INTEGER && !type_admits(&expr->type, value))
+        expr->type = type_integer(64);
+    if (value.digits == DIGITS_UNSIGNED && dialect_has(schema->dialect, HAS_UNSIGNED))
+        expr->type = type_unsigned(64);
     return expr;
 }
 
@@ -44,7 +46,7 @@ Expr *expr_connect(Schema *schema, ExprKind kind, Expr *left, Expr *right) {
 Expr *expr_compare(Schema *schema, CompareOp op, Expr *left, Expr *right, Collation collation) {
     Expr *expr = expr_connect(schema, EXPR_COMPARE, left, right);
     expr->op = op;
-    expr->compares_by = collation;
+    expr->compares_by = compare_orders(op) ? collation : collation_of_equality(collation);
     return expr;
 }
 
@@ -145,25 +147,33 @@ bool rel_has_source(const Rel *rel, const Rel *source) {
     return LIST_HAS(rel->sources, source);
 }
 
-Collation expr_collation(const Expr *expr) {
-    return expr->type.kind == TYPE_TEXT || expr->type.kind == TYPE_ANY ? expr->type.collation
-                                                                       : COLLATION_BINARY;
+Collation expr_sort_collation(const Expr *expr) {
+    const Type *type = &expr->type;
+    if (type->kind != TYPE_TEXT && type->kind != TYPE_ANY)
+        return COLLATION_BINARY;
+    return type->collation | (type->padded && type->length == 0 ? COLLATION_PADS : 0);
 }
 
-Call expr_call(Arena *arena, const Dialect *dialect, const Expr *expr, const Value *args) {
+Collation expr_collation(const Expr *expr) {
+    return collation_of_equality(expr_sort_collation(expr));
+}
+
+Call expr_call(Arena *arena, const Dialect *dialect, Settings settings, const Expr *expr, const Value *args) {
     return (Call){.arena = arena,
                   .dialect = dialect,
                   .args = args,
                   .types = expr->arg_types,
                   .count = expr->args.count,
                   .collation = expr->compares_by,
-                  .target = expr->target};
+                  .type = &expr->type,
+                  .target = expr->target,
+                  .settings = settings};
 }
 
 static bool same_target(const Type *a, const Type *b) {
     return a == b || (a && b && a->kind == b->kind && a->affinity == b->affinity &&
                       a->length == b->length && a->scale == b->scale && a->lowest == b->lowest &&
-                      a->highest == b->highest && a->bits == b->bits);
+                      a->highest == b->highest && a->bits == b->bits && a->zoned == b->zoned && a->padded == b->padded);
 }
 
 bool expr_equal(const Expr *a, const Expr *b) {

@@ -60,7 +60,7 @@ struct Expr {
     CompareOp op;             /* of a comparison */
     Collation compares_by;    /* of a comparison or a call */
     const Function *function; /* of a call */
-    const TypeKind *arg_types;
+    const Type *arg_types;
     const Type *target;
     bool total;      /* the call yields NULL only for a NULL argument */
     Rel *rel;        /* of a subquery */
@@ -150,7 +150,6 @@ struct Rel {
     Expr *limit;
     Expr *offset;
     bool with_ties;
-    bool order_shows; /* the order of the rows is part of the result */
     bool stored;      /* a derived table with groups, which an engine cannot merge into its query */
     const Rel *recursion;
 };
@@ -198,17 +197,23 @@ ExprList rel_output(const Rel *rel);
 
 bool rel_has_source(const Rel *rel, const Rel *source);
 
-/* The collation that sorts and groups this expression. */
+/* The collation that sorts this expression, and the one that groups it. Both may be the setting. */
+Collation expr_sort_collation(const Expr *expr);
 Collation expr_collation(const Expr *expr);
 
 /* What an EXPR_CALL asks of its function, for these values of its arguments. */
-Call expr_call(Arena *arena, const Dialect *dialect, const Expr *expr, const Value *args);
+Call expr_call(Arena *arena, const Dialect *dialect, Settings settings, const Expr *expr,
+               const Value *args);
 
 /* The same computation. Two subqueries are equal only if they are one. */
 bool expr_equal(const Expr *a, const Expr *b);
 
 /* Appends the operands of nested ANDs, or the condition itself. NULL has none. */
 void expr_conjuncts(Arena *arena, Expr *condition, ExprList *conjuncts);
+
+static inline bool compare_orders(CompareOp op) {
+    return op >= COMPARE_LESS && op <= COMPARE_AT_LEAST;
+}
 
 /* Whether a comparison holds, given the sign of left minus right. */
 bool compare_holds(CompareOp op, int order);

@@ -13,21 +13,73 @@ static int places_of(const Expr *value) {
     return value->type.kind == TYPE_DECIMAL ? MAX(value->type.scale, 0) : 0;
 }
 
+static bool is_a(const Expr *value, TypeKind kind) {
+    return value->type.kind == kind;
+}
+
+static Type widest_integer(const Dialect *dialect, ExprList values) {
+    int bits = 0;
+    LIST_FOREACH (value, values)
+        if (is_a(*value, TYPE_INTEGER) && dialect_has(dialect, COMPUTES_NARROWLY))
+            bits = MAX(bits, (*value)->type.bits);
+    return type_integer(bits ?: dialect->integer_bits);
+}
+
+static Type integer_of_sign(Signedness sign) {
+    Type type = sign == SIGNED ? type_integer(64) : type_unsigned(sign == UNSIGNED ? 64 : 63);
+    type.sign = sign;
+    return type;
+}
+
+/* A signed type takes in the unsigned ones that it has room for. */
+static Signedness sign_among(ExprList values) {
+    if (LIST_ALL(value, values, is_a(*value, TYPE_NULL) || (*value)->type.sign == UNSIGNED))
+        return values.count > 0 ? UNSIGNED : SIGNED;
+    return LIST_ANY(value, values, (*value)->type.sign != SIGNED && (*value)->type.bits >= 63)
+               ? SIGNED_OR_NOT
+               : SIGNED;
+}
+
+/* PostgreSQL converts exact numbers to a four-byte float beside them, and MySQL both to a double. */
+static bool is_single_among(const Dialect *dialect, ExprList values) {
+    return LIST_ANY(value, values, type_is_single_float(&(*value)->type)) &&
+           LIST_ALL(value, values,
+                    type_is_single_float(&(*value)->type) || is_a(*value, TYPE_NULL) ||
+                        (!is_a(*value, TYPE_REAL) && dialect_has(dialect, COMPUTES_NARROWLY)));
+}
+
+static int second_places_among(ExprList values) {
+    int places = 0;
+    LIST_FOREACH (value, values)
+        if (is_a(*value, TYPE_DATETIME) || is_a(*value, TYPE_TIME))
+            places = MAX(places, (*value)->type.scale);
+    return places;
+}
+
 Type type_among(const Dialect *dialect, TypeKind kind, ExprList values) {
-    Type type = type_usual(dialect, kind);
+    Type type = type_plain(kind);
+    if (kind == TYPE_INTEGER)
+        type = sign_among(values) == SIGNED ? widest_integer(dialect, values)
+                                            : integer_of_sign(sign_among(values));
+    if (kind == TYPE_REAL && is_single_among(dialect, values))
+        type.bits = 32;
+    if ((kind == TYPE_DATETIME || kind == TYPE_TIME) &&
+        dialect_has(dialect, SECONDS_HAVE_FIXED_PLACES))
+        type.scale = second_places_among(values);
     LIST_FOREACH (value, values) {
-        const Type *own = &(*value)->type;
-        if (kind == TYPE_INTEGER && own->kind == TYPE_INTEGER)
-            type_widen(&type, own->bits);
         if (kind == TYPE_DECIMAL && dialect_has(dialect, DECIMALS_HAVE_FIXED_PLACES))
             type.scale = MAX(type.scale, places_of(*value));
-        type.zoned |= own->kind == kind && own->zoned;
+        type.zoned |= kind == TYPE_DATETIME && (*value)->type.zoned;
     }
+    type.collation = collation_default(dialect);
     return type;
 }
 
 void type_keep_identity(Type *type, const Type *of) {
     type->labels = of->labels;
+    type->padded = of->padded;
+    type->varying = of->varying;
+    type->length = of->padded ? of->length : type->length;
     type->element = of->element;
     type->prefix = of->prefix;
     type->suffix = of->suffix;
@@ -56,30 +108,95 @@ static int places_of_call(const Expr *call, int widest) {
     }
 }
 
-Type type_of_call(const Dialect *dialect, TypeKind kind, const Expr *call) {
+static bool is_on_bits(const Expr *call) {
+    return call->function->operation == OPERATION_OTHER && !g_ascii_isalpha(*call->function->name);
+}
+
+/* In MySQL one unsigned operand makes the result unsigned. */
+static Signedness sign_of_call(const Expr *call) {
+    Signedness first = call->args.count > 0 ? call->args.items[0]->type.sign : SIGNED;
+    switch (call->function->operation) {
+    case OPERATION_ADD:
+    case OPERATION_SUBTRACT:
+    case OPERATION_MULTIPLY:
+    case OPERATION_QUOTIENT: {
+        Signedness second = call->args.items[1]->type.sign;
+        return first == UNSIGNED || second == UNSIGNED ? UNSIGNED : MAX(first, second);
+    }
+    case OPERATION_REMAINDER:
+    case OPERATION_ABS:
+    case OPERATION_ROUND:
+    case OPERATION_FLOOR:
+    case OPERATION_CEILING:
+        return first;
+    default:
+        return is_on_bits(call) ? UNSIGNED : SIGNED;
+    }
+}
+
+static Type integer_of_call(const Dialect *dialect, const Expr *call) {
+    if (dialect_has(dialect, HAS_UNSIGNED))
+        return integer_of_sign(sign_of_call(call));
+    bool shifts = strchr("<>", *call->function->name) != NULL;
+    int operands = shifts ? 1 : operation_is_arithmetic(call->function->operation) || is_on_bits(call) ? call->args.count : 0;
+    return widest_integer(dialect, (ExprList){call->args.items, operands});
+}
+
+static bool computes_in_single(const Dialect *dialect, const Expr *call) {
+    return dialect_has(dialect, COMPUTES_NARROWLY) && operation_is_arithmetic(call->function->operation) &&
+           LIST_ALL(operand, call->args, type_is_single_float(&(*operand)->type));
+}
+
+Type type_of_call(const Signature *signature, const Expr *call) {
+    const Dialect *dialect = signature->dialect;
+    TypeKind kind = signature->result;
+    Operation operation = call->function->operation;
     Type type = type_among(dialect, kind, call->args);
     if (call->target && call->target->kind == kind) {
         type = *call->target;
         type.affinity = AFFINITY_NONE;
-        type.collation = dialect->collation;
+    } else if (operation == OPERATION_LEAST || operation == OPERATION_GREATEST) {
+        if (dialect->typing == TYPING_STRICT)
+            type_keep_identity(&type, &call->args.items[0]->type);
+    } else if (kind == TYPE_INTEGER) {
+        type = integer_of_call(dialect, call);
+    } else if (kind == TYPE_REAL) {
+        type.bits = computes_in_single(dialect, call) ? 32 : 64;
     }
     if (kind == TYPE_DECIMAL && dialect_has(dialect, DECIMALS_HAVE_FIXED_PLACES))
         type.scale = MIN(places_of_call(call, type.scale), MYSQL_MOST_PLACES);
+    type.zoned |= signature->zoned;
+    type.collation = collation_default(dialect);
     return type;
+}
+
+static Type integer_of_aggregate(const Dialect *dialect, const Aggregate *aggregate) {
+    AggregateKind fold = aggregate->kind;
+    bool ranks = fold >= WINDOW_ROW_NUMBER && fold <= WINDOW_DENSE_RANK;
+    bool folds_bits = fold >= AGGREGATE_BIT_AND && fold <= AGGREGATE_BIT_XOR;
+    if (dialect_has(dialect, HAS_UNSIGNED))
+        return integer_of_sign(folds_bits                      ? UNSIGNED
+                               : ranks || fold == WINDOW_NTILE ? SIGNED_OR_NOT
+                                                               : SIGNED);
+    if (ranks || fold == AGGREGATE_COUNT || fold == AGGREGATE_SUM)
+        return type_integer(64);
+    return widest_integer(dialect, folds_bits ? aggregate->args : (ExprList){0});
 }
 
 Type type_of_aggregate(const Dialect *dialect, TypeKind kind, const Aggregate *aggregate) {
     AggregateKind fold = aggregate->kind;
-    bool ignores_arguments = fold == AGGREGATE_GROUPING || fold == WINDOW_NTILE;
-    ExprList first = {aggregate->args.items, ignores_arguments ? 0 : MIN(aggregate->args.count, 1)};
-    Type type = type_among(dialect, kind, first);
-    bool accumulates = fold == AGGREGATE_COUNT || fold == AGGREGATE_SUM ||
-                       (fold >= WINDOW_ROW_NUMBER && fold <= WINDOW_DENSE_RANK);
-    if (kind == TYPE_INTEGER && accumulates)
-        type_widen(&type, 64);
+    Type type =
+        type_among(dialect, kind, (ExprList){aggregate->args.items, MIN(aggregate->args.count, 1)});
+    if (aggregate_picks(fold))
+        return type;
+    if (kind == TYPE_INTEGER)
+        type = integer_of_aggregate(dialect, aggregate);
+    if (kind == TYPE_REAL && (fold != AGGREGATE_SUM || !dialect_has(dialect, COMPUTES_NARROWLY)))
+        type.bits = 64;
     if (kind == TYPE_DECIMAL && fold == AGGREGATE_AVG &&
         dialect_has(dialect, DECIMALS_HAVE_FIXED_PLACES))
         type.scale += MYSQL_DIVISION_PLACES;
+    type.collation = collation_default(dialect);
     return type;
 }
 

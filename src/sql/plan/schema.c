@@ -9,7 +9,7 @@ static Table *table_new(Arena *arena, const CatalogTable *definition) {
 }
 
 Schema *schema_new(Arena *arena, const Catalog *catalog) {
-    Schema *schema = ARENA_MAKE(arena, Schema, arena, catalog, catalog->dialect);
+    Schema *schema = ARENA_MAKE(arena, Schema, arena, catalog, catalog->dialect, settings_unknown(catalog->dialect));
     LIST_FOREACH (table, catalog->tables)
         LIST_PUSH(arena, &schema->tables, table_new(arena, *table));
     LIST_FOREACH (view, catalog->views)
@@ -68,7 +68,7 @@ int schema_parameter(Schema *schema, const char *name, Type type) {
         if (strcmp(table->columns.items[i].name, name) == 0)
             return i;
     type.affinity = AFFINITY_NONE;
-    type.collation = schema->dialect->collation;
+    type.collation = collation_default(schema->dialect);
     LIST_PUSH(schema->arena, &table->columns,
               (Column){name, type, .definition = &UNDECLARED, .queried = true});
     return table->columns.count - 1;

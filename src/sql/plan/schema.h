@@ -61,6 +61,8 @@ struct Schema {
     Arena *arena; /* also holds every plan over this schema */
     const Catalog *catalog;
     const Dialect *dialect; /* the catalog's */
+    SettingsRange settings; /* unknown, unless a server settles them */
+    bool lenient;           /* no errors, exact arithmetic and no extreme values */
     TableList tables;       /* one for each of the catalog's, in its order */
     LIST(View) views;
     TableList used;

@@ -150,3 +150,9 @@ ExprList column_definitions(Arena *arena, const Expr *column) {
     }
     return definitions;
 }
+
+const Aggregate *column_aggregate(const Expr *column) {
+    const Rel *origin = column->origin;
+    int index = origin->kind == REL_WINDOW ? 0 : column->column - origin->exprs.count;
+    return origin->aggregates.count > 0 && index >= 0 ? &origin->aggregates.items[index] : NULL;
+}

@@ -26,3 +26,6 @@ ExprList expr_free_columns(Arena *arena, Expr *expr);
 
 /* What computes a column of a derived record, an aggregate's arguments included. */
 ExprList column_definitions(Arena *arena, const Expr *column);
+
+/* The call whose value the column is, or NULL. */
+const Aggregate *column_aggregate(const Expr *column);

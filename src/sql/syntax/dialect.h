@@ -91,10 +91,8 @@ enum {
     TABLE_STAR_SHOWS_MERGED = SQLITE,
 
     /* Text */
-    COLLATION_IS_A_SETTING = POSTGRES,    /* the server's may not be `collation` */
-    PADDING_HAS_OWN_COLLATION = POSTGRES, /* CHAR(n) alone compares without its trailing spaces */
-    ENGINES_DISAGREE_ON_PADDING = MYSQL,  /* whether trailing spaces count */
-    FUNCTIONS_PASS_COLLATION_ON = MYSQL,
+    CHAR_SHOWS_PADDING = POSTGRES, /* else CHAR(n) loses its trailing spaces when it is read */
+    FUNCTIONS_PASS_COLLATION_ON = POSTGRES | MYSQL,
     CONDITIONS_PASS_COLLATE_ON = SQLITE,
     LIKE_IGNORES_ASCII_CASE = SQLITE,
 
@@ -106,6 +104,12 @@ enum {
     SUM_OF_BIGINT_IS_DECIMAL = POSTGRES,
     REAL_TIES_ROUND_AWAY = SQLITE, /* else to the even neighbour */
     CAST_TRUNCATES = SQLITE,       /* to an integer; else it rounds */
+    OVERFLOW_MAKES_REAL = SQLITE,  /* in arithmetic on integers; else it is an error */
+    HAS_UNSIGNED = MYSQL,
+    HAS_NAN = POSTGRES,            /* in decimals and floats, as are the infinities */
+    COMPUTES_NARROWLY = POSTGRES,  /* in the operands' own width; else always in 64 bits */
+    SINGLES_SHOW_SIX_DIGITS = MYSQL, /* four-byte floats; else as many as tell them apart */
+    SECONDS_HAVE_FIXED_PLACES = MYSQL,
 
     /* Rows */
     NULLS_SORT_FIRST = SQLITE | MYSQL,
@@ -114,20 +118,12 @@ enum {
     EXTREME_PICKS_ROW = SQLITE,           /* bare columns come from the row of a lone MIN or MAX */
     ROLLS_UP_EMPTY_INPUT = POSTGRES, /* the grand total has a row even when there are no rows */
     ROLLUP_REWRITES_KEYS = MYSQL,    /* it blanks keys after the expressions are computed */
+    NULL_LIMIT_IS_ALL = POSTGRES,
     NEGATIVE_LIMIT_IS_ALL = SQLITE,  /* else it is an error */
 
     /* Engines */
     IS_EMBEDDED = SQLITE, /* its engine is in the program, and has the last word on what is valid */
-    EXPRESSIONS_OFTEN_FAIL = POSTGRES | MYSQL,
 };
-
-/* How text compares. */
-typedef enum {
-    COLLATION_BINARY, /* by bytes: SQLite's default, PostgreSQL's "C" */
-    COLLATION_NOCASE, /* SQLite's: ASCII letters as lower case */
-    COLLATION_RTRIM,  /* by bytes, without trailing spaces */
-    COLLATION_LOOSE,  /* MySQL's *_ci: without case, accents or trailing spaces */
-} Collation;
 
 /* What happens where values of different types meet. */
 typedef enum {
@@ -142,7 +138,6 @@ typedef struct {
     const char *title;       /* for people */
     const char *name_quotes; /* each may open a quoted name; the first is the one we write */
     Typing typing;
-    Collation collation;
     int integer_bits; /* of a small literal, and of a function's result */
 
     /* Statements around inserts whose foreign keys form a cycle. */

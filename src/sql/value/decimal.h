@@ -41,7 +41,20 @@ Wide wide_divide(Wide dividend, Wide divisor, Rounding rounding);
 
 /* `exact` is an integer or a decimal. */
 static inline Decimal decimal_of(Value exact) {
+    if (exact.digits == DIGITS_UNSIGNED)
+        return (Decimal){(uint64_t)exact.integer};
     return (Decimal){exact.integer, exact.scale};
+}
+
+/* `whole` is from INT64_MIN to UINT64_MAX. */
+static inline Value value_whole(Wide whole) {
+    return wide_fits(whole)
+               ? value_integer((int64_t)whole)
+               : (Value){VALUE_DECIMAL, .digits = DIGITS_UNSIGNED, .integer = (int64_t)whole};
+}
+
+static inline bool wide_fits_unsigned(Wide number) {
+    return number >= 0 && number <= UINT64_MAX;
 }
 
 /* Rounds or pads to a scale, which may be negative. False if the digits would not fit. */

@@ -35,6 +35,11 @@ bool value_parse_number(const char *text, const Dialect *dialect, Value *number)
         *number = value_integer((int64_t)decimal.digits);
         return true;
     }
+    if (exact && !strpbrk(text, ".eE") && wide_fits_unsigned(decimal.digits) &&
+        dialect_has(dialect, HAS_DECIMALS)) {
+        *number = value_whole(decimal.digits);
+        return true;
+    }
     if (!dialect_has(dialect, HAS_DECIMALS) ||
         (dialect_has(dialect, EXPONENT_MAKES_REAL) && strpbrk(text, "eE")))
         return parse_real(text, dialect, number);
@@ -42,9 +47,9 @@ bool value_parse_number(const char *text, const Dialect *dialect, Value *number)
 }
 
 static void write_decimal(GString *out, Value decimal) {
-    uint64_t size = (uint64_t)wide_abs(decimal.integer);
-    g_string_append_printf(out, "%s%0*" PRIu64, decimal.integer < 0 ? "-" : "", decimal.scale + 1,
-                           size);
+    Wide digits = decimal_of(decimal).digits;
+    g_string_append_printf(out, "%s%0*" PRIu64, digits < 0 ? "-" : "", decimal.scale + 1,
+                           (uint64_t)wide_abs(digits));
     if (decimal.scale > 0)
         g_string_insert_c(out, (gssize)out->len - decimal.scale, '.');
 }
@@ -70,7 +75,7 @@ static void write_real_literal(GString *out, double real, const Dialect *dialect
     } else if (dialect_has(dialect, ODD_VALUES_ARE_QUOTED)) {
         g_string_append_c(out, '\'');
         write_real(out, real);
-        g_string_append(out, "'::float8");
+        g_string_append_c(out, '\'');
     } else {
         g_string_append(out, real < 0 ? "-9e999" : "9e999");
     }

@@ -1,14 +1,7 @@
 #include "sql/value/result.h"
 
-#include <math.h>
-
 /* Up to this many rows, trying every pair is quicker than sorting. */
 enum { FEW_ROWS = 32 };
-
-static double to_ten_digits(double real) {
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.10g", real), NULL);
-}
 
 static int compare_cells(Value a, Value b) {
     if (!value_is_number(a) || !value_is_number(b) ||
@@ -17,8 +10,8 @@ static int compare_cells(Value a, Value b) {
     double x = value_to_double(value_settle(a)), y = value_to_double(value_settle(b));
     /* Rounding can only bring together numbers that agree to about nine digits. */
     if (x != y && fabs(x - y) <= 2e-9 * fabs(x)) {
-        x = to_ten_digits(x);
-        y = to_ten_digits(y);
+        x = real_to_digits(x, 10);
+        y = real_to_digits(y, 10);
     }
     return value_compare(value_real(x), value_real(y), COLLATION_BINARY);
 }
@@ -90,21 +83,109 @@ static bool lists_equal(const Result *a, const Result *b) {
     return true;
 }
 
+/* Whether a run of tied rows starts at this position, or the rows end there. */
+static bool is_boundary(const Result *result, int at) {
+    return !result->tied || at == result->rows.count || !result->tied[at];
+}
+
+static int end_of_ties(const Result *result, int at) {
+    do
+        at++;
+    while (!is_boundary(result, at));
+    return at;
+}
+
+/* Puts the rows of `fixed` from `from` to `to` in the same places of `loose`, out of its ties. */
+static bool arrange_like(const Result *fixed, Result *loose, int from, int to) {
+    int end = end_of_ties(loose, to - 1);
+    Value **rows = loose->rows.items;
+    for (int i = from; i < to; i++) {
+        int j = i;
+        while (j < end && compare_at(fixed, i, loose, j) != 0)
+            j++;
+        if (j == end)
+            return false;
+        Value *moved = rows[j];
+        rows[j] = rows[i];
+        rows[i] = moved;
+    }
+    return true;
+}
+
+/* Of the two runs of ties at a position, the one that ends first must fit into the other. */
+static bool orders_can_agree(const Result *a, const Result *b) {
+    size_t size = sizeof(Value *) * (size_t)a->rows.count;
+    g_autofree Value **a_rows = g_memdup2((const void *)a->rows.items, size);
+    g_autofree Value **b_rows = g_memdup2((const void *)b->rows.items, size);
+    Result sides[] = {*a, *b};
+    sides[0].rows.items = a_rows;
+    sides[1].rows.items = b_rows;
+    for (int from = 0, to = 1; to <= a->rows.count; to++) {
+        if (!is_boundary(a, to) && !is_boundary(b, to))
+            continue;
+        int fixed = !is_boundary(a, to);
+        if (!arrange_like(&sides[fixed], &sides[!fixed], from, to))
+            return false;
+        from = to;
+    }
+    return true;
+}
+
+static bool are_alike(const Result *result, int from, int to) {
+    for (int i = from + 1; i < to; i++)
+        if (compare_at(result, from, result, i) != 0)
+            return false;
+    return true;
+}
+
+/* Whether unlike rows of `result` can trade places across a boundary of `model`. */
+static bool ties_cross(const Result *model, const Result *result) {
+    for (int from = 0, to; from < result->rows.count; from = to) {
+        to = end_of_ties(result, from);
+        if (end_of_ties(model, from) < to && !are_alike(result, from, to))
+            return true;
+    }
+    return false;
+}
+
+bool result_keeps_order(const Result *model, const Result *result) {
+    return result_equal(model, result, COMPARE_LIST) && !ties_cross(model, result);
+}
+
+bool result_has_ties(const Result *result) {
+    return ties_cross(&(Result){.rows = result->rows}, result);
+}
+
+Result result_reverse_ties(Arena *arena, const Result *result) {
+    Result other = *result;
+    other.rows = (RowList){0};
+    for (int from = 0, to; from < result->rows.count; from = to) {
+        to = end_of_ties(result, from);
+        for (int i = to - 1; i >= from; i--)
+            LIST_PUSH(arena, &other.rows, result->rows.items[i]);
+    }
+    return other;
+}
+
 bool result_equal(const Result *a, const Result *b, Comparison comparison) {
+    if (result_fails(a) || result_fails(b))
+        return result_fails(a) && result_fails(b);
     if (a->width != b->width)
         return false;
     if (comparison == COMPARE_SET)
         return is_covered(a, b, true) && is_covered(b, a, true);
     if (a->rows.count != b->rows.count)
         return false;
-    return lists_equal(a, b) || (comparison == COMPARE_BAG && is_covered(a, b, false));
+    return lists_equal(a, b) ||
+           (comparison == COMPARE_BAG ? is_covered(a, b, false) : orders_can_agree(a, b));
 }
 
 bool *result_unmatched(Arena *arena, const Result *result, const Result *other,
                        Comparison comparison) {
     bool *unmatched = ARENA_ARRAY(arena, bool, result->rows.count);
     bool comparable = result->width == other->width;
-    if (comparable && comparison != COMPARE_LIST) {
+    /* Where the rows themselves differ, their order is the lesser matter. */
+    if (comparable && (comparison != COMPARE_LIST || !result_equal(result, other, COMPARE_BAG))) {
         match_by_sorting(result, other, comparison == COMPARE_SET, unmatched);
         return unmatched;
     }
@@ -115,6 +196,11 @@ bool *result_unmatched(Arena *arena, const Result *result, const Result *other,
 
 Result result_copy(Arena *arena, const Result *result) {
     Result copy = {.width = result->width};
+    if (result->tied)
+        copy.tied = arena_copy(arena, result->tied, sizeof(bool) * (size_t)result->rows.count);
+    if (result_fails(result))
+        copy.failure = (Failure){arena_strdup(arena, result->failure.sqlstate),
+                                 arena_strdup(arena, result->failure.message)};
     if (result->names) {
         copy.names = ARENA_ARRAY(arena, const char *, copy.width);
         for (int i = 0; i < copy.width; i++)
@@ -127,44 +213,4 @@ Result result_copy(Arena *arena, const Result *result) {
         LIST_PUSH(arena, &copy.rows, cells);
     }
     return copy;
-}
-
-static json_t *blob_to_json(Value blob) {
-    g_autoptr(GString) hex = g_string_new(NULL);
-    for (int i = 0; i < blob.length; i++)
-        g_string_append_printf(hex, "%02x", (guchar)blob.bytes[i]);
-    return json_pack("{ss}", "blob", hex->str);
-}
-
-static json_t *real_to_json(double real) {
-    if (isfinite(real))
-        return json_real(real);
-    return json_pack("{ss}", "real", isnan(real) ? "nan" : real < 0 ? "-inf" : "inf");
-}
-
-json_t *value_to_json(Value value) {
-    value = value_settle(value);
-    if (value_is_null(value))
-        return json_null();
-    if (value_is_number(value))
-        return value.kind == VALUE_REAL || value.scale > 0 ? real_to_json(value_to_double(value))
-                                                           : json_integer(value.integer);
-    json_t *text =
-        value.kind == VALUE_TEXT ? json_stringn(value.bytes, (size_t)value.length) : NULL;
-    return text ? text : blob_to_json(value);
-}
-
-json_t *result_to_json(const Result *result) {
-    json_t *columns = json_array(), *rows = json_array();
-    for (int i = 0; i < result->width; i++) {
-        const char *name = result->names ? result->names[i] : NULL;
-        json_array_append_new(columns, json_string(name ? name : ""));
-    }
-    LIST_FOREACH (row, result->rows) {
-        json_t *cells = json_array();
-        for (int i = 0; i < result->width; i++)
-            json_array_append_new(cells, value_to_json((*row)[i]));
-        json_array_append_new(rows, cells);
-    }
-    return json_pack("{soso}", "columns", columns, "rows", rows);
 }

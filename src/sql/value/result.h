@@ -1,4 +1,4 @@
-/* The rows that a query returned, and what it means for two results to be equal. */
+/* What a query returned, and what it means for two results to be equal. */
 #pragma once
 
 #include "sql/value/value.h"
@@ -7,23 +7,48 @@
 
 typedef LIST(Value *) RowList;
 
+/* An error that a statement raises as it runs. */
+typedef struct {
+    const char *sqlstate; /* NULL if there is none */
+    const char *message;
+} Failure;
+
 typedef struct {
     int width;
     const char **names;
     RowList rows;
+    const bool *tied; /* for each row, whether it ties with the one before; NULL if none does */
+    Failure failure;  /* then there are no rows */
 } Result;
+
+static inline bool result_fails(const Result *result) {
+    return result->failure.sqlstate != NULL;
+}
 
 typedef enum {
     COMPARE_BAG,  /* order does not count, repeats do */
     COMPARE_SET,  /* neither counts */
-    COMPARE_LIST, /* both count */
+    COMPARE_LIST, /* both count, but tied rows may stand in any order */
+    COMPARE_AUTO, /* for a job to settle: as lists if the model sorts, else as bags */
 } Comparison;
 
 /* Numbers compare by value to 10 significant digits, unless both are integers; text by bytes. */
 int result_compare_rows(const Value *a, const Value *b, int width);
 
-/* As many columns, and the same rows. Names do not count. */
+/*
+ * Both fail, or they have as many columns and the same rows. Names do not count. As lists, they are
+ * equal if their ties can fall so that they are.
+ */
 bool result_equal(const Result *a, const Result *b, Comparison comparison);
+
+/* Whether `result`, however its ties fall, is in an order that `model` allows. */
+bool result_keeps_order(const Result *model, const Result *result);
+
+/* Whether there are tied rows that are unlike, so that the rows have more than one order. */
+bool result_has_ties(const Result *result);
+
+/* Another order that its ties allow: each run of them backwards. */
+Result result_reverse_ties(Arena *arena, const Result *result);
 
 /* For each row of `result`, whether `other` has no row to pair with it. */
 bool *result_unmatched(Arena *arena, const Result *result, const Result *other,
@@ -32,8 +57,6 @@ bool *result_unmatched(Arena *arena, const Result *result, const Result *other,
 /* A deep copy. */
 Result result_copy(Arena *arena, const Result *result);
 
-/* A blob is {"blob": "hex digits"}; an infinite real is {"real": "inf"} or "-inf". */
+/* result_json.c; docs/json.md has the forms. */
 json_t *value_to_json(Value value);
-
-/* {"columns": [...], "rows": [[...]]} */
 json_t *result_to_json(const Result *result);

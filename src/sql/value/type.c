@@ -1,11 +1,10 @@
 /* The values that a type holds. */
 #include "sql/value/type.h"
 
+#include "base/words.h"
 #include "sql/value/calendar.h"
-#include "sql/value/decimal.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 Type type_plain(TypeKind kind) {
     Type type = {.kind = kind, .scale = -1, .lowest = INT64_MIN, .highest = INT64_MAX};
@@ -31,16 +30,22 @@ Type type_integer(int bits) {
     return type;
 }
 
-void type_widen(Type *type, int bits) {
-    Type wide = type_integer(MAX(type->bits, bits));
-    type->bits = wide.bits;
-    type->lowest = wide.lowest;
-    type->highest = wide.highest;
+Type type_unsigned(int bits) {
+    Type type = type_plain(TYPE_INTEGER);
+    type.bits = bits;
+    type.sign = UNSIGNED;
+    type.lowest = 0;
+    type.highest = bits >= 63 ? INT64_MAX : (INT64_C(1) << bits) - 1;
+    return type;
+}
+
+Wide type_largest(const Type *type) {
+    return type->sign == UNSIGNED && type->bits == 64 ? (Wide)UINT64_MAX : type->highest;
 }
 
 Type type_usual(const Dialect *dialect, TypeKind kind) {
     Type type = kind == TYPE_INTEGER ? type_integer(dialect->integer_bits) : type_plain(kind);
-    type.collation = dialect->collation;
+    type.collation = collation_default(dialect);
     return type;
 }
 
@@ -63,14 +68,6 @@ const char *type_name(TypeKind kind) {
     return NAMES[kind];
 }
 
-void type_write_literal(GString *out, const Type *type, Value value, const Dialect *dialect) {
-    if (type->kind == TYPE_BOOLEAN && dialect_has(dialect, BOOLEAN_IS_NO_NUMBER) &&
-        !value_is_null(value))
-        g_string_append(out, value_is_true(value) ? "TRUE" : "FALSE");
-    else
-        value_write_literal(out, value, dialect);
-}
-
 static bool in_range(const Type *type, int64_t number) {
     return number >= type->lowest && number <= type->highest;
 }
@@ -80,7 +77,7 @@ static bool is_whole(double real) {
 }
 
 static bool admits_decimal(const Type *type, Value value) {
-    if (value.hidden > 0 || value.digits == DIGITS_ROUNDED ||
+    if (value.hidden > 0 || value.digits >= DIGITS_ROUNDED ||
         (value.integer < 0 && type->lowest == 0))
         return false;
     if (type->scale < 0)
@@ -91,19 +88,23 @@ static bool admits_decimal(const Type *type, Value value) {
                           wide_length(value.integer) - value.scale <= type->length - type->scale);
 }
 
-/* Engines print six digits of a four-byte float, so only these read back as they compute. */
-static bool suits_single(double real) {
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    return fabs(real) < 1e6 && (float)real == real &&
-           g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.6g", real), NULL) == real;
+static bool admits_integer(const Type *type, Value value) {
+    if (value.digits == DIGITS_UNSIGNED)
+        return type_largest(type) > INT64_MAX;
+    return value.kind == VALUE_INTEGER &&
+           (in_range(type, value.integer) || (type->numeral == NUMERAL_YEAR && value.integer == 0));
+}
+
+static bool admits_special_number(const Type *type, double real) {
+    return type->specials & (isnan(real) ? HOLDS_NAN : HOLDS_INFINITY);
 }
 
 static bool admits_real(const Type *type, double real) {
-    if (!isfinite(real) || (real < 0 && type->lowest == 0) ||
-        (type_is_single_float(type) && !suits_single(real)))
+    if ((real < 0 && type->lowest == 0) || (type_is_single_float(type) && (float)real != real))
         return false;
     if (type->scale < 0)
         return true;
+    real = type_is_single_float(type) ? single_as_written(real) : real;
     double unit = pow(10, type->scale);
     return round(real * unit) / unit == real &&
            (type->length == 0 || fabs(real) < pow(10, type->length - type->scale));
@@ -113,15 +114,27 @@ static bool admits_text(const Type *type, Value text) {
     if (type->labels.count > 0)
         return text_list_has(type->labels, text.bytes);
     if (memchr(text.bytes, '\0', (size_t)text.length) ||
-        (type->padded && g_str_has_suffix(text.bytes, " ")))
+        (type->padded && type->length > 0 && g_str_has_suffix(text.bytes, " ")) ||
+        ((type->collation & COLLATION_ASCII) && !g_str_is_ascii(text.bytes)))
         return false;
     return type->length == 0 || g_utf8_strlen(text.bytes, text.length) <= type->length;
 }
 
+static bool admits_special_date(const Type *type, const char *text) {
+    return ((type->specials & HOLDS_ZERO_DATE) && strcmp(text, type_zero_date(type->kind).bytes) == 0) ||
+           ((type->specials & HOLDS_INFINITY) && strcmp(text + (*text == '-'), "infinity") == 0);
+}
+
+static bool admits_places(const Type *type, Moment moment) {
+    return type->scale < 0 || moment_places(moment) <= type->scale;
+}
+
 static bool admits_moment(const Type *type, Value text) {
     Moment moment;
-    return calendar_parse(text, &moment) && (moment.second < 0) == (type->kind == TYPE_DATE) &&
-           in_range(type, moment.day);
+    if (!calendar_parse(text, &moment))
+        return text.kind == VALUE_TEXT && admits_special_date(type, text.bytes);
+    return (moment.second < 0) == (type->kind == TYPE_DATE) && in_range(type, moment.day) &&
+           admits_places(type, moment);
 }
 
 static bool admits_opaque(const Type *type, Value text) {
@@ -152,13 +165,15 @@ static bool survives_numeric_affinity(Value value) {
 bool type_admits(const Type *type, Value value) {
     if (value_is_null(value))
         return true;
-    int second;
+    if (value.kind == VALUE_REAL && !isfinite(value.real))
+        return !type_is_calendar(type->kind) && admits_special_number(type, value.real);
+    Moment time;
     switch (type->kind) {
     case TYPE_NULL:
         return false;
     case TYPE_BOOLEAN:
     case TYPE_INTEGER:
-        return value.kind == VALUE_INTEGER && in_range(type, value.integer);
+        return admits_integer(type, value);
     case TYPE_DECIMAL:
         return value.kind == VALUE_DECIMAL && admits_decimal(type, value);
     case TYPE_REAL:
@@ -172,7 +187,7 @@ bool type_admits(const Type *type, Value value) {
     case TYPE_DATETIME:
         return admits_moment(type, value);
     case TYPE_TIME:
-        return calendar_parse_time(value, &second);
+        return calendar_parse_time(value, &time) && admits_places(type, time);
     case TYPE_BLOB:
         return value.kind == VALUE_BLOB &&
                (type->padded ? value.length == type->length
@@ -208,8 +223,15 @@ static Value as_decimal(Arena *arena, Value number, int scale) {
 
 static Value as_number(Arena *arena, const Type *type, Value value) {
     Value number = value.kind == VALUE_TEXT ? spelt_number(value) : value_settle(value);
-    if (!value_is_number(number))
+    if (value.kind == VALUE_TEXT && type->specials && word_in(value.bytes, "NaN Infinity -Infinity"))
+        return value_real(g_ascii_strtod(value.bytes, NULL));
+    if (!value_is_number(number) || value_is_outsize(number))
         return value_null();
+    if (type_is_single_float(type)) {
+        double single = (float)value_to_double(number);
+        return single_as_written(single) == value_to_double(number) ? value_real(single)
+                                                                    : value_null();
+    }
     if (type->kind == TYPE_DECIMAL)
         return as_decimal(arena, number, type->scale);
     Value whole = type->kind == TYPE_REAL ? value_null() : as_decimal(arena, number, 0);
@@ -220,12 +242,14 @@ static Value as_number(Arena *arena, const Type *type, Value value) {
 }
 
 /* A date stands for its midnight. */
-static Value as_moment(Arena *arena, TypeKind kind, Value value) {
+static Value as_moment(Arena *arena, const Type *type, Value value) {
     Moment moment;
+    if (type->zoned && value.kind == VALUE_TEXT && g_str_has_suffix(value.bytes, "+00"))
+        value.length -= (int)strlen("+00");
     if (!calendar_parse(value, &moment))
         return value_null();
-    if (moment.second <= 0)
-        moment.second = kind == TYPE_DATE ? -1 : 0;
+    if (moment.second <= 0 && moment.micro == 0)
+        moment.second = type->kind == TYPE_DATE ? -1 : 0;
     return calendar_format(arena, moment);
 }
 
@@ -233,7 +257,7 @@ static Value converted(Arena *arena, const Type *type, Value value) {
     if (type_is_number(type->kind) || type->kind == TYPE_ANY)
         return as_number(arena, type, value);
     if (type_is_calendar(type->kind))
-        return as_moment(arena, type->kind, value);
+        return as_moment(arena, type, value);
     if (type->kind == TYPE_TEXT && value_is_number(value))
         return value_text(value_show(arena, value));
     if (type->kind == TYPE_BLOB && value.kind == VALUE_TEXT)
@@ -284,7 +308,8 @@ static Value nth_moment(Arena *arena, int n) {
 static Value nth_time(Arena *arena, int n) {
     if (n >= SECONDS_A_DAY)
         return value_null();
-    return calendar_format_time(arena, (n + 1) % 24 * 3600 + n / 24 % 60 * 60 + n / (24 * 60));
+    int second = (n + 1) % 24 * 3600 + n / 24 % 60 * 60 + n / (24 * 60);
+    return calendar_format_time(arena, (Moment){0, second});
 }
 
 static Value nth_opaque(Arena *arena, const Type *type, int n) {

@@ -1,7 +1,7 @@
 /* Static types: what an expression can yield, and what a column may hold. */
 #pragma once
 
-#include "sql/value/value.h"
+#include "sql/value/decimal.h"
 
 /* Any of them may also be NULL. */
 typedef enum {
@@ -30,6 +30,27 @@ typedef enum {
     AFFINITY_REAL,
 } Affinity;
 
+typedef enum {
+    SIGNED,
+    UNSIGNED,
+    SIGNED_OR_NOT, /* MySQL and MariaDB differ */
+} Signedness;
+
+/* How MySQL writes an integer or a decimal where text is wanted. */
+typedef enum {
+    NUMERAL_PLAIN,
+    NUMERAL_ZERO_FILLED, /* to `length` digits */
+    NUMERAL_YEAR,        /* the same, and a constant that it meets may have two digits */
+    NUMERAL_BITS,        /* as the bytes that hold `length` bits */
+} NumeralForm;
+
+/* The values beyond its range that a type holds, as a set. */
+enum {
+    HOLDS_NAN = 1 << 0,
+    HOLDS_INFINITY = 1 << 1, /* both; a date's are the texts infinity and -infinity */
+    HOLDS_ZERO_DATE = 1 << 2,
+};
+
 /* The whole type of a column, of a CAST or of an expression. */
 typedef struct Type {
     TypeKind kind;
@@ -38,9 +59,13 @@ typedef struct Type {
     int bits;            /* the width of an integer, with its sign, or of a float; else 0 */
     int length;          /* most characters, bytes or decimal digits; 0 if there is no limit */
     int scale;      /* most digits after the point of a number or a second; -1 if none is stated */
-    bool padded;    /* CHAR(n): trailing spaces do not count */
+    Signedness sign;
+    NumeralForm numeral;
+    unsigned specials;
+    bool padded;    /* CHAR: trailing spaces do not count; with a length, values have none */
+    bool varying;   /* VARCHAR, which compares with a CHAR as one; TEXT does not */
     bool caseless;  /* citext: it compares without case whatever its collation */
-    bool zoned;     /* an instant, which is shown in the session's time zone */
+    bool zoned;     /* an instant; its value is the time in UTC */
     int64_t lowest; /* the range of a number, of a date's days, or of an opaque value's number */
     int64_t highest;
     TextList labels;            /* an enum's, in order; the kind is then TYPE_TEXT */
@@ -55,8 +80,10 @@ Type type_plain(TypeKind kind);
 /* A signed integer of so many bits. */
 Type type_integer(int bits);
 
-/* Makes an integer type hold at least what a signed one of so many bits does. */
-void type_widen(Type *type, int bits);
+Type type_unsigned(int bits);
+
+/* The largest value of an integer type, which `highest` has no room for if it is unsigned. */
+Wide type_largest(const Type *type);
 
 /* The type of that kind that the dialect takes where nothing says more, as for a literal. */
 Type type_usual(const Dialect *dialect, TypeKind kind);
@@ -81,8 +108,34 @@ bool type_adopt(Arena *arena, const Type *type, Value value, Value *adopted);
 /* Valid, readable values that differ for each n from 0 (1, 2, 3; 'a', 'b'), while they last. */
 bool type_sample(Arena *arena, const Type *type, int n, Value *sample);
 
+/* extreme.c */
+
+/*
+ * The values at the edges of the type, where arithmetic overflows and conversions lose digits.
+ * The first four are the likeliest to.
+ */
+ValueList type_extremes(Arena *arena, const Type *type);
+
+/* MySQL's 0000-00-00, as a date or a datetime. */
+Value type_zero_date(TypeKind kind);
+bool value_is_zero_date(Value value);
+
+/* NULL for an ordinary value. Else words that follow a column's name, such as "is NaN". */
+const char *type_describe_extreme(const Type *type, Value value);
+
+/* form.c */
+
+/* Whether type_show changes some values. */
+bool type_has_own_form(const Dialect *dialect, const Type *type);
+
+/* The value as the engine's client shows it: CHAR(n) padded, an instant with its offset. */
+Value type_show(Arena *arena, const Dialect *dialect, const Type *type, Value value);
+
 /* As value_write_literal, for a value of the type: PostgreSQL's booleans are TRUE and FALSE. */
 void type_write_literal(GString *out, const Type *type, Value value, const Dialect *dialect);
+
+/* The double that is written as this four-byte float is: 0.1 for 0.100000001490116. */
+double single_as_written(double single);
 
 TypeKind type_of_value(Value value);
 const char *type_name(TypeKind kind);

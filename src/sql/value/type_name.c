@@ -17,6 +17,9 @@ enum { SERVERS = POSTGRES | MYSQL };
 /* Where each value must be written out to the declared size, a larger one is not modelled. */
 enum { LONGEST_FILLED = 65535 };
 
+/* Its functions round any further ones, each version in its own way. */
+enum { SQLITE_SECOND_PLACES = 3 };
+
 static const TypeName TYPE_NAMES[] = {
     {"boolean,bool", ANY_DIALECT, TYPE_BOOLEAN},
     {"tinyint,int1", MYSQL, TYPE_INTEGER, .bits = 8},
@@ -44,7 +47,8 @@ static const TypeName TYPE_NAMES[] = {
     {"datetime", SQLITE | MYSQL, TYPE_DATETIME},
     {"timestamp,timestamptz,timestamp with time zone,timestamp without time zone", ANY_DIALECT,
      TYPE_DATETIME},
-    {"time,timetz,time with time zone,time without time zone", ANY_DIALECT, TYPE_TIME},
+    {"time,time without time zone", ANY_DIALECT, TYPE_TIME},
+    {"timetz,time with time zone", SQLITE, TYPE_TIME},
     {"bytea", POSTGRES, TYPE_BLOB},
     {"binary", MYSQL, TYPE_BLOB, .length = 1, .padded = true},
     {"tinyblob", MYSQL, TYPE_BLOB, .length = 255},
@@ -73,6 +77,7 @@ static const OpaqueName OPAQUE_NAMES[] = {
     {"macaddr", "00:00:5e:00:53:", "", 17, 99},
     {"macaddr8", "00:00:5e:ef:10:00:00:", "", 23, 99},
     {"interval", "00:00:", "", 8, 59},
+    {"timetz,time with time zone", "00:00:", "+00", 11, 59},
     {"money", "$", ".00", 0, 999},
     {"oid", "", "", 0, INT32_MAX},
     {"tsvector,tsquery", "'w", "'", 0, INT32_MAX},
@@ -94,18 +99,6 @@ static const TypeName *find_name(const Dialect *dialect, const char *name) {
         if ((TYPE_NAMES[i].dialects & dialect->id) && is_among(TYPE_NAMES[i].names, name))
             return &TYPE_NAMES[i];
     return NULL;
-}
-
-static Type integer_type(int64_t lowest, int64_t highest) {
-    Type type = type_plain(TYPE_INTEGER);
-    type.lowest = lowest;
-    type.highest = highest;
-    return type;
-}
-
-/* The largest number of so many bits that a Value can hold. */
-static int64_t all_ones(int bits) {
-    return bits >= 63 ? INT64_MAX : (INT64_C(1) << bits) - 1;
 }
 
 static Type opaque_type(const char *name) {
@@ -178,6 +171,10 @@ static Type sqlite_column(const Dialect *dialect, const char *name, int size) {
     type.affinity = affinity;
     /* It enforces no length either, but longer text is not what the schema means. */
     type.length = type.kind == TYPE_TEXT ? MAX(size, 0) : 0;
+    if (type.kind == TYPE_DATETIME || type.kind == TYPE_TIME)
+        type.scale = SQLITE_SECOND_PLACES;
+    if (type.kind == TYPE_REAL || type.kind == TYPE_NUMBER || type.kind == TYPE_ANY)
+        type.specials = HOLDS_INFINITY;
     return type;
 }
 
@@ -194,6 +191,11 @@ static Type postgres_column(const Dialect *dialect, const char *name, int size, 
     Type type = sized_type(known, size, scale);
     type.caseless = strcmp(name, "citext") == 0;
     type.zoned = g_str_has_suffix(name, "tz") || g_str_has_suffix(name, " with time zone");
+    type.varying = strstr(name, "var") != NULL;
+    if (type.kind == TYPE_DECIMAL || type.kind == TYPE_REAL)
+        type.specials = HOLDS_NAN | (type.length == 0 ? HOLDS_INFINITY : 0);
+    if (type_is_calendar(type.kind))
+        type.specials = HOLDS_INFINITY;
     return type;
 }
 
@@ -204,29 +206,56 @@ static bool strip_suffix(char *name, const char *suffix) {
     return true;
 }
 
+static Type mysql_year(void) {
+    Type type = type_unsigned(16);
+    type.numeral = NUMERAL_YEAR;
+    type.length = 4;
+    type.lowest = 1901;
+    type.highest = 2155;
+    return type;
+}
+
+static Type mysql_bits(int size) {
+    Type type = type_unsigned(CLAMP(size, 1, 64));
+    type.numeral = NUMERAL_BITS;
+    type.length = type.bits;
+    return type;
+}
+
+static Type without_sign(Type type, bool zero_filled, int size) {
+    if (type.kind == TYPE_INTEGER) {
+        type = type_unsigned(type.bits);
+        type.length = !zero_filled ? 0 : size > 0 ? size : wide_length(type_largest(&type));
+    }
+    type.lowest = 0;
+    type.numeral = zero_filled ? NUMERAL_ZERO_FILLED : NUMERAL_PLAIN;
+    return type;
+}
+
 static Type mysql_column(const Dialect *dialect, const char *declared, int size, int scale) {
     g_autofree char *name = g_strdup(declared);
-    bool is_unsigned = strip_suffix(name, " zerofill");
-    is_unsigned |= strip_suffix(name, " unsigned") || strcmp(name, "serial") == 0;
+    bool zero_filled = strip_suffix(name, " zerofill");
+    bool is_unsigned = strip_suffix(name, " unsigned") || strcmp(name, "serial") == 0;
     strip_suffix(name, " signed");
     if (strcmp(name, "year") == 0)
-        return integer_type(1901, 2155);
+        return mysql_year();
     if (strcmp(name, "bit") == 0)
-        return integer_type(0, all_ones(MAX(size, 1)));
+        return mysql_bits(size);
     const TypeName *known = find_name(dialect, name);
     if (!known)
         return is_among("json,uuid,inet4,inet6", name) ? opaque_type(name)
                                                        : type_plain(TYPE_OPAQUE);
     Type type = sized_type(known, size, scale);
-    if (is_unsigned) {
-        type.lowest = 0;
-        type.highest = type.kind == TYPE_INTEGER ? all_ones(known->bits) : type.highest;
-    }
+    if (is_unsigned || zero_filled)
+        type = without_sign(type, zero_filled, size);
+    if (type.kind == TYPE_DATETIME || type.kind == TYPE_TIME)
+        type.scale = MAX(size, 0);
+    if (type_is_calendar(type.kind))
+        type.specials = HOLDS_ZERO_DATE;
     if (strcmp(name, "timestamp") == 0) {
         /* The whole days of a positive 32-bit count of seconds. */
         type.lowest = 1;
         type.highest = INT32_MAX / SECONDS_A_DAY - 1;
-        type.zoned = true;
     }
     return type;
 }
@@ -247,7 +276,7 @@ static bool mysql_cast(const Dialect *dialect, const char *name, int size, int s
     if (is_among("signed,signed int,signed integer,int,integer", name)) {
         *type = type_plain(TYPE_INTEGER);
     } else if (is_among("unsigned,unsigned int,unsigned integer", name)) {
-        *type = integer_type(0, INT64_MAX);
+        *type = type_unsigned(64);
     } else if (is_among("char,character,nchar,varchar", name)) {
         *type = type_plain(TYPE_TEXT);
         type->length = MAX(size, 0);
@@ -257,8 +286,8 @@ static bool mysql_cast(const Dialect *dialect, const char *name, int size, int s
     } else if (is_among("decimal,dec,double,double precision,real,float,date,datetime,time",
                         name)) {
         *type = mysql_column(dialect, name, size, scale);
-        /* Fractions of a second are not modelled, nor is MariaDB's DOUBLE(m, d). */
-        return type->kind == TYPE_DECIMAL || size <= 0;
+        /* MariaDB's DOUBLE(m, d) is not modelled. */
+        return type->kind != TYPE_REAL || size <= 0;
     } else {
         return false;
     }

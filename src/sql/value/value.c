@@ -21,11 +21,17 @@ static double decimal_to_double(Value decimal) {
     return g_ascii_strtod(text, NULL);
 }
 
+double real_to_digits(double real, int digits) {
+    char format[8], text[G_ASCII_DTOSTR_BUF_SIZE];
+    g_snprintf(format, sizeof format, "%%.%dg", digits);
+    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, format, real), NULL);
+}
+
 double value_to_double(Value number) {
     g_assert(value_is_number(number));
     if (number.kind == VALUE_REAL)
         return number.real;
-    return number.scale == 0 ? (double)number.integer : decimal_to_double(number);
+    return number.scale == 0 ? (double)decimal_of(number).digits : decimal_to_double(number);
 }
 
 Value value_settle(Value value) {

@@ -1,10 +1,12 @@
-/* SQL values. A boolean is the integer 0 or 1; a date or a time is its ISO text. */
+/*
+ * SQL values. A boolean is the integer 0 or 1, and a date or a time is its ISO text. NaN and the
+ * infinities are reals, also where the type is a decimal.
+ */
 #pragma once
 
-#include "base/arena.h"
-#include "sql/syntax/dialect.h"
+#include "sql/value/collation.h"
 
-#include <stdint.h>
+#include <math.h>
 
 typedef enum {
     VALUE_NULL,
@@ -20,6 +22,7 @@ typedef enum {
     DIGITS_WHOLE,
     DIGITS_TRIMMED, /* the number is exact, but the engine writes more zeros after it */
     DIGITS_ROUNDED, /* the engine has more digits; at least 13 of these are right */
+    DIGITS_UNSIGNED, /* a whole number from 2^63 to 2^64 - 1; decimal_of reads it */
 } Digits;
 
 /* Passed by value. All zeroes is NULL. It does not own its bytes. */
@@ -70,6 +73,11 @@ static inline bool value_is_number(Value value) {
     return value.kind >= VALUE_INTEGER && value.kind <= VALUE_REAL;
 }
 
+/* Whether it is a number that most functions do not take: NaN, an infinity, or a huge integer. */
+static inline bool value_is_outsize(Value value) {
+    return value.kind == VALUE_REAL ? !isfinite(value.real) : value.digits == DIGITS_UNSIGNED;
+}
+
 /* For the value of a condition, which is NULL, 0 or 1. */
 static inline bool value_is_true(Value value) {
     return value.kind == VALUE_INTEGER && value.integer != 0;
@@ -77,6 +85,9 @@ static inline bool value_is_true(Value value) {
 
 /* The same value with its bytes in `arena`. */
 Value value_copy(Arena *arena, Value value);
+
+/* Rounded to so many significant digits. */
+double real_to_digits(double real, int digits);
 
 /* A number as the nearest double. */
 double value_to_double(Value number);
@@ -92,9 +103,6 @@ bool value_identical(Value a, Value b);
 
 /* Text that compares by bytes as `value` does under the collation; other values unchanged. */
 Value value_collation_key(Arena *arena, Value value, Collation collation);
-
-/* What one character counts as under the collation. */
-gunichar value_collation_weight(gunichar character, Collation collation);
 
 /*
  * The value as it is stored or shown: a decimal has its hidden digits rounded away. MariaDB also

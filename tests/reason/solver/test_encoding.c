@@ -82,7 +82,7 @@ static bool is_exact(Arena *arena, const Result *result) {
 
 static bool has_equal_spellings(const Trial *trial) {
     const Schema *schema = trial->workspace->schema;
-    return schema->dialect->collation != COLLATION_BINARY ||
+    return schema->dialect->id == MYSQL ||
            strstr(schema->catalog->source->text, "COLLATE") ||
            strstr(trial->query->sql, "COLLATE") ||
            (schema->dialect->id == POSTGRES && strstr(schema->catalog->source->text, " CHAR("));

@@ -1,5 +1,7 @@
 #include "sql/function/term.h"
 
+#include "sql/plan/binder.h"
+
 #include <stdio.h>
 
 static Term text_term(Arena *arena, const Dialect *dialect, const char *text, TypeKind type) {
@@ -65,16 +67,55 @@ Type term_read_target(const Dialect *dialect, const char *spelling) {
     return target;
 }
 
+static Expr *expr_of_term(Arena *arena, const Dialect *dialect, const Term *term) {
+    Schema schema = {.arena = arena, .dialect = dialect};
+    Expr *expr = expr_constant(&schema, term->value);
+    if (term->whole || expr->type.kind != term->type)
+        expr->type = term->whole ? *term->whole : type_usual(dialect, term->type);
+    return expr;
+}
+
 Application application_of(Arena *arena, const Dialect *dialect, const Term *terms, int count,
                            const Type *target) {
     Value *values = ARENA_ARRAY(arena, Value, count);
-    TypeKind *types = ARENA_ARRAY(arena, TypeKind, count);
+    TypeKind *kinds = ARENA_ARRAY(arena, TypeKind, count);
+    Type *types = ARENA_ARRAY(arena, Type, count);
     const Value **constants = ARENA_ARRAY(arena, const Value *, count);
+    ExprList args = {0};
     for (int i = 0; i < count; i++) {
+        LIST_PUSH(arena, &args, expr_of_term(arena, dialect, &terms[i]));
         values[i] = terms[i].value;
-        types[i] = terms[i].type;
+        kinds[i] = terms[i].type;
+        types[i] = args.items[i]->type;
         constants[i] = terms[i].is_constant ? &values[i] : NULL;
     }
-    return (Application){{dialect, types, constants, count, target},
-                         {arena, dialect, values, types, count, dialect->collation, target}};
+    Call call = {.arena = arena, .dialect = dialect, .args = values, .types = types, .count = count,
+                 .collation = collation_default(dialect), .target = target,
+                 .settings = settings_usual(settings_unknown(dialect))};
+    return (Application){{dialect, kinds, constants, count, target}, call, args};
+}
+
+static void give_type(Application *application, Type type) {
+    Type *kept = ARENA_ARRAY(application->call.arena, Type, 1);
+    *kept = type;
+    application->call.type = kept;
+}
+
+SignatureStatus application_bind(Application *application, const Function *function) {
+    SignatureStatus validity = function->check(&application->signature);
+    Expr call = {EXPR_CALL, .function = function, .args = application->args,
+                 .target = application->call.target};
+    if (validity == SIGNATURE_VALID)
+        give_type(application, type_of_call(&application->signature, &call));
+    return validity;
+}
+
+SignatureStatus application_bind_fold(Application *application, const AggregateFunction *aggregate) {
+    application->signature.count = 1;
+    SignatureStatus validity = aggregate->check(&application->signature);
+    Aggregate fold = {.kind = aggregate->kind, .args = {application->args.items, 1}};
+    if (validity == SIGNATURE_VALID)
+        give_type(application, type_of_aggregate(application->call.dialect,
+                                                 application->signature.result, &fold));
+    return validity;
 }

@@ -1,13 +1,14 @@
 /* Expressions for tests: their SQL beside their type and their value in the model. */
 #pragma once
 
-#include "sql/function/function.h"
+#include "sql/plan/plan.h"
 
 typedef struct {
     const char *sql;
     TypeKind type;
     Value value;
     bool is_constant; /* a bare literal, which the binder would show to `check` */
+    const Type *whole; /* of a call's result; NULL for the type that a literal would have */
 } Term;
 
 /*
@@ -25,8 +26,13 @@ enum { MOST_TERMS = 8 };
 typedef struct {
     Signature signature;
     Call call;
+    ExprList args;
 } Application;
 
 /* What the binder and the evaluator would pass for these arguments. */
 Application application_of(Arena *arena, const Dialect *dialect, const Term *terms, int count,
                            const Type *target);
+
+/* They check the signature, and give the call its result's type if it is valid. */
+SignatureStatus application_bind(Application *application, const Function *function);
+SignatureStatus application_bind_fold(Application *application, const AggregateFunction *aggregate);

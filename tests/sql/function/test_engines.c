@@ -106,8 +106,8 @@ static Forecast apply(Grid *grid, const Function *function, const Term *terms, i
     const char *spelling = function->operation == OPERATION_CAST ? grid_target(grid) : NULL;
     Type target = spelling ? term_read_target(grid->dialect, spelling) : (Type){0};
     *term = (Term){grid_call(grid, function->name, terms, count, spelling)};
-    Application it = application_of(grid->arena, grid->dialect, terms, count, &target);
-    SignatureStatus validity = function->check(&it.signature);
+    Application it = application_of(grid->arena, grid->dialect, terms, count, spelling ? &target : NULL);
+    SignatureStatus validity = application_bind(&it, function);
     if (validity != SIGNATURE_VALID || !term->sql)
         return validity == SIGNATURE_INVALID ? FORECAST_ERROR : FORECAST_NONE;
     CallStatus status = function_call(function, &it.call);
@@ -115,6 +115,7 @@ static Forecast apply(Grid *grid, const Function *function, const Term *terms, i
         check_promises(function, &it, term->sql);
     term->type = it.signature.result;
     term->value = it.call.result;
+    term->whole = it.call.type;
     return forecast_of(status);
 }
 
@@ -199,10 +200,9 @@ static void try_fold(Bench *bench, const AggregateFunction *aggregate) {
     bool is_empty = random_percent(&grid->random, 5);
     const char *sql = fold_query(grid, aggregate, terms, count, is_empty);
     Application it = application_of(grid->arena, grid->dialect, terms, count, NULL);
-    it.signature.count = 1;
     it.signature.constants = NULL;
     it.call.count = is_empty ? 0 : count;
-    SignatureStatus validity = aggregate->check(&it.signature);
+    SignatureStatus validity = application_bind_fold(&it, aggregate);
     Forecast forecast = validity == SIGNATURE_INVALID ? FORECAST_ERROR : FORECAST_NONE;
     if (validity == SIGNATURE_VALID)
         forecast = forecast_of(aggregate_fold(aggregate->kind, value_text(","), &it.call));

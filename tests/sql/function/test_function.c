@@ -116,7 +116,7 @@ static void test_scalars(void) {
     for (size_t i = 0; i < G_N_ELEMENTS(SCALARS); i++) {
         Application it = prepare(arena, &SCALARS[i]);
         const Function *function = function_find(it.call.dialect, SCALARS[i].name, it.call.count);
-        SignatureStatus validity = function->check(&it.signature);
+        SignatureStatus validity = application_bind(&it, function);
         if (validity == SIGNATURE_VALID)
             function_call(function, &it.call);
         g_assert_cmpstr(outcome_of(&it, validity), ==, SCALARS[i].outcome);
@@ -128,8 +128,7 @@ static void test_folds(void) {
     for (size_t i = 0; i < G_N_ELEMENTS(FOLDS); i++) {
         Application it = prepare(arena, &FOLDS[i]);
         const AggregateFunction *aggregate = aggregate_find(it.call.dialect, FOLDS[i].name, 1);
-        it.signature.count = 1;
-        SignatureStatus validity = aggregate->check(&it.signature);
+        SignatureStatus validity = application_bind_fold(&it, aggregate);
         if (validity == SIGNATURE_VALID)
             aggregate_fold(aggregate->kind, value_text(","), &it.call);
         g_assert_cmpstr(outcome_of(&it, validity), ==, FOLDS[i].outcome);
@@ -141,12 +140,14 @@ static const char *after_division(Arena *arena, DialectId id, const char *divide
                                   const char *divisor, const char *name, const char *operand) {
     const Dialect *dialect = dialect_get(id);
     Application first = prepare(arena, &(Case){id, "/", {dividend, divisor}});
-    g_assert_cmpint(function_call(function_find(dialect, "/", 2), &first.call), ==, CALL_DONE);
-    Term terms[] = {{.type = TYPE_DECIMAL, .value = first.call.result},
+    const Function *divide = function_find(dialect, "/", 2);
+    application_bind(&first, divide);
+    g_assert_cmpint(function_call(divide, &first.call), ==, CALL_DONE);
+    Term terms[] = {{.type = TYPE_DECIMAL, .value = first.call.result, .whole = first.call.type},
                     term_read(arena, dialect, operand)};
     Application second = application_of(arena, dialect, terms, 2, NULL);
     const Function *function = function_find(dialect, name, 2);
-    SignatureStatus validity = function->check(&second.signature);
+    SignatureStatus validity = application_bind(&second, function);
     function_call(function, &second.call);
     return outcome_of(&second, validity);
 }
@@ -172,6 +173,7 @@ static void test_text_cannot_grow_without_end(void) {
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         Application it = prepare(arena, &cases[i]);
         const Function *function = function_find(it.call.dialect, cases[i].name, it.call.count);
+        application_bind(&it, function);
         g_assert_cmpint(function_call(function, &it.call), ==, CALL_UNSURE);
     }
 }

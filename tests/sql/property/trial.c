@@ -76,7 +76,7 @@ static bool ask_engine(Trial *trial, Arena *arena) {
 
 static bool agrees(const Trial *trial) {
     return outcome_allows(&trial->expected, &trial->actual,
-                          trial->probe->query->root->order_shows ? COMPARE_LIST : COMPARE_BAG);
+                          trial->probe->query->order_shows ? COMPARE_LIST : COMPARE_BAG);
 }
 
 static bool disagrees_on(Arena *arena, const Database *database, void *context) {

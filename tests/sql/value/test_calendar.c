@@ -25,17 +25,18 @@ static void test_every_day_matches_glib(void) {
 }
 
 static void test_text_reads_back(void) {
-    static const char *const TEXTS[] = {"2024-02-29", "0001-01-01 00:00:00", "9999-12-31 23:59:59"};
+    static const char *const TEXTS[] = {"2024-02-29", "0001-01-01 00:00:00", "9999-12-31 23:59:59.999999"};
     g_autoptr(Arena) arena = arena_new();
     for (size_t i = 0; i < G_N_ELEMENTS(TEXTS); i++) {
         Moment moment;
         g_assert_true(calendar_parse(value_text(TEXTS[i]), &moment));
         g_assert_cmpstr(calendar_format(arena, moment).bytes, ==, TEXTS[i]);
     }
-    int second;
-    g_assert_true(calendar_parse_time(value_text("14:30:07"), &second));
-    g_assert_cmpint(second, ==, 52207);
-    g_assert_cmpstr(calendar_format_time(arena, second).bytes, ==, "14:30:07");
+    Moment time;
+    g_assert_true(calendar_parse_time(value_text("14:30:07.25"), &time));
+    g_assert_cmpint(time.second, ==, 52207);
+    g_assert_cmpint(time.micro, ==, 250000);
+    g_assert_cmpstr(calendar_format_time(arena, time).bytes, ==, "14:30:07.25");
 }
 
 static void test_other_spellings_are_refused(void) {

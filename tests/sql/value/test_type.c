@@ -42,7 +42,7 @@ static void check_samples(Arena *arena, const Type *type) {
          n++) {
         g_assert_true(type_admits(type, samples[n]));
         for (int earlier = 0; earlier < n; earlier++)
-            g_assert_cmpint(value_compare(samples[earlier], samples[n], COLLATION_LOOSE), !=, 0);
+            g_assert_cmpint(value_compare(samples[earlier], samples[n], COLLATION_GENERAL | COLLATION_PADS), !=, 0);
     }
 }
 

@@ -109,7 +109,8 @@ static Status diagnose_files(Invocation *invocation, const Flags *flags, ChatOpt
                                .reference = read_if_given(invocation, flags->reference),
                                .expected = read_if_given(invocation, flags->expect),
                                .hints = flags->hints,
-                               .seed = invocation->seed};
+                               .seed = invocation->seed,
+.lenient = invocation->lenient};
     g_autoptr(Knowledge) knowledge = knowledge_open(flags->knowledge, error);
     g_autoptr(DataSet) data = error->kind == ERROR_NONE ? open_data(invocation, flags) : NULL;
     if (!data || !invocation_open_output(invocation))
@@ -158,6 +159,6 @@ const Command DIAGNOSE_COMMAND = {
                "SCHEMA may be left out if the files of --data define the tables.",
     .example = "sqlattest diagnose schema.sql query.sql --data rows.sql",
     .formats = "text|json",
-    .options = OPTION_ALL & ~OPTION_ENGINE,
+    .options = (OPTION_ALL & ~OPTION_ENGINE) | OPTION_LENIENT,
     .run = run,
 };

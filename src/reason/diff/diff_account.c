@@ -1,0 +1,64 @@
+/* The words that go with a verdict: what a proof assumes, and what a witness needs. */
+#include "reason/diff/differ.h"
+#include "reason/workspace/failure_words.h"
+#include "sql/plan/walk.h"
+
+static bool merges_spellings(Arena *arena, const Query *query) {
+    RelList operators = rel_operators(arena, query->root);
+    LIST_FOREACH (each, operators) {
+        const Rel *rel = *each;
+        bool merges = rel->kind == REL_AGGREGATE || rel->kind == REL_DISTINCT ||
+                      (rel->kind == REL_SET && !(rel->set == SET_UNION && rel->all));
+        ExprList keys = rel->kind == REL_DISTINCT ? rel->exprs : rel->columns;
+        if (merges && LIST_ANY(key, keys, expr_collation(*key) != COLLATION_BINARY))
+            return true;
+    }
+    return false;
+}
+
+TextList differ_list_assumptions(const Differ *differ) {
+    const Workspace *workspace = differ->workspace;
+    Arena *arena = workspace->arena;
+    const Schema *schema = workspace->schema;
+    TextList list = {0};
+    LIST_PUSH(
+        arena, &list,
+        "valid data: each column holds values of its declared type, and the constraints hold");
+    if (schema->lenient && differ->idealised)
+        LIST_PUSH(arena, &list, "no errors, exact arithmetic and no extreme values (--lenient)");
+    if (ARRAY_ANY(subject, workspace->subjects, MOST_SUBJECTS, merges_spellings(arena, subject->query)))
+        LIST_PUSH(arena, &list,
+                  "where a group holds texts that their collation makes equal, such as 'a' and 'A', "
+                  "either may stand for it");
+    if (schema->parameters)
+        LIST_FOREACH (parameter, schema->parameters->columns)
+            LIST_PUSH(arena, &list,
+                      arena_printf(arena, "%s is the same in both queries, and of type %s",
+                                   parameter->name, type_name(parameter->type.kind)));
+    return list;
+}
+
+static const char *describe_extreme_cell(Arena *arena, const Database *database) {
+    LIST_FOREACH (table, database->schema->used) {
+        LIST_FOREACH (row, database->tables[(*table)->slot]) {
+            for (int i = 0; i < (*table)->columns.count; i++) {
+                const Column *column = &(*table)->columns.items[i];
+                const char *words = column->queried ? type_describe_extreme(&column->type, (*row)[i]) : NULL;
+                if (words)
+                    return arena_printf(arena, "`%s` %s", column->name, words);
+            }
+        }
+    }
+    return NULL;
+}
+
+const char *differ_describe_extreme(Differ *differ) {
+    Arena *arena = differ->workspace->arena;
+    const Database *database = &differ->diff->example.database;
+    Outcome outcomes[MOST_SUBJECTS] = {0};
+    differ_evaluate(differ, arena, database, outcomes);
+    const Outcome *failed = ARRAY_FIND(outcome, outcomes, MOST_SUBJECTS, outcome->status == EVAL_FAILS);
+    if (failed)
+        return failure_in_words(arena, database->schema->dialect, failed);
+    return describe_extreme_cell(arena, database) ?: "a number is rounded";
+}

@@ -1,0 +1,92 @@
+/* A database as it is shown to users, with the settings that it needs. */
+#include "reason/workspace/workspace.h"
+#include "sql/evaluator/script.h"
+#include "sql/evaluator/validity.h"
+
+static bool allows_all(const Outcome *outcome, const Outcome *other) {
+    return LIST_ALL(result, other->results,
+outcome_allows(outcome, result, result->tied ? COMPARE_LIST : COMPARE_BAG));
+}
+
+static bool holds_under(Workspace *workspace, Arena *arena, const Database *database,
+                        Settings settings) {
+    Database other = database_clone(arena, database);
+    other.settings = settings;
+    if (!database_complete(workspace->evaluator, arena, &other))
+        return false;
+    for (int i = 0; i < workspace->subject_count; i++) {
+        const Subject *subject = &workspace->subjects[i];
+        if (!subject->query || subject->schema != workspace->schema)
+            continue;
+        Outcome before = eval_query(subject->evaluator, arena, database, subject->query);
+        Outcome after = eval_query(subject->evaluator, arena, &other, subject->query);
+        if (before.status != after.status || !allows_all(&before, &after) || !allows_all(&after, &before))
+            return false;
+    }
+    return true;
+}
+
+unsigned workspace_settings_needed(Workspace *workspace, const Database *database) {
+    unsigned read = evaluator_settings_read(workspace->evaluator), needed = 0;
+    g_autoptr(Arena) arena = read ? arena_new() : NULL;
+    /* Each alone, and then, if neither matters, both together. */
+    for (unsigned varied = 1; varied <= read; varied++) {
+        if ((varied & ~read) || (varied & needed))
+            continue;
+        SettingsList others = settings_variations(arena, workspace->schema->settings, database->settings, varied);
+        if (LIST_ANY(other, others,
+                     memcmp(other, &database->settings, sizeof *other) != 0 &&
+                         !holds_under(workspace, arena, database, *other)))
+            needed |= varied;
+    }
+    return needed;
+}
+
+Example workspace_example(Workspace *workspace, Arena *arena, const Database *database) {
+    Example example = {database_copy(arena, database)};
+    database_fill_idle(arena, &example.database);
+    example.inserts = database_script(workspace->evaluator, arena, &example.database);
+    example.settings_needed = workspace_settings_needed(workspace, &example.database);
+    return example;
+}
+
+const char *example_describe_settings(Arena *arena, const Example *example) {
+    Settings settings = example->database.settings;
+    switch (example->settings_needed) {
+    case 0:
+        return NULL;
+    case SETTING_COLLATION:
+        return arena_printf(arena, "the collation %s", settings.collation->name);
+    case SETTING_TIME_ZONE:
+        return arena_printf(arena, "the time zone %s", settings.time_zone);
+    default:
+        return arena_printf(arena, "the collation %s and the time zone %s", settings.collation->name,
+                            settings.time_zone);
+    }
+}
+
+static json_t *settings_to_json(Settings settings, unsigned needed) {
+    return json_pack("{s:s*, s:s*}", "collation",
+                     needed & SETTING_COLLATION ? settings.collation->name : NULL, "time_zone",
+                     needed & SETTING_TIME_ZONE ? settings.time_zone : NULL);
+}
+
+void example_to_json(const Example *example, json_t *object) {
+    json_object_set_new(object, "inserts", json_string(example->inserts));
+    if (example->settings_needed)
+        json_object_set_new(object, "settings",
+                            settings_to_json(example->database.settings, example->settings_needed));
+    const Schema *schema = example->database.schema;
+    const Table *parameters = schema->parameters;
+    if (!parameters)
+        return;
+    json_t *values = json_object();
+    const Value *row = database_rows(&example->database, parameters).items[0];
+    g_autoptr(Arena) arena = arena_new();
+    for (int i = 0; i < parameters->columns.count; i++) {
+        const Column *column = &parameters->columns.items[i];
+        Value given = column->type.zoned ? type_show(arena, schema->dialect, &column->type, row[i]) : row[i];
+        json_object_set_new(values, column->name, value_to_json(given));
+    }
+    json_object_set_new(object, "parameters", values);
+}

@@ -1,0 +1,31 @@
+#include "reason/workspace/failure_words.h"
+
+#include "sql/syntax/print.h"
+
+static const char *width_name(const Dialect *dialect, const Type *type) {
+    if (type->kind == TYPE_REAL)
+        return type_is_single_float(type) ? "real" : "double";
+    if (type->kind != TYPE_INTEGER)
+        return "its type";
+    if (type->sign != SIGNED)
+        return "bigint unsigned";
+    if (dialect->typing == TYPING_AFFINITY)
+        return "64 bits";
+    return type->bits == 16 ? "smallint" : type->bits == 32 ? "int" : "bigint";
+}
+
+const char *failure_in_words(Arena *arena, const Dialect *dialect, const Outcome *outcome) {
+    const Expr *culprit = outcome->culprit;
+    const char *name = culprit->source ? arena_printf(arena, "`%s`", print_span(arena, culprit->source, culprit->span))
+                                       : "a value";
+    switch (outcome->failure) {
+    case ERROR_OVERFLOW:
+        return arena_printf(arena, "%s overflows %s", name, width_name(dialect, &culprit->type));
+    case ERROR_ZERO_DIVISOR:
+        return arena_printf(arena, "%s divides by zero", name);
+    case ERROR_SUBQUERY_ROWS:
+        return arena_printf(arena, "%s has several rows", name);
+    default:
+        return arena_printf(arena, "%s fails, as %s", name, outcome->problem);
+    }
+}

@@ -1,0 +1,114 @@
+#include "sql/plan/failure.h"
+
+#include "sql/function/traits.h"
+#include "sql/plan/walk.h"
+
+static bool cast_can_fail(const Type *from, const Type *to) {
+    if (from->kind == TYPE_TEXT)
+        return to->kind != TYPE_TEXT;
+    if (to->kind == TYPE_INTEGER)
+        return from->kind != TYPE_BOOLEAN && (from->kind != TYPE_INTEGER || from->bits > to->bits);
+    return (to->kind == TYPE_DECIMAL && to->length > 0) ||
+           (type_is_single_float(to) && from->kind > TYPE_INTEGER && !type_is_single_float(from));
+}
+
+bool expr_can_fail(const Dialect *dialect, const Expr *expr) {
+    if (expr->kind == EXPR_SCALAR)
+        return !dialect_has(dialect, SCALAR_TAKES_FIRST);
+    if (expr->kind != EXPR_CALL)
+        return false;
+    Operation operation = expr->function->operation;
+    TypeKind kind = expr->type.kind;
+    if (operation == OPERATION_CAST)
+        return dialect_has(dialect, OUT_OF_RANGE_FAILS) &&
+               cast_can_fail(&expr->arg_types[0], expr->target);
+    if (dialect_has(dialect, OVERFLOW_MAKES_REAL))
+        return operation == OPERATION_ABS && kind != TYPE_REAL;
+    bool overflows = operation_is_arithmetic(operation) &&
+                     (kind == TYPE_INTEGER || (kind == TYPE_REAL && expr->args.count > 1));
+    bool leaves_calendar = dialect_has(dialect, HAS_INFINITE_DATES) &&
+                           (operation == OPERATION_ADD_INTERVAL || operation == OPERATION_DAYS_BETWEEN);
+    return expr->function->fallible || overflows || leaves_calendar;
+}
+
+static bool aggregate_can_fail(const Dialect *dialect, const Aggregate *aggregate) {
+    if (aggregate->kind != AGGREGATE_SUM)
+        return false;
+    TypeKind kind = aggregate->args.items[0]->type.kind;
+    return dialect_has(dialect, OVERFLOW_MAKES_REAL) ? kind != TYPE_REAL && kind != TYPE_BOOLEAN
+                                                     : kind == TYPE_REAL;
+}
+
+bool rel_can_fail(Arena *arena, const Dialect *dialect, Rel *plan) {
+    RelList operators = rel_operators(arena, plan);
+    ExprList exprs = rel_all_expressions(arena, plan);
+    return LIST_ANY(expr, exprs, expr_can_fail(dialect, *expr)) ||
+           LIST_ANY(rel, operators,
+                    LIST_ANY(aggregate, (*rel)->aggregates, aggregate_can_fail(dialect, aggregate)));
+}
+
+typedef struct {
+    const Dialect *dialect;
+    int operations;
+    bool can_fail;
+} Survey;
+
+static bool survey_node(Expr *expr, void *context) {
+    Survey *survey = context;
+    survey->operations += expr->args.count > 0;
+    survey->can_fail = survey->can_fail || expr_can_fail(survey->dialect, expr);
+    return true;
+}
+
+static Survey survey_of(const Dialect *dialect, Expr *expr) {
+    Survey survey = {dialect};
+    walk_expr(expr, &(Visitor){NULL, survey_node, &survey});
+    return survey;
+}
+
+static RelList origins_of(Arena *arena, Expr *expr) {
+    RelList origins = {0};
+    ExprList columns = expr_free_columns(arena, expr);
+    LIST_FOREACH (column, columns)
+        if (!LIST_HAS(origins, (*column)->origin))
+            LIST_PUSH(arena, &origins, (Rel *)(*column)->origin);
+    return origins;
+}
+
+/* Engines keep the order of the conditions on one table, except that a cheaper one may go first. */
+static void add_conditions(Arena *arena, const Dialect *dialect, Expr *condition,
+                           EarlyExprList *list) {
+    ExprList conjuncts = {0};
+    expr_conjuncts(arena, condition, &conjuncts);
+    LIST_FOREACH (conjunct, conjuncts) {
+        Survey survey = survey_of(dialect, *conjunct);
+        if (!survey.can_fail)
+            continue;
+        EarlyExpr early = {*conjunct, .scans = origins_of(arena, *conjunct)};
+        for (Expr **earlier = conjuncts.items; earlier < conjunct; earlier++) {
+            RelList read = origins_of(arena, *earlier);
+            if (LIST_ALL(origin, read, LIST_HAS(early.scans, *origin)) &&
+                survey_of(dialect, *earlier).operations <= survey.operations)
+                LIST_PUSH(arena, &early.guards, *earlier);
+        }
+        if (LIST_ALL(scan, early.scans, (*scan)->kind == REL_SCAN))
+            LIST_PUSH(arena, list, early);
+    }
+}
+
+static bool is_known_at_start(const Expr *expr) {
+    return expr->kind == EXPR_CONSTANT || expr->kind == EXPR_PARAMETER ||
+           (expr->kind == EXPR_CALL && LIST_ALL(argument, expr->args, is_known_at_start(*argument)));
+}
+
+EarlyExprList rel_early_expressions(Arena *arena, const Dialect *dialect, Rel *plan) {
+    EarlyExprList list = {0};
+    RelList operators = rel_operators(arena, plan);
+    LIST_FOREACH (rel, operators)
+        add_conditions(arena, dialect, (*rel)->condition, &list);
+    ExprList exprs = rel_all_expressions(arena, plan);
+    LIST_FOREACH (expr, exprs)
+        if (expr_can_fail(dialect, *expr) && is_known_at_start(*expr))
+            LIST_PUSH(arena, &list, (EarlyExpr){*expr});
+    return list;
+}

@@ -1,0 +1,70 @@
+#include "sql/value/settings.h"
+
+static const NamedCollation BY_BYTES[] = {{"BINARY", COLLATION_BINARY}};
+
+static const NamedCollation POSTGRES_COLLATIONS[] = {
+    {"C", COLLATION_BINARY},
+    {"en-US", COLLATION_LINGUISTIC},
+    {"en_US.utf8", COLLATION_LINGUISTIC | COLLATION_SHIFTED},
+};
+
+/* The defaults of MariaDB up to 11.4, of MySQL from 8, and of later MariaDBs. */
+static const NamedCollation MYSQL_COLLATIONS[] = {
+    {"utf8mb4_general_ci", COLLATION_GENERAL | COLLATION_PADS},
+    {"utf8mb4_0900_ai_ci", COLLATION_UNICODE},
+    {"utf8mb4_uca1400_ai_ci", COLLATION_UNICODE | COLLATION_PADS},
+};
+
+static const char *const TIME_ZONES[] = {"UTC", "America/New_York", "Asia/Kolkata",
+                                         "Pacific/Kiritimati", "Etc/GMT+12"};
+
+/* MySQL reads and shows a TIMESTAMP in one zone, so nothing that is modelled can tell which. */
+SettingsRange settings_unknown(const Dialect *dialect) {
+    switch (dialect->id) {
+    case SQLITE:
+        return (SettingsRange){BY_BYTES, 1, TIME_ZONES, 1};
+    case POSTGRES:
+        return (SettingsRange){POSTGRES_COLLATIONS, G_N_ELEMENTS(POSTGRES_COLLATIONS), TIME_ZONES,
+                               G_N_ELEMENTS(TIME_ZONES)};
+    case MYSQL:
+        return (SettingsRange){MYSQL_COLLATIONS, G_N_ELEMENTS(MYSQL_COLLATIONS), TIME_ZONES, 1};
+    }
+    g_assert_not_reached();
+}
+
+SettingsList settings_variations(Arena *arena, SettingsRange range, Settings base,
+                                 unsigned varied) {
+    bool collations = varied & SETTING_COLLATION, zones = varied & SETTING_TIME_ZONE;
+    SettingsList list = {0};
+    for (int c = 0; c < (collations ? range.collation_count : 1); c++)
+        for (int z = 0; z < (zones ? range.time_zone_count : 1); z++)
+            LIST_PUSH(arena, &list,
+                      (Settings){collations ? &range.collations[c] : base.collation,
+                                 zones ? range.time_zones[z] : base.time_zone});
+    return list;
+}
+
+static bool is_utc(const char *zone) {
+    return strcmp(zone, "UTC") == 0 || strcmp(zone, "Etc/UTC") == 0;
+}
+
+static bool find_offset(const char *name, GTimeType type, Moment moment, int *offset) {
+    *offset = 0;
+    if (is_utc(name))
+        return true;
+    /* Versions of the zones' data agree only on the years since 1970. */
+    int64_t seconds = moment_seconds(moment);
+    g_autoptr(GTimeZone) zone = seconds > 0 ? g_time_zone_new_identifier(name) : NULL;
+    int interval = zone ? g_time_zone_find_interval(zone, type, seconds) : -1;
+    if (interval >= 0)
+        *offset = g_time_zone_get_offset(zone, interval);
+    return interval >= 0;
+}
+
+bool zone_offset_at_instant(const char *zone, Moment instant, int *offset) {
+    return find_offset(zone, G_TIME_TYPE_UNIVERSAL, instant, offset);
+}
+
+bool zone_offset_at_local(const char *zone, Moment local, int *offset) {
+    return find_offset(zone, G_TIME_TYPE_STANDARD, local, offset);
+}

@@ -1,0 +1,43 @@
+/* What a server's answer depends on besides the schema, the rows and the statement. */
+#pragma once
+
+#include "sql/value/calendar.h"
+
+typedef struct {
+    const char *name; /* as a witness names it */
+    Collation collation;
+} NamedCollation;
+
+typedef struct {
+    const NamedCollation *collation; /* of text for which the schema declares none */
+    const char *time_zone;           /* of the session */
+} Settings;
+
+/* A set of the settings. */
+enum { SETTING_COLLATION = 1 << 0, SETTING_TIME_ZONE = 1 << 1 };
+
+/* The values that each setting may have, the most usual first. */
+typedef struct {
+    const NamedCollation *collations;
+    int collation_count;
+    const char *const *time_zones;
+    int time_zone_count;
+} SettingsRange;
+
+/* Where no server settles them. The time zones are a sample: the extremes, and odd offsets. */
+SettingsRange settings_unknown(const Dialect *dialect);
+
+static inline Settings settings_usual(SettingsRange range) {
+    return (Settings){range.collations, range.time_zones[0]};
+}
+
+typedef LIST(Settings) SettingsList;
+
+/* `base` with every combination of values for the settings in the set `varied`. */
+SettingsList settings_variations(Arena *arena, SettingsRange range, Settings base, unsigned varied);
+
+/* The seconds by which the zone is ahead of UTC at an instant. False if that is not sure. */
+bool zone_offset_at_instant(const char *zone, Moment instant, int *offset);
+
+/* The same for a time on the zone's clocks, the later one if they show it twice. */
+bool zone_offset_at_local(const char *zone, Moment local, int *offset);
