@@ -11,7 +11,7 @@
 #   sources    its other sources
 #   paths      macros for the paths of its fixtures, from its own folder
 #   c_args, link_args, args, env, protocol, timeout, priority, is_parallel: as in Meson
-services = ['postgres', 'mariadb', 'hsqldb', 'odbc', 'browser', 'postgres-tree']
+services = ['postgres', 'mariadb', 'mysql', 'hsqldb', 'odbc', 'browser', 'postgres-tree']
 
 root = meson.project_source_root()
 here = meson.current_source_dir()
@@ -22,6 +22,7 @@ chat_server = executable('chat_server', 'llm/chat_server.c', dependencies: commo
 support = static_library('support', 'support/server.c', 'llm/scripted.c', 'reason/batch/shell.c',
   c_args: [
     '-DWITH_SERVER="@0@"'.format(root / 'scripts/with-server'),
+    '-DMYSQL_SERVER="@0@"'.format(root / 'scripts/mysql-server'),
     '-DCHAT_SERVER="@0@"'.format(chat_server.full_path()),
   ],
   include_directories: includes,

@@ -21,6 +21,24 @@ static char *read_line(int descriptor) {
     return g_string_free(line, FALSE);
 }
 
+static void skip(const void *reason) {
+    g_test_skip(reason);
+}
+
+bool test_server_have_mysql(const char *path) {
+    enum { NOT_INSTALLED = 77 };
+    g_autofree char *reason = NULL;
+    g_autoptr(GError) error = NULL;
+    int status = 0;
+    g_spawn_sync(NULL, (char *[]){MYSQL_SERVER, NULL}, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
+                 NULL, &reason, &status, &error);
+    g_assert_no_error(error);
+    if (WEXITSTATUS(status) != NOT_INSTALLED)
+        return true;
+    g_test_add_data_func(path, g_intern_string(g_strchomp(reason)), skip);
+    return false;
+}
+
 TestServer *test_server_start(const char *kind) {
     const char *command[] = {WITH_SERVER, kind, "sh", "-c", "echo \"$SQLATTEST_ENGINE\"; exec cat",
                              NULL};

@@ -2,12 +2,19 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef struct TestServer TestServer;
 
 /*
- * `kind` is "postgres", "mariadb" or "hsqldb". Aborts if the server does not start. That takes a
- * second or more, so share one server among cases. It ends with this process, however that ends.
+ * MySQL is the one server that scripts/test cannot install everywhere. If it is missing, this adds
+ * a skipped case at `path` that gives the reason, and the caller must add none that need it.
+ */
+bool test_server_have_mysql(const char *path);
+
+/*
+ * `kind` is "postgres", "mariadb", "mysql" or "hsqldb". Aborts if the server does not start. That
+ * takes seconds, so share one server among cases. It ends with this process, however that ends.
  */
 TestServer *test_server_start(const char *kind);
 
