@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 /* Raise it when what the cache holds changes; older caches are then passed over. */
-enum { CACHE_VERSION = 1, OLDEST_MAJOR = 13 };
+enum { CACHE_VERSION = 2, OLDEST_MAJOR = 13 };
 
 /* More than a cluster takes at its start, or asks for at once. */
 enum { LEAST_FREE_MEGABYTES = 64 };

@@ -81,6 +81,18 @@ static bool run_step(const Compiler *compiler, const char *const *command,
            explain_failure(compiler);
 }
 
+/*
+ * The compiler, which the user's `words` may name, held to C17. From gcc 15 on the default is C23,
+ * and trees from before November 2024 use its keywords as names.
+ */
+static const char *compiler_setting(Arena *arena, char **words) {
+    const char *setting = "CC=gcc";
+    for (; words && *words; words++)
+        if (g_str_has_prefix(*words, "CC="))
+            setting = *words;
+    return strstr(setting, " -std=") ? setting : arena_printf(arena, "%s -std=gnu17", setting);
+}
+
 static bool configure(const Compiler *compiler, const char *arguments) {
     const Build *build = compiler->build;
     const char *custom = path_join(build->arena, build->tree, "src/Makefile.custom");
@@ -90,11 +102,15 @@ static bool configure(const Compiler *compiler, const char *arguments) {
     if (arguments && !g_shell_parse_argv(arguments, NULL, &words, NULL))
         return error_set(compiler->error, ERROR_INPUT,
                          "cannot read the arguments for configure: %s", arguments);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    if (words)
+        g_strv_builder_addv(builder, (const char **)words);
+    g_strv_builder_add(builder, compiler_setting(build->arena, words)); /* the last one counts */
+    g_auto(GStrv) more = g_strv_builder_end(builder);
     bool has_zlib = g_file_test("/usr/include/zlib.h", G_FILE_TEST_EXISTS);
     const char *const command[] = {"sh",
                                    "./configure",
                                    ("--prefix=" JAIL_INSTALL),
-                                   "CC=gcc",
                                    "CFLAGS=-O0",
                                    "--enable-depend",
                                    "--without-icu",
@@ -102,7 +118,7 @@ static bool configure(const Compiler *compiler, const char *arguments) {
                                    has_zlib ? NULL : "--without-zlib",
                                    NULL};
     const char *flags = instrument_prepare(build->arena, build->folder, compiler->error);
-    return flags && run_step(compiler, command, (const char *const *)words) &&
+    return flags && run_step(compiler, command, (const char *const *)more) &&
            file_write(custom, flags, compiler->error);
 }
 

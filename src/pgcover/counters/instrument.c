@@ -22,9 +22,10 @@ const char *instrument_prepare(Arena *arena, const char *folder, Error *error) {
                     embedded_find(RUNTIME_FILES, "counters.ld")->bytes, error) ||
         !process_succeeds(&(Launch){compile, .folder = folder}, (Deadline){0}, error))
         return NULL;
+    /* The map is added target by target, since a makefile's `LDFLAGS :=` would expand $@ early. */
     return arena_printf(arena,
                         "CFLAGS += %s\n"
-                        "LDFLAGS += -fuse-ld=bfd -L%s -l:counters.o -Wl,-T,%s/counters.ld "
-                        "-Wl,-Map=$@" LINK_MAP_SUFFIX "\n",
+                        "LDFLAGS += -fuse-ld=bfd -L%s -l:counters.o -Wl,-T,%s/counters.ld\n"
+                        "%%: private override LDFLAGS += -Wl,-Map=$@" LINK_MAP_SUFFIX "\n",
                         COMPILER_FLAGS, folder, folder);
 }

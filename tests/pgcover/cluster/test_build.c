@@ -138,6 +138,22 @@ static void test_scratch(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
     close(lock);
 }
 
+static void assert_compiler(Fixture *fixture, const char *arguments, const char *expected) {
+    fixture->request.configure = arguments;
+    fixture->folder = build_folder(fixture->arena, &fixture->request, &(Error){0});
+    finish_build(fixture);
+    g_assert_cmpstr(built(fixture, "compiler"), ==, expected);
+}
+
+static void test_standard(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
+    put(at(fixture, "a tree/configure"),
+        "PACKAGE_NAME='PostgreSQL'\nPACKAGE_VERSION='13.0'\n"
+        "for word; do case $word in CC=*) printf %s \"$word\" >compiler; esac; done\n");
+    assert_compiler(fixture, NULL, "CC=gcc -std=gnu17");
+    assert_compiler(fixture, "CC=gcc-15 CFLAGS=-g", "CC=gcc-15 -std=gnu17");
+    assert_compiler(fixture, "'CC=gcc -std=gnu11'", "CC=gcc -std=gnu11");
+}
+
 int main(int argc, char **argv) {
     g_setenv("HOME", "/home/someone", true);
     g_test_init(&argc, &argv, NULL);
@@ -147,5 +163,6 @@ int main(int argc, char **argv) {
     ADD("so does one whose run was killed", test_kill);
     ADD("one that was killed outright starts anew", test_all_killed);
     ADD("the scratch of dead runs on other trees is cleared", test_scratch);
+    ADD("the compiler is held to a standard that old trees compile in", test_standard);
     return g_test_run();
 }

@@ -58,8 +58,10 @@ static void set_up(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
     Arena *arena = fixture->arena = arena_new();
     const char *root = fixture->root = g_dir_make_tmp(NULL, NULL);
     file_write(path_join(arena, root, "tree/src/program.c"), PROGRAM, &error);
+    /* PostgreSQL's backend has such an `override` from version 16 on. */
     file_write(path_join(arena, root, "tree/src/Makefile"),
-               arena_printf(arena, "CC = gcc\n%sprogram: program.o\n",
+               arena_printf(arena,
+                            "CC = gcc\n%soverride LDFLAGS := $(LDFLAGS)\nprogram: program.o\n",
                             instrument_prepare(arena, root, &error)),
                &error);
     shell(fixture, "make -C tree/src");
