@@ -28,3 +28,9 @@ typedef struct {
 
 /* Fills `api` with the library's functions. The library stays loaded for good. */
 bool library_load(const Library *library, void *api, Error *error);
+
+/*
+ * For a library whose name changes from release to release, as libz3.so.4.13 does, though its
+ * functions do not. Failing its own `file`, this takes the newest version that has them all.
+ */
+bool library_load_any_version(const Library *library, void *api, Error *error);
