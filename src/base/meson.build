@@ -7,7 +7,7 @@ icu_headers = dependency('icu-i18n', include_type: 'system').partial_dependency(
 
 sources = files(
   'arena.c', 'deadline.c', 'encoding.c', 'error.c', 'files.c', 'jail.c', 'json.c', 'library.c',
-  'output.c', 'process.c', 'progress.c', 'random.c', 'reduce.c', 'regex.c', 'source.c',
+  'memory.c', 'output.c', 'process.c', 'progress.c', 'random.c', 'reduce.c', 'regex.c', 'source.c',
   'spelling.c', 'text.c', 'watchdog.c', 'words.c', 'workers.c',
 )
 

@@ -1,4 +1,5 @@
 #include "app/cli/command.h"
+#include "base/memory.h"
 #include "base/spelling.h"
 
 #include <signal.h>
@@ -82,6 +83,7 @@ int main(int argc, char **argv) {
         return STATUS_FAILED;
     }
     catch_signals();
+    memory_catch_exhaustion();
     g_autoptr(Arena) arena = arena_new();
     Invocation invocation = {arena, &interrupted};
     Status status = dispatch(&invocation, argc - 1, argv + 1);

@@ -22,6 +22,8 @@ bool encoder_is_strict(Encoder *encoder) {
 bool encoder_goes_on(Encoder *encoder) {
     if (encoder->terms->count > MAX_TERMS)
         encoder_refuse(encoder, "the formula would be too large");
+    if (encoder->terms->lacks_memory)
+        encoder_refuse(encoder, "the formula would need too much memory");
     if (deadline_passed(encoder->deadline))
         encoder_refuse(encoder, "time ran out");
     return !encoder->refusal;

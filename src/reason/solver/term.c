@@ -1,5 +1,7 @@
 #include "reason/solver/term.h"
 
+#include "base/memory.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -10,11 +12,19 @@ static const int64_t LARGEST_BOUND = 1 << 30;
 /* Flattening a long conjunction into each of its users would cost more than it saves. */
 enum { MOST_FLATTENED = 24 };
 
+/* How often to look at the memory: so many terms take about a megabyte. */
+enum { TERMS_BETWEEN_LOOKS = 2048 };
+
 bool z3_load(Z3 *z3, Error *error) {
     static const LibrarySymbol SYMBOLS[] = {Z3_FUNCTIONS(LIBRARY_SYMBOL)};
-    static const Library VERSIONED = {"libz3.so.4", "libz3-4", SYMBOLS, G_N_ELEMENTS(SYMBOLS)};
-    static const Library ANY = {"libz3.so", "libz3-4", SYMBOLS, G_N_ELEMENTS(SYMBOLS)};
-    return library_load(&VERSIONED, z3, &(Error){0}) || library_load(&ANY, z3, error);
+    static const Library LIBRARY = {"libz3.so.4", "libz3-4", SYMBOLS, G_N_ELEMENTS(SYMBOLS)};
+    return library_load_any_version(&LIBRARY, z3, error);
+}
+
+/* Z3 would go on to give NULL for every term, and unlike formulas would seem the same. */
+static void on_z3_error(G_GNUC_UNUSED Z3_context context, Z3_error_code code) {
+    if (code == Z3_MEMOUT_FAIL || (code == Z3_EXCEPTION && memory_is_short()))
+        memory_exhausted();
 }
 
 static Term intern(Terms *terms, Z3_ast ast, TermSort sort, Shape shape, const Term *parts,
@@ -22,6 +32,8 @@ static Term intern(Terms *terms, Z3_ast ast, TermSort sort, Shape shape, const T
     Term term = g_hash_table_lookup(terms->nodes, ast);
     if (term)
         return term;
+    if (g_hash_table_size(terms->nodes) % TERMS_BETWEEN_LOOKS == 0)
+        terms->lacks_memory = memory_is_short();
     TermList kept = {arena_copy(terms->arena, parts, sizeof(Term) * (size_t)count), count};
     term = ARENA_MAKE(terms->arena, struct TermNode, ast, terms->count++, sort, shape, kept);
     g_hash_table_insert(terms->nodes, ast, term);
@@ -43,7 +55,7 @@ Terms *terms_new(const Z3 *z3) {
     Z3_config config = z3->Z3_mk_config();
     Z3_context context = z3->Z3_mk_context(config);
     z3->Z3_del_config(config);
-    z3->Z3_set_error_handler(context, NULL);
+    z3->Z3_set_error_handler(context, on_z3_error);
     Terms *terms = g_new(Terms, 1);
     *terms = (Terms){.z3 = *z3,
                      .context = context,

@@ -49,7 +49,8 @@ typedef struct {
     Z3_sort sorts[3];
     Term yes;
     Term no;
-    int count; /* of terms, chains and fresh names */
+    int count;         /* of terms, chains and fresh names */
+    bool lacks_memory; /* more terms might exhaust it */
 } Terms;
 
 bool z3_load(Z3 *z3, Error *error);

@@ -100,6 +100,26 @@ static void test_a_failure_leaves_no_output_file(void) {
     g_assert_cmpint(finish(&child), ==, 2);
 }
 
+/* Each table multiplies the rows, so the formula outgrows any of these limits. */
+static void test_lack_of_memory_is_no_crash(void) {
+    static const char SCRIPT[] =
+        "schema='CREATE TABLE t0 (a INT, b INT);' query='SELECT t0.a FROM t0'\n"
+        "for i in $(seq 11); do\n"
+        "    schema+=\"CREATE TABLE t$i (a INT, b INT);\"\n"
+        "    query+=\" JOIN t$i ON t$i.a = t$((i - 1)).b\"\n"
+        "done\n"
+        "for limit in '-v 400000' '-v 150000' '-v 60000' '-d 100000'; do\n"
+        "    (ulimit $limit; \"$SQLATTEST\" diff <(echo \"$schema\") <(echo \"$query\") \\\n"
+        "        <(echo \"$query WHERE t5.a >= t5.a\") --rows 3 --timeout 100 >&2)\n"
+        "    echo -n $?\n"
+        "done";
+    g_autofree char *statuses = NULL;
+    g_assert_true(g_spawn_sync(NULL, (char *[]){"bash", "-c", (char *)SCRIPT, NULL}, NULL,
+                               G_SPAWN_SEARCH_PATH, NULL, NULL, &statuses, NULL, NULL, NULL));
+    if (!g_regex_match_simple("^[23]{4}$", statuses, 0, 0))
+        g_test_fail_printf("the statuses are %s", statuses);
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/process/interrupt inside the solver", test_interrupt_inside_the_solver);
@@ -108,5 +128,8 @@ int main(int argc, char **argv) {
                     test_a_closed_pipe_ends_an_endless_scope);
     g_test_add_func("/process/a failure leaves no output file",
                     test_a_failure_leaves_no_output_file);
+    /* The sanitizer's own memory is past any limit, so this is for the optimised program. */
+    if (g_str_has_suffix(g_getenv("SQLATTEST"), "/build/sqlattest"))
+        g_test_add_func("/process/lack of memory is no crash", test_lack_of_memory_is_no_crash);
     return g_test_run();
 }
