@@ -13,8 +13,8 @@ sources = files(
 
   'drivers/address.c', 'drivers/cell.c', 'drivers/child.c', 'drivers/child_main.c',
   'drivers/driver.c', 'drivers/engine.c', 'drivers/hsqldb.c', 'drivers/lease.c', 'drivers/mysql.c',
-  'drivers/odbc.c', 'drivers/postgres.c', 'drivers/pq.c', 'drivers/server.c', 'drivers/sqlite.c',
-  'drivers/wire.c',
+  'drivers/mysql_address.c', 'drivers/odbc.c', 'drivers/postgres.c', 'drivers/pq.c',
+  'drivers/server.c', 'drivers/sqlite.c', 'drivers/wire.c',
 
   'staging/stage.c', 'staging/stage_ddl.c', 'staging/stage_text.c',
 )

@@ -63,6 +63,19 @@ static void test_finds_the_password(const void *address) {
 static void test_refuses_an_unknown_option(const void *address) {
     g_autofree char *misspelt = g_strconcat(address, "/?sslca=authority.pem", NULL);
     expect_contains(expect_no_open(misspelt).hint, "ssl-ca");
+    g_autofree char *no_mode = g_strconcat(address, "?ssl-mode=on", NULL);
+    expect_contains(expect_no_open(no_mode).hint, "VERIFY_IDENTITY");
+    g_autofree char *no_authority = g_strconcat(address, "?ssl-mode=VERIFY_CA", NULL);
+    expect_contains(expect_no_open(no_authority).message, "needs ssl-ca");
+}
+
+static void test_refuses_a_server_without_tls(const void *address) {
+    static const char *const OPTIONS[] = {"?ssl-mode=REQUIRED", "?ssl-ca=authority.pem",
+                                          "?ssl-mode=VERIFY_IDENTITY"};
+    for (size_t i = 0; i < G_N_ELEMENTS(OPTIONS); i++) {
+        g_autofree char *strict = g_strconcat(address, OPTIONS[i], NULL);
+        expect_contains(expect_no_open(strict).message, "SSL is required");
+    }
 }
 
 static void test_refusals_have_codes(const void *address) {
@@ -87,6 +100,8 @@ int main(int argc, char **argv) {
     g_test_add_data_func("/mariadb/finds-the-password", address, test_finds_the_password);
     g_test_add_data_func("/mariadb/refuses-an-unknown-option", address,
                          test_refuses_an_unknown_option);
+    g_test_add_data_func("/mariadb/refuses-a-server-without-tls", address,
+                         test_refuses_a_server_without_tls);
     g_test_add_data_func("/mariadb/refusals-have-codes", address, test_refusals_have_codes);
     return g_test_run();
 }

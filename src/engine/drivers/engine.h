@@ -37,8 +37,9 @@ typedef struct {
     const char *analyze; /* with a table's name after it, gathers statistics; may be NULL */
     bool partial_indexes;
     bool expression_indexes;
-    bool omits_stored; /* a generated column is declared without STORED */
-    bool parameters;   /* else a Statement that has any is rejected */
+    bool omits_stored;       /* a generated column is declared without STORED */
+    bool parameters;         /* else a Statement that has any is rejected */
+    bool needs_primary_keys; /* it refuses a table without one, but takes an INVISIBLE one */
 
     /* Where it differs from its dialect by design, so that a difference is no bug. */
     bool truncates_quotients; /* AVG and decimal division keep only their operands' places */

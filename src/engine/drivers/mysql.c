@@ -1,6 +1,7 @@
 /* MariaDB and MySQL, through MariaDB Connector/C. The scratch space is a database. */
 #include "base/library.h"
 #include "engine/drivers/cell.h"
+#include "engine/drivers/mysql_address.h"
 #include "engine/drivers/server.h"
 
 #include <fcntl.h>
@@ -16,22 +17,24 @@
 
 enum { BINARY_CHARSET = 63 }; /* the protocol's number for it */
 
-#define FUNCTIONS(X)            \
-    X(Api, mysql_close)         \
-    X(Api, mysql_errno)         \
-    X(Api, mysql_sqlstate)      \
-    X(Api, mysql_error)         \
-    X(Api, mysql_fetch_fields)  \
-    X(Api, mysql_fetch_lengths) \
-    X(Api, mysql_fetch_row)     \
-    X(Api, mysql_free_result)   \
-    X(Api, mysql_get_socket)    \
-    X(Api, mysql_init)          \
-    X(Api, mysql_next_result)   \
-    X(Api, mysql_num_fields)    \
-    X(Api, mysql_options)       \
-    X(Api, mysql_real_connect)  \
-    X(Api, mysql_real_query)    \
+#define FUNCTIONS(X)                 \
+    X(Api, mysql_close)              \
+    X(Api, mysql_errno)              \
+    X(Api, mysql_sqlstate)           \
+    X(Api, mysql_error)              \
+    X(Api, mysql_fetch_fields)       \
+    X(Api, mysql_fetch_lengths)      \
+    X(Api, mysql_fetch_row)          \
+    X(Api, mysql_free_result)        \
+    X(Api, mysql_get_client_version) \
+    X(Api, mysql_get_socket)         \
+    X(Api, mysql_get_ssl_cipher)     \
+    X(Api, mysql_init)               \
+    X(Api, mysql_next_result)        \
+    X(Api, mysql_num_fields)         \
+    X(Api, mysql_options)            \
+    X(Api, mysql_real_connect)       \
+    X(Api, mysql_real_query)         \
     X(Api, mysql_use_result)
 
 typedef struct {
@@ -66,12 +69,18 @@ static const LeaseSql LEASE = {
               "  (SELECT 1 FROM information_schema.processlist WHERE db = BINARY schema_name)",
 };
 
+/* Hosted servers often have this on, and switching it off takes a privilege, even for a session. */
+static const char KEY_RULE[] =
+    "SHOW VARIABLES WHERE Value = 'ON'"
+    " AND Variable_name IN ('sql_require_primary_key', 'innodb_force_primary_key')";
+
 #define PROFILE(...)                                                                            \
     {                                                                                           \
         .traits = {.dialect = MYSQL, .analyze = "ANALYZE TABLE", __VA_ARGS__},                  \
         .create = "CREATE DATABASE {scratch} CHARACTER SET utf8mb4 COLLATE utf8mb4_general_ci", \
         .drop = "DROP DATABASE IF EXISTS {scratch}", .enter = ENTER,                            \
         .cancel_query = "SELECT CONCAT('KILL QUERY ', CONNECTION_ID())", .lease = &LEASE,       \
+        .key_rule = KEY_RULE,                                                                   \
     }
 
 const ServerProfile MARIADB_PROFILE = PROFILE(.name = "MariaDB");
@@ -80,61 +89,58 @@ const ServerProfile MYSQL_PROFILE =
 
 /* Connecting */
 
-static bool connect_to(const Link *link, GUri *uri, GHashTable *options, Deadline deadline) {
+/*
+ * The connector has no modes. Its ENFORCE only prefers TLS, and its VERIFY_SERVER_CERT checks the
+ * host's name too. Without that, 3.3 still checks against an authority, but 3.4 checks nothing.
+ */
+static void set_tls(const Link *link, const MysqlAddress *address) {
+    enum { CONNECTOR_3_4 = 30400 };
     const Api *api = &link->api;
     Connection *connection = link->connection;
-    const char *host = g_uri_get_host(uri);
-    int port = MAX(g_uri_get_port(uri), 0);
-    const char *authority = g_hash_table_lookup(options, "ssl-ca");
+    TlsMode needs_verify =
+        api->mysql_get_client_version() < CONNECTOR_3_4 ? TLS_VERIFY_IDENTITY : TLS_VERIFY_CA;
+    api->mysql_options(connection, MYSQL_OPT_SSL_ENFORCE, &(my_bool){address->tls != TLS_DISABLED});
+    api->mysql_options(connection, MYSQL_OPT_SSL_VERIFY_SERVER_CERT,
+                       &(my_bool){address->tls >= needs_verify});
+    api->mysql_options(connection, MYSQL_OPT_SSL_CA, address->authority);
+    api->mysql_options(connection, MYSQL_OPT_SSL_CERT, address->certificate);
+    api->mysql_options(connection, MYSQL_OPT_SSL_KEY, address->key);
+}
+
+/* Returns why it failed, or NULL. */
+static const char *connect_to(const Link *link, const MysqlAddress *address, Deadline deadline) {
+    const Api *api = &link->api;
+    Connection *connection = link->connection;
     api->mysql_options(connection, MYSQL_READ_DEFAULT_GROUP, "sqlattest");
     api->mysql_options(connection, MYSQL_SET_CHARSET_NAME, "utf8mb4");
     api->mysql_options(connection, MYSQL_OPT_CONNECT_TIMEOUT,
                        &(unsigned){server_connect_seconds(deadline)});
     api->mysql_options(connection, MYSQL_OPT_LOCAL_INFILE, &(unsigned){0});
     /* Otherwise "localhost" means the default socket, and so perhaps another server. */
-    if (port)
+    if (address->port)
         api->mysql_options(connection, MYSQL_OPT_PROTOCOL, &(unsigned){MYSQL_PROTOCOL_TCP});
-    if (authority) {
-        api->mysql_options(connection, MYSQL_OPT_SSL_CA, authority);
-        api->mysql_options(connection, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &(my_bool){true});
-    }
-    if (!api->mysql_real_connect(connection, host && host[0] ? host : NULL, g_uri_get_user(uri),
-                                 g_uri_get_password(uri), NULL, (unsigned)port,
-                                 g_hash_table_lookup(options, "socket"), 0))
-        return false;
+    set_tls(link, address);
+    if (!api->mysql_real_connect(connection, address->host, address->user, address->password, NULL,
+                                 address->port, address->socket, 0))
+        return api->mysql_error(connection);
+    if (address->tls >= TLS_REQUIRED && !api->mysql_get_ssl_cipher(connection))
+        return "SSL is required, but the server does not support it";
     /* A silent new session would be outside the scratch space. An option file may ask for it. */
     api->mysql_options(connection, MYSQL_OPT_RECONNECT, &(my_bool){false});
-    return true;
-}
-
-/* NULL if the URL has an option that is not known. */
-static GHashTable *read_options(GUri *uri) {
-    const char *query = g_uri_get_query(uri);
-    g_autoptr(GHashTable) options =
-        g_uri_parse_params(query ? query : "", -1, "&", G_URI_PARAMS_NONE, NULL);
-    if (!options)
-        return NULL;
-    guint known =
-        g_hash_table_contains(options, "socket") + g_hash_table_contains(options, "ssl-ca");
-    return known == g_hash_table_size(options) ? g_steal_pointer(&options) : NULL;
+    return NULL;
 }
 
 static void *mysql_connect_link(const ServerEngine *server, Deadline deadline, Error *error) {
-    g_autoptr(GUri) uri =
-        g_uri_parse(server->address, G_URI_FLAGS_HAS_PASSWORD | G_URI_FLAGS_ENCODED_QUERY, NULL);
-    g_autoptr(GHashTable) options = uri ? read_options(uri) : NULL;
-    if (!options) {
-        error_set(error, ERROR_INPUT, "cannot read the engine's address");
-        error_hint(error, "write mysql://USER:PASSWORD@HOST:PORT, with the options ?socket=PATH "
-                          "or ?ssl-ca=FILE if you need them");
-        return NULL;
-    }
+    g_autoptr(Arena) arena = arena_new();
+    MysqlAddress address = {0};
     Link link = {0};
-    if (!library_load(&LIBRARY, &link.api, error))
+    if (!mysql_address_read(arena, server->address, &address, error) ||
+        !library_load(&LIBRARY, &link.api, error))
         return NULL;
     link.connection = link.api.mysql_init(NULL);
-    if (!connect_to(&link, uri, options, deadline)) {
-        server_refused(server->address, link.api.mysql_error(link.connection), error);
+    const char *failure = connect_to(&link, &address, deadline);
+    if (failure) {
+        server_refused(server->address, failure, error);
         link.api.mysql_close(link.connection);
         return NULL;
     }

@@ -226,12 +226,22 @@ ServerEngine *server_new_session(const ServerEngine *server) {
     return other;
 }
 
+static bool learn_key_rule(ServerEngine *server, Error *error) {
+    const char *sql = server->profile->key_rule;
+    Result result = {0};
+    if (sql && server_execute(server, sql, server->arena, &result, error) != ENGINE_DONE)
+        return false;
+    server->engine.traits.needs_primary_keys = result.rows.count > 0;
+    return true;
+}
+
 static bool set_up(ServerEngine *server, Error *error) {
     const Client *client = server->client;
     if (!server_reconnect(server, error) || !client->identify(server, error))
         return false;
     server->holder = lease_take(server);
-    return (!client->improve || client->improve(server, error)) && enter_scratch(server, error);
+    return (!client->improve || client->improve(server, error)) && enter_scratch(server, error) &&
+           learn_key_rule(server, error);
 }
 
 Engine *server_open(const Client *client, const char *address, Deadline deadline, Error *error) {

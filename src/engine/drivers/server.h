@@ -28,6 +28,7 @@ typedef struct {
     const char *const *reset_session; /* undo what a session did to itself; NULL to reconnect */
     const char *cancel_query;         /* yields SQL by which another session stops this one */
     const LeaseSql *lease;            /* without one, the space of a killed run stays */
+    const char *key_rule; /* yields a row if the trait `needs_primary_keys` holds; may be NULL */
 } ServerProfile;
 
 /* Its calls block. A link is one connection, in whatever form the client likes. */

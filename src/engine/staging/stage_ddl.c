@@ -163,6 +163,9 @@ static void add_create_table(Writer *writer, const Table *table) {
     LIST_FOREACH (key, table->definition->constraints)
         if (key->kind == CONSTRAINT_PRIMARY_KEY)
             g_string_append_printf(out, ", PRIMARY KEY (%s)", key_parts(writer, table, key));
+    if (writer->traits->needs_primary_keys &&
+        !LIST_ANY(key, table->definition->constraints, key->kind == CONSTRAINT_PRIMARY_KEY))
+        g_string_append(out, ", sqlattest_row BIGINT AUTO_INCREMENT INVISIBLE PRIMARY KEY");
     add(writer, (StageStep){arena_printf(writer->arena, "%s)", out->str),
                             table->definition->statements.items[0]->span});
 }
