@@ -10,7 +10,9 @@ enum {
 
 Class *class_add(Classifier *classifier, Rel *probe, const char *format, ...) {
     Schema *schema = classifier->schema;
-    g_autofree char *text = FORMAT_ARGUMENTS(format);
+    g_autofree char *claim = FORMAT_ARGUMENTS(format);
+    g_autofree char *text =
+        g_strconcat(claim, classifier->in_branch ? ", where that branch is reached" : "", NULL);
     for (const Outer *outer = classifier->outer; outer; outer = outer->outer)
         probe = rel_filter(schema, outer->rows, expr_subquery(schema, EXPR_EXISTS, probe, NULL));
 

@@ -93,16 +93,17 @@ static void classify_boundary(Classifier *classifier, Place place, const Expr *c
                          grows_with_rows(classifier->arena, value) &&
                          !expr_counts_rows(classifier->arena, value);
     Expr *on = expr_compare(schema, COMPARE_EQUAL, value, boundary, comparison->compares_by);
+    const char *decides = place.deciding ? " and decides the outcome" : "";
     if (orders || is_member || may_need_rows)
-        class_add(classifier, probe_deciding(classifier, place, on), "%s is exactly %s", value_text,
-                  boundary_text)
+        class_add(classifier, probe_deciding(classifier, place, on), "%s is exactly %s%s",
+                  value_text, boundary_text, decides)
             ->may_need_rows = may_need_rows;
     for (int side = -1; side <= 1 && (orders || !is_member); side += 2) {
         Expr *next = is_next_to(schema, value, boundary, side);
         if (next)
-            class_add(classifier, probe_deciding(classifier, place, next), "%s is just %s %s%s",
+            class_add(classifier, probe_deciding(classifier, place, next), "%s is just %s %s%s%s",
                       value_text, side > 0 ? "above" : "below", boundary_text,
-                      value->kind == EXPR_CALL ? ", by at most 1" : "")
+                      value->kind == EXPR_CALL ? ", by at most 1" : "", decides)
                 ->may_need_rows = may_need_rows && side > 0;
     }
 }
@@ -216,13 +217,16 @@ static void classify_subquery(Classifier *classifier, Rel *rows, const Expr *exp
 static void classify_case(Classifier *classifier, Rel *rows, const Expr *expr) {
     Schema *schema = classifier->schema;
     int last = expr->args.count - 1;
+    bool was_in_branch = classifier->in_branch;
     for (int i = 0; i < last; i += 2) {
         Expr *condition = expr->args.items[i];
         classify_condition(classifier, rows, condition);
+        classifier->in_branch = true;
         classify_value(classifier, rel_filter(schema, rows, condition), expr->args.items[i + 1]);
         rows = rel_filter(schema, rows, expr_not(schema, has_truth(schema, condition, true)));
     }
     classify_value(classifier, rows, expr->args.items[last]);
+    classifier->in_branch = was_in_branch;
 }
 
 static void classify_operands(Classifier *classifier, Rel *rows, Expr *expr) {

@@ -13,6 +13,7 @@ typedef struct {
     Schema *schema;
     Arena *arena;
     const Outer *outer;
+    bool in_branch; /* of a CASE, past its first condition, where only some rows arrive */
     ClassList classes;
     GHashTable *seen; /* places in the text that have their classes, however often they are bound */
 } Classifier;
