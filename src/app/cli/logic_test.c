@@ -1,6 +1,57 @@
 #include "app/cli/logic_test.h"
 
+#include "base/regex.h"
 #include "engine/sqlite/text.h"
+#include "sql/syntax/lexer.h"
+#include "sql/syntax/parse.h"
+#include "sql/syntax/print.h"
+
+/* SQL */
+
+/* Whether the runner would end the record inside the text, or drop a line or a carriage return. */
+static bool breaks_record(const char *text) {
+    return regex_matches(text, "\r\n|\n(?:#|----\n|\\s*\n)");
+}
+
+/* A literal with no line break in it. Where there are no escapes, char() stands for them. */
+static void write_on_one_line(GString *out, const char *text, const Dialect *dialect) {
+    bool is_prefixed = dialect_has(dialect, ESCAPE_STRINGS);
+    bool has_escapes = is_prefixed || dialect_has(dialect, BACKSLASH_ESCAPES);
+    g_autoptr(GString) body = g_string_new(text);
+    g_string_replace(body, "'", "''", 0);
+    if (has_escapes)
+        g_string_replace(body, "\\", "\\\\", 0);
+    g_string_replace(body, "\n", has_escapes ? "\\n" : "' || char(10) || '", 0);
+    g_string_replace(body, "\r", has_escapes ? "\\r" : "' || char(13) || '", 0);
+    g_string_append_printf(out,
+                           is_prefixed   ? " E'%s'"
+                           : has_escapes ? "'%s'"
+                                         : "('%s')",
+                           body->str);
+}
+
+const char *logic_sql(Arena *arena, const Dialect *dialect, const char *sql) {
+    if (!strchr(sql, '\n'))
+        return sql;
+    const Source source = {"", sql, (int)strlen(sql)};
+    TokenList tokens = {0};
+    lex(arena, dialect, &source, source_span(&source), &tokens, &(Error){0});
+    g_autoptr(GString) out = g_string_new(NULL);
+    int copied = 0;
+    LIST_FOREACH (token, tokens) {
+        Span span = token->span;
+        bool is_text = token->kind == TOKEN_STRING ||
+                       (token->quote == '"' && dialect_has(dialect, QUOTED_NAME_MAY_BE_TEXT));
+        if (!is_text || !breaks_record(print_span(arena, &source, span)))
+            continue;
+        g_string_append_len(out, sql + copied, span.start - copied);
+        write_on_one_line(out, token->text, dialect);
+        copied = span.end;
+    }
+    return arena_printf(arena, "%s%s", out->str, sql + copied);
+}
+
+/* Results */
 
 static char logic_type(const Result *result, int column) {
     char type = 'I';
@@ -45,17 +96,34 @@ static TextList sorted_rows(Arena *arena, const Result *result, const char *type
     return rows;
 }
 
-LogicResult logic_result(Arena *arena, const Result *result) {
+/* The runner takes a line of spaces for the end of a record, and one after # for a comment. */
+static bool can_be_listed(const char *lines) {
+    return !regex_matches(lines, "^(?:#| +$)");
+}
+
+const char *logic_query(Arena *arena, const Dialect *dialect, const char *sql,
+                        const Result *result) {
     char *types = arena_alloc(arena, (size_t)result->width + 1);
     for (int i = 0; i < result->width; i++)
         types[i] = logic_type(result, i);
     const char *lines = text_list_join(arena, sorted_rows(arena, result, types), "");
-    LogicResult logic = {types, lines};
-    /* The runner would take a line that starts with # for a comment. */
-    if (lines[0] == '#' || strstr(lines, "\n#")) {
-        g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_MD5, lines, -1);
-        logic.hashed_values = result->width * result->rows.count;
-        logic.lines = arena_printf(arena, "%d values hashing to %s\n", logic.hashed_values, hash);
+    sql = logic_sql(arena, dialect, sql);
+    if (can_be_listed(lines))
+        return arena_printf(arena, "query %s rowsort\n%s\n----\n%s\n", types, sql, lines);
+
+    /* Only more values than the threshold are hashed, and 0 is none, so a lone one needs another.
+     */
+    int count = result->width * result->rows.count;
+    if (count == 1) {
+        sql = arena_printf(arena, "SELECT *, 0 FROM (%s) AS lone", sql);
+        types = arena_printf(arena, "%sI", types);
+        lines = arena_printf(arena, "%s0\n", lines);
+        count++;
     }
-    return logic;
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_MD5, lines, -1);
+    return arena_printf(arena,
+                        "hash-threshold 1\n\n"
+                        "query %s rowsort\n%s\n----\n%d values hashing to %s\n\n"
+                        "hash-threshold 0\n\n",
+                        types, sql, count, hash);
 }

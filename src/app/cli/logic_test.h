@@ -1,12 +1,12 @@
-/* A result as SQLite's sqllogictest runner prints it under `rowsort`. */
+/* SQL and results, written so that SQLite's sqllogictest runner reads them as they are meant. */
 #pragma once
 
+#include "sql/syntax/dialect.h"
 #include "sql/value/result.h"
 
-typedef struct {
-    const char *types; /* a letter for each column */
-    const char *lines; /* one value on each */
-    int hashed_values; /* if not 0, `lines` is the hash of so many, which needs a lower threshold */
-} LogicResult;
+/* `sql` may have line breaks only inside its literals. */
+const char *logic_sql(Arena *arena, const Dialect *dialect, const char *sql);
 
-LogicResult logic_result(Arena *arena, const Result *result);
+/* The records that run such a query and expect these rows, in any order. */
+const char *logic_query(Arena *arena, const Dialect *dialect, const char *sql,
+                        const Result *result);

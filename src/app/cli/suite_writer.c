@@ -142,7 +142,9 @@ static void add_sql(SuiteWriter *writer, Arena *arena, const Case *test) {
 }
 
 static void write_statement(const SuiteWriter *writer, const char *sql) {
-    fprintf(writer->stream, "statement ok\n%s\n\n", sql);
+    g_autoptr(Arena) arena = arena_new();
+    fprintf(writer->stream, "statement ok\n%s\n\n",
+            logic_sql(arena, writer->workspace->schema->dialect, sql));
 }
 
 static void start_logic_test(SuiteWriter *writer) {
@@ -159,16 +161,9 @@ static void add_logic_test(SuiteWriter *writer, Arena *arena, const Case *test) 
     Inserts inserts = database_inserts(workspace->evaluator, arena, &test->example.database, true);
     LIST_FOREACH (statement, inserts.statements)
         write_statement(writer, *statement);
-    LogicResult expected = logic_result(arena, &test->expected);
     const char *sql =
         one_line(arena, workspace->schema, workspace->subjects[0].sql, &test->example.database);
-    /* No threshold has a lone value hashed, so that one is only run. */
-    if (expected.hashed_values == 1)
-        write_statement(writer, sql);
-    else
-        fprintf(writer->stream, "%squery %s rowsort\n%s\n----\n%s\n%s",
-                expected.hashed_values ? "hash-threshold 1\n\n" : "", expected.types, sql,
-                expected.lines, expected.hashed_values ? "hash-threshold 0\n\n" : "");
+    fputs(logic_query(arena, workspace->schema->dialect, sql, &test->expected), writer->stream);
     write_statement(writer, "ROLLBACK");
 }
 
