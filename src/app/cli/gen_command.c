@@ -93,6 +93,9 @@ static Status write_all(Invocation *invocation, Workspace *workspace, const Enum
                                ARENA_ARRAY(invocation->arena, bool, workspace->schema->used.count)};
     enumerate_databases(workspace->schema, subject->query, scope, deadline, write_case,
                         &enumeration, &invocation->error);
+    /* The reader has gone, as `head` does, so nothing is known of the rest of the scope. */
+    if (ferror(stream) && !output_commit(&invocation->output, &invocation->error))
+        return STATUS_FAILED;
 
     bool complete = !deadline_passed(deadline);
     TextList warnings = workspace->schema->warnings;
