@@ -3,6 +3,7 @@
  * so they fit any engine and stay in the scratch space, and a fault can be shrunk.
  */
 #include "base/json.h"
+#include "base/regex.h"
 #include "base/source.h"
 #include "reason/check/checker.h"
 #include "reason/gen/gen.h"
@@ -26,16 +27,28 @@ static bool accept(Reader *reader, const char *text) {
     return found;
 }
 
-/* The evaluator knows every way to spell a value, so the row is read as a query. */
-static bool read_values(Reader *reader, Result *values) {
-    const Token *closer = &reader->tokens.items[reader->at->closer];
-    if (!token_is(reader->at, "(") || closer->kind == TOKEN_END)
-        return false;
+static Value blob_from_hex(Arena *arena, const char *hex) {
+    size_t length = strlen(hex) / 2;
+    char *bytes = arena_alloc(arena, length + 1);
+    for (size_t i = 0; i < length; i++)
+        bytes[i] =
+            (char)(g_ascii_xdigit_value(hex[2 * i]) * 16 + g_ascii_xdigit_value(hex[2 * i + 1]));
+    return value_blob(bytes, (int)length);
+}
+
+/* blob: BLOB | STRING '::' bytea. Anything else gives NULL. */
+static Value blob_literal(Arena *arena, const Token *first, const Token *end) {
+    if (end - first == 1 && first->kind == TOKEN_BLOB)
+        return blob_from_hex(arena, first->text);
+    if (end - first == 3 && first->kind == TOKEN_STRING && g_str_has_prefix(first->text, "\\x") &&
+        token_is(first + 1, "::") && token_is(first + 2, "bytea"))
+        return blob_from_hex(arena, first->text + strlen("\\x"));
+    return value_null();
+}
+
+static bool evaluate_row(const Reader *reader, TextList expressions, Result *values) {
     Arena *arena = reader->arena;
-    const char *sql = arena_printf(
-        arena, "SELECT %s",
-        print_span(arena, reader->source, (Span){reader->at->span.end, closer->span.start}));
-    reader->at = closer + 1;
+    const char *sql = arena_printf(arena, "SELECT %s", text_list_join(arena, expressions, ", "));
     Schema *none =
         schema_load(arena, reader->dialect, source_from_text(arena, "", ""), &(Error){0});
     const Query *query = bind_source(none, source_from_text(arena, "row", sql), &(Error){0});
@@ -43,17 +56,50 @@ static bool read_values(Reader *reader, Result *values) {
     Database empty = database_new(arena, none);
     return query && !none->parameters &&
            eval_first(evaluator, arena, &empty, query, values, &(bool){false}) == EVAL_DONE &&
-           values->rows.count == 1;
+           values->rows.count == 1 && values->width == expressions.count;
+}
+
+/* The comma or the bracket that ends a value. */
+static const Token *end_of_value(const Reader *reader, const Token *at, const Token *closer) {
+    while (at < closer && !token_is(at, ","))
+        at = token_is(at, "(") ? &reader->tokens.items[at->closer + 1] : at + 1;
+    return at;
+}
+
+/* The evaluator knows every way to spell a value but a blob, so the rest are read as a query. */
+static bool read_values(Reader *reader, ValueList *values) {
+    const Token *closer = &reader->tokens.items[reader->at->closer];
+    if (!token_is(reader->at, "(") || closer->kind == TOKEN_END)
+        return false;
+    Arena *arena = reader->arena;
+    TextList expressions = {0};
+    while (reader->at < closer) {
+        const Token *end = end_of_value(reader, reader->at + 1, closer);
+        Value blob = blob_literal(arena, reader->at + 1, end);
+        Span span = {reader->at->span.end, end->span.start};
+        LIST_PUSH(arena, values, blob);
+        LIST_PUSH(arena, &expressions,
+                  value_is_null(blob) ? print_span(arena, reader->source, span) : "NULL");
+        reader->at = end;
+    }
+    reader->at++;
+    Result evaluated = {0};
+    if (!evaluate_row(reader, expressions, &evaluated))
+        return false;
+    for (int i = 0; i < values->count; i++)
+        if (value_is_null(values->items[i]))
+            values->items[i] = evaluated.rows.items[0][i];
+    return true;
 }
 
 static bool read_row(Reader *reader, const Table *table, IntList columns) {
-    Result values = {0};
-    if (!read_values(reader, &values) || values.width != columns.count)
+    ValueList values = {0};
+    if (!read_values(reader, &values) || values.count != columns.count)
         return false;
     Value *row = table->slot >= 0 ? database_add_row(reader->arena, reader->database, table) : NULL;
     for (int i = 0; row && i < columns.count; i++)
         if (!type_adopt(reader->arena, &table->columns.items[columns.items[i]].type,
-                        values.rows.items[0][i], &row[columns.items[i]]))
+                        values.items[i], &row[columns.items[i]]))
             return false;
     return true;
 }
@@ -113,14 +159,7 @@ static Value value_from_json(Arena *arena, const json_t *json) {
         return value_real(real ? g_ascii_strtod(real, NULL) : json_real_value(json));
     if (json_is_string(json))
         return value_text(arena_strdup(arena, json_string_value(json)));
-    if (!hex)
-        return value_null();
-    size_t length = strlen(hex) / 2;
-    char *bytes = arena_alloc(arena, length + 1);
-    for (size_t i = 0; i < length; i++)
-        bytes[i] =
-            (char)(g_ascii_xdigit_value(hex[2 * i]) * 16 + g_ascii_xdigit_value(hex[2 * i + 1]));
-    return value_blob(bytes, (int)length);
+    return hex ? blob_from_hex(arena, hex) : value_null();
 }
 
 static Result result_from_json(Arena *arena, const json_t *json) {
@@ -196,6 +235,13 @@ static bool unpack(json_t *json, const char *name, StoredSuite *suite, Error *er
     return error_hint(error, "give a schema and a query, or what `gen --format json` wrote");
 }
 
+/* The engine reads the schema as its own. Only PostgreSQL would take a `bytea` for bytes. */
+static const char *schema_for(Arena *arena, const StoredSuite *suite, const Dialect *dialect) {
+    return dialect == suite->dialect || dialect_has(dialect, ODD_VALUES_ARE_QUOTED)
+               ? arena_strdup(arena, suite->schema)
+               : regex_replace_all(arena, suite->schema, "(?i)\\bbytea\\b", "BLOB");
+}
+
 bool check_suite(Arena *arena, const Setup *setup, const Source *suite, Check *check,
                  Error *error) {
     json_auto_t *json = json_loadb(suite->text, (size_t)suite->length, JSON_ALLOW_NUL, NULL);
@@ -203,8 +249,8 @@ bool check_suite(Arena *arena, const Setup *setup, const Source *suite, Check *c
     if (!unpack(json, suite->name, &stored, error))
         return false;
     Setup own = *setup;
-    own.sides[0].schema =
-        source_from_text(arena, "the suite's schema", arena_strdup(arena, stored.schema));
+    own.sides[0].schema = source_from_text(arena, "the suite's schema",
+                                           schema_for(arena, &stored, own.sides[0].dialect));
     own.sides[0].query =
         source_from_text(arena, "the suite's query", arena_strdup(arena, stored.query));
     g_auto(Checker) checker = {0};
