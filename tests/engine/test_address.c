@@ -17,6 +17,19 @@ static void test_shows_no_password(void) {
     }
 }
 
+static void test_leaves_passwords_out(void) {
+    static const char *const cases[][2] = {
+        {"postgresql://postgres:postgres@db:5432/shop", "postgresql://postgres@db:5432/shop"},
+        {"postgresql://db:1/?password=x;y&sslmode=require&sslpassword=z",
+         "postgresql://db:1/?sslmode=require"},
+        {"mysql://ann@db:3306", "mysql://ann@db:3306"},
+        {"odbc:DSN=a;Pwd={x;}}y};UID=ann", "odbc:DSN=a;UID=ann"},
+    };
+    g_autoptr(Arena) arena = arena_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        g_assert_cmpstr(address_without_passwords(arena, cases[i][0]), ==, cases[i][1]);
+}
+
 static void test_hides_passwords_in_messages(void) {
     g_autofree char *url = address_hide_passwords("mysql://ann:a%20b@db", "a%20b is a b");
     g_assert_cmpstr(url, ==, "*** is ***");
@@ -41,6 +54,7 @@ static void test_names_the_known_engines(void) {
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/address/shows-no-password", test_shows_no_password);
+    g_test_add_func("/address/leaves-passwords-out", test_leaves_passwords_out);
     g_test_add_func("/address/hides-passwords-in-messages", test_hides_passwords_in_messages);
     g_test_add_func("/address/refuses-an-ambiguous-url", test_refuses_an_ambiguous_url);
     g_test_add_func("/address/names-the-known-engines", test_names_the_known_engines);

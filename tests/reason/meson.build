@@ -29,8 +29,11 @@ tests += {
   'reason/batch/stored': batch,
 
   'reason/check/check': {'sources': files('check/faulty_engine.c'), 'slow': true},
-  'reason/check/commands/sqlite': check + {'runs': ['sqlattest', 'brittle_sqlite'], 'slow': true},
+  'reason/check/commands/sqlite': check + {
+    'runs': ['sqlattest', 'brittle_sqlite'], 'needs': ['procps'], 'slow': true,
+  },
   'reason/check/commands/postgres': check + {'args': 'postgres', 'needs': ['postgres']},
   'reason/check/commands/mariadb': check + {'args': 'mariadb', 'needs': ['mariadb']},
+  'reason/check/commands/mysql': check + {'args': 'mysql', 'needs': ['mysql']},
   'reason/check/commands/hsqldb': check + {'args': 'hsqldb', 'needs': ['hsqldb']},
 }

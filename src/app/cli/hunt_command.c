@@ -15,20 +15,20 @@ typedef struct {
     const char *save;
 } Texts;
 
-static void show_group(const Screen *screen, const FindingGroup *group) {
+static void show_group(const Screen *screen, const Hunt *hunt, const FindingGroup *group) {
     const json_t *stored = group->stored;
     fputc('\n', screen->stream);
     show_heading(
         screen, "%s (%s)", member_text(stored, "signature"),
         counted(screen->arena, (int64_t)json_array_size(json_object_get(stored, "seeds")), "time"));
-    fprintf(screen->stream, "%s-- Replay: sqlattest hunt --replay %" PRId64 "\n",
-            member_text(stored, "script"), member_integer(stored, "seed"));
+    g_autofree char *script = hunt_script(hunt, group);
+    fputs(script, screen->stream);
     if (group->path)
         fprintf(screen->stream, "-- Saved as %s\n", group->path);
 }
 
 static void show_hunt(const Screen *screen, const Hunt *hunt) {
-    show_heading(screen, "%s: %s.", hunt->engine,
+    show_heading(screen, "%s: %s%s.", hunt->engine, hunt->interrupted ? "interrupted, with " : "",
                  hunt->groups.count > 0
                      ? arena_printf(screen->arena, "%s of finding",
                                     counted(screen->arena, hunt->groups.count, "kind"))
@@ -39,7 +39,7 @@ static void show_hunt(const Screen *screen, const Hunt *hunt) {
             hunt->queries, counted(screen->arena, hunt->databases, "database"), hunt->rejected,
             hunt->unmodelled);
     LIST_FOREACH (group, hunt->groups)
-        show_group(screen, group);
+        show_group(screen, hunt, group);
     show_list(screen, "Warnings:", hunt->warnings);
 }
 
@@ -89,7 +89,9 @@ static Status run(Invocation *invocation) {
         write_json(invocation->output.stream, hunt_to_json(&hunt));
     else
         show_hunt(&screen, &hunt);
-    return hunt.groups.count > 0 ? STATUS_FOUND : hunt.queries > 0 ? STATUS_FINE : STATUS_UNDECIDED;
+    if (hunt.groups.count > 0)
+        return STATUS_FOUND;
+    return hunt.interrupted || hunt.queries == 0 ? STATUS_UNDECIDED : STATUS_FINE;
 }
 
 const Command HUNT_COMMAND = {

@@ -1,10 +1,23 @@
 #include "engine/drivers/address.h"
 
-/* Each match is a password: \K drops what leads up to it. */
-static GRegex *password_pattern(const char *address) {
-    const char *pattern = g_ascii_strncasecmp(address, "odbc:", strlen("odbc:")) == 0
-                              ? "(?:pwd|password)\\s*=\\s*\\K(?:\\{(?:[^}]|\\}\\})*\\}|[^;]+)"
-                              : "://[^:/]*:\\K.+(?=@)|(?:pwd|password)=\\K[^&]+";
+#define KEYWORD "(?:pwd|password)"
+#define ODBC_VALUE "(?:\\{(?:[^}]|\\}\\})*\\}|[^;]+)"
+
+/* In these patterns, \K drops from the match what leads up to it. */
+typedef struct {
+    const char *password;
+    const char *clause; /* a password, with the words and signs that are there for it alone */
+} Syntax;
+
+static const Syntax *syntax_of(const char *address) {
+    static const Syntax ODBC = {KEYWORD "\\s*=\\s*\\K" ODBC_VALUE,
+                                "\\w*" KEYWORD "\\s*=\\s*" ODBC_VALUE ";?"};
+    static const Syntax URL = {"://[^:/]*:\\K.+(?=@)|" KEYWORD "=\\K[^&]+",
+                               "://[^:/]*\\K:.+(?=@)|\\w*" KEYWORD "=[^&]+&?"};
+    return g_ascii_strncasecmp(address, "odbc:", strlen("odbc:")) == 0 ? &ODBC : &URL;
+}
+
+static GRegex *compile(const char *pattern) {
     return g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
 }
 
@@ -24,7 +37,7 @@ static void hide(GString *text, const char *secret) {
 }
 
 char *address_hide_passwords(const char *address, const char *text) {
-    g_autoptr(GRegex) pattern = password_pattern(address);
+    g_autoptr(GRegex) pattern = compile(syntax_of(address)->password);
     g_autoptr(GMatchInfo) match = NULL;
     GString *shown = g_string_new(text);
     for (g_regex_match(pattern, address, 0, &match); g_match_info_matches(match);
@@ -37,4 +50,12 @@ char *address_hide_passwords(const char *address, const char *text) {
         hide(shown, decoded);
     }
     return g_string_free(shown, false);
+}
+
+const char *address_without_passwords(Arena *arena, const char *address) {
+    g_autoptr(GRegex) clause = compile(syntax_of(address)->clause);
+    char *bare = arena_take(arena, g_regex_replace_literal(clause, address, -1, 0, "", 0, NULL));
+    if (g_str_has_suffix(bare, "?") || g_str_has_suffix(bare, "&"))
+        bare[strlen(bare) - 1] = '\0';
+    return bare;
 }

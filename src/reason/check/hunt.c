@@ -3,6 +3,8 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "base/progress.h"
+#include "base/regex.h"
+#include "engine/drivers/address.h"
 #include "reason/check/hunt_worker.h"
 
 #include <inttypes.h>
@@ -25,6 +27,12 @@ void hunt_clear(Hunt *hunt) {
     hunt->groups.count = 0;
 }
 
+char *hunt_script(const Hunt *hunt, const FindingGroup *group) {
+    return g_strdup_printf("%s-- Replay: sqlattest hunt --engine %s --replay %" PRId64 "\n",
+                           member_text_or_empty(group->stored, "script"), hunt->address,
+                           member_integer(group->stored, "seed"));
+}
+
 /* The files are named after the group's first seed, so a later hunt leaves them alone. */
 static bool save(HuntState *state, FindingGroup *group) {
     const char *folder = state->options->folder;
@@ -33,9 +41,7 @@ static bool save(HuntState *state, FindingGroup *group) {
         group->path = arena_printf(state->arena, "%s/%" PRId64 ".sql", folder, first);
     g_autofree char *path = g_strdup_printf("%s/%" PRId64 ".json", folder, first);
     g_autofree char *json = json_dumps(group->stored, JSON_INDENT(2));
-    g_autofree char *script = g_strdup_printf("%s-- Replay: sqlattest hunt --replay %" PRId64 "\n",
-                                              member_text_or_empty(group->stored, "script"),
-                                              member_integer(group->stored, "seed"));
+    g_autofree char *script = hunt_script(state->hunt, group);
     return file_write(path, json, state->error) && file_write(group->path, script, state->error);
 }
 
@@ -126,8 +132,13 @@ static bool wants_more(const HuntState *state, int64_t started) {
            (most == 0 || started < most);
 }
 
+static const char *shell_word(Arena *arena, const char *text) {
+    return regex_matches(text, "[^\\w@:/.=+,%-]") ? arena_take(arena, g_shell_quote(text)) : text;
+}
+
 bool hunt_run(Arena *arena, const HuntOptions *options, Hunt *hunt, Error *error) {
     HuntState state = {arena, options, hunt, error};
+    hunt->address = shell_word(arena, address_without_passwords(arena, options->address));
     if (!identify(&state))
         return false;
     /* Only a cancellation may get a worker killed, since that would leave its scratch space. */
@@ -149,6 +160,7 @@ bool hunt_run(Arena *arena, const HuntOptions *options, Hunt *hunt, Error *error
         progress_update(&progress, hunt->queries + hunt->rejected + hunt->unmodelled,
                         "%d kinds of finding", hunt->groups.count);
     } while (workers_busy(workers) || wants_more(&state, started));
+    hunt->interrupted = deadline_cancelled(options->deadline);
     return error->kind == ERROR_NONE;
 }
 
@@ -156,9 +168,9 @@ json_t *hunt_to_json(const Hunt *hunt) {
     json_t *findings = json_array();
     LIST_FOREACH (group, hunt->groups)
         json_array_append(findings, group->stored);
-    return json_pack("{s:s, s:I, s:I, s:I, s:I, s:o, s:o}", "engine", hunt->engine, "queries",
+    return json_pack("{s:s, s:I, s:I, s:I, s:I, s:o, s:o, s:b}", "engine", hunt->engine, "queries",
                      (json_int_t)hunt->queries, "unmodelled", (json_int_t)hunt->unmodelled,
                      "rejected", (json_int_t)hunt->rejected, "databases",
                      (json_int_t)hunt->databases, "findings", findings, "warnings",
-                     text_list_to_json(hunt->warnings));
+                     text_list_to_json(hunt->warnings), "interrupted", hunt->interrupted);
 }

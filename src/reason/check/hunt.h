@@ -23,7 +23,9 @@ typedef struct {
 } FindingGroup;
 
 typedef struct {
-    const char *engine; /* its version */
+    const char *engine;  /* its version */
+    const char *address; /* as a word for the shell, with no password */
+    bool interrupted;
     int64_t queries;    /* that were compared on some database */
     int64_t unmodelled; /* the other queries, by the reason */
     int64_t rejected;
@@ -37,5 +39,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Hunt, hunt_clear)
 
 /* The process must have one thread. False if the engine cannot be reached or saving fails. */
 bool hunt_run(Arena *arena, const HuntOptions *options, Hunt *hunt, Error *error);
+
+/* The group's script, which ends with the command that finds it again. Free with g_free. */
+char *hunt_script(const Hunt *hunt, const FindingGroup *group);
 
 json_t *hunt_to_json(const Hunt *hunt);

@@ -16,6 +16,7 @@ typedef struct {
     const char *query;
     const char *create_namespace;
     const char *count_scratch;
+    const char *demand_keys; /* makes the server refuse tables with no primary key; may be NULL */
     const char *address;
 } Target;
 
@@ -122,6 +123,33 @@ static void test_cleans_up_after_an_interrupt(const void *data) {
               ARGUMENTS("hunt", "--engine", target->address, "--budget", "999", "--jobs", "2"), 2);
 }
 
+static void test_meets_a_demand_for_keys(const void *data) {
+    const Target *target = data;
+    g_autoptr(Engine) owner = engine_open(target->address, (Deadline){0}, &(Error){0});
+    ask(owner, target->demand_keys);
+    write_inputs("CREATE TABLE t (a INT); CREATE TABLE u (a INT, b INT); "
+                 "CREATE TABLE v (a INT PRIMARY KEY)",
+                 "SELECT * FROM t NATURAL JOIN u NATURAL LEFT JOIN v");
+    g_auto(Run) check =
+        run_program(ARGUMENTS("check", "schema.sql", "query.sql", "--engine", target->address,
+                              "--all", "--rows", "1", "--ints", "0..1", "--format", "json"));
+    assert_has(check.out, "\"verdict\": \"ok\"");
+    assert_has(check.out, "\"rejected\": 0");
+}
+
+static void test_interrupted_hunt_is_undecided(void) {
+    /* No process but a worker has a child, which is the engine for a query. */
+    static const char SCRIPT[] =
+        "\"$0\" hunt --engine sqlite --budget 999 --jobs 1 & hunt=$!\n"
+        "until for worker in $(pgrep -P $hunt); do pgrep -P $worker; done | grep -q .\n"
+        "do sleep 0.05; done\n"
+        "kill $hunt; wait $hunt";
+    g_auto(Run) hunt =
+        run_program((const char *[]){"/bin/sh", "-c", SCRIPT, g_getenv("SQLATTEST"), NULL});
+    assert_has(hunt.out, ": interrupted, with nothing found.");
+    g_assert_cmpint(hunt.status, ==, 3);
+}
+
 static void test_refused_connection_is_an_error(void) {
     /* While this socket is bound and does not listen, its port refuses everyone. */
     struct sockaddr_in port = {AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
@@ -187,9 +215,21 @@ static void test_hunt_groups_saves_and_replays(void) {
     g_auto(Run) replay = run_program(ARGUMENTS("hunt", "--engine", engine, "--replay", seed));
     g_assert_cmpint(replay.status, ==, 1);
     assert_has(replay.out, json_string_value(json_object_get(saved, "script")));
+    assert_has(replay.out, "-- Replay: sqlattest hunt --engine ");
+    assert_has(strstr(replay.out, "-- Replay: "), engine);
     json_decref(saved);
     json_decref(json);
 }
+
+#define MYSQL_TARGET                                                                           \
+    "CREATE TABLE shop.`staff` (\"ID\" INT NOT NULL AUTO_INCREMENT PRIMARY KEY, \"Team\" INT," \
+    "  code VARCHAR(9) COLLATE utf8mb4_bin, kind ENUM('a.b', 'c'), KEY by_code (code(3)),"     \
+    "  CHECK (\"Team\" > 2), FOREIGN KEY (\"Team\") REFERENCES \"TEAM\" (id)) ENGINE=InnoDB;"  \
+    "CREATE TABLE \"TEAM\" (id INT PRIMARY KEY, name VARCHAR);",                               \
+        "SELECT S.code, s.kind FROM shop.Staff s JOIN team ON shop.TEAM.id = s.team"           \
+        " WHERE name = \"x\" AND s.team > ?",                                                  \
+        "CREATE DATABASE shop",                                                                \
+        "SELECT COUNT(*) FROM information_schema.schemata WHERE schema_name LIKE 'sqlattest%'"
 
 static const Target TARGETS[] = {
     {"postgres",
@@ -197,7 +237,7 @@ static const Target TARGETS[] = {
      "CREATE DOMAIN shop.count AS integer CHECK (VALUE > 0);"
      "CREATE TABLE shop.staff (id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,"
      "  boss integer REFERENCES shop.staff, team integer NOT NULL REFERENCES shop.team,"
-     "  code character(4), mood shop.mood, n shop.count,"
+     "  code character(4), mood shop.mood, n shop.count, photo bytea NOT NULL,"
      "  twice integer GENERATED ALWAYS AS (id * 2) STORED, place gis.geometry NOT NULL DEFAULT '');"
      "CREATE TABLE shop.team (id integer PRIMARY KEY);"
      "CREATE INDEX ON shop.staff USING btree (team DESC, lower(code)) WHERE n > 1;"
@@ -206,15 +246,8 @@ static const Target TARGETS[] = {
      "SELECT code, boss FROM shop.glad WHERE twice > $1", "CREATE SCHEMA shop",
      "SELECT (SELECT COUNT(*) FROM pg_database WHERE datname ~ '^sqlattest') +"
      " (SELECT COUNT(*) FROM pg_namespace WHERE nspname ~ '^sqlattest')"},
-    {"mariadb",
-     "CREATE TABLE shop.`staff` (\"ID\" INT NOT NULL AUTO_INCREMENT PRIMARY KEY, \"Team\" INT,"
-     "  code VARCHAR(9) COLLATE utf8mb4_bin, kind ENUM('a.b', 'c'), KEY by_code (code(3)),"
-     "  CHECK (\"Team\" > 2), FOREIGN KEY (\"Team\") REFERENCES \"TEAM\" (id)) ENGINE=InnoDB;"
-     "CREATE TABLE \"TEAM\" (id INT PRIMARY KEY, name VARCHAR);",
-     "SELECT S.code, s.kind FROM shop.Staff s JOIN team ON shop.TEAM.id = s.team"
-     " WHERE name = \"x\" AND s.team > ?",
-     "CREATE DATABASE shop",
-     "SELECT COUNT(*) FROM information_schema.schemata WHERE schema_name LIKE 'sqlattest%'"},
+    {"mariadb", MYSQL_TARGET, "SET GLOBAL innodb_force_primary_key = ON"},
+    {"mysql", MYSQL_TARGET, "SET GLOBAL sql_require_primary_key = ON"},
     {"hsqldb",
      "CREATE TABLE shop.staff (id integer PRIMARY KEY, team integer REFERENCES shop.team,"
      "  pay numeric CHECK (pay > 0), twice integer GENERATED ALWAYS AS (id * 2) STORED);"
@@ -227,12 +260,15 @@ static const Target TARGETS[] = {
 static int run_without_server(void) {
     g_test_add_func("/commands/refused-connection-is-an-error",
                     test_refused_connection_is_an_error);
+    g_test_add_func("/commands/interrupted-hunt-is-undecided", test_interrupted_hunt_is_undecided);
     g_test_add_func("/commands/explains-bad-options", test_explains_bad_options);
     g_test_add_func("/commands/hunt-groups-saves-and-replays", test_hunt_groups_saves_and_replays);
     return g_test_run();
 }
 
 static int run_with_server(const char *kind) {
+    if (strcmp(kind, "mysql") == 0 && !test_server_have_mysql("/commands"))
+        return g_test_run();
     Target target = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(TARGETS); i++)
         if (strcmp(TARGETS[i].kind, kind) == 0)
@@ -243,6 +279,10 @@ static int run_with_server(const char *kind) {
                          test_keeps_to_the_scratch_space);
     g_test_add_data_func("/commands/cleans-up-after-an-interrupt", &target,
                          test_cleans_up_after_an_interrupt);
+    /* Last, since the server stays so. */
+    if (target.demand_keys)
+        g_test_add_data_func("/commands/meets-a-demand-for-keys", &target,
+                             test_meets_a_demand_for_keys);
     return g_test_run();
 }
 
