@@ -155,8 +155,10 @@ static int find_terminator(Splitter *splitter, int from) {
 static bool reads_as_sql(const Splitter *splitter, Span lines) {
     PsqlLexer lexer = {splitter->lexer.text, lines.end, lines.start};
     PsqlToken token = psql_next_code(&lexer);
+    /* \D is no \d, but the usual marker for a column's default. */
     if (token.kind == PSQL_COMMAND)
-        return psql_command_in(lexer.text, token, "copy d d+ echo else endif if set");
+        return psql_command_in(lexer.text, token, "copy d d+ echo else endif if set") &&
+               lexer.text[token.span.start + 1] != 'D';
     if (!is_any(splitter, token, STATEMENT_WORDS) || strchr("\t,", lexer.text[token.span.end]))
         return false;
     while (token.kind != PSQL_END && !is(splitter, token, ";"))

@@ -41,6 +41,8 @@ static void test_data(void) {
                  "1S<copy a from stdin\\; copy b from stdin;|\r\n1\r\n\\.\r\n2\r\n\\.>6S<x;>");
     assert_units("\\copy t from stdin\nselect\t1;\n\\.\n",
                  "1C<\\copy t from stdin|\nselect\t1;\n\\.>");
+    assert_units("COPY t FROM stdin (DEFAULT '\\D');\n\\D\t1\n\\.\nx;",
+                 "1S<COPY t FROM stdin (DEFAULT '\\D');|\n\\D\t1\n\\.>4S<x;>");
     assert_units("COPY (SELECT FROM stdin) TO stdout;\nx;",
                  "1S<COPY (SELECT FROM stdin) TO stdout;>2S<x;>");
 }
