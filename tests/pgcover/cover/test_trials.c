@@ -1,5 +1,8 @@
 /* Clusters, runners and mutations on a real server. */
 #include "pgcover/fuzz/mutator.h"
+#include "pgcover/harness/script.h"
+#include "pgcover/harness/support.h"
+#include "pgcover/harness/tap_runner.h"
 #include "pgcover/trial/case.h"
 #include "postgres.h"
 
@@ -161,6 +164,17 @@ static void test_mutants(Fixture *fixture, G_GNUC_UNUSED const void *build) {
     g_assert_cmpint(g_hash_table_size(distinct), >, MUTANTS * 7 / 10);
 }
 
+static void test_scenario_with_folders(Fixture *fixture, const void *data) {
+    const Build *build = data;
+    g_autoptr(TapRunner) tap = tap_runner_open(build, NULL, &(Error){0});
+    HarnessTest test = {TEST_TAP,
+                        .text = scenario_print(fixture->arena, support_file("tablespace.pl"),
+                                               build->major, (TextList){0}, (TextList){0})};
+    TapResult result = tap_runner_run(fixture->arena, tap, &test, TAP_QUICK, (Deadline){0});
+    if (!result.passed)
+        g_error("%s", result.output);
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_autoptr(Build) build = postgres_build();
@@ -172,5 +186,6 @@ int main(int argc, char **argv) {
     ADD("cases become small, steady and tidy", test_cases);
     ADD("each template runs and is swept up", test_cleanup);
     ADD("mutants are varied and mostly grammatical", test_mutants);
+    ADD("a TAP script can give the server its folders", test_scenario_with_folders);
     return g_test_run();
 }

@@ -41,7 +41,9 @@ script_faithful() {
     as_a_developer
     mkdir t
     cp "$HOME/test" t/trial.pl
-    TESTDIR=$PWD PG_REGRESS=$tree/src/test/regress/pg_regress prove -I $tree/src/test/perl t/trial.pl
+    # From version 16 the second counts. Left out, it is a relative path, which no server can use.
+    export TESTDIR="$PWD" TESTDATADIR="$PWD/tmp_check"
+    PG_REGRESS=$tree/src/test/regress/pg_regress prove -I $tree/src/test/perl t/trial.pl
 }
 
 script_quick() {
