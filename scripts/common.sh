@@ -7,7 +7,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 PARTS=(base sql engine reason llm diagnose pgcover app)
 declare -A BUILD_PACKAGES=(
     [base]='gcc libc6-dev meson ninja-build pkg-config libglib2.0-dev libjansson-dev libsqlite3-dev libicu-dev'
-    [sql]=''
+    [sql]='tzdata'
     [engine]='libpq-dev libmariadb-dev unixodbc-dev'
     [reason]='libz3-dev'
     [llm]='libcurl4-openssl-dev'

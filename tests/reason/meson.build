@@ -20,6 +20,10 @@ tests += {
     'script': [python, files('diff/test_command.py')], 'slow': true, 'timeout': 60,
   },
   'reason/diff/sides': {'timeout': 60},
+  'reason/diff/soundness': {
+    'sources': files('../sql/property/known_bugs.c', '../sql/property/trial.c'),
+    'needs': ['postgres', 'mariadb'], 'slow': true, 'timeout': 240,
+  },
   'reason/gen/gen': workspace,
 
   'reason/batch/formats': batch + {'needs': ['jq', 'sqlite3']},

@@ -14,7 +14,7 @@ static void show_finding(const Screen *screen, const Check *check) {
         show_heading(screen, "%s returns %s on this database:", check->engine,
                      finding->discrepancy == DISCREPANCY_ORDER ? "rows in the wrong order"
                                                                : "wrong rows");
-    show_database(screen, &finding->example.database);
+    show_example(screen, &finding->example);
     Comparison comparison = finding->discrepancy == DISCREPANCY_ORDER ? COMPARE_LIST : COMPARE_BAG;
     if (!finding->message) {
         show_result(

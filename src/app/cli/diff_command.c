@@ -11,7 +11,7 @@ static void show_both(const Screen *screen, const Workspace *workspace, const Di
         const char *title =
             arena_printf(screen->arena, "%s %s", workspace->subjects[i].source->name,
                          result_fails(result) ? "fails" : diff->verdict == VERDICT_OPEN ? "may return" : "returns");
-        show_result(screen, title, result,
+        show_abridged(screen, title, result,
                     result_unmatched(screen->arena, result, &diff->results[!i], diff->comparison),
                     "<>"[i]);
     }
@@ -25,8 +25,8 @@ static void show_disagreement(const Screen *screen, const Workspace *workspace,
         "The engine and the evaluator disagree about %s on this database, so it decides nothing:",
         workspace->subjects[found->subject].source->name);
     show_example(screen, &found->example);
-    show_result(screen, "the evaluator expects", &found->expected, NULL, ' ');
-    show_result(screen, "the engine returns", &found->actual, NULL, ' ');
+    show_abridged(screen, "the evaluator expects", &found->expected, NULL, ' ');
+    show_abridged(screen, "the engine returns", &found->actual, NULL, ' ');
 }
 
 static void show_diff(const Screen *screen, const Workspace *workspace, const Diff *diff) {

@@ -84,7 +84,7 @@ static const char *logic_value(Arena *arena, Value value, char type) {
 }
 
 /* Each row as its values on lines of their own. A newline sorts before all that can be printed. */
-static TextList sorted_rows(Arena *arena, const Result *result, const char *types) {
+static TextList printed_rows(Arena *arena, const Result *result, const char *types) {
     TextList rows = {0};
     LIST_FOREACH (row, result->rows) {
         g_autoptr(GString) lines = g_string_new(NULL);
@@ -92,7 +92,6 @@ static TextList sorted_rows(Arena *arena, const Result *result, const char *type
             g_string_append_printf(lines, "%s\n", logic_value(arena, (*row)[i], types[i]));
         LIST_PUSH(arena, &rows, arena_strdup(arena, lines->str));
     }
-    text_list_sort(rows);
     return rows;
 }
 
@@ -102,14 +101,22 @@ static bool can_be_listed(const char *lines) {
 }
 
 const char *logic_query(Arena *arena, const Dialect *dialect, const char *sql,
-                        const Result *result) {
+                        const Result *result, bool is_ordered) {
+    sql = logic_sql(arena, dialect, sql);
+    if (result_fails(result))
+        return arena_printf(arena, "statement error\n%s\n\n", sql);
     char *types = arena_alloc(arena, (size_t)result->width + 1);
     for (int i = 0; i < result->width; i++)
         types[i] = logic_type(result, i);
-    const char *lines = text_list_join(arena, sorted_rows(arena, result, types), "");
-    sql = logic_sql(arena, dialect, sql);
+    /* The format has no way to leave only the ties free. */
+    bool keeps_order = is_ordered && !result_has_ties(result);
+    const char *sort = keeps_order ? "nosort" : "rowsort";
+    TextList rows = printed_rows(arena, result, types);
+    if (!keeps_order)
+        text_list_sort(rows);
+    const char *lines = text_list_join(arena, rows, "");
     if (can_be_listed(lines))
-        return arena_printf(arena, "query %s rowsort\n%s\n----\n%s\n", types, sql, lines);
+        return arena_printf(arena, "query %s %s\n%s\n----\n%s\n", types, sort, sql, lines);
 
     /* Only more values than the threshold are hashed, and 0 is none, so a lone one needs another.
      */
@@ -123,7 +130,7 @@ const char *logic_query(Arena *arena, const Dialect *dialect, const char *sql,
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_MD5, lines, -1);
     return arena_printf(arena,
                         "hash-threshold 1\n\n"
-                        "query %s rowsort\n%s\n----\n%d values hashing to %s\n\n"
+                        "query %s %s\n%s\n----\n%d values hashing to %s\n\n"
                         "hash-threshold 0\n\n",
-                        types, sql, count, hash);
+                        types, sort, sql, count, hash);
 }

@@ -57,17 +57,8 @@ static void show_line(const Screen *screen, const char *const *cells, const int 
     fprintf(screen->stream, "%s\n", coloured ? PLAIN : "");
 }
 
-void show_result(const Screen *screen, const char *title, const Result *result, const bool *marked,
-                 char mark) {
+static void show_rows(const Screen *screen, const Result *result, const bool *marked, char mark) {
     Arena *arena = screen->arena;
-    fputc('\n', screen->stream);
-    if (result_fails(result)) {
-        show_heading(screen, "%s (error %s)", title, result->failure.sqlstate);
-        fprintf(screen->stream, "  %s\n", text_printable(arena, result->failure.message, "\\n"));
-        return;
-    }
-    show_heading(screen, "%s (%s)", title,
-                 result->rows.count ? counted(arena, result->rows.count, "row") : "no rows");
     int width = result->width;
     int *widths = ARENA_ARRAY(arena, int, width);
     const char **cells =
@@ -88,12 +79,43 @@ void show_result(const Screen *screen, const char *title, const Result *result, 
                   (char)(r >= 2 && marked && marked[r - 2] ? mark : ' '));
 }
 
-static void show_table(const Screen *screen, const Database *database, const Table *table) {
-    Result result = database_shown(screen->arena, database, table);
-    show_result(screen, table->name, &result, NULL, ' ');
+void show_result(const Screen *screen, const char *title, const Result *result, const bool *marked,
+                 char mark) {
+    Arena *arena = screen->arena;
+    fputc('\n', screen->stream);
+    if (result_fails(result)) {
+        show_heading(screen, "%s (error %s)", title, result->failure.sqlstate);
+        fprintf(screen->stream, "  %s\n", text_printable(arena, result->failure.message, "\\n"));
+        return;
+    }
+    show_heading(screen, "%s (%s)", title,
+                 result->rows.count ? counted(arena, result->rows.count, "row") : "no rows");
+    show_rows(screen, result, marked, mark);
 }
 
-void show_database(const Screen *screen, const Database *database) {
+/* A tall example repeats a few rows, so its start tells a reader enough. */
+void show_abridged(const Screen *screen, const char *title, const Result *result, const bool *marked, char mark) {
+    enum { MOST_SHOWN_WHOLE = 50, EXCERPT_ROWS = 10 };
+    if (result->rows.count <= MOST_SHOWN_WHOLE) {
+        show_result(screen, title, result, marked, mark);
+        return;
+    }
+    int first = 0;
+    while (marked && first + EXCERPT_ROWS < result->rows.count && !marked[first + EXCERPT_ROWS / 2])
+        first++;
+    Result excerpt = *result;
+    excerpt.rows = (RowList){result->rows.items + first, EXCERPT_ROWS};
+    fputc('\n', screen->stream);
+    show_heading(screen, "%s (rows %d to %d of %d; --format json has them all)", title, first + 1, first + EXCERPT_ROWS, result->rows.count);
+    show_rows(screen, &excerpt, marked ? marked + first : NULL, mark);
+}
+
+static void show_table(const Screen *screen, const Database *database, const Table *table) {
+    Result result = database_shown(screen->arena, database, table);
+    show_abridged(screen, table->name, &result, NULL, ' ');
+}
+
+static void show_database(const Screen *screen, const Database *database) {
     TextList empty = {0};
     TableList tables = schema_parents_first(screen->arena, database->schema);
     LIST_FOREACH (table, tables) {

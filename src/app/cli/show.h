@@ -36,11 +36,11 @@ void show_heading(const Screen *screen, const char *format, ...) G_GNUC_PRINTF(2
 void show_result(const Screen *screen, const char *title, const Result *result, const bool *marked,
                  char mark);
 
-/* The columns that matter, of each table that has rows or is queried. */
-void show_database(const Screen *screen, const Database *database);
+/* The same, but of many rows only a few, around the first that is marked. */
+void show_abridged(const Screen *screen, const char *title, const Result *result, const bool *marked, char mark);
 
-/* A title and an item a line; nothing for an empty list. */
-/* Its database, after the settings that it needs. */
+/* The settings that it needs, and the columns that matter of each table that has rows or is queried. */
 void show_example(const Screen *screen, const Example *example);
 
+/* A title and an item a line; nothing for an empty list. */
 void show_list(const Screen *screen, const char *title, TextList items);

@@ -115,6 +115,9 @@ static void write_title(const SuiteWriter *writer, const char *marker, const Cas
     LIST_FOREACH (cover, test->covers)
         write_comment(writer->stream, arena_printf(writer->workspace->arena, "%s  ", marker),
                       *cover);
+    const char *settings = example_describe_settings(writer->workspace->arena, &test->example);
+    if (settings)
+        write_comment(writer->stream, marker, arena_printf(writer->workspace->arena, "It needs %s.", settings));
 }
 
 static void start_sql(SuiteWriter *writer) {
@@ -123,12 +126,32 @@ static void start_sql(SuiteWriter *writer) {
         fprintf(writer->stream, "%s;\n", *statement);
 }
 
+/* The statement that sets the time zone of the case for one transaction. NULL if it needs none. */
+static const char *time_zone_statement(Arena *arena, const Example *example) {
+    if (!(example->settings_needed & SETTING_TIME_ZONE))
+        return NULL;
+    g_autoptr(GString) sql = g_string_new("SET LOCAL TIME ZONE ");
+    value_write_literal(sql, value_text(example->database.settings.time_zone), example->database.schema->dialect);
+    return arena_strdup(arena, sql->str);
+}
+
+static const char *describe_expected(Arena *arena, const Result *expected, bool is_ordered) {
+    if (result_fails(expected))
+        return arena_printf(arena, "error %s: %s", expected->failure.sqlstate, expected->failure.message);
+    return arena_printf(arena, "%s, %s", counted(arena, expected->rows.count, "row"),
+                        !is_ordered ? "in any order" : result_has_ties(expected) ? "in this order, but for ties" : "in this order");
+}
+
 static void add_sql(SuiteWriter *writer, Arena *arena, const Case *test) {
     const Schema *schema = writer->workspace->schema;
+    const char *set_zone = time_zone_statement(arena, &test->example);
     fputc('\n', writer->stream);
     write_title(writer, "--", test);
-    fprintf(writer->stream, "BEGIN;\n%s-- Expect %s, in any order\n", test->example.inserts,
-            counted(arena, test->expected.rows.count, "row"));
+    fputs("BEGIN;\n", writer->stream);
+    if (set_zone)
+        fprintf(writer->stream, "%s;\n", set_zone);
+    fputs(test->example.inserts, writer->stream);
+    write_comment(writer->stream, "-- Expect", describe_expected(arena, &test->expected, writer->workspace->subjects[0].sorts));
     LIST_FOREACH (row, test->expected.rows) {
         g_autoptr(GString) line = g_string_new(NULL);
         for (int i = 0; i < test->expected.width; i++) {
@@ -158,12 +181,15 @@ static void add_logic_test(SuiteWriter *writer, Arena *arena, const Case *test) 
     Workspace *workspace = writer->workspace;
     write_title(writer, "#", test);
     write_statement(writer, "BEGIN");
+    const char *set_zone = time_zone_statement(arena, &test->example);
+    if (set_zone)
+        write_statement(writer, set_zone);
     Inserts inserts = database_inserts(workspace->evaluator, arena, &test->example.database, true);
     LIST_FOREACH (statement, inserts.statements)
         write_statement(writer, *statement);
     const char *sql =
         one_line(arena, workspace->schema, workspace->subjects[0].sql, &test->example.database);
-    fputs(logic_query(arena, workspace->schema->dialect, sql, &test->expected), writer->stream);
+    fputs(logic_query(arena, workspace->schema->dialect, sql, &test->expected, workspace->subjects[0].sorts), writer->stream);
     write_statement(writer, "ROLLBACK");
 }
 

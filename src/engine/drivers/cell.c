@@ -1,39 +1,28 @@
 #include "engine/drivers/cell.h"
 
-#include <math.h>
+#include "sql/value/calendar.h"
+#include "sql/value/decimal.h"
 
 enum { MOST_DECIMAL_PLACES = 18 }; /* 10 to this power still fits in 64 bits */
 
 static bool read_real(const char *text, Value *number) {
     char *end = NULL;
     *number = value_real(g_ascii_strtod(text, &end));
-    return end != text && !*end && !isnan(number->real);
+    return end != text && !*end;
 }
 
-/* Fails on exponents, and on more digits than a decimal holds. */
-static bool read_decimal(const char *text, Value *number) {
-    int sign = text[0] == '-' ? -1 : 1;
-    const char *point = strchr(text, '.');
-    size_t scale = point ? strlen(point + 1) : 0;
-    int64_t digits = 0;
-    for (const char *p = text + (sign < 0); *p; p++)
-        if (p != point && (!g_ascii_isdigit(*p) || __builtin_mul_overflow(digits, 10, &digits) ||
-                           __builtin_add_overflow(digits, sign * (*p - '0'), &digits)))
-            return false;
-    *number = value_decimal(digits, (int)scale);
-    return text[0] && scale <= MOST_DECIMAL_PLACES;
-}
-
-static bool read_number(CellKind kind, const char *text, Value *number) {
-    if ((kind == CELL_INTEGER || kind == CELL_DECIMAL) && read_decimal(text, number)) {
-        if (kind == CELL_INTEGER && number->scale == 0)
-            *number = value_integer(number->integer);
-        return true;
-    }
-    if (!read_real(text, number))
-        return false;
-    if (kind == CELL_FLOAT)
-        number->real = (float)number->real;
+static bool read_number(CellKind kind, const char *text, size_t length, Value *number) {
+    Decimal exact;
+    if (kind == CELL_REAL || !decimal_parse(text, length, &exact))
+        return read_real(text, number);
+    if (exact.scale == 0 && wide_fits_unsigned(exact.digits) && !wide_fits(exact.digits))
+        *number = value_whole(exact.digits);
+    else if (!wide_fits(exact.digits) || exact.scale > MOST_DECIMAL_PLACES)
+        return read_real(text, number);
+    else if (kind == CELL_INTEGER && exact.scale == 0)
+        *number = value_integer((int64_t)exact.digits);
+    else
+        *number = value_decimal((int64_t)exact.digits, exact.scale);
     return true;
 }
 
@@ -57,13 +46,6 @@ static Value read_bytea(Collector *collector, const char *text) {
         p += octal ? 3 : g_str_has_prefix(p, "\\\\");
     }
     return collector_blob(collector, bytes->str, bytes->len);
-}
-
-static Value read_bits(const char *bytes, size_t length) {
-    uint64_t bits = 0;
-    for (size_t i = 0; i < length; i++)
-        bits = bits << 8 | (uint8_t)bytes[i];
-    return bits <= INT64_MAX ? value_integer((int64_t)bits) : value_real((double)bits);
 }
 
 /* The surrogate whose three bytes start `text`, or 0. */
@@ -97,15 +79,32 @@ static size_t trimmed(const char *text, size_t length, char filler) {
     return length;
 }
 
-/* The length of a time without UTC's offset, and without the zeros that end its fraction. */
+/* The length of a time without the zeros that end its fraction. */
 static size_t clock_length(const char *text, size_t length) {
-    const char *offset = strchr(text, '+');
-    if (offset && offset[1 + strspn(offset + 1, "0:")] == '\0')
-        length = (size_t)(offset - text);
     const char *point = memchr(text, '.', length);
     if (point && point + 1 + strspn(point + 1, "0123456789") == text + length)
         length = trimmed(text, trimmed(text, length, '0'), '.');
     return length;
+}
+
+/* An instant comes in the session's time zone, and is given in UTC. */
+static Value read_clock(Collector *collector, const char *text, size_t length) {
+    const char *colon = strchr(text, ':');
+    const char *sign = colon ? strpbrk(colon, "+-") : NULL;
+    g_autofree char *local = g_strndup(text, clock_length(text, sign ? (size_t)(sign - text) : length));
+    Moment moment;
+    if (!sign || strchr(sign, ' ') || !calendar_parse(value_text(local), &moment))
+        return collector_text(collector, text, sign ? length : strlen(local));
+    int64_t offset = 0;
+    g_auto(GStrv) parts = g_strsplit(sign + 1, ":", 3);
+    for (int i = 0, unit = 3600; parts[i]; i++, unit /= 60)
+        offset += unit * g_ascii_strtoll(parts[i], NULL, 10);
+    moment = moment_shifted(moment, *sign == '+' ? -offset : offset);
+    if (!moment_in_range(moment))
+        return collector_text(collector, text, length);
+    g_autoptr(Arena) arena = arena_new();
+    const char *utc = arena_printf(arena, "%s+00", calendar_format(arena, moment).bytes);
+    return collector_text(collector, utc, strlen(utc));
 }
 
 Value cell_read(Collector *collector, CellKind kind, const char *text, size_t length) {
@@ -113,23 +112,18 @@ Value cell_read(Collector *collector, CellKind kind, const char *text, size_t le
     switch (kind) {
     case CELL_TEXT:
         break;
-    case CELL_PADDED:
-        return read_text(collector, text, trimmed(text, length, ' '));
     case CELL_BYTES:
         return collector_blob(collector, text, length);
     case CELL_BYTEA:
         return read_bytea(collector, text);
-    case CELL_BITS:
-        return read_bits(text, length);
     case CELL_BOOLEAN:
         return value_integer(text[0] == '1' || g_ascii_tolower(text[0]) == 't');
     case CELL_CLOCK:
-        return collector_text(collector, text, clock_length(text, length));
+        return read_clock(collector, text, length);
     case CELL_INTEGER:
     case CELL_DECIMAL:
-    case CELL_FLOAT:
-    case CELL_DOUBLE:
-        if (read_number(kind, text, &number))
+    case CELL_REAL:
+        if (read_number(kind, text, length, &number))
             return number;
         break;
     }

@@ -5,17 +5,14 @@
 
 typedef enum {
     CELL_TEXT,
-    CELL_PADDED, /* CHAR(n), whose trailing spaces are no part of the value */
     CELL_BYTES,
     CELL_BYTEA, /* bytes as \x and hex digits, or with octal escapes */
-    CELL_BITS,  /* an unsigned number as big-endian bytes */
     CELL_BOOLEAN,
     CELL_INTEGER,
     CELL_DECIMAL,
-    CELL_FLOAT,
-    CELL_DOUBLE,
-    CELL_CLOCK, /* a time of day, perhaps after a date */
+    CELL_REAL,
+    CELL_CLOCK, /* a time of day, perhaps after a date, perhaps before an offset */
 } CellKind;
 
-/* `text` ends in a zero. What is not of its kind, such as NaN, stays text. */
+/* The value in the form that type_show gives. `text` ends in a zero. What is not of its kind stays text. */
 Value cell_read(Collector *collector, CellKind kind, const char *text, size_t length);

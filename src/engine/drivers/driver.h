@@ -19,6 +19,8 @@ struct Engine {
     const Driver *driver;
     EngineTraits traits;
     char version[128];
+    const char *collation; /* by default; NULL for the first that its dialect may have */
+    const char *time_zone; /* NULL likewise */
 };
 
 /* These set `error` as engine_run promises, and return the status. */

@@ -53,7 +53,7 @@ typedef struct {
 static const char *const ENTER[] = {
     "USE {scratch}",
     "SET character_set_client = utf8mb4, character_set_results = utf8mb4,"
-    " collation_connection = utf8mb4_general_ci",
+    " collation_connection = @@collation_database",
     "SET sql_mode = 'STRICT_TRANS_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00',"
     " autocommit = 1, div_precision_increment = 4, group_concat_max_len = 1048576,"
     " sql_safe_updates = 0, sql_select_limit = 18446744073709551615, sql_auto_is_null = 0",
@@ -74,13 +74,23 @@ static const char KEY_RULE[] =
     "SHOW VARIABLES WHERE Value = 'ON'"
     " AND Variable_name IN ('sql_require_primary_key', 'innodb_force_primary_key')";
 
+/* The scratch space must hold any text, so a narrower character set gives way to utf8mb4. */
+static const char SETTINGS_QUERY[] =
+    "SELECT @@collation_database, 'UTC', COALESCE("
+    " (SELECT collation_name FROM information_schema.collations WHERE character_set_name = 'utf8mb4'"
+    "   AND collation_name = CONCAT('utf8mb4', SUBSTRING(@@collation_database, LOCATE('_', @@collation_database)))"
+    "   AND @@collation_database LIKE 'utf8%'),"
+    " CASE WHEN @@collation_database LIKE 'utf8mb4%' THEN @@collation_database"
+    "      WHEN @@collation_database LIKE '%bin' THEN 'utf8mb4_bin'"
+    "      ELSE 'utf8mb4_general_ci' END)";
+
 #define PROFILE(...)                                                                            \
     {                                                                                           \
         .traits = {.dialect = MYSQL, .analyze = "ANALYZE TABLE", __VA_ARGS__},                  \
-        .create = "CREATE DATABASE {scratch} CHARACTER SET utf8mb4 COLLATE utf8mb4_general_ci", \
+        .create = "CREATE DATABASE {scratch} CHARACTER SET utf8mb4 COLLATE {locale}", \
         .drop = "DROP DATABASE IF EXISTS {scratch}", .enter = ENTER,                            \
         .cancel_query = "SELECT CONCAT('KILL QUERY ', CONNECTION_ID())", .lease = &LEASE,       \
-        .key_rule = KEY_RULE,                                                                   \
+        .key_rule = KEY_RULE, .settings_query = SETTINGS_QUERY,                                                                   \
     }
 
 const ServerProfile MARIADB_PROFILE = PROFILE(.name = "MariaDB");
@@ -174,15 +184,13 @@ static CellKind kind_of(const MYSQL_FIELD *field) {
     case MYSQL_TYPE_NEWDECIMAL:
         return CELL_DECIMAL;
     case MYSQL_TYPE_FLOAT:
-        return CELL_FLOAT;
     case MYSQL_TYPE_DOUBLE:
-        return CELL_DOUBLE;
+        return CELL_REAL;
     case MYSQL_TYPE_BIT:
-        return CELL_BITS;
+        return CELL_BYTES;
     case MYSQL_TYPE_TIME:
     case MYSQL_TYPE_DATETIME:
     case MYSQL_TYPE_TIMESTAMP:
-        return CELL_CLOCK;
     case MYSQL_TYPE_DATE:
     case MYSQL_TYPE_NEWDATE:
     case MYSQL_TYPE_JSON:

@@ -168,10 +168,9 @@ static CellKind kind_of(SQLSMALLINT type) {
     case SQL_NUMERIC:
         return CELL_DECIMAL;
     case SQL_REAL:
-        return CELL_FLOAT;
     case SQL_FLOAT:
     case SQL_DOUBLE:
-        return CELL_DOUBLE;
+        return CELL_REAL;
     case SQL_BIT:
         return CELL_BOOLEAN;
     case SQL_BINARY:
@@ -181,9 +180,6 @@ static CellKind kind_of(SQLSMALLINT type) {
     case SQL_TYPE_TIME:
     case SQL_TYPE_TIMESTAMP:
         return CELL_CLOCK;
-    case SQL_CHAR:
-    case SQL_WCHAR:
-        return CELL_PADDED;
     default:
         return CELL_TEXT;
     }

@@ -1,6 +1,6 @@
 /*
- * PostgreSQL. A database of our own is the better scratch space: it has the "C" locale whatever
- * the server's is, and not even a qualified name leads out of it. A schema is the second choice.
+ * PostgreSQL. A database of our own is the better scratch space: not even a qualified name leads
+ * out of it. It takes the locale of the database in the address. A schema is the second choice.
  */
 #include "engine/drivers/pq.h"
 
@@ -14,7 +14,7 @@
     "SELECT set_config('client_encoding', 'UTF8', false),"           \
     "       set_config('standard_conforming_strings', 'on', false)," \
     "       set_config('transform_null_equals', 'off', false),"      \
-    "       set_config('TimeZone', 'UTC', false),"                   \
+    "       set_config('TimeZone', {time_zone}, false),"                   \
     "       set_config('DateStyle', 'ISO, MDY', false),"             \
     "       set_config('extra_float_digits', '3', false),"           \
     "       set_config('bytea_output', 'hex', false),"               \
@@ -44,10 +44,23 @@ static const LeaseSql LEASE = {
 static const char CANCEL_QUERY[] = "SELECT 'SELECT pg_cancel_backend(' || pg_backend_pid() || ')'";
 static const char *const RESET_SESSION[] = {"ROLLBACK", "DISCARD ALL", NULL};
 
-/* Under another collation or encoding, right answers would look wrong. */
-static const char REQUIRE_PLAIN_TEXT[] =
-    "DO $$ BEGIN IF 'a' < 'B' OR current_setting('server_encoding') <> 'UTF8' THEN"
-    " RAISE 'the database must be in UTF8 with the C locale, or its user must have CREATEDB';"
+/* Which columns tell of the locale depends on the version, so they are read as JSON. */
+static const char SETTINGS_QUERY[] =
+    "SELECT concat(coalesce(locale, datcollate), rules), current_setting('TimeZone'),"
+    "       concat(format('LC_COLLATE %L LC_CTYPE %L', datcollate, datctype),"
+    "              CASE provider WHEN 'c' THEN ' LOCALE_PROVIDER libc'"
+    "                WHEN 'i' THEN format(' LOCALE_PROVIDER icu ICU_LOCALE %L', locale)"
+    "                WHEN 'b' THEN format(' LOCALE_PROVIDER builtin BUILTIN_LOCALE %L', locale) END,"
+    "              ' ICU_RULES ' || quote_literal(rules))"
+    " FROM pg_database AS d, to_jsonb(d) AS j,"
+    "      LATERAL (VALUES (j->>'datlocprovider', coalesce(j->>'datlocale', j->>'daticulocale'),"
+    "                       j->>'daticurules')) AS l (provider, locale, rules)"
+    " WHERE datname = current_database()";
+
+/* Under another encoding, right answers would look wrong. */
+static const char REQUIRE_UTF8[] =
+    "DO $$ BEGIN IF current_setting('server_encoding') <> 'UTF8' THEN"
+    " RAISE 'the database must be in UTF8, or its user must have CREATEDB and its locale suit UTF8';"
     " END IF; END $$";
 
 const ServerProfile POSTGRES_PROFILE = {
@@ -55,10 +68,11 @@ const ServerProfile POSTGRES_PROFILE = {
     .create = "CREATE SCHEMA {scratch}",
     .drop = "DROP SCHEMA IF EXISTS {scratch} CASCADE",
     .enter = (const char *const[]){"SET search_path = {scratch}", SETTINGS, WATCH_CLIENT,
-                                   REQUIRE_PLAIN_TEXT, NULL},
+                                   REQUIRE_UTF8, NULL},
     .reset_session = RESET_SESSION,
     .cancel_query = CANCEL_QUERY,
     .lease = &LEASE,
+    .settings_query = SETTINGS_QUERY,
 };
 
 static const ServerProfile OWN_DATABASE_PROFILE = {
@@ -84,10 +98,7 @@ static void *postgres_connect(const ServerEngine *server, Deadline deadline, Err
 
 /* ENGINE_REJECTED means that the user may not, and that nothing is left behind. */
 static EngineStatus move_to_own_database(ServerEngine *server, int major_version, Error *error) {
-    const char *create = "CREATE DATABASE {scratch} TEMPLATE template0 ENCODING 'UTF8'"
-                         " LC_COLLATE 'C' LC_CTYPE 'C'";
-    if (major_version >= 15)
-        create = arena_printf(server->arena, "%s LOCALE_PROVIDER libc", create);
+    const char *create = "CREATE DATABASE {scratch} TEMPLATE template0 ENCODING 'UTF8' {locale}";
     server->cleanup = major_version >= 13 ? "DROP DATABASE IF EXISTS {scratch} WITH (FORCE)"
                                           : "DROP DATABASE IF EXISTS {scratch}";
     EngineStatus status = server_execute(server, create, NULL, NULL, error);

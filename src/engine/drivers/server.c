@@ -103,6 +103,12 @@ EngineStatus server_execute(ServerEngine *server, const char *sql, Arena *arena,
         return driver_time_out(error, server->deadline);
     g_autoptr(GString) text = g_string_new(sql);
     g_string_replace(text, "{scratch}", server->scratch, 0);
+    if (server->locale) {
+        g_autoptr(GString) zone = g_string_new(NULL);
+        value_write_literal(zone, value_text(server->engine.time_zone), engine_dialect(&server->engine));
+        g_string_replace(text, "{time_zone}", zone->str, 0);
+        g_string_replace(text, "{locale}", server->locale, 0);
+    }
     return query(server, text->str, &(Collector){arena, result}, error);
 }
 
@@ -235,9 +241,25 @@ static bool learn_key_rule(ServerEngine *server, Error *error) {
     return true;
 }
 
+static bool learn_settings(ServerEngine *server, Error *error) {
+    const char *sql = server->profile->settings_query;
+    Result result = {0};
+    if (!sql)
+        return true;
+    if (server_execute(server, sql, server->arena, &result, error) != ENGINE_DONE)
+        return false;
+    const Value *row = result.rows.count == 1 ? result.rows.items[0] : NULL;
+    if (!row || ARRAY_ANY(cell, row, result.width, cell->kind != VALUE_TEXT))
+        return error_set(error, ERROR_SYSTEM, "the engine does not tell its collation and time zone");
+    server->engine.collation = row[0].bytes;
+    server->engine.time_zone = row[1].bytes;
+    server->locale = row[2].bytes;
+    return true;
+}
+
 static bool set_up(ServerEngine *server, Error *error) {
     const Client *client = server->client;
-    if (!server_reconnect(server, error) || !client->identify(server, error))
+    if (!server_reconnect(server, error) || !client->identify(server, error) || !learn_settings(server, error))
         return false;
     server->holder = lease_take(server);
     return (!client->improve || client->improve(server, error)) && enter_scratch(server, error) &&

@@ -19,7 +19,8 @@ typedef struct {
     const char *unused; /* yields each space with no mark and no session, and SQL to drop it */
 } LeaseSql;
 
-/* In each statement, {scratch} stands for the name of the scratch space. Lists end in NULL. */
+/* In each statement, {scratch} stands for the name of the scratch space, and {time_zone} and
+ * {locale} for what `settings_query` gave. Lists end in NULL. */
 typedef struct {
     EngineTraits traits;
     const char *create;
@@ -29,6 +30,8 @@ typedef struct {
     const char *cancel_query;         /* yields SQL by which another session stops this one */
     const LeaseSql *lease;            /* without one, the space of a killed run stays */
     const char *key_rule; /* yields a row if the trait `needs_primary_keys` holds; may be NULL */
+    /* Yields the default collation, the time zone, and SQL that asks for that collation. May be NULL. */
+    const char *settings_query;
 } ServerProfile;
 
 /* Its calls block. A link is one connection, in whatever form the client likes. */
@@ -54,6 +57,7 @@ struct ServerEngine {
     Arena *arena;
     const char *address;
     const char *scratch; /* a random name */
+    const char *locale;  /* for {locale} */
     void *link;          /* NULL while the connection is lost */
     Deadline deadline;   /* of the call in progress */
     Watchdog *watchdog;

@@ -21,6 +21,8 @@ CheckedQuery *checked_query_open(Arena *arena, const Setup *setup, Error *error)
         return NULL;
     CheckedQuery *checked = ARENA_NEW(arena, CheckedQuery);
     checked->schema = schema_load(arena, side->dialect, side->schema, error);
+    if (checked->schema)
+        side_settle(side, checked->schema);
     if (!checked->schema || !bind(checked, setup, error) ||
         !oracle_covers(checked->schema, checked->query, traits, error))
         return NULL;

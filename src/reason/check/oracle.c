@@ -1,5 +1,6 @@
 #include "reason/check/oracle.h"
 
+#include "base/regex.h"
 #include "sql/plan/walk.h"
 
 #include <math.h>
@@ -102,11 +103,21 @@ static Leniency leniency_of(const CheckedQuery *checked) {
     return leniency;
 }
 
+/* Engines and drivers differ in the zeros that end a time, and in whether UTC's offset is shown. */
+static bool are_one_time(Value expected, Value actual) {
+    static const char TIME[] = "^([-0-9 ]*\\d\\d:\\d\\d:\\d\\d)(?:(\\.\\d*[1-9])0*|\\.0+)?(?:\\+00)?$";
+    g_autoptr(Arena) arena = arena_new();
+    return strcmp(regex_replace_all(arena, expected.bytes, TIME, "\\1\\2"),
+                  regex_replace_all(arena, actual.bytes, TIME, "\\1\\2")) == 0;
+}
+
 static bool cells_near(Value expected, Value actual, Leniency leniency) {
     if (result_compare_rows(&expected, &actual, 1) == 0)
         return true;
     if (leniency.blurs_types && expected.kind != actual.kind)
         return !value_is_null(expected) && !value_is_null(actual);
+    if (expected.kind == VALUE_TEXT && actual.kind == VALUE_TEXT)
+        return strchr(expected.bytes, ':') && are_one_time(expected, actual);
     if (!value_is_number(expected) || !value_is_number(actual) ||
         (expected.kind == VALUE_INTEGER && actual.kind == VALUE_INTEGER))
         return false;

@@ -153,6 +153,9 @@ static bool read_inserts(Reader *reader) {
 static Value value_from_json(Arena *arena, const json_t *json) {
     const char *hex = member_text(json, "blob");
     const char *real = member_text(json, "real");
+    const char *integer = member_text(json, "integer");
+    if (integer)
+        return value_whole(g_ascii_strtoull(integer, NULL, 10));
     if (json_is_integer(json))
         return value_integer(json_integer_value(json));
     if (json_is_real(json) || real)
@@ -164,6 +167,9 @@ static Value value_from_json(Arena *arena, const json_t *json) {
 
 static Result result_from_json(Arena *arena, const json_t *json) {
     const json_t *rows = json_object_get(json, "rows");
+    const char *sqlstate = member_text(json_object_get(json, "error"), "sqlstate");
+    if (sqlstate)
+        return (Result){.failure = {arena_strdup(arena, sqlstate), ""}};
     Result result = {(int)json_array_size(json_object_get(json, "columns"))};
     for (size_t r = 0; r < json_array_size(rows); r++) {
         Value *row = ARENA_ARRAY(arena, Value, result.width);
@@ -172,6 +178,14 @@ static Result result_from_json(Arena *arena, const json_t *json) {
         LIST_PUSH(arena, &result.rows, row);
     }
     return result;
+}
+
+/* Format 1 has values as they are held: CHAR(n) unpadded, an instant with no offset. */
+static void show_as_engines_do(Arena *arena, const CheckedQuery *checked, Result *result) {
+    const ExprList *columns = &checked->query->root->columns;
+    LIST_FOREACH (row, result->rows)
+        for (int i = 0; i < MIN(result->width, checked->query->width); i++)
+            (*row)[i] = type_show(arena, checked->schema->dialect, &columns->items[i]->type, (*row)[i]);
 }
 
 static bool read_parameters(Arena *arena, const json_t *json, Database *database) {
@@ -192,30 +206,42 @@ static void doubt(Checker *checker, size_t index, const char *why) {
                                       why, checker->checked->schema->dialect->name);
 }
 
-static void add_case(Checker *checker, const Dialect *dialect, const json_t *test, size_t index) {
-    Arena *arena = checker->batch;
-    const char *inserts = member_text(test, "inserts");
-    Database database = database_new(arena, checker->checked->schema);
-    if (!inserts ||
-        !read_inserts(&(Reader){arena, dialect, source_from_text(arena, "inserts", inserts),
-                                .database = &database}) ||
-        !read_parameters(arena, json_object_get(test, "parameters"), &database) ||
-        !database_complete(checker->checked->evaluator, arena, &database)) {
-        doubt(checker, index, "is not a valid database");
-        return;
-    }
-    const Result *expected = checker_add(checker, database);
-    Result stored = result_from_json(arena, json_object_get(test, "expected"));
-    if (!expected || !result_equal(expected, &stored, COMPARE_BAG))
-        doubt(checker, index, "expects a result that the query need not have");
-}
-
 typedef struct {
+    int format;
     const Dialect *dialect;
     const char *schema;
     const char *query;
     json_t *cases;
 } StoredSuite;
+
+/* The server may have other settings than the case was made for, and then owes another result. */
+static bool expects_rightly(const Checker *checker, const StoredSuite *suite, const json_t *test, Database database) {
+    Arena *arena = checker->batch;
+    const CheckedQuery *checked = checker->checked;
+    const json_t *settings = json_object_get(test, "settings");
+    if (suite->dialect == checked->schema->dialect)
+        database.settings = settings_named(arena, suite->dialect, member_text(settings, "collation"), member_text(settings, "time_zone"));
+    Result stored = result_from_json(arena, json_object_get(test, "expected"));
+    if (suite->format == 1)
+        show_as_engines_do(arena, checked, &stored);
+    Outcome outcome = eval_query(checked->evaluator, arena, &database, checked->query);
+    return outcome.results.count == 1 && outcome_allows(&outcome, &stored, COMPARE_BAG);
+}
+
+static void add_case(Checker *checker, const StoredSuite *suite, size_t index) {
+    Arena *arena = checker->batch;
+    const json_t *test = json_array_get(suite->cases, index);
+    const char *inserts = member_text(test, "inserts");
+    Database database = database_new(arena, checker->checked->schema);
+    if (!inserts ||
+        !read_inserts(&(Reader){arena, suite->dialect, source_from_text(arena, "inserts", inserts),
+                                .database = &database}) ||
+        !read_parameters(arena, json_object_get(test, "parameters"), &database) ||
+        !database_complete(checker->checked->evaluator, arena, &database))
+        doubt(checker, index, "is not a valid database");
+    else if (!checker_add(checker, database) || !expects_rightly(checker, suite, test, database))
+        doubt(checker, index, "expects a result that the query need not have");
+}
 
 static bool unpack(json_t *json, const char *name, StoredSuite *suite, Error *error) {
     json_int_t format = member_integer(json, "format");
@@ -229,6 +255,7 @@ static bool unpack(json_t *json, const char *name, StoredSuite *suite, Error *er
         json_unpack(json, "{s:s, s:s, s:s, s:o}", "dialect", &dialect, "schema", &suite->schema,
                     "query", &suite->query, "cases", &suite->cases) == 0)
         suite->dialect = dialect_find(dialect);
+    suite->format = (int)format;
     if (suite->dialect && json_is_array(suite->cases))
         return true;
     error_set(error, ERROR_INPUT, "%s is not a suite", name);
@@ -257,9 +284,10 @@ bool check_suite(Arena *arena, const Setup *setup, const Source *suite, Check *c
     if (!checker_start(&checker, arena, &own, &(CheckOptions){.shows_progress = true}, check,
                        error))
         return error->kind == ERROR_NONE;
+    checker.checked->expects_failures = true;
     size_t next = 0;
     for (; next < json_array_size(stored.cases) && checker_goes_on(&checker); next++)
-        add_case(&checker, stored.dialect, json_array_get(stored.cases, next), next);
+        add_case(&checker, &stored, next);
     check->exhaustive = next == json_array_size(stored.cases);
     if (!check->exhaustive && deadline_passed(own.deadline) && !deadline_cancelled(own.deadline))
         checker.doubt = "time ran out before the end of the suite";

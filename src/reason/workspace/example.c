@@ -29,11 +29,12 @@ static bool holds_under(Workspace *workspace, Arena *arena, const Database *data
 unsigned workspace_settings_needed(Workspace *workspace, const Database *database) {
     unsigned read = evaluator_settings_read(workspace->evaluator), needed = 0;
     g_autoptr(Arena) arena = read ? arena_new() : NULL;
-    /* Each alone, and then, if neither matters, both together. */
+    /* A server settles them only for itself, and the example may be run on another.
+     * Each alone, and then, if neither matters, both together. */
     for (unsigned varied = 1; varied <= read; varied++) {
         if ((varied & ~read) || (varied & needed))
             continue;
-        SettingsList others = settings_variations(arena, workspace->schema->settings, database->settings, varied);
+        SettingsList others = settings_variations(arena, settings_unknown(workspace->schema->dialect), database->settings, varied);
         if (LIST_ANY(other, others,
                      memcmp(other, &database->settings, sizeof *other) != 0 &&
                          !holds_under(workspace, arena, database, *other)))

@@ -22,6 +22,11 @@ bool side_check_engine(const Side *side, Error *error) {
     return error_hint(error, "give --dialect %s", engine_dialect(side->engine)->name);
 }
 
+void side_settle(const Side *side, Schema *schema) {
+    if (side->engine && engine_dialect(side->engine) == side->dialect)
+        schema->settings = engine_settings(side->engine, schema->arena);
+}
+
 /* The side with what it takes from the first filled in. */
 static Side side_at(const Setup *setup, int index) {
     const Side *first = &setup->sides[0];
@@ -40,8 +45,10 @@ static bool bind_subjects(Workspace *workspace, const Setup *setup, ValueList *c
         Schema *schema = workspace->schema;
         if (!schema || schema->dialect != side.dialect || schema->catalog->source != side.schema)
             schema = schema_load(workspace->arena, side.dialect, side.schema, error);
-        if (schema)
+        if (schema && schema != workspace->schema) {
             schema->lenient = setup->lenient;
+            side_settle(&side, schema);
+        }
         workspace->schema = workspace->schema ?: schema;
         Subject *subject = &workspace->subjects[workspace->subject_count++];
         if (!schema || !subject_bind(subject, schema, side.query, constants, error))

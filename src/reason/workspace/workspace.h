@@ -33,6 +33,9 @@ typedef struct {
 /* False if its engine speaks another dialect. */
 bool side_check_engine(const Side *side, Error *error);
 
+/* Gives the schema the settings of the side's engine, if it has one. */
+void side_settle(const Side *side, Schema *schema);
+
 /* As schema_close, once the queries are bound, and with regard to `whole_schema`. */
 bool setup_close_schema(const Setup *setup, Schema *schema, Error *error);
 

@@ -40,7 +40,7 @@ Collation evaluator_collation(Evaluator *evaluator, const Database *database, Co
     collation = collation_resolve(collation, database->settings.collation->collation);
     if (collation_is_available(collation))
         return collation;
-    eval_stop(evaluator, EVAL_UNSURE, "the collation needs ICU, which is not installed");
+    eval_stop(evaluator, EVAL_UNSURE, "the collation is not modelled, or needs ICU");
     return COLLATION_BINARY;
 }
 

@@ -31,9 +31,9 @@ Collation call_collation(Call *call) {
         call->settings_read |= SETTING_COLLATION;
         collation = collation_resolve(collation, call->settings.collation->collation);
     }
-    if (!collation_is_setting(collation) && collation_is_available(collation))
+    if (collation_is_available(collation))
         return collation;
-    call_unsure(call, "the collation is not known, or needs ICU");
+    call_unsure(call, "the collation is not modelled, or needs ICU");
     return COLLATION_BINARY;
 }
 

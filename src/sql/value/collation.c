@@ -69,7 +69,7 @@ static const Collator *collator_for(Collation collation) {
 }
 
 bool collation_is_available(Collation collation) {
-    return collation_method(collation) != COLLATION_UNICODE || collator_for(collation)->rules;
+    return collation_method(collation) == COLLATION_UNICODE ? collator_for(collation)->rules != NULL : !collation_is_setting(collation);
 }
 
 static int sign(int number) {

@@ -61,7 +61,7 @@ enum { COLLATION_MOST_LANGUAGES = 32 };
 
 /* collation.c. Except in collation_is_available, the collation must be resolved and available. */
 
-/* False if it needs ICU, and that is not installed. */
+/* False if it is not resolved, or needs ICU and that is not installed. */
 bool collation_is_available(Collation collation);
 
 /* The texts are UTF-8. Gives -1, 0 or 1. */

@@ -32,6 +32,24 @@ SettingsRange settings_unknown(const Dialect *dialect) {
     g_assert_not_reached();
 }
 
+Settings settings_named(Arena *arena, const Dialect *dialect, const char *collation, const char *time_zone) {
+    Settings settings = settings_usual(settings_unknown(dialect));
+    if (collation) {
+        NamedCollation *named = ARENA_MAKE(arena, NamedCollation, arena_strdup(arena, collation), COLLATION_SETTING);
+        collation_find(dialect, collation, &named->collation);
+        settings.collation = named;
+    }
+    if (time_zone)
+        settings.time_zone = arena_strdup(arena, time_zone);
+    return settings;
+}
+
+SettingsRange settings_fixed(Arena *arena, Settings settings) {
+    const char **time_zone = ARENA_ARRAY(arena, const char *, 1);
+    *time_zone = settings.time_zone;
+    return (SettingsRange){settings.collation, 1, time_zone, 1};
+}
+
 SettingsList settings_variations(Arena *arena, SettingsRange range, Settings base,
                                  unsigned varied) {
     bool collations = varied & SETTING_COLLATION, zones = varied & SETTING_TIME_ZONE;
@@ -52,6 +70,9 @@ static bool find_offset(const char *name, GTimeType type, Moment moment, int *of
     *offset = 0;
     if (is_utc(name))
         return true;
+    /* An offset such as +03:00 points west in PostgreSQL, and `localtime` is the server's own. */
+    if (!g_ascii_isupper(*name))
+        return false;
     /* Versions of the zones' data agree only on the years since 1970. */
     int64_t seconds = moment_seconds(moment);
     g_autoptr(GTimeZone) zone = seconds > 0 ? g_time_zone_new_identifier(name) : NULL;

@@ -31,6 +31,12 @@ static inline Settings settings_usual(SettingsRange range) {
     return (Settings){range.collations, range.time_zones[0]};
 }
 
+/* NULL names the usual value. A collation that is not modelled is never available. */
+Settings settings_named(Arena *arena, const Dialect *dialect, const char *collation, const char *time_zone);
+
+/* Just these. */
+SettingsRange settings_fixed(Arena *arena, Settings settings);
+
 typedef LIST(Settings) SettingsList;
 
 /* `base` with every combination of values for the settings in the set `varied`. */

@@ -9,12 +9,11 @@
 #include "reason/querygen/invent.h"
 #include "sql/property/known_bugs.h"
 #include "sql/property/trial.h"
-#include "support/server.h"
 
 enum { QUERIES_A_SCHEMA = 20, DATABASES_A_SCHEMA = 8, DATABASES_A_FILE = 60 };
 
 typedef struct {
-    const char *server; /* NULL for embedded SQLite */
+    const char *kind; /* for trial_open_engine */
     int schemas;
 } Target;
 
@@ -35,10 +34,10 @@ static void report(const Findings *findings, const char *kind) {
         g_test_fail();
     }
     g_test_message("%s: %d %s queries, %d modelled, %d accepted, %d with rows, %d disagree (%d by "
-                   "known bugs); %d results compared, %d undecided",
+                   "known bugs); %d results compared, %d of them errors, %d undecided",
                    engine_version(findings->engine), tally.queries, kind, tally.modelled,
                    tally.accepted, tally.with_rows, findings->disagreements.count, explained,
-                   tally.compared, tally.undecided);
+                   tally.compared, tally.failed, tally.undecided);
     g_assert_cmpint(tally.unloadable, ==, 0);
     g_assert_cmpint(explained, <=, tally.queries / 50);
     g_assert_cmpint(tally.with_rows, >=, tally.accepted * 6 / 10);
@@ -84,16 +83,8 @@ static void try_written(Engine *engine, uint64_t seed) {
 
 static void test_agreement(gconstpointer data) {
     const Target *target = data;
-    const char *address = g_getenv("SQLATTEST_ENGINE");
-    g_autoptr(TestServer) server =
-        target->server && !address ? test_server_start(target->server) : NULL;
-    if (server)
-        address = test_server_address(server);
-    Error error = {0};
-    g_autoptr(Engine) engine =
-        address ? engine_open(address, (Deadline){0}, &error) : engine_open_embedded(&error);
-    g_assert_cmpstr(error.message, ==, "");
-
+    g_autoptr(TestServer) server = NULL;
+    g_autoptr(Engine) engine = trial_open_engine(target->kind, &server);
     uint64_t seed = number_from("SQLATTEST_SEED", 0);
     uint64_t schemas = (uint64_t)target->schemas * (g_test_thorough() ? 20 : 1);
     known_bugs_check(engine);
@@ -103,8 +94,9 @@ static void test_agreement(gconstpointer data) {
 
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_data_func("/property/sqlite", &(Target){NULL, 40}, test_agreement);
+    g_test_add_data_func("/property/sqlite", &(Target){"sqlite", 40}, test_agreement);
     g_test_add_data_func("/property/postgres", &(Target){"postgres", 15}, test_agreement);
+    g_test_add_data_func("/property/linguistic", &(Target){"postgres en-US", 5}, test_agreement);
     g_test_add_data_func("/property/mariadb", &(Target){"mariadb", 15}, test_agreement);
     return g_test_run();
 }

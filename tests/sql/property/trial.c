@@ -30,7 +30,7 @@ typedef struct {
 
 const char *show_rows(Arena *arena, const Result *result) {
     json_t *json = result_to_json(result);
-    char *text = json_dumps(json_object_get(json, "rows"), JSON_REAL_PRECISION(12));
+    char *text = json_dumps(json_object_get(json, result_fails(result) ? "error" : "rows"), JSON_REAL_PRECISION(12));
     const char *rows = arena_strdup(arena, text);
     free(text);
     json_decref(json);
@@ -45,6 +45,28 @@ bool run_script(Engine *engine, const char *script, Error *error) {
                        error) != ENGINE_DONE)
             return false;
     return true;
+}
+
+Engine *trial_open_engine(const char *kind, TestServer **server) {
+    g_auto(GStrv) words = g_strsplit(kind, " ", 2);
+    g_autofree char *address = g_strdup(g_getenv("SQLATTEST_ENGINE"));
+    Error error = {0};
+    if (!address && strcmp(kind, "sqlite") != 0) {
+        *server = test_server_start(words[0]);
+        address = g_strdup(test_server_address(*server));
+    }
+    if (*server && words[1]) {
+        g_autoptr(Engine) first = engine_open(address, (Deadline){0}, &error);
+        g_autofree char *create = g_strdup_printf(
+            "CREATE DATABASE linguistic TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE '%s';\n", words[1]);
+        g_assert_true(first && run_script(first, create, &error));
+        g_autofree char *host = g_path_get_dirname(address);
+        g_free(address);
+        address = g_strconcat(host, "/linguistic", NULL);
+    }
+    Engine *engine = address ? engine_open(address, (Deadline){0}, &error) : engine_open_embedded(&error);
+    g_assert_cmpstr(error.message, ==, "");
+    return engine;
 }
 
 static void note(const char *event, const Error *error, const char *sql) {
@@ -69,6 +91,11 @@ static bool ask_engine(Trial *trial, Arena *arena) {
     Error error = {0};
     EngineStatus status = engine_run(engine, (Statement){sql}, deadline_after(ENGINE_SECONDS, NULL),
                                      arena, &trial->actual, &error);
+    /* An error that the outcome does not need may come of the order in which an engine works. */
+    if (trial->expected.status == EVAL_FAILS && error_is_raised_by_data(&error)) {
+        trial->actual = (Result){.failure = {"", ""}};
+        return true;
+    }
     if (status != ENGINE_DONE)
         note("refused", &error, sql);
     return status == ENGINE_DONE;
@@ -82,7 +109,7 @@ static bool agrees(const Trial *trial) {
 static bool disagrees_on(Arena *arena, const Database *database, void *context) {
     Trial *trial = context;
     trial->expected = eval_query(trial->evaluator, arena, database, trial->probe->query);
-    return trial->expected.status == EVAL_DONE && load(trial, arena, database, &(Error){0}) &&
+    return trial->expected.status <= EVAL_FAILS && load(trial, arena, database, &(Error){0}) &&
            ask_engine(trial, arena) && !agrees(trial);
 }
 
@@ -95,7 +122,7 @@ static void record_disagreement(Trial *trial, const Database *database) {
     const char *query = trial->probe->query->sql;
     const char *view =
         trial->schema->views.count > 0 && strstr(query, "v1") ? strstr(schema, "CREATE VIEW") : "";
-    Disagreement found = {arena_printf(arena, "%s%s", view, query)};
+    Mismatch found = {arena_printf(arena, "%s%s", view, query)};
     found.report = arena_printf(arena, "%s%s%s;\n-- the evaluator has %s\n-- the engine has    %s",
                                 schema, database_script(trial->evaluator, arena, &small), query,
                                 show_rows(arena, &trial->expected.results.items[0]),
@@ -111,9 +138,10 @@ static void try_probe(Trial *trial, const Database *database) {
     Tally *tally = &trial->findings->tally;
     trial->expected = eval_query(trial->evaluator, arena, database, trial->probe->query);
     tally->undecided += trial->expected.status >= EVAL_UNSURE;
-    if (trial->expected.status != EVAL_DONE || !ask_engine(trial, arena))
+    if (trial->expected.status > EVAL_FAILS || !ask_engine(trial, arena))
         return;
     tally->compared++;
+    tally->failed += trial->expected.status == EVAL_FAILS;
     trial->probe->accepted = true;
     trial->probe->had_rows |= trial->actual.rows.count > 0;
     if (!agrees(trial))
@@ -188,14 +216,19 @@ void trial_run(Findings *findings, const char *schema, TextList queries, int dat
     if (!create_schema(findings->engine, source->text))
         return;
 
+    trial.schema->settings = engine_settings(findings->engine, arena);
     bind_probes(&trial, queries);
     Evaluator *evaluator = evaluator_new(trial.schema);
     trial.evaluator = evaluator;
     Generator *generator = generator_new(trial.domains, evaluator, seed);
     for (int turn = 0; turn < databases; turn++) {
         Database database = {0};
-        if (generator_draw(generator, arena, 1 + turn * MOST_ROWS / databases, &database))
-            try_database(&trial, &database);
+        if (!generator_draw(generator, arena, 1 + turn * MOST_ROWS / databases, &database))
+            continue;
+        try_database(&trial, &database);
+        Database extreme = {0};
+        if (turn % 2 == 1 && generator_extreme(generator, arena, &database, &extreme))
+            try_database(&trial, &extreme);
     }
     LIST_FOREACH (probe, trial.probes) {
         findings->tally.modelled++;

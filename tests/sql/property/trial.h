@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/drivers/engine.h"
+#include "support/server.h"
 
 typedef struct {
     int queries;
@@ -10,19 +11,20 @@ typedef struct {
     int with_rows;  /* of those, some database gave a row */
     int compared;   /* results */
     int undecided;  /* results that the evaluator is unsure of, or that are too open */
+    int failed;     /* of those compared, errors that were expected */
     int unloadable; /* valid databases that the engine refused */
 } Tally;
 
 typedef struct {
     const char *sql;    /* the query, and any view that it reads */
     const char *report; /* for people: the schema, a small database, the query and both results */
-} Disagreement;
+} Mismatch;
 
 typedef struct {
     Arena *arena; /* for the disagreements */
     Engine *engine;
     Tally tally;
-    LIST(Disagreement) disagreements;
+    LIST(Mismatch) disagreements;
 } Findings;
 
 /* Tries the queries on so many random databases, and adds to the findings. */
@@ -34,3 +36,9 @@ const char *show_rows(Arena *arena, const Result *result);
 
 /* Runs statements that each end with a semicolon and a line break. */
 bool run_script(Engine *engine, const char *script, Error *error);
+
+/*
+ * Starts the server that `kind` names, if it needs one: "sqlite", a kind of test server, or
+ * "postgres en-US" for a database with a linguistic collation. SQLATTEST_ENGINE takes its place.
+ */
+Engine *trial_open_engine(const char *kind, TestServer **server);

@@ -60,10 +60,14 @@ export interface Trace {
 export interface GeneratedData {
   inserts: string;
   tables?: Excerpt[];
+  settings?: { collation?: string; time_zone?: string };
 }
 
+/** What a query comes to on a generated database. */
+export type Outcome = Result | { error: { sqlstate: string; message: string } };
+
 export interface Suite {
-  cases: (GeneratedData & { covers: string[]; expected: Result })[];
+  cases: (GeneratedData & { covers: string[]; expected: Outcome })[];
   impossible: string[];
   undecided: string[];
   bound: number;
@@ -72,7 +76,7 @@ export interface Suite {
 }
 
 export type Comparison = { warnings?: string[] } & (
-  | ({ verdict: "differ" | "open"; left: Result; right: Result } & GeneratedData)
+  | ({ verdict: "differ" | "open"; left: Outcome; right: Outcome; only_when?: string } & GeneratedData)
   | { verdict: "same"; bound: number; assumptions: string[] }
   | { verdict: "unknown"; reason: string }
 );

@@ -3,9 +3,9 @@ import type { Session } from "../../store/records";
 import { count } from "../../text/format";
 import { StatusLine } from "../common/Badge";
 import { Fold } from "../common/Fold";
-import { Figure } from "../common/Grid";
 import { Inline } from "../common/Markdown";
 import { Sentences } from "../common/Sentences";
+import { OutcomeFigure } from "./OutcomeFigure";
 import { GeneratedDatabase, TestForm } from "./TestForm";
 
 function summaryOf({ cases, mutants }: Suite): string {
@@ -38,7 +38,7 @@ function SuiteView({ suite }: { suite: Suite }) {
           >
             <Sentences title="Covers" sentences={test.covers} />
             <GeneratedDatabase data={test} />
-            <Figure excerpt={{ ...test.expected, title: "Expected result" }} />
+            <OutcomeFigure outcome={test.expected} title="Expected result" />
           </Fold>
         ))}
       </div>

@@ -7,10 +7,10 @@ import type { Session } from "../../store/records";
 import { abridge, count, when } from "../../text/format";
 import { StatusLine } from "../common/Badge";
 import { Field } from "../common/Field";
-import { Figure } from "../common/Grid";
 import { Sentences } from "../common/Sentences";
 import { SqlDiff } from "../common/SqlDiff";
 import { Editor } from "../editor/Editor";
+import { OutcomeFigure } from "./OutcomeFigure";
 import { GeneratedDatabase, TestForm } from "./TestForm";
 
 /** Each query that was run or submitted, with the last time that it was; the latest first. */
@@ -35,10 +35,12 @@ function Verdict({ comparison }: { comparison: Comparison }) {
       </>
     );
   }
+  const condition = comparison.only_when?.replaceAll("`", "");
+  const shown = condition ? `Only when ${condition}, as here.` : "This small database shows it.";
   return (
     <>
       {comparison.verdict === "differ" ? (
-        <StatusLine status="problems" words="They differ" text="This small database shows it." />
+        <StatusLine status="problems" words="They differ" text={shown} />
       ) : (
         <StatusLine
           status="undecided"
@@ -48,8 +50,8 @@ function Verdict({ comparison }: { comparison: Comparison }) {
       )}
       <GeneratedDatabase data={comparison} />
       <div class="figures">
-        <Figure excerpt={{ ...comparison.left, title: "Your query" }} />
-        <Figure excerpt={{ ...comparison.right, title: "The other query" }} />
+        <OutcomeFigure outcome={comparison.right} title="Your query" />
+        <OutcomeFigure outcome={comparison.left} title="The other query" />
       </div>
     </>
   );
@@ -58,9 +60,9 @@ function Verdict({ comparison }: { comparison: Comparison }) {
 export function CompareTest({ session }: { session: Session }) {
   /** An earlier version, or "" for the reference query. */
   const [version, setVersion] = useState("");
-  const left = session.sqlDraft;
-  const right = version || session.reference;
-  const versions = earlierVersions().filter(([sql]) => sql !== left || sql === version);
+  const draft = session.sqlDraft;
+  const other = version || session.reference;
+  const versions = earlierVersions().filter(([sql]) => sql !== draft || sql === version);
   const fields = (
     <>
       <p class="help">Look for a database on which your query and another give different rows.</p>
@@ -81,7 +83,7 @@ export function CompareTest({ session }: { session: Session }) {
         )}
       </Field>
       {version ? (
-        <SqlDiff before={version} after={left} />
+        <SqlDiff before={version} after={draft} />
       ) : (
         <Editor
           label="Reference query"
@@ -97,7 +99,8 @@ export function CompareTest({ session }: { session: Session }) {
     <TestForm<Comparison>
       session={session}
       route="diff"
-      body={right.trim() ? { left, right } : null}
+      // The left query is the one whose order must be kept.
+      body={other.trim() ? { left: other, right: draft } : null}
       action="Compare the queries"
       fields={fields}
     >

@@ -49,10 +49,13 @@ export function TestForm<T>({ session, route, body, action, fields, children }: 
   );
 }
 
-export function GeneratedDatabase({ data: { inserts, tables = [] } }: { data: GeneratedData }) {
+export function GeneratedDatabase({ data }: { data: GeneratedData }) {
+  const { inserts, tables = [], settings } = data;
   if (!inserts.trim()) return <p class="help">Every table is empty.</p>;
   return (
     <>
+      {settings?.collation && <p class="help">Under the collation {settings.collation}:</p>}
+      {settings?.time_zone && <p class="help">In the time zone {settings.time_zone}:</p>}
       {tables.length > 0 && (
         <div class="figures">
           {tables.map((table) => (
