@@ -8,6 +8,6 @@ json_t *text_to_json(const char *text) {
 json_t *text_list_to_json(TextList list) {
     json_t *array = json_array();
     LIST_FOREACH (text, list)
-        json_array_append_new(array, json_string(*text));
+        json_array_append_new(array, text_to_json(*text));
     return array;
 }

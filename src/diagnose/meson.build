@@ -4,10 +4,15 @@ built_in_entries = custom_target(output: 'built_in.c', depfile: 'built_in.d',
   command: [embed_folders, 'BUILT_IN_ENTRIES', meson.project_source_root() / 'knowledge'])
 
 sources = files(
-  'dataset/convert.c', 'dataset/data.c', 'dataset/describe.c', 'dataset/extract.c',
-  'dataset/load_csv.c', 'dataset/load_database.c', 'dataset/load_foreign.c',
-  'dataset/load_script.c', 'dataset/notation.c', 'dataset/run.c', 'dataset/run_foreign.c',
-  'dataset/scan.c', 'dataset/sheet.c', 'dataset/store.c',
+  'dataset/accent.c', 'dataset/arrange.c', 'dataset/breach.c', 'dataset/convert.c',
+  'dataset/data.c', 'dataset/describe.c', 'dataset/extract.c', 'dataset/foreign_change.c',
+  'dataset/foreign_counter.c', 'dataset/foreign_insert.c', 'dataset/foreign_rows.c',
+  'dataset/foreign_storage.c', 'dataset/foreign_value.c', 'dataset/load_csv.c',
+  'dataset/load_database.c', 'dataset/load_foreign.c', 'dataset/load_script.c',
+  'dataset/load_sheets.c', 'dataset/notation.c', 'dataset/reliance.c', 'dataset/run.c',
+  'dataset/run_foreign.c', 'dataset/scan.c', 'dataset/sheet.c', 'dataset/sheet_body.c',
+  'dataset/sheet_header.c', 'dataset/sheet_totals.c', 'dataset/statements.c', 'dataset/store.c',
+  'dataset/survey.c',
 
   'knowledge/entry.c', 'knowledge/index.c', 'knowledge/knowledge.c',
 

@@ -4,8 +4,12 @@ examples = {'paths': {'PROJECT': root}, 'slow': true}
 
 tests += {
   'diagnose/dataset/csv': sample,
+  'diagnose/dataset/damage': sample,
+  'diagnose/dataset/foreign': sample,
   'diagnose/dataset/open': sample,
+  'diagnose/dataset/reliance': sample,
   'diagnose/dataset/run': sample,
+  'diagnose/dataset/scripts': sample,
 
   'diagnose/knowledge/entries': {'needs': ['sqlite3-doc']},
   'diagnose/knowledge/lookup': {},

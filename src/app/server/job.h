@@ -53,3 +53,7 @@ void job_emit(Job *job, json_t *event);
 
 /* Sends the reply, and releases it; or the refusal, if it is NULL. */
 void job_reply(Job *job, json_t *reply);
+
+static inline bool job_is_lenient(const Job *job) {
+    return json_is_true(json_object_get(job->request, "lenient"));
+}

@@ -1,5 +1,6 @@
 /* The jobs that run a query, or find data for it. */
 #include "app/server/routes.h"
+#include "diagnose/dataset/reliance.h"
 #include "diagnose/trace/trace.h"
 #include "reason/diff/diff.h"
 #include "reason/gen/gen.h"
@@ -35,14 +36,11 @@ json_t *job_trace(Job *job) {
 
 /* Generated data */
 
-static Workspace *open_workspace(Job *job, const Source *first, const Source *second) {
+static Workspace *open_workspace(Job *job, const Source *query) {
     DataSet *data = job_open_data(job);
     if (!data)
         return NULL;
-    Setup setup = {{{data_dialect(data), data_schema(data), first}, {.query = second}},
-                   job->deadline,
-                   JOB_SEED,
-                   json_is_true(json_object_get(job->request, "lenient"))};
+    Setup setup = {{{data_dialect(data), data_schema(data), query}}, job->deadline, JOB_SEED, job_is_lenient(job)};
     return workspace_open(job->arena, &setup, &job->refusal.error);
 }
 
@@ -66,7 +64,7 @@ static void add_tables(Arena *arena, const Database *database, json_t *object) {
 }
 
 json_t *job_gen(Job *job) {
-    g_autoptr(Workspace) workspace = open_workspace(job, job_source(job, "sql", REQUIRED), NULL);
+    g_autoptr(Workspace) workspace = open_workspace(job, job_source(job, "sql", REQUIRED));
     Suite suite = {0};
     if (!workspace || !gen_run(workspace, &(GenOptions){0}, &suite, &job->refusal.error))
         return NULL;
@@ -83,9 +81,18 @@ json_t *job_diff(Job *job) {
         refuse(&job->refusal, REFUSAL_BAD_REQUEST, "`compare` must be auto, bag, set or list");
     const Source *left = job_source(job, "left", REQUIRED);
     const Source *right = job_source(job, "right", REQUIRED);
-    g_autoptr(Workspace) workspace = open_workspace(job, left, right);
+    DataSet *data = job_open_data(job);
+    if (!data)
+        return NULL;
+    Reliance reliance =
+        reliance_find(data, job->arena, data_schema(data), left, right, job->deadline);
+    Setup setup = {{{data_dialect(data), reliance.for_search, left}, {.query = right}},
+                   job->deadline,
+                   JOB_SEED, job_is_lenient(job)};
+    Error *error = &job->refusal.error;
+    g_autoptr(Workspace) workspace = workspace_open(job->arena, &setup, error);
     Diff diff = {0};
-    if (!workspace || !diff_run(workspace, &options, &diff, &job->refusal.error))
+    if (!workspace || !reliance_diff(&reliance, &setup, workspace, &options, &diff, error))
         return NULL;
     json_t *reply = diff_to_json(&diff);
     if (diff.verdict == VERDICT_DIFFER || diff.verdict == VERDICT_OPEN)

@@ -106,16 +106,18 @@ static json_t *compare_queries(Arena *arena, const Toolbox *box, const json_t *a
                                Error *error) {
     DiffOptions options = {0};
     comparison_parse(argument(arguments, "compare"), &options.comparison);
-    Setup setup = {
-        {{data_dialect(box->data), data_schema(box->data), source_of(arena, arguments, "left")},
-         {.query = source_of(arena, arguments, "right")}},
-        box->deadline,
-        box->seed};
+    const Source *left = source_of(arena, arguments, "left");
+    const Source *right = source_of(arena, arguments, "right");
+    Reliance reliance =
+        reliance_find(box->data, arena, data_schema(box->data), left, right, box->deadline);
+    Setup setup = {{{data_dialect(box->data), reliance.for_search, left}, {.query = right}},
+                   box->deadline,
+                   box->seed};
     g_autoptr(Workspace) workspace = workspace_open(arena, &setup, error);
     if (!workspace)
         return NULL;
     Diff diff = {0};
-    if (!diff_run(workspace, &options, &diff, error))
+    if (!reliance_diff(&reliance, &setup, workspace, &options, &diff, error))
         return NULL;
     json_t *json = diff_to_json(&diff);
     if (data_has_rows(box->data))

@@ -1,109 +1,23 @@
 #include "diagnose/dataset/convert.h"
 
 #include "base/words.h"
-#include "diagnose/dataset/notation.h"
+#include "diagnose/dataset/survey.h"
 
 enum { MOST_QUOTED_CHARACTERS = 40 };
 
-typedef enum { FAMILY_NUMBER, FAMILY_DATE, FAMILIES } Family;
-
-/* How a column's cells fare when all are read as numbers, or all as dates. */
-typedef struct {
-    unsigned ways; /* that suit every cell that any way suits */
-    int fitting;
-    int misfits;
-    const SheetRow *misfit;    /* the first of them */
-    const SheetRow *ambiguous; /* the first cell that means two things */
-    bool timed;                /* some date has a time of day */
-    bool coded;                /* some cell has a leading zero or a plus, as postcodes do */
-    bool respelt;              /* some date is not written as SQL writes it */
-} Fit;
-
-/* Where no text can be meant, these stand for a missing value. */
-static bool is_missing(const char *cell) {
-    return !cell || !*cell ||
-           (!g_ascii_isdigit(*cell) && keyword_in(cell, "NULL \\N NA N/A #N/A NaN None -"));
-}
-
-/* 0 or 1, or -1 if the cell is no word for either. */
-static int truth_of(const char *cell) {
-    if (keyword_in(cell, "true t yes y"))
-        return 1;
-    return keyword_in(cell, "false f no n") ? 0 : -1;
-}
-
-/* With a zone or a fraction of a second. The engines read these, so they stay as they are. */
-static bool is_iso_instant(const char *cell) {
-    return strlen(cell) > strlen("2024-03-05 14:30") && cell[4] == '-' && cell[7] == '-' &&
-           cell[13] == ':' && strspn(cell, "0123456789-+:.TZ ") == strlen(cell);
-}
-
-/* The ways that suit a cell. */
-static unsigned fit_number(Fit *fit, const SheetRow *row, const char *cell) {
-    unsigned ways = notation_number_styles(cell);
-    if (ways == EITHER_WAY && !fit->ambiguous && strpbrk(cell, ".,"))
-        fit->ambiguous = row;
-    fit->coded |= *cell == '+' || (*cell == '0' && g_ascii_isdigit(cell[1]));
-    return ways;
-}
-
-static unsigned fit_date(Fit *fit, const SheetRow *row, const char *cell) {
-    Moment day_first = {0};
-    Moment month_first = {0};
-    unsigned ways =
-        (notation_read_date(cell, ORDER_DAY_FIRST, &day_first) ? ORDER_DAY_FIRST : 0) |
-        (notation_read_date(cell, ORDER_MONTH_FIRST, &month_first) ? ORDER_MONTH_FIRST : 0);
-    if (ways == EITHER_WAY && !fit->ambiguous && day_first.day != month_first.day)
-        fit->ambiguous = row;
-    fit->timed |= strchr(cell, ':') != NULL;
-    fit->respelt |= ways && !calendar_parse(value_text(cell), &day_first);
-    return ways ? ways : is_iso_instant(cell) ? EITHER_WAY : 0;
-}
-
-static Fit fit_column(const Sheet *sheet, int column, Family family, TypeKind declared) {
-    enum { MOST_MISFITS = 50 }; /* misfits, after which the column is plainly of another kind */
-    Fit fit = {EITHER_WAY};
-    LIST_FOREACH (row, sheet->rows) {
-        const char *cell = sheet_cell(row, column);
-        if (is_missing(cell) || (type_is_number(declared) && truth_of(cell) >= 0))
-            continue;
-        unsigned ways =
-            fit.ways & (family == FAMILY_NUMBER ? fit_number : fit_date)(&fit, row, cell);
-        fit.ways = ways ? ways : fit.ways;
-        fit.fitting += ways != 0;
-        fit.misfit = fit.misfit || ways ? fit.misfit : row;
-        if (!ways && ++fit.misfits > MOST_MISFITS)
-            break;
-    }
-    return fit;
-}
-
-static bool suits_all(const Fit *fit) {
-    return fit->fitting > 0 && fit->misfits == 0;
-}
-
+/* One column while it is decided. */
 typedef struct {
     Arena *arena;
     Sheet *sheet;
     Error *error;
-    Fit (*fits)[FAMILIES];
-    unsigned usual[FAMILIES]; /* the ways that suit every column of the family */
-} Planner;
-
-static const char *name_of(const Planner *planner, int column) {
-    const char *name = planner->sheet->names.items[column];
-    return *name ? arena_printf(planner->arena, "`%s`", name)
-                 : arena_printf(planner->arena, "column %d", column + 1);
-}
-
-static bool refuse(const Planner *planner, int column, const SheetRow *row, const char *problem,
-                   const char *hint) {
-    g_autofree char *cell = g_utf8_substring(
-        row->cells[column], 0, MIN(MOST_QUOTED_CHARACTERS, g_utf8_strlen(row->cells[column], -1)));
-    error_at(planner->error, ERROR_INPUT, planner->sheet->source, sheet_span(planner->sheet, row),
-             "`%s` in %s %s", cell, name_of(planner, column), problem);
-    return error_hint(planner->error, "%s", hint);
-}
+    int index;
+    const char *header;
+    Conversion *conversion;
+    bool declared;
+    Fit fits[FAMILIES];
+    const SheetRow *code;  /* as from find_code */
+    const unsigned *usual; /* by family: the ways that suit every column of it */
+} ColumnPlan;
 
 static const char *const ADVICE[FAMILIES] = {
     "write numbers as 1234.5, with no unit and no mark between the thousands",
@@ -112,127 +26,250 @@ static const char *const ADVICE[FAMILIES] = {
 
 static const char SERIAL_ADVICE[] = "format the cells as dates, and save the file again";
 
-/* Spreadsheets keep a date as a count of days from 1900 or 1904. These are about 1927 to 2119. */
+static const char *name_of(const ColumnPlan *plan) {
+    return *plan->header ? arena_printf(plan->arena, "`%s`", plan->header)
+                         : arena_printf(plan->arena, "column %d", plan->index + 1);
+}
+
+static const char *cell_of(const ColumnPlan *plan, const SheetRow *row) {
+    return row->cells[plan->index];
+}
+
+static bool refuse(const ColumnPlan *plan, const SheetRow *row, const char *problem,
+                   const char *hint) {
+    const char *whole = cell_of(plan, row);
+    g_autofree char *cell =
+        g_utf8_substring(whole, 0, MIN(MOST_QUOTED_CHARACTERS, g_utf8_strlen(whole, -1)));
+    return sheet_refuse(
+        plan->sheet, row, plan->error,
+        arena_printf(plan->arena, "`%s` in %s %s", cell, name_of(plan), problem),
+        arena_printf(plan->arena, "%s%s", hint,
+                     plan->declared || plan->conversion->compared
+                         ? ""
+                         : "; or declare the column in a schema, as TEXT to keep it as written"));
+}
+
+/* Cells that do not fit */
+
+/* Spreadsheets keep a date as a count of days from 1900 or 1904. These are about 1927 to 2091. */
 static bool is_serial_date(const char *cell) {
-    size_t digits = strspn(cell, G_CSET_DIGITS);
-    return digits == 5 && *cell >= '1' && *cell <= '7' && notation_number_styles(cell);
+    return strspn(cell, G_CSET_DIGITS) == 5 && *cell >= '1' && *cell <= '6' &&
+           notation_number_styles(cell);
 }
 
-static bool is_named_as_date(const char *name) {
-    return g_regex_match_simple("(^|[^A-Za-z])(?i:date|day|datum|fecha|dob|birthday)([^a-z]|$)|"
-                                "[a-z]Date|[_ ](?i:at|on)$|日期|日付",
-                                name, 0, 0);
+static bool refuse_misfit(const ColumnPlan *plan, CellFamily family) {
+    const SheetRow *row = plan->fits[family].misfits.items[0];
+    const char *cell = cell_of(plan, row);
+    if (family == FAMILY_DATE && is_serial_date(cell))
+        return refuse(plan, row, "is not a date, but may be a spreadsheet's count of days",
+                      SERIAL_ADVICE);
+    if (family == FAMILY_DATE && notation_is_short_date(cell))
+        return refuse(plan, row, "is not a date in full: its year has two digits", ADVICE[family]);
+    if (family == FAMILY_NUMBER && g_strcmp0(notation_measure(cell), "%") == 0)
+        return refuse(plan, row, "is a percentage, so 50% may stand for 50 or for 0.5",
+                      "write the numbers with no %");
+    if (family == FAMILY_NUMBER && notation_measure(cell))
+        return refuse(plan, row, "is not a number, since it has a unit", ADVICE[family]);
+    return refuse(plan, row,
+                  family == FAMILY_NUMBER ? "is not a number like the others"
+                                          : "is not a date like the others",
+                  strpbrk(cell, G_CSET_DIGITS) && *cell != '#' ? ADVICE[family]
+                  : row == plan->sheet->rows.items
+                      ? "delete the row if it is a second header, or empty the cell"
+                      : "empty the cell if it has no value");
 }
 
-static void note_serial_dates(Planner *planner, int column) {
-    Sheet *sheet = planner->sheet;
-    const SheetRow *first = NULL;
-    LIST_FOREACH (row, sheet->rows) {
-        const char *cell = sheet_cell(row, column);
-        if (is_missing(cell))
+/* Such as 10A, 1.2.3 or SW1A 1AA. */
+static bool looks_like_code(const char *cell) {
+    return g_regex_match_simple("^(?=.*[0-9])(?!.*[a-z]{3})[[:alnum:]][-[:alnum:]._/ ]*$", cell, 0,
+                                0) &&
+           !notation_number_styles(cell) && !notation_measure(cell);
+}
+
+/* Whether the column may well be meant as numbers, which as text would sort and add up wrongly. */
+static bool may_be_numbers(const ColumnPlan *plan) {
+    const Fit *fit = &plan->fits[FAMILY_NUMBER];
+    if (fit->misfits.count == 0 || survey_named_as_code(plan->header))
+        return false;
+    const char *unit = notation_measure(cell_of(plan, fit->misfits.items[0]));
+    if (unit &&
+        LIST_ALL(row, fit->misfits, g_strcmp0(notation_measure(cell_of(plan, *row)), unit) == 0))
+        return true;
+    if (fit->fitting == 0)
+        return false;
+    NumberForms forms = survey_numbers(plan->sheet, plan->index, fit_first_way(fit));
+    bool alike = LIST_ALL(row, fit->misfits, notation_number_styles(cell_of(plan, *row)));
+    return survey_named_as_quantity(plan->header) || alike ||
+           (fit->fitting + forms.quantity > fit->misfits.count && !forms.code &&
+            (forms.quantity || !LIST_ANY(row, fit->misfits, looks_like_code(cell_of(plan, *row)))));
+}
+
+/* Among ISO dates, a bare year or month sorts rightly as text. */
+static bool may_be_dates(const ColumnPlan *plan) {
+    const Fit *fit = &plan->fits[FAMILY_DATE];
+    if (fit->misfits.count == 0 || survey_named_as_code(plan->header))
+        return false;
+    if (LIST_ALL(row, fit->misfits, notation_is_short_date(cell_of(plan, *row))))
+        return true;
+    return fit->fitting >= fit->misfits.count &&
+           (fit->respelt ||
+            !LIST_ALL(row, fit->misfits,
+                      g_regex_match_simple("^\\d{4}(-\\d\\d)*$", cell_of(plan, *row), 0, 0)));
+}
+
+/* Which way */
+
+/* 12,500 beside 950 has no decimal mark: a format that fills up places would give 950,000. */
+static bool has_thousands(const ColumnPlan *plan) {
+    bool any_filled = false;
+    bool any_unmarked = false;
+    LIST_FOREACH (row, plan->sheet->rows) {
+        const char *cell = sheet_cell(row, plan->index);
+        if (notation_is_missing(cell))
             continue;
-        if (!is_serial_date(cell))
-            return;
-        first = first ? first : row;
+        any_unmarked |= !strchr(cell, ',');
+        any_filled |= strchr(cell, ',') && g_str_has_suffix(cell, "0");
     }
-    if (first && is_named_as_date(sheet->names.items[column]))
-        sheet_note(
-            planner->arena, sheet, first,
-            "%s may hold a spreadsheet's counts of days, but is not read as dates; if so, %s",
-            name_of(planner, column), SERIAL_ADVICE);
+    return any_filled && any_unmarked;
 }
 
-static bool choose_way(Planner *planner, int column, Family family, Conversion *conversion) {
-    const Fit *fit = &planner->fits[column][family];
-    if (fit->misfit && family == FAMILY_DATE && is_serial_date(fit->misfit->cells[column]))
-        return refuse(planner, column, fit->misfit,
-                      "is not a date, but may be a spreadsheet's count of days", SERIAL_ADVICE);
-    if (fit->misfit)
-        return refuse(planner, column, fit->misfit,
-                      family == FAMILY_NUMBER ? "is not a number like the others"
-                                              : "is not a date like the others",
-                      ADVICE[family]);
-    unsigned ways =
-        fit->ways & planner->usual[family] ? fit->ways & planner->usual[family] : fit->ways;
-    conversion->way = ways == EITHER_WAY ? STYLE_POINT : ways;
+/* For a column whose every mark has three digits after it: whether anything else tells so. */
+static bool is_point_style(const ColumnPlan *plan) {
+    const char *cell = cell_of(plan, plan->fits[FAMILY_NUMBER].ambiguous);
+    WrittenNumber numeral;
+    notation_read_numeral(cell, STYLE_POINT, &numeral);
+    /* Semicolons are the sign of a country with decimal commas, and money has no third place. */
+    if (!strchr(cell, ','))
+        return plan->sheet->separator != ';' && !*numeral.currency;
+    return plan->sheet->separator == ',' &&
+           (word_in(numeral.currency, "$ £ ¥ ￥") || has_thousands(plan));
+}
+
+static bool choose_way(const ColumnPlan *plan, CellFamily family) {
+    const Fit *fit = &plan->fits[family];
+    if (fit->misfits.count > 0)
+        return refuse_misfit(plan, family);
+    unsigned ways = (fit->ways & plan->usual[family]) ?: fit->ways;
+    plan->conversion->way = ways == EITHER_WAY ? STYLE_POINT : ways;
     if (ways != EITHER_WAY || !fit->ambiguous)
         return true;
     if (family == FAMILY_DATE)
-        return refuse(planner, column, fit->ambiguous, "may have the day or the month first",
-                      ADVICE[family]);
-    /* Semicolons are the sign of a country with decimal commas. */
-    char separator = planner->sheet->separator;
-    bool has_comma = strchr(fit->ambiguous->cells[column], ',') != NULL;
-    if (separator == ';' || (has_comma && separator != ','))
-        return refuse(planner, column, fit->ambiguous,
-                      "may have a decimal mark or one between thousands", ADVICE[family]);
-    if (has_comma)
-        sheet_note(planner->arena, planner->sheet, fit->ambiguous,
-                   "the comma in %s is taken to part the thousands", name_of(planner, column));
-    return true;
+        return refuse(plan, fit->ambiguous, "may have the day or the month first", ADVICE[family]);
+    return is_point_style(plan) ||
+           refuse(plan, fit->ambiguous, "may have a decimal mark or one between thousands",
+                  ADVICE[family]);
 }
 
-static bool has_fraction(const Sheet *sheet, int column, unsigned style) {
-    LIST_FOREACH (row, sheet->rows) {
-        const char *cell = sheet_cell(row, column);
-        if (!is_missing(cell) && strpbrk(cell, style == STYLE_POINT ? ".eE" : ",eE"))
-            return true;
-    }
-    return false;
+/* Which kind */
+
+/* 0 or 1, or -1 if the cell is no word for either. */
+static int truth_of(const char *cell) {
+    if (keyword_in(cell, "true t yes y 1"))
+        return 1;
+    return keyword_in(cell, "false f no n 0") ? 0 : -1;
 }
 
-/* Amounts such as $5 and 12%, full-width digits, and dates with two-digit years. */
-static bool looks_typed(const char *cell) {
-    return g_regex_match_simple(
-        "^(\\(?-?\\p{Sc} ?-?[0-9][0-9.,]*\\)?|-?[0-9][0-9.,]*\\s?[%\\p{Sc}]|"
-        "[０-９][０-９．，]*|"
-        "[0-9]{1,2}[-/.]([0-9]{1,2}|[A-Za-z]{3})[-/.][0-9]{2})$",
-        cell, 0, 0);
+static bool is_truth(const char *cell) {
+    return truth_of(cell) >= 0;
 }
 
-/* Text sorts and compares in other ways than what it may stand for. */
-static void note_text(Planner *planner, int column, bool declared) {
-    const Fit *fits = planner->fits[column];
-    Sheet *sheet = planner->sheet;
-    const char *name = name_of(planner, column);
-    for (Family family = 0; !declared && family < FAMILIES; family++)
-        if (fits[family].misfit && fits[family].fitting >= fits[family].misfits)
-            sheet_note(planner->arena, sheet, fits[family].misfit,
-                       "this is not a %s like the others in %s, so they are all read as text",
-                       family == FAMILY_NUMBER ? "number" : "date", name);
-    if (declared && suits_all(&fits[FAMILY_DATE]) && fits[FAMILY_DATE].respelt)
-        sheet_note(planner->arena, sheet, NULL,
-                   "%s is declared as text, so its dates stay as written, and SQL cannot read them",
-                   name);
-    const SheetRow *first = fits[FAMILY_NUMBER].misfit;
-    if (!declared && first && looks_typed(first->cells[column]))
-        sheet_note(planner->arena, sheet, first,
-                   "%s is read as text; write numbers in plain digits with no unit, and dates as "
-                   "2024-03-05",
-                   name);
+/* A bare 9:05 may be a score or a length. */
+static bool is_time(const char *cell) {
+    return notation_read_time(cell, &(int){0}) &&
+           (strchr(cell, ':') != strrchr(cell, ':') || strpbrk(cell, "mM"));
 }
 
-static bool choose_type(Planner *planner, int column, Conversion *conversion) {
-    const Fit *numbers = &planner->fits[column][FAMILY_NUMBER];
-    const Fit *dates = &planner->fits[column][FAMILY_DATE];
-    bool declared = conversion->kind != TYPE_ANY;
-    note_serial_dates(planner, column);
-    if (declared ? type_is_number(conversion->kind) : suits_all(numbers) && !numbers->coded) {
-        if (!choose_way(planner, column, FAMILY_NUMBER, conversion))
-            return false;
-        if (!declared)
-            conversion->kind =
-                has_fraction(planner->sheet, column, conversion->way) ? TYPE_REAL : TYPE_INTEGER;
+/* The first cell that shows a column of digits to be codes, which numbers would spoil; or NULL. */
+static const SheetRow *find_code(const ColumnPlan *plan) {
+    NumberForms forms =
+        survey_numbers(plan->sheet, plan->index, fit_first_way(&plan->fits[FAMILY_NUMBER]));
+    if (forms.code || plan->conversion->compared)
+        return forms.code;
+    if (survey_named_as_code(plan->header))
+        return forms.styled ?: forms.grouped;
+    return forms.even || forms.quantity || survey_named_as_quantity(plan->header) ? NULL
+                                                                                  : forms.styled;
+}
+
+static bool choose_numbers(const ColumnPlan *plan) {
+    Conversion *conversion = plan->conversion;
+    if (plan->declared && survey_all(plan->sheet, plan->index, is_truth)) {
+        conversion->way = STYLE_POINT;
         return true;
     }
-    if (declared ? type_is_calendar(conversion->kind) : suits_all(dates)) {
-        if (!declared)
-            conversion->kind = dates->timed ? TYPE_DATETIME : TYPE_DATE;
-        return choose_way(planner, column, FAMILY_DATE, conversion);
+    if (!choose_way(plan, FAMILY_NUMBER))
+        return false;
+    NumberForms forms = survey_numbers(plan->sheet, plan->index, conversion->way);
+    if (forms.other_money)
+        return refuse(plan, forms.other_money, "is in another currency than the amounts above",
+                      "put the currency in a column of its own");
+    if (forms.money)
+        sheet_note(plan->arena, plan->sheet, NULL, "%s is read as numbers, without its %s",
+                   name_of(plan), forms.currency);
+    if (plan->declared)
+        return conversion->kind != TYPE_INTEGER || !forms.huge ||
+               refuse(plan, forms.huge, "has too many digits for an integer",
+                      "declare the column as TEXT");
+    conversion->kind = forms.fractional ? TYPE_REAL : TYPE_INTEGER;
+    if (conversion->compared || !survey_all(plan->sheet, plan->index, is_serial_date) ||
+        !survey_named_as_date(plan->header))
+        return true;
+    return refuse(
+        plan, LIST_FIND(row, plan->sheet->rows, !notation_is_missing(sheet_cell(row, plan->index))),
+        "may be a spreadsheet's count of days", SERIAL_ADVICE);
+}
+
+static bool choose_undeclared(const ColumnPlan *plan) {
+    const SheetRow *code = plan->code;
+    Conversion *conversion = plan->conversion;
+    const Fit *numbers = &plan->fits[FAMILY_NUMBER];
+    if (fit_suits_all(numbers) && !code)
+        return choose_numbers(plan);
+    if (fit_suits_all(&plan->fits[FAMILY_DATE])) {
+        conversion->kind = plan->fits[FAMILY_DATE].timed ? TYPE_DATETIME : TYPE_DATE;
+        return choose_way(plan, FAMILY_DATE);
     }
-    note_text(planner, column, declared);
-    conversion->kind = TYPE_TEXT;
+    conversion->kind = survey_all(plan->sheet, plan->index, is_time) ? TYPE_TIME : TYPE_TEXT;
+    if (conversion->compared)
+        return true;
+    if (may_be_dates(plan))
+        return refuse_misfit(plan, FAMILY_DATE);
+    if (may_be_numbers(plan))
+        return refuse_misfit(plan, FAMILY_NUMBER);
+    if (!code && numbers->misfits.count > 0 && numbers->fitting >= numbers->misfits.count)
+        code = numbers->misfits.items[0];
+    if (code && *cell_of(plan, code) != '0')
+        sheet_note(plan->arena, plan->sheet, code,
+                   "%s is kept as text, since no number reads back as `%s`", name_of(plan),
+                   cell_of(plan, code));
     return true;
+}
+
+static bool choose_declared(const ColumnPlan *plan) {
+    TypeKind kind = plan->conversion->kind;
+    if (type_is_number(kind))
+        return choose_numbers(plan);
+    if (type_is_calendar(kind))
+        return choose_way(plan, FAMILY_DATE);
+    const Fit *dates = &plan->fits[FAMILY_DATE];
+    if (fit_suits_all(dates) && dates->respelt)
+        sheet_note(plan->arena, plan->sheet, NULL,
+                   "%s is declared as text, so its dates stay as written", name_of(plan));
+    plan->conversion->kind = kind == TYPE_TIME ? kind : TYPE_TEXT;
+    return true;
+}
+
+/*
+ * A program that writes a word for NULL leaves no cell empty. The engines' tools write NULL, and R
+ * writes NA; where it means the text, as for Namibia, it puts that in quotes, like its header.
+ */
+static const char *find_null_word(const Sheet *sheet) {
+    const char *text = sheet->source->text;
+    if (sheet->has_bare_empties)
+        return NULL;
+    if (*text == '"' && !strstr(text, "\"NA\"") && !strstr(text, "NULL"))
+        return "NA";
+    return strstr(text, "\"NULL\"") ? NULL : "NULL";
 }
 
 /*
@@ -241,37 +278,62 @@ static bool choose_type(Planner *planner, int column, Conversion *conversion) {
  */
 bool convert_plan(Arena *arena, Sheet *sheet, Conversion *columns, Error *error) {
     int width = sheet->names.count;
-    Planner planner = {arena,
-                       sheet,
-                       error,
-                       arena_alloc(arena, sizeof(Fit[FAMILIES]) * width),
-                       {EITHER_WAY, EITHER_WAY}};
-    for (int column = 0; column < width; column++) {
-        for (Family family = 0; family < FAMILIES; family++) {
-            Fit *fit = &planner.fits[column][family];
-            *fit = fit_column(sheet, column, family, columns[column].kind);
-            if (suits_all(fit) && columns[column].kind != TYPE_TEXT)
-                planner.usual[family] &= fit->ways;
-        }
+    ColumnPlan *plans = ARENA_ARRAY(arena, ColumnPlan, width);
+    unsigned usual[FAMILIES] = {EITHER_WAY, EITHER_WAY};
+    const char *null_word = find_null_word(sheet);
+    for (int i = 0; i < width; i++) {
+        ColumnPlan *plan = &plans[i];
+        *plan = (ColumnPlan){arena,
+                             sheet,
+                             error,
+                             i,
+                             sheet->names.items[i],
+                             &columns[i],
+                             .declared = columns[i].kind != TYPE_ANY,
+                             .usual = usual};
+        columns[i].null_word = null_word;
+        for (CellFamily family = 0; family < FAMILIES; family++)
+            plan->fits[family] = survey_fit(arena, sheet, i, family);
+        plan->code = !plan->declared && fit_suits_all(plan->fits) ? find_code(plan) : NULL;
+        for (CellFamily family = 0; family < FAMILIES; family++)
+            if (fit_suits_all(&plan->fits[family]) && columns[i].kind != TYPE_TEXT && !plan->code)
+                usual[family] &= plan->fits[family].ways;
     }
-    for (int column = 0; column < width; column++)
-        if (!choose_type(&planner, column, &columns[column]))
+    for (const ColumnPlan *plan = plans; plan < plans + width; plan++)
+        if (!(plan->declared ? choose_declared : choose_undeclared)(plan))
             return false;
     return true;
 }
 
-Value convert_cell(Arena *arena, const Sheet *sheet, Conversion conversion, const char *cell) {
-    if (conversion.kind == TYPE_TEXT) {
-        bool absent = !cell || strcmp(cell, "\\N") == 0 || (!*cell && !sheet->has_bare_empties);
-        return absent ? value_null() : value_text(cell);
-    }
-    if (is_missing(cell))
-        return value_null();
+/* Cells */
+
+static Value convert_text(const Sheet *sheet, Conversion conversion, const char *cell) {
+    bool absent = !cell || strcmp(cell, "\\N") == 0 || (!*cell && !sheet->has_bare_empties) ||
+                  g_strcmp0(cell, conversion.null_word) == 0;
+    return absent ? value_null() : value_text(cell);
+}
+
+static Value convert_number(Arena *arena, Conversion conversion, const char *cell) {
+    WrittenNumber numeral;
     Value number = {0};
+    if (!notation_read_numeral(cell, conversion.way, &numeral))
+        return value_integer(truth_of(cell));
+    return conversion.kind != TYPE_DECIMAL && numeral_to_value(&numeral, &number)
+               ? number
+               : value_text(arena_strdup(arena, numeral.plain));
+}
+
+Value convert_cell(Arena *arena, const Sheet *sheet, Conversion conversion, const char *cell) {
+    if (conversion.kind == TYPE_TEXT)
+        return convert_text(sheet, conversion, cell);
+    if (notation_is_missing(cell))
+        return value_null();
     if (type_is_number(conversion.kind))
-        return notation_read_number(cell, conversion.way, &number) ? number
-                                                                   : value_integer(truth_of(cell));
+        return convert_number(arena, conversion, cell);
     Moment moment = {0};
+    if (conversion.kind == TYPE_TIME)
+        return notation_read_time(cell, &moment.second) ? calendar_format_time(arena, moment.second)
+                                                        : value_text(cell);
     if (!notation_read_date(cell, conversion.way, &moment))
         return value_text(cell);
     if (moment.second <= 0)

@@ -2,9 +2,10 @@
 
 #include "base/files.h"
 #include "base/source.h"
+#include "diagnose/dataset/accent.h"
 #include "diagnose/dataset/scan.h"
+#include "diagnose/dataset/statements.h"
 #include "engine/drivers/engine.h"
-#include "engine/sqlite/text.h"
 #include "sql/evaluator/script.h"
 
 enum { USUAL_MEBIBYTES = 2048 }; /* a guess at what any machine can spare */
@@ -12,10 +13,10 @@ enum { USUAL_MEBIBYTES = 2048 }; /* a guess at what any machine can spare */
 /* The files of a setup by kind, each kind in the order given. */
 typedef struct {
     const DataFile *database;
-    const Source *schema; /* the setup's, if it is a script; also the first of the scripts */
+    const Source *schema; /* the setup's, if it is a script; also one of the scripts */
     SourceList scripts;
     SourceList sheets;
-    bool schema_rows; /* whether the first script's rows are wanted */
+    bool generated; /* the first script is only a schema, and the second has generated rows */
 } Inputs;
 
 static bool starts_with(const DataFile *file, const char *magic, size_t size) {
@@ -30,6 +31,7 @@ static bool refuse_archive(const DataFile *file, Error *error) {
     } KNOWN[] = {
         {"PK\3\4", "a workbook or a ZIP archive", "save each sheet as CSV, or unpack it"},
         {"\xD0\xCF\x11\xE0", "an Excel workbook", "save each sheet as CSV"},
+        {"PGDMP", "an archive of pg_dump's", "make a script of it with `pg_restore -f dump.sql`"},
         {"\x1F\x8B", "compressed", "unpack it first"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(KNOWN); i++) {
@@ -48,26 +50,45 @@ static bool is_script(const Source *source) {
     const char *start = sql_skip_filler(source->text);
     return g_str_has_suffix(name, ".sql") || !*start ||
            sql_starts_with(start, "CREATE INSERT REPLACE PRAGMA BEGIN DROP ALTER SET USE ATTACH "
-                                  "DELETE UPDATE WITH SELECT VACUUM");
+                                  "DELETE UPDATE WITH SELECT VACUUM COPY LOCK TRUNCATE");
 }
 
-/* macOS and PDF files write é as e and a combining accent, which no engine takes for é. */
-static void note_loose_accent(DataSet *data, const Source *source) {
-    enum { FIRST_COMBINING_MARK = 0x300 };
-    gunichar previous = 0;
-    for (const char *at = source->text; *at; at = g_utf8_next_char(at)) {
-        gunichar letter = *at & 0x80 ? g_utf8_get_char(at) : (gunichar)*at;
-        gunichar composed = 0;
-        if (letter >= FIRST_COMBINING_MARK && g_unichar_compose(previous, letter, &composed)) {
-            store_note(data,
-                       "%s, line %d: U+%04X is written as a letter and a separate mark, so it "
-                       "does not equal the one that you type; save the file in Unicode's form NFC.",
-                       source->name, source_position(source, (int)(at - source->text)).line,
-                       composed);
-            return;
-        }
-        previous = letter;
+/* A script says what an engine would hold, so it stays as it is, and sheets must join to it. */
+static void compose_sheets(DataSet *data, Inputs *inputs) {
+    bool stay = false;
+    LIST_FOREACH (script, inputs->scripts) {
+        int accent = accent_find_loose((*script)->text);
+        if (accent >= 0)
+            store_note(
+                data,
+                "%s, line %d: an accent is written apart from its letter, so to an engine the "
+                "two do not equal the letter that you type.",
+                (*script)->name, source_position(*script, accent).line);
+        stay = stay || accent >= 0;
     }
+    LIST_FOREACH (sheet, inputs->sheets)
+        *sheet = stay ? *sheet : accent_compose(data->arena, *sheet);
+}
+
+/* A token's text cannot hold a zero byte, which is how mysqldump writes a BIT that is not set. */
+static const Source *respell_zero_bits(Arena *arena, const Source *dump) {
+    g_autoptr(GRegex) zero = g_regex_new("(?<=[(,]|_binary )'\\\\0'(?=[,)])", G_REGEX_RAW, 0, NULL);
+    char *text = g_regex_replace_literal(zero, dump->text, dump->length, 0, "0x00", 0, NULL);
+    return source_from_text(arena, dump->name, arena_take(arena, text));
+}
+
+static bool add_script(DataSet *data, const Source *script, Inputs *inputs, Error *error) {
+    const Dialect *dumper = script_dumped_by(script);
+    if (dumper && dumper != data->dialect) {
+        error_set(error, ERROR_INPUT, "%s is a dump of %s, but the dialect is %s", script->name,
+                  dumper->title, data->dialect->title);
+        return error_hint(error, "give --dialect %s", dumper->name);
+    }
+    if (dumper && dialect_has(dumper, BACKSLASH_ESCAPES) && strstr(script->text, "'\\0'"))
+        script = respell_zero_bits(data->arena, script);
+    if (!LIST_ANY(other, inputs->scripts, strcmp((*other)->text, script->text) == 0))
+        LIST_PUSH(data->arena, &inputs->scripts, script);
+    return true;
 }
 
 static bool sort_file(DataSet *data, const DataFile *file, const char *encoding, Inputs *inputs,
@@ -90,11 +111,11 @@ static bool sort_file(DataSet *data, const DataFile *file, const char *encoding,
                     : source_read_as(data->arena, file->name, encoding, error);
     if (!source)
         return false;
-    note_loose_accent(data, source);
     if (!*sql_skip_filler(source->text) && !file->bytes)
         store_note(data, "%s is empty.", source->name);
-    if (!inputs->schema || strcmp(source->text, inputs->schema->text) != 0)
-        LIST_PUSH(data->arena, is_script(source) ? &inputs->scripts : &inputs->sheets, source);
+    if (is_script(source))
+        return add_script(data, source, inputs, error);
+    LIST_PUSH(data->arena, &inputs->sheets, source);
     return true;
 }
 
@@ -133,9 +154,9 @@ static bool load_sqlite(DataSet *data, const Inputs *inputs, Error *error) {
     for (int i = beside; i < inputs->scripts.count; i++) {
         const Source *script = inputs->scripts.items[i];
         bool only_creates = false;
-        if (!load_script(data, script, i > 0 || inputs->schema_rows, &only_creates, error))
+        if (!load_script(data, script, i > 0 || !inputs->generated, &only_creates, error))
             return false;
-        if (script == inputs->schema && only_creates) {
+        if (i == 0 && script == inputs->schema && only_creates) {
             whole = script;
             ddl = inputs->scripts.count > 1 ? store_ddl(data, data->arena) : NULL;
         }
@@ -147,29 +168,10 @@ static bool load_sqlite(DataSet *data, const Inputs *inputs, Error *error) {
     return true;
 }
 
-static bool load_sheets(DataSet *data, SourceList sheets, Error *error) {
-    g_autoptr(GString) created = g_string_new(NULL);
-    LIST_FOREACH (sheet, sheets)
-        if (!load_csv(data, *sheet, created, error))
-            return false;
-    if (created->len == 0)
-        return true;
-    const char *before = data->schema->text;
-    const char *gap = !*before ? "" : sqlite_is_complete(before) ? "\n" : "\n;\n";
-    data->schema = source_from_text(data->arena, data->schema->name,
-                                    arena_printf(data->arena, "%s%s%s", before, gap, created->str));
-    if (data->catalog)
-        data->catalog =
-            catalog_load(data->arena, data->dialect, data->schema, &data->catalog_error);
-    return true;
-}
-
 static bool any_table_has_rows(DataSet *data) {
     g_autoptr(Arena) arena = arena_new();
     TextList tables = sandbox_tables(&data->sandbox, arena, false);
-    return LIST_ANY(
-        table, tables,
-        sandbox_texts(&data->sandbox, arena, "SELECT 1 FROM \"%w\" LIMIT 1", *table).count > 0);
+    return LIST_ANY(table, tables, store_has_rows(data, *table));
 }
 
 static bool load(DataSet *data, const Inputs *inputs, Deadline deadline, int mebibytes,
@@ -177,8 +179,9 @@ static bool load(DataSet *data, const Inputs *inputs, Deadline deadline, int meb
     sandbox_limit(&data->sandbox, TRUST_OWN, deadline, mebibytes > 0 ? mebibytes : USUAL_MEBIBYTES);
     bool loaded = (dialect_has(data->dialect, IS_EMBEDDED)
                        ? load_sqlite(data, inputs, error)
-                       : load_foreign(data, inputs->scripts, inputs->schema_rows, error)) &&
-                  load_sheets(data, inputs->sheets, error);
+                       : load_foreign(data, inputs->scripts, inputs->generated, error)) &&
+                  load_sheets(data, inputs->sheets, error) &&
+                  (inputs->generated || inputs->database || load_check_counters(data, error));
     data->has_rows = loaded && any_table_has_rows(data);
     /* Our own statements may have been interrupted too, and what they found is then not all. */
     loaded = loaded && !store_hit_limit(data, "the data", error);
@@ -189,15 +192,23 @@ static bool load(DataSet *data, const Inputs *inputs, Deadline deadline, int meb
 
 DataSet *data_open(Arena *arena, const DataSetup *setup, Error *error) {
     g_autoptr(DataSet) data = data_new(arena, setup->dialect);
-    Inputs inputs = {.schema_rows = true};
+    Inputs inputs = {0};
     if (setup->schema.name && !sort_file(data, &setup->schema, setup->encoding, &inputs, error))
         return NULL;
-    inputs.schema = inputs.scripts.count > 0 ? inputs.scripts.items[0] : NULL;
-    if (inputs.schema && !*sql_skip_filler(inputs.schema->text))
-        inputs = (Inputs){.schema_rows = true};
+    if (inputs.scripts.count > 0 && *sql_skip_filler(inputs.scripts.items[0]->text))
+        inputs.schema = inputs.scripts.items[0];
+    else
+        inputs.scripts.count = 0;
     LIST_FOREACH (file, setup->files)
         if (!sort_file(data, file, setup->encoding, &inputs, error))
             return NULL;
+    compose_sheets(data, &inputs);
+    /* A schema that comes with a database is not run, and stays the first. */
+    int fixed = inputs.database && inputs.schema;
+    SourceList movable = {fixed ? inputs.scripts.items + 1 : inputs.scripts.items,
+                          inputs.scripts.count - fixed};
+    if (!load_arrange(data->dialect, movable, inputs.schema, error))
+        return NULL;
     return load(data, &inputs, setup->deadline, setup->mebibytes, error) ? g_steal_pointer(&data)
                                                                          : NULL;
 }
@@ -210,7 +221,7 @@ DataSet *data_of_database(Arena *arena, const Database *database, Error *error) 
     g_autoptr(GString) script = g_string_new(NULL);
     LIST_FOREACH (statement, inserts.statements)
         g_string_append_printf(script, "%s;\n", *statement);
-    Inputs inputs = {.schema = schema->catalog->source};
+    Inputs inputs = {.schema = schema->catalog->source, .generated = true};
     LIST_PUSH(arena, &inputs.scripts, schema->catalog->source);
     LIST_PUSH(arena, &inputs.scripts,
               source_from_text(arena, "generated rows", arena_strdup(arena, script->str)));

@@ -1,6 +1,7 @@
 #include "diagnose/dataset/describe.h"
 
 #include "base/json.h"
+#include "base/source.h"
 #include "diagnose/dataset/store.h"
 
 static const char *text_of(Value value) {
@@ -49,6 +50,19 @@ static void describe_rows(DataSet *data, Arena *arena, DataTable *table, int sam
         table->rows = count.rows.items[0][0].integer;
 }
 
+/* A storage table has no types, and holds decimals as text. */
+static void describe_foreign(const DataSet *data, Arena *arena, DataTable *table) {
+    enum { MOST_TYPE_BYTES = 200 }; /* an ENUM can be far longer */
+    const Table *foreign = store_foreign_table(data, table->name);
+    for (int i = 0; foreign && i < table->columns.count; i++) {
+        const Column *column = &foreign->columns.items[i];
+        table->columns.items[i].type = source_quote(
+            arena, data->schema, column->definition->syntax.type.span, MOST_TYPE_BYTES);
+        LIST_FOREACH (row, table->sample.rows)
+            store_adopt(data, arena, column, &(*row)[i]);
+    }
+}
+
 DataDescription data_describe(DataSet *data, Arena *arena, int sample_rows, Deadline deadline) {
     DataDescription description = {data};
     TextList tables = sandbox_tables(&data->sandbox, arena, false);
@@ -61,6 +75,7 @@ DataDescription data_describe(DataSet *data, Arena *arena, int sample_rows, Dead
         if (!table.is_view && !deadline_passed(deadline))
             describe_rows(data, arena, &table, MAX(0, sample_rows));
         sandbox_unlimit(&data->sandbox);
+        describe_foreign(data, arena, &table);
         LIST_PUSH(arena, &description.tables, table);
     }
     return description;

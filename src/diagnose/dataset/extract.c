@@ -1,18 +1,13 @@
 /* The user's rows as a Database, for the evaluator. */
 #include "diagnose/dataset/store.h"
 
-#include "diagnose/dataset/scan.h"
+#include "diagnose/dataset/foreign.h"
 #include "sql/evaluator/validity.h"
 
-/* In SQLite's dialect a value counts as it is stored. In the others it is converted to its type. */
-static bool adopt(const DataSet *data, Arena *arena, const Column *column, Value *value) {
+bool store_adopt(const DataSet *data, Arena *arena, const Column *column, Value *value) {
     if (dialect_has(data->dialect, IS_EMBEDDED))
         return type_admits(&column->type, *value);
-    if (column->type.kind == TYPE_BOOLEAN && value->kind == VALUE_TEXT &&
-        sql_starts_with(value->bytes, "t true f false"))
-        *value = value_integer(g_ascii_tolower(value->bytes[0]) == 't');
-    return type_adopt(arena, &column->type, *value, value) ||
-           (column->type.kind == TYPE_OPAQUE && value->kind == VALUE_TEXT);
+    return storage_adopt(arena, data->dialect, column, value);
 }
 
 static bool read_table(DataSet *data, Arena *arena, const Table *table, int most_rows, Result *rows,
@@ -23,8 +18,10 @@ static bool read_table(DataSet *data, Arena *arena, const Table *table, int most
         g_string_replace(name, "`", "``", 0);
         g_string_append_printf(list, "%s`%s`", list->len > 0 ? ", " : "", name->str);
     }
-    return sandbox_select(&data->sandbox, arena, rows, "SELECT %s FROM \"%w\" LIMIT %lld",
-                          list->str, store_name_of(arena, table), most_rows + 1LL) ||
+    /* An index that covers the columns would give the rows in its own order. */
+    return sandbox_select(&data->sandbox, arena, rows,
+                          "SELECT %s FROM \"%w\" NOT INDEXED LIMIT %lld", list->str,
+                          store_name_of(arena, table), most_rows + 1LL) ||
            error_set(error, ERROR_UNMODELLED, "cannot read `%s`: %s", table->name,
                      sandbox_failure(&data->sandbox).message);
 }
@@ -33,7 +30,7 @@ static bool adopt_row(const DataSet *data, Arena *arena, const Table *table, Val
                       Error *error) {
     for (int i = 0; i < table->columns.count; i++) {
         const Column *column = &table->columns.items[i];
-        if (!adopt(data, arena, column, &row[i]) && column_matters(column))
+        if (!store_adopt(data, arena, column, &row[i]) && column_matters(column))
             return error_set(error, ERROR_UNMODELLED,
                              "`%s.%s` holds a value that is not modelled for its type, %s",
                              table->name, column->name, column->definition->syntax.type.name);

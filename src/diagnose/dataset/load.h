@@ -20,8 +20,28 @@ bool load_check_schema(DataSet *data, DataSet *schema, const char *name, Error *
  */
 bool load_script(DataSet *data, const Source *script, bool rows, bool *only_creates, Error *error);
 
-/* Sets data->schema from scripts in a foreign dialect. `rows` is as above, for the first alone. */
-bool load_foreign(DataSet *data, SourceList scripts, bool rows, Error *error);
+/* Refuses rows that left a SERIAL or AUTO_INCREMENT column NULL, as SQLite knows no such type. */
+bool load_check_counters(DataSet *data, Error *error);
 
-/* Fills the table that the file is named after. If it creates that, `created` gets the DDL. */
-bool load_csv(DataSet *data, const Source *csv, GString *created, Error *error);
+/*
+ * Sets data->schema from scripts in a foreign dialect, and stores their rows. With `generated`, the
+ * first is only a schema, and the rows of the others are those that the tables are to hold.
+ */
+bool load_foreign(DataSet *data, SourceList scripts, bool generated, Error *error);
+
+/*
+ * Puts each script after those that create its tables and fill those that it reads. Refuses two
+ * that look like versions of one. `schema` is the one that the user gave as such, or NULL.
+ */
+bool load_arrange(const Dialect *dialect, SourceList scripts, const Source *schema, Error *error);
+
+/* Whether two files that share so many distinct rows of a table are likely to be one file twice. */
+static inline bool load_is_repeat(int64_t shared, int64_t before, int64_t after) {
+    return shared > 0 && 2 * shared >= MIN(before, after);
+}
+
+/* Fills a table. If it has to create that, `created` gets the DDL. */
+bool load_csv(DataSet *data, const Source *csv, const char *table, GString *created, Error *error);
+
+/* Fills the table that each file is named after. Those that it creates join data->schema. */
+bool load_sheets(DataSet *data, SourceList sheets, Error *error);

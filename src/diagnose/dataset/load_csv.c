@@ -1,8 +1,9 @@
-/* CSV files, each into the table that it is named after. */
+/* A CSV file into a table. */
 #include "diagnose/dataset/load.h"
 
 #include "base/spelling.h"
 #include "diagnose/dataset/convert.h"
+#include "diagnose/dataset/foreign.h"
 #include "diagnose/dataset/scan.h"
 #include "sql/syntax/print.h"
 
@@ -12,51 +13,28 @@ typedef struct {
     Error *error;
     Sheet sheet;
     const char *table;
-    TextList declared; /* the table's columns; empty if it is new */
+    const Table *foreign; /* if it is declared in a foreign dialect */
+    TextList declared;    /* the table's columns; empty if it is new */
     TextList types;
     TextList targets; /* the column that each of the sheet's fills, or NULL */
     Conversion *conversions;
 } Import;
 
-/* The file's name without its folder and ending. */
-static const char *stem_of(Arena *arena, const char *path) {
-    const char *valid = text_valid(arena, path, -1);
-    const char *slash = strrchr(valid, '/');
-    char *stem = arena_strdup(arena, slash ? slash + 1 : valid);
-    char *dot = strrchr(stem, '.');
-    if (dot && dot > stem)
-        *dot = '\0';
-    return strcmp(stem, "<stdin>") == 0 || !*stem ? "data" : stem;
-}
-
-static void find_table(Import *import, const char *stem) {
-    TextList tables = sandbox_tables(&import->data->sandbox, import->arena, false);
-    import->table = store_find_table(import->data, import->arena, stem);
-    LIST_FOREACH (table, tables)
-        if (!import->table && sheet_same_name(stem, *table))
-            import->table = *table;
-    if (import->table) {
-        const char *sql = "SELECT %s FROM pragma_table_info(%Q)";
-        Sandbox *sandbox = &import->data->sandbox;
-        import->declared = sandbox_texts(sandbox, import->arena, sql, "name", import->table);
-        import->types = sandbox_texts(sandbox, import->arena, sql, "lower(type)", import->table);
-    }
+static void read_declaration(Import *import) {
+    const char *sql = "SELECT %s FROM pragma_table_info(%Q)";
+    Sandbox *sandbox = &import->data->sandbox;
+    import->foreign = store_foreign_table(import->data, import->table);
+    import->declared = sandbox_texts(sandbox, import->arena, sql, "name", import->table);
+    import->types = sandbox_texts(sandbox, import->arena, sql, "lower(type)", import->table);
 }
 
 /* A declared type's kind, as far as it bears on reading a cell. */
-static TypeKind kind_of(const Import *import, const char *declared) {
+static TypeKind kind_of(const Import *import, int column) {
+    if (import->foreign)
+        return import->foreign->columns.items[column].type.kind;
+    const char *declared = import->types.items[column];
     char *name = g_strchomp(arena_strndup(import->arena, declared, strcspn(declared, "(")));
     return *name ? type_of_column(import->data->dialect, name, -1, -1).kind : TYPE_ANY;
-}
-
-static int find_column(const Import *import, const char *header) {
-    int found = -1;
-    for (int i = 0; i < import->declared.count; i++) {
-        if (g_ascii_strcasecmp(header, import->declared.items[i]) == 0)
-            return i;
-        found = *header && sheet_same_name(header, import->declared.items[i]) ? i : found;
-    }
-    return found;
 }
 
 static bool refuse_header(const Import *import, const char *header) {
@@ -73,6 +51,54 @@ static bool refuse_header(const Import *import, const char *header) {
                      "the first row must name the table's columns; rename or remove this one");
 }
 
+static bool is_named(const Import *import, int column) {
+    return LIST_ANY(header, import->sheet.names,
+                    sheet_find_name(import->declared, *header) == column);
+}
+
+static int count_left_out(const Import *import) {
+    int count = 0;
+    for (int i = 0; i < import->declared.count; i++)
+        count += !is_named(import, i);
+    return count;
+}
+
+/* A name that the table lacks may be that of a column which the header leaves out, misspelt. */
+static bool pass_over(Import *import, const char *header) {
+    if (count_left_out(import) > 0)
+        return refuse_header(import, header);
+    sheet_note(import->arena, &import->sheet, NULL,
+               "the table has no column `%s`, so it is passed over", header);
+    return true;
+}
+
+/*
+ * A column with no name is the table's column in that place, if it is full and the header leaves
+ * only that one out. If it can be none of the table's, it holds remarks or the numbers of the rows.
+ */
+static bool place_unnamed(Import *import, int index, int *column) {
+    Sheet *sheet = &import->sheet;
+    int left_out = count_left_out(import);
+    int filled = 0;
+    LIST_FOREACH (row, sheet->rows)
+        filled += sheet_cell(row, index) != NULL;
+    bool is_full = index > 0 && 2 * filled > sheet->rows.count;
+    bool in_place = index < import->declared.count && !is_named(import, index);
+    if (in_place && is_full && left_out == 1) {
+        *column = index;
+        sheet_note(import->arena, sheet, NULL, "column %d has no name, and is taken for `%s`",
+                   index + 1, import->declared.items[index]);
+    } else if (in_place || (is_full && left_out > 0)) {
+        error_set(import->error, ERROR_INPUT, "column %d of %s has no name, and may be one of `%s`",
+                  index + 1, sheet->source->name, import->table);
+        return error_hint(import->error, "name it in the header, or delete it");
+    } else {
+        sheet_note(import->arena, sheet, NULL, "column %d has no name, and is passed over",
+                   index + 1);
+    }
+    return true;
+}
+
 static bool match_columns(Import *import) {
     Sheet *sheet = &import->sheet;
     if (!sheet->has_header && sheet->names.count != import->declared.count)
@@ -84,16 +110,13 @@ static bool match_columns(Import *import) {
                    "it has no header, so its columns are taken in the table's order");
     for (int i = 0; i < sheet->names.count; i++) {
         const char *header = sheet->names.items[i];
-        int column = sheet->has_header ? find_column(import, header) : i;
-        if (column < 0 && *header)
-            return refuse_header(import, header);
-        if (column < 0)
-            sheet_note(import->arena, sheet, NULL, "column %d has no name, and is passed over",
-                       i + 1);
+        int column = sheet->has_header ? sheet_find_name(import->declared, header) : i;
+        if (column < 0 &&
+            !(*header ? pass_over(import, header) : place_unnamed(import, i, &column)))
+            return false;
         LIST_PUSH(import->arena, &import->targets,
                   column < 0 ? NULL : import->declared.items[column]);
-        import->conversions[i].kind = column < 0 ? TYPE_TEXT
-            : kind_of(import, import->types.items[column]);
+        import->conversions[i].kind = column < 0 ? TYPE_TEXT : kind_of(import, column);
     }
     return true;
 }
@@ -137,6 +160,7 @@ static const char *type_for(TypeKind kind, const Dialect *dialect) {
         {TYPE_REAL, POSTGRES | MYSQL, "DOUBLE PRECISION"},
         {TYPE_DATETIME, POSTGRES, "TIMESTAMP"},
         {TYPE_DATETIME, SQLITE | MYSQL, "DATETIME"},
+        {TYPE_TIME, ANY_DIALECT, "TIME"},
         {TYPE_DATE, ANY_DIALECT, "DATE"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(TYPES); i++)
@@ -180,41 +204,107 @@ static Cursor prepare_insert(const Import *import) {
                          import->table, names->str, values->str);
 }
 
+static Value value_of(const Import *import, Arena *scratch, const SheetRow *row, int column) {
+    return convert_cell(scratch, &import->sheet, import->conversions[column],
+                        sheet_cell(row, column));
+}
+
 static bool insert_rows(const Import *import) {
-    DataSet *data = import->data;
     const Sheet *sheet = &import->sheet;
     g_auto(Cursor) insert = prepare_insert(import);
-    if (insert.failed || !sandbox_execute(&data->sandbox, "BEGIN"))
-        return store_fail(data, sheet->source->name, import->error);
+    if (insert.failed)
+        return store_fail(import->data, sheet->source->name, import->error);
     g_autoptr(Arena) scratch = arena_new();
     LIST_FOREACH (row, sheet->rows) {
         for (int i = 0; i < import->targets.count; i++)
             if (import->targets.items[i])
-                cursor_bind(
-                    &insert, i + 1,
-                    convert_cell(scratch, sheet, import->conversions[i], sheet_cell(row, i)));
+                cursor_bind(&insert, i + 1, value_of(import, scratch, row, i));
         if (!cursor_run(&insert, NULL))
-            return store_refuse_row(data, sheet->source, sheet_span(sheet, row), import->error);
+            return store_refuse_row(import->data, sheet->source, sheet_span(sheet, row),
+                                    import->error);
         arena_clear(scratch);
     }
-    return sandbox_execute(&data->sandbox, "COMMIT") ||
-           store_fail(data, sheet->source->name, import->error);
+    return true;
 }
 
-bool load_csv(DataSet *data, const Source *csv, GString *created, Error *error) {
+static bool insert_foreign_rows(const Import *import) {
+    const Sheet *sheet = &import->sheet;
+    g_auto(RowWriter) writer =
+        row_writer_open(import->data->session, import->arena, import->foreign, import->error);
+    IntList columns = {0};
+    LIST_FOREACH (target, import->targets)
+        LIST_PUSH(import->arena, &columns,
+                  *target ? sheet_find_name(import->declared, *target) : -1);
+    g_autoptr(Arena) scratch = arena_new();
+    LIST_FOREACH (row, sheet->rows) {
+        for (int i = 0; i < columns.count; i++)
+            if (columns.items[i] >= 0)
+                row_writer_set(&writer, columns.items[i], value_of(import, scratch, row, i));
+        if (!row_writer_add(&writer, scratch, sheet->source, sheet_span(sheet, row), import->error))
+            return false;
+        arena_clear(scratch);
+    }
+    return import->error->kind == ERROR_NONE;
+}
+
+/* Rows that are given twice */
+
+/* A query for each distinct row of the table, in the file's columns, with how often it has it. */
+static const char *tally_query(const Import *import) {
+    g_autoptr(GString) columns = g_string_new(NULL);
+    LIST_FOREACH (target, import->targets)
+        if (*target)
+            print_name(g_string_append(columns, columns->len > 0 ? ", " : ""), *target,
+                       dialect_get(SQLITE));
+    g_autoptr(GString) table = g_string_new(NULL);
+    print_name(table, import->table, dialect_get(SQLITE));
+    return arena_printf(import->arena, "SELECT %s, count(*) FROM main.%s GROUP BY %s", columns->str,
+                        table->str, columns->str);
+}
+
+static bool check_new(const Import *import, const char *tally) {
+    Sandbox *sandbox = &import->data->sandbox;
+    const char *name = import->sheet.source->name;
+    Result counts = {0};
+    if (!sandbox_select(sandbox, import->arena, &counts,
+                        "SELECT count(*), (SELECT count(*) FROM temp.earlier) "
+                        "FROM (SELECT * FROM temp.earlier EXCEPT %s)",
+                        tally) ||
+        !sandbox_execute(sandbox, "DROP TABLE temp.earlier"))
+        return store_fail(import->data, name, import->error);
+    const Value *row = counts.rows.items[0];
+    if (!load_is_repeat(row[0].integer, row[1].integer, import->sheet.rows.count))
+        return true;
+    error_set(import->error, ERROR_INPUT, "%s mostly repeats rows that `%s` has from another file",
+              name, import->table);
+    return error_hint(import->error, "if they are two versions of the same data, give only one");
+}
+
+static bool fill_table(const Import *import) {
+    DataSet *data = import->data;
+    const char *name = import->sheet.source->name;
+    const char *tally = store_has_rows(data, import->table) ? tally_query(import) : NULL;
+    if (!sandbox_execute(&data->sandbox, "BEGIN") ||
+        (tally && !sandbox_execute(&data->sandbox, "CREATE TEMP TABLE earlier AS %s", tally)))
+        return store_fail(data, name, import->error);
+    return (import->foreign ? insert_foreign_rows : insert_rows)(import) &&
+           (!tally || check_new(import, tally)) &&
+           (sandbox_execute(&data->sandbox, "COMMIT") || store_fail(data, name, import->error));
+}
+
+bool load_csv(DataSet *data, const Source *csv, const char *table, GString *created, Error *error) {
     g_autoptr(Arena) arena = arena_new();
-    Import import = {data, arena, error};
-    const char *stem = stem_of(arena, csv->name);
-    find_table(&import, stem);
-    bool is_new = !import.table;
-    import.table = is_new ? stem : import.table;
-    if (!sheet_read(arena, csv, import.declared, &import.sheet, error))
+    Import import = {data, arena, error, .table = table};
+    read_declaration(&import);
+    bool is_new = import.declared.count == 0;
+    if (!sheet_read(arena, csv, import.declared, &import.sheet, error) ||
+        !sheet_drop_totals(arena, &import.sheet, error))
         return false;
     import.conversions = ARENA_ARRAY(arena, Conversion, import.sheet.names.count);
     bool loaded = (is_new ? name_columns(&import) : match_columns(&import)) &&
                   check_repeats(&import) &&
                   convert_plan(arena, &import.sheet, import.conversions, error) &&
-                  (!is_new || create_table(&import, created)) && insert_rows(&import);
+                  (!is_new || create_table(&import, created)) && fill_table(&import);
     if (import.sheet.rows.count == 0)
         sheet_note(arena, &import.sheet, NULL, "it has a header but no rows");
     LIST_FOREACH (note, import.sheet.notes)

@@ -1,303 +1,278 @@
-/*
- * Scripts in the dialects that SQLite cannot run. The catalog gives their tables, each of which
- * gets a storage table in SQLite, and the rows come from INSERT statements of plain values.
- */
+/* Scripts in the dialects that SQLite cannot run: first all their definitions, then their rows. */
 #include "diagnose/dataset/load.h"
 
 #include "base/source.h"
-#include "diagnose/dataset/scan.h"
-#include "sql/syntax/edit.h"
-#include "sql/syntax/lexer.h"
-#include "sql/syntax/parse.h"
+#include "diagnose/dataset/foreign.h"
 
-enum { MOST_TYPE_BYTES = 200 }; /* of a type as it is shown; an ENUM can be far longer */
+/* What the scripts do to one table's name, by statement_key. */
+typedef struct {
+    int creations;      /* in all, each after a DROP but for the first */
+    int creations_seen; /* so far, by either pass */
+    bool exists;
+    unsigned triggers; /* a bit for each Action that fires one */
+} TableStory;
 
 typedef struct {
     DataSet *data;
     Arena *arena;
-    const Schema *schema;
-    const Source *source;
-    const Token *at;
     Error *error;
-} Reader;
+    SourceList scripts;
+    int *starts; /* of each script in the joined definitions */
+    GHashTable *stories;
+    TextList routines; /* that the scripts define */
+    bool as_stored;    /* the rows are those that a database held, after any triggers */
+} Loader;
 
-/* Storage tables: the columns, types and plain keys, to hold and describe the rows */
-
-static void append_quoted(GString *out, const char *before, const char *name) {
-    g_autoptr(GString) escaped = g_string_new(name);
-    g_string_replace(escaped, "\"", "\"\"", 0);
-    g_string_append_printf(out, "%s\"%s\"", before, escaped->str);
+static TableStory *story_of(const Loader *loader, Arena *scratch, Name qualifier, Name name) {
+    const char *key = statement_key(scratch, qualifier, name);
+    TableStory *story = g_hash_table_lookup(loader->stories, key);
+    if (!story) {
+        story = ARENA_NEW(loader->arena, TableStory);
+        g_hash_table_insert(loader->stories, arena_strdup(loader->arena, key), story);
+    }
+    return story;
 }
 
-static void append_constraint(GString *out, const AstConstraint *constraint) {
-    static const char *const OPENERS[CONSTRAINT_UNKNOWN + 1] = {
-        [CONSTRAINT_PRIMARY_KEY] = ", PRIMARY KEY (",
-        [CONSTRAINT_UNIQUE] = ", UNIQUE (",
-        [CONSTRAINT_FOREIGN_KEY] = ", FOREIGN KEY (",
-    };
-    bool plain = OPENERS[constraint->kind] && span_is_empty(constraint->condition);
-    LIST_FOREACH (part, constraint->parts)
-        plain = plain && part->column.text;
-    if (!plain)
+static void follow_tables(const Loader *loader, const ScriptStatement *statement) {
+    if (statement->object != OBJECT_TABLE ||
+        (statement->action != ACTION_CREATE && statement->action != ACTION_DROP))
         return;
-    LIST_FOREACH (part, constraint->parts)
-        append_quoted(out, part == constraint->parts.items ? OPENERS[constraint->kind] : ", ",
-                      part->column.text);
-    g_string_append_c(out, ')');
-    if (constraint->kind != CONSTRAINT_FOREIGN_KEY)
+    Parser parser = statement->parser;
+    TableStory *story = story_of(loader, parser.arena, statement->qualifier, statement->name);
+    if (statement->action == ACTION_CREATE) {
+        story->creations_seen += !story->exists;
+        story->creations = MAX(story->creations, story->creations_seen);
+        story->exists = true;
         return;
-    append_quoted(out, " REFERENCES ", constraint->parent.text);
-    LIST_FOREACH (name, constraint->parent_columns)
-        append_quoted(out, name == constraint->parent_columns.items ? " (" : ", ", name->text);
-    g_string_append(out, constraint->parent_columns.count > 0 ? ")" : "");
-}
-
-static bool create_storage(const Reader *reader, const Table *table) {
-    g_autoptr(GString) sql = g_string_new(NULL);
-    append_quoted(sql, "CREATE TABLE ", store_name_of(reader->arena, table));
-    LIST_FOREACH (column, table->columns) {
-        append_quoted(sql, column == table->columns.items ? " (" : ", ", column->name);
-        append_quoted(sql, " ",
-                      source_quote(reader->arena, reader->schema->catalog->source,
-                                   column->definition->syntax.type.span, MOST_TYPE_BYTES));
-        bool stored = span_is_empty(column->definition->syntax.generated);
-        g_string_append(sql, column->not_null && stored ? " NOT NULL" : "");
     }
-    LIST_FOREACH (constraint, table->definition->constraints)
-        append_constraint(sql, constraint);
-    return table->columns.count == 0 || sandbox_execute(&reader->data->sandbox, "%s)", sql->str) ||
-           store_fail(reader->data, reader->schema->catalog->source->name, reader->error);
-}
-
-/* INSERT statements */
-
-static bool accept(Reader *reader, const char *text) {
-    bool found = token_is(reader->at, text);
-    reader->at += found;
-    return found;
-}
-
-static bool refuse(const Reader *reader, const char *why) {
-    error_at(reader->error, ERROR_INPUT, reader->source, reader->at->span, "%s", why);
-    return error_hint(
-        reader->error,
-        "%s's rows are read from CSV files, or from INSERT statements of plain values",
-        reader->data->dialect->title);
-}
-
-static bool expect(Reader *reader, const char *text) {
-    return accept(reader, text) || refuse(reader, arena_printf(reader->arena, "expected %s", text));
-}
-
-static const char *take_text(Reader *reader) {
-    return reader->at->kind == TOKEN_END ? "" : reader->at++->text;
-}
-
-static const char *take_name(Reader *reader) {
-    bool folds = dialect_has(reader->data->dialect, FOLDS_NAMES) && !reader->at->quote;
-    const char *name = take_text(reader);
-    return folds ? arena_take(reader->arena, g_ascii_strdown(name, -1)) : name;
-}
-
-static bool read_value(Reader *reader, Value *value) {
-    const Dialect *dialect = reader->data->dialect;
-    if (reader->at->kind == TOKEN_WORD && reader->at[1].kind == TOKEN_STRING &&
-        sql_starts_with(reader->at->text, "DATE TIME TIMESTAMP"))
-        reader->at++;
-    const char *sign = accept(reader, "-") ? "-" : "";
-    const Token *token = reader->at;
-    if (token->kind == TOKEN_NUMBER) {
-        if (!value_parse_number(arena_printf(reader->arena, "%s%s", sign, token->text), dialect,
-                                value))
-            return refuse(reader, "this number cannot be read");
-    } else if (*sign) {
-        return refuse(reader, "this is not a plain value");
-    } else if (token->kind == TOKEN_STRING ||
-               (token->quote == '"' && dialect_has(dialect, DOUBLE_QUOTES_ARE_TEXT))) {
-        *value = value_text(token->text);
-    } else if (token_is(token, "TRUE") || token_is(token, "FALSE")) {
-        *value = value_integer(token_is(token, "TRUE"));
-    } else if (token_is(token, "NULL")) {
-        *value = value_null();
-    } else {
-        return refuse(reader, "this is not a plain value");
+    for (;;) {
+        story->exists = false;
+        story->triggers = 0;
+        if (!parser_accept(&parser, ","))
+            return;
+        Name qualifier = {0};
+        Name name = statement_take_name(&parser, &qualifier);
+        story = story_of(loader, parser.arena, qualifier, name);
     }
-    reader->at++;
-    return true;
 }
 
-static bool read_columns(Reader *reader, const Table *table, IntList *listed) {
-    if (!accept(reader, "(")) {
-        for (int i = 0; i < table->columns.count; i++)
-            LIST_PUSH(reader->arena, listed, i);
-        return true;
-    }
-    do {
-        Span span = reader->at->span;
-        int column = table_find_column(reader->schema, table, take_name(reader));
-        if (column < 0)
-            return error_at(reader->error, ERROR_INPUT, reader->source, span,
-                            "`%s` has no such column", table->name);
-        LIST_PUSH(reader->arena, listed, column);
-    } while (accept(reader, ","));
-    return expect(reader, ")");
+static void rewind_story(G_GNUC_UNUSED void *key, void *story, G_GNUC_UNUSED void *context) {
+    *(TableStory *)story = (TableStory){((TableStory *)story)->creations};
 }
 
-/* An INSERT whose parameters are numbered as the table's columns. */
-static Cursor prepare_insert(Reader *reader, const Table *table, IntList listed) {
-    const char *name = store_name_of(reader->arena, table);
-    g_autoptr(GString) values = g_string_new(NULL);
-    for (int i = 0; i < table->columns.count; i++) {
-        const Column *column = &table->columns.items[i];
-        g_string_append_printf(values, "%s", i > 0 ? ", " : "");
-        if (column->definition->syntax.numbers_itself ||
-            g_str_has_suffix(column->definition->syntax.type.name, "serial")) {
-            g_string_append_printf(values, "coalesce(?%d, ", i + 1);
-            append_quoted(values, "(SELECT max(", column->name);
-            append_quoted(values, ") + 1 FROM ", name);
-            g_string_append(values, "), 1)");
-        } else if (column->definition->syntax.has_default && !LIST_HAS(listed, i)) {
-            refuse(reader,
-                   arena_printf(reader->arena, "`%s` needs a value: defaults are not computed",
-                                column->name));
-            return (Cursor){.failed = true};
-        } else {
-            g_string_append_printf(values, "?%d", i + 1);
-        }
-    }
-    return cursor_format(&reader->data->sandbox, "INSERT INTO \"%w\" VALUES (%s)", name,
-                         values->str);
-}
-
-static bool read_row(Reader *reader, IntList listed, Cursor *insert) {
-    Span start = reader->at->span;
-    LIST_FOREACH (column, listed) {
-        Value value = {0};
-        if (!expect(reader, column == listed.items ? "(" : ",") || !read_value(reader, &value))
-            return false;
-        cursor_bind(insert, *column + 1, value);
-    }
-    return expect(reader, ")") &&
-           (cursor_run(insert, NULL) ||
-            store_refuse_row(reader->data, reader->source, start, reader->error));
-}
-
-/* INSERT [INTO] name [(columns)] [OVERRIDING SYSTEM VALUE] VALUES (values), ... */
-static bool read_insert(Reader *reader) {
-    accept(reader, "INTO");
-    Span span = reader->at->span;
-    const char *name = take_name(reader);
-    const char *qualifier = accept(reader, ".") ? name : NULL;
-    const Table *table =
-        schema_find_table(reader->schema, qualifier, qualifier ? take_name(reader) : name);
-    if (!table)
-        return error_at(reader->error, ERROR_INPUT, reader->source, span, "there is no such table");
-    IntList listed = {0};
-    if (!read_columns(reader, table, &listed))
-        return false;
-    if (accept(reader, "OVERRIDING") && accept(reader, "SYSTEM"))
-        accept(reader, "VALUE");
-    g_auto(Cursor) insert = prepare_insert(reader, table, listed);
-    if (insert.failed || !expect(reader, "VALUES"))
-        return store_fail(reader->data, reader->source->name, reader->error);
-    do {
-        if (!read_row(reader, listed, &insert))
-            return false;
-    } while (accept(reader, ","));
-    return reader->at->kind == TOKEN_END || expect(reader, ";");
-}
-
-/* Scripts */
-
-static bool writes_rows(const Token *first) {
-    return first->kind == TOKEN_WORD &&
-           sql_starts_with(first->text, "INSERT REPLACE UPDATE DELETE COPY LOAD MERGE TRUNCATE");
-}
-
-static bool read_rows(Reader *reader) {
-    g_autoptr(Arena) arena = arena_new();
-    g_autoptr(Arena) scratch = arena_new();
-    Lexer lexer = lexer_start(arena, reader->data->dialect, reader->source,
-                              source_span(reader->source), reader->error);
-    reader->arena = scratch;
-    if (g_regex_match_simple("^\\\\copy ", reader->source->text,
-                             G_REGEX_MULTILINE | G_REGEX_CASELESS, 0))
-        store_note(reader->data, "%s: \\copy is passed over; give its file with --data.",
-                   reader->source->name);
-    for (TokenList tokens = {0}; lexer_next_statement(&lexer, scratch, &tokens);) {
-        reader->at = tokens.items;
-        if (!writes_rows(reader->at))
-            continue;
-        if (!accept(reader, "INSERT"))
-            return refuse(reader, "this statement cannot be run here");
-        if (!read_insert(reader))
-            return false;
-    }
-    return reader->error->kind == ERROR_NONE;
-}
+/* Definitions */
 
 /* Appends the script without the statements that write rows. Its lines keep their numbers. */
-static bool append_definitions(GString *ddl, const Dialect *dialect, const Source *script,
-                               Error *error) {
+static bool append_definitions(const Loader *loader, GString *ddl, const Source *script) {
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(Arena) scratch = arena_new();
-    Lexer lexer = lexer_start(arena, dialect, script, source_span(script), error);
-    EditList edits = {0};
-    for (TokenList tokens = {0}; lexer_next_statement(&lexer, scratch, &tokens);) {
-        Span span = span_join(tokens.items[0].span, tokens.items[tokens.count - 1].span);
-        if (!writes_rows(tokens.items))
+    ScriptReader *reader =
+        script_open(arena, loader->data->dialect, script, source_span(script), loader->error);
+    int copied = 0;
+    for (ScriptStatement statement; script_next(reader, &statement);) {
+        follow_tables(loader, &statement);
+        if (!statement_writes(&statement))
             continue;
-        size_t lines = 0;
-        for (int i = span.start; i < span.end; i++)
-            lines += script->text[i] == '\n';
-        edits_replace(arena, &edits, span, memset(arena_alloc(arena, lines + 1), '\n', lines));
+        g_string_append_len(ddl, script->text + copied, statement.span.start - copied);
+        for (copied = statement.span.start; copied < statement.span.end; copied++)
+            if (script->text[copied] == '\n')
+                g_string_append_c(ddl, '\n');
     }
-    g_string_append(ddl, edits_apply(arena, script, edits));
-    return error->kind == ERROR_NONE;
+    g_string_append(ddl, script->text + copied);
+    return loader->error->kind == ERROR_NONE;
 }
 
-/*
- * The joined text has the first script's name, which would mislead for a fault in another.
- * `starts` has the offset of each script in that text.
- */
-static bool place_in_script(const DataSet *data, SourceList scripts, const int *starts,
-                            Error *error) {
-    int line = source_position(data->schema, error->span.start).line;
-    for (int i = 1; i < scripts.count; i++) {
-        g_autoptr(Arena) arena = arena_new();
-        Error own = {0};
-        parse_ddl(arena, data->dialect, scripts.items[i], &(DdlScript){0}, &own);
-        int lines_before = source_position(data->schema, starts[i]).line - 1;
-        if (own.code == error->code &&
-            lines_before + source_position(scripts.items[i], own.span.start).line == line)
-            *error = own;
-    }
+/* The joined text has the first script's name, which would mislead for a fault in another. */
+static bool place_in_script(const Loader *loader) {
+    Error *error = loader->error;
+    const Source *joined = loader->data->schema;
+    int index = loader->scripts.count - 1;
+    while (index > 0 && loader->starts[index] > error->span.start)
+        index--;
+    if (error->source != joined || index <= 0)
+        return false;
+    const Source *script = loader->scripts.items[index];
+    const char *line = script->text;
+    for (int i = loader->starts[index]; i < error->span.start && strchr(line, '\n'); i++)
+        line = joined->text[i] == '\n' ? strchr(line, '\n') + 1 : line;
+    /* Statements may be missing from the start of the line, so it is measured from its end. */
+    int to_end = (int)strcspn(joined->text + error->span.start, "\n");
+    int start = (int)(line - script->text) + MAX(0, (int)strcspn(line, "\n") - to_end);
+    error->source = script;
+    error->span = (Span){start, MIN(start + error->span.end - error->span.start, script->length)};
     return false;
 }
 
-bool load_foreign(DataSet *data, SourceList scripts, bool rows, Error *error) {
-    g_autoptr(Arena) arena = arena_new();
+static bool load_definitions(Loader *loader) {
+    DataSet *data = loader->data;
+    SourceList scripts = loader->scripts;
     g_autoptr(GString) ddl = g_string_new(NULL);
-    int *starts = ARENA_ARRAY(arena, int, scripts.count);
     for (int i = 0; i < scripts.count; i++) {
-        starts[i] = (int)g_string_append(ddl, i > 0 ? "\n;\n" : "")->len;
-        if (!append_definitions(ddl, data->dialect, scripts.items[i], error))
+        loader->starts[i] = (int)g_string_append(ddl, i > 0 ? "\n;\n" : "")->len;
+        if (!append_definitions(loader, ddl, scripts.items[i]))
             return false;
     }
     data->schema =
         source_from_text(data->arena, scripts.count > 0 ? scripts.items[0]->name : "schema",
                          arena_strdup(data->arena, ddl->str));
-    data->catalog = catalog_load(data->arena, data->dialect, data->schema, error);
+    data->catalog = catalog_load(data->arena, data->dialect, data->schema, loader->error);
     if (!data->catalog)
-        return place_in_script(data, scripts, starts, error);
-    Reader reader = {data, arena, schema_new(arena, data->catalog), .error = error};
-    LIST_FOREACH (table, reader.schema->tables)
-        if (!create_storage(&reader, *table))
-            return false;
-    for (int i = rows ? 0 : 1; i < scripts.count; i++) {
-        reader.source = scripts.items[i];
-        if (!read_rows(&reader))
-            return false;
+        return place_in_script(loader);
+    data->session = ARENA_MAKE(data->arena, Session, data, schema_new(data->arena, data->catalog),
+                               arena_new_table(data->arena, g_str_hash, g_str_equal));
+    return LIST_ALL(table, data->session->schema->tables,
+                    storage_create(data, *table, loader->error));
+}
+
+/* Statements that are no writes */
+
+static void follow_trigger(const Loader *loader, const ScriptStatement *statement) {
+    static const Action EVENTS[] = {ACTION_INSERT, ACTION_UPDATE, ACTION_DELETE};
+    Parser parser = statement->parser;
+    unsigned events = 0;
+    while (statement_seek(&parser, "INSERT|UPDATE|DELETE|ON") && !parser_accept(&parser, "ON"))
+        events |= 1U << EVENTS[parser_choose(&parser, "INSERT|UPDATE|DELETE")];
+    Name qualifier = {0};
+    Name name = statement_take_name(&parser, &qualifier);
+    story_of(loader, parser.arena, qualifier, name)->triggers |= events;
+}
+
+static bool calls_routine(const Loader *loader, const Parser *parser) {
+    return LIST_ANY(token, parser->tokens,
+                    LIST_ANY(routine, loader->routines, token_is(token, *routine)));
+}
+
+static bool runs_writes(const Parser *parser) {
+    return LIST_ANY(
+        token, parser->tokens,
+        token->kind == TOKEN_STRING &&
+            g_regex_match_simple("\\b(INSERT\\s+INTO|DELETE\\s+FROM|UPDATE\\s+\\S+\\s+SET)\\b",
+                                 token->text, G_REGEX_CASELESS, 0));
+}
+
+static void follow_other(Loader *loader, ScriptStatement *statement) {
+    Session *session = loader->data->session;
+    Parser *parser = &statement->parser;
+    follow_tables(loader, statement);
+    counters_follow(session, statement);
+    if (statement->action == ACTION_CREATE && statement->object == OBJECT_TRIGGER)
+        follow_trigger(loader, statement);
+    if (statement->action == ACTION_CREATE && statement->object == OBJECT_ROUTINE)
+        LIST_PUSH(loader->arena, &loader->routines,
+                  arena_strdup(loader->arena, statement->name.text));
+    if (statement->action != ACTION_OTHER || statement->in_routine)
+        return;
+    Span span = parser_peek(parser, 0)->span;
+    if (parser_sees(parser, "CALL") || (parser_sees(parser, "DO") && runs_writes(parser)) ||
+        (parser_sees(parser, "SELECT") && calls_routine(loader, parser)))
+        compute_refuse(parser, span, "procedural code is not run");
+    else if (parser_sees(parser, "ROLLBACK"))
+        compute_refuse(parser, span, "ROLLBACK is not modelled");
+    else if (parser_sees(parser, "SET"))
+        session->zero_is_a_key |=
+            LIST_ANY(token, parser->tokens, strstr(token->text, "NO_AUTO_VALUE_ON_ZERO"));
+}
+
+/* Writes */
+
+/* Only the last table of each name is kept, so the rows of an earlier one go nowhere. */
+static bool is_replaced(const TableStory *story) {
+    return story->exists && story->creations_seen < story->creations;
+}
+
+static bool reads_replaced(const Loader *loader, Parser parser) {
+    for (parser.next = 1; !statement_at_end(&parser);) {
+        Name qualifier = {0};
+        if (parser_choose(&parser, "FROM|JOIN") < 0) {
+            parser_take(&parser);
+            continue;
+        }
+        Name name = statement_take_name(&parser, &qualifier);
+        if (is_replaced(story_of(loader, parser.arena, qualifier, name)))
+            return true;
     }
-    return true;
+    return false;
+}
+
+static void expect_sheet(DataSet *data, const Source *script, Span span, const char *table) {
+    LIST_PUSH(data->arena, &data->expected_sheets,
+              (ExpectedSheet){script, span, arena_strdup(data->arena, table)});
+}
+
+static void run_write(const Loader *loader, ScriptStatement *statement) {
+    static void (*const RUNNERS[ACTION_MERGE + 1])(Session *, const Table *, ScriptStatement *) = {
+        [ACTION_INSERT] = foreign_insert,     [ACTION_COPY] = foreign_copy,
+        [ACTION_UPDATE] = foreign_update,     [ACTION_DELETE] = foreign_delete,
+        [ACTION_TRUNCATE] = foreign_truncate,
+    };
+    Session *session = loader->data->session;
+    Parser *parser = &statement->parser;
+    Name name = statement->name;
+    const TableStory *story = story_of(loader, parser->arena, statement->qualifier, name);
+    const Table *table = schema_find_table(session->schema, statement->qualifier.text, name.text);
+    if (is_replaced(story) || (story->exists && !table))
+        return;
+    if (!RUNNERS[statement->action])
+        compute_refuse(parser, parser->tokens.items->span, "this statement is not modelled");
+    else if (!table)
+        parser_fail(parser, ERROR_INPUT, name.span, "there is no such table");
+    else if (statement->action == ACTION_COPY && !statement->has_rows)
+        expect_sheet(loader->data, parser->source, name.span, table->name);
+    else if (story->triggers & 1U << statement->action && !loader->as_stored)
+        compute_refuse(parser, name.span, "the table has a trigger");
+    else if (reads_replaced(loader, *parser))
+        compute_refuse(parser, name.span, "they come from a table that is dropped later");
+    else
+        RUNNERS[statement->action](session, table, statement);
+}
+
+/* The lexer passes over psql's commands. */
+static void find_client_copies(const Loader *loader, const Source *script) {
+    g_autoptr(GRegex) pattern =
+        g_regex_new("^\\\\copy\\s+(?:\\w+\\.)?\"?([^\\s\"(]+)[^\\n]*\\sfrom\\s",
+                    G_REGEX_MULTILINE | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(pattern, script->text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        Span span = {0};
+        g_autofree char *table = g_match_info_fetch(match, 1);
+        g_match_info_fetch_pos(match, 1, &span.start, &span.end);
+        expect_sheet(loader->data, script, span, table);
+    }
+}
+
+static bool load_rows(Loader *loader, const Source *script, bool generated) {
+    g_autoptr(Arena) arena = arena_new();
+    DataSet *data = loader->data;
+    loader->as_stored = generated || script_dumped_by(script);
+    find_client_copies(loader, script);
+    ScriptReader *reader =
+        script_open(arena, data->dialect, script, source_span(script), loader->error);
+    for (ScriptStatement statement; script_next(reader, &statement);) {
+        if (statement_writes(&statement))
+            run_write(loader, &statement);
+        else
+            follow_other(loader, &statement);
+    }
+    return loader->error->kind == ERROR_NONE;
+}
+
+bool load_foreign(DataSet *data, SourceList scripts, bool generated, Error *error) {
+    g_autoptr(Arena) arena = arena_new();
+    Loader loader = {data,
+                     arena,
+                     error,
+                     scripts,
+                     ARENA_ARRAY(arena, int, scripts.count),
+                     arena_new_table(arena, g_str_hash, g_str_equal)};
+    if (!load_definitions(&loader))
+        return false;
+    if (generated)
+        g_hash_table_remove_all(loader.stories);
+    g_hash_table_foreach(loader.stories, rewind_story, NULL);
+    if (!sandbox_execute(&data->sandbox, "BEGIN"))
+        return store_fail(data, data->schema->name, error);
+    for (int i = generated; i < scripts.count; i++)
+        if (!load_rows(&loader, scripts.items[i], generated))
+            return false;
+    return sandbox_execute(&data->sandbox, "COMMIT") || store_fail(data, data->schema->name, error);
 }

@@ -3,14 +3,16 @@
 
 #include "base/source.h"
 #include "diagnose/dataset/scan.h"
+#include "diagnose/dataset/statements.h"
 #include "engine/sqlite/text.h"
-#include "sql/syntax/lexer.h"
 
 typedef struct {
     DataSet *data;
     const Source *source;
     Error *error;
-    bool follows_schema; /* other files have made tables */
+    TextList earlier; /* the tables and views that other files have made */
+    Arena *arena;
+    TextList postponed; /* where each write begins, from the first whose table is yet to come */
 } Script;
 
 /* The end of the statement, for those that are passed over and those that SQLite rejects. */
@@ -63,11 +65,13 @@ static bool fail(const Script *script, const char *start) {
         span.end = span.start + (int)strcspn(blamed, " \t\r\n");
     const char *message = failure.message;
     error_at(script->error, ERROR_INPUT, script->source, span, "SQLite rejects this: %s", message);
+    if (g_str_has_prefix(message, "NOT NULL"))
+        return store_hint_at_counters(data, script->error);
     if (!strstr(message, "syntax error") && !strstr(message, "unrecognized token"))
         return false;
     if (blamed > start && sql_starts_with(blamed, "CREATE INSERT UPDATE DELETE DROP ALTER COMMIT"))
         return error_hint(script->error, "end the statement before it with `;`");
-    return error_hint(script->error, "for another dialect's SQL, give --dialect postgres or mysql");
+    return error_hint(script->error, "%s", DIALECT_ADVICE);
 }
 
 /* These only tune how a file is written, so dumps have them and the rows are the same without. */
@@ -77,40 +81,62 @@ static bool is_idle_pragma(const char *start) {
                            "user_version application_id page_size cache_size auto_vacuum optimize");
 }
 
+/* What decides the values that a column holds: its name, its affinity and its default. */
+static TextList describe_columns(Sandbox *sandbox, Arena *arena, const char *table) {
+    const char *sql = "SELECT lower(%s) FROM pragma_table_xinfo(%Q)";
+    TextList columns =
+        sandbox_texts(sandbox, arena, sql, "name || ifnull(' ' || dflt_value, '')", table);
+    TextList types = sandbox_texts(sandbox, arena, sql, "type", table);
+    for (int i = 0; i < MIN(columns.count, types.count); i++)
+        columns.items[i] =
+            arena_printf(arena, "%s %d", columns.items[i],
+                         type_of_column(dialect_get(SQLITE), types.items[i], -1, -1).affinity);
+    return columns;
+}
+
 /* Whether the statement creates `table` with the columns that it has, in the same order. */
 static bool creates_alike(const Script *script, Arena *arena, const char *sql, const char *table) {
     g_auto(Sandbox) scratch = {TRUST_OWN, script->data->sandbox.deadline};
     if (sandbox_open_hardened(&scratch))
         sandbox_execute(&scratch, "%s", sql);
-    TextList again = store_column_names(&scratch, arena, table);
-    TextList first = store_column_names(&script->data->sandbox, arena, table);
-    bool alike = again.count == first.count;
-    for (int i = 0; alike && i < first.count; i++)
-        alike = strcmp(again.items[i], first.items[i]) == 0;
-    return alike;
+    TextList again = describe_columns(&scratch, arena, table);
+    TextList first = describe_columns(&script->data->sandbox, arena, table);
+    return strcmp(text_list_join(arena, again, ","), text_list_join(arena, first, ",")) == 0;
 }
 
-/* A dump creates again what the schema has. Returns the statement's end if it can be left out. */
-static const char *pass_repetition(const Script *script, const char *start) {
+/* A dump may create again what the schema has, but not otherwise, nor what has its rows already. */
+static bool check_creation(const Script *script, const char *start) {
+    DataSet *data = script->data;
     g_autoptr(Arena) arena = arena_new();
-    const char *message = arena_strdup(arena, sandbox_failure(&script->data->sandbox).message);
-    if (g_str_has_prefix(message, "no such table: sqlite_s")) /* its counters and statistics */
-        return statement_end(start);
-    if (!script->follows_schema || !g_str_has_suffix(message, " already exists"))
-        return NULL;
-    const char *end = statement_end(start);
-    if (!g_str_has_prefix(message, "table "))
-        return end;
-    const Source said = {"", message, (int)strlen(message)};
-    TokenList words = {0};
-    lex(arena, script->data->dialect, &said, (Span){0, said.length}, &words, &(Error){0});
-    const char *table = words.count > 1 ? words.items[1].text : "";
-    script->data->sandbox.trust = TRUST_OWN;
-    if (creates_alike(script, arena, arena_strndup(arena, start, end - start), table))
-        return end;
+    Span rest = {first_line(script, start).start, script->source->length};
+    ScriptStatement statement;
+    if (!script_next(script_open(arena, data->dialect, script->source, rest, &(Error){0}),
+                     &statement) ||
+        statement.object != OBJECT_TABLE)
+        return true;
+    data->sandbox.trust = TRUST_OWN;
+    const char *table = store_find_table(data, arena, statement.name.text);
+    if (!table || !text_list_has(script->earlier, table))
+        return true;
+    const char *sql = arena_strndup(arena, start, statement.span.end - rest.start);
+    if (!creates_alike(script, arena, sql, table))
+        return error_at(
+            script->error, ERROR_INPUT, script->source, first_line(script, start),
+            "`%s` was created before, with other columns, types or defaults, or in another order",
+            table);
+    if (statement.if_needed || !store_has_rows(data, table))
+        return true;
     error_at(script->error, ERROR_INPUT, script->source, first_line(script, start),
-             "`%s` was created before, with other columns or in another order", table);
-    return NULL;
+             "`%s` was created and filled before", table);
+    return error_hint(script->error,
+                      "if the files are two versions of the same data, give only one");
+}
+
+/* After SQLite has refused a statement: whether the rows are the same without it. */
+static bool can_be_left_out(const Script *script) {
+    const char *message = sandbox_failure(&script->data->sandbox).message;
+    return g_str_has_prefix(message, "no such table: sqlite_s") || /* its counters and statistics */
+           (script->earlier.count > 0 && g_str_has_suffix(message, " already exists"));
 }
 
 /* Returns where the next statement begins, or NULL on failure. */
@@ -119,8 +145,8 @@ static const char *run_statement(const Script *script, const char *start, bool w
     const char *rest = NULL;
     data->sandbox.trust = TRUST_SCRIPT;
     g_auto(Cursor) cursor = cursor_open(&data->sandbox, start, -1, &rest);
-    if (cursor.failed && (rest = pass_repetition(script, start)))
-        return rest;
+    if (cursor.failed && can_be_left_out(script))
+        return statement_end(start);
     if (!cursor.failed &&
         (!wanted || (cursor_run(&cursor, NULL) && !deadline_passed(data->sandbox.deadline))))
         return rest;
@@ -128,8 +154,20 @@ static const char *run_statement(const Script *script, const char *start, bool w
     return NULL;
 }
 
+/* Files that are joined in the order of their names have their rows before their schema. */
+static const char *load_write(Script *script, const char *start, bool wanted) {
+    if (script->postponed.count == 0) {
+        const char *rest = run_statement(script, start, wanted);
+        if (rest || !strstr(script->error->message, "no such table: "))
+            return rest;
+        *script->error = (Error){0};
+    }
+    LIST_PUSH(script->arena, &script->postponed, start);
+    return statement_end(start);
+}
+
 /* Returns where the next statement begins, or NULL on failure. */
-static const char *load_statement(const Script *script, const char *start, bool rows) {
+static const char *load_statement(Script *script, const char *start, bool rows) {
     if (*start == '.' && sql_starts_with(start + 1, "headers header mode nullvalue width echo"))
         return start + strcspn(start, "\n");
     if (sql_starts_with(start, "PRAGMA") && is_idle_pragma(start))
@@ -142,8 +180,12 @@ static const char *load_statement(const Script *script, const char *start, bool 
         forbid(script, start, barred);
         return NULL;
     }
-    bool writes_rows = sql_starts_with(start, "INSERT REPLACE UPDATE DELETE WITH");
-    return run_statement(script, start, writes_rows ? rows : !sql_starts_with(start, "SELECT"));
+    if (script->earlier.count > 0 && sql_starts_with(start, "CREATE") &&
+        !check_creation(script, start))
+        return NULL;
+    if (!sql_starts_with(start, "INSERT REPLACE UPDATE DELETE WITH"))
+        return run_statement(script, start, !sql_starts_with(start, "SELECT"));
+    return load_write(script, start, rows);
 }
 
 bool load_script(DataSet *data, const Source *source, bool rows, bool *only_creates, Error *error) {
@@ -152,15 +194,38 @@ bool load_script(DataSet *data, const Source *source, bool rows, bool *only_crea
     if (length >= 0)
         source = source_from_text(data->arena, source->name,
                                   arena_strndup(data->arena, source->text, length));
-    Script script = {data, source, error, sandbox_tables(&data->sandbox, arena, false).count > 0};
+    Script script = {data, source, error, sandbox_tables(&data->sandbox, arena, true), arena};
     *only_creates = true;
     const char *at = source->text;
     while (at && *(at = sql_skip_filler(at))) {
         *only_creates = *only_creates && sql_starts_with(at, "CREATE");
         at = load_statement(&script, at, rows);
     }
+    bool loaded = at && LIST_ALL(start, script.postponed, run_statement(&script, *start, rows));
     data->sandbox.trust = TRUST_OWN;
-    return at &&
+    return loaded &&
            (!sandbox_in_transaction(&data->sandbox) || sandbox_execute(&data->sandbox, "COMMIT") ||
             store_fail(data, source->name, error));
+}
+
+bool load_check_counters(DataSet *data, Error *error) {
+    g_autoptr(Arena) arena = arena_new();
+    TextList tables = sandbox_tables(&data->sandbox, arena, false);
+    LIST_FOREACH (table, tables) {
+        const char *sql = "SELECT %s FROM pragma_table_info(%Q) WHERE type LIKE '%%serial%%' OR "
+                          "type LIKE '%%auto_increment%%' OR type LIKE '%%identity%%'";
+        TextList names = sandbox_texts(&data->sandbox, arena, sql, "name", *table);
+        TextList types = sandbox_texts(&data->sandbox, arena, sql, "type", *table);
+        for (int i = 0; i < MIN(names.count, types.count); i++) {
+            g_auto(Cursor) unnumbered =
+                cursor_format(&data->sandbox, "SELECT 1 FROM \"%w\" WHERE \"%w\" IS NULL", *table,
+                              names.items[i]);
+            if (!cursor_step(&unnumbered))
+                continue;
+            error_set(error, ERROR_INPUT, "SQLite does not know %s, so `%s.%s` is left NULL",
+                      types.items[i], *table, names.items[i]);
+            return error_hint(error, "%s; SQLite numbers an INTEGER PRIMARY KEY", DIALECT_ADVICE);
+        }
+    }
+    return true;
 }

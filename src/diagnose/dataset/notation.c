@@ -1,8 +1,8 @@
 #include "diagnose/dataset/notation.h"
 
-#include <math.h>
+#include "base/words.h"
 
-enum { LONGEST_NUMBER = 64 };
+#include <math.h>
 
 static bool skip(const char **at, const char *text) {
     size_t length = strlen(text);
@@ -13,72 +13,166 @@ static bool skip(const char **at, const char *text) {
 
 /* Numbers */
 
+/* Beside the signs, which Unicode lists. */
+static const char CURRENCIES[] = "USD EUR GBP CHF JPY CNY RMB CAD AUD INR BRL MXN SEK NOK DKK PLN "
+                                 "CZK HUF RUB US$ R$ A$ C$ HK$ kr zł Kč 元 円 원";
+static const char MEASURES[] = "% ％ ‰ kg g mg lb lbs oz km m cm mm mi ft m² m³ l L ml h hrs min "
+                               "sec ms days pcs °C °F ℃ kWh km/h 个 件 岁 分 人";
+
 typedef struct {
     const char *at;
-    char plain[LONGEST_NUMBER + 1]; /* as C writes it */
-    int length;
-} Numeral;
+    WrittenNumber *numeral;
+    int length; /* of numeral->plain */
+} NumeralReader;
 
-static int copy_digits(Numeral *numeral) {
+static bool skip_space(const char **at) {
+    return (**at == ' ' || **at & 0x80) &&
+           (skip(at, " ") || skip(at, "\u00A0") || skip(at, "\u202F") || skip(at, "\u2009"));
+}
+
+static bool skip_minus(const char **at) {
+    return (**at == '-' || **at & 0x80) &&
+           (skip(at, "-") || skip(at, "\u2212") || skip(at, "\u2013") || skip(at, "－"));
+}
+
+static bool skip_mark(const char **at, bool point) {
+    return **at && (skip(at, point ? "." : ",") || skip(at, point ? "．" : "，"));
+}
+
+/* -1 if no digit is here. */
+static int digit_at(const char *at) {
+    return *at & 0x80 ? g_unichar_digit_value(g_utf8_get_char(at)) : g_ascii_digit_value(*at);
+}
+
+static void put(NumeralReader *reader, int character) {
+    reader->numeral->plain[reader->length++] = (char)character;
+}
+
+static int copy_digits(NumeralReader *reader) {
     int count = 0;
-    for (; g_ascii_isdigit(*numeral->at); count++)
-        numeral->plain[numeral->length++] = *numeral->at++;
+    for (int digit = 0; (digit = digit_at(reader->at)) >= 0; count++) {
+        put(reader, '0' + digit);
+        reader->at = g_utf8_next_char(reader->at);
+    }
     return count;
 }
 
+static size_t currency_length(const char *at) {
+    if (!*at || g_ascii_isdigit(*at))
+        return 0;
+    if (g_unichar_type(g_utf8_get_char(at)) == G_UNICODE_CURRENCY_SYMBOL)
+        return (size_t)(g_utf8_next_char(at) - at);
+    size_t length = strcspn(at, "0123456789 ()-\xC2");
+    return word_n_in(at, length, CURRENCIES) ? length : 0;
+}
+
+/* Takes the spaces around it too, or those that stand in its place. */
+static void read_currency(NumeralReader *reader) {
+    skip_space(&reader->at);
+    size_t length = *reader->numeral->currency ? 0 : currency_length(reader->at);
+    memcpy(reader->numeral->currency, reader->at, length);
+    reader->at += length;
+    skip_space(&reader->at);
+}
+
 static bool skip_thousands_mark(const char **at, unsigned style) {
-    return **at && (skip(at, style == STYLE_POINT ? "," : ".") || skip(at, " ") || skip(at, "'") ||
-                    skip(at, "\u00A0") || skip(at, "\u202F") || skip(at, "\u2019"));
+    const char *next = *at;
+    bool found = *next &&
+                 (skip_mark(&next, style != STYLE_POINT) || skip_space(&next) || skip(&next, "'") ||
+                  skip(&next, "\u2019")) &&
+                 digit_at(next) >= 0;
+    *at = found ? next : *at;
+    return found;
 }
 
-/* Returns how many digits there are, or -1 if they are grouped wrongly. */
-static int copy_whole_part(Numeral *numeral, unsigned style) {
-    bool may_group = *numeral->at != '0';
-    int digits = copy_digits(numeral);
-    may_group = may_group && digits >= 1 && digits <= 3;
-    for (; may_group && skip_thousands_mark(&numeral->at, style); digits += 3)
-        if (copy_digits(numeral) != 3)
-            return -1;
-    return digits;
+/* False if the digits are grouped wrongly. India groups all but the last three in twos. */
+static bool copy_whole_part(NumeralReader *reader, unsigned style) {
+    WrittenNumber *numeral = reader->numeral;
+    bool may_group = digit_at(reader->at) > 0;
+    int group = numeral->whole_digits = copy_digits(reader);
+    may_group = may_group && group <= 3;
+    for (char mark = *reader->at; may_group && skip_thousands_mark(&reader->at, style);) {
+        bool may_be_pair = mark == ',' && group <= 2;
+        group = copy_digits(reader);
+        if (group != 3 && !(group == 2 && may_be_pair))
+            return false;
+        numeral->whole_digits += group;
+        numeral->grouped = true;
+    }
+    return !numeral->grouped || group == 3;
 }
 
-bool notation_read_number(const char *text, unsigned style, Value *number) {
-    if (g_ascii_isalpha(*text) || strlen(text) > LONGEST_NUMBER)
+static bool copy_unsigned(NumeralReader *reader, unsigned style) {
+    WrittenNumber *numeral = reader->numeral;
+    if (!copy_whole_part(reader, style))
         return false;
-    Numeral numeral = {text};
-    if (skip(&numeral.at, "-") || skip(&numeral.at, "\u2212"))
-        numeral.plain[numeral.length++] = '-';
-    else
-        skip(&numeral.at, "+");
-    int digits = copy_whole_part(&numeral, style);
-    int whole_length = numeral.length;
-    if (digits >= 0 && skip(&numeral.at, style == STYLE_POINT ? "." : ",")) {
-        numeral.plain[numeral.length++] = '.';
-        digits += copy_digits(&numeral);
+    if ((numeral->fractional = skip_mark(&reader->at, style == STYLE_POINT))) {
+        put(reader, '.');
+        numeral->places = copy_digits(reader);
     }
-    if (digits > 0 && skip(&numeral.at, "e")) {
-        numeral.plain[numeral.length++] = 'e';
-        if (*numeral.at == '-' || *numeral.at == '+')
-            numeral.plain[numeral.length++] = *numeral.at++;
-        digits *= copy_digits(&numeral) > 0;
-    }
-    if (digits <= 0 || *numeral.at)
+    if (numeral->whole_digits + numeral->places == 0)
         return false;
-    if (numeral.length > whole_length) {
-        *number = value_real(g_ascii_strtod(numeral.plain, NULL));
+    const char *at = reader->at;
+    if (g_ascii_tolower(*at) != 'e' || !g_ascii_isdigit(at[1 + (at[1] == '-' || at[1] == '+')]))
+        return true;
+    numeral->fractional = numeral->has_exponent = true;
+    while (!g_ascii_isdigit(*reader->at))
+        put(reader, *reader->at++);
+    return copy_digits(reader) > 0;
+}
+
+/* [currency] ['('] [sign] [currency] digits [currency] ['-' | ')'] [currency] */
+bool notation_read_numeral(const char *text, unsigned style, WrittenNumber *numeral) {
+    if (strlen(text) > LONGEST_NUMERAL)
+        return false;
+    *numeral = (WrittenNumber){"-"};
+    NumeralReader reader = {text, numeral, 1};
+    read_currency(&reader);
+    bool bracketed = *reader.at == '(' && skip(&reader.at, "(");
+    bool minus = !bracketed && skip_minus(&reader.at);
+    numeral->plus = !bracketed && !minus && *reader.at == '+' && skip(&reader.at, "+");
+    read_currency(&reader);
+    if (!copy_unsigned(&reader, style))
+        return false;
+    read_currency(&reader);
+    numeral->bookkeeping =
+        bracketed ? skip(&reader.at, ")") : !minus && !numeral->plus && skip_minus(&reader.at);
+    read_currency(&reader);
+    if (!minus && !numeral->bookkeeping)
+        memmove(numeral->plain, numeral->plain + 1, (size_t)reader.length);
+    return !*reader.at && (!bracketed || numeral->bookkeeping);
+}
+
+bool numeral_to_value(const WrittenNumber *numeral, Value *number) {
+    if (numeral->fractional) {
+        *number = value_real(g_ascii_strtod(numeral->plain, NULL));
         return isfinite(number->real);
     }
     *number = value_integer(0);
-    return g_ascii_string_to_signed(numeral.plain, 10, INT64_MIN, INT64_MAX, &number->integer,
+    return g_ascii_string_to_signed(numeral->plain, 10, INT64_MIN, INT64_MAX, &number->integer,
                                     NULL);
 }
 
 unsigned notation_number_styles(const char *text) {
-    Value number = {0};
-    if (!strpbrk(text, ".,"))
-        return notation_read_number(text, STYLE_POINT, &number) ? EITHER_WAY : 0;
-    return (notation_read_number(text, STYLE_POINT, &number) ? STYLE_POINT : 0) |
-           (notation_read_number(text, STYLE_COMMA, &number) ? STYLE_COMMA : 0);
+    WrittenNumber numeral;
+    bool by_point = notation_read_numeral(text, STYLE_POINT, &numeral);
+    if (by_point && !numeral.fractional && !numeral.grouped)
+        return EITHER_WAY;
+    return (by_point ? STYLE_POINT : 0) |
+           (notation_read_numeral(text, STYLE_COMMA, &numeral) ? STYLE_COMMA : 0);
+}
+
+bool notation_is_unit(const char *text) {
+    return word_in(text, MEASURES) || (*text && currency_length(text) == strlen(text));
+}
+
+const char *notation_measure(const char *text) {
+    const char *unit = text + strlen(text);
+    while (unit > text && !g_ascii_isdigit(unit[-1]))
+        unit--;
+    g_autofree char *number = g_strndup(text, (size_t)(unit - text));
+    skip_space(&unit);
+    return word_in(unit, MEASURES) && notation_number_styles(number) ? unit : NULL;
 }
 
 /* Dates */
@@ -112,8 +206,8 @@ static bool read_field(const char **at, DateField *field) {
     return read_digits(at, field);
 }
 
-/* H:MM[:SS][.000][ AM], as a second of the day. */
-static bool read_time(const char *at, int *second) {
+bool notation_read_time(const char *text, int *second) {
+    const char *at = text;
     DateField hour = {0};
     DateField minute = {0};
     DateField seconds = {0};
@@ -122,7 +216,7 @@ static bool read_time(const char *at, int *second) {
         return false;
     if (skip(&at, ".0"))
         at += strspn(at, "0");
-    skip(&at, " ");
+    skip_space(&at);
     bool afternoon = skip(&at, "pm");
     if (afternoon || skip(&at, "am"))
         hour.value = hour.value > 12 ? 24 : hour.value % 12 + 12 * afternoon;
@@ -158,11 +252,42 @@ bool notation_read_date(const char *text, unsigned order, Moment *moment) {
         return false;
     *moment = (Moment){calendar_day(date), -1};
     size_t gap = strspn(at, "T, ");
-    return !*at || (gap > 0 && read_time(at + gap, &moment->second));
+    return !*at || (gap > 0 && notation_read_time(at + gap, &moment->second));
 }
 
 unsigned notation_date_orders(const char *text) {
     Moment moment = {0};
     return (notation_read_date(text, ORDER_DAY_FIRST, &moment) ? ORDER_DAY_FIRST : 0) |
            (notation_read_date(text, ORDER_MONTH_FIRST, &moment) ? ORDER_MONTH_FIRST : 0);
+}
+
+bool notation_is_instant(const char *text) {
+    return strlen(text) > strlen("2024-03-05 14:30") && text[4] == '-' && text[7] == '-' &&
+           text[13] == ':' && strspn(text, "0123456789-+:.TZ ") == strlen(text);
+}
+
+/* With dots or dashes alone it must be written in full, or it may be a version such as 1.2.10. */
+bool notation_is_short_date(const char *text) {
+    g_auto(GStrv) parts = g_regex_split_simple(
+        "^(\\d\\d?/\\d\\d?/|\\d\\d[-.]\\d\\d[-.]|\\d\\d?[- ][A-Za-z]{3}[- ])(\\d\\d(?: .*)?)$",
+        text, 0, 0);
+    g_autofree char *full =
+        parts[0] && parts[1] ? g_strconcat(parts[1], "20", parts[2], NULL) : NULL;
+    return full && notation_date_orders(full);
+}
+
+/* Cells */
+
+bool notation_is_missing(const char *cell) {
+    return !cell || !*cell ||
+           (!g_ascii_isdigit(*cell) &&
+            keyword_in(cell, "NULL (null) \\N NA N/A N.A. #N/A <NA> NaN NaT None - -- – — . ?"));
+}
+
+CellLook notation_kind(const char *cell) {
+    if (notation_is_missing(cell))
+        return CELL_MISSING;
+    if (notation_number_styles(cell))
+        return CELL_NUMBER;
+    return notation_date_orders(cell) || notation_is_instant(cell) ? CELL_DATE : CELL_TEXT;
 }

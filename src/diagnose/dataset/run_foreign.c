@@ -4,9 +4,6 @@
 #include "base/source.h"
 #include "sql/evaluator/eval.h"
 
-/* The evaluator has no indexes and no deadline, so its input must be small. */
-enum { MOST_EVALUATED_ROWS = 5000 };
-
 static Run stopped(Arena *arena, RunStatus status, const Error *error, const Source *query) {
     return run_stopped(arena, status, error->source == query ? error->span.start : -1, "%s%s%s",
                        error->message, error->hint[0] ? "; " : "", error->hint);

@@ -1,15 +1,13 @@
+/* From the text of a CSV file to rows of cells. */
 #include "diagnose/dataset/sheet.h"
 
-#include "diagnose/dataset/notation.h"
 #include "sql/syntax/lexer.h"
 #include "sql/syntax/limit.h"
 
 #include <csv.h>
 
 enum {
-    SAMPLE_ROWS = 200,    /* tell the separator and the width */
-    MOST_TITLE_ROWS = 20, /* above the header; a guess */
-    MOST_ROWS = 5000000,  /* this and the next, since the whole sheet is held in memory */
+    MOST_ROWS = 5000000, /* this and the next, since the whole sheet is held in memory */
     MOST_CELLS = 50000000,
 };
 
@@ -19,6 +17,8 @@ typedef struct {
     TextList cells; /* of the row so far */
     int row_start;
     int line_end;
+    bool after_gap;
+    bool has_one_column;
 } Splitter;
 
 static void take_cell(void *bytes, size_t length, void *context) {
@@ -34,10 +34,13 @@ static void take_cell(void *bytes, size_t length, void *context) {
 static void end_row(G_GNUC_UNUSED int terminator, void *context) {
     Splitter *splitter = context;
     TextList cells = splitter->cells;
-    SheetRow row = {.count = cells.count, .offset = splitter->row_start};
+    SheetRow row = {
+        .count = cells.count, .offset = splitter->row_start, .after_gap = splitter->after_gap};
     for (int i = 0; i < cells.count; i++)
         if (cells.items[i] && cells.items[i][0])
             row.used = i + 1;
+    /* In one column, two quotes are how a program tells a row with no value from an empty line. */
+    row.used += splitter->has_one_column && row.used == 0 && cells.count == 1 && cells.items[0];
     for (int i = 0; row.used > 0 && i < cells.count; i++)
         splitter->sheet->has_bare_empties |= !cells.items[i];
     bool is_fence = row.count == 1 && row.used == 1 && text_is_fence(cells.items[0]);
@@ -47,6 +50,9 @@ static void end_row(G_GNUC_UNUSED int terminator, void *context) {
         LIST_PUSH(splitter->arena, &splitter->sheet->rows, row);
         splitter->sheet->cell_count += row.count;
     }
+    const char *text = splitter->sheet->source->text + row.offset;
+    if (row.offset == 0 || text[-1] != '\r' || *text != '\n') /* else the end of a CR LF */
+        splitter->after_gap = row.used == 0;
     splitter->cells.count = 0;
     splitter->row_start = splitter->line_end;
 }
@@ -59,6 +65,7 @@ static int split(Arena *arena, Sheet *sheet, int start, int most_rows) {
     csv_set_blk_size(&parser, 1 << 16);
     Splitter splitter = {arena, sheet, .row_start = start, .line_end = start};
     const Source *source = sheet->source;
+    splitter.has_one_column = !strchr(source->text, sheet->separator);
     int fault = -1;
     /* A line at a time, since libcsv does not say where a row begins. */
     while (fault < 0 && splitter.line_end < source->length && sheet->rows.count <= most_rows &&
@@ -77,9 +84,8 @@ static int split(Arena *arena, Sheet *sheet, int start, int most_rows) {
     return fault;
 }
 
-/* The width that most of the first rows have, and how many have it. */
-static int usual_width(const Sheet *sheet, bool only_used, int *votes) {
-    int sampled = MIN(sheet->rows.count, SAMPLE_ROWS);
+int sheet_usual_width(const Sheet *sheet, bool only_used, int *votes) {
+    int sampled = MIN(sheet->rows.count, SHEET_SAMPLE_ROWS);
     int best = 0;
     *votes = 0;
     for (const SheetRow *row = sheet->rows.items; sampled > 0 && row < sheet->rows.items + sampled;
@@ -103,9 +109,9 @@ static char find_separator(const Source *source) {
     for (const char *separator = "\t;|,"; *separator; separator++) {
         g_autoptr(Arena) arena = arena_new();
         Sheet trial = {source, *separator};
-        split(arena, &trial, 0, SAMPLE_ROWS);
+        split(arena, &trial, 0, SHEET_SAMPLE_ROWS);
         int votes = 0;
-        if (usual_width(&trial, false, &votes) > 1 && votes > best_votes) {
+        if (sheet_usual_width(&trial, false, &votes) > 1 && votes > best_votes) {
             best = *separator;
             best_votes = votes;
         }
@@ -113,154 +119,105 @@ static char find_separator(const Source *source) {
     return best;
 }
 
+/* Nothing tells a program that saves one column to quote the comma of 1,5 or of Smith, J. */
+static bool is_one_column(const Source *source, TextList known) {
+    g_autoptr(Arena) arena = arena_new();
+    Sheet lines = {source, ';'};
+    if (strchr(source->text, ';') || split(arena, &lines, 0, SHEET_SAMPLE_ROWS) >= 0 ||
+        lines.rows.count == 0)
+        return false;
+    const SheetRow *rows = lines.rows.items;
+    if (known.count == 1 && !strpbrk(rows->cells[0], ",\t|") &&
+        sheet_same_name(rows->cells[0], known.items[0]))
+        return true;
+    int first = lines.rows.count;
+    while (first > 0 && notation_kind(rows[first - 1].cells[0]) <= CELL_NUMBER)
+        first--;
+    if (first == 0)
+        return known.count == 1 && strchr(source->text, ',');
+    const char *header = rows[first - 1].cells[0];
+    return first < lines.rows.count && strchr(source->text, ',') && !strpbrk(header, ",\t|") &&
+           (known.count < 2 || LIST_ANY(name, known, sheet_same_name(header, *name)));
+}
+
 static bool is_name_byte(char c) {
     return g_ascii_isalnum(c) || (c & 0x80);
 }
 
 bool sheet_same_name(const char *header, const char *column) {
-    for (;; header++, column++) {
+    for (bool after_digit = false;; after_digit = g_ascii_isdigit(*header), header++, column++) {
+        bool parted_alike = is_name_byte(*header) == is_name_byte(*column);
         while (*header && !is_name_byte(*header))
             header++;
         while (*column && !is_name_byte(*column))
             column++;
         if (!*header || g_ascii_tolower(*header) != g_ascii_tolower(*column))
             return !*header && !*column;
-    }
-}
-
-static int count_known(const SheetRow *row, TextList known) {
-    int count = 0;
-    LIST_FOREACH (name, known) {
-        bool found = false;
-        for (int i = 0; !found && i < row->used; i++)
-            found = row->cells[i] && sheet_same_name(row->cells[i], *name) &&
-                    !notation_number_styles(row->cells[i]);
-        count += found;
-    }
-    return count;
-}
-
-/* Years are the only numbers that often head a column. */
-static bool holds_data(const SheetRow *row) {
-    for (int i = 0; i < row->used; i++) {
-        const char *cell = row->cells[i];
-        if (cell && (notation_number_styles(cell) || notation_date_orders(cell)) &&
-            !(i > 0 && g_ascii_string_to_signed(cell, 10, 1900, 2100, NULL, NULL)))
-            return true;
-    }
-    return false;
-}
-
-/* The first row of the table: one that is mostly known names, else the first of full width. */
-static int find_top(const Sheet *sheet, TextList known) {
-    int searched = MIN(sheet->rows.count, MOST_TITLE_ROWS);
-    const SheetRow *rows = sheet->rows.items;
-    int width = usual_width(sheet, true, &(int){0});
-    for (int i = 0; i < searched; i++)
-        if (2 * count_known(&rows[i], known) > MAX(rows[i].used, width))
-            return i;
-    for (int i = 0; i < searched; i++)
-        if (rows[i].used >= width)
-            return i;
-    return 0;
-}
-
-static bool same_cells(const SheetRow *a, const SheetRow *b) {
-    bool same = a->used == b->used;
-    for (int i = 0; same && i < a->used; i++)
-        same = g_strcmp0(a->cells[i], b->cells[i]) == 0;
-    return same;
-}
-
-static bool is_total(const SheetRow *row) {
-    return row->cells[0] && g_regex_match_simple("^(grand |sub)?(totals?|sum|summe|合计|总计):?$",
-                                                 row->cells[0], G_REGEX_CASELESS, 0);
-}
-
-/* A first row with words only where the next has numbers, such as units. */
-static bool is_units(const SheetRow *first, const SheetRow *next) {
-    for (int i = 0; i < first->used; i++) {
-        const char *below = sheet_cell(next, i);
-        if (first->cells[i] &&
-            (notation_number_styles(first->cells[i]) || !below || !notation_number_styles(below)))
+        if (after_digit && g_ascii_isdigit(*header) && !parted_alike)
             return false;
     }
-    return true;
 }
 
-/* Keeps the rows from `first` on, which must be no wider than the names. */
-static bool keep_rows(Arena *arena, Sheet *sheet, int first, SheetRow top, Error *error) {
-    int kept = 0;
-    bool any_short = false;
-    for (int i = first; i < sheet->rows.count; i++) {
-        const SheetRow *row = &sheet->rows.items[i];
-        if (row->used > sheet->names.count) {
-            error_at(error, ERROR_INPUT, sheet->source, sheet_span(sheet, row),
-                     "this row has %d values, but the first has %d", row->used, sheet->names.count);
-            return error_hint(error, "put a value that holds `%c` in double quotes",
-                              sheet->separator);
-        }
-        if (row->count < sheet->names.count && !any_short)
-            sheet_note(arena, sheet, row, "this row has too few values; the rest are NULL");
-        any_short |= row->count < sheet->names.count;
-        if (sheet->has_header && top.used > 1 && same_cells(row, &top))
-            sheet_note(arena, sheet, row, "the header comes again, and is passed over");
-        else
-            sheet->rows.items[kept++] = *row;
+int sheet_find_name(TextList names, const char *wanted) {
+    int found = -1;
+    int alike = 0;
+    for (int i = 0; i < names.count; i++) {
+        if (g_ascii_strcasecmp(wanted, names.items[i]) == 0)
+            return i;
+        if (*wanted && sheet_same_name(wanted, names.items[i]) && alike++ == 0)
+            found = i;
     }
-    sheet->rows.count = kept;
-    if (kept > 1 && is_units(&sheet->rows.items[0], &sheet->rows.items[1]))
-        sheet_note(arena, sheet, &sheet->rows.items[0],
-                   "this may be a second header, but is loaded as a row; delete it if it is one");
-    if (kept > 1 && is_total(&sheet->rows.items[kept - 1]))
-        sheet_note(arena, sheet, &sheet->rows.items[kept - 1],
-                   "this looks like a total, but is loaded as a row; delete it if it is one");
-    return true;
+    return alike == 1 ? found : -1;
 }
 
-static bool split_all(Arena *arena, Sheet *sheet, Error *error) {
-    const Source *source = sheet->source;
+bool sheet_split(Arena *arena, const Source *source, TextList known, Sheet *sheet, Error *error) {
+    *sheet = (Sheet){source};
     /* Excel's way to name the separator. */
     bool declared = g_str_has_prefix(source->text, "sep=") && source->length > 5 &&
                     g_ascii_isspace(source->text[5]);
-    sheet->separator = (char)(declared ? source->text[4] : find_separator(source));
+    sheet->separator = (char)(declared                       ? source->text[4]
+                              : is_one_column(source, known) ? ';'
+                                                             : find_separator(source));
     int fault = split(arena, sheet, declared ? 5 : 0, MOST_ROWS);
     if (sheet->rows.count > MOST_ROWS || sheet->cell_count > MOST_CELLS) {
         error_set(error, ERROR_INPUT, "%s has more than the limit of %d rows or %d cells",
                   source->name, MOST_ROWS, MOST_CELLS);
         return error_hint(error, "import it into a SQLite database, which may have any size");
     }
-    if (fault >= 0) {
-        error_at(error, ERROR_INPUT, source, sheet_span(sheet, &(SheetRow){.offset = fault}),
-                 "a double quote in this row is not closed, or stands inside a value");
-        return error_hint(error,
-                          "put the whole value in double quotes, and double each one inside");
-    }
+    if (fault >= 0)
+        return sheet_refuse(sheet, &(SheetRow){.offset = fault}, error,
+                            "a double quote in this row is not closed, or stands inside a value",
+                            "put the whole value in double quotes, and double each one inside");
     return sheet->rows.count > 0 || error_set(error, ERROR_INPUT, "%s is empty", source->name);
-}
-
-bool sheet_read(Arena *arena, const Source *source, TextList known, Sheet *sheet, Error *error) {
-    *sheet = (Sheet){source};
-    if (!split_all(arena, sheet, error))
-        return false;
-    int first = find_top(sheet, known);
-    SheetRow top = sheet->rows.items[first];
-    if (first > 0)
-        sheet_note(arena, sheet, &top, "the table begins here; what stands above is passed over");
-    sheet->has_header = count_known(&top, known) > 0 || !holds_data(&top);
-    int width = sheet->has_header ? top.used : top.count;
-    if (width > LIMIT_COLUMNS)
-        return limit_refuse(error, source, sheet_span(sheet, &top), LIMIT_COLUMNS, "columns");
-    for (int i = 0; i < width; i++) {
-        const char *name = sheet->has_header && top.cells[i] ? top.cells[i] : "";
-        LIST_PUSH(arena, &sheet->names, g_strstrip(arena_strdup(arena, name)));
-    }
-    return keep_rows(arena, sheet, first + sheet->has_header, top, error);
 }
 
 Span sheet_span(const Sheet *sheet, const SheetRow *row) {
     return (Span){row->offset,
                   row->offset + (int)strcspn(sheet->source->text + row->offset, "\r\n")};
+}
+
+bool sheet_refuse(const Sheet *sheet, const SheetRow *row, Error *error, const char *problem,
+                  const char *hint) {
+    error_at(error, ERROR_INPUT, sheet->source, sheet_span(sheet, row), "%s", problem);
+    return error_hint(error, "%s", hint);
+}
+
+int sheet_filled(const SheetRow *row) {
+    int filled = 0;
+    for (int i = 0; i < row->used; i++)
+        filled += row->cells[i] && *row->cells[i];
+    return filled;
+}
+
+CellLook sheet_column_kind(const Sheet *sheet, int column, int first) {
+    int votes[CELL_TEXT + 1] = {0};
+    for (int i = first; i < MIN(sheet->rows.count, first + SHEET_SAMPLE_ROWS); i++)
+        votes[notation_kind(sheet_cell(&sheet->rows.items[i], column))]++;
+    votes[CELL_MISSING] = 0;
+    CellLook most = CELL_MISSING;
+    for (CellLook kind = CELL_TEXT; kind > CELL_MISSING; kind--)
+        most = votes[kind] > votes[most] ? kind : most;
+    return most;
 }
 
 void sheet_note(Arena *arena, Sheet *sheet, const SheetRow *row, const char *format, ...) {

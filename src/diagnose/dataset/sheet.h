@@ -3,18 +3,22 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "diagnose/dataset/notation.h"
+
+enum { SHEET_SAMPLE_ROWS = 200 }; /* tell the separator, the width and what a column holds */
 
 typedef struct {
     const char **cells; /* NULL for an empty one, and "" for two quotes */
     int count;
-    int used;   /* up to the last cell that holds something */
-    int offset; /* where the row begins */
+    int used;       /* up to the last cell that holds something */
+    int offset;     /* where the row begins */
+    bool after_gap; /* an empty row stood above it */
 } SheetRow;
 
 typedef struct {
     const Source *source;
     char separator;
-    TextList names; /* of the columns; with no header, empty texts */
+    TextList names; /* of the columns; an empty text for one that has none */
     bool has_header;
     bool has_bare_empties; /* so that two quotes mean empty text, rather than no value */
     LIST(SheetRow) rows;
@@ -23,21 +27,48 @@ typedef struct {
 } Sheet;
 
 /*
- * `known` are the names that the header is likely to have; it may be empty. The first row is taken
- * for data if it has none of them, and has numbers or dates.
+ * The table in a file. `known` are the names that the header is likely to have; it may be empty.
+ * The first row is taken for data if it has none of them, and has numbers or dates.
  */
 bool sheet_read(Arena *arena, const Source *source, TextList known, Sheet *sheet, Error *error);
 
-/* Whether a header names the column, apart from case, spaces and punctuation. */
+/* Takes out a row of units and rows of totals, which belong to a report but not to its data. */
+bool sheet_drop_totals(Arena *arena, Sheet *sheet, Error *error);
+
+/* Whether a header names the column, apart from case, and punctuation that parts no digits. */
 bool sheet_same_name(const char *header, const char *column);
+
+/* The index of the wanted name, or failing that of the only one like it; or -1. */
+int sheet_find_name(TextList names, const char *wanted);
 
 static inline const char *sheet_cell(const SheetRow *row, int column) {
     return column < row->count ? row->cells[column] : NULL;
 }
 
+/* How many of its cells hold something. */
+int sheet_filled(const SheetRow *row);
+
+/* What most of a column's cells look like, from the row `first` on. */
+CellLook sheet_column_kind(const Sheet *sheet, int column, int first);
+
 /* The first line of the row. */
 Span sheet_span(const Sheet *sheet, const SheetRow *row);
+
+/* Returns false. */
+bool sheet_refuse(const Sheet *sheet, const SheetRow *row, Error *error, const char *problem,
+                  const char *hint);
 
 /* Adds a note on that row, or with NULL on the whole file. */
 void sheet_note(Arena *arena, Sheet *sheet, const SheetRow *row, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
+
+/* The steps of sheet_read */
+
+/* Fills sheet->rows with every row of the file that is not empty. There is at least one. */
+bool sheet_split(Arena *arena, const Source *source, TextList known, Sheet *sheet, Error *error);
+
+/* The width that most of the first rows have, and how many have it. */
+int sheet_usual_width(const Sheet *sheet, bool only_used, int *votes);
+
+/* Keeps the rows of the table that begins with the row `top`, and sets sheet->names. */
+bool sheet_keep_body(Arena *arena, Sheet *sheet, int top, Error *error);

@@ -1,11 +1,27 @@
 #include "diagnose/dataset/store.h"
 
+#include "diagnose/dataset/foreign.h"
+
 const char *store_find_table(DataSet *data, Arena *arena, const char *name) {
     TextList tables = sandbox_tables(&data->sandbox, arena, false);
     LIST_FOREACH (table, tables)
         if (g_ascii_strcasecmp(*table, name) == 0)
             return *table;
     return NULL;
+}
+
+bool store_has_rows(DataSet *data, const char *table) {
+    g_auto(Cursor) first = cursor_format(&data->sandbox, "SELECT 1 FROM \"%w\"", table);
+    return cursor_step(&first);
+}
+
+const Table *store_foreign_table(const DataSet *data, const char *name) {
+    if (!data->session)
+        return NULL;
+    g_autoptr(Arena) arena = arena_new();
+    Table **found = LIST_FIND(table, data->session->schema->tables,
+                              strcmp(store_name_of(arena, *table), name) == 0);
+    return found ? *found : NULL;
 }
 
 TextList store_column_names(Sandbox *sandbox, Arena *arena, const char *table) {
@@ -22,10 +38,23 @@ const char *store_ddl(DataSet *data, Arena *arena) {
     return text_valid(arena, sandbox_ddl(&data->sandbox, arena) ?: "", -1);
 }
 
+const char DIALECT_ADVICE[] = "for another dialect's SQL, give --dialect postgres or mysql";
+
+bool store_hint_at_counters(DataSet *data, Error *error) {
+    g_autoptr(Arena) arena = arena_new();
+    data->sandbox.trust = TRUST_OWN;
+    return g_regex_match_simple(
+               "\\w\\W? +(int\\w* +)?((small|big)?serial|auto_increment|identity)\\b",
+               store_ddl(data, arena), G_REGEX_CASELESS, 0) &&
+           error_hint(error, "%s", DIALECT_ADVICE);
+}
+
 bool store_refuse_row(DataSet *data, const Source *source, Span span, Error *error) {
-    return !store_hit_limit(data, source->name, error) &&
-           error_at(error, ERROR_INPUT, source, span, "this row is refused: %s",
-                    sandbox_failure(&data->sandbox).message);
+    if (store_hit_limit(data, source->name, error))
+        return false;
+    const char *message = sandbox_failure(&data->sandbox).message;
+    error_at(error, ERROR_INPUT, source, span, "this row is refused: %s", message);
+    return g_str_has_prefix(message, "NOT NULL") && store_hint_at_counters(data, error);
 }
 
 bool store_fail_for_memory(const DataSet *data, const char *name, Error *error) {

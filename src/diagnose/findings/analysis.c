@@ -9,6 +9,9 @@ enum { QUOTED_BYTES = 60 };
 /* Of the time that is left, so that one slow query cannot take it all. */
 static const double RUN_SHARE = 0.4;
 
+/* The same for testing the schema's declarations on the user's rows, which is done once. */
+static const double CHECK_SHARE = 0.25;
+
 /* Only a query that never ends needs longer on empty tables. */
 static const double EMPTY_RUN_SECONDS = 1;
 
@@ -29,6 +32,13 @@ Run analysis_run(const Analysis *analysis, const char *sql) {
                             ? deadline_after(MAX(seconds, LEAST_RUN_SECONDS), whole.cancelled)
                             : whole;
     return data_run(analysis->sandbox, analysis->arena, sql, (RunLimits){deadline, ANALYSIS_ROWS});
+}
+
+Reliance analysis_reliance(const Analysis *analysis, Arena *arena, const Source *first,
+                           const Source *second) {
+    const AnalysisSetup *setup = &analysis->setup;
+    return reliance_find(setup->quick ? NULL : setup->data, arena, setup->schema, first, second,
+                         analysis_share(analysis, CHECK_SHARE));
 }
 
 /* What cannot be run here, as with a parameter that has no value, is not thereby wrong. */
@@ -90,10 +100,11 @@ static void run_query(Analysis *analysis) {
 }
 
 static Analysis *open_any(Arena *arena, const AnalysisSetup *setup, Error *error) {
-    Analysis *analysis = ARENA_MAKE(
-        arena, Analysis, .arena = arena, .setup = *setup, .dialect = setup->dialect,
-        .source = setup->query, .schema = schema_load(arena, setup->dialect, setup->schema, error),
-        .sandbox = setup->data, .owns_sandbox = !setup->data);
+    Analysis *analysis =
+        ARENA_MAKE(arena, Analysis, .arena = arena, .setup = *setup, .dialect = setup->dialect,
+                   .source = setup->query, .sandbox = setup->data, .owns_sandbox = !setup->data);
+    const Source *kept = analysis_reliance(analysis, arena, setup->query, NULL).for_rules;
+    analysis->schema = schema_load(arena, setup->dialect, kept, error);
     if (!analysis->schema)
         return NULL;
     if (!analysis->sandbox) {

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "diagnose/dataset/reliance.h"
 #include "diagnose/dataset/run.h"
 #include "diagnose/findings/finding.h"
 #include "diagnose/findings/tidy_edit.h"
@@ -81,6 +82,10 @@ bool analysis_has_row(const Analysis *analysis, const char *sql);
 
 /* A share of the time that is left; no limit if there is none. */
 Deadline analysis_share(const Analysis *analysis, double share);
+
+/* What can be relied on in comparing two queries, of which `second` may be NULL. */
+Reliance analysis_reliance(const Analysis *analysis, Arena *arena, const Source *first,
+                           const Source *second);
 
 /* Runs a query in the sandbox, within a share of the time that is left. */
 Run analysis_run(const Analysis *analysis, const char *sql);

@@ -184,9 +184,10 @@ static void contrast_by_search(const Analysis *analysis, const char *other,
                                ? source_from_text(arena, analysis->source->name, options->sql)
                                : analysis->source;
     double seconds = given->deadline.end ? USUAL_SECONDS : PATIENT_SECONDS;
+    const Source *after = source_from_text(arena, "the fix", other);
+    Reliance reliance = analysis_reliance(analysis, arena, before, after);
     Setup setup = {
-        {{analysis->dialect, given->schema, before},
-         {.query = source_from_text(arena, "the fix", other)}},
+        {{analysis->dialect, reliance.for_search, before}, {.query = after}},
         deadline_within(given->deadline, options->seconds > 0 ? options->seconds : seconds),
         given->seed,
         .lenient = true /* a fix must mend more than the extremes */};
@@ -198,7 +199,7 @@ static void contrast_by_search(const Analysis *analysis, const char *other,
     else if (given->quick || options->effort < EFFORT_PROOF)
         how.databases = given->quick ? QUICK_DATABASES : USUAL_DATABASES;
     Diff diff = {0};
-    if (workspace && diff_run(workspace, &how, &diff, &error))
+    if (workspace && reliance_diff(&reliance, &setup, workspace, &how, &diff, &error))
         adopt_diff(analysis, &diff, contrast);
     else
         note(analysis, contrast,

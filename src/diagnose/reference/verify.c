@@ -5,9 +5,14 @@
 /* Guesses at what fits in seconds. The evaluator, unlike an engine, is slow on large tables. */
 enum { UNMODELLED_DATABASES = 600, TRIES_FOR_A_CHOICE = 400, MOST_EVALUATED_ROWS = 300 };
 
+static Reliance target_reliance(const GoalTarget *target, const Source *query) {
+    return analysis_reliance(target->analysis, target->analysis->arena, query, target->reference);
+}
+
 Setup target_setup(const GoalTarget *target, const Source *query, Deadline deadline) {
     const AnalysisSetup *given = &target->analysis->setup;
-    return (Setup){{{given->dialect, given->schema, query}, {.query = target->reference}},
+    return (Setup){{{given->dialect, target_reliance(target, query).for_search, query},
+                    {.query = target->reference}},
                    deadline,
                    given->seed,
                    given->lenient};
@@ -149,6 +154,15 @@ static void miss_on_data(const GoalTarget *target, const Result *got, GoalCheck 
                          .wanted = *target->wanted, .on_data = true, .witness = check->witness};
 }
 
+/* The notes may name a table or a column that only the reference reads. */
+static void note_breaches(const GoalTarget *target, TextList notes, GoalCheck *check) {
+    if (!target->hints)
+        LIST_APPEND(target->analysis->arena, &check->limits, notes);
+    else if (notes.count > 0)
+        note(target, check,
+             "What the schema declares is relied on only as far as your rows keep it.");
+}
+
 static GoalCheck verify_by_rows(const GoalTarget *target, const Result *got) {
     GoalCheck check = {GOAL_MET, "the expected rows, on your data"};
     if (!result_equal(got, target->wanted, COMPARE_BAG))
@@ -178,7 +192,8 @@ GoalCheck verify_query(const GoalTarget *target, const char *sql, Deadline deadl
                            .databases =
                                workspace && !workspace->modelled ? UNMODELLED_DATABASES : 0};
     Diff diff = {VERDICT_UNKNOWN};
-    if (workspace && diff_run(workspace, &options, &diff, &(Error){0}))
+    Reliance reliance = target_reliance(target, setup.sides[0].query);
+    if (workspace && reliance_diff(&reliance, &setup, workspace, &options, &diff, &(Error){0}))
         adopt_diff(target, workspace, &diff, &check);
     else if (target->reference)
         note(target, &check, "No database could be generated for this query and the reference.");
@@ -196,5 +211,6 @@ GoalCheck verify_query(const GoalTarget *target, const char *sql, Deadline deadl
                       "among ties."
                     : "The results on your data could not be compared: a query fails, or meets a "
                       "limit.");
+    note_breaches(target, reliance.notes, &check);
     return check;
 }

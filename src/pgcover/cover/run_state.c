@@ -109,9 +109,7 @@ static void add_once(RunState *state, json_t *array, json_t *item) {
 
 void run_state_note_case(RunState *state, const SqlCase *test_case) {
     HOLD(state);
-    json_t *statements = json_array();
-    LIST_FOREACH (statement, test_case->statements)
-        json_array_append_new(statements, text_to_json(*statement));
+    json_t *statements = text_list_to_json(test_case->statements);
     add_once(state, part(state, "cases"),
              json_pack("{s:o, s:o, s:s, s:o}", "statements", statements, "settings",
                        text_to_json(test_case->settings), "origin",

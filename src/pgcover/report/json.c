@@ -109,10 +109,7 @@ json_t *cover_report_to_json(const CoverReport *report) {
     json_object_set_new(json, "findings", LIST_TO_JSON(report->findings, finding_to_json));
     json_object_set_new(json, "rounds", LIST_TO_JSON(report->rounds, round_to_json));
     json_object_set_new(json, "timings", LIST_TO_JSON(report->timings, timing_to_json));
-    json_t *warnings = json_array();
-    LIST_FOREACH (warning, report->warnings)
-        json_array_append_new(warnings, text_to_json(*warning));
-    json_object_set_new(json, "warnings", warnings);
+    json_object_set_new(json, "warnings", text_list_to_json(report->warnings));
     return json;
 }
 

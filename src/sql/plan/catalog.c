@@ -81,6 +81,8 @@ static AstColumn expand_type(Loader *loader, CatalogTable *table, AstColumn synt
         syntax.type = type->columns.items[0].type;
         if (!syntax.collation.text)
             syntax.collation = type->columns.items[0].collation;
+        if (span_is_empty(syntax.default_value))
+            syntax.default_value = type->columns.items[0].default_value;
         syntax.has_default = syntax.has_default || type->columns.items[0].has_default;
         syntax.not_null = syntax.not_null || type->columns.items[0].not_null;
         LIST_FOREACH (rule, type->constraints) {
@@ -131,8 +133,14 @@ static bool change_column(Loader *loader, CatalogTable *table, const AstColumnCh
     CatalogColumn *column = &table->columns.items[index];
     if (change->kind == CHANGE_REDEFINE)
         *column = define_column(loader, table, change->column);
-    else if (change->kind != CHANGE_OPTIONS)
+    else if (change->kind != CHANGE_OPTIONS && change->kind != CHANGE_DROP_DEFAULT)
         column->not_null = change->kind == CHANGE_SET_NOT_NULL;
+    if (change->kind == CHANGE_DROP_DEFAULT) {
+        column->syntax.has_default = false;
+        column->syntax.default_value = (Span){0};
+    }
+    if (!span_is_empty(change->column.default_value))
+        column->syntax.default_value = change->column.default_value;
     column->syntax.has_default |= change->column.has_default;
     column->syntax.identity_always |= change->column.identity_always;
     return true;

@@ -43,7 +43,8 @@ typedef struct {
     bool has_default; /* or numbers itself */
     bool numbers_itself;
     bool identity_always;
-    Span generated; /* the expression of a computed column */
+    Span default_value; /* empty for one that numbers itself */
+    Span generated;     /* the expression of a computed column */
 } AstColumn;
 
 typedef enum {
@@ -51,6 +52,7 @@ typedef enum {
     CHANGE_SET_NOT_NULL,
     CHANGE_DROP_NOT_NULL,
     CHANGE_OPTIONS, /* a default or an identity */
+    CHANGE_DROP_DEFAULT,
 } ColumnChangeKind;
 
 typedef struct {

@@ -191,6 +191,8 @@ static void parse_column_change(Parser *parser, DdlStatement *alter) {
         change.kind = CHANGE_SET_NOT_NULL;
     else if (parser_accept(parser, "DROP NOT NULL"))
         change.kind = CHANGE_DROP_NOT_NULL;
+    else if (parser_accept(parser, "DROP DEFAULT"))
+        change.kind = CHANGE_DROP_DEFAULT;
     else if (parser_sees_any(parser, "SET DEFAULT|ADD GENERATED") && parser_take(parser))
         parse_column_options(parser, alter, &change.column);
     else if (parser_sees_any(parser, "TYPE|SET DATA TYPE"))

@@ -156,7 +156,9 @@ void parse_column_options(Parser *parser, DdlStatement *statement, AstColumn *co
             column->not_null = true;
         } else if (parser_accept(parser, "DEFAULT")) {
             column->has_default = !parser_sees(parser, "NULL");
+            int start = parser_offset(parser);
             skip_default(parser);
+            column->default_value = parser_span_from(parser, start);
         } else if (parser_accept(parser, "COLLATE")) {
             column->collation = parse_collation(parser);
         } else if (parser_accept(parser, "GENERATED ALWAYS AS IDENTITY")) {

@@ -2,12 +2,35 @@
 
 DataSet *sample_open(Arena *arena, DialectId dialect, const char *schema, const char *name,
                      const char *text, Error *error) {
+    return sample_open_files(arena, dialect, FILES("schema.sql", schema, name, text), error);
+}
+
+DataSet *sample_open_files(Arena *arena, DialectId dialect, const char *const *files,
+                           Error *error) {
     DataSetup setup = {dialect_get(dialect)};
-    if (schema)
-        setup.schema = data_file_of_text("schema.sql", schema);
-    if (name)
-        LIST_PUSH(arena, &setup.files, data_file_of_text(name, text));
+    for (; *files; files += 2) {
+        if (!files[1])
+            continue;
+        if (strcmp(*files, "schema.sql") == 0)
+            setup.schema = data_file_of_text(files[0], files[1]);
+        else
+            LIST_PUSH(arena, &setup.files, data_file_of_text(files[0], files[1]));
+    }
     return data_open(arena, &setup, error);
+}
+
+const char *sample_load(Arena *arena, DialectId dialect, const char *const *files,
+                        const char *sql) {
+    Error error = {0};
+    g_autoptr(DataSet) data = sample_open_files(arena, dialect, files, &error);
+    g_assert_cmpstr(error.message, ==, "");
+    return sample_rows(data, arena, sql);
+}
+
+const char *sample_refusal(Arena *arena, DialectId dialect, const char *const *files) {
+    Error error = {0};
+    g_assert_null(sample_open_files(arena, dialect, files, &error));
+    return arena_take(arena, error_format(&error));
 }
 
 const char *sample_rows(DataSet *data, Arena *arena, const char *sql) {

@@ -133,10 +133,6 @@ static void test_other_dialects_run_on_the_evaluator(void) {
 
     g_autoptr(DataSet) mysql = sample_open(arena, MYSQL, NULL, "t.csv", "a,b\n7,Ann\n", &error);
     g_assert_cmpstr(sample_rows(mysql, arena, "SELECT a / 2 FROM t WHERE b = 'ANN'"), ==, "3.5000");
-
-    g_assert_null(sample_open(arena, MYSQL, "CREATE TABLE t (a int); INSERT INTO t VALUES (now())",
-                              NULL, NULL, &error));
-    assert_contains(error.message, "not a plain value");
 }
 
 int main(int argc, char **argv) {
