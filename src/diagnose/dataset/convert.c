@@ -332,7 +332,7 @@ Value convert_cell(Arena *arena, const Sheet *sheet, Conversion conversion, cons
         return convert_number(arena, conversion, cell);
     Moment moment = {0};
     if (conversion.kind == TYPE_TIME)
-        return notation_read_time(cell, &moment.second) ? calendar_format_time(arena, moment.second)
+        return notation_read_time(cell, &moment.second) ? calendar_format_time(arena, moment)
                                                         : value_text(cell);
     if (!notation_read_date(cell, conversion.way, &moment))
         return value_text(cell);

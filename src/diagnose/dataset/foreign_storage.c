@@ -75,7 +75,7 @@ static Value as_number(Arena *arena, const Dialect *dialect, const Type *type, V
         !value_parse_number(value_show(arena, value), dialect, &number))
         return value;
     if (type->kind == TYPE_REAL && value_is_number(number))
-        return value_real(value_to_double(number));
+        return value_real(type_is_single_float(type) ? (float)value_to_double(number) : value_to_double(number));
     Decimal exact = decimal_of(number);
     bool rounds = number.kind == VALUE_DECIMAL && type->scale >= 0 &&
                   (type->kind == TYPE_DECIMAL || !is_text);
@@ -94,12 +94,15 @@ static Value as_moment(Arena *arena, const Type *type, Value text) {
             ? arena_printf(arena, "%.*s:00%s", minute_end, text.bytes, text.bytes + minute_end)
             : text.bytes;
     g_autoptr(GDateTime) written = g_date_time_new_from_iso8601(full, utc);
-    if (!written || (type->kind != TYPE_DATE && g_date_time_get_microsecond(written) != 0))
+    if (!written)
         return text;
     g_autoptr(GDateTime) kept =
         type->zoned ? g_date_time_to_utc(written) : g_date_time_ref(written);
-    const char *format = type->kind == TYPE_DATE ? "%F" : "%F %T";
-    return kept ? value_text(arena_take(arena, g_date_time_format(kept, format))) : text;
+    if (!kept)
+        return text;
+    Moment moment = moment_at(g_date_time_to_unix(kept) + g_date_time_get_utc_offset(kept) / G_TIME_SPAN_SECOND);
+    moment.micro = g_date_time_get_microsecond(kept);
+    return calendar_format(arena, type->kind == TYPE_DATE ? (Moment){moment.day, -1} : moment);
 }
 
 Value storage_read_hex(Arena *arena, const char *digits, Value otherwise) {
@@ -131,11 +134,11 @@ static Value as_written_for(Arena *arena, const Dialect *dialect, const Type *ty
         return as_number(arena, dialect, type, value);
     if (value.kind != VALUE_TEXT)
         return value;
-    int second = 0;
+    Moment time = {0};
     if (type_is_calendar(type->kind))
         return as_moment(arena, type, value);
-    if (type->kind == TYPE_TIME && notation_read_time(value.bytes, &second))
-        return calendar_format_time(arena, second);
+    if (type->kind == TYPE_TIME)
+        return notation_read_time(value.bytes, &time.second) ? calendar_format_time(arena, time) : calendar_trim(arena, value);
     if (type->kind == TYPE_BLOB && dialect_has(dialect, ODD_VALUES_ARE_QUOTED))
         return g_str_has_prefix(value.bytes, "\\x")
                    ? storage_read_hex(arena, value.bytes + 2, value)
@@ -148,7 +151,7 @@ static Value as_written_for(Arena *arena, const Dialect *dialect, const Type *ty
 
 bool storage_adopt(Arena *arena, const Dialect *dialect, const Column *column, Value *value) {
     const Type *type = &column->type;
-    if (type->kind == TYPE_INTEGER && strcmp(column->definition->syntax.type.name, "bit") == 0)
+    if (type->numeral == NUMERAL_BITS)
         *value = as_bits(*value);
     return type_admits(type, *value) ||
            type_adopt(arena, type, as_written_for(arena, dialect, type, *value), value) ||

@@ -1,6 +1,7 @@
 /* Queries in the dialects that SQLite does not speak, on the reference evaluator. */
 #include "diagnose/dataset/store.h"
 
+#include "base/regex.h"
 #include "base/source.h"
 #include "sql/evaluator/eval.h"
 
@@ -21,6 +22,14 @@ static bool set_parameters(const DataSet *data, Database *database, Error *error
         database_rows(database, table).items[0][i] = data->parameters[given];
     }
     return true;
+}
+
+/* These rows are compared with those of CSV files, whose readers drop the spaces that fill a CHAR(n). */
+static void drop_padding(Arena *arena, const Query *query, Result *result) {
+    for (int i = 0; i < query->width; i++)
+        LIST_FOREACH (row, result->rows)
+            if (query->root->columns.items[i]->type.padded && (*row)[i].kind == VALUE_TEXT)
+                (*row)[i] = value_text(regex_replace_all(arena, (*row)[i].bytes, " +\\z", ""));
 }
 
 Run run_foreign(DataSet *data, Arena *arena, const char *sql, bool only_prepare) {
@@ -46,6 +55,7 @@ Run run_foreign(DataSet *data, Arena *arena, const char *sql, bool only_prepare)
     Evaluator *evaluator = evaluator_new(schema);
     EvalStatus status = eval_first(evaluator, scratch, &database, query, &result, &(bool){false});
     if (status == EVAL_DONE) {
+        drop_padding(scratch, query, &result);
         return (Run){RUN_DONE, result_copy(arena, &result), .offset = -1,
                      .total = result.rows.count};
     }

@@ -18,18 +18,18 @@ static Value as_number(Value text, bool any_spelling) {
     return any_spelling || strcmp(spelt->str, text.bytes) == 0 ? number : text;
 }
 
-static Value loosened(Value value) {
+static Value loosened(Arena *arena, Value value) {
     if (value.kind == VALUE_TEXT && (value.length == 0 || strcmp(value.bytes, "NULL") == 0))
         return value_null();
-    return as_number(value, false);
+    return as_number(value.kind == VALUE_TEXT ? calendar_trim(arena, value) : value, false);
 }
 
-void expected_loosen(Result *result) {
+void expected_loosen(Arena *arena, Result *result) {
     int kept = 0;
     LIST_FOREACH (row, result->rows) {
         bool blank = true;
         for (int i = 0; i < result->width; i++) {
-            (*row)[i] = loosened((*row)[i]);
+            (*row)[i] = loosened(arena, (*row)[i]);
             blank = blank && value_is_null((*row)[i]);
         }
         if (!blank) /* a file's empty rows are passed over */
@@ -43,7 +43,7 @@ static bool holds_plain_text(const Result *result, int column) {
     for (int r = 0; column < result->width && r < result->rows.count; r++) {
         Value value = result->rows.items[r][column];
         if (value.kind == VALUE_TEXT)
-            return !calendar_parse(value, &(Moment){0}) && !calendar_parse_time(value, &(int){0});
+            return !calendar_parse(value, &(Moment){0}) && !calendar_parse_time(value, &(Moment){0});
     }
     return false;
 }
@@ -109,7 +109,7 @@ bool expected_read(Arena *arena, const Source *csv, const Result *actual, Result
         if (holds_numbers(actual, i))
             LIST_FOREACH (row, rows->rows)
                 (*row)[i] = as_number((*row)[i], true);
-    expected_loosen(rows);
+    expected_loosen(arena, rows);
     *notes = sheet.notes;
     return true;
 }

@@ -60,7 +60,7 @@ static bool read_expected(GoalTarget *target, const Source *csv, TextList *notes
         target->untyped = true;
     } else if (target->wanted) {
         Result right = result_copy(analysis->arena, target->wanted);
-        expected_loosen(&right);
+        expected_loosen(analysis->arena, &right);
         if (!result_equal(&right, expected, COMPARE_BAG))
             return error_set(error, ERROR_INPUT,
                              "the reference does not return the rows in %s, so the goal is unclear",

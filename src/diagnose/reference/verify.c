@@ -24,7 +24,7 @@ bool target_run(const GoalTarget *target, Arena *arena, const char *sql, Deadlin
         data_run(target->analysis->sandbox, arena, sql, (RunLimits){deadline, MOST_COMPARED_ROWS});
     *result = run.result;
     if (target->untyped)
-        expected_loosen(result);
+        expected_loosen(arena, result);
     return run.status == RUN_DONE;
 }
 

@@ -50,5 +50,5 @@ GoalCheck verify_query(const GoalTarget *target, const char *sql, Deadline deadl
 bool expected_read(Arena *arena, const Source *csv, const Result *actual, Result *rows,
                    TextList *notes, Error *error);
 
-/* Takes from a result what CSV cannot say: '1' becomes 1, and empty text NULL. */
-void expected_loosen(Result *result);
+/* Takes from a result what CSV cannot say: '1' becomes 1, empty text NULL, and times lose idle zeros. */
+void expected_loosen(Arena *arena, Result *result);

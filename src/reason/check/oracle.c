@@ -1,7 +1,7 @@
 #include "reason/check/oracle.h"
 
-#include "base/regex.h"
 #include "sql/plan/walk.h"
+#include "sql/value/calendar.h"
 
 #include <math.h>
 
@@ -105,10 +105,8 @@ static Leniency leniency_of(const CheckedQuery *checked) {
 
 /* Engines and drivers differ in the zeros that end a time, and in whether UTC's offset is shown. */
 static bool are_one_time(Value expected, Value actual) {
-    static const char TIME[] = "^([-0-9 ]*\\d\\d:\\d\\d:\\d\\d)(?:(\\.\\d*[1-9])0*|\\.0+)?(?:\\+00)?$";
     g_autoptr(Arena) arena = arena_new();
-    return strcmp(regex_replace_all(arena, expected.bytes, TIME, "\\1\\2"),
-                  regex_replace_all(arena, actual.bytes, TIME, "\\1\\2")) == 0;
+    return value_identical(calendar_trim(arena, expected), calendar_trim(arena, actual));
 }
 
 static bool cells_near(Value expected, Value actual, Leniency leniency) {

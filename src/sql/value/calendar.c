@@ -1,5 +1,7 @@
 #include "sql/value/calendar.h"
 
+#include "base/regex.h"
+
 enum {
     DAYS_AN_ERA = 146097,  /* 400 years, after which the calendar repeats */
     EPOCH_OFFSET = 719162, /* from 0001-01-01 to 1970-01-01 */
@@ -169,4 +171,9 @@ Value calendar_format_time(Arena *arena, Moment time) {
     char *text = arena_strdup(arena, "hh:mm:ss.ffffff");
     write_time(text, time);
     return value_text(text);
+}
+
+Value calendar_trim(Arena *arena, Value text) {
+    static const char TIME[] = "\\A([-0-9 ]*\\d\\d:\\d\\d:\\d\\d)(?:(\\.\\d*[1-9])0*|\\.0+)?(?:\\+00)?\\z";
+    return strchr(text.bytes, ':') ? value_text(regex_replace_all(arena, text.bytes, TIME, "\\1\\2")) : text;
 }

@@ -52,6 +52,9 @@ Value calendar_format(Arena *arena, Moment moment);
 bool calendar_parse_time(Value text, Moment *time);
 Value calendar_format_time(Arena *arena, Moment time);
 
+/* A time without the zeros that end its fraction, and without UTC's offset. Other text stays. */
+Value calendar_trim(Arena *arena, Value text);
+
 /* Steps over a point and up to six digits, if they are there. */
 int calendar_take_fraction(const char **at);
 
