@@ -76,6 +76,16 @@ char *arena_take(Arena *arena, char *text);
     for (__typeof__(*(list).items) *item = (list).items; \
          (list).count > 0 && item < (list).items + (list).count; item++)
 
+/* Removes each `item` for which the condition holds, and keeps the order of the others. */
+#define LIST_REMOVE_IF(item, list, condition)   \
+    do {                                        \
+        int kept_ = 0;                          \
+        LIST_FOREACH (item, *(list))            \
+            if (!(condition))                   \
+                (list)->items[kept_++] = *item; \
+        (list)->count = kept_;                  \
+    } while (0)
+
 /* `compare` takes two items; with a context, that too. The second keeps equal items in order. */
 #define LIST_SORT(list, compare)                                                                 \
     ((list).count > 1 ? qsort((void *)(list).items, (list).count, sizeof *(list).items, compare) \

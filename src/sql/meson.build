@@ -5,9 +5,10 @@ sources = files(
   'syntax/dialect.c', 'syntax/edit.c', 'syntax/lexer.c', 'syntax/limit.c', 'syntax/parse_call.c',
   'syntax/parse_ddl.c', 'syntax/parse_element.c', 'syntax/parse_expr.c', 'syntax/parse_query.c',
   'syntax/parser.c', 'syntax/print.c',
+  'syntax/parse_alter.c', 'syntax/parse_create.c', 'syntax/parse_drop.c', 'syntax/parse_partition.c',
 
   'value/calendar.c', 'value/collation.c', 'value/collation_name.c', 'value/compare.c',
-  'value/decimal.c', 'value/extreme.c', 'value/form.c', 'value/literal.c', 'value/result.c',
+  'value/decimal.c', 'value/extreme.c', 'value/form.c', 'value/literal.c', 'value/opaque.c', 'value/result.c',
   'value/result_json.c', 'value/settings.c', 'value/type.c', 'value/type_name.c', 'value/value.c',
 
   'function/aggregate.c', 'function/arithmetic.c', 'function/bits.c', 'function/call.c',
@@ -22,11 +23,13 @@ sources = files(
   'plan/bind_select.c', 'plan/bind_size.c', 'plan/bind_window.c', 'plan/catalog.c',
   'plan/constraints.c', 'plan/convert.c', 'plan/dependency.c', 'plan/failure.c', 'plan/meet.c',
   'plan/plan.c', 'plan/resolve.c', 'plan/result_type.c', 'plan/schema.c', 'plan/walk.c',
+  'plan/load.c', 'plan/load_column.c', 'plan/load_drop.c', 'plan/load_table.c', 'plan/load_type.c',
+  'plan/load_unknown.c', 'plan/creation.c', 'plan/partitions.c', 'plan/rules.c', 'plan/stand_in.c',
 
   'evaluator/choice.c', 'evaluator/database.c', 'evaluator/eval.c', 'evaluator/eval_expr.c',
   'evaluator/eval_failure.c', 'evaluator/eval_group.c', 'evaluator/eval_rel.c',
   'evaluator/eval_window.c', 'evaluator/script.c',
-  'evaluator/transfer.c', 'evaluator/validity.c',
+  'evaluator/transfer.c', 'evaluator/validity.c', 'evaluator/breach.c',
 )
 
 sql = declare_dependency(

@@ -7,6 +7,10 @@ check = command + {
   'main': 'reason/check/test_commands.c', 'uses': ['engine'],
   'paths': {'BRITTLE_SQLITE': brittle_sqlite.full_path()},
 }
+with_server = files(root / 'scripts/with-server')
+real_schemas = {
+  'args': [python.full_path(), files('diff/test_schemas.py')], 'runs': ['sqlattest'], 'timeout': 240,
+}
 
 tests += {
   'reason/solver/encoding': {'slow': true, 'timeout': 120},
@@ -18,6 +22,12 @@ tests += {
   'reason/diff/pairs': workspace, # It is slow too, but says the most about this part.
   'reason/diff/command': command + {
     'script': [python, files('diff/test_command.py')], 'slow': true, 'timeout': 60,
+  },
+  'reason/diff/schemas/postgres': real_schemas + {
+    'script': [with_server, 'postgres'], 'needs': ['postgres'],
+  },
+  'reason/diff/schemas/mariadb': real_schemas + {
+    'script': [with_server, 'mariadb'], 'needs': ['mariadb'],
   },
   'reason/diff/sides': {'timeout': 60},
   'reason/diff/soundness': {

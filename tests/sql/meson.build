@@ -21,7 +21,7 @@ tests += {
 # One program runs the transcripts of the parser, the binder and the evaluator.
 foreach transcript : [
   'syntax/errors', 'syntax/spellings',
-  'plan/errors', 'plan/schemas',
+  'plan/errors', 'plan/schemas', 'plan/statements',
   'evaluator/choices', 'evaluator/semantics', 'evaluator/validity',
 ]
   tests += {

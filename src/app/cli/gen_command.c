@@ -83,6 +83,11 @@ static Status write_all(Invocation *invocation, Workspace *workspace, const Enum
     Deadline deadline = invocation->timeout_given
                             ? workspace->deadline
                             : (Deadline){.cancelled = invocation->interrupted};
+    /* No engine tries these rows. */
+    schema_hold(workspace->schema, RULE_LEFT_TO_ENGINE);
+    if (subject->query &&
+        !schema_admits_rows(workspace->schema, subject->query->root, &invocation->error))
+        return STATUS_FAILED;
     /* A first, empty pass finds any fault of the scope before a byte is written. */
     if (!enumerate_databases(workspace->schema, subject->query, scope, (Deadline){1}, write_case,
                              &(Enumeration){0}, &invocation->error))

@@ -3,9 +3,9 @@
 #include "app/cli/logic_test.h"
 #include "app/cli/show.h"
 #include "sql/evaluator/script.h"
+#include "sql/plan/creation.h"
 #include "sql/syntax/lexer.h"
 #include "sql/syntax/parse.h"
-#include "sql/syntax/print.h"
 
 #include <inttypes.h>
 
@@ -82,28 +82,6 @@ static const char *one_line(Arena *arena, const Schema *schema, const char *sql,
     return arena_strdup(arena, line->str);
 }
 
-static TextList creations(const Schema *schema) {
-    TextList list = {0};
-    LIST(const DdlStatement *) statements = {0};
-    LIST_APPEND(schema->arena, &statements, schema->catalog->types);
-    /* A dump adds the keys once all tables are there. */
-    TableList tables = schema_parents_first(schema->arena, schema);
-    for (int altering = 0; altering < 2; altering++)
-        LIST_FOREACH (table, tables)
-            LIST_FOREACH (statement, (*table)->definition->statements)
-                if ((*statement)->kind == (altering ? DDL_ALTER : DDL_TABLE))
-                    LIST_PUSH(schema->arena, &statements, *statement);
-    LIST_FOREACH (view, schema->views)
-        if (view->used)
-            LIST_PUSH(schema->arena, &statements, view->syntax);
-    LIST_FOREACH (statement, statements)
-        LIST_PUSH(schema->arena, &list,
-                  one_line(schema->arena, schema,
-                           print_span(schema->arena, schema->catalog->source, (*statement)->span),
-                           NULL));
-    return list;
-}
-
 static void write_comment(FILE *stream, const char *marker, const char *text) {
     g_autofree char *line = g_strdelimit(g_strdup(text), "\r\n", ' ');
     fprintf(stream, "%s %s\n", marker, line);
@@ -121,7 +99,7 @@ static void write_title(const SuiteWriter *writer, const char *marker, const Cas
 }
 
 static void start_sql(SuiteWriter *writer) {
-    TextList statements = creations(writer->workspace->schema);
+    TextList statements = schema_creation(writer->workspace->schema);
     LIST_FOREACH (statement, statements)
         fprintf(writer->stream, "%s;\n", *statement);
 }
@@ -162,6 +140,9 @@ static void add_sql(SuiteWriter *writer, Arena *arena, const Case *test) {
     }
     fprintf(writer->stream, "%s;\nROLLBACK;\n",
             one_line(arena, schema, writer->workspace->subjects[0].sql, &test->example.database));
+    TextList deletes = schema_sweeps(arena, schema);
+    LIST_FOREACH (statement, deletes)
+        fprintf(writer->stream, "%s;\n", *statement);
 }
 
 static void write_statement(const SuiteWriter *writer, const char *sql) {
@@ -172,7 +153,7 @@ static void write_statement(const SuiteWriter *writer, const char *sql) {
 
 static void start_logic_test(SuiteWriter *writer) {
     fputs("hash-threshold 0\n\n", writer->stream);
-    TextList statements = creations(writer->workspace->schema);
+    TextList statements = schema_creation(writer->workspace->schema);
     LIST_FOREACH (statement, statements)
         write_statement(writer, *statement);
 }
@@ -185,12 +166,17 @@ static void add_logic_test(SuiteWriter *writer, Arena *arena, const Case *test) 
     if (set_zone)
         write_statement(writer, set_zone);
     Inserts inserts = database_inserts(workspace->evaluator, arena, &test->example.database, true);
+    TextList refreshes = schema_refreshes(arena, workspace->schema);
+    LIST_APPEND(arena, &inserts.statements, refreshes);
     LIST_FOREACH (statement, inserts.statements)
         write_statement(writer, *statement);
     const char *sql =
         one_line(arena, workspace->schema, workspace->subjects[0].sql, &test->example.database);
     fputs(logic_query(arena, workspace->schema->dialect, sql, &test->expected, workspace->subjects[0].sorts), writer->stream);
     write_statement(writer, "ROLLBACK");
+    TextList deletes = schema_sweeps(arena, workspace->schema);
+    LIST_FOREACH (statement, deletes)
+        write_statement(writer, *statement);
 }
 
 static const SuiteFormat FORMATS[] = {

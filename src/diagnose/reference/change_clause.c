@@ -5,8 +5,6 @@
 
 enum { WIDEST_SWAPPED = 8 }; /* columns: every pair of them is a change to try */
 
-typedef LIST(Span) SpanList;
-
 /* Takes out each element of a list with commas in turn, unless it is the only one. */
 static void try_without_each(Proposer *proposer, Fault fault, SpanList list) {
     for (int i = 0; list.count > 1 && i < list.count; i++) {

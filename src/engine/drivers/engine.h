@@ -39,6 +39,7 @@ typedef struct {
     bool partial_indexes;
     bool expression_indexes;
     bool omits_stored;       /* a generated column is declared without STORED */
+    bool lacks_collations;   /* those of its dialect */
     bool parameters;         /* else a Statement that has any is rejected */
     bool needs_primary_keys; /* it refuses a table without one, but takes an INVISIBLE one */
 

@@ -29,6 +29,7 @@ static const ServerProfile PROFILE = {
     .traits = {.name = "HSQLDB",
                .dialect = POSTGRES,
                .omits_stored = true,
+               .lacks_collations = true,
                .truncates_quotients = true,
                .pads_literals = true},
     .create = "CREATE SCHEMA {scratch}",

@@ -63,48 +63,70 @@ static void copy_statement(Writer *writer, const Table *table, const DdlStatemen
     add(writer, step);
 }
 
-static void copy_schema(Writer *writer) {
+/* Whether its statements are all that was done to it. */
+static bool is_whole(const CatalogTable *table) {
+    return !table->unmodelled || LIST_HAS(table->statements, table->unmodelled);
+}
+
+static bool copy_schema(Writer *writer) {
+    const Catalog *catalog = writer->schema->catalog;
     /* A trigger may write to any table. */
     bool needs_all = LIST_ANY(table, writer->schema->used, has_trigger(*table));
     LIST_FOREACH (table, writer->schema->tables) {
+        const CatalogTable *definition = (*table)->definition;
         if ((*table)->slot < 0 && !needs_all)
             continue;
+        if ((*table)->slot >= 0 && !is_whole(definition))
+            return error_at(writer->error, ERROR_UNMODELLED, catalog->source,
+                            definition->unmodelled->span, "what this does to `%s` is not modelled",
+                            definition->name);
         LIST_PUSH(writer->arena, &writer->plan->tables, *table);
-        LIST_FOREACH (statement, (*table)->definition->statements)
+        LIST_FOREACH (statement, definition->statements)
             copy_statement(writer, *table, *statement);
     }
     LIST_FOREACH (view, writer->schema->views)
         if (view->used)
             add(writer, (StageStep){written(writer, view->syntax->span), view->syntax->span});
+    return true;
 }
 
 /* Servers: statements from the model */
 
-static bool is_enum(const DdlStatement *type) {
-    return strcmp(type->columns.items[0].type.name, "enum") == 0;
+static bool is_enum(const CatalogType *type) {
+    return strcmp(type->value.type.name, "enum") == 0;
+}
+
+static const char *enum_of(const Writer *writer, TextList labels) {
+    g_autoptr(GString) out = g_string_new("ENUM (");
+    LIST_FOREACH (label, labels) {
+        g_string_append(out, label > labels.items ? ", " : "");
+        value_write_literal(out, value_text(*label), writer->schema->dialect);
+    }
+    return arena_printf(writer->arena, "%s)", out->str);
 }
 
 /* A query may cast to one of these. A domain's rules are the tables' to keep. */
-static void add_type(Writer *writer, const DdlStatement *type) {
-    const char *base =
-        respell_rule(writer->schema, &(Table){0}, type->columns.items[0].type.span, NULL);
+static void add_type(Writer *writer, const CatalogType *type) {
+    const char *base = is_enum(type)
+                           ? enum_of(writer, type->value.type.labels)
+                           : respell_rule(writer->schema, &(Table){0}, type->value.type.span, NULL);
     const char *sql =
         arena_printf(writer->arena, "CREATE %s %s AS %s", is_enum(type) ? "TYPE" : "DOMAIN",
-                     quoted(writer, type->name.text), base);
-    add(writer, (StageStep){sql, type->span, .optional = true});
+                     quoted(writer, type->definition->name.text), base);
+    add(writer, (StageStep){sql, type->definition->span, .optional = true});
 }
 
 static const char *column_type(const Writer *writer, const Column *column) {
     const AstType *syntax = &column->definition->syntax.type;
     const Dialect *dialect = writer->schema->dialect;
     /* The engine may lack the type, and any other can hold what nobody reads. */
-    if (!column_matters(column) &&
+    if (!column_matters(column) && value_is_null(column->definition->filler) &&
         (column->type.kind == TYPE_OPAQUE || column->definition->unmodelled ||
          (!dialect_has(dialect, ENUMS_ARE_INLINE) && column->type.labels.count > 0)))
         return "TEXT";
-    LIST_FOREACH (type, writer->schema->catalog->types)
-        if (is_enum(*type) && (*type)->columns.items[0].type.span.start == syntax->span.start)
-            return quoted(writer, (*type)->name.text);
+    for (const CatalogType *type = column->definition->user_type; type; type = type->base)
+        if (is_enum(type) && !column->type.element)
+            return quoted(writer, type->definition->name.text);
     if (dialect_has(dialect, VARCHAR_NEEDS_SIZE) && strcmp(syntax->name, "varchar") == 0 &&
         syntax->size < 0)
         return "VARCHAR(255)";
@@ -116,13 +138,18 @@ static const char *column_type(const Writer *writer, const Column *column) {
     return strchr(text, '.') && syntax->labels.count == 0 ? strrchr(text, '.') + 1 : text;
 }
 
+static const char *collate(const Writer *writer, const char *name) {
+    if (!name || writer->traits->lacks_collations)
+        return "";
+    return arena_printf(writer->arena, " COLLATE %s", quoted(writer, name));
+}
+
 static void write_column(Writer *writer, GString *out, const Table *table, const Column *column) {
     const Dialect *dialect = writer->schema->dialect;
     g_string_append_printf(out, "%s %s", quoted(writer, column->name), column_type(writer, column));
-    if (dialect_has(dialect, COLUMNS_NAME_COLLATIONS) && column->type.kind == TYPE_TEXT &&
-        collation_method(column->type.collation) == COLLATION_BINARY)
-        g_string_append(out, column->type.collation == COLLATION_RTRIM ? " COLLATE utf8mb4_bin"
-                                                                       : " COLLATE `binary`");
+    /* The engine may lack the collation, and it makes no difference to what nobody reads. */
+    if (column_matters(column) && !column->definition->unmodelled)
+        g_string_append(out, collate(writer, column->definition->collation));
     bool is_computed = !span_is_empty(column->definition->syntax.generated);
     bool has_values = !is_computed && (column->type.kind != TYPE_OPAQUE || column->type.prefix);
     if (column->generated)
@@ -132,11 +159,14 @@ static void write_column(Writer *writer, GString *out, const Table *table, const
             writer->traits->omits_stored ? "" : " STORED");
     else if (column->definition->syntax.identity_always)
         g_string_append(out, " GENERATED ALWAYS AS IDENTITY");
-    else if (column->not_null && has_values)
+    else if (column->not_null && has_values && !column->definition->syntax.invisible)
         g_string_append(out, " NOT NULL");
     else if (dialect_has(dialect, TIMESTAMP_IMPLIES_NOT_NULL) &&
              strcmp(column->definition->syntax.type.name, "timestamp") == 0)
         g_string_append(out, " NULL");
+    /* Such a column is left nullable above, or MariaDB would want a default for it. */
+    if (column->definition->syntax.invisible)
+        g_string_append(out, " INVISIBLE");
 }
 
 static const char *key_parts(Writer *writer, const Table *table, const AstConstraint *key) {
@@ -148,9 +178,19 @@ static const char *key_parts(Writer *writer, const Table *table, const AstConstr
                                : respell_rule(writer->schema, table, part->expression, NULL);
         const char *prefix = part->prefix > 0 ? arena_printf(arena, "(%d)", part->prefix) : "";
         LIST_PUSH(arena, &parts,
-                  arena_printf(arena, "%s%s%s", term, prefix, part->descending ? " DESC" : ""));
+                  arena_printf(arena, "%s%s%s%s", term, prefix,
+                               collate(writer, part->collation.text),
+                               part->descending ? " DESC" : ""));
     }
     return text_list_join(arena, parts, ", ");
+}
+
+/* Rows may break the others. Nor can a server be told of a key whose parts overlap. */
+static bool is_enforced(const Table *table, const AstConstraint *constraint) {
+    return constraint->enforcement == ENFORCED &&
+           !LIST_ANY(part, constraint->parts, part->overlaps) &&
+           !LIST_ANY(rule, table->rules,
+                     rule->syntax == constraint && rule->standing != RULE_TRUSTED);
 }
 
 static void add_create_table(Writer *writer, const Table *table) {
@@ -161,7 +201,7 @@ static void add_create_table(Writer *writer, const Table *table) {
         write_column(writer, out, table, column);
     }
     LIST_FOREACH (key, table->definition->constraints)
-        if (key->kind == CONSTRAINT_PRIMARY_KEY)
+        if (key->kind == CONSTRAINT_PRIMARY_KEY && is_enforced(table, key))
             g_string_append_printf(out, ", PRIMARY KEY (%s)", key_parts(writer, table, key));
     if (writer->traits->needs_primary_keys &&
         !LIST_ANY(key, table->definition->constraints, key->kind == CONSTRAINT_PRIMARY_KEY))
@@ -218,15 +258,18 @@ static bool add_table(Writer *writer, Table *table) {
                             table->name);
     add_create_table(writer, table);
     LIST_FOREACH (constraint, table->definition->constraints) {
+        if (!is_enforced(table, constraint))
+            continue;
         if (constraint->kind == CONSTRAINT_UNIQUE || constraint->kind == CONSTRAINT_INDEX)
             add_index(writer, table, constraint);
         else if (constraint->kind == CONSTRAINT_CHECK)
             add_check(writer, table, constraint);
     }
     /* Loading rows that form a cycle takes privileges, so a reference may only point back. */
-    LIST_FOREACH (key, table->foreign_keys)
-        if (LIST_HAS(*earlier, key->parent))
-            add_reference(writer, table, key);
+    LIST_FOREACH (rule, table->rules)
+        if (rule->reference && rule->standing != RULE_LAPSED &&
+            LIST_HAS(*earlier, rule->reference->parent))
+            add_reference(writer, table, rule->reference);
     LIST_PUSH(writer->arena, earlier, table);
     return true;
 }
@@ -261,10 +304,8 @@ bool stage_plan_ddl(const Schema *schema, const EngineTraits *traits, DdlPlan *p
     Writer writer = {schema->arena, schema, traits,
                      plan,          error,  ARENA_ARRAY(schema->arena, bool, schema->views.count)};
     *plan = (DdlPlan){0};
-    if (dialect_has(schema->dialect, TAKES_USERS_TEXT)) {
-        copy_schema(&writer);
-        return true;
-    }
+    if (dialect_has(schema->dialect, TAKES_USERS_TEXT))
+        return copy_schema(&writer);
     LIST_FOREACH (type, schema->catalog->types)
         add_type(&writer, *type);
     TableList tables = schema_parents_first(schema->arena, schema);

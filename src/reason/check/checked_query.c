@@ -11,7 +11,8 @@ static bool bind(CheckedQuery *checked, const Setup *setup, Error *error) {
         checked->ordered = bind_source(schema, setup->sides[0].query, error);
         query_show_order(schema, checked->ordered);
     }
-    return setup_close_schema(setup, schema, error);
+    return setup_close_schema(setup, schema, error) &&
+           schema_admits_rows(schema, checked->query->root, error);
 }
 
 CheckedQuery *checked_query_open(Arena *arena, const Setup *setup, Error *error) {

@@ -280,6 +280,7 @@ bool check_suite(Arena *arena, const Setup *setup, const Source *suite, Check *c
                                            schema_for(arena, &stored, own.sides[0].dialect));
     own.sides[0].query =
         source_from_text(arena, "the suite's query", arena_strdup(arena, stored.query));
+    own.has_rows = true;
     g_auto(Checker) checker = {0};
     if (!checker_start(&checker, arena, &own, &(CheckOptions){.shows_progress = true}, check,
                        error))

@@ -9,6 +9,7 @@ enum { TRIES_FOR_A_ROW = 3000 };
 
 /* Gives the comparison that is meant. */
 static Comparison prepare(Workspace *workspace, const DiffOptions *options) {
+    workspace->shows_lapses = true;
     Comparison comparison = options->comparison;
     if (comparison == COMPARE_AUTO)
         comparison = workspace->subjects[options->model].sorts ? COMPARE_LIST : COMPARE_BAG;
@@ -114,7 +115,10 @@ const char *diff_to_smt(Workspace *workspace, const DiffOptions *options, Error 
                          .right = workspace->subjects[!options->model].query,
                          .comparison = prepare(workspace, options),
                          .strict = !workspace->schema->lenient};
-    if (workspace->subjects[0].width == workspace->subjects[1].width)
+    schema_hold(workspace->schema, RULE_TRUSTED);
+    if (workspace->schema->distrust)
+        reason = workspace->schema->distrust;
+    else if (workspace->subjects[0].width == workspace->subjects[1].width)
         script = solver_to_smt(workspace->solver, workspace->arena, &question, workspace->deadline,
                                &reason);
     if (!script)

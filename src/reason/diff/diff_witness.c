@@ -148,4 +148,15 @@ void differ_show_open(Differ *differ) {
     differ->diff->example = workspace_example(workspace, workspace->arena, &readable);
     differ_compare(differ, workspace->arena, &differ->diff->example.database,
                    differ->diff->results);
+    /* Only the engine can tell whether the rows meet a constraint that is not modelled. */
+    Error problem = {0};
+    Database loaded[MOST_SUBJECTS];
+    if (schema_has_rules(workspace->schema, RULE_LEFT_TO_ENGINE) &&
+        differ_load(differ, workspace->arena, &differ->diff->example.database, differ_grace(differ),
+                    loaded, &problem) != ENGINE_DONE) {
+        differ->diff->verdict = VERDICT_UNKNOWN;
+        differ->diff->example = (Example){0};
+        differ->diff->reason = arena_printf(
+            workspace->arena, "the result is open on rows that do not load: %s", problem.message);
+    }
 }

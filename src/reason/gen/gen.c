@@ -376,6 +376,8 @@ bool gen_run(Workspace *workspace, const GenOptions *options, Suite *suite, Erro
     }
     g_autoptr(Arena) scratch = arena_new();
     Query *query = workspace->subjects[0].query;
+    if (!schema_admits_rows(workspace->schema, query->root, error))
+        return false;
     *suite = (Suite){.warnings = workspace->schema->warnings};
     Builder builder = {.workspace = workspace,
                        .query = query,

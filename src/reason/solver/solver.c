@@ -16,6 +16,7 @@ struct Solver {
     ValueList pool;
     Terms *terms;
     Evaluator *evaluator;
+    RuleStanding held; /* the schema's, when `terms` were made */
 };
 
 Solver *solver_new(const Schema *schema, ValueList pool, Error *error) {
@@ -23,7 +24,7 @@ Solver *solver_new(const Schema *schema, ValueList pool, Error *error) {
     if (!z3_load(&z3, error))
         return NULL;
     Solver *solver = g_new(Solver, 1);
-    *solver = (Solver){z3, schema, pool, terms_new(&z3), evaluator_new(schema)};
+    *solver = (Solver){z3, schema, pool, terms_new(&z3), evaluator_new(schema), schema->held};
     return solver;
 }
 
@@ -40,7 +41,9 @@ void solver_preload(void) {
 
 static Encoder encoder_start(Arena *arena, Solver *solver, const Question *question,
                              Settings settings, Deadline deadline) {
-    if (solver->terms->count > TERMS_WORTH_KEEPING) {
+    /* Terms keep what a key implies, which must not outlast the key. */
+    if (solver->terms->count > TERMS_WORTH_KEEPING || solver->held != solver->schema->held) {
+        solver->held = solver->schema->held;
         terms_free(solver->terms);
         solver->terms = terms_new(&solver->z3);
     }

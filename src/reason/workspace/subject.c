@@ -151,7 +151,9 @@ bool subject_vet(Subject *subject, Arena *arena, Engine *sqlite, Error *error) {
         subject->names = description.names;
         return true;
     }
-    if (subject->problem.kind == ERROR_INPUT) {
+    /* SQLite was not given a table that only a statement which is not understood made. */
+    if (subject->problem.kind == ERROR_INPUT ||
+        (!subject->query && refusal.code == ERROR_NO_TABLE)) {
         *error = subject->problem;
         return false;
     }

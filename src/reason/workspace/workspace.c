@@ -1,5 +1,6 @@
 #include "reason/workspace/workspace.h"
 
+#include "sql/evaluator/breach.h"
 #include "sql/evaluator/transfer.h"
 #include "sql/plan/walk.h"
 
@@ -11,7 +12,10 @@ bool setup_close_schema(const Setup *setup, Schema *schema, Error *error) {
         LIST_FOREACH (column, schema->tables.items[i]->columns)
             column->queried = true;
     }
-    return schema_close(schema, error);
+    if (!schema_close(schema, error))
+        return false;
+    schema_hold(schema, setup->has_rows ? RULE_TRUSTED : RULE_LAPSED);
+    return true;
 }
 
 bool side_check_engine(const Side *side, Error *error) {
@@ -64,6 +68,7 @@ static bool close_schemas(Workspace *workspace, const Setup *setup, Error *error
     if (!workspace_has_one_schema(workspace)) {
         if (!schema_close(last->schema, error))
             return false;
+        schema_hold(last->schema, RULE_LAPSED);
         schema_use_like(workspace->schema, last->schema);
         last->evaluator = evaluator_new(last->schema);
     }
@@ -157,6 +162,54 @@ Solver *workspace_solver(Workspace *workspace) {
     return workspace->solver;
 }
 
+typedef struct {
+    Workspace *workspace;
+    const char *doubt;
+} Obstacle;
+
+/* Under fewer rules than those of what is shown, a database only tells why there is no proof. */
+static bool refuse_database(Database *database, void *context) {
+    Obstacle *obstacle = context;
+    g_autoptr(Arena) arena = arena_new();
+    const RowRule *rule =
+        database_find_breach(obstacle->workspace->evaluator, arena, database, RULE_NEEDED);
+    obstacle->doubt = obstacle->doubt ?: rule ? rule->doubt : NULL;
+    return false;
+}
+
+static Answer ask_under(Workspace *workspace, RuleStanding weakest, Arena *arena, Question question,
+                        Deadline deadline) {
+    Obstacle obstacle = {workspace};
+    if (weakest < RULE_NEEDED || !workspace->shows_lapses) {
+        question.accept = refuse_database;
+        question.context = &obstacle;
+    }
+    RuleStanding held = workspace->schema->held;
+    schema_hold(workspace->schema, weakest);
+    Answer answer = solver_ask(workspace->solver, arena, &question, deadline);
+    schema_hold(workspace->schema, held);
+    if (answer.status == SOLVE_UNKNOWN && obstacle.doubt)
+        answer.reason = obstacle.doubt;
+    return answer;
+}
+
+/*
+ * A database is sought under all the rules. That there is none proves nothing until it holds
+ * without those that cannot be relied on, so they are given up, the weakest first.
+ */
+static Answer ask_solver(Workspace *workspace, Arena *arena, const Question *question,
+                         Deadline deadline) {
+    const Schema *schema = workspace->schema;
+    Answer answer = solver_ask(workspace->solver, arena, question, deadline);
+    if (answer.status == SOLVE_IMPOSSIBLE && schema_has_rules(schema, RULE_LAPSED))
+        answer = ask_under(workspace, RULE_NEEDED, arena, *question, deadline);
+    if (answer.status == SOLVE_IMPOSSIBLE && schema_has_rules(schema, RULE_NEEDED))
+        answer = ask_under(workspace, RULE_TRUSTED, arena, *question, deadline);
+    if (answer.status == SOLVE_IMPOSSIBLE && schema->distrust)
+        return (Answer){SOLVE_UNKNOWN, schema->distrust};
+    return answer;
+}
+
 Answer workspace_ask(Workspace *workspace, Arena *arena, const Question *question,
                      Deadline deadline) {
     if (deadline_passed(deadline))
@@ -165,5 +218,5 @@ Answer workspace_ask(Workspace *workspace, Arena *arena, const Question *questio
         return (Answer){SOLVE_UNKNOWN,
                         arena_printf(workspace->arena, "%s; %s", workspace->solver_problem.message,
                                      workspace->solver_problem.hint)};
-    return solver_ask(workspace->solver, arena, question, deadline);
+    return ask_solver(workspace, arena, question, deadline);
 }

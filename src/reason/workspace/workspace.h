@@ -28,6 +28,7 @@ typedef struct {
     uint64_t seed;
     bool lenient;      /* as in Schema */
     bool whole_schema; /* use every table and column, not just those that the queries need */
+    bool has_rows;     /* the user gives them, so they need not be sure to load */
 } Setup;
 
 /* False if its engine speaks another dialect. */
@@ -36,7 +37,7 @@ bool side_check_engine(const Side *side, Error *error);
 /* Gives the schema the settings of the side's engine, if it has one. */
 void side_settle(const Side *side, Schema *schema);
 
-/* As schema_close, once the queries are bound, and with regard to `whole_schema`. */
+/* As schema_close, with regard to `whole_schema`. The rules for rows that are shown then hold. */
 bool setup_close_schema(const Setup *setup, Schema *schema, Error *error);
 
 typedef struct {
@@ -44,7 +45,8 @@ typedef struct {
     Deadline deadline;
     Subject subjects[MOST_SUBJECTS];
     int subject_count;
-    bool modelled; /* every subject has a plan */
+    bool modelled;     /* every subject has a plan */
+    bool shows_lapses; /* the solver may answer with rows that break a lapsed rule, if it must */
 
     /* Databases are made for the first subject's schema; see subject_database for the other. */
     Schema *schema;

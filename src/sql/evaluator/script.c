@@ -1,5 +1,6 @@
 #include "sql/evaluator/script.h"
 
+#include "sql/evaluator/breach.h"
 #include "sql/evaluator/validity.h"
 #include "sql/syntax/parse.h"
 #include "sql/syntax/print.h"
@@ -7,14 +8,21 @@
 /* Up to this many columns, a table is written whole even if some hold only NULL. */
 enum { NARROW_TABLE = 6 };
 
+/* NULL if none is known. */
+static Value idle_value(Arena *arena, const Column *column, int row) {
+    Value value = column->definition->filler;
+    if (value_is_null(value) && !type_sample(arena, &column->type, row, &value))
+        type_sample(arena, &column->type, 0, &value);
+    return value;
+}
+
 void database_fill_idle(Arena *arena, Database *database) {
     LIST_FOREACH (table, database->schema->used) {
         RowList rows = database_rows(database, *table);
         for (int c = 0; c < (*table)->columns.count; c++) {
             const Column *column = &(*table)->columns.items[c];
             for (int r = 0; column->not_null && !column_matters(column) && r < rows.count; r++)
-                if (!type_sample(arena, &column->type, r, &rows.items[r][c]))
-                    type_sample(arena, &column->type, 0, &rows.items[r][c]);
+                rows.items[r][c] = idle_value(arena, column, r);
         }
     }
 }
@@ -35,16 +43,24 @@ IntList database_listed_columns(Arena *arena, const Database *database, const Ta
     return listed;
 }
 
+static const char *full_name(Arena *arena, const Dialect *dialect, const char *qualifier,
+                             const char *name) {
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (qualifier) {
+        print_name(out, qualifier, dialect);
+        g_string_append_c(out, '.');
+    }
+    print_name(out, name, dialect);
+    return arena_strdup(arena, out->str);
+}
+
 static const char *write_insert(Arena *arena, const Database *database, const Table *table,
                                 IntList rows, bool qualified) {
     const Dialect *dialect = database->schema->dialect;
     IntList listed = database_listed_columns(arena, database, table);
     g_autoptr(GString) out = g_string_new("INSERT INTO ");
-    if (qualified && table->definition->qualifier) {
-        print_name(out, table->definition->qualifier, dialect);
-        g_string_append_c(out, '.');
-    }
-    print_name(out, table->name, dialect);
+    g_string_append(out, full_name(arena, dialect, qualified ? table->definition->qualifier : NULL,
+                                   table->name));
     bool overrides = false;
     for (int i = 0; i < listed.count; i++) {
         const Column *column = &table->columns.items[listed.items[i]];
@@ -143,13 +159,92 @@ Inserts database_inserts(Evaluator *evaluator, Arena *arena, const Database *dat
     return inserts;
 }
 
+TextList schema_refreshes(Arena *arena, const Schema *schema) {
+    TextList statements = {0};
+    LIST_FOREACH (view, schema->views)
+        if (view->used && view->syntax->materialized)
+            LIST_PUSH(arena, &statements,
+                      arena_printf(arena, "REFRESH MATERIALIZED VIEW %s",
+                                   full_name(arena, schema->dialect, view->syntax->qualifier.text,
+                                             view->syntax->name.text)));
+    return statements;
+}
+
+TextList schema_sweeps(Arena *arena, const Schema *schema) {
+    TextList statements = {0};
+    LIST_FOREACH (table, schema->used)
+        if ((*table)->definition->ignores_foreign_keys)
+            LIST_PUSH(arena, &statements,
+                      arena_printf(arena, "DELETE FROM %s",
+                                   full_name(arena, schema->dialect,
+                                             (*table)->definition->qualifier, (*table)->name)));
+    return statements;
+}
+
+typedef struct {
+    TextList before;
+    TextList after;
+} Lifting;
+
+/* PostgreSQL tests new rows against a rule that old ones may break, so these go in as old ones. */
+static void lift(Arena *arena, const Schema *schema, const Table *table, const RowRule *rule,
+                 Lifting *lifting) {
+    const AstConstraint *syntax = rule->syntax;
+    const CatalogTable *definition = table->definition;
+    if (syntax->enforcement == NOT_ENFORCED || syntax->partitions_without > 0 ||
+        definition->ignores_foreign_keys)
+        return;
+    const char *alter =
+        arena_printf(arena, "ALTER TABLE %s",
+                     full_name(arena, schema->dialect, definition->qualifier, table->name));
+    if (!rule->check) {
+        text_list_add(arena, &lifting->before,
+                      arena_printf(arena, "%s DISABLE TRIGGER ALL", alter));
+        if (!definition->triggers_disabled)
+            text_list_add(arena, &lifting->after,
+                          arena_printf(arena, "%s ENABLE TRIGGER ALL", alter));
+        return;
+    }
+    text_list_add(arena, &lifting->before,
+                  arena_printf(arena, "%s DROP CONSTRAINT %s", alter,
+                               full_name(arena, schema->dialect, NULL, syntax->name.text)));
+    text_list_add(arena, &lifting->after,
+                  arena_printf(arena, "%s ADD %s", alter,
+                               print_span(arena, schema->catalog->source, syntax->span)));
+}
+
+static Lifting lift_broken_rules(Evaluator *evaluator, Arena *arena, const Database *database) {
+    Lifting lifting = {0};
+    LIST_FOREACH (table, database->schema->used) {
+        LIST_FOREACH (rule, (*table)->rules) {
+            if (rule->standing != RULE_LAPSED ||
+                !database_breaks(evaluator, arena, database, *table, rule))
+                continue;
+            /* A table cannot be altered while checks of its rows are put off. */
+            if (rule->check && LIST_ANY(key, (*table)->definition->constraints, key->deferrable))
+                text_list_add(arena, &lifting.after, "SET CONSTRAINTS ALL IMMEDIATE");
+            lift(arena, database->schema, *table, rule, &lifting);
+        }
+    }
+    return lifting;
+}
+
+static void append_statements(GString *out, TextList statements) {
+    LIST_FOREACH (statement, statements)
+        g_string_append_printf(out, "%s;\n", *statement);
+}
+
 char *database_script(Evaluator *evaluator, Arena *arena, const Database *database) {
     const Dialect *dialect = database->schema->dialect;
     Inserts inserts = database_inserts(evaluator, arena, database, true);
-    g_autoptr(GString) out = g_string_new(inserts.has_cycle ? dialect->suspend_keys : "");
-    LIST_FOREACH (statement, inserts.statements)
-        g_string_append_printf(out, "%s;\n", *statement);
+    Lifting lifting = lift_broken_rules(evaluator, arena, database);
+    g_autoptr(GString) out = g_string_new(NULL);
+    append_statements(out, lifting.before);
+    g_string_append(out, inserts.has_cycle ? dialect->suspend_keys : "");
+    append_statements(out, inserts.statements);
     g_string_append(out, inserts.has_cycle ? dialect->resume_keys : "");
+    append_statements(out, lifting.after);
+    append_statements(out, schema_refreshes(arena, database->schema));
     return arena_strdup(arena, out->str);
 }
 

@@ -18,7 +18,16 @@ typedef struct {
 Inserts database_inserts(Evaluator *evaluator, Arena *arena, const Database *database,
                          bool qualified);
 
-/* The statements, one a line, with what the dialect needs around a cycle. */
+/* Statements that bring the used materialized views up to date, once the rows are in. */
+TextList schema_refreshes(Arena *arena, const Schema *schema);
+
+/* Statements that empty the used tables which a rollback does not, such as MyISAM's. */
+TextList schema_sweeps(Arena *arena, const Schema *schema);
+
+/*
+ * The statements for the real schema, one a line. Around them is what a cycle needs, and what lifts
+ * a lapsed rule that the rows break.
+ */
 char *database_script(Evaluator *evaluator, Arena *arena, const Database *database);
 
 /* The columns that an INSERT must list: all but the computed ones and those that are left NULL. */

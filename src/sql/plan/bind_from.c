@@ -3,8 +3,18 @@
 #include "sql/plan/binder.h"
 #include "sql/syntax/parse.h"
 
+static BoundQuery fail_unmodelled(Binder *binder, const char *name, const DdlStatement *cause,
+                                  Span span) {
+    binder_fail(binder, ERROR_UNMODELLED, span, "`%s` depends on %s, which is not modelled", name,
+                catalog_describe_unmodelled(binder->arena, binder->schema->catalog, cause));
+    return make_failed_output(binder);
+}
+
 static BoundQuery bind_view(Binder *binder, View *view, Span reference) {
     Schema *schema = binder->schema;
+    if (view->syntax->spoiled_by)
+        return fail_unmodelled(binder, view->syntax->name.text, view->syntax->spoiled_by,
+                               reference);
     if (view->binding) {
         binder_fail(binder, ERROR_INPUT, reference, "the view `%s` is defined by itself",
                     view->syntax->name.text);
@@ -19,6 +29,8 @@ static BoundQuery bind_view(Binder *binder, View *view, Span reference) {
     inner.source = schema->catalog->source;
     inner.block = NULL;
     inner.ctes = NULL;
+    inner.viewpoint =
+        (Viewpoint){view, view->syntax->materialized ? view : binder->viewpoint.snapshot};
     view->binding = true;
     BoundQuery output = bind_query(&inner, body->query);
     view->binding = false;
@@ -26,11 +38,9 @@ static BoundQuery bind_view(Binder *binder, View *view, Span reference) {
 }
 
 static BoundQuery bind_stored_table(Binder *binder, Table *table, Span span) {
-    if (table->definition->unmodelled) {
-        binder_fail(binder, ERROR_UNMODELLED, span, "`%s` is defined by %s, which is not modelled",
-                    table->name, table->definition->unmodelled->unmodelled);
-        return make_failed_output(binder);
-    }
+    if (table->definition->unmodelled)
+        return fail_unmodelled(binder, table->name, table->definition->unmodelled, span);
+    schema_note_read(binder->schema, table, binder->viewpoint);
     BoundQuery output = {binder_place_rel(binder, schema_scan(binder->schema, table), span)};
     LIST_FOREACH (column, table->columns)
         LIST_PUSH(binder->arena, &output.names, column->name);
@@ -64,6 +74,9 @@ static BoundQuery bind_named(Binder *binder, const AstFrom *from) {
     View *view = schema_find_view(binder->schema, name);
     if (view)
         return bind_view(binder, view, from->span);
+    const DdlStatement *maker = catalog_find_maker(binder->schema->catalog, name);
+    if (maker)
+        return fail_unmodelled(binder, name, maker, from->span);
     if (!binder_failed(binder))
         fail_no_table(binder, from->table);
     return make_failed_output(binder);
@@ -168,6 +181,10 @@ static Expr *bind_using(Binder *binder, const AstFrom *from, Scope left, Scope r
             !scope_find(binder, right, NULL, name->text, &b))
             return binder_fail(binder, ERROR_NO_USING_COLUMN, name->span,
                                "`%s` is not on both sides of the join", name->text);
+        /* MySQL and MariaDB differ on whether it joins, and whether it is then shown. */
+        if (expr_is_invisible(a->value) || expr_is_invisible(b->value))
+            return binder_fail(binder, ERROR_UNMODELLED, name->span,
+                               "joining by the name of an invisible column is not modelled");
         Expr *x = binder_place(binder, expr_copy(schema, a->value), name->span);
         Expr *y = binder_place(binder, expr_copy(schema, b->value), name->span);
         Expr *equal =

@@ -32,6 +32,8 @@ static void expand_star(Binder *binder, const AstExpr *star) {
                         !catalog_same_name(binder->schema->catalog, column->table, table)
                   : column->hidden)
             continue;
+        if (expr_is_invisible(column->value))
+            continue;
         ScopeColumn *shown = column;
         if (column->yields)
             scope_find(binder, block->scope, NULL, column->name, &shown);

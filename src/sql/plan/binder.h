@@ -77,6 +77,7 @@ typedef struct {
     Error *error;
     SelectBlock *block;
     Cte *ctes;
+    Viewpoint viewpoint;
     int query_depth;
     int depth;     /* of expressions and joins */
     int first_rel; /* the schema's counts when binding began */

@@ -1,7 +1,8 @@
 /* The constraints of the used tables, as expressions over their rows. */
+#include "sql/plan/constraints.h"
+
 #include "base/source.h"
 #include "base/spelling.h"
-#include "sql/plan/binder.h"
 #include "sql/plan/walk.h"
 #include "sql/syntax/parse.h"
 
@@ -20,19 +21,78 @@ static bool mark_constrained(Expr *expr, G_GNUC_UNUSED void *context) {
     return true;
 }
 
-static Expr *constrain(Expr *expr) {
+Expr *constrain(Expr *expr) {
     walk_expr(expr, &(Visitor){.expr = mark_constrained});
     return expr;
 }
 
-static Expr *bind_span(Binder *binder, Span span) {
-    AstExpr *syntax =
-        parse_lone_expr(binder->arena, binder->dialect, binder->source, span, binder->error);
-    Expr *expr = syntax ? bind_expr(binder, syntax) : expr_boolean(binder->schema, true);
+static bool note_unmodelled(Expr *expr, void *found) {
+    *(bool *)found |= expr->kind == EXPR_COLUMN && expr->origin->kind == REL_SCAN &&
+                      expr->origin->table->columns.items[expr->column].definition->unmodelled;
+    return true;
+}
+
+bool reads_unmodelled_column(Expr *expr) {
+    bool found = false;
+    walk_expr(expr, &(Visitor){.expr = note_unmodelled, .context = &found});
+    return found;
+}
+
+Expr *bind_rule(Binder *binder, const AstExpr *syntax) {
+    Expr *expr = bind_expr(binder, syntax);
     if (rel_operators(binder->arena, rel_filter(binder->schema, make_single_row(binder), expr))
             .count > 2)
-        binder_fail(binder, ERROR_UNMODELLED, span, "it has a subquery");
+        binder_fail(binder, ERROR_UNMODELLED, syntax->span, "it has a subquery");
     return expr;
+}
+
+static const AstExpr *parse_span(Binder *binder, Span span) {
+    return parse_lone_expr(binder->arena, binder->dialect, binder->source, span, binder->error);
+}
+
+Expr *bind_span(Binder *binder, Span span) {
+    const AstExpr *syntax = parse_span(binder, span);
+    return syntax ? bind_rule(binder, syntax) : expr_boolean(binder->schema, true);
+}
+
+/* A constraint that names no column, or is too large, is a fault of the schema. */
+static bool is_fault(const Binder *binder) {
+    return binder->error->code == ERROR_NO_COLUMN || binder->error->code == ERROR_TOO_COMPLEX;
+}
+
+/* Forgets the error, and gives its message. */
+static const char *forgive(Binder *binder) {
+    const char *why = arena_strdup(binder->arena, binder->error->message);
+    binder_forgive(binder);
+    return why;
+}
+
+/* Rows that break a rule which new rows must meet load only if it can be lifted, by its name. */
+static RowRule declared_rule(Binder *binder, const Table *table, const AstConstraint *syntax) {
+    const CatalogTable *definition = table->definition;
+    bool by_trigger = syntax->kind == CONSTRAINT_FOREIGN_KEY || syntax->deferrable;
+    RowRule rule = {RULE_TRUSTED, syntax->span, .syntax = syntax};
+    if (syntax->enforcement != ENFORCED || syntax->partitions_without > 0 ||
+        (by_trigger && definition->triggers_disabled) ||
+        (syntax->kind == CONSTRAINT_FOREIGN_KEY && definition->ignores_foreign_keys))
+        rule.standing = RULE_LAPSED;
+    bool cannot_lift = syntax->kind == CONSTRAINT_CHECK &&
+                       syntax->enforcement == ENFORCED_ON_NEW_ROWS &&
+                       (!syntax->name.text || syntax->parts.count > 0);
+    bool holds_in_part =
+        syntax->partitions_without > 0 &&
+        LIST_ANY(partition, definition->partitions, partition->table->constraints.count > 0);
+    if (cannot_lift || holds_in_part) {
+        rule.standing = RULE_NEEDED;
+        rule.doubt = describe_doubt(binder->schema, table, syntax->span,
+                                    "it holds for some rows only, such as new ones");
+    } else if (rule.standing == RULE_TRUSTED && syntax->kind == CONSTRAINT_FOREIGN_KEY && syntax->is_inline &&
+               dialect_has(binder->dialect, MAY_IGNORE_INLINE_REFERENCES)) {
+        rule.standing = RULE_NEEDED;
+        rule.doubt = describe_doubt(binder->schema, table, syntax->span,
+                                    "MySQL 8 ignores it, unless it is written as a FOREIGN KEY");
+    }
+    return rule;
 }
 
 /* -1, with an error, if there is none. */
@@ -50,7 +110,7 @@ static int find_column(Binder *binder, const Table *table, Name name) {
     return -1;
 }
 
-static Expr *bind_key_part(Binder *binder, const Table *table, const AstKeyPart *part) {
+Expr *bind_key_part(Binder *binder, const Table *table, const AstKeyPart *part) {
     int index = part->column.text ? find_column(binder, table, part->column) : -1;
     Expr *expr = index >= 0 ? expr_copy(binder->schema, table->row->columns.items[index])
                             : bind_span(binder, part->expression);
@@ -77,20 +137,46 @@ static void bind_key(Binder *binder, Table *table, const AstConstraint *syntax) 
         LIST_PUSH(binder->arena, &key.columns, expr->column);
         is_plain = is_plain && expr->kind == EXPR_COLUMN &&
                    expr->type.collation == table->columns.items[expr->column].type.collation;
-        if (syntax->kind == CONSTRAINT_PRIMARY_KEY && expr->kind == EXPR_COLUMN)
-            table->columns.items[expr->column].not_null = true;
     }
-    if (binder_failed(binder))
+    if (syntax->kind == CONSTRAINT_EXCLUDE || LIST_ANY(part, syntax->parts, part->overlaps))
+        binder_fail(binder, ERROR_UNMODELLED, syntax->span, "overlaps are not modelled");
+    if (LIST_ANY(part, key.parts, reads_unmodelled_column(*part)))
+        binder_fail(binder, ERROR_UNMODELLED, syntax->span, "a column of it is not modelled");
+    if (binder_failed(binder)) {
+        if (!is_fault(binder))
+            stand_in_for_key(binder, table, syntax, forgive(binder));
         return;
+    }
     if (!is_plain)
         key.columns = (IntList){0};
     if (key.condition)
         constrain(key.condition);
     LIST_FOREACH (part, key.parts)
         constrain(*part);
-    if (syntax->kind == CONSTRAINT_PRIMARY_KEY)
+    RowRule rule = declared_rule(binder, table, syntax);
+    rule.key = arena_copy(binder->arena, &key, sizeof key);
+    if (syntax->kind == CONSTRAINT_PRIMARY_KEY && rule.standing == RULE_TRUSTED)
         table->primary_key = key.columns;
-    LIST_PUSH(binder->arena, &table->keys, key);
+    add_rule(binder->schema, table, rule);
+}
+
+/* Of `a AND b`, one half may be modelled though the other is not. */
+static void bind_condition_of_check(Binder *binder, Table *table, const AstConstraint *syntax,
+                                    const AstExpr *condition) {
+    Expr *check = condition ? convert_to_condition(binder, bind_rule(binder, condition)) : NULL;
+    if (!binder_failed(binder)) {
+        RowRule rule = declared_rule(binder, table, syntax);
+        rule.check = constrain(check);
+        add_rule(binder->schema, table, rule);
+    }
+    if (!binder_failed(binder) || is_fault(binder))
+        return;
+    const char *why = forgive(binder);
+    if (condition && condition->kind == AST_BINARY && strcmp(condition->text, "and") == 0)
+        LIST_FOREACH (half, condition->args)
+            bind_condition_of_check(binder, table, syntax, *half);
+    else if (syntax->enforcement != NOT_ENFORCED)
+        stand_in_for_check(binder, table, condition, syntax->span, why);
 }
 
 static void bind_check(Binder *binder, Table *table, const AstConstraint *syntax) {
@@ -102,10 +188,8 @@ static void bind_check(Binder *binder, Table *table, const AstConstraint *syntax
         LIST_PUSH(binder->arena, &binder->block->scope,
                   (ScopeColumn){NULL, "value", table->row->columns.items[index]});
     }
-    Expr *check = convert_to_condition(binder, bind_span(binder, syntax->condition));
+    bind_condition_of_check(binder, table, syntax, parse_span(binder, syntax->condition));
     binder->block->scope = scope;
-    if (!binder_failed(binder))
-        LIST_PUSH(binder->arena, &table->checks, constrain(check));
 }
 
 static NameList referenced_names(Binder *binder, const Table *parent, const AstConstraint *syntax) {
@@ -127,6 +211,38 @@ static bool can_stay_null(const Table *table, IntList columns) {
     return true;
 }
 
+/* A parent's rows may have been deleted unchecked, or be hidden from the query. */
+static RowRule reference_rule(Binder *binder, const Table *table, const AstConstraint *syntax,
+                              const Table *parent) {
+    RowRule rule = declared_rule(binder, table, syntax);
+    if (parent->definition->triggers_disabled)
+        rule.standing = RULE_LAPSED;
+    if (rule.standing == RULE_TRUSTED && parent->definition->hides_rows && parent->is_read) {
+        rule.standing = RULE_NEEDED;
+        rule.doubt = arena_printf(binder->arena,
+                                  "row-level security may hide the rows of %s that %s refers to",
+                                  parent->name, table->name);
+    }
+    return rule;
+}
+
+static bool is_ever_checked(const Table *table, const AstConstraint *reference) {
+    return reference->enforcement != NOT_ENFORCED && !table->definition->ignores_foreign_keys;
+}
+
+/* NULL if the reference is to something that is modelled, or that is not there at all. */
+static const char *why_reference_is_unmodelled(Binder *binder, const AstConstraint *syntax,
+                                               const Table *parent) {
+    const Catalog *catalog = binder->schema->catalog;
+    const DdlStatement *cause =
+        parent ? parent->definition->unmodelled : catalog_find_maker(catalog, syntax->parent.text);
+    if (cause)
+        return arena_printf(binder->arena, "%s depends on %s, which is not modelled",
+                            syntax->parent.text,
+                            catalog_describe_unmodelled(binder->arena, catalog, cause));
+    return LIST_ANY(part, syntax->parts, part->overlaps) ? "periods are not modelled" : NULL;
+}
+
 /* False if the key is put off, because so far nothing needs it. */
 static bool bind_foreign_key(Binder *binder, Table *table, const AstConstraint *syntax) {
     ForeignKey key = {.match_full = syntax->match_full};
@@ -136,11 +252,14 @@ static bool bind_foreign_key(Binder *binder, Table *table, const AstConstraint *
         return binder_failed(binder);
     key.parent =
         schema_find_table(binder->schema, syntax->parent_qualifier.text, syntax->parent.text);
-    if (!key.parent || key.parent->definition->unmodelled) {
-        binder_fail(binder, ERROR_UNMODELLED, syntax->span, "table %s is %s", syntax->parent.text,
-                    key.parent ? "not modelled" : "not in the schema");
+    const char *why = why_reference_is_unmodelled(binder, syntax, key.parent);
+    if (why && is_ever_checked(table, syntax))
+        stand_in_for_reference(binder, table, &key, syntax->span, why);
+    else if (!why && !key.parent)
+        binder_fail(binder, ERROR_UNMODELLED, syntax->span, "table %s is not in the schema",
+                    syntax->parent.text);
+    if (why || !key.parent)
         return true;
-    }
     NameList names = referenced_names(binder, key.parent, syntax);
     if (names.count != key.columns.count)
         binder_fail(binder, ERROR_UNMODELLED, syntax->span, "it does not match a key of %s",
@@ -158,13 +277,15 @@ static bool bind_foreign_key(Binder *binder, Table *table, const AstConstraint *
                   convert_by_affinity(binder, value, target->type.affinity));
     }
     schema_use(binder->schema, key.parent);
-    LIST_PUSH(binder->arena, &table->foreign_keys, key);
+    RowRule rule = reference_rule(binder, table, syntax, key.parent);
+    rule.reference = arena_copy(binder->arena, &key, sizeof key);
+    add_rule(binder->schema, table, rule);
     return true;
 }
 
-/* A constraint that cannot be bound is a warning, unless it names no column or is too large. */
+/* What is left is a fault, or a reference that no engine could enforce, as in an excerpt. */
 static bool settle(Binder *binder, const Table *table, Span span, Error *error) {
-    if (binder->error->code == ERROR_NO_COLUMN || binder->error->code == ERROR_TOO_COMPLEX) {
+    if (is_fault(binder)) {
         *error = *binder->error;
         return false;
     }
@@ -197,12 +318,6 @@ static void bind_generated(Binder *binder, Column *column) {
             make_call(binder, "op cast", list_of(binder, value, NULL), &column->type, value->span);
 }
 
-static bool lacks_value(const Column *column) {
-    return column->not_null && column->type.kind == TYPE_OPAQUE && !column->type.prefix &&
-           !column->definition->syntax.has_default &&
-           span_is_empty(column->definition->syntax.generated);
-}
-
 /* False if a query reads a generated column that is not modelled. */
 static bool bind_columns(Binder *binder, Table *table, Error *error) {
     LIST_FOREACH (column, table->columns) {
@@ -213,15 +328,54 @@ static bool bind_columns(Binder *binder, Table *table, Error *error) {
             *error = *binder->error;
             return false;
         }
-        if (binder_failed(binder))
-            warn(binder->schema, table, column->definition->syntax.generated,
-                 binder->error->message);
         binder_forgive(binder);
-        if (lacks_value(column))
-            warn(binder->schema, table, column->definition->syntax.name.span,
-                 "it is NOT NULL, but no value of its type is known");
     }
     return true;
+}
+
+/* NULL if rows can be given a value in it that is sure to do. */
+static const char *why_no_value(const Column *column) {
+    const CatalogColumn *definition = column->definition;
+    if (!span_is_empty(definition->syntax.generated))
+        return !column->generated && (column->not_null || column->constrained)
+                   ? "it is constrained, and computed in a way that is not modelled"
+                   : NULL;
+    bool is_unknown = column->type.kind == TYPE_OPAQUE && !column->type.prefix;
+    bool is_filled =
+        is_unknown ? definition->syntax.has_default : !value_is_null(definition->filler);
+    bool lacks = is_filled ? column_matters(column) : is_unknown;
+    return column->not_null && lacks ? "it is NOT NULL, but no value of its type is known" : NULL;
+}
+
+static void settle_table(Binder *binder, Table *table) {
+    LIST_FOREACH (column, table->columns)
+        if (why_no_value(column))
+            add_stand_in(binder, table, NULL, column->definition->syntax.name.span,
+                         why_no_value(column));
+    settle_stand_ins(binder->schema, table);
+}
+
+static void bind_constraint(Binder *binder, Table *table, const AstConstraint *constraint) {
+    if (constraint->kind == CONSTRAINT_CHECK)
+        bind_check(binder, table, constraint);
+    else if (constraint->kind <= CONSTRAINT_UNIQUE || constraint->kind == CONSTRAINT_EXCLUDE)
+        bind_key(binder, table, constraint);
+    else if (constraint->kind == CONSTRAINT_UNKNOWN)
+        add_stand_in(binder, table, NULL, constraint->span,
+                     "this kind of constraint is not modelled");
+}
+
+/* This comes first, since a stand-in must know which columns can be NULL. */
+static void require_primary_key(const Schema *schema, Table *table) {
+    LIST_FOREACH (key, table->definition->constraints) {
+        LIST_FOREACH (part, key->parts) {
+            int index = key->kind == CONSTRAINT_PRIMARY_KEY && part->column.text
+                            ? table_find_column(schema, table, part->column.text)
+                            : -1;
+            if (index >= 0)
+                table->columns.items[index].not_null = true;
+        }
+    }
 }
 
 static bool bind_own_constraints(Schema *schema, Table *table, Error *error) {
@@ -230,21 +384,19 @@ static bool bind_own_constraints(Schema *schema, Table *table, Error *error) {
     Error problem = {0};
     Binder binder = binder_start(schema, schema->catalog->source, &problem);
     binder.block = &block;
+    require_primary_key(schema, table);
     if (!bind_columns(&binder, table, error))
         return false;
     LIST_FOREACH (constraint, table->definition->constraints) {
-        if (constraint->kind == CONSTRAINT_CHECK)
-            bind_check(&binder, table, constraint);
-        else if (constraint->kind <= CONSTRAINT_UNIQUE)
-            bind_key(&binder, table, constraint);
-        else if (constraint->kind == CONSTRAINT_UNKNOWN)
-            warn(schema, table, constraint->span, "this kind of constraint is not modelled");
+        bind_constraint(&binder, table, constraint);
         if (!settle(&binder, table, constraint->span, error))
             return false;
     }
+    bind_partitions(&binder, table);
     LIST_FOREACH (statement, table->definition->statements)
         if ((*statement)->kind == DDL_TRIGGER)
-            warn(schema, table, (*statement)->span, "triggers are not modelled");
+            add_stand_in(&binder, table, NULL, (*statement)->span,
+                         "triggers and rules are not modelled");
     return true;
 }
 
@@ -279,5 +431,7 @@ bool schema_close(Schema *schema, Error *error) {
             changed = true;
         }
     }
+    LIST_FOREACH (table, schema->used)
+        settle_table(&binder, *table);
     return true;
 }

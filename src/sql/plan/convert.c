@@ -1,5 +1,6 @@
 /* The conversions that each dialect makes silently, written out. */
 #include "sql/plan/binder.h"
+#include "sql/value/opaque.h"
 
 /* A conversion stands for its operand in the user's text and under collation. */
 static Expr *wrap(Binder *binder, const char *function, Expr *operand, const Type *target) {
@@ -229,7 +230,7 @@ Expr *convert_to_label_number(Binder *binder, Expr *expr, TextList labels) {
 }
 
 Expr *convert_for_sorting(Binder *binder, Expr *expr) {
-    if (expr->type.kind == TYPE_OPAQUE && !(expr->type.prefix && strchr(expr->type.prefix, '-')))
+    if (expr->type.kind == TYPE_OPAQUE && !opaque_is_ordered(&expr->type))
         return binder_fail(binder, ERROR_UNMODELLED, expr->span,
                            "the order of this type is not modelled");
     return is_enum(expr) ? convert_to_label_number(binder, expr, expr->type.labels) : expr;

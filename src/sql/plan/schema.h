@@ -36,6 +36,38 @@ typedef struct {
     bool match_full;
 } ForeignKey;
 
+/* How far a rule can be relied on. Each is weaker than the one before. */
+typedef enum {
+    RULE_TRUSTED,        /* every real database meets it, so a proof may assume it */
+    RULE_NEEDED,         /* rows that break it may exist, but are not known to load */
+    RULE_LAPSED,         /* declared, and not enforced: rows break it only where they must */
+    RULE_LEFT_TO_ENGINE, /* as RULE_NEEDED, where the embedded engine can try the rows instead */
+} RuleStanding;
+
+/* A constraint, or a stricter one that stands in for one that is not modelled. */
+typedef struct {
+    RuleStanding standing;
+    Span span;   /* in the schema's source */
+    Expr *check; /* it is one of these three */
+    Key *key;
+    ForeignKey *reference;
+    const AstConstraint *syntax; /* of a lapsed rule */
+    const char *doubt;           /* for people: why it is no more than needed */
+    bool bars;                   /* no row meets it */
+} RowRule;
+
+typedef struct {
+    const DdlStatement *syntax;
+    bool used;
+    bool binding;
+} View;
+
+/* From where a query reads a table. NULL is from the query itself. */
+typedef struct {
+    const View *view;     /* the innermost */
+    const View *snapshot; /* the innermost that is materialized */
+} Viewpoint;
+
 struct Table {
     const char *name;
     const CatalogTable *definition;
@@ -44,16 +76,16 @@ struct Table {
     int slot; /* its place among the used tables, or -1 */
     Rel *row; /* the source that the constraints read */
     IntList primary_key;
+    LIST(RowRule) rules;
+
+    /* The rules that are in force; see schema_hold. */
     ExprList checks;
     LIST(Key) keys;
     LIST(ForeignKey) foreign_keys;
-};
 
-typedef struct {
-    const DdlStatement *syntax;
-    bool used;
-    bool binding;
-} View;
+    bool is_read;
+    const View *first_reader;
+};
 
 typedef LIST(Table *) TableList;
 
@@ -68,6 +100,10 @@ struct Schema {
     TableList used;
     Table *parameters; /* one row with a column for each parameter; NULL if there are none */
     TextList warnings; /* constraints of used tables that are not modelled */
+    RuleStanding held;
+    const char *distrust; /* why the tables may not be alike for all that read them, or NULL */
+    bool has_read;
+    Viewpoint first_read;
     int rel_count;
     int64_t node_count; /* of the expressions over this schema */
 };
@@ -94,6 +130,25 @@ int schema_parameter(Schema *schema, const char *name, Type type);
 /* Call once, after binding the queries. Later queries may read only what the earlier ones did. */
 bool schema_close(Schema *schema, Error *error);
 
+/*
+ * Puts in force the rules of this standing and the stronger ones. A schema is closed with the
+ * trusted ones, under which a proof holds. Rows that are to be shown must be made under more.
+ */
+void schema_hold(Schema *schema, RuleStanding weakest);
+bool schema_has_rules(const Schema *schema, RuleStanding standing);
+
+/* False if a rule that is in force leaves a table that the plan scans without any row. */
+bool schema_admits_rows(const Schema *schema, Rel *plan, Error *error);
+
+/* Plans take every view for fresh, and every row for visible. This notes where that matters. */
+void schema_note_read(Schema *schema, Table *table, Viewpoint viewpoint);
+
 static inline bool column_matters(const Column *column) {
     return column->queried || column->constrained;
+}
+
+/* Whether it is a table's column that `*` leaves out. */
+static inline bool expr_is_invisible(const Expr *expr) {
+    return expr->kind == EXPR_COLUMN && expr->origin->kind == REL_SCAN &&
+           expr->origin->table->columns.items[expr->column].definition->syntax.invisible;
 }

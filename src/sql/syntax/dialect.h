@@ -69,7 +69,18 @@ enum {
 
     /* Schemas */
     ROUTINES_NEED_DELIMITER = MYSQL, /* else BEGIN and END enclose their semicolons */
-    PARTITIONS_BY_HASH_TAKE_ALL = MYSQL,
+    PARTITIONS_ARE_INLINE = MYSQL,   /* else each is a table */
+    SCHEMAS_ARE_DATABASES = MYSQL,   /* USE picks one, and each has a default collation */
+    MAY_IGNORE_INLINE_REFERENCES = MYSQL, /* MySQL 8 does, in silence */
+    VIEWS_FIX_THEIR_COLUMNS = POSTGRES | MYSQL, /* a `*` is spelt out when the view is made */
+    DROP_TAKES_DEPENDENTS = POSTGRES,           /* else they wait for a new table of that name */
+    TEMPORAL_FOREIGN_KEYS = POSTGRES,           /* FOREIGN KEY (id, PERIOD during) */
+    QUERIES_MAY_DEFINE = POSTGRES, /* a function can run DDL, and SELECT INTO makes a table */
+    JSON_IS_CHECKED_TEXT = MYSQL,
+    SHAPES_ARE_BLOBS = MYSQL, /* a spatial column takes its stored form as a literal */
+    DUMPS_REFER_FORWARD = MYSQL,
+    CHECKS_ROUTINE_BODIES = POSTGRES,
+    SERIAL_IS_A_KEY = MYSQL,
     INDEXES_IN_CREATE_TABLE = MYSQL,
     KEY_PREFIXES = MYSQL, /* KEY (name(10)) */
     KEYS_MAY_REFER_FORWARD = SQLITE,

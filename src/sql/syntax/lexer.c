@@ -128,6 +128,8 @@ static void skip_psql_command(Lexer *lexer) {
     if (looking_at(lexer, "\\i ") || looking_at(lexer, "\\ir ") || looking_at(lexer, "\\include")) {
         fail(lexer, lexer->at, 2, "this reads another file, which only psql can do");
         error_hint(lexer->error, "put that file's text in its place");
+    } else if (looking_at(lexer, "\\if ") || looking_at(lexer, "\\gexec")) {
+        fail(lexer, lexer->at, 2, "only psql can tell which statements this runs");
     }
     skip_line(lexer);
 }
@@ -408,4 +410,9 @@ bool lexer_next_statement(Lexer *lexer, Arena *scratch, TokenList *tokens) {
         return limit_refuse(lexer->error, lexer->source, tokens->items[0].span, LIMIT_SCHEMA_TOKENS,
                             "tokens outside INSERT statements");
     return read && tokens->count > 1;
+}
+
+void lexer_skip_copied_rows(Lexer *lexer) {
+    while (lexer->at < lexer->end && !looking_at(lexer, "\n\\.\n") && !looking_at(lexer, "\n\\.\r"))
+        lexer->at++;
 }

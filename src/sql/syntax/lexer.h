@@ -52,6 +52,9 @@ Lexer lexer_start(Arena *arena, const Dialect *dialect, const Source *source, Sp
  */
 bool lexer_next_statement(Lexer *lexer, Arena *scratch, TokenList *tokens);
 
+/* After COPY ... FROM stdin: passes its rows, and the line `\.` that ends them. */
+void lexer_skip_copied_rows(Lexer *lexer);
+
 /* Whether the token is this keyword, in any case, or this symbol. */
 bool token_is(const Token *token, const char *text);
 

@@ -1,5 +1,13 @@
-/* Schemas, as people and the engines' dump programs write them. */
+/*
+ * Schemas, as people and the engines' dump programs write them.
+ *
+ * A statement is passed over only if a table of forms, here or for its verb, says that it is
+ * harmless. One that is not understood stays in the script, with how far it may reach.
+ */
+#include "base/regex.h"
+#include "base/words.h"
 #include "sql/syntax/parse_element.h"
+#include "sql/syntax/print.h"
 
 /* Moves on to the script's next statement. False if there is none. */
 static bool next_statement(Parser *parser) {
@@ -10,8 +18,7 @@ static bool next_statement(Parser *parser) {
     return found;
 }
 
-/* A trigger or a routine may hold semicolons between BEGIN and END. */
-static void skip_routine(Parser *parser) {
+void skip_routine(Parser *parser) {
     int depth = 0;
     do {
         for (; !at_statement_end(parser); parser_skip(parser))
@@ -20,277 +27,142 @@ static void skip_routine(Parser *parser) {
     } while (depth > 0 && next_statement(parser));
 }
 
-/* Partitions by a list or a range take only some rows. */
-static void parse_partitioning(Parser *parser, DdlStatement *table) {
+bool parse_form(Parser *parser, const DdlForm *forms, size_t count, DdlStatement *statement) {
+    const DdlForm *form = ARRAY_FIND(each, forms, count, parser_choose(parser, each->openers) >= 0);
+    if (!form)
+        return false;
+    statement->kind = form->kind;
+    if (form->parse)
+        form->parse(parser, statement);
+    return true;
+}
+
+void parse_block(Parser *parser, DdlStatement *statement) {
+    /* What hides which objects it reaches: computed SQL, other code, and dependents. */
+    static const char HIDDEN[] = "(?i)\\b(execute(?!\\s+(function|procedure)\\b)|perform|call|"
+                                 "language(?!\\W+plpgsql)|(?<!delete |update )cascade|"
+                                 "(alter|drop)\\s+(schema|database|owned)|"
+                                 "(update|into)\\s+pg_\\w+)\\b";
     int start = parser_offset(parser);
-    parser_expect(parser, "PARTITION BY");
-    bool takes_all = dialect_has(parser->dialect, PARTITIONS_BY_HASH_TAKE_ALL) &&
-                     parser_sees_any(parser, "HASH|KEY|LINEAR");
-    while (!at_statement_end(parser) && !parser_sees(parser, "("))
-        parser_take(parser);
-    take_bracketed(parser);
-    if (!takes_all)
-        add_constraint(parser, table, (AstConstraint){CONSTRAINT_UNKNOWN}, start);
+    skip_routine(parser);
+    Span span = parser_span_from(parser, start);
+    const char *code = print_span(parser->arena, parser->source, span);
+    statement->kind = regex_matches(code, HIDDEN) ? DDL_UNKNOWN_EARLIER : DDL_UNKNOWN_NAMED;
 }
 
-static void parse_table_options(Parser *parser, DdlStatement *table) {
-    while (!at_statement_end(parser)) {
-        if (parser_accept(parser, "INHERITS (")) {
-            table->unmodelled = "inheritance";
-            table->relative = parse_qualified_name(parser, "a table", &(Name){0});
-            if (parser_sees(parser, ","))
-                parser_fail(parser, ERROR_UNMODELLED, table->name.span,
-                            "inheriting from several tables is not modelled");
-        } else if (parser_sees(parser, "PARTITION BY")) {
-            parse_partitioning(parser, table);
-        } else if (parser_accept(parser, "COLLATE")) {
-            table->collation = parse_collation(parser);
-        } else {
-            parser_skip(parser);
+/* search_path: name (',' name)*, where a string may hold several, or none */
+static void parse_search_path(Parser *parser, DdlStatement *use, bool is_one_string) {
+    use->kind = DDL_USE;
+    do {
+        Name name = parse_any_name(parser, "a schema");
+        g_auto(GStrv) parts = g_strsplit(name.text, ",", is_one_string ? -1 : 1);
+        for (char **part = parts; *part; part++) {
+            name.text = arena_strdup(parser->arena, g_strstrip(g_strdelimit(*part, "\"", ' ')));
+            if (!word_in(name.text, "$user pg_catalog default"))
+                LIST_PUSH(parser->arena, &use->others, (AstObject){.name = name});
         }
-    }
+    } while (!is_one_string && parser_accept(parser, ","));
 }
 
-/* table: [IF NOT EXISTS] name '(' (column | table_constraint) (',' ...)* ')' option* */
-static void parse_create_table(Parser *parser, DdlStatement *table) {
-    table->kind = DDL_TABLE;
-    table->if_needed = parser_accept(parser, "IF NOT EXISTS");
-    table->name = parse_qualified_name(parser, "a name for the table", &table->qualifier);
-    if (parser_sees_any(parser, "AS|LIKE|( LIKE|OF|PARTITION OF|USING")) {
-        table->unmodelled = "a table that does not list its columns";
-        skip_statement(parser);
+/* A session's settings end with the script, so only those that shape later tables count. */
+static void parse_set(Parser *parser, DdlStatement *statement) {
+    parser_choose(parser, "SESSION|LOCAL");
+    if (parser_choose(parser, "SEARCH_PATH =|SEARCH_PATH TO|SCHEMA") >= 0) {
+        parse_search_path(parser, statement, false);
         return;
     }
-    parser_expect(parser, "(");
-    do {
-        if (parser_sees(parser, ")") && table->columns.count > 0)
-            parser_fail_expecting(parser, "a column or a constraint");
-        if (parser_sees(parser, "LIKE")) {
-            table->unmodelled = "a copy of another table's columns";
-            skip_element(parser);
-        } else if (parser_sees(parser, "PERIOD FOR")) {
-            table->unmodelled = "a period";
-            skip_element(parser);
-        } else if (!sees_table_constraint(parser) && !parser_sees(parser, ")")) {
-            LIST_PUSH(parser->arena, &table->columns, parse_column_definition(parser, table));
-        }
-        while (sees_table_constraint(parser))
-            parse_table_constraint(parser, table);
-    } while (parser_accept(parser, ","));
-    parser_expect(parser, ")");
-    parse_table_options(parser, table);
+    bool is_global = statement_has(parser, "GLOBAL|PERSIST|PERSIST_ONLY") &&
+                     !statement_has(parser, "GTID_PURGED|GTID_SLAVE_POS");
+    bool shapes = statement_has(parser, "DEFAULT_STORAGE_ENGINE|STORAGE_ENGINE|COLLATION_SERVER|"
+                                        "CHARACTER_SET_SERVER|DEFAULT_COLLATION_FOR_UTF8MB4") &&
+                  !statement_has(parser, "INNODB");
+    if (is_global || shapes || parser_sees(parser, "STATEMENT"))
+        statement->kind = DDL_UNKNOWN_LASTING;
 }
 
-/* view: name [name_list] [WITH options] AS query [WITH ... CHECK OPTION | WITH NO DATA] */
-static void parse_create_view(Parser *parser, DdlStatement *view) {
-    view->kind = DDL_VIEW;
-    view->if_needed = parser_accept(parser, "IF NOT EXISTS") || view->if_needed;
-    view->name = parse_qualified_name(parser, "a name for the view", &view->qualifier);
-    if (parser_sees(parser, "("))
-        view->view_columns = parse_name_list(parser);
-    if (parser_accept(parser, "WITH"))
-        parser_skip(parser);
-    parser_expect(parser, "AS");
-    int start = parser_offset(parser);
-    while (!at_statement_end(parser) &&
-           !parser_sees_any(parser, "WITH CHECK|WITH LOCAL CHECK|WITH CASCADED|WITH NO DATA"))
-        parser_skip(parser);
-    view->body = parser_span_from(parser, start);
-    skip_statement(parser);
+static void parse_reset(Parser *parser, DdlStatement *statement) {
+    if (parser_sees_any(parser, "SEARCH_PATH|ALL"))
+        statement->kind = DDL_USE;
 }
 
-/* index: [name] ON [ONLY] table key option* [WHERE expr] */
-static void parse_create_index(Parser *parser, DdlStatement *statement, bool unique) {
-    statement->kind = DDL_ALTER;
-    parser_accept(parser, "CONCURRENTLY");
-    parser_accept(parser, "IF NOT EXISTS");
-    if (!parser_sees(parser, "ON"))
-        statement->index = parse_qualified_name(parser, "a name for the index", &(Name){0});
-    while (!at_statement_end(parser) && !parser_sees(parser, "ON"))
-        parser_take(parser);
-    parser_expect(parser, "ON");
-    if (dialect_has(parser->dialect, ONLY_BEFORE_TABLE))
-        parser_accept(parser, "ONLY");
-    statement->name = parse_qualified_name(parser, "a table", &statement->qualifier);
-    AstConstraint index = {.kind = unique ? CONSTRAINT_UNIQUE : CONSTRAINT_INDEX};
-    parse_key(parser, &index);
+/* Dumps call a few functions that define nothing. Any other might. */
+static void parse_select(Parser *parser, DdlStatement *statement) {
+    static const char HARMLESS[] =
+        "set_config setval nextval currval current_setting version now count min max sum avg "
+        "cast any coalesce greatest pg_get_serial_sequence pg_advisory_lock pg_advisory_unlock "
+        "pg_advisory_xact_lock lo_create lo_open lo_close lowrite database concat";
+    Parser ahead = *parser;
+    parser_accept(&ahead, "PG_CATALOG .");
+    if (parser_accept(&ahead, "SET_CONFIG (") &&
+        strcmp(parser_take(&ahead)->text, "search_path") == 0 && parser_accept(&ahead, ",")) {
+        *parser = ahead;
+        parse_search_path(parser, statement, true);
+        return;
+    }
+    if (!dialect_has(parser->dialect, QUERIES_MAY_DEFINE))
+        return;
     while (!at_statement_end(parser)) {
-        if (parser_accept(parser, "NULLS NOT DISTINCT"))
-            index.nulls_collide = true;
-        else if (parser_accept(parser, "WHERE"))
-            index.condition = skip_statement(parser);
-        else
-            parser_skip(parser);
+        bool calls = parser_sees_name(parser) && token_is(parser_peek(parser, 1), "(");
+        const Token *token = parser_take(parser);
+        if (calls && !keyword_in(token->text, HARMLESS))
+            statement->kind = DDL_UNKNOWN_EARLIER;
+        else if (token_is(token, "INTO"))
+            statement->kind = MAX(statement->kind, DDL_UNKNOWN_NAMED);
     }
-    add_constraint(parser, statement, index, statement->span.start);
 }
 
-/* type: name AS ENUM '(' strings ')'    domain: name [AS] type option* */
-static bool parse_create_type(Parser *parser, DdlStatement *type, bool is_domain) {
-    type->kind = DDL_TYPE;
-    type->name = parse_qualified_name(parser, "a name for the type", &type->qualifier);
-    parser_accept(parser, "AS");
-    if (!is_domain && !parser_sees(parser, "ENUM"))
-        return false;
-    AstColumn value = {.name = {"value", type->name.span}, .type = parse_type(parser)};
-    parse_column_options(parser, type, &value);
-    LIST_PUSH(parser->arena, &type->columns, value);
-    return true;
+/* Tables start empty, so a write matters only if it goes to the engine's own catalog. */
+static void parse_write(Parser *parser, DdlStatement *statement) {
+    parser_choose(parser, "INTO|FROM");
+    const char *table = parser_peek(parser, 0)->text;
+    bool is_catalog = keyword_in(table, "pg_catalog pg_attribute pg_class pg_constraint pg_enum "
+                                        "pg_index pg_trigger pg_type pg_database");
+    /* SQLite's .dump inserts its virtual tables there. */
+    bool is_insert = token_is(&parser->tokens.items[0], "INSERT");
+    if (is_catalog || (!is_insert && keyword_in(table, "sqlite_master sqlite_schema")))
+        statement->kind = DDL_UNKNOWN_EARLIER;
 }
 
-/* Only a trigger that fires on INSERT can change what a test database holds. */
-static bool parse_create_trigger(Parser *parser, DdlStatement *trigger) {
-    trigger->kind = DDL_TRIGGER;
-    bool on_insert = false;
-    while (!at_statement_end(parser) && !parser_sees(parser, "ON"))
-        on_insert = token_is(parser_take(parser), "INSERT") || on_insert;
-    parser_expect(parser, "ON");
-    trigger->name = parse_qualified_name(parser, "a table", &trigger->qualifier);
+static void parse_copy(Parser *parser, G_GNUC_UNUSED DdlStatement *statement) {
+    if (statement_has(parser, "FROM STDIN"))
+        lexer_skip_copied_rows(parser->lexer);
+}
+
+static void parse_compound(Parser *parser, G_GNUC_UNUSED DdlStatement *statement) {
+    parser->next = 0;
     skip_routine(parser);
-    return on_insert;
 }
 
-/* False if what is created has no bearing on data. */
-static bool parse_create(Parser *parser, DdlStatement *statement) {
-    enum { TABLE, VIEW, INDEX, TYPE, DOMAIN, TRIGGER };
-    bool unique = false;
-    int object = -1;
-    while ((object = parser_choose(parser, "TABLE|VIEW|INDEX|TYPE|DOMAIN|TRIGGER")) < 0) {
-        if (parser_sees_any(parser, "FUNCTION|PROCEDURE|SEQUENCE|SCHEMA|DATABASE|EXTENSION|RULE|"
-                                    "AGGREGATE|POLICY|EVENT|ROLE|USER|COLLATION|OPERATOR|CAST|"
-                                    "STATISTICS|PUBLICATION|SUBSCRIPTION|SERVER|TEXT SEARCH|"
-                                    "TABLESPACE|LANGUAGE|FOREIGN DATA|FULLTEXT|SPATIAL")) {
-            skip_routine(parser);
-            return false;
-        }
-        if (parser_choose(parser, "ALGORITHM =|DEFINER =|@|SQL SECURITY") >= 0) {
-            parser_take(parser);
-        } else if (parser_accept(parser, "UNIQUE")) {
-            unique = true;
-        } else if (parser_choose(parser, "OR REPLACE|TEMP|TEMPORARY|GLOBAL|LOCAL|UNLOGGED|VIRTUAL|"
-                                         "MATERIALIZED|FOREIGN|CONSTRAINT") < 0) {
-            parser_fail_expecting(parser, "TABLE, VIEW or INDEX");
-            return false;
-        }
-    }
-    if (object == TYPE || object == DOMAIN)
-        return parse_create_type(parser, statement, object == DOMAIN);
-    if (object == TRIGGER)
-        return parse_create_trigger(parser, statement);
-    if (object == INDEX)
-        parse_create_index(parser, statement, unique);
-    else
-        (object == TABLE ? parse_create_table : parse_create_view)(parser, statement);
-    return true;
-}
+static const DdlForm STATEMENTS[] = {
+    {"CREATE", parse_create},
+    {"ALTER", parse_alter},
+    {"DROP", parse_drop},
+    {"USE", parse_other, DDL_USE},
 
-/* change: name (SET NOT NULL | DROP NOT NULL | SET DEFAULT expr | ADD GENERATED ... | ...) */
-static void parse_column_change(Parser *parser, DdlStatement *alter) {
-    AstColumnChange change = {CHANGE_OPTIONS, {.name = parse_any_name(parser, "a column name")}};
-    if (parser_accept(parser, "SET NOT NULL"))
-        change.kind = CHANGE_SET_NOT_NULL;
-    else if (parser_accept(parser, "DROP NOT NULL"))
-        change.kind = CHANGE_DROP_NOT_NULL;
-    else if (parser_accept(parser, "DROP DEFAULT"))
-        change.kind = CHANGE_DROP_DEFAULT;
-    else if (parser_sees_any(parser, "SET DEFAULT|ADD GENERATED") && parser_take(parser))
-        parse_column_options(parser, alter, &change.column);
-    else if (parser_sees_any(parser, "TYPE|SET DATA TYPE"))
-        alter->unmodelled = "changing a column's type";
-    LIST_PUSH(parser->arena, &alter->changes, change);
-}
+    /* Harmless, or harmless in most forms */
+    {"SET", parse_set},
+    {"RESET", parse_reset},
+    {"SELECT|VALUES", parse_select},
+    {"INSERT|REPLACE|UPDATE|DELETE|MERGE", parse_write},
+    {"COPY", parse_copy},
+    {"BEGIN NOT ATOMIC", parse_compound, DDL_UNKNOWN_EARLIER},
+    {"BEGIN|START TRANSACTION|COMMIT|END|SAVEPOINT|RELEASE|LOCK|UNLOCK"},
+    {"GRANT|REVOKE|REASSIGN OWNED|COMMENT|SECURITY LABEL"},
+    {"TRUNCATE|LOAD DATA|REFRESH|ANALYZE|VACUUM|REINDEX|CLUSTER|OPTIMIZE|CHECKPOINT|FLUSH"},
+    {"PRAGMA|SHOW|DESCRIBE|DESC|NOTIFY|PREPARE|DEALLOCATE"},
 
-static void parse_alter_action(Parser *parser, DdlStatement *alter) {
-    if (parser_accept(parser, "ADD")) {
-        if (sees_table_constraint(parser)) {
-            parse_table_constraint(parser, alter);
-        } else {
-            parser_accept(parser, "COLUMN");
-            parser_accept(parser, "IF NOT EXISTS");
-            LIST_PUSH(parser->arena, &alter->columns, parse_column_definition(parser, alter));
-        }
-    } else if (parser_choose(parser, "ALTER COLUMN|ALTER") >= 0) {
-        parse_column_change(parser, alter);
-    } else if (parser_choose(parser, "MODIFY COLUMN|MODIFY") >= 0) {
-        AstColumnChange change = {CHANGE_REDEFINE, parse_column_definition(parser, alter)};
-        LIST_PUSH(parser->arena, &alter->changes, change);
-    } else if (parser_accept(parser, "ATTACH PARTITION")) {
-        alter->relative = parse_qualified_name(parser, "a table", &(Name){0});
-    } else if (parser_sees_any(parser, "DROP|RENAME|CHANGE|INHERIT|CONVERT")) {
-        alter->unmodelled =
-            arena_printf(parser->arena, "ALTER TABLE with %s", parser_take(parser)->text);
-    }
-    skip_element(parser);
-}
-
-/* alter: ALTER TABLE [IF EXISTS] [ONLY] name action (',' action)* */
-static bool parse_alter(Parser *parser, DdlStatement *alter) {
-    alter->kind = DDL_ALTER;
-    alter->if_needed = parser_accept(parser, "IF EXISTS");
-    parser_accept(parser, "ONLY");
-    alter->name = parse_qualified_name(parser, "a table", &alter->qualifier);
-    do
-        parse_alter_action(parser, alter);
-    while (parser_accept(parser, ","));
-    return alter->columns.count || alter->constraints.count || alter->changes.count ||
-           alter->unmodelled || alter->relative.text;
-}
-
-/* False if the statement has no bearing on data. */
-static bool parse_ddl_statement(Parser *parser, DdlStatement *statement) {
-    if (parser_accept(parser, "CREATE"))
-        return parse_create(parser, statement);
-    if (parser_accept(parser, "ALTER TABLE"))
-        return parse_alter(parser, statement);
-    if (parser_sees(parser, "COPY")) {
-        parser_fail(parser, ERROR_INPUT, parser_peek(parser, 0)->span, "COPY cannot be read here");
-        return error_hint(parser->error, "run pg_dump with --schema-only, or with --inserts");
-    }
-    if (!parser_sees_any(parser, "SET|SELECT|COMMENT|GRANT|REVOKE|ALTER|DROP|INSERT|REPLACE|UPDATE|"
-                                 "DELETE|PRAGMA|BEGIN|COMMIT|END|START|USE|LOCK|UNLOCK|ANALYZE|"
-                                 "VACUUM|TRUNCATE|REFRESH|SECURITY|RESET|DO|FLUSH"))
-        parser_fail_expecting(parser, "a statement such as CREATE TABLE");
-    return false;
-}
-
-/* False if no CREATE INDEX made it. */
-static bool forget_index(DdlScript *script, Name index) {
-    for (int i = script->count - 1; i >= 0; i--) {
-        const char *name = script->items[i].index.text;
-        if (name && g_ascii_strcasecmp(name, index.text) == 0) {
-            for (script->count--; i < script->count; i++)
-                script->items[i] = script->items[i + 1];
-            return true;
-        }
-    }
-    return false;
-}
-
-/* drop: DROP (TABLE | VIEW | INDEX) [IF EXISTS] name (',' name)* [ON table] */
-static void parse_drop(Parser *parser, DdlScript *script) {
-    int start = parser_offset(parser);
-    bool is_index = parser_choose(parser, "DROP INDEX|DROP TABLE|DROP VIEW") == 0;
-    parser_accept(parser, "CONCURRENTLY");
-    parser_accept(parser, "IF EXISTS");
-    do {
-        DdlStatement drop = {DDL_DROP};
-        drop.name = parse_qualified_name(parser, "a name", &drop.qualifier);
-        if (is_index && (forget_index(script, drop.name) || !parser_accept(parser, "ON")))
-            continue;
-        if (is_index) {
-            drop = (DdlStatement){DDL_ALTER, .unmodelled = "DROP INDEX"};
-            drop.name = parse_qualified_name(parser, "a table", &drop.qualifier);
-        }
-        drop.span = parser_span_from(parser, start);
-        LIST_PUSH(parser->arena, script, drop);
-    } while (parser_accept(parser, ","));
-}
+    /* Not understood */
+    {"DO", parse_block},
+    {"RENAME", NULL, DDL_UNKNOWN_NAMED},
+    {"CALL|EXECUTE|WITH|EXPLAIN|ROLLBACK|ABORT|IMPORT|ATTACH|DETACH|LOAD|DISCARD|SOURCE|IF|XA",
+     NULL, DDL_UNKNOWN_EARLIER},
+};
 
 /* With no semicolon before it, a statement would be lost in the ending of the one before. */
 static void refuse_swallowed(Parser *parser) {
     Parser inside = *parser;
     inside.next = 0;
-    if (parser_sees_any(&inside, "GRANT|REVOKE|CREATE SCHEMA"))
+    if (parser_sees_any(&inside, "GRANT|REVOKE|CREATE SCHEMA|SHOW|PREPARE|IF"))
         return;
     bool inserts = parser_sees(&inside, "INSERT");
     for (parser_take(&inside); inside.next < parser->next; parser_take(&inside)) {
@@ -308,15 +180,13 @@ static void refuse_swallowed(Parser *parser) {
 
 static void parse_script_statement(Parser *parser, DdlScript *script) {
     DdlStatement statement = {.span.start = parser_offset(parser)};
-    bool matters = false;
-    if (parser_sees_any(parser, "DROP TABLE|DROP VIEW|DROP INDEX"))
-        parse_drop(parser, script);
-    else if (!parser_sees(parser, ";"))
-        matters = parse_ddl_statement(parser, &statement);
+    if (!parser_sees(parser, ";") &&
+        !parse_form(parser, STATEMENTS, G_N_ELEMENTS(STATEMENTS), &statement))
+        parser_fail_expecting(parser, "a statement such as CREATE TABLE");
     skip_statement(parser);
     refuse_swallowed(parser);
     statement.span = parser_span_from(parser, statement.span.start);
-    if (matters)
+    if (statement.kind != DDL_HARMLESS)
         LIST_PUSH(parser->arena, script, statement);
 }
 

@@ -140,6 +140,8 @@ static bool admits_moment(const Type *type, Value text) {
 static bool admits_opaque(const Type *type, Value text) {
     if (!type->prefix || !g_str_has_prefix(text.bytes, type->prefix))
         return false;
+    if (!type->suffix)
+        return strcmp(text.bytes, type->prefix) == 0;
     const char *digits = text.bytes + strlen(type->prefix);
     char *end;
     int64_t number = g_ascii_strtoll(digits, &end, 10);
@@ -313,8 +315,8 @@ static Value nth_time(Arena *arena, int n) {
 }
 
 static Value nth_opaque(Arena *arena, const Type *type, int n) {
-    if (!type->prefix)
-        return value_null();
+    if (!type->prefix || !type->suffix)
+        return type->prefix && n == 0 ? value_text(type->prefix) : value_null();
     int width = type->length - (int)(strlen(type->prefix) + strlen(type->suffix));
     return value_text(arena_printf(arena, "%s%0*" PRId64 "%s", type->prefix, MAX(width, 1),
                                    type->lowest + n, type->suffix));

@@ -71,7 +71,7 @@ typedef struct Type {
     TextList labels;            /* an enum's, in order; the kind is then TYPE_TEXT */
     const struct Type *element; /* an array's; the kind is then TYPE_OPAQUE */
     const char *prefix;         /* TYPE_OPAQUE: valid values are prefix, a number, suffix, */
-    const char *suffix;         /* zero-padded to `length`; with a NULL prefix none is known */
+    const char *suffix;         /* zero-padded to `length`; see opaque.c for where either is NULL */
 } Type;
 
 /* A type of that kind with no limits of its own. */

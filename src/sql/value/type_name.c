@@ -1,7 +1,7 @@
 /* What the names of types mean in each dialect. */
 #include "base/words.h"
 #include "sql/value/calendar.h"
-#include "sql/value/type.h"
+#include "sql/value/opaque.h"
 
 typedef struct {
     const char *names; /* separated by commas */
@@ -58,37 +58,6 @@ static const TypeName TYPE_NAMES[] = {
      TYPE_ANY},
 };
 
-/* Each value is spelt as the engine prints it. */
-typedef struct {
-    const char *names;
-    const char *prefix;
-    const char *suffix;
-    int length;
-    int highest;
-} OpaqueName;
-
-static const OpaqueName OPAQUE_NAMES[] = {
-    {"uuid", "00000000-0000-0000-0000-", "", 36, INT32_MAX},
-    {"json,jsonb", "{\"n\": ", "}", 0, INT32_MAX},
-    {"xml", "<n>", "</n>", 0, INT32_MAX},
-    {"inet,inet4", "192.0.2.", "", 0, 254},
-    {"inet6", "2001:db8::", "", 0, 9999},
-    {"cidr", "10.0.", ".0/24", 0, 255},
-    {"macaddr", "00:00:5e:00:53:", "", 17, 99},
-    {"macaddr8", "00:00:5e:ef:10:00:00:", "", 23, 99},
-    {"interval", "00:00:", "", 8, 59},
-    {"timetz,time with time zone", "00:00:", "+00", 11, 59},
-    {"money", "$", ".00", 0, 999},
-    {"oid", "", "", 0, INT32_MAX},
-    {"tsvector,tsquery", "'w", "'", 0, INT32_MAX},
-    {"point", "(0,", ")", 0, INT32_MAX},
-    {"int4range,int8range,numrange", "[0,", ")", 0, INT32_MAX},
-    {"smallint[],int2[],int[],integer[],int4[],bigint[],int8[],numeric[],real[],float4[],float8[],"
-     "double precision[],text[],varchar[],character varying[],citext[],json[],jsonb[]",
-     "{", "}", 0, INT16_MAX},
-    {"uuid[]", "{00000000-0000-0000-0000-", "}", 38, INT32_MAX},
-};
-
 /* A name may have spaces, so commas separate. */
 static bool is_among(const char *names, const char *name) {
     return words_have(names, ',', strncmp, name, strlen(name));
@@ -99,21 +68,6 @@ static const TypeName *find_name(const Dialect *dialect, const char *name) {
         if ((TYPE_NAMES[i].dialects & dialect->id) && is_among(TYPE_NAMES[i].names, name))
             return &TYPE_NAMES[i];
     return NULL;
-}
-
-static Type opaque_type(const char *name) {
-    Type type = type_plain(TYPE_OPAQUE);
-    for (size_t i = 0; i < G_N_ELEMENTS(OPAQUE_NAMES); i++) {
-        const OpaqueName *known = &OPAQUE_NAMES[i];
-        if (is_among(known->names, name)) {
-            type.prefix = known->prefix;
-            type.suffix = known->suffix;
-            type.length = known->length;
-            type.lowest = 1;
-            type.highest = known->highest;
-        }
-    }
-    return type;
 }
 
 static Type sized_type(const TypeName *known, int size, int scale) {

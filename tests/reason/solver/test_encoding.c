@@ -56,7 +56,8 @@ static Answer ask(const Trial *trial, Seek seek, const Query *other, bool on_dat
                          trial->query,
                          other,
                          COMPARE_BAG,
-                         learn ? accept_none : accept_all,
+                         .strict = true,
+ .accept = learn ? accept_none : accept_all,
                          .given = on_database ? &trial->database : NULL};
     return workspace_ask(trial->workspace, trial->arena, &question,
                          deadline_after(PATIENCE_SECONDS, NULL));

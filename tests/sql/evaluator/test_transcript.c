@@ -7,6 +7,7 @@
  *     load FILE              the same from a file beside the transcript
  *     rows TABLE VALUES ...  the table's rows
  *     describe TABLE         what is known of it
+ *     creation TABLE         the statements that it needs
  *     ordered QUERY          each result that is allowed, in its order
  *     QUERY                  each result that is allowed
  *
@@ -14,6 +15,7 @@
  */
 #include "base/source.h"
 #include "sql/evaluator/validity.h"
+#include "sql/plan/creation.h"
 
 typedef struct {
     Arena *arena;
@@ -104,6 +106,8 @@ static void print_table(GString *out, const Table *table) {
         g_string_append_printf(out, "  %s %s", column->name, type_name(column->type.kind));
         LIST_FOREACH (label, column->type.labels)
             g_string_append_printf(out, " '%s'", *label);
+        if (column->definition->collation)
+            g_string_append_printf(out, " %s", column->definition->collation);
         g_string_append_printf(out, "%s%s%s%s\n", column->not_null ? ", not null" : "",
                                column->generated ? ", generated" : "",
                                column->definition->syntax.has_default ? ", has a default" : "",
@@ -111,6 +115,19 @@ static void print_table(GString *out, const Table *table) {
     }
     g_string_append_printf(out, "  keys: %d, checks: %d, references: %d\n", table->keys.count,
                            table->checks.count, table->foreign_keys.count);
+    LIST_FOREACH (rule, table->rules)
+        if (rule->standing == RULE_LAPSED || (rule->standing == RULE_NEEDED && rule->bars))
+            g_string_append(out, rule->bars ? "  no row is shown\n" : "  a rule has lapsed\n");
+}
+
+static void run_creation(Session *session, const char *name) {
+    Schema *schema = schema_load(session->arena, session->dialect, session->schema, &(Error){0});
+    g_assert_nonnull(bind_text(
+        session, schema, arena_printf(session->arena, "SELECT 1 FROM %s", name), &(Error){0}));
+    g_assert_true(schema_close(schema, &(Error){0}));
+    TextList statements = schema_creation(schema);
+    LIST_FOREACH (statement, statements)
+        g_string_append_printf(session->out, "  %s\n", *statement);
 }
 
 static void run_describe(Session *session, const char *name) {
@@ -160,9 +177,10 @@ static void run_line(Session *session, const char *line) {
         const char *prefix;
         void (*run)(Session *session, const char *rest);
     } COMMANDS[] = {
-        {"dialect ", run_dialect}, {"schema ", run_schema},     {"load ", run_load},
-        {"rows ", run_rows},       {"describe ", run_describe}, {"ordered ", run_ordered},
-        {"", run_query},
+        {"dialect ", run_dialect},   {"schema ", run_schema},
+        {"load ", run_load},         {"rows ", run_rows},
+        {"describe ", run_describe}, {"ordered ", run_ordered},
+        {"creation ", run_creation}, {"", run_query},
     };
     size_t i = 0;
     while (!g_str_has_prefix(line, COMMANDS[i].prefix))
