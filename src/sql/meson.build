@@ -2,9 +2,11 @@ unmodelled = custom_target(output: 'unmodelled_files.c', depfile: 'unmodelled_fi
   command: [embed_folders, 'UNMODELLED_FILES', meson.current_source_dir() / 'function/unmodelled'])
 
 sources = files(
-  'syntax/dialect.c', 'syntax/edit.c', 'syntax/lexer.c', 'syntax/limit.c', 'syntax/parse_call.c',
-  'syntax/parse_ddl.c', 'syntax/parse_element.c', 'syntax/parse_expr.c', 'syntax/parse_query.c',
-  'syntax/parser.c', 'syntax/print.c',
+  'syntax/dialect.c', 'syntax/edit.c', 'syntax/keyword.c', 'syntax/lexer.c', 'syntax/limit.c',
+  'syntax/parse_call.c', 'syntax/parse_ddl.c', 'syntax/parse_element.c', 'syntax/parse_expr.c',
+  'syntax/parse_from.c', 'syntax/parse_limit.c', 'syntax/parse_literal.c', 'syntax/parse_primary.c',
+  'syntax/parse_query.c', 'syntax/parse_type.c', 'syntax/parse_unmodelled.c', 'syntax/parser.c',
+  'syntax/print.c', 'syntax/release.c', 'syntax/restrict.c', 'syntax/restrict_expr.c',
   'syntax/parse_alter.c', 'syntax/parse_create.c', 'syntax/parse_drop.c', 'syntax/parse_partition.c',
 
   'value/calendar.c', 'value/collation.c', 'value/collation_name.c', 'value/compare.c',
@@ -20,6 +22,7 @@ sources = files(
 
   'plan/bind.c', 'plan/bind_aggregate.c', 'plan/bind_call.c', 'plan/bind_expr.c',
   'plan/bind_from.c', 'plan/bind_group.c', 'plan/bind_name.c', 'plan/bind_query.c',
+  'plan/bind_outside.c', 'plan/bind_parameter.c', 'plan/bind_rules.c', 'plan/bind_strict.c',
   'plan/bind_select.c', 'plan/bind_size.c', 'plan/bind_window.c', 'plan/catalog.c',
   'plan/constraints.c', 'plan/convert.c', 'plan/dependency.c', 'plan/failure.c', 'plan/meet.c',
   'plan/plan.c', 'plan/resolve.c', 'plan/result_type.c', 'plan/schema.c', 'plan/walk.c',

@@ -11,6 +11,8 @@ tests += {
 
   'sql/plan/plan': {},
 
+  'sql/dialect/servers': {'uses': ['engine'], 'needs': ['postgres', 'mariadb']},
+
   'sql/property/damage': {'uses': ['reason'], 'slow': true},
   'sql/property/engines': {
     'sources': files('property/known_bugs.c', 'property/trial.c'),
@@ -22,6 +24,7 @@ tests += {
 foreach transcript : [
   'syntax/errors', 'syntax/spellings',
   'plan/errors', 'plan/schemas', 'plan/statements',
+  'dialect/parameters', 'dialect/refusals',
   'evaluator/choices', 'evaluator/semantics', 'evaluator/validity',
 ]
   tests += {

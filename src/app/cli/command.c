@@ -79,7 +79,8 @@ static bool read_shared(Invocation *invocation, const Texts *texts) {
     invocation->dialect = texts->dialect ? dialect_find(texts->dialect) : NULL;
     if (texts->dialect && !invocation->dialect)
         return error_set(error, ERROR_INPUT, "--dialect takes sqlite, postgres or mysql, not `%s`",
-                         texts->dialect);
+                         texts->dialect) ||
+               error_hint(error, "or one server: postgres13 to postgres18, mysql8 or mariadb");
     if (!invocation->dialect && !invocation->engine_address)
         invocation->dialect = dialect_get(SQLITE);
 

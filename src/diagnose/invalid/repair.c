@@ -123,7 +123,8 @@ static Repair describe_plainly(const Draft *draft) {
                 repair.span = token_at(draft, at)->span;
     } else {
         repair.span = token_at(draft, draft->blamed)->span;
-        if (is_syntax) {
+        /* If it parses, the dialect's own rule says more. */
+        if (is_syntax && (!draft->syntax || dialect_has(draft->dialect, IS_EMBEDDED))) {
             repair.message = SAY(draft, "`%s` cannot stand here.", draft_quote(draft, repair.span));
             repair.cause = "The statement makes sense up to this point, so the mistake is here or "
                            "just before. It is unclear what was meant.";

@@ -18,7 +18,7 @@ static const char *take_text(const char **cursor) {
 
 GString *pair_worker_question(const Pair *pair) {
     GString *question = g_string_new(NULL);
-    put_text(question, pair->dialect->name);
+    put_text(question, pair->dialect->full_name);
     for (int i = 0; i < PART_COUNT; i++) {
         put_text(question, pair->parts[i]->name);
         put_text(question, pair->parts[i]->text);

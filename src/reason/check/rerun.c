@@ -219,7 +219,7 @@ static bool expects_rightly(const Checker *checker, const StoredSuite *suite, co
     Arena *arena = checker->batch;
     const CheckedQuery *checked = checker->checked;
     const json_t *settings = json_object_get(test, "settings");
-    if (suite->dialect == checked->schema->dialect)
+    if (suite->dialect->id == checked->schema->dialect->id)
         database.settings = settings_named(arena, suite->dialect, member_text(settings, "collation"), member_text(settings, "time_zone"));
     Result stored = result_from_json(arena, json_object_get(test, "expected"));
     if (suite->format == 1)

@@ -59,6 +59,21 @@ static void differ_by_width(Differ *differ) {
     differ_compare(differ, workspace->arena, &diff->example.database, diff->results);
 }
 
+/* A proof says nothing of a server that accepts one of the queries and refuses the other. */
+static void require_same_servers(const Workspace *workspace, Diff *diff) {
+    Error why = {0};
+    if (!workspace->modelled ||
+        acceptance_is_shared(&workspace->subjects[0].query->acceptance,
+                             &workspace->subjects[1].query->acceptance, &why))
+        return;
+    Position at = source_position(why.source, why.span.start);
+    diff->verdict = VERDICT_UNKNOWN;
+    diff->bound = 0;
+    diff->reason = arena_printf(
+        workspace->arena, "the queries are the same where both run, but %s (%s:%d:%d)%s%s",
+        why.message, why.source->name, at.line, at.column, why.hint[0] ? "; " : "", why.hint);
+}
+
 bool diff_run(Workspace *workspace, const DiffOptions *options, Diff *diff, Error *error) {
     g_autoptr(Arena) scratch = arena_new();
     *diff = (Diff){VERDICT_UNKNOWN, prepare(workspace, options), .warnings = workspace->schema->warnings};
@@ -88,6 +103,8 @@ bool diff_run(Workspace *workspace, const DiffOptions *options, Diff *diff, Erro
                                     "the evaluator finds a difference that does not replay: %s",
                                     differ.rejection);
     }
+    if (diff->verdict == VERDICT_SAME && !workspace->schema->lenient)
+        require_same_servers(workspace, diff);
     if (diff->verdict == VERDICT_OPEN)
         differ_show_open(&differ);
     if (diff->verdict == VERDICT_DIFFER)

@@ -2,6 +2,8 @@
 
 #include "base/source.h"
 #include "sql/syntax/edit.h"
+#include "sql/syntax/lexer.h"
+#include "sql/syntax/parse.h"
 #include "sql/syntax/print.h"
 
 #include <inttypes.h>
@@ -283,7 +285,26 @@ static void mutate_query(Mutator *mutator, const AstQuery *query) {
         mutate_order(mutator, query->order);
 }
 
+/* The query with ?1 and so on for each bare ?, whose number an edit before it would change. */
+static const Query *number_parameters(Schema *schema, const Query *query) {
+    Arena *arena = schema->arena;
+    TokenList tokens = {0};
+    ParameterNames names = {0};
+    EditList edits = {0};
+    if (schema->parameters)
+        lex(arena, schema->dialect, query->source, query->syntax->query->span, &tokens,
+            &(Error){0});
+    LIST_FOREACH (token, tokens)
+        if (token->kind == TOKEN_PARAMETER)
+            edits_replace(arena, &edits, token->span, parameter_name(arena, &names, token->text));
+    if (!edits.count)
+        return query;
+    const char *sql = edits_apply(arena, query->source, edits);
+    return bind_alike(schema, source_from_text(arena, query->source->name, sql)) ?: query;
+}
+
 MutantList mutants_of(Schema *schema, const Query *query) {
+    query = number_parameters(schema, query);
     g_autoptr(GHashTable) texts = g_hash_table_new(g_str_hash, g_str_equal);
     Mutator mutator = {schema,        schema->arena,  query,
                        query->source, .texts = texts, .first_node = schema->node_count};

@@ -11,7 +11,7 @@ typedef struct {
     ValueList *constants;
     TextList words;
     bool has_star;
-    int parameters;
+    ParameterNames parameters;
 } Reading;
 
 static void read_tokens(Reading *reading, TokenList tokens);
@@ -44,12 +44,10 @@ static void read_tokens(Reading *reading, TokenList tokens) {
         if (token->kind == TOKEN_NUMBER &&
             value_parse_number(token->text, schema->dialect, &number))
             LIST_PUSH(schema->arena, reading->constants, number);
-        if (token->kind == TOKEN_PARAMETER) {
-            const char *name = token->text[1]
-                                   ? token->text
-                                   : arena_printf(schema->arena, "?%d", ++reading->parameters);
-            schema_parameter(schema, name, type_plain(TYPE_ANY));
-        }
+        if (token->kind == TOKEN_PARAMETER)
+            schema_parameter(schema,
+                             parameter_name(schema->arena, &reading->parameters, token->text),
+                             type_plain(TYPE_ANY));
         reading->has_star = reading->has_star || token_is(token, "NATURAL") ||
                             (token_is(token, "*") && !token_is(token + 1, ")"));
     }

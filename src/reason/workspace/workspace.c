@@ -19,7 +19,7 @@ bool setup_close_schema(const Setup *setup, Schema *schema, Error *error) {
 }
 
 bool side_check_engine(const Side *side, Error *error) {
-    if (!side->engine || engine_dialect(side->engine) == side->dialect)
+    if (!side->engine || engine_dialect(side->engine) == dialect_get(side->dialect->id))
         return true;
     error_set(error, ERROR_INPUT, "%s does not speak the dialect %s",
               engine_traits(side->engine)->name, side->dialect->name);
@@ -27,8 +27,24 @@ bool side_check_engine(const Side *side, Error *error) {
 }
 
 void side_settle(const Side *side, Schema *schema) {
-    if (side->engine && engine_dialect(side->engine) == side->dialect)
+    if (side->engine && engine_dialect(side->engine)->id == side->dialect->id)
         schema->settings = engine_settings(side->engine, schema->arena);
+}
+
+/* A server that is named says which release of the dialect is meant, unless two disagree. */
+static const Dialect *narrow_dialect(const Setup *setup, const Dialect *dialect) {
+    g_assert(dialect);
+    const Dialect *narrow = NULL;
+    for (int i = 0; i < MOST_SUBJECTS && dialect == dialect_get(dialect->id); i++) {
+        const Engine *engine = setup->sides[i].engine;
+        if (!engine || engine_dialect(engine) != dialect)
+            continue;
+        const Dialect *its = dialect_of_server(dialect, engine_version(engine));
+        if (narrow && narrow != its)
+            return dialect;
+        narrow = its;
+    }
+    return narrow ?: dialect;
 }
 
 /* The side with what it takes from the first filled in. */
@@ -37,7 +53,7 @@ static Side side_at(const Setup *setup, int index) {
     Side side = setup->sides[index];
     if (!side.dialect && !side.schema && !side.engine)
         side.engine = first->engine;
-    side.dialect = side.dialect ?: first->dialect;
+    side.dialect = narrow_dialect(setup, side.dialect ?: first->dialect);
     side.schema = side.schema ?: first->schema;
     return side;
 }

@@ -34,9 +34,6 @@ extern const FunctionTable ARITHMETIC_TABLE, BIT_TABLE, CAST_TABLE, CHOICE_TABLE
     MYSQL_DATE_TABLE, PATTERN_TABLE, POSTGRES_DATE_TABLE, ROUNDING_TABLE, SQLITE_DATE_TABLE,
     SUBSTRING_TABLE, TEXT_TABLE;
 
-/* Whether the engine has a function of that name that is not modelled. */
-bool function_is_listed(const Dialect *dialect, const char *name);
-
 /* Ending a call (call.c). Each returns the call's status. */
 
 static inline CallStatus yield(Call *call, Value result) {

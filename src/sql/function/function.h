@@ -118,6 +118,9 @@ const Function *function_at(int index);
 /* Whether the dialect's engine has a built-in function of that name, modelled here or not. */
 bool function_exists(const Dialect *dialect, const char *name);
 
+/* Whether it has one that is not modelled, or not for every number of arguments. */
+bool function_is_listed(const Dialect *dialect, const char *name);
+
 /* Computes call->result. The same arguments always give the same result. */
 CallStatus function_call(const Function *function, Call *call);
 

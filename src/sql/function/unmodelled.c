@@ -1,10 +1,10 @@
 /*
  * The functions that an engine has but that are not modelled, so that a call of one is not taken
  * for a mistake. unmodelled/ has a file of names for each dialect, in which `*` stands for any
- * ending.
+ * ending. A function stays there while the engine takes a number of arguments that is not modelled.
  */
 #include "base/embedded.h"
-#include "sql/function/builtin.h"
+#include "sql/function/function.h"
 
 extern const EmbeddedFile UNMODELLED_FILES[];
 

@@ -63,20 +63,52 @@ static bool mark_column(Expr *expr, void *context) {
     return true;
 }
 
+/* In MySQL, `FROM t FULL JOIN u` may be valid: an inner join in which t is called FULL. */
+static void refuse_full_as_alias(Binder *binder, const AstStatement *syntax) {
+    LIST_FOREACH (from, syntax->froms) {
+        const AstFrom *left = (*from)->left;
+        Span keyword = (*from)->keyword;
+        if ((*from)->join != JOIN_FULL || left->kind != FROM_TABLE || left->alias.text ||
+            keyword.end - keyword.start > (int)strlen("FULL JOIN") ||
+            LIST_ANY(expr, syntax->exprs,
+                     (*expr)->table.text &&
+                         g_ascii_strcasecmp((*expr)->table.text, left->table.text) == 0))
+            continue;
+        binder_fail(binder, ERROR_UNMODELLED, keyword,
+                    "%s has no FULL JOIN and takes FULL for an alias, which is not modelled",
+                    binder->dialect->title);
+    }
+}
+
+static BoundQuery bind_statement(Binder *binder, const AstStatement *syntax) {
+    if (dialect_has(binder->dialect, FULL_IS_A_NAME))
+        refuse_full_as_alias(binder, syntax);
+    RestrictionList restrictions = statement_restrictions(binder->arena, binder->dialect, syntax);
+    LIST_FOREACH (restriction, restrictions)
+        acceptance_restrict(binder->arena, binder->acceptance, *restriction, binder->error);
+    check_outside_names(binder, syntax);
+    BoundQuery output = bind_query(binder, syntax->query);
+    excuse_guessed_parameter(binder, syntax);
+    check_strict_types(binder, output.rel);
+    if (!binder_failed(binder))
+        walk_rel(output.rel, &(Visitor){mark_table, mark_column, binder});
+    return output;
+}
+
 Query *bind_source(Schema *schema, const Source *source, Error *error) {
     AstStatement *syntax =
         parse_statement(schema->arena, schema->dialect, source, source_span(source), error);
-    if (!syntax)
-        return NULL;
+    Acceptance acceptance = acceptance_start(schema->dialect, source);
     Binder binder = binder_start(schema, source, error);
-    BoundQuery output = bind_query(&binder, syntax->query);
-    if (!binder_failed(&binder))
-        walk_rel(output.rel, &(Visitor){mark_table, mark_column, &binder});
-    if (binder_failed(&binder))
+    binder.acceptance = &acceptance;
+    BoundQuery output = syntax ? bind_statement(&binder, syntax) : (BoundQuery){0};
+    if (!syntax || binder_failed(&binder)) {
+        excuse_outside_routine(&binder);
         return NULL;
+    }
     return ARENA_MAKE(schema->arena, Query, .source = source,
                       .sql = print_span(schema->arena, source, syntax->query->span),
-                      .syntax = syntax, .root = output.rel, .names = output.names.items,
+                      .syntax = syntax, .acceptance = acceptance, .root = output.rel, .names = output.names.items,
                       .width = output.names.count,
                       .early = rel_early_expressions(schema->arena, schema->dialect, output.rel));
 }

@@ -8,6 +8,7 @@ typedef struct {
     const Source *source;
     const char *sql; /* the statement alone, without what surrounds it in the file */
     const AstStatement *syntax;
+    Acceptance acceptance; /* which of the dialect's servers take it */
     Rel *root;
     const char **names; /* of the columns */
     int width;

@@ -42,7 +42,11 @@ Expr *bind_aggregate_parts(Binder *binder, const AstExpr *call, const AggregateF
     *aggregate =
         (Aggregate){kind, .distinct = call->distinct, .source = binder->source, .span = call->span};
     LIST_FOREACH (argument, call->args)
-        LIST_PUSH(binder->arena, &aggregate->args, bind_expecting(binder, *argument, TYPE_INTEGER));
+        LIST_PUSH(binder->arena, &aggregate->args,
+                  aggregate->args.count == 2
+                      ? bind_beside(binder, *argument, aggregate->args.items[0])
+                      : bind_expecting(binder, *argument,
+                                       kind == AGGREGATE_CONCAT ? TYPE_TEXT : TYPE_INTEGER));
     aggregate->filter = call->filter ? bind_condition(binder, call->filter) : NULL;
     aggregate->order = bind_sort_keys(binder, call->order);
 

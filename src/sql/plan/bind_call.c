@@ -86,6 +86,10 @@ static Expr *fail_no_function(Binder *binder, const char *name, int count, unsig
             spelling_offer(&spelling, aggregate->name);
     bool other_count = spelling.best && spelling.distance == 0;
 
+    if (other_count && binder_heeds(binder, ON_POSTGRES | ON_MYSQL) && g_ascii_isalpha(name[0]) &&
+        !strchr(name, ' ') && !function_is_listed(binder->dialect, name))
+        return binder_fail(binder, ERROR_ARGUMENT_COUNT, span, "`%s` cannot take %d argument%s",
+                           name, count, count == 1 ? "" : "s");
     if (other_count || !g_ascii_isalpha(name[0]) || strchr(name, ' ') ||
         function_exists(binder->dialect, name))
         return binder_fail(
@@ -229,7 +233,8 @@ Expr *bind_operator(Binder *binder, const AstExpr *operation) {
     }
 
     bool on_numbers = strcmp(name, "||") != 0;
-    ExprList args = bind_arguments(binder, operation->args, on_numbers ? TYPE_INTEGER : TYPE_TEXT);
+    ExprList args = on_numbers ? bind_peers(binder, operation->args, TYPE_INTEGER)
+                               : bind_arguments(binder, operation->args, TYPE_TEXT);
     if (on_numbers && binder->dialect->typing == TYPING_STRICT && args.count == 2) {
         Expr *days = is_sum ? bind_day_arithmetic(binder, args.items[0], args.items[1], subtract,
                                                   operation->span)
@@ -246,25 +251,18 @@ Expr *bind_operator(Binder *binder, const AstExpr *operation) {
 }
 
 static Expr *bind_coalesce(Binder *binder, const AstExpr *call) {
-    ExprList values = {0};
-    TypeKind expected = TYPE_NULL;
-    LIST_FOREACH (argument, call->args) {
-        LIST_PUSH(binder->arena, &values, bind_expecting(binder, *argument, expected));
-        expected = values.items[0]->type.kind;
-    }
-    return make_coalesce(binder, values);
+    return make_coalesce(binder, bind_peers(binder, call->args, TYPE_NULL));
 }
 
+/* Conditions and values in pairs, and perhaps the value otherwise. */
 static Expr *bind_if(Binder *binder, const AstExpr *call) {
-    ExprList parts = list_of(binder, bind_condition(binder, call->args.items[0]), NULL);
-    LIST_PUSH(binder->arena, &parts, bind_expr(binder, call->args.items[1]));
-    LIST_PUSH(binder->arena, &parts, bind_expr(binder, call->args.items[2]));
-    return make_case(binder, parts);
+    return bind_expr(binder, &(AstExpr){AST_CASE, call->span, .args = call->args});
 }
 
 static Expr *bind_nullif(Binder *binder, const AstExpr *call) {
-    Expr *value = bind_expr(binder, call->args.items[0]);
-    Expr *unwanted = bind_expecting(binder, call->args.items[1], value->type.kind);
+    ExprList args = bind_peers(binder, call->args, TYPE_NULL);
+    Expr *value = args.items[0];
+    Expr *unwanted = args.items[1];
     value->type.affinity = unwanted->type.affinity = AFFINITY_NONE;
     ExprList parts = list_of(binder, make_comparison(binder, COMPARE_EQUAL, value, unwanted),
                              expr_constant(binder->schema, value_null()));
@@ -312,7 +310,7 @@ static const struct {
     {"coalesce", ANY_DIALECT, 1, G_MAXINT, bind_coalesce},
     {"ifnull", SQLITE | MYSQL, 2, 2, bind_coalesce},
     {"nullif", ANY_DIALECT, 2, 2, bind_nullif},
-    {"iif", SQLITE, 3, 3, bind_if},
+    {"iif", SQLITE, 2, G_MAXINT, bind_if},
     {"if", MYSQL, 3, 3, bind_if},
     {"isnull", MYSQL, 1, 1, bind_isnull},
     {"date_add", MYSQL, 2, 2, bind_date_shift},
@@ -334,7 +332,7 @@ Expr *bind_call(Binder *binder, const AstExpr *call) {
     if (aggregate)
         return bind_aggregate(binder, call, aggregate);
     if (function_find(binder->dialect, name, count) &&
-        (call->window || call->filter || call->distinct || call->star))
+        (call->window || call->filter || call->distinct || call->star || call->order.count))
         return binder_fail(binder, ERROR_INPUT, call->span, "`%s` is not an aggregate", name);
 
     unsigned elsewhere = 0;
@@ -351,7 +349,9 @@ Expr *bind_call(Binder *binder, const AstExpr *call) {
         else
             return SPECIAL_CALLS[i].bind(binder, call);
     }
-    if (!function_find(binder->dialect, name, count))
+    const Function *function = function_find(binder->dialect, name, count);
+    if (!function)
         return fail_no_function(binder, name, count, elsewhere, call->name.span);
-    return make_call(binder, name, bind_arguments(binder, call->args, TYPE_NULL), NULL, call->span);
+    return make_call(binder, name, bind_arguments_of(binder, function, call->args), NULL,
+                     call->span);
 }

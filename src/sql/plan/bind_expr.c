@@ -23,16 +23,6 @@ static Expr *bind_blob(Binder *binder, const AstExpr *syntax) {
                          (Value){VALUE_BLOB, .length = (int32_t)(digits / 2), .bytes = bytes});
 }
 
-static Expr *bind_parameter(Binder *binder, const AstExpr *syntax, TypeKind expected) {
-    if (expected == TYPE_NULL)
-        expected = binder->dialect->typing == TYPING_AFFINITY ? TYPE_ANY : TYPE_TEXT;
-    int index = schema_parameter(binder->schema, syntax->text, type_plain(expected));
-    Expr *parameter = expr_new(binder->schema, EXPR_PARAMETER,
-                               binder->schema->parameters->columns.items[index].type.kind);
-    parameter->column = index;
-    return parameter;
-}
-
 Expr *bind_condition(Binder *binder, const AstExpr *syntax) {
     return convert_to_condition(binder, bind_expecting(binder, syntax, TYPE_BOOLEAN));
 }
@@ -99,8 +89,8 @@ static ExprList bind_row(Binder *binder, const AstExpr *syntax, ExprList peers) 
     int count = syntax->kind == AST_ROW ? syntax->args.count : 1;
     for (int i = 0; i < count; i++) {
         const AstExpr *part = syntax->kind == AST_ROW ? syntax->args.items[i] : syntax;
-        TypeKind expected = i < peers.count ? peers.items[i]->type.kind : TYPE_NULL;
-        LIST_PUSH(binder->arena, &row, bind_expecting(binder, part, expected));
+        const Expr *peer = i < peers.count ? peers.items[i] : NULL;
+        LIST_PUSH(binder->arena, &row, bind_beside(binder, part, peer));
     }
     return row;
 }
@@ -146,7 +136,8 @@ static Expr *bind_comparison(Binder *binder, const AstExpr *syntax, CompareOp op
         return binder_fail(binder, ERROR_UNMODELLED, syntax->span,
                            "IS NULL of a row is not modelled");
     /* A parameter is bound second, to learn its type from the other side. */
-    int first = syntax->args.items[0]->kind == AST_PARAMETER;
+    const AstExpr *left = syntax->args.items[0];
+    int first = (left->kind == AST_ROW ? left->args.items[0] : left)->kind == AST_PARAMETER;
     ExprList sides[2] = {0};
     sides[first] = bind_row(binder, syntax->args.items[first], (ExprList){0});
     sides[!first] = bind_row(binder, syntax->args.items[!first], sides[first]);
@@ -182,6 +173,9 @@ static Expr *bind_unary(Binder *binder, const AstExpr *syntax) {
     if (strcmp(syntax->text, "+") != 0)
         return bind_operator(binder, syntax);
     Expr *same = bind_expecting(binder, operand, TYPE_INTEGER);
+    if (!same->adaptable && same->type.kind != TYPE_NULL &&
+        (same->type.kind == TYPE_BOOLEAN || !type_is_number(same->type.kind)))
+        binder_restrict(binder, syntax->keyword, ON_MYSQL, "takes + only before a number", NULL);
     same->type.affinity = AFFINITY_NONE;
     return same;
 }
@@ -224,7 +218,9 @@ static bool joins_array(const Binder *binder, const AstExpr *syntax, ExprList so
 }
 
 static Expr *compare_with_each(Binder *binder, const AstExpr *syntax, AstExprList members) {
-    ExprList sought = bind_row(binder, syntax->args.items[0], (ExprList){0});
+    bool follows = syntax->args.items[0]->kind == AST_PARAMETER && members.count > 0;
+    ExprList peers = follows ? bind_row(binder, members.items[0], (ExprList){0}) : (ExprList){0};
+    ExprList sought = bind_row(binder, syntax->args.items[0], peers);
     Expr *whole = expr_new(binder->schema, syntax->all ? EXPR_AND : EXPR_OR, TYPE_BOOLEAN);
     LIST_FOREACH (member, members) {
         ExprList row = bind_row(binder, *member, sought);
@@ -297,11 +293,12 @@ static Expr *bind_case(Binder *binder, const AstExpr *syntax) {
     ExprList operand =
         syntax->operand ? bind_row(binder, syntax->operand, (ExprList){0}) : (ExprList){0};
     ExprList parts = {0};
+    AstExprList results = {0};
     for (int i = 0; i < syntax->args.count; i++) {
         const AstExpr *part = syntax->args.items[i];
         Expr *expr = NULL;
         if (i % 2 == 1 || i == syntax->args.count - 1)
-            expr = bind_expr(binder, part);
+            LIST_PUSH(binder->arena, &results, syntax->args.items[i]);
         else if (syntax->operand)
             expr = compare_rows(binder, COMPARE_EQUAL, operand, bind_row(binder, part, operand),
                                 part->span);
@@ -309,6 +306,9 @@ static Expr *bind_case(Binder *binder, const AstExpr *syntax) {
             expr = bind_condition(binder, part);
         LIST_PUSH(binder->arena, &parts, expr);
     }
+    ExprList values = bind_peers(binder, results, TYPE_NULL);
+    LIST_FOREACH (part, parts)
+        *part = *part ?: *values.items++;
     if (parts.count % 2 == 0)
         LIST_PUSH(binder->arena, &parts, expr_constant(binder->schema, value_null()));
     return make_case(binder, parts);
@@ -338,6 +338,8 @@ Expr *apply_collation(Binder *binder, Expr *expr, const AstExpr *collate) {
     if (!collation_find(binder->dialect, collate->name.text, &expr->type.collation))
         return binder_fail(binder, ERROR_UNMODELLED, collate->name.span,
                            "the collation `%s` is not modelled", collate->name.text);
+    if (expr->type.kind != TYPE_TEXT && expr->type.kind != TYPE_NULL)
+        binder_restrict(binder, collate->keyword, ON_MYSQL, "collates only text", NULL);
     expr->claim = CLAIM_EXPLICIT;
     return expr;
 }
@@ -404,6 +406,9 @@ static Expr *bind_unplaced(Binder *binder, const AstExpr *syntax, TypeKind expec
                            : syntax->kind == AST_ARRAY ? "an array"
                                                        : "an interval");
     default:
+        if (syntax->kind == AST_STAR && dialect_has(binder->dialect, TABLES_ARE_VALUES))
+            return binder_fail(binder, ERROR_UNMODELLED, syntax->span,
+                               "a whole row as a value is not modelled");
         return binder_fail(binder, ERROR_INPUT, syntax->span, "this cannot stand for a value");
     }
 }

@@ -27,6 +27,7 @@ static BoundQuery bind_view(Binder *binder, View *view, Span reference) {
         return make_failed_output(binder);
     Binder inner = *binder;
     inner.source = schema->catalog->source;
+    inner.acceptance = NULL;
     inner.block = NULL;
     inner.ctes = NULL;
     inner.viewpoint =
@@ -65,19 +66,28 @@ static void fail_no_table(Binder *binder, Name name) {
 
 static BoundQuery bind_named(Binder *binder, const AstFrom *from) {
     const char *name = from->table.text;
-    for (Cte *cte = binder->ctes; cte && !from->qualifier.text; cte = cte->outer)
-        if (catalog_same_name(binder->schema->catalog, cte->syntax->name.text, name))
+    for (Cte *cte = binder->ctes; cte && !from->qualifier.text; cte = cte->outer) {
+        if (catalog_same_name(binder->schema->catalog, cte->syntax->name.text, name)) {
+            restrict_cte_reference(binder, from->table, cte->syntax->name);
             return bind_cte(binder, cte, from->span);
+        }
+    }
     Table *table = schema_find_table(binder->schema, from->qualifier.text, name);
-    if (table)
+    if (table) {
+        check_qualifier(binder, from->qualifier, table->definition->qualifier);
+        restrict_case(binder, from->table, table->name);
         return bind_stored_table(binder, table, from->span);
+    }
     View *view = schema_find_view(binder->schema, name);
-    if (view)
+    if (view) {
+        check_qualifier(binder, from->qualifier, view->syntax->qualifier.text);
+        restrict_case(binder, from->table, view->syntax->name.text);
         return bind_view(binder, view, from->span);
+    }
     const DdlStatement *maker = catalog_find_maker(binder->schema->catalog, name);
     if (maker)
         return fail_unmodelled(binder, name, maker, from->span);
-    if (!binder_failed(binder))
+    if (!binder_failed(binder) && !refuse_outside_table(binder, from))
         fail_no_table(binder, from->table);
     return make_failed_output(binder);
 }
@@ -99,8 +109,7 @@ static bool has_settled_affinity(const Rel *rel, int index, const Expr *column) 
            rel_output(rel).items[index]->type.kind == column->type.kind;
 }
 
-static void add_to_scope(Binder *binder, BoundQuery output, const char *alias, Span span,
-                         Scope *scope) {
+static void add_to_scope(Binder *binder, BoundQuery output, const AstFrom *from, Scope *scope) {
     bool by_affinity = binder->dialect->typing == TYPING_AFFINITY;
     bool derived = output.rel->kind != REL_SCAN;
     ExprList columns = rel_output(output.rel);
@@ -108,7 +117,7 @@ static void add_to_scope(Binder *binder, BoundQuery output, const char *alias, S
         Expr *value = columns.items[i];
         value->claim = by_affinity ? CLAIM_COLUMN : MIN(value->claim, CLAIM_COLUMN);
         if (by_affinity && derived && !has_settled_affinity(output.rel, i, value))
-            binder_fail(binder, ERROR_UNMODELLED, span,
+            binder_fail(binder, ERROR_UNMODELLED, from->span,
                         "SQLite does not define the affinity of `%s`, which mixes types",
                         output.names.items[i]);
         /* SQLite renames the later of two columns with one name. */
@@ -116,7 +125,8 @@ static void add_to_scope(Binder *binder, BoundQuery output, const char *alias, S
         ScopeColumn *twin = NULL;
         if (by_affinity && derived && scope_find(binder, *scope, NULL, name, &twin))
             name = arena_printf(binder->arena, "%s:%d", name, i);
-        LIST_PUSH(binder->arena, scope, (ScopeColumn){alias, name, value});
+        LIST_PUSH(binder->arena, scope,
+                  (ScopeColumn){output.rel->alias, name, value, .from = from});
     }
 }
 
@@ -127,12 +137,15 @@ static Rel *bind_table(Binder *binder, const AstFrom *from, Scope *scope) {
         from->kind == FROM_TABLE ? bind_named(binder, from) : bind_query(binder, from->query);
     binder->block = block;
     output = output_rename(binder, output, from->column_aliases, from->span);
-    const char *alias = from->alias.text ? from->alias.text : from->table.text;
-    output.rel->alias = alias;
+    if (output.rel->kind != REL_SCAN)
+        restrict_derived(binder, output, from->span);
+    if (output.rel->kind != REL_SCAN && !from->lateral)
+        restrict_correlation(binder, output.rel);
+    output.rel->alias = from->alias.text ? from->alias.text : from->table.text;
     if (output.rel->kind == REL_PROJECT)
         LIST_FOREACH (source, output.rel->input->sources)
             output.rel->stored |= (*source)->kind == REL_AGGREGATE;
-    add_to_scope(binder, output, alias, from->span, scope);
+    add_to_scope(binder, output, from, scope);
     return output.rel;
 }
 
@@ -175,10 +188,22 @@ static Expr *bind_using(Binder *binder, const AstFrom *from, Scope left, Scope r
     ScopeColumn *merged = ARENA_ARRAY(binder->arena, ScopeColumn, first.count);
     Expr *condition = NULL;
     LIST_FOREACH (name, names) {
+        if (ARRAY_ANY(earlier, names.items, name - names.items,
+                      catalog_same_name(schema->catalog, earlier->text, name->text))) {
+            binder_restrict(binder, name->span, ON_MYSQL, "takes a column only once in USING",
+                            NULL);
+            continue;
+        }
         ScopeColumn *a = NULL;
         ScopeColumn *b = NULL;
-        if (!scope_find(binder, left, NULL, name->text, &a) ||
-            !scope_find(binder, right, NULL, name->text, &b))
+        int on_left = scope_find(binder, left, NULL, name->text, &a);
+        int on_right = scope_find(binder, right, NULL, name->text, &b);
+        if (on_left > 1 || on_right > 1)
+            binder_restrict(
+                binder, name->span, ON_NONE,
+                arena_printf(binder->arena, "finds `%s` twice on one side of the join", name->text),
+                "join with ON");
+        if (!on_left || !on_right)
             return binder_fail(binder, ERROR_NO_USING_COLUMN, name->span,
                                "`%s` is not on both sides of the join", name->text);
         /* MySQL and MariaDB differ on whether it joins, and whether it is then shown. */
@@ -210,6 +235,20 @@ static Expr *bind_using(Binder *binder, const AstFrom *from, Scope left, Scope r
         LIST_APPEND(binder->arena, scope, first);
     LIST_APPEND(binder->arena, scope, second);
     return condition;
+}
+
+/* (a JOIN b) AS j (x, y) */
+static void name_join(Binder *binder, const AstFrom *from, Scope scope) {
+    int named = 0;
+    LIST_FOREACH (column, scope) {
+        column->table = column->hidden ? NULL : from->alias.text;
+        column->from = from;
+        if (!column->hidden && named < from->column_aliases.count)
+            column->name = from->column_aliases.items[named++].text;
+    }
+    if (named < from->column_aliases.count)
+        binder_fail(binder, ERROR_INPUT, from->column_aliases.items[named].span,
+                    "there are more names than columns");
 }
 
 static Rel *bind_join(Binder *binder, const AstFrom *from, Scope *scope) {
@@ -247,12 +286,12 @@ static Rel *bind_join(Binder *binder, const AstFrom *from, Scope *scope) {
     LIST_FOREACH (column, nested)
         block->has_nested_using |= !column->table;
     if (from->alias.text)
-        LIST_FOREACH (column, *scope)
-            column->table = column->hidden ? NULL : from->alias.text;
+        name_join(binder, from, *scope);
 
     Rel *join = rel_join(binder->schema, from->join, left, right, condition);
     if (join->lateral && from->join >= JOIN_RIGHT)
         binder_fail(binder, ERROR_INPUT, from->keyword, "LATERAL needs an inner or a left join");
+    restrict_full_join(binder, from, join, condition);
     return binder_place_rel(binder, join, from->span);
 }
 

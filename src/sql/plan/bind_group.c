@@ -21,7 +21,22 @@ static SelectItem *item_meant(Binder *binder, const AstExpr *term) {
         item = block_find_item(binder, term);
     else if (column && !column->table)
         refuse_shadowed(binder, term);
+    if (item >= 0 && term->kind == AST_COLUMN)
+        refuse_ambiguous_item(binder, term, item);
     return item >= 0 ? &block->items.items[item] : NULL;
+}
+
+static bool note_subquery(G_GNUC_UNUSED Rel *rel, void *found) {
+    *(bool *)found = true;
+    return false;
+}
+
+/* The item that has the same subquery as a key, or NULL. */
+static SelectItem *item_repeated(Binder *binder, const AstExpr *term, Expr *key) {
+    bool has_subquery = false;
+    walk_expr(key, &(Visitor){.rel = note_subquery, .context = &has_subquery});
+    int item = has_subquery ? find_repeated_item(binder, term) : -1;
+    return item >= 0 ? &binder->block->items.items[item] : NULL;
 }
 
 static void add_key(Binder *binder, const AstExpr *term, IntList *set) {
@@ -30,7 +45,7 @@ static void add_key(Binder *binder, const AstExpr *term, IntList *set) {
     Expr *key = item ? bind_item(binder, item) : bind_expr(binder, term);
     if (item && bare != term)
         key = apply_collation(binder, key, term);
-    else if (item)
+    else if (item || (item = item_repeated(binder, term, key)))
         item->key = key;
 
     Rel *aggregate = binder->block->aggregate;
@@ -99,11 +114,22 @@ static GroupingSets bind_grouping(Binder *binder, const AstExpr *term) {
     return sets;
 }
 
+static GroupingSets without_repeats(Binder *binder, GroupingSets sets) {
+    GroupingSets distinct = {0};
+    LIST_FOREACH (set, sets)
+        if (!LIST_ANY(kept, distinct,
+                      kept->count == set->count && LIST_ALL(key, *set, LIST_HAS(*kept, *key))))
+            LIST_PUSH(binder->arena, &distinct, *set);
+    return distinct;
+}
+
 void bind_group_by(Binder *binder) {
     SelectBlock *block = binder->block;
     GroupingSets sets = one_set(binder, (IntList){0});
     LIST_FOREACH (term, block->syntax->group_by)
         sets = crossed(binder, sets, bind_grouping(binder, *term), (*term)->span);
+    if (block->syntax->distinct_sets)
+        sets = without_repeats(binder, sets);
     block->aggregate->sets = sets;
     if (sets.count == 1)
         return;

@@ -1,5 +1,6 @@
 /* What a column name means: a column of this query or an outer one, an alias, or something else. */
 #include "base/spelling.h"
+#include "base/words.h"
 #include "sql/plan/binder.h"
 
 int scope_find(const Binder *binder, Scope scope, const char *table, const char *name,
@@ -40,6 +41,38 @@ int block_find_item(const Binder *binder, const AstExpr *name) {
         return -1;
     int aliased = find_item(binder, binder->block, name, true);
     return aliased >= 0 ? aliased : find_item(binder, binder->block, name, false);
+}
+
+/* The table's column that an item shows, or NULL if it is computed. */
+static const Expr *item_column(const Binder *binder, const SelectItem *item) {
+    const AstExpr *syntax = item->syntax;
+    ScopeColumn *column = NULL;
+    if (syntax && syntax->kind == AST_COLUMN)
+        scope_find(binder, binder->block->scope, syntax->table.text, syntax->name.text, &column);
+    return column ? column->value : item->starred;
+}
+
+void refuse_ambiguous_item(Binder *binder, const AstExpr *name, int index) {
+    const SelectItem *meant = &binder->block->items.items[index];
+    if (!binder_heeds(binder, ON_POSTGRES | ON_MYSQL))
+        return;
+    const Expr *column = item_column(binder, meant);
+    LIST_FOREACH (item, binder->block->items) {
+        if (item == meant || !catalog_same_name(binder->schema->catalog, item->name, meant->name))
+            continue;
+        const Expr *rival = item_column(binder, item);
+        if (column && rival ? expr_equal(column, rival)
+                            : !column && !rival && spelt_alike(binder, item->syntax, meant->syntax))
+            continue;
+        /* MySQL takes the first that is computed. */
+        if ((column && rival) || binder_heeds(binder, ON_POSTGRES))
+            binder_fail(binder, ERROR_AMBIGUOUS_COLUMN, name->span,
+                        "`%s` could be more than one column of the result", name->name.text);
+        else if (column)
+            binder_fail(binder, ERROR_UNMODELLED, name->span,
+                        "two columns of the result are called `%s`, which is not modelled here",
+                        name->name.text);
+    }
 }
 
 void refuse_shadowed(Binder *binder, const AstExpr *key) {
@@ -101,6 +134,32 @@ static bool is_out_of_sight(const Binder *binder, const SelectBlock *block, cons
     return !LIST_ANY(shown, block->shown, expr_equal(*shown, column));
 }
 
+/* Whether HAVING sees a column that a USING may have merged with this one. */
+static bool sees_namesake(const Binder *binder, const SelectBlock *block,
+                          const ScopeColumn *column) {
+    return LIST_ANY(other, block->scope,
+                    catalog_same_name(binder->schema->catalog, other->name, column->name) &&
+                        (other->hidden || !other->table) &&
+                        !is_out_of_sight(binder, block, other->value));
+}
+
+void check_table_name(Binder *binder, const AstExpr *name, const ScopeColumn *column) {
+    if (!name->table.text)
+        return;
+    restrict_case(binder, name->table, column->table);
+    if (!name->qualifier.text)
+        return;
+    const AstFrom *from = column->from;
+    const Rel *origin = column->value->origin;
+    if (from->alias.text)
+        binder_restrict(binder, name->qualifier.span, ON_MYSQL, "takes no schema before an alias",
+                        NULL);
+    check_qualifier(binder, name->qualifier,
+                    from->qualifier.text
+                        ?: origin->kind == REL_SCAN ? origin->table->definition->qualifier
+                                                    : NULL);
+}
+
 static Expr *bind_outwards(Binder *binder, SelectBlock *block, const AstExpr *name);
 
 /* NULL if the name means nothing in this block. */
@@ -112,6 +171,11 @@ static Expr *bind_in_block(Binder *binder, SelectBlock *block, const AstExpr *na
         item = find_item(binder, block, name, false);
 
     if (item >= 0 && (matches != 1 || prefers_item(binder, block, name))) {
+        if (block->in_window && block->clause == CLAUSE_SELECT)
+            binder_restrict(binder, name->span, ON_MARIADB, "takes no alias in a window",
+                            "repeat its expression");
+        if (block == binder->block)
+            refuse_ambiguous_item(binder, name, item);
         SelectBlock *inner = binder->block;
         binder->block = block;
         Expr *expr = bind_item(binder, &block->items.items[item]);
@@ -120,11 +184,15 @@ static Expr *bind_in_block(Binder *binder, SelectBlock *block, const AstExpr *na
     }
     if (matches == 0)
         return NULL;
-    Expr *outer = is_out_of_sight(binder, block, column->value)
-                      ? bind_outwards(binder, block->outer, name)
-                      : NULL;
-    if (outer)
-        return outer;
+    if (is_out_of_sight(binder, block, column->value)) {
+        Expr *outer = bind_outwards(binder, block->outer, name);
+        if (outer)
+            return outer;
+        if (block == binder->block && !sees_namesake(binder, block, column))
+            binder_restrict(binder, name->span, ON_NONE,
+                            "lets HAVING read only what is selected, grouped or aggregated", NULL);
+    }
+    check_table_name(binder, name, column);
     if (matches > 1 && !binder_failed(binder)) {
         binder_fail(binder, ERROR_AMBIGUOUS_COLUMN, name->span,
                     "`%s` could be more than one column", name->name.text);
@@ -137,8 +205,15 @@ static Expr *bind_in_block(Binder *binder, SelectBlock *block, const AstExpr *na
 
 static Expr *bind_outwards(Binder *binder, SelectBlock *block, const AstExpr *name) {
     Expr *expr = NULL;
-    for (; block && !expr; block = block->outer)
+    bool hidden = false;
+    for (; block && !expr; block = block->outer) {
         expr = bind_in_block(binder, block, name);
+        if (expr && hidden)
+            binder_restrict(binder, name->span, ON_MYSQL,
+                            "looks for this only in the nearest table of that name", NULL);
+        hidden |= !expr && name->table.text &&
+                  LIST_ANY(column, block->scope, g_strcmp0(column->table, name->table.text) == 0);
+    }
     return expr;
 }
 
@@ -186,18 +261,48 @@ static Expr *text_of(Binder *binder, const AstExpr *name) {
     return text;
 }
 
+/* What a name that is no column may be to a server, or NULL. */
+static const char *other_meaning(const Binder *binder, const AstExpr *name) {
+    static const struct {
+        unsigned dialects;
+        const char *names;
+    } SYSTEM_COLUMNS[] = {
+        {POSTGRES, "ctid tableoid xmin xmax cmin cmax"},
+        {MYSQL, "_rowid row_start row_end"},
+    };
+    const Dialect *dialect = binder->dialect;
+    const char *text = name->name.text;
+    if (TABLE_FIND(each, SYSTEM_COLUMNS,
+                   dialect_has(dialect, each->dialects) && keyword_in(text, each->names)))
+        return "a system column";
+    for (const SelectBlock *block = binder->block; block; block = block->outer) {
+        if (dialect_has(dialect, TABLES_ARE_VALUES) && !name->table.text &&
+            LIST_ANY(column, block->scope, g_strcmp0(column->table, text) == 0))
+            return "a whole row as a value";
+        if (dialect_has(dialect, ALIASES_IN_SUBQUERIES) && block != binder->block &&
+            block->clause > CLAUSE_WHERE && find_item(binder, block, name, true) >= 0)
+            return "an alias in a subquery of its own select list";
+    }
+    return NULL;
+}
+
 Expr *bind_name(Binder *binder, const AstExpr *name) {
     if (is_text_in_double_quotes(binder, name))
         return text_of(binder, name);
-    Expr *column = bind_outwards(binder, binder->block, name);
+    bool is_truth =
+        !name->table.text && !name->name.quote && keyword_in(name->name.text, "true false");
+    Expr *column = is_truth && dialect_has(binder->dialect, TRUTHS_ARE_RESERVED)
+                       ? NULL
+                       : bind_outwards(binder, binder->block, name);
     if (column)
         return column;
     if (!name->table.text && name->name.quote == '"' &&
         dialect_has(binder->dialect, QUOTED_NAME_MAY_BE_TEXT))
         return text_of(binder, name);
-    bool is_true = g_ascii_strcasecmp(name->name.text, "true") == 0;
-    if (!name->table.text && !name->name.quote &&
-        (is_true || g_ascii_strcasecmp(name->name.text, "false") == 0))
-        return expr_boolean(binder->schema, is_true);
-    return binder_failed(binder) ? expr_boolean(binder->schema, false) : fail_unknown(binder, name);
+    if (is_truth || binder_failed(binder))
+        return expr_boolean(binder->schema, keyword_in(name->name.text, "true"));
+    const char *meaning = other_meaning(binder, name);
+    return meaning
+               ? binder_fail(binder, ERROR_UNMODELLED, name->span, "%s is not modelled", meaning)
+               : fail_unknown(binder, name);
 }

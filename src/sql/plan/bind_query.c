@@ -1,5 +1,7 @@
 /* Whole queries: WITH, VALUES, set operations and recursion. */
 #include "sql/plan/binder.h"
+#include "sql/syntax/parse.h"
+#include "sql/syntax/print.h"
 
 Rel *make_single_row(Binder *binder) {
     Rel *row = rel_attach(binder->schema, rel_new(binder->schema, REL_VALUES), NULL, NULL);
@@ -29,11 +31,25 @@ BoundQuery output_rename(Binder *binder, BoundQuery output, NameList names, Span
                     output.names.count, output.names.count == 1 ? "" : "s");
         return output;
     }
+    if (names.count > 0 && names.count < output.names.count)
+        binder_restrict(binder, span, ON_POSTGRES, "needs a name for every column or for none",
+                        NULL);
     BoundQuery renamed = {output.rel};
     for (int i = 0; i < output.names.count; i++)
         LIST_PUSH(binder->arena, &renamed.names,
                   i < names.count ? names.items[i].text : output.names.items[i]);
     return renamed;
+}
+
+/* MySQL counts the columns from 0, and MariaDB names each after its first value. */
+static const char *values_name(Binder *binder, const AstExpr *row, int index) {
+    const AstExpr *first = row->args.items[index];
+    if (!dialect_has(binder->dialect, STRINGS_NAME_COLUMNS))
+        return arena_printf(binder->arena, "column%d", index + 1);
+    if (!span_is_empty(row->keyword))
+        return arena_printf(binder->arena, "column_%d", index);
+    return first->kind == AST_STRING ? first->text
+                                     : print_span(binder->arena, binder->source, first->span);
 }
 
 static BoundQuery bind_values(Binder *binder, const AstQuery *query) {
@@ -45,25 +61,18 @@ static BoundQuery bind_values(Binder *binder, const AstQuery *query) {
                         width);
             return make_failed_output(binder);
         }
-        ExprList values = {0};
-        LIST_FOREACH (value, (*row)->args)
-            LIST_PUSH(binder->arena, &values, bind_expr(binder, *value));
-        LIST_PUSH(binder->arena, &rel->rows, values);
+        LIST_PUSH(binder->arena, &rel->rows, (ExprList){0});
     }
     BoundQuery output = {rel};
     for (int i = 0; i < width; i++) {
-        ExprList column = {0};
-        LIST_FOREACH (row, rel->rows)
-            LIST_PUSH(binder->arena, &column, row->items[i]);
+        AstExprList values = {0};
+        LIST_FOREACH (row, query->rows)
+            LIST_PUSH(binder->arena, &values, (*row)->args.items[i]);
+        ExprList column = bind_peers(binder, values, TYPE_NULL);
         rel_add_column(binder->schema, rel, convert_to_common(binder, column));
         for (int r = 0; r < column.count; r++)
-            rel->rows.items[r].items[i] = column.items[r];
-        /* MariaDB names each column after its first value. */
-        const AstExpr *first = query->rows.items[0]->args.items[i];
-        bool by_value =
-            dialect_has(binder->dialect, STRINGS_NAME_COLUMNS) && first->kind == AST_STRING;
-        LIST_PUSH(binder->arena, &output.names,
-                  by_value ? first->text : arena_printf(binder->arena, "column%d", i + 1));
+            LIST_PUSH(binder->arena, &rel->rows.items[r], column.items[r]);
+        LIST_PUSH(binder->arena, &output.names, values_name(binder, query->rows.items[0], i));
     }
     return output;
 }
@@ -95,7 +104,7 @@ static bool combine(Binder *binder, Rel *rel, const AstQuery *query, Rel *left, 
     if (lefts.count != rights.count)
         binder_fail(binder, ERROR_COLUMN_COUNT, query->keyword,
                     "the two sides have %d and %d columns", lefts.count, rights.count);
-    if (binder_failed(binder))
+    if (lefts.count != rights.count || binder_failed(binder))
         return false;
     rel->columns = (ExprList){0};
     rel->sources = (RelList){0};
@@ -154,8 +163,11 @@ static BoundQuery bind_recursion(Binder *binder, const AstQuery *query, Cte *cte
     for (;;) {
         ExprList assumed = rel->columns;
         cte->recursive_references = 0;
-        if (!combine(binder, rel, query, start.rel, bind_query(binder, query->right).rel))
+        Rel *step = bind_query(binder, query->right).rel;
+        if (!combine(binder, rel, query, start.rel, step))
             return make_failed_output(binder);
+        if (cte->recursive_references > 0)
+            restrict_recursion(binder, step, query->right->span);
         if (cte->recursive_references == 0)
             rel->kind = REL_SET;
         else if (query->order.count || query->limit)
@@ -169,15 +181,37 @@ static BoundQuery bind_recursion(Binder *binder, const AstQuery *query, Cte *cte
     }
 }
 
+/* Its parameters take their types from the other operand. */
+static BoundQuery bind_second_operand(Binder *binder, const AstQuery *query, BoundQuery first) {
+    binder->peers = query->kind == QUERY_SELECT ? rel_output(first.rel) : (ExprList){0};
+    return bind_query(binder, query);
+}
+
 /* `cte` is the one that this query defines, if it may refer to itself. */
 static BoundQuery bind_set(Binder *binder, const AstQuery *query, Cte *cte) {
-    BoundQuery left = bind_query(binder, query->left);
     if (cte && query->set == SET_UNION)
-        return bind_recursion(binder, query, cte, left);
+        return bind_recursion(binder, query, cte, bind_query(binder, query->left));
+    const AstQuery *operands[] = {query->left, query->right};
+    BoundQuery bound[2];
+    int first = LIST_ANY(item, query->left->select.items, item->expr->kind == AST_PARAMETER);
+    bound[first] = bind_query(binder, operands[first]);
+    bound[!first] = bind_second_operand(binder, operands[!first], bound[first]);
     Rel *rel = rel_new(binder->schema, REL_SET);
-    if (!combine(binder, rel, query, left.rel, bind_query(binder, query->right).rel))
+    if (!combine(binder, rel, query, bound[0].rel, bound[1].rel))
         return make_failed_output(binder);
-    return (BoundQuery){rel, left.names};
+    return (BoundQuery){rel, bound[0].names};
+}
+
+/* In (SELECT a FROM t) ORDER BY b, the brackets hide nothing. */
+static BoundQuery bind_nested(Binder *binder, const AstQuery *query) {
+    AstQuery inner = *query->left;
+    if (!query->order.count || inner.order.count || inner.limit || inner.offset)
+        return bind_outer_order(binder, query, bind_query(binder, query->left));
+    inner.order = query->order;
+    inner.limit = query->limit;
+    inner.offset = query->offset;
+    inner.with_ties = query->with_ties;
+    return bind_query(binder, &inner);
 }
 
 static void declare_ctes(Binder *binder, const AstQuery *query) {
@@ -191,6 +225,27 @@ static void declare_ctes(Binder *binder, const AstQuery *query) {
     }
 }
 
+/* Most servers judge a CTE even if nothing uses it. What it means does not matter here. */
+static void check_unused_ctes(Binder *binder, const Cte *outer_ctes) {
+    for (Cte *cte = binder->ctes; cte != outer_ctes; cte = cte->outer) {
+        if (cte->used || !binder_heeds(binder, ON_POSTGRES | ON_MARIADB))
+            continue;
+        Error problem = {0};
+        Binder trial = *binder;
+        trial.error = &problem;
+        Span span = cte->syntax->name.span;
+        BoundQuery output = bind_cte(&trial, cte, span);
+        if (!binder_heeds(binder, ON_MYSQL_8))
+            restrict_derived(&trial, output, span);
+        excuse_outside_routine(&trial);
+        if (problem.kind == ERROR_INPUT && binder_heeds(binder, ON_MYSQL_8))
+            binder_restrict(binder, span, ON_MYSQL_8, "minds the mistake in this unused query",
+                            NULL);
+        else if (problem.kind == ERROR_INPUT)
+            error_copy(binder->error, &problem);
+    }
+}
+
 static BoundQuery bind_body(Binder *binder, const AstQuery *query, Cte *defining) {
     switch (query->kind) {
     case QUERY_SELECT:
@@ -200,7 +255,7 @@ static BoundQuery bind_body(Binder *binder, const AstQuery *query, Cte *defining
     case QUERY_SET:
         return bind_outer_order(binder, query, bind_set(binder, query, defining));
     case QUERY_NESTED:
-        return bind_outer_order(binder, query, bind_query(binder, query->left));
+        return bind_nested(binder, query);
     }
     g_assert_not_reached();
 }
@@ -212,6 +267,7 @@ static BoundQuery bind_defining(Binder *binder, const AstQuery *query, Cte *defi
     binder->query_depth++;
     declare_ctes(binder, query);
     BoundQuery output = bind_body(binder, query, defining);
+    check_unused_ctes(binder, outer_ctes);
     binder->query_depth--;
     binder->ctes = outer_ctes;
     return binder_has_room(binder, query->span) ? output : make_failed_output(binder);
@@ -227,7 +283,7 @@ BoundQuery bind_cte(Binder *binder, Cte *cte, Span reference) {
     Binder inner = *binder;
     inner.block = cte->block;
     inner.ctes = cte->visible;
-    cte->binding = true;
+    cte->binding = cte->used = true;
     BoundQuery output = bind_defining(&inner, cte->syntax->query, cte->may_recur ? cte : NULL);
     cte->binding = false;
     cte->recursion = NULL;

@@ -1,20 +1,46 @@
 /* One SELECT, clause by clause, with its ORDER BY and LIMIT. */
 #include "sql/plan/binder.h"
 #include "sql/plan/walk.h"
+#include "sql/syntax/lexer.h"
 #include "sql/syntax/print.h"
 
 #include <assert.h>
 #include <stdlib.h>
 
+/* The name that PostgreSQL finds for a column, or NULL if it finds none or only a weak one. */
+static const char *figure_name(const AstExpr *expr) {
+    const AstSelect *select = expr->query ? &expr->query->select : NULL;
+    switch (expr->kind) {
+    case AST_COLUMN:
+        return expr->name.text;
+    case AST_CALL:
+        return expr->name.text + (g_str_has_prefix(expr->name.text, "op ") ? strlen("op ") : 0);
+    case AST_CAST:
+    case AST_COLLATE:
+        return figure_name(expr->args.items[0]);
+    case AST_CASE:
+        return expr->args.count % 2 ? figure_name(expr->args.items[expr->args.count - 1]) : NULL;
+    case AST_EXISTS:
+        return "exists";
+    case AST_SUBQUERY:
+        return !select || !select->items.count
+                   ? NULL
+                   : select->items.items[0].alias.text ?: figure_name(select->items.items[0].expr);
+    default:
+        return NULL;
+    }
+}
+
 static const char *item_name(Binder *binder, const AstItem *item) {
     const AstExpr *expr = item->expr;
     if (item->alias.text)
         return item->alias.text;
-    while (dialect_has(binder->dialect, CALLS_AND_CASTS_NAME_COLUMNS) && expr->kind == AST_CAST)
-        expr = expr->args.items[0];
-    if (expr->kind == AST_COLUMN ||
-        (expr->kind == AST_CALL && dialect_has(binder->dialect, CALLS_AND_CASTS_NAME_COLUMNS)))
+    if (expr->kind == AST_COLUMN)
         return expr->name.text;
+    if (dialect_has(binder->dialect, CALLS_AND_CASTS_NAME_COLUMNS) && figure_name(expr))
+        return figure_name(expr);
+    if (dialect_has(binder->dialect, CALLS_AND_CASTS_NAME_COLUMNS) && expr->kind == AST_CAST)
+        return expr->type->name;
     if (expr->kind == AST_STRING && dialect_has(binder->dialect, STRINGS_NAME_COLUMNS))
         return expr->text;
     return print_span(binder->arena, binder->source, item->expr->span);
@@ -34,6 +60,7 @@ static void expand_star(Binder *binder, const AstExpr *star) {
             continue;
         if (expr_is_invisible(column->value))
             continue;
+        check_table_name(binder, star, column);
         ScopeColumn *shown = column;
         if (column->yields)
             scope_find(binder, block->scope, NULL, column->name, &shown);
@@ -65,7 +92,7 @@ int bind_ordinal(Binder *binder, const AstExpr *term) {
     while (dialect_has(binder->dialect, PLUS_KEEPS_ORDINAL) && term->kind == AST_UNARY &&
            term->text[0] == '+')
         term = term->args.items[0];
-    if (term->kind != AST_NUMBER || strspn(term->text, "0123456789") != strlen(term->text))
+    if (!ast_is_digits(term))
         return -1;
     long number = strtol(term->text, NULL, 10);
     int count = binder->block->items.count;
@@ -76,12 +103,41 @@ int bind_ordinal(Binder *binder, const AstExpr *term) {
     return -1;
 }
 
+bool spelt_alike(const Binder *binder, const AstExpr *a, const AstExpr *b) {
+    g_autoptr(Arena) scratch = arena_new();
+    TokenList x = {0};
+    TokenList y = {0};
+    lex(scratch, binder->dialect, binder->source, a->span, &x, &(Error){0});
+    lex(scratch, binder->dialect, binder->source, b->span, &y, &(Error){0});
+    for (int i = 0; i < x.count && x.count == y.count; i++) {
+        const Token *token = &x.items[i];
+        if (token->kind != y.items[i].kind || strcmp(token->text, "?") == 0 ||
+            !(token_is(token, y.items[i].text) || strcmp(token->text, y.items[i].text) == 0))
+            return false;
+    }
+    return x.count == y.count;
+}
+
+int find_repeated_item(const Binder *binder, const AstExpr *term) {
+    const SelectBlock *block = binder->block;
+    if (dialect_has(binder->dialect, ALIASES_IN_EXPRESSIONS) || binder_failed(binder))
+        return -1;
+    const SelectItem *item = LIST_FIND(each, block->items,
+                                       each->syntax && each->syntax->kind == term->kind &&
+                                           spelt_alike(binder, each->syntax, term));
+    return item ? (int)(item - block->items.items) : -1;
+}
+
 /* The output column that sorts or groups by this term; it is added, unseen, if there is none. */
 static int place_term(Binder *binder, const AstExpr *term, ExprList *columns) {
-    const AstExpr *bare = term->kind == AST_COLLATE ? term->args.items[0] : term;
+    bool collates =
+        term->kind == AST_COLLATE && dialect_has(binder->dialect, ALIASES_IN_EXPRESSIONS);
+    const AstExpr *bare = collates ? term->args.items[0] : term;
     int index = bind_ordinal(binder, bare);
     if (index < 0)
         index = block_find_item(binder, bare);
+    if (index >= 0 && bare->kind == AST_COLUMN)
+        refuse_ambiguous_item(binder, bare, index);
     assert(index < columns->count);
     if (index >= 0 && bare == term)
         return index;
@@ -93,6 +149,10 @@ static int place_term(Binder *binder, const AstExpr *term, ExprList *columns) {
         if (expr_equal(columns->items[i], expr) &&
             expr_sort_collation(columns->items[i]) == expr_sort_collation(expr))
             return i;
+    const AstSelect *select = binder->block->syntax;
+    index = select && select->distinct ? find_repeated_item(binder, term) : -1;
+    if (index >= 0)
+        return index;
     LIST_PUSH(binder->arena, columns, expr);
     binder_allows(binder, columns->count, LIMIT_COLUMNS, "columns and sort keys", term->span);
     return columns->count - 1;
@@ -118,10 +178,13 @@ static Expr *bind_count(Binder *binder, const AstExpr *syntax) {
     if (!syntax)
         return NULL;
     SelectBlock *block = binder->block;
-    binder->block = NULL;
+    binder->block = dialect_has(binder->dialect, LIMIT_SEES_OUTER_QUERY) ? block->outer : NULL;
     Expr *count = bind_expecting(binder, syntax, TYPE_INTEGER);
     binder->block = block;
-    if (count->type.kind != TYPE_INTEGER)
+    if (expr_free_columns(binder->arena, count).count)
+        binder_fail(binder, ERROR_UNMODELLED, syntax->span,
+                    "a LIMIT or OFFSET that reads the outer query is not modelled");
+    else if (count->type.kind != TYPE_INTEGER)
         binder_fail(binder, ERROR_UNMODELLED, syntax->span,
                     "a LIMIT or OFFSET that is not an integer is not modelled");
     return count;
@@ -224,6 +287,8 @@ BoundQuery bind_select(Binder *binder, const AstQuery *query) {
                          .aggregate = rel_new(binder->schema, REL_AGGREGATE)};
     binder_place_rel(binder, block.aggregate, query->span);
     binder->block = &block;
+    ExprList peers = binder->peers;
+    binder->peers = (ExprList){0};
     Rel *rel = bind_rows(binder);
     block.clause = CLAUSE_GROUP_BY;
     bind_group_by(binder);
@@ -232,18 +297,26 @@ BoundQuery bind_select(Binder *binder, const AstQuery *query) {
     BoundQuery output = {0};
     ExprList columns = {0};
     LIST_FOREACH (item, block.items) {
+        const Expr *peer = columns.count < peers.count ? peers.items[columns.count] : NULL;
         LIST_PUSH(binder->arena, &output.names, item->name);
         LIST_PUSH(binder->arena, &columns,
                   item->starred || item->key ? bind_item(binder, item)
-                                             : bind_expr(binder, item->syntax));
+                                             : bind_beside(binder, item->syntax, peer));
     }
     block.shown = columns;
     block.clause = CLAUSE_HAVING;
     Expr *having = select->having ? bind_condition(binder, select->having) : NULL;
+    bool is_grouped = select->group_by.count || block.aggregate->aggregates.count;
     IntList order_places = place_order(binder, query->order, &columns);
+    if (!is_grouped && block.aggregate->aggregates.count)
+        binder_restrict(binder, block.aggregate->aggregates.items[0].span, ON_POSTGRES | ON_MARIADB,
+                        "sorts by an aggregate only if the query has groups", NULL);
     IntList distinct_places = {0};
     LIST_FOREACH (term, select->distinct_on)
         LIST_PUSH(binder->arena, &distinct_places, place_term(binder, *term, &columns));
+    restrict_distinct(binder, query, order_places, distinct_places);
+    restrict_lock(binder, query);
+    check_named_windows(binder);
 
     rel = rel_project(binder->schema, attach_groups(binder, rel, having, columns), columns);
     if (select->distinct)
@@ -260,14 +333,16 @@ BoundQuery bind_select(Binder *binder, const AstQuery *query) {
 BoundQuery bind_outer_order(Binder *binder, const AstQuery *query, BoundQuery input) {
     if (binder_failed(binder) || (!query->order.count && !query->limit && !query->offset))
         return input;
+    SelectBlock block = {binder->block};
     /* (SELECT ... ORDER BY x) LIMIT 1 is one query. */
     if (!query->order.count && input.rel->kind == REL_ORDER && !input.rel->limit &&
         !input.rel->offset) {
+        binder->block = &block;
         input.rel =
             finish_order(binder, query, input.rel->input, input.rel->order, input.names.count);
+        binder->block = block.outer;
         return input;
     }
-    SelectBlock block = {binder->block};
     ExprList columns = {0};
     for (int i = 0; i < input.names.count; i++) {
         Expr *column = rel_output(input.rel).items[i];

@@ -14,8 +14,9 @@ typedef struct {
     const char *table; /* NULL for the merged column of a USING */
     const char *name;
     const Expr *value;
-    bool hidden; /* merged away: only a qualified name finds it */
-    bool yields; /* SQLite's `table.*` shows the merged column in its place */
+    bool hidden;         /* merged away: only a qualified name finds it */
+    bool yields;         /* SQLite's `table.*` shows the merged column in its place */
+    const AstFrom *from; /* what brings it into the query; NULL for a merged column */
 } ScopeColumn;
 
 typedef LIST(ScopeColumn) Scope;
@@ -67,6 +68,7 @@ typedef struct Cte {
     Rel *recursion; /* while its recursive part is being bound */
     TextList names;
     int recursive_references;
+    bool used;
 } Cte;
 
 typedef struct {
@@ -75,9 +77,11 @@ typedef struct {
     Schema *schema;
     const Source *source;
     Error *error;
+    Acceptance *acceptance; /* NULL in the schema's own text, which a server has accepted */
     SelectBlock *block;
     Cte *ctes;
     Viewpoint viewpoint;
+    ExprList peers; /* the columns that those of the next SELECT will meet in a set operation */
     int query_depth;
     int depth;     /* of expressions and joins */
     int first_rel; /* the schema's counts when binding began */
@@ -114,12 +118,72 @@ bool binder_has_room(Binder *binder, Span span);
 /* Counts a new expression as later stages see it: BETWEEN and its like use an operand twice. */
 void binder_weigh(Binder *binder, Expr *expr, int64_t nodes_before);
 
+/* bind_rules.c */
+
+/* Records that only these servers take what is at `span`; see release.h. */
+void binder_restrict(Binder *binder, Span span, unsigned releases, const char *complaint,
+                     const char *hint);
+
+/* Whether a rule of one of these servers could still matter. */
+bool binder_heeds(const Binder *binder, unsigned releases);
+
+void restrict_case(Binder *binder, Name written, const char *declared);
+void restrict_cte_reference(Binder *binder, Name written, Name declared);
+void restrict_derived(Binder *binder, BoundQuery output, Span span);
+void restrict_correlation(Binder *binder, Rel *derived);
+void restrict_full_join(Binder *binder, const AstFrom *from, const Rel *join, Expr *condition);
+void restrict_lock(Binder *binder, const AstQuery *query);
+
+/* The lists are the columns that ORDER BY and DISTINCT ON name. */
+void restrict_distinct(Binder *binder, const AstQuery *query, IntList sorted, IntList distinct);
+void restrict_recursion(Binder *binder, const Rel *step, Span span);
+
+/* bind_strict.c */
+
+/* Refuses what PostgreSQL's types do not allow although the kinds of their values would. */
+void check_strict_types(Binder *binder, Rel *root);
+
+/* bind_outside.c */
+
+/* Fails, and says so, if the server may have this table although the catalog does not. */
+bool refuse_outside_table(Binder *binder, const AstFrom *from);
+
+/* `declared` is the table's own qualifier, or NULL. */
+void check_qualifier(Binder *binder, Name written, const char *declared);
+
+/* The types and indexes that the statement names must exist. */
+void check_outside_names(Binder *binder, const AstStatement *syntax);
+
+/* Makes the error ERROR_UNMODELLED if it is about a function that the schema may bring. */
+void excuse_outside_routine(Binder *binder);
+
+/* bind_parameter.c */
+Expr *bind_parameter(Binder *binder, const AstExpr *syntax, TypeKind expected);
+
+/* As bind_expr, but a new parameter takes the type of `peer`, which may be NULL. */
+Expr *bind_beside(Binder *binder, const AstExpr *syntax, const Expr *peer);
+
+/* Values that will meet. New parameters take the type of the others, or else `otherwise`. */
+ExprList bind_peers(Binder *binder, AstExprList syntax, TypeKind otherwise);
+
+/* New parameters take types that the function accepts. */
+ExprList bind_arguments_of(Binder *binder, const Function *function, AstExprList syntax);
+
+/* Makes a clash of types ERROR_UNMODELLED if a parameter had to be taken for text. */
+void excuse_guessed_parameter(Binder *binder, const AstStatement *syntax);
+
 /* bind_name.c */
 Expr *bind_name(Binder *binder, const AstExpr *name);
 Expr *bind_item(Binder *binder, const SelectItem *item);
 
 /* The first item that a lone, unqualified name would mean, or -1. */
 int block_find_item(const Binder *binder, const AstExpr *name);
+
+/* Fails if the name, which means this item, could as well mean another. */
+void refuse_ambiguous_item(Binder *binder, const AstExpr *name, int index);
+
+/* Judges how a name or a star spells the table and the schema of this column. */
+void check_table_name(Binder *binder, const AstExpr *name, const ScopeColumn *column);
 
 /* For the places where MariaDB takes a name for an alias although it is also a column. */
 void refuse_shadowed(Binder *binder, const AstExpr *key);
@@ -221,6 +285,9 @@ Expr *bind_aggregate_parts(Binder *binder, const AstExpr *call, const AggregateF
 Expr *add_aggregate_call(Binder *binder, Rel *rel, Aggregate aggregate, const Expr *prototype);
 
 /* bind_window.c */
+
+/* Servers judge each window of a WINDOW clause, even if no call uses it. */
+void check_named_windows(Binder *binder);
 Expr *bind_window(Binder *binder, const AstExpr *call, const AggregateFunction *function);
 
 /* bind_group.c */
@@ -237,6 +304,13 @@ Rel *bind_from(Binder *binder, const AstFrom *from, Scope *scope);
 
 /* bind_select.c */
 BoundQuery bind_select(Binder *binder, const AstQuery *query);
+
+/* Whether two expressions have the same text but for spaces and case. */
+bool spelt_alike(const Binder *binder, const AstExpr *a, const AstExpr *b);
+
+/* The item that is spelt as the term, or -1. A plan takes no two subqueries or windows for equal.
+ */
+int find_repeated_item(const Binder *binder, const AstExpr *term);
 
 /* ORDER BY and LIMIT after a query that is not a plain SELECT. */
 BoundQuery bind_outer_order(Binder *binder, const AstQuery *query, BoundQuery input);

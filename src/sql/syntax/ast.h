@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "sql/syntax/release.h"
 
 typedef struct AstExpr AstExpr;
 typedef struct AstFrom AstFrom;
@@ -92,12 +93,14 @@ struct AstExpr {
     Span span;    /* with any brackets around it */
     Span keyword; /* the operator, or a call's DISTINCT */
     const char *text;
+    Name qualifier; /* of the table */
     Name table;
     Name name;
     AstExprList args;
     AstExpr *operand;
     AstQuery *query;
     AstType *type;
+    bool bracketed;
     bool negated;
     bool all; /* ALL rather than ANY */
 
@@ -108,6 +111,11 @@ struct AstExpr {
     AstExpr *filter;
     AstWindow *window;
 };
+
+/* Whether it is a whole number with no sign, such as may stand for a column. */
+static inline bool ast_is_digits(const AstExpr *expr) {
+    return expr->kind == AST_NUMBER && !expr->text[strspn(expr->text, G_CSET_DIGITS)];
+}
 
 typedef enum { JOIN_INNER, JOIN_LEFT, JOIN_RIGHT, JOIN_FULL } JoinKind;
 typedef enum { FROM_TABLE, FROM_QUERY, FROM_JOIN } AstFromKind;
@@ -151,6 +159,7 @@ typedef struct {
     AstFrom *from;
     AstExpr *where;
     AstExprList group_by;
+    bool distinct_sets; /* GROUP BY DISTINCT */
     AstExpr *having;
     LIST(AstWindow *) windows;
 } AstSelect;
@@ -182,6 +191,9 @@ struct AstQuery {
     AstExpr *limit;
     AstExpr *offset;
     bool with_ties;
+
+    Span lock;       /* FOR UPDATE or its like; empty if there is none */
+    NameList locked; /* the tables after its OF */
 };
 
 /* A parsed query, with flat lists of its nodes for code that visits them all. */
@@ -191,4 +203,6 @@ typedef struct {
     AstExprList exprs;
     LIST(AstFrom *) froms;
     LIST(AstQuery *) queries;
+    NameList indexes;             /* that its hints name */
+    RestrictionList restrictions; /* those that the tree does not show */
 } AstStatement;

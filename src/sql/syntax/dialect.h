@@ -18,6 +18,26 @@ typedef enum {
 
 enum { ANY_DIALECT = SQLITE | POSTGRES | MYSQL };
 
+/* The servers that the dialects stand for, also as bits. See release.h. */
+enum {
+    ON_NONE = 0,
+    ON_POSTGRES_13 = 1 << 0,
+    ON_POSTGRES_14_15 = 1 << 1,
+    ON_POSTGRES_FROM_16 = 1 << 2,
+    ON_POSTGRES_FROM_14 = ON_POSTGRES_14_15 | ON_POSTGRES_FROM_16,
+    ON_POSTGRES = ON_POSTGRES_13 | ON_POSTGRES_FROM_14,
+
+    /* The names of their tables are those of files, whose case counts on Linux alone. */
+    ON_MARIADB_LINUX = 1 << 3,
+    ON_MARIADB_CASELESS = 1 << 4,
+    ON_MYSQL_8_LINUX = 1 << 5,
+    ON_MYSQL_8_CASELESS = 1 << 6,
+    ON_CASELESS_FILES = ON_MARIADB_CASELESS | ON_MYSQL_8_CASELESS,
+    ON_MARIADB = ON_MARIADB_LINUX | ON_MARIADB_CASELESS,
+    ON_MYSQL_8 = ON_MYSQL_8_LINUX | ON_MYSQL_8_CASELESS,
+    ON_MYSQL = ON_MARIADB | ON_MYSQL_8,
+};
+
 /* Traits, each the set of the dialects that have it. Some files have more of their own. */
 enum {
     /* Tokens */
@@ -31,18 +51,25 @@ enum {
     DOLLAR_QUOTES = POSTGRES,
     CHARSET_INTRODUCERS = MYSQL, /* _utf8mb4'a' */
     ADJACENT_STRINGS_JOIN = MYSQL,
+    STRINGS_JOIN_ACROSS_LINES = POSTGRES,
     MYSQL_COMMENTS = MYSQL, /* `#` starts one, `--` needs a space, and those with `!` are code */
     NESTED_COMMENTS = POSTGRES,
     CARRIAGE_RETURN_ENDS_COMMENT = POSTGRES,
     NAMED_DOLLAR_PARAMETERS = SQLITE, /* $name, beside $1 */
     AT_PARAMETERS = SQLITE,           /* @name */
-    TILDE_OPERATORS = POSTGRES,       /* ~* and the like; a lone ~ binds as they do */
+    TILDE_OPERATORS = POSTGRES,       /* ~* and the like; a prefix ~ binds as they do */
+    DEFINABLE_OPERATORS = POSTGRES,   /* any run of signs is one operator */
+    USER_VARIABLES = MYSQL,           /* @name */
     C_LOGIC_OPERATORS = MYSQL,        /* || is OR, && is AND, ! is NOT */
 
     /* Literals */
     HAS_DECIMALS = POSTGRES | MYSQL, /* 1.5 is exact, not a double */
     EXPONENT_MAKES_REAL = MYSQL,
     HEXADECIMAL_INTEGERS = SQLITE,
+    PREFIXED_INTEGERS = POSTGRES,         /* 0x1F, 0o17, 0b11 */
+    DIGIT_SEPARATORS = SQLITE | POSTGRES, /* 1_000 */
+    BIT_STRINGS = POSTGRES | MYSQL,       /* b'01' */
+    TYPED_LITERALS = POSTGRES,            /* integer '1', beside DATE '...' */
     LITERALS_OVERFLOW_TO_INFINITY = SQLITE,
     BLOB_LITERALS = SQLITE,                   /* x'00' is a blob, not a string of bits */
     ODD_VALUES_ARE_QUOTED = POSTGRES,         /* blobs and infinities are strings with a cast */
@@ -58,9 +85,19 @@ enum {
     ONLY_BEFORE_TABLE = POSTGRES, /* FROM ONLY t */
     FROM_DUAL = MYSQL,
     EMPTY_SELECT_LIST = POSTGRES,
+    SELECT_OPTIONS = MYSQL, /* SELECT SQL_NO_CACHE ... */
+    FUNCTIONS_AS_TABLES = SQLITE | POSTGRES,
+    USING_TAKES_ALIAS = POSTGRES,
+    LATERAL_FUNCTIONS = POSTGRES,
+    INNER_JOINS_MAY_NEST = MYSQL,  /* a JOIN b JOIN c ON x ON y, although ON is optional */
+    FULL_IS_A_NAME = MYSQL,        /* so `t FULL JOIN u` gives t an alias */
+    KEYWORDS_AS_LABELS = POSTGRES, /* SELECT 1 left */
+    LIMIT_SEES_OUTER_QUERY = POSTGRES,
     GROUP_BY_DIRECTIONS = MYSQL, /* GROUP BY a DESC */
     INTERSECT_BINDS_TIGHTER = POSTGRES | MYSQL,
     IS_TAKES_ANY_OPERAND = SQLITE,
+    IS_TESTS_FORMS = POSTGRES, /* IS JSON, IS NORMALIZED */
+    BETWEEN_NESTS_RIGHT = MYSQL,
     BETWEEN_SYMMETRIC = POSTGRES,
     NO_LIMIT_INSIDE_IN = MYSQL,
     CASTS_TO_CHAR_ONLY = MYSQL,     /* never AS TEXT */
@@ -88,6 +125,10 @@ enum {
     TIMESTAMPS_HAVE_FRACTIONS = POSTGRES, /* also where no precision is declared */
 
     /* Names */
+    TRUTHS_ARE_RESERVED = POSTGRES | MYSQL, /* no column hides TRUE */
+    TABLES_ARE_VALUES = POSTGRES,           /* SELECT t FROM t */
+    QUALIFIER_IS_DATABASE = MYSQL,          /* whose name a schema need not give */
+    ALIASES_IN_SUBQUERIES = MYSQL,          /* of the select list itself */
     ALIASES_IN_WHERE = SQLITE,
     ALIASES_IN_EXPRESSIONS = SQLITE | MYSQL, /* inside GROUP BY, HAVING and ORDER BY terms */
     HAVING_PREFERS_ALIASES = MYSQL,
@@ -146,6 +187,8 @@ typedef enum {
 typedef struct {
     DialectId id;
     const char *name;        /* as in --dialect */
+    const char *full_name;   /* the same, or that of one of its servers, as "mariadb" */
+    unsigned releases;       /* the servers that it stands for; none if it is embedded */
     const char *title;       /* for people */
     const char *name_quotes; /* each may open a quoted name; the first is the one we write */
     Typing typing;
@@ -162,5 +205,12 @@ static inline bool dialect_has(const Dialect *dialect, unsigned trait) {
 
 const Dialect *dialect_get(DialectId id);
 
-/* NULL if there is none of that name. */
+/* Each in turn from 0, those narrowed to one server too; NULL after the last. */
+const Dialect *dialect_at(int index);
+
+/* By its full name. NULL if there is none. */
 const Dialect *dialect_find(const char *name);
+
+/* The dialect of a server that calls itself "PostgreSQL 15.4", say; `whole` if that says nothing.
+ */
+const Dialect *dialect_of_server(const Dialect *whole, const char *version);

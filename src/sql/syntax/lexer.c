@@ -1,8 +1,12 @@
 #include "sql/syntax/lexer.h"
 
+#include "base/words.h"
 #include "sql/syntax/limit.h"
 
 #include <stdlib.h>
+
+/* PostgreSQL's limit. */
+enum { LONGEST_OPERATOR = 63 };
 
 /* Sorted. Words that every dialect lets through as names, such as KEY or YEAR, are not here. */
 static const char *const RESERVED[] = {
@@ -228,16 +232,40 @@ static void skip_word(Lexer *lexer) {
 }
 
 static void skip_digits(Lexer *lexer) {
+    bool separators = dialect_has(lexer->dialect, DIGIT_SEPARATORS);
     while (g_ascii_isdigit(peek(lexer, 0)))
-        lexer->at++;
+        lexer->at += separators && peek(lexer, 1) == '_' && g_ascii_isdigit(peek(lexer, 2)) ? 2 : 1;
+}
+
+/* 0x1F, and in some dialects 0b11 or 0o17. */
+static bool skip_prefixed_number(Lexer *lexer) {
+    static const struct {
+        const char *prefix;
+        const char *digits;
+        unsigned dialects;
+    } BASES[] = {
+        {"0x", "0123456789abcdefABCDEF_", ANY_DIALECT},
+        {"0o", "01234567_", PREFIXED_INTEGERS},
+        {"0b", "01_", PREFIXED_INTEGERS | BIT_STRINGS},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(BASES); i++) {
+        if (!dialect_has(lexer->dialect, BASES[i].dialects) || !looking_at(lexer, BASES[i].prefix))
+            continue;
+        int length = 2;
+        while (peek(lexer, length) && strchr(BASES[i].digits, peek(lexer, length)))
+            length++;
+        if (length == 2 || is_word_byte(peek(lexer, length)) || peek(lexer, length - 1) == '_')
+            return false;
+        lexer->at += length;
+        return true;
+    }
+    return false;
 }
 
 static TokenKind scan_number(Lexer *lexer) {
     int start = lexer->at;
-    if (looking_at(lexer, "0x") && g_ascii_isxdigit(peek(lexer, 2))) {
-        skip_word(lexer);
+    if (skip_prefixed_number(lexer))
         return TOKEN_NUMBER;
-    }
     skip_digits(lexer);
     bool whole = peek(lexer, 0) != '.';
     if (!whole) {
@@ -246,6 +274,7 @@ static TokenKind scan_number(Lexer *lexer) {
     }
     int sign = peek(lexer, 1) == '+' || peek(lexer, 1) == '-';
     if (looking_at(lexer, "e") && g_ascii_isdigit(peek(lexer, 1 + sign))) {
+        whole = false;
         lexer->at += 1 + sign;
         skip_digits(lexer);
     }
@@ -278,18 +307,34 @@ static const char *read_dollar_quoted(Lexer *lexer) {
     return arena_strndup(lexer->arena, body, close - body);
 }
 
-static void scan_symbol(Lexer *lexer) {
-    static const char *const LONGER[] = {
-        "<=>", "->>", "!~~*", "!~~", "~~*", "!~*", "<=", ">=", "<>", "!=", "==", "||",
-        "&&",  "<<",  ">>",   "::",  "->",  "~~",  "!~", "~*", ":=", "@>", "<@"};
-    for (size_t i = 0; i < G_N_ELEMENTS(LONGER); i++) {
-        bool foreign = strchr(LONGER[i], '~') && !dialect_has(lexer->dialect, TILDE_OPERATORS);
-        if (LONGER[i][0] == peek(lexer, 0) && !foreign && looking_at(lexer, LONGER[i])) {
-            lexer->at += (int)strlen(LONGER[i]);
-            return;
-        }
+/*
+ * The length of the run of signs that PostgreSQL takes for one operator. A last + or - belongs to
+ * the operand, as in a=-1, but only if the operator is made of the standard's signs.
+ */
+static int measure_operator(const Lexer *lexer) {
+    const char *text = lexer->source->text + lexer->at;
+    int length = 0;
+    bool standard = true;
+    for (char c; (c = peek(lexer, length)) && strchr("+-*/<>=~!@#%^&|", c); length++) {
+        if (g_str_has_prefix(text + length, "--") || g_str_has_prefix(text + length, "/*") ||
+            length == LONGEST_OPERATOR)
+            break;
+        standard = standard && strchr("+-*/<>=", c);
     }
-    lexer->at++;
+    while (standard && length > 1 && strchr("+-", text[length - 1]))
+        length--;
+    /* No built-in operators, so diagnosis gets these in pieces as in the other dialects. */
+    return word_n_in(text, length, "=> =< >< =! !< !> ^= === !== <== >== <>=") ? 0 : length;
+}
+
+static void scan_symbol(Lexer *lexer) {
+    static const char *const LONGER[] = {"<=>", "->>", "<=", ">=", "<>", "!=", "==", "||",
+                                         "&&",  "<<",  ">>", "::", "->", ":=", "@>", "<@"};
+    int length = dialect_has(lexer->dialect, DEFINABLE_OPERATORS) ? measure_operator(lexer) : 0;
+    for (size_t i = 0; !length && i < G_N_ELEMENTS(LONGER); i++)
+        if (LONGER[i][0] == peek(lexer, 0) && looking_at(lexer, LONGER[i]))
+            length = (int)strlen(LONGER[i]);
+    lexer->at += MAX(length, 1);
 }
 
 static bool starts_parameter(const Lexer *lexer) {

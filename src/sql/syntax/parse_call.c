@@ -1,7 +1,6 @@
-/* Function calls with their special forms, windows, and type names. */
+/* Function calls with their special forms, and windows. */
+#include "base/words.h"
 #include "sql/syntax/parser.h"
-
-#include <stdlib.h>
 
 static const char *lower_case(Parser *parser, const char *text) {
     return arena_take(parser->arena, g_ascii_strdown(text, -1));
@@ -12,8 +11,20 @@ static AstExpr *string_of(Parser *parser, const char *text, int start) {
                       .span = parser_span_from(parser, start));
 }
 
+bool word_is_time_unit(const char *word) {
+    return keyword_in(word,
+                      "microsecond second minute hour day week month quarter year "
+                      "second_microsecond minute_microsecond minute_second hour_microsecond "
+                      "hour_second hour_minute day_microsecond day_second day_minute day_hour "
+                      "year_month sql_tsi_second sql_tsi_minute sql_tsi_hour sql_tsi_day "
+                      "sql_tsi_week sql_tsi_month sql_tsi_quarter sql_tsi_year");
+}
+
 /* A keyword that serves as an argument, such as YEAR, becomes a string. */
 static void add_keyword(Parser *parser, AstExpr *call) {
+    const Token *token = parser_peek(parser, 0);
+    if (token->kind != TOKEN_WORD || !word_is_time_unit(token->text))
+        parser_restrict(parser, token->span, ON_POSTGRES, "has no such unit of time", NULL);
     Name word = parse_any_name(parser, "a unit of time");
     ast_expr_add(parser, call, string_of(parser, lower_case(parser, word.text), word.span.start));
 }
@@ -23,11 +34,24 @@ static void add_remaining(Parser *parser, AstExpr *call, const char *separators)
         ast_expr_add(parser, call, parse_expr(parser));
 }
 
+static void add_after(Parser *parser, AstExpr *call, const char *separator) {
+    parser_expect(parser, separator);
+    ast_expr_add(parser, call, parse_expr(parser));
+}
+
+/* Commas where the standard has keywords. */
+static void add_after_commas(Parser *parser, AstExpr *call, unsigned releases, const char *hint) {
+    if (parser_sees(parser, ","))
+        parser_restrict(parser, parser_peek(parser, 0)->span, releases, "takes no comma here",
+                        hint);
+    add_remaining(parser, call, ",");
+}
+
 /* EXTRACT '(' field FROM expr ')' */
 static void parse_extract(Parser *parser, AstExpr *call) {
     call->name.text = "op extract";
     add_keyword(parser, call);
-    add_remaining(parser, call, "FROM");
+    add_after(parser, call, "FROM");
 }
 
 /* TIMESTAMPDIFF '(' unit ',' expr ',' expr ')' */
@@ -39,15 +63,22 @@ static void parse_unit_first(Parser *parser, AstExpr *call) {
 /* SUBSTRING '(' expr FROM expr [FOR expr] ')' */
 static void parse_substring(Parser *parser, AstExpr *call) {
     ast_expr_add(parser, call, parse_expr(parser));
+    if (!parser_sees(parser, "FROM")) {
+        add_remaining(parser, call, ",");
+        return;
+    }
+    add_after(parser, call, "FROM");
     if (parser_sees(parser, "FOR"))
-        parser_fail(parser, ERROR_UNMODELLED, call->name.span, "FOR with no FROM is not modelled");
-    add_remaining(parser, call, ",|FROM|FOR");
+        add_after(parser, call, "FOR");
 }
 
 /* POSITION '(' expr IN expr ')' */
 static void parse_position(Parser *parser, AstExpr *call) {
     ast_expr_add(parser, call, parse_arithmetic(parser));
-    add_remaining(parser, call, "IN|,");
+    if (parser_sees(parser, ","))
+        add_after_commas(parser, call, ON_NONE, "write POSITION(part IN text)");
+    else
+        add_after(parser, call, "IN");
 }
 
 /* TRIM '(' [[BOTH | LEADING | TRAILING] [expr] FROM] expr ')' */
@@ -58,12 +89,15 @@ static void parse_trim(Parser *parser, AstExpr *call) {
     AstExpr *first = parser_sees(parser, "FROM") ? NULL : parse_expr(parser);
     if (first && side < 0 && !parser_sees(parser, "FROM")) {
         ast_expr_add(parser, call, first);
-        add_remaining(parser, call, ",");
+        add_after_commas(parser, call, ON_POSTGRES, "write TRIM(what FROM text)");
         return;
     }
+    if (!first && side < 0)
+        parser_restrict(parser, parser_peek(parser, 0)->span, ON_POSTGRES,
+                        "needs BOTH, LEADING or TRAILING before this", NULL);
     call->name.text = "op trim";
     ast_expr_add(parser, call, string_of(parser, SIDES[MAX(side, 0)], start));
-    add_remaining(parser, call, "FROM");
+    add_after(parser, call, "FROM");
     if (first)
         ast_expr_add(parser, call, first);
 }
@@ -75,8 +109,7 @@ static void parse_convert(Parser *parser, AstExpr *call) {
     if (parser_sees(parser, "USING"))
         parser_fail(parser, ERROR_UNMODELLED, call->name.span, "character sets are not modelled");
     parser_expect(parser, ",");
-    AstType type = parse_type(parser);
-    call->type = arena_copy(parser->arena, &type, sizeof type);
+    call->type = parse_cast_type(parser);
 }
 
 /* arguments: '*' | [DISTINCT | ALL] [expr (',' expr)*] [order_by] [SEPARATOR string] */
@@ -90,7 +123,7 @@ static void parse_arguments(Parser *parser, AstExpr *call) {
     ast_expr_add(parser, call, parse_expr(parser));
     add_remaining(parser, call, ",");
     call->order = parse_order_by(parser);
-    if (parser_accept(parser, "SEPARATOR"))
+    if (parser_choose_on(parser, ON_MYSQL, "SEPARATOR") >= 0)
         call->operand = parse_expr(parser);
 }
 
@@ -99,17 +132,25 @@ static const struct {
     unsigned dialects;
     void (*parse)(Parser *parser, AstExpr *call);
 } SPECIAL_FORMS[] = {
-    {"extract", ANY_DIALECT, parse_extract},   {"timestampdiff", MYSQL, parse_unit_first},
-    {"timestampadd", MYSQL, parse_unit_first}, {"substring", ANY_DIALECT, parse_substring},
-    {"substr", MYSQL, parse_substring},        {"position", POSTGRES | MYSQL, parse_position},
-    {"trim", POSTGRES | MYSQL, parse_trim},    {"convert", MYSQL, parse_convert},
+    {"extract", ANY_DIALECT, parse_extract},
+    {"timestampdiff", MYSQL, parse_unit_first},
+    {"timestampadd", MYSQL, parse_unit_first},
+    {"substring", ANY_DIALECT, parse_substring},
+    {"substr", MYSQL, parse_substring},
+    {"mid", MYSQL, parse_substring},
+    {"position", POSTGRES | MYSQL, parse_position},
+    {"trim", POSTGRES | MYSQL, parse_trim},
+    {"convert", MYSQL, parse_convert},
 };
 
 static void parse_call_suffixes(Parser *parser, AstExpr *call) {
     if (parser_sees_any(parser, "WITHIN GROUP|IGNORE NULLS|RESPECT NULLS"))
         parser_fail(parser, ERROR_UNMODELLED, parser_peek(parser, 0)->span,
                     "this form of aggregate is not modelled");
+    Span keyword = parser_peek(parser, 0)->span;
     if (parser_accept(parser, "FILTER (")) {
+        parser_restrict(parser, keyword, ON_POSTGRES, "has no FILTER",
+                        "aggregate CASE WHEN condition THEN value END");
         parser_expect(parser, "WHERE");
         call->filter = parse_expr(parser);
         parser_expect(parser, ")");
@@ -121,22 +162,74 @@ static void parse_call_suffixes(Parser *parser, AstExpr *call) {
     call->window = parse_window(parser);
 }
 
+bool parser_sees_bare_call(const Parser *parser) {
+    static const struct {
+        unsigned dialects;
+        const char *words;
+    } BARE_CALLS[] = {
+        {ANY_DIALECT, "CURRENT_DATE|CURRENT_TIME|CURRENT_TIMESTAMP"},
+        {POSTGRES | MYSQL, "LOCALTIME|LOCALTIMESTAMP|CURRENT_USER|CURRENT_ROLE"},
+        {POSTGRES, "USER|SESSION_USER|SYSTEM_USER|CURRENT_CATALOG|CURRENT_SCHEMA"},
+        {MYSQL, "UTC_DATE|UTC_TIME|UTC_TIMESTAMP"},
+    };
+    return !token_is(parser_peek(parser, 1), ".") &&
+           TABLE_FIND(each, BARE_CALLS,
+                      dialect_has(parser->dialect, each->dialects) &&
+                          parser_sees_any(parser, each->words));
+}
+
+bool parser_sees_call(const Parser *parser) {
+    if (parser_sees_bare_call(parser) ||
+        parser_sees_any(parser, "LEFT (|RIGHT (|LIKE (|DEFAULT (") ||
+        (parser_sees(parser, "PG_CATALOG .") && token_is(parser_peek(parser, 3), "(")))
+        return true;
+    return parser_sees_name(parser) && token_is(parser_peek(parser, 1), "(") &&
+           !parser_sees_any(parser, "CAST|ROW|INTERVAL");
+}
+
+void parser_open_call(Parser *parser) {
+    /* MySQL knows these as functions only where the bracket touches them. */
+    static const struct {
+        unsigned releases;
+        const char *names;
+    } TOUCHING[] = {
+        {ON_POSTGRES, "adddate bit_and bit_or bit_xor cast count curdate curtime date_add date_sub "
+                      "extract group_concat max mid min now position std stddev stddev_pop "
+                      "stddev_samp subdate substr substring sum trim variance var_pop var_samp"},
+        {ON_POSTGRES | ON_MYSQL_8,
+         "cume_dist dense_rank first_value lag lead nth_value ntile percent_rank rank"},
+    };
+    const Token *name = &parser->tokens.items[parser->next - 1];
+    Span span = {name->span.start, parser_peek(parser, 0)->span.end};
+    for (size_t i = 0; i < G_N_ELEMENTS(TOUCHING); i++)
+        if ((name->quote || name->span.end < parser_offset(parser)) &&
+            keyword_in(name->text, TOUCHING[i].names))
+            parser_restrict(parser, span, TOUCHING[i].releases,
+                            "needs this function's name right before its bracket", NULL);
+    parser_expect(parser, "(");
+}
+
 /* call: name '(' arguments ')' [FILTER '(' WHERE expr ')'] [OVER window] */
 AstExpr *parse_call(Parser *parser) {
     AstExpr *call = ast_expr_new(parser, AST_CALL, parser_offset(parser));
-    parser_accept(parser, "PG_CATALOG .");
-    call->name = parse_any_name(parser, "a function");
+    if (parser_accept(parser, "PG_CATALOG ."))
+        call->qualifier = (Name){"pg_catalog", parser_span_from(parser, call->span.start)};
+    call->name = parse_name_at(parser, "a function", NAME_AT_DOT);
     call->name.text = lower_case(parser, call->name.text);
-    if (!parser_accept(parser, "("))
+    if (!parser_sees(parser, "("))
         return ast_expr_finish(parser, call);
+    parser_open_call(parser);
 
     void (*parse)(Parser *, AstExpr *) = parse_arguments;
     for (size_t i = 0; i < G_N_ELEMENTS(SPECIAL_FORMS); i++)
         if ((SPECIAL_FORMS[i].dialects & parser->dialect->id) &&
             strcmp(SPECIAL_FORMS[i].name, call->name.text) == 0)
             parse = SPECIAL_FORMS[i].parse;
+    const AstExpr *outer = parser->call;
+    parser->call = call;
     parse(parser, call);
     parser_expect(parser, ")");
+    parser->call = outer;
     parse_call_suffixes(parser, call);
     return ast_expr_finish(parser, call);
 }
@@ -159,9 +252,12 @@ static AstFrameEdge parse_frame_edge(Parser *parser, const char *unbounded_side)
 /* frame: (RANGE | ROWS | GROUPS) (edge | BETWEEN edge AND edge) [EXCLUDE rows] */
 static void parse_frame(Parser *parser, AstWindow *window) {
     window->to.kind = EDGE_CURRENT;
+    Span keyword = parser_peek(parser, 0)->span;
     int unit = parser_choose(parser, "RANGE|ROWS|GROUPS");
     if (unit < 0)
         return;
+    if (unit == FRAME_GROUPS)
+        parser_restrict(parser, keyword, ON_POSTGRES, "has no GROUPS frames", NULL);
     window->has_frame = true;
     window->unit = (FrameUnit)unit;
     bool between = parser_accept(parser, "BETWEEN");
@@ -170,8 +266,12 @@ static void parse_frame(Parser *parser, AstWindow *window) {
         parser_expect(parser, "AND");
         window->to = parse_frame_edge(parser, "FOLLOWING");
     }
+    keyword = parser_peek(parser, 0)->span;
     if (!parser_accept(parser, "EXCLUDE"))
         return;
+    parser_restrict(parser, keyword,
+                    parser_sees(parser, "NO OTHERS") ? ON_POSTGRES | ON_MARIADB : ON_POSTGRES,
+                    "has no EXCLUDE in a frame", NULL);
     int exclusion = parser_choose(parser, "NO OTHERS|CURRENT ROW|GROUP|TIES");
     if (exclusion < 0)
         parser_fail_expecting(parser, "NO OTHERS, CURRENT ROW, GROUP or TIES");
@@ -195,58 +295,4 @@ AstWindow *parse_window(Parser *parser) {
     }
     window->span = parser_span_from(parser, start);
     return window;
-}
-
-static bool continues_type(const Parser *parser) {
-    if (parser_sees_any(parser, "PRECISION|VARYING|UNSIGNED|SIGNED|ZEROFILL|INTEGER|INT"))
-        return true;
-    /* SQLite takes any run of words for a type. */
-    return parser->dialect->typing == TYPING_AFFINITY && parser_sees_name(parser) &&
-           !parser_sees(parser, "GENERATED ALWAYS");
-}
-
-/* sizes: '(' (number | string) (',' (number | string))* ')' */
-static void parse_type_sizes(Parser *parser, AstType *type) {
-    int *size = &type->size;
-    do {
-        parser_choose(parser, "-|+");
-        const Token *token = parser_take(parser);
-        if (token->kind == TOKEN_NUMBER)
-            *size = (int)MIN(strtol(token->text, NULL, 10), G_MAXINT);
-        else if (token->kind == TOKEN_STRING || token->quote == '"')
-            LIST_PUSH(parser->arena, &type->labels, token->text);
-        size = &type->scale;
-    } while (parser_accept(parser, ","));
-    parser_expect(parser, ")");
-}
-
-/* type: name+ [sizes] name* ['[' [number] ']'] */
-AstType parse_type(Parser *parser) {
-    AstType type = {.size = -1, .scale = -1};
-    int start = parser_offset(parser);
-    Name name = parse_any_name(parser, "a type");
-    while (parser_accept(parser, "."))
-        name = parse_any_name(parser, "a type");
-    g_autoptr(GString) words = g_string_new(name.text);
-    for (;;) {
-        if (continues_type(parser)) {
-            g_string_append_printf(words, " %s", parser_take(parser)->text);
-        } else if (parser_accept(parser, "WITH TIME ZONE")) {
-            g_string_append(words, " with time zone");
-        } else if (parser_accept(parser, "WITHOUT TIME ZONE")) {
-            g_string_append(words, " without time zone");
-        } else if (parser_accept(parser, "(")) {
-            parse_type_sizes(parser, &type);
-        } else if (parser_accept(parser, "[")) {
-            if (parser_peek(parser, 0)->kind == TOKEN_NUMBER)
-                parser_take(parser);
-            parser_expect(parser, "]");
-            g_string_append(words, "[]");
-        } else {
-            break;
-        }
-    }
-    type.name = lower_case(parser, words->str);
-    type.span = parser_span_from(parser, start);
-    return type;
 }

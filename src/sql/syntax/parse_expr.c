@@ -1,8 +1,6 @@
 /* Expressions, by precedence climbing over one table of the dialects' operators. */
 #include "sql/syntax/parser.h"
 
-#include <stdlib.h>
-
 /* From loosest to tightest. NONE: the dialect has no such operator. */
 typedef enum {
     NONE,
@@ -55,7 +53,7 @@ AstExpr *ast_expr_finish(Parser *parser, AstExpr *expr) {
     return expr;
 }
 
-static void add_list(Parser *parser, AstExpr *expr) {
+void ast_expr_add_list(Parser *parser, AstExpr *expr) {
     AstExprList list = parse_expr_list(parser);
     LIST_APPEND(parser->arena, &expr->args, list);
 }
@@ -80,28 +78,45 @@ static void finish_comparison(Parser *parser, AstExpr *expr, Precedence tighter)
     }
     expr->kind = AST_QUANTIFIED;
     expr->all = quantifier == 0;
-    if (parser_sees_query(parser, 0))
+    if (parser_sees_query(parser, 0)) {
         expr->query = parse_query(parser);
-    else
+    } else {
         ast_expr_add(parser, expr, parse_expr(parser));
+        parser_restrict(parser, expr->args.items[1]->span, ON_POSTGRES,
+                        "takes only a subquery after ANY or ALL", NULL);
+    }
     parser_expect(parser, ")");
 }
 
-/* is: expr IS [NOT] (TRUE | FALSE | UNKNOWN | expr) */
+/* is: expr IS [NOT] (NULL | TRUE | FALSE | UNKNOWN | expr) */
 static void finish_is(Parser *parser, AstExpr *expr, Precedence tighter) {
     static const char *const TRUTHS[] = {"true", "false", "unknown"};
+    if (dialect_has(parser->dialect, IS_TESTS_FORMS) &&
+        parser_sees_any(parser, "JSON|DOCUMENT|NORMALIZED|NFC|NFD|NFKC|NFKD"))
+        parser_fail(parser, ERROR_UNMODELLED, parser_peek(parser, 0)->span,
+                    "this test is not modelled");
     /* In SQLite the right side is any operand: `x IS NULL + 1` is `x IS (NULL + 1)`. */
-    AstExpr *right =
-        parse_above(parser, dialect_has(parser->dialect, IS_TAKES_ANY_OPERAND) ? tighter : CAST);
+    AstExpr *right = parse_above(
+        parser, dialect_has(parser->dialect, IS_TAKES_ANY_OPERAND) ? tighter : CAST + 1);
     bool is_word = right->kind == AST_COLUMN && !right->table.text && !right->name.quote;
     const char *const *truth =
         TABLE_FIND(word, TRUTHS, is_word && g_ascii_strcasecmp(right->name.text, *word) == 0);
+    if (right->bracketed || (!truth && right->kind != AST_NULL))
+        parser_restrict(parser, right->span, ON_NONE,
+                        "takes only NULL, TRUE, FALSE or UNKNOWN after IS",
+                        "values are compared with =");
     if (truth) {
         expr->kind = AST_TRUTH;
         expr->text = *truth;
     } else {
         ast_expr_add(parser, expr, right);
     }
+}
+
+static void finish_distinct(Parser *parser, AstExpr *expr, Precedence tighter) {
+    parser_restrict(parser, expr->keyword, ON_POSTGRES, "has no IS DISTINCT FROM",
+                    "`a <=> b` means `a IS NOT DISTINCT FROM b`");
+    finish_binary(parser, expr, tighter);
 }
 
 static void finish_null_test(Parser *parser, AstExpr *expr, G_GNUC_UNUSED Precedence tighter) {
@@ -114,8 +129,12 @@ static void finish_between(Parser *parser, AstExpr *expr, Precedence tighter) {
     if (parser_sees(parser, "SYMMETRIC") && dialect_has(parser->dialect, BETWEEN_SYMMETRIC))
         parser_fail(parser, ERROR_UNMODELLED, parser_peek(parser, 0)->span,
                     "BETWEEN SYMMETRIC is not modelled");
+    if (dialect_has(parser->dialect, BETWEEN_SYMMETRIC))
+        parser_accept(parser, "ASYMMETRIC");
     ast_expr_add(parser, expr, parse_above(parser, TEST));
     parser_expect(parser, "AND");
+    if (dialect_has(parser->dialect, BETWEEN_NESTS_RIGHT))
+        tighter = MEMBERSHIP;
     ast_expr_add(parser, expr, parse_above(parser, tighter));
 }
 
@@ -125,15 +144,18 @@ static void finish_in(Parser *parser, AstExpr *expr, G_GNUC_UNUSED Precedence ti
     if (parser_sees_query(parser, 0)) {
         expr->kind = AST_QUANTIFIED;
         expr->query = parse_query(parser);
-    } else if (!parser_sees(parser, ")")) {
-        add_list(parser, expr);
+    } else if (parser_sees(parser, ")")) {
+        parser_restrict(parser, expr->keyword, ON_NONE, "takes no empty list after IN", NULL);
+    } else {
+        ast_expr_add_list(parser, expr);
     }
     parser_expect(parser, ")");
 }
 
 /* pattern: expr [NOT] LIKE expr [ESCAPE expr] */
 static void finish_pattern(Parser *parser, AstExpr *expr, Precedence tighter) {
-    if (parser_sees_any(parser, "ANY (|ALL ("))
+    if (dialect_has(parser->dialect, DEFINABLE_OPERATORS) &&
+        parser_sees_any(parser, "ANY (|ALL (|SOME ("))
         parser_fail(parser, ERROR_UNMODELLED, expr->keyword,
                     "matching a list of patterns is not modelled");
     finish_binary(parser, expr, tighter);
@@ -142,12 +164,13 @@ static void finish_pattern(Parser *parser, AstExpr *expr, Precedence tighter) {
 }
 
 static void finish_collate(Parser *parser, AstExpr *expr, G_GNUC_UNUSED Precedence tighter) {
-    expr->name = parse_qualified_name(parser, "a collation", &(Name){0});
+    do
+        expr->name = parse_any_name(parser, "a collation");
+    while (parser_accept(parser, "."));
 }
 
 static void finish_cast(Parser *parser, AstExpr *expr, G_GNUC_UNUSED Precedence tighter) {
-    AstType type = parse_type(parser);
-    expr->type = arena_copy(parser->arena, &type, sizeof type);
+    expr->type = parse_cast_type(parser);
 }
 
 /* The first that fits is taken, so longer phrases come before their beginnings. */
@@ -168,8 +191,8 @@ static const Operator OPERATORS[] = {
     {">=", ORDERING, ORDERING, TEST, AST_BINARY, ">=", finish_comparison},
 
     {"<=>", NONE, NONE, TEST, AST_BINARY, "is", finish_binary},
-    {"IS NOT DISTINCT FROM", TEST, TEST, TEST, AST_BINARY, "is", finish_binary},
-    {"IS DISTINCT FROM", TEST, TEST, TEST, AST_BINARY, "is", finish_binary, true},
+    {"IS NOT DISTINCT FROM", TEST, TEST, TEST, AST_BINARY, "is", finish_distinct},
+    {"IS DISTINCT FROM", TEST, TEST, TEST, AST_BINARY, "is", finish_distinct, true},
     {"IS NOT", TEST, TEST, TEST, AST_BINARY, "is", finish_is, true},
     {"IS", TEST, TEST, TEST, AST_BINARY, "is", finish_is},
     {"ISNULL", TEST, TEST, NONE, AST_BINARY, "is", finish_null_test},
@@ -246,187 +269,8 @@ static const Operator *operator_here(const Parser *parser) {
                                                        : parser_sees(parser, op->phrase)));
 }
 
-/* As in SQLite, a bare ? takes the number after the highest that any parameter has so far. */
-static const char *name_parameter(Parser *parser, const char *text) {
-    if (strcmp(text, "?") == 0)
-        text = arena_printf(parser->arena, "?%d", parser->last_parameter + 1);
-    if (text_list_has(parser->parameter_names, text))
-        return text;
-    LIST_PUSH(parser->arena, &parser->parameter_names, text);
-    parser_limit(parser, parser->parameter_names.count, LIMIT_COLUMNS, "parameters");
-    long number =
-        text[0] == '?' ? MIN(strtol(text + 1, NULL, 10), G_MAXINT16) : parser->last_parameter + 1;
-    parser->last_parameter = MAX(parser->last_parameter, (int)number);
-    return text;
-}
-
-/* MySQL joins strings that stand side by side. */
-static const char *join_strings(Parser *parser, const char *first) {
-    g_autoptr(GString) text = g_string_new(first);
-    while (parser_peek(parser, 0)->kind == TOKEN_STRING)
-        g_string_append(text, parser_take(parser)->text);
-    return arena_strdup(parser->arena, text->str);
-}
-
-static AstExpr *parse_literal(Parser *parser, AstExprKind kind) {
-    AstExpr *expr = ast_expr_new(parser, kind, parser_offset(parser));
-    expr->text = parser_take(parser)->text;
-    if (kind == AST_PARAMETER)
-        expr->text = name_parameter(parser, expr->text);
-    if (kind == AST_STRING && dialect_has(parser->dialect, ADJACENT_STRINGS_JOIN))
-        expr->text = join_strings(parser, expr->text);
-    return ast_expr_finish(parser, expr);
-}
-
-/* case: CASE [expr] (WHEN expr THEN expr)+ [ELSE expr] END */
-static void parse_case(Parser *parser, AstExpr *expr) {
-    expr->kind = AST_CASE;
-    if (!parser_sees(parser, "WHEN"))
-        expr->operand = parse_expr(parser);
-    do {
-        parser_expect(parser, "WHEN");
-        ast_expr_add(parser, expr, parse_expr(parser));
-        parser_expect(parser, "THEN");
-        ast_expr_add(parser, expr, parse_expr(parser));
-    } while (parser_sees(parser, "WHEN"));
-    if (parser_accept(parser, "ELSE"))
-        ast_expr_add(parser, expr, parse_expr(parser));
-    parser_expect(parser, "END");
-}
-
-/* interval: INTERVAL expr [unit] */
-static void parse_interval(Parser *parser, AstExpr *expr) {
-    static const char *const UNITS[] = {"second", "minute", "hour",    "day",
-                                        "week",   "month",  "quarter", "year"};
-    expr->kind = AST_INTERVAL;
-    bool computed = dialect_has(parser->dialect, INTERVAL_TAKES_EXPRESSION);
-    ast_expr_add(parser, expr, computed ? parse_expr(parser) : parse_literal(parser, AST_STRING));
-    int unit = parser_choose(parser, "SECOND|MINUTE|HOUR|DAY|WEEK|MONTH|QUARTER|YEAR");
-    if (unit >= 0)
-        expr->text = UNITS[unit];
-    else if (computed)
-        parser_fail(parser, ERROR_UNMODELLED, parser_peek(parser, 0)->span,
-                    "this unit of an interval is not modelled");
-}
-
-/* column: [[schema '.'] table '.'] (name | '*') */
-static void parse_column(Parser *parser, AstExpr *expr) {
-    expr->kind = AST_COLUMN;
-    expr->name = parse_name(parser, "an expression");
-    while (expr->kind == AST_COLUMN && parser_accept(parser, ".")) {
-        expr->table = expr->name;
-        if (parser_accept(parser, "*"))
-            expr->kind = AST_STAR;
-        else
-            expr->name = parse_any_name(parser, "a column name");
-    }
-}
-
-/* bracketed: '(' (query | expr (',' expr)*) ')' */
-static AstExpr *parse_bracketed(Parser *parser) {
-    int start = parser_offset(parser);
-    AstExpr *expr = NULL;
-    if (parser_sees_query(parser, 1)) {
-        expr = ast_expr_new(parser, AST_SUBQUERY, start);
-        expr->query = parse_subquery(parser);
-        return ast_expr_finish(parser, expr);
-    }
-    parser_expect(parser, "(");
-    expr = parse_expr(parser);
-    if (parser_accept(parser, ",")) {
-        AstExpr *first = expr;
-        expr = ast_expr_new(parser, AST_ROW, start);
-        ast_expr_add(parser, expr, first);
-        add_list(parser, expr);
-    }
-    parser_expect(parser, ")");
-    expr->span.start = start;
-    return ast_expr_finish(parser, expr);
-}
-
-/* The forms that start with a keyword. False if there is none here. */
-static bool parse_keyword_form(Parser *parser, AstExpr *expr) {
-    bool standard = dialect_has(parser->dialect, STANDARD_CONSTRUCTORS);
-    bool string_follows = parser_peek(parser, 1)->kind == TOKEN_STRING;
-    if (parser_accept(parser, "NULL")) {
-        expr->kind = AST_NULL;
-    } else if (parser_accept(parser, "CASE")) {
-        parse_case(parser, expr);
-    } else if (parser_accept(parser, "EXISTS")) {
-        expr->kind = AST_EXISTS;
-        expr->query = parse_subquery(parser);
-    } else if (parser_accept(parser, "CAST (")) {
-        expr->kind = AST_CAST;
-        ast_expr_add(parser, expr, parse_expr(parser));
-        parser_expect(parser, "AS");
-        finish_cast(parser, expr, NONE);
-        parser_expect(parser, ")");
-    } else if (standard && string_follows && parser_sees_any(parser, "DATE|TIME|TIMESTAMP")) {
-        expr->kind = AST_CAST;
-        finish_cast(parser, expr, NONE);
-        if (dialect_has(parser->dialect, TIMESTAMP_LITERAL_IS_DATETIME) &&
-            strcmp(expr->type->name, "timestamp") == 0)
-            expr->type->name = "datetime";
-        ast_expr_add(parser, expr, parse_literal(parser, AST_STRING));
-    } else if (standard &&
-               (string_follows || dialect_has(parser->dialect, INTERVAL_TAKES_EXPRESSION)) &&
-               parser_accept(parser, "INTERVAL")) {
-        parse_interval(parser, expr);
-    } else if (standard && parser_accept(parser, "ROW (")) {
-        expr->kind = AST_ROW;
-        add_list(parser, expr);
-        parser_expect(parser, ")");
-    } else if (parser_accept(parser, "ARRAY [")) {
-        expr->kind = AST_ARRAY;
-        add_list(parser, expr);
-        parser_expect(parser, "]");
-    } else {
-        return false;
-    }
-    return true;
-}
-
-static bool sees_call(const Parser *parser) {
-    if (parser_sees_any(parser, "CURRENT_DATE|CURRENT_TIME|CURRENT_TIMESTAMP|LOCALTIMESTAMP"))
-        return true;
-    if (parser_sees_any(parser, "LEFT (|RIGHT (|LIKE (|PG_CATALOG ."))
-        return true;
-    return parser_sees_name(parser) && token_is(parser_peek(parser, 1), "(") &&
-           !parser_sees_any(parser, "CAST|ROW|INTERVAL");
-}
-
-static AstExpr *parse_primary(Parser *parser) {
-    const Token *token = parser_peek(parser, 0);
-    /* MySQL may name a string's character set, as in _utf8mb4'text'. */
-    if (dialect_has(parser->dialect, CHARSET_INTRODUCERS) && token->kind == TOKEN_WORD &&
-        g_str_has_prefix(token->text, "_utf8") && parser_peek(parser, 1)->kind == TOKEN_STRING)
-        token = parser_take(parser) + 1;
-    switch (token->kind) {
-    case TOKEN_NUMBER:
-        return parse_literal(parser, AST_NUMBER);
-    case TOKEN_STRING:
-        return parse_literal(parser, AST_STRING);
-    case TOKEN_BLOB:
-        return parse_literal(parser, AST_BLOB);
-    case TOKEN_PARAMETER:
-        return parse_literal(parser, AST_PARAMETER);
-    default:
-        break;
-    }
-    if (token_is(token, "("))
-        return parse_bracketed(parser);
-    if (token_is(token, "@"))
-        parser_fail(parser, ERROR_UNMODELLED, token->span, "variables are not modelled");
-    if (sees_call(parser))
-        return parse_call(parser);
-    AstExpr *expr = ast_expr_new(parser, AST_COLUMN, token->span.start);
-    if (!parse_keyword_form(parser, expr))
-        parse_column(parser, expr);
-    return ast_expr_finish(parser, expr);
-}
-
 /* unary: (NOT | '!' | '-' | '+' | '~' | BINARY) expr | primary */
-static AstExpr *parse_unary(Parser *parser) {
+static AstExpr *parse_unary(Parser *parser, Precedence loosest) {
     static const char *const MEANINGS[] = {"not", "-", "+", "~", "not", NULL};
     int start = parser_offset(parser);
     int prefix =
@@ -437,6 +281,8 @@ static AstExpr *parse_unary(Parser *parser) {
     AstExpr *expr = ast_expr_new(parser, MEANINGS[prefix] ? AST_UNARY : AST_COLLATE, start);
     expr->text = MEANINGS[prefix];
     expr->keyword = parser_span_from(parser, start);
+    if (prefix == 0 && loosest > NOT)
+        parser_restrict(parser, expr->keyword, ON_POSTGRES, "needs brackets around this NOT", NULL);
     if (expr->kind == AST_COLLATE)
         expr->name = (Name){"binary", expr->keyword};
     /* PostgreSQL's ~ is an ordinary operator, looser than arithmetic. */
@@ -450,15 +296,49 @@ static void grow(Parser *parser) {
     parser_limit(parser, parser->height++, LIMIT_HEIGHT, "operators stacked on each other");
 }
 
+/* Whether an operand ends what the operator has read, rather than a bracket or a keyword. */
+static bool ends_open(const Operator *op, const AstExpr *expr) {
+    return expr->kind != AST_QUANTIFIED && op->finish != finish_in && op->finish != finish_is &&
+           op->finish != finish_null_test;
+}
+
+/* The servers' grammars let only some tests follow each other without brackets. */
+static unsigned chain_releases(const Parser *parser, const Operator *first, const AstExpr *left,
+                               const Operator *second) {
+    Precedence before = precedence_of(first, parser->dialect);
+    Precedence after = precedence_of(second, parser->dialect);
+    unsigned releases = ON_POSTGRES | ON_MYSQL;
+    if (before < TEST || before > MEMBERSHIP || after < before)
+        return releases;
+    if (after == before && ends_open(first, left))
+        releases &= ~ON_POSTGRES;
+    if (after > MEMBERSHIP)
+        releases &= ~ON_MYSQL;
+    else if (after == MEMBERSHIP)
+        releases &= before == TEST ? ~ON_MYSQL : ~ON_MYSQL_8;
+    else if (left->kind == AST_TRUTH)
+        releases &= ~ON_MYSQL_8;
+    return releases;
+}
+
 /* An expression whose operators bind at least as tightly as `loosest`. */
 static AstExpr *parse_above(Parser *parser, Precedence loosest) {
     parser_descend(parser);
     int tallest_sibling = parser->height;
     parser->height = 0;
-    AstExpr *left = parse_unary(parser);
+    AstExpr *left = parse_unary(parser, loosest);
     grow(parser);
     const Operator *op = NULL;
-    while ((op = operator_here(parser)) && precedence_of(op, parser->dialect) >= loosest) {
+    for (const Operator *previous = NULL;
+         (op = operator_here(parser)) && precedence_of(op, parser->dialect) >= loosest;
+         previous = op) {
+        /* To PostgreSQL, `SELECT a like FROM t` has a column called like. */
+        if (parser->depth == parser->item_depth && op->finish != finish_null_test &&
+            parser_sees_label(parser))
+            break;
+        if (previous)
+            parser_restrict(parser, left->span, chain_releases(parser, previous, left, op),
+                            "needs brackets around this before another operator", NULL);
         AstExpr *expr = ast_expr_new(parser, op->kind, left->span.start);
         int start = parser_offset(parser);
         parser_expect(parser, op->phrase);

@@ -1,4 +1,4 @@
-/* Queries: SELECT, FROM, set operations and what may follow them. */
+/* Queries: WITH, SELECT, VALUES, set operations and ORDER BY. */
 #include "sql/syntax/parser.h"
 
 bool parser_sees_query(const Parser *parser, int ahead) {
@@ -8,149 +8,34 @@ bool parser_sees_query(const Parser *parser, int ahead) {
     for (int depth = 0; depth <= LIMIT_NESTING && parser_sees(&trial, "("); depth++) {
         Parser after = trial;
         after.next = MIN(parser_peek(&trial, 0)->closer + 1, parser->tokens.count - 1);
-        if (!parser_sees_any(&after, ")|UNION|INTERSECT|EXCEPT|ORDER|LIMIT|OFFSET|FETCH"))
+        if (!parser_sees_any(&after, ")|UNION|INTERSECT|EXCEPT|ORDER|LIMIT|OFFSET|FETCH|FOR"))
             return false;
         trial.next++;
     }
-    return parser_sees_any(&trial, "SELECT|WITH|VALUES");
+    return parser_sees_any(&trial, "SELECT|WITH|VALUES (|VALUES ROW|TABLE");
+}
+
+/* Whether a word that the parser does not reserve goes on with the query, and so is no alias. */
+static bool sees_clause(const Parser *parser) {
+    Parser after = *parser;
+    if (parser_accept(&after, "OFFSET"))
+        return parser_peek(&after, 0)->kind != TOKEN_END && !parser_sees_any(&after, ",|)|FROM");
+    if (parser_sees(parser, "STRAIGHT_JOIN"))
+        return !dialect_has(parser->dialect, FOLDS_NAMES);
+    return parser_sees_any(parser, "FOR|WITH|LOCK IN|INDEXED BY|USE INDEX|FORCE INDEX|IGNORE INDEX|"
+                                   "USE KEY|FORCE KEY|IGNORE KEY|TABLESAMPLE|PARTITION (|"
+                                   "FULL JOIN|FULL OUTER") ||
+           (parser_sees(parser, "WINDOW") && token_is(parser_peek(parser, 2), "AS"));
 }
 
 /* alias: [AS] name */
-static Name parse_alias(Parser *parser) {
+Name parse_alias(Parser *parser, NamePlace place) {
     if (parser_accept(parser, "AS"))
-        return parse_any_name(parser, "a name");
-    bool starts_clause =
-        parser_sees_any(parser, "OFFSET|FOR UPDATE|FOR SHARE|WITH|STRAIGHT_JOIN|INDEXED BY|"
-                                "USE INDEX|FORCE INDEX|IGNORE INDEX|TABLESAMPLE") ||
-        (parser_sees(parser, "WINDOW") && token_is(parser_peek(parser, 2), "AS"));
+        return parse_name_at(parser, "a name", place);
     bool is_name = parser_sees_name(parser) || parser_peek(parser, 0)->kind == TOKEN_STRING;
-    return is_name && !starts_clause ? parse_any_name(parser, "a name") : (Name){0};
-}
-
-static AstFrom *from_new(Parser *parser, AstFromKind kind, int start) {
-    AstFrom *from = ARENA_MAKE(parser->arena, AstFrom, kind, .span.start = start);
-    LIST_PUSH(parser->arena, &parser->statement->froms, from);
-    parser_limit(parser, parser->statement->froms.count, LIMIT_PLAN_OPERATORS, "tables and joins");
-    return from;
-}
-
-static AstFrom *parse_from(Parser *parser);
-
-static void skip_index_hints(Parser *parser) {
-    while (parser_choose(parser, "INDEXED BY|USE INDEX|FORCE INDEX|IGNORE INDEX") >= 0)
-        parser_skip(parser);
-    parser_accept(parser, "NOT INDEXED");
-}
-
-/* table: (name | [LATERAL] '(' query ')' | '(' from ')') [alias [name_list]] */
-static AstFrom *parse_table(Parser *parser) {
-    int start = parser_offset(parser);
-    bool lateral = parser_sees(parser, "LATERAL (") && parser_accept(parser, "LATERAL");
-    AstFrom *from = NULL;
-    if (!parser_accept(parser, "(")) {
-        from = from_new(parser, FROM_TABLE, start);
-        if (dialect_has(parser->dialect, ONLY_BEFORE_TABLE))
-            parser_accept(parser, "ONLY");
-        from->table = parse_qualified_name(parser, "a table", &from->qualifier);
-        if (parser_sees_any(parser, "(|LATERAL"))
-            parser_fail(parser, ERROR_UNMODELLED, from->table.span,
-                        "a function as a table is not modelled");
-    } else if (parser_sees_query(parser, 0)) {
-        from = from_new(parser, FROM_QUERY, start);
-        from->lateral = lateral;
-        from->query = parse_query(parser);
-        parser_expect(parser, ")");
-    } else {
-        from = parse_from(parser);
-        parser_expect(parser, ")");
-    }
-    Name alias = parse_alias(parser);
-    if (alias.text)
-        from->alias = alias;
-    if (alias.text && parser_sees(parser, "("))
-        from->column_aliases = parse_name_list(parser);
-    skip_index_hints(parser);
-    from->span = parser_span_from(parser, start);
-    return from;
-}
-
-/* join_operator: [NATURAL] [INNER | CROSS | (LEFT | RIGHT | FULL) [OUTER]] JOIN */
-static bool parse_join_operator(Parser *parser, AstFrom *join) {
-    int start = parser_offset(parser);
-    bool comma = dialect_has(parser->dialect, COMMA_IS_JOIN) && parser_accept(parser, ",");
-    if (!comma && !parser_accept(parser, "STRAIGHT_JOIN")) {
-        if (!parser_sees_any(parser, "JOIN|NATURAL|INNER|CROSS|LEFT|RIGHT|FULL"))
-            return false;
-        join->natural = parser_accept(parser, "NATURAL");
-        int kind = parser_choose(parser, "INNER|LEFT|RIGHT|FULL");
-        join->join = (JoinKind)MAX(kind, 0);
-        parser_accept(parser, kind > 0 ? "OUTER" : "CROSS");
-        parser_expect(parser, "JOIN");
-    }
-    join->keyword = parser_span_from(parser, start);
-    return true;
-}
-
-static int count_tables(const AstFrom *from) {
-    return from->kind == FROM_JOIN ? count_tables(from->left) + count_tables(from->right) : 1;
-}
-
-static AstFrom *join_new(Parser *parser, AstFrom *left, AstFrom parts) {
-    parser_limit(parser, count_tables(left) + count_tables(parts.right), LIMIT_JOINED_TABLES,
-                 "tables in one FROM");
-    AstFrom *join = from_new(parser, FROM_JOIN, left->span.start);
-    parts.kind = FROM_JOIN;
-    parts.left = left;
-    parts.span = parser_span_from(parser, left->span.start);
-    *join = parts;
-    return join;
-}
-
-static AstFrom *parse_joins(Parser *parser, AstFrom *left);
-
-/* Reads the right side and the condition. In `a JOIN b JOIN c ON x ON y`, b and c join first. */
-static void parse_join_rest(Parser *parser, AstFrom *join, bool cross) {
-    join->right = parse_table(parser);
-    bool needs_condition =
-        !join->natural && !cross &&
-        dialect_has(parser->dialect,
-                    join->join == JOIN_INNER ? INNER_JOIN_NEEDS_ON : OUTER_JOIN_NEEDS_ON);
-    if (needs_condition)
-        join->right = parse_joins(parser, join->right);
-    if (parser_accept(parser, "ON"))
-        join->on = parse_expr(parser);
-    else if (parser_accept(parser, "USING"))
-        join->using = parse_name_list(parser);
-    else if (needs_condition)
-        parser_fail_expecting(parser, "ON or USING");
-}
-
-/* joins: table (join_operator table [ON expr | USING name_list])* */
-static AstFrom *parse_joins(Parser *parser, AstFrom *left) {
-    parser_descend(parser);
-    for (;;) {
-        AstFrom parts = {0};
-        bool cross = parser_sees(parser, "CROSS");
-        if (!parse_join_operator(parser, &parts))
-            break;
-        parse_join_rest(parser, &parts, cross);
-        left = join_new(parser, left, parts);
-    }
-    parser_ascend(parser);
-    return left;
-}
-
-/* from: joins (',' joins)* */
-static AstFrom *parse_from(Parser *parser) {
-    parser_descend(parser);
-    AstFrom *from = parse_joins(parser, parse_table(parser));
-    while (parser_sees(parser, ",")) {
-        AstFrom parts = {.keyword = parser_take(parser)->span};
-        parts.right = parse_joins(parser, parse_table(parser));
-        from = join_new(parser, from, parts);
-    }
-    parser_ascend(parser);
-    return from;
+    if ((is_name && !sees_clause(parser)) || (place == NAME_LABEL && parser_sees_label(parser)))
+        return parse_name_at(parser, "a name", place == NAME_LABEL ? NAME_BARE_LABEL : place);
+    return (Name){0};
 }
 
 /* grouping: '(' ')' | (ROLLUP | CUBE | GROUPING SETS) '(' grouping (',' grouping)* ')' | expr */
@@ -169,6 +54,9 @@ static AstExpr *parse_grouping(Parser *parser) {
         parser_expect(parser, ")");
         parser_ascend(parser);
     }
+    parser_restrict(parser, parser_span_from(parser, start),
+                    grouping->kind == AST_ROLLUP ? ON_POSTGRES | ON_MYSQL_8 : ON_POSTGRES,
+                    "has no grouping sets in this form", "there is GROUP BY ... WITH ROLLUP");
     return ast_expr_finish(parser, grouping);
 }
 
@@ -178,10 +66,12 @@ static AstExprList parse_group_by(Parser *parser) {
     int start = parser_offset(parser);
     do {
         LIST_PUSH(parser->arena, &terms, parse_grouping(parser));
-        if (dialect_has(parser->dialect, GROUP_BY_DIRECTIONS))
-            parser_choose(parser, "ASC|DESC");
+        Span direction = parser_peek(parser, 0)->span;
+        if (dialect_has(parser->dialect, GROUP_BY_DIRECTIONS) &&
+            parser_choose(parser, "ASC|DESC") >= 0)
+            parser_restrict(parser, direction, ON_MARIADB, "has no ASC or DESC in GROUP BY", NULL);
     } while (parser_accept(parser, ","));
-    if (!parser_accept(parser, "WITH ROLLUP"))
+    if (parser_choose_on(parser, ON_MYSQL, "WITH ROLLUP") < 0)
         return terms;
     AstExpr *rollup = ast_expr_finish(parser, ast_expr_new(parser, AST_ROLLUP, start));
     rollup->args = terms;
@@ -195,8 +85,11 @@ static AstItem parse_item(Parser *parser) {
     int start = parser_offset(parser);
     if (parser_accept(parser, "*"))
         return (AstItem){ast_expr_finish(parser, ast_expr_new(parser, AST_STAR, start))};
+    int outer_depth = parser->item_depth;
+    parser->item_depth = parser->depth + 1;
     AstExpr *expr = parse_expr(parser);
-    return (AstItem){expr, parse_alias(parser)};
+    parser->item_depth = outer_depth;
+    return (AstItem){expr, parse_alias(parser, NAME_LABEL)};
 }
 
 /* windows: WINDOW name AS window (',' name AS window)* */
@@ -210,18 +103,40 @@ static void parse_window_clause(Parser *parser, AstSelect *select) {
     } while (parser_accept(parser, ","));
 }
 
+/* options: (ALL | DISTINCT [ON '(' expr_list ')'] | a hint to MySQL's optimiser)* */
+static void parse_select_options(Parser *parser, AstSelect *select) {
+    if (parser_choose_on(parser, ON_POSTGRES, "DISTINCT ON (") >= 0) {
+        select->distinct_on = parse_expr_list(parser);
+        parser_expect(parser, ")");
+        return;
+    }
+    if (!dialect_has(parser->dialect, SELECT_OPTIONS)) {
+        select->distinct = parser_choose(parser, "ALL|DISTINCT") > 0;
+        return;
+    }
+    for (bool all = false;;) {
+        if (!all && parser_choose(parser, "DISTINCT|DISTINCTROW") >= 0)
+            select->distinct = true;
+        else if (!select->distinct && parser_accept(parser, "ALL"))
+            all = true;
+        else if (parser_choose(parser, "HIGH_PRIORITY|STRAIGHT_JOIN|SQL_SMALL_RESULT|"
+                                       "SQL_BIG_RESULT|SQL_BUFFER_RESULT|SQL_NO_CACHE|"
+                                       "SQL_CALC_FOUND_ROWS") < 0 &&
+                 parser_choose_on(parser, ON_MARIADB, "SQL_CACHE") < 0)
+            return;
+    }
+}
+
 /* select: SELECT [DISTINCT] items [FROM from] [WHERE expr] [group_by] [HAVING expr] [windows] */
 static void parse_select(Parser *parser, AstSelect *select) {
     int start = parser_offset(parser);
     parser_expect(parser, "SELECT");
-    if (parser_accept(parser, "DISTINCT ON (")) {
-        select->distinct_on = parse_expr_list(parser);
-        parser_expect(parser, ")");
-    } else {
-        select->distinct = parser_choose(parser, "ALL|DISTINCT|DISTINCTROW") > 0;
-    }
+    parse_select_options(parser, select);
     select->keyword = parser_span_from(parser, start);
-    if (dialect_has(parser->dialect, EMPTY_SELECT_LIST) && parser_sees(parser, "FROM"))
+    if (dialect_has(parser->dialect, EMPTY_SELECT_LIST) && !select->distinct &&
+        (parser_peek(parser, 0)->kind == TOKEN_END ||
+         parser_sees_any(parser, "FROM|WHERE|GROUP|HAVING|ORDER|LIMIT|OFFSET|FETCH|FOR|UNION|"
+                                 "INTERSECT|EXCEPT|)|;")))
         parser_fail(parser, ERROR_UNMODELLED, select->keyword,
                     "a query with no columns is not modelled");
     do
@@ -234,8 +149,15 @@ static void parse_select(Parser *parser, AstSelect *select) {
         select->from = parse_from(parser);
     if (parser_accept(parser, "WHERE"))
         select->where = parse_expr(parser);
-    if (parser_accept(parser, "GROUP BY"))
+    if (parser_accept(parser, "GROUP BY")) {
+        Span quantifier = parser_peek(parser, 0)->span;
+        int form = parser_choose(parser, "ALL|DISTINCT");
+        if (form >= 0)
+            parser_restrict(parser, quantifier, ON_POSTGRES_FROM_14,
+                            "has no ALL or DISTINCT in GROUP BY", NULL);
+        select->distinct_sets = form == 1;
         select->group_by = parse_group_by(parser);
+    }
     if (parser_accept(parser, "HAVING"))
         select->having = parse_expr(parser);
     if (parser_accept(parser, "WINDOW"))
@@ -245,11 +167,18 @@ static void parse_select(Parser *parser, AstSelect *select) {
 /* row: [ROW] '(' expr_list ')' */
 static AstExpr *parse_values_row(Parser *parser) {
     AstExpr *row = ast_expr_new(parser, AST_ROW, parser_offset(parser));
-    parser_accept(parser, "ROW");
+    if (parser_accept(parser, "ROW"))
+        row->keyword = parser_span_from(parser, row->span.start);
     parser_expect(parser, "(");
     row->args = parse_expr_list(parser);
     parser_expect(parser, ")");
-    return ast_expr_finish(parser, row);
+    ast_expr_finish(parser, row);
+    if (span_is_empty(row->keyword))
+        parser_restrict(parser, row->span, ON_POSTGRES | ON_MARIADB,
+                        "needs ROW before each row of VALUES", NULL);
+    else
+        parser_restrict(parser, row->keyword, ON_MYSQL_8, "has no ROW in VALUES", NULL);
+    return row;
 }
 
 static AstQuery *query_new(Parser *parser, AstQueryKind kind, int start) {
@@ -265,6 +194,9 @@ static AstQuery *parse_set_operand(Parser *parser) {
     if (parser_sees(parser, "(")) {
         query->kind = QUERY_NESTED;
         query->left = parse_subquery(parser);
+        if (query->left->ctes.count)
+            parser_restrict(parser, query->left->ctes.items[0].name.span, ON_POSTGRES | ON_MYSQL_8,
+                            "takes no WITH in these brackets", NULL);
     } else if (parser_accept(parser, "VALUES")) {
         query->kind = QUERY_VALUES;
         do
@@ -308,45 +240,12 @@ AstOrder parse_order_by(Parser *parser) {
     do {
         AstOrderTerm term = {.expr = parse_expr(parser)};
         term.descending = parser_choose(parser, "ASC|DESC") == 1;
-        term.nulls = (NullsOrder)(parser_choose(parser, "NULLS FIRST|NULLS LAST") + 1);
+        term.nulls =
+            (NullsOrder)(parser_choose_on(parser, ON_POSTGRES, "NULLS FIRST|NULLS LAST") + 1);
         term.span = parser_span_from(parser, term.expr->span.start);
         LIST_PUSH(parser->arena, &order, term);
     } while (parser_accept(parser, ","));
     return order;
-}
-
-/* fetch: FETCH (FIRST | NEXT) [expr] (ROW | ROWS) (ONLY | WITH TIES) */
-static void parse_fetch(Parser *parser, AstQuery *query) {
-    if (parser_sees_any(parser, "ROW|ROWS")) {
-        query->limit = ARENA_NEW(parser->arena, AstExpr);
-        *query->limit = (AstExpr){AST_NUMBER, parser_peek(parser, 0)->span, .text = "1"};
-    } else {
-        query->limit = parse_arithmetic(parser);
-    }
-    parser_choose(parser, "ROW|ROWS");
-    query->with_ties = parser_accept(parser, "WITH TIES");
-    if (!query->with_ties)
-        parser_expect(parser, "ONLY");
-}
-
-/* limits: (LIMIT [expr ','] expr | OFFSET expr [ROWS] | fetch)* */
-static void parse_limits(Parser *parser, AstQuery *query) {
-    for (;;) {
-        if (!query->limit && parser_accept(parser, "LIMIT")) {
-            query->limit = parser_accept(parser, "ALL") ? NULL : parse_expr(parser);
-            if (parser_accept(parser, ",")) {
-                query->offset = query->limit;
-                query->limit = parse_expr(parser);
-            }
-        } else if (!query->offset && parser_accept(parser, "OFFSET")) {
-            query->offset = parse_expr(parser);
-            parser_choose(parser, "ROW|ROWS");
-        } else if (!query->limit && parser_choose(parser, "FETCH FIRST|FETCH NEXT") >= 0) {
-            parse_fetch(parser, query);
-        } else {
-            return;
-        }
-    }
 }
 
 /* cte: name [name_list] AS [[NOT] MATERIALIZED] '(' query ')' */
@@ -355,7 +254,7 @@ static AstCte parse_cte(Parser *parser) {
     if (parser_sees(parser, "("))
         cte.columns = parse_name_list(parser);
     parser_expect(parser, "AS");
-    parser_choose(parser, "MATERIALIZED|NOT MATERIALIZED");
+    parser_choose_on(parser, ON_POSTGRES, "MATERIALIZED|NOT MATERIALIZED");
     cte.query = parse_subquery(parser);
     return cte;
 }
@@ -375,7 +274,6 @@ AstQuery *parse_query(Parser *parser) {
     query->recursive = head.recursive;
     query->order = parse_order_by(parser);
     parse_limits(parser, query);
-    parser_choose(parser, "FOR UPDATE|FOR SHARE");
     query->span = parser_span_from(parser, head.span.start);
     parser_ascend(parser);
     return query;

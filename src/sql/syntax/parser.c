@@ -123,6 +123,8 @@ static void hint_at_keyword(Parser *parser) {
 }
 
 void parser_fail_expecting(Parser *parser, const char *wanted) {
+    if (parser->error->kind == ERROR_NONE && !parser->lexer)
+        parser_fail_if_unmodelled(parser);
     if (parser->error->kind != ERROR_NONE) {
         parser->next = parser->tokens.count - 1;
         return;
@@ -137,6 +139,27 @@ void parser_fail_expecting(Parser *parser, const char *wanted) {
                  parser->source->text + token->span.start);
     hint_at_keyword(parser);
     parser->next = parser->tokens.count - 1;
+}
+
+void parser_restrict(Parser *parser, Span span, unsigned releases, const char *complaint,
+                     const char *hint) {
+    if (!parser->lexer && (parser->dialect->releases & ~releases))
+        LIST_PUSH(parser->arena, &parser->statement->restrictions,
+                  (Restriction){releases, complaint, hint, ERROR_SYNTAX, span});
+}
+
+int parser_choose_on(Parser *parser, unsigned releases, const char *phrases) {
+    int start = parser_offset(parser);
+    int index = parser_choose(parser, phrases);
+    if (index < 0)
+        return index;
+    for (int i = 0; i < index; i++)
+        phrases = strchr(phrases, '|') + 1;
+    int length = (int)strcspn(phrases, "|(");
+    length -= phrases[length] == '(';
+    parser_restrict(parser, parser_span_from(parser, start), releases,
+                    arena_printf(parser->arena, "has no %.*s", length, phrases), NULL);
+    return index;
 }
 
 void parser_limit(Parser *parser, int count, int limit, const char *what) {
@@ -154,10 +177,10 @@ void parser_ascend(Parser *parser) {
     parser->depth--;
 }
 
-bool parser_sees_name(const Parser *parser) {
-    const Token *token = parser_peek(parser, 0);
-    return token->kind == TOKEN_QUOTED_NAME ||
-           (token->kind == TOKEN_WORD && !word_is_reserved(token->text));
+bool parser_sees_string(const Parser *parser, int ahead) {
+    const Token *token = parser_peek(parser, ahead);
+    return token->kind == TOKEN_STRING ||
+           (token->quote == '"' && dialect_has(parser->dialect, DOUBLE_QUOTES_ARE_TEXT));
 }
 
 Name parse_any_name(Parser *parser, const char *wanted) {
@@ -172,19 +195,24 @@ Name parse_any_name(Parser *parser, const char *wanted) {
     return name;
 }
 
+Name parse_name_at(Parser *parser, const char *wanted, NamePlace place) {
+    parser_restrict_name(parser, parser_peek(parser, 0), place);
+    return parse_any_name(parser, wanted);
+}
+
 Name parse_name(Parser *parser, const char *wanted) {
     if (!parser_sees_name(parser))
         parser_fail_expecting(parser, wanted);
-    return parse_any_name(parser, wanted);
+    return parse_name_at(parser, wanted, NAME_PLAIN);
 }
 
 /* qualified_name: name ('.' name)* */
 Name parse_qualified_name(Parser *parser, const char *wanted, Name *qualifier) {
     bool is_string = parser_peek(parser, 0)->kind == TOKEN_STRING;
-    Name name = is_string ? parse_any_name(parser, wanted) : parse_name(parser, wanted);
+    Name name = is_string ? parse_name_at(parser, wanted, NAME_PLAIN) : parse_name(parser, wanted);
     while (parser_accept(parser, ".")) {
         *qualifier = name;
-        name = parse_any_name(parser, wanted);
+        name = parse_name_at(parser, wanted, NAME_AT_DOT);
     }
     return name;
 }
@@ -194,7 +222,7 @@ NameList parse_name_list(Parser *parser) {
     NameList names = {0};
     parser_expect(parser, "(");
     do
-        LIST_PUSH(parser->arena, &names, parse_any_name(parser, "a column name"));
+        LIST_PUSH(parser->arena, &names, parse_name_at(parser, "a column name", NAME_PLAIN));
     while (parser_accept(parser, ","));
     parser_expect(parser, ")");
     return names;

@@ -95,6 +95,26 @@ static void test_example(const void *data) {
     g_assert_cmpint(suite.mutants.killed + suite.mutants.equivalent, ==, suite.mutants.total);
 }
 
+static void test_mutants_add_no_parameters(void) {
+    static const struct {
+        const char *query;
+        int parameters;
+    } QUERIES[] = {
+        {"SELECT id FROM team WHERE instr(name, ?) > 0", 1},
+        {"SELECT id FROM player WHERE age > :x ORDER BY id LIMIT ?", 2},
+        {"SELECT id FROM player WHERE age > :x AND age < :y AND age <> :z AND age <> ?", 4},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(QUERIES); i++) {
+        g_autoptr(Arena) arena = arena_new();
+        g_autoptr(Workspace) workspace =
+            fixture_open(arena, "sqlite", SCHEMA, QUERIES[i].query, NULL, false);
+        Suite suite = {0};
+        g_assert_true(gen_run(workspace, &(GenOptions){0}, &suite, &(Error){0}));
+        g_assert_cmpint(suite.mutants.killed, >, 0);
+        g_assert_cmpint(workspace->schema->parameters->columns.count, ==, QUERIES[i].parameters);
+    }
+}
+
 static void test_no_time_leaves_classes_undecided(void) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Workspace) workspace =
@@ -128,6 +148,7 @@ int main(int argc, char **argv) {
         g_autofree char *title = g_strconcat("/gen/", SCENARIOS[i].name, NULL);
         g_test_add_data_func(title, &SCENARIOS[i], test_example);
     }
+    g_test_add_func("/gen/mutants add no parameters", test_mutants_add_no_parameters);
     g_test_add_func("/gen/no time leaves classes undecided", test_no_time_leaves_classes_undecided);
     g_test_add_func("/gen/an open result is never expected", test_an_open_result_is_never_expected);
     return g_test_run();

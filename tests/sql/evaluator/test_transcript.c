@@ -8,6 +8,8 @@
  *     rows TABLE VALUES ...  the table's rows
  *     describe TABLE         what is known of it
  *     creation TABLE         the statements that it needs
+ *     parameters QUERY       the type of each
+ *     beside QUERY | QUERY   whether the same servers accept both
  *     ordered QUERY          each result that is allowed, in its order
  *     QUERY                  each result that is allowed
  *
@@ -146,6 +148,33 @@ static void run_describe(Session *session, const char *name) {
         g_string_append_printf(session->out, "  warning: %s\n", *warning);
 }
 
+static void run_parameters(Session *session, const char *sql) {
+    Error error = {0};
+    Schema *schema = schema_load(session->arena, session->dialect, session->schema, &error);
+    if (!bind_text(session, schema, sql, &error)) {
+        print_error(session, &error);
+        return;
+    }
+    LIST_FOREACH (column, schema->parameters->columns) {
+        g_string_append_printf(session->out, "  %s %s", column->name, type_name(column->type.kind));
+        LIST_FOREACH (label, column->type.labels)
+            g_string_append_printf(session->out, " '%s'", *label);
+        g_string_append_printf(session->out, "%s\n", column->type.prefix ? " with values" : "");
+    }
+}
+
+static void run_beside(Session *session, const char *pair) {
+    g_auto(GStrv) sql = g_strsplit(pair, " | ", 2);
+    Error error = {0};
+    Schema *schema = schema_load(session->arena, session->dialect, session->schema, &error);
+    const Query *left = bind_text(session, schema, sql[0], &error);
+    const Query *right = left ? bind_text(session, schema, sql[1], &error) : NULL;
+    if (right && acceptance_is_shared(&left->acceptance, &right->acceptance, &error))
+        g_string_append(session->out, "  the same servers\n");
+    else
+        print_error(session, &error);
+}
+
 static void run_dialect(Session *session, const char *name) {
     session->dialect = dialect_find(name);
     g_assert_nonnull(session->dialect);
@@ -180,7 +209,7 @@ static void run_line(Session *session, const char *line) {
         {"dialect ", run_dialect},   {"schema ", run_schema},
         {"load ", run_load},         {"rows ", run_rows},
         {"describe ", run_describe}, {"ordered ", run_ordered},
-        {"creation ", run_creation}, {"", run_query},
+        {"creation ", run_creation}, {"beside ", run_beside}, {"parameters ", run_parameters}, {"", run_query},
     };
     size_t i = 0;
     while (!g_str_has_prefix(line, COMMANDS[i].prefix))

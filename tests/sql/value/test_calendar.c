@@ -3,7 +3,7 @@
 static void test_known_days(void) {
     g_assert_cmpint(calendar_day((CivilDate){1970, 1, 1}), ==, 0);
     g_assert_cmpint(calendar_day((CivilDate){2024, 3, 5}), ==, 19787);
-    g_assert_cmpint(calendar_day((CivilDate){1000, 1, 1}), ==, CALENDAR_FIRST_DAY);
+    g_assert_cmpint(calendar_day((CivilDate){1, 1, 1}), ==, CALENDAR_FIRST_DAY);
     g_assert_cmpint(calendar_day((CivilDate){9999, 12, 31}), ==, CALENDAR_LAST_DAY);
     g_assert_cmpint(calendar_day((CivilDate){2023, 2, 31}), ==,
                     calendar_day((CivilDate){2023, 3, 3}));

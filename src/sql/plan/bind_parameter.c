@@ -1,0 +1,116 @@
+/* Parameters, which take the type that the engine would infer from their first place. */
+#include "sql/plan/binder.h"
+
+/* A parameter that has no type yet. */
+static bool is_untyped(const Binder *binder, const AstExpr *syntax) {
+    const Table *known = binder->schema->parameters;
+    return syntax->kind == AST_PARAMETER &&
+           !(known && LIST_ANY(column, known->columns, strcmp(column->name, syntax->text) == 0));
+}
+
+Expr *bind_parameter(Binder *binder, const AstExpr *syntax, TypeKind expected) {
+    if (expected == TYPE_NULL)
+        expected = binder->dialect->typing == TYPING_AFFINITY ? TYPE_ANY : TYPE_TEXT;
+    int index = schema_parameter(binder->schema, syntax->text, type_plain(expected));
+    Expr *parameter = expr_new(binder->schema, EXPR_PARAMETER, expected);
+    parameter->type = binder->schema->parameters->columns.items[index].type;
+    parameter->column = index;
+    return parameter;
+}
+
+/* The peer's type without what a declaration adds to it, such as the 20 of varchar(20). */
+static Type type_inferred(const Binder *binder, const Type *peer) {
+    bool strict = binder->dialect->typing == TYPING_STRICT;
+    if (peer->kind == TYPE_OPAQUE || (strict && peer->labels.count))
+        return *peer;
+    if (strict && peer->kind == TYPE_INTEGER)
+        return type_integer(peer->bits);
+    Type type = type_plain(peer->kind);
+    if (strict) {
+        type.bits = peer->bits;
+        type.zoned = peer->zoned;
+    }
+    return type;
+}
+
+Expr *bind_beside(Binder *binder, const AstExpr *syntax, const Expr *peer) {
+    TypeKind expected = peer ? peer->type.kind : TYPE_NULL;
+    if (expected != TYPE_NULL && is_untyped(binder, syntax))
+        schema_parameter(binder->schema, syntax->text, type_inferred(binder, &peer->type));
+    return bind_expecting(binder, syntax, expected);
+}
+
+ExprList bind_peers(Binder *binder, AstExprList syntax, TypeKind otherwise) {
+    ExprList peers = {0};
+    const Expr *typed = NULL;
+    LIST_FOREACH (each, syntax) {
+        Expr *expr = is_untyped(binder, *each) ? NULL : bind_expecting(binder, *each, otherwise);
+        if (expr && expr->type.kind != TYPE_NULL && (!typed || typed->adaptable))
+            typed = expr;
+        LIST_PUSH(binder->arena, &peers, expr);
+    }
+    if (typed && type_is_number(otherwise) && !type_is_number(typed->type.kind))
+        typed = NULL;
+    for (int i = 0; i < peers.count; i++)
+        if (!peers.items[i])
+            peers.items[i] = typed ? bind_beside(binder, syntax.items[i], typed)
+                                   : bind_expecting(binder, syntax.items[i], otherwise);
+    return peers;
+}
+
+static bool takes(Binder *binder, const Function *function, const TypeKind *types, int count) {
+    Signature signature = {binder->dialect, types, ARENA_ARRAY(binder->arena, const Value *, count),
+                           count};
+    return function->check(&signature) != SIGNATURE_INVALID;
+}
+
+/* The first kind that the function takes at `place`. The kinds of later parameters are NULL. */
+static TypeKind kind_taken(Binder *binder, const Function *function, TypeKind *types, int count,
+                           int place) {
+    static const TypeKind CANDIDATES[] = {TYPE_TEXT, TYPE_DECIMAL, TYPE_INTEGER, TYPE_DATETIME};
+    for (size_t i = 0; i < G_N_ELEMENTS(CANDIDATES); i++) {
+        types[place] = CANDIDATES[i];
+        if (takes(binder, function, types, count))
+            return types[place];
+    }
+    return types[place] = TYPE_NULL;
+}
+
+ExprList bind_arguments_of(Binder *binder, const Function *function, AstExprList syntax) {
+    if (function->operation == OPERATION_LEAST || function->operation == OPERATION_GREATEST)
+        return bind_peers(binder, syntax, TYPE_NULL);
+    ExprList args = {0};
+    TypeKind *types = ARENA_ARRAY(binder->arena, TypeKind, syntax.count);
+    bool infers = binder->dialect->typing == TYPING_STRICT;
+    for (int i = 0; i < syntax.count; i++) {
+        bool waits = infers && is_untyped(binder, syntax.items[i]);
+        LIST_PUSH(binder->arena, &args, waits ? NULL : bind_expr(binder, syntax.items[i]));
+        types[i] = waits ? TYPE_NULL : args.items[i]->type.kind;
+    }
+    for (int i = 0; i < args.count; i++)
+        if (!args.items[i])
+            args.items[i] = bind_expecting(binder, syntax.items[i],
+                                           kind_taken(binder, function, types, syntax.count, i));
+    return args;
+}
+
+static bool is_shown_parameter(const AstQuery *query) {
+    return LIST_ANY(item, query->select.items, item->expr->kind == AST_PARAMETER);
+}
+
+static bool tests_parameter_for_null(const AstExpr *expr) {
+    return expr->kind == AST_BINARY && expr->args.items[0]->kind == AST_PARAMETER &&
+           expr->args.items[1]->kind == AST_NULL;
+}
+
+void excuse_guessed_parameter(Binder *binder, const AstStatement *syntax) {
+    Error clash = *binder->error;
+    if (clash.code != ERROR_TYPE_CLASH ||
+        !(LIST_ANY(query, syntax->queries, is_shown_parameter(*query)) ||
+          LIST_ANY(expr, syntax->exprs, tests_parameter_for_null(*expr))))
+        return;
+    binder_forgive(binder);
+    error_at(binder->error, ERROR_UNMODELLED, clash.source, clash.span,
+             "%s, perhaps since a parameter's first place does not say its type", clash.message);
+    error_hint(binder->error, "cast the parameter there");
+}
