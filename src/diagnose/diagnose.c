@@ -188,7 +188,7 @@ bool diagnose_run(Arena *arena, const DiagnoseRequest *request, Diagnosis *diagn
                            .goal = request->goal,
                            .deadline = request->deadline,
                            .seed = request->seed,
-.lenient = request->lenient,
+                           .lenient = request->lenient,
                            .quick = request->quick};
     g_autoptr(Analysis) analysis = analysis_open(arena, &setup, error);
     Job job = {arena, request, diagnosis, .goal.verdict = GOAL_UNDECIDED};

@@ -20,7 +20,7 @@ typedef struct {
     Deadline deadline;          /* when it passes, what was found so far is the answer */
     uint64_t seed;
     bool lenient; /* as in Setup */
-    bool quick; /* for checks while the user types: short searches, no solver, and no goal */
+    bool quick;   /* for checks while the user types: short searches, no solver, and no goal */
 } DiagnoseRequest;
 
 typedef enum {

@@ -25,7 +25,8 @@ foreach transcript : [
   'syntax/errors', 'syntax/spellings',
   'plan/errors', 'plan/schemas', 'plan/statements',
   'dialect/parameters', 'dialect/refusals',
-  'evaluator/choices', 'evaluator/semantics', 'evaluator/validity',
+  'evaluator/choices', 'evaluator/failures', 'evaluator/types',
+  'evaluator/semantics', 'evaluator/validity',
 ]
   tests += {
     'sql' / transcript: {'main': 'sql/evaluator/test_transcript.c', 'args': files(transcript + '.txt')},

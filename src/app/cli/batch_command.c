@@ -78,7 +78,8 @@ Status batch_diff(Invocation *invocation, const BatchFlags *flags, const DiffOpt
     if (!parse_number("--jobs", flags->jobs, 1, MOST_JOBS, &jobs, error))
         return STATUS_FAILED;
     BatchOptions options = {
-        .settings = {*diff, invocation->timeout, invocation->seed, invocation->engine_address, invocation->lenient},
+        .settings = {*diff, invocation->timeout, invocation->seed, invocation->engine_address,
+                     invocation->lenient},
         .jobs = (int)jobs,
         .format = choose_format(invocation),
         .output_path = invocation->output_path,

@@ -10,10 +10,12 @@ static void show_both(const Screen *screen, const Workspace *workspace, const Di
         const Result *result = &diff->results[i];
         const char *title =
             arena_printf(screen->arena, "%s %s", workspace->subjects[i].source->name,
-                         result_fails(result) ? "fails" : diff->verdict == VERDICT_OPEN ? "may return" : "returns");
+                         result_fails(result)            ? "fails"
+                         : diff->verdict == VERDICT_OPEN ? "may return"
+                                                         : "returns");
         show_abridged(screen, title, result,
-                    result_unmatched(screen->arena, result, &diff->results[!i], diff->comparison),
-                    "<>"[i]);
+                      result_unmatched(screen->arena, result, &diff->results[!i], diff->comparison),
+                      "<>"[i]);
     }
 }
 
@@ -48,8 +50,8 @@ static void show_diff(const Screen *screen, const Workspace *workspace, const Di
                          counted(screen->arena, diff->results[0].width, "column"),
                          diff->results[1].width);
         else if (diff->only_when)
-            show_heading(screen, "The queries differ only when %s, as on this database:",
-                         diff->only_when);
+            show_heading(screen,
+                         "The queries differ only when %s, as on this database:", diff->only_when);
         else
             show_heading(screen, "The queries differ on this database:");
         show_both(screen, workspace, diff);
@@ -72,7 +74,8 @@ static bool read_options(const char *rows, const char *compare, DiffOptions *opt
         return false;
     options->rows = (int)bound;
     return comparison_parse(compare, &options->comparison) ||
-           error_set(error, ERROR_INPUT, "--compare takes auto, bag, set or list, not `%s`", compare);
+           error_set(error, ERROR_INPUT, "--compare takes auto, bag, set or list, not `%s`",
+                     compare);
 }
 
 static bool write_smt(Workspace *workspace, const DiffOptions *options, const char *path,

@@ -100,8 +100,8 @@ static bool can_be_listed(const char *lines) {
     return !regex_matches(lines, "^(?:#| +$)");
 }
 
-const char *logic_query(Arena *arena, const Dialect *dialect, const char *sql,
-                        const Result *result, bool is_ordered) {
+const char *logic_query(Arena *arena, const Dialect *dialect, const char *sql, const Result *result,
+                        bool is_ordered) {
     sql = logic_sql(arena, dialect, sql);
     if (result_fails(result))
         return arena_printf(arena, "statement error\n%s\n\n", sql);

@@ -8,5 +8,5 @@
 const char *logic_sql(Arena *arena, const Dialect *dialect, const char *sql);
 
 /* The records that run such a query and expect these rows, in any order. */
-const char *logic_query(Arena *arena, const Dialect *dialect, const char *sql,
-                        const Result *result, bool is_ordered);
+const char *logic_query(Arena *arena, const Dialect *dialect, const char *sql, const Result *result,
+                        bool is_ordered);

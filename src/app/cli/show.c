@@ -94,7 +94,8 @@ void show_result(const Screen *screen, const char *title, const Result *result, 
 }
 
 /* A tall example repeats a few rows, so its start tells a reader enough. */
-void show_abridged(const Screen *screen, const char *title, const Result *result, const bool *marked, char mark) {
+void show_abridged(const Screen *screen, const char *title, const Result *result,
+                   const bool *marked, char mark) {
     enum { MOST_SHOWN_WHOLE = 50, EXCERPT_ROWS = 10 };
     if (result->rows.count <= MOST_SHOWN_WHOLE) {
         show_result(screen, title, result, marked, mark);
@@ -106,7 +107,8 @@ void show_abridged(const Screen *screen, const char *title, const Result *result
     Result excerpt = *result;
     excerpt.rows = (RowList){result->rows.items + first, EXCERPT_ROWS};
     fputc('\n', screen->stream);
-    show_heading(screen, "%s (rows %d to %d of %d; --format json has them all)", title, first + 1, first + EXCERPT_ROWS, result->rows.count);
+    show_heading(screen, "%s (rows %d to %d of %d; --format json has them all)", title, first + 1,
+                 first + EXCERPT_ROWS, result->rows.count);
     show_rows(screen, &excerpt, marked ? marked + first : NULL, mark);
 }
 

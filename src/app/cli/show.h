@@ -37,9 +37,11 @@ void show_result(const Screen *screen, const char *title, const Result *result, 
                  char mark);
 
 /* The same, but of many rows only a few, around the first that is marked. */
-void show_abridged(const Screen *screen, const char *title, const Result *result, const bool *marked, char mark);
+void show_abridged(const Screen *screen, const char *title, const Result *result,
+                   const bool *marked, char mark);
 
-/* The settings that it needs, and the columns that matter of each table that has rows or is queried. */
+/* The settings that it needs, and the columns that matter of each table that has rows or is
+ * queried. */
 void show_example(const Screen *screen, const Example *example);
 
 /* A title and an item a line; nothing for an empty list. */

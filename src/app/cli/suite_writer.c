@@ -95,7 +95,8 @@ static void write_title(const SuiteWriter *writer, const char *marker, const Cas
                       *cover);
     const char *settings = example_describe_settings(writer->workspace->arena, &test->example);
     if (settings)
-        write_comment(writer->stream, marker, arena_printf(writer->workspace->arena, "It needs %s.", settings));
+        write_comment(writer->stream, marker,
+                      arena_printf(writer->workspace->arena, "It needs %s.", settings));
 }
 
 static void start_sql(SuiteWriter *writer) {
@@ -109,15 +110,19 @@ static const char *time_zone_statement(Arena *arena, const Example *example) {
     if (!(example->settings_needed & SETTING_TIME_ZONE))
         return NULL;
     g_autoptr(GString) sql = g_string_new("SET LOCAL TIME ZONE ");
-    value_write_literal(sql, value_text(example->database.settings.time_zone), example->database.schema->dialect);
+    value_write_literal(sql, value_text(example->database.settings.time_zone),
+                        example->database.schema->dialect);
     return arena_strdup(arena, sql->str);
 }
 
 static const char *describe_expected(Arena *arena, const Result *expected, bool is_ordered) {
     if (result_fails(expected))
-        return arena_printf(arena, "error %s: %s", expected->failure.sqlstate, expected->failure.message);
+        return arena_printf(arena, "error %s: %s", expected->failure.sqlstate,
+                            expected->failure.message);
     return arena_printf(arena, "%s, %s", counted(arena, expected->rows.count, "row"),
-                        !is_ordered ? "in any order" : result_has_ties(expected) ? "in this order, but for ties" : "in this order");
+                        !is_ordered                 ? "in any order"
+                        : result_has_ties(expected) ? "in this order, but for ties"
+                                                    : "in this order");
 }
 
 static void add_sql(SuiteWriter *writer, Arena *arena, const Case *test) {
@@ -129,7 +134,8 @@ static void add_sql(SuiteWriter *writer, Arena *arena, const Case *test) {
     if (set_zone)
         fprintf(writer->stream, "%s;\n", set_zone);
     fputs(test->example.inserts, writer->stream);
-    write_comment(writer->stream, "-- Expect", describe_expected(arena, &test->expected, writer->workspace->subjects[0].sorts));
+    write_comment(writer->stream, "-- Expect",
+                  describe_expected(arena, &test->expected, writer->workspace->subjects[0].sorts));
     LIST_FOREACH (row, test->expected.rows) {
         g_autoptr(GString) line = g_string_new(NULL);
         for (int i = 0; i < test->expected.width; i++) {
@@ -172,7 +178,9 @@ static void add_logic_test(SuiteWriter *writer, Arena *arena, const Case *test) 
         write_statement(writer, *statement);
     const char *sql =
         one_line(arena, workspace->schema, workspace->subjects[0].sql, &test->example.database);
-    fputs(logic_query(arena, workspace->schema->dialect, sql, &test->expected, workspace->subjects[0].sorts), writer->stream);
+    fputs(logic_query(arena, workspace->schema->dialect, sql, &test->expected,
+                      workspace->subjects[0].sorts),
+          writer->stream);
     write_statement(writer, "ROLLBACK");
     TextList deletes = schema_sweeps(arena, workspace->schema);
     LIST_FOREACH (statement, deletes)

@@ -19,7 +19,7 @@ static bool read_task(Job *job, DiagnoseRequest *task) {
         .knowledge = job_open_knowledge(job),
         .deadline = job->deadline,
         .seed = JOB_SEED,
-.lenient = job_is_lenient(job),
+        .lenient = job_is_lenient(job),
     };
     DataSet *data = job_open_data(job);
     if (!data)

@@ -40,7 +40,10 @@ static Workspace *open_workspace(Job *job, const Source *query) {
     DataSet *data = job_open_data(job);
     if (!data)
         return NULL;
-    Setup setup = {{{data_dialect(data), data_schema(data), query}}, job->deadline, JOB_SEED, job_is_lenient(job)};
+    Setup setup = {{{data_dialect(data), data_schema(data), query}},
+                   job->deadline,
+                   JOB_SEED,
+                   job_is_lenient(job)};
     return workspace_open(job->arena, &setup, &job->refusal.error);
 }
 
@@ -88,7 +91,8 @@ json_t *job_diff(Job *job) {
         reliance_find(data, job->arena, data_schema(data), left, right, job->deadline);
     Setup setup = {{{data_dialect(data), reliance.for_search, left}, {.query = right}},
                    job->deadline,
-                   JOB_SEED, job_is_lenient(job)};
+                   JOB_SEED,
+                   job_is_lenient(job)};
     Error *error = &job->refusal.error;
     g_autoptr(Workspace) workspace = workspace_open(job->arena, &setup, error);
     Diff diff = {0};

@@ -384,7 +384,7 @@ bool audit_opinion(const Baseline *baseline, const Calls *calls, const Opinion *
     AnalysisSetup setup = {task->dialect, task->schema,
                            task->query,   task->data,
                            task->goal,    deadline_within(task->deadline, TOOL_SECONDS),
-                           task->seed, task->lenient};
+                           task->seed,    task->lenient};
     g_autoptr(Analysis) analysis = analysis_open(arena, &setup, error);
     if (!analysis)
         return false;

@@ -100,7 +100,8 @@ static const Column *column_of(const BreachSearch *search, const Table *table, N
 }
 
 static bool is_loose_text(const Column *column) {
-    return column && column->type.kind == TYPE_TEXT && collation_of_equality(column->type.collation) != COLLATION_BINARY;
+    return column && column->type.kind == TYPE_TEXT &&
+           collation_of_equality(column->type.collation) != COLLATION_BINARY;
 }
 
 /* Nor does it take two rows that agree, byte for byte, on a key of plain columns. */
@@ -122,8 +123,8 @@ static const char *key_part_text(const BreachSearch *search, const Table *table,
         return arena_printf(search->arena, "left(%s, %d)", text, part->prefix);
     /* A database that comes with a schema may have another collation than that declares. */
     const Column *column = column_of(search, table, part->column);
-    Name collation =
-        part->collation.text || !column ? part->collation : column->definition->syntax.text.collation;
+    Name collation = part->collation.text || !column ? part->collation
+                                                     : column->definition->syntax.text.collation;
     return collation.text && is_embedded(search)
                ? arena_printf(search->arena, "%s COLLATE %s", text, collation.text)
                : text;

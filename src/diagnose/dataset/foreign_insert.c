@@ -25,8 +25,9 @@ static IntList read_columns(const RowWriter *writer, Parser *parser, bool with_g
     IntList listed = {0};
     if (parser_accept(parser, "( )") || !sees_columns(parser)) {
         for (int i = 0; i < table->columns.count; i++)
-            if (!table->columns.items[i].definition->syntax.invisible && (with_generated ||
-                span_is_empty(table->columns.items[i].definition->syntax.generated)))
+            if (!table->columns.items[i].definition->syntax.invisible &&
+                (with_generated ||
+                 span_is_empty(table->columns.items[i].definition->syntax.generated)))
                 LIST_PUSH(parser->arena, &listed, i);
         return listed;
     }

@@ -75,7 +75,8 @@ static Value as_number(Arena *arena, const Dialect *dialect, const Type *type, V
         !value_parse_number(value_show(arena, value), dialect, &number))
         return value;
     if (type->kind == TYPE_REAL && value_is_number(number))
-        return value_real(type_is_single_float(type) ? (float)value_to_double(number) : value_to_double(number));
+        return value_real(type_is_single_float(type) ? (float)value_to_double(number)
+                                                     : value_to_double(number));
     Decimal exact = decimal_of(number);
     bool rounds = number.kind == VALUE_DECIMAL && type->scale >= 0 &&
                   (type->kind == TYPE_DECIMAL || !is_text);
@@ -100,7 +101,8 @@ static Value as_moment(Arena *arena, const Type *type, Value text) {
         type->zoned ? g_date_time_to_utc(written) : g_date_time_ref(written);
     if (!kept)
         return text;
-    Moment moment = moment_at(g_date_time_to_unix(kept) + g_date_time_get_utc_offset(kept) / G_TIME_SPAN_SECOND);
+    Moment moment = moment_at(g_date_time_to_unix(kept) +
+                              g_date_time_get_utc_offset(kept) / G_TIME_SPAN_SECOND);
     moment.micro = g_date_time_get_microsecond(kept);
     return calendar_format(arena, type->kind == TYPE_DATE ? (Moment){moment.day, -1} : moment);
 }
@@ -138,7 +140,8 @@ static Value as_written_for(Arena *arena, const Dialect *dialect, const Type *ty
     if (type_is_calendar(type->kind))
         return as_moment(arena, type, value);
     if (type->kind == TYPE_TIME)
-        return notation_read_time(value.bytes, &time.second) ? calendar_format_time(arena, time) : calendar_trim(arena, value);
+        return notation_read_time(value.bytes, &time.second) ? calendar_format_time(arena, time)
+                                                             : calendar_trim(arena, value);
     if (type->kind == TYPE_BLOB && dialect_has(dialect, ODD_VALUES_ARE_QUOTED))
         return g_str_has_prefix(value.bytes, "\\x")
                    ? storage_read_hex(arena, value.bytes + 2, value)

@@ -24,11 +24,12 @@ static bool set_parameters(const DataSet *data, Database *database, Error *error
     return true;
 }
 
-/* These rows are compared with those of CSV files, whose readers drop the spaces that fill a CHAR(n). */
+/* These rows are compared with those of CSV files, whose readers drop the spaces that fill a
+ * CHAR(n). */
 static void drop_padding(Arena *arena, const Query *query, Result *result) {
     for (int i = 0; i < query->width; i++)
         LIST_FOREACH (row, result->rows)
-            if (query->root->columns.items[i]->type.padded && (*row)[i].kind == VALUE_TEXT)
+            if (rel_output(query->root).items[i]->type.padded && (*row)[i].kind == VALUE_TEXT)
                 (*row)[i] = value_text(regex_replace_all(arena, (*row)[i].bytes, " +\\z", ""));
 }
 

@@ -23,7 +23,7 @@ typedef struct {
     Deadline deadline;
     uint64_t seed;
     bool lenient; /* in comparing with a reference; as in Setup */
-    bool quick; /* for checks while the user types: short searches, and never the solver */
+    bool quick;   /* for checks while the user types: short searches, and never the solver */
 } AnalysisSetup;
 
 typedef struct {

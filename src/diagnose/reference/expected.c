@@ -43,7 +43,8 @@ static bool holds_plain_text(const Result *result, int column) {
     for (int r = 0; column < result->width && r < result->rows.count; r++) {
         Value value = result->rows.items[r][column];
         if (value.kind == VALUE_TEXT)
-            return !calendar_parse(value, &(Moment){0}) && !calendar_parse_time(value, &(Moment){0});
+            return !calendar_parse(value, &(Moment){0}) &&
+                   !calendar_parse_time(value, &(Moment){0});
     }
     return false;
 }

@@ -84,7 +84,8 @@ static const char *difference(Arena *arena, const GoalCheck *missed, int missing
     if (result_fails(&missed->got))
         return arena_printf(arena, "is an error: %s", missed->got.failure.message);
     if (result_fails(&missed->wanted))
-        return arena_printf(arena, "is no error, but the reference's is: %s", missed->wanted.failure.message);
+        return arena_printf(arena, "is no error, but the reference's is: %s",
+                            missed->wanted.failure.message);
     if (missed->got.width != missed->wanted.width)
         return arena_printf(arena, "has %s where the goal has %d",
                             counted(arena, missed->got.width, "column"), missed->wanted.width);
@@ -108,12 +109,14 @@ static const char *preamble(Arena *arena, const GoalTarget *target, const GoalCh
     /* The cause may quote the reference. */
     if (missed->only_when)
         return arena_printf(arena, "The query is wrong only when %s. ",
-                            target->hints ? "a value is extreme, or an error is raised" : missed->only_when);
+                            target->hints ? "a value is extreme, or an error is raised"
+                                          : missed->only_when);
     return missed->by_luck ? "On your data the query is right only by luck. " : "";
 }
 
 static const char *place_of(Arena *arena, const GoalCheck *missed) {
-    const char *settings = missed->on_data ? NULL : example_describe_settings(arena, &missed->witness);
+    const char *settings =
+        missed->on_data ? NULL : example_describe_settings(arena, &missed->witness);
     if (settings)
         return arena_printf(arena, "this generated database, under %s,", settings);
     return missed->on_data ? "your data" : "this generated database";
@@ -129,11 +132,10 @@ static Evidence evidence_of(const GoalTarget *target, const GoalCheck *missed) {
     Comparison comparison = missing.rows.count + extra.rows.count > 0 ? COMPARE_BAG : COMPARE_LIST;
     Evidence evidence = {
         .ground = missed->on_data ? GROUND_USER_DATA : GROUND_GENERATED,
-        .summary =
-            arena_printf(arena, "%sOn %s %s %s.",
-preamble(arena, target, missed), place_of(arena, missed),
-                         missed->by_choice ? "the engine may return a result that" : "the result",
-                         difference(arena, missed, missing.rows.count, extra.rows.count)),
+        .summary = arena_printf(
+            arena, "%sOn %s %s %s.", preamble(arena, target, missed), place_of(arena, missed),
+            missed->by_choice ? "the engine may return a result that" : "the result",
+            difference(arena, missed, missing.rows.count, extra.rows.count)),
         .before =
             excerpt_of(arena, missed->by_choice ? "Your query may return" : "Your query returns",
                        got, &wanted, comparison),

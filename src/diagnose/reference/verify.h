@@ -27,10 +27,10 @@ typedef struct {
     /* With GOAL_MISSED */
     Result got;
     Result wanted;
-    bool on_data;    /* those are the results on the user's rows; else on `witness` */
-    bool by_luck;    /* the user's rows do not show it */
-    bool by_choice;  /* `got` is only one of the results that SQL allows */
-    Example witness; /* a smallest generated database; its schema is NULL if there is none */
+    bool on_data;          /* those are the results on the user's rows; else on `witness` */
+    bool by_luck;          /* the user's rows do not show it */
+    bool by_choice;        /* `got` is only one of the results that SQL allows */
+    Example witness;       /* a smallest generated database; its schema is NULL if there is none */
     const char *only_when; /* as in Diff */
 } GoalCheck;
 
@@ -50,5 +50,6 @@ GoalCheck verify_query(const GoalTarget *target, const char *sql, Deadline deadl
 bool expected_read(Arena *arena, const Source *csv, const Result *actual, Result *rows,
                    TextList *notes, Error *error);
 
-/* Takes from a result what CSV cannot say: '1' becomes 1, empty text NULL, and times lose idle zeros. */
+/* Takes from a result what CSV cannot say: '1' becomes 1, empty text NULL, and times lose idle
+ * zeros. */
 void expected_loosen(Arena *arena, Result *result);

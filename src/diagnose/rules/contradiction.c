@@ -89,8 +89,8 @@ static bool plainly_differ(const Review *review, const Node *a, const Node *b) {
     if (!node_is(a, "=") || !node_is(b, "=") || !a->left->field || !b->left->field)
         return false;
     const Field *field = a->left->field;
-    Collation collation =
-        collation_of_equality(field->column ? field->column->type.collation : collation_default(review->dialect));
+    Collation collation = collation_of_equality(field->column ? field->column->type.collation
+                                                              : collation_default(review->dialect));
     bool texts = field->type == TYPE_TEXT && collation == COLLATION_BINARY &&
                  node_string(a->right) && node_string(b->right);
     bool numbers = type_is_number(field->type) && !node_string(a->right) && !node_string(b->right);

@@ -91,7 +91,8 @@ static size_t clock_length(const char *text, size_t length) {
 static Value read_clock(Collector *collector, const char *text, size_t length) {
     const char *colon = strchr(text, ':');
     const char *sign = colon ? strpbrk(colon, "+-") : NULL;
-    g_autofree char *local = g_strndup(text, clock_length(text, sign ? (size_t)(sign - text) : length));
+    g_autofree char *local =
+        g_strndup(text, clock_length(text, sign ? (size_t)(sign - text) : length));
     Moment moment;
     if (!sign || strchr(sign, ' ') || !calendar_parse(value_text(local), &moment))
         return collector_text(collector, text, sign ? length : strlen(local));

@@ -14,5 +14,6 @@ typedef enum {
     CELL_CLOCK, /* a time of day, perhaps after a date, perhaps before an offset */
 } CellKind;
 
-/* The value in the form that type_show gives. `text` ends in a zero. What is not of its kind stays text. */
+/* The value in the form that type_show gives. `text` ends in a zero. What is not of its kind stays
+ * text. */
 Value cell_read(Collector *collector, CellKind kind, const char *text, size_t length);

@@ -59,7 +59,8 @@ const EngineTraits *engine_traits(const Engine *engine) {
 
 SettingsRange engine_settings(const Engine *engine, Arena *arena) {
     const Dialect *dialect = engine_dialect(engine);
-    return settings_fixed(arena, settings_named(arena, dialect, engine->collation, engine->time_zone));
+    return settings_fixed(arena,
+                          settings_named(arena, dialect, engine->collation, engine->time_zone));
 }
 
 const char *engine_version(const Engine *engine) {

@@ -66,7 +66,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_close)
 const Dialect *engine_dialect(const Engine *engine);
 const EngineTraits *engine_traits(const Engine *engine);
 
-/* Those of the database that the address names, which the private one shares. They live in `arena`. */
+/* Those of the database that the address names, which the private one shares. They live in `arena`.
+ */
 SettingsRange engine_settings(const Engine *engine, Arena *arena);
 
 /* Such as "SQLite 3.40.1". Never holds a password. */
@@ -74,9 +75,9 @@ const char *engine_version(const Engine *engine);
 
 /*
  * Runs one statement. `result` may be NULL; else its rows go to `arena`, with booleans as 0 and 1
- * and all else as type_show gives it. With any status but ENGINE_DONE, `error` has the engine's message, and
- * error->span.start the byte in the SQL that it blames, or -1. A statement that needs too
- * many rows or too much memory is ENGINE_REJECTED with ERROR_SYSTEM, where the engine's own
+ * and all else as type_show gives it. With any status but ENGINE_DONE, `error` has the engine's
+ * message, and error->span.start the byte in the SQL that it blames, or -1. A statement that needs
+ * too many rows or too much memory is ENGINE_REJECTED with ERROR_SYSTEM, where the engine's own
  * refusals are of the kind ERROR_INPUT, with a code and a SQLSTATE where it gives or implies them.
  */
 EngineStatus engine_run(Engine *engine, Statement statement, Deadline deadline, Arena *arena,

@@ -77,20 +77,22 @@ static const char KEY_RULE[] =
 /* The scratch space must hold any text, so a narrower character set gives way to utf8mb4. */
 static const char SETTINGS_QUERY[] =
     "SELECT @@collation_database, 'UTC', COALESCE("
-    " (SELECT collation_name FROM information_schema.collations WHERE character_set_name = 'utf8mb4'"
-    "   AND collation_name = CONCAT('utf8mb4', SUBSTRING(@@collation_database, LOCATE('_', @@collation_database)))"
+    " (SELECT collation_name FROM information_schema.collations WHERE character_set_name = "
+    "'utf8mb4'"
+    "   AND collation_name = CONCAT('utf8mb4', SUBSTRING(@@collation_database, LOCATE('_', "
+    "@@collation_database)))"
     "   AND @@collation_database LIKE 'utf8%'),"
     " CASE WHEN @@collation_database LIKE 'utf8mb4%' THEN @@collation_database"
     "      WHEN @@collation_database LIKE '%bin' THEN 'utf8mb4_bin'"
     "      ELSE 'utf8mb4_general_ci' END)";
 
-#define PROFILE(...)                                                                            \
-    {                                                                                           \
-        .traits = {.dialect = MYSQL, .analyze = "ANALYZE TABLE", __VA_ARGS__},                  \
-        .create = "CREATE DATABASE {scratch} CHARACTER SET utf8mb4 COLLATE {locale}", \
-        .drop = "DROP DATABASE IF EXISTS {scratch}", .enter = ENTER,                            \
-        .cancel_query = "SELECT CONCAT('KILL QUERY ', CONNECTION_ID())", .lease = &LEASE,       \
-        .key_rule = KEY_RULE, .settings_query = SETTINGS_QUERY,                                                                   \
+#define PROFILE(...)                                                                      \
+    {                                                                                     \
+        .traits = {.dialect = MYSQL, .analyze = "ANALYZE TABLE", __VA_ARGS__},            \
+        .create = "CREATE DATABASE {scratch} CHARACTER SET utf8mb4 COLLATE {locale}",     \
+        .drop = "DROP DATABASE IF EXISTS {scratch}", .enter = ENTER,                      \
+        .cancel_query = "SELECT CONCAT('KILL QUERY ', CONNECTION_ID())", .lease = &LEASE, \
+        .key_rule = KEY_RULE, .settings_query = SETTINGS_QUERY,                           \
     }
 
 const ServerProfile MARIADB_PROFILE = PROFILE(.name = "MariaDB");

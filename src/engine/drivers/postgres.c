@@ -14,7 +14,7 @@
     "SELECT set_config('client_encoding', 'UTF8', false),"           \
     "       set_config('standard_conforming_strings', 'on', false)," \
     "       set_config('transform_null_equals', 'off', false),"      \
-    "       set_config('TimeZone', {time_zone}, false),"                   \
+    "       set_config('TimeZone', {time_zone}, false),"             \
     "       set_config('DateStyle', 'ISO, MDY', false),"             \
     "       set_config('extra_float_digits', '3', false),"           \
     "       set_config('bytea_output', 'hex', false),"               \
@@ -50,7 +50,8 @@ static const char SETTINGS_QUERY[] =
     "       concat(format('LC_COLLATE %L LC_CTYPE %L', datcollate, datctype),"
     "              CASE provider WHEN 'c' THEN ' LOCALE_PROVIDER libc'"
     "                WHEN 'i' THEN format(' LOCALE_PROVIDER icu ICU_LOCALE %L', locale)"
-    "                WHEN 'b' THEN format(' LOCALE_PROVIDER builtin BUILTIN_LOCALE %L', locale) END,"
+    "                WHEN 'b' THEN format(' LOCALE_PROVIDER builtin BUILTIN_LOCALE %L', locale) "
+    "END,"
     "              ' ICU_RULES ' || quote_literal(rules))"
     " FROM pg_database AS d, to_jsonb(d) AS j,"
     "      LATERAL (VALUES (j->>'datlocprovider', coalesce(j->>'datlocale', j->>'daticulocale'),"
@@ -60,7 +61,8 @@ static const char SETTINGS_QUERY[] =
 /* Under another encoding, right answers would look wrong. */
 static const char REQUIRE_UTF8[] =
     "DO $$ BEGIN IF current_setting('server_encoding') <> 'UTF8' THEN"
-    " RAISE 'the database must be in UTF8, or its user must have CREATEDB and its locale suit UTF8';"
+    " RAISE 'the database must be in UTF8, or its user must have CREATEDB and its locale suit "
+    "UTF8';"
     " END IF; END $$";
 
 const ServerProfile POSTGRES_PROFILE = {

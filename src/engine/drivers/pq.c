@@ -137,8 +137,8 @@ static CellKind kind_of(Oid type) {
         {20, CELL_INTEGER},   /* bigint */
         {21, CELL_INTEGER},   /* smallint */
         {1700, CELL_DECIMAL}, /* numeric */
-        {700, CELL_REAL},    /* real */
-        {701, CELL_REAL},   /* double precision */
+        {700, CELL_REAL},     /* real */
+        {701, CELL_REAL},     /* double precision */
         {16, CELL_BOOLEAN},   /* boolean */
         {17, CELL_BYTEA},     /* bytea */
         {1083, CELL_CLOCK},   /* time */

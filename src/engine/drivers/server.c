@@ -105,7 +105,8 @@ EngineStatus server_execute(ServerEngine *server, const char *sql, Arena *arena,
     g_string_replace(text, "{scratch}", server->scratch, 0);
     if (server->locale) {
         g_autoptr(GString) zone = g_string_new(NULL);
-        value_write_literal(zone, value_text(server->engine.time_zone), engine_dialect(&server->engine));
+        value_write_literal(zone, value_text(server->engine.time_zone),
+                            engine_dialect(&server->engine));
         g_string_replace(text, "{time_zone}", zone->str, 0);
         g_string_replace(text, "{locale}", server->locale, 0);
     }
@@ -250,7 +251,8 @@ static bool learn_settings(ServerEngine *server, Error *error) {
         return false;
     const Value *row = result.rows.count == 1 ? result.rows.items[0] : NULL;
     if (!row || ARRAY_ANY(cell, row, result.width, cell->kind != VALUE_TEXT))
-        return error_set(error, ERROR_SYSTEM, "the engine does not tell its collation and time zone");
+        return error_set(error, ERROR_SYSTEM,
+                         "the engine does not tell its collation and time zone");
     server->engine.collation = row[0].bytes;
     server->engine.time_zone = row[1].bytes;
     server->locale = row[2].bytes;
@@ -259,7 +261,8 @@ static bool learn_settings(ServerEngine *server, Error *error) {
 
 static bool set_up(ServerEngine *server, Error *error) {
     const Client *client = server->client;
-    if (!server_reconnect(server, error) || !client->identify(server, error) || !learn_settings(server, error))
+    if (!server_reconnect(server, error) || !client->identify(server, error) ||
+        !learn_settings(server, error))
         return false;
     server->holder = lease_take(server);
     return (!client->improve || client->improve(server, error)) && enter_scratch(server, error) &&

@@ -30,7 +30,8 @@ typedef struct {
     const char *cancel_query;         /* yields SQL by which another session stops this one */
     const LeaseSql *lease;            /* without one, the space of a killed run stays */
     const char *key_rule; /* yields a row if the trait `needs_primary_keys` holds; may be NULL */
-    /* Yields the default collation, the time zone, and SQL that asks for that collation. May be NULL. */
+    /* Yields the default collation, the time zone, and SQL that asks for that collation. May be
+     * NULL. */
     const char *settings_query;
 } ServerProfile;
 

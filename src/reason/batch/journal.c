@@ -50,8 +50,10 @@ static void blame_setting(const Journal *journal, const char *name, const json_t
 }
 
 /* What format 1 keeps, a difference, is one however order and errors count. */
-static bool may_change(const Journal *journal, const char *name, const json_t *then, const json_t *now) {
-    bool was_default = g_strcmp0(json_string_value(then), "bag") == 0 && g_strcmp0(json_string_value(now), "auto") == 0;
+static bool may_change(const Journal *journal, const char *name, const json_t *then,
+                       const json_t *now) {
+    bool was_default = g_strcmp0(json_string_value(then), "bag") == 0 &&
+                       g_strcmp0(json_string_value(now), "auto") == 0;
     return journal->format == 1 && (was_default || strcmp(name, "--lenient") == 0);
 }
 
@@ -92,7 +94,8 @@ static bool load(Journal *journal, json_t *settings, Error *error) {
     for (ssize_t size = 0; (size = getline(&line, &capacity, journal->file)) > 0; whole += size) {
         json_auto_t *json = json_loadb(line, (size_t)size, JSON_ALLOW_NUL, NULL);
         bool is_head = whole == 0 || json_object_get(json, "sqlattest_journal");
-        if (is_head && !g_str_has_prefix(our_head, line) && !check_head(journal, json, settings, error))
+        if (is_head && !g_str_has_prefix(our_head, line) &&
+            !check_head(journal, json, settings, error))
             return false;
         if (line[size - 1] != '\n')
             break;

@@ -81,7 +81,8 @@ static void repeat_row(const Perturber *perturber) {
         Value *row =
             memcpy(database_add_row(perturber->arena, perturber->database, table), original, size);
         renew_keys(perturber, row, index);
-        if (!row_complete(perturber->evaluator, perturber->arena, perturber->database, table, row) ||
+        if (!row_complete(perturber->evaluator, perturber->arena, perturber->database, table,
+                          row) ||
             row_collides(perturber->evaluator, perturber->arena, perturber->database, table, row,
                          index))
             database_remove_row(perturber->database, table, index);

@@ -182,10 +182,11 @@ static Result result_from_json(Arena *arena, const json_t *json) {
 
 /* Format 1 has values as they are held: CHAR(n) unpadded, an instant with no offset. */
 static void show_as_engines_do(Arena *arena, const CheckedQuery *checked, Result *result) {
-    const ExprList *columns = &checked->query->root->columns;
+    ExprList columns = rel_output(checked->query->root);
     LIST_FOREACH (row, result->rows)
         for (int i = 0; i < MIN(result->width, checked->query->width); i++)
-            (*row)[i] = type_show(arena, checked->schema->dialect, &columns->items[i]->type, (*row)[i]);
+            (*row)[i] =
+                type_show(arena, checked->schema->dialect, &columns.items[i]->type, (*row)[i]);
 }
 
 static bool read_parameters(Arena *arena, const json_t *json, Database *database) {
@@ -215,12 +216,15 @@ typedef struct {
 } StoredSuite;
 
 /* The server may have other settings than the case was made for, and then owes another result. */
-static bool expects_rightly(const Checker *checker, const StoredSuite *suite, const json_t *test, Database database) {
+static bool expects_rightly(const Checker *checker, const StoredSuite *suite, const json_t *test,
+                            Database database) {
     Arena *arena = checker->batch;
     const CheckedQuery *checked = checker->checked;
     const json_t *settings = json_object_get(test, "settings");
     if (suite->dialect->id == checked->schema->dialect->id)
-        database.settings = settings_named(arena, suite->dialect, member_text(settings, "collation"), member_text(settings, "time_zone"));
+        database.settings =
+            settings_named(arena, suite->dialect, member_text(settings, "collation"),
+                           member_text(settings, "time_zone"));
     Result stored = result_from_json(arena, json_object_get(test, "expected"));
     if (suite->format == 1)
         show_as_engines_do(arena, checked, &stored);

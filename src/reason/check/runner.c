@@ -131,8 +131,10 @@ void runner_run(Runner *runner, const CheckedQuery *checked, const PhysicalDesig
         if (status == ENGINE_DONE)
             break;
         DatabaseRun *trial = &trials[next];
-        bool query_failed = script.ends[next++] == start + batch.done + 1 && status == ENGINE_REJECTED;
-        if (query_failed && result_fails(&trial->expectation.result) && error_is_raised_by_data(&problem))
+        bool query_failed =
+            script.ends[next++] == start + batch.done + 1 && status == ENGINE_REJECTED;
+        if (query_failed && result_fails(&trial->expectation.result) &&
+            error_is_raised_by_data(&problem))
             trial->discrepancy = DISCREPANCY_NONE;
         else
             note_failure(runner, arena, status, &problem, trial);

@@ -105,7 +105,8 @@ static ValueList anonymous_texts(Arena *arena, int count, ValueList literals) {
         for (int rest = n; rest >= 0; rest = rest / LETTERS - 1)
             g_string_prepend_c(word, (char)('a' + rest % LETTERS));
         bool taken = LIST_ANY(literal, literals,
-                              value_compare(*literal, value_text(word->str), COLLATION_GENERAL | COLLATION_PADS) == 0);
+                              value_compare(*literal, value_text(word->str),
+                                            COLLATION_GENERAL | COLLATION_PADS) == 0);
         if (!taken)
             LIST_PUSH(arena, &texts, value_text(arena_strdup(arena, word->str)));
     }

@@ -214,8 +214,8 @@ static void grow_from_pattern(Grower *grower, const Seed *seed, SeedList all) {
 
 static void grow_odd_values(Grower *grower, const Type *type) {
     static const double NUMBERS[] = {0, -1, -2, 0.5, 1.25, 2.125, 7, 10, 100};
-    static const char *const TEXTS[] = {"",  "a", "A", "b",  "ab", "bc",  "abc",
-                                        "c", "1", "2", "10", "01", "1.5", " a", "a ", "B", "_"};
+    static const char *const TEXTS[] = {"",  "a",  "A",  "b",   "ab", "bc", "abc", "c", "1",
+                                        "2", "10", "01", "1.5", " a", "a ", "B",   "_"};
     static const CivilDate DAYS[] = {{2023, 12, 31}, {2024, 1, 31}, {2024, 2, 1},
                                      {2024, 2, 29},  {2024, 3, 1},  {2025, 1, 1}};
     bool any = type->kind == TYPE_ANY;

@@ -101,7 +101,8 @@ static void note_row_count(Builder *builder, Value count) {
 
 /* A number may be a count, a share or a percentage, which one row makes up or leaves. */
 static void note_heights(Builder *builder, double number) {
-    const double heights[] = {number, 1 / number, 1 / (1 - number), 100 / number, 100 / (100 - number)};
+    const double heights[] = {number, 1 / number, 1 / (1 - number), 100 / number,
+                              100 / (100 - number)};
     for (size_t i = 0; i < G_N_ELEMENTS(heights); i++)
         if (heights[i] >= 3 && heights[i] <= LARGEST_ROW_COUNT)
             int_list_add(builder->arena, &builder->domains->heights, (int)round(heights[i]));

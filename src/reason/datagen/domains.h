@@ -10,10 +10,10 @@
 #include "sql/plan/bind.h"
 
 typedef enum {
-    TIER_APT,   /* a constant, or a value that meets the condition it stands in */
-    TIER_NEAR,  /* next to a constant, or spelt a little differently */
-    TIER_PLAIN, /* 1, 2, 3 */
-    TIER_ODD,   /* zero, negative, fractional, empty, large */
+    TIER_APT,     /* a constant, or a value that meets the condition it stands in */
+    TIER_NEAR,    /* next to a constant, or spelt a little differently */
+    TIER_PLAIN,   /* 1, 2, 3 */
+    TIER_ODD,     /* zero, negative, fractional, empty, large */
     TIER_EXTREME, /* at the edges of the type; drawn only on request */
     TIER_COUNT,
 } Tier;
@@ -36,7 +36,7 @@ typedef struct {
     int **family_of;    /* by slot and column; -1 for a column that nothing reads */
     bool *scanned;      /* by slot: a query reads the table */
     IntList row_counts; /* numbers of rows that the queries single out, as 7 in COUNT(*) > 7 */
-    IntList heights; /* the same, and those that its shares imply, as 20 for 5% */
+    IntList heights;    /* the same, and those that its shares imply, as 20 for 5% */
     ValueList pool;     /* the best candidates of all families */
 } Domains;
 

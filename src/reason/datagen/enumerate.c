@@ -124,7 +124,8 @@ static bool is_valid(Enumerator *enumerator, Slot *row, int place) {
         row->values[i] = row->alphabets[i].values.items[row->codes[i]];
     }
     arena_clear(enumerator->scratch);
-    if (!row_complete(enumerator->evaluator, enumerator->scratch, &enumerator->database, table, row->values))
+    if (!row_complete(enumerator->evaluator, enumerator->scratch, &enumerator->database, table,
+                      row->values))
         return false;
     TableList complete = {enumerator->tables.items, place};
     LIST_FOREACH (key, table->foreign_keys) {

@@ -33,7 +33,7 @@ struct Generator {
     Random random;
     TableList tables;      /* parents first */
     LIST(ColumnRef) cells; /* the columns that queries read */
-    bool has_extremes; /* they are grown on first use */
+    bool has_extremes;     /* they are grown on first use */
 
     Arena *arena;
     Database *database;
@@ -318,10 +318,12 @@ bool generator_vary(Generator *generator, Arena *arena, const Database *base, Da
     return database_complete(generator->evaluator, arena, database);
 }
 
-/* Sets the cell, and with `everywhere` all that equal it in its family, so that they still match. */
+/* Sets the cell, and with `everywhere` all that equal it in its family, so that they still match.
+ */
 static void make_extreme(Generator *generator, ColumnRef cell, Value extreme, bool everywhere) {
     const Domains *domains = generator->domains;
-    const Family *family = &domains->families.items[domains->family_of[cell.table->slot][cell.column]];
+    const Family *family =
+        &domains->families.items[domains->family_of[cell.table->slot][cell.column]];
     RowList rows = database_rows(generator->database, cell.table);
     Value *chosen = &rows.items[below(generator, rows.count)][cell.column];
     Value old = *chosen;
@@ -329,7 +331,8 @@ static void make_extreme(Generator *generator, ColumnRef cell, Value extreme, bo
     LIST_FOREACH (member, family->members)
         LIST_FOREACH (row, generator->database->tables[member->table->slot])
             if (everywhere && !value_is_null(old) && value_identical((*row)[member->column], old))
-                type_adopt(generator->arena, &column_at(*member)->type, extreme, &(*row)[member->column]);
+                type_adopt(generator->arena, &column_at(*member)->type, extreme,
+                           &(*row)[member->column]);
 }
 
 bool generator_extreme(Generator *generator, Arena *arena, const Database *base,
@@ -348,14 +351,17 @@ bool generator_extreme(Generator *generator, Arena *arena, const Database *base,
     generator->database = database;
     /* Most trouble takes one value, or two that lie at the same edge. */
     Value extreme = value_null();
-    for (int changes = 1 + below(generator, 4); changes > 0 && generator->cells.count > 0; changes--) {
+    for (int changes = 1 + below(generator, 4); changes > 0 && generator->cells.count > 0;
+         changes--) {
         ColumnRef cell = generator->cells.items[below(generator, generator->cells.count)];
         ValueList values =
-            domains->families.items[domains->family_of[cell.table->slot][cell.column]].tiers[TIER_EXTREME];
+            domains->families.items[domains->family_of[cell.table->slot][cell.column]]
+                .tiers[TIER_EXTREME];
         if (values.count == 0 || database_rows(database, cell.table).count == 0)
             continue;
         if (value_is_null(extreme) || chance(generator, 60))
-            extreme = values.items[below(generator, chance(generator, 40) ? MIN(values.count, 4) : values.count)];
+            extreme = values.items[below(generator, chance(generator, 40) ? MIN(values.count, 4)
+                                                                          : values.count)];
         make_extreme(generator, cell, extreme, chance(generator, 70));
     }
     return !value_is_null(extreme) && database_complete(generator->evaluator, arena, database);

@@ -23,7 +23,8 @@ bool generator_vary(Generator *generator, Arena *arena, const Database *base, Da
 bool generator_next(Generator *generator, Arena *arena, int turn, Database *database);
 
 /* A copy of `base`, or a small database if that is NULL, with a few extreme values in it. */
-bool generator_extreme(Generator *generator, Arena *arena, const Database *base, Database *database);
+bool generator_extreme(Generator *generator, Arena *arena, const Database *base,
+                       Database *database);
 
 /* A database with no rows, and any values for the parameters. */
 Database generator_empty(Generator *generator, Arena *arena);

@@ -40,7 +40,8 @@ static void rename_a_key_column(Heightener *heightener, const Table *table) {
         IntList columns = key->columns;
         if (columns.count > 0 && !LIST_ANY(column, columns, is_renamed(heightener, table, *column)))
             heightener->renamed[family_at(
-                heightener, table, columns.items[random_below(heightener->random, columns.count)])] = true;
+                heightener, table,
+                columns.items[random_below(heightener->random, columns.count)])] = true;
     }
 }
 
@@ -53,7 +54,8 @@ static void add_copied(Heightener *heightener, RowRef ref) {
 
 /* Adds the rows of other tables that share a renamed value with this one, or with `peers` all. */
 static void add_sharers(Heightener *heightener, RowRef ref, int column, bool peers) {
-    const Family *family = &heightener->domains->families.items[family_at(heightener, ref.table, column)];
+    const Family *family =
+        &heightener->domains->families.items[family_at(heightener, ref.table, column)];
     LIST_FOREACH (member, family->members)
         LIST_FOREACH (row, heightener->database->tables[member->table->slot])
             if ((peers || member->table != ref.table) && heightener->copied.count < MOST_COPIED &&
@@ -109,14 +111,16 @@ static Value *add_copy(Heightener *heightener) {
     return first;
 }
 
-/* Near a number of rows that the queries single out, or else any, a small one as often as a large. */
+/* Near a number of rows that the queries single out, or else any, a small one as often as a large.
+ */
 static int draw_copies(const Heightener *heightener, int rows_so_far) {
     Random *random = heightener->random;
     IntList heights = heightener->domains->heights;
     IntList counts = heightener->domains->row_counts;
     IntList known = counts.count > 0 && random_percent(random, 50) ? counts : heights;
     if (known.count > 0 && random_percent(random, 60))
-        return known.items[random_below(random, known.count)] + 1 - random_below(random, rows_so_far + 2);
+        return known.items[random_below(random, known.count)] + 1 -
+               random_below(random, rows_so_far + 2);
     int size = random_percent(random, 90) ? 4 << random_below(random, 6) : TALLEST_TABLE;
     return 1 + random_below(random, size);
 }
@@ -124,7 +128,8 @@ static int draw_copies(const Heightener *heightener, int rows_so_far) {
 /* Another column of the same family, which can then link each copy to the one before; or -1. */
 static int find_link(const Heightener *heightener, const Table *table, int column) {
     for (int other = 0; other < table->columns.count; other++)
-        if (other != column && family_at(heightener, table, other) == family_at(heightener, table, column))
+        if (other != column &&
+            family_at(heightener, table, other) == family_at(heightener, table, column))
             return other;
     return -1;
 }
@@ -135,13 +140,15 @@ static void multiply(Heightener *heightener, ColumnRef cell) {
     const Value *last = rows.items[random_below(random, rows.count)];
     int link = random_percent(random, 50) ? find_link(heightener, cell.table, cell.column) : -1;
     heightener->renamed = ARENA_ARRAY(heightener->arena, bool, heightener->domains->families.count);
-    heightener->renamed[family_at(heightener, cell.table, cell.column)] = link >= 0 || random_percent(random, 50);
+    heightener->renamed[family_at(heightener, cell.table, cell.column)] =
+        link >= 0 || random_percent(random, 50);
     heightener->copied.count = 0;
     add_copied(heightener, (RowRef){cell.table, last});
     if (link < 0)
         gather_copied(heightener, random_percent(random, 50));
     for (int copies = draw_copies(heightener, MIN(rows.count, 4));
-         copies > 0 && database_height(heightener->database) + heightener->copied.count <= TALLEST_TABLE + 1;
+         copies > 0 &&
+         database_height(heightener->database) + heightener->copied.count <= TALLEST_TABLE + 1;
          copies--) {
         Value *copy = add_copy(heightener);
         if (link >= 0)
@@ -156,7 +163,8 @@ static int first_free_sample(const Heightener *heightener, const Family *family)
     int first = FEW;
     LIST_FOREACH (member, family->members)
         LIST_FOREACH (row, heightener->database->tables[member->table->slot])
-            if ((*row)[member->column].kind == VALUE_INTEGER && (*row)[member->column].integer < MANY)
+            if ((*row)[member->column].kind == VALUE_INTEGER &&
+                (*row)[member->column].integer < MANY)
                 first = (int)MAX(first, (*row)[member->column].integer);
     return first;
 }
@@ -164,15 +172,19 @@ static int first_free_sample(const Heightener *heightener, const Family *family)
 bool database_heighten(const Domains *domains, Evaluator *evaluator, Random *random, Arena *arena,
                        const Database *base, Database *tall) {
     *tall = database_clone(arena, base);
-    Heightener heightener = {domains, random, arena, tall, ARENA_ARRAY(arena, int, domains->families.count)};
+    Heightener heightener = {domains, random, arena, tall,
+                             ARENA_ARRAY(arena, int, domains->families.count)};
     LIST(ColumnRef) cells = {0};
     LIST_FOREACH (family, domains->families) {
-        heightener.next_sample[family - domains->families.items] = first_free_sample(&heightener, family);
+        heightener.next_sample[family - domains->families.items] =
+            first_free_sample(&heightener, family);
         LIST_FOREACH (member, family->members)
-            if (domains->scanned[member->table->slot] && database_rows(base, member->table).count > 0)
+            if (domains->scanned[member->table->slot] &&
+                database_rows(base, member->table).count > 0)
                 LIST_PUSH(arena, &cells, *member);
     }
-    for (int steps = random_percent(random, 60) ? 1 : 2 + random_below(random, 2); steps > 0 && cells.count > 0; steps--)
+    for (int steps = random_percent(random, 60) ? 1 : 2 + random_below(random, 2);
+         steps > 0 && cells.count > 0; steps--)
         multiply(&heightener, cells.items[random_below(random, cells.count)]);
     return cells.count > 0 && database_complete(evaluator, arena, tall);
 }

@@ -1,8 +1,8 @@
 /* Tall databases, for queries whose answers turn on counts, shares, ranks or depth. */
 #pragma once
 
-#include "reason/datagen/domains.h"
 #include "base/random.h"
+#include "reason/datagen/domains.h"
 #include "sql/evaluator/eval.h"
 
 enum { TALLEST_TABLE = 1000 };

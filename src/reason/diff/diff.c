@@ -76,7 +76,8 @@ static void require_same_servers(const Workspace *workspace, Diff *diff) {
 
 bool diff_run(Workspace *workspace, const DiffOptions *options, Diff *diff, Error *error) {
     g_autoptr(Arena) scratch = arena_new();
-    *diff = (Diff){VERDICT_UNKNOWN, prepare(workspace, options), .warnings = workspace->schema->warnings};
+    *diff = (Diff){VERDICT_UNKNOWN, prepare(workspace, options),
+                   .warnings = workspace->schema->warnings};
     Differ differ = {.workspace = workspace,
                      .comparison = diff->comparison,
                      .model = options->model,
@@ -144,8 +145,10 @@ const char *diff_to_smt(Workspace *workspace, const DiffOptions *options, Error 
 }
 
 const char *comparison_name(Comparison comparison) {
-    static const char *const NAMES[] = {
-        [COMPARE_BAG] = "bag", [COMPARE_SET] = "set", [COMPARE_LIST] = "list", [COMPARE_AUTO] = "auto"};
+    static const char *const NAMES[] = {[COMPARE_BAG] = "bag",
+                                        [COMPARE_SET] = "set",
+                                        [COMPARE_LIST] = "list",
+                                        [COMPARE_AUTO] = "auto"};
     return NAMES[comparison];
 }
 

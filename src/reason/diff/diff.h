@@ -7,7 +7,7 @@ typedef struct {
     int rows; /* the bound of the proof; 0 for three, and more where the queries need it */
     Comparison comparison;
     int databases; /* if not 0, try only so many random ones, and never the solver */
-    int model; /* the subject whose order the other must keep */
+    int model;     /* the subject whose order the other must keep */
 } DiffOptions;
 
 /* As --compare spells it. With no name, it is COMPARE_AUTO. */
@@ -32,7 +32,7 @@ typedef struct {
     Example example;
     Result results[MOST_SUBJECTS];
     const char *replayed_on; /* the engine's version; NULL if only the evaluator ran */
-    const char *only_when; /* if no ordinary values show it, as in "`a * b` overflows int" */
+    const char *only_when;   /* if no ordinary values show it, as in "`a * b` overflows int" */
 
     int bound; /* the rows a table up to which no difference exists, open results aside; or 0 */
     bool stretched; /* that also holds if each row stands for any number like it */

@@ -26,10 +26,12 @@ TextList differ_list_assumptions(const Differ *differ) {
         "valid data: each column holds values of its declared type, and the constraints hold");
     if (schema->lenient && differ->idealised)
         LIST_PUSH(arena, &list, "no errors, exact arithmetic and no extreme values (--lenient)");
-    if (ARRAY_ANY(subject, workspace->subjects, MOST_SUBJECTS, merges_spellings(arena, subject->query)))
-        LIST_PUSH(arena, &list,
-                  "where a group holds texts that their collation makes equal, such as 'a' and 'A', "
-                  "either may stand for it");
+    if (ARRAY_ANY(subject, workspace->subjects, MOST_SUBJECTS,
+                  merges_spellings(arena, subject->query)))
+        LIST_PUSH(
+            arena, &list,
+            "where a group holds texts that their collation makes equal, such as 'a' and 'A', "
+            "either may stand for it");
     if (schema->parameters)
         LIST_FOREACH (parameter, schema->parameters->columns)
             LIST_PUSH(arena, &list,
@@ -43,7 +45,8 @@ static const char *describe_extreme_cell(Arena *arena, const Database *database)
         LIST_FOREACH (row, database->tables[(*table)->slot]) {
             for (int i = 0; i < (*table)->columns.count; i++) {
                 const Column *column = &(*table)->columns.items[i];
-                const char *words = column->queried ? type_describe_extreme(&column->type, (*row)[i]) : NULL;
+                const char *words =
+                    column->queried ? type_describe_extreme(&column->type, (*row)[i]) : NULL;
                 if (words)
                     return arena_printf(arena, "`%s` %s", column->name, words);
             }
@@ -57,7 +60,8 @@ const char *differ_describe_extreme(Differ *differ) {
     const Database *database = &differ->diff->example.database;
     Outcome outcomes[MOST_SUBJECTS] = {0};
     differ_evaluate(differ, arena, database, outcomes);
-    const Outcome *failed = ARRAY_FIND(outcome, outcomes, MOST_SUBJECTS, outcome->status == EVAL_FAILS);
+    const Outcome *failed =
+        ARRAY_FIND(outcome, outcomes, MOST_SUBJECTS, outcome->status == EVAL_FAILS);
     if (failed)
         return failure_in_words(arena, database->schema->dialect, failed);
     return describe_extreme_cell(arena, database) ?: "a number is rounded";

@@ -54,7 +54,8 @@ static bool evaluate_once(const Subject *subject, Arena *arena, const Database *
                           Result *result, bool *had_choice) {
     Database own = {0};
     return subject_database(subject, arena, database, &own) &&
-           is_an_outcome(subject, eval_first(subject->evaluator, arena, &own, subject->query, result, had_choice));
+           is_an_outcome(subject, eval_first(subject->evaluator, arena, &own, subject->query,
+                                             result, had_choice));
 }
 
 EngineStatus differ_load(Differ *differ, Arena *arena, const Database *database, Deadline deadline,
@@ -219,8 +220,7 @@ Likeness differ_compare_quickly(Differ *differ, Arena *arena, const Database *da
         if (!evaluate_once(&workspace->subjects[i], arena, database, &results[i], &had_choice[i]))
             return LIKENESS_UNDECIDED;
     Likeness likeness = likeness_of(differ, &results[0], &results[1]);
-    if (!workspace->modelled ||
-        (likeness != LIKENESS_SAME && (had_choice[0] || had_choice[1])))
+    if (!workspace->modelled || (likeness != LIKENESS_SAME && (had_choice[0] || had_choice[1])))
         likeness = differ_compare(differ, arena, database, results);
     *left = results[0];
     return likeness;

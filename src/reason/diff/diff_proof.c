@@ -104,7 +104,9 @@ static const char *prove_up_to(Differ *differ, int bound) {
         Answer answer = ask(differ, SEEK_SURE_DIFFERENCE, extent);
         if (answer.status != SOLVE_IMPOSSIBLE)
             return answer.reason ? arena_printf(differ->workspace->arena, "no proof for %s: %s",
-                                                counted(differ->workspace->arena, bound, "row"), answer.reason) : NULL;
+                                                counted(differ->workspace->arena, bound, "row"),
+                                                answer.reason)
+                                 : NULL;
         differ->diff->bound = extent.rows;
     }
     return NULL;
@@ -172,7 +174,8 @@ static int rows_needed_by_sums(Differ *differ, int rows) {
 /* Proves over an extent beyond which size cannot plausibly matter. */
 static const char *prove_for_any_size(Differ *differ, Extent *extent) {
     SizeNeeds needs = size_needs_of_both(differ->workspace);
-    bool counts = needs.computes || needs.recurses || MAX(needs.reach, needs.threshold) > USUAL_BOUND;
+    bool counts =
+        needs.computes || needs.recurses || MAX(needs.reach, needs.threshold) > USUAL_BOUND;
     if (counts && differ_search_tall(differ, TALL_SEARCH))
         return NULL;
     int rows = MAX(USUAL_BOUND, needs.reach);
@@ -186,8 +189,9 @@ static const char *prove_for_any_size(Differ *differ, Extent *extent) {
     reason = prove_within(differ, *extent);
     if (!reason)
         return NULL;
-    return needs.computes ? arena_printf(differ->workspace->arena, "no proof for tall tables: %s", reason)
-                          : prove_plainly(differ, extent, needs.threshold);
+    return needs.computes
+               ? arena_printf(differ->workspace->arena, "no proof for tall tables: %s", reason)
+               : prove_plainly(differ, extent, needs.threshold);
 }
 
 /* The verdict so far holds for ordinary values. */
@@ -199,14 +203,16 @@ static const char *prove_strictly(Differ *differ, Extent extent) {
     if (reason && !differ_search_extremes(differ, LONG_SEARCH) && extent.stretched)
         differ_search_tall(differ, 10 * TALL_SEARCH);
     return reason ? arena_printf(differ->workspace->arena,
-                                 "no proof for errors, rounding and extreme values, which --lenient leaves out: %s", reason)
+                                 "no proof for errors, rounding and extreme values, which "
+                                 "--lenient leaves out: %s",
+                                 reason)
                   : NULL;
 }
 
 /* With no proof, the rest of the time goes to chance. */
 static void search_on(Differ *differ, bool tall) {
-    while (!differ->extreme.schema && !deadline_passed(differ->workspace->deadline) && differ->rejected == 0 &&
-           !is_answered(differ) && !differ_search(differ, LONG_SEARCH) &&
+    while (!differ->extreme.schema && !deadline_passed(differ->workspace->deadline) &&
+           differ->rejected == 0 && !is_answered(differ) && !differ_search(differ, LONG_SEARCH) &&
            !(tall && differ_search_tall(differ, TALL_SEARCH)))
         differ_search_extremes(differ, EXTREME_SEARCH);
 }
@@ -251,7 +257,8 @@ void differ_prove(Differ *differ, int rows) {
 
     Arena *arena = differ->workspace->arena;
     diff->stretched = extent.stretched && !reason && !is_answered(differ);
-    if (diff->verdict == VERDICT_DIFFER && is_ordinary_proved && database_height(&diff->example.database) <= extent.rows)
+    if (diff->verdict == VERDICT_DIFFER && is_ordinary_proved &&
+        database_height(&diff->example.database) <= extent.rows)
         diff->only_when = differ_describe_extreme(differ);
     if (!reason || is_answered(differ))
         return;

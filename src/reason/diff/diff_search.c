@@ -4,14 +4,14 @@
  * Few fresh databases get any row through a query with several joins and conditions. So those that
  * do are kept as seeds, and every second try varies a seed rather than drawing anew.
  */
-#include "reason/diff/differ.h"
 #include "reason/datagen/tall.h"
+#include "reason/diff/differ.h"
 #include "sql/evaluator/validity.h"
 
 enum {
     STEPS_A_DATABASE = 400, /* what a usual one costs the evaluator */
     STEPS_A_TALL_DATABASE = 15000,
-    MOST_REJECTIONS = 20,   /* by then the engine plainly reads the SQL in another way */
+    MOST_REJECTIONS = 20, /* by then the engine plainly reads the SQL in another way */
     TRIES_FOR_ALL_SETTINGS = 500,
     MOST_SEED_ROWS = 14,    /* larger seeds slow every variation of them */
     MOST_SEED_COPIES = 400, /* each stays in the arena until the job ends */
@@ -25,8 +25,8 @@ static void keep_as_seed(Differ *differ, const Database *database, const Result 
         differ->on_empty = arena_copy(arena, &copy, sizeof copy);
     } else if (differ->kept_count < MOST_SEED_COPIES &&
                (differ->kept_count < KEPT_DATABASES || differ->turn % SEED_RENEWAL == 1) &&
-               database_size(database) <= MOST_SEED_ROWS &&
-               !result_fails(left) && !result_equal(left, differ->on_empty, COMPARE_BAG)) {
+               database_size(database) <= MOST_SEED_ROWS && !result_fails(left) &&
+               !result_equal(left, differ->on_empty, COMPARE_BAG)) {
         differ->kept[differ->kept_count++ % KEPT_DATABASES] = database_copy(arena, database);
     }
 }
@@ -51,7 +51,8 @@ static const Database *any_seed(Differ *differ) {
 }
 
 static bool next_extreme(Differ *differ, Database *database) {
-    return generator_extreme(differ->workspace->generator, differ->scratch, any_seed(differ), database);
+    return generator_extreme(differ->workspace->generator, differ->scratch, any_seed(differ),
+                             database);
 }
 
 static bool next_tall(Differ *differ, Database *database) {
@@ -60,8 +61,10 @@ static bool next_tall(Differ *differ, Database *database) {
     const Database *seed = any_seed(differ);
     Database small = {0};
     return (seed ? generator_vary(workspace->generator, differ->scratch, seed, &small)
-                 : generator_draw(workspace->generator, differ->scratch, 1 + random_below(random, 3), &small)) &&
-           database_heighten(workspace->domains, workspace->evaluator, random, differ->scratch, &small, database);
+                 : generator_draw(workspace->generator, differ->scratch,
+                                  1 + random_below(random, 3), &small)) &&
+           database_heighten(workspace->domains, workspace->evaluator, random, differ->scratch,
+                             &small, database);
 }
 
 /* Now and then, once a setting has had a say. False if the database is not valid under the new. */
@@ -71,7 +74,8 @@ static bool vary_settings(Differ *differ, Database *database) {
     unsigned read = evaluator_settings_read(workspace->evaluator);
     if (!read || !random_percent(random, 50))
         return true;
-    SettingsList all = settings_variations(differ->scratch, workspace->schema->settings, database->settings, read);
+    SettingsList all =
+        settings_variations(differ->scratch, workspace->schema->settings, database->settings, read);
     database->settings = all.items[random_below(random, all.count)];
     return database_complete(workspace->evaluator, differ->scratch, database);
 }
@@ -100,7 +104,9 @@ static bool search(Differ *differ, const Series *series, int databases) {
     Workspace *workspace = differ->workspace;
     int64_t last_step = evaluator_steps(workspace->evaluator) + (int64_t)databases * series->steps;
     Database particular = {0};
-    for (int i = 0; i < databases && evaluator_steps(workspace->evaluator) < last_step && can_go_on(differ); i++) {
+    for (int i = 0;
+         i < databases && evaluator_steps(workspace->evaluator) < last_step && can_go_on(differ);
+         i++) {
         arena_clear(differ->scratch);
         Database database = {0};
         Result left = {0};
@@ -110,7 +116,8 @@ static bool search(Differ *differ, const Series *series, int databases) {
         if (likeness == LIKENESS_DIFFERENT && !workspace_settings_needed(workspace, &database)) {
             if (series->take(differ, &database))
                 return true;
-        } else if (likeness == LIKENESS_DIFFERENT && (!particular.schema || is_more_usual(&database, &particular))) {
+        } else if (likeness == LIKENESS_DIFFERENT &&
+                   (!particular.schema || is_more_usual(&database, &particular))) {
             databases = particular.schema ? databases : MIN(databases, i + TRIES_FOR_ALL_SETTINGS);
             particular = database_copy(workspace->arena, &database);
         }

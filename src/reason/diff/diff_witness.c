@@ -49,12 +49,13 @@ static bool replay(Differ *differ, Arena *arena, const Database *database, Resul
         const Subject *subject = &workspace->subjects[i];
         if (!subject->stage)
             continue;
-        status = stage_outcome(subject->stage, arena, &loaded[i], subject->sql, deadline, &results[i],
-                           &problem);
+        status = stage_outcome(subject->stage, arena, &loaded[i], subject->sql, deadline,
+                               &results[i], &problem);
         if (status != ENGINE_DONE)
             break;
-        const Result *allowed = LIST_FIND(each, outcomes[i].results,
-                                          result_equal(each, &results[i], each->tied ? COMPARE_LIST : COMPARE_BAG));
+        const Result *allowed =
+            LIST_FIND(each, outcomes[i].results,
+                      result_equal(each, &results[i], each->tied ? COMPARE_LIST : COMPARE_BAG));
         if (!allowed) {
             note_disagreement(differ, database, i, &outcomes[i].results.items[0], &results[i]);
             return false;

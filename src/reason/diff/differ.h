@@ -15,7 +15,7 @@ static const double GRACE_SECONDS = 1;
 typedef struct {
     Workspace *workspace;
     Comparison comparison;
-    int model; /* as in DiffOptions */
+    int model;          /* as in DiffOptions */
     bool widths_differ; /* then any row tells the queries apart */
     Diff *diff;
     Error *error;
@@ -24,13 +24,14 @@ typedef struct {
     int turn;                      /* of the generator's series */
     Database kept[KEPT_DATABASES]; /* some on which the queries return something, to vary */
     int kept_count;
-    const Result *on_empty;  /* the left result on the empty database */
-    Database open;           /* one where they can differ by a choice; no schema if none */
-    Database extreme; /* one with extreme values that tells them apart, kept while better is sought */
+    const Result *on_empty; /* the left result on the empty database */
+    Database open;          /* one where they can differ by a choice; no schema if none */
+    Database
+        extreme; /* one with extreme values that tells them apart, kept while better is sought */
     unsigned settings_allowed; /* that the witness being shrunk may need */
-    bool idealised; /* as in Answer, for any proof so far */
-    int rejected;            /* witnesses that the engine did not confirm */
-    const char *rejection;   /* why not, the first time */
+    bool idealised;            /* as in Answer, for any proof so far */
+    int rejected;              /* witnesses that the engine did not confirm */
+    const char *rejection;     /* why not, the first time */
 } Differ;
 
 typedef enum {

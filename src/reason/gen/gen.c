@@ -19,8 +19,8 @@ enum {
     DRAWS_A_CASE = 300,     /* three times as many while none has met a goal */
     STEPS_A_CASE = 3000000, /* ends the draws early where the query is costly */
     DRAWS_FOR_FAILURES = 600,
-    MOST_FAILURES = 4,      /* each takes a case of its own */
-    MOST_REJECTIONS = 10,   /* by then the engine plainly reads the SQL in another way */
+    MOST_FAILURES = 4,    /* each takes a case of its own */
+    MOST_REJECTIONS = 10, /* by then the engine plainly reads the SQL in another way */
 };
 
 static const double SEARCH_SHARE = 0.5;    /* of the time, before the solver has its turn */
@@ -48,7 +48,7 @@ typedef struct {
     GoalList claimed; /* what the case being shrunk must go on meeting */
     Comparison comparison;
     unsigned settings_allowed; /* that a case may need */
-    const Expr *culprit; /* what must fail in the case being shrunk */
+    const Expr *culprit;       /* what must fail in the case being shrunk */
     int needed_rows;
     int turn;
     int rejections;
@@ -75,7 +75,8 @@ static bool meets(Builder *builder, Arena *arena, const Goal *goal, const Databa
         return false;
     Outcome outcome =
         had_choice ? eval_query(evaluator, arena, database, goal->mutant) : (Outcome){0};
-    return outcome.status == EVAL_DONE && !outcome_may_agree(&outcome, expected, builder->comparison);
+    return outcome.status == EVAL_DONE &&
+           !outcome_may_agree(&outcome, expected, builder->comparison);
 }
 
 static GoalList open_goals_met(Builder *builder, Arena *arena, const Database *database) {
@@ -144,7 +145,7 @@ static bool engine_agrees(Builder *builder, const Case *test) {
                                      builder->scratch, database, deadline, &problem);
     if (status == ENGINE_DONE)
         status = stage_outcome(workspace->subjects[0].stage, builder->scratch, database,
-                           workspace->subjects[0].sql, deadline, &actual, &problem);
+                               workspace->subjects[0].sql, deadline, &actual, &problem);
     if (status == ENGINE_DONE && result_equal(&actual, &test->expected, builder->comparison))
         return true;
     if (status == ENGINE_LOST)
@@ -232,7 +233,8 @@ static bool grow_case(Builder *builder, const Database *seed, Deadline deadline)
                               MAX(builder->needed_rows + 1, seed ? database_height(seed) : 0)))
             continue;
         int count = open_goals_met(builder, builder->scratch, &trial).count;
-        bool is_better = count > best_count || (count == best_count && count > 0 && varies && !seed);
+        bool is_better =
+            count > best_count || (count == best_count && count > 0 && varies && !seed);
         if (is_better && runs_anywhere(builder, &trial)) {
             best = database_copy(arena, &trial);
             best_count = count;
@@ -302,7 +304,8 @@ static bool fails_at_culprit(Arena *arena, const Database *database, void *conte
 static void add_failing_case(Builder *builder, const Database *database) {
     Workspace *workspace = builder->workspace;
     Case test = {shrunk_example(builder, database, fails_at_culprit)};
-    Outcome outcome = eval_query(workspace->evaluator, workspace->arena, &test.example.database, builder->query);
+    Outcome outcome =
+        eval_query(workspace->evaluator, workspace->arena, &test.example.database, builder->query);
     test.expected = outcome.results.items[0];
     LIST_PUSH(workspace->arena, &test.covers,
               failure_in_words(workspace->arena, workspace->schema->dialect, &outcome));
@@ -316,15 +319,19 @@ static void seek_failures(Builder *builder) {
     int bases = builder->suite->cases.count;
     LIST(const Expr *) culprits = {0};
     Deadline deadline = deadline_extended(workspace->deadline, GRACE_SECONDS);
-    for (int i = 0; i < DRAWS_FOR_FAILURES && culprits.count < MOST_FAILURES && can_go_on(builder, deadline); i++) {
+    for (int i = 0;
+         i < DRAWS_FOR_FAILURES && culprits.count < MOST_FAILURES && can_go_on(builder, deadline);
+         i++) {
         arena_clear(builder->scratch);
         Database trial = generator_empty(workspace->generator, builder->scratch);
         Database base = bases > 0 ? builder->suite->cases.items[i % bases].example.database : trial;
         if (i > 0 && !(i < DRAWS_FOR_FAILURES / 2 ? generator_vary : generator_extreme)(
                          workspace->generator, builder->scratch, &base, &trial))
             continue;
-        Outcome outcome = eval_query(workspace->evaluator, builder->scratch, &trial, builder->query);
-        if (outcome.status != EVAL_FAILS || LIST_HAS(culprits, outcome.culprit) || !runs_anywhere(builder, &trial))
+        Outcome outcome =
+            eval_query(workspace->evaluator, builder->scratch, &trial, builder->query);
+        if (outcome.status != EVAL_FAILS || LIST_HAS(culprits, outcome.culprit) ||
+            !runs_anywhere(builder, &trial))
             continue;
         LIST_PUSH(workspace->arena, &culprits, builder->culprit = outcome.culprit);
         Database kept = database_copy(workspace->arena, &trial);
@@ -408,7 +415,8 @@ bool gen_run(Workspace *workspace, const GenOptions *options, Suite *suite, Erro
     LIST_FOREACH (goal, builder.goals)
         if ((*goal)->state == GOAL_OPEN && can_go_on(&builder, workspace->deadline))
             solve_goal(&builder, *goal);
-    if (!workspace->schema->lenient && rel_can_fail(scratch, workspace->schema->dialect, query->root))
+    if (!workspace->schema->lenient &&
+        rel_can_fail(scratch, workspace->schema->dialect, query->root))
         seek_failures(&builder);
     report_goals(&builder);
     if (workspace->subjects[0].stage)

@@ -42,7 +42,8 @@ bool gen_run(Workspace *workspace, const GenOptions *options, Suite *suite, Erro
 /* The version of the JSON below, which is also how suites are stored. */
 enum { SUITE_FORMAT = 2 };
 
-/* `format`, `oracle`, `dialect`, and the texts `schema` and `query`: all that a rerun needs besides cases. */
+/* `format`, `oracle`, `dialect`, and the texts `schema` and `query`: all that a rerun needs besides
+ * cases. */
 json_t *suite_head_to_json(const Workspace *workspace);
 
 /* `covers`, `inserts`, `parameters` if there are any, and `expected`. */

@@ -3,8 +3,8 @@
  * those values that it has been told, so what it proves holds for the real function too.
  */
 #include "reason/solver/encoder.h"
-#include "sql/plan/failure.h"
 #include "sql/function/traits.h"
+#include "sql/plan/failure.h"
 
 void symbol_spell(Encoder *encoder, Symbol value, bool with_null, TermList *terms) {
     if (with_null) {
@@ -74,7 +74,8 @@ static Term may_go_wrong(Encoder *encoder, const Expr *call, SymbolList args) {
     for (int i = 0; i < args.count; i++)
         if (type_is_calendar(call->arg_types[i].kind) && encoder->strict &&
             dialect_has(encoder->schema->dialect, HAS_ZERO_DATES))
-            zero_date = term_or(terms, zero_date, term_is_off_calendar(encoder, args.items[i].term));
+            zero_date =
+                term_or(terms, zero_date, term_is_off_calendar(encoder, args.items[i].term));
     return zero_date;
 }
 
@@ -90,7 +91,10 @@ static Symbol apply(Encoder *encoder, const Expr *call, SymbolList args) {
         spell_places(encoder, call->args.items[i], &spelt);
     Symbol result = symbol_unknown(encoder, call->type.kind, name_of(encoder, call), spelt);
     if (call->function->strict)
-        result.null = term_or(terms, any_null, term_and(terms, result.null, call->total ? may_go_wrong(encoder, call, args) : terms->yes));
+        result.null =
+            term_or(terms, any_null,
+                    term_and(terms, result.null,
+                             call->total ? may_go_wrong(encoder, call, args) : terms->yes));
     else if (call->total)
         result.null = term_and(terms, any_null, result.null);
     return result;
@@ -98,7 +102,8 @@ static Symbol apply(Encoder *encoder, const Expr *call, SymbolList args) {
 
 /* The call under the usual settings. */
 static Call compute(Encoder *encoder, const Expr *call, const Value *args) {
-    Call concrete = expr_call(encoder->arena, encoder->schema->dialect, encoder->settings, call, args);
+    Call concrete =
+        expr_call(encoder->arena, encoder->schema->dialect, encoder->settings, call, args);
     function_call(call->function, &concrete);
     encoder->minds_collation |= (concrete.settings_read & SETTING_COLLATION) != 0;
     return concrete;
@@ -118,7 +123,8 @@ static void bound_by_zones(Encoder *encoder, Symbol result, Value usual) {
     if (!calendar_parse(usual, &(Moment){0}))
         return;
     Term distance = term_subtract(terms, result.term, symbol_constant(encoder, usual).term);
-    encoder_assert(encoder, term_between(terms, term_integer(terms, -2), distance, term_integer(terms, 2)));
+    encoder_assert(encoder,
+                   term_between(terms, term_integer(terms, -2), distance, term_integer(terms, 2)));
 }
 
 Symbol encode_black_box(Encoder *encoder, const Expr *call, SymbolList args) {
@@ -236,16 +242,22 @@ void black_box_bracket(Encoder *encoder, const BlackBox *box) {
 /* A function that SQL has no name for, applied to one value. */
 static Symbol encode_private(Encoder *encoder, const Function *function, Symbol value,
                              const Type *from, TypeKind to, Collation collation) {
-    Expr wanted = {EXPR_CALL, type_plain(to), .args = {.count = 1}, .compares_by = collation,
-                   .function = function, .total = true,
+    Expr wanted = {EXPR_CALL,
+                   type_plain(to),
+                   .args = {.count = 1},
+                   .compares_by = collation,
+                   .function = function,
+                   .total = true,
                    .arg_types = arena_copy(encoder->arena, from, sizeof *from)};
     /* What is learnt of one call serves all that are like it. */
-    const BlackBox *known = LIST_FIND(box, encoder->boxes,
-                                      box->call->function == function && box->call->compares_by == collation &&
-                                          box->call->arg_types->kind == from->kind &&
-                                          !type_has_own_form(encoder->schema->dialect, from));
-    return encode_black_box(encoder, known ? known->call : arena_copy(encoder->arena, &wanted, sizeof wanted),
-                            (SymbolList){arena_copy(encoder->arena, &value, sizeof value), 1});
+    const BlackBox *known =
+        LIST_FIND(box, encoder->boxes,
+                  box->call->function == function && box->call->compares_by == collation &&
+                      box->call->arg_types->kind == from->kind &&
+                      !type_has_own_form(encoder->schema->dialect, from));
+    return encode_black_box(
+        encoder, known ? known->call : arena_copy(encoder->arena, &wanted, sizeof wanted),
+        (SymbolList){arena_copy(encoder->arena, &value, sizeof value), 1});
 }
 
 static CallStatus apply_collation(Call *call) {
@@ -277,7 +289,8 @@ Symbol symbol_collated(Encoder *encoder, Symbol value, Collation collation) {
     /* Only identical texts have one key, so the key tells its text. */
     if (collation & COLLATION_EXACT) {
         const char *name = arena_printf(encoder->arena, "text of key by %u", collation);
-        Term fact = term_equal(terms, value.term, term_apply(terms, name, SORT_REAL, (TermList){&key.term, 1}));
+        Term fact = term_equal(terms, value.term,
+                               term_apply(terms, name, SORT_REAL, (TermList){&key.term, 1}));
         fact = term_or(terms, value.null, fact);
         if (g_hash_table_add(encoder->known, fact))
             encoder_assert(encoder, fact);

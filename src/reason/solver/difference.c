@@ -67,14 +67,10 @@ static SymbolList encode_probe(Encoder *encoder, OutputRows left, OutputRows rig
             if (i == 0 || cell.term->sort > shape.term->sort)
                 shape.term = cell.term;
             bool same_class = i == 0 || cell.text == shape.text;
-            shape.text = same_class ? cell.text
-                                    : is_text;
-            shape.null = i == 0 || cell.null == shape.null
-                             ? cell.null
-                             : is_null;
+            shape.text = same_class ? cell.text : is_text;
+            shape.null = i == 0 || cell.null == shape.null ? cell.null : is_null;
         }
-        shape.term =
-            term_fresh(terms, shape.term->sort, "probe");
+        shape.term = term_fresh(terms, shape.term->sort, "probe");
         shape.constant = NULL;
         LIST_PUSH(encoder->arena, &probe, shape);
     }
@@ -159,7 +155,8 @@ static bool sorts_alike(const SortKey *a, const SortKey *b) {
            type_is_number(a->expr->type.kind) == type_is_number(b->expr->type.kind);
 }
 
-/* True unless the rows are the same together with the left query's keys, which the right starts with. */
+/* True unless the rows are the same together with the left query's keys, which the right starts
+ * with. */
 static Term keyed_bags_differ(const Comparer *comparer, Reading reading) {
     Encoder *encoder = comparer->encoder;
     SortKeyList left = comparer->sides[0].query->order, right = comparer->sides[1].query->order;
@@ -183,26 +180,30 @@ static Term keyed_bags_differ(const Comparer *comparer, Reading reading) {
 }
 
 /* Adds to each row whether it lies before the split. Gives whether that parts unlike, tied rows. */
-static Term split_rows(const Comparer *comparer, const Ranking *ranking, OutputRows rows, Term split) {
+static Term split_rows(const Comparer *comparer, const Ranking *ranking, OutputRows rows,
+                       Term split) {
     Encoder *encoder = comparer->encoder;
     Terms *terms = comparer->terms;
     TermList early = {0}, parted = {0};
     for (int a = 0; a < ranking->count; a++) {
         TermList before = {0};
         for (int b = 0; b < ranking->count; b++)
-            LIST_PUSH(encoder->arena, &before,
-                      term_and(terms, rows.items[b].present, ranking_precedes(encoder, ranking, b, a)));
+            LIST_PUSH(
+                encoder->arena, &before,
+                term_and(terms, rows.items[b].present, ranking_precedes(encoder, ranking, b, a)));
         LIST_PUSH(encoder->arena, &early, term_less(terms, term_count(terms, before), split));
         for (int b = 0; b < a; b++) {
-            Term parts[] = {rows.items[a].present, rows.items[b].present,
-                            ranking->tied[a * ranking->count + b],
-                            term_not(terms, term_equal(terms, early.items[a], early.items[b])),
-                            term_not(terms, symbols_same(encoder, rows.items[a].cells, rows.items[b].cells))};
-            LIST_PUSH(encoder->arena, &parted, term_all(terms, (TermList){parts, G_N_ELEMENTS(parts)}));
+            Term parts[] = {
+                rows.items[a].present, rows.items[b].present, ranking->tied[a * ranking->count + b],
+                term_not(terms, term_equal(terms, early.items[a], early.items[b])),
+                term_not(terms, symbols_same(encoder, rows.items[a].cells, rows.items[b].cells))};
+            LIST_PUSH(encoder->arena, &parted,
+                      term_all(terms, (TermList){parts, G_N_ELEMENTS(parts)}));
         }
     }
     for (int i = 0; i < early.count; i++)
-        LIST_PUSH(encoder->arena, &rows.items[i].cells, symbol_condition(encoder, terms->no, early.items[i]));
+        LIST_PUSH(encoder->arena, &rows.items[i].cells,
+                  symbol_condition(encoder, terms->no, early.items[i]));
     return term_any(terms, parted);
 }
 
@@ -249,18 +250,21 @@ static Term lists_differ(Comparer *comparer, Reading reading) {
 
 static Term results_differ(Comparer *comparer, Reading reading) {
     const Output *sides = comparer->sides;
-    if (comparer->comparison == COMPARE_LIST && MAX(sides[0].relation.rows.count, sides[1].relation.rows.count) > 1)
+    if (comparer->comparison == COMPARE_LIST &&
+        MAX(sides[0].relation.rows.count, sides[1].relation.rows.count) > 1)
         return lists_differ(comparer, reading);
     OutputRows rows[] = {read_rows(comparer, 0, reading), read_rows(comparer, 1, reading)};
-    bool has_no_repeats =
-        reading == READ_AS_COMPUTED &&
-        !ARRAY_ANY(side, sides, 2,
-                   !rel_is_unique_on(comparer->encoder->arena, side->query->root, shown_columns(side->query)));
-    return bags_differ(comparer->encoder, rows, comparer->comparison == COMPARE_SET, has_no_repeats);
+    bool has_no_repeats = reading == READ_AS_COMPUTED &&
+                          !ARRAY_ANY(side, sides, 2,
+                                     !rel_is_unique_on(comparer->encoder->arena, side->query->root,
+                                                       shown_columns(side->query)));
+    return bags_differ(comparer->encoder, rows, comparer->comparison == COMPARE_SET,
+                       has_no_repeats);
 }
 
 static bool shows_rounded(const Output *output) {
-    return ARRAY_ANY(row, output->cells, output->relation.rows.count, LIST_ANY(cell, *row, cell->ideal));
+    return ARRAY_ANY(row, output->cells, output->relation.rows.count,
+                     LIST_ANY(cell, *row, cell->ideal));
 }
 
 /* Whether the query surely fails, since it shows a value that does. */
@@ -269,7 +273,8 @@ static Term shows_failure(Encoder *encoder, const Output *output) {
     for (int i = 0; i < output->relation.rows.count; i++)
         LIST_FOREACH (cell, output->cells[i])
             LIST_PUSH(encoder->arena, &failures,
-                      term_and(encoder->terms, output->relation.rows.items[i].present, symbol_failed(encoder, *cell)));
+                      term_and(encoder->terms, output->relation.rows.items[i].present,
+                               symbol_failed(encoder, *cell)));
     return term_any(encoder->terms, failures);
 }
 
@@ -286,8 +291,10 @@ Term encode_difference(Encoder *encoder, const Question *question) {
         differs = term_and(terms, differs, results_differ(&comparer, READ_AS_IDEAL));
     if (encoder->respellings.count > 0) {
         Term respelt = term_any(terms, encoder->respellings);
-        differs = term_and(terms, differs,
-                           held_back(encoder, term_implies(terms, respelt, results_differ(&comparer, READ_AS_COLLATED))));
+        differs =
+            term_and(terms, differs,
+                     held_back(encoder, term_implies(terms, respelt,
+                                                     results_differ(&comparer, READ_AS_COLLATED))));
     }
     Term both_fail = term_and(terms, shows_failure(encoder, left), shows_failure(encoder, right));
     return term_and(terms, differs, term_not(terms, both_fail));

@@ -41,16 +41,18 @@ static Symbol or_black_box(const Calling *calling, Symbol value, Term condition)
 
 static Symbol or_failure(const Calling *calling, Symbol value, Term fails, const char *cause,
                          Term operand) {
-    return symbol_or_failure(calling->encoder, value, term_and(calling->terms, calling->there, fails),
-                             cause, (TermList){&operand, 1});
+    return symbol_or_failure(calling->encoder, value,
+                             term_and(calling->terms, calling->there, fails), cause,
+                             (TermList){&operand, 1});
 }
 
 /* The operands as the operation takes them: beside a real, an integer becomes one. */
 static SymbolList converted_operands(const Calling *calling) {
-    Term converts = calling->call->type.kind == TYPE_REAL ? calling->terms->yes
-                    : calling->dialect->typing == TYPING_AFFINITY && calling->operation <= OPERATION_DIVIDE
-                        ? any_argument(calling, is_real)
-                        : calling->terms->no;
+    Term converts =
+        calling->call->type.kind == TYPE_REAL ? calling->terms->yes
+        : calling->dialect->typing == TYPING_AFFINITY && calling->operation <= OPERATION_DIVIDE
+            ? any_argument(calling, is_real)
+            : calling->terms->no;
     SymbolList operands = {0};
     LIST_FOREACH (argument, calling->args)
         LIST_PUSH(calling->encoder->arena, &operands,
@@ -80,9 +82,10 @@ static Term ideal_result(const Calling *calling, SymbolList operands) {
 static Symbol finish_cast(const Calling *calling, Symbol exact) {
     Encoder *encoder = calling->encoder;
     const Type *type = &calling->call->type, *from = calling->call->arg_types;
-    bool widens = from->kind == TYPE_BOOLEAN ||
-                  (from->kind == TYPE_INTEGER && type->kind == TYPE_INTEGER &&
-                   type_largest(from) <= type_largest(type) && calling->args.items[0].whole == calling->terms->yes);
+    bool widens =
+        from->kind == TYPE_BOOLEAN || (from->kind == TYPE_INTEGER && type->kind == TYPE_INTEGER &&
+                                       type_largest(from) <= type_largest(type) &&
+                                       calling->args.items[0].whole == calling->terms->yes);
     if (widens || (type->kind != TYPE_INTEGER && type->kind != TYPE_DECIMAL))
         return exact;
     Term overflows = term_overflows(encoder, exact.term, type);
@@ -102,15 +105,18 @@ static Symbol finish_number(const Calling *calling, SymbolList operands, Symbol 
         return finish_cast(calling, exact);
     case OPERATION_DIVIDE:
         if (type->kind == TYPE_DECIMAL)
-            return symbol_in_places(encoder, exact, type, operands.items[0].term, operands.items[1].term);
+            return symbol_in_places(encoder, exact, type, operands.items[0].term,
+                                    operands.items[1].term);
         return symbol_in_type(encoder, exact, type, operands);
     case OPERATION_REMAINDER:
         return or_black_box(calling, exact, term_not(calling->terms, exact.whole));
     case OPERATION_ABS:
-        if (!is_real && dialect_has(calling->dialect, OVERFLOW_MAKES_REAL) && encoder_is_strict(encoder))
-            return or_failure(calling, exact,
-                              term_and(calling->terms, exact.whole, term_overflows(encoder, exact.term, type)),
-                              "overflow", exact.term);
+        if (!is_real && dialect_has(calling->dialect, OVERFLOW_MAKES_REAL) &&
+            encoder_is_strict(encoder))
+            return or_failure(
+                calling, exact,
+                term_and(calling->terms, exact.whole, term_overflows(encoder, exact.term, type)),
+                "overflow", exact.term);
         return is_real ? exact : symbol_in_type(encoder, exact, type, operands);
     case OPERATION_NEGATE:
         return is_real ? exact : symbol_in_type(encoder, exact, type, operands);
@@ -137,15 +143,18 @@ static Symbol with_specials(const Calling *calling, Symbol result) {
     if (calling->call->type.kind == TYPE_INTEGER)
         return or_failure(calling, result, special, "not finite", calling->args.items[0].term);
     if (LIST_ANY(argument, calling->args, argument->unbounded))
-        result = symbol_if(calling->encoder, special,
-                           encode_black_box(calling->encoder, calling->call, calling->args), result);
-    return symbol_if(calling->encoder, term_and(terms, calling->there, any_argument(calling, symbol_is_nan)),
+        result =
+            symbol_if(calling->encoder, special,
+                      encode_black_box(calling->encoder, calling->call, calling->args), result);
+    return symbol_if(calling->encoder,
+                     term_and(terms, calling->there, any_argument(calling, symbol_is_nan)),
                      symbol_special(calling->encoder, SPECIAL_NAN), result);
 }
 
 static bool computes_number(const Calling *calling) {
-    bool is_numeric = (calling->operation >= OPERATION_ADD && calling->operation <= OPERATION_CEILING) ||
-                      calling->operation == OPERATION_CAST;
+    bool is_numeric =
+        (calling->operation >= OPERATION_ADD && calling->operation <= OPERATION_CEILING) ||
+        calling->operation == OPERATION_CAST;
     return is_numeric && type_is_number(calling->call->type.kind);
 }
 
@@ -158,9 +167,11 @@ static Symbol encode_number(const Calling *calling) {
         return encode_black_box(encoder, calling->call, calling->args);
     result.ideal = ideal_result(calling, operands);
     result = finish_number(calling, operands, result);
-    bool divides = calling->operation >= OPERATION_DIVIDE && calling->operation <= OPERATION_REMAINDER;
+    bool divides =
+        calling->operation >= OPERATION_DIVIDE && calling->operation <= OPERATION_REMAINDER;
     if (divides && dialect_has(calling->dialect, ZERO_DIVISOR_FAILS))
-        result = or_failure(calling, result, term_equal(terms, operands.items[1].term, term_integer(terms, 0)),
+        result = or_failure(calling, result,
+                            term_equal(terms, operands.items[1].term, term_integer(terms, 0)),
                             "division by zero", operands.items[0].term);
     return dialect_has(calling->dialect, HAS_NAN) ? with_specials(calling, result) : result;
 }
@@ -184,10 +195,13 @@ static Symbol finish_date(const Calling *calling, Symbol exact) {
         return symbol_if(encoder, term_and(terms, calling->there, off), special, exact);
     }
     if (moves && dialect_has(calling->dialect, DATE_PAST_THE_END_IS_NULL))
-        exact.null = term_or(terms, exact.null,
-                             term_at_most(terms, term_integer(terms, CALENDAR_LAST_DAY + 1), exact.term));
+        exact.null =
+            term_or(terms, exact.null,
+                    term_at_most(terms, term_integer(terms, CALENDAR_LAST_DAY + 1), exact.term));
     if (moves && has_specials)
-        off = term_or(terms, off, term_and(terms, term_not(terms, exact.null), term_is_off_calendar(encoder, exact.term)));
+        off = term_or(terms, off,
+                      term_and(terms, term_not(terms, exact.null),
+                               term_is_off_calendar(encoder, exact.term)));
     return or_black_box(calling, exact, off);
 }
 
@@ -197,17 +211,20 @@ static Symbol encode_value(const Calling *calling) {
     Symbol result = {0};
     if (!encode_call_exactly(calling->encoder, calling->call, calling->args, &result))
         return encode_black_box(calling->encoder, calling->call, calling->args);
-    bool is_on_dates = calling->operation >= OPERATION_ADD_INTERVAL ||
-                       (calling->operation == OPERATION_CAST && type_is_calendar(calling->call->type.kind));
+    bool is_on_dates =
+        calling->operation >= OPERATION_ADD_INTERVAL ||
+        (calling->operation == OPERATION_CAST && type_is_calendar(calling->call->type.kind));
     return is_on_dates ? finish_date(calling, result) : result;
 }
 
 Symbol encode_call(Encoder *encoder, const Expr *call, SymbolList args) {
     Terms *terms = encoder->terms;
-    Calling calling = {encoder, terms, encoder->schema->dialect, call, call->function->operation, args};
+    Calling calling = {encoder, terms, encoder->schema->dialect, call, call->function->operation,
+                       args};
     calling.there = term_not(terms, any_argument(&calling, is_null));
     Symbol result = call->function->strict && calling.there == terms->no ? symbol_null(encoder)
                                                                          : encode_value(&calling);
-    result.failed = term_or(terms, symbol_failed(encoder, result), any_argument(&calling, symbol_failed));
+    result.failed =
+        term_or(terms, symbol_failed(encoder, result), any_argument(&calling, symbol_failed));
     return result;
 }

@@ -120,7 +120,8 @@ static Symbol finish_sum(Encoder *encoder, const Type *type, Symbol sum) {
     Symbol real = sum;
     real.whole = terms->no;
     if (sum.whole != terms->yes)
-        sum = symbol_if(encoder, sum.whole, sum, symbol_in_type(encoder, real, type, (SymbolList){0}));
+        sum = symbol_if(encoder, sum.whole, sum,
+                        symbol_in_type(encoder, real, type, (SymbolList){0}));
     Term overflows = term_and(terms, sum.whole, term_overflows(encoder, real.term, type));
     return overflows != terms->no && encoder_is_strict(encoder)
                ? symbol_or_failure(encoder, sum, overflows, "overflow", (TermList){&real.term, 1})

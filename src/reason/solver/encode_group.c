@@ -167,9 +167,8 @@ SymbolicRelation encode_aggregate(Encoder *encoder, const Rel *rel) {
         input = relation_split(encoder, &input, rel->exprs);
     FoldInput *fold_inputs = ARENA_ARRAY(encoder->arena, FoldInput, rel->aggregates.count);
     for (int i = 0; i < rel->aggregates.count; i++)
-        fold_inputs[i] =
-            encode_fold_input(encoder, &rel->aggregates.items[i],
-                              &rel->columns.items[rel->exprs.count + i]->type, &input);
+        fold_inputs[i] = encode_fold_input(encoder, &rel->aggregates.items[i],
+                                           &rel->columns.items[rel->exprs.count + i]->type, &input);
     SymbolicRelation output = {
         sources_extended(encoder, input.sources, (RelList){(Rel **)&rel, 1})};
     LIST_FOREACH (set, rel->sets)

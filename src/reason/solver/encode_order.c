@@ -68,7 +68,8 @@ static Term encode_cut(Encoder *encoder, const Expr *expr, int64_t unlimited) {
     if (!expr)
         return all.term;
     Symbol count = encode_expr(encoder, expr);
-    Term negative = term_and(terms, term_not(terms, count.null), term_less(terms, count.term, term_integer(terms, 0)));
+    Term negative = term_and(terms, term_not(terms, count.null),
+                             term_less(terms, count.term, term_integer(terms, 0)));
     Term fails = term_or(terms, dialect_has(dialect, NULL_LIMIT_IS_ALL) ? terms->no : count.null,
                          dialect_has(dialect, NEGATIVE_LIMIT_IS_ALL) ? terms->no : negative);
     Symbol cut = symbol_if(encoder, term_or(terms, count.null, negative), all, count);
@@ -92,8 +93,8 @@ static bool keys_fix_output(Encoder *encoder, const Rel *rel) {
     return LIST_ALL(expr, rel->exprs, agreement_covers(&agreement, rel->input, *expr));
 }
 
-static void note_ties(Encoder *encoder, const SymbolicRelation *input,
-                      const Ranking *ranking, const SymbolList *shown, const Term *kept) {
+static void note_ties(Encoder *encoder, const SymbolicRelation *input, const Ranking *ranking,
+                      const SymbolList *shown, const Term *kept) {
     Terms *terms = encoder->terms;
     for (int a = 0; a < ranking->count && encoder_goes_on(encoder); a++) {
         for (int b = 0; b < a; b++) {
@@ -130,7 +131,8 @@ SymbolicRelation encode_order(Encoder *encoder, const Rel *rel) {
     const SymbolList *shown = relation_map(encoder, &input, rel->exprs, encode_exprs);
     SymbolicRelation output = {rel->sources};
     Term offset = encode_cut(encoder, rel->offset, 0);
-    Term limit = encode_cut(encoder, rel->limit, encoder->stretched ? G_MAXINT / 4 : input.rows.count);
+    Term limit =
+        encode_cut(encoder, rel->limit, encoder->stretched ? G_MAXINT / 4 : input.rows.count);
     Term end = term_add(terms, offset, limit);
     Ranking ranking = encode_ranking(encoder, &input, rel->order);
     Term *kept = ARENA_ARRAY(encoder->arena, Term, ranking.count);

@@ -89,7 +89,8 @@ static Term is_inside(const Window *window, int at, int other, FrameEdge edge, b
         bool descending = window->rel->order.items[0].descending;
         Symbol here = window->keys[descending ? other : at].items[0];
         Symbol there = window->keys[descending ? at : other].items[0];
-        null = term_any(terms, (TermList){(Term[]){here.null, there.null, here.text, there.text}, 4});
+        null =
+            term_any(terms, (TermList){(Term[]){here.null, there.null, here.text, there.text}, 4});
         distance = term_subtract(terms, there.term, here.term);
     } else {
         const Term *measure = unit == FRAME_ROWS ? window->positions : window->peer_groups;
@@ -192,7 +193,8 @@ static Symbol fraction(const Window *window, Term part, Term whole) {
     Symbol exact = symbol_number(window->encoder, terms->no, terms->no,
                                  term_if(terms, term_equal(terms, whole, zero), zero,
                                          encode_ratio(window->encoder, part, whole)));
-    return symbol_in_type(window->encoder, exact, &window->rel->columns.items[0]->type, (SymbolList){0});
+    return symbol_in_type(window->encoder, exact, &window->rel->columns.items[0]->type,
+                          (SymbolList){0});
 }
 
 /* As count_in_partition, for a count that the query sees. */
@@ -207,12 +209,13 @@ static Symbol window_value(const Window *window, int at) {
     AggregateKind kind = window->call->kind;
     switch (kind) {
     case WINDOW_ROW_NUMBER:
-        return symbol_integer(encoder, term_add(terms, term_stretched(encoder, window->positions[at]), one));
-    case WINDOW_RANK:
         return symbol_integer(encoder,
-                              term_add(terms, count_seen(window, at, is_ahead), one));
+                              term_add(terms, term_stretched(encoder, window->positions[at]), one));
+    case WINDOW_RANK:
+        return symbol_integer(encoder, term_add(terms, count_seen(window, at, is_ahead), one));
     case WINDOW_DENSE_RANK:
-        return symbol_integer(encoder, term_add(terms, term_stretched(encoder, window->peer_groups[at]), one));
+        return symbol_integer(
+            encoder, term_add(terms, term_stretched(encoder, window->peer_groups[at]), one));
     case WINDOW_PERCENT_RANK:
         return fraction(window, count_seen(window, at, is_ahead),
                         term_subtract(terms, count_seen(window, at, is_anywhere), one));
@@ -298,8 +301,8 @@ SymbolicRelation encode_window(Encoder *encoder, const Rel *rel) {
     if (aggregate_needs_window(window.call->kind))
         window.args = relation_map(encoder, &window.input, window.call->args, encode_exprs);
     else
-        window.fold_input = encode_fold_input(encoder, window.call,
-                                              &rel->columns.items[0]->type, &window.input);
+        window.fold_input =
+            encode_fold_input(encoder, window.call, &rel->columns.items[0]->type, &window.input);
     if (window_sees_ties(rel))
         note_ties(&window);
     for (int at = 0; at < window.count && encoder_goes_on(encoder); at++) {

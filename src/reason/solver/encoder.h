@@ -12,9 +12,9 @@
 /* An unknown SQL value. */
 typedef struct {
     Term null;
-    Term text; /* it is text or a blob, and `term` is its point on the text line; or a Special */
-    Term whole;            /* it is an integer, rather than a real that may equal one */
-    Term term;             /* junk while it is NULL */
+    Term text;  /* it is text or a blob, and `term` is its point on the text line; or a Special */
+    Term whole; /* it is an integer, rather than a real that may equal one */
+    Term term;  /* junk while it is NULL */
     const Value *constant; /* NULL unless the value is known */
     const ForeignKey
         *refers; /* if not NULL, a value in a row that is there is a key of its parent */
@@ -83,7 +83,7 @@ typedef struct {
     bool strict;    /* as in Question; ask encoder_is_strict */
     bool idealised; /* as in Answer */
     bool stretched;
-    Settings settings;    /* the collation is known; the time zone only under `usual_zone` */
+    Settings settings; /* the collation is known; the time zone only under `usual_zone` */
     Term usual_zone;
     bool minds_collation; /* the formula holds only for this one */
 

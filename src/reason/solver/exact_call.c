@@ -30,8 +30,9 @@ static bool all_numbers(const Application *app) {
 static Term is_whole(const Application *app) {
     TypeKind type = app->call->type.kind;
     Term whole = term_bool(app->terms, type <= TYPE_INTEGER || type == TYPE_NUMBER);
-    bool varies = type == TYPE_NUMBER || (operation_is_arithmetic(app->call->function->operation) &&
-                                          dialect_has(app->encoder->schema->dialect, OVERFLOW_MAKES_REAL));
+    bool varies =
+        type == TYPE_NUMBER || (operation_is_arithmetic(app->call->function->operation) &&
+                                dialect_has(app->encoder->schema->dialect, OVERFLOW_MAKES_REAL));
     for (int i = 0; varies && i < app->count; i++)
         whole = term_and(app->terms, whole, app->args[i].whole);
     return whole;
@@ -108,8 +109,9 @@ static bool encode_numeric(Application *app, Operation operation) {
     case OPERATION_ABS:
         return yield_number(app, term_abs(terms, a));
     case OPERATION_SIGN:
-        return yield_number(app, term_if(terms, term_less(terms, a, zero(app)), term_integer(terms, -1),
-                                         term_indicator(terms, term_less(terms, zero(app), a))));
+        return yield_number(app,
+                            term_if(terms, term_less(terms, a, zero(app)), term_integer(terms, -1),
+                                    term_indicator(terms, term_less(terms, zero(app), a))));
     case OPERATION_ROUND:
         return encode_round(app);
     case OPERATION_FLOOR:

@@ -46,12 +46,12 @@ Symbol symbol_or_failure(Encoder *encoder, Symbol value, Term fails, const char 
     encoder_note(encoder, &encoder->failures, fails);
     if (fails == terms->no || !encoder_is_strict(encoder))
         return value;
-    Symbol stand_in = {
-        .null = term_apply(terms, arena_printf(encoder->arena, "%s is null", cause), SORT_BOOL, operands),
-        .text = term_bool(terms, value.text == terms->yes),
-        .whole = value.whole,
-        .term = term_apply(terms, cause, value.term->sort, operands),
-        .failed = terms->yes};
+    Symbol stand_in = {.null = term_apply(terms, arena_printf(encoder->arena, "%s is null", cause),
+                                          SORT_BOOL, operands),
+                       .text = term_bool(terms, value.text == terms->yes),
+                       .whole = value.whole,
+                       .term = term_apply(terms, cause, value.term->sort, operands),
+                       .failed = terms->yes};
     return symbol_if(encoder, fails, stand_in, value);
 }
 
@@ -59,7 +59,8 @@ Symbol symbol_or_failure(Encoder *encoder, Symbol value, Term fails, const char 
 static Term rounds_nearby(Terms *terms, Term exact, Term rounded, bool is_single) {
     Term error = term_multiply(terms, term_double(terms, is_single ? SINGLE_ERROR : DOUBLE_ERROR),
                                term_abs(terms, exact));
-    Term near = term_implies(terms, is_ordinary(terms, exact), is_within(terms, rounded, exact, error));
+    Term near =
+        term_implies(terms, is_ordinary(terms, exact), is_within(terms, rounded, exact, error));
     Term is_short = term_and(terms, is_small(terms, exact, is_single ? 0x1p22 : 0x1p52),
                              term_has_scale(terms, term_add(terms, exact, exact), 0));
     return term_and(terms, near, term_implies(terms, is_short, term_equal(terms, rounded, exact)));
@@ -79,11 +80,12 @@ static Term rounds_to_the_ends(Terms *terms, Term exact, Term rounded) {
 
 static Term encode_nearest(Encoder *encoder, Term exact, bool is_single) {
     Terms *terms = encoder->terms;
-    Term is_held = exact->sort == SORT_INT ? is_small(terms, exact, is_single ? 0x1p24 : 0x1p53)
-                                           : terms->no;
+    Term is_held =
+        exact->sort == SORT_INT ? is_small(terms, exact, is_single ? 0x1p24 : 0x1p53) : terms->no;
     if ((exact->bounded && !is_single) || is_held == terms->yes)
         return exact;
-    Term rounded = apply_to(encoder, is_single ? "nearest float" : "nearest double", exact->sort, exact);
+    Term rounded =
+        apply_to(encoder, is_single ? "nearest float" : "nearest double", exact->sort, exact);
     if (!g_hash_table_contains(encoder->known, rounded)) {
         Term definition = rounds_nearby(terms, exact, rounded, is_single);
         if (exact->sort == SORT_INT)
@@ -103,7 +105,8 @@ void doubles_learn(Encoder *encoder, const Prover *prover) {
         double nearest = 0;
         if (!digits || !numeral_to_nearest_double(digits, &nearest))
             continue;
-        Term rounded = apply_to(encoder, "nearest double", each->exact->sort, term_real(terms, digits));
+        Term rounded =
+            apply_to(encoder, "nearest double", each->exact->sort, term_real(terms, digits));
         Term fact = term_equal(terms, rounded, term_double(terms, nearest));
         if (g_hash_table_add(encoder->known, fact))
             encoder_assert(encoder, fact);
@@ -116,7 +119,8 @@ Symbol symbol_as_double(Encoder *encoder, Symbol number, Term converts) {
     if (converts == terms->no || number.term->bounded || !encoder_is_strict(encoder))
         return number;
     number.ideal = number.ideal ?: number.term;
-    number.term = term_if(terms, converts, encode_nearest(encoder, number.term, false), number.term);
+    number.term =
+        term_if(terms, converts, encode_nearest(encoder, number.term, false), number.term);
     return number;
 }
 
@@ -124,8 +128,9 @@ Term term_overflows(Encoder *encoder, Term number, const Type *type) {
     Terms *terms = encoder->terms;
     if (type->kind == TYPE_DECIMAL) {
         g_autofree char *limit = g_strdup_printf("1e%d", type->length - type->scale);
-        return type->length == 0 ? terms->no
-                                 : term_at_most(terms, term_real(terms, limit), term_abs(terms, number));
+        return type->length == 0
+                   ? terms->no
+                   : term_at_most(terms, term_real(terms, limit), term_abs(terms, number));
     }
     if (number->bounded && number->low >= type->lowest && number->high <= type->highest)
         return terms->no;
@@ -152,16 +157,19 @@ static Symbol leave_the_range(Encoder *encoder, Symbol result, Term exact, Symbo
     Term is_nan = term_apply(terms, "is NaN", SORT_BOOL, (TermList){(Term[]){exact, size}, 2});
     if (operands.count > 0)
         encoder_define(encoder, COST_LINEAR, is_nan,
-                       term_implies(terms, is_nan, term_less(terms, term_real(terms, LARGEST_ORDINARY), size)));
-    result.null = term_or(terms, result.null, term_and(terms, is_nan, term_not(terms, result.whole)));
+                       term_implies(terms, is_nan,
+                                    term_less(terms, term_real(terms, LARGEST_ORDINARY), size)));
+    result.null =
+        term_or(terms, result.null, term_and(terms, is_nan, term_not(terms, result.whole)));
     return result;
 }
 
 static Symbol in_float(Encoder *encoder, Symbol exact, const Type *type, SymbolList operands) {
     Terms *terms = encoder->terms;
     bool is_single = type_is_single_float(type);
-    bool is_unchanged = !is_single && LIST_ANY(operand, operands,
-                                               operand->term == exact.term && operand->whole == terms->no);
+    bool is_unchanged =
+        !is_single &&
+        LIST_ANY(operand, operands, operand->term == exact.term && operand->whole == terms->no);
     if (is_unchanged || (exact.term->bounded && !is_single) || !encoder_is_strict(encoder))
         return exact;
     Symbol result = exact;
@@ -203,7 +211,8 @@ Symbol symbol_in_places(Encoder *encoder, Symbol exact, const Type *type, Term d
                              SORT_REAL, (TermList){(Term[]){dividend, divisor}, 2});
     result.ideal = is_fixed ? NULL : exact.ideal ?: exact.term;
     Term error = is_fixed ? term_real(terms, arena_printf(encoder->arena, "1e-%d", places))
-                          : term_multiply(terms, term_real(terms, QUOTIENT_ERROR), term_abs(terms, exact.term));
+                          : term_multiply(terms, term_real(terms, QUOTIENT_ERROR),
+                                          term_abs(terms, exact.term));
     Term ends = term_and(terms, term_has_scale(terms, exact.term, places),
                          is_fixed ? terms->yes : is_small(terms, exact.term, 1e8));
     encoder_define(encoder, COST_ROUNDING, result.term,

@@ -14,7 +14,9 @@ Formula encode_question(Encoder *encoder, const Question *question) {
     Term open = term_any(terms, encoder->opens);
     Term overrun = term_any(terms, encoder->overruns);
     bool minds_failures = encoder->strict && !question->rel;
-    Term wanted = term_not(terms, term_or(terms, overrun, minds_failures ? terms->no : term_any(terms, encoder->failures)));
+    Term wanted =
+        term_not(terms, term_or(terms, overrun,
+                                minds_failures ? terms->no : term_any(terms, encoder->failures)));
     if (question->seek == SEEK_SURE_DIFFERENCE || question->seek == SEEK_SURE_ROW)
         goal = term_and(terms, goal, term_not(terms, open));
     else if (question->seek == SEEK_CHOICE)

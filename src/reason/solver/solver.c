@@ -50,26 +50,27 @@ static Encoder encoder_start(Arena *arena, Solver *solver, const Question *quest
     TextLine line = text_line_new(arena);
     text_line_place_all(&line, solver->pool);
     int operators = solver->schema->rel_count;
-    Encoder encoder = {.arena = arena,
-                       .terms = solver->terms,
-                       .line = arena_copy(arena, &line, sizeof line),
-                       .schema = solver->schema,
-                       .rows = question->rows,
-                       .deadline = deadline,
-                       .strict = question->strict,
-                       .stretched = question->stretched,
-                       .settings = settings,
-                       .usual_zone = solver->schema->settings.time_zone_count > 1 && !question->given
-                                         ? term_variable(solver->terms, SORT_BOOL, "the zone is %s", settings.time_zone)
-                                         : solver->terms->yes,
-                       .current = ARENA_ARRAY(arena, Record *, operators),
-                       .memos = ARENA_ARRAY(arena, SymbolicRelation *, operators),
-                       .join_orders = arena_new_table(arena, NULL, NULL),
-                       .guard = solver->terms->yes,
-                       .free_choices =
-                           question->seek == SEEK_ANY_DIFFERENCE || question->seek == SEEK_ROW,
-                       .pool = solver->pool,
-                       .known = arena_new_table(arena, NULL, NULL)};
+    Encoder encoder = {
+        .arena = arena,
+        .terms = solver->terms,
+        .line = arena_copy(arena, &line, sizeof line),
+        .schema = solver->schema,
+        .rows = question->rows,
+        .deadline = deadline,
+        .strict = question->strict,
+        .stretched = question->stretched,
+        .settings = settings,
+        .usual_zone =
+            solver->schema->settings.time_zone_count > 1 && !question->given
+                ? term_variable(solver->terms, SORT_BOOL, "the zone is %s", settings.time_zone)
+                : solver->terms->yes,
+        .current = ARENA_ARRAY(arena, Record *, operators),
+        .memos = ARENA_ARRAY(arena, SymbolicRelation *, operators),
+        .join_orders = arena_new_table(arena, NULL, NULL),
+        .guard = solver->terms->yes,
+        .free_choices = question->seek == SEEK_ANY_DIFFERENCE || question->seek == SEEK_ROW,
+        .pool = solver->pool,
+        .known = arena_new_table(arena, NULL, NULL)};
     encode_tables(&encoder);
     encoder.failures.count = 0;
     if (question->given)
@@ -171,23 +172,28 @@ static Answer answer_of(Solver *solver, Arena *arena, const Question *question, 
     g_autoptr(Prover) prover = prover_new(encoder->terms, (unsigned)question->attempt);
     SolverRun run = {solver, arena, question, encoder, prover, .answer = answer};
 
-    bool settled = search_exactly(&run, question->strict || question->stretched ? STRICT_ROUNDS : EXACT_ROUNDS);
-    for (size_t i = 0; i < G_N_ELEMENTS(STAGES) && !settled && !question->stretched && encoder_goes_on(encoder); i++)
+    bool settled = search_exactly(&run, question->strict || question->stretched ? STRICT_ROUNDS
+                                                                                : EXACT_ROUNDS);
+    for (size_t i = 0;
+         i < G_N_ELEMENTS(STAGES) && !settled && !question->stretched && encoder_goes_on(encoder);
+         i++)
         settled = search_plainly(&run, goal.wanted, STAGES[i]);
     if (settled || search_exactly(&run, 1))
         return run.answer;
     encoder_goes_on(encoder);
     bool exact = !encoder->refusal && !encoder->blind_spot && encoder->overruns.count == 0 &&
                  run.last == SATISFIABLE;
-    return (Answer){SOLVE_UNKNOWN, explain_unknown(&run), deadline_passed(encoder->deadline), exact};
+    return (Answer){SOLVE_UNKNOWN, explain_unknown(&run), deadline_passed(encoder->deadline),
+                    exact};
 }
 
 Answer solver_ask(Solver *solver, Arena *arena, const Question *question, Deadline deadline) {
     g_autoptr(Arena) scratch = arena_new();
     SettingsRange range = solver->schema->settings;
     SettingsList cases =
-        question->given ? (SettingsList){(Settings *)&question->given->settings, 1}
-                        : settings_variations(scratch, range, settings_usual(range), SETTING_COLLATION);
+        question->given
+            ? (SettingsList){(Settings *)&question->given->settings, 1}
+            : settings_variations(scratch, range, settings_usual(range), SETTING_COLLATION);
     Answer all = {SOLVE_IMPOSSIBLE};
     LIST_FOREACH (settings, cases) {
         Encoder encoder = encoder_start(scratch, solver, question, *settings, deadline);
@@ -207,7 +213,8 @@ Answer solver_ask(Solver *solver, Arena *arena, const Question *question, Deadli
 char *solver_to_smt(Solver *solver, Arena *arena, const Question *question, Deadline deadline,
                     const char **reason) {
     g_autoptr(Arena) scratch = arena_new();
-    Encoder encoder = encoder_start(scratch, solver, question, settings_usual(solver->schema->settings), deadline);
+    Encoder encoder = encoder_start(scratch, solver, question,
+                                    settings_usual(solver->schema->settings), deadline);
     Term goal = encode_question(&encoder, question).needed;
     *reason = encoder.refusal;
     if (encoder.refusal)

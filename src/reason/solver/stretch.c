@@ -31,8 +31,10 @@ Term term_stretched(Encoder *encoder, Term count) {
             continue;
         /* Its bounds would fold away the facts that justify them. */
         stretched->bounded = false;
-        encoder_assert(encoder, n == 0 ? term_equal(terms, stretched, zero)
-                                       : term_less(terms, stretch_of(terms, term_integer(terms, n - 1)), stretched));
+        encoder_assert(
+            encoder,
+            n == 0 ? term_equal(terms, stretched, zero)
+                   : term_less(terms, stretch_of(terms, term_integer(terms, n - 1)), stretched));
         encoder_assert(encoder, term_at_most(terms, stretched, term_integer(terms, TALLEST)));
     }
     return stretch_of(terms, count);
@@ -63,8 +65,9 @@ Term encode_stretched_sum(Encoder *encoder, TermList taken, TermList values) {
     LIST_FOREACH (constant, constants) {
         TermList holders = {0};
         for (int i = 0; i < taken.count; i++)
-            LIST_PUSH(encoder->arena, &holders,
-                      term_and(terms, taken.items[i], term_equal(terms, values.items[i], *constant)));
+            LIST_PUSH(
+                encoder->arena, &holders,
+                term_and(terms, taken.items[i], term_equal(terms, values.items[i], *constant)));
         sum = term_add(terms, sum, term_multiply(terms, *constant, encode_count(encoder, holders)));
     }
     return sum;

@@ -186,7 +186,8 @@ Symbol symbol_unknown(Encoder *encoder, TypeKind type, const char *name, TermLis
                                            term_integer(terms, TICKS_A_DAY)));
     bool may_be_special = (type == TYPE_DECIMAL || type == TYPE_REAL) &&
                           dialect_has(encoder->schema->dialect, HAS_NAN) && encoder->strict;
-    symbol.unbounded = may_be_special || type == TYPE_REAL || type == TYPE_NUMBER || type == TYPE_ANY;
+    symbol.unbounded =
+        may_be_special || type == TYPE_REAL || type == TYPE_NUMBER || type == TYPE_ANY;
     if (type == TYPE_ANY || may_be_special)
         symbol.text = part_of(encoder, name, " is text", SORT_BOOL, args);
     if (type == TYPE_ANY || type == TYPE_NUMBER)

@@ -28,7 +28,8 @@ static Term is_special_date(Encoder *encoder, const Column *column, Symbol cell)
 static Term is_special_number(Encoder *encoder, const Type *type, Symbol cell) {
     Term is = symbol_equal(encoder, cell, symbol_special(encoder, SPECIAL_NAN));
     for (int sign = -1; sign <= 1 && (type->specials & HOLDS_INFINITY); sign += 2)
-        is = term_or(encoder->terms, is, symbol_equal(encoder, cell, symbol_special(encoder, sign)));
+        is =
+            term_or(encoder->terms, is, symbol_equal(encoder, cell, symbol_special(encoder, sign)));
     return is;
 }
 
@@ -118,15 +119,17 @@ static Symbol encode_cell(Encoder *encoder, const Table *table, const Column *co
     /* SQLite stores a whole number in a NUMERIC column as an integer. */
     if (type->kind == TYPE_NUMBER) {
         cell.whole = term_apply(terms, "is whole", SORT_BOOL, (TermList){&cell.term, 1});
-        encoder_define(encoder, COST_ROUNDING, cell.whole,
-                       term_equal(terms, cell.whole,
-                                  term_and(terms, term_has_scale(terms, cell.term, 0),
-                                           term_not(terms, term_overflows(encoder, cell.term, type)))));
+        encoder_define(
+            encoder, COST_ROUNDING, cell.whole,
+            term_equal(terms, cell.whole,
+                       term_and(terms, term_has_scale(terms, cell.term, 0),
+                                term_not(terms, term_overflows(encoder, cell.term, type)))));
     } else if (type->kind == TYPE_ANY) {
         encoder_define(encoder, COST_ROUNDING, cell.whole,
                        term_implies(terms, cell.whole, term_has_scale(terms, cell.term, 0)));
     }
-    if (type->scale >= 0 && (type->kind == TYPE_DECIMAL || (type->kind == TYPE_REAL && !encoder->strict)))
+    if (type->scale >= 0 &&
+        (type->kind == TYPE_DECIMAL || (type->kind == TYPE_REAL && !encoder->strict)))
         encoder_define(encoder, COST_ROUNDING, cell.term,
                        term_has_scale(terms, cell.term, type->scale));
     return cell;

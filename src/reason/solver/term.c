@@ -152,8 +152,8 @@ Term term_double(Terms *terms, double value) {
     if (value * denominator != floor(value * denominator))
         return term_divide(terms, term_double(terms, value * denominator),
                            term_double(terms, denominator));
-    g_autofree char *digits =
-        g_strdup_printf(denominator == 1 ? "%.0f" : "%.0f/%.0f", value * denominator + 0, denominator);
+    g_autofree char *digits = g_strdup_printf(denominator == 1 ? "%.0f" : "%.0f/%.0f",
+                                              value * denominator + 0, denominator);
     return numeral_of(terms, digits, denominator == 1 ? SORT_INT : SORT_REAL);
 }
 

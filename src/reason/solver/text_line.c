@@ -6,7 +6,8 @@
 
 enum { FIRST_DAY = -719528 }; /* 0000-01-01 */
 
-static const int64_t MOMENTS_A_DAY = (int64_t)SECONDS_A_DAY * MICROS_A_SECOND + 1; /* and its date */
+static const int64_t MOMENTS_A_DAY =
+    (int64_t)SECONDS_A_DAY * MICROS_A_SECOND + 1; /* and its date */
 
 /* Beyond every date's point, and small enough that doubles still tell midpoints apart. */
 static const double LINE_END = 0x1p40;
@@ -19,7 +20,8 @@ static double point_of_moment(Moment moment) {
 /* Dates and moments, numbered in the order of their text. */
 static Moment nth_moment(int64_t n) {
     int64_t of_day = n % MOMENTS_A_DAY - 1;
-    return (Moment){FIRST_DAY + (int)(n / MOMENTS_A_DAY), of_day < 0 ? -1 : (int)(of_day / MICROS_A_SECOND),
+    return (Moment){FIRST_DAY + (int)(n / MOMENTS_A_DAY),
+                    of_day < 0 ? -1 : (int)(of_day / MICROS_A_SECOND),
                     of_day < 0 ? 0 : (int)(of_day % MICROS_A_SECOND)};
 }
 

@@ -5,7 +5,7 @@
 
 static bool allows_all(const Outcome *outcome, const Outcome *other) {
     return LIST_ALL(result, other->results,
-outcome_allows(outcome, result, result->tied ? COMPARE_LIST : COMPARE_BAG));
+                    outcome_allows(outcome, result, result->tied ? COMPARE_LIST : COMPARE_BAG));
 }
 
 static bool holds_under(Workspace *workspace, Arena *arena, const Database *database,
@@ -20,7 +20,8 @@ static bool holds_under(Workspace *workspace, Arena *arena, const Database *data
             continue;
         Outcome before = eval_query(subject->evaluator, arena, database, subject->query);
         Outcome after = eval_query(subject->evaluator, arena, &other, subject->query);
-        if (before.status != after.status || !allows_all(&before, &after) || !allows_all(&after, &before))
+        if (before.status != after.status || !allows_all(&before, &after) ||
+            !allows_all(&after, &before))
             return false;
     }
     return true;
@@ -34,7 +35,8 @@ unsigned workspace_settings_needed(Workspace *workspace, const Database *databas
     for (unsigned varied = 1; varied <= read; varied++) {
         if ((varied & ~read) || (varied & needed))
             continue;
-        SettingsList others = settings_variations(arena, settings_unknown(workspace->schema->dialect), database->settings, varied);
+        SettingsList others = settings_variations(
+            arena, settings_unknown(workspace->schema->dialect), database->settings, varied);
         if (LIST_ANY(other, others,
                      memcmp(other, &database->settings, sizeof *other) != 0 &&
                          !holds_under(workspace, arena, database, *other)))
@@ -61,8 +63,8 @@ const char *example_describe_settings(Arena *arena, const Example *example) {
     case SETTING_TIME_ZONE:
         return arena_printf(arena, "the time zone %s", settings.time_zone);
     default:
-        return arena_printf(arena, "the collation %s and the time zone %s", settings.collation->name,
-                            settings.time_zone);
+        return arena_printf(arena, "the collation %s and the time zone %s",
+                            settings.collation->name, settings.time_zone);
     }
 }
 
@@ -86,7 +88,8 @@ void example_to_json(const Example *example, json_t *object) {
     g_autoptr(Arena) arena = arena_new();
     for (int i = 0; i < parameters->columns.count; i++) {
         const Column *column = &parameters->columns.items[i];
-        Value given = column->type.zoned ? type_show(arena, schema->dialect, &column->type, row[i]) : row[i];
+        Value given =
+            column->type.zoned ? type_show(arena, schema->dialect, &column->type, row[i]) : row[i];
         json_object_set_new(values, column->name, value_to_json(given));
     }
     json_object_set_new(object, "parameters", values);

@@ -16,8 +16,10 @@ static const char *width_name(const Dialect *dialect, const Type *type) {
 
 const char *failure_in_words(Arena *arena, const Dialect *dialect, const Outcome *outcome) {
     const Expr *culprit = outcome->culprit;
-    const char *name = culprit->source ? arena_printf(arena, "`%s`", print_span(arena, culprit->source, culprit->span))
-                                       : "a value";
+    const char *name =
+        culprit->source
+            ? arena_printf(arena, "`%s`", print_span(arena, culprit->source, culprit->span))
+            : "a value";
     switch (outcome->failure) {
     case ERROR_OVERFLOW:
         return arena_printf(arena, "%s overflows %s", name, width_name(dialect, &culprit->type));

@@ -45,7 +45,8 @@ typedef enum { GROWS_NOT, GROWS_WITH_ROWS, GROWS_WITH_RANK, GROWS_WITH_DEPTH } G
 static bool is_made_of_constants(const Expr *expr) {
     if (expr->kind != EXPR_CASE)
         return expr->kind == EXPR_CONSTANT || expr->type.kind == TYPE_BOOLEAN ||
-               (expr->kind == EXPR_CALL && LIST_ALL(argument, expr->args, is_made_of_constants(*argument)));
+               (expr->kind == EXPR_CALL &&
+                LIST_ALL(argument, expr->args, is_made_of_constants(*argument)));
     for (int i = 1; i <= expr->args.count; i += 2)
         if (!is_made_of_constants(expr->args.items[MIN(i, expr->args.count - 1)]))
             return false;
@@ -121,8 +122,9 @@ static bool computes_with_count(Arena *arena, const Expr *call) {
                       call->args.items[1]->kind == EXPR_CONSTANT;
     bool only_picks = operation >= OPERATION_LEAST && operation <= OPERATION_TEXT_AFFINITY;
     return !only_moves && !only_picks &&
-           LIST_ANY(argument, call->args, growth_of(arena, *argument) != GROWS_NOT &&
-                                              growth_of(arena, *argument) != GROWS_WITH_DEPTH);
+           LIST_ANY(argument, call->args,
+                    growth_of(arena, *argument) != GROWS_NOT &&
+                        growth_of(arena, *argument) != GROWS_WITH_DEPTH);
 }
 
 /* The rows that each kind of growth needs to pass the query's constants. */
@@ -138,7 +140,8 @@ static void note_threshold(Arena *arena, const Expr *expr, Thresholds *found) {
     for (int side = 0; has_threshold && expr->args.count == 2 && side < 2; side++) {
         const Expr *value = expr->args.items[side];
         int *rows = &found->rows[growth_of(arena, value)];
-        *rows = MAX(*rows, rows_for(rows_to_pass(arena, value, constant_count(expr->args.items[!side]))));
+        *rows = MAX(*rows,
+                    rows_for(rows_to_pass(arena, value, constant_count(expr->args.items[!side]))));
     }
     found->computes = found->computes || (expr->function && computes_with_count(arena, expr));
 }
@@ -156,7 +159,8 @@ static Thresholds thresholds_of(Arena *arena, Rel *plan) {
             *reach = MAX(*reach, most_scans_of_one_table(rel));
         if (rel->kind == REL_WINDOW)
             *reach = MAX(*reach, rows_needed_by_window(rel));
-        found.computes = found.computes || LIST_ANY(aggregate, rel->aggregates, is_share(aggregate));
+        found.computes =
+            found.computes || LIST_ANY(aggregate, rel->aggregates, is_share(aggregate));
     }
     ExprList exprs = rel_all_expressions(arena, plan);
     LIST_FOREACH (expr, exprs)
@@ -166,7 +170,8 @@ static Thresholds thresholds_of(Arena *arena, Rel *plan) {
 
 int rows_needed_by_numbers(Arena *arena, Rel *plan) {
     Thresholds found = thresholds_of(arena, plan);
-    return MAX(found.rows[GROWS_NOT], MAX(found.rows[GROWS_WITH_ROWS], found.rows[GROWS_WITH_RANK]));
+    return MAX(found.rows[GROWS_NOT],
+               MAX(found.rows[GROWS_WITH_ROWS], found.rows[GROWS_WITH_RANK]));
 }
 
 static bool reads_a_table(Arena *arena, Rel *plan) {
@@ -178,7 +183,8 @@ SizeNeeds size_needs(Arena *arena, Rel *plan) {
     Thresholds found = thresholds_of(arena, plan);
     int depth = found.rows[GROWS_WITH_DEPTH];
     RelList operators = rel_operators(arena, plan);
-    bool walks_tables = LIST_ANY(rel, operators, (*rel)->kind == REL_RECURSION && reads_a_table(arena, (*rel)->right));
+    bool walks_tables = LIST_ANY(
+        rel, operators, (*rel)->kind == REL_RECURSION && reads_a_table(arena, (*rel)->right));
     double threshold = (double)found.rows[GROWS_WITH_ROWS] * found.rows[GROWS_WITH_RANK];
     return (SizeNeeds){MAX(found.rows[GROWS_NOT], walks_tables ? depth + 1 : 0),
                        (int)MIN(threshold, MOST_ROWS), found.computes, walks_tables};

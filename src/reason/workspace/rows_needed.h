@@ -10,7 +10,8 @@ int rows_needed_by_numbers(Arena *arena, Rel *plan);
 typedef struct {
     int reach;     /* rows that it looks at together, as in a self-join, a frame or a recursion */
     int threshold; /* rows that let it pass a count, and then a limit or a rank among the groups */
-    bool computes; /* with counts: a share, an average, a bucket. No number of rows is then enough */
+    bool
+        computes; /* with counts: a share, an average, a bucket. No number of rows is then enough */
     bool recurses; /* through a table, so that it sees further than any join */
 } SizeNeeds;
 

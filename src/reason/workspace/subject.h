@@ -12,7 +12,7 @@ typedef struct {
     int offset; /* of the SQL in its source */
     int width;
     const char **names; /* of the columns */
-    bool sorts; /* it ends in ORDER BY */
+    bool sorts;         /* it ends in ORDER BY */
 
     /* With no plan: the SQL with its ties broken at random. If SQLite rejects that, as it does for
      * a compound with a LIMIT, no result of the query counts as settled. */

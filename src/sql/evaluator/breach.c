@@ -15,7 +15,8 @@ static bool row_breaks(Evaluator *evaluator, Arena *arena, const Database *datab
         return row_collides(evaluator, arena, database, &keyed, row, index);
     }
     Value verdict = {0};
-    return eval_on_row(evaluator, arena, database, table, row, rule->check, &verdict) != EVAL_DONE ||
+    return eval_on_row(evaluator, arena, database, table, row, rule->check, &verdict) !=
+               EVAL_DONE ||
            !(value_is_null(verdict) || value_is_true(verdict));
 }
 

@@ -88,7 +88,8 @@ void sorting_sort(Sorting *sorting) {
 }
 
 static bool tied(const Sorting *sorting, int a, int b) {
-    return compare_by_keys(sorting->evaluator, sorting->items[a].keys, sorting->items[b].keys, sorting->order) == 0;
+    return compare_by_keys(sorting->evaluator, sorting->items[a].keys, sorting->items[b].keys,
+                           sorting->order) == 0;
 }
 
 /* Moves the entries that look like the one at `from` next to it; gives how many there are. */

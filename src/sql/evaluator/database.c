@@ -1,7 +1,8 @@
 #include "sql/evaluator/database.h"
 
 Database database_new(Arena *arena, const Schema *schema) {
-    return (Database){schema, ARENA_ARRAY(arena, RowList, schema->used.count), settings_usual(schema->settings)};
+    return (Database){schema, ARENA_ARRAY(arena, RowList, schema->used.count),
+                      settings_usual(schema->settings)};
 }
 
 Database database_clone(Arena *arena, const Database *database) {

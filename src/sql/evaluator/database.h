@@ -10,7 +10,8 @@ typedef struct {
     Settings settings;
 } Database;
 
-/* The usual settings, and every table empty, even that of the parameters, which a valid database gives one row. */
+/* The usual settings, and every table empty, even that of the parameters, which a valid database
+ * gives one row. */
 Database database_new(Arena *arena, const Schema *schema);
 
 /* A copy of the rows that shares the bytes of their values. */

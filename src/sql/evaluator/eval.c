@@ -129,8 +129,9 @@ static Value *shown_row(Evaluator *evaluator, const Query *query, const Value *r
     for (int i = 0; dialect->typing != TYPING_AFFINITY && i < query->width; i++) {
         const Type *type = &rel_output(query->root).items[i]->type;
         if (row[i].hidden || type_has_own_form(dialect, type)) {
-            row = row != record ? row
-                                : arena_copy(evaluator->arena, record, sizeof(Value) * (size_t)query->width);
+            row = row != record
+                      ? row
+                      : arena_copy(evaluator->arena, record, sizeof(Value) * (size_t)query->width);
             row[i] = type_show(evaluator->arena, dialect, type, value_settle(row[i]));
         }
     }
@@ -165,7 +166,8 @@ static Result settle_failure(Evaluator *evaluator, const Rel *rel, const Query *
     bool needed = false;
     while (!needed && ++evaluator->stand_in < STAND_IN_COUNT) {
         Result other = run_once(evaluator, rel, query);
-        needed = evaluator->status == EVAL_DONE && !result_equal(first, &other, first->tied ? COMPARE_LIST : COMPARE_BAG);
+        needed = evaluator->status == EVAL_DONE &&
+                 !result_equal(first, &other, first->tied ? COMPARE_LIST : COMPARE_BAG);
     }
     evaluator->stand_in = STAND_IN_NULL;
     evaluator->failures = failures;
@@ -251,8 +253,8 @@ bool eval_has_row(Evaluator *evaluator, Arena *arena, const Database *database, 
     return true;
 }
 
-EvalStatus eval_on_row(Evaluator *evaluator, Arena *arena, const Database *database, const Table *table, const Value *row,
-                       const Expr *expr, Value *value) {
+EvalStatus eval_on_row(Evaluator *evaluator, Arena *arena, const Database *database,
+                       const Table *table, const Value *row, const Expr *expr, Value *value) {
     if (expr->kind == EXPR_COLUMN) {
         *value = row[expr->column];
         return EVAL_DONE;

@@ -19,7 +19,7 @@ typedef enum {
 /* Every result that SQL allows. The result is *open* if there is more than one. */
 typedef struct {
     EvalStatus status;
-    const char *problem; /* static text, unless the status is EVAL_DONE */
+    const char *problem;  /* static text, unless the status is EVAL_DONE */
     LIST(Result) results; /* with EVAL_FAILS, one that holds the failure */
     const Expr *culprit;  /* with EVAL_FAILS: the call, the subquery or the aggregate's column */
     ErrorCode failure;
@@ -51,8 +51,8 @@ EvalStatus eval_first(Evaluator *evaluator, Arena *arena, const Database *databa
 bool eval_has_row(Evaluator *evaluator, Arena *arena, const Database *database, const Rel *rel);
 
 /* An expression of a table's constraints, on a row that need not be in the database yet. */
-EvalStatus eval_on_row(Evaluator *evaluator, Arena *arena, const Database *database, const Table *table, const Value *row,
-                       const Expr *expr, Value *value);
+EvalStatus eval_on_row(Evaluator *evaluator, Arena *arena, const Database *database,
+                       const Table *table, const Value *row, const Expr *expr, Value *value);
 
 /* Whether one of the outcome's results equals this one, however the ties of this one fall. */
 bool outcome_allows(const Outcome *outcome, const Result *result, Comparison comparison);

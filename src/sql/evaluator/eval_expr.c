@@ -90,7 +90,8 @@ static Rows subquery_rows(Evaluator *evaluator, const Expr *expr) {
 static Value eval_scalar(Evaluator *evaluator, const Expr *expr) {
     Rows rows = subquery_rows(evaluator, expr);
     if (rows.count > 1)
-        return eval_fail(evaluator, expr, ERROR_SUBQUERY_ROWS, "a subquery that stands for one value has several rows");
+        return eval_fail(evaluator, expr, ERROR_SUBQUERY_ROWS,
+                         "a subquery that stands for one value has several rows");
     eval_load(evaluator, expr->rel, rows.count > 0 ? rows.items[0] : NULL);
     return eval_expr(evaluator, expr->args.items[0]);
 }

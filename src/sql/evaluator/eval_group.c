@@ -5,7 +5,8 @@
 
 bool keys_equal(Evaluator *evaluator, const Value *a, const Value *b, ExprList exprs) {
     for (int i = 0; i < exprs.count; i++)
-        if (value_compare(a[i], b[i], eval_collation(evaluator, expr_collation(exprs.items[i]))) != 0)
+        if (value_compare(a[i], b[i], eval_collation(evaluator, expr_collation(exprs.items[i]))) !=
+            0)
             return false;
     return true;
 }
@@ -78,7 +79,8 @@ static Rows extreme_rows(Evaluator *evaluator, const Aggregate *aggregate, const
     LIST_FOREACH (row, taken) {
         eval_load(evaluator, input, *row);
         Value value = value_settle(eval_expr(evaluator, argument));
-        int order = value_compare(value, best_value, eval_collation(evaluator, expr_sort_collation(argument)));
+        int order = value_compare(value, best_value,
+                                  eval_collation(evaluator, expr_sort_collation(argument)));
         if (best.count == 0 || (aggregate->kind == AGGREGATE_MIN ? order < 0 : order > 0)) {
             best.count = 0;
             best_value = value;
@@ -95,9 +97,7 @@ static Value *argument_values(Evaluator *evaluator, const Aggregate *aggregate, 
                               Rows taken, bool in_order) {
     Value *values = ARENA_ARRAY(evaluator->arena, Value, taken.count);
     Sorting sorting = {evaluator, .items = ARENA_ARRAY(evaluator->arena, Entry, taken.count),
-                       .count = taken.count,
-                       .order = aggregate->order,
-                       .look_count = 1};
+                       .count = taken.count, .order = aggregate->order, .look_count = 1};
     for (int i = 0; i < taken.count; i++) {
         eval_load(evaluator, input, taken.items[i]);
         values[i] = eval_doubtful(evaluator, eval_expr(evaluator, aggregate->args.items[0]),
@@ -168,10 +168,9 @@ static Row group_row(Evaluator *evaluator, const Rel *rel, IntList set, ExprList
         record[*key] = eval_expr(evaluator, rel->exprs.items[*key]);
     for (int i = 0; i < rel->aggregates.count; i++) {
         const Aggregate *aggregate = &rel->aggregates.items[i];
-        record[rel->exprs.count + i] =
-            aggregate->kind == AGGREGATE_GROUPING
-                ? aggregate_grouping_bits(aggregate, set)
-                : eval_fold(evaluator, rel, i, members);
+        record[rel->exprs.count + i] = aggregate->kind == AGGREGATE_GROUPING
+                                           ? aggregate_grouping_bits(aggregate, set)
+                                           : eval_fold(evaluator, rel, i, members);
     }
     return row_extended(evaluator, rel, standing, record);
 }

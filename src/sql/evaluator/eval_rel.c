@@ -124,9 +124,11 @@ static Rows eval_set(Evaluator *evaluator, const Rel *set) {
 static int64_t eval_count(Evaluator *evaluator, const Expr *expr, int64_t unlimited) {
     Value count = expr ? eval_expr(evaluator, expr) : value_integer(unlimited);
     const Dialect *dialect = evaluator->schema->dialect;
-    if (value_is_null(count) ? !dialect_has(dialect, NULL_LIMIT_IS_ALL)
-                             : value_to_double(count) < 0 && !dialect_has(dialect, NEGATIVE_LIMIT_IS_ALL))
-        count = eval_fail(evaluator, expr, ERROR_BAD_VALUE, "a LIMIT or OFFSET is NULL or negative");
+    if (value_is_null(count)
+            ? !dialect_has(dialect, NULL_LIMIT_IS_ALL)
+            : value_to_double(count) < 0 && !dialect_has(dialect, NEGATIVE_LIMIT_IS_ALL))
+        count =
+            eval_fail(evaluator, expr, ERROR_BAD_VALUE, "a LIMIT or OFFSET is NULL or negative");
     if (count.kind == VALUE_REAL)
         eval_stop(evaluator, EVAL_UNSURE, "a LIMIT or OFFSET overflows");
     if (count.digits == DIGITS_UNSIGNED)
@@ -137,9 +139,7 @@ static int64_t eval_count(Evaluator *evaluator, const Expr *expr, int64_t unlimi
 static Rows eval_order(Evaluator *evaluator, const Rel *rel) {
     Rows input = eval_rel(evaluator, rel->input);
     Sorting sorting = {evaluator, .items = ARENA_ARRAY(evaluator->arena, Entry, input.count),
-                       .count = input.count,
-                       .order = rel->order,
-                       .look_count = rel->exprs.count};
+                       .count = input.count, .order = rel->order, .look_count = rel->exprs.count};
     for (int i = 0; i < input.count; i++) {
         eval_load(evaluator, rel->input, input.items[i]);
         sorting.items[i] = (Entry){.keys = eval_sort_keys(evaluator, rel->order),
@@ -152,7 +152,8 @@ static Rows eval_order(Evaluator *evaluator, const Rel *rel) {
     int from = (int)MIN(offset, input.count);
     int to = from + (int)MIN(limit, input.count - from);
     while (rel->with_ties && to > from && to < input.count &&
-           compare_by_keys(evaluator, sorting.items[to - 1].keys, sorting.items[to].keys, rel->order) == 0)
+           compare_by_keys(evaluator, sorting.items[to - 1].keys, sorting.items[to].keys,
+                           rel->order) == 0)
         to++;
     sorting_cut(evaluator, &sorting, 0, from);
     sorting_cut(evaluator, &sorting, from, to);

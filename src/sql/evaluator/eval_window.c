@@ -156,12 +156,13 @@ static const Value *whole_row(Evaluator *evaluator, const Rel *input, Row row, i
 }
 
 static Partition partition_of(Evaluator *evaluator, const Rel *rel, Rows input, IntList members) {
-    Partition partition = {
-        .evaluator = evaluator,
-        .rel = rel,
-        .call = &rel->aggregates.items[0],
-        .sorting = {evaluator, ARENA_ARRAY(evaluator->arena, Entry, members.count), members.count, rel->order},
-        .peer_group = ARENA_ARRAY(evaluator->arena, int, members.count)};
+    Partition partition = {.evaluator = evaluator,
+                           .rel = rel,
+                           .call = &rel->aggregates.items[0],
+                           .sorting = {evaluator,
+                                       ARENA_ARRAY(evaluator->arena, Entry, members.count),
+                                       members.count, rel->order},
+                           .peer_group = ARENA_ARRAY(evaluator->arena, int, members.count)};
     Sorting *sorting = &partition.sorting;
     bool sees_ties = window_sees_ties(rel);
     for (int i = 0; i < members.count; i++) {
@@ -175,9 +176,9 @@ static Partition partition_of(Evaluator *evaluator, const Rel *rel, Rows input, 
     if (sees_ties)
         sorting_settle(evaluator, sorting, 0, sorting->count);
     for (int i = 1; i < members.count; i++)
-        partition.peer_group[i] =
-            partition.peer_group[i - 1] +
-            (compare_by_keys(evaluator, sorting->items[i - 1].keys, sorting->items[i].keys, rel->order) != 0);
+        partition.peer_group[i] = partition.peer_group[i - 1] +
+                                  (compare_by_keys(evaluator, sorting->items[i - 1].keys,
+                                                   sorting->items[i].keys, rel->order) != 0);
     return partition;
 }
 

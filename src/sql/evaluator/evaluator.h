@@ -29,7 +29,7 @@ typedef struct {
 typedef enum {
     DOUBT_COMPARISON = 1 << 0,
     DOUBT_AGGREGATING = 1 << 1,
-    DOUBT_STORING = 1 << 2, /* a value may pass through a temporary table */
+    DOUBT_STORING = 1 << 2,  /* a value may pass through a temporary table */
     DOUBT_ROUNDING = 1 << 3, /* in a lenient job: whether a real's last digits count */
     ALL_DOUBTS = (1 << 4) - 1,
 } Doubt;

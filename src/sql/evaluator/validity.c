@@ -9,11 +9,12 @@ static bool value_fits(const Column *column, Value value) {
     return type_admits(&column->type, value);
 }
 
-bool row_complete(Evaluator *evaluator, Arena *arena, const Database *database, const Table *table, Value *row) {
+bool row_complete(Evaluator *evaluator, Arena *arena, const Database *database, const Table *table,
+                  Value *row) {
     for (int i = 0; i < table->columns.count; i++) {
         const Column *column = &table->columns.items[i];
-        if (column->generated &&
-            eval_on_row(evaluator, arena, database, table, row, column->generated, &row[i]) != EVAL_DONE)
+        if (column->generated && eval_on_row(evaluator, arena, database, table, row,
+                                             column->generated, &row[i]) != EVAL_DONE)
             return false;
         if (column_matters(column) && !value_fits(column, row[i]))
             return false;
@@ -31,8 +32,8 @@ bool row_complete(Evaluator *evaluator, Arena *arena, const Database *database, 
 }
 
 /* A key that cannot be computed counts as a collision, so the row is not used. */
-static bool share_key(Evaluator *evaluator, Arena *arena, const Database *database, const Table *table, const Key *key,
-                      const Value *a, const Value *b) {
+static bool share_key(Evaluator *evaluator, Arena *arena, const Database *database,
+                      const Table *table, const Key *key, const Value *a, const Value *b) {
     Value x = {0};
     Value y = {0};
     for (int i = key->condition ? -1 : 0; i < key->parts.count; i++) {
@@ -40,9 +41,11 @@ static bool share_key(Evaluator *evaluator, Arena *arena, const Database *databa
         if (eval_on_row(evaluator, arena, database, table, a, part, &x) != EVAL_DONE ||
             eval_on_row(evaluator, arena, database, table, b, part, &y) != EVAL_DONE)
             return true;
-        if (i < 0 ? !value_is_true(x) || !value_is_true(y)
-                  : value_compare(x, y, evaluator_collation(evaluator, database, expr_collation(part))) != 0 ||
-                        (value_is_null(x) && !key->nulls_collide))
+        if (i < 0
+                ? !value_is_true(x) || !value_is_true(y)
+                : value_compare(
+                      x, y, evaluator_collation(evaluator, database, expr_collation(part))) != 0 ||
+                      (value_is_null(x) && !key->nulls_collide))
             return false;
     }
     return true;

@@ -4,7 +4,8 @@
 #include "sql/evaluator/eval.h"
 
 /* Computes the row's generated columns; then says whether it meets the rules for one row alone. */
-bool row_complete(Evaluator *evaluator, Arena *arena, const Database *database, const Table *table, Value *row);
+bool row_complete(Evaluator *evaluator, Arena *arena, const Database *database, const Table *table,
+                  Value *row);
 
 /* Whether the row shares a key with one of the first `count` rows of its table. */
 bool row_collides(Evaluator *evaluator, Arena *arena, const Database *database, const Table *table,

@@ -254,7 +254,8 @@ static CallStatus apply_sign(Call *call) {
     int sign = sign_of(number_argument(call, 0));
     if (!dialect_has(call->dialect, SIGN_KEEPS_TYPE))
         return yield(call, value_integer(sign));
-    return yield(call, call->types[0].kind == TYPE_DECIMAL ? value_decimal(sign, 0) : value_real(sign));
+    return yield(call,
+                 call->types[0].kind == TYPE_DECIMAL ? value_decimal(sign, 0) : value_real(sign));
 }
 
 static const Function FUNCTIONS[] = {

@@ -60,8 +60,8 @@ CallStatus yield_float(Call *call, double real) {
         real = (float)real;
     if (dialect_has(call->dialect, OVERFLOW_IS_INFINITE))
         return yield(call, isnan(real) ? value_null() : value_real(real));
-    bool from_finite = !ARRAY_ANY(arg, call->args, call->count,
-                                  arg->kind == VALUE_REAL && !isfinite(arg->real));
+    bool from_finite =
+        !ARRAY_ANY(arg, call->args, call->count, arg->kind == VALUE_REAL && !isfinite(arg->real));
     if (!isfinite(real) && from_finite)
         return call_fails(call, ERROR_OVERFLOW, "a real is out of range");
     if (isfinite(real) && call->type->kind == TYPE_DECIMAL)

@@ -78,7 +78,7 @@ static CallStatus apply_sqlite_cast(Call *call) {
         return yield_integer(call, integer_argument(call, 0));
     case TYPE_REAL:
         return yield_float(call, value_is_number(value) ? value_to_double(value)
-                                                       : numeral_real(call, numeral_scan(value)));
+                                                        : numeral_real(call, numeral_scan(value)));
     case TYPE_NUMBER:
         return sqlite_cast_to_numeric(call);
     case TYPE_TEXT:
@@ -159,8 +159,9 @@ static Wide integer_of_number(Call *call, Value number) {
 }
 
 static CallStatus cast_to_integer(Call *call) {
-    Wide integer = call->types[0].kind == TYPE_TEXT ? integer_of_text(call)
-                                               : integer_of_number(call, number_argument(call, 0));
+    Wide integer = call->types[0].kind == TYPE_TEXT
+                       ? integer_of_text(call)
+                       : integer_of_number(call, number_argument(call, 0));
     if (call->types[0].kind == TYPE_INTEGER && dialect_has(call->dialect, CASTS_WRAP_AROUND))
         integer = call->type->sign == UNSIGNED ? (Wide)(uint64_t)integer : (Wide)(int64_t)integer;
     if (!call_holds(call, integer) && dialect_has(call->dialect, OUT_OF_RANGE_FAILS))

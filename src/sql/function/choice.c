@@ -84,7 +84,8 @@ static CallStatus apply_server_extreme(Call *call) {
     if (tied)
         return call_unsure(call, "versions choose differently among texts that compare equal");
     TypeKind type = call->type->kind;
-    if (value_is_null(best) || (best.kind == VALUE_REAL && !isfinite(best.real)) || (type != TYPE_DECIMAL && type != TYPE_REAL))
+    if (value_is_null(best) || (best.kind == VALUE_REAL && !isfinite(best.real)) ||
+        (type != TYPE_DECIMAL && type != TYPE_REAL))
         return yield(call, best);
     return type == TYPE_REAL ? yield_real(call, value_to_double(best))
                              : yield_extreme_decimal(call, best);

@@ -143,7 +143,8 @@ static CallStatus apply_difference(Call *call) {
     /* Only whole seconds count. */
     if (to.micro != from.micro) {
         int64_t seconds = moment_seconds(to) - moment_seconds(from);
-        to = moment_shifted(to, seconds > 0 ? -(to.micro < from.micro) : seconds < 0 && to.micro > from.micro);
+        to = moment_shifted(to, seconds > 0 ? -(to.micro < from.micro)
+                                            : seconds < 0 && to.micro > from.micro);
     }
     if (unit->months > 0)
         return yield_integer(call, whole_months(from, to) / unit->months);

@@ -83,7 +83,8 @@ static CallStatus apply_truncate(Call *call) {
     Moment utc;
     if (call->types[1].zoned && unit->seconds % SECONDS_A_DAY != 0 &&
         calendar_parse(call->args[1], &utc))
-        return yield(call, calendar_format(call->arena, moment_at(moment_seconds(utc) - moment.second % unit->seconds)));
+        return yield(call, calendar_format(call->arena, moment_at(moment_seconds(utc) -
+                                                                  moment.second % unit->seconds)));
     if (unit->months > 0) {
         CivilDate date = calendar_civil(moment.day);
         date = civil_add_months(date, -((date.year * 12 + date.month - 1) % unit->months));
@@ -142,7 +143,8 @@ static const Function FUNCTIONS[] = {
     {"date_part", POSTGRES, 2, 2, TOTAL, OPERATION_OTHER, check_date_part, apply_field, TYPE_REAL},
     {"date_trunc", POSTGRES, 2, 2, TOTAL, OPERATION_OTHER, check_truncate, apply_truncate},
     {"date", POSTGRES, 1, 1, TOTAL, OPERATION_DATE, check_date, apply_calendar, TYPE_DATE},
-    {"make_date", POSTGRES, 3, 3, FALLIBLE, OPERATION_OTHER, check_date_of_integers, apply_make_date},
+    {"make_date", POSTGRES, 3, 3, FALLIBLE, OPERATION_OTHER, check_date_of_integers,
+     apply_make_date},
     {"to_char", POSTGRES, 2, 2, PARTIAL, OPERATION_OTHER, check_to_char, apply_to_char},
     {"to_date", POSTGRES, 2, 2, FALLIBLE, OPERATION_OTHER, check_to_date, apply_read_iso_date},
 };

@@ -262,7 +262,8 @@ static CallStatus fold(AggregateKind kind, Value separator, Call *call) {
     if (kind == AGGREGATE_CONCAT)
         return fold_text(call, separator);
     if (ARRAY_ANY(arg, call->args, call->count,
-                  value_is_outsize(*arg) || (value_is_number(*arg) && fabs(value_to_double(*arg)) >= LARGEST_TERM)))
+                  value_is_outsize(*arg) ||
+                      (value_is_number(*arg) && fabs(value_to_double(*arg)) >= LARGEST_TERM)))
         return call_unsure(call, "this aggregate of so extreme a number is not modelled");
     if (folds_bits(kind))
         return fold_bits(call, kind);

@@ -100,8 +100,8 @@ typedef struct {
     unsigned dialects; /* DialectId bits */
     int least_arguments;
     int most_arguments;
-    bool strict; /* any NULL argument gives NULL, and `apply` never sees one */
-    bool total;  /* yields NULL only for a NULL argument */
+    bool strict;   /* any NULL argument gives NULL, and `apply` never sees one */
+    bool total;    /* yields NULL only for a NULL argument */
     bool fallible; /* some arguments make it fail, whatever their types' widths */
     Operation operation;
     SignatureStatus (*check)(Signature *signature);

@@ -132,8 +132,8 @@ static CallStatus apply_power(Call *call) {
     double base = math_argument(call, 0), exponent = math_argument(call, 1);
     if (isnan(base) || isnan(exponent))
         return outside_domain(call);
-    if (call->type->kind == TYPE_DECIMAL && exponent == trunc(exponent) &&
-        exponent >= 0 && exponent <= 50)
+    if (call->type->kind == TYPE_DECIMAL && exponent == trunc(exponent) && exponent >= 0 &&
+        exponent <= 50)
         return decimal_power(call, exact_of(number_argument(call, 0)), (int)exponent);
     double power = pow(base, exponent);
     if (isnan(power) && dialect_has(call->dialect, UNDEFINED_POWER_IS_OUT_OF_RANGE))

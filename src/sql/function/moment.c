@@ -95,9 +95,11 @@ Value instant_to_text(Call *call, Value instant) {
         return instant;
     }
     int minutes = abs(offset) / 60;
-    const char *text = arena_printf(call->arena, "%s%c%02d", calendar_format(call->arena, moment).bytes,
-                                    offset < 0 ? '-' : '+', minutes / 60);
-    return value_text(minutes % 60 ? arena_printf(call->arena, "%s:%02d", text, minutes % 60) : text);
+    const char *text =
+        arena_printf(call->arena, "%s%c%02d", calendar_format(call->arena, moment).bytes,
+                     offset < 0 ? '-' : '+', minutes / 60);
+    return value_text(minutes % 60 ? arena_printf(call->arena, "%s:%02d", text, minutes % 60)
+                                   : text);
 }
 
 bool moment_argument(Call *call, int index, Moment *moment) {
@@ -106,7 +108,8 @@ bool moment_argument(Call *call, int index, Moment *moment) {
         value = value_text(value_show(call->arena, value));
     if (moment_read(value, moment)) {
         if (call->types[index].zoned)
-            *moment = moment_shifted(*moment, session_offset(call, zone_offset_at_instant, *moment));
+            *moment =
+                moment_shifted(*moment, session_offset(call, zone_offset_at_instant, *moment));
         return true;
     }
     *moment = (Moment){0, -1};
@@ -317,7 +320,8 @@ CallStatus apply_interval(Call *call) {
     /* Days go by the session's clocks, and shorter units by the time that passes. */
     if (call->types[0].zoned && unit->seconds % SECONDS_A_DAY != 0 &&
         calendar_parse(call->args[0], &moment))
-        return yield_stored_moment(call, moment_shifted(moment, amount * unit->seconds), TYPE_DATETIME);
+        return yield_stored_moment(call, moment_shifted(moment, amount * unit->seconds),
+                                   TYPE_DATETIME);
     if (!moment_argument(call, 0, &moment))
         return yield(call, value_null());
     bool is_date = moment.second < 0 && keeps_date(call->dialect, unit);
@@ -341,8 +345,10 @@ CallStatus yield_as_calendar(Call *call, TypeKind type) {
     if (call->type->zoned && call->types[0].zoned && calendar_parse(call->args[0], &moment))
         return yield_stored_moment(call, moment, type);
     /* PostgreSQL ignores the offset unless it reads an instant. */
-    if (dialect_has(call->dialect, READS_OFFSETS) && read_with_offset(call->args[0], &moment, &offset))
-        return yield_stored_moment(call, moment_shifted(moment, call->type->zoned ? -offset : 0), type);
+    if (dialect_has(call->dialect, READS_OFFSETS) &&
+        read_with_offset(call->args[0], &moment, &offset))
+        return yield_stored_moment(call, moment_shifted(moment, call->type->zoned ? -offset : 0),
+                                   type);
     return moment_argument(call, 0, &moment) ? yield_moment(call, moment, type)
                                              : yield(call, value_null());
 }

@@ -108,7 +108,7 @@ static CallStatus yield_match(Call *call, const Syntax *syntax) {
 static CallStatus apply_like(Call *call) {
     Collation collation = dialect_has(call->dialect, LIKE_IGNORES_ASCII_CASE) ? COLLATION_NOCASE
                           : call->collation & COLLATION_EXACT                 ? COLLATION_BINARY
-                                                                              : call_collation(call);
+                                                              : call_collation(call);
     return yield_match(call, &(Syntax){'%', '_', escape_argument(call), false, collation});
 }
 

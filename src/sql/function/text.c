@@ -15,7 +15,8 @@ static SignatureStatus check_length(Signature *signature) {
 static CallStatus apply_byte_length(Call *call) {
     /* PostgreSQL counts a CHAR's padding in its bytes, but not in its bits. */
     bool is_stripped = call->variant > 1 && call->types[0].padded;
-    size_t length = is_stripped ? strlen(text_argument(call, 0)) : (size_t)bytes_argument(call).length;
+    size_t length =
+        is_stripped ? strlen(text_argument(call, 0)) : (size_t)bytes_argument(call).length;
     return yield_integer(call, (Wide)length * call->variant);
 }
 

@@ -58,7 +58,7 @@ enum {
     HAS_INFINITE_DATES = POSTGRES,
     HAS_ZERO_DATES = MYSQL,
     DATE_PAST_THE_END_IS_NULL = SQLITE | MYSQL, /* past the year 9999 */
-    READS_OFFSETS = POSTGRES, /* 2024-03-05 14:30+02 */
-    ROUNDS_SECONDS = POSTGRES, /* to a cast's places; MySQL and MariaDB differ */
+    READS_OFFSETS = POSTGRES,                   /* 2024-03-05 14:30+02 */
+    ROUNDS_SECONDS = POSTGRES,                  /* to a cast's places; MySQL and MariaDB differ */
     QUARTER_INTERVALS = SQLITE | MYSQL,
 };

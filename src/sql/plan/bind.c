@@ -108,8 +108,8 @@ Query *bind_source(Schema *schema, const Source *source, Error *error) {
     }
     return ARENA_MAKE(schema->arena, Query, .source = source,
                       .sql = print_span(schema->arena, source, syntax->query->span),
-                      .syntax = syntax, .acceptance = acceptance, .root = output.rel, .names = output.names.items,
-                      .width = output.names.count,
+                      .syntax = syntax, .acceptance = acceptance, .root = output.rel,
+                      .names = output.names.items, .width = output.names.count,
                       .early = rel_early_expressions(schema->arena, schema->dialect, output.rel));
 }
 

@@ -243,7 +243,8 @@ Expr *bind_operator(Binder *binder, const AstExpr *operation) {
             return days;
         for (int side = 0; side < 2; side++)
             if (args.items[side]->adaptable && type_is_number(args.items[!side]->type.kind))
-                args.items[side] = convert_literal(binder, args.items[side], &args.items[!side]->type);
+                args.items[side] =
+                    convert_literal(binder, args.items[side], &args.items[!side]->type);
     }
     for (int i = 0; on_numbers && i < args.count; i++)
         args.items[i] = convert_to_number(binder, args.items[i]);

@@ -209,8 +209,10 @@ static Expr *bind_between(Binder *binder, const AstExpr *syntax) {
     return negate_if(binder, syntax, expr_connect(binder->schema, EXPR_AND, above, below));
 }
 
-/* PostgreSQL gathers the constants of a list in an array, of a type that they share with the rest. */
-static bool joins_array(const Binder *binder, const AstExpr *syntax, ExprList sought, ExprList row) {
+/* PostgreSQL gathers the constants of a list in an array, of a type that they share with the rest.
+ */
+static bool joins_array(const Binder *binder, const AstExpr *syntax, ExprList sought,
+                        ExprList row) {
     return binder->dialect->typing == TYPING_STRICT && syntax->kind == AST_IN_LIST &&
            syntax->args.count > 2 && sought.count == 1 && row.count == 1 &&
            type_is_single_float(&sought.items[0]->type) && row.items[0]->kind == EXPR_CONSTANT &&

@@ -91,4 +91,3 @@ int catalog_find_column(const Catalog *catalog, const CatalogTable *table, const
             return i;
     return -1;
 }
-

@@ -86,8 +86,8 @@ static RowRule declared_rule(Binder *binder, const Table *table, const AstConstr
         rule.standing = RULE_NEEDED;
         rule.doubt = describe_doubt(binder->schema, table, syntax->span,
                                     "it holds for some rows only, such as new ones");
-    } else if (rule.standing == RULE_TRUSTED && syntax->kind == CONSTRAINT_FOREIGN_KEY && syntax->is_inline &&
-               dialect_has(binder->dialect, MAY_IGNORE_INLINE_REFERENCES)) {
+    } else if (rule.standing == RULE_TRUSTED && syntax->kind == CONSTRAINT_FOREIGN_KEY &&
+               syntax->is_inline && dialect_has(binder->dialect, MAY_IGNORE_INLINE_REFERENCES)) {
         rule.standing = RULE_NEEDED;
         rule.doubt = describe_doubt(binder->schema, table, syntax->span,
                                     "MySQL 8 ignores it, unless it is written as a FOREIGN KEY");
@@ -119,8 +119,7 @@ Expr *bind_key_part(Binder *binder, const Table *table, const AstKeyPart *part) 
         expr = make_call(binder, "left", list_of(binder, expr, length), NULL, part->expression);
     }
     if (part->collation.text &&
-        !collation_find(binder->dialect, part->collation.text,
-                                &expr->type.collation))
+        !collation_find(binder->dialect, part->collation.text, &expr->type.collation))
         binder_fail(binder, ERROR_UNMODELLED, part->collation.span,
                     "the collation is not modelled");
     return expr;

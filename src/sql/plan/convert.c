@@ -74,9 +74,9 @@ Expr *convert_by_affinity(Binder *binder, Expr *expr, Affinity affinity) {
 
 /* MySQL settles a draw for a binary collation, and both servers for one that is not the default. */
 static int precedence(Collation collation) {
-    return collation_is_setting(collation)                    ? 0
+    return collation_is_setting(collation)                   ? 0
            : collation_method(collation) == COLLATION_BINARY ? 2
-                                                              : 1;
+                                                             : 1;
 }
 
 static const Expr *strongest_claim(const Binder *binder, ExprList values) {
@@ -163,9 +163,10 @@ void refuse_bits(Binder *binder, ExprList values) {
 
 /* A CHAR's padding follows from its length, so where lengths mix each value must carry its own. */
 static void reconcile_padding(Binder *binder, Type *common, ExprList values) {
-    if (common->padded && !LIST_ALL(value, values,
-                                    (*value)->type.kind == TYPE_NULL ||
-                                        ((*value)->type.padded && (*value)->type.length == common->length)))
+    if (common->padded &&
+        !LIST_ALL(value, values,
+                  (*value)->type.kind == TYPE_NULL ||
+                      ((*value)->type.padded && (*value)->type.length == common->length)))
         common->length = 0;
     Type target = type_plain(TYPE_TEXT);
     target.padded = common->padded;

@@ -26,8 +26,9 @@ bool expr_can_fail(const Dialect *dialect, const Expr *expr) {
         return operation == OPERATION_ABS && kind != TYPE_REAL;
     bool overflows = operation_is_arithmetic(operation) &&
                      (kind == TYPE_INTEGER || (kind == TYPE_REAL && expr->args.count > 1));
-    bool leaves_calendar = dialect_has(dialect, HAS_INFINITE_DATES) &&
-                           (operation == OPERATION_ADD_INTERVAL || operation == OPERATION_DAYS_BETWEEN);
+    bool leaves_calendar =
+        dialect_has(dialect, HAS_INFINITE_DATES) &&
+        (operation == OPERATION_ADD_INTERVAL || operation == OPERATION_DAYS_BETWEEN);
     return expr->function->fallible || overflows || leaves_calendar;
 }
 
@@ -43,8 +44,9 @@ bool rel_can_fail(Arena *arena, const Dialect *dialect, Rel *plan) {
     RelList operators = rel_operators(arena, plan);
     ExprList exprs = rel_all_expressions(arena, plan);
     return LIST_ANY(expr, exprs, expr_can_fail(dialect, *expr)) ||
-           LIST_ANY(rel, operators,
-                    LIST_ANY(aggregate, (*rel)->aggregates, aggregate_can_fail(dialect, aggregate)));
+           LIST_ANY(
+               rel, operators,
+               LIST_ANY(aggregate, (*rel)->aggregates, aggregate_can_fail(dialect, aggregate)));
 }
 
 typedef struct {
@@ -98,7 +100,8 @@ static void add_conditions(Arena *arena, const Dialect *dialect, Expr *condition
 
 static bool is_known_at_start(const Expr *expr) {
     return expr->kind == EXPR_CONSTANT || expr->kind == EXPR_PARAMETER ||
-           (expr->kind == EXPR_CALL && LIST_ALL(argument, expr->args, is_known_at_start(*argument)));
+           (expr->kind == EXPR_CALL &&
+            LIST_ALL(argument, expr->args, is_known_at_start(*argument)));
 }
 
 EarlyExprList rel_early_expressions(Arena *arena, const Dialect *dialect, Rel *plan) {

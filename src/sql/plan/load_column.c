@@ -1,6 +1,7 @@
 /* From a column's declaration to its type and its collation. */
 #include "base/words.h"
 #include "sql/plan/loader.h"
+#include "sql/syntax/parse.h"
 #include "sql/value/opaque.h"
 
 /* NULL for utf8mb4, whose default differs between MariaDB and MySQL and so is the server's. */

@@ -25,7 +25,7 @@ static void meet_by_affinity(Binder *binder, Expr **left, Expr **right) {
 static Expr *meet_at(Binder *binder, Expr *side, const Type *common) {
     bool is_narrow = side->type.kind <= TYPE_INTEGER &&
                      (value_is_number(side->value) ? fabs(value_to_double(side->value)) < 0x1p53
-                                                  : side->type.bits < 64);
+                                                   : side->type.bits < 64);
     if (common->kind == TYPE_DECIMAL || (common->kind == TYPE_REAL && is_narrow))
         return side;
     return convert_to_like(binder, side, common);
@@ -96,8 +96,9 @@ static Expr *as_stored(Binder *binder, const Expr *column, Expr *constant) {
              : !value_is_number(number)))
         return constant;
     double size = value_to_double(number);
-    bool is_short_year = column->type.numeral == NUMERAL_YEAR && size < 100 &&
-                         (size > 0 || (constant->type.kind == TYPE_TEXT && constant->value.length < 4));
+    bool is_short_year =
+        column->type.numeral == NUMERAL_YEAR && size < 100 &&
+        (size > 0 || (constant->type.kind == TYPE_TEXT && constant->value.length < 4));
     if (is_short_year && (number.kind != VALUE_INTEGER || size < 0))
         return binder_fail(binder, ERROR_UNMODELLED, constant->span, "this year is not modelled");
     if (is_short_year)
@@ -173,5 +174,6 @@ Expr *find_zero_dates_too(Binder *binder, Expr *condition) {
     Expr *date = condition->args.items[0];
     Expr *zero = expr_constant(schema, type_zero_date(date->type.kind));
     return expr_connect(schema, EXPR_OR,
-                        expr_compare(schema, COMPARE_EQUAL, date, zero, COLLATION_BINARY), condition);
+                        expr_compare(schema, COMPARE_EQUAL, date, zero, COLLATION_BINARY),
+                        condition);
 }

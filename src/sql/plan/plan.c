@@ -158,7 +158,8 @@ Collation expr_collation(const Expr *expr) {
     return collation_of_equality(expr_sort_collation(expr));
 }
 
-Call expr_call(Arena *arena, const Dialect *dialect, Settings settings, const Expr *expr, const Value *args) {
+Call expr_call(Arena *arena, const Dialect *dialect, Settings settings, const Expr *expr,
+               const Value *args) {
     return (Call){.arena = arena,
                   .dialect = dialect,
                   .args = args,
@@ -171,9 +172,10 @@ Call expr_call(Arena *arena, const Dialect *dialect, Settings settings, const Ex
 }
 
 static bool same_target(const Type *a, const Type *b) {
-    return a == b || (a && b && a->kind == b->kind && a->affinity == b->affinity &&
-                      a->length == b->length && a->scale == b->scale && a->lowest == b->lowest &&
-                      a->highest == b->highest && a->bits == b->bits && a->zoned == b->zoned && a->padded == b->padded);
+    return a == b ||
+           (a && b && a->kind == b->kind && a->affinity == b->affinity && a->length == b->length &&
+            a->scale == b->scale && a->lowest == b->lowest && a->highest == b->highest &&
+            a->bits == b->bits && a->zoned == b->zoned && a->padded == b->padded);
 }
 
 bool expr_equal(const Expr *a, const Expr *b) {

@@ -150,7 +150,7 @@ struct Rel {
     Expr *limit;
     Expr *offset;
     bool with_ties;
-    bool stored;      /* a derived table with groups, which an engine cannot merge into its query */
+    bool stored; /* a derived table with groups, which an engine cannot merge into its query */
     const Rel *recursion;
 };
 

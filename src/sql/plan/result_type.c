@@ -40,7 +40,8 @@ static Signedness sign_among(ExprList values) {
                : SIGNED;
 }
 
-/* PostgreSQL converts exact numbers to a four-byte float beside them, and MySQL both to a double. */
+/* PostgreSQL converts exact numbers to a four-byte float beside them, and MySQL both to a double.
+ */
 static bool is_single_among(const Dialect *dialect, ExprList values) {
     return LIST_ANY(value, values, type_is_single_float(&(*value)->type)) &&
            LIST_ALL(value, values,
@@ -138,12 +139,16 @@ static Type integer_of_call(const Dialect *dialect, const Expr *call) {
     if (dialect_has(dialect, HAS_UNSIGNED))
         return integer_of_sign(sign_of_call(call));
     bool shifts = strchr("<>", *call->function->name) != NULL;
-    int operands = shifts ? 1 : operation_is_arithmetic(call->function->operation) || is_on_bits(call) ? call->args.count : 0;
+    int operands = shifts ? 1
+                   : operation_is_arithmetic(call->function->operation) || is_on_bits(call)
+                       ? call->args.count
+                       : 0;
     return widest_integer(dialect, (ExprList){call->args.items, operands});
 }
 
 static bool computes_in_single(const Dialect *dialect, const Expr *call) {
-    return dialect_has(dialect, COMPUTES_NARROWLY) && operation_is_arithmetic(call->function->operation) &&
+    return dialect_has(dialect, COMPUTES_NARROWLY) &&
+           operation_is_arithmetic(call->function->operation) &&
            LIST_ALL(operand, call->args, type_is_single_float(&(*operand)->type));
 }
 

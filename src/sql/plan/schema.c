@@ -9,7 +9,8 @@ static Table *table_new(Arena *arena, const CatalogTable *definition) {
 }
 
 Schema *schema_new(Arena *arena, const Catalog *catalog) {
-    Schema *schema = ARENA_MAKE(arena, Schema, arena, catalog, catalog->dialect, settings_unknown(catalog->dialect));
+    Schema *schema = ARENA_MAKE(arena, Schema, arena, catalog, catalog->dialect,
+                                settings_unknown(catalog->dialect));
     LIST_FOREACH (table, catalog->tables)
         LIST_PUSH(arena, &schema->tables, table_new(arena, *table));
     LIST_FOREACH (view, catalog->views)

@@ -51,7 +51,7 @@ typedef struct {
     NameList parent_columns;
     bool match_full;
     bool is_inline; /* a part of its column's definition */
-    Name name; /* absent if the engine chooses it */
+    Name name;      /* absent if the engine chooses it */
     Enforcement enforcement;
     bool deferrable;
     int partitions_without; /* of a key that was made on ONLY their parent; the catalog counts */

@@ -4,14 +4,13 @@
 
 #define POSTGRES_FIELDS                                                             \
     .id = POSTGRES, .name = "postgres", .title = "PostgreSQL", .name_quotes = "\"", \
-    .typing = TYPING_STRICT, .integer_bits = 32,     \
+    .typing = TYPING_STRICT, .integer_bits = 32,                                    \
     .suspend_keys = "SET session_replication_role = replica;\n",                    \
     .resume_keys = "RESET session_replication_role;\n"
 
 #define MYSQL_FIELDS                                                               \
     .id = MYSQL, .name = "mysql", .name_quotes = "`\"", .typing = TYPING_COERCING, \
-    .integer_bits = 64,                              \
-    .suspend_keys = "SET foreign_key_checks = 0;\n",                               \
+    .integer_bits = 64, .suspend_keys = "SET foreign_key_checks = 0;\n",           \
     .resume_keys = "SET foreign_key_checks = 1;\n"
 
 /* The whole dialects come first. */

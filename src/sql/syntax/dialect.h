@@ -105,9 +105,9 @@ enum {
     CTES_ALWAYS_RECURSIVE = SQLITE, /* also without the word */
 
     /* Schemas */
-    ROUTINES_NEED_DELIMITER = MYSQL, /* else BEGIN and END enclose their semicolons */
-    PARTITIONS_ARE_INLINE = MYSQL,   /* else each is a table */
-    SCHEMAS_ARE_DATABASES = MYSQL,   /* USE picks one, and each has a default collation */
+    ROUTINES_NEED_DELIMITER = MYSQL,      /* else BEGIN and END enclose their semicolons */
+    PARTITIONS_ARE_INLINE = MYSQL,        /* else each is a table */
+    SCHEMAS_ARE_DATABASES = MYSQL,        /* USE picks one, and each has a default collation */
     MAY_IGNORE_INLINE_REFERENCES = MYSQL, /* MySQL 8 does, in silence */
     VIEWS_FIX_THEIR_COLUMNS = POSTGRES | MYSQL, /* a `*` is spelt out when the view is made */
     DROP_TAKES_DEPENDENTS = POSTGRES,           /* else they wait for a new table of that name */
@@ -158,8 +158,8 @@ enum {
     CAST_TRUNCATES = SQLITE,       /* to an integer; else it rounds */
     OVERFLOW_MAKES_REAL = SQLITE,  /* in arithmetic on integers; else it is an error */
     HAS_UNSIGNED = MYSQL,
-    HAS_NAN = POSTGRES,            /* in decimals and floats, as are the infinities */
-    COMPUTES_NARROWLY = POSTGRES,  /* in the operands' own width; else always in 64 bits */
+    HAS_NAN = POSTGRES,              /* in decimals and floats, as are the infinities */
+    COMPUTES_NARROWLY = POSTGRES,    /* in the operands' own width; else always in 64 bits */
     SINGLES_SHOW_SIX_DIGITS = MYSQL, /* four-byte floats; else as many as tell them apart */
     SECONDS_HAVE_FIXED_PLACES = MYSQL,
 
@@ -171,7 +171,7 @@ enum {
     ROLLS_UP_EMPTY_INPUT = POSTGRES, /* the grand total has a row even when there are no rows */
     ROLLUP_REWRITES_KEYS = MYSQL,    /* it blanks keys after the expressions are computed */
     NULL_LIMIT_IS_ALL = POSTGRES,
-    NEGATIVE_LIMIT_IS_ALL = SQLITE,  /* else it is an error */
+    NEGATIVE_LIMIT_IS_ALL = SQLITE, /* else it is an error */
 
     /* Engines */
     IS_EMBEDDED = SQLITE, /* its engine is in the program, and has the last word on what is valid */

@@ -158,7 +158,8 @@ static void write_time(char *text, Moment moment) {
 Value calendar_format(Arena *arena, Moment moment) {
     CivilDate date = calendar_civil(moment.day);
     g_assert(date.year >= 0 && date.year <= 9999);
-    char *text = arena_strdup(arena, moment.second < 0 ? "YYYY-MM-DD" : "YYYY-MM-DD hh:mm:ss.ffffff");
+    char *text =
+        arena_strdup(arena, moment.second < 0 ? "YYYY-MM-DD" : "YYYY-MM-DD hh:mm:ss.ffffff");
     write_digits(text, 4, date.year);
     write_digits(text + 5, 2, date.month);
     write_digits(text + 8, 2, date.day);
@@ -174,6 +175,9 @@ Value calendar_format_time(Arena *arena, Moment time) {
 }
 
 Value calendar_trim(Arena *arena, Value text) {
-    static const char TIME[] = "\\A([-0-9 ]*\\d\\d:\\d\\d:\\d\\d)(?:(\\.\\d*[1-9])0*|\\.0+)?(?:\\+00)?\\z";
-    return strchr(text.bytes, ':') ? value_text(regex_replace_all(arena, text.bytes, TIME, "\\1\\2")) : text;
+    static const char TIME[] =
+        "\\A([-0-9 ]*\\d\\d:\\d\\d:\\d\\d)(?:(\\.\\d*[1-9])0*|\\.0+)?(?:\\+00)?\\z";
+    return strchr(text.bytes, ':')
+               ? value_text(regex_replace_all(arena, text.bytes, TIME, "\\1\\2"))
+               : text;
 }

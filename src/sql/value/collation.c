@@ -6,13 +6,13 @@
 #include <unicode/ucol.h>
 #include <unicode/uiter.h>
 
-#define FUNCTIONS(X)              \
-    X(Icu, ucol_close)            \
-    X(Icu, ucol_nextSortKeyPart)  \
-    X(Icu, ucol_open)             \
-    X(Icu, ucol_setAttribute)     \
-    X(Icu, ucol_setMaxVariable)   \
-    X(Icu, ucol_strcollUTF8)      \
+#define FUNCTIONS(X)             \
+    X(Icu, ucol_close)           \
+    X(Icu, ucol_nextSortKeyPart) \
+    X(Icu, ucol_open)            \
+    X(Icu, ucol_setAttribute)    \
+    X(Icu, ucol_setMaxVariable)  \
+    X(Icu, ucol_strcollUTF8)     \
     X(Icu, uiter_setUTF8)
 
 typedef struct {
@@ -69,7 +69,8 @@ static const Collator *collator_for(Collation collation) {
 }
 
 bool collation_is_available(Collation collation) {
-    return collation_method(collation) == COLLATION_UNICODE ? collator_for(collation)->rules != NULL : !collation_is_setting(collation);
+    return collation_method(collation) == COLLATION_UNICODE ? collator_for(collation)->rules != NULL
+                                                            : !collation_is_setting(collation);
 }
 
 static int sign(int number) {
@@ -108,7 +109,7 @@ static gunichar weight_of(Collation collation, gunichar character) {
 }
 
 static gunichar next_weight(Collation collation, const char **at) {
-    gunichar character = (guchar)**at < 0x80 ? (gunichar)**at : g_utf8_get_char(*at);
+    gunichar character = (guchar) * *at < 0x80 ? (gunichar) * *at : g_utf8_get_char(*at);
     *at = g_utf8_next_char(*at);
     return weight_of(collation, character);
 }

@@ -104,8 +104,8 @@ static bool find_postgres_icu(const char *name, Collation *collation) {
     if (g_strv_length(parts) < 2)
         return false;
     const char *locale = word_in(parts[1], LANGUAGES_WITHOUT_RULES) ? "und" : parts[1];
-    return with_language(TABLE_FIND(each, LANGUAGES, strcmp(each->locale, locale) == 0), COLLATION_LINGUISTIC,
-                         collation);
+    return with_language(TABLE_FIND(each, LANGUAGES, strcmp(each->locale, locale) == 0),
+                         COLLATION_LINGUISTIC, collation);
 }
 
 static Collation sensitivity(const char *name) {
@@ -130,7 +130,8 @@ static bool find_mysql_family(const char *name, Collation *collation) {
         bool by_code = FAMILIES[i].by_code;
         Collation padding = by_code || strstr(name, "nopad") ? 0 : COLLATION_PADS;
         return with_language(
-            TABLE_FIND(each, LANGUAGES, g_strcmp0(by_code ? each->code : each->word, parts[1]) == 0),
+            TABLE_FIND(each, LANGUAGES,
+                       g_strcmp0(by_code ? each->code : each->word, parts[1]) == 0),
             COLLATION_UNICODE | padding | sensitivity(name), collation);
     }
     return false;

@@ -46,8 +46,9 @@ static void offer_decimals(Collector *collector) {
 
 static void offer_reals(Collector *collector) {
     /* The ends of each range, the edges of exactness, and fractions that binary does not hold. */
-    static const double REALS[] = {1e308, 1e17, 0.1, 0.2, -1e308, 1e-300, 3e38, 1e-37, -1e17, 1e8, 1e6, 1e-9,
-                                   0.3, 0.7, 0.07, 0.29, 0.47, 0.57, 0.59, 1.15, 1.005, 19.99};
+    static const double REALS[] = {1e308, 1e17, 0.1,  0.2,  -1e308, 1e-300, 3e38, 1e-37,
+                                   -1e17, 1e8,  1e6,  1e-9, 0.3,    0.7,    0.07, 0.29,
+                                   0.47,  0.57, 0.59, 1.15, 1.005,  19.99};
     for (size_t i = 0; i < G_N_ELEMENTS(REALS); i++)
         offer(collector, value_real(REALS[i]));
 }
@@ -71,8 +72,8 @@ static void offer_moments(Collector *collector) {
         offer(collector, value_text("2024-11-03 06:30:00"));
     }
     for (size_t i = 0; i < G_N_ELEMENTS(moments); i++)
-        offer(collector, (type->kind == TYPE_TIME ? calendar_format_time : calendar_format)(
-                             arena, moments[i]));
+        offer(collector, (type->kind == TYPE_TIME ? calendar_format_time
+                                                  : calendar_format)(arena, moments[i]));
 }
 
 Value type_zero_date(TypeKind kind) {

@@ -32,10 +32,12 @@ SettingsRange settings_unknown(const Dialect *dialect) {
     g_assert_not_reached();
 }
 
-Settings settings_named(Arena *arena, const Dialect *dialect, const char *collation, const char *time_zone) {
+Settings settings_named(Arena *arena, const Dialect *dialect, const char *collation,
+                        const char *time_zone) {
     Settings settings = settings_usual(settings_unknown(dialect));
     if (collation) {
-        NamedCollation *named = ARENA_MAKE(arena, NamedCollation, arena_strdup(arena, collation), COLLATION_SETTING);
+        NamedCollation *named =
+            ARENA_MAKE(arena, NamedCollation, arena_strdup(arena, collation), COLLATION_SETTING);
         collation_find(dialect, collation, &named->collation);
         settings.collation = named;
     }

@@ -32,7 +32,8 @@ static inline Settings settings_usual(SettingsRange range) {
 }
 
 /* NULL names the usual value. A collation that is not modelled is never available. */
-Settings settings_named(Arena *arena, const Dialect *dialect, const char *collation, const char *time_zone);
+Settings settings_named(Arena *arena, const Dialect *dialect, const char *collation,
+                        const char *time_zone);
 
 /* Just these. */
 SettingsRange settings_fixed(Arena *arena, Settings settings);

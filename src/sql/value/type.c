@@ -121,7 +121,8 @@ static bool admits_text(const Type *type, Value text) {
 }
 
 static bool admits_special_date(const Type *type, const char *text) {
-    return ((type->specials & HOLDS_ZERO_DATE) && strcmp(text, type_zero_date(type->kind).bytes) == 0) ||
+    return ((type->specials & HOLDS_ZERO_DATE) &&
+            strcmp(text, type_zero_date(type->kind).bytes) == 0) ||
            ((type->specials & HOLDS_INFINITY) && strcmp(text + (*text == '-'), "infinity") == 0);
 }
 
@@ -225,7 +226,8 @@ static Value as_decimal(Arena *arena, Value number, int scale) {
 
 static Value as_number(Arena *arena, const Type *type, Value value) {
     Value number = value.kind == VALUE_TEXT ? spelt_number(value) : value_settle(value);
-    if (value.kind == VALUE_TEXT && type->specials && word_in(value.bytes, "NaN Infinity -Infinity"))
+    if (value.kind == VALUE_TEXT && type->specials &&
+        word_in(value.bytes, "NaN Infinity -Infinity"))
         return value_real(g_ascii_strtod(value.bytes, NULL));
     if (!value_is_number(number) || value_is_outsize(number))
         return value_null();

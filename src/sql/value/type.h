@@ -58,7 +58,7 @@ typedef struct Type {
     Collation collation; /* of a column or an expression; it counts only for text */
     int bits;            /* the width of an integer, with its sign, or of a float; else 0 */
     int length;          /* most characters, bytes or decimal digits; 0 if there is no limit */
-    int scale;      /* most digits after the point of a number or a second; -1 if none is stated */
+    int scale; /* most digits after the point of a number or a second; -1 if none is stated */
     Signedness sign;
     NumeralForm numeral;
     unsigned specials;

@@ -20,8 +20,8 @@ typedef enum {
 /* What became of a decimal whose digits did not fit in 64 bits. */
 typedef enum {
     DIGITS_WHOLE,
-    DIGITS_TRIMMED, /* the number is exact, but the engine writes more zeros after it */
-    DIGITS_ROUNDED, /* the engine has more digits; at least 13 of these are right */
+    DIGITS_TRIMMED,  /* the number is exact, but the engine writes more zeros after it */
+    DIGITS_ROUNDED,  /* the engine has more digits; at least 13 of these are right */
     DIGITS_UNSIGNED, /* a whole number from 2^63 to 2^64 - 1; decimal_of reads it */
 } Digits;
 

@@ -1,6 +1,7 @@
 /*
- * Wherever `diff` calls a query and a mutant of it the same, real engines must agree, on tall tables
- * and on extreme values. `diff` is not told of the engine, so its answer is for all settings.
+ * Wherever `diff` calls a query and a mutant of it the same, real engines must agree, on tall
+ * tables and on extreme values. `diff` is not told of the engine, so its answer is for all
+ * settings.
  *
  * SQLATTEST_SEED picks other cases, and `-m thorough` runs more.
  */
@@ -13,7 +14,7 @@
 #include "sql/property/trial.h"
 
 enum {
-    PAIRS = 12,     /* for each engine, that a short search cannot tell apart */
+    PAIRS = 12, /* for each engine, that a short search cannot tell apart */
     MOST_SEEDS = 2000,
     SCREENING = 60, /* databases */
     DATABASES = 16, /* for each pair that is called the same */
@@ -47,39 +48,47 @@ static bool draw(Workspace *workspace, Arena *arena, int turn, Database *databas
         return false;
     if (turn % 2 == 0)
         return generator_extreme(generator, arena, &small, database);
-    return database_heighten(workspace->domains, workspace->evaluator, generator_random(generator), arena, &small, database) &&
+    return database_heighten(workspace->domains, workspace->evaluator, generator_random(generator),
+                             arena, &small, database) &&
            database_size(database) <= MOST_ROWS;
 }
 
 /* False if an engine gave no outcome, or raised an error that the outcome does not need. */
 static bool run(const Subject *subject, Arena *arena, const Database *database, Result *result) {
-    if (stage_outcome(subject->stage, arena, database, subject->sql, deadline_after(ENGINE_SECONDS, NULL), result,
-                      &(Error){0}) != ENGINE_DONE)
+    if (stage_outcome(subject->stage, arena, database, subject->sql,
+                      deadline_after(ENGINE_SECONDS, NULL), result, &(Error){0}) != ENGINE_DONE)
         return false;
-    return !result_fails(result) || eval_query(subject->evaluator, arena, database, subject->query).status == EVAL_FAILS;
+    return !result_fails(result) ||
+           eval_query(subject->evaluator, arena, database, subject->query).status == EVAL_FAILS;
 }
 
 /* Order is compared where the evaluator sees no ties. */
 static Comparison comparison_on(const Subject *model, Arena *arena, const Database *database) {
     Outcome outcome = eval_query(model->evaluator, arena, database, model->query);
-    return model->sorts && outcome.results.count == 1 && !result_has_ties(outcome.results.items) ? COMPARE_LIST : COMPARE_BAG;
+    return model->sorts && outcome.results.count == 1 && !result_has_ties(outcome.results.items)
+               ? COMPARE_LIST
+               : COMPARE_BAG;
 }
 
-static bool engine_agrees(Workspace *workspace, Arena *arena, const Database *database, Census *census) {
+static bool engine_agrees(Workspace *workspace, Arena *arena, const Database *database,
+                          Census *census) {
     const Subject *left = &workspace->subjects[0], *right = &workspace->subjects[1];
     Example example = workspace_example(workspace, arena, database);
     Error error = {0};
-    stage_load(left->stage, workspace->evaluator, arena, &example.database, deadline_after(ENGINE_SECONDS, NULL), &error);
+    stage_load(left->stage, workspace->evaluator, arena, &example.database,
+               deadline_after(ENGINE_SECONDS, NULL), &error);
     g_assert_cmpstr(error.message, ==, "");
     Result results[2];
-    if (!run(left, arena, &example.database, &results[0]) || !run(right, arena, &example.database, &results[1]))
+    if (!run(left, arena, &example.database, &results[0]) ||
+        !run(right, arena, &example.database, &results[1]))
         return true;
     census->compared++;
     census->tall += database_height(database) > 10;
     if (result_equal(&results[0], &results[1], comparison_on(left, arena, database)))
         return true;
-    g_test_message("called the same:\n%s%s%s;\n-- %s\n%s;\n-- %s", workspace->schema->catalog->source->text, example.inserts,
-                   left->sql, show_rows(arena, &results[0]), right->sql, show_rows(arena, &results[1]));
+    g_test_message("called the same:\n%s%s%s;\n-- %s\n%s;\n-- %s",
+                   workspace->schema->catalog->source->text, example.inserts, left->sql,
+                   show_rows(arena, &results[0]), right->sql, show_rows(arena, &results[1]));
     return false;
 }
 
@@ -93,7 +102,8 @@ static void confirm_on_engine(Setup setup, Census *census) {
         query_show_order(workspace->schema, workspace->subjects[0].query);
     for (int turn = 0; workspace && turn < DATABASES; turn++) {
         Database database = {0};
-        if (draw(workspace, arena, turn, &database) && !engine_agrees(workspace, arena, &database, census)) {
+        if (draw(workspace, arena, turn, &database) &&
+            !engine_agrees(workspace, arena, &database, census)) {
             g_test_fail();
             return;
         }
@@ -109,13 +119,16 @@ static void try_seed(uint64_t seed, Census *census) {
                    .seed = seed};
     g_autoptr(Workspace) workspace = workspace_open(arena, &setup, &(Error){0});
     if (!workspace || !workspace->modelled ||
-        known_bug_explains(census->engine, arena_printf(arena, "%s%s", setup.sides[0].schema->text, setup.sides[0].query->text)))
+        known_bug_explains(census->engine, arena_printf(arena, "%s%s", setup.sides[0].schema->text,
+                                                        setup.sides[0].query->text)))
         return;
     MutantList mutants = mutants_of(workspace->schema, workspace->subjects[0].query);
     if (mutants.count == 0)
         return;
-    setup.sides[1].query = mutants.items[random_below(&(Random){seed}, mutants.count)].query->source;
-    if (verdict_on(setup, (DiffOptions){.comparison = COMPARE_AUTO, .databases = SCREENING}) != VERDICT_UNKNOWN)
+    setup.sides[1].query =
+        mutants.items[random_below(&(Random){seed}, mutants.count)].query->source;
+    if (verdict_on(setup, (DiffOptions){.comparison = COMPARE_AUTO, .databases = SCREENING}) !=
+        VERDICT_UNKNOWN)
         return;
     census->pairs++;
     if (verdict_on(setup, (DiffOptions){.comparison = COMPARE_AUTO}) != VERDICT_SAME)
@@ -128,12 +141,14 @@ static void test_engine(const void *kind) {
     g_autoptr(TestServer) server = NULL;
     g_autoptr(Engine) engine = trial_open_engine(kind, &server);
     const char *chosen = g_getenv("SQLATTEST_SEED");
-    uint64_t seed = g_str_hash(kind) % MOST_SEEDS + (chosen ? g_ascii_strtoull(chosen, NULL, 10) : 0);
+    uint64_t seed =
+        g_str_hash(kind) % MOST_SEEDS + (chosen ? g_ascii_strtoull(chosen, NULL, 10) : 0);
     int pairs = PAIRS * (g_test_thorough() ? 20 : 1);
     Census census = {engine};
     for (int tried = 0; census.pairs < pairs && tried < MOST_SEEDS; tried++)
         try_seed(seed++, &census);
-    g_test_message("%d pairs, %d the same; compared on %d databases, %d of them tall", census.pairs, census.same, census.compared, census.tall);
+    g_test_message("%d pairs, %d the same; compared on %d databases, %d of them tall", census.pairs,
+                   census.same, census.compared, census.tall);
     g_assert_cmpint(census.same, >=, pairs / 6);
     g_assert_cmpint(census.compared, >=, census.same * DATABASES / 4);
     g_assert_cmpint(census.tall, >, 0);

@@ -57,7 +57,7 @@ static Answer ask(const Trial *trial, Seek seek, const Query *other, bool on_dat
                          other,
                          COMPARE_BAG,
                          .strict = true,
- .accept = learn ? accept_none : accept_all,
+                         .accept = learn ? accept_none : accept_all,
                          .given = on_database ? &trial->database : NULL};
     return workspace_ask(trial->workspace, trial->arena, &question,
                          deadline_after(PATIENCE_SECONDS, NULL));
@@ -83,8 +83,7 @@ static bool is_exact(Arena *arena, const Result *result) {
 
 static bool has_equal_spellings(const Trial *trial) {
     const Schema *schema = trial->workspace->schema;
-    return schema->dialect->id == MYSQL ||
-           strstr(schema->catalog->source->text, "COLLATE") ||
+    return schema->dialect->id == MYSQL || strstr(schema->catalog->source->text, "COLLATE") ||
            strstr(trial->query->sql, "COLLATE") ||
            (schema->dialect->id == POSTGRES && strstr(schema->catalog->source->text, " CHAR("));
 }

@@ -10,7 +10,7 @@
  *     creation TABLE         the statements that it needs
  *     parameters QUERY       the type of each
  *     beside QUERY | QUERY   whether the same servers accept both
- *     ordered QUERY          each result that is allowed, in its order
+ *     ordered QUERY          each result that is allowed, in its order; ~ joins rows that tie
  *     QUERY                  each result that is allowed
  *
  * With SQLATTEST_BLESS=1 it rewrites the output instead of checking it.
@@ -48,6 +48,8 @@ static void print_outcome(Session *session, Outcome outcome) {
     LIST_FOREACH (result, outcome.results) {
         g_string_append(session->out, result == outcome.results.items ? " " : "  or");
         LIST_FOREACH (row, result->rows) {
+            if (result->tied && result->tied[row - result->rows.items])
+                g_string_append(session->out, " ~");
             for (int i = 0; i < result->width; i++) {
                 g_string_append(session->out, i ? ", " : " (");
                 value_write_literal(session->out, (*row)[i], session->dialect);
@@ -206,10 +208,16 @@ static void run_line(Session *session, const char *line) {
         const char *prefix;
         void (*run)(Session *session, const char *rest);
     } COMMANDS[] = {
-        {"dialect ", run_dialect},   {"schema ", run_schema},
-        {"load ", run_load},         {"rows ", run_rows},
-        {"describe ", run_describe}, {"ordered ", run_ordered},
-        {"creation ", run_creation}, {"beside ", run_beside}, {"parameters ", run_parameters}, {"", run_query},
+        {"dialect ", run_dialect},
+        {"schema ", run_schema},
+        {"load ", run_load},
+        {"rows ", run_rows},
+        {"describe ", run_describe},
+        {"ordered ", run_ordered},
+        {"creation ", run_creation},
+        {"beside ", run_beside},
+        {"parameters ", run_parameters},
+        {"", run_query},
     };
     size_t i = 0;
     while (!g_str_has_prefix(line, COMMANDS[i].prefix))

@@ -89,8 +89,13 @@ Application application_of(Arena *arena, const Dialect *dialect, const Term *ter
         types[i] = args.items[i]->type;
         constants[i] = terms[i].is_constant ? &values[i] : NULL;
     }
-    Call call = {.arena = arena, .dialect = dialect, .args = values, .types = types, .count = count,
-                 .collation = collation_default(dialect), .target = target,
+    Call call = {.arena = arena,
+                 .dialect = dialect,
+                 .args = values,
+                 .types = types,
+                 .count = count,
+                 .collation = collation_default(dialect),
+                 .target = target,
                  .settings = settings_usual(settings_unknown(dialect))};
     return (Application){{dialect, kinds, constants, count, target}, call, args};
 }
@@ -110,7 +115,8 @@ SignatureStatus application_bind(Application *application, const Function *funct
     return validity;
 }
 
-SignatureStatus application_bind_fold(Application *application, const AggregateFunction *aggregate) {
+SignatureStatus application_bind_fold(Application *application,
+                                      const AggregateFunction *aggregate) {
     application->signature.count = 1;
     SignatureStatus validity = aggregate->check(&application->signature);
     Aggregate fold = {.kind = aggregate->kind, .args = {application->args.items, 1}};

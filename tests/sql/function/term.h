@@ -7,7 +7,7 @@ typedef struct {
     const char *sql;
     TypeKind type;
     Value value;
-    bool is_constant; /* a bare literal, which the binder would show to `check` */
+    bool is_constant;  /* a bare literal, which the binder would show to `check` */
     const Type *whole; /* of a call's result; NULL for the type that a literal would have */
 } Term;
 

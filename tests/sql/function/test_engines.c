@@ -32,11 +32,13 @@ static const char *describe(Arena *arena, Value value) {
                         value_show(arena, value));
 }
 
-static bool fits(TypeKind type, Value value) {
+static bool fits(const Dialect *dialect, TypeKind type, Value value) {
     if (value_is_null(value) || type == TYPE_ANY)
         return true;
-    if (type == TYPE_NUMBER)
+    if (type == TYPE_NUMBER || (type == TYPE_INTEGER && dialect_has(dialect, OVERFLOW_MAKES_REAL)))
         return value.kind == VALUE_INTEGER || value.kind == VALUE_REAL;
+    if (value_is_outsize(value))
+        return type_is_number(type);
     Type plain = type_plain(type);
     return type == TYPE_DECIMAL ? value.kind == VALUE_DECIMAL : type_admits(&plain, value);
 }
@@ -56,7 +58,7 @@ static bool agrees(const Dialect *dialect, Value expected, Value actual) {
     return result_compare_rows(&expected, &actual, 1) == 0;
 }
 
-/* The SQLite at hand may be older than a function, and types do not tell bigint from integer. */
+/* The SQLite at hand may be older than a function, and a signature does not tell bigint from integer. */
 static bool is_excused(const char *message) {
     return strstr(message, "no such function") ||
            (strstr(message, "bigint") && strstr(message, "does not exist"));
@@ -95,7 +97,7 @@ static void check_promises(const Function *function, const Application *done, co
     bool given_null = false;
     for (int i = 0; i < call->count; i++)
         given_null |= value_is_null(call->args[i]);
-    if (!fits(done->signature.result, call->result))
+    if (!fits(call->dialect, done->signature.result, call->result))
         complain(sql, type_name(done->signature.result), describe(call->arena, call->result));
     if ((function->total || done->signature.total) && !given_null && value_is_null(call->result))
         complain(sql, "a total function", "NULL");
@@ -106,7 +108,8 @@ static Forecast apply(Grid *grid, const Function *function, const Term *terms, i
     const char *spelling = function->operation == OPERATION_CAST ? grid_target(grid) : NULL;
     Type target = spelling ? term_read_target(grid->dialect, spelling) : (Type){0};
     *term = (Term){grid_call(grid, function->name, terms, count, spelling)};
-    Application it = application_of(grid->arena, grid->dialect, terms, count, spelling ? &target : NULL);
+    Application it =
+        application_of(grid->arena, grid->dialect, terms, count, spelling ? &target : NULL);
     SignatureStatus validity = application_bind(&it, function);
     if (validity != SIGNATURE_VALID || !term->sql)
         return validity == SIGNATURE_INVALID ? FORECAST_ERROR : FORECAST_NONE;
@@ -120,6 +123,8 @@ static Forecast apply(Grid *grid, const Function *function, const Term *terms, i
 }
 
 static void compare_term(Bench *bench, Forecast forecast, Term term) {
+    if (forecast == FORECAST_VALUE && term.whole)
+        term.value = type_show(bench->grid.arena, bench->grid.dialect, term.whole, term.value);
     compare(bench, arena_printf(bench->grid.arena, "SELECT %s", term.sql), forecast, term.value);
 }
 
@@ -206,7 +211,7 @@ static void try_fold(Bench *bench, const AggregateFunction *aggregate) {
     Forecast forecast = validity == SIGNATURE_INVALID ? FORECAST_ERROR : FORECAST_NONE;
     if (validity == SIGNATURE_VALID)
         forecast = forecast_of(aggregate_fold(aggregate->kind, value_text(","), &it.call));
-    if (!fits(it.signature.result, it.call.result))
+    if (!fits(grid->dialect, it.signature.result, it.call.result))
         complain(sql, type_name(it.signature.result), describe(grid->arena, it.call.result));
     compare(bench, sql, forecast, it.call.result);
 }

@@ -32,6 +32,8 @@ static void describe(GString *out, const Type *type) {
         g_string_append(out, " zoned");
     if (type->kind == TYPE_TEXT && type->collation == COLLATION_RTRIM)
         g_string_append(out, " rtrim");
+    if (type->padded)
+        g_string_append(out, " padded");
     if (type->labels.count)
         g_string_append_printf(out, " of %d labels", type->labels.count);
     if (type->element)
@@ -57,7 +59,7 @@ static void test_whole_types(void) {
         {POSTGRES, "at", "datetime to 3 places zoned"},
         {POSTGRES, "MAX(at)", "datetime zoned"},
         {POSTGRES, "local", "datetime"},
-        {POSTGRES, "code", "text rtrim"},
+        {POSTGRES, "code", "text padded"},
         {POSTGRES, "COALESCE(m, 'sad')", "text of 2 labels"},
         {POSTGRES, "tags", "opaque of integer16"},
         {MYSQL, "small + 1", "integer64"},

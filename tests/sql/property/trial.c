@@ -30,7 +30,8 @@ typedef struct {
 
 const char *show_rows(Arena *arena, const Result *result) {
     json_t *json = result_to_json(result);
-    char *text = json_dumps(json_object_get(json, result_fails(result) ? "error" : "rows"), JSON_REAL_PRECISION(12));
+    char *text = json_dumps(json_object_get(json, result_fails(result) ? "error" : "rows"),
+                            JSON_REAL_PRECISION(12));
     const char *rows = arena_strdup(arena, text);
     free(text);
     json_decref(json);
@@ -58,13 +59,15 @@ Engine *trial_open_engine(const char *kind, TestServer **server) {
     if (*server && words[1]) {
         g_autoptr(Engine) first = engine_open(address, (Deadline){0}, &error);
         g_autofree char *create = g_strdup_printf(
-            "CREATE DATABASE linguistic TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE '%s';\n", words[1]);
+            "CREATE DATABASE linguistic TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE '%s';\n",
+            words[1]);
         g_assert_true(first && run_script(first, create, &error));
         g_autofree char *host = g_path_get_dirname(address);
         g_free(address);
         address = g_strconcat(host, "/linguistic", NULL);
     }
-    Engine *engine = address ? engine_open(address, (Deadline){0}, &error) : engine_open_embedded(&error);
+    Engine *engine =
+        address ? engine_open(address, (Deadline){0}, &error) : engine_open_embedded(&error);
     g_assert_cmpstr(error.message, ==, "");
     return engine;
 }

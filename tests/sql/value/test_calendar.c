@@ -12,7 +12,7 @@ static void test_known_days(void) {
 static void test_every_day_matches_glib(void) {
     GDate date;
     g_date_clear(&date, 1);
-    g_date_set_dmy(&date, 1, G_DATE_JANUARY, 1000);
+    g_date_set_dmy(&date, 1, G_DATE_JANUARY, 1);
     for (int day = CALENDAR_FIRST_DAY; day <= CALENDAR_LAST_DAY; day++) {
         CivilDate civil = calendar_civil(day);
         g_assert_cmpint(civil.year, ==, g_date_get_year(&date));
@@ -25,7 +25,8 @@ static void test_every_day_matches_glib(void) {
 }
 
 static void test_text_reads_back(void) {
-    static const char *const TEXTS[] = {"2024-02-29", "0001-01-01 00:00:00", "9999-12-31 23:59:59.999999"};
+    static const char *const TEXTS[] = {"2024-02-29", "0001-01-01 00:00:00",
+                                        "9999-12-31 23:59:59.999999"};
     g_autoptr(Arena) arena = arena_new();
     for (size_t i = 0; i < G_N_ELEMENTS(TEXTS); i++) {
         Moment moment;

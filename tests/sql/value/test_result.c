@@ -51,18 +51,19 @@ static void test_bags_sets_and_lists(void) {
     g_assert_false(result_equal(&(Result){.width = 1}, &(Result){.width = 2}, COMPARE_BAG));
 }
 
-static void expect_unmatched(Comparison comparison, const char *marks) {
+static void expect_unmatched(const char *other, Comparison comparison, const char *marks) {
     g_autoptr(Arena) arena = arena_new();
     bool *unmatched =
-        result_unmatched(arena, digits(arena, "3112", 1), digits(arena, "212", 1), comparison);
+        result_unmatched(arena, digits(arena, "3112", 1), digits(arena, other, 1), comparison);
     for (int i = 0; marks[i] != '\0'; i++)
         g_assert_cmpint(unmatched[i], ==, marks[i] == 'x');
 }
 
 static void test_unmatched_rows(void) {
-    expect_unmatched(COMPARE_BAG, "x.x.");
-    expect_unmatched(COMPARE_SET, "x...");
-    expect_unmatched(COMPARE_LIST, "x.xx");
+    expect_unmatched("212", COMPARE_BAG, "x.x.");
+    expect_unmatched("212", COMPARE_SET, "x...");
+    expect_unmatched("212", COMPARE_LIST, "x.x.");
+    expect_unmatched("3211", COMPARE_LIST, ".x.x");
 }
 
 static void test_a_copy_as_json(void) {

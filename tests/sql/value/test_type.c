@@ -42,7 +42,9 @@ static void check_samples(Arena *arena, const Type *type) {
          n++) {
         g_assert_true(type_admits(type, samples[n]));
         for (int earlier = 0; earlier < n; earlier++)
-            g_assert_cmpint(value_compare(samples[earlier], samples[n], COLLATION_GENERAL | COLLATION_PADS), !=, 0);
+            g_assert_cmpint(
+                value_compare(samples[earlier], samples[n], COLLATION_GENERAL | COLLATION_PADS), !=,
+                0);
     }
 }
 
@@ -69,7 +71,7 @@ static void expect_limit(DialectId id, const char *name, int size, int scale, Va
 static void test_limits(void) {
     expect_limit(SQLITE, "numeric", -1, -1, value_real(1.5), value_real(2));
     expect_limit(SQLITE, "json", -1, -1, value_text("{}"), value_text("12"));
-    expect_limit(SQLITE, "date", -1, -1, value_text("1000-01-01"), value_text("0999-12-31"));
+    expect_limit(SQLITE, "date", -1, -1, value_text("0001-01-01"), value_text("0000-12-31"));
     expect_limit(POSTGRES, "smallint", -1, -1, value_integer(-32768), value_integer(32768));
     expect_limit(POSTGRES, "numeric", 4, 2, value_decimal(9999, 2), value_decimal(10000, 2));
     expect_limit(POSTGRES, "real", -1, -1, value_real(0.25), value_real(0.1));
@@ -79,6 +81,13 @@ static void test_limits(void) {
     expect_limit(MYSQL, "tinyint unsigned", 3, -1, value_integer(255), value_integer(-1));
     expect_limit(MYSQL, "numeric", -1, -1, value_decimal(9999999999, 0), value_decimal(15, 1));
     expect_limit(MYSQL, "double", 4, 1, value_real(999.9), value_real(0.25));
+    expect_limit(MYSQL, "bigint unsigned", -1, -1, value_whole(UINT64_MAX), value_integer(-1));
+    expect_limit(MYSQL, "year", -1, -1, value_integer(2155), value_integer(2156));
+    expect_limit(MYSQL, "double", -1, -1, value_real(1e308), value_real(NAN));
+    expect_limit(POSTGRES, "numeric", 4, 2, value_real(NAN), value_real(INFINITY));
+    expect_limit(POSTGRES, "timestamp", 2, -1, value_text("2024-03-05 14:30:00.25"), value_text("2024-03-05 14:30:00.125"));
+    expect_limit(POSTGRES, "date", -1, -1, value_text("infinity"), value_text("0000-00-00"));
+    expect_limit(MYSQL, "date", -1, -1, value_text("0000-00-00"), value_text("infinity"));
     expect_limit(MYSQL, "timestamp", -1, -1, value_text("2038-01-01 00:00:00"),
                  value_text("2039-01-01 00:00:00"));
 }

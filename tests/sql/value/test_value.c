@@ -51,8 +51,8 @@ static void test_collations_and_their_keys(void) {
         {COLLATION_NOCASE, "Abc", "aBC", 0}, {COLLATION_NOCASE, "a", "a ", -1},
         {COLLATION_NOCASE, "_", "A", -1},    {COLLATION_NOCASE, "é", "É", 1},
         {COLLATION_RTRIM, "a  ", "a", 0},    {COLLATION_RTRIM, "a", "A", 1},
-        {GENERAL_CI, "Été ", "ete", 0}, {GENERAL_CI, "_", "a", 1},
-        {GENERAL_CI, "a", "B", -1},     {GENERAL_CI, " a", "a", -1},
+        {GENERAL_CI, "Été ", "ete", 0},      {GENERAL_CI, "_", "a", 1},
+        {GENERAL_CI, "a", "B", -1},          {GENERAL_CI, " a", "a", -1},
     };
     g_autoptr(Arena) arena = arena_new();
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {

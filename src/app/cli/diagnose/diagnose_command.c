@@ -110,7 +110,7 @@ static Status diagnose_files(Invocation *invocation, const Flags *flags, ChatOpt
                                .expected = read_if_given(invocation, flags->expect),
                                .hints = flags->hints,
                                .seed = invocation->seed,
-.lenient = invocation->lenient};
+                               .lenient = invocation->lenient};
     g_autoptr(Knowledge) knowledge = knowledge_open(flags->knowledge, error);
     g_autoptr(DataSet) data = error->kind == ERROR_NONE ? open_data(invocation, flags) : NULL;
     if (!data || !invocation_open_output(invocation))
