@@ -3,9 +3,9 @@
 static void test_reads_each_type(const void *address) {
     g_autoptr(Engine) engine = expect_open(address);
     expect_rows(engine, "SELECT 1 < 2, 1.50, 0.1e0 + 0.2e0, x'5c4100ff', CAST('a' AS CHAR(3))",
-                "1, 1.50d, 0.30000000000000004r, x'5c4100ff', 'a'");
+                "1, 1.50d, 0.30000000000000004r, x'5c4100ff', 'a  '");
     expect_rows(engine, "SELECT CAST('2024-03-05 14:30:00' AS TIMESTAMP WITH TIME ZONE)",
-                "'2024-03-05 14:30:00'");
+                "'2024-03-05 14:30:00+00'");
 }
 
 static void test_behaves_like_postgres(const void *address) {

@@ -3,12 +3,12 @@
 static void test_reads_each_type(const void *address) {
     g_autoptr(Engine) engine = expect_open(address);
     expect_rows(engine, "SELECT 1 < 2, 7 / 2, 0.1e0 + 0.2e0, 18446744073709551615, x'00ff'",
-                "1, 3.5000d, 0.30000000000000004r, 1.8446744073709552e+19r, x'00ff'");
+                "1, 3.5000d, 0.30000000000000004r, 18446744073709551615d, x'00ff'");
     expect_done(engine,
                 "CREATE TABLE t (a BIT(9), b DATETIME(6), c FLOAT, d TEXT, e BLOB, f YEAR)");
     expect_done(engine, "INSERT INTO t VALUES (258, '2024-03-05 14:30:00', 0.1, 'é', 'a', 2024)");
     expect_rows(engine, "SELECT * FROM t",
-                "258, '2024-03-05 14:30:00', 0.10000000149011612r, 'é', x'61', 2024");
+                "x'0102', '2024-03-05 14:30:00.000000', 0.1r, 'é', x'61', 2024");
 }
 
 static void test_overrides_the_servers_settings(const void *address) {

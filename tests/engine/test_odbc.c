@@ -40,7 +40,7 @@ static void test_reads_each_type(const void *address) {
     g_autoptr(Engine) engine = expect_open(address);
     expect_rows(engine,
                 "SELECT 1 < 2, 1.50, 0.1::float8 + 0.2, '\\x00ff'::bytea, NULL, 'a'::char(2)",
-                "1, 1.50d, 0.30000000000000004r, x'00ff', NULL, 'a'");
+                "1, 1.50d, 0.30000000000000004r, x'00ff', NULL, 'a '");
     g_autofree char *letters = g_strnfill(10000, 'a');
     g_autofree char *quoted = g_strdup_printf("'%s'", letters);
     expect_rows(engine, "SELECT repeat('a', 10000)", quoted);

@@ -21,9 +21,11 @@ static void test_reads_each_type(const void *address) {
     expect_rows(engine, "SELECT 1::int2, 1.50, -9223372036854775808::numeric, 1e30, 1.0 / 3, 1 < 2",
                 "1, 1.50d, -9223372036854775808d, 1e+30r, 0.3333333333333333r, 1");
     expect_rows(engine, "SELECT 0.1::float8 + 0.2, 0.1::real, 'NaN'::float8, '\\x00ff'::bytea",
-                "0.30000000000000004r, 0.10000000149011612r, 'NaN', x'00ff'");
+                "0.30000000000000004r, 0.1r, NaNr, x'00ff'");
     expect_rows(engine, "SELECT 'a'::char(3), '2024-03-05 14:30+02'::timestamptz, '1:20'::time",
-                "'a', '2024-03-05 12:30:00', '01:20:00'");
+                "'a  ', '2024-03-05 12:30:00+00', '01:20:00'");
+    expect_done(engine, "SET TIME ZONE 'Asia/Kolkata'");
+    expect_rows(engine, "SELECT '2024-03-05 01:00:00.50'::timestamptz", "'2024-03-04 19:30:00.5+00'");
     expect_rows(engine, "SELECT 'B' < 'a'", "1");
 }
 

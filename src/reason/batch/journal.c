@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+/* A change to what verdicts mean needs a new format, so that stale ones are worked out again. */
 enum { JOURNAL_FORMAT = 2 };
 
 /* Where the line of an answer is. The answers themselves stay on disk. */

@@ -28,10 +28,9 @@ static Rel *probe_deciding(Classifier *classifier, Place place, Expr *condition)
 static Expr *plus(Schema *schema, Expr *number, int amount) {
     Expr *sum =
         expr_connect(schema, EXPR_CALL, number, expr_constant(schema, value_integer(amount)));
-    sum->type = type_usual(schema->dialect, MAX(number->type.kind, TYPE_INTEGER));
+    sum->type = number->type.kind <= TYPE_INTEGER ? type_integer(64) : type_usual(schema->dialect, number->type.kind);
     sum->function = function_find(schema->dialect, "+", 2);
-    sum->arg_types = arena_copy(schema->arena, (TypeKind[]){number->type.kind, TYPE_INTEGER},
-                                2 * sizeof(TypeKind));
+    sum->arg_types = arena_copy(schema->arena, (Type[]){number->type, type_integer(64)}, 2 * sizeof(Type));
     return sum;
 }
 

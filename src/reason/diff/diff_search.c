@@ -12,7 +12,7 @@ enum {
     STEPS_A_DATABASE = 400, /* what a usual one costs the evaluator */
     STEPS_A_TALL_DATABASE = 15000,
     MOST_REJECTIONS = 20, /* by then the engine plainly reads the SQL in another way */
-    TRIES_FOR_ALL_SETTINGS = 500,
+    TRIES_FOR_A_PLAINER = 500,
     MOST_SEED_ROWS = 14,    /* larger seeds slow every variation of them */
     MOST_SEED_COPIES = 400, /* each stays in the arena until the job ends */
     SEED_RENEWAL = 16,      /* once the seeds are full, one turn in so many may replace one */
@@ -91,15 +91,25 @@ static bool can_go_on(const Differ *differ) {
            differ->error->kind == ERROR_NONE;
 }
 
+static bool has_special_number(const Database *database) {
+    LIST_FOREACH (table, database->schema->used)
+        LIST_FOREACH (row, database->tables[(*table)->slot])
+            if (ARRAY_ANY(cell, *row, (*table)->columns.count, cell->kind == VALUE_REAL && value_is_outsize(*cell)))
+                return true;
+    return false;
+}
+
 /* Each range lists its most usual values first. */
 static bool is_more_usual(const Database *a, const Database *b) {
     const char *usual_zone = settings_usual(a->schema->settings).time_zone;
+    if (has_special_number(a) != has_special_number(b))
+        return has_special_number(b);
     return a->settings.collation != b->settings.collation
                ? a->settings.collation < b->settings.collation
                : a->settings.time_zone == usual_zone && b->settings.time_zone != usual_zone;
 }
 
-/* A witness that needs a certain setting waits to the end, in case one comes that does not. */
+/* A witness that needs a certain setting, NaN or infinity waits a while for one that does not. */
 static bool search(Differ *differ, const Series *series, int databases) {
     Workspace *workspace = differ->workspace;
     int64_t last_step = evaluator_steps(workspace->evaluator) + (int64_t)databases * series->steps;
@@ -113,12 +123,12 @@ static bool search(Differ *differ, const Series *series, int databases) {
         Likeness likeness = series->next(differ, &database) && vary_settings(differ, &database)
                                 ? differ_compare_quickly(differ, differ->scratch, &database, &left)
                                 : LIKENESS_UNDECIDED;
-        if (likeness == LIKENESS_DIFFERENT && !workspace_settings_needed(workspace, &database)) {
+        if (likeness == LIKENESS_DIFFERENT && !has_special_number(&database) && !workspace_settings_needed(workspace, &database)) {
             if (series->take(differ, &database))
                 return true;
         } else if (likeness == LIKENESS_DIFFERENT &&
                    (!particular.schema || is_more_usual(&database, &particular))) {
-            databases = particular.schema ? databases : MIN(databases, i + TRIES_FOR_ALL_SETTINGS);
+            databases = particular.schema ? databases : MIN(databases, i + TRIES_FOR_A_PLAINER);
             particular = database_copy(workspace->arena, &database);
         }
         if (likeness == LIKENESS_OPEN && !differ->open.schema && series->next != next_extreme)

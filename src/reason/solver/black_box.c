@@ -40,7 +40,6 @@ void spell_places(Encoder *encoder, const Expr *argument, TermList *terms) {
                           : term_fresh(encoder->terms, SORT_INT, "places"));
 }
 
-/* Says all that the result depends on, besides the arguments' values. */
 static void describe_form(GString *name, const Dialect *dialect, const Type *type) {
     g_string_append_printf(name, " %s", type_name(type->kind));
     if (type_has_own_form(dialect, type) || type->numeral != NUMERAL_PLAIN || type->padded)

@@ -194,6 +194,11 @@ static Symbol finish_date(const Calling *calling, Symbol exact) {
                              : calling->args.items[0];
         return symbol_if(encoder, term_and(terms, calling->there, off), special, exact);
     }
+    /* No day lies any distance from a zero date. */
+    if (dialect_has(calling->dialect, HAS_ZERO_DATES) && calling->operation != OPERATION_DATE) {
+        exact.null = term_or(terms, exact.null, off);
+        off = terms->no;
+    }
     if (moves && dialect_has(calling->dialect, DATE_PAST_THE_END_IS_NULL))
         exact.null =
             term_or(terms, exact.null,

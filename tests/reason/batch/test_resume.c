@@ -83,7 +83,7 @@ static void test_refuses_changed_options(Shell *shell) {
 }
 
 static void test_leaves_other_files_alone(Shell *shell) {
-    const char *const texts[] = {"Dear diary", "{\"sqlattest_journal\": 2}\n"};
+    const char *const texts[] = {"Dear diary", "{\"sqlattest_journal\": 3}\n"};
     write_pairs(shell);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         shell_write(shell, "out.jsonl.journal", texts[i]);

@@ -1,19 +1,19 @@
 /* The files in format-1/ were written by sqlattest 0.1.0. Never write them again. */
 #include "reason/batch/shell.h"
 
-/* A journal holds the version that wrote it, and its answers count only for that one. */
-#define RESUME(output)                                                 \
-    "sed \"1s/0\\.1\\.0/$(sqlattest --version | cut -d ' ' -f 2)/\" "  \
-    "\"$FIXTURES/verdicts.journal\" > " output ".journal; "            \
+/* `unbounded` is newer than the fixtures. */
+#define RESUME(output) \
+    "cp \"$FIXTURES/verdicts.journal\" " output ".journal; " \
     "sqlattest diff --batch \"$FIXTURES/pairs.jsonl\" -o " output "; " \
-    "diff \"$FIXTURES/" output "\" " output
+    "sed 's/, \"unbounded\": false//' " output " | diff \"$FIXTURES/" output "\" -"
 
+/* Those that ignored order and errors, `same` and `open`, are worked out again. */
 static void test_the_stored_answers_give_the_stored_output(Shell *shell) {
     static const char *const SCRIPTS[] = {RESUME("verdicts.jsonl"), RESUME("verdicts.json"),
                                           RESUME("verdicts.csv"), RESUME("verdicts.xml")};
     for (size_t i = 0; i < G_N_ELEMENTS(SCRIPTS); i++) {
         shell_run(shell, 0, SCRIPTS[i]);
-        ASSERT_HOLDS(shell->err, "Resumed with 4 answers");
+        ASSERT_HOLDS(shell->err, "Resumed with 2 answers");
     }
 }
 
@@ -28,12 +28,12 @@ static void test_new_records_have_the_stored_members(Shell *shell) {
                  "[1,\"same\",[]]\n[1,\"differ\",[]]\n[1,\"open\",[]]\n[1,\"error\",[]]\n");
 }
 
-static void test_a_journal_of_another_version_is_kept(Shell *shell) {
+static void test_a_journal_for_other_options_is_kept(Shell *shell) {
     shell_run(shell, 2,
-              "sed '1s/0\\.1\\.0/0.0.1/' \"$FIXTURES/verdicts.journal\" | tee old > out.journal;"
-              "sqlattest diff --batch \"$FIXTURES/pairs.jsonl\" -o out");
-    ASSERT_HOLDS(shell->err, "holds answers for sqlattest \"0.0.1\"");
-    shell_run(shell, 0, "cmp old out.journal");
+              "cp \"$FIXTURES/verdicts.journal\" out.journal;"
+              "sqlattest diff --batch \"$FIXTURES/pairs.jsonl\" --compare set -o out");
+    ASSERT_HOLDS(shell->err, "holds answers for --compare \"bag\"");
+    shell_run(shell, 0, "cmp \"$FIXTURES/verdicts.journal\" out.journal");
 }
 
 int main(int argc, char **argv) {
@@ -42,6 +42,6 @@ int main(int argc, char **argv) {
                    test_the_stored_answers_give_the_stored_output);
     shell_add_test("/stored/new-records-have-the-members",
                    test_new_records_have_the_stored_members);
-    shell_add_test("/stored/journal-of-another-version", test_a_journal_of_another_version_is_kept);
+    shell_add_test("/stored/journal-for-other-options", test_a_journal_for_other_options_is_kept);
     return g_test_run();
 }

@@ -21,8 +21,10 @@ PAIRS.read(Path(__file__).with_name("pairs.ini"), encoding="utf-8")
 def run_diff(pair, schema):
     # With no proof to be had, the search takes all the time that it is given.
     seconds = 1 if pair["verdict"] == "unknown" else 120
-    options = ["--dialect", pair.get("dialect", "sqlite"), "--compare", pair.get("compare", "bag"),
+    options = ["--dialect", pair.get("dialect", "sqlite"), "--compare", pair.get("compare", "auto"),
                "--timeout", str(seconds), "--format", "json"]
+    if pair.getboolean("lenient", False):
+        options.append("--lenient")
     if "given bound" in pair:
         options += ["--rows", pair["given bound"]]
     texts = {"schema": schema, "left": pair["left"], "right": pair["right"]}
@@ -35,10 +37,10 @@ def run_diff(pair, schema):
     return json.loads(done.stdout)
 
 
-def replay(pair, schema, inserts):
-    comparable = COMPARABLE[pair.get("compare", "bag")]
+def replay(pair, schema, answer):
+    comparable = COMPARABLE[pair.get("compare", "list" if "ranks" in answer["left"] else "bag")]
     with closing(sqlite3.connect(":memory:")) as database:
-        database.executescript(f"PRAGMA foreign_keys = ON; {schema}; {inserts}")
+        database.executescript(f"PRAGMA foreign_keys = ON; {schema}; {answer['inserts']}")
         cursors = [database.execute(pair[side]) for side in ("left", "right")]
         return [(len(cursor.description), comparable(cursor.fetchall())) for cursor in cursors]
 
@@ -52,8 +54,10 @@ def check(pair):
         assert answer["bound"] == pair.getint("bound", 3), answer
     if answer["verdict"] == "differ":
         assert answer["rows"] == pair.getint("rows"), answer
+        assert answer.get("only_when") == pair.get("only when"), answer
+        assert ("settings" in answer) == ("needs" in pair), answer
         if pair.get("dialect", "sqlite") == "sqlite" and "parameters" not in answer:
-            left, right = replay(pair, schema, answer["inserts"])
+            left, right = replay(pair, schema, answer)
             assert left != right, answer
 
 

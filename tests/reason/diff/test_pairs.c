@@ -25,11 +25,10 @@ static void test_pair(const void *data) {
     const char *dialect = field(arena, pair, pair->name, "dialect", "sqlite");
     const char *left = field(arena, pair, pair->name, "left", NULL);
     const char *right = field(arena, pair, pair->name, "right", NULL);
-    const char *compare = field(arena, pair, pair->name, "compare", "bag");
-    DiffOptions options = {number(pair, "given bound"), compare[0] == 'b'   ? COMPARE_BAG
-                                                        : compare[0] == 's' ? COMPARE_SET
-                                                                            : COMPARE_LIST};
+    DiffOptions options = {number(pair, "given bound")};
+    g_assert_true(comparison_parse(field(arena, pair, pair->name, "compare", "auto"), &options.comparison));
     g_autoptr(Workspace) workspace = fixture_open(arena, dialect, schema, left, right, false);
+    workspace->schema->lenient = g_key_file_get_boolean(pair->file, pair->name, "lenient", NULL);
     const char *verdict = field(arena, pair, pair->name, "verdict", NULL);
     /* With no proof to be had, the search takes all the time that it is given. */
     if (strcmp(verdict, "unknown") == 0)
@@ -43,11 +42,13 @@ static void test_pair(const void *data) {
     if (diff.verdict != VERDICT_DIFFER)
         return;
     g_assert_cmpint(database_size(&diff.example.database), ==, number(pair, "rows"));
+    g_assert_cmpstr(diff.only_when ?: "", ==, field(arena, pair, pair->name, "only when", ""));
+    g_assert_cmpstr(example_describe_settings(arena, &diff.example) ?: "", ==, field(arena, pair, pair->name, "needs", ""));
     if (strcmp(dialect, "sqlite") != 0 || workspace->schema->parameters)
         return;
     Result results[] = {fixture_replay(arena, schema, diff.example.inserts, left),
                         fixture_replay(arena, schema, diff.example.inserts, right)};
-    g_assert_false(result_equal(&results[0], &results[1], options.comparison));
+    g_assert_false(result_equal(&results[0], &results[1], diff.comparison));
     g_assert_true(result_equal(&results[0], &diff.results[0], COMPARE_BAG));
     g_assert_true(result_equal(&results[1], &diff.results[1], COMPARE_BAG));
 }
