@@ -25,7 +25,8 @@ static void test_reads_each_type(const void *address) {
     expect_rows(engine, "SELECT 'a'::char(3), '2024-03-05 14:30+02'::timestamptz, '1:20'::time",
                 "'a  ', '2024-03-05 12:30:00+00', '01:20:00'");
     expect_done(engine, "SET TIME ZONE 'Asia/Kolkata'");
-    expect_rows(engine, "SELECT '2024-03-05 01:00:00.50'::timestamptz", "'2024-03-04 19:30:00.5+00'");
+    expect_rows(engine, "SELECT '2024-03-05 01:00:00.50'::timestamptz",
+                "'2024-03-04 19:30:00.5+00'");
     expect_rows(engine, "SELECT 'B' < 'a'", "1");
 }
 

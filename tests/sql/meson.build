@@ -2,6 +2,7 @@ terms = {'sources': files('function/grid.c', 'function/term.c')}
 
 tests += {
   'sql/value/calendar': {},
+  'sql/value/collations': {'uses': ['engine'], 'needs': ['postgres', 'mariadb', 'mysql']},
   'sql/value/result': {},
   'sql/value/type': {},
   'sql/value/value': {},

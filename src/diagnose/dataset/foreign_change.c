@@ -59,7 +59,7 @@ static Change change_start(Session *session, const Table *table, ScriptStatement
     Parser *parser = &statement->parser;
     int start = (statement->qualifier.text ? statement->qualifier : statement->name).span.start;
     parser_accept(parser, "AS");
-    if (parser_sees_name(parser) && !parser_sees(parser, "RETURNING"))
+    if (parser_sees_name(parser) && !parser_sees_any(parser, "SET|RETURNING"))
         parser_take(parser);
     return (Change){session,
                     table,

@@ -193,7 +193,7 @@ static void contrast_by_search(const Analysis *analysis, const char *other,
         .lenient = true /* a fix must mend more than the extremes */};
     Error error = {0};
     g_autoptr(Workspace) workspace = workspace_open(arena, &setup, &error);
-    DiffOptions how = {.comparison = options->comparison};
+    DiffOptions how = {.comparison = options->comparison, .model = 1};
     if (workspace && !workspace->modelled)
         how.databases = UNMODELLED_DATABASES;
     else if (given->quick || options->effort < EFFORT_PROOF)

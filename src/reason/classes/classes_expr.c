@@ -28,9 +28,11 @@ static Rel *probe_deciding(Classifier *classifier, Place place, Expr *condition)
 static Expr *plus(Schema *schema, Expr *number, int amount) {
     Expr *sum =
         expr_connect(schema, EXPR_CALL, number, expr_constant(schema, value_integer(amount)));
-    sum->type = number->type.kind <= TYPE_INTEGER ? type_integer(64) : type_usual(schema->dialect, number->type.kind);
+    sum->type = number->type.kind <= TYPE_INTEGER ? type_integer(64)
+                                                  : type_usual(schema->dialect, number->type.kind);
     sum->function = function_find(schema->dialect, "+", 2);
-    sum->arg_types = arena_copy(schema->arena, (Type[]){number->type, type_integer(64)}, 2 * sizeof(Type));
+    sum->arg_types =
+        arena_copy(schema->arena, (Type[]){number->type, type_integer(64)}, 2 * sizeof(Type));
     return sum;
 }
 

@@ -47,7 +47,8 @@ static const char *describe_extreme_cell(Arena *arena, const Database *database)
                 const Column *column = &(*table)->columns.items[i];
                 const char *words =
                     column->queried ? type_describe_extreme(&column->type, (*row)[i]) : NULL;
-                if (words)
+                /* Floats of any size may be rounded, so theirs is not the cause. */
+                if (words && ((*row)[i].kind != VALUE_REAL || value_is_outsize((*row)[i])))
                     return arena_printf(arena, "`%s` %s", column->name, words);
             }
         }

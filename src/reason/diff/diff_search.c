@@ -94,7 +94,8 @@ static bool can_go_on(const Differ *differ) {
 static bool has_special_number(const Database *database) {
     LIST_FOREACH (table, database->schema->used)
         LIST_FOREACH (row, database->tables[(*table)->slot])
-            if (ARRAY_ANY(cell, *row, (*table)->columns.count, cell->kind == VALUE_REAL && value_is_outsize(*cell)))
+            if (ARRAY_ANY(cell, *row, (*table)->columns.count,
+                          cell->kind == VALUE_REAL && value_is_outsize(*cell)))
                 return true;
     return false;
 }
@@ -123,7 +124,8 @@ static bool search(Differ *differ, const Series *series, int databases) {
         Likeness likeness = series->next(differ, &database) && vary_settings(differ, &database)
                                 ? differ_compare_quickly(differ, differ->scratch, &database, &left)
                                 : LIKENESS_UNDECIDED;
-        if (likeness == LIKENESS_DIFFERENT && !has_special_number(&database) && !workspace_settings_needed(workspace, &database)) {
+        if (likeness == LIKENESS_DIFFERENT && !has_special_number(&database) &&
+            !workspace_settings_needed(workspace, &database)) {
             if (series->take(differ, &database))
                 return true;
         } else if (likeness == LIKENESS_DIFFERENT &&

@@ -118,7 +118,8 @@ static Output encode_output(Encoder *encoder, const Query *query) {
 static bool have_one_form(const Dialect *dialect, const Type *a, const Type *b) {
     if (!type_has_own_form(dialect, a) || !type_has_own_form(dialect, b))
         return type_has_own_form(dialect, a) == type_has_own_form(dialect, b);
-    return a->kind == b->kind && a->length == b->length && (a->zoned || a->scale == b->scale) && a->zoned == b->zoned;
+    return a->kind == b->kind && a->length == b->length && (a->zoned || a->scale == b->scale) &&
+           a->zoned == b->zoned;
 }
 
 static Symbol read_cell(const Comparer *comparer, int side, int row, int column, Reading reading) {

@@ -143,7 +143,7 @@ void parser_fail_expecting(Parser *parser, const char *wanted) {
 
 void parser_restrict(Parser *parser, Span span, unsigned releases, const char *complaint,
                      const char *hint) {
-    if (!parser->lexer && (parser->dialect->releases & ~releases))
+    if (parser->statement && !parser->lexer && (parser->dialect->releases & ~releases))
         LIST_PUSH(parser->arena, &parser->statement->restrictions,
                   (Restriction){releases, complaint, hint, ERROR_SYNTAX, span});
 }

@@ -10,6 +10,7 @@
     X(Icu, ucol_close)           \
     X(Icu, ucol_nextSortKeyPart) \
     X(Icu, ucol_open)            \
+    X(Icu, ucol_openRules)       \
     X(Icu, ucol_setAttribute)    \
     X(Icu, ucol_setMaxVariable)  \
     X(Icu, ucol_strcollUTF8)     \
@@ -38,6 +39,16 @@ static Strength strength_of(Collation collation) {
                                            : BY_LETTERS;
 }
 
+/* The C library minds spaces and symbols last, and then by their codes. `$` counts as a letter
+ * does. */
+static UCollator *open_as_libc(const Icu *icu, UErrorCode *status) {
+    static const UChar RULES[] = u"&' '<*'!\"#%&''()*+,-./:;<=>?@[\\]^_`{|}~'";
+    UCollator *rules = icu->ucol_openRules(RULES, -1, UCOL_DEFAULT, UCOL_DEFAULT, NULL, status);
+    icu->ucol_setAttribute(rules, UCOL_ALTERNATE_HANDLING, UCOL_SHIFTED, status);
+    icu->ucol_setMaxVariable(rules, UCOL_REORDER_CODE_SYMBOL, status);
+    return rules;
+}
+
 static Collator *collator_open(Collation collation) {
     static const UColAttributeValue LEVELS[] = {UCOL_PRIMARY, UCOL_SECONDARY, UCOL_TERTIARY,
                                                 UCOL_QUATERNARY};
@@ -46,12 +57,10 @@ static Collator *collator_open(Collation collation) {
     if (!library_load(&LIBRARY, &collator->icu, &(Error){0}))
         return collator;
     UErrorCode status = U_ZERO_ERROR;
-    UCollator *rules = icu->ucol_open(collation_locale(collation), &status);
+    UCollator *rules = collation & COLLATION_SHIFTED
+                           ? open_as_libc(icu, &status)
+                           : icu->ucol_open(collation_locale(collation), &status);
     icu->ucol_setAttribute(rules, UCOL_STRENGTH, LEVELS[strength_of(collation)], &status);
-    if (collation & COLLATION_SHIFTED) {
-        icu->ucol_setAttribute(rules, UCOL_ALTERNATE_HANDLING, UCOL_SHIFTED, &status);
-        icu->ucol_setMaxVariable(rules, UCOL_REORDER_CODE_CURRENCY, &status);
-    }
     if (U_SUCCESS(status))
         collator->rules = rules;
     else

@@ -18,7 +18,7 @@ static const Language LANGUAGES[] = {
     {"es", "es", "spanish"},
     {"es@collation=traditional", "es_trad", "spanish2"},
     {"et", "et", NULL},
-    {"hr", "hr", "croatian"},
+    {"hr", "hr", NULL},
     {"hu", "hu", NULL},
     {"is", "is", NULL},
     {"pl", "pl", "polish"},

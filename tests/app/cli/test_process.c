@@ -20,7 +20,9 @@ static void put(const Child *child, const char *name, const char *text) {
 /* No solver settles this pair, so only a signal or a time limit ends the job. */
 static void start(Child *child, const char *arguments) {
     child->folder = g_dir_make_tmp("sqlattest-XXXXXX", NULL);
-    put(child, "schema", "CREATE TABLE t (a INT CHECK (a > 0), b INT CHECK (b > 0), c INT)");
+    put(child, "schema",
+        "CREATE TABLE t (a INT CHECK (a BETWEEN 1 AND 1e6), b INT CHECK (b BETWEEN 1 AND 1e6), c "
+        "INT)");
     put(child, "left", "SELECT a FROM t WHERE a * a * a + b * b * b = c * c * c");
     put(child, "right", "SELECT a FROM t WHERE 0");
     g_autofree char *line = g_strdup_printf("'%s' %s", g_getenv("SQLATTEST"), arguments);

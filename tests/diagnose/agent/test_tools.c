@@ -20,7 +20,7 @@ static const char *const CALLS[][3] = {
      "{`left`: `SELECT kg FROM pet`, `right`: `SELECT DISTINCT kg FROM pet`, `compare`: `set`}",
      "`verdict`: `same`"},
     {"compare_queries", "{`left`: `SELECT 1`, `right`: `SELECT 1`, `compare`: `heap`}",
-     "takes bag|set|list"},
+     "takes auto|bag|set|list"},
     {"trace_query", "{`sql`: `SELECT name FROM pet WHERE kg > 5`, `why_not`: `id = 3`}",
      "`verdict`: `lost`"},
 };

@@ -65,12 +65,12 @@ static void test_values_are_computed(void) {
         {POSTGRES, PLAIN "INSERT INTO t SELECT g, 'n' || g FROM generate_series(1, 5, 2) g",
          "1,'n1';3,'n3';5,'n5'"},
         {POSTGRES, "CREATE TABLE t (a timestamptz); INSERT INTO t VALUES ('2024-03-05 10:00+02')",
-         "'2024-03-05 08:00:00'"},
+         "'2024-03-05 08:00:00+00'"},
         {MYSQL,
          "-- MySQL dump\nCREATE TABLE t (a bit(9) DEFAULT b'10', b blob);"
          "INSERT INTO t VALUES ('\\0',0x7879),(_binary '\1',_binary "
          "'x'),(0x0100,NULL),(DEFAULT,x'00')",
-         "0,x'7879';1,x'78';256,NULL;2,x'00'"},
+         "x'0000',x'7879';x'0001',x'78';x'0100',NULL;x'0002',x'00'"},
         {MYSQL, PLAIN "INSERT INTO t SET b = \"x\", a = 2", "2,'x'"},
         {POSTGRES,
          "CREATE TABLE t (n numeric(5,2), i int, d date, at timestamp);"

@@ -2,8 +2,8 @@
 #include "reason/batch/shell.h"
 
 /* `unbounded` is newer than the fixtures. */
-#define RESUME(output) \
-    "cp \"$FIXTURES/verdicts.journal\" " output ".journal; " \
+#define RESUME(output)                                                 \
+    "cp \"$FIXTURES/verdicts.journal\" " output ".journal; "           \
     "sqlattest diff --batch \"$FIXTURES/pairs.jsonl\" -o " output "; " \
     "sed 's/, \"unbounded\": false//' " output " | diff \"$FIXTURES/" output "\" -"
 

@@ -26,7 +26,8 @@ static void test_pair(const void *data) {
     const char *left = field(arena, pair, pair->name, "left", NULL);
     const char *right = field(arena, pair, pair->name, "right", NULL);
     DiffOptions options = {number(pair, "given bound")};
-    g_assert_true(comparison_parse(field(arena, pair, pair->name, "compare", "auto"), &options.comparison));
+    g_assert_true(
+        comparison_parse(field(arena, pair, pair->name, "compare", "auto"), &options.comparison));
     g_autoptr(Workspace) workspace = fixture_open(arena, dialect, schema, left, right, false);
     workspace->schema->lenient = g_key_file_get_boolean(pair->file, pair->name, "lenient", NULL);
     const char *verdict = field(arena, pair, pair->name, "verdict", NULL);
@@ -43,7 +44,8 @@ static void test_pair(const void *data) {
         return;
     g_assert_cmpint(database_size(&diff.example.database), ==, number(pair, "rows"));
     g_assert_cmpstr(diff.only_when ?: "", ==, field(arena, pair, pair->name, "only when", ""));
-    g_assert_cmpstr(example_describe_settings(arena, &diff.example) ?: "", ==, field(arena, pair, pair->name, "needs", ""));
+    g_assert_cmpstr(example_describe_settings(arena, &diff.example) ?: "", ==,
+                    field(arena, pair, pair->name, "needs", ""));
     if (strcmp(dialect, "sqlite") != 0 || workspace->schema->parameters)
         return;
     Result results[] = {fixture_replay(arena, schema, diff.example.inserts, left),

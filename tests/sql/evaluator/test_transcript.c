@@ -73,11 +73,14 @@ static Database fill(Session *session, Schema *schema, Evaluator *evaluator) {
         const Query *query = bind_text(session, schema, values, &(Error){0});
         g_assert_nonnull(query);
         g_assert_cmpint(query->width, ==, (*table)->columns.count);
-        RowList rows = eval_query(evaluator, session->arena, &database, query).results.items[0].rows;
+        RowList rows =
+            eval_query(evaluator, session->arena, &database, query).results.items[0].rows;
         LIST_FOREACH (row, rows)
             for (int i = 0; i < query->width; i++)
-                if ((*table)->columns.items[i].type.kind == TYPE_REAL || (*table)->columns.items[i].type.zoned)
-                    type_adopt(session->arena, &(*table)->columns.items[i].type, (*row)[i], &(*row)[i]);
+                if ((*table)->columns.items[i].type.kind == TYPE_REAL ||
+                    (*table)->columns.items[i].type.zoned)
+                    type_adopt(session->arena, &(*table)->columns.items[i].type, (*row)[i],
+                               &(*row)[i]);
         database.tables[(*table)->slot] = rows;
     }
     return database;

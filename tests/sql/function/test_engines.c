@@ -58,7 +58,8 @@ static bool agrees(const Dialect *dialect, Value expected, Value actual) {
     return result_compare_rows(&expected, &actual, 1) == 0;
 }
 
-/* The SQLite at hand may be older than a function, and a signature does not tell bigint from integer. */
+/* The SQLite at hand may be older than a function, and a signature does not tell bigint from
+ * integer. */
 static bool is_excused(const char *message) {
     return strstr(message, "no such function") ||
            (strstr(message, "bigint") && strstr(message, "does not exist"));

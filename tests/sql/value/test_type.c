@@ -85,7 +85,8 @@ static void test_limits(void) {
     expect_limit(MYSQL, "year", -1, -1, value_integer(2155), value_integer(2156));
     expect_limit(MYSQL, "double", -1, -1, value_real(1e308), value_real(NAN));
     expect_limit(POSTGRES, "numeric", 4, 2, value_real(NAN), value_real(INFINITY));
-    expect_limit(POSTGRES, "timestamp", 2, -1, value_text("2024-03-05 14:30:00.25"), value_text("2024-03-05 14:30:00.125"));
+    expect_limit(POSTGRES, "timestamp", 2, -1, value_text("2024-03-05 14:30:00.25"),
+                 value_text("2024-03-05 14:30:00.125"));
     expect_limit(POSTGRES, "date", -1, -1, value_text("infinity"), value_text("0000-00-00"));
     expect_limit(MYSQL, "date", -1, -1, value_text("0000-00-00"), value_text("infinity"));
     expect_limit(MYSQL, "timestamp", -1, -1, value_text("2038-01-01 00:00:00"),
