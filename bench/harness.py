@@ -90,7 +90,7 @@ class Program:
                         "--timeout", str(self.timeout)], self.timeout)
 
     def diff(self, pair: Pair, *flags: str) -> Run:
-        return self.ask("diff", [pair.schema, pair.left, pair.right], *flags)
+        return self.ask("diff", [pair.schema, pair.left, pair.right], "--compare", "bag", *flags)
 
     def peak_megabytes(self, job: str, texts: Sequence[str]) -> float:
         """GNU time stands between, as a child's peak starts at the size of its parent."""

@@ -106,7 +106,8 @@ def load_suite(bench: Bench, pair: Pair, done: Run) -> list[Database]:
     for case in done.answer().get("cases", []):
         try:
             database = Database(pair.schema, case["inserts"])
-            if database.result(pair.left)[1] == as_bag(case["expected"]["rows"]):
+            outcome, rows = database.outcome(pair.left), case["expected"].get("rows")
+            if (outcome and outcome[1]) == (None if rows is None else as_bag(rows)):
                 suite.append(database)
             else:
                 bench.fault(pair, "SQLite does not give an expected result")

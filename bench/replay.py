@@ -39,9 +39,18 @@ class Database:
         cursor = self.connection.execute(query)
         return len(cursor.description), as_bag(cursor)
 
+    def outcome(self, query: str, backwards: bool = False) -> tuple[int, Bag] | None:
+        """None if it overflows, the one error that SQLite raises for a value."""
+        try:
+            return self.result(query, backwards)
+        except sqlite3.OperationalError as error:
+            if "overflow" not in str(error):
+                raise
+            return None
+
     def tells_apart(self, pair: Pair) -> bool:
         """A difference that goes away when tables are scanned backwards does not count."""
-        return all(self.result(pair.left, backwards) != self.result(pair.right, backwards)
+        return all(self.outcome(pair.left, backwards) != self.outcome(pair.right, backwards)
                    for backwards in (False, True))
 
 

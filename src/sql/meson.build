@@ -27,7 +27,8 @@ sources = files(
   'plan/constraints.c', 'plan/convert.c', 'plan/dependency.c', 'plan/failure.c', 'plan/meet.c',
   'plan/plan.c', 'plan/resolve.c', 'plan/result_type.c', 'plan/schema.c', 'plan/walk.c',
   'plan/load.c', 'plan/load_column.c', 'plan/load_drop.c', 'plan/load_table.c', 'plan/load_type.c',
-  'plan/load_unknown.c', 'plan/creation.c', 'plan/partitions.c', 'plan/rules.c', 'plan/stand_in.c',
+  'plan/load_unknown.c', 'plan/creation.c', 'plan/indexes.c',
+  'plan/partitions.c', 'plan/rules.c', 'plan/stand_in.c',
 
   'evaluator/choice.c', 'evaluator/database.c', 'evaluator/eval.c', 'evaluator/eval_expr.c',
   'evaluator/eval_failure.c', 'evaluator/eval_group.c', 'evaluator/eval_rel.c',

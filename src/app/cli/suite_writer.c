@@ -73,11 +73,14 @@ static const char *one_line(Arena *arena, const Schema *schema, const char *sql,
             g_string_append_len(line, sql + span.start, span.end - span.start);
             continue;
         }
-        g_string_append_c(line, '(');
-        type_write_literal(line, &schema->parameters->columns.items[index].type,
+        g_autoptr(GString) value = g_string_new(NULL);
+        type_write_literal(value, &schema->parameters->columns.items[index].type,
                            database_rows(database, schema->parameters).items[0][index],
                            schema->dialect);
-        g_string_append_c(line, ')');
+        /* MySQL's LIMIT takes no brackets, and a number needs none after a space. */
+        g_string_append_printf(
+            line, g_ascii_isdigit(*value->str) && g_str_has_suffix(line->str, " ") ? "%s" : "(%s)",
+            value->str);
     }
     return arena_strdup(arena, line->str);
 }

@@ -108,14 +108,8 @@ static Value as_moment(Arena *arena, const Type *type, Value text) {
 }
 
 Value storage_read_hex(Arena *arena, const char *digits, Value otherwise) {
-    size_t length = strlen(digits) / 2;
-    if (strspn(digits, "0123456789abcdefABCDEF") != 2 * length || digits[2 * length])
-        return otherwise;
-    char *bytes = arena_alloc(arena, length + 1);
-    for (size_t i = 0; i < length; i++)
-        bytes[i] = (char)(g_ascii_xdigit_value(digits[2 * i]) << 4 |
-                          g_ascii_xdigit_value(digits[2 * i + 1]));
-    return value_blob(bytes, (int)length);
+    size_t length = strspn(digits, "0123456789abcdefABCDEF");
+    return length % 2 == 0 && !digits[length] ? value_from_hex(arena, digits) : otherwise;
 }
 
 /* MySQL writes a BIT as its bytes. */

@@ -27,22 +27,17 @@ static bool accept(Reader *reader, const char *text) {
     return found;
 }
 
-static Value blob_from_hex(Arena *arena, const char *hex) {
-    size_t length = strlen(hex) / 2;
-    char *bytes = arena_alloc(arena, length + 1);
-    for (size_t i = 0; i < length; i++)
-        bytes[i] =
-            (char)(g_ascii_xdigit_value(hex[2 * i]) * 16 + g_ascii_xdigit_value(hex[2 * i + 1]));
-    return value_blob(bytes, (int)length);
-}
-
-/* blob: BLOB | STRING '::' bytea. Anything else gives NULL. */
-static Value blob_literal(Arena *arena, const Token *first, const Token *end) {
+/* BLOB, STRING '::' bytea, or a number with an exponent. Anything else gives NULL. */
+static Value unmodelled_literal(Arena *arena, const Token *first, const Token *end) {
     if (end - first == 1 && first->kind == TOKEN_BLOB)
-        return blob_from_hex(arena, first->text);
+        return value_from_hex(arena, first->text);
     if (end - first == 3 && first->kind == TOKEN_STRING && g_str_has_prefix(first->text, "\\x") &&
         token_is(first + 1, "::") && token_is(first + 2, "bytea"))
-        return blob_from_hex(arena, first->text + strlen("\\x"));
+        return value_from_hex(arena, first->text + strlen("\\x"));
+    bool is_negative = token_is(first, "-");
+    const Token *number = first + is_negative;
+    if (end - number == 1 && number->kind == TOKEN_NUMBER && strpbrk(number->text, "eE"))
+        return value_real(g_ascii_strtod(number->text, NULL) * (is_negative ? -1 : 1));
     return value_null();
 }
 
@@ -66,7 +61,7 @@ static const Token *end_of_value(const Reader *reader, const Token *at, const To
     return at;
 }
 
-/* The evaluator knows every way to spell a value but a blob, so the rest are read as a query. */
+/* The evaluator knows every other way to spell a value, so the rest are read as a query. */
 static bool read_values(Reader *reader, ValueList *values) {
     const Token *closer = &reader->tokens.items[reader->at->closer];
     if (!token_is(reader->at, "(") || closer->kind == TOKEN_END)
@@ -75,11 +70,11 @@ static bool read_values(Reader *reader, ValueList *values) {
     TextList expressions = {0};
     while (reader->at < closer) {
         const Token *end = end_of_value(reader, reader->at + 1, closer);
-        Value blob = blob_literal(arena, reader->at + 1, end);
+        Value literal = unmodelled_literal(arena, reader->at + 1, end);
         Span span = {reader->at->span.end, end->span.start};
-        LIST_PUSH(arena, values, blob);
+        LIST_PUSH(arena, values, literal);
         LIST_PUSH(arena, &expressions,
-                  value_is_null(blob) ? print_span(arena, reader->source, span) : "NULL");
+                  value_is_null(literal) ? print_span(arena, reader->source, span) : "NULL");
         reader->at = end;
     }
     reader->at++;
@@ -162,7 +157,7 @@ static Value value_from_json(Arena *arena, const json_t *json) {
         return value_real(real ? g_ascii_strtod(real, NULL) : json_real_value(json));
     if (json_is_string(json))
         return value_text(arena_strdup(arena, json_string_value(json)));
-    return hex ? blob_from_hex(arena, hex) : value_null();
+    return hex ? value_from_hex(arena, hex) : value_null();
 }
 
 static Result result_from_json(Arena *arena, const json_t *json) {
@@ -221,7 +216,7 @@ static bool expects_rightly(const Checker *checker, const StoredSuite *suite, co
     Arena *arena = checker->batch;
     const CheckedQuery *checked = checker->checked;
     const json_t *settings = json_object_get(test, "settings");
-    if (suite->dialect->id == checked->schema->dialect->id)
+    if (suite->dialect == dialect_get(checked->schema->dialect->id))
         database.settings =
             settings_named(arena, suite->dialect, member_text(settings, "collation"),
                            member_text(settings, "time_zone"));

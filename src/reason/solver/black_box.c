@@ -69,13 +69,13 @@ static Term may_go_wrong(Encoder *encoder, const Expr *call, SymbolList args) {
         return terms->no;
     if (expr_can_fail(encoder->schema->dialect, call))
         return term_bool(terms, encoder_is_strict(encoder));
-    Term zero_date = terms->no;
+    Term odd_date = terms->no;
     for (int i = 0; i < args.count; i++)
-        if (type_is_calendar(call->arg_types[i].kind) && encoder->strict &&
-            dialect_has(encoder->schema->dialect, HAS_ZERO_DATES))
-            zero_date =
-                term_or(terms, zero_date, term_is_off_calendar(encoder, args.items[i].term));
-    return zero_date;
+        if (type_is_calendar(call->arg_types[i].kind) &&
+            dialect_has(encoder->schema->dialect, HAS_ZERO_DATES | HAS_INFINITE_DATES) &&
+            encoder_is_strict(encoder))
+            odd_date = term_or(terms, odd_date, term_is_off_calendar(encoder, args.items[i].term));
+    return odd_date;
 }
 
 static Symbol apply(Encoder *encoder, const Expr *call, SymbolList args) {

@@ -55,7 +55,9 @@ static void cancel_equal_rows(OutputRows *left, OutputRows *right) {
 /* An unknown row that can stand for any row of either side. */
 static SymbolList encode_probe(Encoder *encoder, OutputRows left, OutputRows right) {
     Terms *terms = encoder->terms;
-    int width = (left.count > 0 ? left : right).items[0].cells.count;
+    const OutputRow *first = left.count > 0 ? left.items : right.items;
+    g_assert(first);
+    int width = first->cells.count;
     SymbolList probe = {0};
     for (int column = 0; column < width; column++) {
         Symbol shape = symbol_null(encoder);
@@ -187,6 +189,7 @@ static Term split_rows(const Comparer *comparer, const Ranking *ranking, OutputR
     Encoder *encoder = comparer->encoder;
     Terms *terms = comparer->terms;
     TermList early = {0}, parted = {0};
+    g_assert(rows.items || ranking->count == 0);
     for (int a = 0; a < ranking->count; a++) {
         TermList before = {0};
         for (int b = 0; b < ranking->count; b++)

@@ -165,6 +165,7 @@ static Symbol encode_number(const Calling *calling) {
     Symbol result = {0};
     if (!encode_call_exactly(encoder, calling->call, operands, &result))
         return encode_black_box(encoder, calling->call, calling->args);
+    g_assert(operands.items);
     result.ideal = ideal_result(calling, operands);
     result = finish_number(calling, operands, result);
     bool divides =
@@ -229,7 +230,6 @@ Symbol encode_call(Encoder *encoder, const Expr *call, SymbolList args) {
     calling.there = term_not(terms, any_argument(&calling, is_null));
     Symbol result = call->function->strict && calling.there == terms->no ? symbol_null(encoder)
                                                                          : encode_value(&calling);
-    result.failed =
-        term_or(terms, symbol_failed(encoder, result), any_argument(&calling, symbol_failed));
+    result.failed = term_or(terms, symbol_failed(encoder, result), symbols_failed(encoder, args));
     return result;
 }

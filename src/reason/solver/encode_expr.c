@@ -1,6 +1,7 @@
 /* Expressions, in SQL's three-valued logic. */
 #include "reason/solver/encoder.h"
 #include "sql/plan/dependency.h"
+#include "sql/plan/walk.h"
 
 /* When a condition is true, and when it is false. It is NULL otherwise. */
 typedef struct {
@@ -147,6 +148,20 @@ static Symbol encode_conditional(Encoder *encoder, const Expr *expr) {
     return value;
 }
 
+/* A branch that is not taken guards no aggregate in it, since that was computed before. */
+static Symbol or_failed_aggregate(Encoder *encoder, const Expr *conditional, Symbol value) {
+    if (!encoder->strict)
+        return value;
+    ExprList columns = expr_free_columns(encoder->arena, (Expr *)conditional);
+    ExprList unguarded = expr_free_columns(encoder->arena, conditional->args.items[0]);
+    Term failed = encoder->terms->no;
+    LIST_FOREACH (column, columns)
+        if (column_aggregate(*column) && !LIST_ANY(other, unguarded, expr_equal(*other, *column)))
+            failed = term_or(encoder->terms, failed,
+                             symbol_failed(encoder, encode_expr(encoder, *column)));
+    return symbol_or_failure(encoder, value, failed, "an aggregate", (TermList){0});
+}
+
 Symbol encode_expr(Encoder *encoder, const Expr *expr) {
     Terms *terms = encoder->terms;
     switch (expr->kind) {
@@ -160,7 +175,7 @@ Symbol encode_expr(Encoder *encoder, const Expr *expr) {
             expr->column);
     case EXPR_CASE:
     case EXPR_COALESCE:
-        return encode_conditional(encoder, expr);
+        return or_failed_aggregate(encoder, expr, encode_conditional(encoder, expr));
     case EXPR_CALL:
         return encode_call(encoder, expr, encode_exprs(encoder, expr->args));
     case EXPR_SCALAR:

@@ -10,6 +10,7 @@ FoldInput encode_fold_input(Encoder *encoder, const Aggregate *aggregate, const 
                             .type = type,
                             .count = count,
                             .counts = ARENA_ARRAY(encoder->arena, Term, count),
+                            .fails = ARENA_ARRAY(encoder->arena, Term, count),
                             .args = relation_map(encoder, input, aggregate->args, encode_exprs),
                             .keys = ARENA_ARRAY(encoder->arena, SymbolList, count)};
     bool sums = aggregate->kind >= AGGREGATE_SUM && aggregate->kind <= AGGREGATE_AVG;
@@ -17,6 +18,8 @@ FoldInput encode_fold_input(Encoder *encoder, const Aggregate *aggregate, const 
     for (int i = 0; i < count; i++) {
         relation_load(encoder, input, &input->rows.items[i], outer);
         fold_input.counts[i] = encode_holds(encoder, aggregate->filter);
+        fold_input.fails[i] =
+            term_and(terms, fold_input.counts[i], symbols_failed(encoder, fold_input.args[i]));
         for (int a = 0; a < aggregate->args.count; a++) {
             Symbol *value = &fold_input.args[i].items[a];
             const Expr *argument = aggregate->args.items[a];
@@ -246,11 +249,9 @@ Symbol encode_fold(Encoder *encoder, const FoldInput *fold_input, const Term *me
     Terms *terms = encoder->terms;
     TermList taken = rows_taken(encoder, fold_input, members);
     Symbol result = fold_rows(encoder, fold_input, taken);
-    for (int i = 0; i < taken.count; i++)
-        LIST_FOREACH (value, fold_input->args[i])
-            if (value->failed)
-                result.failed = term_or(terms, symbol_failed(encoder, result),
-                                        term_and(terms, taken.items[i], value->failed));
+    for (int i = 0; i < fold_input->count; i++)
+        result.failed = term_or(terms, symbol_failed(encoder, result),
+                                term_and(terms, members[i], fold_input->fails[i]));
     return result;
 }
 

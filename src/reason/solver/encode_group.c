@@ -123,6 +123,23 @@ static Symbol key_of_group(Encoder *encoder, const Group *group, const SymbolLis
     return value;
 }
 
+/* An engine computes all aggregates of a group before it looks at any, so none can guard another.
+ */
+static void spread_failures(Encoder *encoder, SymbolList aggregates) {
+    Term failed = symbols_failed(encoder, aggregates);
+    LIST_FOREACH (cell, aggregates)
+        if (symbol_failed(encoder, *cell) != failed)
+            *cell = symbol_or_failure(encoder, *cell, failed, "another aggregate", (TermList){0});
+}
+
+/* Whether the grand total has a row. Over no rows, MySQL gives it one and MariaDB none. */
+static Term total_exists(Encoder *encoder, const Rel *rel, const SymbolicRelation *input) {
+    if (rel->sets.count == 1 || dialect_has(encoder->schema->dialect, ROLLS_UP_EMPTY_INPUT))
+        return encoder->terms->yes;
+    return term_or(encoder->terms, relation_has_row(encoder, input),
+                   term_variable(encoder->terms, SORT_BOOL, "the server rolls up no rows"));
+}
+
 static void encode_grouping_set(Encoder *encoder, const Rel *rel, const SymbolicRelation *input,
                                 const FoldInput *fold_inputs, IntList set,
                                 SymbolicRelation *output) {
@@ -133,13 +150,14 @@ static void encode_grouping_set(Encoder *encoder, const Rel *rel, const Symbolic
         LIST_PUSH(encoder->arena, &keys, rel->exprs.items[*key]);
     Grouping grouping = grouping_of(encoder, rel, input, keys);
     const SymbolList *values = relation_map(encoder, input, keys, encode_exprs);
-    bool is_total = set.count == 0 && (rel->sets.count == 1 ||
-                                       dialect_has(encoder->schema->dialect, ROLLS_UP_EMPTY_INPUT));
+    bool is_total = set.count == 0;
     for (int leader = is_total ? -1 : 0;
          leader < (is_total ? 0 : input->rows.count) && encoder_goes_on(encoder); leader++) {
         if (leader >= 0 && grouping.twin[leader] != leader)
             continue;
         Group group = group_led_by(&grouping, leader);
+        if (is_total)
+            group.exists = total_exists(encoder, rel, input);
         encoder->guard = term_and(terms, outer, group.exists);
         SymbolList cells = symbols_null(encoder, rel->exprs.count);
         for (int i = 0; i < set.count; i++)
@@ -150,6 +168,8 @@ static void encode_grouping_set(Encoder *encoder, const Rel *rel, const Symbolic
                           ? symbol_constant(encoder,
                                             aggregate_grouping_bits(fold_inputs[i].aggregate, set))
                           : encode_fold(encoder, &fold_inputs[i], group.members));
+        spread_failures(encoder,
+                        (SymbolList){cells.items + rel->exprs.count, rel->aggregates.count});
         Record **standing =
             rel->bare.count == 0
                 ? NULL

@@ -136,6 +136,7 @@ Symbol symbol_text(Encoder *encoder, Term null, Term point);
 Symbol symbol_special(Encoder *encoder, Special special);
 Term symbol_is_nan(Encoder *encoder, Symbol number);
 Term symbol_failed(Encoder *encoder, Symbol value);
+Term symbols_failed(Encoder *encoder, SymbolList values);
 
 /* A condition that is NULL, or else holds or not. */
 Symbol symbol_condition(Encoder *encoder, Term null, Term holds);
@@ -311,6 +312,7 @@ typedef struct {
     const Type *type;
     int count;
     Term *counts; /* the row passes the filter and no argument is NULL */
+    Term *fails;  /* it passes the filter and an argument fails */
     SymbolList *args;
     SymbolList *keys; /* the arguments under their collations, then any sort keys */
 } FoldInput;

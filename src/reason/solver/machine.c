@@ -84,10 +84,13 @@ static Term encode_nearest(Encoder *encoder, Term exact, bool is_single) {
         exact->sort == SORT_INT ? is_small(terms, exact, is_single ? 0x1p24 : 0x1p53) : terms->no;
     if ((exact->bounded && !is_single) || is_held == terms->yes)
         return exact;
-    Term rounded =
-        apply_to(encoder, is_single ? "nearest float" : "nearest double", exact->sort, exact);
+    const char *name = is_single ? "nearest float" : "nearest double";
+    Term rounded = apply_to(encoder, name, exact->sort, exact);
     if (!g_hash_table_contains(encoder->known, rounded)) {
-        Term definition = rounds_nearby(terms, exact, rounded, is_single);
+        Term zero = term_integer(terms, 0);
+        Term mirrored = apply_to(encoder, name, exact->sort, term_subtract(terms, zero, exact));
+        Term definition = term_and(terms, rounds_nearby(terms, exact, rounded, is_single),
+                                   term_equal(terms, term_add(terms, rounded, mirrored), zero));
         if (exact->sort == SORT_INT)
             definition = term_and(terms, definition, rounds_to_the_ends(terms, exact, rounded));
         encoder_define(encoder, COST_ROUNDING, rounded, definition);

@@ -1,6 +1,10 @@
 #include "reason/solver/prover.h"
 
-#include "base/watchdog.h"
+/* It polls, because a signal handler can set a flag but cannot wake a condition variable. */
+static const int64_t POLL_PERIOD = 20 * G_TIME_SPAN_MILLISECOND;
+
+/* Z3 gets so many polls to heed an interrupt. */
+enum { PATIENCE = 50 };
 
 struct Prover {
     Terms *terms;
@@ -34,10 +38,10 @@ static void drop_model(Prover *prover) {
 }
 
 void prover_free(Prover *prover) {
-    if (!prover)
-        return;
-    drop_model(prover);
-    prover->z3->Z3_solver_dec_ref(prover->terms->context, prover->solver);
+    if (prover && !prover->terms->abandoned) {
+        drop_model(prover);
+        prover->z3->Z3_solver_dec_ref(prover->terms->context, prover->solver);
+    }
     g_free(prover);
 }
 
@@ -46,10 +50,46 @@ void prover_assert(Prover *prover, Term fact) {
         prover->z3->Z3_solver_assert(prover->terms->context, prover->solver, fact->ast);
 }
 
-/* Z3 does not return to look at a deadline. */
-static void interrupt(void *context, G_GNUC_UNUSED double seconds_overdue) {
-    const Prover *prover = context;
-    prover->z3->Z3_solver_interrupt(prover->terms->context, prover->solver);
+/* One call of Z3 on a thread of its own, which may outlive the caller. */
+typedef struct {
+    Z3 z3;
+    Z3_context context;
+    Z3_solver solver;
+    Z3_ast assumption;
+    Z3_lbool answer;
+    GAsyncQueue *done;
+} SolverCall;
+
+static void *call_solver(void *context) {
+    SolverCall *call = context;
+    call->answer = call->z3.Z3_solver_check_assumptions(
+        call->context, call->solver, call->assumption ? 1 : 0, &call->assumption);
+    g_async_queue_push(call->done, call);
+    return NULL;
+}
+
+/* Z3 does not return to look at a deadline, and in some arithmetic it misses interrupts too. */
+static Z3_lbool check_in_time(Prover *prover, Term assumption, Deadline deadline) {
+    Z3_context context = prover->terms->context;
+    SolverCall *call = g_new(SolverCall, 1);
+    *call = (SolverCall){*prover->z3, context, prover->solver, assumption ? assumption->ast : NULL,
+                         .done = g_async_queue_new()};
+    GThread *thread = g_thread_new("solver", call_solver, call);
+    for (int ignored = 0; !g_async_queue_timeout_pop(call->done, POLL_PERIOD);) {
+        if (!deadline_passed(deadline))
+            continue;
+        prover->z3->Z3_solver_interrupt(context, prover->solver);
+        if (++ignored > PATIENCE) {
+            prover->terms->abandoned = true;
+            g_thread_unref(thread);
+            return Z3_L_UNDEF;
+        }
+    }
+    g_thread_join(thread);
+    Z3_lbool answer = call->answer;
+    g_async_queue_unref(call->done);
+    g_free(call);
+    return answer;
 }
 
 Satisfiability prover_check(Prover *prover, Term assumption, Deadline deadline) {
@@ -57,12 +97,7 @@ Satisfiability prover_check(Prover *prover, Term assumption, Deadline deadline) 
         return UNDECIDED;
     const Z3 *z3 = prover->z3;
     Z3_context context = prover->terms->context;
-    Watchdog *watchdog = watchdog_new(interrupt, prover);
-    watchdog_arm(watchdog, deadline, NULL);
-    Z3_lbool answer = z3->Z3_solver_check_assumptions(context, prover->solver, assumption ? 1 : 0,
-                                                      assumption ? &assumption->ast : NULL);
-    watchdog_free(watchdog);
-
+    Z3_lbool answer = check_in_time(prover, assumption, deadline);
     if (answer != Z3_L_TRUE)
         return answer == Z3_L_FALSE ? UNSATISFIABLE : UNDECIDED;
     drop_model(prover);

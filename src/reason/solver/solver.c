@@ -42,7 +42,8 @@ void solver_preload(void) {
 static Encoder encoder_start(Arena *arena, Solver *solver, const Question *question,
                              Settings settings, Deadline deadline) {
     /* Terms keep what a key implies, which must not outlast the key. */
-    if (solver->terms->count > TERMS_WORTH_KEEPING || solver->held != solver->schema->held) {
+    if (solver->terms->count > TERMS_WORTH_KEEPING || solver->terms->abandoned ||
+        solver->held != solver->schema->held) {
         solver->held = solver->schema->held;
         terms_free(solver->terms);
         solver->terms = terms_new(&solver->z3);

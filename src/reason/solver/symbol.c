@@ -84,6 +84,13 @@ Term symbol_failed(Encoder *encoder, Symbol value) {
     return value.failed ?: encoder->terms->no;
 }
 
+Term symbols_failed(Encoder *encoder, SymbolList values) {
+    Term any = encoder->terms->no;
+    LIST_FOREACH (value, values)
+        any = term_or(encoder->terms, any, symbol_failed(encoder, *value));
+    return any;
+}
+
 /* Under exact arithmetic the double that is written 0.1 stands for one tenth. */
 static Symbol symbol_fraction(Encoder *encoder, Value number) {
     Terms *terms = encoder->terms;

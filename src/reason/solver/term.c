@@ -71,7 +71,8 @@ Terms *terms_new(const Z3 *z3) {
 void terms_free(Terms *terms) {
     if (!terms)
         return;
-    terms->z3.Z3_del_context(terms->context);
+    if (!terms->abandoned)
+        terms->z3.Z3_del_context(terms->context);
     g_hash_table_unref(terms->nodes);
     arena_free(terms->arena);
     g_free(terms);

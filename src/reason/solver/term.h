@@ -51,6 +51,7 @@ typedef struct {
     Term no;
     int count;         /* of terms, chains and fresh names */
     bool lacks_memory; /* more terms might exhaust it */
+    bool abandoned;    /* Z3 still runs in the context, so nothing else may touch it */
 } Terms;
 
 bool z3_load(Z3 *z3, Error *error);

@@ -120,7 +120,10 @@ static bool computes_with_count(Arena *arena, const Expr *call) {
     Operation operation = call->function->operation;
     bool only_moves = (operation == OPERATION_ADD || operation == OPERATION_SUBTRACT) &&
                       call->args.items[1]->kind == EXPR_CONSTANT;
-    bool only_picks = operation >= OPERATION_LEAST && operation <= OPERATION_TEXT_AFFINITY;
+    bool keeps_count = type_is_number(call->type.kind) && call->type.length == 0 &&
+                       (call->type.kind != TYPE_INTEGER || call->type.bits >= 32);
+    bool only_picks = operation >= OPERATION_LEAST && operation <= OPERATION_NUMERIC_AFFINITY &&
+                      (operation != OPERATION_CAST || keeps_count);
     return !only_moves && !only_picks &&
            LIST_ANY(argument, call->args,
                     growth_of(arena, *argument) != GROWS_NOT &&

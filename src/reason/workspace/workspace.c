@@ -27,7 +27,7 @@ bool side_check_engine(const Side *side, Error *error) {
 }
 
 void side_settle(const Side *side, Schema *schema) {
-    if (side->engine && engine_dialect(side->engine)->id == side->dialect->id)
+    if (side->engine && engine_dialect(side->engine) == dialect_get(side->dialect->id))
         schema->settings = engine_settings(side->engine, schema->arena);
 }
 

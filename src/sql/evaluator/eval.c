@@ -111,7 +111,7 @@ static void start(Evaluator *evaluator, Arena *arena, const Database *database) 
     evaluator->status = EVAL_DONE;
     evaluator->problem = NULL;
     evaluator->failures = (Failures){0};
-    evaluator->choices->len = 0;
+    evaluator->choices->len = evaluator->next_choice = 0;
 }
 
 static const bool *find_ties(Evaluator *evaluator, const Query *query, Rows rows) {
@@ -171,7 +171,10 @@ static Result settle_failure(Evaluator *evaluator, const Rel *rel, const Query *
     }
     evaluator->stand_in = STAND_IN_NULL;
     evaluator->failures = failures;
-    if (!needed)
+    /* The error may come of refreshing the view, before the query runs. */
+    bool has_snapshot =
+        LIST_ANY(view, evaluator->schema->views, view->used && view->syntax->materialized);
+    if (!needed || has_snapshot)
         eval_stop(evaluator, EVAL_UNSURE, "whether an error is raised depends on the query plan");
     return (Result){first->width, first->names,
                     .failure = {error_sqlstate(failures.code), failures.message}};
@@ -262,7 +265,9 @@ EvalStatus eval_on_row(Evaluator *evaluator, Arena *arena, const Database *datab
     start(evaluator, arena, database);
     evaluator->current[table->row->id] = row;
     evaluator->doubts = 0;
+    evaluator->stores = true;
     *value = value_settle(eval_expr(evaluator, expr));
+    evaluator->stores = false;
     if (evaluator->failures.count > 0)
         eval_stop(evaluator, EVAL_FAILS, evaluator->failures.message);
     if (evaluator->doubts)

@@ -72,6 +72,12 @@ static Value eval_call(Evaluator *evaluator, const Expr *expr) {
     Call call = expr_call(evaluator->arena, evaluator->schema->dialect,
                           evaluator->database->settings, expr, args);
     function_call(expr->function, &call);
+    Operation operation = expr->function->operation;
+    bool divided_by_zero = operation >= OPERATION_DIVIDE && operation <= OPERATION_REMAINDER &&
+                           value_is_null(call.result) &&
+                           !ARRAY_ANY(arg, args, count, value_is_null(*arg));
+    if (evaluator->stores && divided_by_zero && dialect_has(call.dialect, ZERO_DIVISOR_REFUSES_ROW))
+        return eval_fail(evaluator, expr, ERROR_ZERO_DIVISOR, "division by zero");
     return eval_called(evaluator, expr, &call);
 }
 

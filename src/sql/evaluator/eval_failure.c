@@ -43,6 +43,7 @@ static void try_rows(Evaluator *evaluator, const EarlyExpr *early, int index) {
 
 void eval_early(Evaluator *evaluator, EarlyExprList early) {
     evaluator->failures = (Failures){0};
+    evaluator->choices->len = evaluator->next_choice = 0;
     LIST_FOREACH (each, early)
         try_rows(evaluator, each, 0);
     if (evaluator->failures.count > 0)

@@ -187,6 +187,9 @@ Rows eval_aggregate(Evaluator *evaluator, const Rel *rel) {
         Groups groups = group_rows(evaluator, rel->input, input, keys);
         if (groups.count == 0 && keys.count == 0 && total_needs_no_rows)
             LIST_PUSH(evaluator->arena, &groups, (RowGroup){0});
+        else if (groups.count == 0 && keys.count == 0)
+            eval_stop(evaluator, EVAL_UNSURE,
+                      "servers differ on whether a ROLLUP of no rows has a total");
         ExprList visible = keys_and_bare(evaluator, keys, rel->bare);
         LIST_FOREACH (group, groups)
             LIST_PUSH(evaluator->arena, &rows,

@@ -66,6 +66,7 @@ struct Evaluator {
     unsigned keeping; /* those at which hidden digits count; none, unless the run is a repeat */
 
     Failures failures;
+    bool stores;      /* it computes for a row that is being stored */
     StandIn stand_in; /* NULL, unless the run is a repeat */
     unsigned settings_read;
 };

@@ -9,6 +9,17 @@ static bool value_fits(const Column *column, Value value) {
     return type_admits(&column->type, value);
 }
 
+static bool meets_checks(Evaluator *evaluator, Arena *arena, const Database *database,
+                         const Table *table, const Value *row) {
+    LIST_FOREACH (check, table->checks) {
+        Value verdict = {0};
+        if (eval_on_row(evaluator, arena, database, table, row, *check, &verdict) != EVAL_DONE ||
+            !(value_is_null(verdict) || value_is_true(verdict)))
+            return false;
+    }
+    return true;
+}
+
 bool row_complete(Evaluator *evaluator, Arena *arena, const Database *database, const Table *table,
                   Value *row) {
     for (int i = 0; i < table->columns.count; i++) {
@@ -22,13 +33,12 @@ bool row_complete(Evaluator *evaluator, Arena *arena, const Database *database, 
         if (table == database->schema->parameters && value_is_outsize(row[i]))
             return false;
     }
-    LIST_FOREACH (check, table->checks) {
-        Value verdict = {0};
-        if (eval_on_row(evaluator, arena, database, table, row, *check, &verdict) != EVAL_DONE ||
-            !(value_is_null(verdict) || value_is_true(verdict)))
-            return false;
-    }
-    return true;
+    /* A literal in a CHECK was read in the time zone in which the schema was made. */
+    Database as_made = *database;
+    as_made.settings.time_zone = settings_usual(database->schema->settings).time_zone;
+    return meets_checks(evaluator, arena, database, table, row) &&
+           (as_made.settings.time_zone == database->settings.time_zone ||
+            meets_checks(evaluator, arena, &as_made, table, row));
 }
 
 /* A key that cannot be computed counts as a collision, so the row is not used. */

@@ -130,8 +130,9 @@ Expr *make_call(Binder *binder, const char *name, ExprList args, const Type *tar
     expr->target = target;
     expr->compares_by = collation_among(binder, args);
     expr->type = type_of_call(&signature, expr);
+    bool resets = target && dialect_has(binder->dialect, CAST_RESETS_COLLATION);
     if (!binder_failed(binder))
-        fold_if_constant(binder, inherit_collation(binder, expr, args), span);
+        fold_if_constant(binder, resets ? expr : inherit_collation(binder, expr, args), span);
     return expr;
 }
 
@@ -195,9 +196,11 @@ static Expr *bind_day_arithmetic(Binder *binder, Expr *left, Expr *right, bool s
                          list_of(binder, convert_to(binder, left, TYPE_DATE),
                                  convert_to(binder, right, TYPE_DATE)),
                          NULL, span);
-    if (left->type.kind == TYPE_DATE && right->type.kind == TYPE_INTEGER)
+    if (left->type.kind == TYPE_DATE && right->type.kind == TYPE_INTEGER) {
+        refuse_bigint(binder, right);
         return convert_to(binder, add_interval(binder, left, right, "day", subtract, span),
                           TYPE_DATE);
+    }
     if (subtract && type_is_calendar(left->type.kind) && type_is_calendar(right->type.kind))
         return binder_fail(binder, ERROR_UNMODELLED, span, "intervals as values are not modelled");
     return NULL;

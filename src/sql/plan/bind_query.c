@@ -153,6 +153,31 @@ static bool same_types(ExprList a, ExprList b) {
     return true;
 }
 
+/* Whether a column of the start's type holds what the step gives, unless that is extreme. */
+static bool holds_step(const Expr *start, const Expr *step) {
+    enum { AMPLE_LENGTH = 100 };
+    if (start->type.kind == TYPE_DECIMAL)
+        return step->type.scale <= start->type.scale;
+    if (start->type.kind != TYPE_TEXT || step->type.kind == TYPE_NULL)
+        return true;
+    return start->type.length >= AMPLE_LENGTH ||
+           (step->type.length > 0 && step->type.length <= start->type.length) ||
+           (start->type.length == 0 && start->kind == EXPR_COLUMN) ||
+           (step->kind == EXPR_COLUMN && step->origin->kind == REL_WORK);
+}
+
+static ExprList selected(const Rel *rel) {
+    return rel->kind == REL_PROJECT ? rel->exprs : rel_output(rel);
+}
+
+static void require_start_types(Binder *binder, const Rel *start, const Rel *step) {
+    for (int i = 0; i < selected(start).count; i++)
+        if (!holds_step(selected(start).items[i], selected(step).items[i]))
+            binder_fail(binder, ERROR_UNMODELLED, selected(step).items[i]->span,
+                        "fitting this into the narrower column of the recursion's start is not "
+                        "modelled; cast that one");
+}
+
 /* A step may yield wider types than it read, as in SQLite; then it is bound again for those. */
 static BoundQuery bind_recursion(Binder *binder, const AstQuery *query, Cte *cte,
                                  BoundQuery start) {
@@ -168,6 +193,9 @@ static BoundQuery bind_recursion(Binder *binder, const AstQuery *query, Cte *cte
             return make_failed_output(binder);
         if (cte->recursive_references > 0)
             restrict_recursion(binder, step, query->right->span);
+        if (cte->recursive_references > 0 &&
+            dialect_has(binder->dialect, RECURSION_KEEPS_START_TYPES))
+            require_start_types(binder, start.rel, step);
         if (cte->recursive_references == 0)
             rel->kind = REL_SET;
         else if (query->order.count || query->limit)

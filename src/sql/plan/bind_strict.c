@@ -2,6 +2,7 @@
  * PostgreSQL's types are finer than the kinds by which the binder converts values: an enum is no
  * text, and a uuid no json. These checks go over the finished plan.
  */
+#include "base/words.h"
 #include "sql/plan/binder.h"
 #include "sql/plan/walk.h"
 #include "sql/syntax/parse.h"
@@ -46,6 +47,13 @@ static void check_null_meeting(Binder *binder, const Rel *rel, int column, const
            "this meets a query's bare NULL, which is text unless it is cast");
 }
 
+void refuse_bigint(Binder *binder, const Expr *count) {
+    if (count->type.kind == TYPE_INTEGER && count->type.bits > 32 && count->kind != EXPR_CONSTANT &&
+        count->kind != EXPR_PARAMETER)
+        refuse(binder, ERROR_TYPE_CLASH, count,
+               "this is a bigint, where PostgreSQL takes only an int; cast it");
+}
+
 static void check_call(Binder *binder, Expr *call) {
     const Function *function = call->function;
     if (function->operation == OPERATION_CAST) {
@@ -53,6 +61,10 @@ static void check_call(Binder *binder, Expr *call) {
             check_literal(binder, call, call->args.items[0]);
         return;
     }
+    if (word_in(function->name,
+                "round trunc substr substring left right lpad rpad repeat split_part"))
+        for (int i = 1; i < call->args.count; i++)
+            refuse_bigint(binder, call->args.items[i]);
     if (strcmp(function->name, "||") == 0 || g_str_has_prefix(function->name, "concat") ||
         g_str_has_prefix(function->name, "num_"))
         return;
@@ -117,7 +129,9 @@ static void check_recursion(Binder *binder, const Rel *recursion) {
         const Type *start = &rel_output(recursion->input).items[i]->type;
         const Expr *step = recursion->right->exprs.items[i];
         bool joins = step->kind == EXPR_CALL && strcmp(step->function->name, "||") == 0;
-        if (start->kind == TYPE_INTEGER ? step->type.bits > start->bits : joins && start->length)
+        bool computes = start->kind == TYPE_DECIMAL && step->kind == EXPR_CALL && !step->target;
+        if (start->kind == TYPE_INTEGER ? step->type.bits > start->bits
+                                        : (joins || computes) && start->length)
             refuse(binder, ERROR_TYPE_CLASH, step,
                    "this is wider than the same column of the recursion's start; cast that one");
     }

@@ -143,6 +143,9 @@ void restrict_recursion(Binder *binder, const Rel *step, Span span);
 /* Refuses what PostgreSQL's types do not allow although the kinds of their values would. */
 void check_strict_types(Binder *binder, Rel *root);
 
+/* A count of days, places or characters is an int, to which no bigint is converted unasked. */
+void refuse_bigint(Binder *binder, const Expr *count);
+
 /* bind_outside.c */
 
 /* Fails, and says so, if the server may have this table although the catalog does not. */

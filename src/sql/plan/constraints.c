@@ -303,6 +303,14 @@ static SelectBlock block_of_row(Schema *schema, Table *table) {
     return block;
 }
 
+/* A cast would cut what is too long for the column, where the engine refuses the row. */
+static const Type *without_length(Binder *binder, const Type *type) {
+    Type *loose = arena_copy(binder->arena, type, sizeof *type);
+    if (type->kind == TYPE_DECIMAL || (type->kind == TYPE_TEXT && !type->padded))
+        loose->length = 0;
+    return loose;
+}
+
 static void bind_generated(Binder *binder, Column *column) {
     Expr *value = bind_span(binder, column->definition->syntax.generated);
     if (binder_failed(binder))
@@ -313,8 +321,8 @@ static void bind_generated(Binder *binder, Column *column) {
     if (binder->dialect->typing == TYPING_AFFINITY && column->type.affinity != AFFINITY_REAL)
         column->generated = convert_by_affinity(binder, value, column->type.affinity);
     else
-        column->generated =
-            make_call(binder, "op cast", list_of(binder, value, NULL), &column->type, value->span);
+        column->generated = make_call(binder, "op cast", list_of(binder, value, NULL),
+                                      without_length(binder, &column->type), value->span);
 }
 
 /* False if a query reads a generated column that is not modelled. */
@@ -355,6 +363,8 @@ static void settle_table(Binder *binder, Table *table) {
 }
 
 static void bind_constraint(Binder *binder, Table *table, const AstConstraint *constraint) {
+    if (constraint->kind == CONSTRAINT_UNIQUE || constraint->kind == CONSTRAINT_INDEX)
+        bind_index_expressions(binder, table, constraint);
     if (constraint->kind == CONSTRAINT_CHECK)
         bind_check(binder, table, constraint);
     else if (constraint->kind <= CONSTRAINT_UNIQUE || constraint->kind == CONSTRAINT_EXCLUDE)

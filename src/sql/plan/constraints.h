@@ -36,5 +36,8 @@ void stand_in_for_reference(Binder *binder, Table *table, const ForeignKey *key,
 /* Call once it is known which columns matter. */
 void settle_stand_ins(Schema *schema, Table *table);
 
+/* indexes.c */
+void bind_index_expressions(Binder *binder, Table *table, const AstConstraint *index);
+
 /* partitions.c */
 void bind_partitions(Binder *binder, Table *table);

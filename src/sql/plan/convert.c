@@ -197,6 +197,10 @@ Expr *convert_to_common(Binder *binder, ExprList values) {
     }
     if (has_literal && kind == TYPE_NULL)
         kind = TYPE_TEXT;
+    LIST_FOREACH (value, values)
+        if (kind == TYPE_TEXT && (*value)->type.numeral == NUMERAL_ZERO_FILLED)
+            return binder_fail(binder, ERROR_UNMODELLED, (*value)->span,
+                               "ZEROFILL among texts is not modelled");
     Expr *prototype = expr_new(binder->schema, EXPR_COLUMN, kind);
     prototype->type = type_among(binder->dialect, kind, values);
     if (first && typing == TYPING_STRICT)

@@ -104,6 +104,13 @@ static void settle_type(Loader *loader, CatalogColumn *column) {
         column->filler = opaque_shape(loader->arena, dialect, type->name, column->syntax.srid);
     if (!value_is_null(column->filler))
         column->type = type_plain(TYPE_BLOB);
+    if (type->scale_is_negative)
+        column->unmodelled = "a negative scale";
+    /* MySQL rounds to those places in comparisons and in arithmetic too. */
+    if (column->type.kind == TYPE_REAL && column->type.scale >= 0 &&
+        dialect_has(dialect, SINGLES_SHOW_SIX_DIGITS))
+        column->unmodelled =
+            arena_printf(loader->arena, "the type %s(%d,%d)", type->name, type->size, type->scale);
     /* A SET holds any of its labels together, and only those with one label are known. */
     if (strcmp(type->name, "set") == 0 || column->type.caseless || !value_is_null(column->filler))
         column->unmodelled = arena_printf(loader->arena, "the type %s", type->name);

@@ -22,10 +22,18 @@ static void change_column(Loader *loader, CatalogTable *table, const AstChange *
         return;
     }
     CatalogColumn *column = &table->columns.items[index];
-    if (change->kind == CHANGE_REDEFINE)
-        *column = column_declare(loader, table, change->column);
-    else
+    if (change->kind != CHANGE_REDEFINE) {
         column_change(&column->syntax, change);
+        return;
+    }
+    /* MariaDB drops the CHECK that was written with the column, and MySQL keeps it. */
+    LIST_FOREACH (check, table->constraints)
+        if (check->kind == CONSTRAINT_CHECK && check->is_inline &&
+            check->span.end < change->column.name.span.start &&
+            catalog_mentions(loader->catalog, check->condition, column->name))
+            *check = (AstConstraint){CONSTRAINT_CHECK, check->span, .condition = check->condition,
+                                     .enforcement = ENFORCED_ON_NEW_ROWS};
+    *column = column_declare(loader, table, change->column);
 }
 
 static void change_table(Loader *loader, CatalogTable *table, const AstChange *change) {

@@ -22,6 +22,7 @@ typedef struct {
     const char *name; /* in lower case and without the brackets, as "character varying" */
     int size;         /* the numbers in the brackets, or -1 */
     int scale;
+    bool scale_is_negative;
     TextList labels; /* of ENUM('a', 'b') */
     Span span;
 } AstType;

@@ -168,6 +168,9 @@ enum {
     SCALAR_TAKES_FIRST = SQLITE,          /* else a scalar subquery with several rows is an error */
     ALLOWS_BARE_COLUMNS = SQLITE | MYSQL, /* neither grouped nor aggregated */
     EXTREME_PICKS_ROW = SQLITE,           /* bare columns come from the row of a lone MIN or MAX */
+    CAST_RESETS_COLLATION = MYSQL,        /* to the connection's */
+    RECURSION_KEEPS_START_TYPES = MYSQL,  /* each step is converted to them, as when it is stored */
+    ZERO_DIVISOR_REFUSES_ROW = MYSQL,     /* in a CHECK or a generated column */
     ROLLS_UP_EMPTY_INPUT = POSTGRES, /* the grand total has a row even when there are no rows */
     ROLLUP_REWRITES_KEYS = MYSQL,    /* it blanks keys after the expressions are computed */
     NULL_LIMIT_IS_ALL = POSTGRES,

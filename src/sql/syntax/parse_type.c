@@ -46,7 +46,7 @@ static bool continues_type(const Parser *parser) {
 static void parse_type_sizes(Parser *parser, AstType *type, bool is_plain) {
     int *size = &type->size;
     do {
-        parser_choose(parser, "-|+");
+        type->scale_is_negative = parser_choose(parser, "-|+") == 0;
         const Token *token = parser_take(parser);
         if (token->kind == TOKEN_NUMBER)
             *size = (int)MIN(strtol(token->text, NULL, 10), G_MAXINT);

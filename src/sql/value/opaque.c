@@ -99,10 +99,5 @@ Value opaque_shape(Arena *arena, const Dialect *dialect, const char *name, unsig
     if (!shape || !dialect_has(dialect, SHAPES_ARE_BLOBS))
         return value_null();
     const char *hex = arena_printf(arena, "%08x%s", GUINT32_SWAP_LE_BE(srid), shape->hex);
-    size_t length = strlen(hex) / 2;
-    char *bytes = arena_alloc(arena, length + 1);
-    for (size_t i = 0; i < length; i++)
-        bytes[i] =
-            (char)(g_ascii_xdigit_value(hex[2 * i]) * 16 + g_ascii_xdigit_value(hex[2 * i + 1]));
-    return value_blob(bytes, (int)length);
+    return value_from_hex(arena, hex);
 }

@@ -41,3 +41,12 @@ Value value_settle(Value value) {
     decimal_rescale(&number, value.scale - value.hidden, ROUND_HALF_AWAY);
     return value_decimal((int64_t)number.digits, number.scale);
 }
+
+Value value_from_hex(Arena *arena, const char *digits) {
+    size_t length = strlen(digits) / 2;
+    char *bytes = arena_alloc(arena, length + 1);
+    for (size_t i = 0; i < length; i++)
+        bytes[i] = (char)(g_ascii_xdigit_value(digits[2 * i]) * 16 +
+                          g_ascii_xdigit_value(digits[2 * i + 1]));
+    return value_blob(bytes, (int)length);
+}

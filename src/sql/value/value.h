@@ -86,6 +86,9 @@ static inline bool value_is_true(Value value) {
 /* The same value with its bytes in `arena`. */
 Value value_copy(Arena *arena, Value value);
 
+/* The blob that pairs of hexadecimal digits spell. */
+Value value_from_hex(Arena *arena, const char *digits);
+
 /* Rounded to so many significant digits. */
 double real_to_digits(double real, int digits);
 

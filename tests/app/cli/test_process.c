@@ -59,7 +59,7 @@ static char *read_line(const Child *child) {
     return line;
 }
 
-/* Only a check of the solver has a second thread, the one that watches its deadline. */
+/* Only a check of the solver has a second thread. */
 static void wait_for_solver(const Child *child) {
     g_autofree char *path = g_strdup_printf("/proc/%d/status", child->pid);
     for (bool inside = false; !inside; g_usleep(1000)) {

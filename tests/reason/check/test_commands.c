@@ -94,6 +94,23 @@ static void test_keeps_to_the_scratch_space(const void *data) {
     g_assert_cmpint(ask(observer, target->count_scratch), ==, 1);
 }
 
+static void test_a_suite_of_extremes_runs_again(const void *data) {
+    const Target *target = data;
+    g_autoptr(Engine) engine = engine_open(target->address, (Deadline){0}, &(Error){0});
+    write_inputs("CREATE TABLE t (a BIGINT, d DOUBLE PRECISION, c CHAR(3), s VARCHAR(9))",
+                 "SELECT a * a, d * d, c FROM t WHERE s < 'b' ORDER BY s");
+    g_auto(Run) gen = run_program(ARGUMENTS("gen", "schema.sql", "query.sql", "--dialect",
+                                            engine_dialect(engine)->name, "--timeout", "2",
+                                            "--format", "json", "-o", "suite.json"));
+    g_autofree char *suite = NULL;
+    g_assert_true(g_file_get_contents("suite.json", &suite, NULL, NULL));
+    assert_has(suite, "\"sqlstate\": \"22003\"");
+    g_auto(Run) check = run_program(
+        ARGUMENTS("check", "suite.json", "--engine", target->address, "--format", "json"));
+    assert_has(check.out, "\"verdict\": \"ok\"");
+    assert_has(check.out, "\"rejected\": 0");
+}
+
 static void interrupt(const Target *target, const char *const *arguments, int scratch_spaces) {
     g_autoptr(Engine) observer = engine_open(target->address, (Deadline){0}, &(Error){0});
     GPid pid = 0;
@@ -279,6 +296,9 @@ static int run_with_server(const char *kind) {
                          test_keeps_to_the_scratch_space);
     g_test_add_data_func("/commands/cleans-up-after-an-interrupt", &target,
                          test_cleans_up_after_an_interrupt);
+    if (strcmp(kind, "hsqldb") != 0) /* its integers grow rather than overflow */
+        g_test_add_data_func("/commands/a-suite-of-extremes-runs-again", &target,
+                             test_a_suite_of_extremes_runs_again);
     /* Last, since the server stays so. */
     if (target.demand_keys)
         g_test_add_data_func("/commands/meets-a-demand-for-keys", &target,

@@ -80,6 +80,8 @@ void known_bugs_check(Engine *engine) {
         if (bug->dialect != engine_dialect(engine)->id)
             continue;
         g_assert_cmpstr(evaluated(arena, engine_dialect(engine), bug->query), ==, bug->right);
+        if (!has_bug(engine, bug))
+            continue;
         Result actual = {0};
         engine_run(engine, (Statement){bug->query}, (Deadline){0}, arena, &actual, &error);
         g_assert_cmpstr(error.message, ==, "");

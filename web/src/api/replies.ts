@@ -76,7 +76,12 @@ export interface Suite {
 }
 
 export type Comparison = { warnings?: string[] } & (
-  | ({ verdict: "differ" | "open"; left: Outcome; right: Outcome; only_when?: string } & GeneratedData)
+  | ({
+      verdict: "differ" | "open";
+      left: Outcome;
+      right: Outcome;
+      only_when?: string;
+    } & GeneratedData)
   | { verdict: "same"; bound: number; assumptions: string[] }
   | { verdict: "unknown"; reason: string }
 );
