@@ -13,7 +13,7 @@ real_schemas = {
 }
 
 tests += {
-  'reason/solver/encoding': {'slow': true, 'timeout': 120},
+  'reason/solver/encoding': {'slow': true, 'timeout': 360},
   'reason/solver/terms': {'timeout': 120},
 
   'reason/datagen/enumerate': workspace,

@@ -1,5 +1,7 @@
 #include "reason/solver/prover.h"
 
+#include <stdatomic.h>
+
 /* It polls, because a signal handler can set a flag but cannot wake a condition variable. */
 static const int64_t POLL_PERIOD = 20 * G_TIME_SPAN_MILLISECOND;
 
@@ -58,13 +60,24 @@ typedef struct {
     Z3_ast assumption;
     Z3_lbool answer;
     GAsyncQueue *done;
+    atomic_bool has_ended; /* or was given up on; whoever comes second cleans up */
 } SolverCall;
+
+static void solver_call_free(SolverCall *call) {
+    g_async_queue_unref(call->done);
+    g_free(call);
+}
 
 static void *call_solver(void *context) {
     SolverCall *call = context;
     call->answer = call->z3.Z3_solver_check_assumptions(
         call->context, call->solver, call->assumption ? 1 : 0, &call->assumption);
-    g_async_queue_push(call->done, call);
+    if (atomic_exchange(&call->has_ended, true)) {
+        call->z3.Z3_del_context(call->context);
+        solver_call_free(call);
+    } else {
+        g_async_queue_push(call->done, call);
+    }
     return NULL;
 }
 
@@ -79,7 +92,7 @@ static Z3_lbool check_in_time(Prover *prover, Term assumption, Deadline deadline
         if (!deadline_passed(deadline))
             continue;
         prover->z3->Z3_solver_interrupt(context, prover->solver);
-        if (++ignored > PATIENCE) {
+        if (++ignored > PATIENCE && !atomic_exchange(&call->has_ended, true)) {
             prover->terms->abandoned = true;
             g_thread_unref(thread);
             return Z3_L_UNDEF;
@@ -87,8 +100,7 @@ static Z3_lbool check_in_time(Prover *prover, Term assumption, Deadline deadline
     }
     g_thread_join(thread);
     Z3_lbool answer = call->answer;
-    g_async_queue_unref(call->done);
-    g_free(call);
+    solver_call_free(call);
     return answer;
 }
 

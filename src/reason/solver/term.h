@@ -51,7 +51,7 @@ typedef struct {
     Term no;
     int count;         /* of terms, chains and fresh names */
     bool lacks_memory; /* more terms might exhaust it */
-    bool abandoned;    /* Z3 still runs in the context, so nothing else may touch it */
+    bool abandoned;    /* the context now belongs to a call of Z3 that did not return */
 } Terms;
 
 bool z3_load(Z3 *z3, Error *error);
