@@ -188,6 +188,8 @@ static const char *exact_to_text(Call *call, Value number, const Type *type) {
         call_unsure(call, "a decimal has too many digits to write as text");
     if (type->numeral == NUMERAL_BITS)
         call_unsure(call, "bits are used as text");
+    if (type->numeral == NUMERAL_FILLED_OR_NOT)
+        call_unsure(call, "a computed value may or may not keep its ZEROFILL");
     const char *text = value_show(call->arena, number);
     int width = type->numeral == NUMERAL_PLAIN ? 0 : type->length + (type->scale > 0);
     int zeros = width - (int)strlen(text);

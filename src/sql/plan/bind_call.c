@@ -53,20 +53,37 @@ Signature check_signature(Binder *binder, SignatureStatus (*check)(Signature *),
     return (Signature){binder->dialect, .result = TYPE_NULL};
 }
 
+/* PostgreSQL reads quoted literals as it parses, and computes constants as it plans. */
+static void note_unfolded(Binder *binder, const Expr *expr, const Call *call, Span span) {
+    bool reads_literal = expr->target && expr->args.items[0]->adaptable;
+    bool fails = call->status == CALL_FAILS;
+    if (fails && reads_literal) {
+        binder_fail(binder, call->failure, span, "%s", call->problem);
+    } else if ((fails || (reads_literal && !call->settings_read)) &&
+               binder->dialect->typing == TYPING_STRICT &&
+               binder->source != binder->schema->catalog->source) {
+        Position at = source_position(binder->source, span.start);
+        binder->schema->distrust = arena_printf(
+            binder->arena, "PostgreSQL may refuse the constant at %s:%d:%d before it reads a row",
+            binder->source->name, at.line, at.column);
+    }
+}
+
 static void fold_if_constant(Binder *binder, Expr *expr, Span span) {
     Value *values = ARENA_ARRAY(binder->arena, Value, expr->args.count);
     for (int i = 0; i < expr->args.count; i++) {
-        if (expr->args.items[i]->kind != EXPR_CONSTANT)
+        /* A label stays in sight of the checks on enums, unless it is cast. */
+        if (expr->args.items[i]->kind != EXPR_CONSTANT ||
+            (expr->arg_types[i].labels.count > 0 && !expr->target))
             return;
         values[i] = expr->args.items[i]->value;
     }
     Call call = expr_call(binder->arena, binder->dialect, (Settings){0}, expr, values);
-    CallStatus status = function_call(expr->function, &call);
-    if (status == CALL_DONE)
+    call.status = function_call(expr->function, &call);
+    if (call.status == CALL_DONE)
         *expr = (Expr){EXPR_CONSTANT, expr->type, .value = call.result, .claim = expr->claim};
-    /* PostgreSQL reads a quoted literal as it parses. */
-    else if (status == CALL_FAILS && expr->target && expr->args.items[0]->adaptable)
-        binder_fail(binder, call.failure, span, "%s", call.problem);
+    else
+        note_unfolded(binder, expr, &call, span);
 }
 
 /* `elsewhere` is the dialects that are known to have the function. */
@@ -328,6 +345,10 @@ static const struct {
 Expr *bind_call(Binder *binder, const AstExpr *call) {
     const char *name = call->name.text;
     int count = call->args.count;
+    if (dialect_has(binder->dialect, OVERLOADS_FUNCTIONS) &&
+        catalog_has_routine(binder->schema->catalog, name))
+        return binder_fail(binder, ERROR_UNMODELLED, call->name.span,
+                           "a function or an operator that the schema defines is not modelled");
     bool takes_list =
         dialect_has(binder->dialect, AGGREGATES_TAKE_LISTS) &&
         (strcmp(name, "group_concat") == 0 || (strcmp(name, "count") == 0 && call->distinct));

@@ -316,14 +316,22 @@ static Expr *bind_case(Binder *binder, const AstExpr *syntax) {
     return make_case(binder, parts);
 }
 
+/* 'open'::status, which sorts as its enum does and not as text. */
+static Expr *bind_label(Binder *binder, Expr *literal, TextList labels) {
+    literal->type.labels = labels;
+    Expr *label = convert_literal(binder, literal, &literal->type);
+    label->adaptable = false;
+    return label;
+}
+
 static Expr *bind_cast(Binder *binder, const AstExpr *syntax) {
     const AstType *name = syntax->type;
     Type *target = ARENA_NEW(binder->arena, Type);
     bool known = type_of_cast(binder->dialect, name->name, name->size, name->scale, target);
     Expr *operand = bind_expecting(binder, syntax->args.items[0], known ? target->kind : TYPE_NULL);
-    /* Dumps spell an enum's label as 'open'::status. */
-    if (!known && operand->adaptable && catalog_has_type(binder->schema->catalog, name->name))
-        return operand;
+    const CatalogType *own = known ? NULL : catalog_find_type(binder->schema->catalog, name->name);
+    if (own && !own->unmodelled && own->value.type.labels.count > 0 && operand->adaptable)
+        return bind_label(binder, operand, own->value.type.labels);
     if (!known)
         return binder_fail(binder, ERROR_UNMODELLED, name->span, "a cast to `%s` is not modelled",
                            name->name);

@@ -79,10 +79,12 @@ void check_outside_names(Binder *binder, const AstStatement *syntax) {
         if (!type || type_is_built_in(type))
             continue;
         const char *name = arena_strndup(binder->arena, type->name, strcspn(type->name, "["));
-        if (!catalog_has_type(binder->schema->catalog, name) && !schema_has_extension(binder) &&
-            !schema_defines(binder, "TYPE|TABLE|VIEW", name))
-            binder_fail(binder, ERROR_INPUT, type->span, "%s has no such type",
-                        binder->dialect->title);
+        if (binder_failed(binder) || catalog_has_type(binder->schema->catalog, name) ||
+            schema_has_extension(binder) || schema_defines(binder, "TYPE|TABLE|VIEW", name))
+            continue;
+        binder_fail(binder, ERROR_INPUT, type->span, "%s has no such type", binder->dialect->title);
+        if (type->span.start == (*expr)->span.start)
+            error_hint(binder->error, "if the text after it is meant as a name, remove the quotes");
     }
 }
 

@@ -6,6 +6,7 @@
 #include "sql/plan/binder.h"
 #include "sql/plan/walk.h"
 #include "sql/syntax/parse.h"
+#include "sql/value/opaque.h"
 
 static void refuse(Binder *binder, ErrorCode code, const Expr *expr, const char *message) {
     if (expr->source == binder->source)
@@ -77,13 +78,10 @@ static bool same_labels(TextList a, TextList b) {
     return a.count == b.count && LIST_ALL(label, a, text_list_has(b, *label));
 }
 
-/* Computed text may be a label that was cast to its enum, which leaves no trace in the plan. */
-static bool is_declared(const Expr *expr) {
-    return expr->type.labels.count || (expr->kind == EXPR_COLUMN && expr->origin->kind == REL_SCAN);
-}
-
-static bool is_uuid(const Type *type) {
-    return type->prefix && g_str_has_prefix(type->prefix, "00000000-");
+void refuse_other_enum(Binder *binder, const Expr *a, const Expr *b) {
+    if (a->type.kind == b->type.kind && !a->adaptable && !b->adaptable &&
+        !same_labels(a->type.labels, b->type.labels))
+        refuse(binder, ERROR_TYPE_CLASH, b, "an enum goes only with values of its own type");
 }
 
 static void check_meeting(Binder *binder, const Expr *a, const Expr *b) {
@@ -91,11 +89,9 @@ static void check_meeting(Binder *binder, const Expr *a, const Expr *b) {
         check_null_meeting(binder, a->origin, a->column, b);
     if (b->kind == EXPR_COLUMN)
         check_null_meeting(binder, b->origin, b->column, a);
-    if (a->kind == EXPR_CONSTANT || b->kind == EXPR_CONSTANT || a->type.kind != b->type.kind)
-        return;
-    if (!same_labels(a->type.labels, b->type.labels) && is_declared(a) && is_declared(b))
-        refuse(binder, ERROR_TYPE_CLASH, b, "an enum goes only with values of its own type");
-    else if (a->type.kind == TYPE_OPAQUE && is_uuid(&a->type) != is_uuid(&b->type))
+    refuse_other_enum(binder, a, b);
+    if (a->type.kind == TYPE_OPAQUE && b->type.kind == TYPE_OPAQUE && a->kind != EXPR_CONSTANT &&
+        b->kind != EXPR_CONSTANT && opaque_is_uuid(&a->type) != opaque_is_uuid(&b->type))
         refuse(binder, ERROR_TYPE_CLASH, b, "a uuid goes only with values of its own type");
 }
 

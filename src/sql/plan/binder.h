@@ -145,6 +145,7 @@ void check_strict_types(Binder *binder, Rel *root);
 
 /* A count of days, places or characters is an int, to which no bigint is converted unasked. */
 void refuse_bigint(Binder *binder, const Expr *count);
+void refuse_other_enum(Binder *binder, const Expr *a, const Expr *b);
 
 /* bind_outside.c */
 

@@ -46,9 +46,25 @@ const DdlStatement *catalog_find_view(const Catalog *catalog, const char *name) 
     return NULL;
 }
 
+static bool is_type_called(const CatalogType *type, const char *name) {
+    return g_ascii_strcasecmp(type->definition->name.text, name) == 0;
+}
+
 bool catalog_has_type(const Catalog *catalog, const char *name) {
-    return LIST_ANY(type, catalog->types,
-                    g_ascii_strcasecmp((*type)->definition->name.text, name) == 0);
+    return LIST_ANY(type, catalog->types, is_type_called(*type, name));
+}
+
+const CatalogType *catalog_find_type(const Catalog *catalog, const char *name) {
+    CatalogType **found = LIST_FIND(type, catalog->types, is_type_called(*type, name));
+    return found && !LIST_ANY(twin, catalog->types, twin != found && is_type_called(*twin, name))
+               ? *found
+               : NULL;
+}
+
+bool catalog_has_routine(const Catalog *catalog, const char *name) {
+    return LIST_ANY(statement, catalog->script,
+                    statement->kind == DDL_ROUTINE &&
+                        catalog_same_name(catalog, statement->name.text, name));
 }
 
 static bool is_word_byte(char c) {

@@ -87,6 +87,12 @@ int catalog_find_column(const Catalog *catalog, const CatalogTable *table, const
 
 bool catalog_has_type(const Catalog *catalog, const char *name);
 
+/* NULL unless there is just one of that name. */
+const CatalogType *catalog_find_type(const Catalog *catalog, const char *name);
+
+/* A function, a procedure or an aggregate. */
+bool catalog_has_routine(const Catalog *catalog, const char *name);
+
 bool catalog_same_name(const Catalog *catalog, const char *a, const char *b);
 
 /* Either may be NULL, or the default schema's name, for that schema. */

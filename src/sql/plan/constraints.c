@@ -225,6 +225,15 @@ static RowRule reference_rule(Binder *binder, const Table *table, const AstConst
     return rule;
 }
 
+/* 'a ' in a VARCHAR then refers to 'a' in a CHAR, though the two are not equal as text. */
+static bool mixes_padding(const Table *table, const ForeignKey *key) {
+    for (int i = 0; i < key->columns.count; i++)
+        if (!table->columns.items[key->columns.items[i]].type.padded &&
+            key->parent->columns.items[key->parent_columns.items[i]].type.padded)
+            return true;
+    return false;
+}
+
 static bool is_ever_checked(const Table *table, const AstConstraint *reference) {
     return reference->enforcement != NOT_ENFORCED && !table->definition->ignores_foreign_keys;
 }
@@ -277,6 +286,11 @@ static bool bind_foreign_key(Binder *binder, Table *table, const AstConstraint *
     }
     schema_use(binder->schema, key.parent);
     RowRule rule = reference_rule(binder, table, syntax, key.parent);
+    if (rule.standing == RULE_TRUSTED && mixes_padding(table, &key)) {
+        rule.standing = RULE_NEEDED;
+        rule.doubt = arena_printf(binder->arena, "%s may refer to %s with other trailing spaces",
+                                  table->name, key.parent->name);
+    }
     rule.reference = arena_copy(binder->arena, &key, sizeof key);
     add_rule(binder->schema, table, rule);
     return true;

@@ -146,7 +146,8 @@ static bool is_canonical_uuid(const Expr *literal) {
 }
 
 Expr *convert_literal(Binder *binder, Expr *literal, const Type *neighbour) {
-    if (neighbour->kind == TYPE_OPAQUE && !is_canonical_uuid(literal))
+    if (neighbour->kind == TYPE_OPAQUE &&
+        !(opaque_is_uuid(neighbour) && is_canonical_uuid(literal)))
         return binder_fail(binder, ERROR_UNMODELLED, literal->span,
                            "a literal of this type is not modelled");
     if (neighbour->labels.count > 0 && !text_list_has(neighbour->labels, literal->value.bytes))
@@ -198,7 +199,7 @@ Expr *convert_to_common(Binder *binder, ExprList values) {
     if (has_literal && kind == TYPE_NULL)
         kind = TYPE_TEXT;
     LIST_FOREACH (value, values)
-        if (kind == TYPE_TEXT && (*value)->type.numeral == NUMERAL_ZERO_FILLED)
+        if (kind == TYPE_TEXT && type_may_be_zero_filled(&(*value)->type))
             return binder_fail(binder, ERROR_UNMODELLED, (*value)->span,
                                "ZEROFILL among texts is not modelled");
     Expr *prototype = expr_new(binder->schema, EXPR_COLUMN, kind);

@@ -52,6 +52,7 @@ static void meet_strictly(Binder *binder, CompareOp op, Expr **left, Expr **righ
         meet_in_kind(binder, left, right, common);
 
     if (compare_orders(op) && typed->type.labels.count > 0) {
+        refuse_other_enum(binder, *left, *right);
         *left = convert_to_label_number(binder, *left, typed->type.labels);
         *right = convert_to_label_number(binder, *right, typed->type.labels);
     } else if (compare_orders(op) && common == TYPE_OPAQUE) {

@@ -71,6 +71,8 @@ Type type_among(const Dialect *dialect, TypeKind kind, ExprList values) {
         if (kind == TYPE_DECIMAL && dialect_has(dialect, DECIMALS_HAVE_FIXED_PLACES))
             type.scale = MAX(type.scale, places_of(*value));
         type.zoned |= kind == TYPE_DATETIME && (*value)->type.zoned;
+        if (type_is_number(kind) && type_may_be_zero_filled(&(*value)->type))
+            type.numeral = NUMERAL_FILLED_OR_NOT;
     }
     type.collation = collation_default(dialect);
     return type;

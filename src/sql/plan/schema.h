@@ -101,7 +101,7 @@ struct Schema {
     Table *parameters; /* one row with a column for each parameter; NULL if there are none */
     TextList warnings; /* constraints of used tables that are not modelled */
     RuleStanding held;
-    const char *distrust; /* why the tables may not be alike for all that read them, or NULL */
+    const char *distrust; /* why no proof can be relied on, such as a stale view; or NULL */
     bool has_read;
     Viewpoint first_read;
     int rel_count;

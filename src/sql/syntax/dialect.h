@@ -59,6 +59,7 @@ enum {
     AT_PARAMETERS = SQLITE,           /* @name */
     TILDE_OPERATORS = POSTGRES,       /* ~* and the like; a prefix ~ binds as they do */
     DEFINABLE_OPERATORS = POSTGRES,   /* any run of signs is one operator */
+    OVERLOADS_FUNCTIONS = POSTGRES,   /* one of the schema may be taken for a built-in one */
     USER_VARIABLES = MYSQL,           /* @name */
     C_LOGIC_OPERATORS = MYSQL,        /* || is OR, && is AND, ! is NOT */
 

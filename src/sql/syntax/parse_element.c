@@ -284,10 +284,6 @@ void parse_column_type(Parser *parser, AstColumn *column) {
     }
     AstType *type = &column->type;
     *type = parse_type(parser);
-    /* Such an interval drops the smaller units, so it is a type of its own. */
-    while (g_str_has_prefix(type->name, "interval") &&
-           parser_choose(parser, "YEAR|MONTH|DAY|HOUR|MINUTE|SECOND|TO") >= 0)
-        type->name = "interval of units";
     if (parser_accept(parser, "ARRAY")) {
         type->name = arena_printf(parser->arena, "%s[]", type->name);
         if (parser_accept(parser, "[") && parser_take(parser))

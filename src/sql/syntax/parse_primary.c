@@ -102,7 +102,8 @@ static bool sees_typed_literal(const Parser *parser) {
         after.next = MIN(parser_peek(&after, 0)->closer + 1, parser->tokens.count - 1);
     parser_choose(&after, "WITH TIME ZONE|WITHOUT TIME ZONE");
     return parser_sees_string(&after, 0) && !token_is(token, "INTERVAL") &&
-           word_starts_type(token->text);
+           (word_starts_type(token->text) ||
+            (parser_sees_name(parser) && parser_sees_string(parser, 1)));
 }
 
 /* typed_literal: type string */

@@ -26,6 +26,7 @@ static bool is_listed(const char *types, const char *name, size_t length) {
 bool type_is_built_in(const AstType *type) {
     size_t length = strcspn(type->name, "[");
     return is_listed(SIZED_TYPES, type->name, length) || g_str_has_prefix(type->name, "pg_") ||
+           g_str_has_prefix(type->name, "interval ") ||
            (type->size < 0 && is_listed(PLAIN_TYPES, type->name, length));
 }
 
@@ -86,6 +87,10 @@ AstType parse_type(Parser *parser) {
         }
     }
     type.name = arena_take(parser->arena, g_ascii_strdown(words->str, -1));
+    /* Such an interval drops the smaller units, so it is a type of its own. */
+    while (g_str_has_prefix(type.name, "interval") &&
+           parser_choose(parser, "YEAR|MONTH|DAY|HOUR|MINUTE|SECOND|TO") >= 0)
+        type.name = "interval of units";
     type.span = parser_span_from(parser, start);
     return type;
 }

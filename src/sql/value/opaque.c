@@ -66,6 +66,10 @@ Type opaque_type(const char *name) {
     return type;
 }
 
+bool opaque_is_uuid(const Type *type) {
+    return g_strcmp0(type->prefix, UUID_PREFIX) == 0;
+}
+
 bool opaque_is_ordered(const Type *type) {
     return type->prefix && strstr(type->prefix, UUID_PREFIX);
 }

@@ -6,6 +6,8 @@
 /* Of the kind TYPE_OPAQUE. Its prefix is NULL if no value is known. */
 Type opaque_type(const char *name);
 
+bool opaque_is_uuid(const Type *type);
+
 /* Whether the known values sort as their text does. */
 bool opaque_is_ordered(const Type *type);
 

@@ -39,9 +39,10 @@ typedef enum {
 /* How MySQL writes an integer or a decimal where text is wanted. */
 typedef enum {
     NUMERAL_PLAIN,
-    NUMERAL_ZERO_FILLED, /* to `length` digits */
-    NUMERAL_YEAR,        /* the same, and a constant that it meets may have two digits */
-    NUMERAL_BITS,        /* as the bytes that hold `length` bits */
+    NUMERAL_ZERO_FILLED,   /* to `length` digits */
+    NUMERAL_FILLED_OR_NOT, /* picked from such values; it turns on the server and the function */
+    NUMERAL_YEAR,          /* zero-filled, and a constant that it meets may have two digits */
+    NUMERAL_BITS,          /* as the bytes that hold `length` bits */
 } NumeralForm;
 
 /* The values beyond its range that a type holds, as a set. */
@@ -154,4 +155,8 @@ static inline bool type_is_calendar(TypeKind kind) {
 
 static inline bool type_is_single_float(const Type *type) {
     return type->kind == TYPE_REAL && type->bits == 32;
+}
+
+static inline bool type_may_be_zero_filled(const Type *type) {
+    return type->numeral == NUMERAL_ZERO_FILLED || type->numeral == NUMERAL_FILLED_OR_NOT;
 }

@@ -708,3 +708,24 @@ SELECT 1 FROM (SELECT NULL AS z) q WHERE z = 1
 SELECT (SELECT p.b FROM u p) FROM t p
 SELECT a AS z, b AS z FROM t HAVING z > 1
 SELECT a + 1 FROM t NATURAL JOIN u HAVING id > 1
+
+-- Labels and literals of a type
+SELECT e FROM x WHERE e = mood 'ok'
+SELECT e FROM x WHERE e > 'sad'::mood
+SELECT e FROM x WHERE e > 'sad'::text
+SELECT e FROM x WHERE e = 'sad'::text
+SELECT e FROM x WHERE e::text = 'ok'::mood
+SELECT e FROM x WHERE e = lower('OK')
+SELECT e FROM x WHERE e = CASE WHEN g IS NULL THEN 'ok' ELSE 'sad' END
+SELECT e FROM x WHERE e = CASE WHEN g IS NULL THEN 'ok'::mood ELSE 'sad' END
+SELECT e FROM x WHERE e IN (SELECT 'ok'::mood)
+SELECT e FROM x WHERE e IN (SELECT 'ok')
+SELECT e FROM x WHERE COALESCE(e, 'ok') = NULLIF(e, 'sad')
+SELECT e FROM x WHERE e IN (VALUES ('ok'::mood), ('sad'))
+SELECT e FROM x UNION SELECT 'ok'
+SELECT 'ok' UNION SELECT e FROM x
+SELECT 'glad'::mood
+SELECT e FROM x WHERE r = 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'
+SELECT upper('ok'::mood)
+SELECT d + '1'::interval day FROM t
+SELECT CAST('1' AS interval hour TO minute)
