@@ -14,7 +14,7 @@ sources = files(
   'querygen/forms.c', 'querygen/invent_from.c', 'querygen/invent_query.c',
   'querygen/invent_schema.c', 'querygen/template.c',
 
-  'classes/classes.c', 'classes/classes_expr.c',
+  'classes/classes.c', 'classes/classes_expr.c', 'classes/classes_sum.c',
 
   'workspace/example.c', 'workspace/failure_words.c', 'workspace/rows_needed.c',
   'workspace/subject.c', 'workspace/workspace.c',

@@ -8,13 +8,17 @@ enum {
     MOST_CLASSES = 2000, /* each is evaluated on every database that is tried */
 };
 
-Class *class_add(Classifier *classifier, Rel *probe, const char *format, ...) {
+Rel *probe_in_context(const Classifier *classifier, Rel *probe) {
     Schema *schema = classifier->schema;
+    for (const Outer *outer = classifier->outer; outer; outer = outer->outer)
+        probe = rel_filter(schema, outer->rows, expr_subquery(schema, EXPR_EXISTS, probe, NULL));
+    return probe;
+}
+
+Class *class_add(Classifier *classifier, Rel *probe, const char *format, ...) {
     g_autofree char *claim = FORMAT_ARGUMENTS(format);
     g_autofree char *text =
         g_strconcat(claim, classifier->in_branch ? ", where that branch is reached" : "", NULL);
-    for (const Outer *outer = classifier->outer; outer; outer = outer->outer)
-        probe = rel_filter(schema, outer->rows, expr_subquery(schema, EXPR_EXISTS, probe, NULL));
 
     /* The same words can stand in several places of a query. */
     int earlier = GPOINTER_TO_INT(g_hash_table_lookup(classifier->seen, text));
@@ -22,7 +26,8 @@ Class *class_add(Classifier *classifier, Rel *probe, const char *format, ...) {
         earlier ? arena_printf(classifier->arena, "%s (place %d)", text, earlier + 1)
                 : arena_strdup(classifier->arena, text);
     g_hash_table_insert(classifier->seen, g_steal_pointer(&text), GINT_TO_POINTER(earlier + 1));
-    LIST_PUSH(classifier->arena, &classifier->classes, (Class){description, probe});
+    LIST_PUSH(classifier->arena, &classifier->classes,
+              (Class){description, probe_in_context(classifier, probe)});
     return &classifier->classes.items[classifier->classes.count - 1];
 }
 
@@ -326,4 +331,11 @@ ClassList classes_of(Schema *schema, const Query *query) {
               "the result is empty");
     classify_rel(&classifier, query->root);
     return classifier.classes;
+}
+
+RelList sum_probes_of(Schema *schema, const Query *query) {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Classifier classifier = {schema, schema->arena, .seen = seen};
+    classify_rel(&classifier, query->root);
+    return classifier.sum_probes;
 }

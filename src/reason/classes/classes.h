@@ -17,3 +17,9 @@ typedef struct {
 typedef LIST(Class) ClassList;
 
 ClassList classes_of(Schema *schema, const Query *query);
+
+/*
+ * Probes for whether sums grow as large as the query looks: to a divisor, a cap or the range of a
+ * cast. One that no small database meets shows that size matters.
+ */
+RelList sum_probes_of(Schema *schema, const Query *query);

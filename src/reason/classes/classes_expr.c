@@ -152,8 +152,10 @@ static bool has_written_operands(const Expr *expr) {
 }
 
 static void classify_parts(Classifier *classifier, Place place, Expr *part, bool is_member) {
-    if (part->kind == EXPR_COMPARE)
+    if (part->kind == EXPR_COMPARE) {
         classify_boundary(classifier, place, part, is_member);
+        probe_sum_comparison(classifier, place.rows, part);
+    }
     for (int i = 0; is_connective(part) && i < MIN(part->args.count, MOST_MEMBERS); i++)
         classify_parts(classifier, place, part->args.items[i], true);
 }
@@ -259,6 +261,8 @@ static void classify_operands(Classifier *classifier, Rel *rows, Expr *expr) {
                        expr_compare(schema, COMPARE_EQUAL, last,
                                     expr_constant(schema, value_integer(0)), COLLATION_BINARY)),
             "the divisor %s is zero", classifier_quote(classifier, last));
+    if (expr->function)
+        probe_sum_operand(classifier, rows, expr);
     /* The parts of BETWEEN and IN share their first operand. */
     for (int i = 0; i < (is_connective(expr) ? MIN(1, expr->args.count) : expr->args.count); i++)
         (is_connective(expr) ? classify_operands : classify_value)(classifier, rows,

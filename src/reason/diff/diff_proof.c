@@ -3,7 +3,7 @@
  * reached only if that found nothing, so a witness is as ordinary as it can be:
  *
  * 1. A few rows of ordinary values, in exact arithmetic.
- * 2. Tall tables, if the queries count.
+ * 2. Tall tables, if the queries count, or their sums need many rows.
  * 3. Errors, overflow, rounding and extreme values, unless the job is lenient.
  */
 #include "reason/diff/differ.h"
@@ -31,7 +31,7 @@ static const double SECONDS_FOR_ORDINARY = 1.5;
 /* The databases that a question is about. */
 typedef struct {
     int rows;
-    bool stretched;
+    Stretch stretched;
     bool strict;
 } Extent;
 
@@ -163,12 +163,17 @@ static SizeNeeds size_needs_of_both(Workspace *workspace) {
                        left.computes || right.computes, left.recurses || right.recurses};
 }
 
-static int rows_needed_by_sums(Differ *differ, int rows) {
+static SumNeeds sum_needs_of_both(Differ *differ, int least, int most) {
     Workspace *workspace = differ->workspace;
     Deadline deadline = share_of(differ, ROWS_NEEDED_SHARE);
-    for (int i = 0; i < MOST_SUBJECTS; i++)
-        rows = rows_needed_by_solving(workspace, workspace->subjects[i].query, rows, deadline);
-    return rows;
+    SumNeeds both = {least};
+    for (int i = 0; i < MOST_SUBJECTS; i++) {
+        const Query *query = workspace->subjects[i].query;
+        bool falls_short = sums_fall_short(workspace, query, both.rows, deadline);
+        SumNeeds needs = rows_needed_by_solving(workspace, query, both.rows, most, deadline);
+        both = (SumNeeds){needs.rows, both.falls_short || falls_short || needs.falls_short};
+    }
+    return both;
 }
 
 /* Proves over an extent beyond which size cannot plausibly matter. */
@@ -179,17 +184,21 @@ static const char *prove_for_any_size(Differ *differ, Extent *extent) {
     if (counts && differ_search_tall(differ, TALL_SEARCH))
         return NULL;
     int rows = MAX(USUAL_BOUND, needs.reach);
-    rows = needs.computes ? rows : rows_needed_by_sums(differ, rows);
-    if (!needs.computes && needs.threshold <= MAX(rows, LARGEST_PLAIN_BOUND))
+    SumNeeds sums = sum_needs_of_both(differ, rows, needs.computes ? rows : MOST_ROWS_FOR_SUMS);
+    if (sums.falls_short && !counts && differ_search_tall(differ, TALL_SEARCH))
+        return NULL;
+    rows = sums.rows;
+    bool has_no_threshold = needs.computes || sums.falls_short;
+    if (!has_no_threshold && needs.threshold <= MAX(rows, LARGEST_PLAIN_BOUND))
         return prove_plainly(differ, extent, MAX(rows, needs.threshold));
-    *extent = (Extent){rows, .stretched = true};
+    *extent = (Extent){rows, sums.falls_short ? STRETCH_SUMS : STRETCH_COUNTS};
     const char *reason = prove_up_to(differ, rows);
     if (reason || is_answered(differ))
         return reason;
     reason = prove_within(differ, *extent);
     if (!reason)
         return NULL;
-    return needs.computes
+    return has_no_threshold
                ? arena_printf(differ->workspace->arena, "no proof for tall tables: %s", reason)
                : prove_plainly(differ, extent, needs.threshold);
 }

@@ -409,9 +409,11 @@ bool gen_run(Workspace *workspace, const GenOptions *options, Suite *suite, Erro
     suite->bound =
         options->rows > 0
             ? options->rows
-            : rows_needed_by_solving(
-                  workspace, query, CLAMP(builder.needed_rows, USUAL_BOUND, LARGEST_BOUND),
-                  deadline_within(workspace->deadline, seconds * QUESTION_SHARE));
+            : rows_needed_by_solving(workspace, query,
+                                     CLAMP(builder.needed_rows, USUAL_BOUND, LARGEST_BOUND),
+                                     MOST_ROWS_FOR_SUMS,
+                                     deadline_within(workspace->deadline, seconds * QUESTION_SHARE))
+                  .rows;
     LIST_FOREACH (goal, builder.goals)
         if ((*goal)->state == GOAL_OPEN && can_go_on(&builder, workspace->deadline))
             solve_goal(&builder, *goal);

@@ -91,7 +91,7 @@ static Symbol add_up(Encoder *encoder, const FoldInput *fold_input, TermList tak
         sum.text = term_or(terms, sum.text, term_and(terms, taken.items[i], value->text));
         sum.unbounded = sum.unbounded || value->unbounded;
     }
-    sum.term = encode_stretched_sum(encoder, taken, values) ?: term_sum(terms, addends);
+    sum.term = encode_stretched_sum(encoder, taken, values, term_sum(terms, addends));
     return sum;
 }
 

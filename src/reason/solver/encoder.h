@@ -6,6 +6,7 @@
 #pragma once
 
 #include "reason/solver/prover.h"
+#include "reason/solver/solver.h"
 #include "reason/solver/text_line.h"
 #include "sql/evaluator/eval.h"
 
@@ -82,7 +83,7 @@ typedef struct {
 
     bool strict;    /* as in Question; ask encoder_is_strict */
     bool idealised; /* as in Answer */
-    bool stretched;
+    Stretch stretched;
     Settings settings; /* the collation is known; the time zone only under `usual_zone` */
     Term usual_zone;
     bool minds_collation; /* the formula holds only for this one */
@@ -238,8 +239,8 @@ void doubles_learn(Encoder *encoder, const Prover *prover);
 Term encode_count(Encoder *encoder, TermList conditions);
 Term term_stretched(Encoder *encoder, Term count);
 
-/* The sum of the values that are taken. NULL unless it is stretched, being one of constants. */
-Term encode_stretched_sum(Encoder *encoder, TermList taken, TermList values);
+/* The sum of the values that are taken, which is `exact`, as a query sees it. */
+Term encode_stretched_sum(Encoder *encoder, TermList taken, TermList values, Term exact);
 
 /* exact_call.c: the call in exact arithmetic on ordinary values. False if it has no encoding. */
 bool encode_call_exactly(Encoder *encoder, const Expr *call, SymbolList args, Symbol *result);

@@ -15,6 +15,9 @@ typedef enum {
     SEEK_CHOICE,           /* one of the queries leaves a choice among unlike rows */
 } Seek;
 
+/* What may stand for any larger number. Each takes in the one before. */
+typedef enum { STRETCH_NOTHING, STRETCH_COUNTS, STRETCH_SUMS } Stretch;
+
 typedef struct {
     Seek seek;
     int rows;
@@ -22,8 +25,8 @@ typedef struct {
     const Query *left; /* may be NULL when seeking a row */
     const Query *right;
     Comparison comparison;
-    bool strict;    /* else nothing fails, arithmetic is exact, and there is no NaN or its like */
-    bool stretched; /* counts may stand for any larger ones, so no model is a real database */
+    bool strict; /* else nothing fails, arithmetic is exact, and there is no NaN or its like */
+    Stretch stretched; /* if any, no model is a real database */
 
     /* A model only proposes. This decides whether its database, which is valid, is an answer.
      * NULL takes any. */

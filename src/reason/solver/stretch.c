@@ -5,6 +5,9 @@
  * rows, it sees a number of which only this is known, that it is 0 for none and grows with n. Two
  * queries that do the same with their counts, ranks and limits still agree. Those that would part
  * only at 50 rows, or at a share of 1 in 100, now part at two.
+ *
+ * Sums are stretched only on request, since that forgets that they add up: SUM(a + b) is then no
+ * longer SUM(a) + SUM(b).
  */
 #include "reason/solver/encoder.h"
 
@@ -55,12 +58,23 @@ static bool gather_constants(Arena *arena, Term value, TermList *constants) {
     return value->shape == SHAPE_NUMERAL && constants->count <= MOST_CONSTANTS;
 }
 
-Term encode_stretched_sum(Encoder *encoder, TermList taken, TermList values) {
+/* It keeps its sign, and does not shrink. */
+static Term stretch_sum(Encoder *encoder, Term exact) {
+    Terms *terms = encoder->terms;
+    Term stretched = term_apply(terms, "stretched sum", exact->sort, (TermList){&exact, 1});
+    Term utmost = term_multiply(terms, term_integer(terms, TALLEST), exact);
+    if (g_hash_table_add(encoder->known, stretched))
+        encoder_assert(encoder, term_or(terms, term_between(terms, exact, stretched, utmost),
+                                        term_between(terms, utmost, stretched, exact)));
+    return stretched;
+}
+
+Term encode_stretched_sum(Encoder *encoder, TermList taken, TermList values, Term exact) {
     Terms *terms = encoder->terms;
     TermList constants = {0};
     if (!encoder->stretched ||
         !LIST_ALL(value, values, gather_constants(encoder->arena, *value, &constants)))
-        return NULL;
+        return encoder->stretched == STRETCH_SUMS ? stretch_sum(encoder, exact) : exact;
     Term sum = term_integer(terms, 0);
     LIST_FOREACH (constant, constants) {
         TermList holders = {0};

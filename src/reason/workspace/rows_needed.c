@@ -6,6 +6,9 @@
 /* Keeps a huge constant within an int. No bound that is tried comes near it. */
 enum { MOST_ROWS = 1000000 };
 
+/* Two counts that are compared can be so far apart within the usual bound. */
+enum { SMALL_OFFSET = 2 };
+
 static int rows_for(double count) {
     return (int)floor(CLAMP(count, 0, MOST_ROWS)) + 1;
 }
@@ -115,19 +118,28 @@ static bool is_share(const Aggregate *aggregate) {
     return kind == AGGREGATE_AVG || (kind >= WINDOW_PERCENT_RANK && kind <= WINDOW_NTILE);
 }
 
-/* Adding a constant only moves a threshold, which rows_to_pass follows. */
+/* A depth grows with no number of copies of a row, so only these can be stretched. */
+static bool is_count(Arena *arena, const Expr *expr) {
+    Growth growth = growth_of(arena, expr);
+    return growth == GROWS_WITH_ROWS || growth == GROWS_WITH_RANK;
+}
+
+/* A column or a CASE may be kept from being small. A parameter on its own cannot. */
+static bool may_hide_threshold(const Expr *bound) {
+    return bound && bound->kind != EXPR_CONSTANT && bound->kind != EXPR_PARAMETER;
+}
+
+/* Adding a small constant only moves a threshold, which rows_to_pass follows. */
 static bool computes_with_count(Arena *arena, const Expr *call) {
     Operation operation = call->function->operation;
     bool only_moves = (operation == OPERATION_ADD || operation == OPERATION_SUBTRACT) &&
-                      call->args.items[1]->kind == EXPR_CONSTANT;
+                      value_is_number(call->args.items[1]->value) &&
+                      fabs(value_to_double(call->args.items[1]->value)) <= SMALL_OFFSET;
     bool keeps_count = type_is_number(call->type.kind) && call->type.length == 0 &&
                        (call->type.kind != TYPE_INTEGER || call->type.bits >= 32);
     bool only_picks = operation >= OPERATION_LEAST && operation <= OPERATION_NUMERIC_AFFINITY &&
                       (operation != OPERATION_CAST || keeps_count);
-    return !only_moves && !only_picks &&
-           LIST_ANY(argument, call->args,
-                    growth_of(arena, *argument) != GROWS_NOT &&
-                        growth_of(arena, *argument) != GROWS_WITH_DEPTH);
+    return !only_moves && !only_picks && LIST_ANY(argument, call->args, is_count(arena, *argument));
 }
 
 /* The rows that each kind of growth needs to pass the query's constants. */
@@ -141,10 +153,11 @@ static void note_threshold(Arena *arena, const Expr *expr, Thresholds *found) {
     bool has_threshold = expr->kind == EXPR_COMPARE || operation == OPERATION_LEAST ||
                          operation == OPERATION_GREATEST || operation == OPERATION_REMAINDER;
     for (int side = 0; has_threshold && expr->args.count == 2 && side < 2; side++) {
-        const Expr *value = expr->args.items[side];
+        const Expr *value = expr->args.items[side], *bound = expr->args.items[!side];
         int *rows = &found->rows[growth_of(arena, value)];
-        *rows = MAX(*rows,
-                    rows_for(rows_to_pass(arena, value, constant_count(expr->args.items[!side]))));
+        *rows = MAX(*rows, rows_for(rows_to_pass(arena, value, constant_count(bound))));
+        found->computes = found->computes || (may_hide_threshold(bound) && is_count(arena, value) &&
+                                              !is_count(arena, bound));
     }
     found->computes = found->computes || (expr->function && computes_with_count(arena, expr));
 }
@@ -162,8 +175,9 @@ static Thresholds thresholds_of(Arena *arena, Rel *plan) {
             *reach = MAX(*reach, most_scans_of_one_table(rel));
         if (rel->kind == REL_WINDOW)
             *reach = MAX(*reach, rows_needed_by_window(rel));
-        found.computes =
-            found.computes || LIST_ANY(aggregate, rel->aggregates, is_share(aggregate));
+        found.computes = found.computes || may_hide_threshold(rel->limit) ||
+                         may_hide_threshold(rel->offset) ||
+                         LIST_ANY(aggregate, rel->aggregates, is_share(aggregate));
     }
     ExprList exprs = rel_all_expressions(arena, plan);
     LIST_FOREACH (expr, exprs)
@@ -182,33 +196,59 @@ static bool reads_a_table(Arena *arena, Rel *plan) {
     return LIST_ANY(rel, operators, (*rel)->kind == REL_SCAN);
 }
 
+/* To count groups that each need several rows takes so many for each. */
+static int rows_per_counted_row(Arena *arena, RelList operators) {
+    int rows = 1;
+    LIST_FOREACH (rel, operators)
+        if ((*rel)->kind == REL_AGGREGATE)
+            rows = MAX(rows, thresholds_of(arena, (*rel)->input).rows[GROWS_WITH_ROWS]);
+    return rows;
+}
+
 SizeNeeds size_needs(Arena *arena, Rel *plan) {
     Thresholds found = thresholds_of(arena, plan);
     int depth = found.rows[GROWS_WITH_DEPTH];
     RelList operators = rel_operators(arena, plan);
     bool walks_tables = LIST_ANY(
         rel, operators, (*rel)->kind == REL_RECURSION && reads_a_table(arena, (*rel)->right));
-    double threshold = (double)found.rows[GROWS_WITH_ROWS] * found.rows[GROWS_WITH_RANK];
+    double threshold = (double)found.rows[GROWS_WITH_ROWS] * found.rows[GROWS_WITH_RANK] *
+                       rows_per_counted_row(arena, operators);
     return (SizeNeeds){MAX(found.rows[GROWS_NOT], walks_tables ? depth + 1 : 0),
                        (int)MIN(threshold, MOST_ROWS), found.computes, walks_tables};
 }
 
-int rows_needed_by_solving(Workspace *workspace, const Query *query, int rows, Deadline deadline) {
-    /* The steps widen, since each question costs much more than the one before. */
-    static const int SIZES[] = {3, 4, 5, 6, 8, 10, 12, 16, 24, 32};
+static SolveStatus ask_probe(Workspace *workspace, const Rel *probe, int rows, Deadline deadline) {
     g_autoptr(Arena) scratch = arena_new();
+    return workspace_ask(workspace, scratch, &(Question){SEEK_ROW, rows, probe}, deadline).status;
+}
+
+/* The steps widen, since each question costs much more than the one before. */
+static int next_size(int rows) {
+    return rows + (rows < 6 ? 1 : rows < 12 ? 2 : rows < 16 ? 4 : 8);
+}
+
+SumNeeds rows_needed_by_solving(Workspace *workspace, const Query *query, int least, int most,
+                                Deadline deadline) {
+    SumNeeds needs = {least};
     ClassList classes = classes_of(workspace->schema, query);
     LIST_FOREACH (class, classes) {
-        for (size_t i = 0; class->may_need_rows && i < G_N_ELEMENTS(SIZES); i++) {
-            if (SIZES[i] < rows)
-                continue;
-            Question question = {SEEK_ROW, SIZES[i], class->probe};
-            SolveStatus status = workspace_ask(workspace, scratch, &question, deadline).status;
-            if (status == SOLVE_FOUND)
-                rows = SIZES[i];
-            if (status != SOLVE_IMPOSSIBLE)
-                break;
-        }
+        if (!class->may_need_rows)
+            continue;
+        int rows = needs.rows;
+        SolveStatus status = ask_probe(workspace, class->probe, rows, deadline);
+        bool needs_more = status == SOLVE_IMPOSSIBLE;
+        while (status == SOLVE_IMPOSSIBLE && (rows = next_size(rows)) <= most)
+            status = ask_probe(workspace, class->probe, rows, deadline);
+        if (status == SOLVE_FOUND)
+            needs.rows = rows;
+        else if (needs_more)
+            needs.falls_short = true;
     }
-    return rows;
+    return needs;
+}
+
+bool sums_fall_short(Workspace *workspace, const Query *query, int rows, Deadline deadline) {
+    RelList probes = sum_probes_of(workspace->schema, query);
+    return LIST_ANY(probe, probes,
+                    ask_probe(workspace, *probe, rows, deadline) == SOLVE_IMPOSSIBLE);
 }

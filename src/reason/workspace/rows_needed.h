@@ -3,6 +3,8 @@
 
 #include "reason/workspace/workspace.h"
 
+enum { MOST_ROWS_FOR_SUMS = 32 };
+
 /* By the query's own numbers: COUNT(*) > 7 needs 8, LIMIT 6 needs 7, a five-way self-join 5. */
 int rows_needed_by_numbers(Arena *arena, Rel *plan);
 
@@ -17,8 +19,17 @@ typedef struct {
 
 SizeNeeds size_needs(Arena *arena, Rel *plan);
 
+typedef struct {
+    int rows;
+    bool falls_short; /* some sum is proved to need more than that, or never to get there */
+} SumNeeds;
+
 /*
- * Asks the solver how many rows let each condition on a sum or a ratio be met, missed and hit
- * exactly. At least `rows`; what cannot be had before the deadline or at a modest size is left out.
+ * Asks the solver how many rows, from `least` to `most`, let each condition on a sum or a ratio be
+ * met, missed and hit exactly. What cannot be had before the deadline is left out.
  */
-int rows_needed_by_solving(Workspace *workspace, const Query *query, int rows, Deadline deadline);
+SumNeeds rows_needed_by_solving(Workspace *workspace, const Query *query, int least, int most,
+                                Deadline deadline);
+
+/* Whether a sum over so many rows is proved to stay below a divisor, a cap or a cast's range. */
+bool sums_fall_short(Workspace *workspace, const Query *query, int rows, Deadline deadline);
