@@ -321,7 +321,7 @@ void classify_rel(Classifier *classifier, Rel *rel) {
         classify_value(classifier, rel->input, *expr);
 }
 
-ClassList classes_of(Schema *schema, const Query *query) {
+Classification classify_query(Schema *schema, const Query *query) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Classifier classifier = {schema, schema->arena, .seen = seen};
     class_add(&classifier, query->root, "the result has a row");
@@ -330,12 +330,5 @@ ClassList classes_of(Schema *schema, const Query *query) {
     class_add(&classifier, probe_row_count(&classifier, query->root, COMPARE_EQUAL, 0),
               "the result is empty");
     classify_rel(&classifier, query->root);
-    return classifier.classes;
-}
-
-RelList sum_probes_of(Schema *schema, const Query *query) {
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Classifier classifier = {schema, schema->arena, .seen = seen};
-    classify_rel(&classifier, query->root);
-    return classifier.sum_probes;
+    return (Classification){classifier.classes, classifier.sum_probes};
 }

@@ -16,10 +16,11 @@ typedef struct {
 
 typedef LIST(Class) ClassList;
 
-ClassList classes_of(Schema *schema, const Query *query);
+typedef struct {
+    ClassList classes;
+    /* For whether sums grow as large as the query looks: to a divisor, a cap, a column or the range
+     * of a cast. One that no small database meets shows that size matters. */
+    RelList sum_probes;
+} Classification;
 
-/*
- * Probes for whether sums grow as large as the query looks: to a divisor, a cap or the range of a
- * cast. One that no small database meets shows that size matters.
- */
-RelList sum_probes_of(Schema *schema, const Query *query);
+Classification classify_query(Schema *schema, const Query *query);

@@ -168,9 +168,10 @@ static SumNeeds sum_needs_of_both(Differ *differ, int least, int most) {
     Deadline deadline = share_of(differ, ROWS_NEEDED_SHARE);
     SumNeeds both = {least};
     for (int i = 0; i < MOST_SUBJECTS; i++) {
-        const Query *query = workspace->subjects[i].query;
-        bool falls_short = sums_fall_short(workspace, query, both.rows, deadline);
-        SumNeeds needs = rows_needed_by_solving(workspace, query, both.rows, most, deadline);
+        Classification found = classify_query(workspace->schema, workspace->subjects[i].query);
+        bool falls_short = sums_fall_short(workspace, found.sum_probes, both.rows, deadline);
+        SumNeeds needs =
+            rows_needed_by_solving(workspace, found.classes, both.rows, most, deadline);
         both = (SumNeeds){needs.rows, both.falls_short || falls_short || needs.falls_short};
     }
     return both;

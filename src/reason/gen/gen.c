@@ -344,9 +344,8 @@ static void add_goal(Builder *builder, Goal goal) {
     LIST_PUSH(arena, &builder->goals, arena_copy(arena, &goal, sizeof goal));
 }
 
-static void list_goals(Builder *builder) {
+static void list_goals(Builder *builder, ClassList classes) {
     Schema *schema = builder->workspace->schema;
-    ClassList classes = classes_of(schema, builder->query);
     LIST_FOREACH (class, classes)
         add_goal(builder, (Goal){class->description, class->probe});
     MutantList mutants = mutants_of(schema, builder->query);
@@ -393,7 +392,8 @@ bool gen_run(Workspace *workspace, const GenOptions *options, Suite *suite, Erro
                        .scratch = scratch,
                        .comparison = query_sorts(query) ? COMPARE_LIST : COMPARE_BAG,
                        .needed_rows = rows_needed_by_numbers(scratch, query->root)};
-    list_goals(&builder);
+    ClassList classes = classify_query(workspace->schema, query).classes;
+    list_goals(&builder, classes);
     if (builder.comparison == COMPARE_LIST)
         query_show_order(workspace->schema, query);
 
@@ -409,7 +409,7 @@ bool gen_run(Workspace *workspace, const GenOptions *options, Suite *suite, Erro
     suite->bound =
         options->rows > 0
             ? options->rows
-            : rows_needed_by_solving(workspace, query,
+            : rows_needed_by_solving(workspace, classes,
                                      CLAMP(builder.needed_rows, USUAL_BOUND, LARGEST_BOUND),
                                      MOST_ROWS_FOR_SUMS,
                                      deadline_within(workspace->deadline, seconds * QUESTION_SHARE))

@@ -1,6 +1,5 @@
 #include "reason/workspace/rows_needed.h"
 
-#include "reason/classes/classes.h"
 #include "sql/plan/walk.h"
 
 /* Keeps a huge constant within an int. No bound that is tried comes near it. */
@@ -227,10 +226,9 @@ static int next_size(int rows) {
     return rows + (rows < 6 ? 1 : rows < 12 ? 2 : rows < 16 ? 4 : 8);
 }
 
-SumNeeds rows_needed_by_solving(Workspace *workspace, const Query *query, int least, int most,
+SumNeeds rows_needed_by_solving(Workspace *workspace, ClassList classes, int least, int most,
                                 Deadline deadline) {
     SumNeeds needs = {least};
-    ClassList classes = classes_of(workspace->schema, query);
     LIST_FOREACH (class, classes) {
         if (!class->may_need_rows)
             continue;
@@ -247,8 +245,7 @@ SumNeeds rows_needed_by_solving(Workspace *workspace, const Query *query, int le
     return needs;
 }
 
-bool sums_fall_short(Workspace *workspace, const Query *query, int rows, Deadline deadline) {
-    RelList probes = sum_probes_of(workspace->schema, query);
+bool sums_fall_short(Workspace *workspace, RelList probes, int rows, Deadline deadline) {
     return LIST_ANY(probe, probes,
                     ask_probe(workspace, *probe, rows, deadline) == SOLVE_IMPOSSIBLE);
 }

@@ -1,6 +1,7 @@
 /* How many rows a table must have before a query can show what it does. */
 #pragma once
 
+#include "reason/classes/classes.h"
 #include "reason/workspace/workspace.h"
 
 enum { MOST_ROWS_FOR_SUMS = 32 };
@@ -28,8 +29,8 @@ typedef struct {
  * Asks the solver how many rows, from `least` to `most`, let each condition on a sum or a ratio be
  * met, missed and hit exactly. What cannot be had before the deadline is left out.
  */
-SumNeeds rows_needed_by_solving(Workspace *workspace, const Query *query, int least, int most,
+SumNeeds rows_needed_by_solving(Workspace *workspace, ClassList classes, int least, int most,
                                 Deadline deadline);
 
-/* Whether a sum over so many rows is proved to stay below a divisor, a cap or a cast's range. */
-bool sums_fall_short(Workspace *workspace, const Query *query, int rows, Deadline deadline);
+/* Whether one of a query's sum probes is proved to need more rows. */
+bool sums_fall_short(Workspace *workspace, RelList probes, int rows, Deadline deadline);
