@@ -213,9 +213,7 @@ static void parse_database(Parser *parser, DdlStatement *alter) {
     alter->kind = DDL_DATABASE;
     if (!parser_sees_any(parser, "DEFAULT|COLLATE|CHARACTER SET|CHARSET"))
         alter->name = parse_any_name(parser, "a database");
-    while (!at_statement_end(parser))
-        if (!parse_default(parser, alter))
-            parser_skip(parser);
+    parse_database_options(parser, alter);
 }
 
 static void parse_schema(Parser *parser, DdlStatement *alter) {

@@ -19,6 +19,12 @@ bool parse_default(Parser *parser, DdlStatement *statement) {
     return true;
 }
 
+void parse_database_options(Parser *parser, DdlStatement *statement) {
+    while (!at_statement_end(parser))
+        if (!parse_default(parser, statement))
+            parser_skip(parser);
+}
+
 static void parse_table_options(Parser *parser, DdlStatement *table) {
     while (!at_statement_end(parser)) {
         if (parser_accept(parser, "INHERITS (")) {
@@ -222,9 +228,7 @@ static void parse_database(Parser *parser, DdlStatement *database) {
     database->kind = DDL_DATABASE;
     database->if_needed = parser_sees(parser, "IF NOT EXISTS");
     parse_named(parser, database);
-    while (!at_statement_end(parser))
-        if (!parse_default(parser, database))
-            parser_skip(parser);
+    parse_database_options(parser, database);
 }
 
 static void parse_schema(Parser *parser, DdlStatement *schema) {

@@ -29,6 +29,9 @@ void parse_drop(Parser *parser, DdlStatement *statement);
 /* A table's or a database's collation, character set or engine. False if there is none here. */
 bool parse_default(Parser *parser, DdlStatement *statement);
 
+/* The rest of a statement about a database, of which only those matter. */
+void parse_database_options(Parser *parser, DdlStatement *statement);
+
 /* parse_partition.c */
 AstPartitioning parse_partitioning(Parser *parser);
 AstBound parse_partition_bound(Parser *parser);
