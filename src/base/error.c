@@ -44,6 +44,10 @@ bool error_is_raised_by_data(const Error *error) {
            g_str_has_prefix(error->sqlstate, "22");
 }
 
+bool error_is_raised_by_routine(const Error *error) {
+    return g_str_has_prefix(error->sqlstate, "P0") || g_str_has_prefix(error->sqlstate, "45");
+}
+
 const char *error_sqlstate(ErrorCode code) {
     return CODES[code].sqlstate ?: "";
 }
@@ -130,6 +134,18 @@ Position source_position(const Source *source, int offset) {
     return position;
 }
 
+const Source *source_origin(const Source *source, Span *span) {
+    for (int i = source ? source->piece_count - 1 : -1; i >= 0; i--) {
+        const SourcePiece *piece = &source->pieces[i];
+        if (piece->start > span->start)
+            continue;
+        int shift = piece->offset - piece->start, length = piece->file->length;
+        *span = (Span){MIN(span->start + shift, length), MIN(span->end + shift, length)};
+        return piece->file;
+    }
+    return source;
+}
+
 static void append_excerpt(GString *out, const Source *source, Span span) {
     const char *text = source->text;
     int at = MIN(span.start, source->length);
@@ -157,13 +173,15 @@ static void append_excerpt(GString *out, const Source *source, Span span) {
 
 char *error_format(const Error *error) {
     GString *out = g_string_new(NULL);
-    if (error->source) {
-        Position at = source_position(error->source, error->span.start);
-        g_string_append_printf(out, "%s:%d:%d: ", error->source->name, at.line, at.column);
+    Span span = error->span;
+    const Source *source = source_origin(error->source, &span);
+    if (source) {
+        Position at = source_position(source, span.start);
+        g_string_append_printf(out, "%s:%d:%d: ", source->name, at.line, at.column);
     }
     g_string_append_printf(out, "error: %s\n", error->message);
-    if (error->source)
-        append_excerpt(out, error->source, error->span);
+    if (source)
+        append_excerpt(out, source, span);
     if (error->hint[0])
         g_string_append_printf(out, "hint: %s\n", error->hint);
     return g_string_free(out, false);
@@ -177,12 +195,14 @@ json_t *error_to_json(const Error *error) {
     json_t *json = json_pack("{s:s, s:s}", "kind", kinds[error->kind], "message", error->message);
     if (error->hint[0])
         json_object_set_new(json, "hint", json_string(error->hint));
-    if (error->source) {
-        Position at = source_position(error->source, error->span.start);
-        g_autofree char *file = g_utf8_make_valid(error->source->name, -1);
+    Span span = error->span;
+    const Source *source = source_origin(error->source, &span);
+    if (source) {
+        Position at = source_position(source, span.start);
+        g_autofree char *file = g_utf8_make_valid(source->name, -1);
         json_object_update_new(json, json_pack("{s:s, s:i, s:i, s:i, s:i}", "file", file, "line",
-                                               at.line, "column", at.column, "start",
-                                               error->span.start, "end", error->span.end));
+                                               at.line, "column", at.column, "start", span.start,
+                                               "end", span.end));
     }
     return json;
 }

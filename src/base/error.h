@@ -5,11 +5,20 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/* A user's text, as UTF-8 with a terminating zero. */
+/* Up to the next piece, a text from `start` is a copy of `file` from `offset`. */
 typedef struct {
+    int start;
+    const struct Source *file;
+    int offset;
+} SourcePiece;
+
+/* A user's text, as UTF-8 with a terminating zero. */
+typedef struct Source {
     const char *name;
     const char *text;
     int length;
+    const SourcePiece *pieces; /* if it was put together from files, which messages then name */
+    int piece_count;
 } Source;
 
 /* Byte offsets into a Source; `end` is one past the last byte. */
@@ -90,6 +99,9 @@ ErrorCode error_code_of_sqlstate(const char *sqlstate);
 /* Whether it is of a statement that is valid, but fails on the values that it meets. */
 bool error_is_raised_by_data(const Error *error);
 
+/* Whether a function of the schema has raised it of its own accord. */
+bool error_is_raised_by_routine(const Error *error);
+
 /* The SQLSTATE of a code; empty for a bare kind. */
 const char *error_sqlstate(ErrorCode code);
 
@@ -100,6 +112,9 @@ typedef struct {
 } Position;
 
 Position source_position(const Source *source, int offset);
+
+/* The file that the span came from, and the span there. It may be the source itself. */
+const Source *source_origin(const Source *source, Span *span);
 
 /* For people: the place, the message, the line with a caret, and the hint. Free with g_free. */
 char *error_format(const Error *error);

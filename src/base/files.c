@@ -14,6 +14,15 @@ const char *path_join(Arena *arena, const char *folder, const char *name) {
     return arena_printf(arena, "%s/%s", folder, name);
 }
 
+/* g_get_user_cache_dir would accept a relative path. */
+const char *path_in_cache(Arena *arena, const char *name) {
+    const char *home = g_getenv("XDG_CACHE_HOME");
+    if (!home || !g_path_is_absolute(home))
+        home = path_join(arena, g_get_home_dir(), ".cache");
+    g_autofree char *cache = g_canonicalize_filename(home, NULL);
+    return arena_printf(arena, "%s/sqlattest/%s", cache, name);
+}
+
 const char *file_read(Arena *arena, const char *path) {
     g_autofree char *bytes = NULL;
     size_t size = 0;

@@ -6,6 +6,9 @@
 
 const char *path_join(Arena *arena, const char *folder, const char *name);
 
+/* A place in the program's folder in the user's cache. Neither need exist. */
+const char *path_in_cache(Arena *arena, const char *name);
+
 /* The bytes and a zero; NULL if the file cannot be read. */
 const char *file_read(Arena *arena, const char *path);
 

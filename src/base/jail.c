@@ -2,22 +2,19 @@
 
 #include <unistd.h>
 
-#define NOBODY "65534"
-
 static const char *const SYSTEM_FILES[] = {
     "/usr",
     "/bin",
     "/sbin",
     "/lib",
     "/lib64",
-    "/etc/passwd",
-    "/etc/group",
-    "/etc/hosts",
     "/etc/ld.so.cache",
     "/etc/alternatives",
     "/etc/perl",
     "/etc/protocols",
 };
+
+static const char *const ACCOUNT_FILES[] = {"/etc/passwd", "/etc/group", "/etc/hosts"};
 
 #define ADD(...) add_words(arena, &argv, (const char *[]){__VA_ARGS__, NULL})
 
@@ -35,19 +32,30 @@ static const char *with_limits(Arena *arena, const Jail *jail, const char *scrip
     return arena_printf(arena, "ulimit -c 0\n%s", script);
 }
 
-Launch jail_launch(Arena *arena, const Jail *jail, const char *script) {
+TextList jail_step_down(Arena *arena) {
+    TextList argv = {0};
+    if (geteuid() == 0)
+        ADD("setpriv", "--reuid=" JAIL_NOBODY, "--regid=" JAIL_NOBODY, "--clear-groups",
+            "--no-new-privs");
+    return argv;
+}
+
+TextList jail_prefix(Arena *arena, const Jail *jail) {
     static const char *const OPTIONS[] = {[MOUNT_READ] = "--ro-bind",
                                           [MOUNT_READ_IF_PRESENT] = "--ro-bind-try",
                                           [MOUNT_WRITE] = "--bind"};
-    g_assert(jail->folder && jail->environment);
     TextList argv = {0};
     ADD("bwrap", "--die-with-parent", "--new-session", "--unshare-net", "--unshare-pid",
-        "--unshare-ipc", "--unshare-uts", "--dir", "/etc", "--dir", "/opt");
+        "--unshare-ipc", "--unshare-uts", "--dir", "/etc");
     for (size_t i = 0; i < G_N_ELEMENTS(SYSTEM_FILES); i++)
         ADD("--ro-bind-try", SYSTEM_FILES[i], SYSTEM_FILES[i]);
+    for (size_t i = 0; !jail->hides_accounts && i < G_N_ELEMENTS(ACCOUNT_FILES); i++)
+        ADD("--ro-bind-try", ACCOUNT_FILES[i], ACCOUNT_FILES[i]);
     ADD("--proc", "/proc", "--dev", "/dev", "--perms", "1777", "--tmpfs", "/dev/shm", "--perms",
         "1777", "--tmpfs", "/tmp");
     LIST_FOREACH (mount, jail->mounts) {
+        /* The folders that bubblewrap makes unasked are closed to all but their owner. */
+        ADD("--dir", arena_take(arena, g_path_get_dirname(mount->inside)));
         if (mount->kind == MOUNT_EMPTY)
             ADD("--tmpfs", mount->inside);
         else
@@ -55,8 +63,14 @@ Launch jail_launch(Arena *arena, const Jail *jail, const char *script) {
     }
     ADD("--chdir", jail->folder);
     /* Root's folders are closed to others, so root mounts them first and then steps down. */
-    if (geteuid() == 0)
-        ADD("setpriv", "--reuid=" NOBODY, "--regid=" NOBODY, "--clear-groups", "--no-new-privs");
+    TextList step_down = jail_step_down(arena);
+    LIST_APPEND(arena, &argv, step_down);
+    return argv;
+}
+
+Launch jail_launch(Arena *arena, const Jail *jail, const char *script) {
+    g_assert(jail->folder && jail->environment);
+    TextList argv = jail_prefix(arena, jail);
     ADD("sh", "-c", with_limits(arena, jail, script));
     LIST_PUSH(arena, &argv, NULL);
     return (Launch){argv.items, .environment = jail->environment};

@@ -7,6 +7,9 @@
 #include "base/arena.h"
 #include "base/process.h"
 
+/* The user and the group that root steps down to. */
+#define JAIL_NOBODY "65534"
+
 typedef enum {
     MOUNT_READ,
     MOUNT_READ_IF_PRESENT,
@@ -16,7 +19,7 @@ typedef enum {
 
 typedef struct {
     MountKind kind;
-    const char *inside; /* at the top, in /opt, or in an earlier mount */
+    const char *inside;
     const char *outside;
 } JailMount;
 
@@ -26,7 +29,14 @@ typedef struct {
     const char *const *environment; /* all of it */
     int memory_megabytes;           /* of each process; 0 for no limit */
     int file_megabytes;             /* of each file; likewise */
+    bool hides_accounts;            /* it has no list of the machine's users, groups and hosts */
 } Jail;
+
+/* The words to put before a command, so that it runs inside. They set no limits. */
+TextList jail_prefix(Arena *arena, const Jail *jail);
+
+/* The same for a command that is not confined, and only must not run as root. There may be none. */
+TextList jail_step_down(Arena *arena);
 
 /* How to run a shell script of our own inside. Each launch has its own process numbers. */
 Launch jail_launch(Arena *arena, const Jail *jail, const char *script);

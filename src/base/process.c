@@ -7,6 +7,7 @@
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -187,6 +188,29 @@ bool process_succeeds(const Launch *launch, Deadline deadline, Error *error) {
     g_autofree char *tail =
         g_utf8_make_valid(output->str + output->len - MIN(output->len, (size_t)TAIL), -1);
     return error_set(error, ERROR_SYSTEM, "%s failed: %s", launch->argv[0], g_strstrip(tail));
+}
+
+static void detach(G_GNUC_UNUSED void *context) {
+    setsid();
+    /* A shell cannot catch a signal that is ignored when it starts, as in a background job. */
+    signal(SIGQUIT, SIG_DFL);
+    signal(SIGPIPE, SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    umask(077);
+}
+
+GPid process_start_detached(const Launch *launch, int input, Error *error) {
+    GPid pid = 0;
+    g_autoptr(GError) problem = NULL;
+    if (!g_spawn_async_with_fds(launch->folder, (char **)launch->argv, (char **)launch->environment,
+                                G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+                                    G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
+                                detach, NULL, &pid, input, -1, -1, &problem))
+        error_set(error, ERROR_SYSTEM, "cannot run %s: %s", launch->argv[0], problem->message);
+    return pid;
 }
 
 /* Our own code */

@@ -52,6 +52,12 @@ int process_capture(const Launch *launch, Deadline deadline, GString *output, GS
 bool process_succeeds(const Launch *launch, Deadline deadline, Error *error);
 
 /*
+ * Starts a program that outlives this one, in a session of its own and with no output. It reads the
+ * descriptor `input`. Returns its number, or 0 on failure.
+ */
+GPid process_start_detached(const Launch *launch, int input, Error *error);
+
+/*
  * Children that run our own code. They answer on `input`, and have no `output`. Ctrl-C does not
  * reach them, since only the parent decides what it means. On failure, errno says why.
  */

@@ -132,3 +132,10 @@ char *source_quote(Arena *arena, const Source *source, Span span, int limit) {
     }
     return arena_strdup(arena, out->str);
 }
+
+char *source_place(Arena *arena, const Source *source, int offset) {
+    Span span = {offset, offset};
+    const Source *file = source_origin(source, &span);
+    Position at = source_position(file, span.start);
+    return arena_printf(arena, "%s:%d:%d", file->name, at.line, at.column);
+}

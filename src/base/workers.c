@@ -164,6 +164,8 @@ bool workers_submit(Workers *workers, int64_t number, const char *request, size_
                      size); /* workers_wait sees a failure */
     }
     double seconds = workers->work.task_seconds;
+    if (seconds > 0 && workers->work.extra_seconds)
+        seconds += workers->work.extra_seconds(request);
     worker->busy = true;
     worker->number = number;
     worker->limit = seconds > 0 ? deadline_after(seconds, NULL) : (Deadline){0};

@@ -32,6 +32,9 @@ typedef struct {
     void (*perform)(void *context, const Task *task, GString *reply);
     void (*leave)(void *context); /* before a worker ends in good order; may be NULL */
     void *context;
+
+    /* What a request may take beyond `task_seconds`; may be NULL. */
+    double (*extra_seconds)(const char *request);
 } Work;
 
 typedef enum { TASK_DONE, TASK_CRASHED, TASK_OVERRAN } TaskFate;

@@ -9,27 +9,30 @@ sources = files(
   'solver/stretch.c', 'solver/symbol.c', 'solver/tables.c', 'solver/term.c', 'solver/text_line.c',
 
   'datagen/alphabet.c', 'datagen/candidates.c', 'datagen/domains.c', 'datagen/enumerate.c',
-  'datagen/generator.c', 'datagen/readable.c', 'datagen/shrink.c', 'datagen/tall.c',
+  'datagen/generator.c', 'datagen/literals.c', 'datagen/readable.c', 'datagen/regex_samples.c',
+  'datagen/shrink.c', 'datagen/tall.c',
 
   'querygen/forms.c', 'querygen/invent_from.c', 'querygen/invent_query.c',
   'querygen/invent_schema.c', 'querygen/template.c',
 
   'classes/classes.c', 'classes/classes_expr.c', 'classes/classes_sum.c',
 
-  'workspace/example.c', 'workspace/failure_words.c', 'workspace/rows_needed.c',
-  'workspace/subject.c', 'workspace/workspace.c',
+  'workspace/approach.c', 'workspace/asking.c', 'workspace/example.c', 'workspace/failure_words.c', 'workspace/fallback.c',
+  'workspace/mentions.c', 'workspace/observe.c', 'workspace/partial.c', 'workspace/probe.c',
+  'workspace/rows_needed.c', 'workspace/subject.c', 'workspace/ties.c', 'workspace/workspace.c',
 
   'diff/diff.c', 'diff/diff_account.c', 'diff/diff_compare.c', 'diff/diff_json.c', 'diff/diff_proof.c',
   'diff/diff_search.c', 'diff/diff_witness.c',
 
-  'gen/gen.c', 'gen/gen_json.c', 'gen/mutants.c',
+  'gen/from_engine.c', 'gen/from_plan.c', 'gen/gen.c', 'gen/gen_json.c', 'gen/mutants.c',
 
   'batch/batch.c', 'batch/format.c', 'batch/journal.c', 'batch/lines.c', 'batch/pair_worker.c',
   'batch/pairs.c', 'batch/record.c', 'batch/report.c',
 
   'check/check.c', 'check/checked_query.c', 'check/checker.c', 'check/cuts.c', 'check/defect.c',
   'check/hunt.c', 'check/hunt_worker.c', 'check/oracle.c', 'check/perturb.c',
-  'check/physical_design.c', 'check/reduce.c', 'check/report.c', 'check/rerun.c', 'check/runner.c',
+  'check/physical_design.c', 'check/reduce.c', 'check/replay.c', 'check/report.c', 'check/rerun.c',
+  'check/runner.c', 'check/stored_suite.c',
 )
 
 reason = declare_dependency(

@@ -3,6 +3,7 @@ unmodelled = custom_target(output: 'unmodelled_files.c', depfile: 'unmodelled_fi
 
 sources = files(
   'syntax/dialect.c', 'syntax/edit.c', 'syntax/keyword.c', 'syntax/lexer.c', 'syntax/limit.c',
+  'syntax/outline.c', 'syntax/placeholders.c',
   'syntax/parse_call.c', 'syntax/parse_ddl.c', 'syntax/parse_element.c', 'syntax/parse_expr.c',
   'syntax/parse_from.c', 'syntax/parse_limit.c', 'syntax/parse_literal.c', 'syntax/parse_primary.c',
   'syntax/parse_query.c', 'syntax/parse_type.c', 'syntax/parse_unmodelled.c', 'syntax/parser.c',

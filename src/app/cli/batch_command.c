@@ -1,6 +1,7 @@
 #include "app/cli/batch_command.h"
 
 #include "app/cli/show.h"
+#include "engine/schemas/reading.h"
 #include "reason/batch/batch.h"
 
 enum { MOST_JOBS = 1000, FIRST_ANSWER = 2 };
@@ -45,6 +46,8 @@ static bool read_input(Invocation *invocation, const BatchFlags *flags, PairInpu
     input->answers = (TextList){paths.items + FIRST_ANSWER, paths.count - FIRST_ANSWER};
     input->schema = invocation_read_schema(invocation, paths.items[0]);
     input->reference = invocation_read(invocation, paths.items[1]);
+    input->dialect = schema_address_dialect(paths.items[0]) ? invocation->dialect : input->dialect;
+    g_clear_pointer(&invocation->engine, engine_close);
     return input->schema && input->reference;
 }
 
@@ -79,7 +82,7 @@ Status batch_diff(Invocation *invocation, const BatchFlags *flags, const DiffOpt
         return STATUS_FAILED;
     BatchOptions options = {
         .settings = {*diff, invocation->timeout, invocation->seed, invocation->engine_address,
-                     invocation->lenient},
+                     invocation->lenient, invocation->throwaways},
         .jobs = (int)jobs,
         .format = choose_format(invocation),
         .output_path = invocation->output_path,

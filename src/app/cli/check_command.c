@@ -3,8 +3,6 @@
 #include "app/cli/show.h"
 #include "reason/check/check.h"
 
-static const double CONNECT_SECONDS = 10;
-
 static void show_finding(const Screen *screen, const Check *check) {
     const Defect *finding = check->finding;
     if (finding->message)
@@ -25,7 +23,9 @@ static void show_finding(const Screen *screen, const Check *check) {
             result_unmatched(screen->arena, &finding->actual, &finding->expected, comparison), '>');
     }
     fputc('\n', screen->stream);
-    show_heading(screen, "For a bug report, with the schema and the query shrunk too:");
+    show_heading(screen, "For a bug report%s:",
+                 finding->example.database.schema ? ", with the schema and the query shrunk too"
+                                                  : "");
     fprintf(screen->stream, "\n%s", finding->script);
 }
 
@@ -49,14 +49,9 @@ static void show_check(const Screen *screen, const Check *check) {
 static bool rerun(Invocation *invocation, Check *check) {
     Error *error = &invocation->error;
     const Source *suite = invocation_read(invocation, invocation->arguments.items[0]);
-    if (suite)
-        invocation->engine =
-            engine_open(invocation->engine_address,
-                        deadline_after(CONNECT_SECONDS, invocation->interrupted), error);
-    if (!invocation->engine)
+    if (!suite || !invocation_open_engine(invocation))
         return false;
-    Side side = {invocation->dialect ?: engine_dialect(invocation->engine),
-                 .engine = invocation->engine};
+    Side side = {invocation->dialect, .engine = invocation->engine};
     Setup setup = {{side}, deadline_after(invocation->timeout, invocation->interrupted)};
     if (!invocation->timeout_given)
         setup.deadline.end = 0;
@@ -65,8 +60,10 @@ static bool rerun(Invocation *invocation, Check *check) {
 
 static bool search(Invocation *invocation, const EnumerationScope *scope, Check *check) {
     Setup setup = {0};
-    if (!invocation_setup(invocation, 1, &setup))
+    if (!invocation_setup(invocation, 1, &setup) ||
+        !side_read_schema(&setup.sides[0], invocation->arena, &setup, &invocation->error))
         return false;
+    setup.deadline = deadline_after(invocation->timeout, invocation->interrupted);
     if (scope && !invocation->timeout_given)
         setup.deadline.end = 0;
     return check_run(invocation->arena, &setup, &(CheckOptions){scope, .shows_progress = true},

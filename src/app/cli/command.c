@@ -3,6 +3,9 @@
 #include "app/cli/show.h"
 #include "base/files.h"
 #include "base/source.h"
+#include "engine/schemas/markers.h"
+#include "engine/schemas/migrations.h"
+#include "engine/schemas/reading.h"
 
 #include <sys/stat.h>
 
@@ -63,6 +66,22 @@ static bool check_encoding(const char *name, Error *error) {
     return error_hint(error, "`iconv --list` shows them all");
 }
 
+static void settle_engine(Invocation *invocation) {
+    if (g_strcmp0(invocation->engine_address, "none") == 0)
+        invocation->engine_address = NULL;
+    else
+        invocation->throwaways = throwaways_new();
+    const Dialect *kind = throwaway_dialect(invocation->engine_address);
+    invocation->dialect = invocation->dialect ?: kind;
+    /* With --dialect postgres16, `postgres` means that release. */
+    if (kind && kind == dialect_get(invocation->dialect->id))
+        invocation->engine_address = invocation->dialect->full_name;
+    if (!invocation->dialect && invocation->arguments.count > 0)
+        invocation->dialect = schema_address_dialect(invocation->arguments.items[0]);
+    if (!invocation->dialect && !invocation->engine_address)
+        invocation->dialect = dialect_get(SQLITE);
+}
+
 static bool read_shared(Invocation *invocation, const Texts *texts) {
     const Command *command = invocation->command;
     Error *error = &invocation->error;
@@ -81,8 +100,7 @@ static bool read_shared(Invocation *invocation, const Texts *texts) {
         return error_set(error, ERROR_INPUT, "--dialect takes sqlite, postgres or mysql, not `%s`",
                          texts->dialect) ||
                error_hint(error, "or one server: postgres13 to postgres18, mysql8 or mariadb");
-    if (!invocation->dialect && !invocation->engine_address)
-        invocation->dialect = dialect_get(SQLITE);
+    settle_engine(invocation);
 
     char *rest = NULL;
     invocation->format_given = texts->format != NULL;
@@ -116,7 +134,7 @@ bool invocation_parse(Invocation *invocation, const GOptionEntry *own) {
     const GOptionEntry shared[] = {
         TEXT_OPTION("dialect", &texts.dialect, "NAME", "One of sqlite|postgres|mysql (sqlite)"),
         TEXT_OPTION("engine", &invocation->engine_address, "ADDRESS",
-                    "A real engine to run on, such as postgresql://user@host/db"),
+                    "postgres, mysql, none, or an address such as postgresql://user@host/db"),
         TEXT_OPTION("timeout", &texts.timeout, "SECONDS", "The time limit (10)"),
         TEXT_OPTION("seed", &texts.seed, "N", "The seed of the random search (1)"),
         TEXT_OPTION("format", &texts.format, "NAME",
@@ -159,9 +177,59 @@ const Source *invocation_read(Invocation *invocation, const char *path) {
     return source_read_as(invocation->arena, path, invocation->encoding, &invocation->error);
 }
 
+bool invocation_open_engine(Invocation *invocation) {
+    const char *address = invocation->engine_address;
+    if (!address || invocation->engine)
+        return true;
+    Deadline deadline =
+        deadline_after(MAX(invocation->timeout, DEFAULT_TIMEOUT), invocation->interrupted);
+    invocation->engine =
+        throwaways_open_address(invocation->throwaways, address, deadline, &invocation->error);
+    if (invocation->engine && !invocation->dialect)
+        invocation->dialect = engine_dialect(invocation->engine);
+    return invocation->engine != NULL;
+}
+
+/* Where no engine can apply them, the catalog's own loader does as well as it can. */
+static const Source *read_migrations(Invocation *invocation, const char *folder) {
+    if (!invocation->dialect && !invocation_open_engine(invocation))
+        return NULL;
+    const Source *script = migrations_read(invocation->arena, invocation->dialect, folder,
+                                           invocation->encoding, &invocation->error);
+    if (!script || !invocation->throwaways)
+        return script;
+    Error failure = {0};
+    const Source *read =
+        schema_of_script(invocation->arena, invocation->throwaways, invocation->dialect, script,
+                         invocation->interrupted, &failure);
+    if (failure.kind != ERROR_INPUT && !atomic_load(invocation->interrupted))
+        return read ?: script;
+    error_copy(&invocation->error, &failure);
+    if (!invocation->dialect_given && dialect_has(invocation->dialect, IS_EMBEDDED))
+        error_hint(&invocation->error,
+                   "for another dialect's SQL, give --dialect postgres or mysql");
+    return NULL;
+}
+
+static const Source *read_database(Invocation *invocation, const char *address) {
+    const Dialect *dialect = schema_address_dialect(address);
+    if (dialect == dialect_get(invocation->dialect->id))
+        return schema_of_database(invocation->arena, address, invocation->interrupted,
+                                  &invocation->error);
+    error_set(&invocation->error, ERROR_INPUT, "the schema is in %s, but the dialect is %s",
+              dialect->title, invocation->dialect->name);
+    return NULL;
+}
+
 const Source *invocation_read_schema(Invocation *invocation, const char *path) {
-    if (!file_starts_with(path, SQLITE_FILE_MAGIC, sizeof SQLITE_FILE_MAGIC))
-        return invocation_read(invocation, path);
+    if (schema_address_dialect(path))
+        return read_database(invocation, path);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return read_migrations(invocation, path);
+    if (!file_starts_with(path, SQLITE_FILE_MAGIC, sizeof SQLITE_FILE_MAGIC)) {
+        const Source *script = invocation_read(invocation, path);
+        return script ? markers_up(invocation->arena, script) : NULL;
+    }
     const char *text = engine_read_sqlite_schema(invocation->arena, path, &invocation->error);
     return text ? source_decode(invocation->arena, path, text, strlen(text), &invocation->error)
                 : NULL;
@@ -169,20 +237,17 @@ const Source *invocation_read_schema(Invocation *invocation, const char *path) {
 
 bool invocation_setup(Invocation *invocation, int queries, Setup *setup) {
     const char *const *paths = invocation->arguments.items;
-    *setup = (Setup){.seed = invocation->seed, .lenient = invocation->lenient};
+    *setup = (Setup){.seed = invocation->seed,
+                     .lenient = invocation->lenient,
+                     .throwaways = invocation->throwaways};
     Side *first = &setup->sides[0];
     first->schema = invocation_read_schema(invocation, paths[0]);
     for (int i = 0; i < queries && invocation->error.kind == ERROR_NONE; i++)
         setup->sides[i].query = invocation_read(invocation, paths[1 + i]);
-    if (invocation->engine_address && invocation->error.kind == ERROR_NONE)
-        invocation->engine = engine_open(
-            invocation->engine_address,
-            deadline_after(MAX(invocation->timeout, DEFAULT_TIMEOUT), invocation->interrupted),
-            &invocation->error);
-    if (invocation->error.kind != ERROR_NONE)
+    if (invocation->error.kind != ERROR_NONE || !invocation_open_engine(invocation))
         return false;
     first->engine = invocation->engine;
-    first->dialect = invocation->dialect ? invocation->dialect : engine_dialect(invocation->engine);
+    first->dialect = invocation->dialect;
     setup->deadline = deadline_after(invocation->timeout, invocation->interrupted);
     return true;
 }

@@ -39,8 +39,9 @@ typedef struct {
     uint64_t seed;
     gboolean lenient;
     const char *engine_address;
-    Engine *engine; /* opened by invocation_setup */
-    Output output;  /* committed once the command has ended, unless it failed */
+    Throwaways *throwaways; /* NULL with --engine none */
+    Engine *engine;         /* opened by invocation_setup */
+    Output output;          /* committed once the command has ended, unless it failed */
 } Invocation;
 
 typedef enum {
@@ -95,7 +96,13 @@ bool invocation_may_write(Invocation *invocation, const char *path);
 /* A text file of the user's. NULL on failure. */
 const Source *invocation_read(Invocation *invocation, const char *path);
 
-/* A file of SQL, or the schema of a SQLite database. NULL on failure. */
+/* Opens the engine of --engine, if there is one. */
+bool invocation_open_engine(Invocation *invocation);
+
+/*
+ * A file of SQL, a folder of migrations, a SQLite database, or a live database's address, which may
+ * also settle the dialect. NULL on failure.
+ */
 const Source *invocation_read_schema(Invocation *invocation, const char *path);
 
 /* Reads the schema and so many queries, opens the engine, and starts the clock. */

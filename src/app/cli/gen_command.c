@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-static void show_summary(const Screen *screen, const Suite *suite) {
+static void show_summary(const Screen *screen, const Suite *suite, bool is_observed) {
     Arena *arena = screen->arena;
     int covered = 0;
     LIST_FOREACH (test, suite->cases)
@@ -12,10 +12,13 @@ static void show_summary(const Screen *screen, const Suite *suite) {
     show_heading(screen, "%s for %s.", counted(arena, suite->cases.count, "database"),
                  counted(arena, covered, "class"));
     const MutationScore *mutants = &suite->mutants;
-    fprintf(screen->stream, "They kill %d of %s; %d more cannot be killed with up to %s a table.\n",
-            mutants->killed, counted(arena, mutants->total, "mutant"), mutants->equivalent,
-            counted(arena, suite->bound, "row"));
-    if (suite->replayed_on)
+    fprintf(screen->stream, "They kill %d of %s", mutants->killed,
+            counted(arena, mutants->total, "mutant"));
+    if (!is_observed)
+        fprintf(screen->stream, "; %d more cannot be killed with up to %s a table",
+                mutants->equivalent, counted(arena, suite->bound, "row"));
+    fputs(".\n", screen->stream);
+    if (suite->replayed_on && !is_observed)
         fprintf(screen->stream, "Each expected result was confirmed on %s.\n", suite->replayed_on);
     show_list(screen,
               arena_printf(
@@ -42,7 +45,7 @@ static Status write_suite(Invocation *invocation, Workspace *workspace, int rows
     suite_writer_finish(&writer, suite_tail_to_json(&suite));
     Screen screen = screen_on(stream, invocation->arena);
     if (invocation_wants(invocation, "text"))
-        show_summary(&screen, &suite);
+        show_summary(&screen, &suite, workspace->is_observed);
     else if (!invocation_wants(invocation, "json"))
         warn_on_stderr(suite.warnings);
     return suite.undecided.count > 0 || suite.cases.count == 0 ? STATUS_UNDECIDED : STATUS_FINE;
@@ -150,9 +153,9 @@ static Status run(Invocation *invocation) {
         return STATUS_FAILED;
     setup.whole_schema = options.all;
     g_autoptr(Workspace) workspace = workspace_open(invocation->arena, &setup, error);
-    if (workspace && !workspace->modelled)
+    if (workspace && options.all && !workspace->modelled)
         *error = workspace->subjects[0].problem;
-    if (!workspace || !workspace->modelled || !invocation_open_output(invocation))
+    if (error->kind != ERROR_NONE || !invocation_open_output(invocation))
         return STATUS_FAILED;
     return options.all ? write_all(invocation, workspace, &scope, only_count)
                        : write_suite(invocation, workspace, scope.most_rows);

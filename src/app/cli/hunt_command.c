@@ -60,6 +60,7 @@ static bool read_options(Invocation *invocation, const Texts *texts, HuntOptions
     double seconds =
         invocation->timeout_given && !texts->budget ? invocation->timeout : (double)budget;
     options->address = invocation->engine_address;
+    options->throwaways = invocation->throwaways;
     options->deadline = deadline_after(seconds, invocation->interrupted);
     options->seed = (uint64_t)seed;
     options->replays = texts->replay != NULL;

@@ -88,6 +88,7 @@ int main(int argc, char **argv) {
     Invocation invocation = {arena, &interrupted};
     Status status = dispatch(&invocation, argc - 1, argv + 1);
     engine_close(invocation.engine);
+    throwaways_free(invocation.throwaways);
     /* An answer that could not be written is a failure, whichever command printed it. */
     Output printed = {stdout};
     if (invocation.error.kind == ERROR_NONE)

@@ -138,7 +138,10 @@ void show_example(const Screen *screen, const Example *example) {
     const char *settings = example_describe_settings(screen->arena, example);
     if (settings)
         fprintf(screen->stream, "\nUnder %s:\n", settings);
-    show_database(screen, &example->database);
+    if (example->database.schema)
+        show_database(screen, &example->database);
+    else
+        fprintf(screen->stream, "\n%s", text_printable(screen->arena, example->inserts, "\n"));
 }
 
 void show_list(const Screen *screen, const char *title, TextList items) {

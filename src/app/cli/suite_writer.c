@@ -6,8 +6,11 @@
 #include "sql/plan/creation.h"
 #include "sql/syntax/lexer.h"
 #include "sql/syntax/parse.h"
+#include "sql/syntax/placeholders.h"
 
 #include <inttypes.h>
+
+enum { CLOCK_IS_A_SETTING = MYSQL };
 
 struct SuiteFormat {
     const char *name;
@@ -46,31 +49,24 @@ static void add_json(SuiteWriter *writer, G_GNUC_UNUSED Arena *arena, const Case
     fprintf(writer->stream, "%s\n%s", writer->written > 1 ? "," : "", text);
 }
 
-/* The SQL on one line, without comments, and with the values of any parameters written in. */
-static const char *one_line(Arena *arena, const Schema *schema, const char *sql,
-                            const Database *database) {
+/* The query on one line, without comments, and with its parameters and its clock written in. */
+static const char *one_line(Arena *arena, const Subject *subject, const Database *database) {
+    const Schema *schema = subject->schema;
+    const char *sql = subject->staged;
+    if (subject->mentions.clock)
+        sql = sql_with_values(arena, schema->dialect, sql, (TextList){0}, (TextList){0},
+                              database->settings.clock);
     const Source source = {"", sql, (int)strlen(sql)};
-    TokenList tokens = {0};
-    lex(arena, schema->dialect, &source, source_span(&source), &tokens, &(Error){0});
+    TokenList tokens = lex_tolerantly(arena, schema->dialect, &source, source_span(&source));
+    PlaceholderList placeholders = placeholders_find(arena, schema->dialect, tokens);
     g_autoptr(GString) line = g_string_new(NULL);
-    const AstStatement *syntax =
-        database && schema->parameters
-            ? parse_statement(arena, schema->dialect, &source, source_span(&source), &(Error){0})
-            : NULL;
-    for (int i = 0; i + 1 < tokens.count; i++) {
-        Span span = tokens.items[i].span;
-        if (i > 0 && tokens.items[i - 1].span.end < span.start)
+    for (const Token *token = tokens.items; token->kind != TOKEN_END; token++) {
+        if (token > tokens.items && token[-1].span.end < token->span.start)
             g_string_append_c(line, ' ');
-        const AstExpr *parameter = NULL;
-        for (int e = 0;
-             syntax && tokens.items[i].kind == TOKEN_PARAMETER && e < syntax->exprs.count; e++)
-            if (syntax->exprs.items[e]->kind == AST_PARAMETER &&
-                syntax->exprs.items[e]->span.start <= span.start &&
-                span.end <= syntax->exprs.items[e]->span.end)
-                parameter = syntax->exprs.items[e];
-        int index = parameter ? table_find_column(schema, schema->parameters, parameter->text) : -1;
+        const Placeholder *parameter = LIST_FIND(each, placeholders, each->token == token);
+        int index = parameter ? table_find_column(schema, schema->parameters, parameter->name) : -1;
         if (index < 0) {
-            g_string_append_len(line, sql + span.start, span.end - span.start);
+            g_string_append_len(line, sql + token->span.start, token->span.end - token->span.start);
             continue;
         }
         g_autoptr(GString) value = g_string_new(NULL);
@@ -104,18 +100,21 @@ static void write_title(const SuiteWriter *writer, const char *marker, const Cas
 
 static void start_sql(SuiteWriter *writer) {
     TextList statements = schema_creation(writer->workspace->schema);
+    bool splits_bodies = dialect_has(writer->workspace->schema->dialect, ROUTINES_NEED_DELIMITER);
     LIST_FOREACH (statement, statements)
-        fprintf(writer->stream, "%s;\n", *statement);
+        if (splits_bodies && strchr(*statement, ';'))
+            fprintf(writer->stream, "DELIMITER ;;\n%s ;;\nDELIMITER ;\n", *statement);
+        else
+            fprintf(writer->stream, "%s;\n", *statement);
 }
 
-/* The statement that sets the time zone of the case for one transaction. NULL if it needs none. */
-static const char *time_zone_statement(Arena *arena, const Example *example) {
-    if (!(example->settings_needed & SETTING_TIME_ZONE))
-        return NULL;
-    g_autoptr(GString) sql = g_string_new("SET LOCAL TIME ZONE ");
-    value_write_literal(sql, value_text(example->database.settings.time_zone),
-                        example->database.schema->dialect);
-    return arena_strdup(arena, sql->str);
+/* Only MySQL can be told the time. For the others, the query has it written in. */
+static TextList settings_of(Arena *arena, const Example *example) {
+    const Dialect *dialect = example->database.schema->dialect;
+    unsigned settable =
+        SETTING_TIME_ZONE | (dialect_has(dialect, CLOCK_IS_A_SETTING) ? SETTING_CLOCK : 0);
+    return settings_statements(arena, dialect, example->database.settings,
+                               example->settings_needed & settable);
 }
 
 static const char *describe_expected(Arena *arena, const Result *expected, bool is_ordered) {
@@ -130,12 +129,12 @@ static const char *describe_expected(Arena *arena, const Result *expected, bool 
 
 static void add_sql(SuiteWriter *writer, Arena *arena, const Case *test) {
     const Schema *schema = writer->workspace->schema;
-    const char *set_zone = time_zone_statement(arena, &test->example);
+    TextList settings = settings_of(arena, &test->example);
     fputc('\n', writer->stream);
     write_title(writer, "--", test);
     fputs("BEGIN;\n", writer->stream);
-    if (set_zone)
-        fprintf(writer->stream, "%s;\n", set_zone);
+    LIST_FOREACH (statement, settings)
+        fprintf(writer->stream, "%s;\n", *statement);
     fputs(test->example.inserts, writer->stream);
     write_comment(writer->stream, "-- Expect",
                   describe_expected(arena, &test->expected, writer->workspace->subjects[0].sorts));
@@ -148,7 +147,7 @@ static void add_sql(SuiteWriter *writer, Arena *arena, const Case *test) {
         write_comment(writer->stream, "--  ", line->str);
     }
     fprintf(writer->stream, "%s;\nROLLBACK;\n",
-            one_line(arena, schema, writer->workspace->subjects[0].sql, &test->example.database));
+            one_line(arena, writer->workspace->subjects, &test->example.database));
     TextList deletes = schema_sweeps(arena, schema);
     LIST_FOREACH (statement, deletes)
         fprintf(writer->stream, "%s;\n", *statement);
@@ -171,16 +170,15 @@ static void add_logic_test(SuiteWriter *writer, Arena *arena, const Case *test) 
     Workspace *workspace = writer->workspace;
     write_title(writer, "#", test);
     write_statement(writer, "BEGIN");
-    const char *set_zone = time_zone_statement(arena, &test->example);
-    if (set_zone)
-        write_statement(writer, set_zone);
+    TextList settings = settings_of(arena, &test->example);
+    LIST_FOREACH (statement, settings)
+        write_statement(writer, *statement);
     Inserts inserts = database_inserts(workspace->evaluator, arena, &test->example.database, true);
     TextList refreshes = schema_refreshes(arena, workspace->schema);
     LIST_APPEND(arena, &inserts.statements, refreshes);
     LIST_FOREACH (statement, inserts.statements)
         write_statement(writer, *statement);
-    const char *sql =
-        one_line(arena, workspace->schema, workspace->subjects[0].sql, &test->example.database);
+    const char *sql = one_line(arena, workspace->subjects, &test->example.database);
     fputs(logic_query(arena, workspace->schema->dialect, sql, &test->expected,
                       workspace->subjects[0].sorts),
           writer->stream);

@@ -6,6 +6,7 @@
 #include "diagnose/dataset/scan.h"
 #include "diagnose/dataset/statements.h"
 #include "engine/drivers/engine.h"
+#include "engine/schemas/markers.h"
 #include "sql/evaluator/script.h"
 
 enum { USUAL_MEBIBYTES = 2048 }; /* a guess at what any machine can spare */
@@ -114,7 +115,7 @@ static bool sort_file(DataSet *data, const DataFile *file, const char *encoding,
     if (!*sql_skip_filler(source->text) && !file->bytes)
         store_note(data, "%s is empty.", source->name);
     if (is_script(source))
-        return add_script(data, source, inputs, error);
+        return add_script(data, markers_up(data->arena, source), inputs, error);
     LIST_PUSH(data->arena, &inputs->sheets, source);
     return true;
 }

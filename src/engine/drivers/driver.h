@@ -21,6 +21,8 @@ struct Engine {
     char version[128];
     const char *collation; /* by default; NULL for the first that its dialect may have */
     const char *time_zone; /* NULL likewise */
+    const char *address;   /* of a server */
+    EngineOptions options;
 };
 
 /* These set `error` as engine_run promises, and return the status. */

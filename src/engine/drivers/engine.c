@@ -3,23 +3,19 @@
 #include "engine/drivers/driver.h"
 #include "engine/drivers/server.h"
 
-static Engine *open_sqlite(const char *address, Deadline deadline, Error *error) {
-    return child_open(address + strlen("sqlite:"), deadline, error);
-}
-
 static const struct {
     const char *prefix;
-    Engine *(*open)(const char *address, Deadline deadline, Error *error);
-    const char *rest; /* what follows the prefix, for a hint; NULL for a second spelling */
+    const Client *client; /* NULL for SQLite */
+    const char *rest;     /* what follows the prefix, for a hint; NULL for a second spelling */
 } ENGINES[] = {
-    {"sqlite:", open_sqlite, "LIBRARY"}, {"postgresql://", postgres_open, "..."},
-    {"postgres://", postgres_open},      {"mysql://", mysql_open, "..."},
-    {"mariadb://", mysql_open},          {"hsqldb://", hsqldb_open, "..."},
-    {"odbc:", odbc_open, "CONNECTION"},
+    {"sqlite:", NULL, "LIBRARY"},          {"postgresql://", &POSTGRES_CLIENT, "..."},
+    {"postgres://", &POSTGRES_CLIENT},     {"mysql://", &MARIADB_CLIENT, "..."},
+    {"mariadb://", &MARIADB_CLIENT},       {"hsqldb://", &HSQLDB_CLIENT, "..."},
+    {"odbc:", &ODBC_CLIENT, "CONNECTION"},
 };
 
 static void refuse_address(Error *error) {
-    g_autoptr(GString) forms = g_string_new("sqlite");
+    g_autoptr(GString) forms = g_string_new("postgres, mysql, sqlite");
     for (size_t i = 0; i < G_N_ELEMENTS(ENGINES); i++)
         if (ENGINES[i].rest)
             g_string_append_printf(forms, "%s%s%s", i + 1 < G_N_ELEMENTS(ENGINES) ? ", " : " or ",
@@ -30,6 +26,11 @@ static void refuse_address(Error *error) {
 }
 
 Engine *engine_open(const char *address, Deadline deadline, Error *error) {
+    return engine_open_as(address, (EngineOptions){0}, deadline, error);
+}
+
+Engine *engine_open_as(const char *address, EngineOptions options, Deadline deadline,
+                       Error *error) {
     if (strcmp(address, "sqlite") == 0 || strcmp(address, "sqlite:") == 0)
         return child_open(NULL, deadline, error);
     for (size_t i = 0; i < G_N_ELEMENTS(ENGINES); i++) {
@@ -38,7 +39,8 @@ Engine *engine_open(const char *address, Deadline deadline, Error *error) {
             continue;
         if (g_str_has_suffix(prefix, "://") && !address_check_url(address, error))
             return NULL;
-        return ENGINES[i].open(address, deadline, error);
+        return ENGINES[i].client ? server_open(ENGINES[i].client, address, options, deadline, error)
+                                 : child_open(address + strlen(prefix), deadline, error);
     }
     refuse_address(error);
     return NULL;
@@ -57,6 +59,14 @@ const EngineTraits *engine_traits(const Engine *engine) {
     return &engine->traits;
 }
 
+const char *engine_address(const Engine *engine) {
+    return engine->address;
+}
+
+EngineOptions engine_options(const Engine *engine) {
+    return engine->options;
+}
+
 SettingsRange engine_settings(const Engine *engine, Arena *arena) {
     const Dialect *dialect = engine_dialect(engine);
     return settings_fixed(arena,
@@ -71,6 +81,22 @@ EngineStatus engine_run(Engine *engine, Statement statement, Deadline deadline, 
                         Result *result, Error *error) {
     Batch batch = {.statements = &statement, .count = 1, .results = result};
     return engine_run_batch(engine, &batch, deadline, arena, error);
+}
+
+bool engine_execute(Engine *engine, const char *sql, Deadline deadline, Error *error) {
+    g_autoptr(Arena) arena = arena_new();
+    return engine_run(engine, (Statement){sql}, deadline, arena, NULL, error) == ENGINE_DONE;
+}
+
+bool engine_select_texts(Engine *engine, const char *sql, Deadline deadline, Arena *arena,
+                         TextList *texts, Error *error) {
+    Result result = {0};
+    if (engine_run(engine, (Statement){sql}, deadline, arena, &result, error) != ENGINE_DONE)
+        return false;
+    LIST_FOREACH (row, result.rows)
+        if ((*row)->kind == VALUE_TEXT)
+            LIST_PUSH(arena, texts, (*row)->bytes);
+    return true;
 }
 
 EngineStatus engine_run_batch(Engine *engine, Batch *batch, Deadline deadline, Arena *arena,

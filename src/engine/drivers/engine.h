@@ -56,6 +56,29 @@ Engine *engine_open_embedded(Error *error);
 /* `address` is what the user gave to --engine. Here even "sqlite" runs in a child process. */
 Engine *engine_open(const char *address, Deadline deadline, Error *error);
 
+/* Other ways to use a server of PostgreSQL, MariaDB or MySQL. */
+typedef struct {
+    /*
+     * The session has an account of its own, with no right outside the scratch space, so it may be
+     * sent any SQL. Opening fails where that cannot be ensured. It cannot be reset.
+     */
+    bool is_confined;
+    bool other_collation; /* the scratch space has one that is unlike the server's */
+    bool is_visitor;      /* no scratch space: it only reads, in the database of the address */
+    bool is_throwaway;    /* the server is this program's own */
+    bool is_jailed;       /* so a confined account may start as a superuser; see engine_restart */
+    bool is_first; /* on it; unless confined, it may take the address's database for its own */
+} EngineOptions;
+
+Engine *engine_open_as(const char *address, EngineOptions options, Deadline deadline, Error *error);
+
+/* As it was opened. The address may hold a password, and is NULL unless it is a server's. */
+const char *engine_address(const Engine *engine);
+EngineOptions engine_options(const Engine *engine);
+
+/* Starts a new session in the same scratch space, as no superuser. For a confined engine. */
+bool engine_restart(Engine *engine, Deadline deadline, Error *error);
+
 /*
  * Drops whatever the connection created, even after a cancellation or a lost connection. If the
  * server cannot be reached, it names what is left there on standard error.
@@ -82,6 +105,13 @@ const char *engine_version(const Engine *engine);
  */
 EngineStatus engine_run(Engine *engine, Statement statement, Deadline deadline, Arena *arena,
                         Result *result, Error *error);
+
+/* The same for SQL with no parameters and no wanted result. False with any status but the first. */
+bool engine_execute(Engine *engine, const char *sql, Deadline deadline, Error *error);
+
+/* The same for a query, whose first column must be text. It is appended to `texts`. */
+bool engine_select_texts(Engine *engine, const char *sql, Deadline deadline, Arena *arena,
+                         TextList *texts, Error *error);
 
 /* Statements to run in order, as one exchange with the engine where it allows that. */
 typedef struct {
@@ -112,3 +142,6 @@ EngineStatus engine_reset(Engine *engine, Deadline deadline, Error *error);
 
 /* The CREATE statements of a SQLite database file, which is opened read-only. NULL on failure. */
 char *engine_read_sqlite_schema(Arena *arena, const char *path, Error *error);
+
+/* The same for what an embedded engine holds. */
+char *engine_embedded_schema(Engine *engine, Arena *arena);

@@ -16,13 +16,15 @@ static const LeaseSql LEASE = {
             "INSERT INTO session.mark VALUES CAST(SUBSTRING('{scratch}' FROM 11 FOR 12) AS BIGINT)",
             NULL},
     .unused =
-        "SELECT LOWER(schema_name), 'DROP SCHEMA IF EXISTS ' || schema_name || ' CASCADE'"
-        " FROM information_schema.schemata WHERE schema_name LIKE 'SQLATTEST%'"
-        " AND EXISTS (SELECT 1 FROM information_schema.system_sessions"
-        "             WHERE session_id = SESSION_ID() AND is_admin)"
-        " AND NOT EXISTS (SELECT 1 FROM information_schema.system_sessions s"
-        "                 WHERE s.schema = schema_name OR SUBSTRING(schema_name FROM 11 FOR 12)"
-        "                       = CAST(s.last_identity AS VARCHAR(20)))",
+        (const char *const[]){
+            "SELECT LOWER(schema_name), 'DROP SCHEMA IF EXISTS ' || schema_name || ' CASCADE'"
+            " FROM information_schema.schemata WHERE schema_name LIKE 'SQLATTEST%'"
+            " AND EXISTS (SELECT 1 FROM information_schema.system_sessions"
+            "             WHERE session_id = SESSION_ID() AND is_admin)"
+            " AND NOT EXISTS (SELECT 1 FROM information_schema.system_sessions s"
+            "                 WHERE s.schema = schema_name OR SUBSTRING(schema_name FROM 11 FOR 12)"
+            "                       = CAST(s.last_identity AS VARCHAR(20)))",
+            NULL},
 };
 
 static const ServerProfile PROFILE = {
@@ -182,7 +184,7 @@ static EngineStatus hsqldb_query(void *link, const char *sql, Collector *collect
 
 static void *hsqldb_connect(const ServerEngine *server, Deadline deadline, Error *error) {
     static const PqOption options[] = {{"sslmode", "disable"}, {"gssencmode", "disable"}, {NULL}};
-    g_autofree char *url = g_strconcat("postgresql", strstr(server->address, "://"), NULL);
+    g_autofree char *url = g_strconcat("postgresql", strstr(server->engine.address, "://"), NULL);
     G_GNUC_UNUSED g_auto(ProgramLock) lock = lock_program();
     return pq_connect(url, options, deadline, error);
 }
@@ -220,8 +222,5 @@ static bool hsqldb_identify(ServerEngine *server, Error *error) {
     return version != NULL;
 }
 
-Engine *hsqldb_open(const char *address, Deadline deadline, Error *error) {
-    static const Client client = {hsqldb_connect, pq_disconnect, hsqldb_query, pq_abort,
-                                  hsqldb_identify};
-    return server_open(&client, address, deadline, error);
-}
+const Client HSQLDB_CLIENT = {hsqldb_connect, pq_disconnect, hsqldb_query, pq_abort,
+                              hsqldb_identify};

@@ -27,11 +27,10 @@ static bool was_marked(Arena *arena, Value name) {
 }
 
 /* What cannot be dropped now, or not in time, is left to the next run. */
-static void sweep(ServerEngine *holder) {
+static void sweep(ServerEngine *holder, const char *unused) {
     Arena *arena = holder->arena;
     Result spaces = {0};
-    if (server_execute(holder, holder->profile->lease->unused, arena, &spaces, &(Error){0}) !=
-        ENGINE_DONE)
+    if (server_execute(holder, unused, arena, &spaces, &(Error){0}) != ENGINE_DONE)
         return;
     LIST_FOREACH (space, spaces.rows)
         if (spaces.width == 2 && was_marked(arena, (*space)[0]) && (*space)[1].kind == VALUE_TEXT)
@@ -50,7 +49,8 @@ ServerEngine *lease_take(ServerEngine *server) {
     if (server_reconnect(holder, &(Error){0})) {
         double share = deadline_seconds_left(server->deadline) / 2;
         holder->deadline = deadline_within(server->deadline, MIN(share, SWEEP_SECONDS));
-        sweep(holder);
+        for (const char *const *unused = server->profile->lease->unused; *unused; unused++)
+            sweep(holder, *unused);
         holder->deadline = server->deadline;
         holder->scratch = with_checksum(server->arena, server->scratch);
         if (mark(holder)) {

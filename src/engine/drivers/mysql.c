@@ -63,10 +63,25 @@ static const char *const ENTER[] = {
 static const LeaseSql LEASE = {
     .mark =
         (const char *const[]){"DO GET_LOCK('{scratch}', 2)", "SET wait_timeout = 2000000", NULL},
-    .unused = "SELECT schema_name, CONCAT('DROP DATABASE IF EXISTS ', schema_name)"
-              " FROM information_schema.schemata"
-              " WHERE schema_name LIKE 'sqlattest%' AND IS_FREE_LOCK(schema_name) AND NOT EXISTS"
-              "  (SELECT 1 FROM information_schema.processlist WHERE db = BINARY schema_name)",
+    .unused =
+        (const char *const[]){
+            "SELECT schema_name, CONCAT('DROP DATABASE IF EXISTS ', schema_name)"
+            " FROM information_schema.schemata"
+            " WHERE schema_name LIKE 'sqlattest%' AND IS_FREE_LOCK(schema_name) AND NOT EXISTS"
+            "  (SELECT 1 FROM information_schema.processlist WHERE db = BINARY schema_name)",
+            "SELECT user, CONCAT('DROP USER IF EXISTS ', user) FROM mysql.user"
+            " WHERE user LIKE 'sqlattest%' AND IS_FREE_LOCK(user)",
+            NULL},
+};
+
+static const AccountSql ACCOUNT = {
+    .create = "CREATE USER {scratch} IDENTIFIED BY '{password}'",
+    .grant = (const char *const[]){"GRANT ALL ON {scratch}.* TO {scratch}", NULL},
+    .drop = "DROP USER IF EXISTS {scratch}",
+    /* Some servers open the databases named test to all. */
+    .other_rights = "SELECT 1 FROM information_schema.schemata WHERE schema_name NOT IN"
+                    " (DATABASE(), 'information_schema', 'performance_schema')",
+    .grants_query = "SHOW GRANTS",
 };
 
 /* Hosted servers often have this on, and switching it off takes a privilege, even for a session. */
@@ -76,7 +91,7 @@ static const char KEY_RULE[] =
 
 /* The scratch space must hold any text, so a narrower character set gives way to utf8mb4. */
 static const char SETTINGS_QUERY[] =
-    "SELECT @@collation_database, 'UTC', COALESCE("
+    "SELECT @@collation_database, '+00:00', COALESCE("
     " (SELECT collation_name FROM information_schema.collations WHERE character_set_name = "
     "'utf8mb4'"
     "   AND collation_name = CONCAT('utf8mb4', SUBSTRING(@@collation_database, LOCATE('_', "
@@ -86,13 +101,24 @@ static const char SETTINGS_QUERY[] =
     "      WHEN @@collation_database LIKE '%bin' THEN 'utf8mb4_bin'"
     "      ELSE 'utf8mb4_general_ci' END)";
 
-#define PROFILE(...)                                                                      \
-    {                                                                                     \
-        .traits = {.dialect = MYSQL, .analyze = "ANALYZE TABLE", __VA_ARGS__},            \
-        .create = "CREATE DATABASE {scratch} CHARACTER SET utf8mb4 COLLATE {locale}",     \
-        .drop = "DROP DATABASE IF EXISTS {scratch}", .enter = ENTER,                      \
-        .cancel_query = "SELECT CONCAT('KILL QUERY ', CONNECTION_ID())", .lease = &LEASE, \
-        .key_rule = KEY_RULE, .settings_query = SETTINGS_QUERY,                           \
+/* The defaults differ most in whether trailing spaces count, and in how signs sort. */
+static const char OTHER_SETTINGS_QUERY[] =
+    "SELECT collation_name, '+00:00', collation_name FROM information_schema.collations"
+    " WHERE collation_name <> @@collation_database AND collation_name IN"
+    "  ('utf8mb4_0900_ai_ci', 'utf8mb4_general_ci', 'utf8mb4_unicode_520_nopad_ci')"
+    " ORDER BY collation_name LIMIT 1";
+
+static const char *const VISIT[] = {"SET SESSION TRANSACTION READ ONLY",
+                                    "SET sql_mode = '', sql_quote_show_create = 1", NULL};
+
+#define PROFILE(...)                                                                       \
+    {                                                                                      \
+        .traits = {.dialect = MYSQL, .analyze = "ANALYZE TABLE", __VA_ARGS__},             \
+        .create = "CREATE DATABASE {scratch} CHARACTER SET utf8mb4 COLLATE {locale}",      \
+        .drop = "DROP DATABASE IF EXISTS {scratch}", .enter = ENTER,                       \
+        .cancel_query = "SELECT CONCAT('KILL QUERY ', CONNECTION_ID())", .lease = &LEASE,  \
+        .key_rule = KEY_RULE, .settings_query = SETTINGS_QUERY,                            \
+        .other_settings_query = OTHER_SETTINGS_QUERY, .account = &ACCOUNT, .visit = VISIT, \
     }
 
 const ServerProfile MARIADB_PROFILE = PROFILE(.name = "MariaDB");
@@ -123,7 +149,8 @@ static void set_tls(const Link *link, const MysqlAddress *address) {
 static const char *connect_to(const Link *link, const MysqlAddress *address, Deadline deadline) {
     const Api *api = &link->api;
     Connection *connection = link->connection;
-    api->mysql_options(connection, MYSQL_READ_DEFAULT_GROUP, "sqlattest");
+    if (!address->ignores_option_files)
+        api->mysql_options(connection, MYSQL_READ_DEFAULT_GROUP, "sqlattest");
     api->mysql_options(connection, MYSQL_SET_CHARSET_NAME, "utf8mb4");
     api->mysql_options(connection, MYSQL_OPT_CONNECT_TIMEOUT,
                        &(unsigned){server_connect_seconds(deadline)});
@@ -132,8 +159,8 @@ static const char *connect_to(const Link *link, const MysqlAddress *address, Dea
     if (address->port)
         api->mysql_options(connection, MYSQL_OPT_PROTOCOL, &(unsigned){MYSQL_PROTOCOL_TCP});
     set_tls(link, address);
-    if (!api->mysql_real_connect(connection, address->host, address->user, address->password, NULL,
-                                 address->port, address->socket, 0))
+    if (!api->mysql_real_connect(connection, address->host, address->user, address->password,
+                                 address->database, address->port, address->socket, 0))
         return api->mysql_error(connection);
     if (address->tls >= TLS_REQUIRED && !api->mysql_get_ssl_cipher(connection))
         return "SSL is required, but the server does not support it";
@@ -146,13 +173,21 @@ static void *mysql_connect_link(const ServerEngine *server, Deadline deadline, E
     g_autoptr(Arena) arena = arena_new();
     MysqlAddress address = {0};
     Link link = {0};
-    if (!mysql_address_read(arena, server->address, &address, error) ||
+    if (!mysql_address_read(arena, server->engine.address, &address, error) ||
         !library_load(&LIBRARY, &link.api, error))
         return NULL;
+    /* An option file could send a throwaway server's session to the user's own server. */
+    address.ignores_option_files = server->engine.options.is_throwaway;
+    if (!server->engine.options.is_visitor)
+        address.database = NULL;
+    if (server->account_password) {
+        address.user = server->scratch;
+        address.password = server->account_password;
+    }
     link.connection = link.api.mysql_init(NULL);
     const char *failure = connect_to(&link, &address, deadline);
     if (failure) {
-        server_refused(server->address, failure, error);
+        server_refused(server->engine.address, failure, error);
         link.api.mysql_close(link.connection);
         return NULL;
     }
@@ -277,8 +312,5 @@ static bool mysql_identify(ServerEngine *server, Error *error) {
     return true;
 }
 
-Engine *mysql_open(const char *address, Deadline deadline, Error *error) {
-    static const Client client = {mysql_connect_link, mysql_disconnect, mysql_query_link,
-                                  mysql_abort, mysql_identify};
-    return server_open(&client, address, deadline, error);
-}
+const Client MARIADB_CLIENT = {mysql_connect_link, mysql_disconnect, mysql_query_link, mysql_abort,
+                               mysql_identify};

@@ -60,6 +60,7 @@ bool mysql_address_read(Arena *arena, const char *text, MysqlAddress *address, E
         .socket = take_option(arena, options, "socket"),
         .user = keep(arena, g_uri_get_user(uri)),
         .password = keep(arena, g_uri_get_password(uri)),
+        .database = strlen(g_uri_get_path(uri)) > 1 ? keep(arena, g_uri_get_path(uri) + 1) : NULL,
         .authority = take_option(arena, options, "ssl-ca"),
         .certificate = take_option(arena, options, "ssl-cert"),
         .key = take_option(arena, options, "ssl-key"),

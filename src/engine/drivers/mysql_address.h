@@ -20,11 +20,13 @@ typedef struct {
     const char *socket;
     const char *user;
     const char *password;
+    const char *database;
 
     TlsMode tls;
     const char *authority;   /* the file of its certificate; only in a mode that verifies */
     const char *certificate; /* the client's own */
     const char *key;
+    bool ignores_option_files;
 } MysqlAddress;
 
 /* An error never quotes the address, which may hold a password. */

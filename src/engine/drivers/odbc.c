@@ -95,7 +95,7 @@ static bool is_sqlite(const Link *link) {
 /* Connecting */
 
 static char *connection_string(const ServerEngine *server) {
-    GString *text = g_string_new(server->address + strlen("odbc:"));
+    GString *text = g_string_new(server->engine.address + strlen("odbc:"));
     const char *password = g_getenv("SQLATTEST_ODBC_PASSWORD");
     if (password) {
         g_autoptr(GString) escaped = g_string_new(password);
@@ -300,8 +300,4 @@ static bool odbc_identify(ServerEngine *server, Error *error) {
     return true;
 }
 
-Engine *odbc_open(const char *address, Deadline deadline, Error *error) {
-    static const Client client = {odbc_connect, odbc_disconnect, odbc_query, odbc_abort,
-                                  odbc_identify};
-    return server_open(&client, address, deadline, error);
-}
+const Client ODBC_CLIENT = {odbc_connect, odbc_disconnect, odbc_query, odbc_abort, odbc_identify};

@@ -32,13 +32,36 @@ static const LeaseSql LEASE = {
                                   "DO $$ BEGIN SET idle_session_timeout = 0;"
                                   " EXCEPTION WHEN undefined_object THEN END $$",
                                   NULL},
-    .unused = "SELECT name::text, format('DROP %s IF EXISTS %I %s', kind, name, manner)"
-              " FROM (SELECT datname, datdba, 'DATABASE', '' FROM pg_database UNION ALL"
-              "       SELECT nspname, nspowner, 'SCHEMA', 'CASCADE' FROM pg_namespace)"
-              "      AS space (name, owner, kind, manner)"
-              " WHERE name ~ '^sqlattest_' AND pg_get_userbyid(owner) = current_user"
-              "   AND NOT EXISTS (SELECT FROM pg_stat_activity WHERE usesysid IS NOT NULL"
-              "                   AND name::text IN (application_name, datname::text))",
+    .unused =
+        (const char *const[]){
+            "SELECT name::text, format('DROP %s IF EXISTS %I %s', kind, name, manner)"
+            " FROM (SELECT datname, datdba, 'DATABASE', '' FROM pg_database UNION ALL"
+            "       SELECT nspname, nspowner, 'SCHEMA', 'CASCADE' FROM pg_namespace)"
+            "      AS space (name, owner, kind, manner)"
+            " WHERE name ~ '^sqlattest_' AND pg_get_userbyid(owner) = current_user"
+            "   AND NOT EXISTS (SELECT FROM pg_stat_activity WHERE usesysid IS NOT NULL"
+            "                   AND name::text IN (application_name, datname::text))",
+            "SELECT rolname::text, format('DROP ROLE IF EXISTS %I', rolname) FROM pg_roles"
+            " WHERE rolname ~ '^sqlattest_' AND NOT EXISTS (SELECT FROM pg_stat_activity"
+            "   WHERE rolname::text IN (application_name, usename::text))",
+            NULL},
+};
+
+/* A database made from template0 has no function by which such a role could reach further. */
+static const AccountSql ACCOUNT = {
+    .create = "CREATE ROLE {scratch} LOGIN PASSWORD '{password}'",
+    .grant = (const char *const[]){"GRANT {scratch} TO CURRENT_USER",
+                                   "GRANT ALL ON DATABASE {scratch} TO {scratch}",
+                                   "ALTER SCHEMA public OWNER TO {scratch}", NULL},
+    /* The second is for rows whose keys form a cycle, and takes version 15. */
+    .grant_in_jail =
+        (const char *const[]){
+            "ALTER ROLE {scratch} SUPERUSER",
+            "DO $$ BEGIN EXECUTE 'GRANT SET ON PARAMETER session_replication_role TO {scratch}';"
+            " EXCEPTION WHEN OTHERS THEN END $$",
+            NULL},
+    .demote = (const char *const[]){"ALTER ROLE {scratch} NOSUPERUSER", NULL},
+    .drop = "DROP ROLE IF EXISTS {scratch}",
 };
 
 static const char CANCEL_QUERY[] = "SELECT 'SELECT pg_cancel_backend(' || pg_backend_pid() || ')'";
@@ -58,6 +81,18 @@ static const char SETTINGS_QUERY[] =
     "                       j->>'daticurules')) AS l (provider, locale, rules)"
     " WHERE datname = current_database()";
 
+/* C for a linguistic collation, and for C the first linguistic one that the server has. */
+static const char OTHER_SETTINGS_QUERY[] =
+    "SELECT name, current_setting('TimeZone'), clause FROM pg_database AS d, to_jsonb(d) AS j,"
+    " LATERAL (VALUES"
+    "  (1, 'C', $$LOCALE 'C'$$ || CASE WHEN j ? 'datlocprovider' THEN ' LOCALE_PROVIDER libc'"
+    "                             ELSE '' END, 'B' > 'a'),"
+    "  (2, 'en-US', $$LOCALE 'C' LOCALE_PROVIDER icu ICU_LOCALE 'en-US'$$,"
+    "   j ? 'datlocprovider' AND to_regcollation('\"en-US-x-icu\"') IS NOT NULL),"
+    "  (3, 'en_US.utf8', $$LOCALE 'en_US.utf8'$$, to_regcollation('\"en_US\"') IS NOT NULL))"
+    "  AS c (rank, name, clause, suits)"
+    " WHERE datname = current_database() AND suits ORDER BY rank LIMIT 1";
+
 /* Under another encoding, right answers would look wrong. */
 static const char REQUIRE_UTF8[] =
     "DO $$ BEGIN IF current_setting('server_encoding') <> 'UTF8' THEN"
@@ -75,6 +110,9 @@ const ServerProfile POSTGRES_PROFILE = {
     .cancel_query = CANCEL_QUERY,
     .lease = &LEASE,
     .settings_query = SETTINGS_QUERY,
+    .other_settings_query = OTHER_SETTINGS_QUERY,
+    .visit = (const char *const[]){"SET default_transaction_read_only = on",
+                                   "SET client_encoding = 'UTF8'", NULL},
 };
 
 static const ServerProfile OWN_DATABASE_PROFILE = {
@@ -88,19 +126,26 @@ static const ServerProfile OWN_DATABASE_PROFILE = {
     .enter = (const char *const[]){"SET search_path = public", SETTINGS, WATCH_CLIENT, NULL},
     .reset_session = RESET_SESSION,
     .cancel_query = CANCEL_QUERY,
+    .account = &ACCOUNT,
 };
 
 static void *postgres_connect(const ServerEngine *server, Deadline deadline, Error *error) {
     const PqOption options[] = {{"dbname", server->database},
-                                {"password", server->password},
+                                {"user", server->account_password ? server->scratch : NULL},
+                                {"password", server->account_password ?: server->password},
                                 {"fallback_application_name", "sqlattest"},
                                 {NULL}};
-    return pq_connect(server->address, options, deadline, error);
+    return pq_connect(server->engine.address, options, deadline, error);
 }
+
+#define CREATE_DATABASE "CREATE DATABASE {scratch} TEMPLATE template0 ENCODING 'UTF8' {locale}"
 
 /* ENGINE_REJECTED means that the user may not, and that nothing is left behind. */
 static EngineStatus move_to_own_database(ServerEngine *server, int major_version, Error *error) {
-    const char *create = "CREATE DATABASE {scratch} TEMPLATE template0 ENCODING 'UTF8' {locale}";
+    /* Copying the files is quicker, but forces checkpoints, which a server in use would feel. */
+    const char *create = server->engine.options.is_throwaway && major_version >= 15
+                             ? CREATE_DATABASE " STRATEGY file_copy"
+                             : CREATE_DATABASE;
     server->cleanup = major_version >= 13 ? "DROP DATABASE IF EXISTS {scratch} WITH (FORCE)"
                                           : "DROP DATABASE IF EXISTS {scratch}";
     EngineStatus status = server_execute(server, create, NULL, NULL, error);
@@ -131,6 +176,12 @@ static bool postgres_identify(ServerEngine *server, Error *error) {
 }
 
 static bool postgres_improve(ServerEngine *server, Error *error) {
+    /* That saves a third of a start. Other sessions begin there, so no user's code may. */
+    if (server->engine.options.is_first && !server->engine.options.is_confined) {
+        server->scratch = "postgres";
+        server->profile = &OWN_DATABASE_PROFILE;
+        return server_execute_all(server, (const char *[]){"DROP SCHEMA public", NULL}, error);
+    }
     Error failure = {0};
     int major_version = (int)g_ascii_strtoll(strchr(server->engine.version, ' '), NULL, 10);
     EngineStatus status = move_to_own_database(server, major_version, &failure);
@@ -141,8 +192,5 @@ static bool postgres_improve(ServerEngine *server, Error *error) {
     return true;
 }
 
-Engine *postgres_open(const char *address, Deadline deadline, Error *error) {
-    static const Client client = {postgres_connect, pq_disconnect,     pq_query,
-                                  pq_abort,         postgres_identify, postgres_improve};
-    return server_open(&client, address, deadline, error);
-}
+const Client POSTGRES_CLIENT = {postgres_connect, pq_disconnect,     pq_query,
+                                pq_abort,         postgres_identify, postgres_improve};

@@ -1,5 +1,6 @@
 #include "engine/drivers/server.h"
 
+#include "engine/drivers/account.h"
 #include "engine/drivers/address.h"
 #include "engine/drivers/lease.h"
 
@@ -131,14 +132,22 @@ bool server_execute_all(ServerEngine *server, const char *const *statements, Err
     return true;
 }
 
+static bool learn_cancel(ServerEngine *server, Error *error) {
+    const char *sql = server->profile->cancel_query;
+    if (!server->cancel && sql)
+        server->cancel = server_query_text(server, sql, error);
+    return server->cancel || !sql;
+}
+
+bool server_enter(ServerEngine *server, Error *error) {
+    return learn_cancel(server, error) && server_execute_all(server, server->profile->enter, error);
+}
+
 /* Takes a session in its first state into a new, empty scratch space. */
 static bool enter_scratch(ServerEngine *server, Error *error) {
     const ServerProfile *profile = server->profile;
-    if (!server->cancel && profile->cancel_query) {
-        server->cancel = server_query_text(server, profile->cancel_query, error);
-        if (!server->cancel)
-            return false;
-    }
+    if (!learn_cancel(server, error))
+        return false;
     if (profile->create) {
         if (server->cleanup &&
             !server_execute_all(server, (const char *[]){profile->drop, NULL}, error))
@@ -152,7 +161,7 @@ static bool enter_scratch(ServerEngine *server, Error *error) {
         if (status != ENGINE_DONE)
             return false;
     }
-    return server_execute_all(server, profile->enter, error);
+    return server_enter(server, error);
 }
 
 static bool start_session(ServerEngine *server, Error *error) {
@@ -176,6 +185,7 @@ static EngineStatus server_run(Engine *engine, Statement statement, Deadline dea
 }
 
 static EngineStatus server_reset(Engine *engine, Deadline deadline, Error *error) {
+    g_assert(!engine->options.is_confined && !engine->options.is_visitor);
     ServerEngine *server = (ServerEngine *)engine;
     server->deadline = deadline;
     if (server->holder)
@@ -191,9 +201,11 @@ static EngineStatus server_reset(Engine *engine, Deadline deadline, Error *error
 static void clean_up(ServerEngine *server) {
     Error error = {0};
     server->deadline = deadline_after(CLEANUP_SECONDS, NULL);
-    server->database = NULL;
-    if (!server_reconnect(server, &error) ||
-        server_execute(server, server->cleanup, NULL, NULL, &error) != ENGINE_DONE)
+    server->database = server->account_password = NULL;
+    const char *drops[] = {server->cleanup,
+                           server->has_account ? server->profile->account->drop : NULL, NULL};
+    if ((!server_reconnect(server, &error) || !server_execute_all(server, drops, &error)) &&
+        !server->engine.options.is_throwaway)
         g_printerr("warning: %s may be left on the server: %s\n", server->scratch, error.message);
     server_disconnect(server);
 }
@@ -203,7 +215,9 @@ static void server_close(Engine *engine) {
     server_disconnect(server);
     if (server->holder)
         server_close(&server->holder->engine);
-    if (server->cleanup)
+    /* The first on a throwaway server is mostly the last too, and its space goes with the server.
+     */
+    if (server->cleanup && !engine->options.is_first)
         clean_up(server);
     watchdog_free(server->watchdog);
     arena_free(server->arena);
@@ -215,10 +229,9 @@ static ServerEngine *server_new(const Client *client, const char *address, Deadl
     Arena *arena = arena_new();
     ServerEngine *server = ARENA_NEW(arena, ServerEngine);
     *server = (ServerEngine){
-        .engine = {&driver},
+        .engine = {&driver, .address = arena_strdup(arena, address)},
         .client = client,
         .arena = arena,
-        .address = arena_strdup(arena, address),
         .scratch = lease_random_name(arena),
         .deadline = deadline,
         .watchdog = watchdog_new(interrupt, server),
@@ -227,7 +240,7 @@ static ServerEngine *server_new(const Client *client, const char *address, Deadl
 }
 
 ServerEngine *server_new_session(const ServerEngine *server) {
-    ServerEngine *other = server_new(server->client, server->address, server->deadline);
+    ServerEngine *other = server_new(server->client, server->engine.address, server->deadline);
     other->profile = server->profile;
     other->keywords = server->keywords;
     return other;
@@ -243,7 +256,8 @@ static bool learn_key_rule(ServerEngine *server, Error *error) {
 }
 
 static bool learn_settings(ServerEngine *server, Error *error) {
-    const char *sql = server->profile->settings_query;
+    const char *sql = server->engine.options.other_collation ? server->profile->other_settings_query
+                                                             : server->profile->settings_query;
     Result result = {0};
     if (!sql)
         return true;
@@ -261,16 +275,24 @@ static bool learn_settings(ServerEngine *server, Error *error) {
 
 static bool set_up(ServerEngine *server, Error *error) {
     const Client *client = server->client;
-    if (!server_reconnect(server, error) || !client->identify(server, error) ||
-        !learn_settings(server, error))
+    EngineOptions options = server->engine.options;
+    if (!server_reconnect(server, error) || !client->identify(server, error))
         return false;
-    server->holder = lease_take(server);
+    if (options.is_visitor)
+        return server_execute_all(server, server->profile->visit, error);
+    if (!learn_settings(server, error))
+        return false;
+    /* What a killed run leaves on a throwaway server goes with the server. */
+    server->holder = options.is_throwaway ? NULL : lease_take(server);
     return (!client->improve || client->improve(server, error)) && enter_scratch(server, error) &&
-           learn_key_rule(server, error);
+           learn_key_rule(server, error) &&
+           (!options.is_confined || account_confine(server, error));
 }
 
-Engine *server_open(const Client *client, const char *address, Deadline deadline, Error *error) {
+Engine *server_open(const Client *client, const char *address, EngineOptions options,
+                    Deadline deadline, Error *error) {
     ServerEngine *server = server_new(client, address, deadline);
+    server->engine.options = options;
     if (set_up(server, error))
         return &server->engine;
     server_close(&server->engine);

@@ -16,8 +16,22 @@ typedef struct ServerEngine ServerEngine;
 typedef struct {
     /* Show other sessions, as long as this one lasts, that the name is taken. */
     const char *const *mark;
-    const char *unused; /* yields each space with no mark and no session, and SQL to drop it */
+    /* Each yields the spaces or accounts with no mark and no session, and SQL to drop them. */
+    const char *const *unused;
 } LeaseSql;
+
+/* The SQL for account.h, written likewise. The account is named as the scratch space is. */
+typedef struct {
+    const char *create; /* with {password} */
+    const char *const *grant;
+    const char *const *grant_in_jail; /* further rights, while a schema's script runs */
+    const char *const *demote;        /* run by the account, to give up those */
+    const char *drop;
+
+    /* Run by the account, these show what the server gives to everyone. Either may be NULL. */
+    const char *other_rights; /* yields no row if that is nothing */
+    const char *grants_query; /* then yields two: the right to log in, and our grant */
+} AccountSql;
 
 /* In each statement, {scratch} stands for the name of the scratch space, and {time_zone} and
  * {locale} for what `settings_query` gave. Lists end in NULL. */
@@ -33,6 +47,9 @@ typedef struct {
     /* Yields the default collation, the time zone, and SQL that asks for that collation. May be
      * NULL. */
     const char *settings_query;
+    const char *other_settings_query; /* the same, for a collation that is unlike the default */
+    const AccountSql *account;        /* without one, a session cannot be confined */
+    const char *const *visit;         /* set up a session that only reads */
 } ServerProfile;
 
 /* Its calls block. A link is one connection, in whatever form the client likes. */
@@ -56,7 +73,6 @@ struct ServerEngine {
     const Client *client;
     const ServerProfile *profile;
     Arena *arena;
-    const char *address;
     const char *scratch; /* a random name */
     const char *locale;  /* for {locale} */
     void *link;          /* NULL while the connection is lost */
@@ -70,9 +86,13 @@ struct ServerEngine {
     const char *database;
     const char *password;
     const char *keywords; /* of an ODBC connection string */
+
+    bool has_account;             /* it must be dropped after the scratch space */
+    const char *account_password; /* while it is set, new links are the account's */
 };
 
-Engine *server_open(const Client *client, const char *address, Deadline deadline, Error *error);
+Engine *server_open(const Client *client, const char *address, EngineOptions options,
+                    Deadline deadline, Error *error);
 
 /* For `identify`: */
 
@@ -86,6 +106,9 @@ bool server_execute_all(ServerEngine *server, const char *const *statements, Err
 
 /* The text in the first row and column of a query's result, or NULL. Free with g_free. */
 char *server_query_text(ServerEngine *server, const char *sql, Error *error);
+
+/* Takes a new session into the scratch space that is there. */
+bool server_enter(ServerEngine *server, Error *error);
 
 /* Replaces the link, and leaves the old one if that fails. */
 bool server_reconnect(ServerEngine *server, Error *error);
@@ -102,8 +125,5 @@ EngineStatus server_lost(const char *reason, Error *error);
 unsigned server_connect_seconds(Deadline deadline);
 
 /* The engines, and the profiles that they lend to ODBC. */
-Engine *postgres_open(const char *address, Deadline deadline, Error *error);
-Engine *mysql_open(const char *address, Deadline deadline, Error *error);
-Engine *hsqldb_open(const char *address, Deadline deadline, Error *error);
-Engine *odbc_open(const char *address, Deadline deadline, Error *error);
+extern const Client POSTGRES_CLIENT, MARIADB_CLIENT, HSQLDB_CLIENT, ODBC_CLIENT;
 extern const ServerProfile POSTGRES_PROFILE, MYSQL_PROFILE, MARIADB_PROFILE;

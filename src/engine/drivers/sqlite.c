@@ -201,3 +201,8 @@ char *engine_read_sqlite_schema(Arena *arena, const char *path, Error *error) {
                   sandbox_failure(&sandbox).message);
     return ddl;
 }
+
+char *engine_embedded_schema(Engine *engine, Arena *arena) {
+    g_assert(engine->driver == &DRIVER);
+    return sandbox_ddl(&((Sqlite *)engine)->sandbox, arena);
+}

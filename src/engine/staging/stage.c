@@ -11,6 +11,8 @@ struct Stage {
     Engine *engine;
     StageSteps steps;
     TextList clearing; /* the statements that empty the tables */
+    WholeSchema *whole;
+    int variation;
 };
 
 Engine *stage_engine(const Stage *stage) {
@@ -19,6 +21,10 @@ Engine *stage_engine(const Stage *stage) {
 
 StageSteps stage_steps(const Stage *stage) {
     return stage->steps;
+}
+
+Stage *stage_of_whole(const Schema *schema, WholeSchema *whole) {
+    return ARENA_MAKE(schema->arena, Stage, schema, whole_engine(whole), .whole = whole);
 }
 
 Stage *stage_plan(const Schema *schema, Engine *engine, Error *error) {
@@ -75,19 +81,52 @@ void stage_add_load(Stage *stage, Evaluator *evaluator, Arena *arena, const Data
 
 EngineStatus stage_load(Stage *stage, Evaluator *evaluator, Arena *arena, const Database *database,
                         Deadline deadline, Error *error) {
+    if (stage->whole)
+        return whole_load(stage->whole, database_script(evaluator, arena, database),
+                          database->settings, deadline, error);
     StatementList statements = {0};
+    /* A server that the user names has settled the time zone, and ours has not. */
+    if (engine_options(stage->engine).is_throwaway)
+        LIST_PUSH(
+            arena, &statements,
+            (Statement){arena_printf(arena,
+                                     dialect_has(stage->schema->dialect, SCHEMAS_ARE_DATABASES)
+                                         ? "SET time_zone = '%s'"
+                                         : "SET TIME ZONE '%s'",
+                                     database->settings.time_zone)});
     stage_add_load(stage, evaluator, arena, database, &statements);
     return engine_run_batch(stage->engine, &(Batch){statements.items, statements.count}, deadline,
                             arena, error);
+}
+
+static const char *with_literals(const Schema *schema, Arena *arena, const Database *database,
+                                 const char *sql) {
+    TextList names = {0}, literals = {0};
+    for (int i = 0; schema->parameters && i < schema->parameters->columns.count; i++) {
+        const Column *column = &schema->parameters->columns.items[i];
+        g_autoptr(GString) literal = g_string_new(" ");
+        type_write_literal(literal, &column->type,
+                           database_rows(database, schema->parameters).items[0][i],
+                           schema->dialect);
+        LIST_PUSH(arena, &names, column->name);
+        LIST_PUSH(arena, &literals, arena_printf(arena, "%s ", literal->str));
+    }
+    return sql_with_values(arena, schema->dialect, sql, names, literals, database->settings.clock);
 }
 
 bool stage_query(Stage *stage, Arena *arena, const Database *database, const char *sql,
                  Statement *statement, Error *error) {
     const Table *table = stage->schema->parameters;
     const Value *values = table ? database_rows(database, table).items[0] : NULL;
+    const Dialect *dialect = stage->schema->dialect;
+    if (stage->schema->is_approximate && !stage->whole)
+        sql = sql_with_values(arena, dialect, sql, (TextList){0}, (TextList){0},
+                              database->settings.clock);
     *statement = (Statement){sql};
-    if (!dialect_has(stage->schema->dialect, TAKES_USERS_TEXT) ||
-        (table && !engine_traits(stage->engine)->parameters)) {
+    if (stage->whole) {
+        statement->sql = with_literals(stage->schema, arena, database, sql);
+    } else if (!dialect_has(dialect, TAKES_USERS_TEXT) ||
+               (table && !engine_traits(stage->engine)->parameters)) {
         const Source *source = source_from_text(arena, "query", sql);
         statement->sql =
             respell_query(arena, stage->schema, source, source_span(source), values, error);
@@ -105,14 +144,27 @@ EngineStatus stage_run(Stage *stage, Arena *arena, const Database *database, con
     Statement statement = {0};
     if (!stage_query(stage, arena, database, sql, &statement, error))
         return ENGINE_REJECTED;
+    if (stage->whole)
+        return whole_run(stage->whole, statement.sql, stage->variation, deadline, arena, result,
+                         error);
     return engine_run(stage->engine, statement, deadline, arena, result, error);
+}
+
+void stage_vary_plans(Stage *stage, int variation) {
+    if (dialect_has(stage->schema->dialect, IS_EMBEDDED) && variation % 2 != stage->variation % 2)
+        engine_execute(stage->engine,
+                       variation % 2 ? "PRAGMA reverse_unordered_selects = ON"
+                                     : "PRAGMA reverse_unordered_selects = OFF",
+                       (Deadline){0}, &(Error){0});
+    stage->variation = variation;
 }
 
 EngineStatus stage_outcome(Stage *stage, Arena *arena, const Database *database, const char *sql,
                            Deadline deadline, Result *result, Error *error) {
     Error problem = {0};
     EngineStatus status = stage_run(stage, arena, database, sql, deadline, result, &problem);
-    if (status == ENGINE_REJECTED && error_is_raised_by_data(&problem)) {
+    if (status == ENGINE_REJECTED && (error_is_raised_by_data(&problem) ||
+                                      (stage->whole && error_is_raised_by_routine(&problem)))) {
         *result = (Result){.failure = {arena_strdup(arena, problem.sqlstate),
                                        arena_strdup(arena, problem.message)}};
         return ENGINE_DONE;

@@ -2,11 +2,12 @@
  * The used part of a schema, set up on a real engine, where databases are loaded and queries run.
  *
  * SQLite gets the user's own statements. A server gets statements written from the model, and no
- * name with a qualifier, since that would lead out of the scratch space.
+ * name with a qualifier, since that would lead out of the scratch space. Where the model does not
+ * suffice, a stage stands for the whole schema instead; see whole.h.
  */
 #pragma once
 
-#include "engine/drivers/engine.h"
+#include "engine/staging/whole.h"
 #include "sql/evaluator/eval.h"
 
 typedef struct Stage Stage;
@@ -25,6 +26,9 @@ typedef LIST(Statement) StatementList;
 
 /* Drafts and builds. It lives in the schema's arena, and does not own the engine. */
 Stage *stage_new(const Schema *schema, Engine *engine, Deadline deadline, Error *error);
+
+/* It has no steps, and does not own `whole`. Its queries are those that whole_prepare gives. */
+Stage *stage_of_whole(const Schema *schema, WholeSchema *whole);
 
 /* Writes the steps, and runs none. NULL on failure. */
 Stage *stage_plan(const Schema *schema, Engine *engine, Error *error);
@@ -46,6 +50,9 @@ EngineStatus stage_run(Stage *stage, Arena *arena, const Database *database, con
 /* The same, but an error that the query raises on these rows is a result too. */
 EngineStatus stage_outcome(Stage *stage, Arena *arena, const Database *database, const char *sql,
                            Deadline deadline, Result *result, Error *error);
+
+/* Makes the engine plan the next queries in another way. Variation 0 is its own. */
+void stage_vary_plans(Stage *stage, int variation);
 
 /* The parts of stage_load and stage_run, for callers that put many databases in one batch. */
 

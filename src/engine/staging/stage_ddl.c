@@ -16,6 +16,7 @@ typedef struct {
 } Writer;
 
 static void add(Writer *writer, StageStep step) {
+    step.sql = respell_comments(writer->arena, writer->schema->dialect, step.sql);
     LIST_PUSH(writer->arena, &writer->plan->steps, step);
 }
 
@@ -226,6 +227,9 @@ static void add_index(Writer *writer, const Table *table, const AstConstraint *i
 }
 
 static void add_check(Writer *writer, const Table *table, const AstConstraint *check) {
+    /* What is not modelled may call anything, such as a function that writes a file. */
+    if (LIST_ANY(rule, table->rules, rule->stands_in && rule->span.start == check->span.start))
+        return;
     const char *value = check->parts.count > 0 ? check->parts.items[0].column.text : NULL;
     const char *sql =
         arena_printf(writer->arena, "ALTER TABLE %s ADD CHECK %s", quoted(writer, table->name),

@@ -1,5 +1,6 @@
 #include "engine/staging/stage_text.h"
 
+#include "base/source.h"
 #include "sql/syntax/edit.h"
 #include "sql/syntax/lexer.h"
 #include "sql/syntax/parse.h"
@@ -17,6 +18,21 @@ typedef struct {
 const char *respell_name(Arena *arena, const Dialect *dialect, const char *name) {
     g_autoptr(GString) out = g_string_new(NULL);
     print_name(out, name, dialect);
+    return arena_strdup(arena, out->str);
+}
+
+const char *respell_comments(Arena *arena, const Dialect *dialect, const char *sql) {
+    if (!sql || !dialect_has(dialect, MYSQL_COMMENTS) ||
+        (!strstr(sql, "/*!") && !strstr(sql, "/*M!")))
+        return sql;
+    const Source *source = source_from_text(arena, "", sql);
+    TokenList tokens = lex_tolerantly(arena, dialect, source, source_span(source));
+    g_autoptr(GString) out = g_string_new(NULL);
+    LIST_FOREACH (token, tokens) {
+        if (token > tokens.items && token[-1].span.end < token->span.start)
+            g_string_append_c(out, ' ');
+        g_string_append_len(out, sql + token->span.start, token->span.end - token->span.start);
+    }
     return arena_strdup(arena, out->str);
 }
 
@@ -158,7 +174,9 @@ const char *respell_query(Arena *arena, const Schema *schema, const Source *sour
     drop_qualifiers(&respelling);
     LIST_FOREACH (expr, syntax->exprs)
         respell_expr(&respelling, *expr, parameters);
-    return edits_apply_within(arena, source, syntax->query->span, respelling.edits);
+    return respell_comments(
+        arena, schema->dialect,
+        edits_apply_within(arena, source, syntax->query->span, respelling.edits));
 }
 
 const char *respell_rule(const Schema *schema, const Table *table, Span span, const char *value) {

@@ -25,5 +25,8 @@ const char *respell_query(Arena *arena, const Schema *schema, const Source *sour
 /* An expression in the table's definition. In a domain's CHECK, `value` names the column. */
 const char *respell_rule(const Schema *schema, const Table *table, Span span, const char *value);
 
+/* With no comment that MySQL or MariaDB would run, so that a server sees what the parser did. */
+const char *respell_comments(Arena *arena, const Dialect *dialect, const char *sql);
+
 /* The name, in quotes if it needs them. */
 const char *respell_name(Arena *arena, const Dialect *dialect, const char *name);

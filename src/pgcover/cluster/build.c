@@ -95,21 +95,12 @@ static bool wait_for_lock(Build *build, const BuildRequest *request, Error *erro
     return true;
 }
 
-/* g_get_user_cache_dir would accept a relative path. */
-static const char *builds_folder(Arena *arena) {
-    const char *home = g_getenv("XDG_CACHE_HOME");
-    if (!home || !g_path_is_absolute(home))
-        home = path_join(arena, g_get_home_dir(), ".cache");
-    g_autofree char *cache = g_canonicalize_filename(home, NULL);
-    return path_join(arena, cache, "sqlattest/postgres");
-}
-
 const char *build_folder(Arena *arena, const BuildRequest *request, Error *error) {
     static const char UNSAFE_FOR_MAKE[] = " \t\n'\"$#;&|()<>,:%*?\\`";
     const char *version = NULL;
     if (!tree_is_postgres(arena, request->source, &version, error))
         return NULL;
-    const char *builds = builds_folder(arena);
+    const char *builds = path_in_cache(arena, "postgres");
     const char *unsafe = strpbrk(builds, UNSAFE_FOR_MAKE);
     if (unsafe) {
         error_set(error, ERROR_INPUT,
@@ -137,7 +128,7 @@ static bool make_private_folder(const char *path, Error *error) {
 static void clear_scratch(const Build *build) {
     g_autoptr(Arena) arena = arena_new();
     folder_remove(build->scratch);
-    const char *builds = builds_folder(arena);
+    const char *builds = path_in_cache(arena, "postgres");
     TextList names = folder_list(arena, builds);
     LIST_FOREACH (name, names) {
         const char *scratch = arena_printf(arena, "%s/%s/" SCRATCH, builds, *name);

@@ -75,29 +75,35 @@ static bool has_failed(const Run *run) {
 
 /* Before the work: what would spoil every pair is reported once. */
 
-static bool probe_engine(Run *run, Arena *arena) {
-    const char *address = run->options->settings.engine_address;
-    if (!address)
-        return true;
-    g_autoptr(Engine) engine = engine_open(
-        address, deadline_after(CONNECTING_SECONDS, run->options->cancelled), run->error);
-    if (!engine)
-        return false;
+static bool adopt_engine(Run *run, Arena *arena, const Engine *engine) {
     run->usual_dialect = engine_dialect(engine);
     run->engine_version = arena_strdup(arena, engine_version(engine));
     const Dialect *wanted = run->options->input.dialect;
-    if (!wanted || wanted == run->usual_dialect)
+    if (!wanted || dialect_get(wanted->id) == run->usual_dialect)
         return true;
     error_set(run->error, ERROR_INPUT, "%s does not speak the dialect %s", run->engine_version,
               wanted->name);
     return error_hint(run->error, "give --dialect %s", run->usual_dialect->name);
 }
 
-static bool probe_reference(const Run *run, Arena *arena) {
+/* The engine is closed again, since its thread must not be there when the workers are forked. */
+static bool probe(Run *run, Arena *arena) {
+    const PairSettings *settings = &run->options->settings;
     const PairInput *input = &run->options->input;
+    Deadline deadline = deadline_after(CONNECTING_SECONDS, run->options->cancelled);
+    g_autoptr(Engine) engine =
+        settings->engine_address
+            ? throwaways_open_address(settings->throwaways, settings->engine_address, deadline,
+                                      run->error)
+            : NULL;
+    if (settings->engine_address && (!engine || !adopt_engine(run, arena, engine)))
+        return false;
     if (!input->reference)
         return true;
-    Setup setup = {{{input->dialect ?: run->usual_dialect, input->schema, input->reference}}};
+    Setup setup = {
+        {{input->dialect ?: run->usual_dialect, input->schema, input->reference, engine}},
+        {.cancelled = run->options->cancelled},
+        .throwaways = settings->throwaways};
     g_autoptr(Workspace) workspace = workspace_open(arena, &setup, run->error);
     return workspace != NULL;
 }
@@ -126,8 +132,8 @@ static bool open_journal(Run *run, Arena *arena) {
 static bool prepare(Run *run, Arena *arena) {
     const BatchOptions *options = run->options;
     run->pairs = pairs_open(&options->input, run->error);
-    if (!run->pairs || !probe_engine(run, arena) || !probe_reference(run, arena) ||
-        !open_journal(run, arena) || !report_open(&run->report, run->error))
+    if (!run->pairs || !probe(run, arena) || !open_journal(run, arena) ||
+        !report_open(&run->report, run->error))
         return false;
     solver_preload();
     Work work = pair_worker_work(&run->pair_worker, options->jobs, options->cancelled);

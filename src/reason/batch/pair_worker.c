@@ -1,6 +1,8 @@
 #include "reason/batch/pair_worker.h"
 
 #include "base/source.h"
+#include "engine/schemas/markers.h"
+#include "engine/schemas/reading.h"
 
 enum { OVERTIME_SECONDS = 5 }; /* for a search to notice its limit and wind up */
 
@@ -34,7 +36,7 @@ static const Source *take_source(Arena *arena, const char **cursor) {
 static Setup read_question(Arena *arena, const char *cursor) {
     Setup setup = {0};
     setup.sides[0].dialect = dialect_find(take_text(&cursor));
-    setup.sides[0].schema = take_source(arena, &cursor);
+    setup.sides[0].schema = markers_up(arena, take_source(arena, &cursor));
     for (int i = 0; i < MOST_SUBJECTS; i++)
         setup.sides[i].query = take_source(arena, &cursor);
     return setup;
@@ -71,7 +73,8 @@ static bool ready_engine(PairWorker *pair_worker, Deadline outer, Error *error) 
     if (pair_worker->engine && engine_reset(pair_worker->engine, deadline, &failure) != ENGINE_DONE)
         g_clear_pointer(&pair_worker->engine, engine_close);
     if (!pair_worker->engine)
-        pair_worker->engine = engine_open(address, deadline, error);
+        pair_worker->engine =
+            throwaways_open_address(pair_worker->settings.throwaways, address, deadline, error);
     return pair_worker->engine != NULL;
 }
 
@@ -85,6 +88,7 @@ static char *compare_pair(PairWorker *pair_worker, const Task *task) {
     setup.deadline = deadline_within(task->deadline, settings->timeout);
     setup.seed = settings->seed;
     setup.lenient = settings->lenient;
+    setup.throwaways = settings->throwaways;
     setup.sides[0].engine = pair_worker->engine;
     g_autoptr(Workspace) workspace = workspace_open(arena, &setup, &error);
     Diff diff = {0};
@@ -104,9 +108,20 @@ static void leave(void *context) {
     engine_close(pair_worker->engine);
 }
 
+/* A question starts with its dialect. */
+static double seconds_for_server(const char *question) {
+    return dialect_has(dialect_find(question), IS_EMBEDDED) ? 0 : SCRIPT_SECONDS;
+}
+
 Work pair_worker_work(PairWorker *pair_worker, int jobs, const atomic_bool *cancelled) {
     const PairSettings *settings = &pair_worker->settings;
     double seconds =
         settings->timeout + OVERTIME_SECONDS + (settings->engine_address ? CONNECTING_SECONDS : 0);
-    return (Work){jobs, seconds, {.cancelled = cancelled}, perform, leave, pair_worker};
+    return (Work){jobs,
+                  seconds,
+                  {.cancelled = cancelled},
+                  perform,
+                  leave,
+                  pair_worker,
+                  settings->throwaways ? seconds_for_server : NULL};
 }

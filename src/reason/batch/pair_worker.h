@@ -13,6 +13,7 @@ typedef struct {
     uint64_t seed;
     const char *engine_address; /* may be NULL */
     bool lenient;
+    Throwaways *throwaways; /* as in Setup; the workers share them */
 } PairSettings;
 
 typedef struct {

@@ -38,12 +38,13 @@ static void run_suite(Search *search, const Setup *setup) {
     g_autoptr(Arena) arena = arena_new();
     Setup own = *setup;
     own.sides[0].engine = NULL;
+    own.throwaways = NULL;
     own.deadline =
         deadline_within(setup->deadline, MIN(deadline_seconds_left(setup->deadline) * SUITE_SHARE,
                                              MOST_SUITE_SECONDS));
     g_autoptr(Workspace) workspace = workspace_open(arena, &own, &(Error){0});
     Suite suite = {0};
-    if (!workspace)
+    if (!workspace || !workspace->modelled)
         return;
     /* The embedded engine would veto the very databases that show its own faults. */
     workspace->subjects[0].stage = NULL;

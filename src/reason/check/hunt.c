@@ -118,9 +118,9 @@ static void collect(HuntState *state, const TaskReport *report) {
 /* A bad address is best reported once, before any process starts. */
 static bool identify(HuntState *state) {
     const HuntOptions *options = state->options;
-    g_autoptr(Engine) engine =
-        engine_open(options->address, deadline_after(CONNECT_SECONDS, options->deadline.cancelled),
-                    state->error);
+    g_autoptr(Engine) engine = throwaways_open_address(
+        options->throwaways, options->address,
+        deadline_after(CONNECT_SECONDS, options->deadline.cancelled), state->error);
     if (engine)
         state->hunt->engine = arena_strdup(state->arena, engine_version(engine));
     return engine != NULL;
@@ -144,7 +144,8 @@ bool hunt_run(Arena *arena, const HuntOptions *options, Hunt *hunt, Error *error
     /* Only a cancellation may get a worker killed, since that would leave its scratch space. */
     Work work = {options->jobs, .deadline.cancelled = options->deadline.cancelled,
                  .perform = hunt_worker_perform, .leave = hunt_worker_leave,
-                 .context = &(HuntWorker){options->address, options->deadline.end}};
+                 .context =
+                     &(HuntWorker){options->address, options->throwaways, options->deadline.end}};
     g_autoptr(Workers) workers = workers_new(&work);
     g_auto(Progress) progress = progress_start("queries", options->queries, options->deadline);
     Random seeds = {options->seed};

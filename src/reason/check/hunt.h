@@ -10,10 +10,11 @@ typedef struct {
     const char *address; /* of the engine */
     Deadline deadline;
     uint64_t seed;
-    bool replays;       /* the seed is that of one query, which is checked alone */
-    int64_t queries;    /* the most to try; 0 for no limit */
-    int jobs;           /* 0 for as many as there are cores */
-    const char *folder; /* where findings are saved as they come; made if needed; may be NULL */
+    bool replays;           /* the seed is that of one query, which is checked alone */
+    int64_t queries;        /* the most to try; 0 for no limit */
+    int jobs;               /* 0 for as many as there are cores */
+    const char *folder;     /* where findings are saved as they come; made if needed; may be NULL */
+    Throwaways *throwaways; /* if the address asks for one */
 } HuntOptions;
 
 /* Findings with one signature. */

@@ -38,9 +38,9 @@ void hunt_worker_perform(void *context, const Task *task, GString *reply) {
     HuntWorker *hunt_worker = context;
     Error error = {0};
     if (!hunt_worker->engine)
-        hunt_worker->engine =
-            engine_open(hunt_worker->address,
-                        deadline_after(CONNECT_SECONDS, task->deadline.cancelled), &error);
+        hunt_worker->engine = throwaways_open_address(
+            hunt_worker->throwaways, hunt_worker->address,
+            deadline_after(CONNECT_SECONDS, task->deadline.cancelled), &error);
     Deadline deadline = {hunt_worker->end, task->deadline.cancelled};
     json_auto_t *json = hunt_worker->engine
                             ? check_invention(hunt_worker->engine, (uint64_t)task->number, deadline)

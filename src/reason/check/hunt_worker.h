@@ -8,6 +8,7 @@ enum { CONNECT_SECONDS = 30 };
 
 typedef struct {
     const char *address;
+    Throwaways *throwaways;
     int64_t end;    /* of the deadline */
     Engine *engine; /* opened for the first task */
 } HuntWorker;

@@ -6,7 +6,7 @@
 #include "base/regex.h"
 #include "base/source.h"
 #include "reason/check/checker.h"
-#include "reason/gen/gen.h"
+#include "reason/check/stored_suite.h"
 #include "sql/evaluator/validity.h"
 #include "sql/syntax/lexer.h"
 #include "sql/syntax/parse.h"
@@ -87,15 +87,26 @@ static bool read_values(Reader *reader, ValueList *values) {
     return true;
 }
 
+static void admit(const Schema *schema, Type *type, const char *text) {
+    LIST_PUSH(schema->arena, &type->labels, arena_strdup(schema->arena, text));
+    type->prefix = type->prefix ?: type->labels.items[0];
+}
+
 static bool read_row(Reader *reader, const Table *table, IntList columns) {
     ValueList values = {0};
     if (!read_values(reader, &values) || values.count != columns.count)
         return false;
     Value *row = table->slot >= 0 ? database_add_row(reader->arena, reader->database, table) : NULL;
-    for (int i = 0; row && i < columns.count; i++)
-        if (!type_adopt(reader->arena, &table->columns.items[columns.items[i]].type,
-                        values.items[i], &row[columns.items[i]]))
+    for (int i = 0; row && i < columns.count; i++) {
+        Column *column = &table->columns.items[columns.items[i]];
+        Value value = values.items[i];
+        /* An engine took it when the suite was made. */
+        if (column->type.kind == TYPE_OPAQUE && value.kind == VALUE_TEXT &&
+            !type_admits(&column->type, value))
+            admit(reader->database->schema, &column->type, value.bytes);
+        if (!type_adopt(reader->arena, &column->type, value, &row[columns.items[i]]))
             return false;
+    }
     return true;
 }
 
@@ -145,36 +156,6 @@ static bool read_inserts(Reader *reader) {
     return true;
 }
 
-static Value value_from_json(Arena *arena, const json_t *json) {
-    const char *hex = member_text(json, "blob");
-    const char *real = member_text(json, "real");
-    const char *integer = member_text(json, "integer");
-    if (integer)
-        return value_whole(g_ascii_strtoull(integer, NULL, 10));
-    if (json_is_integer(json))
-        return value_integer(json_integer_value(json));
-    if (json_is_real(json) || real)
-        return value_real(real ? g_ascii_strtod(real, NULL) : json_real_value(json));
-    if (json_is_string(json))
-        return value_text(arena_strdup(arena, json_string_value(json)));
-    return hex ? value_from_hex(arena, hex) : value_null();
-}
-
-static Result result_from_json(Arena *arena, const json_t *json) {
-    const json_t *rows = json_object_get(json, "rows");
-    const char *sqlstate = member_text(json_object_get(json, "error"), "sqlstate");
-    if (sqlstate)
-        return (Result){.failure = {arena_strdup(arena, sqlstate), ""}};
-    Result result = {(int)json_array_size(json_object_get(json, "columns"))};
-    for (size_t r = 0; r < json_array_size(rows); r++) {
-        Value *row = ARENA_ARRAY(arena, Value, result.width);
-        for (int i = 0; i < result.width; i++)
-            row[i] = value_from_json(arena, json_array_get(json_array_get(rows, r), (size_t)i));
-        LIST_PUSH(arena, &result.rows, row);
-    }
-    return result;
-}
-
 /* Format 1 has values as they are held: CHAR(n) unpadded, an instant with no offset. */
 static void show_as_engines_do(Arena *arena, const CheckedQuery *checked, Result *result) {
     ExprList columns = rel_output(checked->query->root);
@@ -201,14 +182,6 @@ static void doubt(Checker *checker, size_t index, const char *why) {
         checker->doubt = arena_printf(checker->arena, "case %zu %s in the dialect %s", index + 1,
                                       why, checker->checked->schema->dialect->name);
 }
-
-typedef struct {
-    int format;
-    const Dialect *dialect;
-    const char *schema;
-    const char *query;
-    json_t *cases;
-} StoredSuite;
 
 /* The server may have other settings than the case was made for, and then owes another result. */
 static bool expects_rightly(const Checker *checker, const StoredSuite *suite, const json_t *test,
@@ -242,25 +215,6 @@ static void add_case(Checker *checker, const StoredSuite *suite, size_t index) {
         doubt(checker, index, "expects a result that the query need not have");
 }
 
-static bool unpack(json_t *json, const char *name, StoredSuite *suite, Error *error) {
-    json_int_t format = member_integer(json, "format");
-    const char *dialect = NULL;
-    if (format > SUITE_FORMAT) {
-        error_set(error, ERROR_INPUT, "%s is in format %lld, and this sqlattest reads up to %d",
-                  name, (long long)format, SUITE_FORMAT);
-        return error_hint(error, "use a newer sqlattest, or make the suite again");
-    }
-    if (format > 0 &&
-        json_unpack(json, "{s:s, s:s, s:s, s:o}", "dialect", &dialect, "schema", &suite->schema,
-                    "query", &suite->query, "cases", &suite->cases) == 0)
-        suite->dialect = dialect_find(dialect);
-    suite->format = (int)format;
-    if (suite->dialect && json_is_array(suite->cases))
-        return true;
-    error_set(error, ERROR_INPUT, "%s is not a suite", name);
-    return error_hint(error, "give a schema and a query, or what `gen --format json` wrote");
-}
-
 /* The engine reads the schema as its own. Only PostgreSQL would take a `bytea` for bytes. */
 static const char *schema_for(Arena *arena, const StoredSuite *suite, const Dialect *dialect) {
     return dialect == suite->dialect || dialect_has(dialect, ODD_VALUES_ARE_QUOTED)
@@ -272,8 +226,10 @@ bool check_suite(Arena *arena, const Setup *setup, const Source *suite, Check *c
                  Error *error) {
     json_auto_t *json = json_loadb(suite->text, (size_t)suite->length, JSON_ALLOW_NUL, NULL);
     StoredSuite stored = {0};
-    if (!unpack(json, suite->name, &stored, error))
+    if (!stored_suite_unpack(json, suite->name, &stored, error))
         return false;
+    if (stored.is_recorded)
+        return replay_recorded(arena, setup, &stored, check, error);
     Setup own = *setup;
     own.sides[0].schema = source_from_text(arena, "the suite's schema",
                                            schema_for(arena, &stored, own.sides[0].dialect));

@@ -1,5 +1,6 @@
 #include "reason/datagen/candidates.h"
 
+#include "reason/datagen/literals.h"
 #include "sql/function/moment.h"
 
 #include <stdlib.h>
@@ -203,12 +204,23 @@ static void offer_both(Grower *grower, const char *first, const char *second) {
 static void grow_from_pattern(Grower *grower, const Seed *seed, SeedList all) {
     const char *pattern = seed->value.bytes;
     const char *least = instance_of(grower->arena, pattern, "", "x");
+    /* Text that has no plan may also be a regular expression, or a document. */
+    if (seed->is_loose) {
+        TextList samples =
+            regex_samples(grower->arena, pattern, strpbrk(pattern, "^$+*\\") ? PLAIN_COUNT : 0);
+        LIST_FOREACH (sample, samples)
+            offer(grower, TIER_APT, value_text(*sample));
+        offer(grower, TIER_APT, seed->value);
+        if (*pattern == '{' || *pattern == '[')
+            return;
+    }
     grow_from_text(grower, seed, least);
     offer_text(grower, TIER_APT, "%s", instance_of(grower->arena, pattern, "x", "y"));
     offer_text(grower, TIER_NEAR, "%s", instance_of(grower->arena, pattern, "", "_"));
     offer_text(grower, TIER_NEAR, "%s", pattern);
     LIST_FOREACH (other, all)
-        if (other != seed && other->is_pattern && other->value.kind == VALUE_TEXT)
+        if (other != seed && other->is_pattern && other->value.kind == VALUE_TEXT &&
+            (!other->is_loose || strchr(other->value.bytes, '%')))
             offer_both(grower, pattern, other->value.bytes);
 }
 

@@ -7,6 +7,7 @@ typedef struct {
     Value value;
     CompareOp op;    /* how the column is compared with it, as in `column op value` */
     bool is_pattern; /* of a LIKE or a GLOB */
+    bool is_loose;   /* of SQL that has no plan, so nothing is known of its use */
 } Seed;
 
 typedef LIST(Seed) SeedList;

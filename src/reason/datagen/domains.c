@@ -184,21 +184,49 @@ static void visit_constraints(Builder *builder, const Table *table, const Visito
                    key->parent->row->columns.items[key->parent_columns.items[i]], COMPARE_EQUAL);
 }
 
-/* With no plan to go by, any two queried columns of one kind may be compared. */
+/* In SQLite, any text may meet a date, and any value a column with no type. */
+static bool may_meet(const Dialect *dialect, const Type *a, const Type *b) {
+    if (dialect->typing == TYPING_AFFINITY || type_is_number(a->kind) || type_is_number(b->kind))
+        return type_is_number(a->kind) == type_is_number(b->kind);
+    return (a->kind == b->kind || a->kind == TYPE_ANY || b->kind == TYPE_ANY ||
+            (type_is_calendar(a->kind) && type_is_calendar(b->kind))) &&
+           g_strcmp0(a->prefix, b->prefix) == 0 && (a->labels.count > 0) == (b->labels.count > 0);
+}
+
+static bool has_loose_column(const Schema *schema) {
+    return LIST_ANY(table, schema->used, LIST_ANY(column, (*table)->columns, column->is_loose));
+}
+
+/* With no plan to go by, any two columns of one kind may be compared. */
 static void relate_all(Builder *builder, ValueList loose) {
-    Inputs kinds[2] = {{.computed = true}, {.computed = true}};
-    LIST_FOREACH (table, builder->domains->schema->used)
-        for (int c = 0; c < (*table)->columns.count; c++)
-            if ((*table)->columns.items[c].queried) {
-                builder->domains->scanned[(*table)->slot] = true;
-                LIST_PUSH(builder->arena,
-                          &kinds[type_is_number((*table)->columns.items[c].type.kind)].columns,
-                          builder->first_number[(*table)->slot] + c);
-            }
-    for (int kind = 0; kind < 2; kind++) {
-        unite(builder, kinds[kind].columns);
-        kinds[kind].columns.count = MIN(1, kinds[kind].columns.count);
-        add_seeds(builder, &kinds[kind], loose, COMPARE_EQUAL, true);
+    const Schema *schema = builder->domains->schema;
+    bool takes_all = !has_loose_column(schema);
+    typedef struct {
+        const Type *type;
+        IntList columns;
+    } Kind;
+    LIST(Kind) kinds = {0};
+    LIST_FOREACH (table, schema->used) {
+        LIST_FOREACH (column, (*table)->columns) {
+            if (!column->is_loose && !(takes_all && column->queried))
+                continue;
+            builder->domains->scanned[(*table)->slot] = *table != schema->parameters;
+            if (!LIST_ANY(each, kinds, may_meet(schema->dialect, each->type, &column->type)))
+                LIST_PUSH(builder->arena, &kinds, (Kind){&column->type});
+            Kind *kind =
+                LIST_FIND(each, kinds, may_meet(schema->dialect, each->type, &column->type));
+            LIST_PUSH(builder->arena, &kind->columns,
+                      builder->first_number[(*table)->slot] +
+                          (int)(column - (*table)->columns.items));
+        }
+    }
+    LIST_FOREACH (kind, kinds) {
+        unite(builder, kind->columns);
+        int first = kind->columns.items[0];
+        builder->computed[first] = true;
+        LIST_FOREACH (constant, loose)
+            LIST_PUSH(builder->arena, &builder->seeds[first],
+                      (Seed){*constant, COMPARE_EQUAL, true, true});
     }
     LIST_FOREACH (constant, loose)
         if (constant->kind == VALUE_INTEGER && constant->integer <= 10)

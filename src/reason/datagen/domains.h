@@ -40,7 +40,7 @@ typedef struct {
     ValueList pool;     /* the best candidates of all families */
 } Domains;
 
-/* If some SQL has no plan, `loose` holds its constants, which may bear on any column; else NULL. */
+/* If some SQL has no plan, `loose` holds its constants, which may bear on loose columns. */
 Domains *domains_new(Arena *arena, const Schema *schema, RelList plans, const ValueList *loose);
 
 /* Whether the expression is a COUNT, a rank or the like, passed on unchanged. */

@@ -33,7 +33,8 @@ struct Generator {
     Random random;
     TableList tables;      /* parents first */
     LIST(ColumnRef) cells; /* the columns that queries read */
-    bool has_extremes;     /* they are grown on first use */
+    LIST(ColumnRef) loose_cells;
+    bool has_extremes; /* they are grown on first use */
 
     Arena *arena;
     Database *database;
@@ -54,6 +55,9 @@ Generator *generator_new(const Domains *domains, Evaluator *evaluator, uint64_t 
         LIST_FOREACH (member, family->members)
             if (column_at(*member)->queried)
                 LIST_PUSH(arena, &generator->cells, *member);
+    LIST_FOREACH (cell, generator->cells)
+        if (column_at(*cell)->is_loose)
+            LIST_PUSH(arena, &generator->loose_cells, *cell);
     return generator;
 }
 
@@ -315,6 +319,18 @@ bool generator_vary(Generator *generator, Arena *arena, const Database *base, Da
             add_row(generator, table,
                     action < 9 && rows.count > 0 ? rows.items[below(generator, rows.count)] : NULL);
     }
+    return database_complete(generator->evaluator, arena, database);
+}
+
+bool generator_vary_loose(Generator *generator, Arena *arena, const Database *base,
+                          Database *database) {
+    if (generator->loose_cells.count == 0)
+        return generator_vary(generator, arena, base, database);
+    *database = database_clone(arena, base);
+    choose_bias(generator, arena, database, 1);
+    for (int changes = 1 + below(generator, 2); changes > 0; changes--)
+        change_cell(generator,
+                    generator->loose_cells.items[below(generator, generator->loose_cells.count)]);
     return database_complete(generator->evaluator, arena, database);
 }
 

@@ -1,5 +1,6 @@
 #include "reason/diff/diff.h"
 
+#include "base/source.h"
 #include "reason/diff/differ.h"
 
 #include <assert.h>
@@ -7,15 +8,20 @@
 /* Where the widths differ, the verdict is known, and the search only looks for a row to show. */
 enum { TRIES_FOR_A_ROW = 3000 };
 
+/* With no plans, most differences show before the solver has even been loaded. */
+enum { TRIES_BEFORE_SOLVER = 100 };
+
+/* Of the time, for the model alone, where a server may have to take over. */
+static const double MODEL_SHARE = 0.4;
+
 /* Gives the comparison that is meant. */
 static Comparison prepare(Workspace *workspace, const DiffOptions *options) {
     workspace->shows_lapses = true;
     Comparison comparison = options->comparison;
     if (comparison == COMPARE_AUTO)
         comparison = workspace->subjects[options->model].sorts ? COMPARE_LIST : COMPARE_BAG;
-    for (int i = 0; comparison == COMPARE_LIST && i < MOST_SUBJECTS; i++)
-        if (workspace->subjects[i].query)
-            query_show_order(workspace->subjects[i].schema, workspace->subjects[i].query);
+    for (int i = 0; comparison == COMPARE_LIST && workspace->modelled && i < MOST_SUBJECTS; i++)
+        query_show_order(workspace->subjects[i].schema, workspace->subjects[i].query);
     return comparison;
 }
 
@@ -25,17 +31,25 @@ static const Error *first_problem(const Workspace *workspace) {
 
 static void search_without_plans(Differ *differ) {
     Workspace *workspace = differ->workspace;
+    Arena *arena = workspace->arena;
     const Error *problem = first_problem(workspace);
-    Position at = source_position(problem->source, problem->span.start);
-    const char *why = arena_printf(workspace->arena, "%s:%d:%d: %s", problem->source->name, at.line,
-                                   at.column, problem->message);
-    if (differ_search(differ, differ->widths_differ ? TRIES_FOR_A_ROW : G_MAXINT))
-        LIST_PUSH(workspace->arena, &differ->diff->warnings,
-                  arena_printf(workspace->arena, "%s, so only SQLite ran the queries", why));
-    else
+    const char *why =
+        arena_printf(arena, "%s: %s", source_place(arena, problem->source, problem->span.start),
+                     problem->message);
+    const char *engine =
+        workspace->whole ? engine_traits(whole_engine(workspace->whole))->name : "SQLite";
+    if (ARRAY_ANY(subject, workspace->subjects, MOST_SUBJECTS,
+                  subject->mentions.clock == CLOCK_UNSTOPPABLE))
         differ->diff->reason =
-            arena_printf(workspace->arena, "%s, and no difference showed in %d databases on SQLite",
-                         why, differ->turn);
+            arena_printf(arena, "%s, and the clock is read in a way that cannot be set", why);
+    else if (differ_search(differ, TRIES_BEFORE_SOLVER) ||
+             (workspace_has_one_schema(workspace) && differ_search_guided(differ)) ||
+             differ_search(differ, differ->widths_differ ? TRIES_FOR_A_ROW : G_MAXINT))
+        LIST_PUSH(arena, &differ->diff->warnings,
+                  arena_printf(arena, "%s, so only %s ran the queries", why, engine));
+    else
+        differ->diff->reason = arena_printf(
+            arena, "%s, and no difference showed in %d databases on %s", why, differ->turn, engine);
 }
 
 static void search_only(Differ *differ, int databases) {
@@ -74,14 +88,16 @@ static void require_same_servers(const Workspace *workspace, Diff *diff) {
         why.message, why.source->name, at.line, at.column, why.hint[0] ? "; " : "", why.hint);
 }
 
-bool diff_run(Workspace *workspace, const DiffOptions *options, Diff *diff, Error *error) {
+static bool decide(Workspace *workspace, const DiffOptions *options, Diff *diff, Error *error) {
+    int left = workspace->subjects[0].width, right = workspace->subjects[1].width;
     g_autoptr(Arena) scratch = arena_new();
     *diff = (Diff){VERDICT_UNKNOWN, prepare(workspace, options),
                    .warnings = workspace->schema->warnings};
     Differ differ = {.workspace = workspace,
                      .comparison = diff->comparison,
                      .model = options->model,
-                     .widths_differ = workspace->subjects[0].width != workspace->subjects[1].width,
+                     .widths_differ =
+                         left != right && (workspace->modelled || (left > 0 && right > 0)),
                      .diff = diff,
                      .error = error,
                      .scratch = scratch};
@@ -116,6 +132,25 @@ bool diff_run(Workspace *workspace, const DiffOptions *options, Diff *diff, Erro
         (!diff->reason || deadline_cancelled(workspace->deadline)))
         diff->reason = "interrupted";
     return error->kind == ERROR_NONE;
+}
+
+bool diff_run(Workspace *workspace, const DiffOptions *options, Diff *diff, Error *error) {
+    if (!workspace_wants_server(workspace))
+        return decide(workspace, options, diff, error);
+    Deadline whole = workspace->deadline;
+    workspace->deadline = deadline_within(whole, deadline_seconds_left(whole) * MODEL_SHARE);
+    bool is_done = decide(workspace, options, diff, error);
+    workspace->deadline = whole;
+    if (!is_done || diff->verdict == VERDICT_SAME || diff->verdict == VERDICT_DIFFER ||
+        deadline_passed(whole))
+        return is_done;
+    if (!workspace_call_server(workspace, error) || !decide(workspace, options, diff, error))
+        return false;
+    if (diff->verdict == VERDICT_UNKNOWN && workspace->server_problem.message[0])
+        LIST_PUSH(workspace->arena, &diff->warnings,
+                  arena_printf(workspace->arena, "a server could try more rows, but %s",
+                               workspace->server_problem.message));
+    return true;
 }
 
 const char *diff_to_smt(Workspace *workspace, const DiffOptions *options, Error *error) {

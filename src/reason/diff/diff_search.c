@@ -6,6 +6,7 @@
  */
 #include "reason/datagen/tall.h"
 #include "reason/diff/differ.h"
+#include "reason/workspace/approach.h"
 #include "sql/evaluator/validity.h"
 
 enum {
@@ -17,6 +18,8 @@ enum {
     MOST_SEED_COPIES = 400, /* each stays in the arena until the job ends */
     SEED_RENEWAL = 16,      /* once the seeds are full, one turn in so many may replace one */
 };
+
+static const double QUESTION_SHARE = 0.15; /* of the time left, for a seed from the solver */
 
 static void keep_as_seed(Differ *differ, const Database *database, const Result *left) {
     Arena *arena = differ->workspace->arena;
@@ -36,10 +39,11 @@ static bool next_database(Differ *differ, Database *database) {
     int turn = differ->turn++;
     if (turn == 0)
         *database = generator_empty(generator, differ->scratch);
+    bool is_loose = !differ->workspace->modelled && random_percent(generator_random(generator), 50);
     if (differ->kept_count > 0 && turn % 2 == 1)
-        return generator_vary(generator, differ->scratch,
-                              &differ->kept[turn / 2 % MIN(differ->kept_count, KEPT_DATABASES)],
-                              database);
+        return (is_loose ? generator_vary_loose : generator_vary)(
+            generator, differ->scratch,
+            &differ->kept[turn / 2 % MIN(differ->kept_count, KEPT_DATABASES)], database);
     return turn == 0 || generator_next(generator, differ->scratch, turn / 2, database);
 }
 
@@ -71,7 +75,9 @@ static bool next_tall(Differ *differ, Database *database) {
 static bool vary_settings(Differ *differ, Database *database) {
     Workspace *workspace = differ->workspace;
     Random *random = generator_random(workspace->generator);
-    unsigned read = evaluator_settings_read(workspace->evaluator);
+    unsigned read = workspace->whole && !workspace->modelled
+                        ? SETTING_TIME_ZONE
+                        : evaluator_settings_read(workspace->evaluator);
     if (!read || !random_percent(random, 50))
         return true;
     SettingsList all =
@@ -113,6 +119,8 @@ static bool is_more_usual(const Database *a, const Database *b) {
 /* A witness that needs a certain setting, NaN or infinity waits a while for one that does not. */
 static bool search(Differ *differ, const Series *series, int databases) {
     Workspace *workspace = differ->workspace;
+    /* Each try is dearer on an engine. */
+    int patience = workspace->modelled ? TRIES_FOR_A_PLAINER : TRIES_FOR_A_PLAINER / 10;
     int64_t last_step = evaluator_steps(workspace->evaluator) + (int64_t)databases * series->steps;
     Database particular = {0};
     for (int i = 0;
@@ -125,12 +133,12 @@ static bool search(Differ *differ, const Series *series, int databases) {
                                 ? differ_compare_quickly(differ, differ->scratch, &database, &left)
                                 : LIKENESS_UNDECIDED;
         if (likeness == LIKENESS_DIFFERENT && !has_special_number(&database) &&
-            !workspace_settings_needed(workspace, &database)) {
+            !(differ_settings_needed(differ, &database) & ~SETTING_CLOCK)) {
             if (series->take(differ, &database))
                 return true;
         } else if (likeness == LIKENESS_DIFFERENT &&
                    (!particular.schema || is_more_usual(&database, &particular))) {
-            databases = particular.schema ? databases : MIN(databases, i + TRIES_FOR_A_PLAINER);
+            databases = particular.schema ? databases : MIN(databases, i + patience);
             particular = database_copy(workspace->arena, &database);
         }
         if (likeness == LIKENESS_OPEN && !differ->open.schema && series->next != next_extreme)
@@ -143,6 +151,45 @@ static bool search(Differ *differ, const Series *series, int databases) {
 
 bool differ_search(Differ *differ, int databases) {
     return search(differ, &(Series){next_database, STEPS_A_DATABASE, differ_adopt}, databases);
+}
+
+static bool try_seed(Differ *differ, const Database *seed) {
+    differ->kept[differ->kept_count++] = *seed;
+    return differ_compare_quickly(differ, differ->scratch, seed, &(Result){0}) ==
+               LIKENESS_DIFFERENT &&
+           differ_adopt(differ, seed);
+}
+
+static bool try_question(Differ *differ, Question question) {
+    Workspace *workspace = differ->workspace;
+    Deadline deadline = deadline_within(
+        workspace->deadline, deadline_seconds_left(workspace->deadline) * QUESTION_SHARE);
+    Answer answer = workspace_ask(workspace, workspace->arena, &question, deadline);
+    return answer.status == SOLVE_FOUND && try_seed(differ, &answer.database);
+}
+
+static bool try_approach(Differ *differ, int subject) {
+    Workspace *workspace = differ->workspace;
+    Database found = {0};
+    Deadline deadline = deadline_within(
+        workspace->deadline, deadline_seconds_left(workspace->deadline) * QUESTION_SHARE);
+    DatabaseList bases = {differ->kept, differ->kept_count};
+    return approach_result(workspace, &workspace->subjects[subject], bases, deadline, &found) &&
+           try_seed(differ, &found);
+}
+
+bool differ_search_guided(Differ *differ) {
+    const Subject *subjects = differ->workspace->subjects;
+    Query *left = subject_guide(&subjects[0]), *right = subject_guide(&subjects[1]);
+    /* Fewer, so that those that follow are varied often. */
+    differ->kept_count = MIN(differ->kept_count, KEPT_DATABASES / 4);
+    return (left && right && left->width == right->width && !left->order_shows &&
+            !right->order_shows &&
+            try_question(differ, (Question){SEEK_SURE_DIFFERENCE, USUAL_BOUND, .left = left,
+                                            .right = right})) ||
+           (left && try_question(differ, (Question){SEEK_ROW, USUAL_BOUND, left->root})) ||
+           (right && try_question(differ, (Question){SEEK_ROW, USUAL_BOUND, right->root})) ||
+           try_approach(differ, 0) || try_approach(differ, 1);
 }
 
 bool differ_search_tall(Differ *differ, int databases) {

@@ -9,7 +9,7 @@ enum {
 static bool shows_difference(Arena *arena, const Database *database, void *context) {
     Differ *differ = context;
     return differ_compare_quickly(differ, arena, database, &(Result){0}) == LIKENESS_DIFFERENT &&
-           !(workspace_settings_needed(differ->workspace, database) & ~differ->settings_allowed);
+           !(differ_settings_needed(differ, database) & ~differ->settings_allowed);
 }
 
 static bool shows_openness(Arena *arena, const Database *database, void *differ) {
@@ -44,12 +44,12 @@ static bool replay(Differ *differ, Arena *arena, const Database *database, Resul
         return false;
     Error problem = {0};
     Database loaded[MOST_SUBJECTS];
-    EngineStatus status = differ_load(differ, arena, database, deadline, loaded, &problem);
+    EngineStatus status = observe_load(workspace, arena, database, deadline, loaded, &problem);
     for (int i = 0; status == ENGINE_DONE && i < MOST_SUBJECTS; i++) {
         const Subject *subject = &workspace->subjects[i];
         if (!subject->stage)
             continue;
-        status = stage_outcome(subject->stage, arena, &loaded[i], subject->sql, deadline,
+        status = stage_outcome(subject->stage, arena, &loaded[i], subject->staged, deadline,
                                &results[i], &problem);
         if (status != ENGINE_DONE)
             break;
@@ -85,16 +85,20 @@ static bool present(Differ *differ, const Database *database) {
     Workspace *workspace = differ->workspace;
     Diff *diff = differ->diff;
     Example example = workspace_example(workspace, workspace->arena, database);
+    bool replays = workspace_can_replay(workspace, &example);
+    example.settings_needed |= observe_settings_needed(workspace, &example.database);
     Result results[MOST_SUBJECTS] = {0};
-    if (differ_compare(differ, workspace->arena, &example.database, results) ==
-            LIKENESS_UNDECIDED ||
-        (workspace->modelled && (workspace->subjects[0].stage || workspace->subjects[1].stage) &&
+    Likeness likeness = differ_compare(differ, workspace->arena, &example.database, results);
+    if (likeness == LIKENESS_UNDECIDED ||
+        (!workspace->modelled && likeness != LIKENESS_DIFFERENT) ||
+        (workspace->modelled && replays &&
+         (workspace->subjects[0].stage || workspace->subjects[1].stage) &&
          !replay(differ, workspace->arena, &example.database, results)))
         return false;
     diff->verdict = VERDICT_DIFFER;
     diff->example = example;
     memcpy(diff->results, results, sizeof results);
-    diff->replayed_on = engines_used(workspace);
+    diff->replayed_on = replays ? engines_used(workspace) : NULL;
     return true;
 }
 
@@ -134,7 +138,7 @@ static Database seek_smaller(Differ *differ, const Shrinker *shrinker, Arena *ar
 bool differ_adopt(Differ *differ, const Database *database) {
     g_autoptr(Arena) arena = arena_new();
     Shrinker shrinker = shrinker_for(differ, shows_difference);
-    differ->settings_allowed = workspace_settings_needed(differ->workspace, database);
+    differ->settings_allowed = differ_settings_needed(differ, database);
     Database small =
         seek_smaller(differ, &shrinker, arena, shrink_rows(&shrinker, arena, database));
     Database readable = shrink_values(&shrinker, arena, &small);
@@ -153,8 +157,8 @@ void differ_show_open(Differ *differ) {
     Error problem = {0};
     Database loaded[MOST_SUBJECTS];
     if (schema_has_rules(workspace->schema, RULE_LEFT_TO_ENGINE) &&
-        differ_load(differ, workspace->arena, &differ->diff->example.database, differ_grace(differ),
-                    loaded, &problem) != ENGINE_DONE) {
+        observe_load(workspace, workspace->arena, &differ->diff->example.database,
+                     differ_grace(differ), loaded, &problem) != ENGINE_DONE) {
         differ->diff->verdict = VERDICT_UNKNOWN;
         differ->diff->example = (Example){0};
         differ->diff->reason = arena_printf(

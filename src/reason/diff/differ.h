@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reason/diff/diff.h"
+#include "reason/workspace/observe.h"
 
 enum {
     USUAL_BOUND = 3, /* a row, a duplicate and one more; the solver's time grows steeply after */
@@ -52,9 +53,8 @@ void differ_note_loss(Differ *differ, EngineStatus status, const Error *problem)
 /* False unless both queries have outcomes that count. */
 bool differ_evaluate(Differ *differ, Arena *arena, const Database *database, Outcome *outcomes);
 
-/* Loads each stage. `loaded` gets the database as each subject's schema holds it. */
-EngineStatus differ_load(Differ *differ, Arena *arena, const Database *database, Deadline deadline,
-                         Database *loaded, Error *problem);
+/* Those that the evaluator or the engine finds to matter. */
+unsigned differ_settings_needed(Differ *differ, const Database *database);
 
 /* Looks at every allowed result. `shown` gets two that differ, if there are such. */
 Likeness differ_compare(Differ *differ, Arena *arena, const Database *database, Result *shown);
@@ -72,6 +72,9 @@ bool differ_adopt(Differ *differ, const Database *database);
 void differ_show_open(Differ *differ);
 
 /* diff_search.c. Each tries so many more random databases, or fewer if they are costly. */
+
+/* With no plans: has the solver make seeds from what is modelled. True if one is the answer. */
+bool differ_search_guided(Differ *differ);
 
 /* True once there is an answer. */
 bool differ_search(Differ *differ, int databases);

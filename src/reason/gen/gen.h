@@ -32,8 +32,8 @@ typedef struct {
 } Suite;
 
 /*
- * The workspace has one subject. Without a plan, its problem is the error.
- * The suite lives in the workspace's arena. If the workspace has a stage, a
+ * The workspace has one subject. Without a plan, the results are the engine's, and the workspace
+ * `is_observed`. The suite lives in the workspace's arena. If the workspace has a stage, a
  * database is used only if the engine agrees on it; set workspace->subjects[0].stage to NULL to
  * skip that.
  */

@@ -3,9 +3,10 @@
 
 json_t *suite_head_to_json(const Workspace *workspace) {
     const Schema *schema = workspace->schema;
-    return json_pack("{s:i, s:s, s:s, s:s, s:s}", "format", SUITE_FORMAT, "oracle", "evaluator",
-                     "dialect", schema->dialect->name, "schema", schema->catalog->source->text,
-                     "query", workspace->subjects[0].sql);
+    return json_pack("{s:i, s:s, s:s, s:s, s:s}", "format", SUITE_FORMAT, "oracle",
+                     workspace->is_observed ? "engine" : "evaluator", "dialect",
+                     schema->dialect->name, "schema", schema->catalog->source->text, "query",
+                     workspace->subjects[0].sql);
 }
 
 json_t *case_to_json(const Case *test) {

@@ -45,7 +45,9 @@ typedef struct {
 static bool fit_to_type(Arena *arena, const Type *type, Value *cell) {
     /* Opaque values are only stored and compared, so any that differ as these do will serve. */
     if (type->kind == TYPE_OPAQUE && !type_admits(type, *cell))
-        return type_sample(arena, type, (unsigned char)cell->bytes[0], cell);
+        return type_sample(arena, type,
+                           (unsigned char)cell->bytes[0] % (type->labels.count ?: UCHAR_MAX + 1),
+                           cell);
     if (type_is_single_float(type) && cell->kind == VALUE_REAL)
         cell->real = (float)cell->real;
     return type_adopt(arena, type, value_copy(arena, *cell), cell);

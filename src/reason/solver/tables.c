@@ -44,7 +44,7 @@ static Term is_among(Encoder *encoder, Symbol cell, TextList labels) {
 static Term fits_type(Encoder *encoder, const Column *column, Symbol cell, const char *name) {
     Terms *terms = encoder->terms;
     const Type *type = &column->type;
-    if (type->labels.count > 0)
+    if (type->labels.count > 0 && type->kind != TYPE_OPAQUE)
         return is_among(encoder, cell, type->labels);
     if (type->kind == TYPE_INTEGER) {
         Term low = term_at_most(terms, term_integer(terms, type->lowest), cell.term);

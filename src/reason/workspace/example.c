@@ -53,25 +53,33 @@ Example workspace_example(Workspace *workspace, Arena *arena, const Database *da
     return example;
 }
 
+bool workspace_can_replay(const Workspace *workspace, const Example *example) {
+    const Stage *stage = workspace->subjects[0].stage;
+    if (!stage || !(example->settings_needed & SETTING_COLLATION) ||
+        !engine_options(stage_engine(stage)).is_throwaway)
+        return true;
+    g_autoptr(Arena) arena = arena_new();
+    return strcmp(engine_settings(stage_engine(stage), arena).collations->name,
+                  example->database.settings.collation->name) == 0;
+}
+
 const char *example_describe_settings(Arena *arena, const Example *example) {
     Settings settings = example->database.settings;
-    switch (example->settings_needed) {
-    case 0:
-        return NULL;
-    case SETTING_COLLATION:
-        return arena_printf(arena, "the collation %s", settings.collation->name);
-    case SETTING_TIME_ZONE:
-        return arena_printf(arena, "the time zone %s", settings.time_zone);
-    default:
-        return arena_printf(arena, "the collation %s and the time zone %s",
-                            settings.collation->name, settings.time_zone);
-    }
+    TextList parts = {0};
+    if (example->settings_needed & SETTING_COLLATION)
+        LIST_PUSH(arena, &parts, arena_printf(arena, "the collation %s", settings.collation->name));
+    if (example->settings_needed & SETTING_TIME_ZONE)
+        LIST_PUSH(arena, &parts, arena_printf(arena, "the time zone %s", settings.time_zone));
+    if (example->settings_needed & SETTING_CLOCK)
+        LIST_PUSH(arena, &parts, arena_printf(arena, "the clock at %s", settings.clock));
+    return parts.count > 0 ? text_list_join(arena, parts, " and ") : NULL;
 }
 
 static json_t *settings_to_json(Settings settings, unsigned needed) {
-    return json_pack("{s:s*, s:s*}", "collation",
+    return json_pack("{s:s*, s:s*, s:s*}", "collation",
                      needed & SETTING_COLLATION ? settings.collation->name : NULL, "time_zone",
-                     needed & SETTING_TIME_ZONE ? settings.time_zone : NULL);
+                     needed & SETTING_TIME_ZONE ? settings.time_zone : NULL, "clock",
+                     needed & SETTING_CLOCK ? settings.clock : NULL);
 }
 
 void example_to_json(const Example *example, json_t *object) {
@@ -80,7 +88,7 @@ void example_to_json(const Example *example, json_t *object) {
         json_object_set_new(object, "settings",
                             settings_to_json(example->database.settings, example->settings_needed));
     const Schema *schema = example->database.schema;
-    const Table *parameters = schema->parameters;
+    const Table *parameters = schema ? schema->parameters : NULL;
     if (!parameters)
         return;
     json_t *values = json_object();

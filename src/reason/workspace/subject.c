@@ -1,134 +1,238 @@
 #include "reason/workspace/subject.h"
 
+#include "base/source.h"
+#include "reason/workspace/ties.h"
 #include "sql/evaluator/transfer.h"
-#include "sql/syntax/edit.h"
-#include "sql/syntax/lexer.h"
 #include "sql/syntax/parse.h"
+#include "sql/syntax/placeholders.h"
 #include "sql/syntax/print.h"
 
-typedef struct {
-    Schema *schema;
-    ValueList *constants;
-    TextList words;
-    bool has_star;
-    ParameterNames parameters;
-} Reading;
-
-static void read_tokens(Reading *reading, TokenList tokens);
-
-static void read_name(Reading *reading, const char *name) {
-    Schema *schema = reading->schema;
-    LIST_PUSH(schema->arena, &reading->words, name);
-    Table *table = schema_find_table(schema, NULL, name);
-    View *view = schema_find_view(schema, name);
-    if (table)
-        schema_use(schema, table);
-    bool first_time =
-        view && !text_list_has((TextList){reading->words.items, reading->words.count - 1}, name);
-    TokenList body = {0};
-    if (first_time && lex(schema->arena, schema->dialect, schema->catalog->source,
-                          view->syntax->body, &body, &(Error){0})) {
-        view->used = true;
-        read_tokens(reading, body);
-    }
-}
-
-static void read_tokens(Reading *reading, TokenList tokens) {
-    Schema *schema = reading->schema;
-    LIST_FOREACH (token, tokens) {
-        Value number = {0};
-        if (token->kind == TOKEN_WORD || token->kind == TOKEN_QUOTED_NAME)
-            read_name(reading, token->text);
-        if (token->kind == TOKEN_STRING || token->quote == '"')
-            LIST_PUSH(schema->arena, reading->constants, value_text(token->text));
-        if (token->kind == TOKEN_NUMBER &&
-            value_parse_number(token->text, schema->dialect, &number))
-            LIST_PUSH(schema->arena, reading->constants, number);
-        if (token->kind == TOKEN_PARAMETER)
-            schema_parameter(schema,
-                             parameter_name(schema->arena, &reading->parameters, token->text),
-                             type_plain(TYPE_ANY));
-        reading->has_star = reading->has_star || token_is(token, "NATURAL") ||
-                            (token_is(token, "*") && !token_is(token + 1, ")"));
-    }
-}
-
-static void mark_what_is_named(Schema *schema, TokenList tokens, ValueList *constants) {
-    Reading reading = {schema, constants};
-    read_tokens(&reading, tokens);
-    LIST_FOREACH (table, schema->used) {
-        LIST_FOREACH (column, (*table)->columns)
-            column->queried |= LIST_ANY(
-                word, reading.words,
-                reading.has_star || catalog_same_name(schema->catalog, *word, column->name));
-        if (!LIST_ANY(column, (*table)->columns, column->queried) && (*table)->columns.count > 0)
-            (*table)->columns.items[0].queried = true;
-    }
-}
-
-static bool ends_sort_keys(const Token *token) {
-    return token->kind == TOKEN_END || token_is(token, ")") || token_is(token, ";") ||
-           token_is(token, "LIMIT") || token_is(token, "ROWS");
-}
-
-/* Scan order does not reach ties among groups, so each sort and LIMIT gets a last, random key. */
-static const char *with_random_ties(Arena *arena, const Source *source, TokenList tokens,
-                                    Span whole, bool every_sort) {
-    EditList edits = {0};
-    IntList sorted = {0}; /* for each open bracket, whether an ORDER BY has begun in it */
-    LIST_PUSH(arena, &sorted, false);
-    LIST_FOREACH (token, tokens) {
-        int *sorting = &sorted.items[sorted.count - 1];
-        if (token_is(token, "LIMIT") || (every_sort && *sorting && ends_sort_keys(token))) {
-            edits_insert(arena, &edits, token->span.start,
-                         *sorting ? ", random() " : " ORDER BY random() ");
-            *sorting = false;
-        }
-        *sorting |= token_is(token, "ORDER");
-        if (token_is(token, "("))
-            LIST_PUSH(arena, &sorted, false);
-        else if (token_is(token, ")") && sorted.count > 1)
-            sorted.count--;
-    }
-    return edits_apply_within(arena, source, whole, edits);
-}
-
-static bool ends_in_order_by(TokenList tokens) {
+static bool has_at_top(TokenList tokens, const char *keyword) {
     int depth = 0;
     LIST_FOREACH (token, tokens) {
         depth += token_is(token, "(") - token_is(token, ")");
-        if (depth == 0 && token_is(token, "ORDER"))
+        if (depth == 0 && token_is(token, keyword))
             return true;
     }
     return false;
 }
 
-bool subject_bind(Subject *subject, Schema *schema, const Source *source, ValueList *constants,
-                  Error *error) {
-    *subject = (Subject){source, .schema = schema};
-    subject->query = bind_source(schema, source, &subject->problem);
-    if (subject->query) {
-        subject->sql = subject->query->sql;
-        subject->offset = subject->query->syntax->query->span.start;
-        subject->width = subject->query->width;
-        subject->names = subject->query->names;
-        subject->sorts = query_sorts(subject->query);
-        return true;
-    }
-    TokenList tokens = {0};
-    if (!dialect_has(schema->dialect, IS_EMBEDDED) || subject->problem.code == ERROR_TOO_COMPLEX ||
-        !lex(schema->arena, schema->dialect, source, source_span(source), &tokens, &(Error){0})) {
-        *error = subject->problem;
+bool sql_sorts(Arena *arena, const Dialect *dialect, const char *sql) {
+    const Source *source = source_from_text(arena, "", sql);
+    return has_at_top(lex_tolerantly(arena, dialect, source, source_span(source)), "ORDER");
+}
+
+static TokenList tokens_of(const Subject *subject, const char *sql) {
+    Schema *schema = subject->schema;
+    const Source *source = source_from_text(schema->arena, "", sql);
+    return lex_tolerantly(schema->arena, schema->dialect, source, source_span(source));
+}
+
+/* So that a part can be cut out, and the other parameters keep their names. */
+static const char *with_numbered_parameters(const Subject *subject) {
+    Arena *arena = subject->schema->arena;
+    PlaceholderList all =
+        placeholders_find(arena, subject->schema->dialect, tokens_of(subject, subject->sql));
+    EditList edits = {0};
+    LIST_FOREACH (placeholder, all)
+        edits_replace(arena, &edits, placeholder->token->span, placeholder->name);
+    return edits_apply(arena, source_from_text(arena, "", subject->sql), edits);
+}
+
+static Mentions mentions_of_text(const Subject *subject, const char *sql) {
+    Schema *schema = subject->schema;
+    const Source *source = source_from_text(schema->arena, "", sql);
+    return mentions_of(schema->arena, schema->catalog, source, source_span(source));
+}
+
+/* False if it is plainly no query, or if a server is not to be asked. */
+static bool read_unplanned(Subject *subject) {
+    Schema *schema = subject->schema;
+    const Source *source = subject->source;
+    bool is_embedded = dialect_has(schema->dialect, IS_EMBEDDED);
+    if (subject->problem.code == ERROR_TOO_COMPLEX ||
+        (is_embedded && !lex(schema->arena, schema->dialect, source, source_span(source),
+                             &(TokenList){0}, &(Error){0})))
         return false;
-    }
-    Span whole = {tokens.items[0].span.start, tokens.items[tokens.count - 1].span.end};
+    TokenList tokens = lex_tolerantly(schema->arena, schema->dialect, source, source_span(source));
+    const Token *last = &tokens.items[tokens.count - 1];
+    while (last > tokens.items && (last->kind == TOKEN_END || token_is(last, ";")))
+        last--;
+    /* A comment that MySQL runs may be open at either end. */
+    bool has_code_comment = strstr(source->text, "/*!") || strstr(source->text, "/*M!");
+    Span whole = {has_code_comment ? 0 : tokens.items[0].span.start,
+                  !has_code_comment         ? last->span.end
+                  : token_is(last + 1, ";") ? last[1].span.start
+                                            : source->length};
     subject->sql = print_span(schema->arena, source, whole);
+    subject->staged = with_numbered_parameters(subject);
     subject->offset = whole.start;
-    subject->sorts = ends_in_order_by(tokens);
-    subject->shuffled = with_random_ties(schema->arena, source, tokens, whole, true);
-    subject->limits_shuffled = with_random_ties(schema->arena, source, tokens, whole, false);
-    mark_what_is_named(schema, tokens, constants);
+    subject->sorts = has_at_top(tokens, "ORDER");
+    subject->mentions = mentions_of_text(subject, subject->sql);
+    if (is_embedded)
+        return true;
+    tokens.count = (int)(last - tokens.items) + 1;
+    if (subject->mentions.writes && subject->problem.kind == ERROR_UNMODELLED)
+        error_hint(&subject->problem,
+                   "a server runs what is not modelled only if it changes no rows");
+    return !subject->mentions.writes && !has_at_top(tokens, "INTO") && !has_at_top(tokens, ";") &&
+           (token_is(tokens.items, "(") ||
+            token_is_keyword_in(tokens.items, "select with values table"));
+}
+
+bool subject_bind(Subject *subject, Schema *schema, const Source *source, const Error *known,
+                  Error *error) {
+    *subject = (Subject){source, .problem = *known, .schema = schema};
+    if (known->kind == ERROR_NONE)
+        subject->query = bind_source(schema, source, &subject->problem);
+    if (!subject->query)
+        return read_unplanned(subject) || error_copy(error, &subject->problem);
+    subject->sql = subject->staged = subject->query->sql;
+    subject->offset = subject->query->syntax->query->span.start;
+    subject->width = subject->query->width;
+    subject->names = subject->query->names;
+    subject->sorts = query_sorts(subject->query);
     return true;
+}
+
+/* With no plan */
+
+/* Without the engine's word, only a few places tell a type. */
+static void declare_other_parameters(const Subject *subject, const char *sql) {
+    Schema *schema = subject->schema;
+    TokenList tokens = tokens_of(subject, sql);
+    PlaceholderList all = placeholders_find(schema->arena, schema->dialect, tokens);
+    LIST_FOREACH (placeholder, all) {
+        const Token *before = placeholder->token - (placeholder->token > tokens.items);
+        TypeKind kind =
+            token_is_keyword_in(before, "limit offset interval") ? TYPE_INTEGER : TYPE_ANY;
+        int index = schema_parameter(schema, placeholder->name, type_plain(kind));
+        schema->parameters->columns.items[index].is_loose |=
+            strstr(subject->partial.removed, placeholder->name) != NULL;
+    }
+}
+
+static bool computes_from(const Schema *schema, const Table *table, const Column *column) {
+    return LIST_ANY(
+        other, table->columns,
+        other->queried &&
+            catalog_mentions(schema->catalog, other->definition->syntax.generated, column->name));
+}
+
+static void mark_what_is_named(Schema *schema, const Mentions *mentions) {
+    LIST_FOREACH (table, schema->tables)
+        if (mentions_has(mentions, schema->catalog, (*table)->name))
+            schema_use(schema, *table);
+    LIST_FOREACH (table, schema->used) {
+        if (*table == schema->parameters)
+            continue;
+        bool is_named = mentions_has(mentions, schema->catalog, (*table)->name);
+        LIST_FOREACH (column, (*table)->columns) {
+            column->is_loose |=
+                mentions->has_star || mentions_has(mentions, schema->catalog, column->name);
+            column->queried |= column->is_loose;
+        }
+        LIST_FOREACH (column, (*table)->columns) {
+            column->is_loose |= computes_from(schema, *table, column) ||
+                                (is_named && column == (*table)->columns.items);
+            column->queried |= column->is_loose;
+        }
+    }
+}
+
+/* The bounds of a partition that is read on its own, and dates on either side of the clock. */
+static void add_implied_constants(const Subject *subject, ValueList *constants) {
+    static const char *const MOMENTS[] = {"2024-01-03 11:59:30", "2023-12-24", "2023-11-01",
+                                          "2022-06-01", "2024-03-01"};
+    Schema *schema = subject->schema;
+    const Catalog *catalog = schema->catalog;
+    LIST_FOREACH (table, schema->used) {
+        const DdlStatement *cause = (*table)->definition->unmodelled;
+        Mentions bounds =
+            mentions_of(schema->arena, catalog, catalog->source, cause ? cause->span : (Span){0});
+        LIST_APPEND(schema->arena, constants, bounds.constants);
+    }
+    for (size_t i = 0; subject->mentions.clock && i < G_N_ELEMENTS(MOMENTS); i++)
+        LIST_PUSH(schema->arena, constants, value_text(MOMENTS[i]));
+}
+
+void subject_approximate(Subject *subject, ValueList *constants) {
+    Schema *schema = subject->schema;
+    const char *sql = with_numbered_parameters(subject);
+    subject->partial = partial_bind(schema, subject->source->name, sql);
+    declare_other_parameters(subject, sql);
+    LIST_FOREACH (view, schema->views)
+        view->used |= mentions_has(&subject->mentions, schema->catalog, view->syntax->name.text);
+    Mentions rest = mentions_of_text(subject, subject->partial.removed);
+    mark_what_is_named(schema, &rest);
+    LIST_APPEND(schema->arena, constants, rest.constants);
+    add_implied_constants(subject, constants);
+}
+
+/* The last word */
+
+static void admit(Subject *subject) {
+    if (subject->problem.kind != ERROR_INPUT)
+        return;
+    Error mistake = subject->problem;
+    subject->problem = (Error){0};
+    error_at(&subject->problem, ERROR_UNMODELLED, mistake.source, mistake.span,
+             "this is valid in %s but not modelled", subject->schema->dialect->title);
+}
+
+static bool refuse(const Subject *subject, const char *engine, const char *why, int offset,
+                   Error *error) {
+    if (subject->problem.kind == ERROR_INPUT)
+        return error_copy(error, &subject->problem);
+    int at = MIN(subject->offset + MAX(0, offset), subject->source->length);
+    return error_at(error, ERROR_INPUT, subject->source, (Span){at, at + 1},
+                    "%s rejects this query: %s", engine, why);
+}
+
+static Type type_named(const Schema *schema, const char *name) {
+    const char *dot = strrchr(name, '.');
+    char *bare =
+        arena_strndup(schema->arena, dot ? dot + 1 : name, strcspn(dot ? dot + 1 : name, "["));
+    const CatalogType *own =
+        catalog_find_type(schema->catalog, g_strstrip(g_strdelimit(bare, "\"", ' ')));
+    Type type = type_of_column(schema->dialect, name, -1, -1);
+    if (own && !g_str_has_suffix(name, "[]") && own->value.type.labels.count > 0) {
+        type = type_plain(TYPE_TEXT);
+        type.labels = own->value.type.labels;
+    }
+    return type;
+}
+
+static bool server_takes(const char *sql, void *whole) {
+    g_autoptr(Arena) arena = arena_new();
+    return whole_prepare(whole, arena, sql, &(Prepared){0}, &(Error){0});
+}
+
+bool subject_prepare(Subject *subject, WholeSchema *whole, Error *error) {
+    Schema *schema = subject->schema;
+    Prepared prepared = {0};
+    Error refusal = {0};
+    if (!whole_prepare(whole, schema->arena, subject->sql, &prepared, &refusal))
+        return refusal.kind == ERROR_INPUT ? refuse(subject, engine_version(whole_engine(whole)),
+                                                    refusal.message, refusal.span.start, error)
+                                           : error_copy(error, &refusal);
+    admit(subject);
+    for (int i = 0; i < prepared.types.count; i++) {
+        int index = schema_parameter(schema, prepared.names.items[i],
+                                     type_named(schema, prepared.types.items[i]));
+        Column *parameter = &schema->parameters->columns.items[index];
+        parameter->type_name = parameter->type_name ?: prepared.types.items[i];
+    }
+    subject->mentions = mentions_of_text(subject, subject->sql);
+    subject->staged = prepared.sql;
+    subject->shuffled =
+        with_random_ties(schema->arena, schema->dialect, prepared.sql, server_takes, whole);
+    return true;
+}
+
+static bool sqlite_takes(const char *sql, void *sqlite) {
+    g_autoptr(Arena) arena = arena_new();
+    return engine_describe(sqlite, sql, arena, &(Description){0}, &(Error){0});
 }
 
 bool subject_vet(Subject *subject, Arena *arena, Engine *sqlite, Error *error) {
@@ -136,29 +240,21 @@ bool subject_vet(Subject *subject, Arena *arena, Engine *sqlite, Error *error) {
     Error refusal = {0};
     if (engine_describe(sqlite, subject->sql, arena, &description, &refusal) &&
         description.is_query) {
-        if (subject->problem.kind == ERROR_INPUT) {
-            Span span = subject->problem.span;
-            subject->problem = (Error){0};
-            error_at(&subject->problem, ERROR_UNMODELLED, subject->source, span,
-                     "this is valid in SQLite but not modelled");
-        }
-        if (subject->shuffled &&
-            !engine_describe(sqlite, subject->shuffled, arena, &(Description){0}, &(Error){0}))
-            subject->shuffled = subject->limits_shuffled;
+        admit(subject);
+        subject->shuffled = subject->query
+                                ? subject->staged
+                                : with_random_ties(arena, subject->schema->dialect, subject->staged,
+                                                   sqlite_takes, sqlite);
         subject->width = description.width;
         subject->names = description.names;
         return true;
     }
     /* SQLite was not given a table that only a statement which is not understood made. */
-    if (subject->problem.kind == ERROR_INPUT ||
-        (!subject->query && refusal.code == ERROR_NO_TABLE)) {
-        *error = subject->problem;
-        return false;
-    }
-    int at = subject->offset + MAX(0, refusal.span.start);
-    error_at(error, ERROR_INPUT, subject->source, (Span){at, at + 1},
-             "SQLite rejects this query: %s",
-             refusal.kind != ERROR_NONE ? refusal.message : "it does more than read");
+    if (!subject->query && refusal.code == ERROR_NO_TABLE)
+        return error_copy(error, &subject->problem);
+    refuse(subject, "SQLite",
+           refusal.kind != ERROR_NONE ? refusal.message : "it does more than read",
+           refusal.span.start, error);
     return subject->query &&
            error_hint(error, "for another dialect's SQL, give --dialect postgres or mysql");
 }

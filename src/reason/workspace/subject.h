@@ -1,23 +1,25 @@
-/* A query under study. If it has no plan but SQLite accepts it, SQLite can still run it. */
+/* A query under study. If it has no plan but an engine accepts it, the engine can still run it. */
 #pragma once
 
 #include "engine/staging/stage.h"
-#include "sql/plan/bind.h"
+#include "reason/workspace/mentions.h"
+#include "reason/workspace/partial.h"
 
 typedef struct {
     const Source *source;
     Query *query;  /* NULL if it is not modelled */
     Error problem; /* why not */
     const char *sql;
-    int offset; /* of the SQL in its source */
-    int width;
+    const char *staged; /* that, as its stage takes it */
+    int offset;         /* of the SQL in its source */
+    int width;          /* 0 until a server has run it, if it has no plan */
     const char **names; /* of the columns */
     bool sorts;         /* it ends in ORDER BY */
 
-    /* With no plan: the SQL with its ties broken at random. If SQLite rejects that, as it does for
-     * a compound with a LIMIT, no result of the query counts as settled. */
-    const char *shuffled;
-    const char *limits_shuffled; /* only the ties before a LIMIT, which SQLite accepts more often */
+    /* These are there if an engine may have to give its results. */
+    Mentions mentions;
+    const char *shuffled; /* see ties.h */
+    Partial partial;      /* with no plan */
 
     /* Two subjects over one schema share these, but for a stage on an engine of its own. */
     Schema *schema;
@@ -27,14 +29,31 @@ typedef struct {
 } Subject;
 
 /*
- * Binds the query. False if that fails and no engine can take over. With no plan, every table and
- * column that its words name counts as read, and its literals are added to `constants`.
+ * Binds the query, unless `known` says already why it has no plan. False if that fails and no
+ * engine could take over.
  */
-bool subject_bind(Subject *subject, Schema *schema, const Source *source, ValueList *constants,
+bool subject_bind(Subject *subject, Schema *schema, const Source *source, const Error *known,
                   Error *error);
+
+/* Lets a server have the last word on whether this is a query, and on its parameters' types. */
+bool subject_prepare(Subject *subject, WholeSchema *whole, Error *error);
+
+/*
+ * For one with no plan: binds what can be. Every table and column that the rest names counts as
+ * read, and its literals are added to `constants`.
+ */
+void subject_approximate(Subject *subject, ValueList *constants);
 
 /* Lets SQLite, with the tables in place, have the last word on whether this is a query. */
 bool subject_vet(Subject *subject, Arena *arena, Engine *sqlite, Error *error);
+
+/* Whether it ends in ORDER BY, as far as its words tell. */
+bool sql_sorts(Arena *arena, const Dialect *dialect, const char *sql);
+
+/* The plan by which to look for data: its own, a partial one, or NULL. */
+static inline Query *subject_guide(const Subject *subject) {
+    return subject->query ?: subject->partial.query;
+}
 
 /* The database as the subject's schema holds it. False if it is not valid there. */
 bool subject_database(const Subject *subject, Arena *arena, const Database *database,

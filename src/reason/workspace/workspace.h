@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "engine/throwaway/throwaway.h"
 #include "reason/datagen/generator.h"
 #include "reason/datagen/shrink.h"
 #include "reason/solver/solver.h"
@@ -29,10 +30,18 @@ typedef struct {
     bool lenient;      /* as in Schema */
     bool whole_schema; /* use every table and column, not just those that the queries need */
     bool has_rows;     /* the user gives them, so they need not be sure to load */
+    /* For a schema or a query that is not modelled, where no engine is named; NULL forbids them. */
+    Throwaways *throwaways;
 } Setup;
 
 /* False if its engine speaks another dialect. */
 bool side_check_engine(const Side *side, Error *error);
+
+/*
+ * Has an engine read the side's schema, if the catalog's own loader fails on it or has doubts. That
+ * changes `side->schema`. False only if neither can read it.
+ */
+bool side_read_schema(Side *side, Arena *arena, const Setup *setup, Error *error);
 
 /* Gives the schema the settings of the side's engine, if it has one. */
 void side_settle(const Side *side, Schema *schema);
@@ -42,19 +51,27 @@ bool setup_close_schema(const Setup *setup, Schema *schema, Error *error);
 
 typedef struct {
     Arena *arena;
-    Deadline deadline;
+    Setup setup;       /* with the schema that an engine has read, if one has */
+    Deadline deadline; /* the time that a server takes to be set up does not count */
     Subject subjects[MOST_SUBJECTS];
     int subject_count;
     bool modelled;     /* every subject has a plan */
+    bool is_observed;  /* results are what an engine gave, and no plan vouches for them */
     bool shows_lapses; /* the solver may answer with rows that break a lapsed rule, if it must */
 
     /* Databases are made for the first subject's schema; see subject_database for the other. */
     Schema *schema;
     Evaluator *evaluator;
+    ValueList loose; /* the constants of what has no plan over that schema */
     Domains *domains;
     Generator *generator;
     Solver *solver; /* NULL until workspace_solver */
     Error solver_problem;
+
+    const Catalog *catalog; /* the first side's */
+    WholeSchema *whole;     /* on a server, if the model does not suffice */
+    Error server_problem;   /* why there can be none */
+    Error loss;             /* of the connection, while something was observed */
 } Workspace;
 
 /* Everything that it hands out lives in `arena`, which must outlive it. NULL on failure. */
@@ -66,6 +83,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_close)
 static inline bool workspace_has_one_schema(const Workspace *workspace) {
     return workspace->subjects[workspace->subject_count - 1].schema == workspace->schema;
 }
+
+/* Whether a server could find rows that the model alone must forgo, and has not been asked. */
+bool workspace_wants_server(const Workspace *workspace);
+
+/*
+ * Then sets one up, and binds everything anew, which outdates all that was handed out. If there can
+ * be none, only `server_problem` changes. False on failure.
+ */
+bool workspace_call_server(Workspace *workspace, Error *error);
+
+/* asking.c */
 
 /* Starts the solver on first use. If that fails, the answer is unknown and says why. */
 Answer workspace_ask(Workspace *workspace, Arena *arena, const Question *question,
@@ -79,13 +107,16 @@ unsigned workspace_settings_needed(Workspace *workspace, const Database *databas
 
 /* A database as it is shown to users. */
 typedef struct {
-    Database database;
+    Database database; /* with no schema, only its settings are known */
     const char *inserts;
     unsigned settings_needed;
 } Example;
 
 /* Copies the database into `arena` and fills its idle columns. */
 Example workspace_example(Workspace *workspace, Arena *arena, const Database *database);
+
+/* False if the stage cannot have the collation that the example needs, and so cannot confirm it. */
+bool workspace_can_replay(const Workspace *workspace, const Example *example);
 
 /* Such as "the collation C and the time zone UTC"; NULL if it needs none. */
 const char *example_describe_settings(Arena *arena, const Example *example);

@@ -10,6 +10,8 @@ typedef struct {
     Settings settings;
 } Database;
 
+typedef LIST(Database) DatabaseList;
+
 /* The usual settings, and every table empty, even that of the parameters, which a valid database
  * gives one row. */
 Database database_new(Arena *arena, const Schema *schema);

@@ -80,9 +80,19 @@ static void refuse_full_as_alias(Binder *binder, const AstStatement *syntax) {
     }
 }
 
+static void refuse_mariadb_code(Binder *binder) {
+    const char *text = binder->source->text, *comment = strstr(text, "/*M!");
+    if (comment)
+        binder_fail(binder, ERROR_UNMODELLED,
+                    (Span){(int)(comment - text), (int)(comment - text) + 1},
+                    "a comment that only MariaDB runs is not modelled");
+}
+
 static BoundQuery bind_statement(Binder *binder, const AstStatement *syntax) {
     if (dialect_has(binder->dialect, FULL_IS_A_NAME))
         refuse_full_as_alias(binder, syntax);
+    if (dialect_has(binder->dialect, MYSQL_COMMENTS))
+        refuse_mariadb_code(binder);
     RestrictionList restrictions = statement_restrictions(binder->arena, binder->dialect, syntax);
     LIST_FOREACH (restriction, restrictions)
         acceptance_restrict(binder->arena, binder->acceptance, *restriction, binder->error);

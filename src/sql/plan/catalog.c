@@ -25,6 +25,14 @@ bool catalog_same_namespace(const Catalog *catalog, const char *a, const char *b
 const CatalogTable *catalog_find_table(const Catalog *catalog, const char *qualifier,
                                        const char *name) {
     const CatalogTable *elsewhere = NULL;
+    LIST_FOREACH (namespace, catalog->path) {
+        CatalogTable **first =
+            LIST_FIND(table, catalog->tables,
+                      !qualifier && catalog_same_name(catalog, (*table)->name, name) &&
+                          catalog_same_namespace(catalog, (*table)->qualifier, *namespace));
+        if (first)
+            return *first;
+    }
     LIST_FOREACH (table, catalog->tables) {
         if (!catalog_same_name(catalog, (*table)->name, name))
             continue;
@@ -90,6 +98,12 @@ const DdlStatement *catalog_find_maker(const Catalog *catalog, const char *name)
     return maker ? *maker : NULL;
 }
 
+bool catalog_has_doubts(const Catalog *catalog) {
+    return catalog->unknown.count > 0 || LIST_ANY(table, catalog->tables, (*table)->unmodelled) ||
+           LIST_ANY(view, catalog->views, (*view)->spoiled_by) ||
+           LIST_ANY(type, catalog->types, (*type)->unmodelled);
+}
+
 const char *catalog_describe_unmodelled(Arena *arena, const Catalog *catalog,
                                         const DdlStatement *statement) {
     const Source *source = catalog->source;
@@ -97,8 +111,8 @@ const char *catalog_describe_unmodelled(Arena *arena, const Catalog *catalog,
         statement->unmodelled
             ?: arena_printf(arena, "`%s`",
                             source_quote(arena, source, statement->span, QUOTED_LENGTH));
-    Position at = source_position(source, statement->span.start);
-    return arena_printf(arena, "%s at %s:%d:%d", what, source->name, at.line, at.column);
+    return arena_printf(arena, "%s at %s", what,
+                        source_place(arena, source, statement->span.start));
 }
 
 int catalog_find_column(const Catalog *catalog, const CatalogTable *table, const char *name) {

@@ -60,6 +60,7 @@ typedef struct {
     LIST(DdlStatement *) views;
     LIST(CatalogType *) types;
     DdlStatementList unknown;    /* those that are not understood, and may have made something */
+    TextList path;               /* where a query looks for a table first, if the script says */
     SpanList dropped_references; /* foreign keys that went with their parent */
 } Catalog;
 
@@ -74,6 +75,9 @@ const DdlStatement *catalog_find_view(const Catalog *catalog, const char *name);
 
 /* A statement that is not understood, and may have made something of that name; or NULL. */
 const DdlStatement *catalog_find_maker(const Catalog *catalog, const char *name);
+
+/* Whether the loader may have missed something, so that an engine would know better. */
+bool catalog_has_doubts(const Catalog *catalog);
 
 /* For people: what is not understood in the statement, and where it stands. */
 const char *catalog_describe_unmodelled(Arena *arena, const Catalog *catalog,

@@ -175,7 +175,7 @@ static void bind_condition_of_check(Binder *binder, Table *table, const AstConst
         LIST_FOREACH (half, condition->args)
             bind_condition_of_check(binder, table, syntax, *half);
     else if (syntax->enforcement != NOT_ENFORCED)
-        stand_in_for_check(binder, table, condition, syntax->span, why);
+        stand_in_for_check(binder, table, syntax, condition, why);
 }
 
 static void bind_check(Binder *binder, Table *table, const AstConstraint *syntax) {
@@ -344,8 +344,8 @@ static bool bind_columns(Binder *binder, Table *table, Error *error) {
     LIST_FOREACH (column, table->columns) {
         if (!span_is_empty(column->definition->syntax.generated))
             bind_generated(binder, column);
-        if (binder_failed(binder) &&
-            (column->queried || binder->error->code == ERROR_TOO_COMPLEX)) {
+        if (binder_failed(binder) && ((column->queried && !binder->schema->is_approximate) ||
+                                      binder->error->code == ERROR_TOO_COMPLEX)) {
             *error = *binder->error;
             return false;
         }

@@ -27,8 +27,8 @@ const char *describe_doubt(Schema *schema, const Table *table, Span span, const 
 void add_stand_in(Binder *binder, Table *table, Expr *sure, Span span, const char *why);
 
 /* `condition` is NULL if it could not be parsed. */
-void stand_in_for_check(Binder *binder, Table *table, const AstExpr *condition, Span span,
-                        const char *why);
+void stand_in_for_check(Binder *binder, Table *table, const AstConstraint *syntax,
+                        const AstExpr *condition, const char *why);
 void stand_in_for_key(Binder *binder, Table *table, const AstConstraint *syntax, const char *why);
 void stand_in_for_reference(Binder *binder, Table *table, const ForeignKey *key, Span span,
                             const char *why);

@@ -25,11 +25,12 @@ typedef struct {
     TextList out;
 } Creation;
 
-/* Rows are shown only where triggers change nothing, so those are left out. */
-static bool creates(const DdlStatement *statement) {
+/* Without an engine, rows are shown only where triggers change nothing, so those are left out. */
+static bool creates(const Creation *creation, const DdlStatement *statement) {
     return !statement->undone && statement->kind < DDL_DROP_RELATION &&
-           statement->kind != DDL_TRIGGER && statement->kind != DDL_DATABASE &&
-           statement->kind != DDL_USE;
+           (statement->kind != DDL_TRIGGER || creation->schema->has_server) &&
+           statement->kind != DDL_DATABASE && statement->kind != DDL_USE &&
+           statement->kind != DDL_SESSION_PATH;
 }
 
 static bool is_named_in(const Catalog *catalog, const DdlStatement *statement, Span text) {
@@ -53,8 +54,8 @@ static bool is_root(const Creation *creation, const DdlStatement *statement) {
     const Schema *schema = creation->schema;
     if (statement->kind == DDL_USE)
         return dialect_has(schema->dialect, USE_IS_A_SETTING) && sets_a_path(creation);
-    return creates(statement) &&
-           (statement->kind == DDL_EXTENSION ||
+    return creates(creation, statement) &&
+           (statement->kind == DDL_EXTENSION || schema->has_server ||
             LIST_ANY(view, schema->views, view->used && view->syntax == statement) ||
             LIST_ANY(table, schema->used, LIST_HAS((*table)->definition->statements, statement)));
 }
@@ -68,7 +69,8 @@ static void find_needed(Creation *creation) {
         const DdlStatement *needed = queue.items[i];
         creation->names_databases |= !span_is_empty(needed->qualifier.span);
         LIST_FOREACH (statement, creation->script)
-            if (!creation->needed[statement - creation->script.items] && creates(statement) &&
+            if (!creation->needed[statement - creation->script.items] &&
+                creates(creation, statement) &&
                 is_named_in(creation->catalog, statement, needed->span))
                 need(creation, statement, &queue);
     }
@@ -185,6 +187,8 @@ static void add_to_path(const Creation *creation, TextList *path, const char *na
 static void write_final_path(Creation *creation) {
     const Schema *schema = creation->schema;
     TextList path = {0};
+    LIST_FOREACH (namespace, creation->catalog->path)
+        add_to_path(creation, &path, *namespace);
     add_to_path(creation, &path, NULL);
     LIST_FOREACH (table, schema->used)
         add_to_path(creation, &path, (*table)->definition->qualifier);

@@ -116,6 +116,12 @@ static void load_use(Loader *loader, const DdlStatement *statement) {
         LIST_PUSH(loader->arena, &loader->path, NULL);
 }
 
+static void load_session_path(Loader *loader, const DdlStatement *statement) {
+    loader->catalog->path = (TextList){0};
+    LIST_FOREACH (namespace, statement->others)
+        LIST_PUSH(loader->arena, &loader->catalog->path, namespace->name.text);
+}
+
 static void load_statement(Loader *loader, DdlStatement *statement) {
     DdlKind kind = statement->kind;
     bool creates = kind == DDL_TABLE || kind == DDL_VIEW || kind == DDL_TYPE;
@@ -137,6 +143,8 @@ static void load_statement(Loader *loader, DdlStatement *statement) {
         load_database(loader, statement);
     else if (kind == DDL_USE)
         load_use(loader, statement);
+    else if (kind == DDL_SESSION_PATH)
+        load_session_path(loader, statement);
     else if (kind >= DDL_UNKNOWN_NAMED)
         load_unknown(loader, statement);
     else if (kind >= DDL_DROP_RELATION)
@@ -147,16 +155,20 @@ static void load_statement(Loader *loader, DdlStatement *statement) {
 static void settle_qualifier(const Loader *loader, CatalogTable *table) {
     const Catalog *catalog = loader->catalog;
     bool is_written = !span_is_empty(table->statements.items[0]->qualifier.span);
-    if (catalog_same_namespace(catalog, table->qualifier, NULL) ||
-        (dialect_has(catalog->dialect, SCHEMAS_ARE_DATABASES) && !is_written &&
-         catalog_same_namespace(catalog, table->qualifier, loader->path.items[0])))
+    bool is_default = catalog_same_namespace(catalog, table->qualifier, NULL);
+    /* Its bare name may mean another table. */
+    if (is_default && catalog->path.count > 0)
+        table->qualifier = "public";
+    else if (is_default ||
+             (dialect_has(catalog->dialect, SCHEMAS_ARE_DATABASES) && !is_written &&
+              catalog_same_namespace(catalog, table->qualifier, loader->path.items[0])))
         table->qualifier = NULL;
 }
 
 /* A view is bound without the search path that it was made under, which matters among namesakes. */
 static void settle_view(const Loader *loader, DdlStatement *view) {
     const Catalog *catalog = loader->catalog;
-    if (!view->qualifier.text || !span_is_empty(view->qualifier.span))
+    if ((!view->qualifier.text && catalog->path.count == 0) || !span_is_empty(view->qualifier.span))
         return;
     LIST_FOREACH (table, catalog->tables) {
         if ((*table)->qualifier &&

@@ -86,8 +86,8 @@ static void add_constraint(Loader *loader, CatalogTable *table, const DdlStateme
     /* The search path may change before the reference is looked at. */
     AstObject object = {constraint.parent_qualifier, constraint.parent};
     const CatalogTable *parent = object.name.text ? loader_find_table(loader, object) : NULL;
-    if (parent && parent->qualifier)
-        constraint.parent_qualifier.text = parent->qualifier;
+    if (parent && (parent->qualifier || dialect_has(loader->catalog->dialect, FOLDS_NAMES)))
+        constraint.parent_qualifier.text = parent->qualifier ?: "public";
     LIST_PUSH(loader->arena, &table->constraints, constraint);
 }
 

@@ -9,6 +9,7 @@
 
 #include "sql/plan/catalog.h"
 #include "sql/plan/plan.h"
+#include "sql/value/result.h"
 
 typedef struct {
     const char *name;
@@ -16,7 +17,9 @@ typedef struct {
     bool not_null;                   /* also by a primary key, once the schema is closed */
     const CatalogColumn *definition; /* blank for a parameter */
     Expr *generated;                 /* over the table's `row`; NULL for a stored column */
+    const char *type_name;           /* what a server calls a parameter's type; or NULL */
     bool queried;                    /* a query reads it */
+    bool is_loose;                   /* a part of a query that has no plan may read it */
     bool constrained;                /* a key, a reference or a CHECK reads it */
 } Column;
 
@@ -41,7 +44,7 @@ typedef enum {
     RULE_TRUSTED,        /* every real database meets it, so a proof may assume it */
     RULE_NEEDED,         /* rows that break it may exist, but are not known to load */
     RULE_LAPSED,         /* declared, and not enforced: rows break it only where they must */
-    RULE_LEFT_TO_ENGINE, /* as RULE_NEEDED, where the embedded engine can try the rows instead */
+    RULE_LEFT_TO_ENGINE, /* as RULE_NEEDED, where an engine can try the rows instead */
 } RuleStanding;
 
 /* A constraint, or a stricter one that stands in for one that is not modelled. */
@@ -54,6 +57,9 @@ typedef struct {
     const AstConstraint *syntax; /* of a lapsed rule */
     const char *doubt;           /* for people: why it is no more than needed */
     bool bars;                   /* no row meets it */
+    bool stands_in;
+    Span condition;         /* of the CHECK that it stands in for, or a part of that */
+    const char *value_name; /* the column that a domain's CHECK calls VALUE */
 } RowRule;
 
 typedef struct {
@@ -95,6 +101,8 @@ struct Schema {
     const Dialect *dialect; /* the catalog's */
     SettingsRange settings; /* unknown, unless a server settles them */
     bool lenient;           /* no errors, exact arithmetic and no extreme values */
+    bool has_server;        /* one holds the whole schema, and can try rows */
+    bool is_approximate;    /* plans only guide the search, and an engine gives the results */
     TableList tables;       /* one for each of the catalog's, in its order */
     LIST(View) views;
     TableList used;
@@ -136,6 +144,14 @@ bool schema_close(Schema *schema, Error *error);
  */
 void schema_hold(Schema *schema, RuleStanding weakest);
 bool schema_has_rules(const Schema *schema, RuleStanding standing);
+
+/* Whether a stricter rule, which stands in for one that is not modelled, keeps rows from a query.
+ */
+bool schema_is_narrowed(const Schema *schema);
+
+/* Lets a rule that stands in for a CHECK pass these values of these columns too. Call schema_hold.
+ */
+void rule_admit(Schema *schema, Table *table, RowRule *rule, IntList columns, RowList tuples);
 
 /* False if a rule that is in force leaves a table that the plan scans without any row. */
 bool schema_admits_rows(const Schema *schema, Rel *plan, Error *error);

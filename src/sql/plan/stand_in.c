@@ -101,18 +101,22 @@ static void walk_rule(const RowRule *rule, Visitor visitor) {
 static void add(Binder *binder, Table *table, RowRule rule, const char *why) {
     Schema *schema = binder->schema;
     rule.doubt = describe_doubt(schema, table, rule.span, why);
+    rule.stands_in = true;
     walk_rule(&rule, (Visitor){.expr = constrain_required});
     add_rule(schema, table, rule);
     LIST_PUSH(schema->arena, &schema->warnings,
-              arena_printf(schema->arena, "%s; %s", rule.doubt,
-                           rule.standing == RULE_LEFT_TO_ENGINE
-                               ? "rows are tried on SQLite"
-                               : "only rows that surely pass are shown"));
+              arena_printf(
+                  schema->arena, "%s; %s", rule.doubt,
+                  rule.standing == RULE_LEFT_TO_ENGINE
+                      ? arena_printf(schema->arena, "rows are tried on %s", schema->dialect->title)
+                      : "only rows that surely pass are shown"));
 }
 
-/* The embedded engine is given the user's own statements, so it can tell. */
+/* An engine that is given the user's own statements can tell. */
 static RuleStanding standing_of_stand_in(const Binder *binder) {
-    return dialect_has(binder->dialect, IS_EMBEDDED) ? RULE_LEFT_TO_ENGINE : RULE_NEEDED;
+    return dialect_has(binder->dialect, IS_EMBEDDED) || binder->schema->has_server
+               ? RULE_LEFT_TO_ENGINE
+               : RULE_NEEDED;
 }
 
 static RowRule check_rule(Binder *binder, RuleStanding standing, Expr *sure, Span span) {
@@ -124,10 +128,50 @@ void add_stand_in(Binder *binder, Table *table, Expr *sure, Span span, const cha
     add(binder, table, check_rule(binder, standing_of_stand_in(binder), sure, span), why);
 }
 
-void stand_in_for_check(Binder *binder, Table *table, const AstExpr *condition, Span span,
-                        const char *why) {
-    add_stand_in(binder, table, condition ? surely_passes(binder, table, condition) : NULL, span,
-                 why);
+void stand_in_for_check(Binder *binder, Table *table, const AstConstraint *syntax,
+                        const AstExpr *condition, const char *why) {
+    Expr *sure = condition ? surely_passes(binder, table, condition) : NULL;
+    RowRule rule = check_rule(binder, standing_of_stand_in(binder), sure, syntax->span);
+    rule.condition = condition ? condition->span : syntax->condition;
+    rule.value_name = syntax->parts.count > 0 ? syntax->parts.items[0].column.text : NULL;
+    add(binder, table, rule, why);
+}
+
+void rule_admit(Schema *schema, Table *table, RowRule *rule, IntList columns, RowList tuples) {
+    Expr *any = expr_new(schema, EXPR_OR, TYPE_BOOLEAN);
+    if (!rule->bars)
+        LIST_PUSH(schema->arena, &any->args, rule->check);
+    LIST_FOREACH (tuple, tuples) {
+        Expr *all = NULL;
+        for (int i = 0; i < columns.count; i++) {
+            Expr *column = expr_copy(schema, table->row->columns.items[columns.items[i]]);
+            Expr *value = expr_constant(schema, (*tuple)[i]);
+            value->type = column->type;
+            all = expr_connect(
+                schema, EXPR_AND, all,
+                expr_compare(schema, COMPARE_SAME, column, value, expr_collation(column)));
+        }
+        LIST_PUSH(schema->arena, &any->args, all);
+    }
+    rule->check = constrain(any);
+    rule->standing = RULE_NEEDED;
+    rule->bars = false;
+}
+
+static bool narrows(const Schema *schema, const Table *table, const RowRule *rule) {
+    return rule->bars ||
+           LIST_ANY(column, table->columns,
+                    column->queried &&
+                        (rule->value_name
+                             ? strcmp(column->name, rule->value_name) == 0
+                             : catalog_mentions(schema->catalog, rule->span, column->name)));
+}
+
+bool schema_is_narrowed(const Schema *schema) {
+    return LIST_ANY(table, schema->used,
+                    LIST_ANY(rule, (*table)->rules,
+                             rule->stands_in && rule->standing == RULE_NEEDED &&
+                                 narrows(schema, *table, rule)));
 }
 
 static Expr *part_is_null(Binder *binder, const Table *table, const AstKeyPart *part) {

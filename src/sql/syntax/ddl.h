@@ -140,8 +140,9 @@ typedef enum {
     DDL_ALTER_TYPE,
     DDL_TRIGGER, /* or a rule; it fires on INSERT */
     DDL_ATTACH_INDEX,
-    DDL_DATABASE, /* sets the default collation of one; with no name, of the current one */
-    DDL_USE,      /* `others` are where names are looked up from now on */
+    DDL_DATABASE,     /* sets the default collation of one; with no name, of the current one */
+    DDL_USE,          /* `others` are where names are looked up from now on */
+    DDL_SESSION_PATH, /* and these, where they are in every later session */
     DDL_ROUTINE,
     DDL_EXTENSION,
     DDL_SUPPORT, /* another thing that a table may need: a schema, a sequence, a collation */

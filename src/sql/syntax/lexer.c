@@ -34,6 +34,10 @@ bool token_is(const Token *token, const char *text) {
            g_ascii_strcasecmp(token->text, text) == 0;
 }
 
+bool token_is_keyword_in(const Token *token, const char *keywords) {
+    return token->kind == TOKEN_WORD && keyword_in(token->text, keywords);
+}
+
 static char peek(const Lexer *lexer, int ahead) {
     if (lexer->at + ahead >= lexer->end)
         return '\0';
@@ -74,6 +78,11 @@ static void skip_line(Lexer *lexer) {
     }
 }
 
+static void skip_command(Lexer *lexer) {
+    skip_line(lexer);
+    lexer->command_end = lexer->at;
+}
+
 static void skip_block_comment(Lexer *lexer) {
     int start = lexer->at;
     bool nests = dialect_has(lexer->dialect, NESTED_COMMENTS);
@@ -97,7 +106,7 @@ static bool skip_mysql_markup(Lexer *lexer, bool line_start) {
             lexer->at++;
         /* A version that no server has hides a command for the client. */
         if (strcmp(text_since(lexer, version), "999999") == 0)
-            skip_line(lexer);
+            skip_command(lexer);
         else
             lexer->in_code_comment = true;
     } else if (lexer->in_code_comment && looking_at(lexer, "*/")) {
@@ -105,7 +114,7 @@ static bool skip_mysql_markup(Lexer *lexer, bool line_start) {
         lexer->in_code_comment = false;
     } else if (line_start && looking_at(lexer, "DELIMITER ")) {
         int start = lexer->at + (int)strlen("DELIMITER ");
-        skip_line(lexer);
+        skip_command(lexer);
         const char *delimiter = g_strstrip(text_since(lexer, start));
         g_strlcpy(lexer->delimiter, strcmp(delimiter, ";") == 0 ? "" : delimiter,
                   sizeof lexer->delimiter);
@@ -135,7 +144,7 @@ static void skip_psql_command(Lexer *lexer) {
     } else if (looking_at(lexer, "\\if ") || looking_at(lexer, "\\gexec")) {
         fail(lexer, lexer->at, 2, "only psql can tell which statements this runs");
     }
-    skip_line(lexer);
+    skip_command(lexer);
 }
 
 /* Skips space, comments, Markdown fences and psql's backslash commands. */
@@ -148,8 +157,10 @@ static void skip_blanks(Lexer *lexer) {
             c == '-' && peek(lexer, 1) == '-' && (!mysql || (unsigned char)peek(lexer, 2) <= ' ');
         if (g_ascii_isspace(c))
             lexer->at++;
-        else if (dashes || (c == '`' && text_is_fence(lexer->source->text + lexer->at)))
+        else if (dashes)
             skip_line(lexer);
+        else if (c == '`' && text_is_fence(lexer->source->text + lexer->at))
+            skip_command(lexer);
         else if (line_start && c == '\\')
             skip_psql_command(lexer);
         else if (mysql && skip_mysql_markup(lexer, line_start))
@@ -166,7 +177,7 @@ static void read_escape(Lexer *lexer, GString *text) {
     char c = peek(lexer, 1);
     const char *letter = strchr(LETTERS, c);
     bool mysql = dialect_has(lexer->dialect, BACKSLASH_ESCAPES);
-    if (strchr(mysql ? "0Z" : "01234567xuUf", c)) {
+    if (!lexer->is_tolerant && strchr(mysql ? "0Z" : "01234567xuUf", c)) {
         error_at(lexer->error, ERROR_UNMODELLED, lexer->source, (Span){lexer->at, lexer->at + 2},
                  "this escape is not modelled");
     } else if (letter) {
@@ -223,7 +234,7 @@ static bool refuse_lookalike(Lexer *lexer) {
 
 static void skip_word(Lexer *lexer) {
     while (is_word_byte(peek(lexer, 0))) {
-        if ((peek(lexer, 0) & 0xC0) == 0xC0 && refuse_lookalike(lexer))
+        if ((peek(lexer, 0) & 0xC0) == 0xC0 && !lexer->is_tolerant && refuse_lookalike(lexer))
             return;
         if (at_delimiter(lexer))
             return;
@@ -282,7 +293,7 @@ static TokenKind scan_number(Lexer *lexer) {
         (!whole && dialect_has(lexer->dialect, NAMES_START_WITH_DIGITS)))
         return TOKEN_NUMBER;
     skip_word(lexer);
-    if (!dialect_has(lexer->dialect, NAMES_START_WITH_DIGITS))
+    if (!dialect_has(lexer->dialect, NAMES_START_WITH_DIGITS) && !lexer->is_tolerant)
         fail(lexer, start, lexer->at - start, "this is neither a number nor a name");
     return TOKEN_WORD;
 }
@@ -435,6 +446,15 @@ bool lex(Arena *arena, const Dialect *dialect, const Source *source, Span span, 
     Lexer lexer = lexer_start(arena, dialect, source, span, error);
     *tokens = (TokenList){0};
     return read_tokens(&lexer, arena, false, tokens);
+}
+
+TokenList lex_tolerantly(Arena *arena, const Dialect *dialect, const Source *source, Span span) {
+    Error ignored = {0};
+    Lexer lexer = lexer_start(arena, dialect, source, span, &ignored);
+    lexer.is_tolerant = true;
+    TokenList tokens = {0};
+    read_tokens(&lexer, arena, false, &tokens);
+    return tokens;
 }
 
 Lexer lexer_start(Arena *arena, const Dialect *dialect, const Source *source, Span span,

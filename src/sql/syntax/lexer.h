@@ -30,6 +30,9 @@ typedef LIST(Token) TokenList;
 bool lex(Arena *arena, const Dialect *dialect, const Source *source, Span span, TokenList *tokens,
          Error *error);
 
+/* For text that only an engine need understand: what is not modelled or looks odd is no error. */
+TokenList lex_tolerantly(Arena *arena, const Dialect *dialect, const Source *source, Span span);
+
 /* For a script, which may be too long to hold all its tokens. The fields are the lexer's own. */
 typedef struct {
     Arena *arena;
@@ -39,6 +42,8 @@ typedef struct {
     int at;
     int end;
     int tokens_kept;
+    bool is_tolerant;     /* as in lex_tolerantly; the caller may set it */
+    int command_end;      /* of the last line that is for a client and not for the server */
     bool in_code_comment; /* inside one of MySQL's comments that hold code */
     char delimiter[16];   /* what a DELIMITER line made the end of a statement */
 } Lexer;
@@ -57,6 +62,9 @@ void lexer_skip_copied_rows(Lexer *lexer);
 
 /* Whether the token is this keyword, in any case, or this symbol. */
 bool token_is(const Token *token, const char *text);
+
+/* Whether it is one of these keywords, which spaces separate. */
+bool token_is_keyword_in(const Token *token, const char *keywords);
 
 /* Whether the rest of the line is a Markdown fence, such as ```sql. */
 bool text_is_fence(const char *text);

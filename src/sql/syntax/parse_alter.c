@@ -207,7 +207,13 @@ static void parse_settings(Parser *parser, DdlStatement *alter) {
 
 static void parse_database(Parser *parser, DdlStatement *alter) {
     if (!dialect_has(parser->dialect, SCHEMAS_ARE_DATABASES)) {
-        parse_settings(parser, alter);
+        parser_take(parser);
+        if (parser_choose(parser, "SET SEARCH_PATH =|SET SEARCH_PATH TO") < 0) {
+            parse_settings(parser, alter);
+            return;
+        }
+        parse_search_path(parser, alter, false);
+        alter->kind = DDL_SESSION_PATH;
         return;
     }
     alter->kind = DDL_DATABASE;

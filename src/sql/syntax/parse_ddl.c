@@ -51,7 +51,7 @@ void parse_block(Parser *parser, DdlStatement *statement) {
 }
 
 /* search_path: name (',' name)*, where a string may hold several, or none */
-static void parse_search_path(Parser *parser, DdlStatement *use, bool is_one_string) {
+void parse_search_path(Parser *parser, DdlStatement *use, bool is_one_string) {
     use->kind = DDL_USE;
     do {
         Name name = parse_any_name(parser, "a schema");

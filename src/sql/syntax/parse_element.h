@@ -20,6 +20,7 @@ void skip_routine(Parser *parser);
 
 /* Code that is run. Its text says how far it may reach. */
 void parse_block(Parser *parser, DdlStatement *statement);
+void parse_search_path(Parser *parser, DdlStatement *use, bool is_one_string);
 
 /* parse_create.c, parse_alter.c and parse_drop.c: what follows the verb */
 void parse_create(Parser *parser, DdlStatement *statement);

@@ -18,6 +18,14 @@ static const NamedCollation MYSQL_COLLATIONS[] = {
 static const char *const TIME_ZONES[] = {"UTC", "America/New_York", "Asia/Kolkata",
                                          "Pacific/Kiritimati", "Etc/GMT+12"};
 
+/* MySQL knows no zone by name unless it was told. */
+static const char *const OFFSETS[] = {"+00:00", "+05:30", "+13:00", "-12:00"};
+
+const char USUAL_CLOCK[] = "2024-01-03T12:00:00Z";
+
+/* MySQL's clock ends in 2038. */
+static const char *const CLOCKS[] = {USUAL_CLOCK, "1971-06-30T01:02:03Z", "2037-11-20T22:58:57Z"};
+
 /* MySQL reads and shows a TIMESTAMP in one zone, so nothing that is modelled can tell which. */
 SettingsRange settings_unknown(const Dialect *dialect) {
     switch (dialect->id) {
@@ -27,7 +35,7 @@ SettingsRange settings_unknown(const Dialect *dialect) {
         return (SettingsRange){POSTGRES_COLLATIONS, G_N_ELEMENTS(POSTGRES_COLLATIONS), TIME_ZONES,
                                G_N_ELEMENTS(TIME_ZONES)};
     case MYSQL:
-        return (SettingsRange){MYSQL_COLLATIONS, G_N_ELEMENTS(MYSQL_COLLATIONS), TIME_ZONES, 1};
+        return (SettingsRange){MYSQL_COLLATIONS, G_N_ELEMENTS(MYSQL_COLLATIONS), OFFSETS, 1};
     }
     g_assert_not_reached();
 }
@@ -60,12 +68,26 @@ SettingsList settings_variations(Arena *arena, SettingsRange range, Settings bas
         for (int z = 0; z < (zones ? range.time_zone_count : 1); z++)
             LIST_PUSH(arena, &list,
                       (Settings){collations ? &range.collations[c] : base.collation,
-                                 zones ? range.time_zones[z] : base.time_zone});
+                                 zones ? range.time_zones[z] : base.time_zone, base.clock});
+    return list;
+}
+
+SettingsList settings_unlike(Arena *arena, const Dialect *dialect, Settings base, unsigned varied) {
+    SettingsRange range = settings_unknown(dialect);
+    int zones = range.time_zones == OFFSETS ? (int)G_N_ELEMENTS(OFFSETS) : range.time_zone_count;
+    SettingsList list = {0};
+    for (int i = 0; varied == SETTING_TIME_ZONE && i < zones; i++)
+        if (strcmp(range.time_zones[i], base.time_zone) != 0)
+            LIST_PUSH(arena, &list, (Settings){base.collation, range.time_zones[i], base.clock});
+    for (size_t i = 0; varied == SETTING_CLOCK && i < G_N_ELEMENTS(CLOCKS); i++)
+        if (g_strcmp0(CLOCKS[i], base.clock) != 0)
+            LIST_PUSH(arena, &list, (Settings){base.collation, base.time_zone, CLOCKS[i]});
     return list;
 }
 
 static bool is_utc(const char *zone) {
-    return strcmp(zone, "UTC") == 0 || strcmp(zone, "Etc/UTC") == 0;
+    return strcmp(zone, "UTC") == 0 || strcmp(zone, "Etc/UTC") == 0 ||
+           strcmp(zone, OFFSETS[0]) == 0;
 }
 
 static bool find_offset(const char *name, GTimeType type, Moment moment, int *offset) {

@@ -11,10 +11,14 @@ typedef struct {
 typedef struct {
     const NamedCollation *collation; /* of text for which the schema declares none */
     const char *time_zone;           /* of the session */
+    const char *clock;               /* such as 2024-03-05T14:30:00Z; only an engine reads it */
 } Settings;
 
 /* A set of the settings. */
-enum { SETTING_COLLATION = 1 << 0, SETTING_TIME_ZONE = 1 << 1 };
+enum { SETTING_COLLATION = 1 << 0, SETTING_TIME_ZONE = 1 << 1, SETTING_CLOCK = 1 << 2 };
+
+/* Among the dates that are drawn most often, so that some rows are past and some to come. */
+extern const char USUAL_CLOCK[];
 
 /* The values that each setting may have, the most usual first. */
 typedef struct {
@@ -28,7 +32,7 @@ typedef struct {
 SettingsRange settings_unknown(const Dialect *dialect);
 
 static inline Settings settings_usual(SettingsRange range) {
-    return (Settings){range.collations, range.time_zones[0]};
+    return (Settings){range.collations, range.time_zones[0], USUAL_CLOCK};
 }
 
 /* NULL names the usual value. A collation that is not modelled is never available. */
@@ -42,6 +46,9 @@ typedef LIST(Settings) SettingsList;
 
 /* `base` with every combination of values for the settings in the set `varied`. */
 SettingsList settings_variations(Arena *arena, SettingsRange range, Settings base, unsigned varied);
+
+/* `base` with each of some other values for the time zone or else the clock. */
+SettingsList settings_unlike(Arena *arena, const Dialect *dialect, Settings base, unsigned varied);
 
 /* The seconds by which the zone is ahead of UTC at an instant. False if that is not sure. */
 bool zone_offset_at_instant(const char *zone, Moment instant, int *offset);

@@ -139,6 +139,8 @@ static bool admits_moment(const Type *type, Value text) {
 }
 
 static bool admits_opaque(const Type *type, Value text) {
+    if (text_list_has(type->labels, text.bytes))
+        return true;
     if (!type->prefix || !g_str_has_prefix(text.bytes, type->prefix))
         return false;
     if (!type->suffix)

@@ -69,7 +69,7 @@ typedef struct Type {
     bool zoned;     /* an instant; its value is the time in UTC */
     int64_t lowest; /* the range of a number, of a date's days, or of an opaque value's number */
     int64_t highest;
-    TextList labels;            /* an enum's, in order; the kind is then TYPE_TEXT */
+    TextList labels;            /* an enum's, in order; of TYPE_OPAQUE, some that an engine took */
     const struct Type *element; /* an array's; the kind is then TYPE_OPAQUE */
     const char *prefix;         /* TYPE_OPAQUE: valid values are prefix, a number, suffix, */
     const char *suffix;         /* zero-padded to `length`; see opaque.c for where either is NULL */

@@ -2,6 +2,7 @@
 #include "app/cli/diagnose/card.h"
 #include "app/cli/diagnose/chat.h"
 #include "app/cli/diagnose/show_trace.h"
+#include "engine/schemas/reading.h"
 
 typedef struct {
     const char **data;
@@ -41,8 +42,14 @@ static DataSet *open_data(Invocation *invocation, const Flags *flags) {
     DataSetup setup = {.dialect = invocation->dialect,
                        .encoding = invocation->encoding,
                        .deadline.cancelled = invocation->interrupted};
-    if (invocation->arguments.count == 2)
-        setup.schema.name = invocation->arguments.items[0];
+    const char *schema = setup.schema.name =
+        invocation->arguments.count == 2 ? invocation->arguments.items[0] : NULL;
+    if (schema && (schema_address_dialect(schema) || g_file_test(schema, G_FILE_TEST_IS_DIR))) {
+        const Source *read = invocation_read_schema(invocation, schema);
+        if (!read)
+            return NULL;
+        setup.schema = (DataFile){read->name, read->text, (size_t)read->length};
+    }
     for (const char **path = flags->data; path && *path; path++)
         LIST_PUSH(invocation->arena, &setup.files, (DataFile){*path});
     return data_open(invocation->arena, &setup, &invocation->error);

@@ -1,0 +1,29 @@
+/* Runs a user's script in a scratch space, although it was written for a database of its own. */
+#pragma once
+
+#include "engine/drivers/engine.h"
+
+/* The function that takes the place of PostgreSQL's clock, and the setting that it reads. */
+#define STOPPED_CLOCK "sqlattest.now()"
+#define CLOCK_SETTING "sqlattest.clock"
+
+typedef enum {
+    APPLY_TO_READ,  /* with its writes, on which later statements may depend */
+    APPLY_TO_STAGE, /* with no rows, no row-level security, and a clock that can be set */
+} ApplyPurpose;
+
+/* What the script said of the world around its tables. */
+typedef struct {
+    TextList settings;  /* that it gives to every later session, each as it follows SET */
+    TextList databases; /* MySQL's, all of which the scratch space stands for */
+    bool picks_database;
+    bool names_database; /* in a qualifier */
+} Applied;
+
+/*
+ * The engine is embedded or confined, and empty. Statements about owners, rights and the server
+ * itself are passed over. A refusal points into the script, and is ERROR_UNMODELLED if another
+ * server might well take the statement.
+ */
+bool script_apply(Arena *arena, Engine *engine, const Source *script, ApplyPurpose purpose,
+                  Deadline deadline, Applied *applied, Error *error);

@@ -1,0 +1,205 @@
+/*
+ * No tool is recognised as such. They agree that a migration is a file or a folder whose name
+ * starts with its version, and the few that do otherwise have names that no other uses.
+ */
+#include "engine/schemas/migrations.h"
+
+#include "base/files.h"
+#include "base/json.h"
+#include "base/regex.h"
+#include "base/source.h"
+#include "engine/schemas/markers.h"
+#include "engine/schemas/sqldelight.h"
+
+#include <stdlib.h>
+
+/* In the order in which they are applied. */
+typedef enum {
+    ROLE_BEFORE,
+    ROLE_VERSIONED,
+    ROLE_BASELINE, /* stands for all up to its version */
+    ROLE_REPEATABLE,
+    ROLE_AFTER,
+    ROLE_PLAIN, /* counts only where none has a version */
+    ROLE_SQLDELIGHT,
+    ROLE_CODE,
+    ROLE_NONE,
+} Role;
+
+/* The first that matches a file's path in the folder decides. The group is the version. */
+static const struct {
+    const char *pattern;
+    Role role;
+} NAMES[] = {
+    {"(?i)(?:^|[./])down\\.sql$|(?:^|/)U[\\d._]+__", ROLE_NONE},
+    /* Flyway, which looks in subfolders too */
+    {"(?:^|/)V(\\d+(?:[._]\\d+)*)(?:__[^/]*)?\\.sql$", ROLE_VERSIONED},
+    {"(?:^|/)B(\\d+(?:[._]\\d+)*)__[^/]*\\.sql$", ROLE_BASELINE},
+    {"(?:^|/)R__([^/]*)\\.sql$", ROLE_REPEATABLE},
+    {"(?:^|/)beforeMigrate((?:__[^/]*)?)\\.sql$", ROLE_BEFORE},
+    {"(?:^|/)afterMigrate((?:__[^/]*)?)\\.sql$", ROLE_AFTER},
+    /* Prisma, Drizzle and Diesel, whose versions may be dates with dashes */
+    {"^(\\d[^/]*)/(?:migration|up)\\.sql$", ROLE_VERSIONED},
+    {"(?i)^(\\d[^/]*)\\.sql$", ROLE_VERSIONED},
+    {"^(\\d+)_[^/]*(?<!_test)\\.go$|(?:^|/)V[\\d._]+__[^/]*\\.(?:java|kt)$", ROLE_CODE},
+    {"(?i)^([^/]*)\\.sql$", ROLE_PLAIN},
+    {"^(.*)\\.sq$", ROLE_SQLDELIGHT},
+};
+
+typedef struct {
+    const char *path; /* in the folder */
+    Role role;
+    const char *version;
+    int place; /* in a journal */
+    const Source *text;
+} Migration;
+
+typedef LIST(Migration) MigrationList;
+
+/* Links count, since build tools fill folders with them. Only a few levels can hold a migration. */
+static void list_files(Arena *arena, const char *folder, const char *within, int depth,
+                       TextList *paths) {
+    TextList names = folder_list(arena, path_join(arena, folder, within));
+    LIST_FOREACH (name, names) {
+        const char *path = arena_printf(arena, "%s%s", within, *name);
+        if (**name == '.' || strcmp(*name, "node_modules") == 0)
+            continue;
+        if (!g_file_test(path_join(arena, folder, path), G_FILE_TEST_IS_DIR))
+            LIST_PUSH(arena, paths, path);
+        else if (depth > 0)
+            list_files(arena, folder, arena_printf(arena, "%s/", path), depth - 1, paths);
+    }
+}
+
+static MigrationList find_all(Arena *arena, const char *folder) {
+    enum { DEEPEST = 8 };
+    TextList paths = {0};
+    list_files(arena, folder, "", DEEPEST, &paths);
+    MigrationList all = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++) {
+        g_autoptr(GRegex) pattern = g_regex_new(NAMES[i].pattern, G_REGEX_RAW, 0, NULL);
+        LIST_FOREACH (path, paths) {
+            g_autoptr(GMatchInfo) match = NULL;
+            if (!*path || !g_regex_match(pattern, *path, 0, &match))
+                continue;
+            const char *version = arena_take(arena, g_match_info_fetch(match, 1)) ?: "";
+            LIST_PUSH(arena, &all, (Migration){g_steal_pointer(path), NAMES[i].role, version});
+        }
+    }
+    return all;
+}
+
+/* Runs of digits compare as numbers, and Flyway's 1_2 is 1.2. */
+static int compare_versions(const char *a, const char *b) {
+    while (*a && *b) {
+        if (!g_ascii_isdigit(*a) || !g_ascii_isdigit(*b)) {
+            int order = (guchar)(*a == '_' ? '.' : *a) - (guchar)(*b == '_' ? '.' : *b);
+            if (order != 0)
+                return order;
+            a++, b++;
+            continue;
+        }
+        a += strspn(a, "0"), b += strspn(b, "0");
+        size_t digits = strspn(a, G_CSET_DIGITS), others = strspn(b, G_CSET_DIGITS);
+        int order = digits != others ? (int)digits - (int)others : strncmp(a, b, digits);
+        if (order != 0)
+            return order;
+        a += digits, b += digits;
+    }
+    return (*a != '\0') - (*b != '\0');
+}
+
+static int compare_migrations(const void *left, const void *right) {
+    const Migration *a = left, *b = right;
+    int phase =
+        (int)(a->role - (a->role == ROLE_BASELINE)) - (int)(b->role - (b->role == ROLE_BASELINE));
+    return phase ?: a->place - b->place ?: compare_versions(a->version, b->version)
+                                        ?: (int)a->role - (int)b->role ?: strcmp(a->path, b->path);
+}
+
+/* Drizzle applies those that its journal lists, in that order. */
+static bool follow_journal(Arena *arena, const char *folder, MigrationList *all, Error *error) {
+    const char *path = path_join(arena, folder, "meta/_journal.json");
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
+    const Source *text = source_read(arena, path, error);
+    json_auto_t *journal = text ? json_loads(text->text, 0, NULL) : NULL;
+    const json_t *entries = json_object_get(journal, "entries");
+    if (!json_is_array(entries))
+        return error_set(error, ERROR_INPUT, "%s is not a journal of Drizzle's", path);
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const char *name =
+            arena_printf(arena, "%s.sql", member_text_or_empty(json_array_get(entries, i), "tag"));
+        Migration *listed = LIST_FIND(each, *all, strcmp(each->path, name) == 0);
+        if (!listed)
+            return error_set(error, ERROR_INPUT, "%s lists %s, which is missing", path, name);
+        *listed = (Migration){listed->path, ROLE_VERSIONED, "", (int)i + 1};
+    }
+    LIST_REMOVE_IF(each, all, each->place == 0);
+    return true;
+}
+
+static bool has_role(MigrationList all, Role role) {
+    return LIST_ANY(each, all, each->role == role);
+}
+
+static bool choose(Arena *arena, const char *folder, MigrationList *all, Error *error) {
+    const Migration *code = LIST_FIND(each, *all, each->role == ROLE_CODE);
+    if (code) {
+        error_set(error, ERROR_INPUT,
+                  "the migration %s/%s is a program, which only its tool can run", folder,
+                  code->path);
+        return error_hint(error, "give a dump, or the address of a database that is up to date");
+    }
+    if (!follow_journal(arena, folder, all, error))
+        return false;
+    bool has_versions = has_role(*all, ROLE_VERSIONED) || has_role(*all, ROLE_BASELINE);
+    bool has_sql = has_versions || has_role(*all, ROLE_PLAIN) || has_role(*all, ROLE_REPEATABLE);
+    LIST_REMOVE_IF(each, all,
+                   each->role == ROLE_NONE || (each->role == ROLE_PLAIN && has_versions) ||
+                       (each->role == ROLE_SQLDELIGHT && has_sql));
+    LIST_SORT(*all, compare_migrations);
+    if (all->count > 0)
+        return true;
+    error_set(error, ERROR_INPUT, "the folder %s has no migration", folder);
+    return error_hint(error, "give the one that holds the .sql files, or a folder for each");
+}
+
+/* Atlas calls its baseline a checkpoint. */
+static void start_from_baseline(MigrationList *all) {
+    int last = -1;
+    LIST_FOREACH (each, *all)
+        if (each->role == ROLE_BASELINE ||
+            (strstr(each->text->text, "atlas:checkpoint") &&
+             regex_matches(each->text->text, "^--\\s*atlas:checkpoint")))
+            last = (int)(each - all->items);
+    LIST_REMOVE_IF(each, all, each - all->items < last && each->role != ROLE_BEFORE);
+}
+
+const Source *migrations_read(Arena *arena, const Dialect *dialect, const char *folder,
+                              const char *encoding, Error *error) {
+    MigrationList all = find_all(arena, folder);
+    if (!choose(arena, folder, &all, error))
+        return NULL;
+    int64_t size = 0;
+    LIST_FOREACH (each, all) {
+        const char *path = arena_take(arena, g_build_filename(folder, each->path, NULL));
+        each->text = source_read_as(arena, path, encoding, error);
+        if (each->text && (size += each->text->length) > (int64_t)MOST_SOURCE_MEGABYTES << 20)
+            error_set(error, ERROR_INPUT, "the migrations in %s have more than %d MB", folder,
+                      MOST_SOURCE_MEGABYTES);
+        if (error->kind != ERROR_NONE)
+            return NULL;
+    }
+    start_from_baseline(&all);
+    Assembly assembly = {arena};
+    SourceList delight = {0};
+    LIST_FOREACH (each, all) {
+        if (each->role == ROLE_SQLDELIGHT)
+            LIST_PUSH(arena, &delight, each->text);
+        else
+            markers_copy_up(&assembly, each->text);
+    }
+    sqldelight_copy_schema(&assembly, dialect, delight);
+    return assembly_finish(&assembly, folder);
+}

@@ -1,0 +1,65 @@
+#include "engine/schemas/sqldelight.h"
+
+#include "engine/schemas/splitter.h"
+#include "sql/syntax/parse.h"
+
+/* The last token of what follows AS in a column, such as `@Json kotlin.collections.List<String>`.
+ */
+static const Token *end_of_kotlin_type(const Token *token) {
+    int depth = 0;
+    for (; token[1].kind != TOKEN_END; token++) {
+        const char *text = token->text;
+        for (; token->kind == TOKEN_SYMBOL && *text; text++)
+            depth += (*text == '<') - (*text == '>');
+        bool goes_on = token_is(token, ".") || token_is(token + 1, ".") ||
+                       token_is(token + 1, "<") || *token->text == '@';
+        if (depth <= 0 && !goes_on)
+            break;
+    }
+    return token;
+}
+
+static void copy_table(Assembly *assembly, const Source *file, const SplitStatement *statement) {
+    int at = statement->span.start, depth = 0;
+    LIST_FOREACH (token, statement->tokens) {
+        depth += token_is(token, "(") - token_is(token, ")");
+        if (depth == 1 && token_is(token, "AS") && !token_is(token + 1, "(") &&
+            token[1].kind != TOKEN_END) {
+            assembly_copy(assembly, file, (Span){at, token[-1].span.end});
+            at = end_of_kotlin_type(token + 1)->span.end;
+        }
+    }
+    assembly_copy(assembly, file, (Span){at, statement->span.end});
+}
+
+static void copy_statements(Assembly *assembly, const Dialect *dialect, const Source *file,
+                            bool tables) {
+    g_auto(Splitter) splitter = {0};
+    Error ignored = {0};
+    splitter_start(&splitter, dialect, file, &ignored);
+    int braces = 0; /* a label may stand before a group of statements */
+    for (SplitStatement statement; splitter_next(&splitter, &statement);) {
+        const Token *first = statement.tokens.items;
+        for (; braces > 0 && token_is(first, "}"); first++) {
+            braces--;
+            statement.span.start = first->span.end;
+        }
+        braces += first->kind != TOKEN_END && token_is(first + 1, "{");
+        bool defines = token_is(first, "CREATE") || token_is(first, "ALTER");
+        bool is_table = defines && token_is(first, "CREATE") && token_is(first + 1, "TABLE");
+        if (braces > 0 || !defines || is_table != tables)
+            continue;
+        if (is_table)
+            copy_table(assembly, file, &statement);
+        else
+            assembly_copy(assembly, file, statement.span);
+        assembly_write(assembly, ";\n");
+    }
+}
+
+void sqldelight_copy_schema(Assembly *assembly, const Dialect *dialect, SourceList files) {
+    LIST_FOREACH (file, files)
+        copy_statements(assembly, dialect, *file, true);
+    LIST_FOREACH (file, files)
+        copy_statements(assembly, dialect, *file, false);
+}

@@ -1,0 +1,338 @@
+#include "engine/staging/whole.h"
+
+#include "base/source.h"
+#include "engine/schemas/apply.h"
+#include "engine/schemas/clock.h"
+#include "engine/schemas/reading.h"
+#include "engine/schemas/splitter.h"
+#include "engine/staging/stage_text.h"
+#include "sql/syntax/parse.h"
+#include "sql/syntax/placeholders.h"
+
+enum { PREPARE_SECONDS = 20 };
+
+/* What each dialect runs around the rows and the statement. NULL is nothing. */
+typedef struct {
+    const char *before_rows;
+    const char *after_rows[2];
+    const char *after_statement; /* a failure spoils a transaction of PostgreSQL's */
+    const char *variations[2];
+} Protocol;
+
+static const Protocol *protocol_of(const Dialect *dialect) {
+#define OFF(name) "set_config('enable_" name "', 'off', true)"
+    static const Protocol POSTGRES_PROTOCOL = {
+        .after_rows = {"SET CONSTRAINTS ALL IMMEDIATE", "SAVEPOINT loaded"},
+        .after_statement = "ROLLBACK TO loaded",
+        .variations = {
+            "SELECT " OFF("indexscan") "," OFF("bitmapscan") "," OFF("nestloop") "," OFF("sort"),
+            "SELECT " OFF("seqscan") "," OFF("hashagg") "," OFF("hashjoin")}};
+#undef OFF
+    static const Protocol MYSQL_PROTOCOL = {"SET foreign_key_checks = 1"};
+    static const Protocol SQLITE_PROTOCOL = {"PRAGMA defer_foreign_keys = ON"};
+    switch (dialect->id) {
+    case POSTGRES:
+        return &POSTGRES_PROTOCOL;
+    case MYSQL:
+        return &MYSQL_PROTOCOL;
+    case SQLITE:
+        return &SQLITE_PROTOCOL;
+    }
+    g_assert_not_reached();
+}
+
+struct WholeSchema {
+    Arena *arena;
+    const Catalog *catalog;
+    const atomic_bool *cancelled;
+    Engine *engine;
+    Engine *loaded; /* that one or the other */
+    TextList databases;
+
+    bool has_tried_other;
+    Engine *other;
+    const NamedCollation *other_collation;
+};
+
+/* Building */
+
+/* So that a bare name means what it does to the binder: the first on the path, or else any. */
+static const char *search_path(Arena *arena, const Catalog *catalog) {
+    TextList path = {0};
+    LIST_APPEND(arena, &path, catalog->path);
+    text_list_add(arena, &path, "public");
+    LIST_FOREACH (table, catalog->tables)
+        text_list_add(arena, &path, (*table)->qualifier ?: "public");
+    LIST_FOREACH (view, catalog->views)
+        text_list_add(arena, &path, (*view)->qualifier.text ?: "public");
+    LIST_FOREACH (name, path)
+        *name = respell_name(arena, catalog->dialect, *name);
+    return arena_printf(arena, "SET search_path = %s", text_list_join(arena, path, ", "));
+}
+
+static bool build(WholeSchema *whole, Engine *engine, Error *error) {
+    Arena *arena = whole->arena;
+    const Dialect *dialect = whole->catalog->dialect;
+    Deadline deadline = deadline_after(SCRIPT_SECONDS, whole->cancelled);
+    Applied applied = {0};
+    if (!script_apply(arena, engine, whole->catalog->source, APPLY_TO_STAGE, deadline, &applied,
+                      error))
+        return false;
+    whole->databases = applied.databases;
+    if (dialect_has(dialect, IS_EMBEDDED))
+        return engine_execute(engine, "PRAGMA foreign_keys = ON", deadline, error);
+    if (!engine_restart(engine, deadline, error))
+        return false;
+    /* One that a session cannot make is about the server, and not about what a statement means. */
+    LIST_FOREACH (setting, applied.settings)
+        engine_execute(engine, arena_printf(arena, "SET %s", *setting), deadline, &(Error){0});
+    return dialect_has(dialect, SCHEMAS_ARE_DATABASES) ||
+           engine_execute(engine, search_path(arena, whole->catalog), deadline, error);
+}
+
+WholeSchema *whole_open(Arena *arena, const Catalog *catalog, Engine *engine,
+                        const atomic_bool *cancelled, Error *error) {
+    g_assert(!engine_address(engine) || engine_options(engine).is_confined);
+    g_autoptr(WholeSchema) whole =
+        ARENA_MAKE(arena, WholeSchema, arena, catalog, cancelled, engine);
+    return build(whole, engine, error) ? g_steal_pointer(&whole) : NULL;
+}
+
+void whole_close(WholeSchema *whole) {
+    if (!whole)
+        return;
+    g_clear_pointer(&whole->other, engine_close);
+    if (engine_options(whole->engine).is_confined)
+        engine_close(whole->engine);
+}
+
+Engine *whole_engine(const WholeSchema *whole) {
+    return whole->engine;
+}
+
+const NamedCollation *whole_other_collation(WholeSchema *whole) {
+    const char *address = engine_address(whole->engine);
+    if (whole->has_tried_other || !address)
+        return whole->other_collation;
+    whole->has_tried_other = true;
+    EngineOptions options = engine_options(whole->engine);
+    options.other_collation = true;
+    options.is_first = false;
+    whole->other = engine_open_as(address, options,
+                                  deadline_after(SCRIPT_SECONDS, whole->cancelled), &(Error){0});
+    if (whole->other && build(whole, whole->other, &(Error){0}))
+        whole->other_collation = engine_settings(whole->other, whole->arena).collations;
+    return whole->other_collation;
+}
+
+/* Rows */
+
+TextList settings_statements(Arena *arena, const Dialect *dialect, Settings settings,
+                             unsigned wanted) {
+    TextList statements = {0};
+    g_autoptr(GString) zone = g_string_new(NULL);
+    value_write_literal(zone, value_text(settings.time_zone), dialect);
+    g_autoptr(GDateTime) clock = g_date_time_new_from_iso8601(settings.clock, NULL);
+    switch (dialect->id) {
+    case POSTGRES:
+        if (wanted & SETTING_TIME_ZONE)
+            LIST_PUSH(arena, &statements, arena_printf(arena, "SET LOCAL TIME ZONE %s", zone->str));
+        if (wanted & SETTING_CLOCK)
+            LIST_PUSH(arena, &statements,
+                      arena_printf(arena, "SET LOCAL " CLOCK_SETTING " = '%s'", settings.clock));
+        break;
+    case MYSQL:
+        if (wanted & SETTING_TIME_ZONE)
+            LIST_PUSH(arena, &statements, arena_printf(arena, "SET time_zone = %s", zone->str));
+        if (wanted & SETTING_CLOCK)
+            LIST_PUSH(arena, &statements,
+                      arena_printf(arena, "SET timestamp = %" G_GINT64_FORMAT,
+                                   g_date_time_to_unix(clock)));
+        break;
+    case SQLITE:
+        break;
+    }
+    return statements;
+}
+
+/* The scratch space stands for each of MySQL's databases. */
+static void drop_qualifiers(const WholeSchema *whole, Arena *arena, TokenList tokens,
+                            EditList *edits) {
+    const Catalog *catalog = whole->catalog;
+    LIST_FOREACH (token, tokens) {
+        if (!dialect_has(catalog->dialect, SCHEMAS_ARE_DATABASES) || token->kind == TOKEN_END ||
+            !token_is(token + 1, ".") || !text_list_has(whole->databases, token->text))
+            continue;
+        const char *name = token[2].text;
+        if (catalog_find_table(catalog, NULL, name) || catalog_find_view(catalog, name) ||
+            catalog_has_routine(catalog, name))
+            edits_replace(arena, edits, span_join(token->span, token[1].span), "");
+    }
+}
+
+static void add_script(const WholeSchema *whole, Arena *arena, const char *text,
+                       TextList *statements) {
+    const Source *source = source_from_text(arena, "inserts", text);
+    Error ignored = {0};
+    g_auto(Splitter) splitter = {0};
+    splitter_start(&splitter, whole->catalog->dialect, source, &ignored);
+    for (SplitStatement statement; splitter_next(&splitter, &statement);) {
+        EditList edits = {0};
+        drop_qualifiers(whole, arena, statement.tokens, &edits);
+        LIST_PUSH(arena, statements, edits_apply_within(arena, source, statement.span, edits));
+    }
+}
+
+EngineStatus whole_load(WholeSchema *whole, const char *inserts, Settings settings,
+                        Deadline deadline, Error *error) {
+    g_autoptr(Arena) arena = arena_new();
+    const Dialect *dialect = whole->catalog->dialect;
+    const Protocol *protocol = protocol_of(dialect);
+    bool is_other = whole->other_collation &&
+                    strcmp(settings.collation->name, whole->other_collation->name) == 0;
+    whole->loaded = is_other ? whole->other : whole->engine;
+    /* SQLite minds if there is no transaction to end. */
+    engine_execute(whole->loaded, "ROLLBACK", deadline, &(Error){0});
+
+    TextList statements = {0};
+    LIST_PUSH(arena, &statements, "BEGIN");
+    LIST_PUSH(arena, &statements, protocol->before_rows);
+    TextList changes =
+        settings_statements(arena, dialect, settings, SETTING_TIME_ZONE | SETTING_CLOCK);
+    LIST_APPEND(arena, &statements, changes);
+    LIST_FOREACH (table, whole->catalog->tables)
+        if ((*table)->ignores_foreign_keys) /* and rollbacks */
+            LIST_PUSH(arena, &statements,
+                      arena_printf(arena, "DELETE FROM %s",
+                                   respell_name(arena, dialect, (*table)->name)));
+    add_script(whole, arena, inserts, &statements);
+    LIST_PUSH(arena, &statements, protocol->after_rows[0]);
+    LIST_PUSH(arena, &statements, protocol->after_rows[1]);
+    EngineStatus status = ENGINE_DONE;
+    LIST_FOREACH (sql, statements)
+        if (*sql && status == ENGINE_DONE)
+            status = engine_run(whole->loaded, (Statement){*sql}, deadline, arena, NULL, error);
+    return status;
+}
+
+EngineStatus whole_run(WholeSchema *whole, const char *sql, int variation, Deadline deadline,
+                       Arena *arena, Result *result, Error *error) {
+    const Protocol *protocol = protocol_of(whole->catalog->dialect);
+    int choice = variation % ((int)G_N_ELEMENTS(protocol->variations) + 1);
+    if (choice > 0 && protocol->variations[choice - 1])
+        engine_execute(whole->loaded, protocol->variations[choice - 1], deadline, &(Error){0});
+    EngineStatus status =
+        engine_run(whole->loaded, (Statement){sql}, deadline, arena, result, error);
+    if (protocol->after_statement)
+        engine_execute(whole->loaded, protocol->after_statement,
+                       deadline_after(PREPARE_SECONDS, NULL), &(Error){0});
+    return status;
+}
+
+/* Statements */
+
+static int index_of(TextList names, const char *name) {
+    const char **found = LIST_FIND(each, names, strcmp(*each, name) == 0);
+    return found ? (int)(found - names.items) : -1;
+}
+
+const char *sql_with_values(Arena *arena, const Dialect *dialect, const char *sql, TextList names,
+                            TextList literals, const char *clock) {
+    const Source *source = source_from_text(arena, "", sql);
+    TokenList tokens = lex_tolerantly(arena, dialect, source, source_span(source));
+    PlaceholderList placeholders = placeholders_find(arena, dialect, tokens);
+    EditList edits = {0};
+    LIST_FOREACH (placeholder, placeholders) {
+        int index = index_of(names, placeholder->name);
+        if (index >= 0)
+            edits_replace(arena, &edits, placeholder->token->span, literals.items[index]);
+    }
+    if (clock)
+        clock_replace(arena, dialect, tokens, clock_literal(arena, dialect, clock), &edits);
+    return edits_apply(arena, source, edits) ?: sql;
+}
+
+/* A name such as $2 keeps its number, and others are counted. */
+static int number_of(TextList names, const char *name) {
+    return *name == '$' ? (int)MIN(g_ascii_strtoll(name + 1, NULL, 10), G_MAXUINT16)
+                        : index_of(names, name) + 1;
+}
+
+static bool prepare_postgres(WholeSchema *whole, Arena *arena, Prepared *prepared, Error *error) {
+    /* A domain's base type, and `bpchar` rather than `character`, which would cut a value. */
+    static const char TYPES[] =
+        "SELECT format_type(coalesce(nullif(typbasetype, 0), t.oid), -1)"
+        " FROM pg_catalog.pg_prepared_statements, unnest(parameter_types) WITH ORDINALITY AS p "
+        "(type, n),"
+        " pg_catalog.pg_type AS t WHERE name = 'trial' AND t.oid = p.type ORDER BY n";
+    const Dialect *dialect = whole->catalog->dialect;
+    Deadline deadline = deadline_after(PREPARE_SECONDS, whole->cancelled);
+    TextList numbers = {0}, declared = {0}, types = {0}, casts = {0};
+    LIST_FOREACH (name, prepared->names) {
+        int number = number_of(prepared->names, *name);
+        LIST_PUSH(arena, &numbers, arena_printf(arena, "$%d", number));
+        /* A number that is left out would have no type. */
+        while (declared.count < MAX(number, 1))
+            LIST_PUSH(arena, &declared, "text");
+        declared.items[MAX(number, 1) - 1] = "unknown";
+    }
+    const char *start = declared.count == 0 ? "PREPARE trial AS "
+                                            : arena_printf(arena, "PREPARE trial (%s) AS ",
+                                                           text_list_join(arena, declared, ", "));
+    const char *sql =
+        sql_with_values(arena, dialect, prepared->sql, prepared->names, numbers, NULL);
+    if (!engine_execute(whole->engine, "DEALLOCATE ALL", deadline, error) ||
+        !engine_execute(whole->engine, arena_printf(arena, "%s%s", start, sql), deadline, error) ||
+        !engine_select_texts(whole->engine, TYPES, deadline, arena, &types, error)) {
+        error->span.start -= (int)strlen(start);
+        return false;
+    }
+    LIST_FOREACH (name, prepared->names) {
+        const char *type = types.items[number_of(prepared->names, *name) - 1];
+        LIST_PUSH(arena, &prepared->types, type);
+        LIST_PUSH(arena, &casts, arena_printf(arena, "CAST(%s AS %s)", *name, type));
+    }
+    prepared->sql = sql_with_values(arena, dialect, prepared->sql, prepared->names, casts, NULL);
+    return true;
+}
+
+static bool prepare_mysql(WholeSchema *whole, Arena *arena, const Prepared *prepared,
+                          Error *error) {
+    const Dialect *dialect = whole->catalog->dialect;
+    TextList marks = {0};
+    while (marks.count < prepared->names.count)
+        LIST_PUSH(arena, &marks, "?");
+    g_autoptr(GString) sql = g_string_new("PREPARE trial FROM ");
+    value_write_literal(
+        sql,
+        value_text(sql_with_values(arena, dialect, prepared->sql, prepared->names, marks, NULL)),
+        dialect);
+    return engine_execute(whole->engine, sql->str,
+                          deadline_after(PREPARE_SECONDS, whole->cancelled), error);
+}
+
+bool whole_prepare(WholeSchema *whole, Arena *arena, const char *sql, Prepared *prepared,
+                   Error *error) {
+    const Dialect *dialect = whole->catalog->dialect;
+    const Source *source = source_from_text(arena, "", sql);
+    TokenList tokens = lex_tolerantly(arena, dialect, source, source_span(source));
+    PlaceholderList placeholders = placeholders_find(arena, dialect, tokens);
+    *prepared = (Prepared){0};
+    EditList edits = {0};
+    drop_qualifiers(whole, arena, tokens, &edits);
+    LIST_FOREACH (placeholder, placeholders) {
+        text_list_add(arena, &prepared->names, placeholder->name);
+        edits_replace(arena, &edits, placeholder->token->span, placeholder->name);
+    }
+    prepared->sql = edits_apply(arena, source, edits);
+    engine_execute(whole->engine, "ROLLBACK", deadline_after(PREPARE_SECONDS, NULL), &(Error){0});
+    switch (dialect->id) {
+    case POSTGRES:
+        return prepare_postgres(whole, arena, prepared, error);
+    case MYSQL:
+        return prepare_mysql(whole, arena, prepared, error);
+    case SQLITE:
+        return true;
+    }
+    g_assert_not_reached();
+}

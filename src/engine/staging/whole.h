@@ -1,0 +1,49 @@
+/*
+ * A whole schema on an engine, made by its own script, with its functions, triggers and all. Any
+ * SQL may be run on it, so a server's session must be confined. Rows last until the next are
+ * loaded.
+ */
+#pragma once
+
+#include "engine/drivers/engine.h"
+#include "sql/plan/catalog.h"
+
+typedef struct WholeSchema WholeSchema;
+
+/* It lives in `arena`, and takes over a confined engine even if this fails, which gives NULL. */
+WholeSchema *whole_open(Arena *arena, const Catalog *catalog, Engine *engine,
+                        const atomic_bool *cancelled, Error *error);
+void whole_close(WholeSchema *whole);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WholeSchema, whole_close)
+
+Engine *whole_engine(const WholeSchema *whole);
+
+/* A collation that is unlike the engine's, under which rows can be loaded too. NULL if none can. */
+const NamedCollation *whole_other_collation(WholeSchema *whole);
+
+/* `inserts` is a script. Any collation but that other one stands for the engine's own. */
+EngineStatus whole_load(WholeSchema *whole, const char *inserts, Settings settings,
+                        Deadline deadline, Error *error);
+
+/* Variation 0 is the planner as it comes. Each other number makes it avoid some kinds of plan. */
+EngineStatus whole_run(WholeSchema *whole, const char *sql, int variation, Deadline deadline,
+                       Arena *arena, Result *result, Error *error);
+
+typedef struct {
+    /* For this engine. Each parameter has its name, and a cast if the engine gives it a type. */
+    const char *sql;
+    TextList names;
+    TextList types; /* as the engine calls them; none if it does not tell */
+} Prepared;
+
+/* False if the engine refuses the statement. error->span is then in `sql`, as in engine_run. */
+bool whole_prepare(WholeSchema *whole, Arena *arena, const char *sql, Prepared *prepared,
+                   Error *error);
+
+/* Such SQL as it can be run: with each of `names` as its literal, and the clock of the settings. */
+const char *sql_with_values(Arena *arena, const Dialect *dialect, const char *sql, TextList names,
+                            TextList literals, const char *clock);
+
+/* The statements that put the settings in force for a transaction. `wanted` is a set of them. */
+TextList settings_statements(Arena *arena, const Dialect *dialect, Settings settings,
+                             unsigned wanted);

@@ -1,0 +1,68 @@
+#!/bin/sh
+# The two steps of supervise.sh for each kind of server. Nothing here need survive a crash.
+#
+# Usage: server.sh prepare|serve postgres|mariadb|mysql PROGRAM SOCKET_FOLDER
+set -eu
+step=$1 kind=$2 program=$3 sockets=$4
+prefix=${program%/*/*}
+PATH=${program%/*}:$prefix/bin:$prefix/scripts:$PATH
+
+postgres_prepare() {
+    initdb --pgdata data --username postgres --auth trust --encoding UTF8 --locale C --no-sync \
+        --wal-segsize 1
+    # There is less to unpack without this database, and without the maps, which are made anew.
+    printf '%s\n' "UPDATE pg_database SET datistemplate = false WHERE datname = 'template1'" \
+        'DROP DATABASE template1' | "$program" --single -F -D data postgres
+    find data -name '*_fsm' -delete -o -name '*_vm' -delete
+}
+
+postgres_serve() {
+    exec "$program" -D data -F -h '' -k "$sockets" -p 5432 -N 200 -c shared_buffers=16MB \
+        -c dynamic_shared_memory_type=mmap -c wal_level=minimal -c max_wal_senders=0 \
+        -c full_page_writes=off -c autovacuum=off -c max_worker_processes=0 -c jit=off \
+        -c max_parallel_workers_per_gather=0 -c temp_file_limit=1GB -c timezone=UTC \
+        -c log_min_messages=log -c log_checkpoints=off
+}
+
+with_mysql_options() {
+    first=$1
+    shift
+    exec "$first" --no-defaults --datadir="$PWD/data" --tmpdir="$PWD" --skip-name-resolve \
+        --character-set-server=utf8mb4 --skip-log-bin --performance-schema=0 \
+        --innodb-buffer-pool-size=32M --innodb-flush-log-at-trx-commit=0 --innodb-doublewrite=0 \
+        --innodb-file-per-table=0 --innodb-use-native-aio=0 --innodb-stats-persistent=0 "$@"
+}
+
+mariadb_prepare() {
+    (with_mysql_options mariadb-install-db --innodb-log-file-size=4M --debug-no-sync \
+        --basedir="$prefix" --skip-test-db --auth-root-authentication-method=normal)
+    rm -rf data/sys
+}
+
+mariadb_serve() {
+    with_mysql_options "$program" --innodb-log-file-size=4M --debug-no-sync --skip-networking \
+        --skip-ssl --socket="$sockets/socket" --max-connections=300
+}
+
+mysql_prepare() {
+    (with_mysql_options "$program" --innodb-flush-method=nosync --initialize-insecure \
+        --loose-innodb-redo-log-capacity=8M --auto-generate-certs=OFF)
+}
+
+mysql_serve() {
+    with_mysql_options "$program" --innodb-flush-method=nosync --skip-networking --mysqlx=OFF \
+        --loose-innodb-redo-log-capacity=8M --auto-generate-certs=OFF --secure-file-priv=NULL \
+        --socket="$sockets/socket" --max-connections=300
+}
+
+: >"$sockets/entered"
+if [ "$step" = prepare ]; then
+    "${kind}_prepare" >&2
+    # Most of some files is zeros, which need not be written out again.
+    find data -size +1M -exec fallocate --dig-holes {} ';' || true
+    tar -cSf - data
+    rm -r data
+else
+    tar -xmf -
+    "${kind}_serve" </dev/null
+fi

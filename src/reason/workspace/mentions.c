@@ -1,0 +1,105 @@
+#include "reason/workspace/mentions.h"
+
+#include "base/source.h"
+#include "sql/syntax/parse.h"
+
+static const char ENVIRONMENT_KEYWORDS[] = "current_user current_role session_user current_catalog";
+
+static const char ENVIRONMENT_FUNCTIONS[] =
+    "version sqlite_version sqlite_source_id user system_user database schema current_database "
+    "connection_id pg_backend_pid pg_postmaster_start_time pg_conf_load_time inet_client_addr "
+    "inet_client_port inet_server_addr inet_server_port txid_current pg_current_xact_id "
+    "last_insert_id last_insert_rowid changes total_changes row_count found_rows";
+
+typedef struct {
+    Arena *arena;
+    const Catalog *catalog;
+    Mentions *mentions;
+    LIST(const Source *) sources; /* still to be read, with the span of each */
+    SpanList spans;
+} Reader;
+
+bool mentions_has(const Mentions *mentions, const Catalog *catalog, const char *name) {
+    return LIST_ANY(word, mentions->words, catalog_same_name(catalog, *word, name));
+}
+
+static void read_later(Reader *reader, const Source *source, Span span) {
+    LIST_PUSH(reader->arena, &reader->sources, source);
+    LIST_PUSH(reader->arena, &reader->spans, span);
+}
+
+static void read_name(Reader *reader, const char *name) {
+    const Catalog *catalog = reader->catalog;
+    if (mentions_has(reader->mentions, catalog, name))
+        return;
+    LIST_PUSH(reader->arena, &reader->mentions->words, name);
+    const DdlStatement *view = catalog_find_view(catalog, name);
+    if (view)
+        read_later(reader, catalog->source, view->body);
+    LIST_FOREACH (routine, catalog->script)
+        if (routine->kind == DDL_ROUTINE && !routine->undone &&
+            catalog_same_name(catalog, routine->name.text, name))
+            read_later(reader, catalog->source, routine->span);
+}
+
+/* These words may be names too, so it takes what stands beside them. */
+static bool starts_write(const Token *token, const Token *before) {
+    if (token_is(token, "UPDATE") || token_is(token, "TRUNCATE"))
+        return !token_is_keyword_in(before, "for key") &&
+               (token[1].kind == TOKEN_QUOTED_NAME ||
+                (token[1].kind == TOKEN_WORD && !word_is_reserved(token[1].text)));
+    return (token_is_keyword_in(token, "insert replace merge") &&
+            token_is_keyword_in(token + 1, "into ignore or")) ||
+           (token_is(token, "DELETE") && token_is(token + 1, "FROM"));
+}
+
+static bool tells_of_environment(const Dialect *dialect, const Token *token) {
+    return token_is_keyword_in(token, ENVIRONMENT_KEYWORDS) ||
+           (token_is_keyword_in(token, ENVIRONMENT_FUNCTIONS) && token_is(token + 1, "(")) ||
+           (token_is(token, "USER") && dialect_has(dialect, FOLDS_NAMES));
+}
+
+static void read_token(Reader *reader, TokenList tokens, const Token *token, bool is_routine) {
+    Mentions *mentions = reader->mentions;
+    const Dialect *dialect = reader->catalog->dialect;
+    const Token *before = token > tokens.items ? token - 1 : token;
+    Value number = {0};
+    if (token->kind == TOKEN_WORD || token->kind == TOKEN_QUOTED_NAME)
+        read_name(reader, token->text);
+    if (token->kind == TOKEN_STRING && is_routine && token_is(before, "AS")) {
+        const Source *body = source_from_text(reader->arena, "", token->text);
+        read_later(reader, body, source_span(body));
+    } else if (token->kind == TOKEN_STRING ||
+               (token->quote == '"' && dialect_has(dialect, QUOTED_NAME_MAY_BE_TEXT))) {
+        LIST_PUSH(reader->arena, &mentions->constants, value_text(token->text));
+    }
+    if (token->kind == TOKEN_NUMBER && value_parse_number(token->text, dialect, &number))
+        LIST_PUSH(reader->arena, &mentions->constants, number);
+    mentions->has_star |=
+        token_is(token, "NATURAL") ||
+        (token_is(token, "*") && (token_is(before, ".") || token_is(before, ",") ||
+                                  token_is(token + 1, ",") || token_is(token + 1, "FROM")));
+    mentions->writes |= starts_write(token, before);
+    mentions->clock = MAX(mentions->clock, clock_use_at(dialect, tokens, token));
+    if (!token_is(before, ".") && !token_is(before, "AS") && tells_of_environment(dialect, token))
+        mentions->environment = token->text;
+}
+
+Mentions mentions_of(Arena *arena, const Catalog *catalog, const Source *source, Span span) {
+    Mentions mentions = {0};
+    Reader reader = {arena, catalog, &mentions};
+    read_later(&reader, source, span);
+    for (int i = 0; i < reader.spans.count; i++) {
+        TokenList tokens =
+            lex_tolerantly(arena, catalog->dialect, reader.sources.items[i], reader.spans.items[i]);
+        ClockUse before = mentions.clock;
+        mentions.clock = CLOCK_UNREAD;
+        for (const Token *token = tokens.items; token->kind != TOKEN_END; token++)
+            read_token(&reader, tokens, token, i > 0 && token_is(tokens.items, "CREATE"));
+        /* SQLite gets its views as they are written. */
+        if (i > 0 && mentions.clock && dialect_has(catalog->dialect, IS_EMBEDDED))
+            mentions.clock = CLOCK_UNSTOPPABLE;
+        mentions.clock = MAX(mentions.clock, before);
+    }
+    return mentions;
+}

@@ -1,0 +1,202 @@
+#include "reason/workspace/observe.h"
+
+#include "sql/evaluator/script.h"
+
+enum {
+    SURE_ROTATIONS = 12,  /* every one of a table of up to twelve rows */
+    LIKELY_ROTATIONS = 3, /* each run with random ties shows a tie with an even chance */
+};
+
+/* For one run of SQL that may never end. A server must share the machine, and is slower to stop. */
+static const double EMBEDDED_RUN_SECONDS = 0.25, SERVER_RUN_SECONDS = 2;
+
+/* To finish with the database at hand when time is up. */
+static const double GRACE_SECONDS = 3;
+
+static bool is_done(Workspace *workspace, EngineStatus status, const Error *problem) {
+    if (status == ENGINE_LOST)
+        error_copy(&workspace->loss, problem);
+    return status == ENGINE_DONE;
+}
+
+EngineStatus observe_load(Workspace *workspace, Arena *arena, const Database *database,
+                          Deadline deadline, Database *loaded, Error *problem) {
+    const Subject *subjects = workspace->subjects;
+    EngineStatus status = ENGINE_DONE;
+    for (int i = 0; status == ENGINE_DONE && i < workspace->subject_count; i++) {
+        if (!subject_database(&subjects[i], arena, database, &loaded[i]))
+            status = ENGINE_REJECTED;
+        else if (subjects[i].stage && (i == 0 || subjects[i].stage != subjects[0].stage))
+            status = stage_load(subjects[i].stage, subjects[i].evaluator, arena, &loaded[i],
+                                deadline, problem);
+    }
+    return status;
+}
+
+/* A trigger may never end either. */
+static bool load(Workspace *workspace, Arena *arena, const Database *database, Database *loaded) {
+    Database rows = database_clone(arena, database);
+    database_fill_idle(arena, &rows);
+    Error problem = {0};
+    Deadline deadline = deadline_after(SERVER_RUN_SECONDS, workspace->deadline.cancelled);
+    return is_done(workspace, observe_load(workspace, arena, &rows, deadline, loaded, &problem),
+                   &problem);
+}
+
+bool observe_loads(Workspace *workspace, const Database *database) {
+    g_autoptr(Arena) arena = arena_new();
+    Database loaded[MOST_SUBJECTS];
+    return load(workspace, arena, database, loaded);
+}
+
+bool observe_rows_load(Workspace *workspace, const Database *database) {
+    return !workspace->subjects[0].stage ||
+           !schema_has_rules(workspace->schema, RULE_LEFT_TO_ENGINE) ||
+           observe_loads(workspace, database);
+}
+
+bool observe_variant(Workspace *workspace, const Subject *subject, Arena *arena,
+                     const Database *loaded, const char *sql, Result *result) {
+    if (!subject->stage) {
+        EvalStatus status =
+            eval_first(subject->evaluator, arena, loaded, subject->query, result, &(bool){false});
+        return status == EVAL_DONE || (status == EVAL_FAILS && !subject->schema->lenient);
+    }
+    Deadline deadline =
+        deadline_within(deadline_extended(workspace->deadline, GRACE_SECONDS),
+                        workspace->whole ? SERVER_RUN_SECONDS : EMBEDDED_RUN_SECONDS);
+    bool may_fail = workspace->whole && !subject->schema->lenient;
+    Error problem = {0};
+    EngineStatus status = (may_fail ? stage_outcome : stage_run)(subject->stage, arena, loaded, sql,
+                                                                 deadline, result, &problem);
+    return is_done(workspace, status, &problem);
+}
+
+static bool run_all(Workspace *workspace, Arena *arena, const Database *loaded, bool shuffled,
+                    Result *results) {
+    for (int i = 0; i < workspace->subject_count; i++) {
+        const Subject *subject = &workspace->subjects[i];
+        if (!observe_variant(workspace, subject, arena, &loaded[i],
+                             shuffled && subject->shuffled ? subject->shuffled : subject->staged,
+                             &results[i]))
+            return false;
+    }
+    return true;
+}
+
+bool observe_outcomes(Workspace *workspace, Arena *arena, const Database *database,
+                      Result *results) {
+    Database loaded[MOST_SUBJECTS];
+    return load(workspace, arena, database, loaded) &&
+           run_all(workspace, arena, loaded, false, results);
+}
+
+/* Steadiness */
+
+static void vary_plans(Workspace *workspace, int variation) {
+    for (int i = 0; i < workspace->subject_count; i++)
+        if (workspace->subjects[i].stage)
+            stage_vary_plans(workspace->subjects[i].stage, variation);
+}
+
+static void rotate_rows(Database *database) {
+    LIST_FOREACH (table, database->schema->used) {
+        RowList rows = database_rows(database, *table);
+        for (int i = 1; i < rows.count; i++) {
+            Value *row = rows.items[i - 1];
+            rows.items[i - 1] = rows.items[i];
+            rows.items[i] = row;
+        }
+    }
+}
+
+static bool is_settled(const Subject *subject, Arena *arena, const Database *database) {
+    if (!subject->query)
+        return true;
+    Outcome outcome = eval_query(subject->evaluator, arena, database, subject->query);
+    return outcome.status != EVAL_DONE || outcome.results.count == 1;
+}
+
+static bool repeats(Workspace *workspace, Arena *arena, const Database *loaded, bool shuffled,
+                    const Result *first, Comparison comparison) {
+    Result again[MOST_SUBJECTS] = {0};
+    if (!run_all(workspace, arena, loaded, shuffled, again))
+        return false;
+    for (int i = 0; i < workspace->subject_count; i++)
+        if (!result_equal(&again[i], &first[i], comparison))
+            return false;
+    return true;
+}
+
+bool observe_is_steady(Workspace *workspace, const Database *database, const Result *results,
+                       Comparison comparison, Steadiness wanted) {
+    g_autoptr(Arena) arena = arena_new();
+    Database rows = database_clone(arena, database), loaded[MOST_SUBJECTS];
+    /* Or each row's filler would follow its place. */
+    database_fill_idle(arena, &rows);
+    int rotations = wanted == STEADY_LIKELY && workspace->whole ? LIKELY_ROTATIONS : SURE_ROTATIONS;
+    bool is_steady = true;
+    for (int i = 0; is_steady && i < rotations; i++) {
+        rotate_rows(&rows);
+        Deadline deadline = deadline_after(SERVER_RUN_SECONDS, workspace->deadline.cancelled);
+        is_steady =
+            observe_load(workspace, arena, &rows, deadline, loaded, &(Error){0}) == ENGINE_DONE;
+        for (int run = 0; is_steady && run < 3; run++) {
+            vary_plans(workspace, i + run);
+            is_steady = repeats(workspace, arena, loaded, run > 0, results, comparison);
+        }
+    }
+    vary_plans(workspace, 0);
+    for (int i = 0; i < workspace->subject_count; i++)
+        is_steady = is_steady && is_settled(&workspace->subjects[i], arena, &loaded[i]);
+    return is_steady;
+}
+
+/* Settings */
+
+static bool holds_under(Workspace *workspace, Arena *arena, const Database *database,
+                        Settings settings, const Result *results) {
+    Database other = *database;
+    other.settings = settings;
+    Result again[MOST_SUBJECTS] = {0};
+    if (!observe_outcomes(workspace, arena, &other, again))
+        return false;
+    for (int i = 0; i < workspace->subject_count; i++)
+        if (!result_equal(&again[i], &results[i],
+                          workspace->subjects[i].sorts ? COMPARE_LIST : COMPARE_BAG))
+            return false;
+    return true;
+}
+
+bool observe_needs_collation(Workspace *workspace, const Database *database,
+                             const Result *results) {
+    Settings other = database->settings;
+    other.collation = workspace->whole ? whole_other_collation(workspace->whole) : NULL;
+    if (!other.collation)
+        return false;
+    g_autoptr(Arena) arena = arena_new();
+    if (strcmp(other.collation->name, database->settings.collation->name) == 0)
+        other.collation = engine_settings(whole_engine(workspace->whole), arena).collations;
+    return !holds_under(workspace, arena, database, other, results);
+}
+
+unsigned observe_settings_needed(Workspace *workspace, const Database *database) {
+    bool reads_clock =
+        ARRAY_ANY(subject, workspace->subjects, workspace->subject_count, subject->mentions.clock);
+    if (!workspace->whole && !reads_clock)
+        return 0;
+    /* A few other clocks could all miss the span of time in which a row counts. */
+    unsigned needed = reads_clock && database_size(database) > 0 ? SETTING_CLOCK : 0;
+    g_autoptr(Arena) arena = arena_new();
+    Result results[MOST_SUBJECTS] = {0};
+    if (!observe_outcomes(workspace, arena, database, results))
+        return needed;
+    for (unsigned varied = SETTING_TIME_ZONE; varied <= SETTING_CLOCK; varied <<= 1) {
+        SettingsList others =
+            settings_unlike(arena, workspace->schema->dialect, database->settings, varied);
+        if (!(needed & varied) &&
+            !LIST_ALL(other, others, holds_under(workspace, arena, database, *other, results)))
+            needed |= varied;
+    }
+    return needed | (observe_needs_collation(workspace, database, results) ? SETTING_COLLATION : 0);
+}

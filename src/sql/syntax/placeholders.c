@@ -1,0 +1,28 @@
+#include "sql/syntax/placeholders.h"
+
+#include "base/words.h"
+#include "sql/syntax/parse.h"
+
+static bool ends_operand(const Token *token) {
+    if (token->kind == TOKEN_WORD)
+        return !word_is_reserved(token->text) &&
+               !keyword_in(token->text, "by escape first for ilike interval next offset to zone");
+    return token->kind != TOKEN_SYMBOL || word_in(token->text, ") ] @");
+}
+
+PlaceholderList placeholders_find(Arena *arena, const Dialect *dialect, TokenList tokens) {
+    bool has_dollars =
+        LIST_ANY(token, tokens, token->kind == TOKEN_PARAMETER && *token->text == '$');
+    ParameterNames names = {0};
+    PlaceholderList found = {0};
+    LIST_FOREACH (token, tokens) {
+        if (token->kind != TOKEN_PARAMETER)
+            continue;
+        bool is_operator = dialect_has(dialect, DEFINABLE_OPERATORS) && *token->text != '$' &&
+                           (has_dollars || (token > tokens.items && ends_operand(token - 1)));
+        if (!is_operator)
+            LIST_PUSH(arena, &found,
+                      (Placeholder){token, parameter_name(arena, &names, token->text)});
+    }
+    return found;
+}

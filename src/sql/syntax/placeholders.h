@@ -1,0 +1,14 @@
+/* The parameters of a statement, found without parsing it. */
+#pragma once
+
+#include "sql/syntax/lexer.h"
+
+typedef struct {
+    const Token *token;
+    const char *name; /* as the parser gives it, with a bare ? numbered */
+} Placeholder;
+
+typedef LIST(Placeholder) PlaceholderList;
+
+/* In the order of the text. PostgreSQL's operator ? and its slice [1:n] are none. */
+PlaceholderList placeholders_find(Arena *arena, const Dialect *dialect, TokenList tokens);
