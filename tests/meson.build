@@ -126,6 +126,7 @@ configure_file(output: 'listing.txt', command: ['printf', '%s\\n', listing], cap
 environment = {
   'PROJECT': root,
   'PYTHONPATH': here / 'support',
+  'XDG_CACHE_HOME': root / '.cache',
   'G_SLICE': 'always-malloc',
   # The sanitizer guesses the size of a loaded library's thread-local block from its address, and
   # crashes on a wrong guess. With this it finds those blocks as the loader's allocations.

@@ -23,7 +23,7 @@ sources = files(
 
   'schemas/apply.c', 'schemas/assembly.c', 'schemas/clock.c', 'schemas/dump_mysql.c',
   'schemas/dump_postgres.c', 'schemas/markers.c', 'schemas/migrations.c', 'schemas/reading.c',
-  'schemas/splitter.c', 'schemas/sqldelight.c',
+  'schemas/rewrite.c', 'schemas/splitter.c', 'schemas/sqldelight.c',
 
   'staging/stage.c', 'staging/stage_ddl.c', 'staging/stage_text.c', 'staging/whole.c',
 )

@@ -1,12 +1,20 @@
 cli = {'uses': [], 'runs': ['sqlattest'], 'optimised': true, 'timeout': 60}
+servers = {'runs': ['sqlattest'], 'needs': ['postgres', 'mariadb', 'bubblewrap'], 'timeout': 90}
 served = {
   'sources': files('server/served.c'),
   'uses': [], 'runs': ['sqlattest'], 'timeout': 60,
 }
 
 tests += {
-  'app/cli/cases': cli + {'needs': ['jq', 'sqlite3'], 'slow': true},
+  'app/cli/cases': cli + {'needs': ['jq', 'sqlite3', 'postgres', 'mariadb']},
   'app/cli/process': cli,
+
+  'app/servers/engine': servers + {'script': [python, files('servers/test_engine.py')]},
+  'app/servers/named': servers + {'script': [python, files('servers/test_named.py')]},
+  'app/servers/throwaway': servers + {
+    'script': [python, files('servers/test_throwaway.py')], 'optimised': true,
+    'needs': ['postgres', 'mariadb', 'mysql', 'bubblewrap'],
+  },
 
   'app/mcp/client': {
     'script': files('mcp/run'),

@@ -10,6 +10,7 @@ tests += {
   'engine/embedded': contract + {'slow': true},
   'engine/hsqldb': contract + {'needs': ['hsqldb']},
   'engine/mariadb': contract + {'needs': ['mariadb']},
+  'engine/migrations': {},
   'engine/mysql': contract + {'needs': ['mysql'], 'timeout': 60},
   'engine/odbc': contract + {'needs': ['odbc', 'postgres', 'mariadb']},
   'engine/postgres': contract + {'needs': ['postgres']},

@@ -7,7 +7,6 @@ tree = {
   'paths': {'POSTGRES_SOURCE': root / 'scripts/postgres-source', 'STORED_FOLDER': 'format-1/folder'},
   'needs': ['postgres-tree', 'git', 'libipc-run-perl', 'patch'] + toolchain,
   'env': {
-    'XDG_CACHE_HOME': root / '.cache',
     'XDG_CONFIG_HOME': meson.current_build_dir(),
     # These checks measure the whole rest of a text at each call, and link maps are megabytes.
     'ASAN_OPTIONS': 'intercept_strstr=0:intercept_strtok=0:intercept_strspn=0:intercept_strchr=0',

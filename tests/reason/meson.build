@@ -17,6 +17,7 @@ tests += {
   'reason/solver/terms': {'timeout': 120},
 
   'reason/datagen/enumerate': workspace,
+  'reason/workspace/partial': {},
   'reason/querygen/invent': {},
 
   'reason/diff/pairs': workspace, # It is slow too, but says the most about this part.

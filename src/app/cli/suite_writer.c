@@ -55,7 +55,7 @@ static const char *one_line(Arena *arena, const Subject *subject, const Database
     const char *sql = subject->staged;
     if (subject->mentions.clock)
         sql = sql_with_values(arena, schema->dialect, sql, (TextList){0}, (TextList){0},
-                              database->settings.clock);
+                              clock_literal(arena, schema->dialect, database->settings.clock));
     const Source source = {"", sql, (int)strlen(sql)};
     TokenList tokens = lex_tolerantly(arena, schema->dialect, &source, source_span(&source));
     PlaceholderList placeholders = placeholders_find(arena, schema->dialect, tokens);

@@ -3,7 +3,7 @@
 
 #include "base/regex.h"
 #include "base/words.h"
-#include "engine/schemas/clock.h"
+#include "engine/schemas/rewrite.h"
 #include "engine/schemas/splitter.h"
 #include "sql/syntax/parse.h"
 
@@ -11,11 +11,13 @@ typedef enum {
     HANDLE_SKIP,
     HANDLE_SKIP_ROWS, /* later writes may need what it did, so they are passed over too */
     HANDLE_WRITE,
-    HANDLE_READ_ONLY, /* only to read the catalog */
-    HANDLE_TRY,       /* it may fail */
+    HANDLE_COPY,
+    HANDLE_TO_READ,    /* only to read the catalog */
+    HANDLE_PRIVILEGED, /* likewise, and only as a superuser */
+    HANDLE_TRY,        /* it may fail */
     HANDLE_SETTING,
-    HANDLE_TRANSACTION, /* it needs one, which a tool gives to each migration */
     HANDLE_DATABASE,
+    HANDLE_DROP_DATABASE,
     HANDLE_USE,
     HANDLE_RUN,
 } Handling;
@@ -30,35 +32,41 @@ static const struct {
 } FORMS[] = {
     {POSTGRES, "ALTER (DATABASE|ROLE|USER|SYSTEM) .*\\bSET (\\w+_TIMEOUT|TABLESPACE|ROLE) ",
      HANDLE_SKIP},
-    {POSTGRES, "ALTER DATABASE .* SET |ALTER (ROLE|USER|SYSTEM) .*\\bSET (?!SEARCH_PATH)",
-     HANDLE_SETTING},
+    {POSTGRES, "ALTER (DATABASE|SYSTEM|(ROLE|USER) (ALL|CURRENT_USER)) .*\\bSET ", HANDLE_SETTING},
+    {POSTGRES, "CREATE DATABASE (?!TEMPLATE1 |POSTGRES )", HANDLE_DATABASE},
     {POSTGRES,
      "(GRANT|REVOKE|COMMENT|SECURITY LABEL|REASSIGN|DROP OWNED|LOCK|VACUUM|ANALYZE|CHECKPOINT) |"
      "ALTER (SYSTEM|DEFAULT PRIVILEGES) |ALTER (?!TABLE .* , ).* OWNER TO \\S+ $|" ANY_VERB
-     "(ROLE|USER|GROUP|DATABASE|POLICY|PUBLICATION|SUBSCRIPTION|TABLESPACE|EVENT TRIGGER) |"
+     "(ROLE|USER|GROUP|DATABASE|PUBLICATION|SUBSCRIPTION|TABLESPACE|EVENT TRIGGER) |"
      "(RE)?SET (LOCAL |SESSION )?(ROLE|AUTHORIZATION|\\w+_TIMEOUT|ROW_SECURITY|CLIENT_ENCODING|"
      "DEFAULT_TABLESPACE|DEFAULT_WITH_OIDS) ",
      HANDLE_SKIP},
-    {POSTGRES, "COPY |SET (LOCAL )?SESSION_REPLICATION_ROLE ", HANDLE_SKIP_ROWS},
-    {POSTGRES, "ALTER TABLE .* (ENABLE|FORCE) ROW LEVEL SECURITY $", HANDLE_READ_ONLY},
-    {POSTGRES, "SET (LOCAL|CONSTRAINTS) |SAVEPOINT |CREATE .*TEMP(ORARY)? TABLE ",
-     HANDLE_TRANSACTION},
+    {POSTGRES, ANY_VERB "POLICY |(RE)?SET (LOCAL )?SESSION_REPLICATION_ROLE ", HANDLE_PRIVILEGED},
+    {POSTGRES, "COPY \\S+ (\\. \\S+ )?(\\( [^)]*(\\) |$))?(FROM STDIN )?$", HANDLE_COPY},
+    {POSTGRES, "COPY ", HANDLE_SKIP_ROWS},
+    {POSTGRES, "ALTER TABLE .* (ENABLE|FORCE) ROW LEVEL SECURITY $", HANDLE_TO_READ},
     {POSTGRES, "SELECT (PG_CATALOG \\. )?SET_CONFIG ", HANDLE_RUN},
 
     {MYSQL,
      "(GRANT|REVOKE|FLUSH|LOCK|UNLOCK|INSTALL|RENAME USER|SET PASSWORD|SET DEFAULT ROLE) |" ANY_VERB
-     "(USER|ROLE|(DEFINER = (\\S+ ){1,3})?EVENT) |DROP (DATABASE|SCHEMA) |"
-     "SET .*\\b(SQL_LOG_BIN|GTID_\\w+|LOG_BIN_TRUST_FUNCTION_CREATORS) ",
+     "(USER|ROLE|(DEFINER = (\\S+ ){1,3})?EVENT) |"
+     "SET .*\\b(SQL_LOG_BIN|GTID_\\w+|LOG_BIN_TRUST_FUNCTION_CREATORS|INNODB_STATS_AUTO_RECALC) ",
      HANDLE_SKIP},
     {MYSQL, "LOAD ", HANDLE_SKIP_ROWS},
+    {MYSQL, "DROP (DATABASE|SCHEMA) ", HANDLE_DROP_DATABASE},
     {MYSQL, ANY_VERB "(DATABASE|SCHEMA) ", HANDLE_DATABASE},
     {MYSQL, "USE ", HANDLE_USE},
 
     {SQLITE, "(PRAGMA|VACUUM|ANALYZE|BEGIN|COMMIT|END) ", HANDLE_TRY},
 
     {ANY_DIALECT, "(INSERT|REPLACE|UPDATE|DELETE|MERGE|REFRESH) ", HANDLE_WRITE},
-    {ANY_DIALECT, "SELECT ", HANDLE_READ_ONLY},
+    {ANY_DIALECT, "SELECT ", HANDLE_TO_READ},
 };
+
+static const char SYSTEM_DATABASES[] = "mysql sys performance_schema information_schema";
+
+/* Seed data may steer a later statement. More is a dump's, and nothing depends on it. */
+enum { MOST_COPIED_BYTES = 100000 };
 
 enum { MIGRATES_IN_TRANSACTIONS = POSTGRES };
 
@@ -74,6 +82,8 @@ typedef struct {
     GRegex *patterns[G_N_ELEMENTS(FORMS)];
     const Source *file; /* that the last statement came from */
     bool skips_writes;
+    bool in_system_database; /* as in a dump of all of MySQL's */
+    bool has_begun;          /* a transaction that the script did not ask for */
 } Applier;
 
 static Handling handling_of(const Applier *applier, const SplitStatement *statement) {
@@ -81,64 +91,6 @@ static Handling handling_of(const Applier *applier, const SplitStatement *statem
         if (applier->patterns[i] && g_regex_match(applier->patterns[i], statement->head, 0, NULL))
             return FORMS[i].handling;
     return HANDLE_RUN;
-}
-
-/* Rewriting */
-
-static void stop_clock(const Applier *applier, Arena *arena, TokenList tokens, EditList *edits) {
-    clock_replace(arena, applier->dialect, tokens, STOPPED_CLOCK, edits);
-    LIST_FOREACH (token, tokens) {
-        if (token->kind != TOKEN_STRING || token == tokens.items || !token_is(token - 1, "AS"))
-            continue;
-        /* The body of a function, without its quotes. */
-        const char *start = applier->source->text + token->span.start;
-        int quote = *start == '$' ? (int)strcspn(start + 1, "$") + 2 : 1;
-        Span body = {token->span.start + quote, token->span.end - quote};
-        clock_replace(arena, applier->dialect,
-                      lex_tolerantly(arena, applier->dialect, applier->source, body), STOPPED_CLOCK,
-                      edits);
-    }
-}
-
-static void respell_postgres(const Applier *applier, Arena *arena, const SplitStatement *statement,
-                             EditList *edits) {
-    if (applier->purpose == APPLY_TO_STAGE)
-        stop_clock(applier, arena, statement->tokens, edits);
-    bool makes_schema = g_str_has_prefix(statement->head, "CREATE SCHEMA ");
-    LIST_FOREACH (token, statement->tokens) {
-        if (!makes_schema || !token_is(token, "AUTHORIZATION"))
-            continue;
-        /* With no name of its own, the schema takes the role's. */
-        bool is_named = !token_is(token - 1, "SCHEMA") && !token_is(token - 1, "EXISTS");
-        edits_replace(arena, edits, span_join(token->span, token[is_named].span), "");
-    }
-}
-
-static bool names_default_charset(const Token *token) {
-    return token_is(token, "utf8mb4") && !token_is(token + 1, "COLLATE") &&
-           !(token_is(token + 1, "DEFAULT") && token_is(token + 2, "COLLATE"));
-}
-
-static void respell_mysql(const Applier *applier, Arena *arena, const SplitStatement *statement,
-                          EditList *edits) {
-    /* That character set alone stands for the server's default collation, which is to differ. */
-    bool varies = engine_options(applier->engine).other_collation &&
-                  (g_str_has_prefix(statement->head, "CREATE TABLE ") ||
-                   g_str_has_prefix(statement->head, "ALTER TABLE "));
-    LIST_FOREACH (token, statement->tokens) {
-        if (token_is(token, "DEFINER") && token_is(token + 1, "=") && token[2].kind != TOKEN_END) {
-            bool is_long = (token_is(token + 3, "@") || token_is(token + 3, "(")) && token[4].kind;
-            edits_replace(arena, edits, span_join(token->span, token[is_long ? 4 : 2].span), "");
-        } else if (token->kind != TOKEN_END && token_is(token + 1, ".") &&
-                   text_list_has(applier->applied->databases, token->text)) {
-            edits_replace(arena, edits, span_join(token->span, token[1].span), "");
-            applier->applied->names_database = true;
-        } else if (varies && names_default_charset(token)) {
-            edits_insert(arena, edits, token->span.end,
-                         arena_printf(arena, " COLLATE %s",
-                                      engine_settings(applier->engine, arena).collations->name));
-        }
-    }
 }
 
 /* Running */
@@ -165,6 +117,14 @@ static bool blame(const Applier *applier, const SplitStatement *statement, int o
         !engine_options(applier->engine).is_throwaway)
         error_hint(applier->error, "give --engine %s for a throwaway server",
                    applier->dialect->name);
+    if (applier->applied->databases.count > 1)
+        error_hint(applier->error, "the script makes several databases; give a dump of one");
+    g_autofree char *text = g_strndup(applier->source->text + statement->span.start,
+                                      statement->span.end - statement->span.start);
+    if (refusal->code == ERROR_SYNTAX && regex_matches(text, "\\{\\{|\\$\\{|[\\s(]:['\"\\w]"))
+        error_hint(applier->error,
+                   "if its tool fills in a template or a variable here, give a dump or the "
+                   "address of a database that is up to date");
     return false;
 }
 
@@ -179,17 +139,9 @@ static int offset_of_fault(const char *sql, const Error *refusal) {
 
 static bool run(const Applier *applier, const SplitStatement *statement, bool may_fail) {
     g_autoptr(Arena) arena = arena_new();
-    EditList edits = {0};
-    switch (applier->dialect->id) {
-    case POSTGRES:
-        respell_postgres(applier, arena, statement, &edits);
-        break;
-    case MYSQL:
-        respell_mysql(applier, arena, statement, &edits);
-        break;
-    case SQLITE:
-        break;
-    }
+    EditList edits = rewrite_statement(
+        arena, &(Rewriting){applier->engine, applier->source, applier->purpose, applier->applied},
+        statement);
     const char *sql =
         edits_apply_within(arena, applier->source, statement->span, edits)
             ?: edits_apply_within(arena, applier->source, statement->span, (EditList){0});
@@ -214,63 +166,127 @@ static void note_setting(const Applier *applier, const SplitStatement *statement
                                     set[1].span.start));
 }
 
+static const Token *database_of(const SplitStatement *statement) {
+    return LIST_FIND(token, statement->tokens,
+                     !token_is_keyword_in(
+                         token, "create alter drop use or replace database schema if not exists"));
+}
+
+static bool is_system_database(const Token *name) {
+    return keyword_in(name->text, SYSTEM_DATABASES);
+}
+
 static void note_database(const Applier *applier, const Token *name) {
-    if (name->kind != TOKEN_END)
+    if (name->kind != TOKEN_END && !is_system_database(name))
         text_list_add(applier->arena, &applier->applied->databases,
                       arena_strdup(applier->arena, name->text));
 }
 
-/* The scratch space takes its character set and its collation. */
-static bool adopt_database(const Applier *applier, const SplitStatement *statement) {
-    Arena *arena = applier->arena;
-    const Token *name =
-        LIST_FIND(token, statement->tokens,
-                  token->quote || !keyword_in(token->text, "create alter or replace "
-                                                           "database schema if not exists"));
-    if (token_is(statement->tokens.items, "CREATE"))
-        note_database(applier, name);
-    TextList options = regex_find_all(
-        arena, statement->head, "\\b(?:CHARACTER SET|CHARSET|COLLATE) (?:= )?(?!UTF8MB4 )\\w+");
+/* For a statement that stands for one of the script's. */
+static bool run_instead(const Applier *applier, const SplitStatement *statement, const char *sql) {
     Error refusal = {0};
-    return options.count == 0 ||
-           engine_execute(
-               applier->engine,
-               arena_printf(arena, "ALTER DATABASE %s", text_list_join(arena, options, " ")),
-               applier->deadline, &refusal) ||
+    return engine_execute(applier->engine, sql, applier->deadline, &refusal) ||
            blame(applier, statement, 0, &refusal);
 }
 
+/* In MySQL, the scratch space takes its character set and its collation. */
+static bool adopt_database(const Applier *applier, const SplitStatement *statement) {
+    Arena *arena = applier->arena;
+    if (token_is(statement->tokens.items, "CREATE"))
+        note_database(applier, database_of(statement));
+    TextList options = regex_find_all(
+        arena, statement->head, "\\b(?:CHARACTER SET|CHARSET|COLLATE) (?:= )?(?!UTF8MB4 )\\w+");
+    return !dialect_has(applier->dialect, SCHEMAS_ARE_DATABASES) || options.count == 0 ||
+           is_system_database(database_of(statement)) ||
+           run_instead(
+               applier, statement,
+               arena_printf(arena, "ALTER DATABASE %s", text_list_join(arena, options, " ")));
+}
+
+/* Before the script has made it, there is nothing to drop. */
+static bool drop_database(const Applier *applier, const SplitStatement *statement) {
+    static const char RENEWAL[] = "SELECT CONCAT('DROP DATABASE ', DATABASE()) UNION ALL"
+                                  " SELECT CONCAT('CREATE DATABASE ', DATABASE(), ' COLLATE ', "
+                                  "@@collation_connection) UNION ALL"
+                                  " SELECT CONCAT('USE ', DATABASE())";
+    TextList steps = {0};
+    return !text_list_has(applier->applied->databases, database_of(statement)->text) ||
+           (engine_select_texts(applier->engine, RENEWAL, applier->deadline, applier->arena, &steps,
+                                applier->error) &&
+            LIST_ALL(sql, steps, run_instead(applier, statement, *sql)));
+}
+
+static bool copy_rows(Applier *applier, const SplitStatement *statement) {
+    g_autoptr(Arena) arena = arena_new();
+    bool is_plain = token_is(&statement->tokens.items[statement->tokens.count - 2], "STDIN");
+    applier->skips_writes |=
+        !is_plain || statement->rows.end - statement->rows.start > MOST_COPIED_BYTES;
+    const char *sql =
+        applier->skips_writes ? NULL : rewrite_copy(arena, applier->source, statement);
+    return !sql || run_instead(applier, statement, sql);
+}
+
+/* A tool gives each migration a transaction, unless it has a statement that can have none. */
+static bool suit_transaction(Applier *applier, const SplitStatement *statement) {
+    if (!dialect_has(applier->dialect, MIGRATES_IN_TRANSACTIONS) || !applier->source->pieces)
+        return true;
+    bool needs_one =
+        regex_matches(statement->head, "^(SET LOCAL|SET CONSTRAINTS|SAVEPOINT) ") ||
+        LIST_ANY(token, statement->tokens, token_is(token, "ON") && token_is(token + 1, "COMMIT"));
+    bool forbids_one = strstr(statement->head, " CONCURRENTLY ") != NULL;
+    if (applier->has_begun ? !forbids_one : !needs_one)
+        return true;
+    applier->has_begun = !applier->has_begun;
+    return execute(applier, applier->has_begun ? "BEGIN" : "COMMIT");
+}
+
 static bool handle(Applier *applier, const SplitStatement *statement) {
-    switch (handling_of(applier, statement)) {
+    Handling handling = handling_of(applier, statement);
+    bool reads = applier->purpose == APPLY_TO_READ;
+    if (applier->in_system_database && handling != HANDLE_USE && handling != HANDLE_DATABASE &&
+        !token_is(statement->tokens.items, "SET"))
+        return true;
+    switch (handling) {
     case HANDLE_SKIP:
         return true;
     case HANDLE_SKIP_ROWS:
         return applier->skips_writes = true;
     case HANDLE_WRITE:
         return applier->skips_writes || run(applier, statement, false);
-    case HANDLE_READ_ONLY:
-        return applier->purpose != APPLY_TO_READ || run(applier, statement, false);
+    case HANDLE_COPY:
+        return copy_rows(applier, statement);
+    case HANDLE_TO_READ:
+        return !reads || run(applier, statement, false);
+    case HANDLE_PRIVILEGED:
+        return !reads || !engine_options(applier->engine).is_jailed ||
+               run(applier, statement, false);
     case HANDLE_TRY:
         return run(applier, statement, true);
     case HANDLE_SETTING:
         note_setting(applier, statement);
         return true;
-    case HANDLE_TRANSACTION:
-        return (!applier->source->pieces || execute(applier, "BEGIN")) &&
-               run(applier, statement, false);
     case HANDLE_DATABASE:
         return adopt_database(applier, statement);
+    case HANDLE_DROP_DATABASE:
+        return drop_database(applier, statement);
     case HANDLE_USE:
-        note_database(applier, &statement->tokens.items[1]);
-        return applier->applied->picks_database = true;
+        note_database(applier, database_of(statement));
+        applier->in_system_database = is_system_database(database_of(statement));
+        applier->applied->picks_database |= !applier->in_system_database;
+        return true;
     case HANDLE_RUN:
-        return run(applier, statement, false);
+        return suit_transaction(applier, statement) && run(applier, statement, false);
     }
     g_assert_not_reached();
 }
 
-static bool end_file(const Applier *applier) {
-    return !dialect_has(applier->dialect, MIGRATES_IN_TRANSACTIONS) || execute(applier, "COMMIT");
+/* A dump that serves as the first migration empties the search path, which the next ones need. */
+static bool end_file(Applier *applier) {
+    applier->has_begun = false;
+    return !dialect_has(applier->dialect, MIGRATES_IN_TRANSACTIONS) ||
+           (execute(applier, "COMMIT") &&
+            execute(applier, "SELECT set_config('search_path', 'public', false)"
+                             " WHERE current_setting('search_path') IN ('', '\"\"')"));
 }
 
 /* Files of one table each are in no order that suits their foreign keys. */

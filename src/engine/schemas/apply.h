@@ -15,7 +15,7 @@ typedef enum {
 /* What the script said of the world around its tables. */
 typedef struct {
     TextList settings;  /* that it gives to every later session, each as it follows SET */
-    TextList databases; /* MySQL's, all of which the scratch space stands for */
+    TextList databases; /* that it makes or uses; the scratch space stands for them all */
     bool picks_database;
     bool names_database; /* in a qualifier */
 } Applied;

@@ -7,6 +7,7 @@ typedef enum {
     FORM_CALL,      /* with no argument */
     FORM_ONE_SHORT, /* a call with one argument, where a second would be the time */
     FORM_STRING,
+    FORM_DATED_STRING, /* one that is cast to a date or a timestamp */
 } Form;
 
 typedef struct {
@@ -27,6 +28,10 @@ static const Reading READINGS[] = {
     {POSTGRES, FORM_KEYWORD, "localtime", "CAST(@ AS time)"},
     {POSTGRES, FORM_ONE_SHORT, "age", "age(CAST(@ AS date), "},
     {POSTGRES, FORM_CALL, "timeofday"},
+    {POSTGRES, FORM_DATED_STRING, "now", "@"},
+    {POSTGRES, FORM_DATED_STRING, "today", "CAST(@ AS date)"},
+    {POSTGRES, FORM_DATED_STRING, "tomorrow", "(CAST(@ AS date) + 1)"},
+    {POSTGRES, FORM_DATED_STRING, "yesterday", "(CAST(@ AS date) - 1)"},
     {POSTGRES, FORM_STRING, "now today tomorrow yesterday"},
 
     {MYSQL, FORM_KEYWORD,
@@ -70,8 +75,8 @@ static const Token *match(const Dialect *dialect, const Reading *reading, TokenL
                           const Token *token) {
     const Token *before = token > tokens.items ? token - 1 : token;
     if (!dialect_has(dialect, reading->dialects) ||
-        token->kind != (reading->form == FORM_STRING ? TOKEN_STRING : TOKEN_WORD) ||
-        !keyword_in(token->text, reading->words) || token_is(before, "AS") ||
+        token->kind != (reading->form >= FORM_STRING ? TOKEN_STRING : TOKEN_WORD) ||
+        !keyword_in(token->text, reading->words) || token_is_keyword_in(before, "as function") ||
         (token_is(before, ".") && (before == tokens.items || !token_is(before - 1, "pg_catalog"))))
         return NULL;
     bool is_call = token_is(token + 1, "(");
@@ -82,6 +87,11 @@ static const Token *match(const Dialect *dialect, const Reading *reading, TokenL
         return is_call && token_is(token + 2, ")") ? token + 2 : NULL;
     case FORM_ONE_SHORT:
         return is_call && has_one_argument(tokens, token + 1) ? token + 1 : NULL;
+    case FORM_DATED_STRING:
+        return token_is(token + 1, "::") &&
+                       token_is_keyword_in(token + 2, "date timestamp timestamptz")
+                   ? token
+                   : NULL;
     case FORM_STRING:
         return is_compared_text(dialect, before) ? NULL : token;
     }
@@ -111,5 +121,7 @@ void clock_replace(Arena *arena, const Dialect *dialect, TokenList tokens, const
 
 const char *clock_literal(Arena *arena, const Dialect *dialect, const char *clock) {
     return arena_printf(
-        arena, dialect_has(dialect, TYPED_LITERALS) ? "CAST('%s' AS timestamptz)" : "'%s'", clock);
+        arena,
+        dialect_has(dialect, TYPED_LITERALS) ? "(SELECT CAST('%s' AS timestamptz) AS now)" : "'%s'",
+        clock);
 }

@@ -16,5 +16,5 @@ ClockUse clock_use_at(const Dialect *dialect, TokenList tokens, const Token *tok
 void clock_replace(Arena *arena, const Dialect *dialect, TokenList tokens, const char *now,
                    EditList *edits);
 
-/* Such an expression, for a clock as Settings has it. */
+/* Such an expression for use in a query, of a clock as Settings has it. */
 const char *clock_literal(Arena *arena, const Dialect *dialect, const char *clock);

@@ -20,6 +20,7 @@ typedef struct {
     const char *kind;
     const char *name; /* in quotes */
     const char *sql;
+    const char *mode; /* the sql_mode that a routine or a trigger was made in, and keeps */
     bool is_written;
 } Object;
 
@@ -66,6 +67,8 @@ static bool add_object(Dumper *dumper, const char *kind, const char *name) {
         return error_set(dumper->error, ERROR_INPUT, "this user may not read the definition of %s",
                          object.name);
     object.sql = portable(dumper, sql->bytes);
+    if (strcmp(shown.names[1], "sql_mode") == 0)
+        object.mode = shown.rows.items[0][1].bytes;
     LIST_PUSH(arena, &dumper->objects, object);
     return true;
 }
@@ -84,27 +87,37 @@ static void write_object(Dumper *dumper, Object *object) {
              strstr(object->sql, arena_printf(dumper->arena, "join %s", other->name)) ||
              strstr(object->sql, arena_printf(dumper->arena, "(%s", other->name))))
             write_object(dumper, other);
+    if (object->mode)
+        g_string_append_printf(dumper->out, "SET sql_mode = '%s';\n", object->mode);
     if (strchr(object->sql, ';'))
         g_string_append_printf(dumper->out, "DELIMITER ;;\n%s\n;;\nDELIMITER ;\n", object->sql);
     else
         g_string_append_printf(dumper->out, "%s;\n", object->sql);
+    if (object->mode)
+        g_string_append(dumper->out, "SET sql_mode = 'STRICT_TRANS_TABLES';\n");
 }
 
-/* The statements of the script that name the collation. */
-static TextList find_requests(const Dumper *dumper, const Source *source, const char *collation) {
-    TextList requests = {0};
+/* The heads of the statements that name the collation. True if each new table's does. */
+static bool find_requests(const Dumper *dumper, const Source *source, const char *collation,
+                          TextList *requests) {
+    bool all_ask = true;
     g_auto(Splitter) splitter = {0};
     splitter_start(&splitter, engine_dialect(dumper->engine), source, dumper->error);
-    for (SplitStatement statement; splitter_next(&splitter, &statement);)
+    for (SplitStatement statement; splitter_next(&splitter, &statement);) {
         if (LIST_ANY(token, statement.tokens, g_ascii_strcasecmp(token->text, collation) == 0))
-            LIST_PUSH(dumper->arena, &requests, arena_strdup(dumper->arena, statement.head));
-    return requests;
+            LIST_PUSH(dumper->arena, requests, arena_strdup(dumper->arena, statement.head));
+        else if (g_str_has_prefix(statement.head, "CREATE TABLE "))
+            all_ask = false;
+    }
+    return all_ask && requests->count > 0;
 }
 
 static void forget_default_collation(Dumper *dumper, const Source *script) {
     Arena *arena = dumper->arena;
     const char *collation = engine_settings(dumper->engine, arena).collations->name;
-    TextList requests = find_requests(dumper, script, collation);
+    TextList requests = {0};
+    if (find_requests(dumper, script, collation, &requests))
+        return;
     LIST_FOREACH (object, dumper->objects) {
         g_autofree char *name = g_ascii_strup(object->name, -1);
         g_strdelimit(name, "`", ' ');

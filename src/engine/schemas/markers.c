@@ -1,5 +1,7 @@
 #include "engine/schemas/markers.h"
 
+#include "base/regex.h"
+
 typedef enum { MARKER_NONE, MARKER_UP, MARKER_DOWN, MARKER_BREAK } MarkerKind;
 
 /* Each starts a line. Case does not count, and a space stands for any number, or none. */
@@ -71,7 +73,12 @@ void markers_copy_up(Assembly *assembly, const Source *file) {
             const char *line = memrchr(file->text + at, '\n', end - at) ?: file->text + at;
             bool is_ended = file->text[end - 1] == ';' &&
                             !memmem(line, file->text + end - line, "--", strlen("--"));
-            assembly_write(assembly, is_ended ? "\n" : "\n;\n");
+            /* Each file has a client of its own. */
+            if (regex_matches(assembly->texts.items[assembly->texts.count - 1],
+                              "(?i)^DELIMITER [^'\\s]+\\s*$"))
+                assembly_write(assembly, "\nDELIMITER ;\n");
+            else
+                assembly_write(assembly, is_ended ? "\n" : "\n;\n");
         }
         is_up = marker.kind == MARKER_BREAK ? is_up : marker.kind == MARKER_UP;
         at = marker.span.end;

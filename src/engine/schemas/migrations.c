@@ -30,6 +30,7 @@ typedef enum {
 static const struct {
     const char *pattern;
     Role role;
+    bool sorts_as_text; /* its version, without any dashes */
 } NAMES[] = {
     {"(?i)(?:^|[./])down\\.sql$|(?:^|/)U[\\d._]+__", ROLE_NONE},
     /* Flyway, which looks in subfolders too */
@@ -39,7 +40,7 @@ static const struct {
     {"(?:^|/)beforeMigrate((?:__[^/]*)?)\\.sql$", ROLE_BEFORE},
     {"(?:^|/)afterMigrate((?:__[^/]*)?)\\.sql$", ROLE_AFTER},
     /* Prisma, Drizzle and Diesel, whose versions may be dates with dashes */
-    {"^(\\d[^/]*)/(?:migration|up)\\.sql$", ROLE_VERSIONED},
+    {"^(\\d[^/]*)/(?:migration|up)\\.sql$", ROLE_VERSIONED, true},
     {"(?i)^(\\d[^/]*)\\.sql$", ROLE_VERSIONED},
     {"^(\\d+)_[^/]*(?<!_test)\\.go$|(?:^|/)V[\\d._]+__[^/]*\\.(?:java|kt)$", ROLE_CODE},
     {"(?i)^([^/]*)\\.sql$", ROLE_PLAIN},
@@ -50,6 +51,7 @@ typedef struct {
     const char *path; /* in the folder */
     Role role;
     const char *version;
+    bool sorts_as_text;
     int place; /* in a journal */
     const Source *text;
 } Migration;
@@ -83,7 +85,11 @@ static MigrationList find_all(Arena *arena, const char *folder) {
             if (!*path || !g_regex_match(pattern, *path, 0, &match))
                 continue;
             const char *version = arena_take(arena, g_match_info_fetch(match, 1)) ?: "";
-            LIST_PUSH(arena, &all, (Migration){g_steal_pointer(path), NAMES[i].role, version});
+            if (NAMES[i].sorts_as_text)
+                version = regex_replace_all(arena, version, "-", "");
+            LIST_PUSH(
+                arena, &all,
+                (Migration){g_steal_pointer(path), NAMES[i].role, version, NAMES[i].sorts_as_text});
         }
     }
     return all;
@@ -109,12 +115,16 @@ static int compare_versions(const char *a, const char *b) {
     return (*a != '\0') - (*b != '\0');
 }
 
+/* A baseline follows the migration of its own version. */
 static int compare_migrations(const void *left, const void *right) {
     const Migration *a = left, *b = right;
     int phase =
         (int)(a->role - (a->role == ROLE_BASELINE)) - (int)(b->role - (b->role == ROLE_BASELINE));
-    return phase ?: a->place - b->place ?: compare_versions(a->version, b->version)
-                                        ?: (int)a->role - (int)b->role ?: strcmp(a->path, b->path);
+    if (phase != 0 || a->place != b->place)
+        return phase ?: a->place - b->place;
+    int order =
+        (a->sorts_as_text && b->sorts_as_text ? strcmp : compare_versions)(a->version, b->version);
+    return order ?: (int)a->role - (int)b->role ?: strcmp(a->path, b->path);
 }
 
 /* Drizzle applies those that its journal lists, in that order. */
@@ -133,7 +143,7 @@ static bool follow_journal(Arena *arena, const char *folder, MigrationList *all,
         Migration *listed = LIST_FIND(each, *all, strcmp(each->path, name) == 0);
         if (!listed)
             return error_set(error, ERROR_INPUT, "%s lists %s, which is missing", path, name);
-        *listed = (Migration){listed->path, ROLE_VERSIONED, "", (int)i + 1};
+        *listed = (Migration){listed->path, ROLE_VERSIONED, "", .place = (int)i + 1};
     }
     LIST_REMOVE_IF(each, all, each->place == 0);
     return true;

@@ -9,8 +9,7 @@
 #include "engine/throwaway/installation.h"
 #include "sql/syntax/print.h"
 
-/* Raise it when the same script and server may give another dump. */
-#define CACHE_FORMAT "1"
+#include <sys/stat.h>
 
 enum { MOST_MISSING_ROLES = 20 };
 
@@ -38,8 +37,9 @@ static const char *mysql_schema(const Reading *reading, Engine *engine, const Ap
     /* The rows of a test would then need qualifiers, which the scratch space has lost. */
     if (applied->databases.count > 1 || (applied->names_database && !applied->picks_database)) {
         error_set(error, ERROR_UNMODELLED,
-                  "a server reads the catalog of one database only, which "
-                  "the script must pick with USE if it names it");
+                  "the script %s, and only the catalog of one that it picks can be read",
+                  applied->databases.count > 1 ? "has several databases"
+                                               : "names a database with no USE");
         return NULL;
     }
     const char *dump = dump_mysql(reading->arena, engine, reading->script, deadline, error);
@@ -99,8 +99,12 @@ static const char *cache_path(const Reading *reading, Error *error) {
     if (!installation_find(reading->arena, reading->dialect, &installation, error))
         return NULL;
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    const char *head = arena_printf(reading->arena, CACHE_FORMAT " " SQLATTEST_VERSION " %s %d\n",
-                                    installation.stamp, reading->script->piece_count);
+    /* Another build of this program may read the script in another way. */
+    struct stat self = {0};
+    stat("/proc/self/exe", &self);
+    const char *head =
+        arena_printf(reading->arena, "%jd %jd %s %d\n", (intmax_t)self.st_size,
+                     (intmax_t)self.st_mtime, installation.stamp, reading->script->piece_count);
     g_checksum_update(sum, (const guchar *)head, -1);
     g_checksum_update(sum, (const guchar *)reading->script->text, reading->script->length);
     return path_in_cache(

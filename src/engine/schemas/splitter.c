@@ -56,8 +56,9 @@ static const char *head_of(Arena *arena, TokenList tokens) {
 }
 
 /* False at the end. The span may hold no token. */
-static bool next_span(Splitter *splitter, Span *span) {
+static bool next_span(Splitter *splitter, SplitStatement *statement) {
     Lexer *lexer = &splitter->lexer;
+    Span *span = &statement->span;
     TokenList tokens = {0};
     span->start = lexer->at;
     if (!lexer_next_statement(lexer, splitter->scratch, &tokens))
@@ -69,8 +70,10 @@ static bool next_span(Splitter *splitter, Span *span) {
         depth += blocks_opened(lexer->dialect, tokens);
     const Token *last = &tokens.items[MAX(tokens.count - 2, 0)];
     span->end = token_is(last, ";") ? last->span.start : lexer->at;
+    statement->rows.start = lexer->at;
     if (token_is(tokens.items, "COPY") && LIST_ANY(token, tokens, token_is(token, "STDIN")))
         lexer_skip_copied_rows(lexer);
+    statement->rows.end = lexer->at;
     return lexer->error->kind == ERROR_NONE;
 }
 
@@ -78,7 +81,7 @@ bool splitter_next(Splitter *splitter, SplitStatement *statement) {
     const Lexer *lexer = &splitter->lexer;
     do {
         arena_clear(splitter->current);
-        if (!next_span(splitter, &statement->span))
+        if (!next_span(splitter, statement))
             return false;
         statement->tokens =
             lex_tolerantly(splitter->current, lexer->dialect, lexer->source, statement->span);

@@ -8,6 +8,7 @@ typedef struct {
     Span span;        /* with the comments around it, and without what ends it */
     TokenList tokens; /* at least one, and then TOKEN_END */
     const char *head; /* the first of them in upper case, each followed by a space */
+    Span rows;        /* that follow a COPY */
 } SplitStatement;
 
 typedef struct {
@@ -21,5 +22,5 @@ void splitter_start(Splitter *splitter, const Dialect *dialect, const Source *so
 void splitter_clear(Splitter *splitter);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Splitter, splitter_clear)
 
-/* False at the end, and on failure. It passes over the rows of a COPY and a client's commands. */
+/* False at the end, and on failure. It passes over a client's commands. */
 bool splitter_next(Splitter *splitter, SplitStatement *statement);

@@ -111,7 +111,8 @@ static const char *with_literals(const Schema *schema, Arena *arena, const Datab
         LIST_PUSH(arena, &names, column->name);
         LIST_PUSH(arena, &literals, arena_printf(arena, "%s ", literal->str));
     }
-    return sql_with_values(arena, schema->dialect, sql, names, literals, database->settings.clock);
+    return sql_with_values(arena, schema->dialect, sql, names, literals,
+                           staged_clock(arena, schema->dialect, database->settings));
 }
 
 bool stage_query(Stage *stage, Arena *arena, const Database *database, const char *sql,
@@ -121,7 +122,7 @@ bool stage_query(Stage *stage, Arena *arena, const Database *database, const cha
     const Dialect *dialect = stage->schema->dialect;
     if (stage->schema->is_approximate && !stage->whole)
         sql = sql_with_values(arena, dialect, sql, (TextList){0}, (TextList){0},
-                              database->settings.clock);
+                              staged_clock(arena, dialect, database->settings));
     *statement = (Statement){sql};
     if (stage->whole) {
         statement->sql = with_literals(stage->schema, arena, database, sql);

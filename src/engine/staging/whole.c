@@ -17,6 +17,8 @@ typedef struct {
     const char *after_rows[2];
     const char *after_statement; /* a failure spoils a transaction of PostgreSQL's */
     const char *variations[2];
+    const char *list_rewinds; /* yields the statements that put its sequences at their start */
+    bool rewinds_by_turns; /* tests cannot rewind, so a result that turns on it is to be unsteady */
 } Protocol;
 
 static const Protocol *protocol_of(const Dialect *dialect) {
@@ -24,11 +26,22 @@ static const Protocol *protocol_of(const Dialect *dialect) {
     static const Protocol POSTGRES_PROTOCOL = {
         .after_rows = {"SET CONSTRAINTS ALL IMMEDIATE", "SAVEPOINT loaded"},
         .after_statement = "ROLLBACK TO loaded",
+        .list_rewinds = "SELECT 'SELECT setval(seqrelid, seqstart, false) FROM pg_sequence'::text",
         .variations = {
             "SELECT " OFF("indexscan") "," OFF("bitmapscan") "," OFF("nestloop") "," OFF("sort"),
             "SELECT " OFF("seqscan") "," OFF("hashagg") "," OFF("hashjoin")}};
 #undef OFF
-    static const Protocol MYSQL_PROTOCOL = {"SET foreign_key_checks = 1"};
+    static const Protocol MYSQL_PROTOCOL = {
+        "SET foreign_key_checks = 1",
+        .list_rewinds =
+            "SELECT IF(table_type = 'SEQUENCE', CONCAT('ALTER SEQUENCE `', table_name, '` "
+            "RESTART'),"
+            "          CONCAT('ALTER TABLE `', table_name, '` AUTO_INCREMENT = 1'))"
+            " FROM information_schema.tables AS t WHERE table_schema = DATABASE()"
+            " AND (table_type = 'SEQUENCE' OR auto_increment IS NOT NULL AND EXISTS"
+            "  (SELECT 1 FROM information_schema.triggers WHERE trigger_schema = DATABASE()"
+            "   AND LOCATE(t.table_name, action_statement)))",
+        .rewinds_by_turns = true};
     static const Protocol SQLITE_PROTOCOL = {"PRAGMA defer_foreign_keys = ON"};
     switch (dialect->id) {
     case POSTGRES:
@@ -48,6 +61,9 @@ struct WholeSchema {
     Engine *engine;
     Engine *loaded; /* that one or the other */
     TextList databases;
+    TextList path;
+    TextList rewinds;
+    int loads;
 
     bool has_tried_other;
     Engine *other;
@@ -56,18 +72,24 @@ struct WholeSchema {
 
 /* Building */
 
-/* So that a bare name means what it does to the binder: the first on the path, or else any. */
-static const char *search_path(Arena *arena, const Catalog *catalog) {
-    TextList path = {0};
-    LIST_APPEND(arena, &path, catalog->path);
-    text_list_add(arena, &path, "public");
-    LIST_FOREACH (table, catalog->tables)
-        text_list_add(arena, &path, (*table)->qualifier ?: "public");
-    LIST_FOREACH (view, catalog->views)
-        text_list_add(arena, &path, (*view)->qualifier.text ?: "public");
-    LIST_FOREACH (name, path)
-        *name = respell_name(arena, catalog->dialect, *name);
-    return arena_printf(arena, "SET search_path = %s", text_list_join(arena, path, ", "));
+static bool set_path(const WholeSchema *whole, Engine *engine, Error *error) {
+    g_autoptr(Arena) arena = arena_new();
+    TextList names = {0};
+    LIST_FOREACH (name, whole->path)
+        LIST_PUSH(arena, &names, respell_name(arena, whole->catalog->dialect, *name));
+    return engine_execute(
+        engine, arena_printf(arena, "SET search_path = %s", text_list_join(arena, names, ", ")),
+        deadline_after(PREPARE_SECONDS, whole->cancelled), error);
+}
+
+/* A rollback does not take a sequence back, and a trigger may draw from one. */
+static TextList list_rewinds(const WholeSchema *whole, Engine *engine, Deadline deadline) {
+    const Protocol *protocol = protocol_of(whole->catalog->dialect);
+    TextList statements = {0};
+    if (protocol->list_rewinds && LIST_ANY(each, whole->catalog->script, each->kind == DDL_TRIGGER))
+        engine_select_texts(engine, protocol->list_rewinds, deadline, whole->arena, &statements,
+                            &(Error){0});
+    return statements;
 }
 
 static bool build(WholeSchema *whole, Engine *engine, Error *error) {
@@ -86,8 +108,8 @@ static bool build(WholeSchema *whole, Engine *engine, Error *error) {
     /* One that a session cannot make is about the server, and not about what a statement means. */
     LIST_FOREACH (setting, applied.settings)
         engine_execute(engine, arena_printf(arena, "SET %s", *setting), deadline, &(Error){0});
-    return dialect_has(dialect, SCHEMAS_ARE_DATABASES) ||
-           engine_execute(engine, search_path(arena, whole->catalog), deadline, error);
+    whole->rewinds = list_rewinds(whole, engine, deadline);
+    return dialect_has(dialect, SCHEMAS_ARE_DATABASES) || set_path(whole, engine, error);
 }
 
 WholeSchema *whole_open(Arena *arena, const Catalog *catalog, Engine *engine,
@@ -95,6 +117,9 @@ WholeSchema *whole_open(Arena *arena, const Catalog *catalog, Engine *engine,
     g_assert(!engine_address(engine) || engine_options(engine).is_confined);
     g_autoptr(WholeSchema) whole =
         ARENA_MAKE(arena, WholeSchema, arena, catalog, cancelled, engine);
+    LIST_APPEND(arena, &whole->path, catalog->path);
+    if (whole->path.count == 0)
+        LIST_PUSH(arena, &whole->path, "public");
     return build(whole, engine, error) ? g_steal_pointer(&whole) : NULL;
 }
 
@@ -195,6 +220,8 @@ EngineStatus whole_load(WholeSchema *whole, const char *inserts, Settings settin
     engine_execute(whole->loaded, "ROLLBACK", deadline, &(Error){0});
 
     TextList statements = {0};
+    if (!protocol->rewinds_by_turns || whole->loads++ % 2 == 0)
+        LIST_APPEND(arena, &statements, whole->rewinds);
     LIST_PUSH(arena, &statements, "BEGIN");
     LIST_PUSH(arena, &statements, protocol->before_rows);
     TextList changes =
@@ -236,8 +263,13 @@ static int index_of(TextList names, const char *name) {
     return found ? (int)(found - names.items) : -1;
 }
 
+const char *staged_clock(Arena *arena, const Dialect *dialect, Settings settings) {
+    return dialect_has(dialect, IS_EMBEDDED) ? clock_literal(arena, dialect, settings.clock)
+                                             : STOPPED_CLOCK;
+}
+
 const char *sql_with_values(Arena *arena, const Dialect *dialect, const char *sql, TextList names,
-                            TextList literals, const char *clock) {
+                            TextList literals, const char *now) {
     const Source *source = source_from_text(arena, "", sql);
     TokenList tokens = lex_tolerantly(arena, dialect, source, source_span(source));
     PlaceholderList placeholders = placeholders_find(arena, dialect, tokens);
@@ -247,8 +279,8 @@ const char *sql_with_values(Arena *arena, const Dialect *dialect, const char *sq
         if (index >= 0)
             edits_replace(arena, &edits, placeholder->token->span, literals.items[index]);
     }
-    if (clock)
-        clock_replace(arena, dialect, tokens, clock_literal(arena, dialect, clock), &edits);
+    if (now)
+        clock_replace(arena, dialect, tokens, now, &edits);
     return edits_apply(arena, source, edits) ?: sql;
 }
 
@@ -311,6 +343,26 @@ static bool prepare_mysql(WholeSchema *whole, Arena *arena, const Prepared *prep
                           deadline_after(PREPARE_SECONDS, whole->cancelled), error);
 }
 
+/*
+ * A dump may leave out the search path, so the binder takes a bare name for a table in any schema.
+ * The path grows by no more than that, since it also says what functions and operators mean.
+ */
+static void widen_path(WholeSchema *whole, TokenList tokens) {
+    const Catalog *catalog = whole->catalog;
+    int known = whole->path.count;
+    for (const Token *token = tokens.items + 1; token < tokens.items + tokens.count - 1; token++) {
+        g_autofree char *name =
+            token->quote ? g_strdup(token->text) : g_ascii_strdown(token->text, -1);
+        const CatalogTable *table = catalog_find_table(catalog, NULL, name);
+        const DdlStatement *view = catalog_find_view(catalog, name);
+        if ((table || view) && !token_is(token - 1, ".") && !token_is(token + 1, "."))
+            text_list_add(whole->arena, &whole->path,
+                          (table ? table->qualifier : view->qualifier.text) ?: "public");
+    }
+    if (whole->path.count > known)
+        set_path(whole, whole->engine, &(Error){0});
+}
+
 bool whole_prepare(WholeSchema *whole, Arena *arena, const char *sql, Prepared *prepared,
                    Error *error) {
     const Dialect *dialect = whole->catalog->dialect;
@@ -326,8 +378,13 @@ bool whole_prepare(WholeSchema *whole, Arena *arena, const char *sql, Prepared *
     }
     prepared->sql = edits_apply(arena, source, edits);
     engine_execute(whole->engine, "ROLLBACK", deadline_after(PREPARE_SECONDS, NULL), &(Error){0});
+    Error first = {0};
     switch (dialect->id) {
     case POSTGRES:
+        if (prepare_postgres(whole, arena, prepared, &first))
+            return true;
+        if (first.code == ERROR_NO_TABLE)
+            widen_path(whole, tokens);
         return prepare_postgres(whole, arena, prepared, error);
     case MYSQL:
         return prepare_mysql(whole, arena, prepared, error);

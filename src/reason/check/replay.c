@@ -19,7 +19,7 @@ typedef struct {
     Error *error;
 } Replay;
 
-static const char *statement_of(const Replay *replay, const json_t *test, Settings settings) {
+static const char *statement_of(const Replay *replay, const json_t *test, const char *now) {
     Arena *arena = replay->arena;
     const json_t *parameters = json_object_get(test, "parameters");
     TextList literals = {0};
@@ -30,7 +30,7 @@ static const char *statement_of(const Replay *replay, const json_t *test, Settin
         LIST_PUSH(arena, &literals, arena_printf(arena, "%s ", literal->str));
     }
     return sql_with_values(arena, replay->suite->dialect, replay->prepared.sql,
-                           replay->prepared.names, literals, settings.clock);
+                           replay->prepared.names, literals, now);
 }
 
 static Settings settings_of(const Replay *replay, const json_t *test, unsigned *named) {
@@ -66,7 +66,9 @@ static void replay_case(const Replay *replay, size_t index) {
     const json_t *test = json_array_get(replay->suite->cases, index);
     Example example = {.inserts = arena_strdup(arena, member_text_or_empty(test, "inserts"))};
     example.database.settings = settings_of(replay, test, &example.settings_needed);
-    const char *sql = statement_of(replay, test, example.database.settings);
+    const Dialect *dialect = replay->suite->dialect;
+    Settings settings = example.database.settings;
+    const char *sql = statement_of(replay, test, staged_clock(arena, dialect, settings));
     Deadline deadline = deadline_within(replay->deadline, CASE_SECONDS);
     Result actual = {0}, expected = result_from_json(arena, json_object_get(test, "expected"));
     Error problem = {0};
@@ -90,7 +92,9 @@ static void replay_case(const Replay *replay, size_t index) {
     }
     check->counts.compared++;
     if (!result_equal(&expected, &actual, replay->comparison))
-        report(replay, &example, sql, expected, actual);
+        report(replay, &example,
+               statement_of(replay, test, clock_literal(arena, dialect, settings.clock)), expected,
+               actual);
 }
 
 static WholeSchema *open_whole(Arena *arena, const Setup *setup, const StoredSuite *suite,

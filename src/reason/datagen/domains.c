@@ -193,14 +193,10 @@ static bool may_meet(const Dialect *dialect, const Type *a, const Type *b) {
            g_strcmp0(a->prefix, b->prefix) == 0 && (a->labels.count > 0) == (b->labels.count > 0);
 }
 
-static bool has_loose_column(const Schema *schema) {
-    return LIST_ANY(table, schema->used, LIST_ANY(column, (*table)->columns, column->is_loose));
-}
-
 /* With no plan to go by, any two columns of one kind may be compared. */
 static void relate_all(Builder *builder, ValueList loose) {
     const Schema *schema = builder->domains->schema;
-    bool takes_all = !has_loose_column(schema);
+    bool takes_all = !schema_has_loose_column(schema);
     typedef struct {
         const Type *type;
         IntList columns;

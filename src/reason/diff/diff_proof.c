@@ -219,8 +219,10 @@ static const char *prove_strictly(Differ *differ, Extent extent) {
                   : NULL;
 }
 
-/* With no proof, the rest of the time goes to chance. */
+/* With no proof, the rest of the time goes to chance, unless a server can make better use of it. */
 static void search_on(Differ *differ, bool tall) {
+    if (workspace_wants_server(differ->workspace))
+        return;
     while (!differ->extreme.schema && !deadline_passed(differ->workspace->deadline) &&
            differ->rejected == 0 && !is_answered(differ) && !differ_search(differ, LONG_SEARCH) &&
            !(tall && differ_search_tall(differ, TALL_SEARCH)))

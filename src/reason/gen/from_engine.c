@@ -165,6 +165,8 @@ static bool add_case(Recorder *recorder, const Database *database, TextList cove
     if (!observe(recorder, arena, rows, &test.expected))
         return false;
     GoalList met = open_goals_met(recorder, arena, rows, &test.expected);
+    if (result_fails(&test.expected) && database_size(rows) > 0)
+        covers.count = 0;
     if ((met.count == 0 && covers.count == 0) ||
         !observe_is_steady(workspace, rows, &test.expected, recorder->comparison, STEADY_SURE))
         return false;

@@ -3,7 +3,8 @@
 #include "base/source.h"
 #include "sql/syntax/parse.h"
 
-static const char ENVIRONMENT_KEYWORDS[] = "current_user current_role session_user current_catalog";
+static const char ENVIRONMENT_KEYWORDS[] =
+    "current_user current_role session_user current_catalog pg_settings";
 
 static const char ENVIRONMENT_FUNCTIONS[] =
     "version sqlite_version sqlite_source_id user system_user database schema current_database "
@@ -45,7 +46,7 @@ static void read_name(Reader *reader, const char *name) {
 /* These words may be names too, so it takes what stands beside them. */
 static bool starts_write(const Token *token, const Token *before) {
     if (token_is(token, "UPDATE") || token_is(token, "TRUNCATE"))
-        return !token_is_keyword_in(before, "for key") &&
+        return !token_is_keyword_in(before, "for key before after or of") &&
                (token[1].kind == TOKEN_QUOTED_NAME ||
                 (token[1].kind == TOKEN_WORD && !word_is_reserved(token[1].text)));
     return (token_is_keyword_in(token, "insert replace merge") &&
@@ -54,7 +55,12 @@ static bool starts_write(const Token *token, const Token *before) {
 }
 
 static bool tells_of_environment(const Dialect *dialect, const Token *token) {
-    return token_is_keyword_in(token, ENVIRONMENT_KEYWORDS) ||
+    /* One with a dot is the application's own. */
+    bool reads_setting = token_is(token, "current_setting") && token_is(token + 1, "(") &&
+                         !strchr(token[2].text, '.');
+    return reads_setting || token_is_keyword_in(token, ENVIRONMENT_KEYWORDS) ||
+           (token_is(token, "@") && token_is(token + 1, "@") &&
+            dialect_has(dialect, USER_VARIABLES)) ||
            (token_is_keyword_in(token, ENVIRONMENT_FUNCTIONS) && token_is(token + 1, "(")) ||
            (token_is(token, "USER") && dialect_has(dialect, FOLDS_NAMES));
 }
@@ -82,7 +88,7 @@ static void read_token(Reader *reader, TokenList tokens, const Token *token, boo
     mentions->writes |= starts_write(token, before);
     mentions->clock = MAX(mentions->clock, clock_use_at(dialect, tokens, token));
     if (!token_is(before, ".") && !token_is(before, "AS") && tells_of_environment(dialect, token))
-        mentions->environment = token->text;
+        mentions->environment = token_is(token, "@") ? "@@" : token->text;
 }
 
 Mentions mentions_of(Arena *arena, const Catalog *catalog, const Source *source, Span span) {

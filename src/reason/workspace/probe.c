@@ -36,7 +36,7 @@ static void start_over(const Prober *prober) {
 static const Value *select_value(const Prober *prober, const char *sql) {
     Result result = {0};
     sql = sql_with_values(prober->arena, prober->schema->dialect, sql, (TextList){0}, (TextList){0},
-                          prober->settings.clock);
+                          staged_clock(prober->arena, prober->schema->dialect, prober->settings));
     return whole_run(prober->whole, sql, 0, prober->deadline, prober->arena, &result,
                      &(Error){0}) == ENGINE_DONE &&
                    result.rows.count == 1

@@ -1,6 +1,7 @@
 #include "reason/workspace/subject.h"
 
 #include "base/source.h"
+#include "base/words.h"
 #include "reason/workspace/ties.h"
 #include "sql/evaluator/transfer.h"
 #include "sql/syntax/parse.h"
@@ -140,20 +141,46 @@ static void mark_what_is_named(Schema *schema, const Mentions *mentions) {
     }
 }
 
-/* The bounds of a partition that is read on its own, and dates on either side of the clock. */
-static void add_implied_constants(const Subject *subject, ValueList *constants) {
+/* Dates on either side of the clock. */
+static void add_constants(Arena *arena, const Mentions *mentions, ValueList *constants) {
     static const char *const MOMENTS[] = {"2024-01-03 11:59:30", "2023-12-24", "2023-11-01",
                                           "2022-06-01", "2024-03-01"};
-    Schema *schema = subject->schema;
+    LIST_APPEND(arena, constants, mentions->constants);
+    for (size_t i = 0; mentions->clock && i < G_N_ELEMENTS(MOMENTS); i++)
+        LIST_PUSH(arena, constants, value_text(MOMENTS[i]));
+}
+
+/* Such as a partition that is read on its own, whose rows must lie within its bounds. */
+static void loosen_unmodelled_tables(Schema *schema, ValueList *constants) {
     const Catalog *catalog = schema->catalog;
     LIST_FOREACH (table, schema->used) {
         const DdlStatement *cause = (*table)->definition->unmodelled;
-        Mentions bounds =
-            mentions_of(schema->arena, catalog, catalog->source, cause ? cause->span : (Span){0});
-        LIST_APPEND(schema->arena, constants, bounds.constants);
+        if (!cause)
+            continue;
+        Mentions bounds = mentions_of(schema->arena, catalog, catalog->source, cause->span);
+        add_constants(schema->arena, &bounds, constants);
+        LIST_FOREACH (column, (*table)->columns)
+            column->is_loose = column->queried = true;
     }
-    for (size_t i = 0; subject->mentions.clock && i < G_N_ELEMENTS(MOMENTS); i++)
-        LIST_PUSH(schema->arena, constants, value_text(MOMENTS[i]));
+}
+
+void approximate_triggers(Schema *schema, ValueList *constants) {
+    const Catalog *catalog = schema->catalog;
+    for (int i = 0, count = schema->used.count; i < count; i++) {
+        LIST_FOREACH (statement, schema->used.items[i]->definition->statements) {
+            if ((*statement)->kind != DDL_TRIGGER)
+                continue;
+            Mentions mentions =
+                mentions_of(schema->arena, catalog, catalog->source, (*statement)->span);
+            /* One that fills other tables is best left to do so. */
+            if (mentions.writes ||
+                !LIST_ANY(word, mentions.words, keyword_in(*word, "raise signal assert")))
+                continue;
+            mentions.has_star = false;
+            mark_what_is_named(schema, &mentions);
+            add_constants(schema->arena, &mentions, constants);
+        }
+    }
 }
 
 void subject_approximate(Subject *subject, ValueList *constants) {
@@ -165,8 +192,8 @@ void subject_approximate(Subject *subject, ValueList *constants) {
         view->used |= mentions_has(&subject->mentions, schema->catalog, view->syntax->name.text);
     Mentions rest = mentions_of_text(subject, subject->partial.removed);
     mark_what_is_named(schema, &rest);
-    LIST_APPEND(schema->arena, constants, rest.constants);
-    add_implied_constants(subject, constants);
+    add_constants(schema->arena, &rest, constants);
+    loosen_unmodelled_tables(schema, constants);
 }
 
 /* The last word */

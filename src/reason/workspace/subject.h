@@ -44,6 +44,9 @@ bool subject_prepare(Subject *subject, WholeSchema *whole, Error *error);
  */
 void subject_approximate(Subject *subject, ValueList *constants);
 
+/* The same for the triggers of the tables that are used so far, which may refuse rows. */
+void approximate_triggers(Schema *schema, ValueList *constants);
+
 /* Lets SQLite, with the tables in place, have the last word on whether this is a query. */
 bool subject_vet(Subject *subject, Arena *arena, Engine *sqlite, Error *error);
 

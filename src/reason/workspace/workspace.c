@@ -146,6 +146,8 @@ static bool draft_with(Workspace *workspace, const Error *known, Error *error) {
         if (!subject->query)
             subject_approximate(subject, &workspace->loose);
     }
+    if (workspace->whole)
+        approximate_triggers(workspace->schema, &workspace->loose);
     return close_schemas(workspace, error);
 }
 
@@ -277,7 +279,8 @@ static bool finish(Workspace *workspace, Error *error) {
         else if (subject_guide(subject))
             add_constants(arena, &workspace->loose, subject_guide(subject)->root);
     }
-    bool is_exact = workspace->modelled && workspace_has_one_schema(workspace);
+    bool is_exact = workspace->modelled && workspace_has_one_schema(workspace) &&
+                    !schema_has_loose_column(workspace->schema);
     workspace->domains =
         domains_new(arena, workspace->schema, plans, is_exact ? NULL : &workspace->loose);
     workspace->generator =

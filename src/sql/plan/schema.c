@@ -74,3 +74,7 @@ int schema_parameter(Schema *schema, const char *name, Type type) {
               (Column){name, type, .definition = &UNDECLARED, .queried = true});
     return table->columns.count - 1;
 }
+
+bool schema_has_loose_column(const Schema *schema) {
+    return LIST_ANY(table, schema->used, LIST_ANY(column, (*table)->columns, column->is_loose));
+}

@@ -159,6 +159,8 @@ bool schema_admits_rows(const Schema *schema, Rel *plan, Error *error);
 /* Plans take every view for fresh, and every row for visible. This notes where that matters. */
 void schema_note_read(Schema *schema, Table *table, Viewpoint viewpoint);
 
+bool schema_has_loose_column(const Schema *schema);
+
 static inline bool column_matters(const Column *column) {
     return column->queried || column->constrained;
 }

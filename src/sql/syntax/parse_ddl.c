@@ -71,6 +71,11 @@ static void parse_set(Parser *parser, DdlStatement *statement) {
         parse_search_path(parser, statement, false);
         return;
     }
+    /* A routine keeps the mode that it was made in. */
+    if (parser_sees(parser, "SQL_MODE =") && !token_is(parser_peek(parser, 2), "@")) {
+        statement->kind = DDL_SUPPORT;
+        statement->name.text = "sql_mode";
+    }
     bool is_global = statement_has(parser, "GLOBAL|PERSIST|PERSIST_ONLY") &&
                      !statement_has(parser, "GTID_PURGED|GTID_SLAVE_POS");
     bool shapes = statement_has(parser, "DEFAULT_STORAGE_ENGINE|STORAGE_ENGINE|COLLATION_SERVER|"

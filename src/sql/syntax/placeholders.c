@@ -10,6 +10,11 @@ static bool ends_operand(const Token *token) {
     return token->kind != TOKEN_SYMBOL || word_in(token->text, ") ] @");
 }
 
+static bool opens_slice(TokenList tokens, const Token *token) {
+    return *token->text == ':' && token - tokens.items >= 2 && token_is(token - 1, "[") &&
+           !token_is(token - 2, "ARRAY");
+}
+
 PlaceholderList placeholders_find(Arena *arena, const Dialect *dialect, TokenList tokens) {
     bool has_dollars =
         LIST_ANY(token, tokens, token->kind == TOKEN_PARAMETER && *token->text == '$');
@@ -19,7 +24,8 @@ PlaceholderList placeholders_find(Arena *arena, const Dialect *dialect, TokenLis
         if (token->kind != TOKEN_PARAMETER)
             continue;
         bool is_operator = dialect_has(dialect, DEFINABLE_OPERATORS) && *token->text != '$' &&
-                           (has_dollars || (token > tokens.items && ends_operand(token - 1)));
+                           (has_dollars || opens_slice(tokens, token) ||
+                            (token > tokens.items && ends_operand(token - 1)));
         if (!is_operator)
             LIST_PUSH(arena, &found,
                       (Placeholder){token, parameter_name(arena, &names, token->text)});

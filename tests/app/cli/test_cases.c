@@ -12,10 +12,12 @@
 
 static const char FENCE[] = "```console\n";
 
-/* The version of the linked SQLite varies from machine to machine. */
+/* The versions of the engines vary from machine to machine. */
 static char *without_versions(const char *text) {
-    g_autoptr(GRegex) version = g_regex_new("SQLite 3(\\.[0-9]+)+", 0, 0, NULL);
-    return g_regex_replace_literal(version, text, -1, 0, "SQLite 3.40.1", 0, NULL);
+    g_autoptr(GRegex) sqlite = g_regex_new("SQLite 3(\\.[0-9]+)+", 0, 0, NULL);
+    g_autoptr(GRegex) postgres = g_regex_new("PostgreSQL [0-9]+\\.[0-9]+", 0, 0, NULL);
+    g_autofree char *first = g_regex_replace_literal(sqlite, text, -1, 0, "SQLite 3.40.1", 0, NULL);
+    return g_regex_replace_literal(postgres, first, -1, 0, "PostgreSQL 15.18", 0, NULL);
 }
 
 static void run_command(const char *folder, const char *command, bool show_status,

@@ -1,0 +1,87 @@
+"""What these tests share: running the program on texts, and servers that are not its own."""
+import contextlib
+import json
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import tap
+
+PROGRAM = os.environ["SQLATTEST"]
+SCRIPTS = Path(os.environ["PROJECT"], "scripts")
+
+
+@contextlib.contextmanager
+def folder(files=()):
+    with tempfile.TemporaryDirectory() as name:
+        os.chmod(name, 0o755)
+        for path, text in dict(files).items():
+            Path(name, path).parent.mkdir(parents=True, exist_ok=True)
+            Path(name, path).write_text(text)
+        yield Path(name)
+
+
+def run(*words, files=(), env=()):
+    with folder(files) as here:
+        done = subprocess.run([PROGRAM, *map(str, words)], cwd=here, text=True, capture_output=True,
+                              env=os.environ | dict(env))
+    assert 0 <= done.returncode <= 3 and "Sanitizer" not in done.stderr, done.stderr
+    return done
+
+
+def ask(job, dialect, schema, *queries, flags=(), env=()):
+    """The JSON for a schema and queries that are given as texts. No answer waits for the limit."""
+    files = {f"{number}.sql": text for number, text in enumerate([schema, *queries])}
+    return json.loads(run(job, *files, "--dialect", dialect, "--format", "json", "--timeout", "200",
+                          *flags, files=files, env=env).stdout)
+
+
+def rows_of(suite):
+    assert "cases" in suite, suite
+    return [row for case in suite["cases"] for row in case["expected"].get("rows", [])]
+
+
+class Server:
+    """One of the user's own, reached through its own client."""
+
+    def __init__(self, kind):
+        self.dialect = "postgres" if kind == "postgres" else "mysql"
+        self.process = subprocess.Popen(
+            [SCRIPTS / "with-server", kind, "sh", "-c", 'echo "$SQLATTEST_ENGINE"; read -r _ || true'],
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        self.address = self.process.stdout.readline().strip()
+        self.databases = 0
+
+    def address_of(self, database):
+        return urlsplit(self.address)._replace(path=f"/{database}").geturl()
+
+    def sql(self, script, database=None):
+        url = urlsplit(self.address)
+        command = (["psql", "-XqAt", "-vON_ERROR_STOP=1", self.address_of(database or "postgres")]
+                   if self.dialect == "postgres" else
+                   ["mariadb", "--no-defaults", "-N", f"-h{url.hostname}", f"-P{url.port}",
+                    f"-u{url.username}", f"-p{url.password}", *([database] if database else [])])
+        done = subprocess.run(command, input=script, text=True, capture_output=True)
+        assert done.returncode == 0, f"{done.stderr}\n{script}"
+        return done.stdout
+
+    def new_database(self):
+        self.databases += 1
+        self.sql(f"CREATE DATABASE d{self.databases}")
+        return f"d{self.databases}"
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.communicate("")
+
+
+def run_all(cases):
+    tap.run([(name.replace("_", " "), case) for name, case in cases])
+
+
+def tests_in(names):
+    return [(name.removeprefix("test_"), case) for name, case in names.items() if name.startswith("test_")]
