@@ -40,7 +40,7 @@ class Server:
 
 
 def servers() -> dict[str, Server]:
-    programs = max(Path("/usr/lib/postgresql").glob("*/bin"), key=lambda path: int(path.parent.name))
+    programs = max(Path("/usr/lib/postgresql").glob("*/bin"))
     login = (3 << 16).to_bytes(4, "big") + b"user\0postgres\0\0"
     mariadb = ["--no-defaults", "--datadir={}/data"]
     return {
@@ -107,8 +107,8 @@ def print_start(program: Program, name: str, server: Server) -> None:
     if "replayed_on" not in runs[-1].answer():
         raise SystemExit(f"sqlattest did not start {name}")
     ours = fastest(runs).seconds - job
-    print(f"{name}: a start takes {ours * 1000:.0f} ms, which is {ours / ready:.2f} times a bare one, "
-          f"and {ours / copying:.2f} times one with its copy")
+    print(f"{name}: a start takes {ours * 1000:.0f} ms, which is {ours / ready:.2f} times a bare "
+          f"one, and {ours / copying:.2f} times one with its copy")
 
 
 def write_migrations(folder: Path) -> None:
@@ -124,7 +124,8 @@ def write_migrations(folder: Path) -> None:
 
 def print_migrations(program: Program, given: Path | None) -> None:
     with tempfile.TemporaryDirectory() as parent:
-        folder, dump, query = given or Path(parent, "migrations"), Path(parent, "d"), Path(parent, "q")
+        folder = given or Path(parent, "migrations")
+        dump, query = Path(parent, "dump.sql"), Path(parent, "query.sql")
         if not given:
             folder.mkdir()
             write_migrations(folder)
@@ -140,7 +141,8 @@ def print_migrations(program: Program, given: Path | None) -> None:
             seconds, suite = gen(folder)
             dump.write_text(json.loads(suite)["schema"])
             print(f"a suite for a query that is {kind} takes {seconds * 1000:.0f} ms from the "
-                  f"migrations, which is {seconds / gen(dump)[0]:.2f} times as long as from their dump")
+                  f"migrations, which is {seconds / gen(dump)[0]:.2f} times as long as "
+                  "from their dump")
 
 
 def main() -> None:

@@ -132,7 +132,12 @@ void *arena_make_room(Arena *arena, void *items, int count, int *capacity, size_
 }
 
 bool text_list_has(TextList list, const char *wanted) {
-    return LIST_ANY(item, list, strcmp(*item, wanted) == 0);
+    return text_list_index(list, wanted) >= 0;
+}
+
+int text_list_index(TextList list, const char *wanted) {
+    const char **found = LIST_FIND(each, list, strcmp(*each, wanted) == 0);
+    return found ? (int)(found - list.items) : -1;
 }
 
 void int_list_add(Arena *arena, IntList *list, int number) {

@@ -120,6 +120,7 @@ void *arena_make_room(Arena *arena, void *items, int count, int *capacity, size_
     __attribute__((returns_nonnull));
 
 bool text_list_has(TextList list, const char *wanted);
+int text_list_index(TextList list, const char *wanted); /* -1 if it has none */
 
 /* These do nothing if the list has it. */
 void int_list_add(Arena *arena, IntList *list, int number);

@@ -6,6 +6,8 @@
 
 enum { MOST_SOURCE_MEGABYTES = 256 };
 
+typedef LIST(const Source *) SourceList;
+
 /* Wraps text that is already valid UTF-8. Copies nothing. */
 Source *source_from_text(Arena *arena, const char *name, const char *text);
 

@@ -14,10 +14,10 @@ sources = files(
   'sqlite/api.c', 'sqlite/cursor.c', 'sqlite/errors.c', 'sqlite/file.c', 'sqlite/quota.c',
   'sqlite/sandbox.c', 'sqlite/text.c',
 
-  'drivers/account.c', 'drivers/address.c', 'drivers/cell.c', 'drivers/child.c', 'drivers/child_main.c',
-  'drivers/driver.c', 'drivers/engine.c', 'drivers/hsqldb.c', 'drivers/lease.c', 'drivers/mysql.c',
-  'drivers/mysql_address.c', 'drivers/odbc.c', 'drivers/postgres.c', 'drivers/pq.c',
-  'drivers/server.c', 'drivers/sqlite.c', 'drivers/wire.c',
+  'drivers/account.c', 'drivers/address.c', 'drivers/cell.c', 'drivers/child.c',
+  'drivers/child_main.c', 'drivers/driver.c', 'drivers/engine.c', 'drivers/hsqldb.c',
+  'drivers/lease.c', 'drivers/mysql.c', 'drivers/mysql_address.c', 'drivers/odbc.c',
+  'drivers/postgres.c', 'drivers/pq.c', 'drivers/server.c', 'drivers/sqlite.c', 'drivers/wire.c',
 
   'throwaway/installation.c', 'throwaway/throwaway.c',
 
@@ -25,7 +25,8 @@ sources = files(
   'schemas/dump_postgres.c', 'schemas/markers.c', 'schemas/migrations.c', 'schemas/reading.c',
   'schemas/rewrite.c', 'schemas/splitter.c', 'schemas/sqldelight.c',
 
-  'staging/stage.c', 'staging/stage_ddl.c', 'staging/stage_text.c', 'staging/whole.c',
+  'staging/stage.c', 'staging/stage_ddl.c', 'staging/stage_text.c', 'staging/values.c',
+  'staging/whole.c',
 )
 
 engine = declare_dependency(

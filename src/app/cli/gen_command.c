@@ -155,7 +155,7 @@ static Status run(Invocation *invocation) {
     g_autoptr(Workspace) workspace = workspace_open(invocation->arena, &setup, error);
     if (workspace && options.all && !workspace->modelled)
         *error = workspace->subjects[0].problem;
-    if (error->kind != ERROR_NONE || !invocation_open_output(invocation))
+    if (!workspace || error->kind != ERROR_NONE || !invocation_open_output(invocation))
         return STATUS_FAILED;
     return options.all ? write_all(invocation, workspace, &scope, only_count)
                        : write_suite(invocation, workspace, scope.most_rows);

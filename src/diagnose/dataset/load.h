@@ -1,9 +1,8 @@
 /* Loading each kind of file into a data set, whose limits are on. */
 #pragma once
 
+#include "base/source.h"
 #include "diagnose/dataset/store.h"
-
-typedef LIST(const Source *) SourceList;
 
 /* Makes a SQLite database file, on the disk or in memory, the data set's database. */
 bool load_database(DataSet *data, const DataFile *file, Error *error);

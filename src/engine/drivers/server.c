@@ -215,8 +215,7 @@ static void server_close(Engine *engine) {
     server_disconnect(server);
     if (server->holder)
         server_close(&server->holder->engine);
-    /* The first on a throwaway server is mostly the last too, and its space goes with the server.
-     */
+    /* The first on a throwaway server is mostly the last, and its space goes with the server. */
     if (server->cleanup && !engine->options.is_first)
         clean_up(server);
     watchdog_free(server->watchdog);

@@ -77,7 +77,7 @@ typedef struct {
     const Source *source;
     ApplyPurpose purpose;
     Deadline deadline;
-    Applied *applied;
+    ScriptNotes *notes;
     Error *error;
     GRegex *patterns[G_N_ELEMENTS(FORMS)];
     const Source *file; /* that the last statement came from */
@@ -117,7 +117,7 @@ static bool blame(const Applier *applier, const SplitStatement *statement, int o
         !engine_options(applier->engine).is_throwaway)
         error_hint(applier->error, "give --engine %s for a throwaway server",
                    applier->dialect->name);
-    if (applier->applied->databases.count > 1)
+    if (applier->notes->databases.count > 1)
         error_hint(applier->error, "the script makes several databases; give a dump of one");
     g_autofree char *text = g_strndup(applier->source->text + statement->span.start,
                                       statement->span.end - statement->span.start);
@@ -140,7 +140,7 @@ static int offset_of_fault(const char *sql, const Error *refusal) {
 static bool run(const Applier *applier, const SplitStatement *statement, bool may_fail) {
     g_autoptr(Arena) arena = arena_new();
     EditList edits = rewrite_statement(
-        arena, &(Rewriting){applier->engine, applier->source, applier->purpose, applier->applied},
+        arena, &(Rewriting){applier->engine, applier->source, applier->purpose, applier->notes},
         statement);
     const char *sql =
         edits_apply_within(arena, applier->source, statement->span, edits)
@@ -160,7 +160,7 @@ static bool execute(const Applier *applier, const char *sql) {
 static void note_setting(const Applier *applier, const SplitStatement *statement) {
     const Token *set = LIST_FIND(token, statement->tokens, token_is(token, "SET"));
     if (set)
-        LIST_PUSH(applier->arena, &applier->applied->settings,
+        LIST_PUSH(applier->arena, &applier->notes->settings,
                   arena_strndup(applier->arena, applier->source->text + set[1].span.start,
                                 statement->tokens.items[statement->tokens.count - 1].span.end -
                                     set[1].span.start));
@@ -178,7 +178,7 @@ static bool is_system_database(const Token *name) {
 
 static void note_database(const Applier *applier, const Token *name) {
     if (name->kind != TOKEN_END && !is_system_database(name))
-        text_list_add(applier->arena, &applier->applied->databases,
+        text_list_add(applier->arena, &applier->notes->databases,
                       arena_strdup(applier->arena, name->text));
 }
 
@@ -210,7 +210,7 @@ static bool drop_database(const Applier *applier, const SplitStatement *statemen
                                   "@@collation_connection) UNION ALL"
                                   " SELECT CONCAT('USE ', DATABASE())";
     TextList steps = {0};
-    return !text_list_has(applier->applied->databases, database_of(statement)->text) ||
+    return !text_list_has(applier->notes->databases, database_of(statement)->text) ||
            (engine_select_texts(applier->engine, RENEWAL, applier->deadline, applier->arena, &steps,
                                 applier->error) &&
             LIST_ALL(sql, steps, run_instead(applier, statement, *sql)));
@@ -272,7 +272,7 @@ static bool handle(Applier *applier, const SplitStatement *statement) {
     case HANDLE_USE:
         note_database(applier, database_of(statement));
         applier->in_system_database = is_system_database(database_of(statement));
-        applier->applied->picks_database |= !applier->in_system_database;
+        applier->notes->picks_database |= !applier->in_system_database;
         return true;
     case HANDLE_RUN:
         return suit_transaction(applier, statement) && run(applier, statement, false);
@@ -308,11 +308,11 @@ static bool start(const Applier *applier) {
 }
 
 bool script_apply(Arena *arena, Engine *engine, const Source *source, ApplyPurpose purpose,
-                  Deadline deadline, Applied *applied, Error *error) {
-    *applied = (Applied){0};
-    Applier applier = {arena,   engine,  engine_dialect(engine),
-                       source,  purpose, deadline,
-                       applied, error,   .skips_writes = purpose == APPLY_TO_STAGE};
+                  Deadline deadline, ScriptNotes *notes, Error *error) {
+    *notes = (ScriptNotes){0};
+    Applier applier = {arena,  engine,  engine_dialect(engine),
+                       source, purpose, deadline,
+                       notes,  error,   .skips_writes = purpose == APPLY_TO_STAGE};
     for (size_t i = 0; i < G_N_ELEMENTS(FORMS); i++)
         if (dialect_has(applier.dialect, FORMS[i].dialects))
             applier.patterns[i] = arena_own(

@@ -18,7 +18,7 @@ typedef struct {
     TextList databases; /* that it makes or uses; the scratch space stands for them all */
     bool picks_database;
     bool names_database; /* in a qualifier */
-} Applied;
+} ScriptNotes;
 
 /*
  * The engine is embedded or confined, and empty. Statements about owners, rights and the server
@@ -26,4 +26,4 @@ typedef struct {
  * server might well take the statement.
  */
 bool script_apply(Arena *arena, Engine *engine, const Source *script, ApplyPurpose purpose,
-                  Deadline deadline, Applied *applied, Error *error);
+                  Deadline deadline, ScriptNotes *notes, Error *error);

@@ -198,7 +198,7 @@ const Source *migrations_read(Arena *arena, const Dialect *dialect, const char *
         if (each->text && (size += each->text->length) > (int64_t)MOST_SOURCE_MEGABYTES << 20)
             error_set(error, ERROR_INPUT, "the migrations in %s have more than %d MB", folder,
                       MOST_SOURCE_MEGABYTES);
-        if (error->kind != ERROR_NONE)
+        if (!each->text || error->kind != ERROR_NONE)
             return NULL;
     }
     start_from_baseline(&all);

@@ -22,31 +22,31 @@ typedef struct {
     TextList roles; /* that the script takes for granted */
 } Reading;
 
-static const char *postgres_schema(const Reading *reading, Engine *engine, const Applied *applied,
+static const char *postgres_schema(const Reading *reading, Engine *engine, const ScriptNotes *notes,
                                    Deadline deadline, Error *error) {
     const char *dump = dump_postgres(reading->arena, engine, deadline, error);
-    LIST_FOREACH (setting, applied->settings)
+    LIST_FOREACH (setting, notes->settings)
         if (dump)
             dump =
                 arena_printf(reading->arena, "%sALTER DATABASE postgres SET %s;\n", dump, *setting);
     return dump;
 }
 
-static const char *mysql_schema(const Reading *reading, Engine *engine, const Applied *applied,
+static const char *mysql_schema(const Reading *reading, Engine *engine, const ScriptNotes *notes,
                                 Deadline deadline, Error *error) {
     /* The rows of a test would then need qualifiers, which the scratch space has lost. */
-    if (applied->databases.count > 1 || (applied->names_database && !applied->picks_database)) {
+    if (notes->databases.count > 1 || (notes->names_database && !notes->picks_database)) {
         error_set(error, ERROR_UNMODELLED,
                   "the script %s, and only the catalog of one that it picks can be read",
-                  applied->databases.count > 1 ? "has several databases"
-                                               : "names a database with no USE");
+                  notes->databases.count > 1 ? "has several databases"
+                                             : "names a database with no USE");
         return NULL;
     }
     const char *dump = dump_mysql(reading->arena, engine, reading->script, deadline, error);
-    if (!dump || !applied->picks_database)
+    if (!dump || !notes->picks_database)
         return dump;
     g_autoptr(GString) name = g_string_new(NULL);
-    print_name(name, applied->databases.items[0], reading->dialect);
+    print_name(name, notes->databases.items[0], reading->dialect);
     return arena_printf(reading->arena, "USE %s;\n%s", name->str, dump);
 }
 
@@ -62,16 +62,16 @@ static const char *apply_and_dump(const Reading *reading, Error *error) {
         if (engine)
             engine_execute(engine, arena_printf(arena, "CREATE ROLE \"%s\"", *role), deadline,
                            &(Error){0});
-    Applied applied = {0};
+    ScriptNotes notes = {0};
     if (!engine ||
-        !script_apply(arena, engine, reading->script, APPLY_TO_READ, deadline, &applied, error) ||
+        !script_apply(arena, engine, reading->script, APPLY_TO_READ, deadline, &notes, error) ||
         (!is_embedded && !engine_restart(engine, deadline, error)))
         return NULL;
     switch (reading->dialect->id) {
     case POSTGRES:
-        return postgres_schema(reading, engine, &applied, deadline, error);
+        return postgres_schema(reading, engine, &notes, deadline, error);
     case MYSQL:
-        return mysql_schema(reading, engine, &applied, deadline, error);
+        return mysql_schema(reading, engine, &notes, deadline, error);
     case SQLITE:
         return engine_embedded_schema(engine, arena);
     }

@@ -40,6 +40,9 @@ static void rewrite_postgres(const Rewriting *rewriting, Arena *arena,
         stop_clock(rewriting, arena, statement->tokens, edits);
     LIST_FOREACH (token, statement->tokens)
         drop_tablespace(arena, statement->tokens, token, edits);
+    /* Some dumps make it, although every database has it. */
+    if (strcmp(statement->head, "CREATE SCHEMA PUBLIC ") == 0)
+        edits_insert(arena, edits, statement->tokens.items[1].span.end, " IF NOT EXISTS");
     bool makes_schema = g_str_has_prefix(statement->head, "CREATE SCHEMA ");
     LIST_FOREACH (token, statement->tokens) {
         if (!makes_schema || !token_is(token, "AUTHORIZATION"))
@@ -66,9 +69,9 @@ static void rewrite_mysql(const Rewriting *rewriting, Arena *arena, const SplitS
             bool is_long = (token_is(token + 3, "@") || token_is(token + 3, "(")) && token[4].kind;
             edits_replace(arena, edits, span_join(token->span, token[is_long ? 4 : 2].span), "");
         } else if (token->kind != TOKEN_END && token_is(token + 1, ".") &&
-                   text_list_has(rewriting->applied->databases, token->text)) {
+                   text_list_has(rewriting->notes->databases, token->text)) {
             edits_replace(arena, edits, span_join(token->span, token[1].span), "");
-            rewriting->applied->names_database = true;
+            rewriting->notes->names_database = true;
         } else if (varies && names_default_charset(token)) {
             edits_insert(arena, edits, token->span.end,
                          arena_printf(arena, " COLLATE %s",

@@ -9,7 +9,7 @@ typedef struct {
     Engine *engine;
     const Source *source;
     ApplyPurpose purpose;
-    Applied *applied;
+    ScriptNotes *notes;
 } Rewriting;
 
 /* Removes owners, tablespaces and the names of MySQL's databases, and stops PostgreSQL's clock. */

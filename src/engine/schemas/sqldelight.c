@@ -3,8 +3,7 @@
 #include "engine/schemas/splitter.h"
 #include "sql/syntax/parse.h"
 
-/* The last token of what follows AS in a column, such as `@Json kotlin.collections.List<String>`.
- */
+/* The last token of what follows AS in a column, such as `@Json kotlin.List<String>`. */
 static const Token *end_of_kotlin_type(const Token *token) {
     int depth = 0;
     for (; token[1].kind != TOKEN_END; token++) {

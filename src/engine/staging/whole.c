@@ -1,11 +1,12 @@
 #include "engine/staging/whole.h"
 
 #include "base/source.h"
+#include "base/words.h"
 #include "engine/schemas/apply.h"
-#include "engine/schemas/clock.h"
 #include "engine/schemas/reading.h"
 #include "engine/schemas/splitter.h"
 #include "engine/staging/stage_text.h"
+#include "sql/syntax/edit.h"
 #include "sql/syntax/parse.h"
 #include "sql/syntax/placeholders.h"
 
@@ -34,8 +35,8 @@ static const Protocol *protocol_of(const Dialect *dialect) {
     static const Protocol MYSQL_PROTOCOL = {
         "SET foreign_key_checks = 1",
         .list_rewinds =
-            "SELECT IF(table_type = 'SEQUENCE', CONCAT('ALTER SEQUENCE `', table_name, '` "
-            "RESTART'),"
+            "SELECT IF(table_type = 'SEQUENCE',"
+            "          CONCAT('ALTER SEQUENCE `', table_name, '` RESTART'),"
             "          CONCAT('ALTER TABLE `', table_name, '` AUTO_INCREMENT = 1'))"
             " FROM information_schema.tables AS t WHERE table_schema = DATABASE()"
             " AND (table_type = 'SEQUENCE' OR auto_increment IS NOT NULL AND EXISTS"
@@ -96,17 +97,17 @@ static bool build(WholeSchema *whole, Engine *engine, Error *error) {
     Arena *arena = whole->arena;
     const Dialect *dialect = whole->catalog->dialect;
     Deadline deadline = deadline_after(SCRIPT_SECONDS, whole->cancelled);
-    Applied applied = {0};
-    if (!script_apply(arena, engine, whole->catalog->source, APPLY_TO_STAGE, deadline, &applied,
+    ScriptNotes notes = {0};
+    if (!script_apply(arena, engine, whole->catalog->source, APPLY_TO_STAGE, deadline, &notes,
                       error))
         return false;
-    whole->databases = applied.databases;
+    whole->databases = notes.databases;
     if (dialect_has(dialect, IS_EMBEDDED))
         return engine_execute(engine, "PRAGMA foreign_keys = ON", deadline, error);
     if (!engine_restart(engine, deadline, error))
         return false;
     /* One that a session cannot make is about the server, and not about what a statement means. */
-    LIST_FOREACH (setting, applied.settings)
+    LIST_FOREACH (setting, notes.settings)
         engine_execute(engine, arena_printf(arena, "SET %s", *setting), deadline, &(Error){0});
     whole->rewinds = list_rewinds(whole, engine, deadline);
     return dialect_has(dialect, SCHEMAS_ARE_DATABASES) || set_path(whole, engine, error);
@@ -151,34 +152,6 @@ const NamedCollation *whole_other_collation(WholeSchema *whole) {
 }
 
 /* Rows */
-
-TextList settings_statements(Arena *arena, const Dialect *dialect, Settings settings,
-                             unsigned wanted) {
-    TextList statements = {0};
-    g_autoptr(GString) zone = g_string_new(NULL);
-    value_write_literal(zone, value_text(settings.time_zone), dialect);
-    g_autoptr(GDateTime) clock = g_date_time_new_from_iso8601(settings.clock, NULL);
-    switch (dialect->id) {
-    case POSTGRES:
-        if (wanted & SETTING_TIME_ZONE)
-            LIST_PUSH(arena, &statements, arena_printf(arena, "SET LOCAL TIME ZONE %s", zone->str));
-        if (wanted & SETTING_CLOCK)
-            LIST_PUSH(arena, &statements,
-                      arena_printf(arena, "SET LOCAL " CLOCK_SETTING " = '%s'", settings.clock));
-        break;
-    case MYSQL:
-        if (wanted & SETTING_TIME_ZONE)
-            LIST_PUSH(arena, &statements, arena_printf(arena, "SET time_zone = %s", zone->str));
-        if (wanted & SETTING_CLOCK)
-            LIST_PUSH(arena, &statements,
-                      arena_printf(arena, "SET timestamp = %" G_GINT64_FORMAT,
-                                   g_date_time_to_unix(clock)));
-        break;
-    case SQLITE:
-        break;
-    }
-    return statements;
-}
 
 /* The scratch space stands for each of MySQL's databases. */
 static void drop_qualifiers(const WholeSchema *whole, Arena *arena, TokenList tokens,
@@ -258,36 +231,10 @@ EngineStatus whole_run(WholeSchema *whole, const char *sql, int variation, Deadl
 
 /* Statements */
 
-static int index_of(TextList names, const char *name) {
-    const char **found = LIST_FIND(each, names, strcmp(*each, name) == 0);
-    return found ? (int)(found - names.items) : -1;
-}
-
-const char *staged_clock(Arena *arena, const Dialect *dialect, Settings settings) {
-    return dialect_has(dialect, IS_EMBEDDED) ? clock_literal(arena, dialect, settings.clock)
-                                             : STOPPED_CLOCK;
-}
-
-const char *sql_with_values(Arena *arena, const Dialect *dialect, const char *sql, TextList names,
-                            TextList literals, const char *now) {
-    const Source *source = source_from_text(arena, "", sql);
-    TokenList tokens = lex_tolerantly(arena, dialect, source, source_span(source));
-    PlaceholderList placeholders = placeholders_find(arena, dialect, tokens);
-    EditList edits = {0};
-    LIST_FOREACH (placeholder, placeholders) {
-        int index = index_of(names, placeholder->name);
-        if (index >= 0)
-            edits_replace(arena, &edits, placeholder->token->span, literals.items[index]);
-    }
-    if (now)
-        clock_replace(arena, dialect, tokens, now, &edits);
-    return edits_apply(arena, source, edits) ?: sql;
-}
-
 /* A name such as $2 keeps its number, and others are counted. */
 static int number_of(TextList names, const char *name) {
     return *name == '$' ? (int)MIN(g_ascii_strtoll(name + 1, NULL, 10), G_MAXUINT16)
-                        : index_of(names, name) + 1;
+                        : text_list_index(names, name) + 1;
 }
 
 static bool prepare_postgres(WholeSchema *whole, Arena *arena, Prepared *prepared, Error *error) {
@@ -345,11 +292,10 @@ static bool prepare_mysql(WholeSchema *whole, Arena *arena, const Prepared *prep
 
 /*
  * A dump may leave out the search path, so the binder takes a bare name for a table in any schema.
- * The path grows by no more than that, since it also says what functions and operators mean.
+ * The path grows only if the statement fails without, since it also says what operators mean.
  */
-static void widen_path(WholeSchema *whole, TokenList tokens) {
+static void add_tables_to_path(WholeSchema *whole, TokenList tokens) {
     const Catalog *catalog = whole->catalog;
-    int known = whole->path.count;
     for (const Token *token = tokens.items + 1; token < tokens.items + tokens.count - 1; token++) {
         g_autofree char *name =
             token->quote ? g_strdup(token->text) : g_ascii_strdown(token->text, -1);
@@ -359,8 +305,33 @@ static void widen_path(WholeSchema *whole, TokenList tokens) {
             text_list_add(whole->arena, &whole->path,
                           (table ? table->qualifier : view->qualifier.text) ?: "public");
     }
-    if (whole->path.count > known)
-        set_path(whole, whole->engine, &(Error){0});
+}
+
+static void add_extensions_to_path(WholeSchema *whole) {
+    TextList names = {0};
+    engine_select_texts(
+        whole->engine,
+        "SELECT nspname::text FROM pg_extension JOIN pg_namespace AS n ON n.oid = extnamespace"
+        " WHERE nspname <> 'pg_catalog' ORDER BY 1",
+        deadline_after(PREPARE_SECONDS, whole->cancelled), whole->arena, &names, &(Error){0});
+    LIST_FOREACH (name, names)
+        text_list_add(whole->arena, &whole->path, *name);
+}
+
+static bool prepare_on_any_path(WholeSchema *whole, Arena *arena, TokenList tokens,
+                                Prepared *prepared, Error *error) {
+    Error refusal = {0};
+    while (!prepare_postgres(whole, arena, prepared, &refusal)) {
+        int known = whole->path.count;
+        if (refusal.code == ERROR_NO_TABLE)
+            add_tables_to_path(whole, tokens);
+        else if (word_in(refusal.sqlstate, "42883 42704")) /* no such function, operator or type */
+            add_extensions_to_path(whole);
+        if (whole->path.count == known || !set_path(whole, whole->engine, &(Error){0}))
+            return error_copy(error, &refusal);
+        refusal = (Error){0};
+    }
+    return true;
 }
 
 bool whole_prepare(WholeSchema *whole, Arena *arena, const char *sql, Prepared *prepared,
@@ -378,14 +349,9 @@ bool whole_prepare(WholeSchema *whole, Arena *arena, const char *sql, Prepared *
     }
     prepared->sql = edits_apply(arena, source, edits);
     engine_execute(whole->engine, "ROLLBACK", deadline_after(PREPARE_SECONDS, NULL), &(Error){0});
-    Error first = {0};
     switch (dialect->id) {
     case POSTGRES:
-        if (prepare_postgres(whole, arena, prepared, &first))
-            return true;
-        if (first.code == ERROR_NO_TABLE)
-            widen_path(whole, tokens);
-        return prepare_postgres(whole, arena, prepared, error);
+        return prepare_on_any_path(whole, arena, tokens, prepared, error);
     case MYSQL:
         return prepare_mysql(whole, arena, prepared, error);
     case SQLITE:

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "engine/drivers/engine.h"
+#include "engine/staging/values.h"
 #include "sql/plan/catalog.h"
 
 typedef struct WholeSchema WholeSchema;
@@ -39,15 +40,3 @@ typedef struct {
 /* False if the engine refuses the statement. error->span is then in `sql`, as in engine_run. */
 bool whole_prepare(WholeSchema *whole, Arena *arena, const char *sql, Prepared *prepared,
                    Error *error);
-
-/* An expression for the time, in a statement that is run under these settings. */
-const char *staged_clock(Arena *arena, const Dialect *dialect, Settings settings);
-
-/* Such SQL as it can be run: with each of `names` as its literal, and `now`, if any, for the clock.
- */
-const char *sql_with_values(Arena *arena, const Dialect *dialect, const char *sql, TextList names,
-                            TextList literals, const char *now);
-
-/* The statements that put the settings in force for a transaction. `wanted` is a set of them. */
-TextList settings_statements(Arena *arena, const Dialect *dialect, Settings settings,
-                             unsigned wanted);

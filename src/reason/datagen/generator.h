@@ -19,8 +19,7 @@ bool generator_draw(Generator *generator, Arena *arena, int rows, Database *data
 /* A copy of `base` with a few values or rows changed. False if it is not valid. */
 bool generator_vary(Generator *generator, Arena *arena, const Database *base, Database *database);
 
-/* The same, but only the values of loose columns change, so what a partial plan asks still holds.
- */
+/* The same, but only loose columns change, so what a partial plan asks still holds. */
 bool generator_vary_loose(Generator *generator, Arena *arena, const Database *base,
                           Database *database);
 

@@ -66,8 +66,8 @@ static void list_mutants(Recorder *recorder) {
     const Dialect *dialect = recorder->workspace->schema->dialect;
     const Source *staged = source_from_text(arena, "", recorder->subject->staged);
     const Source *written = source_from_text(arena, "", recorder->subject->sql);
-    Outline parts = outline_conditions(arena, dialect, staged),
-            own = outline_conditions(arena, dialect, written);
+    OutlinePartList parts = outline_conditions(arena, dialect, staged),
+                    own = outline_conditions(arena, dialect, written);
     for (int i = 0; i < MIN(2 * MIN(parts.count, own.count), MOST_MUTANTS); i++) {
         bool is_true = i % 2 == 0;
         Edit edit = {outline_span(&parts.items[i / 2]), is_true ? "1 = 1" : "1 = 0"};
@@ -282,6 +282,10 @@ static void report(Recorder *recorder) {
                                                                            problem->span.start),
                                                               problem->message),
                            suite->replayed_on));
+    if (suite->cases.count == 0)
+        LIST_PUSH(
+            arena, &suite->warnings,
+            "no result stayed the same when the query was run again, and in another database");
     LIST_FOREACH (entry, recorder->goals) {
         const Goal *goal = *entry;
         suite->mutants.total += goal->kind == GOAL_MUTANT;

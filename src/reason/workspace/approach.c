@@ -18,8 +18,8 @@ typedef struct {
 typedef LIST(Step) StepList;
 
 /* Inner conditions come first, so an outer one is never back before those inside it. */
-static const char *with_first_conditions(Arena *arena, const Source *source, Outline conditions,
-                                         int count) {
+static const char *with_first_conditions(Arena *arena, const Source *source,
+                                         OutlinePartList conditions, int count) {
     EditList edits = {0};
     for (int i = conditions.count - 1; i >= count; i--) {
         Span span = outline_span(&conditions.items[i]);
@@ -31,7 +31,7 @@ static const char *with_first_conditions(Arena *arena, const Source *source, Out
 
 static StepList list_steps(Workspace *workspace, const Subject *subject, Arena *arena) {
     const Source *source = source_from_text(arena, "", subject->staged);
-    Outline conditions = outline_conditions(arena, subject->schema->dialect, source);
+    OutlinePartList conditions = outline_conditions(arena, subject->schema->dialect, source);
     StepList steps = {0};
     for (int i = 0; i < TRIES_FOR_PARAMETERS && steps.count == 0; i++) {
         Database empty = generator_empty(workspace->generator, arena);

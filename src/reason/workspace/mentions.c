@@ -109,3 +109,8 @@ Mentions mentions_of(Arena *arena, const Catalog *catalog, const Source *source,
     }
     return mentions;
 }
+
+Mentions mentions_of_text(Arena *arena, const Catalog *catalog, const char *sql) {
+    const Source *source = source_from_text(arena, "", sql);
+    return mentions_of(arena, catalog, source, source_span(source));
+}

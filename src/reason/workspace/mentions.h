@@ -14,5 +14,6 @@ typedef struct {
 } Mentions;
 
 Mentions mentions_of(Arena *arena, const Catalog *catalog, const Source *source, Span span);
+Mentions mentions_of_text(Arena *arena, const Catalog *catalog, const char *sql);
 
 bool mentions_has(const Mentions *mentions, const Catalog *catalog, const char *name);

@@ -8,8 +8,7 @@
 
 enum { MOST_CUTS = 80 }; /* each costs a binding */
 
-/* What refers to the old name then fails in its turn, where a NULL of that name would block rows.
- */
+/* What refers to the old name then fails too, where a NULL of that name would block rows. */
 static const char NO_ITEM[] = "NULL AS unmodelled";
 static const char NO_TABLE[] = "(SELECT 1 AS unmodelled)";
 static const char NO_CONDITION[] = "1 = 1";
@@ -66,7 +65,7 @@ static const char *replacement_of(const Cutter *cutter, const OutlinePart *part)
 static bool cut(Cutter *cutter, const Error *fault) {
     Arena *arena = cutter->arena;
     const Source *source = cutter->source;
-    Outline outline = outline_query(
+    OutlinePartList outline = outline_query(
         arena, lex_tolerantly(arena, cutter->catalog->dialect, source, source_span(source)));
     LIST_FOREACH (part, outline) {
         Span span = outline_span(part);

@@ -82,28 +82,12 @@ static ValueList samples_of(Arena *arena, const Type *type, ValueList constants)
 
 /* Types */
 
-static Type element_of(const Prober *prober, const Column *column, const char *name) {
-    const char *dot = strrchr(name, '.');
-    char *bare =
-        arena_strndup(prober->arena, dot ? dot + 1 : name, strcspn(dot ? dot + 1 : name, "[("));
-    const CatalogType *own =
-        catalog_find_type(prober->schema->catalog, g_strstrip(g_strdelimit(bare, "\"", ' ')));
-    if (!own || own->value.type.labels.count == 0)
-        return column->type.element && !own
-                   ? *column->type.element
-                   : type_of_column(prober->schema->dialect, own ? own->value.type.name : bare, -1,
-                                    -1);
-    Type type = type_plain(TYPE_TEXT);
-    type.labels = own->value.type.labels;
-    return type;
-}
-
 static TextList candidates_for(const Prober *prober, const Column *column, ValueList constants) {
     Arena *arena = prober->arena;
     const char *name = column->definition->syntax.type.name ?: type_name_of(prober, column);
     TextList texts = {0};
     if (g_str_has_suffix(name, "]")) {
-        Type element = element_of(prober, column, name);
+        Type element = catalog_element_type(arena, prober->schema->catalog, name);
         ValueList alike = {0};
         LIST_FOREACH (constant, constants)
             if (value_is_number(*constant) == type_is_number(element.kind))

@@ -1,12 +1,13 @@
 #include "reason/workspace/subject.h"
 
 #include "base/source.h"
-#include "base/words.h"
 #include "reason/workspace/ties.h"
 #include "sql/evaluator/transfer.h"
 #include "sql/syntax/parse.h"
 #include "sql/syntax/placeholders.h"
 #include "sql/syntax/print.h"
+
+enum { SERVERS_ARE_TWO_PRODUCTS = MYSQL };
 
 static bool has_at_top(TokenList tokens, const char *keyword) {
     int depth = 0;
@@ -19,31 +20,7 @@ static bool has_at_top(TokenList tokens, const char *keyword) {
 }
 
 bool sql_sorts(Arena *arena, const Dialect *dialect, const char *sql) {
-    const Source *source = source_from_text(arena, "", sql);
-    return has_at_top(lex_tolerantly(arena, dialect, source, source_span(source)), "ORDER");
-}
-
-static TokenList tokens_of(const Subject *subject, const char *sql) {
-    Schema *schema = subject->schema;
-    const Source *source = source_from_text(schema->arena, "", sql);
-    return lex_tolerantly(schema->arena, schema->dialect, source, source_span(source));
-}
-
-/* So that a part can be cut out, and the other parameters keep their names. */
-static const char *with_numbered_parameters(const Subject *subject) {
-    Arena *arena = subject->schema->arena;
-    PlaceholderList all =
-        placeholders_find(arena, subject->schema->dialect, tokens_of(subject, subject->sql));
-    EditList edits = {0};
-    LIST_FOREACH (placeholder, all)
-        edits_replace(arena, &edits, placeholder->token->span, placeholder->name);
-    return edits_apply(arena, source_from_text(arena, "", subject->sql), edits);
-}
-
-static Mentions mentions_of_text(const Subject *subject, const char *sql) {
-    Schema *schema = subject->schema;
-    const Source *source = source_from_text(schema->arena, "", sql);
-    return mentions_of(schema->arena, schema->catalog, source, source_span(source));
+    return has_at_top(lex_text(arena, dialect, sql), "ORDER");
 }
 
 /* False if it is plainly no query, or if a server is not to be asked. */
@@ -66,10 +43,10 @@ static bool read_unplanned(Subject *subject) {
                   : token_is(last + 1, ";") ? last[1].span.start
                                             : source->length};
     subject->sql = print_span(schema->arena, source, whole);
-    subject->staged = with_numbered_parameters(subject);
+    subject->staged = placeholders_number(schema->arena, schema->dialect, subject->sql);
     subject->offset = whole.start;
     subject->sorts = has_at_top(tokens, "ORDER");
-    subject->mentions = mentions_of_text(subject, subject->sql);
+    subject->mentions = mentions_of_text(schema->arena, schema->catalog, subject->sql);
     if (is_embedded)
         return true;
     tokens.count = (int)(last - tokens.items) + 1;
@@ -96,106 +73,6 @@ bool subject_bind(Subject *subject, Schema *schema, const Source *source, const 
     return true;
 }
 
-/* With no plan */
-
-/* Without the engine's word, only a few places tell a type. */
-static void declare_other_parameters(const Subject *subject, const char *sql) {
-    Schema *schema = subject->schema;
-    TokenList tokens = tokens_of(subject, sql);
-    PlaceholderList all = placeholders_find(schema->arena, schema->dialect, tokens);
-    LIST_FOREACH (placeholder, all) {
-        const Token *before = placeholder->token - (placeholder->token > tokens.items);
-        TypeKind kind =
-            token_is_keyword_in(before, "limit offset interval") ? TYPE_INTEGER : TYPE_ANY;
-        int index = schema_parameter(schema, placeholder->name, type_plain(kind));
-        schema->parameters->columns.items[index].is_loose |=
-            strstr(subject->partial.removed, placeholder->name) != NULL;
-    }
-}
-
-static bool computes_from(const Schema *schema, const Table *table, const Column *column) {
-    return LIST_ANY(
-        other, table->columns,
-        other->queried &&
-            catalog_mentions(schema->catalog, other->definition->syntax.generated, column->name));
-}
-
-static void mark_what_is_named(Schema *schema, const Mentions *mentions) {
-    LIST_FOREACH (table, schema->tables)
-        if (mentions_has(mentions, schema->catalog, (*table)->name))
-            schema_use(schema, *table);
-    LIST_FOREACH (table, schema->used) {
-        if (*table == schema->parameters)
-            continue;
-        bool is_named = mentions_has(mentions, schema->catalog, (*table)->name);
-        LIST_FOREACH (column, (*table)->columns) {
-            column->is_loose |=
-                mentions->has_star || mentions_has(mentions, schema->catalog, column->name);
-            column->queried |= column->is_loose;
-        }
-        LIST_FOREACH (column, (*table)->columns) {
-            column->is_loose |= computes_from(schema, *table, column) ||
-                                (is_named && column == (*table)->columns.items);
-            column->queried |= column->is_loose;
-        }
-    }
-}
-
-/* Dates on either side of the clock. */
-static void add_constants(Arena *arena, const Mentions *mentions, ValueList *constants) {
-    static const char *const MOMENTS[] = {"2024-01-03 11:59:30", "2023-12-24", "2023-11-01",
-                                          "2022-06-01", "2024-03-01"};
-    LIST_APPEND(arena, constants, mentions->constants);
-    for (size_t i = 0; mentions->clock && i < G_N_ELEMENTS(MOMENTS); i++)
-        LIST_PUSH(arena, constants, value_text(MOMENTS[i]));
-}
-
-/* Such as a partition that is read on its own, whose rows must lie within its bounds. */
-static void loosen_unmodelled_tables(Schema *schema, ValueList *constants) {
-    const Catalog *catalog = schema->catalog;
-    LIST_FOREACH (table, schema->used) {
-        const DdlStatement *cause = (*table)->definition->unmodelled;
-        if (!cause)
-            continue;
-        Mentions bounds = mentions_of(schema->arena, catalog, catalog->source, cause->span);
-        add_constants(schema->arena, &bounds, constants);
-        LIST_FOREACH (column, (*table)->columns)
-            column->is_loose = column->queried = true;
-    }
-}
-
-void approximate_triggers(Schema *schema, ValueList *constants) {
-    const Catalog *catalog = schema->catalog;
-    for (int i = 0, count = schema->used.count; i < count; i++) {
-        LIST_FOREACH (statement, schema->used.items[i]->definition->statements) {
-            if ((*statement)->kind != DDL_TRIGGER)
-                continue;
-            Mentions mentions =
-                mentions_of(schema->arena, catalog, catalog->source, (*statement)->span);
-            /* One that fills other tables is best left to do so. */
-            if (mentions.writes ||
-                !LIST_ANY(word, mentions.words, keyword_in(*word, "raise signal assert")))
-                continue;
-            mentions.has_star = false;
-            mark_what_is_named(schema, &mentions);
-            add_constants(schema->arena, &mentions, constants);
-        }
-    }
-}
-
-void subject_approximate(Subject *subject, ValueList *constants) {
-    Schema *schema = subject->schema;
-    const char *sql = with_numbered_parameters(subject);
-    subject->partial = partial_bind(schema, subject->source->name, sql);
-    declare_other_parameters(subject, sql);
-    LIST_FOREACH (view, schema->views)
-        view->used |= mentions_has(&subject->mentions, schema->catalog, view->syntax->name.text);
-    Mentions rest = mentions_of_text(subject, subject->partial.removed);
-    mark_what_is_named(schema, &rest);
-    add_constants(schema->arena, &rest, constants);
-    loosen_unmodelled_tables(schema, constants);
-}
-
 /* The last word */
 
 static void admit(Subject *subject) {
@@ -216,18 +93,31 @@ static bool refuse(const Subject *subject, const char *engine, const char *why, 
                     "%s rejects this query: %s", engine, why);
 }
 
+/* The dialect stands for servers that differ in their syntax and their functions. */
+static bool refuse_on_server(const Subject *subject, const Engine *engine, const Error *refusal,
+                             Error *error) {
+    const Dialect *dialect = subject->schema->dialect;
+    const Error *ours = &subject->problem;
+    bool may_be_newer = engine_options(engine).is_throwaway &&
+                        dialect == dialect_get(dialect->id) && ours->kind == ERROR_UNMODELLED &&
+                        (refusal->code == ERROR_SYNTAX || refusal->code == ERROR_NO_FUNCTION);
+    if (!may_be_newer)
+        return refuse(subject, engine_version(engine), refusal->message, refusal->span.start,
+                      error);
+    if (dialect_has(dialect, SERVERS_ARE_TWO_PRODUCTS))
+        error_at(error, ERROR_UNMODELLED, ours->source, ours->span,
+                 "%s, and %s rejects the query: %s", ours->message, engine_version(engine),
+                 refusal->message);
+    refuse(subject, engine_version(engine), refusal->message, refusal->span.start, error);
+    return error_hint(error, "if it is for another server, give --dialect %s",
+                      dialect_has(dialect, SERVERS_ARE_TWO_PRODUCTS) ? "mysql8 or mariadb"
+                                                                     : "postgres13 to postgres18");
+}
+
 static Type type_named(const Schema *schema, const char *name) {
-    const char *dot = strrchr(name, '.');
-    char *bare =
-        arena_strndup(schema->arena, dot ? dot + 1 : name, strcspn(dot ? dot + 1 : name, "["));
-    const CatalogType *own =
-        catalog_find_type(schema->catalog, g_strstrip(g_strdelimit(bare, "\"", ' ')));
-    Type type = type_of_column(schema->dialect, name, -1, -1);
-    if (own && !g_str_has_suffix(name, "[]") && own->value.type.labels.count > 0) {
-        type = type_plain(TYPE_TEXT);
-        type.labels = own->value.type.labels;
-    }
-    return type;
+    return g_str_has_suffix(name, "[]")
+               ? type_of_column(schema->dialect, name, -1, -1)
+               : catalog_element_type(schema->arena, schema->catalog, name);
 }
 
 static bool server_takes(const char *sql, void *whole) {
@@ -240,9 +130,9 @@ bool subject_prepare(Subject *subject, WholeSchema *whole, Error *error) {
     Prepared prepared = {0};
     Error refusal = {0};
     if (!whole_prepare(whole, schema->arena, subject->sql, &prepared, &refusal))
-        return refusal.kind == ERROR_INPUT ? refuse(subject, engine_version(whole_engine(whole)),
-                                                    refusal.message, refusal.span.start, error)
-                                           : error_copy(error, &refusal);
+        return refusal.kind == ERROR_INPUT
+                   ? refuse_on_server(subject, whole_engine(whole), &refusal, error)
+                   : error_copy(error, &refusal);
     admit(subject);
     for (int i = 0; i < prepared.types.count; i++) {
         int index = schema_parameter(schema, prepared.names.items[i],
@@ -250,7 +140,7 @@ bool subject_prepare(Subject *subject, WholeSchema *whole, Error *error) {
         Column *parameter = &schema->parameters->columns.items[index];
         parameter->type_name = parameter->type_name ?: prepared.types.items[i];
     }
-    subject->mentions = mentions_of_text(subject, subject->sql);
+    subject->mentions = mentions_of_text(schema->arena, schema->catalog, subject->sql);
     subject->staged = prepared.sql;
     subject->shuffled =
         with_random_ties(schema->arena, schema->dialect, prepared.sql, server_takes, whole);

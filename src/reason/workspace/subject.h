@@ -38,15 +38,6 @@ bool subject_bind(Subject *subject, Schema *schema, const Source *source, const 
 /* Lets a server have the last word on whether this is a query, and on its parameters' types. */
 bool subject_prepare(Subject *subject, WholeSchema *whole, Error *error);
 
-/*
- * For one with no plan: binds what can be. Every table and column that the rest names counts as
- * read, and its literals are added to `constants`.
- */
-void subject_approximate(Subject *subject, ValueList *constants);
-
-/* The same for the triggers of the tables that are used so far, which may refuse rows. */
-void approximate_triggers(Schema *schema, ValueList *constants);
-
 /* Lets SQLite, with the tables in place, have the last word on whether this is a query. */
 bool subject_vet(Subject *subject, Arena *arena, Engine *sqlite, Error *error);
 

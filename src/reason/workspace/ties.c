@@ -61,7 +61,7 @@ static SiteList find_sites(Arena *arena, const Dialect *dialect, TokenList token
 }
 
 const char *with_random_ties(Arena *arena, const Dialect *dialect, const char *sql,
-                             SqlTest *is_valid, void *context) {
+                             ValidityTest *is_valid, void *context) {
     const Source *source = source_from_text(arena, "", sql);
     SiteList sites =
         find_sites(arena, dialect, lex_tolerantly(arena, dialect, source, source_span(source)));

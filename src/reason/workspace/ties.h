@@ -1,11 +1,10 @@
-/* Makes an engine break ties at random, since the order of the rows does not reach those of groups.
- */
+/* Makes an engine break ties at random, since the order of rows does not reach groups. */
 #pragma once
 
 #include "base/arena.h"
 #include "sql/syntax/dialect.h"
 
-typedef bool SqlTest(const char *sql, void *context);
+typedef bool ValidityTest(const char *sql, void *context);
 
 /*
  * The query with a last, random key for each sort, each LIMIT and each aggregate that makes a list,
@@ -13,4 +12,4 @@ typedef bool SqlTest(const char *sql, void *context);
  * then refuses the query: nothing else varies which rows it keeps there.
  */
 const char *with_random_ties(Arena *arena, const Dialect *dialect, const char *sql,
-                             SqlTest *is_valid, void *context);
+                             ValidityTest *is_valid, void *context);

@@ -5,167 +5,13 @@
 #include "reason/workspace/workspace.h"
 
 #include "reason/datagen/literals.h"
+#include "reason/workspace/draft.h"
 #include "reason/workspace/fallback.h"
 #include "reason/workspace/observe.h"
 #include "reason/workspace/probe.h"
-#include "sql/evaluator/transfer.h"
 #include "sql/plan/walk.h"
 
 #include <assert.h>
-
-bool setup_close_schema(const Setup *setup, Schema *schema, Error *error) {
-    for (int i = 0; setup->whole_schema && i < schema->tables.count; i++) {
-        schema_use(schema, schema->tables.items[i]);
-        LIST_FOREACH (column, schema->tables.items[i]->columns)
-            column->queried = true;
-    }
-    if (!schema_close(schema, error))
-        return false;
-    schema_hold(schema, setup->has_rows ? RULE_TRUSTED : RULE_LAPSED);
-    return true;
-}
-
-bool side_check_engine(const Side *side, Error *error) {
-    if (!side->engine || engine_dialect(side->engine) == dialect_get(side->dialect->id))
-        return true;
-    error_set(error, ERROR_INPUT, "%s does not speak the dialect %s",
-              engine_traits(side->engine)->name, side->dialect->name);
-    return error_hint(error, "give --dialect %s", engine_dialect(side->engine)->name);
-}
-
-void side_settle(const Side *side, Schema *schema) {
-    if (side->engine && engine_dialect(side->engine) == dialect_get(side->dialect->id))
-        schema->settings = engine_settings(side->engine, schema->arena);
-}
-
-/* A throwaway server is not the one that the user's SQL will meet, so it settles nothing. */
-static bool is_named(const Engine *engine) {
-    return engine && !engine_options(engine).is_throwaway;
-}
-
-/* A server that is named says which release of the dialect is meant, unless two disagree. */
-static const Dialect *narrow_dialect(const Setup *setup, const Dialect *dialect) {
-    g_assert(dialect);
-    const Dialect *narrow = NULL;
-    for (int i = 0; i < MOST_SUBJECTS && dialect == dialect_get(dialect->id); i++) {
-        const Engine *engine = setup->sides[i].engine;
-        if (!is_named(engine) || engine_dialect(engine) != dialect)
-            continue;
-        const Dialect *its = dialect_of_server(dialect, engine_version(engine));
-        if (narrow && narrow != its)
-            return dialect;
-        narrow = its;
-    }
-    return narrow ?: dialect;
-}
-
-/* The side with what it takes from the first filled in. */
-static Side side_at(const Setup *setup, int index) {
-    const Side *first = &setup->sides[0];
-    Side side = setup->sides[index];
-    if (!side.dialect && !side.schema && !side.engine)
-        side.engine = first->engine;
-    side.dialect = narrow_dialect(setup, side.dialect ?: first->dialect);
-    side.schema = side.schema ?: first->schema;
-    return side;
-}
-
-static Schema *new_schema(Workspace *workspace, const Side *side, Error *error) {
-    const Catalog *catalog = workspace->schema ? NULL : workspace->catalog;
-    if (!catalog || catalog->source != side->schema)
-        catalog = catalog_load(workspace->arena, side->dialect, side->schema, error);
-    if (!workspace->schema)
-        workspace->catalog = catalog;
-    if (!catalog)
-        return NULL;
-    Schema *schema = schema_new(workspace->arena, catalog);
-    schema->lenient = workspace->setup.lenient;
-    schema->has_server = workspace->whole != NULL;
-    if (is_named(side->engine))
-        side_settle(side, schema);
-    return schema;
-}
-
-/* `known` says for each subject why it has no plan, if that is known already. */
-static bool bind_subjects(Workspace *workspace, const Error *known, Error *error) {
-    const Setup *setup = &workspace->setup;
-    workspace->schema = NULL;
-    workspace->subject_count = 0;
-    workspace->modelled = true;
-    for (int i = 0; i < MOST_SUBJECTS && setup->sides[i].query; i++) {
-        Side side = side_at(setup, i);
-        Schema *schema = workspace->schema;
-        if (!schema || schema->dialect != side.dialect || schema->catalog->source != side.schema)
-            schema = new_schema(workspace, &side, error);
-        workspace->schema = workspace->schema ?: schema;
-        Subject *subject = &workspace->subjects[workspace->subject_count++];
-        if (!schema || !subject_bind(subject, schema, side.query, &known[i], error) ||
-            (workspace->whole && !subject_prepare(subject, workspace->whole, error)))
-            return false;
-        workspace->modelled = workspace->modelled && subject->query;
-    }
-    workspace->is_observed = !workspace->modelled;
-    return true;
-}
-
-/* The first that has no plan, and no engine to run it. */
-static const Subject *find_stranded(const Workspace *workspace) {
-    return ARRAY_FIND(subject, workspace->subjects, workspace->subject_count,
-                      !subject->query && !workspace->whole &&
-                          !dialect_has(subject->schema->dialect, IS_EMBEDDED));
-}
-
-/* The first schema must hold rows for all that the second subject reads, so it is closed last. */
-static bool close_schemas(Workspace *workspace, Error *error) {
-    const Setup *setup = &workspace->setup;
-    Subject *last = &workspace->subjects[workspace->subject_count - 1];
-    if (!workspace_has_one_schema(workspace)) {
-        if (!schema_close(last->schema, error))
-            return false;
-        schema_hold(last->schema, RULE_LAPSED);
-        schema_use_like(workspace->schema, last->schema);
-        last->evaluator = evaluator_new(last->schema);
-    }
-    if (!setup_close_schema(setup, workspace->schema, error))
-        return false;
-    workspace->evaluator = workspace->subjects[0].evaluator = evaluator_new(workspace->schema);
-    last->evaluator = last->evaluator ?: workspace->evaluator;
-    return true;
-}
-
-/* It stops early, and is no failure, if a subject is stranded. */
-static bool draft_with(Workspace *workspace, const Error *known, Error *error) {
-    workspace->loose = (ValueList){0};
-    if (!bind_subjects(workspace, known, error))
-        return false;
-    if (find_stranded(workspace))
-        return true;
-    for (int i = 0; i < workspace->subject_count; i++) {
-        Subject *subject = &workspace->subjects[i];
-        subject->schema->is_approximate |= !subject->query;
-        if (!subject->query)
-            subject_approximate(subject, &workspace->loose);
-    }
-    if (workspace->whole)
-        approximate_triggers(workspace->schema, &workspace->loose);
-    return close_schemas(workspace, error);
-}
-
-/* That a query reads a computed column which is not modelled shows only when the schema is closed.
- */
-static bool draft(Workspace *workspace, Error *error) {
-    Error known[MOST_SUBJECTS] = {0}, problem = {0};
-    if (workspace->whole)
-        for (int i = 0; i < workspace->subject_count; i++)
-            known[i] = workspace->subjects[i].problem;
-    if (draft_with(workspace, known, &problem))
-        return true;
-    if (problem.kind != ERROR_UNMODELLED || !workspace->schema || !workspace->modelled ||
-        !workspace->subjects[workspace->subject_count - 1].query)
-        return error_copy(error, &problem);
-    known[0] = known[1] = problem;
-    return draft_with(workspace, known, error);
-}
 
 /* In its own dialect, embedded SQLite vets each query, and confirms unless an engine is named. */
 static bool stage_on_sqlite(Workspace *workspace, Subject *subject, Deadline deadline,
@@ -193,14 +39,14 @@ static bool set_stages(Workspace *workspace, Error *error) {
     /* Setting up takes no time to speak of, and even a job with none left needs it done. */
     Deadline patient = {.cancelled = setup->deadline.cancelled};
     for (int i = 0; i < workspace->subject_count; i++) {
-        Side side = side_at(setup, i);
+        Side side = setup_side(setup, i);
         if (dialect_has(side.dialect, IS_EMBEDDED) &&
             !stage_on_sqlite(workspace, &workspace->subjects[i], patient, error))
             return false;
     }
     for (int i = 0; i < workspace->subject_count && error->kind == ERROR_NONE; i++) {
         Subject *subject = &workspace->subjects[i];
-        Engine *engine = side_at(setup, i).engine;
+        Engine *engine = setup_side(setup, i).engine;
         if (engine && i > 0 && engine == setup->sides[0].engine) {
             assert(workspace_has_one_schema(workspace));
             subject->stage = workspace->subjects[0].stage;
@@ -310,14 +156,14 @@ static bool wants_other_catalog(const Workspace *workspace, const Error *problem
 
 static bool draft_over_best_catalog(Workspace *workspace, Error *error) {
     Error problem = {0};
-    draft(workspace, &problem);
+    workspace_draft(workspace, &problem);
     if (wants_other_catalog(workspace, &problem)) {
         int64_t start = g_get_monotonic_time();
         bool is_read = fallback_read_schema(&workspace->setup.sides[0], workspace->arena,
                                             &workspace->setup, &workspace->server_problem);
         stop_clock_since(workspace, start);
         if (is_read)
-            return draft(workspace, error);
+            return workspace_draft(workspace, error);
     }
     return problem.kind == ERROR_NONE ||
            fallback_explain(&problem, &workspace->server_problem, error);
@@ -327,46 +173,78 @@ static bool open_whole(Workspace *workspace) {
     if (workspace->server_problem.kind != ERROR_NONE || !workspace_has_one_schema(workspace))
         return false;
     int64_t start = g_get_monotonic_time();
-    Side side = side_at(&workspace->setup, 0);
+    Side side = setup_side(&workspace->setup, 0);
     workspace->whole = fallback_open_whole(&side, workspace->arena, &workspace->setup,
                                            workspace->catalog, &workspace->server_problem);
     stop_clock_since(workspace, start);
     return workspace->whole != NULL;
 }
 
+/* As with a literal in a form that it does not know, such as 'today' for a date. */
+static bool is_beyond_evaluator(const Workspace *workspace, const Subject *subject) {
+    enum { TRIES = 40 };
+    g_autoptr(Arena) arena = arena_new();
+    Generator *generator = generator_new(workspace->domains, workspace->evaluator, 1);
+    Database database = generator_empty(generator, arena);
+    for (int turn = 0; turn < TRIES; turn++)
+        if ((turn == 0 || generator_next(generator, arena, turn, &database)) &&
+            eval_query(subject->evaluator, arena, &database, subject->query).status != EVAL_UNSURE)
+            return false;
+    return true;
+}
+
+static bool redraft_with_server(Workspace *workspace, Error *error) {
+    g_clear_pointer(&workspace->solver, solver_free);
+    return workspace_draft(workspace, error) && finish(workspace, error);
+}
+
+static bool can_have_server(const Workspace *workspace) {
+    const Setup *setup = &workspace->setup;
+    return !workspace->whole && workspace->server_problem.kind == ERROR_NONE &&
+           (setup->throwaways || setup->sides[0].engine) && workspace_has_one_schema(workspace) &&
+           !dialect_has(workspace->schema->dialect, IS_EMBEDDED);
+}
+
+/* A plan that gives no result is worth less than an engine. */
+static bool drop_useless_plan(Workspace *workspace, Error *error) {
+    Subject *subject = can_have_server(workspace) && !workspace->setup.whole_schema
+                           ? ARRAY_FIND(each, workspace->subjects, workspace->subject_count,
+                                        is_beyond_evaluator(workspace, each))
+                           : NULL;
+    if (!subject || !open_whole(workspace))
+        return true;
+    error_at(&subject->problem, ERROR_UNMODELLED, subject->source,
+             subject->query->syntax->query->span,
+             "the evaluator is never sure of this query's result");
+    return redraft_with_server(workspace, error);
+}
+
 Workspace *workspace_open(Arena *arena, const Setup *setup, Error *error) {
     assert(setup->sides[0].query);
     g_autoptr(Workspace) workspace = ARENA_MAKE(arena, Workspace, arena, *setup, setup->deadline);
     for (int i = 0; i < MOST_SUBJECTS && setup->sides[i].query; i++) {
-        Side side = side_at(setup, i);
+        Side side = setup_side(setup, i);
         if (!side_check_engine(&side, error))
             return NULL;
     }
     if (!draft_over_best_catalog(workspace, error))
         return NULL;
-    const Subject *stranded = find_stranded(workspace);
+    const Subject *stranded = workspace_find_stranded(workspace);
     if (stranded && !open_whole(workspace)) {
         fallback_explain(&stranded->problem, &workspace->server_problem, error);
         return NULL;
     }
-    return (!stranded || draft(workspace, error)) && finish(workspace, error)
-               ? g_steal_pointer(&workspace)
-               : NULL;
+    bool is_open = stranded ? redraft_with_server(workspace, error)
+                            : finish(workspace, error) && drop_useless_plan(workspace, error);
+    return is_open ? g_steal_pointer(&workspace) : NULL;
 }
 
 bool workspace_wants_server(const Workspace *workspace) {
-    const Setup *setup = &workspace->setup;
-    return !workspace->whole && workspace->server_problem.kind == ERROR_NONE &&
-           (setup->throwaways || setup->sides[0].engine) && workspace_has_one_schema(workspace) &&
-           !dialect_has(workspace->schema->dialect, IS_EMBEDDED) &&
-           schema_is_narrowed(workspace->schema);
+    return can_have_server(workspace) && schema_is_narrowed(workspace->schema);
 }
 
 bool workspace_call_server(Workspace *workspace, Error *error) {
-    if (!open_whole(workspace))
-        return true;
-    g_clear_pointer(&workspace->solver, solver_free);
-    return draft(workspace, error) && finish(workspace, error);
+    return !open_whole(workspace) || redraft_with_server(workspace, error);
 }
 
 void workspace_close(Workspace *workspace) {

@@ -34,6 +34,12 @@ typedef struct {
     Throwaways *throwaways;
 } Setup;
 
+/* The side with what it takes from the first filled in, and its dialect narrowed to its server. */
+Side setup_side(const Setup *setup, int index);
+
+/* A throwaway server does not count. It is not the one that the user's SQL will meet. */
+bool side_names_engine(const Side *side);
+
 /* False if its engine speaks another dialect. */
 bool side_check_engine(const Side *side, Error *error);
 

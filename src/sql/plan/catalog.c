@@ -69,6 +69,18 @@ const CatalogType *catalog_find_type(const Catalog *catalog, const char *name) {
                : NULL;
 }
 
+Type catalog_element_type(Arena *arena, const Catalog *catalog, const char *name) {
+    const char *start = strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
+    char *bare =
+        g_strstrip(g_strdelimit(arena_strndup(arena, start, strcspn(start, "[")), "\"", ' '));
+    const CatalogType *own = catalog_find_type(catalog, bare);
+    if (!own || own->value.type.labels.count == 0)
+        return type_of_column(catalog->dialect, own ? own->value.type.name : bare, -1, -1);
+    Type type = type_plain(TYPE_TEXT);
+    type.labels = own->value.type.labels;
+    return type;
+}
+
 bool catalog_has_routine(const Catalog *catalog, const char *name) {
     return LIST_ANY(statement, catalog->script,
                     statement->kind == DDL_ROUTINE &&

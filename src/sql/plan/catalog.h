@@ -94,6 +94,9 @@ bool catalog_has_type(const Catalog *catalog, const char *name);
 /* NULL unless there is just one of that name. */
 const CatalogType *catalog_find_type(const Catalog *catalog, const char *name);
 
+/* For a name as PostgreSQL writes it, such as app."State". An array's is that of its element. */
+Type catalog_element_type(Arena *arena, const Catalog *catalog, const char *name);
+
 /* A function, a procedure or an aggregate. */
 bool catalog_has_routine(const Catalog *catalog, const char *name);
 

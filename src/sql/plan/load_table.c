@@ -66,6 +66,11 @@ static void add_column(Loader *loader, CatalogTable *table, const DdlStatement *
 /* A table that shares its rows, as a partition or by inheritance, is not modelled on its own. */
 static void relate(Loader *loader, CatalogTable *table, const DdlStatement *statement,
                    CatalogTable *other) {
+    /* An engine can then be given rows for it. */
+    LIST_FOREACH (column, other->columns)
+        if (statement->kind == DDL_TABLE && statement->bound.kind == BOUND_NONE &&
+            catalog_find_column(loader->catalog, table, column->name) < 0)
+            LIST_PUSH(loader->arena, &table->columns, *column);
     if (statement->bound.kind == BOUND_NONE) {
         other->unmodelled = statement;
         return;

@@ -145,12 +145,10 @@ bool schema_close(Schema *schema, Error *error);
 void schema_hold(Schema *schema, RuleStanding weakest);
 bool schema_has_rules(const Schema *schema, RuleStanding standing);
 
-/* Whether a stricter rule, which stands in for one that is not modelled, keeps rows from a query.
- */
+/* Whether a rule that stands in for one that is not modelled keeps rows from a query. */
 bool schema_is_narrowed(const Schema *schema);
 
-/* Lets a rule that stands in for a CHECK pass these values of these columns too. Call schema_hold.
- */
+/* Lets the stand-in for a CHECK pass these values of these columns too. Call schema_hold. */
 void rule_admit(Schema *schema, Table *table, RowRule *rule, IntList columns, RowList tuples);
 
 /* False if a rule that is in force leaves a table that the plan scans without any row. */

@@ -457,6 +457,11 @@ TokenList lex_tolerantly(Arena *arena, const Dialect *dialect, const Source *sou
     return tokens;
 }
 
+TokenList lex_text(Arena *arena, const Dialect *dialect, const char *text) {
+    int length = (int)strlen(text);
+    return lex_tolerantly(arena, dialect, &(Source){"", text, length}, (Span){0, length});
+}
+
 Lexer lexer_start(Arena *arena, const Dialect *dialect, const Source *source, Span span,
                   Error *error) {
     return (Lexer){arena, dialect, source, error, .at = span.start, .end = span.end};

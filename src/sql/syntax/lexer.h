@@ -33,6 +33,9 @@ bool lex(Arena *arena, const Dialect *dialect, const Source *source, Span span, 
 /* For text that only an engine need understand: what is not modelled or looks odd is no error. */
 TokenList lex_tolerantly(Arena *arena, const Dialect *dialect, const Source *source, Span span);
 
+/* The same for a whole text of our own. */
+TokenList lex_text(Arena *arena, const Dialect *dialect, const char *text);
+
 /* For a script, which may be too long to hold all its tokens. The fields are the lexer's own. */
 typedef struct {
     Arena *arena;

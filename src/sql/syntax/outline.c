@@ -8,7 +8,7 @@ typedef enum { IN_OTHER, IN_SELECT, IN_FROM, IN_ON, IN_CONDITION, IN_OPTIONAL, I
 typedef struct {
     Arena *arena;
     TokenList tokens;
-    Outline parts;
+    OutlinePartList parts;
     int depth;
 } Outliner;
 
@@ -143,14 +143,14 @@ static void read_level(Outliner *outliner, Level level, const Token *end) {
     outliner->depth--;
 }
 
-Outline outline_query(Arena *arena, TokenList tokens) {
+OutlinePartList outline_query(Arena *arena, TokenList tokens) {
     Outliner outliner = {arena, tokens};
     read_level(&outliner, (Level){IN_OTHER, true, tokens.items}, &tokens.items[tokens.count - 1]);
     return outliner.parts;
 }
 
-Outline outline_conditions(Arena *arena, const Dialect *dialect, const Source *source) {
-    Outline parts =
+OutlinePartList outline_conditions(Arena *arena, const Dialect *dialect, const Source *source) {
+    OutlinePartList parts =
         outline_query(arena, lex_tolerantly(arena, dialect, source, source_span(source)));
     LIST_REMOVE_IF(part, &parts, part->kind != OUTLINE_CONDITION || part->is_compound);
     return parts;

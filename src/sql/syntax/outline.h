@@ -20,13 +20,13 @@ typedef struct {
     bool is_compound; /* a condition in brackets, which has others inside */
 } OutlinePart;
 
-typedef LIST(OutlinePart) Outline;
+typedef LIST(OutlinePart) OutlinePartList;
 
 /* Each part comes after those inside it. Past the parser's limit on nesting, there are none. */
-Outline outline_query(Arena *arena, TokenList tokens);
+OutlinePartList outline_query(Arena *arena, TokenList tokens);
 
 /* Only the conditions that have no AND or OR of their own. */
-Outline outline_conditions(Arena *arena, const Dialect *dialect, const Source *source);
+OutlinePartList outline_conditions(Arena *arena, const Dialect *dialect, const Source *source);
 
 static inline Span outline_span(const OutlinePart *part) {
     return (Span){part->first->span.start, part->last->span.end};

@@ -1,6 +1,8 @@
 #include "sql/syntax/placeholders.h"
 
+#include "base/source.h"
 #include "base/words.h"
+#include "sql/syntax/edit.h"
 #include "sql/syntax/parse.h"
 
 static bool ends_operand(const Token *token) {
@@ -31,4 +33,12 @@ PlaceholderList placeholders_find(Arena *arena, const Dialect *dialect, TokenLis
                       (Placeholder){token, parameter_name(arena, &names, token->text)});
     }
     return found;
+}
+
+const char *placeholders_number(Arena *arena, const Dialect *dialect, const char *sql) {
+    PlaceholderList all = placeholders_find(arena, dialect, lex_text(arena, dialect, sql));
+    EditList edits = {0};
+    LIST_FOREACH (placeholder, all)
+        edits_replace(arena, &edits, placeholder->token->span, placeholder->name);
+    return edits_apply(arena, source_from_text(arena, "", sql), edits);
 }

@@ -12,3 +12,6 @@ typedef LIST(Placeholder) PlaceholderList;
 
 /* In the order of the text. PostgreSQL's operator ? and its slice [1:n] are none. */
 PlaceholderList placeholders_find(Arena *arena, const Dialect *dialect, TokenList tokens);
+
+/* With each bare ? numbered, so that a part can be cut out and the others keep their names. */
+const char *placeholders_number(Arena *arena, const Dialect *dialect, const char *sql);

@@ -1,4 +1,5 @@
 """What these tests share: running the program on texts, and servers that are not its own."""
+
 import contextlib
 import json
 import os
@@ -25,8 +26,13 @@ def folder(files=()):
 
 def run(*words, files=(), env=()):
     with folder(files) as here:
-        done = subprocess.run([PROGRAM, *map(str, words)], cwd=here, text=True, capture_output=True,
-                              env=os.environ | dict(env))
+        done = subprocess.run(
+            [PROGRAM, *map(str, words)],
+            cwd=here,
+            text=True,
+            capture_output=True,
+            env=os.environ | dict(env),
+        )
     assert 0 <= done.returncode <= 3 and "Sanitizer" not in done.stderr, done.stderr
     return done
 
@@ -34,8 +40,21 @@ def run(*words, files=(), env=()):
 def ask(job, dialect, schema, *queries, flags=(), env=()):
     """The JSON for a schema and queries that are given as texts. No answer waits for the limit."""
     files = {f"{number}.sql": text for number, text in enumerate([schema, *queries])}
-    return json.loads(run(job, *files, "--dialect", dialect, "--format", "json", "--timeout", "200",
-                          *flags, files=files, env=env).stdout)
+    return json.loads(
+        run(
+            job,
+            *files,
+            "--dialect",
+            dialect,
+            "--format",
+            "json",
+            "--timeout",
+            "200",
+            *flags,
+            files=files,
+            env=env,
+        ).stdout
+    )
 
 
 def rows_of(suite):
@@ -49,8 +68,17 @@ class Server:
     def __init__(self, kind):
         self.dialect = "postgres" if kind == "postgres" else "mysql"
         self.process = subprocess.Popen(
-            [SCRIPTS / "with-server", kind, "sh", "-c", 'echo "$SQLATTEST_ENGINE"; read -r _ || true'],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+            [
+                SCRIPTS / "with-server",
+                kind,
+                "sh",
+                "-c",
+                'echo "$SQLATTEST_ENGINE"; read -r _ || true',
+            ],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
         self.address = self.process.stdout.readline().strip()
         self.databases = 0
 
@@ -59,10 +87,20 @@ class Server:
 
     def sql(self, script, database=None):
         url = urlsplit(self.address)
-        command = (["psql", "-XqAt", "-vON_ERROR_STOP=1", self.address_of(database or "postgres")]
-                   if self.dialect == "postgres" else
-                   ["mariadb", "--no-defaults", "-N", f"-h{url.hostname}", f"-P{url.port}",
-                    f"-u{url.username}", f"-p{url.password}", *([database] if database else [])])
+        command = (
+            ["psql", "-XqAt", "-vON_ERROR_STOP=1", self.address_of(database or "postgres")]
+            if self.dialect == "postgres"
+            else [
+                "mariadb",
+                "--no-defaults",
+                "-N",
+                f"-h{url.hostname}",
+                f"-P{url.port}",
+                f"-u{url.username}",
+                f"-p{url.password}",
+                *([database] if database else []),
+            ]
+        )
         done = subprocess.run(command, input=script, text=True, capture_output=True)
         assert done.returncode == 0, f"{done.stderr}\n{script}"
         return done.stdout
@@ -84,4 +122,8 @@ def run_all(cases):
 
 
 def tests_in(names):
-    return [(name.removeprefix("test_"), case) for name, case in names.items() if name.startswith("test_")]
+    return [
+        (name.removeprefix("test_"), case)
+        for name, case in names.items()
+        if name.startswith("test_")
+    ]

@@ -1,0 +1,116 @@
+#include "reason/workspace/approximate.h"
+
+#include "base/words.h"
+#include "sql/syntax/placeholders.h"
+
+/* Without the engine's word, only a few places tell a type. */
+static void declare_other_parameters(const Subject *subject, const char *sql) {
+    Schema *schema = subject->schema;
+    TokenList tokens = lex_text(schema->arena, schema->dialect, sql);
+    PlaceholderList all = placeholders_find(schema->arena, schema->dialect, tokens);
+    LIST_FOREACH (placeholder, all) {
+        const Token *before = placeholder->token - (placeholder->token > tokens.items);
+        TypeKind kind =
+            token_is_keyword_in(before, "limit offset interval") ? TYPE_INTEGER : TYPE_ANY;
+        int index = schema_parameter(schema, placeholder->name, type_plain(kind));
+        schema->parameters->columns.items[index].is_loose |=
+            strstr(subject->partial.removed, placeholder->name) != NULL;
+    }
+}
+
+static bool computes_from(const Schema *schema, const Table *table, const Column *column) {
+    return LIST_ANY(
+        other, table->columns,
+        other->queried &&
+            catalog_mentions(schema->catalog, other->definition->syntax.generated, column->name));
+}
+
+static void mark_what_is_named(Schema *schema, const Mentions *mentions) {
+    LIST_FOREACH (table, schema->tables)
+        if (mentions_has(mentions, schema->catalog, (*table)->name))
+            schema_use(schema, *table);
+    LIST_FOREACH (table, schema->used) {
+        if (*table == schema->parameters)
+            continue;
+        bool is_named = mentions_has(mentions, schema->catalog, (*table)->name);
+        LIST_FOREACH (column, (*table)->columns) {
+            column->is_loose |=
+                mentions->has_star || mentions_has(mentions, schema->catalog, column->name);
+            column->queried |= column->is_loose;
+        }
+        LIST_FOREACH (column, (*table)->columns) {
+            column->is_loose |= computes_from(schema, *table, column) ||
+                                (is_named && column == (*table)->columns.items);
+            column->queried |= column->is_loose;
+        }
+    }
+}
+
+/* Dates on either side of the clock. */
+static void add_constants(Arena *arena, const Mentions *mentions, ValueList *constants) {
+    static const char *const MOMENTS[] = {"2024-01-03 11:59:30", "2023-12-24", "2023-11-01",
+                                          "2022-06-01", "2024-03-01"};
+    LIST_APPEND(arena, constants, mentions->constants);
+    for (size_t i = 0; mentions->clock && i < G_N_ELEMENTS(MOMENTS); i++)
+        LIST_PUSH(arena, constants, value_text(MOMENTS[i]));
+}
+
+/* A table shows the rows of those that inherit from it. */
+static void use_heirs(Schema *schema) {
+    LIST_FOREACH (table, schema->tables) {
+        const DdlStatement *creation = (*table)->definition->statements.items[0];
+        LIST_FOREACH (other, creation->others) {
+            const Table *parent =
+                schema_find_table(schema, other->qualifier.text, other->name.text);
+            if (parent && parent->slot >= 0 && creation->bound.kind == BOUND_NONE)
+                schema_use(schema, *table);
+        }
+    }
+}
+
+/* Such as a partition that is read on its own, whose rows must lie within its bounds. */
+static void loosen_unmodelled_tables(Schema *schema, ValueList *constants) {
+    const Catalog *catalog = schema->catalog;
+    LIST_FOREACH (table, schema->used) {
+        const DdlStatement *cause = (*table)->definition->unmodelled;
+        if (!cause)
+            continue;
+        Mentions bounds = mentions_of(schema->arena, catalog, catalog->source, cause->span);
+        add_constants(schema->arena, &bounds, constants);
+        LIST_FOREACH (column, (*table)->columns)
+            column->is_loose = column->queried = true;
+    }
+}
+
+void approximate_triggers(Schema *schema, ValueList *constants) {
+    const Catalog *catalog = schema->catalog;
+    for (int i = 0, count = schema->used.count; i < count; i++) {
+        LIST_FOREACH (statement, schema->used.items[i]->definition->statements) {
+            if ((*statement)->kind != DDL_TRIGGER)
+                continue;
+            Mentions mentions =
+                mentions_of(schema->arena, catalog, catalog->source, (*statement)->span);
+            /* One that fills other tables is best left to do so. */
+            if (mentions.writes ||
+                !LIST_ANY(word, mentions.words, keyword_in(*word, "raise signal assert")))
+                continue;
+            mentions.has_star = false;
+            mark_what_is_named(schema, &mentions);
+            add_constants(schema->arena, &mentions, constants);
+        }
+    }
+}
+
+void subject_approximate(Subject *subject, ValueList *constants) {
+    Schema *schema = subject->schema;
+    const char *sql = placeholders_number(schema->arena, schema->dialect, subject->sql);
+    subject->partial = partial_bind(schema, subject->source->name, sql);
+    declare_other_parameters(subject, sql);
+    LIST_FOREACH (view, schema->views)
+        view->used |= mentions_has(&subject->mentions, schema->catalog, view->syntax->name.text);
+    Mentions rest = mentions_of_text(schema->arena, schema->catalog, subject->partial.removed);
+    mark_what_is_named(schema, &rest);
+    add_constants(schema->arena, &rest, constants);
+    use_heirs(schema);
+    loosen_unmodelled_tables(schema, constants);
+}
