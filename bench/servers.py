@@ -101,7 +101,8 @@ def print_start(program: Program, name: str, server: Server) -> None:
         template.mkdir()
         template.chmod(0o777)
         start(server.prepare, template).wait()
-        ready, copying = map(min, zip(*(bare_seconds(server, template) for _ in range(RUNS))))
+        bare = [bare_seconds(server, template) for _ in range(RUNS)]
+    ready, copying = min(times[0] for times in bare), min(times[1] for times in bare)
     job = least(lambda: program.ask("diff", PAIR, "--dialect", name, "--engine", "none").seconds)
     runs = [program.ask("diff", PAIR, "--engine", name) for _ in range(RUNS)]
     if "replayed_on" not in runs[-1].answer():
