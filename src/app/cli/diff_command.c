@@ -45,10 +45,10 @@ static void show_diff(const Screen *screen, const Workspace *workspace, const Di
                      bound);
         show_both(screen, workspace, diff);
     } else {
-        if (diff->results[0].width != diff->results[1].width)
+        const Result *left = &diff->results[0], *right = &diff->results[1];
+        if (left->width != right->width && !result_fails(left) && !result_fails(right))
             show_heading(screen, "The queries differ: one has %s and the other %d. For example:",
-                         counted(screen->arena, diff->results[0].width, "column"),
-                         diff->results[1].width);
+                         counted(screen->arena, left->width, "column"), right->width);
         else if (diff->only_when)
             show_heading(screen,
                          "The queries differ only when %s, as on this database:", diff->only_when);

@@ -44,6 +44,7 @@ static const char *describe_error(Arena *arena, const json_t *error) {
                         hint[0] ? "; " : "", hint);
 }
 
+/* 0 for a query that fails. */
 static size_t width_of(const json_t *record, const char *side) {
     return json_array_size(json_object_get(json_object_get(record, side), "columns"));
 }
@@ -52,7 +53,7 @@ static const char *describe_difference(Arena *arena, const json_t *record) {
     size_t left = width_of(record, "left");
     size_t right = width_of(record, "right");
     json_int_t rows = member_integer(record, "rows");
-    if (left != right)
+    if (left != right && left > 0 && right > 0)
         return arena_printf(arena, "in the number of columns, %zu against %zu", left, right);
     return rows == 0 ? "on the empty database"
                      : arena_printf(arena, "on a database of %s", counted(arena, rows, "row"));

@@ -307,6 +307,18 @@ def test_diff_runs_what_has_no_plan():
     )
 
 
+def test_diff_runs_what_the_evaluator_is_never_sure_of():
+    table = "CREATE TABLE t (stars INT NOT NULL CHECK (stars <= 5), day DATE)"
+    folded = "SELECT CASE WHEN stars > 5 THEN 1 / 0 ELSE 1 END FROM t"
+    files = {"schema": table, "left": folded, "right": "SELECT 1 FROM t"}
+    shown = run("diff", *files, "--dialect", "postgres", files=files).stdout
+    assert shown.startswith("The queries differ on this database:"), shown
+    assert "left fails (error 22012)" in shown, shown
+    no_date = "SELECT 1 FROM t WHERE day > '2024-02' OR true"
+    error = ask("diff", "postgres", table, no_date, "SELECT 1 FROM t")["error"]
+    assert error["kind"] == "input" and "2024-02" in error["message"], error
+
+
 def test_diff_calls_a_server_only_for_rows_that_it_lacks():
     schema = "CREATE TABLE t (a INT, mail TEXT NOT NULL CHECK (mail ~ '^.+@.+$'))"
     assert "@" in ask("diff", "postgres", schema, "SELECT a FROM t", "SELECT 1 FROM t")["inserts"]

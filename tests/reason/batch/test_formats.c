@@ -14,6 +14,14 @@ static void test_text(Shell *shell) {
     g_assert_cmpstr(shell->err, ==, "3 pairs: 1 same, 1 differ, 1 error\n");
 }
 
+static void test_a_failure_is_no_difference_in_columns(Shell *shell) {
+    shell_write(shell, "fails.sql", "SELECT a FROM t WHERE a > 1 AND a / (a - 2) IS NOT NULL");
+    shell_run(shell, 1, "sqlattest diff schema.sql old.sql fails.sql --dialect postgres");
+    ASSERT_HOLDS(shell->out, "The queries differ on this database:");
+    shell_run(shell, 1, "sqlattest diff schema.sql old.sql same.sql fails.sql --dialect postgres");
+    ASSERT_HOLDS(shell->out, "fails.sql: differ (on a database of 1 row)");
+}
+
 static void test_a_record_is_the_answer_of_a_single_diff(Shell *shell) {
     shell_run(shell, 0,
               "cmp <(" GRADE " --format jsonl | head -n 2 | jq -c 'del(.id, .format)') "
@@ -90,6 +98,8 @@ int main(int argc, char **argv) {
     shell_add_test("/formats/text", test_text);
     shell_add_test("/formats/a-record-is-the-answer-of-a-single-diff",
                    test_a_record_is_the_answer_of_a_single_diff);
+    shell_add_test("/formats/a-failure-is-no-difference-in-columns",
+                   test_a_failure_is_no_difference_in_columns);
     shell_add_test("/formats/json", test_json);
     shell_add_test("/formats/csv", test_csv);
     shell_add_test("/formats/csv-cells-start-no-formula", test_csv_cells_start_no_formula);

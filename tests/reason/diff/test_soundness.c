@@ -98,9 +98,11 @@ static void confirm_on_engine(Setup setup, Census *census) {
     setup.sides[0].engine = census->engine;
     setup.seed = ~setup.seed;
     g_autoptr(Workspace) workspace = workspace_open(arena, &setup, &(Error){0});
-    if (workspace && workspace->subjects[0].sorts)
+    if (!workspace || !workspace->modelled)
+        return;
+    if (workspace->subjects[0].sorts)
         query_show_order(workspace->schema, workspace->subjects[0].query);
-    for (int turn = 0; workspace && turn < DATABASES; turn++) {
+    for (int turn = 0; turn < DATABASES; turn++) {
         Database database = {0};
         if (draw(workspace, arena, turn, &database) &&
             !engine_agrees(workspace, arena, &database, census)) {
