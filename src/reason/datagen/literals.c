@@ -6,6 +6,7 @@
 enum {
     MOST_KEYS = 12, /* each makes several documents, and a search must come across the right one */
     MOST_ELEMENTS = 12,
+    MOST_RELATED = 8, /* constants; a column has room for only so many values */
     WIDEST_ROW = 12,
     LONGEST_VECTOR = 16000,
 };
@@ -101,6 +102,40 @@ TextList array_literals(Arena *arena, ValueList elements) {
     LIST_PUSH(arena, &arrays, arena_printf(arena, "{%s}", text_list_join(arena, quoted, ",")));
     LIST_PUSH(arena, &arrays, "{}");
     return arrays;
+}
+
+/* 10.0.0.0/8 gives 10.0.0.0/7 and 10.0.0.0/9. */
+static void add_neighbours(Arena *arena, TextList *literals, const char *text) {
+    TextList parts = regex_find_all(arena, text, "(?s)\\A(.*?)(\\d{1,9})(\\D*)\\z");
+    for (int side = -1; parts.count == 3 && side <= 1; side += 2)
+        text_list_add(arena, literals,
+                      arena_printf(arena, "%s%0*" G_GINT64_FORMAT "%s", parts.items[0],
+                                   (int)strlen(parts.items[1]),
+                                   g_ascii_strtoll(parts.items[1], NULL, 10) + side,
+                                   parts.items[2]));
+}
+
+TextList related_literals(Arena *arena, ValueList constants) {
+    TextList texts = {0}, literals = {0};
+    LIST_FOREACH (constant, constants)
+        if (constant->kind == VALUE_TEXT && texts.count < MOST_RELATED)
+            LIST_PUSH(arena, &texts, constant->bytes);
+    for (int i = 0; i < texts.count; i++) {
+        const char *text = texts.items[i];
+        add_neighbours(arena, &literals, text);
+        /* The words of a pattern make a path, and two constants an entry of a map. */
+        TextList words = regex_find_all(arena, text, "\\w+");
+        text_list_add(arena, &literals, text_list_join(arena, words, "."));
+        text_list_add(arena, &literals,
+                      arena_printf(arena, "\"%s\"=>\"%s\"", text,
+                                   i + 1 < texts.count ? texts.items[i + 1] : "a"));
+        const char *point = regex_find(arena, text, "\\([^()]*\\)");
+        if (point)
+            text_list_add(arena, &literals, point);
+        if (g_hostname_is_ip_address(text))
+            text_list_add(arena, &literals, strchr(text, ':') ? "::/0" : "0.0.0.0/0");
+    }
+    return literals;
 }
 
 static const char *repeated(Arena *arena, const char *first, const char *other, int count) {

@@ -103,6 +103,8 @@ static TextList candidates_for(const Prober *prober, const Column *column, Value
     LIST_FOREACH (sample, samples)
         if (sample->kind == VALUE_TEXT)
             LIST_PUSH(arena, &texts, sample->bytes);
+    TextList related = related_literals(arena, constants);
+    LIST_APPEND(arena, &texts, related);
     return texts;
 }
 

@@ -212,6 +212,17 @@ def test_parameters_have_the_engines_types():
     assert case["parameters"]["$1"].startswith("{0000") and case["parameters"]["$4"] > 0
 
 
+def test_values_are_made_from_the_constants_that_they_must_relate_to():
+    schema = """CREATE EXTENSION ltree; CREATE EXTENSION hstore;
+        CREATE TABLE t (id int, ip inet, net cidr, p point, path ltree, h hstore, m money)"""
+    for condition in [
+        "ip << '10.0.0.0/8' AND m > '100.50'::money",
+        "net >> inet '172.20.1.9' AND p <@ box '(100,100),(200,200)'",
+        "path ~ '*.stars.*' AND h -> 'colour' = 'red'",
+    ]:
+        assert rows_of(ask("gen", "postgres", schema, f"SELECT id FROM t WHERE {condition}"))
+
+
 def test_an_extensions_schema_joins_the_path_if_it_must():
     schema = """CREATE SCHEMA public; CREATE SCHEMA ext; CREATE EXTENSION pg_trgm SCHEMA ext;
         CREATE TABLE t (s TEXT)"""
