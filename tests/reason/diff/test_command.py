@@ -23,9 +23,8 @@ def run_diff(pair, schema):
     seconds = 1 if pair["verdict"] == "unknown" else 120
     options = ["--dialect", pair.get("dialect", "sqlite"), "--compare", pair.get("compare", "auto"),
                "--timeout", str(seconds), "--format", "json"]
-    # The verdicts are the model's own. What a server adds is tested in app/servers.
-    if pair["verdict"] == "unknown" and "dialect" in pair:
-        options += ["--engine", "none"]
+    if "engine" in pair:
+        options += ["--engine", pair["engine"]]
     if pair.getboolean("lenient", False):
         options.append("--lenient")
     if "given bound" in pair:
