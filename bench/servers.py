@@ -15,7 +15,6 @@ import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -90,10 +89,6 @@ def bare_seconds(server: Server, template: Path) -> tuple[float, float]:
     return stopped - copied, time.perf_counter() - started
 
 
-def least(measure: Callable[[], float]) -> float:
-    return min(measure() for _ in range(RUNS))
-
-
 def print_start(program: Program, name: str, server: Server) -> None:
     with tempfile.TemporaryDirectory() as parent:
         os.chmod(parent, 0o777)
@@ -103,11 +98,12 @@ def print_start(program: Program, name: str, server: Server) -> None:
         start(server.prepare, template).wait()
         bare = [bare_seconds(server, template) for _ in range(RUNS)]
     ready, copying = min(times[0] for times in bare), min(times[1] for times in bare)
-    job = least(lambda: program.ask("diff", PAIR, "--dialect", name, "--engine", "none").seconds)
+    job = fastest(program.ask("diff", PAIR, "--dialect", name, "--engine", "none")
+                  for _ in range(RUNS))
     runs = [program.ask("diff", PAIR, "--engine", name) for _ in range(RUNS)]
     if "replayed_on" not in runs[-1].answer():
         raise SystemExit(f"sqlattest did not start {name}")
-    ours = fastest(runs).seconds - job
+    ours = fastest(runs).seconds - job.seconds
     print(f"{name}: a start takes {ours * 1000:.0f} ms, which is {ours / ready:.2f} times a bare "
           f"one, and {ours / copying:.2f} times one with its copy")
 

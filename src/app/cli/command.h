@@ -99,10 +99,7 @@ const Source *invocation_read(Invocation *invocation, const char *path);
 /* Opens the engine of --engine, if there is one. */
 bool invocation_open_engine(Invocation *invocation);
 
-/*
- * A file of SQL, a folder of migrations, a SQLite database, or a live database's address, which may
- * also settle the dialect. NULL on failure.
- */
+/* A script, a folder of migrations, a SQLite database or a live one's address. NULL on failure. */
 const Source *invocation_read_schema(Invocation *invocation, const char *path);
 
 /* Reads the schema and so many queries, opens the engine, and starts the clock. */

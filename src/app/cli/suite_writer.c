@@ -54,10 +54,9 @@ static const char *one_line(Arena *arena, const Subject *subject, const Database
     const Schema *schema = subject->schema;
     const char *sql = subject->staged;
     if (subject->mentions.clock)
-        sql = sql_with_values(arena, schema->dialect, sql, (TextList){0}, (TextList){0},
-                              clock_literal(arena, schema->dialect, database->settings.clock));
-    const Source source = {"", sql, (int)strlen(sql)};
-    TokenList tokens = lex_tolerantly(arena, schema->dialect, &source, source_span(&source));
+        sql = sql_with_clock(arena, schema->dialect, sql,
+                             clock_literal(arena, schema->dialect, database->settings.clock));
+    TokenList tokens = lex_text(arena, schema->dialect, sql);
     PlaceholderList placeholders = placeholders_find(arena, schema->dialect, tokens);
     g_autoptr(GString) line = g_string_new(NULL);
     for (const Token *token = tokens.items; token->kind != TOKEN_END; token++) {

@@ -6,6 +6,7 @@
 #include "engine/schemas/rewrite.h"
 #include "engine/schemas/splitter.h"
 #include "sql/syntax/parse.h"
+#include "sql/syntax/print.h"
 
 typedef enum {
     HANDLE_SKIP,
@@ -119,8 +120,7 @@ static bool blame(const Applier *applier, const SplitStatement *statement, int o
                    applier->dialect->name);
     if (applier->notes->databases.count > 1)
         error_hint(applier->error, "the script makes several databases; give a dump of one");
-    g_autofree char *text = g_strndup(applier->source->text + statement->span.start,
-                                      statement->span.end - statement->span.start);
+    const char *text = print_span(applier->arena, applier->source, statement->span);
     if (refusal->code == ERROR_SYNTAX && regex_matches(text, "\\{\\{|\\$\\{|[\\s(]:['\"\\w]"))
         error_hint(applier->error,
                    "if its tool fills in a template or a variable here, give a dump or the "
@@ -159,11 +159,11 @@ static bool execute(const Applier *applier, const char *sql) {
 
 static void note_setting(const Applier *applier, const SplitStatement *statement) {
     const Token *set = LIST_FIND(token, statement->tokens, token_is(token, "SET"));
+    const Token *end = &statement->tokens.items[statement->tokens.count - 1];
     if (set)
-        LIST_PUSH(applier->arena, &applier->notes->settings,
-                  arena_strndup(applier->arena, applier->source->text + set[1].span.start,
-                                statement->tokens.items[statement->tokens.count - 1].span.end -
-                                    set[1].span.start));
+        LIST_PUSH(
+            applier->arena, &applier->notes->settings,
+            print_span(applier->arena, applier->source, (Span){set[1].span.start, end->span.end}));
 }
 
 static const Token *database_of(const SplitStatement *statement) {

@@ -45,7 +45,7 @@ static void copy_statements(Assembly *assembly, const Dialect *dialect, const So
         }
         braces += first->kind != TOKEN_END && token_is(first + 1, "{");
         bool defines = token_is(first, "CREATE") || token_is(first, "ALTER");
-        bool is_table = defines && token_is(first, "CREATE") && token_is(first + 1, "TABLE");
+        bool is_table = token_is(first, "CREATE") && token_is(first + 1, "TABLE");
         if (braces > 0 || !defines || is_table != tables)
             continue;
         if (is_table)

@@ -121,8 +121,7 @@ bool stage_query(Stage *stage, Arena *arena, const Database *database, const cha
     const Value *values = table ? database_rows(database, table).items[0] : NULL;
     const Dialect *dialect = stage->schema->dialect;
     if (stage->schema->is_approximate && !stage->whole)
-        sql = sql_with_values(arena, dialect, sql, (TextList){0}, (TextList){0},
-                              staged_clock(arena, dialect, database->settings));
+        sql = sql_with_clock(arena, dialect, sql, staged_clock(arena, dialect, database->settings));
     *statement = (Statement){sql};
     if (stage->whole) {
         statement->sql = with_literals(stage->schema, arena, database, sql);

@@ -1,6 +1,5 @@
 #include "engine/staging/stage_text.h"
 
-#include "base/source.h"
 #include "sql/syntax/edit.h"
 #include "sql/syntax/lexer.h"
 #include "sql/syntax/parse.h"
@@ -25,8 +24,7 @@ const char *respell_comments(Arena *arena, const Dialect *dialect, const char *s
     if (!sql || !dialect_has(dialect, MYSQL_COMMENTS) ||
         (!strstr(sql, "/*!") && !strstr(sql, "/*M!")))
         return sql;
-    const Source *source = source_from_text(arena, "", sql);
-    TokenList tokens = lex_tolerantly(arena, dialect, source, source_span(source));
+    TokenList tokens = lex_text(arena, dialect, sql);
     g_autoptr(GString) out = g_string_new(NULL);
     LIST_FOREACH (token, tokens) {
         if (token > tokens.items && token[-1].span.end < token->span.start)

@@ -10,6 +10,12 @@ const char *staged_clock(Arena *arena, const Dialect *dialect, Settings settings
 const char *sql_with_values(Arena *arena, const Dialect *dialect, const char *sql, TextList names,
                             TextList literals, const char *now);
 
+/* The same for the clock alone. */
+static inline const char *sql_with_clock(Arena *arena, const Dialect *dialect, const char *sql,
+                                         const char *now) {
+    return sql_with_values(arena, dialect, sql, (TextList){0}, (TextList){0}, now);
+}
+
 /* The statements that put the settings in force for a transaction. `wanted` is a set of them. */
 TextList settings_statements(Arena *arena, const Dialect *dialect, Settings settings,
                              unsigned wanted);

@@ -338,7 +338,7 @@ bool whole_prepare(WholeSchema *whole, Arena *arena, const char *sql, Prepared *
                    Error *error) {
     const Dialect *dialect = whole->catalog->dialect;
     const Source *source = source_from_text(arena, "", sql);
-    TokenList tokens = lex_tolerantly(arena, dialect, source, source_span(source));
+    TokenList tokens = lex_text(arena, dialect, sql);
     PlaceholderList placeholders = placeholders_find(arena, dialect, tokens);
     *prepared = (Prepared){0};
     EditList edits = {0};

@@ -1,5 +1,7 @@
 #include "reason/check/checker.h"
 
+#include "base/source.h"
+
 /* An engine that rejects this many databases and answers on none will not change its mind. */
 enum { MOST_REJECTIONS = 3 * BATCH_SIZE };
 
@@ -13,9 +15,8 @@ static const double GRACE_SECONDS = 2;
 static const char *describe(Arena *arena, const Error *problem) {
     if (!problem->source)
         return arena_strdup(arena, problem->message);
-    Position place = source_position(problem->source, problem->span.start);
-    return arena_printf(arena, "%s (%s:%d:%d)", problem->message, problem->source->name, place.line,
-                        place.column);
+    return arena_printf(arena, "%s (%s)", problem->message,
+                        source_place(arena, problem->source, problem->span.start));
 }
 
 bool checker_start(Checker *checker, Arena *arena, const Setup *setup, const CheckOptions *options,

@@ -207,10 +207,12 @@ static void relate_all(Builder *builder, ValueList loose) {
             if (!column->is_loose && !(takes_all && column->queried))
                 continue;
             builder->domains->scanned[(*table)->slot] = *table != schema->parameters;
-            if (!LIST_ANY(each, kinds, may_meet(schema->dialect, each->type, &column->type)))
-                LIST_PUSH(builder->arena, &kinds, (Kind){&column->type});
             Kind *kind =
                 LIST_FIND(each, kinds, may_meet(schema->dialect, each->type, &column->type));
+            if (!kind) {
+                LIST_PUSH(builder->arena, &kinds, (Kind){&column->type});
+                kind = &kinds.items[kinds.count - 1];
+            }
             LIST_PUSH(builder->arena, &kind->columns,
                       builder->first_number[(*table)->slot] +
                           (int)(column - (*table)->columns.items));

@@ -80,12 +80,12 @@ static void require_same_servers(const Workspace *workspace, Diff *diff) {
         acceptance_is_shared(&workspace->subjects[0].query->acceptance,
                              &workspace->subjects[1].query->acceptance, &why))
         return;
-    Position at = source_position(why.source, why.span.start);
     diff->verdict = VERDICT_UNKNOWN;
     diff->bound = 0;
-    diff->reason = arena_printf(
-        workspace->arena, "the queries are the same where both run, but %s (%s:%d:%d)%s%s",
-        why.message, why.source->name, at.line, at.column, why.hint[0] ? "; " : "", why.hint);
+    diff->reason =
+        arena_printf(workspace->arena, "the queries are the same where both run, but %s (%s)%s%s",
+                     why.message, source_place(workspace->arena, why.source, why.span.start),
+                     why.hint[0] ? "; " : "", why.hint);
 }
 
 static bool decide(Workspace *workspace, const DiffOptions *options, Diff *diff, Error *error) {

@@ -10,6 +10,8 @@
 #include "sql/syntax/outline.h"
 #include "sql/syntax/parse.h"
 
+#include <assert.h>
+
 enum {
     DRAWS_A_CASE = 120,
     PATIENT_DRAWS = 400, /* while the query has not yet done anything */
@@ -230,7 +232,8 @@ static bool draw(Recorder *recorder, Arena *arena, int index, const Database *be
         *trial = recorder->bases.items[index];
         return true;
     }
-    if (index % 4 == 0 || (!best->schema && recorder->bases.count == 0))
+    assert(recorder->bases.count > 0);
+    if (index % 4 == 0)
         return generator_next(generator, arena, recorder->turn++, trial);
     const Database *base =
         best->schema && index % 4 != 1

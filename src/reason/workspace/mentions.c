@@ -16,7 +16,7 @@ typedef struct {
     Arena *arena;
     const Catalog *catalog;
     Mentions *mentions;
-    LIST(const Source *) sources; /* still to be read, with the span of each */
+    SourceList sources; /* still to be read, with the span of each */
     SpanList spans;
 } Reader;
 

@@ -35,8 +35,8 @@ static void start_over(const Prober *prober) {
 /* NULL if it fails. */
 static const Value *select_value(const Prober *prober, const char *sql) {
     Result result = {0};
-    sql = sql_with_values(prober->arena, prober->schema->dialect, sql, (TextList){0}, (TextList){0},
-                          staged_clock(prober->arena, prober->schema->dialect, prober->settings));
+    sql = sql_with_clock(prober->arena, prober->schema->dialect, sql,
+                         staged_clock(prober->arena, prober->schema->dialect, prober->settings));
     return whole_run(prober->whole, sql, 0, prober->deadline, prober->arena, &result,
                      &(Error){0}) == ENGINE_DONE &&
                    result.rows.count == 1
@@ -273,6 +273,9 @@ static RowList keep_timeless(const Prober *prober, const Trial *trial, RowList t
 static void learn_check(const Prober *prober, Table *table, RowRule *rule) {
     const Catalog *catalog = prober->schema->catalog;
     Mentions mentions = mentions_of(prober->arena, catalog, catalog->source, rule->condition);
+    ValueList constants = {0};
+    LIST_APPEND(prober->arena, &constants, mentions.constants);
+    LIST_APPEND(prober->arena, &constants, prober->constants);
     Trial trial = {table, rule};
     LIST_FOREACH (column, table->columns) {
         if (rule->value_name ? strcmp(column->name, rule->value_name) != 0
@@ -283,9 +286,6 @@ static void learn_check(const Prober *prober, Table *table, RowRule *rule) {
         bool gets_values = column->not_null || column_matters(column);
         LIST_PUSH(prober->arena, gets_values ? &trial.columns : &trial.idle,
                   (int)(column - table->columns.items));
-        ValueList constants = {0};
-        LIST_APPEND(prober->arena, &constants, mentions.constants);
-        LIST_APPEND(prober->arena, &constants, prober->constants);
         if (gets_values)
             learn_type(prober, column, constants);
     }

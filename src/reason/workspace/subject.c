@@ -140,7 +140,8 @@ bool subject_prepare(Subject *subject, WholeSchema *whole, Error *error) {
         Column *parameter = &schema->parameters->columns.items[index];
         parameter->type_name = parameter->type_name ?: prepared.types.items[i];
     }
-    subject->mentions = mentions_of_text(schema->arena, schema->catalog, subject->sql);
+    if (subject->query) /* read_unplanned has those of any other */
+        subject->mentions = mentions_of_text(schema->arena, schema->catalog, subject->sql);
     subject->staged = prepared.sql;
     subject->shuffled =
         with_random_ties(schema->arena, schema->dialect, prepared.sql, server_takes, whole);

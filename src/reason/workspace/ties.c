@@ -63,8 +63,7 @@ static SiteList find_sites(Arena *arena, const Dialect *dialect, TokenList token
 const char *with_random_ties(Arena *arena, const Dialect *dialect, const char *sql,
                              ValidityTest *is_valid, void *context) {
     const Source *source = source_from_text(arena, "", sql);
-    SiteList sites =
-        find_sites(arena, dialect, lex_tolerantly(arena, dialect, source, source_span(source)));
+    SiteList sites = find_sites(arena, dialect, lex_text(arena, dialect, sql));
     EditList edits = {0};
     LIST_FOREACH (site, sites) {
         /* A compound, or a query with DISTINCT, sorts by its own columns only. */

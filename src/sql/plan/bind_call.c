@@ -1,4 +1,5 @@
 /* Calls of scalar functions, and the operators that are functions by another spelling. */
+#include "base/source.h"
 #include "base/spelling.h"
 #include "sql/plan/binder.h"
 
@@ -62,10 +63,9 @@ static void note_unfolded(Binder *binder, const Expr *expr, const Call *call, Sp
     } else if ((fails || (reads_literal && !call->settings_read)) &&
                binder->dialect->typing == TYPING_STRICT &&
                binder->source != binder->schema->catalog->source) {
-        Position at = source_position(binder->source, span.start);
         binder->schema->distrust = arena_printf(
-            binder->arena, "PostgreSQL may refuse the constant at %s:%d:%d before it reads a row",
-            binder->source->name, at.line, at.column);
+            binder->arena, "PostgreSQL may refuse the constant at %s before it reads a row",
+            source_place(binder->arena, binder->source, span.start));
     }
 }
 

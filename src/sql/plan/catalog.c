@@ -25,11 +25,11 @@ bool catalog_same_namespace(const Catalog *catalog, const char *a, const char *b
 const CatalogTable *catalog_find_table(const Catalog *catalog, const char *qualifier,
                                        const char *name) {
     const CatalogTable *elsewhere = NULL;
-    LIST_FOREACH (namespace, catalog->path) {
-        CatalogTable **first =
-            LIST_FIND(table, catalog->tables,
-                      !qualifier && catalog_same_name(catalog, (*table)->name, name) &&
-                          catalog_same_namespace(catalog, (*table)->qualifier, *namespace));
+    for (int i = 0; !qualifier && i < catalog->path.count; i++) {
+        CatalogTable **first = LIST_FIND(
+            table, catalog->tables,
+            catalog_same_name(catalog, (*table)->name, name) &&
+                catalog_same_namespace(catalog, (*table)->qualifier, catalog->path.items[i]));
         if (first)
             return *first;
     }

@@ -13,6 +13,9 @@ import tap
 PROGRAM = os.environ["SQLATTEST"]
 SCRIPTS = Path(os.environ["PROJECT"], "scripts")
 
+TABLE = "CREATE TABLE t (id INT PRIMARY KEY, doc JSON NOT NULL);"
+ON_SERVER = {"postgres": "SELECT doc->>'k' FROM t", "mysql": "SELECT JSON_TYPE(doc) FROM t"}
+
 
 @contextlib.contextmanager
 def folder(files=()):

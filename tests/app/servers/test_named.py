@@ -4,10 +4,7 @@ import json
 from functools import partial
 from urllib.parse import urlsplit
 
-from harness import Server, ask, folder, rows_of, run, run_all
-
-TABLE = "CREATE TABLE t (id INT PRIMARY KEY, doc JSON NOT NULL);"
-ON_SERVER = {"postgres": "SELECT doc->>'k' FROM t", "mysql": "SELECT JSON_TYPE(doc) FROM t"}
+from harness import ON_SERVER, TABLE, Server, ask, folder, rows_of, run, run_all
 
 PRODUCTION = {
     "postgres": """CREATE SCHEMA prod; CREATE TABLE prod.t (id INT);

@@ -8,10 +8,8 @@ import time
 from functools import partial
 from pathlib import Path
 
-from harness import PROGRAM, SCRIPTS, ask, folder, rows_of, run, run_all, tests_in
+from harness import ON_SERVER, PROGRAM, SCRIPTS, TABLE, ask, folder, rows_of, run, run_all, tests_in
 
-TABLE = "CREATE TABLE t (id INT PRIMARY KEY, doc JSON NOT NULL);"
-ON_SERVER = {"postgres": "SELECT doc->>'k' FROM t", "mysql": "SELECT JSON_TYPE(doc) FROM t"}
 ENDLESS = {"postgres": "SELECT pg_sleep(600)", "mysql": "SELECT SLEEP(600)"}
 NO_NAMESPACES = "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2\nexit 1\n"
 
