@@ -7,27 +7,29 @@ sources = files(
   'solver/encode_order.c', 'solver/encode_rel.c', 'solver/encode_split.c', 'solver/encode_window.c',
   'solver/exact_call.c', 'solver/machine.c', 'solver/model.c', 'solver/prover.c',
   'solver/question.c', 'solver/solver.c', 'solver/stretch.c', 'solver/symbol.c', 'solver/tables.c',
-  'solver/term.c', 'solver/text_line.c',
+  'solver/encode_write.c', 'solver/term.c', 'solver/text_line.c',
 
   'datagen/alphabet.c', 'datagen/candidates.c', 'datagen/domains.c', 'datagen/enumerate.c',
   'datagen/generator.c', 'datagen/literals.c', 'datagen/readable.c', 'datagen/regex_samples.c',
-  'datagen/shrink.c', 'datagen/tall.c',
+  'datagen/documents.c', 'datagen/shrink.c', 'datagen/tall.c',
 
   'querygen/forms.c', 'querygen/invent_from.c', 'querygen/invent_query.c',
   'querygen/invent_schema.c', 'querygen/template.c',
 
   'classes/classes.c', 'classes/classes_expr.c', 'classes/classes_sum.c',
+  'classes/classes_write.c',
 
   'workspace/approach.c', 'workspace/approximate.c', 'workspace/asking.c', 'workspace/draft.c',
   'workspace/example.c', 'workspace/failure_words.c', 'workspace/fallback.c',
   'workspace/mentions.c', 'workspace/observe.c', 'workspace/partial.c', 'workspace/probe.c',
   'workspace/rows_needed.c', 'workspace/setup.c', 'workspace/subject.c', 'workspace/ties.c',
-  'workspace/workspace.c',
+  'workspace/workspace.c', 'workspace/writes.c',
 
   'diff/diff.c', 'diff/diff_account.c', 'diff/diff_compare.c', 'diff/diff_json.c',
   'diff/diff_proof.c', 'diff/diff_search.c', 'diff/diff_witness.c',
 
   'gen/from_engine.c', 'gen/from_plan.c', 'gen/gen.c', 'gen/gen_json.c', 'gen/mutants.c',
+  'gen/mutants_write.c',
 
   'batch/batch.c', 'batch/format.c', 'batch/journal.c', 'batch/lines.c', 'batch/pair_worker.c',
   'batch/pairs.c', 'batch/record.c', 'batch/report.c',

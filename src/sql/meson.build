@@ -9,9 +9,11 @@ sources = files(
   'syntax/parse_query.c', 'syntax/parse_type.c', 'syntax/parse_unmodelled.c', 'syntax/parser.c',
   'syntax/print.c', 'syntax/release.c', 'syntax/restrict.c', 'syntax/restrict_expr.c',
   'syntax/parse_alter.c', 'syntax/parse_create.c', 'syntax/parse_drop.c', 'syntax/parse_partition.c',
+  'syntax/parse_write.c',
 
   'value/calendar.c', 'value/collation.c', 'value/collation_name.c', 'value/compare.c',
   'value/decimal.c', 'value/extreme.c', 'value/form.c', 'value/literal.c', 'value/opaque.c', 'value/result.c',
+  'value/result_change.c',
   'value/result_json.c', 'value/settings.c', 'value/type.c', 'value/type_name.c', 'value/value.c',
 
   'function/aggregate.c', 'function/arithmetic.c', 'function/bits.c', 'function/call.c',
@@ -19,7 +21,7 @@ sources = files(
   'function/date_mysql.c', 'function/date_postgres.c', 'function/date_sqlite.c', 'function/exact.c',
   'function/fold.c', 'function/function.c', 'function/math.c', 'function/moment.c',
   'function/pattern.c', 'function/rounding.c', 'function/signature.c', 'function/substring.c',
-  'function/text.c', 'function/unmodelled.c',
+  'function/store.c', 'function/text.c', 'function/unmodelled.c',
 
   'plan/bind.c', 'plan/bind_aggregate.c', 'plan/bind_call.c', 'plan/bind_expr.c',
   'plan/bind_from.c', 'plan/bind_group.c', 'plan/bind_name.c', 'plan/bind_query.c',
@@ -29,11 +31,13 @@ sources = files(
   'plan/plan.c', 'plan/resolve.c', 'plan/result_type.c', 'plan/schema.c', 'plan/walk.c',
   'plan/load.c', 'plan/load_column.c', 'plan/load_drop.c', 'plan/load_table.c', 'plan/load_type.c',
   'plan/load_unknown.c', 'plan/creation.c', 'plan/indexes.c',
+  'plan/bind_change.c', 'plan/bind_constraint.c', 'plan/bind_insert.c', 'plan/bind_merge.c',
+  'plan/bind_reference.c', 'plan/bind_store.c', 'plan/bind_update.c', 'plan/bind_write.c',
   'plan/partitions.c', 'plan/rules.c', 'plan/stand_in.c',
 
   'evaluator/choice.c', 'evaluator/database.c', 'evaluator/eval.c', 'evaluator/eval_expr.c',
   'evaluator/eval_failure.c', 'evaluator/eval_group.c', 'evaluator/eval_rel.c',
-  'evaluator/eval_window.c', 'evaluator/script.c',
+  'evaluator/eval_window.c', 'evaluator/eval_write.c', 'evaluator/script.c',
   'evaluator/transfer.c', 'evaluator/validity.c', 'evaluator/breach.c',
 )
 

@@ -52,6 +52,8 @@ static int bind_value(const SqliteApi *api, sqlite3_stmt *statement, int index, 
         return api->sqlite3_bind_double(statement, index, value_to_double(value));
     case VALUE_TEXT:
         return api->sqlite3_bind_text(statement, index, value.bytes, value.length, SQLITE_STATIC);
+    case VALUE_FRESH:
+        g_assert_not_reached();
     case VALUE_BLOB:
         return api->sqlite3_bind_blob(statement, index, value.bytes, value.length, SQLITE_STATIC);
     default:

@@ -280,7 +280,8 @@ static void classify_joins(Classifier *classifier, Rel *rel, ExprList where) {
 }
 
 void classify_rel(Classifier *classifier, Rel *rel) {
-    if (!rel->input || classifier->classes.count > MOST_CLASSES || !is_first_visit(classifier, rel))
+    if (!rel->input || rel->kind == REL_SHARED || classifier->classes.count > MOST_CLASSES ||
+        !is_first_visit(classifier, rel))
         return;
     ExprList where = {0};
     if (rel->kind == REL_FILTER)
@@ -324,6 +325,8 @@ void classify_rel(Classifier *classifier, Rel *rel) {
 Classification classify_query(Schema *schema, const Query *query) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Classifier classifier = {schema, schema->arena, .seen = seen};
+    if (classify_write(&classifier, query))
+        return (Classification){classifier.classes, classifier.sum_probes};
     class_add(&classifier, query->root, "the result has a row");
     class_add(&classifier, probe_row_count(&classifier, query->root, COMPARE_GREATER, 1),
               "the result has several rows");

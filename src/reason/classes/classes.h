@@ -11,6 +11,7 @@
 typedef struct {
     const char *description;
     Rel *probe;
+    const struct Caveat *refusal; /* if the class is that a write fails, the reason */
     bool may_need_rows; /* it puts a sum or a ratio at a constant, which can take many rows */
 } Class;
 

@@ -37,7 +37,7 @@ static Expr *plus(Schema *schema, Expr *number, int amount) {
 }
 
 static bool is_stored(const Expr *expr) {
-    return expr->kind == EXPR_COLUMN && expr->origin->kind == REL_SCAN;
+    return expr->kind == EXPR_COLUMN && expr->origin->table;
 }
 
 /* That `value` lies next to `boundary` on one side. NULL if its type has no such thing. */

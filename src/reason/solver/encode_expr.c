@@ -180,6 +180,8 @@ Symbol encode_expr(Encoder *encoder, const Expr *expr) {
         return encode_call(encoder, expr, encode_exprs(encoder, expr->args));
     case EXPR_SCALAR:
         return encode_scalar(encoder, expr);
+    case EXPR_FRESH:
+        return encode_fresh(encoder, expr);
     default: {
         Truth truth = encode_truth(encoder, expr);
         bool two_valued = truth.no == term_not(terms, truth.yes);

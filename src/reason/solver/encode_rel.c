@@ -201,6 +201,8 @@ static SymbolicRelation encode_operator(Encoder *encoder, const Rel *rel) {
     case REL_WORK:
         output.rows = encoder->memos[rel->recursion->id]->rows;
         return output;
+    case REL_SHARED:
+        return encode_shared(encoder, rel);
     case REL_VALUES:
         LIST_FOREACH (exprs, rel->rows)
             relation_add_cells(encoder, &output, encoder->terms->yes,

@@ -293,6 +293,14 @@ SymbolList *relation_map(Encoder *encoder, const SymbolicRelation *relation, Exp
 /* For an operator that merges the rows which agree on `keys`. */
 void relation_note_respellings(Encoder *encoder, const SymbolicRelation *relation, ExprList keys);
 
+/* encode_write.c */
+
+Symbol encode_fresh(Encoder *encoder, const Expr *expr);
+SymbolicRelation encode_shared(Encoder *encoder, const Rel *rel);
+
+/* Whether the engine refuses the statement's write. Where that is not sure, it is an overrun. */
+Term encode_refusal(Encoder *encoder, const Query *query);
+
 /* encode_join.c: a filter or a join */
 SymbolicRelation encode_join(Encoder *encoder, const Rel *rel);
 

@@ -70,7 +70,7 @@ int compare_by_keys(Evaluator *evaluator, const Value *a, const Value *b, SortKe
 Value *eval_sort_keys(Evaluator *evaluator, SortKeyList keys) {
     Value *values = ARENA_ARRAY(evaluator->arena, Value, keys.count);
     for (int i = 0; i < keys.count; i++)
-        values[i] = value_settle(eval_expr(evaluator, keys.items[i].expr));
+        values[i] = value_settle(eval_known(evaluator, eval_expr(evaluator, keys.items[i].expr)));
     return values;
 }
 

@@ -35,6 +35,9 @@ static Value eval_comparison(Evaluator *evaluator, const Expr *expr) {
     if (value_is_null(right) && (expr->args.items[0]->type.specials & HOLDS_ZERO_DATE) &&
         value_is_zero_date(left))
         eval_stop(evaluator, EVAL_UNSURE, "whether a zero date is NULL depends on the query plan");
+    if ((value_is_fresh(left) || value_is_fresh(right)) && !value_is_null(left) &&
+        !value_is_null(right))
+        return truth(eval_fresh_comparison(evaluator, expr->op, left, right));
     if (left.hidden || right.hidden) {
         left = eval_doubtful(evaluator, left, DOUBT_COMPARISON);
         right = eval_doubtful(evaluator, right, DOUBT_COMPARISON);
@@ -66,7 +69,8 @@ static Value eval_call(Evaluator *evaluator, const Expr *expr) {
     Value few[FEW_ARGUMENTS];
     Value *args = count <= FEW_ARGUMENTS ? few : ARENA_ARRAY(evaluator->arena, Value, count);
     for (int i = 0; i < count; i++)
-        args[i] = eval_rounded(evaluator, eval_expr(evaluator, expr->args.items[i]));
+        args[i] = eval_known(evaluator,
+                             eval_rounded(evaluator, eval_expr(evaluator, expr->args.items[i])));
     if (evaluator->status != EVAL_DONE)
         return value_null();
     Call call = expr_call(evaluator->arena, evaluator->schema->dialect,
@@ -148,6 +152,8 @@ Value eval_expr(Evaluator *evaluator, const Expr *expr) {
         return eval_scalar(evaluator, expr);
     case EXPR_ANY:
         return eval_any(evaluator, expr);
+    case EXPR_FRESH:
+        return eval_fresh(evaluator, expr);
     }
     g_assert_not_reached();
 }

@@ -78,7 +78,7 @@ static Rows extreme_rows(Evaluator *evaluator, const Aggregate *aggregate, const
     Value best_value = value_null();
     LIST_FOREACH (row, taken) {
         eval_load(evaluator, input, *row);
-        Value value = value_settle(eval_expr(evaluator, argument));
+        Value value = value_settle(eval_known(evaluator, eval_expr(evaluator, argument)));
         int order = value_compare(value, best_value,
                                   eval_collation(evaluator, expr_sort_collation(argument)));
         if (best.count == 0 || (aggregate->kind == AGGREGATE_MIN ? order < 0 : order > 0)) {
@@ -100,8 +100,9 @@ static Value *argument_values(Evaluator *evaluator, const Aggregate *aggregate, 
                        .count = taken.count, .order = aggregate->order, .look_count = 1};
     for (int i = 0; i < taken.count; i++) {
         eval_load(evaluator, input, taken.items[i]);
-        values[i] = eval_doubtful(evaluator, eval_expr(evaluator, aggregate->args.items[0]),
-                                  DOUBT_AGGREGATING);
+        values[i] = eval_doubtful(
+            evaluator, eval_known(evaluator, eval_expr(evaluator, aggregate->args.items[0])),
+            DOUBT_AGGREGATING);
         sorting.items[i] =
             (Entry){NULL, eval_sort_keys(evaluator, aggregate->order), &values[i], i};
     }

@@ -122,7 +122,8 @@ static Rows eval_set(Evaluator *evaluator, const Rel *set) {
 }
 
 static int64_t eval_count(Evaluator *evaluator, const Expr *expr, int64_t unlimited) {
-    Value count = expr ? eval_expr(evaluator, expr) : value_integer(unlimited);
+    Value count =
+        expr ? eval_known(evaluator, eval_expr(evaluator, expr)) : value_integer(unlimited);
     const Dialect *dialect = evaluator->schema->dialect;
     if (value_is_null(count)
             ? !dialect_has(dialect, NULL_LIMIT_IS_ALL)
@@ -213,6 +214,8 @@ Rows eval_rel(Evaluator *evaluator, const Rel *rel) {
         return eval_order(evaluator, rel);
     case REL_RECURSION:
         return eval_recursion(evaluator, rel);
+    case REL_SHARED:
+        return eval_shared(evaluator, rel);
     case REL_WORK:
         return evaluator->memos[rel->recursion->id].rows;
     }

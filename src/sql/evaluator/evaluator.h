@@ -54,6 +54,7 @@ struct Evaluator {
     Arena *arena;
     const Database *database;
     int64_t run;
+    int draws; /* of fresh values, in this run */
     int64_t steps;
     int64_t last_step; /* past this, the run is too large */
     EvalStatus status;
@@ -102,6 +103,18 @@ Value eval_called(Evaluator *evaluator, const Expr *expr, const Call *call);
 
 /* Makes the evaluation unsure if one of the expressions fails where an engine may evaluate it. */
 void eval_early(Evaluator *evaluator, EarlyExprList early);
+
+/* eval_write.c */
+
+Value eval_fresh(Evaluator *evaluator, const Expr *expr);
+
+/* A comparison in which a value is fresh, and neither is NULL. */
+bool eval_fresh_comparison(Evaluator *evaluator, CompareOp op, Value left, Value right);
+
+/* The value, for a use that must know what it is. A fresh one makes the run unsure. */
+Value eval_known(Evaluator *evaluator, Value value);
+
+Rows eval_shared(Evaluator *evaluator, const Rel *rel);
 
 /* eval_expr.c */
 Value eval_expr(Evaluator *evaluator, const Expr *expr);

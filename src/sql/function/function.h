@@ -11,6 +11,7 @@
  *   "op extract"   (field, date), the field in lower case
  * The binder also makes conversions explicit:
  *   "op cast"      CAST(x AS target); also a dialect's implicit conversion to the target
+ *   "op store"     x as a column of the target type stores it, where that is not a cast
  *   "op number"    x as arithmetic reads it: '12ab' is 12, and a MySQL date is 20240305
  *   "op numeric affinity", "op text affinity"   as SQLite applies them before comparing
  * COALESCE, IFNULL, NULLIF, IF, IIF and ISNULL are not here: the binder makes conditionals of them.

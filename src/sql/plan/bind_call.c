@@ -345,6 +345,9 @@ static const struct {
 Expr *bind_call(Binder *binder, const AstExpr *call) {
     const char *name = call->name.text;
     int count = call->args.count;
+    Expr *fresh = bind_fresh_call(binder, call);
+    if (fresh)
+        return fresh;
     if (dialect_has(binder->dialect, OVERLOADS_FUNCTIONS) &&
         catalog_has_routine(binder->schema->catalog, name))
         return binder_fail(binder, ERROR_UNMODELLED, call->name.span,

@@ -42,7 +42,7 @@ static BoundQuery bind_stored_table(Binder *binder, Table *table, Span span) {
     if (table->definition->unmodelled)
         return fail_unmodelled(binder, table->name, table->definition->unmodelled, span);
     schema_note_read(binder->schema, table, binder->viewpoint);
-    BoundQuery output = {binder_place_rel(binder, schema_scan(binder->schema, table), span)};
+    BoundQuery output = {binder_place_rel(binder, bind_current_rows(binder, table), span)};
     LIST_FOREACH (column, table->columns)
         LIST_PUSH(binder->arena, &output.names, column->name);
     return output;
@@ -111,7 +111,7 @@ static bool has_settled_affinity(const Rel *rel, int index, const Expr *column) 
 
 static void add_to_scope(Binder *binder, BoundQuery output, const AstFrom *from, Scope *scope) {
     bool by_affinity = binder->dialect->typing == TYPING_AFFINITY;
-    bool derived = output.rel->kind != REL_SCAN;
+    bool derived = !output.rel->table;
     ExprList columns = rel_output(output.rel);
     for (int i = 0; i < output.names.count; i++) {
         Expr *value = columns.items[i];
@@ -137,9 +137,9 @@ static Rel *bind_table(Binder *binder, const AstFrom *from, Scope *scope) {
         from->kind == FROM_TABLE ? bind_named(binder, from) : bind_query(binder, from->query);
     binder->block = block;
     output = output_rename(binder, output, from->column_aliases, from->span);
-    if (output.rel->kind != REL_SCAN)
+    if (!output.rel->table)
         restrict_derived(binder, output, from->span);
-    if (output.rel->kind != REL_SCAN && !from->lateral)
+    if (!output.rel->table && !from->lateral)
         restrict_correlation(binder, output.rel);
     output.rel->alias = from->alias.text ? from->alias.text : from->table.text;
     if (output.rel->kind == REL_PROJECT)

@@ -284,6 +284,8 @@ static BoundQuery bind_body(Binder *binder, const AstQuery *query, Cte *defining
         return bind_outer_order(binder, query, bind_set(binder, query, defining));
     case QUERY_NESTED:
         return bind_nested(binder, query);
+    case QUERY_WRITE:
+        return bind_write(binder, query);
     }
     g_assert_not_reached();
 }

@@ -174,7 +174,7 @@ static SortKeyList sort_keys(Binder *binder, AstOrder order, IntList places, Exp
     return keys;
 }
 
-static Expr *bind_count(Binder *binder, const AstExpr *syntax) {
+Expr *bind_count(Binder *binder, const AstExpr *syntax) {
     if (!syntax)
         return NULL;
     SelectBlock *block = binder->block;
@@ -328,6 +328,18 @@ BoundQuery bind_select(Binder *binder, const AstQuery *query) {
     output.rel = finish_order(binder, query, rel, keys, block.items.count);
     binder->block = block.outer;
     return binder_failed(binder) ? make_failed_output(binder) : output;
+}
+
+BoundQuery bind_items(Binder *binder, Rel *rows) {
+    BoundQuery output = {0};
+    ExprList columns = {0};
+    list_items(binder);
+    LIST_FOREACH (item, binder->block->items) {
+        LIST_PUSH(binder->arena, &output.names, item->name);
+        LIST_PUSH(binder->arena, &columns, bind_item(binder, item));
+    }
+    output.rel = rel_project(binder->schema, rows, columns);
+    return output;
 }
 
 BoundQuery bind_outer_order(Binder *binder, const AstQuery *query, BoundQuery input) {

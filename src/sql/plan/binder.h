@@ -69,6 +69,7 @@ typedef struct Cte {
     TextList names;
     int recursive_references;
     bool used;
+    Rel *shared; /* what a write returns, or a query that is read beside writes; it runs once */
 } Cte;
 
 typedef struct {
@@ -80,6 +81,7 @@ typedef struct {
     Acceptance *acceptance; /* NULL in the schema's own text, which a server has accepted */
     SelectBlock *block;
     Cte *ctes;
+    struct Writer *writer; /* NULL unless the statement writes */
     Viewpoint viewpoint;
     ExprList peers; /* the columns that those of the next SELECT will meet in a set operation */
     int query_depth;
@@ -306,7 +308,27 @@ void bind_above_groups(Binder *binder, ExprList exprs);
 /* bind_from.c */
 Rel *bind_from(Binder *binder, const AstFrom *from, Scope *scope);
 
+/* bind_write.c */
+
+BoundQuery bind_write(Binder *binder, const AstQuery *query);
+
+/* bind_change.c */
+
+/* The table's rows as the earlier statements of a script have left them. */
+Rel *bind_current_rows(Binder *binder, Table *table);
+
+/* bind_store.c */
+
+/* NULL unless the call draws a new value for a write, as gen_random_uuid() does. */
+Expr *bind_fresh_call(Binder *binder, const AstExpr *call);
+
 /* bind_select.c */
+
+/* The items of binder->block, over these rows. */
+BoundQuery bind_items(Binder *binder, Rel *rows);
+
+/* Of LIMIT or OFFSET; NULL for none. */
+Expr *bind_count(Binder *binder, const AstExpr *syntax);
 BoundQuery bind_select(Binder *binder, const AstQuery *query);
 
 /* Whether two expressions have the same text but for spaces and case. */

@@ -129,6 +129,7 @@ static bool extend_once(Agreement *agreement, const Rel *rel) {
     case REL_RECURSION:
         return !rel->all && knows_all(agreement, rel->columns);
     case REL_WORK:
+    case REL_SHARED:
         return false;
     }
     g_assert_not_reached();

@@ -93,7 +93,7 @@ static void add_conditions(Arena *arena, const Dialect *dialect, Expr *condition
                 survey_of(dialect, *earlier).operations <= survey.operations)
                 LIST_PUSH(arena, &early.guards, *earlier);
         }
-        if (LIST_ALL(scan, early.scans, (*scan)->kind == REL_SCAN))
+        if (LIST_ALL(scan, early.scans, (*scan)->table))
             LIST_PUSH(arena, list, early);
     }
 }

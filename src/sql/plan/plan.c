@@ -133,6 +133,17 @@ Rel *rel_project(Schema *schema, Rel *input, ExprList exprs) {
     return project;
 }
 
+Rel *rel_share(Schema *schema, Rel *input) {
+    Rel *shared = rel_attach(schema, rel_new(schema, REL_SHARED), input, NULL);
+    shared->table = input->table;
+    shared->alias = input->alias;
+    ExprList columns = rel_output(input);
+    LIST_FOREACH (column, columns)
+        rel_add_column(schema, shared, *column)->source = NULL;
+    rel_add_column(schema, shared, expr_new(schema, EXPR_COLUMN, TYPE_INTEGER));
+    return shared;
+}
+
 Expr *rel_add_aggregate(Schema *schema, Rel *rel, Aggregate aggregate, TypeKind type) {
     LIST_PUSH(schema->arena, &rel->aggregates, aggregate);
     return rel_add_column(schema, rel, expr_new(schema, EXPR_COLUMN, type));
@@ -179,6 +190,8 @@ static bool same_target(const Type *a, const Type *b) {
 }
 
 bool expr_equal(const Expr *a, const Expr *b) {
+    if (a->kind == EXPR_FRESH)
+        return a == b;
     if (a->kind != b->kind || a->type.kind != b->type.kind || a->origin != b->origin ||
         a->column != b->column || a->op != b->op || a->compares_by != b->compares_by ||
         a->function != b->function || a->rel != b->rel || a->args.count != b->args.count ||

@@ -32,6 +32,7 @@ typedef enum {
     EXPR_EXISTS,
     EXPR_SCALAR, /* args[0] on the only row of rel, or on a padded one if there is none */
     EXPR_ANY,    /* the OR of the condition args[0] over the rows of rel */
+    EXPR_FRESH,  /* a new value from the source that `value` names; above args[0], if it has one */
 } ExprKind;
 
 typedef enum {
@@ -62,9 +63,10 @@ struct Expr {
     const Function *function; /* of a call */
     const Type *arg_types;
     const Type *target;
-    bool total;      /* the call yields NULL only for a NULL argument */
-    Rel *rel;        /* of a subquery */
-    bool correlated; /* it reads a source outside itself */
+    bool total;       /* the call yields NULL only for a NULL argument */
+    Rel *rel;         /* of a subquery */
+    bool correlated;  /* it reads a source outside itself */
+    bool only_stored; /* a fresh value that nothing reads again, so that any other would do */
 
     /* What the binder needs to type the expressions above this one. */
     bool vague; /* its affinity in SQLite depends on the version or the query plan */
@@ -118,6 +120,7 @@ typedef enum {
     REL_ORDER,     /* sorts, cuts, and makes a record of `exprs` in place of each row */
     REL_RECURSION, /* makes the rows of `input`, then of `right` again and again */
     REL_WORK,      /* makes the rows that the last round of `recursion` found */
+    REL_SHARED,    /* makes the rows of `input`, which runs only once, each with its position */
 } RelKind;
 
 typedef LIST(IntList) GroupingSets;
@@ -134,7 +137,7 @@ struct Rel {
     ExprList exprs;
     Expr *condition;
 
-    Table *table;
+    Table *table;        /* of a scan, or of an operator that shares one */
     const char *alias;   /* what the query calls these rows; may be NULL */
     LIST(ExprList) rows; /* of VALUES */
     JoinKind join;
@@ -152,6 +155,7 @@ struct Rel {
     bool with_ties;
     bool stored; /* a derived table with groups, which an engine cannot merge into its query */
     const Rel *recursion;
+    RelList effects; /* of a write's root: its other plans, so that a walk meets them */
 };
 
 /* Building plans, for the binder and for code that derives one plan from another. */
@@ -186,6 +190,12 @@ Expr *rel_add_column(Schema *schema, Rel *rel, const Expr *prototype);
 Rel *rel_filter(Schema *schema, Rel *input, Expr *condition);
 Rel *rel_join(Schema *schema, JoinKind kind, Rel *left, Rel *right, Expr *condition);
 Rel *rel_project(Schema *schema, Rel *input, ExprList exprs);
+
+/*
+ * A reader of `input`, which is not correlated. All its readers see the same rows after the same
+ * choices, and a row has the same last column, its position, in each.
+ */
+Rel *rel_share(Schema *schema, Rel *input);
 
 /* Adds a call to an aggregate or a window, and gives a reference to its value. */
 Expr *rel_add_aggregate(Schema *schema, Rel *rel, Aggregate aggregate, TypeKind type);

@@ -165,6 +165,7 @@ static inline bool column_matters(const Column *column) {
 
 /* Whether it is a table's column that `*` leaves out. */
 static inline bool expr_is_invisible(const Expr *expr) {
-    return expr->kind == EXPR_COLUMN && expr->origin->kind == REL_SCAN &&
+    return expr->kind == EXPR_COLUMN && expr->origin->table &&
+           expr->column < expr->origin->table->columns.count &&
            expr->origin->table->columns.items[expr->column].definition->syntax.invisible;
 }

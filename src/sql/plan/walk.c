@@ -142,6 +142,10 @@ ExprList column_definitions(Arena *arena, const Expr *column) {
         LIST_PUSH(arena, &definitions, rel_output(origin->input).items[index]);
         LIST_PUSH(arena, &definitions, rel_output(origin->right).items[index]);
         break;
+    case REL_SHARED:
+        if (index < rel_output(origin->input).count)
+            LIST_PUSH(arena, &definitions, rel_output(origin->input).items[index]);
+        break;
     case REL_WORK:
         LIST_PUSH(arena, &definitions, rel_output(origin->recursion->input).items[index]);
         break;

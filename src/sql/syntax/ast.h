@@ -8,6 +8,7 @@
 typedef struct AstExpr AstExpr;
 typedef struct AstFrom AstFrom;
 typedef struct AstQuery AstQuery;
+typedef struct AstWrite AstWrite;
 typedef LIST(AstExpr *) AstExprList;
 
 typedef struct {
@@ -171,7 +172,7 @@ typedef struct {
     AstQuery *query;
 } AstCte;
 
-typedef enum { QUERY_SELECT, QUERY_VALUES, QUERY_SET, QUERY_NESTED } AstQueryKind;
+typedef enum { QUERY_SELECT, QUERY_VALUES, QUERY_SET, QUERY_NESTED, QUERY_WRITE } AstQueryKind;
 typedef enum { SET_UNION, SET_INTERSECT, SET_EXCEPT } SetOperator;
 
 struct AstQuery {
@@ -180,7 +181,8 @@ struct AstQuery {
     LIST(AstCte) ctes;
     bool recursive;
 
-    AstSelect select;
+    AstSelect select; /* of a write: its WHERE, and the items of its RETURNING */
+    AstWrite *write;  /* see write.h */
     AstExprList rows; /* each an AST_ROW */
     SetOperator set;
     bool all;
@@ -197,10 +199,16 @@ struct AstQuery {
     NameList locked; /* the tables after its OF */
 };
 
-/* A parsed query, with flat lists of its nodes for code that visits them all. */
+/* The table whose column MySQL's VALUES(name) reads. No name in a statement is spelt so. */
+#define PROPOSED_ROW "VALUES()"
+
+/* A parsed statement, with flat lists of its nodes for code that visits them all. */
 typedef struct {
     const Source *source;
+    Span span;
     AstQuery *query;
+    LIST(AstQuery *) earlier; /* the statements of a script before that one */
+    bool writes;
     AstExprList exprs;
     LIST(AstFrom *) froms;
     LIST(AstQuery *) queries;

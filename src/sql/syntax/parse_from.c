@@ -1,7 +1,7 @@
 /* FROM: tables, derived tables and joins. */
 #include "sql/syntax/parser.h"
 
-static AstFrom *from_new(Parser *parser, AstFromKind kind, int start) {
+AstFrom *ast_from_new(Parser *parser, AstFromKind kind, int start) {
     AstFrom *from = ARENA_MAKE(parser->arena, AstFrom, kind, .span.start = start);
     LIST_PUSH(parser->arena, &parser->statement->froms, from);
     parser_limit(parser, parser->statement->froms.count, LIMIT_PLAN_OPERATORS, "tables and joins");
@@ -34,7 +34,7 @@ static void skip_index_hints(Parser *parser) {
 }
 
 static AstFrom *parse_named_table(Parser *parser) {
-    AstFrom *from = from_new(parser, FROM_TABLE, parser_offset(parser));
+    AstFrom *from = ast_from_new(parser, FROM_TABLE, parser_offset(parser));
     bool only = dialect_has(parser->dialect, ONLY_BEFORE_TABLE) && parser_accept(parser, "ONLY");
     if (dialect_has(parser->dialect, LATERAL_FUNCTIONS) && parser_sees_bare_call(parser))
         parser_fail(parser, ERROR_UNMODELLED, parser_peek(parser, 0)->span,
@@ -72,7 +72,7 @@ static AstFrom *parse_table(Parser *parser) {
         parser_take(parser);
     bool bracketed = parser_accept(parser, "(");
     bool derived = bracketed && (lateral || parser_sees_query(parser, 0));
-    AstFrom *from = derived     ? from_new(parser, FROM_QUERY, start)
+    AstFrom *from = derived     ? ast_from_new(parser, FROM_QUERY, start)
                     : bracketed ? parse_bracketed_from(parser)
                                 : parse_named_table(parser);
     if (derived) {
@@ -123,7 +123,7 @@ static int count_tables(const AstFrom *from) {
 static AstFrom *join_new(Parser *parser, AstFrom *left, AstFrom parts) {
     parser_limit(parser, count_tables(left) + count_tables(parts.right), LIMIT_JOINED_TABLES,
                  "tables in one FROM");
-    AstFrom *join = from_new(parser, FROM_JOIN, left->span.start);
+    AstFrom *join = ast_from_new(parser, FROM_JOIN, left->span.start);
     parts.kind = FROM_JOIN;
     parts.left = left;
     parts.span = parser_span_from(parser, left->span.start);

@@ -126,6 +126,10 @@ static bool parse_keyword_form(Parser *parser, AstExpr *expr) {
     bool string_follows = parser_peek(parser, 1)->kind == TOKEN_STRING;
     if (parser_accept(parser, "NULL")) {
         expr->kind = AST_NULL;
+    } else if (parser->in_upsert && parser_choose(parser, "VALUES (|VALUE (") >= 0) {
+        expr->table = (Name){PROPOSED_ROW, parser_span_from(parser, expr->span.start)};
+        expr->name = parse_name(parser, "a column name");
+        parser_expect(parser, ")");
     } else if (parser_accept(parser, "CASE")) {
         parse_case(parser, expr);
     } else if (!parser_sees_name(parser) && parser_accept(parser, "EXISTS")) {

@@ -81,7 +81,7 @@ static AstExprList parse_group_by(Parser *parser) {
 }
 
 /* item: '*' | expr [alias] */
-static AstItem parse_item(Parser *parser) {
+AstItem parse_item(Parser *parser) {
     int start = parser_offset(parser);
     if (parser_accept(parser, "*"))
         return (AstItem){ast_expr_finish(parser, ast_expr_new(parser, AST_STAR, start))};
@@ -181,7 +181,7 @@ static AstExpr *parse_values_row(Parser *parser) {
     return row;
 }
 
-static AstQuery *query_new(Parser *parser, AstQueryKind kind, int start) {
+AstQuery *ast_query_new(Parser *parser, AstQueryKind kind, int start) {
     AstQuery *query = ARENA_MAKE(parser->arena, AstQuery, kind, .span.start = start);
     LIST_PUSH(parser->arena, &parser->statement->queries, query);
     parser_limit(parser, parser->statement->queries.count, LIMIT_PLAN_OPERATORS, "queries");
@@ -190,7 +190,7 @@ static AstQuery *query_new(Parser *parser, AstQueryKind kind, int start) {
 
 /* operand: select | VALUES row (',' row)* | '(' query ')' */
 static AstQuery *parse_set_operand(Parser *parser) {
-    AstQuery *query = query_new(parser, QUERY_SELECT, parser_offset(parser));
+    AstQuery *query = ast_query_new(parser, QUERY_SELECT, parser_offset(parser));
     if (parser_sees(parser, "(")) {
         query->kind = QUERY_NESTED;
         query->left = parse_subquery(parser);
@@ -217,7 +217,7 @@ static AstQuery *parse_compound(Parser *parser, bool only_intersect) {
         int set = parser_choose(parser, "UNION|INTERSECT|EXCEPT");
         if (set < 0)
             break;
-        AstQuery *query = query_new(parser, QUERY_SET, left->span.start);
+        AstQuery *query = ast_query_new(parser, QUERY_SET, left->span.start);
         query->set = (SetOperator)set;
         query->all = parser_choose(parser, "ALL|DISTINCT") == 0;
         query->keyword = parser_span_from(parser, start);

@@ -21,6 +21,8 @@ typedef struct {
     int height;     /* of the tallest expression so far inside the one being read */
     int item_depth; /* `depth` at the top of the column being read, or 0 */
     int open_joins; /* of this FROM, that still wait for their ON */
+    bool takes_writes;
+    bool in_upsert; /* after ON DUPLICATE KEY UPDATE, where VALUES is a function */
     ParameterNames parameters;
     AstStatement *statement;
     const AstExpr *call; /* the innermost whose arguments are being read */
@@ -136,6 +138,7 @@ AstType parse_type(Parser *parser);
 AstType *parse_cast_type(Parser *parser);
 
 /* parse_from.c */
+AstFrom *ast_from_new(Parser *parser, AstFromKind kind, int start);
 AstFrom *parse_from(Parser *parser);
 
 /* parse_limit.c */
@@ -143,7 +146,15 @@ AstFrom *parse_from(Parser *parser);
 /* LIMIT, OFFSET, FETCH and FOR UPDATE. */
 void parse_limits(Parser *parser, AstQuery *query);
 
+/* parse_write.c */
+
+bool parser_sees_write(const Parser *parser);
+AstQuery *parse_write_statement(Parser *parser);
+
 /* parse_query.c */
+
+AstQuery *ast_query_new(Parser *parser, AstQueryKind kind, int start);
+AstItem parse_item(Parser *parser);
 bool parser_sees_query(const Parser *parser, int ahead);
 AstQuery *parse_query(Parser *parser);
 AstQuery *parse_subquery(Parser *parser);

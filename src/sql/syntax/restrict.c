@@ -177,7 +177,7 @@ static void survey_query(Survey *survey, const AstQuery *query) {
         survey_select(survey, query);
     else if (query->kind == QUERY_SET)
         survey_set(survey, query);
-    else
+    else if (query->kind != QUERY_WRITE)
         survey_nested(survey, query);
 }
 

@@ -41,6 +41,8 @@ int value_compare(Value a, Value b, Collation collation) {
         return compare_numbers(a, b);
     if (a.kind != b.kind || a.kind == VALUE_NULL)
         return ORDER(a.kind, b.kind);
+    if (value_is_fresh(a))
+        return ORDER(a.length, b.length);
     if (a.kind == VALUE_BLOB || collation == COLLATION_BINARY)
         return compare_bytes(a, b);
     return collation_compare(collation, a.bytes, a.length, b.bytes, b.length);
@@ -49,7 +51,9 @@ int value_compare(Value a, Value b, Collation collation) {
 bool value_identical(Value a, Value b) {
     if (a.kind != b.kind)
         return false;
-    if (a.kind >= VALUE_TEXT)
+    if (value_is_fresh(a))
+        return a.length == b.length;
+    if (value_has_bytes(a))
         return a.length == b.length && memcmp(a.bytes, b.bytes, (size_t)a.length) == 0;
     if (a.kind == VALUE_REAL)
         return compare_reals(a.real, b.real) == 0;

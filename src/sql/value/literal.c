@@ -122,6 +122,9 @@ void value_write_literal(GString *out, Value value, const Dialect *dialect) {
     case VALUE_BLOB:
         write_blob_literal(out, value, dialect);
         break;
+    case VALUE_FRESH:
+        g_string_append(out, "(new)");
+        break;
     }
 }
 

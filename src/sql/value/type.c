@@ -53,6 +53,7 @@ TypeKind type_of_value(Value value) {
     static const TypeKind KINDS[] = {
         [VALUE_NULL] = TYPE_NULL, [VALUE_INTEGER] = TYPE_INTEGER, [VALUE_DECIMAL] = TYPE_DECIMAL,
         [VALUE_REAL] = TYPE_REAL, [VALUE_TEXT] = TYPE_TEXT,       [VALUE_BLOB] = TYPE_BLOB,
+        [VALUE_FRESH] = TYPE_ANY,
     };
     return KINDS[value.kind];
 }

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 Value value_copy(Arena *arena, Value value) {
-    if (value.kind >= VALUE_TEXT)
+    if (value_has_bytes(value))
         value.bytes = arena_strndup(arena, value.bytes, (size_t)value.length);
     return value;
 }

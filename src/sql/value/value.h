@@ -15,6 +15,7 @@ typedef enum {
     VALUE_REAL,
     VALUE_TEXT,
     VALUE_BLOB,
+    VALUE_FRESH, /* one that a write draws, such as a new key; it is never NULL */
 } ValueKind;
 
 /* What became of a decimal whose digits did not fit in 64 bits. */
@@ -63,6 +64,19 @@ static inline Value value_text(const char *text) {
 
 static inline Value value_blob(const char *bytes, int length) {
     return (Value){.kind = VALUE_BLOB, .length = length, .bytes = bytes};
+}
+
+/* `serial` tells it from others. It is known only to differ from every number up to `floor`. */
+static inline Value value_fresh(int serial, int64_t floor) {
+    return (Value){.kind = VALUE_FRESH, .length = serial, .integer = floor};
+}
+
+static inline bool value_is_fresh(Value value) {
+    return value.kind == VALUE_FRESH;
+}
+
+static inline bool value_has_bytes(Value value) {
+    return value.kind == VALUE_TEXT || value.kind == VALUE_BLOB;
 }
 
 static inline bool value_is_null(Value value) {

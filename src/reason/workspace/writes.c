@@ -1,0 +1,1 @@
+/* Writes on an engine. */
