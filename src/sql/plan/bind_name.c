@@ -156,8 +156,8 @@ void check_table_name(Binder *binder, const AstExpr *name, const ScopeColumn *co
                         NULL);
     check_qualifier(binder, name->qualifier,
                     from->qualifier.text
-                        ?: origin->kind == REL_SCAN ? origin->table->definition->qualifier
-                                                    : NULL);
+                        ?: origin && origin->table ? origin->table->definition->qualifier
+                                                   : NULL);
 }
 
 static Expr *bind_outwards(Binder *binder, SelectBlock *block, const AstExpr *name);

@@ -151,7 +151,7 @@ static void parse_join_rest(Parser *parser, AstFrom *join, bool cross) {
                       : nested && cross && dialect_has(parser->dialect, INNER_JOIN_NEEDS_ON))
         return;
     Span keyword = parser_peek(parser, 0)->span;
-    if (parser_accept(parser, "ON"))
+    if (!parser_sees_upsert(parser) && parser_accept(parser, "ON"))
         join->on = parse_expr(parser);
     else if (parser_accept(parser, "USING"))
         join->using = parse_name_list(parser);
@@ -182,7 +182,7 @@ static AstFrom *parse_joins(Parser *parser, AstFrom *left) {
         left = join_new(parser, left, parts);
     }
     if (dialect_has(parser->dialect, INNER_JOINS_MAY_NEST) && parser->open_joins == 0 &&
-        parser_sees_any(parser, "ON|USING") && lacks_condition(left))
+        parser_sees_any(parser, "ON|USING") && !parser_sees_upsert(parser) && lacks_condition(left))
         parser_fail(parser, ERROR_UNMODELLED, parser_peek(parser, 0)->span,
                     "a condition so far from its JOIN is not modelled");
     parser_ascend(parser);

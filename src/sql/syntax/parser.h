@@ -149,6 +149,7 @@ void parse_limits(Parser *parser, AstQuery *query);
 /* parse_write.c */
 
 bool parser_sees_write(const Parser *parser);
+bool parser_sees_upsert(const Parser *parser);
 AstQuery *parse_write_statement(Parser *parser);
 
 /* parse_query.c */
