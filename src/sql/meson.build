@@ -15,6 +15,7 @@ sources = files(
   'value/decimal.c', 'value/extreme.c', 'value/form.c', 'value/literal.c', 'value/opaque.c', 'value/result.c',
   'value/result_change.c',
   'value/result_json.c', 'value/settings.c', 'value/type.c', 'value/type_name.c', 'value/value.c',
+  'value/array.c', 'value/document.c', 'value/interval.c', 'value/structure.c',
 
   'function/aggregate.c', 'function/arithmetic.c', 'function/bits.c', 'function/call.c',
   'function/cast.c', 'function/choice.c', 'function/coerce.c', 'function/date_format.c',
@@ -22,6 +23,7 @@ sources = files(
   'function/fold.c', 'function/function.c', 'function/math.c', 'function/moment.c',
   'function/pattern.c', 'function/rounding.c', 'function/signature.c', 'function/substring.c',
   'function/store.c', 'function/text.c', 'function/unmodelled.c',
+  'function/cast_structured.c', 'function/clock.c',
 
   'plan/bind.c', 'plan/bind_aggregate.c', 'plan/bind_call.c', 'plan/bind_expr.c',
   'plan/bind_from.c', 'plan/bind_group.c', 'plan/bind_name.c', 'plan/bind_query.c',
@@ -34,6 +36,7 @@ sources = files(
   'plan/bind_change.c', 'plan/bind_constraint.c', 'plan/bind_insert.c', 'plan/bind_merge.c',
   'plan/bind_reference.c', 'plan/bind_store.c', 'plan/bind_update.c', 'plan/bind_write.c',
   'plan/partitions.c', 'plan/rules.c', 'plan/stand_in.c',
+  'plan/bind_cast.c', 'plan/bind_clock.c',
 
   'evaluator/choice.c', 'evaluator/database.c', 'evaluator/eval.c', 'evaluator/eval_expr.c',
   'evaluator/eval_failure.c', 'evaluator/eval_group.c', 'evaluator/eval_rel.c',

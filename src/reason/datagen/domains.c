@@ -57,9 +57,13 @@ static void gather(Builder *builder, const Expr *expr, Inputs *inputs) {
     if (inputs->budget-- <= 0 || expr_counts_rows(arena, expr))
         return;
     ExprList parts = expr->args;
-    if (expr->kind == EXPR_CONSTANT && !value_is_null(expr->value))
-        LIST_PUSH(arena, &inputs->constants, expr->value);
-    else if (expr->kind == EXPR_PARAMETER)
+    Value fixed = {0};
+    if (expr_fixed_value(arena, schema->dialect, settings_usual(schema->settings), expr, &fixed)) {
+        if (!value_is_null(fixed))
+            LIST_PUSH(arena, &inputs->constants, fixed);
+        return;
+    }
+    if (expr->kind == EXPR_PARAMETER)
         LIST_PUSH(arena, &inputs->columns,
                   builder->first_number[schema->parameters->slot] + expr->column);
     else if (expr->kind == EXPR_COLUMN && expr->origin->kind == REL_SCAN)
@@ -112,11 +116,58 @@ static CompareOp mirrored(CompareOp op) {
     return !compare_orders(op) ? op : op <= COMPARE_AT_MOST ? op + 2 : op - 2;
 }
 
+/* In `t + INTERVAL '1 day' < NOW()`, t matters a day before the clock. */
+static void add_seeds_unshifted(Builder *builder, const Expr *shift, const Inputs *inputs,
+                                ValueList constants, CompareOp op) {
+    const Schema *schema = builder->domains->schema;
+    if (shift->kind != EXPR_CALL || !type_is_calendar(shift->type.kind) || shift->args.count < 2)
+        return;
+    Expr start = {EXPR_CONSTANT}, probe = *shift;
+    probe.args.items = arena_copy(builder->arena, (void *)shift->args.items,
+                                  sizeof(Expr *) * (size_t)shift->args.count);
+    probe.args.items[0] = &start;
+    LIST_FOREACH (constant, constants) {
+        Moment wanted = {0}, reached = {0};
+        Value shifted = {0};
+        start.value = *constant;
+        if (!type_is_calendar(shift->arg_types[0].kind) || !calendar_parse(*constant, &wanted) ||
+            !expr_fixed_value(builder->arena, schema->dialect, settings_usual(schema->settings),
+                              &probe, &shifted) ||
+            !calendar_parse(shifted, &reached))
+            continue;
+        Moment before = moment_shifted(wanted, moment_seconds(wanted) - moment_seconds(reached));
+        if (!moment_in_range(before))
+            continue;
+        Value seed = calendar_format(builder->arena, before);
+        add_seeds(builder, inputs, (ValueList){&seed, 1}, op, false);
+    }
+}
+
+/* Text that is cast must spell a value of the target. */
+static void add_seeds_castable(Builder *builder, const Expr *cast) {
+    enum { FEW = 3 };
+    const Type *target = cast->target;
+    Inputs inputs = inputs_of(builder, cast->args.items[0]);
+    if (cast->arg_types[0].kind != TYPE_TEXT || !(target->structure || target->labels.count > 0))
+        return;
+    Value sample = {0};
+    for (int n = 0;
+         n < MAX(FEW, target->labels.count) && type_sample(builder->arena, target, n, &sample);
+         n++) {
+        /* An amount serves with a unit after it, and also alone. */
+        if (target->structure == STRUCTURE_INTERVAL)
+            sample = value_integer(n + 1);
+        add_seeds(builder, &inputs, (ValueList){&sample, 1}, COMPARE_EQUAL, false);
+    }
+}
+
 static void relate(Builder *builder, const Expr *a, const Expr *b, CompareOp op) {
     Inputs left = inputs_of(builder, a);
     Inputs right = inputs_of(builder, b);
     add_seeds(builder, &left, right.constants, op, false);
     add_seeds(builder, &right, left.constants, mirrored(op), false);
+    add_seeds_unshifted(builder, a, &left, right.constants, op);
+    add_seeds_unshifted(builder, b, &right, left.constants, mirrored(op));
     if (left.columns.count > 0 && right.columns.count > 0) {
         LIST_APPEND(builder->arena, &left.columns, right.columns);
         unite(builder, left.columns);
@@ -138,6 +189,8 @@ static bool visit_expr(Expr *expr, void *context) {
     Builder *builder = context;
     if (value_is_number(expr->value))
         note_heights(builder, fabs(value_to_double(expr->value)));
+    if (expr->kind == EXPR_CALL && expr->function->operation == OPERATION_CAST)
+        add_seeds_castable(builder, expr);
     if (expr->kind == EXPR_COMPARE) {
         relate(builder, expr->args.items[0], expr->args.items[1], expr->op);
     } else if (expr->kind == EXPR_CALL && expr->function->operation == OPERATION_PATTERN) {

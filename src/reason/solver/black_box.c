@@ -45,6 +45,16 @@ static void describe_form(GString *name, const Dialect *dialect, const Type *typ
     if (type_has_own_form(dialect, type) || type->numeral != NUMERAL_PLAIN || type->padded)
         g_string_append_printf(name, "(%d,%d) %d%d%d", type->length, type->scale, type->numeral,
                                type->padded, type->zoned);
+    if (type->structure)
+        g_string_append_printf(name, " %d", type->structure);
+    if (type->element) {
+        g_string_append_printf(name, "[%d,%d,%d", type->element->bits, type->element->length,
+                               type->element->scale);
+        describe_form(name, dialect, type->element);
+    }
+    LIST_FOREACH (label, type->labels)
+        if (type->kind == TYPE_TEXT && dialect->typing == TYPING_STRICT)
+            g_string_append_printf(name, " %x", g_str_hash(*label));
 }
 
 /* Says all that the result depends on, besides the arguments' values. */
@@ -78,8 +88,28 @@ static Term may_go_wrong(Encoder *encoder, const Expr *call, SymbolList args) {
     return odd_date;
 }
 
+/* The clock shows a time in the calendar, and unless its type has no places, any fraction. */
+static Symbol as_clock(Encoder *encoder, const Expr *call, const char *name) {
+    Terms *terms = encoder->terms;
+    Term day = term_variable(terms, SORT_INT, "day of %s", name);
+    Term tick =
+        term_variable(terms, call->type.scale == 0 ? SORT_INT : SORT_REAL, "tick of %s", name);
+    Term fact = term_and(
+        terms,
+        term_between(terms, term_integer(terms, 0), day, term_integer(terms, CALENDAR_LAST_DAY)),
+        term_and(terms, term_at_most(terms, term_integer(terms, 1), tick),
+                 term_less(terms, tick, term_integer(terms, SECONDS_A_DAY + 1))));
+    if (g_hash_table_add(encoder->known, fact))
+        encoder_assert(encoder, fact);
+    return symbol_text(
+        encoder, terms->no,
+        term_add(terms, day, term_divide(terms, tick, term_integer(terms, TICKS_A_DAY))));
+}
+
 static Symbol apply(Encoder *encoder, const Expr *call, SymbolList args) {
     Terms *terms = encoder->terms;
+    if (call->function->operation == OPERATION_CLOCK)
+        return as_clock(encoder, call, name_of(encoder, call));
     TermList spelt = {0};
     Term any_null = terms->no;
     LIST_FOREACH (argument, args) {
@@ -109,7 +139,10 @@ static Call compute(Encoder *encoder, const Expr *call, const Value *args) {
 }
 
 static Term premise_of(const Encoder *encoder, const Call *computed) {
-    return computed->settings_read & SETTING_TIME_ZONE ? encoder->usual_zone : encoder->terms->yes;
+    Terms *terms = encoder->terms;
+    unsigned read = computed->settings_read;
+    return term_and(terms, read & SETTING_TIME_ZONE ? encoder->usual_zone : terms->yes,
+                    read & SETTING_CLOCK ? encoder->usual_clock : terms->yes);
 }
 
 static bool is_sure(const Encoder *encoder, const Call *computed) {
@@ -126,6 +159,17 @@ static void bound_by_zones(Encoder *encoder, Symbol result, Value usual) {
                    term_between(terms, term_integer(terms, -2), distance, term_integer(terms, 2)));
 }
 
+/* For a call on the clock, such as NOW() - INTERVAL '1 hour', where the clock is the usual one. */
+static void learn_at_usual_clock(Encoder *encoder, const Expr *call) {
+    Value *args = ARENA_ARRAY(encoder->arena, Value, call->args.count);
+    for (int i = 0; i < call->args.count; i++)
+        if (!call->args.items ||
+            !expr_fixed_value(encoder->arena, encoder->schema->dialect, encoder->settings,
+                              call->args.items[i], &args[i]))
+            return;
+    black_box_learn(encoder, call, args);
+}
+
 Symbol encode_black_box(Encoder *encoder, const Expr *call, SymbolList args) {
     ValueList constants = {0};
     LIST_FOREACH (argument, args)
@@ -140,6 +184,12 @@ Symbol encode_black_box(Encoder *encoder, const Expr *call, SymbolList args) {
         if (call->function->operation == OPERATION_CAST && call->type.zoned &&
             computed.status == CALL_DONE)
             bound_by_zones(encoder, result, computed.result);
+    } else {
+        learn_at_usual_clock(encoder, call);
+    }
+    if (call->function->operation == OPERATION_CLOCK) {
+        encoder_overlook(encoder, "what the clock shows");
+        return result;
     }
     const char *name = call->function->name;
     encoder_overlook(encoder,

@@ -86,6 +86,7 @@ typedef struct {
     Stretch stretched;
     Settings settings; /* the collation is known; the time zone only under `usual_zone` */
     Term usual_zone;
+    Term usual_clock;     /* the same for the clock */
     bool minds_collation; /* the formula holds only for this one */
 
     SymbolicRelation *tables; /* by slot */

@@ -236,7 +236,8 @@ static bool encode_cast(Application *app) {
     TypeKind from = app->call->arg_types[0].kind;
     if (all_numbers(app))
         return encode_numeric_cast(app);
-    if (target->kind == TYPE_TEXT && type_is_text(from) && target->length == 0 && !target->padded &&
+    if (target->kind == TYPE_TEXT && target->labels.count == 0 && target->length == 0 &&
+        !target->padded && (type_is_text(from) || app->call->arg_types[0].structure) &&
         is_own_text(app->encoder, &app->call->arg_types[0]))
         return yield_unchanged(app);
     return yield_shifted(app, zero(app));

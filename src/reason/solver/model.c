@@ -227,6 +227,7 @@ static Term is_plain(Encoder *encoder, const Type *type, Symbol cell, Plainness 
 Term tables_are_plain(Encoder *encoder, Plainness plainness) {
     TermList rules = {0};
     LIST_PUSH(encoder->arena, &rules, encoder->usual_zone);
+    LIST_PUSH(encoder->arena, &rules, encoder->usual_clock);
     LIST_FOREACH (table, encoder->schema->used) {
         LIST_FOREACH (row, encoder->tables[(*table)->slot].rows) {
             for (int i = 0; i < (*table)->columns.count; i++) {

@@ -65,6 +65,9 @@ static Encoder encoder_start(Arena *arena, Solver *solver, const Question *quest
             solver->schema->settings.time_zone_count > 1 && !question->given
                 ? term_variable(solver->terms, SORT_BOOL, "the zone is %s", settings.time_zone)
                 : solver->terms->yes,
+        .usual_clock = question->given ? solver->terms->yes
+                                       : term_variable(solver->terms, SORT_BOOL, "the clock is %s",
+                                                       settings.clock),
         .current = ARENA_ARRAY(arena, Record *, operators),
         .memos = ARENA_ARRAY(arena, SymbolicRelation *, operators),
         .join_orders = arena_new_table(arena, NULL, NULL),

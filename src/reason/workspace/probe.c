@@ -299,7 +299,7 @@ static void learn_check(const Prober *prober, Table *table, RowRule *rule) {
 
 /* A type with one known value could not be a key, and ranges that all overlap could not be one. */
 static bool needs_more_values(const Schema *schema, const Table *table, const Column *column) {
-    if (column->is_loose || !(column->not_null || column_matters(column)))
+    if (column->is_loose || column->type.structure || !(column->not_null || column_matters(column)))
         return column->is_loose;
     return !column->type.prefix || (!column->type.suffix && column->constrained) ||
            LIST_ANY(rule, table->rules,

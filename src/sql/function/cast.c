@@ -1,7 +1,7 @@
 /* CAST, and the conversions that engines make without being asked. */
-#include "sql/function/builtin.h"
 #include "sql/function/exact.h"
 #include "sql/function/moment.h"
+#include "sql/function/structured.h"
 
 static SignatureStatus check_number(Signature *signature) {
     TypeKind type = signature->types[0];
@@ -35,10 +35,13 @@ static CallStatus apply_text_affinity(Call *call) {
 
 static CallStatus cast_to_blob(Call *call) {
     Value value = bytes_argument(call);
-    if (value.kind == VALUE_TEXT && dialect_has(call->dialect, BLOBS_HAVE_ESCAPES) &&
-        strchr(value.bytes, '\\'))
-        return call_unsure(call, "escapes in bytea are not modelled");
-    return yield(call, value_blob(value.bytes, value.length));
+    if (value.kind != VALUE_TEXT || !dialect_has(call->dialect, BLOBS_HAVE_ESCAPES) ||
+        !strchr(value.bytes, '\\'))
+        return yield(call, value_blob(value.bytes, value.length));
+    if (g_str_has_prefix(value.bytes, "\\x") && value.length % 2 == 0 &&
+        !ARRAY_ANY(digit, value.bytes + 2, value.length - 2, !g_ascii_isxdigit(*digit)))
+        return yield(call, value_from_hex(call->arena, value.bytes + 2));
+    return call_unsure(call, "these escapes in bytea are not modelled");
 }
 
 /* SQLite */
@@ -105,10 +108,17 @@ static bool postgres_has_cast(TypeKind from, const Type *target) {
            (from == TYPE_DATETIME && to == TYPE_TIME);
 }
 
+static bool casts_structure(const Dialect *dialect, const Type *from, const Type *to) {
+    return dialect->typing == TYPING_STRICT && (from->structure || to->structure);
+}
+
 static SignatureStatus check_server_cast(Signature *signature) {
     TypeKind from = signature->types[0], to = signature->target->kind;
     signature->result = to;
     signature->total = (!type_is_calendar(to) && to != TYPE_TIME) || type_is_calendar(from);
+    const Type *whole = signature->whole_types;
+    if (whole && casts_structure(signature->dialect, whole, signature->target))
+        return check_structured_cast(whole, signature->target);
     if (from == to)
         return SIGNATURE_VALID;
     if (from == TYPE_OPAQUE || from == TYPE_BLOB || to == TYPE_NUMBER || to == TYPE_ANY)
@@ -221,7 +231,9 @@ static CallStatus cast_to_text(Call *call) {
     char *text =
         arena_strdup(call->arena, (target->padded ? padded_argument : text_argument)(call, 0));
     if (target->labels.count > 0 && !text_list_has(target->labels, text))
-        return call_unsure(call, "text is not one of the enum's labels");
+        return call->dialect->typing == TYPING_STRICT
+                   ? call_fails(call, ERROR_BAD_VALUE, "text is not one of the enum's labels")
+                   : call_unsure(call, "text is not one of the enum's labels");
     if (target->length > 0 && g_utf8_strlen(text, -1) > target->length)
         *g_utf8_offset_to_pointer(text, target->length) = '\0';
     bool strips = target->padded && target->length > 0;
@@ -263,6 +275,8 @@ static CallStatus apply_server_cast(Call *call) {
         [TYPE_OPAQUE] = cast_to_opaque,
         [TYPE_ANY] = NULL,
     };
+    if (casts_structure(call->dialect, call->types, call->target))
+        return apply_structured_cast(call);
     CallStatus (*cast)(Call *) = CASTS[call->target->kind];
     return cast ? cast(call) : yield(call, call->args[0]);
 }

@@ -6,7 +6,7 @@
 static const FunctionTable *const TABLES[] = {
     &ARITHMETIC_TABLE, &CAST_TABLE,          &ROUNDING_TABLE, &PATTERN_TABLE, &CHOICE_TABLE,
     &TEXT_TABLE,       &SUBSTRING_TABLE,     &BIT_TABLE,      &MATH_TABLE,    &SQLITE_DATE_TABLE,
-    &MYSQL_DATE_TABLE, &POSTGRES_DATE_TABLE, &STORE_TABLE,
+    &MYSQL_DATE_TABLE, &POSTGRES_DATE_TABLE, &STORE_TABLE,    &CLOCK_TABLE,
 };
 
 const Function *function_at(int index) {

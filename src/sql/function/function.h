@@ -36,7 +36,7 @@ typedef struct {
     int count;
     Collation collation; /* of the arguments, for functions that compare text */
     const Type *type;    /* of the result */
-    const Type *target;  /* of a cast */
+    const Type *target;  /* of a cast, or the result of a function with a prototype */
     Settings settings;   /* a call that needs one which is NULL is unsure */
     Value result;
     unsigned settings_read;
@@ -56,6 +56,7 @@ typedef struct {
     TypeKind result; /* must admit every value that the call can yield */
     bool total;      /* set if, for these types, the call is total although the Function is not */
     bool zoned;      /* set if the result is an instant although no argument is */
+    const Type *whole_types; /* of the arguments; NULL if only their kinds are known */
 } Signature;
 
 typedef enum {
@@ -64,7 +65,7 @@ typedef enum {
     SIGNATURE_UNMODELLED, /* such as date('now'), or a format that is not known here */
 } SignatureStatus;
 
-/* Meanings that the solver encodes exactly. To it, any other function is a black box. */
+/* Meanings that the solver or the search for data knows. Any other function is a black box. */
 typedef enum {
     OPERATION_OTHER,
     OPERATION_ADD,
@@ -85,6 +86,13 @@ typedef enum {
     OPERATION_TO_NUMBER,
     OPERATION_NUMERIC_AFFINITY,
     OPERATION_TEXT_AFFINITY,
+    OPERATION_CLOCK,
+    OPERATION_MEMBER,   /* x = ANY (array) */
+    OPERATION_ENTRY,    /* what a document or an array has at a position, for a row of its own */
+    OPERATION_PATH,     /* what a document has at a key, an index or a path */
+    OPERATION_CONTAINS, /* whether a document has a part or a key */
+    OPERATION_DOCUMENT, /* any other function of a document */
+    OPERATION_REGEX,
     OPERATION_PATTERN,      /* the operators LIKE, ILIKE and GLOB */
     OPERATION_ADD_INTERVAL, /* "op interval" */
     OPERATION_DAYS_BETWEEN, /* datediff(a, b), which PostgreSQL spells date - date */
@@ -108,6 +116,7 @@ typedef struct {
     SignatureStatus (*check)(Signature *signature);
     CallStatus (*apply)(Call *call); /* only for function_call */
     int variant;                     /* tells apart the entries that share an `apply` */
+    const char *prototype;           /* for a function of whole types; see plan/bind_overload.c */
 } Function;
 
 /* NULL if the dialect has no function of that name (in lower case) for so many arguments. */

@@ -79,9 +79,17 @@ static bool read_with_offset(Value text, Moment *moment, int *offset) {
 static int session_offset(Call *call, bool (*find)(const char *, Moment, int *), Moment moment) {
     int offset = 0;
     call->settings_read |= SETTING_TIME_ZONE;
-    if (!call->settings.time_zone || !find(call->settings.time_zone, moment, &offset))
+    const char *zone = call->settings.time_zone;
+    if (zone && dialect_has(call->dialect, OFFSET_ZONES_POINT_EAST) &&
+        zone_fixed_offset(zone, &offset))
+        return offset;
+    if (!zone || !find(zone, moment, &offset))
         call_unsure(call, "the offset of the session's time zone is not known");
     return offset;
+}
+
+Moment moment_in_session(Call *call, Moment instant) {
+    return moment_shifted(instant, session_offset(call, zone_offset_at_instant, instant));
 }
 
 Value instant_to_text(Call *call, Value instant) {
@@ -108,8 +116,7 @@ bool moment_argument(Call *call, int index, Moment *moment) {
         value = value_text(value_show(call->arena, value));
     if (moment_read(value, moment)) {
         if (call->types[index].zoned)
-            *moment =
-                moment_shifted(*moment, session_offset(call, zone_offset_at_instant, *moment));
+            *moment = moment_in_session(call, *moment);
         return true;
     }
     *moment = (Moment){0, -1};

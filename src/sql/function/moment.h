@@ -21,6 +21,9 @@ CallStatus yield_moment(Call *call, Moment moment, TypeKind type);
 /* With no more places of a second than the call's result has. */
 Moment moment_to_places(Call *call, Moment moment);
 
+/* What the session's clocks show at an instant. */
+Moment moment_in_session(Call *call, Moment instant);
+
 /* As PostgreSQL writes it in the session's time zone. */
 Value instant_to_text(Call *call, Value instant);
 

@@ -60,5 +60,6 @@ enum {
     DATE_PAST_THE_END_IS_NULL = SQLITE | MYSQL, /* past the year 9999 */
     READS_OFFSETS = POSTGRES,                   /* 2024-03-05 14:30+02 */
     ROUNDS_SECONDS = POSTGRES,                  /* to a cast's places; MySQL and MariaDB differ */
+    OFFSET_ZONES_POINT_EAST = MYSQL,            /* a session in +02:00 is ahead of UTC */
     QUARTER_INTERVALS = SQLITE | MYSQL,
 };

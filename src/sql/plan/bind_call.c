@@ -36,7 +36,9 @@ Signature check_signature(Binder *binder, SignatureStatus (*check)(Signature *),
     const Value **constants = ARENA_ARRAY(binder->arena, const Value *, args.count);
     for (int i = 0; i < args.count; i++)
         constants[i] = args.items[i]->kind == EXPR_CONSTANT ? &args.items[i]->value : NULL;
-    Signature signature = {binder->dialect, types_of(binder, args), constants, args.count, target};
+    Signature signature = {binder->dialect, types_of(binder, args),
+                           constants,       args.count,
+                           target,          .whole_types = whole_types_of(binder, args)};
     SignatureStatus status = check(&signature);
     if (status == SIGNATURE_VALID)
         return signature;
@@ -56,7 +58,8 @@ Signature check_signature(Binder *binder, SignatureStatus (*check)(Signature *),
 
 /* PostgreSQL reads quoted literals as it parses, and computes constants as it plans. */
 static void note_unfolded(Binder *binder, const Expr *expr, const Call *call, Span span) {
-    bool reads_literal = expr->target && expr->args.items[0]->adaptable;
+    bool reads_literal =
+        expr->function->operation == OPERATION_CAST && expr->args.items[0]->adaptable;
     bool fails = call->status == CALL_FAILS;
     if (fails && reads_literal) {
         binder_fail(binder, call->failure, span, "%s", call->problem);
@@ -136,9 +139,15 @@ Expr *make_call(Binder *binder, const char *name, ExprList args, const Type *tar
         return expr_constant(binder->schema, value_null());
     if (!function)
         return fail_no_function(binder, name, args.count, 0, span);
+    return make_call_of(binder, function, args, target, span);
+}
+
+Expr *make_call_of(Binder *binder, const Function *function, ExprList args, const Type *target,
+                   Span span) {
     if (function->operation == OPERATION_LEAST || function->operation == OPERATION_GREATEST)
         prepare_extreme(binder, args, span);
-    Signature signature = check_signature(binder, function->check, name, args, target, span);
+    Signature signature =
+        check_signature(binder, function->check, function->name, args, target, span);
     Expr *expr = expr_new(binder->schema, EXPR_CALL, signature.result);
     expr->total = function->total || signature.total;
     expr->function = function;
@@ -352,6 +361,9 @@ Expr *bind_call(Binder *binder, const AstExpr *call) {
         catalog_has_routine(binder->schema->catalog, name))
         return binder_fail(binder, ERROR_UNMODELLED, call->name.span,
                            "a function or an operator that the schema defines is not modelled");
+    Expr *clock = bind_clock(binder, call);
+    if (clock)
+        return clock;
     bool takes_list =
         dialect_has(binder->dialect, AGGREGATES_TAKE_LISTS) &&
         (strcmp(name, "group_concat") == 0 || (strcmp(name, "count") == 0 && call->distinct));
@@ -380,6 +392,6 @@ Expr *bind_call(Binder *binder, const AstExpr *call) {
     const Function *function = function_find(binder->dialect, name, count);
     if (!function)
         return fail_no_function(binder, name, count, elsewhere, call->name.span);
-    return make_call(binder, name, bind_arguments_of(binder, function, call->args), NULL,
-                     call->span);
+    ExprList args = bind_arguments_of(binder, function, call->args);
+    return make_call(binder, name, spell_out_now(binder, name, args, call->span), NULL, call->span);
 }

@@ -135,8 +135,12 @@ static Expr *bind_comparison(Binder *binder, const AstExpr *syntax, CompareOp op
         syntax->args.items[1]->kind == AST_NULL)
         return binder_fail(binder, ERROR_UNMODELLED, syntax->span,
                            "IS NULL of a row is not modelled");
-    /* A parameter is bound second, to learn its type from the other side. */
     const AstExpr *left = syntax->args.items[0];
+    if (op == COMPARE_SAME && left->kind == AST_PARAMETER &&
+        syntax->args.items[1]->kind == AST_NULL)
+        return negate_if(binder, syntax,
+                         expr_is_null(binder->schema, bind_tested_parameter(binder, left)));
+    /* A parameter is bound second, to learn its type from the other side. */
     int first = (left->kind == AST_ROW ? left->args.items[0] : left)->kind == AST_PARAMETER;
     ExprList sides[2] = {0};
     sides[first] = bind_row(binder, syntax->args.items[first], (ExprList){0});
@@ -314,34 +318,6 @@ static Expr *bind_case(Binder *binder, const AstExpr *syntax) {
     if (parts.count % 2 == 0)
         LIST_PUSH(binder->arena, &parts, expr_constant(binder->schema, value_null()));
     return make_case(binder, parts);
-}
-
-/* 'open'::status, which sorts as its enum does and not as text. */
-static Expr *bind_label(Binder *binder, Expr *literal, TextList labels) {
-    literal->type.labels = labels;
-    Expr *label = convert_literal(binder, literal, &literal->type);
-    label->adaptable = false;
-    return label;
-}
-
-static Expr *bind_cast(Binder *binder, const AstExpr *syntax) {
-    const AstType *name = syntax->type;
-    Type *target = ARENA_NEW(binder->arena, Type);
-    bool known = type_of_cast(binder->dialect, name->name, name->size, name->scale, target);
-    Expr *operand = bind_expecting(binder, syntax->args.items[0], known ? target->kind : TYPE_NULL);
-    const CatalogType *own = known ? NULL : catalog_find_type(binder->schema->catalog, name->name);
-    if (own && !own->unmodelled && own->value.type.labels.count > 0 && operand->adaptable)
-        return bind_label(binder, operand, own->value.type.labels);
-    if (!known)
-        return binder_fail(binder, ERROR_UNMODELLED, name->span, "a cast to `%s` is not modelled",
-                           name->name);
-    Expr *cast = make_call(binder, "op cast", list_of(binder, operand, NULL), target, syntax->span);
-    cast->type.affinity = target->affinity;
-    if (binder->dialect->typing == TYPING_AFFINITY) {
-        cast->type.collation = operand->type.collation;
-        cast->claim = operand->claim;
-    }
-    return cast;
 }
 
 Expr *apply_collation(Binder *binder, Expr *expr, const AstExpr *collate) {

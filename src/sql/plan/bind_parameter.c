@@ -1,20 +1,50 @@
 /* Parameters, which take the type that the engine would infer from their first place. */
 #include "sql/plan/binder.h"
 
+/* Blank definitions, which tell whether a parameter has so far only been tested for NULL. */
+static const CatalogColumn ONLY_TESTED, TYPED;
+
+static Column *find_parameter(const Binder *binder, const AstExpr *syntax) {
+    const Table *known = binder->schema->parameters;
+    return known ? LIST_FIND(column, known->columns, strcmp(column->name, syntax->text) == 0)
+                 : NULL;
+}
+
 /* A parameter that has no type yet. */
 static bool is_untyped(const Binder *binder, const AstExpr *syntax) {
-    const Table *known = binder->schema->parameters;
-    return syntax->kind == AST_PARAMETER &&
-           !(known && LIST_ANY(column, known->columns, strcmp(column->name, syntax->text) == 0));
+    if (syntax->kind != AST_PARAMETER)
+        return false;
+    const Column *parameter = find_parameter(binder, syntax);
+    return !parameter || parameter->definition == &ONLY_TESTED;
+}
+
+/* The parameter's index. It gets the type unless it has one. */
+static int declare(Binder *binder, const AstExpr *syntax, Type type) {
+    int index = schema_parameter(binder->schema, syntax->text, type);
+    Column *parameter = &binder->schema->parameters->columns.items[index];
+    if (parameter->definition == &ONLY_TESTED) {
+        parameter->type = *binder_keep_type(binder, type);
+        parameter->type.affinity = AFFINITY_NONE;
+        parameter->definition = &TYPED;
+    }
+    return index;
 }
 
 Expr *bind_parameter(Binder *binder, const AstExpr *syntax, TypeKind expected) {
     if (expected == TYPE_NULL)
         expected = binder->dialect->typing == TYPING_AFFINITY ? TYPE_ANY : TYPE_TEXT;
-    int index = schema_parameter(binder->schema, syntax->text, type_plain(expected));
+    int index = declare(binder, syntax, type_plain(expected));
     Expr *parameter = expr_new(binder->schema, EXPR_PARAMETER, expected);
     parameter->type = binder->schema->parameters->columns.items[index].type;
     parameter->column = index;
+    return parameter;
+}
+
+Expr *bind_tested_parameter(Binder *binder, const AstExpr *syntax) {
+    bool awaits_type = is_untyped(binder, syntax);
+    Expr *parameter = bind_expr(binder, syntax);
+    if (parameter->kind == EXPR_PARAMETER && awaits_type)
+        find_parameter(binder, syntax)->definition = &ONLY_TESTED;
     return parameter;
 }
 
@@ -33,11 +63,14 @@ static Type type_inferred(const Binder *binder, const Type *peer) {
     return type;
 }
 
+Expr *bind_as(Binder *binder, const AstExpr *syntax, const Type *type) {
+    if (type->kind != TYPE_NULL && is_untyped(binder, syntax))
+        declare(binder, syntax, type_inferred(binder, type));
+    return bind_expecting(binder, syntax, type->kind);
+}
+
 Expr *bind_beside(Binder *binder, const AstExpr *syntax, const Expr *peer) {
-    TypeKind expected = peer ? peer->type.kind : TYPE_NULL;
-    if (expected != TYPE_NULL && is_untyped(binder, syntax))
-        schema_parameter(binder->schema, syntax->text, type_inferred(binder, &peer->type));
-    return bind_expecting(binder, syntax, expected);
+    return peer ? bind_as(binder, syntax, &peer->type) : bind_expr(binder, syntax);
 }
 
 ExprList bind_peers(Binder *binder, AstExprList syntax, TypeKind otherwise) {
@@ -98,16 +131,10 @@ static bool is_shown_parameter(const AstQuery *query) {
     return LIST_ANY(item, query->select.items, item->expr->kind == AST_PARAMETER);
 }
 
-static bool tests_parameter_for_null(const AstExpr *expr) {
-    return expr->kind == AST_BINARY && expr->args.items[0]->kind == AST_PARAMETER &&
-           expr->args.items[1]->kind == AST_NULL;
-}
-
 void excuse_guessed_parameter(Binder *binder, const AstStatement *syntax) {
     Error clash = *binder->error;
     if (clash.code != ERROR_TYPE_CLASH ||
-        !(LIST_ANY(query, syntax->queries, is_shown_parameter(*query)) ||
-          LIST_ANY(expr, syntax->exprs, tests_parameter_for_null(*expr))))
+        !LIST_ANY(query, syntax->queries, is_shown_parameter(*query)))
         return;
     binder_forgive(binder);
     error_at(binder->error, ERROR_UNMODELLED, clash.source, clash.span,

@@ -6,7 +6,6 @@
 #include "sql/plan/binder.h"
 #include "sql/plan/walk.h"
 #include "sql/syntax/parse.h"
-#include "sql/value/opaque.h"
 
 static void refuse(Binder *binder, ErrorCode code, const Expr *expr, const char *message) {
     if (expr->source == binder->source)
@@ -66,8 +65,8 @@ static void check_call(Binder *binder, Expr *call) {
                 "round trunc substr substring left right lpad rpad repeat split_part"))
         for (int i = 1; i < call->args.count; i++)
             refuse_bigint(binder, call->args.items[i]);
-    if (strcmp(function->name, "||") == 0 || g_str_has_prefix(function->name, "concat") ||
-        g_str_has_prefix(function->name, "num_"))
+    if (call->target || strcmp(function->name, "||") == 0 ||
+        g_str_has_prefix(function->name, "concat") || g_str_has_prefix(function->name, "num_"))
         return;
     LIST_FOREACH (argument, call->args)
         if ((*argument)->type.labels.count)
@@ -90,9 +89,6 @@ static void check_meeting(Binder *binder, const Expr *a, const Expr *b) {
     if (b->kind == EXPR_COLUMN)
         check_null_meeting(binder, b->origin, b->column, a);
     refuse_other_enum(binder, a, b);
-    if (a->type.kind == TYPE_OPAQUE && b->type.kind == TYPE_OPAQUE && a->kind != EXPR_CONSTANT &&
-        b->kind != EXPR_CONSTANT && opaque_is_uuid(&a->type) != opaque_is_uuid(&b->type))
-        refuse(binder, ERROR_TYPE_CLASH, b, "a uuid goes only with values of its own type");
 }
 
 static bool check_expr(Expr *expr, void *context) {

@@ -169,6 +169,12 @@ Expr *bind_parameter(Binder *binder, const AstExpr *syntax, TypeKind expected);
 /* As bind_expr, but a new parameter takes the type of `peer`, which may be NULL. */
 Expr *bind_beside(Binder *binder, const AstExpr *syntax, const Expr *peer);
 
+/* The same with the type itself, which also types an ARRAY[...]. Nothing is converted to it. */
+Expr *bind_as(Binder *binder, const AstExpr *syntax, const Type *type);
+
+/* For `$1 IS NULL`, which leaves the parameter's type to a later place. */
+Expr *bind_tested_parameter(Binder *binder, const AstExpr *syntax);
+
 /* Values that will meet. New parameters take the type of the others, or else `otherwise`. */
 ExprList bind_peers(Binder *binder, AstExprList syntax, TypeKind otherwise);
 
@@ -218,11 +224,30 @@ Expr *bind_operator(Binder *binder, const AstExpr *operation);
 
 /* Checks the call's types, and folds it if its arguments are constant. */
 Expr *make_call(Binder *binder, const char *name, ExprList args, const Type *target, Span span);
+Expr *make_call_of(Binder *binder, const Function *function, ExprList args, const Type *target,
+                   Span span);
 
 /* Runs a function's type rule. `name` is for messages. */
 Signature check_signature(Binder *binder, SignatureStatus (*check)(Signature *), const char *name,
                           ExprList args, const Type *target, Span span);
 ExprList list_of(Binder *binder, Expr *first, Expr *second);
+
+/* bind_cast.c */
+Expr *bind_cast(Binder *binder, const AstExpr *syntax);
+
+/* The operand itself if it is of that enum or that structure already. */
+Expr *make_cast(Binder *binder, Expr *operand, const Type *target, Span span);
+
+/* A copy that lives as long as the plan, under the default collation. */
+const Type *binder_keep_type(Binder *binder, Type type);
+
+/* bind_clock.c */
+
+/* NULL unless the call is NOW() or one of its like. */
+Expr *bind_clock(Binder *binder, const AstExpr *call);
+
+/* The arguments, with the clock where one of SQLite's date functions has 'now' or no time. */
+ExprList spell_out_now(Binder *binder, const char *function, ExprList args, Span span);
 
 /* convert.c */
 Expr *convert_to(Binder *binder, Expr *expr, TypeKind kind);

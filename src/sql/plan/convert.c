@@ -1,6 +1,7 @@
 /* The conversions that each dialect makes silently, written out. */
 #include "sql/plan/binder.h"
 #include "sql/value/opaque.h"
+#include "sql/value/structure.h"
 
 /* A conversion stands for its operand in the user's text and under collation. */
 static Expr *wrap(Binder *binder, const char *function, Expr *operand, const Type *target) {
@@ -23,7 +24,21 @@ Expr *convert_to(Binder *binder, Expr *expr, TypeKind kind) {
     return cast(binder, expr, type_plain(kind));
 }
 
+/* PostgreSQL converts some of these to each other unasked, and refuses most. */
+static Expr *convert_structure(Binder *binder, Expr *expr, const Type *type) {
+    if (types_are_akin(&expr->type, type))
+        return expr;
+    bool has_uuid = opaque_is_uuid(&expr->type) || opaque_is_uuid(type);
+    return binder_fail(binder, has_uuid ? ERROR_TYPE_CLASH : ERROR_UNMODELLED, expr->span,
+                       has_uuid ? "a uuid goes only with values of its own type"
+                                : "a mix of these two types is not modelled");
+}
+
 Expr *convert_to_like(Binder *binder, Expr *expr, const Type *type) {
+    if (type->kind == TYPE_OPAQUE && expr->type.kind == TYPE_OPAQUE)
+        return convert_structure(binder, expr, type);
+    if (type->structure && expr->type.kind != TYPE_NULL)
+        return cast(binder, expr, *type);
     bool narrows = type_is_single_float(type) && !type_is_single_float(&expr->type);
     bool is_read = type->kind == TYPE_INTEGER && expr->adaptable;
     if (expr->type.kind == TYPE_NULL || !(narrows || is_read || (type->zoned && !expr->type.zoned)))
@@ -141,18 +156,15 @@ TypeKind kind_in_common(const Dialect *dialect, TypeKind a, TypeKind b) {
     return typing == TYPING_COERCING && MAX(a, b) < TYPE_BLOB ? TYPE_TEXT : TYPE_ANY;
 }
 
-static bool is_canonical_uuid(const Expr *literal) {
-    return g_uuid_string_is_valid(literal->value.bytes) && !strpbrk(literal->value.bytes, "ABCDEF");
-}
-
 Expr *convert_literal(Binder *binder, Expr *literal, const Type *neighbour) {
-    if (neighbour->kind == TYPE_OPAQUE &&
-        !(opaque_is_uuid(neighbour) && is_canonical_uuid(literal)))
+    if (neighbour->structure)
+        return cast(binder, literal, *neighbour);
+    if (neighbour->kind == TYPE_OPAQUE)
         return binder_fail(binder, ERROR_UNMODELLED, literal->span,
                            "a literal of this type is not modelled");
     if (neighbour->labels.count > 0 && !text_list_has(neighbour->labels, literal->value.bytes))
         return binder_fail(binder, ERROR_INPUT, literal->span, "the enum has no such label");
-    return neighbour->kind == TYPE_OPAQUE ? literal : convert_to_like(binder, literal, neighbour);
+    return convert_to_like(binder, literal, neighbour);
 }
 
 void refuse_bits(Binder *binder, ExprList values) {
@@ -204,7 +216,7 @@ Expr *convert_to_common(Binder *binder, ExprList values) {
                                "ZEROFILL among texts is not modelled");
     Expr *prototype = expr_new(binder->schema, EXPR_COLUMN, kind);
     prototype->type = type_among(binder->dialect, kind, values);
-    if (first && typing == TYPING_STRICT)
+    if (first && (typing == TYPING_STRICT || kind == TYPE_OPAQUE))
         type_keep_identity(&prototype->type, &first->type);
     LIST_FOREACH (value, values) {
         if (typing == TYPING_STRICT && (*value)->adaptable)

@@ -4,8 +4,8 @@
 #include "sql/plan/walk.h"
 
 static bool cast_can_fail(const Type *from, const Type *to) {
-    if (from->kind == TYPE_TEXT)
-        return to->kind != TYPE_TEXT;
+    if (from->kind == TYPE_TEXT || from->kind == TYPE_OPAQUE)
+        return to->kind != TYPE_TEXT || to->labels.count > 0;
     if (to->kind == TYPE_INTEGER)
         return from->kind != TYPE_BOOLEAN && (from->kind != TYPE_INTEGER || from->bits > to->bits);
     return (to->kind == TYPE_DECIMAL && to->length > 0) ||

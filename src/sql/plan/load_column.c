@@ -3,6 +3,7 @@
 #include "sql/plan/loader.h"
 #include "sql/syntax/parse.h"
 #include "sql/value/opaque.h"
+#include "sql/value/structure.h"
 
 /* NULL for utf8mb4, whose default differs between MariaDB and MySQL and so is the server's. */
 static const char *collation_of_charset(Arena *arena, const char *charset) {
@@ -86,6 +87,23 @@ static void expand_type(Loader *loader, CatalogTable *table, CatalogColumn *colu
     }
 }
 
+/* An array of a domain, or with a collation of its own, is only stored. */
+static Type array_type(Loader *loader, const CatalogColumn *column) {
+    const Dialect *dialect = loader->catalog->dialect;
+    const AstType *type = &column->syntax.type;
+    const char *name = arena_strndup(loader->arena, type->name, strcspn(type->name, "["));
+    Type element = type_of_column(dialect, name, type->size, type->scale);
+    if (column->user_type && column->user_type->value.type.labels.count > 0) {
+        element = type_plain(TYPE_TEXT);
+        element.labels = column->user_type->value.type.labels;
+    }
+    element.collation = collation_default(dialect);
+    Type array = type_array_of(loader->arena, element);
+    if (column->collation || type->scale_is_negative)
+        array.structure = STRUCTURE_NONE;
+    return array;
+}
+
 static void settle_type(Loader *loader, CatalogColumn *column) {
     const Dialect *dialect = loader->catalog->dialect;
     const AstType *type = &column->syntax.type;
@@ -95,11 +113,8 @@ static void settle_type(Loader *loader, CatalogColumn *column) {
         column->type = type_plain(TYPE_TEXT);
         column->type.labels = type->labels;
     }
-    if (is_array(type)) {
-        const char *name = arena_strndup(loader->arena, type->name, strcspn(type->name, "["));
-        Type element = type_of_column(dialect, name, type->size, type->scale);
-        column->type.element = arena_copy(loader->arena, &element, sizeof element);
-    }
+    if (is_array(type))
+        column->type = array_type(loader, column);
     if (column->not_null)
         column->filler = opaque_shape(loader->arena, dialect, type->name, column->syntax.srid);
     if (!value_is_null(column->filler))

@@ -48,6 +48,8 @@ static void meet_strictly(Binder *binder, CompareOp op, Expr **left, Expr **righ
              TYPE_ANY)
         binder_fail(binder, ERROR_TYPE_CLASH, (*right)->span, "%s cannot be compared with %s",
                     type_name((*right)->type.kind), type_name((*left)->type.kind));
+    else if (common == TYPE_OPAQUE)
+        *right = convert_to_like(binder, *right, &(*left)->type);
     else
         meet_in_kind(binder, left, right, common);
 

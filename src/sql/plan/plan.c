@@ -2,6 +2,7 @@
 
 #include "sql/plan/schema.h"
 #include "sql/plan/walk.h"
+#include "sql/value/structure.h"
 
 #include <assert.h>
 
@@ -182,11 +183,27 @@ Call expr_call(Arena *arena, const Dialect *dialect, Settings settings, const Ex
                   .settings = settings};
 }
 
+bool expr_fixed_value(Arena *arena, const Dialect *dialect, Settings settings, const Expr *expr,
+                      Value *value) {
+    *value = expr->value;
+    if (expr->kind != EXPR_CALL)
+        return expr->kind == EXPR_CONSTANT;
+    Value *args = ARENA_ARRAY(arena, Value, expr->args.count);
+    for (int i = 0; i < expr->args.count; i++)
+        if (!expr_fixed_value(arena, dialect, settings, expr->args.items[i], &args[i]))
+            return false;
+    Call call = expr_call(arena, dialect, settings, expr, args);
+    function_call(expr->function, &call);
+    *value = call.result;
+    return call.status == CALL_DONE;
+}
+
 static bool same_target(const Type *a, const Type *b) {
     return a == b ||
            (a && b && a->kind == b->kind && a->affinity == b->affinity && a->length == b->length &&
             a->scale == b->scale && a->lowest == b->lowest && a->highest == b->highest &&
-            a->bits == b->bits && a->zoned == b->zoned && a->padded == b->padded);
+            a->bits == b->bits && a->zoned == b->zoned && a->padded == b->padded &&
+            types_are_akin(a, b) && same_target(a->element, b->element));
 }
 
 bool expr_equal(const Expr *a, const Expr *b) {

@@ -215,6 +215,10 @@ Collation expr_collation(const Expr *expr);
 Call expr_call(Arena *arena, const Dialect *dialect, Settings settings, const Expr *expr,
                const Value *args);
 
+/* Its value, if it is made of nothing but constants, the clock and other calls. */
+bool expr_fixed_value(Arena *arena, const Dialect *dialect, Settings settings, const Expr *expr,
+                      Value *value);
+
 /* The same computation. Two subqueries are equal only if they are one. */
 bool expr_equal(const Expr *a, const Expr *b);
 

@@ -79,13 +79,14 @@ Type type_among(const Dialect *dialect, TypeKind kind, ExprList values) {
 }
 
 void type_keep_identity(Type *type, const Type *of) {
+    if (of->kind == TYPE_OPAQUE && type->kind == TYPE_OPAQUE) {
+        *type = *of;
+        return;
+    }
     type->labels = of->labels;
     type->padded = of->padded;
     type->varying = of->varying;
     type->length = of->padded ? of->length : type->length;
-    type->element = of->element;
-    type->prefix = of->prefix;
-    type->suffix = of->suffix;
 }
 
 static int places_of_call(const Expr *call, int widest) {

@@ -70,7 +70,8 @@ enum {
     PREFIXED_INTEGERS = POSTGRES,         /* 0x1F, 0o17, 0b11 */
     DIGIT_SEPARATORS = SQLITE | POSTGRES, /* 1_000 */
     BIT_STRINGS = POSTGRES | MYSQL,       /* b'01' */
-    TYPED_LITERALS = POSTGRES,            /* integer '1', beside DATE '...' */
+    HAS_ARRAYS = POSTGRES,
+    TYPED_LITERALS = POSTGRES, /* integer '1', beside DATE '...' */
     LITERALS_OVERFLOW_TO_INFINITY = SQLITE,
     BLOB_LITERALS = SQLITE,                   /* x'00' is a blob, not a string of bits */
     ODD_VALUES_ARE_QUOTED = POSTGRES,         /* blobs and infinities are strings with a cast */

@@ -43,10 +43,6 @@ static const OpaqueName OPAQUE_NAMES[] = {
     {"tstzrange", "(,)"}, /* any bound would be shown in the session's time zone */
     {"int4multirange,int8multirange,nummultirange", "{[0,", ")}", 0, INT32_MAX},
     {"datemultirange,tsmultirange,tstzmultirange", "{(,)}"},
-    {"smallint[],int2[],int[],integer[],int4[],bigint[],int8[],numeric[],real[],float4[],float8[],"
-     "double precision[],text[],varchar[],character varying[],citext[],json[],jsonb[]",
-     "{", "}", 0, INT16_MAX},
-    {"uuid[]", "{" UUID_PREFIX, "}", 38, INT32_MAX},
 };
 
 Type opaque_type(const char *name) {
@@ -71,7 +67,7 @@ bool opaque_is_uuid(const Type *type) {
 }
 
 bool opaque_is_ordered(const Type *type) {
-    return type->prefix && strstr(type->prefix, UUID_PREFIX);
+    return opaque_is_uuid(type);
 }
 
 /* Well-known binary, little-endian: a shape is 01 and its code, and a list starts with its size. */

@@ -26,7 +26,6 @@ const char USUAL_CLOCK[] = "2024-01-03T12:00:00Z";
 /* MySQL's clock ends in 2038. */
 static const char *const CLOCKS[] = {USUAL_CLOCK, "1971-06-30T01:02:03Z", "2037-11-20T22:58:57Z"};
 
-/* MySQL reads and shows a TIMESTAMP in one zone, so nothing that is modelled can tell which. */
 SettingsRange settings_unknown(const Dialect *dialect) {
     switch (dialect->id) {
     case SQLITE:
@@ -35,7 +34,8 @@ SettingsRange settings_unknown(const Dialect *dialect) {
         return (SettingsRange){POSTGRES_COLLATIONS, G_N_ELEMENTS(POSTGRES_COLLATIONS), TIME_ZONES,
                                G_N_ELEMENTS(TIME_ZONES)};
     case MYSQL:
-        return (SettingsRange){MYSQL_COLLATIONS, G_N_ELEMENTS(MYSQL_COLLATIONS), OFFSETS, 1};
+        return (SettingsRange){MYSQL_COLLATIONS, G_N_ELEMENTS(MYSQL_COLLATIONS), OFFSETS,
+                               G_N_ELEMENTS(OFFSETS)};
     }
     g_assert_not_reached();
 }
@@ -63,26 +63,41 @@ SettingsRange settings_fixed(Arena *arena, Settings settings) {
 SettingsList settings_variations(Arena *arena, SettingsRange range, Settings base,
                                  unsigned varied) {
     bool collations = varied & SETTING_COLLATION, zones = varied & SETTING_TIME_ZONE;
+    bool clocks = varied & SETTING_CLOCK;
     SettingsList list = {0};
     for (int c = 0; c < (collations ? range.collation_count : 1); c++)
         for (int z = 0; z < (zones ? range.time_zone_count : 1); z++)
-            LIST_PUSH(arena, &list,
-                      (Settings){collations ? &range.collations[c] : base.collation,
-                                 zones ? range.time_zones[z] : base.time_zone, base.clock});
+            for (size_t t = 0; t < (clocks ? G_N_ELEMENTS(CLOCKS) : 1); t++)
+                LIST_PUSH(arena, &list,
+                          (Settings){collations ? &range.collations[c] : base.collation,
+                                     zones ? range.time_zones[z] : base.time_zone,
+                                     clocks ? CLOCKS[t] : base.clock});
     return list;
 }
 
 SettingsList settings_unlike(Arena *arena, const Dialect *dialect, Settings base, unsigned varied) {
-    SettingsRange range = settings_unknown(dialect);
-    int zones = range.time_zones == OFFSETS ? (int)G_N_ELEMENTS(OFFSETS) : range.time_zone_count;
-    SettingsList list = {0};
-    for (int i = 0; varied == SETTING_TIME_ZONE && i < zones; i++)
-        if (strcmp(range.time_zones[i], base.time_zone) != 0)
-            LIST_PUSH(arena, &list, (Settings){base.collation, range.time_zones[i], base.clock});
-    for (size_t i = 0; varied == SETTING_CLOCK && i < G_N_ELEMENTS(CLOCKS); i++)
-        if (g_strcmp0(CLOCKS[i], base.clock) != 0)
-            LIST_PUSH(arena, &list, (Settings){base.collation, base.time_zone, CLOCKS[i]});
+    SettingsList list = settings_variations(arena, settings_unknown(dialect), base, varied);
+    LIST_REMOVE_IF(other, &list,
+                   strcmp(other->time_zone, base.time_zone) == 0 &&
+                       g_strcmp0(other->clock, base.clock) == 0);
     return list;
+}
+
+bool clock_read(const char *clock, Moment *now) {
+    g_autoptr(GDateTime) instant = g_date_time_new_from_iso8601(clock, NULL);
+    if (!instant || g_date_time_get_microsecond(instant) != 0)
+        return false;
+    *now = moment_at(g_date_time_to_unix(instant));
+    return true;
+}
+
+bool zone_fixed_offset(const char *zone, int *offset) {
+    Moment time = {0};
+    g_autofree char *text = g_strconcat(*zone ? zone + 1 : "", ":00", NULL);
+    if ((*zone != '+' && *zone != '-') || !calendar_parse_time(value_text(text), &time))
+        return false;
+    *offset = *zone == '-' ? -time.second : time.second;
+    return true;
 }
 
 static bool is_utc(const char *zone) {

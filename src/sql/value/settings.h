@@ -11,7 +11,7 @@ typedef struct {
 typedef struct {
     const NamedCollation *collation; /* of text for which the schema declares none */
     const char *time_zone;           /* of the session */
-    const char *clock;               /* such as 2024-03-05T14:30:00Z; only an engine reads it */
+    const char *clock;               /* such as 2024-03-05T14:30:00Z */
 } Settings;
 
 /* A set of the settings. */
@@ -49,6 +49,12 @@ SettingsList settings_variations(Arena *arena, SettingsRange range, Settings bas
 
 /* `base` with each of some other values for the time zone or else the clock. */
 SettingsList settings_unlike(Arena *arena, const Dialect *dialect, Settings base, unsigned varied);
+
+/* The time in UTC that a Settings' clock shows. False unless that is a whole second. */
+bool clock_read(const char *clock, Moment *now);
+
+/* For a zone such as +05:30, as MySQL reads it. */
+bool zone_fixed_offset(const char *zone, int *offset);
 
 /* The seconds by which the zone is ahead of UTC at an instant. False if that is not sure. */
 bool zone_offset_at_instant(const char *zone, Moment instant, int *offset);

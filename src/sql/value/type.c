@@ -2,6 +2,7 @@
 #include "sql/value/type.h"
 
 #include "base/words.h"
+#include "sql/value/array.h"
 #include "sql/value/calendar.h"
 
 #include <inttypes.h>
@@ -142,6 +143,8 @@ static bool admits_moment(const Type *type, Value text) {
 static bool admits_opaque(const Type *type, Value text) {
     if (text_list_has(type->labels, text.bytes))
         return true;
+    if (type->structure)
+        return structure_admits(type, text.bytes);
     if (!type->prefix || !g_str_has_prefix(text.bytes, type->prefix))
         return false;
     if (!type->suffix)
@@ -319,7 +322,17 @@ static Value nth_time(Arena *arena, int n) {
     return calendar_format_time(arena, (Moment){0, second});
 }
 
+static Value nth_array(Arena *arena, const Type *type, int n) {
+    Value element = {0};
+    const char *text = type_sample(arena, type->element, n, &element)
+                           ? array_write(arena, type->element, (ValueList){&element, 1})
+                           : NULL;
+    return text ? value_text(text) : value_null();
+}
+
 static Value nth_opaque(Arena *arena, const Type *type, int n) {
+    if (type_is_array(type))
+        return nth_array(arena, type, n);
     if (!type->prefix || !type->suffix)
         return type->prefix && n == 0 ? value_text(type->prefix) : value_null();
     int width = type->length - (int)(strlen(type->prefix) + strlen(type->suffix));

@@ -16,7 +16,7 @@ typedef enum {
     TYPE_DATETIME, /* 2024-03-05 14:30:00 */
     TYPE_TIME,     /* 14:30:00 */
     TYPE_BLOB,
-    TYPE_OPAQUE, /* uuid, json and the like: text that is only stored and compared */
+    TYPE_OPAQUE, /* text that is only stored and compared, unless it has a Structure */
     TYPE_ANY,    /* a number, text or a blob, row by row */
 } TypeKind;
 
@@ -52,6 +52,17 @@ enum {
     HOLDS_ZERO_DATE = 1 << 2,
 };
 
+/* What is known of the inside of a TYPE_OPAQUE; see structure.h. */
+typedef enum {
+    STRUCTURE_NONE,
+    STRUCTURE_UUID,
+    STRUCTURE_INTERVAL,
+    STRUCTURE_ARRAY,
+    STRUCTURE_JSON,       /* kept as it was written */
+    STRUCTURE_JSONB,      /* kept in a normal form */
+    STRUCTURE_PLAIN_JSON, /* in that form, which MySQL brings about and MariaDB leaves alone */
+} Structure;
+
 /* The whole type of a column, of a CAST or of an expression. */
 typedef struct Type {
     TypeKind kind;
@@ -69,7 +80,8 @@ typedef struct Type {
     bool zoned;     /* an instant; its value is the time in UTC */
     int64_t lowest; /* the range of a number, of a date's days, or of an opaque value's number */
     int64_t highest;
-    TextList labels;            /* an enum's, in order; of TYPE_OPAQUE, some that an engine took */
+    TextList labels; /* an enum's, in order; of TYPE_OPAQUE, some that an engine took */
+    Structure structure;
     const struct Type *element; /* an array's; the kind is then TYPE_OPAQUE */
     const char *prefix;         /* TYPE_OPAQUE: valid values are prefix, a number, suffix, */
     const char *suffix;         /* zero-padded to `length`; see opaque.c for where either is NULL */

@@ -2,6 +2,7 @@
 #include "base/words.h"
 #include "sql/value/calendar.h"
 #include "sql/value/opaque.h"
+#include "sql/value/structure.h"
 
 typedef struct {
     const char *names; /* separated by commas */
@@ -132,6 +133,16 @@ static Type sqlite_column(const Dialect *dialect, const char *name, int size) {
     return type;
 }
 
+/* The interval that has a size rounds its seconds. */
+static Type postgres_opaque(const char *name, int size) {
+    static const char *const NAMES[] = {[STRUCTURE_UUID] = "uuid",
+                                        [STRUCTURE_INTERVAL] = "interval",
+                                        [STRUCTURE_JSON] = "json",
+                                        [STRUCTURE_JSONB] = "jsonb"};
+    const char *const *known = TABLE_FIND(each, NAMES, size < 0 && g_strcmp0(*each, name) == 0);
+    return known ? type_structured((Structure)(known - NAMES)) : opaque_type(name);
+}
+
 static Type postgres_column(const Dialect *dialect, const char *name, int size, int scale) {
     /* pg_dump qualifies the types of extensions with their schema. */
     const char *dot = strrchr(name, '.');
@@ -141,7 +152,7 @@ static Type postgres_column(const Dialect *dialect, const char *name, int size, 
             .kind = TYPE_OPAQUE, .length = MAX(size, 1), .highest = 1, .prefix = "", .suffix = ""};
     const TypeName *known = find_name(dialect, name);
     if (!known)
-        return opaque_type(name);
+        return postgres_opaque(name, size);
     Type type = sized_type(known, size, scale);
     type.caseless = strcmp(name, "citext") == 0;
     type.zoned = g_str_has_suffix(name, "tz") || g_str_has_suffix(name, " with time zone");
@@ -195,10 +206,11 @@ static Type mysql_column(const Dialect *dialect, const char *declared, int size,
         return mysql_year();
     if (strcmp(name, "bit") == 0)
         return mysql_bits(size);
+    if (strcmp(name, "json") == 0)
+        return type_structured(STRUCTURE_PLAIN_JSON);
     const TypeName *known = find_name(dialect, name);
     if (!known)
-        return is_among("json,uuid,inet4,inet6", name) ? opaque_type(name)
-                                                       : type_plain(TYPE_OPAQUE);
+        return is_among("uuid,inet4,inet6", name) ? opaque_type(name) : type_plain(TYPE_OPAQUE);
     Type type = sized_type(known, size, scale);
     if (is_unsigned || zero_filled)
         type = without_sign(type, zero_filled, size);
@@ -255,7 +267,8 @@ bool type_of_cast(const Dialect *dialect, const char *name, int size, int scale,
         return true;
     case POSTGRES:
         *type = postgres_column(dialect, name, size, scale);
-        return type->kind != TYPE_OPAQUE && !type->caseless && !strstr(name, "serial");
+        return (type->kind != TYPE_OPAQUE || type->structure) && !type->caseless &&
+               !strstr(name, "serial");
     case MYSQL:
         return mysql_cast(dialect, name, size, scale, type);
     }
