@@ -8,10 +8,12 @@ sources = files(
   'solver/exact_call.c', 'solver/machine.c', 'solver/model.c', 'solver/prover.c',
   'solver/question.c', 'solver/solver.c', 'solver/stretch.c', 'solver/symbol.c', 'solver/tables.c',
   'solver/encode_write.c', 'solver/term.c', 'solver/text_line.c',
+  'solver/automaton.c', 'solver/automaton_search.c', 'solver/pattern.c', 'solver/text_reading.c',
+  'solver/text_step.c', 'solver/text_theory.c',
 
   'datagen/alphabet.c', 'datagen/candidates.c', 'datagen/domains.c', 'datagen/enumerate.c',
   'datagen/generator.c', 'datagen/literals.c', 'datagen/readable.c', 'datagen/regex_samples.c',
-  'datagen/documents.c', 'datagen/shrink.c', 'datagen/tall.c',
+  'datagen/documents.c', 'datagen/shrink.c', 'datagen/tall.c', 'datagen/near_miss.c',
 
   'querygen/forms.c', 'querygen/invent_from.c', 'querygen/invent_query.c',
   'querygen/invent_schema.c', 'querygen/template.c',

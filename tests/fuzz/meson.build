@@ -8,6 +8,7 @@ foreach target, row : {
   'events': {'uses': ['llm']} + wire,
   'files': {'uses': ['pgcover']},
   'http': {'uses': ['app']} + wire,
+  'like': {'uses': ['reason']},
   'notes': {'uses': ['pgcover']},
   'patch': {'uses': ['pgcover']},
   'psql': {'uses': ['pgcover']},

@@ -15,6 +15,7 @@ real_schemas = {
 tests += {
   'reason/solver/encoding': {'slow': true, 'timeout': 360},
   'reason/solver/terms': {'timeout': 120},
+  'reason/solver/texts': {'timeout': 180},
 
   'reason/datagen/enumerate': workspace,
   'reason/workspace/partial': {},

@@ -1,6 +1,7 @@
 #include "reason/datagen/candidates.h"
 
 #include "reason/datagen/literals.h"
+#include "reason/datagen/near_miss.h"
 #include "sql/function/moment.h"
 
 #include <stdlib.h>
@@ -201,6 +202,15 @@ static void offer_both(Grower *grower, const char *first, const char *second) {
                    instance_of(grower->arena, second, RUNS[i], "x"));
 }
 
+static void offer_near_misses(Grower *grower, const char *text) {
+    Pattern pattern = {0};
+    if (!pattern_parse(grower->arena, text, (PatternSyntax){.escape = '\\'}, &pattern))
+        return;
+    NearMissList misses = near_misses_of(grower->arena, pattern);
+    LIST_FOREACH (miss, misses)
+        offer(grower, TIER_NEAR, value_text(miss->sample));
+}
+
 static void grow_from_pattern(Grower *grower, const Seed *seed, SeedList all) {
     const char *pattern = seed->value.bytes;
     const char *least = instance_of(grower->arena, pattern, "", "x");
@@ -218,6 +228,8 @@ static void grow_from_pattern(Grower *grower, const Seed *seed, SeedList all) {
     offer_text(grower, TIER_APT, "%s", instance_of(grower->arena, pattern, "x", "y"));
     offer_text(grower, TIER_NEAR, "%s", instance_of(grower->arena, pattern, "", "_"));
     offer_text(grower, TIER_NEAR, "%s", pattern);
+    if (!seed->is_loose || strchr(pattern, '%'))
+        offer_near_misses(grower, pattern);
     LIST_FOREACH (other, all)
         if (other != seed && other->is_pattern && other->value.kind == VALUE_TEXT &&
             (!other->is_loose || strchr(other->value.bytes, '%')))

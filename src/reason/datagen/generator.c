@@ -117,7 +117,9 @@ static Value draw_cell(Generator *generator, const Table *table, int index, int 
     const Column *column = &table->columns.items[index];
     int family = generator->domains->family_of[table->slot][index];
     Palette *palette = &generator->palettes[family];
-    if (!column->not_null && chance(generator, column->queried ? generator->null_percent : 0))
+    /* A program seldom sends NULL, so a parameter becomes that only by a variation. */
+    bool draws_null = column->queried && table != generator->schema->parameters;
+    if (!column->not_null && chance(generator, draws_null ? generator->null_percent : 0))
         return value_null();
     Value value = {0};
     for (int tries = 0; tries < 4 && !palette->counts_up; tries++) {

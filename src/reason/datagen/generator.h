@@ -30,5 +30,5 @@ bool generator_next(Generator *generator, Arena *arena, int turn, Database *data
 bool generator_extreme(Generator *generator, Arena *arena, const Database *base,
                        Database *database);
 
-/* A database with no rows, and any values for the parameters. */
+/* A database with no rows, and values other than NULL for the parameters. */
 Database generator_empty(Generator *generator, Arena *arena);

@@ -128,6 +128,15 @@ static bool try_cell(Simplifier *simplifier, ColumnRef member, int row, Value va
            try_trial(simplifier, &trial);
 }
 
+/* A program seldom sends NULL, so any value of the rows or the query is better. */
+static void fill_parameter(Simplifier *simplifier, ColumnRef parameter) {
+    ValueList values = values_in_use(simplifier);
+    LIST_APPEND(simplifier->arena, &values, simplifier->family->tiers[TIER_APT]);
+    for (int i = 0; i < MIN(values.count, MOST_VALUES); i++)
+        if (try_cell(simplifier, parameter, 0, values.items[i]))
+            return;
+}
+
 /* A NULL, an odd value or a repeat that remains after this is one that matters. */
 static void normalise_cell(Simplifier *simplifier, ColumnRef member, int row) {
     RowList rows = database_rows(&simplifier->best, member.table);
@@ -146,6 +155,8 @@ static void normalise_cell(Simplifier *simplifier, ColumnRef member, int row) {
     for (int n = 0; n < SAMPLES_TRIED && sample_for(simplifier, n, &sample); n++)
         if (n != unused && try_cell(simplifier, member, row, sample))
             return;
+    if (value_is_null(cell) && member.table == simplifier->best.schema->parameters)
+        fill_parameter(simplifier, member);
 }
 
 static int compare_rows(const void *a, const void *b, void *context) {

@@ -71,6 +71,10 @@ bool model_read(Encoder *encoder, const Prover *prover, Arena *arena, Database *
                 Mark mark = {0};
                 bool read =
                     read_symbol(encoder, prover, cell, column->type.kind, &mark.text, &mark.point);
+                Value guess = text_line_guess_at(encoder->line, mark.point);
+                if (!value_is_null(guess) && prover_truth(prover, cell.text) &&
+                    (column->type.kind == TYPE_TEXT || column->type.kind == TYPE_ANY))
+                    mark.text = guess;
                 values[i] = mark.text;
                 if (prover_truth(prover, cell.text) && !type_is_number(column->type.kind)) {
                     LIST_PUSH(encoder->arena, &marks, mark);

@@ -2,6 +2,7 @@
 #include "reason/solver/solver.h"
 
 #include "reason/solver/question.h"
+#include "reason/solver/text_theory.h"
 #include "sql/evaluator/validity.h"
 
 /* Z3 keeps every term until its context ends, so a long job starts afresh now and then. */
@@ -9,6 +10,9 @@ enum { TERMS_WORTH_KEEPING = 200000 };
 
 /* How many false models each stage may learn from. */
 enum { EXACT_ROUNDS = 5, STRICT_ROUNDS = 16, PLAIN_ROUNDS = 12 };
+
+/* Besides those. Each rules out a whole kind of text, and there are only so many kinds. */
+enum { TEXT_ROUNDS = 60 };
 
 struct Solver {
     Z3 z3;
@@ -89,6 +93,8 @@ typedef struct {
     const Question *question;
     Encoder *encoder;
     Prover *prover;
+    TextTheory *texts;
+    int text_rounds;
     int facts_told;
     Satisfiability last; /* of the latest check */
     Answer answer;
@@ -106,6 +112,7 @@ static Satisfiability check(SolverRun *run, Term assumption) {
 
 static bool model_is_answer(SolverRun *run) {
     Database *database = &run->answer.database;
+    text_theory_guess(run->texts, run->prover);
     if (run->question->stretched || !model_read(run->encoder, run->prover, run->arena, database) ||
         !database_complete(run->solver->evaluator, run->arena, database) ||
         (run->question->accept && !run->question->accept(database, run->question->context)))
@@ -116,7 +123,7 @@ static bool model_is_answer(SolverRun *run) {
 
 /* Searches among all databases, so that finding none is a proof. True if that settles it. */
 static bool search_exactly(SolverRun *run, int rounds) {
-    for (int round = 0; round < rounds; round++) {
+    for (int round = 0; round < rounds;) {
         Satisfiability result = check(run, NULL);
         if (result == UNSATISFIABLE)
             run->answer.status = SOLVE_IMPOSSIBLE;
@@ -124,9 +131,23 @@ static bool search_exactly(SolverRun *run, int rounds) {
             return result == UNSATISFIABLE;
         if (model_is_answer(run))
             return true;
+        if (run->text_rounds++ < TEXT_ROUNDS && text_theory_refute(run->texts, NULL))
+            continue;
         if (!model_refute(run->encoder, run->prover))
             return false;
+        round++;
     }
+    return false;
+}
+
+/* Automata are exact only for ASCII. This goes on from the latest model, if that needs more. */
+static bool search_ascii(SolverRun *run) {
+    Term ascii = term_variable(run->encoder->terms, SORT_BOOL, "text is ASCII");
+    for (int round = 0; round < TEXT_ROUNDS && text_theory_refute(run->texts, ascii) &&
+                        check(run, ascii) == SATISFIABLE;
+         round++)
+        if (model_is_answer(run))
+            return true;
     return false;
 }
 
@@ -174,10 +195,12 @@ static Answer answer_of(Solver *solver, Arena *arena, const Question *question, 
     answer.status = SOLVE_UNKNOWN;
     encoder_assert(encoder, goal.needed);
     g_autoptr(Prover) prover = prover_new(encoder->terms, (unsigned)question->attempt);
-    SolverRun run = {solver, arena, question, encoder, prover, .answer = answer};
+    SolverRun run = {solver,          arena, question, encoder, prover, text_theory_new(encoder),
+                     .answer = answer};
 
     bool settled = search_exactly(&run, question->strict || question->stretched ? STRICT_ROUNDS
                                                                                 : EXACT_ROUNDS);
+    settled = settled || (!question->stretched && search_ascii(&run));
     for (size_t i = 0;
          i < G_N_ELEMENTS(STAGES) && !settled && !question->stretched && encoder_goes_on(encoder);
          i++)

@@ -126,6 +126,11 @@ Value text_line_at(const TextLine *line, double point) {
     return calendar_format(line->arena, moment);
 }
 
+Value text_line_guess_at(const TextLine *line, double point) {
+    const Mark *guess = LIST_FIND(mark, line->guesses, mark->point == point);
+    return guess ? guess->text : value_null();
+}
+
 /* A text above `low` and below `high`, which may be NULL; as plain as can be found. */
 static Value text_between(Arena *arena, Value low, Value high) {
     static const char *const ENDINGS[] = {"a", "A", "0", "!"};

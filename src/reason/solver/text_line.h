@@ -20,7 +20,8 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
-    LIST(Mark) marks; /* ascending */
+    LIST(Mark) marks;   /* ascending */
+    LIST(Mark) guesses; /* for the points of one model; nothing is proved from them */
 } TextLine;
 
 TextLine text_line_new(Arena *arena);
@@ -33,6 +34,9 @@ void text_line_place_all(TextLine *line, ValueList values);
 
 /* What has been placed at the point, or the date or moment that is there; else NULL. */
 Value text_line_at(const TextLine *line, double point);
+
+/* The guess for the point, or NULL. */
+Value text_line_guess_at(const TextLine *line, double point);
 
 /* Finds text for those marks that have none, in order among themselves and the line's own. */
 bool text_line_invent(const TextLine *line, Mark *marks, int count);
