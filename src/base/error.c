@@ -26,6 +26,7 @@ static const struct {
     [ERROR_ZERO_DIVISOR] = {"22012"},
     [ERROR_SUBQUERY_ROWS] = {"21000"},
     [ERROR_BAD_VALUE] = {"22P02"},
+    [ERROR_TEXT_TOO_LONG] = {"22001"},
     [ERROR_BAD_ESCAPE] = {"22025"},
     [ERROR_BAD_JSON] = {"22032"},
     [ERROR_BAD_JSON_KEY] = {"22023"},

@@ -55,6 +55,7 @@ typedef enum {
     ERROR_ZERO_DIVISOR,
     ERROR_SUBQUERY_ROWS,
     ERROR_BAD_VALUE, /* not of the type that its place needs */
+    ERROR_TEXT_TOO_LONG,
     ERROR_BAD_ESCAPE,
     ERROR_BAD_JSON,
     ERROR_BAD_JSON_KEY,

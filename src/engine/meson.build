@@ -11,7 +11,7 @@ scripts = custom_target(output: 'throwaway_scripts.c', depfile: 'throwaway_scrip
 sources = files(
   'collector.c',
 
-  'sqlite/api.c', 'sqlite/cursor.c', 'sqlite/errors.c', 'sqlite/file.c', 'sqlite/quota.c',
+  'sqlite/api.c', 'sqlite/clock.c', 'sqlite/cursor.c', 'sqlite/errors.c', 'sqlite/file.c', 'sqlite/quota.c',
   'sqlite/sandbox.c', 'sqlite/text.c',
 
   'drivers/account.c', 'drivers/address.c', 'drivers/cell.c', 'drivers/child.c',
@@ -26,7 +26,7 @@ sources = files(
   'schemas/rewrite.c', 'schemas/splitter.c', 'schemas/sqldelight.c',
 
   'staging/stage.c', 'staging/stage_ddl.c', 'staging/stage_text.c', 'staging/values.c',
-  'staging/whole.c',
+  'staging/whole.c', 'staging/writing.c',
 )
 
 engine = declare_dependency(

@@ -34,7 +34,8 @@ sources = files(
   'plan/load.c', 'plan/load_column.c', 'plan/load_drop.c', 'plan/load_table.c', 'plan/load_type.c',
   'plan/load_unknown.c', 'plan/creation.c', 'plan/indexes.c',
   'plan/bind_change.c', 'plan/bind_constraint.c', 'plan/bind_insert.c', 'plan/bind_merge.c',
-  'plan/bind_reference.c', 'plan/bind_store.c', 'plan/bind_update.c', 'plan/bind_write.c',
+  'plan/bind_reference.c', 'plan/bind_store.c', 'plan/bind_update.c', 'plan/bind_upsert.c',
+  'plan/bind_write.c',
   'plan/partitions.c', 'plan/rules.c', 'plan/stand_in.c',
   'plan/bind_cast.c', 'plan/bind_clock.c',
 

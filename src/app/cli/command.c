@@ -239,6 +239,7 @@ bool invocation_setup(Invocation *invocation, int queries, Setup *setup) {
     const char *const *paths = invocation->arguments.items;
     *setup = (Setup){.seed = invocation->seed,
                      .lenient = invocation->lenient,
+                     .takes_writes = true,
                      .throwaways = invocation->throwaways};
     Side *first = &setup->sides[0];
     first->schema = invocation_read_schema(invocation, paths[0]);

@@ -50,14 +50,16 @@ static const char *cell_text(const Screen *screen, Value value) {
 static void show_line(const Screen *screen, const char *const *cells, const int *widths, int count,
                       char mark) {
     bool coloured = screen->colour && mark != ' ';
-    fprintf(screen->stream, "%s%c ", coloured ? (mark == '<' ? RED : GREEN) : "", mark);
+    fprintf(screen->stream, "%s%c ", coloured ? (mark == '<' || mark == '-' ? RED : GREEN) : "",
+            mark);
     for (int i = 0; i < count; i++)
         fprintf(screen->stream, "%s%*s", cells[i],
                 i + 1 < count ? widths[i] - cell_width(cells[i]) + 2 : 0, "");
     fprintf(screen->stream, "%s\n", coloured ? PLAIN : "");
 }
 
-static void show_rows(const Screen *screen, const Result *result, const bool *marked, char mark) {
+/* `marks` has a character for each row. */
+static void show_marked_rows(const Screen *screen, const Result *result, const char *marks) {
     Arena *arena = screen->arena;
     int width = result->width;
     int *widths = ARENA_ARRAY(arena, int, width);
@@ -76,12 +78,71 @@ static void show_rows(const Screen *screen, const Result *result, const bool *ma
     }
     for (int r = 0; r < result->rows.count + 2; r++)
         show_line(screen, cells + (size_t)r * (size_t)width, widths, width,
-                  (char)(r >= 2 && marked && marked[r - 2] ? mark : ' '));
+                  (char)(r >= 2 ? marks[r - 2] : ' '));
+}
+
+static void show_rows(const Screen *screen, const Result *result, const bool *marked, char mark) {
+    char *marks = arena_alloc(screen->arena, (size_t)result->rows.count + 1);
+    for (int r = 0; r < result->rows.count; r++)
+        marks[r] = (char)(marked && marked[r] ? mark : ' ');
+    show_marked_rows(screen, result, marks);
+}
+
+/* A column says nothing if it is NULL throughout, and a wide table has many such. */
+static Result without_blank_columns(Arena *arena, const Result *result) {
+    enum { NARROW_TABLE = 6 };
+    Result kept = {.names = ARENA_ARRAY(arena, const char *, result->width)};
+    LIST_FOREACH (row, result->rows)
+        LIST_PUSH(arena, &kept.rows, ARENA_ARRAY(arena, Value, result->width));
+    for (int i = 0; i < result->width; i++) {
+        if (result->width > NARROW_TABLE && LIST_ALL(row, result->rows, value_is_null((*row)[i])))
+            continue;
+        for (int r = 0; r < result->rows.count; r++)
+            kept.rows.items[r][kept.width] = result->rows.items[r][i];
+        kept.names[kept.width++] = result->names[i];
+    }
+    return kept;
+}
+
+/* The rows that go are marked with -, and those that come with +. An updated row does both. */
+static void show_change(const Screen *screen, const char *title, const TableChange *change) {
+    enum { MOST_SHOWN = 20 };
+    Arena *arena = screen->arena;
+    Result removed, added;
+    change_split(arena, change, &removed, &added);
+    fputc('\n', screen->stream);
+    show_heading(screen, "%s: %s goes from %s to %d", title, change->name,
+                 counted(arena, change->before.count, "row"), change->after->rows.count);
+    Result both = {removed.width, removed.names};
+    GString *marks = g_string_new(NULL);
+    for (int i = 0; i < MIN(MAX(removed.rows.count, added.rows.count), MOST_SHOWN); i++) {
+        for (const Result *side = &removed; side; side = side == &removed ? &added : NULL) {
+            if (i >= side->rows.count)
+                continue;
+            LIST_PUSH(arena, &both.rows, side->rows.items[i]);
+            g_string_append_c(marks, side == &removed ? '-' : '+');
+        }
+    }
+    both = without_blank_columns(arena, &both);
+    show_marked_rows(screen, &both, arena_take(arena, g_string_free(marks, false)));
+}
+
+static void show_write(const Screen *screen, const char *title, const Result *result) {
+    LIST_FOREACH (change, result->changes)
+        show_change(screen, title, change);
+    if (result->changes.count == 0) {
+        fputc('\n', screen->stream);
+        show_heading(screen, "%s: no table changes", title);
+    }
 }
 
 void show_result(const Screen *screen, const char *title, const Result *result, const bool *marked,
                  char mark) {
     Arena *arena = screen->arena;
+    if (result->is_of_write)
+        show_write(screen, title, result);
+    if (result->is_of_write && result->width == 0)
+        return;
     fputc('\n', screen->stream);
     if (result_fails(result)) {
         show_heading(screen, "%s (error %s)", title, result->failure.sqlstate);

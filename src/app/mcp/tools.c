@@ -13,8 +13,11 @@ static json_t *run_gen(Arena *arena, const Toolbox *box, const json_t *arguments
     Side side = {data_dialect(box->data), data_schema(box->data),
                  source_from_text(arena, "sql", sql)};
     g_autoptr(Throwaways) throwaways = throwaways_new();
-    Setup setup = {
-        {side}, deadline_within(box->deadline, TOOL_SECONDS), box->seed, .throwaways = throwaways};
+    Setup setup = {{side},
+                   deadline_within(box->deadline, TOOL_SECONDS),
+                   box->seed,
+                   .takes_writes = true,
+                   .throwaways = throwaways};
     g_autoptr(Workspace) workspace = workspace_open(arena, &setup, error);
     Suite suite = {0};
     return workspace && gen_run(workspace, &(GenOptions){0}, &suite, error)

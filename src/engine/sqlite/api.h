@@ -36,7 +36,10 @@
     X(SqliteApi, sqlite3_progress_handler)     \
     X(SqliteApi, sqlite3_reset)                \
     X(SqliteApi, sqlite3_set_authorizer)       \
-    X(SqliteApi, sqlite3_step)
+    X(SqliteApi, sqlite3_step)                 \
+    X(SqliteApi, sqlite3_vfs_find)             \
+    X(SqliteApi, sqlite3_vfs_register)         \
+    X(SqliteApi, sqlite3_vfs_unregister)
 
 typedef struct SqliteApi {
     SQLITE_FUNCTIONS(LIBRARY_FIELD)

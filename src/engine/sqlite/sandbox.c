@@ -1,7 +1,7 @@
 #include "engine/sqlite/sandbox.h"
 
 #include "base/words.h"
-#include "engine/sqlite/api.h"
+#include "engine/sqlite/clock.h"
 
 enum {
     /*
@@ -27,11 +27,13 @@ static int deny(Sandbox *sandbox, const char *what) {
     return SQLITE_DENY;
 }
 
-static int authorize_pragma(Sandbox *sandbox, const char *name) {
+static int authorize_pragma(Sandbox *sandbox, const char *name, const char *value) {
     sandbox->effect = MAX(sandbox->effect, AFFECTS_SETTINGS);
     if (sandbox->trust == TRUST_OWN ? keyword_in(name, BARRED_PRAGMAS)
                                     : !keyword_in(name, HARMLESS_PRAGMAS))
         return deny(sandbox, "PRAGMA");
+    if (value && sandbox->clock && !sandbox->skips_pragmas && strcmp(name, CLOCK_PRAGMA) == 0)
+        sqlite_clock_stop(sandbox->clock, value);
     return sandbox->skips_pragmas ? SQLITE_IGNORE : SQLITE_OK;
 }
 
@@ -47,7 +49,7 @@ static int authorize(void *context, int action, const char *first, const char *s
         return keyword_in(second, BARRED_FUNCTIONS) ? deny(sandbox, "loading an extension")
                                                     : SQLITE_OK;
     case SQLITE_PRAGMA:
-        return authorize_pragma(sandbox, first);
+        return authorize_pragma(sandbox, first, second);
     case SQLITE_TRANSACTION:
     case SQLITE_SAVEPOINT:
         return sandbox->trust == TRUST_QUERY ? deny(sandbox, "a transaction") : SQLITE_OK;
@@ -85,8 +87,10 @@ static bool confine(Sandbox *sandbox, int steps_between_checks) {
 bool sandbox_connect(Sandbox *sandbox, const SqliteApi *api) {
     sandbox_close(sandbox);
     sandbox->api = api;
+    sandbox->clock = sqlite_clock_new(api);
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    return api->sqlite3_open_v2(":memory:", &sandbox->db, flags, NULL) == SQLITE_OK;
+    return api->sqlite3_open_v2(":memory:", &sandbox->db, flags,
+                                sqlite_clock_vfs(sandbox->clock)) == SQLITE_OK;
 }
 
 bool sandbox_harden(Sandbox *sandbox) {
@@ -107,6 +111,7 @@ bool sandbox_open_hardened(Sandbox *sandbox) {
 void sandbox_close(Sandbox *sandbox) {
     if (sandbox->db)
         sandbox->api->sqlite3_close(g_steal_pointer(&sandbox->db));
+    g_clear_pointer(&sandbox->clock, sqlite_clock_free);
 }
 
 void sandbox_limit(Sandbox *sandbox, Trust trust, Deadline deadline, int mebibytes) {

@@ -11,6 +11,9 @@
 
 enum { SANDBOX_VALUE_MEBIBYTES = 16 }; /* the largest text, blob or row */
 
+/* Under TRUST_OWN, `PRAGMA stopped_clock = '2024-03-05T14:30:00Z'` sets what 'now' is. */
+#define CLOCK_PRAGMA "stopped_clock"
+
 typedef enum {
     TRUST_QUERY,  /* a user's query: no PRAGMA and no transaction. See cursor_is_read_only. */
     TRUST_SCRIPT, /* a user's script: no PRAGMA */
@@ -39,6 +42,7 @@ typedef struct {
     MemoryQuota quota;
     const struct SqliteApi *api;
     struct sqlite3 *db;
+    struct SqliteClock *clock;
 } Sandbox;
 
 /*

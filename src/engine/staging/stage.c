@@ -28,6 +28,7 @@ Stage *stage_of_whole(const Schema *schema, WholeSchema *whole) {
 }
 
 Stage *stage_plan(const Schema *schema, Engine *engine, Error *error) {
+    g_assert(!schema->is_written);
     Arena *arena = schema->arena;
     DdlPlan plan = {0};
     if (!stage_plan_ddl(schema, engine_traits(engine), &plan, error))
@@ -72,6 +73,11 @@ Stage *stage_new(const Schema *schema, Engine *engine, Deadline deadline, Error 
 
 void stage_add_load(Stage *stage, Evaluator *evaluator, Arena *arena, const Database *database,
                     StatementList *statements) {
+    if (dialect_has(stage->schema->dialect, IS_EMBEDDED) && stage->schema->reads_clock) {
+        TextList stop =
+            settings_statements(arena, stage->schema->dialect, database->settings, SETTING_CLOCK);
+        LIST_PUSH(arena, statements, (Statement){stop.items[0]});
+    }
     LIST_FOREACH (sql, stage->clearing)
         LIST_PUSH(arena, statements, (Statement){*sql});
     Inserts inserts = database_inserts(evaluator, arena, database, false);
@@ -120,8 +126,6 @@ bool stage_query(Stage *stage, Arena *arena, const Database *database, const cha
     const Table *table = stage->schema->parameters;
     const Value *values = table ? database_rows(database, table).items[0] : NULL;
     const Dialect *dialect = stage->schema->dialect;
-    if (stage->schema->is_approximate && !stage->whole)
-        sql = sql_with_clock(arena, dialect, sql, staged_clock(arena, dialect, database->settings));
     *statement = (Statement){sql};
     if (stage->whole) {
         statement->sql = with_literals(stage->schema, arena, database, sql);
@@ -144,6 +148,9 @@ EngineStatus stage_run(Stage *stage, Arena *arena, const Database *database, con
     Statement statement = {0};
     if (!stage_query(stage, arena, database, sql, &statement, error))
         return ENGINE_REJECTED;
+    if (stage->schema->is_written)
+        return whole_write(stage->whole, stage->schema, statement.sql, stage->variation, deadline,
+                           arena, result, error);
     if (stage->whole)
         return whole_run(stage->whole, statement.sql, stage->variation, deadline, arena, result,
                          error);
@@ -159,14 +166,23 @@ void stage_vary_plans(Stage *stage, int variation) {
     stage->variation = variation;
 }
 
+/* A write that could be prepared has many more ways to fail than the standard has classes for. */
+static bool is_an_outcome(const Stage *stage, const Error *problem) {
+    return error_is_raised_by_data(problem) ||
+           (stage->whole && error_is_raised_by_routine(problem)) ||
+           (stage->schema->is_written && problem->kind == ERROR_INPUT &&
+            !g_str_has_prefix(problem->sqlstate, "42"));
+}
+
 EngineStatus stage_outcome(Stage *stage, Arena *arena, const Database *database, const char *sql,
                            Deadline deadline, Result *result, Error *error) {
     Error problem = {0};
     EngineStatus status = stage_run(stage, arena, database, sql, deadline, result, &problem);
-    if (status == ENGINE_REJECTED && (error_is_raised_by_data(&problem) ||
-                                      (stage->whole && error_is_raised_by_routine(&problem)))) {
-        *result = (Result){.failure = {arena_strdup(arena, problem.sqlstate),
-                                       arena_strdup(arena, problem.message)}};
+    if (status == ENGINE_REJECTED && is_an_outcome(stage, &problem)) {
+        *result = (Result){
+            .failure = {arena_strdup(arena, *problem.sqlstate ? problem.sqlstate
+                                                              : error_sqlstate(ERROR_CONSTRAINT)),
+                        arena_strdup(arena, problem.message)}};
         return ENGINE_DONE;
     }
     if (status != ENGINE_DONE)

@@ -3,7 +3,7 @@
  *
  * SQLite gets the user's own statements. A server gets statements written from the model, and no
  * name with a qualifier, since that would lead out of the scratch space. Where the model does not
- * suffice, a stage stands for the whole schema instead; see whole.h.
+ * suffice, as for a write, a stage stands for the whole schema instead; see whole.h.
  */
 #pragma once
 
@@ -43,7 +43,8 @@ StageSteps stage_steps(const Stage *stage);
 EngineStatus stage_load(Stage *stage, Evaluator *evaluator, Arena *arena, const Database *database,
                         Deadline deadline, Error *error);
 
-/* Runs a query with the parameters of `database`, which is the one loaded. */
+/* Runs a query with the parameters of `database`, which is the one loaded. A write is taken back.
+ */
 EngineStatus stage_run(Stage *stage, Arena *arena, const Database *database, const char *sql,
                        Deadline deadline, Result *result, Error *error);
 

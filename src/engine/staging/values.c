@@ -1,5 +1,7 @@
 #include "engine/staging/values.h"
 
+#include "engine/sqlite/sandbox.h"
+
 #include "base/source.h"
 #include "engine/schemas/apply.h"
 #include "engine/schemas/clock.h"
@@ -28,6 +30,9 @@ TextList settings_statements(Arena *arena, const Dialect *dialect, Settings sett
                                    g_date_time_to_unix(clock)));
         break;
     case SQLITE:
+        if (wanted & SETTING_CLOCK)
+            LIST_PUSH(arena, &statements,
+                      arena_printf(arena, "PRAGMA " CLOCK_PRAGMA " = '%s'", settings.clock));
         break;
     }
     return statements;

@@ -6,6 +6,7 @@
 #include "engine/schemas/reading.h"
 #include "engine/schemas/splitter.h"
 #include "engine/staging/stage_text.h"
+#include "engine/staging/writing.h"
 #include "sql/syntax/edit.h"
 #include "sql/syntax/parse.h"
 #include "sql/syntax/placeholders.h"
@@ -43,7 +44,8 @@ static const Protocol *protocol_of(const Dialect *dialect) {
             "  (SELECT 1 FROM information_schema.triggers WHERE trigger_schema = DATABASE()"
             "   AND LOCATE(t.table_name, action_statement)))",
         .rewinds_by_turns = true};
-    static const Protocol SQLITE_PROTOCOL = {"PRAGMA defer_foreign_keys = ON"};
+    static const Protocol SQLITE_PROTOCOL = {"PRAGMA defer_foreign_keys = ON",
+                                             {"PRAGMA defer_foreign_keys = OFF"}};
     switch (dialect->id) {
     case POSTGRES:
         return &POSTGRES_PROTOCOL;
@@ -65,6 +67,12 @@ struct WholeSchema {
     TextList path;
     TextList rewinds;
     int loads;
+
+    /* Of the rows that were loaded last */
+    Arena *load_arena;
+    const char *inserts;
+    Settings settings;
+    const Snapshot *snapshot; /* NULL until a write needs it */
 
     bool has_tried_other;
     Engine *other;
@@ -118,6 +126,7 @@ WholeSchema *whole_open(Arena *arena, const Catalog *catalog, Engine *engine,
     g_assert(!engine_address(engine) || engine_options(engine).is_confined);
     g_autoptr(WholeSchema) whole =
         ARENA_MAKE(arena, WholeSchema, arena, catalog, cancelled, engine);
+    whole->load_arena = arena_own(arena, arena_new(), (GDestroyNotify)arena_free);
     LIST_APPEND(arena, &whole->path, catalog->path);
     if (whole->path.count == 0)
         LIST_PUSH(arena, &whole->path, "public");
@@ -189,6 +198,12 @@ EngineStatus whole_load(WholeSchema *whole, const char *inserts, Settings settin
     bool is_other = whole->other_collation &&
                     strcmp(settings.collation->name, whole->other_collation->name) == 0;
     whole->loaded = is_other ? whole->other : whole->engine;
+    if (inserts != whole->inserts) {
+        arena_clear(whole->load_arena);
+        whole->inserts = arena_strdup(whole->load_arena, inserts);
+        whole->settings = settings;
+    }
+    whole->snapshot = NULL;
     /* SQLite minds if there is no transaction to end. */
     engine_execute(whole->loaded, "ROLLBACK", deadline, &(Error){0});
 
@@ -215,17 +230,49 @@ EngineStatus whole_load(WholeSchema *whole, const char *inserts, Settings settin
     return status;
 }
 
-EngineStatus whole_run(WholeSchema *whole, const char *sql, int variation, Deadline deadline,
-                       Arena *arena, Result *result, Error *error) {
+static void start_statement(const WholeSchema *whole, int variation, Deadline deadline) {
     const Protocol *protocol = protocol_of(whole->catalog->dialect);
     int choice = variation % ((int)G_N_ELEMENTS(protocol->variations) + 1);
     if (choice > 0 && protocol->variations[choice - 1])
         engine_execute(whole->loaded, protocol->variations[choice - 1], deadline, &(Error){0});
-    EngineStatus status =
-        engine_run(whole->loaded, (Statement){sql}, deadline, arena, result, error);
+}
+
+static void end_statement(const WholeSchema *whole) {
+    const Protocol *protocol = protocol_of(whole->catalog->dialect);
     if (protocol->after_statement)
         engine_execute(whole->loaded, protocol->after_statement,
                        deadline_after(PREPARE_SECONDS, NULL), &(Error){0});
+}
+
+EngineStatus whole_run(WholeSchema *whole, const char *sql, int variation, Deadline deadline,
+                       Arena *arena, Result *result, Error *error) {
+    start_statement(whole, variation, deadline);
+    EngineStatus status =
+        engine_run(whole->loaded, (Statement){sql}, deadline, arena, result, error);
+    end_statement(whole);
+    return status;
+}
+
+EngineStatus whole_write(WholeSchema *whole, const Schema *schema, const char *sql, int variation,
+                         Deadline deadline, Arena *arena, Result *result, Error *error) {
+    if (!whole->snapshot) {
+        Snapshot *taken = ARENA_NEW(whole->load_arena, Snapshot);
+        EngineStatus status =
+            snapshot_take(whole->loaded, schema, deadline, whole->load_arena, taken, error);
+        if (status != ENGINE_DONE)
+            return status;
+        whole->snapshot = taken;
+    }
+    TextList statements = {0};
+    bool is_undone = false;
+    add_script(whole, arena, sql, &statements);
+    start_statement(whole, variation, deadline);
+    EngineStatus status = write_and_undo(whole->loaded, schema, *whole->snapshot, statements,
+                                         deadline, arena, result, &is_undone, error);
+    end_statement(whole);
+    if (!is_undone || LIST_ANY(table, whole->catalog->tables, (*table)->ignores_foreign_keys))
+        whole_load(whole, whole->inserts, whole->settings, deadline_after(PREPARE_SECONDS, NULL),
+                   &(Error){0});
     return status;
 }
 
@@ -334,21 +381,13 @@ static bool prepare_on_any_path(WholeSchema *whole, Arena *arena, TokenList toke
     return true;
 }
 
-bool whole_prepare(WholeSchema *whole, Arena *arena, const char *sql, Prepared *prepared,
-                   Error *error) {
+/* The parameters of prepared->sql have their names. */
+static bool prepare_one(WholeSchema *whole, Arena *arena, Prepared *prepared, Error *error) {
     const Dialect *dialect = whole->catalog->dialect;
-    const Source *source = source_from_text(arena, "", sql);
-    TokenList tokens = lex_text(arena, dialect, sql);
+    TokenList tokens = lex_text(arena, dialect, prepared->sql);
     PlaceholderList placeholders = placeholders_find(arena, dialect, tokens);
-    *prepared = (Prepared){0};
-    EditList edits = {0};
-    drop_qualifiers(whole, arena, tokens, &edits);
-    LIST_FOREACH (placeholder, placeholders) {
+    LIST_FOREACH (placeholder, placeholders)
         text_list_add(arena, &prepared->names, placeholder->name);
-        edits_replace(arena, &edits, placeholder->token->span, placeholder->name);
-    }
-    prepared->sql = edits_apply(arena, source, edits);
-    engine_execute(whole->engine, "ROLLBACK", deadline_after(PREPARE_SECONDS, NULL), &(Error){0});
     switch (dialect->id) {
     case POSTGRES:
         return prepare_on_any_path(whole, arena, tokens, prepared, error);
@@ -358,4 +397,40 @@ bool whole_prepare(WholeSchema *whole, Arena *arena, const char *sql, Prepared *
         return true;
     }
     g_assert_not_reached();
+}
+
+static bool prepare_each(WholeSchema *whole, Arena *arena, const char *script, Prepared *prepared,
+                         Error *error) {
+    TextList statements = {0}, texts = {0};
+    add_script(whole, arena, script, &statements);
+    LIST_FOREACH (sql, statements) {
+        Prepared part = {*sql};
+        if (!prepare_one(whole, arena, &part, error)) {
+            error->span.start += (int)((strstr(script, *sql) ?: script) - script);
+            return false;
+        }
+        LIST_PUSH(arena, &texts, part.sql);
+        for (int i = 0; i < part.names.count; i++) {
+            if (part.types.count > 0 && !text_list_has(prepared->names, part.names.items[i]))
+                LIST_PUSH(arena, &prepared->types, part.types.items[i]);
+            text_list_add(arena, &prepared->names, part.names.items[i]);
+        }
+    }
+    prepared->sql = text_list_join(arena, texts, "\n;\n");
+    return true;
+}
+
+bool whole_prepare(WholeSchema *whole, Arena *arena, const char *sql, Prepared *prepared,
+                   Error *error) {
+    const Dialect *dialect = whole->catalog->dialect;
+    const Source *source = source_from_text(arena, "", sql);
+    TokenList tokens = lex_text(arena, dialect, sql);
+    PlaceholderList placeholders = placeholders_find(arena, dialect, tokens);
+    *prepared = (Prepared){0};
+    EditList edits = {0};
+    drop_qualifiers(whole, arena, tokens, &edits);
+    LIST_FOREACH (placeholder, placeholders)
+        edits_replace(arena, &edits, placeholder->token->span, placeholder->name);
+    engine_execute(whole->engine, "ROLLBACK", deadline_after(PREPARE_SECONDS, NULL), &(Error){0});
+    return prepare_each(whole, arena, edits_apply(arena, source, edits), prepared, error);
 }

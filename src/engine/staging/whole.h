@@ -7,7 +7,7 @@
 
 #include "engine/drivers/engine.h"
 #include "engine/staging/values.h"
-#include "sql/plan/catalog.h"
+#include "sql/plan/schema.h"
 
 typedef struct WholeSchema WholeSchema;
 
@@ -30,6 +30,13 @@ EngineStatus whole_load(WholeSchema *whole, const char *inserts, Settings settin
 EngineStatus whole_run(WholeSchema *whole, const char *sql, int variation, Deadline deadline,
                        Arena *arena, Result *result, Error *error);
 
+/*
+ * The same for a write or a script over the schema, which is taken back. The result has the tables
+ * that it changed.
+ */
+EngineStatus whole_write(WholeSchema *whole, const Schema *schema, const char *sql, int variation,
+                         Deadline deadline, Arena *arena, Result *result, Error *error);
+
 typedef struct {
     /* For this engine. Each parameter has its name, and a cast if the engine gives it a type. */
     const char *sql;
@@ -37,6 +44,6 @@ typedef struct {
     TextList types; /* as the engine calls them; none if it does not tell */
 } Prepared;
 
-/* False if the engine refuses the statement. error->span is then in `sql`, as in engine_run. */
+/* False if the engine refuses a statement. error->span is then in `sql`, as in engine_run. */
 bool whole_prepare(WholeSchema *whole, Arena *arena, const char *sql, Prepared *prepared,
                    Error *error);

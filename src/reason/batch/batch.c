@@ -103,6 +103,7 @@ static bool probe(Run *run, Arena *arena) {
     Setup setup = {
         {{input->dialect ?: run->usual_dialect, input->schema, input->reference, engine}},
         {.cancelled = run->options->cancelled},
+        .takes_writes = true,
         .throwaways = settings->throwaways};
     g_autoptr(Workspace) workspace = workspace_open(arena, &setup, run->error);
     return workspace != NULL;

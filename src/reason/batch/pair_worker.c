@@ -34,7 +34,7 @@ static const Source *take_source(Arena *arena, const char **cursor) {
 }
 
 static Setup read_question(Arena *arena, const char *cursor) {
-    Setup setup = {0};
+    Setup setup = {.takes_writes = true};
     setup.sides[0].dialect = dialect_find(take_text(&cursor));
     setup.sides[0].schema = markers_up(arena, take_source(arena, &cursor));
     for (int i = 0; i < MOST_SUBJECTS; i++)

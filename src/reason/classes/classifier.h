@@ -36,7 +36,8 @@ Rel *probe_row_count(Classifier *classifier, Rel *rel, CompareOp op, int64_t cou
 void classify_condition(Classifier *classifier, Rel *rows, Expr *condition);
 void classify_value(Classifier *classifier, Rel *rows, Expr *expr);
 
-/* classes_write.c. False if the statement is no write. */
+/* classes_write.c. False unless the last statement is a write, which leaves no query to classify.
+ */
 bool classify_write(Classifier *classifier, const Query *query);
 
 /* classes_sum.c: these note probes where large sums may be treated otherwise than small ones. */

@@ -60,6 +60,9 @@ static bool replay(Differ *differ, Arena *arena, const Database *database, Resul
             note_disagreement(differ, database, i, &outcomes[i].results.items[0], &results[i]);
             return false;
         }
+        /* The engine's keys are only those that it happened to draw. */
+        if (allowed->is_of_write)
+            results[i] = *allowed;
         results[i].tied = allowed->tied;
         results[i].width = allowed->width;
         results[i].names = results[i].names ?: allowed->names;

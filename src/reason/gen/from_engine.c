@@ -85,7 +85,9 @@ static void list_mutants(Recorder *recorder) {
 static void list_goals(Recorder *recorder) {
     Arena *arena = recorder->workspace->arena;
     const Subject *subject = recorder->subject;
-    add_goal(recorder, (Goal){GOAL_ACTS, "the rows change the result"});
+    bool writes = subject->schema->is_written;
+    add_goal(recorder,
+             (Goal){GOAL_ACTS, writes ? "a table changes" : "the rows change the result"});
     add_goal(recorder, (Goal){GOAL_SEVERAL_ROWS, "the result has several rows"});
     for (int i = 0; subject->width <= MOST_NAMED_COLUMNS && i < subject->width; i++) {
         const char *name = subject->names[i];
@@ -94,7 +96,7 @@ static void list_goals(Recorder *recorder) {
         add_goal(recorder, (Goal){GOAL_VALUE,
                                   arena_printf(arena, "`%s` has a value in the result", name), i});
     }
-    add_goal(recorder, (Goal){GOAL_FAILS, "the query fails"});
+    add_goal(recorder, (Goal){GOAL_FAILS, writes ? "the write fails" : "the query fails"});
     list_mutants(recorder);
 }
 
@@ -104,9 +106,12 @@ static bool meets(Recorder *recorder, Arena *arena, const Goal *goal, const Data
     bool has_rows = database_size(database) > 0;
     Result other = {0};
     if (result_fails(result))
-        return goal->kind == GOAL_FAILS && has_rows && on_empty && !result_fails(on_empty);
+        return goal->kind == GOAL_FAILS &&
+               (database->schema->is_written || (has_rows && on_empty && !result_fails(on_empty)));
     switch (goal->kind) {
     case GOAL_ACTS:
+        if (result->is_of_write)
+            return result->changes.count > 0;
         return has_rows &&
                (on_empty ? !result_equal(result, on_empty, COMPARE_BAG) : result->rows.count > 0);
     case GOAL_SEVERAL_ROWS:
@@ -158,8 +163,15 @@ static bool meets_claimed(Arena *arena, const Database *database, void *context)
            seems_repeatable(recorder, database, &result);
 }
 
-/* `covers` is what the database is known to cover besides its goals. False if it is left out. */
-static bool add_case(Recorder *recorder, const Database *database, TextList covers) {
+/* Whether the engine did what a partial plan says, as far as that can be told. */
+static bool is_borne_out(const Result *planned, const Result *observed) {
+    return result_fails(planned) == result_fails(observed) &&
+           LIST_ALL(change, planned->changes, result_find_change(observed, change->name));
+}
+
+/* The database is known to cover `covers` if `seed` is borne out. False if it is left out. */
+static bool add_case(Recorder *recorder, const Database *database, TextList covers,
+                     const Case *seed) {
     Workspace *workspace = recorder->workspace;
     Arena *arena = workspace->arena;
     Case test = {workspace_example(workspace, arena, database)};
@@ -167,7 +179,8 @@ static bool add_case(Recorder *recorder, const Database *database, TextList cove
     if (!observe(recorder, arena, rows, &test.expected))
         return false;
     GoalList met = open_goals_met(recorder, arena, rows, &test.expected);
-    if (result_fails(&test.expected) && database_size(rows) > 0)
+    if (seed ? !is_borne_out(&seed->expected, &test.expected)
+             : result_fails(&test.expected) && database->schema->is_written)
         covers.count = 0;
     if ((met.count == 0 && covers.count == 0) ||
         !observe_is_steady(workspace, rows, &test.expected, recorder->comparison, STEADY_SURE))
@@ -193,11 +206,11 @@ static Database add_empty_case(Recorder *recorder) {
     Workspace *workspace = recorder->workspace;
     Database empty = {0};
     Result result = {0};
-    for (int i = 0; i < TRIES_FOR_PARAMETERS && result.width == 0; i++) {
+    for (int i = 0; i < TRIES_FOR_PARAMETERS && result.width == 0 && !result.is_of_write; i++) {
         empty = generator_empty(workspace->generator, workspace->arena);
         observe(recorder, workspace->arena, &empty, &result);
     }
-    if (add_case(recorder, &empty, (TextList){(const char *[]){"the tables are empty"}, 1}))
+    if (add_case(recorder, &empty, (TextList){(const char *[]){"the tables are empty"}, 1}, NULL))
         recorder->on_empty =
             arena_copy(workspace->arena, &recorder->suite->cases.items[0].expected, sizeof result);
     return empty;
@@ -211,8 +224,8 @@ static bool add_shrunk(Recorder *recorder, const Database *database) {
                          recorder};
     Database small = shrink_rows(&shrinker, arena, database);
     Database readable = shrink_values(&shrinker, arena, &small);
-    return add_case(recorder, &readable, (TextList){0}) ||
-           add_case(recorder, &small, (TextList){0});
+    return add_case(recorder, &readable, (TextList){0}, NULL) ||
+           add_case(recorder, &small, (TextList){0}, NULL);
 }
 
 static bool can_go_on(const Recorder *recorder) {
@@ -312,8 +325,8 @@ bool suite_from_engine(Workspace *workspace, const Suite *seeds, Suite *suite, E
     bool claims_hold = !workspace->modelled && subject->partial.keeps_rows;
     LIST_FOREACH (seed, seeds->cases) {
         const Database *database = &seed->example.database;
-        if (!claims_hold || database_size(database) == 0 || !can_go_on(&recorder) ||
-            !add_case(&recorder, database, seed->covers))
+        if (!claims_hold || (database_size(database) == 0 && !subject->schema->is_written) ||
+            !can_go_on(&recorder) || !add_case(&recorder, database, seed->covers, seed))
             LIST_PUSH(workspace->arena, &recorder.bases, *database);
     }
     Database nearest = {0};

@@ -33,6 +33,7 @@ typedef struct {
     const char *description;
     const Rel *probe; /* of a class */
     const Query *mutant;
+    const Caveat *refusal; /* of a class in which a write fails */
     GoalState state;
 } Goal;
 
@@ -58,25 +59,33 @@ typedef struct {
 /* False if the database cannot be a case, because its result is open or too long to read. */
 static bool expect(Builder *builder, Arena *arena, const Database *database, Result *expected) {
     Outcome outcome = eval_query(builder->workspace->evaluator, arena, database, builder->query);
-    if (outcome.status != EVAL_DONE || outcome.results.count != 1)
+    bool is_refused = outcome.status == EVAL_FAILS && !outcome.culprit;
+    if ((outcome.status != EVAL_DONE && !is_refused) || outcome.results.count != 1)
         return false;
     *expected = outcome.results.items[0];
     return true;
+}
+
+/* A query's errors have cases of their own. A write that fails where it should not is wrong. */
+static bool is_an_outcome(const Builder *builder, EvalStatus status) {
+    return status == EVAL_DONE || (status == EVAL_FAILS && builder->query->write);
 }
 
 static bool meets(Builder *builder, Arena *arena, const Goal *goal, const Database *database,
                   const Result *expected) {
     Evaluator *evaluator = builder->workspace->evaluator;
     if (goal->probe)
-        return eval_has_row(evaluator, arena, database, goal->probe);
+        return expected->failure.message == (goal->refusal ? goal->refusal->message : NULL) &&
+               eval_has_row(evaluator, arena, database, goal->probe);
     Result result = {0};
     bool had_choice = false;
-    if (eval_first(evaluator, arena, database, goal->mutant, &result, &had_choice) != EVAL_DONE ||
+    if (!is_an_outcome(
+            builder, eval_first(evaluator, arena, database, goal->mutant, &result, &had_choice)) ||
         result_equal(&result, expected, builder->comparison))
         return false;
     Outcome outcome =
         had_choice ? eval_query(evaluator, arena, database, goal->mutant) : (Outcome){0};
-    return outcome.status == EVAL_DONE &&
+    return is_an_outcome(builder, outcome.status) &&
            !outcome_may_agree(&outcome, expected, builder->comparison);
 }
 
@@ -273,7 +282,7 @@ static void solve_goal(Builder *builder, Goal *goal) {
     Question question = {.seek = goal->probe ? SEEK_SURE_ROW : SEEK_SURE_DIFFERENCE,
                          .rows = MIN(bound, USUAL_BOUND),
                          .rel = goal->probe,
-                         .left = builder->query,
+                         .left = goal->refusal ? NULL : builder->query,
                          .right = goal->mutant,
                          .comparison = builder->comparison,
                          .accept = accept_claimed,
@@ -338,8 +347,8 @@ static void seek_failures(Builder *builder) {
             continue;
         Outcome outcome =
             eval_query(workspace->evaluator, builder->scratch, &trial, builder->query);
-        if (outcome.status != EVAL_FAILS || LIST_HAS(culprits, outcome.culprit) ||
-            !runs_anywhere(builder, &trial))
+        if (outcome.status != EVAL_FAILS || !outcome.culprit ||
+            LIST_HAS(culprits, outcome.culprit) || !runs_anywhere(builder, &trial))
             continue;
         LIST_PUSH(workspace->arena, &culprits, builder->culprit = outcome.culprit);
         Database kept = database_copy(workspace->arena, &trial);
@@ -355,7 +364,7 @@ static void add_goal(Builder *builder, Goal goal) {
 static void list_goals(Builder *builder, ClassList classes) {
     Schema *schema = builder->workspace->schema;
     LIST_FOREACH (class, classes)
-        add_goal(builder, (Goal){class->description, class->probe});
+        add_goal(builder, (Goal){class->description, class->probe, .refusal = class->refusal});
     MutantList mutants = mutants_of(schema, builder->query);
     LIST_FOREACH (mutant, mutants) {
         if (builder->comparison == COMPARE_LIST)
@@ -396,6 +405,7 @@ bool suite_from_plan(Workspace *workspace, Query *query, const GenOptions *optio
                        .error = error,
                        .scratch = scratch,
                        .comparison = query_sorts(query) ? COMPARE_LIST : COMPARE_BAG,
+                       .settings_allowed = SETTING_CLOCK,
                        .needed_rows = rows_needed_by_numbers(scratch, query->root)};
     ClassList classes = classify_query(workspace->schema, query).classes;
     list_goals(&builder, classes);
@@ -407,8 +417,8 @@ bool suite_from_plan(Workspace *workspace, Query *query, const GenOptions *optio
     double seconds = deadline_seconds_left(workspace->deadline);
     Deadline search_end = deadline_within(workspace->deadline, seconds * SEARCH_SHARE);
     grow_cases(&builder, search_end);
-    builder.settings_allowed = evaluator_settings_read(workspace->evaluator) & SETTING_TIME_ZONE;
-    if (builder.settings_allowed)
+    builder.settings_allowed |= evaluator_settings_read(workspace->evaluator) & SETTING_TIME_ZONE;
+    if (builder.settings_allowed & SETTING_TIME_ZONE)
         grow_cases(&builder, search_end);
 
     suite->bound =
@@ -423,7 +433,7 @@ bool suite_from_plan(Workspace *workspace, Query *query, const GenOptions *optio
         if ((*goal)->state == GOAL_OPEN && can_go_on(&builder, workspace->deadline))
             solve_goal(&builder, *goal);
     if (!workspace->schema->lenient && workspace->modelled &&
-        rel_can_fail(scratch, workspace->schema->dialect, query->root))
+        (query->write || rel_can_fail(scratch, workspace->schema->dialect, query->root)))
         seek_failures(&builder);
     report_goals(&builder);
     if (builder.stage)

@@ -1,4 +1,4 @@
-#include "reason/gen/mutants.h"
+#include "reason/gen/mutation.h"
 
 #include "base/source.h"
 #include "sql/syntax/edit.h"
@@ -15,23 +15,13 @@ enum {
     QUOTED_LENGTH = 50,
 };
 
-typedef struct {
-    Schema *schema;
-    Arena *arena;
-    const Query *query;
-    const Source *source;
-    MutantList mutants;
-    GHashTable *texts;
-    int64_t first_node;
-} Mutator;
-
-static const char *text_of(const Mutator *mutator, Span span) {
-    return print_span(mutator->arena, mutator->source, span);
+const char *mutation_text(const Mutation *mutation, Span span) {
+    return print_span(mutation->arena, mutation->source, span);
 }
 
-static const char *shortened(const Mutator *mutator, const char *text) {
-    const Source *source = source_from_text(mutator->arena, "", text);
-    return source_quote(mutator->arena, source, (Span){0, source->length}, QUOTED_LENGTH);
+static const char *shortened(const Mutation *mutation, const char *text) {
+    const Source *source = source_from_text(mutation->arena, "", text);
+    return source_quote(mutation->arena, source, (Span){0, source->length}, QUOTED_LENGTH);
 }
 
 /* NULL if it does not bind, or reads more of the schema than the databases have values for. */
@@ -41,7 +31,10 @@ static Query *bind_alike(Schema *schema, const Source *source) {
         LIST_FOREACH (column, (*table)->columns)
             if (!column->queried)
                 g_ptr_array_add(unread, column);
-    Query *query = bind_source(schema, source, &(Error){0});
+    int tables = schema->used.count;
+    Query *query = bind_statements(schema, source, &(Error){0});
+    for (; schema->used.count > tables; query = NULL)
+        schema->used.items[--schema->used.count]->slot = -1;
     for (guint i = 0; i < unread->len; i++) {
         Column *column = unread->pdata[i];
         query = column->queried ? NULL : query;
@@ -50,29 +43,27 @@ static Query *bind_alike(Schema *schema, const Source *source) {
     return query;
 }
 
-/* Replaces `part`. `context`, which holds it, is what the description shows. */
-G_GNUC_PRINTF(4, 5)
-static void edit(Mutator *mutator, Span context, Span part, const char *format, ...) {
-    Arena *arena = mutator->arena;
+void mutation_add(Mutation *mutation, Span context, Span part, const char *format, ...) {
+    Arena *arena = mutation->arena;
     g_autofree char *replacement = FORMAT_ARGUMENTS(format);
-    if (mutator->mutants.count >= MOST_MUTANTS ||
-        mutator->schema->node_count - mutator->first_node > MOST_NODES ||
-        g_ascii_strcasecmp(replacement, text_of(mutator, part)) == 0)
+    if (mutation->mutants.count >= MOST_MUTANTS ||
+        mutation->schema->node_count - mutation->first_node > MOST_NODES ||
+        g_ascii_strcasecmp(replacement, mutation_text(mutation, part)) == 0)
         return;
     const char *spaced = arena_printf(arena, " %s ", replacement);
-    char *sql = edit_apply_one(arena, mutator->source, mutator->query->syntax->query->span,
+    char *sql = edit_apply_one(arena, mutation->source, mutation->query->syntax->span,
                                (Edit){part, spaced});
-    if (!g_hash_table_add(mutator->texts, sql))
+    if (!g_hash_table_add(mutation->texts, sql))
         return;
-    Query *query = bind_alike(mutator->schema, source_from_text(arena, "mutant", sql));
-    if (!query || query->width != mutator->query->width)
+    Query *query = bind_alike(mutation->schema, source_from_text(arena, "mutant", sql));
+    if (!query || query->width != mutation->query->width)
         return;
     const char *description = arena_printf(
         arena, "`%s` for `%s` on line %d",
-        shortened(mutator, edit_apply_one(arena, mutator->source, context, (Edit){part, spaced})),
-        shortened(mutator, text_of(mutator, context)),
-        source_position(mutator->source, part.start).line);
-    LIST_PUSH(arena, &mutator->mutants, (Mutant){description, query});
+        shortened(mutation, edit_apply_one(arena, mutation->source, context, (Edit){part, spaced})),
+        shortened(mutation, mutation_text(mutation, context)),
+        source_position(mutation->source, part.start).line);
+    LIST_PUSH(arena, &mutation->mutants, (Mutant){description, query});
 }
 
 /* Words that are taken for one another. Each stands between spaces. */
@@ -91,8 +82,8 @@ static const char *const CONFUSIONS[] = {
     " floor ceil round ",
 };
 
-static void confuse(Mutator *mutator, Span context, Span part, const char *word) {
-    const char *spaced = arena_printf(mutator->arena, " %s ", word);
+static void confuse(Mutation *mutation, Span context, Span part, const char *word) {
+    const char *spaced = arena_printf(mutation->arena, " %s ", word);
     for (size_t i = 0; i < G_N_ELEMENTS(CONFUSIONS); i++) {
         if (!strstr(CONFUSIONS[i], spaced))
             continue;
@@ -100,12 +91,12 @@ static void confuse(Mutator *mutator, Span context, Span part, const char *word)
         g_auto(GStrv) words = g_strsplit(g_strstrip(upper), " ", -1);
         for (char **other = words; *other; other++)
             if (g_ascii_strcasecmp(*other, word) != 0)
-                edit(mutator, context, part, "%s", *other);
+                mutation_add(mutation, context, part, "%s", *other);
     }
 }
 
-static void keep_only(Mutator *mutator, const AstExpr *whole, const AstExpr *part) {
-    edit(mutator, whole->span, whole->span, "(%s)", text_of(mutator, part->span));
+static void keep_only(Mutation *mutation, const AstExpr *whole, const AstExpr *part) {
+    mutation_add(mutation, whole->span, whole->span, "(%s)", mutation_text(mutation, part->span));
 }
 
 static bool is_text(const AstExpr *expr) {
@@ -116,173 +107,184 @@ static const char *literal_text(const AstExpr *expr) {
     return expr->kind == AST_STRING ? expr->text : expr->name.text;
 }
 
-static void replace_with_text(Mutator *mutator, const AstExpr *whole, const AstExpr *literal,
+static void replace_with_text(Mutation *mutation, const AstExpr *whole, const AstExpr *literal,
                               const char *operator, const char * text) {
     g_autoptr(GString) sql = g_string_new(operator);
-    value_write_literal(sql, value_text(text), mutator->schema->dialect);
-    edit(mutator, whole->span, (Span){whole->keyword.start, literal->span.end}, "%s", sql->str);
+    value_write_literal(sql, value_text(text), mutation->schema->dialect);
+    mutation_add(mutation, whole->span, (Span){whole->keyword.start, literal->span.end}, "%s",
+                 sql->str);
 }
 
-static void mutate_binary(Mutator *mutator, const AstExpr *expr) {
+static void mutate_binary(Mutation *mutation, const AstExpr *expr) {
     const AstExpr *left = expr->args.items[0];
     const AstExpr *right = expr->args.items[1];
     bool compares = strchr("=<>", expr->text[0]) && strcmp(expr->text, "<<") != 0 &&
                     strcmp(expr->text, ">>") != 0;
-    confuse(mutator, expr->span, expr->keyword, expr->text);
+    confuse(mutation, expr->span, expr->keyword, expr->text);
     if (strcmp(expr->text, "is") == 0) {
-        edit(mutator, expr->span, expr->span, "(NOT (%s))", text_of(mutator, expr->span));
+        mutation_add(mutation, expr->span, expr->span, "(NOT (%s))",
+                     mutation_text(mutation, expr->span));
     } else if (compares) {
-        edit(mutator, expr->span, expr->span, "(%s OR %s IS NULL)", text_of(mutator, expr->span),
-             text_of(mutator, left->span));
+        mutation_add(mutation, expr->span, expr->span, "(%s OR %s IS NULL)",
+                     mutation_text(mutation, expr->span), mutation_text(mutation, left->span));
         if (strcmp(expr->text, "=") == 0 && is_text(right)) {
-            replace_with_text(mutator, expr, right, "LIKE ", literal_text(right));
-            replace_with_text(mutator, expr, right, "LIKE ",
-                              arena_printf(mutator->arena, "%%%s%%", literal_text(right)));
+            replace_with_text(mutation, expr, right, "LIKE ", literal_text(right));
+            replace_with_text(mutation, expr, right, "LIKE ",
+                              arena_printf(mutation->arena, "%%%s%%", literal_text(right)));
         }
     } else {
-        keep_only(mutator, expr, left);
-        keep_only(mutator, expr, right);
+        keep_only(mutation, expr, left);
+        keep_only(mutation, expr, right);
     }
     if (strcmp(expr->text, "/") == 0)
-        edit(mutator, expr->span, expr->keyword, "* 1.0 /");
+        mutation_add(mutation, expr->span, expr->keyword, "* 1.0 /");
 }
 
-static void mutate_pattern(Mutator *mutator, const AstExpr *expr) {
+static void mutate_pattern(Mutation *mutation, const AstExpr *expr) {
     const AstExpr *pattern = expr->args.items[1];
     if (!is_text(pattern) || expr->args.count > 2)
         return;
     const char *text = literal_text(pattern);
-    const char *operator= arena_printf(mutator->arena, "%s ", text_of(mutator, expr->keyword));
+    const char *operator=
+        arena_printf(mutation->arena, "%s ", mutation_text(mutation, expr->keyword));
     int length = (int)strlen(text);
-    replace_with_text(mutator, expr, pattern, expr->negated ? "<> " : "= ", text);
-    replace_with_text(mutator, expr, pattern, operator,
-                      text[0] == '%' ? text + 1 : arena_printf(mutator->arena, "%%%s", text));
-    replace_with_text(mutator, expr, pattern, operator,
-                      arena_printf(mutator->arena, g_str_has_suffix(text, "%") ? "%.*s" : "%.*s%%",
+    replace_with_text(mutation, expr, pattern, expr->negated ? "<> " : "= ", text);
+    replace_with_text(mutation, expr, pattern, operator,
+                      text[0] == '%' ? text + 1 : arena_printf(mutation->arena, "%%%s", text));
+    replace_with_text(mutation, expr, pattern, operator,
+                      arena_printf(mutation->arena, g_str_has_suffix(text, "%") ? "%.*s" : "%.*s%%",
                                    length - g_str_has_suffix(text, "%"), text));
 }
 
-static void mutate_call(Mutator *mutator, const AstExpr *call) {
-    confuse(mutator, call->span, call->name.span, call->name.text);
+static void mutate_call(Mutation *mutation, const AstExpr *call) {
+    confuse(mutation, call->span, call->name.span, call->name.text);
     if (call->args.count == 0)
         return;
     const AstExpr *first = call->args.items[0];
-    if (!aggregate_find(mutator->schema->dialect, call->name.text, call->args.count)) {
-        keep_only(mutator, call, first);
+    if (!aggregate_find(mutation->schema->dialect, call->name.text, call->args.count)) {
+        keep_only(mutation, call, first);
         return;
     }
     Span inside = {call->keyword.start, first->span.end};
-    edit(mutator, call->span, inside, call->distinct ? "%s" : "DISTINCT %s",
-         text_of(mutator, first->span));
+    mutation_add(mutation, call->span, inside, call->distinct ? "%s" : "DISTINCT %s",
+                 mutation_text(mutation, first->span));
     if (strcmp(call->name.text, "count") == 0)
-        edit(mutator, call->span, inside, "*");
+        mutation_add(mutation, call->span, inside, "*");
     else
-        edit(mutator, call->span, call->span, "COALESCE(%s, 0)", text_of(mutator, call->span));
+        mutation_add(mutation, call->span, call->span, "COALESCE(%s, 0)",
+                     mutation_text(mutation, call->span));
 }
 
 /* Other columns that the query names, so that no value is needed for one that it does not. */
-static void mutate_column(Mutator *mutator, const AstExpr *column, int position) {
-    AstExprList exprs = mutator->query->syntax->exprs;
-    int before = mutator->mutants.count;
+static void mutate_column(Mutation *mutation, const AstExpr *column, int position) {
+    AstExprList exprs = mutation->query->syntax->exprs;
+    int before = mutation->mutants.count;
     for (int i = 1;
-         i < MIN(exprs.count, 40) && mutator->mutants.count - before < MOST_OTHER_COLUMNS; i++) {
+         i < MIN(exprs.count, 40) && mutation->mutants.count - before < MOST_OTHER_COLUMNS; i++) {
         const AstExpr *other = exprs.items[(position + i) % exprs.count];
         if (other->kind == AST_COLUMN && !other->name.quote == !column->name.quote)
-            edit(mutator, column->span, column->span, "%s", text_of(mutator, other->span));
+            mutation_add(mutation, column->span, column->span, "%s",
+                         mutation_text(mutation, other->span));
     }
 }
 
-static void mutate_expr(Mutator *mutator, const AstExpr *expr) {
+static void mutate_expr(Mutation *mutation, const AstExpr *expr) {
     Value number = {0};
     switch (expr->kind) {
     case AST_BINARY:
-        mutate_binary(mutator, expr);
+        mutate_binary(mutation, expr);
         break;
     case AST_NUMBER:
-        if (value_parse_number(expr->text, mutator->schema->dialect, &number) &&
+        if (value_parse_number(expr->text, mutation->schema->dialect, &number) &&
             number.kind == VALUE_INTEGER && number.integer < INT64_MAX)
             for (int side = -1; side <= 1; side += 2)
-                edit(mutator, expr->span, expr->span, "%" PRId64, number.integer + side);
+                mutation_add(mutation, expr->span, expr->span, "%" PRId64, number.integer + side);
         break;
     case AST_UNARY:
     case AST_CAST:
-        keep_only(mutator, expr, expr->args.items[0]);
+        keep_only(mutation, expr, expr->args.items[0]);
         break;
     case AST_CALL:
-        mutate_call(mutator, expr);
+        mutate_call(mutation, expr);
         break;
     case AST_PATTERN:
-        mutate_pattern(mutator, expr);
+        mutate_pattern(mutation, expr);
         break;
     case AST_BETWEEN:
         for (int end = 1; end <= 2 && !expr->negated; end++)
-            edit(mutator, expr->span, expr->span, "(%s AND %s <> %s)", text_of(mutator, expr->span),
-                 text_of(mutator, expr->args.items[0]->span),
-                 text_of(mutator, expr->args.items[end]->span));
+            mutation_add(mutation, expr->span, expr->span, "(%s AND %s <> %s)",
+                         mutation_text(mutation, expr->span),
+                         mutation_text(mutation, expr->args.items[0]->span),
+                         mutation_text(mutation, expr->args.items[end]->span));
         break;
     case AST_IN_LIST:
         for (int i = 2; i < expr->args.count && i < 8; i++)
-            edit(mutator, expr->span,
-                 (Span){expr->args.items[i - 1]->span.end, expr->args.items[i]->span.end}, "%s",
-                 "");
+            mutation_add(mutation, expr->span,
+                         (Span){expr->args.items[i - 1]->span.end, expr->args.items[i]->span.end},
+                         "%s", "");
         break;
     default:
         break;
     }
     /* NOT IN and NOT EXISTS part ways over NULL. */
     if (expr->kind == AST_QUANTIFIED && expr->negated)
-        edit(mutator, expr->span, expr->span, "COALESCE(%s, TRUE)", text_of(mutator, expr->span));
+        mutation_add(mutation, expr->span, expr->span, "COALESCE(%s, TRUE)",
+                     mutation_text(mutation, expr->span));
     if (expr->kind >= AST_BETWEEN && expr->kind <= AST_EXISTS)
-        edit(mutator, expr->span, expr->span, "(NOT (%s))", text_of(mutator, expr->span));
+        mutation_add(mutation, expr->span, expr->span, "(NOT (%s))",
+                     mutation_text(mutation, expr->span));
 }
 
-static void mutate_join(Mutator *mutator, const AstFrom *join) {
+static void mutate_join(Mutation *mutation, const AstFrom *join) {
     static const char *const KINDS[] = {"JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"};
     if (join->kind != FROM_JOIN || !(join->on || join->using.count || join->natural))
         return;
     for (JoinKind kind = JOIN_INNER; kind <= JOIN_FULL; kind++)
         if (kind != join->join)
-            edit(mutator, (Span){join->keyword.start, join->right->span.end}, join->keyword, "%s%s",
-                 join->natural ? "NATURAL " : "", KINDS[kind]);
+            mutation_add(mutation, (Span){join->keyword.start, join->right->span.end},
+                         join->keyword, "%s%s", join->natural ? "NATURAL " : "", KINDS[kind]);
 }
 
-static void mutate_select(Mutator *mutator, const AstSelect *select) {
-    edit(mutator, select->keyword, select->keyword,
-         select->distinct ? "SELECT" : "SELECT DISTINCT");
+static void mutate_select(Mutation *mutation, const AstSelect *select) {
+    mutation_add(mutation, select->keyword, select->keyword,
+                 select->distinct ? "SELECT" : "SELECT DISTINCT");
     const AstExpr *const conditions[] = {select->where, select->having};
     for (int i = 0; i < 2; i++)
         if (conditions[i])
-            edit(mutator, conditions[i]->span, conditions[i]->span, "1 = 1");
+            mutation_add(mutation, conditions[i]->span, conditions[i]->span, "1 = 1");
     for (int i = 1; i < select->items.count; i++) {
         const AstExpr *first = select->items.items[i - 1].expr;
         const AstExpr *second = select->items.items[i].expr;
         Span both = {first->span.start, second->span.end};
-        edit(mutator, both, both, "%s%s%s", text_of(mutator, second->span),
-             text_of(mutator, (Span){first->span.end, second->span.start}),
-             text_of(mutator, first->span));
+        mutation_add(mutation, both, both, "%s%s%s", mutation_text(mutation, second->span),
+                     mutation_text(mutation, (Span){first->span.end, second->span.start}),
+                     mutation_text(mutation, first->span));
     }
     AstExprList keys = select->group_by;
     for (int i = 1; i < keys.count; i++) {
         Span both = {keys.items[i - 1]->span.start, keys.items[i]->span.end};
-        edit(mutator, both, both, "%s", text_of(mutator, keys.items[i - 1]->span));
-        edit(mutator, both, both, "%s", text_of(mutator, keys.items[i]->span));
+        mutation_add(mutation, both, both, "%s", mutation_text(mutation, keys.items[i - 1]->span));
+        mutation_add(mutation, both, both, "%s", mutation_text(mutation, keys.items[i]->span));
     }
 }
 
-static void mutate_order(Mutator *mutator, AstOrder order) {
+static void mutate_order(Mutation *mutation, AstOrder order) {
     LIST_FOREACH (term, order)
-        edit(mutator, term->span, term->span, "%s%s", text_of(mutator, term->expr->span),
-             term->descending ? " ASC" : " DESC");
+        mutation_add(mutation, term->span, term->span, "%s%s",
+                     mutation_text(mutation, term->expr->span),
+                     term->descending ? " ASC" : " DESC");
 }
 
-static void mutate_query(Mutator *mutator, const AstQuery *query) {
+static void mutate_query(Mutation *mutation, const AstQuery *query) {
     static const char *const OPERATORS[] = {"UNION", "UNION ALL", "INTERSECT", "EXCEPT"};
+    if (query->write)
+        mutate_write(mutation, query);
     if (query->kind == QUERY_SELECT)
-        mutate_select(mutator, &query->select);
+        mutate_select(mutation, &query->select);
     for (size_t i = 0; query->kind == QUERY_SET && i < G_N_ELEMENTS(OPERATORS); i++)
-        edit(mutator, query->keyword, query->keyword, "%s", OPERATORS[i]);
+        mutation_add(mutation, query->keyword, query->keyword, "%s", OPERATORS[i]);
     if (query->limit)
-        mutate_order(mutator, query->order);
+        mutate_order(mutation, query->order);
 }
 
 /* The query with ?1 and so on for each bare ?, whose number an edit before it would change. */
@@ -292,8 +294,7 @@ static const Query *number_parameters(Schema *schema, const Query *query) {
     ParameterNames names = {0};
     EditList edits = {0};
     if (schema->parameters)
-        lex(arena, schema->dialect, query->source, query->syntax->query->span, &tokens,
-            &(Error){0});
+        lex(arena, schema->dialect, query->source, query->syntax->span, &tokens, &(Error){0});
     LIST_FOREACH (token, tokens)
         if (token->kind == TOKEN_PARAMETER)
             edits_replace(arena, &edits, token->span, parameter_name(arena, &names, token->text));
@@ -306,20 +307,20 @@ static const Query *number_parameters(Schema *schema, const Query *query) {
 MutantList mutants_of(Schema *schema, const Query *query) {
     query = number_parameters(schema, query);
     g_autoptr(GHashTable) texts = g_hash_table_new(g_str_hash, g_str_equal);
-    Mutator mutator = {schema,        schema->arena,  query,
-                       query->source, .texts = texts, .first_node = schema->node_count};
+    Mutation mutation = {schema,        schema->arena,  query,
+                         query->source, .texts = texts, .first_node = schema->node_count};
     const AstStatement *syntax = query->syntax;
     LIST_FOREACH (part, syntax->queries)
-        mutate_query(&mutator, *part);
+        mutate_query(&mutation, *part);
     LIST_FOREACH (from, syntax->froms)
-        mutate_join(&mutator, *from);
+        mutate_join(&mutation, *from);
     LIST_FOREACH (expr, syntax->exprs) {
-        mutate_expr(&mutator, *expr);
+        mutate_expr(&mutation, *expr);
         if ((*expr)->window)
-            mutate_order(&mutator, (*expr)->window->order);
+            mutate_order(&mutation, (*expr)->window->order);
     }
     for (int i = 0; i < syntax->exprs.count; i++)
         if (syntax->exprs.items[i]->kind == AST_COLUMN)
-            mutate_column(&mutator, syntax->exprs.items[i], i);
-    return mutator.mutants;
+            mutate_column(&mutation, syntax->exprs.items[i], i);
+    return mutation.mutants;
 }

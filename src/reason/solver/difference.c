@@ -283,24 +283,73 @@ static Term shows_failure(Encoder *encoder, const Output *output) {
     return term_any(encoder->terms, failures);
 }
 
+static Term rows_differ(Comparer *comparer) {
+    Encoder *encoder = comparer->encoder;
+    Terms *terms = comparer->terms;
+    Term differs = encoder->refusal ? terms->no : results_differ(comparer, READ_AS_COMPUTED);
+    if (differs == terms->no)
+        return differs;
+    if (shows_rounded(&comparer->sides[0]) || shows_rounded(&comparer->sides[1]))
+        differs = term_and(terms, differs, results_differ(comparer, READ_AS_IDEAL));
+    if (encoder->respellings.count == 0)
+        return differs;
+    Term respelt = term_any(terms, encoder->respellings);
+    return term_and(terms, differs,
+                    held_back(encoder, term_implies(terms, respelt,
+                                                    results_differ(comparer, READ_AS_COLLATED))));
+}
+
+/* The rows of the table after the statement. `fails` gets whether one holds a value that does. */
+static OutputRows table_after(Encoder *encoder, const Query *query, const Table *table,
+                              Term *fails) {
+    const Contents *contents =
+        query->write ? LIST_FIND(each, query->write->contents, each->table == table) : NULL;
+    const Rel *rel = contents ? contents->rows : table->row;
+    SymbolicRelation relation = encode_rel(encoder, rel);
+    const SymbolList *cells = relation_map(
+        encoder, &relation, (ExprList){rel->columns.items, table->columns.count}, encode_exprs);
+    OutputRows rows = {0};
+    for (int i = 0; i < relation.rows.count; i++) {
+        Term present = relation.rows.items[i].present;
+        LIST_PUSH(encoder->arena, &rows, (OutputRow){present, cells[i]});
+        *fails = term_or(encoder->terms, *fails,
+                         term_and(encoder->terms, present, symbols_failed(encoder, cells[i])));
+    }
+    return rows;
+}
+
+static Term tables_differ(const Comparer *comparer, Term *fails) {
+    Encoder *encoder = comparer->encoder;
+    Term differs = comparer->terms->no;
+    LIST_FOREACH (table, encoder->schema->used) {
+        if (!ARRAY_ANY(side, comparer->sides, 2,
+                       side->query->write &&
+                           LIST_ANY(each, side->query->write->contents, each->table == *table)))
+            continue;
+        OutputRows rows[2];
+        for (int side = 0; side < 2; side++)
+            rows[side] = table_after(encoder, comparer->sides[side].query, *table, &fails[side]);
+        if (!encoder->refusal)
+            differs = term_or(comparer->terms, differs, bags_differ(encoder, rows, false, false));
+    }
+    return differs;
+}
+
 Term encode_difference(Encoder *encoder, const Question *question) {
     Terms *terms = encoder->terms;
     Comparer comparer = {encoder, terms, question->comparison};
-    Output *left = &comparer.sides[0], *right = &comparer.sides[1];
-    *left = encode_output(encoder, question->left);
-    *right = encode_output(encoder, question->right);
-    Term differs = encoder->refusal ? terms->no : results_differ(&comparer, READ_AS_COMPUTED);
-    if (differs == terms->no)
-        return differs;
-    if (shows_rounded(left) || shows_rounded(right))
-        differs = term_and(terms, differs, results_differ(&comparer, READ_AS_IDEAL));
-    if (encoder->respellings.count > 0) {
-        Term respelt = term_any(terms, encoder->respellings);
-        differs =
-            term_and(terms, differs,
-                     held_back(encoder, term_implies(terms, respelt,
-                                                     results_differ(&comparer, READ_AS_COLLATED))));
+    const Query *queries[] = {question->left, question->right};
+    Refusal refusals[2];
+    Term fails[2];
+    for (int side = 0; side < 2; side++) {
+        comparer.sides[side] = encode_output(encoder, queries[side]);
+        refusals[side] = encode_refusal(encoder, queries[side]);
+        fails[side] =
+            term_or(terms, refusals[side].fails, shows_failure(encoder, &comparer.sides[side]));
     }
-    Term both_fail = term_and(terms, shows_failure(encoder, left), shows_failure(encoder, right));
-    return term_and(terms, differs, term_not(terms, both_fail));
+    Term differs = rows_differ(&comparer);
+    differs = term_or(terms, differs, tables_differ(&comparer, fails));
+    differs = term_or(terms, differs, term_or(terms, refusals[0].fails, refusals[1].fails));
+    differs = term_and(terms, differs, term_not(terms, term_and(terms, fails[0], fails[1])));
+    return term_or(terms, differs, term_or(terms, refusals[0].is_unsure, refusals[1].is_unsure));
 }

@@ -36,3 +36,18 @@ SymbolicRelation encode_shared(Encoder *encoder, const Rel *rel) {
     shared.sources = rel->sources;
     return shared;
 }
+
+Refusal encode_refusal(Encoder *encoder, const Query *query) {
+    Terms *terms = encoder->terms;
+    Refusal refusal = {terms->no, terms->no};
+    for (int i = 0; query->write && i < query->write->caveats.count; i++) {
+        const Caveat *caveat = &query->write->caveats.items[i];
+        SymbolicRelation rows = encode_rel(encoder, caveat->rows);
+        Term *own = caveat->sqlstate ? &refusal.fails : &refusal.is_unsure;
+        Term other = caveat->sqlstate ? refusal.is_unsure : refusal.fails;
+        *own = term_or(terms, *own,
+                       term_and(terms, relation_has_row(encoder, &rows), term_not(terms, other)));
+    }
+    encoder_note(encoder, &encoder->opens, refusal.is_unsure);
+    return refusal;
+}

@@ -299,8 +299,13 @@ void relation_note_respellings(Encoder *encoder, const SymbolicRelation *relatio
 Symbol encode_fresh(Encoder *encoder, const Expr *expr);
 SymbolicRelation encode_shared(Encoder *encoder, const Rel *rel);
 
-/* Whether the engine refuses the statement's write. Where that is not sure, it is an overrun. */
-Term encode_refusal(Encoder *encoder, const Query *query);
+/* At most one holds. An outcome that is not sure also counts as open. */
+typedef struct {
+    Term fails;
+    Term is_unsure;
+} Refusal;
+
+Refusal encode_refusal(Encoder *encoder, const Query *query);
 
 /* encode_join.c: a filter or a join */
 SymbolicRelation encode_join(Encoder *encoder, const Rel *rel);

@@ -6,8 +6,11 @@ Formula encode_question(Encoder *encoder, const Question *question) {
     if (question->rel) {
         SymbolicRelation relation = encode_rel(encoder, question->rel);
         goal = relation_has_row(encoder, &relation);
-        if (question->left)
+        if (question->left) {
             encode_rel(encoder, question->left->root);
+            goal = term_and(terms, goal,
+                            term_not(terms, encode_refusal(encoder, question->left).fails));
+        }
     } else {
         goal = encode_difference(encoder, question);
     }

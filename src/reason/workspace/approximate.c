@@ -101,6 +101,21 @@ void approximate_triggers(Schema *schema, ValueList *constants) {
     }
 }
 
+/* The triggers and defaults that a write runs are in no plan, and any key may be drawn. */
+static void mark_what_is_written(Schema *schema, const Mentions *mentions) {
+    LIST_FOREACH (table, schema->tables) {
+        if (!mentions_has(mentions, schema->catalog, (*table)->name))
+            continue;
+        schema_use(schema, *table);
+        for (int i = 0; i < (*table)->columns.count; i++) {
+            Column *column = &(*table)->columns.items[i];
+            column->is_drawn = column_has_sequence(schema, *table, i) &&
+                               LIST_ANY(word, mentions->words, keyword_in(*word, "insert nextval"));
+            column->queried |= mentions_has(mentions, schema->catalog, column->name);
+        }
+    }
+}
+
 void subject_approximate(Subject *subject, ValueList *constants) {
     Schema *schema = subject->schema;
     const char *sql = placeholders_number(schema->arena, schema->dialect, subject->sql);
@@ -111,6 +126,8 @@ void subject_approximate(Subject *subject, ValueList *constants) {
     Mentions rest = mentions_of_text(schema->arena, schema->catalog, subject->partial.removed);
     mark_what_is_named(schema, &rest);
     add_constants(schema->arena, &rest, constants);
+    if (schema->is_written)
+        mark_what_is_written(schema, &subject->mentions);
     use_heirs(schema);
     loosen_unmodelled_tables(schema, constants);
 }

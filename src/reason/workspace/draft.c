@@ -13,6 +13,7 @@ static Schema *new_schema(Workspace *workspace, const Side *side, Error *error) 
         return NULL;
     Schema *schema = schema_new(workspace->arena, catalog);
     schema->lenient = workspace->setup.lenient;
+    schema->fits_parameters = !workspace->setup.sides[1].query;
     schema->has_server = workspace->whole != NULL;
     if (side_names_engine(side))
         side_settle(side, schema);
@@ -32,7 +33,8 @@ static bool bind_subjects(Workspace *workspace, const Error *known, Error *error
             schema = new_schema(workspace, &side, error);
         workspace->schema = workspace->schema ?: schema;
         Subject *subject = &workspace->subjects[workspace->subject_count++];
-        if (!schema || !subject_bind(subject, schema, side.query, &known[i], error) ||
+        if (!schema ||
+            !subject_bind(subject, schema, side.query, setup->takes_writes, &known[i], error) ||
             (workspace->whole && !subject_prepare(subject, workspace->whole, error)))
             return false;
         workspace->modelled = workspace->modelled && subject->query;
@@ -77,6 +79,7 @@ static bool draft_with(Workspace *workspace, const Error *known, Error *error) {
         if (!subject->query)
             subject_approximate(subject, &workspace->loose);
     }
+    workspace_watch_written_tables(workspace);
     if (workspace->whole)
         approximate_triggers(workspace->schema, &workspace->loose);
     return close_schemas(workspace, error);

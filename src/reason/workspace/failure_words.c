@@ -16,10 +16,14 @@ static const char *width_name(const Dialect *dialect, const Type *type) {
 
 const char *failure_in_words(Arena *arena, const Dialect *dialect, const Outcome *outcome) {
     const Expr *culprit = outcome->culprit;
+    if (!culprit)
+        return outcome->problem;
     const char *name =
         culprit->source
             ? arena_printf(arena, "`%s`", print_span(arena, culprit->source, culprit->span))
             : "a value";
+    if (culprit->function && g_str_has_prefix(culprit->function->name, "op store"))
+        return arena_printf(arena, "%s does not fit its column", name);
     switch (outcome->failure) {
     case ERROR_OVERFLOW:
         return arena_printf(arena, "%s overflows %s", name, width_name(dialect, &culprit->type));

@@ -1,6 +1,7 @@
 #include "reason/workspace/mentions.h"
 
 #include "base/source.h"
+#include "base/words.h"
 #include "sql/syntax/parse.h"
 
 static const char ENVIRONMENT_KEYWORDS[] =
@@ -18,6 +19,7 @@ typedef struct {
     Mentions *mentions;
     SourceList sources; /* still to be read, with the span of each */
     SpanList spans;
+    int tables_read; /* how many of the words have been looked up as tables that are written to */
 } Reader;
 
 bool mentions_has(const Mentions *mentions, const Catalog *catalog, const char *name) {
@@ -43,12 +45,50 @@ static void read_name(Reader *reader, const char *name) {
             read_later(reader, catalog->source, routine->span);
 }
 
+/* A write also runs a table's triggers and defaults, and reaches the tables that refer to it. */
+static void read_written_table(Reader *reader, const CatalogTable *table) {
+    const Catalog *catalog = reader->catalog;
+    const Mentions *mentions = reader->mentions;
+    bool inserts = LIST_ANY(word, mentions->words, keyword_in(*word, "insert replace default"));
+    bool deletes = LIST_ANY(word, mentions->words, keyword_in(*word, "delete replace"));
+    LIST_FOREACH (trigger, catalog->script)
+        if ((trigger->kind == DDL_TRIGGER || trigger->kind == DDL_CHANGE_TRIGGER) &&
+            !trigger->undone && catalog_same_name(catalog, trigger->name.text, table->name))
+            read_later(reader, catalog->source, trigger->span);
+    LIST_FOREACH (column, table->columns) {
+        if (inserts && !span_is_empty(column->syntax.default_value))
+            read_later(reader, catalog->source, column->syntax.default_value);
+        if (!span_is_empty(column->syntax.on_update))
+            read_later(reader, catalog->source, column->syntax.on_update);
+    }
+    LIST_FOREACH (child, catalog->tables)
+        if (deletes && LIST_ANY(key, (*child)->constraints,
+                                key->kind == CONSTRAINT_FOREIGN_KEY &&
+                                    catalog_same_name(catalog, key->parent.text, table->name)))
+            read_name(reader, (*child)->name);
+}
+
+static void read_written_tables(Reader *reader) {
+    const Mentions *mentions = reader->mentions;
+    for (; mentions->writes && reader->tables_read < mentions->words.count; reader->tables_read++) {
+        const CatalogTable *table =
+            catalog_find_table(reader->catalog, NULL, mentions->words.items[reader->tables_read]);
+        if (table)
+            read_written_table(reader, table);
+    }
+}
+
 /* These words may be names too, so it takes what stands beside them. */
 static bool starts_write(const Token *token, const Token *before) {
+    if (token_is(token, "UPDATE") && token_is(token + 1, "OR"))
+        return token_is_keyword_in(token + 2, "ignore replace abort fail rollback");
     if (token_is(token, "UPDATE") || token_is(token, "TRUNCATE"))
         return !token_is_keyword_in(before, "for key before after or of") &&
                (token[1].kind == TOKEN_QUOTED_NAME ||
                 (token[1].kind == TOKEN_WORD && !word_is_reserved(token[1].text)));
+    /* MySQL needs no INTO, and has other words before FROM. */
+    if ((token == before || token_is(before, ";")) && !token_is(token + 1, "("))
+        return token_is_keyword_in(token, "insert replace delete merge");
     return (token_is_keyword_in(token, "insert replace merge") &&
             token_is_keyword_in(token + 1, "into ignore or")) ||
            (token_is(token, "DELETE") && token_is(token + 1, "FROM"));
@@ -102,10 +142,9 @@ Mentions mentions_of(Arena *arena, const Catalog *catalog, const Source *source,
         mentions.clock = CLOCK_UNREAD;
         for (const Token *token = tokens.items; token->kind != TOKEN_END; token++)
             read_token(&reader, tokens, token, i > 0 && token_is(tokens.items, "CREATE"));
-        /* SQLite gets its views as they are written. */
-        if (i > 0 && mentions.clock && dialect_has(catalog->dialect, IS_EMBEDDED))
-            mentions.clock = CLOCK_UNSTOPPABLE;
+        mentions.schema_reads_clock |= i > 0 && mentions.clock;
         mentions.clock = MAX(mentions.clock, before);
+        read_written_tables(&reader);
     }
     return mentions;
 }

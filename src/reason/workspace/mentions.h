@@ -10,6 +10,7 @@ typedef struct {
     bool has_star;
     bool writes;
     ClockUse clock;
+    bool schema_reads_clock; /* in a view, a function, a trigger or a default */
     const char *environment; /* a function that tells of the server or the session; or NULL */
 } Mentions;
 

@@ -55,7 +55,7 @@ bool observe_rows_load(Workspace *workspace, const Database *database) {
            observe_loads(workspace, database);
 }
 
-bool observe_variant(Workspace *workspace, const Subject *subject, Arena *arena,
+static bool run_once(Workspace *workspace, const Subject *subject, Arena *arena,
                      const Database *loaded, const char *sql, Result *result) {
     if (!subject->stage) {
         EvalStatus status =
@@ -65,11 +65,25 @@ bool observe_variant(Workspace *workspace, const Subject *subject, Arena *arena,
     Deadline deadline =
         deadline_within(deadline_extended(workspace->deadline, GRACE_SECONDS),
                         workspace->whole ? SERVER_RUN_SECONDS : EMBEDDED_RUN_SECONDS);
-    bool may_fail = workspace->whole && !subject->schema->lenient;
+    bool may_fail = (workspace->whole || subject->schema->is_written) && !subject->schema->lenient;
     Error problem = {0};
     EngineStatus status = (may_fail ? stage_outcome : stage_run)(subject->stage, arena, loaded, sql,
                                                                  deadline, result, &problem);
     return is_done(workspace, status, &problem);
+}
+
+/* What a write draws afresh shows when it is run again. */
+bool observe_variant(Workspace *workspace, const Subject *subject, Arena *arena,
+                     const Database *loaded, const char *sql, Result *result) {
+    Result again = {0};
+    if (!run_once(workspace, subject, arena, loaded, sql, result))
+        return false;
+    if (!subject->stage || result->changes.count == 0)
+        return true;
+    if (!run_once(workspace, subject, arena, loaded, sql, &again))
+        return false;
+    result_mark_fresh(result, &again);
+    return true;
 }
 
 static bool run_all(Workspace *workspace, Arena *arena, const Database *loaded, bool shuffled,
@@ -181,12 +195,13 @@ bool observe_needs_collation(Workspace *workspace, const Database *database,
 }
 
 unsigned observe_settings_needed(Workspace *workspace, const Database *database) {
-    bool reads_clock =
-        ARRAY_ANY(subject, workspace->subjects, workspace->subject_count, subject->mentions.clock);
+    bool reads_clock = workspace->is_observed && workspace->schema->reads_clock;
     if (!workspace->whole && !reads_clock)
         return 0;
     /* A few other clocks could all miss the span of time in which a row counts. */
-    unsigned needed = reads_clock && database_size(database) > 0 ? SETTING_CLOCK : 0;
+    unsigned needed = reads_clock && (database_size(database) > 0 || workspace->schema->is_written)
+                          ? SETTING_CLOCK
+                          : 0;
     g_autoptr(Arena) arena = arena_new();
     Result results[MOST_SUBJECTS] = {0};
     if (!observe_outcomes(workspace, arena, database, results))

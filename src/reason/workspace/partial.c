@@ -94,7 +94,18 @@ static bool binds(const Schema *model, const Source *source, Error *fault) {
     for (int i = 0; model->parameters && i < model->parameters->columns.count; i++)
         schema_parameter(schema, model->parameters->columns.items[i].name,
                          model->parameters->columns.items[i].type);
-    return bind_source(schema, source, fault) != NULL;
+    schema->is_approximate = model->is_approximate;
+    return bind_statements(schema, source, fault) != NULL;
+}
+
+static Partial finish(Cutter *cutter, Query *query) {
+    for (int i = 0; query && query->write && i < query->write->skipped.count; i++) {
+        LIST_PUSH(cutter->arena, &cutter->removed,
+                  print_span(cutter->arena, cutter->source, query->write->skipped.items[i]));
+        cutter->keeps_rows = false;
+    }
+    return (Partial){query, text_list_join(cutter->arena, cutter->removed, "\n"),
+                     cutter->keeps_rows};
 }
 
 Partial partial_bind(Schema *schema, const char *name, const char *sql) {
@@ -104,8 +115,7 @@ Partial partial_bind(Schema *schema, const char *name, const char *sql) {
     for (int i = 0; i <= MOST_CUTS; i++) {
         Error fault = {0};
         if (binds(schema, cutter.source, &fault))
-            return (Partial){bind_source(schema, cutter.source, &fault),
-                             text_list_join(arena, cutter.removed, "\n"), cutter.keeps_rows};
+            return finish(&cutter, bind_statements(schema, cutter.source, &fault));
         if (!cut(&cutter, &fault))
             break;
     }

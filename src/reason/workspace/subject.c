@@ -1,6 +1,7 @@
 #include "reason/workspace/subject.h"
 
 #include "base/source.h"
+#include "engine/schemas/splitter.h"
 #include "reason/workspace/ties.h"
 #include "sql/evaluator/transfer.h"
 #include "sql/syntax/parse.h"
@@ -23,19 +24,50 @@ bool sql_sorts(Arena *arena, const Dialect *dialect, const char *sql) {
     return has_at_top(lex_text(arena, dialect, sql), "ORDER");
 }
 
-/* False if it is plainly no query, or if a server is not to be asked. */
-static bool read_unplanned(Subject *subject) {
+/* The tokens without the semicolons at the end, and without BEGIN and COMMIT around a script. */
+static TokenList trim_statements(TokenList tokens, bool takes_writes) {
+    Token *first = tokens.items, *last = &tokens.items[tokens.count - 1];
+    bool is_enclosed = takes_writes && token_is_keyword_in(first, "begin start");
+    while (is_enclosed && first < last && !token_is(first++, ";"))
+        continue;
+    while (last > first && (last->kind == TOKEN_END || token_is(last, ";") ||
+                            (is_enclosed && token_is(last, "COMMIT"))))
+        last--;
+    return (TokenList){first, (int)(last - first) + 1};
+}
+
+/* Nothing but writes, and at the end perhaps a query. Anything else could outlast its rollback. */
+static bool is_script_of_writes(TokenList tokens) {
+    const Token *start = tokens.items;
+    LIST_FOREACH (token, tokens) {
+        if (!token_is(token, ";"))
+            continue;
+        if (!token_is_keyword_in(start, "insert replace update delete merge with"))
+            return false;
+        start = token + 1;
+    }
+    return token_is_keyword_in(start, "insert replace update delete merge with select");
+}
+
+static bool is_query(TokenList tokens) {
+    return !has_at_top(tokens, "INTO") && !has_at_top(tokens, ";") &&
+           (token_is(tokens.items, "(") ||
+            token_is_keyword_in(tokens.items, "select with values table"));
+}
+
+/* False if it is plainly nothing that the job takes, or if a server is not to be asked. */
+static bool read_unplanned(Subject *subject, bool takes_writes) {
     Schema *schema = subject->schema;
     const Source *source = subject->source;
     bool is_embedded = dialect_has(schema->dialect, IS_EMBEDDED);
     if (subject->problem.code == ERROR_TOO_COMPLEX ||
+        subject->problem.code == ERROR_SECOND_STATEMENT ||
         (is_embedded && !lex(schema->arena, schema->dialect, source, source_span(source),
                              &(TokenList){0}, &(Error){0})))
         return false;
-    TokenList tokens = lex_tolerantly(schema->arena, schema->dialect, source, source_span(source));
+    TokenList tokens = trim_statements(
+        lex_tolerantly(schema->arena, schema->dialect, source, source_span(source)), takes_writes);
     const Token *last = &tokens.items[tokens.count - 1];
-    while (last > tokens.items && (last->kind == TOKEN_END || token_is(last, ";")))
-        last--;
     /* A comment that MySQL runs may be open at either end. */
     bool has_code_comment = strstr(source->text, "/*!") || strstr(source->text, "/*M!");
     Span whole = {has_code_comment ? 0 : tokens.items[0].span.start,
@@ -45,31 +77,42 @@ static bool read_unplanned(Subject *subject) {
     subject->sql = print_span(schema->arena, source, whole);
     subject->staged = placeholders_number(schema->arena, schema->dialect, subject->sql);
     subject->offset = whole.start;
-    subject->sorts = has_at_top(tokens, "ORDER");
     subject->mentions = mentions_of_text(schema->arena, schema->catalog, subject->sql);
-    if (is_embedded)
-        return true;
-    tokens.count = (int)(last - tokens.items) + 1;
-    if (subject->mentions.writes && subject->problem.kind == ERROR_UNMODELLED)
+    subject->sorts = has_at_top(tokens, "ORDER") && is_query(tokens) &&
+                     !has_at_top(tokens, "DELETE") && !has_at_top(tokens, "SET");
+    if (subject->mentions.writes && takes_writes)
+        return schema->is_written = is_script_of_writes(tokens);
+    if (subject->mentions.writes && !is_embedded && subject->problem.kind == ERROR_UNMODELLED)
         error_hint(&subject->problem,
                    "a server runs what is not modelled only if it changes no rows");
-    return !subject->mentions.writes && !has_at_top(tokens, "INTO") && !has_at_top(tokens, ";") &&
-           (token_is(tokens.items, "(") ||
-            token_is_keyword_in(tokens.items, "select with values table"));
+    return is_embedded || (!subject->mentions.writes && is_query(tokens));
 }
 
-bool subject_bind(Subject *subject, Schema *schema, const Source *source, const Error *known,
-                  Error *error) {
+static void read_planned(Subject *subject) {
+    const Query *query = subject->query;
+    Schema *schema = subject->schema;
+    subject->sql = subject->staged = query->sql;
+    subject->offset = query->syntax->span.start;
+    subject->width = query->width;
+    subject->names = query->names;
+    subject->sorts = query_sorts(query);
+    subject->mentions = mentions_of_text(schema->arena, schema->catalog, subject->sql);
+    /* A bare ? of a later statement goes on counting. */
+    if (query->write)
+        subject->staged = placeholders_number(schema->arena, schema->dialect, subject->sql);
+}
+
+bool subject_bind(Subject *subject, Schema *schema, const Source *source, bool takes_writes,
+                  const Error *known, Error *error) {
     *subject = (Subject){source, .problem = *known, .schema = schema};
     if (known->kind == ERROR_NONE)
-        subject->query = bind_source(schema, source, &subject->problem);
-    if (!subject->query)
-        return read_unplanned(subject) || error_copy(error, &subject->problem);
-    subject->sql = subject->staged = subject->query->sql;
-    subject->offset = subject->query->syntax->query->span.start;
-    subject->width = subject->query->width;
-    subject->names = subject->query->names;
-    subject->sorts = query_sorts(subject->query);
+        subject->query =
+            (takes_writes ? bind_statements : bind_source)(schema, source, &subject->problem);
+    if (subject->query)
+        read_planned(subject);
+    else if (!read_unplanned(subject, takes_writes))
+        return error_copy(error, &subject->problem);
+    schema->reads_clock |= subject->mentions.clock != CLOCK_UNREAD;
     return true;
 }
 
@@ -140,24 +183,40 @@ bool subject_prepare(Subject *subject, WholeSchema *whole, Error *error) {
         Column *parameter = &schema->parameters->columns.items[index];
         parameter->type_name = parameter->type_name ?: prepared.types.items[i];
     }
-    if (subject->query) /* read_unplanned has those of any other */
-        subject->mentions = mentions_of_text(schema->arena, schema->catalog, subject->sql);
     subject->staged = prepared.sql;
     subject->shuffled =
         with_random_ties(schema->arena, schema->dialect, prepared.sql, server_takes, whole);
     return true;
 }
 
+/* Describes the last statement, once each has been prepared. */
+static bool describe_script(Engine *sqlite, const char *sql, Arena *arena, Description *description,
+                            Error *error) {
+    const Source *source = source_from_text(arena, "", sql);
+    g_auto(Splitter) splitter = {0};
+    splitter_start(&splitter, engine_dialect(sqlite), source, error);
+    for (SplitStatement statement; splitter_next(&splitter, &statement);) {
+        if (!engine_describe(sqlite, print_span(arena, source, statement.span), arena, description,
+                             error)) {
+            error->span.start += statement.span.start;
+            return false;
+        }
+    }
+    return error->kind == ERROR_NONE;
+}
+
 static bool sqlite_takes(const char *sql, void *sqlite) {
     g_autoptr(Arena) arena = arena_new();
-    return engine_describe(sqlite, sql, arena, &(Description){0}, &(Error){0});
+    return describe_script(sqlite, sql, arena, &(Description){0}, &(Error){0});
 }
 
 bool subject_vet(Subject *subject, Arena *arena, Engine *sqlite, Error *error) {
     Description description = {0};
     Error refusal = {0};
-    if (engine_describe(sqlite, subject->sql, arena, &description, &refusal) &&
-        description.is_query) {
+    bool may_write = subject->schema->is_written && subject->mentions.writes;
+    if ((may_write ? describe_script : engine_describe)(sqlite, subject->sql, arena, &description,
+                                                        &refusal) &&
+        (description.is_query || may_write)) {
         admit(subject);
         subject->shuffled = subject->query
                                 ? subject->staged

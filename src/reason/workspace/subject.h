@@ -16,8 +16,9 @@ typedef struct {
     const char **names; /* of the columns */
     bool sorts;         /* it ends in ORDER BY */
 
-    /* These are there if an engine may have to give its results. */
     Mentions mentions;
+
+    /* These are there if an engine may have to give its results. */
     const char *shuffled; /* see ties.h */
     Partial partial;      /* with no plan */
 
@@ -32,8 +33,8 @@ typedef struct {
  * Binds the query, unless `known` says already why it has no plan. False if that fails and no
  * engine could take over.
  */
-bool subject_bind(Subject *subject, Schema *schema, const Source *source, const Error *known,
-                  Error *error);
+bool subject_bind(Subject *subject, Schema *schema, const Source *source, bool takes_writes,
+                  const Error *known, Error *error);
 
 /* Lets a server have the last word on whether this is a query, and on its parameters' types. */
 bool subject_prepare(Subject *subject, WholeSchema *whole, Error *error);

@@ -13,6 +13,15 @@
 
 #include <assert.h>
 
+static Stage *stage_on(const Subject *subject, Engine *engine, Deadline deadline, Error *error) {
+    if (!subject->schema->is_written)
+        return stage_new(subject->schema, engine, deadline, error);
+    if (dialect_has(subject->schema->dialect, IS_EMBEDDED))
+        return stage_whole_sqlite(subject->schema, engine, deadline, error);
+    error_set(error, ERROR_UNMODELLED, "a server confirms writes only over one schema");
+    return NULL;
+}
+
 /* In its own dialect, embedded SQLite vets each query, and confirms unless an engine is named. */
 static bool stage_on_sqlite(Workspace *workspace, Subject *subject, Deadline deadline,
                             Error *error) {
@@ -22,7 +31,7 @@ static bool stage_on_sqlite(Workspace *workspace, Subject *subject, Deadline dea
     } else {
         subject->embedded = engine_open_embedded(error);
         if (subject->embedded)
-            subject->stage = stage_new(subject->schema, subject->embedded, deadline, error);
+            subject->stage = stage_on(subject, subject->embedded, deadline, error);
     }
     return subject->stage &&
            subject_vet(subject, workspace->arena, stage_engine(subject->stage), error);
@@ -51,7 +60,7 @@ static bool set_stages(Workspace *workspace, Error *error) {
             assert(workspace_has_one_schema(workspace));
             subject->stage = workspace->subjects[0].stage;
         } else if (engine) {
-            subject->stage = stage_new(subject->schema, engine, patient, error);
+            subject->stage = stage_on(subject, engine, patient, error);
         }
     }
     return error->kind == ERROR_NONE;
@@ -99,7 +108,7 @@ static void adopt_server(Workspace *workspace) {
 /* A server tells the columns of a statement only as it runs it. */
 static void learn_width(Workspace *workspace, Subject *subject) {
     Result result = {0};
-    for (int i = 0; i < TRIES_FOR_PARAMETERS && result.width == 0; i++) {
+    for (int i = 0; i < TRIES_FOR_PARAMETERS && result.width == 0 && !result.is_of_write; i++) {
         Database empty = generator_empty(workspace->generator, workspace->arena);
         if (!observe_loads(workspace, &empty) ||
             !observe_variant(workspace, subject, workspace->arena, &empty, subject->staged,
@@ -213,9 +222,9 @@ static bool drop_useless_plan(Workspace *workspace, Error *error) {
                            : NULL;
     if (!subject || !open_whole(workspace))
         return true;
-    error_at(&subject->problem, ERROR_UNMODELLED, subject->source,
-             subject->query->syntax->query->span,
-             "the evaluator is never sure of this query's result");
+    error_at(&subject->problem, ERROR_UNMODELLED, subject->source, subject->query->syntax->span,
+             "the evaluator is never sure of this %s",
+             subject->query->write ? "write's outcome" : "query's result");
     return redraft_with_server(workspace, error);
 }
 
@@ -234,8 +243,15 @@ Workspace *workspace_open(Arena *arena, const Setup *setup, Error *error) {
         fallback_explain(&stranded->problem, &workspace->server_problem, error);
         return NULL;
     }
-    bool is_open = stranded ? redraft_with_server(workspace, error)
-                            : finish(workspace, error) && drop_useless_plan(workspace, error);
+    bool is_confirmed =
+        !stranded && workspace_has_one_schema(workspace) && workspace_needs_whole_schema(workspace);
+    if (is_confirmed && !open_whole(workspace)) {
+        error_copy(error, &workspace->server_problem);
+        return NULL;
+    }
+    bool is_open = stranded || is_confirmed
+                       ? redraft_with_server(workspace, error)
+                       : finish(workspace, error) && drop_useless_plan(workspace, error);
     return is_open ? g_steal_pointer(&workspace) : NULL;
 }
 

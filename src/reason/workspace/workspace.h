@@ -29,6 +29,7 @@ typedef struct {
     uint64_t seed;
     bool lenient;      /* as in Schema */
     bool whole_schema; /* use every table and column, not just those that the queries need */
+    bool takes_writes; /* else only queries */
     bool has_rows;     /* the user gives them, so they need not be sure to load */
     /* For a schema or a query that is not modelled, where no engine is named; NULL forbids them. */
     Throwaways *throwaways;
@@ -105,6 +106,18 @@ bool workspace_call_server(Workspace *workspace, Error *error);
 Answer workspace_ask(Workspace *workspace, Arena *arena, const Question *question,
                      Deadline deadline);
 Solver *workspace_solver(Workspace *workspace);
+
+/* writes.c */
+
+/* Whether the model of the schema is too thin for an engine to run the subjects on it. */
+bool workspace_needs_whole_schema(const Workspace *workspace);
+
+/* Makes the columns that a write only passes on matter, where they could tell two subjects apart.
+ */
+void workspace_watch_written_tables(Workspace *workspace);
+
+/* A stage for a write on any SQLite. NULL on failure. */
+Stage *stage_whole_sqlite(const Schema *schema, Engine *sqlite, Deadline deadline, Error *error);
 
 /* example.c */
 

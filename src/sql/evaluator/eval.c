@@ -1,4 +1,5 @@
 #include "sql/evaluator/evaluator.h"
+#include "sql/evaluator/script.h"
 
 /* Counts, not times, so that an answer is the same on every machine. The 720 orders of six tied
  * rows in a window are within the alternatives. */
@@ -138,10 +139,41 @@ static Value *shown_row(Evaluator *evaluator, const Query *query, const Value *r
     return row;
 }
 
+/* The first caveat that holds decides. */
+static const Caveat *find_caveat(Evaluator *evaluator, const Write *write) {
+    const Caveat *caveat =
+        LIST_FIND(each, write->caveats, eval_rel(evaluator, each->rows).count > 0);
+    if (caveat && !caveat->sqlstate)
+        eval_stop(evaluator, EVAL_UNSURE, caveat->message);
+    return caveat;
+}
+
+static void note_changes(Evaluator *evaluator, const Write *write, Result *result) {
+    Arena *arena = evaluator->arena;
+    const Schema *schema = evaluator->schema;
+    result->is_of_write = true;
+    LIST_FOREACH (contents, write->contents) {
+        const Table *table = contents->table;
+        Rows rows = eval_rel(evaluator, contents->rows);
+        RowList after = {0};
+        LIST_FOREACH (row, rows)
+            LIST_PUSH(arena, &after, (Value *)(*row)[0]);
+        if (evaluator->status != EVAL_DONE)
+            return;
+        result_note_table(
+            arena, result, table_full_name(arena, table),
+            table_show(arena, schema, table, database_rows(evaluator->database, table)).rows,
+            table_show(arena, schema, table, after));
+    }
+}
+
 /* With no query, the result has one empty row if the operator has any. */
 static Result run_once(Evaluator *evaluator, const Rel *rel, const Query *query) {
     evaluator->run++;
-    evaluator->next_choice = 0;
+    evaluator->next_choice = evaluator->draws = 0;
+    const Caveat *caveat = query && query->write ? find_caveat(evaluator, query->write) : NULL;
+    if (caveat)
+        return (Result){query->width, query->names, .failure = {caveat->sqlstate, caveat->message}};
     Rows rows = eval_rel(evaluator, rel);
     if (!query)
         return (Result){.rows = {ARENA_NEW(evaluator->arena, Value *), rows.count > 0}};
@@ -150,6 +182,8 @@ static Result run_once(Evaluator *evaluator, const Rel *rel, const Query *query)
         LIST_PUSH(evaluator->arena, &result.rows, shown_row(evaluator, query, (*row)[0]));
     if (query->order_shows && evaluator->status == EVAL_DONE)
         result.tied = find_ties(evaluator, query, rows);
+    if (query->write)
+        note_changes(evaluator, query->write, &result);
     return result;
 }
 
@@ -163,7 +197,7 @@ static bool are_alike(const Result *a, const Result *b) {
 static Result settle_failure(Evaluator *evaluator, const Rel *rel, const Query *query,
                              const Result *first) {
     Failures failures = evaluator->failures;
-    bool needed = false;
+    bool needed = result_fails(first);
     while (!needed && ++evaluator->stand_in < STAND_IN_COUNT) {
         Result other = run_once(evaluator, rel, query);
         needed = evaluator->status == EVAL_DONE &&
@@ -226,6 +260,8 @@ Outcome eval_query(Evaluator *evaluator, Arena *arena, const Database *database,
     } while (evaluator->status == EVAL_DONE && choices_advance(evaluator));
     if (evaluator->failures.count > 0)
         eval_stop(evaluator, EVAL_FAILS, evaluator->failures.message);
+    else if (outcome.results.count > 0 && result_fails(outcome.results.items))
+        eval_stop(evaluator, EVAL_FAILS, outcome.results.items[0].failure.message);
     else
         eval_early(evaluator, query->early);
     outcome.status = evaluator->status;

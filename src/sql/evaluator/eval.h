@@ -21,7 +21,8 @@ typedef struct {
     EvalStatus status;
     const char *problem;  /* static text, unless the status is EVAL_DONE */
     LIST(Result) results; /* with EVAL_FAILS, one that holds the failure */
-    const Expr *culprit;  /* with EVAL_FAILS: the call, the subquery or the aggregate's column */
+    const Expr *culprit;  /* with EVAL_FAILS: the call, the subquery or the aggregate's column; NULL
+                             if a write is refused */
     ErrorCode failure;
 } Outcome;
 

@@ -1,5 +1,9 @@
 #include "sql/evaluator/script.h"
 
+#include "sql/syntax/lexer.h"
+
+#include <inttypes.h>
+
 #include "sql/evaluator/breach.h"
 #include "sql/evaluator/validity.h"
 #include "sql/syntax/parse.h"
@@ -7,6 +11,9 @@
 
 /* Up to this many columns, a table is written whole even if some hold only NULL. */
 enum { NARROW_TABLE = 6 };
+
+/* Elsewhere a row that brings its own key moves the counter past that. */
+enum { SEQUENCES_IGNORE_ROWS = POSTGRES };
 
 /* NULL if none is known. */
 static Value idle_value(Arena *arena, const Column *column, int row) {
@@ -229,6 +236,51 @@ static Lifting lift_broken_rules(Evaluator *evaluator, Arena *arena, const Datab
     return lifting;
 }
 
+/* An expression for PostgreSQL's sequence behind the column. */
+static void write_sequence(GString *out, Arena *arena, const Schema *schema, const Table *table,
+                           const Column *column) {
+    Span call = column->definition->syntax.default_value;
+    TokenList tokens = lex_tolerantly(arena, schema->dialect, schema->catalog->source, call);
+    const Token *name = LIST_FIND(token, tokens, token->kind == TOKEN_STRING);
+    if (name) {
+        g_string_append(out, "CAST(");
+        value_write_literal(out, value_text(name->text), schema->dialect);
+        g_string_append(out, " AS regclass)");
+        return;
+    }
+    g_string_append(out, "pg_get_serial_sequence(");
+    value_write_literal(
+        out,
+        value_text(full_name(arena, schema->dialect, table->definition->qualifier, table->name)),
+        schema->dialect);
+    g_string_append(out, ", ");
+    value_write_literal(out, value_text(column->name), schema->dialect);
+    g_string_append_c(out, ')');
+}
+
+/* A rollback leaves a sequence where it is, so none is ever moved back. */
+TextList database_advances(Arena *arena, const Database *database) {
+    const Schema *schema = database->schema;
+    TextList statements = {0};
+    LIST_FOREACH (table, schema->used) {
+        LIST_FOREACH (column, (*table)->columns) {
+            int64_t highest = 0;
+            LIST_FOREACH (row, database->tables[(*table)->slot])
+                if (column->is_drawn && dialect_has(schema->dialect, SEQUENCES_IGNORE_ROWS))
+                    highest = MAX(highest, (*row)[column - (*table)->columns.items].integer);
+            if (highest == 0)
+                continue;
+            g_autoptr(GString) sequence = g_string_new(NULL);
+            write_sequence(sequence, arena, schema, *table, column);
+            LIST_PUSH(arena, &statements,
+                      arena_printf(
+                          arena, "SELECT setval(s, greatest(nextval(s), %" PRId64 ")) FROM %s AS s",
+                          highest, sequence->str));
+        }
+    }
+    return statements;
+}
+
 static void append_statements(GString *out, TextList statements) {
     LIST_FOREACH (statement, statements)
         g_string_append_printf(out, "%s;\n", *statement);
@@ -245,7 +297,32 @@ char *database_script(Evaluator *evaluator, Arena *arena, const Database *databa
     g_string_append(out, inserts.has_cycle ? dialect->resume_keys : "");
     append_statements(out, lifting.after);
     append_statements(out, schema_refreshes(arena, database->schema));
+    append_statements(out, database_advances(arena, database));
     return arena_strdup(arena, out->str);
+}
+
+const char *table_full_name(Arena *arena, const Table *table) {
+    const char *qualifier = table->definition->qualifier;
+    return qualifier ? arena_printf(arena, "%s.%s", qualifier, table->name) : table->name;
+}
+
+Result table_show(Arena *arena, const Schema *schema, const Table *table, RowList rows) {
+    Result result = {.names = ARENA_ARRAY(arena, const char *, table->columns.count)};
+    LIST_FOREACH (row, rows)
+        LIST_PUSH(arena, &result.rows, ARENA_ARRAY(arena, Value, table->columns.count));
+    for (int i = 0; i < table->columns.count; i++) {
+        const Column *column = &table->columns.items[i];
+        if (column->definition->syntax.invisible)
+            continue;
+        bool has_form = schema->dialect->typing != TYPING_AFFINITY &&
+                        type_has_own_form(schema->dialect, &column->type);
+        for (int r = 0; r < rows.count; r++)
+            result.rows.items[r][result.width] =
+                has_form ? type_show(arena, schema->dialect, &column->type, rows.items[r][i])
+                         : rows.items[r][i];
+        result.names[result.width++] = column->name;
+    }
+    return result;
 }
 
 Result database_shown(Arena *arena, const Database *database, const Table *table) {

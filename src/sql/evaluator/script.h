@@ -21,12 +21,15 @@ Inserts database_inserts(Evaluator *evaluator, Arena *arena, const Database *dat
 /* Statements that bring the used materialized views up to date, once the rows are in. */
 TextList schema_refreshes(Arena *arena, const Schema *schema);
 
+/* Statements that move each sequence that a write draws from past the keys of the rows. */
+TextList database_advances(Arena *arena, const Database *database);
+
 /* Statements that empty the used tables which a rollback does not, such as MyISAM's. */
 TextList schema_sweeps(Arena *arena, const Schema *schema);
 
 /*
  * The statements for the real schema, one a line. Around them is what a cycle needs, and what lifts
- * a lapsed rule that the rows break.
+ * a lapsed rule that the rows break. Refreshes and advances come last.
  */
 char *database_script(Evaluator *evaluator, Arena *arena, const Database *database);
 
@@ -35,6 +38,12 @@ IntList database_listed_columns(Arena *arena, const Database *database, const Ta
 
 /* The used tables, each after those that it refers to, as far as cycles allow. */
 TableList schema_parents_first(Arena *arena, const Schema *schema);
+
+/* As `SELECT *` shows these rows of the table. It shares their bytes. */
+Result table_show(Arena *arena, const Schema *schema, const Table *table, RowList rows);
+
+/* With its schema's name, if it has one, and with no quotes. */
+const char *table_full_name(Arena *arena, const Table *table);
 
 /* The table's rows for people, with the columns that matter. It shares their bytes. */
 Result database_shown(Arena *arena, const Database *database, const Table *table);

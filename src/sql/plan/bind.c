@@ -1,7 +1,7 @@
 #include "sql/plan/bind.h"
 
-#include "sql/plan/binder.h"
 #include "sql/plan/walk.h"
+#include "sql/plan/writer.h"
 #include "sql/syntax/parse.h"
 #include "sql/syntax/print.h"
 
@@ -50,17 +50,39 @@ static bool mark_table(Rel *rel, void *context) {
     return true;
 }
 
-static bool mark_column(Expr *expr, void *context) {
-    if (expr->kind != EXPR_COLUMN || expr->origin->kind != REL_SCAN)
-        return true;
-    const Binder *binder = context;
-    Column *column = &expr->origin->table->columns.items[expr->column];
+static void mark_stored(const Binder *binder, const Expr *stored, const Expr *reader) {
+    Column *column = &stored->origin->table->columns.items[stored->column];
     column->queried = true;
     if (column->definition->unmodelled)
-        error_at(binder->error, ERROR_UNMODELLED, expr->source, expr->span,
+        error_at(binder->error, ERROR_UNMODELLED, reader->source, reader->span,
                  "`%s` has %s, which is not modelled", column->name,
                  column->definition->unmodelled);
+}
+
+static void mark_origins(const Binder *binder, const Expr *column, const Expr *reader) {
+    if (column->kind != EXPR_COLUMN)
+        return;
+    ExprList definitions = column_definitions(binder->arena, column);
+    if (column->origin->kind == REL_SCAN)
+        mark_stored(binder, column, reader);
+    LIST_FOREACH (definition, definitions)
+        mark_origins(binder, *definition, reader);
+}
+
+/* A write passes on whole rows. That reads no column, unless someone has written its name. */
+static bool mark_column(Expr *expr, void *context) {
+    const Binder *binder = context;
+    if (expr->kind == EXPR_COLUMN &&
+        (expr->origin->kind == REL_SCAN || (binder->schema->is_written && expr->source)))
+        mark_origins(binder, expr, expr);
     return true;
+}
+
+/* What a column held matters if it is set, since the row may then stay as it is. */
+static void mark_assigned(const Write *write) {
+    LIST_FOREACH (change, write->changes)
+        LIST_FOREACH (index, change->assigned)
+            change->table->columns.items[*index].queried |= change->kind == WRITE_UPDATE;
 }
 
 /* In MySQL, `FROM t FULL JOIN u` may be valid: an inner join in which t is called FULL. */
@@ -88,7 +110,7 @@ static void refuse_mariadb_code(Binder *binder) {
                     "a comment that only MariaDB runs is not modelled");
 }
 
-static BoundQuery bind_statement(Binder *binder, const AstStatement *syntax) {
+static BoundQuery bind_statement(Binder *binder, const AstStatement *syntax, Write *write) {
     if (dialect_has(binder->dialect, FULL_IS_A_NAME))
         refuse_full_as_alias(binder, syntax);
     if (dialect_has(binder->dialect, MYSQL_COMMENTS))
@@ -97,30 +119,47 @@ static BoundQuery bind_statement(Binder *binder, const AstStatement *syntax) {
     LIST_FOREACH (restriction, restrictions)
         acceptance_restrict(binder->arena, binder->acceptance, *restriction, binder->error);
     check_outside_names(binder, syntax);
-    BoundQuery output = bind_query(binder, syntax->query);
+    BoundQuery output =
+        write ? bind_script(binder, syntax, write) : bind_query(binder, syntax->query);
     excuse_guessed_parameter(binder, syntax);
     check_strict_types(binder, output.rel);
-    if (!binder_failed(binder))
-        walk_rel(output.rel, &(Visitor){mark_table, mark_column, binder});
+    if (binder_failed(binder))
+        return output;
+    walk_rel(output.rel, &(Visitor){mark_table, mark_column, binder});
+    if (write)
+        mark_assigned(write);
     return output;
 }
 
-Query *bind_source(Schema *schema, const Source *source, Error *error) {
-    AstStatement *syntax =
-        parse_statement(schema->arena, schema->dialect, source, source_span(source), error);
+/* `syntax` is NULL if the source could not be parsed. */
+static Query *bind_parsed(Schema *schema, const Source *source, const AstStatement *syntax,
+                          Error *error) {
     Acceptance acceptance = acceptance_start(schema->dialect, source);
     Binder binder = binder_start(schema, source, error);
     binder.acceptance = &acceptance;
-    BoundQuery output = syntax ? bind_statement(&binder, syntax) : (BoundQuery){0};
+    Write *write = syntax && syntax->writes ? ARENA_NEW(schema->arena, Write) : NULL;
+    BoundQuery output = syntax ? bind_statement(&binder, syntax, write) : (BoundQuery){0};
     if (!syntax || binder_failed(&binder)) {
         excuse_outside_routine(&binder);
         return NULL;
     }
     return ARENA_MAKE(schema->arena, Query, .source = source,
-                      .sql = print_span(schema->arena, source, syntax->query->span),
-                      .syntax = syntax, .acceptance = acceptance, .root = output.rel,
-                      .names = output.names.items, .width = output.names.count,
-                      .early = rel_early_expressions(schema->arena, schema->dialect, output.rel));
+                      .sql = print_span(schema->arena, source, syntax->span), .syntax = syntax,
+                      .acceptance = acceptance, .root = output.rel, .names = output.names.items,
+                      .width = output.names.count,
+                      .early = rel_early_expressions(schema->arena, schema->dialect, output.rel),
+                      .write = write);
+}
+
+Query *bind_source(Schema *schema, const Source *source, Error *error) {
+    return bind_parsed(
+        schema, source,
+        parse_statement(schema->arena, schema->dialect, source, source_span(source), error), error);
+}
+
+Query *bind_statements(Schema *schema, const Source *source, Error *error) {
+    return bind_parsed(schema, source,
+                       parse_statements(schema->arena, schema->dialect, source, error), error);
 }
 
 void query_show_order(Schema *schema, Query *query) {

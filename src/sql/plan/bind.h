@@ -3,6 +3,7 @@
 
 #include "sql/plan/failure.h"
 #include "sql/plan/schema.h"
+#include "sql/plan/write.h"
 
 typedef struct {
     const Source *source;
@@ -15,10 +16,15 @@ typedef struct {
     EarlyExprList early;
     bool order_shows;  /* the order of the rows is part of the result */
     SortKeyList order; /* then over further columns of the root, past `width` */
+
+    const Write *write; /* NULL if it only reads */
 } Query;
 
 /* The plan lives in the schema's arena. NULL on failure. */
 Query *bind_source(Schema *schema, const Source *source, Error *error);
+
+/* The same for what parse_statements takes. */
+Query *bind_statements(Schema *schema, const Source *source, Error *error);
 
 /* Whether it ends in ORDER BY. */
 static inline bool query_sorts(const Query *query) {

@@ -1,5 +1,5 @@
 /* Whole queries: WITH, VALUES, set operations and recursion. */
-#include "sql/plan/binder.h"
+#include "sql/plan/writer.h"
 #include "sql/syntax/parse.h"
 #include "sql/syntax/print.h"
 
@@ -77,8 +77,7 @@ static BoundQuery bind_values(Binder *binder, const AstQuery *query) {
     return output;
 }
 
-/* References to a query's columns. One that is a quoted literal stays one, free to adapt. */
-static ExprList operand_columns(Binder *binder, const Rel *rel) {
+ExprList operand_columns(Binder *binder, const Rel *rel) {
     ExprList columns = {0};
     for (int i = 0; i < rel_output(rel).count; i++) {
         bool is_literal = binder->dialect->typing == TYPING_STRICT && rel->kind == REL_PROJECT &&
@@ -274,6 +273,24 @@ static void check_unused_ctes(Binder *binder, const Cte *outer_ctes) {
     }
 }
 
+/* Beside writes, each query of the outermost WITH runs once, and a write even if nothing reads it.
+ */
+static void share_ctes(Binder *binder, const AstQuery *query) {
+    if (!binder->writer || binder->query_depth > 1 || !dialect_has(binder->dialect, WRITES_IN_WITH))
+        return;
+    for (int i = 0; i < query->ctes.count; i++) {
+        Cte *cte = binder->ctes - (query->ctes.count - 1 - i);
+        if (cte->used && cte->syntax->query->write)
+            binder_fail(binder, ERROR_UNMODELLED, cte->syntax->name.span,
+                        "reading a write before its place in WITH is not modelled");
+        BoundQuery output = bind_cte(binder, cte, cte->syntax->name.span);
+        cte->names = output.names;
+        cte->shared = rel_project(binder->schema, output.rel, rel_output(output.rel));
+        if (!cte->syntax->query->write)
+            note_written(binder, cte->shared);
+    }
+}
+
 static BoundQuery bind_body(Binder *binder, const AstQuery *query, Cte *defining) {
     switch (query->kind) {
     case QUERY_SELECT:
@@ -296,6 +313,7 @@ static BoundQuery bind_defining(Binder *binder, const AstQuery *query, Cte *defi
     Cte *outer_ctes = binder->ctes;
     binder->query_depth++;
     declare_ctes(binder, query);
+    share_ctes(binder, query);
     BoundQuery output = bind_body(binder, query, defining);
     check_unused_ctes(binder, outer_ctes);
     binder->query_depth--;
@@ -308,6 +326,8 @@ BoundQuery bind_query(Binder *binder, const AstQuery *query) {
 }
 
 BoundQuery bind_cte(Binder *binder, Cte *cte, Span reference) {
+    if (cte->shared)
+        return (BoundQuery){rel_share(binder->schema, cte->shared), cte->names};
     if (cte->binding)
         return bind_work_table(binder, cte, reference);
     Binder inner = *binder;

@@ -95,8 +95,7 @@ static RowRule declared_rule(Binder *binder, const Table *table, const AstConstr
     return rule;
 }
 
-/* -1, with an error, if there is none. */
-static int find_column(Binder *binder, const Table *table, Name name) {
+int find_column(Binder *binder, const Table *table, Name name) {
     int index = name.text ? table_find_column(binder->schema, table, name.text) : -1;
     if (index >= 0 || binder_failed(binder))
         return index;
@@ -112,7 +111,7 @@ static int find_column(Binder *binder, const Table *table, Name name) {
 
 Expr *bind_key_part(Binder *binder, const Table *table, const AstKeyPart *part) {
     int index = part->column.text ? find_column(binder, table, part->column) : -1;
-    Expr *expr = index >= 0 ? expr_copy(binder->schema, table->row->columns.items[index])
+    Expr *expr = index >= 0 ? expr_copy(binder->schema, binder->block->scope.items[index].value)
                             : bind_span(binder, part->expression);
     if (part->prefix > 0) {
         Expr *length = expr_constant(binder->schema, value_integer(part->prefix));

@@ -10,6 +10,9 @@ Expr *bind_rule(Binder *binder, const AstExpr *syntax);
 Expr *bind_span(Binder *binder, Span span);
 Expr *bind_key_part(Binder *binder, const Table *table, const AstKeyPart *part);
 
+/* -1, with an error, if there is none. */
+int find_column(Binder *binder, const Table *table, Name name);
+
 /* Marks the columns that it reads. */
 Expr *constrain(Expr *expr);
 

@@ -28,7 +28,9 @@ typedef struct {
 /* Without an engine, rows are shown only where triggers change nothing, so those are left out. */
 static bool creates(const Creation *creation, const DdlStatement *statement) {
     return !statement->undone && statement->kind < DDL_DROP_RELATION &&
-           (statement->kind != DDL_TRIGGER || creation->schema->has_server) &&
+           (statement->kind != DDL_TRIGGER || creation->schema->has_server ||
+            creation->schema->is_written) &&
+           (statement->kind != DDL_CHANGE_TRIGGER || creation->schema->is_written) &&
            statement->kind != DDL_DATABASE && statement->kind != DDL_USE &&
            statement->kind != DDL_SESSION_PATH;
 }
@@ -56,6 +58,7 @@ static bool is_root(const Creation *creation, const DdlStatement *statement) {
         return dialect_has(schema->dialect, USE_IS_A_SETTING) && sets_a_path(creation);
     return creates(creation, statement) &&
            (statement->kind == DDL_EXTENSION || schema->has_server ||
+            (schema->is_written && schema->is_approximate) ||
             LIST_ANY(view, schema->views, view->used && view->syntax == statement) ||
             LIST_ANY(table, schema->used, LIST_HAS((*table)->definition->statements, statement)));
 }

@@ -122,8 +122,32 @@ static void load_session_path(Loader *loader, const DdlStatement *statement) {
         LIST_PUSH(loader->arena, &loader->catalog->path, namespace->name.text);
 }
 
+static bool ends_trigger(const Catalog *catalog, const DdlStatement *statement,
+                         const DdlStatement *trigger) {
+    bool is_on_table = !statement->name.text ||
+                       catalog_same_name(catalog, statement->name.text, trigger->name.text);
+    const char *dropped = statement->kind == DDL_DROP_RELATION ? trigger->name.text
+                          : statement->kind == DDL_DROP_TRIGGER && is_on_table
+                              ? trigger->own_name.text
+                              : NULL;
+    return dropped && LIST_ANY(object, statement->others,
+                               catalog_same_name(catalog, object->name.text, dropped) &&
+                                   (statement->kind == DDL_DROP_TRIGGER ||
+                                    catalog_same_namespace(catalog, object->qualifier.text,
+                                                           trigger->qualifier.text)));
+}
+
+/* These shape no table, so they are only statements of the script until they are dropped. */
+static void drop_change_triggers(Catalog *catalog, const DdlStatement *drop) {
+    for (DdlStatement *earlier = catalog->script.items; earlier < drop; earlier++)
+        earlier->undone |=
+            earlier->kind == DDL_CHANGE_TRIGGER && ends_trigger(catalog, drop, earlier);
+}
+
 static void load_statement(Loader *loader, DdlStatement *statement) {
     DdlKind kind = statement->kind;
+    if (kind == DDL_DROP_RELATION || kind == DDL_DROP_TRIGGER)
+        drop_change_triggers(loader->catalog, statement);
     bool creates = kind == DDL_TABLE || kind == DDL_VIEW || kind == DDL_TYPE;
     if (creates && !statement->qualifier.text)
         statement->qualifier.text = loader->path.items[0];

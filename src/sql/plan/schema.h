@@ -20,6 +20,7 @@ typedef struct {
     const char *type_name;           /* what a server calls a parameter's type; or NULL */
     bool queried;                    /* a query reads it */
     bool is_loose;                   /* a part of a query that has no plan may read it */
+    bool is_drawn;                   /* a write may draw its value from a sequence */
     bool constrained;                /* a key, a reference or a CHECK reads it */
 } Column;
 
@@ -103,7 +104,11 @@ struct Schema {
     bool lenient;           /* no errors, exact arithmetic and no extreme values */
     bool has_server;        /* one holds the whole schema, and can try rows */
     bool is_approximate;    /* plans only guide the search, and an engine gives the results */
-    TableList tables;       /* one for each of the catalog's, in its order */
+    bool reads_clock;       /* a statement may, so an engine's must be stopped */
+    bool is_written;        /* a statement changes rows */
+    bool fits_parameters;   /* one that is stored as it is takes only values that fit its column */
+
+    TableList tables; /* one for each of the catalog's, in its order */
     LIST(View) views;
     TableList used;
     Table *parameters; /* one row with a column for each parameter; NULL if there are none */

@@ -29,24 +29,49 @@ static void each_expression(const Rel *rel, Action *action, void *context) {
     }
 }
 
-static void walk_action(Expr *expr, void *visitor) {
-    walk_expr(expr, visitor);
+typedef struct {
+    const Visitor *visitor;
+    GHashTable *shared; /* the inputs that have been visited; NULL until there is one */
+} Walk;
+
+static void visit_expr(Expr *expr, void *context);
+
+static bool is_first_reader(Walk *walk, const Rel *reader) {
+    walk->shared = walk->shared ?: g_hash_table_new(NULL, NULL);
+    return g_hash_table_add(walk->shared, reader->input);
+}
+
+static void visit_rel(Rel *rel, Walk *walk) {
+    const Visitor *visitor = walk->visitor;
+    if (!rel || (visitor->rel && !visitor->rel(rel, visitor->context)) ||
+        (rel->kind == REL_SHARED && !is_first_reader(walk, rel)))
+        return;
+    visit_rel(rel->input, walk);
+    visit_rel(rel->right, walk);
+    each_expression(rel, visit_expr, walk);
+    LIST_FOREACH (effect, rel->effects)
+        visit_rel(*effect, walk);
+}
+
+static void visit_expr(Expr *expr, void *context) {
+    Walk *walk = context;
+    if (walk->visitor->expr && !walk->visitor->expr(expr, walk->visitor->context))
+        return;
+    visit_rel(expr->rel, walk);
+    LIST_FOREACH (argument, expr->args)
+        visit_expr(*argument, walk);
 }
 
 void walk_rel(Rel *rel, const Visitor *visitor) {
-    if (!rel || (visitor->rel && !visitor->rel(rel, visitor->context)))
-        return;
-    walk_rel(rel->input, visitor);
-    walk_rel(rel->right, visitor);
-    each_expression(rel, walk_action, (void *)visitor);
+    Walk walk = {visitor};
+    visit_rel(rel, &walk);
+    g_clear_pointer(&walk.shared, g_hash_table_unref);
 }
 
 void walk_expr(Expr *expr, const Visitor *visitor) {
-    if (visitor->expr && !visitor->expr(expr, visitor->context))
-        return;
-    walk_rel(expr->rel, visitor);
-    LIST_FOREACH (argument, expr->args)
-        walk_expr(*argument, visitor);
+    Walk walk = {visitor};
+    visit_expr(expr, &walk);
+    g_clear_pointer(&walk.shared, g_hash_table_unref);
 }
 
 typedef struct {
@@ -75,6 +100,11 @@ static bool keep_rel(Rel *rel, void *context) {
     Collected *collected = context;
     LIST_PUSH(collected->arena, &collected->rels, rel);
     return true;
+}
+
+/* What is shared reads nothing from outside. */
+static bool keep_rel_within(Rel *rel, void *context) {
+    return keep_rel(rel, context) && rel->kind != REL_SHARED;
 }
 
 ExprList rel_expressions(Arena *arena, const Rel *rel) {
@@ -109,13 +139,13 @@ static ExprList columns_from_outside(Arena *arena, const Collected *collected) {
 ExprList rel_free_columns(Arena *arena, Rel *rel) {
     g_autoptr(Arena) scratch = arena_new();
     Collected collected = {scratch};
-    walk_rel(rel, &(Visitor){keep_rel, keep_column, &collected});
+    walk_rel(rel, &(Visitor){keep_rel_within, keep_column, &collected});
     return columns_from_outside(arena, &collected);
 }
 
 ExprList expr_free_columns(Arena *arena, Expr *expr) {
     Collected collected = {arena};
-    walk_expr(expr, &(Visitor){keep_rel, keep_column, &collected});
+    walk_expr(expr, &(Visitor){keep_rel_within, keep_column, &collected});
     return collected.rels.count ? columns_from_outside(arena, &collected) : collected.exprs;
 }
 

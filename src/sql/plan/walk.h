@@ -3,7 +3,10 @@
 
 #include "sql/plan/plan.h"
 
-/* Each callback may be NULL. It sees a node before its parts, and says whether to visit them. */
+/*
+ * Each callback may be NULL. It sees a node before its parts, and says whether to visit them. A
+ * shared plan is a part of only the first reader that a walk meets.
+ */
 typedef struct {
     bool (*rel)(Rel *rel, void *context);
     bool (*expr)(Expr *expr, void *context);

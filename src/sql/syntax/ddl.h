@@ -40,6 +40,18 @@ typedef enum {
     NOT_ENFORCED,
 } Enforcement;
 
+/* What SQLite and MySQL do with a row that breaks a constraint. */
+typedef enum { RESOLVE_AS_DECLARED, RESOLVE_FAIL, RESOLVE_IGNORE, RESOLVE_REPLACE } Resolution;
+
+/* What becomes of a row whose parent goes, or gets another key. */
+typedef enum {
+    ACTION_NONE,
+    ACTION_RESTRICT,
+    ACTION_CASCADE,
+    ACTION_SET_NULL,
+    ACTION_SET_DEFAULT,
+} ReferenceAction;
+
 typedef struct {
     ConstraintKind kind;
     Span span;
@@ -50,8 +62,12 @@ typedef struct {
     Name parent;
     NameList parent_columns;
     bool match_full;
-    bool is_inline; /* a part of its column's definition */
-    Name name;      /* absent if the engine chooses it */
+    ReferenceAction on_delete;
+    ReferenceAction on_update;
+    NameList reset;        /* the columns of ON DELETE SET NULL (...); none for all */
+    Resolution resolution; /* SQLite's ON CONFLICT */
+    bool is_inline;        /* a part of its column's definition */
+    Name name;             /* absent if the engine chooses it */
     Enforcement enforcement;
     bool deferrable;
     int partitions_without; /* of a key that was made on ONLY their parent; the catalog counts */
@@ -78,6 +94,8 @@ typedef struct {
     bool invisible;
     unsigned srid;
     Span default_value; /* empty for one that numbers itself */
+    Span on_update;     /* MySQL's ON UPDATE CURRENT_TIMESTAMP */
+    Resolution on_null; /* SQLite's NOT NULL ON CONFLICT */
     Span generated;     /* the expression of a computed column */
 } AstColumn;
 
@@ -138,7 +156,8 @@ typedef enum {
     DDL_VIEW,
     DDL_TYPE, /* an enum or a domain: one column, named VALUE */
     DDL_ALTER_TYPE,
-    DDL_TRIGGER, /* or a rule; it fires on INSERT */
+    DDL_TRIGGER,        /* or a rule; it fires on INSERT, and so when rows are loaded */
+    DDL_CHANGE_TRIGGER, /* one that fires only on UPDATE or DELETE */
     DDL_ATTACH_INDEX,
     DDL_DATABASE,     /* sets the default collation of one; with no name, of the current one */
     DDL_USE,          /* `others` are where names are looked up from now on */
@@ -173,6 +192,8 @@ typedef struct DdlStatement {
     bool only;    /* it leaves out the table's partitions */
     bool renames; /* so it makes a name too */
     bool materialized;
+    bool fires_on_update;
+    bool fires_on_delete;
     LIST(AstColumn) columns;
     AstConstraints constraints;
     LIST(AstChange) changes;

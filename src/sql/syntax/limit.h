@@ -15,6 +15,7 @@ enum {
     LIMIT_SET_OPERANDS = 500,
     LIMIT_COLUMNS = 2000, /* of a table or a result; also keys and parameters */
     LIMIT_ROW_VALUES = 500,
+    LIMIT_STATEMENTS = 20, /* of a script */
     LIMIT_WINDOWS = 500,
     LIMIT_GROUPING_SETS = 4096,
 

@@ -30,7 +30,8 @@ static const Token *closer_of(const Outliner *outliner, const Token *bracket) {
 static bool opens_query(const Token *bracket) {
     while (token_is(bracket, "("))
         bracket++;
-    return token_is_keyword_in(bracket, "select with values");
+    return token_is_keyword_in(bracket, "select with values update delete") ||
+           (token_is(bracket, "INSERT") && !token_is(bracket + 1, "("));
 }
 
 static void read_brackets(Outliner *outliner, const Level *level, const Token *first,
@@ -82,21 +83,24 @@ static bool starts_clause(const Level *level, const Token *token, const Token *b
         const char *words;
         Place place;
     } CLAUSES[] = {
-        {"select", IN_SELECT},
+        {"select returning", IN_SELECT},
         {"from join straight_join left right inner full cross natural outer", IN_FROM},
         {"on", IN_ON},
         {"where having", IN_CONDITION},
         {"group order limit offset fetch for window", IN_OPTIONAL},
-        {"union intersect except using", IN_OTHER},
+        {"union intersect except using insert update delete set do when", IN_OTHER},
     };
     const __typeof__(*CLAUSES) *clause =
         TABLE_FIND(each, CLAUSES, token_is_keyword_in(token, each->words));
     if (!clause || level->place == IN_VALUE || token_is(before, ".") || token_is(before, "AS") ||
-        (token_is_keyword_in(token, "left right") && token_is(token + 1, "(")) ||
+        (token_is(token, "UPDATE") && token_is_keyword_in(before, "for key")) ||
+        (token_is_keyword_in(token, "left right insert") && token_is(token + 1, "(")) ||
         (token_is_keyword_in(token, "from on") && token_is(before, "DISTINCT")) ||
         (token_is_keyword_in(token, "group order") && !token_is(token + 1, "BY")))
         return false;
-    *place = clause->place;
+    bool is_write = token_is(before, "DELETE") ||
+                    (token_is(token, "ON") && token_is_keyword_in(token + 1, "conflict duplicate"));
+    *place = is_write ? IN_OTHER : clause->place;
     return true;
 }
 
@@ -135,6 +139,7 @@ static void read_level(Outliner *outliner, Level level, const Token *end) {
             end_part(outliner, &level, token);
             if (token_is(token, "SELECT"))
                 token = skip_quantifier(outliner, token);
+            level.has_items |= token_is(token, "RETURNING");
             level.place = place;
             level.start = token + (place != IN_OPTIONAL);
         }

@@ -12,6 +12,10 @@
 AstStatement *parse_statement(Arena *arena, const Dialect *dialect, const Source *source, Span span,
                               Error *error);
 
+/* The same, or a write, or a script of writes whose last statement may be a query. */
+AstStatement *parse_statements(Arena *arena, const Dialect *dialect, const Source *source,
+                               Error *error);
+
 /* What not every server of the dialect accepts, as far as the syntax shows. */
 RestrictionList statement_restrictions(Arena *arena, const Dialect *dialect,
                                        const AstStatement *statement);

@@ -180,13 +180,20 @@ static void parse_type_definition(Parser *parser, DdlStatement *type) {
         type->kind = DDL_SUPPORT;
 }
 
-/* Only a trigger that fires on INSERT can change what a test database holds. */
+static void note_event(DdlStatement *trigger, const Token *event) {
+    trigger->fires_on_update |= token_is(event, "UPDATE");
+    trigger->fires_on_delete |= token_is(event, "DELETE");
+    if (token_is(event, "INSERT"))
+        trigger->kind = DDL_TRIGGER;
+    else if (trigger->kind != DDL_TRIGGER && (trigger->fires_on_update || trigger->fires_on_delete))
+        trigger->kind = DDL_CHANGE_TRIGGER;
+}
+
 static void parse_trigger(Parser *parser, DdlStatement *trigger) {
     parser_accept(parser, "IF NOT EXISTS");
     trigger->own_name = parse_qualified_name(parser, "a name for the trigger", &(Name){0});
     while (!at_statement_end(parser) && !parser_sees(parser, "ON"))
-        if (token_is(parser_take(parser), "INSERT"))
-            trigger->kind = DDL_TRIGGER;
+        note_event(trigger, parser_take(parser));
     parser_expect(parser, "ON");
     parse_subject(parser, trigger, "a table");
     skip_routine(parser);
@@ -199,9 +206,8 @@ static void parse_rule(Parser *parser, DdlStatement *rule) {
     const Token *event = parser_take(parser);
     parser_expect(parser, "TO");
     parse_subject(parser, rule, "a table");
-    if (token_is(event, "INSERT")) {
-        rule->kind = DDL_TRIGGER;
-    } else if (token_is(event, "SELECT")) {
+    note_event(rule, event);
+    if (token_is(event, "SELECT")) {
         rule->kind = DDL_ALTER;
         rule->unmodelled = "a rule on SELECT";
     }

@@ -58,6 +58,9 @@ void parse_other(Parser *parser, DdlStatement *statement);
 /* COLLATE or CHARACTER SET. False if neither is here. */
 bool parse_text_rule(Parser *parser, AstTextRules *rules);
 
+/* The word after SQLite's ON CONFLICT or OR. */
+Resolution parse_conflict_resolution(Parser *parser);
+
 void parse_key(Parser *parser, AstConstraint *key);
 bool sees_table_constraint(const Parser *parser);
 

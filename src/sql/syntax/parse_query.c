@@ -1,5 +1,6 @@
 /* Queries: WITH, SELECT, VALUES, set operations and ORDER BY. */
 #include "sql/syntax/parser.h"
+#include "sql/syntax/write.h"
 
 bool parser_sees_query(const Parser *parser, int ahead) {
     Parser trial = *parser;
@@ -12,7 +13,8 @@ bool parser_sees_query(const Parser *parser, int ahead) {
             return false;
         trial.next++;
     }
-    return parser_sees_any(&trial, "SELECT|WITH|VALUES (|VALUES ROW|TABLE");
+    return parser_sees_any(&trial, "SELECT|WITH|TABLE") ||
+           (!parser->in_upsert && parser_sees_any(&trial, "VALUES (|VALUES ROW"));
 }
 
 /* Whether a word that the parser does not reserve goes on with the query, and so is no alias. */
@@ -20,6 +22,8 @@ static bool sees_clause(const Parser *parser) {
     Parser after = *parser;
     if (parser_accept(&after, "OFFSET"))
         return parser_peek(&after, 0)->kind != TOKEN_END && !parser_sees_any(&after, ",|)|FROM");
+    if (parser->statement && parser->statement->writes && parser_sees_any(parser, "SET|RETURNING"))
+        return true;
     if (parser_sees(parser, "STRAIGHT_JOIN"))
         return !dialect_has(parser->dialect, FOLDS_NAMES);
     return parser_sees_any(parser, "FOR|WITH|LOCK IN|INDEXED BY|USE INDEX|FORCE INDEX|IGNORE INDEX|"
@@ -249,32 +253,52 @@ AstOrder parse_order_by(Parser *parser) {
 }
 
 /* cte: name [name_list] AS [[NOT] MATERIALIZED] '(' query ')' */
-static AstCte parse_cte(Parser *parser) {
+static AstCte parse_cte(Parser *parser, bool may_write) {
     AstCte cte = {.name = parse_name(parser, "a name for the query")};
     if (parser_sees(parser, "("))
         cte.columns = parse_name_list(parser);
     parser_expect(parser, "AS");
     parser_choose_on(parser, ON_POSTGRES, "MATERIALIZED|NOT MATERIALIZED");
-    cte.query = parse_subquery(parser);
+    parser_expect(parser, "(");
+    cte.query = may_write ? parse_query_or_write(parser) : parse_query(parser);
+    if (cte.query->write)
+        parser_restrict(parser, cte.query->span, ON_POSTGRES, "takes no write in WITH", NULL);
+    parser_expect(parser, ")");
     return cte;
 }
 
-/* query: [WITH [RECURSIVE] cte (',' cte)*] compound [order_by] limits */
-AstQuery *parse_query(Parser *parser) {
+/* query: [WITH [RECURSIVE] cte (',' cte)*] (compound [order_by] limits | write) */
+static AstQuery *parse_with_head(Parser *parser, bool may_write) {
+    bool is_outermost = parser->depth == 0;
     parser_descend(parser);
     AstQuery head = {.span.start = parser_offset(parser)};
     if (parser_accept(parser, "WITH")) {
         head.recursive = parser_accept(parser, "RECURSIVE");
         do
-            LIST_PUSH(parser->arena, &head.ctes, parse_cte(parser));
+            LIST_PUSH(parser->arena, &head.ctes, parse_cte(parser, is_outermost));
         while (parser_accept(parser, ","));
     }
-    AstQuery *query = parse_compound(parser, false);
+    bool writes = may_write && parser_sees_write(parser);
+    AstQuery *query = writes ? parse_write_statement(parser) : parse_compound(parser, false);
     query->ctes = head.ctes;
     query->recursive = head.recursive;
-    query->order = parse_order_by(parser);
-    parse_limits(parser, query);
+    if (!writes) {
+        query->order = parse_order_by(parser);
+        parse_limits(parser, query);
+    } else if (head.ctes.count > 0) {
+        parser_restrict(parser, head.ctes.items[0].name.span,
+                        ON_POSTGRES | (query->write->action.kind == WRITE_INSERT ? 0 : ON_MYSQL_8),
+                        "takes no WITH before this write", NULL);
+    }
     query->span = parser_span_from(parser, head.span.start);
     parser_ascend(parser);
     return query;
+}
+
+AstQuery *parse_query(Parser *parser) {
+    return parse_with_head(parser, false);
+}
+
+AstQuery *parse_query_or_write(Parser *parser) {
+    return parse_with_head(parser, true);
 }

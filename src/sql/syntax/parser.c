@@ -228,25 +228,68 @@ NameList parse_name_list(Parser *parser) {
     return names;
 }
 
+/* Whether there was one. */
+static bool skip_semicolons(Parser *parser) {
+    int before = parser->next;
+    while (parser_accept(parser, ";"))
+        continue;
+    return parser->next > before;
+}
+
+static AstQuery *parse_one_statement(Parser *parser) {
+    if (!parser_sees_write(parser) &&
+        parser_sees_any(parser, "INSERT|UPDATE|DELETE|REPLACE|CREATE|DROP|ALTER|PRAGMA|TRUNCATE"))
+        parser_fail(parser, ERROR_SYNTAX, parser_peek(parser, 0)->span,
+                    parser->takes_writes
+                        ? "expected a query, INSERT, UPDATE, DELETE or MERGE, but this is none"
+                        : "expected a query, but this statement is not one");
+    return parse_query_or_write(parser);
+}
+
+/* script: [BEGIN ';'] (write ';')* (write | query) [';' COMMIT]. It is run as a whole anyway. */
+static AstStatement *parse_script(Parser *parser) {
+    AstStatement *script = parser->statement;
+    skip_semicolons(parser);
+    bool is_enclosed =
+        parser->takes_writes &&
+        parser_choose(parser, "BEGIN ;|BEGIN TRANSACTION ;|START TRANSACTION ;") >= 0;
+    script->span.start = parser_offset(parser);
+    for (;;) {
+        script->query = parse_one_statement(parser);
+        script->span.end = script->query->span.end;
+        bool ended = skip_semicolons(parser);
+        if (ended && is_enclosed && parser_choose(parser, "COMMIT|END") >= 0) {
+            is_enclosed = false;
+            skip_semicolons(parser);
+        }
+        const Token *rest = parser_peek(parser, 0);
+        if (rest->kind == TOKEN_END)
+            return parser->error->kind == ERROR_NONE ? script : NULL;
+        if (!ended)
+            parser_fail_expecting(parser, script->query->write ? "the end of the statement"
+                                                               : "the end of the query");
+        else if (!script->query->write || script->query->select.items.count > 0)
+            parser_fail(parser, ERROR_SECOND_STATEMENT, rest->span,
+                        script->writes ? "only the last statement of a script may return rows"
+                                       : "expected one query, but more follows");
+        LIST_PUSH(parser->arena, &script->earlier, script->query);
+        parser_limit(parser, script->earlier.count + 1, LIMIT_STATEMENTS, "statements in a script");
+        if (parser->error->kind != ERROR_NONE)
+            return NULL;
+    }
+}
+
 AstStatement *parse_statement(Arena *arena, const Dialect *dialect, const Source *source, Span span,
                               Error *error) {
     Parser parser = parser_start(arena, dialect, source, span, error);
-    while (parser_accept(&parser, ";"))
-        continue;
-    if (parser_sees_any(&parser, "INSERT|UPDATE|DELETE|CREATE|DROP|ALTER|REPLACE|PRAGMA"))
-        parser_fail(&parser, ERROR_SYNTAX, parser_peek(&parser, 0)->span,
-                    "expected a query, but this statement is not one");
-    parser.statement->query = parse_query(&parser);
-    bool ended = false;
-    while (parser_accept(&parser, ";"))
-        ended = true;
-    const Token *rest = parser_peek(&parser, 0);
-    if (rest->kind != TOKEN_END && ended)
-        parser_fail(&parser, ERROR_SECOND_STATEMENT, rest->span,
-                    "expected one query, but more follows");
-    else if (rest->kind != TOKEN_END)
-        parser_fail_expecting(&parser, "the end of the query");
-    return error->kind == ERROR_NONE ? parser.statement : NULL;
+    return parse_script(&parser);
+}
+
+AstStatement *parse_statements(Arena *arena, const Dialect *dialect, const Source *source,
+                               Error *error) {
+    Parser parser = parser_start(arena, dialect, source, source_span(source), error);
+    parser.takes_writes = true;
+    return parse_script(&parser);
 }
 
 AstExpr *parse_lone_expr(Arena *arena, const Dialect *dialect, const Source *source, Span span,

@@ -158,6 +158,7 @@ AstQuery *ast_query_new(Parser *parser, AstQueryKind kind, int start);
 AstItem parse_item(Parser *parser);
 bool parser_sees_query(const Parser *parser, int ahead);
 AstQuery *parse_query(Parser *parser);
+AstQuery *parse_query_or_write(Parser *parser);
 AstQuery *parse_subquery(Parser *parser);
 AstOrder parse_order_by(Parser *parser);
 

@@ -4,6 +4,8 @@
 enum { FEW_ROWS = 32 };
 
 static int compare_cells(Value a, Value b) {
+    if (value_is_fresh(a) || value_is_fresh(b))
+        return value_is_null(b) - value_is_null(a);
     if (!value_is_number(a) || !value_is_number(b) ||
         (a.kind == VALUE_INTEGER && b.kind == VALUE_INTEGER))
         return value_compare(a, b, COLLATION_BINARY);
@@ -74,6 +76,48 @@ static bool is_covered(const Result *a, const Result *b, bool reuse) {
         taken[j] = !reuse;
     }
     return true;
+}
+
+/* Finds a partner for the row of `a`, if need be by moving other rows on to other partners. */
+static bool find_partner(const Result *a, const Result *b, int row, int *partners, bool *tried) {
+    for (int j = 0; j < b->rows.count; j++) {
+        if (tried[j] || compare_at(a, row, b, j) != 0)
+            continue;
+        tried[j] = true;
+        if (partners[j] == 0 || find_partner(a, b, partners[j] - 1, partners, tried)) {
+            partners[j] = row + 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_fresh_value(const Result *result) {
+    return LIST_ANY(row, result->rows, ARRAY_ANY(cell, *row, result->width, value_is_fresh(*cell)));
+}
+
+/* A fresh value equals unlike ones, so the first partner of a row may be the wrong one. */
+static bool bags_equal(const Result *a, const Result *b) {
+    if (is_covered(a, b, false))
+        return true;
+    if (!has_fresh_value(a) && !has_fresh_value(b))
+        return false;
+    g_autofree int *partners = g_new0(int, b->rows.count);
+    for (int row = 0; row < a->rows.count; row++) {
+        g_autofree bool *tried = g_new0(bool, b->rows.count);
+        if (!find_partner(a, b, row, partners, tried))
+            return false;
+    }
+    return true;
+}
+
+static bool changes_equal(const Result *a, const Result *b) {
+    LIST_FOREACH (change, a->changes) {
+        const TableChange *other = result_find_change(b, change->name);
+        if (!other || !result_equal(change->after, other->after, COMPARE_BAG))
+            return false;
+    }
+    return a->changes.count == b->changes.count;
 }
 
 static bool lists_equal(const Result *a, const Result *b) {
@@ -170,14 +214,14 @@ Result result_reverse_ties(Arena *arena, const Result *result) {
 bool result_equal(const Result *a, const Result *b, Comparison comparison) {
     if (result_fails(a) || result_fails(b))
         return result_fails(a) && result_fails(b);
-    if (a->width != b->width)
+    if (a->width != b->width || !changes_equal(a, b))
         return false;
     if (comparison == COMPARE_SET)
         return is_covered(a, b, true) && is_covered(b, a, true);
     if (a->rows.count != b->rows.count)
         return false;
     return lists_equal(a, b) ||
-           (comparison == COMPARE_BAG ? is_covered(a, b, false) : orders_can_agree(a, b));
+           (comparison == COMPARE_BAG ? bags_equal(a, b) : orders_can_agree(a, b));
 }
 
 bool *result_unmatched(Arena *arena, const Result *result, const Result *other,
@@ -195,7 +239,7 @@ bool *result_unmatched(Arena *arena, const Result *result, const Result *other,
 }
 
 Result result_copy(Arena *arena, const Result *result) {
-    Result copy = {.width = result->width};
+    Result copy = {.width = result->width, .is_of_write = result->is_of_write};
     if (result->tied)
         copy.tied = arena_copy(arena, result->tied, sizeof(bool) * (size_t)result->rows.count);
     if (result_fails(result))
@@ -211,6 +255,13 @@ Result result_copy(Arena *arena, const Result *result) {
         for (int i = 0; i < copy.width; i++)
             cells[i] = value_copy(arena, (*row)[i]);
         LIST_PUSH(arena, &copy.rows, cells);
+    }
+    LIST_FOREACH (change, result->changes) {
+        Result before = result_copy(arena, &(Result){change->after->width, .rows = change->before});
+        Result after = result_copy(arena, change->after);
+        LIST_PUSH(arena, &copy.changes,
+                  (TableChange){arena_strdup(arena, change->name),
+                                arena_copy(arena, &after, sizeof after), before.rows});
     }
     return copy;
 }

@@ -13,12 +13,21 @@ typedef struct {
     const char *message;
 } Failure;
 
+/* A table that a write has changed. */
 typedef struct {
+    const char *name;
+    const struct Result *after; /* with all its rows and columns */
+    RowList before;             /* none if they are not known */
+} TableChange;
+
+typedef struct Result {
     int width;
     const char **names;
     RowList rows;
     const bool *tied; /* for each row, whether it ties with the one before; NULL if none does */
     Failure failure;  /* then there are no rows */
+    bool is_of_write;
+    LIST(TableChange) changes;
 } Result;
 
 static inline bool result_fails(const Result *result) {
@@ -36,8 +45,9 @@ typedef enum {
 int result_compare_rows(const Value *a, const Value *b, int width);
 
 /*
- * Both fail, or they have as many columns and the same rows. Names do not count. As lists, they are
- * equal if their ties can fall so that they are.
+ * Both fail, or they have as many columns, the same rows and the same changes. The names of columns
+ * do not count, and a fresh value equals all but NULL. As lists, they are equal if their ties can
+ * fall so that they are.
  */
 bool result_equal(const Result *a, const Result *b, Comparison comparison);
 
@@ -56,6 +66,21 @@ bool *result_unmatched(Arena *arena, const Result *result, const Result *other,
 
 /* A deep copy. */
 Result result_copy(Arena *arena, const Result *result);
+
+/* result_change.c */
+
+/* Adds the table to the result's changes, unless it holds just what it did. */
+void result_note_table(Arena *arena, Result *result, const char *name, RowList before,
+                       Result after);
+
+/* NULL if the table has not changed. */
+const TableChange *result_find_change(const Result *result, const char *name);
+
+/* The rows that the change takes away, and those that it brings. */
+void change_split(Arena *arena, const TableChange *change, Result *removed, Result *added);
+
+/* Makes fresh each value that another run of the same write does not have in that column. */
+void result_mark_fresh(Result *result, const Result *again);
 
 /* result_json.c; docs/json.md has the forms. */
 json_t *value_to_json(Value value);

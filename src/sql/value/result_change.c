@@ -1,1 +1,70 @@
-/* Changed tables. */
+/* The tables that a write changes. Rows are the same here only if their values are, exactly. */
+#include "sql/value/result.h"
+
+static int compare_exactly(const void *left, const void *right, void *width) {
+    const Value *a = *(Value *const *)left, *b = *(Value *const *)right;
+    int order = 0;
+    for (int i = 0; order == 0 && i < *(const int *)width; i++)
+        order = value_compare(a[i], b[i], COLLATION_BINARY);
+    return order;
+}
+
+static bool are_same_lists(RowList a, RowList b, int width) {
+    for (int i = 0; i < a.count; i++)
+        if (compare_exactly((const void *)&a.items[i], (const void *)&b.items[i], &width) != 0)
+            return false;
+    return true;
+}
+
+static RowList sorted_rows(Arena *arena, RowList rows, int width) {
+    LIST_KEEP(arena, &rows);
+    LIST_SORT_WITH(rows, compare_exactly, &width);
+    return rows;
+}
+
+void result_note_table(Arena *arena, Result *result, const char *name, RowList before,
+                       Result after) {
+    int width = after.width;
+    if (before.count != after.rows.count ||
+        !(are_same_lists(before, after.rows, width) ||
+          are_same_lists(sorted_rows(arena, before, width), sorted_rows(arena, after.rows, width),
+                         width)))
+        LIST_PUSH(arena, &result->changes,
+                  (TableChange){name, arena_copy(arena, &after, sizeof after), before});
+}
+
+const TableChange *result_find_change(const Result *result, const char *name) {
+    return LIST_FIND(change, result->changes, strcmp(change->name, name) == 0);
+}
+
+void change_split(Arena *arena, const TableChange *change, Result *removed, Result *added) {
+    int width = change->after->width;
+    *added = *removed = (Result){width, change->after->names};
+    LIST_APPEND(arena, &removed->rows, change->before);
+    LIST_FOREACH (row, change->after->rows) {
+        Value **same = LIST_FIND(
+            old, removed->rows, compare_exactly((const void *)old, (const void *)row, &width) == 0);
+        if (same)
+            LIST_REMOVE_IF(old, &removed->rows, old == same);
+        else
+            LIST_PUSH(arena, &added->rows, *row);
+    }
+}
+
+static void mark_rows(const Result *result, const Result *again) {
+    for (int column = 0; result->width == again->width && column < result->width; column++)
+        LIST_FOREACH (row, result->rows)
+            if (!value_is_null((*row)[column]) &&
+                !LIST_ANY(other, again->rows, value_identical((*other)[column], (*row)[column])))
+                (*row)[column] = value_fresh(0, 0);
+}
+
+void result_mark_fresh(Result *result, const Result *again) {
+    if (result->rows.count == again->rows.count)
+        mark_rows(result, again);
+    LIST_FOREACH (change, result->changes) {
+        const TableChange *other = result_find_change(again, change->name);
+        if (other && other->after->rows.count == change->after->rows.count)
+            mark_rows(change->after, other->after);
+    }
+}

@@ -21,6 +21,8 @@ json_t *value_to_json(Value value) {
     value = value_settle(value);
     if (value_is_null(value))
         return json_null();
+    if (value_is_fresh(value))
+        return json_pack("{sb}", "any", true);
     if (value.digits == DIGITS_UNSIGNED)
         return json_pack("{so}", "integer", json_sprintf("%" PRIu64, (uint64_t)value.integer));
     if (value_is_number(value))
@@ -41,6 +43,13 @@ static json_t *ranks_to_json(const Result *result) {
     return ranks;
 }
 
+static json_t *changes_to_json(const Result *result) {
+    json_t *tables = json_object();
+    LIST_FOREACH (change, result->changes)
+        json_object_set_new(tables, change->name, result_to_json(change->after));
+    return tables;
+}
+
 json_t *result_to_json(const Result *result) {
     if (result_fails(result))
         return json_pack("{s{ssso}}", "error", "sqlstate", result->failure.sqlstate, "message",
@@ -56,6 +65,7 @@ json_t *result_to_json(const Result *result) {
             json_array_append_new(cells, value_to_json((*row)[i]));
         json_array_append_new(rows, cells);
     }
-    return json_pack("{sososo*}", "columns", columns, "rows", rows, "ranks",
-                     result->tied ? ranks_to_json(result) : NULL);
+    return json_pack("{sososo*so*}", "columns", columns, "rows", rows, "ranks",
+                     result->tied ? ranks_to_json(result) : NULL, "tables",
+                     result->is_of_write ? changes_to_json(result) : NULL);
 }
