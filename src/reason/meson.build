@@ -19,6 +19,7 @@ sources = files(
   'querygen/invent_schema.c', 'querygen/template.c',
 
   'classes/classes.c', 'classes/classes_expr.c', 'classes/classes_sum.c',
+  'classes/classes_children.c', 'classes/classes_null.c', 'classes/classes_pattern.c',
   'classes/classes_write.c',
 
   'workspace/approach.c', 'workspace/approximate.c', 'workspace/asking.c', 'workspace/draft.c',

@@ -40,11 +40,11 @@ const char *classifier_quote(const Classifier *classifier, const Expr *expr) {
     return expr->source ? quote_span(classifier, expr->source, expr->span) : NULL;
 }
 
-static const char *name_of(const Classifier *classifier, const Rel *rel) {
+const char *classifier_name(const Classifier *classifier, const Rel *rel) {
     if (rel->kind != REL_JOIN)
         return rel->alias ? rel->alias : "the subquery";
-    return arena_printf(classifier->arena, "%s and %s", name_of(classifier, rel->input),
-                        name_of(classifier, rel->right));
+    return arena_printf(classifier->arena, "%s and %s", classifier_name(classifier, rel->input),
+                        classifier_name(classifier, rel->right));
 }
 
 static Expr *compared(Classifier *classifier, Expr *count, CompareOp op, int64_t number) {
@@ -82,6 +82,20 @@ Rel *probe_row_count(Classifier *classifier, Rel *rel, CompareOp op, int64_t cou
     return probe_group_size(classifier, rel, (ExprList){0}, op, count);
 }
 
+void class_keep_visible(Classifier *classifier, Class *class) {
+    Schema *schema = classifier->schema;
+    const Rel *distinct = classifier->distinct;
+    if (!distinct)
+        return;
+    Rel *repeats =
+        probe_group_size(classifier, distinct->input, distinct->exprs, COMPARE_GREATER, 1);
+    Rel *none = probe_row_count(classifier, repeats, COMPARE_EQUAL, 0);
+    class->probe = rel_filter(schema, rel_project(schema, none, (ExprList){0}),
+                              expr_subquery(schema, EXPR_EXISTS, class->probe, NULL));
+    class->description =
+        arena_printf(classifier->arena, "%s, with no duplicate for DISTINCT", class->description);
+}
+
 /* The rows of `side` whose number of partners stands so to `count`. */
 static Rel *probe_partners(Classifier *classifier, const Rel *join, Rel *side, CompareOp op,
                            int count) {
@@ -95,7 +109,8 @@ static Rel *probe_partners(Classifier *classifier, const Rel *join, Rel *side, C
 
 static void classify_join(Classifier *classifier, Rel *join, Rel *pairs) {
     Rel *const sides[] = {join->input, join->right};
-    const char *const names[] = {name_of(classifier, sides[0]), name_of(classifier, sides[1])};
+    const char *const names[] = {classifier_name(classifier, sides[0]),
+                                 classifier_name(classifier, sides[1])};
     class_add(classifier, rel_filter(classifier->schema, pairs, join->condition),
               "a row of %s matches one of %s", names[0], names[1]);
     for (int side = 0; side < (join->lateral ? 1 : 2); side++) {
@@ -286,7 +301,13 @@ void classify_rel(Classifier *classifier, Rel *rel) {
     ExprList where = {0};
     if (rel->kind == REL_FILTER)
         expr_conjuncts(classifier->arena, rel->condition, &where);
-    classify_joins(classifier, rel->kind == REL_JOIN ? rel : rel->input, where);
+    Rel *from = rel->kind == REL_JOIN ? rel : rel->input;
+    Rel *above = classifier->distinct;
+    if (rel->kind == REL_DISTINCT && !classifier->outer)
+        classifier->distinct = rel;
+    classify_joins(classifier, from, where);
+    classifier->distinct = above;
+    classify_joined_children(classifier, from, where);
     switch (rel->kind) {
     case REL_JOIN:
         return;
@@ -320,6 +341,7 @@ void classify_rel(Classifier *classifier, Rel *rel) {
     ExprList exprs = rel_expressions(classifier->arena, rel);
     LIST_FOREACH (expr, exprs)
         classify_value(classifier, rel->input, *expr);
+    classify_queried_children(classifier, rel->input, exprs);
 }
 
 Classification classify_query(Schema *schema, const Query *query) {

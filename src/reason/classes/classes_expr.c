@@ -160,13 +160,31 @@ static void classify_parts(Classifier *classifier, Place place, Expr *part, bool
         classify_parts(classifier, place, part->args.items[i], true);
 }
 
-static void classify_operands(Classifier *classifier, Rel *rows, Expr *expr);
+static void classify_operands(Classifier *classifier, Place place, Expr *expr);
+
+/* A row that both sides take counts twice if the OR is written as a UNION ALL or a join. */
+static void classify_overlap(Classifier *classifier, Place place, const Expr *either) {
+    for (int i = 1; i < MIN(either->args.count, MOST_MEMBERS); i++) {
+        Expr *left = either->args.items[i - 1], *right = either->args.items[i];
+        while (left->kind == EXPR_OR && has_written_operands(left))
+            left = left->args.items[left->args.count - 1];
+        if (left->source && right->source)
+            class_add(classifier,
+                      probe_deciding(classifier, place,
+                                     expr_connect(classifier->schema, EXPR_AND, left, right)),
+                      "both %s and %s are true%s", classifier_quote(classifier, left),
+                      classifier_quote(classifier, right),
+                      place.deciding ? " and decide the outcome" : "");
+    }
+}
 
 static void classify_at(Classifier *classifier, Place place, Expr *condition) {
     if (has_written_operands(condition)) {
         for (int i = 0; i < condition->args.count; i++)
             classify_at(classifier, place_within(classifier->schema, place, condition, i),
                         condition->args.items[i]);
+        if (condition->kind == EXPR_OR)
+            classify_overlap(classifier, place, condition);
         return;
     }
     const char *text = classifier_quote(classifier, condition);
@@ -174,7 +192,7 @@ static void classify_at(Classifier *classifier, Place place, Expr *condition) {
         classify_truths(classifier, place, condition, text);
         classify_parts(classifier, place, condition, false);
     }
-    classify_operands(classifier, place.rows, condition);
+    classify_operands(classifier, place, condition);
 }
 
 void classify_condition(Classifier *classifier, Rel *rows, Expr *condition) {
@@ -232,8 +250,33 @@ static void classify_case(Classifier *classifier, Rel *rows, const Expr *expr) {
     classifier->in_branch = was_in_branch;
 }
 
-static void classify_operands(Classifier *classifier, Rel *rows, Expr *expr) {
+static bool is_condition(const Expr *expr) {
+    return expr->type.kind == TYPE_BOOLEAN && expr->kind != EXPR_COLUMN &&
+           expr->kind != EXPR_CASE && expr->kind != EXPR_COALESCE;
+}
+
+static void classify_call(Classifier *classifier, Place place, Expr *call) {
     Schema *schema = classifier->schema;
+    Operation operation = call->function->operation;
+    Expr *divisor = operation >= OPERATION_DIVIDE && operation <= OPERATION_REMAINDER
+                        ? call->args.items[call->args.count - 1]
+                        : NULL;
+    if (divisor && divisor->source && divisor->kind != EXPR_CONSTANT &&
+        !dialect_has(schema->dialect, ZERO_DIVISOR_FAILS))
+        class_add(
+            classifier,
+            rel_filter(schema, place.rows,
+                       expr_compare(schema, COMPARE_EQUAL, divisor,
+                                    expr_constant(schema, value_integer(0)), COLLATION_BINARY)),
+            "the divisor %s is zero", classifier_quote(classifier, divisor));
+    if (operation == OPERATION_PATTERN)
+        classify_pattern(classifier, place.rows, place.deciding, call);
+    probe_sum_operand(classifier, place.rows, call);
+}
+
+static void classify_operands(Classifier *classifier, Place place, Expr *expr) {
+    Schema *schema = classifier->schema;
+    Rel *rows = place.rows;
     if (expr->rel) {
         classify_subquery(classifier, rows, expr);
         return;
@@ -242,7 +285,6 @@ static void classify_operands(Classifier *classifier, Rel *rows, Expr *expr) {
         classify_case(classifier, rows, expr);
         return;
     }
-    Expr *last = expr->args.count > 0 ? expr->args.items[expr->args.count - 1] : NULL;
     if (expr->kind == EXPR_COALESCE && expr->args.items[0]->source) {
         Expr *is_null = expr_is_null(schema, expr->args.items[0]);
         const char *text = classifier_quote(classifier, expr->args.items[0]);
@@ -251,26 +293,20 @@ static void classify_operands(Classifier *classifier, Rel *rows, Expr *expr) {
         class_add(classifier, rel_filter(schema, rows, expr_not(schema, is_null)),
                   "%s is not NULL and is kept", text);
     }
-    bool divides = expr->function && expr->function->operation >= OPERATION_DIVIDE &&
-                   expr->function->operation <= OPERATION_REMAINDER;
-    if (divides && last && last->source && last->kind != EXPR_CONSTANT &&
-        !dialect_has(schema->dialect, ZERO_DIVISOR_FAILS))
-        class_add(
-            classifier,
-            rel_filter(schema, rows,
-                       expr_compare(schema, COMPARE_EQUAL, last,
-                                    expr_constant(schema, value_integer(0)), COLLATION_BINARY)),
-            "the divisor %s is zero", classifier_quote(classifier, last));
     if (expr->function)
-        probe_sum_operand(classifier, rows, expr);
+        classify_call(classifier, place, expr);
+    if (expr->function || (expr->kind == EXPR_COMPARE && expr->op != COMPARE_SAME))
+        classify_null_arguments(classifier, rows, place.deciding, expr);
     /* The parts of BETWEEN and IN share their first operand. */
-    for (int i = 0; i < (is_connective(expr) ? MIN(1, expr->args.count) : expr->args.count); i++)
-        (is_connective(expr) ? classify_operands : classify_value)(classifier, rows,
-                                                                   expr->args.items[i]);
+    for (int i = 0; i < (is_connective(expr) ? MIN(1, expr->args.count) : expr->args.count); i++) {
+        Expr *operand = expr->args.items[i];
+        if (is_condition(operand) && !is_connective(expr))
+            classify_condition(classifier, rows, operand);
+        else
+            classify_operands(classifier, place, operand);
+    }
 }
 
 void classify_value(Classifier *classifier, Rel *rows, Expr *expr) {
-    bool is_condition = expr->type.kind == TYPE_BOOLEAN && expr->kind != EXPR_COLUMN &&
-                        expr->kind != EXPR_CASE && expr->kind != EXPR_COALESCE;
-    (is_condition ? classify_condition : classify_operands)(classifier, rows, expr);
+    (is_condition(expr) ? classify_at : classify_operands)(classifier, (Place){rows}, expr);
 }

@@ -50,6 +50,7 @@ typedef struct {
     GoalList claimed; /* what the case being shrunk must go on meeting */
     Comparison comparison;
     unsigned settings_allowed; /* that a case may need */
+    bool sends_null;           /* a case may have a NULL parameter */
     const Expr *culprit;       /* what must fail in the case being shrunk */
     int needed_rows;
     int turn;
@@ -113,9 +114,18 @@ static bool has_zero_date(const Database *database) {
     return false;
 }
 
+static bool has_null_parameter(const Database *database) {
+    const Table *parameters = database->schema->parameters;
+    return parameters &&
+           LIST_ANY(row, database_rows(database, parameters),
+                    LIST_ANY(column, parameters->columns,
+                             column->queried &&
+                                 value_is_null((*row)[column - parameters->columns.items])));
+}
+
 /* A test can set its time zone, but not the server's collation, nor whether it takes zero dates. */
 static bool runs_anywhere(Builder *builder, const Database *database) {
-    return !has_zero_date(database) &&
+    return !has_zero_date(database) && (builder->sends_null || !has_null_parameter(database)) &&
            !(workspace_settings_needed(builder->workspace, database) &
              ~builder->settings_allowed) &&
            observe_rows_load(builder->workspace, database);
@@ -413,12 +423,14 @@ bool suite_from_plan(Workspace *workspace, Query *query, const GenOptions *optio
         query_show_order(workspace->schema, query);
 
     Database empty = generator_empty(workspace->generator, workspace->arena);
+    builder.sends_null = has_null_parameter(&empty);
     add_case(&builder, &empty);
     double seconds = deadline_seconds_left(workspace->deadline);
     Deadline search_end = deadline_within(workspace->deadline, seconds * SEARCH_SHARE);
     grow_cases(&builder, search_end);
     builder.settings_allowed |= evaluator_settings_read(workspace->evaluator) & SETTING_TIME_ZONE;
-    if (builder.settings_allowed & SETTING_TIME_ZONE)
+    builder.sends_null = workspace->schema->parameters != NULL;
+    if ((builder.settings_allowed & SETTING_TIME_ZONE) || builder.sends_null)
         grow_cases(&builder, search_end);
 
     suite->bound =

@@ -62,6 +62,29 @@ static const Scenario SCENARIOS[] = {
      "SELECT goals FROM player ORDER BY goals DESC LIMIT 4 OFFSET 1",
      {"rows lie on both sides of the LIMIT", "the rows just fill the LIMIT",
       "OFFSET skips exactly all rows"}},
+    {"NULL arguments",
+     "SELECT max(age, team_id), goals + age FROM player WHERE id > 1 OR age < team_id",
+     {"only `age` is NULL in `max(age, team_id)`", "only `team_id` is NULL in `max(age, team_id)`",
+      "`age` is NULL in `goals + age`",
+      "only `age` is NULL in `age < team_id` and decides the outcome",
+      "both `id > 1` and `age < team_id` are true"}},
+    {"a NULL argument that DISTINCT could hide",
+     "SELECT DISTINCT goals FROM player WHERE age < team_id",
+     {"only `age` is NULL in `age < team_id`, with no duplicate for DISTINCT"}},
+    {"near misses",
+     "SELECT id FROM team WHERE ',' || name || ',' LIKE '%,a!_7,%' ESCAPE '!'",
+     {"`',' || name || ','` is like `'%,a!_7,%'` in another case",
+      "`',' || name || ','` is like `'%,a!_7,%'` with a letter for its `_`",
+      "`',' || name || ','` is like `'%,a!_7,%'` with more before its first word",
+      "`',' || name || ','` is like `'%,a!_7,%'` with more after its last word"}},
+    {"two subqueries of children",
+     "SELECT (SELECT COUNT(*) FROM player a WHERE a.team_id = t.id),"
+     " (SELECT MAX(goals) FROM player b WHERE b.age = t.id) FROM team t",
+     {"one row has several matches both in a and in b"}},
+    {"two joins of children",
+     "SELECT n, b.id FROM team t LEFT JOIN (SELECT team_id, COUNT(*) AS n FROM player a GROUP BY 1)"
+     " AS g ON g.team_id = t.id JOIN player b ON b.goals = t.id",
+     {"one row has several matches both in a and in b"}},
     {"windows",
      "SELECT id, RANK() OVER (PARTITION BY team_id ORDER BY goals) FROM player",
      {"a partition has several rows", "two partitions differ in `team_id`"}},
@@ -115,6 +138,26 @@ static void test_mutants_add_no_parameters(void) {
     }
 }
 
+static void test_a_parameter_is_null_only_for_a_class(void) {
+    g_autoptr(Arena) arena = arena_new();
+    Error error = {0};
+    g_autoptr(Workspace) workspace =
+        fixture_open(arena, "sqlite", SCHEMA,
+                     "SELECT id FROM player WHERE age > :least AND goals = :goals", NULL, false);
+    Suite suite = {0};
+    g_assert_true(gen_run(workspace, &(GenOptions){0}, &suite, &error));
+    int with_null = 0;
+    LIST_FOREACH (test, suite.cases) {
+        const Value *sent =
+            database_rows(&test->example.database, workspace->schema->parameters).items[0];
+        g_assert_false(value_is_null(sent[0]));
+        with_null += value_is_null(sent[1]);
+        g_assert_true(value_is_null(sent[1]) ==
+                      text_list_has(test->covers, "`goals = :goals` is NULL"));
+    }
+    g_assert_cmpint(with_null, ==, 1);
+}
+
 static void test_no_time_leaves_classes_undecided(void) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Workspace) workspace =
@@ -149,6 +192,8 @@ int main(int argc, char **argv) {
         g_test_add_data_func(title, &SCENARIOS[i], test_example);
     }
     g_test_add_func("/gen/mutants add no parameters", test_mutants_add_no_parameters);
+    g_test_add_func("/gen/a parameter is NULL only for a class",
+                    test_a_parameter_is_null_only_for_a_class);
     g_test_add_func("/gen/no time leaves classes undecided", test_no_time_leaves_classes_undecided);
     g_test_add_func("/gen/an open result is never expected", test_an_open_result_is_never_expected);
     return g_test_run();
