@@ -22,7 +22,7 @@ sources = files(
   'cli/diagnose/diagnose_command.c', 'cli/diagnose/event_printer.c',
   'cli/diagnose/explain_command.c', 'cli/diagnose/show_trace.c', 'cli/diff_command.c',
   'cli/gen_command.c', 'cli/hunt_command.c', 'cli/logic_test.c', 'cli/options.c', 'cli/scope.c',
-  'cli/serve_command.c', 'cli/show.c', 'cli/suite_writer.c',
+  'cli/serve_command.c', 'cli/show.c', 'cli/suite_writer.c', 'cli/table_checks.c',
 )
 
 app = declare_dependency(

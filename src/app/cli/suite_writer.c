@@ -2,6 +2,7 @@
 
 #include "app/cli/logic_test.h"
 #include "app/cli/show.h"
+#include "app/cli/table_checks.h"
 #include "sql/evaluator/script.h"
 #include "sql/plan/creation.h"
 #include "sql/syntax/lexer.h"
@@ -10,7 +11,11 @@
 
 #include <inttypes.h>
 
-enum { CLOCK_IS_A_SETTING = MYSQL };
+enum {
+    CLOCK_IS_A_SETTING = MYSQL,
+    KEYS_ARE_OPTIONAL = SQLITE,   /* foreign ones are checked only on request */
+    CAN_HASTEN_CHECKS = POSTGRES, /* that would wait for a commit */
+};
 
 struct SuiteFormat {
     const char *name;
@@ -97,8 +102,15 @@ static void write_title(const SuiteWriter *writer, const char *marker, const Cas
                       arena_printf(writer->workspace->arena, "It needs %s.", settings));
 }
 
+static TextList creation_of(const Schema *schema) {
+    TextList statements = schema_creation(schema);
+    if (schema->is_written && dialect_has(schema->dialect, KEYS_ARE_OPTIONAL))
+        LIST_PUSH(schema->arena, &statements, "PRAGMA foreign_keys = ON");
+    return statements;
+}
+
 static void start_sql(SuiteWriter *writer) {
-    TextList statements = schema_creation(writer->workspace->schema);
+    TextList statements = creation_of(writer->workspace->schema);
     bool splits_bodies = dialect_has(writer->workspace->schema->dialect, ROUTINES_NEED_DELIMITER);
     LIST_FOREACH (statement, statements)
         if (splits_bodies && strchr(*statement, ';'))
@@ -126,30 +138,70 @@ static const char *describe_expected(Arena *arena, const Result *expected, bool 
                                                     : "in this order");
 }
 
-static void add_sql(SuiteWriter *writer, Arena *arena, const Case *test) {
-    const Schema *schema = writer->workspace->schema;
-    TextList settings = settings_of(arena, &test->example);
-    fputc('\n', writer->stream);
-    write_title(writer, "--", test);
-    fputs("BEGIN;\n", writer->stream);
-    LIST_FOREACH (statement, settings)
-        fprintf(writer->stream, "%s;\n", *statement);
-    fputs(test->example.inserts, writer->stream);
-    write_comment(writer->stream, "-- Expect",
-                  describe_expected(arena, &test->expected, writer->workspace->subjects[0].sorts));
-    LIST_FOREACH (row, test->expected.rows) {
+/* False if a script cannot test the case, since it cannot stop the clock that the schema reads. */
+static bool expect_in_script(Workspace *workspace, Arena *arena, const Case *test,
+                             Result *expected) {
+    *expected = test->expected;
+    return !(test->example.settings_needed & SETTING_CLOCK) ||
+           dialect_has(workspace->schema->dialect, CLOCK_IS_A_SETTING) ||
+           !workspace->subjects[0].mentions.schema_reads_clock ||
+           workspace_free_from_clock(workspace, arena, &test->example.database, expected);
+}
+
+static const char UNTESTABLE[] =
+    "It is left out, since a script cannot stop the clock that the schema reads.";
+
+static void write_expected(const SuiteWriter *writer, const char *words, const Result *expected) {
+    write_comment(writer->stream, "-- Expect", words);
+    LIST_FOREACH (row, expected->rows) {
         g_autoptr(GString) line = g_string_new(NULL);
-        for (int i = 0; i < test->expected.width; i++) {
+        for (int i = 0; i < expected->width; i++) {
             g_string_append(line, i > 0 ? ", " : "");
-            value_write_literal(line, (*row)[i], schema->dialect);
+            value_write_literal(line, (*row)[i], writer->workspace->schema->dialect);
         }
         write_comment(writer->stream, "--  ", line->str);
     }
-    fprintf(writer->stream, "%s;\nROLLBACK;\n",
-            one_line(arena, writer->workspace->subjects, &test->example.database));
-    TextList deletes = schema_sweeps(arena, schema);
-    LIST_FOREACH (statement, deletes)
+}
+
+/* What goes between the rows and the statement. */
+static TextList last_preparations(Arena *arena, const Schema *schema) {
+    TextList statements = {0};
+    if (schema->is_written && dialect_has(schema->dialect, CAN_HASTEN_CHECKS) &&
+        schema_has_deferrable_rule(schema))
+        LIST_PUSH(arena, &statements, "SET CONSTRAINTS ALL IMMEDIATE");
+    return statements;
+}
+
+static void write_sql_statements(const SuiteWriter *writer, TextList statements) {
+    LIST_FOREACH (statement, statements)
         fprintf(writer->stream, "%s;\n", *statement);
+}
+
+static void add_sql(SuiteWriter *writer, Arena *arena, const Case *test) {
+    Workspace *workspace = writer->workspace;
+    const Database *database = &test->example.database;
+    Result expected;
+    fputc('\n', writer->stream);
+    write_title(writer, "--", test);
+    if (!expect_in_script(workspace, arena, test, &expected)) {
+        write_comment(writer->stream, "--", UNTESTABLE);
+        return;
+    }
+    fputs("BEGIN;\n", writer->stream);
+    write_sql_statements(writer, settings_of(arena, &test->example));
+    fputs(test->example.inserts, writer->stream);
+    write_sql_statements(writer, last_preparations(arena, workspace->schema));
+    if (expected.width > 0 || result_fails(&expected))
+        write_expected(writer, describe_expected(arena, &expected, workspace->subjects[0].sorts),
+                       &expected);
+    fprintf(writer->stream, "%s;\n", one_line(arena, workspace->subjects, database));
+    TableChecks checks = list_table_checks(workspace, arena, database, &expected);
+    LIST_FOREACH (check, checks) {
+        write_expected(writer, describe_expected(arena, &check->expected, false), &check->expected);
+        fprintf(writer->stream, "%s;\n", check->sql);
+    }
+    fputs("ROLLBACK;\n", writer->stream);
+    write_sql_statements(writer, schema_sweeps(arena, workspace->schema));
 }
 
 static void write_statement(const SuiteWriter *writer, const char *sql) {
@@ -158,33 +210,45 @@ static void write_statement(const SuiteWriter *writer, const char *sql) {
             logic_sql(arena, writer->workspace->schema->dialect, sql));
 }
 
-static void start_logic_test(SuiteWriter *writer) {
-    fputs("hash-threshold 0\n\n", writer->stream);
-    TextList statements = schema_creation(writer->workspace->schema);
+static void write_statements(const SuiteWriter *writer, TextList statements) {
     LIST_FOREACH (statement, statements)
         write_statement(writer, *statement);
 }
 
+static void start_logic_test(SuiteWriter *writer) {
+    fputs("hash-threshold 0\n\n", writer->stream);
+    write_statements(writer, creation_of(writer->workspace->schema));
+}
+
 static void add_logic_test(SuiteWriter *writer, Arena *arena, const Case *test) {
     Workspace *workspace = writer->workspace;
+    const Schema *schema = workspace->schema;
+    const Database *database = &test->example.database;
+    Result expected;
     write_title(writer, "#", test);
+    if (!expect_in_script(workspace, arena, test, &expected)) {
+        fprintf(writer->stream, "# %s\n\n", UNTESTABLE);
+        return;
+    }
     write_statement(writer, "BEGIN");
-    TextList settings = settings_of(arena, &test->example);
-    LIST_FOREACH (statement, settings)
-        write_statement(writer, *statement);
-    Inserts inserts = database_inserts(workspace->evaluator, arena, &test->example.database, true);
-    TextList refreshes = schema_refreshes(arena, workspace->schema);
-    LIST_APPEND(arena, &inserts.statements, refreshes);
-    LIST_FOREACH (statement, inserts.statements)
-        write_statement(writer, *statement);
-    const char *sql = one_line(arena, workspace->subjects, &test->example.database);
-    fputs(logic_query(arena, workspace->schema->dialect, sql, &test->expected,
-                      workspace->subjects[0].sorts),
-          writer->stream);
+    write_statements(writer, settings_of(arena, &test->example));
+    write_statements(writer,
+                     database_inserts(workspace->evaluator, arena, database, true).statements);
+    write_statements(writer, schema_refreshes(arena, schema));
+    write_statements(writer, database_advances(arena, database));
+    write_statements(writer, last_preparations(arena, schema));
+    const char *sql = one_line(arena, workspace->subjects, database);
+    if (result_fails(&expected) || (expected.width > 0 && !result_has_fresh_value(&expected)))
+        fputs(logic_query(arena, schema->dialect, sql, &expected, workspace->subjects[0].sorts),
+              writer->stream);
+    else
+        write_statement(writer, sql);
+    TableChecks checks = list_table_checks(workspace, arena, database, &expected);
+    LIST_FOREACH (check, checks)
+        fputs(logic_query(arena, schema->dialect, check->sql, &check->expected, false),
+              writer->stream);
     write_statement(writer, "ROLLBACK");
-    TextList deletes = schema_sweeps(arena, workspace->schema);
-    LIST_FOREACH (statement, deletes)
-        write_statement(writer, *statement);
+    write_statements(writer, schema_sweeps(arena, schema));
 }
 
 static const SuiteFormat FORMATS[] = {

@@ -96,11 +96,6 @@ static EngineStatus check_deferred_keys(Engine *engine, Deadline deadline, Arena
     return ENGINE_REJECTED;
 }
 
-static bool has_deferred_key(const Schema *schema) {
-    return LIST_ANY(table, schema->used,
-                    LIST_ANY(key, (*table)->definition->constraints, key->deferrable));
-}
-
 EngineStatus write_and_undo(Engine *engine, const Schema *schema, Snapshot before,
                             TextList statements, Deadline deadline, Arena *arena, Result *result,
                             bool *is_undone, Error *error) {
@@ -112,7 +107,7 @@ EngineStatus write_and_undo(Engine *engine, const Schema *schema, Snapshot befor
             status = engine_run(engine, (Statement){*sql}, deadline, arena, result, error);
     }
     if (status == ENGINE_DONE && dialect_has(schema->dialect, DEFERS_TO_COMMIT) &&
-        has_deferred_key(schema))
+        schema_has_deferrable_rule(schema))
         status = check_deferred_keys(engine, deadline, arena, error);
     Snapshot after = {0};
     if (status == ENGINE_DONE)

@@ -115,12 +115,32 @@ static void replace_with_text(Mutation *mutation, const AstExpr *whole, const As
                  sql->str);
 }
 
+static bool is_connective(const AstExpr *expr, const char *word) {
+    return expr->kind == AST_BINARY && strcmp(expr->text, word) == 0;
+}
+
+/* AND binds more tightly than OR, which people forget in both ways. */
+static void mutate_brackets(Mutation *mutation, const AstExpr *expr, int side) {
+    const AstExpr *inner = expr->args.items[side];
+    if (is_connective(expr, "and") && is_connective(inner, "or"))
+        mutation_add(mutation, expr->span, inner->span, "%s",
+                     mutation_text(mutation, span_join(inner->args.items[0]->span,
+                                                       inner->args.items[1]->span)));
+    if (!is_connective(expr, "or") || !is_connective(inner, "and") || inner->bracketed)
+        return;
+    const AstExpr *outer = expr->args.items[!side], *next = inner->args.items[!side];
+    Span near = side ? span_join(outer->span, next->span) : span_join(next->span, outer->span);
+    mutation_add(mutation, expr->span, near, "(%s)", mutation_text(mutation, near));
+}
+
 static void mutate_binary(Mutation *mutation, const AstExpr *expr) {
     const AstExpr *left = expr->args.items[0];
     const AstExpr *right = expr->args.items[1];
     bool compares = strchr("=<>", expr->text[0]) && strcmp(expr->text, "<<") != 0 &&
                     strcmp(expr->text, ">>") != 0;
     confuse(mutation, expr->span, expr->keyword, expr->text);
+    mutate_brackets(mutation, expr, 0);
+    mutate_brackets(mutation, expr, 1);
     if (strcmp(expr->text, "is") == 0) {
         mutation_add(mutation, expr->span, expr->span, "(NOT (%s))",
                      mutation_text(mutation, expr->span));

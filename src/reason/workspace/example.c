@@ -1,5 +1,5 @@
 /* A database as it is shown to users, with the settings that it needs. */
-#include "reason/workspace/workspace.h"
+#include "reason/workspace/observe.h"
 #include "sql/evaluator/script.h"
 #include "sql/evaluator/validity.h"
 
@@ -51,6 +51,33 @@ Example workspace_example(Workspace *workspace, Arena *arena, const Database *da
     example.inserts = database_script(workspace->evaluator, arena, &example.database);
     example.settings_needed = workspace_settings_needed(workspace, &example.database);
     return example;
+}
+
+static bool outcome_at(Workspace *workspace, Arena *arena, Database database, Settings settings,
+                       Result *result) {
+    const Subject *subject = &workspace->subjects[0];
+    database.settings = settings;
+    if (workspace->is_observed)
+        return observe_outcomes(workspace, arena, &database, result);
+    EvalStatus status =
+        eval_first(subject->evaluator, arena, &database, subject->query, result, &(bool){false});
+    return status == EVAL_DONE || status == EVAL_FAILS;
+}
+
+bool workspace_free_from_clock(Workspace *workspace, Arena *arena, const Database *database,
+                               Result *result) {
+    SettingsList others =
+        settings_unlike(arena, workspace->schema->dialect, database->settings, SETTING_CLOCK);
+    bool is_free = true;
+    *result = result_copy(arena, result);
+    LIST_FOREACH (settings, others) {
+        Result other = {0};
+        bool has_outcome = outcome_at(workspace, arena, *database, *settings, &other);
+        if (has_outcome)
+            result_mark_fresh(result, &other);
+        is_free = is_free && has_outcome && result_equal(result, &other, COMPARE_BAG);
+    }
+    return is_free;
 }
 
 bool workspace_can_replay(const Workspace *workspace, const Example *example) {

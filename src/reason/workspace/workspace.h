@@ -134,6 +134,13 @@ typedef struct {
 /* Copies the database into `arena` and fills its idle columns. */
 Example workspace_example(Workspace *workspace, Arena *arena, const Database *database);
 
+/*
+ * For a test that cannot stop the clock which the schema reads: makes fresh the values of `result`
+ * that come from the clock. False if more than its values do.
+ */
+bool workspace_free_from_clock(Workspace *workspace, Arena *arena, const Database *database,
+                               Result *result);
+
 /* False if the stage cannot have the collation that the example needs, and so cannot confirm it. */
 bool workspace_can_replay(const Workspace *workspace, const Example *example);
 

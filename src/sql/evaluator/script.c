@@ -61,6 +61,10 @@ static const char *full_name(Arena *arena, const Dialect *dialect, const char *q
     return arena_strdup(arena, out->str);
 }
 
+const char *table_sql_name(Arena *arena, const Schema *schema, const Table *table) {
+    return full_name(arena, schema->dialect, table->definition->qualifier, table->name);
+}
+
 static const char *write_insert(Arena *arena, const Database *database, const Table *table,
                                 IntList rows, bool qualified) {
     const Dialect *dialect = database->schema->dialect;
@@ -182,9 +186,7 @@ TextList schema_sweeps(Arena *arena, const Schema *schema) {
     LIST_FOREACH (table, schema->used)
         if ((*table)->definition->ignores_foreign_keys)
             LIST_PUSH(arena, &statements,
-                      arena_printf(arena, "DELETE FROM %s",
-                                   full_name(arena, schema->dialect,
-                                             (*table)->definition->qualifier, (*table)->name)));
+                      arena_printf(arena, "DELETE FROM %s", table_sql_name(arena, schema, *table)));
     return statements;
 }
 
@@ -201,9 +203,7 @@ static void lift(Arena *arena, const Schema *schema, const Table *table, const R
     if (syntax->enforcement == NOT_ENFORCED || syntax->partitions_without > 0 ||
         definition->ignores_foreign_keys)
         return;
-    const char *alter =
-        arena_printf(arena, "ALTER TABLE %s",
-                     full_name(arena, schema->dialect, definition->qualifier, table->name));
+    const char *alter = arena_printf(arena, "ALTER TABLE %s", table_sql_name(arena, schema, table));
     if (!rule->check) {
         text_list_add(arena, &lifting->before,
                       arena_printf(arena, "%s DISABLE TRIGGER ALL", alter));
@@ -249,10 +249,7 @@ static void write_sequence(GString *out, Arena *arena, const Schema *schema, con
         return;
     }
     g_string_append(out, "pg_get_serial_sequence(");
-    value_write_literal(
-        out,
-        value_text(full_name(arena, schema->dialect, table->definition->qualifier, table->name)),
-        schema->dialect);
+    value_write_literal(out, value_text(table_sql_name(arena, schema, table)), schema->dialect);
     g_string_append(out, ", ");
     value_write_literal(out, value_text(column->name), schema->dialect);
     g_string_append_c(out, ')');

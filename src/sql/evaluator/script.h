@@ -42,8 +42,9 @@ TableList schema_parents_first(Arena *arena, const Schema *schema);
 /* As `SELECT *` shows these rows of the table. It shares their bytes. */
 Result table_show(Arena *arena, const Schema *schema, const Table *table, RowList rows);
 
-/* With its schema's name, if it has one, and with no quotes. */
+/* With its schema's name, if it has one: with no quotes, and as SQL spells it. */
 const char *table_full_name(Arena *arena, const Table *table);
+const char *table_sql_name(Arena *arena, const Schema *schema, const Table *table);
 
 /* The table's rows for people, with the columns that matter. It shares their bytes. */
 Result database_shown(Arena *arena, const Database *database, const Table *table);

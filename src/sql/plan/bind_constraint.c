@@ -195,8 +195,11 @@ static void add_fault(Binder *binder, Rel *rows, const RowFault *fault, CaveatRa
 void check_changed_rows(Binder *binder, const RowChange *change, CaveatRank rank) {
     ChangedRows rows = change_read(binder->schema, change);
     RowFaults faults = list_faults(binder, change, rows.after);
-    LIST_FOREACH (fault, faults)
+    LIST_FOREACH (fault, faults) {
+        if (change->cause)
+            fault->message = arena_printf(binder->arena, "%s %s", fault->message, change->cause);
         add_fault(binder, rows.rel, fault, rank);
+    }
 }
 
 Expr *passes_row_checks(Binder *binder, const RowChange *change, ChangedRows rows) {

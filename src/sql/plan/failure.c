@@ -62,9 +62,14 @@ static bool survey_node(Expr *expr, void *context) {
     return true;
 }
 
+/* What is shared runs once, whatever reads it. */
+static bool is_run_here(Rel *rel, G_GNUC_UNUSED void *context) {
+    return rel->kind != REL_SHARED;
+}
+
 static Survey survey_of(const Dialect *dialect, Expr *expr) {
     Survey survey = {dialect};
-    walk_expr(expr, &(Visitor){NULL, survey_node, &survey});
+    walk_expr(expr, &(Visitor){is_run_here, survey_node, &survey});
     return survey;
 }
 
@@ -75,6 +80,17 @@ static RelList origins_of(Arena *arena, Expr *expr) {
         if (!LIST_HAS(origins, (*column)->origin))
             LIST_PUSH(arena, &origins, (Rel *)(*column)->origin);
     return origins;
+}
+
+static bool reads_stored_rows(const Rel *rel) {
+    return rel->kind == REL_SCAN || (rel->kind == REL_SHARED && rel->input->kind == REL_SCAN);
+}
+
+static bool reads_position(Arena *arena, Expr *expr) {
+    ExprList columns = expr_free_columns(arena, expr);
+    return LIST_ANY(column, columns,
+                    (*column)->origin->kind == REL_SHARED &&
+                        (*column)->column == (*column)->origin->columns.count - 1);
 }
 
 /* Engines keep the order of the conditions on one table, except that a cheaper one may go first. */
@@ -93,7 +109,8 @@ static void add_conditions(Arena *arena, const Dialect *dialect, Expr *condition
                 survey_of(dialect, *earlier).operations <= survey.operations)
                 LIST_PUSH(arena, &early.guards, *earlier);
         }
-        if (LIST_ALL(scan, early.scans, (*scan)->table))
+        if (LIST_ALL(scan, early.scans, reads_stored_rows(*scan)) &&
+            !reads_position(arena, condition))
             LIST_PUSH(arena, list, early);
     }
 }

@@ -78,3 +78,8 @@ int schema_parameter(Schema *schema, const char *name, Type type) {
 bool schema_has_loose_column(const Schema *schema) {
     return LIST_ANY(table, schema->used, LIST_ANY(column, (*table)->columns, column->is_loose));
 }
+
+bool schema_has_deferrable_rule(const Schema *schema) {
+    return LIST_ANY(table, schema->used,
+                    LIST_ANY(rule, (*table)->definition->constraints, rule->deferrable));
+}

@@ -163,6 +163,7 @@ bool schema_admits_rows(const Schema *schema, Rel *plan, Error *error);
 void schema_note_read(Schema *schema, Table *table, Viewpoint viewpoint);
 
 bool schema_has_loose_column(const Schema *schema);
+bool schema_has_deferrable_rule(const Schema *schema);
 
 static inline bool column_matters(const Column *column) {
     return column->queried || column->constrained;

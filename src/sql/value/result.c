@@ -92,7 +92,7 @@ static bool find_partner(const Result *a, const Result *b, int row, int *partner
     return false;
 }
 
-static bool has_fresh_value(const Result *result) {
+bool result_has_fresh_value(const Result *result) {
     return LIST_ANY(row, result->rows, ARRAY_ANY(cell, *row, result->width, value_is_fresh(*cell)));
 }
 
@@ -100,7 +100,7 @@ static bool has_fresh_value(const Result *result) {
 static bool bags_equal(const Result *a, const Result *b) {
     if (is_covered(a, b, false))
         return true;
-    if (!has_fresh_value(a) && !has_fresh_value(b))
+    if (!result_has_fresh_value(a) && !result_has_fresh_value(b))
         return false;
     g_autofree int *partners = g_new0(int, b->rows.count);
     for (int row = 0; row < a->rows.count; row++) {

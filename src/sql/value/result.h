@@ -54,6 +54,9 @@ bool result_equal(const Result *a, const Result *b, Comparison comparison);
 /* Whether `result`, however its ties fall, is in an order that `model` allows. */
 bool result_keeps_order(const Result *model, const Result *result);
 
+/* Among its own rows. */
+bool result_has_fresh_value(const Result *result);
+
 /* Whether there are tied rows that are unlike, so that the rows have more than one order. */
 bool result_has_ties(const Result *result);
 
