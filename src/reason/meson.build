@@ -13,7 +13,7 @@ sources = files(
 
   'datagen/alphabet.c', 'datagen/candidates.c', 'datagen/domains.c', 'datagen/enumerate.c',
   'datagen/generator.c', 'datagen/literals.c', 'datagen/readable.c', 'datagen/regex_samples.c',
-  'datagen/documents.c', 'datagen/shrink.c', 'datagen/tall.c', 'datagen/near_miss.c',
+  'datagen/documents.c', 'datagen/readings.c', 'datagen/shrink.c', 'datagen/tall.c', 'datagen/near_miss.c',
 
   'querygen/forms.c', 'querygen/invent_from.c', 'querygen/invent_query.c',
   'querygen/invent_schema.c', 'querygen/template.c',

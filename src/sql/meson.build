@@ -23,7 +23,8 @@ sources = files(
   'function/fold.c', 'function/function.c', 'function/math.c', 'function/moment.c',
   'function/pattern.c', 'function/rounding.c', 'function/signature.c', 'function/substring.c',
   'function/store.c', 'function/text.c', 'function/unmodelled.c',
-  'function/cast_structured.c', 'function/clock.c',
+  'function/cast_structured.c', 'function/clock.c', 'function/array.c', 'function/interval.c',
+  'function/json_build.c', 'function/json_path.c', 'function/json_postgres.c', 'function/regex.c',
 
   'plan/bind.c', 'plan/bind_aggregate.c', 'plan/bind_call.c', 'plan/bind_expr.c',
   'plan/bind_from.c', 'plan/bind_group.c', 'plan/bind_name.c', 'plan/bind_query.c',
@@ -37,7 +38,8 @@ sources = files(
   'plan/bind_reference.c', 'plan/bind_store.c', 'plan/bind_update.c', 'plan/bind_upsert.c',
   'plan/bind_write.c',
   'plan/partitions.c', 'plan/rules.c', 'plan/stand_in.c',
-  'plan/bind_cast.c', 'plan/bind_clock.c',
+  'plan/bind_cast.c', 'plan/bind_clock.c', 'plan/bind_array.c', 'plan/bind_collect.c',
+  'plan/bind_operator.c', 'plan/bind_overload.c', 'plan/bind_row.c', 'plan/bind_set_function.c',
 
   'evaluator/choice.c', 'evaluator/database.c', 'evaluator/eval.c', 'evaluator/eval_expr.c',
   'evaluator/eval_failure.c', 'evaluator/eval_group.c', 'evaluator/eval_rel.c',

@@ -1,7 +1,10 @@
 #include "reason/datagen/domains.h"
 
-#include "reason/datagen/candidates.h"
+#include "reason/datagen/documents.h"
+#include "reason/datagen/literals.h"
+#include "sql/function/regex.h"
 #include "sql/plan/walk.h"
+#include "sql/value/array.h"
 
 enum {
     LARGEST_ROW_COUNT = 1200, /* a thousand and a little; taller tables are too slow to evaluate */
@@ -16,6 +19,7 @@ typedef struct {
     int *first_number; /* by slot */
     int *leader;
     SeedList *seeds;
+    ReadingList *readings;
     bool *computed;
 } Builder;
 
@@ -59,8 +63,12 @@ static void gather(Builder *builder, const Expr *expr, Inputs *inputs) {
     ExprList parts = expr->args;
     Value fixed = {0};
     if (expr_fixed_value(arena, schema->dialect, settings_usual(schema->settings), expr, &fixed)) {
-        if (!value_is_null(fixed))
-            LIST_PUSH(arena, &inputs->constants, fixed);
+        ValueList values = {0};
+        if (fixed.kind == VALUE_TEXT && type_is_array(&expr->type))
+            array_read(arena, expr->type.element, fixed.bytes, &values);
+        LIST_PUSH(arena, &values, fixed);
+        LIST_REMOVE_IF(value, &values, value_is_null(*value));
+        LIST_APPEND(arena, &inputs->constants, values);
         return;
     }
     if (expr->kind == EXPR_PARAMETER)
@@ -76,6 +84,9 @@ static void gather(Builder *builder, const Expr *expr, Inputs *inputs) {
     Operation operation = expr->function ? expr->function->operation : OPERATION_PATTERN;
     inputs->computed =
         inputs->computed || operation == OPERATION_OTHER || operation > OPERATION_PATTERN;
+    /* A key or a position is no value to try. */
+    if (operation == OPERATION_PATH || operation == OPERATION_ENTRY)
+        parts.count = 1;
     for (int i = 0; i < parts.count; i++)
         if (expr->kind != EXPR_CASE || i % 2 == 1 || i == parts.count - 1)
             gather(builder, parts.items[i], inputs);
@@ -161,11 +172,58 @@ static void add_seeds_castable(Builder *builder, const Expr *cast) {
     }
 }
 
+static void add_reading(Builder *builder, const Expr *root, Reading reading) {
+    Inputs inputs = inputs_of(builder, root);
+    LIST_FOREACH (column, inputs.columns) {
+        ReadingList *readings = &builder->readings[*column];
+        Reading *known = LIST_FIND(each, *readings, readings_coincide(each, &reading));
+        if (!known)
+            LIST_PUSH(builder->arena, readings, (Reading){reading.path});
+        known = known ?: &readings->items[readings->count - 1];
+        LIST_FOREACH (wanted, reading.wanted)
+            text_list_add(builder->arena, &known->wanted, *wanted);
+    }
+}
+
+/* If the expression comes out of a document, that must have something there for it to meet. */
+static void note_reading(Builder *builder, const Expr *expr, const Expr *peer) {
+    Origin origin = origin_of(builder->arena, expr);
+    if (origin.root && peer && peer->type.kind != TYPE_NULL && !origin.is_measure)
+        reading_add_peer(builder->arena, &origin.reading, peer, inputs_of(builder, peer).constants);
+    if (origin.root)
+        add_reading(builder, origin.root, origin.reading);
+}
+
+static void note_search(Builder *builder, const Expr *call) {
+    Origin origin =
+        origin_of(builder->arena, call->args.items[call->args.items[0]->kind == EXPR_CONSTANT]);
+    const Expr *root = origin.root ?: call->args.items[0];
+    ReadingList readings = readings_of_search(builder->arena, call, origin.reading);
+    LIST_FOREACH (reading, readings)
+        add_reading(builder, root, *reading);
+}
+
+static void add_seeds_matching(Builder *builder, const Expr *call) {
+    enum { SAMPLES = 12 };
+    Inputs text = inputs_of(builder, call->args.items[0]);
+    ValueList patterns = inputs_of(builder, call->args.items[1]).constants, values = {0};
+    LIST_FOREACH (pattern, patterns) {
+        const char *regex =
+            regex_of_pattern(builder->arena, call->function, value_show(builder->arena, *pattern));
+        TextList samples = regex_samples(builder->arena, regex, SAMPLES);
+        LIST_FOREACH (sample, samples)
+            LIST_PUSH(builder->arena, &values, value_text(*sample));
+    }
+    add_seeds(builder, &text, values, COMPARE_EQUAL, false);
+}
+
 static void relate(Builder *builder, const Expr *a, const Expr *b, CompareOp op) {
     Inputs left = inputs_of(builder, a);
     Inputs right = inputs_of(builder, b);
     add_seeds(builder, &left, right.constants, op, false);
     add_seeds(builder, &right, left.constants, mirrored(op), false);
+    note_reading(builder, a, b);
+    note_reading(builder, b, a);
     add_seeds_unshifted(builder, a, &left, right.constants, op);
     add_seeds_unshifted(builder, b, &right, left.constants, mirrored(op));
     if (left.columns.count > 0 && right.columns.count > 0) {
@@ -185,14 +243,36 @@ static void add_seeds_overlapping(Builder *builder, const Inputs *inputs) {
     add_seeds(builder, inputs, (ValueList){values, G_N_ELEMENTS(values)}, COMPARE_SAME, false);
 }
 
+static void visit_structured(Builder *builder, const Expr *call) {
+    Operation operation = call->function->operation;
+    bool searches = operation == OPERATION_CONTAINS && !type_is_array(call->arg_types);
+    if (searches)
+        note_search(builder, call);
+    else
+        note_reading(builder, call, NULL);
+    bool compares_elements =
+        operation == OPERATION_MEMBER || (operation == OPERATION_CONTAINS && !searches);
+    if (compares_elements || (searches && call->args.items[1]->kind != EXPR_CONSTANT &&
+                              type_is_document(&call->arg_types[1])))
+        relate(builder, call->args.items[0], call->args.items[1], COMPARE_EQUAL);
+}
+
 static bool visit_expr(Expr *expr, void *context) {
     Builder *builder = context;
     if (value_is_number(expr->value))
         note_heights(builder, fabs(value_to_double(expr->value)));
-    if (expr->kind == EXPR_CALL && expr->function->operation == OPERATION_CAST)
+    Operation operation = expr->function ? expr->function->operation : OPERATION_OTHER;
+    if (operation == OPERATION_CAST)
         add_seeds_castable(builder, expr);
+    if (operation == OPERATION_CAST && expr->type.kind != TYPE_TEXT &&
+        !type_is_document(&expr->type))
+        note_reading(builder, expr->args.items[0], &(Expr){EXPR_COALESCE, expr->type});
     if (expr->kind == EXPR_COMPARE) {
         relate(builder, expr->args.items[0], expr->args.items[1], expr->op);
+    } else if (operation == OPERATION_REGEX) {
+        add_seeds_matching(builder, expr);
+    } else if (operation >= OPERATION_MEMBER && operation <= OPERATION_DOCUMENT) {
+        visit_structured(builder, expr);
     } else if (expr->kind == EXPR_CALL && expr->function->operation == OPERATION_PATTERN) {
         Inputs text = inputs_of(builder, expr->args.items[0]);
         add_seeds(builder, &text, inputs_of(builder, expr->args.items[1]).constants, COMPARE_EQUAL,
@@ -284,34 +364,56 @@ static void relate_all(Builder *builder, ValueList loose) {
             note_row_count(builder, *constant);
 }
 
-static void form_families(Builder *builder, int column_count) {
+static int number_of(const Builder *builder, ColumnRef column) {
+    return builder->first_number[column.table->slot] + column.column;
+}
+
+static bool belongs_to(const Builder *builder, ColumnRef column, const Family *family) {
+    ColumnRef first = family->members.items[0];
+    int a = number_of(builder, column), b = number_of(builder, first);
+    return leader_of(builder, a) == leader_of(builder, b) &&
+           shapes_match(&column_at(column)->type, builder->readings[a].count > 0,
+                        &column_at(first)->type, builder->readings[b].count > 0);
+}
+
+/* Columns that meet but differ in shape, as an array and an element do, share only their seeds. */
+static void grow_family(Builder *builder, Family *family) {
+    Arena *arena = builder->arena;
+    int leader = leader_of(builder, number_of(builder, family->members.items[0]));
+    SeedList seeds = {0};
+    ReadingList readings = {0};
+    LIST_FOREACH (kin, builder->domains->families)
+        if (leader_of(builder, number_of(builder, kin->members.items[0])) == leader)
+            LIST_FOREACH (member, kin->members)
+                LIST_APPEND(arena, &seeds, builder->seeds[number_of(builder, *member)]);
+    LIST_FOREACH (member, family->members) {
+        family->computed = family->computed || builder->computed[number_of(builder, *member)];
+        LIST_APPEND(arena, &readings, builder->readings[number_of(builder, *member)]);
+    }
+    family_grow(arena, builder->domains->schema->dialect, family, seeds, readings);
+}
+
+static void form_families(Builder *builder) {
     Domains *domains = builder->domains;
     Arena *arena = builder->arena;
-    int *family_of_leader = ARENA_ARRAY(arena, int, column_count);
-    SeedList *seeds = ARENA_ARRAY(arena, SeedList, column_count);
     LIST_FOREACH (table, domains->schema->used) {
         int *family_of = domains->family_of[(*table)->slot] =
             ARENA_ARRAY(arena, int, (*table)->columns.count);
         for (int c = 0; c < (*table)->columns.count; c++) {
-            int number = builder->first_number[(*table)->slot] + c;
-            int *known = &family_of_leader[leader_of(builder, number)];
+            ColumnRef column = {*table, c};
             family_of[c] = -1;
-            if (!column_matters(&(*table)->columns.items[c]))
+            if (!column_matters(column_at(column)))
                 continue;
-            if (*known == 0) {
+            Family *family = LIST_FIND(each, domains->families, belongs_to(builder, column, each));
+            if (!family)
                 LIST_PUSH(arena, &domains->families, (Family){0});
-                *known = domains->families.count;
-            }
-            family_of[c] = *known - 1;
-            Family *family = &domains->families.items[family_of[c]];
-            LIST_PUSH(arena, &family->members, (ColumnRef){*table, c});
-            family->computed = family->computed || builder->computed[number];
-            LIST_APPEND(arena, &seeds[family_of[c]], builder->seeds[number]);
+            family = family ?: &domains->families.items[domains->families.count - 1];
+            family_of[c] = (int)(family - domains->families.items);
+            LIST_PUSH(arena, &family->members, column);
         }
     }
-    for (int i = 0; i < domains->families.count; i++)
-        family_grow_candidates(arena, domains->schema->dialect, &domains->families.items[i],
-                               seeds[i]);
+    LIST_FOREACH (family, domains->families)
+        grow_family(builder, family);
 }
 
 static void fill_pool(Domains *domains) {
@@ -339,6 +441,7 @@ Domains *domains_new(Arena *arena, const Schema *schema, RelList plans, const Va
     }
     builder.leader = ARENA_ARRAY(arena, int, column_count);
     builder.seeds = ARENA_ARRAY(arena, SeedList, column_count);
+    builder.readings = ARENA_ARRAY(arena, ReadingList, column_count);
     builder.computed = ARENA_ARRAY(arena, bool, column_count);
     for (int i = 0; i < column_count; i++)
         builder.leader[i] = i;
@@ -350,7 +453,7 @@ Domains *domains_new(Arena *arena, const Schema *schema, RelList plans, const Va
         visit_constraints(&builder, *table, &visitor);
     if (loose)
         relate_all(&builder, *loose);
-    form_families(&builder, column_count);
+    form_families(&builder);
     fill_pool(domains);
     return domains;
 }

@@ -170,6 +170,14 @@ static void learn_at_usual_clock(Encoder *encoder, const Expr *call) {
     black_box_learn(encoder, call, args);
 }
 
+/* The pool is learnt once for each call, and so must be for each position of a series. */
+static const Expr *call_of_its_own(Encoder *encoder, const Expr *call, SymbolList args) {
+    int last = args.count - 1;
+    bool is_placed = call->args.items && last >= 0 && args.items[last].constant &&
+                     call->args.items[last]->kind != EXPR_CONSTANT;
+    return is_placed ? arena_copy(encoder->arena, call, sizeof *call) : call;
+}
+
 Symbol encode_black_box(Encoder *encoder, const Expr *call, SymbolList args) {
     ValueList constants = {0};
     LIST_FOREACH (argument, args)
@@ -191,12 +199,11 @@ Symbol encode_black_box(Encoder *encoder, const Expr *call, SymbolList args) {
         encoder_overlook(encoder, "what the clock shows");
         return result;
     }
-    const char *name = call->function->name;
-    encoder_overlook(encoder,
-                     arena_printf(encoder->arena, "`%s`, which the solver cannot see into",
-                                  g_str_has_prefix(name, "op ") ? name + strlen("op ") : name));
+    encoder_overlook(encoder, arena_printf(encoder->arena, "`%s`, which the solver cannot see into",
+                                           function_spoken_name(call->function->name)));
     if (g_hash_table_add(encoder->known, result.term))
-        LIST_PUSH(encoder->arena, &encoder->boxes, (BlackBox){call, args, result});
+        LIST_PUSH(encoder->arena, &encoder->boxes,
+                  (BlackBox){call_of_its_own(encoder, call, args), args, result});
     return result;
 }
 

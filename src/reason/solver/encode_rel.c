@@ -4,6 +4,8 @@
 /* A recursion is written out for this many rounds more than a table has rows. */
 enum { EXTRA_ROUNDS = 2, MOST_RECURSIVE_ROWS = 400 };
 
+enum { FEW_POSITIONS = 3 };
+
 void relation_load(Encoder *encoder, const SymbolicRelation *relation, const MaybeRow *row,
                    Term outer) {
     for (int i = 0; i < relation->sources.count; i++)
@@ -192,6 +194,27 @@ static SymbolicRelation encode_recursion(Encoder *encoder, const Rel *rel) {
     return all;
 }
 
+/* A few positions, or all if their number is known. A longer series is an overrun. */
+static SymbolicRelation encode_series(Encoder *encoder, const Rel *rel) {
+    Terms *terms = encoder->terms;
+    SymbolList counts = encode_exprs(encoder, rel->exprs);
+    SymbolicRelation output = {rel->sources};
+    for (int position = 1;; position++) {
+        Symbol number = symbol_constant(encoder, value_integer(position));
+        Term present = terms->no;
+        LIST_FOREACH (count, counts)
+            present = term_or(terms, present,
+                              term_and(terms, term_not(terms, count->null),
+                                       term_at_most(terms, number.term, count->term)));
+        if (position > (present == terms->yes ? MOST_RECURSIVE_ROWS : FEW_POSITIONS)) {
+            encoder_note(encoder, &encoder->overruns, present);
+            return output;
+        }
+        relation_add_cells(encoder, &output, present,
+                           (SymbolList){arena_copy(encoder->arena, &number, sizeof number), 1});
+    }
+}
+
 static SymbolicRelation encode_operator(Encoder *encoder, const Rel *rel) {
     SymbolicRelation output = {rel->sources};
     switch (rel->kind) {
@@ -208,6 +231,8 @@ static SymbolicRelation encode_operator(Encoder *encoder, const Rel *rel) {
             relation_add_cells(encoder, &output, encoder->terms->yes,
                                encode_exprs(encoder, *exprs));
         return output;
+    case REL_SERIES:
+        return encode_series(encoder, rel);
     case REL_FILTER:
     case REL_JOIN:
         return encode_join(encoder, rel);

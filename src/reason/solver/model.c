@@ -111,8 +111,8 @@ static bool assert_broken_definitions(Encoder *encoder, const Prover *prover) {
 /* A function is the same whatever column feeds it, but it sees only values of this form. */
 static Type argument_type(const BlackBox *box, int index) {
     const Type *own = &box->call->arg_types[index];
-    if (own->padded || own->numeral != NUMERAL_PLAIN || own->sign == UNSIGNED ||
-        own->kind == TYPE_REAL)
+    if (own->kind == TYPE_OPAQUE || own->padded || own->numeral != NUMERAL_PLAIN ||
+        own->sign == UNSIGNED || own->kind == TYPE_REAL)
         return *own;
     Type type = type_plain(own->kind);
     type.specials = own->specials;

@@ -176,7 +176,7 @@ static const char *explain_unknown(const SolverRun *run) {
     if (encoder->stretched)
         return "the two do different things with the number of rows";
     if (encoder->overruns.count > 0)
-        return "a recursion can go deeper than the solver follows it";
+        return "a recursion or a list of values can go on longer than the solver follows it";
     if (encoder->blind_spot)
         return g_intern_string(
             arena_printf(encoder->arena, "it depends on %s", encoder->blind_spot));

@@ -1,12 +1,20 @@
 /* GROUP BY, DISTINCT and the aggregates. */
 #include "sql/evaluator/evaluator.h"
+#include "sql/value/structure.h"
 
 #include <assert.h>
 
+static bool key_equal(Evaluator *evaluator, Value a, Value b, const Expr *key) {
+    if (key->type.kind == TYPE_OPAQUE && !value_identical(a, b)) {
+        a = structure_key(evaluator->arena, &key->type, a);
+        b = structure_key(evaluator->arena, &key->type, b);
+    }
+    return value_compare(a, b, eval_collation(evaluator, expr_collation(key))) == 0;
+}
+
 bool keys_equal(Evaluator *evaluator, const Value *a, const Value *b, ExprList exprs) {
     for (int i = 0; i < exprs.count; i++)
-        if (value_compare(a[i], b[i], eval_collation(evaluator, expr_collation(exprs.items[i]))) !=
-            0)
+        if (!key_equal(evaluator, a[i], b[i], exprs.items[i]))
             return false;
     return true;
 }

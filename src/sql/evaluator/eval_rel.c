@@ -23,6 +23,18 @@ static Rows eval_values(Evaluator *evaluator, const Rel *rel) {
     return rows;
 }
 
+static Rows eval_series(Evaluator *evaluator, const Rel *rel) {
+    int64_t length = 0;
+    const Value *counts = eval_exprs(evaluator, rel->exprs);
+    for (int i = 0; i < rel->exprs.count; i++)
+        length = MAX(length, counts[i].integer);
+    Rows rows = {0};
+    for (int64_t position = 1; position <= length && eval_step(evaluator); position++)
+        add_record(evaluator, rel, &rows,
+                   ARENA_MAKE(evaluator->arena, Value, VALUE_INTEGER, .integer = position));
+    return rows;
+}
+
 static const Value *projected_record(Evaluator *evaluator, const Rel *project) {
     if (project->stored)
         return eval_exprs(evaluator, project->exprs);
@@ -197,6 +209,8 @@ Rows eval_rel(Evaluator *evaluator, const Rel *rel) {
         return eval_scan(evaluator, rel);
     case REL_VALUES:
         return eval_values(evaluator, rel);
+    case REL_SERIES:
+        return eval_series(evaluator, rel);
     case REL_FILTER:
     case REL_PROJECT:
         return eval_row_by_row(evaluator, rel);

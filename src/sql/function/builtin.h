@@ -34,6 +34,10 @@ extern const FunctionTable ARITHMETIC_TABLE, BIT_TABLE, CAST_TABLE, CHOICE_TABLE
     MATH_TABLE, MYSQL_DATE_TABLE, PATTERN_TABLE, POSTGRES_DATE_TABLE, ROUNDING_TABLE,
     SQLITE_DATE_TABLE, STORE_TABLE, SUBSTRING_TABLE, TEXT_TABLE;
 
+/* Those with prototypes. */
+extern const FunctionTable ARRAY_TABLE, INTERVAL_TABLE, JSON_BUILD_TABLE, JSON_PATH_TABLE,
+    POSTGRES_JSON_TABLE, REGEX_TABLE;
+
 /* Ending a call (call.c). Each returns the call's status. */
 
 static inline CallStatus yield(Call *call, Value result) {

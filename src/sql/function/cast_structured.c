@@ -44,9 +44,9 @@ CallStatus yield_array(Call *call, ValueList elements) {
 
 CallStatus yield_document(Call *call, const Document *document) {
     Structure structure = call->type->structure;
-    DocumentLayout layout = structure == STRUCTURE_NONE   ? LAYOUT_COMPACT
-                            : structure == STRUCTURE_JSON ? LAYOUT_WRITTEN
-                                                          : LAYOUT_NORMAL;
+    DocumentLayout layout = call->type->kind != TYPE_OPAQUE ? LAYOUT_COMPACT
+                            : structure == STRUCTURE_JSON   ? LAYOUT_WRITTEN
+                                                            : LAYOUT_NORMAL;
     return document ? yield_written(call, document_write(call->arena, document, layout))
                     : yield(call, value_null());
 }
@@ -145,7 +145,8 @@ static CallStatus cast_from_document(Call *call) {
     if (scalar->kind == DOCUMENT_NULL)
         return call_unsure(call, "versions differ on a cast of JSON's null");
     if (scalar->kind != (wants_truth ? DOCUMENT_BOOLEAN : DOCUMENT_NUMBER))
-        return call_fails(call, ERROR_BAD_VALUE, "a JSON value is of another kind than the cast's");
+        return call_fails(call, ERROR_BAD_JSON_KEY,
+                          "a JSON value is of another kind than the cast's");
     if (wants_truth)
         return yield(call, value_integer(*scalar->text == 't'));
     Value number = cast_part(call, value_text(scalar->text), &text, &decimal);

@@ -4,9 +4,11 @@
 #include "sql/function/builtin.h"
 
 static const FunctionTable *const TABLES[] = {
-    &ARITHMETIC_TABLE, &CAST_TABLE,          &ROUNDING_TABLE, &PATTERN_TABLE, &CHOICE_TABLE,
-    &TEXT_TABLE,       &SUBSTRING_TABLE,     &BIT_TABLE,      &MATH_TABLE,    &SQLITE_DATE_TABLE,
-    &MYSQL_DATE_TABLE, &POSTGRES_DATE_TABLE, &STORE_TABLE,    &CLOCK_TABLE,
+    &ARITHMETIC_TABLE, &CAST_TABLE,        &ROUNDING_TABLE,   &PATTERN_TABLE,
+    &CHOICE_TABLE,     &TEXT_TABLE,        &SUBSTRING_TABLE,  &BIT_TABLE,
+    &MATH_TABLE,       &SQLITE_DATE_TABLE, &MYSQL_DATE_TABLE, &POSTGRES_DATE_TABLE,
+    &STORE_TABLE,      &CLOCK_TABLE,       &ARRAY_TABLE,      &POSTGRES_JSON_TABLE,
+    &JSON_PATH_TABLE,  &JSON_BUILD_TABLE,  &INTERVAL_TABLE,   &REGEX_TABLE,
 };
 
 const Function *function_at(int index) {
@@ -25,6 +27,10 @@ const Function *function_find(const Dialect *dialect, const char *name, int coun
             count <= function->most_arguments && strcmp(function->name, name) == 0)
             return function;
     return NULL;
+}
+
+const char *function_spoken_name(const char *name) {
+    return g_str_has_prefix(name, "op ") ? name + strlen("op ") : name;
 }
 
 bool function_exists(const Dialect *dialect, const char *name) {

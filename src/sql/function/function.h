@@ -14,6 +14,7 @@
  *   "op store"     x as a column of the target type stores it, where that is not a cast
  *   "op number"    x as arithmetic reads it: '12ab' is 12, and a MySQL date is 20240305
  *   "op numeric affinity", "op text affinity"   as SQLite applies them before comparing
+ * An operator on arrays, documents or intervals is "op" and its sign, as in "op ->>".
  * COALESCE, IFNULL, NULLIF, IF, IIF and ISNULL are not here: the binder makes conditionals of them.
  */
 #pragma once
@@ -124,6 +125,9 @@ const Function *function_find(const Dialect *dialect, const char *name, int coun
 
 /* Each function of every dialect in turn, from 0; NULL after the last. */
 const Function *function_at(int index);
+
+/* The name for people, as `like` for "op like". */
+const char *function_spoken_name(const char *name);
 
 /* Whether the dialect's engine has a built-in function of that name, modelled here or not. */
 bool function_exists(const Dialect *dialect, const char *name);

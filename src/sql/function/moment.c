@@ -92,6 +92,10 @@ Moment moment_in_session(Call *call, Moment instant) {
     return moment_shifted(instant, session_offset(call, zone_offset_at_instant, instant));
 }
 
+Moment instant_in_session(Call *call, Moment local) {
+    return moment_shifted(local, -session_offset(call, zone_offset_at_local, local));
+}
+
 Value instant_to_text(Call *call, Value instant) {
     Moment moment;
     if (!calendar_parse(instant, &moment))
@@ -160,7 +164,7 @@ static CallStatus yield_stored_moment(Call *call, Moment moment, TypeKind type) 
 
 CallStatus yield_moment(Call *call, Moment moment, TypeKind type) {
     if (call->type->zoned)
-        moment = moment_shifted(moment, -session_offset(call, zone_offset_at_local, moment));
+        moment = instant_in_session(call, moment);
     if (moment.day > CALENDAR_LAST_DAY && dialect_has(call->dialect, DATE_PAST_THE_END_IS_NULL))
         return yield(call, value_null());
     return yield_stored_moment(call, moment, type);

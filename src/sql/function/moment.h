@@ -21,8 +21,9 @@ CallStatus yield_moment(Call *call, Moment moment, TypeKind type);
 /* With no more places of a second than the call's result has. */
 Moment moment_to_places(Call *call, Moment moment);
 
-/* What the session's clocks show at an instant. */
+/* What the session's clocks show at an instant, and the instant at which they show a time. */
 Moment moment_in_session(Call *call, Moment instant);
+Moment instant_in_session(Call *call, Moment local);
 
 /* As PostgreSQL writes it in the session's time zone. */
 Value instant_to_text(Call *call, Value instant);

@@ -7,15 +7,12 @@
 #include "sql/value/interval.h"
 
 /* A table's entry for a function whose types its prototype gives; see Function. */
-#define TYPED(name, dialects, least, most, prototype_, nulls, operation, ...)    \
-    {                                                                            \
-        name, dialects, least, most, nulls, operation, check_typed, __VA_ARGS__, \
-            .prototype = prototype_                                              \
-    }
+#define TYPED(name, dialects, least, most, letters, ...) \
+    { name, dialects, least, most, .prototype = letters, __VA_ARGS__ }
 
-/* For table entries, beside those of builtin.h: it sees NULL, and may yield NULL for any value. */
+/* Beside those of builtin.h. A lenient function sees NULL, and may yield it for any value. */
 #define LENIENT .strict = false, .total = false, .fallible = false
-#define LENIENT_FALLIBLE .strict = false, .total = false, .fallible = true
+#define SEES_NULL_FALLIBLE .strict = false, .total = true, .fallible = true
 
 /* The result is of the target's type. */
 SignatureStatus check_typed(Signature *signature);

@@ -50,6 +50,9 @@ enum {
     ESCAPE_MAY_BE_ONE_BYTE = MYSQL,
     DANGLING_ESCAPE_MATCHES_NOTHING = SQLITE,
 
+    /* JSON */
+    PATHS_TAKE_SCALARS_FOR_ARRAYS = MYSQL, /* $[0] of what is no array */
+
     /* Dates */
     DATE_TEMPLATES = POSTGRES, /* YYYY-MM, in any case; else %Y-%m */
     UNKNOWN_DATE_CODE_IS_NULL = SQLITE,

@@ -36,19 +36,31 @@ static void bind_separator(Binder *binder, const AstExpr *call, Aggregate *aggre
                     "a separator that is not text is not modelled");
 }
 
+static ExprList bind_aggregate_arguments(Binder *binder, const AstExpr *call, AggregateKind kind) {
+    ExprList args = {0};
+    LIST_FOREACH (argument, call->args)
+        LIST_PUSH(binder->arena, &args,
+                  args.count == 2
+                      ? bind_beside(binder, *argument, args.items[0])
+                      : bind_expecting(binder, *argument,
+                                       kind == AGGREGATE_CONCAT ? TYPE_TEXT : TYPE_INTEGER));
+    return args;
+}
+
 Expr *bind_aggregate_parts(Binder *binder, const AstExpr *call, const AggregateFunction *function,
                            Aggregate *aggregate) {
     AggregateKind kind = function->kind;
     *aggregate =
         (Aggregate){kind, .distinct = call->distinct, .source = binder->source, .span = call->span};
-    LIST_FOREACH (argument, call->args)
-        LIST_PUSH(binder->arena, &aggregate->args,
-                  aggregate->args.count == 2
-                      ? bind_beside(binder, *argument, aggregate->args.items[0])
-                      : bind_expecting(binder, *argument,
-                                       kind == AGGREGATE_CONCAT ? TYPE_TEXT : TYPE_INTEGER));
+    const Collection *collection = collection_of(binder, call);
+    if (collection)
+        bind_piece(binder, call, collection, aggregate);
+    else
+        aggregate->args = bind_aggregate_arguments(binder, call, kind);
     aggregate->filter = call->filter ? bind_condition(binder, call->filter) : NULL;
     aggregate->order = bind_sort_keys(binder, call->order);
+    if (collection)
+        return expr_new(binder->schema, EXPR_COLUMN, TYPE_TEXT);
 
     ExprList args = aggregate->args;
     Expr *prototype = expr_new(binder->schema, EXPR_COLUMN, TYPE_NULL);

@@ -1,9 +1,9 @@
-/* Calls of scalar functions, and the operators that are functions by another spelling. */
+/* Calls of scalar functions. */
 #include "base/source.h"
 #include "base/spelling.h"
+#include "base/words.h"
 #include "sql/plan/binder.h"
-
-#include <assert.h>
+#include "sql/value/structure.h"
 
 ExprList list_of(Binder *binder, Expr *first, Expr *second) {
     ExprList list = {0};
@@ -27,10 +27,6 @@ static const Type *whole_types_of(Binder *binder, ExprList args) {
     return types;
 }
 
-static const char *spoken_name(const char *name) {
-    return g_str_has_prefix(name, "op ") ? name + strlen("op ") : name;
-}
-
 Signature check_signature(Binder *binder, SignatureStatus (*check)(Signature *), const char *name,
                           ExprList args, const Type *target, Span span) {
     const Value **constants = ARENA_ARRAY(binder->arena, const Value *, args.count);
@@ -49,10 +45,10 @@ Signature check_signature(Binder *binder, SignatureStatus (*check)(Signature *),
                                type_name((*argument)->type.kind));
     if (status == SIGNATURE_INVALID)
         binder_fail(binder, ERROR_INPUT, span, "%s has no `%s` for (%s)", binder->dialect->title,
-                    spoken_name(name), types->str);
+                    function_spoken_name(name), types->str);
     else
         binder_fail(binder, ERROR_UNMODELLED, span, "this use of `%s` is not modelled",
-                    spoken_name(name));
+                    function_spoken_name(name));
     return (Signature){binder->dialect, .result = TYPE_NULL};
 }
 
@@ -63,6 +59,8 @@ static void note_unfolded(Binder *binder, const Expr *expr, const Call *call, Sp
     bool fails = call->status == CALL_FAILS;
     if (fails && reads_literal) {
         binder_fail(binder, call->failure, span, "%s", call->problem);
+    } else if (reads_literal && !fails && expr->type.structure && !call->settings_read) {
+        binder_fail(binder, ERROR_UNMODELLED, span, "%s", call->problem);
     } else if ((fails || (reads_literal && !call->settings_read)) &&
                binder->dialect->typing == TYPING_STRICT &&
                binder->source != binder->schema->catalog->source) {
@@ -113,7 +111,7 @@ static Expr *fail_no_function(Binder *binder, const char *name, int count, unsig
     if (other_count || !g_ascii_isalpha(name[0]) || strchr(name, ' ') ||
         function_exists(binder->dialect, name))
         return binder_fail(
-            binder, ERROR_UNMODELLED, span, "`%s`%s is not modelled", spoken_name(name),
+            binder, ERROR_UNMODELLED, span, "`%s`%s is not modelled", function_spoken_name(name),
             other_count ? arena_printf(binder->arena, " of %d arguments", count) : "");
     Expr *stand_in = binder_fail(binder, ERROR_NO_FUNCTION, span, "%s has no function `%s`",
                                  binder->dialect->title, name);
@@ -133,13 +131,32 @@ static void prepare_extreme(Binder *binder, ExprList args, Span span) {
         convert_to_common(binder, args);
 }
 
+/* PostgreSQL joins a UUID or an interval to text as it would write it. */
+static ExprList joinable(Binder *binder, const char *function, ExprList args) {
+    if (!word_in(function, "|| concat concat_ws") ||
+        (*function == '|' && LIST_ALL(argument, args, (*argument)->type.structure)))
+        return args;
+    LIST_FOREACH (argument, args)
+        if ((*argument)->type.structure == STRUCTURE_UUID ||
+            (*argument)->type.structure == STRUCTURE_INTERVAL)
+            *argument = convert_to(binder, *argument, TYPE_TEXT);
+    return args;
+}
+
 Expr *make_call(Binder *binder, const char *name, ExprList args, const Type *target, Span span) {
     const Function *function = function_find(binder->dialect, name, args.count);
     if (binder_failed(binder))
         return expr_constant(binder->schema, value_null());
     if (!function)
         return fail_no_function(binder, name, args.count, 0, span);
-    return make_call_of(binder, function, args, target, span);
+    if (target)
+        return make_call_of(binder, function, args, target, span);
+    if (function->prototype)
+        return require_overload(binder, name, (AstExprList){0}, args, span);
+    if (!LIST_ANY(argument, args, (*argument)->type.structure))
+        return make_call_of(binder, function, args, NULL, span);
+    return bind_overload(binder, name, (AstExprList){0}, args, span)
+               ?: make_call_of(binder, function, joinable(binder, name, args), NULL, span);
 }
 
 Expr *make_call_of(Binder *binder, const Function *function, ExprList args, const Type *target,
@@ -162,126 +179,11 @@ Expr *make_call_of(Binder *binder, const Function *function, ExprList args, cons
     return expr;
 }
 
-static Expr *constant_text(Binder *binder, const char *text) {
-    return expr_constant(binder->schema, value_text(text));
-}
-
-static Expr *add_interval(Binder *binder, Expr *date, Expr *amount, const char *unit, bool subtract,
-                          Span span) {
-    if (binder->dialect->typing == TYPING_STRICT && date->adaptable)
-        date = convert_to(binder, date, TYPE_DATETIME);
-    amount = convert_to_number(binder, amount);
-    if (subtract)
-        amount = make_call(binder, "-", list_of(binder, amount, NULL), NULL, span);
-    ExprList args = list_of(binder, date, amount);
-    LIST_PUSH(binder->arena, &args, constant_text(binder, unit));
-    return make_call(binder, "op interval", args, NULL, span);
-}
-
-static bool is_interval(const AstExpr *syntax) {
-    return syntax->kind == AST_INTERVAL ||
-           (syntax->kind == AST_CAST && strcmp(syntax->type->name, "interval") == 0 &&
-            syntax->args.items[0]->kind == AST_STRING);
-}
-
-/* The unit that a word such as "days" or "mons" names, or NULL. */
-static const char *unit_named(const char *word) {
-    static const char *const UNITS[] = {"second", "minute", "hour", "day", "week", "month", "year"};
-    g_autofree char *singular =
-        g_ascii_strdown(word, (gssize)strlen(word) - g_str_has_suffix(word, "s"));
-    const char *const *unit = TABLE_FIND(each, UNITS, g_str_has_prefix(*each, singular));
-    return unit && strlen(singular) >= 3 ? *unit : NULL;
-}
-
-/* date + INTERVAL 3 DAY, and PostgreSQL's date + INTERVAL '3 days' with one unit. */
-static Expr *bind_interval(Binder *binder, Expr *date, const AstExpr *interval, bool subtract,
-                           Span span) {
-    const AstExpr *amount = interval->args.items[0];
-    if (dialect_has(binder->dialect, INTERVAL_TAKES_EXPRESSION))
-        return add_interval(binder, date, bind_expecting(binder, amount, TYPE_INTEGER),
-                            interval->text, subtract, span);
-    char *rest = NULL;
-    int64_t number = g_ascii_strtoll(amount->text, &rest, 10);
-    const char *word = g_strstrip(arena_strdup(binder->arena, rest));
-    const char *unit = word[0] ? unit_named(word) : interval->text;
-    if (rest == amount->text || !unit || (word[0] && interval->text))
-        return binder_fail(binder, ERROR_UNMODELLED, interval->span,
-                           "only an interval of one whole number and one unit is modelled");
-    return add_interval(binder, date, expr_constant(binder->schema, value_integer(number)), unit,
-                        subtract, span);
-}
-
-/* PostgreSQL's date + integer and date - date. NULL for any other sum. */
-static Expr *bind_day_arithmetic(Binder *binder, Expr *left, Expr *right, bool subtract,
-                                 Span span) {
-    if (!subtract && left->type.kind == TYPE_INTEGER && right->type.kind == TYPE_DATE)
-        return bind_day_arithmetic(binder, right, left, false, span);
-    if (subtract && (left->adaptable ? right : left)->type.kind == TYPE_DATE &&
-        ((left->adaptable ? left : right)->adaptable || right->type.kind == TYPE_DATE))
-        return make_call(binder, "op days between",
-                         list_of(binder, convert_to(binder, left, TYPE_DATE),
-                                 convert_to(binder, right, TYPE_DATE)),
-                         NULL, span);
-    if (left->type.kind == TYPE_DATE && right->type.kind == TYPE_INTEGER) {
-        refuse_bigint(binder, right);
-        return convert_to(binder, add_interval(binder, left, right, "day", subtract, span),
-                          TYPE_DATE);
-    }
-    if (subtract && type_is_calendar(left->type.kind) && type_is_calendar(right->type.kind))
-        return binder_fail(binder, ERROR_UNMODELLED, span, "intervals as values are not modelled");
-    return NULL;
-}
-
-static ExprList bind_arguments(Binder *binder, AstExprList syntax, TypeKind expected) {
-    ExprList args = {0};
-    LIST_FOREACH (argument, syntax)
-        LIST_PUSH(binder->arena, &args, bind_expecting(binder, *argument, expected));
-    return args;
-}
-
-static Expr *bind_pattern(Binder *binder, const AstExpr *operation) {
-    ExprList args = bind_arguments(binder, operation->args, TYPE_TEXT);
-    assert(args.count >= 2);
-    if (binder->dialect->typing != TYPING_STRICT && type_is_number(args.items[1]->type.kind))
-        args.items[1] = convert_to(binder, args.items[1], TYPE_TEXT);
-    const char *name = arena_printf(binder->arena, "op %s", operation->text);
-    return make_call(binder, name, args, NULL, operation->keyword);
-}
-
-Expr *bind_operator(Binder *binder, const AstExpr *operation) {
-    if (operation->kind == AST_PATTERN)
-        return bind_pattern(binder, operation);
-    const char *name = operation->text;
-    AstExpr *const *sides = operation->args.items;
-    bool subtract = strcmp(name, "-") == 0;
-    bool is_sum = operation->args.count == 2 && (subtract || strcmp(name, "+") == 0);
-    if (is_sum && (is_interval(sides[1]) || (is_interval(sides[0]) && !subtract))) {
-        int interval = is_interval(sides[1]);
-        return bind_interval(binder, bind_expecting(binder, sides[!interval], TYPE_DATE),
-                             sides[interval], subtract, operation->span);
-    }
-
-    bool on_numbers = strcmp(name, "||") != 0;
-    ExprList args = on_numbers ? bind_peers(binder, operation->args, TYPE_INTEGER)
-                               : bind_arguments(binder, operation->args, TYPE_TEXT);
-    if (on_numbers && binder->dialect->typing == TYPING_STRICT && args.count == 2) {
-        Expr *days = is_sum ? bind_day_arithmetic(binder, args.items[0], args.items[1], subtract,
-                                                  operation->span)
-                            : NULL;
-        if (days)
-            return days;
-        for (int side = 0; side < 2; side++)
-            if (args.items[side]->adaptable && type_is_number(args.items[!side]->type.kind))
-                args.items[side] =
-                    convert_literal(binder, args.items[side], &args.items[!side]->type);
-    }
-    for (int i = 0; on_numbers && i < args.count; i++)
-        args.items[i] = convert_to_number(binder, args.items[i]);
-    return make_call(binder, name, args, NULL, operation->keyword);
-}
-
 static Expr *bind_coalesce(Binder *binder, const AstExpr *call) {
-    return make_coalesce(binder, bind_peers(binder, call->args, TYPE_NULL));
+    bool took_sets = block_refuse_sets(binder->block);
+    ExprList values = bind_peers(binder, call->args, TYPE_NULL);
+    block_allow_sets(binder->block, took_sets);
+    return make_coalesce(binder, values);
 }
 
 /* Conditions and values in pairs, and perhaps the value otherwise. */
@@ -329,6 +231,16 @@ static Expr *bind_any_value(Binder *binder, const AstExpr *call) {
     return bind_expr(binder, call->args.items[0]);
 }
 
+/* Only a whole row needs more than its entry among the functions. */
+static Expr *bind_to_json(Binder *binder, const AstExpr *call) {
+    Expr *row = bind_row_as_json(binder, call->args.items[0]);
+    if (call->args.count > 1 || (!row && strcmp(call->name.text, "row_to_json") == 0))
+        return binder_fail(binder, ERROR_UNMODELLED, call->span, "such a row is not modelled");
+    const char *name = strcmp(call->name.text, "to_jsonb") == 0 ? "to_jsonb" : "to_json";
+    return make_overload(binder, name, row ?: bind_expr(binder, call->args.items[0]), NULL,
+                         call->span);
+}
+
 /* Calls that are not a function of their arguments' values alone. */
 static const struct {
     const char *name;
@@ -349,6 +261,9 @@ static const struct {
     {"subdate", MYSQL, 2, 2, bind_date_shift},
     {"timestampadd", MYSQL, 3, 3, bind_timestampadd},
     {"any_value", MYSQL, 1, 1, bind_any_value},
+    {"to_json", POSTGRES, 1, 1, bind_to_json},
+    {"to_jsonb", POSTGRES, 1, 1, bind_to_json},
+    {"row_to_json", POSTGRES, 1, 2, bind_to_json},
 };
 
 Expr *bind_call(Binder *binder, const AstExpr *call) {
@@ -361,9 +276,11 @@ Expr *bind_call(Binder *binder, const AstExpr *call) {
         catalog_has_routine(binder->schema->catalog, name))
         return binder_fail(binder, ERROR_UNMODELLED, call->name.span,
                            "a function or an operator that the schema defines is not modelled");
-    Expr *clock = bind_clock(binder, call);
-    if (clock)
-        return clock;
+    Expr *spelt_out = bind_clock(binder, call) ?: bind_set_call(binder, call);
+    if (spelt_out)
+        return spelt_out;
+    if (collection_of(binder, call))
+        return bind_collection(binder, call, collection_of(binder, call));
     bool takes_list =
         dialect_has(binder->dialect, AGGREGATES_TAKE_LISTS) &&
         (strcmp(name, "group_concat") == 0 || (strcmp(name, "count") == 0 && call->distinct));
@@ -392,6 +309,9 @@ Expr *bind_call(Binder *binder, const AstExpr *call) {
     const Function *function = function_find(binder->dialect, name, count);
     if (!function)
         return fail_no_function(binder, name, count, elsewhere, call->name.span);
+    if (function->prototype)
+        return require_overload(binder, name, call->args, bind_typed(binder, call->args, TYPE_NULL),
+                                call->span);
     ExprList args = bind_arguments_of(binder, function, call->args);
     return make_call(binder, name, spell_out_now(binder, name, args, call->span), NULL, call->span);
 }

@@ -1,5 +1,4 @@
 /* CAST, also to the enums and domains of the schema and to arrays. */
-#include "base/words.h"
 #include "sql/plan/binder.h"
 #include "sql/value/structure.h"
 
@@ -67,6 +66,8 @@ Expr *bind_cast(Binder *binder, const AstExpr *syntax) {
         return binder_fail(binder, ERROR_UNMODELLED, name->span, "a cast to `%s` is not modelled",
                            name->name);
     }
+    if (written->kind == AST_ARRAY && !written->query && type_is_array(target))
+        return bind_array(binder, written, binder_keep_type(binder, *target));
     Expr *operand = binder->dialect->typing == TYPING_STRICT
                         ? bind_as(binder, written, target)
                         : bind_expecting(binder, written, target->kind);

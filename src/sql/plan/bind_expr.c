@@ -131,13 +131,12 @@ static int comparison_named(const char *text) {
 }
 
 static Expr *bind_comparison(Binder *binder, const AstExpr *syntax, CompareOp op) {
-    if (op == COMPARE_SAME && syntax->args.items[0]->kind == AST_ROW &&
-        syntax->args.items[1]->kind == AST_NULL)
-        return binder_fail(binder, ERROR_UNMODELLED, syntax->span,
-                           "IS NULL of a row is not modelled");
     const AstExpr *left = syntax->args.items[0];
-    if (op == COMPARE_SAME && left->kind == AST_PARAMETER &&
-        syntax->args.items[1]->kind == AST_NULL)
+    bool tests_null = op == COMPARE_SAME && syntax->args.items[1]->kind == AST_NULL;
+    Expr *of_row = tests_null ? bind_row_null_test(binder, syntax) : NULL;
+    if (of_row)
+        return of_row;
+    if (tests_null && left->kind == AST_PARAMETER)
         return negate_if(binder, syntax,
                          expr_is_null(binder->schema, bind_tested_parameter(binder, left)));
     /* A parameter is bound second, to learn its type from the other side. */
@@ -245,15 +244,24 @@ static Expr *compare_with_each(Binder *binder, const AstExpr *syntax, AstExprLis
     return negate_if(binder, syntax, whole);
 }
 
+/* Whether ARRAY[...] means no more than IN (...), under the casts that pg_dump puts around one. */
+static bool is_plain_list(const AstExpr *array, const AstExpr *written) {
+    return array->kind == AST_ARRAY && array->args.count > 0 &&
+           (array == written ||
+            (written->args.items[0] == array && strcmp(written->type->name, "text[]") == 0 &&
+             LIST_ALL(element, array->args,
+                      (*element)->kind == AST_STRING || (*element)->kind == AST_CAST)));
+}
+
 static Expr *bind_quantified(Binder *binder, const AstExpr *syntax) {
     Schema *schema = binder->schema;
     if (!syntax->query) {
         const AstExpr *array = syntax->args.items[1];
         while (array->kind == AST_CAST)
             array = array->args.items[0];
-        if (array->kind == AST_ARRAY)
+        if (is_plain_list(array, syntax->args.items[1]))
             return compare_with_each(binder, syntax, array->args);
-        return binder_fail(binder, ERROR_UNMODELLED, array->span, "arrays are not modelled");
+        return bind_any_of_array(binder, syntax, comparison_named(syntax->text));
     }
     Rel *rel = bind_query(binder, syntax->query).rel;
     ExprList members = subquery_columns(binder, rel);
@@ -296,6 +304,7 @@ Expr *make_coalesce(Binder *binder, ExprList values) {
 }
 
 static Expr *bind_case(Binder *binder, const AstExpr *syntax) {
+    bool took_sets = block_refuse_sets(binder->block);
     ExprList operand =
         syntax->operand ? bind_row(binder, syntax->operand, (ExprList){0}) : (ExprList){0};
     ExprList parts = {0};
@@ -317,6 +326,7 @@ static Expr *bind_case(Binder *binder, const AstExpr *syntax) {
         *part = *part ?: *values.items++;
     if (parts.count % 2 == 0)
         LIST_PUSH(binder->arena, &parts, expr_constant(binder->schema, value_null()));
+    block_allow_sets(binder->block, took_sets);
     return make_case(binder, parts);
 }
 
@@ -383,14 +393,13 @@ static Expr *bind_unplaced(Binder *binder, const AstExpr *syntax, TypeKind expec
         return apply_collation(binder, bind_expr(binder, syntax->args.items[0]), syntax);
     case AST_CALL:
         return bind_call(binder, syntax);
-    case AST_ROW:
     case AST_ARRAY:
+        return bind_array(binder, syntax, NULL);
     case AST_INTERVAL:
+        return bind_interval_literal(binder, syntax);
+    case AST_ROW:
         return binder_fail(binder, ERROR_UNMODELLED, syntax->span,
-                           "%s is not modelled as a value of its own",
-                           syntax->kind == AST_ROW     ? "a row"
-                           : syntax->kind == AST_ARRAY ? "an array"
-                                                       : "an interval");
+                           "a row is not modelled as a value of its own");
     default:
         if (syntax->kind == AST_STAR && dialect_has(binder->dialect, TABLES_ARE_VALUES))
             return binder_fail(binder, ERROR_UNMODELLED, syntax->span,

@@ -133,8 +133,9 @@ static void add_to_scope(Binder *binder, BoundQuery output, const AstFrom *from,
 static Rel *bind_table(Binder *binder, const AstFrom *from, Scope *scope) {
     SelectBlock *block = binder->block;
     binder->block = from->lateral ? block : block->outer;
-    BoundQuery output =
-        from->kind == FROM_TABLE ? bind_named(binder, from) : bind_query(binder, from->query);
+    BoundQuery output = from->kind == FROM_TABLE  ? bind_named(binder, from)
+                        : from->kind == FROM_CALL ? bind_table_function(binder, from)
+                                                  : bind_query(binder, from->query);
     binder->block = block;
     output = output_rename(binder, output, from->column_aliases, from->span);
     if (!output.rel->table)
@@ -146,6 +147,8 @@ static Rel *bind_table(Binder *binder, const AstFrom *from, Scope *scope) {
         LIST_FOREACH (source, output.rel->input->sources)
             output.rel->stored |= (*source)->kind == REL_AGGREGATE;
     add_to_scope(binder, output, from, scope);
+    if (from->kind == FROM_CALL)
+        add_unmodelled_columns(binder, from, scope);
     return output.rel;
 }
 
@@ -206,6 +209,8 @@ static Expr *bind_using(Binder *binder, const AstFrom *from, Scope left, Scope r
         if (!on_left || !on_right)
             return binder_fail(binder, ERROR_NO_USING_COLUMN, name->span,
                                "`%s` is not on both sides of the join", name->text);
+        if (a->unmodelled || b->unmodelled)
+            return binder_fail(binder, ERROR_UNMODELLED, name->span, "this column is not modelled");
         /* MySQL and MariaDB differ on whether it joins, and whether it is then shown. */
         if (expr_is_invisible(a->value) || expr_is_invisible(b->value))
             return binder_fail(binder, ERROR_UNMODELLED, name->span,

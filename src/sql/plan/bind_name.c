@@ -193,6 +193,8 @@ static Expr *bind_in_block(Binder *binder, SelectBlock *block, const AstExpr *na
                             "lets HAVING read only what is selected, grouped or aggregated", NULL);
     }
     check_table_name(binder, name, column);
+    if (column->unmodelled)
+        binder_fail(binder, ERROR_UNMODELLED, name->span, "this column is not modelled");
     if (matches > 1 && !binder_failed(binder)) {
         binder_fail(binder, ERROR_AMBIGUOUS_COLUMN, name->span,
                     "`%s` could be more than one column", name->name.text);
@@ -301,6 +303,9 @@ Expr *bind_name(Binder *binder, const AstExpr *name) {
         return text_of(binder, name);
     if (is_truth || binder_failed(binder))
         return expr_boolean(binder->schema, keyword_in(name->name.text, "true"));
+    Scope row = bind_whole_row(binder, name, &(const SelectBlock *){NULL});
+    if (row_is_scalar(row))
+        return (Expr *)row.items[0].value;
     const char *meaning = other_meaning(binder, name);
     return meaning
                ? binder_fail(binder, ERROR_UNMODELLED, name->span, "%s is not modelled", meaning)

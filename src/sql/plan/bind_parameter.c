@@ -48,8 +48,7 @@ Expr *bind_tested_parameter(Binder *binder, const AstExpr *syntax) {
     return parameter;
 }
 
-/* The peer's type without what a declaration adds to it, such as the 20 of varchar(20). */
-static Type type_inferred(const Binder *binder, const Type *peer) {
+Type type_inferred(const Binder *binder, const Type *peer) {
     bool strict = binder->dialect->typing == TYPING_STRICT;
     if (peer->kind == TYPE_OPAQUE || (strict && peer->labels.count))
         return *peer;
@@ -73,22 +72,31 @@ Expr *bind_beside(Binder *binder, const AstExpr *syntax, const Expr *peer) {
     return peer ? bind_as(binder, syntax, &peer->type) : bind_expr(binder, syntax);
 }
 
+ExprList bind_typed(Binder *binder, AstExprList syntax, TypeKind otherwise) {
+    ExprList typed = {0};
+    LIST_FOREACH (each, syntax)
+        LIST_PUSH(binder->arena, &typed,
+                  is_untyped(binder, *each) ? NULL : bind_expecting(binder, *each, otherwise));
+    return typed;
+}
+
+ExprList bind_untyped(Binder *binder, AstExprList syntax, ExprList typed, TypeKind otherwise) {
+    const Expr *peer = NULL;
+    LIST_FOREACH (each, typed)
+        if (*each && (*each)->type.kind != TYPE_NULL && (!peer || peer->adaptable))
+            peer = *each;
+    if (peer &&
+        ((type_is_number(otherwise) && !type_is_number(peer->type.kind)) || otherwise == TYPE_TEXT))
+        peer = NULL;
+    for (int i = 0; i < typed.count; i++)
+        if (!typed.items[i])
+            typed.items[i] = peer ? bind_beside(binder, syntax.items[i], peer)
+                                  : bind_expecting(binder, syntax.items[i], otherwise);
+    return typed;
+}
+
 ExprList bind_peers(Binder *binder, AstExprList syntax, TypeKind otherwise) {
-    ExprList peers = {0};
-    const Expr *typed = NULL;
-    LIST_FOREACH (each, syntax) {
-        Expr *expr = is_untyped(binder, *each) ? NULL : bind_expecting(binder, *each, otherwise);
-        if (expr && expr->type.kind != TYPE_NULL && (!typed || typed->adaptable))
-            typed = expr;
-        LIST_PUSH(binder->arena, &peers, expr);
-    }
-    if (typed && type_is_number(otherwise) && !type_is_number(typed->type.kind))
-        typed = NULL;
-    for (int i = 0; i < peers.count; i++)
-        if (!peers.items[i])
-            peers.items[i] = typed ? bind_beside(binder, syntax.items[i], typed)
-                                   : bind_expecting(binder, syntax.items[i], otherwise);
-    return peers;
+    return bind_untyped(binder, syntax, bind_typed(binder, syntax, otherwise), otherwise);
 }
 
 static bool takes(Binder *binder, const Function *function, const TypeKind *types, int count) {

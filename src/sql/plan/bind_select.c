@@ -14,7 +14,16 @@ static const char *figure_name(const AstExpr *expr) {
     case AST_COLUMN:
         return expr->name.text;
     case AST_CALL:
-        return expr->name.text + (g_str_has_prefix(expr->name.text, "op ") ? strlen("op ") : 0);
+        return strcmp(expr->name.text, "op subscript") == 0 ||
+                       strcmp(expr->name.text, "op slice") == 0
+                   ? figure_name(expr->args.items[0])
+                   : function_spoken_name(expr->name.text);
+    case AST_ARRAY:
+        return "array";
+    case AST_INTERVAL:
+        return "interval";
+    case AST_BINARY:
+        return strcmp(expr->text, "AT TIME ZONE") == 0 ? "timezone" : NULL;
     case AST_CAST:
     case AST_COLLATE:
         return figure_name(expr->args.items[0]);
@@ -61,6 +70,9 @@ static void expand_star(Binder *binder, const AstExpr *star) {
         if (expr_is_invisible(column->value))
             continue;
         check_table_name(binder, star, column);
+        if (column->unmodelled)
+            binder_fail(binder, ERROR_UNMODELLED, star->span, "the column `%s` is not modelled",
+                        column->name);
         ScopeColumn *shown = column;
         if (column->yields)
             scope_find(binder, block->scope, NULL, column->name, &shown);
@@ -261,7 +273,7 @@ static Rel *bind_rows(Binder *binder) {
     return rel_filter(binder->schema, rel, find_zero_dates_too(binder, where));
 }
 
-/* Puts the groups, HAVING and the windows between the rows and the output columns. */
+/* Puts the groups, HAVING, the windows and the series between the rows and the output columns. */
 static Rel *attach_groups(Binder *binder, Rel *rel, Expr *having, ExprList columns) {
     SelectBlock *block = binder->block;
     Schema *schema = binder->schema;
@@ -274,11 +286,13 @@ static Rel *attach_groups(Binder *binder, Rel *rel, Expr *having, ExprList colum
             bind_above_groups(binder, list_of(binder, having, NULL));
         LIST_FOREACH (window, block->windows)
             bind_above_groups(binder, rel_expressions(binder->arena, *window));
+        if (block->series)
+            bind_above_groups(binder, block->series->exprs);
     }
     rel = rel_filter(schema, rel, having);
     LIST_FOREACH (window, block->windows)
         rel = rel_attach(schema, *window, rel, NULL);
-    return rel;
+    return block->series ? rel_join(schema, JOIN_INNER, rel, block->series, NULL) : rel;
 }
 
 BoundQuery bind_select(Binder *binder, const AstQuery *query) {
@@ -294,6 +308,7 @@ BoundQuery bind_select(Binder *binder, const AstQuery *query) {
     bind_group_by(binder);
 
     block.clause = CLAUSE_SELECT;
+    block.takes_sets = !select->distinct_on.count;
     BoundQuery output = {0};
     ExprList columns = {0};
     LIST_FOREACH (item, block.items) {
@@ -304,6 +319,7 @@ BoundQuery bind_select(Binder *binder, const AstQuery *query) {
                                              : bind_beside(binder, item->syntax, peer));
     }
     block.shown = columns;
+    block.takes_sets = false;
     block.clause = CLAUSE_HAVING;
     Expr *having = select->having ? bind_condition(binder, select->having) : NULL;
     bool is_grouped = select->group_by.count || block.aggregate->aggregates.count;

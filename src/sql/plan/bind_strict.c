@@ -135,9 +135,15 @@ static bool check_rel(Rel *rel, void *context) {
         check_set(binder, rel);
     else if (rel->kind == REL_RECURSION)
         check_recursion(binder, rel);
+    bool merges = rel->kind == REL_SET ? rel->set != SET_UNION || !rel->all
+                                       : rel->kind == REL_DISTINCT || rel->kind == REL_AGGREGATE;
+    ExprList keys = rel->kind == REL_SET ? rel->columns : rel->exprs;
+    LIST_FOREACH (key, keys)
+        if (merges && (*key)->type.structure == STRUCTURE_JSON)
+            refuse(binder, ERROR_TYPE_CLASH, *key, "json has no equality; cast it to jsonb");
     LIST_FOREACH (aggregate, rel->aggregates)
         LIST_FOREACH (key, aggregate->order)
-            if (aggregate->distinct && key->expr->kind == EXPR_COLUMN &&
+            if (aggregate->distinct && !aggregate->collects && key->expr->kind == EXPR_COLUMN &&
                 !LIST_ANY(argument, aggregate->args, expr_equal(*argument, key->expr)))
                 refuse(binder, ERROR_NO_OUTPUT_COLUMN, key->expr,
                        "an aggregate with DISTINCT sorts only by its arguments");

@@ -17,6 +17,7 @@ typedef struct {
     bool hidden;         /* merged away: only a qualified name finds it */
     bool yields;         /* SQLite's `table.*` shows the merged column in its place */
     const AstFrom *from; /* what brings it into the query; NULL for a merged column */
+    bool unmodelled;     /* no query may read it */
 } ScopeColumn;
 
 typedef LIST(ScopeColumn) Scope;
@@ -52,7 +53,9 @@ typedef struct SelectBlock {
     bool in_aggregate;
     bool in_window;
     bool in_alias;
-    bool defers_on; /* ON conditions are bound with WHERE, where every name is visible */
+    bool takes_sets; /* a function that returns rows may stand here */
+    Rel *series;     /* the positions of those rows; NULL if there is no such function */
+    bool defers_on;  /* ON conditions are bound with WHERE, where every name is visible */
     AstExprList deferred;
     bool has_nested_using; /* SQLite orders the columns of such a join in a way of its own */
     int references;        /* how many names have resolved to this block */
@@ -169,7 +172,7 @@ Expr *bind_parameter(Binder *binder, const AstExpr *syntax, TypeKind expected);
 /* As bind_expr, but a new parameter takes the type of `peer`, which may be NULL. */
 Expr *bind_beside(Binder *binder, const AstExpr *syntax, const Expr *peer);
 
-/* The same with the type itself, which also types an ARRAY[...]. Nothing is converted to it. */
+/* The same with the type itself. Nothing is converted to it. */
 Expr *bind_as(Binder *binder, const AstExpr *syntax, const Type *type);
 
 /* For `$1 IS NULL`, which leaves the parameter's type to a later place. */
@@ -177,6 +180,13 @@ Expr *bind_tested_parameter(Binder *binder, const AstExpr *syntax);
 
 /* Values that will meet. New parameters take the type of the others, or else `otherwise`. */
 ExprList bind_peers(Binder *binder, AstExprList syntax, TypeKind otherwise);
+
+/* The two halves of that. The first leaves NULL in the place of each new parameter. */
+ExprList bind_typed(Binder *binder, AstExprList syntax, TypeKind otherwise);
+ExprList bind_untyped(Binder *binder, AstExprList syntax, ExprList typed, TypeKind otherwise);
+
+/* The peer's type without what a declaration adds to it, such as the 20 of varchar(20). */
+Type type_inferred(const Binder *binder, const Type *peer);
 
 /* New parameters take types that the function accepts. */
 ExprList bind_arguments_of(Binder *binder, const Function *function, AstExprList syntax);
@@ -220,7 +230,6 @@ Expr *make_coalesce(Binder *binder, ExprList values);
 
 /* bind_call.c */
 Expr *bind_call(Binder *binder, const AstExpr *call);
-Expr *bind_operator(Binder *binder, const AstExpr *operation);
 
 /* Checks the call's types, and folds it if its arguments are constant. */
 Expr *make_call(Binder *binder, const char *name, ExprList args, const Type *target, Span span);
@@ -240,6 +249,78 @@ Expr *make_cast(Binder *binder, Expr *operand, const Type *target, Span span);
 
 /* A copy that lives as long as the plan, under the default collation. */
 const Type *binder_keep_type(Binder *binder, Type type);
+
+/* bind_operator.c */
+Expr *bind_operator(Binder *binder, const AstExpr *operation);
+
+/* PostgreSQL's INTERVAL '1 day' on its own. */
+Expr *bind_interval_literal(Binder *binder, const AstExpr *interval);
+
+/* date + INTERVAL amount unit, for an interval as it is written or for one that is bound. */
+Expr *bind_interval(Binder *binder, Expr *date, const AstExpr *interval, bool subtract, Span span);
+Expr *add_interval(Binder *binder, Expr *date, Expr *amount, const char *unit, bool subtract,
+                   Span span);
+
+/* bind_overload.c */
+
+/*
+ * A call of the function with a prototype that takes the arguments; NULL if none does. `typed` is
+ * as from bind_typed, and `syntax` is needed only if that has left a place.
+ */
+Expr *bind_overload(Binder *binder, const char *name, AstExprList syntax, ExprList typed,
+                    Span span);
+
+/* These fail as ERROR_UNMODELLED instead. `second` may be NULL. */
+Expr *require_overload(Binder *binder, const char *name, AstExprList syntax, ExprList typed,
+                       Span span);
+Expr *make_overload(Binder *binder, const char *name, Expr *first, Expr *second, Span span);
+
+/* bind_array.c */
+const Type *array_type_of(Binder *binder, const Expr *element, Span span);
+
+/* `type` is that of a cast right around it, or NULL. */
+Expr *bind_array(Binder *binder, const AstExpr *syntax, const Type *type);
+Expr *bind_any_of_array(Binder *binder, const AstExpr *syntax, CompareOp op);
+
+/* bind_collect.c */
+typedef struct Collection Collection;
+
+/* NULL unless the call is of array_agg, json_agg or their like. */
+const Collection *collection_of(const Binder *binder, const AstExpr *call);
+Expr *bind_collection(Binder *binder, const AstExpr *call, const Collection *collection);
+
+/* Gives the aggregate the text to join. */
+void bind_piece(Binder *binder, const AstExpr *call, const Collection *collection,
+                Aggregate *aggregate);
+Expr *make_enclosed(Binder *binder, Expr *pieces, const char *opener, const char *closer,
+                    const Type *type);
+Expr *or_empty(Binder *binder, Expr *text);
+
+/* bind_row.c */
+
+/* The columns of the table that `t` or `t.*` stands for, and its query; none for anything else. */
+Scope bind_whole_row(Binder *binder, const AstExpr *syntax, const SelectBlock **owner);
+
+/* The row of a function with one column is that column's value. */
+bool row_is_scalar(Scope row);
+
+/* These give NULL unless the operand is a row. */
+Expr *bind_row_null_test(Binder *binder, const AstExpr *test);
+Expr *bind_row_as_json(Binder *binder, const AstExpr *syntax);
+
+/* bind_set_function.c */
+BoundQuery bind_table_function(Binder *binder, const AstFrom *from);
+void add_unmodelled_columns(Binder *binder, const AstFrom *from, Scope *scope);
+
+/* NULL unless the function returns rows. */
+Expr *bind_set_call(Binder *binder, const AstExpr *call);
+
+/* None may stand in a conditional, or in another. The first says whether one could before. */
+bool block_refuse_sets(SelectBlock *block);
+void block_allow_sets(SelectBlock *block, bool allows);
+
+/* A row for each element of the array. */
+Rel *make_elements(Binder *binder, Expr *array, Span span);
 
 /* bind_clock.c */
 

@@ -248,6 +248,13 @@ Expr *convert_to_label_number(Binder *binder, Expr *expr, TextList labels) {
 }
 
 Expr *convert_for_sorting(Binder *binder, Expr *expr) {
+    if (expr->type.structure == STRUCTURE_INTERVAL)
+        return make_overload(binder, "op length of interval", expr, NULL, expr->span);
+    if (expr->type.structure == STRUCTURE_JSONB) {
+        Expr *key = make_overload(binder, "op sort key", expr, NULL, expr->span);
+        key->type.collation = COLLATION_BINARY;
+        return key;
+    }
     if (expr->type.kind == TYPE_OPAQUE && !opaque_is_ordered(&expr->type))
         return binder_fail(binder, ERROR_UNMODELLED, expr->span,
                            "the order of this type is not modelled");

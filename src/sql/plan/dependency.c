@@ -128,6 +128,7 @@ static bool extend_once(Agreement *agreement, const Rel *rel) {
     case REL_SET:
     case REL_RECURSION:
         return !rel->all && knows_all(agreement, rel->columns);
+    case REL_SERIES:
     case REL_WORK:
     case REL_SHARED:
         return false;

@@ -1,5 +1,6 @@
 /* Comparisons: what each dialect makes of the two sides before it compares them. */
 #include "sql/plan/binder.h"
+#include "sql/value/structure.h"
 
 static bool are_of_one_class(TypeKind a, TypeKind b) {
     return a == TYPE_NULL || b == TYPE_NULL || (type_is_number(a) && type_is_number(b)) ||
@@ -38,6 +39,19 @@ static void meet_in_kind(Binder *binder, Expr **left, Expr **right, TypeKind kin
     *right = meet_at(binder, *right, &common);
 }
 
+/* A value that compares by its bytes or as a number, as the operand does by its own rules. */
+static Expr *convert_opaque(Binder *binder, CompareOp op, Expr *side) {
+    const Type *type = side->type.element ?: &side->type;
+    if (type->structure == STRUCTURE_JSON)
+        return binder_fail(binder, ERROR_TYPE_CLASH, side->span,
+                           "json cannot be compared; cast it to jsonb");
+    if (compare_orders(op) || side->type.structure == STRUCTURE_INTERVAL)
+        return convert_for_sorting(binder, side);
+    return structure_has_respellings(&side->type)
+               ? make_overload(binder, "op equality key", side, NULL, side->span)
+               : side;
+}
+
 static void meet_strictly(Binder *binder, CompareOp op, Expr **left, Expr **right) {
     const Expr *typed = (*left)->adaptable ? *right : *left;
     Expr **literal = (*left)->adaptable ? left : right;
@@ -57,8 +71,9 @@ static void meet_strictly(Binder *binder, CompareOp op, Expr **left, Expr **righ
         refuse_other_enum(binder, *left, *right);
         *left = convert_to_label_number(binder, *left, typed->type.labels);
         *right = convert_to_label_number(binder, *right, typed->type.labels);
-    } else if (compare_orders(op) && common == TYPE_OPAQUE) {
-        convert_for_sorting(binder, (Expr *)typed);
+    } else if (common == TYPE_OPAQUE) {
+        *left = convert_opaque(binder, op, *left);
+        *right = convert_opaque(binder, op, *right);
     }
 }
 
@@ -132,7 +147,9 @@ static void meet_by_coercion(Binder *binder, Expr **left, Expr **right) {
 }
 
 Expr *make_comparison(Binder *binder, CompareOp op, Expr *left, Expr *right) {
-    Collation collation = collation_among(binder, list_of(binder, left, right));
+    Collation collation = left->type.kind == TYPE_OPAQUE || right->type.kind == TYPE_OPAQUE
+                              ? COLLATION_BINARY
+                              : collation_among(binder, list_of(binder, left, right));
     bool has_null = left->type.kind == TYPE_NULL || right->type.kind == TYPE_NULL;
     if (dialect_has(binder->dialect, CHAR_SHOWS_PADDING))
         collation |= meet_with_padding(binder, &left, &right);
@@ -142,6 +159,9 @@ Expr *make_comparison(Binder *binder, CompareOp op, Expr *left, Expr *right) {
     }
     if (binder->dialect->typing == TYPING_AFFINITY)
         meet_by_affinity(binder, &left, &right);
+    else if (left->type.structure == STRUCTURE_PLAIN_JSON && right->type.structure)
+        binder_fail(binder, ERROR_UNMODELLED, right->span,
+                    "MySQL and MariaDB compare JSON in different ways, which is not modelled");
     else if (binder->dialect->typing == TYPING_STRICT && !has_null)
         meet_strictly(binder, op, &left, &right);
     else if (left->type.kind != right->type.kind && !has_null)

@@ -90,7 +90,8 @@ typedef struct {
     Expr *filter;
     SortKeyList order;
     Value separator;
-    IntList keys; /* of GROUPING: which of the aggregate's keys it asks about */
+    const Type *collects; /* the array or the document that is made of the text that it joins */
+    IntList keys;         /* of GROUPING: which of the aggregate's keys it asks about */
     const Source *source;
     Span span;
 } Aggregate;
@@ -110,6 +111,7 @@ typedef struct {
 typedef enum {
     REL_SCAN,      /* makes the rows of `table` */
     REL_VALUES,    /* makes `rows` */
+    REL_SERIES,    /* makes the numbers from 1 to the greatest of `exprs` that is not NULL */
     REL_FILTER,    /* keeps the rows of `input` for which `condition` is true */
     REL_JOIN,      /* pairs `input` with `right` on `condition` */
     REL_AGGREGATE, /* adds a record of `exprs` (the keys) and `aggregates` to a row of each group */

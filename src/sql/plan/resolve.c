@@ -271,6 +271,8 @@ static void resolve_from(Resolver *resolver, Context context, SelectScope *scope
                    .query = from->query);
     if (from->kind == FROM_TABLE) {
         resolve_named(resolver, context, item);
+    } else if (from->kind == FROM_CALL) {
+        item->opaque = true;
     } else {
         context.scope = from->lateral ? scope : context.scope;
         resolve_query(resolver, context, from->query, &item->inner);

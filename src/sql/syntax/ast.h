@@ -75,7 +75,7 @@ typedef enum {
     AST_BETWEEN,    /* three args */
     AST_IN_LIST,    /* args[0] IN (the other args) */
     AST_QUANTIFIED, /* args[0] text ANY or ALL (query, or the array args[1]); also IN (query) */
-    AST_PATTERN,    /* text: like ilike glob regexp; args: text, pattern and perhaps an escape */
+    AST_PATTERN, /* text: like ilike glob regexp iregexp similar; args: text, pattern[, escape] */
     AST_EXISTS,
     AST_SUBQUERY,
     AST_CASE, /* operand; args: WHEN and THEN in pairs, then ELSE if their number is odd */
@@ -83,7 +83,7 @@ typedef enum {
     AST_COLLATE, /* name */
     AST_CALL,    /* name, in lower case */
     AST_ROW,
-    AST_ARRAY,
+    AST_ARRAY,    /* args, or a query */
     AST_INTERVAL, /* args[0] of the unit in text, which is NULL if the string holds it */
     AST_ROLLUP,
     AST_CUBE,
@@ -120,7 +120,7 @@ static inline bool ast_is_digits(const AstExpr *expr) {
 }
 
 typedef enum { JOIN_INNER, JOIN_LEFT, JOIN_RIGHT, JOIN_FULL } JoinKind;
-typedef enum { FROM_TABLE, FROM_QUERY, FROM_JOIN } AstFromKind;
+typedef enum { FROM_TABLE, FROM_QUERY, FROM_CALL, FROM_JOIN } AstFromKind;
 
 struct AstFrom {
     AstFromKind kind;
@@ -133,6 +133,9 @@ struct AstFrom {
 
     AstQuery *query;
     bool lateral;
+
+    AstExpr *call; /* its name is also in `table` */
+    bool with_ordinality;
 
     JoinKind join;
     Span keyword; /* from NATURAL or LEFT to JOIN, or the comma */

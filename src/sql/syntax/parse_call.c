@@ -127,6 +127,24 @@ static void parse_arguments(Parser *parser, AstExpr *call) {
         call->operand = parse_expr(parser);
 }
 
+/* MAKE_INTERVAL '(' [[unit '=>'] expr (',' [unit '=>'] expr)*] ')', with 0 for what is left out */
+static void parse_make_interval(Parser *parser, AstExpr *call) {
+    AstExpr *zero = ARENA_MAKE(parser->arena, AstExpr, AST_NUMBER, call->name.span, .text = "0");
+    for (bool more = !parser_sees(parser, ")"); more; more = parser_accept(parser, ",")) {
+        int place = call->args.count;
+        if (token_is(parser_peek(parser, 1), "=") || token_is(parser_peek(parser, 1), ":="))
+            place = parser_choose(parser, "YEARS|MONTHS|WEEKS|DAYS|HOURS|MINS|SECS");
+        if (place < 0 || (place < call->args.count && call->args.items[place] != zero)) {
+            parser_fail_expecting(parser, "another unit, such as days");
+            return;
+        }
+        parser_choose(parser, "= >|:=");
+        while (call->args.count <= place)
+            ast_expr_add(parser, call, zero);
+        call->args.items[place] = parse_expr(parser);
+    }
+}
+
 static const struct {
     const char *name;
     unsigned dialects;
@@ -141,6 +159,7 @@ static const struct {
     {"position", POSTGRES | MYSQL, parse_position},
     {"trim", POSTGRES | MYSQL, parse_trim},
     {"convert", MYSQL, parse_convert},
+    {"make_interval", POSTGRES, parse_make_interval},
 };
 
 static void parse_call_suffixes(Parser *parser, AstExpr *call) {

@@ -163,6 +163,15 @@ static void finish_pattern(Parser *parser, AstExpr *expr, Precedence tighter) {
         finish_binary(parser, expr, tighter);
 }
 
+/* The lexer parts ?| and ?& after the question mark. */
+static void finish_key_test(Parser *parser, AstExpr *expr, Precedence tighter) {
+    bool touches = parser_offset(parser) == expr->keyword.end;
+    if (touches && (token_is(parser_peek(parser, 0), "|") || token_is(parser_peek(parser, 0), "&")))
+        expr->text = *parser_take(parser)->text == '|' ? "?|" : "?&";
+    expr->keyword = parser_span_from(parser, expr->keyword.start);
+    finish_binary(parser, expr, tighter);
+}
+
 static void finish_collate(Parser *parser, AstExpr *expr, G_GNUC_UNUSED Precedence tighter) {
     do
         expr->name = parse_any_name(parser, "a collation");
@@ -217,12 +226,12 @@ static const Operator OPERATORS[] = {
     {"NOT REGEXP", TEST, NONE, MEMBERSHIP, AST_PATTERN, "regexp", finish_pattern, true},
     {"RLIKE", NONE, NONE, MEMBERSHIP, AST_PATTERN, "regexp", finish_pattern},
     {"NOT RLIKE", NONE, NONE, MEMBERSHIP, AST_PATTERN, "regexp", finish_pattern, true},
-    {"SIMILAR TO", NONE, MEMBERSHIP, NONE, AST_PATTERN, "regexp", finish_pattern},
-    {"NOT SIMILAR TO", NONE, MEMBERSHIP, NONE, AST_PATTERN, "regexp", finish_pattern, true},
+    {"SIMILAR TO", NONE, MEMBERSHIP, NONE, AST_PATTERN, "similar", finish_pattern},
+    {"NOT SIMILAR TO", NONE, MEMBERSHIP, NONE, AST_PATTERN, "similar", finish_pattern, true},
     {"~", NONE, BIT_OR, NONE, AST_PATTERN, "regexp", finish_pattern},
     {"!~", NONE, BIT_OR, NONE, AST_PATTERN, "regexp", finish_pattern, true},
-    {"~*", NONE, BIT_OR, NONE, AST_PATTERN, "regexp", finish_pattern},
-    {"!~*", NONE, BIT_OR, NONE, AST_PATTERN, "regexp", finish_pattern, true},
+    {"~*", NONE, BIT_OR, NONE, AST_PATTERN, "iregexp", finish_pattern},
+    {"!~*", NONE, BIT_OR, NONE, AST_PATTERN, "iregexp", finish_pattern, true},
 
     {"|", BIT_OR, BIT_OR, BIT_OR, AST_BINARY, "|", finish_binary},
     {"&", BIT_OR, BIT_OR, BIT_AND, AST_BINARY, "&", finish_binary},
@@ -232,6 +241,9 @@ static const Operator OPERATORS[] = {
     {"||", TIGHT, BIT_OR, NONE, AST_BINARY, "||", finish_binary},
     {"->", TIGHT, BIT_OR, TIGHT, AST_BINARY, "->", finish_binary},
     {"->>", TIGHT, BIT_OR, TIGHT, AST_BINARY, "->>", finish_binary},
+    {"#>", NONE, BIT_OR, NONE, AST_BINARY, "#>", finish_binary},
+    {"#>>", NONE, BIT_OR, NONE, AST_BINARY, "#>>", finish_binary},
+    {"?", NONE, BIT_OR, NONE, AST_BINARY, "?", finish_key_test},
     {"@>", NONE, BIT_OR, NONE, AST_BINARY, "@>", finish_binary},
     {"<@", NONE, BIT_OR, NONE, AST_BINARY, "<@", finish_binary},
     {"&&", NONE, BIT_OR, NONE, AST_BINARY, "&&", finish_binary},
@@ -260,8 +272,12 @@ static Precedence precedence_of(const Operator *op, const Dialect *dialect) {
     g_assert_not_reached();
 }
 
-static const Operator *operator_here(const Parser *parser) {
-    const Token *token = parser_peek(parser, 0);
+static const Operator *operator_here(Parser *parser) {
+    Token *token = (Token *)parser_peek(parser, 0);
+    /* After an operand, this is no parameter. */
+    if (token->kind == TOKEN_PARAMETER && strcmp(token->text, "?") == 0 &&
+        dialect_has(parser->dialect, DEFINABLE_OPERATORS))
+        token->kind = TOKEN_SYMBOL;
     char initial = g_ascii_toupper(token->text[0]);
     return TABLE_FIND(op, OPERATORS,
                       op->phrase[0] == initial && precedence_of(op, parser->dialect) != NONE &&
@@ -277,7 +293,7 @@ static AstExpr *parse_unary(Parser *parser, Precedence loosest) {
         parser_choose(parser, dialect_has(parser->dialect, C_LOGIC_OPERATORS) ? "NOT|-|+|~|!|BINARY"
                                                                               : "NOT|-|+|~");
     if (prefix < 0)
-        return parse_primary(parser);
+        return parse_subscripts(parser, parse_primary(parser));
     AstExpr *expr = ast_expr_new(parser, MEANINGS[prefix] ? AST_UNARY : AST_COLLATE, start);
     expr->text = MEANINGS[prefix];
     expr->keyword = parser_span_from(parser, start);

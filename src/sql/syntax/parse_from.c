@@ -1,4 +1,5 @@
 /* FROM: tables, derived tables and joins. */
+#include "base/words.h"
 #include "sql/syntax/parser.h"
 
 AstFrom *ast_from_new(Parser *parser, AstFromKind kind, int start) {
@@ -33,7 +34,31 @@ static void skip_index_hints(Parser *parser) {
         parse_any_name(parser, "an index");
 }
 
+/* Others may have a grammar of their own, or a list of typed columns after them. */
+static bool sees_table_function(const Parser *parser) {
+    const Token *name = parser_peek(parser, 0);
+    return dialect_has(parser->dialect, FUNCTIONS_AS_TABLES) && name->kind == TOKEN_WORD &&
+           token_is(parser_peek(parser, 1), "(") &&
+           keyword_in(name->text,
+                      "unnest generate_series json_each jsonb_each json_each_text jsonb_each_text "
+                      "json_array_elements jsonb_array_elements json_array_elements_text "
+                      "jsonb_array_elements_text json_object_keys jsonb_object_keys");
+}
+
+/* table_function: call [WITH ORDINALITY] */
+static AstFrom *parse_table_function(Parser *parser) {
+    AstFrom *from = ast_from_new(parser, FROM_CALL, parser_offset(parser));
+    from->call = parse_call(parser);
+    from->table = from->call->name;
+    from->lateral = true;
+    from->with_ordinality =
+        dialect_has(parser->dialect, LATERAL_FUNCTIONS) && parser_accept(parser, "WITH ORDINALITY");
+    return from;
+}
+
 static AstFrom *parse_named_table(Parser *parser) {
+    if (sees_table_function(parser))
+        return parse_table_function(parser);
     AstFrom *from = ast_from_new(parser, FROM_TABLE, parser_offset(parser));
     bool only = dialect_has(parser->dialect, ONLY_BEFORE_TABLE) && parser_accept(parser, "ONLY");
     if (dialect_has(parser->dialect, LATERAL_FUNCTIONS) && parser_sees_bare_call(parser))

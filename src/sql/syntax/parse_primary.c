@@ -158,8 +158,13 @@ static bool parse_keyword_form(Parser *parser, AstExpr *expr) {
         expr->kind = AST_ARRAY;
         parser_restrict(parser, parser_span_from(parser, expr->span.start), ON_POSTGRES,
                         "has no arrays", NULL);
-        ast_expr_add_list(parser, expr);
+        if (!parser_sees(parser, "]"))
+            ast_expr_add_list(parser, expr);
         parser_expect(parser, "]");
+    } else if (dialect_has(parser->dialect, HAS_ARRAYS) && parser_sees(parser, "ARRAY (")) {
+        parser_take(parser);
+        expr->kind = AST_ARRAY;
+        expr->query = parse_subquery(parser);
     } else {
         return false;
     }
@@ -184,4 +189,47 @@ AstExpr *parse_primary(Parser *parser) {
     else if (!parse_keyword_form(parser, expr))
         parse_column(parser, expr);
     return ast_expr_finish(parser, expr);
+}
+
+/* The lexer takes the colon of [1:2] or [a:b] for the start of a parameter. */
+static bool accept_colon(Parser *parser) {
+    Token *token = (Token *)parser_peek(parser, 0);
+    if (token->kind != TOKEN_PARAMETER || *token->text != ':')
+        return parser_accept(parser, ":");
+    token->text++;
+    token->span.start++;
+    token->kind = token->text[strspn(token->text, G_CSET_DIGITS)] ? TOKEN_WORD : TOKEN_NUMBER;
+    return true;
+}
+
+static bool sees_colon(const Parser *parser) {
+    const Token *token = parser_peek(parser, 0);
+    return token->kind != TOKEN_STRING && token->kind != TOKEN_QUOTED_NAME && *token->text == ':';
+}
+
+/* A bound that is left out is the furthest that any array has. */
+static AstExpr *parse_bound(Parser *parser, const char *furthest) {
+    if (!sees_colon(parser) && !parser_sees(parser, "]"))
+        return parse_expr(parser);
+    return ARENA_MAKE(parser->arena, AstExpr, AST_NUMBER, parser_peek(parser, 0)->span,
+                      .text = furthest);
+}
+
+/* subscript: '[' (expr | [expr] ':' [expr]) ']' */
+AstExpr *parse_subscripts(Parser *parser, AstExpr *operand) {
+    bool may_have_one = operand->bracketed || operand->kind == AST_COLUMN ||
+                        operand->kind == AST_PARAMETER || operand->kind == AST_SUBQUERY;
+    if (!dialect_has(parser->dialect, HAS_ARRAYS) || !may_have_one || !parser_sees(parser, "["))
+        return operand;
+    AstExpr *call = ast_expr_new(parser, AST_CALL, operand->span.start);
+    call->name = (Name){"op subscript", parser_take(parser)->span};
+    ast_expr_add(parser, call, operand);
+    ast_expr_add(parser, call,
+                 sees_colon(parser) ? parse_bound(parser, "-2147483648") : parse_expr(parser));
+    if (accept_colon(parser)) {
+        call->name.text = "op slice";
+        ast_expr_add(parser, call, parse_bound(parser, "2147483647"));
+    }
+    parser_expect(parser, "]");
+    return ast_expr_finish(parser, call);
 }

@@ -18,7 +18,7 @@ static const struct {
     {POSTGRES | MYSQL, "TABLE", "TABLE as a query"},
     {POSTGRES | MYSQL, "TABLESAMPLE", "TABLESAMPLE"},
     {POSTGRES | MYSQL, "CYCLE|SEARCH DEPTH|SEARCH BREADTH", "SEARCH or CYCLE"},
-    {POSTGRES, "[|ARRAY (|ARRAY [ ]", "this use of an array"},
+    {POSTGRES, "[", "this use of an array"},
     {POSTGRES, ") .|ROW ( )", "this use of a row"},
     {POSTGRES, ") OVERLAPS (", "OVERLAPS"},
     {POSTGRES, "AT LOCAL", "AT LOCAL"},
@@ -69,7 +69,7 @@ static const struct {
 };
 
 static const char POSTGRES_OPERATORS[] =
-    "!! ## #- #> #>> &< &<| &> *< *<= *<> *= *> *>= -|- <-> <<= <<| <^ >>= >^ ? @ @-@ @@ @@@ ^@ "
+    "!! ## #- &< &<| &> *< *<= *<> *= *> *>= -|- <-> <<= <<| <^ >>= >^ @ @-@ @@ @@@ ^@ "
     "|&> |/ |>> ||/ ~<=~ ~<~ ~= ~>=~ ~>~";
 
 /* Whether one of the phrases reaches the place where the parser has stopped. */

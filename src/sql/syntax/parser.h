@@ -114,6 +114,9 @@ AstExpr *ast_expr_finish(Parser *parser, AstExpr *expr);
 /* parse_primary.c */
 AstExpr *parse_primary(Parser *parser);
 
+/* The operand itself if no subscript follows it. */
+AstExpr *parse_subscripts(Parser *parser, AstExpr *operand);
+
 /* parse_literal.c */
 
 /* NULL if there is no literal or parameter here. */

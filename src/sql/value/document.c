@@ -259,6 +259,12 @@ const char *document_write(Arena *arena, const Document *document, DocumentLayou
                                                : document->text;
 }
 
+bool document_scalars_equal(Arena *arena, const Document *a, const Document *b) {
+    return a->kind == b->kind && document_is_scalar(a) &&
+           g_strcmp0(document_write(arena, a, LAYOUT_KEY), document_write(arena, b, LAYOUT_KEY)) ==
+               0;
+}
+
 /* Paths */
 
 /* step: '.' name | '.' '"' characters '"' | '[' digits ']' */

@@ -45,6 +45,9 @@ Document *document_find(const Document *object, const char *key);
 /* A negative index counts from the end. NULL if there is none, or this is no array. */
 Document *document_at(const Document *array, int64_t index);
 
+/* Numbers are equal by value. An array or an object equals no scalar. */
+bool document_scalars_equal(Arena *arena, const Document *a, const Document *b);
+
 /* Whether MySQL keeps its numbers and its strings as they are written, and no key is repeated. */
 bool document_is_plain(const Document *document);
 
