@@ -26,6 +26,9 @@ Origin origin_of(Arena *arena, const Expr *expr);
 /* Adds what a part must be to meet `other` in a comparison, a pattern or a cast. */
 void reading_add_peer(Arena *arena, Reading *reading, const Expr *other, ValueList constants);
 
+/* Adds a value of each kind that is named, as in jsonb_typeof(part) = 'array'. */
+void reading_add_kinds(Arena *arena, Reading *reading, ValueList names);
+
 /* What a call that looks for a key or a part inside its argument would find there. */
 ReadingList readings_of_search(Arena *arena, const Expr *call, Reading inside);
 

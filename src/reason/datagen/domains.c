@@ -188,10 +188,14 @@ static void add_reading(Builder *builder, const Expr *root, Reading reading) {
 /* If the expression comes out of a document, that must have something there for it to meet. */
 static void note_reading(Builder *builder, const Expr *expr, const Expr *peer) {
     Origin origin = origin_of(builder->arena, expr);
-    if (origin.root && peer && peer->type.kind != TYPE_NULL && !origin.is_measure)
-        reading_add_peer(builder->arena, &origin.reading, peer, inputs_of(builder, peer).constants);
-    if (origin.root)
-        add_reading(builder, origin.root, origin.reading);
+    if (!origin.root)
+        return;
+    ValueList constants = peer ? inputs_of(builder, peer).constants : (ValueList){0};
+    if (origin.is_measure)
+        reading_add_kinds(builder->arena, &origin.reading, constants);
+    else if (peer && peer->type.kind != TYPE_NULL)
+        reading_add_peer(builder->arena, &origin.reading, peer, constants);
+    add_reading(builder, origin.root, origin.reading);
 }
 
 static void note_search(Builder *builder, const Expr *call) {

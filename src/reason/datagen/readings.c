@@ -1,4 +1,5 @@
 /* Which parts of its documents a statement looks at, and for what. */
+#include "base/words.h"
 #include "reason/datagen/documents.h"
 #include "sql/plan/walk.h"
 #include "sql/value/array.h"
@@ -106,6 +107,19 @@ static void want(Arena *arena, Reading *reading, Value value, const Type *type) 
          side += 2)
         text_list_add(arena, &reading->wanted,
                       value_show(arena, value_integer(value.integer - side)));
+}
+
+void reading_add_kinds(Arena *arena, Reading *reading, ValueList names) {
+    static const struct {
+        const char *names;
+        const char *json;
+    } KINDS[] = {{"array", "[\"a\"]"},    {"object", "{\"a\":1}"}, {"string text", "\"a\""},
+                 {"number integer", "1"}, {"real double", "1.5"},  {"boolean true", "true"},
+                 {"false", "false"},      {"null", "null"}};
+    LIST_FOREACH (name, names)
+        for (size_t i = 0; name->kind == VALUE_TEXT && i < G_N_ELEMENTS(KINDS); i++)
+            if (keyword_in(name->bytes, KINDS[i].names))
+                text_list_add(arena, &reading->wanted, KINDS[i].json);
 }
 
 void reading_add_peer(Arena *arena, Reading *reading, const Expr *other, ValueList constants) {

@@ -192,7 +192,8 @@ static bool contains(Call *call, const Document *whole, const Document *part) {
 /* (document, part[, path]) */
 static CallStatus apply_contains(Call *call) {
     const Document *whole = part_argument(call, 2), *part = plain_argument(call, 1);
-    return yield(call, whole ? value_integer(contains(call, whole, part)) : value_null());
+    return whole ? yield(call, value_integer(contains(call, whole, part)))
+                 : call_unsure(call, "versions differ on what a missing part contains");
 }
 
 /* Text that is no JSON makes each of them fail. */

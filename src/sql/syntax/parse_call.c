@@ -203,7 +203,9 @@ bool parser_sees_call(const Parser *parser) {
         (parser_sees(parser, "PG_CATALOG .") && token_is(parser_peek(parser, 3), "(")))
         return true;
     return parser_sees_name(parser) && token_is(parser_peek(parser, 1), "(") &&
-           !parser_sees_any(parser, "CAST|ROW|INTERVAL");
+           !parser_sees_any(parser, dialect_has(parser->dialect, HAS_ARRAYS)
+                                        ? "CAST|ROW|INTERVAL|ARRAY"
+                                        : "CAST|ROW|INTERVAL");
 }
 
 void parser_open_call(Parser *parser) {

@@ -222,11 +222,16 @@ static bool is_computed(AggregateKind kind) {
            kind != AGGREGATE_MAX;
 }
 
+/* The others need the binder for their types, so sql/property/engines tries them. */
+static bool goes_by_kinds(const Function *function) {
+    return !function->prototype && function->operation != OPERATION_CLOCK;
+}
+
 static void run_bench(Bench *bench) {
     DialectId id = bench->grid.dialect->id;
     for (int trial = 0; trial < bench->trials; trial++) {
         for (int i = 0; function_at(i); i++)
-            if (function_at(i)->dialects & id)
+            if ((function_at(i)->dialects & id) && goes_by_kinds(function_at(i)))
                 try_function(bench, function_at(i));
         for (int i = 0; aggregate_at(i); i++)
             if ((aggregate_at(i)->dialects & id) && is_computed(aggregate_at(i)->kind))

@@ -204,7 +204,8 @@ static void test_no_entry_hides_another(void) {
         for (DialectId id = SQLITE; id <= MYSQL; id <<= 1)
             for (int count = function->least_arguments;
                  (function->dialects & id) && count <= MIN(function->most_arguments, 4); count++)
-                g_assert_true(function_find(dialect_get(id), function->name, count) == function);
+                g_assert_true(function->prototype ||
+                              function_find(dialect_get(id), function->name, count) == function);
 }
 
 static void test_real_names_are_told_from_misspelt(void) {

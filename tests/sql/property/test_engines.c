@@ -63,9 +63,9 @@ static void try_invented(Engine *engine, uint64_t first_seed, uint64_t schemas) 
 }
 
 /* The file has a schema, an empty line, and then a query on each line that is no comment. */
-static void try_written(Engine *engine, uint64_t seed) {
+static void try_written(Engine *engine, const char *topic, uint64_t seed) {
     g_autoptr(Arena) arena = arena_new();
-    const char *name = arena_printf(arena, "%s.sql", engine_dialect(engine)->name);
+    const char *name = arena_printf(arena, "%s%s.sql", engine_dialect(engine)->name, topic);
     g_autofree char *text = NULL;
     g_assert_true(
         g_file_get_contents(g_test_get_filename(G_TEST_DIST, "queries", name, NULL), &text, 0, 0));
@@ -89,7 +89,8 @@ static void test_agreement(gconstpointer data) {
     uint64_t schemas = (uint64_t)target->schemas * (g_test_thorough() ? 20 : 1);
     known_bugs_check(engine);
     try_invented(engine, seed, number_from("SQLATTEST_SCHEMAS", schemas));
-    try_written(engine, seed);
+    try_written(engine, "", seed);
+    try_written(engine, "_values", seed);
 }
 
 int main(int argc, char **argv) {

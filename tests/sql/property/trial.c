@@ -234,6 +234,8 @@ void trial_run(Findings *findings, const char *schema, TextList queries, int dat
             try_database(&trial, &extreme);
     }
     LIST_FOREACH (probe, trial.probes) {
+        if (!probe->accepted)
+            note("never compared", &error, probe->query->sql);
         findings->tally.modelled++;
         findings->tally.accepted += probe->accepted;
         findings->tally.with_rows += probe->had_rows;
