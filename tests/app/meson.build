@@ -11,6 +11,9 @@ tests += {
 
   'app/servers/engine': servers + {'script': [python, files('servers/test_engine.py')]},
   'app/servers/named': servers + {'script': [python, files('servers/test_named.py')]},
+  'app/servers/writes': servers + {
+    'script': [python, files('servers/test_writes.py')], 'timeout': 240,
+  },
   'app/servers/throwaway': servers + {
     'script': [python, files('servers/test_throwaway.py')], 'optimised': true,
     'needs': ['postgres', 'mariadb', 'mysql', 'bubblewrap'],

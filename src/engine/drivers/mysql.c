@@ -54,7 +54,8 @@ static const char *const ENTER[] = {
     "USE {scratch}",
     "SET character_set_client = utf8mb4, character_set_results = utf8mb4,"
     " collation_connection = @@collation_database",
-    "SET sql_mode = 'STRICT_TRANS_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00',"
+    "SET sql_mode = 'STRICT_TRANS_TABLES,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION',"
+    " time_zone = '+00:00',"
     " autocommit = 1, div_precision_increment = 4, group_concat_max_len = 1048576,"
     " sql_safe_updates = 0, sql_select_limit = 18446744073709551615, sql_auto_is_null = 0",
     NULL,

@@ -1,5 +1,6 @@
 #include "sql/evaluator/script.h"
 
+#include "sql/plan/write.h"
 #include "sql/syntax/lexer.h"
 
 #include <inttypes.h>
@@ -127,6 +128,19 @@ static IntList take_ready_rows(const Ordering *ordering, const Table *table, boo
     return ready;
 }
 
+/* The rows of the table that wait only for each other, which one statement can hold. */
+static IntList take_ring(const Ordering *ordering, const Table *table) {
+    bool *written = ordering->written[table->slot];
+    IntList ring = take_ready_rows(ordering, table, true);
+    for (int before = -1; before != ring.count;) {
+        before = ring.count;
+        LIST_FOREACH (r, ring)
+            written[*r] = parents_written(ordering, table, *r);
+        LIST_REMOVE_IF(r, &ring, !written[*r]);
+    }
+    return ring;
+}
+
 static void visit_parents_first(Arena *arena, Table *table, bool *visited, TableList *order) {
     if (visited[table->slot])
         return;
@@ -156,16 +170,23 @@ Inserts database_inserts(Evaluator *evaluator, Arena *arena, const Database *dat
         ordering.written[(*table)->slot] =
             ARENA_ARRAY(arena, bool, database_rows(database, *table).count);
     Inserts inserts = {0};
+    bool takes_rings = false;
     for (int left = database_size(database); left > 0;) {
         int left_before = left;
         LIST_FOREACH (table, tables) {
-            IntList rows = take_ready_rows(&ordering, *table, inserts.has_cycle);
+            IntList rows = takes_rings && !inserts.has_cycle
+                               ? take_ring(&ordering, *table)
+                               : take_ready_rows(&ordering, *table, inserts.has_cycle);
             if (rows.count > 0)
                 LIST_PUSH(arena, &inserts.statements,
                           write_insert(arena, database, *table, rows, qualified));
             left -= rows.count;
         }
-        inserts.has_cycle = inserts.has_cycle || left == left_before;
+        if (left == left_before && !takes_rings &&
+            !dialect_has(database->schema->dialect, CHECKS_REFERENCES_BY_ROW))
+            takes_rings = true;
+        else
+            inserts.has_cycle = inserts.has_cycle || left == left_before;
     }
     return inserts;
 }

@@ -154,7 +154,7 @@ RowChange change_make(Binder *binder, RowChange change, RowEdit edit) {
     require_plain_table(binder, change.table, change.kind);
     for (int i = 0; i < edit.after.count; i++) {
         Expr *value = edit.after.items[i];
-        if (!value)
+        if (!value || !span_is_empty(change.table->columns.items[i].definition->syntax.generated))
             continue;
         LIST_PUSH(binder->arena, &change.assigned, i);
         if (value->kind == EXPR_FRESH) {

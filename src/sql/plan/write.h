@@ -9,6 +9,9 @@
 #include "sql/plan/plan.h"
 #include "sql/syntax/write.h"
 
+/* A trait, as in dialect.h. The others check foreign keys at the end of a statement. */
+enum { CHECKS_REFERENCES_BY_ROW = MYSQL };
+
 /* A way in which a write may not go through. */
 typedef struct Caveat {
     Rel *rows;

@@ -12,9 +12,8 @@ enum {
     ASSIGNS_IN_TURN = MYSQL, /* a later assignment reads what an earlier one has set */
     ZERO_DRAWS_A_KEY = MYSQL,
     NULL_DRAWS_A_KEY = SQLITE | MYSQL,
-    CHECKS_REFERENCES_BY_ROW = MYSQL, /* else at the end of the statement */
-    QUEUES_CASCADES = POSTGRES,       /* so a check may come before a cascade that it needs */
-    READS_OWN_CHANGES = SQLITE,       /* a subquery may see the rows that are changed so far */
+    QUEUES_CASCADES = POSTGRES, /* so a check may come before a cascade that it needs */
+    READS_OWN_CHANGES = SQLITE, /* a subquery may see the rows that are changed so far */
     WARNINGS_FAIL_WRITES = MYSQL,
     IGNORE_TAKES_DEFAULTS = MYSQL, /* for NULL, and it also passes over a row with no parent */
     WRITES_IN_WITH = POSTGRES,

@@ -1,0 +1,91 @@
+"""Suites and verdicts for writes, which real engines confirm."""
+
+import configparser
+import functools
+import itertools
+import re
+import sqlite3
+from pathlib import Path
+
+from harness import Server, ask, run, run_all
+
+CASES = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=None)
+CASES.read(Path(__file__).with_name("writes.ini"))
+
+
+def schema_of(case, dialect):
+    return case.get("schema") or CASES["schemas"][f"club.{dialect}"]
+
+
+def spelt(sql, dialect):
+    numbers = itertools.count(1)
+    return re.sub(r"\?", lambda _: f"${next(numbers)}", sql) if dialect == "postgres" else sql
+
+
+def check_suite(case, dialect, flags):
+    suite = ask("gen", dialect, schema_of(case, dialect), spelt(case["sql"], dialect), flags=flags)
+    assert suite.get("oracle") == case.get("oracle", "evaluator"), suite
+    assert suite["replayed_on"] and not any("left out" in line for line in suite["warnings"]), suite
+    changed = {name for each in suite["cases"] for name in each["expected"].get("tables", {})}
+    assert changed and changed >= set(case.get("changes", "").split()), suite
+    covered = [line for each in suite["cases"] for line in each["covers"]]
+    for words in case.get("covers", "").splitlines():
+        assert any(words in line for line in covered), f"{words}: {covered}"
+
+
+def check_pair(case, dialect, flags):
+    flags = [*flags, "--timeout", "2"] if case["verdict"] == "unknown" else flags
+    diff = ask("diff", dialect, schema_of(case, dialect), case["left"], case["right"], flags=flags)
+    assert diff.get("verdict") == case["verdict"], diff
+    assert case["verdict"] != "differ" or diff["replayed_on"], diff
+
+
+def check_refusal(case, dialect, flags):
+    answer = ask("gen", dialect, schema_of(case, dialect), case["sql"], flags=flags)
+    assert answer["error"]["kind"] == "input" and case["error"] in answer["error"]["message"], answer
+
+
+def script_of(dialect, sql):
+    files = {"s.sql": CASES["schemas"][f"club.{dialect}"], "q.sql": sql}
+    return run("gen", *files, "--dialect", dialect, "--format", "sql", files=files).stdout
+
+
+def script_moves_the_sequence(server):
+    """Rows that bring their keys do not, and the new key would be one of theirs."""
+    creation, *cases = script_of("postgres", "INSERT INTO team (name) VALUES ('new')").split("\n\n")
+    (beside,) = (case for case in cases if "beside an old one" in case)
+    database = server.new_database()
+    assert "|new|" in f"|{server.sql(creation + beside, database)}".replace("\n", "|")
+    assert server.sql("SELECT COUNT(*) FROM team", database) == "0\n"
+
+
+def script_checks_foreign_keys_in_sqlite():
+    script = script_of("sqlite", "DELETE FROM team WHERE name = 'a'")
+    creation, *cases = script.split("\n\n")
+    database = sqlite3.connect(":memory:", isolation_level=None)
+    database.executescript(creation)
+    (failing,) = (case for case in cases if "Expect error" in case)
+    try:
+        database.executescript(failing)
+    except sqlite3.IntegrityError:
+        return
+    raise AssertionError(failing)
+
+
+def cases_for(dialect, flags):
+    for name, case in CASES.items():
+        if dialect in case.get("dialects", "").split():
+            check = check_refusal if "error" in case else check_suite if "sql" in case else check_pair
+            yield f"{dialect}: {name}", functools.partial(check, case, dialect, flags)
+
+
+with Server("postgres") as postgres, Server("mariadb") as mariadb:
+    run_all(
+        [
+            *cases_for("sqlite", []),
+            *cases_for("postgres", ["--engine", postgres.address]),
+            *cases_for("mysql", ["--engine", mariadb.address]),
+            ("a script moves the sequence", lambda: script_moves_the_sequence(postgres)),
+            ("a script checks foreign keys in SQLite", script_checks_foreign_keys_in_sqlite),
+        ]
+    )
