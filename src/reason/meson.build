@@ -17,6 +17,7 @@ sources = files(
 
   'querygen/forms.c', 'querygen/invent_from.c', 'querygen/invent_query.c',
   'querygen/invent_schema.c', 'querygen/template.c',
+  'querygen/invent_catalog.c', 'querygen/invent_write.c',
 
   'classes/classes.c', 'classes/classes_expr.c', 'classes/classes_sum.c',
   'classes/classes_children.c', 'classes/classes_null.c', 'classes/classes_pattern.c',
@@ -40,7 +41,7 @@ sources = files(
   'check/check.c', 'check/checked_query.c', 'check/checker.c', 'check/cuts.c', 'check/defect.c',
   'check/hunt.c', 'check/hunt_worker.c', 'check/oracle.c', 'check/perturb.c',
   'check/physical_design.c', 'check/reduce.c', 'check/replay.c', 'check/report.c', 'check/rerun.c',
-  'check/runner.c', 'check/stored_suite.c',
+  'check/planner.c', 'check/runner.c', 'check/stored_suite.c',
 )
 
 reason = declare_dependency(

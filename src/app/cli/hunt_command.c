@@ -13,6 +13,7 @@ typedef struct {
     const char *jobs;
     const char *replay;
     const char *save;
+    const char *schema;
 } Texts;
 
 static void show_group(const Screen *screen, const Hunt *hunt, const FindingGroup *group) {
@@ -66,12 +67,16 @@ static bool read_options(Invocation *invocation, const Texts *texts, HuntOptions
     options->replays = texts->replay != NULL;
     options->jobs = (int)jobs;
     options->folder = texts->save || texts->replay ? texts->save : "findings";
-    return true;
+    options->schema_path = texts->schema;
+    options->schema = texts->schema ? invocation_read_schema(invocation, texts->schema) : NULL;
+    return options->schema || !texts->schema;
 }
 
 static Status run(Invocation *invocation) {
     Texts texts = {0};
     const GOptionEntry own[] = {
+        TEXT_OPTION("schema", &texts.schema, "FILE",
+                    "Invent only the statements, over these tables"),
         TEXT_OPTION("budget", &texts.budget, "SECONDS", "How long to hunt (60)"),
         TEXT_OPTION("queries", &texts.queries, "N", "Stop after so many queries"),
         TEXT_OPTION("jobs", &texts.jobs, "N", "How many at once (all cores)"),

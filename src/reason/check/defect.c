@@ -25,26 +25,30 @@ bool repro_shows(Runner *runner, const Repro *repro) {
     return trial.discrepancy == repro->discrepancy;
 }
 
-static void try_design(Runner *runner, Repro *repro, PhysicalDesign design) {
-    Repro simpler = *repro;
-    simpler.design = design;
-    if (repro_shows(runner, &simpler))
-        *repro = simpler;
+static void drop_flag(Runner *runner, Repro *repro, bool *flag) {
+    if (!*flag)
+        return;
+    *flag = false;
+    *flag = !repro_shows(runner, repro);
+}
+
+static void drop_statements(Runner *runner, Arena *arena, Repro *repro, TextList *statements) {
+    for (int gone = statements->count - 1; gone >= 0; gone--) {
+        TextList all = *statements;
+        *statements = (TextList){0};
+        for (int i = 0; i < all.count; i++)
+            if (i != gone)
+                LIST_PUSH(arena, statements, all.items[i]);
+        if (!repro_shows(runner, repro))
+            *statements = all;
+    }
 }
 
 static void shrink_design(Runner *runner, Arena *arena, Repro *repro) {
-    const PhysicalDesign *design = &repro->design;
-    if (design->analyzes)
-        try_design(runner, repro, (PhysicalDesign){design->bare, design->indexes, false});
-    if (design->bare)
-        try_design(runner, repro, (PhysicalDesign){false, design->indexes, design->analyzes});
-    for (int gone = design->indexes.count - 1; gone >= 0; gone--) {
-        TextList fewer = {0};
-        for (int i = 0; i < design->indexes.count; i++)
-            if (i != gone)
-                LIST_PUSH(arena, &fewer, design->indexes.items[i]);
-        try_design(runner, repro, (PhysicalDesign){design->bare, fewer, design->analyzes});
-    }
+    drop_statements(runner, arena, repro, &repro->design.planner);
+    drop_flag(runner, repro, &repro->design.analyzes);
+    drop_flag(runner, repro, &repro->design.bare);
+    drop_statements(runner, arena, repro, &repro->design.indexes);
 }
 
 typedef struct {

@@ -14,14 +14,15 @@ typedef struct {
 /* Whether the discrepancy shows, with the engine in whatever state suits. */
 bool repro_shows(Runner *runner, const Repro *repro);
 
-/* Removes indexes, statistics and rows while the fault stays. The new parts are in `arena`. */
+/* Removes settings, indexes, statistics and rows while the fault stays. The new parts are in
+ * `arena`. */
 void repro_shrink(Runner *runner, Arena *arena, Repro *repro, Deadline deadline);
 
 typedef struct {
     Discrepancy discrepancy;
 
     /* With the schema and the query as they were given. */
-    Example example; /* `inserts` may change indexes before the rows, and end with ANALYZE */
+    Example example; /* `inserts` may change indexes and settings first, and end with ANALYZE */
     Result expected;
     Result actual;       /* without rows after a crash or a hang */
     const char *message; /* the engine's, after a crash or a hang */

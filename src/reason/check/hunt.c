@@ -6,6 +6,7 @@
 #include "base/regex.h"
 #include "engine/drivers/address.h"
 #include "reason/check/hunt_worker.h"
+#include "reason/querygen/invent.h"
 
 #include <inttypes.h>
 
@@ -19,6 +20,8 @@ typedef struct {
     const HuntOptions *options;
     Hunt *hunt;
     Error *error;
+    const char *schema_name; /* with no password, if it is a database's address */
+    const Catalog *catalog;  /* of the user's schema */
 } HuntState;
 
 void hunt_clear(Hunt *hunt) {
@@ -28,8 +31,8 @@ void hunt_clear(Hunt *hunt) {
 }
 
 char *hunt_script(const Hunt *hunt, const FindingGroup *group) {
-    return g_strdup_printf("%s-- Replay: sqlattest hunt --engine %s --replay %" PRId64 "\n",
-                           member_text_or_empty(group->stored, "script"), hunt->address,
+    return g_strdup_printf("%s-- Replay: %s --replay %" PRId64 "\n",
+                           member_text_or_empty(group->stored, "script"), hunt->command,
                            member_integer(group->stored, "seed"));
 }
 
@@ -115,7 +118,23 @@ static void collect(HuntState *state, const TaskReport *report) {
         warn(state, report->number, member_text_or_empty(check, "reason"));
 }
 
-/* A bad address is best reported once, before any process starts. */
+static bool read_schema(HuntState *state, Engine *engine) {
+    const HuntOptions *options = state->options;
+    Setup setup = {{{engine_dialect(engine), options->schema, .engine = engine}},
+                   options->deadline,
+                   .throwaways = options->throwaways};
+    Side *side = &setup.sides[0];
+    if (!side_read_schema(side, state->arena, &setup, state->error))
+        return false;
+    state->catalog = catalog_load(state->arena, side->dialect, side->schema, state->error);
+    return state->catalog &&
+           (inventor_over(state->arena, (InventOptions){side->dialect}, 0, state->catalog) ||
+            error_set(state->error, ERROR_INPUT,
+                      "%s has no table with a number, a text or a date to invent queries over",
+                      state->schema_name));
+}
+
+/* A bad address or schema is best reported once, before any process starts. */
 static bool identify(HuntState *state) {
     const HuntOptions *options = state->options;
     g_autoptr(Engine) engine = throwaways_open_address(
@@ -123,7 +142,7 @@ static bool identify(HuntState *state) {
         deadline_after(CONNECT_SECONDS, options->deadline.cancelled), state->error);
     if (engine)
         state->hunt->engine = arena_strdup(state->arena, engine_version(engine));
-    return engine != NULL;
+    return engine && (!options->schema || read_schema(state, engine));
 }
 
 static bool wants_more(const HuntState *state, int64_t started) {
@@ -138,14 +157,21 @@ static const char *shell_word(Arena *arena, const char *text) {
 
 bool hunt_run(Arena *arena, const HuntOptions *options, Hunt *hunt, Error *error) {
     HuntState state = {arena, options, hunt, error};
-    hunt->address = shell_word(arena, address_without_passwords(arena, options->address));
+    if (options->schema)
+        state.schema_name = address_without_passwords(arena, options->schema_path);
+    hunt->command =
+        arena_printf(arena, "sqlattest hunt --engine %s",
+                     shell_word(arena, address_without_passwords(arena, options->address)));
+    if (options->schema)
+        hunt->command = arena_printf(arena, "%s --schema %s", hunt->command,
+                                     shell_word(arena, state.schema_name));
     if (!identify(&state))
         return false;
     /* Only a cancellation may get a worker killed, since that would leave its scratch space. */
     Work work = {options->jobs, .deadline.cancelled = options->deadline.cancelled,
                  .perform = hunt_worker_perform, .leave = hunt_worker_leave,
-                 .context =
-                     &(HuntWorker){options->address, options->throwaways, options->deadline.end}};
+                 .context = &(HuntWorker){options->address, options->throwaways,
+                                          options->deadline.end, state.catalog}};
     g_autoptr(Workers) workers = workers_new(&work);
     g_auto(Progress) progress = progress_start("queries", options->queries, options->deadline);
     Random seeds = {options->seed};

@@ -10,11 +10,13 @@ typedef struct {
     const char *address; /* of the engine */
     Deadline deadline;
     uint64_t seed;
-    bool replays;           /* the seed is that of one query, which is checked alone */
-    int64_t queries;        /* the most to try; 0 for no limit */
-    int jobs;               /* 0 for as many as there are cores */
-    const char *folder;     /* where findings are saved as they come; made if needed; may be NULL */
-    Throwaways *throwaways; /* if the address asks for one */
+    bool replays;         /* the seed is that of one query, which is checked alone */
+    int64_t queries;      /* the most to try; 0 for no limit */
+    int jobs;             /* 0 for as many as there are cores */
+    const char *folder;   /* where findings are saved as they come; made if needed; may be NULL */
+    const Source *schema; /* to invent queries over; NULL to invent schemas too */
+    const char *schema_path; /* as the user gave it */
+    Throwaways *throwaways;  /* if the address asks for one */
 } HuntOptions;
 
 /* Findings with one signature. */
@@ -25,7 +27,7 @@ typedef struct {
 
 typedef struct {
     const char *engine;  /* its version */
-    const char *address; /* as a word for the shell, with no password */
+    const char *command; /* for the shell: how a replay starts, with no password */
     bool interrupted;
     int64_t queries;    /* that were compared on some database */
     int64_t unmodelled; /* the other queries, by the reason */

@@ -8,13 +8,18 @@
 /* Enough for the first three designs. Most faults show on the first few databases, or never. */
 enum { DATABASES_A_QUERY = 96 };
 
-static json_t *check_invention(Engine *engine, uint64_t seed, Deadline deadline) {
+static json_t *check_invention(const HuntWorker *worker, uint64_t seed, Deadline deadline) {
+    Engine *engine = worker->engine;
     g_autoptr(Arena) arena = arena_new();
     const EngineTraits *traits = engine_traits(engine);
-    InventOptions options = {engine_dialect(engine), traits->partial_indexes,
-                             traits->expression_indexes, traits->truncates_quotients,
-                             .conservative = traits->truncates_quotients};
-    Inventor *inventor = inventor_new(arena, options, seed);
+    InventOptions options = {engine_dialect(engine),
+                             traits->partial_indexes,
+                             traits->expression_indexes,
+                             traits->truncates_quotients,
+                             .conservative = traits->truncates_quotients,
+                             .wide = !traits->truncates_quotients};
+    Inventor *inventor = worker->catalog ? inventor_over(arena, options, seed, worker->catalog)
+                                         : inventor_new(arena, options, seed);
     const Source *schema = source_from_text(arena, "schema", inventor_schema(inventor));
     const Source *query = source_from_text(arena, "query", inventor_query(inventor));
     Setup setup = {{{options.dialect, schema, query, engine}}, deadline, seed};
@@ -43,7 +48,7 @@ void hunt_worker_perform(void *context, const Task *task, GString *reply) {
             deadline_after(CONNECT_SECONDS, task->deadline.cancelled), &error);
     Deadline deadline = {hunt_worker->end, task->deadline.cancelled};
     json_auto_t *json = hunt_worker->engine
-                            ? check_invention(hunt_worker->engine, (uint64_t)task->number, deadline)
+                            ? check_invention(hunt_worker, (uint64_t)task->number, deadline)
                             : json_pack("{s:s}", "error", error.message);
     char *text = json_dumps(json, JSON_COMPACT);
     g_string_append(reply, text ? text : "{}");

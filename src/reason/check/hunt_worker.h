@@ -9,8 +9,9 @@ enum { CONNECT_SECONDS = 30 };
 typedef struct {
     const char *address;
     Throwaways *throwaways;
-    int64_t end;    /* of the deadline */
-    Engine *engine; /* opened for the first task */
+    int64_t end;            /* of the deadline */
+    const Catalog *catalog; /* of the user's schema, or NULL */
+    Engine *engine;         /* opened for the first task */
 } HuntWorker;
 
 /*

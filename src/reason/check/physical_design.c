@@ -1,6 +1,7 @@
 #include "reason/check/physical_design.h"
 
 #include "engine/staging/stage_text.h"
+#include "reason/check/planner.h"
 #include "sql/syntax/lexer.h"
 #include "sql/syntax/print.h"
 
@@ -124,9 +125,13 @@ PhysicalDesign design_draw(const CheckedQuery *checked, Arena *arena, Random *ra
     Designer designer = {checked, checked->schema, engine_traits(stage_engine(checked->stage)),
                          arena, random};
     size_t kind = (size_t)turn % G_N_ELEMENTS(SERIES);
-    return (PhysicalDesign){SERIES[kind].bare,
-                            SERIES[kind].indexed ? draw_indexes(&designer) : (TextList){0},
-                            SERIES[kind].analyzes};
+    PhysicalDesign design = {SERIES[kind].bare, .analyzes = SERIES[kind].analyzes};
+    if (SERIES[kind].indexed)
+        design.indexes = draw_indexes(&designer);
+    /* The engine's own settings are those that people use, so they keep half of the turns. */
+    if (turn > 0 && random_percent(random, 50))
+        design.planner = planner_draw(arena, random, checked->schema->dialect);
+    return design;
 }
 
 TextList design_changes(const PhysicalDesign *design, const CheckedQuery *checked, Arena *arena) {
@@ -136,6 +141,7 @@ TextList design_changes(const PhysicalDesign *design, const CheckedQuery *checke
         if (design->bare && step->undo)
             LIST_PUSH(arena, &changes, step->undo);
     LIST_APPEND(arena, &changes, design->indexes);
+    LIST_APPEND(arena, &changes, design->planner);
     return changes;
 }
 

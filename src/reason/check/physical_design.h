@@ -1,4 +1,4 @@
-/* What optimisers react to, though it cannot change a result: indexes and statistics. */
+/* What optimisers react to, though it cannot change a result: indexes, statistics, settings. */
 #pragma once
 
 #include "base/random.h"
@@ -9,6 +9,7 @@ typedef struct {
     bool bare;        /* without the schema's own indexes */
     TextList indexes; /* statements that create more; the engine may refuse them */
     bool analyzes;    /* gathers statistics after each load */
+    TextList planner; /* statements that change the settings of its planner */
 } PhysicalDesign;
 
 /* The designs of a series, from 0, take each kind of variation in turn. */

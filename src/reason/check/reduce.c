@@ -34,6 +34,8 @@ static bool is_shorter(const Reducer *reducer, const Repro *repro) {
 static bool try_texts(Reducer *reducer, const Repro *base, const char *const *texts) {
     g_auto(Reduction) trial = {
         arena_new(), {.design.analyzes = base->design.analyzes, .discrepancy = base->discrepancy}};
+    LIST_FOREACH (setting, base->design.planner)
+        LIST_PUSH(trial.arena, &trial.repro.design.planner, arena_strdup(trial.arena, *setting));
     Side side = {
         base->checked->schema->dialect,
         source_from_text(trial.arena, "schema", arena_strdup(trial.arena, texts[PART_SCHEMA])),

@@ -65,6 +65,7 @@ const char *report_script(Arena *arena, const Repro *repro, const DatabaseRun *t
     report_add_statements(
         out, database_inserts(checked->evaluator, arena, &trial->database, false).statements);
     report_add_statements(out, design_analysis(&repro->design, checked, arena));
+    report_add_statements(out, repro->design.planner);
     add_query(out, arena, checked, trial);
     add_result(out, "Expected", &trial->expectation.result, checked->schema->dialect);
     if (trial->message)
@@ -103,6 +104,8 @@ const char *report_signature(Arena *arena, const Repro *repro) {
     TextList words = {0};
     if (repro->design.analyzes)
         LIST_PUSH(arena, &words, "ANALYZE");
+    if (repro->design.planner.count > 0)
+        LIST_PUSH(arena, &words, "SET");
     LIST_FOREACH (token, tokens)
         if (is_feature(dialect, token) && !is_column_type(tokens, token))
             text_list_add(arena, &words, arena_take(arena, g_ascii_strup(token->text, -1)));

@@ -22,6 +22,10 @@ static const Form INTEGERS[] = {
     {2, SQLITE, "CAST(STRFTIME({'%Y';'%m';'%w'}, $d) AS INTEGER)"},
     {2, POSTGRES, "$d - $d"},
     {3, MYSQL, "{DATEDIFF($d, $d);YEAR($d);MONTH($d);DAYOFWEEK($d);HOUR($m)}"},
+    {3, POSTGRES | WIDE,
+     "{CARDINALITY($a);ARRAY_LENGTH($a, 1);($a)[{1;2;$i}];ARRAY_POSITION($a, $i)}"},
+    {1, SQLITE | WIDE, "JSON_ARRAY_LENGTH($j)"},
+    {1, MYSQL | WIDE, "JSON_LENGTH($j)"},
     {0},
 };
 
@@ -53,6 +57,10 @@ static const Form TEXTS[] = {
     {2, POSTGRES, "CAST({$i;$d} AS TEXT)"},
     {2, MYSQL, "{CAST($i AS CHAR);DATE_FORMAT($d, '%Y-%m')}"},
     {1, POSTGRES, "TO_CHAR($d, 'YYYY-MM')"},
+    {4, POSTGRES | WIDE,
+     "{$j ->> {'a';'b';0};JSONB_TYPEOF($j);ARRAY_TO_STRING($a, ',');CAST($u AS TEXT)}"},
+    {3, SQLITE | WIDE, "{JSON_EXTRACT;JSON_TYPE}($j, {'\\$.a';'\\$.b[0]';'\\$[1]'})"},
+    {3, MYSQL | WIDE, "JSON_UNQUOTE(JSON_EXTRACT($j, {'\\$.a';'\\$.b[0]';'\\$[1]'}))"},
     {0},
 };
 
@@ -93,15 +101,47 @@ static const Form CONDITIONS[] = {
     {7, EVERY, "$k {;NOT }IN ({$X;$x}{;, $X;, $X, $x})"},
     {3, ANY_DIALECT, "($x, $y) $o ($x, $y)"},
     {1, SERVERS, "($x, $y) {;NOT }IN (($x, $y), ($x, $y))"},
+    {3, ANY_DIALECT | WIDE, "($k, $l) $o ({$X, $Y;$k, $l;$X, $l})"},
+    {3, SERVERS | WIDE, "({$k, $l;$X, $Y}) {;NOT }IN (({$X, $Y;$k, $Y}){;, ($X, $y)})"},
+    {2, SQLITE | POSTGRES | WIDE, "($k, $l) {;NOT }IN (VALUES ($X, $Y){;, ($X, $Y)})"},
+    {1, SQLITE | POSTGRES | WIDE, "($k, $l) {;NOT }BETWEEN ($X, $y) AND ($x, $Y)"},
+    {1, SQLITE | POSTGRES | WIDE, "($k, $l) IS {;NOT }DISTINCT FROM ($x, $y)"},
+    {1, MYSQL | WIDE, "($k, $l) <=> ($x, $y)"},
+    {1, ANY_DIALECT | WIDE, "($k, $l, $i) $o ($x, $y, $i)"},
     {4, EVERY, "$t {;NOT }LIKE {'a%';'%b';'_';'A%';'%';'a_%';'1%'}"},
     {1, ANY_DIALECT, "$t LIKE {$t;'a!%' ESCAPE '!'}"},
     {1, SQLITE, "$t GLOB {'a*';'?';'[a-b]*'}"},
     {1, POSTGRES, "$t ILIKE 'a%'"},
+    {4, POSTGRES | WIDE, "{$i $o {ANY;ANY;ALL} ($a);$a {@>;<@;&&} $a}"},
+    {3, POSTGRES | WIDE, "{$j {@>;<@} $j;JSONB_EXISTS($j, 'a')}"},
+    {1, MYSQL | WIDE, "JSON_CONTAINS_PATH($j, 'one', '\\$.a')"},
     {2, LOOSE, "$i"},
     {0},
 };
 
-const Form *const OPERATIONS[SORT_COUNT] = {INTEGERS, FRACTIONS, TEXTS, DATES, MOMENTS, CONDITIONS};
+static const Form UUIDS[] = {
+    {1, ANY_DIALECT, "COALESCE($u, $U)"},
+    {0},
+};
+
+static const Form ARRAYS[] = {
+    {3, POSTGRES, "ARRAY[$i{;, $i}]"},
+    {3, POSTGRES, "$a || {$a;$i}"},
+    {3, POSTGRES, "{ARRAY_APPEND;ARRAY_REMOVE}($a, $i)"},
+    {0},
+};
+
+static const Form DOCUMENTS[] = {
+    {4, POSTGRES, "$j {-> {'a';'b';0};|| $j}"},
+    {3, POSTGRES, "{JSONB_BUILD_OBJECT('a', {$i;$t});JSONB_BUILD_ARRAY($i, $t);TO_JSONB($i)}"},
+    {1, POSTGRES, "JSONB_SET($j, '\\{a\\}', $j)"},
+    {3, LOOSE, "{JSON_OBJECT('a', {$I;$T});JSON_ARRAY($I, $T)}"},
+    {2, LOOSE, "{JSON_SET($j, '\\$.a', $I);JSON_REMOVE($j, '\\$.a')}"},
+    {0},
+};
+
+const Form *const OPERATIONS[SORT_COUNT] = {INTEGERS,   FRACTIONS, TEXTS,  DATES,    MOMENTS,
+                                            CONDITIONS, UUIDS,     ARRAYS, DOCUMENTS};
 
 /* These yield the sort that they are given. */
 const Form ALIKE[] = {
@@ -119,6 +159,7 @@ const Form SUBQUERY_TESTS[] = {
     {10, EVERY, "{;NOT }EXISTS $e"},
     {12, EVERY, "$x {;NOT }IN $q"},
     {3, ANY_DIALECT, "($x, $y) {;NOT }IN $r"},
+    {4, ANY_DIALECT | WIDE, "($k, $l) {;;NOT }IN $r"},
     {7, SERVERS | STANDARD, "$x $o {ANY;ALL} $q"},
     {0},
 };
@@ -146,6 +187,8 @@ const Form FOLDS[] = {
     {1, POSTGRES, "STRING_AGG($t, ','{; ORDER BY $k})", SORT_TEXT},
     {2, POSTGRES, "{BOOL_AND;BOOL_OR}($b)", SORT_TRUTH},
     {1, POSTGRES, "{BIT_AND;BIT_OR}($i)", SORT_INTEGER},
+    {1, POSTGRES | WIDE, "ARRAY_AGG($i ORDER BY $k)", SORT_ARRAY},
+    {1, POSTGRES | WIDE, "JSONB_AGG($k ORDER BY $k)", SORT_DOCUMENT},
     {0},
 };
 

@@ -88,8 +88,11 @@ static InventedColumns shared_names(Inventor *inventor, InventedColumns left,
     InventedColumns shared = {0};
     LIST_FOREACH (field, right) {
         int partners = count_named(left, field->sql);
-        if (partners > 0 && (partners > 1 || count_named(right, field->sql) > 1 ||
-                             g_str_has_prefix(field->sql, "column")))
+        if (partners > 0 &&
+            (partners > 1 || count_named(right, field->sql) > 1 ||
+             g_str_has_prefix(field->sql, "column") ||
+             LIST_ANY(other, left,
+                      other->sort != field->sort && strcmp(other->sql, field->sql) == 0)))
             return (InventedColumns){0};
         if (partners == 1)
             LIST_PUSH(inventor->arena, &shared,

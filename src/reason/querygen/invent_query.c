@@ -22,8 +22,8 @@ static InventedColumn invent_call(Inventor *inventor, ExprContext place, const F
         form = invent_form(inventor, forms);
     Sort alike =
         form->sort == SORT_COUNT && wanted != SORT_COUNT ? wanted : invent_sort(inventor, place);
-    /* PostgreSQL has no MIN of truths. */
-    if (alike == SORT_TRUTH && !(inventor->flavour & LOOSE))
+    /* PostgreSQL has no MIN of truths, nor of most that follow them. */
+    if (alike >= SORT_TRUTH && !(inventor->flavour & LOOSE))
         alike = SORT_INTEGER;
     ExprContext inside = {place.own, .height = 1};
     return (InventedColumn){invent_text(inventor, inside, form->template, alike),
@@ -242,7 +242,9 @@ static InventedTable invent_recursion(Inventor *inventor) {
 }
 
 static InventedTable invent_with(Inventor *inventor) {
-    if (inventor_chance(inventor, ANY_DIALECT, 25))
+    bool can_count =
+        LIST_ANY(field, inventor->relations.items[0].fields, field->sort == SORT_INTEGER);
+    if (can_count && inventor_chance(inventor, ANY_DIALECT, 25))
         return invent_recursion(inventor);
     InventedTable cte =
         invent_subquery(inventor, (ExprContext){.nesting = 2}, (InventedColumns){0}, USE_TABLE);

@@ -19,6 +19,10 @@ static const Form COLUMN_TYPES[] = {
     {2, LOOSE, "DATETIME", SORT_MOMENT},
     {2, POSTGRES | STANDARD, "TIMESTAMP", SORT_MOMENT},
     {4, EVERY, "BOOLEAN", SORT_TRUTH},
+    {3, POSTGRES | WIDE, "uuid", SORT_UUID},
+    {4, POSTGRES | WIDE, "INTEGER[]", SORT_ARRAY},
+    {4, POSTGRES | WIDE, "jsonb", SORT_DOCUMENT},
+    {3, MYSQL | WIDE, "JSON", SORT_DOCUMENT},
     {0},
 };
 
@@ -31,7 +35,8 @@ typedef struct {
 } Draft;
 
 const char *invent_column_name(Inventor *inventor, InventedColumns taken, Sort sort) {
-    static const char *const LETTERS[SORT_COUNT] = {"abcgh", "rq", "suv", "de", "m", "f"};
+    static const char *const LETTERS[SORT_COUNT] = {"abcgh", "rq", "suv", "de", "m",
+                                                    "f",     "k",  "l",   "j"};
     int count = 0;
     LIST_FOREACH (field, taken)
         count += field->sort == sort;
@@ -63,16 +68,34 @@ static void add_column(Inventor *inventor, Draft *table, bool integer) {
     const Form *type = integer ? COLUMN_TYPES : invent_form(inventor, COLUMN_TYPES);
     InventedColumn column = {invent_column_name(inventor, table->relation.fields, type->sort),
                              type->sort};
-    LIST_PUSH(arena, &table->relation.fields, column);
     if (type == COLUMN_TYPES)
         LIST_PUSH(arena, &table->integers, column);
     const char *declared = invent_choice(inventor, type->template);
     const char *fallback = type->sort <= SORT_TEXT && inventor_chance(inventor, EVERY, 8)
                                ? type->sort == SORT_TEXT ? " DEFAULT 'a'" : " DEFAULT 1"
                                : "";
+    bool not_null = inventor_chance(inventor, EVERY, 22);
+    column.is_needed = not_null && !*fallback;
+    LIST_PUSH(arena, &table->relation.fields, column);
     LIST_PUSH(arena, &table->elements,
               arena_printf(arena, "%s %s%s%s", column.sql, declared, fallback,
-                           inventor_chance(inventor, EVERY, 22) ? " NOT NULL" : ""));
+                           not_null ? " NOT NULL" : ""));
+}
+
+static bool widens(Inventor *inventor, int percent) {
+    return inventor->options.wide && inventor_chance(inventor, EVERY, percent);
+}
+
+static void add_computed_column(Inventor *inventor, Draft *table) {
+    InventedColumns *fields = &table->relation.fields;
+    InventedColumn column = {invent_column_name(inventor, *fields, SORT_INTEGER), SORT_INTEGER,
+                             .is_computed = true};
+    const char *value = invent_text(inventor, (ExprContext){*fields},
+                                    "{$k + 1;COALESCE($k, 0);$k - $k}", SORT_INTEGER);
+    LIST_PUSH(inventor->arena, fields, column);
+    LIST_PUSH(inventor->arena, &table->elements,
+              arena_printf(inventor->arena, "%s INTEGER GENERATED ALWAYS AS (%s) STORED",
+                           column.sql, value));
 }
 
 static const char *key_of(Inventor *inventor, const Draft *table) {
@@ -88,7 +111,12 @@ static Draft draft_table(Inventor *inventor, int number) {
     int width = random_between(&inventor->random, 2, 4);
     for (int i = 0; i < width; i++)
         add_column(inventor, &table, i < MAX(1, table.key_width));
+    if (widens(inventor, 8)) {
+        add_computed_column(inventor, &table);
+        width++;
+    }
     InventedColumns fields = table.relation.fields;
+    table.relation.key = (InventedColumns){fields.items, table.key_width};
     assert(fields.count == width && width > 0);
     if (table.key_width > 0) {
         const char *kind = invent_choice(inventor, "{PRIMARY KEY;PRIMARY KEY;UNIQUE}");
@@ -111,9 +139,14 @@ static const char *invent_reference(Inventor *inventor, const Draft *child, cons
     if (parent->key_width == 0 || spare < (child == parent))
         return NULL;
     InventedColumns columns = {child->integers.items + spare, parent->key_width};
-    return arena_printf(inventor->arena, "FOREIGN KEY (%s) REFERENCES %s (%s)",
+    const char *actions =
+        widens(inventor, 70)
+            ? invent_choice(inventor, "{; ON DELETE {CASCADE;CASCADE;SET NULL;RESTRICT}}"
+                                      "{; ON UPDATE {CASCADE;CASCADE;SET NULL;RESTRICT}}")
+            : "";
+    return arena_printf(inventor->arena, "FOREIGN KEY (%s) REFERENCES %s (%s)%s",
                         fields_joined(inventor, columns), parent->relation.sql,
-                        key_of(inventor, parent));
+                        key_of(inventor, parent), actions);
 }
 
 /* A server wants a reference to a later table added afterwards, in `later`. */
@@ -163,10 +196,15 @@ static void write_view(Inventor *inventor, GString *out) {
     LIST_PUSH(inventor->arena, &inventor->relations, (InventedTable){"v1", view.fields});
 }
 
+Inventor *inventor_start(Arena *arena, InventOptions options, uint64_t seed) {
+    return ARENA_MAKE(arena, Inventor, arena, options,
+                      options.conservative ? STANDARD : options.dialect->id, {seed});
+}
+
 Inventor *inventor_new(Arena *arena, InventOptions options, uint64_t seed) {
-    Inventor *inventor = ARENA_MAKE(arena, Inventor, arena, options,
-                                    options.conservative ? STANDARD : options.dialect->id, {seed});
+    Inventor *inventor = inventor_start(arena, options, seed);
     int count = random_between(&inventor->random, 1, 4);
+    inventor->table_count = count;
     Draft *tables = ARENA_ARRAY(arena, Draft, count);
     for (int i = 0; i < count; i++)
         tables[i] = draft_table(inventor, i + 1);

@@ -11,6 +11,7 @@ enum {
     LOOSE = SQLITE | MYSQL, /* a condition is a number, and types mix */
     EVERY = ANY_DIALECT | STANDARD,
     QUOTIENT = 1 << 4, /* marks a form that InventOptions.no_quotients rules out */
+    WIDE = 1 << 5,     /* marks one that needs InventOptions.wide */
 };
 
 /* Values of one sort can be compared with each other. */
@@ -21,6 +22,9 @@ typedef enum {
     SORT_DATE,
     SORT_MOMENT,
     SORT_TRUTH,
+    SORT_UUID, /* this and the next two only with InventOptions.wide */
+    SORT_ARRAY,
+    SORT_DOCUMENT,
     SORT_COUNT,
 } Sort;
 
@@ -29,6 +33,8 @@ typedef struct {
     const char *sql;
     Sort sort;
     bool local; /* in a subquery it would mean something else */
+    bool is_computed;
+    bool is_needed; /* an INSERT that leaves it out fails */
 } InventedColumn;
 
 typedef LIST(InventedColumn) InventedColumns;
@@ -37,6 +43,7 @@ typedef LIST(InventedColumn) InventedColumns;
 typedef struct {
     const char *sql;
     InventedColumns fields;
+    InventedColumns key; /* of a table, if it has one */
 } InventedTable;
 
 /* What an expression may use where it stands. */
@@ -54,8 +61,9 @@ struct Inventor {
     Random random;
     const char *schema;
     LIST(InventedTable) relations;
-    int names; /* how many aliases this query has made */
-    int fuel;  /* how many more subqueries it may have */
+    int table_count; /* the relations start with these */
+    int names;       /* how many aliases this query has made */
+    int fuel;        /* how many more subqueries it may have */
 };
 
 /* One way to write something; see template.c for the holes. A table ends with {0}. */
@@ -87,7 +95,10 @@ Sort invent_sort(Inventor *inventor, ExprContext place);
 /* One of the alternatives in a template with no holes. */
 const char *invent_choice(Inventor *inventor, const char *template);
 
-/* invent_schema.c: a name for a column of the sort that none of `taken` has. */
+/* invent_schema.c: an inventor with no relations yet. */
+Inventor *inventor_start(Arena *arena, InventOptions options, uint64_t seed);
+
+/* A name for a column of the sort that none of `taken` has. */
 const char *invent_column_name(Inventor *inventor, InventedColumns taken, Sort sort);
 const char *fields_joined(Inventor *inventor, InventedColumns fields);
 

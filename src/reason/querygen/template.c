@@ -1,16 +1,18 @@
 /*
- * Filling in templates. `{a;b;c}` is one of its alternatives, and these are holes:
+ * Filling in templates. `{a;b;c}` is one of its alternatives, a backslash makes the next
+ * character plain, and these are holes:
  *
  *   $i $n $t $d $m $b   an integer, a fraction, text, a date, a date with a time, a condition
- *   $I $N $T $D $M $B   a constant of that sort
+ *   $u $a $j            a UUID, an array of integers, a JSON document
+ *   $I, $N and so on    a constant of that sort
  *   $x $X $k            an expression, a constant and a column, all of the template's own sort
- *   $y                  an expression of a second sort
+ *   $y $Y $l            the same three of a second sort
  *   $q $r $e            a subquery: of one column like $x, of two like $x and $y, of any
  *   $o                  a comparison operator
  */
 #include "reason/querygen/inventor.h"
 
-static const char SORT_LETTERS[] = "intdmb";
+static const char SORT_LETTERS[] = "intdmbuaj";
 
 bool inventor_chance(Inventor *inventor, unsigned flavours, int percent) {
     return (flavours & inventor->flavour) && random_percent(&inventor->random, percent);
@@ -18,6 +20,7 @@ bool inventor_chance(Inventor *inventor, unsigned flavours, int percent) {
 
 static int weight_of(const Inventor *inventor, const Form *form) {
     bool barred = (form->flavours & QUOTIENT) && inventor->options.no_quotients;
+    barred |= (form->flavours & WIDE) && !inventor->options.wide;
     return (form->flavours & inventor->flavour) && !barred ? form->weight : 0;
 }
 
@@ -44,7 +47,9 @@ const InventedColumn *invent_field(Inventor *inventor, InventedColumns fields, S
 
 Sort invent_sort(Inventor *inventor, ExprContext place) {
     const InventedColumn *field = invent_field(inventor, place.own, SORT_COUNT);
-    if (field && inventor_chance(inventor, EVERY, 90))
+    /* Only PostgreSQL compares documents as such. */
+    bool compares = field && (field->sort != SORT_DOCUMENT || inventor->flavour & POSTGRES);
+    if (compares && inventor_chance(inventor, EVERY, 90))
         return field->sort;
     return inventor_chance(inventor, EVERY, 70) ? SORT_INTEGER : SORT_TEXT;
 }
@@ -57,7 +62,13 @@ static const char *invent_constant(Inventor *inventor, Sort sort) {
         "{'2024-01-31';'2024-02-29';'2024-03-05';'2023-12-31'}",
         "{'2024-02-29 00:00:00';'2024-03-05 14:30:00';'2023-12-31 23:59:59'}",
         "{TRUE;FALSE;(1 = 1);(1 = 0)}",
+        "CAST('00000000-0000-4000-8000-00000000000{1;2;3}' AS uuid)",
+        "{ARRAY[1];ARRAY[1, 2];ARRAY[2, 1, 2];ARRAY[0, NULL];CAST('\\{\\}' AS int[])}",
+        "'{\\{\"a\": 1\\};\\{\"a\": \"b\", \"b\": [1, 2]\\};\\{\"a\": null\\};\\{\\};[1, 2];[]}'",
     };
+    if (sort == SORT_DOCUMENT && inventor->flavour & POSTGRES)
+        return arena_printf(inventor->arena, "CAST(%s AS jsonb)",
+                            invent_choice(inventor, CONSTANTS[sort]));
     const char *keyword = sort == SORT_DATE ? "DATE " : sort == SORT_MOMENT ? "TIMESTAMP " : "";
     return arena_printf(inventor->arena, "%s%s",
                         inventor->flavour & (STANDARD_CONSTRUCTORS | STANDARD) ? keyword : "",
@@ -66,7 +77,8 @@ static const char *invent_constant(Inventor *inventor, Sort sort) {
 
 static const char *invent_null(const Inventor *inventor, Sort sort) {
     static const char *const TYPES[SORT_COUNT] = {"INTEGER", "DECIMAL(6, 2)", "VARCHAR(9)",
-                                                  "DATE",    "TIMESTAMP",     "BOOLEAN"};
+                                                  "DATE",    "TIMESTAMP",     "BOOLEAN",
+                                                  "uuid",    "int[]",         "jsonb"};
     return inventor->flavour & LOOSE
                ? "NULL"
                : arena_printf(inventor->arena, "CAST(NULL AS %s)", TYPES[sort]);
@@ -128,9 +140,11 @@ static const char *fill_hole(Inventor *inventor, ExprContext place, char hole,
     case 'y':
         return invent_expr(inventor, place, alike[hole == 'y']);
     case 'X':
-        return invent_constant(inventor, alike[0]);
+    case 'Y':
+        return invent_constant(inventor, alike[hole == 'Y']);
     case 'k':
-        return invent_leaf(inventor, (ExprContext){place.own}, alike[0], 100);
+    case 'l':
+        return invent_leaf(inventor, (ExprContext){place.own}, alike[hole == 'l'], 100);
     case 'q':
     case 'r':
     case 'e':
@@ -147,7 +161,7 @@ static const char *fill_hole(Inventor *inventor, ExprContext place, char hole,
 
 /* Where the alternative that starts here ends: at its semicolon or closing brace. */
 static const char *alternative_end(const char *at) {
-    for (int depth = 0; depth > 0 || (*at != ';' && *at != '}'); at++)
+    for (int depth = 0; depth > 0 || (*at != ';' && *at != '}'); at += 1 + (*at == '\\'))
         depth += (*at == '{') - (*at == '}');
     return at;
 }
@@ -165,6 +179,7 @@ static void fill(Inventor *inventor, ExprContext place, const char *at, const So
                     picked = at + 1;
             fill(inventor, place, picked, alike, out);
         } else {
+            at += *at == '\\';
             g_string_append_c(out, *at);
         }
     }
