@@ -41,7 +41,7 @@ sources = files(
   'check/check.c', 'check/checked_query.c', 'check/checker.c', 'check/cuts.c', 'check/defect.c',
   'check/hunt.c', 'check/hunt_worker.c', 'check/oracle.c', 'check/perturb.c',
   'check/physical_design.c', 'check/reduce.c', 'check/replay.c', 'check/report.c', 'check/rerun.c',
-  'check/planner.c', 'check/runner.c', 'check/stored_suite.c',
+  'check/planner.c', 'check/runner.c', 'check/runner_whole.c', 'check/stored_suite.c',
 )
 
 reason = declare_dependency(

@@ -45,6 +45,10 @@ tests += {
   'reason/batch/stored': batch,
 
   'reason/check/check': {'sources': files('check/faulty_engine.c'), 'slow': true},
+  'reason/check/writes': {
+    'sources': files('../sql/property/known_bugs.c', '../sql/property/trial.c'),
+    'needs': ['postgres', 'mariadb'], 'slow': true, 'timeout': 240,
+  },
   'reason/check/commands/sqlite': check + {
     'runs': ['sqlattest', 'brittle_sqlite'], 'needs': ['procps'], 'slow': true,
   },

@@ -39,6 +39,7 @@ static void run_suite(Search *search, const Setup *setup) {
     Setup own = *setup;
     own.sides[0].engine = NULL;
     own.throwaways = NULL;
+    own.takes_writes = true;
     own.deadline =
         deadline_within(setup->deadline, MIN(deadline_seconds_left(setup->deadline) * SUITE_SHARE,
                                              MOST_SUITE_SECONDS));
@@ -89,7 +90,8 @@ static Perturbation draw_perturbation(Search *search) {
 }
 
 static void keep_as_seed(Search *search, const Database *database, const Result *result) {
-    if (database_size(database) == 0 && search->on_empty.width == 0)
+    if (database_size(database) == 0 && search->on_empty.width == 0 &&
+        !search->on_empty.is_of_write)
         search->on_empty = result_copy(search->checker->arena, result);
     else if (search->kept_count < MOST_KEPT_COPIES &&
              (search->kept_count < KEPT_DATABASES || search->turn % 16 == 0) &&

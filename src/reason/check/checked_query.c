@@ -4,11 +4,13 @@
 
 static bool bind(CheckedQuery *checked, const Setup *setup, Error *error) {
     Schema *schema = checked->schema;
-    checked->query = bind_source(schema, setup->sides[0].query, error);
+    checked->query = bind_statements(schema, setup->sides[0].query, error);
     if (!checked->query)
         return false;
+    schema->reads_clock |=
+        mentions_of_text(schema->arena, schema->catalog, checked->query->sql).clock != CLOCK_UNREAD;
     if (query_sorts(checked->query)) {
-        checked->ordered = bind_source(schema, setup->sides[0].query, error);
+        checked->ordered = bind_statements(schema, setup->sides[0].query, error);
         query_show_order(schema, checked->ordered);
     }
     return setup_close_schema(setup, schema, error) &&
@@ -27,11 +29,13 @@ CheckedQuery *checked_query_open(Arena *arena, const Setup *setup, Error *error)
     if (!checked->schema || !bind(checked, setup, error) ||
         !oracle_covers(checked->schema, checked->query, traits, error))
         return NULL;
-    checked->stage = stage_plan(checked->schema, side->engine, error);
-    if (!checked->stage)
-        return NULL;
+    checked->engine = side->engine;
     checked->evaluator = evaluator_new(checked->schema);
-    return checked;
+    if (checked->schema->is_written ||
+        (checked->schema->reads_clock && engine_address(side->engine)))
+        return checked;
+    checked->stage = stage_plan(checked->schema, side->engine, error);
+    return checked->stage ? checked : NULL;
 }
 
 const Domains *checked_query_domains(CheckedQuery *checked) {

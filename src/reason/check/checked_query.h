@@ -1,4 +1,4 @@
-/* One query over one schema, bound for the evaluator and drafted for an engine. */
+/* One query or write over one schema, bound for the evaluator and drafted for an engine. */
 #pragma once
 
 #include "reason/workspace/workspace.h"
@@ -9,7 +9,8 @@ typedef struct {
     Query *ordered; /* the same with its order as part of the result; NULL without ORDER BY */
     bool expects_failures; /* else a database on which the query fails is passed over */
     Evaluator *evaluator;
-    Stage *stage;     /* not built */
+    Engine *engine;
+    Stage *stage;     /* not built; NULL if it needs the whole schema, as a write does */
     Domains *domains; /* NULL until checked_query_domains */
 } CheckedQuery;
 

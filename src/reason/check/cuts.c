@@ -3,6 +3,7 @@
 #include "sql/syntax/lexer.h"
 #include "sql/syntax/parse.h"
 #include "sql/syntax/print.h"
+#include "sql/syntax/write.h"
 
 typedef struct {
     Arena *arena;
@@ -166,14 +167,50 @@ static void cut_query(Cutter *cutter, const AstQuery *query) {
         remove_with(cutter, query->offset->span, 1);
 }
 
-static void cut_statement(Cutter *cutter, Span span) {
-    const AstStatement *syntax =
-        parse_statement(cutter->arena, cutter->dialect, cutter->source, span, &(Error){0});
+static bool starts_clause_of_write(const Token *token) {
+    return token_is_keyword_in(token, "from using where returning order") ||
+           (token_is(token, "ON") && token_is_keyword_in(token + 1, "conflict duplicate")) ||
+           (token_is(token, "WHEN") && token_is_keyword_in(token + 1, "matched not"));
+}
+
+/* Each clause, and each list in brackets, such as a row of VALUES. */
+static void cut_clauses(Cutter *cutter, Span write) {
+    const Token *clause = NULL;
+    for (const Token *token = token_from(cutter, write.start);; token++) {
+        bool is_over = token->kind == TOKEN_END || token->span.start >= write.end;
+        if (clause && (is_over || starts_clause_of_write(token)))
+            remove_with(cutter, span_join(clause->span, token[-1].span), 0);
+        if (is_over)
+            return;
+        clause = starts_clause_of_write(token) ? token : clause;
+        if (token_is(token, "(")) {
+            remove_element(cutter, span_join(token->span, cutter->tokens.items[token->closer].span),
+                           0);
+            token = &cutter->tokens.items[token->closer];
+        }
+    }
+}
+
+static void cut_assignments(Cutter *cutter, const AstAction *action) {
+    LIST_FOREACH (assignment, action->assignments)
+        remove_element(cutter, assignment->span, 0);
+}
+
+static void cut_write(Cutter *cutter, const AstQuery *query) {
+    cut_clauses(cutter, query->span);
+    cut_assignments(cutter, &query->write->action);
+    LIST_FOREACH (branch, query->write->branches)
+        cut_assignments(cutter, &branch->action);
+}
+
+static void cut_statement(Cutter *cutter, const AstStatement *syntax) {
     if (!syntax)
         return;
     LIST_FOREACH (query, syntax->queries) {
-        keep_only(cutter, syntax->query->span, (*query)->span);
+        keep_only(cutter, syntax->span, (*query)->span);
         cut_query(cutter, *query);
+        if ((*query)->kind == QUERY_WRITE)
+            cut_write(cutter, *query);
     }
     LIST_FOREACH (from, syntax->froms)
         cut_from(cutter, *from);
@@ -195,7 +232,8 @@ static void cut_definition(Cutter *cutter, const DdlStatement *statement) {
     replace(cutter,
             (Span){statement->span.start, token_from(cutter, statement->span.end)->span.end}, "");
     if (statement->kind == DDL_VIEW)
-        cut_statement(cutter, statement->body);
+        cut_statement(cutter, parse_statement(cutter->arena, cutter->dialect, cutter->source,
+                                              statement->body, &(Error){0}));
     LIST_FOREACH (column, statement->columns) {
         Span span = definition_span(cutter, column);
         remove_element(cutter, span, 0);
@@ -244,7 +282,7 @@ static EditList deepest_first(EditList cuts) {
 
 EditList cuts_of_query(Arena *arena, const Dialect *dialect, const Source *source) {
     Cutter cutter = cutter_start(arena, dialect, source);
-    cut_statement(&cutter, source_span(source));
+    cut_statement(&cutter, parse_statements(arena, dialect, source, &(Error){0}));
     return deepest_first(cutter.cuts);
 }
 

@@ -98,7 +98,7 @@ Defect *defect_make(Runner *runner, Arena *arena, Repro repro, Deadline deadline
     if (!confirm(runner, arena, &repro, &trial)) {
         /* A server may have gathered statistics of its own accord. */
         repro.design.analyzes = true;
-        if (!confirm(runner, arena, &repro, &trial))
+        if (!repro.checked->stage || !confirm(runner, arena, &repro, &trial))
             return NULL;
     }
     Repro small = repro;

@@ -8,6 +8,9 @@
 /* Enough for the first three designs. Most faults show on the first few databases, or never. */
 enum { DATABASES_A_QUERY = 96 };
 
+/* On a server each takes several times as long as a query. */
+enum { WRITES_PERCENT = 25 };
+
 static json_t *check_invention(const HuntWorker *worker, uint64_t seed, Deadline deadline) {
     Engine *engine = worker->engine;
     g_autoptr(Arena) arena = arena_new();
@@ -20,8 +23,10 @@ static json_t *check_invention(const HuntWorker *worker, uint64_t seed, Deadline
                              .wide = !traits->truncates_quotients};
     Inventor *inventor = worker->catalog ? inventor_over(arena, options, seed, worker->catalog)
                                          : inventor_new(arena, options, seed);
+    bool writes = !options.conservative && random_percent(&(Random){~seed}, WRITES_PERCENT);
     const Source *schema = source_from_text(arena, "schema", inventor_schema(inventor));
-    const Source *query = source_from_text(arena, "query", inventor_query(inventor));
+    const Source *query = source_from_text(
+        arena, "query", writes ? inventor_write(inventor) : inventor_query(inventor));
     Setup setup = {{{options.dialect, schema, query, engine}}, deadline, seed};
     CheckOptions how = {.databases = DATABASES_A_QUERY};
     Check check = {CHECK_UNKNOWN};

@@ -64,7 +64,7 @@ bool oracle_covers(const Schema *schema, const Query *query, const EngineTraits 
 }
 
 static const EngineTraits *traits_of(const CheckedQuery *checked) {
-    return engine_traits(stage_engine(checked->stage));
+    return engine_traits(checked->engine);
 }
 
 static bool has_awkward_text(const Database *database) {
@@ -83,10 +83,13 @@ bool oracle_expect(const CheckedQuery *checked, Arena *arena, const Database *da
     EvalStatus status = eval_first(checked->evaluator, arena, database, checked->query,
                                    &expectation->result, &expectation->had_choice);
     expectation->is_easy = evaluator_steps(checked->evaluator) - steps_before <= MOST_EASY_STEPS;
-    if (status == EVAL_FAILS)
-        return checked->expects_failures &&
-               eval_query(checked->evaluator, arena, database, checked->query).status == EVAL_FAILS;
-    return status == EVAL_DONE && expectation->result.rows.count <= MOST_ROWS;
+    if (status != EVAL_FAILS)
+        return status == EVAL_DONE && expectation->result.rows.count <= MOST_ROWS;
+    if (!checked->expects_failures && !checked->query->write)
+        return false;
+    /* An engine may get around a value that fails, but not around a constraint. */
+    Outcome outcome = eval_query(checked->evaluator, arena, database, checked->query);
+    return outcome.status == EVAL_FAILS && (checked->expects_failures || !outcome.culprit);
 }
 
 typedef struct {
@@ -110,6 +113,8 @@ static bool are_one_time(Value expected, Value actual) {
 }
 
 static bool cells_near(Value expected, Value actual, Leniency leniency) {
+    if (value_is_fresh(expected))
+        return !value_is_null(actual);
     if (result_compare_rows(&expected, &actual, 1) == 0)
         return true;
     if (leniency.blurs_types && expected.kind != actual.kind)
@@ -149,10 +154,22 @@ static bool bags_near(Arena *arena, const Result *expected, const Result *actual
     return true;
 }
 
+static bool outcomes_near(Arena *arena, const Result *expected, const Result *actual,
+                          Leniency leniency) {
+    LIST_FOREACH (change, expected->changes) {
+        const TableChange *other = result_find_change(actual, change->name);
+        if (!other || !bags_near(arena, change->after, other->after, leniency))
+            return false;
+    }
+    return !result_fails(actual) && expected->changes.count == actual->changes.count &&
+           bags_near(arena, expected, actual, leniency);
+}
+
 /* The rows are known to be right. Tied ones may stand in any order. */
 static Discrepancy judge_order(const CheckedQuery *checked, Arena *arena, const Database *database,
                                Expectation *expectation, const Result *actual) {
-    if (!checked->ordered || result_equal(&expectation->result, actual, COMPARE_LIST))
+    if (!checked->ordered || result_fails(actual) ||
+        result_equal(&expectation->result, actual, COMPARE_LIST))
         return DISCREPANCY_NONE;
     Outcome sorted = eval_query(checked->evaluator, arena, database, checked->ordered);
     if (sorted.status != EVAL_DONE || outcome_allows(&sorted, actual, COMPARE_LIST))
@@ -169,7 +186,7 @@ Discrepancy oracle_judge(const CheckedQuery *checked, Arena *arena, const Databa
         return judge_order(checked, arena, database, expectation, actual);
     if (result_fails(&expectation->result))
         return DISCREPANCY_ROWS;
-    if (bags_near(arena, &expectation->result, actual, leniency_of(checked)))
+    if (outcomes_near(arena, &expectation->result, actual, leniency_of(checked)))
         return DISCREPANCY_NONE;
     if (!expectation->had_choice)
         return DISCREPANCY_ROWS;

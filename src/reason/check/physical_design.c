@@ -122,10 +122,12 @@ PhysicalDesign design_draw(const CheckedQuery *checked, Arena *arena, Random *ra
         {.indexed = true},
         {.bare = true, .indexed = true},
     };
-    Designer designer = {checked, checked->schema, engine_traits(stage_engine(checked->stage)),
-                         arena, random};
+    Designer designer = {checked, checked->schema, engine_traits(checked->engine), arena, random};
     size_t kind = (size_t)turn % G_N_ELEMENTS(SERIES);
     PhysicalDesign design = {SERIES[kind].bare, .analyzes = SERIES[kind].analyzes};
+    /* A whole schema is made by its script, and its rows are never committed, as ANALYZE would. */
+    if (!checked->stage)
+        design = (PhysicalDesign){0};
     if (SERIES[kind].indexed)
         design.indexes = draw_indexes(&designer);
     /* The engine's own settings are those that people use, so they keep half of the turns. */
@@ -136,9 +138,9 @@ PhysicalDesign design_draw(const CheckedQuery *checked, Arena *arena, Random *ra
 
 TextList design_changes(const PhysicalDesign *design, const CheckedQuery *checked, Arena *arena) {
     TextList changes = {0};
-    StageSteps steps = stage_steps(checked->stage);
+    StageSteps steps = design->bare ? stage_steps(checked->stage) : (StageSteps){0};
     LIST_FOREACH (step, steps)
-        if (design->bare && step->undo)
+        if (step->undo)
             LIST_PUSH(arena, &changes, step->undo);
     LIST_APPEND(arena, &changes, design->indexes);
     LIST_APPEND(arena, &changes, design->planner);
@@ -147,7 +149,7 @@ TextList design_changes(const PhysicalDesign *design, const CheckedQuery *checke
 
 TextList design_analysis(const PhysicalDesign *design, const CheckedQuery *checked, Arena *arena) {
     const Schema *schema = checked->schema;
-    const char *command = engine_traits(stage_engine(checked->stage))->analyze;
+    const char *command = engine_traits(checked->engine)->analyze;
     TextList statements = {0};
     LIST_FOREACH (table, schema->used)
         if (design->analyzes && command && *table != schema->parameters)

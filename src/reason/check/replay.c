@@ -12,6 +12,7 @@ typedef struct {
     Arena *arena;
     const StoredSuite *suite;
     WholeSchema *whole;
+    const Schema *written; /* with all tables in use, if the suite is of a write */
     Prepared prepared;
     Comparison comparison;
     Deadline deadline;
@@ -34,12 +35,11 @@ static const char *statement_of(const Replay *replay, const json_t *test, const 
 }
 
 static Settings settings_of(const Replay *replay, const json_t *test, unsigned *named) {
-    const json_t *json = json_object_get(test, "settings");
-    const char *zone = member_text(json, "time_zone"), *clock = member_text(json, "clock");
+    const char *zone = member_text(json_object_get(test, "settings"), "time_zone");
+    const char *clock = stored_clock(replay->arena, test);
     Settings settings = settings_named(replay->arena, replay->suite->dialect, NULL, zone);
-    g_autoptr(GDateTime) valid = clock ? g_date_time_new_from_iso8601(clock, NULL) : NULL;
-    settings.clock = valid ? arena_strdup(replay->arena, clock) : settings.clock;
-    *named = (zone ? SETTING_TIME_ZONE : 0) | (valid ? SETTING_CLOCK : 0);
+    settings.clock = clock ?: settings.clock;
+    *named = (zone ? SETTING_TIME_ZONE : 0) | (clock ? SETTING_CLOCK : 0);
     return settings;
 }
 
@@ -75,7 +75,10 @@ static void replay_case(const Replay *replay, size_t index) {
     EngineStatus status =
         whole_load(replay->whole, example.inserts, example.database.settings, deadline, &problem);
     bool is_loaded = status == ENGINE_DONE;
-    if (is_loaded)
+    if (is_loaded && replay->written)
+        status =
+            whole_write(replay->whole, replay->written, sql, 0, deadline, arena, &actual, &problem);
+    else if (is_loaded)
         status = whole_run(replay->whole, sql, 0, deadline, arena, &actual, &problem);
     if (is_loaded && status == ENGINE_REJECTED && problem.kind == ERROR_INPUT) {
         actual = (Result){.failure = {arena_strdup(arena, problem.sqlstate),
@@ -98,7 +101,7 @@ static void replay_case(const Replay *replay, size_t index) {
 }
 
 static WholeSchema *open_whole(Arena *arena, const Setup *setup, const StoredSuite *suite,
-                               Error *error) {
+                               const Catalog **loaded, Error *error) {
     Side side = setup->sides[0];
     if (engine_dialect(side.engine) != suite->dialect) {
         error_set(error, ERROR_INPUT,
@@ -108,7 +111,7 @@ static WholeSchema *open_whole(Arena *arena, const Setup *setup, const StoredSui
     }
     const Source *schema =
         source_from_text(arena, "the suite's schema", arena_strdup(arena, suite->schema));
-    const Catalog *catalog = catalog_load(arena, suite->dialect, schema, error);
+    const Catalog *catalog = *loaded = catalog_load(arena, suite->dialect, schema, error);
     if (!catalog)
         return NULL;
     return engine_address(side.engine)
@@ -116,23 +119,36 @@ static WholeSchema *open_whole(Arena *arena, const Setup *setup, const StoredSui
                : whole_open(arena, catalog, side.engine, setup->deadline.cancelled, error);
 }
 
+/* Nothing tells which tables a write that is not modelled may change. */
+static const Schema *schema_if_written(Arena *arena, const Catalog *catalog, const char *sql) {
+    if (!mentions_of_text(arena, catalog, sql).writes)
+        return NULL;
+    Schema *schema = schema_new(arena, catalog);
+    LIST_FOREACH (table, schema->tables)
+        schema_use(schema, *table);
+    return schema;
+}
+
 bool replay_recorded(Arena *arena, const Setup *setup, const StoredSuite *suite, Check *check,
                      Error *error) {
-    g_autoptr(WholeSchema) whole = open_whole(arena, setup, suite, error);
+    const Catalog *catalog = NULL;
+    g_autoptr(WholeSchema) whole = open_whole(arena, setup, suite, &catalog, error);
     if (!whole)
         return false;
     *check = (Check){CHECK_OK, .engine = arena_strdup(arena, engine_version(whole_engine(whole)))};
     LIST_PUSH(arena, &check->warnings,
               arena_printf(arena, "the expected results only record what %s did",
                            suite->recorded_on ?: "an engine"));
+    const Schema *written = schema_if_written(arena, catalog, suite->query);
+    bool sorts = !written && sql_sorts(arena, suite->dialect, suite->query);
     Replay replay = {arena,
                      suite,
                      whole,
+                     written,
                      .deadline = setup->deadline,
                      .check = check,
                      .error = error,
-                     .comparison = sql_sorts(arena, suite->dialect, suite->query) ? COMPARE_LIST
-                                                                                  : COMPARE_BAG};
+                     .comparison = sorts ? COMPARE_LIST : COMPARE_BAG};
     Error refusal = {0};
     size_t next = 0;
     if (!whole_prepare(whole, arena, suite->query, &replay.prepared, &refusal))

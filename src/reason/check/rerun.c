@@ -189,10 +189,12 @@ static bool expects_rightly(const Checker *checker, const StoredSuite *suite, co
     Arena *arena = checker->batch;
     const CheckedQuery *checked = checker->checked;
     const json_t *settings = json_object_get(test, "settings");
+    const char *clock = database.settings.clock;
     if (suite->dialect == dialect_get(checked->schema->dialect->id))
         database.settings =
             settings_named(arena, suite->dialect, member_text(settings, "collation"),
                            member_text(settings, "time_zone"));
+    database.settings.clock = clock;
     Result stored = result_from_json(arena, json_object_get(test, "expected"));
     if (suite->format == 1)
         show_as_engines_do(arena, checked, &stored);
@@ -205,6 +207,7 @@ static void add_case(Checker *checker, const StoredSuite *suite, size_t index) {
     const json_t *test = json_array_get(suite->cases, index);
     const char *inserts = member_text(test, "inserts");
     Database database = database_new(arena, checker->checked->schema);
+    database.settings.clock = stored_clock(checker->arena, test) ?: database.settings.clock;
     if (!inserts ||
         !read_inserts(&(Reader){arena, suite->dialect, source_from_text(arena, "inserts", inserts),
                                 .database = &database}) ||

@@ -1,5 +1,4 @@
-#include "reason/check/runner.h"
-
+#include "reason/check/runner_parts.h"
 #include "sql/evaluator/script.h"
 
 /* Emptying a busy server may take far longer than a query should. */
@@ -7,6 +6,8 @@ static const double RESET_SECONDS = 60;
 
 void runner_forget(Runner *runner) {
     g_clear_pointer(&runner->state, g_free);
+    g_clear_pointer(&runner->whole, whole_close);
+    g_clear_pointer(&runner->whole_arena, arena_free);
 }
 
 bool runner_stopped(const Runner *runner) {
@@ -14,7 +15,7 @@ bool runner_stopped(const Runner *runner) {
            deadline_cancelled((Deadline){.cancelled = runner->cancelled});
 }
 
-static Deadline patient(const Runner *runner) {
+Deadline runner_patience(const Runner *runner) {
     return deadline_after(runner->patience, runner->cancelled);
 }
 
@@ -25,7 +26,7 @@ bool database_run_start(DatabaseRun *trial, const CheckedQuery *checked, Arena *
     return oracle_expect(checked, arena, &trial->database, &trial->expectation);
 }
 
-static void note_failure(Runner *runner, Arena *arena, EngineStatus status, const Error *problem,
+void runner_note_failure(Runner *runner, Arena *arena, EngineStatus status, const Error *problem,
                          DatabaseRun *trial) {
     if (status == ENGINE_LOST)
         error_set(runner->error, ERROR_SYSTEM, "%s", problem->message);
@@ -37,6 +38,31 @@ static void note_failure(Runner *runner, Arena *arena, EngineStatus status, cons
                          : status == ENGINE_CRASHED               ? DISCREPANCY_CRASH
                          : status == ENGINE_TIMED_OUT             ? DISCREPANCY_HANG
                                                                   : DISCREPANCY_REJECTED;
+}
+
+void runner_note_failures(Runner *runner, Arena *arena, EngineStatus status, const Error *problem,
+                          DatabaseRun *trials, int count) {
+    for (int i = 0; i < (status == ENGINE_REJECTED ? count : 1); i++)
+        runner_note_failure(runner, arena, status, problem, &trials[i]);
+}
+
+EngineStatus runner_reset(Runner *runner, Error *problem) {
+    if (engine_reset(runner->engine, deadline_after(RESET_SECONDS, runner->cancelled), problem) ==
+        ENGINE_DONE)
+        return ENGINE_DONE;
+    return deadline_cancelled(runner_patience(runner)) ? ENGINE_TIMED_OUT : ENGINE_LOST;
+}
+
+EngineStatus runner_apply(Runner *runner, Engine *engine, TextList changes, Error *problem) {
+    g_autoptr(Arena) arena = arena_new();
+    LIST_FOREACH (sql, changes) {
+        EngineStatus status =
+            engine_run(engine, (Statement){*sql}, runner_patience(runner), arena, NULL, problem);
+        if (status != ENGINE_DONE && status != ENGINE_REJECTED)
+            return status;
+        *problem = (Error){0};
+    }
+    return ENGINE_DONE;
 }
 
 static char *describe_state(const CheckedQuery *checked, const PhysicalDesign *design,
@@ -57,18 +83,11 @@ static EngineStatus set_design(Runner *runner, const CheckedQuery *checked,
     if (g_strcmp0(state, runner->state) == 0)
         return ENGINE_DONE;
     runner_forget(runner);
-    if (engine_reset(runner->engine, deadline_after(RESET_SECONDS, runner->cancelled), problem) !=
-        ENGINE_DONE)
-        return deadline_cancelled(patient(runner)) ? ENGINE_TIMED_OUT : ENGINE_LOST;
-    EngineStatus status = stage_build(checked->stage, patient(runner), problem);
-    for (int i = 0; status == ENGINE_DONE && i < changes.count; i++) {
-        status = engine_run(runner->engine, (Statement){changes.items[i]}, patient(runner), arena,
-                            NULL, problem);
-        if (status == ENGINE_REJECTED) {
-            status = ENGINE_DONE;
-            *problem = (Error){0};
-        }
-    }
+    EngineStatus status = runner_reset(runner, problem);
+    if (status == ENGINE_DONE)
+        status = stage_build(checked->stage, runner_patience(runner), problem);
+    if (status == ENGINE_DONE)
+        status = runner_apply(runner, runner->engine, changes, problem);
     if (status == ENGINE_DONE)
         runner->state = g_steal_pointer(&state);
     return status;
@@ -102,18 +121,16 @@ static bool write_script(const CheckedQuery *checked, const PhysicalDesign *desi
     return true;
 }
 
-void runner_run(Runner *runner, const CheckedQuery *checked, const PhysicalDesign *design,
-                Arena *arena, DatabaseRun *trials, int count) {
+static void run_in_batches(Runner *runner, const CheckedQuery *checked,
+                           const PhysicalDesign *design, Arena *arena, DatabaseRun *trials,
+                           int count) {
     BatchScript script = {0};
     Error problem = {0};
-    if (count == 0 || runner_stopped(runner))
-        return;
     EngineStatus status = write_script(checked, design, arena, trials, count, &script, &problem)
                               ? set_design(runner, checked, design, arena, &problem)
                               : ENGINE_REJECTED;
     if (status != ENGINE_DONE) {
-        for (int i = 0; i < (status == ENGINE_REJECTED ? count : 1); i++)
-            note_failure(runner, arena, status, &problem, &trials[i]);
+        runner_note_failures(runner, arena, status, &problem, trials, count);
         return;
     }
     for (int next = 0; next < count && runner->state;) {
@@ -121,7 +138,7 @@ void runner_run(Runner *runner, const CheckedQuery *checked, const PhysicalDesig
         Batch batch = {script.statements.items + start, script.statements.count - start,
                        script.results + start};
         problem.kind = ERROR_NONE;
-        status = engine_run_batch(runner->engine, &batch, patient(runner), arena, &problem);
+        status = engine_run_batch(runner->engine, &batch, runner_patience(runner), arena, &problem);
         for (; next < count && script.ends[next] <= start + batch.done; next++) {
             DatabaseRun *trial = &trials[next];
             trial->actual = script.results[script.ends[next] - 1];
@@ -137,8 +154,15 @@ void runner_run(Runner *runner, const CheckedQuery *checked, const PhysicalDesig
             error_is_raised_by_data(&problem))
             trial->discrepancy = DISCREPANCY_NONE;
         else
-            note_failure(runner, arena, status, &problem, trial);
+            runner_note_failure(runner, arena, status, &problem, trial);
     }
+}
+
+void runner_run(Runner *runner, const CheckedQuery *checked, const PhysicalDesign *design,
+                Arena *arena, DatabaseRun *trials, int count) {
+    if (count > 0 && !runner_stopped(runner))
+        (checked->stage ? run_in_batches : runner_run_whole)(runner, checked, design, arena, trials,
+                                                             count);
 }
 
 DatabaseRun runner_try(Runner *runner, const CheckedQuery *checked, const PhysicalDesign *design,

@@ -8,9 +8,11 @@
 typedef struct {
     Engine *engine;
     const atomic_bool *cancelled;
-    double patience; /* the seconds after which the engine counts as hung */
-    Error *error;    /* set if the connection fails, after which nothing runs */
-    char *state;     /* the statements that made the tables it has now; NULL if not known */
+    double patience;    /* the seconds after which the engine counts as hung */
+    Error *error;       /* set if the connection fails, after which nothing runs */
+    char *state;        /* the statements that made the tables it has now; NULL if not known */
+    WholeSchema *whole; /* those tables, if they were made for a query that has no stage */
+    Arena *whole_arena;
 } Runner;
 
 /* The next run starts with an empty engine. Also frees what the runner holds. */
@@ -25,7 +27,8 @@ typedef struct {
     Expectation expectation;
     Discrepancy discrepancy;
     Result actual;
-    const char *message; /* the engine's, if it gave no result */
+    const char *message;   /* the engine's, if it gave no result */
+    const char *statement; /* as it was sent, if the query has no stage */
 } DatabaseRun;
 
 /* Fills the idle columns and evaluates. False if the run must stay undecided. */

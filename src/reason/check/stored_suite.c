@@ -17,6 +17,22 @@ Value value_from_json(Arena *arena, const json_t *json) {
     return hex ? value_from_hex(arena, hex) : value_null();
 }
 
+static Value cell_from_json(Arena *arena, const json_t *json) {
+    return json_object_get(json, "any") ? value_fresh(0, 0) : value_from_json(arena, json);
+}
+
+static void read_changes(Arena *arena, json_t *tables, Result *result) {
+    const char *name = NULL;
+    const json_t *table = NULL;
+    result->is_of_write = json_is_object(tables);
+    json_object_foreach(tables, name, table) {
+        Result after = result_from_json(arena, table);
+        LIST_PUSH(
+            arena, &result->changes,
+            (TableChange){arena_strdup(arena, name), arena_copy(arena, &after, sizeof after)});
+    }
+}
+
 Result result_from_json(Arena *arena, const json_t *json) {
     const json_t *rows = json_object_get(json, "rows");
     const char *sqlstate = member_text(json_object_get(json, "error"), "sqlstate");
@@ -31,10 +47,17 @@ Result result_from_json(Arena *arena, const json_t *json) {
     for (size_t r = 0; r < json_array_size(rows); r++) {
         Value *row = ARENA_ARRAY(arena, Value, result.width);
         for (int i = 0; i < result.width; i++)
-            row[i] = value_from_json(arena, json_array_get(json_array_get(rows, r), (size_t)i));
+            row[i] = cell_from_json(arena, json_array_get(json_array_get(rows, r), (size_t)i));
         LIST_PUSH(arena, &result.rows, row);
     }
+    read_changes(arena, json_object_get(json, "tables"), &result);
     return result;
+}
+
+const char *stored_clock(Arena *arena, const json_t *test) {
+    const char *clock = member_text(json_object_get(test, "settings"), "clock");
+    g_autoptr(GDateTime) valid = clock ? g_date_time_new_from_iso8601(clock, NULL) : NULL;
+    return valid ? arena_strdup(arena, clock) : NULL;
 }
 
 bool stored_suite_unpack(json_t *json, const char *name, StoredSuite *suite, Error *error) {

@@ -19,6 +19,9 @@ bool stored_suite_unpack(json_t *json, const char *name, StoredSuite *suite, Err
 Value value_from_json(Arena *arena, const json_t *json);
 Result result_from_json(Arena *arena, const json_t *json);
 
+/* The clock that a case names, or NULL. */
+const char *stored_clock(Arena *arena, const json_t *test);
+
 /* replay.c. As check_suite, for a suite that is recorded. */
 bool replay_recorded(Arena *arena, const Setup *setup, const StoredSuite *suite, Check *check,
                      Error *error);
