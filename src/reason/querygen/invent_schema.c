@@ -68,14 +68,14 @@ static void add_column(Inventor *inventor, Draft *table, bool integer) {
     const Form *type = integer ? COLUMN_TYPES : invent_form(inventor, COLUMN_TYPES);
     InventedColumn column = {invent_column_name(inventor, table->relation.fields, type->sort),
                              type->sort};
-    if (type == COLUMN_TYPES)
-        LIST_PUSH(arena, &table->integers, column);
     const char *declared = invent_choice(inventor, type->template);
     const char *fallback = type->sort <= SORT_TEXT && inventor_chance(inventor, EVERY, 8)
                                ? type->sort == SORT_TEXT ? " DEFAULT 'a'" : " DEFAULT 1"
                                : "";
     bool not_null = inventor_chance(inventor, EVERY, 22);
     column.is_needed = not_null && !*fallback;
+    if (type == COLUMN_TYPES)
+        LIST_PUSH(arena, &table->integers, column);
     LIST_PUSH(arena, &table->relation.fields, column);
     LIST_PUSH(arena, &table->elements,
               arena_printf(arena, "%s %s%s%s", column.sql, declared, fallback,
@@ -96,6 +96,10 @@ static void add_computed_column(Inventor *inventor, Draft *table) {
     LIST_PUSH(inventor->arena, &table->elements,
               arena_printf(inventor->arena, "%s INTEGER GENERATED ALWAYS AS (%s) STORED",
                            column.sql, value));
+}
+
+static bool can_be_indexed(const Inventor *inventor, const InventedColumn *column) {
+    return column->sort != SORT_DOCUMENT || inventor->flavour & POSTGRES;
 }
 
 static const char *key_of(Inventor *inventor, const Draft *table) {
@@ -123,7 +127,8 @@ static Draft draft_table(Inventor *inventor, int number) {
         LIST_PUSH(arena, &table.elements,
                   arena_printf(arena, "%s (%s)", kind, key_of(inventor, &table)));
     }
-    if (width > table.key_width && inventor_chance(inventor, EVERY, 15))
+    if (width > table.key_width && can_be_indexed(inventor, &fields.items[width - 1]) &&
+        inventor_chance(inventor, EVERY, 15))
         LIST_PUSH(arena, &table.elements,
                   arena_printf(arena, "UNIQUE (%s)", fields.items[width - 1].sql));
     if (inventor_chance(inventor, EVERY, 20))
@@ -133,17 +138,26 @@ static Draft draft_table(Inventor *inventor, int number) {
     return table;
 }
 
+/* MySQL refuses an action that may break a NOT NULL, or that changes what a column is computed
+ * from. */
+static const char *invent_actions(Inventor *inventor, const Draft *child, bool may_be_null) {
+    bool is_fussy = inventor->flavour & MYSQL;
+    if (is_fussy && LIST_ANY(field, child->relation.fields, field->is_computed))
+        return " ON DELETE CASCADE";
+    if (is_fussy && !may_be_null)
+        return invent_choice(inventor, "{; ON DELETE CASCADE}{; ON UPDATE CASCADE}");
+    return invent_choice(inventor, "{; ON DELETE {CASCADE;CASCADE;SET NULL;RESTRICT}}"
+                                   "{; ON UPDATE {CASCADE;CASCADE;SET NULL;RESTRICT}}");
+}
+
 /* NULL if the parent has no key, or the child no columns for it. */
 static const char *invent_reference(Inventor *inventor, const Draft *child, const Draft *parent) {
     int spare = child->integers.count - parent->key_width;
     if (parent->key_width == 0 || spare < (child == parent))
         return NULL;
     InventedColumns columns = {child->integers.items + spare, parent->key_width};
-    const char *actions =
-        widens(inventor, 70)
-            ? invent_choice(inventor, "{; ON DELETE {CASCADE;CASCADE;SET NULL;RESTRICT}}"
-                                      "{; ON UPDATE {CASCADE;CASCADE;SET NULL;RESTRICT}}")
-            : "";
+    bool may_be_null = spare >= child->key_width && !LIST_ANY(column, columns, column->is_needed);
+    const char *actions = widens(inventor, 70) ? invent_actions(inventor, child, may_be_null) : "";
     return arena_printf(inventor->arena, "FOREIGN KEY (%s) REFERENCES %s (%s)%s",
                         fields_joined(inventor, columns), parent->relation.sql,
                         key_of(inventor, parent), actions);
@@ -171,7 +185,10 @@ static void write_table(Inventor *inventor, Draft *table, const Draft *parent, G
 
 static void write_index(Inventor *inventor, const InventedTable *table, GString *out) {
     ExprContext place = {table->fields};
-    InventedColumns parts = some_of(inventor, table->fields, 3);
+    InventedColumns fit = table->fields;
+    LIST_KEEP(inventor->arena, &fit);
+    LIST_REMOVE_IF(field, &fit, !can_be_indexed(inventor, field));
+    InventedColumns parts = some_of(inventor, fit, 3);
     assert(parts.count > 0);
     if (inventor->options.expression_indexes && inventor_chance(inventor, EVERY, 20))
         parts.items[0].sql = invent_text(
