@@ -20,7 +20,8 @@ static int64_t count_rows(FaultyEngine *faulty, Arena *arena) {
 static bool strikes(FaultyEngine *faulty, Arena *arena, const char *sql) {
     const Fault *fault = &faulty->fault;
     faulty->primed = faulty->primed || !fault->after || strstr(sql, fault->after);
-    return faulty->primed && !faulty->spent && g_str_has_prefix(sql, "SELECT") &&
+    return faulty->primed && !faulty->spent &&
+           (g_str_has_prefix(sql, "SELECT") || g_str_has_prefix(sql, "UPDATE")) &&
            (!fault->from || strstr(sql, fault->from)) &&
            count_rows(faulty, arena) >= fault->least_rows;
 }

@@ -102,6 +102,11 @@ static const Injection INJECTIONS[] = {
      {"FROM u", "FROM u WHERE b NOTNULL", .after = "DROP INDEX"},
      1,
      "DROP INDEX u_b"},
+    {"a-setting-misleads",
+     "SELECT a FROM t",
+     {"SELECT", "SELECT DISTINCT", .after = "automatic_index"},
+     2,
+     "PRAGMA automatic_index=OFF"},
     {"statistics-mislead",
      "SELECT a FROM t",
      {"SELECT", "SELECT DISTINCT", .after = "ANALYZE", .least_rows = 30},
@@ -119,7 +124,8 @@ static void test_catches(const void *data) {
     if (injection->needs)
         assert_has(finding->example.inserts, injection->needs);
     else
-        g_assert_false(g_regex_match_simple("INDEX|ANALYZE", finding->example.inserts, 0, 0));
+        g_assert_false(
+            g_regex_match_simple("INDEX|ANALYZE|PRAGMA", finding->example.inserts, 0, 0));
 
     Comparison how = finding->discrepancy == DISCREPANCY_ORDER ? COMPARE_LIST : COMPARE_BAG;
     const char *whole =
@@ -148,6 +154,30 @@ static void test_shrinks_query_and_schema(void) {
     Result sound = replay(arena, (Fault){0}, script);
     Result faulty = replay(arena, (Fault){"<=", "<"}, script);
     g_assert_false(result_equal(&sound, &faulty, COMPARE_BAG));
+}
+
+static void test_catches_and_shrinks_a_write(void) {
+    g_autoptr(Arena) arena = arena_new();
+    const char *write = "UPDATE t SET s = 'x', a = a + 1 WHERE a <= 41 AND id > 0 RETURNING id";
+    Check check = check_on(arena, (Fault){"<=", "<"}, write);
+    g_assert_cmpint(check.verdict, ==, CHECK_WRONG);
+    g_assert_cmpint(database_size(&check.finding->example.database), ==, 1);
+    g_assert_nonnull(result_find_change(&check.finding->expected, "t"));
+    assert_has(check.finding->script, "-- Expected in t:\n");
+    assert_has(check.finding->script, "-- Actual: no table changes\n");
+    g_assert_cmpstr(check.finding->signature, ==, "wrong rows: UPDATE");
+    g_assert_false(g_regex_match_simple("TABLE u| AND |SET.*,", check.finding->script, 0, 0));
+    g_assert_cmpint(check_on(arena, (Fault){0}, write).verdict, ==, CHECK_OK);
+}
+
+static void test_minds_whether_a_write_is_refused(void) {
+    static const Fault FAULTS[] = {{"UPDATE", "UPDATE OR IGNORE"}, {"= 7", "= NULL"}};
+    g_autoptr(Arena) arena = arena_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(FAULTS); i++) {
+        Check check = check_on(arena, FAULTS[i], "UPDATE t SET id = 7 WHERE a > 0");
+        g_assert_cmpint(check.verdict, ==, CHECK_WRONG);
+        assert_has(check.finding->script, i == 0 ? "-- Expected: an error" : "-- Actual: an error");
+    }
 }
 
 static void test_reports_crashes_and_hangs(void) {
@@ -313,6 +343,9 @@ int main(int argc, char **argv) {
         g_test_add_data_func(path, &INJECTIONS[i], test_catches);
     }
     g_test_add_func("/check/shrinks-query-and-schema", test_shrinks_query_and_schema);
+    g_test_add_func("/check/catches-and-shrinks-a-write", test_catches_and_shrinks_a_write);
+    g_test_add_func("/check/minds-whether-a-write-is-refused",
+                    test_minds_whether_a_write_is_refused);
     g_test_add_func("/check/reports-crashes-and-hangs", test_reports_crashes_and_hangs);
     g_test_add_func("/check/lets-hard-work-take-long", test_lets_hard_work_take_long);
     g_test_add_func("/check/allows-what-is-open", test_allows_what_is_open);

@@ -111,6 +111,47 @@ static void test_a_suite_of_extremes_runs_again(const void *data) {
     assert_has(check.out, "\"rejected\": 0");
 }
 
+static void assert_suite_runs_again(const char *dialect, const char *address, const char *part) {
+    g_auto(Run) gen =
+        run_program(ARGUMENTS("gen", "schema.sql", "query.sql", "--dialect", dialect, "--timeout",
+                              "60", "--format", "json", "-o", "suite.json"));
+    g_autofree char *suite = NULL;
+    g_assert_true(g_file_get_contents("suite.json", &suite, NULL, NULL));
+    assert_has(suite, part);
+    g_auto(Run) check =
+        run_program(ARGUMENTS("check", "suite.json", "--engine", address, "--format", "json"));
+    assert_has(check.out, "\"verdict\": \"ok\"");
+    assert_has(check.out, "\"undecided\": 0, \"rejected\": 0");
+}
+
+static void test_a_suite_of_a_write_runs_again(const void *address) {
+    g_autoptr(Engine) engine = engine_open(address, (Deadline){0}, &(Error){0});
+    const Dialect *dialect = engine_dialect(engine);
+    g_autofree char *schema =
+        g_strdup_printf("CREATE TABLE t (id %s PRIMARY KEY, n INT NOT NULL UNIQUE, made TIMESTAMP)",
+                        dialect->id == POSTGRES ? "SERIAL"
+                        : dialect->id == MYSQL  ? "INT AUTO_INCREMENT"
+                                                : "INTEGER");
+    write_inputs(schema, "INSERT INTO t (n, made) VALUES (7, CURRENT_TIMESTAMP)");
+    assert_suite_runs_again(dialect->name, address, "{\"any\": true}");
+}
+
+static void test_a_recorded_write_is_compared(void) {
+    write_inputs(
+        "CREATE TABLE t (a INT); CREATE TABLE log (a INT);"
+        "CREATE TRIGGER g AFTER DELETE ON t BEGIN INSERT INTO log VALUES (old.a + 40); END",
+        "DELETE FROM t WHERE a = 2");
+    assert_suite_runs_again("sqlite", "sqlite", "\"oracle\": \"engine\"");
+    g_autofree char *text = NULL;
+    g_assert_true(g_file_get_contents("suite.json", &text, NULL, NULL));
+    g_autoptr(GString) suite = g_string_new(text);
+    g_assert_cmpint(g_string_replace(suite, "old.a + 40", "old.a + 41", 0), ==, 1);
+    g_assert_true(g_file_set_contents("suite.json", suite->str, -1, NULL));
+    g_auto(Run) check = run_program(ARGUMENTS("check", "suite.json", "--engine", "sqlite"));
+    g_assert_cmpint(check.status, ==, 1);
+    assert_has(check.out, "43");
+}
+
 static void interrupt(const Target *target, const char *const *arguments, int scratch_spaces) {
     g_autoptr(Engine) observer = engine_open(target->address, (Deadline){0}, &(Error){0});
     GPid pid = 0;
@@ -238,6 +279,25 @@ static void test_hunt_groups_saves_and_replays(void) {
     json_decref(json);
 }
 
+static void test_hunt_takes_a_schema(void) {
+    const char *engine = "sqlite:" BRITTLE_SQLITE;
+    write_inputs("CREATE TABLE \"order\" (\"Sum due\" INT PRIMARY KEY, note TEXT, scan BLOB)", "");
+    g_auto(Run) sound = run_program(ARGUMENTS("hunt", "--engine", "sqlite", "--schema",
+                                              "schema.sql", "--queries", "10", "--budget", "999"));
+    assert_has(sound.out, " 0 rejected by the engine");
+    g_assert_cmpint(sound.status, ==, 0);
+    g_auto(Run) hunt = run_program(ARGUMENTS("hunt", "--engine", engine, "--schema", "schema.sql",
+                                             "--queries", "12", "--jobs", "1", "--budget", "999"));
+    assert_has(hunt.out, "CREATE TABLE \"order\"");
+    assert_has(hunt.out, " --schema schema.sql --replay ");
+
+    write_inputs("CREATE VIEW v AS SELECT 1", "");
+    g_auto(Run) bare =
+        run_program(ARGUMENTS("hunt", "--engine", "sqlite", "--schema", "schema.sql"));
+    assert_has(bare.err, "schema.sql has no table");
+    g_assert_cmpint(bare.status, ==, 2);
+}
+
 #define MYSQL_TARGET                                                                           \
     "CREATE TABLE shop.`staff` (\"ID\" INT NOT NULL AUTO_INCREMENT PRIMARY KEY, \"Team\" INT," \
     "  code VARCHAR(9) COLLATE utf8mb4_bin, kind ENUM('a.b', 'c'), KEY by_code (code(3)),"     \
@@ -280,6 +340,10 @@ static int run_without_server(void) {
     g_test_add_func("/commands/interrupted-hunt-is-undecided", test_interrupted_hunt_is_undecided);
     g_test_add_func("/commands/explains-bad-options", test_explains_bad_options);
     g_test_add_func("/commands/hunt-groups-saves-and-replays", test_hunt_groups_saves_and_replays);
+    g_test_add_func("/commands/hunt-takes-a-schema", test_hunt_takes_a_schema);
+    g_test_add_data_func("/commands/a-suite-of-a-write-runs-again", "sqlite",
+                         test_a_suite_of_a_write_runs_again);
+    g_test_add_func("/commands/a-recorded-write-is-compared", test_a_recorded_write_is_compared);
     return g_test_run();
 }
 
@@ -299,6 +363,9 @@ static int run_with_server(const char *kind) {
     if (strcmp(kind, "hsqldb") != 0) /* its integers grow rather than overflow */
         g_test_add_data_func("/commands/a-suite-of-extremes-runs-again", &target,
                              test_a_suite_of_extremes_runs_again);
+    if (strcmp(kind, "hsqldb") != 0) /* it has no confined accounts */
+        g_test_add_data_func("/commands/a-suite-of-a-write-runs-again", target.address,
+                             test_a_suite_of_a_write_runs_again);
     /* Last, since the server stays so. */
     if (target.demand_keys)
         g_test_add_data_func("/commands/meets-a-demand-for-keys", &target,

@@ -1,6 +1,7 @@
 /*
- * The encoding against the evaluator, on invented schemas, queries and databases. The evaluator is
- * in turn tested against the engines. SQLATTEST_TEST_SEED picks other cases; -m thorough runs more.
+ * The encoding against the evaluator, on invented schemas, queries, writes and databases. The
+ * evaluator is in turn tested against the engines. SQLATTEST_TEST_SEED picks other cases; -m
+ * thorough runs more.
  */
 #include "base/source.h"
 #include "reason/gen/mutants.h"
@@ -152,15 +153,24 @@ static Outcome draw_database(Trial *trial) {
     return best;
 }
 
-static void try_seed(const Dialect *dialect, uint64_t seed, Tally *tally) {
-    g_autoptr(Arena) arena = arena_new();
+/* NULL if what is invented is not modelled. */
+static Workspace *invent(Arena *arena, const Dialect *dialect, uint64_t seed, bool writes) {
+    bool has_indexes = dialect->id != MYSQL;
     Inventor *inventor = inventor_new(
-        arena, (InventOptions){dialect, dialect->id != MYSQL, dialect->id != MYSQL}, seed);
-    Setup setup = {{{dialect, source_from_text(arena, "schema", inventor_schema(inventor)),
-                     source_from_text(arena, "query", inventor_query(inventor))}},
-                   .seed = seed};
+        arena, (InventOptions){dialect, has_indexes, has_indexes, .wide = writes}, seed);
+    const Source *schema = source_from_text(arena, "schema", inventor_schema(inventor));
+    const char *sql = (writes ? inventor_write : inventor_query)(inventor);
+    Setup setup = {{{dialect, schema, source_from_text(arena, "query", sql)}},
+                   .seed = seed,
+                   .takes_writes = writes};
     g_autoptr(Workspace) workspace = workspace_open(arena, &setup, &(Error){0});
-    if (!workspace || !workspace->modelled)
+    return workspace && workspace->modelled ? g_steal_pointer(&workspace) : NULL;
+}
+
+static void try_query(const Dialect *dialect, uint64_t seed, Tally *tally) {
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Workspace) workspace = invent(arena, dialect, seed, false);
+    if (!workspace)
         return;
     Trial trial = {arena, workspace, workspace->subjects[0].query};
     Outcome outcome = draw_database(&trial);
@@ -172,10 +182,71 @@ static void try_seed(const Dialect *dialect, uint64_t seed, Tally *tally) {
     check_result(&trial, &outcome, tally);
 }
 
-static void test_dialect(const void *name) {
+static bool has_fresh_value(const Result *result) {
+    return LIST_ANY(row, result->rows, ARRAY_ANY(cell, *row, result->width, value_is_fresh(*cell)));
+}
+
+/* One of a write's plans, as if it were a query. */
+static void check_plan(const Trial *write, Rel *rows, ExprList columns, Tally *tally) {
+    Trial trial = *write;
+    Query query = {.sql = write->query->sql,
+                   .root = rel_project(write->workspace->schema, rows, columns),
+                   .width = columns.count};
+    trial.query = &query;
+    Outcome outcome = eval_query(trial.workspace->evaluator, trial.arena, &trial.database, &query);
+    if (outcome.status != EVAL_DONE || LIST_ANY(result, outcome.results, has_fresh_value(result)))
+        return;
+    tally->queries++;
+    check_result(&trial, &outcome, tally);
+}
+
+/* Prefers a database that the write changes, or for every third seed one on which it is refused. */
+static Outcome draw_for_write(Trial *trial, bool wants_refusal) {
+    Outcome last = {0};
+    for (int i = 0; i < DRAWS; i++) {
+        Database database = {0};
+        if (!generator_draw(trial->workspace->generator, trial->arena, ROWS, &database) ||
+            database_height(&database) > ROWS + 1)
+            continue;
+        Outcome outcome =
+            eval_query(trial->workspace->evaluator, trial->arena, &database, trial->query);
+        if (outcome.results.count != 1 || outcome.status > EVAL_FAILS || outcome.culprit)
+            continue;
+        last = outcome;
+        trial->database = database;
+        if (wants_refusal ? outcome.status == EVAL_FAILS
+                          : outcome.results.items[0].changes.count > 0)
+            break;
+    }
+    return last;
+}
+
+static void try_write(const Dialect *dialect, uint64_t seed, Tally *tally) {
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Workspace) workspace = invent(arena, dialect, seed, true);
+    if (!workspace)
+        return;
+    Trial trial = {arena, workspace, workspace->subjects[0].query};
+    Outcome outcome = draw_for_write(&trial, seed % 3 == 0);
+    if (outcome.results.count == 0)
+        return;
+    const Write *write = trial.query->write;
+    Expr *one = expr_constant(workspace->schema, value_integer(1));
+    LIST_FOREACH (caveat, write->caveats)
+        check_plan(&trial, caveat->rows, (ExprList){&one, 1}, tally);
+    LIST_FOREACH (contents, write->contents)
+        if (outcome.status == EVAL_DONE)
+            check_plan(&trial, contents->rows,
+                       (ExprList){contents->rows->columns.items, contents->table->columns.count},
+                       tally);
+    check_mutants(&trial, &outcome, tally);
+}
+
+static void try_seeds(const char *name, void (*try_seed)(const Dialect *, uint64_t, Tally *),
+                      int count) {
     const char *chosen = g_getenv("SQLATTEST_TEST_SEED");
     uint64_t first = chosen ? g_ascii_strtoull(chosen, NULL, 10) : 1;
-    int count = g_test_thorough() ? 600 : 60;
+    count *= g_test_thorough() ? 10 : 1;
     Tally tally = {0};
     for (int i = 0; i < count; i++)
         try_seed(dialect_find(name), first + (uint64_t)i, &tally);
@@ -186,10 +257,21 @@ static void test_dialect(const void *name) {
     g_assert_cmpint(tally.mutants, >, count / 4);
 }
 
+static void test_queries(const void *dialect) {
+    try_seeds(dialect, try_query, 60);
+}
+
+static void test_writes(const void *dialect) {
+    try_seeds(dialect, try_write, 40);
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_data_func("/encoding/sqlite", "sqlite", test_dialect);
-    g_test_add_data_func("/encoding/postgres", "postgres", test_dialect);
-    g_test_add_data_func("/encoding/mysql", "mysql", test_dialect);
+    g_test_add_data_func("/encoding/sqlite", "sqlite", test_queries);
+    g_test_add_data_func("/encoding/postgres", "postgres", test_queries);
+    g_test_add_data_func("/encoding/mysql", "mysql", test_queries);
+    g_test_add_data_func("/encoding/writes/sqlite", "sqlite", test_writes);
+    g_test_add_data_func("/encoding/writes/postgres", "postgres", test_writes);
+    g_test_add_data_func("/encoding/writes/mysql", "mysql", test_writes);
     return g_test_run();
 }
