@@ -229,8 +229,9 @@ static Span definition_span(const Cutter *cutter, const AstColumn *column) {
 }
 
 static void cut_definition(Cutter *cutter, const DdlStatement *statement) {
-    const Token *end = token_from(cutter, statement->span.end);
-    replace(cutter, (Span){statement->span.start, end[end->kind != TOKEN_END].span.start}, "");
+    const Token *semicolon = token_from(cutter, statement->span.end);
+    replace(cutter,
+            (Span){statement->span.start, semicolon[semicolon->kind != TOKEN_END].span.start}, "");
     if (statement->kind == DDL_VIEW)
         cut_statement(cutter, parse_statement(cutter->arena, cutter->dialect, cutter->source,
                                               statement->body, &(Error){0}));

@@ -176,7 +176,7 @@ static void test_minds_whether_a_write_is_refused(void) {
     for (size_t i = 0; i < G_N_ELEMENTS(FAULTS); i++) {
         Check check = check_on(arena, FAULTS[i], "UPDATE t SET id = 7 WHERE a > 0");
         g_assert_cmpint(check.verdict, ==, CHECK_WRONG);
-        assert_has(check.finding->script, i == 0 ? "-- Expected: an error" : "-- Actual: an error");
+        g_assert_true(result_fails(i == 0 ? &check.finding->expected : &check.finding->actual));
     }
 }
 

@@ -286,10 +286,15 @@ static void test_hunt_takes_a_schema(void) {
                                               "schema.sql", "--queries", "10", "--budget", "999"));
     assert_has(sound.out, " 0 rejected by the engine");
     g_assert_cmpint(sound.status, ==, 0);
-    g_auto(Run) hunt = run_program(ARGUMENTS("hunt", "--engine", engine, "--schema", "schema.sql",
-                                             "--queries", "12", "--jobs", "1", "--budget", "999"));
-    assert_has(hunt.out, "CREATE TABLE \"order\"");
+    g_auto(Run) hunt =
+        run_program(ARGUMENTS("hunt", "--engine", engine, "--schema", "schema.sql", "--queries",
+                              "12", "--budget", "999", "--save", "own"));
     assert_has(hunt.out, " --schema schema.sql --replay ");
+    g_autoptr(GDir) folder = g_dir_open("own", 0, NULL);
+    g_autofree char *path =
+        g_strdup_printf("own/%lld.json", strtoll(g_dir_read_name(folder), NULL, 10));
+    json_auto_t *saved = json_load_file(path, 0, NULL);
+    assert_has(json_string_value(json_object_get(saved, "query")), "\"order\"");
 
     write_inputs("CREATE VIEW v AS SELECT 1", "");
     g_auto(Run) bare =
