@@ -4,11 +4,15 @@
 /* A sequence may have skipped numbers, so one that is this near its end may be past it. */
 enum { SEQUENCE_MARGIN = 100 };
 
+enum { KEYS_GO_ON_BELOW_ZERO = SQLITE }; /* the next is the highest and one, whatever that is */
+
 Value eval_fresh(Evaluator *evaluator, const Expr *expr) {
     if (expr->args.count == 0)
         return value_fresh(++evaluator->draws, INT64_MAX);
     Value highest = eval_expr(evaluator, expr->args.items[0]);
-    int64_t floor = highest.kind == VALUE_INTEGER ? MAX(highest.integer, 0) : 0;
+    int64_t floor = highest.kind == VALUE_INTEGER ? highest.integer : 0;
+    if (!dialect_has(evaluator->schema->dialect, KEYS_GO_ON_BELOW_ZERO))
+        floor = MAX(floor, 0);
     if (highest.digits == DIGITS_UNSIGNED || floor > expr->type.highest - SEQUENCE_MARGIN)
         eval_stop(evaluator, EVAL_UNSURE, "the table's keys may have run out");
     return value_fresh(++evaluator->draws, floor);

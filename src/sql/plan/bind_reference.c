@@ -315,6 +315,22 @@ static void pass_on(Follower *follower, Table *table) {
     }
 }
 
+static bool returns_rows(const Binder *binder, const AstWrite *write) {
+    return LIST_ANY(query, binder->writer->syntax->queries,
+                    (*query)->write == write && (*query)->select.items.count > 0);
+}
+
+/* Where actions run after each row, they may change or delete one that is still to be returned. */
+static void doubt_returned_rows(Binder *binder, RowChangeList changes) {
+    LIST_FOREACH (change, changes)
+        if (dialect_has(binder->dialect, READS_OWN_CHANGES) && change->syntax &&
+            returns_rows(binder, change->syntax) &&
+            LIST_ANY(action, changes, !action->syntax && action->table == change->table))
+            writer_caveat(binder, RANK_UNSURE, make_several(binder, change), NULL,
+                          "a foreign key's action may reach a row of %s before RETURNING does",
+                          change->table->name);
+}
+
 void follow_references(Binder *binder, RowChangeList *changes) {
     Follower follower = {binder, changes};
     for (int i = 0; i < changes->count; i++) {
@@ -329,6 +345,7 @@ void follow_references(Binder *binder, RowChangeList *changes) {
             table--;
         pass_on(&follower, *table);
     }
+    doubt_returned_rows(binder, *changes);
 }
 
 /* Checks */
@@ -425,7 +442,10 @@ static void check_reference(Binder *binder, const Reference *reference, RowChang
     TableRows children = writer_read(binder, reference->child);
     Expr *orphan =
         is_orphan(binder, reference, children.columns, writer_read(binder, reference->parent));
-    writer_caveat(binder, may_be_ignored(binder, reference) ? RANK_UNSURE : RANK_REFUSES,
+    bool may_pass_over =
+        dialect_has(binder->dialect, IGNORE_TAKES_DEFAULTS) &&
+        LIST_ANY(change, changes, change->syntax && change->syntax->resolution == RESOLVE_IGNORE);
+    writer_caveat(binder, may_pass_over || may_be_ignored(binder, reference) ? RANK_UNSURE : RANK_REFUSES,
                   rel_filter(binder->schema, children.rel, orphan), "23503",
                   "%s of %s would refer to no row of %s", describe_key(binder, reference->syntax),
                   reference->child->name, reference->parent->name);

@@ -191,8 +191,11 @@ static void add_change(Binder *binder, const AstWrite *write, Table *table, cons
     LIST_PUSH(binder->arena, &binder->writer->pending, change);
 }
 
-/* MySQL does not say whether an assignment to a join reads what another has set. */
-static void refuse_reading_assigned(Binder *binder, const AstAction *action) {
+/*
+ * MySQL does not say whether an assignment to a join reads what another has set. MariaDB makes a
+ * join of an UPDATE that has a subquery on its table.
+ */
+static void refuse_reading_assigned(Binder *binder, const AstAction *action, const char *where) {
     LIST_FOREACH (assignment, action->assignments) {
         const ScopeColumn *set = find_in_join(binder, assignment);
         LIST_FOREACH (expr, binder->writer->syntax->exprs) {
@@ -204,7 +207,7 @@ static void refuse_reading_assigned(Binder *binder, const AstAction *action) {
                            &read) &&
                 read == set)
                 writer_give_up(binder,
-                               "in a join, reading `%s`, which is also set, is not modelled",
+                               "%s, reading `%s`, which is also set, is not modelled", where,
                                read->name);
         }
     }
@@ -224,7 +227,7 @@ static bool is_changed_in_join(Binder *binder, const AstWrite *write, const Rel 
 
 static void add_changes_to_join(Binder *binder, const AstWrite *write, Rel *rows) {
     Schema *schema = binder->schema;
-    refuse_reading_assigned(binder, &write->action);
+    refuse_reading_assigned(binder, &write->action, "in a join");
     LIST_FOREACH (name, write->purged)
         if (!LIST_ANY(source, rows->sources,
                       (*source)->table &&
@@ -269,6 +272,9 @@ Scope bind_update_or_delete(Binder *binder, const AstQuery *query) {
     if (write->others && (query->limit || query->order.count))
         writer_give_up(binder, "ORDER BY or LIMIT beside FROM is not modelled");
     Table *table = target->table;
+    if (dialect_has(binder->dialect, ASSIGNS_IN_TURN) &&
+        span_reads_table(binder, (Span){write->target->span.end, query->span.end}, table))
+        refuse_reading_assigned(binder, &write->action, "beside a subquery on its table");
     if (!write->others)
         edit.input = keep_first_rows(binder, query, edit.input, &target);
     add_change(binder, write, table, target, edit);

@@ -26,6 +26,14 @@ void require_assignable(Binder *binder, const Column *column, Span span) {
                     column->name);
 }
 
+bool span_reads_table(const Binder *binder, Span span, const Table *table) {
+    const Catalog *catalog = binder->schema->catalog;
+    return LIST_ANY(from, binder->writer->syntax->froms,
+                    (*from)->kind == FROM_TABLE && span_contains(span, (*from)->span) &&
+                        (catalog_same_name(catalog, (*from)->table.text, table->name) ||
+                         catalog_find_view(catalog, (*from)->table.text)));
+}
+
 /* RETURNING */
 
 static BoundQuery return_nothing(Binder *binder) {

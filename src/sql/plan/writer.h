@@ -20,6 +20,7 @@ enum {
     KEYS_MAY_BE_NULL = SQLITE,       /* unless the table is STRICT or WITHOUT ROWID */
     REFUSES_SECOND_TOUCH = POSTGRES, /* of one row by one upsert */
     REQUIRES_DEFAULTS = MYSQL,       /* even if no row is inserted */
+    VALUES_SEE_EARLIER_ROWS = MYSQL,
 };
 
 /* The caveats of one statement, in the order in which they count. */
@@ -179,6 +180,9 @@ Rel *bind_targets(Binder *binder, const AstFrom *target, Scope *scope);
 
 /* Fails if the column takes no value but its default. */
 void require_assignable(Binder *binder, const Column *column, Span span);
+
+/* Whether the text may read the table: by its name, or through a view. */
+bool span_reads_table(const Binder *binder, Span span, const Table *table);
 
 /* A plan that the user wrote, which gets classes of data. */
 Rel *note_written(Binder *binder, Rel *plan);

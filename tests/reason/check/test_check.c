@@ -78,8 +78,9 @@ static const Injection INJECTIONS[] = {
     {"count-takes-nulls", "SELECT COUNT(a) FROM t", {"COUNT(a)", "COUNT(*)"}, 1},
     {"sum-of-nothing-is-zero", "SELECT SUM(a) FROM t", {"SUM", "TOTAL"}, 0},
     {"union-keeps-repeats", "SELECT a FROM t UNION SELECT b FROM u", {"UNION", "UNION ALL"}, 2},
+    /* With a bare column, the sound engine may have a fault of its own; see docs/findings.md. */
     {"not-in-skips-nulls",
-     "SELECT id FROM t WHERE a NOT IN (SELECT b FROM u)",
+     "SELECT id FROM t WHERE a NOT IN (SELECT b + 0 FROM u)",
      {"FROM u", "FROM u WHERE b NOTNULL"},
      2},
     {"offset-is-ignored", "SELECT id FROM t ORDER BY id LIMIT 2 OFFSET 1", {"OFFSET 1", ""}, 1},
