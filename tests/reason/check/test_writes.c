@@ -8,7 +8,7 @@
 #include "sql/property/known_bugs.h"
 #include "sql/property/trial.h"
 
-enum { DATABASES_A_WRITE = 32 };
+enum { DATABASES_A_WRITE = 32, DATABASES_A_CORNER = 96 };
 
 typedef struct {
     const char *kind; /* for trial_open_engine */
@@ -22,16 +22,35 @@ typedef struct {
     int64_t undecided;
 } Counts;
 
-static void try_seed(Engine *engine, uint64_t seed, Counts *counts) {
+/* Those on which the evaluator was once wrong. It may be right now, or unsure. */
+static const struct {
+    unsigned dialects;
+    const char *schema;
+    const char *write;
+} CORNERS[] = {
+    {ANY_DIALECT, "CREATE TABLE t (a INT, b INT GENERATED ALWAYS AS (a - 1) STORED, UNIQUE (b))",
+     "INSERT INTO t (a) VALUES (1)"},
+    {SQLITE, "CREATE TABLE t (a INT PRIMARY KEY, b INT REFERENCES t (a) ON DELETE CASCADE)",
+     "DELETE FROM t RETURNING a"},
+    {SQLITE, "CREATE TABLE t (a INTEGER PRIMARY KEY CHECK (a IN (-2, -1, 1)), b INT)",
+     "INSERT OR IGNORE INTO t VALUES (NULL, 0), (-1, 1)"},
+    {MYSQL, "CREATE TABLE t (a INT)", "INSERT INTO t VALUES (0), ((SELECT COUNT(*) FROM t AS x))"},
+    {MYSQL,
+     "CREATE TABLE t (a INT PRIMARY KEY); CREATE TABLE u (a INT, FOREIGN KEY (a) REFERENCES t (a))",
+     "UPDATE IGNORE u SET a = 2"},
+    {MYSQL, "CREATE TABLE t (a INT, b INT)",
+     "UPDATE t SET b = 0, a = (SELECT COUNT(*) FROM t AS x WHERE t.b <> 0)"},
+    {MYSQL, "CREATE TABLE t (a INT, b INT, PRIMARY KEY (a))",
+     "INSERT INTO t (b) VALUES (1) ON DUPLICATE KEY UPDATE a = 1"},
+};
+
+static void try_write(Engine *engine, const char *schema, const char *write, uint64_t seed,
+                      int databases, Counts *counts) {
     g_autoptr(Arena) arena = arena_new();
-    const EngineTraits *traits = engine_traits(engine);
-    InventOptions options = {engine_dialect(engine), traits->partial_indexes,
-                             traits->expression_indexes, .wide = true};
-    Inventor *inventor = inventor_new(arena, options, seed);
-    const Source *schema = source_from_text(arena, "schema", inventor_schema(inventor));
-    const Source *write = source_from_text(arena, "write", inventor_write(inventor));
-    Setup setup = {{{options.dialect, schema, write, engine}}, .seed = seed};
-    CheckOptions how = {.databases = DATABASES_A_WRITE, .patience = 600};
+    Setup setup = {{{engine_dialect(engine), source_from_text(arena, "schema", schema),
+                     source_from_text(arena, "write", write), engine}},
+                   .seed = seed};
+    CheckOptions how = {.databases = databases, .patience = 600};
     Check check = {CHECK_UNKNOWN};
     Error error = {0};
     if (!check_run(arena, &setup, &how, &check, &error))
@@ -47,7 +66,17 @@ static void try_seed(Engine *engine, uint64_t seed, Counts *counts) {
     if (check.finding)
         g_test_message("seed %" G_GUINT64_FORMAT ":\n%s", seed, check.finding->script);
     else if (check.reason && g_test_verbose())
-        g_test_message("%s: %s", check.reason, write->text);
+        g_test_message("%s: %s", check.reason, write);
+}
+
+static void try_seed(Engine *engine, uint64_t seed, Counts *counts) {
+    g_autoptr(Arena) arena = arena_new();
+    const EngineTraits *traits = engine_traits(engine);
+    InventOptions options = {engine_dialect(engine), traits->partial_indexes,
+                             traits->expression_indexes, .wide = true};
+    Inventor *inventor = inventor_new(arena, options, seed);
+    try_write(engine, inventor_schema(inventor), inventor_write(inventor), seed, DATABASES_A_WRITE,
+              counts);
 }
 
 static void test_agreement(gconstpointer data) {
@@ -56,13 +85,17 @@ static void test_agreement(gconstpointer data) {
     g_autoptr(Engine) engine = trial_open_engine(target->kind, &server);
     uint64_t first = g_ascii_strtoull(g_getenv("SQLATTEST_SEED") ?: "0", NULL, 10);
     int writes = target->writes * (g_test_thorough() ? 10 : 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(CORNERS); i++)
+        if (CORNERS[i].dialects & engine_dialect(engine)->id)
+            try_write(engine, CORNERS[i].schema, CORNERS[i].write, first, DATABASES_A_CORNER,
+                      &(Counts){0});
     Counts counts = {0};
     for (int i = 0; i < writes; i++)
         try_seed(engine, first + (uint64_t)i, &counts);
-    g_test_message("%s: %d of %d writes checked on %" G_GINT64_FORMAT " databases, %" G_GINT64_FORMAT
-                   " undecided, %d wrong by known bugs",
-                   engine_version(engine), counts.checked, writes, counts.compared, counts.undecided,
-                   counts.explained);
+    g_test_message("%s: %d of %d writes checked on %" G_GINT64_FORMAT
+                   " databases, %" G_GINT64_FORMAT " undecided, %d wrong by known bugs",
+                   engine_version(engine), counts.checked, writes, counts.compared,
+                   counts.undecided, counts.explained);
     g_assert_cmpint(counts.checked, >=, writes * 2 / 3);
     g_assert_cmpint(counts.undecided, <=, counts.compared / 2);
     g_assert_cmpint(counts.explained, <=, writes / 25);
