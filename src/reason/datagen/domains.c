@@ -282,7 +282,8 @@ static bool visit_expr(Expr *expr, void *context) {
         add_seeds(builder, &text, inputs_of(builder, expr->args.items[1]).constants, COMPARE_EQUAL,
                   true);
         relate(builder, expr->args.items[0], expr->args.items[1], COMPARE_EQUAL);
-    } else if (expr->kind == EXPR_CALL || expr->kind == EXPR_COALESCE) {
+    } else if ((expr->kind == EXPR_CALL && operation != OPERATION_BUILD) ||
+               expr->kind == EXPR_COALESCE) {
         Inputs inputs = inputs_of(builder, expr);
         /* A format is no value to try, but an amount, a replacement or a default is. */
         ValueList constants = {0};

@@ -1,6 +1,23 @@
 /* The aggregates, over a group or a frame. */
 #include "reason/solver/encoder.h"
 
+/* The values that a piece of an array or a document is built of. Unlike ones make unlike pieces. */
+static void add_ingredients(Arena *arena, Expr *piece, ExprList *ingredients) {
+    if (piece->kind != EXPR_CALL || piece->function->operation != OPERATION_BUILD) {
+        LIST_PUSH(arena, ingredients, piece);
+        return;
+    }
+    LIST_FOREACH (argument, piece->args)
+        add_ingredients(arena, *argument, ingredients);
+}
+
+static SymbolList *encode_looks(Encoder *encoder, const Aggregate *aggregate,
+                                const SymbolicRelation *input) {
+    ExprList ingredients = {0};
+    add_ingredients(encoder->arena, aggregate->args.items[0], &ingredients);
+    return relation_map(encoder, input, ingredients, encode_exprs);
+}
+
 FoldInput encode_fold_input(Encoder *encoder, const Aggregate *aggregate, const Type *type,
                             const SymbolicRelation *input) {
     Terms *terms = encoder->terms;
@@ -13,6 +30,8 @@ FoldInput encode_fold_input(Encoder *encoder, const Aggregate *aggregate, const 
                             .fails = ARENA_ARRAY(encoder->arena, Term, count),
                             .args = relation_map(encoder, input, aggregate->args, encode_exprs),
                             .keys = ARENA_ARRAY(encoder->arena, SymbolList, count)};
+    fold_input.looks =
+        aggregate->collects ? encode_looks(encoder, aggregate, input) : fold_input.args;
     bool sums = aggregate->kind >= AGGREGATE_SUM && aggregate->kind <= AGGREGATE_AVG;
     bool is_extreme = aggregate->kind == AGGREGATE_MIN || aggregate->kind == AGGREGATE_MAX;
     for (int i = 0; i < count; i++) {
@@ -214,8 +233,8 @@ static Symbol encode_other_fold(Encoder *encoder, const FoldInput *fold_input, T
             }
             LIST_PUSH(encoder->arena, &opens,
                       term_and(terms, tied,
-                               term_not(terms, symbols_same(encoder, fold_input->args[i],
-                                                            fold_input->args[j]))));
+                               term_not(terms, symbols_same(encoder, fold_input->looks[i],
+                                                            fold_input->looks[j]))));
         }
     }
     encoder_overlook(encoder, "an aggregate that the solver cannot see into");

@@ -329,7 +329,8 @@ typedef struct {
     Term *counts; /* the row passes the filter and no argument is NULL */
     Term *fails;  /* it passes the filter and an argument fails */
     SymbolList *args;
-    SymbolList *keys; /* the arguments under their collations, then any sort keys */
+    SymbolList *looks; /* rows that agree on these add the same to a concatenation */
+    SymbolList *keys;  /* the arguments under their collations, then any sort keys */
 } FoldInput;
 
 FoldInput encode_fold_input(Encoder *encoder, const Aggregate *aggregate, const Type *type,

@@ -231,11 +231,26 @@ static bool is_own_text(const Encoder *encoder, const Type *type) {
     return type->padded ? type->length > 0 : !type_has_own_form(encoder->schema->dialect, type);
 }
 
+static bool encode_cast_to_enum(Application *app) {
+    Encoder *encoder = app->encoder;
+    Symbol text = app->args[0];
+    Term fits = text.null;
+    LIST_FOREACH (label, app->call->target->labels)
+        fits = term_or(app->terms, fits,
+                       symbol_equal(encoder, text, symbol_constant(encoder, value_text(*label))));
+    app->result = symbol_or_failure(encoder, text, term_not(app->terms, fits), "no such label",
+                                    (TermList){&text.term, 1});
+    return true;
+}
+
 static bool encode_cast(Application *app) {
     const Type *target = app->call->target;
     TypeKind from = app->call->arg_types[0].kind;
     if (all_numbers(app))
         return encode_numeric_cast(app);
+    if (target->labels.count > 0 && from == TYPE_TEXT && !app->call->arg_types[0].padded &&
+        app->encoder->schema->dialect->typing == TYPING_STRICT)
+        return encode_cast_to_enum(app);
     if (target->kind == TYPE_TEXT && target->labels.count == 0 && target->length == 0 &&
         !target->padded && (type_is_text(from) || app->call->arg_types[0].structure) &&
         is_own_text(app->encoder, &app->call->arg_types[0]))

@@ -160,7 +160,7 @@ enum { FIRST_IS_ARRAY = 1, SECOND_IS_ARRAY = 2 };
     TYPED(name, POSTGRES, least, most, prototype, nulls, operation, check_typed, __VA_ARGS__)
 
 static const Function FUNCTIONS[] = {
-    ARRAY("op array", 0, G_MAXINT, "x:A", SEES_NULL, OPERATION_OTHER, apply_constructor),
+    ARRAY("op array", 0, G_MAXINT, "x:A", SEES_NULL, OPERATION_BUILD, apply_constructor),
     ARRAY("cardinality", 1, 1, "A:i", TOTAL, OPERATION_OTHER, apply_cardinality),
     ARRAY("array_length", 2, 2, "Ai:i", PARTIAL, OPERATION_OTHER, apply_bound, BOUND_UPPER),
     ARRAY("array_upper", 2, 2, "Ai:i", PARTIAL, OPERATION_OTHER, apply_bound, BOUND_UPPER),
@@ -188,7 +188,7 @@ static const Function FUNCTIONS[] = {
     ARRAY("string_to_array", 2, 3, "t:T", SEES_NULL, OPERATION_OTHER, apply_split),
     TYPED("array_to_string", POSTGRES, 2, 3, "At:t", SEES_NULL, OPERATION_OTHER, check_to_string,
           apply_to_string),
-    ARRAY("op array item", 1, 1, "x:t", SEES_NULL, OPERATION_OTHER, apply_item),
+    ARRAY("op array item", 1, 1, "x:t", SEES_NULL, OPERATION_BUILD, apply_item),
     ARRAY("op equality key", 1, 1, "x:t", TOTAL, OPERATION_OTHER, apply_equality_key),
 };
 

@@ -88,6 +88,7 @@ typedef enum {
     OPERATION_NUMERIC_AFFINITY,
     OPERATION_TEXT_AFFINITY,
     OPERATION_CLOCK,
+    OPERATION_BUILD,    /* writes its arguments into an array or a document */
     OPERATION_MEMBER,   /* x = ANY (array) */
     OPERATION_ENTRY,    /* what a document or an array has at a position, for a row of its own */
     OPERATION_PATH,     /* what a document has at a key, an index or a path */

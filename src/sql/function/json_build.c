@@ -124,9 +124,9 @@ static CallStatus apply_pair(Call *call) {
     return yield_written(call, pair_at(call, 0));
 }
 
-/* (pieces, opener, closer) */
+/* (pieces, opener, closer). If it sees NULL for the pieces, there are none. */
 static CallStatus apply_enclose(Call *call) {
-    const char *pieces = call->args[0].bytes;
+    const char *pieces = value_is_null(call->args[0]) ? "" : call->args[0].bytes;
     pieces += g_str_has_prefix(pieces, NEW_LINE) ? strlen(NEW_LINE) : 0;
     return yield_json(call, arena_printf(call->arena, "%s%s%s", call->args[1].bytes, pieces,
                                          call->args[2].bytes));
@@ -166,13 +166,13 @@ static SignatureStatus check_pairs(Signature *signature) {
 }
 
 #define OBJECT(name, dialect, prototype, spacing)                                              \
-    TYPED(name, dialect, 0, MANY, prototype, SEES_NULL_FALLIBLE, OPERATION_OTHER, check_pairs, \
+    TYPED(name, dialect, 0, MANY, prototype, SEES_NULL_FALLIBLE, OPERATION_BUILD, check_pairs, \
           apply_object, spacing)
 #define ARRAY(name, dialect, prototype, spacing)                                       \
-    TYPED(name, dialect, 0, MANY, prototype, SEES_NULL, OPERATION_OTHER, check_values, \
+    TYPED(name, dialect, 0, MANY, prototype, SEES_NULL, OPERATION_BUILD, check_values, \
           apply_array, spacing)
 #define PIECE(name, dialects, count, prototype, nulls, ...) \
-    TYPED(name, dialects, count, count, prototype, nulls, OPERATION_OTHER, check_typed, __VA_ARGS__)
+    TYPED(name, dialects, count, count, prototype, nulls, OPERATION_BUILD, check_typed, __VA_ARGS__)
 
 static const Function FUNCTIONS[] = {
     OBJECT("json_build_object", POSTGRES, "x:j", WIDE),
@@ -192,7 +192,8 @@ static const Function FUNCTIONS[] = {
     PIECE("op json row item", POSTGRES, 1, "x:t", SEES_NULL, apply_item, true),
     PIECE("op json pair", POSTGRES, 2, "x:t", SEES_NULL_FALLIBLE, apply_pair, WIDE),
     PIECE("op json pair", SQLITE, 2, "x:t", SEES_NULL, apply_pair, TIGHT),
-    PIECE("op enclose", POSTGRES | SQLITE, 3, "t:t", TOTAL, apply_enclose),
+    PIECE("op enclose", POSTGRES, 3, "t:t", TOTAL, apply_enclose),
+    PIECE("op enclose even none", POSTGRES | SQLITE, 3, "t:t", SEES_NULL, apply_enclose),
 };
 
 FUNCTION_TABLE(JSON_BUILD_TABLE, FUNCTIONS);

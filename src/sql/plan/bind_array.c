@@ -18,27 +18,19 @@ static Expr *bind_array_of_query(Binder *binder, const AstExpr *syntax) {
     if (rel_output(rows).count != 1)
         return binder_fail(binder, ERROR_COLUMN_COUNT, syntax->span,
                            "the query of an ARRAY has %d columns", rel_output(rows).count);
-    Aggregate joined = {AGGREGATE_CONCAT, .separator = value_text(",")};
-    if (rows->kind == REL_ORDER) {
-        /* The operator passes its sort keys on too, for the aggregate to sort by. */
-        LIST_FOREACH (key, rows->order) {
-            LIST_PUSH(binder->arena, &rows->exprs, key->expr);
-            LIST_PUSH(binder->arena, &joined.order,
-                      (SortKey){rel_add_column(schema, rows, key->expr), key->descending,
-                                key->nulls_first});
-        }
+    /* An operator that sorts passes its keys on too, for the aggregate to sort by. */
+    SortKeyList order = {0};
+    LIST_FOREACH (key, rows->order) {
+        LIST_PUSH(binder->arena, &rows->exprs, key->expr);
+        LIST_PUSH(
+            binder->arena, &order,
+            (SortKey){rel_add_column(schema, rows, key->expr), key->descending, key->nulls_first});
     }
-    Expr *element = rel_output(rows).items[0];
-    const Type *type = array_type_of(binder, element, syntax->span);
-    joined.args =
-        list_of(binder, make_overload(binder, "op array item", element, NULL, syntax->span), NULL);
     Rel *group = rel_attach(schema, rel_new(schema, REL_AGGREGATE), rows, NULL);
     LIST_PUSH(binder->arena, &group->sets, (IntList){0});
-    Expr *items = rel_add_aggregate(schema, group, joined, TYPE_TEXT);
-    Rel *array = rel_project(
-        schema, group,
-        list_of(binder, make_enclosed(binder, or_empty(binder, items), "{", "}", type), NULL));
-    return expr_subquery(schema, EXPR_SCALAR, array, rel_output(array).items[0]);
+    Expr *array = collect_into_array(binder, group, rel_output(rows).items[0], order, syntax->span);
+    Rel *row = rel_project(schema, group, list_of(binder, array, NULL));
+    return expr_subquery(schema, EXPR_SCALAR, row, rel_output(row).items[0]);
 }
 
 Expr *bind_array(Binder *binder, const AstExpr *syntax, const Type *type) {

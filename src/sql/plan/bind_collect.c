@@ -36,16 +36,24 @@ const Collection *collection_of(const Binder *binder, const AstExpr *call) {
                           strcmp(each->name, call->name.text) == 0);
 }
 
-Expr *or_empty(Binder *binder, Expr *text) {
-    return make_coalesce(binder,
-                         list_of(binder, text, expr_constant(binder->schema, value_text(""))));
+static Expr *enclose(Binder *binder, const char *function, const Collection *collection,
+                     Expr *pieces, const Type *type) {
+    ExprList args =
+        list_of(binder, pieces, expr_constant(binder->schema, value_text(collection->opener)));
+    LIST_PUSH(binder->arena, &args, expr_constant(binder->schema, value_text(collection->closer)));
+    pieces->source = NULL;
+    return make_call(binder, function, args, type, pieces->span);
 }
 
-Expr *make_enclosed(Binder *binder, Expr *pieces, const char *opener, const char *closer,
-                    const Type *type) {
-    ExprList args = list_of(binder, pieces, expr_constant(binder->schema, value_text(opener)));
-    LIST_PUSH(binder->arena, &args, expr_constant(binder->schema, value_text(closer)));
-    return make_call(binder, "op enclose", args, type, pieces->span);
+Expr *collect_into_array(Binder *binder, Rel *group, Expr *element, SortKeyList order, Span span) {
+    Aggregate joined = {AGGREGATE_CONCAT, .order = order,
+                        .separator = value_text(COLLECTIONS->separator),
+                        .collects = array_type_of(binder, element, span)};
+    joined.args =
+        list_of(binder, make_overload(binder, COLLECTIONS->piece, element, NULL, span), NULL);
+    Expr *pieces =
+        expr_copy(binder->schema, rel_add_aggregate(binder->schema, group, joined, TYPE_TEXT));
+    return enclose(binder, "op enclose even none", COLLECTIONS, pieces, joined.collects);
 }
 
 /* DISTINCT goes by the pieces, so equal values must have one text. */
@@ -89,8 +97,7 @@ Expr *bind_collection(Binder *binder, const AstExpr *call, const Collection *col
     Expr *pieces = bind_aggregate(binder, call, aggregate_find(binder->dialect, "string_agg", 2));
     if (binder_failed(binder))
         return pieces;
-    const Type *type = column_aggregate(pieces)->collects;
-    if (binder->dialect->typing == TYPING_AFFINITY)
-        pieces = or_empty(binder, pieces);
-    return make_enclosed(binder, pieces, collection->opener, collection->closer, type);
+    bool has_empty = binder->dialect->typing == TYPING_AFFINITY;
+    return enclose(binder, has_empty ? "op enclose even none" : "op enclose", collection, pieces,
+                   column_aggregate(pieces)->collects);
 }

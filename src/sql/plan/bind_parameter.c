@@ -68,6 +68,21 @@ Expr *bind_as(Binder *binder, const AstExpr *syntax, const Type *type) {
     return bind_expecting(binder, syntax, type->kind);
 }
 
+void type_parameter_by_ctes(Binder *binder, const AstExpr *syntax) {
+    for (Cte *cte = binder->ctes; cte && is_untyped(binder, syntax); cte = cte->outer) {
+        const AstQuery *query = cte->syntax->query;
+        const char *text = binder->source->text + query->span.start;
+        if (cte->used || cte->binding || query->kind == QUERY_WRITE ||
+            !g_strstr_len(text, query->span.end - query->span.start, syntax->text))
+            continue;
+        Error ignored = {0};
+        Binder trial = *binder;
+        trial.error = &ignored;
+        bind_cte(&trial, cte, syntax->span);
+        cte->used = false;
+    }
+}
+
 Expr *bind_beside(Binder *binder, const AstExpr *syntax, const Expr *peer) {
     return peer ? bind_as(binder, syntax, &peer->type) : bind_expr(binder, syntax);
 }

@@ -124,6 +124,8 @@ static ExprList bind_set_arguments(Binder *binder, const SetFunction *function,
     Type type = function->takes ? type_structured(function->takes) : type_plain(TYPE_TEXT);
     ExprList args = {0};
     LIST_FOREACH (syntax, call->args) {
+        if (function == SET_FUNCTIONS)
+            type_parameter_by_ctes(binder, *syntax);
         Expr *argument = bind_as(binder, *syntax, &type);
         if (function->takes && argument->adaptable)
             argument = convert_literal(binder, argument, &type);

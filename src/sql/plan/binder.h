@@ -175,6 +175,9 @@ Expr *bind_beside(Binder *binder, const AstExpr *syntax, const Expr *peer);
 /* The same with the type itself. Nothing is converted to it. */
 Expr *bind_as(Binder *binder, const AstExpr *syntax, const Type *type);
 
+/* A server reads a WITH first, and we only at its uses. This lets it type a new parameter. */
+void type_parameter_by_ctes(Binder *binder, const AstExpr *syntax);
+
 /* For `$1 IS NULL`, which leaves the parameter's type to a later place. */
 Expr *bind_tested_parameter(Binder *binder, const AstExpr *syntax);
 
@@ -292,9 +295,9 @@ Expr *bind_collection(Binder *binder, const AstExpr *call, const Collection *col
 /* Gives the aggregate the text to join. */
 void bind_piece(Binder *binder, const AstExpr *call, const Collection *collection,
                 Aggregate *aggregate);
-Expr *make_enclosed(Binder *binder, Expr *pieces, const char *opener, const char *closer,
-                    const Type *type);
-Expr *or_empty(Binder *binder, Expr *text);
+
+/* Adds array_agg to the group, but one that gives an empty array for no rows. */
+Expr *collect_into_array(Binder *binder, Rel *group, Expr *element, SortKeyList order, Span span);
 
 /* bind_row.c */
 

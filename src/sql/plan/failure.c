@@ -116,9 +116,59 @@ static void add_conditions(Arena *arena, const Dialect *dialect, Expr *condition
 }
 
 static bool is_known_at_start(const Expr *expr) {
+    bool computes = (expr->kind >= EXPR_NOT && expr->kind <= EXPR_CALL);
     return expr->kind == EXPR_CONSTANT || expr->kind == EXPR_PARAMETER ||
-           (expr->kind == EXPR_CALL &&
-            LIST_ALL(argument, expr->args, is_known_at_start(*argument)));
+           (computes && LIST_ALL(argument, expr->args, is_known_at_start(*argument)));
+}
+
+typedef struct {
+    Arena *arena;
+    const Dialect *dialect;
+    ExprList guards;
+    EarlyExprList *list;
+} Folding;
+
+static bool add_folded(Expr *expr, void *context);
+
+static Folding guarded_by(Folding folding, Expr *guard) {
+    LIST_KEEP(folding.arena, &folding.guards);
+    LIST_PUSH(folding.arena, &folding.guards, guard);
+    return folding;
+}
+
+static Expr *is_not_true(Arena *arena, Expr *condition) {
+    Type truth = type_plain(TYPE_BOOLEAN);
+    Expr *negation = ARENA_MAKE(arena, Expr, EXPR_CASE, truth);
+    LIST_PUSH(arena, &negation->args, condition);
+    for (int holds = 0; holds < 2; holds++)
+        LIST_PUSH(arena, &negation->args,
+                  ARENA_MAKE(arena, Expr, EXPR_CONSTANT, truth, .value = value_integer(holds)));
+    return negation;
+}
+
+/* A planner drops the branches that a condition which it can compute rules out. */
+static void add_folded_branches(Folding folding, const Expr *choice) {
+    for (int i = 0; i < choice->args.count; i += 2) {
+        Expr *condition = choice->args.items[i];
+        walk_expr(condition, &(Visitor){NULL, add_folded, &folding});
+        if (i + 1 == choice->args.count)
+            return;
+        bool is_known = is_known_at_start(condition);
+        Folding taken = is_known ? guarded_by(folding, condition) : folding;
+        walk_expr(choice->args.items[i + 1], &(Visitor){NULL, add_folded, &taken});
+        if (is_known)
+            folding = guarded_by(folding, is_not_true(folding.arena, condition));
+    }
+}
+
+static bool add_folded(Expr *expr, void *context) {
+    Folding *folding = context;
+    if (expr->kind == EXPR_CASE)
+        add_folded_branches(*folding, expr);
+    else if (expr->kind == EXPR_CALL && expr_can_fail(folding->dialect, expr) &&
+             is_known_at_start(expr))
+        LIST_PUSH(folding->arena, folding->list, (EarlyExpr){expr, .guards = folding->guards});
+    return expr->kind != EXPR_CASE;
 }
 
 EarlyExprList rel_early_expressions(Arena *arena, const Dialect *dialect, Rel *plan) {
@@ -126,9 +176,6 @@ EarlyExprList rel_early_expressions(Arena *arena, const Dialect *dialect, Rel *p
     RelList operators = rel_operators(arena, plan);
     LIST_FOREACH (rel, operators)
         add_conditions(arena, dialect, (*rel)->condition, &list);
-    ExprList exprs = rel_all_expressions(arena, plan);
-    LIST_FOREACH (expr, exprs)
-        if (expr_can_fail(dialect, *expr) && is_known_at_start(*expr))
-            LIST_PUSH(arena, &list, (EarlyExpr){*expr});
+    walk_rel(plan, &(Visitor){NULL, add_folded, &(Folding){arena, dialect, .list = &list}});
     return list;
 }
