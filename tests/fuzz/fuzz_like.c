@@ -18,7 +18,7 @@ static void try_pattern(bool is_glob, const char *written, const char *text) {
     Pattern pattern = {0};
     if (!pattern_parse(arena, written, (PatternSyntax){is_glob, is_glob ? '\0' : '\\'}, &pattern))
         return;
-    NearMissList misses = near_misses_of(arena, pattern);
+    PatternMissList misses = near_misses_of(arena, pattern);
     LIST_FOREACH (miss, misses)
         g_assert_true(evaluator_matches(arena, true, miss->sample, miss->glob));
     const Automaton *automaton = automaton_matching(arena, pattern, COLLATION_BINARY, true);

@@ -98,7 +98,7 @@ void classify_pattern(Classifier *classifier, Rel *rows, Expr *deciding, const E
         !pattern_parse(arena, pattern_sample->str, syntax, &pattern))
         return;
     given = expr_connect(schema, EXPR_AND, given, deciding);
-    NearMissList misses = near_misses_of(arena, pattern);
+    PatternMissList misses = near_misses_of(arena, pattern);
     LIST_FOREACH (miss, misses)
         class_add(
             classifier,

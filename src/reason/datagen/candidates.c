@@ -206,7 +206,7 @@ static void offer_near_misses(Grower *grower, const char *text) {
     Pattern pattern = {0};
     if (!pattern_parse(grower->arena, text, (PatternSyntax){.escape = '\\'}, &pattern))
         return;
-    NearMissList misses = near_misses_of(grower->arena, pattern);
+    PatternMissList misses = near_misses_of(grower->arena, pattern);
     LIST_FOREACH (miss, misses)
         offer(grower, TIER_NEAR, value_text(miss->sample));
 }

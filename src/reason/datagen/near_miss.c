@@ -13,7 +13,7 @@ static bool looks_wild(const Piece *piece) {
     return piece->kind == PIECE_LITERAL && (piece->literal == '_' || piece->literal == '%');
 }
 
-static void add(Arena *arena, NearMissList *misses, Pattern pattern, const char *words) {
+static void add(Arena *arena, PatternMissList *misses, Pattern pattern, const char *words) {
     g_autoptr(GString) glob = g_string_new(NULL);
     g_autoptr(GString) sample = g_string_new(NULL);
     LIST_FOREACH (piece, pattern) {
@@ -26,7 +26,7 @@ static void add(Arena *arena, NearMissList *misses, Pattern pattern, const char 
             g_string_append_c(sample, piece->kind == PIECE_LITERAL ? piece->literal : 'x');
     }
     LIST_PUSH(arena, misses,
-              (NearMiss){arena_strdup(arena, glob->str), arena_strdup(arena, sample->str), words});
+              (PatternMiss){arena_strdup(arena, glob->str), arena_strdup(arena, sample->str), words});
 }
 
 static Pattern in_other_case(Arena *arena, Pattern pattern) {
@@ -55,8 +55,8 @@ static const char *more_like(const Piece *piece) {
     return g_ascii_isdigit(piece->literal) ? "1" : "x";
 }
 
-NearMissList near_misses_of(Arena *arena, Pattern pattern) {
-    NearMissList misses = {0};
+PatternMissList near_misses_of(Arena *arena, Pattern pattern) {
+    PatternMissList misses = {0};
     if (LIST_ANY(piece, pattern, piece->kind == PIECE_SET))
         return misses;
     if (LIST_ANY(piece, pattern, is_letter(piece)))

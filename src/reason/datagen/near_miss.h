@@ -7,9 +7,9 @@ typedef struct {
     const char *glob;   /* takes such texts, and minds their case */
     const char *sample; /* the shortest of them */
     const char *words;  /* how they differ, such as "in another case" */
-} NearMiss;
+} PatternMiss;
 
-typedef LIST(NearMiss) NearMissList;
+typedef LIST(PatternMiss) PatternMissList;
 
 /* Each differs from the pattern's own texts in one way. The pattern may take it, or not. */
-NearMissList near_misses_of(Arena *arena, Pattern pattern);
+PatternMissList near_misses_of(Arena *arena, Pattern pattern);

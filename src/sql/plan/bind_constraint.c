@@ -109,11 +109,13 @@ typedef struct {
 
 typedef LIST(RowFault) RowFaults;
 
-static bool is_set_only_on_conflict(const Binder *binder, const RowChange *change, const Column *column) {
+static bool is_set_only_on_conflict(const Binder *binder, const RowChange *change,
+                                    const Column *column) {
     const Catalog *catalog = binder->schema->catalog;
     const AstWrite *write = change->syntax;
     return change->kind == WRITE_INSERT && write->action.columns.count > 0 &&
-           !LIST_ANY(name, write->action.columns, catalog_same_name(catalog, name->text, column->name)) &&
+           !LIST_ANY(name, write->action.columns,
+                     catalog_same_name(catalog, name->text, column->name)) &&
            LIST_ANY(branch, write->branches,
                     LIST_ANY(each, branch->action.assignments,
                              catalog_same_name(catalog, each->column.text, column->name)));
@@ -125,7 +127,7 @@ static bool may_replace_null(const Binder *binder, const RowChange *change, cons
     Resolution resolution = change->syntax ? change->syntax->resolution : RESOLVE_AS_DECLARED;
     if (dialect_has(binder->dialect, IGNORE_TAKES_DEFAULTS))
         return resolution == RESOLVE_IGNORE || strcmp(syntax->type.name, "timestamp") == 0 ||
- is_set_only_on_conflict(binder, change, column);
+               is_set_only_on_conflict(binder, change, column);
     return resolution == RESOLVE_AS_DECLARED ? syntax->on_null > RESOLVE_FAIL
                                              : resolution == RESOLVE_REPLACE && syntax->has_default;
 }

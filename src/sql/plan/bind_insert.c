@@ -72,10 +72,12 @@ static ExprList bind_values(Binder *binder, Table *table, const AstAction *actio
         }
         LIST_PUSH(binder->arena, &values->rows, bind_row(binder, table, action, *columns, *row));
     }
-    for (int i = 1; dialect_has(binder->dialect, VALUES_SEE_EARLIER_ROWS) && i < action->rows.count; i++)
+    for (int i = 1; dialect_has(binder->dialect, VALUES_SEE_EARLIER_ROWS) && i < action->rows.count;
+         i++)
         if (LIST_ANY(value, action->rows.items[i],
                      *value && span_reads_table(binder, (*value)->span, table)))
-            writer_give_up(binder, "reading %s in a later row of VALUES is not modelled", table->name);
+            writer_give_up(binder, "reading %s in a later row of VALUES is not modelled",
+                           table->name);
     if (values->rows.count == 1)
         return values->rows.items[0];
     LIST_FOREACH (index, *columns)

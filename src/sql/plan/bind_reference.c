@@ -445,7 +445,8 @@ static void check_reference(Binder *binder, const Reference *reference, RowChang
     bool may_pass_over =
         dialect_has(binder->dialect, IGNORE_TAKES_DEFAULTS) &&
         LIST_ANY(change, changes, change->syntax && change->syntax->resolution == RESOLVE_IGNORE);
-    writer_caveat(binder, may_pass_over || may_be_ignored(binder, reference) ? RANK_UNSURE : RANK_REFUSES,
+    writer_caveat(binder,
+                  may_pass_over || may_be_ignored(binder, reference) ? RANK_UNSURE : RANK_REFUSES,
                   rel_filter(binder->schema, children.rel, orphan), "23503",
                   "%s of %s would refer to no row of %s", describe_key(binder, reference->syntax),
                   reference->child->name, reference->parent->name);

@@ -206,9 +206,8 @@ static void refuse_reading_assigned(Binder *binder, const AstAction *action, con
                 scope_find(binder, binder->block->scope, (*expr)->table.text, (*expr)->name.text,
                            &read) &&
                 read == set)
-                writer_give_up(binder,
-                               "%s, reading `%s`, which is also set, is not modelled", where,
-                               read->name);
+                writer_give_up(binder, "%s, reading `%s`, which is also set, is not modelled",
+                               where, read->name);
         }
     }
 }
