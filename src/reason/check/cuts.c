@@ -257,6 +257,22 @@ static void cut_definition(Cutter *cutter, const DdlStatement *statement) {
     }
 }
 
+/*
+ * A real schema has hundreds of statements, with comments and rows between them. So it also loses
+ * what lies between any two that are 1, 4, 16 and so on apart, or before or after all.
+ */
+static void cut_runs(Cutter *cutter, DdlScript script) {
+    for (int step = 1; step == 1 || step <= script.count; step *= 4) {
+        for (int kept = -1; kept < script.count; kept += step) {
+            int next = kept + step;
+            Span between = {kept < 0 ? 0 : script.items[kept].span.end,
+                            next < script.count ? script.items[next].span.start
+                                                : cutter->source->length};
+            replace(cutter, between, kept < 0 ? "" : ";\n");
+        }
+    }
+}
+
 static int depth_of(const Edit *cut) {
     return cut->span.end - cut->span.start - (int)strlen(cut->text);
 }
@@ -293,5 +309,6 @@ EditList cuts_of_schema(Arena *arena, const Dialect *dialect, const Source *sour
     parse_ddl(arena, dialect, source, &script, &(Error){0});
     LIST_FOREACH (statement, script)
         cut_definition(&cutter, statement);
+    cut_runs(&cutter, script);
     return deepest_first(cutter.cuts);
 }
