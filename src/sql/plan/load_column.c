@@ -41,7 +41,10 @@ CatalogColumn column_declare(Loader *loader, const CatalogTable *table, AstColum
     if (dialect_has(loader->catalog->dialect, SCHEMAS_ARE_DATABASES) && !syntax.text.charset.text &&
         word_in(type, "nchar nvarchar"))
         syntax.text.charset.text = "utf8mb3";
-    syntax.not_null |= g_str_has_suffix(type, "serial") || word_in(type, "serial2 serial4 serial8");
+    /* To SQLite it is a name like any other. */
+    if (loader->catalog->dialect->typing != TYPING_AFFINITY)
+        syntax.not_null |=
+            g_str_has_suffix(type, "serial") || word_in(type, "serial2 serial4 serial8");
     return (CatalogColumn){.name = syntax.name.text,
                            .syntax = syntax,
                            .user_type = loader_type_of(loader, &syntax),

@@ -194,7 +194,7 @@ static void check_plan(const Trial *write, Rel *rows, ExprList columns, Tally *t
                    .width = columns.count};
     trial.query = &query;
     Outcome outcome = eval_query(trial.workspace->evaluator, trial.arena, &trial.database, &query);
-    if (outcome.status != EVAL_DONE || LIST_ANY(result, outcome.results, has_fresh_value(result)))
+    if (outcome.status != EVAL_DONE || has_fresh_value(&outcome.results.items[0]))
         return;
     tally->queries++;
     check_result(&trial, &outcome, tally);
