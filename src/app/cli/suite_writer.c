@@ -32,6 +32,7 @@ static void add_text(SuiteWriter *writer, Arena *arena, const Case *test) {
                  test->covers.count ? " covers:" : "");
     show_list(&screen, NULL, test->covers);
     show_example(&screen, &test->example);
+    show_table_changes(&screen, "afterwards", &test->example, &test->expected);
     show_result(&screen, "expected result", &test->expected, NULL, ' ');
     fputc('\n', writer->stream);
 }
@@ -232,6 +233,7 @@ static void add_logic_test(SuiteWriter *writer, Arena *arena, const Case *test) 
     }
     write_statement(writer, "BEGIN");
     write_statements(writer, settings_of(arena, &test->example));
+    write_statements(writer, schema_first_partitions(arena, schema));
     write_statements(writer,
                      database_inserts(workspace->evaluator, arena, database, true).statements);
     write_statements(writer, schema_refreshes(arena, schema));

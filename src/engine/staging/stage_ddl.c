@@ -51,10 +51,6 @@ static const char *drop_index(const Writer *writer, const Table *table, const ch
 
 /* SQLite: the user's own statements */
 
-static bool has_trigger(const Table *table) {
-    return LIST_ANY(statement, table->definition->statements, (*statement)->kind == DDL_TRIGGER);
-}
-
 static void copy_statement(Writer *writer, const Table *table, const DdlStatement *statement) {
     StageStep step = {written(writer, statement->span), statement->span};
     const AstConstraint *index = statement->constraints.items;
@@ -72,7 +68,7 @@ static bool is_whole(const CatalogTable *table) {
 static bool copy_schema(Writer *writer) {
     const Catalog *catalog = writer->schema->catalog;
     /* A trigger may write to any table. */
-    bool needs_all = LIST_ANY(table, writer->schema->used, has_trigger(*table));
+    bool needs_all = LIST_ANY(table, writer->schema->used, table_has_trigger((*table)->definition));
     LIST_FOREACH (table, writer->schema->tables) {
         const CatalogTable *definition = (*table)->definition;
         if ((*table)->slot < 0 && !needs_all)

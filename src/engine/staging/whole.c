@@ -7,6 +7,7 @@
 #include "engine/schemas/splitter.h"
 #include "engine/staging/stage_text.h"
 #include "engine/staging/writing.h"
+#include "sql/evaluator/script.h"
 #include "sql/syntax/edit.h"
 #include "sql/syntax/parse.h"
 #include "sql/syntax/placeholders.h"
@@ -101,6 +102,17 @@ static TextList list_rewinds(const WholeSchema *whole, Engine *engine, Deadline 
     return statements;
 }
 
+/* Once here, so that no load has to. */
+static bool add_first_partitions(const WholeSchema *whole, Engine *engine, Deadline deadline,
+                                 Error *error) {
+    LIST_FOREACH (table, whole->catalog->tables) {
+        const char *sql = table_first_partition(whole->arena, whole->catalog->dialect, *table);
+        if (sql && !engine_execute(engine, sql, deadline, error))
+            return false;
+    }
+    return true;
+}
+
 static bool build(WholeSchema *whole, Engine *engine, Error *error) {
     Arena *arena = whole->arena;
     const Dialect *dialect = whole->catalog->dialect;
@@ -118,7 +130,8 @@ static bool build(WholeSchema *whole, Engine *engine, Error *error) {
     LIST_FOREACH (setting, notes.settings)
         engine_execute(engine, arena_printf(arena, "SET %s", *setting), deadline, &(Error){0});
     whole->rewinds = list_rewinds(whole, engine, deadline);
-    return dialect_has(dialect, SCHEMAS_ARE_DATABASES) || set_path(whole, engine, error);
+    return dialect_has(dialect, SCHEMAS_ARE_DATABASES) ||
+           (set_path(whole, engine, error) && add_first_partitions(whole, engine, deadline, error));
 }
 
 WholeSchema *whole_open(Arena *arena, const Catalog *catalog, Engine *engine,

@@ -6,9 +6,7 @@
 static const double PLAN_SHARE = 0.4;
 
 static bool has_trigger(const Schema *schema) {
-    return LIST_ANY(
-        table, schema->used,
-        LIST_ANY(statement, (*table)->definition->statements, (*statement)->kind == DDL_TRIGGER));
+    return LIST_ANY(table, schema->used, table_has_trigger((*table)->definition));
 }
 
 /* No result that is recorded here would hold on another server, or at another time. */

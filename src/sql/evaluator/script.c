@@ -211,6 +211,29 @@ TextList schema_sweeps(Arena *arena, const Schema *schema) {
     return statements;
 }
 
+const char *table_first_partition(Arena *arena, const Dialect *dialect, const CatalogTable *table) {
+    if (!table_awaits_partitions(table))
+        return NULL;
+    return arena_printf(
+        arena, "CREATE TABLE IF NOT EXISTS %s PARTITION OF %s %s",
+        full_name(arena, dialect, table->qualifier, arena_printf(arena, "rows_of_%s", table->name)),
+        full_name(arena, dialect, table->qualifier, table->name),
+        table_partitioning(table)->is_by_hash ? "FOR VALUES WITH (MODULUS 1, REMAINDER 0)"
+                                              : "DEFAULT");
+}
+
+TextList schema_first_partitions(Arena *arena, const Schema *schema) {
+    bool may_write_any = (schema->is_approximate && schema->is_written) ||
+                         (schema->has_server &&
+                          LIST_ANY(table, schema->used, table_has_trigger((*table)->definition)));
+    TextList statements = {0};
+    LIST_FOREACH (table, schema->tables)
+        if (((*table)->slot >= 0 || may_write_any) && table_awaits_partitions((*table)->definition))
+            LIST_PUSH(arena, &statements,
+                      table_first_partition(arena, schema->dialect, (*table)->definition));
+    return statements;
+}
+
 typedef struct {
     TextList before;
     TextList after;
@@ -309,6 +332,7 @@ char *database_script(Evaluator *evaluator, Arena *arena, const Database *databa
     Inserts inserts = database_inserts(evaluator, arena, database, true);
     Lifting lifting = lift_broken_rules(evaluator, arena, database);
     g_autoptr(GString) out = g_string_new(NULL);
+    append_statements(out, schema_first_partitions(arena, database->schema));
     append_statements(out, lifting.before);
     g_string_append(out, inserts.has_cycle ? dialect->suspend_keys : "");
     append_statements(out, inserts.statements);

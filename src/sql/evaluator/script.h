@@ -27,9 +27,16 @@ TextList database_advances(Arena *arena, const Database *database);
 /* Statements that empty the used tables which a rollback does not, such as MyISAM's. */
 TextList schema_sweeps(Arena *arena, const Schema *schema);
 
+/* The statement that makes a partition for all rows; NULL unless table_awaits_partitions. */
+const char *table_first_partition(Arena *arena, const Dialect *dialect, const CatalogTable *table);
+
+/* Those for the used tables, and for any that a trigger or a function might write. */
+TextList schema_first_partitions(Arena *arena, const Schema *schema);
+
 /*
- * The statements for the real schema, one a line. Around them is what a cycle needs, and what lifts
- * a lapsed rule that the rows break. Refreshes and advances come last.
+ * The statements for the real schema, one a line. First partitions come first. Around the rows is
+ * what a cycle needs, and what lifts a lapsed rule that they break. Refreshes and advances come
+ * last.
  */
 char *database_script(Evaluator *evaluator, Arena *arena, const Database *database);
 

@@ -3,6 +3,7 @@
 
 #include "base/source.h"
 #include "base/words.h"
+#include "sql/syntax/parse.h"
 
 enum { QUOTED_LENGTH = 40 };
 
@@ -132,4 +133,18 @@ int catalog_find_column(const Catalog *catalog, const CatalogTable *table, const
         if (catalog_same_name(catalog, table->columns.items[i].name, name))
             return i;
     return -1;
+}
+
+bool table_has_trigger(const CatalogTable *table) {
+    return LIST_ANY(statement, table->statements, (*statement)->kind == DDL_TRIGGER);
+}
+
+const AstPartitioning *table_partitioning(const CatalogTable *table) {
+    const AstPartitioning *own =
+        table->statements.count > 0 ? &table->statements.items[0]->partitioning : NULL;
+    return own && !span_is_empty(own->span) ? own : NULL;
+}
+
+bool table_awaits_partitions(const CatalogTable *table) {
+    return table_partitioning(table) && table->partitions.count == 0 && !table->unmodelled;
 }

@@ -52,6 +52,15 @@ typedef struct CatalogTable {
     bool hides_rows;           /* by row-level security */
 } CatalogTable;
 
+/* One that fires on INSERT. */
+bool table_has_trigger(const CatalogTable *table);
+
+/* NULL if the table is not partitioned. */
+const AstPartitioning *table_partitioning(const CatalogTable *table);
+
+/* It has no partition yet. Its application makes them, so it is taken to have one for every row. */
+bool table_awaits_partitions(const CatalogTable *table);
+
 typedef struct {
     const Dialect *dialect;
     const Source *source;

@@ -151,10 +151,9 @@ static void bind_bounds(Binder *binder, Table *table, const AstPartitioning *par
 
 void bind_partitions(Binder *binder, Table *table) {
     const CatalogTable *definition = table->definition;
-    if (definition->statements.count == 0 ||
-        span_is_empty(definition->statements.items[0]->partitioning.span))
+    if (!table_partitioning(definition) || table_awaits_partitions(definition))
         return;
-    bind_bounds(binder, table, &definition->statements.items[0]->partitioning);
+    bind_bounds(binder, table, table_partitioning(definition));
     const CatalogPartition *strict =
         LIST_FIND(partition, definition->partitions, has_own_rules(binder, table, partition));
     if (strict)

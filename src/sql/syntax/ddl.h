@@ -147,6 +147,7 @@ typedef struct {
     Span span; /* empty if the table has no partitions */
     AstKeyParts key;
     LIST(AstBound) bounds; /* of those that the table's own statement lists */
+    bool is_by_hash;
 } AstPartitioning;
 
 typedef enum {

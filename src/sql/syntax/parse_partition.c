@@ -80,6 +80,7 @@ AstPartitioning parse_partitioning(Parser *parser) {
         return (AstPartitioning){0};
     /* Here name(10) would be a call and not a prefix, so MySQL's key is read as a tuple. */
     AstConstraint key = {CONSTRAINT_INDEX};
+    bool is_by_hash = parser_sees(parser, "HASH");
     if (is_inline) {
         parser_choose(parser, "RANGE COLUMNS|LIST COLUMNS|RANGE|LIST");
         SpanList parts = parse_tuple(parser);
@@ -88,7 +89,8 @@ AstPartitioning parse_partitioning(Parser *parser) {
     } else {
         parse_key(parser, &key);
     }
-    AstPartitioning partitioning = {parser_span_from(parser, start), key.parts};
+    AstPartitioning partitioning = {parser_span_from(parser, start), key.parts,
+                                    .is_by_hash = is_by_hash};
     if (is_inline)
         parse_partitions(parser, &partitioning);
     return partitioning;
