@@ -15,9 +15,11 @@ static void show_finding(const Screen *screen, const Check *check) {
     show_example(screen, &finding->example);
     Comparison comparison = finding->discrepancy == DISCREPANCY_ORDER ? COMPARE_LIST : COMPARE_BAG;
     if (!finding->message) {
+        show_table_changes(screen, "expected", &finding->example, &finding->expected);
         show_result(
             screen, "expected", &finding->expected,
             result_unmatched(screen->arena, &finding->expected, &finding->actual, comparison), '<');
+        show_table_changes(screen, "actual", &finding->example, &finding->actual);
         show_result(
             screen, "actual", &finding->actual,
             result_unmatched(screen->arena, &finding->actual, &finding->expected, comparison), '>');

@@ -8,11 +8,13 @@ static void show_both(const Screen *screen, const Workspace *workspace, const Di
     show_example(screen, &diff->example);
     for (int i = 0; i < MOST_SUBJECTS; i++) {
         const Result *result = &diff->results[i];
-        const char *title =
-            arena_printf(screen->arena, "%s %s", workspace->subjects[i].source->name,
-                         result_fails(result)            ? "fails"
-                         : diff->verdict == VERDICT_OPEN ? "may return"
-                                                         : "returns");
+        const char *name = workspace->subjects[i].source->name;
+        show_table_changes(screen, arena_printf(screen->arena, "after %s", name), &diff->example,
+                           result);
+        const char *title = arena_printf(screen->arena, "%s %s", name,
+                                         result_fails(result)            ? "fails"
+                                         : diff->verdict == VERDICT_OPEN ? "may return"
+                                                                         : "returns");
         show_abridged(screen, title, result,
                       result_unmatched(screen->arena, result, &diff->results[!i], diff->comparison),
                       "<>"[i]);
@@ -27,33 +29,36 @@ static void show_disagreement(const Screen *screen, const Workspace *workspace,
         "The engine and the evaluator disagree about %s on this database, so it decides nothing:",
         workspace->subjects[found->subject].source->name);
     show_example(screen, &found->example);
+    show_table_changes(screen, "the evaluator expects", &found->example, &found->expected);
     show_abridged(screen, "the evaluator expects", &found->expected, NULL, ' ');
+    show_table_changes(screen, "the engine leaves", &found->example, &found->actual);
     show_abridged(screen, "the engine returns", &found->actual, NULL, ' ');
 }
 
 static void show_diff(const Screen *screen, const Workspace *workspace, const Diff *diff) {
     const char *bound = counted(screen->arena, diff->bound, "row");
+    const char *both = workspace->schema->is_written ? "statements" : "queries";
     if (diff->verdict == VERDICT_SAME) {
-        show_heading(screen, "The queries are the same on every database with up to %s a table%s.",
+        show_heading(screen, "The %s are the same on every database with up to %s a table%s.", both,
                      bound, diff->stretched ? ", however many times each row is counted" : "");
     } else if (diff->verdict == VERDICT_UNKNOWN) {
         show_heading(screen, "Unknown: %s.", diff->reason);
     } else if (diff->verdict == VERDICT_OPEN) {
         show_heading(screen,
-                     "Up to %s a table, the queries can differ only where SQL leaves the result to "
+                     "Up to %s a table, the %s can differ only where SQL leaves the result to "
                      "the engine, as here:",
-                     bound);
+                     bound, both);
         show_both(screen, workspace, diff);
     } else {
         const Result *left = &diff->results[0], *right = &diff->results[1];
         if (left->width != right->width && !result_fails(left) && !result_fails(right))
-            show_heading(screen, "The queries differ: one has %s and the other %d. For example:",
+            show_heading(screen, "The %s differ: one has %s and the other %d. For example:", both,
                          counted(screen->arena, left->width, "column"), right->width);
         else if (diff->only_when)
-            show_heading(screen,
-                         "The queries differ only when %s, as on this database:", diff->only_when);
+            show_heading(screen, "The %s differ only when %s, as on this database:", both,
+                         diff->only_when);
         else
-            show_heading(screen, "The queries differ on this database:");
+            show_heading(screen, "The %s differ on this database:", both);
         show_both(screen, workspace, diff);
         if (diff->replayed_on)
             fprintf(screen->stream, "\nBoth ran on %s.\n", diff->replayed_on);

@@ -88,31 +88,59 @@ static void show_rows(const Screen *screen, const Result *result, const bool *ma
     show_marked_rows(screen, result, marks);
 }
 
-/* A column says nothing if it is NULL throughout, and a wide table has many such. */
-static Result without_blank_columns(Arena *arena, const Result *result) {
-    enum { NARROW_TABLE = 6 };
-    Result kept = {.names = ARENA_ARRAY(arena, const char *, result->width)};
-    LIST_FOREACH (row, result->rows)
-        LIST_PUSH(arena, &kept.rows, ARENA_ARRAY(arena, Value, result->width));
-    for (int i = 0; i < result->width; i++) {
-        if (result->width > NARROW_TABLE && LIST_ALL(row, result->rows, value_is_null((*row)[i])))
-            continue;
-        for (int r = 0; r < result->rows.count; r++)
-            kept.rows.items[r][kept.width] = result->rows.items[r][i];
-        kept.names[kept.width++] = result->names[i];
+/* Whether the rows before were shown with that column. */
+static bool was_shown(Arena *arena, const Schema *schema, const TableChange *change, int index) {
+    return !schema ||
+           LIST_ANY(table, schema->used,
+                    strcmp(table_full_name(arena, *table), change->name) == 0 &&
+                        LIST_ANY(column, (*table)->columns,
+                                 column_matters(column) &&
+                                     strcmp(column->name, change->after->names[index]) == 0));
+}
+
+static bool has_value(const Result *result, int column) {
+    return LIST_ANY(row, result->rows, !value_is_null((*row)[column]));
+}
+
+/* Whether a new row has a value there that none of the old ones had. */
+static bool is_set(const Result *removed, const Result *added, int column) {
+    if (removed->rows.count == 0)
+        return has_value(added, column);
+    return LIST_ANY(new, added->rows,
+                    !LIST_ANY(old, removed->rows, value_identical((*old)[column], (*new)[column])));
+}
+
+static Result with_columns(Arena *arena, const Result *result, IntList columns) {
+    Result kept = {columns.count, ARENA_ARRAY(arena, const char *, columns.count)};
+    for (int i = 0; i < columns.count; i++)
+        kept.names[i] = result->names[columns.items[i]];
+    LIST_FOREACH (row, result->rows) {
+        Value *values = ARENA_ARRAY(arena, Value, columns.count);
+        for (int i = 0; i < columns.count; i++)
+            values[i] = (*row)[columns.items[i]];
+        LIST_PUSH(arena, &kept.rows, values);
     }
     return kept;
 }
 
+static const char *describe_change(Arena *arena, int removed, int added) {
+    if (removed == 0)
+        return arena_printf(arena, "%s new", counted(arena, added, "row"));
+    return added == 0
+               ? arena_printf(arena, "%s gone", counted(arena, removed, "row"))
+               : arena_printf(arena, "%s gone, %d new", counted(arena, removed, "row"), added);
+}
+
 /* The rows that go are marked with -, and those that come with +. An updated row does both. */
-static void show_change(const Screen *screen, const char *title, const TableChange *change) {
-    enum { MOST_SHOWN = 20 };
+static void show_change(const Screen *screen, const char *title, const Schema *schema,
+                        const TableChange *change) {
+    enum { MOST_SHOWN = 20, NARROW_TABLE = 6 };
     Arena *arena = screen->arena;
     Result removed, added;
     change_split(arena, change, &removed, &added);
     fputc('\n', screen->stream);
-    show_heading(screen, "%s: %s goes from %s to %d", title, change->name,
-                 counted(arena, change->before.count, "row"), change->after->rows.count);
+    show_heading(screen, "%s: %s (%s)", title, change->name,
+                 describe_change(arena, removed.rows.count, added.rows.count));
     Result both = {removed.width, removed.names};
     GString *marks = g_string_new(NULL);
     for (int i = 0; i < MIN(MAX(removed.rows.count, added.rows.count), MOST_SHOWN); i++) {
@@ -123,14 +151,20 @@ static void show_change(const Screen *screen, const char *title, const TableChan
             g_string_append_c(marks, side == &removed ? '-' : '+');
         }
     }
-    both = without_blank_columns(arena, &both);
+    IntList columns = {0};
+    for (int i = 0; i < both.width; i++)
+        if (both.width <= NARROW_TABLE || i == 0 || is_set(&removed, &added, i) ||
+            (has_value(&both, i) && was_shown(arena, schema, change, i)))
+            LIST_PUSH(arena, &columns, i);
+    both = with_columns(arena, &both, columns);
     show_marked_rows(screen, &both, arena_take(arena, g_string_free(marks, false)));
 }
 
-static void show_write(const Screen *screen, const char *title, const Result *result) {
+void show_table_changes(const Screen *screen, const char *title, const Example *example,
+                        const Result *result) {
     LIST_FOREACH (change, result->changes)
-        show_change(screen, title, change);
-    if (result->changes.count == 0) {
+        show_change(screen, title, example->database.schema, change);
+    if (result->is_of_write && result->changes.count == 0) {
         fputc('\n', screen->stream);
         show_heading(screen, "%s: no table changes", title);
     }
@@ -139,8 +173,6 @@ static void show_write(const Screen *screen, const char *title, const Result *re
 void show_result(const Screen *screen, const char *title, const Result *result, const bool *marked,
                  char mark) {
     Arena *arena = screen->arena;
-    if (result->is_of_write)
-        show_write(screen, title, result);
     if (result->is_of_write && result->width == 0)
         return;
     fputc('\n', screen->stream);

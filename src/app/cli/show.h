@@ -36,7 +36,12 @@ void show_heading(const Screen *screen, const char *format, ...) G_GNUC_PRINTF(2
 void show_result(const Screen *screen, const char *title, const Result *result, const bool *marked,
                  char mark);
 
-/* The same, but of many rows only a few, around the first that is marked. */
+/* What a write has done to the example's tables; nothing for a query. Of a wide table, only the
+ * columns that matter or that it sets. */
+void show_table_changes(const Screen *screen, const char *title, const Example *example,
+                        const Result *result);
+
+/* As show_result, but of many rows only a few, around the first that is marked. */
 void show_abridged(const Screen *screen, const char *title, const Result *result,
                    const bool *marked, char mark);
 

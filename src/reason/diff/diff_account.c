@@ -36,7 +36,7 @@ TextList differ_list_assumptions(const Differ *differ) {
         LIST_FOREACH (parameter, schema->parameters->columns)
             LIST_PUSH(arena, &list,
                       arena_printf(arena, "%s is the same in both queries, and of type %s",
-                                   parameter->name, type_name(parameter->type.kind)));
+                                   parameter->name, type_describe(&parameter->type)));
     return list;
 }
 

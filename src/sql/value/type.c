@@ -70,6 +70,15 @@ const char *type_name(TypeKind kind) {
     return NAMES[kind];
 }
 
+const char *type_describe(const Type *type) {
+    static const char *const NAMES[] = {
+        [STRUCTURE_UUID] = "uuid",   [STRUCTURE_INTERVAL] = "interval",
+        [STRUCTURE_ARRAY] = "array", [STRUCTURE_JSON] = "json",
+        [STRUCTURE_JSONB] = "jsonb", [STRUCTURE_PLAIN_JSON] = "json",
+    };
+    return type->structure == STRUCTURE_NONE ? type_name(type->kind) : NAMES[type->structure];
+}
+
 static bool in_range(const Type *type, int64_t number) {
     return number >= type->lowest && number <= type->highest;
 }

@@ -153,6 +153,9 @@ double single_as_written(double single);
 TypeKind type_of_value(Value value);
 const char *type_name(TypeKind kind);
 
+/* The name of its kind, or of its structure if it has one. */
+const char *type_describe(const Type *type);
+
 static inline bool type_is_number(TypeKind kind) {
     return kind >= TYPE_BOOLEAN && kind <= TYPE_NUMBER;
 }
