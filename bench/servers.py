@@ -25,7 +25,7 @@ MIGRATIONS = 120
 PAIR = ["CREATE TABLE t (a INT)", "SELECT a FROM t", "SELECT a + 1 FROM t"]
 QUERIES = {
     "modelled": "SELECT id FROM t7 WHERE amount > 5",
-    "run on the server": "SELECT id, ARRAY[amount] FROM t7 WHERE amount > 5",
+    "run on the server": "SELECT id, pg_size_pretty(amount::bigint) FROM t7 WHERE amount > 5",
 }
 
 
