@@ -27,7 +27,7 @@ foreach transcript : [
   'plan/errors', 'plan/schemas', 'plan/statements',
   'dialect/parameters', 'dialect/refusals',
   'evaluator/choices', 'evaluator/failures', 'evaluator/types',
-  'evaluator/semantics', 'evaluator/validity',
+  'evaluator/semantics', 'evaluator/validity', 'evaluator/values',
 ]
   tests += {
     'sql' / transcript: {'main': 'sql/evaluator/test_transcript.c', 'args': files(transcript + '.txt')},

@@ -80,6 +80,11 @@ static const char *const CONFUSIONS[] = {
     " upper lower ",
     " greatest least ",
     " floor ceil round ",
+    " -> ->> ",
+    " #> #>> ",
+    " @> <@ && ",
+    " ?| ?& ",
+    " current_timestamp current_date ",
 };
 
 static void confuse(Mutation *mutation, Span context, Span part, const char *word) {

@@ -40,13 +40,17 @@ void spell_places(Encoder *encoder, const Expr *argument, TermList *terms) {
                           : term_fresh(encoder->terms, SORT_INT, "places"));
 }
 
+static bool shows_places(const Expr *call) {
+    return call->type.kind == TYPE_TEXT || call->type.kind == TYPE_OPAQUE;
+}
+
 static void describe_form(GString *name, const Dialect *dialect, const Type *type) {
     g_string_append_printf(name, " %s", type_name(type->kind));
     if (type_has_own_form(dialect, type) || type->numeral != NUMERAL_PLAIN || type->padded)
         g_string_append_printf(name, "(%d,%d) %d%d%d", type->length, type->scale, type->numeral,
                                type->padded, type->zoned);
     if (type->structure)
-        g_string_append_printf(name, " %d", type->structure);
+        g_string_append_printf(name, " %d(%d)", type->structure, type->length);
     if (type->element) {
         g_string_append_printf(name, "[%d,%d,%d", type->element->bits, type->element->length,
                                type->element->scale);
@@ -62,8 +66,12 @@ static const char *name_of(Encoder *encoder, const Expr *call) {
     const Dialect *dialect = encoder->schema->dialect;
     g_autoptr(GString) name = g_string_new(call->function->name);
     const Type *target = call->target;
-    for (int i = 0; dialect->typing != TYPING_AFFINITY && i < call->args.count; i++)
-        describe_form(name, dialect, &call->arg_types[i]);
+    for (int i = 0; i < call->args.count; i++) {
+        if (dialect->typing != TYPING_AFFINITY)
+            describe_form(name, dialect, &call->arg_types[i]);
+        else if (call->arg_types[i].structure && call->function->operation == OPERATION_BUILD)
+            g_string_append_printf(name, " with JSON at %d", i);
+    }
     g_string_append_printf(name, " of %d by %u to", call->args.count, call->compares_by);
     describe_form(name, dialect, &call->type);
     if (target)
@@ -116,7 +124,7 @@ static Symbol apply(Encoder *encoder, const Expr *call, SymbolList args) {
         symbol_spell(encoder, *argument, !call->function->strict, &spelt);
         any_null = term_or(terms, any_null, argument->null);
     }
-    for (int i = 0; call->type.kind == TYPE_TEXT && call->args.items && i < call->args.count; i++)
+    for (int i = 0; shows_places(call) && call->args.items && i < call->args.count; i++)
         spell_places(encoder, call->args.items[i], &spelt);
     Symbol result = symbol_unknown(encoder, call->type.kind, name_of(encoder, call), spelt);
     if (call->function->strict)
@@ -170,6 +178,42 @@ static void learn_at_usual_clock(Encoder *encoder, const Expr *call) {
     black_box_learn(encoder, call, args);
 }
 
+static SymbolList misfits_of(Encoder *encoder, const Expr *call) {
+    const Misfits *known = LIST_FIND(each, encoder->misfits, each->call == call);
+    if (known)
+        return known->values;
+    Misfits misfits = {call};
+    Value *args = ARENA_ARRAY(encoder->arena, Value, call->args.count);
+    for (int i = 1; i < call->args.count; i++)
+        args[i] = call->args.items[i]->value;
+    LIST_FOREACH (value, encoder->pool) {
+        args[0] = *value;
+        if (value->kind >= VALUE_TEXT && type_admits(call->arg_types, *value) &&
+            compute(encoder, call, args).status != CALL_DONE)
+            LIST_PUSH(encoder->arena, &misfits.values, symbol_constant(encoder, *value));
+    }
+    LIST_PUSH(encoder->arena, &encoder->misfits, misfits);
+    return misfits.values;
+}
+
+/* Few texts spell a UUID or a document, so the plain search is kept from those that do not. */
+static void note_misfits(Encoder *encoder, const Expr *call, SymbolList args) {
+    Terms *terms = encoder->terms;
+    if (!call->args.items || call->arg_types->kind < TYPE_TEXT ||
+        !(call->function->prototype || call->type.structure) ||
+        !expr_can_fail(encoder->schema->dialect, call) ||
+        ARRAY_ANY(other, call->args.items + 1, args.count - 1, (*other)->kind != EXPR_CONSTANT))
+        return;
+    Symbol value = args.items[0];
+    SymbolList misfits = misfits_of(encoder, call);
+    TermList cases = {0};
+    LIST_PUSH(encoder->arena, &cases, term_not(terms, value.text));
+    LIST_FOREACH (misfit, misfits)
+        LIST_PUSH(encoder->arena, &cases, symbol_equal(encoder, value, *misfit));
+    encoder_note(encoder, &encoder->failures,
+                 term_and(terms, term_not(terms, value.null), term_any(terms, cases)));
+}
+
 /* The pool is learnt once for each call, and so must be for each position of a series. */
 static const Expr *call_of_its_own(Encoder *encoder, const Expr *call, SymbolList args) {
     int last = args.count - 1;
@@ -194,6 +238,7 @@ Symbol encode_black_box(Encoder *encoder, const Expr *call, SymbolList args) {
             bound_by_zones(encoder, result, computed.result);
     } else {
         learn_at_usual_clock(encoder, call);
+        note_misfits(encoder, call, args);
     }
     if (call->function->operation == OPERATION_CLOCK) {
         encoder_overlook(encoder, "what the clock shows");
@@ -209,7 +254,7 @@ Symbol encode_black_box(Encoder *encoder, const Expr *call, SymbolList args) {
 
 bool black_box_learn(Encoder *encoder, const Expr *call, const Value *args) {
     /* A decimal from a model has the digits of its value, not those of the query's expression. */
-    for (int i = 0; call->type.kind == TYPE_TEXT && call->args.items && i < call->args.count; i++)
+    for (int i = 0; shows_places(call) && call->args.items && i < call->args.count; i++)
         if (call->arg_types[i].kind == TYPE_DECIMAL &&
             args[i].scale != known_places(encoder, call->args.items[i]))
             return false;

@@ -215,6 +215,8 @@ static Symbol encode_value(const Calling *calling) {
     if (computes_number(calling))
         return encode_number(calling);
     Symbol result = {0};
+    if (encode_array_call(calling->encoder, calling->call, calling->args, &result))
+        return result;
     if (!encode_call_exactly(calling->encoder, calling->call, calling->args, &result))
         return encode_black_box(calling->encoder, calling->call, calling->args);
     bool is_on_dates =

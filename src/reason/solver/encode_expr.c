@@ -132,18 +132,35 @@ static Symbol encode_scalar(Encoder *encoder, const Expr *expr) {
                              "several rows", operands);
 }
 
-static Symbol encode_conditional(Encoder *encoder, const Expr *expr) {
+/* What is noted of a branch counts only where it is taken. */
+static Symbol encode_case(Encoder *encoder, const Expr *expr) {
+    Terms *terms = encoder->terms;
+    Term outer = encoder->guard;
+    int count = expr->args.count / 2;
+    Term *conditions = ARENA_ARRAY(encoder->arena, Term, count);
+    Symbol *values = ARENA_ARRAY(encoder->arena, Symbol, count);
+    for (int i = 0; i < count; i++) {
+        Term reached = encoder->guard;
+        conditions[i] = encode_holds(encoder, expr->args.items[2 * i]);
+        encoder->guard = term_and(terms, reached, conditions[i]);
+        values[i] = encode_expr(encoder, expr->args.items[2 * i + 1]);
+        encoder->guard = term_and(terms, reached, term_not(terms, conditions[i]));
+    }
+    Symbol value = encode_expr(encoder, expr->args.items[2 * count]);
+    encoder->guard = outer;
+    for (int i = count - 1; i >= 0; i--)
+        value = symbol_if(encoder, conditions[i], values[i], value);
+    return value;
+}
+
+static Symbol encode_coalesce(Encoder *encoder, const Expr *expr) {
     Expr *const *args = expr->args.items;
     Symbol value = encode_expr(encoder, args[expr->args.count - 1]);
     for (int i = expr->args.count - 2; i >= 0; i--) {
         Symbol earlier = encode_expr(encoder, args[i]);
-        if (expr->kind == EXPR_CASE) {
-            value = symbol_if(encoder, encode_holds(encoder, args[--i]), earlier, value);
-        } else {
-            Term null = earlier.null;
-            earlier.null = encoder->terms->no;
-            value = symbol_if(encoder, null, value, earlier);
-        }
+        Term null = earlier.null;
+        earlier.null = encoder->terms->no;
+        value = symbol_if(encoder, null, value, earlier);
     }
     return value;
 }
@@ -174,8 +191,9 @@ Symbol encode_expr(Encoder *encoder, const Expr *expr) {
             encoder, encoder->tables[encoder->schema->parameters->slot].rows.items[0].records[0],
             expr->column);
     case EXPR_CASE:
+        return or_failed_aggregate(encoder, expr, encode_case(encoder, expr));
     case EXPR_COALESCE:
-        return or_failed_aggregate(encoder, expr, encode_conditional(encoder, expr));
+        return or_failed_aggregate(encoder, expr, encode_coalesce(encoder, expr));
     case EXPR_CALL:
         return encode_call(encoder, expr, encode_exprs(encoder, expr->args));
     case EXPR_SCALAR:

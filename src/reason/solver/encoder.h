@@ -66,6 +66,12 @@ typedef struct {
     Symbol result;
 } BlackBox;
 
+/* The values of the pool that a call cannot take as its first argument. */
+typedef struct {
+    const Expr *call;
+    SymbolList values;
+} Misfits;
+
 /* A number, and the double that is nearest to it. */
 typedef struct {
     Term exact;
@@ -105,6 +111,7 @@ typedef struct {
     TermList facts;
     TermList definitions[COST_COUNT];
     LIST(BlackBox) boxes;
+    LIST(Misfits) misfits;
     LIST(NearestDouble) doubles;
     const char *blind_spot; /* the first thing that is not encoded exactly, or NULL */
     ValueList pool;         /* values worth trying */
@@ -245,6 +252,9 @@ Term encode_stretched_sum(Encoder *encoder, TermList taken, TermList values, Ter
 
 /* exact_call.c: the call in exact arithmetic on ordinary values. False if it has no encoding. */
 bool encode_call_exactly(Encoder *encoder, const Expr *call, SymbolList args, Symbol *result);
+
+/* encode_array.c. False unless it knows more of the call than a black box tells. */
+bool encode_array_call(Encoder *encoder, const Expr *call, SymbolList args, Symbol *result);
 
 /* encode_call.c */
 Symbol encode_call(Encoder *encoder, const Expr *call, SymbolList args);

@@ -303,55 +303,6 @@ static bool encode_prefix_match(Application *app) {
     return true;
 }
 
-/* A black box on the array of x = ANY (array), and perhaps on a position. */
-static Symbol ask_of_array(Application *app, const char *name, const Type *type, int position) {
-    Encoder *encoder = app->encoder;
-    int count = position > 0 ? 2 : 1;
-    Type types[] = {app->call->arg_types[1], type_integer(64)};
-    Symbol args[] = {app->args[1], symbol_constant(encoder, value_integer(position))};
-    const Function *function = function_find(encoder->schema->dialect, name, count);
-    const Expr *call = ARENA_MAKE(encoder->arena, Expr, EXPR_CALL, *type, .args = {.count = count},
-                                  .function = function, .total = function->total,
-                                  .arg_types = arena_copy(encoder->arena, types, sizeof types));
-    return encode_black_box(encoder, call,
-                            (SymbolList){arena_copy(encoder->arena, args, sizeof args), count});
-}
-
-/*
- * x = ANY (array) is spelt out for a short array, so that a model's x is one of its elements. For a
- * longer one it stays a black box, so a proof holds for every length.
- */
-static bool encode_member(Application *app) {
-    enum { SHORT = 3, LONGEST_CONSTANT = 200 };
-    Encoder *encoder = app->encoder;
-    Terms *terms = app->terms;
-    Type integer = type_integer(32);
-    Symbol sought = app->args[0], array = app->args[1];
-    Symbol length = ask_of_array(app, "cardinality", &integer, 0);
-    int most = length.constant ? (int)MIN(length.constant->integer, LONGEST_CONSTANT) : SHORT;
-    Term found = terms->no, unsure = terms->no;
-    for (int position = 1; position <= most; position++) {
-        Symbol element = ask_of_array(app, "op element", app->call->arg_types[1].element, position);
-        Term there = term_at_most(terms, term_integer(terms, position), length.term);
-        Term null = term_or(terms, sought.null, element.null);
-        found = term_or(terms, found,
-                        term_and(terms, term_and(terms, there, term_not(terms, null)),
-                                 symbol_equal(encoder, sought, element)));
-        unsure = term_or(terms, unsure, term_and(terms, there, null));
-    }
-    Term is_long = term_and(terms, term_less(terms, term_integer(terms, most), length.term),
-                            term_not(terms, term_or(terms, app->null, found)));
-    Symbol spelt = symbol_condition(
-        encoder, term_or(terms, array.null, term_and(terms, unsure, term_not(terms, found))),
-        found);
-    SymbolList args = {(Symbol *)app->args, app->count};
-    app->result =
-        is_long == terms->no
-            ? spelt
-            : symbol_if(encoder, is_long, encode_black_box(encoder, app->call, args), spelt);
-    return true;
-}
-
 static bool encode_exactly(Application *app) {
     Operation operation = app->call->function->operation;
     switch (operation) {
@@ -365,8 +316,6 @@ static bool encode_exactly(Application *app) {
         return encode_affinity(app, true);
     case OPERATION_TEXT_AFFINITY:
         return encode_affinity(app, false);
-    case OPERATION_MEMBER:
-        return encode_member(app);
     case OPERATION_PATTERN:
         return encode_prefix_match(app);
     case OPERATION_ADD_INTERVAL:

@@ -90,6 +90,8 @@ SignatureStatus check_structured_cast(const Type *from, const Type *to) {
                        from->structure == to->structure ||
                        (type_is_document(from) && type_is_document(to)) ||
                        (from->structure == STRUCTURE_JSONB && type_is_number(to->kind));
+    if (to->structure == STRUCTURE_BITS)
+        is_modelled = from->kind == TYPE_NULL || from->kind == TYPE_INTEGER || is_plain_text(from) || types_are_akin(from, to);
     if (type_is_array(from) && type_is_array(to))
         is_modelled = casts_elements(from->element, to->element);
     /* The text of an instant is in the session's time zone. */
@@ -153,10 +155,26 @@ static CallStatus cast_from_document(Call *call) {
     return yield(call, cast_part(call, number, &decimal, call->type));
 }
 
+/* An integer gives its lowest bits. Text of another length is cut or refused, by the place. */
+static CallStatus cast_to_bits(Call *call) {
+    Value value = call->args[0];
+    int length = call->type->length;
+    if (value.kind != VALUE_INTEGER)
+        return structure_admits(call->type, value.bytes)
+                   ? yield(call, value)
+                   : call_unsure(call, "this spelling of bits is not modelled");
+    char *bits = arena_alloc(call->arena, (size_t)length + 1);
+    for (int i = 0; i < length; i++)
+        bits[i] = (char)('0' + (value.integer >> MIN(length - 1 - i, 63) & 1));
+    return yield(call, value_text(bits));
+}
+
 CallStatus apply_structured_cast(Call *call) {
     const Type text = type_plain(TYPE_TEXT);
     if (call->type->kind == TYPE_TEXT)
         return yield(call, cast_part(call, call->args[0], &text, call->type));
+    if (call->type->structure == STRUCTURE_BITS)
+        return cast_to_bits(call);
     if (type_is_array(call->type))
         return cast_to_array(call);
     if (type_is_document(call->type))

@@ -29,7 +29,7 @@ Type type_array_of(Arena *arena, Type element) {
 }
 
 bool types_are_akin(const Type *a, const Type *b) {
-    if (a->structure != b->structure)
+    if (a->structure != b->structure || (a->structure == STRUCTURE_BITS && a->length != b->length))
         return false;
     if (type_is_array(a))
         return a->element->kind == b->element->kind && a->element->zoned == b->element->zoned &&
@@ -63,6 +63,8 @@ static const char *as_shown(Arena *arena, const Type *type, const char *text) {
     switch (type->structure) {
     case STRUCTURE_NONE:
         return NULL;
+    case STRUCTURE_BITS:
+        return strspn(text, "01") == (size_t)type->length && !text[type->length] ? text : NULL;
     case STRUCTURE_UUID:
         return uuid_respell(arena, text);
     case STRUCTURE_INTERVAL:

@@ -55,6 +55,7 @@ enum {
 /* What is known of the inside of a TYPE_OPAQUE; see structure.h. */
 typedef enum {
     STRUCTURE_NONE,
+    STRUCTURE_BITS, /* PostgreSQL's BIT, of a fixed `length` */
     STRUCTURE_UUID,
     STRUCTURE_INTERVAL,
     STRUCTURE_ARRAY,

@@ -167,11 +167,7 @@ static Workspace *invent(Arena *arena, const Dialect *dialect, uint64_t seed, bo
     return workspace && workspace->modelled ? g_steal_pointer(&workspace) : NULL;
 }
 
-static void try_query(const Dialect *dialect, uint64_t seed, Tally *tally) {
-    g_autoptr(Arena) arena = arena_new();
-    g_autoptr(Workspace) workspace = invent(arena, dialect, seed, false);
-    if (!workspace)
-        return;
+static void check_query(Arena *arena, Workspace *workspace, Tally *tally) {
     Trial trial = {arena, workspace, workspace->subjects[0].query};
     Outcome outcome = draw_database(&trial);
     if (outcome.results.count == 0)
@@ -180,6 +176,13 @@ static void try_query(const Dialect *dialect, uint64_t seed, Tally *tally) {
     if (outcome.results.count == 1 && is_exact(arena, &outcome.results.items[0]))
         check_mutants(&trial, &outcome, tally);
     check_result(&trial, &outcome, tally);
+}
+
+static void try_query(const Dialect *dialect, uint64_t seed, Tally *tally) {
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Workspace) workspace = invent(arena, dialect, seed, false);
+    if (workspace)
+        check_query(arena, workspace, tally);
 }
 
 static bool has_fresh_value(const Result *result) {
@@ -265,11 +268,46 @@ static void test_writes(const void *dialect) {
     try_seeds(dialect, try_write, 40);
 }
 
+/* What is encoded of values that have parts, and of the clock. */
+static void test_values(void) {
+    static const char SCHEMA[] =
+        "CREATE TYPE mood AS ENUM ('sad', 'ok');"
+        "CREATE TABLE t (n int, ns int[], s text, e mood, doc jsonb, at timestamptz)";
+    static const char *const QUERIES[] = {
+        "SELECT n = ANY(ns), n <> ALL(ns), n = ANY(ns || ns || ns || 1) FROM t",
+        "SELECT n FROM t WHERE n = ANY('{1,2,NULL,4,5}')",
+        "SELECT n > ALL(ns) FROM t",
+        "SELECT ns @> ARRAY[n], ns <@ '{1,2}', ns && (ns || ns || 3), array_length(ns, 1) FROM t",
+        "SELECT x, place FROM t, unnest(ns) WITH ORDINALITY AS q (x, place)",
+        "SELECT unnest(ns), generate_series(1, 2) FROM t",
+        "SELECT n FROM t JOIN generate_series(2, 12, 2) AS g ON g = n * 2",
+        "SELECT array_agg(n) FROM t",
+        "SELECT e = (CASE WHEN n > 1 THEN 'ok' ELSE 'sad' END)::mood FROM t",
+        "SELECT doc ->> 'a' FROM t WHERE doc ? 'a'",
+        "SELECT n FROM t WHERE at < now() - interval '1 hour'",
+    };
+    enum { SEEDS = 3 };
+    Tally tally = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(QUERIES) * SEEDS; i++) {
+        g_autoptr(Arena) arena = arena_new();
+        Setup setup = {{{dialect_get(POSTGRES), source_from_text(arena, "schema", SCHEMA),
+                         source_from_text(arena, "query", QUERIES[i / SEEDS])}},
+                       .seed = i};
+        g_autoptr(Workspace) workspace = workspace_open(arena, &setup, &(Error){0});
+        g_assert_true(workspace && workspace->modelled);
+        check_query(arena, workspace, &tally);
+    }
+    g_test_message("%d queries, %d proved, %d open, %d mutants", tally.queries, tally.proved,
+                   tally.open, tally.mutants);
+    g_assert_cmpint(tally.proved, >, tally.queries / 2);
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_data_func("/encoding/sqlite", "sqlite", test_queries);
     g_test_add_data_func("/encoding/postgres", "postgres", test_queries);
     g_test_add_data_func("/encoding/mysql", "mysql", test_queries);
+    g_test_add_func("/encoding/values", test_values);
     g_test_add_data_func("/encoding/writes/sqlite", "sqlite", test_writes);
     g_test_add_data_func("/encoding/writes/postgres", "postgres", test_writes);
     g_test_add_data_func("/encoding/writes/mysql", "mysql", test_writes);

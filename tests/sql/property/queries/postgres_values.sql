@@ -8,6 +8,7 @@ CREATE TABLE r (code text CHECK (code ~ '^[A-Z]{2}-\d{2,3}$'), pad char(4));
 SELECT u::text, u::text::uuid = u, u || '!', u > '00000000-0000-0000-0000-000000000002' FROM t;
 SELECT '{A0EEBC99-9C0B4EF8-BB6D6BB9-BD380A11}'::uuid, 'a0eebc999c0b4ef8bb6d6bb9bd380a11'::uuid FROM t;
 SELECT s::uuid FROM t;
+SELECT n::bit(8), n::bit(40)::text, n::bit(2) = '01', '101'::bit(3) FROM t;
 SELECT s::mood, e::text::mood < 'happy', CASE WHEN n > 1 THEN 'ok' ELSE 'sad' END::mood FROM t;
 -- Arrays
 SELECT ns, ss, es, us, rs, ns::text, ss::text, ns::text[], es::text[], rs::int[], ns::bigint[] FROM a;
