@@ -7,6 +7,7 @@
 #include "sql/syntax/parse.h"
 #include "sql/syntax/placeholders.h"
 #include "sql/syntax/print.h"
+#include "sql/value/structure.h"
 
 enum { SERVERS_ARE_TWO_PRODUCTS = MYSQL };
 
@@ -158,9 +159,8 @@ static bool refuse_on_server(const Subject *subject, const Engine *engine, const
 }
 
 static Type type_named(const Schema *schema, const char *name) {
-    return g_str_has_suffix(name, "[]")
-               ? type_of_column(schema->dialect, name, -1, -1)
-               : catalog_element_type(schema->arena, schema->catalog, name);
+    Type type = catalog_element_type(schema->arena, schema->catalog, name);
+    return g_str_has_suffix(name, "[]") ? type_array_of(schema->arena, type) : type;
 }
 
 static bool server_takes(const char *sql, void *whole) {
