@@ -43,6 +43,7 @@ static const char *invent_value(Writing *writing, ExprContext place, const Inven
 static const char *invent_assignments(Writing *writing, ExprContext place, bool names_table) {
     Random *random = &writing->inventor->random;
     InventedColumns columns = writing->settable;
+    g_assert(columns.count > 0);
     int first = random_below(random, columns.count);
     TextList parts = {0};
     for (int n = random_between(random, 1, MIN(columns.count, 2)); n > 0; n--) {

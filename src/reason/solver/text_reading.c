@@ -47,6 +47,7 @@ static TextReading begin_reading(Reader *reader, const TextCall *call, ReadingKi
                     (TextReading){READING_PLACE, argument.term, .defined = defined, argument.term},
                     "place");
     int index = GPOINTER_TO_INT(g_hash_table_lookup(reader->places, argument.term)) - 1;
+    g_assert(reader->readings.items);
     TextReading reading = reader->readings.items[index];
     LIST_KEEP(reader->arena, &reading.steps);
     reading.kind = kind;

@@ -22,14 +22,16 @@ typedef struct {
     ClaimList claims;
 } Point;
 
+typedef LIST(Point) PointList;
+
 struct TextTheory {
     Encoder *encoder;
     Arena *arena;
     TextReadingList readings;
-    GHashTable *automata;  /* by what they take */
-    LIST(Mark) marks;      /* those of the line that can bound an automaton */
-    LIST(Point) conflicts; /* of the latest model */
-    Term ascii;            /* as in text_theory_refute */
+    GHashTable *automata; /* by what they take */
+    LIST(Mark) marks;     /* those of the line that can bound an automaton */
+    PointList conflicts;  /* of the latest model */
+    Term ascii;           /* as in text_theory_refute */
 };
 
 TextTheory *text_theory_new(Encoder *encoder) {
@@ -194,7 +196,14 @@ static int compare_points(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-typedef LIST(Point) PointList;
+/* It is added if it is new. */
+static Point *point_at(Arena *arena, PointList *points, double at) {
+    LIST_FOREACH (point, *points)
+        if (point->at == at)
+            return point;
+    LIST_PUSH(arena, points, (Point){at});
+    return &points->items[points->count - 1];
+}
 
 /* Ascending, each with its claims in the order of their kinds. */
 static PointList points_of(TextTheory *theory, const Prover *prover) {
@@ -206,10 +215,8 @@ static PointList points_of(TextTheory *theory, const Prover *prover) {
                                      : NULL;
             if (!digits)
                 continue;
-            double at = numeral_to_double(digits);
-            if (!LIST_ANY(point, points, point->at == at))
-                LIST_PUSH(theory->arena, &points, (Point){at});
-            add_claims(theory, prover, reading, &LIST_FIND(point, points, point->at == at)->claims);
+            Point *point = point_at(theory->arena, &points, numeral_to_double(digits));
+            add_claims(theory, prover, reading, &point->claims);
         }
     }
     LIST_SORT(points, compare_points);
