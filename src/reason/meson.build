@@ -7,7 +7,7 @@ sources = files(
   'solver/encode_order.c', 'solver/encode_rel.c', 'solver/encode_split.c', 'solver/encode_window.c',
   'solver/exact_call.c', 'solver/machine.c', 'solver/model.c', 'solver/prover.c',
   'solver/question.c', 'solver/solver.c', 'solver/stretch.c', 'solver/symbol.c', 'solver/tables.c',
-  'solver/encode_array.c', 'solver/encode_write.c', 'solver/term.c', 'solver/text_line.c',
+  'solver/chain.c', 'solver/encode_array.c', 'solver/encode_write.c', 'solver/term.c', 'solver/text_line.c',
   'solver/automaton.c', 'solver/automaton_search.c', 'solver/pattern.c', 'solver/text_reading.c',
   'solver/text_step.c', 'solver/text_theory.c',
 

@@ -78,6 +78,28 @@ static bool grows_with_rows(Arena *arena, const Expr *expr) {
     return LIST_ANY(part, parts, grows_with_rows(arena, *part));
 }
 
+/* A date that meets a moment is seldom exactly on it, and its boundary is the moment's day. */
+static void classify_same_day(Classifier *classifier, Place place, const Expr *comparison) {
+    for (int side = 0; side < 2; side++) {
+        const Expr *midnight = comparison->args.items[side];
+        Expr *moment = comparison->args.items[!side];
+        if (midnight->kind != EXPR_CALL || midnight->function->operation != OPERATION_CAST ||
+            midnight->type.kind != TYPE_DATETIME || midnight->arg_types->kind != TYPE_DATE)
+            continue;
+        Expr *day = expr_new(classifier->schema, EXPR_CALL, TYPE_DATE);
+        day->function = midnight->function;
+        day->target = &day->type;
+        day->arg_types = &moment->type;
+        day->total = true;
+        LIST_PUSH(classifier->arena, &day->args, moment);
+        Expr *on = expr_compare(classifier->schema, COMPARE_EQUAL, midnight->args.items[0], day,
+                                COLLATION_BINARY);
+        class_add(classifier, probe_deciding(classifier, place, on), "%s is the day of %s%s",
+                  classifier_quote(classifier, midnight), classifier_quote(classifier, moment),
+                  place.deciding ? " and decides the outcome" : "");
+    }
+}
+
 static void classify_boundary(Classifier *classifier, Place place, const Expr *comparison,
                               bool is_member) {
     Schema *schema = classifier->schema;
@@ -90,6 +112,8 @@ static void classify_boundary(Classifier *classifier, Place place, const Expr *c
     if (!value_text || !boundary_text || comparison->op == COMPARE_SAME ||
         (!orders && boundary->kind != EXPR_CONSTANT))
         return;
+    if (orders)
+        classify_same_day(classifier, place, comparison);
     bool may_need_rows = boundary->kind == EXPR_CONSTANT &&
                          grows_with_rows(classifier->arena, value) &&
                          !expr_counts_rows(classifier->arena, value);

@@ -96,12 +96,17 @@ static Term may_go_wrong(Encoder *encoder, const Expr *call, SymbolList args) {
     return odd_date;
 }
 
-/* The clock shows a time in the calendar, and unless its type has no places, any fraction. */
+/* As in a column, a moment has a fraction of a second only under a strict question. */
+static bool has_fraction(Encoder *encoder, const Type *type) {
+    return type->kind == TYPE_DATETIME && type->scale != 0 && encoder_is_strict(encoder);
+}
+
+/* The clock shows some time in the calendar from 1970 on. */
 static Symbol as_clock(Encoder *encoder, const Expr *call, const char *name) {
     Terms *terms = encoder->terms;
     Term day = term_variable(terms, SORT_INT, "day of %s", name);
-    Term tick =
-        term_variable(terms, call->type.scale == 0 ? SORT_INT : SORT_REAL, "tick of %s", name);
+    Term tick = term_variable(terms, has_fraction(encoder, &call->type) ? SORT_REAL : SORT_INT,
+                              "tick of %s%s", name, encoder->strict ? ", exactly" : "");
     Term fact = term_and(
         terms,
         term_between(terms, term_integer(terms, 0), day, term_integer(terms, CALENDAR_LAST_DAY)),
@@ -126,7 +131,14 @@ static Symbol apply(Encoder *encoder, const Expr *call, SymbolList args) {
     }
     for (int i = 0; shows_places(call) && call->args.items && i < call->args.count; i++)
         spell_places(encoder, call->args.items[i], &spelt);
-    Symbol result = symbol_unknown(encoder, call->type.kind, name_of(encoder, call), spelt);
+    const char *name = name_of(encoder, call);
+    Symbol result = symbol_unknown(encoder, call->type.kind, name, spelt);
+    if (has_fraction(encoder, &call->type))
+        result.term =
+            term_add(terms, result.term,
+                     symbol_unknown(encoder, TYPE_TEXT,
+                                    arena_printf(encoder->arena, "%s fraction", name), spelt)
+                         .term);
     if (call->function->strict)
         result.null =
             term_or(terms, any_null,
@@ -178,42 +190,6 @@ static void learn_at_usual_clock(Encoder *encoder, const Expr *call) {
     black_box_learn(encoder, call, args);
 }
 
-static SymbolList misfits_of(Encoder *encoder, const Expr *call) {
-    const Misfits *known = LIST_FIND(each, encoder->misfits, each->call == call);
-    if (known)
-        return known->values;
-    Misfits misfits = {call};
-    Value *args = ARENA_ARRAY(encoder->arena, Value, call->args.count);
-    for (int i = 1; i < call->args.count; i++)
-        args[i] = call->args.items[i]->value;
-    LIST_FOREACH (value, encoder->pool) {
-        args[0] = *value;
-        if (value->kind >= VALUE_TEXT && type_admits(call->arg_types, *value) &&
-            compute(encoder, call, args).status != CALL_DONE)
-            LIST_PUSH(encoder->arena, &misfits.values, symbol_constant(encoder, *value));
-    }
-    LIST_PUSH(encoder->arena, &encoder->misfits, misfits);
-    return misfits.values;
-}
-
-/* Few texts spell a UUID or a document, so the plain search is kept from those that do not. */
-static void note_misfits(Encoder *encoder, const Expr *call, SymbolList args) {
-    Terms *terms = encoder->terms;
-    if (!call->args.items || call->arg_types->kind < TYPE_TEXT ||
-        !(call->function->prototype || call->type.structure) ||
-        !expr_can_fail(encoder->schema->dialect, call) ||
-        ARRAY_ANY(other, call->args.items + 1, args.count - 1, (*other)->kind != EXPR_CONSTANT))
-        return;
-    Symbol value = args.items[0];
-    SymbolList misfits = misfits_of(encoder, call);
-    TermList cases = {0};
-    LIST_PUSH(encoder->arena, &cases, term_not(terms, value.text));
-    LIST_FOREACH (misfit, misfits)
-        LIST_PUSH(encoder->arena, &cases, symbol_equal(encoder, value, *misfit));
-    encoder_note(encoder, &encoder->failures,
-                 term_and(terms, term_not(terms, value.null), term_any(terms, cases)));
-}
-
 /* The pool is learnt once for each call, and so must be for each position of a series. */
 static const Expr *call_of_its_own(Encoder *encoder, const Expr *call, SymbolList args) {
     int last = args.count - 1;
@@ -238,7 +214,7 @@ Symbol encode_black_box(Encoder *encoder, const Expr *call, SymbolList args) {
             bound_by_zones(encoder, result, computed.result);
     } else {
         learn_at_usual_clock(encoder, call);
-        note_misfits(encoder, call, args);
+        chain_extend(encoder, call, args, result);
     }
     if (call->function->operation == OPERATION_CLOCK) {
         encoder_overlook(encoder, "what the clock shows");
@@ -260,7 +236,10 @@ bool black_box_learn(Encoder *encoder, const Expr *call, const Value *args) {
             return false;
     Call computed = compute(encoder, call, args);
     Value value = computed.result;
-    if (computed.status != CALL_DONE)
+    Moment moment = {0};
+    if (computed.status != CALL_DONE ||
+        (call->type.kind == TYPE_DATETIME && calendar_parse(value, &moment) && moment.micro != 0 &&
+         !has_fraction(encoder, &call->type)))
         return false;
     Terms *terms = encoder->terms;
     const char *refusal = encoder->refusal;

@@ -66,11 +66,15 @@ typedef struct {
     Symbol result;
 } BlackBox;
 
-/* The values of the pool that a call cannot take as its first argument. */
+/* A black box whose first argument alone varies, with what it makes of the values that it may get.
+ */
 typedef struct {
     const Expr *call;
-    SymbolList values;
-} Misfits;
+    Value *args;
+    ValueList yields;
+    SymbolList misfits; /* those that make it fail, or unsure */
+    TermList results;   /* of each of its uses */
+} Link;
 
 /* A number, and the double that is nearest to it. */
 typedef struct {
@@ -111,7 +115,7 @@ typedef struct {
     TermList facts;
     TermList definitions[COST_COUNT];
     LIST(BlackBox) boxes;
-    LIST(Misfits) misfits;
+    LIST(Link) links;
     LIST(NearestDouble) doubles;
     const char *blind_spot; /* the first thing that is not encoded exactly, or NULL */
     ValueList pool;         /* values worth trying */
@@ -202,6 +206,9 @@ bool black_box_learn(Encoder *encoder, const Expr *call, const Value *args);
 
 /* If the box rises with a date, as a year does, asserts that it does so around each pooled date. */
 void black_box_bracket(Encoder *encoder, const BlackBox *box);
+
+/* chain.c. For a black box that has just been applied. */
+void chain_extend(Encoder *encoder, const Expr *call, SymbolList args, Symbol result);
 
 /* arithmetic.c */
 void encoder_define(Encoder *encoder, Cost cost, Term defined, Term definition);

@@ -125,12 +125,27 @@ static Expr *as_stored(Binder *binder, const Expr *column, Expr *constant) {
                                                              : constant;
 }
 
-static void meet_by_coercion(Binder *binder, Expr **left, Expr **right) {
+/* NOW() - 60 is a number such as 20240103119940, which MariaDB reads as a date if it can. */
+static bool computes_with_digits_of_date(const Expr *number) {
+    if (number->kind != EXPR_CALL)
+        return false;
+    return number->function->operation == OPERATION_TO_NUMBER
+               ? type_is_calendar(number->arg_types[0].kind)
+               : operation_is_arithmetic(number->function->operation) &&
+                     LIST_ANY(operand, number->args, computes_with_digits_of_date(*operand));
+}
+
+static void meet_by_coercion(Binder *binder, CompareOp op, Expr **left, Expr **right) {
     Expr **low = (*left)->type.kind < (*right)->type.kind ? left : right;
     Expr **high = low == left ? right : left;
     if ((*high)->type.kind >= TYPE_BLOB) {
         binder_fail(binder, ERROR_UNMODELLED, (*high)->span, "comparing %s with %s is not modelled",
                     type_name((*high)->type.kind), type_name((*low)->type.kind));
+    } else if (compare_orders(op) && type_is_calendar((*high)->type.kind) &&
+               computes_with_digits_of_date(*low)) {
+        binder_fail(binder, ERROR_UNMODELLED, (*low)->span,
+                    "MySQL and MariaDB compare a date with such a number in different ways, which "
+                    "is not modelled");
     } else if (type_is_number((*low)->type.kind)) {
         *high = convert_to_number(binder, *high);
         meet_in_kind(binder, left, right, MAX((*left)->type.kind, (*right)->type.kind));
@@ -165,7 +180,7 @@ Expr *make_comparison(Binder *binder, CompareOp op, Expr *left, Expr *right) {
     else if (binder->dialect->typing == TYPING_STRICT && !has_null)
         meet_strictly(binder, op, &left, &right);
     else if (left->type.kind != right->type.kind && !has_null)
-        meet_by_coercion(binder, &left, &right);
+        meet_by_coercion(binder, op, &left, &right);
 
     bool text_meets_text = left->type.kind >= TYPE_TEXT && right->type.kind >= TYPE_TEXT &&
                            (MIN(left->type.kind, right->type.kind) == TYPE_TEXT ||
