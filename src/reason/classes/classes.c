@@ -36,8 +36,23 @@ static const char *quote_span(const Classifier *classifier, const Source *source
                         source_quote(classifier->arena, source, span, QUOTED_LENGTH));
 }
 
+/* NULL unless it is a table's column, passed on unchanged. */
+static const char *starred_name(Arena *arena, const Expr *expr) {
+    if (expr->kind != EXPR_COLUMN)
+        return NULL;
+    if (expr->origin->kind == REL_SCAN)
+        return expr->origin->table->columns.items[expr->column].name;
+    ExprList definitions = column_definitions(arena, expr);
+    return definitions.count == 1 ? starred_name(arena, definitions.items[0]) : NULL;
+}
+
 const char *classifier_quote(const Classifier *classifier, const Expr *expr) {
-    return expr->source ? quote_span(classifier, expr->source, expr->span) : NULL;
+    bool is_starred =
+        expr->source && expr->span.end > 0 && expr->source->text[expr->span.end - 1] == '*';
+    const char *name = is_starred ? starred_name(classifier->arena, expr) : NULL;
+    return name           ? arena_printf(classifier->arena, "`%s`", name)
+           : expr->source ? quote_span(classifier, expr->source, expr->span)
+                          : NULL;
 }
 
 const char *classifier_name(const Classifier *classifier, const Rel *rel) {

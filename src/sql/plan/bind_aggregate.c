@@ -38,6 +38,9 @@ static void bind_separator(Binder *binder, const AstExpr *call, Aggregate *aggre
 
 static ExprList bind_aggregate_arguments(Binder *binder, const AstExpr *call, AggregateKind kind) {
     ExprList args = {0};
+    if (kind == AGGREGATE_COUNT && !call->distinct && call->args.count == 1 &&
+        is_present_row(binder, call->args.items[0]))
+        return args;
     LIST_FOREACH (argument, call->args)
         LIST_PUSH(binder->arena, &args,
                   args.count == 2

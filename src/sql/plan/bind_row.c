@@ -1,4 +1,5 @@
-/* PostgreSQL's rows as values, where they can be taken apart: in IS NULL, and as JSON. */
+/* PostgreSQL's rows as values, where they can be taken apart: in IS NULL, COUNT, ORDER BY and JSON.
+ */
 #include "sql/plan/binder.h"
 
 static bool is_column_in(const Binder *binder, const SelectBlock *block, const char *name) {
@@ -64,12 +65,22 @@ static bool has_outer_join(const AstFrom *from) {
 }
 
 /* Padding is NULL as a whole, which its fields do not tell. */
+static bool may_be_padding(const SelectBlock *owner) {
+    return !owner->syntax || !owner->syntax->from || has_outer_join(owner->syntax->from);
+}
+
+bool is_present_row(Binder *binder, const AstExpr *syntax) {
+    const SelectBlock *owner = NULL;
+    Scope row = bind_whole_row(binder, syntax, &owner);
+    return row.count > 0 && !row_is_scalar(row) && !may_be_padding(owner);
+}
+
 Expr *bind_row_as_json(Binder *binder, const AstExpr *syntax) {
     const SelectBlock *owner = NULL;
     Scope row = bind_whole_row(binder, syntax, &owner);
     if (row.count == 0 || row_is_scalar(row))
         return NULL;
-    if (!owner->syntax || !owner->syntax->from || has_outer_join(owner->syntax->from))
+    if (may_be_padding(owner))
         return binder_fail(binder, ERROR_UNMODELLED, syntax->span,
                            "a whole row as a value is not modelled here");
     ExprList args = {0};
@@ -78,4 +89,34 @@ Expr *bind_row_as_json(Binder *binder, const AstExpr *syntax) {
         LIST_PUSH(binder->arena, &args, (Expr *)field->value);
     }
     return require_overload(binder, "op row as json", (AstExprList){0}, args, syntax->span);
+}
+
+/* Within a row, a name is never that of an output column. */
+static bool sorts_alike_alone(const SelectBlock *block, const AstExpr *field) {
+    return field->kind == AST_COLUMN &&
+           (field->table.text ||
+            !LIST_ANY(item, block->items,
+                      g_strcmp0(item->name, field->name.text) == 0 && !item->starred &&
+                          (item->aliased || item->syntax->kind != AST_COLUMN)));
+}
+
+/* Rows compare field by field with NULL as the greatest, as a list of keys does by default. */
+AstOrder spread_sorted_rows(Binder *binder, AstOrder order) {
+    const SelectBlock *block = binder->block;
+    if (!dialect_has(binder->dialect, TABLES_ARE_VALUES) || block->syntax->distinct ||
+        block->syntax->distinct_on.count > 0)
+        return order;
+    AstOrder spread = {0};
+    LIST_FOREACH (term, order) {
+        AstExprList fields = term->expr->args;
+        bool spreads = term->expr->kind == AST_ROW && term->nulls == NULLS_DEFAULT &&
+                       fields.count > 0 &&
+                       LIST_ALL(field, fields, sorts_alike_alone(block, *field));
+        for (int i = 0; i < (spreads ? fields.count : 1); i++) {
+            AstOrderTerm key = *term;
+            key.expr = spreads ? fields.items[i] : term->expr;
+            LIST_PUSH(binder->arena, &spread, key);
+        }
+    }
+    return spread;
 }

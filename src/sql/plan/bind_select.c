@@ -323,14 +323,16 @@ BoundQuery bind_select(Binder *binder, const AstQuery *query) {
     block.clause = CLAUSE_HAVING;
     Expr *having = select->having ? bind_condition(binder, select->having) : NULL;
     bool is_grouped = select->group_by.count || block.aggregate->aggregates.count;
-    IntList order_places = place_order(binder, query->order, &columns);
+    AstOrder order = spread_sorted_rows(binder, query->order);
+    IntList order_places = place_order(binder, order, &columns);
     if (!is_grouped && block.aggregate->aggregates.count)
         binder_restrict(binder, block.aggregate->aggregates.items[0].span, ON_POSTGRES | ON_MARIADB,
                         "sorts by an aggregate only if the query has groups", NULL);
     IntList distinct_places = {0};
     LIST_FOREACH (term, select->distinct_on)
         LIST_PUSH(binder->arena, &distinct_places, place_term(binder, *term, &columns));
-    restrict_distinct(binder, query, order_places, distinct_places);
+    if (select->distinct || distinct_places.count > 0)
+        restrict_distinct(binder, query, order_places, distinct_places);
     restrict_lock(binder, query);
     check_named_windows(binder);
 
@@ -339,8 +341,8 @@ BoundQuery bind_select(Binder *binder, const AstQuery *query) {
         rel = make_distinct(binder, rel, block.items.count);
     if (distinct_places.count)
         rel = keep_first_of_each(binder, rel, distinct_places,
-                                 sort_keys(binder, query->order, order_places, rel_output(rel)));
-    SortKeyList keys = sort_keys(binder, query->order, order_places, rel_output(rel));
+                                 sort_keys(binder, order, order_places, rel_output(rel)));
+    SortKeyList keys = sort_keys(binder, order, order_places, rel_output(rel));
     output.rel = finish_order(binder, query, rel, keys, block.items.count);
     binder->block = block.outer;
     return binder_failed(binder) ? make_failed_output(binder) : output;

@@ -311,6 +311,12 @@ bool row_is_scalar(Scope row);
 Expr *bind_row_null_test(Binder *binder, const AstExpr *test);
 Expr *bind_row_as_json(Binder *binder, const AstExpr *syntax);
 
+/* Whether it is a whole row of tables that no outer join pads, which is never NULL. */
+bool is_present_row(Binder *binder, const AstExpr *syntax);
+
+/* The same order of a SELECT, with each row of columns replaced by those columns. */
+AstOrder spread_sorted_rows(Binder *binder, AstOrder order);
+
 /* bind_set_function.c */
 BoundQuery bind_table_function(Binder *binder, const AstFrom *from);
 void add_unmodelled_columns(Binder *binder, const AstFrom *from, Scope *scope);

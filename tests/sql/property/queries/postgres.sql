@@ -41,6 +41,10 @@ SELECT c = 'a ', c = s, c < 'a ', LENGTH(c), c || 'x', UPPER(c) = 'A ' FROM t, u
 SELECT a = '1', a IN ('1', 2), f = 't', d < '2024-03-05', d = m, m >= '2024-03-05', d - '2024-01-01' FROM t;
 SELECT EXTRACT(MONTH FROM DATE '2024-02-29'), TO_CHAR(d, 'YYYY-MM'), d + INTERVAL '1 month' FROM t;
 SELECT a = ANY (ARRAY[1, 2]), a <> ALL (ARRAY[1, NULL]) FROM t;
+-- Rows
+SELECT a, s FROM t ORDER BY (a, s) DESC LIMIT 2;
+SELECT b, t.* FROM t ORDER BY (t.d, a), s LIMIT 3;
+SELECT count(t.*), count(u) FROM t, u;
 -- Syntax
 SELECT - a ^ 2, a < b IS NULL, NOT a = b IS TRUE, s || a + 1, a BETWEEN 1 AND 2 = f FROM t;
 SELECT a FROM t EXCEPT SELECT b FROM t INTERSECT SELECT a FROM u;
