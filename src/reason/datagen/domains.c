@@ -261,11 +261,25 @@ static void visit_structured(Builder *builder, const Expr *call) {
         relate(builder, call->args.items[0], call->args.items[1], COMPARE_EQUAL);
 }
 
+static bool is_null_test(const Expr *expr) {
+    return expr->kind == EXPR_COMPARE && expr->op == COMPARE_SAME &&
+           expr->args.items[1]->kind == EXPR_CONSTANT && value_is_null(expr->args.items[1]->value);
+}
+
+static void note_optional(Builder *builder, const Expr *tested) {
+    while (tested->function && tested->function->operation == OPERATION_CAST)
+        tested = tested->args.items[0];
+    if (tested->kind == EXPR_PARAMETER)
+        int_list_add(builder->arena, &builder->domains->optional, tested->column);
+}
+
 static bool visit_expr(Expr *expr, void *context) {
     Builder *builder = context;
     if (value_is_number(expr->value))
         note_heights(builder, fabs(value_to_double(expr->value)));
     Operation operation = expr->function ? expr->function->operation : OPERATION_OTHER;
+    if (expr->kind == EXPR_COALESCE ? expr->args.count > 1 : is_null_test(expr))
+        note_optional(builder, expr->args.items[0]);
     if (operation == OPERATION_CAST)
         add_seeds_castable(builder, expr);
     if (operation == OPERATION_CAST && expr->type.kind != TYPE_TEXT &&

@@ -35,6 +35,7 @@ typedef struct {
     LIST(Family) families;
     int **family_of;    /* by slot and column; -1 for a column that nothing reads */
     bool *scanned;      /* by slot: a query reads the table */
+    IntList optional;   /* the parameters that the queries test for NULL, or replace if they are */
     IntList row_counts; /* numbers of rows that the queries single out, as 7 in COUNT(*) > 7 */
     IntList heights;    /* the same, and those that its shares imply, as 20 for 5% */
     ValueList pool;     /* the best candidates of all families */

@@ -12,6 +12,7 @@
 #include "reason/datagen/candidates.h"
 #include "sql/evaluator/script.h"
 #include "sql/evaluator/validity.h"
+#include "sql/value/structure.h"
 
 enum {
     WIDEST_PALETTE = 4,   /* with more, the rows of a small table would seldom agree */
@@ -34,6 +35,7 @@ struct Generator {
     TableList tables;      /* parents first */
     LIST(ColumnRef) cells; /* the columns that queries read */
     LIST(ColumnRef) loose_cells;
+    bool has_arrays;
     bool has_extremes; /* they are grown on first use */
 
     Arena *arena;
@@ -41,6 +43,7 @@ struct Generator {
     Palette *palettes;
     const int *tier_weights;
     int null_percent;
+    int omit_percent;
     int new_parent_percent;
     int depth;
 };
@@ -58,6 +61,8 @@ Generator *generator_new(const Domains *domains, Evaluator *evaluator, uint64_t 
     LIST_FOREACH (cell, generator->cells)
         if (column_at(*cell)->is_loose)
             LIST_PUSH(arena, &generator->loose_cells, *cell);
+    generator->has_arrays =
+        LIST_ANY(cell, generator->cells, type_is_array(&column_at(*cell)->type));
     return generator;
 }
 
@@ -86,6 +91,19 @@ static Value draw_candidate(Generator *generator, const Family *family) {
     return value_null();
 }
 
+/*
+ * An array and the column that its elements meet are of two families, so they agree only by chance.
+ * A join on several such pairs needs all to agree, as they do when each takes its first candidate.
+ */
+static void align_palettes(Generator *generator) {
+    for (int i = 0; i < generator->domains->families.count; i++) {
+        const ValueList *tiers = generator->domains->families.items[i].tiers;
+        ValueList best = tiers[TIER_APT].count > 0 ? tiers[TIER_APT] : tiers[TIER_PLAIN];
+        if (best.count > 0 && chance(generator, 90))
+            generator->palettes[i] = (Palette){1, .values = {best.items[0]}};
+    }
+}
+
 static void choose_bias(Generator *generator, Arena *arena, Database *database, int rows) {
     /* From values that meet the conditions, twice since joins need many at once, to odd ones. */
     static const int WEIGHTS[][TIER_COUNT] = {
@@ -96,6 +114,8 @@ static void choose_bias(Generator *generator, Arena *arena, Database *database, 
     generator->tier_weights = WEIGHTS[below(generator, G_N_ELEMENTS(WEIGHTS))];
     generator->null_percent = NULL_PERCENTS[below(generator, G_N_ELEMENTS(NULL_PERCENTS))];
     generator->new_parent_percent = below(generator, 3) * 10;
+    if (generator->domains->optional.count > 0)
+        generator->omit_percent = below(generator, 3) * 45;
     /* A large database shows most when its rows fall in few groups. */
     int narrow_percent = rows > 4 ? 30 + below(generator, 60) : below(generator, 60);
     for (int i = 0; i < generator->domains->families.count; i++) {
@@ -110,6 +130,15 @@ static void choose_bias(Generator *generator, Arena *arena, Database *database, 
         for (int n = 0; n < palette->width; n++)
             palette->values[n] = draw_candidate(generator, family);
     }
+    if (generator->has_arrays && chance(generator, 20))
+        align_palettes(generator);
+}
+
+/* A program seldom sends NULL unless a parameter is optional. Others become that by a variation. */
+static int null_percent_of(const Generator *generator, const Table *table, int index) {
+    if (table == generator->schema->parameters)
+        return LIST_HAS(generator->domains->optional, index) ? generator->omit_percent : 0;
+    return table->columns.items[index].queried ? generator->null_percent : 0;
 }
 
 /* The more often a row has been refused, the further its values stray from the palette. */
@@ -117,9 +146,7 @@ static Value draw_cell(Generator *generator, const Table *table, int index, int 
     const Column *column = &table->columns.items[index];
     int family = generator->domains->family_of[table->slot][index];
     Palette *palette = &generator->palettes[family];
-    /* A program seldom sends NULL, so a parameter becomes that only by a variation. */
-    bool draws_null = column->queried && table != generator->schema->parameters;
-    if (!column->not_null && chance(generator, draws_null ? generator->null_percent : 0))
+    if (!column->not_null && chance(generator, null_percent_of(generator, table, index)))
         return value_null();
     Value value = {0};
     for (int tries = 0; tries < 4 && !palette->counts_up; tries++) {

@@ -114,18 +114,20 @@ static bool has_zero_date(const Database *database) {
     return false;
 }
 
-static bool has_null_parameter(const Database *database) {
+/* One that the query plainly allows for does not count. */
+static bool has_null_parameter(const Domains *domains, const Database *database) {
     const Table *parameters = database->schema->parameters;
-    return parameters &&
-           LIST_ANY(row, database_rows(database, parameters),
-                    LIST_ANY(column, parameters->columns,
-                             column->queried &&
-                                 value_is_null((*row)[column - parameters->columns.items])));
+    for (int i = 0; parameters && i < parameters->columns.count; i++)
+        if (parameters->columns.items[i].queried && !LIST_HAS(domains->optional, i) &&
+            LIST_ANY(row, database_rows(database, parameters), value_is_null((*row)[i])))
+            return true;
+    return false;
 }
 
 /* A test can set its time zone, but not the server's collation, nor whether it takes zero dates. */
 static bool runs_anywhere(Builder *builder, const Database *database) {
-    return !has_zero_date(database) && (builder->sends_null || !has_null_parameter(database)) &&
+    return !has_zero_date(database) &&
+           (builder->sends_null || !has_null_parameter(builder->workspace->domains, database)) &&
            !(workspace_settings_needed(builder->workspace, database) &
              ~builder->settings_allowed) &&
            observe_rows_load(builder->workspace, database);
@@ -423,7 +425,7 @@ bool suite_from_plan(Workspace *workspace, Query *query, const GenOptions *optio
         query_show_order(workspace->schema, query);
 
     Database empty = generator_empty(workspace->generator, workspace->arena);
-    builder.sends_null = has_null_parameter(&empty);
+    builder.sends_null = has_null_parameter(workspace->domains, &empty);
     add_case(&builder, &empty);
     double seconds = deadline_seconds_left(workspace->deadline);
     Deadline search_end = deadline_within(workspace->deadline, seconds * SEARCH_SHARE);

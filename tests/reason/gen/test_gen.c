@@ -158,6 +158,34 @@ static void test_a_parameter_is_null_only_for_a_class(void) {
     g_assert_cmpint(with_null, ==, 1);
 }
 
+/* Whether a thousand random databases, with no help from the solver, get a row through. */
+static bool chance_gets_a_row(const char *query) {
+    static const char EVENTS[] = "CREATE TABLE event (a int, b bigint, c text, d uuid, e timestamp,"
+                                 " f jsonb, g text, h date)";
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Workspace) workspace = fixture_open(arena, "postgres", EVENTS, query, NULL, false);
+    for (int i = 0; i < 1000; i++) {
+        Database database = {0};
+        if (generator_next(workspace->generator, arena, i, &database) &&
+            eval_has_row(workspace->evaluator, arena, &database, workspace->subjects->query->root))
+            return true;
+    }
+    return false;
+}
+
+static void test_optional_parameters_are_left_out_together(void) {
+    g_assert_true(chance_gets_a_row(
+        "SELECT a FROM event WHERE ($1::int IS NULL OR a * 7 = 86415 + $1)"
+        " AND ($2::text IS NULL OR md5(c) = $2) AND coalesce($3::int, 777) * 7 = 5439"));
+}
+
+static void test_arrays_side_by_side_meet_a_row(void) {
+    g_assert_true(chance_gets_a_row(
+        "SELECT a FROM event JOIN unnest($1::int[], $2::bigint[], $3::text[], $4::uuid[],"
+        " $5::timestamp[], $6::text[], $7::date[]) AS sent (a, b, c, d, e, g, h)"
+        " USING (a, b, c, d, e, g, h)"));
+}
+
 static void test_no_time_leaves_classes_undecided(void) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Workspace) workspace =
@@ -194,6 +222,9 @@ int main(int argc, char **argv) {
     g_test_add_func("/gen/mutants add no parameters", test_mutants_add_no_parameters);
     g_test_add_func("/gen/a parameter is NULL only for a class",
                     test_a_parameter_is_null_only_for_a_class);
+    g_test_add_func("/gen/optional parameters are left out together",
+                    test_optional_parameters_are_left_out_together);
+    g_test_add_func("/gen/arrays side by side meet a row", test_arrays_side_by_side_meet_a_row);
     g_test_add_func("/gen/no time leaves classes undecided", test_no_time_leaves_classes_undecided);
     g_test_add_func("/gen/an open result is never expected", test_an_open_result_is_never_expected);
     return g_test_run();
