@@ -320,14 +320,21 @@ static bool returns_rows(const Binder *binder, const AstWrite *write) {
                     (*query)->write == write && (*query)->select.items.count > 0);
 }
 
-/* Where actions run after each row, they may change or delete one that is still to be returned. */
-static void doubt_returned_rows(Binder *binder, RowChangeList changes) {
+/* Whether it shows if the action reaches a row before the change itself does. */
+static bool may_overtake(const Binder *binder, const RowChange *action, const RowChange *change) {
+    const Table *table = change->table;
+    return !action->syntax && action->table == table &&
+           (change->kind == WRITE_UPDATE || returns_rows(binder, change->syntax) ||
+            LIST_ANY(column, action->blank, table->columns.items[*column].definition->not_null));
+}
+
+/* SQLite runs the actions after each row, and not after the statement. */
+static void doubt_early_actions(Binder *binder, RowChangeList changes) {
     LIST_FOREACH (change, changes)
         if (dialect_has(binder->dialect, READS_OWN_CHANGES) && change->syntax &&
-            returns_rows(binder, change->syntax) &&
-            LIST_ANY(action, changes, !action->syntax && action->table == change->table))
+            LIST_ANY(action, changes, may_overtake(binder, action, change)))
             writer_caveat(binder, RANK_UNSURE, make_several(binder, change), NULL,
-                          "a foreign key's action may reach a row of %s before RETURNING does",
+                          "a foreign key's action may reach a row of %s before the write does",
                           change->table->name);
 }
 
@@ -345,7 +352,7 @@ void follow_references(Binder *binder, RowChangeList *changes) {
             table--;
         pass_on(&follower, *table);
     }
-    doubt_returned_rows(binder, *changes);
+    doubt_early_actions(binder, *changes);
 }
 
 /* Checks */

@@ -34,6 +34,13 @@ static const struct {
      "DELETE FROM t RETURNING a"},
     {SQLITE, "CREATE TABLE t (a INTEGER PRIMARY KEY CHECK (a IN (-2, -1, 1)), b INT)",
      "INSERT OR IGNORE INTO t VALUES (NULL, 0), (-1, 1)"},
+    {SQLITE,
+     "CREATE TABLE t (a INT PRIMARY KEY, b INT NOT NULL REFERENCES t (a) ON DELETE SET NULL)",
+     "DELETE FROM t"},
+    {SQLITE,
+     "CREATE TABLE t (a INT, b INT, c INT, PRIMARY KEY (a, b),"
+     " FOREIGN KEY (b, c) REFERENCES t (a, b) ON UPDATE CASCADE)",
+     "UPDATE OR IGNORE t SET b = a"},
     {SQLITE, "CREATE TABLE t (id BIGSERIAL, a INT)", "INSERT INTO t (a) VALUES (1)"},
     {MYSQL, "CREATE TABLE t (a INT)", "INSERT INTO t VALUES (0), ((SELECT COUNT(*) FROM t AS x))"},
     {MYSQL,

@@ -38,6 +38,8 @@ static const KnownBug KNOWN_BUGS[] = {
     {MYSQL, "MariaDB", "(LEFT|RIGHT) JOIN.*, [^()]*\\) (=|<>) \\(",
      "SELECT x.a FROM t x LEFT JOIN t y ON FALSE WHERE ((x.a, y.a) = (x.a, x.a)) IS NULL",
      "[[1], [2]]"},
+    {MYSQL, "MariaDB", "(LEFT|RIGHT) JOIN.*\\) NOT IN \\(\\(",
+     "SELECT x.a FROM t x LEFT JOIN t y ON FALSE WHERE (0, 1) NOT IN ((y.b, 0))", "[[1], [2]]"},
 };
 
 static bool has_bug(const Engine *engine, const KnownBug *bug) {
