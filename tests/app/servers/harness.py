@@ -14,7 +14,10 @@ PROGRAM = os.environ["SQLATTEST"]
 SCRIPTS = Path(os.environ["PROJECT"], "scripts")
 
 TABLE = "CREATE TABLE t (id INT PRIMARY KEY, doc JSON NOT NULL);"
-ON_SERVER = {"postgres": "SELECT doc->>'k' FROM t", "mysql": "SELECT JSON_TYPE(doc) FROM t"}
+ON_SERVER = {
+    "postgres": "SELECT json_strip_nulls(doc)::text FROM t",
+    "mysql": "SELECT JSON_DEPTH(doc) FROM t",
+}
 
 
 @contextlib.contextmanager

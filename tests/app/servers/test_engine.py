@@ -86,7 +86,7 @@ SUITES = {
         "postgres",
         "engine",
         "CREATE TABLE t (a int[] NOT NULL, n INT NOT NULL)",
-        "SELECT a[:n] FROM t",
+        "SELECT array_dims(a[:n]) FROM t",
     ),
     "a schema that is not on the path": (
         "postgres",
@@ -121,7 +121,7 @@ SUITES = {
         "postgres",
         "engine",
         "CREATE TABLE t (a INT, b INT)",
-        "SELECT ARRAY[1, 2] FROM t WHERE a * 7 = 86415 AND b = a + 1",
+        "SELECT ARRAY[[1, 2]] FROM t WHERE a * 7 = 86415 AND b = a + 1",
     ),
     "so does a function of the schema": (
         "postgres",
@@ -134,7 +134,8 @@ SUITES = {
         "postgres",
         "engine",
         "CREATE TABLE t (doc jsonb NOT NULL, tags text[], name text)",
-        "SELECT name FROM t WHERE doc->>'kind' = 'x' AND 'red' = ANY(tags) AND name ~ '^[0-9]{3}$'",
+        """SELECT name FROM t WHERE jsonb_strip_nulls(doc)->>'kind' = 'x'
+        AND 'red' LIKE ANY(tags) AND name ~ '^(?:[0-9]){3}$'""",
     ),
     "a computed column": (
         "postgres",
@@ -299,17 +300,17 @@ def test_a_case_names_the_clock_and_the_time_zone():
 def test_diff_runs_what_has_no_plan():
     table = "CREATE TABLE t (a INT, b INT, tags int[] NOT NULL)"
     for left, right in [
-        ("SELECT a FROM t WHERE 3 <> ALL(tags)", "SELECT a FROM t WHERE 3 <> ANY(tags)"),
+        ("SELECT array_dims(tags) FROM t WHERE 3 <> ALL(tags)", "SELECT array_dims(tags) FROM t WHERE 3 <> ANY(tags)"),
         (
-            "SELECT ARRAY[1] FROM t WHERE a * 7 = 86415 AND b > a",
-            "SELECT ARRAY[1] FROM t WHERE a * 7 = 86415 AND b >= a",
+            "SELECT ARRAY[[1]] FROM t WHERE a * 7 = 86415 AND b > a",
+            "SELECT ARRAY[[1]] FROM t WHERE a * 7 = 86415 AND b >= a",
         ),
     ]:
         answer = ask("diff", "postgres", table, left, right)
         assert answer["verdict"] == "differ" and answer["replayed_on"].startswith(
             "PostgreSQL"
         ), answer
-    same = "SELECT array_agg(a) FROM t"
+    same = "SELECT array_dims(array_agg(a)) FROM t"
     assert (
         ask("diff", "postgres", table, same, same + " WHERE true", flags=["--timeout", "2"])[
             "verdict"

@@ -142,7 +142,7 @@ def test_none_forbids_a_server():
     error = ask("gen", "postgres", TABLE, ON_SERVER["postgres"], flags=["--engine", "none"])[
         "error"
     ]
-    assert (error["kind"], error["message"]) == ("unmodelled", "`->>` is not modelled")
+    assert (error["kind"], error["message"]) == ("unmodelled", "`json_strip_nulls` is not modelled")
 
 
 def test_the_users_own_settings_lead_nowhere_else():

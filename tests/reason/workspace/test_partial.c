@@ -5,24 +5,24 @@
 #include "reason/workspace/partial.h"
 
 static const char SCHEMA[] = "CREATE TABLE t (id int PRIMARY KEY, a int, doc jsonb, tags text[]);"
-                             "CREATE VIEW v AS SELECT id, doc -> 'k' AS k FROM t WHERE a > 1;";
+                             "CREATE VIEW v AS SELECT id, doc #- '{k}' AS k FROM t WHERE a > 1;";
 
 static const struct {
     const char *sql;
     const char *left;
     bool keeps_rows;
 } CASES[] = {
-    {"SELECT id, ARRAY[1, 2] AS l FROM t WHERE a BETWEEN 1 AND 2",
+    {"SELECT id, array_fill(1, '{2}') AS l FROM t WHERE a BETWEEN 1 AND 2",
      "SELECT id, NULL AS unmodelled FROM t WHERE a BETWEEN 1 AND 2", true},
-    {"SELECT id FROM t WHERE a = 1 AND (doc ? 'k' OR id = 2) AND tags[1] = 'x'",
+    {"SELECT id FROM t WHERE a = 1 AND (doc @? '$.k' OR id = 2) AND tags[1][1] = 'x'",
      "SELECT id FROM t WHERE a = 1 AND (1 = 1 OR id = 2) AND 1 = 1"},
-    {"SELECT id FROM t WHERE CASE WHEN a = 1 AND id = 2 THEN doc @> '1' END AND a > 0",
+    {"SELECT id FROM t WHERE CASE WHEN a = 1 AND id = 2 THEN doc @@ '$ > 1' END AND a > 0",
      "SELECT id FROM t WHERE 1 = 1 AND a > 0"},
-    {"SELECT id FROM t WHERE a IN (SELECT cardinality(tags) FROM t) AND id > 1",
+    {"SELECT id FROM t WHERE a IN (SELECT array_dims(tags) FROM t) AND id > 1",
      "SELECT id FROM t WHERE 1 = 1 AND id > 1"},
-    {"SELECT id FROM t, unnest(tags) AS u(tag) WHERE tag = 'x' AND a = 1",
+    {"SELECT id FROM t, generate_subscripts(tags, 1) AS u(i) WHERE i = 2 AND a = 1",
      "SELECT id FROM t, (SELECT 1 AS unmodelled) AS u WHERE 1 = 1 AND a = 1"},
-    {"WITH c AS (SELECT a, array_agg(id) AS ids FROM t GROUP BY a) SELECT a FROM c ORDER BY ids",
+    {"WITH c AS (SELECT a, corr(id, a) AS r FROM t GROUP BY a) SELECT a FROM c ORDER BY r",
      "WITH c AS (SELECT a, NULL AS unmodelled FROM t GROUP BY a) SELECT a FROM c", true},
     {"SELECT id FROM v WHERE id = 7",
      "SELECT id FROM (SELECT id, NULL AS unmodelled FROM t WHERE a > 1) AS v WHERE id = 7", true},

@@ -222,9 +222,10 @@ static bool is_computed(AggregateKind kind) {
            kind != AGGREGATE_MAX;
 }
 
-/* The others need the binder for their types, so sql/property/engines tries them. */
+/* The others need the binder for their types, so whole statements try them. */
 static bool goes_by_kinds(const Function *function) {
-    return !function->prototype && function->operation != OPERATION_CLOCK;
+    return !function->prototype && function->operation != OPERATION_CLOCK &&
+           strcmp(function->name, "op store") != 0;
 }
 
 static void run_bench(Bench *bench) {

@@ -1,3 +1,4 @@
+#include "sql/value/structure.h"
 #include "sql/value/type.h"
 
 static const struct {
@@ -25,7 +26,7 @@ static const struct {
     {POSTGRES, "time without time zone", -1, -1, TYPE_TIME, "01:00:00"},
     {POSTGRES, "uuid", -1, -1, TYPE_OPAQUE, "00000000-0000-0000-0000-000000000001"},
     {POSTGRES, "jsonb", -1, -1, TYPE_OPAQUE, "{\"n\": 1}"},
-    {POSTGRES, "text[]", -1, -1, TYPE_OPAQUE, "{1}"},
+    {POSTGRES, "text[]", -1, -1, TYPE_OPAQUE, "{}"},
     {POSTGRES, "bit", 3, -1, TYPE_OPAQUE, "000"},
     {POSTGRES, "geometry", -1, -1, TYPE_OPAQUE, NULL},
     {MYSQL, "tinyint", 1, -1, TYPE_INTEGER, "1"},
@@ -59,6 +60,15 @@ static void test_columns_and_their_samples(void) {
                         COLUMNS[i].first_sample);
         check_samples(arena, &type);
     }
+}
+
+static void test_arrays_hold_samples_of_their_element(void) {
+    g_autoptr(Arena) arena = arena_new();
+    Type type = type_array_of(arena, type_of_column(dialect_get(POSTGRES), "text", -1, -1));
+    Value first;
+    g_assert_true(type_sample(arena, &type, 0, &first));
+    g_assert_cmpstr(value_show(arena, first), ==, "{a}");
+    check_samples(arena, &type);
 }
 
 static void expect_limit(DialectId id, const char *name, int size, int scale, Value admitted,
@@ -135,7 +145,7 @@ static void test_casts(void) {
     g_assert_cmpint(type.length, ==, 0);
     g_assert_true(type_of_cast(dialect_get(POSTGRES), "char", -1, -1, &type));
     g_assert_cmpint(type.length, ==, 1);
-    g_assert_false(type_of_cast(dialect_get(POSTGRES), "jsonb", -1, -1, &type));
+    g_assert_false(type_of_cast(dialect_get(POSTGRES), "geometry", -1, -1, &type));
     g_assert_false(type_of_cast(dialect_get(MYSQL), "bigint", -1, -1, &type));
 }
 
@@ -155,5 +165,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/type/enums-hold-their-labels", test_enums_hold_their_labels);
     g_test_add_func("/type/casts", test_casts);
     g_test_add_func("/type/boolean-literals", test_boolean_literals);
+    g_test_add_func("/type/arrays", test_arrays_hold_samples_of_their_element);
     return g_test_run();
 }
