@@ -25,9 +25,9 @@ static Symbol ask(Encoder *encoder, const char *name, const Type *result, Symbol
     Type types[] = {*type, type_integer(64)};
     Symbol args[] = {array, symbol_constant(encoder, value_integer(position))};
     const Function *function = function_find(encoder->schema->dialect, name, count);
-    const Expr *call = ARENA_MAKE(encoder->arena, Expr, EXPR_CALL, *result, .args = {.count = count},
-                                  .function = function, .total = function->total,
-                                  .arg_types = arena_copy(encoder->arena, types, sizeof types));
+    const Expr *call = ARENA_MAKE(
+        encoder->arena, Expr, EXPR_CALL, *result, .args = {.count = count}, .function = function,
+        .total = function->total, .arg_types = arena_copy(encoder->arena, types, sizeof types));
     return encode_black_box(encoder, call,
                             (SymbolList){arena_copy(encoder->arena, args, sizeof args), count});
 }
@@ -85,10 +85,12 @@ static Symbol encode_member(Encoder *encoder, const Expr *call, SymbolList args)
     ShortArray array = spell_array(encoder, args.items[1], &call->arg_types[1]);
     Term missed = term_not(terms, holds(encoder, &array, sought)), meets_null = terms->no;
     LIST_FOREACH (element, array.elements)
-        meets_null = term_or(terms, meets_null,
-                             term_and(terms, element->there, term_or(terms, sought.null, element->value.null)));
+        meets_null = term_or(
+            terms, meets_null,
+            term_and(terms, element->there, term_or(terms, sought.null, element->value.null)));
     Term null = term_or(terms, args.items[1].null, term_and(terms, meets_null, missed));
-    return unless_longer(encoder, call, args, symbol_condition(encoder, null, term_not(terms, missed)),
+    return unless_longer(encoder, call, args,
+                         symbol_condition(encoder, null, term_not(terms, missed)),
                          term_and(terms, array.is_longer, missed));
 }
 
@@ -105,7 +107,8 @@ static Symbol encode_containment(Encoder *encoder, const Expr *call, SymbolList 
                                                         holds(encoder, &all, element->value)));
     Symbol spelt = symbol_condition(encoder, term_or(terms, args.items[0].null, args.items[1].null),
                                     (needs_all ? term_all : term_any)(terms, parts));
-    return unless_longer(encoder, call, args, spelt, term_or(terms, all.is_longer, sought.is_longer));
+    return unless_longer(encoder, call, args, spelt,
+                         term_or(terms, all.is_longer, sought.is_longer));
 }
 
 /* The first dimension is there, with a length, unless the array is empty. */
@@ -115,7 +118,8 @@ static Symbol encode_first_length(Encoder *encoder, const Expr *call, SymbolList
     Symbol first = encode_black_box(encoder, call, args);
     Term zero = term_integer(terms, 0), is_empty = term_equal(terms, all.term, zero);
     Term fact = term_or(terms, is_empty,
-                        term_and(terms, term_less(terms, zero, first.term), term_at_most(terms, first.term, all.term)));
+                        term_and(terms, term_less(terms, zero, first.term),
+                                 term_at_most(terms, first.term, all.term)));
     if (!first.constant && g_hash_table_add(encoder->known, fact))
         encoder_assert(encoder, fact);
     first.null = term_or(terms, args.items[0].null, is_empty);
@@ -134,10 +138,13 @@ bool encode_array_call(Encoder *encoder, const Expr *call, SymbolList args, Symb
         *result = encode_member(encoder, call, args);
     else if (strcmp(name, "cardinality") == 0)
         *result = length_of(encoder, args.items[0], call->arg_types);
-    else if (strcmp(name, "array_length") == 0 && second && value_identical(*second, value_integer(1)))
+    else if (strcmp(name, "array_length") == 0 && second &&
+             value_identical(*second, value_integer(1)))
         *result = encode_first_length(encoder, call, args);
-    else if (compares_as_points && (strcmp(name, "op @>") == 0 || strcmp(name, "op <@") == 0 || strcmp(name, "op &&") == 0))
-        *result = encode_containment(encoder, call, args, strcmp(name, "op <@") == 0, strcmp(name, "op &&") != 0);
+    else if (compares_as_points && (strcmp(name, "op @>") == 0 || strcmp(name, "op <@") == 0 ||
+                                    strcmp(name, "op &&") == 0))
+        *result = encode_containment(encoder, call, args, strcmp(name, "op <@") == 0,
+                                     strcmp(name, "op &&") != 0);
     else
         return false;
     return true;

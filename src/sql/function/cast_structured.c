@@ -91,7 +91,8 @@ SignatureStatus check_structured_cast(const Type *from, const Type *to) {
                        (type_is_document(from) && type_is_document(to)) ||
                        (from->structure == STRUCTURE_JSONB && type_is_number(to->kind));
     if (to->structure == STRUCTURE_BITS)
-        is_modelled = from->kind == TYPE_NULL || from->kind == TYPE_INTEGER || is_plain_text(from) || types_are_akin(from, to);
+        is_modelled = from->kind == TYPE_NULL || from->kind == TYPE_INTEGER ||
+                      is_plain_text(from) || types_are_akin(from, to);
     if (type_is_array(from) && type_is_array(to))
         is_modelled = casts_elements(from->element, to->element);
     /* The text of an instant is in the session's time zone. */

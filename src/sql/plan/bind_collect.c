@@ -7,6 +7,8 @@
 #include "sql/plan/walk.h"
 #include "sql/value/structure.h"
 
+#include <assert.h>
+
 struct Collection {
     const char *name;
     unsigned dialects;
@@ -82,6 +84,7 @@ void bind_piece(Binder *binder, const AstExpr *call, const Collection *collectio
     LIST_FOREACH (argument, call->args)
         LIST_PUSH(binder->arena, &values,
                   row && values.count == call->args.count - 1 ? row : bind_expr(binder, *argument));
+    assert(values.count > 0);
     if (call->distinct && !LIST_ALL(value, values, has_one_spelling(*value)))
         binder_fail(binder, ERROR_UNMODELLED, call->keyword,
                     "DISTINCT of such values is not modelled here");

@@ -20,6 +20,8 @@
 #include "sql/plan/walk.h"
 #include "sql/value/structure.h"
 
+#include <assert.h>
+
 static char letter_at(const Function *function, int index) {
     return function->prototype[MIN((size_t)index, strcspn(function->prototype, ":") - 1)];
 }
@@ -207,6 +209,7 @@ Expr *bind_overload(Binder *binder, const char *name, AstExprList syntax, ExprLi
     ExprList args = {0};
     for (int i = 0; i < typed.count; i++) {
         Type type = letter_type(binder, letter_at(function, i), lead);
+        assert(typed.items[i] || i < syntax.count);
         Expr *argument = typed.items[i] ?: bind_as(binder, syntax.items[i], &type);
         LIST_PUSH(binder->arena, &args,
                   convert_argument(binder, letter_at(function, i), argument, &type));

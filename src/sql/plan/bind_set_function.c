@@ -6,6 +6,8 @@
 #include "sql/plan/binder.h"
 #include "sql/value/structure.h"
 
+#include <assert.h>
+
 enum { MOST_COLUMNS = 4 };
 
 typedef struct {
@@ -192,7 +194,7 @@ void block_allow_sets(SelectBlock *block, bool allows) {
 Expr *bind_set_call(Binder *binder, const AstExpr *call) {
     const SetFunction *function = find_set_function(binder, call);
     SelectBlock *block = binder->block;
-    if (!function || binder->dialect->typing != TYPING_STRICT)
+    if (!function || call->args.count == 0 || binder->dialect->typing != TYPING_STRICT)
         return NULL;
     if (!block || !block->takes_sets || block->in_aggregate || block->in_window ||
         function->columns[1].function || call->window || call->filter || call->distinct)
@@ -203,5 +205,6 @@ Expr *bind_set_call(Binder *binder, const AstExpr *call) {
     block->takes_sets = true;
     block->series = block->series ?: series_new(binder);
     add_call(binder, function, args, block->series, &columns, call->span);
+    assert(columns.count > 0);
     return columns.items[0];
 }

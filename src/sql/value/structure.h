@@ -1,6 +1,6 @@
 /*
- * Values with parts: UUIDs, bit strings, arrays, JSON documents and intervals. Each is the text that the engine
- * shows for it, under a type of the kind TYPE_OPAQUE that names its Structure.
+ * Values with parts: UUIDs, bit strings, arrays, JSON documents and intervals. Each is the text
+ * that the engine shows for it, under a type of the kind TYPE_OPAQUE that names its Structure.
  */
 #pragma once
 

@@ -148,9 +148,12 @@ static Type postgres_column(const Dialect *dialect, const char *name, int size, 
     const char *dot = strrchr(name, '.');
     name = dot ? dot + 1 : name;
     if (is_among("bit,bit varying,varbit", name) && size <= LONGEST_FILLED)
-        return (Type){
-            .kind = TYPE_OPAQUE, .length = MAX(size, 1), .highest = 1, .prefix = "", .suffix = "",
-            .structure = strcmp(name, "bit") == 0 ? STRUCTURE_BITS : STRUCTURE_NONE};
+        return (Type){.kind = TYPE_OPAQUE,
+                      .length = MAX(size, 1),
+                      .highest = 1,
+                      .prefix = "",
+                      .suffix = "",
+                      .structure = strcmp(name, "bit") == 0 ? STRUCTURE_BITS : STRUCTURE_NONE};
     const TypeName *known = find_name(dialect, name);
     if (!known)
         return postgres_opaque(name, size);

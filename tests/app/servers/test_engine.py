@@ -300,7 +300,10 @@ def test_a_case_names_the_clock_and_the_time_zone():
 def test_diff_runs_what_has_no_plan():
     table = "CREATE TABLE t (a INT, b INT, tags int[] NOT NULL)"
     for left, right in [
-        ("SELECT array_dims(tags) FROM t WHERE 3 <> ALL(tags)", "SELECT array_dims(tags) FROM t WHERE 3 <> ANY(tags)"),
+        (
+            "SELECT array_dims(tags) FROM t WHERE 3 <> ALL(tags)",
+            "SELECT array_dims(tags) FROM t WHERE 3 <> ANY(tags)",
+        ),
         (
             "SELECT ARRAY[[1]] FROM t WHERE a * 7 = 86415 AND b > a",
             "SELECT ARRAY[[1]] FROM t WHERE a * 7 = 86415 AND b >= a",
