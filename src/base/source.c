@@ -45,6 +45,9 @@ static Source *convert(Arena *arena, const char *name, const char *bytes, size_t
     if (taken == size && text)
         return from_utf8(arena, name, text, length, error);
     g_autofree char *good = g_convert(bytes, (gssize)taken, "UTF-8", encoding, NULL, NULL, NULL);
+    /* iconv lets codes beyond Unicode through. */
+    if (good && !g_utf8_validate(good, -1, NULL))
+        return from_utf8(arena, name, good, strlen(good), error);
     return refuse_byte(arena, name, good ? good : "", good ? strlen(good) : 0,
                        bytes[MIN(taken, size - 1)], encoding, error);
 }

@@ -59,9 +59,10 @@ static void try_interval(Arena *arena, const char *text) {
 /* Nested repetitions may be too large for PCRE, which makes a call unsure. */
 static void try_regex(const char *pattern) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GRegex) regex =
-        regex_is_portable(pattern) ? g_regex_new(pattern, 0, 0, &error) : NULL;
-    if (error && !strchr(pattern, '{'))
+    if (!regex_is_portable(pattern))
+        return;
+    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, &error);
+    if (!regex && !strchr(pattern, '{'))
         g_assert_no_error(error);
 }
 
