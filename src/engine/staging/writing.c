@@ -1,7 +1,10 @@
 #include "engine/staging/writing.h"
 
+#include "base/source.h"
 #include "engine/staging/stage_text.h"
 #include "sql/evaluator/script.h"
+#include "sql/syntax/lexer.h"
+#include "sql/syntax/parse.h"
 
 enum {
     /* Its deferred keys cannot be made immediate, and nothing here is ever committed. */
@@ -71,13 +74,22 @@ EngineStatus snapshot_take(Engine *engine, const Schema *schema, Deadline deadli
     return status;
 }
 
-static void note_changes(Arena *arena, const Schema *schema, Snapshot before, Snapshot after,
-                         Result *result) {
+/* A virtual table that only triggers write, as for full-text search, is as good as an index. */
+static bool is_index(Arena *arena, const Schema *schema, const Table *table, TextList statements) {
+    if (!LIST_ANY(each, table->definition->statements, (*each)->is_virtual))
+        return false;
+    const Source *text = source_from_text(arena, "", text_list_join(arena, statements, "\n;"));
+    TokenList tokens = lex_tolerantly(arena, schema->dialect, text, source_span(text));
+    return !LIST_ANY(token, tokens, catalog_same_name(schema->catalog, token->text, table->name));
+}
+
+static void note_changes(Arena *arena, const Schema *schema, TextList statements, Snapshot before,
+                         Snapshot after, Result *result) {
     result->is_of_write = true;
     LIST_FOREACH (table, schema->tables) {
         const TableState *old = LIST_FIND(each, before, each->table == *table);
         const TableState *new = LIST_FIND(each, after, each->table == *table);
-        if (!old && !new)
+        if ((!old && !new) || is_index(arena, schema, *table, statements))
             continue;
         Result was = old ? result_copy(arena, &old->rows) : (Result){0};
         result_note_table(arena, result, table_full_name(arena, *table), was.rows,
@@ -113,7 +125,7 @@ EngineStatus write_and_undo(Engine *engine, const Schema *schema, Snapshot befor
     if (status == ENGINE_DONE)
         status = snapshot_take(engine, schema, deadline, arena, &after, error);
     if (status == ENGINE_DONE)
-        note_changes(arena, schema, before, after, result);
+        note_changes(arena, schema, statements, before, after, result);
     *is_undone = engine_execute(engine, "ROLLBACK TO unwritten", deadline_after(UNDO_SECONDS, NULL),
                                 &(Error){0});
     return status;

@@ -46,12 +46,16 @@ static void classify_change(Classifier *classifier, const RowChange *change) {
                                            : "a row of %s is %s beside one that is not",
               table, done);
     const AstWrite *syntax = change->syntax;
-    if (!syntax || change->cause || syntax->action.rows.count > 0)
-        return;
-    class_add(classifier, probe_row_count(classifier, rows.rel, COMPARE_EQUAL, 0),
-              "no row of %s is %s", table, done);
-    class_add(classifier, probe_row_count(classifier, rows.rel, COMPARE_GREATER, 1),
-              "several rows of %s are %s", table, done);
+    bool counts_vary = syntax && !change->cause && syntax->action.rows.count == 0;
+    /* REPLACE inserts its row either way, so only this tells that there was no conflict. */
+    bool is_replaced =
+        syntax && syntax->action.kind == WRITE_INSERT && change->kind == WRITE_DELETE;
+    if (counts_vary || is_replaced)
+        class_add(classifier, probe_row_count(classifier, rows.rel, COMPARE_EQUAL, 0),
+                  "no row of %s is %s", table, done);
+    if (counts_vary)
+        class_add(classifier, probe_row_count(classifier, rows.rel, COMPARE_GREATER, 1),
+                  "several rows of %s are %s", table, done);
 }
 
 /* A case that fails for two reasons would pass without either of the constraints. */

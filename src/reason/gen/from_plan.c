@@ -29,6 +29,7 @@ static const double GRACE_SECONDS = 1;     /* to finish the case at hand when ti
 
 typedef enum { GOAL_OPEN, GOAL_MET, GOAL_IMPOSSIBLE } GoalState;
 
+/* One with neither a probe nor a mutant is that a table changes, which is left to chance. */
 typedef struct {
     const char *description;
     const Rel *probe; /* of a class */
@@ -78,6 +79,8 @@ static bool meets(Builder *builder, Arena *arena, const Goal *goal, const Databa
     if (goal->probe)
         return expected->failure.message == (goal->refusal ? goal->refusal->message : NULL) &&
                eval_has_row(evaluator, arena, database, goal->probe);
+    if (!goal->mutant)
+        return expected->changes.count > 0;
     Result result = {0};
     bool had_choice = false;
     if (!is_an_outcome(
@@ -377,6 +380,8 @@ static void list_goals(Builder *builder, ClassList classes) {
     Schema *schema = builder->workspace->schema;
     LIST_FOREACH (class, classes)
         add_goal(builder, (Goal){class->description, class->probe, .refusal = class->refusal});
+    if (builder->query->write)
+        add_goal(builder, (Goal){"the write left out"});
     MutantList mutants = mutants_of(schema, builder->query);
     LIST_FOREACH (mutant, mutants) {
         if (builder->comparison == COMPARE_LIST)
@@ -394,7 +399,7 @@ static void report_goals(Builder *builder) {
             LIST_PUSH(arena,
                       goal->state == GOAL_IMPOSSIBLE ? &suite->impossible : &suite->undecided,
                       goal->description);
-        if (goal->probe)
+        if (!goal->mutant)
             continue;
         suite->mutants.total++;
         suite->mutants.killed += goal->state == GOAL_MET;
@@ -444,7 +449,8 @@ bool suite_from_plan(Workspace *workspace, Query *query, const GenOptions *optio
                                      deadline_within(workspace->deadline, seconds * QUESTION_SHARE))
                   .rows;
     LIST_FOREACH (goal, builder.goals)
-        if ((*goal)->state == GOAL_OPEN && can_go_on(&builder, workspace->deadline))
+        if ((*goal)->state == GOAL_OPEN && ((*goal)->probe || (*goal)->mutant) &&
+            can_go_on(&builder, workspace->deadline))
             solve_goal(&builder, *goal);
     if (!workspace->schema->lenient && workspace->modelled &&
         (query->write || rel_can_fail(scratch, workspace->schema->dialect, query->root)))

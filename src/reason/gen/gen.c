@@ -37,7 +37,8 @@ static bool from_plan_within(Workspace *workspace, double share, const GenOption
 static bool from_model(Workspace *workspace, const GenOptions *options, Suite *suite,
                        Error *error) {
     /* A trigger may change the rows as they go in, so that the evaluator reads other ones. */
-    bool may_yield = workspace->whole && has_trigger(workspace->schema);
+    bool has_triggers_staged = workspace->whole || workspace->subjects[0].embedded;
+    bool may_yield = has_triggers_staged && has_trigger(workspace->schema);
     int rejections = 0;
     const char *lack = workspace->server_problem.message;
     if (!from_plan_within(workspace, may_yield ? 1 - PLAN_SHARE : 1, options, suite, &rejections,

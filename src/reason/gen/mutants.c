@@ -15,11 +15,11 @@ enum {
     QUOTED_LENGTH = 50,
 };
 
-const char *mutation_text(const Mutation *mutation, Span span) {
+const char *mutation_text(const MutationRun *mutation, Span span) {
     return print_span(mutation->arena, mutation->source, span);
 }
 
-static const char *shortened(const Mutation *mutation, const char *text) {
+static const char *shortened(const MutationRun *mutation, const char *text) {
     const Source *source = source_from_text(mutation->arena, "", text);
     return source_quote(mutation->arena, source, (Span){0, source->length}, QUOTED_LENGTH);
 }
@@ -43,7 +43,7 @@ static Query *bind_alike(Schema *schema, const Source *source) {
     return query;
 }
 
-void mutation_add(Mutation *mutation, Span context, Span part, const char *format, ...) {
+void mutation_add(MutationRun *mutation, Span context, Span part, const char *format, ...) {
     Arena *arena = mutation->arena;
     g_autofree char *replacement = FORMAT_ARGUMENTS(format);
     if (mutation->mutants.count >= MOST_MUTANTS ||
@@ -87,7 +87,7 @@ static const char *const CONFUSIONS[] = {
     " current_timestamp current_date ",
 };
 
-static void confuse(Mutation *mutation, Span context, Span part, const char *word) {
+static void confuse(MutationRun *mutation, Span context, Span part, const char *word) {
     const char *spaced = arena_printf(mutation->arena, " %s ", word);
     for (size_t i = 0; i < G_N_ELEMENTS(CONFUSIONS); i++) {
         if (!strstr(CONFUSIONS[i], spaced))
@@ -100,7 +100,7 @@ static void confuse(Mutation *mutation, Span context, Span part, const char *wor
     }
 }
 
-static void keep_only(Mutation *mutation, const AstExpr *whole, const AstExpr *part) {
+static void keep_only(MutationRun *mutation, const AstExpr *whole, const AstExpr *part) {
     mutation_add(mutation, whole->span, whole->span, "(%s)", mutation_text(mutation, part->span));
 }
 
@@ -112,7 +112,7 @@ static const char *literal_text(const AstExpr *expr) {
     return expr->kind == AST_STRING ? expr->text : expr->name.text;
 }
 
-static void replace_with_text(Mutation *mutation, const AstExpr *whole, const AstExpr *literal,
+static void replace_with_text(MutationRun *mutation, const AstExpr *whole, const AstExpr *literal,
                               const char *operator, const char * text) {
     g_autoptr(GString) sql = g_string_new(operator);
     value_write_literal(sql, value_text(text), mutation->schema->dialect);
@@ -125,7 +125,7 @@ static bool is_connective(const AstExpr *expr, const char *word) {
 }
 
 /* AND binds more tightly than OR, which people forget in both ways. */
-static void mutate_brackets(Mutation *mutation, const AstExpr *expr, int side) {
+static void mutate_brackets(MutationRun *mutation, const AstExpr *expr, int side) {
     const AstExpr *inner = expr->args.items[side];
     if (is_connective(expr, "and") && is_connective(inner, "or"))
         mutation_add(mutation, expr->span, inner->span, "%s",
@@ -138,7 +138,7 @@ static void mutate_brackets(Mutation *mutation, const AstExpr *expr, int side) {
     mutation_add(mutation, expr->span, near, "(%s)", mutation_text(mutation, near));
 }
 
-static void mutate_binary(Mutation *mutation, const AstExpr *expr) {
+static void mutate_binary(MutationRun *mutation, const AstExpr *expr) {
     const AstExpr *left = expr->args.items[0];
     const AstExpr *right = expr->args.items[1];
     bool compares = strchr("=<>", expr->text[0]) && strcmp(expr->text, "<<") != 0 &&
@@ -165,7 +165,7 @@ static void mutate_binary(Mutation *mutation, const AstExpr *expr) {
         mutation_add(mutation, expr->span, expr->keyword, "* 1.0 /");
 }
 
-static void mutate_pattern(Mutation *mutation, const AstExpr *expr) {
+static void mutate_pattern(MutationRun *mutation, const AstExpr *expr) {
     const AstExpr *pattern = expr->args.items[1];
     if (!is_text(pattern) || expr->args.count > 2)
         return;
@@ -181,7 +181,7 @@ static void mutate_pattern(Mutation *mutation, const AstExpr *expr) {
                                    length - g_str_has_suffix(text, "%"), text));
 }
 
-static void mutate_call(Mutation *mutation, const AstExpr *call) {
+static void mutate_call(MutationRun *mutation, const AstExpr *call) {
     confuse(mutation, call->span, call->name.span, call->name.text);
     if (call->args.count == 0)
         return;
@@ -201,7 +201,7 @@ static void mutate_call(Mutation *mutation, const AstExpr *call) {
 }
 
 /* Other columns that the query names, so that no value is needed for one that it does not. */
-static void mutate_column(Mutation *mutation, const AstExpr *column, int position) {
+static void mutate_column(MutationRun *mutation, const AstExpr *column, int position) {
     AstExprList exprs = mutation->query->syntax->exprs;
     int before = mutation->mutants.count;
     for (int i = 1;
@@ -213,7 +213,7 @@ static void mutate_column(Mutation *mutation, const AstExpr *column, int positio
     }
 }
 
-static void mutate_expr(Mutation *mutation, const AstExpr *expr) {
+static void mutate_expr(MutationRun *mutation, const AstExpr *expr) {
     Value number = {0};
     switch (expr->kind) {
     case AST_BINARY:
@@ -260,7 +260,7 @@ static void mutate_expr(Mutation *mutation, const AstExpr *expr) {
                      mutation_text(mutation, expr->span));
 }
 
-static void mutate_join(Mutation *mutation, const AstFrom *join) {
+static void mutate_join(MutationRun *mutation, const AstFrom *join) {
     static const char *const KINDS[] = {"JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"};
     if (join->kind != FROM_JOIN || !(join->on || join->using.count || join->natural))
         return;
@@ -270,7 +270,7 @@ static void mutate_join(Mutation *mutation, const AstFrom *join) {
                          join->keyword, "%s%s", join->natural ? "NATURAL " : "", KINDS[kind]);
 }
 
-static void mutate_select(Mutation *mutation, const AstSelect *select) {
+static void mutate_select(MutationRun *mutation, const AstSelect *select) {
     mutation_add(mutation, select->keyword, select->keyword,
                  select->distinct ? "SELECT" : "SELECT DISTINCT");
     const AstExpr *const conditions[] = {select->where, select->having};
@@ -293,14 +293,14 @@ static void mutate_select(Mutation *mutation, const AstSelect *select) {
     }
 }
 
-static void mutate_order(Mutation *mutation, AstOrder order) {
+static void mutate_order(MutationRun *mutation, AstOrder order) {
     LIST_FOREACH (term, order)
         mutation_add(mutation, term->span, term->span, "%s%s",
                      mutation_text(mutation, term->expr->span),
                      term->descending ? " ASC" : " DESC");
 }
 
-static void mutate_query(Mutation *mutation, const AstQuery *query) {
+static void mutate_query(MutationRun *mutation, const AstQuery *query) {
     static const char *const OPERATORS[] = {"UNION", "UNION ALL", "INTERSECT", "EXCEPT"};
     if (query->write)
         mutate_write(mutation, query);
@@ -332,8 +332,8 @@ static const Query *number_parameters(Schema *schema, const Query *query) {
 MutantList mutants_of(Schema *schema, const Query *query) {
     query = number_parameters(schema, query);
     g_autoptr(GHashTable) texts = g_hash_table_new(g_str_hash, g_str_equal);
-    Mutation mutation = {schema,        schema->arena,  query,
-                         query->source, .texts = texts, .first_node = schema->node_count};
+    MutationRun mutation = {schema,        schema->arena,  query,
+                            query->source, .texts = texts, .first_node = schema->node_count};
     const AstStatement *syntax = query->syntax;
     LIST_FOREACH (part, syntax->queries)
         mutate_query(&mutation, *part);

@@ -1,7 +1,7 @@
 /* The mistakes that are a write's own: a lost condition or assignment, and values out of place. */
 #include "reason/gen/mutation.h"
 
-static void swap_values(Mutation *mutation, const AstExpr *first, const AstExpr *second) {
+static void swap_values(MutationRun *mutation, const AstExpr *first, const AstExpr *second) {
     if (!first || !second || first == second)
         return;
     Span both = {first->span.start, second->span.end};
@@ -10,7 +10,7 @@ static void swap_values(Mutation *mutation, const AstExpr *first, const AstExpr 
                  mutation_text(mutation, first->span));
 }
 
-static void mutate_assignment(Mutation *mutation, const AstWrite *write,
+static void mutate_assignment(MutationRun *mutation, const AstWrite *write,
                               const AstAssignment *assignment) {
     const AstFrom *target = write->target;
     if (!assignment->value || assignment->part >= 0)
@@ -27,7 +27,7 @@ static void mutate_assignment(Mutation *mutation, const AstWrite *write,
                  mutation_text(mutation, value), old);
 }
 
-static void mutate_action(Mutation *mutation, const AstWrite *write, const AstAction *action) {
+static void mutate_action(MutationRun *mutation, const AstWrite *write, const AstAction *action) {
     LIST_FOREACH (assignment, action->assignments) {
         mutate_assignment(mutation, write, assignment);
         if (assignment > action->assignments.items)
@@ -39,7 +39,7 @@ static void mutate_action(Mutation *mutation, const AstWrite *write, const AstAc
         mutation_add(mutation, action->condition->span, action->condition->span, "1 = 1");
 }
 
-void mutate_write(Mutation *mutation, const AstQuery *query) {
+void mutate_write(MutationRun *mutation, const AstQuery *query) {
     const AstWrite *write = query->write;
     const AstExpr *where = query->select.where;
     if (where)

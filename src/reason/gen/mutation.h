@@ -11,16 +11,16 @@ typedef struct {
     MutantList mutants;
     GHashTable *texts;
     int64_t first_node;
-} Mutation;
+} MutationRun;
 
 /* mutants.c */
 
-const char *mutation_text(const Mutation *mutation, Span span);
+const char *mutation_text(const MutationRun *mutation, Span span);
 
 /* Replaces `part`. `context`, which holds it, is what the description shows. */
-void mutation_add(Mutation *mutation, Span context, Span part, const char *format, ...)
+void mutation_add(MutationRun *mutation, Span context, Span part, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
 /* mutants_write.c */
 
-void mutate_write(Mutation *mutation, const AstQuery *query);
+void mutate_write(MutationRun *mutation, const AstQuery *query);

@@ -339,7 +339,7 @@ Term encode_difference(Encoder *encoder, const Question *question) {
     Terms *terms = encoder->terms;
     Comparer comparer = {encoder, terms, question->comparison};
     const Query *queries[] = {question->left, question->right};
-    Refusal refusals[2];
+    SymbolicRefusal refusals[2];
     Term fails[2];
     for (int side = 0; side < 2; side++) {
         comparer.sides[side] = encode_output(encoder, queries[side]);

@@ -37,9 +37,9 @@ SymbolicRelation encode_shared(Encoder *encoder, const Rel *rel) {
     return shared;
 }
 
-Refusal encode_refusal(Encoder *encoder, const Query *query) {
+SymbolicRefusal encode_refusal(Encoder *encoder, const Query *query) {
     Terms *terms = encoder->terms;
-    Refusal refusal = {terms->no, terms->no};
+    SymbolicRefusal refusal = {terms->no, terms->no};
     for (int i = 0; query->write && i < query->write->caveats.count; i++) {
         const Caveat *caveat = &query->write->caveats.items[i];
         SymbolicRelation rows = encode_rel(encoder, caveat->rows);

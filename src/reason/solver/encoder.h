@@ -320,9 +320,9 @@ SymbolicRelation encode_shared(Encoder *encoder, const Rel *rel);
 typedef struct {
     Term fails;
     Term is_unsure;
-} Refusal;
+} SymbolicRefusal;
 
-Refusal encode_refusal(Encoder *encoder, const Query *query);
+SymbolicRefusal encode_refusal(Encoder *encoder, const Query *query);
 
 /* encode_join.c: a filter or a join */
 SymbolicRelation encode_join(Encoder *encoder, const Rel *rel);

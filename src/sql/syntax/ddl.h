@@ -190,6 +190,7 @@ typedef struct DdlStatement {
     bool if_needed;
     bool replaces;
     bool cascades;
+    bool is_virtual;
     bool only;    /* it leaves out the table's partitions */
     bool renames; /* so it makes a name too */
     bool materialized;

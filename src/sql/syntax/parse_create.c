@@ -297,8 +297,9 @@ void parse_create(Parser *parser, DdlStatement *statement) {
             parser_accept(parser, "( )");
         } else if (parser_accept(parser, "OR REPLACE")) {
             statement->replaces = true;
-        } else if (parser_choose(parser, "TEMP|TEMPORARY|GLOBAL|LOCAL|UNLOGGED|VIRTUAL|FOREIGN") <
-                   0) {
+        } else if (parser_accept(parser, "VIRTUAL")) {
+            statement->is_virtual = true;
+        } else if (parser_choose(parser, "TEMP|TEMPORARY|GLOBAL|LOCAL|UNLOGGED|FOREIGN") < 0) {
             parser_fail_expecting(parser, "TABLE, VIEW or INDEX");
             return;
         }

@@ -28,6 +28,7 @@ def check_suite(case, dialect, flags):
     assert suite["replayed_on"] and not any("left out" in line for line in suite["warnings"]), suite
     changed = {name for each in suite["cases"] for name in each["expected"].get("tables", {})}
     assert changed and changed >= set(case.get("changes", "").split()), suite
+    assert not changed & set(case.get("keeps", "").split()), suite
     covered = [line for each in suite["cases"] for line in each["covers"]]
     for words in case.get("covers", "").splitlines():
         assert any(words in line for line in covered), f"{words}: {covered}"
