@@ -78,11 +78,16 @@ static bool mark_column(Expr *expr, void *context) {
     return true;
 }
 
-/* What a column held matters if it is set, since the row may then stay as it is. */
+/* What a column held matters if it is set or its row is replaced, since it may then stay as it is.
+ */
 static void mark_assigned(const Write *write) {
-    LIST_FOREACH (change, write->changes)
+    LIST_FOREACH (change, write->changes) {
+        bool overwrites = change->kind == WRITE_UPDATE ||
+                          LIST_ANY(other, write->changes,
+                                   other->table == change->table && other->kind == WRITE_DELETE);
         LIST_FOREACH (index, change->assigned)
-            change->table->columns.items[*index].queried |= change->kind == WRITE_UPDATE;
+            change->table->columns.items[*index].queried |= overwrites;
+    }
 }
 
 /* In MySQL, `FROM t FULL JOIN u` may be valid: an inner join in which t is called FULL. */

@@ -56,13 +56,6 @@ SUITES = {
         UPPER.format("new.name = new.name || '!'"),
         "SELECT name FROM t WHERE id > 2",
     ),
-    "a trigger of SQLite's that changes rows": (
-        "sqlite",
-        "engine",
-        """CREATE TABLE t (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
-           CREATE TRIGGER g AFTER INSERT ON t BEGIN UPDATE t SET name = name || '!'; END""",
-        "SELECT name FROM t WHERE id > 2",
-    ),
     "a trigger that needs a later date": (
         "postgres",
         "evaluator",

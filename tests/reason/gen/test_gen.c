@@ -186,6 +186,22 @@ static void test_arrays_side_by_side_meet_a_row(void) {
         " USING (a, b, c, d, e, g, h)"));
 }
 
+static void test_a_trigger_of_sqlite_changes_the_rows(void) {
+    static const char SHOUTS[] =
+        "CREATE TABLE t (id INTEGER PRIMARY KEY, name TEXT NOT NULL);"
+        "CREATE TRIGGER shout AFTER INSERT ON t BEGIN UPDATE t SET name = name || '!'; END";
+    const char *query = "SELECT name FROM t WHERE id > 2";
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Workspace) workspace = fixture_open(arena, "sqlite", SHOUTS, query, NULL, false);
+    Suite suite = {0};
+    g_assert_true(gen_run(workspace, &(GenOptions){0}, &suite, &(Error){0}));
+    g_assert_true(LIST_ANY(test, suite.cases, test->expected.rows.count > 0));
+    LIST_FOREACH (test, suite.cases) {
+        Result actual = fixture_replay(arena, SHOUTS, test->example.inserts, query);
+        g_assert_true(result_equal(&actual, &test->expected, COMPARE_BAG));
+    }
+}
+
 static void test_no_time_leaves_classes_undecided(void) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Workspace) workspace =
@@ -225,6 +241,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/gen/optional parameters are left out together",
                     test_optional_parameters_are_left_out_together);
     g_test_add_func("/gen/arrays side by side meet a row", test_arrays_side_by_side_meet_a_row);
+    g_test_add_func("/gen/a trigger of SQLite's changes the rows",
+                    test_a_trigger_of_sqlite_changes_the_rows);
     g_test_add_func("/gen/no time leaves classes undecided", test_no_time_leaves_classes_undecided);
     g_test_add_func("/gen/an open result is never expected", test_an_open_result_is_never_expected);
     return g_test_run();
