@@ -8,6 +8,8 @@
 #include "sql/value/array.h"
 #include "sql/value/interval.h"
 
+#include <assert.h>
+
 enum {
     MOST_IN_TIER = 80,
     MOST_READINGS = 24,
@@ -65,6 +67,7 @@ static Document *with_part(Arena *arena, const Document *whole, DocumentPath pat
     DocumentEntry *entry =
         step.key ? LIST_FIND(each, copy->entries, strcmp(each->key->text, step.key) == 0)
                  : &copy->entries.items[step.index];
+    assert(entry);
     entry->value =
         with_part(arena, entry->value, (DocumentPath){path.items + 1, path.count - 1}, value);
     LIST_REMOVE_IF(each, &copy->entries, !each->value);
