@@ -3,7 +3,8 @@
 
 CHECKOUTS is a folder with a checkout of each application that is to be measured, under its name
 below. A suite counts if a table changes in it or two of its results differ, and if `check` then
-gets every expected outcome from a real engine. This needs the packages postgresql and mariadb-server.
+gets every expected outcome from a real engine.
+This needs the packages postgresql and mariadb-server.
 """
 import json
 import re

@@ -25,8 +25,9 @@ static void add(Arena *arena, PatternMissList *misses, Pattern pattern, const ch
         if (piece->kind != PIECE_RUN)
             g_string_append_c(sample, piece->kind == PIECE_LITERAL ? piece->literal : 'x');
     }
-    LIST_PUSH(arena, misses,
-              (PatternMiss){arena_strdup(arena, glob->str), arena_strdup(arena, sample->str), words});
+    LIST_PUSH(
+        arena, misses,
+        (PatternMiss){arena_strdup(arena, glob->str), arena_strdup(arena, sample->str), words});
 }
 
 static Pattern in_other_case(Arena *arena, Pattern pattern) {

@@ -6,20 +6,21 @@
 #include "reason/solver/encoder.h"
 #include "sql/plan/failure.h"
 
-static Link *link_that_yields(Encoder *encoder, Symbol value) {
+static ChainLink *link_that_yields(Encoder *encoder, Symbol value) {
     return LIST_FIND(link, encoder->links, LIST_HAS(link->results, value.term));
 }
 
-static bool is_link_for(const Link *link, const Expr *call, SymbolList args) {
+static bool is_link_for(const ChainLink *link, const Expr *call, SymbolList args) {
     for (int i = 1; link->call == call && i < args.count; i++)
         if (!value_identical(link->args[i], *args.items[i].constant))
             return false;
     return link->call == call;
 }
 
-static Link link_new(Encoder *encoder, const Expr *call, SymbolList args, const Link *before) {
+static ChainLink link_new(Encoder *encoder, const Expr *call, SymbolList args,
+                          const ChainLink *before) {
     Arena *arena = encoder->arena;
-    Link link = {call, ARENA_ARRAY(arena, Value, args.count)};
+    ChainLink link = {call, ARENA_ARRAY(arena, Value, args.count)};
     for (int i = 1; i < args.count; i++)
         link.args[i] = *args.items[i].constant;
     ValueList inputs = before ? before->yields : encoder->pool;
@@ -40,7 +41,7 @@ static Link link_new(Encoder *encoder, const Expr *call, SymbolList args, const 
     return link;
 }
 
-static void note_misfits(Encoder *encoder, const Link *link, Symbol value) {
+static void note_misfits(Encoder *encoder, const ChainLink *link, Symbol value) {
     Terms *terms = encoder->terms;
     TermList cases = {0};
     if (link->call->arg_types->kind == TYPE_ANY && link->call->function->prototype)
@@ -54,7 +55,7 @@ static void note_misfits(Encoder *encoder, const Link *link, Symbol value) {
 void chain_extend(Encoder *encoder, const Expr *call, SymbolList args, Symbol result) {
     if (args.count == 0 || ARRAY_ANY(other, args.items + 1, args.count - 1, !other->constant))
         return;
-    const Link *before = link_that_yields(encoder, args.items[0]);
+    const ChainLink *before = link_that_yields(encoder, args.items[0]);
     Operation operation = call->function->operation;
     bool starts_chain =
         call->args.items && (operation == OPERATION_CAST
@@ -62,7 +63,7 @@ void chain_extend(Encoder *encoder, const Expr *call, SymbolList args, Symbol re
                                  : operation >= OPERATION_ENTRY && operation <= OPERATION_DOCUMENT);
     if (!before && !starts_chain)
         return;
-    Link *link = LIST_FIND(each, encoder->links, is_link_for(each, call, args));
+    ChainLink *link = LIST_FIND(each, encoder->links, is_link_for(each, call, args));
     if (!link) {
         LIST_PUSH(encoder->arena, &encoder->links, link_new(encoder, call, args, before));
         link = &encoder->links.items[encoder->links.count - 1];

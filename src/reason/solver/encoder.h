@@ -74,7 +74,7 @@ typedef struct {
     ValueList yields;
     SymbolList misfits; /* those that make it fail, or unsure */
     TermList results;   /* of each of its uses */
-} Link;
+} ChainLink;
 
 /* A number, and the double that is nearest to it. */
 typedef struct {
@@ -115,7 +115,7 @@ typedef struct {
     TermList facts;
     TermList definitions[COST_COUNT];
     LIST(BlackBox) boxes;
-    LIST(Link) links;
+    LIST(ChainLink) links;
     LIST(NearestDouble) doubles;
     const char *blind_spot; /* the first thing that is not encoded exactly, or NULL */
     ValueList pool;         /* values worth trying */

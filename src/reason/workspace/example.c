@@ -50,6 +50,8 @@ Example workspace_example(Workspace *workspace, Arena *arena, const Database *da
     database_fill_idle(arena, &example.database);
     example.inserts = database_script(workspace->evaluator, arena, &example.database);
     example.settings_needed = workspace_settings_needed(workspace, &example.database);
+    /* A few other times cannot show that none matters, as for rows of three to five years ago. */
+    example.settings_needed |= evaluator_settings_read(workspace->evaluator) & SETTING_CLOCK;
     return example;
 }
 

@@ -72,18 +72,43 @@ static bool run_once(Workspace *workspace, const Subject *subject, Arena *arena,
     return is_done(workspace, status, &problem);
 }
 
-/* What a write draws afresh shows when it is run again. */
-bool observe_variant(Workspace *workspace, const Subject *subject, Arena *arena,
-                     const Database *loaded, const char *sql, Result *result) {
+static bool mark_by_rerun(Workspace *workspace, const Subject *subject, Arena *arena,
+                          const Database *loaded, const char *sql, Result *result) {
     Result again = {0};
-    if (!run_once(workspace, subject, arena, loaded, sql, result))
-        return false;
-    if (!subject->stage || result->changes.count == 0)
-        return true;
     if (!run_once(workspace, subject, arena, loaded, sql, &again))
         return false;
     result_mark_fresh(result, &again);
     return true;
+}
+
+static bool loading_fires_trigger(const Database *database) {
+    return LIST_ANY(table, database->schema->used,
+                    database_rows(database, *table).count > 0 &&
+                        table_has_trigger((*table)->definition));
+}
+
+static bool reload(Workspace *workspace, const Subject *subject, Arena *arena,
+                   const Database *loaded) {
+    Error problem = {0};
+    Deadline deadline = deadline_after(SERVER_RUN_SECONDS, workspace->deadline.cancelled);
+    return is_done(
+        workspace,
+        stage_load(subject->stage, subject->evaluator, arena, loaded, deadline, &problem),
+        &problem);
+}
+
+/* What a write draws afresh shows when it is run again, and what a trigger drew for the old rows
+ * when those are loaded again. */
+bool observe_variant(Workspace *workspace, const Subject *subject, Arena *arena,
+                     const Database *loaded, const char *sql, Result *result) {
+    if (!run_once(workspace, subject, arena, loaded, sql, result))
+        return false;
+    if (!subject->stage || result->changes.count == 0)
+        return true;
+    return mark_by_rerun(workspace, subject, arena, loaded, sql, result) &&
+           (!loading_fires_trigger(loaded) ||
+            (reload(workspace, subject, arena, loaded) &&
+             mark_by_rerun(workspace, subject, arena, loaded, sql, result)));
 }
 
 static bool run_all(Workspace *workspace, Arena *arena, const Database *loaded, bool shuffled,
@@ -137,7 +162,8 @@ static bool repeats(Workspace *workspace, Arena *arena, const Database *loaded, 
     if (!run_all(workspace, arena, loaded, shuffled, again))
         return false;
     for (int i = 0; i < workspace->subject_count; i++)
-        if (!result_equal(&again[i], &first[i], comparison))
+        if (!result_equal(&again[i], &first[i], comparison) ||
+            !result_keeps_fixed_values(&first[i], &again[i]))
             return false;
     return true;
 }

@@ -1,9 +1,6 @@
 /* Parameters, which take the type that the engine would infer from their first place. */
 #include "sql/plan/binder.h"
 
-/* Blank definitions, which tell whether a parameter has so far only been tested for NULL. */
-static const CatalogColumn ONLY_TESTED, TYPED;
-
 static Column *find_parameter(const Binder *binder, const AstExpr *syntax) {
     const Table *known = binder->schema->parameters;
     return known ? LIST_FIND(column, known->columns, strcmp(column->name, syntax->text) == 0)
@@ -15,17 +12,17 @@ static bool is_untyped(const Binder *binder, const AstExpr *syntax) {
     if (syntax->kind != AST_PARAMETER)
         return false;
     const Column *parameter = find_parameter(binder, syntax);
-    return !parameter || parameter->definition == &ONLY_TESTED;
+    return !parameter || parameter->awaits_type;
 }
 
 /* The parameter's index. It gets the type unless it has one. */
 static int declare(Binder *binder, const AstExpr *syntax, Type type) {
     int index = schema_parameter(binder->schema, syntax->text, type);
     Column *parameter = &binder->schema->parameters->columns.items[index];
-    if (parameter->definition == &ONLY_TESTED) {
+    if (parameter->awaits_type) {
         parameter->type = *binder_keep_type(binder, type);
         parameter->type.affinity = AFFINITY_NONE;
-        parameter->definition = &TYPED;
+        parameter->awaits_type = false;
     }
     return index;
 }
@@ -44,7 +41,7 @@ Expr *bind_tested_parameter(Binder *binder, const AstExpr *syntax) {
     bool awaits_type = is_untyped(binder, syntax);
     Expr *parameter = bind_expr(binder, syntax);
     if (parameter->kind == EXPR_PARAMETER && awaits_type)
-        find_parameter(binder, syntax)->definition = &ONLY_TESTED;
+        find_parameter(binder, syntax)->awaits_type = true;
     return parameter;
 }
 

@@ -18,6 +18,7 @@ typedef struct {
     const CatalogColumn *definition; /* blank for a parameter */
     Expr *generated;                 /* over the table's `row`; NULL for a stored column */
     const char *type_name;           /* what a server calls a parameter's type; or NULL */
+    bool awaits_type;                /* a parameter that has so far only been tested for NULL */
     bool queried;                    /* a query reads it */
     bool is_loose;                   /* a part of a query that has no plan may read it */
     bool is_drawn;                   /* a write may draw its value from a sequence */

@@ -82,6 +82,10 @@ const TableChange *result_find_change(const Result *result, const char *name);
 /* The rows that the change takes away, and those that it brings. */
 void change_split(Arena *arena, const TableChange *change, Result *removed, Result *added);
 
+/* Whether each row of the changed tables comes again, with no fresh value standing in for a fixed.
+ */
+bool result_keeps_fixed_values(const Result *result, const Result *again);
+
 /* Makes fresh each value that another run of the same write does not have in that column. */
 void result_mark_fresh(Result *result, const Result *again);
 

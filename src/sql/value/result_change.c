@@ -51,6 +51,24 @@ void change_split(Arena *arena, const TableChange *change, Result *removed, Resu
     }
 }
 
+static bool row_comes_again(const Value *row, const Value *other, int width) {
+    for (int i = 0; i < width; i++)
+        if (!value_is_fresh(row[i]) && value_is_fresh(other[i]))
+            return false;
+    return result_compare_rows(row, other, width) == 0;
+}
+
+bool result_keeps_fixed_values(const Result *result, const Result *again) {
+    LIST_FOREACH (change, result->changes) {
+        const TableChange *other = result_find_change(again, change->name);
+        if (!other || !LIST_ALL(row, change->after->rows,
+                                LIST_ANY(same, other->after->rows,
+                                         row_comes_again(*row, *same, change->after->width))))
+            return false;
+    }
+    return true;
+}
+
 static void mark_rows(const Result *result, const Result *again) {
     for (int column = 0; result->width == again->width && column < result->width; column++)
         LIST_FOREACH (row, result->rows)

@@ -29,6 +29,10 @@ def check_suite(case, dialect, flags):
     changed = {name for each in suite["cases"] for name in each["expected"].get("tables", {})}
     assert changed and changed >= set(case.get("changes", "").split()), suite
     assert not changed & set(case.get("keeps", "").split()), suite
+    for name in case.get("fresh", "").split():
+        tables = [each["expected"].get("tables", {}).get(name) for each in suite["cases"]]
+        keys = [row[0] for table in tables if table for row in table["rows"]]
+        assert len(keys) > 1 and all(key == {"any": True} for key in keys), suite
     covered = [line for each in suite["cases"] for line in each["covers"]]
     for words in case.get("covers", "").splitlines():
         assert any(words in line for line in covered), f"{words}: {covered}"
@@ -43,7 +47,8 @@ def check_pair(case, dialect, flags):
 
 def check_refusal(case, dialect, flags):
     answer = ask("gen", dialect, schema_of(case, dialect), case["sql"], flags=flags)
-    assert answer["error"]["kind"] == "input" and case["error"] in answer["error"]["message"], answer
+    assert answer["error"]["kind"] == "input", answer
+    assert case["error"] in answer["error"]["message"], answer
 
 
 def script_of(dialect, sql):
@@ -76,7 +81,8 @@ def script_checks_foreign_keys_in_sqlite():
 def cases_for(dialect, flags):
     for name, case in CASES.items():
         if dialect in case.get("dialects", "").split():
-            check = check_refusal if "error" in case else check_suite if "sql" in case else check_pair
+            check = check_suite if "sql" in case else check_pair
+            check = check_refusal if "error" in case else check
             yield f"{dialect}: {name}", functools.partial(check, case, dialect, flags)
 
 

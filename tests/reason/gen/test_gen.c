@@ -202,6 +202,21 @@ static void test_a_trigger_of_sqlite_changes_the_rows(void) {
     }
 }
 
+static void test_a_case_names_the_clock(void) {
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Workspace) workspace = fixture_open(
+        arena, "postgres", "CREATE TABLE t (d date NOT NULL)",
+        "SELECT d FROM t WHERE d BETWEEN now() - interval '5 years' AND now() - interval '3 years'",
+        NULL, false);
+    workspace->deadline = deadline_after(2, NULL);
+    Suite suite = {0};
+    g_assert_true(gen_run(workspace, &(GenOptions){0}, &suite, &(Error){0}));
+    g_assert_cmpint(suite.cases.count, >, 0);
+    LIST_FOREACH (test, suite.cases)
+        if (database_size(&test->example.database) > 0)
+            g_assert_true(test->example.settings_needed & SETTING_CLOCK);
+}
+
 static void test_no_time_leaves_classes_undecided(void) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Workspace) workspace =
@@ -243,6 +258,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/gen/arrays side by side meet a row", test_arrays_side_by_side_meet_a_row);
     g_test_add_func("/gen/a trigger of SQLite's changes the rows",
                     test_a_trigger_of_sqlite_changes_the_rows);
+    g_test_add_func("/gen/a case names the clock", test_a_case_names_the_clock);
     g_test_add_func("/gen/no time leaves classes undecided", test_no_time_leaves_classes_undecided);
     g_test_add_func("/gen/an open result is never expected", test_an_open_result_is_never_expected);
     return g_test_run();
