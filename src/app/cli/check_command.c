@@ -108,7 +108,7 @@ static Status run(Invocation *invocation) {
 const Command CHECK_COMMAND = {
     .name = "check",
     .usage = "SCHEMA QUERY --engine ADDRESS\nSUITE --engine ADDRESS",
-    .summary = "Looks for a database on which an engine answers a query wrongly.",
+    .summary = "Looks for a database on which an engine gets a query or a write wrong.",
     .example = "sqlattest check schema.sql query.sql --engine sqlite",
     .formats = "text|json",
     .options = OPTION_ALL,

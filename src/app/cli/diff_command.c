@@ -159,8 +159,9 @@ static Status run(Invocation *invocation) {
 const Command DIFF_COMMAND = {
     .name = "diff",
     .usage = "SCHEMA LEFT RIGHT\nSCHEMA REFERENCE ANSWER...\n--batch FILE",
-    .summary = "Finds a small database on which two queries differ, or proves that there is none.\n"
-               "With many pairs, --timeout is for each, and --output makes the run resumable.",
+    .summary =
+        "Finds a small database on which two statements differ, or proves that there is none.\n"
+        "With many pairs, --timeout is for each, and --output makes the run resumable.",
     .example = "sqlattest diff schema.sql old.sql new.sql",
     .formats = "text|json|jsonl|csv|junit",
     .options = OPTION_ALL | OPTION_LENIENT,

@@ -164,7 +164,7 @@ static Status run(Invocation *invocation) {
 const Command GEN_COMMAND = {
     .name = "gen",
     .usage = "SCHEMA QUERY",
-    .summary = "Writes a small suite of test databases for a query, each with its expected result.",
+    .summary = "Makes a small suite of test databases for a query or a write, with their outcomes.",
     .example = "sqlattest gen schema.sql query.sql --format sqllogictest -o query.test",
     .formats = "text|json|sql|sqllogictest",
     .options = OPTION_ALL | OPTION_LENIENT,

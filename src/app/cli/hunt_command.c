@@ -103,7 +103,7 @@ static Status run(Invocation *invocation) {
 const Command HUNT_COMMAND = {
     .name = "hunt",
     .usage = "--engine ADDRESS",
-    .summary = "Invents schemas and queries, and looks for ones that an engine answers wrongly.",
+    .summary = "Invents schemas and statements, and looks for ones that an engine gets wrong.",
     .example = "sqlattest hunt --engine sqlite --seed 1 --budget 60",
     .formats = "text|json",
     .options = OPTION_ALL & ~OPTION_ENCODING,

@@ -233,6 +233,9 @@ static const char *name_subquery(const Classifier *classifier, const Rel *rel) {
 
 static void classify_subquery(Classifier *classifier, Rel *rows, const Expr *expr) {
     Schema *schema = classifier->schema;
+    /* The plans of a write have some that nobody wrote. */
+    if (!expr->source && !rel_output(expr->rel).items[0]->source)
+        return;
     /* BETWEEN and row values evaluate one subquery in several places. */
     if (!g_hash_table_add(classifier->seen, g_strdup_printf("subquery %d", expr->rel->id)))
         return;
