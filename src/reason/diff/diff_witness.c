@@ -145,6 +145,11 @@ bool differ_adopt(Differ *differ, const Database *database) {
     Database small =
         seek_smaller(differ, &shrinker, arena, shrink_rows(&shrinker, arena, database));
     Database readable = shrink_values(&shrinker, arena, &small);
+    Database usual = readable;
+    usual.settings.clock = settings_usual(usual.schema->settings).clock;
+    if (g_strcmp0(usual.settings.clock, readable.settings.clock) != 0 &&
+        shows_difference(arena, &usual, differ))
+        readable = usual;
     return present(differ, &readable) || present(differ, database);
 }
 
