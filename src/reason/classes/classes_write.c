@@ -61,9 +61,9 @@ static void classify_change(Classifier *classifier, const RowChange *change) {
 /* A case that fails for two reasons would pass without either of the constraints. */
 static void classify_refusals(Classifier *classifier, CaveatList caveats) {
     Schema *schema = classifier->schema;
-    ExprList clear = {0};
-    LIST_FOREACH (caveat, caveats)
-        LIST_PUSH(classifier->arena, &clear, expr_not(schema, exists(schema, caveat->rows)));
+    Expr **clear = ARENA_ARRAY(classifier->arena, Expr *, caveats.count);
+    for (int i = 0; i < caveats.count; i++)
+        clear[i] = expr_not(schema, exists(schema, caveats.items[i].rows));
     Rel *one = rel_attach(schema, rel_new(schema, REL_VALUES), NULL, NULL);
     LIST_PUSH(classifier->arena, &one->rows, (ExprList){0});
     LIST_FOREACH (caveat, caveats) {
@@ -73,7 +73,7 @@ static void classify_refusals(Classifier *classifier, CaveatList caveats) {
         LIST_PUSH(classifier->arena, &alone->args, exists(schema, caveat->rows));
         LIST_FOREACH (other, caveats)
             if (other < caveat || (other > caveat && other->sqlstate))
-                LIST_PUSH(classifier->arena, &alone->args, clear.items[other - caveats.items]);
+                LIST_PUSH(classifier->arena, &alone->args, clear[other - caveats.items]);
         class_add(classifier, rel_filter(schema, one, alone), "it fails only because %s",
                   caveat->message)
             ->refusal = caveat;

@@ -291,7 +291,7 @@ static bool visit_expr(Expr *expr, void *context) {
         add_seeds_matching(builder, expr);
     } else if (operation >= OPERATION_MEMBER && operation <= OPERATION_DOCUMENT) {
         visit_structured(builder, expr);
-    } else if (expr->kind == EXPR_CALL && expr->function->operation == OPERATION_PATTERN) {
+    } else if (operation == OPERATION_PATTERN) {
         Inputs text = inputs_of(builder, expr->args.items[0]);
         add_seeds(builder, &text, inputs_of(builder, expr->args.items[1]).constants, COMPARE_EQUAL,
                   true);

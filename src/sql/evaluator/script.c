@@ -358,7 +358,7 @@ Result table_show(Arena *arena, const Schema *schema, const Table *table, RowLis
             continue;
         bool has_form = schema->dialect->typing != TYPING_AFFINITY &&
                         type_has_own_form(schema->dialect, &column->type);
-        for (int r = 0; r < rows.count; r++)
+        for (int r = 0; r < result.rows.count; r++)
             result.rows.items[r][result.width] =
                 has_form ? type_show(arena, schema->dialect, &column->type, rows.items[r][i])
                          : rows.items[r][i];

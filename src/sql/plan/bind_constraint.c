@@ -113,7 +113,7 @@ static bool is_set_only_on_conflict(const Binder *binder, const RowChange *chang
                                     const Column *column) {
     const Catalog *catalog = binder->schema->catalog;
     const AstWrite *write = change->syntax;
-    return change->kind == WRITE_INSERT && write->action.columns.count > 0 &&
+    return change->kind == WRITE_INSERT && write && write->action.columns.count > 0 &&
            !LIST_ANY(name, write->action.columns,
                      catalog_same_name(catalog, name->text, column->name)) &&
            LIST_ANY(branch, write->branches,

@@ -2,6 +2,8 @@
 #include "sql/plan/constraints.h"
 #include "sql/plan/writer.h"
 
+#include <assert.h>
+
 enum {
     LISTS_COMPUTED_COLUMNS = POSTGRES | MYSQL, /* among those that are meant if none is named */
     TAKES_FEWER_VALUES = POSTGRES,             /* than there are of those */
@@ -96,7 +98,7 @@ static ExprList bind_selected(Binder *binder, Table *table, const AstAction *act
     ExprList values = operand_columns(binder, edit->input);
     if (!fit_columns(binder, action, columns, values.count))
         return (ExprList){0};
-    for (int i = 0; i < values.count; i++) {
+    for (int i = 0; i < columns->count; i++) {
         int index = columns->items[i];
         require_insertable(binder, action, &table->columns.items[index], values.items[i]->span);
         Expr *value = expr_copy(binder->schema, values.items[i]);
@@ -122,6 +124,7 @@ RowChange bind_new_rows(Binder *binder, RowChange change, const AstAction *actio
     IntList columns = {0};
     ExprList values =
         (action->source ? bind_selected : bind_values)(binder, table, action, &columns, &edit);
+    assert(values.count == 0 || columns.items);
     for (int i = 0; i < values.count; i++)
         edit.after.items[columns.items[i]] = values.items[i];
     for (int i = 0; i < width; i++) {

@@ -6,6 +6,8 @@
  */
 #include "sql/plan/writer.h"
 
+#include <assert.h>
+
 /* One more than the rows of a table that the solver is usually asked about. */
 enum { MOST_ROUNDS = 4 };
 
@@ -293,6 +295,7 @@ static void delete_descendants(Follower *follower, ReferenceList references,
 static void pass_on(Follower *follower, Table *table) {
     Binder *binder = follower->binder;
     RowChangeList causes = take_waiting(follower, table);
+    assert(causes.items);
     ReferenceList references = references_of(binder, table);
     if (!LIST_ANY(each, references, takes_key_away(causes.items, each)))
         return;

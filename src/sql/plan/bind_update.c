@@ -3,6 +3,8 @@
 #include "sql/plan/walk.h"
 #include "sql/plan/writer.h"
 
+#include <assert.h>
+
 /* Assignments */
 
 /* In a join, the column of the scope that is set; NULL, with an error, if that is not clear. */
@@ -29,6 +31,7 @@ static int assigned_column(Binder *binder, const RowChange *change, const AstAss
 
 /* (a, b) = (SELECT ...) */
 static Expr *bind_part(Binder *binder, const AstAssignment *assignment, int count, Rel **query) {
+    assert(assignment->value);
     if (assignment->part == 0)
         *query = bind_query(binder, assignment->value->query).rel;
     if (assignment->part == 0 && dialect_has(binder->dialect, SCALAR_TAKES_FIRST))
@@ -205,7 +208,7 @@ static void refuse_reading_assigned(Binder *binder, const AstAction *action, con
                          other != assignment && span_contains(other->span, (*expr)->span)) &&
                 scope_find(binder, binder->block->scope, (*expr)->table.text, (*expr)->name.text,
                            &read) &&
-                read == set)
+                read && read == set)
                 writer_give_up(binder, "%s, reading `%s`, which is also set, is not modelled",
                                where, read->name);
         }

@@ -2,6 +2,8 @@
 #include "sql/plan/walk.h"
 #include "sql/plan/writer.h"
 
+#include <assert.h>
+
 Rel *note_written(Binder *binder, Rel *plan) {
     LIST_PUSH(binder->arena, &binder->writer->write->written, plan);
     return plan;
@@ -64,15 +66,14 @@ static BoundQuery bind_returning(Binder *binder, const AstQuery *query, Scope ca
     const AstWrite *write = query->write;
     Table *table = NULL;
     Rel *rows = NULL;
-    ChangedRows last = {0};
     LIST_FOREACH (change, binder->writer->pending) {
         if (!is_returned(change, write))
             continue;
-        last = change_read(binder->schema, change);
-        ExprList row = last.after;
-        LIST_APPEND(binder->arena, &row, last.carried);
+        ChangedRows changed = change_read(binder->schema, change);
+        ExprList row = changed.after;
+        LIST_APPEND(binder->arena, &row, changed.carried);
         rows = make_union(binder, table = change->table, rows,
-                          rel_project(binder->schema, last.rel, row));
+                          rel_project(binder->schema, changed.rel, row));
     }
     if (!table)
         return make_failed_output(binder);
@@ -178,6 +179,7 @@ BoundQuery bind_script(Binder *binder, const AstStatement *syntax, Write *write)
     if (binder_failed(binder)) {
         output = make_failed_output(binder);
     } else {
+        assert(output.rel);
         /* The root is a node of its own, since its effects may read the plan under it. */
         if (syntax->query->write)
             output.rel = rel_project(binder->schema, output.rel, rel_output(output.rel));
