@@ -47,6 +47,11 @@ LABELLED = re.compile(r"^(?:--\s*name:.*|\w+:\s*)$((?:--.*|'[^']*'|[^;])*)", re.
 NAMED = re.compile(r"""--.*|'[^']*'|(?<![@<])@(\w+)|sqlc\.(?:n?arg|slice)\(\W*(\w+)\W*?\)""")
 
 
+def is_template(sql: str) -> bool:
+    """The application pastes more SQL into it."""
+    return bool(re.search(r"%\w", re.sub(r"--.*|'[^']*'", "", sql)))
+
+
 def plain_sql(sql: str, dialect: str) -> str:
     """What the application's generator makes of its macros."""
     sql = re.sub(r"sqlc\.embed\((.*?)\)", r"\1.*", sql)
@@ -97,7 +102,7 @@ def measure(program: Program, checkout: Path, every: int, lists_misses: bool) ->
     application = APPLICATIONS[checkout.name]
     queries = read_files(checkout, application.queries, application.rewrites)
     statements = [plain_sql(sql, application.dialect) for text in queries.values()
-                  for sql in LABELLED.findall(text)][::every]
+                  for sql in LABELLED.findall(text) if not is_template(sql)][::every]
     kinds: Counter[str] = Counter()
     seconds = []
     with tempfile.TemporaryDirectory() as name:

@@ -75,9 +75,9 @@ static const char *one_line(Arena *arena, const Subject *subject, const Database
             continue;
         }
         g_autoptr(GString) value = g_string_new(NULL);
-        type_write_literal(value, &schema->parameters->columns.items[index].type,
-                           database_rows(database, schema->parameters).items[0][index],
-                           schema->dialect);
+        type_write_parameter(value, &schema->parameters->columns.items[index].type,
+                             database_rows(database, schema->parameters).items[0][index],
+                             schema->dialect);
         /* MySQL's LIMIT takes no brackets, and a number needs none after a space. */
         g_string_append_printf(
             line, g_ascii_isdigit(*value->str) && g_str_has_suffix(line->str, " ") ? "%s" : "(%s)",

@@ -111,9 +111,9 @@ static const char *with_literals(const Schema *schema, Arena *arena, const Datab
     for (int i = 0; schema->parameters && i < schema->parameters->columns.count; i++) {
         const Column *column = &schema->parameters->columns.items[i];
         g_autoptr(GString) literal = g_string_new(" ");
-        type_write_literal(literal, &column->type,
-                           database_rows(database, schema->parameters).items[0][i],
-                           schema->dialect);
+        type_write_parameter(literal, &column->type,
+                             database_rows(database, schema->parameters).items[0][i],
+                             schema->dialect);
         LIST_PUSH(arena, &names, column->name);
         LIST_PUSH(arena, &literals, arena_printf(arena, "%s ", literal->str));
     }

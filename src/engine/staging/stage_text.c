@@ -121,7 +121,7 @@ static const char *typed_literal(Respelling *respelling, const Type *type, Value
         [TYPE_INTEGER] = "BIGINT",  [TYPE_TEXT] = "TEXT"};
     const Dialect *dialect = respelling->schema->dialect;
     g_autoptr(GString) literal = g_string_new(NULL);
-    type_write_literal(literal, type, value, dialect);
+    type_write_parameter(literal, type, value, dialect);
     const char *cast = CASTS[type->kind];
     bool is_null = value_is_null(value);
     bool by_form = dialect_has(dialect, TYPES_LITERALS_BY_FORM);

@@ -1,6 +1,6 @@
 /*
- * A suite whose results an engine gave, on an engine of the same dialect. Nothing models its SQL,
- * so it runs as it is written, on the whole schema, and a difference is shown as it is found.
+ * A suite that the evaluator cannot vouch for, on an engine of the same dialect.
+ * It runs as it is written, on the whole schema, and a difference is shown as it is found.
  */
 #include "base/source.h"
 #include "reason/check/stored_suite.h"
@@ -136,9 +136,10 @@ bool replay_recorded(Arena *arena, const Setup *setup, const StoredSuite *suite,
     if (!whole)
         return false;
     *check = (Check){CHECK_OK, .engine = arena_strdup(arena, engine_version(whole_engine(whole)))};
-    LIST_PUSH(arena, &check->warnings,
-              arena_printf(arena, "the expected results only record what %s did",
-                           suite->recorded_on ?: "an engine"));
+    if (suite->is_recorded)
+        LIST_PUSH(arena, &check->warnings,
+                  arena_printf(arena, "the expected results only record what %s did",
+                               suite->recorded_on ?: "an engine"));
     const Schema *written = schema_if_written(arena, catalog, suite->query);
     bool sorts = !written && sql_sorts(arena, suite->dialect, suite->query);
     Replay replay = {arena,

@@ -241,8 +241,13 @@ bool check_suite(Arena *arena, const Setup *setup, const Source *suite, Check *c
     own.has_rows = true;
     g_auto(Checker) checker = {0};
     if (!checker_start(&checker, arena, &own, &(CheckOptions){.shows_progress = true}, check,
-                       error))
-        return error->kind == ERROR_NONE;
+                       error)) {
+        /* As under a trigger, which `gen` found to leave these rows alone. */
+        bool can_replay = error->kind == ERROR_NONE && stored.format > 1 &&
+                          engine_dialect(own.sides[0].engine) == stored.dialect;
+        return can_replay ? replay_recorded(arena, setup, &stored, check, error)
+                          : error->kind == ERROR_NONE;
+    }
     checker.checked->expects_failures = true;
     size_t next = 0;
     for (; next < json_array_size(stored.cases) && checker_goes_on(&checker); next++)

@@ -124,7 +124,7 @@ RowChange bind_new_rows(Binder *binder, RowChange change, const AstAction *actio
     IntList columns = {0};
     ExprList values =
         (action->source ? bind_selected : bind_values)(binder, table, action, &columns, &edit);
-    assert(values.count == 0 || columns.items);
+    assert(values.count <= 0 || columns.items);
     for (int i = 0; i < values.count; i++)
         edit.after.items[columns.items[i]] = values.items[i];
     for (int i = 0; i < width; i++) {

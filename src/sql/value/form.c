@@ -81,3 +81,36 @@ void type_write_literal(GString *out, const Type *type, Value value, const Diale
                             dialect);
     }
 }
+
+/* In PostgreSQL; NULL if only the schema knows it. */
+static const char *element_name(const Type *type) {
+    if (type->labels.count > 0 || type->caseless || type->padded)
+        return NULL;
+    switch (type->kind) {
+    case TYPE_INTEGER:
+        return type->bits == 16 ? "smallint" : type->bits == 32 ? "integer" : "bigint";
+    case TYPE_REAL:
+        return type_is_single_float(type) ? "real" : "double precision";
+    case TYPE_TEXT:
+        return type->varying ? "varchar" : "text";
+    case TYPE_DATETIME:
+        return type->zoned ? "timestamptz" : "timestamp";
+    case TYPE_BLOB:
+        return "bytea";
+    case TYPE_BOOLEAN:
+    case TYPE_DECIMAL:
+    case TYPE_DATE:
+        return type_name(type->kind);
+    default:
+        return type->structure == STRUCTURE_NONE ? NULL : type_describe(type);
+    }
+}
+
+/* A literal, unlike a parameter, takes no type from its other places, and `unnest` needs one. */
+void type_write_parameter(GString *out, const Type *type, Value value, const Dialect *dialect) {
+    const char *element = type->structure == STRUCTURE_ARRAY ? element_name(type->element) : NULL;
+    g_string_append(out, element ? "CAST(" : "");
+    type_write_literal(out, type, value, dialect);
+    if (element)
+        g_string_append_printf(out, " AS %s[])", element);
+}

@@ -3,6 +3,7 @@
 import configparser
 import functools
 import itertools
+import json
 import re
 import sqlite3
 from pathlib import Path
@@ -78,6 +79,13 @@ def script_checks_foreign_keys_in_sqlite():
     raise AssertionError(failing)
 
 
+def saved_suite_is_right(dialect, engine, schema, sql):
+    suite = ask("gen", dialect, schema, sql, flags=["--timeout", "3"])
+    assert suite["oracle"] == "evaluator" and len(suite["cases"]) > 1, suite
+    done = run("check", "suite", "--engine", engine, files={"suite": json.dumps(suite)})
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
 def cases_for(dialect, flags):
     for name, case in CASES.items():
         if dialect in case.get("dialects", "").split():
@@ -93,6 +101,25 @@ with Server("postgres") as postgres, Server("mariadb") as mariadb:
             *cases_for("postgres", ["--engine", postgres.address]),
             *cases_for("mysql", ["--engine", mariadb.address]),
             ("a script moves the sequence", lambda: script_moves_the_sequence(postgres)),
+            (
+                "a saved suite over a table with a trigger",
+                lambda: saved_suite_is_right(
+                    "sqlite",
+                    "sqlite",
+                    "CREATE TABLE t (a INT); CREATE TABLE log (a INT); CREATE TRIGGER g"
+                    " AFTER INSERT ON t BEGIN INSERT INTO log VALUES (new.a); END",
+                    "DELETE FROM t WHERE a > ?",
+                ),
+            ),
+            (
+                "a saved suite whose array takes its type from another place",
+                lambda: saved_suite_is_right(
+                    "postgres",
+                    postgres.address,
+                    "CREATE TABLE t (a int, made date) PARTITION BY RANGE (made)",
+                    "SELECT a FROM t WHERE a = ANY ($1) UNION ALL SELECT unnest($1)",
+                ),
+            ),
             ("a script checks foreign keys in SQLite", script_checks_foreign_keys_in_sqlite),
         ]
     )
