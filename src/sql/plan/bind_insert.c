@@ -124,9 +124,10 @@ RowChange bind_new_rows(Binder *binder, RowChange change, const AstAction *actio
     IntList columns = {0};
     ExprList values =
         (action->source ? bind_selected : bind_values)(binder, table, action, &columns, &edit);
-    assert(values.count <= 0 || columns.items);
-    for (int i = 0; i < values.count; i++)
+    for (int i = 0; i < values.count; i++) {
+        assert(columns.items);
         edit.after.items[columns.items[i]] = values.items[i];
+    }
     for (int i = 0; i < width; i++) {
         if (edit.after.items[i])
             continue;
