@@ -11,6 +11,15 @@ sources = files(
   'solver/automaton.c', 'solver/automaton_search.c', 'solver/pattern.c', 'solver/text_reading.c',
   'solver/text_step.c', 'solver/text_theory.c',
 
+  'normal/apply.c', 'normal/branch.c', 'normal/cancel.c', 'normal/comparison.c', 'normal/eliminate.c',
+  'normal/facts.c', 'normal/form.c', 'normal/inference.c', 'normal/logic.c', 'normal/match.c',
+  'normal/normal.c', 'normal/number.c', 'normal/premises.c', 'normal/range.c', 'normal/refute.c',
+  'normal/relation.c', 'normal/row.c', 'normal/simplify.c', 'normal/simplify_fold.c',
+  'normal/summand.c', 'normal/translate_call.c', 'normal/translate_expr.c',
+  'normal/translate_fold.c', 'normal/translate_group.c', 'normal/translate_join.c',
+  'normal/translate_order.c', 'normal/translate_rel.c', 'normal/translate_window.c',
+  'normal/unify.c', 'normal/witness.c',
+
   'datagen/alphabet.c', 'datagen/candidates.c', 'datagen/domains.c', 'datagen/enumerate.c',
   'datagen/generator.c', 'datagen/literals.c', 'datagen/readable.c', 'datagen/regex_samples.c',
   'datagen/documents.c', 'datagen/readings.c', 'datagen/shrink.c', 'datagen/tall.c', 'datagen/near_miss.c',
@@ -30,7 +39,8 @@ sources = files(
   'workspace/workspace.c', 'workspace/writes.c',
 
   'diff/diff.c', 'diff/diff_account.c', 'diff/diff_compare.c', 'diff/diff_json.c',
-  'diff/diff_proof.c', 'diff/diff_search.c', 'diff/diff_witness.c',
+  'diff/diff_proof.c', 'diff/diff_search.c', 'diff/diff_unbounded.c', 'diff/diff_witness.c',
+  'diff/edits.c', 'diff/edits_proof.c',
 
   'gen/from_engine.c', 'gen/from_plan.c', 'gen/gen.c', 'gen/gen_json.c', 'gen/mutants.c',
   'gen/mutants_write.c',

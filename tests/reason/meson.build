@@ -17,6 +17,9 @@ tests += {
   'reason/solver/terms': {'timeout': 120},
   'reason/solver/texts': {'timeout': 180},
 
+  'reason/normal/pairs': {},
+  'reason/normal/soundness': {'slow': true, 'timeout': 600},
+
   'reason/datagen/enumerate': workspace,
   'reason/workspace/partial': {},
   'reason/querygen/invent': {},

@@ -39,8 +39,12 @@ static void show_diff(const Screen *screen, const Workspace *workspace, const Di
     const char *bound = counted(screen->arena, diff->bound, "row");
     const char *both = workspace->schema->is_written ? "statements" : "queries";
     if (diff->verdict == VERDICT_SAME) {
-        show_heading(screen, "The %s are the same on every database with up to %s a table%s.", both,
-                     bound, diff->stretched ? ", however many times each row is counted" : "");
+        show_heading(screen, "The %s are the same on %s%s.", both,
+                     diff_describe_extent(screen->arena, diff),
+                     diff->stretched ? ", however many times each row is counted" : "");
+        if (diff->constraints.count > 0)
+            fprintf(screen->stream, "The proof rests on %s.\n",
+                    text_list_join(screen->arena, diff->constraints, ", "));
     } else if (diff->verdict == VERDICT_UNKNOWN) {
         show_heading(screen, "Unknown: %s.", diff->reason);
     } else if (diff->verdict == VERDICT_OPEN) {
@@ -74,9 +78,9 @@ static void show_diff(const Screen *screen, const Workspace *workspace, const Di
 
 static bool read_options(const char *rows, const char *compare, DiffOptions *options,
                          Error *error) {
-    int64_t bound = 0;
-    if (!parse_number("--rows", rows, 1, LARGEST_BOUND, &bound, error))
-        return false;
+    int64_t bound = g_strcmp0(rows, "all") == 0 ? ALL_ROWS : 0;
+    if (bound != ALL_ROWS && !parse_number("--rows", rows, 1, LARGEST_BOUND, &bound, error))
+        return error_hint(error, "`all` accepts only a proof with no bound");
     options->rows = (int)bound;
     return comparison_parse(compare, &options->comparison) ||
            error_set(error, ERROR_INPUT, "--compare takes auto, bag, set or list, not `%s`",
@@ -124,8 +128,8 @@ static Status run(Invocation *invocation) {
     const char *smt_path = NULL;
     BatchFlags batch = {0};
     const GOptionEntry own[] = {
-        TEXT_OPTION("rows", &rows, "N",
-                    "The bound of the proof (3, and more where the queries need it)"),
+        TEXT_OPTION("rows", &rows, "N|all",
+                    "The bound of a proof that needs one (3 or more); all accepts none"),
         TEXT_OPTION("compare", &compare, "auto|bag|set|list",
                     "How results compare (auto: in order if the left query sorts)"),
         TEXT_OPTION("emit-smt", &smt_path, "FILE",

@@ -157,8 +157,7 @@ static Fix check_fix(const Audit *audit) {
         fix.limits = fix.contrast.limits;
     }
     if (fix.contrast.kind == CONTRAST_SAME && has_same_form(audit->analysis, fixed)) {
-        fault(audit, "The suggested SQL changes nothing, on any database of up to %d rows a table.",
-              fix.contrast.bound);
+        fault(audit, "The suggested SQL changes nothing, on %s.", fix.contrast.extent);
         return (Fix){0};
     }
     if (!fixed->query && !dialect_has(fixed->dialect, IS_EMBEDDED))

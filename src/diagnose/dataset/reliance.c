@@ -196,14 +196,15 @@ Reliance reliance_find(DataSet *data, Arena *arena, const Source *schema, const 
 
 /* The rows a table up to which the verdict also holds on the weakest form; 0 if it does not. */
 static int prove_again(const Reliance *reliance, Setup setup, const DiffOptions *options,
-                       Verdict verdict) {
+                       Diff *diff) {
     g_autoptr(Arena) arena = arena_new();
     setup.sides[0].schema = reliance->for_proof;
     g_autoptr(Workspace) workspace =
         reliance->for_proof ? workspace_open(arena, &setup, &(Error){0}) : NULL;
     Diff again = {0};
-    bool holds =
-        workspace && diff_run(workspace, options, &again, &(Error){0}) && again.verdict == verdict;
+    bool holds = workspace && diff_run(workspace, options, &again, &(Error){0}) &&
+                 again.verdict == diff->verdict;
+    diff->unbounded &= again.unbounded;
     return holds ? again.bound : 0;
 }
 
@@ -215,9 +216,7 @@ bool reliance_diff(const Reliance *reliance, const Setup *setup, Workspace *work
     if (diff->verdict == VERDICT_DIFFER || diff->bound == 0 ||
         reliance->for_proof == reliance->for_search)
         return true;
-    int bound = diff->verdict == VERDICT_UNKNOWN
-                    ? 0
-                    : prove_again(reliance, *setup, options, diff->verdict);
+    int bound = diff->verdict == VERDICT_UNKNOWN ? 0 : prove_again(reliance, *setup, options, diff);
     diff->bound = MIN(diff->bound, bound);
     if (bound == 0 && diff->verdict == VERDICT_SAME)
         *diff = (Diff){VERDICT_UNKNOWN, diff->comparison, .warnings = diff->warnings,

@@ -98,7 +98,7 @@ int64_t analysis_count(const Analysis *analysis, const char *sql);
 
 typedef enum {
     CONTRAST_FAILS,   /* the other query does not run */
-    CONTRAST_SAME,    /* proved, up to `bound` rows a table */
+    CONTRAST_SAME,    /* proved, on `extent` */
     CONTRAST_UNKNOWN, /* no difference was found, and there is no proof */
     CONTRAST_OPEN,    /* they differ only where SQL leaves the result to the engine */
     CONTRAST_DIFFERS,
@@ -121,7 +121,7 @@ typedef struct {
 typedef struct {
     ContrastKind kind;
     Evidence evidence; /* if they differ or are open: `before` is the query, `after` the other */
-    int bound;
+    const char *extent;
     bool unfinished; /* a limit stopped the comparison on the user's rows */
     TextList limits; /* sentences for a finding: what ran where, and what a proof assumes */
 } Contrast;

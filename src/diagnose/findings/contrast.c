@@ -148,15 +148,13 @@ static void adopt_diff(const Analysis *analysis, const Diff *diff, Contrast *con
                                          [VERDICT_UNKNOWN] = CONTRAST_UNKNOWN};
     Arena *arena = analysis->arena;
     contrast->kind = KINDS[diff->verdict];
-    contrast->bound = diff->bound;
+    contrast->extent = diff_describe_extent(arena, diff);
     if (diff->verdict == VERDICT_UNKNOWN) {
         note(analysis, contrast, arena_printf(arena, "Nothing is proved: %s.", diff->reason));
         return;
     }
     if (diff->verdict == VERDICT_SAME) {
-        note(analysis, contrast,
-             arena_printf(arena, "The proof covers databases with up to %s a table.",
-                          rows_in_words(arena, diff->bound)));
+        note(analysis, contrast, arena_printf(arena, "The proof covers %s.", contrast->extent));
         LIST_FOREACH (assumption, diff->assumptions)
             note(analysis, contrast, arena_printf(arena, "It assumes: %s.", *assumption));
         return;

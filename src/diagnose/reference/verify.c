@@ -115,8 +115,7 @@ static void adopt_proof(const GoalTarget *target, const Diff *diff, GoalCheck *c
     Arena *arena = target->analysis->arena;
     check->verdict = GOAL_MET;
     check->against =
-        arena_printf(arena, "the reference query, on every database with up to %s a table",
-                     counted(arena, diff->bound, "row"));
+        arena_printf(arena, "the reference query, on %s", diff_describe_extent(arena, diff));
     if (diff->verdict == VERDICT_OPEN)
         note(target, check,
              "Where SQL leaves a result to the engine, as among ties, the two may be given "

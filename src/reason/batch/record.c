@@ -63,7 +63,9 @@ const char *record_gist(Arena *arena, const json_t *record) {
     const char *bound = counted(arena, member_integer(record, "bound"), "row");
     switch (record_outcome(record)) {
     case VERDICT_SAME:
-        return arena_printf(arena, "up to %s a table", bound);
+        return json_is_true(json_object_get(record, "unbounded"))
+                   ? "on every database"
+                   : arena_printf(arena, "up to %s a table", bound);
     case VERDICT_DIFFER:
         return describe_difference(arena, record);
     case VERDICT_OPEN:

@@ -82,10 +82,17 @@ static void require_same_servers(const Workspace *workspace, Diff *diff) {
         return;
     diff->verdict = VERDICT_UNKNOWN;
     diff->bound = 0;
+    diff->unbounded = false;
     diff->reason =
         arena_printf(workspace->arena, "the queries are the same where both run, but %s (%s)%s%s",
                      why.message, source_place(workspace->arena, why.source, why.span.start),
                      why.hint[0] ? "; " : "", why.hint);
+}
+
+static void refuse_bound(Arena *arena, Diff *diff) {
+    diff->verdict = VERDICT_UNKNOWN;
+    diff->reason = arena_printf(arena, "no difference up to %s a table, but no proof for all sizes",
+                                counted(arena, diff->bound, "row"));
 }
 
 static bool decide(Workspace *workspace, const DiffOptions *options, Diff *diff, Error *error) {
@@ -106,7 +113,7 @@ static bool decide(Workspace *workspace, const DiffOptions *options, Diff *diff,
     else if (!workspace->modelled)
         search_without_plans(&differ);
     else if (workspace_has_one_schema(workspace))
-        differ_prove(&differ, options->rows);
+        differ_prove(&differ, MAX(options->rows, 0));
     else
         search_only(&differ, G_MAXINT);
 
@@ -120,6 +127,10 @@ static bool decide(Workspace *workspace, const DiffOptions *options, Diff *diff,
                                     "the evaluator finds a difference that does not replay: %s",
                                     differ.rejection);
     }
+    if (diff->unbounded)
+        diff->bound = MAX(options->rows, USUAL_BOUND);
+    else if (diff->verdict == VERDICT_SAME && options->rows == ALL_ROWS)
+        refuse_bound(workspace->arena, diff);
     if (diff->verdict == VERDICT_SAME && !workspace->schema->lenient)
         require_same_servers(workspace, diff);
     if (diff->verdict == VERDICT_OPEN)

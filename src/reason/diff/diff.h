@@ -1,10 +1,13 @@
-/* Telling two queries apart, or proving up to a bound that nothing does. */
+/* Telling two queries apart, or proving that nothing does. */
 #pragma once
 
 #include "reason/workspace/workspace.h"
 
+/* For `rows`: only a proof with no bound will do. */
+enum { ALL_ROWS = -1 };
+
 typedef struct {
-    int rows; /* the bound of the proof; 0 for three, and more where the queries need it */
+    int rows; /* of a proof that needs a bound; 0 for three, and more where the queries need it */
     Comparison comparison;
     int databases; /* if not 0, try only so many random ones, and never the solver */
     int model;     /* the subject whose order the other must keep */
@@ -35,7 +38,9 @@ typedef struct {
     const char *only_when;   /* if no ordinary values show it, as in "`a * b` overflows int" */
 
     int bound; /* the rows a table up to which no difference exists, open results aside; or 0 */
-    bool stretched; /* that also holds if each row stands for any number like it */
+    bool stretched;       /* that also holds if each row stands for any number like it */
+    bool unbounded;       /* it holds for tables of every size */
+    TextList constraints; /* that such a proof rests on */
     TextList assumptions;
     const char *reason; /* with VERDICT_UNKNOWN */
     TextList warnings;
@@ -50,6 +55,9 @@ bool diff_run(Workspace *workspace, const DiffOptions *options, Diff *diff, Erro
 
 /* The constraints of the proof, for subjects over one schema. NULL on failure. */
 const char *diff_to_smt(Workspace *workspace, const DiffOptions *options, Error *error);
+
+/* Where a proof holds: "every database", or that "with up to 3 rows a table". */
+const char *diff_describe_extent(Arena *arena, const Diff *diff);
 
 const char *verdict_name(Verdict verdict);
 json_t *diff_to_json(const Diff *diff);

@@ -40,6 +40,12 @@ TextList differ_list_assumptions(const Differ *differ) {
     return list;
 }
 
+const char *diff_describe_extent(Arena *arena, const Diff *diff) {
+    return diff->unbounded ? "every database"
+                           : arena_printf(arena, "every database with up to %s a table",
+                                          counted(arena, diff->bound, "row"));
+}
+
 static const char *describe_extreme_cell(Arena *arena, const Database *database) {
     LIST_FOREACH (table, database->schema->used) {
         LIST_FOREACH (row, database->tables[(*table)->slot]) {

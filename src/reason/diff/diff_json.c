@@ -29,7 +29,9 @@ json_t *diff_to_json(const Diff *diff) {
         json_object_set_new(json, "reason", text_to_json(diff->reason));
     if (diff->bound > 0) {
         json_object_set_new(json, "bound", json_integer(diff->bound));
-        json_object_set_new(json, "unbounded", json_false());
+        json_object_set_new(json, "unbounded", json_boolean(diff->unbounded));
+        if (diff->unbounded)
+            json_object_set_new(json, "constraints", text_list_to_json(diff->constraints));
         json_object_set_new(json, "assumptions", text_list_to_json(diff->assumptions));
     }
     if (diff->warnings.count > 0)

@@ -2,9 +2,10 @@
  * The way from no known difference to a verdict. Each stage asks more than the one before, and is
  * reached only if that found nothing, so a witness is as ordinary as it can be:
  *
- * 1. A few rows of ordinary values, in exact arithmetic.
- * 2. Tall tables, if the queries count, or their sums need many rows.
- * 3. Errors, overflow, rounding and extreme values, unless the job is lenient.
+ * 1. A proof with no bound, which is cheap where there is one.
+ * 2. A few rows of ordinary values, in exact arithmetic.
+ * 3. Tall tables, if the queries count, or their sums need many rows.
+ * 4. Errors, overflow, rounding and extreme values, unless the job is lenient.
  */
 #include "reason/diff/differ.h"
 #include "reason/workspace/rows_needed.h"
@@ -250,7 +251,8 @@ static const char *prove_ordinarily(Differ *differ, int rows, Extent *extent) {
 
 void differ_prove(Differ *differ, int rows) {
     Diff *diff = differ->diff;
-    if (differ_search(differ, FIRST_SEARCH))
+    if (differ_prove_quickly(differ) || differ_search(differ, FIRST_SEARCH) ||
+        differ_prove_thoroughly(differ))
         return;
     if (differ->widths_differ) {
         show_a_row(differ);
@@ -275,7 +277,10 @@ void differ_prove(Differ *differ, int rows) {
     if (!reason || is_answered(differ))
         return;
     diff->verdict = VERDICT_UNKNOWN;
-    if (diff->bound == 0)
+    if (differ_is_same_but_for_choices(differ))
+        diff->reason = "they are the same on every database if the engine makes the same choices "
+                       "for both, such as which tied rows a LIMIT keeps";
+    else if (diff->bound == 0)
         diff->reason = arena_printf(arena, "no difference found, and %s", reason);
     else
         diff->reason = arena_printf(arena, "no difference %sup to %s a table, but %s",

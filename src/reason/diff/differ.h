@@ -31,6 +31,7 @@ typedef struct {
         extreme; /* one with extreme values that tells them apart, kept while better is sought */
     unsigned settings_allowed; /* that the witness being shrunk may need */
     bool idealised;            /* as in Answer, for any proof so far */
+    bool wants_more_steps;     /* the quick attempt at a proof with no bound ran out of them */
     int rejected;              /* witnesses that the engine did not confirm */
     const char *rejection;     /* why not, the first time */
 } Differ;
@@ -89,6 +90,14 @@ TextList differ_list_assumptions(const Differ *differ);
 
 /* What is unusual about the answer's example, for Diff.only_when. */
 const char *differ_describe_extreme(Differ *differ);
+
+/* diff_unbounded.c. Each is for queries with plans over one schema; a proof becomes the verdict. */
+
+bool differ_prove_quickly(Differ *differ);
+bool differ_prove_thoroughly(Differ *differ);
+
+/* Whether they are the same if the engine chooses alike for both. That is no verdict. */
+bool differ_is_same_but_for_choices(Differ *differ);
 
 /* diff_proof.c */
 

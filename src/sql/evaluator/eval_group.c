@@ -111,6 +111,9 @@ static Value *argument_values(Evaluator *evaluator, const Aggregate *aggregate, 
         values[i] = eval_doubtful(
             evaluator, eval_known(evaluator, eval_expr(evaluator, aggregate->args.items[0])),
             DOUBT_AGGREGATING);
+        /* The row was taken for having a value, which a choice in a subquery has now changed. */
+        if (value_is_null(values[i]))
+            eval_stop(evaluator, EVAL_UNSURE, "whether an aggregate takes a row is left open");
         sorting.items[i] =
             (Entry){NULL, eval_sort_keys(evaluator, aggregate->order), &values[i], i};
     }

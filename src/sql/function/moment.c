@@ -72,8 +72,14 @@ bool moment_read(Value text, Moment *moment) {
 
 static bool read_with_offset(Value text, Moment *moment, int *offset) {
     const char *at = text.bytes;
-    return text.kind == VALUE_TEXT && take_moment(&at, moment) && moment->second >= 0 &&
-           take_offset(&at, offset) && *at == '\0';
+    if (text.kind != VALUE_TEXT)
+        return false;
+    if (take_moment(&at, moment) && moment->second >= 0)
+        return take_offset(&at, offset) && *at == '\0';
+    /* A date alone is its midnight. */
+    at = text.bytes;
+    *moment = (Moment){0};
+    return take_date(&at, &moment->day) && *at == ' ' && take_offset(&at, offset) && *at == '\0';
 }
 
 static int session_offset(Call *call, bool (*find)(const char *, Moment, int *), Moment moment) {

@@ -26,16 +26,9 @@ static SelectItem *item_meant(Binder *binder, const AstExpr *term) {
     return item >= 0 ? &block->items.items[item] : NULL;
 }
 
-static bool note_subquery(G_GNUC_UNUSED Rel *rel, void *found) {
-    *(bool *)found = true;
-    return false;
-}
-
 /* The item that has the same subquery as a key, or NULL. */
 static SelectItem *item_repeated(Binder *binder, const AstExpr *term, Expr *key) {
-    bool has_subquery = false;
-    walk_expr(key, &(Visitor){.rel = note_subquery, .context = &has_subquery});
-    int item = has_subquery ? find_repeated_item(binder, term) : -1;
+    int item = expr_has_subquery(key) ? find_repeated_item(binder, term) : -1;
     return item >= 0 ? &binder->block->items.items[item] : NULL;
 }
 

@@ -125,6 +125,10 @@ ExprList rel_all_expressions(Arena *arena, Rel *rel) {
     return collected.exprs;
 }
 
+bool expr_has_subquery(const Expr *expr) {
+    return expr->rel || LIST_ANY(argument, expr->args, expr_has_subquery(*argument));
+}
+
 static ExprList columns_from_outside(Arena *arena, const Collected *collected) {
     g_autoptr(GHashTable) inside = g_hash_table_new(NULL, NULL);
     LIST_FOREACH (rel, collected->rels)

@@ -23,6 +23,8 @@ ExprList rel_expressions(Arena *arena, const Rel *rel);
 RelList rel_operators(Arena *arena, Rel *rel);
 ExprList rel_all_expressions(Arena *arena, Rel *rel);
 
+bool expr_has_subquery(const Expr *expr);
+
 /* The references to sources that lie outside. */
 ExprList rel_free_columns(Arena *arena, Rel *rel);
 ExprList expr_free_columns(Arena *arena, Expr *expr);

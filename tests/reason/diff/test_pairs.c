@@ -38,7 +38,7 @@ static void test_pair(const void *data) {
     g_assert_true(diff_run(workspace, &options, &diff, &(Error){0}));
 
     g_assert_cmpstr(verdict_name(diff.verdict), ==, verdict);
-    if (diff.verdict == VERDICT_SAME || diff.verdict == VERDICT_OPEN)
+    if ((diff.verdict == VERDICT_SAME && !diff.unbounded) || diff.verdict == VERDICT_OPEN)
         g_assert_cmpint(diff.bound, ==, number(pair, "bound") ? number(pair, "bound") : 3);
     if (diff.verdict != VERDICT_DIFFER)
         return;

@@ -27,10 +27,13 @@ function Verdict({ comparison }: { comparison: Comparison }) {
   if (comparison.verdict === "unknown")
     return <StatusLine status="undecided" text={comparison.reason} />;
   if (comparison.verdict === "same") {
-    const text = `Proved for every database with up to ${count(comparison.bound, "row")} a table.`;
+    const text = comparison.unbounded
+      ? "Proved for every database."
+      : `Proved for every database with up to ${count(comparison.bound, "row")} a table.`;
     return (
       <>
         <StatusLine status="verified" words="The same" text={text} />
+        <Sentences title="The proof rests on" sentences={comparison.constraints ?? []} />
         <Sentences title="Assuming" sentences={comparison.assumptions} />
       </>
     );
