@@ -37,6 +37,10 @@ sources = files(
   'workspace/mentions.c', 'workspace/observe.c', 'workspace/partial.c', 'workspace/probe.c',
   'workspace/rows_needed.c', 'workspace/setup.c', 'workspace/subject.c', 'workspace/ties.c',
   'workspace/workspace.c', 'workspace/writes.c',
+  'workspace/callee.c', 'workspace/determinacy.c', 'workspace/identity.c', 'workspace/open_write.c',
+  'workspace/openness.c', 'workspace/referents.c', 'workspace/respelling.c', 'workspace/sketch.c',
+  'workspace/sketch_blocks.c', 'workspace/sketch_lists.c', 'workspace/steadiness.c',
+  'workspace/steadiness_routine.c', 'workspace/steadiness_write.c',
 
   'diff/diff.c', 'diff/diff_account.c', 'diff/diff_compare.c', 'diff/diff_json.c',
   'diff/diff_proof.c', 'diff/diff_search.c', 'diff/diff_unbounded.c', 'diff/diff_witness.c',
