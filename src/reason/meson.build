@@ -37,10 +37,11 @@ sources = files(
   'workspace/mentions.c', 'workspace/observe.c', 'workspace/partial.c', 'workspace/probe.c',
   'workspace/rows_needed.c', 'workspace/setup.c', 'workspace/subject.c', 'workspace/ties.c',
   'workspace/workspace.c', 'workspace/writes.c',
-  'workspace/callee.c', 'workspace/determinacy.c', 'workspace/identity.c', 'workspace/open_write.c',
-  'workspace/openness.c', 'workspace/referents.c', 'workspace/respelling.c', 'workspace/sketch.c',
-  'workspace/sketch_blocks.c', 'workspace/sketch_lists.c', 'workspace/steadiness.c',
-  'workspace/steadiness_routine.c', 'workspace/steadiness_write.c',
+
+  'identity/callee.c', 'identity/determinacy.c', 'identity/identity.c', 'identity/open_write.c',
+  'identity/openness.c', 'identity/referents.c', 'identity/respelling.c', 'identity/sketch.c',
+  'identity/sketch_blocks.c', 'identity/sketch_lists.c', 'identity/steadiness.c',
+  'identity/steadiness_routine.c', 'identity/steadiness_write.c',
 
   'diff/diff.c', 'diff/diff_account.c', 'diff/diff_compare.c', 'diff/diff_json.c',
   'diff/diff_proof.c', 'diff/diff_search.c', 'diff/diff_unbounded.c', 'diff/diff_witness.c',

@@ -21,7 +21,7 @@ tests += {
   'reason/normal/soundness': {'slow': true, 'timeout': 600},
 
   'reason/datagen/enumerate': workspace,
-  'reason/workspace/identity': {'needs': ['postgres', 'mariadb'], 'timeout': 240},
+  'reason/identity/identity': {'needs': ['postgres', 'mariadb'], 'timeout': 240},
   'reason/workspace/partial': {},
   'reason/querygen/invent': {},
 

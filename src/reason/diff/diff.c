@@ -110,12 +110,12 @@ static bool decide(Workspace *workspace, const DiffOptions *options, Diff *diff,
                      .scratch = scratch};
     if (options->databases > 0)
         search_only(&differ, options->databases);
-    else if (!workspace->modelled)
-        search_without_plans(&differ);
-    else if (workspace_has_one_schema(workspace))
+    else if (workspace->modelled && workspace_has_one_schema(workspace))
         differ_prove(&differ, MAX(options->rows, 0));
-    else
+    else if (workspace->modelled)
         search_only(&differ, G_MAXINT);
+    else if (!differ_prove_identity(&differ))
+        search_without_plans(&differ);
 
     if (differ.widths_differ && diff->verdict != VERDICT_DIFFER)
         differ_by_width(&differ);

@@ -3,8 +3,11 @@
 #include "reason/workspace/failure_words.h"
 #include "sql/plan/walk.h"
 
-static bool merges_spellings(Arena *arena, const Query *query) {
-    RelList operators = rel_operators(arena, query->root);
+static bool merges_spellings(Arena *arena, const Subject *subject) {
+    if (!subject->query)
+        return collation_of_equality(collation_default(subject->schema->dialect)) !=
+               COLLATION_BINARY;
+    RelList operators = rel_operators(arena, subject->query->root);
     LIST_FOREACH (each, operators) {
         const Rel *rel = *each;
         bool merges = rel->kind == REL_AGGREGATE || rel->kind == REL_DISTINCT ||
@@ -26,8 +29,7 @@ TextList differ_list_assumptions(const Differ *differ) {
         "valid data: each column holds values of its declared type, and the constraints hold");
     if (schema->lenient && differ->idealised)
         LIST_PUSH(arena, &list, "no errors, exact arithmetic and no extreme values (--lenient)");
-    if (ARRAY_ANY(subject, workspace->subjects, MOST_SUBJECTS,
-                  merges_spellings(arena, subject->query)))
+    if (ARRAY_ANY(subject, workspace->subjects, MOST_SUBJECTS, merges_spellings(arena, subject)))
         LIST_PUSH(
             arena, &list,
             "where a group holds texts that their collation makes equal, such as 'a' and 'A', "

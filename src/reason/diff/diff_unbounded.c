@@ -1,6 +1,7 @@
 /* Proofs that hold for tables of every size. */
 #include "reason/diff/differ.h"
 #include "reason/diff/edits.h"
+#include "reason/identity/identity.h"
 #include "reason/normal/normal.h"
 
 /* A first attempt must cost less than the search that it spares, or that finds a difference. */
@@ -46,6 +47,12 @@ bool differ_prove_quickly(Differ *differ) {
     return adopt(differ, answer);
 }
 
+bool differ_prove_identity(Differ *differ) {
+    const Workspace *workspace = differ->workspace;
+    bool has_order = differ->comparison != COMPARE_LIST || workspace->subjects[differ->model].sorts;
+    return adopt(differ, (NormalAnswer){has_order && subjects_are_identical(workspace)});
+}
+
 /* If the edits change nothing, what remains is that the model has one result. */
 static bool prove_by_edits(Differ *differ) {
     Workspace *workspace = differ->workspace;
@@ -68,7 +75,7 @@ static bool prove_by_edits(Differ *differ) {
 }
 
 bool differ_prove_thoroughly(Differ *differ) {
-    return prove_by_edits(differ) ||
+    return differ_prove_identity(differ) || prove_by_edits(differ) ||
            (differ->wants_more_steps &&
             adopt(differ, ask(differ, query_of(differ, false), NORMAL_MOST_STEPS, false)));
 }

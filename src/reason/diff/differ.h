@@ -91,8 +91,9 @@ TextList differ_list_assumptions(const Differ *differ);
 /* What is unusual about the answer's example, for Diff.only_when. */
 const char *differ_describe_extreme(Differ *differ);
 
-/* diff_unbounded.c. Each is for queries with plans over one schema; a proof becomes the verdict. */
+/* diff_unbounded.c. A proof becomes the verdict. All but the first need plans over one schema. */
 
+bool differ_prove_identity(Differ *differ);
 bool differ_prove_quickly(Differ *differ);
 bool differ_prove_thoroughly(Differ *differ);
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "reason/workspace/sketch.h"
+#include "reason/identity/sketch.h"
 
 /* Rows are "tied" if they agree on `keys`, of which only plain columns count. */
 typedef struct {

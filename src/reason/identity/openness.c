@@ -2,11 +2,11 @@
  * Each place where an engine picks among rows is found by its words. The pick is of no account if
  * the rows that tie there are one row, or are alike in all that is seen of them.
  */
-#include "reason/workspace/openness.h"
+#include "reason/identity/openness.h"
 
 #include "base/words.h"
-#include "reason/workspace/determinacy.h"
-#include "reason/workspace/referents.h"
+#include "reason/identity/determinacy.h"
+#include "reason/identity/referents.h"
 #include "sql/syntax/parse.h"
 
 typedef struct {

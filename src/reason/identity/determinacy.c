@@ -1,7 +1,7 @@
-#include "reason/workspace/determinacy.h"
+#include "reason/identity/determinacy.h"
 
 #include "base/source.h"
-#include "reason/workspace/referents.h"
+#include "reason/identity/referents.h"
 #include "sql/plan/bind.h"
 #include "sql/plan/dependency.h"
 #include "sql/plan/walk.h"

@@ -1,4 +1,4 @@
-#include "reason/workspace/referents.h"
+#include "reason/identity/referents.h"
 
 #include "base/words.h"
 #include "sql/function/function.h"

@@ -1,8 +1,8 @@
-#include "reason/workspace/identity.h"
+#include "reason/identity/identity.h"
 
 #include "base/source.h"
-#include "reason/workspace/respelling.h"
-#include "reason/workspace/steadiness.h"
+#include "reason/identity/respelling.h"
+#include "reason/identity/steadiness.h"
 #include "sql/syntax/parse.h"
 
 /* Comments that only some servers run, and the hints that can change an outcome. */

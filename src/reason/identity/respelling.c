@@ -3,10 +3,10 @@
  * same referents on both sides, and one that does not differ must have them too: an alias may have
  * captured it.
  */
-#include "reason/workspace/respelling.h"
+#include "reason/identity/respelling.h"
 
 #include "base/words.h"
-#include "reason/workspace/referents.h"
+#include "reason/identity/referents.h"
 
 enum {
     TABLE_NAMES_MAY_HAVE_CASE = MYSQL,

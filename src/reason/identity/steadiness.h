@@ -1,7 +1,7 @@
 /* Whether a statement has one outcome on each database, under each setting. */
 #pragma once
 
-#include "reason/workspace/callee.h"
+#include "reason/identity/callee.h"
 #include "sql/plan/schema.h"
 
 /*

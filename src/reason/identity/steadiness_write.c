@@ -1,8 +1,8 @@
 /* What a write sets off: defaults, checks, triggers and the actions of foreign keys. */
 #include "base/words.h"
-#include "reason/workspace/inquiry.h"
-#include "reason/workspace/open_write.h"
-#include "reason/workspace/openness.h"
+#include "reason/identity/inquiry.h"
+#include "reason/identity/open_write.h"
+#include "reason/identity/openness.h"
 #include "sql/plan/write.h"
 #include "sql/syntax/parse.h"
 

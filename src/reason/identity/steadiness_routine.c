@@ -1,7 +1,7 @@
 /* The functions and the triggers of a schema, by their texts. */
 #include "base/source.h"
-#include "reason/workspace/inquiry.h"
-#include "reason/workspace/openness.h"
+#include "reason/identity/inquiry.h"
+#include "reason/identity/openness.h"
 #include "sql/syntax/parse.h"
 #include "sql/syntax/print.h"
 

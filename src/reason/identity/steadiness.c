@@ -1,9 +1,9 @@
-#include "reason/workspace/steadiness.h"
+#include "reason/identity/steadiness.h"
 
 #include "base/words.h"
-#include "reason/workspace/inquiry.h"
-#include "reason/workspace/openness.h"
-#include "reason/workspace/referents.h"
+#include "reason/identity/inquiry.h"
+#include "reason/identity/openness.h"
+#include "reason/identity/referents.h"
 #include "sql/syntax/edit.h"
 #include "sql/syntax/parse.h"
 

@@ -1,4 +1,4 @@
-#include "reason/workspace/callee.h"
+#include "reason/identity/callee.h"
 
 #include "base/words.h"
 #include "engine/schemas/clock.h"

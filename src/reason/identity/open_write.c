@@ -1,8 +1,8 @@
-#include "reason/workspace/open_write.h"
+#include "reason/identity/open_write.h"
 
-#include "reason/workspace/determinacy.h"
-#include "reason/workspace/openness.h"
-#include "reason/workspace/referents.h"
+#include "reason/identity/determinacy.h"
+#include "reason/identity/openness.h"
+#include "reason/identity/referents.h"
 #include "sql/syntax/print.h"
 
 enum {

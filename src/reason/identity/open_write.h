@@ -1,7 +1,7 @@
 /* Whether the tables that a write leaves may turn on the order in which it takes the rows. */
 #pragma once
 
-#include "reason/workspace/callee.h"
+#include "reason/identity/callee.h"
 
 /*
  * Of its change to `target`, which is that table of the catalog. A key that two rows share only

@@ -1,6 +1,6 @@
 /* The pairs of identity.txt, each in both orders. */
 #include "base/source.h"
-#include "reason/workspace/identity.h"
+#include "reason/identity/identity.h"
 
 /* Long enough that no answer depends on the speed of the machine. */
 static const double PATIENCE_SECONDS = 120;

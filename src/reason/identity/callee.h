@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/drivers/engine.h"
-#include "reason/workspace/sketch.h"
+#include "reason/identity/sketch.h"
 
 typedef enum {
     CALLEE_STEADY,    /* no call, or one whose value follows from its arguments and the settings */

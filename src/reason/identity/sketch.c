@@ -1,4 +1,4 @@
-#include "reason/workspace/sketch.h"
+#include "reason/identity/sketch.h"
 
 #include "base/source.h"
 #include "base/words.h"

@@ -1,5 +1,5 @@
 /* Where each block and each of its clauses starts and ends. */
-#include "reason/workspace/sketch.h"
+#include "reason/identity/sketch.h"
 
 #include "sql/syntax/limit.h"
 

@@ -1,5 +1,5 @@
 /* The items and the tables of a block. A word that may be anything else is no alias. */
-#include "reason/workspace/sketch.h"
+#include "reason/identity/sketch.h"
 
 #include "sql/syntax/limit.h"
 #include "sql/syntax/parser.h"

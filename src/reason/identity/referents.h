@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "reason/workspace/sketch.h"
+#include "reason/identity/sketch.h"
 
 typedef struct {
     /* Each referent as the places that lead to it: of blocks, tables, items and columns. */

@@ -1,7 +1,7 @@
 /* Whether SQL may leave a result to the engine, on some database. In doubt, it may. */
 #pragma once
 
-#include "reason/workspace/callee.h"
+#include "reason/identity/callee.h"
 
 /* Of the text itself, and not of the views and the routines that it names. */
 bool sketch_may_be_open(Callees *callees, const Sketch *sketch);

@@ -1,7 +1,7 @@
 /* What the files that follow a statement through its schema share; see steadiness.h. */
 #pragma once
 
-#include "reason/workspace/callee.h"
+#include "reason/identity/callee.h"
 #include "sql/plan/schema.h"
 
 /* What a write does to a table. */
