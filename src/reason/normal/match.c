@@ -26,29 +26,40 @@ static FormList outputs_agree(Algebra *algebra, FormList a, FormList b) {
     return tests;
 }
 
-static void add_uses(Form *form, const Form *variable, int mark, Features *uses) {
-    if (form->mark == mark || !LIST_HAS(form->variables, variable))
+typedef struct {
+    FormList variables;
+    Features *uses; /* for each */
+    int mark;
+} UseCount;
+
+static void add_use(UseCount *count, const Form *reader, Features feature) {
+    LIST_FOREACH (variable, reader->variables) {
+        Form **own = LIST_FIND(each, count->variables, *each == *variable);
+        if (own)
+            count->uses[own - count->variables.items] |= feature;
+    }
+}
+
+static void add_uses(UseCount *count, Form *form) {
+    if (form->mark == count->mark || form->variables.count == 0)
         return;
-    form->mark = mark;
+    form->mark = count->mark;
     if (!form_has_term(form) && (form->kind < FORM_NOT || form->kind == FORM_COLUMN))
-        *uses |= feature_of(form->shape);
+        add_use(count, form, feature_of(form->shape));
     LIST_FOREACH (arg, form->args)
-        add_uses(*arg, variable, mark, uses);
+        add_uses(count, *arg);
 }
 
 /* For each variable, the shapes of the atoms that read it, and the places of such outputs. */
 static Features *uses_of(Algebra *algebra, const Summand *summand) {
-    Features *uses = ARENA_ARRAY(algebra->arena, Features, summand->variables.count);
-    for (int i = 0; i < summand->variables.count; i++) {
-        const Form *variable = summand->variables.items[i];
-        int mark = algebra_stamp(algebra);
-        LIST_FOREACH (condition, summand->conditions)
-            add_uses(*condition, variable, mark, &uses[i]);
-        for (int place = 0; place < summand->outputs.count; place++)
-            if (LIST_HAS(summand->outputs.items[place]->variables, variable))
-                uses[i] |= feature_of((unsigned)place);
-    }
-    return uses;
+    UseCount count = {summand->variables,
+                      ARENA_ARRAY(algebra->arena, Features, summand->variables.count),
+                      algebra_stamp(algebra)};
+    LIST_FOREACH (condition, summand->conditions)
+        add_uses(&count, *condition);
+    for (int place = 0; place < summand->outputs.count; place++)
+        add_use(&count, summand->outputs.items[place], feature_of((unsigned)place));
+    return count.uses;
 }
 
 static int compare_candidates(const void *one, const void *other) {

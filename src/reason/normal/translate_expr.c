@@ -215,6 +215,16 @@ static Form *translate_any(Translator *translator, const Expr *expr, bool wanted
     return wanted ? exists : form_not(algebra, exists);
 }
 
+/* A long chain of ANDs or of ORs becomes one form, not one for each of its links. */
+static void add_operands(Translator *translator, const Expr *chain, bool wanted, FormList *parts) {
+    LIST_FOREACH (operand, chain->args) {
+        if ((*operand)->kind == chain->kind)
+            add_operands(translator, *operand, wanted, parts);
+        else
+            LIST_PUSH(translator->arena, parts, translate_truth(translator, *operand, wanted));
+    }
+}
+
 Form *translate_truth(Translator *translator, const Expr *condition, bool wanted) {
     Algebra *algebra = translator->algebra;
     FormList parts = {0};
@@ -225,8 +235,7 @@ Form *translate_truth(Translator *translator, const Expr *condition, bool wanted
         return translate_truth(translator, condition->args.items[0], !wanted);
     case EXPR_AND:
     case EXPR_OR:
-        LIST_FOREACH (operand, condition->args)
-            LIST_PUSH(translator->arena, &parts, translate_truth(translator, *operand, wanted));
+        add_operands(translator, condition, wanted, &parts);
         return ((condition->kind == EXPR_AND) == wanted ? form_and : form_or)(algebra, parts);
     case EXPR_COMPARE:
         return translate_comparison(translator, condition, wanted);

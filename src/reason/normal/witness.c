@@ -17,66 +17,81 @@ typedef struct {
     int rejections;
 } Progress;
 
-static int count_marked(const Form *condition, int mark) {
-    int count = 0;
-    LIST_FOREACH (variable, condition->variables)
-        count += (*variable)->mark == mark;
-    return count;
-}
-
-/* Of those that are marked: the one with no alternative, or that completes most conditions. */
-static int next_variable(const WitnessSearch *search, int mark) {
-    FormList variables = search->summand.variables;
-    int best = -1, most = -1;
-    for (int i = 0; i < variables.count; i++) {
-        if (variables.items[i]->mark != mark)
-            continue;
-        if (search->candidates[i].count <= 1)
-            return i;
-        int completed = 0;
-        LIST_FOREACH (condition, search->summand.conditions)
-            completed += LIST_HAS((*condition)->variables, variables.items[i]) &&
-                         count_marked(*condition, mark) == 1;
-        if (completed > most) {
-            best = i;
-            most = completed;
-        }
-    }
-    return best;
-}
-
 static int compare_costs(const void *one, const void *other) {
     const Form *a = *(Form *const *)one, *b = *(Form *const *)other;
     return (form_has_term(a) - form_has_term(b)) ?: (a->height - b->height) ?: a->id - b->id;
 }
 
+typedef struct {
+    const Summand *summand;
+    IntList *readers; /* for each variable, the conditions that read it */
+    int *waiting;     /* for each condition, how many of its variables have no value yet */
+    int *ties;        /* for each variable, its conditions that have some; -1 once it has its own */
+} Schedule;
+
+static int place_of(const Summand *summand, const Form *variable) {
+    Form **own = LIST_FIND(each, summand->variables, *each == variable);
+    return own ? (int)(own - summand->variables.items) : -1;
+}
+
+static int next_variable(const WitnessSearch *search, const int *ties) {
+    int best = 0;
+    for (int i = 0; i < search->summand.variables.count; i++) {
+        if (ties[i] >= 0 && search->candidates[i].count == 1)
+            return i;
+        best = ties[i] > ties[best] ? i : best;
+    }
+    return best;
+}
+
+static void give_value(Schedule *schedule, Arena *arena, int variable, FormList *due) {
+    schedule->ties[variable] = -1;
+    LIST_FOREACH (index, schedule->readers[variable]) {
+        Form *condition = schedule->summand->conditions.items[*index];
+        if (--schedule->waiting[*index] == 0)
+            LIST_PUSH(arena, due, condition);
+        LIST_FOREACH (other, condition->variables) {
+            int place = place_of(schedule->summand, *other);
+            if (place >= 0 && schedule->ties[place] >= 0)
+                schedule->ties[place]++;
+        }
+    }
+    LIST_SORT(*due, compare_costs);
+}
+
 static Progress progress_at_start(const WitnessSearch *search) {
-    Algebra *algebra = search->facts->algebra;
-    FormList variables = search->summand.variables;
-    FormList waiting = forms_joined(algebra, search->summand.conditions, (FormList){0});
-    LIST_SORT(waiting, compare_costs);
-    Progress progress = {search, .due = ARENA_ARRAY(algebra->arena, FormList, variables.count + 1)};
-    int mark = algebra_stamp(algebra);
-    LIST_FOREACH (variable, variables)
-        (*variable)->mark = mark;
-    for (int given = 0; given <= variables.count; given++) {
-        LIST_FOREACH (condition, waiting)
-            if (count_marked(*condition, mark) == 0)
-                LIST_PUSH(algebra->arena, &progress.due[given], *condition);
-        LIST_REMOVE_IF(condition, &waiting, count_marked(*condition, mark) == 0);
-        if (given == variables.count)
-            break;
-        int next = next_variable(search, mark);
-        variables.items[next]->mark = 0;
-        LIST_PUSH(algebra->arena, &progress.order, next);
+    Arena *arena = search->facts->algebra->arena;
+    const Summand *summand = &search->summand;
+    int count = summand->variables.count;
+    Progress progress = {search, .due = ARENA_ARRAY(arena, FormList, count + 1)};
+    Schedule schedule = {summand, ARENA_ARRAY(arena, IntList, count),
+                         ARENA_ARRAY(arena, int, summand->conditions.count),
+                         ARENA_ARRAY(arena, int, count)};
+    for (int i = 0; i < summand->conditions.count; i++) {
+        LIST_FOREACH (variable, summand->conditions.items[i]->variables) {
+            int place = place_of(summand, *variable);
+            if (place >= 0)
+                LIST_PUSH(arena, &schedule.readers[place], i);
+            schedule.waiting[i] += place >= 0;
+        }
+        if (schedule.waiting[i] == 0)
+            LIST_PUSH(arena, &progress.due[0], summand->conditions.items[i]);
+    }
+    LIST_SORT(progress.due[0], compare_costs);
+    for (int given = 1; given <= count; given++) {
+        int next = next_variable(search, schedule.ties);
+        give_value(&schedule, arena, next, &progress.due[given]);
+        LIST_PUSH(arena, &progress.order, next);
     }
     return progress;
 }
 
 static bool due_conditions_hold(Progress *progress) {
     Facts *facts = progress->search->facts;
-    LIST_FOREACH (condition, progress->due[progress->values.from.count]) {
-        if (!facts_prove(facts, form_substitute(facts->algebra, *condition, progress->values))) {
+    FormList due =
+        forms_substitute(facts->algebra, progress->due[progress->values.from.count], progress->values);
+    LIST_FOREACH (condition, due) {
+        if (!facts_prove(facts, *condition)) {
             progress->rejections += form_has_term(*condition);
             return false;
         }
