@@ -17,7 +17,8 @@ from urllib.parse import urlsplit
 from harness import Pair, command_line, program_from, read_pairs, share
 
 BOUNDARY = "--- next result ---"
-FOREIGN_KEY = re.compile(r",\s*(FOREIGN KEY \([^)]*\) REFERENCES \S+ \([^)]*\))", re.IGNORECASE)
+FOREIGN_KEY = re.compile(
+    r",\s*(FOREIGN KEY \([^)]*\) REFERENCES \S+ \([^)]*\)(?: ON DELETE CASCADE)?)", re.IGNORECASE)
 TABLE = re.compile(r"CREATE TABLE (\S+)", re.IGNORECASE)
 
 Bag = Counter[tuple[str, ...]]

@@ -256,6 +256,14 @@ static void name_join(Binder *binder, const AstFrom *from, Scope scope) {
                     "there are more names than columns");
 }
 
+/* An empty one takes over the other's columns, so a long chain of joins does not copy them at each. */
+static void extend_scope(Binder *binder, Scope *scope, Scope more) {
+    if (scope->count == 0)
+        *scope = more;
+    else
+        LIST_APPEND(binder->arena, scope, more);
+}
+
 static Rel *bind_join(Binder *binder, const AstFrom *from, Scope *scope) {
     SelectBlock *block = binder->block;
     Scope before = block->scope;
@@ -263,9 +271,9 @@ static Rel *bind_join(Binder *binder, const AstFrom *from, Scope *scope) {
     Scope right_scope = {0};
     Rel *left = bind_from(binder, from->left, &left_scope);
     /* What a LATERAL on the right may see. */
-    block->scope = (Scope){0};
-    LIST_APPEND(binder->arena, &block->scope, before);
-    LIST_APPEND(binder->arena, &block->scope, left_scope);
+    block->scope = before;
+    block->scope.capacity = before.count;
+    extend_scope(binder, &block->scope, left_scope);
     Rel *right = bind_from(binder, from->right, &right_scope);
     if (!binder_allows(binder, left_scope.count + right_scope.count, LIMIT_JOINED_COLUMNS,
                        "columns in one FROM", from->keyword)) {
@@ -277,8 +285,8 @@ static Rel *bind_join(Binder *binder, const AstFrom *from, Scope *scope) {
     if (from->natural || from->using.count > 0) {
         condition = bind_using(binder, from, left_scope, right_scope, scope);
     } else {
-        LIST_APPEND(binder->arena, scope, left_scope);
-        LIST_APPEND(binder->arena, scope, right_scope);
+        extend_scope(binder, scope, left_scope);
+        extend_scope(binder, scope, right_scope);
         block->scope = *scope;
         bool deferred = block->defers_on && from->on;
         if (deferred)
