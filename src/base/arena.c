@@ -65,6 +65,13 @@ void arena_free(Arena *arena) {
     g_free(arena);
 }
 
+size_t arena_size(const Arena *arena) {
+    size_t size = 0;
+    for (const Block *block = arena->block; block; block = block->previous)
+        size += block->size;
+    return size;
+}
+
 void arena_clear(Arena *arena) {
     release_owned(arena);
     Block *block = arena->block;

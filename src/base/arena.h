@@ -12,6 +12,9 @@ Arena *arena_new(void);
 void arena_free(Arena *arena);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arena, arena_free)
 
+/* The bytes that it holds, used or not. */
+size_t arena_size(const Arena *arena);
+
 /* Ends the life of everything allocated so far, and keeps some memory for reuse. */
 void arena_clear(Arena *arena);
 

@@ -68,9 +68,9 @@ static bool prove_by_edits(Differ *differ) {
     if (!answer.is_proved ||
         !edits_are_idle(workspace->schema, &edits, workspace->domains->pool, deadline, &relied))
         return false;
-    LIST_FOREACH (premise, relied)
-        text_list_add(workspace->arena, &answer.premises,
-                      premise_describe(workspace->arena, workspace->schema, *premise));
+    TextList more = premises_describe(workspace->arena, workspace->schema, relied);
+    LIST_FOREACH (premise, more)
+        text_list_add(workspace->arena, &answer.premises, *premise);
     return adopt(differ, answer);
 }
 

@@ -36,21 +36,19 @@ static Datum *datums_substituted(Translator *translator, const Datum *datums, in
                                  Substitution substitution) {
     if (!datums)
         return NULL;
+    Datum *changed = arena_copy(translator->arena, datums, sizeof *datums * (size_t)count);
+    LIST(Form **) places = {0};
     FormList forms = {0};
     for (int i = 0; i < count; i++) {
-        if (datums[i].value) {
-            LIST_PUSH(translator->arena, &forms, datums[i].value);
-            LIST_PUSH(translator->arena, &forms, datums[i].spelling);
+        Form **parts[] = {&changed[i].value, &changed[i].spelling, &changed[i].fails};
+        for (size_t part = 0; part < G_N_ELEMENTS(parts) && *parts[part]; part++) {
+            LIST_PUSH(translator->arena, &places, parts[part]);
+            LIST_PUSH(translator->arena, &forms, *parts[part]);
         }
     }
-    Form **image = forms_substitute(translator->algebra, forms, substitution).items;
-    Datum *changed = arena_copy(translator->arena, datums, sizeof *datums * (size_t)count);
-    for (int i = 0; i < count; i++) {
-        if (datums[i].value) {
-            changed[i].value = *image++;
-            changed[i].spelling = *image++;
-        }
-    }
+    forms = forms_substitute(translator->algebra, forms, substitution);
+    for (int i = 0; i < forms.count; i++)
+        *places.items[i] = forms.items[i];
     return changed;
 }
 

@@ -2,7 +2,8 @@
 #include "reason/normal/form.h"
 
 enum {
-    STEPS_A_LOOK_AT_THE_CLOCK = 4096,
+    STEPS_A_CHECK = 2048, /* of the clock and of memory */
+    MOST_BYTES = 100 << 20,
     FEW_ARGUMENTS = 8, /* so many fit on the stack */
 };
 
@@ -44,8 +45,11 @@ Algebra *algebra_new(Arena *arena, const Schema *schema, Premises *premises, int
 }
 
 bool algebra_step(Algebra *algebra) {
-    if (++algebra->steps % STEPS_A_LOOK_AT_THE_CLOCK == 0 && deadline_passed(algebra->deadline))
-        algebra->most_steps = 0;
+    if (++algebra->steps >= algebra->next_check) {
+        algebra->next_check = algebra->steps + STEPS_A_CHECK;
+        if (deadline_passed(algebra->deadline) || arena_size(algebra->arena) > MOST_BYTES)
+            algebra->most_steps = 0;
+    }
     return algebra->steps <= algebra->most_steps;
 }
 

@@ -136,6 +136,7 @@ typedef struct {
     FormList denied; /* the subqueries for which a row is being sought */
     int64_t steps;
     int64_t most_steps;
+    int64_t next_check;
     Deadline deadline;
 } Algebra;
 
@@ -145,7 +146,7 @@ typedef struct {
 Algebra *algebra_new(Arena *arena, const Schema *schema, Premises *premises, int64_t most_steps,
                      Deadline deadline);
 
-/* Counts a step. False once they are used up; all work then ends soon, with nothing proved. */
+/* Counts a step. False once they, the time or the memory are used up; all work then ends soon, with nothing proved. */
 bool algebra_step(Algebra *algebra);
 
 static inline int algebra_stamp(Algebra *algebra) {

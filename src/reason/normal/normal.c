@@ -286,8 +286,6 @@ NormalAnswer normal_prove(Arena *arena, const Schema *schema, const NormalQuesti
     answer.steps = question->most_steps - series.steps;
     if (answer.is_proved)
         drop_needless(&series, answer.steps);
-    premises_sort(series.premises);
-    LIST_FOREACH (premise, series.premises)
-        LIST_PUSH(arena, &answer.premises, premise_describe(arena, schema, *premise));
+    answer.premises = premises_describe(arena, schema, series.premises);
     return answer;
 }

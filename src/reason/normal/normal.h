@@ -5,7 +5,7 @@
 #include "sql/plan/bind.h"
 #include "sql/value/result.h"
 
-/* Steps for a thorough attempt. They take about a second, and keep the forms within 200 MB. */
+/* Steps for a thorough attempt. They take about a second. */
 enum { NORMAL_MOST_STEPS = 8000000 };
 
 typedef struct {

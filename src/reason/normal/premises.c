@@ -9,15 +9,6 @@ bool premises_have(PremiseList list, Premise premise) {
                         each->index == premise.index);
 }
 
-static int compare_premises(const void *one, const void *other) {
-    const Premise *a = one, *b = other;
-    return ((int)a->kind - (int)b->kind) ?: (a->table->slot - b->table->slot) ?: a->index - b->index;
-}
-
-void premises_sort(PremiseList list) {
-    LIST_SORT(list, compare_premises);
-}
-
 bool premises_allow(const Premises *premises, Premise premise) {
     return !premises->allowed || premises_have(*premises->allowed, premise);
 }
@@ -96,12 +87,19 @@ static const char *describe_columns(Arena *arena, const Table *table, IntList co
     return arena_printf(arena, "%s(%s)", table->name, text_list_join(arena, names, ", "));
 }
 
-const char *premise_describe(Arena *arena, const Schema *schema, Premise premise) {
+static bool is_primary_key(Premise premise) {
+    if (premise.kind != PREMISE_KEY)
+        return false;
+    IntList own = premise.table->keys.items[premise.index].columns, primary = premise.table->primary_key;
+    return own.count == primary.count && LIST_ALL(column, own, LIST_HAS(primary, *column));
+}
+
+static const char *describe(Arena *arena, const Schema *schema, Premise premise) {
     const Table *table = premise.table;
     switch (premise.kind) {
     case PREMISE_KEY:
         return arena_printf(
-            arena, "the key %s",
+            arena, "the %s key %s", is_primary_key(premise) ? "primary" : "unique",
             describe_columns(arena, table, table->keys.items[premise.index].columns));
     case PREMISE_REFERENCE:
         return arena_printf(
@@ -123,4 +121,23 @@ const char *premise_describe(Arena *arena, const Schema *schema, Premise premise
                             table->columns.items[premise.index].name);
     }
     g_assert_not_reached();
+}
+
+static int compare_premises(const void *one, const void *other) {
+    const Premise *a = one, *b = other;
+    return ((int)a->kind - (int)b->kind) ?: (a->table->slot - b->table->slot) ?: a->index - b->index;
+}
+
+TextList premises_describe(Arena *arena, const Schema *schema, PremiseList list) {
+    TextList words = {0};
+    LIST_KEEP(arena, &list);
+    LIST_SORT(list, compare_premises);
+    LIST_FOREACH (premise, list) {
+        bool goes_with_key =
+            premise->kind == PREMISE_NOT_NULL && LIST_HAS(premise->table->primary_key, premise->index) &&
+            LIST_ANY(key, list, key->table == premise->table && is_primary_key(*key));
+        if (!goes_with_key)
+            text_list_add(arena, &words, describe(arena, schema, *premise));
+    }
+    return words;
 }

@@ -43,9 +43,6 @@ Premises *premises_new(Arena *arena, const Schema *schema, const PremiseList *al
 
 bool premises_have(PremiseList list, Premise premise);
 
-/* By their kinds, and then as the schema has them. */
-void premises_sort(PremiseList list);
-
 bool premises_allow(const Premises *premises, Premise premise);
 
 /* The same, and if so it counts as used. */
@@ -56,5 +53,5 @@ bool premises_use_not_null(Premises *premises, const Table *table, int column);
 /* How the key compares its column of that place. */
 Collation row_key_collation(const RowKey *key, int place);
 
-/* For people, such as "the key emp(id)" or "emp.name NOT NULL". */
-const char *premise_describe(Arena *arena, const Schema *schema, Premise premise);
+/* For people, such as "the primary key emp(id)" or "emp.name NOT NULL". */
+TextList premises_describe(Arena *arena, const Schema *schema, PremiseList list);

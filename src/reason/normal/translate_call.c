@@ -113,43 +113,61 @@ static const Expr *with_sorted_operands(Translator *translator, const Expr *call
     return swapped;
 }
 
-static Datum translate_unknown(Translator *translator, const Expr *call, DatumList operands) {
+/* In SQLite an integer that overflows is a real, and so may be what is made of one. */
+static bool may_be_real(const Translator *translator, Operation operation, DatumList operands) {
+    return dialect_has(translator->dialect, OVERFLOW_MAKES_REAL) &&
+           (operation_is_arithmetic(operation) ||
+            (operation != OPERATION_CAST &&
+             LIST_ANY(operand, operands, operand->spelling->kind != FORM_CONSTANT)));
+}
+
+/* There infinity less infinity is NULL, and so is infinity times zero. */
+static bool may_be_no_number(const Translator *translator, Operation operation,
+                             DatumList operands) {
+    if (!dialect_has(translator->dialect, OVERFLOW_IS_INFINITE) ||
+        !operation_is_arithmetic(operation) || operands.count < 2)
+        return false;
+    return !LIST_ALL(operand, operands, operand->value->range.is_whole) &&
+           !LIST_ANY(operand, operands,
+                     operand->value->kind == FORM_CONSTANT &&
+                         operand->value != translator->algebra->zero &&
+                         !value_is_outsize(operand->value->value));
+}
+
+/* The type rules know nothing of infinite dates and zero dates, which have no month. */
+static bool is_total(const Translator *translator, const Expr *call, DatumList operands) {
+    return call->function->strict && call->total &&
+           !may_be_no_number(translator, call->function->operation, operands) &&
+           !(dialect_has(translator->dialect, HAS_ZERO_DATES | HAS_INFINITE_DATES) &&
+             ARRAY_ANY(type, call->arg_types, operands.count, type_is_calendar(type->kind)));
+}
+
+static const char *call_signature(Translator *translator, const Expr *call, FormOperator traits) {
     const Function *function = call->function;
-    FormOperator model = {.is_strict = function->strict,
-                          .can_fail = can_fail(translator, call, operands)};
-    model.call = call = with_sorted_operands(translator, call, operands, &model.commutes);
-    /* In SQLite an integer that overflows is a real, and infinity less infinity is NULL. */
-    bool overflows = dialect_has(translator->dialect, OVERFLOW_MAKES_REAL) &&
-                     operation_is_arithmetic(function->operation);
-    model.may_be_real =
-        overflows || (dialect_has(translator->dialect, OVERFLOW_MAKES_REAL) &&
-                      function->operation != OPERATION_CAST &&
-                      LIST_ANY(operand, operands, operand->spelling->kind != FORM_CONSTANT));
-    bool may_be_nan =
-        overflows &&
-        LIST_ALL(operand, operands,
-                 !operand->value->range.is_whole && operand->value->kind != FORM_CONSTANT) &&
-        operands.count > 1;
-    model.is_total = function->strict && call->total && !model.can_fail && !may_be_nan &&
-                     !(overflows && function->operation == OPERATION_MULTIPLY &&
-                       call->type.kind != TYPE_INTEGER &&
-                       !LIST_ANY(operand, operands,
-                                 operand->value->kind == FORM_CONSTANT &&
-                                     operand->value != translator->algebra->zero));
     g_autoptr(GString) name = g_string_new(NULL);
     g_string_printf(name, "%s/%d %s %u %d%d%d: %s to %s", function->name, function->variant,
-                    function->prototype ?: "", call->compares_by, model.can_fail, model.is_total,
-                    model.may_be_real, type_signature(translator, &call->type),
+                    function->prototype ?: "", call->compares_by, traits.can_fail, traits.is_total,
+                    traits.may_be_real, type_signature(translator, &call->type),
                     target_signature(translator, call->target));
-    for (int i = 0; i < operands.count; i++)
+    for (int i = 0; i < call->args.count; i++)
         g_string_append_printf(name, ", %s", type_signature(translator, &call->arg_types[i]));
-    model.name = arena_strdup(translator->arena, name->str);
+    return arena_strdup(translator->arena, name->str);
+}
+
+static Datum translate_unknown(Translator *translator, const Expr *call, DatumList operands) {
+    Operation operation = call->function->operation;
+    FormOperator model = {.is_strict = call->function->strict,
+                          .can_fail = can_fail(translator, call, operands),
+                          .may_be_real = may_be_real(translator, operation, operands)};
+    model.is_total = !model.can_fail && is_total(translator, call, operands);
+    model.call = with_sorted_operands(translator, call, operands, &model.commutes);
+    model.name = call_signature(translator, model.call, model);
     Datum result =
         datum_applied(translator, model, &call->type, datums_spelt_out(translator, operands));
-    result.has_hidden = call->type.kind == TYPE_DECIMAL && has_fixed_places(translator) &&
-                        (function->operation == OPERATION_DIVIDE ||
-                         (function->operation != OPERATION_ROUND &&
-                          LIST_ANY(operand, operands, operand->has_hidden)));
+    result.has_hidden =
+        call->type.kind == TYPE_DECIMAL && has_fixed_places(translator) &&
+        (operation == OPERATION_DIVIDE ||
+         (operation != OPERATION_ROUND && LIST_ANY(operand, operands, operand->has_hidden)));
     return result;
 }
 

@@ -1,6 +1,8 @@
 /* Expressions. A condition of SQL becomes two of ours: that it is true, and that it is false. */
 #include "reason/normal/translator.h"
 
+#include "sql/plan/walk.h"
+
 #include <inttypes.h>
 
 Datum datum_plain(Translator *translator, Form *value) {
@@ -14,7 +16,18 @@ Datum datum_if(Translator *translator, Form *condition, Datum then, Datum otherw
                    : otherwise.value == algebra->null
                        ? then.spelling
                        : form_if(algebra, condition, then.spelling, otherwise.spelling),
-                   then.has_hidden || otherwise.has_hidden};
+                   .has_hidden = then.has_hidden || otherwise.has_hidden};
+}
+
+Datum datum_unless(Translator *translator, Datum datum, Form *fails) {
+    Algebra *algebra = translator->algebra;
+    if (fails) {
+        const FormOperator *failure = algebra_operator(
+            algebra, (FormOperator){"failure", .is_total = true, .can_fail = true});
+        datum.value =
+            form_if(algebra, fails, form_apply(algebra, failure, (FormList){0}), datum.value);
+    }
+    return datum;
 }
 
 static Form *with_digits(Translator *translator, const char *stage, Datum datum) {
@@ -107,6 +120,18 @@ static Datum translate_coalesce(Translator *translator, const Expr *expr) {
     return datum;
 }
 
+/* A branch that is not taken guards no aggregate in it, since that was computed before. */
+static Datum unless_aggregate_fails(Translator *translator, const Expr *conditional, Datum value) {
+    if (!translator->has_failing_aggregate)
+        return value;
+    ExprList columns = expr_free_columns(translator->arena, (Expr *)conditional);
+    ExprList unguarded = expr_free_columns(translator->arena, conditional->args.items[0]);
+    LIST_FOREACH (column, columns)
+        if (column_aggregate(*column) && !LIST_ANY(other, unguarded, expr_equal(*other, *column)))
+            value = datum_unless(translator, value, translate_column(translator, *column).fails);
+    return value;
+}
+
 static Datum translate_scalar(Translator *translator, const Expr *expr) {
     Algebra *algebra = translator->algebra;
     RowIdentity row = translator->row;
@@ -124,7 +149,7 @@ static Datum translate_scalar(Translator *translator, const Expr *expr) {
         branches_spelling(translator, rows, 0)
             ?: form_pick(algebra, PICK_ONLY, 0,
                          FORMS(branches_relation(translator, FORM_BAG, rows, 0, PART_SPELLING))),
-        branches_have_hidden(rows, 0)};
+        .has_hidden = branches_have_hidden(rows, 0)};
     return none.value == algebra->null
                ? only
                : datum_if(translator, branches_exist(translator, rows), only, none);
@@ -150,9 +175,9 @@ Datum translate_value(Translator *translator, const Expr *expr) {
     case EXPR_PARAMETER:
         return translate_parameter(translator, expr);
     case EXPR_CASE:
-        return translate_case(translator, expr);
+        return unless_aggregate_fails(translator, expr, translate_case(translator, expr));
     case EXPR_COALESCE:
-        return translate_coalesce(translator, expr);
+        return unless_aggregate_fails(translator, expr, translate_coalesce(translator, expr));
     case EXPR_CALL:
         return translate_call(translator, expr);
     case EXPR_SCALAR:

@@ -2,6 +2,7 @@
 #include "reason/normal/translator.h"
 
 #include "sql/function/traits.h"
+#include "sql/plan/failure.h"
 
 /* Those that pass the filter and have no NULL argument. Their values are the keys of its order, and
  * then its arguments. */
@@ -40,11 +41,11 @@ static Datum translate_extreme(Translator *translator, BranchList rows,
                                const Aggregate *aggregate) {
     Algebra *algebra = translator->algebra;
     Collation collation = expr_sort_collation(aggregate->args.items[0]);
-    Datum extreme = {form_pick(algebra,
-                               aggregate->kind == AGGREGATE_MIN ? PICK_LEAST : PICK_GREATEST,
-                               (int)collation,
-                               FORMS(branches_relation(translator, FORM_SET, rows, 0, PART_VALUE))),
-                     branches_spelling(translator, rows, 0), branches_have_hidden(rows, 0)};
+    Datum extreme = {
+        form_pick(algebra, aggregate->kind == AGGREGATE_MIN ? PICK_LEAST : PICK_GREATEST,
+                  (int)collation,
+                  FORMS(branches_relation(translator, FORM_SET, rows, 0, PART_VALUE))),
+        branches_spelling(translator, rows, 0), .has_hidden = branches_have_hidden(rows, 0)};
     if (!extreme.spelling)
         extreme.spelling = form_unknown(algebra, "spelling of an extreme", true,
                                         FORMS(extreme.value, branches_bag(translator, rows)));
@@ -150,4 +151,38 @@ Datum translate_fold(Translator *translator, const Rel *input, BranchList rows,
         result = translate_unknown(translator, rows, aggregate, order, type);
     return datum_if(translator, has_any, result,
                     datum_plain(translator, translator->algebra->null));
+}
+
+static bool computes_what_can_fail(const Translator *translator, const Expr *expr) {
+    return expr_can_fail(translator->dialect, expr) ||
+           LIST_ANY(argument, expr->args, computes_what_can_fail(translator, *argument));
+}
+
+static Form *value_fails(Algebra *algebra, Form *value) {
+    return value->can_fail ? form_is_null(algebra, form_unknown(algebra, "unless it fails", false,
+                                                                FORMS(value)))
+                           : algebra->no;
+}
+
+Form *translate_fold_failure(Translator *translator, const Rel *input, BranchList rows,
+                             const Aggregate *aggregate, Datum result) {
+    Algebra *algebra = translator->algebra;
+    Form *sum = result.value->kind == FORM_IF ? result.value->args.items[1] : result.value;
+    Form *fails = sum->kind == FORM_CHECKED ? value_fails(algebra, sum) : algebra->no;
+    LIST_FOREACH (argument, aggregate->args) {
+        if (!computes_what_can_fail(translator, *argument))
+            continue;
+        BranchList failing = branches_evaluated(translator, input, rows, (ExprList){argument, 1});
+        LIST_FOREACH (row, failing) {
+            translator_load(translator, input, row);
+            Form *is_taken = translate_truth(translator, aggregate->filter, true);
+            *row = branch_where(
+                translator, *row,
+                form_and(algebra,
+                         FORMS(is_taken, value_fails(algebra, row->values.items[0].value))));
+        }
+        fails = form_or(algebra, FORMS(fails, branches_exist(translator, failing)));
+    }
+    translator->has_failing_aggregate |= fails != algebra->no;
+    return fails == algebra->no ? NULL : fails;
 }

@@ -87,7 +87,7 @@ Datum branches_choice(Translator *translator, BranchList branches, int index) {
     return (Datum){choose_part(translator, branches, index, PART_VALUE),
                    branches_spelling(translator, branches, index)
                        ?: choose_part(translator, branches, index, PART_SPELLING),
-                   branches_have_hidden(branches, index)};
+                   .has_hidden = branches_have_hidden(branches, index)};
 }
 
 /* One for each group. It has the records of `input`, in which no column can be read yet. */
@@ -146,6 +146,22 @@ static Form *has_group(Translator *translator, const Rel *rel, IntList set, Bran
                          : form_or(algebra, FORMS(exists, form_is_null(algebra, on_this_server)));
 }
 
+/* An engine computes all aggregates of a group before it looks at any, so none guards another. */
+static void spread_failures(Translator *translator, const Rel *rel, BranchList members,
+                            Datum *results) {
+    FormList failures = {0};
+    for (int i = 0; i < rel->aggregates.count; i++) {
+        results[i].fails = translate_fold_failure(translator, rel->input, members,
+                                                  &rel->aggregates.items[i], results[i]);
+        if (results[i].fails)
+            LIST_PUSH(translator->arena, &failures, results[i].fails);
+    }
+    Form *any = failures.count > 0 ? form_or(translator->algebra, failures) : NULL;
+    for (int i = 0; i < rel->aggregates.count; i++)
+        if (results[i].fails != any)
+            results[i] = datum_unless(translator, results[i], any);
+}
+
 static Branch translate_grouping_set(Translator *translator, const Rel *rel, BranchList input,
                                      IntList set) {
     ExprList keys = {0};
@@ -168,6 +184,7 @@ static Branch translate_grouping_set(Translator *translator, const Rel *rel, Bra
                 : translate_fold(translator, rel->input, grouping.members, aggregate,
                                  &rel->columns.items[rel->exprs.count + i]->type);
     }
+    spread_failures(translator, rel, grouping.members, results);
     Branch group = group_branch(translator, rel->input, &grouping,
                                 has_group(translator, rel, set, grouping.members));
     add_bare_columns(translator, rel,

@@ -177,6 +177,8 @@ BranchList translate_window(Translator *translator, const Rel *rel) {
                                sorted.items[i],
                                i};
         Datum value = datum_doubtful(translator, translate_value_for(&partition), STAGE_PASSED_ON);
+        value.fails =
+            translate_fold_failure(translator, rel->input, partition.rows, partition.call, value);
         branches_add(translator, &rows,
                      branch_extended(translator, rel->input, input.items[i],
                                      arena_copy(translator->arena, &value, sizeof value)));

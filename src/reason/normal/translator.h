@@ -8,6 +8,7 @@
 typedef struct {
     Form *value;
     Form *spelling;  /* see SPELT_AS_REAL */
+    Form *fails;     /* of an aggregate, as its operator has it: when it does; NULL for never */
     bool has_hidden; /* MySQL may compute with more digits of it than it shows */
 } Datum;
 
@@ -49,6 +50,7 @@ typedef struct {
     RelList recursions;    /* those whose step is being translated, the outermost first */
     ExprList draws;        /* the statement's fresh values, as they are met */
     int choice_count;
+    bool has_failing_aggregate;
 
     /* For cancel.c */
     bool simplifies;
@@ -133,6 +135,9 @@ Datum datum_if(Translator *translator, Form *condition, Datum then, Datum otherw
 
 static const char STAGE_PASSED_ON[] = "as passed on";
 
+/* Unless that condition holds, which may be NULL: then it is a value that fails. */
+Datum datum_unless(Translator *translator, Datum datum, Form *fails);
+
 /* As an engine holds it at that stage, with or without its hidden digits. */
 Datum datum_doubtful(Translator *translator, Datum datum, const char *stage);
 
@@ -182,6 +187,10 @@ BranchList translate_set(Translator *translator, const Rel *rel);
 /* Over these rows of `input`. `type` is that of the result. */
 Datum translate_fold(Translator *translator, const Rel *input, BranchList rows,
                      const Aggregate *aggregate, const Type *type);
+
+/* Whether that aggregate fails; NULL if it cannot. */
+Form *translate_fold_failure(Translator *translator, const Rel *input, BranchList rows,
+                             const Aggregate *aggregate, Datum result);
 
 /* translate_order.c */
 

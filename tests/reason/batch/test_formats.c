@@ -5,7 +5,7 @@
 static void test_text(Shell *shell) {
     shell_run(shell, 2, GRADE);
     g_assert_cmpstr(shell->out, ==,
-                    "same.sql: same (up to 3 rows a table)\n"
+                    "same.sql: same (on every database)\n"
                     "differ.sql: differ (on a database of 1 row)\n"
                     "    INSERT INTO t (a) VALUES (1);\n"
                     "    -- left: []\n"
@@ -57,7 +57,7 @@ static void test_csv_cells_start_no_formula(Shell *shell) {
 static void test_junit(Shell *shell) {
     shell_run(shell, 0, GRADE " -o marks.xml; cat marks.xml");
     ASSERT_HOLDS(shell->out, "tests=\"3\" failures=\"1\" errors=\"1\" skipped=\"0\">");
-    ASSERT_HOLDS(shell->out, "name=\"same.sql\">\n      <system-out>same (up to 3 rows a table)\n"
+    ASSERT_HOLDS(shell->out, "name=\"same.sql\">\n      <system-out>same (on every database)\n"
                              "assuming: valid data");
     ASSERT_HOLDS(shell->out, "<failure message=\"differ (on a database of 1 row)\">INSERT INTO");
     ASSERT_HOLDS(shell->out, "<error message=\"error (cannot read missing.sql");
@@ -80,7 +80,7 @@ static void test_users_text_stays_text(Shell *shell) {
 
 static void test_the_option_outranks_the_extension(Shell *shell) {
     shell_expect(shell, GRADE " --format text -o marks.csv; head -n 1 marks.csv",
-                 "same.sql: same (up to 3 rows a table)\n");
+                 "same.sql: same (on every database)\n");
 }
 
 static void test_shows_progress_on_a_terminal(Shell *shell) {

@@ -1,11 +1,12 @@
 /* The files in format-1/ were written by sqlattest 0.1.0. Never write them again. */
 #include "reason/batch/shell.h"
 
-/* `unbounded` is newer than the fixtures. */
-#define RESUME(output)                                                 \
-    "cp \"$FIXTURES/verdicts.journal\" " output ".journal; "           \
-    "sqlattest diff --batch \"$FIXTURES/pairs.jsonl\" -o " output "; " \
-    "sed 's/, \"unbounded\": false//' " output " | diff \"$FIXTURES/" output "\" -"
+/* Proofs with no bound are newer than the fixtures. */
+#define RESUME(output)                                                          \
+    "cp \"$FIXTURES/verdicts.journal\" " output ".journal; "                    \
+    "sqlattest diff --batch \"$FIXTURES/pairs.jsonl\" -o " output "; "          \
+    "sed -E 's/, \"unbounded\": (false|true, \"constraints\": \\[[^]]*\\])//; " \
+    "s/on every database/up to 3 rows a table/' " output " | diff \"$FIXTURES/" output "\" -"
 
 /* Those that ignored order and errors, `same` and `open`, are worked out again. */
 static void test_the_stored_answers_give_the_stored_output(Shell *shell) {

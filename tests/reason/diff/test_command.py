@@ -52,7 +52,8 @@ def check(pair):
     schema = PAIRS["schemas"].get(schema, schema)
     answer = run_diff(pair, schema)
     assert answer["verdict"] == pair["verdict"], answer
-    if answer["verdict"] in ("same", "open"):
+    assert answer.get("unbounded") or "unbounded" not in pair, answer
+    if answer["verdict"] in ("same", "open") and not answer["unbounded"]:
         assert answer["bound"] == pair.getint("bound", 3), answer
     if answer["verdict"] == "differ":
         assert answer["rows"] == pair.getint("rows"), answer

@@ -25,7 +25,8 @@ static void test_pair(const void *data) {
     const char *dialect = field(arena, pair, pair->name, "dialect", "sqlite");
     const char *left = field(arena, pair, pair->name, "left", NULL);
     const char *right = field(arena, pair, pair->name, "right", NULL);
-    DiffOptions options = {number(pair, "given bound")};
+    bool wants_all = strcmp(field(arena, pair, pair->name, "given bound", ""), "all") == 0;
+    DiffOptions options = {wants_all ? ALL_ROWS : number(pair, "given bound")};
     g_assert_true(
         comparison_parse(field(arena, pair, pair->name, "compare", "auto"), &options.comparison));
     g_autoptr(Workspace) workspace = fixture_open(arena, dialect, schema, left, right, false);
@@ -40,6 +41,7 @@ static void test_pair(const void *data) {
     g_assert_cmpstr(verdict_name(diff.verdict), ==, verdict);
     if ((diff.verdict == VERDICT_SAME && !diff.unbounded) || diff.verdict == VERDICT_OPEN)
         g_assert_cmpint(diff.bound, ==, number(pair, "bound") ? number(pair, "bound") : 3);
+    g_assert_true(diff.unbounded || !field(arena, pair, pair->name, "unbounded", NULL));
     if (diff.verdict != VERDICT_DIFFER)
         return;
     g_assert_cmpint(database_size(&diff.example.database), ==, number(pair, "rows"));

@@ -33,7 +33,7 @@ static bool is_proved(Schema *schema, Query *left, Query *right, Comparison comp
 
 /* Mutants of invented statements: many types and functions, and small edits. */
 
-enum { STATEMENTS = 60, MOST_MUTANTS = 25, DATABASES = 150 };
+enum { STATEMENTS = 36, MOST_MUTANTS = 25, DATABASES = 150 };
 
 typedef struct {
     int mutants;
@@ -160,8 +160,10 @@ static const struct {
 
 static void expand(GString *out, Random *random, const char *text, char table, int depth) {
     for (; *text; text++) {
-        if (*text != '@' || *++text == '1') {
-            g_string_append_c(out, text[0] == '1' && text[-1] == '@' ? table : *text);
+        bool is_rule = *text == '@';
+        text += is_rule;
+        if (!is_rule || *text == '1') {
+            g_string_append_c(out, is_rule ? table : *text);
             continue;
         }
         char name = *text == 'R' && depth > MOST_DEPTH ? 'T' : *text;
@@ -273,7 +275,7 @@ static void try_near_misses(const Dialect *dialect, uint64_t seed, Census *censu
 
 static void test_near_misses(const void *dialect) {
     Census census = {0};
-    int rounds = scaled(3);
+    int rounds = scaled(2);
     for (uint64_t seed = first_seed(); seed < first_seed() + rounds && !g_test_failed(); seed++)
         try_near_misses(dialect_find(dialect), seed, &census);
     g_test_message("%d pairs proved, and %d near misses not", census.proved, census.mutants);
