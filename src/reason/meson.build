@@ -11,7 +11,7 @@ sources = files(
   'solver/automaton.c', 'solver/automaton_search.c', 'solver/pattern.c', 'solver/text_reading.c',
   'solver/text_step.c', 'solver/text_theory.c',
 
-  'normal/apply.c', 'normal/branch.c', 'normal/cancel.c', 'normal/comparison.c', 'normal/eliminate.c',
+  'normal/apply.c', 'normal/branch.c', 'normal/cancel.c', 'normal/choice.c', 'normal/comparison.c', 'normal/eliminate.c',
   'normal/facts.c', 'normal/form.c', 'normal/inference.c', 'normal/logic.c', 'normal/match.c',
   'normal/normal.c', 'normal/number.c', 'normal/premises.c', 'normal/range.c', 'normal/refute.c',
   'normal/relation.c', 'normal/row.c', 'normal/simplify.c', 'normal/simplify_fold.c',

@@ -6,6 +6,7 @@
 
 typedef struct {
     Arena *arena;
+    const Dialect *dialect;
     PlanEdits *found;
     bool is_strict; /* it allows no edit */
 } Alignment;
@@ -20,8 +21,9 @@ static bool types_are_one(const Type *a, const Type *b) {
 }
 
 /* Equal numbers of other types may be spelt differently, which what reads them can tell. */
-static bool has_one_spelling(const Type *type) {
-    return type->kind == TYPE_BOOLEAN || type->kind == TYPE_INTEGER || type_is_text(type->kind);
+static bool has_one_spelling(const Dialect *dialect, const Type *type) {
+    return type->kind == TYPE_BOOLEAN || type_is_text(type->kind) ||
+           (type->kind == TYPE_INTEGER && !dialect_has(dialect, OVERFLOW_MAKES_REAL));
 }
 
 static bool exprs_align(Alignment *alignment, Expr *left, Expr *right);
@@ -46,7 +48,8 @@ static bool parts_align(Alignment *alignment, const Expr *left, const Expr *righ
 }
 
 static bool are_identical(const Alignment *alignment, Expr *left, Expr *right) {
-    return exprs_align(&(Alignment){alignment->arena, alignment->found, true}, left, right);
+    return exprs_align(&(Alignment){alignment->arena, alignment->dialect, alignment->found, true},
+                       left, right);
 }
 
 static ExprList list_of_one(Arena *arena, Expr *expr) {
@@ -57,7 +60,7 @@ static ExprList list_of_one(Arena *arena, Expr *expr) {
 static bool exprs_align(Alignment *alignment, Expr *left, Expr *right) {
     if (!left || !right)
         return left == right;
-    if (alignment->is_strict || !has_one_spelling(&left->type) ||
+    if (alignment->is_strict || !has_one_spelling(alignment->dialect, &left->type) ||
         !types_are_one(&left->type, &right->type) || expr_has_subquery(left) ||
         expr_has_subquery(right))
         return parts_align(alignment, left, right);
@@ -175,5 +178,5 @@ bool plans_align(Schema *schema, const Query *left, const Query *right, PlanEdit
     *edits =
         (PlanEdits){.counterparts = ARENA_ARRAY(schema->arena, const Rel *, schema->rel_count)};
     return !left->write && !right->write && left->width == right->width &&
-           rels_align(&(Alignment){schema->arena, edits}, left->root, right->root);
+           rels_align(&(Alignment){schema->arena, schema->dialect, edits}, left->root, right->root);
 }

@@ -54,6 +54,11 @@ Form *form_unknown(Algebra *algebra, const char *name, bool is_total, FormList a
                       algebra_operator(algebra, (FormOperator){name, .is_total = is_total}), args);
 }
 
+Form *form_choice(Algebra *algebra, int serial, Form *among, Form *row) {
+    return form_unknown(algebra, arena_printf(algebra->arena, "choice %d", serial), false,
+                        FORMS(among, row));
+}
+
 /* What a row that was looked up by this key has for it. NULL if the column is no part of that. */
 static Form *key_looked_up(Algebra *algebra, Collation collation, const Form *column) {
     Form *row = column->args.items[0];

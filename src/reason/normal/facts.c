@@ -160,7 +160,7 @@ static void assume(Extension *extension, Form *condition) {
     if (condition->kind != FORM_AND)
         condition = facts_reduce(facts, condition);
     if (condition->kind == FORM_AND) {
-        FormList conjuncts = forms_joined(algebra, condition->args, (FormList){0});
+        FormList conjuncts = forms_copy(algebra, condition->args);
         LIST_SORT(conjuncts, compare_urgency);
         LIST_FOREACH (conjunct, conjuncts)
             assume(extension, *conjunct);
@@ -243,16 +243,18 @@ FormList facts_since(const Facts *facts, const Facts *earlier) {
         if (fact->stamp > earlier->stamp)
             LIST_PUSH(facts->algebra->arena, &conditions, condition_of(facts->algebra, fact));
     Form *all = form_and(facts->algebra, conditions);
-    return forms_joined(facts->algebra, form_operands(&all, FORM_AND), (FormList){0});
+    return forms_copy(facts->algebra, form_operands(&all, FORM_AND));
 }
 
 Summand facts_question(const Facts *facts, FormList forms) {
-    FormList variables = form_tuple(facts->algebra, 0, forms)->variables, conditions = {0};
+    const Form *all = form_tuple(facts->algebra, 0, forms);
+    FormList variables = all->variables, conditions = {0};
     LIST_FOREACH (fact, facts->list)
-        if (LIST_ALL(variable, fact->from->variables, LIST_HAS(variables, *variable)) &&
+        if (MAX(fact->from->nesting, fact->to->nesting) < all->nesting &&
+            LIST_ALL(variable, fact->from->variables, LIST_HAS(variables, *variable)) &&
             LIST_ALL(variable, fact->to->variables, LIST_HAS(variables, *variable)))
             LIST_PUSH(facts->algebra->arena, &conditions, condition_of(facts->algebra, fact));
-    return (Summand){variables, conditions, forms_joined(facts->algebra, forms, (FormList){0})};
+    return (Summand){variables, conditions, forms_copy(facts->algebra, forms)};
 }
 
 FormList facts_equals(const Facts *facts, Form *value) {

@@ -39,8 +39,8 @@ bool facts_know_value(Facts *facts, Form *value); /* that it is not NULL */
 FormList facts_since(const Facts *facts, const Facts *earlier);
 
 /*
- * The forms as the outputs of a summand, under the facts that read only their variables. Nested
- * groups repeat a subquery many times in other variables; closed, this is one form for all.
+ * The forms as the outputs of a summand, under the facts that read only their variables and are too
+ * flat to hold them. Nested groups repeat a subquery in other variables; closed, this is one form.
  */
 Summand facts_question(const Facts *facts, FormList forms);
 

@@ -132,7 +132,7 @@ static void learn_from_parts(Algebra *algebra, Form *form) {
     if (form->kind == FORM_BOUND)
         form->reach = form->detail + 1;
     if (form->kind == FORM_VARIABLE)
-        form->variables = forms_joined(algebra, FORMS(form), (FormList){0});
+        form->variables = forms_copy(algebra, FORMS(form));
 }
 
 Form *form_intern(Algebra *algebra, const Form *model) {

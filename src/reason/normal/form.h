@@ -53,7 +53,7 @@ typedef enum {
     PICK_LEAST, /* under the collation `detail`; no output is NULL */
     PICK_GREATEST,
     PICK_SPELLING, /* of a group's key args[1], which the collation `detail` makes of all outputs */
-    PICK_CHOICE,   /* as the engine likes; `detail` tells choices apart, and is 0 if all agree */
+    PICK_CHOICE,   /* as the engine likes; see form_choice. With no `detail`, all outputs agree */
     PICK_ONLY,     /* from a bag; it fails if that has several rows */
 } PickKind;
 
@@ -146,7 +146,8 @@ typedef struct {
 Algebra *algebra_new(Arena *arena, const Schema *schema, Premises *premises, int64_t most_steps,
                      Deadline deadline);
 
-/* Counts a step. False once they, the time or the memory are used up; all work then ends soon, with nothing proved. */
+/* Counts a step. False once they, the time or the memory are used up; all work then ends soon, with
+ * nothing proved. */
 bool algebra_step(Algebra *algebra);
 
 static inline int algebra_stamp(Algebra *algebra) {
@@ -182,8 +183,12 @@ Form *form_rebuild(Algebra *algebra, const Form *form, FormList args);
 Form *form_map(Algebra *algebra, Form *form, Form *(*change)(Form *arg, void *context),
                void *context);
 
-/* A copy that can grow by itself. */
+/* Each gives a list that can grow by itself. */
 FormList forms_joined(Algebra *algebra, FormList first, FormList second);
+
+static inline FormList forms_copy(Algebra *algebra, FormList forms) {
+    return forms_joined(algebra, forms, (FormList){0});
+}
 
 void forms_sort(FormList forms);
 
@@ -280,6 +285,12 @@ Form *form_apply(Algebra *algebra, const FormOperator *operator, FormList args);
 
 /* With an operator that has no trait but this. */
 Form *form_unknown(Algebra *algebra, const char *name, bool is_total, FormList args);
+
+/*
+ * A value that the engine picks from `among`, and may pick otherwise for each `row`. Choices with
+ * other serials have nothing to do with it.
+ */
+Form *form_choice(Algebra *algebra, int serial, Form *among, Form *row);
 
 Form *form_key(Algebra *algebra, Collation collation, Form *value);
 

@@ -84,7 +84,7 @@ Form *form_or(Algebra *algebra, FormList conditions) {
     if (shared.count == 0)
         return connect(algebra, FORM_OR, operands);
     LIST_FOREACH (operand, operands) {
-        FormList rest = forms_joined(algebra, form_operands(operand, FORM_AND), (FormList){0});
+        FormList rest = forms_copy(algebra, form_operands(operand, FORM_AND));
         LIST_REMOVE_IF(conjunct, &rest, LIST_HAS(shared, *conjunct));
         LIST_PUSH(algebra->arena, &rests, form_and(algebra, rest));
     }

@@ -155,8 +155,8 @@ static bool summands_match(Facts *facts, const Summand *a, const Summand *b) {
 }
 
 static bool terms_match(Facts *facts, Form *a, Form *b) {
-    if (a == b)
-        return true;
+    if (a == b || !algebra_step(facts->algebra))
+        return a == b;
     Summand left = summand_open(facts->algebra, a), right = summand_open(facts->algebra, b);
     return summands_match(facts, &left, &right);
 }
@@ -171,7 +171,9 @@ static int compare_likeness(gconstpointer one, gconstpointer other, gpointer ter
 static void cancel_matching(Facts *facts, FormList *left, FormList *right) {
     FormList unmatched = {0};
     LIST_FOREACH (term, *left) {
-        LIST_SORT_WITH(*right, compare_likeness, *term);
+        facts->algebra->steps += right->count;
+        if (algebra_step(facts->algebra))
+            LIST_SORT_WITH(*right, compare_likeness, *term);
         Form **partner = LIST_FIND(other, *right, terms_match(facts, *term, *other));
         if (partner)
             *partner = right->items[--right->count];
@@ -184,6 +186,8 @@ static void cancel_matching(Facts *facts, FormList *left, FormList *right) {
 /* One term for two over the same sorts that share no row; or NULL. */
 static Form *merge_terms(Facts *facts, Form *first, Form *second) {
     Algebra *algebra = facts->algebra;
+    if (!algebra_step(algebra))
+        return NULL;
     Summand a = summand_open(algebra, first), b = summand_open(algebra, second);
     FormList *partners = partners_of(algebra, &a, &b), shared = {0};
     for (int i = 0; i < b.variables.count; i++) {
@@ -260,8 +264,8 @@ static bool are_same_terms(FormList a, FormList b) {
 }
 
 static bool bags_match(Facts *facts, const Form *a, const Form *b) {
-    FormList left = forms_joined(facts->algebra, a->args, (FormList){0});
-    FormList right = forms_joined(facts->algebra, b->args, (FormList){0});
+    FormList left = forms_copy(facts->algebra, a->args);
+    FormList right = forms_copy(facts->algebra, b->args);
     cancel_matching(facts, &left, &right);
     FormList new_left = regrouped(facts, left), new_right = regrouped(facts, right);
     if (!are_same_terms(left, new_left) || !are_same_terms(right, new_right))

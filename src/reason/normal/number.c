@@ -6,6 +6,9 @@
 
 #include <inttypes.h>
 
+/* Squaring again and again would double the factors each time. */
+enum { MOST_FLATTENED = 64 };
+
 /* Below this a double that is whole is exactly an integer. */
 static const double EXACT_DOUBLES = 0x1p53;
 
@@ -61,7 +64,7 @@ static bool gather(Algebra *algebra, FormKind kind, FormList operands, FormList 
         Form *operand = *each;
         if (operand == algebra->null)
             return false;
-        if (operand->kind == kind)
+        if (operand->kind == kind && others->count + operand->args.count <= MOST_FLATTENED)
             gather(algebra, kind, operand->args, others, constant);
         else if (!fold(algebra, kind, constant, operand))
             LIST_PUSH(algebra->arena, others, operand);
@@ -85,7 +88,7 @@ static Form *split_constant(Algebra *algebra, FormKind kind, Form *form, Form **
         return form;
     *constant = form->args.items[0];
     FormList rest = {form->args.items + 1, form->args.count - 1};
-    return combine(algebra, kind, neutral, forms_joined(algebra, rest, (FormList){0}));
+    return combine(algebra, kind, neutral, forms_copy(algebra, rest));
 }
 
 /* The sum of two multiples of one whole value, or NULL. It stays if it alone may be NULL. */

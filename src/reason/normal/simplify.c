@@ -4,10 +4,6 @@
 /* Over one term. Each takes in a level of subqueries, or eliminates variables. */
 enum { MOST_PASSES = 40 };
 
-static FormList copy_of(Algebra *algebra, FormList forms) {
-    return forms_joined(algebra, forms, (FormList){0});
-}
-
 /*
  * Where repeats do not count, a subquery that must have a row is one more part of the join. One
  * that is among `absorbed` has come back because another condition implies it.
@@ -40,7 +36,7 @@ static bool narrow_variables(Facts *facts, Summand *summand) {
     Algebra *algebra = facts->algebra;
     LIST_FOREACH (condition, summand->conditions) {
         FormList own =
-            (*condition)->kind == FORM_OR ? copy_of(algebra, summand->variables) : (FormList){0};
+            (*condition)->kind == FORM_OR ? forms_copy(algebra, summand->variables) : (FormList){0};
         LIST_REMOVE_IF(variable, &own,
                        !LIST_HAS((*condition)->variables, *variable) ||
                            !is_read_only_by(summand, *variable, *condition));
@@ -51,7 +47,7 @@ static bool narrow_variables(Facts *facts, Summand *summand) {
             LIST_PUSH(algebra->arena, &alternatives,
                       summand_exists(algebra, &(Summand){own, {alternative, 1}}));
         *condition = facts_simplify(facts, form_or(algebra, alternatives));
-        summand->variables = copy_of(algebra, summand->variables);
+        summand->variables = forms_copy(algebra, summand->variables);
         LIST_REMOVE_IF(variable, &summand->variables, LIST_HAS(own, *variable));
         return true;
     }
@@ -68,7 +64,7 @@ static int compare_nesting(const void *one, const void *other) {
 /* Each under those before it. False if that changes none. */
 static bool simplify_conditions(Facts *facts, Summand *summand) {
     Algebra *algebra = facts->algebra;
-    FormList plain = copy_of(algebra, summand->conditions), nested = copy_of(algebra, plain);
+    FormList plain = forms_copy(algebra, summand->conditions), nested = forms_copy(algebra, plain);
     LIST_REMOVE_IF(condition, &plain, form_has_term(*condition));
     LIST_REMOVE_IF(condition, &nested, !form_has_term(*condition));
     LIST_SORT(nested, compare_nesting);
@@ -87,7 +83,7 @@ static bool simplify_conditions(Facts *facts, Summand *summand) {
 Facts *facts_settle(Facts *facts, Summand *summand, bool is_set) {
     Algebra *algebra = facts->algebra;
     Facts *within = NULL;
-    summand->outputs = copy_of(algebra, summand->outputs);
+    summand->outputs = forms_copy(algebra, summand->outputs);
     FormList absorbed = {0};
     bool is_deep = false, is_changed = true;
     for (int pass = 0; is_changed; pass++) {
@@ -132,10 +128,11 @@ static void gather_connected(Algebra *algebra, Summand *rest, Summand *part) {
 
 /* What does not read the variables goes outside, where it may define another one. */
 Form *settled_exists(Algebra *algebra, const Summand *summand) {
-    Summand rest = {copy_of(algebra, summand->variables), copy_of(algebra, summand->conditions)};
+    Summand rest = {forms_copy(algebra, summand->variables),
+                    forms_copy(algebra, summand->conditions)};
     FormList parts = {0};
     while (rest.variables.count > 0) {
-        Summand part = {copy_of(algebra, FORMS(rest.variables.items[0]))};
+        Summand part = {forms_copy(algebra, FORMS(rest.variables.items[0]))};
         gather_connected(algebra, &rest, &part);
         LIST_PUSH(algebra->arena, &parts, summand_exists(algebra, &part));
     }
@@ -196,16 +193,22 @@ static Form *simplify_once(Facts *facts, Form *subquery) {
     return answer;
 }
 
+/* A fact that holds the subquery could be restated within it, and so on without end. */
+static bool needs_own_facts(const Facts *facts, const Form *form) {
+    bool is_subquery = form->kind == FORM_EXISTS || form->kind >= FORM_TOTAL;
+    return is_subquery && facts->list.count + form->variables.count > 0 &&
+           (form->nesting > 1 ||
+            LIST_ANY(fact, facts->list, form_has_term(fact->from) || form_has_term(fact->to)));
+}
+
 Form *facts_simplify(Facts *facts, Form *form) {
+    Algebra *algebra = facts->algebra;
     form = facts_reduce(facts, form);
-    if (!form_has_term(form) || !algebra_step(facts->algebra))
+    if (!form_has_term(form) || !algebra_step(algebra))
         return form;
     if (form->simplified_stamp != facts->stamp) {
-        bool is_nested =
-            form->nesting > 1 && form->variables.count + facts->list.count > 0 &&
-            (form->kind == FORM_EXISTS || form->kind == FORM_TOTAL || form->kind == FORM_PICK);
-        Form *simplified = facts_reduce(facts, is_nested ? simplify_once(facts, form)
-                                                         : simplify_reduced(facts, form));
+        Form *simplified = facts_reduce(
+            facts, (needs_own_facts(facts, form) ? simplify_once : simplify_reduced)(facts, form));
         form->simplified_stamp = simplified->simplified_stamp = facts->stamp;
         form->simplified = simplified->simplified = simplified;
     }

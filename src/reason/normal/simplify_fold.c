@@ -8,7 +8,7 @@ static Form *total_of(Facts *facts, Summand summand);
 
 static Summand with_output(Algebra *algebra, Summand summand, Form *condition, Form *output) {
     return (Summand){summand.variables, forms_joined(algebra, summand.conditions, FORMS(condition)),
-                     forms_joined(algebra, FORMS(output), (FormList){0})};
+                     forms_copy(algebra, FORMS(output))};
 }
 
 static Summand joined(Algebra *algebra, Summand outer, Summand inner) {
@@ -104,15 +104,18 @@ static void add_rows(Facts *facts, const Form *pick, Summand summand, SummandLis
         add_rows(facts, pick, joined(algebra, summand, summand_open(algebra, *term)), rows);
 }
 
-static Form *pick_from(Facts *facts, const Form *pick, int detail, SummandList rows) {
+/* The same pick from these rows. A choice is taken to be among outputs that agree. */
+static Form *pick_from(Facts *facts, const Form *pick, SummandList rows) {
     Algebra *algebra = facts->algebra;
-    FormList terms = {0}, args = forms_joined(algebra, pick->args, (FormList){0});
+    FormList terms = {0};
     LIST_FOREACH (row, rows)
         LIST_PUSH(algebra->arena, &terms, summand_close(algebra, row));
-    args.items[0] = form_relation(algebra, args.items[0]->kind, terms);
-    if (args.count > 1)
-        args.items[1] = facts_simplify(facts, args.items[1]);
-    return form_pick(algebra, pick->number, detail, args);
+    Form *relation = form_relation(algebra, pick->args.items[0]->kind, terms);
+    if (pick->number == PICK_SPELLING)
+        return form_pick(algebra, PICK_SPELLING, pick->detail,
+                         FORMS(relation, facts_simplify(facts, pick->args.items[1])));
+    return form_pick(algebra, pick->number, pick->number == PICK_CHOICE ? 0 : pick->detail,
+                     FORMS(relation));
 }
 
 static bool has_one_output(const Summand *summand) {
@@ -137,7 +140,7 @@ static Form *outputs_vary(Facts *facts, SummandList rows) {
 
 /* The output of the first summand that has a row. */
 static Form *first_output(Facts *facts, const Form *pick, SummandList rows) {
-    Form *value = pick_from(facts, pick, pick->detail, (SummandList){0});
+    Form *value = pick_from(facts, pick, (SummandList){0});
     for (int i = rows.count - 1; i >= 0; i--)
         value = form_if(facts->algebra, settled_exists(facts->algebra, &rows.items[i]),
                         rows.items[i].outputs.items[0], value);
@@ -147,13 +150,9 @@ static Form *first_output(Facts *facts, const Form *pick, SummandList rows) {
 /* A choice among unlike values is an unknown of its own, so nothing that needs it is proved. */
 static Form *simplify_choice(Facts *facts, const Form *pick, SummandList rows) {
     Algebra *algebra = facts->algebra;
-    Form *any = pick_from(facts, pick, 0, rows);
+    Form *any = pick_from(facts, pick, rows);
     Form *agreed = LIST_ALL(row, rows, has_one_output(row)) ? first_output(facts, pick, rows) : any;
-    Form *chosen =
-        any == algebra->null
-            ? any
-            : form_unknown(algebra, arena_printf(algebra->arena, "choice %d", pick->detail), false,
-                           any->args);
+    Form *chosen = form_choice(algebra, pick->detail, any, pick->args.items[1]);
     return form_if(algebra, outputs_vary(facts, rows), chosen, agreed);
 }
 
@@ -168,6 +167,5 @@ Form *simplify_pick(Facts *facts, Form *pick) {
                           : LIST_ALL(row, rows,
                                      has_one_output(row) &&
                                          row->outputs.items[0] == rows.items[0].outputs.items[0]);
-    return is_evident ? first_output(facts, pick, rows)
-                      : pick_from(facts, pick, pick->detail, rows);
+    return is_evident ? first_output(facts, pick, rows) : pick_from(facts, pick, rows);
 }

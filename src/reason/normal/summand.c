@@ -63,7 +63,7 @@ static Rewrite rewrite_of(Algebra *algebra, Change change, Substitution substitu
 }
 
 static FormList all_rewritten(Rewrite *rewrite, FormList forms) {
-    FormList images = forms_joined(rewrite->algebra, forms, (FormList){0});
+    FormList images = forms_copy(rewrite->algebra, forms);
     LIST_FOREACH (image, images)
         *image = rewritten(*image, rewrite);
     return images;
@@ -97,7 +97,7 @@ static int compare_sorts(const void *one, const void *other) {
 }
 
 FormList summand_places(Algebra *algebra, FormList variables) {
-    FormList sorted = forms_joined(algebra, variables, (FormList){0});
+    FormList sorted = forms_copy(algebra, variables);
     LIST_SORT(sorted, compare_sorts);
     return sorted;
 }
@@ -117,8 +117,7 @@ Form *summand_close(Algebra *algebra, const Summand *summand) {
 Summand summand_open_at(Algebra *algebra, Form *term, FormList values) {
     Rewrite rewrite = {algebra, OPENING, algebra_stamp(algebra), .values = values};
     Form *condition = rewritten(form_condition(term), &rewrite);
-    return (Summand){values,
-                     forms_joined(algebra, form_operands(&condition, FORM_AND), (FormList){0}),
+    return (Summand){values, forms_copy(algebra, form_operands(&condition, FORM_AND)),
                      all_rewritten(&rewrite, form_outputs(term))};
 }
 
@@ -129,7 +128,7 @@ Summand summand_open(Algebra *algebra, Form *term) {
 
 void summand_substitute(Algebra *algebra, Summand *summand, Substitution substitution) {
     Rewrite rewrite = rewrite_of(algebra, REPLACING, substitution);
-    summand->variables = forms_joined(algebra, summand->variables, (FormList){0});
+    summand->variables = forms_copy(algebra, summand->variables);
     LIST_REMOVE_IF(variable, &summand->variables, is_replaced(&rewrite, *variable));
     summand->conditions = all_rewritten(&rewrite, summand->conditions);
     summand->outputs = all_rewritten(&rewrite, summand->outputs);

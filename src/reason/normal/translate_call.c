@@ -7,8 +7,12 @@
 
 #include "base/words.h"
 #include "sql/function/traits.h"
+#include "sql/plan/walk.h"
 
 #include <inttypes.h>
+
+/* The most that MySQL has. */
+enum { FIXED_DECIMAL_DIGITS = 65, FIXED_DECIMAL_PLACES = 30 };
 
 static bool is_exact(const Type *type) {
     return type->kind >= TYPE_BOOLEAN && type->kind <= TYPE_DECIMAL;
@@ -154,7 +158,7 @@ static const char *call_signature(Translator *translator, const Expr *call, Form
     return arena_strdup(translator->arena, name->str);
 }
 
-static Datum translate_unknown(Translator *translator, const Expr *call, DatumList operands) {
+static Datum translate_unknown_call(Translator *translator, const Expr *call, DatumList operands) {
     Operation operation = call->function->operation;
     FormOperator model = {.is_strict = call->function->strict,
                           .can_fail = can_fail(translator, call, operands),
@@ -186,6 +190,41 @@ static bool fit(Translator *translator, const Type *type, Datum *exact) {
         return false;
     exact->value = form_checked(translator->algebra, range, exact->value);
     return true;
+}
+
+/* At least as many as a value of it has before the point. */
+static int whole_digits(Arena *arena, const Expr *expr) {
+    enum { INTEGER_DIGITS = 20, COUNT_DIGITS = 16 };
+    const Type *type = &expr->type;
+    if (expr->kind == EXPR_CONSTANT && value_is_number(expr->value) && is_exact(type))
+        return MAX(0, wide_length(decimal_of(expr->value).digits) - expr->value.scale);
+    if (type->kind != TYPE_DECIMAL)
+        return type->kind == TYPE_INTEGER && type->bits <= 32 ? INTEGER_DIGITS / 2 : INTEGER_DIGITS;
+    bool is_column = expr->kind == EXPR_COLUMN;
+    ExprList parts = is_column ? column_definitions(arena, expr) : expr->args;
+    if (type->length > 0 || parts.count == 0)
+        return (type->length ?: FIXED_DECIMAL_DIGITS) - MAX(type->scale, 0);
+    Operation operation = expr->function ? expr->function->operation : OPERATION_OTHER;
+    int most = 0, all = 0;
+    LIST_FOREACH (part, parts) {
+        int digits = whole_digits(arena, *part);
+        most = MAX(most, digits);
+        all += digits;
+    }
+    if (operation == OPERATION_DIVIDE)
+        return most + MAX(parts.items[1]->type.scale, 0);
+    const Aggregate *aggregate = is_column ? column_aggregate(expr) : NULL;
+    return MIN(operation == OPERATION_MULTIPLY                 ? all
+               : aggregate && aggregate->kind == AGGREGATE_SUM ? most + COUNT_DIGITS
+                                                               : most + (expr->kind == EXPR_CALL),
+               FIXED_DECIMAL_DIGITS + 1);
+}
+
+/* Where decimals have a greatest size, one that may outgrow it fails or loses places. */
+static bool has_room(Translator *translator, const Expr *call) {
+    return call->type.kind != TYPE_DECIMAL || !has_fixed_places(translator) ||
+           (call->type.scale < FIXED_DECIMAL_PLACES &&
+            whole_digits(translator->arena, call) + call->type.scale <= FIXED_DECIMAL_DIGITS);
 }
 
 static bool compute_exactly(Translator *translator, const Expr *call, const Datum *operand,
@@ -276,9 +315,10 @@ Datum translate_call(Translator *translator, const Expr *call) {
     if (operation == OPERATION_CAST && !result.has_hidden &&
         cast_exactly(translator, call, &result))
         return result;
-    if (are_exact && compute_exactly(translator, call, operands.items, &result))
+    if (are_exact && has_room(translator, call) &&
+        compute_exactly(translator, call, operands.items, &result))
         return result;
     if (are_exact && operation == OPERATION_DIVIDE && call->type.kind == TYPE_DECIMAL)
         return datum_quotient(translator, operands.items[0], operands.items[1], &call->type);
-    return translate_unknown(translator, call, operands);
+    return translate_unknown_call(translator, call, operands);
 }

@@ -48,7 +48,8 @@ Datum datum_doubtful(Translator *translator, Datum datum, const char *stage) {
 Datum datum_settled(Translator *translator, Datum datum) {
     if (!datum.has_hidden)
         return datum;
-    if (datum.value->operator&& strcmp(datum.value->operator->name, STAGE_PASSED_ON) == 0)
+    while (datum.value->operator&&(strcmp(datum.value->operator->name, STAGE_MERGED) == 0 ||
+                                   strcmp(datum.value->operator->name, STAGE_STORED) == 0))
         datum.value = datum.value->args.items[0];
     return (Datum){with_digits(translator, "as shown", datum), datum.spelling};
 }
@@ -58,6 +59,7 @@ static Datum translate_constant(Translator *translator, const Expr *constant) {
     Value value = constant->value;
     if (value_is_plain(value))
         return (Datum){form_constant(algebra, value), form_spelling(algebra, value)};
+    translator->has_given_up |= value.digits == DIGITS_ROUNDED;
     const char *name = arena_printf(translator->arena, "constant %" PRId64 " %d %d %d",
                                     value.integer, value.scale, value.hidden, value.digits);
     Datum datum = datum_applied(translator, (FormOperator){name, .is_total = true}, &constant->type,
@@ -86,6 +88,7 @@ static Datum translate_parameter(Translator *translator, const Expr *parameter) 
 static Datum translate_fresh(Translator *translator, const Expr *fresh) {
     Algebra *algebra = translator->algebra;
     FormList args = {0};
+    translator->has_given_up |= translator->depth_in_rows > 0;
     if (!fresh->only_stored) {
         if (!LIST_HAS(translator->draws, fresh))
             LIST_PUSH(translator->arena, &translator->draws, (Expr *)fresh);
@@ -135,8 +138,8 @@ static Datum unless_aggregate_fails(Translator *translator, const Expr *conditio
 static Datum translate_scalar(Translator *translator, const Expr *expr) {
     Algebra *algebra = translator->algebra;
     RowIdentity row = translator->row;
-    BranchList rows =
-        branches_evaluated(translator, expr->rel, translate_rel(translator, expr->rel), expr->args);
+    BranchList rows = branches_evaluated(translator, expr->rel,
+                                         translate_for_each_row(translator, expr->rel), expr->args);
     translator->row = row;
     translator_load(translator, expr->rel, NULL);
     Datum none = translate_value(translator, expr->args.items[0]);
@@ -206,6 +209,10 @@ static Form *translate_as_date(Translator *translator, const Expr *moment) {
                                                   (size_t)text.length - strlen(MIDNIGHT))));
 }
 
+static bool is_written_by_user(const Expr *expr) {
+    return expr->source || LIST_ANY(argument, expr->args, is_written_by_user(*argument));
+}
+
 static Form *translate_comparison(Translator *translator, const Expr *expr, bool wanted) {
     static const CompareOp OPPOSITES[] = {
         [COMPARE_EQUAL] = COMPARE_UNEQUAL,   [COMPARE_UNEQUAL] = COMPARE_EQUAL,
@@ -217,10 +224,14 @@ static Form *translate_comparison(Translator *translator, const Expr *expr, bool
     sides[1] = sides[0] ? translate_as_date(translator, expr->args.items[1]) : NULL;
     for (int i = 0, count = sides[1] ? 0 : 2; i < count; i++) {
         Datum side = translate_value(translator, expr->args.items[i]);
-        translator->has_given_up |= side.value->draws && compare_orders(expr->op);
         sides[i] = form_key(algebra, expr->compares_by,
                             datum_doubtful(translator, side, "as compared").value);
     }
+    /* Which row gets which fresh value is not known. The binder's own tests only ask for clashes.
+     */
+    bool is_null_test = sides[0] == algebra->null || sides[1] == algebra->null;
+    translator->has_given_up |= (sides[0]->draws || sides[1]->draws) && !is_null_test &&
+                                (compare_orders(expr->op) || is_written_by_user(expr));
     Form *test = form_compare(algebra, wanted ? expr->op : OPPOSITES[expr->op], sides[0], sides[1]);
     return wanted || expr->op != COMPARE_SAME ? test : form_not(algebra, test);
 }
@@ -228,7 +239,7 @@ static Form *translate_comparison(Translator *translator, const Expr *expr, bool
 /* It is true if it is for some row, and false if it is for all. */
 static Form *translate_any(Translator *translator, const Expr *expr, bool wanted) {
     Algebra *algebra = translator->algebra;
-    BranchList rows = translate_rel(translator, expr->rel);
+    BranchList rows = translate_for_each_row(translator, expr->rel);
     LIST_FOREACH (row, rows) {
         if (expr->kind == EXPR_EXISTS)
             break;

@@ -46,9 +46,14 @@ static Datum translate_extreme(Translator *translator, BranchList rows,
                   (int)collation,
                   FORMS(branches_relation(translator, FORM_SET, rows, 0, PART_VALUE))),
         branches_spelling(translator, rows, 0), .has_hidden = branches_have_hidden(rows, 0)};
-    if (!extreme.spelling)
-        extreme.spelling = form_unknown(algebra, "spelling of an extreme", true,
-                                        FORMS(extreme.value, branches_bag(translator, rows)));
+    if (extreme.spelling)
+        return extreme;
+    BranchList holders = {0};
+    LIST_FOREACH (row, rows)
+        branches_add(translator, &holders,
+                     branch_where(translator, *row,
+                                  form_same(algebra, row->values.items[0].value, extreme.value)));
+    extreme.spelling = branches_chosen_spelling(translator, holders, 0, (FormList){0});
     return extreme;
 }
 
@@ -81,8 +86,9 @@ static Datum exact_sum(Translator *translator, BranchList rows) {
     return sum;
 }
 
-static Datum translate_unknown(Translator *translator, BranchList rows, const Aggregate *aggregate,
-                               SortKeyList order, const Type *type) {
+static Datum translate_unknown_fold(Translator *translator, BranchList rows,
+                                    const Aggregate *aggregate, SortKeyList order,
+                                    const Type *type) {
     Algebra *algebra = translator->algebra;
     const char *name =
         arena_printf(translator->arena, "fold %d of %s to %s, %s", aggregate->kind,
@@ -103,8 +109,8 @@ static Datum translate_unknown(Translator *translator, BranchList rows, const Ag
     result.has_hidden =
         type->kind == TYPE_DECIMAL && dialect_has(translator->dialect, DECIMALS_HAVE_FIXED_PLACES);
     if (is_joined)
-        result.value = form_if(algebra, branches_have_ties(translator, rows, order),
-                               translator_choice(translator, FORMS(result.value)), result.value);
+        result.value = translator_choice(translator, branches_have_ties(translator, rows, order),
+                                         result.value, (FormList){0});
     return result;
 }
 
@@ -148,7 +154,7 @@ Datum translate_fold(Translator *translator, const Rel *input, BranchList rows,
         result = datum_quotient(translator, exact_sum(translator, rows),
                                 datum_plain(translator, branches_count(translator, rows)), type);
     else
-        result = translate_unknown(translator, rows, aggregate, order, type);
+        result = translate_unknown_fold(translator, rows, aggregate, order, type);
     return datum_if(translator, has_any, result,
                     datum_plain(translator, translator->algebra->null));
 }

@@ -24,20 +24,15 @@ static Form *key_variable(Translator *translator, BranchList branches, int index
     return form_tuple(algebra, own->number, parts);
 }
 
-/* Of equal values that are written in several ways, any may stand for the group. */
+/* Of equal texts any may stand for the group, which is not called a choice. */
 static Datum key_as_shown(Translator *translator, BranchList members, int index, Form *key,
                           Collation collation) {
     Algebra *algebra = translator->algebra;
-    Datum shown = {key, branches_spelling(translator, members, index)};
+    Datum shown = {key, branches_chosen_spelling(translator, members, index, (FormList){0})};
     if (collation != COLLATION_BINARY)
         shown.value = form_pick(
             algebra, PICK_SPELLING, (int)collation,
             FORMS(branches_relation(translator, FORM_SET, members, index, PART_VALUE), key));
-    if (!shown.spelling)
-        shown.spelling =
-            form_pick(algebra, PICK_SPELLING, COLLATION_BINARY,
-                      FORMS(branches_relation(translator, FORM_SET, members, index, PART_SPELLING),
-                            algebra->zero));
     return shown;
 }
 
@@ -68,28 +63,6 @@ Grouping branches_grouped(Translator *translator, BranchList branches, ExprList 
     return grouping;
 }
 
-static int next_choice(Translator *translator) {
-    return translator->choices_agree ? 0 : ++translator->choice_count;
-}
-
-Form *translator_choice(Translator *translator, FormList args) {
-    return form_unknown(translator->algebra,
-                        arena_printf(translator->arena, "choice %d", next_choice(translator)),
-                        false, args);
-}
-
-static Form *choose_part(Translator *translator, BranchList branches, int index, DatumPart part) {
-    return form_pick(translator->algebra, PICK_CHOICE, next_choice(translator),
-                     FORMS(branches_relation(translator, FORM_SET, branches, index, part)));
-}
-
-Datum branches_choice(Translator *translator, BranchList branches, int index) {
-    return (Datum){choose_part(translator, branches, index, PART_VALUE),
-                   branches_spelling(translator, branches, index)
-                       ?: choose_part(translator, branches, index, PART_SPELLING),
-                   .has_hidden = branches_have_hidden(branches, index)};
-}
-
 /* One for each group. It has the records of `input`, in which no column can be read yet. */
 static Branch group_branch(Translator *translator, const Rel *input, const Grouping *grouping,
                            Form *condition) {
@@ -116,7 +89,7 @@ static void add_bare_columns(Translator *translator, const Rel *rel, BranchList 
     for (int i = 0; i < rel->bare.count; i++) {
         Datum *place = place_of(rel->input, group, rel->bare.items[i]);
         if (place && !place->value)
-            *place = branches_choice(translator, candidates, i);
+            *place = branches_choice(translator, candidates, i, (FormList){0});
     }
 }
 
@@ -247,10 +220,15 @@ BranchList translate_set(Translator *translator, const Rel *rel) {
     BranchList second = translate_rel(translator, rel->right);
     LIST_FOREACH (branch, second)
         branches_add(translator, &both, *branch);
+    both = branches_evaluated(translator, rel, both, rel->columns);
+    LIST_FOREACH (branch, both) {
+        LIST_FOREACH (value, branch->values)
+            *value = datum_doubtful(translator, *value, STAGE_STORED);
+        *branch = branch_with_record(translator, *branch, branch->values.items);
+    }
     if ((rel->set == SET_UNION && rel->all) || translator->has_given_up)
         return both;
-    Grouping grouping = branches_grouped(
-        translator, branches_evaluated(translator, rel, both, rel->columns), rel->columns);
+    Grouping grouping = branches_grouped(translator, both, rel->columns);
     BranchList left = {grouping.members.items, split};
     BranchList right = {grouping.members.items + split, both.count - split};
     Form *copy = rel->all ? form_variable(translator->algebra, true) : NULL;

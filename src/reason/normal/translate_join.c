@@ -4,7 +4,7 @@
  */
 #include "reason/normal/translator.h"
 
-/* `kept` is the side whose rows all stay in an outer join. NULL is padding. */
+/* NULL for either side is padding. */
 static Branch paired(Translator *translator, const Rel *join, const Branch *left,
                      const Branch *right) {
     Algebra *algebra = translator->algebra;
@@ -23,7 +23,8 @@ static Branch paired(Translator *translator, const Rel *join, const Branch *left
 static BranchList matches_among(Translator *translator, const Rel *join, const Rel *side,
                                 BranchList branches) {
     BranchList matches = {0};
-    LIST_FOREACH (branch, branches) {
+    for (int i = 0; i < branches.count && !translator->has_given_up; i++) {
+        const Branch *branch = &branches.items[i];
         translator_load(translator, side, branch);
         branches_add(
             translator, &matches,
@@ -67,7 +68,7 @@ static Branch or_padding(Translator *translator, const Rel *side, Branch match) 
     Form **row = LIST_FIND(variable, match.variables,
                            LIST_HAS(match.conditions, form_not_null(algebra, *variable)));
     pad_records(translator, side, &match, row ? form_not_null(algebra, *row) : has_any);
-    FormList has_none = forms_joined(algebra, FORMS(form_not(algebra, has_any)), (FormList){0});
+    FormList has_none = forms_copy(algebra, FORMS(form_not(algebra, has_any)));
     LIST_FOREACH (variable, match.variables)
         LIST_PUSH(translator->arena, &has_none, form_is_null(algebra, *variable));
     match.conditions = (FormList){0};
@@ -118,7 +119,7 @@ BranchList translate_join(Translator *translator, const Rel *join) {
     LIST_FOREACH (own, firsts) {
         translator_load(translator, first, own);
         if (join->lateral)
-            seconds = translate_rel(translator, second);
+            seconds = translate_for_each_row(translator, second);
         add_rows_of(&joining, own, second, matches_among(translator, join, second, seconds));
     }
     joining.is_mirrored = true;

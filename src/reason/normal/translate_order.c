@@ -80,7 +80,7 @@ Form *branches_have_ties(Translator *translator, BranchList branches, SortKeyLis
     Algebra *algebra = translator->algebra;
     BranchList others = branches_renamed(translator, NULL, branches), pairs = {0};
     for (int i = 0; i < branches.count; i++) {
-        for (int j = 0; j <= i; j++) {
+        for (int j = 0; j <= i && !translator->has_given_up; j++) {
             const Branch *a = &branches.items[i], *b = &others.items[j];
             Form *are_alike = form_same(algebra, looks_of(translator, a, i, order.count),
                                         looks_of(translator, b, j, order.count));
@@ -150,14 +150,18 @@ static BranchList cut_with_ties(Translator *translator, const Rel *rel, BranchLi
     return kept;
 }
 
+/* In the copy of that number. */
 static Datum output_among_ties(Translator *translator, const Rel *rel, const Grouping *ties,
-                               int index) {
+                               int index, Form *number) {
     const Expr *output = rel->exprs.items[index];
+    int place = rel->order.count + index;
     for (int i = 0; i < rel->order.count; i++)
         if (expr_equal(rel->order.items[i].expr, output) &&
             expr_collation(rel->order.items[i].expr) == COLLATION_BINARY)
-            return ties->keys.items[i];
-    return branches_choice(translator, ties->members, rel->order.count + index);
+            return (Datum){
+                ties->keys.items[i].value,
+                branches_chosen_spelling(translator, ties->members, place, FORMS(number))};
+    return branches_choice(translator, ties->members, place, FORMS(number));
 }
 
 static BranchList cut_rows(Translator *translator, const Rel *rel, BranchList rows, Cut cut) {
@@ -176,7 +180,7 @@ static BranchList cut_rows(Translator *translator, const Rel *rel, BranchList ro
     }
     Datum *record = ARENA_ARRAY(translator->arena, Datum, rel->exprs.count);
     for (int i = 0; i < rel->exprs.count; i++)
-        record[i] = output_among_ties(translator, rel, &ties, i);
+        record[i] = output_among_ties(translator, rel, &ties, i, number);
     BranchList kept = {0};
     row = branch_where(translator, row, is_kept(translator, rel, cut, before, number));
     branches_add(translator, &kept, branch_with_record(translator, row, record));

@@ -45,11 +45,13 @@ const Datum *translate_row(Translator *translator, const Table *table, Form *row
         if (!column_matters(column) && !translator->algebra->schema->is_written)
             continue;
         record[i].value = form_column(translator->algebra, table, i, row);
+        /* SQLite stores a whole number as an integer in such a column, so the value tells. */
+        bool is_by_value = column->type.kind == TYPE_NUMBER;
         record[i].spelling =
             type_spelling(translator, &column->type)
-                ?: form_unknown(translator->algebra,
-                                arena_printf(translator->arena, "spelling %d.%d", table->slot, i),
-                                true, FORMS(row));
+                ?: form_unknown(translator->algebra, "spelling of a column", true,
+                                is_by_value ? FORMS(record[i].value)
+                                            : FORMS(row, form_integer(translator->algebra, i)));
     }
     return record;
 }
@@ -101,10 +103,12 @@ static BranchList translate_filter(Translator *translator, const Rel *rel) {
 static BranchList translate_project(Translator *translator, const Rel *rel) {
     BranchList branches = branches_evaluated(translator, rel->input,
                                              translate_rel(translator, rel->input), rel->exprs);
+    bool has_window = LIST_ANY(source, rel->input->sources, (*source)->kind == REL_WINDOW);
     LIST_FOREACH (branch, branches) {
         LIST_FOREACH (value, branch->values)
             *value = rel->stored ? datum_settled(translator, *value)
-                                 : datum_doubtful(translator, *value, STAGE_PASSED_ON);
+                                 : datum_doubtful(translator, *value,
+                                                  has_window ? STAGE_STORED : STAGE_MERGED);
         *branch = branch_with_record(translator, *branch, branch->values.items);
     }
     return translator_cancel(translator, rel, branches);
@@ -114,7 +118,10 @@ static BranchList translate_project(Translator *translator, const Rel *rel) {
 static BranchList translate_shared(Translator *translator, const Rel *rel) {
     BranchList **memo = &translator->shared[rel->input->id];
     if (!*memo) {
+        int depth = translator->depth_in_rows;
+        translator->depth_in_rows = 0;
         BranchList made = translate_rel(translator, rel->input);
+        translator->depth_in_rows = depth;
         *memo = arena_copy(translator->arena, &made, sizeof made);
     }
     BranchList branches = branches_renamed(translator, rel->input, **memo);
@@ -136,7 +143,7 @@ static BranchList unknown_rows(Translator *translator, const Rel *rel, const cha
                                FormList args) {
     Algebra *algebra = translator->algebra;
     Form *copy = form_variable(algebra, true);
-    Branch branch = {forms_joined(algebra, FORMS(copy), (FormList){0})};
+    Branch branch = {forms_copy(algebra, FORMS(copy))};
     LIST_FOREACH (column, rel->columns) {
         Datum datum = {form_variable(algebra, false), form_variable(algebra, true)};
         LIST_PUSH(translator->arena, &branch.values, datum);
@@ -150,9 +157,8 @@ static BranchList unknown_rows(Translator *translator, const Rel *rel, const cha
 }
 
 static BranchList translate_work(Translator *translator, const Rel *rel) {
-    Rel **own = LIST_FIND(each, translator->recursions, *each == rel->recursion);
-    translator->has_given_up |= !own;
-    int depth = own ? (int)(own - translator->recursions.items) : 0;
+    int depth = translator->recursions.count - 1;
+    translator->has_given_up |= depth < 0 || translator->recursions.items[depth] != rel->recursion;
     return unknown_rows(translator, rel, arena_printf(translator->arena, "last round %d", depth),
                         (FormList){0});
 }
@@ -195,5 +201,12 @@ BranchList translate_rel(Translator *translator, const Rel *rel) {
         translator->has_given_up ? (BranchList){0} : BY_KIND[rel->kind](translator, rel);
     translator->depth_in_groups -= groups;
     translator->row = row;
+    return branches;
+}
+
+BranchList translate_for_each_row(Translator *translator, const Rel *rel) {
+    translator->depth_in_rows++;
+    BranchList branches = translate_rel(translator, rel);
+    translator->depth_in_rows--;
     return branches;
 }

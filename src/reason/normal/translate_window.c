@@ -49,15 +49,11 @@ static BranchList rows_at(const Partition *partition, bool up_to) {
     return rows;
 }
 
-/* `value`, unless `is_open`: then it is a choice for each row. */
 static Form *unless_open(const Partition *partition, Form *is_open, Form *value) {
-    Algebra *algebra = partition->translator->algebra;
-    Form *row = form_tuple(algebra, partition->index, partition->own.variables);
-    return form_if(algebra, is_open,
-                   translator_choice(partition->translator, partition->translator->choices_agree
-                                                                ? FORMS(value)
-                                                                : FORMS(value, row)),
-                   value);
+    Translator *translator = partition->translator;
+    return translator_choice(
+        translator, is_open, value,
+        FORMS(form_tuple(translator->algebra, partition->index, partition->own.variables)));
 }
 
 /* For a value that counts the rows up to the own one, of which only its own ties can make doubt. */
@@ -97,7 +93,7 @@ static const char *window_signature(const Partition *partition, AggregateKind ki
                               edge_signature(arena, frame->from), edge_signature(arena, frame->to));
 }
 
-static Datum translate_unknown(const Partition *partition) {
+static Datum translate_unknown_window(const Partition *partition) {
     Translator *translator = partition->translator;
     const Rel *rel = partition->rel;
     AggregateKind kind = partition->call->kind;
@@ -138,7 +134,7 @@ static Datum translate_value_for(const Partition *partition) {
     if (aggregate_needs_window(kind) || kind == AGGREGATE_CONCAT ||
         frame->exclusion != EXCLUDE_NOTHING || frame->from.kind != EDGE_UNBOUNDED ||
         (frame->to.kind != EDGE_UNBOUNDED && frame->to.kind != EDGE_CURRENT))
-        return translate_unknown(partition);
+        return translate_unknown_window(partition);
     BranchList rows = frame->to.kind == EDGE_CURRENT ? rows_at(partition, true) : partition->rows;
     Datum result =
         translate_fold(translator, rel->input, rows, partition->call, &rel->columns.items[0]->type);
@@ -169,14 +165,14 @@ BranchList translate_window(Translator *translator, const Rel *rel) {
     BranchList others = branches_renamed(translator, rel->input, input), rows = {0};
     BranchList sorted =
         branches_evaluated(translator, rel->input, input, sort_keys_exprs(translator, rel->order));
-    for (int i = 0; i < input.count; i++) {
+    for (int i = 0; i < input.count && !translator->has_given_up; i++) {
         Partition partition = {translator,
                                rel,
                                &rel->aggregates.items[0],
                                rows_beside(translator, rel, others, &input.items[i]),
                                sorted.items[i],
                                i};
-        Datum value = datum_doubtful(translator, translate_value_for(&partition), STAGE_PASSED_ON);
+        Datum value = datum_doubtful(translator, translate_value_for(&partition), STAGE_STORED);
         value.fails =
             translate_fold_failure(translator, rel->input, partition.rows, partition.call, value);
         branches_add(translator, &rows,

@@ -48,6 +48,7 @@ typedef struct {
     BranchList **shared;   /* for each operator that is read through REL_SHARED */
     RowIdentity row;       /* the one that is being evaluated */
     RelList recursions;    /* those whose step is being translated, the outermost first */
+    int depth_in_rows;     /* how many subqueries and lateral joins are over what is translated */
     ExprList draws;        /* the statement's fresh values, as they are met */
     int choice_count;
     bool has_failing_aggregate;
@@ -64,6 +65,9 @@ typedef struct {
 Translator *translator_new(Algebra *algebra, bool choices_agree);
 
 BranchList translate_rel(Translator *translator, const Rel *rel);
+
+/* The same for one that may run anew for each row outside it. */
+BranchList translate_for_each_row(Translator *translator, const Rel *rel);
 
 /* The record of a row of the table. */
 const Datum *translate_row(Translator *translator, const Table *table, Form *row);
@@ -119,6 +123,16 @@ FormList datums_spelt_out(Translator *translator, DatumList datums);
 /* The rows of a projection, or those of the first statement that are proved the same. */
 BranchList translator_cancel(Translator *translator, const Rel *project, BranchList rows);
 
+/* choice.c. `others` are further variables for whose values the engine may choose otherwise. */
+
+/* The value of that index in whichever of the rows it likes, or only its spelling. */
+Datum branches_choice(Translator *translator, BranchList branches, int index, FormList others);
+Form *branches_chosen_spelling(Translator *translator, BranchList branches, int index,
+                               FormList others);
+
+/* `value`, unless the condition holds. */
+Form *translator_choice(Translator *translator, Form *is_open, Form *value, FormList others);
+
 /* translate_join.c */
 
 BranchList translate_join(Translator *translator, const Rel *join);
@@ -133,7 +147,8 @@ Form *translate_truth(Translator *translator, const Expr *condition, bool wanted
 Datum datum_plain(Translator *translator, Form *value);
 Datum datum_if(Translator *translator, Form *condition, Datum then, Datum otherwise);
 
-static const char STAGE_PASSED_ON[] = "as passed on";
+/* On the way through a derived table that an engine may merge into its query, or must store. */
+static const char STAGE_MERGED[] = "as merged", STAGE_STORED[] = "as stored";
 
 /* Unless that condition holds, which may be NULL: then it is a value that fails. */
 Datum datum_unless(Translator *translator, Datum datum, Form *fails);
@@ -171,12 +186,6 @@ typedef struct {
 
 /* By the first `values` of each branch, which are those of `keys`. */
 Grouping branches_grouped(Translator *translator, BranchList branches, ExprList keys);
-
-/* The value of that index in whichever of the rows the engine likes. */
-Datum branches_choice(Translator *translator, BranchList branches, int index);
-
-/* A value of its own, unless choices agree. */
-Form *translator_choice(Translator *translator, FormList args);
 
 BranchList translate_aggregate(Translator *translator, const Rel *rel);
 BranchList translate_distinct(Translator *translator, const Rel *rel);

@@ -272,8 +272,10 @@ static const Function FUNCTIONS[] = {
     TEXT("concat", SQLITE | POSTGRES, 1, MANY, SEES_NULL, check_join, apply_join),
     TEXT("concat", MYSQL, 1, MANY, TOTAL, check_join, apply_join),
     TEXT("concat_ws", ANY_DIALECT, 2, MANY, SEES_NULL, check_join_with, apply_join_with),
-    TEXT("repeat", SERVERS, 2, 2, TOTAL, check_text_and_count, apply_repeat),
-    TEXT("space", MYSQL, 1, 1, TOTAL, check_text_of_integers, apply_space),
+    /* MySQL makes NULL of a text that is too long for a packet. */
+    TEXT("repeat", POSTGRES, 2, 2, TOTAL, check_text_and_count, apply_repeat),
+    TEXT("repeat", MYSQL, 2, 2, PARTIAL, check_text_and_count, apply_repeat),
+    TEXT("space", MYSQL, 1, 1, PARTIAL, check_text_of_integers, apply_space),
     TEXT("lpad", POSTGRES, 2, 3, TOTAL, check_text_and_count, apply_pad, PAD_LEFT),
     TEXT("rpad", POSTGRES, 2, 3, TOTAL, check_text_and_count, apply_pad, PAD_RIGHT),
     TEXT("lpad", MYSQL, 2, 3, PARTIAL, check_text_and_count, apply_pad, PAD_LEFT),

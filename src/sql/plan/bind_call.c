@@ -81,6 +81,9 @@ static void fold_if_constant(Binder *binder, Expr *expr, Span span) {
     }
     Call call = expr_call(binder->arena, binder->dialect, (Settings){0}, expr, values);
     call.status = function_call(expr->function, &call);
+    /* As a constant, a number that has lost digits would pass for exact. */
+    if (call.status == CALL_DONE && call.result.digits == DIGITS_ROUNDED)
+        return;
     if (call.status == CALL_DONE)
         *expr = (Expr){EXPR_CONSTANT, expr->type, .value = call.result, .claim = expr->claim};
     else

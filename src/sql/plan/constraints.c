@@ -224,12 +224,29 @@ static RowRule reference_rule(Binder *binder, const Table *table, const AstConst
     return rule;
 }
 
-/* 'a ' in a VARCHAR then refers to 'a' in a CHAR, though the two are not equal as text. */
-static bool mixes_padding(const Table *table, const ForeignKey *key) {
-    for (int i = 0; i < key->columns.count; i++)
-        if (!table->columns.items[key->columns.items[i]].type.padded &&
-            key->parent->columns.items[key->parent_columns.items[i]].type.padded)
+static bool have_same_labels(const Type *a, const Type *b) {
+    bool are_same = a->labels.count == b->labels.count;
+    for (int i = 0; are_same && i < a->labels.count; i++)
+        are_same = strcmp(a->labels.items[i], b->labels.items[i]) == 0;
+    return are_same;
+}
+
+/*
+ * 'a ' in a VARCHAR refers to 'a' in a CHAR, though the two are not equal as text. MySQL also
+ * matches a CHAR with its padding, and an enum by its number.
+ */
+static bool matches_unequal_texts(const Dialect *dialect, const Table *table,
+                                  const ForeignKey *key) {
+    for (int i = 0; i < key->columns.count; i++) {
+        const Type *own = &table->columns.items[key->columns.items[i]].type;
+        const Type *parent = &key->parent->columns.items[key->parent_columns.items[i]].type;
+        if (dialect->typing == TYPING_COERCING && own->kind == TYPE_TEXT
+                ? !have_same_labels(own, parent) ||
+                      (own->varying != parent->varying && !(own->collation & COLLATION_PADS) &&
+                       !collation_is_setting(own->collation))
+                : !own->padded && parent->padded)
             return true;
+    }
     return false;
 }
 
@@ -285,9 +302,9 @@ static bool bind_foreign_key(Binder *binder, Table *table, const AstConstraint *
     }
     schema_use(binder->schema, key.parent);
     RowRule rule = reference_rule(binder, table, syntax, key.parent);
-    if (rule.standing == RULE_TRUSTED && mixes_padding(table, &key)) {
+    if (rule.standing == RULE_TRUSTED && matches_unequal_texts(binder->dialect, table, &key)) {
         rule.standing = RULE_NEEDED;
-        rule.doubt = arena_printf(binder->arena, "%s may refer to %s with other trailing spaces",
+        rule.doubt = arena_printf(binder->arena, "%s may refer to %s by a text that is not equal",
                                   table->name, key.parent->name);
     }
     rule.reference = arena_copy(binder->arena, &key, sizeof key);
