@@ -37,14 +37,14 @@ sources = files(
   'plan/bind_change.c', 'plan/bind_constraint.c', 'plan/bind_insert.c', 'plan/bind_merge.c',
   'plan/bind_reference.c', 'plan/bind_store.c', 'plan/bind_update.c', 'plan/bind_upsert.c',
   'plan/bind_write.c',
-  'plan/partitions.c', 'plan/rules.c', 'plan/stand_in.c',
+  'plan/partitions.c', 'plan/product.c', 'plan/rules.c', 'plan/stand_in.c',
   'plan/bind_cast.c', 'plan/bind_clock.c', 'plan/bind_array.c', 'plan/bind_collect.c',
   'plan/bind_operator.c', 'plan/bind_overload.c', 'plan/bind_row.c', 'plan/bind_set_function.c',
 
   'evaluator/choice.c', 'evaluator/database.c', 'evaluator/eval.c', 'evaluator/eval_expr.c',
   'evaluator/eval_failure.c', 'evaluator/eval_group.c', 'evaluator/eval_rel.c',
   'evaluator/eval_window.c', 'evaluator/eval_write.c', 'evaluator/script.c',
-  'evaluator/transfer.c', 'evaluator/validity.c', 'evaluator/breach.c',
+  'evaluator/transfer.c', 'evaluator/validity.c', 'evaluator/breach.c', 'evaluator/eval_product.c',
 )
 
 sql = declare_dependency(

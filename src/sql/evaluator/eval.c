@@ -15,11 +15,14 @@ static void release(void *object) {
     g_array_unref(evaluator->choices);
     g_free((void *)evaluator->current);
     g_free(evaluator->memos);
+    arena_free(evaluator->lasting);
 }
 
 Evaluator *evaluator_new(const Schema *schema) {
     Evaluator *evaluator = ARENA_MAKE(schema->arena, Evaluator, .schema = schema,
                                       .choices = g_array_new(false, false, sizeof(Choice)));
+    evaluator->lasting = arena_new();
+    evaluator->nests = arena_new_table(evaluator->lasting, NULL, NULL);
     return arena_own(schema->arena, evaluator, release);
 }
 
@@ -174,7 +177,8 @@ static Result run_once(Evaluator *evaluator, const Rel *rel, const Query *query)
     const Caveat *caveat = query && query->write ? find_caveat(evaluator, query->write) : NULL;
     if (caveat)
         return (Result){query->width, query->names, .failure = {caveat->sqlstate, caveat->message}};
-    Rows rows = eval_rel(evaluator, rel);
+    Rows rows = !query && rel_filters_product(rel) ? eval_product(evaluator, rel, true)
+                                                   : eval_rel(evaluator, rel);
     if (!query)
         return (Result){.rows = {ARENA_NEW(evaluator->arena, Value *), rows.count > 0}};
     Result result = {query->width, query->names};

@@ -59,11 +59,10 @@ static Rows eval_row_by_row(Evaluator *evaluator, const Rel *rel) {
     return rows;
 }
 
-/* Adds the pair of rows that is loaded. */
-static void add_loaded(Evaluator *evaluator, const Rel *join, Rows *rows) {
-    Row row = ARENA_ARRAY(evaluator->arena, const Value *, join->sources.count);
-    for (int i = 0; i < join->sources.count; i++)
-        row[i] = evaluator->current[join->sources.items[i]->id];
+void eval_add_loaded(Evaluator *evaluator, const Rel *rel, Rows *rows) {
+    Row row = ARENA_ARRAY(evaluator->arena, const Value *, rel->sources.count);
+    for (int i = 0; i < rel->sources.count; i++)
+        row[i] = evaluator->current[rel->sources.items[i]->id];
     LIST_PUSH(evaluator->arena, rows, row);
 }
 
@@ -83,20 +82,20 @@ static Rows eval_join(Evaluator *evaluator, const Rel *join) {
             eval_load(evaluator, join->right, right.items[j]);
             if (!eval_holds(evaluator, join->condition))
                 continue;
-            add_loaded(evaluator, join, &rows);
+            eval_add_loaded(evaluator, join, &rows);
             if (right_matched)
                 right_matched[j] = true;
         }
         if (keeps_left && rows.count == before) {
             eval_load(evaluator, join->right, NULL);
-            add_loaded(evaluator, join, &rows);
+            eval_add_loaded(evaluator, join, &rows);
         }
     }
     eval_load(evaluator, join->input, NULL);
     for (int j = 0; right_matched && j < right.count; j++) {
         eval_load(evaluator, join->right, right.items[j]);
         if (!right_matched[j])
-            add_loaded(evaluator, join, &rows);
+            eval_add_loaded(evaluator, join, &rows);
     }
     return rows;
 }
@@ -213,7 +212,8 @@ Rows eval_rel(Evaluator *evaluator, const Rel *rel) {
         return eval_series(evaluator, rel);
     case REL_FILTER:
     case REL_PROJECT:
-        return eval_row_by_row(evaluator, rel);
+        return rel_filters_product(rel) ? eval_product(evaluator, rel, false)
+                                        : eval_row_by_row(evaluator, rel);
     case REL_JOIN:
         return eval_join(evaluator, rel);
     case REL_AGGREGATE:

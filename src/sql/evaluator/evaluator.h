@@ -45,11 +45,15 @@ typedef struct {
     const char *message;
 } Failures;
 
+typedef struct LoopNest LoopNest;
+
 struct Evaluator {
     const Schema *schema;
     int capacity;
     const Value **current; /* by operator: the record that its columns read now */
-    Memo *memos; /* by operator: an uncorrelated subquery's rows, or a recursion's round */
+    Memo *memos;       /* by operator: an uncorrelated subquery's rows, or a recursion's round */
+    GHashTable *nests; /* by filter over a product: its LoopNest, which lives in `lasting` */
+    Arena *lasting;
 
     Arena *arena;
     const Database *database;
@@ -123,6 +127,17 @@ Value *eval_exprs(Evaluator *evaluator, ExprList exprs);
 
 /* eval_rel.c */
 Rows eval_rel(Evaluator *evaluator, const Rel *rel);
+
+/* Adds the row that the operator's sources are at. */
+void eval_add_loaded(Evaluator *evaluator, const Rel *rel, Rows *rows);
+
+/* eval_product.c */
+
+/* Whether it is a filter over a cross join of three or more inputs. */
+bool rel_filters_product(const Rel *rel);
+
+/* The rows of such a filter, or just the first. */
+Rows eval_product(Evaluator *evaluator, const Rel *filter, bool wants_one);
 
 /* choice.c */
 

@@ -227,6 +227,12 @@ bool expr_equal(const Expr *a, const Expr *b);
 /* Appends the operands of nested ANDs, or the condition itself. NULL has none. */
 void expr_conjuncts(Arena *arena, Expr *condition, ExprList *conjuncts);
 
+/* Whether its kind alone makes it true, false or NULL. */
+static inline bool expr_is_condition(const Expr *expr) {
+    return (expr->kind >= EXPR_NOT && expr->kind <= EXPR_COMPARE) || expr->kind == EXPR_EXISTS ||
+           expr->kind == EXPR_ANY;
+}
+
 static inline bool compare_orders(CompareOp op) {
     return op >= COMPARE_LESS && op <= COMPARE_AT_LEAST;
 }
