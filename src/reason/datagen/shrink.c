@@ -7,6 +7,9 @@
 /* Merging and pairs cost the square of the rows, and so are for small databases. */
 enum { SMALL = 16 };
 
+/* Identifying rows pays where they are spread over many tables, with a few in each. */
+enum { FEW_IN_ALL = 6, FEW_IN_A_TABLE = 4 };
+
 typedef struct {
     const Shrinker *shrinker;
     Arena *arena;
@@ -159,6 +162,55 @@ static bool remove_in_pairs(Shrinking *shrinking) {
     return false;
 }
 
+static void rename_in_family(Shrinking *shrinking, Database *trial, ColumnRef cell, Value from,
+                             Value to) {
+    const Domains *domains = shrinking->shrinker->domains;
+    int family = domains->family_of[cell.table->slot][cell.column];
+    if (family < 0 || value_is_null(from) || value_is_null(to))
+        return;
+    LIST_FOREACH (member, domains->families.items[family].members)
+        LIST_FOREACH (row, trial->tables[member->table->slot])
+            if (value_identical((*row)[member->column], from))
+                type_adopt(shrinking->scratch, &column_at(*member)->type, to,
+                           &(*row)[member->column]);
+}
+
+/* Removes the rows that repeat an earlier one, or its key. */
+static void remove_repeats(Shrinking *shrinking, Database *trial, const Table *table) {
+    for (int r = database_rows(trial, table).count - 1; r > 0; r--) {
+        Value **rows = database_rows(trial, table).items;
+        if (ARRAY_ANY(row, rows, r,
+                      result_compare_rows(*row, rows[r], table->columns.count) == 0) ||
+            row_collides(shrinking->shrinker->evaluator, shrinking->scratch, trial, table, rows[r],
+                         r))
+            database_remove_row(trial, table, r);
+    }
+}
+
+/* Renames one row's values to another's everywhere, so that what joined either joins the one. */
+static bool try_identifying(Shrinking *shrinking, const Table *table, int gone, int heir) {
+    Value **rows = database_rows(&shrinking->best, table).items;
+    Database trial = database_clone(shrinking->scratch, &shrinking->best);
+    database_remove_row(&trial, table, gone);
+    for (int column = 0; column < table->columns.count; column++)
+        rename_in_family(shrinking, &trial, (ColumnRef){table, column}, rows[gone][column],
+                         rows[heir][column]);
+    LIST_FOREACH (each, trial.schema->used)
+        remove_repeats(shrinking, &trial, *each);
+    return try_trial(shrinking, &trial);
+}
+
+static bool identify_rows(Shrinking *shrinking) {
+    LIST_FOREACH (table, shrinking->best.schema->used) {
+        int count = database_rows(&shrinking->best, *table).count;
+        for (int gone = 1; gone < count && count <= FEW_IN_A_TABLE; gone++)
+            for (int heir = 0; heir < gone; heir++)
+                if (try_identifying(shrinking, *table, gone, heir))
+                    return true;
+    }
+    return false;
+}
+
 Database shrink_rows(const Shrinker *shrinker, Arena *arena, const Database *database) {
     g_autoptr(Arena) drafts = arena_new();
     g_autoptr(Arena) scratch = arena_new();
@@ -168,8 +220,9 @@ Database shrink_rows(const Shrinker *shrinker, Arena *arena, const Database *dat
         LIST_FOREACH (table, database->schema->used)
             if (*table != database->schema->parameters)
                 progress = remove_runs(&shrinking, *table) || progress;
-        progress =
-            progress || (database_size(&shrinking.best) <= SMALL && remove_in_pairs(&shrinking));
+        int size = database_size(&shrinking.best);
+        progress = progress || (size > FEW_IN_ALL && identify_rows(&shrinking)) ||
+                   (size <= SMALL && remove_in_pairs(&shrinking));
     }
     return database_copy(arena, &shrinking.best);
 }
