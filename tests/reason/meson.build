@@ -20,6 +20,7 @@ tests += {
   'reason/normal/pairs': {},
   'reason/normal/soundness': {'slow': true, 'timeout': 600},
 
+  'reason/datagen/construct': workspace + {'timeout': 120},
   'reason/datagen/enumerate': workspace,
   'reason/identity/identity': {'needs': ['postgres', 'mariadb'], 'timeout': 240},
   'reason/workspace/partial': {},

@@ -1,4 +1,4 @@
-/* Where the databases of a check come from: a suite, a random search, or a whole scope. */
+/* Where the databases of a check come from: a suite, a search, or a whole scope. */
 #include "reason/check/checker.h"
 #include "reason/check/perturb.h"
 #include "reason/gen/gen.h"
@@ -9,7 +9,9 @@ enum {
     MOST_KEPT_COPIES = 400, /* each stays in the arena until the job ends */
     MOST_KEPT_ROWS = 14,    /* larger seeds slow every variation of them */
     LONGEST_DESIGN = 16 * BATCH_SIZE, /* databases before the indexes change again */
-    STEPS_A_DATABASE = 2000, /* what the evaluator may spend on average, where they are counted */
+    STEPS_A_DATABASE = 2000,  /* what the evaluator may spend on average, where they are counted */
+    FRUITLESS_TURNS = 100,    /* with no seed by then, chance does not suffice */
+    CONSTRUCTED_PERCENT = 50, /* of the databases, if it does not or the query is large */
 };
 
 /* The rest of the time goes to random databases. */
@@ -20,6 +22,8 @@ typedef struct {
     Checker *checker;
     Random random;
     Generator *generator;
+    Constructor *constructor;
+    Tour *tour; /* NULL while chance suffices */
     int turn;
     Database kept[KEPT_DATABASES]; /* some that get rows through the query */
     int kept_count;
@@ -61,6 +65,19 @@ static void run_suite(Search *search, const Setup *setup) {
     }
 }
 
+static void start_tour(Search *search) {
+    search->tour = tour_new(search->constructor, query_main_rows(search->checker->checked->query));
+}
+
+/* Half of them are varied. */
+static bool draw_constructed(Search *search, Arena *arena, Database *database) {
+    if (!tour_next(search->tour, arena, database))
+        return false;
+    Database base = *database;
+    return random_percent(&search->random, 50) ||
+           generator_vary(search->generator, arena, &base, database);
+}
+
 static bool draw_plain(Search *search, Database *database) {
     Arena *arena = search->checker->batch;
     int turn = search->turn++;
@@ -68,6 +85,10 @@ static bool draw_plain(Search *search, Database *database) {
         *database = generator_empty(search->generator, arena);
         return true;
     }
+    if (!search->tour && turn == FRUITLESS_TURNS && search->kept_count == 0)
+        start_tour(search);
+    if (search->tour && random_percent(&search->random, CONSTRUCTED_PERCENT))
+        return draw_constructed(search, arena, database);
     if (search->kept_count == 0 || turn % 3 != 0)
         return generator_next(search->generator, arena, 2 * turn, database);
     const Database *base =
@@ -143,10 +164,13 @@ static void run_designs(Search *search, int64_t databases) {
 
 static void search_randomly(Checker *checker, const Setup *setup, int64_t databases) {
     CheckedQuery *checked = checker->checked;
-    Search search = {
-        checker,
-        {~setup->seed},
-        generator_new(checked_query_domains(checked), checked->evaluator, setup->seed)};
+    const Domains *domains = checked_query_domains(checked);
+    Search search = {checker,
+                     {~setup->seed},
+                     generator_new(domains, checked->evaluator, setup->seed),
+                     constructor_new(checked->schema, domains, checked->evaluator, setup->seed)};
+    if (query_is_large(checker->arena, checked->query))
+        start_tour(&search);
     if (databases == 0) {
         run_suite(&search, setup);
         checker_flush(checker);

@@ -2,7 +2,8 @@
  * The random search for a difference.
  *
  * Few fresh databases get any row through a query with several joins and conditions. So those that
- * do are kept as seeds, and every second try varies a seed rather than drawing anew.
+ * do are kept as seeds, and every second try varies a seed rather than drawing anew. Where chance
+ * gives too few, or the queries are large, databases are constructed for each query and varied.
  */
 #include "reason/datagen/tall.h"
 #include "reason/diff/differ.h"
@@ -17,6 +18,21 @@ enum {
     MOST_SEED_ROWS = 14,    /* larger seeds slow every variation of them */
     MOST_SEED_COPIES = 400, /* each stays in the arena until the job ends */
     SEED_RENEWAL = 16,      /* once the seeds are full, one turn in so many may replace one */
+    STEPS_A_CONSTRUCTED_DATABASE = 4000,
+    VARIATIONS = 3,      /* of each constructed database */
+    LONGEST_RUN = 40000, /* of random databases, before constructed ones have their turn */
+    LONGEST_RUN_ON_ENGINE = 1000,
+    LARGEST_TOUR_SHARE = 2, /* tries on the tours, for each random one */
+    USUAL_TOUR_SHARE = 16,  /* the tours get at least one try for so many random ones */
+};
+
+struct Tours {
+    Tour *items[MOST_SUBJECTS];
+    int count;
+    int turn;
+    bool is_large;
+    Arena *arena;  /* holds `last` */
+    Database last; /* no schema if the turn came to nothing */
 };
 
 static const double QUESTION_SHARE = 0.15; /* of the time left, for a seed from the solver */
@@ -47,8 +63,51 @@ static bool next_database(Differ *differ, Database *database) {
     return turn == 0 || generator_next(generator, differ->scratch, turn / 2, database);
 }
 
-/* One of the seeds, or for every third NULL. */
+/* One for each query that has a plan over the first's schema, even a partial one. */
+static struct Tours *tours_of(Differ *differ) {
+    Workspace *workspace = differ->workspace;
+    if (differ->tours)
+        return differ->tours;
+    struct Tours *tours = differ->tours = ARENA_NEW(workspace->arena, struct Tours);
+    tours->arena = arena_new_child(workspace->arena);
+    for (int i = 0; i < MOST_SUBJECTS; i++) {
+        const Query *guide = subject_guide(&workspace->subjects[i]);
+        if (!guide || workspace->subjects[i].schema != workspace->schema)
+            continue;
+        tours->items[tours->count++] = tour_new(workspace->constructor, query_main_rows(guide));
+        tours->is_large |= query_is_large(tours->arena, guide);
+    }
+    return tours;
+}
+
+static const Database *construct_next(struct Tours *tours, int turn) {
+    arena_clear(tours->arena);
+    tours->last = (Database){0};
+    tour_next(tours->items[turn % tours->count], tours->arena, &tours->last);
+    return tours->last.schema ? &tours->last : NULL;
+}
+
+static bool next_constructed(Differ *differ, Database *database) {
+    struct Tours *tours = differ->tours;
+    int turn = tours->turn++;
+    differ->turn++;
+    if (turn % (VARIATIONS + 1) > 0)
+        return tours->last.schema &&
+               (differ->workspace->modelled ? generator_vary : generator_vary_loose)(
+                   differ->workspace->generator, differ->scratch, &tours->last, database);
+    if (construct_next(tours, turn / (VARIATIONS + 1)))
+        *database = database_clone(differ->scratch, &tours->last);
+    return tours->last.schema;
+}
+
+/* One of the seeds, or for every third NULL. With none, a constructed one serves. */
 static const Database *any_seed(Differ *differ) {
+    struct Tours *tours = differ->tours;
+    if (differ->kept_count == 0 && tours && tours->count > 0 &&
+        random_below(generator_random(differ->workspace->generator), 3) > 0)
+        return tours->turn++ % (VARIATIONS + 1) == 0 || !tours->last.schema
+                   ? construct_next(tours, tours->turn / (VARIATIONS + 1))
+                   : &tours->last;
     int count = MIN(differ->kept_count, KEPT_DATABASES);
     int index = random_below(generator_random(differ->workspace->generator), count + count / 2 + 1);
     return index < count ? &differ->kept[index] : NULL;
@@ -143,14 +202,34 @@ static bool search(Differ *differ, const Series *series, int databases) {
         }
         if (likeness == LIKENESS_OPEN && !differ->open.schema && series->next != next_extreme)
             differ->open = database_copy(workspace->arena, &database);
-        if (likeness != LIKENESS_UNDECIDED && series->next == next_database)
+        if (likeness != LIKENESS_UNDECIDED &&
+            (series->next == next_database || series->next == next_constructed))
             keep_as_seed(differ, &database, &left);
     }
     return particular.schema && series->take(differ, &particular);
 }
 
+/* Goes round the tours once, if that takes a fair share beside so many random databases. */
+static bool search_constructed(Differ *differ, int databases) {
+    bool has_seeds = differ->kept_count >= KEPT_DATABASES;
+    const struct Tours *tours = tours_of(differ);
+    if (tours->count == 0 || (has_seeds && !tours->is_large))
+        return false;
+    int tries = 0;
+    for (int i = 0; i < tours->count; i++)
+        tries = MAX(tries, tour_length(tours->items[i]) * tours->count * (VARIATIONS + 1));
+    Series series = {next_constructed, STEPS_A_CONSTRUCTED_DATABASE, differ_adopt};
+    return search(differ, &series,
+                  CLAMP(tries, databases / USUAL_TOUR_SHARE, databases * LARGEST_TOUR_SHARE));
+}
+
 bool differ_search(Differ *differ, int databases) {
-    return search(differ, &(Series){next_database, STEPS_A_DATABASE, differ_adopt}, databases);
+    Series series = {next_database, STEPS_A_DATABASE, differ_adopt};
+    int run = differ->workspace->modelled ? LONGEST_RUN : LONGEST_RUN_ON_ENGINE;
+    for (int left = databases; left > 0 && can_go_on(differ); left -= run)
+        if (search(differ, &series, MIN(left, run)) || search_constructed(differ, MIN(left, run)))
+            return true;
+    return false;
 }
 
 static bool try_seed(Differ *differ, const Database *seed) {

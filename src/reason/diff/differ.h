@@ -25,6 +25,7 @@ typedef struct {
     int turn;                      /* of the generator's series */
     Database kept[KEPT_DATABASES]; /* some on which the queries return something, to vary */
     int kept_count;
+    struct Tours *tours;    /* diff_search.c's own; NULL until it constructs */
     const Result *on_empty; /* the left result on the empty database */
     Database open;          /* one where they can differ by a choice; no schema if none */
     Database

@@ -52,6 +52,7 @@ typedef struct {
     GoalList claimed; /* what the case being shrunk must go on meeting */
     DatabaseList bases;
     const Result *on_empty; /* NULL if empty tables gave no case */
+    Tour *tour;             /* of the partial plan; NULL if there is none */
     int turn;
 } Recorder;
 
@@ -237,6 +238,14 @@ static bool has_acted(const Recorder *recorder) {
     return recorder->goals.items[0]->is_met;
 }
 
+/* Every second one is constructed, if there is a plan to go by. */
+static bool draw_fresh(Recorder *recorder, Arena *arena, Database *trial) {
+    int turn = recorder->turn++;
+    return recorder->tour && turn % 2 == 1
+               ? tour_next(recorder->tour, arena, trial)
+               : generator_next(recorder->workspace->generator, arena, turn, trial);
+}
+
 /* Three tries in four vary the best so far or an earlier database, and the fourth is fresh. */
 static bool draw(Recorder *recorder, Arena *arena, int index, const Database *best,
                  Database *trial) {
@@ -247,7 +256,7 @@ static bool draw(Recorder *recorder, Arena *arena, int index, const Database *be
     }
     assert(recorder->bases.count > 0);
     if (index % 4 == 0)
-        return generator_next(generator, arena, recorder->turn++, trial);
+        return draw_fresh(recorder, arena, trial);
     const Database *base =
         best->schema && index % 4 != 1
             ? best
@@ -319,6 +328,8 @@ bool suite_from_engine(Workspace *workspace, const Suite *seeds, Suite *suite, E
     Subject *subject = &workspace->subjects[0];
     *suite = (Suite){0};
     Recorder recorder = {workspace, subject, suite, subject->sorts ? COMPARE_LIST : COMPARE_BAG};
+    if (subject_guide(subject))
+        recorder.tour = tour_new(workspace->constructor, query_main_rows(subject_guide(subject)));
     list_goals(&recorder);
     Database empty = add_empty_case(&recorder);
     /* What a seed covers is true of the query only if the same rows get through both. */

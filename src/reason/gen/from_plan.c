@@ -2,6 +2,7 @@
  * The goals of a suite are the query's classes and its mutants. Each case is grown by random
  * changes to meet as many open goals as a readable database can, and is then shrunk to what those
  * need. The solver seeds a case for each goal that chance misses, or shows that there is none.
+ * Seeds are constructed where it fails, and before all else if the query is large.
  * Last come the errors that the query can raise, found by varying those cases.
  */
 #include "reason/classes/classes.h"
@@ -18,14 +19,21 @@ enum {
     LONGEST_RESULT = 40,    /* and to read it on one screen */
     DRAWS_A_CASE = 300,     /* three times as many while none has met a goal */
     STEPS_A_CASE = 3000000, /* ends the draws early where the query is costly */
+    STEPS_A_CONSTRUCTED_CASE = 100000, /* such cases are many, and each is near its best already */
+    ATTEMPTS_A_GOAL = 12,
+    TALLEST_SEED = 40, /* a taller one takes seconds to shrink, and nobody reads what is left */
+    MOST_CLAIMED = 12, /* of a large query's goals; each is evaluated at every step of shrinking */
     DRAWS_FOR_FAILURES = 600,
     MOST_FAILURES = 4,    /* each takes a case of its own */
     MOST_REJECTIONS = 10, /* by then the engine plainly reads the SQL in another way */
 };
 
-static const double SEARCH_SHARE = 0.5;    /* of the time, before the solver has its turn */
-static const double QUESTION_SHARE = 0.12; /* of the time left, for one goal */
-static const double GRACE_SECONDS = 1;     /* to finish the case at hand when time is up */
+static const double SEARCH_SHARE = 0.5;       /* of the time, before the solver has its turn */
+static const double QUESTION_SHARE = 0.12;    /* of the time left, for one goal */
+static const double CONSTRUCTION_SHARE = 0.8; /* of the time, for a large query's cases */
+static const double FAILURE_SHARE = 0.05;     /* of the time, kept back for the errors */
+static const double GRACE_SECONDS = 0.25;     /* for each last step of the case at hand */
+static const double ENGINE_SECONDS = 2;       /* to confirm it, which seldom takes any */
 
 typedef enum { GOAL_OPEN, GOAL_MET, GOAL_IMPOSSIBLE } GoalState;
 
@@ -51,8 +59,9 @@ typedef struct {
     GoalList claimed; /* what the case being shrunk must go on meeting */
     Comparison comparison;
     unsigned settings_allowed; /* that a case may need */
-    bool sends_null;           /* a case may have a NULL parameter */
-    const Expr *culprit;       /* what must fail in the case being shrunk */
+    bool is_large;
+    bool sends_null;     /* a case may have a NULL parameter */
+    const Expr *culprit; /* what must fail in the case being shrunk */
     int needed_rows;
     int turn;
     int rejections;
@@ -164,7 +173,7 @@ static void reject(Builder *builder, const Example *example, const char *why) {
 static bool engine_agrees(Builder *builder, Case *test) {
     Workspace *workspace = builder->workspace;
     Deadline deadline =
-        deadline_after(deadline_seconds_left(workspace->deadline) + 2 * GRACE_SECONDS, NULL);
+        deadline_after(deadline_seconds_left(workspace->deadline) + ENGINE_SECONDS, NULL);
     const Database *database = &test->example.database;
     Error problem = {0};
     Result actual = {0};
@@ -194,8 +203,7 @@ static Example shrunk_example(Builder *builder, const Database *database,
                               bool (*shows)(Arena *, const Database *, void *)) {
     Workspace *workspace = builder->workspace;
     g_autoptr(Arena) arena = arena_new();
-    Deadline deadline = deadline_after(deadline_seconds_left(workspace->deadline) + GRACE_SECONDS,
-                                       workspace->deadline.cancelled);
+    Deadline deadline = deadline_extended(workspace->deadline, GRACE_SECONDS);
     Shrinker shrinker = {.domains = workspace->domains,
                          .evaluator = workspace->evaluator,
                          .deadline = deadline,
@@ -206,10 +214,20 @@ static Example shrunk_example(Builder *builder, const Database *database,
     return workspace_example(workspace, workspace->arena, &readable);
 }
 
+/* The others are mostly met all the same, and any that is not stays open. */
+static void thin_out(GoalList *goals) {
+    int count = MIN(goals->count, MOST_CLAIMED);
+    for (int i = 0; i < count; i++)
+        goals->items[i] = goals->items[i * goals->count / count];
+    goals->count = count;
+}
+
 static void add_case(Builder *builder, const Database *database) {
     Workspace *workspace = builder->workspace;
     g_autoptr(Arena) arena = arena_new();
     builder->claimed = open_goals_met(builder, arena, database);
+    if (builder->is_large)
+        thin_out(&builder->claimed);
     Case test = {shrunk_example(builder, database, meets_claimed)};
     if (!expect(builder, workspace->arena, &test.example.database, &test.expected) ||
         (builder->stage && !engine_agrees(builder, &test)))
@@ -236,15 +254,15 @@ static bool can_go_on(const Builder *builder, Deadline deadline) {
 /*
  * Hill climbing on the number of open goals that a database meets. Three tries in four vary the
  * best so far, or else an earlier case, and the fourth is fresh, to leave a local best. A variation
- * that merely ties is taken too, to cross a plateau. With a `seed` from the solver, it only adds to
- * that. Adds the best as a case; false if none meets a goal.
+ * that merely ties is taken too, to cross a plateau. With a `seed`, it only adds to that. Adds the
+ * best as a case; false if none meets a goal.
  */
-static bool grow_case(Builder *builder, const Database *seed, Deadline deadline) {
+static bool grow_case(Builder *builder, const Database *seed, int steps, Deadline deadline) {
     Workspace *workspace = builder->workspace;
     g_autoptr(Arena) arena = arena_new();
     Database best = seed ? *seed : (Database){0};
     int best_count = seed ? open_goals_met(builder, arena, seed).count : 0;
-    int64_t last_step = evaluator_steps(workspace->evaluator) + STEPS_A_CASE;
+    int64_t last_step = evaluator_steps(workspace->evaluator) + steps;
     for (int i = 0; i < DRAWS_A_CASE * (best_count ? 1 : 3) &&
                     evaluator_steps(workspace->evaluator) < last_step && !deadline_passed(deadline);
          i++) {
@@ -278,8 +296,58 @@ static bool grow_case(Builder *builder, const Database *seed, Deadline deadline)
 }
 
 static void grow_cases(Builder *builder, Deadline deadline) {
-    while (can_go_on(builder, deadline) && grow_case(builder, NULL, deadline))
+    while (can_go_on(builder, deadline) && grow_case(builder, NULL, STEPS_A_CASE, deadline))
         continue;
+}
+
+/* A tall seed is, only while no case has another result than the empty database. */
+static bool is_worth_growing(const Builder *builder, const Database *seed) {
+    const Case *first = builder->suite->cases.items;
+    return database_height(seed) <= TALLEST_SEED ||
+           LIST_ALL(test, builder->suite->cases,
+                    result_equal(&test->expected, &first->expected, COMPARE_BAG));
+}
+
+/* Near misses first, since those also meet the many classes that ask less. */
+static void tour_query(Builder *builder, Deadline deadline) {
+    g_autoptr(Arena) arena = arena_new();
+    Tour *tour = tour_new(builder->workspace->constructor, query_main_rows(builder->query));
+    for (int i = 0; i < tour_length(tour) && can_go_on(builder, deadline); i++) {
+        Database seed = {0};
+        arena_clear(arena);
+        if (tour_next(tour, arena, &seed) && is_worth_growing(builder, &seed) &&
+            runs_anywhere(builder, &seed) && open_goals_met(builder, arena, &seed).count > 0)
+            grow_case(builder, &seed, STEPS_A_CONSTRUCTED_CASE, deadline);
+    }
+}
+
+/* A mutant shows on a row that gets through it or through the query, or on a variation of one. */
+static void construct_goal(Builder *builder, Goal *goal, Deadline deadline) {
+    Workspace *workspace = builder->workspace;
+    g_autoptr(Arena) arena = arena_new();
+    for (int i = 0; i < ATTEMPTS_A_GOAL && !deadline_passed(deadline); i++, arena_clear(arena)) {
+        const Rel *plan =
+            goal->probe ?: query_main_rows(i % 3 == 2 ? builder->query : goal->mutant);
+        Database seed = {0};
+        builder->claimed = (GoalList){&goal, 1};
+        if (construct_row(workspace->constructor, arena, plan, i, &seed) &&
+            is_worth_growing(builder, &seed) && meets_claimed(arena, &seed, builder)) {
+            grow_case(builder, &seed, builder->is_large ? STEPS_A_CONSTRUCTED_CASE : STEPS_A_CASE,
+                      deadline);
+            break;
+        }
+    }
+    builder->claimed = (GoalList){0};
+}
+
+static bool can_be_sought(const Goal *goal) {
+    return goal->state == GOAL_OPEN && (goal->probe || goal->mutant);
+}
+
+static void construct_goals(Builder *builder, Deadline deadline) {
+    LIST_FOREACH (goal, builder->goals)
+        if (can_be_sought(*goal) && can_go_on(builder, deadline))
+            construct_goal(builder, *goal, deadline);
 }
 
 static bool accept_claimed(Database *database, void *context) {
@@ -288,12 +356,11 @@ static bool accept_claimed(Database *database, void *context) {
     return meets_claimed(builder->scratch, database, builder);
 }
 
-static void solve_goal(Builder *builder, Goal *goal) {
+static void solve_goal(Builder *builder, Goal *goal, Deadline end) {
     Workspace *workspace = builder->workspace;
     g_autoptr(Arena) arena = arena_new();
     int bound = builder->suite->bound;
-    Deadline deadline = deadline_within(
-        workspace->deadline, deadline_seconds_left(workspace->deadline) * QUESTION_SHARE);
+    Deadline deadline = deadline_within(end, deadline_seconds_left(end) * QUESTION_SHARE);
     Question question = {.seek = goal->probe ? SEEK_SURE_ROW : SEEK_SURE_DIFFERENCE,
                          .rows = MIN(bound, USUAL_BOUND),
                          .rel = goal->probe,
@@ -323,7 +390,7 @@ static void solve_goal(Builder *builder, Goal *goal) {
                 arena_printf(workspace->arena, "%s, unless the result is open", goal->description);
     }
     if (answer.status == SOLVE_FOUND)
-        grow_case(builder, &answer.database, workspace->deadline);
+        grow_case(builder, &answer.database, STEPS_A_CASE, end);
 }
 
 static bool fails_at_culprit(Arena *arena, const Database *database, void *context) {
@@ -409,6 +476,50 @@ static void report_goals(Builder *builder) {
     }
 }
 
+static void search_goals(Builder *builder, double seconds) {
+    Workspace *workspace = builder->workspace;
+    Database empty = generator_empty(workspace->generator, workspace->arena);
+    builder->sends_null = has_null_parameter(workspace->domains, &empty);
+    add_case(builder, &empty);
+    Deadline end = deadline_within(
+        workspace->deadline, seconds * (builder->is_large ? CONSTRUCTION_SHARE : SEARCH_SHARE));
+    if (builder->is_large) {
+        tour_query(builder, end);
+        construct_goals(builder, end);
+    }
+    grow_cases(builder, end);
+    builder->settings_allowed |= evaluator_settings_read(workspace->evaluator) & SETTING_TIME_ZONE;
+    builder->sends_null = workspace->schema->parameters != NULL;
+    bool allows_more = (builder->settings_allowed & SETTING_TIME_ZONE) || builder->sends_null;
+    if (allows_more)
+        grow_cases(builder, end);
+    if (allows_more && builder->is_large)
+        construct_goals(builder, deadline_extended(end, seconds * QUESTION_SHARE));
+}
+
+static void solve_goals(Builder *builder, ClassList classes, const GenOptions *options,
+                        Deadline end) {
+    Workspace *workspace = builder->workspace;
+    int least = CLAMP(builder->needed_rows, USUAL_BOUND, LARGEST_BOUND);
+    Deadline for_bound = deadline_within(end, deadline_seconds_left(end) * QUESTION_SHARE);
+    builder->suite->bound =
+        options->rows > 0
+            ? options->rows
+            : rows_needed_by_solving(workspace, classes, least, MOST_ROWS_FOR_SUMS, for_bound).rows;
+    bool has_constructed = builder->is_large;
+    LIST_FOREACH (goal, builder->goals) {
+        if (!can_be_sought(*goal) || !can_go_on(builder, end))
+            continue;
+        solve_goal(builder, *goal, end);
+        /* A solver that fails on one goal is likely to take its time over the others too. */
+        if ((*goal)->state == GOAL_OPEN && !has_constructed) {
+            construct_goals(builder,
+                            deadline_within(end, deadline_seconds_left(end) * SEARCH_SHARE));
+            has_constructed = true;
+        }
+    }
+}
+
 bool suite_from_plan(Workspace *workspace, Query *query, const GenOptions *options, Suite *suite,
                      int *rejections, Error *error) {
     g_autoptr(Arena) scratch = arena_new();
@@ -423,37 +534,22 @@ bool suite_from_plan(Workspace *workspace, Query *query, const GenOptions *optio
                        .scratch = scratch,
                        .comparison = query_sorts(query) ? COMPARE_LIST : COMPARE_BAG,
                        .settings_allowed = SETTING_CLOCK,
+                       .is_large = query_is_large(scratch, query),
                        .needed_rows = rows_needed_by_numbers(scratch, query->root)};
     ClassList classes = classify_query(workspace->schema, query).classes;
     list_goals(&builder, classes);
     if (builder.comparison == COMPARE_LIST)
         query_show_order(workspace->schema, query);
 
-    Database empty = generator_empty(workspace->generator, workspace->arena);
-    builder.sends_null = has_null_parameter(workspace->domains, &empty);
-    add_case(&builder, &empty);
+    bool can_fail =
+        !workspace->schema->lenient && workspace->modelled &&
+        (query->write || rel_can_fail(scratch, workspace->schema->dialect, query->root));
     double seconds = deadline_seconds_left(workspace->deadline);
-    Deadline search_end = deadline_within(workspace->deadline, seconds * SEARCH_SHARE);
-    grow_cases(&builder, search_end);
-    builder.settings_allowed |= evaluator_settings_read(workspace->evaluator) & SETTING_TIME_ZONE;
-    builder.sends_null = workspace->schema->parameters != NULL;
-    if ((builder.settings_allowed & SETTING_TIME_ZONE) || builder.sends_null)
-        grow_cases(&builder, search_end);
-
-    suite->bound =
-        options->rows > 0
-            ? options->rows
-            : rows_needed_by_solving(workspace, classes,
-                                     CLAMP(builder.needed_rows, USUAL_BOUND, LARGEST_BOUND),
-                                     MOST_ROWS_FOR_SUMS,
-                                     deadline_within(workspace->deadline, seconds * QUESTION_SHARE))
-                  .rows;
-    LIST_FOREACH (goal, builder.goals)
-        if ((*goal)->state == GOAL_OPEN && ((*goal)->probe || (*goal)->mutant) &&
-            can_go_on(&builder, workspace->deadline))
-            solve_goal(&builder, *goal);
-    if (!workspace->schema->lenient && workspace->modelled &&
-        (query->write || rel_can_fail(scratch, workspace->schema->dialect, query->root)))
+    search_goals(&builder, seconds);
+    solve_goals(&builder, classes, options,
+                deadline_within(workspace->deadline, deadline_seconds_left(workspace->deadline) -
+                                                         (can_fail ? seconds * FAILURE_SHARE : 0)));
+    if (can_fail)
         seek_failures(&builder);
     report_goals(&builder);
     if (builder.stage)

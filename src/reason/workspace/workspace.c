@@ -140,6 +140,8 @@ static bool finish(Workspace *workspace, Error *error) {
         domains_new(arena, workspace->schema, plans, is_exact ? NULL : &workspace->loose);
     workspace->generator =
         generator_new(workspace->domains, workspace->evaluator, workspace->setup.seed);
+    workspace->constructor = constructor_new(workspace->schema, workspace->domains,
+                                             workspace->evaluator, workspace->setup.seed);
     for (int i = 0; workspace->whole && i < workspace->subject_count; i++)
         if (!workspace->subjects[i].query)
             learn_width(workspace, &workspace->subjects[i]);

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "engine/throwaway/throwaway.h"
+#include "reason/datagen/construct.h"
 #include "reason/datagen/generator.h"
 #include "reason/datagen/shrink.h"
 #include "reason/solver/solver.h"
@@ -72,6 +73,7 @@ typedef struct {
     ValueList loose; /* the constants of what has no plan over that schema */
     Domains *domains;
     Generator *generator;
+    Constructor *constructor;
     Solver *solver; /* NULL until workspace_solver */
     Error solver_problem;
 

@@ -83,6 +83,11 @@ static const Injection INJECTIONS[] = {
      "SELECT id FROM t WHERE a NOT IN (SELECT b + 0 FROM u)",
      {"FROM u", "FROM u WHERE b NOTNULL"},
      2},
+    {"boundary-is-off-by-one-deep-in-a-join",
+     "SELECT t.id FROM t, u AS p, u AS q, u AS r, u AS s WHERE t.s = 'kiwi' AND p.b = t.a + 17"
+     " AND q.b = p.b * 3 AND r.b = q.b + 29 AND s.b = r.b + 400 AND t.a > 0 AND s.r <= 41",
+     {"<=", "<"},
+     5},
     {"offset-is-ignored", "SELECT id FROM t ORDER BY id LIMIT 2 OFFSET 1", {"OFFSET 1", ""}, 1},
     {"descending-is-ignored", "SELECT id FROM t ORDER BY id DESC", {"DESC", ""}, 2},
     {"rank-leaves-no-gaps", "SELECT RANK() OVER (ORDER BY a) FROM t", {"RANK", "DENSE_RANK"}, 3},
