@@ -23,9 +23,9 @@ sources = files(
   'datagen/alphabet.c', 'datagen/candidates.c', 'datagen/domains.c', 'datagen/enumerate.c',
   'datagen/generator.c', 'datagen/literals.c', 'datagen/readable.c', 'datagen/regex_samples.c',
   'datagen/documents.c', 'datagen/readings.c', 'datagen/shrink.c', 'datagen/tall.c', 'datagen/near_miss.c',
-  'datagen/construct.c', 'datagen/sketch_constraint.c', 'datagen/sketch_expr.c',
-  'datagen/sketch_formula.c', 'datagen/sketch_group.c', 'datagen/sketch_moves.c',
-  'datagen/sketch_rel.c', 'datagen/sketch_rows.c', 'datagen/sketch_search.c', 'datagen/twist.c',
+  'datagen/construct.c', 'datagen/tableau_constraint.c', 'datagen/tableau_expr.c',
+  'datagen/tableau_formula.c', 'datagen/tableau_group.c', 'datagen/tableau_moves.c',
+  'datagen/tableau_rel.c', 'datagen/tableau_rows.c', 'datagen/tableau_search.c', 'datagen/twist.c',
 
   'querygen/forms.c', 'querygen/invent_from.c', 'querygen/invent_query.c',
   'querygen/invent_schema.c', 'querygen/template.c',

@@ -1,11 +1,11 @@
 /*
- * A plan is unfolded into a sketch, the schema's rules are added, and values are sought. All that
+ * A plan is unfolded into a tableau, the schema's rules are added, and values are sought. All that
  * is drawn on the way follows from one seed. A tour keeps the seeds that got a row through its
  * plan, and makes near misses from those, so that they differ from a success in one condition.
  */
 #include "reason/datagen/construct.h"
 
-#include "reason/datagen/sketch.h"
+#include "reason/datagen/tableau.h"
 #include "sql/plan/walk.h"
 
 enum {
@@ -23,16 +23,16 @@ struct Constructor {
     Schema *schema;
     Random random;
     Arena *scratch;
-    Table all_cells; /* these three are as in Sketch, and are made on first use */
+    Table all_cells; /* these three are as in Tableau, and are made on first use */
     Rel *members;
     Rel *fold;
 };
 
-/* All that a sketch is drawn from. */
+/* All that a tableau is drawn from. */
 typedef struct {
     uint64_t seed;
     bool is_plain;
-} SketchSeed;
+} TableauSeed;
 
 struct Tour {
     Constructor *constructor;
@@ -40,9 +40,9 @@ struct Tour {
     TwistList twists;
     int turn;
     int twists_made;
-    SketchSeed kept[KEPT_SEEDS];
+    TableauSeed kept[KEPT_SEEDS];
     int kept_count;
-    SketchSeed smallest; /* of those */
+    TableauSeed smallest; /* of those */
     int smallest_size;
     bool always_has_row; /* as a total has, even with no data */
 };
@@ -52,30 +52,30 @@ Constructor *constructor_new(Schema *schema, const Domains *domains, Evaluator *
     return ARENA_MAKE(domains->arena, Constructor, domains, evaluator, schema, {seed});
 }
 
-static int pick(Sketch *sketch, const int *numbers, size_t count) {
-    return numbers[sketch_below(sketch, (int)count)];
+static int pick(Tableau *tableau, const int *numbers, size_t count) {
+    return numbers[tableau_below(tableau, (int)count)];
 }
 
 /* As in the generator, the numbers only keep each shape common enough to turn up. */
-static SketchBias draw_bias(Sketch *sketch) {
+static TableauBias draw_bias(Tableau *tableau) {
     static const int COPIES[] = {1, 1, 1, 2}, SIZES[] = {1, 2, 2, 3};
     static const int PADDING[] = {0, 0, 50}, NARROW[] = {0, 0, 30, 100},
                      CANDIDATES[] = {0, 0, 20, 70};
-    SketchBias bias = {0};
-    bias.copies = pick(sketch, COPIES, G_N_ELEMENTS(COPIES));
-    bias.group_size = pick(sketch, SIZES, G_N_ELEMENTS(SIZES));
-    bias.padding_percent = pick(sketch, PADDING, G_N_ELEMENTS(PADDING));
-    bias.narrow_percent = pick(sketch, NARROW, G_N_ELEMENTS(NARROW));
-    bias.candidate_percent = pick(sketch, CANDIDATES, G_N_ELEMENTS(CANDIDATES));
-    bias.shares_rows = sketch_chance(sketch, 70);
-    IntList counts = sketch->domains->row_counts;
-    int count = counts.count > 0 ? pick(sketch, counts.items, (size_t)counts.count) : 0;
-    if (count > 0 && count < LARGEST_USUAL_GROUP && sketch_chance(sketch, 10))
+    TableauBias bias = {0};
+    bias.copies = pick(tableau, COPIES, G_N_ELEMENTS(COPIES));
+    bias.group_size = pick(tableau, SIZES, G_N_ELEMENTS(SIZES));
+    bias.padding_percent = pick(tableau, PADDING, G_N_ELEMENTS(PADDING));
+    bias.narrow_percent = pick(tableau, NARROW, G_N_ELEMENTS(NARROW));
+    bias.candidate_percent = pick(tableau, CANDIDATES, G_N_ELEMENTS(CANDIDATES));
+    bias.shares_rows = tableau_chance(tableau, 70);
+    IntList counts = tableau->domains->row_counts;
+    int count = counts.count > 0 ? pick(tableau, counts.items, (size_t)counts.count) : 0;
+    if (count > 0 && count < LARGEST_USUAL_GROUP && tableau_chance(tableau, 10))
         bias.group_size = count + 1;
     return bias;
 }
 
-static Sketch start_sketch(Constructor *constructor, Arena *arena, SketchSeed seed) {
+static Tableau start_tableau(Constructor *constructor, Arena *arena, TableauSeed seed) {
     Schema *schema = constructor->schema;
     if (!constructor->scratch) {
         constructor->scratch = arena_new_child(constructor->domains->arena);
@@ -84,19 +84,19 @@ static Sketch start_sketch(Constructor *constructor, Arena *arena, SketchSeed se
         constructor->fold = rel_new(schema, REL_AGGREGATE);
     }
     arena_clear(constructor->scratch);
-    Sketch sketch = {.arena = constructor->scratch,
-                     .domains = constructor->domains,
-                     .evaluator = constructor->evaluator,
-                     .all_cells = &constructor->all_cells,
-                     .members = constructor->members,
-                     .fold = constructor->fold,
-                     .random = {seed.seed},
-                     .database = database_new(arena, schema),
-                     .records = ARENA_ARRAY(constructor->scratch, Expr **, schema->rel_count)};
-    sketch.bias = seed.is_plain ? (SketchBias){1, 1, .shares_rows = true} : draw_bias(&sketch);
+    Tableau tableau = {.arena = constructor->scratch,
+                       .domains = constructor->domains,
+                       .evaluator = constructor->evaluator,
+                       .all_cells = &constructor->all_cells,
+                       .members = constructor->members,
+                       .fold = constructor->fold,
+                       .random = {seed.seed},
+                       .database = database_new(arena, schema),
+                       .records = ARENA_ARRAY(constructor->scratch, Expr **, schema->rel_count)};
+    tableau.bias = seed.is_plain ? (TableauBias){1, 1, .shares_rows = true} : draw_bias(&tableau);
     if (schema->parameters)
-        sketch.parameters = sketch_add_row(&sketch, schema->parameters, NULL);
-    return sketch;
+        tableau.parameters = tableau_add_row(&tableau, schema->parameters, NULL);
+    return tableau;
 }
 
 typedef enum {
@@ -105,22 +105,22 @@ typedef enum {
     BUILT_FULLY,
 } Built;
 
-static Built build(Constructor *constructor, Arena *arena, const Rel *plan, SketchSeed seed,
+static Built build(Constructor *constructor, Arena *arena, const Rel *plan, TableauSeed seed,
                    const Twist *twist, Database *database) {
-    Sketch sketch = start_sketch(constructor, arena, seed);
-    sketch.twist = twist;
-    for (int i = 0; plan && i < sketch.bias.copies; i++)
-        sketch_unfold(&sketch, plan);
-    sketch_apply_schema(&sketch);
-    bool is_met = sketch_search(&sketch);
-    if (!sketch_fill(&sketch, arena))
+    Tableau tableau = start_tableau(constructor, arena, seed);
+    tableau.twist = twist;
+    for (int i = 0; plan && i < tableau.bias.copies; i++)
+        tableau_unfold(&tableau, plan);
+    tableau_apply_schema(&tableau);
+    bool is_met = tableau_search(&tableau);
+    if (!tableau_fill(&tableau, arena))
         return BUILT_NOTHING;
-    *database = sketch.database;
+    *database = tableau.database;
     return is_met ? BUILT_FULLY : BUILT_ROUGHLY;
 }
 
-static SketchSeed fresh_seed(Constructor *constructor, int attempt) {
-    return (SketchSeed){random_next(&constructor->random), attempt % TURNS_A_FRESH_SEED == 0};
+static TableauSeed fresh_seed(Constructor *constructor, int attempt) {
+    return (TableauSeed){random_next(&constructor->random), attempt % TURNS_A_FRESH_SEED == 0};
 }
 
 bool construct_row(Constructor *constructor, Arena *arena, const Rel *plan, int attempt,
@@ -143,7 +143,7 @@ int tour_length(const Tour *tour) {
 
 static bool next_untwisted(Tour *tour, Arena *arena, Database *database) {
     Constructor *constructor = tour->constructor;
-    SketchSeed seed = fresh_seed(constructor, tour->kept_count > 0 ? 1 : tour->turn);
+    TableauSeed seed = fresh_seed(constructor, tour->kept_count > 0 ? 1 : tour->turn);
     Built built = build(constructor, arena, tour->plan, seed, NULL, database);
     if (built >= (tour->always_has_row ? BUILT_FULLY : BUILT_ROUGHLY) &&
         eval_has_row(constructor->evaluator, constructor->scratch, database, tour->plan)) {
@@ -163,7 +163,7 @@ static bool next_twisted(Tour *tour, Arena *arena, Database *database) {
     const Twist *twist = &tour->twists.items[tour->twists_made++ % tour->twists.count];
     Built best = BUILT_NOTHING;
     for (int i = 0; i < TRIES_FOR_A_TWIST && best != BUILT_FULLY; i++) {
-        SketchSeed seed = fresh_seed(constructor, i);
+        TableauSeed seed = fresh_seed(constructor, i);
         if (tour->kept_count > 0 && i == 0 && is_first_round)
             seed = tour->smallest;
         else if (tour->kept_count > 0 && i < TRIES_FOR_A_TWIST - 1)

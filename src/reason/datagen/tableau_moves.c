@@ -1,5 +1,5 @@
 /* The values that a cell is offered when a formula that reads it has the wrong truth. */
-#include "reason/datagen/sketch.h"
+#include "reason/datagen/tableau.h"
 #include "sql/value/array.h"
 
 enum {
@@ -15,16 +15,16 @@ static const double MARGINS[] = {2, 10, 100, 0.5, 0.1};
 static const double LARGEST_NUMBER = 1e15; /* its digits are all exact */
 
 typedef struct {
-    Sketch *sketch;
-    const SketchCell *cell;
+    Tableau *tableau;
+    const TableauCell *cell;
     ValueList values;
 } Offers;
 
-bool sketch_assign(Sketch *sketch, IntList members, Value value) {
+bool tableau_assign(Tableau *tableau, IntList members, Value value) {
     LIST_FOREACH (member, members) {
-        const SketchCell *cell = &sketch->cells.items[*member];
+        const TableauCell *cell = &tableau->cells.items[*member];
         if ((value_is_null(value) && cell->not_null) ||
-            !type_adopt(sketch->arena, cell->type, value, &sketch->values[*member]))
+            !type_adopt(tableau->arena, cell->type, value, &tableau->values[*member]))
             return false;
     }
     return true;
@@ -42,12 +42,12 @@ static bool position_of(Value value, double *position) {
     return isfinite(*position);
 }
 
-bool formula_gap(Sketch *sketch, const Expr *comparison, double *gap) {
+bool formula_gap(Tableau *tableau, const Expr *comparison, double *gap) {
     double sides[2] = {0};
     for (int i = 0; i < 2; i++) {
         Value value = {0};
         if (comparison->kind != EXPR_COMPARE ||
-            !formula_value(sketch, comparison->args.items[i], &value) ||
+            !formula_value(tableau, comparison->args.items[i], &value) ||
             !position_of(value, &sides[i]))
             return false;
     }
@@ -63,7 +63,7 @@ static Value value_at(Offers *offers, Value like, double position) {
         Moment moment = position == floor(position)
                             ? (Moment){(int)CLAMP(position, G_MININT, G_MAXINT), -1}
                             : moment_at(llround(position * SECONDS_A_DAY));
-        return moment_in_range(moment) ? calendar_format(offers->sketch->arena, moment)
+        return moment_in_range(moment) ? calendar_format(offers->tableau->arena, moment)
                                        : value_null();
     }
     if (!(fabs(position) < LARGEST_NUMBER))
@@ -74,7 +74,7 @@ static Value value_at(Offers *offers, Value like, double position) {
 
 static void offer(Offers *offers, Value value) {
     if (!value_is_null(value))
-        LIST_PUSH(offers->sketch->arena, &offers->values, value);
+        LIST_PUSH(offers->tableau->arena, &offers->values, value);
 }
 
 static void offer_around(Offers *offers, Value like, double position) {
@@ -88,12 +88,12 @@ static void offer_around(Offers *offers, Value like, double position) {
 /* Where the sides would meet if the gap changed at the rate of one step from here. */
 static void offer_root(Offers *offers, const Expr *comparison, IntList members, Value now,
                        double position) {
-    Sketch *sketch = offers->sketch;
+    Tableau *tableau = offers->tableau;
     double gap = 0, next_gap = 0;
-    bool has_slope = formula_gap(sketch, comparison, &gap) &&
-                     sketch_assign(sketch, members, value_at(offers, now, position + 1)) &&
-                     formula_gap(sketch, comparison, &next_gap) && next_gap != gap;
-    sketch_assign(sketch, members, now);
+    bool has_slope = formula_gap(tableau, comparison, &gap) &&
+                     tableau_assign(tableau, members, value_at(offers, now, position + 1)) &&
+                     formula_gap(tableau, comparison, &next_gap) && next_gap != gap;
+    tableau_assign(tableau, members, now);
     if (!has_slope)
         return;
     double root = position - gap / (next_gap - gap);
@@ -110,12 +110,12 @@ static Value joined(Arena *arena, const char *first, const char *second) {
 
 /* What the other side of a comparison is, or another argument of a call. */
 static void offer_operand(Offers *offers, const Expr *operand, bool orders) {
-    Arena *arena = offers->sketch->arena;
+    Arena *arena = offers->tableau->arena;
     const Type *type = offers->cell->type;
     Value value = {0};
     ValueList elements = {0};
     double position = 0;
-    if (!formula_value(offers->sketch, operand, &value) || value_is_null(value))
+    if (!formula_value(offers->tableau, operand, &value) || value_is_null(value))
         return;
     offer(offers, value);
     if (type_is_array(type) && !type_is_array(&operand->type)) {
@@ -136,10 +136,10 @@ static void offer_operand(Offers *offers, const Expr *operand, bool orders) {
 
 /* Text that matches one pattern goes on matching it with another's text beside it. */
 static void offer_candidates(Offers *offers, Value now, bool is_pattern) {
-    Sketch *sketch = offers->sketch;
+    Tableau *tableau = offers->tableau;
     for (Tier tier = 0; offers->cell->family && tier < TIER_EXTREME; tier++) {
         ValueList values = offers->cell->family->tiers[tier];
-        int first = values.count > 0 ? sketch_below(sketch, values.count) : 0;
+        int first = values.count > 0 ? tableau_below(tableau, values.count) : 0;
         for (int i = 0; i < MIN(values.count, tier == TIER_APT ? FROM_APT_TIER : FROM_OTHER_TIERS);
              i++) {
             Value value = values.items[(first + i) % values.count];
@@ -147,8 +147,8 @@ static void offer_candidates(Offers *offers, Value now, bool is_pattern) {
             if (!is_pattern || tier != TIER_APT || now.kind != VALUE_TEXT ||
                 value.kind != VALUE_TEXT)
                 continue;
-            offer(offers, joined(sketch->arena, now.bytes, value.bytes));
-            offer(offers, joined(sketch->arena, value.bytes, now.bytes));
+            offer(offers, joined(tableau->arena, now.bytes, value.bytes));
+            offer(offers, joined(tableau->arena, value.bytes, now.bytes));
         }
     }
 }
@@ -157,16 +157,16 @@ static void offer_candidates(Offers *offers, Value now, bool is_pattern) {
 static void shuffle_from(Offers *offers, int from) {
     Value *values = offers->values.items;
     for (int i = offers->values.count - 1; i > from; i--) {
-        int other = from + sketch_below(offers->sketch, i - from + 1);
+        int other = from + tableau_below(offers->tableau, i - from + 1);
         Value moved = values[i];
         values[i] = values[other];
         values[other] = moved;
     }
 }
 
-ValueList sketch_moves(Sketch *sketch, const Expr *formula, int leader, IntList members) {
-    Offers offers = {sketch, &sketch->cells.items[leader]};
-    Value now = sketch->values[leader], sample = {0};
+ValueList tableau_moves(Tableau *tableau, const Expr *formula, int leader, IntList members) {
+    Offers offers = {tableau, &tableau->cells.items[leader]};
+    Value now = tableau->values[leader], sample = {0};
     double position = 0;
     if (position_of(now, &position)) {
         offer_root(&offers, formula, members, now, position);
@@ -174,12 +174,13 @@ ValueList sketch_moves(Sketch *sketch, const Expr *formula, int leader, IntList 
     }
     for (int i = 0; formula->kind != EXPR_SCALAR && i < formula->args.count; i++)
         offer_operand(&offers, formula->args.items[i], compare_orders(formula->op));
-    if (type_sample(sketch->arena, offers.cell->type, sketch_below(sketch, FRESH_SAMPLES), &sample))
+    if (type_sample(tableau->arena, offers.cell->type, tableau_below(tableau, FRESH_SAMPLES),
+                    &sample))
         offer(&offers, sample);
     shuffle_from(&offers, 0);
     int computed = offers.values.count;
     offer_candidates(&offers, now, formula->kind == EXPR_CALL);
-    LIST_PUSH(sketch->arena, &offers.values, value_null());
+    LIST_PUSH(tableau->arena, &offers.values, value_null());
     if (formula->kind != EXPR_CALL)
         shuffle_from(&offers, computed);
     return offers.values;
