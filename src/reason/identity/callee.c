@@ -14,6 +14,9 @@ static const char KEYWORDS[] =
     "operator varying second offset first next raise if elsif elseif return returning both "
     "leading trailing for distinctrow overlaps symmetric insert materialized";
 
+static const char ROW_COLLECTORS[] =
+    "array_agg json_agg jsonb_agg json_agg_strict jsonb_agg_strict any_value";
+
 /* The first that fits decides. A `*` stands for any ending. */
 static const struct {
     unsigned dialects;
@@ -144,8 +147,18 @@ static Callee classify(Callees *callees, const Sketch *sketch, const Token *toke
     return is_keyword || function_exists(dialect, name) ? CALLEE_STEADY : CALLEE_VOLATILE;
 }
 
+/* PostgreSQL reads `t.json_agg` as `json_agg(t)`, if t has no such column. */
+static bool is_attribute_call(const Sketch *sketch, const Token *token) {
+    return token_may_be_name(token) && !token_is(token + 1, "(") &&
+           token_is(sketch_before(sketch, token), ".") &&
+           dialect_has(sketch->catalog->dialect, TABLES_ARE_VALUES) &&
+           word_in(sketch_name(sketch, token), ROW_COLLECTORS);
+}
+
 Callee callee_at(Callees *callees, const Sketch *sketch, const Token *token) {
     const Token *before = sketch_before(sketch, token);
+    if (is_attribute_call(sketch, token))
+        return CALLEE_VOLATILE;
     if (!token_may_be_name(token) || !token_is(token + 1, "(") ||
         sketch_role(sketch, token) != ROLE_UNKNOWN || token_is(before, "::") ||
         token_is(before, "AS"))

@@ -5,6 +5,7 @@
 #include "sql/plan/bind.h"
 #include "sql/plan/dependency.h"
 #include "sql/plan/walk.h"
+#include "sql/value/structure.h"
 
 /* A query for the rows, in parts. */
 typedef struct {
@@ -30,6 +31,11 @@ void block_columns_read(const Sketch *sketch, const SketchBlock *block, Passage 
         if (is_star || may_be_call || LIST_HAS(referents.blocks, block))
             LIST_PUSH(sketch->arena, columns, (Passage){first, last + 1});
     }
+}
+
+bool type_has_respellings(const Type *type) {
+    return (type->kind == TYPE_DECIMAL && type->scale < 0) || type->kind == TYPE_NUMBER ||
+           type->kind == TYPE_ANY || structure_has_respellings(type);
 }
 
 /* The query */
@@ -285,7 +291,8 @@ static bool follows(const TiedRows *tied, PassageList read) {
         Expr *key = project->exprs.items[i];
         if (key->kind != EXPR_COLUMN || key->type.caseless)
             continue;
-        agreement_add(&likeness.agreement, key);
+        if (!type_has_respellings(&key->type))
+            agreement_add(&likeness.agreement, key);
         LIST_PUSH(arena, &likeness.equal, key);
         if (i == 0 && tied->same_row)
             LIST_PUSH(arena, &likeness.agreement.sources, (Rel *)key->origin);

@@ -22,3 +22,6 @@ bool tied_rows_agree(const TiedRows *tied, PassageList values);
 /* Adds all in the passage that may read a column of the block's tables, each as a plain column. */
 void block_columns_read(const Sketch *sketch, const SketchBlock *block, Passage passage,
                         PassageList *columns);
+
+/* 1.0 and 1.00 sort as equal, and so do '1 day' and '24 hours'. */
+bool type_has_respellings(const Type *type);

@@ -7,7 +7,9 @@
 
 enum {
     SEES_OWN_CHANGES = SQLITE | MYSQL, /* a subquery may meet rows that are changed already */
-    UPSERTS_EACH_ROW_ONCE = POSTGRES,  /* a second time is an error */
+    CHECKS_REFERENCES_BY_ROW = MYSQL,
+    FILTERS_AS_IT_UPDATES = SQLITE,
+    UPSERTS_EACH_ROW_ONCE = POSTGRES, /* a second time is an error */
 };
 
 static bool branches_have(const Sketch *sketch, const SketchBlock *write, const char *verb) {
@@ -205,6 +207,50 @@ static bool is_changed_twice(const Sketch *sketch, const SketchBlock *write,
                         sketch_same_name(sketch, (*other)->tables.items[0].name, target->name));
 }
 
+static bool is_in_key(const Sketch *sketch, const CatalogTable *table, const Token *name) {
+    return LIST_ANY(
+        key, table->constraints,
+        is_key(key) &&
+            LIST_ANY(part, key->parts,
+                     !part->column.text || catalog_same_name(sketch->catalog, part->column.text,
+                                                             sketch_name(sketch, name))));
+}
+
+/* Keys are checked row by row, so `SET id = id + 1` fails in one order and not in another. */
+static bool may_pass_keys_on(const Sketch *sketch, const SketchBlock *write,
+                             const CatalogTable *table) {
+    PassageList assignments = sketch_split(sketch, write->sections[SECTION_SET]);
+    LIST_FOREACH (assignment, assignments) {
+        Passage value = {find_equals(sketch, *assignment), assignment->end};
+        PassageList read = {0};
+        block_columns_read(sketch, write, value, &read);
+        if (read.count > 0 &&
+            ARRAY_ANY(token, assignment->first, value.first - assignment->first,
+                      token_may_be_name(token) && is_in_key(sketch, table, token)))
+            return true;
+    }
+    return false;
+}
+
+static bool refers_to_itself(const Sketch *sketch, const CatalogTable *table) {
+    return LIST_ANY(key, table->constraints,
+                    key->kind == CONSTRAINT_FOREIGN_KEY &&
+                        catalog_same_name(sketch->catalog, key->parent.text, table->name));
+}
+
+/* Whether it fails, or what it has done by then, may depend on the order of its rows. */
+static bool failure_may_be_open(const Sketch *sketch, const SketchBlock *write,
+                                const CatalogTable *table) {
+    const Token *verb = write->whole.first;
+    bool keeps_part =
+        ARRAY_ANY(token, verb, write->tables.items[0].whole.first - verb, token_is(token, "FAIL"));
+    if (write->source && rows_come_in_order(sketch, write->source))
+        return false;
+    return keeps_part || may_pass_keys_on(sketch, write, table) ||
+           (dialect_has(sketch->catalog->dialect, CHECKS_REFERENCES_BY_ROW) &&
+            refers_to_itself(sketch, table));
+}
+
 bool write_may_be_open(Callees *callees, const Sketch *sketch, const SketchBlock *write,
                        const SketchTable *target, const CatalogTable *table) {
     if (is_changed_twice(sketch, write, target) ||
@@ -215,10 +261,14 @@ bool write_may_be_open(Callees *callees, const Sketch *sketch, const SketchBlock
                         (rereads(sketch, write->sections[SECTION_SET], target) ||
                          rereads(sketch, write->sections[SECTION_BRANCHES], target) ||
                          rereads(sketch, write->sections[SECTION_ITEMS], target));
+    sees_changes |= dialect_has(sketch->catalog->dialect, FILTERS_AS_IT_UPDATES) &&
+                    write->kind == BLOCK_UPDATE &&
+                    rereads(sketch, write->sections[SECTION_WHERE], target);
     bool sees_order = write->kind == BLOCK_INSERT
                           ? insert_may_be_open(callees, sketch, write, table)
                           : resolves(write, table, RESOLVE_IGNORE) ||
                                 resolves(write, table, RESOLVE_REPLACE) ||
                                 table->ignores_foreign_keys;
-    return (sees_changes || sees_order) && !block_has_one_row(callees, sketch, write);
+    return (sees_changes || sees_order || failure_may_be_open(sketch, write, table)) &&
+           !block_has_one_row(callees, sketch, write);
 }

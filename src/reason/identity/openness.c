@@ -192,11 +192,20 @@ static BlockFacts facts_of(Callees *callees, const Sketch *sketch, const SketchB
 
 /* Ties */
 
+static bool mentions_respelt_column(const Sketch *sketch) {
+    Passage whole = {sketch->tokens.items, sketch->tokens.items + sketch->tokens.count};
+    return LIST_ANY(table, sketch->catalog->tables,
+                    LIST_ANY(column, (*table)->columns,
+                             type_has_respellings(&column->type) &&
+                                 sketch_mentions(sketch, whole, column->name)));
+}
+
 /* Whether values that sort as equal are sure to be identical. */
 static bool sorts_exactly(const Sketch *sketch) {
     static const char *const BLURRING[] = {"nocase", "rtrim", "citext", "deterministic"};
     const Catalog *catalog = sketch->catalog;
     return collation_of_equality(collation_default(catalog->dialect)) == COLLATION_BINARY &&
+           !mentions_respelt_column(sketch) &&
            !LIST_ANY(token, sketch->tokens, token_is_keyword_in(token, "collate citext")) &&
            !TABLE_FIND(word, BLURRING,
                        catalog_mentions(catalog, source_span(catalog->source), *word));

@@ -21,8 +21,8 @@ static bool spell(Value *value, const Type *type, int64_t spelling) {
 }
 
 /* NULL unless it has one value under all settings. */
-static Form *compute(Algebra *algebra, const FormOperator *operator, FormList args) {
-    const Expr *expr = operator->call;
+static Form *compute(Algebra *algebra, const FormOperator *callee, FormList args) {
+    const Expr *expr = callee->call;
     Value *values = ARENA_ARRAY(algebra->arena, Value, expr->args.count);
     for (int i = 0, at = 0; i < expr->args.count; i++, at += 2) {
         values[i] = args.items[at]->value;
@@ -32,21 +32,21 @@ static Form *compute(Algebra *algebra, const FormOperator *operator, FormList ar
     Call call = expr_call(algebra->arena, algebra->schema->dialect, (Settings){0}, expr, values);
     if (function_call(expr->function, &call) != CALL_DONE || !value_is_plain(call.result))
         return NULL;
-    return (operator->gives_spelling ? form_spelling : form_constant)(algebra, call.result);
+    return (callee->gives_spelling ? form_spelling : form_constant)(algebra, call.result);
 }
 
-Form *form_apply(Algebra *algebra, const FormOperator *operator, FormList args) {
-    if (operator->is_strict && LIST_HAS(args, algebra->null))
+Form *form_apply(Algebra *algebra, const FormOperator *callee, FormList args) {
+    if (callee->is_strict && LIST_HAS(args, algebra->null))
         return algebra->null;
-    Form *constant = operator->call && LIST_ALL(arg, args, (*arg)->kind == FORM_CONSTANT)
-                         ? compute(algebra, operator, args)
+    Form *constant = callee->call && LIST_ALL(arg, args, (*arg)->kind == FORM_CONSTANT)
+                         ? compute(algebra, callee, args)
                          : NULL;
     if (constant)
         return constant;
     Form **arg = args.items;
-    if (operator->commutes && arg[0]->id> arg[2]->id)
-        return form_apply(algebra, operator, FORMS(arg[2], arg[3], arg[0], arg[1]));
-    return form_intern(algebra, &(Form){FORM_APPLY, .operator= operator, .args = args});
+    if (callee->commutes && arg[0]->id > arg[2]->id)
+        return form_apply(algebra, callee, FORMS(arg[2], arg[3], arg[0], arg[1]));
+    return form_intern(algebra, &(Form){FORM_APPLY, .applies = callee, .args = args});
 }
 
 Form *form_unknown(Algebra *algebra, const char *name, bool is_total, FormList args) {
@@ -87,6 +87,6 @@ Form *form_key(Algebra *algebra, Collation collation, Form *value) {
 }
 
 bool form_is_strict(const Form *form) {
-    return form->operator? form->operator->is_strict
-        : form->kind == FORM_COLUMN || form->kind == FORM_LOOKUP;
+    return form->applies ? form->applies->is_strict
+                         : form->kind == FORM_COLUMN || form->kind == FORM_LOOKUP;
 }

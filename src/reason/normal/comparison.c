@@ -48,9 +48,9 @@ static Form *nullness_by_parts(Algebra *algebra, Form *value) {
     case FORM_KEY:
         return any_is_null(algebra, value->args);
     case FORM_APPLY:
-        return !value->operator->is_total   ? NULL
-               : value->operator->is_strict ? any_is_null(algebra, value->args)
-                                            : algebra->no;
+        return !value->applies->is_total   ? NULL
+               : value->applies->is_strict ? any_is_null(algebra, value->args)
+                                           : algebra->no;
     case FORM_PICK:
         return value->number <= PICK_GREATEST   ? form_not(algebra, form_exists(algebra, arg[0]))
                : value->number == PICK_SPELLING ? form_is_null(algebra, arg[1])

@@ -18,8 +18,8 @@ static guint hash_of(gconstpointer form) {
 static gboolean are_built_alike(gconstpointer one, gconstpointer other) {
     const Form *a = one, *b = other;
     if (a->kind != b->kind || a->number != b->number || a->detail != b->detail ||
-        !variables_are_alike(a, b) || a->key != b->key ||
-        a->operator!= b->operator|| a->args.count != b->args.count)
+        !variables_are_alike(a, b) || a->key != b->key || a->applies != b->applies ||
+        a->args.count != b->args.count)
         return false;
     for (int i = 0; i < a->args.count; i++)
         if (a->args.items[i] != b->args.items[i])
@@ -76,8 +76,8 @@ static unsigned hash_head(const Form *form) {
     bool is_variable = form->kind == FORM_VARIABLE || form->kind == FORM_BOUND;
     unsigned hash = mix(is_variable ? FORM_VARIABLE : form->kind,
                         form->table ? (size_t)form->table->slot + 1 : 0);
-    if (form->operator)
-        return mix(hash, g_str_hash(form->operator->name));
+    if (form->applies)
+        return mix(hash, g_str_hash(form->applies->name));
     if (form->kind == FORM_CONSTANT)
         return mix(hash, value_has_bytes(form->value) ? g_str_hash(form->value.bytes)
                                                       : (size_t)form->value.integer);
@@ -120,14 +120,14 @@ static void learn_from_parts(Algebra *algebra, Form *form) {
         form->draws |= arg->draws && !form_is_condition(arg);
         form->nesting = MAX(form->nesting, arg->nesting);
     }
-    if (form->kind == FORM_COLUMN || form->kind == FORM_CONSTANT || form->operator)
+    if (form->kind == FORM_COLUMN || form->kind == FORM_CONSTANT || form->applies)
         form->features |= feature_of(form->shape);
     form->shape = mix(form->shape, shapes);
     form->variables = variables_among(algebra, form->args);
     form->range = range_of_form(form);
-    form->can_fail |= (form->operator&& form->operator->can_fail) ||
+    form->can_fail |= (form->applies && form->applies->can_fail) ||
                       (form->kind == FORM_PICK && form->number == PICK_ONLY);
-    form->draws |= form->operator&& form->operator->draws;
+    form->draws |= form->applies && form->applies->draws;
     form->nesting += form->kind == FORM_TERM;
     if (form->kind == FORM_BOUND)
         form->reach = form->detail + 1;
@@ -203,11 +203,11 @@ Form *form_rebuild(Algebra *algebra, const Form *form, FormList args) {
     case FORM_PRODUCT:
         return form_product(algebra, args);
     case FORM_CHECKED:
-        return form_checked(algebra, form->operator->range, arg[0]);
+        return form_checked(algebra, form->applies->range, arg[0]);
     case FORM_KEY:
         return form_key(algebra, (Collation)form->detail, arg[0]);
     case FORM_APPLY:
-        return form_apply(algebra, form->operator, args);
+        return form_apply(algebra, form->applies, args);
     case FORM_TOTAL:
         return form_total(algebra, arg[0]);
     case FORM_PICK:

@@ -37,9 +37,9 @@ typedef enum {
     FORM_IF,
     FORM_SUM, /* exact, as a product is */
     FORM_PRODUCT,
-    FORM_CHECKED, /* args[0] if the `operator`'s range has it; else it fails */
+    FORM_CHECKED, /* args[0] if the range of what it `applies` has it; else it fails */
     FORM_KEY,     /* compares by bytes as args[0] does under the collation `detail` */
-    FORM_APPLY,   /* an `operator` of which only its traits are known */
+    FORM_APPLY,   /* `applies` an operator of which only its traits are known */
     FORM_TOTAL,   /* the exact sum of its term's output, which is not NULL; 0 of no rows */
     FORM_PICK,    /* an output of the relation args[0], as the PickKind `number` says */
 
@@ -89,7 +89,7 @@ struct Form {
     const Table *table; /* of a column, and of any value that is a row */
     bool is_integer;    /* of a variable that takes no other values */
     const RowKey *key;
-    const FormOperator *operator;
+    const FormOperator *applies;
     Value value;
     FormList args;
 
@@ -281,7 +281,7 @@ bool form_is_count(const Form *form);
 
 /* apply.c */
 
-Form *form_apply(Algebra *algebra, const FormOperator *operator, FormList args);
+Form *form_apply(Algebra *algebra, const FormOperator *callee, FormList args);
 
 /* With an operator that has no trait but this. */
 Form *form_unknown(Algebra *algebra, const char *name, bool is_total, FormList args);

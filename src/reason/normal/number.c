@@ -150,7 +150,7 @@ Form *form_split_offset(Algebra *algebra, Form *value, Wide *offset) {
 static Form *without_inner_check(Algebra *algebra, const FormOperator *check, Form *whole) {
     Wide outer = 0, inner = 0;
     Form *rest = form_split_offset(algebra, whole, &outer);
-    if (rest->kind != FORM_CHECKED || rest->operator!= check)
+    if (rest->kind != FORM_CHECKED || rest->applies != check)
         return whole;
     Form *start = form_split_offset(algebra, rest->args.items[0], &inner);
     if ((outer > 0) != (inner > 0) || !range_is_within(start->range, check->range))
@@ -165,6 +165,6 @@ Form *form_checked(Algebra *algebra, ValueRange range, Form *whole) {
         algebra, (FormOperator){arena_printf(algebra->arena, "from %" PRId64 " to %" PRIu64,
                                              (int64_t)range.low, (uint64_t)range.high),
                                 .is_strict = true, .can_fail = true, .range = range});
-    return form_intern(algebra, &(Form){FORM_CHECKED, .operator= check,
+    return form_intern(algebra, &(Form){FORM_CHECKED, .applies = check,
                                         .args = FORMS(without_inner_check(algebra, check, whole))});
 }

@@ -75,7 +75,7 @@ ValueRange range_of_form(const Form *form) {
         return range_of_all(form->kind, form->args);
     case FORM_CHECKED:
     case FORM_APPLY:
-        return form->operator->range;
+        return form->applies->range;
     case FORM_TOTAL:
         return range_of_both(FORM_PRODUCT, form->args.items[0]->range, between(0, MOST_COUNTED));
     case FORM_PICK:

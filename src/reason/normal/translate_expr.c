@@ -34,7 +34,7 @@ static Form *with_digits(Translator *translator, const char *stage, Datum datum)
     const FormOperator *digits = algebra_operator(
         translator->algebra, (FormOperator){stage, .is_strict = true, .is_total = true});
     Form *value = datum.value;
-    return value->operator== digits
+    return value->applies == digits
                ? value
                : form_apply(translator->algebra, digits, FORMS(value, datum.spelling));
 }
@@ -48,8 +48,8 @@ Datum datum_doubtful(Translator *translator, Datum datum, const char *stage) {
 Datum datum_settled(Translator *translator, Datum datum) {
     if (!datum.has_hidden)
         return datum;
-    while (datum.value->operator&&(strcmp(datum.value->operator->name, STAGE_MERGED) == 0 ||
-                                   strcmp(datum.value->operator->name, STAGE_STORED) == 0))
+    while (datum.value->applies && (strcmp(datum.value->applies->name, STAGE_MERGED) == 0 ||
+                                    strcmp(datum.value->applies->name, STAGE_STORED) == 0))
         datum.value = datum.value->args.items[0];
     return (Datum){with_digits(translator, "as shown", datum), datum.spelling};
 }

@@ -258,6 +258,10 @@ static CallStatus apply_sign(Call *call) {
                  call->types[0].kind == TYPE_DECIMAL ? value_decimal(sign, 0) : value_real(sign));
 }
 
+static CallStatus apply_unrounded(Call *call) {
+    return yield(call, call->args[0]);
+}
+
 static const Function FUNCTIONS[] = {
     {"+", ANY_DIALECT, 2, 2, TOTAL, OPERATION_ADD, check_arithmetic, apply_add},
     {"-", ANY_DIALECT, 2, 2, TOTAL, OPERATION_SUBTRACT, check_arithmetic, apply_subtract},
@@ -272,6 +276,7 @@ static const Function FUNCTIONS[] = {
     {"mod", POSTGRES, 2, 2, FALLIBLE, OPERATION_REMAINDER, check_remainder, apply_remainder},
     {"div", MYSQL, 2, 2, PARTIAL, OPERATION_QUOTIENT, check_integer_of_numbers, apply_quotient},
     {"div", POSTGRES, 2, 2, FALLIBLE, OPERATION_OTHER, check_postgres_div, apply_quotient},
+    {"op hidden digits", MYSQL, 1, 1, TOTAL, OPERATION_OTHER, check_arithmetic, apply_unrounded},
     {"abs", SQLITE, 1, 1, TOTAL, OPERATION_ABS, check_sqlite_abs, apply_abs},
     {"abs", SERVERS, 1, 1, TOTAL, OPERATION_ABS, check_arithmetic, apply_abs},
     {"sign", SQLITE, 1, 1, PARTIAL, OPERATION_SIGN, check_sign, apply_sqlite_sign},

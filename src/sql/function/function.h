@@ -13,6 +13,7 @@
  *   "op cast"      CAST(x AS target); also a dialect's implicit conversion to the target
  *   "op store"     x as a column of the target type stores it, where that is not a cast
  *   "op number"    x as arithmetic reads it: '12ab' is 12, and a MySQL date is 20240305
+ *   "op hidden digits"   x, which MySQL may here compare with digits that `=` would round away
  *   "op numeric affinity", "op text affinity"   as SQLite applies them before comparing
  * An operator on arrays, documents or intervals is "op" and its sign, as in "op ->>".
  * COALESCE, IFNULL, NULLIF, IF, IIF and ISNULL are not here: the binder makes conditionals of them.

@@ -95,6 +95,15 @@ static ExprList bind_row(Binder *binder, const AstExpr *syntax, ExprList peers) 
     return row;
 }
 
+/* For BETWEEN, a list or CASE. */
+static ExprList bind_listed_row(Binder *binder, const AstExpr *syntax, ExprList peers) {
+    ExprList row = {0};
+    ExprList values = bind_row(binder, syntax, peers);
+    LIST_FOREACH (value, values)
+        LIST_PUSH(binder->arena, &row, convert_to_unrounded(binder, *value));
+    return row;
+}
+
 /* (a, b) < (c, d) is a < c OR (a = c AND b < d). */
 static Expr *compare_from(Binder *binder, CompareOp op, ExprList left, ExprList right, int first,
                           Span span) {
@@ -197,9 +206,9 @@ static Expr *bind_between(Binder *binder, const AstExpr *syntax) {
     AstExpr *const *args = syntax->args.items;
     int first = args[0]->kind == AST_PARAMETER;
     ExprList rows[3] = {0};
-    rows[first] = bind_row(binder, args[first], (ExprList){0});
-    rows[!first] = bind_row(binder, args[!first], rows[first]);
-    rows[2] = bind_row(binder, args[2], rows[0]);
+    rows[first] = bind_listed_row(binder, args[first], (ExprList){0});
+    rows[!first] = bind_listed_row(binder, args[!first], rows[first]);
+    rows[2] = bind_listed_row(binder, args[2], rows[0]);
     assert(rows[0].count > 0 && rows[1].count > 0 && rows[2].count > 0);
     /* MySQL compares all three in one way. */
     if (binder->dialect->typing == TYPING_COERCING && rows[0].items[0]->type.kind == TYPE_TEXT &&
@@ -225,10 +234,10 @@ static bool joins_array(const Binder *binder, const AstExpr *syntax, ExprList so
 static Expr *compare_with_each(Binder *binder, const AstExpr *syntax, AstExprList members) {
     bool follows = syntax->args.items[0]->kind == AST_PARAMETER && members.count > 0;
     ExprList peers = follows ? bind_row(binder, members.items[0], (ExprList){0}) : (ExprList){0};
-    ExprList sought = bind_row(binder, syntax->args.items[0], peers);
+    ExprList sought = bind_listed_row(binder, syntax->args.items[0], peers);
     Expr *whole = expr_new(binder->schema, syntax->all ? EXPR_AND : EXPR_OR, TYPE_BOOLEAN);
     LIST_FOREACH (member, members) {
-        ExprList row = bind_row(binder, *member, sought);
+        ExprList row = bind_listed_row(binder, *member, sought);
         /* In SQLite only the left side of IN has a say in how values compare. */
         if (binder->dialect->typing == TYPING_AFFINITY && row.count == 1) {
             row.items[0]->type.affinity = AFFINITY_NONE;
@@ -306,7 +315,7 @@ Expr *make_coalesce(Binder *binder, ExprList values) {
 static Expr *bind_case(Binder *binder, const AstExpr *syntax) {
     bool took_sets = block_refuse_sets(binder->block);
     ExprList operand =
-        syntax->operand ? bind_row(binder, syntax->operand, (ExprList){0}) : (ExprList){0};
+        syntax->operand ? bind_listed_row(binder, syntax->operand, (ExprList){0}) : (ExprList){0};
     ExprList parts = {0};
     AstExprList results = {0};
     for (int i = 0; i < syntax->args.count; i++) {
@@ -315,8 +324,8 @@ static Expr *bind_case(Binder *binder, const AstExpr *syntax) {
         if (i % 2 == 1 || i == syntax->args.count - 1)
             LIST_PUSH(binder->arena, &results, syntax->args.items[i]);
         else if (syntax->operand)
-            expr = compare_rows(binder, COMPARE_EQUAL, operand, bind_row(binder, part, operand),
-                                part->span);
+            expr = compare_rows(binder, COMPARE_EQUAL, operand,
+                                bind_listed_row(binder, part, operand), part->span);
         else
             expr = bind_condition(binder, part);
         LIST_PUSH(binder->arena, &parts, expr);

@@ -376,6 +376,9 @@ Expr *inherit_collation(const Binder *binder, Expr *expr, ExprList args);
 /* meet.c */
 Expr *make_comparison(Binder *binder, CompareOp op, Expr *left, Expr *right);
 
+/* MySQL's BETWEEN, IN and CASE may see digits of a quotient that its `=` and `<` round away. */
+Expr *convert_to_unrounded(Binder *binder, Expr *operand);
+
 /* The condition of a WHERE, in which MySQL's IS NULL also finds a zero date. */
 Expr *find_zero_dates_too(Binder *binder, Expr *condition);
 

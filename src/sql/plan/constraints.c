@@ -158,6 +158,22 @@ static void bind_key(Binder *binder, Table *table, const AstConstraint *syntax) 
     add_rule(binder->schema, table, rule);
 }
 
+static bool may_read_time_zone(const Expr *expr) {
+    return LIST_ANY(argument, expr->args,
+                    may_read_time_zone(*argument) ||
+                        (expr->kind == EXPR_CALL && (expr->type.zoned || (*argument)->type.zoned) &&
+                         (*argument)->kind != EXPR_CONSTANT));
+}
+
+/* Each row was checked in the zone of the session that wrote it. */
+static void doubt_time_zone(Binder *binder, const Table *table, RowRule *rule) {
+    if (rule->standing != RULE_TRUSTED)
+        return;
+    rule->standing = RULE_NEEDED;
+    rule->doubt = describe_doubt(binder->schema, table, rule->syntax->span,
+                                 "it may hold in one time zone only");
+}
+
 /* Of `a AND b`, one half may be modelled though the other is not. */
 static void bind_condition_of_check(Binder *binder, Table *table, const AstConstraint *syntax,
                                     const AstExpr *condition) {
@@ -165,6 +181,8 @@ static void bind_condition_of_check(Binder *binder, Table *table, const AstConst
     if (!binder_failed(binder)) {
         RowRule rule = declared_rule(binder, table, syntax);
         rule.check = constrain(check);
+        if (check && may_read_time_zone(check))
+            doubt_time_zone(binder, table, &rule);
         add_rule(binder->schema, table, rule);
     }
     if (!binder_failed(binder) || is_fault(binder))
@@ -250,6 +268,14 @@ static bool matches_unequal_texts(const Dialect *dialect, const Table *table,
     return false;
 }
 
+static bool matches_across_zones(const Table *table, const ForeignKey *key) {
+    for (int i = 0; i < key->columns.count; i++)
+        if (table->columns.items[key->columns.items[i]].type.zoned !=
+            key->parent->columns.items[key->parent_columns.items[i]].type.zoned)
+            return true;
+    return false;
+}
+
 static bool is_ever_checked(const Table *table, const AstConstraint *reference) {
     return reference->enforcement != NOT_ENFORCED && !table->definition->ignores_foreign_keys;
 }
@@ -307,6 +333,8 @@ static bool bind_foreign_key(Binder *binder, Table *table, const AstConstraint *
         rule.doubt = arena_printf(binder->arena, "%s may refer to %s by a text that is not equal",
                                   table->name, key.parent->name);
     }
+    if (matches_across_zones(table, &key))
+        doubt_time_zone(binder, table, &rule);
     rule.reference = arena_copy(binder->arena, &key, sizeof key);
     add_rule(binder->schema, table, rule);
     return true;

@@ -72,8 +72,8 @@ Expr *convert_to_condition(Binder *binder, Expr *expr) {
         return binder_fail(binder, ERROR_INPUT, expr->span, "a condition must be boolean, not %s",
                            type_name(expr->type.kind));
     Expr *zero = expr_constant(binder->schema, value_integer(0));
-    Expr *test = expr_compare(binder->schema, COMPARE_UNEQUAL, convert_to_number(binder, expr),
-                              zero, COLLATION_BINARY);
+    Expr *number = convert_to_unrounded(binder, convert_to_number(binder, expr));
+    Expr *test = expr_compare(binder->schema, COMPARE_UNEQUAL, number, zero, COLLATION_BINARY);
     return binder_place(binder, test, expr->span);
 }
 

@@ -190,6 +190,38 @@ Expr *make_comparison(Binder *binder, CompareOp op, Expr *left, Expr *right) {
     return inherit_collation(binder, comparison, comparison->args);
 }
 
+static bool may_hide_digits(const Expr *expr);
+
+static bool column_may_hide_digits(const Rel *origin, int column) {
+    bool is_computed = column < origin->exprs.count && origin->kind != REL_WINDOW;
+    if (origin->kind == REL_SCAN)
+        return false;
+    if (is_computed && (origin->kind == REL_PROJECT || origin->kind == REL_AGGREGATE))
+        return may_hide_digits(origin->exprs.items[column]);
+    return origin->aggregates.count == 0 ||
+           LIST_ANY(aggregate, origin->aggregates,
+                    aggregate->kind == AGGREGATE_AVG ||
+                        LIST_ANY(argument, aggregate->args, may_hide_digits(*argument)));
+}
+
+static bool may_hide_digits(const Expr *expr) {
+    if (expr->type.kind != TYPE_DECIMAL)
+        return false;
+    if (expr->kind == EXPR_COLUMN)
+        return column_may_hide_digits(expr->origin, expr->column);
+    return (expr->kind == EXPR_CALL && expr->function->operation == OPERATION_DIVIDE) ||
+           LIST_ANY(argument, expr->args, may_hide_digits(*argument));
+}
+
+Expr *convert_to_unrounded(Binder *binder, Expr *operand) {
+    if (!dialect_has(binder->dialect, DECIMALS_HAVE_FIXED_PLACES) || !may_hide_digits(operand))
+        return operand;
+    Expr *same =
+        make_call(binder, "op hidden digits", list_of(binder, operand, NULL), NULL, operand->span);
+    same->type = operand->type;
+    return same;
+}
+
 static bool tests_date_for_null(const Expr *test) {
     if (test->kind != EXPR_COMPARE || test->op != COMPARE_SAME ||
         test->args.items[1]->type.kind != TYPE_NULL)

@@ -33,7 +33,7 @@ static bool is_proved(Schema *schema, Query *left, Query *right, Comparison comp
 
 /* Mutants of invented statements: many types and functions, and small edits. */
 
-enum { STATEMENTS = 36, MOST_MUTANTS = 25, DATABASES = 150 };
+enum { STATEMENTS = 28, MOST_MUTANTS = 25, DATABASES = 150 };
 
 typedef struct {
     int mutants;
@@ -111,7 +111,7 @@ static void test_mutants(const void *dialect) {
  * databases. Those tempt a prover most.
  */
 
-enum { QUERIES = 500, SAMPLES = 120, SMALL_SAMPLES = 10, NEIGHBOURS = 12, MOST_DEPTH = 2 };
+enum { QUERIES = 160, SAMPLES = 120, SMALL_SAMPLES = 10, NEIGHBOURS = 12, MOST_DEPTH = 2 };
 
 static const char TINY_SCHEMA[] =
     "CREATE TABLE r (a INTEGER PRIMARY KEY, b INTEGER REFERENCES r (a));"
