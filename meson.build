@@ -38,10 +38,8 @@ endforeach
 
 if 'app' in built_parts
   subdir('packaging')
+  subdir('bench')
 endif
 if get_option('tests')
   subdir('tests')
-  if 'app' in built_parts
-    subdir('bench')
-  endif
 endif

@@ -1,4 +1,9 @@
-executable('check_speed', 'check_speed.c', dependencies: reason)
-executable('cover_speed', 'cover_speed.c', dependencies: pgcover)
-executable('missed_lines', 'missed_lines.c', dependencies: pgcover)
-executable('prove_alone', 'prove_alone.c', dependencies: reason)
+programs = {
+  'check_speed': reason,
+  'cover_speed': pgcover,
+  'missed_lines': pgcover,
+  'prove_alone': reason,
+}
+foreach name, part : programs
+  executable(name, name + '.c', dependencies: part, build_by_default: get_option('tests'))
+endforeach

@@ -140,7 +140,8 @@ def growth(arguments: Namespace) -> list[str]:
 
 
 def unequal(arguments: Namespace, records: list[Record]) -> list[str]:
-    answers = prove_alone(arguments, "pairs", 1, [each for each in records if each.get("witness") is not None])
+    unequal = [each for each in records if each.get("witness") is not None]
+    answers = prove_alone(arguments, "pairs", 1, unequal)
     print(f"{len(answers)} pairs, {sum(answer['modelled'] for answer in answers)} of them modelled")
     return [f"{answer['id']}: proved" for answer in answers if answer["proved"]]
 

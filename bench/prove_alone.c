@@ -110,7 +110,8 @@ int main(int count, char **arguments) {
         return EXIT_FAILURE;
     }
     bool wants_mutants = strcmp(arguments[1], "mutants") == 0;
-    for (json_t *pair; (pair = json_loadf(stdin, JSON_DISABLE_EOF_CHECK, NULL)); json_decref(pair)) {
+    for (json_t *pair; (pair = json_loadf(stdin, JSON_DISABLE_EOF_CHECK, NULL));
+         json_decref(pair)) {
         json_t *answer = (wants_mutants ? answer_mutants : answer_pair)(pair, number);
         json_dumpf(answer, stdout, 0);
         json_decref(answer);

@@ -77,9 +77,10 @@ static bool conditions_align(Alignment *alignment, const Rel *input, ExprList si
     PlanEdit edit = {.are_conditions = true, .input = input};
     ExprList nested[2] = {0};
     for (int side = 0; side < 2; side++)
-        LIST_FOREACH (condition, sides[side])
-            LIST_PUSH(arena, expr_has_subquery(*condition) ? &nested[side] : &edit.sides[side],
-                      *condition);
+        LIST_FOREACH (condition, sides[side]) {
+            ExprList *list = expr_has_subquery(*condition) ? &nested[side] : &edit.sides[side];
+            LIST_PUSH(arena, list, *condition);
+        }
     LIST_FOREACH (condition, edit.sides[0]) {
         Expr **twin = LIST_FIND(other, edit.sides[1], are_identical(alignment, *condition, *other));
         if (twin) {

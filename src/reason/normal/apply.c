@@ -1,5 +1,6 @@
-/* Functions of which little is known. Those of SQL are computed once their operands are constant.
- */
+/* Functions of which little is known. Those of SQL are computed if their operands are constant. */
+#include <assert.h>
+
 #include "reason/normal/form.h"
 
 /* The number as an operand of that type and spelling holds it. False if none does. */
@@ -25,6 +26,7 @@ static Form *compute(Algebra *algebra, const FormOperator *callee, FormList args
     const Expr *expr = callee->call;
     Value *values = ARENA_ARRAY(algebra->arena, Value, expr->args.count);
     for (int i = 0, at = 0; i < expr->args.count; i++, at += 2) {
+        assert(at + 1 < args.count);
         values[i] = args.items[at]->value;
         if (!spell(&values[i], &expr->arg_types[i], args.items[at + 1]->value.integer))
             return NULL;
@@ -44,6 +46,7 @@ Form *form_apply(Algebra *algebra, const FormOperator *callee, FormList args) {
     if (constant)
         return constant;
     Form **arg = args.items;
+    assert(!callee->commutes || args.count == 4);
     if (callee->commutes && arg[0]->id > arg[2]->id)
         return form_apply(algebra, callee, FORMS(arg[2], arg[3], arg[0], arg[1]));
     return form_intern(algebra, &(Form){FORM_APPLY, .applies = callee, .args = args});

@@ -47,7 +47,7 @@ static Datum *datums_substituted(Translator *translator, const Datum *datums, in
         }
     }
     forms = forms_substitute(translator->algebra, forms, substitution);
-    for (int i = 0; i < forms.count; i++)
+    for (int i = 0; i < places.count; i++)
         *places.items[i] = forms.items[i];
     return changed;
 }

@@ -12,8 +12,8 @@ static bool have_same_hidden(BranchList a, BranchList b) {
     return true;
 }
 
-static Block *likeliest_twin(const Translator *translator, const Block *block) {
-    Block *best = NULL;
+static GroupedBlock *likeliest_twin(const Translator *translator, const GroupedBlock *block) {
+    GroupedBlock *best = NULL;
     int least = G_MAXINT;
     LIST_FOREACH (other, translator->blocks) {
         if (other->bag == block->bag)
@@ -29,7 +29,7 @@ static Block *likeliest_twin(const Translator *translator, const Block *block) {
     return best;
 }
 
-static bool is_twin(Translator *translator, const Block *block, const Block *other) {
+static bool is_twin(Translator *translator, const GroupedBlock *block, const GroupedBlock *other) {
     Facts *none = facts_none(translator->algebra);
     if (!have_same_hidden(block->rows, other->rows))
         return false;
@@ -44,7 +44,7 @@ BranchList translator_cancel(Translator *translator, const Rel *project, BranchL
         rows.count == 0 ||
         !LIST_ANY(source, project->input->sources, (*source)->kind == REL_AGGREGATE))
         return rows;
-    Block block = {project, rows, branches_bag(translator, rows)};
+    GroupedBlock block = {project, rows, branches_bag(translator, rows)};
     if (block.bag->variables.count > 0)
         return rows;
     if (!translator->is_second) {
@@ -52,7 +52,7 @@ BranchList translator_cancel(Translator *translator, const Rel *project, BranchL
         LIST_PUSH(translator->arena, &translator->blocks, block);
         return rows;
     }
-    Block *twin = likeliest_twin(translator, &block);
+    GroupedBlock *twin = likeliest_twin(translator, &block);
     if (!twin || !is_twin(translator, &block, twin))
         return rows;
     twin->has_twin = true;

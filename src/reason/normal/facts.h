@@ -114,8 +114,7 @@ Form *facts_instances_denied(Facts *facts, Form *term);
 
 /* match.c */
 
-/* Whether two subqueries of one kind, FORM_EXISTS, FORM_TOTAL, FORM_BAG or FORM_SET, are the same.
- */
+/* Whether two subqueries of one kind (EXISTS, TOTAL, BAG or SET) are the same. */
 bool facts_match(Facts *facts, Form *a, Form *b);
 
 /* unify.c */

@@ -240,8 +240,7 @@ Form *form_up_to(Algebra *algebra, Form *number, Form *last);
 /* A constant, or the key of one. */
 bool form_is_fixed(const Form *form);
 
-/* The set of the ways in which two values may lie under some setting. All, unless both are fixed.
- */
+/* The ways in which two values may lie under some setting. All, unless both are fixed. */
 enum { LIES_BELOW = 1 << 0, LIES_AT = 1 << 1, LIES_ABOVE = 1 << 2 };
 unsigned forms_order(const Algebra *algebra, const Form *a, const Form *b);
 

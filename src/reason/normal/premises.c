@@ -90,7 +90,8 @@ static const char *describe_columns(Arena *arena, const Table *table, IntList co
 static bool is_primary_key(Premise premise) {
     if (premise.kind != PREMISE_KEY)
         return false;
-    IntList own = premise.table->keys.items[premise.index].columns, primary = premise.table->primary_key;
+    IntList own = premise.table->keys.items[premise.index].columns,
+            primary = premise.table->primary_key;
     return own.count == primary.count && LIST_ALL(column, own, LIST_HAS(primary, *column));
 }
 
@@ -134,7 +135,8 @@ TextList premises_describe(Arena *arena, const Schema *schema, PremiseList list)
     LIST_SORT(list, compare_premises);
     LIST_FOREACH (premise, list) {
         bool goes_with_key =
-            premise->kind == PREMISE_NOT_NULL && LIST_HAS(premise->table->primary_key, premise->index) &&
+            premise->kind == PREMISE_NOT_NULL &&
+            LIST_HAS(premise->table->primary_key, premise->index) &&
             LIST_ANY(key, list, key->table == premise->table && is_primary_key(*key));
         if (!goes_with_key)
             text_list_add(arena, &words, describe(arena, schema, *premise));

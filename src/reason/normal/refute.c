@@ -251,8 +251,7 @@ static bool is_refuted(Facts *facts, Form *goal, bool is_shallow) {
                   (Refutation){facts->stamp, algebra->variable_count, is_shallow});
 }
 
-/* A flat subquery that must have a row is best shown one. Else what the facts have is not opened.
- */
+/* A flat subquery that must have a row is best shown one. Else what the facts have stays shut. */
 static bool prove_reduced(Facts *facts, Form *goal) {
     Algebra *algebra = facts->algebra;
     const Form *atom = goal->kind == FORM_NOT ? goal->args.items[0] : goal;

@@ -1,5 +1,4 @@
-/* Rows of tables. A key makes a row a function of its values, and a foreign key makes that total.
- */
+/* Rows of tables. A key makes a row a function of its values; a foreign key makes that total. */
 #include "reason/normal/form.h"
 
 Form *form_column(Algebra *algebra, const Table *table, int column, Form *row) {

@@ -2,6 +2,8 @@
  * Variables. Within a term they are known by their places, so terms that differ only in the names
  * of their variables are one form, and a substitution can never capture a variable.
  */
+#include <assert.h>
+
 #include "reason/normal/form.h"
 
 typedef enum { REPLACING, CLOSING, OPENING } Change;
@@ -52,6 +54,7 @@ static Form *rewritten(Form *form, void *context) {
 
 static Rewrite rewrite_of(Algebra *algebra, Change change, Substitution substitution) {
     Rewrite rewrite = {algebra, change, algebra_stamp(algebra), .only_variables = true};
+    assert(substitution.from.count <= substitution.to.count);
     for (int i = 0; i < substitution.from.count; i++) {
         Form *form = substitution.from.items[i];
         form->image_stamp = rewrite.stamp;

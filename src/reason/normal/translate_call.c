@@ -88,8 +88,8 @@ Datum datum_quotient(Translator *translator, Datum dividend, Datum divisor, cons
 
 static bool can_fail(const Translator *translator, const Expr *call, DatumList operands) {
     Operation operation = call->function->operation;
-    bool divides_wholes = operation >= OPERATION_DIVIDE && operation <= OPERATION_REMAINDER &&
-                          call->type.kind == TYPE_INTEGER &&
+    bool divides_wholes = operands.count == 2 && operation >= OPERATION_DIVIDE &&
+                          operation <= OPERATION_REMAINDER && call->type.kind == TYPE_INTEGER &&
                           dialect_has(translator->dialect, ZERO_DIVISOR_FAILS);
     if (divides_wholes && operands.items[1].value->range.is_bounded &&
         operands.items[1].value->range.low > 0)
@@ -227,14 +227,17 @@ static bool has_room(Translator *translator, const Expr *call) {
             whole_digits(translator->arena, call) + call->type.scale <= FIXED_DECIMAL_DIGITS);
 }
 
-static bool compute_exactly(Translator *translator, const Expr *call, const Datum *operand,
+static bool compute_exactly(Translator *translator, const Expr *call, DatumList operands,
                             Datum *result) {
+    const Datum *operand = operands.items;
     Algebra *algebra = translator->algebra;
     Form *minus_one = form_integer(algebra, -1);
     Operation operation = call->function->operation;
     if (operation == OPERATION_NEGATE) {
         *result =
             (Datum){form_product(algebra, FORMS(minus_one, operand[0].value)), operand[0].spelling};
+    } else if (operands.count != 2) {
+        return false;
     } else if (operation == OPERATION_MULTIPLY) {
         *result = (Datum){form_product(algebra, FORMS(operand[0].value, operand[1].value)),
                           form_sum(algebra, FORMS(operand[0].spelling, operand[1].spelling))};
@@ -311,14 +314,17 @@ Datum translate_call(Translator *translator, const Expr *call) {
         LIST_PUSH(translator->arena, &operands, operand);
     }
     Operation operation = call->function->operation;
-    Datum result = operands.count > 0 ? operands.items[0] : (Datum){0};
+    if (operands.count == 0)
+        return translate_unknown_call(translator, call, operands);
+    Datum result = operands.items[0];
     if (operation == OPERATION_CAST && !result.has_hidden &&
         cast_exactly(translator, call, &result))
         return result;
     if (are_exact && has_room(translator, call) &&
-        compute_exactly(translator, call, operands.items, &result))
+        compute_exactly(translator, call, operands, &result))
         return result;
     if (are_exact && operation == OPERATION_DIVIDE && call->type.kind == TYPE_DECIMAL)
-        return datum_quotient(translator, operands.items[0], operands.items[1], &call->type);
+        return datum_quotient(translator, operands.items[0], operands.items[operands.count - 1],
+                              &call->type);
     return translate_unknown_call(translator, call, operands);
 }

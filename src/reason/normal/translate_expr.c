@@ -227,8 +227,7 @@ static Form *translate_comparison(Translator *translator, const Expr *expr, bool
         sides[i] = form_key(algebra, expr->compares_by,
                             datum_doubtful(translator, side, "as compared").value);
     }
-    /* Which row gets which fresh value is not known. The binder's own tests only ask for clashes.
-     */
+    /* Which row gets which fresh value is unknown. The binder's own tests ask only for clashes. */
     bool is_null_test = sides[0] == algebra->null || sides[1] == algebra->null;
     translator->has_given_up |= (sides[0]->draws || sides[1]->draws) && !is_null_test &&
                                 (compare_orders(expr->op) || is_written_by_user(expr));

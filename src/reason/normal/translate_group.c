@@ -10,9 +10,9 @@
 static Form *key_variable(Translator *translator, BranchList branches, int index,
                           FormList *variables) {
     Algebra *algebra = translator->algebra;
-    const Form *own = branches.count == 1 ? branches.items[0].values.items[index].value : NULL;
-    if (!own || own->kind != FORM_TUPLE ||
-        !LIST_ALL(part, own->args, (*part)->kind == FORM_VARIABLE)) {
+    const Form *own =
+        branches.count == 1 ? branches.items[0].values.items[index].value : algebra->null;
+    if (own->kind != FORM_TUPLE || !LIST_ALL(part, own->args, (*part)->kind == FORM_VARIABLE)) {
         bool is_integer = LIST_ALL(branch, branches,
                                    branch->values.items[index].value->range.is_whole ||
                                        branch->values.items[index].value == algebra->null);

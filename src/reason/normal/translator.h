@@ -36,7 +36,7 @@ typedef struct {
     BranchList rows;
     Form *bag;
     bool has_twin; /* in the second */
-} Block;
+} GroupedBlock;
 
 typedef struct {
     Algebra *algebra;
@@ -57,7 +57,7 @@ typedef struct {
     bool simplifies;
     bool is_second;      /* the statement that is being translated */
     int depth_in_groups; /* how many of them are over the operator that is */
-    LIST(Block) blocks;
+    LIST(GroupedBlock) blocks;
 } Translator;
 
 /* translate_rel.c */

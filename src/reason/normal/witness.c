@@ -88,8 +88,8 @@ static Progress progress_at_start(const WitnessSearch *search) {
 
 static bool due_conditions_hold(Progress *progress) {
     Facts *facts = progress->search->facts;
-    FormList due =
-        forms_substitute(facts->algebra, progress->due[progress->values.from.count], progress->values);
+    FormList due = forms_substitute(facts->algebra, progress->due[progress->values.from.count],
+                                    progress->values);
     LIST_FOREACH (condition, due) {
         if (!facts_prove(facts, *condition)) {
             progress->rejections += form_has_term(*condition);

@@ -1,7 +1,7 @@
 /* The expressions that the inventor knows. A new one is a line here. */
 #include "reason/querygen/inventor.h"
 
-static const Form INTEGERS[] = {
+static const SqlForm INTEGERS[] = {
     {30, EVERY, "$i {+;-;+;-;*} $i"},
     {5, EVERY, "- $i"},
     {5, EVERY, "ABS($i)"},
@@ -29,7 +29,7 @@ static const Form INTEGERS[] = {
     {0},
 };
 
-static const Form FRACTIONS[] = {
+static const SqlForm FRACTIONS[] = {
     {20, EVERY, "$n {+;-;*} {$n;$i}"},
     {6, EVERY | QUOTIENT, "$n / {2;4.0;NULLIF($n, 0)}"},
     {4, MYSQL | QUOTIENT, "$i / $i"},
@@ -44,7 +44,7 @@ static const Form FRACTIONS[] = {
     {0},
 };
 
-static const Form TEXTS[] = {
+static const SqlForm TEXTS[] = {
     {10, EVERY & ~MYSQL, "$t || $t"},
     {8, SERVERS, "CONCAT($t, {$t;$i})"},
     {10, EVERY, "{UPPER;LOWER}($t)"},
@@ -64,7 +64,7 @@ static const Form TEXTS[] = {
     {0},
 };
 
-static const Form DATES[] = {
+static const SqlForm DATES[] = {
     {4, SQLITE, "DATE($d, {'+1 day';'-1 month';'start of month'})"},
     {2, ANY_DIALECT, "DATE($m)"},
     {4, POSTGRES, "$d {+;-} $i"},
@@ -73,7 +73,7 @@ static const Form DATES[] = {
     {0},
 };
 
-static const Form MOMENTS[] = {
+static const SqlForm MOMENTS[] = {
     {4, SQLITE, "DATETIME({$d;$m}{;, '+1 hour'})"},
     {4, POSTGRES, "{$d;$m} + INTERVAL {'1 month';'2 hours'}"},
     {2, POSTGRES, "DATE_TRUNC({'day';'month'}, $m)"},
@@ -82,7 +82,7 @@ static const Form MOMENTS[] = {
     {0},
 };
 
-static const Form CONDITIONS[] = {
+static const SqlForm CONDITIONS[] = {
     {25, EVERY, "$k $o $x"},
     {15, EVERY, "$k $o $X"},
     {10, EVERY, "$x $o $x"},
@@ -119,19 +119,19 @@ static const Form CONDITIONS[] = {
     {0},
 };
 
-static const Form UUIDS[] = {
+static const SqlForm UUIDS[] = {
     {1, ANY_DIALECT, "COALESCE($u, $U)"},
     {0},
 };
 
-static const Form ARRAYS[] = {
+static const SqlForm ARRAYS[] = {
     {3, POSTGRES, "ARRAY[$i{;, $i}]"},
     {3, POSTGRES, "$a || {$a;$i}"},
     {3, POSTGRES, "{ARRAY_APPEND;ARRAY_REMOVE}($a, $i)"},
     {0},
 };
 
-static const Form DOCUMENTS[] = {
+static const SqlForm DOCUMENTS[] = {
     {4, POSTGRES, "$j {-> {'a';'b';0};|| $j}"},
     {3, POSTGRES, "{JSONB_BUILD_OBJECT('a', {$i;$t});JSONB_BUILD_ARRAY($i, $t);TO_JSONB($i)}"},
     {1, POSTGRES, "JSONB_SET($j, '\\{a\\}', $j)"},
@@ -140,11 +140,11 @@ static const Form DOCUMENTS[] = {
     {0},
 };
 
-const Form *const OPERATIONS[SORT_COUNT] = {INTEGERS,   FRACTIONS, TEXTS,  DATES,    MOMENTS,
-                                            CONDITIONS, UUIDS,     ARRAYS, DOCUMENTS};
+const SqlForm *const OPERATIONS[SORT_COUNT] = {INTEGERS,   FRACTIONS, TEXTS,  DATES,    MOMENTS,
+                                               CONDITIONS, UUIDS,     ARRAYS, DOCUMENTS};
 
 /* These yield the sort that they are given. */
-const Form ALIKE[] = {
+const SqlForm ALIKE[] = {
     {8, EVERY, "COALESCE($x, $x)"},
     {4, EVERY, "NULLIF($x, $x)"},
     {8, EVERY, "CASE WHEN $b THEN $x {;ELSE $x ;WHEN $b THEN $x ELSE $x }END"},
@@ -155,7 +155,7 @@ const Form ALIKE[] = {
     {0},
 };
 
-const Form SUBQUERY_TESTS[] = {
+const SqlForm SUBQUERY_TESTS[] = {
     {10, EVERY, "{;NOT }EXISTS $e"},
     {12, EVERY, "$x {;NOT }IN $q"},
     {3, ANY_DIALECT, "($x, $y) {;NOT }IN $r"},
@@ -165,7 +165,7 @@ const Form SUBQUERY_TESTS[] = {
 };
 
 /* Each has a column in it, since a constant would be taken for a position. */
-const Form GROUP_KEYS[] = {
+const SqlForm GROUP_KEYS[] = {
     {3, EVERY, "COALESCE($k, $X)"},
     {1, EVERY, "NULLIF($k, $X)"},
     {1, EVERY, "CASE WHEN $k $o $X THEN $k ELSE $X END"},
@@ -173,7 +173,7 @@ const Form GROUP_KEYS[] = {
 };
 
 /* In these two tables SORT_COUNT is the sort of $x. */
-const Form FOLDS[] = {
+const SqlForm FOLDS[] = {
     {12, EVERY, "COUNT(*)", SORT_INTEGER},
     {10, EVERY, "COUNT({;;DISTINCT }$x)", SORT_INTEGER},
     {10, EVERY, "SUM({;;;DISTINCT }$i)", SORT_INTEGER},
@@ -192,7 +192,7 @@ const Form FOLDS[] = {
     {0},
 };
 
-const Form WINDOW_CALLS[] = {
+const SqlForm WINDOW_CALLS[] = {
     {10, ANY_DIALECT, "{ROW_NUMBER;RANK;DENSE_RANK}()", SORT_INTEGER},
     {1, ANY_DIALECT, "NTILE({2;3})", SORT_INTEGER},
     {1, ANY_DIALECT, "{PERCENT_RANK;CUME_DIST}()", SORT_FRACTION},
@@ -201,7 +201,7 @@ const Form WINDOW_CALLS[] = {
     {0},
 };
 
-const Form FRAMES[] = {
+const SqlForm FRAMES[] = {
     {10, ANY_DIALECT, ""},
     {6, ANY_DIALECT,
      " ROWS BETWEEN {UNBOUNDED PRECEDING;1 PRECEDING;CURRENT ROW} AND "

@@ -11,7 +11,7 @@ typedef struct {
     bool is_join;
 } Joined;
 
-static const Form JOINS[] = {
+static const SqlForm JOINS[] = {
     {25, EVERY, "JOIN"},       {30, EVERY, "LEFT JOIN"},
     {14, EVERY, "RIGHT JOIN"}, {12, EVERY & ~MYSQL, "FULL JOIN"},
     {8, EVERY, "CROSS JOIN"},  {0},

@@ -14,9 +14,9 @@ static const char *invent_where(Inventor *inventor, ExprContext place) {
 }
 
 /* A call from one of the tables that mix sorts, of the wanted sort if a few tries give one. */
-static InventedColumn invent_call(Inventor *inventor, ExprContext place, const Form *forms,
+static InventedColumn invent_call(Inventor *inventor, ExprContext place, const SqlForm *forms,
                                   Sort wanted) {
-    const Form *form = invent_form(inventor, forms);
+    const SqlForm *form = invent_form(inventor, forms);
     for (int tries = 0; tries < 8 && wanted != form->sort && MAX(wanted, form->sort) != SORT_COUNT;
          tries++)
         form = invent_form(inventor, forms);
@@ -75,7 +75,7 @@ static const char *invent_groups(Inventor *inventor, ExprContext *place, int key
 }
 
 static InventedColumn invent_window(Inventor *inventor, ExprContext place, Sort wanted) {
-    static const Form FRAMED[] = {
+    static const SqlForm FRAMED[] = {
         {8, ANY_DIALECT, "{COUNT(*);COUNT($x);SUM($i)}", SORT_INTEGER},
         {4, ANY_DIALECT, "{MIN;MAX}($x)", SORT_COUNT},
         {1, ANY_DIALECT | QUOTIENT, "AVG($i)", SORT_FRACTION},
@@ -186,7 +186,7 @@ static InventedTable invent_select(Inventor *inventor, ExprContext place, Invent
 
 static InventedTable invent_compound(Inventor *inventor, ExprContext place, InventedColumns shape,
                                      QueryUse use) {
-    static const Form OPERATORS[] = {
+    static const SqlForm OPERATORS[] = {
         {6, EVERY, "UNION ALL"},
         {7, EVERY, "{UNION;UNION;INTERSECT;EXCEPT}"},
         {2, SERVERS, "{INTERSECT;EXCEPT} ALL"},

@@ -3,7 +3,7 @@
 
 #include <assert.h>
 
-static const Form COLUMN_TYPES[] = {
+static const SqlForm COLUMN_TYPES[] = {
     {36, EVERY, "INTEGER", SORT_INTEGER},
     {6, EVERY, "BIGINT", SORT_INTEGER},
     {3, SQLITE, "{INT;NUMERIC}", SORT_INTEGER},
@@ -65,7 +65,7 @@ static InventedColumns some_of(Inventor *inventor, InventedColumns fields, int m
 
 static void add_column(Inventor *inventor, Draft *table, bool integer) {
     Arena *arena = inventor->arena;
-    const Form *type = integer ? COLUMN_TYPES : invent_form(inventor, COLUMN_TYPES);
+    const SqlForm *type = integer ? COLUMN_TYPES : invent_form(inventor, COLUMN_TYPES);
     InventedColumn column = {invent_column_name(inventor, table->relation.fields, type->sort),
                              type->sort};
     const char *declared = invent_choice(inventor, type->template);

@@ -27,7 +27,7 @@ static ExprContext with_fields(Writing *writing, InventedColumns more) {
     return place;
 }
 
-static const char *choose(Writing *writing, const Form *forms) {
+static const char *choose(Writing *writing, const SqlForm *forms) {
     return invent_choice(writing->inventor, invent_form(writing->inventor, forms)->template);
 }
 
@@ -107,7 +107,7 @@ static const char *invent_upsert(Writing *writing) {
 }
 
 static const char *invent_insert(Writing *writing) {
-    static const Form VERBS[] = {
+    static const SqlForm VERBS[] = {
         {7, EVERY, "INSERT"},
         {3, SQLITE, "{INSERT OR IGNORE;INSERT OR REPLACE;REPLACE}"},
         {3, MYSQL, "{INSERT IGNORE;REPLACE}"},
@@ -169,7 +169,7 @@ static const char *invent_choice_of_rows(Writing *writing) {
 }
 
 static const char *invent_update(Writing *writing) {
-    static const Form VERBS[] = {
+    static const SqlForm VERBS[] = {
         {9, EVERY, "UPDATE"},
         {1, SQLITE, "UPDATE OR {IGNORE;REPLACE}"},
         {1, MYSQL, "UPDATE IGNORE"},

@@ -72,15 +72,15 @@ typedef struct {
     unsigned flavours;
     const char *template;
     Sort sort; /* of the result, in tables that mix sorts */
-} Form;
+} SqlForm;
 
 /* forms.c */
-extern const Form *const OPERATIONS[SORT_COUNT];
-extern const Form ALIKE[], SUBQUERY_TESTS[], GROUP_KEYS[], FOLDS[], WINDOW_CALLS[], FRAMES[];
+extern const SqlForm *const OPERATIONS[SORT_COUNT];
+extern const SqlForm ALIKE[], SUBQUERY_TESTS[], GROUP_KEYS[], FOLDS[], WINDOW_CALLS[], FRAMES[];
 
 /* template.c */
 bool inventor_chance(Inventor *inventor, unsigned flavours, int percent);
-const Form *invent_form(Inventor *inventor, const Form *forms);
+const SqlForm *invent_form(Inventor *inventor, const SqlForm *forms);
 
 /* `alike` is the sort of the holes that name none. */
 const char *invent_text(Inventor *inventor, ExprContext place, const char *template, Sort alike);

@@ -18,17 +18,17 @@ bool inventor_chance(Inventor *inventor, unsigned flavours, int percent) {
     return (flavours & inventor->flavour) && random_percent(&inventor->random, percent);
 }
 
-static int weight_of(const Inventor *inventor, const Form *form) {
+static int weight_of(const Inventor *inventor, const SqlForm *form) {
     bool barred = (form->flavours & QUOTIENT) && inventor->options.no_quotients;
     barred |= (form->flavours & WIDE) && !inventor->options.wide;
     return (form->flavours & inventor->flavour) && !barred ? form->weight : 0;
 }
 
-const Form *invent_form(Inventor *inventor, const Form *forms) {
+const SqlForm *invent_form(Inventor *inventor, const SqlForm *forms) {
     int total = 0;
-    for (const Form *form = forms; form->template; form++)
+    for (const SqlForm *form = forms; form->template; form++)
         total += weight_of(inventor, form);
-    const Form *form = forms;
+    const SqlForm *form = forms;
     for (int left = random_below(&inventor->random, total); left >= weight_of(inventor, form);
          form++)
         left -= weight_of(inventor, form);
@@ -104,7 +104,7 @@ static const char *subquery_of(Inventor *inventor, ExprContext place, const Sort
     return arena_printf(inventor->arena, "(%s)", invent_subquery(inventor, place, shape, use).sql);
 }
 
-static const char *invent_operation(Inventor *inventor, ExprContext place, const Form *forms,
+static const char *invent_operation(Inventor *inventor, ExprContext place, const SqlForm *forms,
                                     Sort alike) {
     place.height--;
     const char *template = invent_form(inventor, forms)->template;

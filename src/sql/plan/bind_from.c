@@ -256,7 +256,7 @@ static void name_join(Binder *binder, const AstFrom *from, Scope scope) {
                     "there are more names than columns");
 }
 
-/* An empty one takes over the other's columns, so a long chain of joins does not copy them at each. */
+/* An empty one takes over the other's columns, so a chain of joins does not copy them at each. */
 static void extend_scope(Binder *binder, Scope *scope, Scope more) {
     if (scope->count == 0)
         *scope = more;

@@ -82,7 +82,13 @@ export type Comparison = { warnings?: string[] } & (
       right: Outcome;
       only_when?: string;
     } & GeneratedData)
-  | { verdict: "same"; bound: number; unbounded?: boolean; constraints?: string[]; assumptions: string[] }
+  | {
+      verdict: "same";
+      bound: number;
+      unbounded?: boolean;
+      constraints?: string[];
+      assumptions: string[];
+    }
   | { verdict: "unknown"; reason: string }
 );
 
