@@ -1,8 +1,8 @@
 /* Unknown values and records, and the encoder's own bookkeeping. */
 #include "reason/solver/encoder.h"
 
-/* Building a larger formula only spends memory: Z3 would not decide it in time. */
-enum { MAX_TERMS = 1500000 };
+/* So many take about 200 MB. A larger formula only spends more: Z3 would not decide it in time. */
+enum { MAX_TERMS = 300000 };
 
 void encoder_refuse(Encoder *encoder, const char *why) {
     if (!encoder->refusal)
