@@ -39,8 +39,11 @@ static bool gather_operands(Algebra *algebra, FormKind kind, FormList conditions
     FormKind decisive = kind == FORM_AND ? FORM_FALSE : FORM_TRUE;
     FormKind dual = kind == FORM_AND ? FORM_OR : FORM_AND;
     int mark = algebra_stamp(algebra);
+    /* Flattening a deep chain at each of its links would go on long after the steps ran out. */
+    bool flattens = algebra->steps <= algebra->most_steps;
     LIST_FOREACH (condition, conditions) {
-        FormList parts = form_operands(condition, kind);
+        bool stays_whole = !flattens && (*condition)->kind == kind;
+        FormList parts = stays_whole ? (FormList){condition, 1} : form_operands(condition, kind);
         LIST_FOREACH (part, parts) {
             if ((*part)->mark != mark)
                 LIST_PUSH(algebra->arena, operands, *part);
