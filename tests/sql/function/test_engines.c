@@ -225,7 +225,7 @@ static bool is_computed(AggregateKind kind) {
 /* The others need the binder for their types, so whole statements try them. */
 static bool goes_by_kinds(const Function *function) {
     return !function->prototype && function->operation != OPERATION_CLOCK &&
-           strcmp(function->name, "op store") != 0;
+           !g_str_has_prefix(function->name, "op store");
 }
 
 static void run_bench(Bench *bench) {
