@@ -1,6 +1,8 @@
 /* Sharing forms, and what each knows of its parts. */
 #include "reason/normal/form.h"
 
+#include "base/memory.h"
+
 enum {
     STEPS_A_CHECK = 2048, /* of the clock and of memory */
     MOST_BYTES = 100 << 20,
@@ -47,7 +49,8 @@ Algebra *algebra_new(Arena *arena, const Schema *schema, Premises *premises, int
 bool algebra_step(Algebra *algebra) {
     if (++algebra->steps >= algebra->next_check) {
         algebra->next_check = algebra->steps + STEPS_A_CHECK;
-        if (deadline_passed(algebra->deadline) || arena_size(algebra->arena) > MOST_BYTES)
+        if (deadline_passed(algebra->deadline) || arena_size(algebra->arena) > MOST_BYTES ||
+            memory_is_short())
             algebra->most_steps = 0;
     }
     return algebra->steps <= algebra->most_steps;

@@ -102,7 +102,7 @@ static void test_a_failure_leaves_no_output_file(void) {
     g_assert_cmpint(finish(&child), ==, 2);
 }
 
-/* Each table multiplies the rows, so the formula outgrows any of these limits. */
+/* Each table multiplies the rows, and only a bounded proof can hold, so no limit suffices. */
 static void test_lack_of_memory_is_no_crash(void) {
     static const char SCRIPT[] =
         "schema='CREATE TABLE t0 (a INT, b INT);' query='SELECT t0.a FROM t0'\n"
@@ -112,7 +112,8 @@ static void test_lack_of_memory_is_no_crash(void) {
         "done\n"
         "for limit in '-v 400000' '-v 150000' '-v 60000' '-d 100000'; do\n"
         "    (ulimit $limit; \"$SQLATTEST\" diff <(echo \"$schema\") <(echo \"$query\") \\\n"
-        "        <(echo \"$query WHERE t5.a >= t5.a\") --rows 3 --timeout 100 >&2)\n"
+        "        <(echo \"$query WHERE (SELECT count(*) FROM t5 x WHERE x.a = t5.a) < 5000\") \\\n"
+        "        --rows 3 --timeout 100 >&2)\n"
         "    echo -n $?\n"
         "done";
     g_autofree char *statuses = NULL;
