@@ -3,6 +3,7 @@
  * not is left alone: rows that are made for other purposes have new values, and seldom match it.
  */
 #include "reason/datagen/tableau.h"
+#include "sql/plan/walk.h"
 
 /* Of a longer list, as after IN, one member is drawn here, since a formula could not hold them. */
 enum { MOST_OPERANDS = 100 };
@@ -70,10 +71,6 @@ ExprList tableau_formulas(Tableau *tableau, ExprList exprs) {
     return formulas;
 }
 
-static bool has_subquery(const Expr *expr) {
-    return expr->rel || LIST_ANY(operand, expr->args, has_subquery(*operand));
-}
-
 /* A twist shows only if the other operands leave the outcome to its own. */
 static void require_operands(Tableau *tableau, TruthClaim claim) {
     ExprList operands = claim.expr->args;
@@ -107,7 +104,7 @@ void tableau_require(Tableau *tableau, Expr *condition, Truths truths) {
     if (is_twisted(tableau, expr))
         claim.truths = tableau->twist->truths;
     if ((expr->kind == EXPR_AND || expr->kind == EXPR_OR) &&
-        (expr->args.count > MOST_OPERANDS || has_subquery(expr) ||
+        (expr->args.count > MOST_OPERANDS || expr_has_subquery(expr) ||
          twist_lies_in(tableau->twist, expr))) {
         require_operands(tableau, claim);
     } else if (expr->kind == EXPR_EXISTS || expr->kind == EXPR_ANY) {

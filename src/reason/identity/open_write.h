@@ -3,10 +3,7 @@
 
 #include "reason/identity/callee.h"
 
-/*
- * Of its change to `target`, which is that table of the catalog. A key that two rows share only
- * for a moment, and so only in some orders, does not count: the plan alone raises that error.
- */
+/* Of its change to `target`, which is that table of the catalog. Whether it fails counts too. */
 bool write_may_be_open(Callees *callees, const Sketch *sketch, const SketchBlock *write,
                        const SketchTable *target, const CatalogTable *table);
 

@@ -127,11 +127,9 @@ static Datum translate_coalesce(Translator *translator, const Expr *expr) {
 static Datum unless_aggregate_fails(Translator *translator, const Expr *conditional, Datum value) {
     if (!translator->has_failing_aggregate)
         return value;
-    ExprList columns = expr_free_columns(translator->arena, (Expr *)conditional);
-    ExprList unguarded = expr_free_columns(translator->arena, conditional->args.items[0]);
+    ExprList columns = conditional_guarded_aggregates(translator->arena, conditional);
     LIST_FOREACH (column, columns)
-        if (column_aggregate(*column) && !LIST_ANY(other, unguarded, expr_equal(*other, *column)))
-            value = datum_unless(translator, value, translate_column(translator, *column).fails);
+        value = datum_unless(translator, value, translate_column(translator, *column).fails);
     return value;
 }
 

@@ -169,13 +169,11 @@ static Symbol encode_coalesce(Encoder *encoder, const Expr *expr) {
 static Symbol or_failed_aggregate(Encoder *encoder, const Expr *conditional, Symbol value) {
     if (!encoder->strict)
         return value;
-    ExprList columns = expr_free_columns(encoder->arena, (Expr *)conditional);
-    ExprList unguarded = expr_free_columns(encoder->arena, conditional->args.items[0]);
+    ExprList columns = conditional_guarded_aggregates(encoder->arena, conditional);
     Term failed = encoder->terms->no;
     LIST_FOREACH (column, columns)
-        if (column_aggregate(*column) && !LIST_ANY(other, unguarded, expr_equal(*other, *column)))
-            failed = term_or(encoder->terms, failed,
-                             symbol_failed(encoder, encode_expr(encoder, *column)));
+        failed =
+            term_or(encoder->terms, failed, symbol_failed(encoder, encode_expr(encoder, *column)));
     return symbol_or_failure(encoder, value, failed, "an aggregate", (TermList){0});
 }
 

@@ -194,3 +194,12 @@ const Aggregate *column_aggregate(const Expr *column) {
     int index = origin->kind == REL_WINDOW ? 0 : column->column - origin->exprs.count;
     return origin->aggregates.count > 0 && index >= 0 ? &origin->aggregates.items[index] : NULL;
 }
+
+ExprList conditional_guarded_aggregates(Arena *arena, const Expr *conditional) {
+    ExprList columns = expr_free_columns(arena, (Expr *)conditional);
+    ExprList unguarded = expr_free_columns(arena, conditional->args.items[0]);
+    LIST_REMOVE_IF(column, &columns,
+                   !column_aggregate(*column) ||
+                       LIST_ANY(other, unguarded, expr_equal(*other, *column)));
+    return columns;
+}

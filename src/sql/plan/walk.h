@@ -34,3 +34,6 @@ ExprList column_definitions(Arena *arena, const Expr *column);
 
 /* The call whose value the column is, or NULL. */
 const Aggregate *column_aggregate(const Expr *column);
+
+/* The columns of aggregates that a CASE or a COALESCE reads only after its first operand. */
+ExprList conditional_guarded_aggregates(Arena *arena, const Expr *conditional);
