@@ -52,10 +52,6 @@ static EngineStatus record_reset(Engine *engine, Deadline deadline, Error *error
     return engine_reset(recorder->engine, deadline, error);
 }
 
-static double seconds_since(int64_t start) {
-    return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-}
-
 static double time_statements(const Recorder *recorder) {
     g_autoptr(Arena) arena = arena_new();
     int64_t start = g_get_monotonic_time();

@@ -11,10 +11,6 @@
 
 enum { TRIALS = 200 };
 
-static double seconds_since(int64_t start) {
-    return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-}
-
 /* A test that fails here has still taken its time. */
 static bool time_suite(const Build *build, Error *error) {
     g_autoptr(BuildWorkspace) workspace = build_workspace_open(build, NULL, error);

@@ -8,7 +8,7 @@ assets = custom_target(output: 'assets.c', capture: true,
   command: [embed, 'ASSETS', '@INPUT@'])
 
 sources = files(
-  'mcp/mcp.c', 'mcp/tools.c',
+  'mcp/cover_tools.c', 'mcp/mcp.c', 'mcp/tools.c',
 
   'server/assets.c', 'server/cache.c', 'server/channel.c', 'server/exchange.c', 'server/guard.c',
   'server/http.c', 'server/job.c', 'server/job_data.c', 'server/job_diagnose.c',
@@ -18,7 +18,8 @@ sources = files(
   'cli/assist/eval_command.c', 'cli/assist/mcp_command.c', 'cli/assist/model_command.c',
   'cli/batch_command.c', 'cli/check_command.c', 'cli/command.c', 'cli/cover/cover_command.c',
   'cli/cover/cover_options.c', 'cli/cover/round_options.c', 'cli/cover/score_command.c',
-  'cli/cover/show_targets.c', 'cli/diagnose/card.c', 'cli/diagnose/chat.c',
+  'cli/cover/show_outcome.c', 'cli/cover/show_targets.c',
+  'cli/diagnose/card.c', 'cli/diagnose/chat.c',
   'cli/diagnose/diagnose_command.c', 'cli/diagnose/event_printer.c',
   'cli/diagnose/explain_command.c', 'cli/diagnose/show_trace.c', 'cli/diff_command.c',
   'cli/gen_command.c', 'cli/hunt_command.c', 'cli/logic_test.c', 'cli/options.c', 'cli/scope.c',

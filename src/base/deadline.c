@@ -35,3 +35,7 @@ double deadline_seconds_left(Deadline deadline) {
         return FOREVER_SECONDS;
     return MAX(0, (double)(deadline.end - g_get_monotonic_time()) / G_USEC_PER_SEC);
 }
+
+double seconds_since(int64_t start) {
+    return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+}

@@ -23,3 +23,6 @@ bool deadline_cancelled(Deadline deadline);
 
 /* Never negative; a very long time if there is no end. */
 double deadline_seconds_left(Deadline deadline);
+
+/* `start` is in monotonic microseconds. */
+double seconds_since(int64_t start);

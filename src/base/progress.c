@@ -9,6 +9,7 @@ enum {
     BAR_COLUMNS = 20,
     USUAL_COLUMNS = 80,
     REDRAW_MICROSECONDS = 100000, /* also the wait before the first, which spares quick jobs */
+    LOG_MICROSECONDS = 30 * G_USEC_PER_SEC,
     LONGEST_GUESS_SECONDS = 100 * 3600,
 };
 
@@ -20,6 +21,15 @@ Progress progress_start(const char *noun, int64_t total, Deadline deadline) {
                       .started = now,
                       .next_drawing = now + REDRAW_MICROSECONDS,
                       .enabled = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0};
+}
+
+Progress progress_start_logged(const char *noun, int64_t total, Deadline deadline) {
+    Progress progress = progress_start(noun, total, deadline);
+    if (!progress.enabled) {
+        progress.enabled = progress.logged = true;
+        progress.next_drawing = progress.started + LOG_MICROSECONDS;
+    }
+    return progress;
 }
 
 /* Infinite where nothing sets an end. */
@@ -97,10 +107,11 @@ void progress_update(Progress *progress, int64_t done, const char *format, ...) 
     g_vsnprintf(progress->status, sizeof progress->status, format, arguments);
     va_end(arguments);
     double seconds = (double)(now - progress->started) / G_USEC_PER_SEC;
-    g_autofree char *line = progress_line(progress, seconds, terminal_columns() - 1);
-    fprintf(stderr, "\r%s\033[K", line);
-    progress->visible = true;
-    progress->next_drawing = now + REDRAW_MICROSECONDS;
+    g_autofree char *line =
+        progress_line(progress, seconds, progress->logged ? G_MAXINT : terminal_columns() - 1);
+    fprintf(stderr, progress->logged ? "%s\n" : "\r%s\033[K", line);
+    progress->visible = !progress->logged;
+    progress->next_drawing = now + (progress->logged ? LOG_MICROSECONDS : REDRAW_MICROSECONDS);
 }
 
 void progress_clear(Progress *progress) {

@@ -1,4 +1,4 @@
-/* One line on standard error that shows how far a job is. Off a terminal, it shows nothing. */
+/* One line on standard error that shows how far a job is. */
 #pragma once
 
 #include "base/deadline.h"
@@ -17,9 +17,14 @@ typedef struct {
     int64_t next_drawing;
     bool enabled;
     bool visible;
+    bool logged; /* each drawing is a line of its own */
 } Progress;
 
+/* Off a terminal, it shows nothing. */
 Progress progress_start(const char *noun, int64_t total, Deadline deadline);
+
+/* For a job of many minutes: off a terminal, it adds a line to the log now and then. */
+Progress progress_start_logged(const char *noun, int64_t total, Deadline deadline);
 
 /* Sets the count and the status. Call it as often as you like: it redraws now and then. */
 void progress_update(Progress *progress, int64_t done, const char *format, ...) G_GNUC_PRINTF(3, 4);

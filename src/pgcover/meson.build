@@ -34,15 +34,15 @@ sources = files(
   'patch/apply.c', 'patch/change.c', 'patch/clues.c', 'patch/context.c', 'patch/describe.c',
   'patch/diff.c', 'patch/entries.c', 'patch/evaluator.c', 'patch/from_dataset.c',
   'patch/from_git.c', 'patch/from_lines.c', 'patch/from_patch.c', 'patch/guards.c', 'patch/hunk.c',
-  'patch/index.c', 'patch/locate.c', 'patch/mail.c', 'patch/mime.c', 'patch/outline.c',
-  'patch/overlay.c', 'patch/scan.c', 'patch/text.c', 'patch/token.c', 'patch/topics.c',
-  'patch/tree.c',
+  'patch/index.c', 'patch/locate.c', 'patch/mail.c', 'patch/mime.c', 'patch/mutants.c',
+  'patch/outline.c', 'patch/overlay.c', 'patch/scan.c', 'patch/text.c', 'patch/token.c',
+  'patch/topics.c', 'patch/tree.c',
 
   'counters/counter_map.c', 'counters/coverage.c', 'counters/flow.c', 'counters/instrument.c',
   'counters/notes.c',
 
   'cluster/build.c', 'cluster/cluster.c', 'cluster/compile.c', 'cluster/mirror.c',
-  'cluster/workspace.c',
+  'cluster/variant.c', 'cluster/workspace.c',
 
   'score/merge.c', 'score/metrics.c', 'score/run.c', 'score/submission.c',
 
@@ -52,24 +52,30 @@ sources = files(
   'llm_rounds/asker.c', 'llm_rounds/cache.c', 'llm_rounds/compose.c', 'llm_rounds/examples.c',
   'llm_rounds/reply.c', 'llm_rounds/rounds.c',
 
-  'trial/case.c', 'trial/case_store.c', 'trial/cleanup.c', 'trial/finish.c', 'trial/goal.c',
-  'trial/runner.c', 'trial/server_settings.c', 'trial/setup.c', 'trial/shrink.c',
+  'trial/case.c', 'trial/case_store.c', 'trial/cleanup.c', 'trial/difference.c', 'trial/finish.c',
+  'trial/goal.c', 'trial/runner.c', 'trial/server_settings.c', 'trial/setup.c', 'trial/shrink.c',
   'trial/statement.c',
 
   'corpus/corpus.c', 'corpus/dependencies.c', 'corpus/effect.c', 'corpus/excerpt.c',
-  'corpus/hit_index.c', 'corpus/mine.c', 'corpus/profile.c', 'corpus/synthetic_rows.c',
+  'corpus/hit_index.c', 'corpus/mine.c', 'corpus/profile.c', 'corpus/selection.c',
+  'corpus/synthetic_rows.c', 'corpus/topic.c',
 
-  'fuzz/automaton.c', 'fuzz/dictionary.c', 'fuzz/directed.c', 'fuzz/grammar.c', 'fuzz/grow.c',
-  'fuzz/guard_hints.c', 'fuzz/inventory.c', 'fuzz/mutations.c', 'fuzz/names.c', 'fuzz/phrases.c',
-  'fuzz/recipes.c', 'fuzz/reshape.c', 'fuzz/seed_queue.c', 'fuzz/values.c',
+  'fuzz/automaton.c', 'fuzz/dictionary.c', 'fuzz/differential.c', 'fuzz/directed.c',
+  'fuzz/expressions.c', 'fuzz/fuzzer.c', 'fuzz/grammar.c', 'fuzz/grow.c', 'fuzz/guard_hints.c',
+  'fuzz/inventory.c', 'fuzz/likely_statements.c', 'fuzz/mutations.c', 'fuzz/names.c',
+  'fuzz/phrases.c', 'fuzz/recipes.c', 'fuzz/repair.c', 'fuzz/reshape.c', 'fuzz/search.c',
+  'fuzz/seed_pool.c', 'fuzz/seed_queue.c', 'fuzz/values.c',
 
   'harness/draft.c', 'harness/draft_queue.c', 'harness/explore.c', 'harness/missed_goals.c',
   'harness/saved_coverage.c', 'harness/script.c', 'harness/settings.c', 'harness/shrink.c',
   'harness/spec.c', 'harness/tap_runner.c', 'harness/test.c',
 
-  'cover/choose.c', 'cover/explore.c', 'cover/job.c', 'cover/outcome.c', 'cover/publish.c',
-  'cover/publish_scripts.c', 'cover/publish_sql.c', 'cover/record.c', 'cover/resume.c',
-  'cover/rounds.c', 'cover/run_state.c', 'cover/submit.c',
+  'post/addition.c', 'post/placement.c', 'post/rename.c',
+
+  'cover/attempt.c', 'cover/candidates.c', 'cover/choose.c', 'cover/comparisons.c',
+  'cover/explore.c', 'cover/goals.c', 'cover/job.c', 'cover/outcome.c', 'cover/publish.c',
+  'cover/publish_patch.c', 'cover/publish_scripts.c', 'cover/publish_sql.c', 'cover/record.c',
+  'cover/resume.c', 'cover/rounds.c', 'cover/run_state.c', 'cover/submit.c',
 )
 
 pgcover = declare_dependency(

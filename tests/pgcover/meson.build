@@ -15,12 +15,15 @@ tree = {
   'timeout': 240,
 }
 
+command = tree + {'sources': files('cover/postgres.c', 'cover/runs.c')}
+
 tests += {
   'pgcover/psql/lexer': {},
   'pgcover/psql/screen': {'paths': {'VERDICTS': 'screening.txt'}},
   'pgcover/psql/script': {},
 
   'pgcover/patch/context': patch + {'paths': {'FIXTURE': 'tree.txt'}},
+  'pgcover/patch/mutants': patch,
   'pgcover/patch/overlay': patch + {'needs': ['git']},
   'pgcover/patch/parse': patch,
   'pgcover/patch/saved': patch + {'needs': ['git']},
@@ -37,10 +40,14 @@ tests += {
   'pgcover/llm_rounds/rounds': {'runs': ['chat_server']},
 
   'pgcover/corpus/dependencies': {},
+  'pgcover/corpus/topic': {},
   'pgcover/harness/script': {},
   'pgcover/harness/spec': {},
 
+  'pgcover/post/post': patch + {'needs': ['git', 'patch']},
+
   'pgcover/cover/choices': {'paths': {'STATE_FIXTURE': 'format-1/state.json'}},
   'pgcover/cover/trials': tree,
-  'pgcover/cover/command': tree + {'runs': ['sqlattest', 'chat_server']},
+  'pgcover/cover/command': command + {'runs': ['sqlattest', 'chat_server']},
+  'pgcover/cover/differences': command + {'runs': ['sqlattest', 'chat_server']},
 }

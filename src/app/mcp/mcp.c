@@ -1,15 +1,11 @@
 /* JSON-RPC 2.0, a message a line. This thread reads, so a call can be cancelled while it runs. */
 #include "app/mcp/mcp.h"
 
-#include "app/mcp/tools.h"
-#include "base/json.h"
-
 #include <errno.h>
 #include <poll.h>
 #include <unistd.h>
 
 enum {
-    CALLS_AT_ONCE = 4, /* each may load the data for itself */
     MOST_MESSAGE_BYTES = 64 << 20,
     POLL_MILLISECONDS = 100, /* how soon an interrupt is seen */
 
@@ -23,20 +19,16 @@ enum {
 static const char *const VERSIONS[] = {"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05",
                                        NULL};
 
-static const char INSTRUCTIONS[] =
-    "Tools that check SQL by running it in a read-only sandbox and on small generated databases. "
-    "Use analyze_sql on a query that you wrote, compare_queries after a rewrite, and gen for "
-    "tests.";
-
 typedef struct {
     json_t *id;
-    const Tool *tool;
+    const char *name;
     json_t *arguments;
     atomic_bool cancelled;
 } Pending;
 
 typedef struct {
-    const McpSetup *setup;
+    McpTools tools;
+    const atomic_bool *interrupted;
     GThreadPool *workers;
 
     GMutex lock;
@@ -66,12 +58,21 @@ static void send_error(Session *session, json_t *id, int code, const char *forma
 
 /* Calls */
 
+/* A tool's failure is a result too. */
+static json_t *result_of(const Session *session, const Pending *call) {
+    g_autoptr(Arena) arena = arena_new();
+    Error error = {0};
+    json_t *answer = session->tools.call(arena, session->tools.context, call->name, call->arguments,
+                                         &call->cancelled, &error);
+    g_autofree char *text = answer ? json_dumps(answer, JSON_COMPACT) : error_format(&error);
+    return json_pack("{s:[{s:s, s:o}], s:b, s:o*}", "content", "type", "text", "text",
+                     text_to_json(text), "isError", !answer, "structuredContent", answer);
+}
+
 static void perform(void *task, void *context) {
     g_autofree Pending *call = task;
     Session *session = context;
-    json_t *result =
-        call->cancelled ? NULL
-                        : offer_call(session->setup, call->tool, call->arguments, &call->cancelled);
+    json_t *result = call->cancelled ? NULL : result_of(session, call);
     g_mutex_lock(&session->lock);
     g_ptr_array_remove_fast(session->calls, call);
     g_mutex_unlock(&session->lock);
@@ -96,17 +97,21 @@ static void cancel_calls(Session *session, const json_t *id) {
 
 /* Methods */
 
-static json_t *initialize(const json_t *params) {
+static json_t *initialize(const Session *session, const json_t *params) {
     const char *wanted = member_text(params, "protocolVersion");
     const char *version = wanted && g_strv_contains(VERSIONS, wanted) ? wanted : VERSIONS[0];
     return json_pack("{s:s, s:{s:{}}, s:{s:s, s:s}, s:s}", "protocolVersion", version,
                      "capabilities", "tools", "serverInfo", "name", "sqlattest", "version",
-                     SQLATTEST_VERSION, "instructions", INSTRUCTIONS);
+                     SQLATTEST_VERSION, "instructions", session->tools.instructions);
 }
 
 static void start_call(Session *session, json_t *id, const json_t *params) {
     const char *name = member_text(params, "name");
-    const Tool *tool = name ? offer_find(name) : NULL;
+    const char *tool = NULL;
+    for (size_t i = 0; i < json_array_size(session->tools.tools); i++) {
+        const char *offered = member_text(json_array_get(session->tools.tools, i), "name");
+        tool = g_strcmp0(offered, name) == 0 ? offered : tool;
+    }
     json_t *arguments = json_object_get(params, "arguments");
     if (!tool) {
         send_error(session, id, RPC_INVALID_PARAMS, "there is no tool `%s`", name ? name : "");
@@ -124,11 +129,11 @@ static void start_call(Session *session, json_t *id, const json_t *params) {
 
 static void handle_request(Session *session, json_t *id, const char *method, const json_t *params) {
     if (g_str_equal(method, "initialize"))
-        send_message(session, id, "result", initialize(params));
+        send_message(session, id, "result", initialize(session, params));
     else if (g_str_equal(method, "ping"))
         send_message(session, id, "result", json_object());
     else if (g_str_equal(method, "tools/list"))
-        send_message(session, id, "result", offer_list(session->setup));
+        send_message(session, id, "result", json_pack("{s:O}", "tools", session->tools.tools));
     else if (g_str_equal(method, "tools/call"))
         start_call(session, id, params);
     else
@@ -188,7 +193,7 @@ static void take_bytes(Session *session, Line *line, const char *bytes, size_t s
 }
 
 static bool must_stop(const Session *session) {
-    return session->write_failure || atomic_load(session->setup->interrupted);
+    return session->write_failure || atomic_load(session->interrupted);
 }
 
 static bool read_messages(Session *session, int input, Error *error) {
@@ -217,17 +222,20 @@ static bool has_calls(Session *session) {
     return any;
 }
 
-bool mcp_serve(const McpSetup *setup, int input, FILE *output, Error *error) {
+bool mcp_serve(McpTools tools, int input, FILE *output, const atomic_bool *interrupted,
+               Error *error) {
+
     g_autoptr(GPtrArray) calls = g_ptr_array_new();
-    Session session = {.setup = setup, .output = output, .calls = calls};
+    Session session = {tools, interrupted, .output = output, .calls = calls};
     g_mutex_init(&session.lock);
-    session.workers = g_thread_pool_new(perform, &session, CALLS_AT_ONCE, false, NULL);
+    session.workers = g_thread_pool_new(perform, &session, tools.calls_at_once, false, NULL);
     read_messages(&session, input, error);
     while (has_calls(&session) && !must_stop(&session))
         g_usleep(G_USEC_PER_SEC / 100);
     cancel_calls(&session, NULL);
     g_thread_pool_free(session.workers, false, true);
     g_mutex_clear(&session.lock);
+    json_decref(tools.tools);
     if (session.write_failure)
         error_set(error, ERROR_SYSTEM, "cannot write a message: %s",
                   g_strerror(session.write_failure));

@@ -2,9 +2,18 @@
 
 #include "base/json.h"
 #include "base/source.h"
+#include "diagnose/agent/tools.h"
 #include "reason/gen/gen.h"
 
-enum { LOADING_SECONDS = 60 };
+enum {
+    LOADING_SECONDS = 60,
+    CALLS_AT_ONCE = 4, /* each may load the data for itself */
+};
+
+static const char INSTRUCTIONS[] =
+    "Tools that check SQL by running it in a read-only sandbox and on small generated databases. "
+    "Use analyze_sql on a query that you wrote, compare_queries after a rewrite, and gen for "
+    "tests.";
 
 /* The one tool that the agent does not have */
 
@@ -34,10 +43,6 @@ static const Tool GEN_TOOL = {
     .needs_data = true,
     .run = run_gen,
 };
-
-const Tool *offer_find(const char *name) {
-    return g_str_equal(name, GEN_TOOL.name) ? &GEN_TOOL : tool_find(name);
-}
 
 /* Listing */
 
@@ -69,14 +74,6 @@ static json_t *describe(const McpSetup *setup, const Tool *tool) {
                      "openWorldHint", false);
 }
 
-json_t *offer_list(const McpSetup *setup) {
-    json_t *tools = json_array();
-    for (int i = 0; i < TOOL_COUNT; i++)
-        json_array_append_new(tools, describe(setup, &TOOLS[i]));
-    json_array_append_new(tools, describe(setup, &GEN_TOOL));
-    return json_pack("{s:o}", "tools", tools);
-}
-
 /* Calling */
 
 /* Models send null or "" for what they mean to leave out. */
@@ -102,17 +99,21 @@ static DataSet *open_data(Arena *arena, const McpSetup *setup, const json_t *arg
     return error->kind == ERROR_NONE ? data_open(arena, &data, error) : NULL;
 }
 
-json_t *offer_call(const McpSetup *setup, const Tool *tool, const json_t *arguments,
-                   const atomic_bool *cancelled) {
-    g_autoptr(Arena) arena = arena_new();
-    Error error = {0};
+static json_t *call(Arena *arena, const void *context, const char *name, const json_t *arguments,
+                    const atomic_bool *cancelled, Error *error) {
+    const McpSetup *setup = context;
+    const Tool *tool = g_str_equal(name, GEN_TOOL.name) ? &GEN_TOOL : tool_find(name);
     Deadline deadline = {.cancelled = cancelled};
     g_autoptr(DataSet) data =
-        tool->needs_data ? open_data(arena, setup, arguments, deadline, &error) : NULL;
+        tool->needs_data ? open_data(arena, setup, arguments, deadline, error) : NULL;
     Toolbox box = {data, setup->knowledge, .deadline = deadline, .seed = setup->seed};
-    json_t *answer =
-        error.kind == ERROR_NONE ? tool_call(arena, &box, tool, arguments, &error) : NULL;
-    g_autofree char *text = answer ? json_dumps(answer, JSON_COMPACT) : error_format(&error);
-    return json_pack("{s:[{s:s, s:o}], s:b, s:o*}", "content", "type", "text", "text",
-                     text_to_json(text), "isError", !answer, "structuredContent", answer);
+    return error->kind == ERROR_NONE ? tool_call(arena, &box, tool, arguments, error) : NULL;
+}
+
+McpTools sql_tools(const McpSetup *setup) {
+    json_t *tools = json_array();
+    for (int i = 0; i < TOOL_COUNT; i++)
+        json_array_append_new(tools, describe(setup, &TOOLS[i]));
+    json_array_append_new(tools, describe(setup, &GEN_TOOL));
+    return (McpTools){INSTRUCTIONS, tools, CALLS_AT_ONCE, call, setup};
 }

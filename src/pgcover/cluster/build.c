@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 /* Raise it when what the cache holds changes; older caches are then passed over. */
-enum { CACHE_VERSION = 2, OLDEST_MAJOR = 13 };
+enum { CACHE_VERSION = 3, OLDEST_MAJOR = 13 };
 
 /* More than a cluster takes at its start, or asks for at once. */
 enum { LEAST_FREE_MEGABYTES = 64 };
@@ -65,6 +65,18 @@ static bool have_tools(Error *error) {
     return true;
 }
 
+/* What would stop every server should be known before minutes of building. */
+static bool jail_works(Deadline deadline, Error *error) {
+    Jail jail = {.folder = "/", .environment = (const char *const[]){"PATH=/usr/bin:/bin", NULL}};
+    if (!jail_run(&jail, "true", deadline, error))
+        return false;
+    if (jail_run(&jail, "id -un", deadline, &(Error){0}))
+        return true;
+    error_set(error, ERROR_SYSTEM, "PostgreSQL cannot run as a user who is not in /etc/passwd");
+    return error_hint(error, "add a line for the user %s there",
+                      geteuid() == 0 ? JAIL_NOBODY : "who runs this");
+}
+
 static bool load(Build *build, Error *error) {
     build->map = counter_map_load(build->arena, build->tree, error);
     build->startup = build->map ? coverage_new(build->map) : NULL;
@@ -72,6 +84,9 @@ static bool load(Build *build, Error *error) {
 }
 
 static bool refresh(Build *build, const BuildRequest *request, const char *stamp, Error *error) {
+    if (!jail_works((Deadline){.cancelled = request->cancelled}, error))
+        return false;
+    folder_remove(build_path(build, BUILD_VARIANTS));
     announce(request, g_file_test(build->install, G_FILE_TEST_EXISTS)
                           ? "Building what changed."
                           : "Making a coverage build of PostgreSQL. This takes minutes, once.");
@@ -112,9 +127,7 @@ const char *build_folder(Arena *arena, const BuildRequest *request, Error *error
     g_autofree char *source = realpath(request->source, NULL);
     g_autofree char *key = g_compute_checksum_for_string(
         G_CHECKSUM_SHA1,
-        arena_printf(arena, "%d\n%s\n%s\n%s", CACHE_VERSION, source, request->configure ?: "",
-                     request->purpose ?: ""),
-        -1);
+        arena_printf(arena, "%d\n%s\n%s", CACHE_VERSION, source, request->configure ?: ""), -1);
     return arena_printf(arena, "%s/%d-%.12s", builds, major_of(version), key);
 }
 
@@ -146,7 +159,7 @@ static void clear_scratch(const Build *build) {
 static void discard(const Build *build, const Mirror *mirror) {
     unlink(mirror->stale);
     unlink(mirror->manifest);
-    folder_remove(build_path(build, "staging"));
+    folder_remove(build_path(build, COMPILE_STAGING));
     folder_remove(build->tree);
     unlink(build_path(build, COMPILE_MARK));
 }
@@ -158,15 +171,16 @@ Build *build_open(const BuildRequest *request, Error *error) {
         !(build->folder = build_folder(arena, request, error)))
         return NULL;
     build->major = major_of(build->version);
+    build->extension = request->extension;
     build->tree = build_path(build, "source");
-    build->install = build_path(build, "staging" JAIL_INSTALL);
+    build->install = build_path(build, COMPILE_STAGING JAIL_INSTALL);
     build->seed = build_path(build, "seed");
     build->scratch = build_path(build, SCRATCH);
     if (!make_private_folder(build->folder, error) || !wait_for_lock(build, request, error))
         return NULL;
     clear_scratch(build);
 
-    const char *stamp = build_path(build, "built");
+    const char *stamp = build_path(build, BUILD_STAMP);
     Mirror mirror = {request->source, request->overlay, build->tree, build_path(build, "manifest"),
                      stamp};
     if (compile_was_cut_off(build)) {

@@ -9,7 +9,7 @@ typedef struct {
     const char *source;
     Overlay overlay;       /* a patch that the tree lacks */
     const char *configure; /* more arguments for configure, as a shell would split them; or NULL */
-    const char *purpose;   /* keeps apart two builds of one tree; or NULL */
+    const char *extension; /* a folder of the overlay that is built with PGXS; or NULL */
     const atomic_bool *cancelled;
     void (*announce)(const char *step); /* called before each slow step; may be NULL */
 } BuildRequest;
@@ -24,11 +24,17 @@ typedef struct {
     const char *id;      /* differs after each change of the copy */
     const char *version; /* such as "13.23" */
     int major;
+    const char *extension; /* as in the request */
+    int mutant;            /* see MUTANT_NUMBER; 0 for none */
     CounterMap *map;
     Coverage *startup; /* initdb, a start, a new database, SELECT 1 and a stop */
     Arena *arena;
     int lock;
 } Build;
+
+/* Files of a build's folder: one that is written when it is whole, and its variants' folder. */
+#define BUILD_STAMP "built"
+#define BUILD_VARIANTS "variants"
 
 /* Brings the copy up to date and builds what changed. NULL on failure. */
 Build *build_open(const BuildRequest *request, Error *error);

@@ -21,7 +21,10 @@ static const char SUPERVISOR[] = "trap 'trap \"\" HUP; kill -HUP 0; wait; rm \"$
                                  "exit $status";
 
 typedef struct {
+    Arena *arena;
     const Build *build;
+    const char *const *prefix; /* the words before each command, and NULL */
+    const char *mark;          /* see COMPILE_MARK; NULL for a copy */
     const char *log;
     Deadline deadline;
     Error *error;
@@ -43,13 +46,13 @@ static bool explain_failure(const Compiler *compiler) {
         return error_set(error, ERROR_SYSTEM, "interrupted; the build will go on from here");
     if (!build_has_room(build, error)) {
         /* make removes a target that was cut short, but not the files written beside it. */
-        g_file_set_contents_full(build_path(build, COMPILE_MARK), "", 0, G_FILE_SET_CONTENTS_NONE,
-                                 0666, NULL);
+        if (compiler->mark)
+            g_file_set_contents_full(compiler->mark, "", 0, G_FILE_SET_CONTENTS_NONE, 0666, NULL);
         return false;
     }
-    const char *log = file_read(build->arena, compiler->log);
+    const char *log = file_read(compiler->arena, compiler->log);
     const char *complaint =
-        regex_find(build->arena, log ?: "", "^.*(?:error: |undefined reference|\\*\\*\\*).*$");
+        regex_find(compiler->arena, log ?: "", "^.*(?:error: |undefined reference|\\*\\*\\*).*$");
     error_set(error, ERROR_INPUT, "PostgreSQL does not build: %s", complaint ?: "see the log");
     return error_hint(error, "the log is %s", compiler->log);
 }
@@ -69,7 +72,7 @@ static bool run_step(const Compiler *compiler, const char *const *command,
                      const char *const *more) {
     const Build *build = compiler->build;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "sh", "-c", SUPERVISOR, build_path(build, COMPILE_MARK), NULL);
+    g_strv_builder_addv(words, (const char **)compiler->prefix);
     g_strv_builder_addv(words, (const char **)command);
     if (more)
         g_strv_builder_addv(words, (const char **)more);
@@ -111,7 +114,7 @@ static bool configure(const Compiler *compiler, const char *arguments) {
     const char *const command[] = {"sh",
                                    "./configure",
                                    ("--prefix=" JAIL_INSTALL),
-                                   "CFLAGS=-O0",
+                                   "CFLAGS=-O0 -w -pipe",
                                    "--enable-depend",
                                    "--without-icu",
                                    "--without-readline",
@@ -122,27 +125,63 @@ static bool configure(const Compiler *compiler, const char *arguments) {
            file_write(custom, flags, compiler->error);
 }
 
-bool compile_tree(const Build *build, const BuildRequest *request, Error *error) {
+static bool make_in(const Compiler *compiler, const char *folder, const char *const *words) {
+    const char *jobs = arena_printf(compiler->arena, "-j%u", g_get_num_processors());
+    return run_step(compiler, (const char *[]){"make", "-s", jobs, "-C", folder, NULL}, words);
+}
+
+static bool make_server(const Compiler *compiler) {
     static const char *const STEPS[][2] = {
-        {".", "all"},
-        {"contrib", "all"},
-        {"src/test/regress", "all"},
-        {"src/test/isolation", "all"},
         {".", "install"},
         {"contrib", "install"},
+        {"src/test/regress", "all"},
+        {"src/test/isolation", "all"},
     };
-    Compiler compiler = {
-        build, build_path(build, "build.log"), {.cancelled = request->cancelled}, error};
-    unlink(compiler.log);
-    if (!folder_make(build->scratch, error) || !configure(&compiler, request->configure))
-        return false;
-    const char *jobs = arena_printf(build->arena, "-j%u", g_get_num_processors());
-    const char *staging = arena_printf(build->arena, "DESTDIR=%s", build_path(build, "staging"));
+    const char *staging =
+        arena_printf(compiler->arena, "DESTDIR=%s/" COMPILE_STAGING, compiler->build->folder);
     for (size_t i = 0; i < G_N_ELEMENTS(STEPS); i++)
-        if (!run_step(
-                &compiler,
-                (const char *[]){"make", "-s", jobs, "-C", STEPS[i][0], STEPS[i][1], staging, NULL},
-                NULL))
+        if (!make_in(compiler, STEPS[i][0], (const char *[]){STEPS[i][1], staging, NULL}))
             return false;
     return true;
+}
+
+/* PGXS finds the installed server through pg_config, and does not know of our flags. */
+static bool make_extension(const Compiler *compiler) {
+    const Build *build = compiler->build;
+    const char *config =
+        arena_printf(compiler->arena, "PG_CONFIG=%s/bin/pg_config", build->install);
+    const char *flags = path_join(compiler->arena, build->install, "lib/pgxs/src");
+    return run_step(compiler, (const char *[]){"cp", "src/Makefile.custom", flags, NULL}, NULL) &&
+           make_in(compiler, build->extension,
+                   (const char *[]){"USE_PGXS=1", config, "all", NULL}) &&
+           make_in(compiler, build->extension,
+                   (const char *[]){"USE_PGXS=1", config, "install", NULL});
+}
+
+bool compile_tree(const Build *build, const BuildRequest *request, Error *error) {
+    const char *mark = build_path(build, COMPILE_MARK);
+    Compiler compiler = {build->arena,
+                         build,
+                         (const char *[]){"sh", "-c", SUPERVISOR, mark, NULL},
+                         mark,
+                         build_path(build, "build.log"),
+                         {.cancelled = request->cancelled},
+                         error};
+    unlink(compiler.log);
+    return folder_make(build->scratch, error) && configure(&compiler, request->configure) &&
+           make_server(&compiler) && (!build->extension || make_extension(&compiler));
+}
+
+bool compile_copy(const Build *build, const CompileCopy *copy, Deadline deadline, Error *error) {
+    g_autoptr(Arena) arena = arena_new();
+    const char *staging = path_join(arena, build->folder, COMPILE_STAGING);
+    const char *const in_place_of_build[] = {
+        "bwrap",    "--die-with-parent", "--unshare-pid", "--dev-bind",  "/",     "/", "--bind",
+        copy->tree, build->tree,         "--bind",        copy->staging, staging, NULL};
+    Compiler compiler = {arena, build, in_place_of_build, NULL, copy->log, deadline, error};
+    if (build->extension)
+        return make_extension(&compiler);
+    return copy->folders.count == 0
+               ? make_server(&compiler)
+               : LIST_ALL(folder, copy->folders, make_in(&compiler, *folder, NULL));
 }

@@ -123,6 +123,10 @@ static bool remove_unmet_files(const Update *update) {
     return true;
 }
 
+TextList source_files(Arena *arena, const char *root) {
+    return folder_walk(arena, root, BUILD_PRODUCTS);
+}
+
 bool mirror_update(const Mirror *mirror, Error *error) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GHashTable) before = g_hash_table_new(g_str_hash, g_str_equal);
@@ -130,7 +134,7 @@ bool mirror_update(const Mirror *mirror, Error *error) {
     Update update = {mirror, arena, before, after, .error = error};
     read_manifest(&update);
 
-    TextList files = folder_walk(arena, mirror->source, BUILD_PRODUCTS);
+    TextList files = source_files(arena, mirror->source);
     LIST_FOREACH (path, files)
         if (!is_overlaid(mirror->overlay, *path) && !copy_file(&update, *path))
             return false;

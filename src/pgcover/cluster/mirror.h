@@ -12,5 +12,8 @@ typedef struct {
     const char *stale;    /* a file that is removed before the copy first changes */
 } Mirror;
 
-/* What a build leaves in the source is not copied. */
+/* The files of a source tree, less what a build has left there. */
+TextList source_files(Arena *arena, const char *root);
+
+/* Copies those. */
 bool mirror_update(const Mirror *mirror, Error *error);

@@ -19,11 +19,17 @@ static const char *const ENVIRONMENT[] = {
     "PGDATESTYLE=Postgres, MDY",
     "PGOPTIONS=-c intervalstyle=postgres_verbose",
     COUNTERS_VARIABLE "=" JAIL_COUNTERS,
-    NULL,
 };
 
 /* So that one runaway statement takes neither the machine's memory nor its disk. */
 enum { MEMORY_MEGABYTES = 4096, FILE_MEGABYTES = 2048 };
+
+static const char *const *environment_of(Arena *arena, const Build *build) {
+    const char **all = ARENA_ARRAY(arena, const char *, G_N_ELEMENTS(ENVIRONMENT) + 2);
+    memcpy((void *)all, (const void *)ENVIRONMENT, sizeof ENVIRONMENT);
+    all[G_N_ELEMENTS(ENVIRONMENT)] = arena_printf(arena, MUTANT_VARIABLE "=%d", build->mutant);
+    return all;
+}
 
 BuildWorkspace *build_workspace_open(const Build *build, const char *corpus, Error *error) {
     Arena *arena = arena_new();
@@ -50,8 +56,11 @@ BuildWorkspace *build_workspace_open(const Build *build, const char *corpus, Err
         {MOUNT_WRITE, JAIL_COUNTERS, counters},
         {MOUNT_WRITE, JAIL_HOME, workspace->home},
     };
-    workspace->jail = (Jail){
-        {mounts, G_N_ELEMENTS(mounts)}, JAIL_HOME, ENVIRONMENT, MEMORY_MEGABYTES, FILE_MEGABYTES};
+    workspace->jail = (Jail){{mounts, G_N_ELEMENTS(mounts)},
+                             JAIL_HOME,
+                             environment_of(arena, build),
+                             MEMORY_MEGABYTES,
+                             FILE_MEGABYTES};
     LIST_KEEP(arena, &workspace->jail.mounts);
     return g_steal_pointer(&workspace);
 }

@@ -4,9 +4,8 @@
 #include "base/regex.h"
 #include "pgcover/cluster/workspace.h"
 #include "pgcover/corpus/synthetic_rows.h"
+#include "pgcover/psql/quote.h"
 #include "pgcover/trial/statement.h"
-
-#define MAIN_SUITE "src/test/regress"
 
 typedef struct {
     Arena *arena;
@@ -34,6 +33,11 @@ static TextList makefile_words(Arena *arena, const char *makefile, const char *v
         const char *path = strstr(*word, "$(top_srcdir)/");
         if (path)
             LIST_PUSH(arena, &plain, strchr(path, '/') + 1);
+        else if (strstr(*word, "=$(EXTENSION)"))
+            LIST_PUSH(arena, &plain,
+                      regex_replace_all(
+                          arena, *word, "\\$.*",
+                          regex_find(arena, makefile, "^EXTENSION\\s*:?=\\s*([\\w-]+)") ?: ""));
         else if (!strpbrk(*word, "$()"))
             LIST_PUSH(arena, &plain, *word);
     }
@@ -70,8 +74,20 @@ static const char *portable_form(const Reader *reader, const char *folder, const
                                    text, previous);
 }
 
-static void add_file(const Reader *reader, const char *folder, const char *name) {
+/* What pg_regress installs beforehand counts as the start of the suite's first file. */
+static void add_extensions(const Reader *reader, const CorpusSuite *suite) {
     Corpus *corpus = reader->corpus;
+    LIST_FOREACH (name, suite->extensions) {
+        const char *text = arena_printf(reader->arena, "CREATE EXTENSION %s;",
+                                        psql_quote_name(reader->arena, *name));
+        LIST_PUSH(reader->arena, &corpus->statements,
+                  (CorpusStatement){text, text, corpus->files.count});
+    }
+}
+
+static void add_file(const Reader *reader, const CorpusSuite *suite, const char *name) {
+    Corpus *corpus = reader->corpus;
+    const char *folder = suite->folder;
     g_autoptr(Arena) scratch = arena_new();
     const char *path = arena_printf(scratch, "input/%s.source", name);
     const char *script = read_in(scratch, corpus, folder, path);
@@ -84,6 +100,8 @@ static void add_file(const Reader *reader, const char *folder, const char *name)
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_MD5, script, -1);
     CorpusFile file = {path_join(reader->arena, folder, path), arena_strdup(reader->arena, digest),
                        corpus->suites.count, corpus->statements.count};
+    if (corpus->files.count == suite->first_file)
+        add_extensions(reader, suite);
     PsqlUnitList units = psql_split(scratch, script);
     const char *previous = "";
     LIST_FOREACH (unit, units) {
@@ -100,11 +118,11 @@ static void add_file(const Reader *reader, const char *folder, const char *name)
 }
 
 static void add_suite(const Reader *reader, const char *folder, TextList names,
-                      const char *settings) {
+                      const char *settings, TextList extensions) {
     Corpus *corpus = reader->corpus;
-    CorpusSuite suite = {folder, settings, corpus->files.count};
+    CorpusSuite suite = {folder, settings, extensions, corpus->files.count};
     LIST_FOREACH (name, names)
-        add_file(reader, folder, *name);
+        add_file(reader, &suite, *name);
     suite.end_file = corpus->files.count;
     if (suite.end_file > suite.first_file)
         LIST_PUSH(reader->arena, &corpus->suites, suite);
@@ -118,7 +136,22 @@ static void add_module(const Reader *reader, const char *folder) {
     LIST_FOREACH (option, options)
         if (g_str_has_suffix(*option, ".conf"))
             settings = read_in(arena, reader->corpus, ".", *option);
-    add_suite(reader, folder, makefile_words(arena, makefile, "REGRESS"), settings);
+    const char *flags = text_list_join(arena, options, " ");
+    const char *input = regex_find(arena, flags, "--inputdir=(\\S+)");
+    folder = input ? path_join(arena, folder, input) : folder;
+    /* An extension's makefile often has make list the folder. */
+    TextList names =
+        regex_matches(makefile ?: "", "^REGRESS\\s*[+:]?=\\s*\\$\\((patsubst|basename|notdir|sort)")
+            ? regex_find_all(
+                  arena,
+                  text_list_join(arena,
+                                 folder_list(arena, arena_printf(arena, "%s/%s/expected",
+                                                                 reader->corpus->root, folder)),
+                                 "\n"),
+                  "^(.*)\\.out$")
+            : makefile_words(arena, makefile, "REGRESS");
+    add_suite(reader, folder, names, settings,
+              regex_find_all(arena, flags, "--load-extension=(\\S+)"));
 }
 
 Corpus *corpus_read(Arena *arena, const char *root, PsqlScreenMode screen) {
@@ -127,12 +160,30 @@ Corpus *corpus_read(Arena *arena, const char *root, PsqlScreenMode screen) {
     Reader reader = {arena, corpus, screen};
     add_suite(&reader, MAIN_SUITE,
               words_after(arena, read_in(arena, corpus, MAIN_SUITE, "parallel_schedule"), "test:"),
-              NULL);
+              NULL, (TextList){0});
     add_module(&reader, "src/pl/plpgsql/src");
     TextList modules = folder_list(arena, path_join(arena, root, "contrib"));
     LIST_FOREACH (module, modules)
         add_module(&reader, path_join(arena, "contrib", *module));
     return corpus;
+}
+
+const char *corpus_words_of(Arena *arena, const Corpus *corpus, int statement) {
+    const CorpusStatement *own = &corpus->statements.items[statement];
+    char *name = arena_strdup(arena, strrchr(corpus->files.items[own->file].path, '/'));
+    return arena_printf(arena, "%s %s", g_strdelimit(name, "_", ' '), own->text);
+}
+
+TextList corpus_expected_files(Arena *arena, const Corpus *corpus, int file) {
+    const char *stem = regex_replace_all(arena, corpus->files.items[file].path,
+                                         "/sql/([^/]*)\\.sql$", "/expected/\\1");
+    TextList paths = {0};
+    for (int variant = -1; variant <= 9; variant++) {
+        const char *path = arena_printf(arena, variant < 0 ? "%s.out" : "%s_%d.out", stem, variant);
+        if (g_file_test(path_join(arena, corpus->root, path), G_FILE_TEST_EXISTS))
+            LIST_PUSH(arena, &paths, path);
+    }
+    return paths;
 }
 
 const CorpusSuite *corpus_suite_of(const Corpus *corpus, int statement) {

@@ -7,6 +7,7 @@
 typedef struct {
     const char *folder;   /* relative to the tree */
     const char *settings; /* lines for postgresql.conf that its makefile asks for; or NULL */
+    TextList extensions;  /* that it has pg_regress install */
     int first_file;
     int end_file;
 } CorpusSuite;
@@ -26,7 +27,8 @@ typedef struct {
     const char *portable;
     int file;
     int line;
-    bool failed; /* known once it has run */
+    bool failed;    /* these are known once it has run */
+    bool surprises; /* its output is not in its test's expected files */
 } CorpusStatement;
 
 typedef struct {
@@ -38,6 +40,14 @@ typedef struct {
 
 /* The main suite, PL/pgSQL's and contrib's. A tree may have none. */
 Corpus *corpus_read(Arena *arena, const char *root, PsqlScreenMode screen);
+
+/* A statement's text, and the words of its file's name. */
+const char *corpus_words_of(Arena *arena, const Corpus *corpus, int statement);
+
+/* Those that pg_regress accepts for a test, relative to the tree. */
+TextList corpus_expected_files(Arena *arena, const Corpus *corpus, int file);
+
+#define MAIN_SUITE "src/test/regress"
 
 const CorpusSuite *corpus_suite_of(const Corpus *corpus, int statement);
 

@@ -13,6 +13,7 @@ typedef struct {
     int dropped_at;
     int made_at;
     bool temporary;
+    int remade_in; /* a later file makes another of its name, so a CASCADE took this one; or -1 */
 } SchemaObject;
 
 typedef LIST(SchemaObject *) ObjectList;
@@ -66,9 +67,12 @@ static void note_writes(Tracer *tracer, const Effect *effect, int index, bool is
     LIST_FOREACH (name, effect->made) {
         SchemaObject *object = effect->may_coexist ? live_object(tracer, *name) : NULL;
         if (!object) {
+            SchemaObject *earlier = effect->temporary ? NULL : live_object(tracer, *name);
+            if (earlier && earlier->made_at < tracer->file_start)
+                earlier->remade_in = tracer->deps->corpus->statements.items[index].file;
             object = ARENA_NEW(tracer->arena, SchemaObject);
-            *object =
-                (SchemaObject){.dropped_at = -1, .made_at = index, .temporary = effect->temporary};
+            *object = (SchemaObject){
+                .dropped_at = -1, .made_at = index, .temporary = effect->temporary, -1};
             g_hash_table_insert(tracer->objects, arena_strdup(tracer->arena, *name), object);
         }
         add_writer(tracer, object, index);
@@ -216,7 +220,7 @@ IntList dependencies_slice(Arena *arena, const Dependencies *deps, int first, in
         int index = slicer.needed.items[next];
         const Facts *facts = &deps->facts[index];
         LIST_FOREACH (object, facts->mentions)
-            if (g_hash_table_add(seen, *object))
+            if ((*object)->remade_in != statements[last].file && g_hash_table_add(seen, *object))
                 need_writers(&slicer, *object);
         if (statements[index].file == statements[last].file &&
             (facts->kind != EFFECT_SETTING || index >= first))
@@ -232,6 +236,15 @@ IntList dependencies_of_file(Arena *arena, const Dependencies *deps, int file) {
     const CorpusFile *own = &deps->corpus->files.items[file];
     IntList slice = dependencies_slice(arena, deps, own->first_statement, own->end_statement - 1);
     slice.count -= own->end_statement - own->first_statement;
+    /* Since 15 every test may count on all of this one. */
+    const CorpusFile *first =
+        &deps->corpus->files.items[deps->corpus->suites.items[own->suite].first_file];
+    if (first == own || !g_str_has_suffix(first->path, "/test_setup.sql"))
+        return slice;
+    LIST_REMOVE_IF(needed, &slice, *needed < first->end_statement);
+    for (int i = first->first_statement; i < first->end_statement; i++)
+        LIST_PUSH(arena, &slice, i);
+    LIST_SORT(slice, by_number);
     return slice;
 }
 

@@ -97,7 +97,7 @@ static void read_command(Arena *arena, const PsqlStatement *statement, Effect *e
     } else if (psql_command_in(statement->text, last, "copy") && words.count > 1) {
         effect->kind = EFFECT_CHANGE;
         LIST_PUSH(arena, &effect->subjects, words.items[1]);
-    } else if (psql_command_in(statement->text, last, "set") && words.count > 1) {
+    } else if (psql_command_in(statement->text, last, "set getenv") && words.count > 1) {
         effect->kind = EFFECT_CREATE;
         LIST_PUSH(arena, &effect->made, arena_printf(arena, ":%s", words.items[1]));
     } else if (psql_command_in(statement->text, last, "gset")) {

@@ -3,12 +3,14 @@
 #include "base/files.h"
 
 /* Raise the version when the format or the way of splitting scripts changes. */
-enum { INDEX_VERSION = 2, SLOTS = 6, MOST_FROM_ONE_FILE = 2, NOT_PORTABLE = 100000 };
+enum { INDEX_VERSION = 3, SLOTS = 6, MOST_FROM_ONE_FILE = 2, NOT_PORTABLE = 100000 };
 
 /* A version, a build's id, the files and the routines. */
-#define FILE_TYPE "(ssay)"      /* a path, a digest, and for each statement whether it failed */
+#define FILE_TYPE "(ssay)"      /* a path, a digest, and for each statement its flags */
 #define ROUTINE_TYPE "(suaiai)" /* a key, a shape, the files that enter it, and its slots */
 #define INDEX_TYPE "(usa" FILE_TYPE "a" ROUTINE_TYPE ")"
+
+enum { FAILED = 1, SURPRISES = 2 };
 
 struct HitIndex {
     const CounterMap *map;
@@ -80,11 +82,13 @@ void hit_index_weigh(HitIndex *hits, const Dependencies *deps) {
 }
 
 int hit_index_weight(const HitIndex *hits, int statement) {
-    return hits->weights[statement];
+    enum { RAISES_AN_ERROR = 20 }; /* which is most likely beside the point of a case */
+    return hits->weights[statement] +
+           hits->corpus->statements.items[statement].failed * RAISES_AN_ERROR;
 }
 
 static bool is_lighter(const HitIndex *hits, int statement, int other) {
-    int difference = hits->weights[statement] - hits->weights[other];
+    int difference = hit_index_weight(hits, statement) - hit_index_weight(hits, other);
     return difference < 0 || (difference == 0 && statement < other);
 }
 
@@ -225,12 +229,15 @@ static GVariant *ints_variant(const int *items, size_t count) {
 static GVariant *file_variant(Arena *arena, const HitIndex *hits, int index) {
     const CorpusFile *file = &hits->corpus->files.items[index];
     int count = file->end_statement - file->first_statement;
-    uint8_t *failed = ARENA_ARRAY(arena, uint8_t, count);
-    for (int i = 0; i < count; i++)
-        failed[i] = hits->corpus->statements.items[file->first_statement + i].failed;
+    uint8_t *flags = ARENA_ARRAY(arena, uint8_t, count);
+    for (int i = 0; i < count; i++) {
+        const CorpusStatement *statement =
+            &hits->corpus->statements.items[file->first_statement + i];
+        flags[i] = statement->failed * FAILED | statement->surprises * SURPRISES;
+    }
     return g_variant_new(
         "(ss@ay)", file->path, hits->known_files[index] ? file->digest : "",
-        g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, failed, (size_t)count, sizeof *failed));
+        g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, flags, (size_t)count, sizeof *flags));
 }
 
 static GVariant *routine_variant(const HitIndex *hits, int routine, const char *key) {
@@ -275,7 +282,7 @@ static void load_file(Arena *arena, HitIndex *hits, GVariant *saved, Renumbering
     g_autoptr(GVariant) array = NULL;
     g_variant_get(saved, "(&s&s@ay)", &path, &digest, &array);
     size_t count = 0;
-    const uint8_t *failed = g_variant_get_fixed_array(array, &count, sizeof *failed);
+    const uint8_t *flags = g_variant_get_fixed_array(array, &count, sizeof *flags);
     const CorpusFile *same = NULL;
     LIST_FOREACH (file, hits->corpus->files)
         if (strcmp(file->path, path) == 0 && strcmp(file->digest, digest) == 0 &&
@@ -286,8 +293,11 @@ static void load_file(Arena *arena, HitIndex *hits, GVariant *saved, Renumbering
         hit_index_mark_file(hits, (int)(same - hits->corpus->files.items));
     for (int i = 0; i < (int)count; i++) {
         LIST_PUSH(arena, &numbers->statements, same ? same->first_statement + i : -1);
-        if (same)
-            hits->corpus->statements.items[same->first_statement + i].failed = failed[i];
+        if (!same)
+            continue;
+        CorpusStatement *statement = &hits->corpus->statements.items[same->first_statement + i];
+        statement->failed = flags[i] & FAILED;
+        statement->surprises = flags[i] & SURPRISES;
     }
 }
 

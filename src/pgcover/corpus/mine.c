@@ -96,7 +96,7 @@ bool mine_goals(const TrialSetup *setup, const CorpusProfile *profile, CaseStore
         group = setup->goals.items[*goal].group;
         LIST_PUSH(arena, &mining.groups.items[mining.groups.count - 1], *goal);
     }
-    mining.progress = progress_start("groups mined", mining.groups.count, (Deadline){0});
+    mining.progress = progress_start_logged("groups mined", mining.groups.count, (Deadline){0});
     bool mined = run_in_parallel(setup, mining.groups.count, mine_groups, &mining, error);
     progress_clear(&mining.progress);
     return mined;

@@ -1,17 +1,26 @@
 #include "pgcover/corpus/profile.h"
 
+#include "base/files.h"
 #include "base/progress.h"
+#include "pgcover/corpus/selection.h"
 
-enum { STATEMENT_SECONDS = 120 };
+enum {
+    STATEMENT_SECONDS = 120,
+    MOST_SURPRISES = 12,     /* of one file: more come of the way in which it is run here */
+    QUICK_STATEMENTS = 2000, /* in one round: a twentieth of the suite */
+    QUICK_ROUNDS = 4,
+};
 
-/* What pg_regress and the makefiles provide. `%s` is the suite's folder. */
-#define PREAMBLE                                                                \
-    "\\! mkdir -p " CORPUS_OUTPUT "/results " CORPUS_OUTPUT "/testtablespace\n" \
-    "\\cd " JAIL_CORPUS "/%1$s\n"                                               \
-    "\\setenv PG_ABS_SRCDIR " JAIL_CORPUS "/%1$s\n"                             \
-    "\\setenv PG_ABS_BUILDDIR " CORPUS_OUTPUT "\n"                              \
-    "\\setenv PG_LIBDIR " JAIL_TREE "/src/test/regress\n"                       \
-    "\\setenv PG_DLSUFFIX .so"
+const char *suite_preamble(Arena *arena, const CorpusSuite *suite) {
+    return arena_printf(arena,
+                        "\\! mkdir -p " CORPUS_OUTPUT "/results " CORPUS_OUTPUT "/testtablespace\n"
+                        "\\cd " JAIL_CORPUS "/%1$s\n"
+                        "\\setenv PG_ABS_SRCDIR " JAIL_CORPUS "/%1$s\n"
+                        "\\setenv PG_ABS_BUILDDIR " CORPUS_OUTPUT "\n"
+                        "\\setenv PG_LIBDIR " JAIL_TREE "/" MAIN_SUITE "\n"
+                        "\\setenv PG_DLSUFFIX .so",
+                        suite->folder);
+}
 
 /* Files of one suite that run in order on a new cluster. */
 typedef struct {
@@ -22,8 +31,10 @@ typedef struct {
 typedef struct {
     const TrialSetup *setup;
     CorpusProfile *profile;
+    const bool *needs_running; /* for each file */
+    bool quick;
+    bool ends_early; /* once the corpus is seen to reach all goals */
     LIST(Batch) batches;
-    bool partial; /* files are left out, so what they would have made must be supplied */
     GMutex lock;
     Progress progress;
     Error *error;
@@ -53,40 +64,48 @@ static void report_incident(const Worker *worker, int index, const Reply *reply)
 
 static void begin_session(Arena *arena, Worker *worker, const CorpusSuite *suite) {
     cluster_hang_up(worker->cluster);
-    cluster_send(arena, worker->cluster, arena_printf(arena, PREAMBLE, suite->folder),
-                 STATEMENT_SECONDS);
+    cluster_send(arena, worker->cluster, suite_preamble(arena, suite), STATEMENT_SECONDS);
     cluster_drain(worker->cluster, NULL);
 }
 
-static void run_statement(Worker *worker, int index, bool recorded) {
+/* With no `expected`, it is only run for what it makes. */
+static ClusterOutcome run_statement(Worker *worker, int index, const char *expected) {
     CorpusProfile *profile = worker->profiler->profile;
     CorpusStatement *statement = &profile->corpus->statements.items[index];
     g_autoptr(Arena) arena = arena_new();
     Reply reply = cluster_send(arena, worker->cluster, statement->text, STATEMENT_SECONDS);
     worker->ran[index] = true;
     coverage_clear(worker->coverage);
-    cluster_drain(worker->cluster, recorded ? worker->coverage : NULL);
-    if (recorded) {
+    cluster_drain(worker->cluster, expected ? worker->coverage : NULL);
+    if (expected) {
         statement->failed = reply.failed;
+        statement->surprises = *expected && !strstr(expected, reply.output);
         hit_index_record(profile->hits, index, worker->coverage);
     }
     if (reply.failed && !build_has_room(worker->profiler->setup->build, &worker->error))
-        return;
+        return reply.outcome;
     if (reply.outcome == CLUSTER_CRASHED || reply.outcome == CLUSTER_HUNG) {
         report_incident(worker, index, &reply);
         cluster_restart(worker->cluster, &worker->error);
     }
     if (reply.outcome != CLUSTER_OK && worker->error.kind == ERROR_NONE)
         begin_session(arena, worker, corpus_suite_of(profile->corpus, index));
+    return reply.outcome;
 }
 
-/* A partial run is only for the goals, so it ends once the corpus is seen to reach them all. */
 static bool is_done(const Worker *worker) {
     const Profiler *profiler = worker->profiler;
-    bool all_reached = profiler->partial;
+    bool all_reached = profiler->ends_early;
     LIST_FOREACH (goal, profiler->setup->goals)
         all_reached = all_reached && hit_index_has(profiler->profile->hits, goal->sites);
     return all_reached || setup_cancelled(profiler->setup) || worker->error.kind != ERROR_NONE;
+}
+
+static const char *expected_output(Arena *arena, const Corpus *corpus, int file) {
+    TextList texts = corpus_expected_files(arena, corpus, file);
+    LIST_FOREACH (text, texts)
+        *text = file_read(arena, path_join(arena, corpus->root, *text)) ?: "";
+    return text_list_join(arena, texts, "");
 }
 
 static void run_file(Worker *worker, const CorpusSuite *suite, int index) {
@@ -94,18 +113,23 @@ static void run_file(Worker *worker, const CorpusSuite *suite, int index) {
     CorpusProfile *profile = profiler->profile;
     const CorpusFile *file = &profile->corpus->files.items[index];
     g_autoptr(Arena) arena = arena_new();
-    if (profiler->partial && file->end_statement > file->first_statement) {
+    if (file->end_statement > file->first_statement) {
         IntList needed = dependencies_of_file(arena, profile->deps, index);
         begin_session(arena, worker, suite);
         LIST_FOREACH (statement, needed)
             if (!worker->ran[*statement])
-                run_statement(worker, *statement, false);
+                run_statement(worker, *statement, NULL);
     }
+    const char *expected = expected_output(arena, profile->corpus, index);
     begin_session(arena, worker, suite);
-    for (int i = file->first_statement; i < file->end_statement; i++) {
+    for (int i = file->first_statement, surprises = 0; i < file->end_statement; i++) {
         if (setup_cancelled(profiler->setup) || worker->error.kind != ERROR_NONE)
             return;
-        run_statement(worker, i, true);
+        CorpusStatement *statement = &profile->corpus->statements.items[i];
+        if (run_statement(worker, i, expected) == CLUSTER_DROPPED &&
+            g_str_has_prefix(statement->text, "\\q"))
+            break;
+        statement->surprises &= (surprises += statement->surprises) <= MOST_SURPRISES;
     }
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&profiler->lock);
     hit_index_mark_file(profile->hits, index);
@@ -140,82 +164,128 @@ static void run_batches(TrialRunner *runner, void *context) {
         error_copy(profiler->error, &worker.error);
 }
 
-/* A new function is entered only by way of its callers, so the nearest old one stands for it. */
-static bool is_affected(const Profiler *profiler, int file) {
-    const HitIndex *hits = profiler->profile->hits;
-    LIST_FOREACH (goal, profiler->setup->goals) {
-        const GoalRoute *nearest_known = NULL;
-        LIST_FOREACH (route, goal->routes) {
-            if (!nearest_known && hit_index_knew_routine(hits, route->routine))
-                nearest_known = route;
-            if (nearest_known && (nearest_known->remaining > 0 || route->remaining == 0) &&
-                hit_index_file_enters(hits, file, route->routine))
-                return true;
-        }
-    }
-    return false;
+static int by_number(const void *left, const void *right) {
+    return *(const int *)left - *(const int *)right;
 }
 
-/* With files left out anyway, a suite can be dealt out among the cores. */
-static void plan_batches(Arena *arena, Profiler *profiler, bool build_changed) {
+/* The main suite is dealt out among the cores, unless all of it runs beside the modules. */
+static void plan_batches(Arena *arena, Profiler *profiler, IntList files) {
     const Corpus *corpus = profiler->profile->corpus;
-    int lanes = profiler->partial ? (int)g_get_num_processors() : 1;
+    LIST_SORT(files, by_number);
     LIST_FOREACH (suite, corpus->suites) {
-        Batch *batches = ARENA_ARRAY(arena, Batch, lanes);
-        for (int file = suite->first_file, turn = 0; file < suite->end_file; file++) {
-            if (profiler->partial && hit_index_knows_file(profiler->profile->hits, file) &&
-                !(build_changed && is_affected(profiler, file)))
-                continue;
-            Batch *batch = &batches[turn];
-            turn = turn + 1 < lanes ? turn + 1 : 0;
-            batch->suite = suite;
-            LIST_PUSH(arena, &batch->files, file);
-            profiler->progress.total++;
+        IntList own = {0};
+        LIST_FOREACH (file, files)
+            if (*file >= suite->first_file && *file < suite->end_file)
+                LIST_PUSH(arena, &own, *file);
+        bool dealt = strcmp(suite->folder, MAIN_SUITE) == 0 &&
+                     own.count < suite->end_file - suite->first_file;
+        int lanes = MIN(own.count, dealt ? (int)g_get_num_processors() : 1);
+        for (int lane = 0; lane < lanes; lane++) {
+            Batch batch = {suite};
+            for (int i = lane; i < own.count; i += lanes)
+                LIST_PUSH(arena, &batch.files, own.items[i]);
+            LIST_PUSH(arena, &profiler->batches, batch);
         }
-        for (int lane = 0; lane < lanes && batches[lane].suite; lane++)
-            LIST_PUSH(arena, &profiler->batches, batches[lane]);
     }
 }
 
-/* Only a whole run is saved, so an index that lacks over a quarter of the files is made anew. */
-static bool knows_most_files(const CorpusProfile *profile) {
-    int known = 0;
-    for (int file = 0; file < profile->corpus->files.count; file++)
-        known += hit_index_knows_file(profile->hits, file);
-    return known * 4 >= profile->corpus->files.count * 3;
+static bool run_files(Arena *arena, Profiler *profiler, IntList files) {
+    LIST_REMOVE_IF(file, &files, !profiler->needs_running[*file]);
+    plan_batches(arena, profiler, files);
+    profiler->progress = progress_start_logged("tests run", files.count, (Deadline){0});
+    bool ran = run_in_parallel(profiler->setup, profiler->batches.count, run_batches, profiler,
+                               profiler->error);
+    progress_clear(&profiler->progress);
+    profiler->batches.count = 0;
+    return ran;
 }
 
-bool corpus_profile_run(Arena *arena, const TrialSetup *setup, const char *root,
+static int quick_share(const Corpus *corpus, IntList files) {
+    int count = 0;
+    for (int statements = 0; count < files.count && statements < QUICK_STATEMENTS; count++)
+        statements += corpus->files.items[files.items[count]].end_statement -
+                      corpus->files.items[files.items[count]].first_statement;
+    return count;
+}
+
+/* A change's tests may be in files that its words do not point to. */
+static bool a_change_is_untouched(const Profiler *profiler) {
+    const GoalList *goals = &profiler->setup->goals;
+    const HitIndex *hits = profiler->profile->hits;
+    return LIST_ANY(
+        goal, *goals,
+        !LIST_ANY(other, *goals,
+                  other->change == goal->change &&
+                      hit_index_has(hits, (LineSiteList){&(LineSite){other->sites.items[0].routine,
+                                                                     {(int[]){ENTRY_BLOCK}, 1}},
+                                                         1})));
+}
+
+/* A quick run takes a few shares of the files at most, and one if that comes near every change. */
+static bool run_as_deep(Arena *arena, Profiler *profiler, IntList files) {
+    CorpusProfile *profile = profiler->profile;
+    for (int round = 0; files.count > 0 && !setup_cancelled(profiler->setup); round++) {
+        if (round == QUICK_ROUNDS || (round > 0 && !a_change_is_untouched(profiler))) {
+            profile->cut_short = true;
+            break;
+        }
+        int count = profiler->quick ? quick_share(profile->corpus, files) : files.count;
+        if (!run_files(arena, profiler, (IntList){files.items, count}))
+            return false;
+        files = (IntList){files.items + count, files.count - count};
+    }
+    return true;
+}
+
+static bool knows_all_files(const CorpusProfile *profile) {
+    int known = 0;
+    while (known < profile->corpus->files.count && hit_index_knows_file(profile->hits, known))
+        known++;
+    return known == profile->corpus->files.count;
+}
+
+bool corpus_profile_run(Arena *arena, const TrialSetup *setup, const ProfileRequest *request,
                         CorpusProfile *profile, Error *error) {
     const Build *build = setup->build;
-    g_autofree char *absolute = g_canonicalize_filename(root ?: build->tree, NULL);
+    bool quick = request->depth == PROFILE_QUICK;
+    g_autofree char *absolute = g_canonicalize_filename(request->root ?: build->tree, NULL);
     g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA1, absolute, -1);
-    const char *path = arena_printf(arena, "%s/corpus-%.12s.index", build->folder, key);
+    const char *path =
+        arena_printf(arena, "%s/corpus-%.12s%s.index", build->folder, key, quick ? "-quick" : "");
     profile->corpus = corpus_read(arena, arena_strdup(arena, absolute), setup->screen);
     profile->hits = hit_index_new(build->map, profile->corpus);
-    const char *indexed_build = hit_index_load(arena, profile->hits, path);
-    Profiler profiler = {setup, profile, .partial = indexed_build && knows_most_files(profile),
-                         .progress = progress_start("tests run", 0, (Deadline){0}), .error = error};
-    bool build_changed = g_strcmp0(indexed_build, build->id) != 0;
-    if (!profiler.partial) {
+    const char *indexed_build = hit_index_load(arena, profile->hits, path) ?: build->id;
+    if (request->depth == PROFILE_EXACT &&
+        (strcmp(indexed_build, build->id) != 0 || !knows_all_files(profile))) {
         hit_index_free(profile->hits);
         profile->hits = hit_index_new(build->map, profile->corpus);
+        indexed_build = build->id;
     }
-    plan_batches(arena, &profiler, build_changed);
+    FileSelection selection = {setup,         profile->corpus,
+                               profile->hits, strcmp(indexed_build, build->id) != 0,
+                               !quick,        request->about};
+    IntList files = files_by_relevance(arena, &selection);
+    bool *needs_running = ARENA_ARRAY(arena, bool, profile->corpus->files.count);
+    LIST_FOREACH (file, files)
+        needs_running[*file] = file_needs_running(&selection, *file);
+    profile->cut_short = quick && !build->extension;
     LIST_FOREACH (goal, setup->goals)
         LIST_FOREACH (site, goal->sites)
-            if (build_changed)
+            if (selection.build_changed)
                 hit_index_forget(profile->hits, site->routine);
 
     profile->deps = dependencies_trace(arena, profile->corpus);
     hit_index_weigh(profile->hits, profile->deps);
-    if (profiler.batches.count == 0)
+    if (!LIST_ANY(file, files, needs_running[*file]))
         return true;
-    bool ran = run_in_parallel(setup, profiler.batches.count, run_batches, &profiler, error);
-    progress_clear(&profiler.progress);
+    bool learns = LIST_ANY(file, files, !hit_index_knows_file(profile->hits, *file));
+    Profiler profiler = {
+        setup, profile, needs_running, quick, .ends_early = quick || !learns, .error = error};
+    bool ran = run_as_deep(arena, &profiler, files);
     profile->deps = dependencies_trace(arena, profile->corpus);
-    return ran && (profiler.partial || setup_cancelled(setup) ||
-                   hit_index_save(profile->hits, path, build->id, error));
+    /* It keeps its old build's id, so that the next change's functions are measured again too. */
+    return ran && (!learns || setup_cancelled(setup) ||
+                   hit_index_save(profile->hits, path, indexed_build, error));
 }
 
 void corpus_profile_clear(CorpusProfile *profile) {

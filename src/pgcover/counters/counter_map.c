@@ -135,7 +135,11 @@ static void read_link_map(Loader *loader, const char *path) {
                         map->counter_count + (int)((address - start) / sizeof(int64_t)));
     }
     int count = (int)((used - start) / sizeof(int64_t));
-    LIST_PUSH(map->arena, &map->binaries, (Binary){name, end - start, map->counter_count, count});
+    const char *within = path + strlen(loader->root) + 1;
+    LIST_PUSH(
+        map->arena, &map->binaries,
+        (Binary){name, end - start, map->counter_count, count,
+                 arena_strndup(map->arena, within, strlen(within) - strlen(LINK_MAP_SUFFIX))});
     map->counter_count += count;
 }
 
@@ -192,4 +196,26 @@ LineSiteList counter_map_sites(Arena *arena, const CounterMap *map, const char *
                       (LineSite){*routine, ending.count > 0 ? ending : passing, ending.count > 0});
     }
     return sites;
+}
+
+/* The copies of an inline function have the same decisions, in the same order. */
+BranchSitesList counter_map_branches(Arena *arena, const CounterMap *map, const char *file,
+                                     int line) {
+    BranchSitesList branches = {0};
+    LineSiteList sites = counter_map_sites(arena, map, file, line);
+    LIST_FOREACH (site, sites) {
+        const Graph *graph = map->routines.items[site->routine].graph;
+        int number = 0;
+        LIST_FOREACH (arc, graph->arcs) {
+            if (!arc->decided || !site->whole || !LIST_HAS(site->blocks, arc->from))
+                continue;
+            if (number == branches.count)
+                LIST_PUSH(arena, &branches, (LineSiteList){0});
+            LineSite entered = {site->routine};
+            LIST_PUSH(arena, &entered.blocks, arc->to);
+            LineSiteList *branch = &branches.items[number++];
+            LIST_PUSH(arena, branch, entered);
+        }
+    }
+    return branches;
 }

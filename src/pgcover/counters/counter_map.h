@@ -9,6 +9,7 @@ typedef struct {
     size_t size;      /* of that file */
     int first_counter;
     int counter_count;
+    const char *path; /* relative to the tree */
 } Binary;
 
 /* A function as linked into one binary. Counters, arcs and blocks are numbered across the map. */
@@ -50,3 +51,9 @@ typedef LIST(LineSite) LineSiteList;
 
 /* None if the line is not executable. */
 LineSiteList counter_map_sites(Arena *arena, const CounterMap *map, const char *file, int line);
+
+typedef LIST(LineSiteList) BranchSitesList;
+
+/* For each way out of each decision that ends on the line, the blocks entered by it alone. */
+BranchSitesList counter_map_branches(Arena *arena, const CounterMap *map, const char *file,
+                                     int line);

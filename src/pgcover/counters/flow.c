@@ -93,7 +93,13 @@ static int64_t take_round(Round *round, int block, int64_t most) {
 /*
  * As gcov does: the arcs into the line's blocks, and then the cycles among them, taken one by one.
  */
-int64_t graph_line_count(const Graph *graph, IntList blocks, const int64_t *arcs) {
+int64_t graph_line_count(const Graph *graph, IntList own, const int64_t *arcs) {
+    g_autoptr(Arena) arena = arena_new();
+    IntList blocks = {0};
+    LIST_APPEND(arena, &blocks, own);
+    LIST_FOREACH (arc, graph->arcs)
+        if (arc->to >= graph->first_added_block && LIST_HAS(own, arc->from))
+            LIST_PUSH(arena, &blocks, arc->to);
     int64_t count = 0;
     for (int i = 0; i < graph->arcs.count; i++) {
         const Arc *arc = &graph->arcs.items[i];
@@ -114,11 +120,8 @@ int64_t graph_line_count(const Graph *graph, IntList blocks, const int64_t *arcs
 
 int *graph_distances(Arena *arena, const Graph *graph, IntList goals) {
     int *distances = ARENA_ARRAY(arena, int, graph->block_count);
-    g_autofree int *ways_out = g_new0(int, graph->block_count);
     for (int i = 0; i < graph->block_count; i++)
         distances[i] = INT_MAX;
-    LIST_FOREACH (arc, graph->arcs)
-        ways_out[arc->from] += !arc->fake;
     LIST_FOREACH (goal, goals)
         distances[*goal] = 0;
     /* Arcs are in source order, so a backward pass settles all but loops. */
@@ -128,7 +131,7 @@ int *graph_distances(Arena *arena, const Graph *graph, IntList goals) {
             const Arc *arc = &graph->arcs.items[i];
             if (distances[arc->to] == INT_MAX)
                 continue;
-            int distance = distances[arc->to] + (ways_out[arc->from] > 1 || arc->fake);
+            int distance = distances[arc->to] + (arc->decided || arc->fake);
             changed |= distance < distances[arc->from];
             distances[arc->from] = MIN(distances[arc->from], distance);
         }

@@ -11,8 +11,9 @@ enum { ENTRY_BLOCK = 0, EXIT_BLOCK = 1 };
 typedef struct {
     int from;
     int to;
-    int counter; /* -1 if its count follows from the others */
-    bool fake;   /* stands for a call that does not return */
+    int counter;  /* -1 if its count follows from the others */
+    bool fake;    /* stands for a call that does not return */
+    bool decided; /* one of several ways on from its block, and the only way into the next */
 } Arc;
 
 /* A block holds code of a line. */
@@ -30,6 +31,7 @@ typedef struct {
     int last_line;
     uint32_t shape; /* a checksum of the arcs */
     int block_count;
+    int first_added_block; /* those from here on hold no code, and only stand for an arc */
     int counter_count;
     LIST(Arc) arcs;
     LIST(Mention) mentions;
@@ -37,7 +39,7 @@ typedef struct {
 
 typedef LIST(Graph) GraphList;
 
-/* Reads the notes of gcc 9 or later. `folder` is where the compiler ran, relative to the tree. */
+/* Reads the notes of gcc 9 or later. `folder` is where they lie, relative to the tree. */
 bool graphs_parse(Arena *arena, const uint8_t *bytes, size_t size, const char *folder,
                   GraphList *graphs, Error *error);
 
@@ -56,7 +58,7 @@ void graph_flow(const Graph *graph, FlowOrder order, const int64_t *counters, in
                 int64_t *blocks);
 
 /* How often control came to the line that these blocks make up, or went round within it. */
-int64_t graph_line_count(const Graph *graph, IntList blocks, const int64_t *arcs);
+int64_t graph_line_count(const Graph *graph, IntList own, const int64_t *arcs);
 
 /* For each block, the fewest decisions between it and one of `goals`; INT_MAX for no way. */
 int *graph_distances(Arena *arena, const Graph *graph, IntList goals);

@@ -13,9 +13,15 @@ static const char COMPILER_FLAGS[] =
     "-fno-builtin-execve -fno-builtin-execvp";
 
 const char *instrument_prepare(Arena *arena, const char *folder, Error *error) {
-    const char *compile[] = {
-        "gcc", "-O1",        "-fPIC", ("-DCOUNTERS_VARIABLE=\"" COUNTERS_VARIABLE "\""),
-        "-c",  "counters.c", NULL};
+    const char *compile[] = {"gcc",
+                             "-O1",
+                             "-fPIC",
+                             ("-DCOUNTERS_VARIABLE=\"" COUNTERS_VARIABLE "\""),
+                             ("-DMUTANT_VARIABLE=\"" MUTANT_VARIABLE "\""),
+                             ("-DMUTANT_NUMBER=" MUTANT_NUMBER),
+                             "-c",
+                             "counters.c",
+                             NULL};
     if (!file_write(path_join(arena, folder, "counters.c"),
                     embedded_find(RUNTIME_FILES, "counters.c.in")->bytes, error) ||
         !file_write(path_join(arena, folder, "counters.ld"),
@@ -26,6 +32,7 @@ const char *instrument_prepare(Arena *arena, const char *folder, Error *error) {
     return arena_printf(arena,
                         "CFLAGS += %s\n"
                         "LDFLAGS += -fuse-ld=bfd -L%s -l:counters.o -Wl,-T,%s/counters.ld\n"
+                        "LDFLAGS += -Wl,--wrap=MemoryContextCheck\n"
                         "%%: private override LDFLAGS += -Wl,-Map=$@" LINK_MAP_SUFFIX "\n",
                         COMPILER_FLAGS, folder, folder);
 }

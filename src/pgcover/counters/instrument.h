@@ -11,6 +11,10 @@
 /* Names the folder of those files. Without it a program counts in private. */
 #define COUNTERS_VARIABLE "SQLATTEST_COUNTERS"
 
+/* Source may test this int, which holds the number that the variable of the environment gives. */
+#define MUTANT_NUMBER "sqlattest_mutant"
+#define MUTANT_VARIABLE "SQLATTEST_MUTANT"
+
 /* The linker leaves a map, with this suffix, beside each thing that it links. */
 #define LINK_MAP_SUFFIX ".linkmap"
 

@@ -20,7 +20,7 @@ typedef struct {
     const uint8_t *end;
     size_t length_unit;
     bool damaged;
-    const char *folder;
+    const char *folder;    /* where the compiler ran, relative to the tree */
     const char *last_name; /* nearly every file name repeats the one before */
     const char *last_path;
 } Reader;
@@ -147,9 +147,34 @@ static bool read_header(Reader *reader, Error *error) {
         reader->length_unit = 1;
         read_word(reader); /* a checksum */
     }
-    read_text(reader); /* where the compiler ran */
+    /* The compiler ran in the folder of the notes, or in one above it. The tree may have moved. */
+    const char *ran_in = read_text(reader);
+    char *above = arena_strdup(reader->arena, reader->folder);
+    while (!g_str_has_suffix(ran_in, above) && strrchr(above, '/'))
+        *strrchr(above, '/') = '\0';
+    reader->folder = above;
     read_word(reader); /* whether unexecuted blocks are marked */
     return true;
+}
+
+/* Puts a block on each branch that shares its end, so that what is known of blocks serves both. */
+static void separate_branches(Arena *arena, Graph *graph) {
+    g_autofree int *ways_out = g_new0(int, graph->block_count);
+    g_autofree int *ways_in = g_new0(int, graph->block_count);
+    LIST_FOREACH (arc, graph->arcs) {
+        ways_out[arc->from] += !arc->fake;
+        ways_in[arc->to]++;
+    }
+    graph->first_added_block = graph->block_count;
+    for (int i = 0, count = graph->arcs.count; i < count; i++) {
+        Arc *arc = &graph->arcs.items[i];
+        int end = arc->to;
+        arc->decided = !arc->fake && ways_out[arc->from] > 1;
+        if (!arc->decided || ways_in[end] == 1)
+            continue;
+        arc->to = graph->block_count;
+        LIST_PUSH(arena, &graph->arcs, (Arc){graph->block_count++, end, -1});
+    }
 }
 
 bool graphs_parse(Arena *arena, const uint8_t *bytes, size_t size, const char *folder,
@@ -170,6 +195,7 @@ bool graphs_parse(Arena *arena, const uint8_t *bytes, size_t size, const char *f
         reader.end = bytes + size;
     }
     LIST_FOREACH (graph, *graphs)
-        reader.damaged |= graph->block_count == 0;
+        if (!(reader.damaged |= graph->block_count == 0))
+            separate_branches(arena, graph);
     return !reader.damaged || error_set(error, ERROR_INPUT, "the coverage notes are damaged");
 }

@@ -1,17 +1,29 @@
 #include "pgcover/cover/choose.h"
 
-/* A case costs its statements, and a little for being one more thing to read. */
+/* A case costs its statements, a little for being one more thing to read, and more for an error. */
 static double cost_of(const CaseChoice *choice) {
-    return case_size(choice->test_case) + 1;
+    return case_size(choice->test_case) + 1 + 5 * choice->test_case->failures;
 }
 
-/* The goals of a choice that no other has; with `noticing`, no other that notices the change. */
+bool choice_differs(const CaseChoice *choice) {
+    return choice->difference.kind != DIFFERENCE_NONE;
+}
+
+/*
+ * What a choice has that no other has; with `noticing`, no other that differs on the base. A
+ * difference is worth many goals.
+ */
 static int own_goals(const CaseChoice *choice, ChoiceList others, bool noticing) {
-    int own = 0;
+    enum { A_DIFFERENCE = 20 };
+    int own = choice->test_case->origin == ORIGIN_USER;
+    LIST_FOREACH (comparison, choice->comparisons)
+        own += A_DIFFERENCE * !LIST_ANY(other, others,
+                                        other->test_case != choice->test_case &&
+                                            LIST_HAS(other->comparisons, *comparison));
     LIST_FOREACH (goal, choice->goals)
         own += !LIST_ANY(other, others,
                          other->test_case != choice->test_case &&
-                             (other->notices_change || !noticing) && LIST_HAS(other->goals, *goal));
+                             (choice_differs(other) || !noticing) && LIST_HAS(other->goals, *goal));
     return own;
 }
 
@@ -24,9 +36,15 @@ void choice_remove(ChoiceList *list, int index) {
             sizeof(CaseChoice) * (size_t)(--list->count - index));
 }
 
-/* Plain cases come before those with settings, and then those that notice before the others. */
+/* By what a case needs of a server. */
+static int demands_of(const CaseChoice *choice) {
+    return 2 * (choice->test_case->settings != NULL) + case_needs_extension(choice->test_case);
+}
+
+/* Among those that need the same, a person's come first, and then those that differ. */
 static int rank_of(const CaseChoice *choice) {
-    return (choice->test_case->settings ? 2 : 0) + !choice->notices_change;
+    return 4 * demands_of(choice) + 2 * (choice->test_case->origin != ORIGIN_USER) +
+           !choice_differs(choice);
 }
 
 static const CaseChoice *best_addition(ChoiceList candidates, ChoiceList chosen) {
@@ -53,15 +71,16 @@ ChoiceList choose_cover(Arena *arena, ChoiceList candidates) {
     for (int i = chosen.count - 1; i >= 0; i--) {
         ChoiceList peers = {0};
         LIST_FOREACH (other, chosen)
-            if (chosen.items[i].test_case->settings || !other->test_case->settings)
+            if (demands_of(other) <= demands_of(&chosen.items[i]))
                 LIST_PUSH(arena, &peers, *other);
-        if (own_goals(&chosen.items[i], peers, chosen.items[i].notices_change) == 0)
+        if (own_goals(&chosen.items[i], peers, choice_differs(&chosen.items[i])) == 0)
             choice_remove(&chosen, i);
     }
     ChoiceList ordered = {0};
-    LIST_FOREACH (candidate, candidates)
-        if (is_chosen(candidate, chosen))
-            LIST_PUSH(arena, &ordered, *candidate);
+    for (int differing = 1; differing >= 0; differing--)
+        LIST_FOREACH (candidate, candidates)
+            if (is_chosen(candidate, chosen) && choice_differs(candidate) == differing)
+                LIST_PUSH(arena, &ordered, *candidate);
     return ordered;
 }
 

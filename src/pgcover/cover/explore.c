@@ -1,7 +1,9 @@
-/* Spends the budget on what mining missed. Runs that resume each other share one budget. */
+/* Spends the budget on differences and on what mining missed. Runs that resume each other share one
+ * budget. */
 #include "pgcover/cover/job.h"
 
-#include "pgcover/fuzz/directed.h"
+#include "base/regex.h"
+#include "pgcover/fuzz/search.h"
 #include "pgcover/llm_rounds/reply.h"
 
 /* Without --budget: more time for more missed goals, but no more than a person will wait. */
@@ -12,6 +14,17 @@ static const double MOST_USUAL_SECONDS = 60;
 /* How far into the budget each stage may run. What the second leaves goes to the third. */
 static const double FIRST_SEARCH_ENDS = 0.5;
 static const double HARNESS_ENDS = 0.9;
+
+/* Of a search.  Who gives lines rather than a diff cares more for those. */
+static const double SHARE_FOR_DIFFERENCES = 0.7;
+static const double SHARE_FOR_DIFFERENCES_AT_LINES = 0.6;
+
+static int open_comparisons(const CoverJob *job) {
+    int open = 0;
+    LIST_FOREACH (comparison, job->setup.comparisons)
+        open += comparison->build && case_store_showing(job->store, comparison) == SHOWN_NOT;
+    return open;
+}
 
 static const char *job_key(Arena *arena, const CoverJob *job) {
     g_autoptr(GString) text = g_string_new(job->build->id);
@@ -32,8 +45,11 @@ typedef struct {
 static Budget budget_until(Arena *arena, CoverJob *job, double share) {
     if (job->request.budget < 0)
         job->request.budget =
-            MIN(LEAST_USUAL_SECONDS + SECONDS_A_GOAL * case_store_missed(arena, job->store).count,
-                MOST_USUAL_SECONDS);
+            open_comparisons(job) > 0
+                ? MOST_USUAL_SECONDS
+                : MIN(LEAST_USUAL_SECONDS +
+                          SECONDS_A_GOAL * case_store_missed(arena, job->store).count,
+                      MOST_USUAL_SECONDS);
     const char *key = job_key(arena, job);
     double spent = run_state_spent(job->state, key);
     double seconds = job->request.budget * share - spent;
@@ -56,6 +72,17 @@ static bool is_about(const Template *template, const ChangeContext *context, con
     return about;
 }
 
+/* The SQL in a change's message, which may be quoted with psql's prompts. */
+static TemplateList examples_of(Arena *arena, const Change *change) {
+    TemplateList examples = {0};
+    TextList scripts =
+        reply_cases(arena, regex_replace_all(arena, change->message, "^\\s*\\w*[=-]\\*?[>#] ", ""));
+    LIST_FOREACH (script, scripts)
+        LIST_PUSH(arena, &examples,
+                  (Template){"the commit message", "", statements_of(arena, *script)});
+    return examples;
+}
+
 /* SQL in the messages of unfinished changes, and the templates of their modules and features. */
 static TemplateList starting_points(Arena *arena, const CoverJob *job) {
     TemplateList starts = {0};
@@ -64,15 +91,13 @@ static TemplateList starting_points(Arena *arena, const CoverJob *job) {
     int previous = -1;
     IntList missed = case_store_missed(arena, job->store);
     LIST_FOREACH (goal, missed) {
-        int index = job->owners.items[*goal].change;
+        int index = job->setup.goals.items[*goal].change;
         const ReportChange *change = &job->report.changes.items[index];
         if (index == previous)
             continue;
         previous = index;
-        TextList scripts = reply_cases(arena, change->change->message);
-        LIST_FOREACH (script, scripts)
-            LIST_PUSH(arena, &starts,
-                      (Template){"the commit message", "", statements_of(arena, *script)});
+        TemplateList examples = examples_of(arena, change->change);
+        LIST_APPEND(arena, &starts, examples);
         for (int i = 0; i < templates.count; i++)
             wanted[i] |= is_about(&templates.items[i], change->context, change->change);
     }
@@ -94,7 +119,8 @@ static bool make_dictionary(CoverJob *job, Error *error) {
 
 static bool search(CoverJob *job, double share, bool first, Error *error) {
     g_autoptr(Arena) arena = arena_new();
-    if (job->request.model_only || case_store_missed(arena, job->store).count == 0)
+    if (job->request.model_only ||
+        case_store_missed(arena, job->store).count + open_comparisons(job) == 0)
         return true;
     bool has_time = !deadline_passed(budget_until(arena, job, share).deadline);
     if (!has_time && !first)
@@ -102,27 +128,40 @@ static bool search(CoverJob *job, double share, bool first, Error *error) {
     if (has_time && !make_dictionary(job, error))
         return false;
     Budget budget = budget_until(arena, job, share);
+    TemplateList *examples = ARENA_ARRAY(arena, TemplateList, job->changes.count);
+    for (int i = 0; i < job->changes.count; i++)
+        examples[i] = examples_of(arena, &job->changes.items[i]);
     FuzzRequest request = {
         .setup = &job->setup,
         .store = job->store,
         .profile = &job->profile,
         .dict = job->dict,
         .contexts = job->contexts.items,
+        .index = analyzer_index(job->analyzer),
+        .changes = job->changes,
+        .examples = examples,
         .starts = starting_points(arena, job),
+        .share_for_differences =
+            cover_has_diffs(job) ? SHARE_FOR_DIFFERENCES : SHARE_FOR_DIFFERENCES_AT_LINES,
         .seed = job->request.seed + (uint64_t)budget.spent_before,
         .deadline = budget.deadline,
         .tick = note_spending,
         .context = &budget,
     };
-    int64_t trials = 0;
-    bool searched = fuzz_goals(&request, &trials, error);
+    FuzzTally tally = {0};
+    bool searched = fuzz_search(&request, &tally, error);
     note_spending(&budget);
-    cover_end_phase(job, arena_printf(job->arena, "search of %" G_GINT64_FORMAT " cases", trials));
+    cover_end_phase(
+        job,
+        arena_printf(job->arena, "search of %" G_GINT64_FORMAT " cases, %d%% ending in an error",
+                     tally.trials, (int)(100 * tally.failed_mutants / MAX(tally.mutants, 1))));
     return searched;
 }
 
 bool cover_search(CoverJob *job, Error *error) {
-    bool alone = job->request.sql_only && !job->request.rounds.first.endpoint;
+    g_autoptr(Arena) arena = arena_new();
+    bool alone = !job->request.rounds.first.endpoint &&
+                 (job->request.sql_only || case_store_missed_lines(arena, job->store).count == 0);
     return search(job, alone ? 1 : FIRST_SEARCH_ENDS, true, error);
 }
 
@@ -138,7 +177,7 @@ static void note_script(void *context, const HarnessTest *script) {
 bool cover_go_beyond_sql(CoverJob *job, Error *error) {
     g_autoptr(Arena) arena = arena_new();
     if (job->request.sql_only || job->request.model_only ||
-        case_store_missed(arena, job->store).count == 0)
+        case_store_missed_lines(arena, job->store).count == 0)
         return true;
     Budget budget = budget_until(arena, job, HARNESS_ENDS);
     HarnessRequest request = {

@@ -1,7 +1,13 @@
 #include "pgcover/cover/job.h"
 
+#include "base/files.h"
+#include "base/regex.h"
+#include "pgcover/cluster/mirror.h"
 #include "pgcover/corpus/mine.h"
 #include "pgcover/patch/overlay.h"
+
+/* With a budget of so many seconds, the minutes that contrib's tests take are worth spending. */
+enum { THOROUGH_BUDGET = 300 };
 
 bool cover_cancelled(const CoverJob *job) {
     return deadline_cancelled((Deadline){.cancelled = job->request.cancelled});
@@ -14,21 +20,84 @@ void cover_end_phase(CoverJob *job, const char *phase) {
     job->phase_start = now;
 }
 
-static bool read_changes(CoverJob *job, Error *error) {
-    const CoverRequest *request = &job->request;
+bool cover_has_diffs(const CoverJob *job) {
+    return job->request.input_kind == INPUT_COMMITS || job->request.input_kind == INPUT_PATCH;
+}
+
+void cover_announce(const CoverJob *job, const char *step) {
+    if (job->request.announce)
+        job->request.announce(step);
+}
+
+void cover_warn(CoverJob *job, const char *format, ...) {
+    LIST_PUSH(job->arena, &job->report.warnings, arena_take(job->arena, FORMAT_ARGUMENTS(format)));
+}
+
+bool cover_screen(const CoverJob *job, const Source *script, Error *error) {
+    PsqlRefusal refusal = psql_screen(job->arena, script->text, job->request.rounds.screening);
+    return !refusal.reason ||
+           error_at(error, ERROR_INPUT, script, refusal.span, "refused: %s", refusal.reason);
+}
+
+/* Opening */
+
+static bool read_input(CoverJob *job, const char *input, Tree *tree, Error *error) {
     Arena *arena = job->arena;
-    switch (request->input_kind) {
+    switch (job->request.input_kind) {
     case INPUT_COMMITS:
-        return changes_from_git(arena, request->source, request->input, request->cancelled,
+        return changes_from_git(arena, tree_root(tree), input, job->request.cancelled,
                                 &job->changes, error);
     case INPUT_PATCH:
-        return changes_from_patch(arena, request->input, job->tree, &job->changes, error);
+        return changes_from_patch(arena, input, tree, &job->changes, error);
     case INPUT_DATASET:
-        return changes_from_dataset(arena, request->input, &job->changes, error);
+        return changes_from_dataset(arena, input, &job->changes, error);
     case INPUT_LINES:
-        return changes_from_lines(arena, request->input, &job->changes, error);
+        return changes_from_lines(arena, input, &job->changes, error);
     }
     g_assert_not_reached();
+}
+
+/* The extension becomes a module of contrib, in our copy of the tree alone. */
+static bool take_in_extension(CoverJob *job, Tree *own, Overlay *overlay, Error *error) {
+    Arena *arena = job->arena;
+    const char *root = tree_root(own);
+    if (!tree_file(own, "Makefile"))
+        return error_set(error, ERROR_INPUT, "%s has no Makefile, so PGXS cannot build it", root);
+    g_autofree char *absolute = g_canonicalize_filename(root, NULL);
+    const char *folder = path_join(
+        arena, "contrib", regex_replace_all(arena, strrchr(absolute, '/') + 1, "[^\\w.-]", "_"));
+    while (tree_has_folder(job->tree, folder))
+        folder = arena_printf(arena, "%s_", folder);
+    TextList paths = source_files(arena, root);
+    LIST_FOREACH (file, *overlay)
+        text_list_add(arena, &paths, file->path);
+    *overlay = (Overlay){0};
+    LIST_FOREACH (path, paths) {
+        const TreeFile *file = tree_file(own, *path);
+        if (!file)
+            continue;
+        LIST_PUSH(arena, overlay,
+                  (OverlayFile){path_join(arena, folder, *path), file->text, file->size});
+        tree_lay(job->tree, &overlay->items[overlay->count - 1]);
+    }
+    changes_move_into(arena, job->changes, folder);
+    job->report.extension = root;
+    job->report.extension_in_tree = folder;
+    return true;
+}
+
+/* `overlay` gets what the source lacks of them. */
+static bool read_changes(CoverJob *job, Overlay *overlay, Error *error) {
+    const CoverRequest *request = &job->request;
+    Tree *tree = request->extension ? tree_new(job->arena, request->extension) : job->tree;
+    if (!LIST_ALL(input, request->inputs, read_input(job, *input, tree, error)))
+        return false;
+    if (request->limit > 0)
+        job->changes.count = MIN(job->changes.count, request->limit);
+    return (!request->base ||
+            changes_diff_against(job->arena, job->changes, tree, request->base, error)) &&
+           overlay_plan(job->arena, job->changes, tree, overlay, error) &&
+           (!request->extension || take_in_extension(job, tree, overlay, error));
 }
 
 static TargetClass probe_line(void *context, const char *file, int line) {
@@ -40,10 +109,13 @@ static TargetClass probe_line(void *context, const char *file, int line) {
                                                                : TARGET_NOT_EXECUTABLE;
 }
 
-static Build *open_build(const CoverJob *job, const char *source, Overlay overlay,
-                         const char *purpose, Error *error) {
+/* The data set's lines and measures are those of a build without assertions. */
+static Build *open_build(const CoverJob *job, const char *source, Overlay overlay, Error *error) {
     const CoverRequest *request = &job->request;
-    return build_open(&(BuildRequest){source, overlay, request->configure, purpose,
+    const char *configure = request->configure;
+    if (request->input_kind != INPUT_DATASET && !strstr(configure ?: "", "able-cassert"))
+        configure = g_strchomp(arena_printf(job->arena, "--enable-cassert %s", configure ?: ""));
+    return build_open(&(BuildRequest){source, overlay, configure, job->report.extension_in_tree,
                                       request->cancelled, request->announce},
                       error);
 }
@@ -56,31 +128,42 @@ static bool trees_are_sound(CoverJob *job, Error *error) {
     return true;
 }
 
-CoverJob *cover_open(const CoverRequest *request, Error *error) {
-    Arena *arena = arena_new();
+/* The source itself is the base of a patch that it lacks, and so is any change undone. */
+static bool base_is_another_tree(const CoverRequest *request) {
+    g_autofree char *source = realpath(request->source, NULL);
+    g_autofree char *base = request->base ? realpath(request->base, NULL) : NULL;
+    return base && g_strcmp0(source, base) != 0;
+}
+
+bool cover_open_base(CoverJob *job, Error *error) {
+    if (!base_is_another_tree(&job->request))
+        return true;
+    job->base = open_build(job, job->request.base, (Overlay){0}, error);
+    cover_end_phase(job, "base build");
+    return job->base != NULL;
+}
+
+CoverJob *cover_open(Arena *arena, const CoverRequest *request, Error *error) {
     g_autoptr(CoverJob) job = ARENA_NEW(arena, CoverJob);
     *job = (CoverJob){arena, *request, .tree = tree_new(arena, request->source),
                       .phase_start = g_get_monotonic_time()};
+    job->report = (CoverReport){request->source, NULL, request->corpus, request->base, job->tree};
     Overlay overlay = {0};
-    if (!trees_are_sound(job, error) || !read_changes(job, error))
-        return NULL;
-    if (request->limit > 0)
-        job->changes.count = MIN(job->changes.count, request->limit);
     /* A folder that cannot be used should be refused before minutes of building. */
-    if (!overlay_plan(arena, job->changes, job->tree, &overlay, error) ||
+    if (!trees_are_sound(job, error) || !read_changes(job, &overlay, error) ||
         (request->folder && !(job->state = run_state_open(request->folder, error))) ||
-        !(job->build = open_build(job, request->source, overlay, NULL, error)))
+        !(job->build = open_build(job, request->source, overlay, error)))
         return NULL;
     changes_locate(arena, job->changes, job->tree);
     changes_classify(job->changes, probe_line, job->build->map);
     changes_group(arena, job->changes, request->group_window);
 
-    job->report = (CoverReport){request->source, job->build->version, request->corpus,
-                                request->base, job->tree};
+    job->report.version = job->build->version;
     LIST_FOREACH (change, job->changes)
         LIST_PUSH(arena, &job->report.changes,
-                  (ReportChange){change, .outcomes = ARENA_ARRAY(arena, TargetOutcome,
-                                                                 change->targets.count)});
+                  (ReportChange){
+                      change, .outcomes = ARENA_ARRAY(arena, TargetOutcome, change->targets.count),
+                      .branches = ARENA_ARRAY(arena, BranchOutcomes, change->targets.count)});
     cover_end_phase(job, "build");
     return g_steal_pointer(&job);
 }
@@ -92,11 +175,12 @@ void cover_close(CoverJob *job) {
     corpus_profile_clear(&job->profile);
     build_close(job->base);
     build_close(job->build);
-    arena_free(job->arena);
 }
 
 const CoverReport *cover_explain(CoverJob *job) {
     Arena *arena = job->arena;
+    if (job->analyzer)
+        return &job->report;
     job->analyzer = analyzer_new(arena, job->build->tree);
     for (int i = 0; i < job->changes.count && !cover_cancelled(job); i++) {
         ChangeContext context = context_of_change(arena, job->analyzer, &job->changes.items[i]);
@@ -108,31 +192,7 @@ const CoverReport *cover_explain(CoverJob *job) {
     return &job->report;
 }
 
-static int goal_for(CoverJob *job, Owner owner) {
-    const Target *target = &job->changes.items[owner.change].targets.items[owner.target];
-    GoalList *goals = &job->setup.goals;
-    if (target->class != TARGET_EXECUTABLE)
-        return NO_GOAL;
-    for (int i = 0; i < goals->count; i++)
-        if (goals->items[i].line == target->line && strcmp(goals->items[i].file, target->file) == 0)
-            return i;
-    const CodeIndex *index = job->analyzer ? analyzer_index(job->analyzer) : NULL;
-    LineGoal goal = goal_new(job->arena, job->build->map, index, target->file, target->line);
-    if (coverage_reaches(job->build->startup, goal.sites)) {
-        job->report.changes.items[owner.change].outcomes[owner.target] =
-            (TargetOutcome){STATUS_STARTUP, .in_suite = KNOWN_YES};
-        return NO_GOAL;
-    }
-    const LineGoal *last = goals->count > 0 ? &goals->items[goals->count - 1] : NULL;
-    if (last)
-        goal.group = last->group + (job->owners.items[goals->count - 1].change != owner.change ||
-                                    strcmp(last->file, goal.file) != 0);
-    LIST_PUSH(job->arena, goals, goal);
-    LIST_PUSH(job->arena, &job->owners, owner);
-    const ChangeContext *context = job->report.changes.items[owner.change].context;
-    LIST_PUSH(job->arena, &job->contexts, context ? &context->targets[owner.target] : NULL);
-    return goals->count - 1;
-}
+/* Running */
 
 static void note_incident(void *context, ClusterOutcome outcome, const char *sql,
                           const char *detail) {
@@ -140,37 +200,24 @@ static void note_incident(void *context, ClusterOutcome outcome, const char *sql
     run_state_note_incident(job->state, outcome == CLUSTER_HUNG, sql, detail);
 }
 
-void cover_set_goals(CoverJob *job) {
+void cover_plan(CoverJob *job) {
+    cover_explain(job);
     job->setup = (TrialSetup){job->build,
                               .screen = job->request.rounds.screening,
                               .cancelled = job->request.cancelled,
-                              .on_incident = note_incident,
+                              .on_incident = job->state ? note_incident : NULL,
                               .context = job,
                               .plain = job->request.sql_only};
-    job->goal_of = ARENA_ARRAY(job->arena, int *, job->changes.count);
-    for (int change = 0; change < job->changes.count; change++) {
-        int targets = job->changes.items[change].targets.count;
-        job->goal_of[change] = ARENA_ARRAY(job->arena, int, targets);
-        for (int target = 0; target < targets; target++)
-            job->goal_of[change][target] = goal_for(job, (Owner){change, target});
-    }
-}
-
-IntList cover_goals_of(Arena *arena, const CoverJob *job, int change) {
-    IntList goals = {0};
-    for (int target = 0; target < job->changes.items[change].targets.count; target++) {
-        int goal = job->goal_of[change][target];
-        if (goal != NO_GOAL)
-            int_list_add(arena, &goals, goal);
-    }
-    return goals;
+    cover_set_goals(job);
+    cover_set_comparisons(job);
 }
 
 /* The same input must give the same tests, whichever thread found a case first. */
 static int by_first_goal_then_text(const void *left, const void *right) {
     const SqlCase *a = left;
     const SqlCase *b = right;
-    int order = a->goals.items[0] - b->goals.items[0];
+    int order = (a->goals.count > 0 ? a->goals.items[0] : -1) -
+                (b->goals.count > 0 ? b->goals.items[0] : -1);
     for (int i = 0; order == 0 && i < MIN(a->statements.count, b->statements.count); i++)
         order = strcmp(a->statements.items[i], b->statements.items[i]);
     return order != 0 ? order : a->statements.count - b->statements.count;
@@ -182,23 +229,42 @@ CaseList cover_cases(Arena *arena, const CoverJob *job) {
     return cases;
 }
 
-static bool open_base(CoverJob *job, Error *error) {
-    if (!job->request.base)
-        return true;
-    g_autofree char *source = realpath(job->request.source, NULL);
-    g_autofree char *base = realpath(job->request.base, NULL);
-    job->base =
-        open_build(job, base, (Overlay){0}, g_strcmp0(source, base) == 0 ? "base" : NULL, error);
-    cover_end_phase(job, "base build");
-    return job->base != NULL;
+typedef struct {
+    Arena *arena;
+    CoverJob *job;
+    TextList warnings;
+    Error error;
+} BaseBuilding;
+
+static void *build_all_bases(void *context) {
+    BaseBuilding *building = context;
+    IntList all = {0};
+    for (int i = 0; i < building->job->changes.count; i++)
+        LIST_PUSH(building->arena, &all, i);
+    cover_build_bases(building->arena, building->job, all, &building->warnings, &building->error);
+    return NULL;
+}
+
+/* make leaves a core idle for much of a small build, and so does a suite. */
+static bool profile_and_build_bases(CoverJob *job, Error *error) {
+    BaseBuilding building = {arena_new_child(job->arena), job};
+    GThread *builder = g_thread_new("bases", build_all_bases, &building);
+    bool thorough = !cover_has_diffs(job) || job->request.budget >= THOROUGH_BUDGET;
+    bool profiled = job->request.model_only ||
+                    cover_profile(job, thorough ? PROFILE_THOROUGH : PROFILE_QUICK, error);
+    g_thread_join(builder);
+    cover_end_phase(job, "corpus and bases");
+    LIST_APPEND(job->arena, &job->report.warnings, building.warnings);
+    error_copy(error, &building.error);
+    for (int i = 0; i < job->changes.count && error->kind == ERROR_NONE; i++)
+        if (cover_is_refactoring(job, i))
+            cover_build_mutants(job, i, error);
+    return profiled && error->kind == ERROR_NONE;
 }
 
 static bool mine(CoverJob *job, Error *error) {
-    if (job->request.model_only || job->setup.goals.count == 0)
+    if (!job->profile.hits)
         return true;
-    if (!corpus_profile_run(job->arena, &job->setup, job->request.corpus, &job->profile, error))
-        return false;
-    cover_end_phase(job, "corpus");
     bool mined = mine_goals(&job->setup, &job->profile, job->store, error);
     cover_end_phase(job, "mining");
     return mined;
@@ -206,14 +272,20 @@ static bool mine(CoverJob *job, Error *error) {
 
 const CoverReport *cover_run(CoverJob *job, Error *error) {
     bool (*const STAGES[])(CoverJob *, Error *) = {
-        cover_resume,         mine,
-        cover_search,         cover_ask_model,
-        cover_go_beyond_sql,  cover_search_again,
-        cover_explain_misses, open_base,
+        cover_open_base,
+        profile_and_build_bases,
+        cover_resume,
+        cover_adopt_kept,
+        mine,
+        cover_search,
+        cover_ask_model,
+        cover_go_beyond_sql,
+        cover_search_again,
+        cover_explain_misses,
+        cover_compare_cases,
         cover_publish,
     };
-    cover_explain(job);
-    cover_set_goals(job);
+    cover_plan(job);
     for (size_t i = 0; i < G_N_ELEMENTS(STAGES) && !cover_cancelled(job); i++)
         if (!(STAGES[i](job, error) && run_state_is_sound(job->state, error)) &&
             !cover_cancelled(job))
@@ -224,4 +296,11 @@ const CoverReport *cover_run(CoverJob *job, Error *error) {
     error_set(error, ERROR_SYSTEM, "interrupted");
     error_hint(error, "the same command goes on from here");
     return NULL;
+}
+
+const CoverReport *cover_keep(CoverJob *job, const Source *script, Error *error) {
+    job->kept = script;
+    job->request.budget = 0;
+    job->request.rounds.first.endpoint = NULL;
+    return cover_screen(job, script, error) ? cover_run(job, error) : NULL;
 }

@@ -1,9 +1,67 @@
-/* What can be said of a target beside whether it was reached, and the measuring of one attempt. */
+/* What can be said of a target: whether a test or the suite reaches it, and else how near one came.
+ */
 #include "pgcover/cover/job.h"
 
-#include "pgcover/trial/statement.h"
+static void mark_in_suite(CoverJob *job, int change) {
+    const ReportChange *own = &job->report.changes.items[change];
+    const LineGoal *goals = job->setup.goals.items;
+    for (int target = 0; target < own->change->targets.count; target++) {
+        const TargetGoals *ids = &job->work[change].targets[target];
+        if (ids->line != NO_GOAL)
+            own->outcomes[target].in_suite = goals[ids->line].in_suite ? KNOWN_YES
+                                             : job->profile.cut_short  ? NOT_KNOWN
+                                                                       : KNOWN_NO;
+        for (int i = 0; i < ids->branches.count; i++)
+            if (ids->branches.items[i] != NO_GOAL && goals[ids->branches.items[i]].in_suite)
+                own->branches[target].in_suite |= (uint64_t)1 << i;
+    }
+}
 
-enum { ATTEMPT_SECONDS = 600 };
+/* A word that is said twice counts for more. */
+static const char *changes_in_words(const CoverJob *job) {
+    Arena *arena = job->arena;
+    TextList texts = {0};
+    LIST_FOREACH (change, job->changes)
+        LIST_PUSH(arena, &texts,
+                  arena_printf(arena, "%1$s %1$s %1$s %2$s", change->subject, change->message));
+    LIST_FOREACH (goal, job->setup.goals) {
+        const CodeFunction *function =
+            goal->routes.count > 0 ? goal->routes.items[0].function : NULL;
+        if (function)
+            text_list_add(arena, &texts,
+                          arena_printf(arena, "%s %s %s", strrchr(goal->file, '/'), function->name,
+                                       text_list_join(arena, function->sql_names, " ")));
+    }
+    return text_list_join(arena, texts, "\n");
+}
+
+bool cover_profile(CoverJob *job, ProfileDepth depth, Error *error) {
+    if (job->setup.goals.count == 0 && !cover_has_diffs(job))
+        return true;
+    if (!corpus_profile_run(job->arena, &job->setup,
+                            &(ProfileRequest){job->request.corpus, depth, changes_in_words(job)},
+                            &job->profile, error))
+        return false;
+    LIST_FOREACH (goal, job->setup.goals)
+        goal->in_suite = hit_index_has(job->profile.hits, goal->sites);
+    for (int change = 0; change < job->changes.count; change++)
+        mark_in_suite(job, change);
+    return true;
+}
+
+const CoverReport *cover_survey(CoverJob *job, ProfileDepth depth, Error *error) {
+    cover_plan(job);
+    if (!cover_profile(job, depth, error))
+        return NULL;
+    if (cover_cancelled(job)) {
+        error_set(error, ERROR_SYSTEM, "interrupted");
+        return NULL;
+    }
+    for (int goal = 0; goal < job->setup.goals.count; goal++)
+        cover_note_miss(job, goal, NULL);
+    cover_end_phase(job, "corpus");
+    return &job->report;
+}
 
 static bool ran(const CoverJob *job, LineSiteList sites, Coverage *coverage) {
     return (coverage && coverage_reaches(coverage, sites)) ||
@@ -22,24 +80,22 @@ const CodeGuard *cover_last_guard(const CoverJob *job, const TargetContext *cont
     return NULL;
 }
 
-static TargetOutcome outcome_if_missed(const CoverJob *job, int index, Coverage *coverage) {
+void cover_note_miss(CoverJob *job, int index, Coverage *coverage) {
     const LineGoal *goal = &job->setup.goals.items[index];
-    TargetOutcome outcome = {
-        .last_guard = cover_last_guard(job, job->contexts.items[index], goal->file, coverage)};
-    if (job->profile.hits)
-        outcome.in_suite = hit_index_has(job->profile.hits, goal->sites) ? KNOWN_YES : KNOWN_NO;
-    LIST_FOREACH (site, goal->sites) {
-        LineSite entry = {site->routine, {(int[]){ENTRY_BLOCK}, 1}};
-        outcome.function_entered |= ran(job, (LineSiteList){&entry, 1}, coverage);
+    const CodeGuard *guard =
+        cover_last_guard(job, job->contexts.items[index], goal->file, coverage);
+    bool entered =
+        LIST_ANY(site, goal->sites,
+                 ran(job, (LineSiteList){&(LineSite){site->routine, {(int[]){ENTRY_BLOCK}, 1}}, 1},
+                     coverage));
+    for (int change = 0; change < job->changes.count; change++) {
+        for (int target = 0; target < job->changes.items[change].targets.count; target++) {
+            TargetOutcome *outcome = &job->report.changes.items[change].outcomes[target];
+            if (job->work[change].targets[target].line == index)
+                *outcome =
+                    (TargetOutcome){STATUS_MISSED, .in_suite = outcome->in_suite, guard, entered};
+        }
     }
-    return outcome;
-}
-
-static void set_outcome(CoverJob *job, int goal, TargetOutcome outcome) {
-    for (int change = 0; change < job->changes.count; change++)
-        for (int target = 0; target < job->changes.items[change].targets.count; target++)
-            if (job->goal_of[change][target] == goal)
-                job->report.changes.items[change].outcomes[target] = outcome;
 }
 
 static void review_goals(TrialRunner *runner, void *context) {
@@ -47,12 +103,12 @@ static void review_goals(TrialRunner *runner, void *context) {
     for (int goal = 0; trial_runner_take_task(runner, &goal);) {
         g_autoptr(Arena) arena = arena_new();
         NearMiss nearest = case_store_nearest(job->store, goal);
-        bool wanted = nearest.distance != FAR && !case_store_reaches(job->store, goal);
+        bool wanted = job->setup.goals.items[goal].kind == GOAL_LINE && nearest.distance != FAR &&
+                      !case_store_reaches(job->store, goal);
         if (wanted)
             trial_runner_use_settings(runner, nearest.settings);
         bool measured = wanted && trial_run(arena, runner, nearest.statements, TRIAL_EXACT).ran;
-        set_outcome(job, goal,
-                    outcome_if_missed(job, goal, measured ? trial_runner_coverage(runner) : NULL));
+        cover_note_miss(job, goal, measured ? trial_runner_coverage(runner) : NULL);
     }
 }
 
@@ -60,50 +116,15 @@ bool cover_explain_misses(CoverJob *job, Error *error) {
     return run_in_parallel(&job->setup, job->setup.goals.count, review_goals, job, error);
 }
 
-static void report_attempt(CoverJob *job, const Source *script, Coverage *coverage) {
-    Arena *arena = job->arena;
-    SqlCase whole = {statements_of(arena, script->text)};
-    ReportTest test = {TEST_SQL, script->name};
-    LIST_PUSH(arena, &test.cases,
-              (ReportCase){script->text, case_size(&whole), ORIGIN_USER, script->name});
-    LIST_FOREACH (change, job->report.changes)
-        LIST_PUSH(arena, &change->tests, test);
-    for (int goal = 0; goal < job->setup.goals.count; goal++)
-        set_outcome(job, goal,
-                    coverage_reaches(coverage, job->setup.goals.items[goal].sites)
-                        ? (TargetOutcome){STATUS_REACHED}
-                        : outcome_if_missed(job, goal, coverage));
-}
-
-const CoverReport *cover_try(CoverJob *job, const Source *script, const char **transcript,
-                             Error *error) {
-    Arena *arena = job->arena;
-    PsqlRefusal refusal = psql_screen(arena, script->text, job->request.rounds.screening);
-    if (refusal.reason) {
-        error_at(error, ERROR_INPUT, script, refusal.span, "refused: %s", refusal.reason);
-        return NULL;
+void cover_credit(CoverJob *job, int change, int goal, int test_case) {
+    const ReportChange *own = &job->report.changes.items[change];
+    for (int target = 0; target < own->change->targets.count; target++) {
+        const TargetGoals *ids = &job->work[change].targets[target];
+        TargetOutcome *outcome = &own->outcomes[target];
+        if (ids->line == goal && outcome->status == STATUS_MISSED)
+            *outcome =
+                (TargetOutcome){STATUS_REACHED, own->tests.count - 1, test_case, outcome->in_suite};
+        for (int i = 0; i < ids->branches.count; i++)
+            own->branches[target].taken |= (uint64_t)(ids->branches.items[i] == goal) << i;
     }
-    g_autoptr(Cluster) cluster =
-        cluster_open(job->build, &(ClusterOptions){.cancelled = job->request.cancelled}, error);
-    if (!cluster)
-        return NULL;
-    Reply reply = cluster_run_script(arena, cluster, "regression", script->text, ATTEMPT_SECONDS);
-    if (cover_cancelled(job)) {
-        error_set(error, ERROR_SYSTEM, "interrupted");
-        return NULL;
-    }
-    if (!build_has_room(job->build, error))
-        return NULL;
-    *transcript = reply.output;
-    if (reply.outcome == CLUSTER_CRASHED || reply.outcome == CLUSTER_HUNG)
-        LIST_PUSH(arena, &job->report.findings,
-                  (ReportFinding){reply.outcome == CLUSTER_HUNG ? INCIDENT_HANG : INCIDENT_CRASH,
-                                  script->text, reply.crash_message});
-    else
-        cluster_stop(cluster);
-    g_autoptr(Coverage) coverage = coverage_new(job->build->map);
-    cluster_drain(cluster, coverage);
-    cover_set_goals(job);
-    report_attempt(job, script, coverage);
-    return &job->report;
 }

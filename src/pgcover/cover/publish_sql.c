@@ -1,4 +1,4 @@
-/* From the store's cases to a test for each change, for pg_regress. */
+/* From each change's cases to its tests for pg_regress. */
 #include "pgcover/cover/job.h"
 
 #include "base/progress.h"
@@ -8,6 +8,7 @@ typedef struct {
     int change;
     const char *name;
     SqlTest test;
+    bool apart; /* its cases need an extension, which a test of the core may not install */
     Known fails_on_base;
     Arena *arena; /* its own, since a thread records it */
     Error error;
@@ -15,67 +16,35 @@ typedef struct {
 
 typedef struct {
     CoverJob *job;
-    CaseList cases;
-    bool *notices; /* for each case */
     LIST(PendingTest) tests;
     GMutex lock;
     Progress progress;
 } Publisher;
 
-static bool same_outcome(const TrialResult *trial, const TrialResult *other, int statements) {
-    for (int i = 0; trial->ran && other->ran && i < statements; i++)
-        if (strcmp(trial->replies[i].output, other->replies[i].output) != 0)
-            return false;
-    return trial->ran == other->ran;
-}
-
-static void compare_with_base(TrialRunner *runner, void *context) {
-    Publisher *publisher = context;
-    const CoverJob *job = publisher->job;
-    TrialSetup setup = {job->base, .screen = job->setup.screen, .cancelled = job->setup.cancelled};
-    g_autoptr(TrialRunner) base = trial_runner_new(&setup);
-    for (int i = 0; trial_runner_take_task(runner, &i);) {
-        g_autoptr(Arena) arena = arena_new();
-        const SqlCase *own = &publisher->cases.items[i];
-        trial_runner_use_settings(runner, own->settings);
-        trial_runner_use_settings(base, own->settings);
-        TrialResult after = trial_run(arena, runner, own->statements, TRIAL_EXACT);
-        TrialResult before = trial_run(arena, base, own->statements, TRIAL_EXACT);
-        publisher->notices[i] = !same_outcome(&after, &before, own->statements.count);
-    }
-}
-
-static ChoiceList choose_for(Arena *arena, const Publisher *publisher, int change) {
-    IntList wanted = cover_goals_of(arena, publisher->job, change);
-    ChoiceList candidates = {0};
-    for (int i = 0; i < publisher->cases.count; i++) {
-        CaseChoice choice = {&publisher->cases.items[i], .notices_change = publisher->notices[i]};
-        LIST_FOREACH (goal, wanted)
-            if (LIST_HAS(choice.test_case->goals, *goal))
-                LIST_PUSH(arena, &choice.goals, *goal);
-        if (choice.goals.count > 0)
-            LIST_PUSH(arena, &candidates, choice);
-    }
-    return choose_cover(arena, candidates);
-}
-
-/* One plain test, and one more for each set of settings. */
+/* One plain test, one for what needs contrib, and one more for each set of settings. */
 static void plan_tests(Arena *arena, Publisher *publisher, int index, ChoiceList choices) {
     const Change *change = &publisher->job->changes.items[index];
     const char *title = change_title(change);
+    bool in_contrib = LIST_ANY(target, change->targets, g_str_has_prefix(target->file, "contrib/"));
     int first = publisher->tests.count;
+    int with_settings = 0;
     LIST_PUSH(arena, &publisher->tests, (PendingTest){index, change->id, {title}});
     LIST_FOREACH (choice, choices) {
         const char *settings = choice->test_case->settings;
+        bool apart = !settings && !in_contrib && case_needs_extension(choice->test_case);
         int at = first;
         while (at < publisher->tests.count &&
-               g_strcmp0(publisher->tests.items[at].test.settings, settings) != 0)
+               (g_strcmp0(publisher->tests.items[at].test.settings, settings) != 0 ||
+                publisher->tests.items[at].apart != apart))
             at++;
         if (at == publisher->tests.count)
             LIST_PUSH(arena, &publisher->tests,
-                      (PendingTest){index,
-                                    arena_printf(arena, "%s-settings%d", change->id, at - first),
-                                    {title, .settings = settings}});
+                      (PendingTest){
+                          index,
+                          apart ? arena_printf(arena, "%s-contrib", change->id)
+                                : arena_printf(arena, "%s-settings%d", change->id, ++with_settings),
+                          {title, .settings = settings},
+                          apart});
         LIST_PUSH(arena, &publisher->tests.items[at].test.choices, *choice);
     }
 }
@@ -84,15 +53,15 @@ static void record_tests(TrialRunner *runner, void *context) {
     Publisher *publisher = context;
     const CoverJob *job = publisher->job;
     g_autoptr(Cluster) cluster = NULL;
-    g_autoptr(Cluster) base = NULL;
     for (int i = 0; trial_runner_take_task(runner, &i);) {
         PendingTest *pending = &publisher->tests.items[i];
         SqlTest *test = &pending->test;
+        const Build *base = job->setup.comparisons.items[pending->change].build;
         pending->arena = arena_new();
         if (!test_record(pending->arena, &job->setup, &cluster, test, &pending->error))
             return;
-        if (job->base && test->choices.count > 0)
-            pending->fails_on_base = test_fails_on(job->base, &base, test, job->setup.cancelled);
+        if (base && test->choices.count > 0)
+            pending->fails_on_base = test_fails_on(base, test, job->setup.cancelled);
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&publisher->lock);
         progress_update(&publisher->progress, publisher->progress.done + 1, "%s", pending->name);
     }
@@ -107,7 +76,10 @@ static void report_test(CoverJob *job, const PendingTest *pending, const char *p
         const SqlCase *own = choice->test_case;
         LIST_PUSH(arena, &reported.cases,
                   (ReportCase){text_list_join(arena, own->statements, "\n"), case_size(own),
-                               own->origin, own->source});
+                               own->origin, own->source,
+                               pending->fails_on_base == KNOWN_YES ? choice->difference
+                                                                   : (Difference){0}});
+        LIST_PUSH(arena, &job->work[pending->change].cases, *choice);
     }
     LIST_PUSH(arena, &job->report.changes.items[pending->change].tests, reported);
     /* What no case reached alone, the end of the session or of the server did, after the last. */
@@ -125,10 +97,11 @@ static bool write_test(CoverJob *job, const PendingTest *pending, Error *error) 
                   pending->error.message);
         return error_hint(error, "%s", pending->error.hint);
     }
-    if (test->settings && test->choices.count == 0)
+    if ((test->settings || pending->apart) && test->choices.count == 0)
         return true;
     const char *path = arena_printf(arena, "sql/%s.sql", pending->name);
-    report_test(job, pending, path);
+    if (test->choices.count > 0)
+        report_test(job, pending, path);
     return cover_write(job, arena_printf(arena, "expected/%s.out", pending->name), test->expected,
                        error) &&
            cover_write(job, arena_printf(arena, "expected/%s_1.out", pending->name),
@@ -138,22 +111,34 @@ static bool write_test(CoverJob *job, const PendingTest *pending, Error *error) 
            cover_write(job, path, test->script, error);
 }
 
+static void report_mutants(CoverJob *job) {
+    for (int i = 0; i < job->mutants.count; i++) {
+        const SourceMutant *mutant = &job->mutants.items[i];
+        int index = job->changes.count + i;
+        const BuildComparison *comparison = &job->setup.comparisons.items[index];
+        if (comparison->build)
+            LIST_PUSH(job->arena, &job->report.changes.items[comparison->change].mutants,
+                      (ReportMutant){mutant->file, mutant->line, mutant->edit,
+                                     LIST_ANY(choice, job->work[comparison->change].cases,
+                                              LIST_HAS(choice->comparisons, index))});
+    }
+}
+
 bool cover_write_sql_tests(CoverJob *job, Error *error) {
     Arena *arena = job->arena;
-    Publisher publisher = {job, cover_cases(arena, job)};
-    publisher.notices = ARENA_ARRAY(arena, bool, publisher.cases.count);
-    if (job->base &&
-        !run_in_parallel(&job->setup, publisher.cases.count, compare_with_base, &publisher, error))
-        return false;
+    Publisher publisher = {job};
     int changes = job->changes.count;
     ChoiceList *choices = ARENA_ARRAY(arena, ChoiceList, changes);
-    for (int i = 0; i < changes; i++)
-        choices[i] = choose_for(arena, &publisher, i);
+    for (int i = 0; i < changes; i++) {
+        choices[i] = choose_cover(arena, job->work[i].cases);
+        job->work[i].cases = (ChoiceList){0};
+    }
     choose_within(choices, changes, job->request.max_statements);
     for (int i = 0; i < changes; i++)
         plan_tests(arena, &publisher, i, choices[i]);
 
-    publisher.progress = progress_start("tests recorded", publisher.tests.count, (Deadline){0});
+    publisher.progress =
+        progress_start_logged("tests recorded", publisher.tests.count, (Deadline){0});
     bool written =
         run_in_parallel(&job->setup, publisher.tests.count, record_tests, &publisher, error);
     progress_clear(&publisher.progress);
@@ -161,5 +146,6 @@ bool cover_write_sql_tests(CoverJob *job, Error *error) {
         written = written && !cover_cancelled(job) && write_test(job, pending, error);
         arena_free(pending->arena);
     }
+    report_mutants(job);
     return written;
 }

@@ -24,8 +24,13 @@ static const char *compose(Arena *arena, const TrialSetup *setup, const SqlTest 
     for (int i = 0; i < test->choices.count; i++) {
         const CaseChoice *choice = &test->choices.items[i];
         const SqlCase *own = choice->test_case;
-        g_string_append_printf(script, CASE_HEADING "%d. %s\n", i + 1,
-                               goals_describe(arena, setup, choice->goals, " "));
+        g_string_append_printf(script, CASE_HEADING "%d.", i + 1);
+        if (choice_differs(choice))
+            g_string_append_printf(script, " Without the change, %s.",
+                                   difference_in_words(choice->difference.kind));
+        if (choice->goals.count > 0)
+            g_string_append_printf(script, " %s", goals_describe(arena, setup, choice->goals, " "));
+        g_string_append_c(script, '\n');
         if (own->source)
             append_comment(script,
                            arena_printf(arena, "%s %s.", CREDITS[own->origin], own->source));
@@ -36,18 +41,17 @@ static const char *compose(Arena *arena, const TrialSetup *setup, const SqlTest 
     return arena_strdup(arena, script->str);
 }
 
-Known test_fails_on(const Build *build, Cluster **cluster, const SqlTest *test,
-                    const atomic_bool *cancelled) {
+Known test_fails_on(const Build *build, const SqlTest *test, const atomic_bool *cancelled) {
     g_autoptr(Arena) arena = arena_new();
     ClusterOptions options = {test->settings, .cancelled = cancelled};
-    bool started = cluster_start_anew(cluster, build, &options, &(Error){0});
-    Reply reply =
-        started ? cluster_run_script(arena, *cluster, "regression", test->script, TEST_SECONDS)
-                : (Reply){CLUSTER_DROPPED};
+    g_autoptr(Cluster) cluster = cluster_open(build, &options, &(Error){0});
+    Reply reply = cluster
+                      ? cluster_run_script(arena, cluster, "regression", test->script, TEST_SECONDS)
+                      : (Reply){CLUSTER_DROPPED};
     if (reply.outcome == CLUSTER_OK && strcmp(reply.output, test->expected) == 0)
         return KNOWN_NO;
     /* A server that refuses the test's settings fails it. Without any, the machine is at fault. */
-    return (started || test->settings) && build_has_room(build, &(Error){0}) ? KNOWN_YES
+    return (cluster || test->settings) && build_has_room(build, &(Error){0}) ? KNOWN_YES
                                                                              : NOT_KNOWN;
 }
 
@@ -97,6 +101,15 @@ static int first_case_apart(const char *output, const char *other) {
     return MAX(index, 0);
 }
 
+static void mark_encoding(SqlTest *test, const char *output, const char *in_utf8) {
+    g_auto(GStrv) parts = g_strsplit(output, CASE_HEADING, -1);
+    g_auto(GStrv) others = g_strsplit(in_utf8, CASE_HEADING, -1);
+    int known = (int)MIN(g_strv_length(parts), g_strv_length(others));
+    for (int i = 1; i <= test->choices.count; i++)
+        test->choices.items[i - 1].depends_on_encoding =
+            i >= known || strcmp(parts[i], others[i]) != 0;
+}
+
 /* -1 if the test is sound, and else a case that spoils it. */
 static int record_once(const Recorder *recorder) {
     SqlTest *test = recorder->test;
@@ -114,6 +127,7 @@ static int record_once(const Recorder *recorder) {
     if (strcmp(again.output, first.output) != 0)
         return first_case_apart(first.output, again.output);
     test->expected_in_utf8 = in_utf8.outcome == CLUSTER_OK ? in_utf8.output : NULL;
+    mark_encoding(test, first.output, in_utf8.output);
     return -1;
 }
 

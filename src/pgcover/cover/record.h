@@ -18,6 +18,5 @@ typedef struct {
 bool test_record(Arena *arena, const TrialSetup *setup, Cluster **cluster, SqlTest *test,
                  Error *error);
 
-/* Whether a recorded test fails in a new cluster of another build. `cluster` is as above. */
-Known test_fails_on(const Build *build, Cluster **cluster, const SqlTest *test,
-                    const atomic_bool *cancelled);
+/* Whether a recorded test fails in a new cluster of another build. */
+Known test_fails_on(const Build *build, const SqlTest *test, const atomic_bool *cancelled);

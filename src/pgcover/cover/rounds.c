@@ -33,7 +33,7 @@ static RoundTask task_for(Arena *arena, const Host *host, int change) {
     const CoverJob *job = host->job;
     RoundTask task = {&job->changes.items[change], job->report.changes.items[change].context};
     for (int target = 0; target < task.change->targets.count; target++) {
-        int goal = job->goal_of[change][target];
+        int goal = job->work[change].targets[target].line;
         if (goal == NO_GOAL || case_store_reaches(job->store, goal))
             continue;
         NearMiss nearest = case_store_nearest(job->store, goal);
@@ -43,9 +43,12 @@ static RoundTask task_for(Arena *arena, const Host *host, int change) {
                   miss_of(arena, job, change, target, nearest.statements,
                           measured ? trial_runner_coverage(host->runner) : NULL));
     }
+    const BuildComparison *base = &job->setup.comparisons.items[change];
+    task.wants_difference = base->build && !cover_is_refactoring(job, change) &&
+                            case_store_showing(job->store, base) == SHOWN_NOT;
     CaseList cases = cover_cases(arena, job);
     LIST_FOREACH (own, cases)
-        if (job->owners.items[own->goals.items[0]].change == change)
+        if (LIST_ANY(goal, job->work[change].goals, LIST_HAS(own->goals, *goal)))
             LIST_PUSH(arena, &task.cases, text_list_join(arena, own->statements, "\n"));
     return task;
 }
@@ -62,7 +65,7 @@ static bool measure(void *context, Arena *arena, int change, const char *sql, Ro
                       arena_printf(arena, "%s\n%s", statements.items[i], trial.replies[i].output));
     int targets = job->changes.items[change].targets.count;
     for (int target = 0; target < targets; target++) {
-        int goal = job->goal_of[change][target];
+        int goal = job->work[change].targets[target].line;
         if (goal != NO_GOAL && trial.distances[goal] > 0 &&
             trial.distances[goal] < case_store_nearest(job->store, goal).distance)
             LIST_PUSH(arena, &outcome->nearer,
@@ -70,10 +73,12 @@ static bool measure(void *context, Arena *arena, int change, const char *sql, Ro
                               trial_runner_coverage(host->runner)));
     }
     const char *source = arena_printf(arena, "%s in round %d", model_of(host), host->round + 1);
-    case_store_offer(job->store, host->runner,
-                     &(Proposal){statements, &trial, ORIGIN_MODEL, source});
+    Proposal proposal = {statements, &trial, ORIGIN_MODEL, source};
+    outcome->differs = case_store_offer_difference(job->store, host->runner, &proposal,
+                                                   &job->setup.comparisons.items[change]);
+    case_store_offer(job->store, host->runner, &proposal);
     for (int target = 0; target < targets; target++) {
-        int goal = job->goal_of[change][target];
+        int goal = job->work[change].targets[target].line;
         if (goal != NO_GOAL && trial.distances[goal] == 0 && case_store_reaches(job->store, goal))
             LIST_PUSH(arena, &outcome->reached, target);
     }
@@ -85,8 +90,7 @@ static void note_question(void *context, int round, int change) {
     g_autofree char *step = g_strdup_printf("Round %d: asking about %s.", round + 1,
                                             host->job->changes.items[change].id);
     host->round = round;
-    if (host->job->request.announce)
-        host->job->request.announce(step);
+    cover_announce(host->job, step);
 }
 
 static bool save_snapshot(CoverJob *job, int round, Error *error) {
@@ -114,7 +118,10 @@ static bool end_round(void *context, const RoundReport *round, Error *error) {
     CoverJob *job = host->job;
     Arena *arena = job->arena;
     host->round = round->round;
-    int reached = job->setup.goals.count - case_store_missed(arena, job->store).count;
+    int reached = 0;
+    for (int goal = 0; goal < job->setup.goals.count; goal++)
+        reached +=
+            job->setup.goals.items[goal].kind == GOAL_LINE && case_store_reaches(job->store, goal);
     LIST_PUSH(arena, &job->report.rounds,
               (ReportRound){round->round + 1, model_of(host), round->replies + round->unanswered,
                             round->unanswered, round->usage.prompt_tokens,

@@ -92,6 +92,11 @@ CaseList run_state_cases(Arena *arena, RunState *state) {
         for (size_t k = 0; json_is_string(json_array_get(statements, k)); k++)
             LIST_PUSH(arena, &test_case.statements,
                       json_string_value(json_array_get(statements, k)));
+        test_case.cleanup =
+            (int)CLAMP(member_integer(saved, "cleanup"), 0, MAX(test_case.statements.count - 1, 0));
+        if (member_text(saved, "differs"))
+            test_case.differs = ARENA_MAKE(arena, BuildComparison,
+                                           arena_strdup(arena, member_text(saved, "differs")));
         LIST_PUSH(arena, &cases, case_keep(arena, &test_case));
     }
     return cases;
@@ -109,12 +114,15 @@ static void add_once(RunState *state, json_t *array, json_t *item) {
 
 void run_state_note_case(RunState *state, const SqlCase *test_case) {
     HOLD(state);
-    json_t *statements = text_list_to_json(test_case->statements);
-    add_once(state, part(state, "cases"),
-             json_pack("{s:o, s:o, s:s, s:o}", "statements", statements, "settings",
-                       text_to_json(test_case->settings), "origin",
-                       case_origin_name(test_case->origin), "source",
-                       text_to_json(test_case->source)));
+    json_t *saved =
+        json_pack("{s:o, s:o, s:s, s:o}", "statements", text_list_to_json(test_case->statements),
+                  "settings", text_to_json(test_case->settings), "origin",
+                  case_origin_name(test_case->origin), "source", text_to_json(test_case->source));
+    if (test_case->cleanup > 0)
+        json_object_set_new(saved, "cleanup", json_integer(test_case->cleanup));
+    if (test_case->differs)
+        json_object_set_new(saved, "differs", text_to_json(test_case->differs->name));
+    add_once(state, part(state, "cases"), saved);
 }
 
 HarnessTestList run_state_scripts(Arena *arena, RunState *state) {

@@ -15,7 +15,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunState, run_state_close)
 /* Each change is saved at once. This fails if one of them could not be. */
 bool run_state_is_sound(const RunState *state, Error *error);
 
-/* The cases of all runs so far. They have no goals: those must be measured again. */
+/* The cases of all runs so far. They have no goals, and of a comparison only its name: both must be
+ * measured again. */
 CaseList run_state_cases(Arena *arena, RunState *state);
 
 /* Does nothing for a case that it has. */

@@ -1,7 +1,6 @@
 #include "pgcover/cover/job.h"
 
 #include "base/files.h"
-#include "base/regex.h"
 #include "pgcover/cover/choose.h"
 #include "pgcover/score/merge.h"
 
@@ -9,7 +8,7 @@ enum { STATEMENT_SECONDS = 30 };
 
 /* A case goes with the first change that it serves. */
 static int change_of(const CoverJob *job, const CaseChoice *choice) {
-    return job->owners.items[choice->goals.items[0]].change;
+    return job->setup.goals.items[choice->goals.items[0]].change;
 }
 
 static ClusterOutcome send_all(Arena *arena, Cluster *cluster, TextList statements) {
@@ -34,8 +33,7 @@ static bool measure_together(Arena *arena, const CoverJob *job, ChoiceList *meas
     cluster_send(arena, cluster, SCORE_PRELUDE, STATEMENT_SECONDS);
     LIST_FOREACH (own, cases) {
         const char *sql = text_list_join(arena, own->statements, "\n");
-        if (own->settings || !submission_can_hold(sql) ||
-            regex_matches(sql, "(?i)create\\s+extension"))
+        if (own->settings || !submission_can_hold(sql) || case_needs_extension(own))
             continue;
         coverage_clear(coverage);
         cluster_drain(cluster, NULL);
@@ -46,6 +44,7 @@ static bool measure_together(Arena *arena, const CoverJob *job, ChoiceList *meas
         }
         cluster_drain(cluster, coverage);
         CaseChoice choice = {own, goals_reached(arena, setup, coverage, own->goals)};
+        LIST_REMOVE_IF(goal, &choice.goals, setup->goals.items[*goal].kind != GOAL_LINE);
         if (choice.goals.count > 0)
             LIST_PUSH(arena, measured, choice);
     }

@@ -4,12 +4,14 @@
 #include "base/files.h"
 #include "base/random.h"
 #include "base/regex.h"
+#include "pgcover/fuzz/mutator.h"
 #include "pgcover/trial/server_settings.h"
 
 /* For each rule, for each type, and in bytes. Guesses: a donor is parsed anew at each use. */
-enum { MOST_DONORS = 48, MOST_LITERALS = 200, LONGEST_DONOR = 900 };
+enum { MOST_DONORS = 48, MOST_LITERALS = 200, LONGEST_DONOR = 900, MOST_USERS = 6 };
 
 extern const EmbeddedFile TEMPLATE_FILES[];
+extern const EmbeddedFile RECIPE_FILES[];
 
 /* The first line of each file is "-- " and its tags. */
 TemplateList templates_built_in(Arena *arena) {
@@ -26,6 +28,7 @@ TemplateList templates_built_in(Arena *arena) {
 
 typedef struct {
     FuzzDictionary *dict;
+    const Corpus *corpus;
     int *uses; /* for each rule, in how many statements */
     Random random;
 } Gatherer;
@@ -48,13 +51,17 @@ static void note_literals(FuzzDictionary *dict, Arena *scratch, const PsqlStatem
     }
 }
 
-/* Keeps an even sample of the statements that use each rule. */
-static void note_statement(Gatherer *gatherer, Arena *scratch, const char *text) {
+/* Keeps an even sample of the statements that use each rule. `number` is -1 outside the corpus. */
+static void note_statement(Gatherer *gatherer, Arena *scratch, const char *text, int number) {
     FuzzDictionary *dict = gatherer->dict;
+    const Corpus *corpus = gatherer->corpus;
     if (!text || strlen(text) > LONGEST_DONOR || !dict->grammar)
         return;
+    if (number >= 0)
+        vocabulary_note(dict->vocabulary, number, corpus_words_of(scratch, corpus, number));
     Parse parse = grammar_parse(scratch, dict->grammar, text);
-    note_literals(dict, scratch, &parse.statement);
+    if (number < 0 || !corpus->statements.items[number].failed)
+        note_literals(dict, scratch, &parse.statement);
     bool *noted = ARENA_ARRAY(scratch, bool, dict->grammar->rules.count);
     LIST_FOREACH (phrase, parse.phrases) {
         if (noted[phrase->rule])
@@ -66,6 +73,11 @@ static void note_statement(Gatherer *gatherer, Arena *scratch, const char *text)
             LIST_PUSH(dict->arena, donors, text);
         else if (slot < MOST_DONORS)
             donors->items[slot] = text;
+        IntList *users = &dict->users[phrase->rule];
+        if (number >= 0 && users->count < MOST_USERS)
+            LIST_PUSH(dict->arena, users, number);
+        else if (number >= 0 && slot < MOST_USERS)
+            users->items[slot] = number;
     }
     arena_clear(scratch);
 }
@@ -114,7 +126,44 @@ static void read_settings(FuzzDictionary *dict, const char *root) {
 static void note_templates(Gatherer *gatherer, Arena *scratch, TemplateList templates) {
     LIST_FOREACH (template, templates)
         LIST_FOREACH (statement, template->statements)
-            note_statement(gatherer, scratch, *statement);
+            note_statement(gatherer, scratch, *statement, -1);
+}
+
+static void read_extensions(FuzzDictionary *dict, TrialRunner *runner) {
+    const TrialSetup *setup = trial_runner_setup(runner);
+    Arena *arena = dict->arena;
+    TextList folders = {0};
+    LIST_FOREACH (goal, setup->goals)
+        if (g_str_has_prefix(goal->file, "contrib/"))
+            text_list_add(arena, &folders, regex_find(arena, goal->file, "^contrib/[^/]*"));
+    LIST_FOREACH (folder, folders) {
+        TextList files = folder_list(arena, path_join(arena, setup->build->tree, *folder));
+        TextList names =
+            regex_find_all(arena, text_list_join(arena, files, "\n"), "^(.*)\\.control$");
+        LIST_FOREACH (name, names) {
+            Inventory functions = inventory_of_extension(arena, runner, *name);
+            LIST_APPEND(arena, &dict->functions, functions);
+        }
+    }
+}
+
+/* Keywords, what the catalogs name, and what the comments of recipes say that they are about. */
+static void admit_words(FuzzDictionary *dict) {
+    g_autoptr(Arena) scratch = arena_new();
+    LIST_FOREACH (symbol, dict->grammar->symbols)
+        vocabulary_admit(dict->vocabulary, symbol->spelling ?: "");
+    LIST_FOREACH (function, dict->functions)
+        vocabulary_admit(dict->vocabulary, function->name);
+    LIST_FOREACH (type, dict->types)
+        vocabulary_admit(dict->vocabulary, type->name);
+    LIST_FOREACH (setting, dict->settings)
+        if (strcmp(setting->owner, "user") == 0)
+            vocabulary_admit(dict->vocabulary, setting->name);
+    for (const EmbeddedFile *file = RECIPE_FILES; file->name; file++)
+        vocabulary_admit(
+            dict->vocabulary,
+            text_list_join(scratch, regex_find_all(scratch, file->bytes, "\n\n-- (.*)"), " "));
+    vocabulary_admit(dict->vocabulary, mutations_about(scratch));
 }
 
 FuzzDictionary *dictionary_new(Arena *parent, TrialRunner *runner, const Corpus *corpus) {
@@ -123,7 +172,8 @@ FuzzDictionary *dictionary_new(Arena *parent, TrialRunner *runner, const Corpus 
     FuzzDictionary *dict = ARENA_MAKE(arena, FuzzDictionary, .grammar = grammar_load(arena, root),
                                       .literals = arena_new_table(arena, g_str_hash, g_str_equal),
                                       .setting_of = arena_new_table(arena, g_str_hash, g_str_equal),
-                                      .templates = templates_built_in(arena), .arena = arena);
+                                      .templates = templates_built_in(arena),
+                                      .vocabulary = vocabulary_new(arena), .arena = arena);
     Inventory built_in = inventory_built_in(arena, runner);
     LIST_FOREACH (item, built_in) {
         Inventory *list = strcmp(item->kind, "function") == 0 ? &dict->functions
@@ -131,16 +181,19 @@ FuzzDictionary *dictionary_new(Arena *parent, TrialRunner *runner, const Corpus 
                                                               : &dict->settings;
         LIST_PUSH(arena, list, *item);
     }
+    read_extensions(dict, runner);
     read_settings(dict, root);
     if (!dict->grammar)
         return dict;
 
     g_autoptr(Arena) scratch = arena_new();
     int rules = dict->grammar->rules.count;
-    Gatherer gatherer = {dict, ARENA_ARRAY(arena, int, rules)};
+    Gatherer gatherer = {dict, corpus, ARENA_ARRAY(arena, int, rules)};
     dict->donors = ARENA_ARRAY(arena, TextList, rules);
+    dict->users = ARENA_ARRAY(arena, IntList, rules);
+    admit_words(dict);
     for (int i = 0; corpus && i < corpus->statements.count; i++)
-        note_statement(&gatherer, scratch, corpus->statements.items[i].portable);
+        note_statement(&gatherer, scratch, corpus->statements.items[i].portable, i);
     for (int rule = 0; rule < rules; rule++)
         if (gatherer.uses[rule] == 0 &&
             !strstr(dict->grammar->symbols.items[dict->grammar->rules.items[rule].symbol].name,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pgcover/corpus/corpus.h"
+#include "pgcover/corpus/topic.h"
 #include "pgcover/fuzz/grammar.h"
 #include "pgcover/fuzz/inventory.h"
 
@@ -16,14 +17,16 @@ typedef LIST(Template) TemplateList;
 typedef struct {
     Grammar *grammar;     /* NULL if the tree's cannot be read */
     TextList *donors;     /* for each rule, some statements that use it */
+    IntList *users;       /* for each rule, a few of the corpus's that do, by their numbers */
     IntList unused_rules; /* those that no test uses */
     GHashTable *literals; /* from a type's name to a TextList of strings that tests give it */
-    Inventory functions;
+    Inventory functions;  /* with those of the extensions that hold a goal */
     Inventory types;
     Inventory settings;
     GHashTable *setting_of; /* from the C name of a variable or a hook to its setting's name */
     TemplateList templates; /* our own */
     TemplateList examples;  /* the manual's */
+    Vocabulary *vocabulary;
     Arena *arena;
 } FuzzDictionary;
 

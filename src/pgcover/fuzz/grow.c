@@ -67,7 +67,9 @@ static const char *sensible(Grower *grower, int symbol) {
         return name_here(grower);
     if (grammar_symbol_in(grammar, symbol, "qualified_name"))
         return relation_here(grower);
-    if (grammar_symbol_in(grammar, symbol, "columnref columnElem"))
+    if (grammar_symbol_in(grammar, symbol, "columnref"))
+        return mutator_operand(mutator);
+    if (grammar_symbol_in(grammar, symbol, "columnElem"))
         return mutator_name(mutator, "column");
     if (grammar_symbol_in(grammar, symbol, "RoleSpec"))
         return mutator_name(mutator, "role");
@@ -77,7 +79,7 @@ static const char *sensible(Grower *grower, int symbol) {
         mutator_chance(mutator, 85))
         return mutator_name(mutator, "type");
     if (grammar_symbol_in(grammar, symbol, "a_expr b_expr c_expr") && mutator_chance(mutator, 60))
-        return mutator_chance(mutator, 55) ? mutator_name(mutator, "column")
+        return mutator_chance(mutator, 55) ? mutator_operand(mutator)
                                            : mutator_value(mutator, mutator->column_type);
     if (grammar->symbols.items[symbol].rules.count > 0)
         return NULL;
@@ -99,7 +101,8 @@ static bool borrow(Grower *grower, int rule) {
     TextList donors = mutator->dict->donors[rule];
     if (donors.count == 0)
         return false;
-    Parse parse = grammar_parse(mutator->arena, grower->grammar, PICK(mutator, donors));
+    Parse parse =
+        grammar_parse(mutator->arena, grower->grammar, mutator_favourite(mutator, donors));
     const Phrase *picked = NULL;
     int seen = 0;
     LIST_FOREACH (phrase, parse.phrases)
@@ -192,14 +195,27 @@ static const char *kind_of_token(Mutator *mutator, const Parse *parse, int token
                               BUILT_IN_SYMBOLS
                               " columnDef alias_clause common_table_expr func_arg"))
             return NULL;
+        if (grammar_symbol_in(grammar, phrase->symbol, COLUMN_SYMBOLS " qualified_name") &&
+            statement_at(statement, token + 1, "."))
+            return statement_at(statement, token, "information_schema") ? NULL : "qualifier";
         if (grammar_symbol_in(grammar, phrase->symbol, COLUMN_SYMBOLS))
-            return statement_at(statement, token + 1, ".") ? "qualifier" : "column";
+            return phrase->end - phrase->start == 1 &&
+                           grammar_symbol_in(grammar, phrase->symbol, "columnref")
+                       ? "operand"
+                       : "column";
+        if (grammar_symbol_in(grammar, phrase->symbol, "qualified_name") &&
+            statement_at(statement, token - 2, "information_schema"))
+            return NULL;
         if (grammar_symbol_in(grammar, phrase->symbol, "qualified_name"))
             kind = kind && strcmp(kind, "column") != 0 ? kind : "table";
     }
     bool is_new = statement_at(statement, 0, "create") && token < 5 &&
                   !statement_at(statement, token - 1, "on");
     return is_new || (kind && keyword_in(kind, "method language collation")) ? NULL : kind;
+}
+
+static const char *name_of_kind(Mutator *mutator, const char *kind) {
+    return strcmp(kind, "operand") == 0 ? mutator_operand(mutator) : mutator_name(mutator, kind);
 }
 
 const char *mutator_rebind(Mutator *mutator, const Parse *parse, const Phrase *phrase) {
@@ -224,7 +240,7 @@ const char *mutator_rebind(Mutator *mutator, const Parse *parse, const Phrase *p
             if (kinds[i] && (strcmp(kinds[i], "table") == 0) == (pass == 0) &&
                 strcmp(kinds[i], "qualifier") != 0 && !g_hash_table_contains(renamed, name) &&
                 !g_str_has_prefix(name, "pg_"))
-                g_hash_table_insert(renamed, (char *)name, (char *)mutator_name(mutator, kinds[i]));
+                g_hash_table_insert(renamed, (char *)name, (char *)name_of_kind(mutator, kinds[i]));
         }
     }
     g_autoptr(GString) text = g_string_new(NULL);

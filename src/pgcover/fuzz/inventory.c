@@ -1,5 +1,6 @@
 #include "pgcover/fuzz/inventory.h"
 
+#include "pgcover/psql/quote.h"
 #include "pgcover/trial/case.h"
 
 /* Each query has rows of the four parts of a CatalogItem. */
@@ -17,20 +18,25 @@ static const char MADE_BY_USER[] =
     " UNION ALL SELECT 'function', oid::regproc::text, '', " ARGUMENT_TYPES
     " FROM pg_proc WHERE oid >= 16384";
 
+static const char WRITTEN_IN_C[] =
+    "SELECT 'function', oid::regproc::text, prosrc, " ARGUMENT_TYPES " FROM pg_proc"
+    " WHERE oid >= 16384 AND probin IS NOT NULL AND 'internal'::regtype <> ALL (proargtypes)";
+
 /* The kinds of which only the names are wanted. */
 static const struct {
     const char *kind;
     const char *column;
     const char *catalog;
     const char *filter;
+    const char *table; /* the column that says whose it is */
 } NAMED[] = {
     {"type", "typname", "pg_type", "typname !~ '^(_|pg_toast)'"},
-    {"constraint", "conname", "pg_constraint"},
-    {"trigger", "tgname", "pg_trigger", "NOT tgisinternal"},
+    {"constraint", "conname", "pg_constraint", NULL, "conrelid"},
+    {"trigger", "tgname", "pg_trigger", "NOT tgisinternal", "tgrelid"},
     {"schema", "nspname", "pg_namespace"},
     {"role", "rolname", "pg_roles"},
-    {"rule", "rulename", "pg_rewrite"},
-    {"policy", "polname", "pg_policy"},
+    {"rule", "rulename", "pg_rewrite", NULL, "ev_class"},
+    {"policy", "polname", "pg_policy", NULL, "polrelid"},
     {"server", "srvname", "pg_foreign_server"},
     {"wrapper", "fdwname", "pg_foreign_data_wrapper"},
     {"statistics", "stxname", "pg_statistic_ext"},
@@ -81,14 +87,27 @@ static Inventory list_items(Arena *arena, TrialRunner *runner, TextList statemen
 Inventory inventory_after(Arena *arena, TrialRunner *runner, TextList statements, TrialMode mode) {
     g_autoptr(GString) rows = g_string_new(MADE_BY_USER);
     for (size_t i = 0; i < G_N_ELEMENTS(NAMED); i++)
-        g_string_append_printf(
-            rows,
-            " UNION ALL SELECT '%s', quote_ident(%s), '', '' FROM %s WHERE oid >= 16384 AND %s",
-            NAMED[i].kind, NAMED[i].column, NAMED[i].catalog,
-            NAMED[i].filter ? NAMED[i].filter : "true");
+        g_string_append_printf(rows,
+                               " UNION ALL SELECT '%s', quote_ident(%s), %s::regclass::text, '' "
+                               "FROM %s WHERE oid >= 16384 AND %s",
+                               NAMED[i].kind, NAMED[i].column, NAMED[i].table ?: "NULL",
+                               NAMED[i].catalog, NAMED[i].filter ? NAMED[i].filter : "true");
     return list_items(arena, runner, statements, rows->str, mode);
 }
 
 Inventory inventory_built_in(Arena *arena, TrialRunner *runner) {
     return list_items(arena, runner, (TextList){0}, BUILT_IN, TRIAL_EXACT);
+}
+
+const char *extension_creation(Arena *arena, const char *extension) {
+    return arena_printf(arena, "CREATE EXTENSION %s CASCADE;", psql_quote_name(arena, extension));
+}
+
+Inventory inventory_of_extension(Arena *arena, TrialRunner *runner, const char *extension) {
+    const char *creation = extension_creation(arena, extension);
+    Inventory functions =
+        list_items(arena, runner, (TextList){&creation, 1}, WRITTEN_IN_C, TRIAL_EXACT);
+    LIST_FOREACH (function, functions)
+        function->extension = extension;
+    return functions;
 }

@@ -49,14 +49,38 @@ const char *kind_after(const char *keyword) {
 
 const char *mutator_choice(Mutator *mutator, const char *choices) {
     g_auto(GStrv) all = g_strsplit(choices, "|", -1);
-    int count = (int)g_strv_length(all);
-    return count > 0 ? arena_strdup(mutator->arena, all[random_below(mutator->random, count)]) : "";
+    TextList texts = {(const char **)all, (int)g_strv_length(all)};
+    return texts.count > 0 ? arena_strdup(mutator->arena, mutator_favourite(mutator, texts)) : "";
+}
+
+/* A tournament of varying size, so that what is off the topic still has its turn. */
+const char *mutator_favourite(Mutator *mutator, TextList texts) {
+    enum { MOST_CONTESTANTS = 12 };
+    const char *winner = PICK(mutator, texts);
+    if (mutator_chance(mutator, 45))
+        return winner;
+    double most = topic_affinity(mutator->hints->topic, winner);
+    for (int i = random_below(mutator->random, MIN(texts.count, MOST_CONTESTANTS)); i >= 0; i--) {
+        const char *other = PICK(mutator, texts);
+        double affinity = topic_affinity(mutator->hints->topic, other);
+        if (affinity > most) {
+            most = affinity;
+            winner = other;
+        }
+    }
+    return winner;
 }
 
 void mutator_focus(Mutator *mutator, const char *statement) {
     mutator->tables = (TextList){0};
     mutator->column_type = NULL;
+    mutator->columns = (TextList){0};
     PsqlStatement tokens = statement_read(mutator->arena, statement ?: "");
+    Parse parse = statement ? mutator_parse(mutator, statement) : (Parse){0};
+    LIST_FOREACH (phrase, parse.phrases)
+        if (grammar_symbol_in(mutator->dict->grammar, phrase->symbol, "columnref"))
+            text_list_add(mutator->arena, &mutator->columns,
+                          phrase_text(mutator->arena, &parse, phrase));
     LIST_FOREACH (item, mutator->inventory)
         if (strcmp(item->kind, "table") == 0 && statement_find(&tokens, 0, item->name) >= 0)
             LIST_PUSH(mutator->arena, &mutator->tables, item->name);
@@ -71,6 +95,17 @@ static const CatalogItem *pick_item(Mutator *mutator, const char *kind, const ch
             random_below(mutator->random, ++seen) == 0)
             picked = item;
     return picked;
+}
+
+bool mutator_has_tables(const Mutator *mutator) {
+    return LIST_ANY(item, mutator->inventory, strcmp(item->kind, "table") == 0);
+}
+
+const char *mutator_operand(Mutator *mutator) {
+    if (mutator->columns.count > 0 && (mutator->tables.count == 0 || mutator_chance(mutator, 50)))
+        return PICK(mutator, mutator->columns);
+    return mutator->tables.count > 0 ? mutator_name(mutator, "column")
+                                     : mutator_choice(mutator, "0|1|2|NULL");
 }
 
 static const char *usual_name(Mutator *mutator, const char *kind) {
@@ -91,7 +126,7 @@ const char *mutator_name(Mutator *mutator, const char *kind) {
     bool column = g_strcmp0(kind, "column") == 0;
     bool table = g_strcmp0(kind, "table") == 0;
     const char *owner = NULL;
-    if (column && mutator->tables.count > 0)
+    if (kind && word_in(kind, "column constraint trigger rule policy") && mutator->tables.count > 0)
         owner = mutator_chance(mutator, 70) ? mutator->tables.items[mutator->tables.count - 1]
                                             : PICK(mutator, mutator->tables);
     /* Errors about the wrong kind of object are code too. */
@@ -100,7 +135,10 @@ const char *mutator_name(Mutator *mutator, const char *kind) {
             ? pick_item(mutator, table ? mutator_choice(mutator, "index|sequence|type") : NULL,
                         NULL)
             : pick_item(mutator, kind, owner);
-    if (!item || mutator_chance(mutator, column || table                ? 3
+    /* Most statements refuse a view. */
+    if (table && item && !word_in(item->type, "r p") && mutator_chance(mutator, 60))
+        item = pick_item(mutator, kind, NULL);
+    if (!item || mutator_chance(mutator, column || table                ? 2
                                          : g_strcmp0(kind, "type") == 0 ? 75
                                                                         : 12))
         return usual_name(mutator, kind);

@@ -6,13 +6,11 @@ extern const EmbeddedFile RECIPE_FILES[];
 
 /* The first paragraph of a file says what its recipes are for. */
 const char *mutator_recipe(Mutator *mutator, const char *file) {
-    const char *picked = "";
-    int seen = 0;
-    for (const char *at = embedded_find(RECIPE_FILES, file)->bytes; (at = strstr(at, "\n\n")); at++)
-        if (random_below(mutator->random, ++seen) == 0)
-            picked = at + 2;
-    const char *end = strstr(picked, "\n\n");
-    return end ? arena_strndup(mutator->arena, picked, (size_t)(end - picked)) : picked;
+    g_auto(GStrv) paragraphs = g_strsplit(embedded_find(RECIPE_FILES, file)->bytes, "\n\n", -1);
+    TextList recipes = {(const char **)paragraphs + 1, (int)g_strv_length(paragraphs) - 1};
+    const char *picked = mutator_favourite(mutator, recipes);
+    return g_strchomp(arena_strdup(
+        mutator->arena, g_str_has_prefix(picked, "--") ? strchr(picked, '\n') + 1 : picked));
 }
 
 static const char *filling_for(Mutator *mutator, const char *blank) {
@@ -30,6 +28,8 @@ static const char *filling_for(Mutator *mutator, const char *blank) {
                             random_below(mutator->random, 10));
     if (strcmp(kind, "value") == 0)
         return mutator_value(mutator, mutator->column_type);
+    if (strcmp(kind, "operand") == 0)
+        return mutator_operand(mutator);
     if (strcmp(kind, "number") == 0)
         return mutator_number(mutator);
     if (strcmp(kind, "text") == 0)

@@ -1,4 +1,8 @@
-/* Mutations of the set-up: another kind of table, and the same schema by other steps. */
+/* Mutations of the set-up: other kinds of table, more objects, and the same schema by other steps.
+ */
+#include "base/regex.h"
+#include "pgcover/corpus/effect.h"
+#include "pgcover/corpus/excerpt.h"
 #include "pgcover/fuzz/mutator.h"
 #include "pgcover/trial/case.h"
 
@@ -129,4 +133,66 @@ TextList repeat_on_other(Mutator *mutator, TextList statements, int index) {
     return statements_replace(mutator->arena, statements,
                               index + (!instead && mutator_chance(mutator, 40)), instead,
                               (TextList){&other, 1});
+}
+
+/* An object gets a twin, perhaps made a little otherwise, which a later step takes in or repeats
+ * on. */
+TextList add_twin(Mutator *mutator, TextList statements, G_GNUC_UNUSED int index) {
+    Arena *arena = mutator->arena;
+    int at = random_below(mutator->random, statements.count);
+    PsqlStatement creation = statement_read(arena, statements.items[at]);
+    Effect effect = effect_of(arena, &creation);
+    if (effect.kind != EFFECT_CREATE || effect.made.count == 0 ||
+        !regex_matches(effect.made.items[0], "^\\w+$"))
+        return (TextList){0};
+    const char *name = effect.made.items[0];
+    const char *twin = mutator_fill(mutator, "{new}", "");
+    const char *pattern = arena_printf(arena, "(?i)\\b%s\\b", name);
+    int user = -1;
+    for (int i = at + 1, seen = 0; i < statements.count; i++)
+        if (regex_matches(statements.items[i], pattern) &&
+            random_below(mutator->random, ++seen) == 0)
+            user = i;
+    if (user >= 0) {
+        const char *both = regex_replace_all(
+            arena, statements.items[user], pattern,
+            arena_printf(arena, mutator_chance(mutator, 50) ? "%1$s, %2$s" : "%2$s, %1$s", name,
+                         twin));
+        const char *again = regex_replace_all(arena, statements.items[user], pattern, twin);
+        statements =
+            mutator_parse(mutator, both).phrases.count > 0 && mutator_chance(mutator, 70)
+                ? statements_with(arena, statements, user, both)
+                : statements_replace(arena, statements, user + 1, 0, (TextList){&again, 1});
+    }
+    TextList made =
+        statements_of(arena, regex_replace_all(arena, statements.items[at], pattern, twin));
+    Mutation *const VARY[] = {fill_gap, prune_phrase, regrow_phrase};
+    TextList varied = made.count > 0 && mutator_chance(mutator, 60)
+                          ? PICK_FROM(mutator, VARY)(mutator, made, 0)
+                          : made;
+    return statements_replace(arena, statements, at + 1, 0, varied.count > 0 ? varied : made);
+}
+
+/* A statement of the corpus that is on the topic: with its own objects, or on those of this case.
+ */
+TextList add_related(Mutator *mutator, TextList statements, int index) {
+    enum { HEAVIEST = 60 }; /* a dozen statements, and no table that is loaded */
+    Arena *arena = mutator->arena;
+    IntList related = mutator->hints->related;
+    if (related.count == 0)
+        return (TextList){0};
+    related.count = random_between(mutator->random, 1, related.count);
+    int number = PICK(mutator, related);
+    if (mutator_chance(mutator, mutator_has_tables(mutator) ? 25 : 80) &&
+        hit_index_weight(mutator->profile->hits, number) <= HEAVIEST)
+        return statements_replace(arena, statements, index, 0,
+                                  excerpt_narrowly(arena, mutator->profile, number));
+    Parse parse =
+        mutator_parse(mutator, mutator->profile->corpus->statements.items[number].portable);
+    if (parse.phrases.count == 0)
+        return (TextList){0};
+    mutator_focus(mutator, NULL);
+    return statements_splice(
+        arena, statements, mutator_chance(mutator, 50) ? statements.count : index, 0,
+        mutator_rebind(mutator, &parse, &parse.phrases.items[parse.phrases.count - 1]));
 }

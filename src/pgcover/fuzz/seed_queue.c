@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* Guesses. More seeds, up to SLACK branches worse than the best, trade depth for variety. */
-enum { MOST_SEEDS = 24, SLACK = 3, MOST_FALSE_CLAIMS = 6 };
+enum { MOST_SEEDS = 24, SLACK = 3, MOST_FALSE_CLAIMS = 6, TURNS_TO_LOSE_AN_ERROR = 3 };
 
 /* A goal is charged so much when it is taken, so that other threads take others. */
 static const double LEAST_CHARGE = 0.1;
@@ -16,6 +16,7 @@ typedef struct {
     double seconds;
     double weight;
     int turns;
+    int turns_once_reached;
     int false_claims;
     int neighbours; /* goals of the same function, itself included */
 } GoalSeeds;
@@ -66,17 +67,10 @@ static void slot_fill(FuzzSeed *slot, const FuzzSeed *seed, Distance distance) {
         slot->statements.items[i] = g_strdup(seed->statements.items[i]);
 }
 
-static bool is_same(const FuzzSeed *seed, const FuzzSeed *other) {
-    for (int i = 0; i < MIN(seed->statements.count, other->statements.count); i++)
-        if (strcmp(seed->statements.items[i], other->statements.items[i]) != 0)
-            return false;
-    return seed->statements.count == other->statements.count;
-}
-
 static void keep(GoalSeeds *seeds, const FuzzSeed *seed, Distance distance) {
     int worst = seeds->oldest = (seeds->oldest + 1) % MOST_SEEDS;
     for (int i = 0; i < seeds->count; i++) {
-        if (is_same(&seeds->slots[i], seed))
+        if (statements_equal(seeds->slots[i].statements, seed->statements))
             return;
         if (seeds->slots[i].distance > seeds->slots[worst].distance)
             worst = i;
@@ -98,24 +92,35 @@ static double priority_of(const SeedQueue *queue, int goal) {
     const LineGoal *own = &queue->setup->goals.items[goal];
     bool entered = seeds->best != FAR && seeds->best <= own->routes.items[0].distances[ENTRY_BLOCK];
     double nearness = entered ? 1 : seeds->turns < 2 ? 0.5 : seeds->best == FAR ? 0.03 : 0.2;
-    return seeds->weight * nearness / pow(seeds->neighbours, 0.8);
+    /* The untested lines of a change are the likeliest places for its difference. */
+    const ComparisonList *comparisons = &queue->setup->comparisons;
+    const BuildComparison *base =
+        comparisons->count > own->change ? &comparisons->items[own->change] : NULL;
+    double urgency =
+        base && base->build && !own->in_suite && case_store_showing(queue->store, base) == SHOWN_NOT
+            ? 2
+            : 1;
+    return seeds->weight * nearness * urgency / pow(seeds->neighbours, 0.8);
 }
 
-int seed_queue_next_goal(SeedQueue *queue) {
-    g_autoptr(Arena) arena = arena_new();
-    IntList missed = case_store_missed(arena, queue->store);
+int seed_queue_next_goal(SeedQueue *queue, IntList among) {
     HOLD(queue);
     int next = -1;
     double least = INFINITY;
-    LIST_FOREACH (goal, missed) {
-        double had = (queue->goals[*goal].seconds + LEAST_CHARGE) / priority_of(queue, *goal);
-        if (had < least) {
+    LIST_FOREACH (each, among) {
+        int goal = *each;
+        const GoalSeeds *seeds = &queue->goals[goal];
+        double had = (seeds->seconds + LEAST_CHARGE) / priority_of(queue, goal);
+        if (had < least && seeds->turns_once_reached < TURNS_TO_LOSE_AN_ERROR &&
+            case_store_wants(queue->store, goal, 0)) {
             least = had;
-            next = *goal;
+            next = goal;
         }
     }
-    if (next >= 0)
+    if (next >= 0) {
         queue->goals[next].seconds += LEAST_CHARGE;
+        queue->goals[next].turns_once_reached += case_store_reaches(queue->store, next);
+    }
     return next;
 }
 
@@ -157,7 +162,8 @@ FuzzSeed seed_queue_draw(Arena *arena, SeedQueue *queue, int goal, Random *rando
     const FuzzSeed *winner = NULL;
     for (int i = 0; i < CONTESTANTS && seeds->count > 0; i++) {
         const FuzzSeed *seed = &seeds->slots[random_below(random, seeds->count)];
-        if (!winner || seed->distance * 2 + seed->fails < winner->distance * 2 + winner->fails)
+        if (!winner || seed->distance * 2 + (seed->failures > 0) <
+                           winner->distance * 2 + (winner->failures > 0))
             winner = seed;
     }
     FuzzSeed copy = winner ? *winner : (FuzzSeed){.distance = FAR};
@@ -169,7 +175,7 @@ void seed_queue_replace(SeedQueue *queue, int goal, const FuzzSeed *old, const F
     HOLD(queue);
     GoalSeeds *seeds = &queue->goals[goal];
     for (int i = 0; i < seeds->count; i++)
-        if (is_same(&seeds->slots[i], old))
+        if (statements_equal(seeds->slots[i].statements, old->statements))
             slot_fill(&seeds->slots[i], seed, seed->distance);
 }
 

@@ -11,7 +11,8 @@ typedef struct {
     TrialMode mode;     /* the fastest at which it comes as near */
     Distance distance;
     bool trimmed; /* it has no statement that it does not need */
-    bool fails;   /* a statement of it raises an error */
+    int point;    /* how many statements follow the one that matters */
+    int failures; /* how many of its statements raise an error */
 } FuzzSeed;
 
 typedef struct SeedQueue SeedQueue;
@@ -20,8 +21,11 @@ typedef struct SeedQueue SeedQueue;
 SeedQueue *seed_queue_new(Arena *arena, const TrialSetup *setup, CaseStore *store,
                           const double *weights);
 
-/* The missed goal that has had least time for its priority; -1 if none is left. */
-int seed_queue_next_goal(SeedQueue *queue);
+/*
+ * Of these goals, the one that has had least time for its priority; -1 if none is left. One that is
+ * reached only with an error has a few more turns.
+ */
+int seed_queue_next_goal(SeedQueue *queue, IntList among);
 
 /* Adds to the time that a goal has had. */
 void seed_queue_charge(SeedQueue *queue, int goal, double seconds);

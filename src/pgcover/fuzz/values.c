@@ -4,6 +4,7 @@
 #include "base/words.h"
 #include "pgcover/patch/text.h"
 #include "pgcover/psql/quote.h"
+#include "pgcover/trial/case.h"
 
 #define SMALL_NUMBERS "0|1|2|3|5|10|-1"
 #define EDGE_NUMBERS                                                                           \
@@ -22,6 +23,9 @@ static const struct {
     const char *values;
 } EDGES[] = {
     {"bool", "t|f"},
+    {"int2", "32767|-32768"},
+    {"int4", "2147483647|-2147483648"},
+    {"int8", "9223372036854775807|-9223372036854775808"},
     {"float4 float8 numeric",
      "NaN|Infinity|-Infinity|0|-0|1|-1|0.5|1e38|1e-45|1e308|5e-324|1e1000|1e-1000|1e131071"},
     {"money", "0|1|-1|92233720368547758.07|-92233720368547758.08"},
@@ -50,9 +54,10 @@ static const char *const PSEUDO_TYPES[][2] = {
 const char *mutator_number(Mutator *mutator) {
     if (mutator->hints->numbers.count > 0 && mutator_chance(mutator, 35)) {
         int64_t number = g_ascii_strtoll(PICK(mutator, mutator->hints->numbers), NULL, 0);
+        number =
+            CLAMP(number, G_MININT64 + 2, G_MAXINT64 - 1) + random_between(mutator->random, -1, 1);
         return arena_printf(mutator->arena, "%" G_GINT64_FORMAT,
-                            CLAMP(number, G_MININT64 + 1, G_MAXINT64 - 1) +
-                                random_between(mutator->random, -1, 1));
+                            mutator_chance(mutator, 15) ? -number : number);
     }
     return mutator_choice(mutator, mutator_chance(mutator, 55) ? SMALL_NUMBERS : EDGE_NUMBERS);
 }
@@ -85,7 +90,7 @@ const char *mutator_bend_text(Mutator *mutator, const char *text) {
     int start = random_below(mutator->random, length + 1);
     int end = MIN(length, start + random_below(mutator->random, 4));
     const char *piece = "";
-    switch (random_below(mutator->random, 6)) {
+    switch (random_below(mutator->random, 8)) {
     case 0:
         end = mutator_chance(mutator, 50) ? length : end;
         break;
@@ -98,6 +103,18 @@ const char *mutator_bend_text(Mutator *mutator, const char *text) {
         start += (int)strcspn(text + start, "0123456789");
         end = start + (int)strspn(text + start, "0123456789");
         piece = mutator_number(mutator);
+        break;
+    case 3: /* the other sign */
+        start += (int)strcspn(text + start, "-0123456789");
+        end = start + (text[start] == '-');
+        piece = end > start ? "" : "-";
+        break;
+    case 4: /* another word */
+        start += (int)strcspn(text + start, G_CSET_a_2_z G_CSET_A_2_Z);
+        while (start > 0 && g_ascii_isalpha(text[start - 1]))
+            start--;
+        end = start + (int)strspn(text + start, G_CSET_a_2_z G_CSET_A_2_Z);
+        piece = mutator->hints->words.count > 0 ? PICK(mutator, mutator->hints->words) : "";
         break;
     default:
         end = mutator_chance(mutator, 60) ? start : end;
@@ -119,7 +136,9 @@ static const char *text_for_type(Mutator *mutator, const char *type) {
                                            : text_for_type(mutator, mutator_name(mutator, "type"));
     if (!text || (keyword_in(type, "text varchar bpchar name") && mutator_chance(mutator, 70)))
         return mutator_text(mutator);
-    return mutator_chance(mutator, 20) ? mutator_bend_text(mutator, text) : text;
+    return mutator_chance(mutator, mutator->hints->texts.count > 0 ? 20 : 6)
+               ? mutator_bend_text(mutator, text)
+               : text;
 }
 
 static const char *array_of(Mutator *mutator, const char *element) {
@@ -159,11 +178,14 @@ const char *mutator_value(Mutator *mutator, const char *type) {
             psql_quote_literal(
                 arena,
                 mutator_name(mutator, mutator_choice(mutator, "table|table|index|sequence"))));
+    if (keyword_in(type, "bool"))
+        return mutator_choice(mutator, "true|false");
     if (keyword_in(type, "int4") && mutator_chance(mutator, 50))
         return mutator_choice(mutator, SMALL_NUMBERS);
-    const char *text = keyword_in(type, "int2 int4 int8 oid xid xid8 cid")
-                           ? mutator_number(mutator)
-                           : text_for_type(mutator, type);
+    const char *text =
+        keyword_in(type, "int2 int4 int8 oid xid xid8 cid") && mutator_chance(mutator, 80)
+            ? mutator_number(mutator)
+            : text_for_type(mutator, type);
     return arena_printf(arena, "%s::%s", psql_quote_literal(arena, text), cast);
 }
 
@@ -187,6 +209,18 @@ const char *mutator_call(Mutator *mutator, const CatalogItem *function) {
     }
     return arena_printf(mutator->arena, "%s(%s)", function->name,
                         text_list_join(mutator->arena, arguments, ", "));
+}
+
+TextList mutator_add_call(Mutator *mutator, TextList statements, const CatalogItem *function) {
+    Arena *arena = mutator->arena;
+    const char *creation =
+        function->extension ? extension_creation(arena, function->extension) : "";
+    if (*creation &&
+        !LIST_ANY(text, statements,
+                  strcasestr(*text, "EXTENSION") && strstr(*text, function->extension)))
+        statements = statements_splice(arena, statements, 0, 0, creation);
+    return statements_splice(arena, statements, statements.count, 0,
+                             arena_printf(arena, "SELECT %s;", mutator_call(mutator, function)));
 }
 
 const char *mutator_setting_value(Mutator *mutator, const CatalogItem *setting) {

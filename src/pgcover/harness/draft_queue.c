@@ -146,6 +146,8 @@ static void add_chances_by_words(DraftQueue *queue, QueuedDraft *attempts, int c
     g_autoptr(GHashTable) users = g_hash_table_new(g_str_hash, g_str_equal);
     double *wordiness = ARENA_ARRAY(scratch, double, count);
     for (int i = 0; i < count; i++) {
+        if (setup_cancelled(queue->setup))
+            return;
         const TestDraft *draft = &attempts[i].draft;
         const char *text =
             draft->scenario ? draft->scenario->bytes : draft_test(scratch, draft, 0).text;
@@ -220,6 +222,8 @@ DraftQueue *draft_queue_new(Arena *parent, const MissedGoals *missed, const Tuni
             LIST_PUSH(arena, &unaimed, (QueuedDraft){*draft});
     add_chances_by_words(queue, unaimed.items, unaimed.count);
     LIST_FOREACH (attempt, unaimed) {
+        if (setup_cancelled(setup))
+            return queue;
         g_autoptr(Arena) scratch = arena_new();
         const SavedCoverage *saved = add(scratch, queue, *attempt);
         if (saved && attempt->has_follow_ups)

@@ -324,11 +324,11 @@ bool harness_explore(Arena *arena, const HarnessRequest *request, HarnessTestLis
         arena,
         request,
         request->setup,
-        case_store_missed(arena, request->store),
+        case_store_missed_lines(arena, request->store),
         .last_call = deadline_after(deadline_seconds_left(request->deadline) + GRACE_SECONDS,
                                     request->setup->cancelled),
         .idle_runners = idle_runners,
-        .progress = progress_start("specs and scripts run", 0, request->deadline),
+        .progress = progress_start_logged("specs and scripts run", 0, request->deadline),
         .error = error};
     bool sound =
         explorer.goals.count == 0 ||

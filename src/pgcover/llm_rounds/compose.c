@@ -40,15 +40,23 @@ static int missed_in_group(const RoundTask *task, int group) {
     return count;
 }
 
-bool question_is_open(const RoundQuestion *question) {
+static bool asks_for_lines(const RoundQuestion *question) {
     for (int group = question->first_group; group < question->end_group; group++)
         if (missed_in_group(question->task, group) > 0)
             return true;
     return false;
 }
 
+static bool asks_for_difference(const RoundQuestion *question) {
+    return question->task->wants_difference && question->first_group == 0;
+}
+
+bool question_is_open(const RoundQuestion *question) {
+    return asks_for_lines(question) || asks_for_difference(question);
+}
+
 static int cases_wanted(const RoundSettings *settings, const RoundQuestion *question) {
-    int count = 0;
+    int count = asks_for_difference(question);
     for (int group = question->first_group; group < question->end_group; group++) {
         int missed = missed_in_group(question->task, group);
         count += settings->case_per_line ? missed : missed > 0;
@@ -62,8 +70,9 @@ const char *prompt_instructions(Arena *arena, const RoundSettings *settings,
                                 const char *server_version) {
     return arena_printf(
         arena,
-        "You write SQL tests for PostgreSQL %s. Each test must make the server execute given lines "
-        "of its C source, and is judged by a coverage tool.\n"
+        "You write SQL tests for PostgreSQL %s. A test should fail without a given commit, or make "
+        "the server execute given lines "
+        "of its C source. It is judged by running it.\n"
         "\n"
         "- Work back from a line through its conditions and callers to the statement that leads "
         "there.\n"
@@ -244,8 +253,12 @@ static void write_attempt(Prompt *prompt, const ModelCase *attempt) {
                                attempt->refusal.line, attempt->refusal.reason);
     else if (attempt->reached > 0)
         g_string_append_printf(prompt->out, "It reached %d of the lines.\n", attempt->reached);
-    else
+    else if (asks_for_lines(prompt->question))
         g_string_append(prompt->out, "It reached none of the marked lines.\n");
+    if (attempt->differs)
+        g_string_append(prompt->out, "It fails without the commit, as it should.\n");
+    else if (!attempt->refusal.reason && asks_for_difference(prompt->question))
+        g_string_append(prompt->out, "It does the same without the commit.\n");
     for (int i = 0; i < MIN(attempt->errors.count, shortened(prompt, MOST_ERRORS, 1)); i++)
         g_string_append_printf(prompt->out, "The server said: %s\n",
                                clip(prompt->arena, attempt->errors.items[i], ERROR_SIZE));
@@ -278,17 +291,21 @@ const char *prompt_question(Arena *arena, const RoundSettings *settings, Tree *t
     Prompt prompt = {arena, settings, tree, question, task->change, task->context, brevity, out};
     write_examples(&prompt);
     write_change(&prompt);
-    g_string_append(out, "# The lines to execute, marked with >>\n");
+    if (asks_for_lines(question))
+        g_string_append(out, "# The lines to execute, marked with >>\n");
     for (int group = question->first_group; group < question->end_group; group++)
         if (missed_in_group(task, group) > 0)
             write_group(&prompt, group);
     write_cases_so_far(&prompt);
     int wanted = cases_wanted(settings, question);
-    g_string_append_printf(
-        out,
-        "Write %d %scase%s, at least one for each %s. Put each between <sql> and "
-        "</sql>.",
-        wanted, question->replies > 0 ? "new " : "", wanted == 1 ? "" : "s",
-        settings->case_per_line ? "marked line" : "group of marked lines");
+    g_string_append_printf(out, "Write %d %scase%s", wanted, question->replies > 0 ? "new " : "",
+                           wanted == 1 ? "" : "s");
+    if (asks_for_lines(question))
+        g_string_append_printf(out, ", at least one for each %s",
+                               settings->case_per_line ? "marked line" : "group of marked lines");
+    if (asks_for_difference(question))
+        g_string_append(out, ". Above all, one must show other rows, another plan, error or "
+                             "deparsed text without the commit than with it");
+    g_string_append(out, ". Put each between <sql> and </sql>.");
     return arena_strdup(arena, out->str);
 }

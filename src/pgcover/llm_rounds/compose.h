@@ -9,6 +9,7 @@ typedef struct {
     PsqlRefusal refusal;
     TextList errors;
     int reached; /* targets that were missed until then */
+    bool differs;
 } ModelCase;
 
 /* One request: some neighbouring groups of a change. */
@@ -25,7 +26,7 @@ typedef struct {
 /* Each step halves the source, diff, comments and examples, for a model with a small context. */
 enum { PROMPT_BRIEFEST = 5 };
 
-/* Whether any target of its groups is missed. */
+/* Whether any target of its groups is missed, or it is the one to ask for a difference. */
 bool question_is_open(const RoundQuestion *question);
 
 const char *prompt_instructions(Arena *arena, const RoundSettings *settings,

@@ -42,17 +42,18 @@ static Examples *read_examples(Arena *arena, const char *path, Error *error) {
 static void plan_questions(Rounds *rounds, RoundTaskList tasks, const Examples *examples) {
     Arena *arena = rounds->arena;
     LIST_FOREACH (task, tasks) {
-        RoundTask copy = {task->change, task->context, .cases = task->cases};
+        RoundTask copy = {task->change, task->context, .cases = task->cases,
+                          task->wants_difference};
         LIST_APPEND(arena, &copy.missed, task->missed);
         LIST_PUSH(arena, &rounds->tasks, copy);
     }
     LIST_FOREACH (task, rounds->tasks) {
-        if (task->missed.count == 0)
+        if (task->missed.count == 0 && !task->wants_difference)
             continue;
         ChangeList likest =
             examples_like(arena, examples, task->change, task->context, rounds->settings->top_k);
         int groups = task->change->groups.count;
-        for (int first = 0; first < groups; first += GROUPS_A_QUESTION)
+        for (int first = 0; first < MAX(groups, 1); first += GROUPS_A_QUESTION)
             LIST_PUSH(arena, &rounds->questions,
                       (RoundQuestion){task, first, MIN(first + GROUPS_A_QUESTION, groups), likest});
     }
@@ -92,11 +93,13 @@ static bool try_case(Rounds *rounds, RoundQuestion *question, const char *sql, R
         if (!rounds->host->measure(rounds->host->context, arena, task, sql, &trial, error))
             return false;
         attempt.errors = trial.errors;
+        attempt.differs = trial.differs && rounds->tasks.items[task].wants_difference;
+        rounds->tasks.items[task].wants_difference &= !trial.differs;
         attempt.reached = take_trial(&rounds->tasks.items[task], &trial);
     }
     report->cases++;
     report->refused += attempt.refusal.reason != NULL;
-    report->useful += attempt.reached > 0;
+    report->useful += attempt.reached > 0 || attempt.differs;
     report->reached += attempt.reached;
     LIST_PUSH(arena, &question->attempts, attempt);
     return true;

@@ -12,6 +12,7 @@ typedef struct {
     TextList errors; /* the server's, each with its statement if that is known */
     IntList reached; /* indexes into the change's targets */
     MissList nearer; /* targets to which it got nearer than any case before; may be empty */
+    bool differs;    /* it does something else without the change */
 } RoundTrial;
 
 typedef struct {
@@ -21,7 +22,7 @@ typedef struct {
     int unanswered;     /* questions that failed, or that the cap or an earlier failure stopped */
     int cases;
     int refused;
-    int useful; /* cases that reached a missed target */
+    int useful; /* cases that reached a missed target, or were the first to differ */
     int reached;
     int still_missed;
     ModelUsage usage;    /* what this run paid */
@@ -48,7 +49,7 @@ typedef struct {
 } RoundHost;
 
 /*
- * Ends early when nothing is missed or the deadline passes. A failed call is no failure here: it
+ * Ends early when nothing is wanted or the deadline passes. A failed call is no failure here: it
  * shows in the reports. It fails if the examples cannot be read, a model cannot be opened, or a
  * callback fails. The tasks are not changed. Replies are cached by change, round and settings, and
  * not by what is still missed, so a resumed run replays them whatever it has kept.

@@ -18,7 +18,8 @@ typedef struct {
     const Change *change;         /* located and grouped */
     const ChangeContext *context; /* may be NULL */
     MissList missed;
-    TextList cases; /* the SQL already kept for this change; may be empty */
+    TextList cases;        /* the SQL already kept for this change; may be empty */
+    bool wants_difference; /* there is a build without the change, and no case differs there */
 } RoundTask;
 
 typedef LIST(RoundTask) RoundTaskList;

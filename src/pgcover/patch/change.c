@@ -1,5 +1,6 @@
 #include "pgcover/patch/change.h"
 
+#include "base/files.h"
 #include "pgcover/patch/evaluator.h"
 #include "pgcover/patch/reading.h"
 #include "pgcover/patch/text.h"
@@ -29,6 +30,25 @@ const char *target_match_name(TargetMatch match) {
 
 const char *change_title(const Change *change) {
     return *change->subject ? change->subject : change->given_id;
+}
+
+bool change_adds_line(const Change *change, const char *path, int line) {
+    return LIST_ANY(
+        file, change->files,
+        g_strcmp0(file->new_path, path) == 0 &&
+            LIST_ANY(hunk, file->hunks,
+                     LIST_ANY(own, hunk->lines, own->mark == '+' && own->tree_line == line)));
+}
+
+void changes_move_into(Arena *arena, ChangeList changes, const char *folder) {
+    LIST_FOREACH (change, changes) {
+        LIST_FOREACH (file, change->files) {
+            file->old_path = file->old_path ? path_join(arena, folder, file->old_path) : NULL;
+            file->new_path = file->new_path ? path_join(arena, folder, file->new_path) : NULL;
+        }
+        LIST_FOREACH (target, change->targets)
+            target->file = path_join(arena, folder, target->file);
+    }
 }
 
 json_t *change_given_id(const Change *change) {

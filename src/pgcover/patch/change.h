@@ -54,7 +54,7 @@ typedef struct {
     bool in_history;      /* a commit that the tree's HEAD descends from */
     const char *subject;  /* may be "" */
     const char *message;  /* what follows the subject; may be "" */
-    FileDiffList files;   /* empty for a list of lines */
+    FileDiffList files;   /* for a list of lines, empty unless there is a base */
     int meaningful_added; /* see line_is_meaningful */
     LIST(Target) targets; /* in the input's order; once for each file and given line */
     LIST(TargetGroup) groups;
@@ -74,7 +74,10 @@ typedef LIST(Change) ChangeList;
 bool changes_from_git(Arena *arena, const char *folder, const char *revisions,
                       const atomic_bool *cancelled, ChangeList *changes, Error *error);
 
-/* A diff, a mail or a mailbox; "-" is standard input. The tree decides the -p level. */
+/*
+ * A diff, a mail or a mailbox, perhaps gzipped, or a folder of them; "-" is standard input. The
+ * tree decides the -p level.
+ */
 bool changes_from_patch(Arena *arena, const char *path, Tree *tree, ChangeList *changes,
                         Error *error);
 
@@ -83,6 +86,13 @@ bool changes_from_dataset(Arena *arena, const char *path, ChangeList *changes, E
 
 /* Rows of `id`, `file` and `line`, with or without that header; one change for each id. */
 bool changes_from_lines(Arena *arena, const char *path, ChangeList *changes, Error *error);
+
+/* Gives each list of lines the diff of its files, from another tree to this one. */
+bool changes_diff_against(Arena *arena, ChangeList changes, Tree *tree, const char *base,
+                          Error *error);
+
+/* Makes their paths those of a tree that has theirs in this folder. */
+void changes_move_into(Arena *arena, ChangeList changes, const char *folder);
 
 /*
  * Sets each target's line and match, and each diff line's tree_line. The class becomes
@@ -101,6 +111,9 @@ void changes_classify(ChangeList changes, LineProbe probe, void *context);
 
 /* Groups the targets that were found: a gap of over `window` lines starts a new group. */
 void changes_group(Arena *arena, ChangeList changes, int window);
+
+/* Whether its diff adds this line of the tree. */
+bool change_adds_line(const Change *change, const char *path, int line);
 
 /* Its subject, or else the id that it was given. */
 const char *change_title(const Change *change);

@@ -1,3 +1,5 @@
+#include "base/files.h"
+#include "base/process.h"
 #include "base/source.h"
 #include "pgcover/patch/reading.h"
 #include "pgcover/patch/text.h"
@@ -122,4 +124,34 @@ bool changes_from_lines(Arena *arena, const char *path, ChangeList *changes, Err
     }
     return g_hash_table_size(ids) > 0 ||
            error_set(error, ERROR_INPUT, "%s lists no lines", source->name);
+}
+
+static bool add_diff(Arena *arena, Change *change, Tree *tree, const char *base, const char *path,
+                     Error *error) {
+    const char *const command[] = {
+        "diff", "-upN", "--", path_join(arena, base, path), path_join(arena, tree_root(tree), path),
+        NULL};
+    g_autoptr(GString) diff = g_string_new(NULL);
+    g_autoptr(GString) complaint = g_string_new(NULL);
+    int status = process_capture(&(Launch){command}, (Deadline){0}, diff, complaint, error);
+    if (status != 0 && status != 1)
+        return error_set(error, ERROR_SYSTEM, "cannot compare %s with its base: %s", path,
+                         g_strstrip(complaint->str));
+    const char *hunks = strstr(diff->str, "\n@@ ");
+    return !hunks ||
+           diff_parse(arena, path, arena_printf(arena, "--- %1$s\n+++ %1$s%2$s", path, hunks),
+                      &change->files, error);
+}
+
+bool changes_diff_against(Arena *arena, ChangeList changes, Tree *tree, const char *base,
+                          Error *error) {
+    LIST_FOREACH (change, changes) {
+        TextList paths = {0};
+        LIST_FOREACH (target, change->targets)
+            if (change->origin == FROM_LINES && tree_file(tree, target->file))
+                text_list_add(arena, &paths, target->file);
+        if (!LIST_ALL(path, paths, add_diff(arena, change, tree, base, *path, error)))
+            return false;
+    }
+    return true;
 }

@@ -1,3 +1,5 @@
+#include "base/files.h"
+#include "base/process.h"
 #include "base/regex.h"
 #include "base/source.h"
 #include "pgcover/patch/mail.h"
@@ -20,8 +22,7 @@ static const char *read_message(Arena *arena, const char *body) {
 /* The file's name less its folder and suffix. */
 static const char *file_stem(Arena *arena, const char *path) {
     const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-    const char *dot = strrchr(name, '.');
-    return arena_strndup(arena, name, dot ? (size_t)(dot - name) : strlen(name));
+    return regex_replace_all(arena, name, "\\.[^.]*(\\.gz)?$", "");
 }
 
 static int count_changed_lines(FileDiffList files) {
@@ -122,7 +123,7 @@ bool changes_parse_patch(Arena *arena, const char *name, const char *text, Chang
         return true;
     error_set(error, ERROR_INPUT, "%s holds no diff", name);
     return error_hint(error, "give the output of git diff, git format-patch, diff -u or diff -c, "
-                             "without colours and not compressed");
+                             "without colours");
 }
 
 /* The -p level */
@@ -182,8 +183,28 @@ static bool settle_paths(Change *change, Tree *tree, const char *input, Error *e
     return true;
 }
 
+/* As the lists send large patches. */
+static const char *read_gzipped(Arena *arena, const char *path, Error *error) {
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    g_autoptr(GString) complaint = g_string_new(NULL);
+    const char *script =
+        arena_printf(arena, "ulimit -f %d; exec gzip -dc <\"$0\"", MOST_SOURCE_MEGABYTES * 2048);
+    int status = process_capture(&(Launch){(const char *[]){"sh", "-c", script, path, NULL}},
+                                 (Deadline){0}, bytes, complaint, error);
+    if (status != 0) {
+        error_set(error, ERROR_INPUT, "%s cannot be unpacked: %s", path,
+                  complaint->len > 0 ? g_strstrip(complaint->str) : "it is too large");
+        return NULL;
+    }
+    const Source *source =
+        source_decode_file(arena, path, bytes->str, bytes->len, NULL, &(Error){0});
+    return source ? source->text : text_without_zeros(arena, bytes->str, bytes->len);
+}
+
 /* A patch has the encodings of its files, so one that is not Unicode is taken byte for byte. */
 static const char *read_patch(Arena *arena, const char *path, Error *error) {
+    if (file_starts_with(path, "\x1f\x8b", 2))
+        return read_gzipped(arena, path, error);
     Error refusal = {0};
     const Source *source = source_read(arena, path, &refusal);
     g_autofree char *bytes = NULL;
@@ -197,8 +218,30 @@ static const char *read_patch(Arena *arena, const char *path, Error *error) {
     return NULL;
 }
 
+static int by_numbers_within(const void *left, const void *right) {
+    return strverscmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* In the order of their names, as git format-patch numbers them. A cover letter has no diff. */
+static bool changes_from_folder(Arena *arena, const char *folder, Tree *tree, ChangeList *changes,
+                                Error *error) {
+    TextList names = folder_list(arena, folder);
+    LIST_REMOVE_IF(name, &names,
+                   !regex_matches(*name, "(?i)^[^.].*\\.(patch|diff|eml|mbox)(\\.txt)?(\\.gz)?$") ||
+                       strstr(*name, "0000-cover-letter"));
+    LIST_SORT(names, by_numbers_within);
+    if (names.count == 0)
+        return error_set(error, ERROR_INPUT,
+                         "%s holds no file named *.patch, *.diff, *.eml or *.mbox", folder);
+    return LIST_ALL(
+        name, names,
+        changes_from_patch(arena, path_join(arena, folder, *name), tree, changes, error));
+}
+
 bool changes_from_patch(Arena *arena, const char *path, Tree *tree, ChangeList *changes,
                         Error *error) {
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return changes_from_folder(arena, path, tree, changes, error);
     int first = changes->count;
     const char *name = strcmp(path, "-") == 0 ? "<stdin>" : arena_strdup(arena, path);
     const char *text = read_patch(arena, path, error);

@@ -131,6 +131,36 @@ bool code_is_constant(const CodeIndex *index, const char *name) {
     return symbol && symbol->is_constant;
 }
 
+static bool evaluate(const CodeIndex *index, const char *name, int depth, uint64_t *value) {
+    enum { DEEPEST = 6 };
+    const CodeSymbol *symbol = g_hash_table_lookup(index->symbols, name);
+    if (!symbol || !symbol->definition || depth > DEEPEST)
+        return false;
+    CLexer lexer = {symbol->definition};
+    char operation = '+';
+    bool found = false;
+    *value = 0;
+    for (CToken token; (token = c_next(&lexer)).kind != C_END;) {
+        g_autofree char *text = g_strndup(token.start, token.length);
+        uint64_t operand = g_ascii_strtoull(text, NULL, 0);
+        if (c_is_mark(token, "+-*/<"))
+            operation = *text;
+        else if (token.kind == C_NUMBER || evaluate(index, text, depth + 1, &operand)) {
+            *value = operation == '+'   ? *value + operand
+                     : operation == '-' ? *value - operand
+                     : operation == '*' ? *value * operand
+                     : operation == '/' ? *value / MAX(operand, 1)
+                                        : *value << operand % 64;
+            found = true;
+        }
+    }
+    return found;
+}
+
+bool code_constant_value(const CodeIndex *index, const char *name, int64_t *value) {
+    return evaluate(index, name, 0, (uint64_t *)value);
+}
+
 /* A function that the search has come to, and the step before it. */
 typedef struct {
     CodeCall call;

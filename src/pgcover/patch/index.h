@@ -55,6 +55,9 @@ const CodeFunction *code_function_named(const CodeIndex *index, const char *name
 /* Whether the tree has an enum constant or a macro without arguments of this name. */
 bool code_is_constant(const CodeIndex *index, const char *name);
 
+/* The number that such a macro stands for, if it is a product or a sum, read from the left. */
+bool code_constant_value(const CodeIndex *index, const char *name, int64_t *value);
+
 /* From a direct caller up to an entry point, the last caller. Empty if the function is one. */
 typedef struct {
     CallList calls;

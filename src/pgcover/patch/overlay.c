@@ -117,18 +117,21 @@ static bool refuse(const EditedTree *edited, const Change *change, Error *error)
                       "applied or none of it, and a series oldest first (git log --reverse)");
 }
 
-static void lay_edits(Arena *arena, const EditedTree *edited, Overlay *overlay) {
+/* The files that end up other than in the tree, each once. */
+static Overlay net_edits(Arena *arena, const EditedTree *edited) {
+    Overlay overlay = {0};
     LIST_FOREACH (edit, edited->edits) {
         OverlayFile file = read_edited(edited, edit->path);
         OverlayFile laid = read_disk(edited->tree, edit->path);
-        if (file.text && laid.text
-                ? file.size == laid.size && memcmp(file.text, laid.text, file.size) == 0
-                : file.text == laid.text)
+        bool same = file.text && laid.text
+                        ? file.size == laid.size && memcmp(file.text, laid.text, file.size) == 0
+                        : file.text == laid.text;
+        if (same || LIST_ANY(other, overlay, strcmp(other->path, file.path) == 0))
             continue;
         file.text = file.text ? arena_copy(arena, file.text, file.size + 1) : NULL;
-        tree_lay(edited->tree, &file);
-        LIST_PUSH(arena, overlay, file);
+        LIST_PUSH(arena, &overlay, file);
     }
+    return overlay;
 }
 
 bool overlay_plan(Arena *arena, ChangeList changes, Tree *tree, Overlay *overlay, Error *error) {
@@ -148,6 +151,27 @@ bool overlay_plan(Arena *arena, ChangeList changes, Tree *tree, Overlay *overlay
         if (presence == CHANGE_ABSENT)
             apply_change(&edited, change, false, strictness);
     }
-    lay_edits(arena, &edited, overlay);
+    *overlay = net_edits(arena, &edited);
+    LIST_FOREACH (file, *overlay)
+        tree_lay(tree, file);
+    return true;
+}
+
+bool overlay_without(Arena *arena, ChangeList changes, int first, int end, Tree *tree,
+                     Overlay *overlay) {
+    g_autoptr(Arena) scratch = arena_new();
+    EditedTree edited = {scratch, tree};
+    for (int i = end - 1; i >= first; i--) {
+        Change built = {0};
+        LIST_FOREACH (file, changes.items[i].files)
+            if (path_is_built(file_diff_path(file)))
+                LIST_PUSH(scratch, &built.files, *file);
+        Strictness strictness = FIT_EXACT;
+        while (try_change(&edited, &built, true, strictness).obstacle)
+            if (++strictness == FIT_COUNT)
+                return false;
+        apply_change(&edited, &built, true, strictness);
+    }
+    *overlay = net_edits(arena, &edited);
     return true;
 }

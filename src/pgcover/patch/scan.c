@@ -78,7 +78,10 @@ static void read_define(Scanner *scanner) {
     if (name.kind != C_NAME)
         return;
     if (*scanner->lexer.at != '(') {
-        symbol_of(scanner->index, name)->is_constant = true;
+        CodeSymbol *symbol = symbol_of(scanner->index, name);
+        symbol->is_constant = true;
+        symbol->definition = arena_strndup(scanner->index->arena, scanner->lexer.at,
+                                           strcspn(scanner->lexer.at, "\n"));
         return;
     }
     CodeFunction *macro =

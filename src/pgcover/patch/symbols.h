@@ -11,6 +11,7 @@ typedef struct {
     FunctionList definitions;
     const CodeFunction *hidden_in; /* the last function seen to have a variable of this name */
     bool is_constant;
+    const char *definition; /* of a macro without arguments, up to the end of its first line */
 } CodeSymbol;
 
 /* A name that may turn out to be a function's, once all files are read. */

@@ -1,5 +1,6 @@
 #include "pgcover/patch/tree.h"
 
+#include "base/regex.h"
 #include "base/words.h"
 #include "pgcover/patch/text.h"
 
@@ -68,4 +69,9 @@ bool path_stays_inside(const char *path) {
 bool path_is_source(const char *path) {
     const char *dot = strrchr(path, '.');
     return dot && word_in(dot, ".c .h .y .l");
+}
+
+bool path_is_built(const char *path) {
+    return !regex_matches(path, "^doc/|^src/(test|tools)/|(^|/)(expected|specs|t|test)/|\\.md$|"
+                                "(^|/)(README[^/]*|meson\\.build)$");
 }

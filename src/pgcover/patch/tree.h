@@ -41,3 +41,6 @@ bool path_stays_inside(const char *path);
 
 /* Whether it is that of a C, yacc or lex file. */
 bool path_is_source(const char *path);
+
+/* Whether the file can matter to a server, unlike those of the manual and the tests. */
+bool path_is_built(const char *path);

@@ -11,4 +11,5 @@ void report_write_html(const CoverReport *report, FILE *stream);
 
 const char *target_status_name(TargetStatus status);
 const char *case_origin_name(CaseOrigin origin);
+const char *difference_kind_name(DifferenceKind kind);
 const char *test_kind_name(TestKind kind);

@@ -37,6 +37,11 @@ static void write_notices(const Page *page, CoverTotals totals) {
                    "<p class='notice warn'><b>Read the expected output before you commit it.</b> "
                    "It records what the server did, right or wrong: a person must confirm that "
                    "it is what the server should do.\n");
+    if (report->patch)
+        page_print(page,
+                   "<p class='notice reached'><a href='./%s'><code>%s</code></a> adds what the "
+                   "suites lack to their own files.\n",
+                   report->patch, report->patch);
     LIST_FOREACH (warning, report->warnings)
         page_print(page, "<p class='notice warn'>Warning: %s\n", *warning);
 }
@@ -44,8 +49,12 @@ static void write_notices(const Page *page, CoverTotals totals) {
 static void write_summary(const Page *page) {
     const CoverReport *report = page->report;
     CoverTotals totals = cover_totals(report);
-    page_print(page, "<h1>%d of %d executable lines are executed</h1>\n", totals.executed,
-               totals.classes[TARGET_EXECUTABLE]);
+    if (totals.changes_compared > 0)
+        page_print(page, "<h1>%s</h1>\n", differences_headline(page->arena, totals));
+    page_print(page,
+               totals.changes_compared > 0 ? "<p><b>%d of %d executable lines are executed.</b>\n"
+                                           : "<h1>%d of %d executable lines are executed</h1>\n",
+               totals.executed, totals.classes[TARGET_EXECUTABLE]);
     page_print(page, "<p class=soft>PostgreSQL %s in <code>%s</code>. ", report->version ?: "",
                report->source);
     page_print(page, "Of %d target%s, %d not executable, %d not compiled in and %d not found.\n",
@@ -60,20 +69,27 @@ static void write_summary(const Page *page) {
     write_tile(page, "", totals.statements,
                arena_printf(page->arena, "statement%s in %d case%s", plural(totals.statements),
                             totals.cases, plural(totals.cases)));
-    if (report->base)
-        write_tile(page, "", totals.tests_failing_on_base,
-                   arena_printf(page->arena, "of %d tests fail without the change", totals.tests));
+    if (totals.branches > 0)
+        write_tile(page, "", totals.branches_taken,
+                   arena_printf(page->arena, "of %d branches taken", totals.branches));
+    if (totals.mutants > 0)
+        write_tile(page, "", totals.mutants_noticed,
+                   arena_printf(page->arena, "of %d mutants noticed", totals.mutants));
     page_print(page, "</div>\n");
     write_notices(page, totals);
 }
 
 static void write_contents(const Page *page) {
-    page_print(page, "<div class=card><table class=list><tr><th>Change<th><th class=count>Executed"
-                     "<th class=count>Missed<th class=count>Statements\n");
+    page_print(
+        page,
+        "<div class=card><table class=list><tr><th>Change<th>Without it<th><th class=count>Executed"
+        "<th class=count>Missed<th class=count>Statements\n");
     LIST_FOREACH (change, page->report->changes) {
         CoverTotals totals = cover_totals_of_change(change);
-        page_print(page, "<tr><td><a href='#%s'>%s</a><td>", change->change->id,
-                   change_title(change->change));
+        const ReportCase *differing = change_difference(change, &(const ReportTest *){0});
+        page_print(page, "<tr><td><a href='#%s'>%s</a><td>%s<td>", change->change->id,
+                   change_title(change->change),
+                   differing ? difference_in_words(differing->difference.kind) : "");
         write_bar(page, totals);
         page_print(page, "<td class=count>%d of %d<td class=count>%.0d<td class=count>%.0d\n",
                    totals.executed, totals.classes[TARGET_EXECUTABLE],
@@ -96,9 +112,10 @@ static void write_case(const Page *page, const ReportChange *change, int test, i
     int number = page_case_number(change, test, index);
     page_print(page,
                "<div class=case id='%s-case-%d'><p><b>Case %d</b> <span class=soft>%d statement%s, "
-               "%s%s%s</span></p><pre>%s</pre></div>\n",
+               "%s%s%s%s%s</span></p><pre>%s</pre></div>\n",
                change->change->id, number, number, item->statements, plural(item->statements),
-               origins[item->origin], item->source ? ": " : "", item->source ?: "", item->text);
+               origins[item->origin], item->source ? ": " : "", item->source ?: "",
+               item->placed_in ? "; the patch adds it to " : "", item->placed_in ?: "", item->text);
 }
 
 static void write_test(const Page *page, const ReportChange *change, int index) {
@@ -129,6 +146,38 @@ static void write_test(const Page *page, const ReportChange *change, int index) 
     page_print(page, "</div>\n");
 }
 
+static void write_difference(const Page *page, const ReportChange *change) {
+    const ReportTest *test = NULL;
+    const ReportCase *item = change_difference(change, &test);
+    if (!item)
+        return;
+    int number = page_case_number(change, (int)(test - change->tests.items),
+                                  (int)(item - test->cases.items));
+    page_print(page,
+               "<div class=card><header><b>Without the change, %s</b> in <a "
+               "href='#%s-case-%d'>case %d</a></header>"
+               "<pre>%s</pre><div class=sides><div class=case><p><span class='tag reached'>with "
+               "it</span></p><pre>%s</pre></div>"
+               "<div class=case><p><span class='tag missed'>without "
+               "it</span></p><pre>%s</pre></div></div></div>\n",
+               difference_in_words(item->difference.kind), change->change->id, number, number,
+               item->difference.statement,
+               *item->difference.with ? item->difference.with : "(no output)",
+               *item->difference.without ? item->difference.without : "(no output)");
+}
+
+static void write_mutants(const Page *page, const ReportChange *change) {
+    if (change->mutants.count == 0)
+        return;
+    page_print(page, "<div class=card><table class=list><tr><th>Line<th>Mutant<th>The tests\n");
+    LIST_FOREACH (mutant, change->mutants)
+        page_print(page, "<tr><td><code>%s:%d</code><td>%s<td><span class='tag %s'>%s</span>\n",
+                   strrchr(mutant->file, '/') + 1, mutant->line, mutant->edit,
+                   mutant->noticed ? "reached" : "missed",
+                   mutant->noticed ? "notice\u00A0it" : "miss\u00A0it");
+    page_print(page, "</table></div>\n");
+}
+
 static void write_change(const Page *page, const ReportChange *change) {
     const Change *given = change->change;
     CoverTotals totals = cover_totals_of_change(change);
@@ -145,7 +194,9 @@ static void write_change(const Page *page, const ReportChange *change) {
     if (*given->message)
         page_print(page, "<details class=card><summary>Message</summary><pre>%s</pre></details>\n",
                    given->message);
+    write_difference(page, change);
     page_write_listing(page, change);
+    write_mutants(page, change);
     for (int i = 0; i < change->tests.count; i++)
         write_test(page, change, i);
     page_print(page, "</section>\n");

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static json_t *known_to_json(Known known) {
+json_t *known_to_json(Known known) {
     return known == NOT_KNOWN ? json_null() : json_boolean(known == KNOWN_YES);
 }
 
@@ -22,10 +22,18 @@ static json_t *totals_to_json(CoverTotals totals) {
         {"startup", totals.statuses[STATUS_STARTUP]},
         {"missed", totals.statuses[STATUS_MISSED]},
         {"beyond_suite", totals.beyond_suite},
+        {"in_suite", totals.lines_in_suite},
+        {"branches", totals.branches},
+        {"branches_taken", totals.branches_taken},
+        {"branches_in_suite", totals.branches_in_suite},
         {"functions", totals.functions},
         {"functions_reached", totals.functions_reached},
         {"tests", totals.tests},
         {"tests_failing_on_base", totals.tests_failing_on_base},
+        {"commits_compared", totals.changes_compared},
+        {"commits_with_failing_test", totals.changes_shown},
+        {"mutants", totals.mutants},
+        {"mutants_noticed", totals.mutants_noticed},
         {"cases", totals.cases},
         {"statements", totals.statements},
     };
@@ -44,6 +52,12 @@ static json_t *outcome_to_json(const ReportChange *change, int index) {
     const TargetOutcome *outcome = &change->outcomes[index];
     json_object_set_new(json, "status", json_string(target_status_name(outcome->status)));
     json_object_set_new(json, "in_suite", known_to_json(outcome->in_suite));
+    if (change->branches && change->branches[index].count > 0)
+        json_object_update_new(
+            json,
+            json_pack("{si si si}", "branches", change->branches[index].count, "branches_taken",
+                      __builtin_popcountll(change->branches[index].taken), "branches_in_suite",
+                      __builtin_popcountll(change->branches[index].in_suite)));
     if (outcome->status == STATUS_REACHED)
         json_object_update_new(
             json, json_pack("{si si}", "test", outcome->test, "case", outcome->test_case));
@@ -55,16 +69,31 @@ static json_t *outcome_to_json(const ReportChange *change, int index) {
     return json;
 }
 
+json_t *difference_to_json(const Difference *difference) {
+    if (difference->kind == DIFFERENCE_NONE)
+        return json_null();
+    return json_pack("{ss so so so}", "kind", difference_kind_name(difference->kind), "statement",
+                     text_to_json(difference->statement), "with", text_to_json(difference->with),
+                     "without", text_to_json(difference->without));
+}
+
+static json_t *case_to_json(const ReportCase *item) {
+    return json_pack("{ss so si so so so}", "origin", case_origin_name(item->origin), "source",
+                     text_to_json(item->source), "statements", item->statements, "text",
+                     text_to_json(item->text), "difference", difference_to_json(&item->difference),
+                     "placed_in", text_to_json(item->placed_in));
+}
+
+static json_t *mutant_to_json(const ReportMutant *mutant) {
+    return json_pack("{so si so sb}", "file", text_to_json(mutant->file), "line", mutant->line,
+                     "edit", text_to_json(mutant->edit), "noticed", mutant->noticed);
+}
+
 static json_t *test_to_json(const ReportTest *test) {
-    json_t *cases = json_array();
-    LIST_FOREACH (item, test->cases)
-        json_array_append_new(cases,
-                              json_pack("{ss so si so}", "origin", case_origin_name(item->origin),
-                                        "source", text_to_json(item->source), "statements",
-                                        item->statements, "text", text_to_json(item->text)));
     return json_pack("{ss so so so so}", "kind", test_kind_name(test->kind), "path",
                      text_to_json(test->path), "settings", text_to_json(test->settings),
-                     "fails_on_base", known_to_json(test->fails_on_base), "cases", cases);
+                     "fails_on_base", known_to_json(test->fails_on_base), "cases",
+                     LIST_TO_JSON(test->cases, case_to_json));
 }
 
 static json_t *commit_to_json(const ReportChange *change) {
@@ -75,6 +104,9 @@ static json_t *commit_to_json(const ReportChange *change) {
     json_object_set_new(json, "summary", totals_to_json(cover_totals_of_change(change)));
     json_object_set_new(json, "targets", targets);
     json_object_set_new(json, "tests", LIST_TO_JSON(change->tests, test_to_json));
+    json_object_set_new(json, "mutants", LIST_TO_JSON(change->mutants, mutant_to_json));
+    if (change->base_output)
+        json_object_set_new(json, "output_without", text_to_json(change->base_output));
     return json;
 }
 
@@ -105,6 +137,7 @@ json_t *cover_report_to_json(const CoverReport *report) {
                   text_to_json(report->source), "postgresql", text_to_json(report->version),
                   "corpus", text_to_json(report->corpus), "base", text_to_json(report->base),
                   "interrupted", false, "summary", totals_to_json(cover_totals(report)));
+    json_object_set_new(json, "patch", text_to_json(report->patch));
     json_object_set_new(json, "commits", LIST_TO_JSON(report->changes, commit_to_json));
     json_object_set_new(json, "findings", LIST_TO_JSON(report->findings, finding_to_json));
     json_object_set_new(json, "rounds", LIST_TO_JSON(report->rounds, round_to_json));

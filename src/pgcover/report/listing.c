@@ -70,6 +70,11 @@ static void write_row(Listing *listing, const char *file, int line, char mark, c
     page_print(page, "<tr class=%s><td>%.0d<td>%c<td>%s<td>", style, line, mark, text);
     if (target) {
         write_verdict(listing, target, outcome);
+        const BranchOutcomes *branches =
+            listing->change->branches ? &listing->change->branches[index] : NULL;
+        if (branches && !missed && __builtin_popcountll(branches->taken) < branches->count)
+            page_print(page, " \u00B7 %d of %d branches", __builtin_popcountll(branches->taken),
+                       branches->count);
         g_hash_table_remove(listing->unshown, place_key(listing, file, line));
     }
     page_print(page, "\n");

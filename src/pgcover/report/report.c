@@ -1,6 +1,8 @@
 #include "pgcover/report/report.h"
 
+#include "base/files.h"
 #include "base/output.h"
+#include "pgcover/patch/text.h"
 #include "pgcover/report/formats.h"
 
 const char *target_status_name(TargetStatus status) {
@@ -25,6 +27,52 @@ const char *test_kind_name(TestKind kind) {
         [TEST_TAP] = "tap",
     };
     return names[kind];
+}
+
+static const struct {
+    const char *name;
+    const char *words;
+} DIFFERENCES[] = {
+    [DIFFERENCE_ROWS] = {"rows", "the result differs"},
+    [DIFFERENCE_PLAN] = {"plan", "the plan differs"},
+    [DIFFERENCE_TEXT] = {"text", "the deparsed text differs"},
+    [DIFFERENCE_ERROR] = {"error", "an error comes, goes or changes"},
+    [DIFFERENCE_CRASH] = {"crash", "the server crashes"},
+    [DIFFERENCE_ASSERTION] = {"assertion", "an assertion fails"},
+};
+
+const char *difference_kind_name(DifferenceKind kind) {
+    return DIFFERENCES[kind].name;
+}
+
+const char *difference_in_words(DifferenceKind kind) {
+    return DIFFERENCES[kind].words;
+}
+
+const char *differences_headline(Arena *arena, CoverTotals totals) {
+    if (totals.changes_compared == 1)
+        return totals.changes_shown > 0 ? "A test fails without the change"
+                                        : "No test was found that fails without the change";
+    return arena_printf(arena, "%d of %d changes have a test that fails without them",
+                        totals.changes_shown, totals.changes_compared);
+}
+
+const ReportCase *change_difference(const ReportChange *change, const ReportTest **test) {
+    LIST_FOREACH (each, change->tests) {
+        const ReportCase *found =
+            LIST_FIND(own, each->cases, own->difference.kind != DIFFERENCE_NONE);
+        if (found) {
+            *test = each;
+            return found;
+        }
+    }
+    return NULL;
+}
+
+const char *report_path(Arena *arena, const CoverReport *report, const char *file) {
+    const char *within = report->extension ? text_after(file, report->extension_in_tree) : NULL;
+    return within && *within == '/' ? path_join(arena, report->extension, within + 1)
+                                    : path_join(arena, report->source, file);
 }
 
 const char *miss_describe(Arena *arena, const TargetOutcome *outcome) {
@@ -53,6 +101,11 @@ static void add_targets(Sums *sums, const ReportChange *change) {
         const TargetOutcome *outcome = &change->outcomes[i];
         totals->statuses[outcome->status]++;
         totals->executed += outcome->status != STATUS_MISSED;
+        totals->lines_in_suite += outcome->in_suite == KNOWN_YES;
+        BranchOutcomes branches = change->branches ? change->branches[i] : (BranchOutcomes){0};
+        totals->branches += branches.count;
+        totals->branches_taken += __builtin_popcountll(branches.taken);
+        totals->branches_in_suite += __builtin_popcountll(branches.in_suite);
         totals->beyond_suite += outcome->status == STATUS_REACHED && outcome->in_suite == KNOWN_NO;
         void *function = change->context ? (void *)change->context->targets[i].function : NULL;
         totals->functions += function && g_hash_table_add(sums->functions, function);
@@ -67,6 +120,12 @@ static CoverTotals add_up(const ReportChange *changes, int count) {
     Sums sums = {.functions = functions, .reached = reached};
     for (int i = 0; i < count; i++) {
         add_targets(&sums, &changes[i]);
+        sums.totals.changes_compared += changes[i].compared;
+        sums.totals.changes_shown +=
+            LIST_ANY(test, changes[i].tests, test->fails_on_base == KNOWN_YES);
+        sums.totals.mutants += changes[i].mutants.count;
+        LIST_FOREACH (mutant, changes[i].mutants)
+            sums.totals.mutants_noticed += mutant->noticed;
         LIST_FOREACH (test, changes[i].tests) {
             sums.totals.tests++;
             sums.totals.tests_failing_on_base += test->fails_on_base == KNOWN_YES;

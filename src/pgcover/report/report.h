@@ -23,6 +23,34 @@ typedef struct {
     bool function_entered;       /* if missed: whether anything ran its function */
 } TargetOutcome;
 
+enum { MOST_BRANCHES = 64 }; /* of one line */
+
+/* The ways on from the decisions of a line. Each set has a bit for each. */
+typedef struct {
+    int count;
+    uint64_t taken; /* by a test, or by start-up */
+    uint64_t in_suite;
+} BranchOutcomes;
+
+typedef enum {
+    DIFFERENCE_NONE,
+    DIFFERENCE_ROWS,
+    DIFFERENCE_PLAN,
+    DIFFERENCE_TEXT, /* what the server deparses */
+    DIFFERENCE_ERROR,
+    DIFFERENCE_CRASH, /* of the other build */
+    DIFFERENCE_ASSERTION,
+} DifferenceKind;
+
+/* The first statement of a case that does something else without a change, and both outputs. */
+typedef struct {
+    DifferenceKind kind;
+    const char *statement;
+    const char *with;
+    const char *without;
+    int index; /* of the statement, within the case */
+} Difference;
+
 typedef enum { ORIGIN_MINED, ORIGIN_TEMPLATE, ORIGIN_SEARCH, ORIGIN_MODEL, ORIGIN_USER } CaseOrigin;
 
 typedef struct {
@@ -30,6 +58,8 @@ typedef struct {
     int statements;
     CaseOrigin origin;
     const char *source; /* mined from which file and line, which template or round; may be NULL */
+    Difference difference;
+    const char *placed_in; /* the file to which tests.patch adds it; may be NULL */
 } ReportCase;
 
 typedef enum { TEST_SQL, TEST_SETTINGS, TEST_ISOLATION, TEST_TAP } TestKind;
@@ -42,11 +72,23 @@ typedef struct {
     LIST(ReportCase) cases;
 } ReportTest;
 
+/* A small wrong edit of a changed line. */
+typedef struct {
+    const char *file;
+    int line;
+    const char *edit; /* in words */
+    bool noticed;     /* by a case of the change's tests */
+} ReportMutant;
+
 typedef struct {
     const Change *change;
     const ChangeContext *context; /* may be NULL */
     TargetOutcome *outcomes;      /* one for each of the change's targets */
     LIST(ReportTest) tests;
+    BranchOutcomes *branches; /* one for each target; may be NULL */
+    bool compared;            /* there is a build without it */
+    const char *base_output;  /* what an attempt printed there; may be NULL */
+    LIST(ReportMutant) mutants;
 } ReportChange;
 
 /* SQL that crashed or hung the server. */
@@ -85,6 +127,11 @@ typedef struct {
     LIST(ReportRound) rounds;
     LIST(ReportTiming) timings;
     TextList warnings;
+    const char *patch; /* the file in the output folder that adds the cases to the tree; or NULL */
+
+    /* An extension's folder, and the one in the tree that stands for it. Both may be NULL. */
+    const char *extension;
+    const char *extension_in_tree;
 } CoverReport;
 
 typedef struct {
@@ -99,6 +146,14 @@ typedef struct {
     int tests_failing_on_base;
     int cases;
     int statements;
+    int branches;
+    int branches_taken;
+    int branches_in_suite;
+    int lines_in_suite;
+    int changes_compared;
+    int changes_shown; /* that have a test which fails without them */
+    int mutants;
+    int mutants_noticed;
 } CoverTotals;
 
 CoverTotals cover_totals_of_change(const ReportChange *change);
@@ -107,8 +162,25 @@ CoverTotals cover_totals(const CoverReport *report);
 /* The contents of report.json. A new reference. */
 json_t *cover_report_to_json(const CoverReport *report);
 
+/* The JSON forms of its parts. New references. */
+json_t *known_to_json(Known known);
+json_t *difference_to_json(const Difference *difference);
+
 /* Writes report.json, coverage.info and report.html into a folder that exists, each atomically. */
 bool cover_report_write(const CoverReport *report, const char *folder, Error *error);
+
+/* Such as "2 of 3 changes have a test that fails without them". */
+const char *differences_headline(Arena *arena, CoverTotals totals);
+
+/* What the other build does, such as "the plan differs". */
+const char *difference_in_words(DifferenceKind kind);
+
+/* The first of a change's cases that differs without it; NULL if none does. `test` gets its test.
+ */
+const ReportCase *change_difference(const ReportChange *change, const ReportTest **test);
+
+/* Where a file of the tree is for the user, which for an extension's is in its own folder. */
+const char *report_path(Arena *arena, const CoverReport *report, const char *file);
 
 /* In words, how near anything came to a target that was missed. */
 const char *miss_describe(Arena *arena, const TargetOutcome *outcome);

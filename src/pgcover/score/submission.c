@@ -1,5 +1,6 @@
 #include "pgcover/score/submission.h"
 
+#include "base/regex.h"
 #include "pgcover/patch/text.h"
 #include "pgcover/psql/blocks.h"
 #include "pgcover/psql/script.h"
@@ -50,8 +51,11 @@ static bool read_entry(Arena *arena, const Source *source, const json_t *entry, 
     if (tests && !json_is_string(tests) && !json_is_null(tests))
         return error_set(error, ERROR_INPUT, "in %s, `generated_sql_tests` of %s is not a string",
                          source->name, id);
-    TextList blocks =
-        psql_tagged_blocks(arena, json_is_string(tests) ? json_string_value(tests) : "");
+    const char *text = json_string_value(tests) ?: "";
+    if (regex_matches(text, "(?is)<sql>((?!</sql>).)*+\\z"))
+        return error_set(error, ERROR_INPUT, "in %s, the last <sql> of %s is not closed",
+                         source->name, id);
+    TextList blocks = psql_tagged_blocks(arena, text);
     for (int i = 0; i < blocks.count; i++)
         LIST_PUSH(arena, &submission->cases, (SubmittedCase){id, i + 1, blocks.items[i]});
     return true;

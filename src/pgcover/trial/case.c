@@ -9,6 +9,34 @@ int case_size(const SqlCase *test_case) {
     return size;
 }
 
+bool case_meets_aim(TrialRunner *runner, CaseAim aim, TextList statements, const TrialResult *trial,
+                    TrialMode mode) {
+    if (!trial_reaches_all(trial, aim.goals))
+        return false;
+    if (!aim.comparison)
+        return true;
+    g_autoptr(Arena) arena = arena_new();
+    DifferenceKind kind =
+        trial_compare(arena, runner, aim.comparison, statements, trial, mode).kind;
+    return kind != DIFFERENCE_NONE && (kind != DIFFERENCE_ASSERTION || !aim.without_assertions);
+}
+
+bool case_enters(const TrialSetup *setup, const SqlCase *test_case,
+                 const BuildComparison *comparison) {
+    return LIST_ANY(goal, test_case->goals,
+                    setup->goals.items[*goal].kind != GOAL_WAYPOINT &&
+                        LIST_HAS(comparison->goals, *goal));
+}
+
+bool case_needs_extension(const SqlCase *test_case) {
+    return LIST_ANY(text, test_case->statements, strcasestr(*text, "create extension") != NULL);
+}
+
+TextList case_body(const SqlCase *test_case) {
+    return (TextList){test_case->statements.items,
+                      test_case->statements.count - test_case->cleanup};
+}
+
 bool case_origin_named(const char *name, CaseOrigin *origin) {
     for (CaseOrigin each = ORIGIN_MINED; each <= ORIGIN_USER; each++) {
         if (g_strcmp0(case_origin_name(each), name) == 0) {
@@ -52,4 +80,11 @@ TextList statements_with(Arena *arena, TextList statements, int index, const cha
 
 TextList statements_without(Arena *arena, TextList statements, int start, int count) {
     return statements_replace(arena, statements, start, count, (TextList){0});
+}
+
+bool statements_equal(TextList statements, TextList others) {
+    for (int i = 0; i < MIN(statements.count, others.count); i++)
+        if (strcmp(statements.items[i], others.items[i]) != 0)
+            return false;
+    return statements.count == others.count;
 }

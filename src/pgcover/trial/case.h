@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pgcover/report/formats.h"
-#include "pgcover/trial/runner.h"
+#include "pgcover/trial/difference.h"
 
 typedef struct {
     TextList statements;  /* set-up, the point and clean-up; backslash commands too */
@@ -10,12 +10,35 @@ typedef struct {
     IntList goals;        /* all that it reaches */
     CaseOrigin origin;
     const char *source;
+    int cleanup;                    /* how many of the last statements only undo the others */
+    int failures;                   /* how many raise an error */
+    const BuildComparison *differs; /* the one that it was made for; may be NULL */
 } SqlCase;
 
 typedef LIST(SqlCase) CaseList;
 
+/* What a case must keep doing while it is made smaller and steadier. */
+typedef struct {
+    IntList goals;
+    const BuildComparison *comparison; /* it must differ there; may be NULL */
+    bool without_assertions;           /* in a way that shows on any build */
+} CaseAim;
+
+/* `trial` ran the statements in this mode, on this runner. */
+bool case_meets_aim(TrialRunner *runner, CaseAim aim, TextList statements, const TrialResult *trial,
+                    TrialMode mode);
+
+/* Its statements, less the clean-up. */
+TextList case_body(const SqlCase *test_case);
+
 /* SQL statements, without the backslash commands. */
 int case_size(const SqlCase *test_case);
+
+/* Whether it reaches a goal of the comparison that not just any case would. */
+bool case_enters(const TrialSetup *setup, const SqlCase *test_case,
+                 const BuildComparison *comparison);
+
+bool case_needs_extension(const SqlCase *test_case);
 
 /* The origin that case_origin_name calls so. False if there is none. */
 bool case_origin_named(const char *name, CaseOrigin *origin);
@@ -23,8 +46,8 @@ bool case_origin_named(const char *name, CaseOrigin *origin);
 /* A copy that owns all its parts. */
 SqlCase case_keep(Arena *arena, const SqlCase *test_case);
 
-/* The fewest and shortest statements that a bounded search finds to reach the goals still. */
-TextList case_shrink(Arena *arena, TrialRunner *runner, TextList statements, IntList goals);
+/* The fewest and shortest statements that a bounded search finds to meet the aim still. */
+TextList case_shrink(Arena *arena, TrialRunner *runner, TextList statements, CaseAim aim);
 
 /* Drops statements, within so many trials, while the rest come as near to the goal. */
 TextList case_trim(Arena *arena, TrialRunner *runner, TextList statements, int goal,
@@ -32,10 +55,10 @@ TextList case_trim(Arena *arena, TrialRunner *runner, TextList statements, int g
 
 /*
  * Makes the output the same on every run and adds the clean-up, under the runner's settings. False
- * if that cannot be done while the goals are reached. It leaves the origin and the source to the
+ * if that cannot be done while the aim is met. It leaves the origin and the source to the
  * caller.
  */
-bool case_finish(Arena *arena, TrialRunner *runner, TextList statements, IntList goals,
+bool case_finish(Arena *arena, TrialRunner *runner, TextList statements, CaseAim aim,
                  SqlCase *finished);
 
 /* A copy of the list in which `count` items from `start` give way to `others`. */
@@ -50,3 +73,5 @@ TextList statements_splice(Arena *arena, TextList statements, int start, int cou
 TextList statements_with(Arena *arena, TextList statements, int index, const char *other);
 
 TextList statements_without(Arena *arena, TextList statements, int start, int count);
+
+bool statements_equal(TextList statements, TextList others);

@@ -5,6 +5,7 @@ enum { MOST_REJECTIONS = 8 };
 
 typedef struct {
     bool reached;
+    bool reached_without_error;
     int rejections;
     NearMiss nearest;
 } GoalState;
@@ -16,6 +17,7 @@ struct CaseStore {
     Arena *arena;
     CaseList cases;
     GoalState *states;
+    Showing *showings; /* for each comparison */
     GMutex lock;
 };
 
@@ -24,32 +26,92 @@ struct CaseStore {
 CaseStore *case_store_new(Arena *parent, const TrialSetup *setup,
                           void (*added)(void *context, const SqlCase *test_case), void *context) {
     Arena *arena = arena_new_child(parent);
-    CaseStore *store = ARENA_MAKE(arena, CaseStore, setup, added, context, arena,
-                                  .states = ARENA_ARRAY(arena, GoalState, setup->goals.count));
-    for (int goal = 0; goal < setup->goals.count; goal++)
-        store->states[goal].nearest.distance = FAR;
+    CaseStore *store =
+        ARENA_MAKE(arena, CaseStore, setup, added, context, arena,
+                   .states = ARENA_ARRAY(arena, GoalState, setup->goals.count),
+                   .showings = ARENA_ARRAY(arena, Showing, setup->comparisons.count));
+    for (int goal = 0; goal < setup->goals.count; goal++) {
+        bool needless = setup->goals.items[goal].kind == GOAL_WAYPOINT;
+        store->states[goal] = (GoalState){needless, needless, .nearest.distance = FAR};
+    }
     return store;
+}
+
+static bool are_the_same(const SqlCase *one, const SqlCase *other) {
+    return statements_equal(one->statements, other->statements) &&
+           g_strcmp0(one->settings, other->settings) == 0;
 }
 
 void case_store_put(CaseStore *store, const SqlCase *test_case) {
     HOLD(store);
-    LIST_PUSH(store->arena, &store->cases, case_keep(store->arena, test_case));
-    LIST_FOREACH (goal, test_case->goals)
+    SqlCase *same = LIST_FIND(each, store->cases, are_the_same(each, test_case));
+    if (!same) {
+        LIST_PUSH(store->arena, &store->cases, case_keep(store->arena, test_case));
+    } else {
+        same->differs = test_case->differs ?: same->differs;
+        same->origin = test_case->origin == ORIGIN_USER ? ORIGIN_USER : same->origin;
+    }
+    LIST_FOREACH (goal, test_case->goals) {
         store->states[*goal].reached = true;
+        store->states[*goal].reached_without_error |= test_case->failures == 0;
+    }
     if (store->added)
         store->added(store->context, test_case);
 }
 
+static bool make_case(Arena *arena, TrialRunner *runner, const Proposal *proposal, CaseAim aim,
+                      SqlCase *made) {
+    if (!case_finish(arena, runner, case_shrink(arena, runner, proposal->statements, aim), aim,
+                     made))
+        return false;
+    made->origin = proposal->origin;
+    made->source = proposal->source;
+    return true;
+}
+
 IntList case_store_adopt(Arena *arena, CaseStore *store, TrialRunner *runner,
                          const Proposal *proposal, IntList goals) {
-    SqlCase finished = {0};
-    if (!case_finish(arena, runner, case_shrink(arena, runner, proposal->statements, goals), goals,
-                     &finished))
+    SqlCase made = {0};
+    if (!make_case(arena, runner, proposal, (CaseAim){goals}, &made))
         return (IntList){0};
-    finished.origin = proposal->origin;
-    finished.source = proposal->source;
-    case_store_put(store, &finished);
-    return finished.goals;
+    case_store_put(store, &made);
+    return made.goals;
+}
+
+Showing showing_of(DifferenceKind kind, int failures) {
+    return kind == DIFFERENCE_NONE        ? SHOWN_NOT
+           : kind == DIFFERENCE_ASSERTION ? SHOWN_BY_ASSERTION
+           : failures > 0                 ? SHOWN_WITH_ERROR
+                                          : SHOWN_WELL;
+}
+
+Showing case_store_showing(CaseStore *store, const BuildComparison *comparison) {
+    HOLD(store);
+    return store->showings[comparison - store->setup->comparisons.items];
+}
+
+void case_store_put_differing(CaseStore *store, const SqlCase *test_case, DifferenceKind kind) {
+    case_store_put(store, test_case);
+    HOLD(store);
+    Showing *showing = &store->showings[test_case->differs - store->setup->comparisons.items];
+    *showing = MAX(*showing, showing_of(kind, test_case->failures));
+}
+
+bool case_store_offer_difference(CaseStore *store, TrialRunner *runner, const Proposal *proposal,
+                                 const BuildComparison *comparison) {
+    g_autoptr(Arena) arena = arena_new();
+    DifferenceKind kind =
+        trial_compare(arena, runner, comparison, proposal->statements, proposal->trial, TRIAL_EXACT)
+            .kind;
+    CaseAim aim = {.comparison = comparison, .without_assertions = kind != DIFFERENCE_ASSERTION};
+    SqlCase made = {0};
+    if (showing_of(kind, proposal->trial->failures) <= case_store_showing(store, comparison) ||
+        !trial_compare_afresh(arena, runner, comparison, proposal->statements).kind ||
+        !make_case(arena, runner, proposal, aim, &made) ||
+        !(kind = trial_compare_afresh(arena, runner, comparison, made.statements).kind))
+        return false;
+    case_store_put_differing(store, &made, kind);
+    return true;
 }
 
 void case_store_note_misses(CaseStore *store, const TrialRunner *runner, const Proposal *proposal) {
@@ -68,14 +130,24 @@ void case_store_note_misses(CaseStore *store, const TrialRunner *runner, const P
     }
 }
 
-/* Those of the goal's group that the trial is the first to reach, from that goal on. */
+static bool is_wanted(const GoalState *state, int failures) {
+    return !(failures > 0 ? state->reached : state->reached_without_error) &&
+           state->rejections < MOST_REJECTIONS;
+}
+
+bool case_store_wants(CaseStore *store, int goal, int failures) {
+    HOLD(store);
+    return is_wanted(&store->states[goal], failures);
+}
+
+/* Those of the goal's group that the trial reaches and that are wanted, from that goal on. */
 static IntList gains_from(Arena *arena, CaseStore *store, const TrialResult *trial, int first) {
     HOLD(store);
     const GoalList *goals = &store->setup->goals;
     IntList gains = {0};
     for (int goal = first; goal < goals->count && (goal == first || gains.count > 0); goal++)
         if (trial->distances[goal] == 0 && goals->items[goal].group == goals->items[first].group &&
-            !store->states[goal].reached && store->states[goal].rejections < MOST_REJECTIONS)
+            is_wanted(&store->states[goal], trial->failures))
             LIST_PUSH(arena, &gains, goal);
     return gains;
 }
@@ -112,6 +184,12 @@ IntList case_store_missed(Arena *arena, CaseStore *store) {
         if (!store->states[goal].reached)
             LIST_PUSH(arena, &missed, goal);
     return missed;
+}
+
+IntList case_store_missed_lines(Arena *arena, CaseStore *store) {
+    IntList goals = case_store_missed(arena, store);
+    LIST_REMOVE_IF(goal, &goals, store->setup->goals.items[*goal].kind != GOAL_LINE);
+    return goals;
 }
 
 CaseList case_store_cases(Arena *arena, CaseStore *store) {

@@ -6,56 +6,36 @@
 /* Of one statement's output. More is too much for a person to confirm. */
 enum { MOST_LINES = 40 };
 
-/* What differs between machines and days, even if two runs here and now agree. */
-static const char UNSTABLE_OUTPUT[] = SUPERUSER
-    "|" JAIL_HOME
-    "|/opt/|pg_temp_[0-9]|pg_toast_|\\(cost=|\\b(1[6-9]|[2-9][0-9])[0-9]{3}\\b.*\\b(oid|OID)\\b|"
-    "\\b(oid|OID|relation|type|function)\\b \\(?[0-9]{5}";
-static const char UNSTABLE_INPUT[] =
-    "(?i)\\b(now|today|tomorrow|yesterday|random|gen_random_\\w+|version|age|timeofday|"
-    "\\w+_timestamp|current_(date|time)|localtime\\w*|pg_\\w*size\\w*|pg_stat_\\w+|pg_settings|"
-    "pg_timezone_\\w+|pg_config|pg_locks|pg_available_\\w+|pg_collation|pg_control_\\w+|"
-    "pg_\\w*(lsn|wal|xact|xid|snapshot)\\w*|txid_\\w+|xm(in|ax)|show all)\\b";
-
 typedef struct {
     Arena *arena;
     TrialRunner *runner;
-    IntList goals;
+    CaseAim aim;
     TextList statements;
     TrialResult first;
     TrialResult second;
 } Finisher;
 
-static bool has_unordered_rows(const PsqlStatement *statement, const Reply *reply) {
-    return !reply->failed && reply->rows > 1 && *reply->output &&
-           (statement_is_query(statement) || statement_find(statement, 0, "returning") >= 0) &&
-           statement_find_outer(statement, 0, "order") < 0 &&
-           statement_find(statement, 0, "from returning table") >= 0;
-}
-
 static bool is_unstable(const Finisher *finisher, int index) {
     const char *text = finisher->statements.items[index];
     const Reply *reply = &finisher->first.replies[index];
-    PsqlStatement statement = statement_read(finisher->arena, text);
     int lines = 0;
     for (const char *c = reply->output; *c; c++)
         lines += *c == '\n';
     bool has_rows = !reply->failed && regex_matches(reply->output, "^\\([0-9]+ rows?\\)$");
     return strcmp(reply->output, finisher->second.replies[index].output) != 0 ||
            strcmp(reply->sqlstate, "57014") == 0 || /* it ran out of time */
-           lines > MOST_LINES || regex_matches(reply->output, UNSTABLE_OUTPUT) ||
-           has_unordered_rows(&statement, reply) ||
-           (has_rows && !g_str_has_prefix(text, "SELECT count(*) >= 0") &&
-            regex_matches(text, UNSTABLE_INPUT));
+           lines > MOST_LINES || output_may_vary(reply->output) ||
+           rows_are_unordered(finisher->arena, text, reply) ||
+           (has_rows && !g_str_has_prefix(text, "SELECT count(*) >= 0") && rows_may_vary(text));
 }
 
-/* Both runs must reach the goals. They differ in OIDs, transaction ids, process ids and times. */
+/* Both runs must meet the aim. They differ in OIDs, transaction ids, process ids and times. */
 static bool run_twice(Finisher *finisher, TextList statements) {
     TrialResult first = trial_run(finisher->arena, finisher->runner, statements, TRIAL_EXACT);
-    if (!trial_reaches_all(&first, finisher->goals))
+    if (!case_meets_aim(finisher->runner, finisher->aim, statements, &first, TRIAL_EXACT))
         return false;
     TrialResult second = trial_run(finisher->arena, finisher->runner, statements, TRIAL_EXACT);
-    if (!trial_reaches_all(&second, finisher->goals))
+    if (!case_meets_aim(finisher->runner, finisher->aim, statements, &second, TRIAL_EXACT))
         return false;
     finisher->statements = statements;
     finisher->first = first;
@@ -75,7 +55,8 @@ static const char *explain_without_costs(Arena *arena, const PsqlStatement *stat
         LIST_PUSH(arena, &options, statement_slice(arena, statement, 2, end++));
     int analyze = statement_find(statement, 1, "analyze");
     LIST_PUSH(arena, &options,
-              analyze >= 0 && analyze < end ? "COSTS OFF, TIMING OFF, SUMMARY OFF" : "COSTS OFF");
+              analyze >= 0 && analyze < end ? "COSTS OFF, TIMING OFF, SUMMARY OFF, BUFFERS OFF"
+                                            : "COSTS OFF");
     return statement_splice(arena, statement, 1, end,
                             arena_printf(arena, "(%s)", text_list_join(arena, options, ", ")));
 }
@@ -145,9 +126,9 @@ static void roll_back_if_shorter(Finisher *finisher) {
         trial->cleanup.count = finisher->second.cleanup.count = 1;
 }
 
-bool case_finish(Arena *arena, TrialRunner *runner, TextList statements, IntList goals,
+bool case_finish(Arena *arena, TrialRunner *runner, TextList statements, CaseAim aim,
                  SqlCase *finished) {
-    Finisher finisher = {arena, runner, goals};
+    Finisher finisher = {arena, runner, aim};
     if (!run_twice(&finisher, statements))
         return false;
     roll_back_if_shorter(&finisher);
@@ -158,7 +139,10 @@ bool case_finish(Arena *arena, TrialRunner *runner, TextList statements, IntList
                                         text_list_join(arena, finisher.second.cleanup, "\n")) != 0)
         return false;
 
-    *finished = (SqlCase){.settings = trial_runner_settings(runner)};
+    *finished = (SqlCase){.settings = trial_runner_settings(runner),
+                          .cleanup = finisher.first.cleanup.count,
+                          .failures = finisher.first.failures,
+                          .differs = aim.comparison};
     LIST_APPEND(arena, &finished->statements, finisher.statements);
     LIST_APPEND(arena, &finished->statements, finisher.first.cleanup);
     for (int goal = 0; goal < trial_runner_setup(runner)->goals.count; goal++)

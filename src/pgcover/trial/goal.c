@@ -51,9 +51,9 @@ static int by_remaining(const void *left, const void *right) {
 }
 
 /* Breadth first up the call graph, adding the branches from each entry to its call. */
-LineGoal goal_new(Arena *arena, const CounterMap *map, const CodeIndex *index, const char *file,
-                  int line) {
-    LineGoal goal = {file, line, counter_map_sites(arena, map, file, line)};
+LineGoal goal_of_sites(Arena *arena, const CounterMap *map, const CodeIndex *index,
+                       const char *file, int line, LineSiteList sites) {
+    LineGoal goal = {file, line, sites};
     const CodeFunction *own = index ? code_function_at(index, file, line) : NULL;
     int from_entry = add_routes(arena, map, &goal, (GoalRoute){own, file, line}, goal.sites);
 
@@ -72,6 +72,11 @@ LineGoal goal_new(Arena *arena, const CounterMap *map, const CodeIndex *index, c
     }
     LIST_SORT(goal.routes, by_remaining);
     return goal;
+}
+
+LineGoal goal_new(Arena *arena, const CounterMap *map, const CodeIndex *index, const char *file,
+                  int line) {
+    return goal_of_sites(arena, map, index, file, line, counter_map_sites(arena, map, file, line));
 }
 
 const Graph *goal_function(const LineGoal *goal, const CounterMap *map) {

@@ -1,4 +1,4 @@
-/* A line to be executed, and how near a run came to it. */
+/* A line to be executed or a branch to be taken, and how near a run came to it. */
 #pragma once
 
 #include "pgcover/counters/coverage.h"
@@ -19,18 +19,32 @@ typedef struct {
     int remaining;        /* what is left to do after the call */
 } GoalRoute;
 
+typedef enum {
+    GOAL_LINE,
+    GOAL_BRANCH,
+    GOAL_NEIGHBOUR, /* stands for a changed line that is gone or has no counter; no test is owed */
+    GOAL_WAYPOINT,  /* is not sought, and only shows that a case passes through a change */
+} GoalKind;
+
 typedef struct {
     const char *file;
     int line;
     LineSiteList sites;
     LIST(GoalRoute) routes; /* by rising `remaining` */
     int group;              /* goals of one group are worth reaching with one case */
+    GoalKind kind;
+    int change;    /* the first that has it */
+    bool in_suite; /* the existing tests are known to reach it */
 } LineGoal;
 
 typedef LIST(LineGoal) GoalList;
 
 LineGoal goal_new(Arena *arena, const CounterMap *map, const CodeIndex *index, const char *file,
                   int line);
+
+/* The same for some blocks of the line, such as those of a branch. */
+LineGoal goal_of_sites(Arena *arena, const CounterMap *map, const CodeIndex *index,
+                       const char *file, int line, LineSiteList sites);
 
 /* The compiled function that holds its line. */
 const Graph *goal_function(const LineGoal *goal, const CounterMap *map);

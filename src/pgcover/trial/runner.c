@@ -9,8 +9,10 @@ enum {
     STATEMENTS_A_TRANSACTION = 2000, /* a guess: savepoints and dead rows pile up */
 };
 
-/* Autovacuum's work would be credited to whatever statement ran at the time. */
+/* Autovacuum's work would be credited to whatever statement ran, and each DROP scans the buffers.
+ */
 static const char TRIAL_SETTINGS[] = "autovacuum = off\n"
+                                     "shared_buffers = 32MB\n"
                                      "statement_timeout = 4s\n"
                                      "lock_timeout = 1s\n"
                                      "temp_file_limit = 256MB\n";
@@ -50,6 +52,9 @@ struct TrialRunner {
     IntList watched;
     uint8_t *seen; /* for each block */
     Pool *pool;    /* NULL outside run_in_parallel */
+
+    TrialSetup other_setup;
+    TrialRunner *other; /* for trial_run_on */
 };
 
 static void step_clear(void *pointer) {
@@ -77,6 +82,7 @@ TrialRunner *trial_runner_new(const TrialSetup *setup) {
 void trial_runner_free(TrialRunner *runner) {
     if (!runner)
         return;
+    trial_runner_free(runner->other);
     cluster_close(runner->cluster);
     coverage_free(runner->coverage);
     coverage_free(runner->latest);
@@ -116,12 +122,30 @@ void trial_runner_use_settings(TrialRunner *runner, const char *settings) {
     runner->dirty = true;
 }
 
+void trial_runner_start_afresh(TrialRunner *runner) {
+    runner->dirty |= runner->statements > 0;
+    if (runner->other)
+        trial_runner_start_afresh(runner->other);
+}
+
 void trial_runner_watch_for_novelty(TrialRunner *runner, IntList routines) {
     runner->watched = routines;
 }
 
 bool trial_reaches_all(const TrialResult *trial, IntList goals) {
     return LIST_ALL(goal, goals, trial->distances[*goal] == 0) && trial->ran;
+}
+
+bool trial_reaches_any(const TrialResult *trial, IntList goals) {
+    return LIST_ANY(goal, goals, trial->distances[*goal] == 0);
+}
+
+IntList trial_goals_reached(Arena *arena, const TrialResult *trial, IntList goals) {
+    IntList reached = {0};
+    LIST_FOREACH (goal, goals)
+        if (trial->distances[*goal] == 0)
+            LIST_PUSH(arena, &reached, *goal);
+    return reached;
 }
 
 static void forget_transaction(TrialRunner *runner) {
@@ -253,6 +277,11 @@ static bool rewind_to_common(Arena *arena, TrialRunner *runner, TextList stateme
     while (common < runner->steps->len && (int)common < statements.count &&
            strcmp(g_array_index(runner->steps, Step, common).text, statements.items[common]) == 0)
         common++;
+    /* No rollback undoes these. */
+    for (guint i = common; common > 0 && i < runner->steps->len; i++) {
+        PsqlStatement undone = statement_read(arena, g_array_index(runner->steps, Step, i).text);
+        common = statement_at(&undone, 0, "prepare deallocate") ? 0 : common;
+    }
     if (runner->transaction_statements > STATEMENTS_A_TRANSACTION || runner->psql_used)
         new_session(arena, runner);
     if (runner->transaction_statements == 0 || common == 0) {
@@ -293,10 +322,13 @@ static bool try_in_transaction(Arena *arena, TrialRunner *runner, TextList state
                                TrialResult *trial) {
     if (!rewind_to_common(arena, runner, statements))
         return false;
+    trial->steps = ARENA_ARRAY(arena, Distance *, statements.count);
     for (int i = 0; i < statements.count; i++) {
         if ((guint)i == runner->steps->len && !take_step(arena, runner, statements, i, trial))
             return false;
         const Step *step = &g_array_index(runner->steps, Step, i);
+        trial->steps[i] = arena_copy(arena, step->distances,
+                                     sizeof(Distance) * (size_t)runner->setup->goals.count);
         trial->replies[i] = step->reply;
         trial->replies[i].output = arena_strdup(arena, step->reply.output);
         for (int goal = 0; goal < runner->setup->goals.count; goal++)
@@ -353,6 +385,22 @@ TrialResult trial_run(Arena *arena, TrialRunner *runner, TextList statements, Tr
         trial.failures += trial.replies[i].failed;
     if (!trial.ran)
         memset(trial.distances, 0xff, sizeof(Distance) * (size_t)runner->setup->goals.count);
+    return trial;
+}
+
+TrialResult trial_run_on(Arena *arena, TrialRunner *runner, const Build *build, TextList statements,
+                         TrialMode mode) {
+    if (runner->other_setup.build != build) {
+        trial_runner_free(runner->other);
+        runner->other_setup = (TrialSetup){build, .screen = runner->setup->screen,
+                                           .cancelled = runner->setup->cancelled};
+        runner->other = trial_runner_new(&runner->other_setup);
+    }
+    trial_runner_use_settings(runner->other, runner->settings);
+    TrialResult trial = trial_run(arena, runner->other, statements, mode);
+    /* A mutant may keep its own server from starting. */
+    if (build->mutant == 0 || !build_has_room(build, &(Error){0}))
+        error_copy(&runner->error, &runner->other->error);
     return trial;
 }
 

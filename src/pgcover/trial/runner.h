@@ -19,6 +19,7 @@ typedef struct {
     bool ran;            /* false if it was refused, or the session or the server did not survive */
     const char *refusal; /* the reason, if screening refused it */
     Distance *distances; /* for each goal of the setup */
+    Distance **steps;    /* the same for each statement alone, in a rollback trial; else NULL */
     Reply *replies;      /* for each statement */
     int failures;
     bool novel; /* see trial_runner_watch_for_novelty */
@@ -41,8 +42,18 @@ const TrialSetup *trial_runner_setup(const TrialRunner *runner);
 void trial_runner_use_settings(TrialRunner *runner, const char *settings);
 const char *trial_runner_settings(const TrialRunner *runner);
 
+/* The next trials start on new clusters, on the other build too. */
+void trial_runner_start_afresh(TrialRunner *runner);
+
 /* Statements are screened first. A server that crashed or hung is replaced. */
 TrialResult trial_run(Arena *arena, TrialRunner *runner, TextList statements, TrialMode mode);
+
+/*
+ * The same on another build, under the same settings. It measures nothing, and a crash there is no
+ * incident. A change of build costs a restart.
+ */
+TrialResult trial_run_on(Arena *arena, TrialRunner *runner, const Build *build, TextList statements,
+                         TrialMode mode);
 
 /* Whether a rollback trial could run them at all. If not, it is a warm one. */
 bool can_roll_back(Arena *arena, TextList statements);
@@ -61,6 +72,8 @@ bool trial_runner_check(const TrialRunner *runner, Error *error);
 bool trial_runner_works(const TrialRunner *runner);
 
 bool trial_reaches_all(const TrialResult *trial, IntList goals);
+bool trial_reaches_any(const TrialResult *trial, IntList goals);
+IntList trial_goals_reached(Arena *arena, const TrialResult *trial, IntList goals);
 
 /*
  * Runs `work` on a thread for each core, or for each task if they are fewer, each with a runner of

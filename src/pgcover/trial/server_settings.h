@@ -11,7 +11,7 @@ typedef struct {
 
 typedef LIST(ServerSetting) ServerSettingList;
 
-/* From the text of guc.c or guc_tables.c. */
+/* From the text of guc.c, guc_tables.c or, since 19, guc_parameters.dat. */
 ServerSettingList server_settings_parse(Arena *arena, const char *source);
 
 ServerSettingList server_settings_of_tree(Arena *arena, const char *tree);

@@ -10,9 +10,15 @@ const char *goals_describe(Arena *arena, const TrialSetup *setup, IntList goals,
     g_autoptr(GString) text = g_string_new("Reaches ");
     const Graph *previous = NULL;
     int together = 0;
+    IntList lines = {0};
     LIST_FOREACH (index, goals) {
         const LineGoal *goal = &setup->goals.items[*index];
         const Graph *function = goal_function(goal, setup->build->map);
+        if (function != previous)
+            lines.count = 0;
+        if (LIST_HAS(lines, goal->line))
+            continue;
+        LIST_PUSH(arena, &lines, goal->line);
         if (function == previous && ++together < MOST_LINES_TOGETHER) {
             g_string_append_printf(text, ",%d", goal->line);
             continue;

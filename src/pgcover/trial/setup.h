@@ -5,6 +5,17 @@
 #include "pgcover/psql/screen.h"
 #include "pgcover/trial/goal.h"
 
+/* Another build, on which a case should do something else: one without a change, or a mutant. */
+typedef struct {
+    const char *name;   /* the same in every run */
+    const Build *build; /* NULL while there is none */
+    int change;
+    IntList goals; /* a case that differs will reach one of them, if there are any */
+    double weight; /* its share of the search, where 1 is usual; 0 for none */
+} BuildComparison;
+
+typedef LIST(BuildComparison) ComparisonList;
+
 typedef struct {
     const Build *build;
     GoalList goals;
@@ -16,6 +27,7 @@ typedef struct {
     void *context;
 
     bool plain; /* no case may need settings */
+    ComparisonList comparisons;
 } TrialSetup;
 
 bool setup_cancelled(const TrialSetup *setup);

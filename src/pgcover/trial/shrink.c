@@ -14,7 +14,8 @@ enum {
     LONG_STRING = 30,
     STATEMENTS_A_POINT = 10,
     STATEMENT_EFFORT = 900,
-    PART_EFFORT = 120
+    PART_EFFORT = 120,
+    PART_EFFORT_FOR_DIFFERENCE = 600, /* there are few of those, and they are the ones to be read */
 };
 
 #define CLAUSES "where group having window order limit offset returning union intersect except for"
@@ -22,26 +23,34 @@ enum {
 typedef struct {
     Arena *arena;
     TrialRunner *runner;
-    IntList goals;
+    CaseAim aim;
     TrialMode mode;
     TextList best;
     int failures; /* of the best; a smaller case must not work by a new error */
     int effort_left;
     Distance near_enough;
+    int64_t rows; /* that the best prints; nor may it print more, unless just one */
 } Shrinker;
 
-static bool accept(Shrinker *shrinker, TextList candidate, bool new_errors_allowed) {
+static bool accept(Shrinker *shrinker, TextList candidate, bool is_first) {
     g_autoptr(Arena) scratch = arena_new();
     shrinker->effort_left -= (shrinker->mode == TRIAL_ROLLBACK ? ROLLBACK_COST : EXACT_COST) +
                              candidate.count / STATEMENTS_A_POINT;
     TrialResult trial = trial_run(scratch, shrinker->runner, candidate, shrinker->mode);
     bool near = trial.ran;
-    LIST_FOREACH (goal, shrinker->goals)
+    LIST_FOREACH (goal, shrinker->aim.goals)
         near &= trial.distances[*goal] <= shrinker->near_enough;
-    if (!near || (trial.failures > shrinker->failures && !new_errors_allowed))
+    int64_t rows = 0;
+    for (int i = 0; near && i < candidate.count; i++)
+        rows = MAX(rows, *trial.replies[i].output ? trial.replies[i].rows : 0);
+    bool worse = trial.failures > shrinker->failures || rows > MAX(shrinker->rows, 1);
+    if (!near || (worse && !is_first) ||
+        (shrinker->aim.comparison &&
+         !case_meets_aim(shrinker->runner, shrinker->aim, candidate, &trial, shrinker->mode)))
         return false;
     shrinker->best = candidate;
     shrinker->failures = trial.failures;
+    shrinker->rows = rows;
     return true;
 }
 
@@ -119,6 +128,21 @@ static void add_cuts_at(Arena *arena, const PsqlStatement *statement, int i, Cut
     }
 }
 
+/* What wraps a query or a value may go: the statement around it, a cast, or a call. */
+static void add_unwrappings_at(Arena *arena, const PsqlStatement *statement, int i, CutList *cuts) {
+    if (statement_at(statement, i, "::") && !statement_at(statement, i + 2, "( [ ."))
+        LIST_PUSH(arena, cuts, (Cut){i, MIN(i + 2, statement->tokens.count), ""});
+    if (!statement_at(statement, i, "("))
+        return;
+    int end = statement_closer(statement, i);
+    const char *inner = statement_slice(arena, statement, i + 1, end);
+    if (statement_at(statement, i + 1, "select with insert update delete"))
+        LIST_PUSH(arena, cuts, (Cut){0, statement->tokens.count, inner});
+    else if (!statement_at(statement, 0, "create") && statement_has_name_at(statement, i - 1) &&
+             end > i + 1 && statement_find_outer(statement, i + 1, ",") < 0)
+        LIST_PUSH(arena, cuts, (Cut){i - 1, end + 1, inner});
+}
+
 static int by_falling_size(const void *left, const void *right) {
     const Cut *a = left;
     const Cut *b = right;
@@ -131,13 +155,17 @@ static void trim_statement(Shrinker *shrinker, int index, GHashTable *refused) {
     for (bool trimmed = true; trimmed;) {
         PsqlStatement statement = statement_read(arena, shrinker->best.items[index]);
         CutList cuts = {0};
-        for (int i = 0; i < statement.tokens.count; i++)
+        for (int i = 0; i < statement.tokens.count; i++) {
             add_cuts_at(arena, &statement, i, &cuts);
+            add_unwrappings_at(arena, &statement, i, &cuts);
+        }
         LIST_SORT(cuts, by_falling_size);
         trimmed = false;
         for (int i = 0; i < cuts.count && !trimmed && may_go_on(shrinker); i++) {
             const Cut *cut = &cuts.items[i];
-            const char *part = statement_slice(arena, &statement, cut->start, cut->end);
+            const char *part =
+                arena_printf(arena, "%s\n%s", cut->replacement,
+                             statement_slice(arena, &statement, cut->start, cut->end));
             if (g_hash_table_contains(refused, part))
                 continue;
             const char *shorter =
@@ -151,7 +179,8 @@ static void trim_statement(Shrinker *shrinker, int index, GHashTable *refused) {
 }
 
 static void trim_statements(Shrinker *shrinker) {
-    int effort = MAX(PART_EFFORT / shrinker->best.count, 3 * EXACT_COST);
+    int whole = shrinker->aim.comparison ? PART_EFFORT_FOR_DIFFERENCE : PART_EFFORT;
+    int effort = MAX(whole / shrinker->best.count, 3 * EXACT_COST);
     for (int i = shrinker->best.count - 1; i >= 0; i--) {
         g_autoptr(GHashTable) refused = g_hash_table_new(g_str_hash, g_str_equal);
         shrinker->effort_left = effort;
@@ -167,8 +196,8 @@ static void shrink_at(Shrinker *shrinker) {
         drop_statements(shrinker, STATEMENT_EFFORT);
 }
 
-TextList case_shrink(Arena *arena, TrialRunner *runner, TextList statements, IntList goals) {
-    Shrinker shrinker = {arena, runner, goals};
+TextList case_shrink(Arena *arena, TrialRunner *runner, TextList statements, CaseAim aim) {
+    Shrinker shrinker = {arena, runner, aim};
     /* In the fastest mode whose result an exact trial bears out. */
     for (int mode = can_roll_back(arena, statements) ? TRIAL_ROLLBACK : TRIAL_WARM;
          mode >= TRIAL_EXACT; mode--) {
@@ -185,7 +214,7 @@ TextList case_shrink(Arena *arena, TrialRunner *runner, TextList statements, Int
 
 TextList case_trim(Arena *arena, TrialRunner *runner, TextList statements, int goal,
                    Distance distance, TrialMode mode, int effort) {
-    Shrinker shrinker = {arena, runner, {&goal, 1}, mode, statements, .near_enough = distance};
+    Shrinker shrinker = {arena, runner, {{&goal, 1}}, mode, statements, .near_enough = distance};
     if (accept(&shrinker, statements, true))
         drop_statements(&shrinker, effort);
     return shrinker.best;

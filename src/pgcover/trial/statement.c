@@ -91,8 +91,10 @@ const char *statement_splice(Arena *arena, const PsqlStatement *statement, int s
     while (*replacement == '\0' && tight && from > 0 && g_ascii_isspace(text[from - 1]))
         from--;
     bool inserts = start == end && *replacement;
-    bool pad_before = inserts && !spaced_before && *replacement != ',';
-    bool pad_after = inserts && !tight;
+    bool pad_before =
+        (inserts && !spaced_before && *replacement != ',') ||
+        (from > 0 && g_ascii_isalnum(text[from - 1]) && g_ascii_isalnum(*replacement));
+    bool pad_after = (inserts && !tight);
     return arena_printf(arena, "%.*s%s%s%s%s", from, text, pad_before ? " " : "", replacement,
                         pad_after ? " " : "", after);
 }

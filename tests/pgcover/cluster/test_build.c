@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 /* `slow` is half-written for as long as the file `hold` is in the tree. A sub-make makes it. */
-static const char MAKEFILE[] = "all: quick\n\t$(MAKE) slow\n\tfalse\n"
+static const char MAKEFILE[] = "install: quick\n\t$(MAKE) slow\n\tfalse\n"
                                "quick:\n\techo $$$$ >$@\n"
                                "slow:\n\techo half >$@; echo $$$$ >pid.new; mv pid.new pid; "
                                "while test -e hold; do sleep 0.05; done; echo whole >$@\n";

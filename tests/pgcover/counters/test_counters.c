@@ -108,6 +108,25 @@ static void test_counts_outlive_a_kill(Fixture *fixture, G_GNUC_UNUSED const voi
     g_assert_false(coverage_reaches(fixture->coverage, sites_of(fixture, KILL_LINE)));
 }
 
+/* A bit for each branch of the line that was taken, after a 1. */
+static int branches_taken(Fixture *fixture, int line) {
+    BranchSitesList branches =
+        counter_map_branches(fixture->arena, fixture->map, "src/program.c", line);
+    int bits = 1;
+    LIST_FOREACH (branch, branches)
+        bits = bits * 2 + coverage_reaches(fixture->coverage, *branch);
+    return bits;
+}
+
+static void test_branches(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
+    shell(fixture, COUNTERS_VARIABLE "=counts tree/src/program");
+    counter_files_drain(fixture->counters, fixture->coverage);
+    /* `argc > 1` is false alone, and `fork() == 0` is never asked. */
+    g_assert_cmpint(branches_taken(fixture, 23), ==, 0x14);
+    g_assert_cmpint(branches_taken(fixture, 27), ==, 0x7);
+    g_assert_cmpint(branches_taken(fixture, 25), ==, 0x1);
+}
+
 static void test_damaged_notes(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
     g_autofree uint8_t *bytes = NULL;
     size_t size = 0;
@@ -130,6 +149,8 @@ int main(int argc, char **argv) {
                tear_down);
     g_test_add("/counters/a killed child's counts stay", Fixture, NULL, set_up,
                test_counts_outlive_a_kill, tear_down);
+    g_test_add("/counters/each branch is counted apart", Fixture, NULL, set_up, test_branches,
+               tear_down);
     g_test_add("/counters/damaged notes do no harm", Fixture, NULL, set_up, test_damaged_notes,
                tear_down);
     return g_test_run();

@@ -65,7 +65,8 @@ static void announce(const char *step) {
 
 static Build *open_build(const char *tree, Overlay overlay) {
     Error error = {0};
-    Build *build = build_open(&(BuildRequest){tree, overlay, .announce = announce}, &error);
+    Build *build =
+        build_open(&(BuildRequest){tree, overlay, CONFIGURE, .announce = announce}, &error);
     g_assert_cmpstr(error.message, ==, "");
     return build;
 }
@@ -89,7 +90,8 @@ const char *postgres_base_tree(void) {
     const char *twin = g_intern_string(arena_printf(arena, "%s as base", tree));
     if (!g_file_test(twin, G_FILE_TEST_EXISTS))
         copy_whole(arena, "-al", tree, twin);
-    const char *folder = build_folder(arena, &(BuildRequest){twin}, &(Error){0});
+    const char *folder =
+        build_folder(arena, &(BuildRequest){twin, .configure = CONFIGURE}, &(Error){0});
     if (!folder || !g_file_test(path_join(arena, folder, "built"), G_FILE_TEST_EXISTS)) {
         g_autoptr(Build) build = open_build(tree, (Overlay){0});
         copy_whole(arena, "-a", build->folder, folder);

@@ -18,6 +18,9 @@ typedef enum {
     LINE_CRASH, /* abs(-7654321) */
 } PatchLine;
 
+/* What `cover` configures with, so that all tests share its build. */
+#define CONFIGURE "--enable-cassert"
+
 const char *postgres_tree(void);
 const char *postgres_patch(Arena *arena);
 

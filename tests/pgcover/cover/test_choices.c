@@ -25,10 +25,18 @@ static void test_fewest(void) {
     CaseChoice all[] = {choice(arena, "a", 1, "12"), choice(arena, "b", 4, "123"),
                         choice(arena, "c", 9, "4"), choice(arena, "d", 2, "4")};
     g_assert_cmpstr(names(arena, choose_cover(arena, (ChoiceList){all, 4})), ==, "bd");
-    all[2].notices_change = true;
-    g_assert_cmpstr(names(arena, choose_cover(arena, (ChoiceList){all, 4})), ==, "bc");
+    all[2].difference.kind = DIFFERENCE_ROWS;
+    g_assert_cmpstr(names(arena, choose_cover(arena, (ChoiceList){all, 4})), ==, "cb");
     ((SqlCase *)all[1].test_case)->settings = "wal_level = logical";
-    g_assert_cmpstr(names(arena, choose_cover(arena, (ChoiceList){all, 4})), ==, "abc");
+    g_assert_cmpstr(names(arena, choose_cover(arena, (ChoiceList){all, 4})), ==, "cab");
+
+    /* One that reaches nothing new is still wanted for a difference, or by its author. */
+    CaseChoice more[] = {choice(arena, "a", 1, "1"), choice(arena, "b", 5, "1"),
+                         choice(arena, "c", 5, "")};
+    more[2].comparisons = (IntList){(int[]){0}, 1};
+    g_assert_cmpstr(names(arena, choose_cover(arena, (ChoiceList){more, 3})), ==, "ac");
+    ((SqlCase *)more[1].test_case)->origin = ORIGIN_USER;
+    g_assert_cmpstr(names(arena, choose_cover(arena, (ChoiceList){more, 3})), ==, "bc");
 }
 
 static void test_limit(void) {

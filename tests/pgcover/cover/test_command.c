@@ -1,88 +1,16 @@
-/* `cover` and `score` as a user runs them, with a corpus of a few statements. */
+/* The lines that `cover` reaches, the folder that it keeps, and `score`. */
 #include "pgcover/cover/run_state.h"
-#include "postgres.h"
+#include "runs.h"
 #include "scripted.h"
 
 #include <signal.h>
 
-static const char CORPUS[] = "CREATE TABLE noise (a int);\n"
-                             "CREATE TABLE t (a int);\n"
-                             "INSERT INTO t VALUES (-41);\n"
-                             "SELECT abs(a) FROM t;\n"
-                             "DROP TABLE t;\n";
-
-typedef struct {
-    Arena *arena;
-    char *root;
-    const char *output;
-} Fixture;
-
-static void put(const Fixture *fixture, const char *path, const char *text) {
-    g_assert_true(file_write(path_join(fixture->arena, fixture->root, path), text, &(Error){0}));
-}
-
-static const char *get(const Fixture *fixture, const char *path) {
-    return file_read(fixture->arena, path_join(fixture->arena, fixture->root, path));
-}
-
-static void set_up(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
-    *fixture = (Fixture){arena_new(), g_dir_make_tmp("cover test XXXXXX", NULL)};
-    put(fixture, "abs.patch", postgres_patch(fixture->arena));
-    put(fixture, "corpus/configure", "PACKAGE_NAME='PostgreSQL'\nPACKAGE_VERSION='13.0'\n");
-    put(fixture, "corpus/src/test/regress/parallel_schedule", "test: few\n");
-    put(fixture, "corpus/src/test/regress/sql/few.sql", CORPUS);
-}
-
-static void tear_down(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
-    folder_remove(fixture->root);
-    g_free(fixture->root);
-    arena_free(fixture->arena);
-}
-
-/* The trees, in a command line. */
-#define TREE "\"$1\""
-#define BASE "\"$2\""
-
-static Launch launch_of(Fixture *fixture, const char *command, const char *arguments) {
-    const char *script = arena_printf(fixture->arena, "exec \"$0\" %s %s", command, arguments);
-    const char *argv[] = {
-        "sh", "-c", script, g_getenv("SQLATTEST"), postgres_tree(), postgres_base_tree(), NULL};
-    return (Launch){arena_copy(fixture->arena, argv, sizeof argv), fixture->root};
-}
-
-static void run(Fixture *fixture, int status, const char *command, const char *arguments) {
-    g_autoptr(GString) output = g_string_new(NULL);
-    Launch launch = launch_of(fixture, command, arguments);
-    int actual = process_run(&launch, NULL, (Deadline){0}, output, &(Error){0});
-    if (actual != status)
-        g_error("status %d from %s %s:\n%s", actual, command, arguments, output->str);
-    fixture->output = arena_strdup(fixture->arena, output->str);
-}
-
-#define COVER_ALL "cover --source " TREE " --patch abs.patch --corpus corpus"
-#define COVER COVER_ALL " --sql-only"
-#define ASSERT_HAS(text, part) \
-    g_assert_cmpstr(strstr((text) ? (text) : "", part) ? (part) : (text), ==, part)
-
-static void assert_passes_pg_regress(Fixture *fixture) {
-    Error error = {0};
-    g_autoptr(Build) build = postgres_build();
-    g_autoptr(BuildWorkspace) workspace =
-        build_workspace_open(build, path_join(fixture->arena, fixture->root, "out"), &error);
-    jail_run(&workspace->jail,
-             JAIL_TREE
-             "/src/test/regress/pg_regress --temp-instance=instance --inputdir=" JAIL_CORPUS
-             " abs || cat regression.diffs no-file",
-             (Deadline){0}, &error);
-    g_assert_cmpstr(error.message, ==, "");
-}
-
 static void test_mining(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
     run(fixture, 0, COVER, "--budget 0 -o out");
     const char *script = get(fixture, "out/sql/abs.sql");
-    ASSERT_HAS(script, "-- Cut from src/test/regress/sql/few.sql:4.\nCREATE TABLE t (a "
-                       "int);\nINSERT INTO t VALUES (-41);\n"
-                       "SELECT abs(a) FROM t;\nDROP TABLE t CASCADE;\n");
+    ASSERT_HAS(script, "-- Cut from " CORPUS_TEST
+                       ":4.\nCREATE TABLE abs_tbl (a int);\nINSERT INTO abs_tbl VALUES (-41);\n"
+                       "SELECT abs(a) FROM abs_tbl;\nDROP TABLE abs_tbl CASCADE;\n");
     ASSERT_HAS(get(fixture, "out/expected/abs.out"), "NOTICE:  mined\n");
     ASSERT_HAS(get(fixture, "out/submission.json"), "SELECT abs(a) FROM t;");
     ASSERT_HAS(get(fixture, "out/report.json"), "arg1 == 90210");
@@ -94,7 +22,7 @@ static void test_mining(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
     assert_passes_pg_regress(fixture);
 
     /* The case is kept, though the corpus has lost it. */
-    put(fixture, "corpus/src/test/regress/sql/few.sql", "SELECT 1;\n");
+    put(fixture, "corpus/" CORPUS_TEST, "SELECT 1;\n");
     run(fixture, 0, COVER, "--budget 0 -o out");
     g_assert_cmpstr(get(fixture, "out/sql/abs.sql"), ==, script);
     run(fixture, 0, COVER, "--budget 0 --max-statements 3 -o out");
@@ -126,7 +54,9 @@ static bool a_jail_runs_in(const char *scratch) {
 static void test_search_and_resume(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
     Arena *arena = fixture->arena;
     const char *scratch = path_join(
-        arena, build_folder(arena, &(BuildRequest){postgres_tree()}, &(Error){0}), "scratch");
+        arena,
+        build_folder(arena, &(BuildRequest){postgres_tree(), .configure = CONFIGURE}, &(Error){0}),
+        "scratch");
     Launch launch = launch_of(fixture, COVER, "--budget 100000 -o out");
     g_auto(Process) process = {0};
     g_autoptr(GString) output = g_string_new(NULL);
@@ -153,10 +83,11 @@ static void test_search_and_resume(Fixture *fixture, G_GNUC_UNUSED const void *u
 /* This case executes lines of the patch, and prints the same without them. The next test has three
  * that do not. */
 static void test_base(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
-    put(fixture, "corpus/src/test/regress/sql/few.sql", "SELECT abs(-1);\n");
+    put(fixture, "corpus/" CORPUS_TEST, "SELECT abs(-1);\n");
     run(fixture, 0, COVER, "--base " BASE " --budget 0 -o out");
     ASSERT_HAS(get(fixture, "out/sql/abs.sql"), "SELECT abs(-1);");
     ASSERT_HAS(get(fixture, "out/report.json"), "\"fails_on_base\": false");
+    g_assert_null(get(fixture, "out/tests.patch"));
 }
 
 /* The folder was written by version 0.1.0. Never write it anew: add another beside it. */
@@ -167,14 +98,14 @@ static void test_stored_folder(Fixture *fixture, G_GNUC_UNUSED const void *unuse
         put(fixture, path_join(arena, "out", *path),
             file_read(arena, path_join(arena, STORED_FOLDER, *path)));
     put(fixture, "out/sql/mine.sql", "-- Not written by cover.\n");
-    put(fixture, "corpus/src/test/regress/sql/few.sql", "SELECT 1;\n");
+    put(fixture, "corpus/" CORPUS_TEST, "SELECT 1;\n");
     g_assert_cmpint(rename(path_join(arena, fixture->root, "abs.patch"),
                            path_join(arena, fixture->root, "renamed.patch")),
                     ==, 0);
 
     run(fixture, 1, "cover --source " TREE " --patch renamed.patch --corpus corpus",
         "--base " BASE " --budget 0 -o out");
-    ASSERT_HAS(get(fixture, "out/sql/renamed.sql"), "INSERT INTO t VALUES (-41);");
+    ASSERT_HAS(get(fixture, "out/sql/renamed.sql"), "INSERT INTO renamed_tbl VALUES (-41);");
     ASSERT_HAS(get(fixture, "out/sql/renamed-settings1.sql"), "90210");
     ASSERT_HAS(get(fixture, "out/conf/renamed-settings1.conf"), "max_connections = 41");
     ASSERT_HAS(get(fixture, "out/specs/renamed-sessions2.spec"), "abs(7654321)");
@@ -223,8 +154,7 @@ static void test_tap(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
 }
 
 static void test_crash(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
-    put(fixture, "corpus/src/test/regress/sql/few.sql",
-        "SELECT abs(-7654321);\nSELECT abs(-41);\n");
+    put(fixture, "corpus/" CORPUS_TEST, "SELECT abs(-7654321);\nSELECT abs(-41);\n");
     run(fixture, 1, COVER, "--budget 0 -o out");
     ASSERT_HAS(get(fixture, "out/findings/crash-1.sql"), "SELECT abs(-7654321);");
     g_assert_null(get(fixture, "out/findings/crash-2.sql"));
@@ -252,7 +182,11 @@ static void test_try_and_explain(Fixture *fixture, G_GNUC_UNUSED const void *unu
     put(fixture, "mine.sql", "SELECT abs(90210);\n");
     run(fixture, 0, COVER, "--try mine.sql");
     ASSERT_HAS(fixture->output, "NOTICE:  searched\n");
-    ASSERT_HAS(fixture->output, "5 of 8 executable lines ran.");
+    ASSERT_HAS(fixture->output, "5 of 8 executable lines ran.\n4 of 8 branches were taken.");
+    ASSERT_HAS(fixture->output, "goes on only if arg1 == -41 is true");
+    ASSERT_HAS(
+        fixture->output,
+        "the result differs.\n           SELECT abs(90210);\n  with:    NOTICE:  searched\n");
     put(fixture, "mine.sql", "\\! true\n");
     run(fixture, 2, COVER, "--try mine.sql");
     run(fixture, 0, COVER, "--explain");
@@ -269,7 +203,8 @@ static void test_score(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
             "%1$d}, {\"code\": \"ereport(ERROR,\", \"source_line\": %2$d}]}]}]}}]",
             postgres_line(TEST_FOR_MINED), postgres_line(TEST_FOR_MINED) + 1));
     put(fixture, "mine.sql", "CREATE EXTENSION hstore;\nSELECT abs(-1);\n");
-    run(fixture, 1, "score --source " BASE, "--dataset set.json --min-score 0.6 -o out mine.sql");
+    run(fixture, 1, "score --configure=" CONFIGURE " --source " BASE,
+        "--dataset set.json --min-score 0.6 -o out mine.sql");
     ASSERT_HAS(fixture->output, "PrecNF      0.5000");
     ASSERT_HAS(get(fixture, "out/psql.log"), "ERROR: ");
 }

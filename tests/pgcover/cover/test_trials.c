@@ -1,9 +1,10 @@
 /* Clusters, runners and mutations on a real server. */
+#include "pgcover/cluster/variant.h"
 #include "pgcover/fuzz/mutator.h"
 #include "pgcover/harness/script.h"
 #include "pgcover/harness/support.h"
 #include "pgcover/harness/tap_runner.h"
-#include "pgcover/trial/case.h"
+#include "pgcover/trial/case_store.h"
 #include "postgres.h"
 
 enum { MINED, CRASH };
@@ -112,13 +113,13 @@ static const char *const CASES[][2] = {
 
 static void test_cases(Fixture *fixture, G_GNUC_UNUSED const void *build) {
     Arena *arena = fixture->arena;
-    IntList goals = {(int[]){MINED}, 1};
+    CaseAim aim = {{(int[]){MINED}, 1}};
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
         SqlCase finished = {0};
-        g_assert_true(case_finish(
-            arena, fixture->runner,
-            case_shrink(arena, fixture->runner, statements_of(arena, CASES[i][0]), goals), goals,
-            &finished));
+        g_assert_true(
+            case_finish(arena, fixture->runner,
+                        case_shrink(arena, fixture->runner, statements_of(arena, CASES[i][0]), aim),
+                        aim, &finished));
         g_assert_cmpstr(text_list_join(arena, finished.statements, " "), ==, CASES[i][1]);
     }
 }
@@ -164,6 +165,94 @@ static void test_mutants(Fixture *fixture, G_GNUC_UNUSED const void *build) {
     g_assert_cmpint(g_hash_table_size(distinct), >, MUTANTS * 7 / 10);
 }
 
+/* Each ends in an error that the server's message is enough to mend. */
+static void test_repairs(Fixture *fixture, G_GNUC_UNUSED const void *build) {
+    static const char *const FAULTY[] = {
+        "SELECT nowhere FROM t;",
+        "SELECT * FROM absent;",
+        "SELECT u.a FROM t;",
+        "SELECT a, count(*) FROM t;",
+        "SELECT a FROM t WHERE a = b;",
+        "SELECT a FROM t WHERE b;",
+        "INSERT INTO t VALUES ('one');",
+        "SELECT abs(1, 2);",
+        "CREATE TABLE t (c int);",
+        "GRANT ALL ON t TO regress_nobody;",
+        "DROP TABLE t;",
+        "UPDATE t SET c[1] = 1;",
+    };
+    enum { MOST_TRIES = 12 };
+    Arena *arena = fixture->arena;
+    TextList seed =
+        statements_of(arena, "CREATE TABLE t (a int, b text); CREATE VIEW v AS TABLE t;");
+    Mutator mutator = {arena, &(Random){1}, dictionary_new(arena, fixture->runner, NULL),
+                       ARENA_NEW(arena, GuardHints),
+                       inventory_after(arena, fixture->runner, seed, TRIAL_EXACT)};
+    for (size_t i = 0; i < G_N_ELEMENTS(FAULTY); i++) {
+        TextList faulty = statements_splice(arena, seed, seed.count, 0, FAULTY[i]);
+        const Reply *error =
+            &trial_run(arena, fixture->runner, faulty, TRIAL_ROLLBACK).replies[seed.count];
+        g_assert_true(error->failed);
+        bool mended = false;
+        for (int tries = 0; tries < MOST_TRIES && !mended; tries++) {
+            TextList repaired = mutator_repair(&mutator, faulty, seed.count, error->output);
+            mended = repaired.count > 0 &&
+                     trial_run(arena, fixture->runner, repaired, TRIAL_ROLLBACK).failures == 0;
+        }
+        if (!mended)
+            g_error("not mended: %s", error->output);
+    }
+}
+
+/* The same build twice: two servers that have lived through different things. */
+static void test_no_false_difference(Fixture *fixture, const void *build) {
+    static const char *const VARYING[] = {
+        "SELECT now(), random();",           "CREATE TABLE t (); SELECT 't'::regclass::oid;",
+        "EXPLAIN SELECT * FROM pg_class;",   "SELECT pg_backend_pid();",
+        "PREPARE p AS SELECT 1; EXECUTE p;",
+    };
+    Arena *arena = fixture->arena;
+    fixture->setup.comparisons = (ComparisonList){&(BuildComparison){"itself", build}, 1};
+    CaseStore *store = case_store_new(arena, &fixture->setup, NULL, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(VARYING); i++) {
+        attempt(fixture, "CREATE TABLE earlier (a text); ANALYZE pg_class;", TRIAL_EXACT);
+        TrialResult trial = attempt(fixture, VARYING[i], TRIAL_EXACT);
+        if (case_store_offer_difference(store, fixture->runner,
+                                        &(Proposal){statements_of(arena, VARYING[i]), &trial},
+                                        fixture->setup.comparisons.items))
+            g_error("taken for a difference: %s", VARYING[i]);
+    }
+}
+
+static const Build *variant_with(Fixture *fixture, const char *path, const char *addition,
+                                 Error *error) {
+    Arena *arena = fixture->arena;
+    const Build *build = fixture->setup.build;
+    const char *text = arena_printf(
+        arena, "%s%s", file_read(arena, path_join(arena, build->tree, path)), addition);
+    return variant_open(arena, build, (Overlay){&(OverlayFile){path, text, strlen(text)}, 1},
+                        (Deadline){0}, error);
+}
+
+/* The second needs a seed of its own, and is made in the copy that the first has spoilt. */
+static void test_variants(Fixture *fixture, G_GNUC_UNUSED const void *build) {
+    Error error = {0};
+    g_assert_null(variant_with(fixture, PATCHED_FILE, "no C\n", &error));
+    g_assert_cmpint(error.kind, ==, ERROR_INPUT);
+    error = (Error){0};
+    BuildComparison comparison = {
+        .build = variant_with(fixture, "src/backend/catalog/system_views.sql",
+                              "\nCREATE VIEW pg_answer AS SELECT 42;\n", &error)};
+    g_assert_cmpstr(error.message, ==, "");
+    TextList statements = statements_of(fixture->arena, "SELECT abs(-41); TABLE pg_answer;");
+    TrialResult trial = trial_run(fixture->arena, fixture->runner, statements, TRIAL_EXACT);
+    Difference difference = trial_compare(fixture->arena, fixture->runner, &comparison, statements,
+                                          &trial, TRIAL_EXACT);
+    g_assert_cmpint(difference.kind, ==, DIFFERENCE_ERROR);
+    g_assert_cmpint(difference.index, ==, 1);
+    g_assert_nonnull(strstr(difference.without, " 42\n"));
+}
+
 static void test_scenario_with_folders(Fixture *fixture, const void *data) {
     const Build *build = data;
     g_autoptr(TapRunner) tap = tap_runner_open(build, NULL, &(Error){0});
@@ -186,6 +275,9 @@ int main(int argc, char **argv) {
     ADD("cases become small, steady and tidy", test_cases);
     ADD("each template runs and is swept up", test_cleanup);
     ADD("mutants are varied and mostly grammatical", test_mutants);
+    ADD("errors about names and types are repaired", test_repairs);
+    ADD("what varies by itself is no difference", test_no_false_difference);
+    ADD("a variant has its own files and leaves the build alone", test_variants);
     ADD("a TAP script can give the server its folders", test_scenario_with_folders);
     return g_test_run();
 }

@@ -108,6 +108,12 @@ static void test_settings(void) {
                     "check_lamp assign_lamp LampIsOn");
     g_assert_cmpstr(settings.items[1].name, ==, "Doors");
     g_assert_cmpstr(text_list_join(arena, settings.items[1].c_names, " "), ==, "door_count");
+
+    settings = server_settings_parse(arena, "{ name => 'lamp', type => 'bool',\n  variable => "
+                                            "'LampIsOn',\n  check_hook => 'check_lamp',\n},\n");
+    g_assert_cmpint(settings.count, ==, 1);
+    g_assert_cmpstr(text_list_join(arena, settings.items[0].c_names, " "), ==,
+                    "check_lamp LampIsOn");
 }
 
 static void test_stems(void) {

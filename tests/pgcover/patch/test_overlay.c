@@ -168,10 +168,41 @@ static void test_fits(void) {
     }
 }
 
+/* Three commits in a folder of patches. The third rewrites the line of the first. */
+static void test_undoing(void) {
+    g_auto(Folder) folder = folder_new();
+    Arena *arena = folder.arena;
+    folder_run(
+        &folder,
+        "git init -q tree; cd tree; mkdir src doc; seq 20 >src/x.c; git add .; git commit -qm "
+        "Start\n"
+        "for edit in s/^2$/two/ s/^19$/nineteen/ s/two/deux/; do\n"
+        "sed -i $edit src/x.c; echo $edit >>doc/log; git add .; git commit -qm Edit; done\n"
+        "git format-patch -q -3 --cover-letter --start-number 9 -o ../patch; gzip ../patch/0010*\n"
+        "git reset -q --hard HEAD~3; echo notes >../patch/README");
+    Tree *tree = tree_new(arena, folder_path(&folder, "tree"));
+    ChangeList changes = {0};
+    Laid laid = {0};
+    g_assert_true(
+        changes_from_patch(arena, folder_path(&folder, "patch"), tree, &changes, &laid.error) &&
+        overlay_plan(arena, changes, tree, &laid.overlay, &laid.error));
+    g_assert_cmpint(changes.count, ==, 3);
+
+    g_assert_true(overlay_without(arena, changes, 1, 2, tree, &laid.overlay));
+    g_assert_cmpint(laid.overlay.count, ==, 1);
+    ASSERT_HOLDS(overlay_text(arena, &laid), "[src/x.c]1\ndeux\n");
+    ASSERT_HOLDS(overlay_text(arena, &laid), "\n19\n");
+    g_assert_false(overlay_without(arena, changes, 0, 1, tree, &laid.overlay));
+    g_assert_true(overlay_without(arena, changes, 0, 3, tree, &laid.overlay));
+    g_assert_cmpstr(laid.overlay.items->text, ==, folder_read(&folder, "tree/src/x.c"));
+    g_assert_cmpstr(tree_line(tree, "src/x.c", 19), ==, "nineteen");
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/overlay/round-trips", test_round_trips);
     g_test_add_func("/overlay/series", test_series);
     g_test_add_func("/overlay/fits", test_fits);
+    g_test_add_func("/overlay/undoing", test_undoing);
     return g_test_run();
 }

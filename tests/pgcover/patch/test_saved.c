@@ -42,6 +42,7 @@ static void test_forms(void) {
     static const char *const FORMS[] = {
         "cat plain",
         "cat mail",
+        "gzip <mail",
         "git -C new diff --no-prefix HEAD~",
         "git -C new diff -U0 HEAD~",
         "git -C new show --stat -p",

@@ -48,7 +48,12 @@ static ChangeList read_changes(const Folder *folder, Tree *tree) {
 static void add_tests(Arena *arena, ReportChange *patch, ReportChange *lines) {
     ReportTest sql = {TEST_SQL, "sql/mind.sql", NULL, KNOWN_YES};
     LIST_PUSH(arena, &sql.cases,
-              (ReportCase){"SELECT '</pre><i>\xFF';", 1, ORIGIN_MINED, "int4.sql:3"});
+              (ReportCase){"SELECT '</pre><i>\xFF';",
+                           1,
+                           ORIGIN_MINED,
+                           "int4.sql:3",
+                           {DIFFERENCE_ERROR, "SELECT <5>;", "", "ERROR:  <b>\033[2J\n"},
+                           "sql/int4.sql"});
     ReportTest settings = {TEST_SETTINGS, "sql/mind conf.sql", "fsync = on", KNOWN_NO};
     LIST_PUSH(arena, &settings.cases, (ReportCase){"SELECT 2; SELECT 3;", 2, ORIGIN_SEARCH});
     LIST_PUSH(arena, &patch->tests, sql);
@@ -57,12 +62,21 @@ static void add_tests(Arena *arena, ReportChange *patch, ReportChange *lines) {
     patch->outcomes[2] = (TargetOutcome){.status = STATUS_REACHED, .in_suite = KNOWN_YES};
     patch->outcomes[3] = (TargetOutcome){.last_guard = patch->context->targets[3].guards.items};
     patch->outcomes[4] = (TargetOutcome){.status = STATUS_REACHED, .test = 1, .in_suite = KNOWN_NO};
+    patch->compared = true;
+    patch->branches = ARENA_ARRAY(arena, BranchOutcomes, patch->change->targets.count);
+    patch->branches[2] = (BranchOutcomes){2, 2, 2};
+    LIST_PUSH(arena, &patch->mutants,
+              (ReportMutant){"src/backend/x.c", 6, "`n < 3` becomes `false`"});
     lines->outcomes[0] = (TargetOutcome){.function_entered = true};
 }
 
 static CoverReport make_report(const Folder *folder, Tree *tree, CodeAnalyzer **analyzer) {
     Arena *arena = folder->arena;
-    CoverReport report = {.source = "/pg", .version = "15.1", .base = "/pg-old", .tree = tree};
+    CoverReport report = {.source = "/pg",
+                          .version = "15.1",
+                          .base = "/pg-old",
+                          .tree = tree,
+                          .patch = "tests.patch"};
     ChangeList changes = read_changes(folder, tree);
     *analyzer = analyzer_new(arena, folder->root);
     LIST_FOREACH (change, changes) {
@@ -114,12 +128,17 @@ static void test_json(Run *run, G_GNUC_UNUSED const void *data) {
 static void test_lcov(Run *run, G_GNUC_UNUSED const void *data) {
     g_assert_cmpstr(folder_read(&run->folder, "coverage.info"), ==,
                     "TN:sqlattest\nSF:/pg/src/backend/"
-                    "x.c\nDA:5,1\nDA:6,1\nDA:7,0\nDA:8,1\nLF:4\nLH:3\nend_of_record\n");
+                    "x.c\nDA:5,1\nDA:6,1\nBRDA:6,0,0,0\nBRDA:6,0,1,1\nDA:7,0\nDA:8,1\nLF:4\nLH:"
+                    "3\nend_of_record\n");
 }
 
 static void test_html(Run *run, G_GNUC_UNUSED const void *data) {
     static const char *const present[] = {
-        "<h1>3 of 5 executable lines",
+        "<h1>A test fails without the change</h1>",
+        "3 of 5 executable lines",
+        "without it</span></p><pre>ERROR:  &lt;b&gt;",
+        "`n &lt; 3` becomes `false`",
+        "1 of 2 branches",
         "a person must confirm",
         "<tr class=removed><td><td>-<td>    n = 0;<td>\n",
         "<tr class=added><td>4<td>+<td>    int unused;<td>not executable",
@@ -178,7 +197,11 @@ static void test_terminal(Run *run, G_GNUC_UNUSED const void *data) {
         "  >      7    n = 7;\n"
         "  >      8  n--;\n"
         "\n"
-        "3 of 5 executable lines executed\n"
+        "A test fails without the change\n"
+        "  out/sql/mind.sql: an error comes, goes or changes\n"
+        "The tests notice 0 of 1 mutant of the changed lines\n"
+        "          not at src/backend/x.c:6: `n < 3` becomes `false`\n"
+        "3 of 5 executable lines executed, and 1 of 2 branches\n"
         "      2 reached by a test (the existing tests miss 1)\n"
         "      1 executed by start-up alone\n"
         "      2 missed\n"
@@ -186,9 +209,11 @@ static void test_terminal(Run *run, G_GNUC_UNUSED const void *data) {
         "          src/backend/x.c:7: its function ran, but did not come this far\n"
         "      1 more not executable\n"
         "      1 more not found in the tree\n"
-        "2 tests, 2 cases, 3 statements; 1 test failing without the change\n"
+        "2 tests, 2 cases, 3 statements\n"
+        "Warning: no <corpus>\n"
         "SQL crashed the server: out/findings/1.sql\n"
         "The expected output records what the server did: confirm that it is right.\n"
+        "Patch for the suites: out/tests.patch\n"
         "Report: out/report.html\n");
 }
 

@@ -20,6 +20,11 @@ static void assert_rejected(const char *text, const char *message) {
     g_assert_true(g_str_has_prefix(error.message, message));
 }
 
+static void test_unclosed_case(void) {
+    assert_rejected("[{\"id\": 7, \"generated_sql_tests\": \"<sql>a</sql><sql>b\"}]",
+                    "in s.json, the last <sql> of 7 is not closed");
+}
+
 static void test_fences_are_not_run(void) {
     g_autoptr(Arena) arena = arena_new();
     const Source *source = source_from_text(arena, "s.sql", "\n```sql\nSELECT 1;\n```\n");
@@ -170,6 +175,7 @@ static void test_nothing_covered_has_no_efficiency(void) {
 
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/score/an unclosed case is refused", test_unclosed_case);
     g_test_add_func("/score/reads-cases-as-they-stand", test_reads_cases_as_they_stand);
     g_test_add_func("/score/says-what-is-wrong", test_says_what_is_wrong);
     g_test_add_func("/score/reads-what-it-writes", test_reads_what_it_writes);

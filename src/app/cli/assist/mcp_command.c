@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "app/mcp/mcp.h"
+#include "app/mcp/tools.h"
 
 #include <unistd.h>
 
@@ -47,14 +47,15 @@ static Status run(Invocation *invocation) {
                  .deadline = {.cancelled = invocation->interrupted}},
         .knowledge = knowledge,
         .seed = invocation->seed,
-        .interrupted = invocation->interrupted,
     };
     if (!knowledge || !read_files(invocation, paths, &setup.data))
         return STATUS_FAILED;
     if (isatty(STDIN_FILENO))
         fputs("Waiting for a client of the Model Context Protocol. Ctrl+D ends it.\n", stderr);
-    return mcp_serve(&setup, STDIN_FILENO, stdout, &invocation->error) ? STATUS_FINE
-                                                                       : STATUS_FAILED;
+    return mcp_serve(sql_tools(&setup), STDIN_FILENO, stdout, invocation->interrupted,
+                     &invocation->error)
+               ? STATUS_FINE
+               : STATUS_FAILED;
 }
 
 const Command MCP_COMMAND = {

@@ -1,6 +1,9 @@
 #include "app/cli/cover/cover_options.h"
 #include "app/cli/cover/show_targets.h"
+#include "app/mcp/cover_tools.h"
 #include "base/source.h"
+
+#include <unistd.h>
 
 static bool explain(Invocation *invocation, const CoverReport *report) {
     if (atomic_load(invocation->interrupted))
@@ -22,27 +25,6 @@ static bool explain(Invocation *invocation, const CoverReport *report) {
     return true;
 }
 
-static void show_attempt(const CoverReport *report, const char *transcript) {
-    static const char *const STATES[] = {
-        [STATUS_MISSED] = "missed", [STATUS_STARTUP] = "start-up", [STATUS_REACHED] = "reached"};
-    puts(transcript);
-    LIST_FOREACH (change, report->changes) {
-        for (int i = 0; i < change->change->targets.count; i++) {
-            const Target *target = &change->change->targets.items[i];
-            const TargetOutcome *outcome = &change->outcomes[i];
-            if (target->class == TARGET_EXECUTABLE)
-                printf("%-8s  %s:%d%s\n", STATES[outcome->status], target->file, target->line,
-                       outcome->status == STATUS_MISSED && outcome->function_entered
-                           ? ", though its function ran"
-                           : "");
-        }
-    }
-    LIST_FOREACH (finding, report->findings)
-        printf("The server %s.\n", finding->kind == INCIDENT_CRASH ? "crashed" : "hung");
-    CoverTotals totals = cover_totals(report);
-    printf("%d of %d executable lines ran.\n", totals.executed, totals.classes[TARGET_EXECUTABLE]);
-}
-
 static void show(const Invocation *invocation, const CoverOptions *options,
                  const CoverReport *report, const char *transcript) {
     Screen screen = screen_on(stdout, invocation->arena);
@@ -52,42 +34,61 @@ static void show(const Invocation *invocation, const CoverOptions *options,
             json_object_set_new(json, "output", text_to_json(transcript));
         write_json(stdout, json);
     } else if (transcript) {
-        show_attempt(report, text_valid(invocation->arena, transcript, -1));
+        LIST_FOREACH (warning, report->warnings)
+            announce_step(*warning);
+        show_attempt(&screen, report, text_valid(invocation->arena, transcript, -1));
+    } else if (options->untested) {
+        show_untested(&screen, report);
     } else {
         show_cover_summary(&screen, report, options->request.folder);
     }
 }
 
+static Status status_of(const CoverOptions *options, const CoverReport *report) {
+    CoverTotals totals = cover_totals(report);
+    bool too_few =
+        options->untested && 100L * totals.lines_in_suite <
+                                 (long)options->least_percent * totals.classes[TARGET_EXECUTABLE];
+    return too_few || report->findings.count > 0 ? STATUS_FOUND : STATUS_FINE;
+}
+
 static Status run(Invocation *invocation) {
     Error *error = &invocation->error;
     CoverOptions options = {0};
-    const Source *attempt = NULL;
-    if (!cover_options_parse(invocation, &options) ||
-        (options.attempt && !(attempt = source_read(invocation->arena, options.attempt, error))))
+    if (!cover_options_parse(invocation, &options))
         return STATUS_FAILED;
     options.request.announce = announce_step;
-    g_autoptr(CoverJob) job = cover_open(&options.request, error);
-    if (!job)
+    if (options.serves_mcp)
+        return mcp_serve(cover_tools(&options.request), STDIN_FILENO, stdout,
+                         invocation->interrupted, error)
+                   ? STATUS_FINE
+                   : STATUS_FAILED;
+    const char *path = options.attempt ?: options.kept;
+    const Source *script = path ? source_read(invocation->arena, path, error) : NULL;
+    g_autoptr(CoverJob) job =
+        script || !path ? cover_open(invocation->arena, &options.request, error) : NULL;
+    if (!job || (options.explain && !explain(invocation, cover_explain(job))))
         return STATUS_FAILED;
-    if (options.explain && !explain(invocation, cover_explain(job)))
-        return STATUS_FAILED;
-    if (options.explain && !attempt)
+    if (options.explain && !script)
         return STATUS_FINE;
 
     const char *transcript = NULL;
-    const CoverReport *report =
-        attempt ? cover_try(job, attempt, &transcript, error) : cover_run(job, error);
+    const CoverReport *report = options.attempt    ? cover_try(job, script, &transcript, error)
+                                : options.kept     ? cover_keep(job, script, error)
+                                : options.untested ? cover_survey(job, PROFILE_EXACT, error)
+                                                   : cover_run(job, error);
     if (!report)
         return STATUS_FAILED;
     show(invocation, &options, report, transcript);
-    return report->findings.count > 0 ? STATUS_FOUND : STATUS_FINE;
+    return status_of(&options, report);
 }
 
 const Command COVER_COMMAND = {
     .name = "cover",
     .usage = "--source TREE --commits RANGE -o DIR\n--source TREE --patch FILE -o DIR\n"
              "--source TREE --dataset FILE -o DIR\n--source TREE --lines FILE -o DIR",
-    .summary = "Writes small regression tests that execute the lines of a PostgreSQL patch.\n"
+    .summary = "Writes small regression tests that fail without a PostgreSQL patch and execute its "
+               "lines.\n"
                "Run it again with the same -o to go on from where it was.",
     .example = "sqlattest cover --source postgresql --commits HEAD -o tests",
     .formats = "text|json",

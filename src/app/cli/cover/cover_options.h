@@ -8,6 +8,10 @@ typedef struct {
     CoverRequest request;
     bool explain;
     const char *attempt; /* the file for --try */
+    const char *kept;    /* that for --keep */
+    bool untested;
+    int least_percent; /* of the lines, that the suites must execute with --untested */
+    bool serves_mcp;
 } CoverOptions;
 
 bool cover_options_parse(Invocation *invocation, CoverOptions *options);

@@ -2,16 +2,11 @@
 
 #include "pgcover/patch/text.h"
 
-enum { LONGEST_COMMENT = 300, MISSES_SHOWN = 5 };
-
-/* A line in the plain style. Like a heading, it cannot carry commands to the terminal. */
-#define SAY(screen, ...) show_heading(&(Screen){(screen)->stream, (screen)->arena}, __VA_ARGS__)
+enum { LONGEST_COMMENT = 300 };
 
 static const char *on_one_line(Arena *arena, const char *text) {
     return text_on_one_line(arena, text, strlen(text));
 }
-
-/* --explain */
 
 /* Its opening, on one line. */
 static void show_comment(const Screen *screen, const char *title, const char *comment) {
@@ -101,60 +96,4 @@ void show_explanation(const Screen *screen, const Change *change, const ChangeCo
     for (int i = 0; i < change->groups.count; i++)
         show_group(screen, change, context, i);
     fputc('\n', screen->stream);
-}
-
-/* The summary */
-
-static void show_count(const Screen *screen, int count, const char *what) {
-    if (count > 0)
-        SAY(screen, "%7d %s", count, what);
-}
-
-static void show_misses(const Screen *screen, const CoverReport *report, int missed) {
-    int shown = 0;
-    LIST_FOREACH (change, report->changes) {
-        for (int i = 0; i < change->change->targets.count && shown < MISSES_SHOWN; i++) {
-            const Target *target = &change->change->targets.items[i];
-            if (target->class != TARGET_EXECUTABLE || change->outcomes[i].status != STATUS_MISSED)
-                continue;
-            SAY(screen, "          %s:%d: %s", target->file, target->line,
-                miss_describe(screen->arena, &change->outcomes[i]));
-            shown++;
-        }
-    }
-    if (missed > shown)
-        SAY(screen, "          and %d more", missed - shown);
-}
-
-void show_cover_summary(const Screen *screen, const CoverReport *report, const char *folder) {
-    Arena *arena = screen->arena;
-    CoverTotals totals = cover_totals(report);
-    const int *statuses = totals.statuses;
-    show_heading(screen, "%d of %s executed", totals.executed,
-                 counted(arena, totals.classes[TARGET_EXECUTABLE], "executable line"));
-    show_count(screen, statuses[STATUS_REACHED],
-               totals.beyond_suite
-                   ? arena_printf(arena, "reached by a test (the existing tests miss %d)",
-                                  totals.beyond_suite)
-                   : "reached by a test");
-    show_count(screen, statuses[STATUS_STARTUP], "executed by start-up alone");
-    show_count(screen, statuses[STATUS_MISSED], "missed");
-    show_misses(screen, report, statuses[STATUS_MISSED]);
-    show_count(screen, totals.classes[TARGET_NOT_EXECUTABLE], "more not executable");
-    show_count(screen, totals.classes[TARGET_NOT_COMPILED], "more not compiled in");
-    show_count(screen, totals.classes[TARGET_NOT_FOUND], "more not found in the tree");
-
-    SAY(screen, "%s, %s, %s%s", counted(arena, totals.tests, "test"),
-        counted(arena, totals.cases, "case"), counted(arena, totals.statements, "statement"),
-        report->base ? arena_printf(arena, "; %s failing without the change",
-                                    counted(arena, totals.tests_failing_on_base, "test"))
-                     : "");
-    LIST_FOREACH (finding, report->findings)
-        show_heading(
-            screen, "SQL %s the server: %s", finding->kind == INCIDENT_CRASH ? "crashed" : "hung",
-            finding->path ? arena_printf(arena, "%s/%s", folder, finding->path) : "see the report");
-    if (totals.tests > 0)
-        SAY(screen, "The expected output records what the server did: confirm that it is right.");
-    g_autofree char *page = g_build_filename(folder, "report.html", NULL);
-    SAY(screen, "Report: %s", page);
 }

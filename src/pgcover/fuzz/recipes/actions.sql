@@ -26,6 +26,8 @@ UPDATE {table} SET {column} = {DEFAULT|NULL};
 
 UPDATE {table} SET {column} = {column};
 
+INSERT INTO {table} ({column}) VALUES ({DEFAULT|NULL});
+
 UPDATE {table} AS a SET ({column}) = (SELECT b.{column}) FROM {table} AS b;
 
 DELETE FROM {table} {|RETURNING *};
@@ -82,20 +84,32 @@ DROP {TABLE|VIEW} {table} {|CASCADE};
 
 DROP INDEX {|CONCURRENTLY} {index};
 
+DROP TRIGGER {trigger} ON {table};
+
+DROP {RULE|POLICY} {rule} ON {table};
+
+DROP FUNCTION {function} CASCADE;
+
+DROP ROLE {role};
+
 DROP OWNED BY {role};
 
 REASSIGN OWNED BY {role} TO CURRENT_USER;
 
-SELECT count(pg_get_indexdef(indexrelid)) FROM pg_index WHERE indrelid = '{table}'::regclass;
+SELECT pg_get_indexdef(indexrelid) FROM pg_index WHERE indrelid = '{table}'::regclass;
 
-SELECT count(pg_get_constraintdef(oid, true)) FROM pg_constraint WHERE oid >= 16384;
+SELECT pg_get_constraintdef(oid, true) FROM pg_constraint WHERE conrelid = '{table}'::regclass;
 
-SELECT count(pg_get_triggerdef(oid, true)) FROM pg_trigger;
+SELECT count(pg_get_triggerdef(oid, true)) FROM pg_trigger WHERE tgrelid = '{table}'::regclass;
 
-SELECT count(pg_get_functiondef(oid)) FROM pg_proc WHERE oid >= 16384 AND prokind <> 'a';
+SELECT pg_get_functiondef('{function}'::regproc);
 
-SELECT count(pg_get_ruledef(oid)) FROM pg_rewrite WHERE oid >= 16384;
+SELECT pg_get_ruledef(oid) FROM pg_rewrite WHERE ev_class = '{table}'::regclass;
 
-SELECT count((pg_describe_object(classid, objid, objsubid), pg_identify_object(classid, objid, objsubid), pg_identify_object_as_address(classid, objid, objsubid))) FROM pg_depend WHERE objid >= 16384;
+-- dependency objectaddress privilege
+SELECT pg_describe_object(classid, objid, objsubid), (pg_identify_object(classid, objid, objsubid)).* FROM pg_shdepend WHERE refobjid = '{role}'::regrole;
+
+-- dependency objectaddress
+SELECT count((pg_describe_object(classid, objid, objsubid), pg_identify_object(classid, objid, objsubid), pg_identify_object_as_address(classid, objid, objsubid))) FROM pg_depend WHERE refobjid = '{table}'::regclass;
 
 SET CONSTRAINTS ALL IMMEDIATE;

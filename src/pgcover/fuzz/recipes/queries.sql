@@ -2,15 +2,10 @@
 
 EXPLAIN (VERBOSE, COSTS OFF) {@};
 
-EXPLAIN (VERBOSE, COSTS OFF) SELECT * FROM ({@}) AS s WHERE false;
+-- subquery whole record
+SELECT {s|s.*|(s).*|ROW(s.*)|count(*)|to_jsonb(s)|s::text} FROM ({@}{| OFFSET 0| LIMIT 1}) AS s;
 
-EXPLAIN (VERBOSE, COSTS OFF) SELECT {s|(s).*|s.*|ROW(s.*)} FROM ({@}{| OFFSET 0}) AS s{| WHERE false| WHERE s IS NOT NULL};
-
-EXPLAIN (VERBOSE, COSTS OFF) SELECT (r).{f1|f2|*} FROM (SELECT {s|ROW(s.*)} AS r FROM ({@}) AS s OFFSET 0) AS o WHERE {false|true};
-
-EXPLAIN (VERBOSE, COSTS OFF) WITH c AS MATERIALIZED (SELECT {s|ROW(s.*)} AS r FROM ({@}) AS s) SELECT (r).{f1|f2|*} FROM c WHERE {false|true};
-
-SELECT {s|s.*|count(*)|to_jsonb(s)|s::text} FROM ({@}{| OFFSET 0| LIMIT 1}) AS s;
+SELECT * FROM ({@}) AS s WHERE {true|false|NULL|s IS NOT NULL};
 
 SELECT * FROM ({@}) AS s(x) WHERE x {= x|IS NULL|IS NOT NULL|IN (NULL, NULL)};
 
@@ -32,8 +27,9 @@ WITH RECURSIVE c AS (({@}) UNION {|ALL} (SELECT * FROM c {WHERE false|LIMIT 0}))
 
 ({@}) {UNION|UNION ALL|INTERSECT|INTERSECT ALL|EXCEPT|EXCEPT ALL} ({@});
 
-({@}) {FOR UPDATE|FOR SHARE SKIP LOCKED|FOR KEY SHARE NOWAIT|ORDER BY 1 FETCH FIRST 1 ROW WITH TIES};
+({@}) {FOR UPDATE|FOR SHARE SKIP LOCKED|FOR KEY SHARE NOWAIT|ORDER BY 1 FETCH FIRST 1 ROW WITH TIES|ORDER BY 1 LIMIT 2};
 
+-- deparse ruleutils
 CREATE {|TEMP|MATERIALIZED} VIEW {new} AS {@};
 SELECT pg_get_viewdef('{new}', {true|false});
 SELECT * FROM {new};

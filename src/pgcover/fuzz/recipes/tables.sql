@@ -28,7 +28,7 @@ CREATE TABLE {@} (...);
 CREATE {|TEMP} TABLE {new} ({|extra int}) INHERITS ({@});
 
 CREATE TABLE {new} (...);
-CREATE VIEW {@} {|WITH (security_barrier)} AS SELECT * FROM {new} {|WHERE true WITH CHECK OPTION};
+CREATE VIEW {@} {|WITH (security_barrier)} AS SELECT *{|, 1 AS extra} FROM {new} {|WHERE true WITH CHECK OPTION};
 
 CREATE TABLE {new} (...);
 CREATE MATERIALIZED VIEW {@} AS SELECT * FROM {new} {|WITH NO DATA};
@@ -42,10 +42,15 @@ CREATE FOREIGN DATA WRAPPER {new};
 CREATE SERVER {new} FOREIGN DATA WRAPPER {new};
 CREATE FOREIGN TABLE {@} (...) SERVER {new};
 
-CREATE EXTENSION IF NOT EXISTS postgres_fdw;
-CREATE SERVER {new} FOREIGN DATA WRAPPER postgres_fdw;
-CREATE USER MAPPING FOR PUBLIC SERVER {new};
-CREATE FOREIGN TABLE {@} (...) SERVER {new};
+-- multiple
+CREATE TABLE {new} (...);
+CREATE TABLE {new2} (...);
+CREATE TABLE {@} () INHERITS ({new}, {new2});
+
+-- multiple
+CREATE TABLE {@} (...);
+CREATE TABLE {new} () INHERITS ({@});
+CREATE TABLE {new2} () INHERITS ({@}, {new});
 
 CREATE TEMP TABLE {@} (...) ON COMMIT {DELETE ROWS|DROP};
 
