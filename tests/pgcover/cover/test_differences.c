@@ -98,7 +98,7 @@ static void test_assistant(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
     ASSERT_HAS(answer(results, 0),
                arena_printf(arena,
                             "{\"target\":\"%s\",\"code\":\"elog(NOTICE, "
-                            "\\\"told\\\");\",\"function\":\"int4abs\",\"in_suite\":false}",
+                            "\\\"told\\\");\",\"function\":\"int4abs\",\"in_suite\":null}",
                             place));
     ASSERT_HAS(answer(results, 1), "\"condition\":\"arg1 - 7000000L == 654321\"");
     ASSERT_HAS(answer(results, 2),
