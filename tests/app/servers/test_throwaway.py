@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -118,11 +119,12 @@ def test_a_later_run_removes_the_folder_of_a_killed_supervisor():
     with folder() as here:
         env = environment(here, True)
         job = start_endless(here, "postgres", env)
-        for pid in sorted(family_of(job.pid), key=lambda pid: pid == job.pid):
-            try:
-                os.kill(pid, signal.SIGKILL)
-            except ProcessLookupError:
-                pass
+        # All are stopped first, or the supervisor may see another end, and tidy up.
+        family = family_of(job.pid)
+        for sent in signal.SIGSTOP, signal.SIGKILL:
+            for pid in sorted(family, key=lambda pid: b"supervise" not in family[pid]):
+                with suppress(ProcessLookupError):
+                    os.kill(pid, sent)
         job.wait()
         assert os.listdir(here / "tmp")
         assert rows_of(ask("gen", "postgres", TABLE, ON_SERVER["postgres"], env=env))
