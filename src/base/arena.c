@@ -161,6 +161,16 @@ static int compare_texts(const void *left, const void *right) {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
+static int by_number(const void *left, const void *right) {
+    int a = *(const int *)left;
+    int b = *(const int *)right;
+    return (a > b) - (a < b);
+}
+
+void int_list_sort(IntList list) {
+    LIST_SORT(list, by_number);
+}
+
 void text_list_sort(TextList list) {
     LIST_SORT(list, compare_texts);
 }

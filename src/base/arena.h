@@ -129,5 +129,6 @@ int text_list_index(TextList list, const char *wanted); /* -1 if it has none */
 void int_list_add(Arena *arena, IntList *list, int number);
 void text_list_add(Arena *arena, TextList *list, const char *text);
 
+void int_list_sort(IntList list);
 void text_list_sort(TextList list);
 char *text_list_join(Arena *arena, TextList list, const char *separator);

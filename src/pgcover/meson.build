@@ -73,9 +73,9 @@ sources = files(
   'post/addition.c', 'post/placement.c', 'post/rename.c',
 
   'cover/attempt.c', 'cover/candidates.c', 'cover/choose.c', 'cover/comparisons.c',
-  'cover/explore.c', 'cover/goals.c', 'cover/job.c', 'cover/outcome.c', 'cover/publish.c',
-  'cover/publish_patch.c', 'cover/publish_scripts.c', 'cover/publish_sql.c', 'cover/record.c',
-  'cover/resume.c', 'cover/rounds.c', 'cover/run_state.c', 'cover/submit.c',
+  'cover/explore.c', 'cover/findings.c', 'cover/goals.c', 'cover/job.c', 'cover/outcome.c',
+  'cover/publish.c', 'cover/publish_patch.c', 'cover/publish_scripts.c', 'cover/publish_sql.c',
+  'cover/record.c', 'cover/resume.c', 'cover/rounds.c', 'cover/run_state.c', 'cover/submit.c',
 )
 
 pgcover = declare_dependency(

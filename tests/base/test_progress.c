@@ -33,6 +33,21 @@ static void test_stays_on_one_line(void) {
     assert_line((Progress){"x", .status = "a\n\033[2J漢字"}, 0, 14, "0 x; a  [2J漢");
 }
 
+static void test_logged(void) {
+    if (g_test_subprocess()) {
+        Progress progress = progress_start_logged("tests run", 0, (Deadline){0});
+        progress_update(&progress, 1, "too early");
+        progress.next_drawing = 0;
+        progress_update(&progress, 2, "due");
+        progress_update(&progress, 3, "too soon after");
+        progress_clear(&progress);
+        return;
+    }
+    g_test_trap_subprocess(NULL, 0, 0);
+    g_test_trap_assert_passed();
+    g_test_trap_assert_stderr("2 tests run; due\n");
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/progress/guesses-the-time-left-from-the-rate",
@@ -43,5 +58,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/progress/only-counts-where-no-end-is-known",
                     test_only_counts_where_no_end_is_known);
     g_test_add_func("/progress/stays-on-one-line", test_stays_on_one_line);
+    g_test_add_func("/progress/logged", test_logged);
     return g_test_run();
 }

@@ -224,7 +224,6 @@ static bool has_calls(Session *session) {
 
 bool mcp_serve(McpTools tools, int input, FILE *output, const atomic_bool *interrupted,
                Error *error) {
-
     g_autoptr(GPtrArray) calls = g_ptr_array_new();
     Session session = {tools, interrupted, .output = output, .calls = calls};
     g_mutex_init(&session.lock);

@@ -185,10 +185,6 @@ static void need_writers(Slicer *slicer, const SchemaObject *object) {
     }
 }
 
-static int by_number(const void *left, const void *right) {
-    return *(const int *)left - *(const int *)right;
-}
-
 /* A setting that is needed must also end where it did. */
 static void need_resets(Slicer *slicer) {
     const Facts *facts = slicer->deps->facts;
@@ -228,7 +224,7 @@ IntList dependencies_slice(Arena *arena, const Dependencies *deps, int first, in
                 need(&slicer, *setting);
     }
     need_resets(&slicer);
-    LIST_SORT(slicer.needed, by_number);
+    int_list_sort(slicer.needed);
     return slicer.needed;
 }
 
@@ -244,7 +240,7 @@ IntList dependencies_of_file(Arena *arena, const Dependencies *deps, int file) {
     LIST_REMOVE_IF(needed, &slice, *needed < first->end_statement);
     for (int i = first->first_statement; i < first->end_statement; i++)
         LIST_PUSH(arena, &slice, i);
-    LIST_SORT(slice, by_number);
+    int_list_sort(slice);
     return slice;
 }
 

@@ -187,6 +187,11 @@ bool hit_index_has(const HitIndex *hits, LineSiteList sites) {
                     LIST_ANY(block, site->blocks, *slots_of(hits, site->routine, *block)));
 }
 
+bool hit_index_enters(const HitIndex *hits, int routine) {
+    LineSite entry = {routine, {(int[]){ENTRY_BLOCK}, 1}};
+    return hit_index_has(hits, (LineSiteList){&entry, 1});
+}
+
 bool hit_index_knows_file(const HitIndex *hits, int file) {
     return hits->known_files[file];
 }

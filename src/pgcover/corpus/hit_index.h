@@ -34,6 +34,9 @@ CorpusMatchList hit_index_nearest(Arena *arena, const HitIndex *hits, const Line
 /* Whether any statement enters one of the blocks. */
 bool hit_index_has(const HitIndex *hits, LineSiteList sites);
 
+/* Whether any statement enters a routine. */
+bool hit_index_enters(const HitIndex *hits, int routine);
+
 /* Whether a file has run, and then whether it enters a routine. */
 bool hit_index_knows_file(const HitIndex *hits, int file);
 bool hit_index_file_enters(const HitIndex *hits, int file, int routine);

@@ -11,6 +11,9 @@ enum {
     QUICK_ROUNDS = 4,
 };
 
+/* After a build's id, for an index that more than one run has filled. */
+#define PIECED "+"
+
 const char *suite_preamble(Arena *arena, const CorpusSuite *suite) {
     return arena_printf(arena,
                         "\\! mkdir -p " CORPUS_OUTPUT "/results " CORPUS_OUTPUT "/testtablespace\n"
@@ -164,14 +167,10 @@ static void run_batches(TrialRunner *runner, void *context) {
         error_copy(profiler->error, &worker.error);
 }
 
-static int by_number(const void *left, const void *right) {
-    return *(const int *)left - *(const int *)right;
-}
-
 /* The main suite is dealt out among the cores, unless all of it runs beside the modules. */
 static void plan_batches(Arena *arena, Profiler *profiler, IntList files) {
     const Corpus *corpus = profiler->profile->corpus;
-    LIST_SORT(files, by_number);
+    int_list_sort(files);
     LIST_FOREACH (suite, corpus->suites) {
         IntList own = {0};
         LIST_FOREACH (file, files)
@@ -212,13 +211,10 @@ static int quick_share(const Corpus *corpus, IntList files) {
 static bool a_change_is_untouched(const Profiler *profiler) {
     const GoalList *goals = &profiler->setup->goals;
     const HitIndex *hits = profiler->profile->hits;
-    return LIST_ANY(
-        goal, *goals,
-        !LIST_ANY(other, *goals,
-                  other->change == goal->change &&
-                      hit_index_has(hits, (LineSiteList){&(LineSite){other->sites.items[0].routine,
-                                                                     {(int[]){ENTRY_BLOCK}, 1}},
-                                                         1})));
+    return LIST_ANY(goal, *goals,
+                    !LIST_ANY(other, *goals,
+                              other->change == goal->change &&
+                                  hit_index_enters(hits, other->sites.items[0].routine)));
 }
 
 /* A quick run takes a few shares of the files at most, and one if that comes near every change. */
@@ -262,7 +258,7 @@ bool corpus_profile_run(Arena *arena, const TrialSetup *setup, const ProfileRequ
         indexed_build = build->id;
     }
     FileSelection selection = {setup,         profile->corpus,
-                               profile->hits, strcmp(indexed_build, build->id) != 0,
+                               profile->hits, !g_str_has_prefix(indexed_build, build->id),
                                !quick,        request->about};
     IntList files = files_by_relevance(arena, &selection);
     bool *needs_running = ARENA_ARRAY(arena, bool, profile->corpus->files.count);
@@ -279,6 +275,10 @@ bool corpus_profile_run(Arena *arena, const TrialSetup *setup, const ProfileRequ
     if (!LIST_ANY(file, files, needs_running[*file]))
         return true;
     bool learns = LIST_ANY(file, files, !hit_index_knows_file(profile->hits, *file));
+    /* Files that are added to an index run without those before them, so it is exact no more. */
+    if (LIST_ANY(file, files, hit_index_knows_file(profile->hits, *file)) &&
+        !g_str_has_suffix(indexed_build, PIECED))
+        indexed_build = arena_printf(arena, "%s" PIECED, indexed_build);
     Profiler profiler = {
         setup, profile, needs_running, quick, .ends_early = quick || !learns, .error = error};
     bool ran = run_as_deep(arena, &profiler, files);

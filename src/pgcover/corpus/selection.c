@@ -1,6 +1,5 @@
 #include "pgcover/corpus/selection.h"
 
-#include "base/regex.h"
 #include "pgcover/corpus/topic.h"
 #include "pgcover/patch/text.h"
 
@@ -22,7 +21,7 @@ static bool is_affected(const FileSelection *selection, int file) {
 
 static bool holds_a_goal(const TrialSetup *setup, const CorpusSuite *suite) {
     g_autoptr(Arena) arena = arena_new();
-    const char *module = regex_find(arena, suite->folder, "^(?:contrib|src/pl)/[^/]*");
+    const char *module = path_module(arena, suite->folder);
     return module && LIST_ANY(goal, setup->goals,
                               g_str_has_prefix(goal->file, arena_printf(arena, "%s/", module)));
 }
@@ -55,7 +54,6 @@ bool file_needs_running(const FileSelection *selection, int file) {
 }
 
 IntList files_by_relevance(Arena *arena, const FileSelection *selection) {
-
     const Corpus *corpus = selection->corpus;
     g_autoptr(Arena) scratch = arena_new();
     double *scores = topicality(scratch, selection);

@@ -129,12 +129,12 @@ static int place_of(const Topic *topic, guint stem) {
 typedef struct {
     Topic *topic;
     double weight;
-} Addition;
+} WeightedText;
 
 /* A word that comes again gains a little, up to double what it would have alone. */
 static void add_word(void *context, guint stem, const char *word, size_t length) {
-    const Addition *addition = context;
-    Topic *topic = addition->topic;
+    const WeightedText *weighted = context;
+    Topic *topic = weighted->topic;
     const IntList *users = statements_with_stem(topic->vocabulary, stem);
     bool in_capitals = g_ascii_isupper(word[0]) && length > 1 && g_ascii_isupper(word[1]);
     bool plain = keyword_n_in(word, length, PLAIN_WORDS) ||
@@ -143,7 +143,7 @@ static void add_word(void *context, guint stem, const char *word, size_t length)
         return;
     double rarity =
         CLAMP(log((topic->vocabulary->count + 1.0) / (users->count + 1)), 0.5, MOST_RARITY);
-    double weight = addition->weight * rarity * (in_capitals && !plain ? 1.5 : 1);
+    double weight = weighted->weight * rarity * (in_capitals && !plain ? 1.5 : 1);
     int place = place_of(topic, stem);
     if (place < 0) {
         LIST_PUSH(topic->arena, &topic->terms, (Term){stem, weight});
@@ -161,7 +161,7 @@ static int by_falling_weight(const void *left, const void *right, G_GNUC_UNUSED 
 }
 
 void topic_add(Topic *topic, const char *text, double weight) {
-    visit_words(text, false, add_word, &(Addition){topic, weight});
+    visit_words(text, false, add_word, &(WeightedText){topic, weight});
     LIST_SORT_WITH(topic->terms, by_falling_weight, NULL);
     topic->leading = 0;
     for (int i = 0; i < topic->terms.count; i++) {

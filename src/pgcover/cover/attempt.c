@@ -14,9 +14,7 @@ static Reply run_script(CoverJob *job, const Build *build, const Source *script,
         return (Reply){0};
     Reply reply =
         cluster_run_script(job->arena, cluster, "regression", script->text, ATTEMPT_SECONDS);
-    if (cover_cancelled(job))
-        error_set(error, ERROR_SYSTEM, "interrupted");
-    if (!build_has_room(build, error) || error->kind != ERROR_NONE)
+    if (!cover_goes_on(job, error) || !build_has_room(build, error))
         return (Reply){0};
     if (reply.outcome != CLUSTER_CRASHED && reply.outcome != CLUSTER_HUNG)
         cluster_stop(cluster);

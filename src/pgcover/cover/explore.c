@@ -15,10 +15,6 @@ static const double MOST_USUAL_SECONDS = 60;
 static const double FIRST_SEARCH_ENDS = 0.5;
 static const double HARNESS_ENDS = 0.9;
 
-/* Of a search.  Who gives lines rather than a diff cares more for those. */
-static const double SHARE_FOR_DIFFERENCES = 0.7;
-static const double SHARE_FOR_DIFFERENCES_AT_LINES = 0.6;
-
 static int open_comparisons(const CoverJob *job) {
     int open = 0;
     LIST_FOREACH (comparison, job->setup.comparisons)
@@ -107,27 +103,14 @@ static TemplateList starting_points(Arena *arena, const CoverJob *job) {
     return starts;
 }
 
-/* It takes seconds, which a small budget cannot spare. */
-static bool make_dictionary(CoverJob *job, Error *error) {
-    if (job->dict)
-        return true;
-    g_autoptr(TrialRunner) runner = trial_runner_new(&job->setup);
-    job->dict = dictionary_new(job->arena, runner, job->profile.corpus);
-    cover_end_phase(job, "grammar and examples");
-    return trial_runner_check(runner, error);
-}
-
 static bool search(CoverJob *job, double share, bool first, Error *error) {
     g_autoptr(Arena) arena = arena_new();
     if (job->request.model_only ||
         case_store_missed(arena, job->store).count + open_comparisons(job) == 0)
         return true;
-    bool has_time = !deadline_passed(budget_until(arena, job, share).deadline);
-    if (!has_time && !first)
-        return true;
-    if (has_time && !make_dictionary(job, error))
-        return false;
     Budget budget = budget_until(arena, job, share);
+    if (deadline_passed(budget.deadline) && !first)
+        return true;
     TemplateList *examples = ARENA_ARRAY(arena, TemplateList, job->changes.count);
     for (int i = 0; i < job->changes.count; i++)
         examples[i] = examples_of(arena, &job->changes.items[i]);
@@ -141,8 +124,6 @@ static bool search(CoverJob *job, double share, bool first, Error *error) {
         .changes = job->changes,
         .examples = examples,
         .starts = starting_points(arena, job),
-        .share_for_differences =
-            cover_has_diffs(job) ? SHARE_FOR_DIFFERENCES : SHARE_FOR_DIFFERENCES_AT_LINES,
         .seed = job->request.seed + (uint64_t)budget.spent_before,
         .deadline = budget.deadline,
         .tick = note_spending,

@@ -13,20 +13,18 @@ bool cover_cancelled(const CoverJob *job) {
     return deadline_cancelled((Deadline){.cancelled = job->request.cancelled});
 }
 
+bool cover_goes_on(const CoverJob *job, Error *error) {
+    return !cover_cancelled(job) || error_set(error, ERROR_SYSTEM, "interrupted");
+}
+
 void cover_end_phase(CoverJob *job, const char *phase) {
-    int64_t now = g_get_monotonic_time();
     LIST_PUSH(job->arena, &job->report.timings,
-              (ReportTiming){phase, (double)(now - job->phase_start) / G_USEC_PER_SEC});
-    job->phase_start = now;
+              (ReportTiming){phase, seconds_since(job->phase_start)});
+    job->phase_start = g_get_monotonic_time();
 }
 
 bool cover_has_diffs(const CoverJob *job) {
     return job->request.input_kind == INPUT_COMMITS || job->request.input_kind == INPUT_PATCH;
-}
-
-void cover_announce(const CoverJob *job, const char *step) {
-    if (job->request.announce)
-        job->request.announce(step);
 }
 
 void cover_warn(CoverJob *job, const char *format, ...) {
@@ -229,15 +227,16 @@ CaseList cover_cases(Arena *arena, const CoverJob *job) {
     return cases;
 }
 
+/* Work on a thread of its own, beside a stage that leaves a core idle. */
 typedef struct {
     Arena *arena;
     CoverJob *job;
     TextList warnings;
     Error error;
-} BaseBuilding;
+} SideWork;
 
 static void *build_all_bases(void *context) {
-    BaseBuilding *building = context;
+    SideWork *building = context;
     IntList all = {0};
     for (int i = 0; i < building->job->changes.count; i++)
         LIST_PUSH(building->arena, &all, i);
@@ -247,7 +246,7 @@ static void *build_all_bases(void *context) {
 
 /* make leaves a core idle for much of a small build, and so does a suite. */
 static bool profile_and_build_bases(CoverJob *job, Error *error) {
-    BaseBuilding building = {arena_new_child(job->arena), job};
+    SideWork building = {arena_new_child(job->arena), job};
     GThread *builder = g_thread_new("bases", build_all_bases, &building);
     bool thorough = !cover_has_diffs(job) || job->request.budget >= THOROUGH_BUDGET;
     bool profiled = job->request.model_only ||
@@ -262,12 +261,29 @@ static bool profile_and_build_bases(CoverJob *job, Error *error) {
     return profiled && error->kind == ERROR_NONE;
 }
 
+static void *make_dictionary(void *context) {
+    SideWork *making = context;
+    CoverJob *job = making->job;
+    g_autoptr(TrialRunner) runner = trial_runner_new(&job->setup);
+    job->dict = dictionary_new(making->arena, runner, job->profile.corpus);
+    trial_runner_check(runner, &making->error);
+    return NULL;
+}
+
+/* The lines of one file are mined on one core, so the other prepares for the search. */
 static bool mine(CoverJob *job, Error *error) {
     if (!job->profile.hits)
         return true;
+    SideWork making = {arena_new_child(job->arena), job};
+    GThread *maker = job->request.budget != 0 && !job->dict
+                         ? g_thread_new("dictionary", make_dictionary, &making)
+                         : NULL;
     bool mined = mine_goals(&job->setup, &job->profile, job->store, error);
+    if (maker)
+        g_thread_join(maker);
+    error_copy(error, &making.error);
     cover_end_phase(job, "mining");
-    return mined;
+    return mined && error->kind == ERROR_NONE;
 }
 
 const CoverReport *cover_run(CoverJob *job, Error *error) {
@@ -283,6 +299,7 @@ const CoverReport *cover_run(CoverJob *job, Error *error) {
         cover_search_again,
         cover_explain_misses,
         cover_compare_cases,
+        cover_report_findings,
         cover_publish,
     };
     cover_plan(job);
@@ -290,10 +307,9 @@ const CoverReport *cover_run(CoverJob *job, Error *error) {
         if (!(STAGES[i](job, error) && run_state_is_sound(job->state, error)) &&
             !cover_cancelled(job))
             return NULL;
-    if (!cover_cancelled(job))
-        return &job->report;
     *error = (Error){0};
-    error_set(error, ERROR_SYSTEM, "interrupted");
+    if (cover_goes_on(job, error))
+        return &job->report;
     error_hint(error, "the same command goes on from here");
     return NULL;
 }

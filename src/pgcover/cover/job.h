@@ -43,7 +43,7 @@ struct CoverJob {
     SourceMutantList mutants; /* in the order of the comparisons that follow the bases */
     Overlay mutated;          /* the source with them all */
     CorpusProfile profile;
-    FuzzDictionary *dict; /* NULL until a search needs it */
+    FuzzDictionary *dict; /* NULL if there is no time for a search */
     CaseStore *store;
     HarnessTestList scripts; /* isolation specs and TAP tests */
     const char *tests_text;  /* in which no new name may occur */
@@ -54,13 +54,15 @@ struct CoverJob {
 
 bool cover_cancelled(const CoverJob *job);
 
+/* Fails once it is cancelled. */
+bool cover_goes_on(const CoverJob *job, Error *error);
+
 /* Whether the changes are diffs, which can be undone and to which tests can be added. */
 bool cover_has_diffs(const CoverJob *job);
 
 /* Adds the time since the last call to the report. */
 void cover_end_phase(CoverJob *job, const char *phase);
 
-void cover_announce(const CoverJob *job, const char *step);
 void cover_warn(CoverJob *job, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Builds the tree of --base, if there is one. */
@@ -123,6 +125,9 @@ void cover_credit(CoverJob *job, int change, int goal, int test_case);
 /* candidates.c: gives each change its cases under names of its own, and runs them on its other
  * builds. */
 bool cover_compare_cases(CoverJob *job, Error *error);
+
+/* findings.c: reports the SQL that crashed or hung a server, and whether a change is to blame. */
+bool cover_report_findings(CoverJob *job, Error *error);
 
 /* publish.c: writes the tests, the submission and the report. */
 bool cover_publish(CoverJob *job, Error *error);

@@ -51,12 +51,8 @@ bool cover_profile(CoverJob *job, ProfileDepth depth, Error *error) {
 
 const CoverReport *cover_survey(CoverJob *job, ProfileDepth depth, Error *error) {
     cover_plan(job);
-    if (!cover_profile(job, depth, error))
+    if (!cover_profile(job, depth, error) || !cover_goes_on(job, error))
         return NULL;
-    if (cover_cancelled(job)) {
-        error_set(error, ERROR_SYSTEM, "interrupted");
-        return NULL;
-    }
     for (int goal = 0; goal < job->setup.goals.count; goal++)
         cover_note_miss(job, goal, NULL);
     cover_end_phase(job, "corpus");
@@ -86,8 +82,8 @@ void cover_note_miss(CoverJob *job, int index, Coverage *coverage) {
         cover_last_guard(job, job->contexts.items[index], goal->file, coverage);
     bool entered =
         LIST_ANY(site, goal->sites,
-                 ran(job, (LineSiteList){&(LineSite){site->routine, {(int[]){ENTRY_BLOCK}, 1}}, 1},
-                     coverage));
+                 (coverage && coverage_blocks(coverage, site->routine)) ||
+                     (job->profile.hits && hit_index_enters(job->profile.hits, site->routine)));
     for (int change = 0; change < job->changes.count; change++) {
         for (int target = 0; target < job->changes.items[change].targets.count; target++) {
             TargetOutcome *outcome = &job->report.changes.items[change].outcomes[target];

@@ -19,7 +19,6 @@ bool cover_publish(CoverJob *job, Error *error) {
     if (!cover_write_patch(job, error) || cover_cancelled(job))
         return false;
     run_state_remove_unclaimed(job->state);
-    run_state_report_incidents(job->arena, job->state, &job->report);
     cover_end_phase(job, "placing");
     return cover_report_write(&job->report, folder, error);
 }

@@ -58,6 +58,7 @@ static void record_tests(TrialRunner *runner, void *context) {
         SqlTest *test = &pending->test;
         const Build *base = job->setup.comparisons.items[pending->change].build;
         pending->arena = arena_new();
+        test->base = base_in_words(&job->report);
         if (!test_record(pending->arena, &job->setup, &cluster, test, &pending->error))
             return;
         if (base && test->choices.count > 0)

@@ -26,8 +26,8 @@ static const char *compose(Arena *arena, const TrialSetup *setup, const SqlTest 
         const SqlCase *own = choice->test_case;
         g_string_append_printf(script, CASE_HEADING "%d.", i + 1);
         if (choice_differs(choice))
-            g_string_append_printf(script, " Without the change, %s.",
-                                   difference_in_words(choice->difference.kind));
+            g_string_append_printf(script, " %s, %s.", test->base,
+                                   difference_in_words(&choice->difference));
         if (choice->goals.count > 0)
             g_string_append_printf(script, " %s", goals_describe(arena, setup, choice->goals, " "));
         g_string_append_c(script, '\n');

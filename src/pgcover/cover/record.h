@@ -7,6 +7,7 @@ typedef struct {
     const char *title;
     ChoiceList choices; /* all with the same settings; those that will not behave are removed */
     const char *settings;
+    const char *base; /* see base_in_words */
 
     const char *script;
     const char *expected;

@@ -42,13 +42,13 @@ static void remeasure(TrialRunner *runner, void *context) {
             if (trial.distances[goal] == 0)
                 LIST_PUSH(arena, &test_case.goals, goal);
         const BuildComparison *comparison = comparison_for(job, &test_case);
-        DifferenceKind kind = comparison ? trial_compare(arena, runner, comparison,
-                                                         test_case.statements, &trial, TRIAL_EXACT)
-                                               .kind
-                                         : DIFFERENCE_NONE;
-        test_case.differs = kind != DIFFERENCE_NONE ? comparison : NULL;
+        Difference difference = comparison
+                                    ? trial_compare(arena, runner, comparison, test_case.statements,
+                                                    &trial, TRIAL_EXACT)
+                                    : (Difference){0};
+        test_case.differs = difference.kind != DIFFERENCE_NONE ? comparison : NULL;
         if (test_case.differs)
-            case_store_put_differing(job->store, &test_case, kind);
+            case_store_put_differing(job->store, &test_case, &difference);
         else if (reaches_a_goal(&job->setup, &test_case))
             case_store_put(job->store, &test_case);
     }
@@ -74,10 +74,11 @@ bool cover_adopt_kept(CoverJob *job, Error *error) {
     TextList statements = statements_of(arena, job->kept->text);
     TrialResult trial = trial_run(arena, runner, statements, TRIAL_EXACT);
     CaseAim aim = {0};
-    DifferenceKind kind = DIFFERENCE_NONE;
+    Difference difference = {0};
     LIST_FOREACH (comparison, job->setup.comparisons)
         if (!aim.comparison &&
-            (kind = trial_compare(arena, runner, comparison, statements, &trial, TRIAL_EXACT).kind))
+            (difference = trial_compare(arena, runner, comparison, statements, &trial, TRIAL_EXACT))
+                .kind)
             aim.comparison = comparison;
     SqlCase made = {0};
     if (!trial.ran || !case_finish(arena, runner, statements, aim, &made))
@@ -91,7 +92,7 @@ bool cover_adopt_kept(CoverJob *job, Error *error) {
     made.origin = ORIGIN_USER;
     made.source = job->kept->name;
     if (aim.comparison)
-        case_store_put_differing(job->store, &made, kind);
+        case_store_put_differing(job->store, &made, &difference);
     else if (reaches_a_goal(&job->setup, &made))
         case_store_put(job->store, &made);
     else

@@ -90,7 +90,8 @@ static void note_question(void *context, int round, int change) {
     g_autofree char *step = g_strdup_printf("Round %d: asking about %s.", round + 1,
                                             host->job->changes.items[change].id);
     host->round = round;
-    cover_announce(host->job, step);
+    if (host->job->request.announce)
+        host->job->request.announce(step);
 }
 
 static bool save_snapshot(CoverJob *job, int round, Error *error) {

@@ -135,7 +135,7 @@ static void read_extensions(FuzzDictionary *dict, TrialRunner *runner) {
     TextList folders = {0};
     LIST_FOREACH (goal, setup->goals)
         if (g_str_has_prefix(goal->file, "contrib/"))
-            text_list_add(arena, &folders, regex_find(arena, goal->file, "^contrib/[^/]*"));
+            text_list_add(arena, &folders, path_module(arena, goal->file));
     LIST_FOREACH (folder, folders) {
         TextList files = folder_list(arena, path_join(arena, setup->build->tree, *folder));
         TextList names =

@@ -10,11 +10,10 @@
 
 /* Guesses all. */
 static const double TURN_SECONDS = 5, SEED_SECONDS = 0.6, GATHERING_SECONDS = 1.5,
-                    NEW_CASE_WEIGHT = 4;
+                    NEW_CASE_WEIGHT = 4, UNENTERED_TURN_COST = 3;
 enum {
     MUTANTS_A_SEED = 60,
     CALLS_A_TURN = 30,
-
     MOST_FALSE_ALARMS = 3, /* for one seed, whose output must vary by itself */
     EXAMPLE_REPAIRS = 8,
 };
@@ -274,4 +273,9 @@ void fuzz_comparison(FuzzThread *thread, int index) {
         fuzz_goal(thread, goal);
     if (goes_on(&turn) && !has_new_case(request, comparison, turn.state))
         take_in_somehow(&turn, fuzz_seed_at_random(thread, &turn.state->hints), 0);
+    /* Often no SQL can, as in the code for recovery, so the others' turns come sooner. */
+    if (draw(&turn).statements.count == 0) {
+        HOLD(thread->fuzzer);
+        turn.state->seconds += (UNENTERED_TURN_COST - 1) * TURN_SECONDS;
+    }
 }

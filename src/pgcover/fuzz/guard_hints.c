@@ -200,7 +200,9 @@ static void finish(Arena *arena, const HintSources *sources, GuardHints *hints, 
         const LineGoal *goal = &sources->setup->goals.items[*index];
         if (strcmp(goal->file, GRAMMAR_FILE) != 0)
             continue;
-        hints->rules.count *= hints->related.count > 0;
+        /* The changed rules themselves stand in for those that were only guessed from words. */
+        if (hints->related.count == 0)
+            hints->rules.count = 0;
         follow_rule_at(arena, dict, hints, goal->line);
     }
     IntList statements = topic_statements(arena, hints->topic, MOST_RELATED);

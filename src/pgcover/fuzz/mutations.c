@@ -272,7 +272,6 @@ static Mutation *pick_mutation(Mutator *mutator) {
 
 /* Whether it has new statements, and the server could parse them. Now and then it need not. */
 static bool is_worth_running(Mutator *mutator, TextList mutant, TextList parent) {
-
     for (int i = 0; i < mutant.count; i++) {
         const char *text = mutant.items[i];
 

@@ -11,6 +11,9 @@ static const double CANNOT_HAPPEN = 0.15, NEEDS_SETTINGS = 0.4, NEEDS_BARRED_SET
 /* A branch is worth less than a line. */
 static const double ONLY_A_BRANCH = 0.6;
 
+/* Of the time, while there are goals to reach too. */
+static const double SHARE_FOR_DIFFERENCES = 0.7;
+
 static int differences_shown(const FuzzRequest *request) {
     int shown = 0;
     LIST_FOREACH (comparison, request->setup->comparisons)
@@ -65,7 +68,7 @@ static void fuzz(TrialRunner *runner, void *context) {
     double on_differences = 0;
     for (double in_all = 0; !deadline_passed(request->deadline) && trial_runner_works(runner);) {
         int64_t start = g_get_monotonic_time();
-        bool due = on_differences < request->share_for_differences * in_all;
+        bool due = on_differences < SHARE_FOR_DIFFERENCES * in_all;
         int comparison = due ? fuzz_next_comparison(fuzzer) : -1;
         int goal = comparison < 0 ? seed_queue_next_goal(fuzzer->queue, goals) : -1;
         if (goal >= 0)
@@ -75,7 +78,6 @@ static void fuzz(TrialRunner *runner, void *context) {
         else
             return;
         double seconds = seconds_since(start);
-
         on_differences += goal >= 0 ? 0 : seconds;
         in_all += seconds;
         tick(fuzzer, arena);

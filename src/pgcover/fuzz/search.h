@@ -16,7 +16,6 @@ typedef struct {
     ChangeList changes;
     const TemplateList *examples; /* for each change, the SQL that came with it */
     TemplateList starts;          /* tried first, in order, whatever the deadline */
-    double share_for_differences; /* of the time, while goals are missed too */
     uint64_t seed;
     Deadline deadline;
 

@@ -222,13 +222,24 @@ static int by_numbers_within(const void *left, const void *right) {
     return strverscmp(*(const char *const *)left, *(const char *const *)right);
 }
 
+static bool is_named_as_patch(const char *name) {
+    return regex_matches(name, "(?i)\\.(patch|diff|eml|mbox)(\\.txt)?(\\.gz)?$");
+}
+
 /* In the order of their names, as git format-patch numbers them. A cover letter has no diff. */
 static bool changes_from_folder(Arena *arena, const char *folder, Tree *tree, ChangeList *changes,
                                 Error *error) {
     TextList names = folder_list(arena, folder);
     LIST_REMOVE_IF(name, &names,
-                   !regex_matches(*name, "(?i)^[^.].*\\.(patch|diff|eml|mbox)(\\.txt)?(\\.gz)?$") ||
-                       strstr(*name, "0000-cover-letter"));
+                   regex_matches(*name, "^[.#]|(~|\\.(orig|rej|bak))$|0000-cover-letter"));
+    LIST_FOREACH (name, names) {
+        const char *path = path_join(arena, folder, *name);
+        if (!is_named_as_patch(*name) && strstr(file_read(arena, path) ?: "", "\n@@ -")) {
+            error_set(error, ERROR_INPUT, "%s holds a diff, but is not named as a patch", path);
+            return error_hint(error, "end its name in .patch, or move it out of the folder");
+        }
+    }
+    LIST_REMOVE_IF(name, &names, !is_named_as_patch(*name));
     LIST_SORT(names, by_numbers_within);
     if (names.count == 0)
         return error_set(error, ERROR_INPUT,

@@ -75,3 +75,7 @@ bool path_is_built(const char *path) {
     return !regex_matches(path, "^doc/|^src/(test|tools)/|(^|/)(expected|specs|t|test)/|\\.md$|"
                                 "(^|/)(README[^/]*|meson\\.build)$");
 }
+
+const char *path_module(Arena *arena, const char *path) {
+    return regex_find(arena, path, "^(?:contrib|src/pl)/[^/]*");
+}

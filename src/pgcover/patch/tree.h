@@ -44,3 +44,6 @@ bool path_is_source(const char *path);
 
 /* Whether the file can matter to a server, unlike those of the manual and the tests. */
 bool path_is_built(const char *path);
+
+/* The module that holds a path, such as "contrib/hstore"; NULL for the core. */
+const char *path_module(Arena *arena, const char *path);

@@ -42,9 +42,9 @@ static const char *module_of(Arena *arena, const Change *change) {
     const char *module = NULL;
     LIST_FOREACH (file, change->files) {
         const char *path = file_diff_path(file);
-        const char *own = regex_find(arena, path, "^(?:contrib|src/pl)/[^/]*/") ?: "";
-        if (path_is_built(path) && (!module || !*own))
-            module = own;
+        const char *own = path_module(arena, path);
+        if (path_is_built(path) && (!module || !own))
+            module = own ? arena_printf(arena, "%s/", own) : "";
     }
     return module ?: "";
 }

@@ -50,7 +50,7 @@ static void write_summary(const Page *page) {
     const CoverReport *report = page->report;
     CoverTotals totals = cover_totals(report);
     if (totals.changes_compared > 0)
-        page_print(page, "<h1>%s</h1>\n", differences_headline(page->arena, totals));
+        page_print(page, "<h1>%s</h1>\n", differences_headline(page->arena, report));
     page_print(page,
                totals.changes_compared > 0 ? "<p><b>%d of %d executable lines are executed.</b>\n"
                                            : "<h1>%d of %d executable lines are executed</h1>\n",
@@ -89,7 +89,7 @@ static void write_contents(const Page *page) {
         const ReportCase *differing = change_difference(change, &(const ReportTest *){0});
         page_print(page, "<tr><td><a href='#%s'>%s</a><td>%s<td>", change->change->id,
                    change_title(change->change),
-                   differing ? difference_in_words(differing->difference.kind) : "");
+                   differing ? difference_in_words(&differing->difference) : "");
         write_bar(page, totals);
         page_print(page, "<td class=count>%d of %d<td class=count>%.0d<td class=count>%.0d\n",
                    totals.executed, totals.classes[TARGET_EXECUTABLE],
@@ -154,14 +154,14 @@ static void write_difference(const Page *page, const ReportChange *change) {
     int number = page_case_number(change, (int)(test - change->tests.items),
                                   (int)(item - test->cases.items));
     page_print(page,
-               "<div class=card><header><b>Without the change, %s</b> in <a "
+               "<div class=card><header><b>%s, %s</b> in <a "
                "href='#%s-case-%d'>case %d</a></header>"
                "<pre>%s</pre><div class=sides><div class=case><p><span class='tag reached'>with "
                "it</span></p><pre>%s</pre></div>"
                "<div class=case><p><span class='tag missed'>without "
                "it</span></p><pre>%s</pre></div></div></div>\n",
-               difference_in_words(item->difference.kind), change->change->id, number, number,
-               item->difference.statement,
+               base_in_words(page->report), difference_in_words(&item->difference),
+               change->change->id, number, number, item->difference.statement,
                *item->difference.with ? item->difference.with : "(no output)",
                *item->difference.without ? item->difference.without : "(no output)");
 }
@@ -209,9 +209,10 @@ static void write_findings(const Page *page) {
     LIST_FOREACH (finding, page->report->findings) {
         page_print(
             page,
-            "<div class=card><header><span class='tag missed'>%s</span> <code>%s</code></header>"
+            "<div class=card><header><span class='tag missed'>%s</span> <code>%s</code>%s</header>"
             "<pre>%s</pre>",
-            finding->kind == INCIDENT_CRASH ? "crash" : "hang", finding->path ?: "", finding->sql);
+            finding->kind == INCIDENT_CRASH ? "crash" : "hang", finding->path ?: "",
+            finding_remark(finding), finding->sql);
         if (finding->detail)
             page_print(page, "<pre class='case soft'>%s</pre>", finding->detail);
         page_print(page, "</div>\n");

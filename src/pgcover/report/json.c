@@ -111,9 +111,10 @@ static json_t *commit_to_json(const ReportChange *change) {
 }
 
 static json_t *finding_to_json(const ReportFinding *finding) {
-    return json_pack("{ss so so so}", "kind", finding->kind == INCIDENT_CRASH ? "crash" : "hang",
+    return json_pack("{ss so so so so}", "kind", finding->kind == INCIDENT_CRASH ? "crash" : "hang",
                      "sql", text_to_json(finding->sql), "detail", text_to_json(finding->detail),
-                     "path", text_to_json(finding->path));
+                     "path", text_to_json(finding->path), "on_base",
+                     known_to_json(finding->on_base));
 }
 
 static json_t *round_to_json(const ReportRound *round) {

@@ -36,7 +36,7 @@ static const struct {
     [DIFFERENCE_ROWS] = {"rows", "the result differs"},
     [DIFFERENCE_PLAN] = {"plan", "the plan differs"},
     [DIFFERENCE_TEXT] = {"text", "the deparsed text differs"},
-    [DIFFERENCE_ERROR] = {"error", "an error comes, goes or changes"},
+    [DIFFERENCE_ERROR] = {"error", "the error differs"},
     [DIFFERENCE_CRASH] = {"crash", "the server crashes"},
     [DIFFERENCE_ASSERTION] = {"assertion", "an assertion fails"},
 };
@@ -45,16 +45,36 @@ const char *difference_kind_name(DifferenceKind kind) {
     return DIFFERENCES[kind].name;
 }
 
-const char *difference_in_words(DifferenceKind kind) {
-    return DIFFERENCES[kind].words;
+const char *difference_in_words(const Difference *difference) {
+    if (difference->kind == DIFFERENCE_ERROR && !strstr(difference->without, "ERROR: "))
+        return "the error is not raised";
+    if (difference->kind == DIFFERENCE_ERROR && !strstr(difference->with, "ERROR: "))
+        return "an error is raised";
+    return DIFFERENCES[difference->kind].words;
 }
 
-const char *differences_headline(Arena *arena, CoverTotals totals) {
+static bool shares_a_base(const CoverReport *report) {
+    return report->base && report->changes.count > 1;
+}
+
+const char *base_in_words(const CoverReport *report) {
+    return shares_a_base(report) ? "On the base" : "Without the change";
+}
+
+const char *finding_remark(const ReportFinding *finding) {
+    return finding->on_base == KNOWN_YES  ? " (the base crashes too)"
+           : finding->on_base == KNOWN_NO ? " (the base does not crash)"
+                                          : "";
+}
+
+const char *differences_headline(Arena *arena, const CoverReport *report) {
+    CoverTotals totals = cover_totals(report);
     if (totals.changes_compared == 1)
         return totals.changes_shown > 0 ? "A test fails without the change"
                                         : "No test was found that fails without the change";
-    return arena_printf(arena, "%d of %d changes have a test that fails without them",
-                        totals.changes_shown, totals.changes_compared);
+    return arena_printf(arena, "%d of %d changes have a test that fails %s", totals.changes_shown,
+                        totals.changes_compared,
+                        shares_a_base(report) ? "on the base" : "without them");
 }
 
 const ReportCase *change_difference(const ReportChange *change, const ReportTest **test) {

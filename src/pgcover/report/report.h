@@ -97,6 +97,7 @@ typedef struct {
     const char *sql;
     const char *detail; /* such as the server's last message; may be NULL */
     const char *path;   /* where it is saved, within the output folder; may be NULL */
+    Known on_base;      /* whether it does so without each change too */
 } ReportFinding;
 
 typedef struct {
@@ -170,10 +171,16 @@ json_t *difference_to_json(const Difference *difference);
 bool cover_report_write(const CoverReport *report, const char *folder, Error *error);
 
 /* Such as "2 of 3 changes have a test that fails without them". */
-const char *differences_headline(Arena *arena, CoverTotals totals);
+const char *differences_headline(Arena *arena, const CoverReport *report);
+
+/* "Without the change", or "On the base" if that lacks other changes too. */
+const char *base_in_words(const CoverReport *report);
+
+/* What follows the mention of a finding: whether the base has it too. May be "". */
+const char *finding_remark(const ReportFinding *finding);
 
 /* What the other build does, such as "the plan differs". */
-const char *difference_in_words(DifferenceKind kind);
+const char *difference_in_words(const Difference *difference);
 
 /* The first of a change's cases that differs without it; NULL if none does. `test` gets its test.
  */

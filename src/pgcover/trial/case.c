@@ -1,5 +1,6 @@
 #include "pgcover/trial/case.h"
 
+#include "base/regex.h"
 #include "pgcover/trial/statement.h"
 
 int case_size(const SqlCase *test_case) {
@@ -29,7 +30,8 @@ bool case_enters(const TrialSetup *setup, const SqlCase *test_case,
 }
 
 bool case_needs_extension(const SqlCase *test_case) {
-    return LIST_ANY(text, test_case->statements, strcasestr(*text, "create extension") != NULL);
+    return LIST_ANY(text, test_case->statements,
+                    regex_matches(*text, "(?i)\\bcreate\\s+extension\\b"));
 }
 
 TextList case_body(const SqlCase *test_case) {

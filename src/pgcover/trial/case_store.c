@@ -10,6 +10,11 @@ typedef struct {
     NearMiss nearest;
 } GoalState;
 
+typedef struct {
+    Showing showing;
+    const char *gist; /* of the difference that is shown; NULL if none is */
+} ComparisonState;
+
 struct CaseStore {
     const TrialSetup *setup;
     void (*added)(void *context, const SqlCase *test_case);
@@ -17,7 +22,7 @@ struct CaseStore {
     Arena *arena;
     CaseList cases;
     GoalState *states;
-    Showing *showings; /* for each comparison */
+    ComparisonState *comparisons;
     GMutex lock;
 };
 
@@ -29,7 +34,7 @@ CaseStore *case_store_new(Arena *parent, const TrialSetup *setup,
     CaseStore *store =
         ARENA_MAKE(arena, CaseStore, setup, added, context, arena,
                    .states = ARENA_ARRAY(arena, GoalState, setup->goals.count),
-                   .showings = ARENA_ARRAY(arena, Showing, setup->comparisons.count));
+                   .comparisons = ARENA_ARRAY(arena, ComparisonState, setup->comparisons.count));
     for (int goal = 0; goal < setup->goals.count; goal++) {
         bool needless = setup->goals.items[goal].kind == GOAL_WAYPOINT;
         store->states[goal] = (GoalState){needless, needless, .nearest.distance = FAR};
@@ -87,30 +92,69 @@ Showing showing_of(DifferenceKind kind, int failures) {
 
 Showing case_store_showing(CaseStore *store, const BuildComparison *comparison) {
     HOLD(store);
-    return store->showings[comparison - store->setup->comparisons.items];
+    return store->comparisons[comparison - store->setup->comparisons.items].showing;
 }
 
-void case_store_put_differing(CaseStore *store, const SqlCase *test_case, DifferenceKind kind) {
+void case_store_put_differing(CaseStore *store, const SqlCase *test_case,
+                              const Difference *difference) {
     case_store_put(store, test_case);
     HOLD(store);
-    Showing *showing = &store->showings[test_case->differs - store->setup->comparisons.items];
-    *showing = MAX(*showing, showing_of(kind, test_case->failures));
+    ComparisonState *state =
+        &store->comparisons[test_case->differs - store->setup->comparisons.items];
+    Showing showing = showing_of(difference->kind, test_case->failures);
+    if (showing > state->showing)
+        *state = (ComparisonState){
+            showing, arena_strdup(store->arena, difference_gist(store->arena, difference))};
+}
+
+static bool is_shown_elsewhere(CaseStore *store, const BuildComparison *comparison,
+                               const Difference *difference) {
+    g_autoptr(Arena) arena = arena_new();
+    const char *gist = difference_gist(arena, difference);
+    HOLD(store);
+    const ComparisonList *all = &store->setup->comparisons;
+    return LIST_ANY(other, *all,
+                    other != comparison && other->build == comparison->build &&
+                        g_strcmp0(store->comparisons[other - all->items].gist, gist) == 0);
+}
+
+static bool reaches_untested(const TrialSetup *setup, const SqlCase *test_case,
+                             const BuildComparison *comparison) {
+    return LIST_ANY(goal, comparison->goals,
+                    !setup->goals.items[*goal].in_suite && LIST_HAS(test_case->goals, *goal));
+}
+
+/* Of the changes with one base, the likeliest cause is one whose untested lines the case reaches.
+ */
+static const BuildComparison *likeliest_cause(CaseStore *store, const SqlCase *test_case) {
+    const TrialSetup *setup = store->setup;
+    const BuildComparison *own = test_case->differs;
+    if (reaches_untested(setup, test_case, own))
+        return own;
+    return LIST_FIND(other, setup->comparisons,
+                     other->build == own->build && reaches_untested(setup, test_case, other) &&
+                         case_store_showing(store, other) == SHOWN_NOT)
+               ?: own;
 }
 
 bool case_store_offer_difference(CaseStore *store, TrialRunner *runner, const Proposal *proposal,
                                  const BuildComparison *comparison) {
     g_autoptr(Arena) arena = arena_new();
-    DifferenceKind kind =
-        trial_compare(arena, runner, comparison, proposal->statements, proposal->trial, TRIAL_EXACT)
-            .kind;
-    CaseAim aim = {.comparison = comparison, .without_assertions = kind != DIFFERENCE_ASSERTION};
+    Difference seen = trial_compare(arena, runner, comparison, proposal->statements,
+                                    proposal->trial, TRIAL_EXACT);
+    CaseAim aim = {.comparison = comparison,
+                   .without_assertions = seen.kind != DIFFERENCE_ASSERTION};
     SqlCase made = {0};
-    if (showing_of(kind, proposal->trial->failures) <= case_store_showing(store, comparison) ||
+    if (showing_of(seen.kind, proposal->trial->failures) <= case_store_showing(store, comparison) ||
+        is_shown_elsewhere(store, comparison, &seen) ||
         !trial_compare_afresh(arena, runner, comparison, proposal->statements).kind ||
-        !make_case(arena, runner, proposal, aim, &made) ||
-        !(kind = trial_compare_afresh(arena, runner, comparison, made.statements).kind))
+        !make_case(arena, runner, proposal, aim, &made))
         return false;
-    case_store_put_differing(store, &made, kind);
+    Difference kept = trial_compare_afresh(arena, runner, comparison, made.statements);
+    if (!kept.kind || is_shown_elsewhere(store, comparison, &kept))
+        return false;
+    made.differs = likeliest_cause(store, &made);
+    case_store_put_differing(store, &made, &kept);
     return true;
 }
 

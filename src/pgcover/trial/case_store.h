@@ -39,9 +39,13 @@ Showing showing_of(DifferenceKind kind, int failures);
 Showing case_store_showing(CaseStore *store, const BuildComparison *comparison);
 
 /* Adds a finished case that differs in this way on its comparison. */
-void case_store_put_differing(CaseStore *store, const SqlCase *test_case, DifferenceKind kind);
+void case_store_put_differing(CaseStore *store, const SqlCase *test_case,
+                              const Difference *difference);
 
-/* Adopts the proposal if it shows the difference better than any case does. True if it did. */
+/*
+ * Adopts the proposal if it shows the difference better than any case does. True if it did. Where
+ * changes share a base, a difference counts for only one of them, which may be another.
+ */
 bool case_store_offer_difference(CaseStore *store, TrialRunner *runner, const Proposal *proposal,
                                  const BuildComparison *comparison);
 

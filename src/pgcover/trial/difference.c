@@ -117,3 +117,17 @@ Difference trial_compare_afresh(Arena *arena, TrialRunner *runner,
     TrialResult trial = trial_run(arena, runner, statements, TRIAL_EXACT);
     return trial_compare(arena, runner, comparison, statements, &trial, TRIAL_EXACT);
 }
+
+static const char *error_gist(Arena *arena, const char *output) {
+    return regex_replace_all(arena, regex_find(arena, output, "ERROR: .*") ?: "",
+                             "\"[^\"]*\"|[0-9]+", "");
+}
+
+const char *difference_gist(Arena *arena, const Difference *difference) {
+    if (difference->kind == DIFFERENCE_ERROR)
+        return arena_printf(arena, "%s\n%s", error_gist(arena, difference->with),
+                            error_gist(arena, difference->without));
+    if (difference->kind == DIFFERENCE_ASSERTION)
+        return regex_replace_all(arena, difference->without, "PID: [0-9]+", "");
+    return difference->statement;
+}

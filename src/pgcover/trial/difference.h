@@ -17,6 +17,9 @@ Difference trial_compare(Arena *arena, TrialRunner *runner, const BuildCompariso
 Difference trial_compare_afresh(Arena *arena, TrialRunner *runner,
                                 const BuildComparison *comparison, TextList statements);
 
+/* What two cases have in common if they show one difference, as far as their texts can tell. */
+const char *difference_gist(Arena *arena, const Difference *difference);
+
 /* What changes between machines and days, even if two runs here and now agree. */
 bool output_may_vary(const char *output);
 bool rows_may_vary(const char *statement);

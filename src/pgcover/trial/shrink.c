@@ -136,6 +136,12 @@ static void add_unwrappings_at(Arena *arena, const PsqlStatement *statement, int
         return;
     int end = statement_closer(statement, i);
     const char *inner = statement_slice(arena, statement, i + 1, end);
+    if (statement_at(statement, i + 1, "select") && end > i + 2 &&
+        statement_find_outer(statement, i + 1, ", from as " CLAUSES) < 0) {
+        const char *value = statement_slice(arena, statement, i + 2, end);
+        LIST_PUSH(arena, cuts,
+                  (Cut){i, end + 1, end == i + 3 ? value : arena_printf(arena, "(%s)", value)});
+    }
     if (statement_at(statement, i + 1, "select with insert update delete"))
         LIST_PUSH(arena, cuts, (Cut){0, statement->tokens.count, inner});
     else if (!statement_at(statement, 0, "create") && statement_has_name_at(statement, i - 1) &&
@@ -148,6 +154,18 @@ static int by_falling_size(const void *left, const void *right) {
     const Cut *b = right;
     int difference = (b->end - b->start) - (a->end - a->start);
     return difference != 0 ? difference : a->start - b->start;
+}
+
+/* If COPY fails before it reads them, psql takes its rows for the start of the next statement. */
+static void drop_copy_rows(Shrinker *shrinker, int index) {
+    const char *text = shrinker->best.items[index];
+    const char *rows = g_str_has_suffix(text, "\n\\.") ? strstr(text, ";\n") : NULL;
+    if (rows && strcmp(rows, ";\n\\.") != 0)
+        accept(
+            shrinker,
+            statements_with(shrinker->arena, shrinker->best, index,
+                            arena_printf(shrinker->arena, "%.*s;\n\\.", (int)(rows - text), text)),
+            false);
 }
 
 static void trim_statement(Shrinker *shrinker, int index, GHashTable *refused) {
@@ -184,6 +202,7 @@ static void trim_statements(Shrinker *shrinker) {
     for (int i = shrinker->best.count - 1; i >= 0; i--) {
         g_autoptr(GHashTable) refused = g_hash_table_new(g_str_hash, g_str_equal);
         shrinker->effort_left = effort;
+        drop_copy_rows(shrinker, i);
         trim_statement(shrinker, i, refused);
     }
 }

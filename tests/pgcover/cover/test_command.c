@@ -4,6 +4,7 @@
 #include "scripted.h"
 
 #include <signal.h>
+#include <sys/stat.h>
 
 static void test_mining(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
     run(fixture, 0, COVER, "--budget 0 -o out");
@@ -78,6 +79,37 @@ static void test_search_and_resume(Fixture *fixture, G_GNUC_UNUSED const void *u
     ASSERT_HAS(get(fixture, "out/coverage.info"),
                arena_printf(arena, "DA:%d,1\n", postgres_line(LINE_FOR_SEARCH)));
     assert_passes_pg_regress(fixture);
+}
+
+static void test_interruption(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
+    Launch launch = launch_of(fixture, COVER, "--budget 100000 -o out");
+    g_auto(Process) process = {0};
+    g_autoptr(GString) output = g_string_new(NULL);
+    g_assert_true(process_start(&process, &launch, &(Error){0}));
+    while (!strstr(get(fixture, "out/state.json") ?: "", "-41"))
+        if (process_exchange(&process, NULL, NULL, deadline_after(0.05, NULL), output) ==
+            EXCHANGE_EOF)
+            g_error("the run ended: %s", output->str);
+    kill(process.pid, SIGINT);
+    while (process_exchange(&process, NULL, NULL, (Deadline){0}, output) != EXCHANGE_EOF)
+        continue;
+    ASSERT_HAS(output->str, "the same command goes on from here");
+    g_assert_null(get(fixture, "out/report.json"));
+}
+
+static void test_no_namespaces(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
+    Arena *arena = fixture->arena;
+    put(fixture, "bwrap",
+        "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2\nexit 1\n");
+    g_assert_cmpint(chmod(path_join(arena, fixture->root, "bwrap"), 0755), ==, 0);
+    g_autofree char *path = g_strdup(g_getenv("PATH"));
+    g_setenv("PATH", arena_printf(arena, "%s:%s", fixture->root, path), true);
+    run(fixture, 2, COVER, "--configure=--enable-cassert=yes -o out");
+    folder_remove(build_folder(
+        arena, &(BuildRequest){postgres_tree(), .configure = "--enable-cassert=yes"}, &(Error){0}));
+    g_setenv("PATH", path, true);
+    ASSERT_HAS(fixture->output, "the right to make namespaces");
+    g_assert_null(strstr(fixture->output, "coverage build"));
 }
 
 /* This case executes lines of the patch, and prints the same without them. The next test has three
@@ -157,6 +189,7 @@ static void test_crash(Fixture *fixture, G_GNUC_UNUSED const void *unused) {
     put(fixture, "corpus/" CORPUS_TEST, "SELECT abs(-7654321);\nSELECT abs(-41);\n");
     run(fixture, 1, COVER, "--budget 0 -o out");
     ASSERT_HAS(get(fixture, "out/findings/crash-1.sql"), "SELECT abs(-7654321);");
+    ASSERT_HAS(fixture->output, "out/findings/crash-1.sql (the base does not crash)\n");
     g_assert_null(get(fixture, "out/findings/crash-2.sql"));
     ASSERT_HAS(get(fixture, "out/sql/abs.sql"), "SELECT abs(-41);");
 }
@@ -214,6 +247,8 @@ int main(int argc, char **argv) {
 #define ADD(name, test) g_test_add("/cover/" name, Fixture, NULL, set_up, test, tear_down)
     ADD("a mined test passes pg_regress, and is kept for the next run", test_mining);
     ADD("search follows a guard, and a killed run resumes", test_search_and_resume);
+    ADD("Ctrl-C ends a run that has no end of its own", test_interruption);
+    ADD("a jail that cannot be made is reported before the build", test_no_namespaces);
     ADD("a test that is blind to the change passes on the base", test_base);
     ADD("a folder of format 1 resumes, and its tests fail on the base", test_stored_folder);
     ADD("a line of recovery gets a TAP test", test_tap);

@@ -1,5 +1,6 @@
 /* Clusters, runners and mutations on a real server. */
 #include "pgcover/cluster/variant.h"
+#include "pgcover/corpus/profile.h"
 #include "pgcover/fuzz/mutator.h"
 #include "pgcover/harness/script.h"
 #include "pgcover/harness/support.h"
@@ -103,6 +104,9 @@ static const char *const CASES[][2] = {
     {"SELECT abs(n) FROM generate_series(-41, -40) AS n;",
      "SELECT * FROM (SELECT abs(n) FROM generate_series(-41, -40) AS n) AS q ORDER BY q::text "
      "COLLATE \"C\";"},
+    {"SELECT abs((SELECT -41)) + (SELECT 1);", "SELECT abs((-41)) + 1;"},
+    {"CREATE TABLE t (a int);\nCOPY t FROM stdin WHERE a > abs(-41);\n1\n2\n\\.\n",
+     "CREATE TABLE t (a int); COPY t FROM stdin WHERE a > abs(-41);\n\\. DROP TABLE t CASCADE;"},
     {"EXPLAIN SELECT abs(-41);", "EXPLAIN (COSTS OFF) SELECT abs(-41);"},
     {"SET my.n = -41; SELECT abs(current_setting('my.n')::int);",
      "SET my.n = -41; SELECT abs(current_setting('my.n')::int); DISCARD ALL;"},
@@ -224,6 +228,55 @@ static void test_no_false_difference(Fixture *fixture, const void *build) {
     }
 }
 
+static bool offer(Fixture *fixture, CaseStore *store, int change, const char *script) {
+    TrialResult trial = attempt(fixture, script, TRIAL_EXACT);
+    return case_store_offer_difference(store, fixture->runner,
+                                       &(Proposal){statements_of(fixture->arena, script), &trial},
+                                       &fixture->setup.comparisons.items[change]);
+}
+
+/* Every case passes through the first change, and the second has the line that differs. */
+static void test_shared_base(Fixture *fixture, G_GNUC_UNUSED const void *build) {
+    g_autoptr(Build) base = postgres_base_build();
+    BuildComparison changes[] = {{"any", base}, {"cause", base, 1, {(int[]){MINED}, 1}}};
+    fixture->setup.comparisons = (ComparisonList){changes, 2};
+    CaseStore *store = case_store_new(fixture->arena, &fixture->setup, NULL, NULL);
+    g_assert_true(offer(fixture, store, 0, "SELECT abs(-41);"));
+    g_assert_cmpint(case_store_showing(store, &changes[1]), ==, SHOWN_WELL);
+    g_assert_false(offer(fixture, store, 0, "SELECT 1; SELECT abs(-41);"));
+    g_assert_cmpint(case_store_showing(store, &changes[0]), ==, SHOWN_NOT);
+    g_assert_true(offer(fixture, store, 0, "SELECT abs(90210);"));
+    g_assert_cmpint(case_store_showing(store, &changes[0]), ==, SHOWN_WELL);
+    g_clear_pointer(&fixture->runner, trial_runner_free); /* it has a server of the base */
+}
+
+static void put(Arena *arena, const char *root, const char *name, const char *text) {
+    g_assert_true(
+        file_write(arena_printf(arena, "%s/" MAIN_SUITE "/%s", root, name), text, &(Error){0}));
+}
+
+static bool suite_reaches(Fixture *fixture, const char *root, ProfileDepth depth) {
+    g_auto(CorpusProfile) profile = {0};
+    g_assert_true(corpus_profile_run(fixture->arena, &fixture->setup,
+                                     &(ProfileRequest){root, depth, ""}, &profile, &(Error){0}));
+    return hit_index_has(profile.hits, fixture->setup.goals.items[MINED].sites);
+}
+
+/* No name shows that the second test needs the first. */
+static void test_exact_profile(Fixture *fixture, G_GNUC_UNUSED const void *build) {
+    Arena *arena = fixture->arena;
+    g_autofree char *root = g_dir_make_tmp(NULL, NULL);
+    put(arena, root, "parallel_schedule", "test: first\ntest: second\n");
+    put(arena, root, "sql/first.sql",
+        "DO $$ BEGIN EXECUTE reverse('a SA 14- TCELES SA neddih ELBAT ETAERC'); END $$;\n");
+    put(arena, root, "sql/second.sql", "SELECT 1;\n");
+    g_assert_false(suite_reaches(fixture, root, PROFILE_EXACT));
+    put(arena, root, "sql/second.sql", "SELECT abs(a) FROM hidden;\n");
+    g_assert_false(suite_reaches(fixture, root, PROFILE_THOROUGH));
+    g_assert_true(suite_reaches(fixture, root, PROFILE_EXACT));
+    folder_remove(root);
+}
+
 static const Build *variant_with(Fixture *fixture, const char *path, const char *addition,
                                  Error *error) {
     Arena *arena = fixture->arena;
@@ -277,6 +330,8 @@ int main(int argc, char **argv) {
     ADD("mutants are varied and mostly grammatical", test_mutants);
     ADD("errors about names and types are repaired", test_repairs);
     ADD("what varies by itself is no difference", test_no_false_difference);
+    ADD("with one base, a difference counts once, for its likeliest cause", test_shared_base);
+    ADD("a profile that was pieced together is not taken for exact", test_exact_profile);
     ADD("a variant has its own files and leaves the build alone", test_variants);
     ADD("a TAP script can give the server its folders", test_scenario_with_folders);
     return g_test_run();

@@ -179,7 +179,8 @@ static void test_undoing(void) {
         "for edit in s/^2$/two/ s/^19$/nineteen/ s/two/deux/; do\n"
         "sed -i $edit src/x.c; echo $edit >>doc/log; git add .; git commit -qm Edit; done\n"
         "git format-patch -q -3 --cover-letter --start-number 9 -o ../patch; gzip ../patch/0010*\n"
-        "git reset -q --hard HEAD~3; echo notes >../patch/README");
+        "git reset -q --hard HEAD~3; echo notes >../patch/README; cp ../patch/0009* "
+        "../patch/9.patch~");
     Tree *tree = tree_new(arena, folder_path(&folder, "tree"));
     ChangeList changes = {0};
     Laid laid = {0};
@@ -196,6 +197,11 @@ static void test_undoing(void) {
     g_assert_true(overlay_without(arena, changes, 0, 3, tree, &laid.overlay));
     g_assert_cmpstr(laid.overlay.items->text, ==, folder_read(&folder, "tree/src/x.c"));
     g_assert_cmpstr(tree_line(tree, "src/x.c", 19), ==, "nineteen");
+
+    folder_run(&folder, "mv patch/9.patch~ patch/0012-more");
+    g_assert_false(
+        changes_from_patch(arena, folder_path(&folder, "patch"), tree, &changes, &laid.error));
+    ASSERT_HOLDS(laid.error.message, "0012-more holds a diff, but is not named as a patch");
 }
 
 int main(int argc, char **argv) {

@@ -198,7 +198,7 @@ static void test_terminal(Run *run, G_GNUC_UNUSED const void *data) {
         "  >      8  n--;\n"
         "\n"
         "A test fails without the change\n"
-        "  out/sql/mind.sql: an error comes, goes or changes\n"
+        "  out/sql/mind.sql: an error is raised\n"
         "The tests notice 0 of 1 mutant of the changed lines\n"
         "          not at src/backend/x.c:6: `n < 3` becomes `false`\n"
         "3 of 5 executable lines executed, and 1 of 2 branches\n"

@@ -42,7 +42,7 @@ static const struct {
     [OUTPUT] = {"output", "DIR", "Where the tests and the report go"},
     [CORPUS] = {"corpus", "TREE", "Mine this tree's tests, not the source's"},
     [BASE] = {"base", "TREE", "Compare with this tree, in place of undoing each change"},
-    [BUDGET] = {"budget", "SECONDS", "The time for search (up to 60)"},
+    [BUDGET] = {"budget", "SECONDS", "The time for search (60, or less)"},
     [MAX_STATEMENTS] = {"max-statements", "N", "The most statements in all tests (3000)", "3000"},
     [LIMIT] = {"limit", "N", "Take only the first N commits"},
     [GROUP_WINDOW] = {"group-window", "N", "Targets this near form a group (20)", "20"},

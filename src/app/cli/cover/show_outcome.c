@@ -33,8 +33,7 @@ static void show_differences(const Screen *screen, const CoverReport *report, co
         const ReportTest *test = NULL;
         const ReportCase *item = change_difference(change, &test);
         if (item)
-            SAY(screen, "  %s/%s: %s", folder, test->path,
-                difference_in_words(item->difference.kind));
+            SAY(screen, "  %s/%s: %s", folder, test->path, difference_in_words(&item->difference));
         if (item && report->changes.count == 1)
             show_difference(screen, &item->difference);
     }
@@ -43,6 +42,11 @@ static void show_differences(const Screen *screen, const CoverReport *report, co
 static void show_count(const Screen *screen, int count, const char *what) {
     if (count > 0)
         SAY(screen, "%7d %s", count, what);
+}
+
+static void show_rest(const Screen *screen, int misses) {
+    if (misses > MISSES_SHOWN)
+        SAY(screen, "          and %d more", misses - MISSES_SHOWN);
 }
 
 static void show_misses(const Screen *screen, const CoverReport *report, int missed) {
@@ -57,8 +61,7 @@ static void show_misses(const Screen *screen, const CoverReport *report, int mis
             shown++;
         }
     }
-    if (missed > shown)
-        SAY(screen, "          and %d more", missed - shown);
+    show_rest(screen, missed);
 }
 
 static void show_mutants(const Screen *screen, const CoverReport *report, CoverTotals totals) {
@@ -69,8 +72,7 @@ static void show_mutants(const Screen *screen, const CoverReport *report, CoverT
         LIST_FOREACH (mutant, change->mutants)
             if (!mutant->noticed && shown++ < MISSES_SHOWN)
                 SAY(screen, "          not at %s:%d: %s", mutant->file, mutant->line, mutant->edit);
-    if (shown > MISSES_SHOWN)
-        SAY(screen, "          and %d more", shown - MISSES_SHOWN);
+    show_rest(screen, shown);
 }
 
 static const char *branches_in_words(Arena *arena, int some, int all) {
@@ -82,7 +84,7 @@ void show_cover_summary(const Screen *screen, const CoverReport *report, const c
     CoverTotals totals = cover_totals(report);
     const int *statuses = totals.statuses;
     if (totals.changes_compared > 0)
-        show_heading(screen, "%s", differences_headline(arena, totals));
+        show_heading(screen, "%s", differences_headline(arena, report));
     show_differences(screen, report, folder);
     if (totals.mutants > 0)
         show_mutants(screen, report, totals);
@@ -107,8 +109,9 @@ void show_cover_summary(const Screen *screen, const CoverReport *report, const c
         SAY(screen, "Warning: %s", *warning);
     LIST_FOREACH (finding, report->findings)
         show_heading(
-            screen, "SQL %s the server: %s", finding->kind == INCIDENT_CRASH ? "crashed" : "hung",
-            finding->path ? arena_printf(arena, "%s/%s", folder, finding->path) : "see the report");
+            screen, "SQL %s the server: %s%s", finding->kind == INCIDENT_CRASH ? "crashed" : "hung",
+            finding->path ? arena_printf(arena, "%s/%s", folder, finding->path) : "see the report",
+            finding_remark(finding));
     if (totals.tests > 0)
         SAY(screen, "The expected output records what the server did: confirm that it is right.");
     if (report->patch)
@@ -151,7 +154,7 @@ void show_attempt(const Screen *screen, const CoverReport *report, const char *t
         if (!change->base_output)
             continue;
         show_heading(screen, "Without \"%s\", %s.", change_title(change->change),
-                     item ? difference_in_words(item->difference.kind)
+                     item ? difference_in_words(&item->difference)
                      : change->tests.items[0].fails_on_base == KNOWN_NO
                          ? "it prints the same"
                          : "its output differs, but a test could not rely on that");
