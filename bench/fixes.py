@@ -6,7 +6,7 @@
         that came with a regression test. A commit for each then puts back its C alone.
     fixes.py confirm REPO OUT
         On a stock build: do the tests that `cover` wrote to OUT fail when their fix alone is
-        undone, and does `make check` pass with its tests.patch?
+        undone, and does its tests.patch add no failure to `make check`?
     fixes.py time REPO
         Times `cover` on the last two commits, beside a plain build and `make check`.
 """
@@ -24,6 +24,9 @@ from typing import Any
 PROGRAM = Path(__file__).resolve().parent.parent / "build/sqlattest"
 JOBS = f"-j{os.cpu_count()}"
 CONFIGURE = "./configure --without-icu --without-readline"
+# The tree's expected files predate the fixes, so a test whose output a fix changes will fail.
+DIFFS = "src/test/regress/regression.diffs"
+CHECK = f"make check || test -s {DIFFS}"
 USUAL_BUDGET = 60
 
 
@@ -85,6 +88,13 @@ def hand_over(folder: Path) -> None:
         subprocess.run(["chown", "-R", "nobody:nogroup", folder], check=True)
 
 
+def unexpected_lines(tree: Path) -> list[bytes]:
+    """Runs `make check`, and returns the lines that its results add or lack."""
+    seconds_for(f"rm -f {DIFFS}; {CHECK}", tree)
+    lines = (tree / DIFFS).read_bytes().splitlines() if (tree / DIFFS).exists() else []
+    return [line for line in lines if re.match(rb"(?!--- /|\+\+\+ /)[-+]", line)]
+
+
 def confirm(repo: Path, out: Path, work: Path) -> None:
     tree, tests = work / "tree", work / "tests"
     unpack(repo, "HEAD", tree)
@@ -102,8 +112,10 @@ def confirm(repo: Path, out: Path, work: Path) -> None:
                                       f" --bindir={work}/install/bin {commit['name']}")
     passing = [commit for commit, run in runs.items() if passes(run, tests)]
     if report["patch"]:
+        before = unexpected_lines(tree)
         seconds_for(f"patch -p1 <{tests / report['patch']}", tree)
-        print("make check", "passes" if passes("make check", tree) else "FAILS", "with the patch")
+        added = "no failure" if unexpected_lines(tree) == before else "A FAILURE"
+        print(f"the patch adds {added} to make check, where {len(before)} lines differ without it")
     confirmed = 0
     for commit in passing:
         change = git(repo, "show", "--format=", commit)
@@ -122,7 +134,7 @@ def time_cover(repo: Path, work: Path) -> None:
         unpack(repo, "HEAD~2", folder)
     hand_over(work)
     build = seconds_for(f"{CONFIGURE} && make {JOBS}", plain)
-    check = seconds_for("make check || test -s src/test/regress/regression.diffs", plain)
+    check = seconds_for(CHECK, plain)
     print(f"plain build {build:.0f} s, make check {check:.0f} s")
     seconds = []
     for number in 1, 2:
