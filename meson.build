@@ -23,7 +23,7 @@ common = declare_dependency(
 
 # docs/architecture.md says what each part may use. Within a part, a folder uses only those that
 # its meson.build names before it.
-parts = ['base', 'sql', 'engine', 'reason', 'llm', 'diagnose', 'pgcover', 'app']
+parts = ['base', 'sql', 'engine', 'reason', 'llm', 'diagnose', 'project', 'pgcover', 'app']
 built_parts = []
 foreach part : parts
   built_parts += part

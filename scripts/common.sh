@@ -4,7 +4,7 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 # The parts in the order in which they are built, and what each adds to the needs of the build.
-PARTS=(base sql engine reason llm diagnose pgcover app)
+PARTS=(base sql engine reason llm diagnose project pgcover app)
 declare -A BUILD_PACKAGES=(
     [base]='gcc libc6-dev meson ninja-build pkg-config libglib2.0-dev libjansson-dev libsqlite3-dev libicu-dev'
     [sql]='tzdata'
@@ -12,6 +12,7 @@ declare -A BUILD_PACKAGES=(
     [reason]='libz3-dev'
     [llm]='libcurl4-openssl-dev'
     [diagnose]='libcsv-dev'
+    [project]='libyaml-dev'
     [pgcover]='libclang-dev libgmime-3.0-dev'
     [app]='libmicrohttpd-dev'
 )

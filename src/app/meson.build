@@ -22,14 +22,16 @@ sources = files(
   'cli/diagnose/card.c', 'cli/diagnose/chat.c',
   'cli/diagnose/diagnose_command.c', 'cli/diagnose/event_printer.c',
   'cli/diagnose/explain_command.c', 'cli/diagnose/show_trace.c', 'cli/diff_command.c',
-  'cli/gen_command.c', 'cli/hunt_command.c', 'cli/logic_test.c', 'cli/options.c', 'cli/scope.c',
-  'cli/serve_command.c', 'cli/show.c', 'cli/suite_writer.c', 'cli/table_checks.c',
+  'cli/each.c', 'cli/gen_command.c', 'cli/gen_folder.c', 'cli/hunt_command.c', 'cli/input.c',
+  'cli/options.c', 'cli/review/for_people.c', 'cli/review/for_tools.c',
+  'cli/review/gate.c', 'cli/review/remarks.c', 'cli/review/review_command.c', 'cli/scope.c',
+  'cli/serve_command.c', 'cli/show.c', 'cli/show_diff.c', 'cli/suite_writer.c',
 )
 
 app = declare_dependency(
-  dependencies: [diagnose, pgcover],
+  dependencies: [project, pgcover],
   link_with: static_library('app', sources, assets,
-    dependencies: [diagnose, pgcover, microhttpd_header]))
+    dependencies: [project, pgcover, microhttpd_header]))
 
 # main is not in the library, so that tests can link that.
 sqlattest = executable('sqlattest', 'cli/main.c', dependencies: app, install: true)

@@ -125,24 +125,41 @@ static bool is_continuation(char byte) {
 }
 
 Position source_position(const Source *source, int offset) {
+    Span span = {offset, offset};
+    const Source *file = source_origin(source, &span);
     Position position = {1, 1};
-    for (int i = 0; i < offset && i < source->length; i++) {
-        if (source->text[i] == '\n')
+    for (int i = 0; i < span.start && i < file->length; i++) {
+        if (file->text[i] == '\n')
             position = (Position){position.line + 1, 1};
-        else if (!is_continuation(source->text[i]))
+        else if (!is_continuation(file->text[i]))
             position.column++;
     }
     return position;
 }
 
+/* The last that starts at or before the offset, or NULL. */
+static const SourcePiece *piece_at(const Source *source, int offset) {
+    for (int i = source ? source->piece_count - 1 : -1; i >= 0; i--)
+        if (source->pieces[i].start <= offset)
+            return &source->pieces[i];
+    return NULL;
+}
+
+/* A place inside a piece that is no copy moves out to `edge`. */
+static int offset_in_origin(const SourcePiece *piece, int offset, int edge) {
+    bool is_copy = piece->length == piece->origin.end - piece->origin.start;
+    return offset >= piece->start + piece->length ? piece->origin.end
+           : is_copy                              ? piece->origin.start + offset - piece->start
+                                                  : edge;
+}
+
 const Source *source_origin(const Source *source, Span *span) {
-    for (int i = source ? source->piece_count - 1 : -1; i >= 0; i--) {
-        const SourcePiece *piece = &source->pieces[i];
-        if (piece->start > span->start)
-            continue;
-        int shift = piece->offset - piece->start, length = piece->file->length;
-        *span = (Span){MIN(span->start + shift, length), MIN(span->end + shift, length)};
-        return piece->file;
+    for (const SourcePiece *first; (first = piece_at(source, span->start)); source = first->file) {
+        const SourcePiece *last = piece_at(source, MAX(span->start, span->end - 1));
+        last = last->file == first->file ? last : first;
+        int start = offset_in_origin(first, span->start, first->origin.start);
+        int end = offset_in_origin(last, span->end, last->origin.end);
+        *span = (Span){start, span->end > span->start ? MAX(start, end) : start};
     }
     return source;
 }

@@ -5,11 +5,18 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/* Up to the next piece, a text from `start` is a copy of `file` from `offset`. */
+/* Byte offsets into a Source; `end` is one past the last byte. */
 typedef struct {
     int start;
+    int end;
+} Span;
+
+/* A part of a text, which stands for a span of `file`. It is a copy if the two are as long. */
+typedef struct {
+    int start;
+    int length;
     const struct Source *file;
-    int offset;
+    Span origin;
 } SourcePiece;
 
 /* A user's text, as UTF-8 with a terminating zero. */
@@ -20,12 +27,6 @@ typedef struct Source {
     const SourcePiece *pieces; /* if it was put together from files, which messages then name */
     int piece_count;
 } Source;
-
-/* Byte offsets into a Source; `end` is one past the last byte. */
-typedef struct {
-    int start;
-    int end;
-} Span;
 
 /* The first four are the kinds. Each later one says more, and is of the kind above it. */
 typedef enum {
@@ -112,6 +113,7 @@ typedef struct {
     int column;
 } Position;
 
+/* In the file that the text at `offset` came from. */
 Position source_position(const Source *source, int offset);
 
 /* The file that the span came from, and the span there. It may be the source itself. */

@@ -14,6 +14,41 @@ const char *path_join(Arena *arena, const char *folder, const char *name) {
     return arena_printf(arena, "%s/%s", folder, name);
 }
 
+static TextList path_parts(Arena *arena, char *path) {
+    TextList parts = {0};
+    for (const char *part; (part = strsep(&path, "/"));)
+        if (*part)
+            LIST_PUSH(arena, &parts, part);
+    return parts;
+}
+
+const char *path_relative(Arena *arena, const char *folder, const char *path) {
+    g_autofree char *from = g_canonicalize_filename(folder, NULL);
+    g_autofree char *to = g_canonicalize_filename(path, NULL);
+    TextList up = path_parts(arena, from), down = path_parts(arena, to);
+    int shared = 0;
+    while (shared < MIN(up.count, down.count) && strcmp(up.items[shared], down.items[shared]) == 0)
+        shared++;
+    TextList steps = {0};
+    for (int i = shared; i < up.count; i++)
+        LIST_PUSH(arena, &steps, "..");
+    for (int i = shared; i < down.count; i++)
+        LIST_PUSH(arena, &steps, down.items[i]);
+    return steps.count > 0 ? text_list_join(arena, steps, "/") : ".";
+}
+
+const char *path_resolve(Arena *arena, const char *folder, const char *path) {
+    const char *joined = g_path_is_absolute(path) ? path : path_join(arena, folder, path);
+    return g_path_is_absolute(joined) ? arena_take(arena, g_canonicalize_filename(joined, NULL))
+                                      : path_relative(arena, ".", joined);
+}
+
+const char *path_stem(Arena *arena, const char *path) {
+    g_autofree char *name = g_path_get_basename(path);
+    const char *dot = strrchr(name, '.');
+    return arena_strndup(arena, name, dot && dot > name ? (size_t)(dot - name) : strlen(name));
+}
+
 /* g_get_user_cache_dir would accept a relative path. */
 const char *path_in_cache(Arena *arena, const char *name) {
     const char *home = g_getenv("XDG_CACHE_HOME");

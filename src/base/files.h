@@ -6,6 +6,15 @@
 
 const char *path_join(Arena *arena, const char *folder, const char *name);
 
+/* The shortest way from the folder to the path, by their names alone; "." if they are one. */
+const char *path_relative(Arena *arena, const char *folder, const char *path);
+
+/* A path that is relative to the folder, as seen from here, without needless dots. */
+const char *path_resolve(Arena *arena, const char *folder, const char *path);
+
+/* The last part of the path, up to its last dot. */
+const char *path_stem(Arena *arena, const char *path);
+
 /* A place in the program's folder in the user's cache. Neither need exist. */
 const char *path_in_cache(Arena *arena, const char *name);
 

@@ -6,9 +6,10 @@ icu_headers = dependency('icu-i18n', include_type: 'system').partial_dependency(
   compile_args: true, includes: true)
 
 sources = files(
-  'arena.c', 'deadline.c', 'encoding.c', 'error.c', 'files.c', 'jail.c', 'json.c', 'library.c',
-  'memory.c', 'output.c', 'process.c', 'progress.c', 'random.c', 'reduce.c', 'regex.c', 'source.c',
-  'spelling.c', 'text.c', 'watchdog.c', 'words.c', 'workers.c',
+  'arena.c', 'assembly.c', 'config.c', 'deadline.c', 'encoding.c', 'error.c', 'file_view.c',
+  'files.c', 'git.c', 'jail.c', 'json.c', 'library.c', 'memory.c', 'output.c', 'process.c',
+  'progress.c', 'random.c', 'reduce.c', 'regex.c', 'source.c', 'spelling.c', 'text.c',
+  'watchdog.c', 'words.c', 'workers.c',
 )
 
 base = declare_dependency(

@@ -21,12 +21,13 @@ sources = files(
 
   'throwaway/installation.c', 'throwaway/throwaway.c',
 
-  'schemas/apply.c', 'schemas/assembly.c', 'schemas/clock.c', 'schemas/dump_mysql.c',
+  'schemas/apply.c', 'schemas/clock.c', 'schemas/dump_mysql.c',
   'schemas/dump_postgres.c', 'schemas/markers.c', 'schemas/migrations.c', 'schemas/reading.c',
   'schemas/rewrite.c', 'schemas/splitter.c', 'schemas/sqldelight.c',
 
   'staging/stage.c', 'staging/stage_ddl.c', 'staging/stage_text.c', 'staging/values.c',
-  'staging/whole.c', 'staging/writing.c',
+  'staging/whole.c', 'staging/whole_migration.c', 'staging/whole_prepare.c',
+  'staging/writing.c',
 )
 
 engine = declare_dependency(

@@ -3,7 +3,7 @@ curl_headers = dependency('libcurl', include_type: 'system').partial_dependency(
   compile_args: true, includes: true)
 
 sources = files(
-  'api_error.c', 'config.c', 'loopback.c', 'message.c', 'model.c', 'probe.c', 'reply_builder.c',
+  'api_error.c', 'loopback.c', 'message.c', 'model.c', 'probe.c', 'reply_builder.c',
   'request.c', 'settings.c', 'sse.c', 'transport.c',
 )
 

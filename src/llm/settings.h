@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "llm/config.h"
+#include "base/config.h"
 
 typedef enum { THINKING_DEFAULT, THINKING_ON, THINKING_OFF } Thinking;
 

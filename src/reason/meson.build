@@ -38,7 +38,8 @@ sources = files(
   'workspace/approach.c', 'workspace/approximate.c', 'workspace/asking.c', 'workspace/draft.c',
   'workspace/example.c', 'workspace/failure_words.c', 'workspace/fallback.c',
   'workspace/mentions.c', 'workspace/observe.c', 'workspace/partial.c', 'workspace/probe.c',
-  'workspace/rows_needed.c', 'workspace/setup.c', 'workspace/subject.c', 'workspace/ties.c',
+  'workspace/rows_needed.c', 'workspace/setup.c', 'workspace/sides.c',
+  'workspace/subject.c', 'workspace/ties.c',
   'workspace/workspace.c', 'workspace/writes.c',
 
   'identity/callee.c', 'identity/determinacy.c', 'identity/identity.c', 'identity/open_write.c',
@@ -48,7 +49,7 @@ sources = files(
 
   'diff/diff.c', 'diff/diff_account.c', 'diff/diff_compare.c', 'diff/diff_json.c',
   'diff/diff_proof.c', 'diff/diff_search.c', 'diff/diff_unbounded.c', 'diff/diff_witness.c',
-  'diff/edits.c', 'diff/edits_proof.c',
+  'diff/edits.c', 'diff/edits_proof.c', 'diff/migration.c',
 
   'gen/from_engine.c', 'gen/from_plan.c', 'gen/gen.c', 'gen/gen_json.c', 'gen/mutants.c',
   'gen/mutants_write.c',

@@ -4,7 +4,7 @@
 #include "engine/schemas/reading.h"
 #include "reason/batch/batch.h"
 
-enum { MOST_JOBS = 1000, FIRST_ANSWER = 2 };
+enum { FIRST_ANSWER = 2 };
 
 static const Format *choose_format(const Invocation *invocation) {
     const char *path = invocation->output_path;
@@ -14,21 +14,8 @@ static const Format *choose_format(const Invocation *invocation) {
 
 bool batch_is_wanted(const Invocation *invocation, const BatchFlags *flags) {
     const char *format = choose_format(invocation)->name;
-    return flags->path || flags->shard || invocation->arguments.count > FIRST_ANSWER + 1 ||
+    return flags->path || flags->split.shard || invocation->arguments.count > FIRST_ANSWER + 1 ||
            (strcmp(format, "text") != 0 && strcmp(format, "json") != 0);
-}
-
-static bool read_shard(const char *text, Shard *shard, Error *error) {
-    g_auto(GStrv) parts = g_strsplit(text, "/", -1);
-    int64_t index = 0;
-    int64_t count = 0;
-    if (g_strv_length(parts) != 2 ||
-        !g_ascii_string_to_signed(parts[1], 10, 1, G_MAXINT, &count, NULL) ||
-        !g_ascii_string_to_signed(parts[0], 10, 1, count, &index, NULL))
-        return error_set(error, ERROR_INPUT,
-                         "--shard takes K/N with K from 1 to N, such as 2/8, not `%s`", text);
-    *shard = (Shard){(int)index, (int)count};
-    return true;
 }
 
 static bool read_input(Invocation *invocation, const BatchFlags *flags, PairInput *input) {
@@ -45,7 +32,9 @@ static bool read_input(Invocation *invocation, const BatchFlags *flags, PairInpu
         return invocation_fail_usage(invocation, "a schema, a reference and at least one answer");
     input->answers = (TextList){paths.items + FIRST_ANSWER, paths.count - FIRST_ANSWER};
     input->schema = invocation_read_schema(invocation, paths.items[0]);
-    input->reference = invocation_read(invocation, paths.items[1]);
+    const NamedStatement *reference =
+        input->schema ? invocation_read_statement(invocation, paths.items[1]) : NULL;
+    input->reference = reference ? reference->sql : NULL;
     input->dialect = schema_address_dialect(paths.items[0]) ? invocation->dialect : input->dialect;
     g_clear_pointer(&invocation->engine, engine_close);
     return input->schema && input->reference;
@@ -77,20 +66,20 @@ static Status worst_status(const BatchCounts *counts) {
 
 Status batch_diff(Invocation *invocation, const BatchFlags *flags, const DiffOptions *diff) {
     Error *error = &invocation->error;
-    int64_t jobs = 0;
-    if (!parse_number("--jobs", flags->jobs, 1, MOST_JOBS, &jobs, error))
+    Split split;
+    if (!split_read(&flags->split, &split, error))
         return STATUS_FAILED;
     BatchOptions options = {
         .settings = {*diff, invocation->timeout, invocation->seed, invocation->engine_address,
                      invocation->lenient, invocation->throwaways},
-        .jobs = (int)jobs,
+        .input.shard = split.shard,
+        .jobs = split.jobs,
         .format = choose_format(invocation),
         .output_path = invocation->output_path,
         .cancelled = invocation->interrupted,
     };
     BatchSummary summary;
-    if (!read_shard(flags->shard ? flags->shard : "1/1", &options.input.shard, error) ||
-        !read_input(invocation, flags, &options.input) ||
+    if (!read_input(invocation, flags, &options.input) ||
         !batch_run(invocation->arena, &options, &summary, error))
         return STATUS_FAILED;
     print_summary(invocation->arena, &summary);

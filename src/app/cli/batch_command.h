@@ -1,14 +1,13 @@
 /* `diff` for many pairs: with --batch, or with several answers to one reference. */
 #pragma once
 
-#include "app/cli/command.h"
+#include "app/cli/each.h"
 #include "reason/diff/diff.h"
 
 /* The options as they were typed; each text may be NULL. */
 typedef struct {
     const char *path;
-    const char *jobs;
-    const char *shard;
+    SplitFlags split;
 } BatchFlags;
 
 /* Whether the command line asks for a batch, if only a batch of one. */

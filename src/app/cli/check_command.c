@@ -1,4 +1,4 @@
-#include "app/cli/command.h"
+#include "app/cli/each.h"
 #include "app/cli/scope.h"
 #include "app/cli/show.h"
 #include "reason/check/check.h"
@@ -60,16 +60,41 @@ static bool rerun(Invocation *invocation, Check *check) {
     return check_suite(invocation->arena, &setup, suite, check, error);
 }
 
-static bool search(Invocation *invocation, const EnumerationScope *scope, Check *check) {
+static Status show_verdict(Invocation *invocation, const Check *check) {
+    static const Status STATUSES[] = {
+        [CHECK_OK] = STATUS_FINE, [CHECK_WRONG] = STATUS_FOUND, [CHECK_UNKNOWN] = STATUS_UNDECIDED};
+    Screen screen = screen_on(invocation->output.stream, invocation->arena);
+    if (invocation_wants(invocation, "json"))
+        write_json(invocation->output.stream, check_to_json(check));
+    else
+        show_check(&screen, check);
+    return STATUSES[check->verdict];
+}
+
+typedef struct {
+    Package package;
+    const EnumerationScope *scope; /* NULL for a search */
+} Job;
+
+static Status search(Invocation *invocation, int index, const void *context) {
+    const Job *job = context;
+    const Package *package = &job->package;
     Setup setup = {0};
-    if (!invocation_setup(invocation, 1, &setup) ||
+    Check check = {0};
+    if (!invocation_setup(
+            invocation,
+            (Side){package->dialect, package->schema, package->statements.items[index].sql},
+            &setup) ||
         !side_read_schema(&setup.sides[0], invocation->arena, &setup, &invocation->error))
-        return false;
+        return STATUS_FAILED;
     setup.deadline = deadline_after(invocation->timeout, invocation->interrupted);
-    if (scope && !invocation->timeout_given)
+    if (job->scope && !invocation->timeout_given)
         setup.deadline.end = 0;
-    return check_run(invocation->arena, &setup, &(CheckOptions){scope, .shows_progress = true},
-                     check, &invocation->error);
+    return check_run(invocation->arena, &setup,
+                     &(CheckOptions){job->scope, .shows_progress = package->statements.count == 1},
+                     &check, &invocation->error)
+               ? show_verdict(invocation, &check)
+               : STATUS_FAILED;
 }
 
 static bool read_arguments(Invocation *invocation, const ScopeOptions *options) {
@@ -84,8 +109,6 @@ static bool read_arguments(Invocation *invocation, const ScopeOptions *options) 
 }
 
 static Status run(Invocation *invocation) {
-    static const Status STATUSES[] = {
-        [CHECK_OK] = STATUS_FINE, [CHECK_WRONG] = STATUS_FOUND, [CHECK_UNKNOWN] = STATUS_UNDECIDED};
     Error *error = &invocation->error;
     ScopeOptions options = {0};
     EnumerationScope scope = {0};
@@ -94,15 +117,14 @@ static Status run(Invocation *invocation) {
         !invocation_open_output(invocation))
         return STATUS_FAILED;
     Check check = {0};
-    if (invocation->arguments.count == 1 ? !rerun(invocation, &check)
-                                         : !search(invocation, options.all ? &scope : NULL, &check))
+    Job job = {.scope = options.all ? &scope : NULL};
+    if (invocation->arguments.count == 1)
+        return rerun(invocation, &check) ? show_verdict(invocation, &check) : STATUS_FAILED;
+    if (!invocation_read_package(invocation, &job.package))
         return STATUS_FAILED;
-    Screen screen = screen_on(invocation->output.stream, invocation->arena);
-    if (invocation_wants(invocation, "json"))
-        write_json(invocation->output.stream, check_to_json(&check));
-    else
-        show_check(&screen, &check);
-    return STATUSES[check.verdict];
+    return job.package.statements.count == 1
+               ? search(invocation, 0, &job)
+               : each_show(invocation, job.package.statements, &NO_SHARDS, search, &job);
 }
 
 const Command CHECK_COMMAND = {

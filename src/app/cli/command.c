@@ -1,18 +1,12 @@
 #include "app/cli/command.h"
 
-#include "app/cli/show.h"
-#include "base/files.h"
-#include "base/source.h"
-#include "engine/schemas/markers.h"
-#include "engine/schemas/migrations.h"
 #include "engine/schemas/reading.h"
 
 #include <sys/stat.h>
 
-static const double DEFAULT_TIMEOUT = 10;
-
 bool invocation_open_output(Invocation *invocation) {
-    return output_open(&invocation->output, invocation->output_path, &invocation->error);
+    return invocation->output.stream ||
+           output_open(&invocation->output, invocation->output_path, &invocation->error);
 }
 
 bool invocation_wants(const Invocation *invocation, const char *format) {
@@ -171,86 +165,6 @@ bool invocation_parse(Invocation *invocation, const GOptionEntry *own) {
            invocation_may_write(invocation, invocation->output_path) &&
            (from_stdin <= 1 || error_set(&invocation->error, ERROR_INPUT,
                                          "only one file can be `-`, the standard input"));
-}
-
-const Source *invocation_read(Invocation *invocation, const char *path) {
-    return source_read_as(invocation->arena, path, invocation->encoding, &invocation->error);
-}
-
-bool invocation_open_engine(Invocation *invocation) {
-    const char *address = invocation->engine_address;
-    if (!address || invocation->engine)
-        return true;
-    Deadline deadline =
-        deadline_after(MAX(invocation->timeout, DEFAULT_TIMEOUT), invocation->interrupted);
-    invocation->engine =
-        throwaways_open_address(invocation->throwaways, address, deadline, &invocation->error);
-    if (invocation->engine && !invocation->dialect)
-        invocation->dialect = engine_dialect(invocation->engine);
-    return invocation->engine != NULL;
-}
-
-/* Where no engine can apply them, the catalog's own loader does as well as it can. */
-static const Source *read_migrations(Invocation *invocation, const char *folder) {
-    if (!invocation->dialect && !invocation_open_engine(invocation))
-        return NULL;
-    const Source *script = migrations_read(invocation->arena, invocation->dialect, folder,
-                                           invocation->encoding, &invocation->error);
-    if (!script || !invocation->throwaways)
-        return script;
-    Error failure = {0};
-    const Source *read =
-        schema_of_script(invocation->arena, invocation->throwaways, invocation->dialect, script,
-                         invocation->interrupted, &failure);
-    if (failure.kind != ERROR_INPUT && !atomic_load(invocation->interrupted))
-        return read ?: script;
-    error_copy(&invocation->error, &failure);
-    if (!invocation->dialect_given && dialect_has(invocation->dialect, IS_EMBEDDED))
-        error_hint(&invocation->error,
-                   "for another dialect's SQL, give --dialect postgres or mysql");
-    return NULL;
-}
-
-static const Source *read_database(Invocation *invocation, const char *address) {
-    const Dialect *dialect = schema_address_dialect(address);
-    if (dialect == dialect_get(invocation->dialect->id))
-        return schema_of_database(invocation->arena, address, invocation->interrupted,
-                                  &invocation->error);
-    error_set(&invocation->error, ERROR_INPUT, "the schema is in %s, but the dialect is %s",
-              dialect->title, invocation->dialect->name);
-    return NULL;
-}
-
-const Source *invocation_read_schema(Invocation *invocation, const char *path) {
-    if (schema_address_dialect(path))
-        return read_database(invocation, path);
-    if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        return read_migrations(invocation, path);
-    if (!file_starts_with(path, SQLITE_FILE_MAGIC, sizeof SQLITE_FILE_MAGIC)) {
-        const Source *script = invocation_read(invocation, path);
-        return script ? markers_up(invocation->arena, script) : NULL;
-    }
-    const char *text = engine_read_sqlite_schema(invocation->arena, path, &invocation->error);
-    return text ? source_decode(invocation->arena, path, text, strlen(text), &invocation->error)
-                : NULL;
-}
-
-bool invocation_setup(Invocation *invocation, int queries, Setup *setup) {
-    const char *const *paths = invocation->arguments.items;
-    *setup = (Setup){.seed = invocation->seed,
-                     .lenient = invocation->lenient,
-                     .takes_writes = true,
-                     .throwaways = invocation->throwaways};
-    Side *first = &setup->sides[0];
-    first->schema = invocation_read_schema(invocation, paths[0]);
-    for (int i = 0; i < queries && invocation->error.kind == ERROR_NONE; i++)
-        setup->sides[i].query = invocation_read(invocation, paths[1 + i]);
-    if (invocation->error.kind != ERROR_NONE || !invocation_open_engine(invocation))
-        return false;
-    first->engine = invocation->engine;
-    first->dialect = invocation->dialect;
-    setup->deadline = deadline_after(invocation->timeout, invocation->interrupted);
-    return true;
 }
 
 void write_json(FILE *stream, json_t *json) {

@@ -3,6 +3,7 @@
 
 #include "app/cli/options.h"
 #include "base/output.h"
+#include "project/layout/project.h"
 #include "reason/workspace/workspace.h"
 
 typedef enum {
@@ -11,6 +12,8 @@ typedef enum {
     STATUS_FAILED = 2,
     STATUS_UNDECIDED = 3,
 } Status;
+
+enum { DEFAULT_TIMEOUT = 10 };
 
 typedef struct Command Command;
 
@@ -76,6 +79,7 @@ extern const Command GEN_COMMAND;
 extern const Command HUNT_COMMAND;
 extern const Command MCP_COMMAND;
 extern const Command MODEL_COMMAND;
+extern const Command REVIEW_COMMAND;
 extern const Command SCORE_COMMAND;
 extern const Command SERVE_COMMAND;
 
@@ -93,17 +97,41 @@ bool invocation_lacks(Invocation *invocation, const char *wanted);
 /* Refuses an option's value that names one of the other files. It may be NULL. */
 bool invocation_may_write(Invocation *invocation, const char *path);
 
+/* input.c */
+
 /* A text file of the user's. NULL on failure. */
 const Source *invocation_read(Invocation *invocation, const char *path);
 
 /* Opens the engine of --engine, if there is one. */
 bool invocation_open_engine(Invocation *invocation);
 
+/* The same, and gives it. In a project for several engines, it gives NULL for the other dialects.
+ */
+bool invocation_engine_for(Invocation *invocation, const Dialect *dialect, Engine **engine);
+
 /* A script, a folder of migrations, a SQLite database or a live one's address. NULL on failure. */
 const Source *invocation_read_schema(Invocation *invocation, const char *path);
 
-/* Reads the schema and so many queries, opens the engine, and starts the clock. */
-bool invocation_setup(Invocation *invocation, int queries, Setup *setup);
+/* Those of a file, of FILE:NAME or of a folder. There is at least one. */
+bool invocation_read_statements(Invocation *invocation, const char *path,
+                                NamedStatements *statements);
+
+/* The same where there must be just one. NULL on failure. */
+const NamedStatement *invocation_read_statement(Invocation *invocation, const char *path);
+
+/* The arguments SCHEMA and QUERY, with the dialect settled. */
+bool invocation_read_package(Invocation *invocation, Package *package);
+
+/* Fills the project from the first argument, or else the current folder, and from the options. */
+bool invocation_find_project(Invocation *invocation, Project *project);
+
+/* Refuses an output that would replace one of the packages' files. */
+bool invocation_spares(Invocation *invocation, Packages packages);
+
+/* Opens the engine for the side, and starts the clock. */
+bool invocation_setup(Invocation *invocation, Side side, Setup *setup);
+
+/* command.c */
 
 /* Writes the value and a newline, and releases it. */
 void write_json(FILE *stream, json_t *json);

@@ -1,55 +1,9 @@
+#include "app/cli/gen_folder.h"
 #include "app/cli/scope.h"
-#include "app/cli/show.h"
 #include "app/cli/suite_writer.h"
+#include "base/files.h"
 
 #include <inttypes.h>
-
-static void show_summary(const Screen *screen, const Suite *suite, bool is_observed) {
-    Arena *arena = screen->arena;
-    int covered = 0;
-    LIST_FOREACH (test, suite->cases)
-        covered += test->covers.count;
-    show_heading(screen, "%s for %s.", counted(arena, suite->cases.count, "database"),
-                 counted(arena, covered, "class"));
-    const MutationScore *mutants = &suite->mutants;
-    fprintf(screen->stream, "They kill %d of %s", mutants->killed,
-            counted(arena, mutants->total, "mutant"));
-    if (!is_observed)
-        fprintf(screen->stream, "; %d more cannot be killed with up to %s a table",
-                mutants->equivalent, counted(arena, suite->bound, "row"));
-    fputs(".\n", screen->stream);
-    if (suite->replayed_on && !is_observed)
-        fprintf(screen->stream, "Each expected result was confirmed on %s.\n", suite->replayed_on);
-    show_list(screen,
-              arena_printf(
-                  arena, "Impossible with up to %s a table:", counted(arena, suite->bound, "row")),
-              suite->impossible);
-    show_list(screen, "Undecided:", suite->undecided);
-    show_list(screen, "Mutants that survive, though they might be killed:", mutants->survived);
-    show_list(screen, "Warnings:", suite->warnings);
-}
-
-static void warn_on_stderr(TextList warnings) {
-    LIST_FOREACH (warning, warnings)
-        fprintf(stderr, "warning: %s\n", *warning);
-}
-
-static Status write_suite(Invocation *invocation, Workspace *workspace, int rows) {
-    FILE *stream = invocation->output.stream;
-    Suite suite = {0};
-    if (!gen_run(workspace, &(GenOptions){rows}, &suite, &invocation->error))
-        return STATUS_FAILED;
-    SuiteWriter writer = suite_writer_start(invocation->format, stream, workspace);
-    LIST_FOREACH (test, suite.cases)
-        suite_writer_add(&writer, invocation->arena, test);
-    suite_writer_finish(&writer, suite_tail_to_json(&suite));
-    Screen screen = screen_on(stream, invocation->arena);
-    if (invocation_wants(invocation, "text"))
-        show_summary(&screen, &suite, workspace->is_observed);
-    else if (!invocation_wants(invocation, "json"))
-        warn_on_stderr(suite.warnings);
-    return suite.undecided.count > 0 || suite.cases.count == 0 ? STATUS_UNDECIDED : STATUS_FINE;
-}
 
 typedef struct {
     Workspace *workspace;
@@ -79,8 +33,9 @@ static bool write_case(Arena *arena, const Database *database, void *context) {
     return !ferror(enumeration->writer->stream);
 }
 
+/* With no writer, it only counts. */
 static Status write_all(Invocation *invocation, Workspace *workspace, const EnumerationScope *scope,
-                        bool only_count) {
+                        SuiteWriter *writer) {
     FILE *stream = invocation->output.stream;
     const Subject *subject = &workspace->subjects[0];
     Deadline deadline = invocation->timeout_given
@@ -95,9 +50,9 @@ static Status write_all(Invocation *invocation, Workspace *workspace, const Enum
     if (!enumerate_databases(workspace->schema, subject->query, scope, (Deadline){1}, write_case,
                              &(Enumeration){0}, &invocation->error))
         return STATUS_FAILED;
-    SuiteWriter writer =
-        only_count ? (SuiteWriter){0} : suite_writer_start(invocation->format, stream, workspace);
-    Enumeration enumeration = {workspace, only_count ? NULL : &writer,
+    if (writer)
+        writer->format->start(writer);
+    Enumeration enumeration = {workspace, writer,
                                ARENA_ARRAY(invocation->arena, bool, workspace->schema->used.count)};
     enumerate_databases(workspace->schema, subject->query, scope, deadline, write_case,
                         &enumeration, &invocation->error);
@@ -123,8 +78,8 @@ static Status write_all(Invocation *invocation, Workspace *workspace, const Enum
         json_pack("{s:I, s:I, s:b, s:o}", "count", (json_int_t)enumeration.databases, "left_out",
                   (json_int_t)enumeration.without_result, "complete", complete, "warnings",
                   text_list_to_json(warnings));
-    if (!only_count)
-        suite_writer_finish(&writer, json_incref(tail));
+    if (writer)
+        suite_writer_finish(writer, json_incref(tail));
     else if (invocation_wants(invocation, "json"))
         write_json(stream, json_incref(tail));
     else
@@ -134,39 +89,118 @@ static Status write_all(Invocation *invocation, Workspace *workspace, const Enum
     return complete ? STATUS_FINE : STATUS_UNDECIDED;
 }
 
-static Status run(Invocation *invocation) {
+typedef struct {
+    bool all;
+    gboolean only_count;
+    EnumerationScope scope;
+    Split split;
+} Request;
+
+static Status gen_statement(Invocation *invocation, const Request *request,
+                            const Package *package) {
     Error *error = &invocation->error;
-    ScopeOptions options = {0};
-    gboolean only_count = false;
-    const GOptionEntry own[] = {
-        SWITCH_OPTION("count", &only_count, "With --all: only count the databases"),
-        {0},
-    };
-    EnumerationScope scope = {0};
+    const NamedStatement *statement = package->statements.items;
+    const char *path =
+        g_strcmp0(invocation->output_path, "-") != 0 ? invocation->output_path : NULL;
+    SuiteWriter writer = {gen_format(invocation, package->dialect, statement, false),
+                          .statement = statement, ".",
+                          path ? path_resolve(invocation->arena, path, "..") : NULL};
     Setup setup = {0};
-    if (!invocation_parse(invocation, scope_entries(invocation->arena, &options, own)) ||
-        !scope_read(&options, &scope, error) ||
-        (only_count && !options.all && !error_set(error, ERROR_INPUT, "--count goes with --all")) ||
-        (invocation->arguments.count != 2 &&
-         !invocation_fail_usage(invocation, "a schema and a query")) ||
-        !invocation_setup(invocation, 1, &setup))
+    if (!writer.format ||
+        !invocation_setup(invocation, (Side){package->dialect, package->schema, statement->sql},
+                          &setup))
         return STATUS_FAILED;
-    setup.whole_schema = options.all;
+    setup.whole_schema = request->all;
     g_autoptr(Workspace) workspace = workspace_open(invocation->arena, &setup, error);
-    if (workspace && options.all && !workspace->modelled)
+    if (workspace && request->all && !workspace->modelled)
         *error = workspace->subjects[0].problem;
     if (!workspace || error->kind != ERROR_NONE || !invocation_open_output(invocation))
         return STATUS_FAILED;
-    return options.all ? write_all(invocation, workspace, &scope, only_count)
-                       : write_suite(invocation, workspace, scope.most_rows);
+    writer.stream = invocation->output.stream;
+    writer.workspace = workspace;
+    return request->all ? write_all(invocation, workspace, &request->scope,
+                                    request->only_count ? NULL : &writer)
+                        : gen_write_suite(invocation, workspace, request->scope.most_rows, &writer);
+}
+
+static bool names_folder(const char *path) {
+    return path && (g_str_has_suffix(path, "/") || g_file_test(path, G_FILE_TEST_IS_DIR));
+}
+
+static Status gen_files(Invocation *invocation, const Request *request) {
+    Package package = {0};
+    if (!invocation_read_package(invocation, &package))
+        return STATUS_FAILED;
+    bool is_many = package.statements.count > 1 ||
+                   g_file_test(invocation->arguments.items[1], G_FILE_TEST_IS_DIR) ||
+                   (names_folder(invocation->output_path) &&
+                    suite_format_named(invocation->format)->file_pattern);
+    if (request->all ? package.statements.count == 1 : !is_many)
+        return gen_statement(invocation, request, &package);
+    if (!request->all)
+        return gen_packages(invocation, (Packages){&(Package *){&package}, 1}, ".",
+                            request->scope.most_rows, &request->split);
+    invocation_read_statement(invocation, invocation->arguments.items[1]);
+    return STATUS_FAILED;
+}
+
+static Status gen_project(Invocation *invocation, const Request *request) {
+    Arena *arena = invocation->arena;
+    Error *error = &invocation->error;
+    Project project = {0};
+    Packages packages = {0};
+    bool is_found = invocation_find_project(invocation, &project);
+    if (is_found &&
+        (!project_read(&(FileView){arena, invocation->encoding}, &project, &packages, error) ||
+         !invocation_spares(invocation, packages)))
+        return STATUS_FAILED;
+    /* A lone file that is no part of a project has most likely lost its query. */
+    if (packages.count == 0 &&
+        (is_found || (!project.layouts.count && !names_folder(invocation->arguments.items[0])))) {
+        *error = (Error){0};
+        invocation_fail_usage(invocation, "a schema and a query, or a project");
+    }
+    if (error->kind != ERROR_NONE ||
+        !LIST_ALL(package, packages, package_read_schema(arena, &project, *package, error)))
+        return STATUS_FAILED;
+    return gen_packages(invocation, packages, project.root, request->scope.most_rows,
+                        &request->split);
+}
+
+static Status run(Invocation *invocation) {
+    Error *error = &invocation->error;
+    ScopeOptions options = {0};
+    SplitFlags split = {0};
+    Request request = {0};
+    const GOptionEntry own[] = {
+        SWITCH_OPTION("count", &request.only_count, "With --all: only count the databases"),
+        TEXT_OPTION("jobs", &split.jobs, "N",
+                    "How many statements to work on at once (one for each core)"),
+        TEXT_OPTION("shard", &split.shard, "K/N", "Take only the Kth of every N statements"),
+        {0},
+    };
+    if (!invocation_parse(invocation, scope_entries(invocation->arena, &options, own)) ||
+        !scope_read(&options, &request.scope, error) ||
+        !split_read(&split, &request.split, error) ||
+        (request.only_count && !options.all &&
+         !error_set(error, ERROR_INPUT, "--count goes with --all")))
+        return STATUS_FAILED;
+    request.all = options.all;
+    if (invocation->arguments.count == 2)
+        return gen_files(invocation, &request);
+    if (invocation->arguments.count == 1 && !options.all)
+        return gen_project(invocation, &request);
+    invocation_fail_usage(invocation, options.all ? "a schema and a query"
+                                                  : "a schema and a query, or a project");
+    return STATUS_FAILED;
 }
 
 const Command GEN_COMMAND = {
     .name = "gen",
-    .usage = "SCHEMA QUERY",
+    .usage = "SCHEMA QUERY\nPROJECT --format pgtap|pytest|dbt|sqllogictest -o FOLDER",
     .summary = "Makes a small suite of test databases for a query or a write, with their outcomes.",
     .example = "sqlattest gen schema.sql query.sql --format sqllogictest -o query.test",
-    .formats = "text|json|sql|sqllogictest",
+    .formats = SUITE_FORMATS,
     .options = OPTION_ALL | OPTION_LENIENT,
     .run = run,
 };

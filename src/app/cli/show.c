@@ -110,19 +110,6 @@ static bool is_set(const Result *removed, const Result *added, int column) {
                     !LIST_ANY(old, removed->rows, value_identical((*old)[column], (*new)[column])));
 }
 
-static Result with_columns(Arena *arena, const Result *result, IntList columns) {
-    Result kept = {columns.count, ARENA_ARRAY(arena, const char *, columns.count)};
-    for (int i = 0; i < columns.count; i++)
-        kept.names[i] = result->names[columns.items[i]];
-    LIST_FOREACH (row, result->rows) {
-        Value *values = ARENA_ARRAY(arena, Value, columns.count);
-        for (int i = 0; i < columns.count; i++)
-            values[i] = (*row)[columns.items[i]];
-        LIST_PUSH(arena, &kept.rows, values);
-    }
-    return kept;
-}
-
 static const char *describe_change(Arena *arena, int removed, int added) {
     if (removed == 0)
         return arena_printf(arena, "%s new", counted(arena, added, "row"));
@@ -156,7 +143,7 @@ static void show_change(const Screen *screen, const char *title, const Schema *s
         if (both.width <= NARROW_TABLE || i == 0 || is_set(&removed, &added, i) ||
             (has_value(&both, i) && was_shown(arena, schema, change, i)))
             LIST_PUSH(arena, &columns, i);
-    both = with_columns(arena, &both, columns);
+    both = result_with_columns(arena, &both, columns);
     show_marked_rows(screen, &both, arena_take(arena, g_string_free(marks, false)));
 }
 

@@ -114,6 +114,7 @@ static bool blame(const Applier *applier, const SplitStatement *statement, int o
     error_at(applier->error, blames_server(refusal) ? ERROR_UNMODELLED : ERROR_INPUT,
              applier->source, token->span, "%s rejects this: %s", engine_version(applier->engine),
              refusal->message);
+    g_strlcpy(applier->error->sqlstate, refusal->sqlstate, sizeof refusal->sqlstate);
     if (blames_server(refusal) && engine_address(applier->engine) &&
         !engine_options(applier->engine).is_throwaway)
         error_hint(applier->error, "give --engine %s for a throwaway server",
@@ -203,17 +204,23 @@ static bool adopt_database(const Applier *applier, const SplitStatement *stateme
                arena_printf(arena, "ALTER DATABASE %s", text_list_join(arena, options, " ")));
 }
 
-/* Before the script has made it, there is nothing to drop. */
-static bool drop_database(const Applier *applier, const SplitStatement *statement) {
+bool scratch_renew(Engine *engine, Deadline deadline, Error *error) {
     static const char RENEWAL[] = "SELECT CONCAT('DROP DATABASE ', DATABASE()) UNION ALL"
                                   " SELECT CONCAT('CREATE DATABASE ', DATABASE(), ' COLLATE ', "
                                   "@@collation_connection) UNION ALL"
                                   " SELECT CONCAT('USE ', DATABASE())";
+    g_autoptr(Arena) arena = arena_new();
     TextList steps = {0};
+    return engine_select_texts(engine, RENEWAL, deadline, arena, &steps, error) &&
+           LIST_ALL(sql, steps, engine_execute(engine, *sql, deadline, error));
+}
+
+/* Before the script has made it, there is nothing to drop. */
+static bool drop_database(const Applier *applier, const SplitStatement *statement) {
+    Error refusal = {0};
     return !text_list_has(applier->notes->databases, database_of(statement)->text) ||
-           (engine_select_texts(applier->engine, RENEWAL, applier->deadline, applier->arena, &steps,
-                                applier->error) &&
-            LIST_ALL(sql, steps, run_instead(applier, statement, *sql)));
+           scratch_renew(applier->engine, applier->deadline, &refusal) ||
+           blame(applier, statement, 0, &refusal);
 }
 
 static bool copy_rows(Applier *applier, const SplitStatement *statement) {
@@ -226,9 +233,14 @@ static bool copy_rows(Applier *applier, const SplitStatement *statement) {
     return !sql || run_instead(applier, statement, sql);
 }
 
+static bool owns_transactions(const Applier *applier) {
+    return dialect_has(applier->dialect, MIGRATES_IN_TRANSACTIONS) &&
+           applier->purpose != APPLY_TO_MIGRATE;
+}
+
 /* A tool gives each migration a transaction, unless it has a statement that can have none. */
 static bool suit_transaction(Applier *applier, const SplitStatement *statement) {
-    if (!dialect_has(applier->dialect, MIGRATES_IN_TRANSACTIONS) || !applier->source->pieces)
+    if (!owns_transactions(applier) || !applier->source->pieces)
         return true;
     bool needs_one =
         regex_matches(statement->head, "^(SET LOCAL|SET CONSTRAINTS|SAVEPOINT) ") ||
@@ -246,6 +258,10 @@ static bool handle(Applier *applier, const SplitStatement *statement) {
     if (applier->in_system_database && handling != HANDLE_USE && handling != HANDLE_DATABASE &&
         !token_is(statement->tokens.items, "SET"))
         return true;
+    if (applier->purpose == APPLY_TO_MIGRATE &&
+        dialect_has(applier->dialect, MIGRATES_IN_TRANSACTIONS) &&
+        token_is_keyword_in(statement->tokens.items, "begin start commit end"))
+        return true;
     switch (handling) {
     case HANDLE_SKIP:
         return true;
@@ -256,7 +272,9 @@ static bool handle(Applier *applier, const SplitStatement *statement) {
     case HANDLE_COPY:
         return copy_rows(applier, statement);
     case HANDLE_TO_READ:
-        return !reads || run(applier, statement, false);
+        return !(reads || (applier->purpose == APPLY_TO_MIGRATE &&
+                           token_is(statement->tokens.items, "SELECT"))) ||
+               run(applier, statement, false);
     case HANDLE_PRIVILEGED:
         return !reads || !engine_options(applier->engine).is_jailed ||
                run(applier, statement, false);
@@ -283,7 +301,7 @@ static bool handle(Applier *applier, const SplitStatement *statement) {
 /* A dump that serves as the first migration empties the search path, which the next ones need. */
 static bool end_file(Applier *applier) {
     applier->has_begun = false;
-    return !dialect_has(applier->dialect, MIGRATES_IN_TRANSACTIONS) ||
+    return !owns_transactions(applier) ||
            (execute(applier, "COMMIT") &&
             execute(applier, "SELECT set_config('search_path', 'public', false)"
                              " WHERE current_setting('search_path') IN ('', '\"\"')"));
@@ -300,7 +318,8 @@ static bool start(const Applier *applier) {
                         " LANGUAGE sql AS $$ SELECT coalesce(nullif(current_setting('" CLOCK_SETTING
                         "', true), '')::timestamptz, now()) $$"));
     case MYSQL:
-        return execute(applier, "SET foreign_key_checks = 0");
+        return applier->purpose == APPLY_TO_MIGRATE ||
+               execute(applier, "SET foreign_key_checks = 0");
     case SQLITE:
         return execute(applier, "PRAGMA foreign_keys = OFF");
     }

@@ -8,8 +8,9 @@
 #define CLOCK_SETTING "sqlattest.clock"
 
 typedef enum {
-    APPLY_TO_READ,  /* with its writes, on which later statements may depend */
-    APPLY_TO_STAGE, /* with no rows, no row-level security, and a clock that can be set */
+    APPLY_TO_READ,    /* with its writes, on which later statements may depend */
+    APPLY_TO_STAGE,   /* with no rows, no row-level security, and a clock that can be set */
+    APPLY_TO_MIGRATE, /* to a stage and its rows; on PostgreSQL, within the caller's transaction */
 } ApplyPurpose;
 
 /* What the script said of the world around its tables. */
@@ -27,3 +28,6 @@ typedef struct {
  */
 bool script_apply(Arena *arena, Engine *engine, const Source *script, ApplyPurpose purpose,
                   Deadline deadline, ScriptNotes *notes, Error *error);
+
+/* Empties the scratch space of a confined engine of MySQL's, which cannot be reset. */
+bool scratch_renew(Engine *engine, Deadline deadline, Error *error);

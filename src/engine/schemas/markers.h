@@ -1,7 +1,7 @@
 /* The comments by which migration tools divide a file into what applies it and what undoes it. */
 #pragma once
 
-#include "engine/schemas/assembly.h"
+#include "base/assembly.h"
 
 /* Copies the parts of the file that apply it. */
 void markers_copy_up(Assembly *assembly, const Source *file);

@@ -58,25 +58,9 @@ typedef struct {
 
 typedef LIST(Migration) MigrationList;
 
-/* Links count, since build tools fill folders with them. Only a few levels can hold a migration. */
-static void list_files(Arena *arena, const char *folder, const char *within, int depth,
-                       TextList *paths) {
-    TextList names = folder_list(arena, path_join(arena, folder, within));
-    LIST_FOREACH (name, names) {
-        const char *path = arena_printf(arena, "%s%s", within, *name);
-        if (**name == '.' || strcmp(*name, "node_modules") == 0)
-            continue;
-        if (!g_file_test(path_join(arena, folder, path), G_FILE_TEST_IS_DIR))
-            LIST_PUSH(arena, paths, path);
-        else if (depth > 0)
-            list_files(arena, folder, arena_printf(arena, "%s/", path), depth - 1, paths);
-    }
-}
-
-static MigrationList find_all(Arena *arena, const char *folder) {
-    enum { DEEPEST = 8 };
-    TextList paths = {0};
-    list_files(arena, folder, "", DEEPEST, &paths);
+static MigrationList find_all(const FileView *view, const char *folder) {
+    Arena *arena = view->arena;
+    TextList paths = view_walk(view, folder);
     MigrationList all = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++) {
         g_autoptr(GRegex) pattern = g_regex_new(NAMES[i].pattern, G_REGEX_RAW, 0, NULL);
@@ -128,11 +112,13 @@ static int compare_migrations(const void *left, const void *right) {
 }
 
 /* Drizzle applies those that its journal lists, in that order. */
-static bool follow_journal(Arena *arena, const char *folder, MigrationList *all, Error *error) {
+static bool follow_journal(const FileView *view, const char *folder, MigrationList *all,
+                           Error *error) {
+    Arena *arena = view->arena;
     const char *path = path_join(arena, folder, "meta/_journal.json");
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+    if (view_kind(view, path) == PATH_MISSING)
         return true;
-    const Source *text = source_read(arena, path, error);
+    const Source *text = view_read(view, path, error);
     json_auto_t *journal = text ? json_loads(text->text, 0, NULL) : NULL;
     const json_t *entries = json_object_get(journal, "entries");
     if (!json_is_array(entries))
@@ -153,7 +139,7 @@ static bool has_role(MigrationList all, Role role) {
     return LIST_ANY(each, all, each->role == role);
 }
 
-static bool choose(Arena *arena, const char *folder, MigrationList *all, Error *error) {
+static bool choose(const FileView *view, const char *folder, MigrationList *all, Error *error) {
     const Migration *code = LIST_FIND(each, *all, each->role == ROLE_CODE);
     if (code) {
         error_set(error, ERROR_INPUT,
@@ -161,7 +147,7 @@ static bool choose(Arena *arena, const char *folder, MigrationList *all, Error *
                   code->path);
         return error_hint(error, "give a dump, or the address of a database that is up to date");
     }
-    if (!follow_journal(arena, folder, all, error))
+    if (!follow_journal(view, folder, all, error))
         return false;
     bool has_versions = has_role(*all, ROLE_VERSIONED) || has_role(*all, ROLE_BASELINE);
     bool has_sql = has_versions || has_role(*all, ROLE_PLAIN) || has_role(*all, ROLE_REPEATABLE);
@@ -186,30 +172,44 @@ static void start_from_baseline(MigrationList *all) {
     LIST_REMOVE_IF(each, all, each - all->items < last && each->role != ROLE_BEFORE);
 }
 
-const Source *migrations_read(Arena *arena, const Dialect *dialect, const char *folder,
-                              const char *encoding, Error *error) {
-    MigrationList all = find_all(arena, folder);
-    if (!choose(arena, folder, &all, error))
-        return NULL;
+bool migrations_list(const FileView *view, const char *folder, SourceList *files, Error *error) {
+    MigrationList all = find_all(view, folder);
+    if (!choose(view, folder, &all, error))
+        return false;
     int64_t size = 0;
     LIST_FOREACH (each, all) {
-        const char *path = arena_take(arena, g_build_filename(folder, each->path, NULL));
-        each->text = source_read_as(arena, path, encoding, error);
+        const char *path = arena_take(view->arena, g_build_filename(folder, each->path, NULL));
+        each->text = view_read(view, path, error);
         if (each->text && (size += each->text->length) > (int64_t)MOST_SOURCE_MEGABYTES << 20)
             error_set(error, ERROR_INPUT, "the migrations in %s have more than %d MB", folder,
                       MOST_SOURCE_MEGABYTES);
         if (!each->text || error->kind != ERROR_NONE)
-            return NULL;
+            return false;
     }
     start_from_baseline(&all);
+    LIST_FOREACH (each, all)
+        LIST_PUSH(view->arena, files, each->text);
+    return true;
+}
+
+const Source *migrations_join(Arena *arena, const Dialect *dialect, const char *name,
+                              SourceList files) {
     Assembly assembly = {arena};
     SourceList delight = {0};
-    LIST_FOREACH (each, all) {
-        if (each->role == ROLE_SQLDELIGHT)
-            LIST_PUSH(arena, &delight, each->text);
+    LIST_FOREACH (file, files) {
+        if (g_str_has_suffix((*file)->name, ".sq"))
+            LIST_PUSH(arena, &delight, *file);
         else
-            markers_copy_up(&assembly, each->text);
+            markers_copy_up(&assembly, *file);
     }
     sqldelight_copy_schema(&assembly, dialect, delight);
-    return assembly_finish(&assembly, folder);
+    return assembly_finish(&assembly, name);
+}
+
+const Source *migrations_read(Arena *arena, const Dialect *dialect, const char *folder,
+                              const char *encoding, Error *error) {
+    SourceList files = {0};
+    return migrations_list(&(FileView){arena, encoding}, folder, &files, error)
+               ? migrations_join(arena, dialect, folder, files)
+               : NULL;
 }

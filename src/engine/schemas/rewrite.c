@@ -36,7 +36,10 @@ static void drop_tablespace(Arena *arena, TokenList tokens, const Token *token, 
 
 static void rewrite_postgres(const Rewriting *rewriting, Arena *arena,
                              const SplitStatement *statement, EditList *edits) {
-    if (rewriting->purpose == APPLY_TO_STAGE)
+    LIST_FOREACH (token, statement->tokens)
+        if (rewriting->purpose == APPLY_TO_MIGRATE && token_is(token, "CONCURRENTLY"))
+            edits_replace(arena, edits, token->span, "");
+    if (rewriting->purpose != APPLY_TO_READ)
         stop_clock(rewriting, arena, statement->tokens, edits);
     LIST_FOREACH (token, statement->tokens)
         drop_tablespace(arena, statement->tokens, token, edits);

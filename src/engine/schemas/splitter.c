@@ -15,6 +15,11 @@ void splitter_start(Splitter *splitter, const Dialect *dialect, const Source *so
     splitter->lexer.is_tolerant = true;
 }
 
+void splitter_restrict(Splitter *splitter, Span part) {
+    splitter->lexer.at = part.start;
+    splitter->lexer.end = part.end;
+}
+
 void splitter_clear(Splitter *splitter) {
     g_clear_pointer(&splitter->lasting, arena_free);
 }

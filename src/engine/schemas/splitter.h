@@ -19,6 +19,10 @@ typedef struct {
 } Splitter;
 
 void splitter_start(Splitter *splitter, const Dialect *dialect, const Source *source, Error *error);
+
+/* Right after the start: it reads only this part. */
+void splitter_restrict(Splitter *splitter, Span part);
+
 void splitter_clear(Splitter *splitter);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Splitter, splitter_clear)
 

@@ -18,12 +18,13 @@ static const Token *end_of_kotlin_type(const Token *token) {
     return token;
 }
 
+/* The columns of CREATE TABLE are in one pair of brackets, and that of ALTER TABLE in none. */
 static void copy_table(Assembly *assembly, const Source *file, const SplitStatement *statement) {
     int at = statement->span.start, depth = 0;
     LIST_FOREACH (token, statement->tokens) {
         depth += token_is(token, "(") - token_is(token, ")");
-        if (depth == 1 && token_is(token, "AS") && !token_is(token + 1, "(") &&
-            token[1].kind != TOKEN_END) {
+        if (depth == token_is(statement->tokens.items, "CREATE") && token_is(token, "AS") &&
+            !token_is(token + 1, "(") && token[1].kind != TOKEN_END) {
             assembly_copy(assembly, file, (Span){at, token[-1].span.end});
             at = end_of_kotlin_type(token + 1)->span.end;
         }
@@ -61,4 +62,21 @@ void sqldelight_copy_schema(Assembly *assembly, const Dialect *dialect, SourceLi
         copy_statements(assembly, dialect, *file, true);
     LIST_FOREACH (file, files)
         copy_statements(assembly, dialect, *file, false);
+}
+
+const Source *sqldelight_migration(Arena *arena, const Dialect *dialect, const Source *file) {
+    Assembly assembly = {arena};
+    g_auto(Splitter) splitter = {0};
+    Error ignored = {0};
+    splitter_start(&splitter, dialect, file, &ignored);
+    for (SplitStatement statement; splitter_next(&splitter, &statement);) {
+        if (token_is(statement.tokens.items, "import"))
+            continue;
+        if (token_is(statement.tokens.items + 1, "TABLE"))
+            copy_table(&assembly, file, &statement);
+        else
+            assembly_copy(&assembly, file, statement.span);
+        assembly_write(&assembly, "\n;\n");
+    }
+    return assembly_finish(&assembly, file->name);
 }

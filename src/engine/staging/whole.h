@@ -37,6 +37,20 @@ EngineStatus whole_run(WholeSchema *whole, const char *sql, int variation, Deadl
 EngineStatus whole_write(WholeSchema *whole, const Schema *schema, const char *sql, int variation,
                          Deadline deadline, Arena *arena, Result *result, Error *error);
 
+/*
+ * Makes each load end with the migration, which must pass on empty tables. If it fails on the rows,
+ * the load's error has its place in the script.
+ */
+bool whole_add_migration(WholeSchema *whole, const Source *migration, Error *error);
+
+/*
+ * What a write to the old schema would have changed by now, had it run before the migration.
+ * `schema` is the new one. The result has only the changes.
+ */
+EngineStatus whole_write_before_migration(WholeSchema *whole, const Schema *schema, const char *sql,
+                                          Deadline deadline, Arena *arena, Result *result,
+                                          Error *error);
+
 typedef struct {
     /* For this engine. Each parameter has its name, and a cast if the engine gives it a type. */
     const char *sql;

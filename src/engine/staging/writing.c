@@ -83,8 +83,8 @@ static bool is_index(Arena *arena, const Schema *schema, const Table *table, Tex
     return !LIST_ANY(token, tokens, catalog_same_name(schema->catalog, token->text, table->name));
 }
 
-static void note_changes(Arena *arena, const Schema *schema, TextList statements, Snapshot before,
-                         Snapshot after, Result *result) {
+void snapshots_compare(Arena *arena, const Schema *schema, TextList statements, Snapshot before,
+                       Snapshot after, Result *result) {
     result->is_of_write = true;
     LIST_FOREACH (table, schema->tables) {
         const TableState *old = LIST_FIND(each, before, each->table == *table);
@@ -125,7 +125,7 @@ EngineStatus write_and_undo(Engine *engine, const Schema *schema, Snapshot befor
     if (status == ENGINE_DONE)
         status = snapshot_take(engine, schema, deadline, arena, &after, error);
     if (status == ENGINE_DONE)
-        note_changes(arena, schema, statements, before, after, result);
+        snapshots_compare(arena, schema, statements, before, after, result);
     *is_undone = engine_execute(engine, "ROLLBACK TO unwritten", deadline_after(UNDO_SECONDS, NULL),
                                 &(Error){0});
     return status;

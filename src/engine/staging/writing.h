@@ -15,6 +15,10 @@ typedef LIST(TableState) Snapshot;
 EngineStatus snapshot_take(Engine *engine, const Schema *schema, Deadline deadline, Arena *arena,
                            Snapshot *snapshot, Error *error);
 
+/* Gives the result, which is that of the statements, the tables that differ. */
+void snapshots_compare(Arena *arena, const Schema *schema, TextList statements, Snapshot before,
+                       Snapshot after, Result *result);
+
 /*
  * Runs the statements on tables that are as in `before`, inside a transaction, and takes them back.
  * The result has the rows of the last, and the changes. They are not undone if they end the

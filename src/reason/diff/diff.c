@@ -42,8 +42,7 @@ static void search_without_plans(Differ *differ) {
                   subject->mentions.clock == CLOCK_UNSTOPPABLE))
         differ->diff->reason =
             arena_printf(arena, "%s, and the clock is read in a way that cannot be set", why);
-    else if (differ_search(differ, TRIES_BEFORE_SOLVER) ||
-             (workspace_has_one_schema(workspace) && differ_search_guided(differ)) ||
+    else if (differ_search(differ, TRIES_BEFORE_SOLVER) || differ_search_guided(differ) ||
              differ_search(differ, differ->widths_differ ? TRIES_FOR_A_ROW : G_MAXINT))
         LIST_PUSH(arena, &differ->diff->warnings,
                   arena_printf(arena, "%s, so only %s ran the queries", why, engine));
@@ -57,6 +56,32 @@ static void search_only(Differ *differ, int databases) {
         return;
     differ->diff->reason = arena_printf(
         differ->workspace->arena, "no difference showed in %d random databases", differ->turn);
+    if (differ->open.schema)
+        differ->diff->verdict = VERDICT_OPEN;
+}
+
+/* Nothing can be proved, so each kind of database has one turn, rather than all the time. */
+static void search_two_schemas(Differ *differ) {
+    enum { FIRST = 1500, LATER = 30000, EXTREME = 3000, TALL = 400, COST_ON_ENGINES = 15 };
+    Workspace *workspace = differ->workspace;
+    int cost = workspace->modelled ? 1 : COST_ON_ENGINES;
+    if (differ_search(differ, FIRST / cost) || differ_search_guided(differ) ||
+        differ_search(differ, LATER / cost / 2) ||
+        (workspace->modelled && differ_search_tall(differ, TALL)) ||
+        differ_search(differ, LATER / cost / 2))
+        return;
+    if (differ_search_extremes(differ, EXTREME / cost) && differ_adopt(differ, &differ->extreme)) {
+        differ->diff->only_when = workspace->modelled ? differ_describe_extreme(differ) : NULL;
+        return;
+    }
+    differ->diff->reason = arena_printf(
+        workspace->arena, "no difference showed in %s, and across %s nothing is proved",
+        counted(workspace->arena, differ->turn, "database"),
+        workspace->setup.migration ? "a migration" : "two schemas or dialects");
+    if (workspace->failed_migrations > 0)
+        LIST_PUSH(
+            workspace->arena, &differ->diff->warnings,
+            "the migration fails on some valid rows, which it shows if it is given no statements");
     if (differ->open.schema)
         differ->diff->verdict = VERDICT_OPEN;
 }
@@ -110,10 +135,10 @@ static bool decide(Workspace *workspace, const DiffOptions *options, Diff *diff,
                      .scratch = scratch};
     if (options->databases > 0)
         search_only(&differ, options->databases);
-    else if (workspace->modelled && workspace_has_one_schema(workspace))
-        differ_prove(&differ, MAX(options->rows, 0));
+    else if (!workspace_has_one_schema(workspace))
+        search_two_schemas(&differ);
     else if (workspace->modelled)
-        search_only(&differ, G_MAXINT);
+        differ_prove(&differ, MAX(options->rows, 0));
     else if (!differ_prove_identity(&differ))
         search_without_plans(&differ);
 
@@ -127,6 +152,10 @@ static bool decide(Workspace *workspace, const DiffOptions *options, Diff *diff,
                                     "the evaluator finds a difference that does not replay: %s",
                                     differ.rejection);
     }
+    diff->added_columns = workspace->subjects[1].added_columns;
+    if (workspace->subjects[1].added_can_fail)
+        LIST_PUSH(workspace->arena, &diff->warnings,
+                  "a new column can raise an error, which the others cannot");
     if (diff->unbounded)
         diff->bound = MAX(options->rows, USUAL_BOUND);
     else if (diff->verdict == VERDICT_SAME && options->rows == ALL_ROWS)

@@ -44,6 +44,7 @@ typedef struct {
     TextList assumptions;
     const char *reason; /* with VERDICT_UNKNOWN */
     TextList warnings;
+    TextList added_columns;           /* that were left out of the comparison */
     const Disagreement *disagreement; /* the first, or NULL */
 } Diff;
 
@@ -52,6 +53,13 @@ typedef struct {
  * and nothing is proved. The answer lives in its arena. False if an engine is lost.
  */
 bool diff_run(Workspace *workspace, const DiffOptions *options, Diff *diff, Error *error);
+
+/*
+ * Looks for valid rows on which the setup's migration fails, which is VERDICT_DIFFER, with the
+ * failure as the second result. It takes the setup's queries for its own. VERDICT_SAME is for a
+ * script that has no statement which rows can make fail. `fault` gets the place of the failure.
+ */
+bool migration_check(Arena *arena, const Setup *setup, Diff *diff, Error *fault, Error *error);
 
 /* The constraints of the proof, for subjects over one schema. NULL on failure. */
 const char *diff_to_smt(Workspace *workspace, const DiffOptions *options, Error *error);

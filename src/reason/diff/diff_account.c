@@ -72,6 +72,7 @@ const char *differ_describe_extreme(Differ *differ) {
     const Outcome *failed =
         ARRAY_FIND(outcome, outcomes, MOST_SUBJECTS, outcome->status == EVAL_FAILS);
     if (failed)
-        return failure_in_words(arena, database->schema->dialect, failed);
+        return failure_in_words(
+            arena, differ->workspace->subjects[failed - outcomes].schema->dialect, failed);
     return describe_extreme_cell(arena, database) ?: "a number is rounded";
 }

@@ -3,6 +3,13 @@
 
 /* Of one result of each query, whose ties may fall either way. */
 static Likeness likeness_of(const Differ *differ, const Result *left, const Result *right) {
+    g_autoptr(Arena) arena = workspace_has_one_schema(differ->workspace) ? NULL : arena_new();
+    Result comparable[MOST_SUBJECTS];
+    if (arena) {
+        comparable[0] = *left, comparable[1] = *right;
+        results_make_comparable(differ->workspace, arena, comparable);
+        left = &comparable[0], right = &comparable[1];
+    }
     if (differ->widths_differ && !result_fails(left) && !result_fails(right))
         return left->rows.count + right->rows.count > 0 ? LIKENESS_DIFFERENT : LIKENESS_SAME;
     if (!result_equal(left, right, differ->comparison))

@@ -34,6 +34,8 @@ json_t *diff_to_json(const Diff *diff) {
             json_object_set_new(json, "constraints", text_list_to_json(diff->constraints));
         json_object_set_new(json, "assumptions", text_list_to_json(diff->assumptions));
     }
+    if (diff->added_columns.count > 0)
+        json_object_set_new(json, "added_columns", text_list_to_json(diff->added_columns));
     if (diff->warnings.count > 0)
         json_object_set_new(json, "warnings", text_list_to_json(diff->warnings));
     if (diff->disagreement)

@@ -134,9 +134,11 @@ static bool next_tall(Differ *differ, Database *database) {
 static bool vary_settings(Differ *differ, Database *database) {
     Workspace *workspace = differ->workspace;
     Random *random = generator_random(workspace->generator);
-    unsigned read = workspace->whole && !workspace->modelled
-                        ? SETTING_TIME_ZONE
-                        : evaluator_settings_read(workspace->evaluator);
+    unsigned read = workspace->whole && !workspace->modelled ? SETTING_TIME_ZONE
+                                                             : workspace_settings_read(workspace);
+    /* Two engines have no names for time zones in common. */
+    if (!dialect_has(workspace->subjects[1].schema->dialect, workspace->schema->dialect->id))
+        read &= ~SETTING_TIME_ZONE;
     if (!read || !random_percent(random, 50))
         return true;
     SettingsList all =
@@ -259,7 +261,9 @@ static bool try_approach(Differ *differ, int subject) {
 
 bool differ_search_guided(Differ *differ) {
     const Subject *subjects = differ->workspace->subjects;
-    Query *left = subject_guide(&subjects[0]), *right = subject_guide(&subjects[1]);
+    bool has_one_schema = workspace_has_one_schema(differ->workspace);
+    Query *left = subject_guide(&subjects[0]),
+          *right = has_one_schema ? subject_guide(&subjects[1]) : NULL;
     /* Fewer, so that those that follow are varied often. */
     differ->kept_count = MIN(differ->kept_count, KEPT_DATABASES / 4);
     return (left && right && left->width == right->width && !left->order_shows &&
@@ -268,7 +272,7 @@ bool differ_search_guided(Differ *differ) {
                                             .right = right})) ||
            (left && try_question(differ, (Question){SEEK_ROW, USUAL_BOUND, left->root})) ||
            (right && try_question(differ, (Question){SEEK_ROW, USUAL_BOUND, right->root})) ||
-           try_approach(differ, 0) || try_approach(differ, 1);
+           (has_one_schema && (try_approach(differ, 0) || try_approach(differ, 1)));
 }
 
 bool differ_search_tall(Differ *differ, int databases) {

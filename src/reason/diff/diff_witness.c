@@ -53,6 +53,7 @@ static bool replay(Differ *differ, Arena *arena, const Database *database, Resul
                                &results[i], &problem);
         if (status != ENGINE_DONE)
             break;
+        subject_narrow_result(subject, arena, &results[i]);
         const Result *allowed =
             LIST_FIND(each, outcomes[i].results,
                       result_equal(each, &results[i], each->tied ? COMPARE_LIST : COMPARE_BAG));
@@ -93,7 +94,8 @@ static bool present(Differ *differ, const Database *database) {
     Result results[MOST_SUBJECTS] = {0};
     Likeness likeness = differ_compare(differ, workspace->arena, &example.database, results);
     if (likeness == LIKENESS_UNDECIDED ||
-        (!workspace->modelled && likeness != LIKENESS_DIFFERENT) ||
+        ((!workspace->modelled || !workspace_has_one_schema(workspace)) &&
+         likeness != LIKENESS_DIFFERENT) ||
         (workspace->modelled && replays &&
          (workspace->subjects[0].stage || workspace->subjects[1].stage) &&
          !replay(differ, workspace->arena, &example.database, results)))

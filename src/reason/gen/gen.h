@@ -46,7 +46,7 @@ enum { SUITE_FORMAT = 2 };
  * cases. */
 json_t *suite_head_to_json(const Workspace *workspace);
 
-/* `covers`, `inserts`, `parameters` if there are any, and `expected`. */
+/* `covers`, `inserts`, `parameters` if there are any, `tables` and `expected`. */
 json_t *case_to_json(const Case *test);
 
 /* The fields that follow `cases`. */

@@ -1,5 +1,6 @@
 #include "base/json.h"
 #include "reason/gen/gen.h"
+#include "sql/evaluator/script.h"
 
 json_t *suite_head_to_json(const Workspace *workspace) {
     const Schema *schema = workspace->schema;
@@ -9,9 +10,23 @@ json_t *suite_head_to_json(const Workspace *workspace) {
                      workspace->subjects[0].sql);
 }
 
+/* With the columns that the INSERTs list, and parents first. */
+static json_t *tables_to_json(const Database *database) {
+    g_autoptr(Arena) arena = arena_new();
+    json_t *json = json_object();
+    TableList tables = schema_parents_first(arena, database->schema);
+    LIST_FOREACH (table, tables) {
+        Result rows = database_listed(arena, database, *table);
+        json_object_set_new(json, table_full_name(arena, *table), result_to_json(&rows));
+    }
+    return json;
+}
+
 json_t *case_to_json(const Case *test) {
     json_t *json = json_pack("{s:o}", "covers", text_list_to_json(test->covers));
     example_to_json(&test->example, json);
+    if (test->example.database.schema)
+        json_object_set_new(json, "tables", tables_to_json(&test->example.database));
     json_object_set_new(json, "expected", result_to_json(&test->expected));
     return json;
 }

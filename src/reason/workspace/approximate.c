@@ -1,6 +1,7 @@
 #include "reason/workspace/approximate.h"
 
 #include "base/words.h"
+#include "sql/syntax/parse.h"
 #include "sql/syntax/placeholders.h"
 
 /* Without the engine's word, only a few places tell a type. */
@@ -130,4 +131,18 @@ void subject_approximate(Subject *subject, ValueList *constants) {
         mark_what_is_written(schema, &subject->mentions);
     use_heirs(schema);
     loosen_unmodelled_tables(schema, constants);
+}
+
+void approximate_migration(Schema *schema, const Source *script, ValueList *constants) {
+    enum { LONGEST_TEXT = 4000 };
+    Arena *arena = schema->arena;
+    Mentions mentions = mentions_of(arena, schema->catalog, script, source_span(script));
+    mark_what_is_named(schema, &mentions);
+    add_constants(arena, &mentions, constants);
+    /* A number may be a new limit on a length, and a text may have to become a number. */
+    LIST_FOREACH (number, mentions.constants)
+        if (number->kind == VALUE_INTEGER && number->integer > 0 && number->integer < LONGEST_TEXT)
+            LIST_PUSH(arena, constants,
+                      value_text(arena_take(arena, g_strnfill(number->integer + 1, 'a'))));
+    LIST_PUSH(arena, constants, value_text("1"));
 }

@@ -11,3 +11,7 @@ void subject_approximate(Subject *subject, ValueList *constants);
 
 /* The same for the triggers of the tables that are used so far, which may refuse rows. */
 void approximate_triggers(Schema *schema, ValueList *constants);
+
+/* The same for a script that changes the schema. Its constants include values that it may refuse.
+ */
+void approximate_migration(Schema *schema, const Source *script, ValueList *constants);

@@ -14,7 +14,7 @@ static Schema *new_schema(Workspace *workspace, const Side *side, Error *error) 
     Schema *schema = schema_new(workspace->arena, catalog);
     schema->lenient = workspace->setup.lenient;
     schema->fits_parameters = !workspace->setup.sides[1].query;
-    schema->has_server = workspace->whole != NULL;
+    schema->has_server = workspace_whole_of(workspace, workspace->subject_count) != NULL;
     if (side_names_engine(side))
         side_settle(side, schema);
     return schema;
@@ -29,14 +29,17 @@ static bool bind_subjects(Workspace *workspace, const Error *known, Error *error
     for (int i = 0; i < MOST_SUBJECTS && setup->sides[i].query; i++) {
         Side side = setup_side(setup, i);
         Schema *schema = workspace->schema;
-        if (!schema || schema->dialect != side.dialect || schema->catalog->source != side.schema)
+        if (!schema || setup_has_two_schemas(setup))
             schema = new_schema(workspace, &side, error);
         workspace->schema = workspace->schema ?: schema;
         Subject *subject = &workspace->subjects[workspace->subject_count++];
+        WholeSchema *whole =
+            dialect_has(side.dialect, IS_EMBEDDED) ? NULL : workspace_whole_of(workspace, i);
         if (!schema ||
             !subject_bind(subject, schema, side.query, setup->takes_writes, &known[i], error) ||
-            (workspace->whole && !subject_prepare(subject, workspace->whole, error)))
+            (whole && !subject_prepare(subject, whole, error)))
             return false;
+        subject->is_migrated = i > 0 && setup->migration;
         workspace->modelled = workspace->modelled && subject->query;
     }
     workspace->is_observed = !workspace->modelled;
@@ -45,7 +48,8 @@ static bool bind_subjects(Workspace *workspace, const Error *known, Error *error
 
 const Subject *workspace_find_stranded(const Workspace *workspace) {
     return ARRAY_FIND(subject, workspace->subjects, workspace->subject_count,
-                      !subject->query && !workspace->whole &&
+                      !subject->query &&
+                          !workspace_whole_of(workspace, (int)(subject - workspace->subjects)) &&
                           !dialect_has(subject->schema->dialect, IS_EMBEDDED));
 }
 
@@ -58,6 +62,7 @@ static bool close_schemas(Workspace *workspace, Error *error) {
             return false;
         schema_hold(last->schema, RULE_LAPSED);
         schema_use_like(workspace->schema, last->schema);
+        workspace->schema->reads_clock |= last->schema->reads_clock;
         last->evaluator = evaluator_new(last->schema);
     }
     if (!setup_close_schema(setup, workspace->schema, error))
@@ -79,6 +84,8 @@ static bool draft_with(Workspace *workspace, const Error *known, Error *error) {
         if (!subject->query)
             subject_approximate(subject, &workspace->loose);
     }
+    if (workspace->setup.migration)
+        approximate_migration(workspace->schema, workspace->setup.migration, &workspace->loose);
     workspace_watch_written_tables(workspace);
     if (workspace->whole)
         approximate_triggers(workspace->schema, &workspace->loose);
@@ -88,9 +95,12 @@ static bool draft_with(Workspace *workspace, const Error *known, Error *error) {
 /* Only closing the schema shows that a query reads a computed column which is not modelled. */
 bool workspace_draft(Workspace *workspace, Error *error) {
     Error known[MOST_SUBJECTS] = {0}, problem = {0};
-    if (workspace->whole)
+    if (workspace->whole || workspace->second_whole)
         for (int i = 0; i < workspace->subject_count; i++)
             known[i] = workspace->subjects[i].problem;
+    if (workspace->setup.migration)
+        error_at(&known[1], ERROR_UNMODELLED, workspace->setup.migration, (Span){0},
+                 "a migration is not modelled");
     if (draft_with(workspace, known, &problem))
         return true;
     if (problem.kind != ERROR_UNMODELLED || !workspace->schema || !workspace->modelled ||

@@ -8,6 +8,14 @@ static bool allows_all(const Outcome *outcome, const Outcome *other) {
                     outcome_allows(outcome, result, result->tied ? COMPARE_LIST : COMPARE_BAG));
 }
 
+static bool is_same_on(const Subject *subject, Arena *arena, const Database *one,
+                       const Database *other) {
+    Outcome before = eval_query(subject->evaluator, arena, one, subject->query);
+    Outcome after = eval_query(subject->evaluator, arena, other, subject->query);
+    return before.status == after.status && allows_all(&before, &after) &&
+           allows_all(&after, &before);
+}
+
 static bool holds_under(Workspace *workspace, Arena *arena, const Database *database,
                         Settings settings) {
     Database other = database_clone(arena, database);
@@ -16,19 +24,58 @@ static bool holds_under(Workspace *workspace, Arena *arena, const Database *data
         return false;
     for (int i = 0; i < workspace->subject_count; i++) {
         const Subject *subject = &workspace->subjects[i];
-        if (!subject->query || subject->schema != workspace->schema)
-            continue;
-        Outcome before = eval_query(subject->evaluator, arena, database, subject->query);
-        Outcome after = eval_query(subject->evaluator, arena, &other, subject->query);
-        if (before.status != after.status || !allows_all(&before, &after) ||
-            !allows_all(&after, &before))
+        Database before = {0}, after = {0};
+        if (subject->query && subject_database(subject, arena, database, &before) &&
+            !(subject_database(subject, arena, &other, &after) &&
+              is_same_on(subject, arena, &before, &after)))
             return false;
     }
     return true;
 }
 
+/* The second subject, if it has another dialect; else NULL. */
+static const Subject *ported_subject(const Workspace *workspace) {
+    const Subject *last = &workspace->subjects[workspace->subject_count - 1];
+    return dialect_has(last->schema->dialect, workspace->schema->dialect->id) ? NULL : last;
+}
+
+static bool needs_setting(const Subject *subject, const Database *database, unsigned setting) {
+    if (!subject->query || !(evaluator_settings_read(subject->evaluator) & setting))
+        return false;
+    g_autoptr(Arena) arena = arena_new();
+    Database own = {0};
+    if (!subject_database(subject, arena, database, &own))
+        return false;
+    SettingsList others = settings_variations(arena, settings_unknown(subject->schema->dialect),
+                                              own.settings, setting);
+    LIST_FOREACH (settings, others) {
+        Database other = database_clone(arena, &own);
+        other.settings = *settings;
+        if (!database_complete(subject->evaluator, arena, &other) ||
+            !is_same_on(subject, arena, &own, &other))
+            return true;
+    }
+    return false;
+}
+
+/* The ported side always has the usual settings of its dialect. */
+static unsigned right_settings_needed(const Workspace *workspace, const Database *database) {
+    const Subject *ported = ported_subject(workspace);
+    return (ported && needs_setting(ported, database, SETTING_COLLATION) ? SETTING_RIGHT_COLLATION
+                                                                         : 0) |
+           (ported && needs_setting(ported, database, SETTING_TIME_ZONE) ? SETTING_RIGHT_TIME_ZONE
+                                                                         : 0);
+}
+
+unsigned workspace_settings_read(const Workspace *workspace) {
+    unsigned last =
+        evaluator_settings_read(workspace->subjects[workspace->subject_count - 1].evaluator);
+    return evaluator_settings_read(workspace->evaluator) |
+           (ported_subject(workspace) ? last & SETTING_CLOCK : last);
+}
+
 unsigned workspace_settings_needed(Workspace *workspace, const Database *database) {
-    unsigned read = evaluator_settings_read(workspace->evaluator), needed = 0;
+    unsigned read = workspace_settings_read(workspace), needed = 0;
     g_autoptr(Arena) arena = read ? arena_new() : NULL;
     /* A server settles them only for itself, and the example may be run on another.
      * Each alone, and then, if neither matters, both together. */
@@ -42,7 +89,23 @@ unsigned workspace_settings_needed(Workspace *workspace, const Database *databas
                          !holds_under(workspace, arena, database, *other)))
             needed |= varied;
     }
-    return needed;
+    return needed | right_settings_needed(workspace, database);
+}
+
+static void add_second_schema(Workspace *workspace, Arena *arena, Example *example) {
+    const Subject *second = &workspace->subjects[1];
+    Database own = {0};
+    if (second->is_migrated || !subject_database(second, arena, &example->database, &own))
+        return;
+    const char *inserts = database_script(second->evaluator, arena, &own);
+    example->right_inserts = strcmp(inserts, example->inserts) != 0 ? inserts : NULL;
+    example->right_settings = own.settings;
+    /* With no plan, nothing tells which of its server's settings count. */
+    if (!second->query && workspace->second_whole && ported_subject(workspace)) {
+        example->right_settings.collation =
+            engine_settings(whole_engine(workspace->second_whole), arena).collations;
+        example->settings_needed |= SETTING_RIGHT_COLLATION | SETTING_RIGHT_TIME_ZONE;
+    }
 }
 
 Example workspace_example(Workspace *workspace, Arena *arena, const Database *database) {
@@ -51,7 +114,9 @@ Example workspace_example(Workspace *workspace, Arena *arena, const Database *da
     example.inserts = database_script(workspace->evaluator, arena, &example.database);
     example.settings_needed = workspace_settings_needed(workspace, &example.database);
     /* A few other times cannot show that none matters, as for rows of three to five years ago. */
-    example.settings_needed |= evaluator_settings_read(workspace->evaluator) & SETTING_CLOCK;
+    example.settings_needed |= workspace_settings_read(workspace) & SETTING_CLOCK;
+    if (!workspace_has_one_schema(workspace))
+        add_second_schema(workspace, arena, &example);
     return example;
 }
 
@@ -82,14 +147,19 @@ bool workspace_free_from_clock(Workspace *workspace, Arena *arena, const Databas
     return is_free;
 }
 
-bool workspace_can_replay(const Workspace *workspace, const Example *example) {
-    const Stage *stage = workspace->subjects[0].stage;
-    if (!stage || !(example->settings_needed & SETTING_COLLATION) ||
-        !engine_options(stage_engine(stage)).is_throwaway)
+static bool has_collation(const Stage *stage, const NamedCollation *collation) {
+    if (!stage || !engine_options(stage_engine(stage)).is_throwaway)
         return true;
     g_autoptr(Arena) arena = arena_new();
-    return strcmp(engine_settings(stage_engine(stage), arena).collations->name,
-                  example->database.settings.collation->name) == 0;
+    return strcmp(engine_settings(stage_engine(stage), arena).collations->name, collation->name) ==
+           0;
+}
+
+bool workspace_can_replay(const Workspace *workspace, const Example *example) {
+    return (!(example->settings_needed & SETTING_COLLATION) ||
+            has_collation(workspace->subjects[0].stage, example->database.settings.collation)) &&
+           (!(example->settings_needed & SETTING_RIGHT_COLLATION) ||
+            has_collation(workspace->subjects[1].stage, example->right_settings.collation));
 }
 
 const char *example_describe_settings(Arena *arena, const Example *example) {
@@ -97,25 +167,40 @@ const char *example_describe_settings(Arena *arena, const Example *example) {
     TextList parts = {0};
     if (example->settings_needed & SETTING_COLLATION)
         LIST_PUSH(arena, &parts, arena_printf(arena, "the collation %s", settings.collation->name));
-    if (example->settings_needed & SETTING_TIME_ZONE)
+    if (example->settings_needed & SETTING_RIGHT_COLLATION)
+        LIST_PUSH(arena, &parts,
+                  arena_printf(arena, "the collation %s on the right",
+                               example->right_settings.collation->name));
+    if (example->settings_needed & (SETTING_TIME_ZONE | SETTING_RIGHT_TIME_ZONE))
         LIST_PUSH(arena, &parts, arena_printf(arena, "the time zone %s", settings.time_zone));
     if (example->settings_needed & SETTING_CLOCK)
         LIST_PUSH(arena, &parts, arena_printf(arena, "the clock at %s", settings.clock));
     return parts.count > 0 ? text_list_join(arena, parts, " and ") : NULL;
 }
 
-static json_t *settings_to_json(Settings settings, unsigned needed) {
-    return json_pack("{s:s*, s:s*, s:s*}", "collation",
-                     needed & SETTING_COLLATION ? settings.collation->name : NULL, "time_zone",
-                     needed & SETTING_TIME_ZONE ? settings.time_zone : NULL, "clock",
+/* Ports are compared in UTC alone, for which both servers take this name. */
+static json_t *settings_to_json(const Example *example) {
+    Settings settings = example->database.settings;
+    unsigned needed = example->settings_needed;
+    const char *left = needed & SETTING_COLLATION ? settings.collation->name : NULL;
+    const char *right =
+        needed & SETTING_RIGHT_COLLATION ? example->right_settings.collation->name : NULL;
+    const char *zone =
+        example->right_settings.collation && example->right_settings.time_zone != settings.time_zone
+            ? "+00:00"
+            : settings.time_zone;
+    return json_pack("{s:s*, s:s*, s:s*, s:s*}", "collation", left ?: right, "right_collation",
+                     left ? right : NULL, "time_zone",
+                     needed & (SETTING_TIME_ZONE | SETTING_RIGHT_TIME_ZONE) ? zone : NULL, "clock",
                      needed & SETTING_CLOCK ? settings.clock : NULL);
 }
 
 void example_to_json(const Example *example, json_t *object) {
     json_object_set_new(object, "inserts", json_string(example->inserts));
+    if (example->right_inserts)
+        json_object_set_new(object, "right_inserts", json_string(example->right_inserts));
     if (example->settings_needed)
-        json_object_set_new(object, "settings",
-                            settings_to_json(example->database.settings, example->settings_needed));
+        json_object_set_new(object, "settings", settings_to_json(example));
     const Schema *schema = example->database.schema;
     const Table *parameters = schema ? schema->parameters : NULL;
     if (!parameters)

@@ -19,6 +19,14 @@ static bool is_done(Workspace *workspace, EngineStatus status, const Error *prob
     return status == ENGINE_DONE;
 }
 
+static EngineStatus load_and_migrate(Workspace *workspace, Arena *arena, const Database *database,
+                                     Deadline deadline, Error *problem) {
+    EngineStatus status = stage_load(workspace->subjects[1].stage, workspace->evaluator, arena,
+                                     database, deadline, problem);
+    workspace->failed_migrations += status == ENGINE_REJECTED && problem->source;
+    return status;
+}
+
 EngineStatus observe_load(Workspace *workspace, Arena *arena, const Database *database,
                           Deadline deadline, Database *loaded, Error *problem) {
     const Subject *subjects = workspace->subjects;
@@ -26,6 +34,8 @@ EngineStatus observe_load(Workspace *workspace, Arena *arena, const Database *da
     for (int i = 0; status == ENGINE_DONE && i < workspace->subject_count; i++) {
         if (!subject_database(&subjects[i], arena, database, &loaded[i]))
             status = ENGINE_REJECTED;
+        else if (subjects[i].is_migrated)
+            status = load_and_migrate(workspace, arena, database, deadline, problem);
         else if (subjects[i].stage && (i == 0 || subjects[i].stage != subjects[0].stage))
             status = stage_load(subjects[i].stage, subjects[i].evaluator, arena, &loaded[i],
                                 deadline, problem);
@@ -55,6 +65,19 @@ bool observe_rows_load(Workspace *workspace, const Database *database) {
            observe_loads(workspace, database);
 }
 
+/* The tables of two schemas compare only once both have been through the migration. */
+static EngineStatus migrate_changes(Workspace *workspace, Arena *arena, const Database *loaded,
+                                    const char *sql, Deadline deadline, Result *result,
+                                    Error *problem) {
+    Statement statement = {0};
+    result->changes.count = 0;
+    return stage_query(workspace->subjects[0].stage, arena, loaded, sql, &statement, problem)
+               ? whole_write_before_migration(workspace->second_whole,
+                                              workspace->subjects[1].schema, statement.sql,
+                                              deadline, arena, result, problem)
+               : ENGINE_REJECTED;
+}
+
 static bool run_once(Workspace *workspace, const Subject *subject, Arena *arena,
                      const Database *loaded, const char *sql, Result *result) {
     if (!subject->stage) {
@@ -62,13 +85,18 @@ static bool run_once(Workspace *workspace, const Subject *subject, Arena *arena,
             eval_first(subject->evaluator, arena, loaded, subject->query, result, &(bool){false});
         return status == EVAL_DONE || (status == EVAL_FAILS && !subject->schema->lenient);
     }
-    Deadline deadline =
-        deadline_within(deadline_extended(workspace->deadline, GRACE_SECONDS),
-                        workspace->whole ? SERVER_RUN_SECONDS : EMBEDDED_RUN_SECONDS);
-    bool may_fail = (workspace->whole || subject->schema->is_written) && !subject->schema->lenient;
+    bool is_whole = workspace_whole_of(workspace, (int)(subject - workspace->subjects)) != NULL;
+    Deadline deadline = deadline_within(deadline_extended(workspace->deadline, GRACE_SECONDS),
+                                        is_whole ? SERVER_RUN_SECONDS : EMBEDDED_RUN_SECONDS);
+    bool may_fail = (is_whole || subject->schema->is_written) && !subject->schema->lenient;
     Error problem = {0};
     EngineStatus status = (may_fail ? stage_outcome : stage_run)(subject->stage, arena, loaded, sql,
                                                                  deadline, result, &problem);
+    if (status == ENGINE_DONE && workspace->setup.migration && !subject->is_migrated &&
+        result->changes.count > 0)
+        status = migrate_changes(workspace, arena, loaded, sql, deadline, result, &problem);
+    if (status == ENGINE_DONE)
+        subject_narrow_result(subject, arena, result);
     return is_done(workspace, status, &problem);
 }
 
@@ -174,7 +202,10 @@ bool observe_is_steady(Workspace *workspace, const Database *database, const Res
     Database rows = database_clone(arena, database), loaded[MOST_SUBJECTS];
     /* Or each row's filler would follow its place. */
     database_fill_idle(arena, &rows);
-    int rotations = wanted == STEADY_LIKELY && workspace->whole ? LIKELY_ROTATIONS : SURE_ROTATIONS;
+    int rotations = (wanted == STEADY_LIKELY && (workspace->whole || workspace->second_whole)) ||
+                            workspace->setup.migration
+                        ? LIKELY_ROTATIONS
+                        : SURE_ROTATIONS;
     bool is_steady = true;
     for (int i = 0; is_steady && i < rotations; i++) {
         rotate_rows(&rows);
@@ -211,7 +242,9 @@ static bool holds_under(Workspace *workspace, Arena *arena, const Database *data
 bool observe_needs_collation(Workspace *workspace, const Database *database,
                              const Result *results) {
     Settings other = database->settings;
-    other.collation = workspace->whole ? whole_other_collation(workspace->whole) : NULL;
+    other.collation = workspace->whole && workspace_has_one_schema(workspace)
+                          ? whole_other_collation(workspace->whole)
+                          : NULL;
     if (!other.collation)
         return false;
     g_autoptr(Arena) arena = arena_new();

@@ -1,4 +1,6 @@
 /* What a job is asked, and of which engines. */
+#include "engine/schemas/markers.h"
+#include "engine/schemas/reading.h"
 #include "reason/workspace/workspace.h"
 
 bool setup_close_schema(const Setup *setup, Schema *schema, Error *error) {
@@ -54,4 +56,33 @@ Side setup_side(const Setup *setup, int index) {
     side.dialect = narrow_dialect(setup, side.dialect ?: first->dialect);
     side.schema = side.schema ?: first->schema;
     return side;
+}
+
+bool setup_has_two_schemas(const Setup *setup) {
+    Side first = setup_side(setup, 0), second = setup_side(setup, 1);
+    return second.query &&
+           (setup->migration || first.dialect != second.dialect || first.schema != second.schema);
+}
+
+static const Source *read_migrated(const Setup *setup, Arena *arena, Error *error) {
+    const Side *first = &setup->sides[0];
+    Assembly script = {arena};
+    markers_copy_up(&script, first->schema);
+    markers_copy_up(&script, setup->migration);
+    return schema_of_script(arena, setup->throwaways, first->dialect,
+                            assembly_finish(&script, setup->migration->name),
+                            setup->deadline.cancelled, error);
+}
+
+bool setup_read_schemas(Setup *setup, Arena *arena, Error *error) {
+    Side *first = &setup->sides[0], *second = &setup->sides[1];
+    if (setup->migration && !setup->throwaways)
+        return error_set(error, ERROR_INPUT,
+                         "only an engine can run a migration, and --engine none forbids one");
+    second->dialect = second->dialect ?: first->dialect;
+    second->schema = second->schema
+                         ?: setup->migration ? read_migrated(setup, arena, error)
+                                             : first->schema;
+    return second->schema && side_read_schema(first, arena, setup, error) &&
+           side_read_schema(second, arena, setup, error);
 }

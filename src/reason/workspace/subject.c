@@ -239,7 +239,8 @@ bool subject_vet(Subject *subject, Arena *arena, Engine *sqlite, Error *error) {
 bool subject_database(const Subject *subject, Arena *arena, const Database *database,
                       Database *own) {
     if (database->schema != subject->schema)
-        return database_transfer(subject->evaluator, arena, database, own);
+        return (subject->is_migrated ? parameters_transfer
+                                     : database_transfer)(subject->evaluator, arena, database, own);
     *own = *database;
     return true;
 }

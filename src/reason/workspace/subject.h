@@ -16,6 +16,13 @@ typedef struct {
     const char **names; /* of the columns */
     bool sorts;         /* it ends in ORDER BY */
 
+    /* With skips_added_columns: those that `width` and `names` leave out, and the places of the
+     * rest. */
+    TextList added_columns;
+    IntList kept_columns;
+    bool added_can_fail; /* and only they can, which its plan no longer shows */
+
+    bool is_migrated; /* its engine makes its rows of the other subject's */
     Mentions mentions;
 
     /* These are there if an engine may have to give its results. */

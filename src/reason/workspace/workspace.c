@@ -14,12 +14,24 @@
 #include <assert.h>
 
 static Stage *stage_on(const Subject *subject, Engine *engine, Deadline deadline, Error *error) {
-    if (!subject->schema->is_written)
-        return stage_new(subject->schema, engine, deadline, error);
-    if (dialect_has(subject->schema->dialect, IS_EMBEDDED))
-        return stage_whole_sqlite(subject->schema, engine, deadline, error);
-    error_set(error, ERROR_UNMODELLED, "a server confirms writes only over one schema");
-    return NULL;
+    assert(!subject->schema->is_written || dialect_has(subject->schema->dialect, IS_EMBEDDED));
+    return (subject->schema->is_written ? stage_whole_sqlite : stage_new)(subject->schema, engine,
+                                                                          deadline, error);
+}
+
+WholeSchema *workspace_whole_of(const Workspace *workspace, int subject) {
+    return subject > 0 && setup_has_two_schemas(&workspace->setup) ? workspace->second_whole
+                                                                   : workspace->whole;
+}
+
+static Stage *stage_migration_on_sqlite(Workspace *workspace, const Subject *subject,
+                                        Error *error) {
+    workspace->second_whole = whole_open(workspace->arena, workspace->catalog, subject->embedded,
+                                         workspace->deadline.cancelled, error);
+    return workspace->second_whole &&
+                   whole_add_migration(workspace->second_whole, workspace->setup.migration, error)
+               ? stage_of_whole(subject->schema, workspace->second_whole)
+               : NULL;
 }
 
 /* In its own dialect, embedded SQLite vets each query, and confirms unless an engine is named. */
@@ -31,7 +43,9 @@ static bool stage_on_sqlite(Workspace *workspace, Subject *subject, Deadline dea
     } else {
         subject->embedded = engine_open_embedded(error);
         if (subject->embedded)
-            subject->stage = stage_on(subject, subject->embedded, deadline, error);
+            subject->stage = subject->is_migrated
+                                 ? stage_migration_on_sqlite(workspace, subject, error)
+                                 : stage_on(subject, subject->embedded, deadline, error);
     }
     return subject->stage &&
            subject_vet(subject, workspace->arena, stage_engine(subject->stage), error);
@@ -39,12 +53,6 @@ static bool stage_on_sqlite(Workspace *workspace, Subject *subject, Deadline dea
 
 static bool set_stages(Workspace *workspace, Error *error) {
     const Setup *setup = &workspace->setup;
-    if (workspace->whole) {
-        Stage *stage = stage_of_whole(workspace->schema, workspace->whole);
-        for (int i = 0; i < workspace->subject_count; i++)
-            workspace->subjects[i].stage = stage;
-        return true;
-    }
     /* Setting up takes no time to speak of, and even a job with none left needs it done. */
     Deadline patient = {.cancelled = setup->deadline.cancelled};
     for (int i = 0; i < workspace->subject_count; i++) {
@@ -56,12 +64,14 @@ static bool set_stages(Workspace *workspace, Error *error) {
     for (int i = 0; i < workspace->subject_count && error->kind == ERROR_NONE; i++) {
         Subject *subject = &workspace->subjects[i];
         Engine *engine = setup_side(setup, i).engine;
-        if (engine && i > 0 && engine == setup->sides[0].engine) {
-            assert(workspace_has_one_schema(workspace));
+        WholeSchema *whole = workspace_whole_of(workspace, i);
+        if (i > 0 && workspace_has_one_schema(workspace) &&
+            (whole || (engine && engine == setup->sides[0].engine)))
             subject->stage = workspace->subjects[0].stage;
-        } else if (engine) {
+        else if (whole)
+            subject->stage = stage_of_whole(subject->schema, whole);
+        else if (engine)
             subject->stage = stage_on(subject, engine, patient, error);
-        }
     }
     return error->kind == ERROR_NONE;
 }
@@ -89,6 +99,17 @@ static void add_documents(Workspace *workspace) {
         LIST_PUSH(workspace->arena, &workspace->loose, value_text(*document));
 }
 
+/* Engines differ on case, accents, trailing spaces and bytes, where no query has such a constant.
+ */
+static void add_telling_texts(Workspace *workspace) {
+    static const char *const TEXTS[] = {"A", "é", "a ", ""};
+    const Schema *last = workspace->subjects[workspace->subject_count - 1].schema;
+    for (size_t i = 0;
+         !dialect_has(last->dialect, workspace->schema->dialect->id) && i < G_N_ELEMENTS(TEXTS);
+         i++)
+        LIST_PUSH(workspace->arena, &workspace->loose, value_text(TEXTS[i]));
+}
+
 /* Results are then those of the server's own collation, unless they name the other. */
 static void adopt_server(Workspace *workspace) {
     Schema *schema = workspace->schema;
@@ -110,9 +131,10 @@ static void learn_width(Workspace *workspace, Subject *subject) {
     Result result = {0};
     for (int i = 0; i < TRIES_FOR_PARAMETERS && result.width == 0 && !result.is_of_write; i++) {
         Database empty = generator_empty(workspace->generator, workspace->arena);
+        Database own = {0};
         if (!observe_loads(workspace, &empty) ||
-            !observe_variant(workspace, subject, workspace->arena, &empty, subject->staged,
-                             &result))
+            !subject_database(subject, workspace->arena, &empty, &own) ||
+            !observe_variant(workspace, subject, workspace->arena, &own, subject->staged, &result))
             result = (Result){0};
     }
     subject->width = result.width;
@@ -123,9 +145,12 @@ static bool finish(Workspace *workspace, Error *error) {
     Arena *arena = workspace->arena;
     if (!set_stages(workspace, error))
         return false;
+    if (workspace->setup.only_binds)
+        return true;
     if (workspace->whole)
         adopt_server(workspace);
     add_documents(workspace);
+    add_telling_texts(workspace);
     RelList plans = {0};
     for (int i = 0; i < workspace->subject_count; i++) {
         const Subject *subject = &workspace->subjects[i];
@@ -142,9 +167,12 @@ static bool finish(Workspace *workspace, Error *error) {
         generator_new(workspace->domains, workspace->evaluator, workspace->setup.seed);
     workspace->constructor = constructor_new(workspace->schema, workspace->domains,
                                              workspace->evaluator, workspace->setup.seed);
-    for (int i = 0; workspace->whole && i < workspace->subject_count; i++)
-        if (!workspace->subjects[i].query)
+    for (int i = 0; i < workspace->subject_count; i++)
+        if (!workspace->subjects[i].query && !workspace->subjects[i].embedded &&
+            workspace_whole_of(workspace, i))
             learn_width(workspace, &workspace->subjects[i]);
+    if (workspace->setup.skips_added_columns)
+        workspace_skip_added_columns(workspace);
     return true;
 }
 
@@ -155,8 +183,7 @@ static void stop_clock_since(Workspace *workspace, int64_t start) {
 
 /* Whether an engine's reading of the schema could improve on the draft. */
 static bool wants_other_catalog(const Workspace *workspace, const Error *problem) {
-    if (problem->code == ERROR_TOO_COMPLEX || workspace->setup.sides[1].schema ||
-        workspace->setup.sides[1].dialect)
+    if (problem->code == ERROR_TOO_COMPLEX || setup_has_two_schemas(&workspace->setup))
         return false;
     if (!workspace->catalog)
         return true;
@@ -167,9 +194,15 @@ static bool wants_other_catalog(const Workspace *workspace, const Error *problem
 
 static bool draft_over_best_catalog(Workspace *workspace, Error *error) {
     Error problem = {0};
+    int64_t start = g_get_monotonic_time();
+    if (setup_has_two_schemas(&workspace->setup)) {
+        if (!setup_read_schemas(&workspace->setup, workspace->arena, error))
+            return false;
+        stop_clock_since(workspace, start);
+    }
     workspace_draft(workspace, &problem);
     if (wants_other_catalog(workspace, &problem)) {
-        int64_t start = g_get_monotonic_time();
+        start = g_get_monotonic_time();
         bool is_read = fallback_read_schema(&workspace->setup.sides[0], workspace->arena,
                                             &workspace->setup, &workspace->server_problem);
         stop_clock_since(workspace, start);
@@ -180,15 +213,30 @@ static bool draft_over_best_catalog(Workspace *workspace, Error *error) {
            fallback_explain(&problem, &workspace->server_problem, error);
 }
 
+static bool open_whole_of(Workspace *workspace, int index, WholeSchema **whole) {
+    const Setup *setup = &workspace->setup;
+    Side side = setup_side(setup, index);
+    if (dialect_has(side.dialect, IS_EMBEDDED))
+        return true;
+    const Source *migration = index > 0 ? setup->migration : NULL;
+    side.engine = migration ? setup->sides[0].engine : side.engine;
+    const Catalog *catalog =
+        migration ? workspace->catalog : workspace->subjects[index].schema->catalog;
+    *whole =
+        fallback_open_whole(&side, workspace->arena, setup, catalog, &workspace->server_problem);
+    return *whole &&
+           (!migration || whole_add_migration(*whole, migration, &workspace->server_problem));
+}
+
 static bool open_whole(Workspace *workspace) {
-    if (workspace->server_problem.kind != ERROR_NONE || !workspace_has_one_schema(workspace))
+    if (workspace->server_problem.kind != ERROR_NONE)
         return false;
     int64_t start = g_get_monotonic_time();
-    Side side = setup_side(&workspace->setup, 0);
-    workspace->whole = fallback_open_whole(&side, workspace->arena, &workspace->setup,
-                                           workspace->catalog, &workspace->server_problem);
+    bool is_open = open_whole_of(workspace, 0, &workspace->whole) &&
+                   (workspace_has_one_schema(workspace) ||
+                    open_whole_of(workspace, 1, &workspace->second_whole));
     stop_clock_since(workspace, start);
-    return workspace->whole != NULL;
+    return is_open;
 }
 
 /* As with a literal in a form that it does not know, such as 'today' for a date. */
@@ -218,10 +266,11 @@ static bool can_have_server(const Workspace *workspace) {
 
 /* A plan that gives no result is worth less than an engine. */
 static bool drop_useless_plan(Workspace *workspace, Error *error) {
-    Subject *subject = can_have_server(workspace) && !workspace->setup.whole_schema
-                           ? ARRAY_FIND(each, workspace->subjects, workspace->subject_count,
-                                        is_beyond_evaluator(workspace, each))
-                           : NULL;
+    Subject *subject =
+        can_have_server(workspace) && !workspace->setup.whole_schema && !workspace->setup.only_binds
+            ? ARRAY_FIND(each, workspace->subjects, workspace->subject_count,
+                         is_beyond_evaluator(workspace, each))
+            : NULL;
     if (!subject || !open_whole(workspace))
         return true;
     error_at(&subject->problem, ERROR_UNMODELLED, subject->source, subject->query->syntax->span,
@@ -245,8 +294,7 @@ Workspace *workspace_open(Arena *arena, const Setup *setup, Error *error) {
         fallback_explain(&stranded->problem, &workspace->server_problem, error);
         return NULL;
     }
-    bool is_confirmed =
-        !stranded && workspace_has_one_schema(workspace) && workspace_needs_whole_schema(workspace);
+    bool is_confirmed = !stranded && workspace_needs_whole_schema(workspace);
     if (is_confirmed && !open_whole(workspace)) {
         error_copy(error, &workspace->server_problem);
         return NULL;
@@ -270,6 +318,7 @@ void workspace_close(Workspace *workspace) {
         return;
     g_clear_pointer(&workspace->solver, solver_free);
     g_clear_pointer(&workspace->whole, whole_close);
+    g_clear_pointer(&workspace->second_whole, whole_close);
     for (int i = 0; i < workspace->subject_count; i++)
         g_clear_pointer(&workspace->subjects[i].embedded, engine_close);
 }

@@ -34,10 +34,19 @@ typedef struct {
     bool has_rows;     /* the user gives them, so they need not be sure to load */
     /* For a schema or a query that is not modelled, where no engine is named; NULL forbids them. */
     Throwaways *throwaways;
+    /* It runs between the two sides, and unless the second has a schema, gives it one. */
+    const Source *migration;
+    bool only_binds; /* to learn whether the queries run; the workspace then makes no databases */
+    bool skips_added_columns; /* those that the second query returns beside all of the first's */
 } Setup;
 
 /* The side with what it takes from the first filled in, and its dialect narrowed to its server. */
 Side setup_side(const Setup *setup, int index);
+
+bool setup_has_two_schemas(const Setup *setup);
+
+/* Gives each of two sides a schema of its own, as an engine reads it if need be. */
+bool setup_read_schemas(Setup *setup, Arena *arena, Error *error);
 
 /* A throwaway server does not count. It is not the one that the user's SQL will meet. */
 bool side_names_engine(const Side *side);
@@ -77,10 +86,12 @@ typedef struct {
     Solver *solver; /* NULL until workspace_solver */
     Error solver_problem;
 
-    const Catalog *catalog; /* the first side's */
-    WholeSchema *whole;     /* on a server, if the model does not suffice */
-    Error server_problem;   /* why there can be none */
-    Error loss;             /* of the connection, while something was observed */
+    const Catalog *catalog;    /* the first side's */
+    WholeSchema *whole;        /* on a server, if the model does not suffice */
+    WholeSchema *second_whole; /* the same for a second schema; with a migration, on any engine */
+    Error server_problem;      /* why there can be none */
+    Error loss;                /* of the connection, while something was observed */
+    int failed_migrations;     /* databases that were of no use for that reason */
 } Workspace;
 
 /* Everything that it hands out lives in `arena`, which must outlive it. NULL on failure. */
@@ -92,6 +103,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_close)
 static inline bool workspace_has_one_schema(const Workspace *workspace) {
     return workspace->subjects[workspace->subject_count - 1].schema == workspace->schema;
 }
+
+/* The whole schema on which that subject runs, or NULL. */
+WholeSchema *workspace_whole_of(const Workspace *workspace, int subject);
 
 /* Whether a server could find rows that the model alone must forgo, and has not been asked. */
 bool workspace_wants_server(const Workspace *workspace);
@@ -121,7 +135,25 @@ void workspace_watch_written_tables(Workspace *workspace);
 /* A stage for a write on any SQLite. NULL on failure. */
 Stage *stage_whole_sqlite(const Schema *schema, Engine *sqlite, Deadline deadline, Error *error);
 
+/* sides.c */
+
+/* Makes the second subject return only the first's columns, if it has those and more. */
+void workspace_skip_added_columns(Workspace *workspace);
+
+/* Leaves those out of a result that an engine gave. */
+void subject_narrow_result(const Subject *subject, Arena *arena, Result *result);
+
+/* Results over two schemas, in forms that compare: without what only spelling or the schemas tell
+ * apart. */
+void results_make_comparable(const Workspace *workspace, Arena *arena, Result *results);
+
 /* example.c */
+
+/* In a set of settings: those of a second side that has another dialect. */
+enum { SETTING_RIGHT_COLLATION = SETTING_CLOCK << 1, SETTING_RIGHT_TIME_ZONE = SETTING_CLOCK << 2 };
+
+/* Those that any result of the evaluators has depended on so far. */
+unsigned workspace_settings_read(const Workspace *workspace);
 
 /* The set of the settings on which the database's validity or an outcome on it depends. */
 unsigned workspace_settings_needed(Workspace *workspace, const Database *database);
@@ -131,6 +163,8 @@ typedef struct {
     Database database; /* with no schema, only its settings are known */
     const char *inserts;
     unsigned settings_needed;
+    const char *right_inserts; /* if a second schema takes another script; else NULL */
+    Settings right_settings;
 } Example;
 
 /* Copies the database into `arena` and fills its idle columns. */
@@ -149,5 +183,5 @@ bool workspace_can_replay(const Workspace *workspace, const Example *example);
 /* Such as "the collation C and the time zone UTC"; NULL if it needs none. */
 const char *example_describe_settings(Arena *arena, const Example *example);
 
-/* Adds `inserts`, and `parameters` and `settings` if there are any. */
+/* Adds `inserts`, and `right_inserts`, `parameters` and `settings` if there are any. */
 void example_to_json(const Example *example, json_t *object);

@@ -2,9 +2,13 @@
 #include "reason/workspace/workspace.h"
 
 bool workspace_needs_whole_schema(const Workspace *workspace) {
-    const Schema *schema = workspace->schema;
-    return workspace->setup.sides[0].engine && !dialect_has(schema->dialect, IS_EMBEDDED) &&
-           (schema->is_written || schema->reads_clock);
+    for (int i = 0; i < workspace->subject_count; i++) {
+        const Schema *schema = workspace->subjects[i].schema;
+        if (setup_side(&workspace->setup, i).engine && !dialect_has(schema->dialect, IS_EMBEDDED) &&
+            (schema->is_written || schema->reads_clock))
+            return true;
+    }
+    return false;
 }
 
 static bool has_values(const Column *column) {
@@ -27,9 +31,10 @@ static bool watch_primary_key(const Schema *schema, Table *table) {
     return true;
 }
 
-static void watch_change(Schema *schema, const RowChange *change) {
-    if (!change->syntax ||
-        (change->kind == WRITE_DELETE && watch_primary_key(schema, change->table)))
+/* Two schemas would not fill the columns that nothing reads alike. */
+static void watch_change(Schema *schema, const RowChange *change, bool has_one_schema) {
+    if (has_one_schema && (!change->syntax || (change->kind == WRITE_DELETE &&
+                                               watch_primary_key(schema, change->table))))
         return;
     LIST_FOREACH (column, change->table->columns) {
         if (has_values(column))
@@ -46,7 +51,8 @@ void workspace_watch_written_tables(Workspace *workspace) {
         const Subject *subject = &workspace->subjects[i];
         const Write *write = subject->query ? subject->query->write : NULL;
         for (int c = 0; write && c < write->changes.count; c++)
-            watch_change(subject->schema, &write->changes.items[c]);
+            watch_change(subject->schema, &write->changes.items[c],
+                         workspace_has_one_schema(workspace));
     }
 }
 

@@ -367,21 +367,31 @@ Result table_show(Arena *arena, const Schema *schema, const Table *table, RowLis
     return result;
 }
 
+static Result with_columns(Arena *arena, const Database *database, const Table *table,
+                           IntList columns) {
+    Result all = {table->columns.count, ARENA_ARRAY(arena, const char *, table->columns.count),
+                  database_rows(database, table)};
+    for (int i = 0; i < all.width; i++)
+        all.names[i] = table->columns.items[i].name;
+    return result_with_columns(arena, &all, columns);
+}
+
 Result database_shown(Arena *arena, const Database *database, const Table *table) {
     IntList shown = {0};
     for (int i = 0; i < table->columns.count; i++)
         if (column_matters(&table->columns.items[i]))
             LIST_PUSH(arena, &shown, i);
-    if (shown.count == 0)
-        shown = database_listed_columns(arena, database, table);
-    Result result = {shown.count, ARENA_ARRAY(arena, const char *, shown.count)};
-    for (int i = 0; i < shown.count; i++)
-        result.names[i] = table->columns.items[shown.items[i]].name;
-    LIST_FOREACH (row, database->tables[table->slot]) {
-        Value *values = ARENA_ARRAY(arena, Value, shown.count);
-        for (int i = 0; i < shown.count; i++)
-            values[i] = (*row)[shown.items[i]];
-        LIST_PUSH(arena, &result.rows, values);
-    }
+    return with_columns(arena, database, table,
+                        shown.count > 0 ? shown : database_listed_columns(arena, database, table));
+}
+
+Result database_listed(Arena *arena, const Database *database, const Table *table) {
+    const Dialect *dialect = database->schema->dialect;
+    IntList listed = database_listed_columns(arena, database, table);
+    Result result = with_columns(arena, database, table, listed);
+    LIST_FOREACH (row, result.rows)
+        for (int i = 0; dialect->typing != TYPING_AFFINITY && i < result.width; i++)
+            (*row)[i] =
+                type_show(arena, dialect, &table->columns.items[listed.items[i]].type, (*row)[i]);
     return result;
 }

@@ -55,3 +55,6 @@ const char *table_sql_name(Arena *arena, const Schema *schema, const Table *tabl
 
 /* The table's rows for people, with the columns that matter. It shares their bytes. */
 Result database_shown(Arena *arena, const Database *database, const Table *table);
+
+/* The same with the columns that an INSERT lists, in the forms that the engine shows. */
+Result database_listed(Arena *arena, const Database *database, const Table *table);

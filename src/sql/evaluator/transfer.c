@@ -30,29 +30,49 @@ void schema_use_like(Schema *to, const Schema *from) {
     }
 }
 
-static void transfer_row(Arena *arena, const Schema *from, const Table *source, const Value *values,
+static bool transfer_row(Arena *arena, const Schema *from, const Table *source, const Value *values,
                          const Table *table, Value *row) {
     for (int i = 0; i < table->columns.count; i++) {
         const Column *column = &table->columns.items[i];
         int index = table_find_column(from, source, column->name);
-        if (index < 0 ||
-            !type_adopt(arena, &column->type, value_copy(arena, values[index]), &row[i]))
-            row[i] = value_null();
+        if (index >= 0 &&
+            !type_adopt(arena, &column->type, value_copy(arena, values[index]), &row[i]) &&
+            column_matters(column))
+            return false;
     }
+    return true;
 }
 
-bool database_transfer(Evaluator *evaluator, Arena *arena, const Database *from, Database *to) {
+/* Another dialect has other names for its collations and time zones. */
+static void transfer_settings(const Database *from, Database *to) {
+    if (dialect_has(from->schema->dialect, to->schema->dialect->id))
+        to->settings = from->settings;
+    to->settings.clock = from->settings.clock;
+}
+
+static bool transfer(Evaluator *evaluator, Arena *arena, const Database *from, bool only_parameters,
+                     Database *to) {
     const Schema *schema = evaluator_schema(evaluator);
     *to = database_new(arena, schema);
+    transfer_settings(from, to);
     LIST_FOREACH (table, schema->used) {
         const Table *source = counterpart(from->schema, schema, *table);
-        if (!source || source->slot < 0)
+        if (!source || source->slot < 0 || (only_parameters && *table != schema->parameters))
             continue;
         LIST_FOREACH (values, from->tables[source->slot])
-            transfer_row(arena, from->schema, source, *values, *table,
-                         database_add_row(arena, to, *table));
+            if (!transfer_row(arena, from->schema, source, *values, *table,
+                              database_add_row(arena, to, *table)))
+                return false;
     }
     database_fill_idle(arena, to);
     return (!schema->parameters || database_rows(to, schema->parameters).count == 1) &&
            database_complete(evaluator, arena, to);
+}
+
+bool database_transfer(Evaluator *evaluator, Arena *arena, const Database *from, Database *to) {
+    return transfer(evaluator, arena, from, false, to);
+}
+
+bool parameters_transfer(Evaluator *evaluator, Arena *arena, const Database *from, Database *to) {
+    return transfer(evaluator, arena, from, true, to);
 }

@@ -7,7 +7,10 @@
 void schema_use_like(Schema *to, const Schema *from);
 
 /*
- * The rows of `from` as a database of the evaluator's schema, with its idle columns filled. A value
- * with no place there becomes NULL. False if the result is not valid.
+ * The rows of `from` as a database of the evaluator's schema, with its idle columns filled. False
+ * if a value that matters does not fit there, or the result is not valid.
  */
 bool database_transfer(Evaluator *evaluator, Arena *arena, const Database *from, Database *to);
+
+/* The same for the parameters and the settings alone. */
+bool parameters_transfer(Evaluator *evaluator, Arena *arena, const Database *from, Database *to);

@@ -177,3 +177,25 @@ void query_show_order(Schema *schema, Query *query) {
     }
     query->order_shows = true;
 }
+
+void query_keep_columns(Schema *schema, Query *query, IntList kept) {
+    Rel *root = query->root;
+    ExprList all = root->kind == REL_ORDER ? root->exprs : rel_output(root), shown = {0};
+    TextList names = {0};
+    LIST_FOREACH (index, kept) {
+        LIST_PUSH(schema->arena, &shown, all.items[*index]);
+        LIST_PUSH(schema->arena, &names, query->names[*index]);
+    }
+    query->names = names.items;
+    query->width = kept.count;
+    if (root->kind != REL_ORDER) {
+        query->root = rel_project(schema, root, shown);
+        query->root->effects = root->effects;
+        root->effects = (RelList){0};
+        return;
+    }
+    root->exprs = shown;
+    root->columns = (ExprList){0};
+    LIST_FOREACH (expr, shown)
+        rel_add_column(schema, root, *expr);
+}

@@ -33,3 +33,6 @@ static inline bool query_sorts(const Query *query) {
 
 /* Makes the order of the query's rows part of its result. */
 void query_show_order(Schema *schema, Query *query);
+
+/* Leaves out the other columns of its result. Call it before query_show_order. */
+void query_keep_columns(Schema *schema, Query *query, IntList kept);

@@ -32,6 +32,10 @@ static inline bool span_contains(Span outer, Span inner) {
     return outer.start <= inner.start && inner.end <= outer.end;
 }
 
+static inline bool spans_overlap(Span a, Span b) {
+    return a.start < b.end && b.start < a.end;
+}
+
 static inline Span span_join(Span a, Span b) {
     return (Span){MIN(a.start, b.start), MAX(a.end, b.end)};
 }

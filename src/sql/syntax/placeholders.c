@@ -5,7 +5,7 @@
 #include "sql/syntax/edit.h"
 #include "sql/syntax/parse.h"
 
-static bool ends_operand(const Token *token) {
+bool token_ends_operand(const Token *token) {
     if (token->kind == TOKEN_WORD)
         return !word_is_reserved(token->text) &&
                !keyword_in(token->text, "by escape first for ilike interval next offset to zone");
@@ -27,7 +27,7 @@ PlaceholderList placeholders_find(Arena *arena, const Dialect *dialect, TokenLis
             continue;
         bool is_operator = dialect_has(dialect, DEFINABLE_OPERATORS) && *token->text != '$' &&
                            (has_dollars || opens_slice(tokens, token) ||
-                            (token > tokens.items && ends_operand(token - 1)));
+                            (token > tokens.items && token_ends_operand(token - 1)));
         if (!is_operator)
             LIST_PUSH(arena, &found,
                       (Placeholder){token, parameter_name(arena, &names, token->text)});

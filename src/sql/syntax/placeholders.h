@@ -10,6 +10,9 @@ typedef struct {
 
 typedef LIST(Placeholder) PlaceholderList;
 
+/* Whether a sign that follows it is an operator, and so no placeholder. */
+bool token_ends_operand(const Token *token);
+
 /* In the order of the text. PostgreSQL's operator ? and its slice [1:n] are none. */
 PlaceholderList placeholders_find(Arena *arena, const Dialect *dialect, TokenList tokens);
 

@@ -82,8 +82,7 @@ void type_write_literal(GString *out, const Type *type, Value value, const Diale
     }
 }
 
-/* In PostgreSQL; NULL if only the schema knows it. */
-static const char *element_name(const Type *type) {
+const char *type_postgres_name(const Type *type) {
     if (type->labels.count > 0 || type->caseless || type->padded)
         return NULL;
     switch (type->kind) {
@@ -108,7 +107,8 @@ static const char *element_name(const Type *type) {
 
 /* A literal, unlike a parameter, takes no type from its other places, and `unnest` needs one. */
 void type_write_parameter(GString *out, const Type *type, Value value, const Dialect *dialect) {
-    const char *element = type->structure == STRUCTURE_ARRAY ? element_name(type->element) : NULL;
+    const char *element =
+        type->structure == STRUCTURE_ARRAY ? type_postgres_name(type->element) : NULL;
     g_string_append(out, element ? "CAST(" : "");
     type_write_literal(out, type, value, dialect);
     if (element)

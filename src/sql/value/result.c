@@ -265,3 +265,19 @@ Result result_copy(Arena *arena, const Result *result) {
     }
     return copy;
 }
+
+Result result_with_columns(Arena *arena, const Result *result, IntList columns) {
+    Result kept = *result;
+    kept.width = columns.count;
+    kept.names = result->names ? ARENA_ARRAY(arena, const char *, columns.count) : NULL;
+    kept.rows = (RowList){0};
+    for (int i = 0; result->names && i < columns.count; i++)
+        kept.names[i] = result->names[columns.items[i]];
+    LIST_FOREACH (row, result->rows) {
+        Value *values = ARENA_ARRAY(arena, Value, columns.count);
+        for (int i = 0; i < columns.count; i++)
+            values[i] = (*row)[columns.items[i]];
+        LIST_PUSH(arena, &kept.rows, values);
+    }
+    return kept;
+}

@@ -67,6 +67,9 @@ Result result_reverse_ties(Arena *arena, const Result *result);
 bool *result_unmatched(Arena *arena, const Result *result, const Result *other,
                        Comparison comparison);
 
+/* With only these columns, in new rows that share their bytes. */
+Result result_with_columns(Arena *arena, const Result *result, IntList columns);
+
 /* A deep copy. */
 Result result_copy(Arena *arena, const Result *result);
 

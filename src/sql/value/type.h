@@ -148,7 +148,10 @@ Value type_show(Arena *arena, const Dialect *dialect, const Type *type, Value va
 /* As value_write_literal, for a value of the type: PostgreSQL's booleans are TRUE and FALSE. */
 void type_write_literal(GString *out, const Type *type, Value value, const Dialect *dialect);
 
-/* The same, to stand in place of a parameter. */
+/* NULL if only the schema knows it. */
+const char *type_postgres_name(const Type *type);
+
+/* As type_write_literal, to stand in place of a parameter. */
 void type_write_parameter(GString *out, const Type *type, Value value, const Dialect *dialect);
 
 /* The double that is written as this four-byte float is: 0.1 for 0.100000001490116. */

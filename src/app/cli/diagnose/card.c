@@ -44,8 +44,10 @@ static const char *step(const char *from, int letters, const char *bound) {
 }
 
 /* The first line of the span with carets under it. A long line is cut around it. */
-static void show_place(const Screen *screen, const Source *query, const Finding *finding) {
-    const char *at = query->text + finding->span.start;
+static void show_place(const Screen *screen, const Source *source, const Finding *finding) {
+    Span span = finding->span;
+    const Source *query = source_origin(source, &span);
+    const char *at = query->text + span.start;
     const char *line = at;
     while (line > query->text && line[-1] != '\n')
         line--;
@@ -54,9 +56,9 @@ static void show_place(const Screen *screen, const Source *query, const Finding 
     if (g_utf8_strlen(line, line_end - line) > PAGE_WIDTH)
         start = step(line, (int)g_utf8_strlen(line, at - line) - LEAD_IN, at);
     const char *end = step(start, PAGE_WIDTH, line_end);
-    const char *span_end = MIN(query->text + finding->span.end, end);
+    const char *span_end = MIN(query->text + span.end, end);
 
-    Position position = source_position(query, finding->span.start);
+    Position position = source_position(query, span.start);
     screen_paint(screen, FAINT);
     fputs("  ", screen->stream);
     g_autofree char *name = g_utf8_make_valid(query->name, -1);

@@ -1,8 +1,9 @@
-#include "app/cli/command.h"
 #include "app/cli/diagnose/card.h"
 #include "app/cli/diagnose/chat.h"
 #include "app/cli/diagnose/show_trace.h"
+#include "app/cli/each.h"
 #include "engine/schemas/reading.h"
+#include "project/review/review.h"
 
 typedef struct {
     const char **data;
@@ -55,10 +56,6 @@ static DataSet *open_data(Invocation *invocation, const Flags *flags) {
     return data_open(invocation->arena, &setup, &invocation->error);
 }
 
-static const Source *read_if_given(Invocation *invocation, const char *path) {
-    return path ? invocation_read(invocation, path) : NULL;
-}
-
 static Deadline start_clock(const Invocation *invocation) {
     return deadline_after(invocation->timeout, invocation->interrupted);
 }
@@ -74,7 +71,8 @@ static bool run_trace(Invocation *invocation, const Flags *flags, const Diagnose
 }
 
 static bool diagnose_alone(Invocation *invocation, const Flags *flags,
-                           const DiagnoseRequest *request, FILE *stream, Diagnosis *diagnosis) {
+                           const NamedStatement *statement, const DiagnoseRequest *request,
+                           FILE *stream, Diagnosis *diagnosis) {
     Arena *arena = invocation->arena;
     if (!diagnose_run(arena, request, diagnosis, &invocation->error))
         return false;
@@ -86,6 +84,9 @@ static bool diagnose_alone(Invocation *invocation, const Flags *flags,
     TextList notes = data_notes(request->data);
     if (invocation_wants(invocation, "json")) {
         json_t *json = diagnosis_to_json(diagnosis);
+        for (int i = 0; i < diagnosis->findings.count; i++)
+            finding_place_json(json_array_get(json_object_get(json, "findings"), i),
+                               request->dialect, statement, statement->sql);
         json_object_set_new(json, "notes", text_list_to_json(notes));
         if (traced)
             json_object_set_new(json, "trace", trace_to_json(&trace));
@@ -103,37 +104,80 @@ static bool diagnose_alone(Invocation *invocation, const Flags *flags,
     return true;
 }
 
-static Status diagnose_files(Invocation *invocation, const Flags *flags, ChatOptions *chat) {
+typedef struct {
+    const Flags *flags;
+    ChatOptions *chat;
+    NamedStatements statements;
+    bool is_many;            /* as they were given */
+    DiagnoseRequest request; /* but for the query and the time */
+} Job;
+
+static Status diagnose_statement(Invocation *invocation, int index, const void *context) {
     static const Status STATUSES[] = {[STANDING_PROBLEMS] = STATUS_FOUND,
                                       [STANDING_VERIFIED] = STATUS_FINE,
                                       [STANDING_UNCHECKED] = STATUS_FINE,
                                       [STANDING_UNDECIDED] = STATUS_UNDECIDED};
+    const Job *job = context;
+    const Flags *flags = job->flags;
+    const NamedStatement *statement = &job->statements.items[index];
+    DiagnoseRequest request = job->request;
+    request.query = statement->sql;
+    request.deadline = start_clock(invocation);
+    Diagnosis diagnosis = {0};
+    /* A trace comes from the engine alone. */
+    bool done =
+        chat_wanted(job->chat) && !flags->trace && !flags->why_not && !job->is_many
+            ? chat_run(invocation, job->chat, &request, invocation->output.stream, &diagnosis)
+            : diagnose_alone(invocation, flags, statement, &request, invocation->output.stream,
+                             &diagnosis);
+    return done ? STATUSES[diagnosis.standing] : STATUS_FAILED;
+}
+
+/* Among many, a write is passed over rather than called wrong. */
+static bool read_statements(Invocation *invocation, Job *job) {
+    const char *path = invocation->arguments.items[invocation->arguments.count - 1];
+    const Flags *flags = job->flags;
+    if (!invocation_read_statements(invocation, path, &job->statements) ||
+        job->statements.count == 1)
+        return invocation->error.kind == ERROR_NONE;
+    const ChatOptions *chat = job->chat;
+    if (flags->reference || flags->expect || flags->goal || flags->why_not || chat->questions ||
+        chat->interactive || chat->notes || chat->attachments)
+        return invocation_read_statement(invocation, path);
+    int count = job->statements.count;
+    LIST_REMOVE_IF(each, &job->statements,
+                   !each->is_taken || statement_writes(invocation->dialect, each));
+    if (job->statements.count < count)
+        fprintf(stderr,
+                "diagnose takes only queries, and passes over %s; `sqlattest review` takes writes "
+                "too.\n",
+                counted(invocation->arena, count - job->statements.count, "statement"));
+    job->is_many = true;
+    return true;
+}
+
+static Status diagnose_files(Invocation *invocation, const Flags *flags, ChatOptions *chat) {
     Error *error = &invocation->error;
-    TextList paths = invocation->arguments;
-    DiagnoseRequest request = {.dialect = invocation->dialect,
-                               .query = read_if_given(invocation, paths.items[paths.count - 1]),
-                               .goal = flags->goal,
-                               .reference = read_if_given(invocation, flags->reference),
-                               .expected = read_if_given(invocation, flags->expect),
-                               .hints = flags->hints,
-                               .seed = invocation->seed,
-                               .lenient = invocation->lenient};
+    Job job = {flags, chat,
+               .request = {invocation->dialect, .goal = flags->goal, .hints = flags->hints,
+                           .seed = invocation->seed, .lenient = invocation->lenient}};
+    if (!read_statements(invocation, &job))
+        return STATUS_FAILED;
+    const NamedStatement *reference =
+        flags->reference ? invocation_read_statement(invocation, flags->reference) : NULL;
+    job.request.reference = reference ? reference->sql : NULL;
+    job.request.expected = flags->expect ? invocation_read(invocation, flags->expect) : NULL;
     g_autoptr(Knowledge) knowledge = knowledge_open(flags->knowledge, error);
     g_autoptr(DataSet) data = error->kind == ERROR_NONE ? open_data(invocation, flags) : NULL;
     if (!data || !invocation_open_output(invocation))
         return STATUS_FAILED;
-    request.schema = data_schema(data);
-    request.data = data;
-    request.knowledge = knowledge;
-    request.deadline = start_clock(invocation);
-
-    Diagnosis diagnosis = {0};
-    /* A trace comes from the engine alone. */
-    bool done =
-        chat_wanted(chat) && !flags->trace && !flags->why_not
-            ? chat_run(invocation, chat, &request, invocation->output.stream, &diagnosis)
-            : diagnose_alone(invocation, flags, &request, invocation->output.stream, &diagnosis);
-    return done ? STATUSES[diagnosis.standing] : STATUS_FAILED;
+    job.request.schema = data_schema(data);
+    job.request.data = data;
+    job.request.knowledge = knowledge;
+    /* A database file that is open must not be shared by processes that run at once. */
+    Split split = {flags->data ? 1 : 0, NO_SHARDS.shard};
+    return job.is_many ? each_show(invocation, job.statements, &split, diagnose_statement, &job)
+                       : diagnose_statement(invocation, 0, &job);
 }
 
 static Status run(Invocation *invocation) {

@@ -1,4 +1,4 @@
-#include "app/cli/logic_test.h"
+#include "project/export/logic_test.h"
 
 #include "base/regex.h"
 #include "engine/sqlite/text.h"

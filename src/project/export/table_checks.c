@@ -1,4 +1,4 @@
-#include "app/cli/table_checks.h"
+#include "project/export/table_checks.h"
 
 #include "engine/staging/stage_text.h"
 #include "sql/evaluator/script.h"

@@ -1,4 +1,4 @@
-#include "llm/config.h"
+#include "base/config.h"
 
 #include "base/source.h"
 #include "base/spelling.h"
@@ -8,7 +8,8 @@
  * replace the first, and reports a bad line by its text, which may hold a key, not by its number.
  */
 
-static const char *const GROUPS[] = {"model", "diagnose", "grader", "cover", "cover.later", NULL};
+static const char *const GROUPS[] = {"model",       "diagnose", "grader", "cover",
+                                     "cover.later", "project",  NULL};
 
 static bool fail(const Source *source, int line, const char *problem, Error *error) {
     return error_set(error, ERROR_INPUT, "%s:%d: %s", source->name, line, problem);

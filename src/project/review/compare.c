@@ -1,0 +1,123 @@
+/* Two versions of a statement: over one schema where that can be, since only there is a proof. */
+#include "project/review/steps.h"
+#include "project/statements/renaming.h"
+#include "sql/syntax/parse.h"
+
+enum { USUAL_ROWS = 3 }; /* what `diff` gives as the bound of a proof that has none */
+
+typedef struct {
+    Arena *arena;
+    StatementReview *review;
+    Setup setup;
+    Diff *diff;
+    bool is_old_text; /* but for the names of parameters */
+} Pairing;
+
+static void note(const Pairing *pairing, const char *format, TextList items) {
+    if (items.count > 0)
+        LIST_PUSH(pairing->arena, &pairing->review->notes,
+                  arena_printf(pairing->arena, "%s: %s.", format,
+                               text_list_join(pairing->arena, items, ", ")));
+}
+
+static void align_parameters(Pairing *pairing) {
+    Arena *arena = pairing->arena;
+    Side *old = &pairing->setup.sides[0];
+    const Source *new = pairing->setup.sides[1].query;
+    Renaming renaming = parameters_align(arena, old->dialect, old->query, old->dialect, new);
+    old->query = renaming.sql;
+    note(pairing, "Renamed parameters", renaming.renamed);
+    note(pairing, "New parameters", renaming.added);
+    note(pairing, "Parameters that are gone", renaming.removed);
+    pairing->is_old_text =
+        strcmp(sql_plain(arena, old->dialect, old->query, source_span(old->query)),
+               sql_plain(arena, old->dialect, new, source_span(new))) == 0;
+}
+
+/* An engine that gets the same text over the same columns does the same, even where it has a
+ * choice. */
+static void prove_by_text(const Pairing *pairing, TextList added_columns) {
+    *pairing->diff = (Diff){VERDICT_SAME, .bound = USUAL_ROWS, .unbounded = true,
+                            .added_columns = added_columns};
+}
+
+static bool choose_schemas(Pairing *pairing, Error *error) {
+    Arena *arena = pairing->arena;
+    const ReviewItem *item = pairing->review->item;
+    Side *sides = pairing->setup.sides;
+    Restatement restated = {sides[0].query, "", .only_widens = true};
+    const Source *old = item->old.package->schema, *new = item->new.package->schema;
+    if (item->has_other_schema) {
+        const Catalog *before = catalog_load(arena, sides[0].dialect, old, error),
+                      *after = catalog_load(arena, sides[0].dialect, new, error);
+        const Source *migration = package_migration(arena, item->old.package, item->new.package);
+        if (!before || !after)
+            return false;
+        if (!statement_restate(arena, before, after, migration, sides[0].query, &restated)) {
+            sides[0].schema = old;
+            sides[1].schema = new;
+            pairing->setup.migration = pairing->setup.throwaways ? migration : NULL;
+            return true;
+        }
+    }
+    if (pairing->is_old_text && restated.only_widens)
+        prove_by_text(pairing, restated.added_columns);
+    sides[0].query = restated.sql;
+    sides[0].schema = *restated.views
+                          ? source_from_text(arena, new->name,
+                                             arena_printf(arena, "%s%s", new->text, restated.views))
+                          : new;
+    return true;
+}
+
+static void note_lost_columns(const Pairing *pairing, const Workspace *workspace) {
+    const Subject *old = &workspace->subjects[0], *new = &workspace->subjects[1];
+    TextList lost = {0};
+    for (int i = 0; new->width < old->width &&i < old->width; i++)
+        if (!text_list_has((TextList){new->names, new->width}, old->names[i]))
+            LIST_PUSH(pairing->arena, &lost, old->names[i]);
+    note(pairing, "Columns that are gone", lost);
+}
+
+static bool run_diff(Pairing *pairing, Error *error) {
+    Arena *arena = pairing->arena;
+    Error problem = {0};
+    Workspace *workspace = workspace_open(arena, &pairing->setup, &problem);
+    if (!workspace) {
+        pairing->diff->reason =
+            arena_printf(arena, "the two versions cannot be compared: %s", problem.message);
+        return true;
+    }
+    arena_own(arena, workspace, (GDestroyNotify)workspace_close);
+    if (!diff_run(workspace, &(DiffOptions){.comparison = COMPARE_AUTO}, pairing->diff, error))
+        return false;
+    note_lost_columns(pairing, workspace);
+    if (pairing->diff->bound > 0)
+        statement_note_lists(arena, pairing->review->item->new.statement,
+                             &pairing->diff->assumptions);
+    return true;
+}
+
+bool versions_compare(Arena *arena, const ReviewOptions *options, StatementReview *review,
+                      Error *error) {
+    const ReviewItem *item = review->item;
+    Pairing pairing = {
+        arena,
+        review,
+        {{{item->new.package->dialect, .query = item->old.statement->sql, options->engine},
+          {.query = item->new.statement->sql}},
+         deadline_after(options->seconds, options->cancelled),
+         options->seed,
+         options->lenient,
+         .takes_writes = true,
+         .throwaways = options->project->throwaways,
+         .skips_added_columns = true},
+        ARENA_MAKE(arena, Diff, VERDICT_UNKNOWN)};
+    review->diff = pairing.diff;
+    align_parameters(&pairing);
+    if (!choose_schemas(&pairing, error) ||
+        (pairing.diff->verdict != VERDICT_SAME && !run_diff(&pairing, error)))
+        return false;
+    note(&pairing, "New columns, which are not compared", pairing.diff->added_columns);
+    return true;
+}
