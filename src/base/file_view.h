@@ -8,6 +8,7 @@ typedef struct {
     Arena *arena;
     const char *encoding; /* as in source.h */
     GitCommit *commit;    /* NULL for the disk */
+    GHashTable *memo; /* by a text, what a reader has made of it; views share one. May be NULL. */
 } FileView;
 
 PathKind view_kind(const FileView *view, const char *path);

@@ -23,8 +23,9 @@ static TextList path_parts(Arena *arena, char *path) {
 }
 
 const char *path_relative(Arena *arena, const char *folder, const char *path) {
-    g_autofree char *from = g_canonicalize_filename(folder, NULL);
-    g_autofree char *to = g_canonicalize_filename(path, NULL);
+    g_autofree char *here = getcwd(NULL, 0);
+    g_autofree char *from = g_canonicalize_filename(folder, here);
+    g_autofree char *to = g_canonicalize_filename(path, here);
     TextList up = path_parts(arena, from), down = path_parts(arena, to);
     int shared = 0;
     while (shared < MIN(up.count, down.count) && strcmp(up.items[shared], down.items[shared]) == 0)

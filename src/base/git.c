@@ -16,6 +16,8 @@ struct GitCommit {
     FILE *answers;
     const char *complaint; /* the last line that was no answer */
     bool is_lost;
+    GHashTable *objects; /* by path, those that have been read */
+    GHashTable *ids;     /* by path, those that a folder has listed, in binary */
 };
 
 typedef struct {
@@ -75,9 +77,11 @@ bool git_check(const GitCommit *commit, Error *error) {
                      commit->folder, commit->complaint ?: "it has stopped");
 }
 
-GitCommit *git_open(Arena *arena, const char *folder, const char *revision, Error *error) {
+GitCommit *git_start(Arena *arena, const char *folder, Error *error) {
     static const char *const ARGV[] = {"git", "cat-file", "--batch", "--follow-symlinks", NULL};
-    GitCommit *commit = ARENA_MAKE(arena, GitCommit, arena, folder);
+    GitCommit *commit = ARENA_MAKE(arena, GitCommit, arena, folder,
+                                   .objects = arena_new_table(arena, g_str_hash, g_str_equal),
+                                   .ids = arena_new_table(arena, g_str_hash, g_str_equal));
     /* A hook's GIT_DIR would make `folder` the top of the working tree. */
     g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "GIT_DIR");
     if (!process_start(&commit->process, &(Launch){ARGV, folder, (const char *const *)environment},
@@ -86,39 +90,79 @@ GitCommit *git_open(Arena *arena, const char *folder, const char *revision, Erro
     arena_own(arena, commit, (GDestroyNotify)close_commit);
     commit->answers = fdopen(dup(commit->process.output), "r");
     commit->is_lost = !commit->answers;
-    Answer found = ask(commit, arena_printf(arena, "%s^{commit}", revision));
-    commit->id = arena_strdup(arena, found.id);
+    return commit;
+}
+
+bool git_choose(GitCommit *commit, const char *revision, Error *error) {
+    Answer found = ask(commit, arena_printf(commit->arena, "%s^{commit}", revision));
+    commit->id = arena_strdup(commit->arena, found.id);
     if (found.type[0])
-        return commit;
+        return true;
     if (git_check(commit, error)) {
         error_set(error, ERROR_INPUT, "git knows no commit `%s`", revision);
         error_hint(error, "a shallow clone must fetch it first");
     }
-    return NULL;
+    return false;
 }
 
 /* Each entry is a mode, a space, a name, a zero and an id in binary. */
-static void read_tree(const GitCommit *commit, const Answer *tree, GitObject *object) {
+static void read_tree(const GitCommit *commit, const char *path, const Answer *tree,
+                      GitObject *object) {
     for (const char *entry = tree->bytes; entry < tree->bytes + tree->size;
          entry += strlen(entry) + 1 + strlen(commit->id) / 2) {
         const char *name = strchr(entry, ' ') + 1;
         LIST_PUSH(commit->arena, &object->names, name);
         if (!g_str_has_prefix(entry, "100"))
             LIST_PUSH(commit->arena, &object->folders, name);
+        else
+            g_hash_table_insert(commit->ids, (char *)path_join(commit->arena, path, name),
+                                (char *)name + strlen(name) + 1);
     }
     text_list_sort(object->names);
 }
 
-GitObject git_read(GitCommit *commit, const char *path) {
-    const char *relative = path_relative(commit->arena, commit->folder, path);
+/* Most files are as the working tree has them, which a digest tells sooner than git does. */
+static bool read_from_disk(const GitCommit *commit, const char *path, const char *id,
+                           GitObject *object) {
+    guint8 digest[32];
+    gsize length = strlen(commit->id) / 2;
+    char *bytes = NULL;
+    if (length > sizeof digest || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+        !g_file_get_contents(path, &bytes, &object->size, NULL))
+        return false;
+    object->bytes = arena_own(commit->arena, bytes, g_free);
+    const char *header = arena_printf(commit->arena, "blob %zu", object->size);
+    g_autoptr(GChecksum) sum =
+        g_checksum_new(length == sizeof digest ? G_CHECKSUM_SHA256 : G_CHECKSUM_SHA1);
+    g_checksum_update(sum, (const guchar *)header, (gssize)strlen(header) + 1);
+    g_checksum_update(sum, (const guchar *)bytes, (gssize)object->size);
+    g_checksum_get_digest(sum, digest, &length);
+    return memcmp(digest, id, length) == 0;
+}
+
+static GitObject read_object(GitCommit *commit, const char *path, const char *relative) {
+    GitObject object = {PATH_FILE};
+    const char *id = g_hash_table_lookup(commit->ids, relative);
+    if (id && read_from_disk(commit, path, id, &object))
+        return object;
     Answer answer = ask(commit, arena_printf(commit->arena, "%s:./%s", commit->id, relative));
     if (strcmp(answer.type, "blob") == 0)
         return (GitObject){PATH_FILE, answer.bytes, answer.size};
-    if (strcmp(answer.type, "tree") != 0)
-        return (GitObject){PATH_MISSING};
-    GitObject folder = {PATH_FOLDER};
-    read_tree(commit, &answer, &folder);
-    return folder;
+    object = (GitObject){strcmp(answer.type, "tree") == 0 ? PATH_FOLDER : PATH_MISSING};
+    if (object.kind == PATH_FOLDER)
+        read_tree(commit, relative, &answer, &object);
+    return object;
+}
+
+GitObject git_read(GitCommit *commit, const char *path) {
+    const char *relative = path_relative(commit->arena, commit->folder, path);
+    GitObject *known = g_hash_table_lookup(commit->objects, relative);
+    if (known)
+        return *known;
+    GitObject object = read_object(commit, path, relative);
+    g_hash_table_insert(commit->objects, (char *)relative,
+                        arena_copy(commit->arena, &object, sizeof object));
+    return object;
 }
 
 static bool extract(GitCommit *commit, const char *path, const char *target, int depth,

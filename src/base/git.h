@@ -6,8 +6,14 @@
 
 typedef struct GitCommit GitCommit;
 
-/* A revision of the repository that holds the folder. It dies with `arena`. NULL on failure. */
-GitCommit *git_open(Arena *arena, const char *folder, const char *revision, Error *error);
+/*
+ * Starts git in the repository that holds the folder, and returns while that gets ready. It dies
+ * with `arena`. NULL on failure.
+ */
+GitCommit *git_start(Arena *arena, const char *folder, Error *error);
+
+/* Says which commit is meant. Call it once, before those below. */
+bool git_choose(GitCommit *commit, const char *revision, Error *error);
 
 typedef enum { PATH_MISSING, PATH_FILE, PATH_FOLDER } PathKind;
 

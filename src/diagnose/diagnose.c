@@ -189,7 +189,8 @@ bool diagnose_run(Arena *arena, const DiagnoseRequest *request, Diagnosis *diagn
                            .deadline = request->deadline,
                            .seed = request->seed,
                            .lenient = request->lenient,
-                           .quick = request->quick};
+                           .quick = request->quick,
+                           .catalog = request->catalog};
     g_autoptr(Analysis) analysis = analysis_open(arena, &setup, error);
     Job job = {arena, request, diagnosis, .goal.verdict = GOAL_UNDECIDED};
     if (!analysis || !(analysis->runs ? check : check_failure)(&job, analysis, error))

@@ -21,6 +21,7 @@ typedef struct {
     uint64_t seed;
     bool lenient; /* as in Setup */
     bool quick;   /* for checks while the user types: short searches, no solver, and no goal */
+    const Catalog *catalog; /* that of `schema`, if the caller has loaded it */
 } DiagnoseRequest;
 
 typedef enum {

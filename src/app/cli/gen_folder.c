@@ -79,7 +79,9 @@ static Status generate(Invocation *invocation, int index, const void *context) {
     g_autoptr(Workspace) workspace =
         error->kind == ERROR_NONE &&
                 invocation_setup(invocation,
-                                 (Side){package->dialect, package->schema, statement->sql}, &setup)
+                                 (Side){package->dialect, package->schema, statement->sql,
+                                        .catalog = package->catalog},
+                                 &setup)
             ? workspace_open(invocation->arena, &setup, error)
             : NULL;
     Status status =

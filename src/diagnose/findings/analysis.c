@@ -104,7 +104,9 @@ static Analysis *open_any(Arena *arena, const AnalysisSetup *setup, Error *error
         ARENA_MAKE(arena, Analysis, .arena = arena, .setup = *setup, .dialect = setup->dialect,
                    .source = setup->query, .sandbox = setup->data, .owns_sandbox = !setup->data);
     const Source *kept = analysis_reliance(analysis, arena, setup->query, NULL).for_rules;
-    analysis->schema = schema_load(arena, setup->dialect, kept, error);
+    analysis->schema = setup->catalog && setup->catalog->source == kept
+                           ? schema_new(arena, setup->catalog)
+                           : schema_load(arena, setup->dialect, kept, error);
     if (!analysis->schema)
         return NULL;
     if (!analysis->sandbox) {

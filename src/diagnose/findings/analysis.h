@@ -24,6 +24,7 @@ typedef struct {
     uint64_t seed;
     bool lenient; /* in comparing with a reference; as in Setup */
     bool quick;   /* for checks while the user types: short searches, and never the solver */
+    const Catalog *catalog; /* that of `schema`, or NULL */
 } AnalysisSetup;
 
 typedef struct {

@@ -185,7 +185,8 @@ static void contrast_by_search(const Analysis *analysis, const char *other,
     const Source *after = source_from_text(arena, "the fix", other);
     Reliance reliance = analysis_reliance(analysis, arena, before, after);
     Setup setup = {
-        {{analysis->dialect, reliance.for_search, before}, {.query = after}},
+        {{analysis->dialect, reliance.for_search, before, .catalog = given->catalog},
+         {.query = after}},
         deadline_within(given->deadline, options->seconds > 0 ? options->seconds : seconds),
         given->seed,
         .lenient = true /* a fix must mend more than the extremes */};

@@ -122,12 +122,12 @@ static const char **field_of(KnowledgeEntry *entry, const Field *field) {
 }
 
 static const Field *find_field(const Reader *reader, const char *name) {
+    const Field *field = TABLE_FIND(each, FIELDS, strcmp(name, each->name) == 0);
+    if (field)
+        return field;
     Spelling spelling = {.written = name};
-    for (size_t i = 0; i < G_N_ELEMENTS(FIELDS); i++) {
-        if (strcmp(name, FIELDS[i].name) == 0)
-            return &FIELDS[i];
+    for (size_t i = 0; i < G_N_ELEMENTS(FIELDS); i++)
         spelling_offer(&spelling, FIELDS[i].name);
-    }
     FAIL(reader, "an entry has no field `%s`", name);
     if (spelling.best)
         error_hint(reader->error, "did you mean `%s`?", spelling.best);

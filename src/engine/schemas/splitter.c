@@ -2,7 +2,7 @@
 
 #include "sql/syntax/parse.h"
 
-enum { HEAD_TOKENS = 24 };
+enum { HEAD_TOKENS = 24, HEAD_TOKEN_BYTES = 100 };
 
 enum { BODIES_ARE_ATOMIC = POSTGRES }; /* BEGIN opens one only before ATOMIC */
 
@@ -55,8 +55,11 @@ static int blocks_opened(const Dialect *dialect, TokenList tokens) {
 
 static const char *head_of(Arena *arena, TokenList tokens) {
     g_autoptr(GString) head = g_string_new(NULL);
-    for (int i = 0; i < MIN(tokens.count - 1, HEAD_TOKENS); i++)
-        g_string_append_printf(head, "%.100s ", tokens.items[i].text);
+    for (int i = 0; i < MIN(tokens.count - 1, HEAD_TOKENS); i++) {
+        g_string_append_len(head, tokens.items[i].text,
+                            (gssize)strnlen(tokens.items[i].text, HEAD_TOKEN_BYTES));
+        g_string_append_c(head, ' ');
+    }
     return arena_strdup(arena, g_string_ascii_up(head)->str);
 }
 

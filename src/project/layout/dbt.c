@@ -148,16 +148,15 @@ bool dbt_check_inputs(Arena *arena, Package *package, const Error *cause, Error 
         return error_set(error, ERROR_SYSTEM,
                          "a server of PostgreSQL must work out the columns of dbt's models, but %s",
                          *cause->message ? cause->message : "--engine none forbids one");
-    const Catalog *catalog = catalog_load(arena, package->dialect, package->schema, error);
+
     LIST_FOREACH (statement, package->statements) {
         const DbtInput *missing =
-            catalog ? LIST_FIND(input, statement->model->inputs,
-                                !catalog_find_table(catalog, input->qualifier, input->table))
-                    : NULL;
+            LIST_FIND(input, statement->model->inputs,
+                      !catalog_find_table(package->catalog, input->qualifier, input->table));
         if (missing)
             statement->obstacle = arena_printf(
                 arena, "the columns of %s are not known; `dbt docs generate` records them",
                 missing->call);
     }
-    return catalog != NULL;
+    return true;
 }

@@ -7,7 +7,6 @@
 #include "engine/schemas/sqldelight.h"
 #include "project/layout/dbt.h"
 #include "project/layout/yaml.h"
-#include "reason/workspace/workspace.h"
 
 /* What sqlc's users declare because it does not know the engine's own tables. */
 static const char STAND_INS[] =
@@ -272,22 +271,26 @@ bool project_read(const FileView *view, Project *project, Packages *packages, Er
 bool package_read_schema(Arena *arena, const Project *project, Package *package, Error *error) {
     if (package->schema)
         return true;
-    Side side = {package->dialect, package->script};
-    Error refusal = {0};
-    if (package->needs_engine && project->throwaways)
-        side.schema = schema_of_script(arena, project->throwaways, side.dialect, side.schema,
-                                       project->cancelled, &refusal)
-                          ?: side.schema;
-    if (refusal.kind == ERROR_INPUT) {
-        error_copy(error, &refusal);
+    /* A plain script needs no engine, and a fault in one is best told by the catalog's own loader.
+     */
+    Error ours = {0}, engines = {0};
+    package->catalog = package->needs_engine
+                           ? NULL
+                           : catalog_load(arena, package->dialect, package->script, &ours);
+    const Source *read =
+        project->throwaways && (!package->catalog || catalog_has_doubts(package->catalog))
+            ? schema_of_script(arena, project->throwaways, package->dialect, package->script,
+                               project->cancelled, &engines)
+            : NULL;
+    if (!package->catalog && engines.kind == ERROR_INPUT) {
+        error_copy(error, ours.kind == ERROR_INPUT ? &ours : &engines);
         return error_hint(error, "if the application rewrites its schema for this engine, set "
                                  "`replace = OLD -> NEW` under [project] in " PROJECT_CONFIG);
     }
-    Setup setup = {.deadline.cancelled = project->cancelled, .throwaways = project->throwaways};
-    if (side.schema == package->script && !side_read_schema(&side, arena, &setup, error))
-        return false;
-    package->schema = side.schema;
-    return dbt_check_inputs(arena, package, &refusal, error);
+    package->schema = read ?: package->script;
+    if (read || !package->catalog)
+        package->catalog = catalog_load(arena, package->dialect, package->schema, error);
+    return package->catalog && dbt_check_inputs(arena, package, &engines, error);
 }
 
 const Source *package_migration(Arena *arena, const Package *old, const Package *new) {

@@ -4,6 +4,7 @@
 
 #include "engine/throwaway/throwaway.h"
 #include "project/statements/statement.h"
+#include "sql/plan/catalog.h"
 
 #define PROJECT_CONFIG "sqlattest.ini"
 
@@ -45,7 +46,8 @@ typedef struct {
     const Source *script; /* that makes the schema */
     SourceList steps;     /* the files of its migrations, in their order */
     bool needs_engine;    /* to be read */
-    const Source *schema; /* NULL until package_read_schema */
+    const Source *schema; /* NULL until package_read_schema, as is the next */
+    const Catalog *catalog;
     NamedStatements statements;
 } Package;
 

@@ -41,33 +41,29 @@ static void prove_by_text(const Pairing *pairing, TextList added_columns) {
                             .added_columns = added_columns};
 }
 
-static bool choose_schemas(Pairing *pairing, Error *error) {
+static void choose_schemas(Pairing *pairing) {
     Arena *arena = pairing->arena;
     const ReviewItem *item = pairing->review->item;
+    const Package *old = item->old.package, *new = item->new.package;
     Side *sides = pairing->setup.sides;
     Restatement restated = {sides[0].query, "", .only_widens = true};
-    const Source *old = item->old.package->schema, *new = item->new.package->schema;
-    if (item->has_other_schema) {
-        const Catalog *before = catalog_load(arena, sides[0].dialect, old, error),
-                      *after = catalog_load(arena, sides[0].dialect, new, error);
-        const Source *migration = package_migration(arena, item->old.package, item->new.package);
-        if (!before || !after)
-            return false;
-        if (!statement_restate(arena, before, after, migration, sides[0].query, &restated)) {
-            sides[0].schema = old;
-            sides[1].schema = new;
-            pairing->setup.migration = pairing->setup.throwaways ? migration : NULL;
-            return true;
-        }
+    const Source *migration = item->has_other_schema ? package_migration(arena, old, new) : NULL;
+    if (item->has_other_schema && !statement_restate(arena, old->catalog, new->catalog, migration,
+                                                     sides[0].query, &restated)) {
+        sides[0].schema = old->schema;
+        sides[1].schema = new->schema;
+        pairing->setup.migration = pairing->setup.throwaways ? migration : NULL;
+        return;
     }
     if (pairing->is_old_text && restated.only_widens)
         prove_by_text(pairing, restated.added_columns);
     sides[0].query = restated.sql;
-    sides[0].schema = *restated.views
-                          ? source_from_text(arena, new->name,
-                                             arena_printf(arena, "%s%s", new->text, restated.views))
-                          : new;
-    return true;
+    sides[0].catalog = new->catalog;
+    sides[0].schema =
+        *restated.views
+            ? source_from_text(arena, new->schema->name,
+                               arena_printf(arena, "%s%s", new->schema->text, restated.views))
+            : new->schema;
 }
 
 static void note_lost_columns(const Pairing *pairing, const Workspace *workspace) {
@@ -115,8 +111,8 @@ bool versions_compare(Arena *arena, const ReviewOptions *options, StatementRevie
         ARENA_MAKE(arena, Diff, VERDICT_UNKNOWN)};
     review->diff = pairing.diff;
     align_parameters(&pairing);
-    if (!choose_schemas(&pairing, error) ||
-        (pairing.diff->verdict != VERDICT_SAME && !run_diff(&pairing, error)))
+    choose_schemas(&pairing);
+    if (pairing.diff->verdict != VERDICT_SAME && !run_diff(&pairing, error))
         return false;
     note(&pairing, "New columns, which are not compared", pairing.diff->added_columns);
     return true;

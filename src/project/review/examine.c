@@ -37,8 +37,16 @@ static bool diagnose_query(const Examiner *examiner, const Source *query, Diagno
                                .knowledge = examiner->options->knowledge,
                                .deadline = examiner->deadline,
                                .seed = examiner->options->seed,
-                               .lenient = examiner->options->lenient};
+                               .lenient = examiner->options->lenient,
+                               .catalog = package->catalog};
     Error problem = {0};
+    /* Only SQLite's own dialect runs in the sandbox, and making its tables takes longer than the
+     * rules. */
+    g_autoptr(DataSet) no_tables =
+        dialect_has(package->dialect, IS_EMBEDDED)
+            ? NULL
+            : data_open(examiner->arena, &(DataSetup){package->dialect}, &problem);
+    request.data = no_tables;
     if (!diagnose_run(examiner->arena, &request, diagnosis, &problem))
         *diagnosis = (Diagnosis){STANDING_UNDECIDED, .runs = true};
     if (*problem.message)
@@ -211,7 +219,8 @@ bool version_examine(Arena *arena, const ReviewOptions *options, Version version
     if (statement->obstacle || !statement->is_taken)
         return leave_unchecked(&examiner,
                                statement->obstacle ?: "it is neither a query nor a write");
-    Setup setup = {{{version.package->dialect, version.package->schema, statement->sql}},
+    Setup setup = {{{version.package->dialect, version.package->schema, statement->sql,
+                     .catalog = version.package->catalog}},
                    examiner.deadline,
                    options->seed,
                    .takes_writes = true,

@@ -5,7 +5,7 @@
 typedef struct {
     Arena *arena;
     const Project *project;
-    GHashTable *catalogs; /* by package */
+
     Error *error;
 } Planner;
 
@@ -55,16 +55,6 @@ static void pair_by(Arena *arena, Match match, ReviewItems items, Versions olds)
     }
 }
 
-static const Catalog *catalog_of(const Planner *planner, Package *package) {
-    const Catalog *catalog = g_hash_table_lookup(planner->catalogs, package);
-    if (!catalog &&
-        package_read_schema(planner->arena, planner->project, package, planner->error)) {
-        catalog = catalog_load(planner->arena, package->dialect, package->schema, planner->error);
-        g_hash_table_insert(planner->catalogs, package, (void *)catalog);
-    }
-    return catalog;
-}
-
 static bool has_same_sql(Arena *arena, const ReviewItem *item) {
     const Source *old = item->old.statement->sql, *new = item->new.statement->sql;
     const Dialect *dialect = item->new.package->dialect;
@@ -77,10 +67,10 @@ static bool has_same_sql(Arena *arena, const ReviewItem *item) {
 static bool has_other_schema(const Planner *planner, const ReviewItem *item) {
     if (strcmp(item->old.package->script->text, item->new.package->script->text) == 0)
         return false;
-    const Catalog *old = catalog_of(planner, item->old.package),
-                  *new = old ? catalog_of(planner, item->new.package) : NULL;
-    if (!new)
+    if (!package_read_schema(planner->arena, planner->project, item->old.package, planner->error) ||
+        !package_read_schema(planner->arena, planner->project, item->new.package, planner->error))
         return false;
+    const Catalog *old = item->old.package->catalog, *new = item->new.package->catalog;
     g_autoptr(Arena) arena = arena_new();
     const Source *sql = item->old.statement->sql,
                  *migration = package_migration(arena, item->old.package, item->new.package);
@@ -108,7 +98,7 @@ static void compare_with_base(const Planner *planner, ReviewItems *items, Packag
 
 bool review_plan(Arena *arena, const Project *project, Packages new, const Packages *old,
                  ReviewItems *items, Error *error) {
-    Planner planner = {arena, project, arena_new_table(arena, NULL, NULL), error};
+    Planner planner = {arena, project, error};
     Versions versions = versions_of(arena, new);
     LIST_FOREACH (version, versions)
         LIST_PUSH(arena, items, (ReviewItem){*version, .has_base = old != NULL});

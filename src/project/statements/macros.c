@@ -9,6 +9,8 @@
 #include "sql/syntax/placeholders.h"
 #include "sql/syntax/print.h"
 
+#include <ctype.h>
+
 enum { NUMBERS_PARAMETERS = POSTGRES }; /* as $1, and has ? as an operator */
 
 typedef struct {
@@ -45,7 +47,11 @@ static bool touches_next(const Token *token) {
 }
 
 static const char *parameter_called(Arena *arena, const char *name) {
-    return arena_printf(arena, ":%s", regex_replace_all(arena, name, "[^\\w\\x80-\\xff]", "_"));
+    char *parameter = arena_printf(arena, ":%s", name);
+    for (char *letter = parameter + 1; *letter; letter++)
+        if (isascii(*letter) && !g_ascii_isalnum(*letter))
+            *letter = '_';
+    return parameter;
 }
 
 /* Without brackets, PostgreSQL's `tags[:n]` would be a slice. */
@@ -286,7 +292,8 @@ static void find_expansions(Expander *expander, Replacements replacements) {
     expander->is_formatted = LIST_ANY(token, tokens, end_of_format(expander, token));
     for (const Token *token = tokens.items; token->kind != TOKEN_END; token++) {
         const Token *last = NULL;
-        for (size_t i = 0; !last && i < G_N_ELEMENTS(READERS); i++)
+        bool is_plain_word = token->kind == TOKEN_WORD && !token_is(token, "sqlc");
+        for (size_t i = 0; !last && !is_plain_word && i < G_N_ELEMENTS(READERS); i++)
             last = READERS[i](expander, token);
         token = last ?: token;
     }

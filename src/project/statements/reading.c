@@ -16,6 +16,21 @@ bool statement_writes(const Dialect *dialect, const NamedStatement *statement) {
     return mentions_of_text(arena, &(Catalog){dialect}, statement->sql->text).writes;
 }
 
+/* Most files are the same in two versions of a project. */
+static NamedStatements split(const FileView *view, const Dialect *dialect, const Source *file) {
+    char *key = view->memo ? arena_printf(view->arena, "statements %s %s\n%s", dialect->name,
+                                          file->name, file->text)
+                           : NULL;
+    NamedStatements *found = key ? g_hash_table_lookup(view->memo, key) : NULL;
+    if (found)
+        return *found;
+    found = ARENA_NEW(view->arena, NamedStatements);
+    statements_split(view->arena, dialect, file, found);
+    if (key)
+        g_hash_table_insert(view->memo, key, found);
+    return *found;
+}
+
 /* A file that only defines things, or is empty, may lie among the queries. */
 static bool read_each(const FileView *view, const Dialect *dialect, TextList paths,
                       NamedStatements *all, Error *error) {
@@ -25,10 +40,10 @@ static bool read_each(const FileView *view, const Dialect *dialect, TextList pat
         const Source *file = view_read(view, *path, error);
         if (!file)
             return false;
-        NamedStatements found = {0};
-        statements_split(view->arena, dialect, file, &found);
-        LIST_REMOVE_IF(statement, &found, !statement->is_taken && span_is_empty(statement->label));
-        LIST_APPEND(view->arena, all, found);
+        NamedStatements found = split(view, dialect, file);
+        LIST_FOREACH (statement, found)
+            if (statement->is_taken || !span_is_empty(statement->label))
+                LIST_PUSH(view->arena, all, *statement);
     }
     return true;
 }
@@ -74,7 +89,7 @@ bool statements_read(const FileView *view, const Dialect *dialect, const char *p
     if (kind == PATH_MISSING && strpbrk(path, "*?["))
         return read_each(view, dialect, view_glob(view, path), all, error);
     const Source *file = view_read(view, container ?: path, error);
-    if (file)
-        statements_split(arena, dialect, file, all);
+    NamedStatements found = file ? split(view, dialect, file) : (NamedStatements){0};
+    LIST_APPEND(arena, all, found);
     return file != NULL;
 }

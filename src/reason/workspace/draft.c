@@ -5,6 +5,9 @@
 
 static Schema *new_schema(Workspace *workspace, const Side *side, Error *error) {
     const Catalog *catalog = workspace->schema ? NULL : workspace->catalog;
+    if (side->catalog && side->catalog->source == side->schema &&
+        side->catalog->dialect == side->dialect)
+        catalog = side->catalog;
     if (!catalog || catalog->source != side->schema)
         catalog = catalog_load(workspace->arena, side->dialect, side->schema, error);
     if (!workspace->schema)

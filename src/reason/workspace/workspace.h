@@ -18,6 +18,7 @@ typedef struct {
     const Source *schema;
     const Source *query;
     Engine *engine; /* confirms answers; if NULL, embedded SQLite does so for its own dialect */
+    const Catalog *catalog; /* that of `schema`, if the caller has loaded it */
 } Side;
 
 /*

@@ -70,16 +70,31 @@ static Status review_one(Invocation *invocation, int index, const void *context)
 
 /* The whole */
 
-/* The base goes first: if dbt must compile that, it compiles the working tree alike. */
+/* If dbt must compile the base, it compiles the working tree alike. */
+static bool read_base(const FileView *now, GitCommit *commit, Project *project, Packages *old,
+                      Packages *new, Error *error) {
+    FileView then = *now;
+    bool had_compiled = project->compiles_dbt;
+    then.commit = commit;
+    if (!project_read(&then, project, old, error))
+        return false;
+    if (project->compiles_dbt == had_compiled)
+        return true;
+    *new = (Packages){0};
+    return project_read(now, project, new, error);
+}
+
 static bool plan(Invocation *invocation, Project *project, const char *base, ReviewItems *items) {
     Arena *arena = invocation->arena;
     Error *error = &invocation->error;
-    FileView now = {arena, invocation->encoding}, then = now;
+    FileView now = {arena, invocation->encoding,
+                    .memo = arena_new_table(arena, g_str_hash, g_str_equal)};
     Packages new = {0}, old = {0};
-    if (base && !((then.commit = git_open(arena, project->root, base, error)) &&
-                  project_read(&then, project, &old, error)))
-        return false;
-    if (!project_read(&now, project, &new, error) || !invocation_spares(invocation, new))
+    GitCommit *commit = base ? git_start(arena, project->root, error) : NULL;
+    if (error->kind != ERROR_NONE || !project_read(&now, project, &new, error) ||
+        !invocation_spares(invocation, new) ||
+        (base &&
+         !(git_choose(commit, base, error) && read_base(&now, commit, project, &old, &new, error))))
         return false;
     if (new.count + old.count == 0)
         return error_set(error, ERROR_INPUT, "no statement was found in %s",
