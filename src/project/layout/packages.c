@@ -105,9 +105,9 @@ static Package *add_package(const Loader *loader, const Dialect *dialect, TextLi
         (schema.count == 0 || dialect_has(project->dialect ?: dialect, dialect->id)))
         schema = project->schema;
     if (!LIST_ALL(path, schema, add_schema_path(loader, *path, package)) ||
-        !LIST_ALL(path, queries,
-                  is_absent(loader, *path) || statements_read(loader->view, dialect, *path,
-                                                              &package->statements, loader->error)))
+        !LIST_ALL(
+            path, queries,
+            statements_read(loader->view, dialect, *path, &package->statements, loader->error)))
         return NULL;
     LIST_FOREACH (file, package->steps)
         *file = statements_cut_out(arena, dialect, *file);

@@ -69,7 +69,7 @@ static void choose_schemas(Pairing *pairing) {
 static void note_lost_columns(const Pairing *pairing, const Workspace *workspace) {
     const Subject *old = &workspace->subjects[0], *new = &workspace->subjects[1];
     TextList lost = {0};
-    for (int i = 0; new->width < old->width &&i < old->width; i++)
+    for (int i = 0; new->width > 0 && new->width < old->width &&i < old->width; i++)
         if (!text_list_has((TextList){new->names, new->width}, old->names[i]))
             LIST_PUSH(pairing->arena, &lost, old->names[i]);
     note(pairing, "Columns that are gone", lost);

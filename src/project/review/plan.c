@@ -5,7 +5,6 @@
 typedef struct {
     Arena *arena;
     const Project *project;
-
     Error *error;
 } Planner;
 
@@ -24,14 +23,14 @@ typedef enum { BY_TEXT_IN_FILE, BY_NAME_IN_FILE, BY_TEXT, BY_NAME, MATCH_COUNT }
 
 static char *key_of(Arena *arena, Version version, Match match) {
     const NamedStatement *statement = version.statement;
-    bool is_numbered = span_is_empty(statement->label) && !statement->is_script;
-    if (match == BY_NAME && is_numbered)
+    bool has_label = !span_is_empty(statement->label);
+    bool by_text = match == BY_TEXT || match == BY_TEXT_IN_FILE;
+    if (match == BY_NAME && !has_label && !statement->is_script)
         return NULL;
-    return arena_printf(
-        arena, "%s\n%s\n%s\n%s", version.package->dialect->name,
-        match <= BY_NAME_IN_FILE ? statement->file->name : "",
-        match == BY_TEXT || (match == BY_TEXT_IN_FILE && is_numbered) ? "" : statement->name,
-        match == BY_TEXT || match == BY_TEXT_IN_FILE ? statement->sql->text : "");
+    return arena_printf(arena, "%s\n%s\n%s\n%s", version.package->dialect->name,
+                        match <= BY_NAME_IN_FILE ? statement->file->name : "",
+                        by_text && !has_label ? "" : statement->name,
+                        by_text ? statement->sql->text : "");
 }
 
 /* An old version that is taken loses its statement. Only within a file may a key be ambiguous. */

@@ -69,6 +69,10 @@ static bool pick(Arena *arena, NamedStatements found, const char *path, const ch
     return true;
 }
 
+static bool lacks_in_commit(const FileView *view, NamedStatements found, const char *name) {
+    return view->commit && !LIST_ANY(statement, found, strcmp(statement->name, name) == 0);
+}
+
 bool statements_read(const FileView *view, const Dialect *dialect, const char *path,
                      NamedStatements *all, Error *error) {
     Arena *arena = view->arena;
@@ -78,7 +82,8 @@ bool statements_read(const FileView *view, const Dialect *dialect, const char *p
     if (container && (view_kind(view, container) != PATH_MISSING || strcmp(container, "-") == 0)) {
         NamedStatements found = {0};
         return statements_read(view, dialect, container, &found, error) &&
-               pick(arena, found, container, colon + 1, all, error);
+               (lacks_in_commit(view, found, colon + 1) ||
+                pick(arena, found, container, colon + 1, all, error));
     }
     if (kind == PATH_FOLDER) {
         TextList paths = view_walk(view, path);
@@ -88,6 +93,8 @@ bool statements_read(const FileView *view, const Dialect *dialect, const char *p
     }
     if (kind == PATH_MISSING && strpbrk(path, "*?["))
         return read_each(view, dialect, view_glob(view, path), all, error);
+    if (kind == PATH_MISSING && view->commit)
+        return true;
     const Source *file = view_read(view, container ?: path, error);
     NamedStatements found = file ? split(view, dialect, file) : (NamedStatements){0};
     LIST_APPEND(arena, all, found);

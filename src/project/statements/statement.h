@@ -67,7 +67,10 @@ void statement_expand(Arena *arena, const Dialect *dialect, Replacements replace
  */
 const Source *statements_cut_out(Arena *arena, const Dialect *dialect, const Source *file);
 
-/* Appends those of a file, of FILE:NAME, of a folder's .sql and .sq files, or of a pattern. */
+/*
+ * Appends those of a file, of FILE:NAME, of a folder's .sql and .sq files, or of a pattern. What a
+ * commit does not have yet is no error.
+ */
 bool statements_read(const FileView *view, const Dialect *dialect, const char *path,
                      NamedStatements *all, Error *error);
 

@@ -283,10 +283,11 @@ void family_grow_candidates(Arena *arena, const Dialect *dialect, Family *family
     }
 }
 
-void family_grow_extremes(Arena *arena, const Dialect *dialect, Family *family) {
+void family_grow_extremes(Arena *arena, const Dialect *dialect, Family *family, ValueList edges) {
     Grower grower = {arena, dialect, family};
     LIST_FOREACH (member, family->members) {
         ValueList extremes = type_extremes(arena, &column_at(*member)->type);
+        LIST_APPEND(arena, &extremes, edges);
         LIST_FOREACH (value, extremes)
             if (column_at(*member)->queried)
                 offer(&grower, TIER_EXTREME, *value);

@@ -15,4 +15,4 @@ typedef LIST(Seed) SeedList;
 void family_grow_candidates(Arena *arena, const Dialect *dialect, Family *family, SeedList seeds);
 
 /* Adds the extremes of its columns' types, which most jobs never need. */
-void family_grow_extremes(Arena *arena, const Dialect *dialect, Family *family);
+void family_grow_extremes(Arena *arena, const Dialect *dialect, Family *family, ValueList edges);

@@ -39,6 +39,7 @@ typedef struct {
     IntList row_counts; /* numbers of rows that the queries single out, as 7 in COUNT(*) > 7 */
     IntList heights;    /* the same, and those that its shares imply, as 20 for 5% */
     ValueList pool;     /* the best candidates of all families */
+    ValueList edges;    /* extremes besides those of the columns' own types */
 } Domains;
 
 /* If some SQL has no plan, `loose` holds its constants, which may bear on loose columns. */

@@ -385,7 +385,7 @@ bool generator_extreme(Generator *generator, Arena *arena, const Database *base,
     const Domains *domains = generator->domains;
     LIST_FOREACH (family, domains->families)
         if (!generator->has_extremes)
-            family_grow_extremes(domains->arena, domains->schema->dialect, family);
+            family_grow_extremes(domains->arena, domains->schema->dialect, family, domains->edges);
     generator->has_extremes = true;
     if (base && chance(generator, 40))
         *database = database_clone(arena, base);

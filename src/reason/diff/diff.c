@@ -153,9 +153,8 @@ static bool decide(Workspace *workspace, const DiffOptions *options, Diff *diff,
                                     differ.rejection);
     }
     diff->added_columns = workspace->subjects[1].added_columns;
-    if (workspace->subjects[1].added_can_fail)
-        LIST_PUSH(workspace->arena, &diff->warnings,
-                  "a new column can raise an error, which the others cannot");
+    if (workspace->subjects[1].added_can_fail && diff->verdict != VERDICT_DIFFER)
+        LIST_PUSH(workspace->arena, &diff->warnings, "a new column can raise an error");
     if (diff->unbounded)
         diff->bound = MAX(options->rows, USUAL_BOUND);
     else if (diff->verdict == VERDICT_SAME && options->rows == ALL_ROWS)

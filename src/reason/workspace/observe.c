@@ -65,24 +65,33 @@ bool observe_rows_load(Workspace *workspace, const Database *database) {
            observe_loads(workspace, database);
 }
 
-/* The tables of two schemas compare only once both have been through the migration. */
-static EngineStatus migrate_changes(Workspace *workspace, Arena *arena, const Database *loaded,
-                                    const char *sql, Deadline deadline, Result *result,
+typedef struct {
+    Workspace *workspace;
+    const Subject *subject;
+    Arena *arena;
+    const Database *loaded;
+    const char *sql;
+    bool migrates; /* The tables of two schemas compare only once both have been through it. */
+} Run;
+
+static EngineStatus migrate_changes(const Run *run, Deadline deadline, Result *result,
                                     Error *problem) {
+    Workspace *workspace = run->workspace;
     Statement statement = {0};
     result->changes.count = 0;
-    return stage_query(workspace->subjects[0].stage, arena, loaded, sql, &statement, problem)
+    return stage_query(run->subject->stage, run->arena, run->loaded, run->sql, &statement, problem)
                ? whole_write_before_migration(workspace->second_whole,
                                               workspace->subjects[1].schema, statement.sql,
-                                              deadline, arena, result, problem)
+                                              deadline, run->arena, result, problem)
                : ENGINE_REJECTED;
 }
 
-static bool run_once(Workspace *workspace, const Subject *subject, Arena *arena,
-                     const Database *loaded, const char *sql, Result *result) {
+static bool run_once(const Run *run, Result *result) {
+    Workspace *workspace = run->workspace;
+    const Subject *subject = run->subject;
     if (!subject->stage) {
-        EvalStatus status =
-            eval_first(subject->evaluator, arena, loaded, subject->query, result, &(bool){false});
+        EvalStatus status = eval_first(subject->evaluator, run->arena, run->loaded, subject->query,
+                                       result, &(bool){false});
         return status == EVAL_DONE || (status == EVAL_FAILS && !subject->schema->lenient);
     }
     bool is_whole = workspace_whole_of(workspace, (int)(subject - workspace->subjects)) != NULL;
@@ -90,20 +99,18 @@ static bool run_once(Workspace *workspace, const Subject *subject, Arena *arena,
                                         is_whole ? SERVER_RUN_SECONDS : EMBEDDED_RUN_SECONDS);
     bool may_fail = (is_whole || subject->schema->is_written) && !subject->schema->lenient;
     Error problem = {0};
-    EngineStatus status = (may_fail ? stage_outcome : stage_run)(subject->stage, arena, loaded, sql,
-                                                                 deadline, result, &problem);
-    if (status == ENGINE_DONE && workspace->setup.migration && !subject->is_migrated &&
-        result->changes.count > 0)
-        status = migrate_changes(workspace, arena, loaded, sql, deadline, result, &problem);
+    EngineStatus status = (may_fail ? stage_outcome : stage_run)(
+        subject->stage, run->arena, run->loaded, run->sql, deadline, result, &problem);
+    if (status == ENGINE_DONE && run->migrates && result->changes.count > 0)
+        status = migrate_changes(run, deadline, result, &problem);
     if (status == ENGINE_DONE)
-        subject_narrow_result(subject, arena, result);
+        subject_narrow_result(subject, run->arena, result);
     return is_done(workspace, status, &problem);
 }
 
-static bool mark_by_rerun(Workspace *workspace, const Subject *subject, Arena *arena,
-                          const Database *loaded, const char *sql, Result *result) {
+static bool mark_by_rerun(const Run *run, Result *result) {
     Result again = {0};
-    if (!run_once(workspace, subject, arena, loaded, sql, &again))
+    if (!run_once(run, &again))
         return false;
     result_mark_fresh(result, &again);
     return true;
@@ -115,37 +122,43 @@ static bool loading_fires_trigger(const Database *database) {
                         table_has_trigger((*table)->definition));
 }
 
-static bool reload(Workspace *workspace, const Subject *subject, Arena *arena,
-                   const Database *loaded) {
+static bool reload(const Run *run) {
     Error problem = {0};
-    Deadline deadline = deadline_after(SERVER_RUN_SECONDS, workspace->deadline.cancelled);
-    return is_done(
-        workspace,
-        stage_load(subject->stage, subject->evaluator, arena, loaded, deadline, &problem),
-        &problem);
+    Deadline deadline = deadline_after(SERVER_RUN_SECONDS, run->workspace->deadline.cancelled);
+    return is_done(run->workspace,
+                   stage_load(run->subject->stage, run->subject->evaluator, run->arena, run->loaded,
+                              deadline, &problem),
+                   &problem);
 }
 
 /* What a write draws afresh shows when it is run again, and what a trigger drew for the old rows
  * when those are loaded again. */
-bool observe_variant(Workspace *workspace, const Subject *subject, Arena *arena,
-                     const Database *loaded, const char *sql, Result *result) {
-    if (!run_once(workspace, subject, arena, loaded, sql, result))
+static bool observe(const Run *run, Result *result) {
+    if (!run_once(run, result))
         return false;
-    if (!subject->stage || result->changes.count == 0)
+    if (!run->subject->stage || result->changes.count == 0)
         return true;
-    return mark_by_rerun(workspace, subject, arena, loaded, sql, result) &&
-           (!loading_fires_trigger(loaded) ||
-            (reload(workspace, subject, arena, loaded) &&
-             mark_by_rerun(workspace, subject, arena, loaded, sql, result)));
+    return mark_by_rerun(run, result) &&
+           (!loading_fires_trigger(run->loaded) || (reload(run) && mark_by_rerun(run, result)));
 }
 
+bool observe_variant(Workspace *workspace, const Subject *subject, Arena *arena,
+                     const Database *loaded, const char *sql, Result *result) {
+    return observe(&(Run){workspace, subject, arena, loaded, sql}, result);
+}
+
+/* The last first: if it fails, the migration need not take what the other wrote. */
 static bool run_all(Workspace *workspace, Arena *arena, const Database *loaded, bool shuffled,
                     Result *results) {
-    for (int i = 0; i < workspace->subject_count; i++) {
+    for (int i = workspace->subject_count - 1; i >= 0; i--) {
         const Subject *subject = &workspace->subjects[i];
-        if (!observe_variant(workspace, subject, arena, &loaded[i],
-                             shuffled && subject->shuffled ? subject->shuffled : subject->staged,
-                             &results[i]))
+        Run run = {workspace,
+                   subject,
+                   arena,
+                   &loaded[i],
+                   shuffled && subject->shuffled ? subject->shuffled : subject->staged,
+                   workspace->setup.migration && i == 0 && !result_fails(&results[1])};
+        if (!observe(&run, &results[i]))
             return false;
     }
     return true;

@@ -1,6 +1,8 @@
 /* What it takes to compare two subjects that do not show their outcomes in the same way. */
 #include "base/regex.h"
 #include "reason/workspace/workspace.h"
+#include "sql/plan/failure.h"
+#include "sql/plan/walk.h"
 
 /* Added columns */
 
@@ -16,6 +18,12 @@ static IntList find_names(Arena *arena, const char *const *names, int count,
         LIST_PUSH(arena, &places, name ? (int)(name - names) : -1);
     }
     return places;
+}
+
+static int count_fallible(Arena *arena, const Subject *subject) {
+    ExprList exprs = rel_all_expressions(arena, subject->query->root);
+    LIST_REMOVE_IF(expr, &exprs, !expr_can_fail(subject->schema->dialect, *expr));
+    return exprs.count;
 }
 
 void workspace_skip_added_columns(Workspace *workspace) {
@@ -37,10 +45,8 @@ void workspace_skip_added_columns(Workspace *workspace) {
     new->width = names.count;
     if (!new->query)
         return;
-    bool could_fail = rel_can_fail(arena, new->schema->dialect, new->query->root);
+    new->added_can_fail = old->query &&count_fallible(arena, new) > count_fallible(arena, old);
     query_keep_columns(new->schema, new->query, kept);
-    new->added_can_fail =
-        could_fail && !rel_can_fail(arena, new->schema->dialect, new->query->root);
 }
 
 void subject_narrow_result(const Subject *subject, Arena *arena, Result *result) {

@@ -20,7 +20,7 @@ typedef struct {
      * rest. */
     TextList added_columns;
     IntList kept_columns;
-    bool added_can_fail; /* and only they can, which its plan no longer shows */
+    bool added_can_fail;
 
     bool is_migrated; /* its engine makes its rows of the other subject's */
     Mentions mentions;

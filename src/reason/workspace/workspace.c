@@ -110,6 +110,19 @@ static void add_telling_texts(Workspace *workspace) {
         LIST_PUSH(workspace->arena, &workspace->loose, value_text(TEXTS[i]));
 }
 
+/* The second schema's types may be narrower, and then the first one's extremes do not fit them. */
+static ValueList edges_of(Arena *arena, const Schema *schema) {
+    enum { LIKELIEST = 4 };
+    ValueList edges = {0};
+    LIST_FOREACH (table, schema->used)
+        LIST_FOREACH (column, (*table)->columns) {
+            ValueList extremes = type_extremes(arena, &column->type);
+            extremes.count = column->queried ? MIN(extremes.count, LIKELIEST) : 0;
+            LIST_APPEND(arena, &edges, extremes);
+        }
+    return edges;
+}
+
 /* Results are then those of the server's own collation, unless they name the other. */
 static void adopt_server(Workspace *workspace) {
     Schema *schema = workspace->schema;
@@ -163,6 +176,8 @@ static bool finish(Workspace *workspace, Error *error) {
                     !schema_has_loose_column(workspace->schema);
     workspace->domains =
         domains_new(arena, workspace->schema, plans, is_exact ? NULL : &workspace->loose);
+    if (!workspace_has_one_schema(workspace))
+        workspace->domains->edges = edges_of(arena, workspace->subjects[1].schema);
     workspace->generator =
         generator_new(workspace->domains, workspace->evaluator, workspace->setup.seed);
     workspace->constructor = constructor_new(workspace->schema, workspace->domains,
