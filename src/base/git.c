@@ -11,7 +11,7 @@
 struct GitCommit {
     Arena *arena;
     const char *folder;
-    const char *id;
+    const char *id; /* empty before the first commit */
     Process process;
     FILE *answers;
     const char *complaint; /* the last line that was no answer */
@@ -96,7 +96,7 @@ GitCommit *git_start(Arena *arena, const char *folder, Error *error) {
 bool git_choose(GitCommit *commit, const char *revision, Error *error) {
     Answer found = ask(commit, arena_printf(commit->arena, "%s^{commit}", revision));
     commit->id = arena_strdup(commit->arena, found.id);
-    if (found.type[0])
+    if (found.type[0] || (strcmp(revision, "HEAD") == 0 && !commit->is_lost))
         return true;
     if (git_check(commit, error)) {
         error_set(error, ERROR_INPUT, "git knows no commit `%s`", revision);
@@ -141,6 +141,8 @@ static bool read_from_disk(const GitCommit *commit, const char *path, const char
 }
 
 static GitObject read_object(GitCommit *commit, const char *path, const char *relative) {
+    if (!*commit->id)
+        return (GitObject){PATH_MISSING};
     GitObject object = {PATH_FILE};
     const char *id = g_hash_table_lookup(commit->ids, relative);
     if (id && read_from_disk(commit, path, id, &object))

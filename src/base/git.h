@@ -12,7 +12,7 @@ typedef struct GitCommit GitCommit;
  */
 GitCommit *git_start(Arena *arena, const char *folder, Error *error);
 
-/* Says which commit is meant. Call it once, before those below. */
+/* Says which commit is meant. Call it once, before those below. A new HEAD has no files. */
 bool git_choose(GitCommit *commit, const char *revision, Error *error);
 
 typedef enum { PATH_MISSING, PATH_FILE, PATH_FOLDER } PathKind;

@@ -136,6 +136,12 @@ char *source_quote(Arena *arena, const Source *source, Span span, int limit) {
     return arena_strdup(arena, out->str);
 }
 
+Position source_file_position(const Source *source, int offset) {
+    Span span = {offset, offset};
+    const Source *file = source_origin(source, &span);
+    return source_position(file, span.start);
+}
+
 char *source_place(Arena *arena, const Source *source, int offset) {
     Span span = {offset, offset};
     const Source *file = source_origin(source, &span);

@@ -34,5 +34,8 @@ static inline Source *source_read(Arena *arena, const char *path, Error *error) 
 /* The text of a span with each run of white space as one space, cut to about `limit` bytes. */
 char *source_quote(Arena *arena, const Source *source, Span span, int limit);
 
+/* As source_position, in the file that the text at `offset` came from. */
+Position source_file_position(const Source *source, int offset);
+
 /* Such as "schema.sql:3:14", in the file that the text at `offset` came from. */
 char *source_place(Arena *arena, const Source *source, int offset);

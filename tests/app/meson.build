@@ -6,7 +6,7 @@ served = {
 }
 
 tests += {
-  'app/cli/cases': cli + {'needs': ['jq', 'sqlite3', 'postgres', 'mariadb']},
+  'app/cli/cases': cli + {'needs': ['jq', 'git', 'sqlite3', 'postgres', 'mariadb']},
   'app/cli/process': cli,
 
   'app/servers/engine': servers + {'script': [python, files('servers/test_engine.py')]},

@@ -3,6 +3,10 @@ import sys
 import traceback
 
 
+class Skipped(Exception):
+    pass
+
+
 def run(cases):
     """Each case is a name and a function that raises if it fails."""
     print(f"1..{len(cases)}")
@@ -11,6 +15,8 @@ def run(cases):
         try:
             case()
             print(f"ok {number} {name}")
+        except Skipped as reason:
+            print(f"ok {number} {name} # SKIP {reason}")
         except Exception:
             failed = True
             print(f"not ok {number} {name}")

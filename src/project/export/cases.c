@@ -13,7 +13,7 @@ enum {
     CAN_HASTEN_CHECKS = POSTGRES, /* that would wait for a commit */
 };
 
-enum { LONGEST_TITLE = 240, LONGEST_IDENTIFIER = 90 };
+enum { LONGEST_TITLE = 240 };
 
 extern const EmbeddedFile TEST_SUPPORT[];
 
@@ -87,15 +87,17 @@ const char *case_title(const SuiteWriter *writer, Arena *arena, const Case *test
     return shortened(arena, text_printable(arena, title, " "), LONGEST_TITLE, "...");
 }
 
-const char *case_identifier(const SuiteWriter *writer, Arena *arena, const Case *test) {
+const char *case_identifier(const SuiteWriter *writer, Arena *arena, const Case *test,
+                            int letters) {
     static const char *const SIGNS[][2] = {{"<>|!=", " not "}, {"<=", " le "},  {">=", " ge "},
                                            {" < ", " lt "},    {" > ", " gt "}, {" = ", " eq "}};
-    const char *words = case_title(writer, arena, test);
+    const char *words = arena_printf(arena, "%s %" G_GINT64_FORMAT " %s",
+                                     shortened(arena, writer->statement->name, letters / 2, ""),
+                                     writer->cases, text_list_join(arena, test->covers, " "));
     for (size_t i = 0; i < G_N_ELEMENTS(SIGNS); i++)
         words = regex_replace_all(arena, words, SIGNS[i][0], SIGNS[i][1]);
     words = text_list_join(arena, regex_find_all(arena, words, "[A-Za-z0-9]+"), "_");
-    int least = (int)strlen(writer->statement->name) + LONGEST_IDENTIFIER / 3;
-    return shortened(arena, words, MAX(least, LONGEST_IDENTIFIER), "");
+    return shortened(arena, words, letters, "");
 }
 
 /* Only MySQL can be told the time. For the others, the statement has it written in. */

@@ -15,8 +15,8 @@ bool case_expect(SuiteWriter *writer, Arena *arena, const char *marker, const Ca
 /* The statement's name, the case's number and what it covers, on one line. */
 const char *case_title(const SuiteWriter *writer, Arena *arena, const Case *test);
 
-/* The same as a name in a program. */
-const char *case_identifier(const SuiteWriter *writer, Arena *arena, const Case *test);
+/* The same as a name in a program, of at most so many letters. */
+const char *case_identifier(const SuiteWriter *writer, Arena *arena, const Case *test, int letters);
 
 /* What sets the case's time zone, and its clock where that can be set. With `all`, even if it needs
  * none. */

@@ -1,11 +1,12 @@
-/* Unit tests of dbt, which runs the model itself. The YAML is written as JSON is, which it takes.
- */
+/* Unit tests of dbt, which runs the model itself. Values are written as JSON, which is YAML too. */
 #include "base/regex.h"
 #include "engine/staging/stage_text.h"
 #include "project/export/cases.h"
 #include "project/layout/dbt.h"
 #include "sql/evaluator/script.h"
 #include "sql/syntax/print.h"
+
+enum { LONGEST_NAME = 63 }; /* dbt makes a table of that name */
 
 static void start(SuiteWriter *writer) {
     write_origin(writer, "#");
@@ -102,7 +103,7 @@ static void add(SuiteWriter *writer, Arena *arena, const Case *test) {
     TextList lines = {0};
     LIST_PUSH(arena, &lines,
               arena_printf(arena, "  - name: %s\n    description: %s\n    model: %s",
-                           case_identifier(writer, arena, test),
+                           case_identifier(writer, arena, test, LONGEST_NAME),
                            json_text(arena, text_to_json(case_title(writer, arena, test))),
                            json_text(arena, text_to_json(writer->statement->name))));
     if (model->version)

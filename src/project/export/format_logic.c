@@ -132,34 +132,55 @@ static void add_call(const SuiteWriter *writer, Arena *arena, const Case *test, 
         "----\nas expected\n");
 }
 
-static void write_assertion(const SuiteWriter *writer, Assertion assertion) {
-    write_statements(writer, assertion.statements);
-    write_record(writer, "query I", assertion.query, "----\n1\n");
+static void push_assertion(Arena *arena, TextList *steps, Assertion assertion) {
+    LIST_APPEND(arena, steps, assertion.statements);
+    LIST_PUSH(arena, steps,
+              arena_printf(arena, "INSERT INTO sqlattest_check VALUES (NULLIF((%s), 0))",
+                           assertion.query));
+}
+
+/* A runner may take each record to another connection, where no transaction would protect the
+ * user's rows. So a whole transaction is one record. */
+static void write_transaction(const SuiteWriter *writer, Arena *arena, const char *head,
+                              TextList steps) {
+    write_record(writer, head,
+                 arena_printf(arena, "BEGIN;\n%s;\nROLLBACK", text_list_join(arena, steps, ";\n")),
+                 "");
 }
 
 static void add_steps(const SuiteWriter *writer, Arena *arena, const Case *test, const char *sql,
                       const Result *expected) {
     const Workspace *workspace = writer->workspace;
     const Schema *schema = workspace->schema;
-    write_statement(writer, "BEGIN");
-    write_statements(writer, case_settings(arena, test, true));
-    write_statement(writer, "SET foreign_key_checks = 0");
+    TextList steps = case_settings(arena, test, true), inserts = case_inserts(writer, arena, test);
+    LIST_PUSH(arena, &steps, "SET foreign_key_checks = 0");
     TableList tables = schema_parents_first(arena, schema);
     LIST_FOREACH (table, tables)
-        write_statement(
-            writer, arena_printf(arena, "DELETE FROM %s", table_sql_name(arena, schema, *table)));
-    write_statement(writer, "SET foreign_key_checks = 1");
-    write_statements(writer, case_inserts(writer, arena, test));
-    if (result_fails(expected) || expected->is_of_write)
-        write_record(writer, result_fails(expected) ? "statement error" : "statement ok", sql, "");
+        LIST_PUSH(arena, &steps,
+                  arena_printf(arena, "DELETE FROM %s", table_sql_name(arena, schema, *table)));
+    LIST_PUSH(arena, &steps, "SET foreign_key_checks = 1");
+    LIST_APPEND(arena, &steps, inserts);
+    if (result_fails(expected)) {
+        write_transaction(writer, arena, "statement ok", steps);
+        LIST_PUSH(arena, &steps, sql);
+        write_transaction(writer, arena, "statement error", steps);
+        write_statement(writer, "ROLLBACK");
+        return;
+    }
+    LIST_PUSH(arena, &steps,
+              "CREATE TEMPORARY TABLE IF NOT EXISTS sqlattest_check (is_as_expected INT NOT NULL)");
+    if (expected->is_of_write)
+        LIST_PUSH(arena, &steps, sql);
     else
-        write_assertion(writer, assertion_of(arena, schema->dialect, 0, sql, expected,
-                                             workspace->subjects[0].sorts));
+        push_assertion(
+            arena, &steps,
+            assertion_of(arena, schema->dialect, 0, sql, expected, workspace->subjects[0].sorts));
     TableChecks checks = list_table_checks(workspace, arena, &test->example.database, expected);
     LIST_FOREACH (check, checks)
-        write_assertion(
-            writer, assertion_of(arena, schema->dialect, 0, check->sql, &check->expected, false));
-    write_statement(writer, "ROLLBACK");
+        push_assertion(
+            arena, &steps,
+            assertion_of(arena, schema->dialect, 0, check->sql, &check->expected, false));
+    write_transaction(writer, arena, "statement ok", steps);
 }
 
 static void add_on_server(SuiteWriter *writer, Arena *arena, const Case *test) {

@@ -4,6 +4,8 @@
 #include "project/export/cases.h"
 
 /* JSON is Python, but for two words outside its strings. It releases the value. */
+enum { LONGEST_NAME = 90 };
+
 static const char *python_value(Arena *arena, json_t *json) {
 #define PAST_STRINGS "\"(?:[^\"\\\\]|\\\\.)*+\"(*SKIP)(*FAIL)|"
     return regex_replace_all(
@@ -55,7 +57,7 @@ static void add(SuiteWriter *writer, Arena *arena, const Case *test) {
     TextList setup = case_settings(arena, test, true), inserts = case_inserts(writer, arena, test);
     LIST_APPEND(arena, &setup, inserts);
     fprintf(writer->stream, "def test_%s():\n    %s\n    STATEMENT.check(\n",
-            case_identifier(writer, arena, test),
+            case_identifier(writer, arena, test, LONGEST_NAME),
             python_text(arena, case_title(writer, arena, test)));
     write_list(writer, arena, "        ", "setup", setup);
     fprintf(writer->stream, "        replacements=%s,\n        expected=%s,\n    )\n",

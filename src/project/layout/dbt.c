@@ -155,7 +155,7 @@ bool dbt_check_inputs(Arena *arena, Package *package, const Error *cause, Error 
                       !catalog_find_table(package->catalog, input->qualifier, input->table));
         if (missing)
             statement->obstacle = arena_printf(
-                arena, "the columns of %s are not known; `dbt docs generate` records them",
+                arena, "the columns of {{ %s }} are not known; `dbt docs generate` records them",
                 missing->call);
     }
     return true;

@@ -114,6 +114,10 @@ bool versions_compare(Arena *arena, const ReviewOptions *options, StatementRevie
     choose_schemas(&pairing);
     if (pairing.diff->verdict != VERDICT_SAME && !run_diff(&pairing, error))
         return false;
+    if (pairing.diff->verdict == VERDICT_SAME && item->has_unseen_edit)
+        *pairing.diff = (Diff){VERDICT_UNKNOWN, .added_columns = pairing.diff->added_columns,
+                               .reason = "it is the same as dbt compiled it, which was with one "
+                                         "value of is_incremental()"};
     note(&pairing, "New columns, which are not compared", pairing.diff->added_columns);
     return true;
 }

@@ -62,6 +62,12 @@ static bool has_same_sql(Arena *arena, const ReviewItem *item) {
                   sql_plain(arena, dialect, new, source_span(new))) == 0;
 }
 
+static bool has_unseen_edit(const ReviewItem *item) {
+    const NamedStatement *old = item->old.statement, *new = item->new.statement;
+    return new->model &&strcmp(old->file->text, new->file->text) != 0 &&
+           (strstr(old->file->text, "is_incremental") || strstr(new->file->text, "is_incremental"));
+}
+
 /* A migration may change rows and leave the schema as it was. */
 static bool has_other_schema(const Planner *planner, const ReviewItem *item) {
     if (strcmp(item->old.package->script->text, item->new.package->script->text) == 0)
@@ -85,7 +91,9 @@ static void compare_with_base(const Planner *planner, ReviewItems *items, Packag
         if (!item->old.statement || planner->error->kind != ERROR_NONE)
             continue;
         item->has_other_schema = has_other_schema(planner, item);
-        item->is_unchanged = !item->has_other_schema && has_same_sql(planner->arena, item);
+        item->has_unseen_edit = has_unseen_edit(item);
+        item->is_unchanged =
+            !item->has_other_schema && !item->has_unseen_edit && has_same_sql(planner->arena, item);
         /* Then the new schema serves both. */
         if (!item->has_other_schema)
             item->old.package = item->new.package;

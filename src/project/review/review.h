@@ -16,6 +16,7 @@ typedef struct {
     bool has_base;
     bool is_unchanged;     /* nor is anything that it reads, so there is nothing to do */
     bool has_other_schema; /* as far as it concerns the statement */
+    bool has_unseen_edit;  /* in a template that dbt also renders another way */
 } ReviewItem;
 
 typedef LIST(ReviewItem) ReviewItems;

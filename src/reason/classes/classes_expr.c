@@ -1,4 +1,5 @@
 /* The classes that come from expressions: conditions, boundaries, branches and subqueries. */
+#include "base/source.h"
 #include "reason/classes/classifier.h"
 #include "reason/datagen/domains.h"
 #include "sql/function/moment.h"
@@ -227,7 +228,7 @@ static const char *name_subquery(const Classifier *classifier, const Rel *rel) {
     const Expr *first = rel_output(rel).items[0];
     if (!first->source)
         return "a subquery";
-    Position at = source_position(first->source, first->span.start);
+    Position at = source_file_position(first->source, first->span.start);
     return arena_printf(classifier->arena, "the subquery at %d:%d", at.line, at.column);
 }
 

@@ -62,7 +62,7 @@ void mutation_add(MutationRun *mutation, Span context, Span part, const char *fo
         arena, "`%s` for `%s` on line %d",
         shortened(mutation, edit_apply_one(arena, mutation->source, context, (Edit){part, spaced})),
         shortened(mutation, mutation_text(mutation, context)),
-        source_position(mutation->source, part.start).line);
+        source_file_position(mutation->source, part.start).line);
     LIST_PUSH(arena, &mutation->mutants, (Mutant){description, query});
 }
 

@@ -1,4 +1,5 @@
 /* MERGE: each branch is a change of the rows that no earlier branch of its case has taken. */
+#include "base/source.h"
 #include "sql/plan/writer.h"
 
 enum { MERGE_CASES = WHEN_NO_SOURCE + 1 };
@@ -10,7 +11,7 @@ typedef struct {
 
 static const char *describe_branch(Binder *binder, const AstBranch *branch) {
     return arena_printf(binder->arena, "by the WHEN on line %d",
-                        source_position(binder->source, branch->action.span.start).line);
+                        source_file_position(binder->source, branch->action.span.start).line);
 }
 
 static void bind_branch(Binder *binder, const AstWrite *write, const AstBranch *branch,

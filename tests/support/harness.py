@@ -1,4 +1,4 @@
-"""What these tests share: running the program on texts, and servers that are not its own."""
+"""What the tests in Python share: running the program on texts, and servers that are not its own."""
 
 import contextlib
 import json
@@ -43,6 +43,41 @@ def run(*words, files=(), env=()):
     return done
 
 
+def call(here, *words, env=(), stdin=""):
+    """The status of any program, and all that it prints."""
+    done = subprocess.run(list(map(str, words)), cwd=here, env=os.environ | dict(env), text=True,
+                          input=stdin, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    assert "Sanitizer" not in done.stdout, done.stdout
+    return done.returncode, done.stdout
+
+
+def must(here, *words, **options):
+    status, output = call(here, *words, **options)
+    assert status == 0, output
+    return output
+
+
+GIT = ["git", "-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"]
+
+
+def commit_all(here):
+    for words in (["init"], ["add", "--all"], ["commit", "--message", "test"]):
+        must(here, *GIT, *words)
+
+
+def runner(name):
+    done = subprocess.run([SCRIPTS / "test-runner", name], stdout=subprocess.PIPE, text=True)
+    if done.returncode == 77:
+        raise tap.Skipped(f"there is no {name}")
+    assert done.returncode == 0
+    return done.stdout.strip()
+
+
+def edit(file, old, new):
+    assert old in file.read_text()
+    file.write_text(file.read_text().replace(old, new))
+
+
 def ask(job, dialect, schema, *queries, flags=(), env=()):
     """The JSON for a schema and queries that are given as texts. No answer waits for the limit."""
     files = {f"{number}.sql": text for number, text in enumerate([schema, *queries])}
@@ -71,10 +106,11 @@ def rows_of(suite):
 class Server:
     """One of the user's own, reached through its own client."""
 
-    def __init__(self, kind):
+    def __init__(self, kind, wrapper=()):
         self.dialect = "postgres" if kind == "postgres" else "mysql"
         self.process = subprocess.Popen(
             [
+                *wrapper,
                 SCRIPTS / "with-server",
                 kind,
                 "sh",
