@@ -1,4 +1,4 @@
-"""What the tests in Python share: running the program on texts, and servers that are not its own."""
+"""What the tests in Python share: running programs on texts, and servers that are not its own."""
 
 import contextlib
 import json

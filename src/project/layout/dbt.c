@@ -150,6 +150,8 @@ bool dbt_check_inputs(Arena *arena, Package *package, const Error *cause, Error 
                          *cause->message ? cause->message : "--engine none forbids one");
 
     LIST_FOREACH (statement, package->statements) {
+        if (!statement->model)
+            continue;
         const DbtInput *missing =
             LIST_FIND(input, statement->model->inputs,
                       !catalog_find_table(package->catalog, input->qualifier, input->table));

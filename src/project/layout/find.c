@@ -174,7 +174,7 @@ bool project_find(Arena *arena, const char *path, Project *project, Error *error
     project->root = is_config ? folder : root_around(arena, folder) ?: folder;
     if (!is_folder && !g_str_has_suffix(file, ".sq"))
         note_file(arena, project, path);
-    if (!is_config && project->layouts.count == 0 && strcmp(path, project->root) != 0)
+    if (!is_config && project->layouts.count == 0 && g_strcmp0(path, project->root) != 0)
         project->focus = path;
     return read_config(arena, is_config ? path : path_resolve(arena, project->root, PROJECT_CONFIG),
                        project, error) &&

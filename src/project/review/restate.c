@@ -116,6 +116,16 @@ static bool is_harmless_write(const Restater *restater, const char *sql) {
                     catalog_find_column(restater->old, table, set->column.text) < 0);
 }
 
+/* It only renames or drops a column that the statement does not read. */
+static bool is_harmless_alter(const Restater *restater, const char *sql) {
+    TextList names = regex_find_all(restater->arena, sql,
+                                    "(?i)^ALTER TABLE (?:IF EXISTS |ONLY )*\\S+ (?:\\. \\S+ )?"
+                                    "(?|RENAME (?:COLUMN )?(\\w+) TO (\\w+)|"
+                                    "DROP (?:COLUMN )?(?:IF EXISTS )?(\\w+)) ?$");
+    return names.count > 0 && !restater->mentions.writes && !restater->mentions.has_star &&
+           !LIST_ANY(name, names, is_mentioned(restater, *name));
+}
+
 static bool names_its_table(const Restater *restater, const Source *migration, const char *sql) {
     Catalog script = {restater->old->dialect,
                       source_from_text(restater->arena, migration->name, sql)};
@@ -137,7 +147,7 @@ static bool keeps_rows(const Restater *restater, const Source *migration) {
         const char *sql =
             sql_plain(restater->arena, restater->new->dialect, migration, statement.span);
         bool moves = g_str_has_prefix(statement.head, "ALTER ")
-                         ? regex_matches(sql, MOVES_VALUES)
+                         ? regex_matches(sql, MOVES_VALUES) && !is_harmless_alter(restater, sql)
                          : regex_matches(statement.head, MOVES_ROWS);
         bool reaches = names_its_table(restater, migration, sql) ||
                        regex_matches(statement.head, "^(?:DELETE|TRUNCATE|CALL|SELECT) ");

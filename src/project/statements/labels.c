@@ -6,6 +6,8 @@
 #include "sql/syntax/edit.h"
 #include "sql/syntax/parse.h"
 
+#include <assert.h>
+
 static const char WRITES[] = "insert replace update delete merge with";
 static const char QUERIES[] = "select values table";
 static const char OTHERS[] = "create alter drop truncate call do set reset lock begin start commit "
@@ -88,6 +90,7 @@ static bool is_taken(Parts parts) {
 }
 
 static NamedStatement *add(Reader *reader, const char *name, StatementStyle style, Parts parts) {
+    assert(parts.items);
     const Part *last = &parts.items[parts.count - 1];
     Span body = span_join(parts.items[0].span, last->span);
     LIST_PUSH(reader->arena, &reader->found,
