@@ -17,7 +17,6 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -133,16 +132,16 @@ def mutate(text: str, turn: int) -> str:
 Results = dict[tuple[str, str], bool]  # whether each test passed, by its file and its name
 
 
-def run_pytest(folder: Path, database: str) -> Results:
+def run_pytest(folder: Path, database: str, names: list[str]) -> Results:
     subprocess.run([sys.executable, "-m", "pytest", "-q", "--tb=no", "--junit-xml=report.xml",
-                    "pytest"], cwd=folder, capture_output=True,
+                    *(f"pytest/test_{name}.py" for name in names)], cwd=folder, capture_output=True,
                    env=os.environ | {"TEST_DATABASE_URL": database})
     return {(case.attrib["classname"].split(".test_")[-1], case.attrib["name"]): len(case) == 0
             for case in ElementTree.parse(folder / "report.xml").iter("testcase")}
 
 
-def run_pgtap(folder: Path, database: str) -> Results:
-    done = subprocess.run(["pg_prove", "-v", "-d", database, "--ext", ".sql", "pgtap"],
+def run_pgtap(folder: Path, database: str, names: list[str]) -> Results:
+    done = subprocess.run(["pg_prove", "-v", "-d", database, *(f"pgtap/{name}.sql" for name in names)],
                           cwd=folder, capture_output=True, text=True)
     results: Results = {}
     for file, output in re.findall(r"^pgtap/(\w+)\.sql \.+((?s:.*?))(?=^pgtap/|\Z)",
@@ -152,7 +151,7 @@ def run_pgtap(folder: Path, database: str) -> Results:
     return results
 
 
-RUNNERS: dict[str, Callable[[Path, str], Results]] = {"pytest": run_pytest, "pgtap": run_pgtap}
+RUNNERS = {"pytest": run_pytest, "pgtap": run_pgtap}
 
 
 def copy_project(checkout: Path, folder: Path) -> tuple[list[Path], list[Path]]:
@@ -204,7 +203,9 @@ def measure_tests(program: Program, folder: Path, arguments: argparse.Namespace)
     for name, runner in runners.items():
         made = run([program.path, "gen", str(folder), "--format", name, "-o", str(folder / name),
                     "--timeout", str(program.timeout)], 3600)
-        tests[name] = runner(folder, database)
+        tests[name] = runner(folder, database, [
+            file.stem.removeprefix("test_") for file in sorted((folder / name).glob("*"))
+            if not file.name.startswith("sqlattest")])
         failed = [test for test, passed in tests[name].items() if not passed]
         print(f"{name}: {made.output.decode().split(' into ')[0]} in {made.seconds:.0f} s; "
               f"{len(tests[name]) - len(failed)} pass, {len(failed)} fail {failed[:20]}",
@@ -221,27 +222,30 @@ def measure_tests(program: Program, folder: Path, arguments: argparse.Namespace)
         kinds.update(changes.values())
         wrong = {name for name, change in changes.items() if change in ("differ", "unknown")}
         mutated |= wrong
-        for name, runner in runners.items():
-            failed = [test for test, passed in runner(folder, database).items()
-                      if not passed and test[0] in wrong]
+        for name, runner in runners.items() if wrong else ():
+            failed = [test for test, passed in runner(folder, database, sorted(wrong)).items()
+                      if not passed]
             failing[name].update(failed)
             caught[name] += len({test[0] for test in failed})
             if arguments.list:
                 print(f"  turn {turn}, missed:", *sorted(wrong - {test[0] for test in failed}))
     print(f"mutants: {dict(kinds)}")
     for name in runners:
-        exposed = sum(test[0] in mutated for test in tests[name])
+        exposed = {test for test in tests[name] if test[0] in mutated}
+        if arguments.list:
+            print(*(f"  never fails: {' '.join(test)}" for test in sorted(exposed - failing[name])),
+                  sep="\n")
         print(f"{name}: mutants caught, {share(caught[name], kinds['differ'] + kinds['unknown'])}; "
-              f"tests that fail for one, {share(len(failing[name]), exposed)}")
+              f"tests that fail for one, {share(len(failing[name]), len(exposed))}")
 
 
 def main() -> None:
     parser = command_line(__doc__)
     parser.add_argument("job", choices=["speed", "tests"])
     parser.add_argument("checkout", type=Path, nargs="?", metavar="CHECKOUT")
-    parser.add_argument("--mutants", type=int, default=6, help="of each statement (%(default)s)")
+    parser.add_argument("--mutants", type=int, default=12, help="of each statement (%(default)s)")
     parser.add_argument("--runners", default="pytest,pgtap", help="default: %(default)s")
-    parser.add_argument("--list", action="store_true", help="print the mutants that are missed")
+    parser.add_argument("--list", action="store_true", help="print missed mutants and idle tests")
     arguments = parser.parse_args()
     program = program_from(arguments)
     if arguments.job == "speed":

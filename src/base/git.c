@@ -184,3 +184,13 @@ bool git_extract(GitCommit *commit, const char *folder, const char *target, Erro
     enum { DEEPEST = 16 }; /* links may form a circle */
     return extract(commit, folder, target, DEEPEST, error) && git_check(commit, error);
 }
+
+const char *git_top(Arena *arena, const char *folder) {
+    const char *path = arena_take(arena, g_canonicalize_filename(folder, NULL));
+    while (!g_file_test(path_join(arena, path, ".git"), G_FILE_TEST_EXISTS)) {
+        if (strcmp(path, "/") == 0)
+            return NULL;
+        path = arena_take(arena, g_path_get_dirname(path));
+    }
+    return path;
+}

@@ -33,3 +33,6 @@ bool git_check(const GitCommit *commit, Error *error);
 
 /* Copies one of its folders to the disk, without the names that start with a dot. */
 bool git_extract(GitCommit *commit, const char *folder, const char *target, Error *error);
+
+/* The top of the working tree that the folder is in; or NULL. */
+const char *git_top(Arena *arena, const char *folder);

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -42,6 +43,7 @@ select id, cents from {{ source('raw', 'sales') }}
 }
 ENV = {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_USE_COLORS": "false",
        "PATH": f"{Path(runner('dbt')).parent}:{os.environ['PATH']}"}
+NO_DBT = {"PATH": "/usr/bin:/bin"}
 
 
 @contextlib.contextmanager
@@ -49,6 +51,13 @@ def shop():
     with folder(FILES) as here:
         commit_all(here)
         yield here
+
+
+def write_profile(here, server):
+    url = urlsplit(server.address)
+    (here / "profiles.yml").write_text(json.dumps({"shop": {"target": "it", "outputs": {"it": {
+        "type": "postgres", "host": url.hostname, "port": url.port, "user": url.username,
+        "password": url.password, "dbname": "postgres", "schema": "marts"}}}}))
 
 
 def review(here, *flags):
@@ -74,12 +83,23 @@ def test_a_finding_points_into_the_template():
         assert (finding["line"], finding["column"], finding["fragment"]) == (4, 7, "cents = null")
 
 
+def test_a_stored_manifest_serves_until_a_setting_is_edited():
+    with shop() as here, Server("postgres") as server:
+        write_profile(here, server)
+        must(here, "dbt", "compile", env=ENV)
+        assert "3 statements" in must(here, PROGRAM, "review", env=NO_DBT)
+        for name in ("paid", "totals"):
+            (here / f"models/{name}.sql").unlink()
+        must(here, "dbt", "parse", env=ENV)
+        assert "1 statement" in must(here, PROGRAM, "review", env=NO_DBT)
+        os.utime(here / "dbt_project.yml", (0, time.time() + 60))
+        status, output = call(here, PROGRAM, "review", env=NO_DBT)
+        assert status == 2 and "no up-to-date manifest" in output, output
+
+
 def test_unit_tests_pass_in_dbt_until_a_model_is_edited():
     with shop() as here, Server("postgres") as server:
-        url = urlsplit(server.address)
-        (here / "profiles.yml").write_text(json.dumps({"shop": {"target": "it", "outputs": {"it": {
-            "type": "postgres", "host": url.hostname, "port": url.port, "user": url.username,
-            "password": url.password, "dbname": "postgres", "schema": "marts"}}}}))
+        write_profile(here, server)
         server.sql("CREATE SCHEMA raw; CREATE TABLE raw.sales (id int, customer int, cents int)")
         must(here, "dbt", "build", env=ENV)
         must(here, "dbt", "docs", "generate", env=ENV)

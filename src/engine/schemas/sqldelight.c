@@ -3,15 +3,15 @@
 #include "engine/schemas/splitter.h"
 #include "sql/syntax/parse.h"
 
-/* The last token of what follows AS in a column, such as `@Json kotlin.List<String>`. */
-static const Token *end_of_kotlin_type(const Token *token) {
+const Token *sqldelight_end_of_type(const Token *token) {
     int depth = 0;
     for (; token[1].kind != TOKEN_END; token++) {
         const char *text = token->text;
         for (; token->kind == TOKEN_SYMBOL && *text; text++)
-            depth += (*text == '<') - (*text == '>');
+            depth += (*text == '<' || *text == '(') - (*text == '>' || *text == ')');
         bool goes_on = token_is(token, ".") || token_is(token + 1, ".") ||
-                       token_is(token + 1, "<") || *token->text == '@';
+                       token_is(token + 1, "<") || token_is(token + 1, "(") ||
+                       token_is(token, ")") || *token->text == '@';
         if (depth <= 0 && !goes_on)
             break;
     }
@@ -26,7 +26,7 @@ static void copy_table(Assembly *assembly, const Source *file, const SplitStatem
         if (depth == token_is(statement->tokens.items, "CREATE") && token_is(token, "AS") &&
             !token_is(token + 1, "(") && token[1].kind != TOKEN_END) {
             assembly_copy(assembly, file, (Span){at, token[-1].span.end});
-            at = end_of_kotlin_type(token + 1)->span.end;
+            at = sqldelight_end_of_type(token + 1)->span.end;
         }
     }
     assembly_copy(assembly, file, (Span){at, statement->span.end});

@@ -3,7 +3,10 @@
 
 #include "base/assembly.h"
 #include "base/source.h"
-#include "sql/syntax/dialect.h"
+#include "sql/syntax/lexer.h"
+
+/* The last token of what follows AS in a column, such as `@Json(x = 1) kotlin.List<String>`. */
+const Token *sqldelight_end_of_type(const Token *token);
 
 /* Copies them without their Kotlin types, and the tables before all that may need them. */
 void sqldelight_copy_schema(Assembly *assembly, const Dialect *dialect, SourceList files);

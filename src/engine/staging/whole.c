@@ -54,14 +54,17 @@ static const Protocol *protocol_of(const Dialect *dialect) {
 
 /* Building */
 
-bool whole_set_path(const WholeSchema *whole, Engine *engine, Error *error) {
-    g_autoptr(Arena) arena = arena_new();
+const char *whole_path_statement(const WholeSchema *whole, Arena *arena) {
     TextList names = {0};
     LIST_FOREACH (name, whole->path)
         LIST_PUSH(arena, &names, respell_name(arena, whole->catalog->dialect, *name));
-    return engine_execute(
-        engine, arena_printf(arena, "SET search_path = %s", text_list_join(arena, names, ", ")),
-        deadline_after(PREPARE_SECONDS, whole->cancelled), error);
+    return arena_printf(arena, "SET search_path = %s", text_list_join(arena, names, ", "));
+}
+
+bool whole_set_path(const WholeSchema *whole, Engine *engine, Error *error) {
+    g_autoptr(Arena) arena = arena_new();
+    return engine_execute(engine, whole_path_statement(whole, arena),
+                          deadline_after(PREPARE_SECONDS, whole->cancelled), error);
 }
 
 /* A rollback does not take a sequence back, and a trigger may draw from one. */

@@ -61,3 +61,6 @@ typedef struct {
 /* False if the engine refuses a statement. error->span is then in `sql`, as in engine_run. */
 bool whole_prepare(WholeSchema *whole, Arena *arena, const char *sql, Prepared *prepared,
                    Error *error);
+
+/* PostgreSQL's: what gives another session the search path that its statements have run with. */
+const char *whole_path_statement(const WholeSchema *whole, Arena *arena);

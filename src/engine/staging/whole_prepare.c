@@ -1,4 +1,5 @@
 /* The engine's word on a statement, and on the types of its parameters. */
+#include "base/regex.h"
 #include "base/source.h"
 #include "base/words.h"
 #include "engine/staging/whole_state.h"
@@ -8,6 +9,24 @@
 static int number_of(TextList names, const char *name) {
     return *name == '$' ? (int)MIN(g_ascii_strtoll(name + 1, NULL, 10), G_MAXUINT16)
                         : text_list_index(names, name) + 1;
+}
+
+/* Only the planner looks for the index that ON CONFLICT needs. Its other faults may be the NULLs'.
+ */
+static bool check_arbiter(WholeSchema *whole, Arena *arena, const char *sql, int parameters,
+                          Error *error) {
+    TextList nulls = {0};
+    while (nulls.count < parameters)
+        LIST_PUSH(arena, &nulls, "NULL");
+    Error refusal = {0};
+    if (regex_matches(sql, "(?i)\\bCONFLICT\\b"))
+        engine_execute(
+            whole->engine,
+            arena_printf(arena,
+                         parameters ? "EXPLAIN EXECUTE trial (%s)" : "EXPLAIN EXECUTE trial%s",
+                         text_list_join(arena, nulls, ", ")),
+            deadline_after(PREPARE_SECONDS, whole->cancelled), &refusal);
+    return strcmp(refusal.sqlstate, "42P10") != 0 || error_copy(error, &refusal);
 }
 
 static bool prepare_postgres(WholeSchema *whole, Arena *arena, Prepared *prepared, Error *error) {
@@ -40,6 +59,8 @@ static bool prepare_postgres(WholeSchema *whole, Arena *arena, Prepared *prepare
         error->span.start -= (int)strlen(start);
         return false;
     }
+    if (!check_arbiter(whole, arena, sql, declared.count, error))
+        return false;
     LIST_FOREACH (name, prepared->names) {
         const char *type = types.items[number_of(prepared->names, *name) - 1];
         LIST_PUSH(arena, &prepared->types, type);

@@ -132,8 +132,13 @@ TextList case_inserts(const SuiteWriter *writer, Arena *arena, const Case *test)
     return statements;
 }
 
-TextList creation_of(const Schema *schema) {
+TextList creation_of(const Workspace *workspace) {
+    const Schema *schema = workspace->schema;
     TextList statements = schema_creation(schema);
+    /* How a server shows the name of a type depends on the path. */
+    const char **last = statements.count > 0 ? &statements.items[statements.count - 1] : NULL;
+    if (workspace->whole && last && g_str_has_prefix(*last, "SET search_path"))
+        *last = whole_path_statement(workspace->whole, schema->arena);
     if (schema->is_written && dialect_has(schema->dialect, KEYS_ARE_OPTIONAL))
         LIST_PUSH(schema->arena, &statements, "PRAGMA foreign_keys = ON");
     return statements;

@@ -27,7 +27,7 @@ TextList case_inserts(const SuiteWriter *writer, Arena *arena, const Case *test)
 TextList last_preparations(Arena *arena, const Schema *schema);
 
 /* The statements that make the part of the schema that is used. */
-TextList creation_of(const Schema *schema);
+TextList creation_of(const Workspace *workspace);
 
 /* On a line of its own. */
 void write_comment(FILE *stream, const char *marker, const char *text);

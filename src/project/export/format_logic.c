@@ -43,7 +43,7 @@ static void start_alone(SuiteWriter *writer) {
     if (writer->shares_support)
         write_origin(writer, "#");
     fputs("hash-threshold 0\n\n", writer->stream);
-    write_statements(writer, creation_of(writer->workspace->schema));
+    write_statements(writer, creation_of(writer->workspace));
 }
 
 static void add_alone(SuiteWriter *writer, Arena *arena, const Case *test) {

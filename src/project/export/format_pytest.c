@@ -45,7 +45,7 @@ static void start(SuiteWriter *writer) {
             python_text(arena, path), python_text(arena, statement_label_pattern(arena, statement)),
             statement->place, statement->is_script ? "True" : "False");
     if (dialect_has(schema->dialect, IS_EMBEDDED))
-        write_list(writer, arena, "    ", "schema", creation_of(schema));
+        write_list(writer, arena, "    ", "schema", creation_of(writer->workspace));
     fputs(")\n", writer->stream);
 }
 

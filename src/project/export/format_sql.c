@@ -28,7 +28,7 @@ static void write_statements(const SuiteWriter *writer, TextList statements) {
 
 static void start(SuiteWriter *writer) {
     const Schema *schema = writer->workspace->schema;
-    TextList statements = creation_of(schema);
+    TextList statements = creation_of(writer->workspace);
     if (writer->shares_support)
         write_origin(writer, "--");
     for (size_t i = 0;

@@ -5,6 +5,7 @@
 #include "project/layout/dbt.h"
 #include "project/layout/yaml.h"
 
+#include <glib/gstdio.h>
 #include <unistd.h>
 
 enum { COMPILE_SECONDS = 1800 };
@@ -41,45 +42,83 @@ static const char *text_of_file(const FileView *view, const DbtArtifacts *artifa
     return file ? g_strstrip(arena_strdup(view->arena, file->text)) : "";
 }
 
-static bool has_every_model(const FileView *view, const DbtArtifacts *artifacts,
-                            const json_t *settings, TextList known) {
-    Arena *arena = view->arena;
-    TextList folders = member_texts(arena, settings, "model-paths");
-    if (folders.count == 0)
-        LIST_PUSH(arena, &folders, "models");
-    const char *id;
-    json_t *versions;
-    json_object_foreach(json_object_get(artifacts->manifest, "disabled"), id, versions) LIST_PUSH(
-        arena, &known, member_text_or_empty(json_array_get(versions, 0), "original_file_path"));
-    LIST_FOREACH (folder, folders) {
-        TextList files = view_walk(view, path_join(arena, artifacts->folder, *folder));
-        if (LIST_ANY(file, files,
-                     g_str_has_suffix(*file, ".sql") &&
-                         !text_list_has(known, path_resolve(arena, *folder, *file))))
-            return false;
-    }
-    return true;
+/* A checkout writes its files in any order, but within moments. A commit has no times. */
+static bool is_edited_since(const FileView *view, const char *path, const char *made) {
+    enum { SLACK_SECONDS = 2 };
+    GStatBuf edit, making;
+    return !view->commit && g_stat(path, &edit) == 0 && g_stat(made, &making) == 0 &&
+           edit.st_mtime > making.st_mtime + SLACK_SECONDS;
 }
 
+/* `dbt parse` writes a manifest without the SQL, and leaves the compiled files. Those have their
+ * ephemeral inputs pasted in, which only the manifest could tell apart. */
+static bool has_compiled_code(const FileView *view, const DbtArtifacts *artifacts,
+                              const char *target, json_t *model) {
+    Arena *arena = view->arena;
+    if (member_text(model, "compiled_code"))
+        return true;
+    const char *own = member_text_or_empty(model, "original_file_path");
+    const char *path = arena_printf(arena, "%s/compiled/%s/%s", target,
+                                    member_text_or_empty(model, "package_name"), own);
+    const Source *file = view_read(view, path, &(Error){0});
+    return file && !strstr(file->text, "__dbt__cte__") &&
+           !is_edited_since(view, path_join(arena, artifacts->folder, own), path) &&
+           json_object_set_new(model, "compiled_code", text_to_json(file->text)) == 0;
+}
+
+/* The unit tests that `gen` writes change no model. */
+static bool is_settings(const FileView *view, const char *path) {
+    return regex_matches(path, "\\.ya?ml$") &&
+           !regex_matches(file_read(view->arena, path) ?: "", "\\A(?:#.*\\n)*unit_tests:");
+}
+
+static TextList files_of_models(const FileView *view, const DbtArtifacts *artifacts,
+                                const json_t *settings) {
+    TextList folders = member_texts(view->arena, settings, "model-paths"), all = {0};
+    if (folders.count == 0)
+        LIST_PUSH(view->arena, &folders, "models");
+    LIST_FOREACH (folder, folders) {
+        TextList files = view_walk(view, path_join(view->arena, artifacts->folder, *folder));
+        LIST_FOREACH (file, files)
+            LIST_PUSH(view->arena, &all, path_resolve(view->arena, *folder, *file));
+    }
+    return all;
+}
+
+/* The manifest has the text of each model and macro, but not that of the settings. */
 static bool is_up_to_date(const FileView *view, const DbtArtifacts *artifacts,
-                          const json_t *settings) {
+                          const json_t *settings, const char *target) {
+    Arena *arena = view->arena;
     TextList known = {0};
     const char *id;
     json_t *node;
-    json_object_foreach(json_object_get(artifacts->manifest, "macros"), id,
-                        node) if (is_own(artifacts, node) &&
-                                  !strstr(text_of_file(view, artifacts, node),
-                                          member_text_or_empty(node, "macro_sql"))) return false;
+    json_object_foreach(json_object_get(artifacts->manifest, "macros"), id, node) {
+        if (is_own(artifacts, node) &&
+            !strstr(text_of_file(view, artifacts, node), member_text_or_empty(node, "macro_sql")))
+            return false;
+    }
     json_object_foreach(json_object_get(artifacts->manifest, "nodes"), id, node) {
         if (!dbt_is_own_model(artifacts, node))
             continue;
-        if (!member_text(node, "compiled_code") ||
-            strcmp(text_of_file(view, artifacts, node), member_text_or_empty(node, "raw_code")) !=
-                0)
+        const char *template = text_of_file(view, artifacts, node);
+        if (strcmp(template, member_text_or_empty(node, "raw_code")) != 0 ||
+            !has_compiled_code(view, artifacts, target, node))
             return false;
-        LIST_PUSH(view->arena, &known, member_text_or_empty(node, "original_file_path"));
+        LIST_PUSH(arena, &known, member_text_or_empty(node, "original_file_path"));
     }
-    return artifacts->manifest && has_every_model(view, artifacts, settings, known);
+    json_object_foreach(json_object_get(artifacts->manifest, "disabled"), id, node) {
+        LIST_PUSH(arena, &known,
+                  member_text_or_empty(json_array_get(node, 0), "original_file_path"));
+    }
+    TextList files = files_of_models(view, artifacts, settings);
+    LIST_PUSH(arena, &files, "dbt_project.yml");
+    return artifacts->manifest &&
+           !LIST_ANY(file, files,
+                     g_str_has_suffix(*file, ".sql")
+                         ? !text_list_has(known, *file)
+                         : is_settings(view, path_join(arena, artifacts->folder, *file)) &&
+                               is_edited_since(view, path_join(arena, artifacts->folder, *file),
+                                               path_join(arena, target, "manifest.json")));
 }
 
 /* Compiling */
@@ -181,7 +220,7 @@ bool dbt_get_artifacts(const FileView *view, Project *project, const char *path,
     *artifacts = (DbtArtifacts){
         folder, project->compiles_dbt ? NULL : read_json(view, target, "manifest.json"),
         read_json(&(FileView){arena}, target, "catalog.json")};
-    if (is_up_to_date(view, artifacts, settings))
+    if (is_up_to_date(view, artifacts, settings, target))
         return true;
     project->compiles_dbt = true;
     artifacts->manifest = compile(view, project, folder, error);

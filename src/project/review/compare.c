@@ -1,4 +1,5 @@
 /* Two versions of a statement: over one schema where that can be, since only there is a proof. */
+#include "base/regex.h"
 #include "project/review/steps.h"
 #include "project/statements/renaming.h"
 #include "sql/syntax/parse.h"
@@ -10,7 +11,8 @@ typedef struct {
     StatementReview *review;
     Setup setup;
     Diff *diff;
-    bool is_old_text; /* but for the names of parameters */
+    bool is_old_text;      /* but for the names of parameters */
+    bool has_traded_names; /* of its columns */
 } Pairing;
 
 static void note(const Pairing *pairing, const char *format, TextList items) {
@@ -66,13 +68,51 @@ static void choose_schemas(Pairing *pairing) {
             : new->schema;
 }
 
-static void note_lost_columns(const Pairing *pairing, const Workspace *workspace) {
+/* An expression that has no alias is called by its text, which may change freely. */
+static bool is_a_name(const char *name) {
+    return regex_matches(name, "\\A[^\\s(?+*|/-]+\\z");
+}
+
+static void compare_shapes(Pairing *pairing, const Workspace *workspace) {
+    Arena *arena = pairing->arena;
     const Subject *old = &workspace->subjects[0], *new = &workspace->subjects[1];
-    TextList lost = {0};
-    for (int i = 0; new->width > 0 && new->width < old->width &&i < old->width; i++)
-        if (!text_list_has((TextList){new->names, new->width}, old->names[i]))
-            LIST_PUSH(pairing->arena, &lost, old->names[i]);
+    TextList names = {new->names, new->width}, lost = {0}, renamed = {0};
+    bool has_moved = false, has_all = true;
+    for (int i = 0; new->width > 0 && i < old->width; i++) {
+        bool is_kept = text_list_has(names, old->names[i]);
+        has_all &= is_kept;
+        if (new->width == old->width && g_ascii_strcasecmp(old->names[i], new->names[i]) != 0) {
+            has_moved |= is_kept;
+            if (!is_kept && is_a_name(old->names[i]))
+                LIST_PUSH(arena, &renamed,
+                          arena_printf(arena, "%s is now %s", old->names[i], new->names[i]));
+        } else if (new->width < old->width && !is_kept) {
+            LIST_PUSH(arena, &lost, old->names[i]);
+        }
+    }
+    pairing->has_traded_names = has_moved && has_all;
     note(pairing, "Columns that are gone", lost);
+    note(pairing, "Renamed columns", renamed);
+    if (old->sorts && !new->sorts && pairing->diff->verdict == VERDICT_OPEN)
+        LIST_PUSH(arena, &pairing->review->notes, "It no longer sorts its rows.");
+}
+
+/* A comparison has one connection, so it cannot see these. */
+static void note_locks(const Pairing *pairing) {
+    const ReviewItem *item = pairing->review->item;
+    const Source *versions[] = {item->old.statement->sql, item->new.statement->sql};
+    const char *locks[2];
+    for (int i = 0; i < 2; i++)
+        locks[i] = text_list_join(
+            pairing->arena,
+            regex_find_all(pairing->arena,
+                           sql_plain(pairing->arena, item->new.package->dialect, versions[i],
+                                     source_span(versions[i])),
+                           "(?i)\\b(?:FOR (?:NO |KEY )*(?:UPDATE|SHARE)|SKIP LOCKED|NOWAIT)\\b"),
+            " ");
+    if (g_ascii_strcasecmp(locks[0], locks[1]) != 0)
+        LIST_PUSH(pairing->arena, &pairing->review->notes,
+                  "It locks rows in another way, which is not compared.");
 }
 
 static bool run_diff(Pairing *pairing, Error *error) {
@@ -87,7 +127,7 @@ static bool run_diff(Pairing *pairing, Error *error) {
     arena_own(arena, workspace, (GDestroyNotify)workspace_close);
     if (!diff_run(workspace, &(DiffOptions){.comparison = COMPARE_AUTO}, pairing->diff, error))
         return false;
-    note_lost_columns(pairing, workspace);
+    compare_shapes(pairing, workspace);
     if (pairing->diff->bound > 0)
         statement_note_lists(arena, pairing->review->item->new.statement,
                              &pairing->diff->assumptions);
@@ -107,13 +147,23 @@ bool versions_compare(Arena *arena, const ReviewOptions *options, StatementRevie
          options->lenient,
          .takes_writes = true,
          .throwaways = options->project->throwaways,
-         .skips_added_columns = true},
+         .skips_added_columns = true,
+         .matches_names = item->new.statement->model != NULL},
         ARENA_MAKE(arena, Diff, VERDICT_UNKNOWN)};
     review->diff = pairing.diff;
     align_parameters(&pairing);
     choose_schemas(&pairing);
     if (pairing.diff->verdict != VERDICT_SAME && !run_diff(&pairing, error))
         return false;
+    /* An application may read a column by its place or by its name. */
+    if (pairing.diff->verdict != VERDICT_DIFFER && pairing.has_traded_names) {
+        LIST_PUSH(arena, &review->notes, "Columns have traded names, and are compared by those.");
+        pairing.setup.matches_names = true;
+        pairing.setup.deadline = deadline_after(options->seconds, options->cancelled);
+        if (!run_diff(&pairing, error))
+            return false;
+    }
+    note_locks(&pairing);
     if (pairing.diff->verdict == VERDICT_SAME && item->has_unseen_edit)
         *pairing.diff = (Diff){VERDICT_UNKNOWN, .added_columns = pairing.diff->added_columns,
                                .reason = "it is the same as dbt compiled it, which was with one "

@@ -175,6 +175,16 @@ static bool looks_like_template(const Examiner *examiner) {
                          token->span.end == token[1].span.start));
 }
 
+/* As psycopg2 does for `VALUES %s` and `interval %s`. */
+static bool takes_sql_from_driver(const Examiner *examiner) {
+    const NamedStatement *statement = examiner->version.statement;
+    return LIST_ANY(
+        macro, statement->macros,
+        *macro->written == '%' &&
+            regex_matches(arena_strndup(examiner->arena, statement->sql->text, macro->span.start),
+                          "(?i)\\b(?:VALUES|INTERVAL|DATE|TIMESTAMP)\\s*\\z"));
+}
+
 /* sqlc does not mind functions, so the schema that it is given may leave them out. */
 static const char *where_function_is(const Examiner *examiner, const Error *refusal) {
     const char *name =
@@ -203,6 +213,8 @@ static const char *doubt_about(const Examiner *examiner, const Error *refusal) {
             refusal->message);
     if (!model && looks_like_template(examiner))
         return "it seems to be a template; `replace` in " PROJECT_CONFIG " can fill it in";
+    if (takes_sql_from_driver(examiner))
+        return "its driver writes SQL in place of a parameter";
     const char *file = where_function_is(examiner, refusal);
     return file ? arena_printf(arena,
                                "it calls a function of %s, which is not in its schema; `schema` "

@@ -1,5 +1,7 @@
 /* The part of a schema that bears on a statement, as a text to compare. Plain indexes are no part.
  */
+#include "base/regex.h"
+#include "base/words.h"
 #include "project/review/steps.h"
 #include "reason/workspace/mentions.h"
 
@@ -66,12 +68,17 @@ const char *table_rules_text(Arena *arena, const Catalog *catalog, const Catalog
     return text_list_join(arena, rules, "\n");
 }
 
-const char *routine_text(Arena *arena, const Catalog *catalog, const char *name) {
+const char *object_text(Arena *arena, const Catalog *catalog, const char *name) {
     TextList texts = {0};
-    LIST_FOREACH (routine, catalog->script)
-        if (routine->kind == DDL_ROUTINE && !routine->undone &&
-            catalog_same_name(catalog, routine->name.text, name))
-            LIST_PUSH(arena, &texts, text_of(arena, catalog, routine->span));
+    LIST_FOREACH (object, catalog->script)
+        if ((object->kind == DDL_ROUTINE || object->kind == DDL_SUPPORT) && !object->undone &&
+            object->name.text && catalog_same_name(catalog, object->name.text, name))
+            LIST_PUSH(arena, &texts, text_of(arena, catalog, object->span));
+    for (const CatalogType *type = catalog_find_type(catalog, name); type; type = type->base) {
+        LIST_PUSH(arena, &texts, type->value.type.name ?: "");
+        LIST_FOREACH (check, type->checks)
+            LIST_PUSH(arena, &texts, text_of(arena, catalog, check->condition));
+    }
     const DdlStatement *maker = catalog_find_maker(catalog, name);
     const CatalogTable *table = catalog_find_table(catalog, NULL, name);
     if (maker)
@@ -82,6 +89,23 @@ const char *routine_text(Arena *arena, const Catalog *catalog, const char *name)
     if (table && table->hides_rows)
         LIST_PUSH(arena, &texts, catalog->source->text);
     return text_list_join(arena, texts, "\n");
+}
+
+TextList labels_of_type(const Catalog *catalog, const char *name) {
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    const CatalogType *type = catalog_find_type(catalog, name) ?: catalog_find_type(catalog, lower);
+    return type ? type->value.type.labels : (TextList){0};
+}
+
+/* A sequence is named in a text. */
+TextList names_mentioned(Arena *arena, const Mentions *mentions) {
+    TextList names = {0};
+    LIST_APPEND(arena, &names, mentions->words);
+    LIST_FOREACH (constant, mentions->constants)
+        if (constant->kind == VALUE_TEXT &&
+            LIST_ANY(word, mentions->words, keyword_in(*word, "nextval")))
+            LIST_PUSH(arena, &names, regex_find(arena, constant->bytes, "([^.\"]*)\"?$") ?: "");
+    return names;
 }
 
 static void describe_table(Arena *arena, const Catalog *catalog, const CatalogTable *table,
@@ -95,7 +119,8 @@ static void describe_table(Arena *arena, const Catalog *catalog, const CatalogTa
 }
 
 const char *footprint_of(Arena *arena, const Catalog *catalog, const char *sql) {
-    TextList words = mentions_of_text(arena, catalog, sql).words, parts = {0};
+    Mentions mentions = mentions_of_text(arena, catalog, sql);
+    TextList words = names_mentioned(arena, &mentions), parts = {0};
     LIST_FOREACH (word, words) {
         g_autofree char *lower = g_ascii_strdown(*word, -1);
         const char *name =
@@ -107,8 +132,9 @@ const char *footprint_of(Arena *arena, const Catalog *catalog, const char *sql) 
         const DdlStatement *view = catalog_find_view(catalog, name);
         if (view)
             LIST_PUSH(arena, &parts,
-                      text_of(arena, catalog, (Span){view->name.span.end, view->body.end}));
-        LIST_PUSH(arena, &parts, routine_text(arena, catalog, name));
+                      text_of(arena, catalog, (Span){view->name.span.end, view->span.end}));
+        LIST_PUSH(arena, &parts, object_text(arena, catalog, name));
+        LIST_PUSH(arena, &parts, text_list_join(arena, labels_of_type(catalog, *word), "|"));
     }
     return text_list_join(arena, parts, "\n");
 }

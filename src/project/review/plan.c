@@ -70,11 +70,12 @@ static bool has_unseen_edit(const ReviewItem *item) {
 
 /* A migration may change rows and leave the schema as it was. */
 static bool has_other_schema(const Planner *planner, const ReviewItem *item) {
-    if (strcmp(item->old.package->script->text, item->new.package->script->text) == 0)
+    if (!package_read_schema(planner->arena, planner->project, item->new.package, planner->error))
         return false;
-    if (!package_read_schema(planner->arena, planner->project, item->old.package, planner->error) ||
-        !package_read_schema(planner->arena, planner->project, item->new.package, planner->error))
-        return false;
+    if (!package_read_schema(planner->arena, planner->project, item->old.package, planner->error)) {
+        *planner->error->hint = '\0';
+        return error_hint(planner->error, "that is in the base, so review without --base");
+    }
     const Catalog *old = item->old.package->catalog, *new = item->new.package->catalog;
     g_autoptr(Arena) arena = arena_new();
     const Source *sql = item->old.statement->sql,
@@ -90,12 +91,14 @@ static void compare_with_base(const Planner *planner, ReviewItems *items, Packag
     LIST_FOREACH (item, *items) {
         if (!item->old.statement || planner->error->kind != ERROR_NONE)
             continue;
-        item->has_other_schema = has_other_schema(planner, item);
+        item->may_have_broken =
+            strcmp(item->old.package->script->text, item->new.package->script->text) != 0;
+        item->has_other_schema = item->may_have_broken && has_other_schema(planner, item);
         item->has_unseen_edit = has_unseen_edit(item);
         item->is_unchanged =
             !item->has_other_schema && !item->has_unseen_edit && has_same_sql(planner->arena, item);
         /* Then the new schema serves both. */
-        if (!item->has_other_schema)
+        if (!item->may_have_broken)
             item->old.package = item->new.package;
     }
     LIST_FOREACH (version, olds)

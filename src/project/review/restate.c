@@ -87,12 +87,13 @@ static bool keeps_table(Restater *restater, const CatalogTable *table) {
                    table_rules_text(arena, restater->new, other)) == 0);
 }
 
-static bool keeps_routine(const Restater *restater, const char *word) {
+static bool keeps_object(const Restater *restater, const char *word) {
     g_autofree char *lower = g_ascii_strdown(word, -1);
-    return strcmp(routine_text(restater->arena, restater->old, word),
-                  routine_text(restater->arena, restater->new, word)) == 0 &&
-           strcmp(routine_text(restater->arena, restater->old, lower),
-                  routine_text(restater->arena, restater->new, lower)) == 0;
+    return keeps_labels(labels_of_type(restater->old, word), labels_of_type(restater->new, word)) &&
+           strcmp(object_text(restater->arena, restater->old, word),
+                  object_text(restater->arena, restater->new, word)) == 0 &&
+           strcmp(object_text(restater->arena, restater->old, lower),
+                  object_text(restater->arena, restater->new, lower)) == 0;
 }
 
 /* Rows */
@@ -332,10 +333,10 @@ bool statement_restate(Arena *arena, const Catalog *old, const Catalog *new,
     *restated = (Restatement){sql, "", .only_widens = true};
     Restater restater = {arena, old, new, mentions_of_text(arena, old, sql->text),
                          .result = restated};
-    TextList words = restater.mentions.words;
+    TextList words = names_mentioned(arena, &restater.mentions);
     if (!LIST_ALL(table, old->tables,
                   !is_mentioned(&restater, (*table)->name) || keeps_table(&restater, *table)) ||
-        !LIST_ALL(word, words, keeps_routine(&restater, *word)) ||
+        !LIST_ALL(word, words, keeps_object(&restater, *word)) ||
         (migration && !keeps_rows(&restater, migration)))
         return false;
     if (!restater.has_reshaped_table && !LIST_ANY(view, old->views,

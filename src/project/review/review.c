@@ -27,14 +27,33 @@ static const char *identity_of(Arena *arena, const Dialect *dialect, const Place
     return text_list_join(arena, words, " ");
 }
 
-static void drop_old_findings(Arena *arena, StatementReview *review, PlacedFindings olds) {
+/* In a faithful rewrite, it may have other words too. */
+static const char *rule_of(G_GNUC_UNUSED Arena *arena, G_GNUC_UNUSED const Dialect *dialect,
+                           const PlacedFinding *placed) {
+    return placed->finding.rule ?: "";
+}
+
+typedef const char *FindingKey(Arena *arena, const Dialect *dialect, const PlacedFinding *placed);
+
+/* Takes each pair out of both lists. */
+static void drop_old_findings(Arena *arena, StatementReview *review, PlacedFindings *olds,
+                              FindingKey *key_of) {
     const Dialect *dialect = review->item->new.package->dialect;
-    LIST_FOREACH (old, olds) {
-        const char *identity = identity_of(arena, dialect, old);
-        const PlacedFinding *same = LIST_FIND(
-            each, review->findings, strcmp(identity_of(arena, dialect, each), identity) == 0);
+    PlacedFindings unpaired = {0};
+    LIST_FOREACH (old, *olds) {
+        const char *key = key_of(arena, dialect, old);
+        const PlacedFinding *same =
+            LIST_FIND(each, review->findings, strcmp(key_of(arena, dialect, each), key) == 0);
+        if (!same)
+            LIST_PUSH(arena, &unpaired, *old);
         LIST_REMOVE_IF(each, &review->findings, each == same);
     }
+    *olds = unpaired;
+}
+
+static bool leave_unchanged(StatementReview *review) {
+    *review = (StatementReview){review->item, .change = "unchanged"};
+    return true;
 }
 
 static bool compare_with_old(Arena *arena, const ReviewOptions *options, StatementReview *review,
@@ -43,7 +62,9 @@ static bool compare_with_old(Arena *arena, const ReviewOptions *options, Stateme
     StatementReview old = {item};
     if (review->findings.count > 0 && !version_examine(arena, options, item->old, &old, error))
         return false;
-    drop_old_findings(arena, review, old.findings);
+    drop_old_findings(arena, review, &old.findings, identity_of);
+    if (item->is_unchanged && review->findings.count == 0)
+        return leave_unchanged(review);
     if (review->validity == IS_REFUSED) {
         review->change = "error";
         return true;
@@ -51,6 +72,8 @@ static bool compare_with_old(Arena *arena, const ReviewOptions *options, Stateme
     if (!versions_compare(arena, options, review, error))
         return false;
     review->change = verdict_name(review->diff->verdict);
+    if (review->diff->verdict == VERDICT_SAME)
+        drop_old_findings(arena, review, &old.findings, rule_of);
     /* A comment that is left behind must not accept the next change too. */
     const char *comment = statement_silencer(arena, item->new.package->dialect, item->new.statement,
                                              review->change, -1);
@@ -66,7 +89,7 @@ bool review_is_settled(const ReviewItem *item, StatementReview *review) {
                                                 : item->is_unchanged  ? "unchanged"
                                                 : item->new.statement ? "added"
                                                                       : "removed"};
-    return item->is_unchanged || !item->new.statement;
+    return (item->is_unchanged && !item->may_have_broken) || !item->new.statement;
 }
 
 bool review_statement(Arena *arena, const ReviewOptions *options, const ReviewItem *item,
@@ -75,6 +98,8 @@ bool review_statement(Arena *arena, const ReviewOptions *options, const ReviewIt
         return true;
     if (!version_examine(arena, options, item->new, review, error))
         return false;
+    if (item->is_unchanged && review->validity != IS_REFUSED)
+        return leave_unchanged(review);
     int found = review->findings.count;
     LIST_REMOVE_IF(placed, &review->findings, is_silenced(arena, options, item->new, placed));
     review->silenced = found - review->findings.count;
@@ -118,7 +143,7 @@ static json_t *findings_of(const StatementReview *review) {
 json_t *review_to_json(const StatementReview *review) {
     const ReviewItem *item = review->item;
     Version version = item->new.statement ? item->new : item->old;
-    bool was_examined = item->new.statement && !item->is_unchanged;
+    bool was_examined = item->new.statement &&g_strcmp0(review->change, "unchanged") != 0;
     json_t *json = json_pack("{s:o, s:o, s:i, s:s, s:b, s:o, s:i, s:o, s:s*}", "name",
                              text_to_json(version.statement->name), "file",
                              text_to_json(version.statement->file->name), "line",

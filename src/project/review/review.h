@@ -14,7 +14,8 @@ typedef struct {
     Version new;
     Version old;
     bool has_base;
-    bool is_unchanged;     /* nor is anything that it reads, so there is nothing to do */
+    bool is_unchanged;     /* nor is anything that it is known to read */
+    bool may_have_broken;  /* all the same, since some other part of the schema has changed */
     bool has_other_schema; /* as far as it concerns the statement */
     bool has_unseen_edit;  /* in a template that dbt also renders another way */
 } ReviewItem;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "project/review/review.h"
+#include "reason/workspace/mentions.h"
 
 /* examine.c: fills `validity`, `findings` and `limits`. False if an engine is lost. */
 bool version_examine(Arena *arena, const ReviewOptions *options, Version version,
@@ -30,7 +31,10 @@ const char *footprint_of(Arena *arena, const Catalog *catalog, const char *sql);
 const char *column_type_text(Arena *arena, const Catalog *catalog, const CatalogColumn *column);
 const char *column_rules_text(Arena *arena, const Catalog *catalog, const CatalogColumn *column);
 const char *table_rules_text(Arena *arena, const Catalog *catalog, const CatalogTable *table);
-const char *routine_text(Arena *arena, const Catalog *catalog, const char *name);
+const char *object_text(Arena *arena, const Catalog *catalog,
+                        const char *name); /* not a relation */
+TextList labels_of_type(const Catalog *catalog, const char *name);
+TextList names_mentioned(Arena *arena, const Mentions *mentions);
 
 /* restate.c */
 

@@ -4,6 +4,7 @@
 #include "base/assembly.h"
 #include "base/regex.h"
 #include "base/words.h"
+#include "engine/schemas/sqldelight.h"
 #include "sql/syntax/edit.h"
 #include "sql/syntax/parse.h"
 #include "sql/syntax/placeholders.h"
@@ -162,6 +163,8 @@ static TextList columns_of_table(const Expander *expander, const Token *table) {
          token && token < &tokens.items[name[1].closer]; token++) {
         if (token > name + 1 && token_is(token, "("))
             token = &tokens.items[token->closer];
+        else if (token_is(token, "AS") && !token_is(token + 1, "("))
+            token = sqldelight_end_of_type(token + 1);
         else if ((token == name + 1 || token_is(token, ",")) &&
                  !token_is_keyword_in(token + 1, "primary unique foreign check constraint"))
             LIST_PUSH(expander->arena, &names, token[1].text);
@@ -208,15 +211,31 @@ static const Token *end_of_format(const Expander *expander, const Token *token) 
                : NULL;
 }
 
+static const char *next_placeholder(Expander *expander) {
+    return dialect_has(expander->dialect, NUMBERS_PARAMETERS)
+               ? arena_printf(expander->arena, "$%d", ++expander->positions)
+               : "?";
+}
+
+static void expand_positional_list(Expander *expander, Span span) {
+    TextList members = {0};
+    while (members.count < LIST_LENGTH)
+        LIST_PUSH(expander->arena, &members, next_placeholder(expander));
+    expand(expander, span,
+           arena_printf(expander->arena, "(%s)", text_list_join(expander->arena, members, ", ")),
+           "after IN");
+}
+
+/* After IN, the driver writes out a tuple. */
 static const Token *read_format(Expander *expander, const Token *token) {
     const Token *last = end_of_format(expander, token);
     Span span = {token->span.end - 1, last ? last->span.end : 0};
-    if (last == token + 1)
-        expand(expander, span,
-               dialect_has(expander->dialect, NUMBERS_PARAMETERS)
-                   ? arena_printf(expander->arena, "$%d", ++expander->positions)
-                   : "?",
-               NULL);
+    if (last && last != token + 1 && token_is(before(expander, token), "IN"))
+        expand_list(expander, span, token[2].text, true);
+    else if (last && token_is(before(expander, token), "IN"))
+        expand_positional_list(expander, span);
+    else if (last == token + 1)
+        expand(expander, span, next_placeholder(expander), NULL);
     else if (last)
         expand_named(expander, token, span, token[2].text);
     return last;

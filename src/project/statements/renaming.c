@@ -1,7 +1,7 @@
 /*
  * Two parameters are one if they have one name. The others are paired by the column that they stand
- * beside, and those that are then left in their order. A number is a name only while both versions
- * have as many: a new $1 moves all the others along.
+ * beside, with the same sign if that can be, and those that are then left in their order. A number
+ * is a name only while both versions have as many: a new $1 moves all the others along.
  */
 #include "project/statements/renaming.h"
 
@@ -9,15 +9,18 @@
 #include "sql/syntax/parse.h"
 #include "sql/syntax/placeholders.h"
 
+#include <assert.h>
+
 typedef struct Parameter {
     const char *name;
     const char *neighbour; /* of its first use */
+    const char *sign;      /* the token before that */
     struct Parameter *partner;
 } Parameter;
 
 typedef LIST(Parameter) Parameters;
 
-typedef enum { BY_NAME, BY_NEIGHBOUR, BY_NUMBER, BY_ORDER } Likeness;
+typedef enum { BY_NAME, BY_SIGN, BY_NEIGHBOUR, BY_NUMBER, BY_ORDER } Likeness;
 
 static const char *neighbour_of(TokenList tokens, const Token *token) {
     while (token > tokens.items &&
@@ -31,7 +34,9 @@ static Parameters parameters_of(Arena *arena, TokenList tokens, PlaceholderList 
     Parameters all = {0};
     LIST_FOREACH (use, placeholders)
         if (!LIST_ANY(known, all, strcmp(known->name, use->name) == 0))
-            LIST_PUSH(arena, &all, (Parameter){use->name, neighbour_of(tokens, use->token)});
+            LIST_PUSH(arena, &all,
+                      (Parameter){use->name, neighbour_of(tokens, use->token),
+                                  MAX(use->token - 1, tokens.items)->text});
     return all;
 }
 
@@ -41,6 +46,9 @@ static bool are_alike(const Parameter *old, const Parameter *new, Likeness liken
     switch (likeness) {
     case BY_NAME:
         return has_same_name && (numbers_hold || !g_ascii_isdigit(old->name[1]));
+    case BY_SIGN:
+        return strcmp(old->sign, new->sign) == 0 &&
+               g_ascii_strcasecmp(old->neighbour, new->neighbour) == 0;
     case BY_NEIGHBOUR:
         return g_ascii_strcasecmp(old->neighbour, new->neighbour) == 0;
     case BY_NUMBER:
@@ -122,6 +130,7 @@ Renaming parameters_align(Arena *arena, const Dialect *old_dialect, const Source
     int copied = 0;
     LIST_FOREACH (use, uses) {
         const Parameter *parameter = LIST_FIND(each, olds, strcmp(each->name, use->name) == 0);
+        assert(parameter && names.items);
         assembly_copy(&assembly, old, (Span){copied, use->token->span.start});
         assembly_replace(&assembly, old, use->token->span, names.items[parameter - olds.items]);
         copied = use->token->span.end;

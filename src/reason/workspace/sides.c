@@ -30,16 +30,20 @@ void workspace_skip_added_columns(Workspace *workspace) {
     Arena *arena = workspace->arena;
     const Subject *old = &workspace->subjects[0];
     Subject *new = &workspace->subjects[1];
-    if (new->width <= old->width || (old->width == 0 && !old->schema->is_written))
+    bool by_name = workspace->setup.matches_names;
+    if (new->width < old->width + !by_name || (old->width == 0 && !old->schema->is_written))
         return;
     IntList kept = find_names(arena, new->names, new->width, old->names, old->width);
     if (LIST_HAS(kept, -1))
         return;
-    /* Columns that have traded places still differ. */
-    int_list_sort(kept);
+    if (!by_name)
+        int_list_sort(kept);
     TextList names = {0};
+    LIST_FOREACH (place, kept)
+        LIST_PUSH(arena, &names, new->names[*place]);
     for (int i = 0; i < new->width; i++)
-        LIST_PUSH(arena, LIST_HAS(kept, i) ? &names : &new->added_columns, new->names[i]);
+        if (!LIST_HAS(kept, i))
+            LIST_PUSH(arena, &new->added_columns, new->names[i]);
     new->kept_columns = kept;
     new->names = names.items;
     new->width = names.count;
@@ -50,7 +54,7 @@ void workspace_skip_added_columns(Workspace *workspace) {
 }
 
 void subject_narrow_result(const Subject *subject, Arena *arena, Result *result) {
-    if (subject->added_columns.count == 0 ||
+    if (subject->added_columns.count + subject->kept_columns.count == 0 ||
         result->width != subject->width + subject->added_columns.count)
         return;
     *result = result_with_columns(arena, result, subject->kept_columns);
@@ -97,12 +101,20 @@ static const Table *table_called(const Schema *schema, const char *full_name) {
     return table ? *table : NULL;
 }
 
+/* Else a value that no statement has touched would differ from itself. */
+static bool are_comparable(const Type *a, const Type *b) {
+    return a->kind == TYPE_ANY || b->kind == TYPE_ANY ||
+           type_is_number(a->kind) == type_is_number(b->kind);
+}
+
 /* The places in `rows` of the columns that both tables have, in the order of the first table. */
 static IntList shared_columns(Arena *arena, const Table *first, const Table *second,
                               const Result *rows) {
     TextList shared = {0};
     LIST_FOREACH (column, first->columns)
-        if (LIST_ANY(other, second->columns, g_ascii_strcasecmp(other->name, column->name) == 0))
+        if (LIST_ANY(other, second->columns,
+                     g_ascii_strcasecmp(other->name, column->name) == 0 &&
+                         are_comparable(&other->type, &column->type)))
             LIST_PUSH(arena, &shared, column->name);
     IntList places = find_names(arena, rows->names, rows->width, shared.items, shared.count);
     LIST_REMOVE_IF(place, &places, *place < 0);

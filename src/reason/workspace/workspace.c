@@ -275,7 +275,7 @@ static bool redraft_with_server(Workspace *workspace, Error *error) {
 static bool can_have_server(const Workspace *workspace) {
     const Setup *setup = &workspace->setup;
     return !workspace->whole && workspace->server_problem.kind == ERROR_NONE &&
-           (setup->throwaways || setup->sides[0].engine) && workspace_has_one_schema(workspace) &&
+           (setup->throwaways || setup->sides[0].engine) &&
            !dialect_has(workspace->schema->dialect, IS_EMBEDDED);
 }
 

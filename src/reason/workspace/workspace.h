@@ -39,6 +39,7 @@ typedef struct {
     const Source *migration;
     bool only_binds; /* to learn whether the queries run; the workspace then makes no databases */
     bool skips_added_columns; /* those that the second query returns beside all of the first's */
+    bool matches_names;       /* with that: columns are paired by name, not by place */
 } Setup;
 
 /* The side with what it takes from the first filled in, and its dialect narrowed to its server. */

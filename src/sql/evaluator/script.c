@@ -390,7 +390,7 @@ Result database_listed(Arena *arena, const Database *database, const Table *tabl
     IntList listed = database_listed_columns(arena, database, table);
     Result result = with_columns(arena, database, table, listed);
     LIST_FOREACH (row, result.rows)
-        for (int i = 0; dialect->typing != TYPING_AFFINITY && i < result.width; i++)
+        for (int i = 0; dialect->typing != TYPING_AFFINITY && i < listed.count; i++)
             (*row)[i] =
                 type_show(arena, dialect, &table->columns.items[listed.items[i]].type, (*row)[i]);
     return result;

@@ -2,6 +2,7 @@
 #include "app/cli/command.h"
 #include "app/cli/review/report.h"
 #include "base/files.h"
+#include "base/git.h"
 #include "base/words.h"
 
 void review_write_json(const Screen *screen, const ReviewReport *report) {
@@ -76,8 +77,9 @@ void review_write_junit(const Screen *screen, const ReviewReport *report) {
 static Remarks annotations_of(Arena *arena, const ReviewReport *report) {
     Remarks remarks = remarks_on_all(arena, report);
     LIST_REMOVE_IF(remark, &remarks, word_in(remark->rule, "same added removed"));
+    const char *top = git_top(arena, ".") ?: ".";
     LIST_FOREACH (remark, remarks)
-        remark->file = path_relative(arena, ".", remark->file);
+        remark->file = path_relative(arena, top, remark->file);
     return remarks;
 }
 
