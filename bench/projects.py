@@ -111,7 +111,8 @@ EDITS = [(r"(?<![<>!:])=(?!>)", "<>"), (r"<>|!=", "="), (r">=", ">"), (r"<=", "<
          (r"\bTRUE\b", "FALSE"), (r"\bFALSE\b", "TRUE"), (r"(?<![$\w])(\d+)\b", r"(\1 + 1)"),
          (r"\bWHERE\b", "WHERE TRUE OR"), (r"\bWHERE\b", "WHERE FALSE AND"),
          (r"\bEXCLUDED\.\w+", "NULL"), (r"(\$\d+)(,\s*)(\$\d+)", r"\3\2\1"),
-         (r"(?<=,)\s*\$\d+(?=\s*[,)])", " NULL")]
+         (r"(?<=,)\s*\$\d+(?=\s*[,)])", " NULL"), (r"(?<!NOT )\bEXISTS\b", "NOT EXISTS"),
+         (r"\b(WHERE|AND)\s+[\w.]+\s*[<>=]+\s*[$@]\w+", r"\1 TRUE")]
 BODY = re.compile(r"^-- name: (\w+).*\n((?:--.*|'[^']*'|[^;])*)", re.MULTILINE)
 
 
@@ -236,14 +237,16 @@ def measure_tests(program: Program, folder: Path, arguments: argparse.Namespace)
             print(*(f"  never fails: {' '.join(test)}" for test in sorted(exposed - failing[name])),
                   sep="\n")
         print(f"{name}: mutants caught, {share(caught[name], kinds['differ'] + kinds['unknown'])}; "
-              f"tests that fail for one, {share(len(failing[name]), len(exposed))}")
+              f"statements whose tests catch one, "
+              f"{share(len({test[0] for test in failing[name]}), len(mutated))}; "
+              f"single cases that fail for one, {share(len(failing[name]), len(exposed))}")
 
 
 def main() -> None:
     parser = command_line(__doc__)
     parser.add_argument("job", choices=["speed", "tests"])
     parser.add_argument("checkout", type=Path, nargs="?", metavar="CHECKOUT")
-    parser.add_argument("--mutants", type=int, default=12, help="of each statement (%(default)s)")
+    parser.add_argument("--mutants", type=int, default=24, help="of each statement (%(default)s)")
     parser.add_argument("--runners", default="pytest,pgtap", help="default: %(default)s")
     parser.add_argument("--list", action="store_true", help="print missed mutants and idle tests")
     arguments = parser.parse_args()

@@ -24,6 +24,7 @@ sources:
           - {name: id, data_type: integer, data_tests: [unique, not_null]}
           - {name: customer, data_type: integer}
           - {name: cents, data_type: integer}
+          - {name: tags, data_type: 'text[]'}
 """,
     "macros/euros.sql": "{% macro euros(cents) %}{{ cents }} / 100{% endmacro %}",
     "models/paid.sql": """{{ config(materialized='ephemeral') }}
@@ -37,7 +38,7 @@ left join {{ ref('paid') }} as p on p.customer = c.id
 group by c.name
 """,
     "models/history.sql": """{{ config(materialized='incremental') }}
-select id, cents from {{ source('raw', 'sales') }}
+select id, cents, tags from {{ source('raw', 'sales') }}
 {% if is_incremental() %} where id > (select max(id) from {{ this }}) {% endif %}
 """,
 }
@@ -100,7 +101,8 @@ def test_a_stored_manifest_serves_until_a_setting_is_edited():
 def test_unit_tests_pass_in_dbt_until_a_model_is_edited():
     with shop() as here, Server("postgres") as server:
         write_profile(here, server)
-        server.sql("CREATE SCHEMA raw; CREATE TABLE raw.sales (id int, customer int, cents int)")
+        server.sql("CREATE SCHEMA raw;"
+                   "CREATE TABLE raw.sales (id int, customer int, cents int, tags text[])")
         must(here, "dbt", "build", env=ENV)
         must(here, "dbt", "docs", "generate", env=ENV)
         must(here, PROGRAM, "gen", ".", "--format", "dbt", "-o", "models/tests", "--timeout", 200)

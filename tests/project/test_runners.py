@@ -134,8 +134,33 @@ def check_rewrite_passes(format, server):
         server.sql("CREATE EXTENSION pgtap", shop.database)
         shop.gen(format)
         edit(shop.here / "shop.sql", "cost > sqlc.arg(least)", "\n  sqlc.arg(least) < cost -- ;\n")
-        status, output = RUNNERS[format](shop, next((shop.here / format).glob("*Dearest.*")))
+        edit(shop.here / "shop.sql", "CURRENT_TIMESTAMP", "Current_Timestamp")
+        edit(shop.here / "shop.sql", "AND title", "AND $tag$;$$'$tag$ <> '' AND title")
+        for name in ("Dearest", "Late"):
+            status, output = RUNNERS[format](shop, next((shop.here / format).glob(f"*{name}.*")))
+            assert status == 0, output
+
+
+def check_clock_beside_a_default(server):
+    with project("postgres", server) as shop:
+        change = "ALTER TABLE task ADD made timestamptz NOT NULL DEFAULT now();"
+        edit(shop.here / "schema.sql", "REFERENCES team (id));", "REFERENCES team (id));" + change)
+        server.sql(change, shop.database)
+        (shop.here / "shop.sql").write_text(
+            "-- name: Add :exec\nINSERT INTO task (team_id, due) VALUES ($1, now() + '1 day')")
+        shop.gen("pytest")
+        status, output = run_pytest(shop, shop.here / "pytest")
         assert status == 0, output
+        edit(shop.here / "shop.sql", "1 day", "2 days")
+        assert run_pytest(shop, shop.here / "pytest")[0] == 1
+
+
+def check_other_table_without_rollback(server):
+    with project("mysql", server) as shop:
+        server.sql("CREATE TABLE hits (n int) ENGINE = MyISAM SELECT 7 AS n", shop.database)
+        shop.gen("pytest")
+        status, output = run_pytest(shop, shop.here / "pytest")
+        assert status == 0 and server.sql("SELECT * FROM hits", shop.database) == "7\n", output
 
 
 def runs_cleanly(shop, script):
@@ -181,6 +206,8 @@ with Server("postgres", LATER) as postgres, Server("mariadb", LATER) as mariadb:
         *((f"sqllogictest compares on {dialect}",
            functools.partial(check_wrong_expectation, dialect, server))
           for dialect, server in SERVERS.items()),
+        ("a value from the clock is asserted", lambda: check_clock_beside_a_default(postgres)),
+        ("MyISAM's rows stay", lambda: check_other_table_without_rollback(mariadb)),
         *((f"a script asserts on {dialect}", functools.partial(check_script, dialect, server))
           for dialect, server in SERVERS.items()),
     ])

@@ -86,6 +86,10 @@ static Status generate(Invocation *invocation, int index, const void *context) {
             : NULL;
     Status status =
         workspace ? gen_write_suite(invocation, workspace, job->rows, &writer) : STATUS_FAILED;
+    if (job->folder && workspace && deadline_passed(workspace->deadline))
+        fprintf(stderr, "%s took the whole time limit, so another run may write other tests\n",
+                text_printable(invocation->arena, statement_address(invocation->arena, statement),
+                               " "));
     if (job->folder && writer.cases == writer.left_out)
         error_set(error, ERROR_UNMODELLED, "it has no case that this format can hold");
     return status;

@@ -67,7 +67,7 @@ bool case_expect(SuiteWriter *writer, Arena *arena, const char *marker, const Ca
     if (!(test->example.settings_needed & SETTING_CLOCK) ||
         dialect_has(workspace->schema->dialect, CLOCK_IS_A_SETTING) ||
         !workspace->subjects[0].mentions.schema_reads_clock ||
-        workspace_free_from_clock(workspace, arena, &test->example.database, expected))
+        workspace_free_from_clock(workspace, arena, &test->example.database, true, expected))
         return true;
     case_leave_out(writer, marker, "a test cannot stop the clock that the schema reads");
     return false;

@@ -5,6 +5,7 @@
 #include "project/layout/dbt.h"
 #include "sql/evaluator/script.h"
 #include "sql/syntax/print.h"
+#include "sql/value/structure.h"
 
 enum { LONGEST_NAME = 63 }; /* dbt makes a table of that name */
 
@@ -32,7 +33,15 @@ static void add_rows(Arena *arena, TextList *lines, const char *indent, const Re
     }
 }
 
-/* An ephemeral model has no table from which dbt could learn the types. */
+/* dbt knows no more of such a type than that it is an ARRAY, and would cast to that. */
+static bool has_array(const Table *table, const char *name) {
+    return table &&
+           LIST_ANY(column, table->columns,
+                    type_is_array(&column->type) && (!name || strcmp(column->name, name) == 0));
+}
+
+/* For an ephemeral model, which has no table from which dbt could learn the types, and for arrays.
+ */
 static const char *rows_as_query(Arena *arena, const Database *database, const Table *table) {
     const Schema *schema = database->schema;
     RowList rows = table->slot >= 0 ? database_rows(database, table) : (RowList){0};
@@ -61,7 +70,7 @@ static void add_input(Arena *arena, TextList *lines, const Database *database,
     LIST_PUSH(
         arena, lines,
         arena_printf(arena, "      - input: %s", json_text(arena, text_to_json(input->call))));
-    if (input->is_ephemeral) {
+    if (input->is_ephemeral || has_array(table, NULL)) {
         LIST_PUSH(
             arena, lines,
             arena_printf(arena, "        format: sql\n        rows: %s",
@@ -73,33 +82,37 @@ static void add_input(Arena *arena, TextList *lines, const Database *database,
 }
 
 /* dbt compares exactly, and only the columns that it is given. */
-static Result exact_columns(Arena *arena, const Result *result) {
+static Result exact_columns(Arena *arena, const Table *own, const Result *result) {
     IntList kept = {0};
     for (int i = 0; i < result->width; i++)
-        if (!LIST_ANY(row, result->rows,
+        if (!has_array(own, result->names[i]) &&
+            !LIST_ANY(row, result->rows,
                       value_is_fresh((*row)[i]) || (*row)[i].digits == DIGITS_ROUNDED))
             LIST_PUSH(arena, &kept, i);
     return result_with_columns(arena, result, kept);
 }
 
 /* NULL if nothing stands in the way. */
-static const char *expect_in_dbt(Workspace *workspace, Arena *arena, const Case *test,
+static const char *expect_in_dbt(const SuiteWriter *writer, Arena *arena, const Case *test,
                                  Result *expected) {
+    Workspace *workspace = writer->workspace;
+    const DbtInput *own = &writer->statement->model->output;
     *expected = test->expected;
     if (result_fails(expected))
         return "dbt cannot expect an error";
     if ((test->example.settings_needed & SETTING_TIME_ZONE) ||
         ((test->example.settings_needed & SETTING_CLOCK) &&
-         !workspace_free_from_clock(workspace, arena, &test->example.database, expected)))
+         !workspace_free_from_clock(workspace, arena, &test->example.database, false, expected)))
         return "dbt cannot set the clock or the time zone";
-    *expected = exact_columns(arena, expected);
+    *expected = exact_columns(
+        arena, schema_find_table(workspace->schema, own->qualifier, own->table), expected);
     return expected->width == 0 ? "no column of its result is exact" : NULL;
 }
 
 static void add(SuiteWriter *writer, Arena *arena, const Case *test) {
     const DbtModel *model = writer->statement->model;
     Result expected;
-    const char *obstacle = expect_in_dbt(writer->workspace, arena, test, &expected);
+    const char *obstacle = expect_in_dbt(writer, arena, test, &expected);
     TextList lines = {0};
     LIST_PUSH(arena, &lines,
               arena_printf(arena, "  - name: %s\n    description: %s\n    model: %s",

@@ -83,6 +83,11 @@ static void add_replacement(json_t *all, const char *written, const char *sql) {
         json_object_set_new(all, written, text_to_json(sql));
 }
 
+/* A reading of the clock is in lower case, which stands for any. */
+static const char *plain_spelling(Arena *arena, const char *written) {
+    return g_ascii_isalpha(*written) ? arena_take(arena, g_ascii_strdown(written, -1)) : written;
+}
+
 json_t *statement_replacements(const SuiteWriter *writer, Arena *arena, const Database *database) {
     const NamedStatement *statement = writer->statement;
     EditList values = value_edits(arena, statement->sql, database), places = {0};
@@ -91,7 +96,7 @@ json_t *statement_replacements(const SuiteWriter *writer, Arena *arena, const Da
     LIST_FOREACH (value, values)
         if (!LIST_ANY(macro, statement->macros, span_contains(macro->span, value->span)))
             edits_replace(arena, &places, value->span,
-                          print_span(arena, statement->sql, value->span));
+                          plain_spelling(arena, print_span(arena, statement->sql, value->span)));
     edits_sort(places);
     json_t *all = json_object();
     LIST_FOREACH (place, places)

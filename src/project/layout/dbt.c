@@ -79,7 +79,8 @@ static const DbtModel *describe_model(Arena *arena, const DbtArtifacts *artifact
                                       const json_t *node) {
     const char *relation = member_text(node, "relation_name");
     DbtModel *model = ARENA_MAKE(
-        arena, DbtModel, .version = regex_find(arena, id, "^\\w+\\.\\w+\\.\\w+\\.v(.+)"),
+        arena, DbtModel, .output = dbt_input(arena, artifacts, id),
+        .version = regex_find(arena, id, "^\\w+\\.\\w+\\.\\w+\\.v(.+)"),
         .is_incremental = g_strcmp0(member_text(json_object_get(node, "config"), "materialized"),
                                     "incremental") == 0,
         .reads_itself = relation && strstr(member_text_or_empty(node, "compiled_code"), relation));
@@ -87,7 +88,7 @@ static const DbtModel *describe_model(Arena *arena, const DbtArtifacts *artifact
     LIST_FOREACH (parent, parents)
         LIST_PUSH(arena, &model->inputs, dbt_input(arena, artifacts, *parent));
     if (model->reads_itself) {
-        LIST_PUSH(arena, &model->inputs, dbt_input(arena, artifacts, id));
+        LIST_PUSH(arena, &model->inputs, model->output);
         model->inputs.items[model->inputs.count - 1].call = "this";
     }
     return model;

@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct DbtModel {
     LIST(DbtInput) inputs;
+    DbtInput output;
     const char *version; /* NULL if it has none */
     bool is_incremental;
     bool reads_itself; /* so it was compiled as an incremental run */

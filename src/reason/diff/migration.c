@@ -13,7 +13,8 @@ enum {
 };
 
 #define NAME "\\S+ (?:\\. \\S+ )?"
-#define CONSTANT "(?:(?:- )?[\\d.]+|'|TRUE|FALSE) "
+#define CONSTANT "(?:(?:- )?[\\d.]+|'|TRUE|FALSE|CURRENT_TIMESTAMP|NOW \\( \\)) "
+#define KEY "(?:\\w+|\") (?:ASC |DESC )?"
 #define NEW_COLUMN                                                                               \
     "ADD (?:COLUMN )?(?:IF NOT EXISTS )?(?!(?:CONSTRAINT|PRIMARY|UNIQUE|FOREIGN|CHECK|EXCLUDE) " \
     ")\\S+ "                                                                                     \
@@ -33,7 +34,7 @@ static const struct {
                   "(?:VIEW|INDEX|TRIGGER|FUNCTION)) "},
     {ANY_DIALECT, "^CREATE (?:OR REPLACE )?(?:VIEW|TYPE|SEQUENCE|FUNCTION|TRIGGER|SCHEMA) "},
     {ANY_DIALECT, "^CREATE TABLE (?:IF NOT EXISTS )?" NAME "\\( (?!.*\\bSELECT )"},
-    {ANY_DIALECT, "^CREATE INDEX (?:\\S+ )*?ON " NAME "\\( (?:\\S+ (?:ASC |DESC )?(?:, )?)+\\) $"},
+    {ANY_DIALECT, "^CREATE INDEX (?:[^ (]+ )*?ON " NAME "\\( " KEY "(?:, " KEY ")*\\) $"},
     {ANY_DIALECT, "^ALTER TABLE (?:IF EXISTS |ONLY )*" NAME ACTION "(?:, " ACTION ")*$"},
     /* MySQL keeps the rest of a key that had the column. */
     {POSTGRES | SQLITE,

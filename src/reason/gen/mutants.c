@@ -1,5 +1,6 @@
 #include "reason/gen/mutation.h"
 
+#include "base/assembly.h"
 #include "base/source.h"
 #include "sql/syntax/edit.h"
 #include "sql/syntax/lexer.h"
@@ -24,25 +25,6 @@ static const char *shortened(const MutationRun *mutation, const char *text) {
     return source_quote(mutation->arena, source, (Span){0, source->length}, QUOTED_LENGTH);
 }
 
-/* NULL if it does not bind, or reads more of the schema than the databases have values for. */
-static Query *bind_alike(Schema *schema, const Source *source) {
-    g_autoptr(GPtrArray) unread = g_ptr_array_new();
-    LIST_FOREACH (table, schema->used)
-        LIST_FOREACH (column, (*table)->columns)
-            if (!column->queried)
-                g_ptr_array_add(unread, column);
-    int tables = schema->used.count;
-    Query *query = bind_statements(schema, source, &(Error){0});
-    for (; schema->used.count > tables; query = NULL)
-        schema->used.items[--schema->used.count]->slot = -1;
-    for (guint i = 0; i < unread->len; i++) {
-        Column *column = unread->pdata[i];
-        query = column->queried ? NULL : query;
-        column->queried = false;
-    }
-    return query;
-}
-
 void mutation_add(MutationRun *mutation, Span context, Span part, const char *format, ...) {
     Arena *arena = mutation->arena;
     g_autofree char *replacement = FORMAT_ARGUMENTS(format);
@@ -58,9 +40,10 @@ void mutation_add(MutationRun *mutation, Span context, Span part, const char *fo
     Query *query = bind_alike(mutation->schema, source_from_text(arena, "mutant", sql));
     if (!query || query->width != mutation->query->width)
         return;
+    const char *edited =
+        shortened(mutation, edit_apply_one(arena, mutation->source, context, (Edit){part, spaced}));
     const char *description = arena_printf(
-        arena, "`%s` for `%s` on line %d",
-        shortened(mutation, edit_apply_one(arena, mutation->source, context, (Edit){part, spaced})),
+        arena, "%s for `%s` on line %d", *edited ? arena_printf(arena, "`%s`", edited) : "nothing",
         shortened(mutation, mutation_text(mutation, context)),
         source_file_position(mutation->source, part.start).line);
     LIST_PUSH(arena, &mutation->mutants, (Mutant){description, query});
@@ -317,16 +300,22 @@ static const Query *number_parameters(Schema *schema, const Query *query) {
     Arena *arena = schema->arena;
     TokenList tokens = {0};
     ParameterNames names = {0};
-    EditList edits = {0};
+    Assembly numbered = {arena};
+    int copied = 0;
     if (schema->parameters)
         lex(arena, schema->dialect, query->source, query->syntax->span, &tokens, &(Error){0});
-    LIST_FOREACH (token, tokens)
-        if (token->kind == TOKEN_PARAMETER)
-            edits_replace(arena, &edits, token->span, parameter_name(arena, &names, token->text));
-    if (!edits.count)
+    LIST_FOREACH (token, tokens) {
+        if (token->kind != TOKEN_PARAMETER)
+            continue;
+        assembly_copy(&numbered, query->source, (Span){copied, token->span.start});
+        assembly_replace(&numbered, query->source, token->span,
+                         parameter_name(arena, &names, token->text));
+        copied = token->span.end;
+    }
+    if (copied == 0)
         return query;
-    const char *sql = edits_apply(arena, query->source, edits);
-    return bind_alike(schema, source_from_text(arena, query->source->name, sql)) ?: query;
+    assembly_copy(&numbered, query->source, (Span){copied, query->source->length});
+    return bind_alike(schema, assembly_finish(&numbered, query->source->name)) ?: query;
 }
 
 MutantList mutants_of(Schema *schema, const Query *query) {

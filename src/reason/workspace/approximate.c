@@ -133,16 +133,49 @@ void subject_approximate(Subject *subject, ValueList *constants) {
     loosen_unmodelled_tables(schema, constants);
 }
 
+/* Their rows may keep a parent from going. */
+static void mention_children(const Schema *schema, Mentions *mentions) {
+    const Mentions named = *mentions;
+    LIST_FOREACH (child, schema->catalog->tables)
+        if (LIST_ANY(key, (*child)->constraints,
+                     key->kind == CONSTRAINT_FOREIGN_KEY &&
+                         mentions_has(&named, schema->catalog, key->parent.text)))
+            LIST_PUSH(schema->arena, &mentions->words, (*child)->name);
+}
+
+enum { LONGEST_TEXT = 4000 };
+
+static void add_text_of_length(Arena *arena, int64_t length, ValueList *constants) {
+    if (length > 0 && length < LONGEST_TEXT)
+        LIST_PUSH(arena, constants, value_text(arena_take(arena, g_strnfill(length, 'a'))));
+}
+
+/* Nothing can be appended to those. */
+static void add_longest_texts(const Schema *schema, ValueList *constants) {
+    LIST_FOREACH (table, schema->used)
+        LIST_FOREACH (column, (*table)->columns)
+            if (column->is_loose && column->type.kind == TYPE_TEXT)
+                add_text_of_length(schema->arena, column->type.length, constants);
+}
+
 void approximate_migration(Schema *schema, const Source *script, ValueList *constants) {
-    enum { LONGEST_TEXT = 4000 };
     Arena *arena = schema->arena;
     Mentions mentions = mentions_of(arena, schema->catalog, script, source_span(script));
+    if (LIST_ANY(word, mentions.words, keyword_in(*word, "drop truncate")))
+        mention_children(schema, &mentions);
+    mentions.has_star |= LIST_ANY(word, mentions.words, keyword_in(*word, "convert"));
     mark_what_is_named(schema, &mentions);
     add_constants(arena, &mentions, constants);
     /* A number may be a new limit on a length, and a text may have to become a number. */
     LIST_FOREACH (number, mentions.constants)
-        if (number->kind == VALUE_INTEGER && number->integer > 0 && number->integer < LONGEST_TEXT)
-            LIST_PUSH(arena, constants,
-                      value_text(arena_take(arena, g_strnfill(number->integer + 1, 'a'))));
+        if (number->kind == VALUE_INTEGER && number->integer < LONGEST_TEXT)
+            add_text_of_length(arena, number->integer + 1, constants);
     LIST_PUSH(arena, constants, value_text("1"));
+    add_longest_texts(schema, constants);
+    /* Another collation may join two texts, and another character set may lack a letter. */
+    if (LIST_ANY(word, mentions.words,
+                 keyword_in(*word, "collate character charset citext lower"))) {
+        LIST_PUSH(arena, constants, value_text("A"));
+        LIST_PUSH(arena, constants, value_text("\U0001F600"));
+    }
 }

@@ -1,4 +1,5 @@
 /* A database as it is shown to users, with the settings that it needs. */
+#include "base/source.h"
 #include "reason/workspace/observe.h"
 #include "sql/evaluator/script.h"
 #include "sql/evaluator/validity.h"
@@ -120,26 +121,34 @@ Example workspace_example(Workspace *workspace, Arena *arena, const Database *da
     return example;
 }
 
+/* `sql` is the subject's own, or that with the time written in. */
 static bool outcome_at(Workspace *workspace, Arena *arena, Database database, Settings settings,
-                       Result *result) {
+                       const char *sql, Result *result) {
     const Subject *subject = &workspace->subjects[0];
     database.settings = settings;
     if (workspace->is_observed)
-        return observe_outcomes(workspace, arena, &database, result);
-    EvalStatus status =
-        eval_first(subject->evaluator, arena, &database, subject->query, result, &(bool){false});
+        return observe_loads(workspace, &database) &&
+               observe_variant(workspace, subject, arena, &database, sql, result);
+    Query *query = bind_alike(workspace->schema, source_from_text(workspace->arena, "", sql));
+    EvalStatus status = eval_first(subject->evaluator, arena, &database, query ?: subject->query,
+                                   result, &(bool){false});
     return status == EVAL_DONE || status == EVAL_FAILS;
 }
 
 bool workspace_free_from_clock(Workspace *workspace, Arena *arena, const Database *database,
-                               Result *result) {
-    SettingsList others =
-        settings_unlike(arena, workspace->schema->dialect, database->settings, SETTING_CLOCK);
+                               bool pins_statement, Result *result) {
+    const Dialect *dialect = workspace->schema->dialect;
+    const char *sql =
+        workspace->is_observed ? workspace->subjects[0].staged : workspace->subjects[0].sql;
+    if (pins_statement)
+        sql = sql_with_clock(workspace->arena, dialect, sql,
+                             clock_literal(arena, dialect, database->settings.clock));
+    SettingsList others = settings_unlike(arena, dialect, database->settings, SETTING_CLOCK);
     bool is_free = true;
     *result = result_copy(arena, result);
     LIST_FOREACH (settings, others) {
         Result other = {0};
-        bool has_outcome = outcome_at(workspace, arena, *database, *settings, &other);
+        bool has_outcome = outcome_at(workspace, arena, *database, *settings, sql, &other);
         if (has_outcome)
             result_mark_fresh(result, &other);
         is_free = is_free && has_outcome && result_equal(result, &other, COMPARE_BAG);

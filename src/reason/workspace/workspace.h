@@ -174,10 +174,11 @@ Example workspace_example(Workspace *workspace, Arena *arena, const Database *da
 
 /*
  * For a test that cannot stop the clock which the schema reads: makes fresh the values of `result`
- * that come from the clock. False if more than its values do.
+ * that come from the clock. False if more than its values do. With `pins_statement`, the test
+ * writes the time into the statement itself.
  */
 bool workspace_free_from_clock(Workspace *workspace, Arena *arena, const Database *database,
-                               Result *result);
+                               bool pins_statement, Result *result);
 
 /* False if the stage cannot have the collation that the example needs, and so cannot confirm it. */
 bool workspace_can_replay(const Workspace *workspace, const Example *example);

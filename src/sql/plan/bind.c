@@ -199,3 +199,21 @@ void query_keep_columns(Schema *schema, Query *query, IntList kept) {
     LIST_FOREACH (expr, shown)
         rel_add_column(schema, root, *expr);
 }
+
+Query *bind_alike(Schema *schema, const Source *source) {
+    g_autoptr(GPtrArray) unread = g_ptr_array_new();
+    LIST_FOREACH (table, schema->used)
+        LIST_FOREACH (column, (*table)->columns)
+            if (!column->queried)
+                g_ptr_array_add(unread, column);
+    int tables = schema->used.count;
+    Query *query = bind_statements(schema, source, &(Error){0});
+    for (; schema->used.count > tables; query = NULL)
+        schema->used.items[--schema->used.count]->slot = -1;
+    for (guint i = 0; i < unread->len; i++) {
+        Column *column = unread->pdata[i];
+        query = column->queried ? NULL : query;
+        column->queried = false;
+    }
+    return query;
+}

@@ -23,7 +23,7 @@ Rows = list[list[Any]]
 
 COMMENT = r"--[^\n]*|/\*.*?\*/"
 ESCAPED_TEXT = r"'(?:[^'\\]|\\.|'')*'"
-OTHER_TOKENS = r"""'(?:[^']|'')*'|"[^"]*"|`[^`]*`|\$\$.*?\$\$|::|[$@:?]?\w+|."""
+OTHER_TOKENS = r"""'(?:[^']|'')*'|"[^"]*"|`[^`]*`|(\$(?:[^\W\d]\w*)?\$).*?\1|::|[$@:?]?\w+|."""
 
 
 class Database:
@@ -41,6 +41,9 @@ class Database:
 
     def run_script(self, statements: list[str]) -> Rows:
         return [self.run(sql) for sql in statements][-1]
+
+    def start_empty(self, sql: str) -> None:
+        """`sql` is all that the test will run."""
 
     def tables(self) -> dict[str, str]:
         """From the name by which an outcome calls each to the one that SQL does."""
@@ -69,6 +72,8 @@ class Postgres(Database):
         self.error = psycopg.DatabaseError
         self.run("SET DateStyle = ISO; SET IntervalStyle = postgres; SET bytea_output = hex;"
                  "SET extra_float_digits = 1")
+
+    def start_empty(self, sql: str) -> None:
         # A sequence that is restarted in a transaction is rolled back with it.
         for _, sequence in self.run(self.RELATIONS.format("relkind = 'S'")):
             self.run(f"ALTER SEQUENCE {sequence} RESTART")
@@ -106,11 +111,18 @@ class Mysql(Database):
         self.error = pymysql.DatabaseError
         self.run("/*!80003 SET information_schema_stats_expiry = 0 */")
         self.found = self.run(self.TABLES)
+        self.to_sweep: list[str] = []
+
+    def start_empty(self, sql: str) -> None:
         self.run("SET foreign_key_checks = 0")
         for (name, _, rolls_back), table in zip(self.found, self.tables().values()):
-            if self.run(f"SELECT 1 FROM {table} LIMIT 1"):
-                assert rolls_back == "1", f"{name} has rows that no rollback would restore"
+            if rolls_back == "1":
                 self.run(f"DELETE FROM {table}")
+            elif not self.run(f"SELECT 1 FROM {table} LIMIT 1"):
+                self.to_sweep.append(table)
+            else:
+                assert not re.search(rf"(?i)\b{re.escape(name)}\b", sql), \
+                    f"{name} has rows that no rollback would restore"
         self.run("SET foreign_key_checks = 1")
 
     def tables(self) -> dict[str, str]:
@@ -122,8 +134,8 @@ class Mysql(Database):
     def close(self) -> None:
         self.connection.rollback()
         counters = {name: counter for name, counter, _ in self.run(self.TABLES)}
-        for (name, counter, rolls_back), table in zip(self.found, self.tables().values()):
-            if rolls_back != "1":
+        for (name, counter, _), table in zip(self.found, self.tables().values()):
+            if table in self.to_sweep:
                 self.run(f"DELETE FROM {table}")
             if counters[name] != counter:
                 self.run(f"ALTER TABLE {table} AUTO_INCREMENT = {counter}")
@@ -220,7 +232,8 @@ class Statement:
         choices = [re.escape(word) + (r"(?!\w)" if re.search(r"\w$", word) else "")
                    for word in sorted(whole, key=len, reverse=True)]
         pattern = "|".join([*choices, engine.comment, engine.text, OTHER_TOKENS])
-        for token in re.findall(pattern, text[label.end():], re.DOTALL):
+        for found in re.finditer(pattern, text[label.end():], re.DOTALL | re.IGNORECASE):
+            token = found[0]
             if self.label and re.match(r"--\s*name\s*:|}", token):
                 return
             yield " " if re.fullmatch(engine.comment, token, re.DOTALL) else token
@@ -233,7 +246,8 @@ class Statement:
             if token == ";":
                 parts.append("")
             elif len(parts) > self.place:
-                value = next(uses[token], None) if token in uses else replacements.get(token)
+                value = (next(uses[token], None) if token in uses
+                         else replacements.get(token, replacements.get(token.lower())))
                 parts[-1] += token if value is None else f" {value} "
         parts = parts[self.place:] if self.is_script else parts[self.place:self.place + 1]
         return [part for part in parts if not re.match(r"(?i)\s*($|(begin|start|commit)\b)", part)]
@@ -244,6 +258,7 @@ class Statement:
         statements = self.with_values(replacements)
         engine = ENGINES[self.dialect](os.environ.get("TEST_DATABASE_URL", ""), self.schema)
         with contextlib.closing(engine) as database:
+            database.start_empty(" ".join(setup + statements))
             for sql in setup:
                 database.run(sql)
             tables = database.tables()
