@@ -14,6 +14,7 @@ foreach target, row : {
   'psql': {'uses': ['pgcover']},
   'reply': {'uses': ['diagnose', 'pgcover']},
   'sql': {'uses': ['sql']},
+  'statements': {'uses': ['project']},
   'values': {'uses': ['sql']},
 }
   tests += {

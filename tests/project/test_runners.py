@@ -155,6 +155,19 @@ def check_clock_beside_a_default(server):
         assert run_pytest(shop, shop.here / "pytest")[0] == 1
 
 
+def check_clock_in_a_trigger(server):
+    with project("postgres", server) as shop:
+        trigger = """CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+            INSERT INTO task (id, team_id, due) VALUES (-new.id, new.id, now()); RETURN new; END $$;
+            CREATE TRIGGER t AFTER INSERT ON team FOR EACH ROW EXECUTE FUNCTION f();"""
+        edit(shop.here / "schema.sql", "REFERENCES team (id));", "REFERENCES team (id));" + trigger)
+        server.sql(trigger, shop.database)
+        (shop.here / "shop.sql").write_text("-- name: All :many\nSELECT due FROM task")
+        assert '{"any": True}' in shop.gen("pytest")["test_shop_All.py"]
+        status, output = run_pytest(shop, shop.here / "pytest")
+        assert status == 0, output
+
+
 def check_other_table_without_rollback(server):
     with project("mysql", server) as shop:
         server.sql("CREATE TABLE hits (n int) ENGINE = MyISAM SELECT 7 AS n", shop.database)
@@ -207,6 +220,7 @@ with Server("postgres", LATER) as postgres, Server("mariadb", LATER) as mariadb:
            functools.partial(check_wrong_expectation, dialect, server))
           for dialect, server in SERVERS.items()),
         ("a value from the clock is asserted", lambda: check_clock_beside_a_default(postgres)),
+        ("one from a trigger's clock is not", lambda: check_clock_in_a_trigger(postgres)),
         ("MyISAM's rows stay", lambda: check_other_table_without_rollback(mariadb)),
         *((f"a script asserts on {dialect}", functools.partial(check_script, dialect, server))
           for dialect, server in SERVERS.items()),

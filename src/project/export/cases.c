@@ -63,10 +63,12 @@ void case_leave_out(SuiteWriter *writer, const char *marker, const char *why) {
 bool case_expect(SuiteWriter *writer, Arena *arena, const char *marker, const Case *test,
                  Result *expected) {
     Workspace *workspace = writer->workspace;
+    /* A trigger may read it as the rows are loaded, which only an engine shows. */
+    bool may_read_other_clock =
+        workspace->subjects[0].mentions.schema_reads_clock || workspace->is_observed;
     *expected = test->expected;
     if (!(test->example.settings_needed & SETTING_CLOCK) ||
-        dialect_has(workspace->schema->dialect, CLOCK_IS_A_SETTING) ||
-        !workspace->subjects[0].mentions.schema_reads_clock ||
+        dialect_has(workspace->schema->dialect, CLOCK_IS_A_SETTING) || !may_read_other_clock ||
         workspace_free_from_clock(workspace, arena, &test->example.database, true, expected))
         return true;
     case_leave_out(writer, marker, "a test cannot stop the clock that the schema reads");
