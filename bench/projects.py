@@ -142,7 +142,8 @@ def run_pytest(folder: Path, database: str, names: list[str]) -> Results:
 
 
 def run_pgtap(folder: Path, database: str, names: list[str]) -> Results:
-    done = subprocess.run(["pg_prove", "-v", "-d", database, *(f"pgtap/{name}.sql" for name in names)],
+    done = subprocess.run(["pg_prove", "-v", "-d", database,
+                           *(f"pgtap/{name}.sql" for name in names)],
                           cwd=folder, capture_output=True, text=True)
     results: Results = {}
     for file, output in re.findall(r"^pgtap/(\w+)\.sql \.+((?s:.*?))(?=^pgtap/|\Z)",
