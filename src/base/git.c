@@ -1,5 +1,4 @@
-/* One `git cat-file` answers all questions, since a process for each would cost more than a proof.
- */
+/* One `git cat-file` answers all questions, as a process for each would cost more than a proof. */
 #include "base/git.h"
 
 #include "base/files.h"

@@ -105,8 +105,7 @@ const Source *invocation_read(Invocation *invocation, const char *path);
 /* Opens the engine of --engine, if there is one. */
 bool invocation_open_engine(Invocation *invocation);
 
-/* The same, and gives it. In a project for several engines, it gives NULL for the other dialects.
- */
+/* The same, and gives it. Of a project for several engines, the others get NULL. */
 bool invocation_engine_for(Invocation *invocation, const Dialect *dialect, Engine **engine);
 
 /* A script, a folder of migrations, a SQLite database or a live one's address. NULL on failure. */

@@ -121,8 +121,7 @@ static Status diff_pair(Invocation *invocation, const Job *job, const NamedState
     return STATUSES[diff.verdict];
 }
 
-/* Files of many statements are paired by the names of those, and folders by their files' names too.
- */
+/* Statements are paired by their names, and in folders by those of their files too. */
 static Status diff_namesakes(Invocation *invocation, int index, const void *context) {
     const Job *job = context;
     const NamedStatement *left = &job->packages[0].statements.items[index], *right = NULL;
@@ -178,10 +177,11 @@ static Status check_migration(Invocation *invocation, const Job *job) {
 /* The command line */
 
 static bool read_right_dialect(Invocation *invocation, const RightFlags *flags, Package *right) {
+    const char *address = flags->engine ?: flags->schema;
     if (flags->dialect)
         right->dialect = dialect_find(flags->dialect);
     else
-        right->dialect = throwaway_dialect(flags->engine) ?: schema_address_dialect(flags->engine ?: flags->schema ?: "");
+        right->dialect = throwaway_dialect(flags->engine) ?: schema_address_dialect(address ?: "");
     if (flags->dialect && !right->dialect)
         return error_set(&invocation->error, ERROR_INPUT,
                          "--right-dialect takes sqlite, postgres or mysql, not `%s`",

@@ -11,8 +11,7 @@ static int number_of(TextList names, const char *name) {
                         : text_list_index(names, name) + 1;
 }
 
-/* Only the planner looks for the index that ON CONFLICT needs. Its other faults may be the NULLs'.
- */
+/* Only the planner looks for the index of ON CONFLICT. Other faults may come from the NULLs. */
 static bool check_arbiter(WholeSchema *whole, Arena *arena, const char *sql, int parameters,
                           Error *error) {
     TextList nulls = {0};

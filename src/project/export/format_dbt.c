@@ -40,8 +40,7 @@ static bool has_array(const Table *table, const char *name) {
                     type_is_array(&column->type) && (!name || strcmp(column->name, name) == 0));
 }
 
-/* For an ephemeral model, which has no table from which dbt could learn the types, and for arrays.
- */
+/* For arrays, and for an ephemeral model, which has no table to tell dbt the types. */
 static const char *rows_as_query(Arena *arena, const Database *database, const Table *table) {
     const Schema *schema = database->schema;
     RowList rows = table->slot >= 0 ? database_rows(database, table) : (RowList){0};

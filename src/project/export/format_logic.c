@@ -80,8 +80,7 @@ const SuiteFormat LOGIC_TEST_FORMAT = {"sqllogictest", ANY_DIALECT, "*.slt",
 
 /* On the project's database */
 
-/* The statement and what ends it, so that nothing can be added unseen. A dot marks the file's end.
- */
+/* The statement and what ends it, so that nothing is added unseen. A dot is the file's end. */
 static const char *guarded_text(Arena *arena, const NamedStatement *statement) {
     const char *text = statement->file->text, *after = text + statement->body.end;
     int start = span_is_empty(statement->label) ? statement->body.start : statement->label.start;

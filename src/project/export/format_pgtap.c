@@ -1,5 +1,4 @@
-/* pgTAP. psql reads the project's file as the test runs, and support/sqlattest.psql does the rest.
- */
+/* pgTAP. psql reads the project's file as the test runs; support/sqlattest.psql does the rest. */
 #include "base/files.h"
 #include "base/regex.h"
 #include "project/export/cases.h"

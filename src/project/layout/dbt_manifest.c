@@ -216,7 +216,8 @@ bool dbt_get_artifacts(const FileView *view, Project *project, const char *path,
     if (!settings)
         return false;
     const char *folder = path_resolve(arena, path, "..");
-    const char *target = path_resolve(arena, folder, g_getenv("DBT_TARGET_PATH") ?: member_text(settings, "target-path") ?: "target");
+    const char *chosen = g_getenv("DBT_TARGET_PATH") ?: member_text(settings, "target-path");
+    const char *target = path_resolve(arena, folder, chosen ?: "target");
     *artifacts = (DbtArtifacts){
         folder, project->compiles_dbt ? NULL : read_json(view, target, "manifest.json"),
         read_json(&(FileView){arena}, target, "catalog.json")};

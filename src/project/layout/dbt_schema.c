@@ -32,8 +32,7 @@ static const json_t *catalog_columns(const DbtArtifacts *artifacts, const char *
         "columns");
 }
 
-/* A table keeps its name, by which the SQL may qualify its columns. Its schema makes that unique.
- */
+/* A table keeps its name, which may qualify its columns. Its schema makes that unique. */
 DbtInput dbt_input(Arena *arena, const DbtArtifacts *artifacts, const char *id) {
     const json_t *node = dbt_node(artifacts, id);
     const char *name = member_text_or_empty(node, "name"),

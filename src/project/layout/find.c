@@ -166,7 +166,8 @@ const char *project_find_function(Arena *arena, const Project *project, const ch
 bool project_find(Arena *arena, const char *path, Project *project, Error *error) {
     path = path_resolve(arena, ".", path);
     bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
-    const char *file = g_file_test(path, G_FILE_TEST_EXISTS) ? path : regex_find(arena, path, "^(.*):") ?: path;
+    const char *without_name = regex_find(arena, path, "^(.*):");
+    const char *file = without_name && !g_file_test(path, G_FILE_TEST_EXISTS) ? without_name : path;
     if (!g_file_test(file, G_FILE_TEST_EXISTS))
         return error_set(error, ERROR_INPUT, "there is no file or folder %s", file);
     const char *folder = is_folder ? path : path_resolve(arena, file, "..");

@@ -123,8 +123,8 @@ static Package *add_package(const Loader *loader, const Dialect *dialect, TextLi
 
 static bool read_given(const Loader *loader) {
     const Project *project = loader->project;
-    return add_package(loader, project->dialect ?: schema_address_dialect(project->schema.items[0]) ?: dialect_get(SQLITE),
-                       project->schema, project->queries);
+    const Dialect *dialect = project->dialect ?: schema_address_dialect(project->schema.items[0]);
+    return add_package(loader, dialect ?: dialect_get(SQLITE), project->schema, project->queries);
 }
 
 static TextList paths_in(Arena *arena, const json_t *entry, const char *key, const char *config) {
@@ -173,8 +173,8 @@ static bool read_sqlc(const Loader *loader, const char *config) {
 /* By the build script of its module, which is above src/main/sqldelight. */
 static const Dialect *sqldelight_dialect(Arena *arena, const char *folder) {
     const char *script = file_read(arena, path_join(arena, folder, "../../../build.gradle.kts"))
-                             ?: file_read(arena, path_join(arena, folder, "../../../build.gradle")) ?: "";
-    const char *line = regex_find(arena, script, "^\\s*dialect\\b.*") ?: "";
+                             ?: file_read(arena, path_join(arena, folder, "../../../build.gradle"));
+    const char *line = regex_find(arena, script ?: "", "^\\s*dialect\\b.*") ?: "";
     return dialect_get(regex_matches(line, "(?i)postgres") ? POSTGRES
                        : regex_matches(line, "(?i)mysql")  ? MYSQL
                                                            : SQLITE);
@@ -271,8 +271,7 @@ bool project_read(const FileView *view, Project *project, Packages *packages, Er
 bool package_read_schema(Arena *arena, const Project *project, Package *package, Error *error) {
     if (package->schema)
         return true;
-    /* A plain script needs no engine, and a fault in one is best told by the catalog's own loader.
-     */
+    /* A plain script needs no engine, and our own loader tells its faults best. */
     Error ours = {0}, engines = {0};
     package->catalog = package->needs_engine
                            ? NULL

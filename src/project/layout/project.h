@@ -1,5 +1,4 @@
-/* Where a project keeps its schemas and statements, by the files of its tools or by its own word.
- */
+/* Where a project keeps its schemas and statements, by its tools' files or by its own. */
 #pragma once
 
 #include "engine/throwaway/throwaway.h"

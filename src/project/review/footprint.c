@@ -1,5 +1,4 @@
-/* The part of a schema that bears on a statement, as a text to compare. Plain indexes are no part.
- */
+/* The part of a schema that bears on a statement, as a text to compare. Indexes are left out. */
 #include "base/regex.h"
 #include "base/words.h"
 #include "project/review/steps.h"

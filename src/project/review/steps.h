@@ -19,12 +19,10 @@ const char *statement_silencer(Arena *arena, const Dialect *dialect,
 
 /* footprint.c */
 
-/* The tokens of a span with one space after each, so that layout, comments and case do not count.
- */
+/* The tokens with one space after each, so that layout, comments and case do not count. */
 const char *sql_plain(Arena *arena, const Dialect *dialect, const Source *source, Span span);
 
-/* The definitions of all that the SQL may touch. It is equal for two catalogs that agree on those.
- */
+/* The definitions of all that the SQL may touch. Catalogs that agree on those give the same. */
 const char *footprint_of(Arena *arena, const Catalog *catalog, const char *sql);
 
 /* The parts of a footprint. */

@@ -63,8 +63,7 @@ typedef LIST(Replacement) Replacements;
 void statement_expand(Arena *arena, const Dialect *dialect, Replacements replacements,
                       NamedStatement *statement);
 
-/* What is left of a file of sqlc's without its labelled statements, which is a part of the schema.
- */
+/* A file of sqlc's without its labelled statements. The rest is a part of the schema. */
 const Source *statements_cut_out(Arena *arena, const Dialect *dialect, const Source *file);
 
 /*

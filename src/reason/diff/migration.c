@@ -24,8 +24,7 @@ enum {
     "|RENAME (?:COLUMN )?(?:\\S+ )?TO \\S+ |DROP CONSTRAINT (?:IF EXISTS )?\\S+ |" \
     "ALTER (?:COLUMN )?\\S+ (?:DROP NOT NULL |DROP DEFAULT |SET DEFAULT " CONSTANT "))"
 
-/* Statements that no row can make fail, as their tokens with a space after each. A text is a quote.
- */
+/* Statements that no row can make fail, with a space after each token. A text is one quote. */
 static const struct {
     unsigned dialects;
     const char *pattern;

@@ -12,6 +12,5 @@ void subject_approximate(Subject *subject, ValueList *constants);
 /* The same for the triggers of the tables that are used so far, which may refuse rows. */
 void approximate_triggers(Schema *schema, ValueList *constants);
 
-/* The same for a script that changes the schema. Its constants include values that it may refuse.
- */
+/* The same for a script that changes the schema. It adds values that the script may refuse. */
 void approximate_migration(Schema *schema, const Source *script, ValueList *constants);

@@ -6,8 +6,7 @@
 
 /* Added columns */
 
-/* The places of those among `names` that are not taken yet, in the order of `wanted`. -1 is none.
- */
+/* For each of `wanted`, the first place among `names` that is not taken yet; or -1. */
 static IntList find_names(Arena *arena, const char *const *names, int count,
                           const char *const *wanted, int wanted_count) {
     IntList places = {0};

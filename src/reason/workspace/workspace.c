@@ -99,8 +99,7 @@ static void add_documents(Workspace *workspace) {
         LIST_PUSH(workspace->arena, &workspace->loose, value_text(*document));
 }
 
-/* Engines differ on case, accents, trailing spaces and bytes, where no query has such a constant.
- */
+/* Engines differ on case, accents, trailing spaces and bytes, which no query may mention. */
 static void add_telling_texts(Workspace *workspace) {
     static const char *const TEXTS[] = {"A", "é", "a ", ""};
     const Schema *last = workspace->subjects[workspace->subject_count - 1].schema;

@@ -37,6 +37,5 @@ void query_show_order(Schema *schema, Query *query);
 /* Leaves out the other columns of its result. Call it before query_show_order. */
 void query_keep_columns(Schema *schema, Query *query, IntList kept);
 
-/* Over a closed schema. NULL if it does not bind, or reads what the databases have no values for.
- */
+/* Over a closed schema. NULL if it does not bind, or reads what the databases lack. */
 Query *bind_alike(Schema *schema, const Source *source);
