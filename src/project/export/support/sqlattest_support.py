@@ -189,7 +189,7 @@ def cell_fits(expected: Any, actual: Any) -> bool:
         (kind, value), = expected.items()
         if kind == "blob":
             return actual in (bytes.fromhex(value), "\\x" + value)
-        return kind == "any" or str(actual).lower().replace("infinity", "inf") == value
+        return bool(kind == "any" or str(actual).lower().replace("infinity", "inf") == value)
     if isinstance(expected, str):
         actual = actual.decode(errors="replace") if isinstance(actual, bytes) else actual
         return expected == actual or (instant(expected) or False) == instant(str(actual))
