@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 # The parts in the order in which they are built, and what each adds to the needs of the build.
 PARTS=(base sql engine reason llm diagnose project pgcover app)
 declare -A BUILD_PACKAGES=(
-    [base]='gcc libc6-dev meson ninja-build pkg-config libglib2.0-dev libjansson-dev libsqlite3-dev libicu-dev'
+    [base]='gcc libc6-dev meson ninja-build pkg-config libglib2.0-dev libjansson-dev libsqlite3-dev libicu-dev gettext'
     [sql]='tzdata'
     [engine]='libpq-dev libmariadb-dev unixodbc-dev'
     [reason]='libz3-dev'

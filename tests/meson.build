@@ -124,6 +124,7 @@ endforeach
 configure_file(output: 'listing.txt', command: ['printf', '%s\\n', listing], capture: true)
 
 environment = {
+  'LANGUAGE': 'en',
   'PROJECT': root,
   'PYTHONPATH': here / 'support',
   'XDG_CACHE_HOME': root / '.cache',

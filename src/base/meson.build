@@ -5,13 +5,17 @@ embed_folders = [files('embed_folders.sh'), '@OUTPUT@', '@DEPFILE@']
 icu_headers = dependency('icu-i18n', include_type: 'system').partial_dependency(
   compile_args: true, includes: true)
 
+catalog = custom_target(input: meson.project_source_root() / 'po/zh_CN.po', output: 'zh_CN.mo',
+  command: [find_program('msgfmt'), '--check-format', '--no-hash', '-o', '@OUTPUT@', '@INPUT@'])
+catalogs = custom_target(input: catalog, output: 'catalogs.c', capture: true,
+  command: [embed, 'CATALOGS', '@INPUT@'])
 sources = files(
   'arena.c', 'assembly.c', 'config.c', 'deadline.c', 'encoding.c', 'error.c', 'file_view.c',
-  'files.c', 'git.c', 'jail.c', 'json.c', 'library.c', 'memory.c', 'output.c', 'process.c',
-  'progress.c', 'random.c', 'reduce.c', 'regex.c', 'source.c', 'spelling.c', 'text.c',
+  'files.c', 'git.c', 'jail.c', 'json.c', 'language.c', 'library.c', 'memory.c', 'output.c',
+  'process.c', 'progress.c', 'random.c', 'reduce.c', 'regex.c', 'source.c', 'spelling.c', 'text.c',
   'watchdog.c', 'words.c', 'workers.c',
 )
 
 base = declare_dependency(
   dependencies: common,
-  link_with: static_library('base', sources, dependencies: [common, icu_headers]))
+  link_with: static_library('base', sources, catalogs, dependencies: [common, icu_headers]))

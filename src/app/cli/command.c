@@ -1,5 +1,6 @@
 #include "app/cli/command.h"
 
+#include "base/language.h"
 #include "engine/schemas/reading.h"
 
 #include <sys/stat.h>
@@ -47,6 +48,7 @@ typedef struct {
     const char *timeout;
     const char *seed;
     const char *encoding;
+    const char *language;
 } Texts;
 
 static bool check_encoding(const char *name, Error *error) {
@@ -58,6 +60,13 @@ static bool check_encoding(const char *name, Error *error) {
     error_set(error, ERROR_INPUT, "--encoding takes a name such as windows-1252 or gbk, not `%s`",
               name);
     return error_hint(error, "`iconv --list` shows them all");
+}
+
+static bool settle_language(const char *name, Error *error) {
+    const Language *language = name ? language_find(name) : language_of_locale();
+    if (language)
+        language_use(language);
+    return language || error_set(error, ERROR_INPUT, "--lang takes en or zh, not `%s`", name);
 }
 
 static void settle_engine(Invocation *invocation) {
@@ -87,6 +96,8 @@ static bool read_shared(Invocation *invocation, const Texts *texts) {
         arena_strdup(invocation->arena, texts->format ? texts->format : formats[0]);
     invocation->encoding = texts->encoding ? texts->encoding : "UTF-8";
     if (texts->encoding && !check_encoding(texts->encoding, error))
+        return false;
+    if (command->options & OPTION_LANGUAGE && !settle_language(texts->language, error))
         return false;
 
     invocation->dialect = texts->dialect ? dialect_find(texts->dialect) : NULL;
@@ -138,6 +149,7 @@ bool invocation_parse(Invocation *invocation, const GOptionEntry *own) {
                     "That of files which are not Unicode, such as windows-1252 or gbk"),
         SWITCH_OPTION("lenient", &invocation->lenient,
                       "For textbook exercises: no errors, exact arithmetic, no extreme values"),
+        TEXT_OPTION("lang", &texts.language, "NAME", "One of en|zh (that of the locale)"),
     };
     OptionList taken = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(shared); i++)

@@ -57,6 +57,7 @@ typedef enum {
     OPTION_ENCODING = 1 << 6,
     OPTION_ALL = (1 << 7) - 1, /* of those above */
     OPTION_LENIENT = 1 << 7,
+    OPTION_LANGUAGE = 1 << 8,
 } SharedOption;
 
 struct Command {
