@@ -11,7 +11,9 @@ tests += {
   'diagnose/dataset/run': sample,
   'diagnose/dataset/scripts': sample,
 
-  'diagnose/knowledge/entries': {'needs': ['sqlite3-doc']},
+  'diagnose/knowledge/entries': {
+    'needs': ['sqlite3-doc', 'postgresql-doc-15', 'postgres', 'mariadb'], 'timeout': 60,
+  },
   'diagnose/knowledge/lookup': {},
 
   'diagnose/trace/trace': {},

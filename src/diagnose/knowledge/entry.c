@@ -1,10 +1,19 @@
 #include "diagnose/knowledge/entry.h"
 
 #include "base/spelling.h"
+#include "base/words.h"
 
-static const char FORMAT_VERSION[] = "1";
-static const char SQLITE_WORK[] = "SQLite ";
-static const char SQLITE_SITE[] = "https://sqlite.org/";
+/* Format 2 only adds to format 1, so one reader serves both. */
+static const char FORMATS[] = "1 2";
+
+/* A place in one of these starts with its page. */
+static const struct {
+    const char *work; /* how its name starts */
+    const char *site;
+} MANUALS[] = {
+    {"SQLite ", "https://sqlite.org/"},
+    {"PostgreSQL 15 ", "https://www.postgresql.org/docs/15/"},
+};
 
 typedef struct {
     Arena *arena;
@@ -90,6 +99,10 @@ static bool is_kind(const char *text) {
     return strcmp(text, "rule") == 0 || strcmp(text, "error") == 0;
 }
 
+static bool is_dialect(const char *text) {
+    return word_in(text, "sqlite postgres mysql");
+}
+
 /* A page shows it as a link, so it must not be a script. */
 static bool is_web_address(const char *text) {
     return g_str_has_prefix(text, "https://") || g_str_has_prefix(text, "http://");
@@ -109,6 +122,8 @@ static const Field FIELDS[] = {
     {"title", offsetof(KnowledgeEntry, title)},
     {"kind", offsetof(KnowledgeEntry, kind), .valid = is_kind, .form = "`rule` or `error`"},
     {"topic", offsetof(KnowledgeEntry, topic)},
+    {"dialect", offsetof(KnowledgeEntry, dialect), .optional = true, .valid = is_dialect,
+     .form = "`sqlite`, `postgres` or `mysql`"},
     {"scope", offsetof(KnowledgeEntry, scope)},
     {"keywords", offsetof(KnowledgeEntry, keywords)},
     {"source", offsetof(KnowledgeEntry, source.work)},
@@ -157,11 +172,10 @@ static bool read_field(Reader *reader, KnowledgeEntry *entry) {
 static bool read_version(Reader *reader) {
     static const char NAME[] = "format:";
     if (!sees(reader, NAME))
-        return FAIL(reader, "expected the line `format: %s`", FORMAT_VERSION);
+        return FAIL(reader, "expected the line `format: 2`");
     char *version = text_between(reader, reader->line.start + (int)strlen(NAME), reader->line.end);
-    if (strcmp(version, FORMAT_VERSION) != 0)
-        return FAIL(reader, "this sqlattest reads entries of format %s, not `%s`", FORMAT_VERSION,
-                    version);
+    if (!word_in(version, FORMATS))
+        return FAIL(reader, "this sqlattest reads entries of formats 1 and 2, not `%s`", version);
     advance(reader);
     return true;
 }
@@ -183,6 +197,9 @@ static bool read_body(Reader *reader, KnowledgeEntry *entry) {
     if (!*entry->text)
         return FAIL(reader, "expected the rule, in words, before this line");
     entry->setup = "";
+    entry->wrong = entry->right = (KnowledgeExample){"", ""};
+    if (at_end(reader))
+        return true;
     if (accept(reader, "## Set-up") && !read_block(reader, "```sql", &entry->setup))
         return false;
     if (!read_example(reader, "## Wrong", &entry->wrong) ||
@@ -192,11 +209,12 @@ static bool read_body(Reader *reader, KnowledgeEntry *entry) {
     return at_end(reader) || FAIL(reader, "expected the end of the entry");
 }
 
-/* A place in SQLite's documentation starts with its page. */
 static const char *implied_url(Arena *arena, const KnowledgeSource *source) {
     const char *page = arena_strndup(arena, source->place, strcspn(source->place, ", "));
-    bool known = g_str_has_prefix(source->work, SQLITE_WORK) && strstr(page, ".html");
-    return known ? arena_printf(arena, "%s%s", SQLITE_SITE, page) : NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(MANUALS); i++)
+        if (g_str_has_prefix(source->work, MANUALS[i].work) && strstr(page, ".html"))
+            return arena_printf(arena, "%s%s", MANUALS[i].site, page);
+    return NULL;
 }
 
 KnowledgeEntry *entry_parse(Arena *arena, const Source *source, Error *error) {
@@ -205,6 +223,8 @@ KnowledgeEntry *entry_parse(Arena *arena, const Source *source, Error *error) {
     advance(&reader);
     if (!read_fields(&reader, entry) || !read_body(&reader, entry))
         return NULL;
+    if (!entry->dialect)
+        entry->dialect = "sqlite";
     if (!entry->source.url)
         entry->source.url = implied_url(arena, &entry->source);
     return entry;

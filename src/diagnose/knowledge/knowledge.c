@@ -145,12 +145,12 @@ static json_t *example_to_json(const KnowledgeExample *example) {
 }
 
 json_t *knowledge_entry_to_json(const KnowledgeEntry *entry) {
-    return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:o, s:o, s:o, s:b}", "id",
+    return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:o, s:o, s:o, s:b}", "id",
                      entry->id, "title", entry->title, "kind", entry->kind, "topic", entry->topic,
-                     "scope", entry->scope, "keywords", entry->keywords, "text", entry->text,
-                     "setup", entry->setup, "wrong", example_to_json(&entry->wrong), "right",
-                     example_to_json(&entry->right), "source", source_to_json(&entry->source),
-                     "built_in", entry->built_in);
+                     "dialect", entry->dialect, "scope", entry->scope, "keywords", entry->keywords,
+                     "text", entry->text, "setup", entry->setup, "wrong",
+                     example_to_json(&entry->wrong), "right", example_to_json(&entry->right),
+                     "source", source_to_json(&entry->source), "built_in", entry->built_in);
 }
 
 json_t *knowledge_citation_to_json(const KnowledgeEntry *entry) {

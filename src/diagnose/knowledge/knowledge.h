@@ -2,8 +2,8 @@
  * The knowledge base: the entries of knowledge/, which the program carries inside it, and those of
  * a course's own folder. docs/knowledge.md gives the format of an entry.
  *
- * SQL-001 to SQL-064 are the common mistakes; later ids are result codes, quirks and dialects.
- * Once open, a Knowledge may be read and searched by several threads at once.
+ * SQL-001 to SQL-064 are the common mistakes; later ids are result codes, quirks, writes and
+ * dialects. Once open, a Knowledge may be read and searched by several threads at once.
  */
 #pragma once
 
@@ -11,7 +11,7 @@
 #include "base/error.h"
 
 typedef struct {
-    const char *sql;     /* one query, to be run on SQLite after the entry's set-up */
+    const char *sql;     /* to be run after the entry's set-up: a query, perhaps after writes */
     const char *outcome; /* a line of "a | b" for each row, "no rows", or "error: " and a message */
 } KnowledgeExample;
 
@@ -26,13 +26,14 @@ typedef struct {
 typedef struct {
     const char *id; /* "SQL-025" */
     const char *title;
-    const char *kind;  /* "rule" or "error" (an error pattern) */
-    const char *topic; /* "null", "joins"... */
-    const char *scope; /* where the rule holds, in words */
+    const char *kind;    /* "rule" or "error" (an error pattern) */
+    const char *topic;   /* "null", "joins"... */
+    const char *dialect; /* of its examples: "sqlite", "postgres" or "mysql" */
+    const char *scope;   /* where the rule holds, in words */
     const char *keywords;
-    const char *text;  /* the rule: paragraphs, with `code` in backquotes */
-    const char *setup; /* CREATE TABLE and INSERT statements for both examples; may be empty */
-    KnowledgeExample wrong;
+    const char *text;       /* the rule: paragraphs, with `code` in backquotes */
+    const char *setup;      /* CREATE TABLE and INSERT statements for both examples; may be empty */
+    KnowledgeExample wrong; /* the texts of both are empty where no SQL can show the rule */
     KnowledgeExample right;
     KnowledgeSource source;
     bool built_in;
@@ -64,8 +65,8 @@ KnowledgeList knowledge_search(const Knowledge *knowledge, Arena *arena, const c
                                int limit);
 
 /*
- * {"id", "title", "kind", "topic", "scope", "keywords", "text", "setup", "wrong": {"sql",
- * "outcome"}, "right": {"sql", "outcome"}, "source": {"work", "place", "url"}, "built_in"}
+ * {"id", "title", "kind", "topic", "dialect", "scope", "keywords", "text", "setup", "wrong":
+ * {"sql", "outcome"}, "right": {"sql", "outcome"}, "source": {"work", "place", "url"}, "built_in"}
  */
 json_t *knowledge_entry_to_json(const KnowledgeEntry *entry);
 

@@ -78,6 +78,18 @@ static void test_format_1(void) {
     g_assert_cmpstr(entry->source.url, ==, "https://example.org/notes/week-2");
     g_assert_cmpstr(entry->wrong.outcome, ==, "1 | Rex");
     g_assert_cmpstr(entry->right.sql, ==, "SELECT name FROM pet;");
+    g_assert_cmpstr(entry->dialect, ==, "sqlite");
+}
+
+static void test_format_2(void) {
+    g_autofree char *folder = g_test_build_filename(G_TEST_DIST, "format-2", NULL);
+    g_autoptr(Knowledge) knowledge = knowledge_open(folder, &(Error){0});
+    const KnowledgeEntry *entry = knowledge_find(knowledge, "COURSE-002");
+    g_assert_cmpstr(entry->dialect, ==, "postgres");
+    g_assert_cmpstr(entry->text, ==,
+                    "Work in the schema that has your name. The others are read-only.");
+    g_assert_cmpstr(entry->wrong.sql, ==, "");
+    g_assert_cmpstr(entry->right.outcome, ==, "");
 }
 
 /* The fixture with one change, in so many files of a new folder. */
@@ -122,13 +134,16 @@ static void test_bad_entries(void) {
         int files;
         const char *message;
     } CHANGES[] = {
-        {"format: 1", "format: 2", 1, "0.md:2: this sqlattest reads entries of format 1, not `2`"},
-        {"format: 1\n", "", 1, "0.md:2: expected the line `format: 1`"},
+        {"format: 1", "format: 3", 1,
+         "0.md:2: this sqlattest reads entries of formats 1 and 2, not `3`"},
+        {"format: 1\n", "", 1, "0.md:2: expected the line `format: 2`"},
         {"title:", "titel:", 1, "0.md:4: an entry has no field `titel`"},
         {"topic: style\n", "", 1, "the field `topic` is missing"},
         {"topic:", "scope:", 1, "`scope` is given twice"},
         {"COURSE-001", "one", 1, "`id` must be capital letters"},
         {"kind: rule", "kind: tip", 1, "`kind` must be `rule` or `error`"},
+        {"topic:", "dialect: oracle\ntopic:", 1,
+         "`dialect` must be `sqlite`, `postgres` or `mysql`"},
         {"https://", "javascript:", 1, "`url` must be an address"},
         {"---\n\nA", "\nA", 1, "expected `name: value`, or the line `---`"},
         {"## Right", "## Good", 1, "expected the line `## Right`"},
@@ -150,6 +165,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/search", test_search);
     g_test_add_func("/titles", test_titles);
     g_test_add_func("/format-1", test_format_1);
+    g_test_add_func("/format-2", test_format_2);
     g_test_add_func("/replacing", test_replacing);
     g_test_add_func("/line-endings", test_line_endings);
     g_test_add_func("/bad-entries", test_bad_entries);

@@ -21,8 +21,10 @@ static void print_entry(FILE *stream, const KnowledgeEntry *entry) {
         fputs("\nGiven:\n", stream);
         print_indented(stream, "  ", entry->setup);
     }
-    print_example(stream, "Wrong", &entry->wrong);
-    print_example(stream, "Right", &entry->right);
+    if (*entry->wrong.sql) {
+        print_example(stream, "Wrong", &entry->wrong);
+        print_example(stream, "Right", &entry->right);
+    }
     fprintf(stream, "\nScope:  %s\nSource: %s, %s\n", entry->scope, entry->source.work,
             entry->source.place);
     if (entry->source.url)
