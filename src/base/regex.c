@@ -1,6 +1,7 @@
 #include "base/regex.h"
 
-#define FLAGS (G_REGEX_RAW | G_REGEX_MULTILINE)
+/* By default the byte 0x85 ends a line too, and many a letter in UTF-8 holds it. */
+#define FLAGS (G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_ANYCRLF)
 
 bool regex_matches(const char *text, const char *pattern) {
     return g_regex_match_simple(pattern, text, FLAGS, 0);
