@@ -20,6 +20,7 @@ sources = files(
   'cli/cover/cover_options.c', 'cli/cover/round_options.c', 'cli/cover/score_command.c',
   'cli/cover/show_outcome.c', 'cli/cover/show_targets.c',
   'cli/diagnose/card.c', 'cli/diagnose/chat.c',
+  'cli/diagnose/grade_command.c', 'cli/diagnose/show_grades.c',
   'cli/diagnose/diagnose_command.c', 'cli/diagnose/event_printer.c',
   'cli/diagnose/explain_command.c', 'cli/diagnose/show_trace.c', 'cli/diff_command.c',
   'cli/each.c', 'cli/gen_command.c', 'cli/gen_folder.c', 'cli/hunt_command.c', 'cli/input.c',

@@ -159,6 +159,7 @@ static void present(const Job *job, const Analysis *analysis) {
     Diagnosis *diagnosis = job->diagnosis;
     diagnosis->findings = analysis->findings;
     diagnosis->runs = analysis->runs;
+    diagnosis->met = job->goal.verdict == GOAL_MET ? job->goal.against : NULL;
     LIST_FOREACH (finding, diagnosis->findings) {
         if (request->knowledge && finding->rule)
             finding->citation = knowledge_find(request->knowledge, finding->rule);

@@ -35,6 +35,7 @@ typedef struct {
     Standing standing;
     const char *summary; /* the verdict as a sentence */
     const char *against; /* with STANDING_VERIFIED: "the reference query, on ..."; else NULL */
+    const char *met;     /* the same whatever the standing, if the query or its repair meets it */
     const Source *query;
     FindingList findings; /* the likeliest first; their spans lie in `query` */
     bool runs;

@@ -24,6 +24,11 @@ tests += {
   'diagnose/reference/goal': {'slow': true},
   'diagnose/diagnose': {'slow': true, 'timeout': 120},
 
+  'diagnose/course/course': {
+    'paths': {'COURSE': root / 'examples/course', 'ANSWERS': 'answers', 'FORMAT_1': 'format-1'},
+    'slow': true, 'timeout': 120,
+  },
+
   'diagnose/agent/tools': agent,
   'diagnose/agent/turns': agent + {'paths': {'TURNS': 'turns.json'}},
 

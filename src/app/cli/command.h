@@ -77,6 +77,7 @@ extern const Command DIFF_COMMAND;
 extern const Command EVAL_COMMAND;
 extern const Command EXPLAIN_COMMAND;
 extern const Command GEN_COMMAND;
+extern const Command GRADE_COMMAND;
 extern const Command HUNT_COMMAND;
 extern const Command MCP_COMMAND;
 extern const Command MODEL_COMMAND;

@@ -1,0 +1,2 @@
+SELECT name, (SELECT COUNT(*) FROM hike WHERE trail_id = trail.id)
+FROM trail;

@@ -1,0 +1,87 @@
+#include "diagnose/course/answer.h"
+
+#include "base/regex.h"
+#include "base/source.h"
+#include "sql/syntax/lexer.h"
+#include "sql/syntax/parse.h"
+#include "sql/syntax/print.h"
+
+typedef enum { PART_QUERY, PART_CHANGE, PART_CHATTER, PART_OTHER } PartKind;
+
+/* What lies between two semicolons. */
+typedef struct {
+    PartKind kind;
+    Span span;
+} Part;
+
+typedef LIST(Part) Parts;
+
+static PartKind kind_of(const Token *first) {
+    if (token_is(first, "(") || token_is_keyword_in(first, "select with values table"))
+        return PART_QUERY;
+    if (token_is_keyword_in(first, "insert replace update delete merge create alter drop truncate"))
+        return PART_CHANGE;
+    return token_is_keyword_in(first, "use set pragma begin start commit show describe explain")
+               ? PART_CHATTER
+               : PART_OTHER;
+}
+
+/* False if the text cannot be split, as with a quote that is not closed. */
+static bool split(Arena *arena, const Dialect *dialect, const Source *source, Parts *parts) {
+    TokenList tokens = {0};
+    if (!lex(arena, dialect, source, source_span(source), &tokens, &(Error){0}))
+        return false;
+    const Token *first = tokens.items;
+    LIST_FOREACH (token, tokens) {
+        if (token->kind != TOKEN_END && !token_is(token, ";"))
+            continue;
+        if (token > first)
+            LIST_PUSH(arena, parts,
+                      (Part){kind_of(first), {first->span.start, token[-1].span.end}});
+        first = token + 1;
+    }
+    return true;
+}
+
+static bool asks_for_a_query(Arena *arena, const Course *course, const Exercise *exercise) {
+    Parts parts = {0};
+    split(arena, course->dialect, exercise->reference, &parts);
+    return LIST_ALL(part, parts, part->kind == PART_QUERY);
+}
+
+static const char *without_shell_commands(Arena *arena, const char *text) {
+    return regex_replace_all(arena, regex_replace_all(arena, text, "\r\n?", "\n"),
+                             "^\\.(?:echo|headers?|mode|nullvalue|open|print|read|schema|tables|"
+                             "width)(?: .*)?$",
+                             "");
+}
+
+Attempt answer_of_text(Arena *arena, const Course *course, const Exercise *exercise,
+                       const char *text) {
+    if (strlen(text) > MOST_ANSWER_BYTES)
+        return (Attempt){.obstacle = _("The answer is too long to be marked.")};
+    /* An editor or a platform has added that, so the student's SQL may well run. */
+    if (regex_matches(text, "\\A\\s*(?:<(?:p|pre|div|span|code|html)\\b|\\{\\\\rtf)"))
+        return (Attempt){.obstacle = _("The answer is saved as HTML or RTF, not as plain text.")};
+    g_autoptr(Arena) scratch = arena_new();
+    const Source *source = source_from_text(scratch, "", without_shell_commands(scratch, text));
+    Parts parts = {0};
+    if (!split(scratch, course->dialect, source, &parts))
+        return (Attempt){g_strstrip(arena_strdup(arena, source->text))};
+    if (!LIST_ALL(part, parts, part->kind == PART_CHATTER))
+        LIST_REMOVE_IF(part, &parts, part->kind == PART_CHATTER);
+    if (parts.count == 0)
+        return (Attempt){0};
+    Span last = parts.items[parts.count - 1].span;
+    Attempt answer = {print_span(arena, source, (Span){parts.items[0].span.start, last.end})};
+    /* After a stray semicolon comes no statement, and the diagnosis has to see that. */
+    if (parts.count == 1 || LIST_ANY(part, parts, part->kind == PART_OTHER) ||
+        !asks_for_a_query(scratch, course, exercise))
+        return answer;
+    if (LIST_ALL(part, parts, part->kind == PART_QUERY))
+        return (Attempt){print_span(arena, source, last),
+                         .note = _("The answer has several queries, and the last one was marked.")};
+    answer.obstacle = _("The answer has statements that define or change tables, and the task asks "
+                        "for one query.");
+    return answer;
+}

@@ -1,0 +1,21 @@
+/* The statement to mark, in what a student wrote for one exercise. */
+#pragma once
+
+#include "diagnose/course/course.h"
+
+enum { MOST_ANSWER_BYTES = 100000 };
+
+/* All zeroes is no answer. */
+typedef struct {
+    const char *sql;      /* with no comments around it, and LF at the ends of lines */
+    const char *obstacle; /* a sentence on why only a person can mark it; or NULL */
+    const char *note;     /* a sentence on what was left out; or NULL */
+} Attempt;
+
+/* `text` is valid UTF-8. */
+Attempt answer_of_text(Arena *arena, const Course *course, const Exercise *exercise,
+                       const char *text);
+
+static inline bool answer_is_missing(const Attempt *answer) {
+    return !answer->sql && !answer->obstacle;
+}

@@ -1,0 +1,58 @@
+/* A class and what each student handed in, read from folders, files or a sheet. */
+#pragma once
+
+#include "diagnose/course/answer.h"
+
+typedef struct {
+    const char *name;
+    const char *id;   /* from a sheet that has both; else NULL */
+    Attempt *answers; /* one for each exercise */
+    TextList notes;   /* on the student's files that were passed over */
+} Student;
+
+typedef struct {
+    Arena *arena;
+    const Course *course;
+    const char *encoding; /* as for source_decode_file */
+    LIST(Student *) students;
+    TextList notes; /* for the teacher alone */
+} Roster;
+
+/*
+ * Fills a roster that has its first three fields. With a `student`, all that `path` holds is that
+ * one's work. What is wrong with one student's files is an obstacle or a note, and never an error.
+ */
+bool roster_read(Roster *roster, const char *path, const char *student, Error *error);
+
+/* Keeps the answers to a part of its course, from course_select. */
+void roster_narrow(Roster *roster, const Course *part);
+
+/* With the id, if there is one. */
+const char *student_label(Arena *arena, const Student *student);
+
+/* roster_labels.c */
+
+/* A file of named answers with the tasks, and no answer yet. */
+const char *roster_blank_sheet(Arena *arena, const Course *course);
+
+/*
+ * Takes the answers of such a file. False if it names no exercise; or, where the file itself is
+ * `named` for one, unless it clearly names several.
+ */
+bool roster_take_named(Roster *roster, Student *student, const char *text, const Exercise *named);
+
+/* The exercise of a heading such as `Q3: List the huts`. NULL if none. */
+const Exercise *roster_find_heading(const Roster *roster, const char *heading);
+
+/* What the readers share */
+
+Student *roster_add(Roster *roster, const char *name, const char *id);
+
+void roster_note(const Roster *roster, Student *student, const char *sentence);
+
+/* If the student has another answer to the exercise, neither is marked. */
+void roster_take(Roster *roster, Student *student, const Exercise *exercise, Attempt answer);
+void roster_take_text(Roster *roster, Student *student, const Exercise *exercise, const char *text);
+
+/* roster_sheet.c */
+bool roster_read_sheet(Roster *roster, const Source *source, Error *error);
