@@ -17,7 +17,7 @@ sources = files(
   'knowledge/entry.c', 'knowledge/index.c', 'knowledge/knowledge.c',
 
   'trace/fan_out.c', 'trace/illustrate.c', 'trace/outline.c', 'trace/parts.c', 'trace/steps.c',
-  'trace/trace.c', 'trace/why_not.c',
+  'trace/outputs.c', 'trace/trace.c', 'trace/why_not.c',
 
   'findings/analysis.c', 'findings/contrast.c', 'findings/edit_diff.c', 'findings/finding.c',
   'findings/tidy_edit.c',

@@ -92,10 +92,12 @@ static Database search(Illustrator *illustrator, Arena *arena) {
 }
 
 /* A query that has a row if the tables hold one that meets the condition; or NULL. */
-static const Source *wanted_rows(Tracer *tracer, const char *condition) {
+static const Source *wanted_rows(Tracer *tracer, const Wish *wish) {
     const AstQuery *first = outline_first(tracer->syntax->query);
-    if (!condition || !first->select.from)
+    if (!wish || !first->select.from)
         return NULL;
+    const char *condition =
+        tracer_on_rows(tracer, tracer_outputs(tracer, &first->select, tracer->names), wish);
     AstFromList froms = outline_tables(tracer->arena, first->select.from);
     LIST_PUSH(tracer->arena, &froms, first->select.from);
     LIST_FOREACH (from, froms) {
@@ -108,10 +110,10 @@ static const Source *wanted_rows(Tracer *tracer, const char *condition) {
     return NULL;
 }
 
-DataSet *tracer_illustrate(Tracer *tracer, const char *condition, Error *error) {
+DataSet *tracer_illustrate(Tracer *tracer, const Wish *wish, Error *error) {
     Deadline whole = tracer->setup->deadline;
     Setup setup = {{{tracer->dialect, data_schema(tracer->data), tracer->source},
-                    {.query = wanted_rows(tracer, condition)}},
+                    {.query = wanted_rows(tracer, wish)}},
                    deadline_within(whole, deadline_seconds_left(whole) / 3),
                    tracer->setup->seed};
     g_autoptr(Workspace) workspace = workspace_open(tracer->arena, &setup, error);

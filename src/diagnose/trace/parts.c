@@ -22,6 +22,8 @@ const char *tracer_quote(const Tracer *tracer, Span span) {
 }
 
 static const char *with_ctes(const Tracer *tracer, const char *sql) {
+    if (*tracer->with && g_str_has_prefix(sql, "WITH "))
+        return arena_printf(tracer->arena, "%s, %s", tracer->with, sql + strlen("WITH "));
     return arena_printf(tracer->arena, "%s%s", tracer->with, sql);
 }
 
@@ -135,9 +137,29 @@ const char *tracer_through(const Tracer *tracer, const AstQuery *query, Clause l
                : arena_printf(tracer->arena, "SELECT * FROM (%s) AS nested", sql);
 }
 
-bool tracer_groups(const Tracer *tracer, const AstSelect *select) {
-    return LIST_ANY(item, select->items, has_node(tracer, item->expr, false)) ||
-           select->group_by.count > 0 || select->having;
+bool tracer_has_calls(const Tracer *tracer, const AstSelect *select) {
+    LIST_FOREACH (item, select->items) {
+        AstExprList nodes = outline_nodes(tracer->arena, item->expr);
+        if (LIST_ANY(node, nodes, (*node)->kind == AST_CALL && !(*node)->window))
+            return true;
+    }
+    return false;
+}
+
+bool tracer_groups(Tracer *tracer, const AstSelect *select) {
+    if (select->group_by.count > 0 || has_node(tracer, select->having, false) ||
+        LIST_ANY(item, select->items, has_node(tracer, item->expr, false)))
+        return true;
+    if (!select->from || !tracer_has_calls(tracer, select))
+        return false;
+    /* Engines have aggregates that are not modelled. Only an aggregate makes a row of none. */
+    Span cut = {select->items.items[0].expr->span.start, select->from->span.end};
+    Result rows = {0};
+    return tracer_ask(
+               tracer,
+               arena_printf(tracer->arena, "SELECT %s WHERE 1 = 0", tracer_text(tracer, cut)), 1,
+               &rows) &&
+           rows.rows.count > 0;
 }
 
 AstFromList tracer_joins(const Tracer *tracer, AstFrom *from) {

@@ -23,9 +23,9 @@ static TraceStep *add_step(Stepper *stepper, TraceClause clause, Span span, cons
     step.sample = run.result;
     if (!run_has_result(&run))
         step.note =
-            arena_printf(tracer->arena, "This step cannot be run by itself: %s.", run.message);
+            arena_printf(tracer->arena, _("This step cannot be run by itself: %s."), run.message);
     else if ((step.rows = run.total >= 0 ? run.total : rows) < 0)
-        step.note = "The rows were not counted: the engine met a limit or an error on the way.";
+        step.note = _("The rows were not counted: the engine met a limit or an error on the way.");
     stepper->rows = step.rows;
     LIST_PUSH(tracer->arena, &tracer->trace->steps, step);
     return &tracer->trace->steps.items[tracer->trace->steps.count - 1];
@@ -38,25 +38,31 @@ static void add_filter(Stepper *stepper, TraceClause clause, Span span, const ch
     if (step->rows >= 0 && before > 0)
         step->note =
             step->rows == before
-                ? "It removes nothing."
-                : arena_printf(stepper->tracer->arena, "It removes %" G_GINT64_FORMAT " of %s.",
-                               before - step->rows, counted(stepper->tracer->arena, before, "row"));
+                ? _("It removes nothing.")
+                : arena_printf(stepper->tracer->arena, _("It removes %lld of %s."),
+                               (long long)(before - step->rows),
+                               count_of(stepper->tracer->arena, before, "%s row", "%s rows"));
 }
 
 static const char *describe_fan_out(const Tracer *tracer, const AstFrom *join,
                                     const FanOut *fan_out) {
-    g_autoptr(GString) note = g_string_new(NULL);
-    bool keeps = join->join == JOIN_LEFT || join->join == JOIN_FULL;
+    Arena *arena = tracer->arena;
+    TextList sentences = {0};
     if (fan_out->unmatched > 0)
-        g_string_append_printf(note, "It %s %s with no partner%s. ", keeps ? "keeps" : "drops",
-                               counted(tracer->arena, fan_out->unmatched, "row"),
-                               keeps ? ", filled with NULL" : "");
+        LIST_PUSH(arena, &sentences,
+                  join->join == JOIN_LEFT || join->join == JOIN_FULL
+                      ? count_of(arena, fan_out->unmatched,
+                                 "It keeps %s row with no partner, filled with NULL.",
+                                 "It keeps %s rows with no partner, filled with NULL.")
+                      : count_of(arena, fan_out->unmatched, "It drops %s row with no partner.",
+                                 "It drops %s rows with no partner."));
     if (fan_out->multiplied > 0)
-        g_string_append_printf(note, "It repeats %s, up to %" G_GINT64_FORMAT " times.",
-                               counted(tracer->arena, fan_out->multiplied, "row"),
-                               fan_out->most_matches);
-    return note->len > 0 ? g_strchomp(arena_strdup(tracer->arena, note->str))
-                         : "Each row has exactly one partner.";
+        LIST_PUSH(arena, &sentences,
+                  arena_printf(arena, _("It repeats %s, up to %lld times."),
+                               count_of(arena, fan_out->multiplied, "%s row", "%s rows"),
+                               (long long)fan_out->most_matches));
+    return sentences.count > 0 ? sentences_join(arena, sentences)
+                               : _("Each row has exactly one partner.");
 }
 
 static void add_join(Stepper *stepper, const AstSelect *select, AstFrom *join) {
@@ -82,8 +88,9 @@ static void add_join(Stepper *stepper, const AstSelect *select, AstFrom *join) {
         return;
     FanOut fan_out = {right == 0 ? left : 0, right > 1 ? left : 0, left > 0 ? right : 0};
     step->fan_out = arena_copy(tracer->arena, &fan_out, sizeof fan_out);
-    step->note = arena_printf(tracer->arena, "It has no condition, so each row is paired with %s.",
-                              counted(tracer->arena, right, "row"));
+    step->note =
+        count_of(tracer->arena, right, "It has no condition, so each row is paired with %s row.",
+                 "It has no condition, so each row is paired with %s rows.");
 }
 
 static bool is_selected(const Tracer *tracer, const AstSelect *select, const AstExpr *expr) {
@@ -106,19 +113,21 @@ static const char *group_columns(const Tracer *tracer, const AstSelect *select) 
             !is_selected(tracer, select, *node))
             list = arena_printf(tracer->arena, "%s, %s", list, tracer_text(tracer, (*node)->span));
     return arena_printf(tracer->arena, "%s, count(*) AS %s", list,
-                        tracer_name(tracer, "(rows in group)"));
+                        tracer_name(tracer, _("(rows in group)")));
 }
 
-static void add_grouping(Stepper *stepper, const AstQuery *query, const Span *clauses) {
+static void add_grouping(Stepper *stepper, const AstQuery *query, const Span *clauses,
+                         bool groups) {
     Tracer *tracer = stepper->tracer;
-    const char *extra = group_columns(tracer, &query->select);
+    /* MySQL lets HAVING filter rows that are not grouped. */
+    const char *extra = groups ? group_columns(tracer, &query->select) : "";
     const char *windows = tracer_text(tracer, clauses[CLAUSE_WINDOW]);
     if (!span_is_empty(clauses[CLAUSE_GROUP_BY]))
         add_step(stepper, TRACE_GROUP_BY, clauses[CLAUSE_GROUP_BY],
                  arena_printf(tracer->arena, "%s %s",
                               tracer_select(tracer, query, extra, CLAUSE_GROUP_BY), windows),
                  NOT_COUNTED);
-    else if (query->select.having)
+    else if (query->select.having && groups)
         stepper->rows = 1;
     if (query->select.having)
         add_filter(stepper, TRACE_HAVING, clauses[CLAUSE_HAVING],
@@ -141,13 +150,15 @@ static void add_select(Stepper *stepper, const AstQuery *query, const Span *clau
                    arena_printf(tracer->arena, "%s %s",
                                 tracer_rows_of(tracer, select, select->from),
                                 tracer_text(tracer, clauses[CLAUSE_WHERE])));
-    add_grouping(stepper, query, clauses);
-    bool folds = tracer_groups(tracer, select) && select->group_by.count == 0 && !select->having;
+    bool groups = tracer_groups(tracer, select);
+    add_grouping(stepper, query, clauses, groups);
+    bool folds = groups && select->group_by.count == 0 && !select->having;
+    bool keeps_count = select->from && !tracer_has_calls(tracer, select);
     TraceStep *step = add_step(stepper, TRACE_SELECT, clauses[CLAUSE_SELECT],
                                tracer_select(tracer, query, "", CLAUSE_WINDOW),
-                               folds || !select->from ? NOT_COUNTED : stepper->rows);
+                               keeps_count ? stepper->rows : NOT_COUNTED);
     if (folds && !step->note)
-        step->note = "With an aggregate and no GROUP BY, all rows become one.";
+        step->note = _("With an aggregate and no GROUP BY, all rows become one.");
     if (select->distinct)
         add_filter(stepper, TRACE_DISTINCT, select->keyword,
                    tracer_through(tracer, query, CLAUSE_WINDOW));

@@ -3,7 +3,6 @@
 #include "base/json.h"
 #include "base/source.h"
 #include "sql/syntax/parse.h"
-#include "sql/syntax/print.h"
 
 enum { USUAL_SAMPLE_ROWS = 5 };
 
@@ -20,6 +19,7 @@ static bool read_query(Tracer *tracer, Error *error) {
     if (run.status != RUN_DONE)
         return error_at(error, run.status == RUN_UNSUPPORTED ? ERROR_UNMODELLED : ERROR_INPUT,
                         source, (Span){at, at}, "the query cannot be traced: %s", run.message);
+    tracer->names = (TextList){run.result.names, run.result.width};
     tracer->syntax =
         parse_statement(tracer->arena, tracer->dialect, source, source_span(source), error);
     if (!tracer->syntax)
@@ -66,16 +66,16 @@ bool trace_run(Arena *arena, const TraceSetup *given, Trace *trace, Error *error
     AstExpr *syntax = condition ? read_condition(&tracer, condition, error) : NULL;
     if (condition && !syntax)
         return false;
+    Wish wish = {condition, syntax};
     g_autoptr(DataSet) generated = NULL;
     if (!data_has_rows(setup.data)) {
-        generated = tracer_illustrate(
-            &tracer, syntax ? print_span(arena, condition, syntax->span) : NULL, error);
+        generated = tracer_illustrate(&tracer, syntax ? &wish : NULL, error);
         if (!generated)
             return false;
         tracer.data = generated;
     }
     /* The question comes first, so that slow counts cannot take its time. */
-    WhyNot *why_not = syntax ? tracer_why_not(&tracer, condition, syntax, error) : NULL;
+    WhyNot *why_not = syntax ? tracer_why_not(&tracer, &wish, error) : NULL;
     if (syntax && !why_not)
         return false;
     tracer_list_steps(&tracer);

@@ -5,27 +5,35 @@
  */
 #include "diagnose/trace/tracer.h"
 
+#include "base/source.h"
 #include "sql/syntax/parse.h"
-#include "sql/syntax/print.h"
 
 enum { DEEPEST = 8 }; /* of derived tables: a recursive CTE would never end */
 
 typedef struct {
     Tracer *tracer;
-    const Source *source; /* of the condition */
-    AstExprList parts;    /* which AND connects */
-    int depth;            /* of derived tables; inside one, the parts lose their qualifiers */
+    Wish wish;
+    TextList names; /* of the columns of the query that is followed */
+    int depth;      /* of derived tables */
+
+    /* The SELECT that is followed, and the parts of the wish in its terms. A test may be NULL. */
     const AstQuery *query;
-    TextList on_rows;       /* the parts that the rows of FROM can be tested for, */
-    const char *row_test;   /* those together, */
-    const char *later_test; /* and the others, which need groups or windows; NULL if none */
-    bool misfit;            /* the condition means nothing in `query` */
+    bool groups;
+    TextList on_rows;        /* the parts that the rows of FROM can be tested for, */
+    const char *row_test;    /* those together, */
+    const char *shown_test;  /* and those of them that a group's row has to show too */
+    const char *result_test; /* the others that its result can be tested for, such as a total */
+    const char *later_test;  /* the rest, which need groups or windows */
+    bool is_all_shown;       /* its result can be tested for every part */
+    bool misfit;             /* the wish means nothing in `query` */
     WhyNot answer;
 } Follower;
 
 static bool follow_query(Follower *follower, const AstQuery *query);
 
 static const char *both(const Follower *follower, const char *a, const char *b) {
+    if (!b)
+        return a;
     return a ? arena_printf(follower->tracer->arena, "%s AND (%s)", a, b)
              : arena_printf(follower->tracer->arena, "(%s)", b);
 }
@@ -44,47 +52,33 @@ static bool conclude(Follower *follower, WhyNotVerdict verdict, Span span, const
 
 static bool give_up(Follower *follower) {
     return conclude(follower, WHY_NOT_UNKNOWN, (Span){0},
-                    arena_printf(follower->tracer->arena, "The rows could not be followed: %s.",
+                    arena_printf(follower->tracer->arena, _("The rows could not be followed: %s."),
                                  follower->tracer->problem));
 }
 
 typedef enum { PROBE_EMPTY, PROBE_ROWS, PROBE_FAILED } Probe;
 
-/* Rows that are seen become the answer's sample, without their last `hidden` columns. */
-static Probe probe(Follower *follower, const char *sql, int hidden) {
+/* Rows that are seen become the answer's sample. */
+static Probe probe(Follower *follower, const char *sql) {
     Result rows = {0};
     if (!tracer_ask(follower->tracer, sql, follower->tracer->setup->sample_rows, &rows)) {
         give_up(follower);
         return PROBE_FAILED;
     }
-    rows.width -= hidden;
     if (rows.rows.count > 0)
         follower->answer.sample = rows;
     return rows.rows.count > 0 ? PROBE_ROWS : PROBE_EMPTY;
 }
 
-/* The condition in the query's terms */
-
-/* With `expand`, the aliases of the select list become what they stand for. */
-static const char *spell(const Follower *follower, AstExpr *part, bool expand) {
-    const Tracer *tracer = follower->tracer;
-    EditList edits = {0};
-    AstExprList nodes = outline_nodes(tracer->arena, part);
-    LIST_FOREACH (node, nodes) {
-        AstExpr column = **node;
-        if (column.kind != AST_COLUMN)
-            continue;
-        column.table = follower->depth > 0 ? (Name){0} : column.table;
-        const AstItem *meaning = expand ? outline_aliased(&follower->query->select, &column) : NULL;
-        if (!meaning && follower->depth == 0)
-            continue;
-        const char *text = meaning ? tracer_text(tracer, meaning->expr->span)
-                                   : print_span(tracer->arena, follower->source, column.name.span);
-        edits_replace(tracer->arena, &edits, column.span,
-                      arena_printf(tracer->arena, "(%s)", text));
-    }
-    return edits_apply_within(tracer->arena, follower->source, part->span, edits);
+/* The same for rows of the result, whose columns get their names back. */
+static Probe probe_result(Follower *follower, const char *sql) {
+    Probe outcome = probe(follower, sql);
+    if (outcome == PROBE_ROWS)
+        follower->answer.sample.names = follower->names.items;
+    return outcome;
 }
+
+/* The condition in the query's terms */
 
 static bool suits(const Follower *follower, const AstFrom *from, const char *test) {
     Tracer *tracer = follower->tracer;
@@ -100,76 +94,133 @@ static const char *test_for(const Follower *follower, const AstFrom *from) {
     return test;
 }
 
-/* The SELECT with a last column that is 1 in the rows that are followed, under this HAVING. */
-static const char *marked(const Follower *follower, const char *having) {
+/* In SQLite a MIN or MAX anywhere decides which row of a group gives the columns that are bare. */
+static TextList deciding_aggregates(const Follower *follower) {
+    const Tracer *tracer = follower->tracer;
+    AstExprList nodes = outline_nodes(tracer->arena, follower->query->select.having);
+    LIST_FOREACH (term, follower->query->order) {
+        AstExprList more = outline_nodes(tracer->arena, term->expr);
+        LIST_APPEND(tracer->arena, &nodes, more);
+    }
+    TextList calls = {0};
+    LIST_FOREACH (node, nodes)
+        if (dialect_has(tracer->dialect, IS_EMBEDDED) &&
+            outline_is_aggregate(tracer->dialect, *node))
+            LIST_PUSH(tracer->arena, &calls, tracer_text(tracer, (*node)->span));
+    return calls;
+}
+
+/* Defines `traced_own`: the SELECT under this HAVING, and after its columns 1 if a row is followed.
+ */
+static const char *define_marked(const Follower *follower, const char *having) {
     Tracer *tracer = follower->tracer;
     const char *test = follower->row_test;
-    if (test && tracer_groups(tracer, &follower->query->select))
-        test = arena_printf(tracer->arena, "max(CASE WHEN %s THEN 1 ELSE 0 END) = 1", test);
-    if (follower->later_test)
-        test = both(follower, test, follower->later_test);
-    const char *mark =
-        arena_printf(tracer->arena, ", CASE WHEN %s THEN 1 ELSE 0 END AS followed", test);
-    return arena_printf(
-        tracer->arena, "%s %s%s %s", tracer_select(tracer, follower->query, mark, CLAUSE_GROUP_BY),
+    /* Not MAX, which would have SQLite show the very row that is asked for. */
+    if (test && follower->groups)
+        test = arena_printf(tracer->arena, "count(CASE WHEN %s THEN 1 END) > 0", test);
+    const char *extra = arena_printf(tracer->arena, ", CASE WHEN %s THEN 1 ELSE 0 END",
+                                     both(follower, test, follower->later_test) ?: "1 = 1");
+    TextList deciding = deciding_aggregates(follower);
+    LIST_FOREACH (call, deciding)
+        extra = arena_printf(tracer->arena, "%s, %s", extra, *call);
+    const char *sql = arena_printf(
+        tracer->arena, "%s %s%s %s", tracer_select(tracer, follower->query, extra, CLAUSE_GROUP_BY),
         having ? "HAVING " : "", having ? having : "",
         tracer_text(tracer, outline_of(tracer->tokens, follower->query).clauses[CLAUSE_WINDOW]));
+    return tracer_define(tracer, "traced_own", follower->names.count + 1 + deciding.count, sql);
 }
 
-static const char *only_marked(const Follower *follower, const char *having) {
-    return arena_printf(follower->tracer->arena, "SELECT * FROM (%s) AS traced WHERE followed = 1",
-                        marked(follower, having));
+/* The followed rows of `traced_own` that also pass `test`. */
+static const char *select_marked(const Follower *follower, const char *test) {
+    Arena *arena = follower->tracer->arena;
+    TextList columns = {0};
+    for (int i = 0; i < follower->names.count; i++)
+        LIST_PUSH(arena, &columns, arena_printf(arena, "c%d", i));
+    test = both(follower, arena_printf(arena, "c%d = 1", columns.count), test);
+    return arena_printf(arena, "SELECT %s FROM traced_own WHERE %s",
+                        text_list_join(arena, columns, ", "), test);
 }
 
-/* False if the condition means nothing in this SELECT. */
+static const char *only_marked(const Follower *follower, const char *having, const char *test) {
+    return arena_printf(follower->tracer->arena, "WITH %s %s", define_marked(follower, having),
+                        select_marked(follower, test));
+}
+
+static const char *all_shown(const Follower *follower) {
+    return both(follower, follower->shown_test, follower->result_test);
+}
+
+/* False if the wish means nothing in this SELECT. */
 static bool sort_parts(Follower *follower) {
-    const AstFrom *from = follower->query->select.from;
-    LIST_FOREACH (part, follower->parts) {
-        const char *test = spell(follower, *part, false);
-        if (!from || !suits(follower, from, test))
-            test = spell(follower, *part, true);
-        if (from && suits(follower, from, test)) {
-            LIST_PUSH(follower->tracer->arena, &follower->on_rows, test);
+    Tracer *tracer = follower->tracer;
+    const AstSelect *select = &follower->query->select;
+    OutputColumns outputs = tracer_outputs(tracer, select, follower->names);
+    AstExprList parts = outline_operands(tracer->arena, follower->wish.syntax, "and");
+    follower->groups = tracer_groups(tracer, select);
+    follower->is_all_shown = true;
+    LIST_FOREACH (part, parts) {
+        Wish wish = {follower->wish.source, *part, follower->wish.is_inner};
+        const char *test = tracer_on_rows(tracer, outputs, &wish);
+        const char *shown = tracer_on_result(tracer, outputs, &wish);
+        follower->is_all_shown = follower->is_all_shown && shown;
+        if (select->from && suits(follower, select->from, test)) {
+            LIST_PUSH(tracer->arena, &follower->on_rows, test);
             follower->row_test = both(follower, follower->row_test, test);
+            follower->shown_test =
+                both(follower, follower->shown_test, follower->groups ? shown : NULL);
+            follower->result_test =
+                both(follower, follower->result_test, follower->groups ? NULL : shown);
+        } else if (shown) {
+            follower->result_test = both(follower, follower->result_test, shown);
         } else {
             follower->later_test = both(follower, follower->later_test, test);
         }
     }
-    return tracer_accepts(follower->tracer, marked(follower, NULL));
+    return tracer_accepts(tracer, only_marked(follower, NULL, all_shown(follower)));
 }
 
 /* FROM */
 
 static const AstQuery *definition_of(const Tracer *tracer, const AstFrom *table) {
     LIST_FOREACH (cte, tracer->syntax->query->ctes)
-        if (table->kind == FROM_TABLE && cte->columns.count == 0 &&
+        if (table->kind == FROM_TABLE && !table->qualifier.text &&
             names_equal(cte->name.text, table->table.text))
             return cte->query;
     return table->query;
+}
+
+/* Whether the rows that pass `test` are lost within the table's own query. */
+static bool is_lost_inside(Follower *follower, const AstFrom *table, const char *test) {
+    Tracer *tracer = follower->tracer;
+    const AstQuery *inside = definition_of(tracer, table);
+    if (!inside || follower->depth == DEEPEST)
+        return false;
+    const Source *source = source_from_text(tracer->arena, "why-not", test ?: "1 = 1");
+    AstExpr *syntax =
+        parse_lone_expr(tracer->arena, tracer->dialect, source, source_span(source), &(Error){0});
+    Follower inner = {
+        tracer, {source, syntax, true}, tracer_columns(tracer, table), follower->depth + 1};
+    if (!syntax || inner.names.count == 0 || follow_query(&inner, inside) ||
+        inner.answer.verdict != WHY_NOT_LOST)
+        return false;
+    follower->answer = inner.answer;
+    return true;
 }
 
 /* Whether the table has rows that meet the parts that are about it alone. */
 static bool follow_table(Follower *follower, AstFrom *table) {
     Tracer *tracer = follower->tracer;
     const char *test = test_for(follower, table);
-    Probe outcome =
-        probe(follower,
-              where(follower, tracer_rows_of(tracer, &follower->query->select, table), test), 0);
-    if (outcome != PROBE_EMPTY)
+    Probe outcome = probe(
+        follower, where(follower, tracer_rows_of(tracer, &follower->query->select, table), test));
+    if (outcome != PROBE_EMPTY || is_lost_inside(follower, table, test))
         return outcome == PROBE_ROWS;
-    const AstQuery *inside = definition_of(tracer, table);
-    if (inside && follower->depth < DEEPEST) {
-        Follower inner = {tracer, follower->source, follower->parts, follower->depth + 1};
-        if (!follow_query(&inner, inside) && inner.answer.verdict == WHY_NOT_LOST) {
-            follower->answer = inner.answer;
-            return false;
-        }
-    }
     follower->answer.sample = (Result){0};
     const char *name = tracer_quote(tracer, table->span);
-    return conclude(follower, WHY_NOT_ABSENT, table->span,
-                    test ? arena_printf(tracer->arena, "`%s` has no such row to begin with.", name)
-                         : arena_printf(tracer->arena, "`%s` has no rows at all.", name));
+    return conclude(
+        follower, WHY_NOT_ABSENT, table->span,
+        test ? arena_printf(tracer->arena, _("`%s` has no such row to begin with."), name)
+             : arena_printf(tracer->arena, _("`%s` has no rows at all."), name));
 }
 
 /* The first condition of ON after which no pair is left; else the whole join. */
@@ -189,11 +240,32 @@ static Span blame_join(Follower *follower, const AstFrom *join, const char *test
     return (Span){join->keyword.start, join->span.end};
 }
 
+static const char *describe_join(const Tracer *tracer, const AstFrom *join, Span span,
+                                 bool from_left, bool from_right) {
+    Arena *arena = tracer->arena;
+    const char *place = tracer_quote(tracer, span);
+    const char *other = tracer_quote(tracer, (from_left ? join->right : join->left)->span);
+    if (from_left && from_right)
+        return arena_printf(arena,
+                            _("Lost in the join, at `%s`: the rows on its two sides that you ask "
+                              "for are not partners."),
+                            place);
+    if (join->join == JOIN_INNER)
+        return arena_printf(arena,
+                            _("Lost in the join, at `%s`: such a row has no partner in `%s`, and "
+                              "an inner join drops it."),
+                            place, other);
+    return arena_printf(arena,
+                        _("Lost in the join, at `%s`: such a row has no partner in `%s`, and this "
+                          "join does not keep that side."),
+                        place, other);
+}
+
 static bool follow_join(Follower *follower, AstFrom *join) {
     Tracer *tracer = follower->tracer;
     const char *test = test_for(follower, join);
     Probe outcome = probe(
-        follower, where(follower, tracer_rows_of(tracer, &follower->query->select, join), test), 0);
+        follower, where(follower, tracer_rows_of(tracer, &follower->query->select, join), test));
     if (outcome != PROBE_EMPTY)
         return outcome == PROBE_ROWS;
     bool from_right = test_for(follower, join->right) != NULL;
@@ -201,21 +273,18 @@ static bool follow_join(Follower *follower, AstFrom *join) {
         return false;
     bool from_left = !from_right || test_for(follower, join->left);
     Span span = blame_join(follower, join, test);
-    const char *why =
-        from_left && from_right
-            ? "the rows on its two sides that you ask for are not partners"
-            : arena_printf(tracer->arena, "such a row has no partner %s `%s`, and %s",
-                           from_left ? "in" : "among the rows of",
-                           tracer_quote(tracer, (from_left ? join->right : join->left)->span),
-                           join->join == JOIN_INNER ? "an inner join drops it"
-                                                    : "this join does not keep that side");
     return conclude(follower, WHY_NOT_LOST, span,
-                    arena_printf(tracer->arena, "Lost in the join, at `%s`: %s.",
-                                 tracer_quote(tracer, span), why));
+                    describe_join(tracer, join, span, from_left, from_right));
 }
 
 static bool follow_from(Follower *follower) {
-    AstFromList joins = tracer_joins(follower->tracer, follower->query->select.from);
+    const AstSelect *select = &follower->query->select;
+    AstFromList joins = tracer_joins(follower->tracer, select->from);
+    /* A later join may pad with the very NULL that is asked for. */
+    if (LIST_ANY(join, joins, (*join)->join == JOIN_RIGHT || (*join)->join == JOIN_FULL) &&
+        probe(follower, where(follower, tracer_rows_of(follower->tracer, select, select->from),
+                              follower->row_test)) == PROBE_ROWS)
+        return true;
     for (int i = 0; i < joins.count; i++) {
         /* Until a table that the condition is about comes in, there is nothing to follow. */
         if (i + 1 < joins.count && !test_for(follower, joins.items[i]))
@@ -236,7 +305,7 @@ static bool follow_where(Follower *follower) {
     AstExprList conditions = outline_operands(tracer->arena, select->where, "and");
     LIST_FOREACH (condition, conditions) {
         const char *text = tracer_text(tracer, (*condition)->span);
-        Probe outcome = probe(follower, where(follower, rows, both(follower, test, text)), 0);
+        Probe outcome = probe(follower, where(follower, rows, both(follower, test, text)));
         if (outcome == PROBE_FAILED)
             return false;
         if (outcome == PROBE_EMPTY) {
@@ -245,63 +314,88 @@ static bool follow_where(Follower *follower) {
                 both(follower, test, arena_printf(tracer->arena, "NOT (%s)", text));
             bool unknown = tracer_ask(tracer, where(follower, rows, is_false), 1, &plainly) &&
                            plainly.rows.count == 0;
+            const char *quote = tracer_quote(tracer, (*condition)->span);
             return conclude(
                 follower, WHY_NOT_LOST, (*condition)->span,
-                arena_printf(tracer->arena, "Lost in WHERE: for such rows `%s` is %s.",
-                             tracer_quote(tracer, (*condition)->span),
-                             unknown ? "NULL, and WHERE keeps only what is true" : "not true"));
+                unknown ? arena_printf(tracer->arena,
+                                       _("Lost in WHERE: for such rows `%s` is NULL, and WHERE "
+                                         "keeps only what is true."),
+                                       quote)
+                        : arena_printf(tracer->arena,
+                                       _("Lost in WHERE: for such rows `%s` is not true."), quote));
         }
         test = both(follower, test, text);
     }
     return true;
 }
 
+static bool lose_in_group(Follower *follower) {
+    Outline outline = outline_of(follower->tracer->tokens, follower->query);
+    const Span *clauses = outline.clauses;
+    if (span_is_empty(clauses[CLAUSE_GROUP_BY]))
+        return conclude(follower, WHY_NOT_LOST, clauses[CLAUSE_SELECT],
+                        _("Lost in SELECT: with an aggregate all rows become one, and that shows "
+                          "the values of another row."));
+    return conclude(follower, WHY_NOT_LOST, clauses[CLAUSE_GROUP_BY],
+                    _("Lost in GROUP BY: the group of such a row becomes one row, and that shows "
+                      "the values of another row of the group."));
+}
+
 static bool follow_groups(Follower *follower) {
     Tracer *tracer = follower->tracer;
-    Probe outcome = probe(follower, only_marked(follower, NULL), 1);
+    Result last_seen = follower->answer.sample;
+    Probe outcome = probe_result(follower, only_marked(follower, NULL, follower->result_test));
     if (outcome == PROBE_EMPTY)
         return conclude(
             follower, WHY_NOT_ABSENT, (Span){0},
-            "The rows that pass FROM and WHERE never give the values that you ask for.");
+            _("The rows that pass FROM and WHERE never give the values that you ask for."));
+    if (outcome == PROBE_ROWS && follower->shown_test) {
+        outcome = probe_result(follower, only_marked(follower, NULL, all_shown(follower)));
+        if (outcome == PROBE_EMPTY) {
+            follower->answer.sample = last_seen;
+            return lose_in_group(follower);
+        }
+    }
     const char *having = NULL;
     AstExprList conditions = outline_operands(tracer->arena, follower->query->select.having, "and");
     for (int i = 0; outcome == PROBE_ROWS && i < conditions.count; i++) {
         Span span = conditions.items[i]->span;
         having = both(follower, having, tracer_text(tracer, span));
-        outcome = probe(follower, only_marked(follower, having), 1);
+        outcome = probe_result(follower, only_marked(follower, having, all_shown(follower)));
         if (outcome == PROBE_EMPTY)
-            conclude(follower, WHY_NOT_LOST, span,
-                     arena_printf(tracer->arena,
-                                  "Lost in HAVING: for the groups of such rows `%s` is not true.",
-                                  tracer_quote(tracer, span)));
+            conclude(
+                follower, WHY_NOT_LOST, span,
+                arena_printf(tracer->arena,
+                             _("Lost in HAVING: for the groups of such rows `%s` is not true."),
+                             tracer_quote(tracer, span)));
     }
     return outcome == PROBE_ROWS;
 }
 
 /* Whether the rows that the SELECT makes of them are among those of `later`, up to `last`. */
 static bool follow_into(Follower *follower, const AstQuery *later, Clause last, Span span,
-                        const char *why) {
+                        const char *message) {
     Tracer *tracer = follower->tracer;
     const AstExpr *having = follower->query->select.having;
-    g_autoptr(GString) columns = g_string_new(NULL);
-    for (int i = 0; i < follower->answer.sample.width; i++)
-        g_string_append_printf(columns, "%sc%d", i > 0 ? ", " : "", i);
-    const char *sql = arena_printf(
-        tracer->arena,
-        "SELECT * FROM (WITH traced (%s, followed) AS (%s) SELECT %s FROM traced WHERE followed = "
-        "1) AS own"
-        " INTERSECT SELECT * FROM (%s) AS later",
-        columns->str, marked(follower, having ? tracer_text(tracer, having->span) : NULL),
-        columns->str, tracer_through(tracer, later, last));
+    const char *kept = tracer_define(tracer, "traced_later", follower->names.count,
+                                     tracer_through(tracer, later, last));
+    /* INTERSECT is the last resort: some servers lack it, and some types have no equality. */
+    const char *sql =
+        follower->is_all_shown
+            ? arena_printf(tracer->arena, "WITH %s SELECT 1 FROM traced_later WHERE %s", kept,
+                           all_shown(follower))
+            : arena_printf(
+                  tracer->arena, "WITH %s, %s %s INTERSECT SELECT * FROM traced_later", kept,
+                  define_marked(follower, having ? tracer_text(tracer, having->span) : NULL),
+                  select_marked(follower, all_shown(follower)));
     Result rows = {0};
     if (!tracer_ask(tracer, sql, 1, &rows))
         return give_up(follower);
-    return rows.rows.count > 0 || conclude(follower, WHY_NOT_LOST, span,
-                                           arena_printf(tracer->arena, "Lost at `%s`: %s.",
-                                                        tracer_quote(tracer, span), why));
+    return rows.rows.count > 0 || conclude(follower, WHY_NOT_LOST, span, message);
 }
 
 static bool follow_select(Follower *follower) {
+    Tracer *tracer = follower->tracer;
     const AstSelect *select = &follower->query->select;
     follower->misfit = !sort_parts(follower);
     if (follower->misfit)
@@ -310,7 +404,19 @@ static bool follow_select(Follower *follower) {
            follow_groups(follower) &&
            (select->distinct_on.count == 0 ||
             follow_into(follower, follower->query, CLAUSE_ORDER_BY, select->keyword,
-                        "another row with the same key comes first"));
+                        arena_printf(tracer->arena,
+                                     _("Lost at `%s`: another row with the same key comes first."),
+                                     tracer_quote(tracer, select->keyword))));
+}
+
+static bool follow_set(Follower *follower, const AstQuery *query) {
+    Arena *arena = follower->tracer->arena;
+    const char *keyword = tracer_quote(follower->tracer, query->keyword);
+    return follow_into(
+        follower, query, CLAUSE_SELECT, query->keyword,
+        query->set == SET_EXCEPT
+            ? arena_printf(arena, _("Lost at `%s`: the query after it has the same row."), keyword)
+            : arena_printf(arena, _("Lost at `%s`: the query after it has no such row."), keyword));
 }
 
 /* Leaves follower->query at the SELECT whose rows got furthest. True if they get through. */
@@ -325,7 +431,7 @@ static bool follow_query(Follower *follower, const AstQuery *query) {
         present = follow_query(follower, query->left);
     } else {
         conclude(follower, WHY_NOT_UNKNOWN, (Span){0},
-                 "Rows cannot be followed through this form of query.");
+                 _("Rows cannot be followed through this form of query."));
     }
     if (!present && query->kind == QUERY_SET && query->set == SET_UNION) {
         present = follow_query(&fresh, query->right);
@@ -334,26 +440,43 @@ static bool follow_query(Follower *follower, const AstQuery *query) {
             *follower = fresh;
     }
     if (present && query->kind == QUERY_SET && query->set != SET_UNION)
-        present = follow_into(follower, query, CLAUSE_SELECT, query->keyword,
-                              query->set == SET_EXCEPT ? "the query after it has the same row"
-                                                       : "the query after it has no such row");
-    Span limit = outline_of(follower->tracer->tokens, query).clauses[CLAUSE_LIMIT];
+        present = follow_set(follower, query);
+    Tracer *tracer = follower->tracer;
+    Span limit = outline_of(tracer->tokens, query).clauses[CLAUSE_LIMIT];
     return present &&
-           (span_is_empty(limit) || follow_into(follower, query, CLAUSE_LIMIT, limit,
-                                                "such rows lie outside those that it keeps"));
+           (span_is_empty(limit) ||
+            follow_into(follower, query, CLAUSE_LIMIT, limit,
+                        arena_printf(tracer->arena,
+                                     _("Lost at `%s`: such rows lie outside those that it keeps."),
+                                     tracer_quote(tracer, limit))));
 }
 
-WhyNot *tracer_why_not(Tracer *tracer, const Source *condition, AstExpr *syntax, Error *error) {
-    Follower follower = {tracer, condition, outline_operands(tracer->arena, syntax, "and")};
-    if (follow_query(&follower, tracer->syntax->query))
+/* Where the result's names suffice, the result itself says best whether it has such a row. */
+static bool is_in_result(Follower *follower) {
+    Tracer *tracer = follower->tracer;
+    const char *test =
+        tracer_on_result(tracer, tracer_outputs(tracer, NULL, tracer->names), &follower->wish);
+    const char *whole = tracer_define(tracer, "traced_later", tracer->names.count,
+                                      tracer_through(tracer, tracer->syntax->query, CLAUSE_LIMIT));
+    return test &&
+           probe_result(follower,
+                        arena_printf(tracer->arena, "WITH %s SELECT * FROM traced_later WHERE %s",
+                                     whole, test)) == PROBE_ROWS;
+}
+
+WhyNot *tracer_why_not(Tracer *tracer, const Wish *wish, Error *error) {
+    Follower follower = {tracer, *wish, tracer->names};
+    if (is_in_result(&follower) || follow_query(&follower, tracer->syntax->query))
         conclude(&follower, WHY_NOT_PRESENT, (Span){0},
-                 "Such a row is not lost: it reaches the result.");
+                 follower.groups && follower.row_test && !follower.is_all_shown
+                     ? _("Such a row is not lost: it is part of a group that reaches the result.")
+                     : _("Such a row is not lost: it reaches the result."));
     if (follower.misfit) {
-        error_at(error, ERROR_INPUT, condition, source_span(condition),
+        error_at(error, ERROR_INPUT, wish->source, source_span(wish->source),
                  "this does not fit the query: %s", tracer->problem);
         error_hint(error, "use the columns of its tables, or the names of its result");
         return NULL;
     }
-    follower.answer.condition = condition->text;
+    follower.answer.condition = wish->source->text;
     return arena_copy(tracer->arena, &follower.answer, sizeof follower.answer);
 }

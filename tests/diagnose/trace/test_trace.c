@@ -56,6 +56,8 @@ static void test_counts(void) {
         {SQLITE, "SELECT age + 1 AS \"next\" FROM pupil WHERE \"next\" > 21",
          "FROM 4, WHERE 1, SELECT 1"},
         {SQLITE, "SELECT * FROM (SELECT id FROM mark) LIMIT 1, 3", "FROM 5, SELECT 5, LIMIT 3"},
+        {MYSQL, "SELECT age + 1 AS later FROM pupil HAVING later > 20",
+         "FROM 4, HAVING 2, SELECT 2"},
         {SQLITE, "VALUES (1), (2), (3)", "SELECT 3"},
         {POSTGRES, "SELECT DISTINCT ON (id) id, points FROM mark ORDER BY id, points",
          "FROM 5, SELECT 5, DISTINCT 3, ORDER BY 3"},
@@ -80,6 +82,9 @@ static void test_why_not(void) {
         "'c'"
         " WHERE points > 0 AND age > 10 GROUP BY name HAVING count(*) > 0 AND sum(points) > 70"
         " ORDER BY total DESC LIMIT 1";
+    static const char DOUBLED[] = "SELECT points * 2 AS points FROM mark WHERE course = 'a'";
+    static const char BOTH[] = "SELECT name, id FROM pupil WHERE age > 18 UNION SELECT course, "
+                               "points FROM mark WHERE points > 60";
     static const struct {
         const char *sql, *condition;
         WhyNotVerdict verdict;
@@ -103,6 +108,33 @@ static void test_why_not(void) {
          "same row"},
         {"SELECT id FROM pupil UNION SELECT id FROM mark WHERE points > 60", "course = 'c'",
          WHY_NOT_LOST, "points > 60", "WHERE"},
+        {REPORT, "course = 'b'", WHY_NOT_PRESENT, "", "part of a group"},
+
+        /* A bare name is the result's column, though it hides a table's, */
+        {DOUBLED, "points = 140", WHY_NOT_LOST, "course = 'a'", "WHERE"},
+        {DOUBLED, "points = 180", WHY_NOT_PRESENT, "", "reaches"},
+        {DOUBLED, "points = 90", WHY_NOT_ABSENT, "mark", "no such row"},
+        {DOUBLED, "mark.points = 90", WHY_NOT_PRESENT, "", "reaches"},
+        {"SELECT id, sum(points) AS points FROM mark GROUP BY id HAVING count(*) = 1",
+         "points = 210", WHY_NOT_LOST, "count(*) = 1", "HAVING"},
+        /* is in two tables, */
+        {"SELECT p.id FROM pupil p JOIN mark m ON p.id = m.id", "id = 3", WHY_NOT_LOST,
+         "p.id = m.id", "no partner"},
+        {"SELECT b.* FROM pupil a, pupil b WHERE a.age > b.age", "name = 'Cy'", WHY_NOT_LOST,
+         "a.age > b.age", "WHERE"},
+        {"SELECT a.name, b.name, a.age FROM pupil a, pupil b ORDER BY 3, 1, 2 LIMIT 1",
+         "b.id = 3 AND age = 30", WHY_NOT_LOST, "LIMIT 1", "outside"},
+        /* or comes from the first SELECT of a compound, or from a list of names. */
+        {BOTH, "name = 'c'", WHY_NOT_LOST, "points > 60", "WHERE"},
+        {BOTH, "name = 'b' AND id = 70", WHY_NOT_PRESENT, "", "reaches"},
+        {BOTH, "id = 50", WHY_NOT_LOST, "points > 60", "WHERE"},
+        {BOTH, "name = 'Di'", WHY_NOT_LOST, "age > 18", "WHERE"},
+        {"SELECT * FROM pupil WHERE id = 1 UNION SELECT * FROM mark WHERE id = 2", "age = 80",
+         WHY_NOT_LOST, "id = 2", "WHERE"},
+        {"WITH t (n, id) AS (SELECT id, age FROM pupil WHERE age > 18) SELECT id AS years FROM t",
+         "years = 17", WHY_NOT_LOST, "age > 18", "WHERE"},
+        {"SELECT course FROM mark RIGHT JOIN pupil USING (id) WHERE age < 25", "course IS NULL",
+         WHY_NOT_LOST, "age < 25", "WHERE"},
     };
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(CASES); i++) {
         g_autoptr(Arena) arena = arena_new();
@@ -119,11 +151,34 @@ static void test_why_not(void) {
     }
 }
 
+static void test_lost_in_a_group(void) {
+    static const char *const CASES[][3] = {
+        {"SELECT id, course FROM mark GROUP BY id", "course = 'c'", "GROUP BY id"},
+        {"SELECT * FROM mark m GROUP BY id", "m.course = 'c'", "GROUP BY id"},
+        {"SELECT upper(course) AS c FROM mark GROUP BY id", "c = 'C' AND id = 1", "GROUP BY id"},
+        {"SELECT id, points FROM mark GROUP BY id HAVING min(points) > 0", "points = 90",
+         "GROUP BY id"},
+        {"SELECT id, points FROM mark GROUP BY id ORDER BY min(points)", "mark.points = 50", ""},
+        {"SELECT * FROM (SELECT course, max(points) FROM mark GROUP BY id)", "course = 'c'",
+         "GROUP BY id"},
+        {"SELECT name, max(age) FROM pupil", "name = 'Di'", "SELECT name, max(age)"},
+        {"SELECT name, max(age) FROM pupil", "name = 'Cy'", ""},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        g_autoptr(Arena) arena = arena_new();
+        Trace trace = trace_of(arena, SQLITE, ROWS, CASES[i][0], CASES[i][1], &(Error){0});
+        g_test_message("%s: %s", CASES[i][0], trace.why_not->message);
+        g_assert_cmpint(trace.why_not->verdict, ==, *CASES[i][2] ? WHY_NOT_LOST : WHY_NOT_PRESENT);
+        g_assert_cmpstr(print_span(arena, trace.query, trace.why_not->span), ==, CASES[i][2]);
+    }
+}
+
 static void test_bad_input(void) {
     static const char *const CASES[][3] = {
         {"SELECT nope FROM pupil", NULL, "no such column: nope"},
         {"DELETE FROM pupil", NULL, "not allowed"},
         {"SELECT id FROM pupil", "nope = 1", "no such column: nope"},
+        {"SELECT * FROM pupil a, pupil b", "id = 1", "ambiguous"},
         {"SELECT id FROM pupil", "1) OR (1", "expected"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
@@ -172,6 +227,7 @@ int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/trace/counts", test_counts);
     g_test_add_func("/trace/why-not", test_why_not);
+    g_test_add_func("/trace/lost-in-a-group", test_lost_in_a_group);
     g_test_add_func("/trace/bad-input", test_bad_input);
     g_test_add_func("/trace/generated-rows-serve", test_generated_rows_serve);
     g_test_add_func("/trace/no-step-is-quadratic", test_no_step_is_quadratic);
