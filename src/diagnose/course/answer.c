@@ -56,6 +56,14 @@ static const char *without_shell_commands(Arena *arena, const char *text) {
                              "");
 }
 
+/* Web forms turn spaces into no-break ones. If all stand in quotes or comments, they are meant. */
+static const Source *with_plain_spaces(Arena *arena, const Dialect *dialect, const char *text) {
+    const Source *source = source_from_text(arena, "", text);
+    if (!strstr(text, "\u00a0") || split(arena, dialect, source, &(Parts){0}))
+        return source;
+    return source_from_text(arena, "", regex_replace_all(arena, text, "\u00a0", " "));
+}
+
 Attempt answer_of_text(Arena *arena, const Course *course, const Exercise *exercise,
                        const char *text) {
     if (strlen(text) > MOST_ANSWER_BYTES)
@@ -64,7 +72,8 @@ Attempt answer_of_text(Arena *arena, const Course *course, const Exercise *exerc
     if (regex_matches(text, "\\A\\s*(?:<(?:p|pre|div|span|code|html)\\b|\\{\\\\rtf)"))
         return (Attempt){.obstacle = _("The answer is saved as HTML or RTF, not as plain text.")};
     g_autoptr(Arena) scratch = arena_new();
-    const Source *source = source_from_text(scratch, "", without_shell_commands(scratch, text));
+    const Source *source =
+        with_plain_spaces(scratch, course->dialect, without_shell_commands(scratch, text));
     Parts parts = {0};
     if (!split(scratch, course->dialect, source, &parts))
         return (Attempt){g_strstrip(arena_strdup(arena, source->text))};

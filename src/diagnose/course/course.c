@@ -65,6 +65,9 @@ static bool check_version(const Config *config, Error *error) {
                          VERSION);
     if (g_ascii_string_to_signed(version, 10, 1, VERSION, NULL, NULL))
         return true;
+    if (!regex_matches(version, "^[0-9]+$"))
+        return setting_refuse(&(CourseSetting){config->path, "version", version}, "digits alone",
+                              error);
     error_set(error, ERROR_INPUT, "%s has version %s, and this release reads version %d",
               config->path, version, VERSION);
     return error_hint(error, "a later release of sqlattest may read it");

@@ -8,10 +8,18 @@
 
 typedef LIST(CourseSetting) CourseSettings;
 
+/* Chinese has no spaces between its words, or after its punctuation. */
+static const char *join_lines(Arena *arena, const char *start, const char *rest) {
+    gunichar last = *start ? g_utf8_get_char(g_utf8_prev_char(strchr(start, '\0'))) : 0;
+    bool is_tight = !last || (g_unichar_iswide(last) &&
+                              (g_unichar_ispunct(last) || g_unichar_iswide(g_utf8_get_char(rest))));
+    return arena_printf(arena, "%s%s%s", start, is_tight ? "" : " ", rest);
+}
+
 /* A key starts a line. Only indented lines go on with it, so a note below a task stays secret. */
 static CourseSettings settings_of(Arena *arena, const Source *file) {
     CourseSettings settings = {0};
-    g_auto(GStrv) lines = g_strsplit(file->text, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(regex_replace_all(arena, file->text, "\u00a0", " "), "\n", -1);
     bool is_open = false;
     for (char **line = lines; *line && (!*g_strstrip(*line) || g_str_has_prefix(*line, "--"));
          line++) {
@@ -24,7 +32,7 @@ static CourseSettings settings_of(Arena *arena, const Source *file) {
                                       g_strchug(arena_strdup(arena, pair.items[pair.count - 1]))});
         } else if (more) {
             CourseSetting *last = &settings.items[settings.count - 1];
-            last->value = sentences_join(arena, (TextList){(const char *[]){last->value, more}, 2});
+            last->value = join_lines(arena, last->value, more);
         }
         is_open = pair.count > 0 || more;
     }

@@ -104,7 +104,7 @@ static void take_file(Roster *roster, Student *student, const char *path, const 
     else if (exercise &&
              (is_text || answer_is_missing(&student->answers[exercise - course->exercises.items])))
         roster_take(roster, student, exercise, (Attempt){.obstacle = obstacle});
-    else
+    else if (!source || regex_matches(source->text, "\\S"))
         roster_note(roster, student,
                     source ? arena_printf(roster->arena,
                                           _("The file %s names no exercise, and was passed over."),

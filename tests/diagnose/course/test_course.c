@@ -106,6 +106,7 @@ static void test_marks(void) {
         {"2", "SELECT * FROM hut; SELECT name FROM hut WHERE beds > 10", MARK_RIGHT},
         {"2", "CREATE VIEW v AS SELECT name FROM hut WHERE beds > 10; SELECT * FROM v",
          MARK_UNDECIDED},
+        {"2", "SELECT name\u00a0FROM hut WHERE beds > 10", MARK_RIGHT},
         {"2", "<p>SELECT name FROM hut WHERE beds &gt; 10</p>", MARK_UNDECIDED},
         /* A further key only settles what the reference leaves free. */
         {"10", "SELECT * FROM hut ORDER BY beds DESC, name DESC", MARK_RIGHT},
