@@ -1,7 +1,8 @@
 #include "diagnose/diagnose.h"
 
+#include "base/language.h"
 #include "diagnose/invalid/repair.h"
-#include "diagnose/reference/goal.h"
+#include "diagnose/reference/guide.h"
 #include "diagnose/rules/rules.h"
 
 const char GOAL_NOT_CHECKED[] =
@@ -60,16 +61,41 @@ static bool check(Job *job, Analysis *analysis, Error *error) {
     return true;
 }
 
+/* A repair may have moved the text, which edits do not show. */
+static Span trace_finding(const Analysis *analysis, EditList edits, const Finding *finding) {
+    Span span = edits_trace_back(edits, finding->span);
+    const char *text = analysis->source->text;
+    const char *found = strstr(text, finding->fragment);
+    if (!found || found != g_strrstr(text, finding->fragment))
+        return span;
+    Span only = {(int)(found - text), (int)(found - text + strlen(finding->fragment))};
+    return only.end - only.start > 2 * (span.end - span.start) ? only : span;
+}
+
+/* A query that only runs is not the one to copy, if there is one that meets the goal. */
+static void share_goal_fix(Arena *arena, FindingList errors, FindingList later) {
+    const Finding *miss =
+        LIST_FIND(finding, later, finding->severity == SEVERITY_ERROR && finding->fix);
+    for (int i = 0; miss && i < errors.count; i++) {
+        Finding *error = &errors.items[i];
+        error->fix = miss->fix;
+        error->evidence = (Evidence){.summary = error->evidence.summary};
+        LIST_PUSH(arena, &error->limits, _("The fix also makes the changes that the goal needs."));
+    }
+}
+
 /* The repaired query's findings come after the errors, at their places in the user's text. */
 static bool check_repair(Job *job, Analysis *analysis, const char *repaired, Error *error) {
     g_autoptr(Analysis) next = analysis_reopen(analysis, repaired);
     if (!check(job, next, error))
         return false;
+    share_goal_fix(job->arena, analysis->findings, next->findings);
     EditList edits = edits_between(job->arena, analysis->source->text, repaired);
     LIST_FOREACH (finding, next->findings) {
-        finding->span = edits_trace_back(edits, finding->span);
-        LIST_PUSH(job->arena, &finding->limits,
-                  "This was found once the query's errors were mended, and builds on that repair.");
+        finding->span = trace_finding(analysis, edits, finding);
+        LIST_PUSH(
+            job->arena, &finding->limits,
+            _("This was found once the query's errors were mended, and builds on that repair."));
         analysis_report(analysis, *finding);
     }
     return true;
@@ -93,21 +119,24 @@ static bool check_without_rows(Job *job, Analysis *analysis, Error *error) {
 
 static bool check_failure(Job *job, Analysis *analysis, Error *error) {
     if (deadline_cancelled(analysis->setup.deadline)) {
-        note_limit(job, "The diagnosis was interrupted.");
+        note_limit(job, _("The diagnosis was interrupted."));
         return true;
     }
-    const char *repaired = repair_query(analysis);
+    const DiagnoseRequest *request = job->request;
+    Goal goal = {request->reference, request->expected, request->hints};
+    const char *repaired =
+        repair_query(analysis, has_goal(request) ? goal_guide(analysis, &goal) : NULL);
     if (analysis->findings.count == 0)
         analysis_report(analysis, (Finding){.rule = "SQL-065",
                                             .span = {0, analysis->source->length},
-                                            .message = "The query does not run.",
+                                            .message = _("The query does not run."),
                                             .evidence.summary = arena_strdup(
                                                 job->arena, analysis->refusal.message)});
     if (repaired)
         return check_repair(job, analysis, repaired, error);
     if (analysis->refusal.kind == ERROR_SYSTEM && analysis->has_rows && analysis->syntax)
         return check_without_rows(job, analysis, error);
-    note_limit(job, "Nothing else was checked, because the query does not run.");
+    note_limit(job, _("Nothing else was checked, because the query does not run."));
     return true;
 }
 

@@ -34,10 +34,13 @@ sources = files(
   'rules/outer_joins.c', 'rules/profile.c', 'rules/quotes.c', 'rules/rewrite.c', 'rules/rules.c',
   'rules/subqueries.c', 'rules/text.c', 'rules/wording.c',
 
-  'reference/borrow.c', 'reference/change.c', 'reference/change_clause.c',
+  'reference/align.c', 'reference/align_condition.c', 'reference/align_test.c',
+  'reference/approach.c', 'reference/attempt.c', 'reference/beam.c', 'reference/borrow.c',
+  'reference/change.c', 'reference/change_clause.c', 'reference/change_data.c',
   'reference/change_expr.c', 'reference/change_join.c', 'reference/expected.c', 'reference/fault.c',
-  'reference/fix_search.c', 'reference/goal.c', 'reference/parsed.c', 'reference/restyle.c',
-  'reference/test_set.c', 'reference/translate.c', 'reference/verify.c',
+  'reference/fix_search.c', 'reference/goal.c', 'reference/guide.c', 'reference/order.c',
+  'reference/parsed.c', 'reference/prune.c', 'reference/restyle.c', 'reference/steps.c',
+  'reference/test_set.c', 'reference/threshold.c', 'reference/translate.c', 'reference/verify.c',
 
   'diagnose.c',
 

@@ -21,6 +21,7 @@ tests += {
   'diagnose/invalid/damage': {'slow': true},
   'diagnose/invalid/repair': {},
   'diagnose/rules/rules': {'slow': true, 'timeout': 120},
+  'diagnose/reference/fixes': {'slow': true, 'timeout': 120},
   'diagnose/reference/goal': {'slow': true},
   'diagnose/diagnose': {'slow': true, 'timeout': 120},
 

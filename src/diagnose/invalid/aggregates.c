@@ -3,7 +3,8 @@
 #include "diagnose/invalid/strategies.h"
 #include "diagnose/invalid/tree.h"
 
-static const char ROWS_FIRST[] = "`WHERE` looks at one row at a time, before any group is formed.";
+static const char ROWS_FIRST[] =
+    N_("`WHERE` looks at one row at a time, before any group is formed.");
 
 typedef struct {
     Draft *draft;
@@ -140,8 +141,8 @@ static void offer_having(const Block *block, Repair repair, Split split) {
     const char *moved = joined(block, split.with);
     repair.edits = keep_only(block, select->where, split.without);
     repair.remedy = *grouping
-                        ? SAY(draft, "Add `%s`, and move the condition to `HAVING`.", grouping)
-                        : "Move the condition to `HAVING`, after `GROUP BY`.";
+                        ? SAY(draft, _("Add `%s`, and move the condition to `HAVING`."), grouping)
+                        : _("Move the condition to `HAVING`, after `GROUP BY`.");
     if (select->having) {
         AstExprList all = split.with;
         LIST_PUSH(draft->arena, &all, select->having);
@@ -169,11 +170,12 @@ static void offer_subquery(const Block *block, Repair repair, const AstExpr *cal
         filtered ? keywords(block, " WHERE ") : "", filtered ? joined(block, split.without) : "");
     if (call == split.with.items[0] && extreme)
         subquery = SAY(draft, "%s = %s", text_of(block, call->args.items[0]->span), subquery);
-    repair.remedy = "Compute it in a subquery.";
+    repair.remedy = _("Compute it in a subquery.");
     if (split.without.count > 0)
         repair.caveat =
-            filtered ? "The fix takes the aggregate over the rows that the other conditions choose."
-                     : "The fix takes the aggregate over all rows, whatever the other conditions.";
+            filtered
+                ? _("The fix takes the aggregate over the rows that the other conditions choose.")
+                : _("The fix takes the aggregate over all rows, whatever the other conditions.");
     repair.edits = draft_replace(draft, call->span, subquery);
     draft_offer(draft, repair);
 }
@@ -184,9 +186,9 @@ static void repair_where(const Block *block) {
     if (!use || !split.with.items)
         return;
     Repair repair = {"SQL-024", use->span, COST_LIKELY,
-                     SAY(block->draft, "`%s` is an aggregate, and cannot be used in `WHERE`.",
+                     SAY(block->draft, _("`%s` is an aggregate, and cannot be used in `WHERE`."),
                          draft_quote(block->draft, use->span)),
-                     ROWS_FIRST};
+                     _(ROWS_FIRST)};
     bool by_row = is_aggregate(use) && use == split.with.items[0];
     LIST_FOREACH (condition, split.with)
         by_row |= reads_rows(block, *condition);
@@ -195,8 +197,8 @@ static void repair_where(const Block *block) {
     else if (is_aggregate(use) && block->select->from && block->select->group_by.count == 0)
         offer_subquery(block, repair, use, split);
     repair.remedy =
-        "For a condition on groups, use `GROUP BY` and `HAVING`. To compare each row with "
-        "an aggregate, compute that in a subquery.";
+        _("For a condition on groups, use `GROUP BY` and `HAVING`. To compare each row with "
+          "an aggregate, compute that in a subquery.");
     draft_offer_placeholder(block->draft, repair);
 }
 
@@ -226,16 +228,16 @@ static void repair_nested(const Block *block, const AstExpr *call) {
         "SQL-056",
         call->span,
         COST_LIKELY,
-        "An aggregate cannot be inside another.",
-        "A query groups its rows once. A second step needs a second query, around the first.",
-        "Compute the inner aggregate in a subquery, and the outer one over that."};
+        _("An aggregate cannot be inside another."),
+        _("A query groups its rows once. A second step needs a second query, around the first."),
+        _("Compute the inner aggregate in a subquery, and the outer one over that.")};
     bool in_having = select->having && span_contains(select->having->span, call->span);
     const char *others = in_having ? ""
                          : span_contains(tree_items_span(block->query), call->span)
                              ? companions(block, call)
                              : NULL;
     if (select->group_by.count > 0 && select->from && others) {
-        repair.caveat = *others ? "If groups tie, the fix shows only one of them." : NULL;
+        repair.caveat = *others ? _("If groups tie, the fix shows only one of them.") : NULL;
         int from = clause_place(block, "FROM");
         int end = clause_place(block, in_having ? "HAVING" : "ORDER");
         const char *outer = SAY(draft, "%s(per_group)", text_of(block, call->name.span));
@@ -254,9 +256,12 @@ static void repair_nested(const Block *block, const AstExpr *call) {
         }
         draft_offer(draft, repair);
     }
-    repair.remedy =
-        SAY(draft, "%s For the group with the most, sort by the inner one and use `LIMIT`.",
-            repair.remedy);
+    repair.remedy = sentences_join(
+        draft->arena,
+        (TextList){(const char *[]){
+                       repair.remedy,
+                       _("For the group with the most, sort by the inner one and use `LIMIT`.")},
+                   2});
     draft_offer_placeholder(block->draft, repair);
 }
 
@@ -282,10 +287,10 @@ static void repair_window_filter(const Block *block, AstExpr *clause) {
         "SQL-056",
         use->span,
         COST_LIKELY,
-        SAY(draft, "`%s` is a window function, and cannot be used to filter in the same query.",
+        SAY(draft, _("`%s` is a window function, and cannot be used to filter in the same query."),
             draft_quote(draft, use->span)),
-        "Window functions are computed after `WHERE` and `HAVING`.",
-        "Select it in a subquery, and filter outside that."};
+        _("Window functions are computed after `WHERE` and `HAVING`."),
+        _("Select it in a subquery, and filter outside that.")};
     Split split = part_conditions(block, clause, is_window);
     const char *items = outer_items(block);
     if (items && !block->select->distinct) {
@@ -327,10 +332,10 @@ static void repair_having(const Block *block) {
     int keyword = token_after(draft, select->having->span.start) - 1;
     Span word = token_at(draft, keyword)->span;
     Repair repair = {"SQL-044", span_join(word, select->having->span), COST_LIKELY,
-                     "`HAVING` filters groups, and this query has none."};
+                     _("`HAVING` filters groups, and this query has none.")};
     const char *grouping = implied_grouping(block);
     if (!find_use(block, select->having, is_aggregate) || reads_rows(block, select->having)) {
-        repair.remedy = "A condition on rows belongs in `WHERE`.";
+        repair.remedy = _("A condition on rows belongs in `WHERE`.");
         repair.edits = draft_replace(draft, word, keywords(block, select->where ? "AND" : "WHERE"));
         for (const AstExpr *const *part = (const AstExpr *[]){select->where, select->having, NULL};
              *part; part++)
@@ -338,10 +343,10 @@ static void repair_having(const Block *block) {
                 edits_replace(draft->arena, &repair.edits, (*part)->span,
                               tree_operand_text(draft, *part));
     } else if (grouping) {
-        repair.remedy = SAY(draft, "Add `%s`.", grouping);
+        repair.remedy = SAY(draft, _("Add `%s`."), grouping);
         repair.edits = add_clause(draft, keyword, grouping);
     } else {
-        repair.remedy = "Add a `GROUP BY`.";
+        repair.remedy = _("Add a `GROUP BY`.");
     }
     draft_offer(draft, repair);
 }
@@ -357,9 +362,9 @@ static void repair_grouping(const Block *block) {
         Repair repair = {"SQL-074",
                          span,
                          COST_LIKELY,
-                         "An aggregate cannot be in `GROUP BY`.",
-                         "It is computed from the groups, so it cannot say how they are formed.",
-                         "Group by the plain columns only."};
+                         _("An aggregate cannot be in `GROUP BY`."),
+                         _("It is computed from the groups, so it cannot say how they are formed."),
+                         _("Group by the plain columns only.")};
         const char *grouping = implied_grouping(block);
         if (keys.count > 1)
             repair.edits = draft_replace(draft,
@@ -380,9 +385,9 @@ static void repair_ordering(const Block *block) {
         if (!call || block->select->group_by.count > 0)
             continue;
         Repair repair = {"SQL-074", call->span, COST_LIKELY + 1,
-                         "The query sorts by an aggregate, but has no groups.",
+                         _("The query sorts by an aggregate, but has no groups."),
                          .remedy =
-                             SAY(block->draft, "Add `%s`.", grouping ? grouping : "GROUP BY")};
+                             SAY(block->draft, _("Add `%s`."), grouping ? grouping : "GROUP BY")};
         if (grouping)
             repair.edits = add_clause(block->draft, clause_place(block, "HAVING"), grouping);
         draft_offer(block->draft, repair);
@@ -396,9 +401,9 @@ static void repair_missing_over(const Block *block, const AstExpr *call) {
         draft_offer_placeholder(
             block->draft,
             (Repair){"SQL-076", call->span,
-                     .message = SAY(block->draft, "`%s` needs `OVER (...)`.",
+                     .message = SAY(block->draft, _("`%s` needs `OVER (...)`."),
                                     text_of(block, call->name.span)),
-                     .remedy = "Say in what order to take the rows: `OVER (ORDER BY ...)`."});
+                     .remedy = _("Say in what order to take the rows: `OVER (ORDER BY ...)`.")});
 }
 
 void repair_aggregates(Draft *draft) {
@@ -437,13 +442,13 @@ void repair_ungrouped(Draft *draft) {
     const char *grouping = block.select->group_by.count == 0 ? implied_grouping(&block) : NULL;
     Repair repair = {
         grouping ? "SQL-029" : "SQL-009", span, COST_LIKELY,
-        SAY(draft, "`%s` is neither grouped nor aggregated.", draft_quote(draft, span)),
-        "A group becomes one row, and this column may have several values in it."};
+        SAY(draft, _("`%s` is neither grouped nor aggregated."), draft_quote(draft, span)),
+        _("A group becomes one row, and this column may have several values in it.")};
     if (grouping) {
-        repair.remedy = SAY(draft, "Add `%s`.", grouping);
+        repair.remedy = SAY(draft, _("Add `%s`."), grouping);
         repair.edits = add_clause(draft, clause_place(&block, "HAVING"), grouping);
         draft_offer(draft, repair);
     }
-    repair.remedy = "Add it to `GROUP BY`, put it in an aggregate, or leave it out.";
+    repair.remedy = _("Add it to `GROUP BY`, put it in an aggregate, or leave it out.");
     draft_offer_placeholder(draft, repair);
 }

@@ -66,12 +66,12 @@ static void offer_closings(Draft *draft, int open) {
                 draft,
                 (Repair){"SQL-004", tokens_span(draft, open - is_call(draft, open), at),
                          COST_LIKELY + 2 + doubt,
-                         SAY(draft, "The bracket in `%s` is never closed.", opening),
+                         SAY(draft, _("The bracket in `%s` is never closed."), opening),
                          .remedy =
-                             SAY(draft, "Put `)` after `%s`.",
+                             SAY(draft, _("Put `)` after `%s`."),
                                  draft_quote(draft, tokens_span(draft, MAX(open, at - 3), at))),
                          .caveat = doubt != 2 && !sees_end(draft, at) && !is_call(draft, open)
-                                       ? "Check that the bracket closes where you meant."
+                                       ? _("Check that the bracket closes where you meant.")
                                        : NULL,
                          .edits = draft_insert(draft, before.end, ")"),
                          .anywhere = sees_end(draft, at)});
@@ -97,8 +97,8 @@ static void offer_opening(Draft *draft, int at, int cost) {
     bool calls = sees_name(draft, at - 1);
     Span gap = {calls ? token_at(draft, at - 1)->span.end : span.start, span.start};
     draft_offer(draft, (Repair){"SQL-004", tokens_span(draft, at - 1, at + 1), cost,
-                                SAY(draft, "A bracket should open before `%s`.", text),
-                                .remedy = SAY(draft, "Put `(` before `%s`.", text),
+                                SAY(draft, _("A bracket should open before `%s`."), text),
+                                .remedy = SAY(draft, _("Put `(` before `%s`."), text),
                                 .edits = draft_replace(draft, gap, "(")});
 }
 
@@ -116,19 +116,20 @@ static void offer_for_closer(Draft *draft, int close) {
                       find_behind(draft, close, CLAUSE_WORDS "|ON|,|AND|OR|" COMPARISONS) + 1,
                       COST_LIKELY + 1);
     Span span = token_at(draft, close)->span;
-    draft_offer(draft, (Repair){"SQL-004", span, COST_LIKELY + 2, "This bracket closes nothing.",
-                                .remedy = "Remove the `)`.", .edits = draft_remove(draft, span),
+    draft_offer(draft, (Repair){"SQL-004", span, COST_LIKELY + 2, _("This bracket closes nothing."),
+                                .remedy = _("Remove the `)`."), .edits = draft_remove(draft, span),
                                 .anywhere = sees(draft, close + 1, ")")});
 }
 
 static void offer_enclosed_query(Draft *draft, int select) {
     int end = find_ahead(draft, select, "");
     Span span = tokens_span(draft, select, end);
-    draft_offer(draft, (Repair){"SQL-004", tokens_span(draft, select - 1, select + 1),
-                                COST_LIKELY + 5, "A query inside another needs brackets around it.",
-                                .remedy = "Put the inner query in brackets.",
-                                .edits = draft_both(draft, draft_insert(draft, span.start, "("),
-                                                    draft_insert(draft, span.end, ")"))});
+    draft_offer(draft,
+                (Repair){"SQL-004", tokens_span(draft, select - 1, select + 1), COST_LIKELY + 5,
+                         _("A query inside another needs brackets around it."),
+                         .remedy = _("Put the inner query in brackets."),
+                         .edits = draft_both(draft, draft_insert(draft, span.start, "("),
+                                             draft_insert(draft, span.end, ")"))});
 }
 
 void repair_brackets(Draft *draft) {

@@ -2,7 +2,7 @@
 #include "diagnose/invalid/strategies.h"
 #include "diagnose/invalid/tree.h"
 
-typedef enum { LIKE_QUOTE, LIKE_PUNCTUATION, LIKE_SPACE, LIKENESSES } Likeness;
+typedef enum { LIKE_QUOTE, LIKE_PUNCTUATION, LIKE_SPACE, LIKE_ONE_WORD, LIKENESSES } Likeness;
 
 /* Those that Unicode's compatibility form does not already turn into ASCII. */
 static const struct {
@@ -90,10 +90,11 @@ static int scan_plain(Scan *scan, int start) {
 
 /* A name in the schema may well hold full-width brackets. */
 static int name_end(const Scan *scan, int at) {
+    int end = at;
     LIST_FOREACH (name, scan->names)
         if (!g_str_is_ascii(*name) && strncmp(scan->text + at, *name, strlen(*name)) == 0)
-            return at + (int)strlen(*name);
-    return at;
+            end = MAX(end, at + (int)strlen(*name));
+    return end;
 }
 
 static int scan_letter(Scan *scan, int at) {
@@ -114,6 +115,51 @@ static int scan_letter(Scan *scan, int at) {
     return span.end;
 }
 
+/* Whether the letter at `at` is one of a script that needs no spaces to show where a word ends. */
+static bool is_foreign_letter(const char *at) {
+    return at && (*at & 0x80) && g_unichar_isalpha(g_utf8_get_char_validated(at, -1));
+}
+
+static bool is_sql_word(const Scan *scan, const char *word, bool is_last) {
+    return is_keyword(word) || (is_last && is_function_name(scan->draft, word));
+}
+
+/* Parts a run of ASCII into keywords, names and numbers, the longest first. NULL if it is not. */
+static const char *part_words(const Scan *scan, const char *run, bool *has_keyword) {
+    Arena *arena = scan->draft->arena;
+    TextList words = {0};
+    while (*run) {
+        size_t length = strlen(run);
+        char *word = arena_strdup(arena, run);
+        while (length > 0 && !is_sql_word(scan, word, !run[length]) &&
+               !names_find(scan->names, word) && word[strspn(word, G_CSET_DIGITS)])
+            word[--length] = '\0';
+        if (length == 0)
+            return NULL;
+        *has_keyword |= is_keyword(word);
+        LIST_PUSH(arena, &words, word);
+        run += length;
+    }
+    return text_list_join(arena, words, " ");
+}
+
+/* As in SELECT姓名FROM学生. Returns the end of the run of ASCII that starts at `at`. */
+static int scan_run(Scan *scan, int at) {
+    enum { LONGEST_RUN = 60 };
+    const char *text = scan->text;
+    Span span = {at, at + (int)strspn(text + at, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_")};
+    bool before = is_foreign_letter(g_utf8_find_prev_char(text, text + at));
+    bool after = is_foreign_letter(text + span.end);
+    bool has_keyword = false;
+    const char *words = (before || after) && span.end - at <= LONGEST_RUN
+                            ? part_words(scan, draft_text(scan->draft, span), &has_keyword)
+                            : NULL;
+    if (words && has_keyword)
+        note(scan, LIKE_ONE_WORD, span,
+             SAY(scan->draft, "%s%s%s", before ? " " : "", words, after ? " " : ""));
+    return span.end;
+}
+
 static int comment_end(const char *text, int at) {
     if (strncmp(text + at, "--", 2) == 0)
         return (int)(strchrnul(text + at, '\n') - text);
@@ -130,28 +176,39 @@ static int scan_next(Scan *scan, int at) {
         return scan_plain(scan, at);
     if (is_among(SINGLE_QUOTES, here) || is_among(DOUBLE_QUOTES, here))
         return scan_curly(scan, at);
+    if (g_ascii_isalnum(*here) || *here == '_')
+        return scan_run(scan, at);
     return (*here & 0x80) || *here == '&' ? scan_letter(scan, at) : at + 1;
 }
 
 static Repair describe(const Draft *draft, Likeness likeness, Span span, const char *meant) {
     const char *written = draft_text(draft, span);
+    if (likeness == LIKE_ONE_WORD)
+        return (Repair){
+            "SQL-004",
+            span,
+            COST_CERTAIN,
+            SAY(draft, _("`%s` runs into the name beside it."), written),
+            _("A name may have letters of any script, so only a space or a sign ends it."),
+            _("Put a space on each side of every keyword."),
+            .anywhere = true};
     Repair repair = {"SQL-060", span, COST_CERTAIN, .anywhere = true,
                      .cause =
-                         "Word processors, web pages and input methods put such characters in. "
-                         "SQL's own punctuation is plain ASCII."};
+                         _("Word processors, web pages and input methods put such characters in. "
+                           "SQL's own punctuation is plain ASCII.")};
     if (likeness == LIKE_QUOTE) {
         repair.message =
-            SAY(draft, "The quotes of `%s` are not plain ones.", draft_quote(draft, span));
-        repair.remedy = "Retype the quotes as plain ones.";
+            SAY(draft, _("The quotes of `%s` are not plain ones."), draft_quote(draft, span));
+        repair.remedy = _("Retype the quotes as plain ones.");
     } else if (likeness == LIKE_SPACE) {
         repair.message = *written == '&'
-                             ? SAY(draft, "`%s` is HTML for a space.", written)
-                             : SAY(draft, "There is an invisible character here, U+%04X.",
+                             ? SAY(draft, _("`%s` is HTML for a space."), written)
+                             : SAY(draft, _("There is an invisible character here, U+%04X."),
                                    g_utf8_get_char(written));
-        repair.remedy = *meant ? "Use ordinary spaces." : "Remove it.";
+        repair.remedy = *meant ? _("Use ordinary spaces.") : _("Remove it.");
     } else {
-        repair.message = SAY(draft, "`%s` is not the `%s` that SQL knows.", written, meant);
-        repair.remedy = "Retype it, and any others like it, in ASCII.";
+        repair.message = SAY(draft, _("`%s` is not the `%s` that SQL knows."), written, meant);
+        repair.remedy = _("Retype it, and any others like it, in ASCII.");
     }
     return repair;
 }
@@ -180,15 +237,15 @@ static const struct {
     const char *remedy;
 } WRAPPINGS[] = {
     {"(?s)\\A(.*?```(?:(?i)sql\\w*|mysql|postgres\\w*)?[ \\t]*\\r?\\n?).*?(\\s*```.*)?\\z", "",
-     "The query is inside a Markdown fence.", "Keep only what is between the backquotes."},
-    {"\\A\\s*(`)(?i:select|with)\\b[^`]*(`);?\\s*\\z", "", "The whole query is in backquotes.",
-     "Remove them."},
-    {"\\A\\s*(\")(?i:select|with)\\b[^\"]*(\");?\\s*\\z", "", "The whole query is in quotes.",
-     "Remove them."},
+     N_("The query is inside a Markdown fence."), N_("Keep only what is between the backquotes.")},
+    {"\\A\\s*(`)(?i:select|with)\\b[^`]*(`);?\\s*\\z", "", N_("The whole query is in backquotes."),
+     N_("Remove them.")},
+    {"\\A\\s*(\")(?i:select|with)\\b[^\"]*(\");?\\s*\\z", "", N_("The whole query is in quotes."),
+     N_("Remove them.")},
     {"(?m)^( *(?:sqlite>|mysql>|SQL>|\\w+[=-]#|\\w+=>|\\.\\.\\.>|->) ?)", "",
-     "A shell's prompt was copied with the query.", "Remove the prompts."},
+     N_("A shell's prompt was copied with the query."), N_("Remove the prompts.")},
     {"(?m)(?:^[ \\t]*|[ \\t;](?=(?:#|//) ))(#|//)", "--",
-     "A comment does not start like this here.", "Start it with `--`."},
+     N_("A comment does not start like this here."), N_("Start it with `--`.")},
 };
 
 void repair_wrapping(Draft *draft) {
@@ -207,8 +264,8 @@ void repair_wrapping(Draft *draft) {
                     edits_replace(draft->arena, &edits, span, WRAPPINGS[i].replacement);
         }
         if (edits.count > 0)
-            draft_offer(draft,
-                        (Repair){"SQL-060", edits.items[0].span, COST_CERTAIN, WRAPPINGS[i].message,
-                                 .remedy = WRAPPINGS[i].remedy, .edits = edits, .anywhere = true});
+            draft_offer(draft, (Repair){"SQL-060", edits.items[0].span, COST_CERTAIN,
+                                        _(WRAPPINGS[i].message), .remedy = _(WRAPPINGS[i].remedy),
+                                        .edits = edits, .anywhere = true});
     }
 }

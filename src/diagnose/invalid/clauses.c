@@ -24,8 +24,8 @@ static const struct {
     {"LIMIT", "LIMIT"},    {"OFFSET", "OFFSET"},
 };
 
-static const char THE_ORDER[] = "A query's clauses have one order: SELECT, FROM with its joins, "
-                                "WHERE, GROUP BY, HAVING, ORDER BY, LIMIT.";
+static const char THE_ORDER[] = N_("A query's clauses have one order: SELECT, FROM with its joins, "
+                                   "WHERE, GROUP BY, HAVING, ORDER BY, LIMIT.");
 
 typedef struct {
     SectionKind kind;
@@ -75,10 +75,11 @@ static void offer_move(Draft *draft, Section moved, Section target) {
     const char *other = CLAUSES[target.kind].title;
     int at = token_at(draft, target.first)->span.start;
     const char *gap = edit_clause_break(draft->arena, draft->source, clause_span(draft, moved).end);
-    Repair repair = {"SQL-005",       clause_span(draft, moved),
-                     COST_LIKELY,     SAY(draft, "`%s` must come before `%s`.", title, other),
-                     THE_ORDER,       SAY(draft, "Move the `%s` clause before `%s`.", title, other),
-                     .anywhere = true};
+    Repair repair = {
+        "SQL-005",       clause_span(draft, moved),
+        COST_LIKELY,     SAY(draft, _("`%s` must come before `%s`."), title, other),
+        _(THE_ORDER),    SAY(draft, _("Move the `%s` clause before `%s`."), title, other),
+        .anywhere = true};
     edits_insert(draft->arena, &repair.edits, at,
                  SAY(draft, "%s%s", draft_text(draft, repair.span), gap));
     edits_replace(draft->arena, &repair.edits,
@@ -98,20 +99,20 @@ static void offer_merge(Draft *draft, Section first, Section second) {
     bool linked = sees(draft, second.first - 1, is_list ? "," : "AND|OR");
     Span keyword = tokens_span(draft, second.first, body_of(second));
     Repair repair = {"SQL-005", keyword, COST_LIKELY - 1,
-                     SAY(draft, "A query can have only one `%s`.", title)};
+                     SAY(draft, _("A query can have only one `%s`."), title)};
     if (linked) {
-        repair.remedy = SAY(draft, "Remove the second `%s`.", title);
+        repair.remedy = SAY(draft, _("Remove the second `%s`."), title);
         repair.edits = draft_remove(draft, keyword);
     } else if (is_list && sees(draft, second.first - 1, "AND")) {
-        repair.remedy = "List all the terms in the first, with commas between them.";
+        repair.remedy = _("List all the terms in the first, with commas between them.");
         repair.edits = draft_replace(
             draft, (Span){token_at(draft, second.first - 2)->span.end, keyword.end}, ",");
     } else if (is_list) {
-        repair.remedy = "List all the terms in the first, with commas between them.";
+        repair.remedy = _("List all the terms in the first, with commas between them.");
         repair.edits = draft_both(draft, draft_insert(draft, clause_span(draft, first).end, ","),
                                   draft_remove(draft, keyword));
     } else if (first.kind == SECTION_WHERE || first.kind == SECTION_HAVING) {
-        repair.remedy = "Join the conditions with `AND`.";
+        repair.remedy = _("Join the conditions with `AND`.");
         repair.edits = draft_replace(draft, keyword, draft_keywords(draft, "AND"));
         for (const Section *part = (Section[]){first, second, {0}}; part->end; part++)
             edits_replace(draft->arena, &repair.edits,
@@ -119,8 +120,8 @@ static void offer_merge(Draft *draft, Section first, Section second) {
                           condition_text(draft, body_of(*part), part->end));
     } else {
         repair.remedy = first.kind == SECTION_SELECT
-                            ? "Give one query at a time, or combine them with `UNION`."
-                            : "Keep the one that you mean.";
+                            ? _("Give one query at a time, or combine them with `UNION`.")
+                            : _("Keep the one that you mean.");
     }
     draft_offer(draft, repair);
 }
@@ -129,9 +130,9 @@ static void offer_as_having(Draft *draft, Section where) {
     Span span = token_at(draft, where.first)->span;
     draft_offer(draft,
                 (Repair){"SQL-024", clause_span(draft, where), COST_LIKELY - 1,
-                         "A condition on groups needs `HAVING`, not `WHERE`.",
-                         "`WHERE` comes before `GROUP BY`, and chooses single rows.",
-                         "Write `HAVING`.",
+                         _("A condition on groups needs `HAVING`, not `WHERE`."),
+                         _("`WHERE` comes before `GROUP BY`, and chooses single rows."),
+                         _("Write `HAVING`."),
                          .edits = draft_replace(draft, span, draft_keywords(draft, "HAVING"))});
 }
 
@@ -172,15 +173,15 @@ static void offer_for_compound(Draft *draft, int set) {
     Repair repair = {"SQL-057",
                      span,
                      COST_LIKELY,
-                     SAY(draft, "`%s` cannot come before `%s`.",
+                     SAY(draft, _("`%s` cannot come before `%s`."),
                          CLAUSES[clauses.items[tail].kind].title, token_at(draft, set)->text),
-                     "In a compound query it goes at the very end, and applies to the whole.",
+                     _("In a compound query it goes at the very end, and applies to the whole."),
                      .anywhere = true};
     int end = find_ahead(draft, set, "");
     int last_tail = find_ahead(draft, find_behind(draft, end, SET_OPERATORS), "ORDER|LIMIT");
     if (clauses.items[clauses.count - 1].kind > SECTION_ORDER) {
         const char *opening = draft_keywords(draft, "SELECT * FROM (");
-        repair.remedy = "To limit a part by itself, make it a subquery.";
+        repair.remedy = _("To limit a part by itself, make it a subquery.");
         repair.edits = draft_both(
             draft, draft_insert(draft, clause_span(draft, clauses.items[0]).start, opening),
             draft_insert(draft, span.end, ")"));
@@ -190,7 +191,8 @@ static void offer_for_compound(Draft *draft, int set) {
             edits_insert(draft->arena, &repair.edits, token_at(draft, end - 1)->span.end, ")");
         }
     } else {
-        repair.remedy = last_tail < end ? "Keep only the last `ORDER BY`." : "Move it to the end.";
+        repair.remedy =
+            last_tail < end ? _("Keep only the last `ORDER BY`.") : _("Move it to the end.");
         repair.edits = draft_remove(draft, span);
         if (last_tail == end)
             repair.edits =
@@ -211,8 +213,9 @@ static void offer_unbracketed(Draft *draft, int open) {
         draft,
         (Repair){
             "SQL-089", tokens_span(draft, open, open + 2), COST_LIKELY,
-            "SQLite takes no brackets around a whole query, or around a part of a compound.",
-            .remedy = simple ? "Remove the brackets." : "Put `SELECT * FROM` before the bracket.",
+            _("SQLite takes no brackets around a whole query, or around a part of a compound."),
+            .remedy =
+                simple ? _("Remove the brackets.") : _("Put `SELECT * FROM` before the bracket."),
             .edits =
                 simple ? draft_both(draft, draft_replace(draft, span, ""),
                                     draft_remove(draft, token_at(draft, close)->span))
@@ -241,21 +244,21 @@ static void offer_semicolon(Draft *draft, int at) {
         /* The errors of the first statement come first. */
         if (draft->symptom.code == ERROR_INPUT)
             draft_offer(draft, (Repair){"SQL-059", tokens_span(draft, at, at + 2), COST_FINAL,
-                                        "A second statement starts here.",
-                                        .remedy = "Give one query at a time."});
+                                        _("A second statement starts here."),
+                                        .remedy = _("Give one query at a time.")});
         return;
     }
     Repair repair = {"SQL-059",
                      span,
                      COST_CERTAIN,
-                     "This semicolon ends the statement too soon.",
-                     "What follows a semicolon is read as a new statement.",
-                     "Remove the semicolon.",
+                     _("This semicolon ends the statement too soon."),
+                     _("What follows a semicolon is read as a new statement."),
+                     _("Remove the semicolon."),
                      .edits = draft_remove(draft, span),
                      .anywhere = true};
     draft_offer(draft, repair);
     repair.cost--;
-    repair.remedy = "Write a comma.";
+    repair.remedy = _("Write a comma.");
     repair.edits = draft_replace(draft, span, ",");
     if (operand_end(draft, at + 1) > at + 1 &&
         sees(draft, find_ahead(draft, at + 1, "FROM"), "FROM"))
@@ -266,13 +269,14 @@ void repair_statements(Draft *draft) {
     static const char CHANGES[] = "INSERT|UPDATE|DELETE|REPLACE|CREATE|DROP|ALTER|PRAGMA|ATTACH|"
                                   "DETACH|VACUUM|TRUNCATE|BEGIN|SHOW|DESCRIBE|USE";
     if (draft->tokens.count == 1 || sees(draft, 0, CHANGES)) {
-        draft_offer(draft,
-                    (Repair){"SQL-070", token_at(draft, 0)->span, COST_FINAL,
-                             draft->tokens.count == 1 ? "There is no query."
-                                                      : SAY(draft, "`%s` does not start a query.",
-                                                            token_at(draft, 0)->text),
-                             "Only a statement that reads is run, so that your data never changes.",
-                             "Give a query that starts with `SELECT` or `WITH`."});
+        draft_offer(
+            draft,
+            (Repair){"SQL-070", token_at(draft, 0)->span, COST_FINAL,
+                     draft->tokens.count == 1
+                         ? _("There is no query.")
+                         : SAY(draft, _("`%s` does not start a query."), token_at(draft, 0)->text),
+                     _("Only a statement that reads is run, so that your data never changes."),
+                     _("Give a query that starts with `SELECT` or `WITH`.")});
         return;
     }
     for (int at = 1; at < draft->tokens.count; at++) {

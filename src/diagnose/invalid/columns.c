@@ -56,7 +56,7 @@ static void offer(const BadName *bad, const char *rule, Span replaced, const cha
     EditList edits = draft_replace(draft, replaced, meant);
     draft_offer(
         draft, (Repair){rule, span, cost, bad->message,
-                        .remedy = SAY(draft, "Write `%s`.",
+                        .remedy = SAY(draft, _("Write `%s`."),
                                       edits_apply_within(draft->arena, draft->source, span, edits)),
                         .edits = edits});
 }
@@ -138,8 +138,8 @@ static void offer_as_text(const BadName *bad) {
     if (cost >= 0)
         draft_offer_text(draft, value,
                          (Repair){"SQL-010", name->span, cost,
-                                  SAY(draft, "The text `%s` is not in single quotes.", written),
-                                  "It is therefore read as the name of a column."});
+                                  SAY(draft, _("The text `%s` is not in single quotes."), written),
+                                  _("It is therefore read as the name of a column.")});
 }
 
 static void offer_aliases(const BadName *bad) {
@@ -150,9 +150,10 @@ static void offer_aliases(const BadName *bad) {
         const char *text = tree_operand_text(draft, own->expr);
         draft_offer(draft,
                     (Repair){"SQL-006", span, COST_CERTAIN,
-                             SAY(draft, "The alias `%s` cannot be used here.", own->alias.text),
-                             "An alias names a column of the result, which is not yet computed.",
-                             "Repeat its expression.", .edits = draft_replace(draft, span, text)});
+                             SAY(draft, _("The alias `%s` cannot be used here."), own->alias.text),
+                             _("An alias names a column of the result, which is not yet computed."),
+                             _("Repeat its expression."),
+                             .edits = draft_replace(draft, span, text)});
     }
     LIST_FOREACH (item, bad->query->select.items) {
         int cost = item->alias.text && !own
@@ -175,14 +176,14 @@ static const char *columns_at_hand(const BadName *bad, const FromItem *only) {
         LIST_FOREACH (name, (*item)->names)
             if (**name && !names_find(names, *name))
                 LIST_PUSH(bad->draft->arena, &names, *name);
-    return names.count > 0
-               ? SAY(bad->draft, "The columns here are %s.", draft_list(bad->draft, names, "and"))
-               : NULL;
+    return names.count > 0 ? SAY(bad->draft, _("The columns here are %s."),
+                                 draft_list(bad->draft, names, false))
+                           : NULL;
 }
 
 static void repair_bare(BadName *bad) {
     Draft *draft = bad->draft;
-    bad->message = SAY(draft, "There is no column `%s`.", bad->column->name.text);
+    bad->message = SAY(draft, _("There is no column `%s`."), bad->column->name.text);
     LIST_FOREACH (item, bad->items)
         offer_respellings(bad, *item);
     offer_aliases(bad);
@@ -233,7 +234,7 @@ static void offer_aliasing(const BadName *bad) {
         draft_offer(
             draft,
             (Repair){"SQL-015", written_span(column), COST_LIKELY + 3 - initial, bad->message,
-                     .remedy = SAY(draft, "Give `%s` the alias `%s`.",
+                     .remedy = SAY(draft, _("Give `%s` the alias `%s`."),
                                    draft_quote(draft, from->span), alias),
                      .edits = draft_insert(draft, from->span.end, SAY(draft, " %s", alias))});
     }
@@ -244,15 +245,15 @@ static void repair_qualified(BadName *bad) {
     const AstExpr *column = bad->column;
     const char *table = column->table.text;
     const FromItem *named = scope_find_item(bad->scope, table);
-    bad->message = named ? SAY(draft, "`%s` has no column `%s`.", table, column->name.text)
-                         : SAY(draft, "No table here is called `%s`.", table);
+    bad->message = named ? SAY(draft, _("`%s` has no column `%s`."), table, column->name.text)
+                         : SAY(draft, _("No table here is called `%s`."), table);
     const char *cause = named ? columns_at_hand(bad, named) : NULL;
     LIST_FOREACH (listed, bad->items) {
         const FromItem *item = *listed;
         const Name *alias = &item->from->alias;
         if (!named && alias->text && names_equal(item->from->table.text, table)) {
-            bad->message =
-                SAY(draft, "`%s` has the alias `%s`, which replaces its name.", table, alias->text);
+            bad->message = SAY(draft, _("`%s` has the alias `%s`, which replaces its name."), table,
+                               alias->text);
             offer_keywords(draft, token_after(draft, alias->span.start));
             if (!names_find(item->names, column->name.text))
                 offer(bad, "SQL-015", column->table.span, draft_text(draft, alias->span),
@@ -264,7 +265,7 @@ static void repair_qualified(BadName *bad) {
     if (named) {
         offer_respellings(bad, named);
     } else if (reversed && names_find(reversed->names, table)) {
-        bad->message = "The table's name goes before the dot, and the column's after it.";
+        bad->message = _("The table's name goes before the dot, and the column's after it.");
         offer(bad, "SQL-015", written_span(column), tree_qualify(draft, reversed, table),
               COST_CERTAIN);
     } else {
@@ -356,9 +357,9 @@ static int support(const BadName *bad, const FromItem *item) {
 /* The same table twice under one name. */
 static void describe_duplicate(const BadName *bad) {
     draft_offer(bad->draft, (Repair){"SQL-018", written_span(bad->column), COST_LIKELY,
-                                     SAY(bad->draft, "Two tables here are called `%s`.",
+                                     SAY(bad->draft, _("Two tables here are called `%s`."),
                                          bad->column->table.text),
-                                     .remedy = "Give each its own alias."});
+                                     .remedy = _("Give each its own alias.")});
 }
 
 void repair_ambiguity(Draft *draft) {
@@ -371,7 +372,7 @@ void repair_ambiguity(Draft *draft) {
     }
     const char *name = bad.column->name.text;
     const FromItem *first = scope_find_owner(bad.scope, bad.column);
-    bad.message = SAY(draft, "`%s` is a column of more than one table here.", name);
+    bad.message = SAY(draft, _("`%s` is a column of more than one table here."), name);
     for (int i = 0; first && i < first->scope->items.count; i++) {
         const FromItem *const *items = first->scope->items.items;
         const FromItem *item = items[i];

@@ -2,8 +2,8 @@
 #include "diagnose/invalid/strategies.h"
 
 static const char ISO_TEXT[] =
-    "The fix assumes that dates are stored as text, year first: 2024-03-05.";
-static const char IN_UTC[] = "SQLite's present time is in UTC.";
+    N_("The fix assumes that dates are stored as text, year first: 2024-03-05.");
+static const char IN_UTC[] = N_("SQLite's present time is in UTC.");
 
 #define PART(code, date) "CAST(strftime('" code "', " date ") AS INTEGER)"
 #define DAYS(later, earlier) \
@@ -48,8 +48,8 @@ static const Rewrite TRANSLATIONS[] = {
     {SQLITE, "FROM_UNIXTIME|TO_TIMESTAMP ( $e )", "datetime($1, 'unixepoch')"},
     {SQLITE, "UNIX_TIMESTAMP ( $e )", PART("%s", "$1"), ISO_TEXT},
     {SQLITE, "MONTHNAME|DAYNAME|DATENAME ( $l )", NULL,
-     "SQLite has no names for months or days. Use a `CASE` on `strftime('%m', ...)` or "
-     "`strftime('%w', ...)`."},
+     N_("SQLite has no names for months or days. Use a `CASE` on `strftime('%m', ...)` or "
+        "`strftime('%w', ...)`.")},
 };
 
 static const struct {
@@ -127,7 +127,7 @@ static void offer_format(Draft *draft, const char *pattern, const char *const *c
         return;
     const char *template = translate_format(draft, captured(draft, &match, 2), codes);
     offer_template(draft, &match, template,
-                   template ? ISO_TEXT : "Use `strftime`, which has only numeric fields.");
+                   template ? ISO_TEXT : N_("Use `strftime`, which has only numeric fields."));
 }
 
 /* A date moved by so many units. The numbers are those of the captures; 0 is none. */
@@ -190,11 +190,11 @@ static void offer_shift(Draft *draft, size_t index, const Match *match) {
             SHIFTS[index].date, amount, weeks ? "day" : unit);
     Repair repair = foreign_function(draft, match);
     if (SHIFTS[index].pattern[0] == '$')
-        repair.message = "SQLite has no `INTERVAL`.";
+        repair.message = _("SQLite has no `INTERVAL`.");
     repair.cost -= SHIFTS[index].unit > 0;
     const char *caveat = is_one_of(unit, "year|month")
-                             ? "Days that the new month lacks spill into the next, where other "
-                               "engines stop at its last day."
+                             ? N_("Days that the new month lacks spill into the next, where other "
+                                  "engines stop at its last day.")
                              : ISO_TEXT;
     rewrite_offer(draft, &(Rewrite){.template = template, .advice = caveat}, match, repair);
 }

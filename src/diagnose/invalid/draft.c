@@ -61,7 +61,7 @@ void draft_offer(Draft *draft, Repair repair) {
 }
 
 void draft_offer_text(Draft *draft, const char *text, Repair repair) {
-    repair.remedy = SAY(draft, "Write `%s`.", text);
+    repair.remedy = SAY(draft, _("Write `%s`."), text);
     repair.edits = draft_replace(draft, repair.span, text);
     draft_offer(draft, repair);
 }
@@ -137,18 +137,17 @@ const char *draft_keywords(const Draft *draft, const char *sql) {
     return edit_keywords(draft->arena, draft->source, sql);
 }
 
-const char *draft_list(const Draft *draft, TextList names, const char *last) {
-    g_autoptr(GString) out = g_string_new(NULL);
-    for (int i = 0; i < MIN(names.count, LISTED_NAMES); i++) {
-        if (i > 0 && i == names.count - 1)
-            g_string_append_printf(out, " %s ", last);
-        else if (i > 0)
-            g_string_append(out, ", ");
-        g_string_append_printf(out, "`%s`", names.items[i]);
-    }
-    if (names.count > LISTED_NAMES)
-        g_string_append_printf(out, " %s %d more", last, names.count - LISTED_NAMES);
-    return arena_strdup(draft->arena, out->str);
+const char *draft_list(const Draft *draft, TextList names, bool are_choices) {
+    TextList quoted = {0};
+    for (int i = 0; i < MIN(names.count, LISTED_NAMES); i++)
+        LIST_PUSH(draft->arena, &quoted, SAY(draft, "`%s`", names.items[i]));
+    if (names.count < 2)
+        return names.count > 0 ? quoted.items[0] : "";
+    const char *last = names.count > LISTED_NAMES
+                           ? SAY(draft, _("%d more"), names.count - LISTED_NAMES)
+                           : quoted.items[--quoted.count];
+    return SAY(draft, are_choices ? _("%s or %s") : _("%s and %s"),
+               text_list_join(draft->arena, quoted, _(", ")), last);
 }
 
 static bool is_solid(char letter) {

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/language.h"
 #include "diagnose/findings/analysis.h"
 #include "sql/plan/resolve.h"
 
@@ -102,8 +103,8 @@ const char *draft_string(const Draft *draft, const char *text);
 /* As edit_keywords. */
 const char *draft_keywords(const Draft *draft, const char *sql);
 
-/* "`a`, `b` or `c`", with `last` before the last; a long list is cut short. */
-const char *draft_list(const Draft *draft, TextList names, const char *last);
+/* "`a`, `b` or `c`" for choices, and else with "and"; a long list is cut short. */
+const char *draft_list(const Draft *draft, TextList names, bool are_choices);
 
 #define SAY(draft, ...) arena_printf((draft)->arena, __VA_ARGS__)
 

@@ -2,12 +2,12 @@
 #include "diagnose/invalid/strategies.h"
 #include "sql/function/function.h"
 
-static const char NULL_SPREADS[] = "The fix gives NULL if any argument is NULL, as MySQL does. "
-                                   "PostgreSQL and SQL Server pass over a NULL.";
-static const char POSITIVE[] = "The fix means the same for a length above zero.";
+static const char NULL_SPREADS[] = N_("The fix gives NULL if any argument is NULL, as MySQL does. "
+                                      "PostgreSQL and SQL Server pass over a NULL.");
+static const char POSITIVE[] = N_("The fix means the same for a length above zero.");
 static const char NO_DEVIATION[] =
-    "The variance is `AVG(x * x) - AVG(x) * AVG(x)`; take its `sqrt` "
-    "for the standard deviation of a population.";
+    N_("The variance is `AVG(x * x) - AVG(x) * AVG(x)`; take its `sqrt` "
+       "for the standard deviation of a population.");
 
 /* Those for dates are in dates.c. */
 static const Rewrite TRANSLATIONS[] = {
@@ -18,7 +18,7 @@ static const Rewrite TRANSLATIONS[] = {
     {ANY_DIALECT, "NVL2 ( $e , $e , $e )", "CASE WHEN #1 IS NOT NULL THEN $2 ELSE $3 END"},
     {ANY_DIALECT, "IF|IIF ( $e , $e , $e )", "CASE WHEN $1 THEN $2 ELSE $3 END"},
     {ANY_DIALECT, "DECODE ( $e , $e , $e , $e )", "CASE $1 WHEN $2 THEN $3 ELSE $4 END",
-     "Unlike `DECODE`, `CASE` never matches a NULL."},
+     N_("Unlike `DECODE`, `CASE` never matches a NULL.")},
     {SQLITE, "GREATEST ( $e , $l )", "max($1, $2)", NULL_SPREADS},
     {SQLITE, "LEAST ( $e , $l )", "min($1, $2)", NULL_SPREADS},
 
@@ -28,7 +28,7 @@ static const Rewrite TRANSLATIONS[] = {
     {NOT_MYSQL, "LCASE ( $e )", "lower($1)"},
     {SQLITE, "CONCAT ( $l )", "{~1}", NULL_SPREADS},
     {SQLITE, "CONCAT_WS ( $s , $e , $e )", "{#2 || $1 || #3}",
-     "Unlike `CONCAT_WS`, the fix gives NULL if either value is NULL."},
+     N_("Unlike `CONCAT_WS`, the fix gives NULL if either value is NULL.")},
     {SQLITE, "LEFT ( $e , $e )", "substr($1, 1, $2)", POSITIVE},
     {SQLITE, "RIGHT ( $e , $e )", "substr($1, -#2)", POSITIVE},
     {NOT_MYSQL, "MID ( $l )", "substr($1)"},
@@ -48,7 +48,7 @@ static const Rewrite TRANSLATIONS[] = {
     {SQLITE, "REPEAT|REPLICATE ( $e , $e )", "replace(hex(zeroblob($2)), '00', $1)"},
     {SQLITE, "GROUP_CONCAT|STRING_AGG ( DISTINCT $e , $s )",
      "replace(group_concat(DISTINCT $1), ',', $2)",
-     "The fix also replaces any comma inside a value."},
+     N_("The fix also replaces any comma inside a value.")},
     {SQLITE, "COUNT ( DISTINCT $e , $e )",
      "COUNT(DISTINCT json_array($1, $2)) FILTER (WHERE #1 IS NOT NULL AND #2 IS NOT NULL)"},
     {SQLITE, "STRING_AGG|LISTAGG ( $e , $e )", "group_concat($1, $2)"},
@@ -72,7 +72,7 @@ static const Rewrite TRANSLATIONS[] = {
     {NOT_POSTGRES, "BOOL_OR ( $e )", "MAX($1)"},
     {NOT_POSTGRES, "BOOL_AND|EVERY ( $e )", "MIN($1)"},
     {SQLITE, "TRUNCATE|TRUNC ( $e , $n )", "{trunc(#1 * 1e$2) / 1e$2}",
-     "The fix computes in floating point, so the last digit may differ."},
+     N_("The fix computes in floating point, so the last digit may differ.")},
     {SQLITE, "RAND|NEWID ( )", "{abs(random() % 1000000) / 1000000.0}"},
     {POSTGRES, "RAND|NEWID ( )", "random()"},
     {MYSQL, "RANDOM|NEWID ( )", "rand()"},
@@ -80,9 +80,10 @@ static const Rewrite TRANSLATIONS[] = {
     {SQLITE, "STDDEV|STDEV|STD|STDDEV_POP|STDDEV_SAMP|VARIANCE|VAR_POP|VAR_SAMP ( $l )", NULL,
      NO_DEVIATION},
     {ANY_DIALECT, "MEDIAN ( $l )", NULL,
-     "Sort the values, and take the middle with `LIMIT` and `OFFSET`."},
-    {SQLITE, "LPAD|RPAD ( $l )", NULL, "Pad with `printf`, as in `printf('%05d', x)`."},
-    {SQLITE, "SPLIT_PART|SUBSTRING_INDEX ( $l )", NULL, "Cut the text with `substr` and `instr`."},
+     N_("Sort the values, and take the middle with `LIMIT` and `OFFSET`.")},
+    {SQLITE, "LPAD|RPAD ( $l )", NULL, N_("Pad with `printf`, as in `printf('%05d', x)`.")},
+    {SQLITE, "SPLIT_PART|SUBSTRING_INDEX ( $l )", NULL,
+     N_("Cut the text with `substr` and `instr`.")},
 };
 
 static const char *const AGGREGATES_AND_WINDOWS[] = {
@@ -101,9 +102,9 @@ Repair foreign_function(const Draft *draft, const Match *match) {
     const char *name = token_at(draft, match->whole.first)->text;
     return (Repair){"SQL-042", span, COST_CERTAIN + 1,
                     is_function_name(draft, name)
-                        ? SAY(draft, "%s does not take `%s` in this form.", title, name)
-                        : SAY(draft, "%s has no function `%s`.", title, name),
-                    "Each engine has its own functions, and this is another's."};
+                        ? SAY(draft, _("%s does not take `%s` in this form."), title, name)
+                        : SAY(draft, _("%s has no function `%s`."), title, name),
+                    _("Each engine has its own functions, and this is another's.")};
 }
 
 /* The token that names the function in the symptom, or -1. */
@@ -128,7 +129,7 @@ static void offer_respelt(Draft *draft, int at, const char *name) {
     const char *meant = g_ascii_isupper(*token->text) ? arena_strdup(draft->arena, upper) : name;
     draft_offer_text(draft, meant,
                      (Repair){"SQL-004", token->span, cost,
-                              SAY(draft, "There is no function `%s`.", token->text)});
+                              SAY(draft, _("There is no function `%s`."), token->text)});
 }
 
 static void offer_for_unknown(Draft *draft, int at) {
@@ -138,12 +139,13 @@ static void offer_for_unknown(Draft *draft, int at) {
         if (dialect_has(draft->dialect, function_at(i)->dialects))
             offer_respelt(draft, at, function_at(i)->name);
     const Token *token = token_at(draft, at);
-    draft_offer(draft,
-                (Repair){"SQL-042", token->span, COST_PLACEHOLDER,
-                         SAY(draft, "%s has no function `%s`.", draft->dialect->title, token->text),
-                         .edits = draft_replace(
-                             draft, tokens_span(draft, at, operand_end(draft, at)), "NULL"),
-                         .placeholder = true});
+    draft_offer(
+        draft,
+        (Repair){"SQL-042", token->span, COST_PLACEHOLDER,
+                 SAY(draft, _("%s has no function `%s`."), draft->dialect->title, token->text),
+                 .edits =
+                     draft_replace(draft, tokens_span(draft, at, operand_end(draft, at)), "NULL"),
+                 .placeholder = true});
 }
 
 static void offer_for_arguments(Draft *draft, int at) {
@@ -154,16 +156,17 @@ static void offer_for_arguments(Draft *draft, int at) {
         "SQL-072",
         span,
         COST_PLACEHOLDER,
-        SAY(draft, "`%s` cannot take these arguments.", name),
+        SAY(draft, _("`%s` cannot take these arguments."), name),
         .edits = draft_replace(draft, span, sees_aggregate(draft, at) ? "COUNT(*)" : "NULL"),
         .placeholder = true};
     if (sees(draft, at + 2, "*"))
-        repair.remedy = "Only `COUNT` takes `*`. Name a column.";
+        repair.remedy = _("Only `COUNT` takes `*`. Name a column.");
     else if (sees(draft, at + 2, "DISTINCT"))
-        repair.remedy = "With `DISTINCT` it takes one. For combinations of several columns, use a "
-                        "`SELECT DISTINCT` subquery.";
+        repair.remedy =
+            _("With `DISTINCT` it takes one. For combinations of several columns, use a "
+              "`SELECT DISTINCT` subquery.");
     else if (sees_aggregate(draft, at))
-        repair.remedy = "It takes one, and works down the rows. Call it once for each column.";
+        repair.remedy = _("It takes one, and works down the rows. Call it once for each column.");
     draft_offer(draft, repair);
 }
 

@@ -132,17 +132,21 @@ static void offer_insertions(Draft *draft, int at) {
             continue;
         bool trails = strcmp(word, "END") == 0 || strcmp(word, "BY") == 0;
         const Token *neighbour = token_at(draft, at - trails);
-        const char *place =
-            SAY(draft, "%s `%s`", trails ? "after" : "before", draft_quote(draft, neighbour->span));
+        const char *place = draft_quote(draft, neighbour->span);
         const char *text = draft_keywords(draft, SAY(draft, trails ? " %s" : "%s ", word));
         draft_offer(
             draft,
-            (Repair){"SQL-004", tokens_span(draft, at - 1, at + 1), INSERTIONS[i].cost,
-                     SAY(draft, "`%s` is missing %s.", word, place),
-                     .remedy = SAY(draft, "Put `%s` %s.", word, place),
-                     .caveat = strcmp(word, "AND") ? NULL : "The fix assumes that both must hold.",
-                     .edits = draft_insert(
-                         draft, trails ? neighbour->span.end : neighbour->span.start, text)});
+            (Repair){
+                "SQL-004", tokens_span(draft, at - 1, at + 1), INSERTIONS[i].cost,
+                SAY(draft,
+                    trails ? _("`%s` is missing after `%s`.") : _("`%s` is missing before `%s`."),
+                    word, place),
+                .remedy =
+                    SAY(draft, trails ? _("Put `%s` after `%s`.") : _("Put `%s` before `%s`."),
+                        word, place),
+                .caveat = strcmp(word, "AND") ? NULL : _("The fix assumes that both must hold."),
+                .edits = draft_insert(draft, trails ? neighbour->span.end : neighbour->span.start,
+                                      text)});
     }
 }
 
@@ -159,43 +163,49 @@ static void offer_commas(Draft *draft, int at) {
     repair.cost -= first < at;
     repair.span = tokens_span(draft, first - 1, at + 1);
     const char *item = draft_quote(draft, tokens_span(draft, first, operand_end(draft, first)));
-    repair.message = SAY(draft, "A comma is missing before `%s`.", item);
-    repair.remedy =
-        SAY(draft, "Put a comma before `%s`%s.", item, first < at ? ", and after it" : "");
+    repair.message = SAY(draft, _("A comma is missing before `%s`."), item);
+    repair.remedy = SAY(draft,
+                        first < at ? _("Put a comma before `%s`, and after it.")
+                                   : _("Put a comma before `%s`."),
+                        item);
     draft_offer(draft, repair);
 }
 
+/* In the message, %s stands for the token. */
 static void offer_removal(Draft *draft, int at, const char *rule, int cost, const char *message) {
     Span span = token_at(draft, at)->span;
     const char *text = draft_quote(draft, span);
-    draft_offer(draft, (Repair){rule, span, cost, SAY(draft, "`%s` %s.", text, message),
-                                .remedy = SAY(draft, "Remove the `%s`.", text),
+    g_autoptr(GString) sentence = g_string_new(_(message));
+    g_string_replace(sentence, "%s", text, 1);
+    draft_offer(draft, (Repair){rule, span, cost, arena_strdup(draft->arena, sentence->str),
+                                .remedy = SAY(draft, _("Remove the `%s`."), text),
                                 .edits = draft_remove(draft, span)});
 }
 
+/* In the message, %s stands for the token. */
 static void offer_removals(Draft *draft, int at) {
     const Token *token = token_at(draft, at);
     bool at_end = sees_end(draft, at) || sees(draft, at, ENDS_CLAUSE);
     if (at_end && sees(draft, at - 1, ","))
-        offer_removal(draft, at - 1, "SQL-004", COST_LIKELY, "has no item after it");
+        offer_removal(draft, at - 1, "SQL-004", COST_LIKELY, N_("`%s` has no item after it."));
     else if (at_end && sees(draft, at - 1, "AND|OR") && !sees(draft, at, "SELECT|WHERE|HAVING") &&
              !sees(draft, find_behind(draft, at - 1, "BETWEEN|AND"), "BETWEEN"))
-        offer_removal(draft, at - 1, "SQL-005", COST_LIKELY, "has no condition after it");
+        offer_removal(draft, at - 1, "SQL-005", COST_LIKELY, N_("`%s` has no condition after it."));
     else if (token->kind != TOKEN_END && sees(draft, at - 1, token->text) &&
              !sees(draft, at, "(|)"))
-        offer_removal(draft, at, "SQL-004", COST_LIKELY - 1, "is written twice");
+        offer_removal(draft, at, "SQL-004", COST_LIKELY - 1, N_("`%s` is written twice."));
     else if (sees(draft, at, "AND|OR|,") &&
              sees(draft, at - 1, "SELECT|DISTINCT|WHERE|ON|HAVING|BY|("))
-        offer_removal(draft, at, "SQL-005", COST_LIKELY, "has nothing before it");
+        offer_removal(draft, at, "SQL-005", COST_LIKELY, N_("`%s` has nothing before it."));
     else if (sees(draft, at, ",") &&
              (sees_end(draft, at + 1) || sees(draft, at + 1, "AND|OR|" ENDS_CLAUSE)))
-        offer_removal(draft, at, "SQL-014", COST_LIKELY, "does not belong here");
+        offer_removal(draft, at, "SQL-014", COST_LIKELY, N_("`%s` does not belong here."));
     else if (sees(draft, at - 1, ",") && sees(draft, at, "AND|OR|ON|AS|ASC|DESC"))
-        offer_removal(draft, at - 1, "SQL-014", COST_LIKELY, "does not belong here");
+        offer_removal(draft, at - 1, "SQL-014", COST_LIKELY, N_("`%s` does not belong here."));
     else if (sees(draft, at, ".|:|\\|{|}|]|^") && !starts_item(draft, at + 1))
-        offer_removal(draft, at, "SQL-004", COST_FAIR, "does not belong here");
+        offer_removal(draft, at, "SQL-004", COST_FAIR, N_("`%s` does not belong here."));
     else if (sees(draft, at - 1, ".") && at_end)
-        offer_removal(draft, at - 1, "SQL-004", COST_FAIR, "has no name after it");
+        offer_removal(draft, at - 1, "SQL-004", COST_FAIR, N_("`%s` has no name after it."));
 }
 
 /* A small word in the place of the one that this clause needs. */
@@ -220,8 +230,8 @@ static void offer_swaps(Draft *draft, int at) {
         if (strcmp(SWAPS[i].meant, ",") == 0)
             span.start = token_at(draft, at - 1)->span.end;
         draft_offer(draft, (Repair){"SQL-005", token->span, COST_LIKELY + 3,
-                                    SAY(draft, "`%s` cannot stand here.", token->text),
-                                    .remedy = SAY(draft, "Write `%s`.", SWAPS[i].meant),
+                                    SAY(draft, _("`%s` cannot stand here."), token->text),
+                                    .remedy = SAY(draft, _("Write `%s`."), SWAPS[i].meant),
                                     .edits = draft_replace(draft, span,
                                                            draft_keywords(draft, SWAPS[i].meant))});
     }
@@ -236,23 +246,24 @@ static void offer_unfinished(Draft *draft, int at) {
     if (at_end &&
         sees(draft, at - 1,
              COMPARISONS "|+|-|/|%|LIKE|IS|AND|OR|SELECT|DISTINCT|WHERE|ON|HAVING|BY|LIMIT")) {
-        repair.message = SAY(draft, "Something is missing after `%s`.", before);
-        repair.remedy = "Finish it, or remove it.";
+        repair.message = SAY(draft, _("Something is missing after `%s`."), before);
+        repair.remedy = _("Finish it, or remove it.");
         repair.edits = draft_insert(draft, span.end, " 1");
     } else if (at_end && sees(draft, at - 1, "FROM|JOIN")) {
-        repair.message = SAY(draft, "No table follows `%s`.", before);
+        repair.message = SAY(draft, _("No table follows `%s`."), before);
         repair.remedy =
-            SAY(draft, "Name one of %s.", draft_list(draft, names_of_relations(draft), "or"));
+            SAY(draft, _("Name one of %s."), draft_list(draft, names_of_relations(draft), true));
     } else if (sees(draft, at, "ASC|DESC")) {
         repair.span = token_at(draft, at)->span;
-        repair.message = SAY(draft, "`%s` belongs only in `ORDER BY`.", token_at(draft, at)->text);
-        repair.remedy = "To sort, add an `ORDER BY` clause.";
+        repair.message =
+            SAY(draft, _("`%s` belongs only in `ORDER BY`."), token_at(draft, at)->text);
+        repair.remedy = _("To sort, add an `ORDER BY` clause.");
         repair.edits = draft_remove(draft, repair.span);
     } else if (is_between_operands(draft, at) && is_in(draft, at, "WHERE|ON|HAVING")) {
         repair.span = tokens_span(draft, at - 1, at + 1);
-        repair.message = SAY(draft, "An operator is missing between `%s` and `%s`.", before,
+        repair.message = SAY(draft, _("An operator is missing between `%s` and `%s`."), before,
                              draft_quote(draft, token_at(draft, at)->span));
-        repair.remedy = "Put the comparison that you mean between them, such as `=`.";
+        repair.remedy = _("Put the comparison that you mean between them, such as `=`.");
         repair.edits = draft_insert(draft, span.end, " =");
     } else {
         return;

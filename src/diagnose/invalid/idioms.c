@@ -7,21 +7,22 @@ typedef struct {
     Rewrite rewrite;
 } Idiom;
 
-static const char LOGIC_WORDS[] = "SQL writes AND, OR and NOT as words.";
-static const char BAD_COMPARISON[] = "This is not one of SQL's comparisons.";
-static const char BAD_IS[] = "`IS` does not go with this test.";
-static const char BAD_RANGE[] = "`BETWEEN` takes its two ends with `AND` between them.";
-static const char BAD_DISTINCT[] = "`DISTINCT` goes first inside an aggregate's brackets.";
-static const char BAD_SORTING[] = "This is not how `ORDER BY` is written.";
-static const char NO_BRACKETS[] = "A function's argument goes in brackets.";
-static const char NO_QUANTIFIER[] = "SQLite has no `ALL`, `ANY` or `SOME` after a comparison.";
+static const char LOGIC_WORDS[] = N_("SQL writes AND, OR and NOT as words.");
+static const char BAD_COMPARISON[] = N_("This is not one of SQL's comparisons.");
+static const char BAD_IS[] = N_("`IS` does not go with this test.");
+static const char BAD_RANGE[] = N_("`BETWEEN` takes its two ends with `AND` between them.");
+static const char BAD_DISTINCT[] = N_("`DISTINCT` goes first inside an aggregate's brackets.");
+static const char BAD_SORTING[] = N_("This is not how `ORDER BY` is written.");
+static const char NO_BRACKETS[] = N_("A function's argument goes in brackets.");
+static const char NO_QUANTIFIER[] = N_("SQLite has no `ALL`, `ANY` or `SOME` after a comparison.");
 static const char UNKNOWN_IS_FALSE[] =
-    "Where a NULL would make the comparison unknown, the fix "
-    "makes it false; that matters only under `NOT`. Comparing with "
-    "`MAX` or `MIN` of the subquery is shorter, and the same when that has rows and no NULL.";
-static const char EXTREME[] = "Unlike `ALL` or `ANY`, the fix passes over NULLs in the subquery, "
-                              "and is never true if the subquery has no rows.";
-static const char ASCII_CASE[] = "The fix ignores the case of ASCII letters only.";
+    N_("Where a NULL would make the comparison unknown, the fix "
+       "makes it false; that matters only under `NOT`. Comparing with "
+       "`MAX` or `MIN` of the subquery is shorter, and the same when that has rows and no NULL.");
+static const char EXTREME[] =
+    N_("Unlike `ALL` or `ANY`, the fix passes over NULLs in the subquery, "
+       "and is never true if the subquery has no rows.");
+static const char ASCII_CASE[] = N_("The fix ignores the case of ASCII letters only.");
 
 #define EACH "(WITH each_row(each_value) AS ($3) SELECT "
 
@@ -53,20 +54,20 @@ static const Idiom SLIPS[] = {
     {"SQL-021", BAD_COMPARISON, {ANY_DIALECT, "ENDS WITH $s", "LIKE '%@1'"}},
     {"SQL-004", BAD_IS, {ANY_DIALECT, "IS $:LIKE|IN|BETWEEN|" COMPARISONS, "$1"}},
     {"SQL-004", BAD_IS, {ANY_DIALECT, "IS NOT $:LIKE|IN|BETWEEN", "NOT $1"}},
-    {"SQL-004", "`NOT` comes after `IS`.", {ANY_DIALECT, "NOT IS NULL", "IS NOT NULL"}},
+    {"SQL-004", N_("`NOT` comes after `IS`."), {ANY_DIALECT, "NOT IS NULL", "IS NOT NULL"}},
     {"SQL-014", BAD_RANGE, {ANY_DIALECT, "BETWEEN $a TO $a", "BETWEEN $1 AND $2"}},
     {"SQL-014", BAD_RANGE, {ANY_DIALECT, "BETWEEN ( $a ,|AND $a )", "BETWEEN $1 AND $2"}},
     {"SQL-014",
-     "`=` compares with one value, not with a list.",
+     N_("`=` compares with one value, not with a list."),
      {ANY_DIALECT, "= ( $o , $l )", "IN ($1, $2)"}},
     {"SQL-014",
-     "`<>` compares with one value, not with a list.",
+     N_("`<>` compares with one value, not with a list."),
      {ANY_DIALECT, "<>|!= ( $o , $l )", "NOT IN ($1, $2)"}},
     {"SQL-016",
-     "`DISTINCT` comes after `SELECT`.",
+     N_("`DISTINCT` comes after `SELECT`."),
      {ANY_DIALECT, "DISTINCT SELECT", "SELECT DISTINCT"}},
     {"SQL-016",
-     "`DISTINCT` comes after `SELECT`.",
+     N_("`DISTINCT` comes after `SELECT`."),
      {ANY_DIALECT, "SELECT ( DISTINCT $l )", "SELECT DISTINCT $1"}},
     {"SQL-016", BAD_DISTINCT, {ANY_DIALECT, "$:COUNT|SUM|AVG DISTINCT ( $l )", "$1(DISTINCT $2)"}},
     {"SQL-016", BAD_DISTINCT, {ANY_DIALECT, "$:COUNT|SUM|AVG DISTINCT $w", "$1(DISTINCT $2)"}},
@@ -75,65 +76,69 @@ static const Idiom SLIPS[] = {
      BAD_DISTINCT,
      {ANY_DIALECT, ", DISTINCT $:COUNT|SUM|AVG ( $o )", ", $1(DISTINCT $2)"}},
     {"SQL-016",
-     "`DISTINCT` in an aggregate takes one expression, not `*`.",
+     N_("`DISTINCT` in an aggregate takes one expression, not `*`."),
      {ANY_DIALECT, "COUNT ( DISTINCT * )", NULL,
-      "Name a column, or count the rows of a `SELECT DISTINCT` subquery."}},
-    {"SQL-016", "`GROUP BY` makes distinct groups by itself.", {ANY_DIALECT, "BY DISTINCT", "BY"}},
+      N_("Name a column, or count the rows of a `SELECT DISTINCT` subquery.")}},
+    {"SQL-016",
+     N_("`GROUP BY` makes distinct groups by itself."),
+     {ANY_DIALECT, "BY DISTINCT", "BY"}},
     {"SQL-004", NO_BRACKETS, {ANY_DIALECT, "COUNT *", "COUNT(*)"}},
     {"SQL-004", NO_BRACKETS, {ANY_DIALECT, "$:COUNT|SUM|AVG|MIN|MAX $w", "$1($2)"}},
     {"SQL-004", BAD_SORTING, {ANY_DIALECT, "SORT|SORTED|ORDERED BY", "ORDER BY"}},
     {"SQL-004", BAD_SORTING, {ANY_DIALECT, "[IN] ASCENDING [ORDER]", "ASC"}},
     {"SQL-004", BAD_SORTING, {ANY_DIALECT, "[IN] DESCENDING [ORDER]", "DESC"}},
     {"SQL-005",
-     "Rows are sorted by `ORDER BY`, not by `WHERE`.",
+     N_("Rows are sorted by `ORDER BY`, not by `WHERE`."),
      {ANY_DIALECT, "WHERE $o $:ASC|DESC", "ORDER BY $1 $2"}},
     {"SQL-005",
-     "Rows are sorted by `ORDER BY`, not by `GROUP BY`.",
+     N_("Rows are sorted by `ORDER BY`, not by `GROUP BY`."),
      {NOT_MYSQL, "GROUP BY $o $:ASC|DESC |", "GROUP BY $1 ORDER BY $1 $2"}},
     {"SQL-004", BAD_SORTING, {ANY_DIALECT, "BY $:ASC|DESC $o", "BY $2 $1"}},
     {"SQL-004",
-     "A choice starts with `CASE WHEN`.",
+     N_("A choice starts with `CASE WHEN`."),
      {ANY_DIALECT, "IF $e THEN", "CASE WHEN $1 THEN"}},
     {"SQL-004",
-     "An alias goes after the closing bracket.",
+     N_("An alias goes after the closing bracket."),
      {ANY_DIALECT, "$:COUNT|SUM|AVG|MIN|MAX ( $e AS $w )", "$1($2) AS $3"}},
     {"SQL-043",
-     "An aggregate has no `WHERE` inside its brackets.",
+     N_("An aggregate has no `WHERE` inside its brackets."),
      {NOT_MYSQL, "$:COUNT|SUM|AVG|MIN|MAX ( $e WHERE $e )", "$1($2) FILTER (WHERE $3)"}},
     {"SQL-043",
-     "SQLite's `COUNT` takes `*` only by itself.",
+     N_("SQLite's `COUNT` takes `*` only by itself."),
      {SQLITE, "COUNT ( $w . * )", "COUNT($1.rowid)"}},
     {"SQL-004",
-     "A window is divided by `PARTITION BY`.",
+     N_("A window is divided by `PARTITION BY`."),
      {ANY_DIALECT, "OVER ( GROUP BY", "OVER (PARTITION BY"}},
     {"SQL-005",
-     "One `WITH` serves for all the queries that it names.",
+     N_("One `WITH` serves for all the queries that it names."),
      {ANY_DIALECT, ") [,] WITH $w AS", "), $1 AS"}},
     {"SQL-081",
-     "A `NATURAL` join takes no `ON` or `USING`.",
+     N_("A `NATURAL` join takes no `ON` or `USING`."),
      {ANY_DIALECT, "NATURAL JOIN $w [AS] $w $:ON|USING", "JOIN $1 $2 $3"}},
     {"SQL-081",
-     "A `NATURAL` join takes no `ON` or `USING`.",
+     N_("A `NATURAL` join takes no `ON` or `USING`."),
      {ANY_DIALECT, "NATURAL JOIN $w $:ON|USING", "JOIN $1 $2"}},
-    {"SQL-004", "`CASE` ends with `END` alone.", {ANY_DIALECT, "END CASE", "END"}},
+    {"SQL-004", N_("`CASE` ends with `END` alone."), {ANY_DIALECT, "END CASE", "END"}},
     {"SQL-004",
-     "Each branch of a `CASE` starts with `WHEN`.",
+     N_("Each branch of a `CASE` starts with `WHEN`."),
      {ANY_DIALECT, "ELSE IF|WHEN", "WHEN"}},
     {"SQL-004",
-     "The branches of a `CASE` have no commas.",
+     N_("The branches of a `CASE` have no commas."),
      {ANY_DIALECT, ", $:WHEN|ELSE|END", " $1"}},
     {"SQL-004",
-     "`CAST` takes its type after `AS`.",
+     N_("`CAST` takes its type after `AS`."),
      {ANY_DIALECT, "CAST ( $e , $o )", "CAST($1 AS $2)"}},
-    {"SQL-004", "`USING` takes its columns in brackets.", {ANY_DIALECT, "USING $w", "USING ($1)"}},
     {"SQL-004",
-     "An outer join is `LEFT`, `RIGHT` or `FULL`.",
+     N_("`USING` takes its columns in brackets."),
+     {ANY_DIALECT, "USING $w", "USING ($1)"}},
+    {"SQL-004",
+     N_("An outer join is `LEFT`, `RIGHT` or `FULL`."),
      {ANY_DIALECT, "OUTER $:LEFT|RIGHT|FULL JOIN", "$1 OUTER JOIN"}},
 };
 
 static const Idiom FOREIGN[] = {
     {.rewrite = {SQLITE, "ILIKE", "LIKE", ASCII_CASE}},
-    {.rewrite = {MYSQL, "ILIKE", "LIKE", "Whether case counts depends on the collation."}},
+    {.rewrite = {MYSQL, "ILIKE", "LIKE", N_("Whether case counts depends on the collation.")}},
     {.rewrite = {POSTGRES, "` $w `", "$1"}},
     {.rewrite = {ANY_DIALECT, "MINUS", "EXCEPT"}},
     {.rewrite = {ANY_DIALECT, "SELECT UNIQUE", "SELECT DISTINCT"}},
@@ -143,7 +148,7 @@ static const Idiom FOREIGN[] = {
     {.rewrite = {NOT_MYSQL, "MOD", "%"}},
     {.rewrite = {NOT_MYSQL, "$o DIV $o", "CAST($1 / $2 AS INTEGER)"}},
     {.rewrite = {SQLITE, "$o ^ $o", "power($1, $2)",
-                 "In MySQL, `^` is exclusive or, not a power."}},
+                 N_("In MySQL, `^` is exclusive or, not a power.")}},
     {.rewrite = {SQLITE, "$o :: DATE", "date($1)"}},
     {.rewrite = {SQLITE, "$o :: TIMESTAMP", "datetime($1)"}},
     {.rewrite = {SQLITE, "$o :: NUMERIC|DECIMAL ( $n , $n )", "round($1, $3)"}},
@@ -194,33 +199,36 @@ static const Idiom FOREIGN[] = {
 /* These have no translation that is both short and sure. */
 static const Rewrite UNTRANSLATED[] = {
     {NOT_POSTGRES, "DISTINCT ON",
-     .advice =
-         "Number the rows of each group with `ROW_NUMBER()` in a subquery, and keep the first."},
+     .advice = N_(
+         "Number the rows of each group with `ROW_NUMBER()` in a subquery, and keep the first.")},
     {ANY_DIALECT, "QUALIFY",
-     .advice = "Select the window function in a subquery, and filter outside it."},
-    {SQLITE, "WITH ROLLUP", .advice = "Add the totals with `UNION ALL`."},
+     .advice = N_("Select the window function in a subquery, and filter outside it.")},
+    {SQLITE, "WITH ROLLUP", .advice = N_("Add the totals with `UNION ALL`.")},
     {SQLITE, "ROLLUP|CUBE|GROUPING",
-     .advice = "Write a query for each grouping, with `UNION ALL` between."},
-    {SQLITE, "INTERSECT|EXCEPT ALL", .advice = "Drop `ALL` if repeated rows do not matter."},
-    {SQLITE, "REGEXP|RLIKE|SIMILAR", .advice = "Use `LIKE` or `GLOB`."},
+     .advice = N_("Write a query for each grouping, with `UNION ALL` between.")},
+    {SQLITE, "INTERSECT|EXCEPT ALL", .advice = N_("Drop `ALL` if repeated rows do not matter.")},
+    {SQLITE, "REGEXP|RLIKE|SIMILAR", .advice = N_("Use `LIKE` or `GLOB`.")},
     {SQLITE, "LATERAL|APPLY",
-     .advice = "Use a correlated subquery, or a join with a window function."},
-    {ANY_DIALECT, "PIVOT", .advice = "Use an aggregate of a `CASE` for each column."},
-    {ANY_DIALECT, "CONNECT BY", .advice = "Use `WITH RECURSIVE`."},
-    {ANY_DIALECT, "( + )", .advice = "Write the outer join with `LEFT JOIN`."},
-    {SQLITE, "WITH TIES", .advice = "Filter on `RANK()` in a subquery."},
-    {ANY_DIALECT, "TOP $o PERCENT", .advice = "Use `LIMIT` with a subquery that counts the rows."},
+     .advice = N_("Use a correlated subquery, or a join with a window function.")},
+    {ANY_DIALECT, "PIVOT", .advice = N_("Use an aggregate of a `CASE` for each column.")},
+    {ANY_DIALECT, "CONNECT BY", .advice = N_("Use `WITH RECURSIVE`.")},
+    {ANY_DIALECT, "( + )", .advice = N_("Write the outer join with `LEFT JOIN`.")},
+    {SQLITE, "WITH TIES", .advice = N_("Filter on `RANK()` in a subquery.")},
+    {ANY_DIALECT, "TOP $o PERCENT",
+     .advice = N_("Use `LIMIT` with a subquery that counts the rows.")},
     {SQLITE, "GROUP_CONCAT|STRING_AGG ( $e ORDER BY",
-     .advice = "Sort the rows in a subquery first."},
+     .advice = N_("Sort the rows in a subquery first.")},
     {SQLITE, "( DISTINCT $e ) OVER",
-     .advice = "Aggregate in a subquery that groups, and join to it."},
-    {SQLITE, "IGNORE NULLS", .advice = "Leave out the rows with NULL in a subquery first."},
-    {SQLITE, ") AS $w (", .advice = "Name the columns inside the subquery, or in a `WITH` clause."},
-    {SQLITE, "WITHIN GROUP", .advice = "Sort the rows in a subquery, or use a window function."},
+     .advice = N_("Aggregate in a subquery that groups, and join to it.")},
+    {SQLITE, "IGNORE NULLS", .advice = N_("Leave out the rows with NULL in a subquery first.")},
+    {SQLITE, ") AS $w (",
+     .advice = N_("Name the columns inside the subquery, or in a `WITH` clause.")},
+    {SQLITE, "WITHIN GROUP",
+     .advice = N_("Sort the rows in a subquery, or use a window function.")},
 };
 
 static const char *foreign_message(const Draft *draft, Span span) {
-    return SAY(draft, "`%s` is another dialect's syntax, which %s does not have.",
+    return SAY(draft, _("`%s` is another dialect's syntax, which %s does not have."),
                draft_quote(draft, span), draft->dialect->title);
 }
 
@@ -245,7 +253,7 @@ static void offer_idioms(Draft *draft, const Idiom *idioms, size_t count) {
                         : match_span(draft, &match);
         rewrite_offer(draft, &idiom->rewrite, &match,
                       (Repair){idiom->rule ? idiom->rule : "SQL-022", span, cost_of(&match),
-                               idiom->message ? idiom->message : foreign_message(draft, span)});
+                               idiom->message ? _(idiom->message) : foreign_message(draft, span)});
     }
 }
 
@@ -257,7 +265,7 @@ void repair_idioms(Draft *draft) {
         if (rewrite_find(draft, &UNTRANSLATED[i], &match))
             draft_offer(draft, (Repair){"SQL-022", match_span(draft, &match), COST_FINAL,
                                         foreign_message(draft, match_span(draft, &match)),
-                                        .remedy = UNTRANSLATED[i].advice});
+                                        .remedy = _(UNTRANSLATED[i].advice)});
     }
 }
 
@@ -268,12 +276,13 @@ static void offer_limit(Draft *draft, Span span, Span removed, int inside, const
                      span,
                      COST_CERTAIN,
                      foreign_message(draft, span),
-                     .remedy = SAY(draft, "End the query with `LIMIT %s`.", count),
+                     .remedy = SAY(draft, _("End the query with `LIMIT %s`."), count),
                      .anywhere = true};
     bool compound = sees(draft, end, SET_OPERATORS) ||
                     sees(draft, find_behind(draft, inside, SET_OPERATORS), SET_OPERATORS);
     if (compound)
-        repair.remedy = SAY(draft, "Make this part a subquery that ends with `LIMIT %s`.", count);
+        repair.remedy =
+            SAY(draft, _("Make this part a subquery that ends with `LIMIT %s`."), count);
     else
         repair.edits = draft_both(
             draft, draft_remove(draft, removed),
@@ -281,7 +290,7 @@ static void offer_limit(Draft *draft, Span span, Span removed, int inside, const
     if (strcasestr(draft_text(draft, span), "ROWNUM") &&
         sees(draft, find_ahead(draft, inside, "ORDER"), "ORDER"))
         repair.caveat =
-            "`LIMIT` counts rows after they are sorted, whereas `ROWNUM` counts before.";
+            _("`LIMIT` counts rows after they are sorted, whereas `ROWNUM` counts before.");
     draft_offer(draft, repair);
 }
 

@@ -3,7 +3,8 @@
 
 #define ENDS_CONDITION "AND|OR|THEN|" CLAUSE_WORDS "|" SET_OPERATORS "|" JOIN_WORDS
 
-static const char ONE_CONDITION[] = "`WHERE`, `ON` and `HAVING` take one condition, not a list.";
+static const char ONE_CONDITION[] =
+    N_("`WHERE`, `ON` and `HAVING` take one condition, not a list.");
 
 /* Past values with commas between them. Bare words count, to be quoted later. */
 static int values_end(const Draft *draft, int at) {
@@ -24,14 +25,15 @@ static void offer_in_list(Draft *draft, int test) {
     const char *word = is_in ? token_at(draft, test)->text
                              : draft_keywords(draft, sees(draft, test, "=|==") ? "IN" : "NOT IN");
     Span span = tokens_span(draft, test, end);
-    draft_offer(draft,
-                (Repair){"SQL-014", span, COST_LIKELY + 1,
-                         is_in ? "The values after `IN` need brackets."
-                               : SAY(draft, "`%s` compares with one value, not with a list.",
-                                     token_at(draft, test)->text),
-                         .remedy = SAY(draft, "Write `%s (%s)`.", word, draft_quote(draft, values)),
-                         .edits = draft_replace(
-                             draft, span, SAY(draft, "%s (%s)", word, draft_text(draft, values)))});
+    draft_offer(
+        draft,
+        (Repair){"SQL-014", span, COST_LIKELY + 1,
+                 is_in ? _("The values after `IN` need brackets.")
+                       : SAY(draft, _("`%s` compares with one value, not with a list."),
+                             token_at(draft, test)->text),
+                 .remedy = SAY(draft, _("Write `%s (%s)`."), word, draft_quote(draft, values)),
+                 .edits = draft_replace(draft, span,
+                                        SAY(draft, "%s (%s)", word, draft_text(draft, values)))});
 }
 
 /* 1,000,000 */
@@ -51,8 +53,9 @@ static bool offer_thousands(Draft *draft, int comma) {
         return false;
     Span span = tokens_span(draft, comma - 1, end);
     const char *number = arena_strdup(draft->arena, digits->str);
-    draft_offer_text(draft, number,
-                     (Repair){"SQL-014", span, COST_LIKELY, "A number cannot have commas in it."});
+    draft_offer_text(
+        draft, number,
+        (Repair){"SQL-014", span, COST_LIKELY, _("A number cannot have commas in it.")});
     return true;
 }
 
@@ -80,7 +83,7 @@ static bool offer_alternatives(Draft *draft, Repair repair, int comma) {
         edits_insert(draft->arena, &repair.edits, token_at(draft, first)->span.start, "(");
         edits_insert(draft->arena, &repair.edits, token_at(draft, end - 1)->span.end, ")");
     }
-    repair.remedy = "Write `OR`.";
+    repair.remedy = _("Write `OR`.");
     draft_offer(draft, repair);
     return true;
 }
@@ -92,15 +95,15 @@ static void offer_connective(Draft *draft, int comma) {
               COMPARISONS "|IN|IS|NOT|LIKE|BETWEEN|EXISTS"))
         return;
     Span span = token_at(draft, comma)->span;
-    Repair repair = {"SQL-014",       span,
-                     COST_LIKELY + 2, "A comma cannot join conditions.",
-                     ONE_CONDITION,   "Write `AND`."};
+    Repair repair = {"SQL-014",        span,
+                     COST_LIKELY + 2,  _("A comma cannot join conditions."),
+                     _(ONE_CONDITION), _("Write `AND`.")};
     if (offer_alternatives(draft, repair, comma))
         return;
     repair.edits = draft_replace(draft, span, draft_keywords(draft, "AND"));
     if (!in_range)
         repair.caveat =
-            "The fix assumes that both conditions must hold; if either will do, use `OR`.";
+            _("The fix assumes that both conditions must hold; if either will do, use `OR`.");
     draft_offer(draft, repair);
 }
 
@@ -112,10 +115,10 @@ static void offer_subject(Draft *draft, int test) {
         return;
     const char *subject = tokens_text(draft, first, end);
     draft_offer(draft, (Repair){"SQL-004", tokens_span(draft, test - 1, test + 1), COST_LIKELY,
-                                SAY(draft, "`%s` has nothing on its left to compare.",
+                                SAY(draft, _("`%s` has nothing on its left to compare."),
                                     token_at(draft, test)->text),
-                                "Each side of `AND` or `OR` must be a whole condition.",
-                                SAY(draft, "Repeat `%s`.", subject),
+                                _("Each side of `AND` or `OR` must be a whole condition."),
+                                SAY(draft, _("Repeat `%s`."), subject),
                                 .edits = draft_insert(draft, token_at(draft, test)->span.start,
                                                       SAY(draft, "%s ", subject))});
 }
@@ -127,9 +130,9 @@ static void offer_distinct(Draft *draft, int at) {
         draft_offer(
             draft,
             (Repair){
-                "SQL-016", span, COST_PLACEHOLDER, "`DISTINCT` cannot stand here.",
-                .remedy =
-                    "It goes directly after `SELECT`, or first inside an aggregate's brackets."});
+                "SQL-016", span, COST_PLACEHOLDER, _("`DISTINCT` cannot stand here."),
+                .remedy = _(
+                    "It goes directly after `SELECT`, or first inside an aggregate's brackets.")});
         return;
     }
     if (select == at - 1)
@@ -138,11 +141,11 @@ static void offer_distinct(Draft *draft, int at) {
         "SQL-016",
         span,
         COST_LIKELY + 2,
-        "`DISTINCT` must come directly after `SELECT`.",
-        "It applies to whole rows, and cannot be given to one column of several.",
-        "Move it there.",
-        "The fix removes rows that repeat in all columns. For one row for each value of "
-        "one column, use `GROUP BY`.",
+        _("`DISTINCT` must come directly after `SELECT`."),
+        _("It applies to whole rows, and cannot be given to one column of several."),
+        _("Move it there."),
+        _("The fix removes rows that repeat in all columns. For one row for each value of "
+          "one column, use `GROUP BY`."),
         draft_remove(draft, span)};
     if (!sees(draft, select + 1, "DISTINCT"))
         edits_insert(draft->arena, &repair.edits, token_at(draft, select)->span.end,

@@ -180,10 +180,10 @@ void rewrite_offer(Draft *draft, const Rewrite *rewrite, const Match *match, Rep
     repair.edits = *text ? draft_replace(draft, span, text) : draft_remove(draft, span);
     if (rewrite->template) {
         const char *quote = edit_quote(draft->arena, text, QUOTED_BYTES);
-        repair.remedy = *quote ? SAY(draft, "Write `%s`.", quote) : "Remove it.";
-        repair.caveat = rewrite->advice;
+        repair.remedy = *quote ? SAY(draft, _("Write `%s`."), quote) : _("Remove it.");
+        repair.caveat = _(rewrite->advice);
     } else {
-        repair.remedy = rewrite->advice;
+        repair.remedy = _(rewrite->advice);
         repair.cost = COST_PLACEHOLDER - 1; /* its advice beats a placeholder that has none */
         repair.placeholder = true;
     }

@@ -43,7 +43,7 @@ typedef struct {
     unsigned dialects; /* in which it is wrong */
     const char *pattern;
     const char *template; /* NULL if there is no sure translation; `advice` then says what to do */
-    const char *advice;   /* with a template: where the meaning may differ, or NULL */
+    const char *advice;   /* with a template: where the meaning may differ, or NULL; marked N_ */
 } Rewrite;
 
 /* As pattern_find, if the rewrite is for the draft's dialect. */

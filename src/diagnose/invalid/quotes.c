@@ -8,8 +8,9 @@ enum { MOST_ENDS = 4, LONGEST_BARE_TEXT = 12 };
 /* A value ends before these. */
 #define AFTER_VALUE "AND|OR|THEN|WHEN|ELSE|END|AS|JOIN|INNER|LEFT|" CLAUSE_WORDS "|" SET_OPERATORS
 
-static const char PAIRED[] = "Text runs from one quote to the next, so a quote too few or too many "
-                             "turns the rest of the query inside out.";
+static const char PAIRED[] =
+    N_("Text runs from one quote to the next, so a quote too few or too many "
+       "turns the rest of the query inside out.");
 
 static bool is_letter(char letter) {
     return g_ascii_isalnum(letter) || letter == '_' || (letter & 0x80);
@@ -53,9 +54,9 @@ static void offer_apostrophe(Draft *draft, int open, int close) {
     Repair repair = {"SQL-075",
                      {open, end ? (int)(end - text) + 1 : close + 1},
                      COST_LIKELY - 1,
-                     "An apostrophe ends this text too soon.",
-                     backslash ? "A backslash does not escape a quote here." : PAIRED,
-                     "Write the apostrophe twice.",
+                     _("An apostrophe ends this text too soon."),
+                     backslash ? _("A backslash does not escape a quote here.") : _(PAIRED),
+                     _("Write the apostrophe twice."),
                      .anywhere = true};
     edits_replace(draft->arena, &repair.edits, apostrophe, "''");
     if (end)
@@ -69,9 +70,9 @@ static void offer_closing(Draft *draft, int open, Span place, int cost) {
         "SQL-004",
         value,
         cost,
-        SAY(draft, "The quote that opens `%s` is not closed.", draft_quote(draft, value)),
-        PAIRED,
-        SAY(draft, "Write `%s%c`.", draft_quote(draft, value), quote),
+        SAY(draft, _("The quote that opens `%s` is not closed."), draft_quote(draft, value)),
+        _(PAIRED),
+        SAY(draft, _("Write `%s%c`."), draft_quote(draft, value), quote),
         .anywhere = true};
     edits_replace(draft->arena, &repair.edits, place, SAY(draft, "%c", quote));
     draft_offer(draft, repair);
@@ -112,9 +113,9 @@ static void offer_opening(Draft *draft, int close, const char *stops, int cost) 
     Repair repair = {"SQL-004",
                      value,
                      cost,
-                     SAY(draft, "`%s` has no opening quote.", draft_quote(draft, value)),
-                     PAIRED,
-                     SAY(draft, "Write `%c%s`.", text[close], draft_quote(draft, value)),
+                     SAY(draft, _("`%s` has no opening quote."), draft_quote(draft, value)),
+                     _(PAIRED),
+                     SAY(draft, _("Write `%c%s`."), text[close], draft_quote(draft, value)),
                      .anywhere = true};
     edits_insert(draft->arena, &repair.edits, start, SAY(draft, "%c", text[close]));
     if (start < close)
@@ -130,7 +131,7 @@ static void offer_removal(Draft *draft, int at) {
     if (!text[span.end + strspn(text + span.end, " \t\r\n;")])
         draft_offer(draft,
                     (Repair){"SQL-004", span, follows_word ? COST_LIKELY + 1 : COST_LIKELY - 1,
-                             "This quote has no partner.", PAIRED, "Remove it.",
+                             _("This quote has no partner."), _(PAIRED), _("Remove it."),
                              .edits = draft_remove(draft, span), .anywhere = true});
 }
 
@@ -143,9 +144,9 @@ static void offer_undoubling(Draft *draft, int open, int limit) {
         return;
     Span span = {(int)(twice - text), (int)(twice - text) + 2};
     draft_offer(draft,
-                (Repair){"SQL-004", span, COST_LIKELY - 2, "The closing quote is typed twice.",
-                         "Two quotes stand for one inside the text, which therefore goes on.",
-                         "Remove one.",
+                (Repair){"SQL-004", span, COST_LIKELY - 2, _("The closing quote is typed twice."),
+                         _("Two quotes stand for one inside the text, which therefore goes on."),
+                         _("Remove one."),
                          .edits = draft_remove(draft, (Span){span.start + 1, span.end}),
                          .anywhere = true});
 }
@@ -183,7 +184,7 @@ static void offer_unreadable(Draft *draft) {
                             : draft_string(draft, written);
     draft_offer_text(draft, meant,
                      (Repair){name ? "SQL-059" : "SQL-010", span, COST_FAIR,
-                              SAY(draft, "`%s` is neither a number nor a name.", written),
+                              SAY(draft, _("`%s` is neither a number nor a name."), written),
                               .anywhere = true});
 }
 
@@ -261,6 +262,6 @@ void repair_bare_text(Draft *draft) {
         draft_offer_text(
             draft, quoted,
             (Repair){"SQL-010", span, COST_FAIR - 1,
-                     SAY(draft, "The text `%s` has no quotes.", draft_quote(draft, span)),
-                     "Without quotes, words are read as names and signs as operators."});
+                     SAY(draft, _("The text `%s` has no quotes."), draft_quote(draft, span)),
+                     _("Without quotes, words are read as names and signs as operators.")});
 }

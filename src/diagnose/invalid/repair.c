@@ -3,15 +3,17 @@
 
 #include "diagnose/invalid/search.h"
 #include "diagnose/invalid/tokens.h"
+#include "sql/syntax/parse.h"
 
 /* For each proof that two repairs agree. Without one, the user is shown both. */
 static const double TIE_SECONDS = 0.3;
 
 typedef struct {
     Analysis *analysis;
-    const char *fix;   /* or NULL */
-    Evidence evidence; /* what all the findings share */
-    int first;         /* the first finding that is ours */
+    const RepairGuide *guide; /* or NULL */
+    const char *fix;          /* or NULL */
+    Evidence evidence;        /* what all the findings share */
+    int first;                /* the first finding that is ours */
 } Report;
 
 static const char *keep(const Report *report, const char *text) {
@@ -19,13 +21,17 @@ static const char *keep(const Report *report, const char *text) {
 }
 
 static const char *evidence_summary(const Report *report, const Draft *draft) {
-    const char *speaker =
-        dialect_has(draft->dialect, IS_EMBEDDED) ? draft->dialect->title : "the check";
-    char *summary = arena_printf(report->analysis->arena, "%s%s says: %s",
-                                 draft->parent ? "With other errors out of the way, " : "", speaker,
-                                 draft->symptom.message);
-    summary[0] = g_ascii_toupper(summary[0]);
-    return summary;
+    Arena *arena = report->analysis->arena;
+    const char *message = draft->symptom.message;
+    if (dialect_has(draft->dialect, IS_EMBEDDED))
+        return arena_printf(arena,
+                            draft->parent ? _("With other errors out of the way, %s says: %s")
+                                          : _("%s says: %s"),
+                            draft->dialect->title, message);
+    return arena_printf(arena,
+                        draft->parent ? _("With other errors out of the way, the check says: %s")
+                                      : _("The check says: %s"),
+                        message);
 }
 
 static const char *what_was_verified(const Report *report) {
@@ -33,11 +39,12 @@ static const char *what_was_verified(const Report *report) {
     if (!dialect_has(analysis->dialect, IS_EMBEDDED))
         return arena_printf(
             analysis->arena,
-            "The fix was checked by sqlattest's own reading of %s, not on a server.",
+            _("The fix was checked by sqlattest's own reading of %s, not on a server."),
             analysis->dialect->title);
     return analysis->has_rows
-               ? "The fix runs on your data. That does not show that it answers your question."
-               : "The fix runs on empty tables. That does not show that it answers your question.";
+               ? _("The fix runs on your data. That does not show that it answers your question.")
+               : _("The fix runs on empty tables. That does not show that it answers your "
+                   "question.");
 }
 
 /* `repair` was offered for `draft`. A mistake that is repeated is reported where it first is. */
@@ -66,8 +73,9 @@ static void report_repair(Report *report, const Draft *draft, const Repair *repa
     if (repair->caveat)
         LIST_PUSH(analysis->arena, &finding.limits, keep(report, repair->caveat));
     LIST_PUSH(analysis->arena, &finding.limits,
-              report->fix ? what_was_verified(report)
-                          : "No repaired query is offered, since not all that was meant is clear.");
+              report->fix
+                  ? what_was_verified(report)
+                  : _("No repaired query is offered, since not all that was meant is clear."));
     analysis_report(analysis, finding);
 }
 
@@ -89,8 +97,8 @@ static Repair with_alternatives(const Draft *step, DraftList rivals) {
             text_list_add(step->arena, &remedies, other->repair->remedy);
     }
     if (remedies.count > 1) {
-        repair.remedy = SAY(step, "It is unclear what was meant. %s",
-                            text_list_join(step->arena, remedies, " Or: "));
+        repair.remedy = SAY(step, _("It is unclear what was meant. %s"),
+                            text_list_join(step->arena, remedies, _(" Or: ")));
     }
     return repair;
 }
@@ -108,15 +116,15 @@ static Repair describe_plainly(const Draft *draft) {
     bool is_syntax = draft->symptom.code == ERROR_SYNTAX;
     const char *rule = draft->symptom.code == ERROR_TYPE_CLASH ? "SQL-052" : "SQL-065";
     Repair repair = {is_syntax ? "SQL-004" : rule, tokens_span(draft, 0, draft->tokens.count - 1),
-                     .message = SAY(draft, "The query fails: %s.", draft->symptom.message)};
+                     .message = SAY(draft, _("The query fails: %s."), draft->symptom.message)};
     if (draft->lexing.kind && draft->symptom.code != ERROR_SYSTEM) {
         repair.span = draft->lexing.span;
         repair.message =
-            SAY(draft, "The query cannot be read from here: %s.", draft->lexing.message);
+            SAY(draft, _("The query cannot be read from here: %s."), draft->lexing.message);
     } else if (is_syntax && draft->blamed > 0 && sees_end(draft, draft->blamed)) {
         repair.span = token_at(draft, draft->blamed - 1)->span;
         repair.message =
-            SAY(draft, "The query ends too soon, after `%s`.", draft_quote(draft, repair.span));
+            SAY(draft, _("The query ends too soon, after `%s`."), draft_quote(draft, repair.span));
     } else if (draft->blamed < 0) {
         for (int at = draft->tokens.count - 1; *draft->symptom.name && at >= 0; at--)
             if (sees(draft, at, draft->symptom.name))
@@ -125,25 +133,28 @@ static Repair describe_plainly(const Draft *draft) {
         repair.span = token_at(draft, draft->blamed)->span;
         /* If it parses, the dialect's own rule says more. */
         if (is_syntax && (!draft->syntax || dialect_has(draft->dialect, IS_EMBEDDED))) {
-            repair.message = SAY(draft, "`%s` cannot stand here.", draft_quote(draft, repair.span));
-            repair.cause = "The statement makes sense up to this point, so the mistake is here or "
-                           "just before. It is unclear what was meant.";
+            repair.message =
+                SAY(draft, _("`%s` cannot stand here."), draft_quote(draft, repair.span));
+            repair.cause =
+                _("The statement makes sense up to this point, so the mistake is here or "
+                  "just before. It is unclear what was meant.");
         }
     }
     return repair;
 }
 
+/* The fault that no repair gets past. */
+static Repair describe_stuck(const Draft *draft) {
+    const Repair *told = LIST_FIND(
+        repair, draft->offers,
+        repair->edits.count == 0 || (repair->placeholder && draft->symptom.code != ERROR_SYNTAX));
+    return told ? *told : describe_plainly(draft);
+}
+
 static void report_stuck(Report *report, const Draft *draft) {
     report_steps(report, draft, (DraftList){0});
-    LIST_FOREACH (repair, draft->offers) {
-        if (repair->edits.count == 0 ||
-            (repair->placeholder && draft->symptom.code != ERROR_SYNTAX)) {
-            report_repair(report, draft, repair);
-            return;
-        }
-    }
-    Repair plain = describe_plainly(draft);
-    report_repair(report, draft, &plain);
+    Repair fault = describe_stuck(draft);
+    report_repair(report, draft, &fault);
 }
 
 /* Repairs that tie leave no doubt if they are proved to mean the same. */
@@ -159,38 +170,121 @@ static bool all_agree(const Analysis *analysis, DraftList repaired) {
     return true;
 }
 
-static void report_repaired(Report *report, DraftList repaired) {
+static void adopt_fix(Report *report, const char *sql) {
     Analysis *analysis = report->analysis;
-    const Draft *best = repaired.items[0];
-    bool sound = !draft_has_placeholder(best);
-    if (!sound || !all_agree(analysis, repaired)) {
-        report_steps(report, best, repaired);
-        return;
-    }
-    report->fix = keep(report, best->source->text);
+    report->fix = keep(report, sql);
     Result result = {0};
     if (analysis_ask(analysis, report->fix, &result)) {
         report->evidence.ground = GROUND_USER_DATA;
         report->evidence.after =
-            excerpt_of(analysis->arena, "The fix returns", &result, NULL, COMPARE_BAG);
+            excerpt_of(analysis->arena, _("The fix returns"), &result, NULL, COMPARE_BAG);
     }
-    report_steps(report, best, (DraftList){0});
+}
+
+/* Of the drafts that tie, the one to offer; NULL if that is unclear. */
+static const Draft *choose_repaired(const Report *report, DraftList repaired) {
+    const RepairGuide *guide = report->guide;
+    const Draft *best = NULL;
+    if (repaired.count == 0 || draft_has_placeholder(repaired.items[0]))
+        return NULL;
+    if (!guide)
+        return all_agree(report->analysis, repaired) ? repaired.items[0] : NULL;
+    LIST_FOREACH (draft, repaired)
+        if (!best || (!draft_has_placeholder(*draft) &&
+                      guide->unlikeness(guide->context, (*draft)->source->text) <
+                          guide->unlikeness(guide->context, best->source->text)))
+            best = *draft;
+    return best;
+}
+
+static const char *describe_replacement(const Draft *draft, const Edit *edit) {
+    enum { QUOTED_BYTES = 80 };
+    const char *old = edit_quote(draft->arena, draft_text(draft, edit->span), QUOTED_BYTES);
+    const char *new = edit_quote(draft->arena, edit->text, QUOTED_BYTES);
+    if (*old && *new)
+        return SAY(draft, _("Write `%s` in place of `%s`."), new, old);
+    return *new ? SAY(draft, _("Add `%s`."), new) : SAY(draft, _("Remove `%s`."), old);
+}
+
+/* The fault itself comes first. Each edit that is not at its place, or its name, mends another. */
+static void report_replacements(Report *report, const Draft *draft, Repair fault, EditList edits) {
+    const Edit *mending =
+        LIST_FIND(edit, edits, spans_overlap(edit->span, fault.span)) ?: edits.items;
+    fault.remedy = describe_replacement(draft, mending);
+    fault.caveat =
+        _("The text does not show what was meant here, so the fix follows the reference.");
+    report_repair(report, draft, &fault);
+    LIST_FOREACH (edit, edits) {
+        const char *remedy = describe_replacement(draft, edit);
+        Span span = edit->span;
+        span.start = MIN(span.end, token_at(draft, token_after(draft, span.start))->span.start);
+        if (!names_equal(remedy, fault.remedy))
+            report_repair(
+                report, draft,
+                &(Repair){"SQL-004", span,
+                          .message = span_is_empty(edit->span)
+                                         ? _("A clause is missing here.")
+                                         : _("This clause keeps the query from running too."),
+                          .remedy = remedy, .caveat = fault.caveat});
+    }
+}
+
+/* Whether the last repair only led to a fault in its own place, or in the very next token. */
+static bool is_futile(const Draft *draft) {
+    Span fault = draft_trace_back(draft, describe_stuck(draft).span);
+    Span repaired = draft->repair->span;
+    repaired.end = token_at(draft->parent, token_after(draft->parent, repaired.end))->span.end;
+    return draft->symptom.code == ERROR_SYNTAX && spans_overlap(fault, repaired);
+}
+
+/* The guide takes over where the repairs that are more than guesses end. */
+static bool report_guided(Report *report, const Draft *draft) {
+    for (const Draft *step = draft; step->parent; step = step->parent)
+        if (step->repair->placeholder || step->repair->cost >= COST_FAIR)
+            draft = step->parent;
+    while (draft->parent && is_futile(draft))
+        draft = draft->parent;
+    ErrorCode code = draft->symptom.code;
+    if (code == ERROR_SYSTEM)
+        return false;
+    Repair fault = describe_stuck(draft);
+    bool is_name = code == ERROR_NO_COLUMN || code == ERROR_NO_TABLE;
+    EditList edits = report->guide->replace(report->guide->context, draft->arena, draft->source,
+                                            is_name ? fault.span : (Span){0});
+    if (edits.count == 0)
+        return false;
+    adopt_fix(report, edits_apply(draft->arena, draft->source, edits));
+    report_steps(report, draft, (DraftList){0});
+    report_replacements(report, draft, fault, edits);
+    return true;
+}
+
+static void report_outcome(Report *report, RepairOutcome outcome) {
+    const Draft *best = choose_repaired(report, outcome.repaired);
+    bool runs = outcome.repaired.count > 0;
+    if (best) {
+        adopt_fix(report, best->source->text);
+        report_steps(report, best, (DraftList){0});
+    } else if (report->guide &&
+               report_guided(report, runs ? outcome.repaired.items[0] : outcome.stuck)) {
+        return;
+    } else if (runs) {
+        report_steps(report, outcome.repaired.items[0], outcome.repaired);
+    } else {
+        report_stuck(report, outcome.stuck);
+    }
 }
 
 static int compare_places(const void *a, const void *b, G_GNUC_UNUSED void *context) {
     return ((const Finding *)a)->span.start - ((const Finding *)b)->span.start;
 }
 
-const char *repair_query(Analysis *analysis) {
+const char *repair_query(Analysis *analysis, const RepairGuide *guide) {
     if (analysis->runs)
         return NULL;
     g_autoptr(Arena) arena = arena_new();
-    RepairOutcome outcome = repairs_search(arena, analysis);
-    Report report = {analysis, .first = analysis->findings.count};
-    if (outcome.repaired.count > 0)
-        report_repaired(&report, outcome.repaired);
-    else
-        report_stuck(&report, outcome.stuck);
+    Report report = {analysis, guide, .first = analysis->findings.count};
+    report_outcome(&report, repairs_search(arena, analysis));
 
     /* All are certain, so they go in the order of the text. */
     Finding *ours = analysis->findings.items + report.first;

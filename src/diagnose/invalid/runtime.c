@@ -8,14 +8,14 @@ static Span call_span(const Draft *draft, int at) {
 static void repair_overflow(Draft *draft, int at) {
     if (!sees(draft, at, "SUM|ABS") || !sees(draft, at + 1, "("))
         return;
-    Repair repair = {
-        "SQL-067",
-        call_span(draft, at),
-        COST_LIKELY,
-        SAY(draft, "`%s` is too large for an integer.", draft_quote(draft, call_span(draft, at))),
-        "Integers have 64 bits.",
-        "Compute in floating point.",
-        "Floating point keeps about 15 digits, so the result is approximate."};
+    Repair repair = {"SQL-067",
+                     call_span(draft, at),
+                     COST_LIKELY,
+                     SAY(draft, _("`%s` is too large for an integer."),
+                         draft_quote(draft, call_span(draft, at))),
+                     _("Integers have 64 bits."),
+                     _("Compute in floating point."),
+                     _("Floating point keeps about 15 digits, so the result is approximate.")};
     Span inside = tokens_span(draft, at + 2 + sees(draft, at + 2, "DISTINCT"),
                               token_at(draft, at + 1)->closer);
     repair.edits =
@@ -33,8 +33,9 @@ static void repair_json_path(Draft *draft, int at) {
         return;
     const char *meant =
         draft_string(draft, SAY(draft, "$%s%s", strchr(".[", *path->text) ? "" : ".", path->text));
-    draft_offer_text(draft, meant,
-                     (Repair){"SQL-071", path->span, COST_LIKELY, "A JSON path starts with `$`."});
+    draft_offer_text(
+        draft, meant,
+        (Repair){"SQL-071", path->span, COST_LIKELY, _("A JSON path starts with `$`.")});
 }
 
 /* A column where a label belongs gets its own name for one. */
@@ -44,9 +45,9 @@ static void repair_json_labels(Draft *draft, int at) {
     Repair repair = {"SQL-072",
                      call_span(draft, at),
                      COST_LIKELY,
-                     "`json_object` takes a label before each value.",
-                     .remedy = "Give each value a label, in single quotes.",
-                     .caveat = "The fix takes a column's name for its label."};
+                     _("`json_object` takes a label before each value."),
+                     .remedy = _("Give each value a label, in single quotes."),
+                     .caveat = _("The fix takes a column's name for its label.")};
     bool labelled = false;
     bool whole = true;
     for (int item = at + 2; item < token_at(draft, at + 1)->closer;) {
@@ -86,10 +87,10 @@ static void repair_json(Draft *draft, int at) {
     Repair repair = {"SQL-071",
                      span,
                      COST_LIKELY,
-                     SAY(draft, "Some value of `%s` is not well-formed JSON.", text),
-                     "One such value fails the whole query.",
-                     "Test it with `json_valid` first.",
-                     "The fix gives NULL for a value that is not JSON."};
+                     SAY(draft, _("Some value of `%s` is not well-formed JSON."), text),
+                     _("One such value fails the whole query."),
+                     _("Test it with `json_valid` first."),
+                     _("The fix gives NULL for a value that is not JSON.")};
     if (!sees_literal(draft, value))
         repair.edits = draft_replace(draft, span,
                                      SAY(draft, "%s json_valid(%s) %s %s %s",
@@ -110,21 +111,22 @@ static void repair_mismatch(Draft *draft, int at) {
     draft_offer(
         draft,
         (Repair){"SQL-066", tokens_span(draft, at + 1, end), COST_LIKELY,
-                 SAY(draft, "`%s` needs a whole number.", token_at(draft, at)->text),
+                 SAY(draft, _("`%s` needs a whole number."), token_at(draft, at)->text),
                  .remedy =
-                     "Give one, or round the value as you mean with `CAST(... AS INTEGER)`."});
+                     _("Give one, or round the value as you mean with `CAST(... AS INTEGER)`.")});
 }
 
 static void repair_escape(Draft *draft, int at) {
     const Token *escape = token_at(draft, at + 1);
     if (!sees(draft, at, "ESCAPE") || g_utf8_strlen(escape->text, -1) == 1)
         return;
-    Repair repair = {"SQL-086", escape->span, COST_LIKELY, "`ESCAPE` takes exactly one character."};
+    Repair repair = {"SQL-086", escape->span, COST_LIKELY,
+                     _("`ESCAPE` takes exactly one character.")};
     const Token *pattern = token_at(draft, at - 1);
     if (strcmp(escape->text, "\\\\") == 0 && pattern->kind == TOKEN_STRING) {
         g_autoptr(GString) single = g_string_new(pattern->text);
         g_string_replace(single, "\\\\", "\\", 0);
-        repair.remedy = "Write each backslash once.";
+        repair.remedy = _("Write each backslash once.");
         repair.edits =
             draft_both(draft, draft_replace(draft, pattern->span, draft_string(draft, single->str)),
                        draft_replace(draft, escape->span, "'\\'"));
@@ -144,14 +146,14 @@ static void repair_endless(Draft *draft, int at) {
     if (self >= end)
         return;
     bool bounded = find_ahead(draft, step, "WHERE|ON|LIMIT") < end;
-    draft_offer(draft,
-                (Repair){"SQL-068", tokens_span(draft, find_ahead(draft, step, "SELECT"), end),
-                         COST_LIKELY,
-                         bounded ? "This recursion did not end within the limits."
-                                 : "Nothing stops this recursion.",
-                         bounded ? "Its condition may always hold, or the data may have a cycle."
-                                 : "It goes on until a step adds no row, and each step adds one.",
-                         "Bound it with a condition in `WHERE`, such as on a counter of steps."});
+    draft_offer(
+        draft,
+        (Repair){"SQL-068", tokens_span(draft, find_ahead(draft, step, "SELECT"), end), COST_LIKELY,
+                 bounded ? _("This recursion did not end within the limits.")
+                         : _("Nothing stops this recursion."),
+                 bounded ? _("Its condition may always hold, or the data may have a cycle.")
+                         : _("It goes on until a step adds no row, and each step adds one."),
+                 _("Bound it with a condition in `WHERE`, such as on a counter of steps.")});
 }
 
 /* SQLite's rarer errors have no code or place, but most name their function or table. */
@@ -164,7 +166,7 @@ static void describe_named(Draft *draft, int at) {
         named = named || strcasestr(message, SAY(draft, "%s%s ", LEADS[i], name));
     if (named && draft->blamed < 0 && sees_name(draft, at))
         draft_offer(draft, (Repair){"SQL-065", call_span(draft, at), COST_PLACEHOLDER,
-                                    SAY(draft, "The query fails: %s.", draft->symptom.message)});
+                                    SAY(draft, _("The query fails: %s."), draft->symptom.message)});
 }
 
 static const struct {
@@ -183,11 +185,10 @@ void repair_runtime(Draft *draft) {
              at++)
             SUSPECTS[i].look_at(draft, at);
     if (draft->symptom.code == ERROR_SYSTEM)
-        draft_offer(
-            draft,
-            (Repair){
-                draft->symptom.timed_out ? "SQL-068" : "SQL-069",
-                tokens_span(draft, 0, draft->tokens.count - 1), COST_PLACEHOLDER,
-                SAY(draft, "The query was stopped: %s.", draft->symptom.message),
-                "It may be right but costly. Tables joined with no condition are a common cause."});
+        draft_offer(draft,
+                    (Repair){draft->symptom.timed_out ? "SQL-068" : "SQL-069",
+                             tokens_span(draft, 0, draft->tokens.count - 1), COST_PLACEHOLDER,
+                             SAY(draft, _("The query was stopped: %s."), draft->symptom.message),
+                             _("It may be right but costly. Tables joined with no condition are a "
+                               "common cause.")});
 }

@@ -12,11 +12,11 @@ static void describe_compound(Draft *draft, const AstQuery *compound) {
         (Repair){"SQL-057",
                  span_join(compound->keyword, tree_items_span(outline_first(compound->right))),
                  COST_LIKELY,
-                 SAY(draft, "The query before `%s` has %s, and the one after it has %d.",
-                     draft_quote(draft, compound->keyword), counted(draft->arena, left, "column"),
-                     right),
-                 "Their rows go into one result, so they must be alike.",
-                 "Select the same columns in both, or `NULL` where one has nothing to give."});
+                 SAY(draft, _("The query before `%s` has %s, and the one after it has %d."),
+                     draft_quote(draft, compound->keyword),
+                     count_of(draft->arena, left, "%s column", "%s columns"), right),
+                 _("Their rows go into one result, so they must be alike."),
+                 _("Select the same columns in both, or `NULL` where one has nothing to give.")});
 }
 
 static bool refers(const CatalogTable *child, const char *column, const CatalogTable *parent,
@@ -55,9 +55,9 @@ static void repair_subquery(Draft *draft, const AstQuery *query, const AstExpr *
         return;
     Span span = tree_items_span(select);
     Repair repair = {"SQL-057", span, COST_PLACEHOLDER,
-                     SAY(draft, "This subquery has %s, where there is room for %d.",
-                         counted(draft->arena, names.count, "column"), wanted),
-                     .remedy = "Select only what is to be compared."};
+                     SAY(draft, _("This subquery has %s, where there is room for %d."),
+                         count_of(draft->arena, names.count, "%s column", "%s columns"), wanted),
+                     .remedy = _("Select only what is to be compared.")};
     draft_offer(draft, repair);
     for (int i = 0; left && query == select && i < names.count; i++) {
         bool listed = names.count == select->select.items.count;
@@ -68,7 +68,7 @@ static void repair_subquery(Draft *draft, const AstQuery *query, const AstExpr *
         repair.cost = partner_cost(draft, left, select,
                                    of_column ? item->args.items[0]->name.text : names.items[i]);
         const char *kept = item ? draft_text(draft, item->span) : draft_name(draft, names.items[i]);
-        repair.remedy = SAY(draft, "Select only `%s`.", kept);
+        repair.remedy = SAY(draft, _("Select only `%s`."), kept);
         repair.edits = draft_replace(draft, span, kept);
         if (repair.cost >= 0)
             draft_offer(draft, repair);
@@ -81,18 +81,18 @@ static void repair_row(Draft *draft, const AstExpr *row) {
     if (parent && (parent->kind == AST_PATTERN || parent->kind == AST_CALL))
         draft_offer(draft,
                     (Repair){"SQL-057", row->span, COST_PLACEHOLDER,
-                             "There is room here for one value, not for a list.",
+                             _("There is room here for one value, not for a list."),
                              .remedy = parent->kind == AST_PATTERN
-                                           ? "Test each pattern by itself, with `OR` between."
+                                           ? _("Test each pattern by itself, with `OR` between.")
                                            : NULL});
     if (parent || !sees(draft, open - 1, "SELECT|DISTINCT|BY|,"))
         return;
     Span inside = {row->span.start + 1, row->span.end - 1};
     draft_offer(
         draft,
-        (Repair){"SQL-057", row->span, COST_LIKELY, "A list of columns takes no brackets.",
-                 "In brackets, several values are one row value, which can only be compared.",
-                 "Remove the brackets.",
+        (Repair){"SQL-057", row->span, COST_LIKELY, _("A list of columns takes no brackets."),
+                 _("In brackets, several values are one row value, which can only be compared."),
+                 _("Remove the brackets."),
                  .edits = draft_replace(draft, row->span, draft_text(draft, inside))});
 }
 
@@ -104,11 +104,12 @@ static void offer_commas(Draft *draft, const AstQuery *query) {
         if (!item->alias.text || sees(draft, token_after(draft, end), "AS") ||
             !scope_find_owner(scopes_first(draft->scopes, query), &column))
             continue;
-        draft_offer(draft,
-                    (Repair){"SQL-039", ast_item_span(item), COST_LIKELY + 2,
-                             SAY(draft, "A comma is missing before `%s`.", item->alias.text),
-                             "Without it the name is an alias, and the query has a column too few.",
-                             "Put a comma there.", .edits = draft_insert(draft, end, ",")});
+        draft_offer(
+            draft,
+            (Repair){"SQL-039", ast_item_span(item), COST_LIKELY + 2,
+                     SAY(draft, _("A comma is missing before `%s`."), item->alias.text),
+                     _("Without it the name is an alias, and the query has a column too few."),
+                     _("Put a comma there."), .edits = draft_insert(draft, end, ",")});
     }
 }
 
@@ -140,26 +141,26 @@ static void repair_term(Draft *draft, const AstQuery *query, const AstExpr *term
             draft_offer(
                 draft,
                 (Repair){"SQL-073", term->span, COST_LIKELY,
-                         SAY(draft, "There is no column %s: the query has %s.", term->text,
-                             counted(draft->arena, names.count, "column")),
-                         "A number here is the position of an output column, counted from 1.",
-                         "Give the column's name."});
+                         SAY(draft, _("There is no column %s: the query has %s."), term->text,
+                             count_of(draft->arena, names.count, "%s column", "%s columns")),
+                         _("A number here is the position of an output column, counted from 1."),
+                         _("Give the column's name.")});
         return;
     }
     if (query->kind != QUERY_SET ||
         (term->kind == AST_COLUMN && !term->table.text && names_find(names, term->name.text)))
         return;
-    Repair repair = {
-        "SQL-073",
-        term->span,
-        COST_PLACEHOLDER,
-        SAY(draft, "`%s` is not a column of the compound query.", draft_quote(draft, term->span)),
-        "After `UNION`, `INTERSECT` or `EXCEPT`, only the output columns are left.",
-        "Select it in each part, or sort by an output column."};
+    Repair repair = {"SQL-073",
+                     term->span,
+                     COST_PLACEHOLDER,
+                     SAY(draft, _("`%s` is not a column of the compound query."),
+                         draft_quote(draft, term->span)),
+                     _("After `UNION`, `INTERSECT` or `EXCEPT`, only the output columns are left."),
+                     _("Select it in each part, or sort by an output column.")};
     draft_offer(draft, repair);
     LIST_FOREACH (name, names) {
         repair.cost = term->kind == AST_COLUMN ? misnaming_cost(term->name.text, *name) : -1;
-        repair.remedy = SAY(draft, "Write `%s`.", *name);
+        repair.remedy = SAY(draft, _("Write `%s`."), *name);
         repair.edits = draft_replace(draft, term->span, draft_name(draft, *name));
         if (repair.cost >= 0 && repair.cost < COST_FAIR)
             draft_offer(draft, repair);

@@ -33,6 +33,9 @@ void repair_ungrouped(Draft *draft);
 void repair_widths(Draft *draft);
 void repair_positions(Draft *draft);
 
+/* Whether it is one of the words that queries are built with. */
+bool is_keyword(const char *word);
+
 /* Offers each keyword that the word at a token could be a slip for. */
 void offer_keywords(Draft *draft, int at);
 

@@ -57,8 +57,8 @@ static void describe_star(Draft *draft) {
                 draft,
                 (Repair){"SQL-015", star->span,
                          names_equal(from->table.text, star->table.text) ? COST_CERTAIN : COST_FAIR,
-                         SAY(draft, "No table here is called `%s`.", star->table.text),
-                         .remedy = SAY(draft, "Write `%s.*`.", meant),
+                         SAY(draft, _("No table here is called `%s`."), star->table.text),
+                         .remedy = SAY(draft, _("Write `%s.*`."), meant),
                          .edits = draft_replace(draft, star->table.span, meant)});
         }
     }
@@ -93,7 +93,7 @@ void repair_tables(Draft *draft) {
         return;
     Span span =
         from->qualifier.text ? span_join(from->qualifier.span, from->table.span) : from->table.span;
-    const char *message = SAY(draft, "There is no table `%s`.", draft_quote(draft, span));
+    const char *message = SAY(draft, _("There is no table `%s`."), draft_quote(draft, span));
     TextList names = known_relations(draft);
     LIST_FOREACH (name, names) {
         int cost = misnaming_cost(from->table.text, *name);
@@ -104,16 +104,16 @@ void repair_tables(Draft *draft) {
             draft_offer(
                 draft,
                 (Repair){"SQL-017", span, by_columns ? COST_REMOTE : cost, message,
-                         .remedy = SAY(draft, "Write `%s`.", meant),
+                         .remedy = SAY(draft, _("Write `%s`."), meant),
                          .caveat = by_columns
-                                       ? "The table was chosen by its columns, not by its name."
+                                       ? _("The table was chosen by its columns, not by its name.")
                                        : NULL,
                          .edits = rename_table(draft, from, span, meant)});
     }
     draft_offer(draft, (Repair){"SQL-017", span, COST_PLACEHOLDER, message,
-                                names.count > 0 ? SAY(draft, "The schema has %s.",
-                                                      draft_list(draft, names, "and"))
-                                                : "The schema has no tables."});
+                                names.count > 0 ? SAY(draft, _("The schema has %s."),
+                                                      draft_list(draft, names, false))
+                                                : _("The schema has no tables.")});
 }
 
 /* Offers to join `added` by each foreign key of one column between it and `present`. */
@@ -134,7 +134,7 @@ static void offer_joins(Draft *draft, Repair repair, const FromItem *present,
                     alias ? " " : "", alias ? alias : "", draft_keywords(draft, "ON"),
                     alias ? alias : table, draft_name(draft, columns[1]),
                     tree_qualify(draft, present, columns[0]));
-            repair.remedy = SAY(draft, "Add `%s`.", join);
+            repair.remedy = SAY(draft, _("Add `%s`."), join);
             repair.edits =
                 add_clause(draft, token_after(draft, query->select.from->span.end), join);
             draft_offer(draft, repair);
@@ -152,17 +152,18 @@ static void offer_reading(Draft *draft, const SelectScope *scope, const AstExpr 
             SAY(draft, "%s %s%s%s", draft_keywords(draft, "FROM"), draft_name(draft, table->name),
                 alias ? " " : "", alias ? alias : "");
         draft_offer(draft,
-                    (Repair){"SQL-004", column->span, COST_FAIR, "The query has no `FROM`.",
-                             .remedy = SAY(draft, "Add `%s`.", clause),
+                    (Repair){"SQL-004", column->span, COST_FAIR, _("The query has no `FROM`."),
+                             .remedy = SAY(draft, _("Add `%s`."), clause),
                              .edits = add_clause(
                                  draft, token_after(draft, tree_items_span(query).end), clause)});
         return;
     }
     Repair repair = {
         "SQL-015", column->span, qualifier && !alias ? COST_LIKELY + 3 : COST_FAIR + 4,
-        SAY(draft, "`%s` is a column of `%s`, which the query does not read.", column->name.text,
+        SAY(draft, _("`%s` is a column of `%s`, which the query does not read."), column->name.text,
             table->name),
-        .caveat = "The fix joins by the schema's foreign key, and drops rows that have no match."};
+        .caveat =
+            _("The fix joins by the schema's foreign key, and drops rows that have no match.")};
     FromItemList items = scope_visible_items(draft->arena, scope);
     LIST_FOREACH (item, items)
         if ((*item)->table == table || !(*item)->table)
@@ -170,7 +171,7 @@ static void offer_reading(Draft *draft, const SelectScope *scope, const AstExpr 
     LIST_FOREACH (item, scope->items)
         offer_joins(draft, repair, *item, table, alias);
     draft_offer(draft, (Repair){repair.rule, repair.span, COST_PLACEHOLDER - 1, repair.message,
-                                .remedy = SAY(draft, "Join `%s`.", table->name),
+                                .remedy = SAY(draft, _("Join `%s`."), table->name),
                                 .edits = draft_replace(draft, column->span, "(NULL)"),
                                 .placeholder = true});
 }
@@ -196,14 +197,14 @@ void repair_using(Draft *draft) {
                 continue;
             Repair repair = {
                 "SQL-006", name->span, COST_PLACEHOLDER,
-                SAY(draft, "`%s` is not a column of both sides of the join.", name->text),
-                .remedy = "If the two columns have different names, join with `ON`."};
+                SAY(draft, _("`%s` is not a column of both sides of the join."), name->text),
+                .remedy = _("If the two columns have different names, join with `ON`.")};
             draft_offer(draft, repair);
             FromItemList items = scope_visible_items(draft->arena, tree_scope(draft, name->span));
             LIST_FOREACH (item, items) {
                 LIST_FOREACH (column, (*item)->names) {
                     repair.cost = misnaming_cost(name->text, *column);
-                    repair.remedy = SAY(draft, "Write `%s`.", *column);
+                    repair.remedy = SAY(draft, _("Write `%s`."), *column);
                     repair.edits = draft_replace(draft, name->span, draft_name(draft, *column));
                     if (repair.cost >= 0 && !names_equal(name->text, *column))
                         draft_offer(draft, repair);

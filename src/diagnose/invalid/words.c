@@ -17,6 +17,10 @@ static const char *const KEYWORDS[] = {
     "VALUES",    "GROUP BY",  "ORDER BY",  "PARTITION BY",
 };
 
+bool is_keyword(const char *word) {
+    return TABLE_FIND(keyword, KEYWORDS, names_equal(*keyword, word)) != NULL;
+}
+
 static const char *in_case_of(const Draft *draft, const char *written, const char *keyword) {
     g_autofree char *lower = g_ascii_strdown(keyword, -1);
     return g_ascii_islower(written[strlen(written) - 1]) ? arena_strdup(draft->arena, lower)
@@ -27,9 +31,9 @@ static void offer_respelling(Draft *draft, Span span, const char *meant, int cos
     draft_offer_text(
         draft, meant,
         (Repair){"SQL-004", span, cost,
-                 SAY(draft, "`%s` is a slip for `%s`.", draft_quote(draft, span), meant),
-                 "A word that is no keyword is read as a name, so the engine may complain "
-                 "only of what comes after it.",
+                 SAY(draft, _("`%s` is a slip for `%s`."), draft_quote(draft, span), meant),
+                 _("A word that is no keyword is read as a name, so the engine may complain "
+                   "only of what comes after it."),
                  .anywhere = cost <= COST_LIKELY && strlen(meant) > 4});
 }
 
@@ -117,7 +121,7 @@ static void offer_quoted_keyword(Draft *draft, int at, TextList names) {
     draft_offer_text(
         draft, quoted,
         (Repair){"SQL-059", token->span, COST_LIKELY - 2,
-                 SAY(draft, "`%s` is a keyword, so as a name it needs quotes.", token->text)});
+                 SAY(draft, _("`%s` is a keyword, so as a name it needs quotes."), token->text)});
 }
 
 /* The tokens from `first` on that, put together, spell a name of the schema. */
@@ -136,9 +140,9 @@ static void offer_parted_name(Draft *draft, int first, int blamed, TextList name
             draft_offer_text(
                 draft, meant,
                 (Repair){"SQL-006", span, COST_CERTAIN,
-                         SAY(draft, "`%s` is read as several words, not as one name.",
+                         SAY(draft, _("`%s` is read as several words, not as one name."),
                              draft_quote(draft, span)),
-                         "A name ends at the first space or sign, unless it is quoted."});
+                         _("A name ends at the first space or sign, unless it is quoted.")});
             break;
         }
     }
@@ -158,7 +162,7 @@ static void offer_parted_alias(Draft *draft, int blamed, TextList names) {
     int cost = names_find(names, token_at(draft, blamed)->text) ? COST_FAIR : COST_LIKELY + 2;
     draft_offer_text(draft, quoted,
                      (Repair){"SQL-004", span, cost,
-                              SAY(draft, "The alias `%s` has a space in it, so it needs quotes.",
+                              SAY(draft, _("The alias `%s` has a space in it, so it needs quotes."),
                                   draft_quote(draft, span))});
 }
 

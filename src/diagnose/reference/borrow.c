@@ -17,8 +17,17 @@ static bool is_computed(const AstExpr *expr) {
 }
 
 static bool is_plain_condition(const AstExpr *expr) {
-    return syntax_tests(expr) && !outline_is_operator(expr, "and") &&
-           !outline_is_operator(expr, "or");
+    return syntax_tests(expr) && !syntax_connects(expr);
+}
+
+Fault fault_of_value(const Pairing *pairing, const AstExpr *own, const AstExpr *theirs) {
+    if (own->kind == AST_STAR || theirs->kind == AST_STAR)
+        return FAULT_COLUMNS;
+    if (own->kind == AST_COLUMN && theirs->kind == AST_COLUMN)
+        return FAULT_COLUMN;
+    return outline_is_aggregate(pairing->to->schema->dialect, own) && theirs->kind == AST_CALL
+               ? FAULT_AGGREGATE
+               : FAULT_VALUE;
 }
 
 /* Each condition in place of each condition, and each computed value in place of each. */
@@ -31,13 +40,9 @@ static void borrow_exprs(Proposer *proposer, const Pairing *pairing) {
             tests || is_computed(*other) ? translate_span(pairing, (*other)->span) : NULL;
         for (int i = 0; text && i < own.count && proposer->changes.count < MOST_CHANGES; i++) {
             const AstExpr *expr = own.items[i];
-            bool aggregates = outline_is_aggregate(pairing->to->schema->dialect, expr) &&
-                              (*other)->kind == AST_CALL;
             if (tests ? is_plain_condition(expr) : is_computed(expr))
                 propose_text(proposer,
-                             tests        ? FAULT_CONDITION
-                             : aggregates ? FAULT_AGGREGATE
-                                          : FAULT_VALUE,
+                             tests ? FAULT_CONDITION : fault_of_value(pairing, expr, *other),
                              expr->span, "%s", text);
         }
     }
@@ -114,29 +119,6 @@ static void borrow_items(Proposer *proposer, const Pairing *pairing) {
                  "%s", all);
 }
 
-/* What follows the clause's keyword in the reference; NULL if it has no such clause. */
-static const char *body_of(const Pairing *pairing, Clause clause) {
-    Arena *arena = pairing->to->arena;
-    const AstQuery *query = pairing->source->query;
-    Span span = pairing->source->outline.clauses[clause];
-    const char *list = NULL;
-    if (clause == CLAUSE_GROUP_BY) {
-        LIST_FOREACH (key, query->select.group_by)
-            list = listed(arena, list, translate_term(pairing, *key));
-    } else if (clause == CLAUSE_ORDER_BY) {
-        LIST_FOREACH (term, query->order)
-            list = listed(arena, list,
-                          arena_printf(arena, "%s%s", translate_term(pairing, term->expr),
-                                       parsed_text(pairing->from,
-                                                   (Span){term->expr->span.end, term->span.end})));
-    } else if (!span_is_empty(span)) {
-        list = translate_span(
-            pairing,
-            (Span){outline_token_at(pairing->from->tokens, span.start)[1].span.start, span.end});
-    }
-    return list;
-}
-
 static void borrow_clauses(Proposer *proposer, const Pairing *pairing) {
     static const struct {
         Fault fault;
@@ -155,7 +137,7 @@ static void borrow_clauses(Proposer *proposer, const Pairing *pairing) {
         QueryChange *change =
             propose_change(proposer, RUNS[i].fault, blame_clause(outline, RUNS[i].first));
         for (Clause clause = RUNS[i].first; clause <= RUNS[i].last; clause++)
-            change_clause(proposer, change, outline, clause, body_of(pairing, clause));
+            change_clause(proposer, change, outline, clause, translate_clause(pairing, clause));
     }
 }
 

@@ -45,6 +45,11 @@ void change_clause(const Proposer *proposer, QueryChange *change, const Outline 
                       "");
 }
 
+void change_bracket(const Proposer *proposer, QueryChange *change, Span span) {
+    edits_insert(proposer->arena, &change->edits, span.start, "(");
+    edits_insert(proposer->arena, &change->edits, span.end, ")");
+}
+
 void change_conjoin(const Proposer *proposer, QueryChange *change, const AstExpr *condition,
                     const char *operand, bool loose) {
     Arena *arena = proposer->arena;
@@ -109,10 +114,13 @@ bool syntax_compares(const AstExpr *expr) {
            !g_str_equal(expr->text, "<<") && !g_str_equal(expr->text, ">>");
 }
 
+bool syntax_connects(const AstExpr *expr) {
+    return outline_is_operator(expr, "and") || outline_is_operator(expr, "or");
+}
+
 bool syntax_tests(const AstExpr *expr) {
     return syntax_compares(expr) || (expr->kind >= AST_TRUTH && expr->kind <= AST_EXISTS) ||
-           outline_is_operator(expr, "is") || outline_is_operator(expr, "and") ||
-           outline_is_operator(expr, "or") ||
+           outline_is_operator(expr, "is") || syntax_connects(expr) ||
            (expr->kind == AST_UNARY && g_str_equal(expr->text, "not"));
 }
 
@@ -167,6 +175,12 @@ void propose_all(Proposer *proposer) {
     LIST_FOREACH (expr, parsed->syntax->exprs)
         if (proposer->changes.count < MOST_CHANGES)
             propose_for_expr(proposer, *expr);
+    if (proposer->rows) {
+        if (proposer->rows->comparison == COMPARE_LIST)
+            propose_sort_keys(proposer);
+        LIST_FOREACH (block, parsed->blocks)
+            propose_conditions_of_data(proposer, block);
+    }
     int own = proposer->changes.count;
     if (proposer->reference) {
         LIST_FOREACH (block, parsed->blocks)
@@ -176,4 +190,28 @@ void propose_all(Proposer *proposer) {
     for (int i = own; i < proposer->changes.count; i++)
         proposer->changes.items[i].borrowed = true;
     propose_groups(proposer);
+}
+
+void propose_removals(Proposer *proposer) {
+    LIST_FOREACH (block, proposer->parsed->blocks) {
+        if (block->select->distinct)
+            propose_distinct(proposer, block);
+        LIST_FOREACH (join, block->joins)
+            if ((*join)->join != JOIN_INNER)
+                propose_join_kind(proposer, *join, JOIN_INNER);
+        propose_without_clause(proposer, FAULT_EXTRA_CONDITION, &block->outline, CLAUSE_WHERE);
+        propose_without_clause(proposer, FAULT_EXTRA_CONDITION, &block->outline, CLAUSE_HAVING);
+    }
+    LIST_FOREACH (expr, proposer->parsed->syntax->exprs)
+        if (syntax_connects(*expr))
+            propose_without_operands(proposer, *expr);
+}
+
+void propose_tables(Proposer *proposer) {
+    const ParsedQuery *own = proposer->parsed;
+    const ParsedQuery *theirs = proposer->reference;
+    Pairing pairing = {theirs, parsed_block_of(theirs, theirs->syntax->query), own,
+                       parsed_block_of(own, own->syntax->query)};
+    propose_for_joins(proposer, pairing.target);
+    propose_borrowed_tables(proposer, &pairing);
 }

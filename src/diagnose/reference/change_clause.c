@@ -17,8 +17,8 @@ static void try_without_each(Proposer *proposer, Fault fault, SpanList list) {
     }
 }
 
-static void try_without_clause(Proposer *proposer, Fault fault, const Outline *outline,
-                               Clause clause) {
+void propose_without_clause(Proposer *proposer, Fault fault, const Outline *outline,
+                            Clause clause) {
     if (!span_is_empty(outline->clauses[clause]))
         change_clause(proposer, propose_change(proposer, fault, outline->clauses[clause]), outline,
                       clause, NULL);
@@ -72,7 +72,7 @@ static void for_groups(Proposer *proposer, const Block *block, TextList columns)
     LIST_FOREACH (key, block->select->group_by)
         LIST_PUSH(proposer->arena, &keys, (*key)->span);
     try_without_each(proposer, FAULT_GROUPING, keys);
-    try_without_clause(proposer, FAULT_GROUPING, &block->outline, CLAUSE_GROUP_BY);
+    propose_without_clause(proposer, FAULT_GROUPING, &block->outline, CLAUSE_GROUP_BY);
     LIST_FOREACH (column, columns) {
         QueryChange *change = propose_change(proposer, FAULT_GROUPING,
                                              blame_clause(&block->outline, CLAUSE_GROUP_BY));
@@ -106,15 +106,21 @@ static void count_inside(Proposer *proposer, const Block *block, const AstExpr *
     }
 }
 
+void propose_distinct(Proposer *proposer, const Block *block) {
+    const AstSelect *select = block->select;
+    if (select->distinct_on.count == 0)
+        propose_text(proposer, select->distinct ? FAULT_REPEATS_LOST : FAULT_REPEATS_KEPT,
+                     select->keyword, select->distinct ? "SELECT" : "SELECT DISTINCT");
+}
+
 void propose_for_block(Proposer *proposer, const Block *block) {
     const AstSelect *select = block->select;
     TextList columns = proposer_columns(proposer, block);
-    propose_text(proposer, select->distinct ? FAULT_REPEATS_LOST : FAULT_REPEATS_KEPT,
-                 select->keyword, select->distinct ? "SELECT" : "SELECT DISTINCT");
+    propose_distinct(proposer, block);
     for_items(proposer, block, columns);
     for_groups(proposer, block, columns);
-    try_without_clause(proposer, FAULT_EXTRA_CONDITION, &block->outline, CLAUSE_WHERE);
-    try_without_clause(proposer, FAULT_EXTRA_CONDITION, &block->outline, CLAUSE_HAVING);
+    propose_without_clause(proposer, FAULT_EXTRA_CONDITION, &block->outline, CLAUSE_WHERE);
+    propose_without_clause(proposer, FAULT_EXTRA_CONDITION, &block->outline, CLAUSE_HAVING);
     LIST_FOREACH (column, columns) {
         const char *test = arena_printf(proposer->arena, "%s IS NOT NULL", *column);
         propose_condition(proposer, block, CLAUSE_WHERE, test, false)->group = test;
@@ -131,7 +137,7 @@ void propose_for_query(Proposer *proposer, const AstQuery *query) {
         propose_text(proposer, FAULT_COMPOUND, query->keyword, "%s", SET_OPERATORS[i])->group =
             SET_OPERATORS[i];
     Outline outline = outline_of(proposer->parsed->tokens, query);
-    try_without_clause(proposer, FAULT_LIMIT, &outline, CLAUSE_LIMIT);
+    propose_without_clause(proposer, FAULT_LIMIT, &outline, CLAUSE_LIMIT);
     SpanList terms = {0};
     LIST_FOREACH (term, query->order) {
         LIST_PUSH(proposer->arena, &terms, term->span);
@@ -140,4 +146,34 @@ void propose_for_query(Proposer *proposer, const AstQuery *query) {
             ->span = term->span;
     }
     try_without_each(proposer, FAULT_SORT, terms);
+}
+
+/* The result's own columns first. A compound can only be sorted by those. */
+static TextList sort_keys_of(const Proposer *proposer, const AstQuery *query) {
+    const Block *block = parsed_block_of(proposer->parsed, query);
+    TextList keys = {0};
+    LIST_FOREACH (item, outline_first(query)->select.items)
+        if (item->expr->kind != AST_STAR)
+            LIST_PUSH(proposer->arena, &keys,
+                      parsed_text(proposer->parsed,
+                                  item->alias.text ? item->alias.span : item->expr->span));
+    TextList columns = block ? proposer_columns(proposer, block) : (TextList){0};
+    LIST_APPEND(proposer->arena, &keys, columns);
+    return keys;
+}
+
+void propose_sort_keys(Proposer *proposer) {
+    const AstQuery *query = proposer->parsed->syntax->query;
+    Outline outline = outline_of(proposer->parsed->tokens, query);
+    Span clause = blame_clause(&outline, CLAUSE_ORDER_BY);
+    TextList keys = sort_keys_of(proposer, query);
+    for (int i = 0; i < 2 * keys.count; i++) {
+        const char *term =
+            arena_printf(proposer->arena, "%s%s", keys.items[i / 2], i % 2 ? " DESC" : "");
+        change_clause(proposer, propose_change(proposer, FAULT_SORT, clause), &outline,
+                      CLAUSE_ORDER_BY, term);
+        if (query->order.count > 0)
+            edits_insert(proposer->arena, &propose_change(proposer, FAULT_SORT, clause)->edits,
+                         clause.end, arena_printf(proposer->arena, ", %s", term));
+    }
 }

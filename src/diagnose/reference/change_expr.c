@@ -1,10 +1,6 @@
 /* Changes within one expression. */
 #include "diagnose/reference/change.h"
 
-/* Each value is a change to try, and each comparison in the query asks for some. */
-enum { MOST_DATA_VALUES = 40 };
-static const double DATA_VALUES_SECONDS = 0.2;
-
 static const char *text_of(const Proposer *proposer, const AstExpr *expr) {
     return parsed_text(proposer->parsed, expr->span);
 }
@@ -33,32 +29,27 @@ static void keep_nulls(Proposer *proposer, const AstExpr *condition) {
                      text_of(proposer, condition), text_of(proposer, tested));
 }
 
-/* A constant that is compared with a column may be meant to be one of that column's values. */
-static void try_values_of_data(Proposer *proposer, const AstExpr *column, const AstExpr *constant) {
-    const FromItem *range = parsed_resolve(proposer->parsed, column);
-    if (!proposer->data || !range || !range->table ||
-        (constant->kind != AST_NUMBER && !parsed_is_text(proposer->parsed, constant)))
-        return;
-    const char *sql =
-        arena_printf(proposer->arena, "SELECT DISTINCT %s FROM %s", text_of(proposer, column),
-                     parsed_text(proposer->parsed, range->from->span));
-    Run run = data_run(proposer->data, proposer->arena, sql,
-                       (RunLimits){deadline_after(DATA_VALUES_SECONDS, NULL), MOST_DATA_VALUES});
-    LIST_FOREACH (row, run.result.rows)
-        if (!value_is_null(**row))
-            propose_text(proposer, FAULT_CONSTANT, constant->span, "%s",
-                         edit_literal(proposer->arena, proposer->parsed->schema->dialect, **row));
+/* Brackets that are left around a single test go too. */
+static void drop_operand(Proposer *proposer, const AstExpr *connective, int side) {
+    const AstExpr *dropped = connective->args.items[side];
+    const AstExpr *kept = connective->args.items[!side];
+    Span whole = syntax_connects(kept) ? span_join(dropped->span, kept->span) : connective->span;
+    QueryChange *change = propose_change(proposer, FAULT_EXTRA_CONDITION, dropped->span);
+    if (whole.start < kept->span.start)
+        edits_replace(proposer->arena, &change->edits, (Span){whole.start, kept->span.start}, "");
+    if (kept->span.end < whole.end)
+        edits_replace(proposer->arena, &change->edits, (Span){kept->span.end, whole.end}, "");
+    change->group = arena_printf(proposer->arena, "drop %d %s", side, text_of(proposer, dropped));
+}
+
+void propose_without_operands(Proposer *proposer, const AstExpr *connective) {
+    drop_operand(proposer, connective, 1);
+    drop_operand(proposer, connective, 0);
 }
 
 static void for_connective(Proposer *proposer, const AstExpr *expr) {
-    const AstExpr *left = expr->args.items[0];
-    const AstExpr *right = expr->args.items[1];
     try_operators(proposer, FAULT_LOGIC, expr, "AND OR");
-    QueryChange *change = propose_change(proposer, FAULT_EXTRA_CONDITION, right->span);
-    edits_replace(proposer->arena, &change->edits, (Span){left->span.end, right->span.end}, "");
-    change->group = arena_printf(proposer->arena, "drop %s", text_of(proposer, right));
-    change = propose_change(proposer, FAULT_EXTRA_CONDITION, left->span);
-    edits_replace(proposer->arena, &change->edits, (Span){left->span.start, right->span.start}, "");
+    propose_without_operands(proposer, expr);
     if (!outline_is_operator(expr, "or"))
         return;
     /* The OR was meant to bind tighter than an AND beside it. */
@@ -74,9 +65,9 @@ static void for_binary(Proposer *proposer, const AstExpr *expr) {
     const AstExpr *left = expr->args.items[0];
     if (syntax_compares(expr)) {
         try_operators(proposer, FAULT_OPERATOR, expr, ">= > <= < = <>");
-        try_values_of_data(proposer, left, expr->args.items[1]);
+        propose_constants_of_data(proposer, expr);
         keep_nulls(proposer, expr);
-    } else if (outline_is_operator(expr, "and") || outline_is_operator(expr, "or")) {
+    } else if (syntax_connects(expr)) {
         for_connective(proposer, expr);
     } else if (outline_is_operator(expr, "is")) {
         respell_operator(proposer, FAULT_OPERATOR, expr, expr->negated ? "IS" : "IS NOT");
@@ -144,7 +135,7 @@ static void for_constant(Proposer *proposer, const AstExpr *expr) {
 
 static void for_column(Proposer *proposer, const Block *block, const AstExpr *expr) {
     Span span = outline_column_span(expr);
-    const char *clause = parsed_clause_at(proposer->parsed, span);
+    const char *clause = parsed_clause_at(proposer->parsed, span) ?: "";
     Fault fault = g_str_equal(clause, "GROUP BY")   ? FAULT_GROUPING
                   : g_str_equal(clause, "ORDER BY") ? FAULT_SORT
                                                     : FAULT_COLUMN;

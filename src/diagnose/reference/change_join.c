@@ -38,6 +38,7 @@ static void drop_table(Proposer *proposer, const Block *block, const AstFrom *jo
     if (table == join->left)
         edits_replace(arena, &change->edits, (Span){table->span.start, join->right->span.start},
                       "");
+    change->told = change->edits.count;
     LIST_FOREACH (expr, proposer->parsed->syntax->exprs)
         if (is_column_of(proposer->parsed, *expr, table) && !span_contains(tail, (*expr)->span))
             edits_replace(arena, &change->edits, outline_column_span(*expr),
@@ -67,19 +68,23 @@ static void test_for_absence(Proposer *proposer, const AstFrom *join, const AstE
                   "");
 }
 
-void propose_for_joins(Proposer *proposer, const Block *block) {
+void propose_join_kind(Proposer *proposer, const AstFrom *join, JoinKind kind) {
     static const char *const KINDS[] = {[JOIN_INNER] = "JOIN",
                                         [JOIN_LEFT] = "LEFT JOIN",
                                         [JOIN_RIGHT] = "RIGHT JOIN",
                                         [JOIN_FULL] = "FULL JOIN"};
+    propose_text(proposer, FAULT_JOIN_KIND, join->keyword, "%s%s", join->natural ? "NATURAL " : "",
+                 KINDS[kind])
+        ->group = KINDS[kind];
+}
+
+void propose_for_joins(Proposer *proposer, const Block *block) {
     AstExprList conditions = outline_operands(proposer->arena, block->select->where, "and");
     LIST_FOREACH (at, block->joins) {
         const AstFrom *join = *at;
         for (JoinKind kind = JOIN_INNER; kind <= JOIN_FULL; kind++)
             if (kind != join->join && (join->on || join->using.count > 0 || join->natural))
-                propose_text(proposer, FAULT_JOIN_KIND, join->keyword, "%s%s",
-                             join->natural ? "NATURAL " : "", KINDS[kind])
-                    ->group = KINDS[kind];
+                propose_join_kind(proposer, join, kind);
         drop_table(proposer, block, join, join->right);
         if (join->left->kind != FROM_JOIN)
             drop_table(proposer, block, join, join->left);
@@ -147,6 +152,7 @@ static void add_table(Proposer *proposer, const Pairing *pairing, const FromItem
                  arena_printf(arena, "%sJOIN %s ON %s",
                               edit_clause_break(arena, proposer->parsed->source, end), own.label,
                               on));
+    change->told = change->edits.count;
     qualify_namesakes(proposer, change, block, added);
 }
 

@@ -1,6 +1,7 @@
 /* The right rows, from a CSV file. */
 #include "diagnose/reference/verify.h"
 
+#include "base/language.h"
 #include "diagnose/dataset/accent.h"
 #include "diagnose/dataset/convert.h"
 #include "diagnose/dataset/notation.h"
@@ -96,7 +97,7 @@ bool expected_read(Arena *arena, const Source *csv, const Result *actual, Result
         conversions[i] = (Conversion){holds_plain_text(actual, i) ? TYPE_TEXT : TYPE_ANY,
                                       .compared = !holds_dates(actual, i, sheet.names.items[i])};
         rows->names[i] =
-            sheet.has_header ? sheet.names.items[i] : arena_printf(arena, "column %d", i + 1);
+            sheet.has_header ? sheet.names.items[i] : arena_printf(arena, _("column %d"), i + 1);
     }
     if (!convert_plan(arena, &sheet, conversions, error))
         return false;

@@ -31,9 +31,12 @@ typedef enum {
     FAULT_COLUMN,
     FAULT_CONDITION,
     FAULT_VALUE,
+    FAULT_LISTED_VALUES,
+    FAULT_IDLE, /* no mistake: the part only changes nothing */
 } Fault;
 
-/* The id of its entry in the knowledge base. `clause` is the one at fault, such as "WHERE". */
+/* The id of its entry in the knowledge base. `clause` is the one at fault, such as "WHERE", or
+ * NULL. */
 const char *fault_rule(Fault fault, const char *clause);
 
 const char *fault_message(Arena *arena, Fault fault, const char *clause);

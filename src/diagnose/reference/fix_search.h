@@ -1,29 +1,18 @@
 /*
  * The search for a small edit that makes a query meet its goal.
  *
- * Every change to the query is scored by the test set. The few that come nearest the goal, and the
- * few that read most like the reference, are changed again, up to MOST_STEPS times. One that passes
- * the test set is verified, and a database on which it then fails joins the test set.
+ * There are two ways to one. The direct way makes up the differences from the reference, however
+ * many they are, but needs queries that are built alike. The beam search tries changes of every
+ * kind, so it also mends a query that goes about it in another way, or has no reference.
  */
 #pragma once
 
-#include "diagnose/reference/fault.h"
-#include "diagnose/reference/verify.h"
-
-enum { MOST_STEPS = 5 };
+#include "diagnose/reference/steps.h"
 
 typedef struct {
-    Fault fault;
-    Span span; /* in the user's query */
-    const char *clause;
-    const char *remedy;
-    int finding; /* the index of the analysis's finding whose fix this step is, or -1 */
-} FixStep;
-
-typedef struct {
-    LIST(FixStep) steps; /* with no fix: at most one, which brings the query nearer its goal */
-    const char *fix;     /* NULL if none was found */
-    GoalCheck check;     /* of the fix */
+    FixStepList steps; /* with no fix: at most one, which brings the query nearer its goal */
+    const char *fix;   /* NULL if none was found */
+    GoalCheck check;   /* of the fix */
 } GoalFix;
 
 /* `missed` is the check of the analysis's query. The answer lives in the analysis's arena. */

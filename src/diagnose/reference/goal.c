@@ -1,8 +1,9 @@
 #include "diagnose/reference/goal.h"
 
+#include "base/language.h"
 #include "diagnose/reference/fix_search.h"
+#include "diagnose/rules/rules.h"
 #include "diagnose/trace/outline.h"
-#include "sql/plan/bind.h"
 #include "sql/syntax/parse.h"
 
 enum { CERTAIN = 100, LIKELY = 90 }; /* likelihoods, with a fix and without */
@@ -12,21 +13,10 @@ static const double VERIFY_SHARE = 0.6;
 
 /* Reading the goal */
 
-/* SQLite must not see such a query, as it could take all time and memory. */
-static bool is_within_limits(const Analysis *analysis, const Source *query, Error *error) {
-    g_autoptr(Arena) arena = arena_new();
-    Error problem = {0};
-    if (bind_source(schema_new(arena, analysis->schema->catalog), query, &problem) ||
-        problem.code != ERROR_TOO_COMPLEX)
-        return true;
-    *error = problem;
-    return false;
-}
-
 static bool read_reference(GoalTarget *target, Error *error) {
     const Analysis *analysis = target->analysis;
     const Source *reference = target->reference;
-    if (!is_within_limits(analysis, reference, error))
+    if (!reference_is_within_limits(analysis, reference, error))
         return false;
     Run run = data_prepare(analysis->sandbox, analysis->arena, reference->text);
     if (run.status != RUN_DONE && run.status != RUN_UNSUPPORTED)
@@ -58,6 +48,7 @@ static bool read_expected(GoalTarget *target, const Source *csv, TextList *notes
     if (!target->reference) {
         target->wanted = expected;
         target->untyped = true;
+        target->comparison = expected_comparison(analysis);
     } else if (target->wanted) {
         Result right = result_copy(analysis->arena, target->wanted);
         expected_loosen(analysis->arena, &right);
@@ -80,46 +71,62 @@ static Result only_in(Arena *arena, const Result *result, const Result *other) {
     return rows;
 }
 
+/* What is said of a result: it follows "the result", or "a result that". */
 static const char *difference(Arena *arena, const GoalCheck *missed, int missing, int extra) {
     if (result_fails(&missed->got))
-        return arena_printf(arena, "is an error: %s", missed->got.failure.message);
+        return arena_printf(arena, _("is an error: %s"), missed->got.failure.message);
     if (result_fails(&missed->wanted))
-        return arena_printf(arena, "is no error, but the reference's is: %s",
+        return arena_printf(arena, _("is no error, but the reference's is: %s"),
                             missed->wanted.failure.message);
     if (missed->got.width != missed->wanted.width)
-        return arena_printf(arena, "has %s where the goal has %d",
-                            counted(arena, missed->got.width, "column"), missed->wanted.width);
+        return arena_printf(arena, _("has %s where the goal has %d"),
+                            count_of(arena, missed->got.width, "%s column", "%s columns"),
+                            missed->wanted.width);
     if (missing + extra == 0)
-        return "has the right rows in the wrong order";
-    const char *lacks = arena_printf(arena, "lacks %s", counted(arena, missing, "row"));
-    const char *has =
-        arena_printf(arena, "has %s that the goal does not", counted(arena, extra, "row"));
-    return missing && extra ? arena_printf(arena, "%s, and %s", lacks, has) : missing ? lacks : has;
+        return _("has the right rows in the wrong order");
+    const char *lacked = count_of(arena, missing, "%s row", "%s rows");
+    const char *spare = count_of(arena, extra, "%s row", "%s rows");
+    if (missing && extra)
+        return arena_printf(arena, _("lacks %s, and has %s that the goal does not"), lacked, spare);
+    return missing ? arena_printf(arena, _("lacks %s"), lacked)
+                   : arena_printf(arena, _("has %s that the goal does not"), spare);
 }
 
 /* The names of the reference's columns are pieces of its text. */
 static Result without_names(Arena *arena, Result wanted) {
     wanted.names = ARENA_ARRAY(arena, const char *, wanted.width);
     for (int i = 0; i < wanted.width; i++)
-        wanted.names[i] = arena_printf(arena, "column %d", i + 1);
+        wanted.names[i] = arena_printf(arena, _("column %d"), i + 1);
     return wanted;
-}
-
-static const char *preamble(Arena *arena, const GoalTarget *target, const GoalCheck *missed) {
-    /* The cause may quote the reference. */
-    if (missed->only_when)
-        return arena_printf(arena, "The query is wrong only when %s. ",
-                            target->hints ? "a value is extreme, or an error is raised"
-                                          : missed->only_when);
-    return missed->by_luck ? "On your data the query is right only by luck. " : "";
 }
 
 static const char *place_of(Arena *arena, const GoalCheck *missed) {
     const char *settings =
         missed->on_data ? NULL : example_describe_settings(arena, &missed->witness);
     if (settings)
-        return arena_printf(arena, "this generated database, under %s,", settings);
-    return missed->on_data ? "your data" : "this generated database";
+        return arena_printf(arena, _("this generated database, under %s,"), settings);
+    return missed->on_data ? _("your data") : _("this generated database");
+}
+
+static const char *summary_of(const GoalTarget *target, const GoalCheck *missed, int missing,
+                              int extra) {
+    Arena *arena = target->analysis->arena;
+    TextList sentences = {0};
+    /* The cause may quote the reference. */
+    if (missed->only_when && target->hints)
+        LIST_PUSH(arena, &sentences,
+                  _("The query is wrong only when a value is extreme, or an error is raised."));
+    else if (missed->only_when)
+        LIST_PUSH(arena, &sentences,
+                  arena_printf(arena, _("The query is wrong only when %s."), missed->only_when));
+    else if (missed->by_luck)
+        LIST_PUSH(arena, &sentences, _("On your data the query is right only by luck."));
+    LIST_PUSH(arena, &sentences,
+              arena_printf(arena,
+                           missed->by_choice ? _("On %s the engine may return a result that %s.")
+                                             : _("On %s the result %s."),
+                           place_of(arena, missed), difference(arena, missed, missing, extra)));
+    return sentences_join(arena, sentences);
 }
 
 static Evidence evidence_of(const GoalTarget *target, const GoalCheck *missed) {
@@ -132,14 +139,11 @@ static Evidence evidence_of(const GoalTarget *target, const GoalCheck *missed) {
     Comparison comparison = missing.rows.count + extra.rows.count > 0 ? COMPARE_BAG : COMPARE_LIST;
     Evidence evidence = {
         .ground = missed->on_data ? GROUND_USER_DATA : GROUND_GENERATED,
-        .summary = arena_printf(
-            arena, "%sOn %s %s %s.", preamble(arena, target, missed), place_of(arena, missed),
-            missed->by_choice ? "the engine may return a result that" : "the result",
-            difference(arena, missed, missing.rows.count, extra.rows.count)),
-        .before =
-            excerpt_of(arena, missed->by_choice ? "Your query may return" : "Your query returns",
-                       got, &wanted, comparison),
-        .after = excerpt_of(arena, "The goal is", &wanted, got, comparison)};
+        .summary = summary_of(target, missed, missing.rows.count, extra.rows.count),
+        .before = excerpt_of(
+            arena, missed->by_choice ? _("Your query may return") : _("Your query returns"), got,
+            &wanted, comparison),
+        .after = excerpt_of(arena, _("The goal is"), &wanted, got, comparison)};
     if (!missed->on_data) {
         evidence.tables = excerpts_of_database(arena, &missed->witness.database);
         evidence.inserts = missed->witness.inserts;
@@ -147,10 +151,10 @@ static Evidence evidence_of(const GoalTarget *target, const GoalCheck *missed) {
     }
     if (got->width == wanted.width && missing.rows.count > 0)
         LIST_PUSH(arena, &evidence.more,
-                  excerpt_of(arena, "Missing rows", &missing, NULL, COMPARE_BAG));
+                  excerpt_of(arena, _("Missing rows"), &missing, NULL, COMPARE_BAG));
     if (got->width == wanted.width && extra.rows.count > 0)
         LIST_PUSH(arena, &evidence.more,
-                  excerpt_of(arena, "Extra rows", &extra, NULL, COMPARE_BAG));
+                  excerpt_of(arena, _("Extra rows"), &extra, NULL, COMPARE_BAG));
     return evidence;
 }
 
@@ -159,7 +163,7 @@ static Evidence evidence_of(const GoalTarget *target, const GoalCheck *missed) {
 /* With no edit to point at a place, the results alone must. */
 static Finding *report_unplaced(Analysis *analysis, const GoalCheck *missed) {
     Finding finding = {fault_rule(FAULT_CONDITION, "WHERE"), .span = source_span(analysis->source),
-                       .message = "The query does not return what the goal asks for."};
+                       .message = _("The query does not return what the goal asks for.")};
     const AstQuery *query = analysis->syntax ? analysis->syntax->query : NULL;
     finding.span = query ? query->span : finding.span;
     if (missed->got.width != missed->wanted.width) {
@@ -184,38 +188,51 @@ static TextList limits_of(Arena *arena, const GoalFix *found, bool hints) {
     TextList limits = {0};
     if (!found->fix) {
         LIST_PUSH(arena, &limits,
-                  found->steps.count > 0 ? "No small edit was found that meets the goal. A change "
-                                           "here comes nearest, so the place is a guess."
-                                         : "No small edit was found that meets the goal, so the "
-                                           "place of the fault is not known.");
+                  found->steps.count > 0
+                      ? _("No small edit was found that meets the goal. A change "
+                          "here comes nearest, so the place is a guess.")
+                      : _("No small edit was found that meets the goal, so the "
+                          "place of the fault is not known."));
         return limits;
     }
-    const char *edit = hints ? "An edit" : "The fix";
     if (found->steps.count > 1)
         LIST_PUSH(arena, &limits,
-                  arena_printf(arena, "%s meets the goal only with the %d changes together.", edit,
+                  arena_printf(arena,
+                               hints
+                                   ? _("An edit meets the goal only with the %d changes together.")
+                                   : _("The fix meets the goal only with the %d changes together."),
                                found->steps.count));
     if (found->check.against)
         LIST_PUSH(arena, &limits,
-                  arena_printf(arena, "%s was verified against %s.", hints ? "An edit here" : edit,
+                  arena_printf(arena,
+                               hints ? _("An edit here was verified against %s.")
+                                     : _("The fix was verified against %s."),
                                found->check.against));
     if (!hints)
         LIST_APPEND(arena, &limits, found->check.limits);
     return limits;
 }
 
-/* A hint asks what was meant. The edit has answered that, and other fixes lead away from it. */
-static void drop_hints(FindingList *findings) {
-    int kept = 0;
-    LIST_FOREACH (finding, *findings)
-        if (finding->severity != SEVERITY_HINT)
-            findings->items[kept++] = *finding;
-    findings->count = kept;
+/* These are no mistakes, though the fix does without them. */
+static void report_idle(Analysis *analysis, FixStepList steps, const char *fix) {
+    LIST_FOREACH (step, steps) {
+        if (step->fault != FAULT_IDLE)
+            continue;
+        Finding *finding = report_step(analysis, step);
+        finding->severity = SEVERITY_HINT;
+        finding->fix = fix;
+        finding->remedy = fix ? finding->remedy : NULL;
+    }
 }
 
 static void report(Analysis *analysis, const GoalTarget *target, const GoalCheck *missed) {
     GoalFix found = fix_search(target, missed);
-    bool placed = found.fix || (found.steps.count > 0 && missed->got.width == missed->wanted.width);
+    FixStepList all = found.steps;
+    LIST_KEEP(analysis->arena, &all);
+    LIST_REMOVE_IF(step, &found.steps, step->fault == FAULT_IDLE);
+    bool placed =
+        found.steps.count > 0 && (found.fix || missed->got.width == missed->wanted.width ||
+                                  found.steps.items[0].fault == FAULT_TABLES);
     found.steps.count *= placed;
     for (int i = 0; i < MAX(1, found.steps.count); i++) {
         Finding *finding = placed ? report_step(analysis, &found.steps.items[i])
@@ -228,8 +245,36 @@ static void report(Analysis *analysis, const GoalTarget *target, const GoalCheck
         finding->fix = target->hints ? NULL : found.fix;
         finding->remedy = finding->fix ? finding->remedy : NULL;
     }
-    if (found.fix)
-        drop_hints(&analysis->findings);
+    if (!found.fix)
+        return;
+    /* A hint asks what was meant. The edit has answered that, and other fixes lead away from it. */
+    LIST_REMOVE_IF(finding, &analysis->findings, finding->severity == SEVERITY_HINT);
+    report_idle(analysis, all, target->hints ? NULL : found.fix);
+}
+
+static bool is_shared(const Finding *finding, FindingList others) {
+    return finding->severity == SEVERITY_WARNING &&
+           LIST_ANY(other, others,
+                    other->severity == SEVERITY_WARNING &&
+                        g_strcmp0(other->rule, finding->rule) == 0);
+}
+
+/* A query that meets a faulty reference may have to share its faults, which are not the user's. */
+static void blame_reference(Analysis *analysis, const Source *reference, TextList *limits) {
+    if (!LIST_ANY(finding, analysis->findings, finding->severity == SEVERITY_WARNING))
+        return;
+    g_autoptr(Analysis) theirs = analysis_reopen(analysis, reference->text);
+    if (theirs->runs)
+        rules_apply(theirs);
+    LIST_FOREACH (finding, analysis->findings)
+        if (is_shared(finding, theirs->findings))
+            LIST_PUSH(
+                analysis->arena, limits,
+                arena_printf(
+                    analysis->arena,
+                    _("The reference itself has a fault (%s), which the query only shares: %s"),
+                    finding->rule, finding->message));
+    LIST_REMOVE_IF(finding, &analysis->findings, is_shared(finding, theirs->findings));
 }
 
 bool goal_check(Analysis *analysis, const Goal *goal, GoalAnswer *answer, Error *error) {
@@ -240,7 +285,7 @@ bool goal_check(Analysis *analysis, const Goal *goal, GoalAnswer *answer, Error 
         return false;
     if (!analysis->runs) {
         LIST_PUSH(analysis->arena, &answer->limits,
-                  "The goal was not checked, since the query does not run.");
+                  _("The goal was not checked, since the query does not run."));
         return true;
     }
     GoalCheck check =
@@ -250,5 +295,7 @@ bool goal_check(Analysis *analysis, const Goal *goal, GoalAnswer *answer, Error 
     LIST_APPEND(analysis->arena, &answer->limits, check.limits);
     if (check.verdict == GOAL_MISSED)
         report(analysis, &target, &check);
+    else if (goal->reference && check.verdict == GOAL_MET)
+        blame_reference(analysis, goal->reference, &answer->limits);
     return true;
 }

@@ -9,7 +9,7 @@
 /* It has a reference, expected rows, or both. */
 typedef struct {
     const Source *reference; /* a query that is right; its ORDER BY, if any, makes order count */
-    const Source *expected;  /* the right rows on the user's data, as CSV; order does not count */
+    const Source *expected;  /* the right rows on the user's data, as CSV */
     bool hints; /* give no fix, no remedy and no word of the reference's text in the findings */
 } Goal;
 

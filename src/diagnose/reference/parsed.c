@@ -37,6 +37,10 @@ ParsedQuery *parsed_read(Arena *arena, const Schema *schema, const char *sql) {
     return parsed;
 }
 
+const Block *parsed_block_of(const ParsedQuery *parsed, const AstQuery *query) {
+    return LIST_FIND(block, parsed->blocks, block->query == query);
+}
+
 const Block *parsed_block_at(const ParsedQuery *parsed, Span span) {
     const SelectScope *scope = scopes_at(parsed->scopes, span);
     return LIST_FIND(block, parsed->blocks, scope && block->query == scope->query);
@@ -45,14 +49,22 @@ const Block *parsed_block_at(const ParsedQuery *parsed, Span span) {
 const char *parsed_clause_at(const ParsedQuery *parsed, Span span) {
     const Block *block = parsed_block_at(parsed, span);
     if (!block)
-        return "the query";
+        return NULL;
     LIST_FOREACH (join, block->joins)
         if ((*join)->on && span_contains((*join)->on->span, span))
             return "ON";
     for (Clause clause = CLAUSE_SELECT; clause < CLAUSE_COUNT; clause++)
         if (span_contains(block->outline.clauses[clause], span))
             return clause_keyword(clause);
-    return "the query";
+    return NULL;
+}
+
+Span parsed_clause_body(const ParsedQuery *parsed, const Outline *outline, Clause clause) {
+    Span span = outline->clauses[clause];
+    int words = strchr(clause_keyword(clause), ' ') ? 2 : 1;
+    if (!span_is_empty(span))
+        span.start = outline_token_at(parsed->tokens, span.start)[words].span.start;
+    return span;
 }
 
 int block_count_uses(const Block *block, const CatalogTable *table) {
@@ -98,7 +110,7 @@ const char *parsed_column(const ParsedQuery *parsed, const FromItem *range, cons
                         respell_name(parsed->arena, parsed->schema->dialect, column));
 }
 
-static void add_conditions(Arena *arena, AstExpr *condition, AstExprList *conditions) {
+void conjuncts_add(Arena *arena, AstExpr *condition, AstExprList *conditions) {
     AstExprList operands = outline_operands(arena, condition, "and");
     LIST_APPEND(arena, conditions, operands);
 }
@@ -106,8 +118,8 @@ static void add_conditions(Arena *arena, AstExpr *condition, AstExprList *condit
 AstExprList block_conditions(Arena *arena, const Block *block) {
     AstExprList conditions = {0};
     LIST_FOREACH (join, block->joins)
-        add_conditions(arena, (*join)->on, &conditions);
-    add_conditions(arena, block->select->where, &conditions);
-    add_conditions(arena, block->select->having, &conditions);
+        conjuncts_add(arena, (*join)->on, &conditions);
+    conjuncts_add(arena, block->select->where, &conditions);
+    conjuncts_add(arena, block->select->having, &conditions);
     return conditions;
 }

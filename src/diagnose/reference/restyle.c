@@ -9,7 +9,22 @@
 typedef struct {
     const Source *source;
     TokenList tokens; /* the last, TOKEN_END, lies after any closing comment */
+    int *parts;       /* for each token, which part of the query it is in */
 } Text;
+
+/* A word that recurs in another part is no word kept. Conditions may move among their clauses. */
+static int *parts_of(Arena *arena, TokenList tokens) {
+    static const char *const OPENERS[] = {"SELECT", "FROM WHERE HAVING", "GROUP", "ORDER", "LIMIT"};
+    int *parts = ARENA_ARRAY(arena, int, tokens.count);
+    for (int at = 0, part = 0, depth = 0; at < tokens.count - 1; at++) {
+        const Token *token = &tokens.items[at];
+        depth += token_is(token, "(") - token_is(token, ")");
+        for (int i = 0; depth == 0 && i < (int)G_N_ELEMENTS(OPENERS); i++)
+            part = token_is_keyword_in(token, OPENERS[i]) ? i : part;
+        parts[at] = token_is(token, ";") ? 0 : part;
+    }
+    return parts;
+}
 
 static Text text_of(Arena *arena, const Dialect *dialect, const Source *source) {
     Text text = {source};
@@ -23,12 +38,15 @@ static bool is_word(const Token *token) {
            !token_is(token, ";");
 }
 
-static int same_token(const void *context, int i, int j) {
-    const TokenList *both = context;
-    const Token *a = &both[0].items[i];
-    const Token *b = &both[1].items[j];
+static bool tokens_same(const Token *a, const Token *b) {
     return a->kind == b->kind &&
            (a->kind == TOKEN_WORD ? g_ascii_strcasecmp : strcmp)(a->text, b->text) == 0;
+}
+
+static int is_kept(const void *context, int i, int j) {
+    const Text *both = context;
+    return both[0].parts[i] == both[1].parts[j] &&
+           tokens_same(&both[0].tokens.items[i], &both[1].tokens.items[j]);
 }
 
 static const char *gap_before(Arena *arena, const Text *text, int index) {
@@ -69,8 +87,10 @@ Restyled restyle_edit(Arena *arena, const Dialect *dialect, const Source *origin
     g_autoptr(Arena) scratch = arena_new();
     Text own = text_of(scratch, dialect, original);
     Text edited = text_of(scratch, dialect, source_from_text(scratch, "edit", sql));
-    const int *partners = edits_align(scratch, own.tokens.count, edited.tokens.count, same_token,
-                                      (TokenList[]){own.tokens, edited.tokens});
+    own.parts = parts_of(scratch, own.tokens);
+    edited.parts = parts_of(scratch, edited.tokens);
+    const int *partners =
+        edits_align(scratch, own.tokens.count, edited.tokens.count, is_kept, (Text[]){own, edited});
     Restyled result = {0};
     g_autoptr(GString) out = g_string_new(NULL);
     int next = 0; /* the user's first token that is neither copied nor dropped */
@@ -95,6 +115,16 @@ Restyled restyle_edit(Arena *arena, const Dialect *dialect, const Source *origin
     }
     result.text = arena_strdup(arena, out->str);
     return result;
+}
+
+const char *restyle_keywords(Arena *arena, const Dialect *dialect, const Source *original,
+                             const char *sql) {
+    Text edited = text_of(arena, dialect, source_from_text(arena, "edit", sql));
+    EditList edits = {0};
+    LIST_FOREACH (token, edited.tokens)
+        edits_replace(arena, &edits, token->span,
+                      respell(arena, &(Text){original}, &edited, token));
+    return edits_apply(arena, edited.source, edits);
 }
 
 static int compare_ints(const void *a, const void *b) {
@@ -124,4 +154,12 @@ int words_apart(IntList a, IntList b) {
         j += order >= 0;
     }
     return a.count + b.count - 2 * shared;
+}
+
+bool words_same(Arena *arena, const Dialect *dialect, const char *a, const char *b) {
+    TokenList both[] = {lex_text(arena, dialect, a), lex_text(arena, dialect, b)};
+    bool same = both[0].count == both[1].count;
+    for (int i = 0; same && i < both[0].count; i++)
+        same = tokens_same(&both[0].items[i], &both[1].items[i]);
+    return same;
 }

@@ -23,3 +23,10 @@ IntList words_of(Arena *arena, const Dialect *dialect, const char *sql);
 
 /* How many words are in one list and not in the other. */
 int words_apart(IntList a, IntList b);
+
+/* Whether two texts have the same tokens in the same order. */
+bool words_same(Arena *arena, const Dialect *dialect, const char *a, const char *b);
+
+/* New text, with its keywords in the case of the user's. */
+const char *restyle_keywords(Arena *arena, const Dialect *dialect, const Source *original,
+                             const char *sql);

@@ -154,6 +154,10 @@ static int test_distance(const TestSet *set, const Candidate *candidate, Test *t
     Outcome own = outcome_of(set, set->scratch, candidate, test);
     if (own.status != EVAL_DONE)
         return COST_OF_WRONG + COST_OF_ALL_WRONG;
+    /* The user's own sort is let off its ties. A new one had better break them as expected. */
+    if (!set->target->reference && !outcome_allows(&test->right, own.results.items, comparison) &&
+        expected_fits_ties(set->target, candidate->sql, own.results.items, set->deadline))
+        return expected_same_sort(set->target, candidate->sql) ? 0 : DISTANCE_OF_TIES;
     int worst = 0;
     for (int i = 0; i < own.results.count && (worst == 0 || i < MOST_CHOICES); i++) {
         const Result *result = &own.results.items[i];

@@ -9,6 +9,7 @@
 typedef struct TestSet TestSet;
 
 enum {
+    DISTANCE_OF_TIES = 1,       /* it has the expected rows in their order, if its ties fall so */
     DISTANCE_FAR = INT_MAX - 1, /* past the bound that was given */
     DISTANCE_INVALID = INT_MAX, /* the query does not run */
 };

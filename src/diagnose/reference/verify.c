@@ -1,9 +1,21 @@
 #include "diagnose/reference/verify.h"
 
+#include "base/language.h"
 #include "base/source.h"
+#include "sql/plan/bind.h"
 
 /* Guesses at what fits in seconds. The evaluator, unlike an engine, is slow on large tables. */
 enum { UNMODELLED_DATABASES = 600, TRIES_FOR_A_CHOICE = 400, MOST_EVALUATED_ROWS = 300 };
+
+bool reference_is_within_limits(const Analysis *analysis, const Source *query, Error *error) {
+    g_autoptr(Arena) arena = arena_new();
+    Error problem = {0};
+    if (bind_source(schema_new(arena, analysis->schema->catalog), query, &problem) ||
+        problem.code != ERROR_TOO_COMPLEX)
+        return true;
+    *error = problem;
+    return false;
+}
 
 static Reliance target_reliance(const GoalTarget *target, const Source *query) {
     return analysis_reliance(target->analysis, target->analysis->arena, query, target->reference);
@@ -115,13 +127,13 @@ static void adopt_proof(const GoalTarget *target, const Diff *diff, GoalCheck *c
     Arena *arena = target->analysis->arena;
     check->verdict = GOAL_MET;
     check->against =
-        arena_printf(arena, "the reference query, on %s", diff_describe_extent(arena, diff));
+        arena_printf(arena, _("the reference query, on %s"), diff_describe_extent(arena, diff));
     if (diff->verdict == VERDICT_OPEN)
         note(target, check,
-             "Where SQL leaves a result to the engine, as among ties, the two may be given "
-             "different ones.");
+             _("Where SQL leaves a result to the engine, as among ties, the two may be given "
+               "different ones."));
     LIST_FOREACH (assumption, diff->assumptions)
-        note(target, check, arena_printf(arena, "The proof assumes: %s.", *assumption));
+        note(target, check, arena_printf(arena, _("The proof assumes: %s."), *assumption));
 }
 
 static void adopt_diff(const GoalTarget *target, Workspace *workspace, const Diff *diff,
@@ -139,10 +151,13 @@ static void adopt_diff(const GoalTarget *target, Workspace *workspace, const Dif
         /* The reason may quote the reference. */
         bool tells = diff->reason && !target->hints;
         note(target, check,
-             arena_printf(target->analysis->arena,
-                          "No database was found that tells it from the reference, but nothing is "
-                          "proved%s%s.",
-                          tells ? ": " : "", tells ? diff->reason : ""));
+             tells ? arena_printf(
+                         target->analysis->arena,
+                         _("No database was found that tells it from the reference, but nothing is "
+                           "proved: %s."),
+                         diff->reason)
+                   : _("No database was found that tells it from the reference, but nothing is "
+                       "proved."));
     }
 }
 
@@ -159,17 +174,26 @@ static void note_breaches(const GoalTarget *target, TextList notes, GoalCheck *c
         LIST_APPEND(target->analysis->arena, &check->limits, notes);
     else if (notes.count > 0)
         note(target, check,
-             "What the schema declares is relied on only as far as your rows keep it.");
+             _("What the schema declares is relied on only as far as your rows keep it."));
 }
 
-static GoalCheck verify_by_rows(const GoalTarget *target, const Result *got) {
-    GoalCheck check = {GOAL_MET, "the expected rows, on your data"};
-    if (!result_equal(got, target->wanted, COMPARE_BAG))
+static GoalCheck verify_by_rows(const GoalTarget *target, const char *sql, const Result *got,
+                                Deadline deadline) {
+    GoalCheck check = {GOAL_MET, _("the expected rows, on your data")};
+    bool equal = result_equal(got, target->wanted, target->comparison);
+    if (!equal && !expected_fits_ties(target, sql, got, deadline)) {
         miss_on_data(target, got, &check);
-    else
+        return check;
+    }
+    note(
+        target, &check,
+        target->comparison == COMPARE_LIST
+            ? _("Only your present data was checked: a query can be right on it by luck.")
+            : _("Only your present data was checked, and not the order of the rows: a query can be "
+                "right on it by luck."));
+    if (!equal)
         note(target, &check,
-             "Only your present data was checked, and not the order of the rows: a query can be "
-             "right on it by luck.");
+             _("Rows that tie under ORDER BY may come in another order than expected."));
     return check;
 }
 
@@ -179,7 +203,7 @@ GoalCheck verify_query(const GoalTarget *target, const char *sql, Deadline deadl
     Result got = {0};
     bool ran = target->wanted && target_run(target, scratch, sql, deadline, &got);
     if (ran && !target->reference)
-        return verify_by_rows(target, &got);
+        return verify_by_rows(target, sql, &got, deadline);
 
     GoalCheck check = {GOAL_UNDECIDED};
     Setup setup = target_setup(target, source_from_text(arena, target->analysis->source->name, sql),
@@ -195,21 +219,21 @@ GoalCheck verify_query(const GoalTarget *target, const char *sql, Deadline deadl
     if (workspace && reliance_diff(&reliance, &setup, workspace, &options, &diff, &(Error){0}))
         adopt_diff(target, workspace, &diff, &check);
     else if (target->reference)
-        note(target, &check, "No database could be generated for this query and the reference.");
+        note(target, &check, _("No database could be generated for this query and the reference."));
 
     bool agrees = ran && result_equal(&got, target->wanted, target->comparison);
     check.by_luck = agrees && check.verdict == GOAL_MISSED;
     if (ran && !agrees && !is_by_choice(target, workspace, &diff, &got))
         miss_on_data(target, &got, &check);
     else if (agrees && check.verdict == GOAL_MET)
-        check.against = arena_printf(arena, "%s, and on your data", check.against);
+        check.against = arena_printf(arena, _("%s, and on your data"), check.against);
     else if (target->analysis->has_rows && check.verdict != GOAL_MISSED)
         note(target, &check,
-             agrees ? "On your data it returns what the reference does."
-             : ran  ? "On your data the results differ, but perhaps only by the engine's choice "
-                      "among ties."
-                    : "The results on your data could not be compared: a query fails, or meets a "
-                      "limit.");
+             agrees ? _("On your data it returns what the reference does.")
+             : ran  ? _("On your data the results differ, but perhaps only by the engine's choice "
+                         "among ties.")
+                    : _("The results on your data could not be compared: a query fails, or meets a "
+                         "limit."));
     note_breaches(target, reliance.notes, &check);
     return check;
 }

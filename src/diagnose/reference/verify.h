@@ -34,6 +34,9 @@ typedef struct {
     const char *only_when; /* as in Diff */
 } GoalCheck;
 
+/* SQLite must not see a query that is not, as it could take all time and memory. */
+bool reference_is_within_limits(const Analysis *analysis, const Source *query, Error *error);
+
 /* What diff needs to compare `query` with the reference. */
 Setup target_setup(const GoalTarget *target, const Source *query, Deadline deadline);
 
@@ -53,3 +56,15 @@ bool expected_read(Arena *arena, const Source *csv, const Result *actual, Result
 /* Takes from a result what CSV cannot say: '1' becomes 1, empty text NULL, and times lose idle
  * zeros. */
 void expected_loosen(Arena *arena, Result *result);
+
+/* order.c */
+
+/* COMPARE_LIST if the query sorts, or its goal in words asks for a sort; else COMPARE_BAG. */
+Comparison expected_comparison(const Analysis *analysis);
+
+/* Whether `got`, the result of `sql`, is the wanted one if its ties fall otherwise. */
+bool expected_fits_ties(const GoalTarget *target, const char *sql, const Result *got,
+                        Deadline deadline);
+
+/* Whether `sql` has the user's own ORDER BY. */
+bool expected_same_sort(const GoalTarget *target, const char *sql);

@@ -50,7 +50,7 @@ static void check(const Dialect *dialect, const char *sql) {
                            source_from_text(arena, "query", sql), .quick = true};
     g_autoptr(Analysis) analysis = analysis_open(arena, &setup, &(Error){0});
     g_test_message("%s: %s", dialect->name, sql);
-    const char *fix = repair_query(analysis);
+    const char *fix = repair_query(analysis, NULL);
     g_assert_cmpint(analysis->findings.count == 0, ==, analysis->runs);
     g_assert_true(!fix || analysis_runs(analysis, fix, NULL));
     LIST_FOREACH (finding, analysis->findings) {

@@ -70,7 +70,7 @@ static void repair(const Transcript *transcript, const char *line, Writer *write
                            .goal = transcript->goal,
                            .seed = 1};
     g_autoptr(Analysis) analysis = analysis_open(arena, &setup, &error);
-    writer(transcript, analysis, repair_query(analysis));
+    writer(transcript, analysis, repair_query(analysis, NULL));
 }
 
 static void follow(Transcript *transcript, const char *line) {
