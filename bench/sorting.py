@@ -85,7 +85,8 @@ def deserved(exercise: Exercise, answer: str) -> str:
     draw = random.Random(1)
     for _ in range(RANDOM_TABLES):
         values = [[*draw.sample(column, 3), "a", "B"] for column in zip(*exercise.rows)]
-        rows = [tuple(map(draw.choice, values)) for _ in range(draw.randrange(30))]
+        rows: Rows = [tuple(draw.choice(column) for column in values)
+                      for _ in range(draw.randrange(30))]
         if not is_right_on(exercise, rows, answer):
             return "lucky"
     return "right"

@@ -6,11 +6,12 @@
 #include "base/source.h"
 #include "base/text.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <sys/stat.h>
 
 /* Far more than anyone types, so that one student cannot use up the memory or the time. */
-enum { MOST_FILE_BYTES = 2000000, MOST_FILES = 500, MOST_NOTES = 10 };
+enum { MOST_FILE_BYTES = 2000000, MOST_SPARE_FILES = 100, MOST_NOTES = 10 };
 
 /* What archivers, file managers and editors leave behind. */
 static const char LITTER[] = ".* __MACOSX *~ ~$* *.bak [Tt]humbs.db [Dd]esktop.ini";
@@ -41,6 +42,12 @@ void roster_take_text(Roster *roster, Student *student, const Exercise *exercise
                       const char *text) {
     roster_take(roster, student, exercise,
                 answer_of_text(roster->arena, roster->course, exercise, text));
+}
+
+const Exercise *roster_sole_exercise(const Roster *roster) {
+    const Course *marked = roster->part ?: roster->course;
+    return marked->exercises.count == 1 ? course_find(roster->course, marked->exercises.items[0].id)
+                                        : NULL;
 }
 
 /* One file */
@@ -97,8 +104,8 @@ static void take_file(Roster *roster, Student *student, const char *path, const 
     if (source && roster_take_named(roster, student, source->text, exercise))
         return;
     exercise = exercise ?: exercise_of(roster, name, true);
-    if (!exercise && source && course->exercises.count == 1 && !regex_matches(name, "(?i)readme"))
-        exercise = course->exercises.items;
+    if (!exercise && source && !regex_matches(name, "(?i)readme|notes|schema|rows"))
+        exercise = roster_sole_exercise(roster);
     if (exercise && source)
         roster_take_text(roster, student, exercise, source->text);
     else if (exercise &&
@@ -115,6 +122,7 @@ static void take_file(Roster *roster, Student *student, const char *path, const 
 /* Who has handed in something, though nothing that can be read, has not handed in nothing. */
 static void excuse(const Roster *roster, Student *student) {
     int count = roster->course->exercises.count;
+    assert(student->answers);
     if (student->notes.count == 0 ||
         ARRAY_ANY(answer, student->answers, count, !answer_is_missing(answer)))
         return;
@@ -135,7 +143,8 @@ static void take_folder(Roster *roster, const char *name, const char *folder) {
     TextList files = folder_walk(arena, folder, LITTER);
     /* A picture of the result, beside the answer, is no second answer. */
     LIST_SORT_WITH(files, text_first, NULL);
-    if (files.count > MOST_FILES || !g_file_test(path_join(arena, folder, "."), G_FILE_TEST_EXISTS))
+    if (files.count > MOST_SPARE_FILES + 2 * roster->course->exercises.count ||
+        !g_file_test(path_join(arena, folder, "."), G_FILE_TEST_EXISTS))
         roster_note(roster, student, _("The folder cannot be read, or has too many files."));
     else
         LIST_FOREACH (file, files)
@@ -234,6 +243,17 @@ static void take_top_folder(Roster *roster, const char *folder, const char *stud
     }
 }
 
+/* The other exercises were read too, lest their answers be taken for a part of these. */
+static void keep_part(Roster *roster) {
+    const Course *whole = roster->course;
+    for (int i = 0; i < roster->part->exercises.count; i++) {
+        const Exercise *same = course_find(whole, roster->part->exercises.items[i].id);
+        LIST_FOREACH (student, roster->students)
+            (*student)->answers[i] = (*student)->answers[same - whole->exercises.items];
+    }
+    roster->course = roster->part;
+}
+
 bool roster_read(Roster *roster, const char *path, const char *student, Error *error) {
     Arena *arena = roster->arena;
     struct stat status;
@@ -251,17 +271,8 @@ bool roster_read(Roster *roster, const char *path, const char *student, Error *e
     } else {
         take_lone_file(roster, student ?: stem_of(arena, path), path);
     }
+    if (roster->part)
+        keep_part(roster);
     return roster->students.count > 0 ||
            error_set(error, ERROR_INPUT, "%s holds no student's answers", path);
-}
-
-void roster_narrow(Roster *roster, const Course *part) {
-    const Course *whole = roster->course;
-    for (int i = 0; i < part->exercises.count; i++) {
-        const Exercise *same =
-            LIST_FIND(exercise, whole->exercises, exercise->id == part->exercises.items[i].id);
-        LIST_FOREACH (student, roster->students)
-            (*student)->answers[i] = (*student)->answers[same - whole->exercises.items];
-    }
-    roster->course = part;
 }

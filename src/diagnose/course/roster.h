@@ -14,18 +14,16 @@ typedef struct {
     Arena *arena;
     const Course *course;
     const char *encoding; /* as for source_decode_file */
+    const Course *part; /* from course_select, or NULL; it takes the place of `course` in the end */
     LIST(Student *) students;
     TextList notes; /* for the teacher alone */
 } Roster;
 
 /*
- * Fills a roster that has its first three fields. With a `student`, all that `path` holds is that
+ * Fills a roster that has its first four fields. With a `student`, all that `path` holds is that
  * one's work. What is wrong with one student's files is an obstacle or a note, and never an error.
  */
 bool roster_read(Roster *roster, const char *path, const char *student, Error *error);
-
-/* Keeps the answers to a part of its course, from course_select. */
-void roster_narrow(Roster *roster, const Course *part);
 
 /* With the id, if there is one. */
 const char *student_label(Arena *arena, const Student *student);
@@ -47,6 +45,9 @@ const Exercise *roster_find_heading(const Roster *roster, const char *heading);
 /* What the readers share */
 
 Student *roster_add(Roster *roster, const char *name, const char *id);
+
+/* If only one exercise is marked, an answer need not name it. Else NULL. */
+const Exercise *roster_sole_exercise(const Roster *roster);
 
 void roster_note(const Roster *roster, Student *student, const char *sentence);
 

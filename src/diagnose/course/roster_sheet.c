@@ -70,8 +70,8 @@ static bool find_layout(const Roster *roster, const SheetRow *header, Layout *la
                        find_columns(arena, header, IDS),
                        find_column(arena, header, EXERCISES),
                        find_column(arena, header, ANSWERS)};
-    bool by_answer = layout->answer != NONE &&
-                     (layout->exercise != NONE || roster->course->exercises.count == 1);
+    bool by_answer =
+        layout->answer != NONE && (layout->exercise != NONE || roster_sole_exercise(roster));
     /* With a row for each answer, a bare `id` may be the answer's. */
     int id = by_answer ? NONE : find_column(arena, header, "id");
     if (id != NONE)
@@ -127,7 +127,7 @@ static void take_row(Roster *roster, Sheet *sheet, const Layout *layout, const S
         return;
     const char *name = cell_at(row, layout->exercise);
     const Exercise *exercise =
-        layout->exercise == NONE ? roster->course->exercises.items : find_exercise(roster, name);
+        layout->exercise == NONE ? roster_sole_exercise(roster) : find_exercise(roster, name);
     if (exercise)
         take_cell(roster, layout, row, layout->answer, student, exercise);
     else

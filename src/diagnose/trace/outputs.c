@@ -11,10 +11,13 @@ static void add_column(Tracer *tracer, OutputColumns *outputs, const AstFrom *ta
               (OutputColumn){.sql = sql, .table = owner.text, .column = column});
 }
 
-static AstFromList tables_with(Tracer *tracer, AstFrom *from, const char *column) {
+/* The next table that has the column, after so many that have it too; or NULL. */
+static const AstFrom *owner_of(Tracer *tracer, AstFrom *from, const char *column, int before) {
     AstFromList tables = outline_tables(tracer->arena, from);
-    LIST_REMOVE_IF(table, &tables, !names_find(tracer_columns(tracer, *table), column));
-    return tables;
+    LIST_FOREACH (table, tables)
+        if (names_find(tracer_columns(tracer, *table), column) && before-- == 0)
+            return *table;
+    return NULL;
 }
 
 /* The engine lists the columns, since USING and NATURAL merge some and move them. */
@@ -26,8 +29,8 @@ static void add_star(Tracer *tracer, OutputColumns *outputs, AstFrom *from) {
             all += names_equal(*other, *column);
             before += other < column && names_equal(*other, *column);
         }
-        AstFromList owners = all > 1 ? tables_with(tracer, from, *column) : (AstFromList){0};
-        add_column(tracer, outputs, before < owners.count ? owners.items[before] : NULL, *column);
+        add_column(tracer, outputs, all > 1 ? owner_of(tracer, from, *column, before) : NULL,
+                   *column);
     }
 }
 

@@ -186,11 +186,10 @@ static bool read_roster(Invocation *invocation, const Flags *flags, Roster *rost
 
 static Status grade(Invocation *invocation, const Flags *flags, const Course *course,
                     const Course *part) {
-    Roster roster = {invocation->arena, course, invocation->encoding};
+    Roster roster = {invocation->arena, course, invocation->encoding, part};
     if (!read_roster(invocation, flags, &roster) ||
         (flags->feedback && !folder_make(flags->feedback, &invocation->error)))
         return STATUS_FAILED;
-    roster_narrow(&roster, part);
     Gradebook book = gradebook_open(invocation->arena, &roster);
     if (!mark_all(invocation, flags, &book) ||
         (flags->feedback && !write_feedback(invocation, flags->feedback, &book)))

@@ -82,22 +82,20 @@ static void show_points(const Screen *screen, const Gradebook *book) {
 
 static void show_grounds(const Screen *screen, const Gradebook *book) {
     TextList grounds = {0};
-    IntList counts = {0};
+    int *counts = ARENA_ARRAY(screen->arena, int, book->grades.count);
     for (int i = 0; i < book->roster->students.count * book->course->exercises.count; i++) {
         if (book->cells[i]->kind != MARK_RIGHT)
             continue;
         const char *ground = member_text_or_empty(book->cells[i]->mark, "summary");
         text_list_add(screen->arena, &grounds, ground);
-        if (counts.count < grounds.count)
-            LIST_PUSH(screen->arena, &counts, 0);
-        counts.items[text_list_index(grounds, ground)]++;
+        counts[text_list_index(grounds, ground)]++;
     }
-    if (counts.count > 0) {
+    if (grounds.count > 0) {
         fputc('\n', screen->stream);
         show_heading(screen, "%s", _("What the right answers rest on"));
     }
-    for (int i = 0; i < counts.count; i++)
-        fprintf(screen->stream, "%5d  %s\n", counts.items[i],
+    for (int i = 0; i < grounds.count; i++)
+        fprintf(screen->stream, "%5d  %s\n", counts[i],
                 text_printable(screen->arena, grounds.items[i], " "));
 }
 
