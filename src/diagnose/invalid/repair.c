@@ -81,7 +81,7 @@ static void report_repair(Report *report, const Draft *draft, const Repair *repa
 
 /* The draft on the way to `draft` that has had so many repairs. */
 static const Draft *ancestor(const Draft *draft, int depth) {
-    while (draft->depth > depth)
+    while (draft->parent && draft->depth > depth)
         draft = draft->parent;
     return draft;
 }
@@ -104,11 +104,11 @@ static Repair with_alternatives(const Draft *step, DraftList rivals) {
 }
 
 static void report_steps(Report *report, const Draft *draft, DraftList rivals) {
-    for (int depth = 1; depth <= draft->depth; depth++) {
-        const Draft *step = ancestor(draft, depth);
-        Repair repair = with_alternatives(step, rivals);
-        report_repair(report, step->parent, &repair);
-    }
+    if (!draft->parent)
+        return;
+    report_steps(report, draft->parent, rivals);
+    Repair repair = with_alternatives(draft, rivals);
+    report_repair(report, draft->parent, &repair);
 }
 
 /* When no strategy has anything to say, there is still the engine's word and place. */
@@ -181,18 +181,13 @@ static void adopt_fix(Report *report, const char *sql) {
     }
 }
 
-/* Of the drafts that tie, the one to offer; NULL if that is unclear. */
-static const Draft *choose_repaired(const Report *report, DraftList repaired) {
-    const RepairGuide *guide = report->guide;
-    const Draft *best = NULL;
-    if (repaired.count == 0 || draft_has_placeholder(repaired.items[0]))
-        return NULL;
-    if (!guide)
-        return all_agree(report->analysis, repaired) ? repaired.items[0] : NULL;
+/* Of the drafts that tie, the one that reads most like the guide; with none, the first. */
+static const Draft *choose_repaired(const RepairGuide *guide, DraftList repaired) {
+    const Draft *best = repaired.items[0];
     LIST_FOREACH (draft, repaired)
-        if (!best || (!draft_has_placeholder(*draft) &&
-                      guide->unlikeness(guide->context, (*draft)->source->text) <
-                          guide->unlikeness(guide->context, best->source->text)))
+        if (guide && !draft_has_placeholder(*draft) &&
+            guide->unlikeness(guide->context, (*draft)->source->text) <
+                guide->unlikeness(guide->context, best->source->text))
             best = *draft;
     return best;
 }
@@ -259,19 +254,14 @@ static bool report_guided(Report *report, const Draft *draft) {
     return true;
 }
 
-static void report_outcome(Report *report, RepairOutcome outcome) {
-    const Draft *best = choose_repaired(report, outcome.repaired);
-    bool runs = outcome.repaired.count > 0;
-    if (best) {
+static void report_repaired(Report *report, DraftList repaired) {
+    const Draft *first = repaired.items[0];
+    if (!draft_has_placeholder(first) && (report->guide || all_agree(report->analysis, repaired))) {
+        const Draft *best = choose_repaired(report->guide, repaired);
         adopt_fix(report, best->source->text);
         report_steps(report, best, (DraftList){0});
-    } else if (report->guide &&
-               report_guided(report, runs ? outcome.repaired.items[0] : outcome.stuck)) {
-        return;
-    } else if (runs) {
-        report_steps(report, outcome.repaired.items[0], outcome.repaired);
-    } else {
-        report_stuck(report, outcome.stuck);
+    } else if (!report->guide || !report_guided(report, first)) {
+        report_steps(report, first, repaired);
     }
 }
 
@@ -284,7 +274,11 @@ const char *repair_query(Analysis *analysis, const RepairGuide *guide) {
         return NULL;
     g_autoptr(Arena) arena = arena_new();
     Report report = {analysis, guide, .first = analysis->findings.count};
-    report_outcome(&report, repairs_search(arena, analysis));
+    RepairOutcome outcome = repairs_search(arena, analysis);
+    if (outcome.repaired.count > 0)
+        report_repaired(&report, outcome.repaired);
+    else if (!guide || !report_guided(&report, outcome.stuck))
+        report_stuck(&report, outcome.stuck);
 
     /* All are certain, so they go in the order of the text. */
     Finding *ours = analysis->findings.items + report.first;

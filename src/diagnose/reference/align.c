@@ -225,7 +225,8 @@ void align_queries(Proposer *proposer) {
 void align_clauses(Proposer *proposer) {
     const AstQuery *own = proposer->parsed->syntax->query;
     const AstQuery *theirs = proposer->reference->syntax->query;
-    if (own->kind == QUERY_SELECT && theirs->kind == QUERY_SELECT && theirs->ctes.count == 0)
+    if (own->kind == QUERY_SELECT && theirs->kind == QUERY_SELECT &&
+        own->ctes.count + theirs->ctes.count == 0)
         replace_as_written(proposer, own, theirs, CLAUSE_SELECT);
 }
 

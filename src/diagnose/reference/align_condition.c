@@ -178,6 +178,7 @@ static void add_missing(Proposer *proposer, const Pairing *pairing, Span span, b
 static bool align_operands(Proposer *proposer, const Pairing *pairing, AstExpr *own,
                            Wanted wanted) {
     Arena *arena = proposer->arena;
+    g_assert(wanted.operands.count > 0);
     bool several = wanted.operands.count > 1;
     bool listed = lists_other_values(pairing, own, wanted);
     if (listed || LIST_ALL(operand, wanted.operands, likeness_of(pairing, own, *operand) == 0)) {
@@ -189,6 +190,7 @@ static bool align_operands(Proposer *proposer, const Pairing *pairing, AstExpr *
     }
     int first_change = proposer->changes.count;
     AstExprList mine = reconnect(proposer, pairing, own, wanted);
+    g_assert(mine.count > 0);
     const int *partners = pair_operands(pairing, mine, wanted.operands, 1);
     bool under_and = several ? !wanted.is_or && mine.count > 1 : wanted.under_and;
     bool loose = false;
@@ -273,6 +275,18 @@ static AstExprList take_alike(const Pairing *pairing, AstExpr *on, AstExprList *
     return taken;
 }
 
+/* Takes out of `pool` its first comparison of two columns, if it has one. */
+static AstExprList take_link(Arena *arena, AstExprList *pool) {
+    AstExpr *const *link = LIST_FIND(
+        test, *pool,
+        syntax_compares(*test) && LIST_ALL(side, (*test)->args, (*side)->kind == AST_COLUMN));
+    AstExprList taken = {0};
+    if (link)
+        LIST_PUSH(arena, &taken, *link);
+    LIST_REMOVE_IF(test, pool, LIST_HAS(taken, *test));
+    return taken;
+}
+
 /* With inner joins it is all one whether a condition is in ON or in WHERE, so those are pooled. */
 void align_joins_and_where(Proposer *proposer, const Pairing *pairing) {
     Arena *arena = proposer->arena;
@@ -289,10 +303,8 @@ void align_joins_and_where(Proposer *proposer, const Pairing *pairing) {
             propose_join_kind(proposer, join, kind);
         AstExprList theirs = outer ? outline_operands(arena, outer->on, "and")
                                    : take_alike(pairing, join->on, &pool);
-        if (join->on && theirs.count == 0 && !outer && pool.count > 0) {
-            theirs = (AstExprList){pool.items++, 1};
-            pool.count--;
-        }
+        if (join->on && theirs.count == 0 && !outer)
+            theirs = take_link(arena, &pool);
         if (join->on && theirs.count > 0)
             align_conjuncts(proposer, pairing, join->on, theirs);
     }

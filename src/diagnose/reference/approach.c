@@ -22,7 +22,9 @@ static Attempt *change_a_table(const Mending *mending, const Attempt *own,
                                ? attempt_new(mending, own, (QueryChangeList){change, 1})
                                : NULL;
         const ParsedQuery *parsed = attempt ? mending_parse(mending, attempt->sql) : NULL;
-        int apart = parsed ? align_tables_apart(parsed, model) : INT_MAX;
+        if (!parsed)
+            continue;
+        int apart = align_tables_apart(parsed, model);
         if (apart < least || (best && apart == least && attempt->unlikeness < best->unlikeness)) {
             least = apart;
             best = attempt;
@@ -58,12 +60,13 @@ Attempt *approach_model(const Mending *mending, const Attempt *own, const Parsed
     return with_all_changes(mending, with_tables_of(mending, own, model), model, align_queries);
 }
 
-/* Without one change, or with NULL without those of a clause, if it is still right then. */
+/* Without one change and those of some clauses, if it is still right then. */
 static Attempt *take_back(const Mending *mending, Attempt *fix, const QueryChange *one,
-                          const char *clause) {
+                          TextList clauses) {
     QueryChangeList kept = {0};
     LIST_FOREACH (change, fix->changes)
-        if (one ? change->edits.items != one->edits.items : g_strcmp0(change->clause, clause) != 0)
+        if (!(one && change->edits.items == one->edits.items) &&
+            !names_find(clauses, change->clause))
             LIST_PUSH(mending->arena, &kept, *change);
     if (kept.count == fix->changes.count || deadline_passed(mending->deadline))
         return fix;
@@ -71,14 +74,23 @@ static Attempt *take_back(const Mending *mending, Attempt *fix, const QueryChang
     return fewer && mending_passes(mending, fewer->sql) ? fewer : fix;
 }
 
-/* A clause may be right as a whole, in another form. A wrong condition stays out even if idle. */
+/*
+ * A clause may be right as a whole in another form, and so may two, as when a condition stands in
+ * the other. A wrong condition stays out, even if the rest of the fix makes it harmless.
+ */
 static Attempt *take_back_needless(const Mending *mending, Attempt *fix) {
     QueryChangeList all = fix->changes;
+    TextList clauses = {0};
     LIST_FOREACH (change, all)
-        fix = take_back(mending, fix, NULL, change->clause);
+        if (change->clause)
+            text_list_add(mending->arena, &clauses, change->clause);
+    for (int b = 0; b < clauses.count; b++)
+        for (int a = b; a >= 0; a--)
+            fix = take_back(mending, fix, NULL,
+                            (TextList){(const char *[]){clauses.items[a], clauses.items[b]}, 2});
     LIST_FOREACH (change, all)
         if (change->fault != FAULT_EXTRA_CONDITION)
-            fix = take_back(mending, fix, change, NULL);
+            fix = take_back(mending, fix, change, (TextList){0});
     return fix;
 }
 
@@ -96,8 +108,15 @@ static Attempt *settle(const Mending *mending, Attempt *whole) {
 Attempt *approach_reference(const Mending *mending, const Attempt *own) {
     const ParsedQuery *reference = mending->reference;
     Attempt *fix = settle(mending, approach_model(mending, own, reference));
-    /* The user may do without a table of the reference's, or need one that it does not. */
-    if (fix && fix->parent != own)
-        return settle(mending, with_all_changes(mending, own, reference, align_queries)) ?: fix;
-    return fix ?: settle(mending, with_all_changes(mending, own, reference, align_clauses));
+    if (!fix)
+        return settle(mending, with_all_changes(mending, own, reference, align_clauses));
+    /* The user's other tables may do no harm, as they are joined. */
+    Attempt *with_own_tables =
+        fix->parent != own
+            ? settle(mending, with_all_changes(mending, own, reference, align_queries))
+            : NULL;
+    return with_own_tables &&
+                   !LIST_ANY(change, with_own_tables->changes, g_strcmp0(change->clause, "ON") == 0)
+               ? with_own_tables
+               : fix;
 }

@@ -32,6 +32,7 @@ typedef struct {
     const AstExpr *comparison; /* the one of the user's that tests it, or NULL */
     ValueList values;          /* in order, each once, with no NULL */
     Span wanted;               /* the places of those in wanted rows; empty if not known */
+    bool is_exact; /* no other row looks like a wanted one, so all of those places are needed */
 } Tested;
 
 static int compare_values(const void *a, const void *b) {
@@ -77,8 +78,12 @@ static void read_beside_result(Tested *subject, const Block *block) {
         wide.width != wanted->width + 1)
         return;
     Result narrow = {wanted->width, wide.names, wide.rows};
-    ValueList kept =
-        last_column(arena, &wide, result_unmatched(arena, &narrow, wanted, COMPARE_SET));
+    const bool *unwanted = result_unmatched(arena, &narrow, wanted, COMPARE_SET);
+    int alike = 0;
+    for (int i = 0; i < wide.rows.count; i++)
+        alike += !unwanted[i];
+    subject->is_exact = alike > 0 && alike <= wanted->rows.count;
+    ValueList kept = last_column(arena, &wide, unwanted);
     subject->values = last_column(arena, &wide, NULL);
     if (kept.count > 0)
         subject->wanted = (Span){place_of(subject->values, &kept.items[0]),
@@ -92,7 +97,7 @@ static void read_from_table(Tested *subject, const FromItem *range) {
     Run run = data_run(proposer->rows->analysis->sandbox, proposer->arena, sql,
                        (RunLimits){probe_deadline(proposer), MOST_READ});
     subject->values = last_column(proposer->arena, &run.result, NULL);
-    subject->wanted = (Span){0};
+    subject->is_exact = false;
 }
 
 static bool sums_up(const Proposer *proposer, AstExpr *expr) {
@@ -135,6 +140,8 @@ static TraitList thresholds_of(const Tested *subject, bool keeps_high) {
     Span wanted = subject->wanted;
     if (!span_is_empty(wanted))
         add_threshold(subject, keeps_high ? wanted.start : wanted.end, keeps_high, &traits);
+    if (subject->is_exact)
+        return traits;
     /* A row that is not wanted may look like one that is, so the threshold may lie further in. */
     Span places = span_is_empty(wanted) ? (Span){0, subject->values.count} : wanted;
     for (int at = places.start + 1; at < MIN(places.end, places.start + MOST_READ); at++)
@@ -151,6 +158,9 @@ static TraitList equalities_of(const Tested *subject, const char *sign) {
     Span places = denies || span_is_empty(subject->wanted) ? (Span){0, subject->values.count}
                                                            : subject->wanted;
     TraitList traits = {0};
+    int most = subject->is_exact && !denies ? 1 : MOST_VALUES;
+    if (places.end - places.start > most && !subject->comparison)
+        return traits;
     for (int i = places.start; i < MIN(places.end, places.start + MOST_VALUES); i++) {
         Value value = subject->values.items[i];
         LIST_PUSH(proposer->arena, &traits,

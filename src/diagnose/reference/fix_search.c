@@ -3,7 +3,8 @@
 /* Guesses that trade the depth of the search against its time. */
 enum {
     MOST_STEPS = 5,
-    FEW_WORDS = 8,        /* so many may come and go, however short the queries are */
+    FEW_WORDS = 8,   /* so many may come and go, however short the queries are */
+    SOME_WORDS = 24, /* so many may come from the reference, however few of the user's are left */
     LONGEST_QUERY = 2000, /* tokens */
     CHANCE_SAVING = 3,    /* words that an edit may keep only because they recur, as `=` does */
     SPARE_PART_COST = 4,  /* as much as to write a comparison */
@@ -25,13 +26,17 @@ static bool shares_a_name(const ParsedQuery *a, const ParsedQuery *b) {
     return false;
 }
 
-/* A query on other tables and columns, of which little would be left, is an answer to another
- * question. */
+/*
+ * Not if it is mostly the reference's text, unless that is only a few conditions long. A query on
+ * other tables and columns answers another question.
+ */
 static bool is_the_users(const Mending *mending, const Attempt *own, Attempt *fix) {
     attempt_size(mending, fix);
-    return (fix->restyled.removed <= mending->most_removed &&
-            fix->restyled.added <= mending->most_added) ||
-           shares_a_name(mending_parse(mending, own->sql), mending->reference);
+    Restyled edit = fix->restyled;
+    int kept = words_of(mending->arena, mending->analysis->dialect, own->sql).count - edit.removed;
+    if (!shares_a_name(mending_parse(mending, own->sql), mending->reference))
+        return edit.removed <= mending->most_removed && edit.added <= mending->most_added;
+    return edit.removed <= FEW_WORDS || edit.added <= MAX(SOME_WORDS, kept);
 }
 
 static int cost_of(const Mending *mending, Attempt *fix) {
@@ -48,8 +53,13 @@ static Attempt *better_of(const Mending *mending, Attempt *direct, Attempt *sear
     if (searched->finding >= 0 && count_spare_parts(mending, searched) <= 1)
         return searched;
     int saved = cost_of(mending, direct) - cost_of(mending, searched);
-    if (!searched->parent->parent && !LIST_ANY(change, searched->changes, change->borrowed))
-        return saved > 0 || (saved == 0 && direct->changes.count <= 1) ? searched : direct;
+    const Attempt *found = searched;
+    while (LIST_ANY(change, found->changes, change->fault == FAULT_IDLE))
+        found = found->parent;
+    if (!found->parent->parent && !LIST_ANY(change, found->changes, change->borrowed))
+        return saved > 0 || (saved == 0 && found == searched && direct->changes.count <= 1)
+                   ? searched
+                   : direct;
     return 2 * (saved - CHANCE_SAVING) > searched->unlikeness - direct->unlikeness ? searched
                                                                                    : direct;
 }
@@ -71,6 +81,13 @@ static Attempt *go_directly(const Mending *mending, const Attempt *own) {
     return best;
 }
 
+/* If it writes little and leaves the query built as it was, no series of changes will do better. */
+static bool is_slight(const Mending *mending, const Attempt *own, const Attempt *fix) {
+    const ParsedQuery *fixed = mending_parse(mending, fix->sql);
+    return fix->restyled.added <= FEW_WORDS && fixed &&
+           fixed->blocks.count == mending_parse(mending, own->sql)->blocks.count;
+}
+
 static GoalFix mend(const Mending *mending, const Attempt *own) {
     Attempt *direct = mending->reference ? go_directly(mending, own) : NULL;
     const Attempt *lead = NULL;
@@ -79,8 +96,7 @@ static GoalFix mend(const Mending *mending, const Attempt *own) {
         direct = NULL;
     }
     direct = direct ? prune_fix(mending, direct) : NULL;
-    /* If the direct way writes little, no series of changes will write less. */
-    int steps = direct && direct->restyled.added <= FEW_WORDS ? 1 : MOST_STEPS;
+    int steps = direct && is_slight(mending, own, direct) ? 1 : MOST_STEPS;
     BeamOutcome beam =
         beam_search(mending, own, steps, direct ? cost_of(mending, direct) : INT_MAX);
     Attempt *best = better_of(mending, direct, beam.fix);

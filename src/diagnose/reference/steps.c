@@ -102,6 +102,11 @@ static bool has_detour(const Mending *mending, const Attempt *attempt) {
     return has_detour(mending, attempt->parent);
 }
 
+/* With at most a blank between them. */
+static bool spans_touch(Span a, Span b) {
+    return a.start <= b.end + 1 && b.start <= a.end + 1;
+}
+
 static int by_place(const void *a, const void *b, G_GNUC_UNUSED void *context) {
     return ((const FixStep *)a)->span.end - ((const FixStep *)b)->span.end;
 }
@@ -113,7 +118,15 @@ FixStepList steps_of(const Mending *mending, const Attempt *fix) {
     const ParsedQuery *model = has_detour(mending, fix) ? mending_parse(mending, fix->sql) : NULL;
     const Attempt *direct = model ? approach_model(mending, own, model) : NULL;
     FixStepList steps = {0};
-    add_steps(mending, direct ?: fix, &steps);
+    if (direct) {
+        /* Parts are compared as they are written, so some that the fix leaves alone seem to differ.
+         */
+        EditList edits = edits_between(mending->arena, own->sql, fix->sql);
+        add_steps(mending, direct, &steps);
+        LIST_REMOVE_IF(step, &steps, !LIST_ANY(edit, edits, spans_touch(edit->span, step->span)));
+    }
+    if (steps.count == 0)
+        add_steps(mending, fix, &steps);
     LIST_SORT_WITH(steps, by_place, NULL);
     return steps;
 }

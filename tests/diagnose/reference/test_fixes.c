@@ -68,7 +68,7 @@ static void diagnose(Transcript *transcript, const char *line) {
     Diagnosis diagnosis = {0};
     g_assert_true(diagnose_run(arena, request, &diagnosis, &error));
     write_diagnosis(transcript, &diagnosis);
-    if (request->hints)
+    if (request->hints && request->reference)
         assert_nothing_leaks(arena, request, &diagnosis);
     request->goal = NULL;
     request->hints = false;
