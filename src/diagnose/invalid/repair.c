@@ -62,7 +62,7 @@ static void report_repair(Report *report, const Draft *draft, const Repair *repa
         finding.span = draft_trace_back(step, finding.span);
     for (int i = report->first; i < analysis->findings.count; i++) {
         Finding *earlier = &analysis->findings.items[i];
-        if (strcmp(earlier->message, finding.message) != 0 ||
+        if (g_strcmp0(earlier->message, finding.message) != 0 ||
             strcmp(earlier->fragment, analysis_text(analysis, finding.span)) != 0)
             continue;
         if (finding.span.start < earlier->span.start)
