@@ -5,7 +5,10 @@ embed_folders = [files('embed_folders.sh'), '@OUTPUT@', '@DEPFILE@']
 icu_headers = dependency('icu-i18n', include_type: 'system').partial_dependency(
   compile_args: true, includes: true)
 
-catalog = custom_target(input: meson.project_source_root() / 'po/zh_CN.po', output: 'zh_CN.mo',
+po = meson.project_source_root() / 'po'
+messages = custom_target(input: [po / 'zh_CN.po', po / 'knowledge/zh_CN.po'], output: 'zh_CN.po',
+  command: [find_program('msgcat'), '--use-first', '-o', '@OUTPUT@', '@INPUT@'])
+catalog = custom_target(input: messages, output: 'zh_CN.mo',
   command: [find_program('msgfmt'), '--check-format', '--no-hash', '-o', '@OUTPUT@', '@INPUT@'])
 catalogs = custom_target(input: catalog, output: 'catalogs.c', capture: true,
   command: [embed, 'CATALOGS', '@INPUT@'])

@@ -14,7 +14,7 @@ sources = files(
   'dataset/sheet_header.c', 'dataset/sheet_totals.c', 'dataset/statements.c', 'dataset/store.c',
   'dataset/survey.c',
 
-  'knowledge/entry.c', 'knowledge/index.c', 'knowledge/knowledge.c',
+  'knowledge/entry.c', 'knowledge/index.c', 'knowledge/knowledge.c', 'knowledge/terms.c',
 
   'trace/fan_out.c', 'trace/illustrate.c', 'trace/outline.c', 'trace/parts.c', 'trace/steps.c',
   'trace/outputs.c', 'trace/trace.c', 'trace/why_not.c',

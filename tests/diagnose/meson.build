@@ -14,7 +14,9 @@ tests += {
   'diagnose/knowledge/entries': {
     'needs': ['sqlite3-doc', 'postgresql-doc-15', 'postgres', 'mariadb'], 'timeout': 60,
   },
+  'diagnose/knowledge/coverage': {'needs': ['sqlite3-doc']},
   'diagnose/knowledge/lookup': {},
+  'diagnose/knowledge/translation': {'paths': {'CATALOG': root / 'po/knowledge/zh_CN.po'}},
 
   'diagnose/trace/trace': {},
   'diagnose/findings/analysis': {'timeout': 60},

@@ -19,6 +19,25 @@ test("the knowledge base is searched, and an entry's examples run", async ({ app
   await expect(app.panel).toContainText("No entry matches");
 });
 
+test("an example that the page cannot run shows its outcome, and an entry may have none", async ({
+  app,
+}) => {
+  await app.openTab("Knowledge");
+  const wrong = app.panel.getByRole("region", { name: "Wrong example" });
+  for (const [id, outcome] of [
+    ["SQL-092", "-- 0 | 100"],
+    ["SQL-107", "-- Bo"],
+    ["SQL-131", undefined],
+  ] as const) {
+    await app.panel.getByRole("searchbox").fill(id);
+    await app.panel.getByRole("button", { name: id }).click();
+    await expect(app.panel.getByRole("heading", { level: 2 })).toContainText(id);
+    if (outcome) await expect(wrong).toContainText(outcome);
+    else await expect(wrong).toHaveCount(0);
+    await expect(button(wrong, "Run")).toHaveCount(0);
+  }
+});
+
 test("a trace counts the rows after each clause, and finds where one is lost", async ({ app }) => {
   await app.start();
   await app.write("SELECT name FROM students WHERE class_id = 1 LIMIT 2");

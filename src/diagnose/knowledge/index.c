@@ -1,80 +1,33 @@
 #include "diagnose/knowledge/index.h"
 
+#include "base/language.h"
 #include "base/words.h"
+#include "diagnose/knowledge/terms.h"
 
 #include <sqlite3.h>
-
-/* A longer question is cut here, so that a pasted page costs no more than a sentence. */
-enum { MOST_TERMS = 64 };
 
 struct Index {
     GMutex lock;
     sqlite3 *database; /* NULL until the first search, which most runs never make */
 };
 
-/* People search for these too, and FTS5 would drop them. The longer come first. */
-static const char *const OPERATORS[] = {
-    "<=>", "<>", "!=", "<=", ">=", "||", "&&", "::", "=", "<", ">", "+", "/", "%", "*"};
-
-/* They say nothing about what is sought. */
-static const char FILLERS[] =
-    "a about an are be can did do does get how i it me my of s sql t that the there this "
-    "to use was what why will you 什么 为什 怎么 如何 我的";
-
 /* Both English and SQL: they help to rank, but beside other words they are no match alone. */
 static const char WEAK[] = "all and as by for from in is no not on or when with";
 
-static bool is_han(const char *at) {
-    return g_unichar_get_script(g_utf8_get_char(at)) == G_UNICODE_SCRIPT_HAN;
-}
-
-static bool is_letter(const char *at) {
-    return g_unichar_isalnum(g_utf8_get_char(at)) && !is_han(at);
-}
-
-/* Chinese has no spaces between words, so each pair of neighbours is a term. */
-static const char *split_han(Arena *arena, const char *at, TextList *terms) {
-    const char *start = at;
-    for (; is_han(at); at = g_utf8_next_char(at)) {
-        const char *next = g_utf8_next_char(at);
-        if (is_han(next))
-            LIST_PUSH(arena, terms, arena_strndup(arena, at, g_utf8_next_char(next) - at));
-        else if (at == start)
-            LIST_PUSH(arena, terms, arena_strndup(arena, at, next - at));
-    }
-    return at;
-}
-
-static const char *split_other(Arena *arena, const char *at, TextList *terms) {
-    for (size_t i = 0; i < G_N_ELEMENTS(OPERATORS); i++) {
-        if (strncmp(at, OPERATORS[i], strlen(OPERATORS[i])) == 0) {
-            LIST_PUSH(arena, terms, arena_printf(arena, "0op%zu", i));
-            return at + strlen(OPERATORS[i]);
-        }
-    }
-    return g_utf8_next_char(at);
-}
-
-/* Terms hold only letters and digits, so none can be read as FTS5's syntax. */
-static TextList split_terms(Arena *arena, const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    g_autofree char *plain = g_utf8_normalize(valid, -1, G_NORMALIZE_NFKC);
-    g_autofree char *lower = g_utf8_strdown(plain, -1);
-    TextList terms = {0};
-    for (const char *at = lower; *at;) {
-        const char *start = at;
-        while (is_letter(at))
-            at = g_utf8_next_char(at);
-        if (at > start)
-            LIST_PUSH(arena, &terms, arena_strndup(arena, start, at - start));
-        else
-            at = is_han(at) ? split_han(arena, at, &terms) : split_other(arena, at, &terms);
-    }
-    return terms;
+/* The SQL in a translation is left out, or it would count twice. */
+static const char *with_chinese(Arena *arena, const char *english) {
+    TextList parts = {0};
+    LIST_PUSH(arena, &parts, english);
+    const char *chinese = _(english);
+    TextList terms = terms_of_text(arena, chinese == english ? "" : chinese);
+    LIST_FOREACH (term, terms)
+        if (term_is_chinese(*term))
+            LIST_PUSH(arena, &parts, *term);
+    return text_list_join(arena, parts, " ");
 }
 
 static void bind_terms(sqlite3_stmt *statement, int parameter, Arena *arena, const char *text) {
-    const char *terms = text_list_join(arena, split_terms(arena, text), " ");
+    const char *terms = text_list_join(arena, terms_of_text(arena, text), " ");
     sqlite3_bind_text(statement, parameter, terms, -1, SQLITE_STATIC);
 }
 
@@ -88,6 +41,8 @@ static sqlite3_stmt *prepare(const Index *index, const char *sql) {
 
 static void fill(Index *index, KnowledgeList entries) {
     g_autoptr(Arena) arena = arena_new();
+    const Language *language = language_in_use();
+    language_use(language_find("zh"));
 
     sqlite3_open(":memory:", &index->database);
     sqlite3_exec(index->database,
@@ -99,9 +54,9 @@ static void fill(Index *index, KnowledgeList entries) {
     for (int i = 0; insert && i < entries.count; i++) {
         const KnowledgeEntry *entry = entries.items[i];
         sqlite3_bind_int(insert, 1, i);
-        bind_terms(insert, 2, arena, entry->title);
+        bind_terms(insert, 2, arena, with_chinese(arena, entry->title));
         bind_terms(insert, 3, arena, arena_printf(arena, "%s %s", entry->keywords, entry->topic));
-        bind_terms(insert, 4, arena, entry->text);
+        bind_terms(insert, 4, arena, with_chinese(arena, entry->text));
         bind_terms(insert, 5, arena,
                    arena_printf(arena, "%s %s", entry->wrong.sql, entry->wrong.outcome));
         sqlite3_step(insert);
@@ -109,6 +64,7 @@ static void fill(Index *index, KnowledgeList entries) {
     }
     sqlite3_finalize(insert);
     sqlite3_exec(index->database, "COMMIT", NULL, NULL, NULL);
+    language_use(language);
 }
 
 static void index_close(void *index) {
@@ -121,20 +77,20 @@ Index *index_new(Arena *arena) {
 
 static void add_choice(GString *choices, const char *first, const char *second) {
     /* One Chinese character stands for the pairs that start with it. */
-    bool prefix = is_han(first) && !*g_utf8_next_char(first) && !second;
+    bool prefix = term_is_chinese(first) && !*g_utf8_next_char(first) && !second;
     g_string_append_printf(choices, "%s\"%s %s\"%s", choices->len ? " OR " : "", first,
                            second ? second : "", prefix ? "*" : "");
 }
 
 /* Any term may match, and neighbours that match together count again. NULL if there is none. */
 static const char *match_expression(Arena *arena, const char *words) {
-    TextList terms = split_terms(arena, words);
+    TextList terms = terms_of_question(arena, words);
     g_autoptr(GString) strong = g_string_new(NULL);
     g_autoptr(GString) any = g_string_new(NULL);
     const char *previous = NULL;
-    for (int i = 0; i < MIN(terms.count, MOST_TERMS); i++) {
+    for (int i = 0; i < terms.count; i++) {
         const char *term = terms.items[i];
-        if (word_in(term, FILLERS)) {
+        if (term_is_filler(term)) {
             previous = NULL;
             continue;
         }

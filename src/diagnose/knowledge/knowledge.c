@@ -1,6 +1,7 @@
 #include "diagnose/knowledge/knowledge.h"
 
 #include "base/embedded.h"
+#include "base/language.h"
 #include "base/source.h"
 #include "diagnose/knowledge/entry.h"
 #include "diagnose/knowledge/index.h"
@@ -146,15 +147,15 @@ static json_t *example_to_json(const KnowledgeExample *example) {
 
 json_t *knowledge_entry_to_json(const KnowledgeEntry *entry) {
     return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:o, s:o, s:o, s:b}", "id",
-                     entry->id, "title", entry->title, "kind", entry->kind, "topic", entry->topic,
-                     "dialect", entry->dialect, "scope", entry->scope, "keywords", entry->keywords,
-                     "text", entry->text, "setup", entry->setup, "wrong",
+                     entry->id, "title", _(entry->title), "kind", entry->kind, "topic", entry->topic,
+                     "dialect", entry->dialect, "scope", _(entry->scope), "keywords", entry->keywords,
+                     "text", _(entry->text), "setup", entry->setup, "wrong",
                      example_to_json(&entry->wrong), "right", example_to_json(&entry->right),
                      "source", source_to_json(&entry->source), "built_in", entry->built_in);
 }
 
 json_t *knowledge_citation_to_json(const KnowledgeEntry *entry) {
-    return json_pack("{s:s, s:s, s:o}", "id", entry->id, "title", entry->title, "source",
+    return json_pack("{s:s, s:s, s:o}", "id", entry->id, "title", _(entry->title), "source",
                      source_to_json(&entry->source));
 }
 

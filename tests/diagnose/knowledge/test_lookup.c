@@ -21,7 +21,7 @@ static const struct {
     {"my percentage is always 0", "SQL-035"},
     {"left join loses rows after where", "SQL-027"},
     {"sum is too large after a join", "SQL-030"},
-    {"database is locked", "SQL-065"},
+    {"database is locked", "SQL-125"},
     {"SQLITE_MISMATCH", "SQL-066"},
     {"running total ties", "SQL-064"},
     {"select top 10", "SQL-022"},
@@ -30,6 +30,7 @@ static const struct {
     {"为什么整数除法没有小数", "SQL-035"},
     {"怎么判断为空", "SQL-025"},
     {"中文逗号", "SQL-060"},
+    {"逐字节比较", "SQL-031"}, /* only in the translation */
     {"撇", "SQL-075"},
     {"what is a banana", NULL},
     {"香蕉", NULL},

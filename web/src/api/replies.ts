@@ -100,6 +100,7 @@ export interface KnowledgeExample {
 export interface KnowledgeEntry {
   id: string;
   title: string;
+  dialect: string;
   scope: string;
   text: string;
   setup: string;

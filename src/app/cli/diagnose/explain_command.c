@@ -1,4 +1,5 @@
 #include "app/cli/command.h"
+#include "base/language.h"
 #include "diagnose/knowledge/knowledge.h"
 
 enum { DEFAULT_LIMIT = 5, LARGEST_LIMIT = 1000 };
@@ -16,7 +17,7 @@ static void print_example(FILE *stream, const char *title, const KnowledgeExampl
 }
 
 static void print_entry(FILE *stream, const KnowledgeEntry *entry) {
-    fprintf(stream, "%s  %s\n\n%s\n", entry->id, entry->title, entry->text);
+    fprintf(stream, "%s  %s\n\n%s\n", entry->id, _(entry->title), _(entry->text));
     if (*entry->setup) {
         fputs("\nGiven:\n", stream);
         print_indented(stream, "  ", entry->setup);
@@ -25,7 +26,7 @@ static void print_entry(FILE *stream, const KnowledgeEntry *entry) {
         print_example(stream, "Wrong", &entry->wrong);
         print_example(stream, "Right", &entry->right);
     }
-    fprintf(stream, "\nScope:  %s\nSource: %s, %s\n", entry->scope, entry->source.work,
+    fprintf(stream, "\nScope:  %s\nSource: %s, %s\n", _(entry->scope), entry->source.work,
             entry->source.place);
     if (entry->source.url)
         fprintf(stream, "        %s\n", entry->source.url);
@@ -33,7 +34,7 @@ static void print_entry(FILE *stream, const KnowledgeEntry *entry) {
 
 static void print_titles(FILE *stream, KnowledgeList entries, int first, const char *margin) {
     for (int i = first; i < entries.count; i++)
-        fprintf(stream, "%s%s  %s\n", margin, entries.items[i]->id, entries.items[i]->title);
+        fprintf(stream, "%s%s  %s\n", margin, entries.items[i]->id, _(entries.items[i]->title));
 }
 
 static void print_matches(FILE *stream, const char *words, KnowledgeList entries) {
@@ -84,6 +85,6 @@ const Command EXPLAIN_COMMAND = {
                "With no argument, list every entry. The exit status is 3 if nothing matches.",
     .example = "sqlattest explain not in with nulls",
     .formats = "text|json",
-    .options = OPTION_FORMAT | OPTION_OUTPUT,
+    .options = OPTION_FORMAT | OPTION_OUTPUT | OPTION_LANGUAGE,
     .run = run,
 };

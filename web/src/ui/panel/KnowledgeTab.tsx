@@ -27,23 +27,39 @@ function Outcome({ run }: { run: Run }) {
   return <StatusLine status={statusOfRun(run)} text={message} />;
 }
 
-function Example(props: { title: string; tone: string; setup: string; example: KnowledgeExample }) {
-  const { title, tone, setup, example } = props;
+/** The page runs one query on SQLite. For other examples it shows the entry's own outcome. */
+function canRun({ dialect, wrong, right }: KnowledgeEntry): boolean {
+  const change = /^(INSERT|UPDATE|DELETE|REPLACE|CREATE|ALTER|PRAGMA)\b/m;
+  return dialect === "sqlite" && !change.test(wrong.sql) && !change.test(right.sql);
+}
+
+interface ExampleProps {
+  title: string;
+  tone: string;
+  entry: KnowledgeEntry;
+  example: KnowledgeExample;
+}
+
+function Example({ title, tone, entry, example }: ExampleProps) {
   const job = useJob<Run>();
+  if (!example.sql) return null;
+  const runs = canRun(entry);
   return (
     <section class="stack" aria-label={`${title} example`}>
       <div class="actions">
         <span class={`tag ${tone}`}>{title}</span>
-        <span class="end">
-          <Button
-            icon="play"
-            onClick={() => job.start((stop) => runExample(setup, example.sql, stop))}
-          >
-            Run
-          </Button>
-        </span>
+        {runs && (
+          <span class="end">
+            <Button
+              icon="play"
+              onClick={() => job.start((stop) => runExample(entry.setup, example.sql, stop))}
+            >
+              Run
+            </Button>
+          </span>
+        )}
       </div>
-      <Sql text={example.sql} />
+      <Sql text={runs ? example.sql : `${example.sql}\n${example.outcome.replace(/^/gm, "-- ")}`} />
       <JobStatus job={job} doing="Running" stoppable />
       {job.value && <Outcome run={job.value} />}
     </section>
@@ -75,8 +91,8 @@ function EntryView({ id }: { id: string }) {
           <Sql text={setup} />
         </Fold>
       )}
-      <Example title="Wrong" tone="bad" setup={setup} example={wrong} />
-      <Example title="Right" tone="good" setup={setup} example={right} />
+      <Example title="Wrong" tone="bad" entry={job.value} example={wrong} />
+      <Example title="Right" tone="good" entry={job.value} example={right} />
     </article>
   );
 }
