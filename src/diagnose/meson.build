@@ -1,5 +1,9 @@
 csv = cc.find_library('csv')
 
+# libxml2 is loaded only to index SQLite's documentation, so only its headers are needed here.
+xml_headers = dependency('libxml-2.0', include_type: 'system').partial_dependency(
+  compile_args: true, includes: true)
+
 built_in_entries = custom_target(output: 'built_in.c', depfile: 'built_in.d',
   command: [embed_folders, 'BUILT_IN_ENTRIES', meson.project_source_root() / 'knowledge'])
 
@@ -14,7 +18,8 @@ sources = files(
   'dataset/sheet_header.c', 'dataset/sheet_totals.c', 'dataset/statements.c', 'dataset/store.c',
   'dataset/survey.c',
 
-  'knowledge/entry.c', 'knowledge/index.c', 'knowledge/knowledge.c', 'knowledge/terms.c',
+  'knowledge/entry.c', 'knowledge/glossary.c', 'knowledge/index.c', 'knowledge/knowledge.c',
+  'knowledge/manual.c', 'knowledge/manual_index.c', 'knowledge/page.c', 'knowledge/terms.c',
 
   'trace/fan_out.c', 'trace/illustrate.c', 'trace/outline.c', 'trace/parts.c', 'trace/steps.c',
   'trace/outputs.c', 'trace/trace.c', 'trace/why_not.c',
@@ -59,4 +64,4 @@ sources = files(
 diagnose = declare_dependency(
   dependencies: [reason, llm, csv],
   link_with: static_library('diagnose', sources, built_in_entries,
-    dependencies: [reason, llm, csv]))
+    dependencies: [reason, llm, csv, xml_headers]))

@@ -16,6 +16,7 @@ tests += {
   },
   'diagnose/knowledge/coverage': {'needs': ['sqlite3-doc']},
   'diagnose/knowledge/lookup': {},
+  'diagnose/knowledge/manual': {'needs': ['sqlite3-doc']},
   'diagnose/knowledge/translation': {'paths': {'CATALOG': root / 'po/knowledge/zh_CN.po'}},
 
   'diagnose/trace/trace': {},

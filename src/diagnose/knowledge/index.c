@@ -11,8 +11,8 @@ struct Index {
     sqlite3 *database; /* NULL until the first search, which most runs never make */
 };
 
-/* Both English and SQL: they help to rank, but beside other words they are no match alone. */
-static const char WEAK[] = "all and as by for from in is no not on or when with";
+/* They help to rank, but beside other words they are no match alone. */
+static const char WEAK[] = "all and as by for from in is no not on or when with 数据 据库";
 
 /* The SQL in a translation is left out, or it would count twice. */
 static const char *with_chinese(Arena *arena, const char *english) {

@@ -115,19 +115,28 @@ const KnowledgeEntry *knowledge_find(const Knowledge *knowledge, const char *id)
     return found ? *found : NULL;
 }
 
-/* The entries that are named by id come first, and only the other words are searched for. */
-KnowledgeList knowledge_search(const Knowledge *knowledge, Arena *arena, const char *words,
-                               int limit) {
-    KnowledgeList found = {0};
+/* Adds the entries that are named by id to `found`, and returns the other words. */
+static const char *take_ids(const Knowledge *knowledge, Arena *arena, const char *words,
+                            KnowledgeList *found) {
     g_auto(GStrv) parts = g_strsplit_set(words, " \t\n,;()[]?", -1);
     for (char **part = parts; *part; part++) {
         const KnowledgeEntry *entry = knowledge_find(knowledge, *part);
-        if (entry && !LIST_HAS(found, entry))
-            LIST_PUSH(arena, &found, entry);
-        if (entry)
+        if (entry && !LIST_HAS(*found, entry))
+            LIST_PUSH(arena, found, entry);
+        if (entry || g_pattern_match_simple("SQL-???", *part))
             **part = '\0';
     }
-    g_autofree char *rest = g_strjoinv(" ", parts);
+    return g_strstrip((char *)arena_own(arena, g_strjoinv(" ", parts), g_free));
+}
+
+const char *knowledge_without_ids(const Knowledge *knowledge, Arena *arena, const char *words) {
+    return take_ids(knowledge, arena, words, &(KnowledgeList){0});
+}
+
+KnowledgeList knowledge_search(const Knowledge *knowledge, Arena *arena, const char *words,
+                               int limit) {
+    KnowledgeList found = {0};
+    const char *rest = take_ids(knowledge, arena, words, &found);
     IntList places = index_search(knowledge->index, knowledge->entries, arena, rest, limit);
     LIST_FOREACH (place, places)
         if (!LIST_HAS(found, knowledge->entries.items[*place]))
@@ -147,9 +156,9 @@ static json_t *example_to_json(const KnowledgeExample *example) {
 
 json_t *knowledge_entry_to_json(const KnowledgeEntry *entry) {
     return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:o, s:o, s:o, s:b}", "id",
-                     entry->id, "title", _(entry->title), "kind", entry->kind, "topic", entry->topic,
-                     "dialect", entry->dialect, "scope", _(entry->scope), "keywords", entry->keywords,
-                     "text", _(entry->text), "setup", entry->setup, "wrong",
+                     entry->id, "title", _(entry->title), "kind", entry->kind, "topic",
+                     entry->topic, "dialect", entry->dialect, "scope", _(entry->scope), "keywords",
+                     entry->keywords, "text", _(entry->text), "setup", entry->setup, "wrong",
                      example_to_json(&entry->wrong), "right", example_to_json(&entry->right),
                      "source", source_to_json(&entry->source), "built_in", entry->built_in);
 }

@@ -57,6 +57,9 @@ KnowledgeList knowledge_entries(const Knowledge *knowledge);
 /* NULL if there is none. Case does not matter. */
 const KnowledgeEntry *knowledge_find(const Knowledge *knowledge, const char *id);
 
+/* The words, without those that are ids of entries or look like built-in ones. */
+const char *knowledge_without_ids(const Knowledge *knowledge, Arena *arena, const char *words);
+
 /*
  * At most `limit` entries for any English or Chinese words, the best first by BM25; an id among the
  * words puts its entry first. Empty if nothing matches. The first search builds the index.
@@ -65,6 +68,8 @@ KnowledgeList knowledge_search(const Knowledge *knowledge, Arena *arena, const c
                                int limit);
 
 /*
+ * In these, the title, the scope and the text are in the thread's language.
+ *
  * {"id", "title", "kind", "topic", "dialect", "scope", "keywords", "text", "setup", "wrong":
  * {"sql", "outcome"}, "right": {"sql", "outcome"}, "source": {"work", "place", "url"}, "built_in"}
  */

@@ -59,7 +59,8 @@ TextList terms_of_text(Arena *arena, const char *text) {
         if (at > start)
             LIST_PUSH(arena, &terms, arena_strndup(arena, start, at - start));
         else
-            at = term_is_chinese(at) ? split_han(arena, at, &terms) : split_other(arena, at, &terms);
+            at =
+                term_is_chinese(at) ? split_han(arena, at, &terms) : split_other(arena, at, &terms);
     }
     return terms;
 }

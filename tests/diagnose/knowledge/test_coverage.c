@@ -44,7 +44,9 @@ static const struct {
     {"the_datatype_is_optional", "column with no type", "SQL-139"},
     {"foreign_key_enforcement_is_off_by_default", "foreign key is ignored", "SQL-152"},
     {"primary_keys_can_sometimes_contain_nulls", "NULL in a primary key", "SQL-157"},
-    {"aggregate_queries_can_contain_non_aggregate_result_columns_that_are_not_in_the_group_by_clause", "bare column", "SQL-009"},
+    {"aggregate_queries_can_contain_non_aggregate_result_columns_that_are_not_in_the_group_by_"
+     "clause",
+     "bare column", "SQL-009"},
     {"does_not_do_full_unicode_case_folding_by_default", "upper of non-ASCII letters", "SQL-085"},
     {"double_quoted_string_literals_are_accepted", "double-quoted string", "SQL-040"},
     {"keywords_can_often_be_used_as_identifiers", "keywords as identifiers", "SQL-158"},
@@ -60,7 +62,8 @@ static TextList items_of(Arena *arena, const char *page, const char *pattern) {
     g_assert_nonnull(text);
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL))
+    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL))
         LIST_PUSH(arena, &items, arena_own(arena, g_match_info_fetch(match, 1), g_free));
     return items;
 }
@@ -87,7 +90,8 @@ static void test_faq_and_quirks(const void *knowledge) {
 }
 
 static bool names(Arena *arena, const KnowledgeEntry *entry, const char *code) {
-    return g_regex_match_simple(arena_printf(arena, "\\b%s\\b", code), arena_printf(arena, "%s %s", entry->title, entry->text), 0, 0);
+    return g_regex_match_simple(arena_printf(arena, "\\b%s\\b", code),
+                                arena_printf(arena, "%s %s", entry->title, entry->text), 0, 0);
 }
 
 static void test_result_codes(const void *knowledge) {
@@ -95,7 +99,8 @@ static void test_result_codes(const void *knowledge) {
     TextList codes = items_of(arena, "rescode.html", "<h3>\\(\\d+\\) (SQLITE_\\w+)");
     g_assert_cmpint(codes.count, >, 100);
     LIST_FOREACH (code, codes) {
-        const char *primary = arena_strndup(arena, *code, strchrnul(*code + strlen("SQLITE_"), '_') - *code);
+        const char *primary =
+            arena_strndup(arena, *code, strchrnul(*code + strlen("SQLITE_"), '_') - *code);
         const KnowledgeEntry *entry = best_for(knowledge, arena, *code);
         if (!names(arena, entry, *code) || !names(arena, entry, primary))
             g_test_fail_printf("%s finds %s", *code, entry->id);

@@ -8,7 +8,8 @@
 static void check_code_is_kept(const char *id, const char *english, const char *chinese) {
     g_autoptr(GRegex) code = g_regex_new("`[^`]*`|SQLITE_[A-Z_]+", 0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(code, english, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    for (g_regex_match(code, english, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
         g_autofree char *text = g_strdelimit(g_match_info_fetch(match, 0), "\n", ' ');
         if (!strstr(chinese, text))
             g_test_fail_printf("the translation of %s lacks %s", id, text);
@@ -48,7 +49,8 @@ static void test_titles_are_found(const void *knowledge) {
     g_autoptr(Arena) arena = arena_new();
     KnowledgeList entries = knowledge_entries(knowledge);
     LIST_FOREACH (entry, entries)
-        g_assert_cmpstr(knowledge_search(knowledge, arena, _((*entry)->title), 1).items[0]->id, ==, (*entry)->id);
+        g_assert_cmpstr(knowledge_search(knowledge, arena, _((*entry)->title), 1).items[0]->id, ==,
+                        (*entry)->id);
 }
 
 int main(int argc, char **argv) {
