@@ -115,15 +115,26 @@ const KnowledgeEntry *knowledge_find(const Knowledge *knowledge, const char *id)
     return found ? *found : NULL;
 }
 
+/* "SQL-038" for `sql-38`; NULL for a word of another form. */
+static const char *as_built_in_id(Arena *arena, const char *word) {
+    static const char PREFIX[] = "SQL-";
+    guint64 number = 0;
+    bool fits = g_ascii_strncasecmp(word, PREFIX, strlen(PREFIX)) == 0 &&
+                g_ascii_string_to_unsigned(word + strlen(PREFIX), 10, 0, 999, &number, NULL);
+    return fits ? arena_printf(arena, "%s%03d", PREFIX, (int)number) : NULL;
+}
+
 /* Adds the entries that are named by id to `found`, and returns the other words. */
 static const char *take_ids(const Knowledge *knowledge, Arena *arena, const char *words,
                             KnowledgeList *found) {
     g_auto(GStrv) parts = g_strsplit_set(words, " \t\n,;()[]?", -1);
     for (char **part = parts; *part; part++) {
-        const KnowledgeEntry *entry = knowledge_find(knowledge, *part);
+        const char *id = as_built_in_id(arena, *part);
+        const KnowledgeEntry *entry =
+            knowledge_find(knowledge, *part) ?: knowledge_find(knowledge, id ?: "");
         if (entry && !LIST_HAS(*found, entry))
             LIST_PUSH(arena, found, entry);
-        if (entry || g_pattern_match_simple("SQL-???", *part))
+        if (entry || id)
             **part = '\0';
     }
     return g_strstrip((char *)arena_own(arena, g_strjoinv(" ", parts), g_free));

@@ -50,6 +50,11 @@ bool manual_title_has(Arena *arena, const char *title, const char *words) {
     return LIST_ALL(term, terms, strcasestr(title, *term) != NULL);
 }
 
+bool manual_same_words(Arena *arena, const char *a, const char *b) {
+    return strcmp(text_list_join(arena, english_terms(arena, a), " "),
+                  text_list_join(arena, english_terms(arena, b), " ")) == 0;
+}
+
 json_t *manual_matches_to_json(Arena *arena, const ManualMatches *matches) {
     json_t *array = json_array();
     LIST_FOREACH (section, matches->sections) {

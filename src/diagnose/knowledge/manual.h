@@ -30,5 +30,8 @@ bool manual_search(Arena *arena, const char *words, int limit, ManualMatches *ma
 /* Whether the title has all the words that a search looks for. */
 bool manual_title_has(Arena *arena, const char *title, const char *words);
 
+/* Whether a search looks for the same with either. */
+bool manual_same_words(Arena *arena, const char *a, const char *b);
+
 /* [{"title", "place", "extract", "file", "url"}] */
 json_t *manual_matches_to_json(Arena *arena, const ManualMatches *matches);

@@ -11,6 +11,8 @@ static const struct {
 } QUESTIONS[] = {
     {"sql-014", "SQL-014"},
     {"what about SQL-050? and joins", "SQL-050"},
+    {"sql-38", "SQL-038"},
+    {"sql-999", NULL},
     {"= NULL", "SQL-025"},
     {"NOT IN", "SQL-038"},
     {"why does NOT IN return nothing", "SQL-038"},

@@ -65,13 +65,21 @@ static void print_sections(FILE *stream, const ManualMatches *manual) {
     }
 }
 
+static bool entry_is_about(Arena *arena, const KnowledgeEntry *entry, const char *words) {
+    g_auto(GStrv) keywords = g_strsplit(entry->keywords, ",", -1);
+    for (char **keyword = keywords; *keyword; keyword++)
+        if (manual_same_words(arena, *keyword, words))
+            return true;
+    return manual_title_has(arena, entry->title, words);
+}
+
 /* An entry that only mentions the words must not push aside a section that is about them. */
 static bool manual_leads(Arena *arena, const Lookup *lookup) {
     if (lookup->manual.sections.count == 0)
         return false;
     return lookup->entries.count == 0 ||
            (manual_title_has(arena, lookup->manual.sections.items[0].title, lookup->words) &&
-            !manual_title_has(arena, lookup->entries.items[0]->title, lookup->words));
+            !entry_is_about(arena, lookup->entries.items[0], lookup->words));
 }
 
 static void print_lookup(FILE *stream, Arena *arena, const Lookup *lookup) {
