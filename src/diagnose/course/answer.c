@@ -64,32 +64,34 @@ static const Source *with_plain_spaces(Arena *arena, const Dialect *dialect, con
     return source_from_text(arena, "", regex_replace_all(arena, text, "\u00a0", " "));
 }
 
-Attempt answer_of_text(Arena *arena, const Course *course, const Exercise *exercise,
-                       const char *text) {
+StudentAnswer answer_of_text(Arena *arena, const Course *course, const Exercise *exercise,
+                             const char *text) {
     if (strlen(text) > MOST_ANSWER_BYTES)
-        return (Attempt){.obstacle = _("The answer is too long to be marked.")};
+        return (StudentAnswer){.obstacle = _("The answer is too long to be marked.")};
     /* An editor or a platform has added that, so the student's SQL may well run. */
     if (regex_matches(text, "\\A\\s*(?:<(?:p|pre|div|span|code|html)\\b|\\{\\\\rtf)"))
-        return (Attempt){.obstacle = _("The answer is saved as HTML or RTF, not as plain text.")};
+        return (StudentAnswer){.obstacle =
+                                   _("The answer is saved as HTML or RTF, not as plain text.")};
     g_autoptr(Arena) scratch = arena_new();
     const Source *source =
         with_plain_spaces(scratch, course->dialect, without_shell_commands(scratch, text));
     Parts parts = {0};
     if (!split(scratch, course->dialect, source, &parts))
-        return (Attempt){g_strstrip(arena_strdup(arena, source->text))};
+        return (StudentAnswer){g_strstrip(arena_strdup(arena, source->text))};
     if (!LIST_ALL(part, parts, part->kind == PART_CHATTER))
         LIST_REMOVE_IF(part, &parts, part->kind == PART_CHATTER);
     if (parts.count == 0)
-        return (Attempt){0};
+        return (StudentAnswer){0};
     Span last = parts.items[parts.count - 1].span;
-    Attempt answer = {print_span(arena, source, (Span){parts.items[0].span.start, last.end})};
+    StudentAnswer answer = {print_span(arena, source, (Span){parts.items[0].span.start, last.end})};
     /* After a stray semicolon comes no statement, and the diagnosis has to see that. */
     if (parts.count == 1 || LIST_ANY(part, parts, part->kind == PART_OTHER) ||
         !asks_for_a_query(scratch, course, exercise))
         return answer;
     if (LIST_ALL(part, parts, part->kind == PART_QUERY))
-        return (Attempt){print_span(arena, source, last),
-                         .note = _("The answer has several queries, and the last one was marked.")};
+        return (StudentAnswer){
+            print_span(arena, source, last),
+            .note = _("The answer has several queries, and the last one was marked.")};
     answer.obstacle = _("The answer has statements that define or change tables, and the task asks "
                         "for one query.");
     return answer;

@@ -10,12 +10,12 @@ typedef struct {
     const char *sql;      /* with no comments around it, and LF at the ends of lines */
     const char *obstacle; /* a sentence on why only a person can mark it; or NULL */
     const char *note;     /* a sentence on what was left out; or NULL */
-} Attempt;
+} StudentAnswer;
 
 /* `text` is valid UTF-8. */
-Attempt answer_of_text(Arena *arena, const Course *course, const Exercise *exercise,
-                       const char *text);
+StudentAnswer answer_of_text(Arena *arena, const Course *course, const Exercise *exercise,
+                             const char *text);
 
-static inline bool answer_is_missing(const Attempt *answer) {
+static inline bool answer_is_missing(const StudentAnswer *answer) {
     return !answer->sql && !answer->obstacle;
 }

@@ -12,7 +12,7 @@ void gradebook_enter(const Gradebook *book, Grade *grade, json_t *mark, const ch
 }
 
 static Grade *grade_for(Gradebook *book, GHashTable *known, const Exercise *exercise,
-                        const Attempt *answer) {
+                        const StudentAnswer *answer) {
     char *key = arena_printf(book->arena, "%s/%s\n%s", exercise->id, answer->obstacle ?: "",
                              answer->sql ?: "");
     Grade *grade = g_hash_table_lookup(known, key);

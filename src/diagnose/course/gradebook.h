@@ -9,7 +9,7 @@
 /* What all who gave one answer to one exercise get. */
 typedef struct {
     const Exercise *exercise;
-    Attempt answer;
+    StudentAnswer answer;
     MarkKind kind;
     const json_t *mark;   /* as mark_to_json gives it; NULL until it is marked */
     const char *feedback; /* its findings as text, for the student */

@@ -101,7 +101,7 @@ static void judge_unsettled(Marking *mark, const MarkRequest *request, RowsOutco
     }
 }
 
-Marking mark_unread(const Attempt *answer) {
+Marking mark_unread(const StudentAnswer *answer) {
     return answer->obstacle ? (Marking){MARK_UNDECIDED, answer->obstacle}
                             : (Marking){MARK_MISSING, _("No answer was found.")};
 }

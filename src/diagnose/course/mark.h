@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     const Course *course;
     const Exercise *exercise;
-    Attempt answer;
+    StudentAnswer answer;
     DataSet *data; /* from course_open_data */
     const Knowledge *knowledge;
     Deadline deadline;
@@ -42,7 +42,7 @@ typedef struct {
 Marking mark_answer(Arena *arena, const MarkRequest *request);
 
 /* The mark of an answer that is missing or has an obstacle, which takes no data. */
-Marking mark_unread(const Attempt *answer);
+Marking mark_unread(const StudentAnswer *answer);
 
 /* What it earns; for MARK_UNDECIDED, nothing yet. */
 double mark_points(const Course *course, const Exercise *exercise, MarkKind kind);

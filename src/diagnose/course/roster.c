@@ -20,7 +20,7 @@ static const char TEXT_ENDING[] = "(?i)(?:\\.(?:sql|txt|psql|pgsql|mysql))+$";
 Student *roster_add(Roster *roster, const char *name, const char *id) {
     Student *student =
         ARENA_MAKE(roster->arena, Student, text_valid(roster->arena, name, -1), id,
-                   ARENA_ARRAY(roster->arena, Attempt, roster->course->exercises.count));
+                   ARENA_ARRAY(roster->arena, StudentAnswer, roster->course->exercises.count));
     LIST_PUSH(roster->arena, &roster->students, student);
     return student;
 }
@@ -29,13 +29,14 @@ const char *student_label(Arena *arena, const Student *student) {
     return student->id ? arena_printf(arena, "%s (%s)", student->name, student->id) : student->name;
 }
 
-void roster_take(Roster *roster, Student *student, const Exercise *exercise, Attempt answer) {
-    Attempt *kept = &student->answers[exercise - roster->course->exercises.items];
+void roster_take(Roster *roster, Student *student, const Exercise *exercise, StudentAnswer answer) {
+    StudentAnswer *kept = &student->answers[exercise - roster->course->exercises.items];
     if (answer_is_missing(kept))
         *kept = answer;
     else if (!answer_is_missing(&answer) && g_strcmp0(kept->sql, answer.sql) != 0)
-        *kept = (Attempt){.obstacle = _("There are several answers to this exercise, and nothing "
-                                        "says which one counts.")};
+        *kept =
+            (StudentAnswer){.obstacle = _("There are several answers to this exercise, and nothing "
+                                          "says which one counts.")};
 }
 
 void roster_take_text(Roster *roster, Student *student, const Exercise *exercise,
@@ -110,7 +111,7 @@ static void take_file(Roster *roster, Student *student, const char *path, const 
         roster_take_text(roster, student, exercise, source->text);
     else if (exercise &&
              (is_text || answer_is_missing(&student->answers[exercise - course->exercises.items])))
-        roster_take(roster, student, exercise, (Attempt){.obstacle = obstacle});
+        roster_take(roster, student, exercise, (StudentAnswer){.obstacle = obstacle});
     else if (!source || regex_matches(source->text, "\\S"))
         roster_note(roster, student,
                     source ? arena_printf(roster->arena,

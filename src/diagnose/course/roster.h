@@ -5,9 +5,9 @@
 
 typedef struct {
     const char *name;
-    const char *id;   /* from a sheet that has both; else NULL */
-    Attempt *answers; /* one for each exercise */
-    TextList notes;   /* on the student's files that were passed over */
+    const char *id;         /* from a sheet that has both; else NULL */
+    StudentAnswer *answers; /* one for each exercise */
+    TextList notes;         /* on the student's files that were passed over */
 } Student;
 
 typedef struct {
@@ -52,7 +52,7 @@ const Exercise *roster_sole_exercise(const Roster *roster);
 void roster_note(const Roster *roster, Student *student, const char *sentence);
 
 /* If the student has another answer to the exercise, neither is marked. */
-void roster_take(Roster *roster, Student *student, const Exercise *exercise, Attempt answer);
+void roster_take(Roster *roster, Student *student, const Exercise *exercise, StudentAnswer answer);
 void roster_take_text(Roster *roster, Student *student, const Exercise *exercise, const char *text);
 
 /* roster_sheet.c */

@@ -111,9 +111,10 @@ static Student *student_of(Roster *roster, const Layout *layout, const SheetRow 
 static void take_cell(Roster *roster, const Layout *layout, const SheetRow *row, int column,
                       Student *student, const Exercise *exercise) {
     if (row->used > layout->header->count)
-        roster_take(roster, student, exercise,
-                    (Attempt){.obstacle = _("The student's row has more cells than the header, so "
-                                            "the answer may be cut short.")});
+        roster_take(
+            roster, student, exercise,
+            (StudentAnswer){.obstacle = _("The student's row has more cells than the header, so "
+                                          "the answer may be cut short.")});
     else
         roster_take_text(roster, student, exercise, cell_at(row, column));
 }
