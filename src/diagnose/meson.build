@@ -22,7 +22,7 @@ sources = files(
   'knowledge/manual.c', 'knowledge/manual_index.c', 'knowledge/page.c', 'knowledge/terms.c',
 
   'trace/fan_out.c', 'trace/illustrate.c', 'trace/outline.c', 'trace/parts.c', 'trace/steps.c',
-  'trace/outputs.c', 'trace/trace.c', 'trace/why_not.c',
+  'trace/mask.c', 'trace/outputs.c', 'trace/trace.c', 'trace/why_not.c',
 
   'findings/analysis.c', 'findings/contrast.c', 'findings/edit_diff.c', 'findings/finding.c',
   'findings/tidy_edit.c',

@@ -20,11 +20,10 @@ static bool read_query(Tracer *tracer, Error *error) {
         return error_at(error, run.status == RUN_UNSUPPORTED ? ERROR_UNMODELLED : ERROR_INPUT,
                         source, (Span){at, at}, "the query cannot be traced: %s", run.message);
     tracer->names = (TextList){run.result.names, run.result.width};
-    tracer->syntax =
-        parse_statement(tracer->arena, tracer->dialect, source, source_span(source), error);
+    tracer->tokens = lex_tolerantly(tracer->arena, tracer->dialect, source, source_span(source));
+    tracer->syntax = tracer_parse(tracer, error);
     if (!tracer->syntax)
         return false;
-    lex(tracer->arena, tracer->dialect, source, source_span(source), &tracer->tokens, error);
     note_words(tracer, tracer->tokens);
     LIST_FOREACH (expr, tracer->syntax->exprs)
         tracer->has_star = tracer->has_star || (*expr)->kind == AST_STAR;

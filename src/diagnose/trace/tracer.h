@@ -98,6 +98,9 @@ const char *tracer_define(const Tracer *tracer, const char *name, int width, con
 
 /* The other files */
 
+/* The query's syntax, with calls in place of what the parser lacks. NULL on failure. */
+const AstStatement *tracer_parse(const Tracer *tracer, Error *error);
+
 /* Right after the join has run. NULL if it cannot be found out. */
 const FanOut *tracer_fan_out(Tracer *tracer, const AstFrom *join);
 
