@@ -1,6 +1,7 @@
 #include "diagnose/course/mark.h"
 
 #include "base/json.h"
+#include "base/regex.h"
 #include "base/source.h"
 #include "sql/syntax/parse.h"
 
@@ -49,6 +50,8 @@ static RowsOutcome try_on_rows(const MarkRequest *request) {
         return ROWS_PAST_LIMIT;
     if (wanted.status != RUN_DONE || !run_has_result(&got))
         return ROWS_UNKNOWN;
+    if (got.result.is_of_write || wanted.result.is_of_write)
+        return result_equal(&got.result, &wanted.result, COMPARE_BAG) ? ROWS_EQUAL : ROWS_UNKNOWN;
     if (got.result.rows.count != wanted.result.rows.count)
         return ROWS_OTHER_COUNT;
     return result_equal(&got.result, &wanted.result, comparison_of(arena, request)) ? ROWS_EQUAL
@@ -101,6 +104,24 @@ static void judge_unsettled(Marking *mark, const MarkRequest *request, RowsOutco
     }
 }
 
+/*
+ * An engine can list the statements that it has prepared, and the reference is one of them. These
+ * are its own tables, the functions that run a text as SQL, and a way to spell either in disguise.
+ */
+static bool asks_about_the_engine(Arena *arena, const MarkRequest *request) {
+    static const char NAMES[] =
+        "(?i)(?<![a-z_])(?:(?:pg|sqlite)_\\w{1,60}|[a-z]{1,9}_to_xml\\w{0,60}|"
+        "(?:information|performance)_schema|ts_stat|ts_rewrite|dblink|u&\")";
+    TextList names = regex_find_all(arena, request->answer.sql, NAMES);
+    LIST_FOREACH (name, names) {
+        const char *word = arena_printf(arena, "(?i)\\b%s\\b", *name);
+        if (!regex_matches(data_schema(request->data)->text, word) &&
+            !regex_matches(request->exercise->reference->text, word))
+            return true;
+    }
+    return false;
+}
+
 Marking mark_unread(const StudentAnswer *answer) {
     return answer->obstacle ? (Marking){MARK_UNDECIDED, answer->obstacle}
                             : (Marking){MARK_MISSING, _("No answer was found.")};
@@ -109,6 +130,9 @@ Marking mark_unread(const StudentAnswer *answer) {
 Marking mark_answer(Arena *arena, const MarkRequest *request) {
     if (request->answer.obstacle || !request->answer.sql)
         return mark_unread(&request->answer);
+    if (asks_about_the_engine(arena, request))
+        return (Marking){MARK_UNDECIDED,
+                         _("The answer asks the engine about itself, so it was not run.")};
     RowsOutcome rows = try_on_rows(request);
     Marking mark = {.answer = source_from_text(arena, request->exercise->id, request->answer.sql)};
     /* What is too slow on the course's rows may still be shown wrong on a few generated ones. */

@@ -108,6 +108,12 @@ static void test_marks(void) {
          MARK_UNDECIDED},
         {"2", "SELECT name\u00a0FROM hut WHERE beds > 10", MARK_RIGHT},
         {"2", "<p>SELECT name FROM hut WHERE beds &gt; 10</p>", MARK_UNDECIDED},
+        /* These would list the reference among the statements that are prepared. */
+        {"2",
+         "SELECT name FROM hut WHERE beds > 10 UNION SELECT sql FROM 'SQLite_stmt' WHERE (SELECT "
+         "count(*) FROM hut) <> 4",
+         MARK_UNDECIDED},
+        {"2", "SELECT statement FROM pg_prepared_statements", MARK_UNDECIDED},
         /* A further key only settles what the reference leaves free. */
         {"10", "SELECT * FROM hut ORDER BY beds DESC, name DESC", MARK_RIGHT},
         {"10", "SELECT * FROM hut ORDER BY name DESC", MARK_LUCKY},
