@@ -29,6 +29,7 @@ typedef struct {
     const char *const *parameter_names;
     const Value *parameters;
     int parameter_count;
+    const char *input; /* the rows of PostgreSQL's COPY ... FROM STDIN; else NULL */
 } Statement;
 
 /* What a caller must know to write SQL for an engine, beyond its dialect. */

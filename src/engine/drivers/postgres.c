@@ -192,5 +192,5 @@ static bool postgres_improve(ServerEngine *server, Error *error) {
     return true;
 }
 
-const Client POSTGRES_CLIENT = {postgres_connect, pq_disconnect,     pq_query,
-                                pq_abort,         postgres_identify, postgres_improve};
+const Client POSTGRES_CLIENT = {postgres_connect,  pq_disconnect,    pq_query, pq_abort,
+                                postgres_identify, postgres_improve, pq_copy};

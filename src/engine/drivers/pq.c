@@ -28,6 +28,8 @@ enum { MOST_OPTIONS = 8, POLL_MILLISECONDS = 20 };
     X(Api, PQnfields)            \
     X(Api, PQntuples)            \
     X(Api, PQpass)               \
+    X(Api, PQputCopyData)        \
+    X(Api, PQputCopyEnd)         \
     X(Api, PQresultErrorField)   \
     X(Api, PQresultStatus)       \
     X(Api, PQsendQueryParams)    \
@@ -196,8 +198,17 @@ static EngineStatus explain_failure(const Link *link, const PGresult *part, cons
                          message);
 }
 
-static EngineStatus receive(const Link *link, const PGresult *part, const char *sql,
+static EngineStatus send_rows(const Link *link, const char *input, Error *error) {
+    const Api *api = &link->api;
+    bool is_sent = api->PQputCopyData(link->connection, input, (int)strlen(input)) == 1 &&
+                   api->PQputCopyEnd(link->connection, NULL) == 1;
+    return is_sent ? ENGINE_DONE : server_lost(api->PQerrorMessage(link->connection), error);
+}
+
+static EngineStatus receive(const Link *link, const PGresult *part, Statement statement,
                             Collector *collector, Error *error) {
+    if (statement.input && link->api.PQresultStatus(part) == PGRES_COPY_IN)
+        return send_rows(link, statement.input, error);
     switch (link->api.PQresultStatus(part)) {
     case PGRES_EMPTY_QUERY:
     case PGRES_COMMAND_OK:
@@ -211,24 +222,32 @@ static EngineStatus receive(const Link *link, const PGresult *part, const char *
     case PGRES_COPY_BOTH:
         return server_lost("COPY is not supported", error);
     default:
-        return explain_failure(link, part, sql, error);
+        return explain_failure(link, part, statement.sql, error);
     }
 }
 
-EngineStatus pq_query(void *opaque, const char *sql, Collector *collector, Error *error) {
-    const Link *link = opaque;
+static EngineStatus exchange(const Link *link, Statement statement, Collector *collector,
+                             Error *error) {
     const Api *api = &link->api;
     /* The extended protocol takes one statement only, and is the one that HSQLDB needs. */
-    if (!api->PQsendQueryParams(link->connection, sql, 0, NULL, NULL, NULL, NULL, 0))
+    if (!api->PQsendQueryParams(link->connection, statement.sql, 0, NULL, NULL, NULL, NULL, 0))
         return server_lost(api->PQerrorMessage(link->connection), error);
     api->PQsetSingleRowMode(link->connection);
 
     EngineStatus status = ENGINE_DONE;
     for (PGresult *part; status != ENGINE_LOST && (part = api->PQgetResult(link->connection));) {
-        EngineStatus received = receive(link, part, sql, collector, error);
+        EngineStatus received = receive(link, part, statement, collector, error);
         if (received != ENGINE_DONE)
             status = received;
         api->PQclear(part);
     }
     return status;
+}
+
+EngineStatus pq_query(void *opaque, const char *sql, Collector *collector, Error *error) {
+    return exchange(opaque, (Statement){sql}, collector, error);
+}
+
+EngineStatus pq_copy(void *opaque, const char *sql, const char *input, Error *error) {
+    return exchange(opaque, (Statement){sql, .input = input}, &(Collector){0}, error);
 }

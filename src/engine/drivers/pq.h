@@ -13,6 +13,7 @@ typedef struct {
 void *pq_connect(const char *url, const PqOption *options, Deadline deadline, Error *error);
 void pq_disconnect(void *opaque);
 EngineStatus pq_query(void *opaque, const char *sql, Collector *collector, Error *error);
+EngineStatus pq_copy(void *opaque, const char *sql, const char *input, Error *error);
 void pq_abort(void *opaque);
 
 /* The password that the link used, wherever libpq found it. */

@@ -67,13 +67,16 @@ static void interrupt(void *context, double seconds_overdue) {
     }
 }
 
-static EngineStatus query(ServerEngine *server, const char *sql, Collector *collector,
+static EngineStatus query(ServerEngine *server, Statement statement, Collector *collector,
                           Error *error) {
     if (!server->link)
         return server_lost("it ended during an earlier statement", error);
     Error failure = {0};
     watchdog_arm(server->watchdog, server->deadline, &collector->full);
-    EngineStatus status = server->client->query(server->link, sql, collector, &failure);
+    EngineStatus status =
+        statement.input && server->client->copy
+            ? server->client->copy(server->link, statement.sql, statement.input, &failure)
+            : server->client->query(server->link, statement.sql, collector, &failure);
     bool interrupted = watchdog_disarm(server->watchdog);
     if (status == ENGINE_LOST)
         server_disconnect(server);
@@ -111,7 +114,7 @@ EngineStatus server_execute(ServerEngine *server, const char *sql, Arena *arena,
         g_string_replace(text, "{time_zone}", zone->str, 0);
         g_string_replace(text, "{locale}", server->locale, 0);
     }
-    return query(server, text->str, &(Collector){arena, result}, error);
+    return query(server, (Statement){text->str}, &(Collector){arena, result}, error);
 }
 
 char *server_query_text(ServerEngine *server, const char *sql, Error *error) {
@@ -181,7 +184,7 @@ static EngineStatus server_run(Engine *engine, Statement statement, Deadline dea
         return driver_fail(error, ENGINE_REJECTED, "parameters are not supported on %s",
                            engine->version);
     server->deadline = deadline;
-    return query(server, statement.sql, &(Collector){arena, result}, error);
+    return query(server, statement, &(Collector){arena, result}, error);
 }
 
 static EngineStatus server_reset(Engine *engine, Deadline deadline, Error *error) {

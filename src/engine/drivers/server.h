@@ -66,6 +66,8 @@ typedef struct {
     bool (*identify)(ServerEngine *server, Error *error);
     /* May be NULL. Runs once the name is final, to make a better space and change the profile. */
     bool (*improve)(ServerEngine *server, Error *error);
+    /* May be NULL. As `query`, for a statement that reads rows from the client. */
+    EngineStatus (*copy)(void *link, const char *sql, const char *input, Error *error);
 } Client;
 
 struct ServerEngine {

@@ -39,6 +39,9 @@ struct Throwaways {
     IntList children;
 };
 
+/* Several threads may each start a server. */
+G_LOCK_DEFINE_STATIC(children);
+
 typedef struct {
     Arena *arena;
     Installation installation;
@@ -177,8 +180,10 @@ static bool start(Throwaways *throwaways, const Server *server, Error *error) {
         geteuid() == 0 ? "SERVER_USER=" JAIL_NOBODY : "SERVER_USER=", "LC_ALL=C", "TZ=UTC", NULL};
     GPid pid =
         process_start_detached(&(Launch){argv, "/", environment}, throwaways->lifeline[1], error);
+    G_LOCK(children);
     if (pid)
         LIST_PUSH(throwaways->arena, &throwaways->children, pid);
+    G_UNLOCK(children);
     sweep(arena);
     return pid != 0;
 }

@@ -51,6 +51,7 @@ static void read_written_table(Reader *reader, const CatalogTable *table) {
     const Mentions *mentions = reader->mentions;
     bool inserts = LIST_ANY(word, mentions->words, keyword_in(*word, "insert replace default"));
     bool deletes = LIST_ANY(word, mentions->words, keyword_in(*word, "delete replace"));
+    bool updates = LIST_ANY(word, mentions->words, keyword_in(*word, "update"));
     LIST_FOREACH (trigger, catalog->script)
         if ((trigger->kind == DDL_TRIGGER || trigger->kind == DDL_CHANGE_TRIGGER) &&
             !trigger->undone && catalog_same_name(catalog, trigger->name.text, table->name))
@@ -62,9 +63,10 @@ static void read_written_table(Reader *reader, const CatalogTable *table) {
             read_later(reader, catalog->source, column->syntax.on_update);
     }
     LIST_FOREACH (child, catalog->tables)
-        if (deletes && LIST_ANY(key, (*child)->constraints,
-                                key->kind == CONSTRAINT_FOREIGN_KEY &&
-                                    catalog_same_name(catalog, key->parent.text, table->name)))
+        if (LIST_ANY(key, (*child)->constraints,
+                     key->kind == CONSTRAINT_FOREIGN_KEY &&
+                         (deletes || (updates && key->on_update >= ACTION_CASCADE)) &&
+                         catalog_same_name(catalog, key->parent.text, table->name)))
             read_name(reader, (*child)->name);
 }
 

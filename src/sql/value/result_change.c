@@ -37,18 +37,49 @@ const TableChange *result_find_change(const Result *result, const char *name) {
     return LIST_FIND(change, result->changes, strcmp(change->name, name) == 0);
 }
 
+typedef struct {
+    Value *const *rows;
+    int width;
+} Sorting;
+
+static int compare_places(const void *left, const void *right, void *context) {
+    Sorting *sorting = context;
+    return compare_exactly((const void *)&sorting->rows[*(const int *)left],
+                           (const void *)&sorting->rows[*(const int *)right], &sorting->width);
+}
+
+static IntList sorted_places(Arena *arena, RowList rows, int width) {
+    IntList places = {0};
+    while (places.count < rows.count)
+        LIST_PUSH(arena, &places, places.count);
+    LIST_SORT_WITH(places, compare_places, (&(Sorting){rows.items, width}));
+    return places;
+}
+
+static Result rows_without(Arena *arena, const Result *like, RowList rows, const bool *stays) {
+    Result others = {like->width, like->names};
+    for (int i = 0; i < rows.count; i++)
+        if (!stays[i])
+            LIST_PUSH(arena, &others.rows, rows.items[i]);
+    return others;
+}
+
 void change_split(Arena *arena, const TableChange *change, Result *removed, Result *added) {
+    g_autoptr(Arena) scratch = arena_new();
     int width = change->after->width;
-    *added = *removed = (Result){width, change->after->names};
-    LIST_APPEND(arena, &removed->rows, change->before);
-    LIST_FOREACH (row, change->after->rows) {
-        Value **same = LIST_FIND(
-            old, removed->rows, compare_exactly((const void *)old, (const void *)row, &width) == 0);
-        if (same)
-            LIST_REMOVE_IF(old, &removed->rows, old == same);
-        else
-            LIST_PUSH(arena, &added->rows, *row);
+    RowList before = change->before, after = change->after->rows;
+    IntList old = sorted_places(scratch, before, width), new = sorted_places(scratch, after, width);
+    bool *old_stays = ARENA_ARRAY(scratch, bool, before.count);
+    bool *new_stays = ARENA_ARRAY(scratch, bool, after.count);
+    for (int i = 0, j = 0; i < old.count && j < new.count;) {
+        int order = compare_exactly((const void *)&before.items[old.items[i]],
+                                    (const void *)&after.items[new.items[j]], &width);
+        old_stays[old.items[i]] = new_stays[new.items[j]] = order == 0;
+        i += order <= 0;
+        j += order >= 0;
     }
+    *removed = rows_without(arena, change->after, before, old_stays);
+    *added = rows_without(arena, change->after, after, new_stays);
 }
 
 static bool row_comes_again(const Value *row, const Value *other, int width) {
