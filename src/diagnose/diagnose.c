@@ -1,12 +1,14 @@
 #include "diagnose/diagnose.h"
 
 #include "base/language.h"
+#include "diagnose/dataset/selection.h"
+#include "diagnose/findings/changes.h"
 #include "diagnose/invalid/repair.h"
 #include "diagnose/reference/guide.h"
 #include "diagnose/rules/rules.h"
 
 const char GOAL_NOT_CHECKED[] =
-    "A goal in words is not checked: it only helps to choose the hints.";
+    N_("A goal in words is not checked: it only helps to choose the hints.");
 
 /* Of the time that is left, when a goal has to be checked afterwards. */
 static const double RULES_SHARE = 0.3;
@@ -15,7 +17,8 @@ typedef struct {
     Arena *arena;
     const DiagnoseRequest *request;
     Diagnosis *diagnosis;
-    bool finished; /* every suspicion was tested */
+    bool finished;   /* every suspicion was tested */
+    bool skips_rows; /* the user's, on which it could not be run */
     GoalAnswer goal;
 } Job;
 
@@ -35,12 +38,13 @@ static void apply_rules(Job *job, Analysis *analysis) {
     analysis->setup.deadline = whole;
 
     if (!job->finished)
-        note_limit(job, "Not every suspicion was tested: the time or the number of tests ran out.");
+        note_limit(job,
+                   _("Not every suspicion was tested: the time or the number of tests ran out."));
     if (!analysis->syntax)
-        note_limit(job, arena_printf(job->arena, "The rules could not read the query: %s.",
+        note_limit(job, arena_printf(job->arena, _("The rules could not read the query: %s."),
                                      analysis->problem.message));
     else if (!analysis->query)
-        note_limit(job, arena_printf(job->arena, "The solver could not be used: %s.",
+        note_limit(job, arena_printf(job->arena, _("The solver could not be used: %s."),
                                      analysis->problem.message));
     job->finished = job->finished && analysis->syntax;
 }
@@ -48,8 +52,10 @@ static void apply_rules(Job *job, Analysis *analysis) {
 static bool check(Job *job, Analysis *analysis, Error *error) {
     const DiagnoseRequest *request = job->request;
     apply_rules(job, analysis);
-    Goal goal = {request->reference, request->expected, request->hints};
-    if (has_goal(request) && !goal_check(analysis, &goal, &job->goal, error))
+    /* Expected rows say nothing of a query that could not be run on theirs. */
+    Goal goal = {request->reference, job->skips_rows ? NULL : request->expected, request->hints};
+    if (has_goal(request) && (goal.reference || goal.expected) &&
+        !goal_check(analysis, &goal, &job->goal, error))
         return false;
     LIST_APPEND(job->arena, &job->diagnosis->limits, job->goal.limits);
     findings_sort(&analysis->findings);
@@ -101,22 +107,6 @@ static bool check_repair(Job *job, Analysis *analysis, const char *repaired, Err
     return true;
 }
 
-/* What is too slow on the user's rows, as a forgotten join is, may show on a few generated ones. */
-static bool check_without_rows(Job *job, Analysis *analysis, Error *error) {
-    AnalysisSetup setup = analysis->setup;
-    setup.schema = data_schema(analysis->sandbox);
-    setup.data = NULL;
-    g_autoptr(Analysis) bare = analysis_open(job->arena, &setup, error);
-    if (!bare)
-        return false;
-    if (bare->runs)
-        apply_rules(job, bare);
-    findings_sort(&bare->findings);
-    LIST_FOREACH (finding, bare->findings)
-        analysis_report(analysis, *finding);
-    return true;
-}
-
 static bool check_failure(Job *job, Analysis *analysis, Error *error) {
     if (deadline_cancelled(analysis->setup.deadline)) {
         note_limit(job, _("The diagnosis was interrupted."));
@@ -134,10 +124,53 @@ static bool check_failure(Job *job, Analysis *analysis, Error *error) {
                                                 job->arena, analysis->refusal.message)});
     if (repaired)
         return check_repair(job, analysis, repaired, error);
-    if (analysis->refusal.kind == ERROR_SYSTEM && analysis->has_rows && analysis->syntax)
-        return check_without_rows(job, analysis, error);
+
     note_limit(job, _("Nothing else was checked, because the query does not run."));
     return true;
+}
+
+/* What is too slow on the user's rows, as a forgotten join is, may show on a few generated ones. */
+static bool check_without_rows(Job *job, Analysis *analysis, Error *error) {
+    AnalysisSetup setup = analysis->setup;
+    setup.schema = data_schema(analysis->sandbox);
+    setup.data = NULL;
+    job->skips_rows = true;
+    g_autoptr(Analysis) bare = analysis_open(job->arena, &setup, error);
+    if (!bare || !(bare->runs ? check : check_failure)(job, bare, error))
+        return false;
+    analysis->runs = bare->runs;
+    analysis->findings = bare->findings;
+    return true;
+}
+
+static void note_untried(Job *job, const Analysis *analysis) {
+    bool is_about_rows = data_has_rows(analysis->sandbox);
+    if (analysis->untried && analysis->runs)
+        note_limit(job, arena_printf(job->arena,
+                                     is_about_rows ? _("It could not be run on your data: %s.")
+                                                   : _("No engine could check it: %s."),
+                                     analysis->untried));
+    else if (is_about_rows && !analysis->has_rows)
+        note_limit(job, _("It was not run on your data, since its parameters have no values."));
+    if (analysis->is_slow && analysis->runs &&
+        LIST_ANY(token, analysis->tokens, token_is(token, "RECURSIVE")))
+        note_limit(job, _("A recursion does not end if your rows form a cycle."));
+    bool is_partial =
+        analysis->result && analysis->cut_short && analysis->total < 0 && !job->request->quick;
+    if (is_partial)
+        note_limit(
+            job,
+            _("Only the first rows were computed in time, and a later one may raise an error."));
+    job->finished = job->finished && !analysis->untried && !is_partial;
+}
+
+static bool examine(Job *job, Analysis *analysis, Error *error) {
+    bool is_done = !analysis->runs ? check_failure(job, analysis, error)
+                   : analysis->untried && analysis->has_rows
+                       ? check_without_rows(job, analysis, error)
+                       : check(job, analysis, error);
+    note_untried(job, analysis);
+    return is_done;
 }
 
 static const char *tally(Arena *arena, FindingList findings) {
@@ -145,10 +178,14 @@ static const char *tally(Arena *arena, FindingList findings) {
     LIST_FOREACH (finding, findings)
         counts[finding->severity]++;
     TextList words = {0};
+    const char *const all[] = {
+        count_of(arena, counts[SEVERITY_ERROR], "%s error", "%s errors"),
+        count_of(arena, counts[SEVERITY_WARNING], "%s warning", "%s warnings"),
+        count_of(arena, counts[SEVERITY_HINT], "%s hint", "%s hints")};
     for (Severity severity = SEVERITY_ERROR; severity <= SEVERITY_HINT; severity++)
         if (counts[severity] > 0)
-            LIST_PUSH(arena, &words, counted(arena, counts[severity], severity_name(severity)));
-    return text_list_join(arena, words, ", ");
+            LIST_PUSH(arena, &words, all[severity]);
+    return text_list_join(arena, words, _(", "));
 }
 
 static void conclude(const Job *job) {
@@ -157,30 +194,68 @@ static void conclude(const Job *job) {
     FindingList findings = diagnosis->findings;
     if (findings.count > 0 && findings.items[0].severity != SEVERITY_HINT) {
         diagnosis->standing = STANDING_PROBLEMS;
-        diagnosis->summary = arena_printf(arena, "Problems found: %s.", tally(arena, findings));
+        diagnosis->summary = arena_printf(arena, _("Problems found: %s."), tally(arena, findings));
         if (job->goal.verdict == GOAL_MET)
-            note_limit(job, arena_printf(arena, "%s agrees with %s.",
-                                         diagnosis->runs ? "Even so, the query" : "The repair",
+            note_limit(job, arena_printf(arena,
+                                         diagnosis->runs ? _("Even so, the query agrees with %s.")
+                                                         : _("The repair agrees with %s."),
                                          job->goal.against));
     } else if (job->goal.verdict == GOAL_MET) {
         diagnosis->standing = STANDING_VERIFIED;
         diagnosis->against = job->goal.against;
-        diagnosis->summary = arena_printf(arena, "Verified against %s.", job->goal.against);
+        diagnosis->summary = arena_printf(arena, _("Verified against %s."), job->goal.against);
     } else if (has_goal(job->request) || !job->finished) {
         diagnosis->standing = STANDING_UNDECIDED;
         diagnosis->summary =
             has_goal(job->request)
-                ? "Undecided: no problem was found, but the goal is not settled."
-                : "Undecided: no problem was found, but not everything was checked.";
+                ? _("Undecided: no problem was found, but the goal is not settled.")
+                : _("Undecided: no problem was found, but not everything was checked.");
     } else {
         diagnosis->standing = STANDING_UNCHECKED;
         diagnosis->summary =
             findings.count == 0
-                ? "No problem found. No goal was checked."
+                ? _("No problem found. No goal was checked.")
                 : arena_printf(arena,
-                               "No sure problem found, and %s to consider. No goal was checked.",
+                               _("No sure problem found, and %s to consider. No goal was checked."),
                                tally(arena, findings));
     }
+}
+
+/* `total` is -1 if the rows go on past those of `result`, and could not be counted. */
+static Excerpt excerpt_of_all(Arena *arena, const char *title, const Result *result,
+                              int64_t total) {
+    Excerpt excerpt = excerpt_of(arena, title, result, NULL, COMPARE_BAG);
+    excerpt.is_over = total < 0;
+    excerpt.total = MAX(excerpt.total, total);
+    return excerpt;
+}
+
+/* Where a write cannot be tried, the rows that it picks are the next best thing. */
+static void show_selection(const Job *job, const Analysis *analysis) {
+    const Source *query = write_selection(job->arena, analysis->dialect, analysis->source);
+    Run run = query ? analysis_run(analysis, job->arena, query->text) : (Run){RUN_UNSUPPORTED};
+    if (run_has_result(&run))
+        job->diagnosis->result =
+            excerpt_of_all(job->arena, _("The statement picks"), &run.result,
+                           run.status == RUN_DONE ? 0 : analysis_count(analysis, query->text));
+}
+
+static void show_outcome(const Job *job, const Analysis *analysis) {
+    const Result *result = analysis->result;
+    Diagnosis *diagnosis = job->diagnosis;
+    if (result && result->width > 0)
+        diagnosis->result = excerpt_of_all(job->arena, _("Your query returns"), result,
+                                           analysis->cut_short ? analysis->total : 0);
+    if (result && result->is_of_write) {
+        const Catalog *catalog = analysis->schema->catalog;
+        diagnosis->changes = changes_excerpts(job->arena, catalog, _("In `%s` it changes"), result);
+        diagnosis->effect = arena_printf(
+            job->arena,
+            _("On your data the statement %s. That was tried on a copy, and taken back."),
+            changes_describe(job->arena, catalog, result));
+    }
+    if (!result && analysis->writes && analysis->runs && analysis->has_rows)
+        show_selection(job, analysis);
 }
 
 static void present(const Job *job, const Analysis *analysis) {
@@ -195,17 +270,11 @@ static void present(const Job *job, const Analysis *analysis) {
         if (request->hints)
             finding->fix = finding->remedy = NULL;
     }
-    if (analysis->result)
-        diagnosis->result =
-            excerpt_of(job->arena, "Your query returns", analysis->result, NULL, COMPARE_BAG);
-    if (analysis->result && analysis->cut_short && !request->quick) {
-        int64_t total = analysis_count(analysis, analysis->source->text);
-        diagnosis->result.total = MAX(diagnosis->result.total, total);
-    }
+    show_outcome(job, analysis);
     if (request->hints && diagnosis->findings.count > 0)
-        note_limit(job, "The fixes are withheld, as asked.");
+        note_limit(job, _("The fixes are withheld, as asked."));
     if (request->goal && request->goal[0] && !has_goal(request))
-        note_limit(job, GOAL_NOT_CHECKED);
+        note_limit(job, _(GOAL_NOT_CHECKED));
 }
 
 bool diagnose_run(Arena *arena, const DiagnoseRequest *request, Diagnosis *diagnosis,
@@ -220,10 +289,12 @@ bool diagnose_run(Arena *arena, const DiagnoseRequest *request, Diagnosis *diagn
                            .seed = request->seed,
                            .lenient = request->lenient,
                            .quick = request->quick,
-                           .catalog = request->catalog};
+                           .catalog = request->catalog,
+                           .throwaways = request->throwaways,
+                           .is_valid = request->is_valid};
     g_autoptr(Analysis) analysis = analysis_open(arena, &setup, error);
     Job job = {arena, request, diagnosis, .goal.verdict = GOAL_UNDECIDED};
-    if (!analysis || !(analysis->runs ? check : check_failure)(&job, analysis, error))
+    if (!analysis || !examine(&job, analysis, error))
         return false;
     present(&job, analysis);
     conclude(&job);
@@ -236,9 +307,14 @@ const char *standing_name(Standing standing) {
 }
 
 json_t *diagnosis_to_json(const Diagnosis *diagnosis) {
-    return json_pack(
+    json_t *json = json_pack(
         "{s:s, s:s, s:s?, s:b, s:o, s:o, s:o}", "verdict", standing_name(diagnosis->standing),
         "summary", diagnosis->summary, "against", diagnosis->against, "runs", diagnosis->runs,
         "result", excerpt_to_json(&diagnosis->result), "findings",
         findings_to_json(diagnosis->findings), "limits", text_list_to_json(diagnosis->limits));
+    if (diagnosis->effect)
+        json_object_update_new(json,
+                               json_pack("{s:o, s:o}", "effect", text_to_json(diagnosis->effect),
+                                         "changes", excerpts_to_json(diagnosis->changes)));
+    return json;
 }

@@ -1,7 +1,7 @@
 /*
- * What is wrong with a query, why, and how to fix it: the repairs of errors, the rules, and the
- * comparison with a goal, in one answer. Any number of threads may diagnose at once, each with its
- * own arena and data; the deadline's flag cancels one.
+ * What is wrong with a query or a write, why, and how to fix it: the repairs of errors, the rules,
+ * and the comparison with a goal, in one answer. Any number of threads may diagnose at once, each
+ * with its own arena and data; the deadline's flag cancels one.
  */
 #pragma once
 
@@ -22,6 +22,8 @@ typedef struct {
     bool lenient; /* as in Setup */
     bool quick;   /* for checks while the user types: short searches, no solver, and no goal */
     const Catalog *catalog; /* that of `schema`, if the caller has loaded it */
+    Throwaways *throwaways; /* for SQL that is not modelled; with NULL, those of `data` */
+    bool is_valid;          /* an engine has accepted the query already */
 } DiagnoseRequest;
 
 typedef enum {
@@ -39,8 +41,10 @@ typedef struct {
     const Source *query;
     FindingList findings; /* the likeliest first; their spans lie in `query` */
     bool runs;
-    Excerpt result;  /* what the query returns on the user's rows; no title if that is not known */
-    TextList limits; /* what was not checked */
+    Excerpt result; /* what the query returns on the user's rows; no title if that is not known */
+    const char *effect;  /* of a write on those rows, as a sentence; else NULL */
+    ExcerptList changes; /* the rows that it changes there */
+    TextList limits;     /* what was not checked */
 } Diagnosis;
 
 /* Among the limits, if a goal was given in words alone. */
@@ -54,6 +58,7 @@ const char *standing_name(Standing standing);
 
 /*
  * {"verdict": standing_name, "summary", "against", "runs", "result": excerpt or null, "findings":
- * [finding], "limits": [text]}, with the forms of diagnose/findings/finding.h.
+ * [finding], "limits": [text]}, with the forms of diagnose/findings/finding.h. A write that ran has
+ * "effect" and "changes": [excerpt] too.
  */
 json_t *diagnosis_to_json(const Diagnosis *diagnosis);

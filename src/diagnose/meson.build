@@ -14,7 +14,9 @@ sources = files(
   'dataset/foreign_storage.c', 'dataset/foreign_value.c', 'dataset/load_csv.c',
   'dataset/load_database.c', 'dataset/load_foreign.c', 'dataset/load_script.c',
   'dataset/load_sheets.c', 'dataset/notation.c', 'dataset/reliance.c', 'dataset/run.c',
-  'dataset/run_foreign.c', 'dataset/scan.c', 'dataset/sheet.c', 'dataset/sheet_body.c',
+  'dataset/run_model.c', 'dataset/run_server.c', 'dataset/run_write.c', 'dataset/live.c',
+  'dataset/selection.c', 'dataset/server.c', 'dataset/server_rows.c',
+  'dataset/scan.c', 'dataset/sheet.c', 'dataset/sheet_body.c',
   'dataset/sheet_header.c', 'dataset/sheet_totals.c', 'dataset/statements.c', 'dataset/store.c',
   'dataset/survey.c',
 
@@ -25,19 +27,22 @@ sources = files(
   'trace/mask.c', 'trace/outputs.c', 'trace/trace.c', 'trace/why_not.c',
 
   'findings/analysis.c', 'findings/contrast.c', 'findings/edit_diff.c', 'findings/finding.c',
-  'findings/tidy_edit.c',
+  'findings/changes.c', 'findings/tidy_edit.c',
 
   'invalid/aggregates.c', 'invalid/brackets.c', 'invalid/characters.c', 'invalid/clauses.c',
   'invalid/columns.c', 'invalid/dates.c', 'invalid/draft.c', 'invalid/functions.c',
   'invalid/gaps.c', 'invalid/idioms.c', 'invalid/lists.c', 'invalid/pattern.c', 'invalid/quotes.c',
   'invalid/repair.c', 'invalid/runtime.c', 'invalid/search.c', 'invalid/shapes.c',
-  'invalid/tables.c', 'invalid/tokens.c', 'invalid/tree.c', 'invalid/words.c',
+  'invalid/tables.c', 'invalid/tokens.c', 'invalid/tree.c', 'invalid/words.c', 'invalid/writes.c',
 
   'rules/aggregates.c', 'rules/annotate.c', 'rules/confirm.c', 'rules/contradiction.c',
   'rules/dates.c', 'rules/fan_out.c', 'rules/groups.c', 'rules/joins.c', 'rules/keys.c',
   'rules/logic.c', 'rules/node.c', 'rules/nulls.c', 'rules/numbers.c', 'rules/order.c',
   'rules/outer_joins.c', 'rules/profile.c', 'rules/quotes.c', 'rules/rewrite.c', 'rules/rules.c',
   'rules/subqueries.c', 'rules/text.c', 'rules/wording.c',
+  'rules/arrays.c', 'rules/calendar.c', 'rules/cases.c', 'rules/durations.c', 'rules/json.c',
+  'rules/latest.c', 'rules/paging.c', 'rules/reach.c', 'rules/recursion.c', 'rules/settings.c',
+  'rules/views.c',
 
   'reference/align.c', 'reference/align_condition.c', 'reference/align_test.c',
   'reference/approach.c', 'reference/attempt.c', 'reference/beam.c', 'reference/borrow.c',
@@ -45,7 +50,7 @@ sources = files(
   'reference/change_expr.c', 'reference/change_join.c', 'reference/expected.c', 'reference/fault.c',
   'reference/fix_search.c', 'reference/goal.c', 'reference/guide.c', 'reference/order.c',
   'reference/parsed.c', 'reference/prune.c', 'reference/restyle.c', 'reference/steps.c',
-  'reference/test_set.c', 'reference/threshold.c', 'reference/translate.c', 'reference/verify.c',
+  'reference/test_set.c', 'reference/threshold.c', 'reference/translate.c', 'reference/verify.c', 'reference/write_fix.c',
 
   'diagnose.c',
 

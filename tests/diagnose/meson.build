@@ -23,7 +23,7 @@ tests += {
   'diagnose/findings/analysis': {'timeout': 60},
   'diagnose/invalid/damage': {'slow': true},
   'diagnose/invalid/repair': {},
-  'diagnose/rules/rules': {'slow': true, 'timeout': 120},
+  'diagnose/rules/rules': {'needs': ['postgres', 'mariadb'], 'slow': true, 'timeout': 240},
   'diagnose/reference/fixes': {'slow': true, 'timeout': 120},
   'diagnose/reference/goal': {'slow': true},
   'diagnose/diagnose': {'slow': true, 'timeout': 120},

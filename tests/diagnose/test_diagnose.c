@@ -102,10 +102,11 @@ static void test_too_slow_on_the_users_rows(void) {
     DiagnoseRequest request = request_for(
         arena, schema, "SELECT max(a.age + b.age + c.age) FROM player a, player b, player c");
     request.deadline = deadline_after(4, NULL);
-    FindingList findings = diagnose(arena, &request).findings;
-    g_assert_cmpint(findings.count, >=, 1);
-    g_assert_cmpstr(findings.items[0].rule, ==, "SQL-068");
-    g_assert_cmpint(findings.items[0].severity, ==, SEVERITY_ERROR);
+    Diagnosis diagnosis = diagnose(arena, &request);
+    g_assert_cmpstr(standing_name(diagnosis.standing), ==, "undecided");
+    g_assert_true(diagnosis.runs);
+    g_assert_cmpint(diagnosis.findings.count, >=, 1);
+    g_assert_cmpstr(diagnosis.findings.items[0].rule, ==, "SQL-012");
 }
 
 static gpointer diagnose_in_thread(gpointer quick) {

@@ -86,7 +86,7 @@ test("a failed tool and an unclear goal each say so", async ({ app, own }) => {
     question,
   });
   const model = await own(
-    startModel([call("execute_sql", { sql: "DELETE FROM scores" }), unclear]),
+    startModel([call("execute_sql", { sql: "DROP TABLE scores" }), unclear]),
   );
   await app.setModel(model.url);
   await app.write("SELECT count(*) FROM scores");
@@ -95,7 +95,7 @@ test("a failed tool and an unclear goal each say so", async ({ app, own }) => {
   await expect(app.reply).toContainText(question);
   await expect(app.reply.getByRole("button", { name: "Tool failed Run a query" })).toBeVisible();
   await app.click("Details", app.reply);
-  await expect(app.panel).toContainText("DELETE FROM scores");
+  await expect(app.panel).toContainText("DROP TABLE scores");
 });
 
 test("a reply waits, generates, shows a running call, and can be stopped", async ({ app, own }) => {

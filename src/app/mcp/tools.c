@@ -90,7 +90,8 @@ static DataSet *open_data(Arena *arena, const McpSetup *setup, const json_t *arg
     const char *dialect = optional_text(arguments, "dialect", error);
     DataSetup data = setup->data;
     if (schema)
-        data = (DataSetup){setup->data.dialect, data_file_of_text("schema", schema)};
+        data = (DataSetup){setup->data.dialect, data_file_of_text("schema", schema),
+                           .throwaways = setup->data.throwaways, .distrusts_files = true};
     else if (!has_own_data(setup))
         error_set(error, ERROR_INPUT, "`schema` is missing: give the CREATE TABLE statements");
     if (dialect && !(data.dialect = dialect_find(dialect)))

@@ -34,7 +34,7 @@ static DataSet *open_script(Arena *arena, const DiagnoseRequest *task, const Sou
                             Error *error) {
     return data_open(arena,
                      &(DataSetup){task->dialect, data_file_of_text(script->name, script->text),
-                                  .deadline = task->deadline},
+                                  .deadline = task->deadline, .throwaways = task->throwaways},
                      error);
 }
 
@@ -62,6 +62,8 @@ static bool fill_baselines(TurnState *state, Error *error) {
     const AgentRequest *request = state->request;
     DiagnoseRequest *task = &state->real.task;
     *task = request->task;
+    if (task->data && !task->throwaways)
+        task->throwaways = data_throwaways(task->data);
     if (!task->schema)
         task->schema = data_schema(task->data);
     if (!apply_rules(state, &state->real, error))

@@ -1,9 +1,11 @@
 #include "diagnose/agent/audit.h"
 
+#include "base/language.h"
 #include "base/regex.h"
 #include "base/source.h"
 #include "diagnose/agent/support.h"
 #include "diagnose/agent/tools.h"
+#include "diagnose/dataset/scan.h"
 #include "sql/syntax/parse.h"
 
 enum { QUOTED_BYTES = 120 };
@@ -102,7 +104,9 @@ static const char *check_words(const Audit *audit, const char *words) {
 
 static bool check_runs(const Audit *audit, const char *sql) {
     Error refusal = {0};
-    if (analysis_runs(audit->analysis, sql, &refusal))
+    if (!audit->analysis->writes && sql_writes(audit->analysis->dialect, sql))
+        error_set(&refusal, ERROR_INPUT, "a write is no fix for a query");
+    else if (analysis_runs(audit->analysis, sql, &refusal))
         return true;
     const Source *source = source_from_text(audit->arena, "suggestion", sql);
     fault(audit, "The suggested SQL `%s` does not run: %s.",
@@ -160,7 +164,7 @@ static Fix check_fix(const Audit *audit) {
         fault(audit, "The suggested SQL changes nothing, on %s.", fix.contrast.extent);
         return (Fix){0};
     }
-    if (!fixed->query && !dialect_has(fixed->dialect, IS_EMBEDDED))
+    if (fixed->untried)
         LIST_PUSH(audit->arena, &fix.limits,
                   "The suggested SQL cannot be run here, so try it yourself.");
     else if (fix.limits.count == 0)
@@ -179,7 +183,7 @@ static Evidence evidence_of_fix(const Audit *audit, const Fix *fix) {
     if (analysis->runs)
         return evidence;
     evidence.summary = arena_strdup(audit->arena, analysis->refusal.message);
-    if (fix->sql && analysis_ask(analysis, fix->sql, &after)) {
+    if (fix->sql && analysis_ask(analysis, fix->sql, &after) && after.width > 0) {
         evidence.ground = GROUND_USER_DATA;
         evidence.after = excerpt_of(audit->arena, "The fix returns", &after, NULL, COMPARE_BAG);
     }
@@ -380,10 +384,10 @@ bool audit_opinion(const Baseline *baseline, const Calls *calls, const Opinion *
                    Error *error) {
     Arena *arena = calls->arena;
     const DiagnoseRequest *task = &baseline->task;
-    AnalysisSetup setup = {task->dialect, task->schema,
-                           task->query,   task->data,
-                           task->goal,    deadline_within(task->deadline, TOOL_SECONDS),
-                           task->seed,    task->lenient};
+    AnalysisSetup setup = {
+        task->dialect, task->schema,  task->query,
+        task->data,    task->goal,    deadline_within(task->deadline, TOOL_SECONDS),
+        task->seed,    task->lenient, .throwaways = task->throwaways};
     g_autoptr(Analysis) analysis = analysis_open(arena, &setup, error);
     if (!analysis)
         return false;
@@ -405,7 +409,7 @@ bool audit_opinion(const Baseline *baseline, const Calls *calls, const Opinion *
     diagnosis->limits = (TextList){0};
     /* The rules say that nobody has read the goal, which is no longer so. */
     LIST_FOREACH (limit, baseline->rules.limits)
-        if (*limit != GOAL_NOT_CHECKED)
+        if (*limit != _(GOAL_NOT_CHECKED))
             LIST_PUSH(arena, &diagnosis->limits, *limit);
     LIST_FOREACH (limit, opinion->limits)
         LIST_PUSH(arena, &diagnosis->limits, check_words(&audit, *limit));

@@ -51,6 +51,7 @@ static json_t *analyze_sql(Arena *arena, const Toolbox *box, const json_t *argum
         .knowledge = box->knowledge,
         .deadline = box->deadline,
         .seed = box->seed,
+        .throwaways = data_throwaways(box->data),
     };
     Diagnosis diagnosis = {0};
     return diagnose_run(arena, &request, &diagnosis, error) ? diagnosis_to_json(&diagnosis) : NULL;
@@ -59,9 +60,13 @@ static json_t *analyze_sql(Arena *arena, const Toolbox *box, const json_t *argum
 static DataSet *open_test_data(Arena *arena, const Toolbox *box, const char *inserts,
                                Error *error) {
     DataFile script = data_file_of_text("inserts.sql", inserts);
-    DataSetup setup = {
-        data_dialect(box->data), data_file_of_text("schema.sql", data_schema(box->data)->text),
-        .files = {&script, 1, 1}, .deadline = box->deadline, .mebibytes = RUN_USUAL_MEBIBYTES};
+    DataSetup setup = {data_dialect(box->data),
+                       data_file_of_text("schema.sql", data_schema(box->data)->text),
+                       .files = {&script, 1, 1},
+                       .deadline = box->deadline,
+                       .mebibytes = RUN_USUAL_MEBIBYTES,
+                       .throwaways = data_throwaways(box->data),
+                       .distrusts_files = true};
     return data_open(arena, &setup, error);
 }
 
@@ -72,7 +77,7 @@ static json_t *execute_sql(Arena *arena, const Toolbox *box, const json_t *argum
     if (inserts && !test_data)
         return NULL;
     Run run = data_run(test_data ? test_data : box->data, arena, argument(arguments, "sql"),
-                       (RunLimits){box->deadline, RESULT_ROWS});
+                       (RunLimits){box->deadline, RESULT_ROWS, .writes = true});
     if (run_has_result(&run) || run.status == RUN_REJECTED || run.status == RUN_FAILED)
         return run_to_json(&run);
     error_set(error, ERROR_INPUT, "%s", run.message);
@@ -91,7 +96,8 @@ static json_t *search_sql_knowledge(Arena *arena, const Toolbox *box, const json
 /* `same` is null where that is not known. */
 static json_t *compare_on_data(Arena *arena, const Toolbox *box, const Setup *setup,
                                Comparison comparison) {
-    RunLimits limits = {deadline_within(box->deadline, TOOL_SECONDS / 2.0), COMPARED_ROWS};
+    RunLimits limits = {deadline_within(box->deadline, TOOL_SECONDS / 2.0), COMPARED_ROWS,
+                        .writes = true};
     Run left = data_run(box->data, arena, setup->sides[0].query->text, limits);
     Run right = data_run(box->data, arena, setup->sides[1].query->text, limits);
     if (left.status != RUN_DONE || right.status != RUN_DONE)
@@ -112,7 +118,9 @@ static json_t *compare_queries(Arena *arena, const Toolbox *box, const json_t *a
         reliance_find(box->data, arena, data_schema(box->data), left, right, box->deadline);
     Setup setup = {{{data_dialect(box->data), reliance.for_search, left}, {.query = right}},
                    box->deadline,
-                   box->seed};
+                   box->seed,
+                   .takes_writes = true,
+                   .throwaways = data_throwaways(box->data)};
     g_autoptr(Workspace) workspace = workspace_open(arena, &setup, error);
     if (!workspace)
         return NULL;
@@ -154,7 +162,8 @@ const Tool TOOLS[TOOL_COUNT] = {
     },
     {
         .name = "execute_sql",
-        .description = "Runs one read-only query, and gives its first rows or its error.",
+        .description =
+            "Runs one query, and gives its first rows or its error. A write is taken back.",
         .parameters = {{"sql", "One query", true},
                        {"inserts", "INSERT statements: run on these rows instead of the user's"}},
         .needs_data = true,

@@ -63,12 +63,7 @@ static const char *storage_of(const BreachSearch *search, const Table *table) {
 }
 
 static const char *name_of(const BreachSearch *search, const Table *table) {
-    const Dialect *dialect = search->data->dialect;
-    const char *qualifier = table->definition->qualifier;
-    const char *name = quoted(search, table->name, dialect);
-    return qualifier
-               ? arena_printf(search->arena, "%s.%s", quoted(search, qualifier, dialect), name)
-               : name;
+    return store_sql_name(search->arena, search->data, table);
 }
 
 static const char *text_of(const BreachSearch *search, Span span) {
@@ -175,6 +170,9 @@ static DeclarationState test_reference(const BreachSearch *search, const Table *
                                        const AstConstraint *key) {
     const Table *parent =
         schema_find_table(search->schema, key->parent_qualifier.text, key->parent.text);
+    bool is_served = search->data->is_served;
+    const Dialect *dialect = is_served ? search->data->dialect : dialect_get(SQLITE);
+    const char *(*name)(const BreachSearch *, const Table *) = is_served ? name_of : storage_of;
     TextList matches = {0};
     TextList given = {0};
     const char *target = NULL;
@@ -182,18 +180,20 @@ static DeclarationState test_reference(const BreachSearch *search, const Table *
         const char *own = key->parts.items[i].column.text;
         if (!parent || !own || !(target = parent_column(parent, key, i)))
             return DECLARATION_KEPT;
-        own = stored(search, own);
-        target = stored(search, target);
+        own = quoted(search, own, dialect);
+        target = quoted(search, target, dialect);
         /* The plus leaves it to the parent's column to say how they compare. */
-        LIST_PUSH(search->arena, &matches,
-                  arena_printf(search->arena, "p.%s = +c.%s", target, own));
+        LIST_PUSH(
+            search->arena, &matches,
+            arena_printf(search->arena, is_served ? "p.%s = c.%s" : "p.%s = +c.%s", target, own));
         LIST_PUSH(search->arena, &given, arena_printf(search->arena, "c.%s IS NOT NULL", own));
     }
     const char *sql = arena_printf(
         search->arena, "SELECT 1 FROM %s c LEFT JOIN %s p ON %s WHERE p.%s IS NULL AND (%s)",
-        storage_of(search, table), storage_of(search, parent),
-        text_list_join(search->arena, matches, " AND "), target,
-        text_list_join(search->arena, given, key->match_full ? " OR " : " AND "));
+        name(search, table), name(search, parent), text_list_join(search->arena, matches, " AND "),
+        target, text_list_join(search->arena, given, key->match_full ? " OR " : " AND "));
+    if (is_served)
+        return ask_once(search, test_query, sql, NULL);
     DeclarationState state = ask_once(search, test_storage, sql, NULL);
     /* Storage compares bytes, where the dialect may find a parent in another case. */
     bool is_loose =
@@ -204,6 +204,11 @@ static DeclarationState test_reference(const BreachSearch *search, const Table *
 
 DeclarationState breach_of_constraint(const BreachSearch *search, const Table *table,
                                       const AstConstraint *constraint) {
+    /* A server enforces its rules, but for the foreign keys that loading may switch off. */
+    const DataSet *data = search->data;
+    if (data->is_served && (constraint->kind != CONSTRAINT_FOREIGN_KEY ||
+                            (data->live && dialect_has(data->dialect, POSTGRES))))
+        return DECLARATION_KEPT;
     if (constraint->kind == CONSTRAINT_CHECK)
         return test_check(search, table, constraint);
     if (constraint->parts.count == 0)

@@ -4,12 +4,11 @@
 #include "base/source.h"
 #include "diagnose/dataset/accent.h"
 #include "diagnose/dataset/scan.h"
+#include "diagnose/dataset/server.h"
 #include "diagnose/dataset/statements.h"
 #include "engine/drivers/engine.h"
 #include "engine/schemas/markers.h"
 #include "sql/evaluator/script.h"
-
-enum { USUAL_MEBIBYTES = 2048 }; /* a guess at what any machine can spare */
 
 /* The files of a setup by kind, each kind in the order given. */
 typedef struct {
@@ -177,10 +176,12 @@ static bool any_table_has_rows(DataSet *data) {
 
 static bool load(DataSet *data, const Inputs *inputs, Deadline deadline, int mebibytes,
                  Error *error) {
-    sandbox_limit(&data->sandbox, TRUST_OWN, deadline, mebibytes > 0 ? mebibytes : USUAL_MEBIBYTES);
+    sandbox_limit(&data->sandbox, TRUST_OWN, deadline,
+                  mebibytes > 0 ? mebibytes : DATA_USUAL_MEBIBYTES);
     bool loaded = (dialect_has(data->dialect, IS_EMBEDDED)
                        ? load_sqlite(data, inputs, error)
-                       : load_foreign(data, inputs->scripts, inputs->generated, error)) &&
+                       : load_foreign(data, inputs->scripts, inputs->generated,
+                                      inputs->sheets.count > 0, error)) &&
                   load_sheets(data, inputs->sheets, error) &&
                   (inputs->generated || inputs->database || load_check_counters(data, error));
     data->has_rows = loaded && any_table_has_rows(data);
@@ -189,6 +190,41 @@ static bool load(DataSet *data, const Inputs *inputs, Deadline deadline, int meb
     sandbox_unlimit(&data->sandbox);
     return loaded && (sandbox_execute(&data->sandbox, "PRAGMA query_only = ON") ||
                       store_fail(data, "the data", error));
+}
+
+/* The rows of a foreign dialect go to a server if one takes them, and else to the model. */
+static DataSet *load_somewhere(DataSet *blank, const DataSetup *setup, const Inputs *inputs,
+                               Error *error) {
+    g_autoptr(DataSet) data = blank;
+    TextList notes = data->notes;
+    Error first = {0};
+    data->throwaways = setup->throwaways;
+    data->cancelled = setup->deadline.cancelled;
+    data->distrusts_files = setup->distrusts_files;
+    if (load(data, inputs, setup->deadline, setup->mebibytes, &first))
+        return g_steal_pointer(&data);
+    if (!data->is_served || deadline_passed(setup->deadline)) {
+        error_copy(error, &first);
+        return NULL;
+    }
+
+    g_autoptr(DataSet) modelled = data_new(data->arena, data->dialect);
+    Error second = {0};
+    modelled->notes = notes;
+    modelled->throwaways = setup->throwaways;
+    modelled->cancelled = data->cancelled;
+    modelled->server_problem = first;
+    if (!load(modelled, inputs, setup->deadline, setup->mebibytes, &second)) {
+        /* The model places a fault in the very row, but knows less. */
+        bool is_servers = second.kind == ERROR_UNMODELLED && first.kind == ERROR_INPUT;
+        error_copy(error, is_servers ? &first : &second);
+        if (second.kind == ERROR_UNMODELLED && !is_servers)
+            error_hint(error, "a server could load this, but %s", first.message);
+        return NULL;
+    }
+    store_note(modelled, "The rows are on sqlattest's model of %s, and not on a server: %s.",
+               data->dialect->title, first.message);
+    return g_steal_pointer(&modelled);
 }
 
 DataSet *data_open(Arena *arena, const DataSetup *setup, Error *error) {
@@ -210,13 +246,17 @@ DataSet *data_open(Arena *arena, const DataSetup *setup, Error *error) {
                           inputs.scripts.count - fixed};
     if (!load_arrange(data->dialect, movable, inputs.schema, error))
         return NULL;
-    return load(data, &inputs, setup->deadline, setup->mebibytes, error) ? g_steal_pointer(&data)
-                                                                         : NULL;
+    data = load_somewhere(g_steal_pointer(&data), setup, &inputs, error);
+    if (data && setup->address && !live_open(data, setup->address, setup->deadline, error))
+        return NULL;
+    return g_steal_pointer(&data);
 }
 
-DataSet *data_of_database(Arena *arena, const Database *database, Error *error) {
+DataSet *data_of_database(Arena *arena, const Database *database, Throwaways *throwaways,
+                          Error *error) {
     const Schema *schema = database->schema;
     g_autoptr(DataSet) data = data_new(arena, schema->dialect);
+    data->throwaways = throwaways;
     Evaluator *evaluator = evaluator_new(schema);
     Inserts inserts = database_inserts(evaluator, arena, database, true);
     g_autoptr(GString) script = g_string_new(NULL);
@@ -238,12 +278,23 @@ DataSet *data_of_database(Arena *arena, const Database *database, Error *error) 
 }
 
 void data_close(DataSet *data) {
-    if (data)
-        sandbox_close(&data->sandbox);
+    if (!data)
+        return;
+    sandbox_close(&data->sandbox);
+    g_clear_pointer(&data->server, whole_close);
+    g_clear_pointer(&data->live, engine_close);
 }
 
 const Dialect *data_dialect(const DataSet *data) {
     return data->dialect;
+}
+
+Throwaways *data_throwaways(const DataSet *data) {
+    return data->throwaways;
+}
+
+bool data_is_on_engine(const DataSet *data) {
+    return data->is_served || dialect_has(data->dialect, IS_EMBEDDED);
 }
 
 const Source *data_schema(const DataSet *data) {

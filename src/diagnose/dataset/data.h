@@ -1,13 +1,14 @@
 /*
- * The user's data, held in embedded SQLite. diagnose/dataset/run.h queries it and
+ * The user's data, in embedded SQLite or on a server. diagnose/dataset/run.h queries it and
  * diagnose/dataset/describe.h shows it.
  *
  * A DataSet serves one thread at a time. Different ones share nothing, not even their limits.
- * The user's files are opened read-only, and no other file is ever opened or made.
+ * The user's files are opened read-only, and no statement can open or make another.
  */
 #pragma once
 
 #include "base/deadline.h"
+#include "engine/throwaway/throwaway.h"
 #include "sql/evaluator/database.h"
 
 typedef struct DataSet DataSet;
@@ -36,6 +37,10 @@ typedef struct {
     Deadline deadline;    /* for loading */
     int mebibytes;        /* the most memory that the loaded rows may take; 0 is 2048 */
     const char *encoding; /* as for source_decode_file */
+    /* For the rows of PostgreSQL and MySQL. With NULL, the reference evaluator does what it can. */
+    Throwaways *throwaways;
+    const char *address; /* of a live database, whose schema is `schema`; there are no files then */
+    bool distrusts_files; /* they are not the user's own, so they get no rights of a superuser */
 } DataSetup;
 
 /*
@@ -48,12 +53,17 @@ DataSet *data_open(Arena *arena, const DataSetup *setup, Error *error);
  * A generated database as a data set, to run queries on or trace them. Its idle columns must be
  * filled, as an Example's are. Queries get the database's parameters. NULL on failure.
  */
-DataSet *data_of_database(Arena *arena, const Database *database, Error *error);
+DataSet *data_of_database(Arena *arena, const Database *database, Throwaways *throwaways,
+                          Error *error);
 
 void data_close(DataSet *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DataSet, data_close)
 
 const Dialect *data_dialect(const DataSet *data);
+/* Those that it was opened with, or NULL. */
+Throwaways *data_throwaways(const DataSet *data);
+/* Whether a real engine runs all of its statements. */
+bool data_is_on_engine(const DataSet *data);
 
 /* The statements that create every table and view, for schema_load and Setup.schema. */
 const Source *data_schema(const DataSet *data);

@@ -50,6 +50,16 @@ static void describe_rows(DataSet *data, Arena *arena, DataTable *table, int sam
         table->rows = count.rows.items[0][0].integer;
 }
 
+static void describe_served_rows(DataSet *data, Arena *arena, DataTable *table, int sample_rows,
+                                 Deadline deadline) {
+    const char *sql =
+        arena_printf(arena, "SELECT * FROM %s", store_sql_name_of(arena, data, table->name));
+    Run run = data_run(data, arena, sql, (RunLimits){deadline, MAX(sample_rows, 1), .count = true});
+    table->sample = run.result;
+    table->sample.rows.count = MIN(run.result.rows.count, sample_rows);
+    table->rows = run_has_result(&run) ? run.total : -1;
+}
+
 /* A storage table has no types, and holds decimals as text. */
 static void describe_foreign(const DataSet *data, Arena *arena, DataTable *table) {
     enum { MOST_TYPE_BYTES = 200 }; /* an ENUM can be far longer */
@@ -59,7 +69,8 @@ static void describe_foreign(const DataSet *data, Arena *arena, DataTable *table
         table->columns.items[i].type = source_quote(
             arena, data->schema, column->definition->syntax.type.span, MOST_TYPE_BYTES);
         LIST_FOREACH (row, table->sample.rows)
-            store_adopt(data, arena, column, &(*row)[i]);
+            if (!data->is_served)
+                store_adopt(data, arena, column, &(*row)[i]);
     }
 }
 
@@ -72,7 +83,9 @@ DataDescription data_describe(DataSet *data, Arena *arena, int sample_rows, Dead
         describe_columns(data, arena, &table);
         describe_references(data, arena, &table);
         sandbox_limit(&data->sandbox, TRUST_OWN, deadline, RUN_USUAL_MEBIBYTES);
-        if (!table.is_view && !deadline_passed(deadline))
+        if (data->is_served)
+            describe_served_rows(data, arena, &table, MAX(0, sample_rows), deadline);
+        else if (!table.is_view && !deadline_passed(deadline))
             describe_rows(data, arena, &table, MAX(0, sample_rows));
         sandbox_unlimit(&data->sandbox);
         describe_foreign(data, arena, &table);

@@ -3,6 +3,7 @@
 
 #include "diagnose/dataset/foreign.h"
 #include "sql/evaluator/validity.h"
+#include "sql/syntax/print.h"
 
 bool store_adopt(const DataSet *data, Arena *arena, const Column *column, Value *value) {
     if (dialect_has(data->dialect, IS_EMBEDDED))
@@ -10,8 +11,25 @@ bool store_adopt(const DataSet *data, Arena *arena, const Column *column, Value 
     return storage_adopt(arena, data->dialect, column, value);
 }
 
+static bool read_served_table(DataSet *data, Arena *arena, const Table *table, int most_rows,
+                              Result *rows, Error *error) {
+    enum { READ_SECONDS = 2 };
+    g_autoptr(GString) sql = g_string_new(NULL);
+    LIST_FOREACH (column, table->columns)
+        print_name(g_string_append(sql, sql->len == 0 ? "SELECT " : ", "), column->name,
+                   data->dialect);
+    g_string_append_printf(sql, " FROM %s", store_sql_name(arena, data, table));
+    Run run = data_run(data, arena, sql->str,
+                       (RunLimits){deadline_after(READ_SECONDS, data->cancelled), most_rows + 1});
+    *rows = run.result;
+    return run_has_result(&run) ||
+           error_set(error, ERROR_UNMODELLED, "cannot read `%s`: %s", table->name, run.message);
+}
+
 static bool read_table(DataSet *data, Arena *arena, const Table *table, int most_rows, Result *rows,
                        Error *error) {
+    if (data->is_served)
+        return read_served_table(data, arena, table, most_rows, rows, error);
     g_autoptr(GString) list = g_string_new(NULL);
     LIST_FOREACH (column, table->columns) {
         g_autoptr(GString) name = g_string_new(column->name);

@@ -159,7 +159,7 @@ const char *compute_text(Session *session, Parser *parser, int end, bool for_man
 Result compute_query(Session *session, Parser *parser, const char *sql, Span span) {
     if (parser->error->kind != ERROR_NONE)
         return (Result){0};
-    Run run = run_foreign(session->data, parser->arena, sql, false);
+    Run run = run_on_model(session->data, parser->arena, sql, false);
     if (run.status == RUN_UNSUPPORTED)
         compute_refuse(parser, span, run.message);
     else if (run.status != RUN_DONE)

@@ -23,10 +23,12 @@ bool load_script(DataSet *data, const Source *script, bool rows, bool *only_crea
 bool load_check_counters(DataSet *data, Error *error);
 
 /*
- * Sets data->schema from scripts in a foreign dialect, and stores their rows. With `generated`, the
- * first is only a schema, and the rows of the others are those that the tables are to hold.
+ * Sets data->schema from scripts in a foreign dialect, and stores their rows: on a server if
+ * there may be one, which sets `is_served` even if it fails. With `generated`, the first is only a
+ * schema, and the rows of the others are those that the tables are to hold.
  */
-bool load_foreign(DataSet *data, SourceList scripts, bool generated, Error *error);
+bool load_foreign(DataSet *data, SourceList scripts, bool generated, bool expects_sheets,
+                  Error *error);
 
 /*
  * Puts each script after those that create its tables and fill those that it reads. Refuses two

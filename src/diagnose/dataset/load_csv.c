@@ -5,6 +5,7 @@
 #include "diagnose/dataset/convert.h"
 #include "diagnose/dataset/foreign.h"
 #include "diagnose/dataset/scan.h"
+#include "diagnose/dataset/server.h"
 #include "sql/syntax/print.h"
 
 typedef struct {
@@ -185,6 +186,10 @@ static bool create_table(Import *import, GString *created) {
     if (among_declared)
         sheet_note(import->arena, &import->sheet, NULL,
                    "the schema has no table `%s`, so one was made for this file", import->table);
+    if (import->data->is_served &&
+        !engine_execute(server_engine(import->data), created->str + start,
+                        import->data->sandbox.deadline, import->error))
+        return false;
     return sandbox_execute(&import->data->sandbox, "%s", created->str + start) ||
            store_fail(import->data, import->sheet.source->name, import->error);
 }
@@ -262,6 +267,15 @@ static const char *tally_query(const Import *import) {
                         table->str, columns->str);
 }
 
+static bool check_shared(const Import *import, int64_t shared, int64_t before) {
+    const char *name = import->sheet.source->name;
+    if (!load_is_repeat(shared, before, import->sheet.rows.count))
+        return true;
+    error_set(import->error, ERROR_INPUT, "%s mostly repeats rows that `%s` has from another file",
+              name, import->table);
+    return error_hint(import->error, "if they are two versions of the same data, give only one");
+}
+
 static bool check_new(const Import *import, const char *tally) {
     Sandbox *sandbox = &import->data->sandbox;
     const char *name = import->sheet.source->name;
@@ -273,15 +287,52 @@ static bool check_new(const Import *import, const char *tally) {
         !sandbox_execute(sandbox, "DROP TABLE temp.earlier"))
         return store_fail(import->data, name, import->error);
     const Value *row = counts.rows.items[0];
-    if (!load_is_repeat(row[0].integer, row[1].integer, import->sheet.rows.count))
+    return check_shared(import, row[0].integer, row[1].integer);
+}
+/* The file's columns of all the rows that the table has now. */
+static Result read_back(const Import *import, const char *table, const Result *like) {
+    g_autoptr(GString) sql = g_string_new(NULL);
+    for (int i = 0; i < like->width; i++)
+        print_name(g_string_append(sql, i == 0 ? "SELECT " : ", "), like->names[i],
+                   import->data->dialect);
+    g_string_append_printf(sql, " FROM %s", table);
+    return server_step(server_engine(import->data), import->arena, sql->str,
+                       import->data->sandbox.deadline)
+        .result;
+}
+
+static bool fill_served_table(const Import *import) {
+    Arena *arena = import->arena;
+    Result rows = {.names = ARENA_ARRAY(arena, const char *, import->targets.count)};
+    LIST_FOREACH (target, import->targets)
+        if (*target)
+            rows.names[rows.width++] = *target;
+    LIST_FOREACH (row, import->sheet.rows) {
+        Value *values = ARENA_ARRAY(arena, Value, rows.width);
+        for (int i = 0, filled = 0; i < import->targets.count; i++)
+            if (import->targets.items[i])
+                values[filled++] = value_of(import, arena, row, i);
+        LIST_PUSH(arena, &rows.rows, values);
+    }
+    const char *table = store_sql_name_of(arena, import->data, import->table);
+    Result before = read_back(import, table, &rows);
+    if (!server_insert(import->data, table, import->foreign, &rows, import->error))
+        return false;
+    if (before.rows.count == 0)
         return true;
-    error_set(import->error, ERROR_INPUT, "%s mostly repeats rows that `%s` has from another file",
-              name, import->table);
-    return error_hint(import->error, "if they are two versions of the same data, give only one");
+    Result after = read_back(import, table, &rows), removed, added;
+    change_split(arena, &(TableChange){table, &after, before.rows}, &removed, &added);
+    const bool *is_own = result_unmatched(arena, &before, &added, COMPARE_SET);
+    int shared = 0;
+    for (int i = 0; i < before.rows.count; i++)
+        shared += !is_own[i];
+    return check_shared(import, shared, before.rows.count);
 }
 
 static bool fill_table(const Import *import) {
     DataSet *data = import->data;
+    if (data->is_served)
+        return fill_served_table(import);
     const char *name = import->sheet.source->name;
     const char *tally = store_has_rows(data, import->table) ? tally_query(import) : NULL;
     if (!sandbox_execute(&data->sandbox, "BEGIN") ||

@@ -3,6 +3,8 @@
 
 #include "base/source.h"
 #include "diagnose/dataset/foreign.h"
+#include "diagnose/dataset/server.h"
+#include "reason/workspace/workspace.h"
 
 /* What the scripts do to one table's name, by statement_key. */
 typedef struct {
@@ -19,6 +21,7 @@ typedef struct {
     SourceList scripts;
     int *starts; /* of each script in the joined definitions */
     GHashTable *stories;
+    bool may_have_rows;
     TextList routines; /* that the scripts define */
     bool as_stored;    /* the rows are those that a database held, after any triggers */
 } Loader;
@@ -62,14 +65,33 @@ static void rewind_story(G_GNUC_UNUSED void *key, void *story, G_GNUC_UNUSED voi
 
 /* Definitions */
 
+static bool runs_writes(const Parser *parser) {
+    return LIST_ANY(
+        token, parser->tokens,
+        token->kind == TOKEN_STRING &&
+            g_regex_match_simple("\\b(INSERT\\s+INTO|DELETE\\s+FROM|UPDATE\\s+\\S+\\s+SET)\\b",
+                                 token->text, G_REGEX_CASELESS, 0));
+}
+
+static bool may_make_rows(ScriptStatement statement) {
+    Parser *parser = &statement.parser;
+    if (statement.action == ACTION_CREATE)
+        return statement.object == OBJECT_TABLE && statement_seek(parser, "AS|SELECT");
+    return statement_writes(&statement) ||
+           (statement.action == ACTION_OTHER && !statement.in_routine &&
+            (parser_sees(parser, "CALL") || (parser_sees(parser, "DO") && runs_writes(parser)) ||
+             (parser_sees(parser, "SELECT") && !statement_mentions(parser, "set_config|setval"))));
+}
+
 /* Appends the script without the statements that write rows. Its lines keep their numbers. */
-static bool append_definitions(const Loader *loader, GString *ddl, const Source *script) {
+static bool append_definitions(Loader *loader, GString *ddl, const Source *script) {
     g_autoptr(Arena) arena = arena_new();
     ScriptReader *reader =
         script_open(arena, loader->data->dialect, script, source_span(script), loader->error);
     int copied = 0;
     for (ScriptStatement statement; script_next(reader, &statement);) {
         follow_tables(loader, &statement);
+        loader->may_have_rows |= may_make_rows(statement);
         if (!statement_writes(&statement))
             continue;
         g_string_append_len(ddl, script->text + copied, statement.span.start - copied);
@@ -114,9 +136,17 @@ static bool load_definitions(Loader *loader) {
     data->schema =
         source_from_text(data->arena, scripts.count > 0 ? scripts.items[0]->name : "schema",
                          arena_strdup(data->arena, ddl->str));
-    data->catalog = catalog_load(data->arena, data->dialect, data->schema, loader->error);
+    Side side = {data->dialect, data->schema};
+    data->catalog = catalog_load(data->arena, data->dialect, data->schema, &(Error){0});
+    if (!data->catalog || (data->throwaways && catalog_has_doubts(data->catalog))) {
+        Setup setup = {.deadline = data->sandbox.deadline, .throwaways = data->throwaways};
+        if (!side_read_schema(&side, data->arena, &setup, loader->error))
+            return place_in_script(loader);
+        data->schema = side.schema;
+        data->catalog = catalog_load(data->arena, data->dialect, data->schema, loader->error);
+    }
     if (!data->catalog)
-        return place_in_script(loader);
+        return false;
     data->session = ARENA_MAKE(data->arena, Session, data, schema_new(data->arena, data->catalog),
                                arena_new_table(data->arena, g_str_hash, g_str_equal));
     return LIST_ALL(table, data->session->schema->tables,
@@ -139,14 +169,6 @@ static void follow_trigger(const Loader *loader, const ScriptStatement *statemen
 static bool calls_routine(const Loader *loader, const Parser *parser) {
     return LIST_ANY(token, parser->tokens,
                     LIST_ANY(routine, loader->routines, token_is(token, *routine)));
-}
-
-static bool runs_writes(const Parser *parser) {
-    return LIST_ANY(
-        token, parser->tokens,
-        token->kind == TOKEN_STRING &&
-            g_regex_match_simple("\\b(INSERT\\s+INTO|DELETE\\s+FROM|UPDATE\\s+\\S+\\s+SET)\\b",
-                                 token->text, G_REGEX_CASELESS, 0));
 }
 
 static void follow_other(Loader *loader, ScriptStatement *statement) {
@@ -198,7 +220,7 @@ static void expect_sheet(DataSet *data, const Source *script, Span span, const c
               (ExpectedSheet){script, span, arena_strdup(data->arena, table)});
 }
 
-static void run_write(const Loader *loader, ScriptStatement *statement) {
+static void follow_write(Loader *loader, ScriptStatement *statement) {
     static void (*const RUNNERS[ACTION_MERGE + 1])(Session *, const Table *, ScriptStatement *) = {
         [ACTION_INSERT] = foreign_insert,     [ACTION_COPY] = foreign_copy,
         [ACTION_UPDATE] = foreign_update,     [ACTION_DELETE] = foreign_delete,
@@ -248,15 +270,16 @@ static bool load_rows(Loader *loader, const Source *script, bool generated) {
     ScriptReader *reader =
         script_open(arena, data->dialect, script, source_span(script), loader->error);
     for (ScriptStatement statement; script_next(reader, &statement);) {
-        if (statement_writes(&statement))
-            run_write(loader, &statement);
-        else
-            follow_other(loader, &statement);
+        if (statement.action == ACTION_COPY && !statement.has_rows && data->is_served)
+            expect_sheet(data, script, statement.name.span, statement.name.text);
+        else if (!data->is_served)
+            (statement_writes(&statement) ? follow_write : follow_other)(loader, &statement);
     }
     return loader->error->kind == ERROR_NONE;
 }
 
-bool load_foreign(DataSet *data, SourceList scripts, bool generated, Error *error) {
+bool load_foreign(DataSet *data, SourceList scripts, bool generated, bool expects_sheets,
+                  Error *error) {
     g_autoptr(Arena) arena = arena_new();
     Loader loader = {data,
                      arena,
@@ -266,6 +289,13 @@ bool load_foreign(DataSet *data, SourceList scripts, bool generated, Error *erro
                      arena_new_table(arena, g_str_hash, g_str_equal)};
     if (!load_definitions(&loader))
         return false;
+    LIST_APPEND(data->arena, &data->scripts, scripts);
+    if (generated)
+        data->scripts.items[0] = data->schema;
+    data->is_served = data->throwaways && data->server_problem.kind == ERROR_NONE && !generated &&
+                      (loader.may_have_rows || expects_sheets);
+    if (data->is_served && !server_engine(data))
+        return error_copy(error, &data->server_problem);
     if (generated)
         g_hash_table_remove_all(loader.stories);
     g_hash_table_foreach(loader.stories, rewind_story, NULL);

@@ -2,6 +2,7 @@
 #include "diagnose/dataset/load.h"
 
 #include "base/source.h"
+#include "diagnose/dataset/server.h"
 #include "diagnose/dataset/sheet.h"
 #include "engine/sqlite/text.h"
 
@@ -101,11 +102,16 @@ bool load_sheets(DataSet *data, SourceList sheets, Error *error) {
     TextList declared = sandbox_tables(&data->sandbox, arena, false);
     PlacementList placements = {0};
     g_autoptr(GString) created = g_string_new(NULL);
+    /* The files come in any order, and hold rows as they were stored. */
+    bool suspends = data->is_served && sheets.count > 0;
+    TextList rules = suspends ? server_suspend_rules(data, arena, error) : (TextList){0};
     bool loaded =
+        error->kind == ERROR_NONE &&
         LIST_ALL(sheet, sheets,
                  add_placement(arena, &placements, place(arena, declared, *sheet), error)) &&
         check_expected(data, placements, error) &&
         LIST_ALL(each, placements, load_csv(data, each->source, each->table, created, error)) &&
+        (!suspends || server_resume_rules(data, rules, error)) &&
         LIST_ALL(each, placements,
                  !each->is_new || check_misnamed(data, arena, declared, each, error));
     if (loaded && created->len > 0)

@@ -1,6 +1,7 @@
 /* A schema is text to all that use it, so each weaker form is an edit of the user's. */
 #include "diagnose/dataset/reliance.h"
 
+#include "base/language.h"
 #include "base/source.h"
 #include "diagnose/dataset/breach.h"
 #include "diagnose/dataset/statements.h"
@@ -34,8 +35,8 @@ static void note(Weakening *weakening, DeclarationState state, const Table *tabl
         arena_printf(
             weakening->arena,
             state == DECLARATION_BROKEN
-                ? "Your rows of `%s` break %s, so that is not relied on."
-                : "Your rows of `%s` could not be tested for %s, so no proof relies on that.",
+                ? _("Your rows of `%s` break %s, so that is not relied on.")
+                : _("Your rows of `%s` could not be tested for %s, so no proof relies on that."),
             table->name, what));
 }
 
@@ -89,7 +90,7 @@ static void weigh_primary_key(Weakening *weakening, const Table *table, const As
         replace_phrase(weakening, from, key->span.start, "PRIMARY KEY", "UNIQUE");
         remove_references_to(weakening, from, table);
         note(weakening, state, table,
-             arena_printf(weakening->search.arena, "the rule that the key `%s` is never NULL",
+             arena_printf(weakening->search.arena, _("the rule that the key `%s` is never NULL"),
                           part->column.text));
     }
 }
@@ -142,13 +143,13 @@ static void weigh_column(Weakening *weakening, const Table *table, const Column 
     weakening->unprovable |= !loose;
     replace(weakening, FORM_PROOF, syntax->type.span, loose ?: "");
     note(weakening, state, table,
-         arena_printf(arena, "the type of `%s %s`", column->name,
+         arena_printf(arena, _("the type of `%s %s`"), column->name,
                       source_quote(arena, weakening->text, syntax->type.span, QUOTED_BYTES)));
 }
 
 /* A query with no plan reads at most the tables that it names. */
 static void use_tables(Schema *schema, const Source *query) {
-    if (!query || bind_source(schema, query, &(Error){0}))
+    if (!query || bind_statements(schema, query, &(Error){0}))
         return;
     TokenList tokens = {0};
     lex(schema->arena, schema->dialect, query, source_span(query), &tokens, &(Error){0});
@@ -220,6 +221,6 @@ bool reliance_diff(const Reliance *reliance, const Setup *setup, Workspace *work
     diff->bound = MIN(diff->bound, bound);
     if (bound == 0 && diff->verdict == VERDICT_SAME)
         *diff = (Diff){VERDICT_UNKNOWN, diff->comparison, .warnings = diff->warnings,
-                       .reason = "a proof would need declarations that your rows may not keep"};
+                       .reason = _("a proof would need declarations that your rows may not keep")};
     return true;
 }

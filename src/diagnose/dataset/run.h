@@ -1,8 +1,9 @@
 /*
- * A query on a data set: one statement that only reads, within limits on time, memory and rows.
+ * A statement on a data set, within limits on time, memory and rows. A write is taken back.
  *
- * In the SQLite dialect, SQLite runs it. In the others the reference evaluator does, which serves
- * for modelled SQL on up to a few thousand rows; past that the status is RUN_UNSUPPORTED.
+ * It runs on the dialect's engine. Where that is a server and there can be none, the reference
+ * evaluator runs modelled SQL on up to a few thousand rows; past that the status is
+ * RUN_UNSUPPORTED.
  */
 #pragma once
 
@@ -13,7 +14,7 @@ typedef enum {
     RUN_CUT_SHORT, /* the result has only the first rows */
     RUN_REJECTED,  /* it is not valid SQL over this schema */
     RUN_FAILED,    /* it raised an error while it ran */
-    RUN_FORBIDDEN, /* it does more than read, or there is more than one statement */
+    RUN_FORBIDDEN, /* it is of a kind that may not run, or there is more than one query */
     RUN_TIMED_OUT,
     RUN_CANCELLED,
     RUN_OUT_OF_MEMORY, /* also for one value that is too large */
@@ -28,14 +29,16 @@ typedef struct {
     Deadline deadline;
     int rows;
     int mebibytes; /* for the engine's work, and again for the result */
-    bool count;    /* go on past `rows` to count them all, as far as the other limits allow */
+    bool count;    /* go on past `rows` to count them all and meet any error, as far as the limits
+                      allow */
+    bool writes;   /* it may be a write, or a script of them; the result then has its changes */
 } RunLimits;
 
 typedef struct {
     RunStatus status;
     Result result;       /* has rows only with RUN_DONE and RUN_CUT_SHORT */
     const char *message; /* NULL with RUN_DONE; the engine's own if rejected or failed */
-    const char *code;    /* SQLite's result code, such as "SQLITE_ERROR"; or NULL */
+    const char *code;    /* such as "SQLITE_ERROR", or a server's SQLSTATE; or NULL */
     int offset;          /* the byte of the SQL that is blamed, or -1 */
     double seconds;
     const char *engine; /* such as "SQLite 3.40.1" */
@@ -49,7 +52,7 @@ bool run_to_error(const Run *run, Error *error);
 /* The answer lives in `arena`. Comments and semicolons may surround the statement. */
 Run data_run(DataSet *data, Arena *arena, const char *sql, RunLimits limits);
 
-/* Only checks the statement. With RUN_DONE, the result has the columns and no rows. */
+/* Only checks a query or a write. With RUN_DONE, the result has the columns and no rows. */
 Run data_prepare(DataSet *data, Arena *arena, const char *sql);
 
 static inline bool run_has_result(const Run *run) {
@@ -58,7 +61,8 @@ static inline bool run_has_result(const Run *run) {
 
 /*
  * {"status", "engine", "elapsed_ms"}; with a result, "columns", "rows" and "cut_short"; and where
- * they are known, "message", "code" and "offset". Values are as in data_result_to_json.
+ * they are known, "message", "code" and "offset". Values are as in data_result_to_json. A write
+ * has "changes": [{"table", "removed", "added"}], each with its first "rows" and their "total".
  */
 json_t *run_to_json(const Run *run);
 

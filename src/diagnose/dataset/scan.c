@@ -2,7 +2,8 @@
 
 #include "base/words.h"
 #include "engine/sqlite/text.h"
-#include "sql/syntax/lexer.h"
+#include "reason/workspace/mentions.h"
+#include "sql/syntax/placeholders.h"
 
 const char *sql_skip_filler(const char *sql) {
     for (sql = sqlite_skip_filler(sql); text_is_fence(sql); sql = sqlite_skip_filler(sql))
@@ -22,4 +23,35 @@ bool sql_starts_with(const char *sql, const char *keywords) {
     while (g_ascii_isalnum(sql[length]) || sql[length] == '_')
         length++;
     return keyword_n_in(sql, length, keywords);
+}
+
+TextList sql_statements(Arena *arena, const Dialect *dialect, const char *sql) {
+    TokenList tokens = lex_text(arena, dialect, sql);
+    TextList statements = {0};
+    const Token *first = tokens.items;
+    LIST_FOREACH (token, tokens) {
+        if (token->kind != TOKEN_END && !token_is(token, ";"))
+            continue;
+        int start = first == tokens.items ? 0 : first->span.start;
+        if (token > first)
+            LIST_PUSH(arena, &statements,
+                      arena_strndup(arena, sql + start, token[-1].span.end - start));
+        first = token + 1;
+    }
+    return statements;
+}
+
+bool sql_writes(const Dialect *dialect, const char *sql) {
+    /* Searches ask this of thousands of queries. */
+    if (sql_starts_with(sql_skip_filler(sql), "SELECT"))
+        return false;
+    g_autoptr(Arena) arena = arena_new();
+    const Token *first = lex_text(arena, dialect, sql).items;
+    return token_is_keyword_in(first, "insert replace update delete merge") ||
+           (token_is(first, "WITH") && mentions_of_text(arena, &(Catalog){dialect}, sql).writes);
+}
+
+const char *sql_first_parameter(Arena *arena, const Dialect *dialect, const char *sql) {
+    PlaceholderList placeholders = placeholders_find(arena, dialect, lex_text(arena, dialect, sql));
+    return placeholders.count > 0 ? placeholders.items->name : NULL;
 }

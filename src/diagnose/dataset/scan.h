@@ -1,7 +1,10 @@
-/* What can be told of SQL without the lexer, whose rules are stricter than SQLite's. */
+/* What can be told of SQL without parsing it. */
 #pragma once
 
-#include <stdbool.h>
+#include "base/arena.h"
+#include "sql/syntax/dialect.h"
+
+/* These do without the lexer, whose rules are stricter than SQLite's. */
 
 /* Skips white space, comments, semicolons and Markdown fences. */
 const char *sql_skip_filler(const char *sql);
@@ -11,3 +14,12 @@ int sql_length_before_fence(const char *sql);
 
 /* Whether the text begins with one of the keywords, which spaces separate. */
 bool sql_starts_with(const char *sql, const char *keywords);
+
+/* These go by its tokens. */
+
+/* Each without its semicolon. The first keeps what stands before it, and so its offsets. */
+TextList sql_statements(Arena *arena, const Dialect *dialect, const char *sql);
+/* Whether it inserts, updates or deletes rows. */
+bool sql_writes(const Dialect *dialect, const char *sql);
+/* NULL if it has none. */
+const char *sql_first_parameter(Arena *arena, const Dialect *dialect, const char *sql);

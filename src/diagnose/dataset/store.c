@@ -1,6 +1,7 @@
 #include "diagnose/dataset/store.h"
 
 #include "diagnose/dataset/foreign.h"
+#include "sql/syntax/print.h"
 
 const char *store_find_table(DataSet *data, Arena *arena, const char *name) {
     TextList tables = sandbox_tables(&data->sandbox, arena, false);
@@ -11,6 +12,12 @@ const char *store_find_table(DataSet *data, Arena *arena, const char *name) {
 }
 
 bool store_has_rows(DataSet *data, const char *table) {
+    if (data->is_served) {
+        g_autoptr(Arena) arena = arena_new();
+        const char *sql =
+            arena_printf(arena, "SELECT 1 FROM %s LIMIT 1", store_sql_name_of(arena, data, table));
+        return data_run(data, arena, sql, (RunLimits){0}).result.rows.count > 0;
+    }
     g_auto(Cursor) first = cursor_format(&data->sandbox, "SELECT 1 FROM \"%w\"", table);
     return cursor_step(&first);
 }
@@ -32,6 +39,36 @@ const char *store_name_of(Arena *arena, const Table *table) {
     return table->definition->qualifier
                ? arena_printf(arena, "%s.%s", table->definition->qualifier, table->name)
                : table->name;
+}
+
+const Schema *store_schema(DataSet *data) {
+    if (!data->catalog && data->catalog_error.kind == ERROR_NONE)
+        data->catalog =
+            catalog_load(data->arena, data->dialect, data->schema, &data->catalog_error);
+    if (data->catalog && (!data->tables || data->tables->catalog != data->catalog))
+        data->tables = schema_new(data->arena, data->catalog);
+    return data->catalog ? data->tables : NULL;
+}
+
+static const char *sql_name(Arena *arena, const DataSet *data, const char *qualifier,
+                            const char *name) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    /* MySQL's qualifier is a database, for which the data set stands. */
+    if (qualifier && dialect_has(data->dialect, FOLDS_NAMES)) {
+        print_name(text, qualifier, data->dialect);
+        g_string_append_c(text, '.');
+    }
+    print_name(text, name, data->dialect);
+    return arena_strdup(arena, text->str);
+}
+
+const char *store_sql_name(Arena *arena, const DataSet *data, const Table *table) {
+    return sql_name(arena, data, table->definition->qualifier, table->name);
+}
+
+const char *store_sql_name_of(Arena *arena, const DataSet *data, const char *stored) {
+    const Table *table = store_foreign_table(data, stored);
+    return table ? store_sql_name(arena, data, table) : sql_name(arena, data, NULL, stored);
 }
 
 const char *store_ddl(DataSet *data, Arena *arena) {

@@ -1,12 +1,16 @@
 /* The inside of a DataSet, for this folder alone. */
 #pragma once
 
+#include "base/source.h"
 #include "diagnose/dataset/run.h"
 #include "engine/sqlite/cursor.h"
 #include "engine/sqlite/file.h"
+#include "engine/staging/whole.h"
 
 /* The evaluator has no indexes and no deadline, so its input must be small. */
 enum { MOST_EVALUATED_ROWS = 5000 };
+
+enum { DATA_USUAL_MEBIBYTES = 2048 }; /* a guess at what any machine can spare */
 
 typedef struct Session Session;
 
@@ -17,23 +21,47 @@ typedef struct {
     const char *table;
 } ExpectedSheet;
 
-/* In a foreign dialect, which is one whose engine is not embedded, SQLite only stores the rows. */
+/*
+ * In a foreign dialect, which is one whose engine is not embedded, SQLite has a table for each of
+ * the schema's, to describe it. They store the rows, unless a server has those.
+ */
 struct DataSet {
     Arena *arena;
     const Dialect *dialect;
     Sandbox sandbox;
     bool is_users_file; /* the database is not our copy, and is read-only */
     const Source *schema;
-    const Catalog *catalog; /* of `schema`, in a foreign dialect alone; NULL if it is refused */
+    const Catalog
+        *catalog; /* of `schema`; NULL if it is refused, or in SQLite's dialect not needed yet */
     Error catalog_error;
-    Session *session; /* in a foreign dialect alone */
+    const Schema *tables; /* see store_schema */
+    Session *session;     /* in a foreign dialect alone */
     LIST(ExpectedSheet) expected_sheets;
     GHashTable *answers; /* of breach.c, by question; NULL until it has any */
     bool has_rows;
     TextList notes;
     TextList parameter_names;
     const Value *parameters;
+
+    /* For server.h */
+    Throwaways *throwaways;
+    const atomic_bool *cancelled;
+    SourceList scripts; /* that make the private database */
+    bool distrusts_files;
+    bool is_served; /* the rows are on a server, and SQLite's tables are empty */
+    WholeSchema *server;
+    Error server_problem; /* why there is no private database */
+    Engine *live;
+    TextList barred_functions; /* there */
+    TextList copied;           /* the tables whose rows came from there */
 };
+
+/* All its tables, and never closed. NULL if the catalog is refused. */
+const Schema *store_schema(DataSet *data);
+/* The table's name for a query in the data set's own dialect. */
+const char *store_sql_name(Arena *arena, const DataSet *data, const Table *table);
+/* The same for a name of SQLite's tables, which may be one that a CSV file has made. */
+const char *store_sql_name_of(Arena *arena, const DataSet *data, const char *stored);
 
 /* The table of that name in any case, as it was declared; or NULL. */
 const char *store_find_table(DataSet *data, Arena *arena, const char *name);
@@ -79,5 +107,14 @@ void store_note(DataSet *data, const char *format, ...) G_GNUC_PRINTF(2, 3);
 Run run_stopped(Arena *arena, RunStatus status, int offset, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
-/* data_run in a foreign dialect. */
-Run run_foreign(DataSet *data, Arena *arena, const char *sql, bool only_prepare);
+/* An engine's refusal, which lives in `arena`. */
+Run run_refused(Arena *arena, const Error *refusal);
+Run run_out_of_time(Arena *arena, Deadline deadline);
+Run run_without_value(Arena *arena, const char *parameter);
+/* One statement on SQLite, which may write if the connection allows it. */
+Run run_in_sandbox(DataSet *data, Arena *arena, const char *sql, Trust trust,
+                   const RunLimits *limits);
+/* A query or a write on the reference evaluator. */
+Run run_on_model(DataSet *data, Arena *arena, const char *sql, bool only_prepare);
+/* A write on its engine. */
+Run run_write(DataSet *data, Arena *arena, const char *sql, RunLimits limits);

@@ -1,6 +1,7 @@
 #include "diagnose/findings/analysis.h"
 
 #include "base/source.h"
+#include "diagnose/dataset/scan.h"
 #include "sql/syntax/parse.h"
 #include "sql/syntax/print.h"
 
@@ -15,6 +16,8 @@ static const double CHECK_SHARE = 0.25;
 /* Only a query that never ends needs longer on empty tables. */
 static const double EMPTY_RUN_SECONDS = 1;
 
+/* For the rows past those that are fetched, of a recursion that may have no end. */
+static const double RECURSION_SECONDS = 0.5;
 /* A repair that was found is worth a run even when the time is up. */
 static const double LEAST_RUN_SECONDS = 0.1;
 
@@ -23,7 +26,7 @@ Deadline analysis_share(const Analysis *analysis, double share) {
     return whole.end ? deadline_within(whole, deadline_seconds_left(whole) * share) : whole;
 }
 
-Run analysis_run(const Analysis *analysis, const char *sql) {
+Run analysis_run(const Analysis *analysis, Arena *arena, const char *sql) {
     Deadline whole = analysis->setup.deadline;
     double seconds = deadline_seconds_left(whole) * RUN_SHARE;
     if (!analysis->has_rows)
@@ -31,7 +34,8 @@ Run analysis_run(const Analysis *analysis, const char *sql) {
     Deadline deadline = whole.end || !analysis->has_rows
                             ? deadline_after(MAX(seconds, LEAST_RUN_SECONDS), whole.cancelled)
                             : whole;
-    return data_run(analysis->sandbox, analysis->arena, sql, (RunLimits){deadline, ANALYSIS_ROWS});
+    return data_run(analysis->sandbox, arena, sql,
+                    (RunLimits){deadline, ANALYSIS_ROWS, .writes = true});
 }
 
 Reliance analysis_reliance(const Analysis *analysis, Arena *arena, const Source *first,
@@ -39,6 +43,32 @@ Reliance analysis_reliance(const Analysis *analysis, Arena *arena, const Source 
     const AnalysisSetup *setup = &analysis->setup;
     return reliance_find(setup->quick ? NULL : setup->data, arena, setup->schema, first, second,
                          analysis_share(analysis, CHECK_SHARE));
+}
+
+static Run run_to_end(const Analysis *analysis, Arena *arena, const char *sql) {
+    Deadline deadline = analysis_share(analysis, RUN_SHARE);
+    if (strcasestr(sql, "recursive"))
+        deadline = deadline_within(deadline, RECURSION_SECONDS);
+    return data_run(analysis->sandbox, arena, sql, (RunLimits){deadline, .rows = 1, .count = true});
+}
+
+static Run try_statement(const Analysis *analysis, Arena *arena, const char *sql) {
+    /* A write that fails on empty tables may be right for any real ones. */
+    if (!analysis->has_rows &&
+        (!dialect_has(analysis->dialect, IS_EMBEDDED) || sql_writes(analysis->dialect, sql)))
+        return data_prepare(analysis->sandbox, arena, sql);
+    Run run = analysis_run(analysis, arena, sql);
+    if (run.status != RUN_CUT_SHORT || !analysis->has_rows || analysis->setup.quick)
+        return run;
+    /* An error may come in any row. */
+    Run rest = run_to_end(analysis, arena, sql);
+    run.total = run_has_result(&rest) ? rest.total : -1;
+    return rest.status == RUN_FAILED ? rest : run;
+}
+
+/* One that meets a limit with no rows at all is to blame for that itself. */
+static bool is_too_slow(const Analysis *analysis, const Run *run) {
+    return (run->status == RUN_TIMED_OUT || run->status == RUN_OUT_OF_MEMORY) && analysis->has_rows;
 }
 
 /* What cannot be run here, as with a parameter that has no value, is not thereby wrong. */
@@ -66,10 +96,11 @@ static void read_query(Analysis *analysis) {
     Arena *arena = analysis->arena;
     const Source *source = analysis->source;
     lex(arena, analysis->dialect, source, source_span(source), &analysis->tokens, &(Error){0});
-    analysis->query = bind_source(analysis->schema, source, &analysis->problem);
-    analysis->syntax = analysis->query ? analysis->query->syntax
-                                       : parse_statement(arena, analysis->dialect, source,
-                                                         source_span(source), &(Error){0});
+    analysis->query = bind_statements(analysis->schema, source, &analysis->problem);
+    analysis->syntax = analysis->query
+                           ? analysis->query->syntax
+                           : parse_statements(arena, analysis->dialect, source, &(Error){0});
+    analysis->writes = sql_writes(analysis->dialect, source->text);
     if (analysis->syntax)
         use_named_tables(analysis);
     Error flaw = {0};
@@ -84,17 +115,29 @@ static void read_query(Analysis *analysis) {
 
 static void run_query(Analysis *analysis) {
     /* The user's rows say nothing about a query whose parameters have no values. */
-    analysis->has_rows = data_has_rows(analysis->sandbox) && !has_parameters(analysis->tokens);
+    bool needs_values = has_parameters(analysis->tokens);
+    analysis->has_rows = data_has_rows(analysis->sandbox) && !needs_values;
     bool embedded = dialect_has(analysis->dialect, IS_EMBEDDED);
-    analysis->runs = analysis->problem.code != ERROR_TOO_COMPLEX &&
-                     (embedded || analysis->problem.kind != ERROR_INPUT);
+    analysis->runs = analysis->problem.code != ERROR_TOO_COMPLEX;
     if (!analysis->runs)
         analysis->refusal = analysis->problem;
-    if (!analysis->runs || (!embedded && !analysis->has_rows))
+    if (!analysis->runs ||
+        (!embedded && !analysis->has_rows && (analysis->query || analysis->setup.is_valid)))
         return;
-    Run run = analysis_run(analysis, analysis->source->text);
-    analysis->runs = accept_run(&run, &analysis->refusal);
+    Run run = try_statement(analysis, analysis->arena, analysis->source->text);
+    /* The binder's refusal has the better place and code. It counts unless a server says otherwise.
+     */
+    if (!embedded && analysis->problem.kind == ERROR_INPUT &&
+        (run.status == RUN_REJECTED || run.status == RUN_UNSUPPORTED)) {
+        analysis->runs = error_copy(&analysis->refusal, &analysis->problem);
+        return;
+    }
+    analysis->is_slow = is_too_slow(analysis, &run);
+    analysis->runs = analysis->is_slow || accept_run(&run, &analysis->refusal);
+    if (analysis->runs && !run_has_result(&run) && !(embedded && needs_values))
+        analysis->untried = run.message;
     analysis->cut_short = run.status == RUN_CUT_SHORT;
+    analysis->total = run.total;
     if (analysis->has_rows && run_has_result(&run))
         analysis->result = arena_copy(analysis->arena, &run.result, sizeof run.result);
 }
@@ -103,6 +146,8 @@ static Analysis *open_any(Arena *arena, const AnalysisSetup *setup, Error *error
     Analysis *analysis =
         ARENA_MAKE(arena, Analysis, .arena = arena, .setup = *setup, .dialect = setup->dialect,
                    .source = setup->query, .sandbox = setup->data, .owns_sandbox = !setup->data);
+    if (setup->data && !setup->throwaways)
+        analysis->setup.throwaways = data_throwaways(setup->data);
     const Source *kept = analysis_reliance(analysis, arena, setup->query, NULL).for_rules;
     analysis->schema = setup->catalog && setup->catalog->source == kept
                            ? schema_new(arena, setup->catalog)
@@ -112,7 +157,8 @@ static Analysis *open_any(Arena *arena, const AnalysisSetup *setup, Error *error
     if (!analysis->sandbox) {
         DataSetup empty = {.dialect = setup->dialect,
                            .schema = data_file_of_text(setup->schema->name, setup->schema->text),
-                           .deadline.cancelled = setup->deadline.cancelled};
+                           .deadline.cancelled = setup->deadline.cancelled,
+                           .throwaways = setup->throwaways};
         analysis->sandbox = data_open(arena, &empty, error);
     }
     if (!analysis->sandbox)
@@ -139,6 +185,7 @@ Analysis *analysis_reopen(const Analysis *analysis, const char *sql) {
     AnalysisSetup setup = analysis->setup;
     setup.query = source_from_text(analysis->arena, analysis->source->name, sql);
     setup.data = analysis->sandbox;
+    setup.is_valid = false;
     Analysis *other = open_any(analysis->arena, &setup, &(Error){0});
     g_assert(other);
     return other;
@@ -164,7 +211,8 @@ bool analysis_runs(const Analysis *analysis, const char *sql, Error *refusal) {
     Error ignored = {0};
     refusal = refusal ? refusal : &ignored;
     if (dialect_has(analysis->dialect, IS_EMBEDDED)) {
-        Run run = analysis_run(analysis, sql);
+        g_autoptr(Arena) arena = arena_new();
+        Run run = try_statement(analysis, arena, sql);
         return accept_run(&run, refusal);
     }
     g_autoptr(Analysis) other = analysis_reopen(analysis, sql);
@@ -176,7 +224,7 @@ bool analysis_runs(const Analysis *analysis, const char *sql, Error *refusal) {
 bool analysis_ask(const Analysis *analysis, const char *sql, Result *result) {
     if (!analysis->has_rows || deadline_passed(analysis->setup.deadline))
         return false;
-    Run run = analysis_run(analysis, sql);
+    Run run = analysis_run(analysis, analysis->arena, sql);
     *result = run.result;
     return run.status == RUN_DONE;
 }
@@ -198,13 +246,13 @@ const char *analysis_strip(const Analysis *analysis, const char *sql) {
 }
 
 int64_t analysis_count(const Analysis *analysis, const char *sql) {
-    Result result = {0};
-    const char *counting = arena_printf(analysis->arena, "SELECT count(*) FROM (%s) AS counted",
-                                        analysis_strip(analysis, sql));
-    return analysis_ask(analysis, counting, &result) ? result.rows.items[0][0].integer : -1;
+    g_autoptr(Arena) arena = arena_new();
+    Run run = analysis->has_rows ? run_to_end(analysis, arena, sql) : (Run){RUN_UNSUPPORTED};
+    return run_has_result(&run) ? run.total : -1;
 }
 
 Comparison analysis_comparison(const Analysis *analysis) {
-    return analysis->syntax && analysis->syntax->query->order.count > 0 ? COMPARE_LIST
-                                                                        : COMPARE_BAG;
+    return analysis->syntax && !analysis->writes && analysis->syntax->query->order.count > 0
+               ? COMPARE_LIST
+               : COMPARE_BAG;
 }

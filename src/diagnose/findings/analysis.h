@@ -1,5 +1,5 @@
 /*
- * One query under diagnosis, with all that is known of it, and the means to try a repair.
+ * One query or write under diagnosis, with all that is known of it, and the means to try a repair.
  * An Analysis serves one thread; any number of them may run at once.
  */
 #pragma once
@@ -25,6 +25,8 @@ typedef struct {
     bool lenient; /* in comparing with a reference; as in Setup */
     bool quick;   /* for checks while the user types: short searches, and never the solver */
     const Catalog *catalog; /* that of `schema`, or NULL */
+    Throwaways *throwaways; /* for SQL that is not modelled; with NULL, those of `data` */
+    bool is_valid;          /* an engine has accepted the query already */
 } AnalysisSetup;
 
 typedef struct {
@@ -42,16 +44,22 @@ typedef struct {
     const Query *query;         /* NULL if it has no plan */
     Error problem;              /* why there is no syntax or no plan, with the place */
 
+    bool writes;
+
     /*
-     * In SQLite, it ran on the user's rows, or else on empty tables; with parameters, it was only
-     * prepared. In the other dialects it has a plan, or uses something that is not modelled.
+     * It ran on the user's rows. With none, or with parameters, the binder or an engine accepts it.
+     * What could not be tried counts as running too.
      */
     bool runs;
-    Error refusal; /* else why not: SQLite's own message, with span.start the byte it blames or -1;
-                      or a copy of `problem`. A limit of time, rows or memory is ERROR_SYSTEM. */
+    const char *untried; /* why it could not be; else NULL */
+    bool is_slow;        /* for it met a limit on the user's rows */
+    Error
+        refusal; /* if it does not: the engine's own message, with span.start the byte it blames or
+                    -1; or a copy of `problem`. A limit of time, rows or memory is ERROR_SYSTEM. */
     const Result *result; /* on the user's rows; NULL if there are none or it does not run */
     bool cut_short;       /* `result` has only the first ANALYSIS_ROWS rows */
 
+    int64_t total; /* how many it has uncut; -1 if the rest could not be computed */
     FindingList findings;
 } Analysis;
 
@@ -88,8 +96,8 @@ Deadline analysis_share(const Analysis *analysis, double share);
 Reliance analysis_reliance(const Analysis *analysis, Arena *arena, const Source *first,
                            const Source *second);
 
-/* Runs a query in the sandbox, within a share of the time that is left. */
-Run analysis_run(const Analysis *analysis, const char *sql);
+/* Runs a statement in the sandbox, within a share of the time that is left. */
+Run analysis_run(const Analysis *analysis, Arena *arena, const char *sql);
 
 /* A query without the semicolons and comments around it, fit to go in brackets. */
 const char *analysis_strip(const Analysis *analysis, const char *sql);
@@ -129,6 +137,13 @@ typedef struct {
 
 /* Can the query and `other` differ? The user's rows show it if they can, else a small database. */
 Contrast analysis_contrast(const Analysis *analysis, const char *other, ContrastOptions options);
+
+/*
+ * Fills the evidence's `before`, `after` and `more` with what two writes do. The titles have a %s
+ * for the name of a table.
+ */
+void analysis_show_writes(const Analysis *analysis, const char *const titles[2],
+                          const Result *before, const Result *after, Evidence *evidence);
 
 /* The tables of a generated database that have rows or are read, with the columns that matter. */
 ExcerptList excerpts_of_database(Arena *arena, const Database *database);

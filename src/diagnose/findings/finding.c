@@ -51,11 +51,13 @@ json_t *excerpt_to_json(const Excerpt *excerpt) {
     json_t *json = json_pack("{s:o}", "title", text_to_json(excerpt->title));
     json_object_update_new(json, data_result_to_json(&excerpt->result));
     json_object_set_new(json, "total", json_integer(MAX(excerpt->total, count)));
+    if (excerpt->is_over)
+        json_object_set_new(json, "over", json_true());
     json_object_set_new(json, "marked", marked);
     return json;
 }
 
-static json_t *excerpts_to_json(ExcerptList excerpts) {
+json_t *excerpts_to_json(ExcerptList excerpts) {
     return LIST_TO_JSON(excerpts, excerpt_to_json);
 }
 

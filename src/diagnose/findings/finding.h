@@ -23,6 +23,7 @@ typedef struct {
     Result result;
     int64_t total;      /* how many rows there are in all; 0 stands for those in `result` */
     const bool *marked; /* for each row, whether to point it out; may be NULL */
+    bool is_over;       /* there are more than `total`, which could not be counted */
 } Excerpt;
 
 typedef LIST(Excerpt) ExcerptList;
@@ -71,8 +72,9 @@ void findings_sort(FindingList *findings);
 Excerpt excerpt_of(Arena *arena, const char *title, const Result *result, const Result *other,
                    Comparison comparison);
 
-/* {"title", "columns", "rows", "total", "marked": [the indexes of rows]} */
+/* {"title", "columns", "rows", "total", "marked": [the indexes of rows]}, and "over": true if so */
 json_t *excerpt_to_json(const Excerpt *excerpt);
+json_t *excerpts_to_json(ExcerptList excerpts);
 
 /*
  * {"rule", "severity", "start", "end", "fragment", "message", "cause", "evidence", "fix", "remedy",

@@ -242,7 +242,7 @@ static void offer_semicolon(Draft *draft, int at) {
                      (sees(draft, 0, "WITH") && find_ahead(draft, 0, "SELECT") == at);
     if (!continues && sees(draft, at + 1, "SELECT|WITH|INSERT|UPDATE|DELETE|CREATE|DROP")) {
         /* The errors of the first statement come first. */
-        if (draft->symptom.code == ERROR_INPUT)
+        if (draft->symptom.code == ERROR_INPUT && !(draft->syntax && draft->syntax->writes))
             draft_offer(draft, (Repair){"SQL-059", tokens_span(draft, at, at + 2), COST_FINAL,
                                         _("A second statement starts here."),
                                         .remedy = _("Give one query at a time.")});
@@ -266,17 +266,18 @@ static void offer_semicolon(Draft *draft, int at) {
 }
 
 void repair_statements(Draft *draft) {
-    static const char CHANGES[] = "INSERT|UPDATE|DELETE|REPLACE|CREATE|DROP|ALTER|PRAGMA|ATTACH|"
+    static const char CHANGES[] = "CREATE|DROP|ALTER|PRAGMA|ATTACH|"
                                   "DETACH|VACUUM|TRUNCATE|BEGIN|SHOW|DESCRIBE|USE";
     if (draft->tokens.count == 1 || sees(draft, 0, CHANGES)) {
         draft_offer(
             draft,
-            (Repair){"SQL-070", token_at(draft, 0)->span, COST_FINAL,
-                     draft->tokens.count == 1
-                         ? _("There is no query.")
-                         : SAY(draft, _("`%s` does not start a query."), token_at(draft, 0)->text),
-                     _("Only a statement that reads is run, so that your data never changes."),
-                     _("Give a query that starts with `SELECT` or `WITH`.")});
+            (Repair){
+                "SQL-070", token_at(draft, 0)->span, COST_FINAL,
+                draft->tokens.count == 1 ? _("There is no query.")
+                                         : SAY(draft, _("`%s` starts neither a query nor a write."),
+                                               token_at(draft, 0)->text),
+                _("Only a statement that reads or writes rows is diagnosed."),
+                _("Give one that starts with `SELECT`, `WITH`, `INSERT`, `UPDATE` or `DELETE`.")});
         return;
     }
     for (int at = 1; at < draft->tokens.count; at++) {

@@ -21,9 +21,7 @@ static ErrorCode symptom_code(const Error *refusal) {
     case ERROR_UNMODELLED:
     case ERROR_SECOND_STATEMENT:
     case ERROR_TOO_COMPLEX:
-    case ERROR_ZERO_DIVISOR:
     case ERROR_SUBQUERY_ROWS:
-    case ERROR_CONSTRAINT:
         return ERROR_INPUT;
     default:
         return refusal->code;
@@ -36,7 +34,7 @@ void draft_set_symptom(Draft *draft, const Error *refusal) {
                                arena_strdup(draft->arena, refusal->message),
                                /* Our binder gives the very place, which says more than a name. */
                                refusal->source ? "" : arena_strdup(draft->arena, refusal->subject),
-                               MIN(refusal->span.start, length)};
+                               MIN(refusal->span.start, length), refusal->source != NULL};
     /* SQLite blames no byte where the text ends too soon. */
     if (refusal->code == ERROR_SYNTAX && draft_sqlite_says(draft, "incomplete input"))
         draft->symptom.offset = length;
@@ -50,7 +48,7 @@ void draft_read(Draft *draft, Arena *scratch) {
     const Dialect *dialect = draft->dialect;
     Span all = source_span(draft->source);
     if (lex(draft->arena, dialect, draft->source, all, &draft->tokens, &draft->lexing))
-        draft->syntax = parse_statement(draft->arena, dialect, draft->source, all, &(Error){0});
+        draft->syntax = parse_statements(draft->arena, dialect, draft->source, &(Error){0});
     if (draft->syntax)
         draft->scopes = resolve_names(scratch, draft->catalog, draft->syntax, RESOLVE_ALL);
     draft->blamed = draft->symptom.offset < 0 ? -1 : token_after(draft, draft->symptom.offset);

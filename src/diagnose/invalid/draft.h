@@ -42,6 +42,7 @@ typedef struct {
     const char *message; /* the engine's own */
     const char *name;    /* what the message names, such as "e.salery"; or empty */
     int offset;          /* the byte that is blamed, or -1 */
+    bool is_ours;        /* the binder's, and not an engine's */
 } Symptom;
 
 typedef struct Draft Draft;

@@ -23,7 +23,7 @@ static const char *keep(const Report *report, const char *text) {
 static const char *evidence_summary(const Report *report, const Draft *draft) {
     Arena *arena = report->analysis->arena;
     const char *message = draft->symptom.message;
-    if (dialect_has(draft->dialect, IS_EMBEDDED))
+    if (data_is_on_engine(report->analysis->sandbox) && !draft->symptom.is_ours)
         return arena_printf(arena,
                             draft->parent ? _("With other errors out of the way, %s says: %s")
                                           : _("%s says: %s"),
@@ -36,7 +36,8 @@ static const char *evidence_summary(const Report *report, const Draft *draft) {
 
 static const char *what_was_verified(const Report *report) {
     const Analysis *analysis = report->analysis;
-    if (!dialect_has(analysis->dialect, IS_EMBEDDED))
+    if (!data_is_on_engine(analysis->sandbox) ||
+        !(analysis->has_rows || dialect_has(analysis->dialect, IS_EMBEDDED)))
         return arena_printf(
             analysis->arena,
             _("The fix was checked by sqlattest's own reading of %s, not on a server."),
@@ -114,7 +115,10 @@ static void report_steps(Report *report, const Draft *draft, DraftList rivals) {
 /* When no strategy has anything to say, there is still the engine's word and place. */
 static Repair describe_plainly(const Draft *draft) {
     bool is_syntax = draft->symptom.code == ERROR_SYNTAX;
-    const char *rule = draft->symptom.code == ERROR_TYPE_CLASH ? "SQL-052" : "SQL-065";
+    const char *rule = draft->symptom.code == ERROR_TYPE_CLASH ? "SQL-052"
+                       : dialect_has(draft->dialect, IS_EMBEDDED) || draft->symptom.is_ours
+                           ? "SQL-065"
+                           : "SQL-123";
     Repair repair = {is_syntax ? "SQL-004" : rule, tokens_span(draft, 0, draft->tokens.count - 1),
                      .message = SAY(draft, _("The query fails: %s."), draft->symptom.message)};
     if (draft->lexing.kind && draft->symptom.code != ERROR_SYSTEM) {
@@ -174,7 +178,7 @@ static void adopt_fix(Report *report, const char *sql) {
     Analysis *analysis = report->analysis;
     report->fix = keep(report, sql);
     Result result = {0};
-    if (analysis_ask(analysis, report->fix, &result)) {
+    if (analysis_ask(analysis, report->fix, &result) && result.width > 0) {
         report->evidence.ground = GROUND_USER_DATA;
         report->evidence.after =
             excerpt_of(analysis->arena, _("The fix returns"), &result, NULL, COMPARE_BAG);

@@ -169,6 +169,20 @@ static void describe_named(Draft *draft, int at) {
                                     SAY(draft, _("The query fails: %s."), draft->symptom.message)});
 }
 
+static void repair_zero_divisor(Draft *draft, int at) {
+    int end = operand_end(draft, at + 1);
+    if (!sees(draft, at, "/|%") || end == at + 1 || sees(draft, at + 1, "NULLIF") ||
+        (sees_literal(draft, at + 1) && g_ascii_strtod(token_at(draft, at + 1)->text, NULL) != 0))
+        return;
+    Span divisor = tokens_span(draft, at + 1, end);
+    draft_offer_text(
+        draft, SAY(draft, "%s%s, 0)", draft_keywords(draft, "NULLIF("), draft_text(draft, divisor)),
+        (Repair){"SQL-123", divisor, COST_LIKELY,
+                 SAY(draft, _("`%s` is 0 in some row."), draft_quote(draft, divisor)),
+                 _("One division by zero fails the whole statement."),
+                 .caveat = _("The fix gives NULL for those rows.")});
+}
+
 static const struct {
     ErrorCode symptom;
     void (*look_at)(Draft *draft, int at);
@@ -176,7 +190,7 @@ static const struct {
     {ERROR_OVERFLOW, repair_overflow},        {ERROR_BAD_JSON, repair_json},
     {ERROR_BAD_JSON_KEY, repair_json_labels}, {ERROR_INPUT, describe_named},
     {ERROR_BAD_VALUE, repair_mismatch},       {ERROR_BAD_ESCAPE, repair_escape},
-    {ERROR_SYSTEM, repair_endless},
+    {ERROR_SYSTEM, repair_endless},           {ERROR_ZERO_DIVISOR, repair_zero_divisor},
 };
 
 void repair_runtime(Draft *draft) {

@@ -37,6 +37,7 @@ static const struct {
     {repair_characters, MISREAD | FOR(ERROR_INPUT), NEEDS_TEXT},
     {repair_quotes, MISREAD | FOR(ERROR_INPUT), NEEDS_TEXT},
     {repair_statements, UINT64_MAX, NEEDS_TOKENS},
+    {repair_write, UINT64_MAX, NEEDS_TOKENS},
     {repair_keywords, MISREAD, NEEDS_TOKENS},
     {repair_awkward_names, MISREAD, NEEDS_TOKENS},
     {repair_idioms, MISREAD | FOR(ERROR_COLUMN_COUNT) | FOR(ERROR_INPUT), NEEDS_TOKENS},
@@ -82,7 +83,8 @@ static bool is_affordable(const Search *search, int cost) {
 /* Checks the text without running it. */
 static bool is_accepted(const Search *search, const Draft *draft, Error *refusal) {
     if (!dialect_has(draft->dialect, IS_EMBEDDED))
-        return bind_source(search->schema, draft->source, refusal) || refusal->kind != ERROR_INPUT;
+        return bind_statements(search->schema, draft->source, refusal) ||
+               refusal->kind != ERROR_INPUT;
     Run run = data_prepare(draft->analysis->sandbox, draft->arena, draft->source->text);
     return run.status == RUN_DONE || run_to_error(&run, refusal);
 }

@@ -9,6 +9,7 @@ void repair_wrapping(Draft *draft);
 void repair_quotes(Draft *draft);
 
 void repair_statements(Draft *draft);
+void repair_write(Draft *draft);
 void repair_keywords(Draft *draft);
 void repair_awkward_names(Draft *draft);
 void repair_gaps(Draft *draft);

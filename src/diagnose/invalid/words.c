@@ -14,7 +14,8 @@ static const char *const KEYWORDS[] = {
     "WHEN",      "THEN",      "ELSE",      "END",          "ASC",       "DESC",    "WITH",
     "RECURSIVE", "OVER",      "PARTITION", "ROWS",         "RANGE",     "CURRENT", "UNBOUNDED",
     "CAST",      "PRECEDING", "FOLLOWING", "FILTER",       "COLLATE",   "ESCAPE",  "NULLS",
-    "VALUES",    "GROUP BY",  "ORDER BY",  "PARTITION BY",
+    "VALUES",    "GROUP BY",  "ORDER BY",  "PARTITION BY", "INSERT",    "INTO",    "UPDATE",
+    "SET",       "DELETE",    "RETURNING",
 };
 
 bool is_keyword(const char *word) {

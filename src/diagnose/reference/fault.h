@@ -32,6 +32,8 @@ typedef enum {
     FAULT_CONDITION,
     FAULT_VALUE,
     FAULT_LISTED_VALUES,
+    FAULT_MISSING_ASSIGNMENT,
+    FAULT_EXTRA_ASSIGNMENT,
     FAULT_IDLE, /* no mistake: the part only changes nothing */
 } Fault;
 

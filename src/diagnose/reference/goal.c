@@ -1,7 +1,10 @@
 #include "diagnose/reference/goal.h"
 
 #include "base/language.h"
+#include "diagnose/dataset/scan.h"
+#include "diagnose/findings/changes.h"
 #include "diagnose/reference/fix_search.h"
+#include "diagnose/reference/write_fix.h"
 #include "diagnose/rules/rules.h"
 #include "diagnose/trace/outline.h"
 #include "sql/syntax/parse.h"
@@ -18,6 +21,7 @@ static bool read_reference(GoalTarget *target, Error *error) {
     const Source *reference = target->reference;
     if (!reference_is_within_limits(analysis, reference, error))
         return false;
+    target->writes = analysis->writes || sql_writes(analysis->dialect, reference->text);
     Run run = data_prepare(analysis->sandbox, analysis->arena, reference->text);
     if (run.status != RUN_DONE && run.status != RUN_UNSUPPORTED)
         return error_at(error, ERROR_INPUT, reference,
@@ -35,6 +39,11 @@ static bool read_reference(GoalTarget *target, Error *error) {
 
 static bool read_expected(GoalTarget *target, const Source *csv, TextList *notes, Error *error) {
     const Analysis *analysis = target->analysis;
+    if (analysis->writes) {
+        error_set(error, ERROR_INPUT,
+                  "the expected rows in %s are for a query, but this is a write", csv->name);
+        return error_hint(error, "give a write that is right with --reference");
+    }
     if (!data_has_rows(analysis->sandbox)) {
         error_set(error, ERROR_INPUT, "the expected rows in %s need the data that they come from",
                   csv->name);
@@ -129,7 +138,31 @@ static const char *summary_of(const GoalTarget *target, const GoalCheck *missed,
     return sentences_join(arena, sentences);
 }
 
+static Evidence evidence_of_writes(const GoalTarget *target, const GoalCheck *missed) {
+    const Analysis *analysis = target->analysis;
+    Arena *arena = analysis->arena;
+    const char *got = changes_describe(arena, analysis->schema->catalog, &missed->got);
+    const char *wanted = changes_describe(arena, analysis->schema->catalog, &missed->wanted);
+    Evidence evidence = {
+        missed->on_data ? GROUND_USER_DATA : GROUND_GENERATED,
+        strcmp(got, wanted) == 0
+            ? arena_printf(arena, _("On %s the statement leaves other rows than the goal."),
+                           place_of(arena, missed))
+            : arena_printf(arena, _("On %s the statement %s, where the goal %s."),
+                           place_of(arena, missed), got, wanted)};
+    const char *const titles[] = {_("In `%s` your statement changes"),
+                                  _("In `%s` the goal changes")};
+    analysis_show_writes(analysis, titles, &missed->got, &missed->wanted, &evidence);
+    if (!missed->on_data) {
+        evidence.tables = excerpts_of_database(arena, &missed->witness.database);
+        evidence.inserts = missed->witness.inserts;
+    }
+    return evidence;
+}
+
 static Evidence evidence_of(const GoalTarget *target, const GoalCheck *missed) {
+    if (missed->got.changes.count + missed->wanted.changes.count > 0)
+        return evidence_of_writes(target, missed);
     Arena *arena = target->analysis->arena;
     const Result *got = &missed->got;
     Result wanted =
@@ -166,7 +199,9 @@ static Finding *report_unplaced(Analysis *analysis, const GoalCheck *missed) {
                        .message = _("The query does not return what the goal asks for.")};
     const AstQuery *query = analysis->syntax ? analysis->syntax->query : NULL;
     finding.span = query ? query->span : finding.span;
-    if (missed->got.width != missed->wanted.width) {
+    if (analysis->writes || missed->wanted.is_of_write) {
+        finding.message = _("The statement does not change what the goal asks for.");
+    } else if (missed->got.width != missed->wanted.width) {
         finding.rule = fault_rule(FAULT_COLUMNS, "SELECT");
         finding.message = fault_message(analysis->arena, FAULT_COLUMNS, "SELECT");
         finding.span =
@@ -226,7 +261,7 @@ static void report_idle(Analysis *analysis, FixStepList steps, const char *fix) 
 }
 
 static void report(Analysis *analysis, const GoalTarget *target, const GoalCheck *missed) {
-    GoalFix found = fix_search(target, missed);
+    GoalFix found = target->writes ? write_fix_search(target) : fix_search(target, missed);
     FixStepList all = found.steps;
     LIST_KEEP(analysis->arena, &all);
     LIST_REMOVE_IF(step, &found.steps, step->fault == FAULT_IDLE);

@@ -132,7 +132,7 @@ static Outcome outcome_of(const TestSet *set, Arena *arena, const Candidate *can
             return outcome;
     }
     if (test->database.schema && !test->data)
-        test->data = data_of_database(set->arena, &test->database, &(Error){0});
+        test->data = data_of_database(set->arena, &test->database, NULL, &(Error){0});
     Deadline deadline = set->deadline;
     Run run = {RUN_FAILED};
     if (test->data)
@@ -292,6 +292,8 @@ TestSet *test_set_new(const GoalTarget *target, Deadline deadline) {
         return g_steal_pointer(&set);
     }
     Setup setup = target_setup(target, target->analysis->source, deadline);
+    /* Thousands of edits are tried, which no server is quick enough for. */
+    setup.throwaways = NULL;
     set->workspace = workspace_open(set->arena, &setup, &(Error){0});
     if (!set->workspace)
         return NULL;

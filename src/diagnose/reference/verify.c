@@ -2,6 +2,7 @@
 
 #include "base/language.h"
 #include "base/source.h"
+#include "diagnose/findings/changes.h"
 #include "sql/plan/bind.h"
 
 /* Guesses at what fits in seconds. The evaluator, unlike an engine, is slow on large tables. */
@@ -10,7 +11,7 @@ enum { UNMODELLED_DATABASES = 600, TRIES_FOR_A_CHOICE = 400, MOST_EVALUATED_ROWS
 bool reference_is_within_limits(const Analysis *analysis, const Source *query, Error *error) {
     g_autoptr(Arena) arena = arena_new();
     Error problem = {0};
-    if (bind_source(schema_new(arena, analysis->schema->catalog), query, &problem) ||
+    if (bind_statements(schema_new(arena, analysis->schema->catalog), query, &problem) ||
         problem.code != ERROR_TOO_COMPLEX)
         return true;
     *error = problem;
@@ -27,13 +28,15 @@ Setup target_setup(const GoalTarget *target, const Source *query, Deadline deadl
                     {.query = target->reference}},
                    deadline,
                    given->seed,
-                   given->lenient};
+                   given->lenient,
+                   .takes_writes = true,
+                   .throwaways = given->throwaways};
 }
 
 bool target_run(const GoalTarget *target, Arena *arena, const char *sql, Deadline deadline,
                 Result *result) {
-    Run run =
-        data_run(target->analysis->sandbox, arena, sql, (RunLimits){deadline, MOST_COMPARED_ROWS});
+    Run run = data_run(target->analysis->sandbox, arena, sql,
+                       (RunLimits){deadline, MOST_COMPARED_ROWS, .writes = true});
     *result = run.result;
     if (target->untyped)
         expected_loosen(arena, result);
@@ -197,6 +200,15 @@ static GoalCheck verify_by_rows(const GoalTarget *target, const char *sql, const
     return check;
 }
 
+static bool agrees_on_data(const GoalTarget *target, Arena *scratch, const Result *got,
+                           Deadline deadline) {
+    Result again = {0};
+    return result_equal(got, target->wanted, target->comparison) ||
+           (got->is_of_write &&
+            target_run(target, scratch, target->reference->text, deadline, &again) &&
+            outcomes_agree(target->wanted, &again, got, target->comparison));
+}
+
 GoalCheck verify_query(const GoalTarget *target, const char *sql, Deadline deadline) {
     Arena *arena = target->analysis->arena;
     g_autoptr(Arena) scratch = arena_new();
@@ -221,7 +233,7 @@ GoalCheck verify_query(const GoalTarget *target, const char *sql, Deadline deadl
     else if (target->reference)
         note(target, &check, _("No database could be generated for this query and the reference."));
 
-    bool agrees = ran && result_equal(&got, target->wanted, target->comparison);
+    bool agrees = ran && agrees_on_data(target, scratch, &got, deadline);
     check.by_luck = agrees && check.verdict == GOAL_MISSED;
     if (ran && !agrees && !is_by_choice(target, workspace, &diff, &got))
         miss_on_data(target, &got, &check);

@@ -17,6 +17,7 @@ typedef struct {
     bool hints;
     const Result *wanted; /* on the user's rows; NULL if that is not known */
     bool untyped;         /* `wanted` comes from CSV, so results go through expected_loosen */
+    bool writes;          /* the query or the reference does */
 } GoalTarget;
 
 typedef struct {

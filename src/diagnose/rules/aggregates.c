@@ -96,7 +96,7 @@ static void suspect_union(Review *review, const AstQuery *query, Weight weight) 
                                 "UNION keeps only one of equal rows. Should they all count?");
         suspicion->span = query->keyword;
         propose(review, suspicion, query->keyword, "UNION ALL");
-        suspicion->remedy = "Write UNION ALL.";
+        suspicion->remedy = _("Write UNION ALL.");
     }
 }
 
@@ -114,8 +114,9 @@ static void union_under_sum(Review *review, Select *select) {
 
 static void distinct_under_sum(Review *review, Node *node) {
     const Field *field = node_calls(node, "sum avg total") && node->left ? node->left->field : NULL;
-    const Select *inner =
-        field && field->range->inner.count == 1 ? field->range->inner.items[0] : NULL;
+    const Select *inner = field && field->range->query && field->range->inner.count == 1
+                              ? field->range->inner.items[0]
+                              : NULL;
     if (!inner || !inner->syntax->distinct || inner->ranges.count != 1)
         return;
     Suspicion *suspicion = suspect(
@@ -180,11 +181,11 @@ static void running_total_ties(Review *review, Node *node) {
 }
 
 static const char COUNT_COUNTS_VALUES[] =
-    "COUNT(x) counts the rows where x is not NULL, whatever its value.";
-static const char DROPS_REPEATS[] = "UNION and DISTINCT compare values, and cannot tell a copy "
-                                    "from another row that happens to be equal.";
-static const char DEFAULT_FRAME[] =
-    "With ORDER BY and no frame, a window ends at the current row and the rows that tie with it.";
+    N_("COUNT(x) counts the rows where x is not NULL, whatever its value.");
+static const char DROPS_REPEATS[] = N_("UNION and DISTINCT compare values, and cannot tell a copy "
+                                       "from another row that happens to be equal.");
+static const char DEFAULT_FRAME[] = N_(
+    "With ORDER BY and no frame, a window ends at the current row and the rows that tie with it.");
 
 const Rule AGGREGATE_RULES[] = {
     {"SQL-043", ANY_DIALECT, .node = count_of_condition, .cause = COUNT_COUNTS_VALUES},
@@ -193,7 +194,7 @@ const Rule AGGREGATE_RULES[] = {
     {"SQL-043", ANY_DIALECT, .node = count_of_repeats, .cause = COUNT_COUNTS_VALUES,
      .cues = DISTINCT_CUES},
     {"SQL-008", ANY_DIALECT, .select = rows_repeat,
-     .cause = "SELECT keeps equal rows unless it says DISTINCT.", .cues = DISTINCT_CUES},
+     .cause = N_("SELECT keeps equal rows unless it says DISTINCT."), .cues = DISTINCT_CUES},
     {"SQL-058", ANY_DIALECT, .node = sum_of_distinct, .cause = DROPS_REPEATS},
     {"SQL-058", ANY_DIALECT, .select = union_under_sum, .cause = DROPS_REPEATS},
     {"SQL-058", ANY_DIALECT, .node = distinct_under_sum, .cause = DROPS_REPEATS},

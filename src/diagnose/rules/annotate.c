@@ -1,13 +1,15 @@
 /* Builds the tree of node.h over the syntax and its scopes. */
 #include "diagnose/rules/node.h"
 
+#include "diagnose/findings/traits.h"
 #include "sql/plan/walk.h"
+#include "sql/plan/write.h"
 
 typedef struct {
     const Analysis *analysis;
     Arena *arena;
     const Schema *schema;
-    GHashTable *types; /* from a span to the type that the plan gives it, plus one */
+    GHashTable *types; /* from a span to the type that the plan gives it */
     GHashTable *known; /* from a query to its scope; from that, an item or an expression to ours */
     SelectList selects;
 } Annotator;
@@ -23,8 +25,7 @@ static gpointer span_key(Span span) {
 static bool note_type(Expr *expr, void *context) {
     Annotator *annotator = context;
     if (expr->source == annotator->analysis->source)
-        g_hash_table_insert(annotator->types, span_key(expr->span),
-                            GINT_TO_POINTER(expr->type.kind + 1));
+        g_hash_table_insert(annotator->types, span_key(expr->span), &expr->type);
     return true;
 }
 
@@ -33,15 +34,34 @@ static TypeKind guess_type(const Annotator *annotator, const Node *node) {
     Type type = {0};
     if (target && type_of_cast(annotator->schema->dialect, target->name, -1, -1, &type))
         return type.kind;
+    if (node_calls(node, "now current_timestamp localtimestamp sysdate utc_timestamp") &&
+        !dialect_has(annotator->schema->dialect, DATES_ARE_TEXT))
+        return TYPE_DATETIME;
     if (node_calls(node, "count"))
         return TYPE_INTEGER;
     if (node_calls(node, "strftime substr substring date datetime") || node_is(node, "||"))
         return TYPE_TEXT;
+    if (node_calls(node, "coalesce ifnull nullif greatest least") && node->left &&
+        node->left->field)
+        return node->left->type;
     if (node_calls(node, "sum min max") && node->args.count == 1)
         return node->left->type;
     if (node_is(node, "+ - *") && node->right && node->left->type == node->right->type)
         return type_is_number(node->left->type) ? node->left->type : TYPE_ANY;
     return TYPE_ANY;
+}
+
+static const Type *exact_type(const Annotator *annotator, const Node *node) {
+    const Field *field = node->field;
+    while (field && !field->column && !field->definition)
+        field = field->origin;
+    if (field || node->alias)
+        return node->alias     ? node->alias->exact
+               : field->column ? &field->column->type
+                               : field->definition->exact;
+    return node->select->scope->is_in_view
+               ? NULL
+               : g_hash_table_lookup(annotator->types, span_key(node->span));
 }
 
 static TypeKind type_of(const Annotator *annotator, const Node *node) {
@@ -51,8 +71,7 @@ static TypeKind type_of(const Annotator *annotator, const Node *node) {
         return TYPE_TEXT;
     if (node->kind == AST_NUMBER)
         return strpbrk(node->syntax->text, ".eE") ? TYPE_REAL : TYPE_INTEGER;
-    int known = GPOINTER_TO_INT(g_hash_table_lookup(annotator->types, span_key(node->span)));
-    return known ? (TypeKind)(known - 1) : guess_type(annotator, node);
+    return node->exact ? node->exact->kind : guess_type(annotator, node);
 }
 
 static void *find(const Annotator *annotator, const void *key) {
@@ -69,7 +88,7 @@ static AliasRule alias_rule(const Node *node, const Dialect *dialect) {
         (node->place == IN_HAVING && dialect_has(dialect, HAVING_PREFERS_ALIASES) &&
          !node_is_in_aggregate(node)))
         return ALIASES_FIRST;
-    return node->place == IN_SELECT || node->place == IN_ON ? ALIASES_UNSEEN : ALIASES_LAST;
+    return node->place <= IN_ON || node->select->write ? ALIASES_UNSEEN : ALIASES_LAST;
 }
 
 static void resolve(const Annotator *annotator, Node *node) {
@@ -118,9 +137,10 @@ static Node *walk_node(Annotator *annotator, const AstExpr *syntax, Node like) {
     node->args = (NodeList){node->parts.items, syntax->args.count};
     node->left = node->args.count > 0 ? node->args.items[0] : NULL;
     node->right = node->args.count > 1 ? node->args.items[1] : NULL;
-    if (syntax->query)
+    if (syntax->query && !node->select->scope->is_in_view)
         node->subquery = walk_query(annotator, syntax->query, node);
     resolve(annotator, node);
+    node->exact = exact_type(annotator, node);
     node->type = type_of(annotator, node);
     node->select->grouped |= node_is_aggregate(node);
     return node;
@@ -152,9 +172,11 @@ static void add_range(Annotator *annotator, Select *select, const AstFrom *from)
     const FromItem *item = select->scope->items.items[select->ranges.count];
     if (from->query)
         walk_query(annotator, from->query, NULL);
+    if (item->view && item->inner.count > 0 && !find(annotator, item->inner.items[0]))
+        walk_query(annotator, item->view, NULL);
     Range *range =
         ARENA_MAKE(annotator->arena, Range, item, from, select, select->ranges.count, item->name,
-                   item->label, .query = item->query, .opaque = item->opaque);
+                   item->label, .query = item->query, .view = item->view, .opaque = item->opaque);
     if (item->table)
         range->table = schema_find_table(annotator->schema, from->qualifier.text, from->table.text);
     LIST_FOREACH (scope, item->inner)
@@ -221,16 +243,80 @@ static Node *walk_clause(Annotator *annotator, Select *select, Place place, cons
     return walk_node(annotator, syntax, (Node){.select = select, .place = place});
 }
 
+static Field *target_field(const Select *select, Name table, Name column) {
+    const Range *const *range = (const Range *const *)LIST_FIND(
+        each, select->ranges,
+        !table.text || ((*each)->name &&
+                        catalog_same_name(select->scope->catalog, (*each)->name, table.text)));
+    return table.text ? (range ? range_find(*range, column.text) : NULL)
+                      : select_find(select, column.text);
+}
+
+static void add_inserted(Annotator *annotator, Select *select, const AstAction *action,
+                         NodeList values) {
+    FieldList all = select->ranges.items[0]->fields;
+    for (int i = 0; i < values.count; i++) {
+        Field *field = i < action->columns.count
+                           ? target_field(select, (Name){0}, action->columns.items[i])
+                       : i < all.count ? all.items[i]
+                                       : NULL;
+        LIST_PUSH(annotator->arena, &select->inserted,
+                  (Setting){field, values.items[i], action, action->span});
+    }
+}
+
+static void walk_action(Annotator *annotator, Select *select, const AstAction *action,
+                        SelectList source) {
+    LIST_FOREACH (each, action->assignments) {
+        Node *value = each->part <= 0 ? walk_clause(annotator, select, IN_SET, each->value) : NULL;
+        LIST_PUSH(annotator->arena, &select->assigned,
+                  (Setting){target_field(select, each->table, each->column),
+                            each->part < 0 ? value : NULL, action, each->span});
+    }
+    LIST_FOREACH (row, action->rows) {
+        NodeList values = {0};
+        LIST_FOREACH (value, *row)
+            LIST_PUSH(annotator->arena, &values, walk_clause(annotator, select, IN_SET, *value));
+        add_inserted(annotator, select, action, values);
+    }
+    if (source.count == 1 && !LIST_ANY(item, source.items[0]->items, (*item)->kind == AST_STAR))
+        add_inserted(annotator, select, action, source.items[0]->items);
+    walk_clause(annotator, select, IN_BRANCH, action->condition);
+}
+
+static void walk_write(Annotator *annotator, Select *select, const AstWrite *write) {
+    SelectList source =
+        write->action.source ? walk_query(annotator, write->action.source, NULL) : (SelectList){0};
+    const AstFrom *const froms[] = {write->target, write->others};
+    for (int i = 0; i < 2 && froms[i]; i++)
+        walk_from(annotator, select, froms[i]);
+    if (select->ranges.count < select->scope->items.count)
+        add_range(annotator, select, write->target); /* the proposed row */
+    for (int i = 0; i < 2 && froms[i]; i++)
+        walk_ons(annotator, select, froms[i]);
+    add_conditions(annotator, select, walk_clause(annotator, select, IN_ON, write->on));
+    walk_action(annotator, select, &write->action, source);
+    LIST_FOREACH (branch, write->branches)
+        walk_action(annotator, select, &branch->action, (SelectList){0});
+}
+
 static Select *walk_select(Annotator *annotator, const AstQuery *query, Node *host) {
     Arena *arena = annotator->arena;
     const AstSelect *syntax = &query->select;
     Select *select = ARENA_NEW(arena, Select);
     const SelectScope *scope = find(annotator, query);
-    *select = (Select){query, syntax,
-                       scope, find(annotator, scope->outer),
-                       host,  .grouped = syntax->group_by.count > 0};
+    *select = (Select){query,
+                       syntax,
+                       scope,
+                       find(annotator, scope->outer),
+                       host,
+                       .grouped = syntax->group_by.count > 0,
+                       .write = query->write};
     g_hash_table_insert(annotator->known, (void *)scope, select);
-    LIST_PUSH(arena, &annotator->selects, select);
+    if (!scope->is_in_view)
+        LIST_PUSH(arena, &annotator->selects, select);
+    if (query->write)
+        walk_write(annotator, select, query->write);
     if (syntax->from) {
         walk_from(annotator, select, syntax->from);
         walk_ons(annotator, select, syntax->from);
@@ -253,7 +339,7 @@ static SelectList walk_query(Annotator *annotator, const AstQuery *query, Node *
     SelectList selects = query->left ? walk_query(annotator, query->left, host) : (SelectList){0};
     SelectList more = query->right ? walk_query(annotator, query->right, host) : (SelectList){0};
     LIST_APPEND(annotator->arena, &selects, more);
-    if (query->kind == QUERY_SELECT)
+    if (query->kind == QUERY_SELECT || query->kind == QUERY_WRITE)
         LIST_PUSH(annotator->arena, &selects, walk_select(annotator, query, host));
     return selects;
 }
@@ -262,12 +348,18 @@ SelectList annotate_query(const Analysis *analysis) {
     g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
     Annotator annotator = {analysis, analysis->arena, analysis->schema, types, known};
-    if (analysis->query)
-        walk_rel(analysis->query->root, &(Visitor){.expr = note_type, .context = &annotator});
+    Visitor visitor = {.expr = note_type, .context = &annotator};
+    const Query *query = analysis->query;
+    if (query)
+        walk_rel(query->root, &visitor);
+    for (int i = 0; query && query->write && i < query->write->written.count; i++)
+        walk_rel(query->write->written.items[i], &visitor);
     SelectScopeList scopes = resolve_names(analysis->arena, analysis->schema->catalog,
                                            analysis->syntax, RESOLVE_TRACEABLE);
     LIST_FOREACH (scope, scopes)
         g_hash_table_insert(known, (void *)(*scope)->query, (void *)*scope);
+    LIST_FOREACH (earlier, analysis->syntax->earlier)
+        walk_query(&annotator, *earlier, NULL);
     walk_query(&annotator, analysis->syntax->query, NULL);
     return annotator.selects;
 }

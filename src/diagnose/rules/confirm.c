@@ -16,6 +16,7 @@ static const struct {
 } POLICIES[] = {
     [WEIGHT_FAULT] = {60, EFFORT_PROOF, EFFORT_PROOF},
     [WEIGHT_LATENT] = {45, EFFORT_PROOF, EFFORT_PROOF},
+    [WEIGHT_RISK] = {40, EFFORT_PROOF, EFFORT_PROOF},
     [WEIGHT_QUESTION] = {35, EFFORT_PROOF, EFFORT_PROOF},
     [WEIGHT_DOUBT] = {18, EFFORT_DATA, EFFORT_SEARCH},
     [WEIGHT_SLIGHT] = {5, EFFORT_DATA, EFFORT_DATA},
@@ -26,13 +27,36 @@ static const char *apply(const Review *review, EditList edits) {
     return edits.count > 0 ? edits_apply(review->arena, review->analysis->source, edits) : NULL;
 }
 
+/* A rule's own query may read the common table expressions of the user's. */
+static const char *with_ctes(const Review *review, const char *sql) {
+    const AstQuery *query = review->analysis->syntax->query;
+    if (query->ctes.count == 0)
+        return sql;
+    int last = query->ctes.items[query->ctes.count - 1].query->span.end;
+    Span clause = {query->span.start, outline_token_at(review->analysis->tokens, last)->span.end};
+    return arena_printf(review->arena, "%s %s", analysis_text(review->analysis, clause), sql);
+}
+
 static bool is_never(const Review *review, const Suspicion *suspicion, TextList *limits) {
-    ContrastOptions options = {.effort = EFFORT_PROOF, .sql = suspicion->never};
+    ContrastOptions options = {.effort = EFFORT_PROOF, .sql = with_ctes(review, suspicion->never)};
     Contrast contrast = analysis_contrast(review->analysis, "SELECT 1 WHERE 1 = 0", options);
     if (contrast.kind == CONTRAST_SAME)
         LIST_PUSH(review->arena, limits,
-                  "The solver proved this for every row that obeys the schema.");
+                  _("The solver proved this for every row that obeys the schema."));
     return contrast.kind == CONTRAST_SAME;
+}
+
+/* For evidence that does not come from running the fix. */
+static void replace_limits(const Review *review, Contrast *contrast, const char **fix) {
+    const Analysis *analysis = review->analysis;
+    contrast->limits = (TextList){0};
+    if (analysis->has_rows && contrast->evidence.ground != GROUND_USER_DATA)
+        LIST_PUSH(review->arena, &contrast->limits, _("Your present data does not show this."));
+    if (*fix && !analysis_runs(analysis, *fix, NULL))
+        *fix = NULL;
+    if (*fix)
+        LIST_PUSH(review->arena, &contrast->limits,
+                  _("The fix runs, but it is only one of several ways to settle the choice."));
 }
 
 static Contrast compare_readings(const Review *review, const Suspicion *suspicion,
@@ -47,20 +71,33 @@ static Contrast compare_readings(const Review *review, const Suspicion *suspicio
                           .unfinished = contrast.unfinished};
     Evidence *evidence = &contrast.evidence;
     bool seen = evidence->ground == GROUND_USER_DATA;
-    evidence->summary = seen ? "On your data the result depends on which row the engine takes."
-                             : "On this generated database the result depends on which row the "
-                               "engine takes.";
-    evidence->before.title = evidence->before.title ? "With the lowest value" : NULL;
-    evidence->after.title = evidence->after.title ? "With the highest value" : NULL;
+    evidence->summary = seen ? _("On your data the result depends on which row the engine takes.")
+                             : _("On this generated database the result depends on which row the "
+                                 "engine takes.");
+    evidence->before.title = evidence->before.title ? _("With the lowest value") : NULL;
+    evidence->after.title = evidence->after.title ? _("With the highest value") : NULL;
 
-    contrast.limits = (TextList){0};
-    if (analysis->has_rows && !seen)
-        LIST_PUSH(review->arena, &contrast.limits, "Your present data does not show this.");
-    if (*fix && !analysis_runs(analysis, *fix, NULL))
-        *fix = NULL;
-    if (*fix)
-        LIST_PUSH(review->arena, &contrast.limits,
-                  "The fix runs, but it is only one of several ways to settle the choice.");
+    replace_limits(review, &contrast, fix);
+    return contrast;
+}
+
+static Contrast find_witness(const Review *review, const Suspicion *suspicion,
+                             ContrastOptions options, const char **fix) {
+    const Analysis *analysis = review->analysis;
+    options.sql = with_ctes(review, suspicion->witness);
+    Contrast contrast = analysis_contrast(
+        analysis, arena_printf(review->arena, "%s LIMIT 0", options.sql), options);
+    if (contrast.kind != CONTRAST_DIFFERS)
+        return (Contrast){contrast.kind == CONTRAST_SAME ? CONTRAST_SAME : CONTRAST_FAILS,
+                          .unfinished = contrast.unfinished};
+    Evidence *evidence = &contrast.evidence;
+    bool seen = evidence->ground == GROUND_USER_DATA;
+    evidence->summary =
+        seen ? _("Your data has such rows.") : _("This generated database has such rows.");
+    evidence->before.title = evidence->before.title ? suspicion->witness_title : NULL;
+    evidence->before.marked = NULL;
+    evidence->after = (Excerpt){0};
+    replace_limits(review, &contrast, fix);
     return contrast;
 }
 
@@ -73,6 +110,8 @@ static Contrast test(const Review *review, const Suspicion *suspicion, Effort ef
         options.effort = MIN(effort, EFFORT_SEARCH);
     if (suspicion->about_order)
         options.comparison = analysis_comparison(analysis);
+    if (suspicion->witness)
+        return find_witness(review, suspicion, options, fix);
     if (suspicion->readings[0].count > 0)
         return compare_readings(review, suspicion, options, fix);
     Contrast contrast =
@@ -95,11 +134,13 @@ static const char *remedy_of(const Review *review, const Suspicion *suspicion) {
     const char *old =
         edit_quote(review->arena, analysis_text(review->analysis, edit.span), QUOTED_BYTES);
     const char *new = edit_quote(review->arena, edit.text, QUOTED_BYTES);
-    const char *rest = suspicion->fix.count > 1 ? ", and change the rest to match" : "";
-    if (!*old || !*new)
-        return arena_printf(review->arena, "%s `%s`%s.", *old ? "Remove" : "Add", *old ? old : new,
-                            rest);
-    return arena_printf(review->arena, "Write `%s` in place of `%s`%s.", new, old, rest);
+    const char *change =
+        !*new   ? arena_printf(review->arena, _("Remove `%s`"), old)
+        : !*old ? arena_printf(review->arena, _("Add `%s`"), new)
+                : arena_printf(review->arena, _("Write `%s` in place of `%s`"), new, old);
+    return arena_printf(
+        review->arena, suspicion->fix.count > 1 ? _("%s, and change the rest to match.") : _("%s."),
+        change);
 }
 
 static bool is_void(const Excerpt *excerpt) {
@@ -119,12 +160,14 @@ static void rate(const Review *review, const Suspicion *suspicion, bool cued, Fi
     finding->likelihood = CLAMP(likelihood, 0, 100);
 
     bool dormant = suspicion->weight == WEIGHT_LATENT && review->analysis->has_rows && !seen;
-    finding->severity =
-        suspicion->weight <= WEIGHT_LATENT && !dormant ? SEVERITY_WARNING : SEVERITY_HINT;
-    if (dormant)
-        finding->message = arena_printf(
-            review->arena, "%s Your present rows are not affected; could later ones be?",
-            finding->message);
+    bool is_sure =
+        suspicion->weight == WEIGHT_RISK ? seen : suspicion->weight <= WEIGHT_LATENT && !dormant;
+    finding->severity = is_sure ? SEVERITY_WARNING : SEVERITY_HINT;
+    const char *question = dormant ? _("Your present rows are not affected; could later ones be?")
+                                   : suspicion->question;
+    if (!is_sure && question)
+        finding->message = sentences_join(
+            review->arena, (TextList){(const char *[]){finding->message, question}, 2});
 }
 
 static bool is_offered(const Analysis *analysis, const char *fix) {
@@ -158,10 +201,13 @@ bool confirm(Review *review, const Suspicion *suspicion, bool cued) {
     }
 
     finding.evidence = contrast.evidence;
-    finding.remedy = finding.fix ? remedy_of(review, suspicion) : NULL;
+    finding.remedy = finding.fix                 ? remedy_of(review, suspicion)
+                     : suspicion->fix.count == 0 ? suspicion->remedy
+                                                 : NULL;
     LIST_APPEND(review->arena, &finding.limits, contrast.limits);
     if (finding.limits.count == 0 && finding.evidence.ground == GROUND_NONE)
-        LIST_PUSH(review->arena, &finding.limits, "This rests on the query and the schema alone.");
+        LIST_PUSH(review->arena, &finding.limits,
+                  _("This rests on the query and the schema alone."));
     rate(review, suspicion, cued, &finding);
     analysis_report(analysis, finding);
     return true;

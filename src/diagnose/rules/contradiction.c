@@ -81,7 +81,7 @@ static void join_by_or(const Review *review, Suspicion *suspicion, NodeList chai
     LIST_FOREACH (other, others)
         propose_removal(review, suspicion,
                         span_join((*other)->span, (*other)->parent->syntax->keyword));
-    suspicion->remedy = "If either will do, write OR.";
+    suspicion->remedy = _("If either will do, write OR.");
 }
 
 /* Two values of the column's own kind that differ need no solver. */
@@ -176,7 +176,7 @@ static void reversed_between(Review *review, Node *node) {
                 quote_of(review, low), quote_of(review, high));
     propose(review, suspicion, low->span, "%s", text_of(review, high));
     propose(review, suspicion, high->span, "%s", text_of(review, low));
-    suspicion->remedy = "Put the smaller bound first.";
+    suspicion->remedy = _("Put the smaller bound first.");
 }
 
 static bool has_check_on(const Review *review, const Field *field) {
@@ -222,25 +222,50 @@ static void always_true(Review *review, Node *node) {
             continue;
         Suspicion *suspicion = suspect(
             review, excludes ? WEIGHT_FAULT : WEIGHT_QUESTION, with_keywords(review, b->span, 1),
-            a->kind == AST_PATTERN ? "Only a value of `%s` that matches both patterns fails this.%s"
-                                   : "Every value of `%s` passes one of these tests.%s",
-            quote_of(review, a->left), excludes ? "" : " Should it have to pass both?");
+            a->kind == AST_PATTERN ? "Only a value of `%s` that matches both patterns fails this."
+                                   : "Every value of `%s` passes one of these tests.",
+            quote_of(review, a->left));
+        suspicion->question = _("Should it have to pass both?");
         for (int j = i; j < chain.count && node_tested_field(chain.items[j]) == field; j++)
             propose(review, suspicion, token_before(review, chain.items[j]->span.start)->span,
                     "AND");
-        suspicion->remedy = "Write AND.";
+        suspicion->remedy = _("Write AND.");
         return;
     }
 }
 
+/* `x OR NOT x`, and `x = 1 OR x <> 1` */
+static void test_or_its_opposite(Review *review, Node *node) {
+    if (!node_is(node, "or") || !node->right)
+        return;
+    Node *a = node->left, *b = node->right;
+    bool opposed =
+        (node_is(b, "not") && node_equal(a, b->left)) ||
+        (node_is(a, "not") && node_equal(a->left, b)) ||
+        (node_is(a, "= <>") && node_is(b, "= <>") && node_is_negative(a) != node_is_negative(b) &&
+         node_equal(a->left, b->left) && node_equal(a->right, b->right));
+    if (!opposed)
+        return;
+    Suspicion *suspicion =
+        suspect(review, WEIGHT_QUESTION, node->span,
+                "This is not always true: it is unknown where `%s` is. Should those rows pass too?",
+                quote_of(review, node_is(a, "not") ? b : a));
+    propose(review, suspicion, span_join(a->span, b->span), "1 = 1");
+    suspicion->remedy = _("Leave the condition out.");
+}
+
 const Rule CONTRADICTION_RULES[] = {
     {"SQL-019", ANY_DIALECT, .node = contradiction,
-     .cause = "A condition looks at one row at a time, and a row has one value in each column."},
+     .cause =
+         N_("A condition looks at one row at a time, and a row has one value in each column.")},
     {"SQL-090", ANY_DIALECT, .node = reversed_between,
-     .cause = "`x BETWEEN a AND b` means `x >= a AND x <= b`, in that order."},
+     .cause = N_("`x BETWEEN a AND b` means `x >= a AND x <= b`, in that order.")},
     {"SQL-019", ANY_DIALECT, .node = ruled_out_by_schema,
-     .cause = "A constraint of the table rules such rows out."},
+     .cause = N_("A constraint of the table rules such rows out.")},
     {"SQL-045", ANY_DIALECT, .node = always_true,
-     .cause = "OR needs only one side to hold, and what fails one side here passes the other."},
+     .cause = N_("OR needs only one side to hold, and what fails one side here passes the other.")},
+    {"SQL-049", ANY_DIALECT, .node = test_or_its_opposite,
+     .cause =
+         N_("For NULL the test is neither true nor false, and WHERE keeps only what is true.")},
     {0},
 };

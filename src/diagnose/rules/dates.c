@@ -75,7 +75,7 @@ static void unquoted_date(Review *review, Node *node) {
                                 "Without quotes, `%s` is arithmetic, not a date.",
                                 quote_of(review, *value));
         propose(review, suspicion, (*value)->span, "%s", write_string(review, date));
-        suspicion->remedy = arena_printf(review->arena, "Write dates as text, like '%s'.", date);
+        suspicion->remedy = arena_printf(review->arena, _("Write dates as text, like '%s'."), date);
         suspicion->evident = true;
     }
 }
@@ -91,12 +91,14 @@ static void literal_format(Review *review, Node *node) {
         if (!date || strcmp(date, text) == 0 || (!parses && !is_iso(shape_of(review, node->left))))
             continue;
         if (!suspicion)
-            suspicion = suspect(
-                review, WEIGHT_QUESTION, (*value)->span,
-                "`%s` is not written as %s dates, which is like '%s'. Is that the date you meant?",
-                quote_of(review, *value), parses ? "SQLite reads" : "this column has its", date);
+            suspicion = suspect(review, WEIGHT_QUESTION, (*value)->span,
+                                parses ? "`%s` is not written as SQLite reads dates, which is like "
+                                         "'%s'. Is that the date you meant?"
+                                       : "`%s` is not written as this column has its dates, which "
+                                         "is like '%s'. Is that the date you meant?",
+                                quote_of(review, *value), date);
         propose(review, suspicion, (*value)->span, "%s", write_string(review, date));
-        suspicion->remedy = "Write dates as YYYY-MM-DD.";
+        suspicion->remedy = _("Write dates as YYYY-MM-DD.");
     }
 }
 
@@ -142,7 +144,7 @@ static void stored_format(Review *review, Node *node) {
             propose(review, suspicion, value->span, "%s",
                     write_as_iso(review, value, profile.shape));
     }
-    suspicion->remedy = "Turn the text into YYYY-MM-DD first.";
+    suspicion->remedy = _("Turn the text into YYYY-MM-DD first.");
     suspicion->about_order = node->place == IN_ORDER_BY;
     suspicion->bonus = 20;
 }
@@ -161,7 +163,7 @@ static void separator_differs(Review *review, Node *node) {
     LIST_FOREACH (side, node->args)
         if (shape_of(review, *side) == VALUES_TIMESTAMP_T)
             propose(review, suspicion, (*side)->span, "DATETIME(%s)", text_of(review, *side));
-    suspicion->remedy = "Put both through `datetime`.";
+    suspicion->remedy = _("Put both through `datetime`.");
 }
 
 /* '2024-03-05' sorts before '2024-03-05 00:00:00'. */
@@ -182,26 +184,23 @@ static void date_arithmetic(Review *review, Node *node) {
         return;
     const char *left = text_of(review, node->left);
     const char *right = text_of(review, node->right);
-    bool as_text = dialect_has(review->dialect, DATES_ARE_TEXT);
+
     bool subtracts = node_is(node, "-") && is_iso(shape_of(review, node->right));
     bool shifts = node->right->kind == AST_NUMBER && strcmp(right, "0") != 0;
     if (!subtracts && !shifts)
         return;
-    Suspicion *suspicion = suspect(
-        review, WEIGHT_QUESTION, node->span,
-        as_text ? "Arithmetic takes only the year of `%s`. Did you mean to count days?"
-                : "Arithmetic takes `%s` for a number like 20240305. Did you mean to count days?",
-        quote_of(review, node->left));
+    Suspicion *suspicion =
+        suspect(review, WEIGHT_QUESTION, node->span,
+                "Arithmetic takes only the year of `%s`. Did you mean to count days?",
+                quote_of(review, node->left));
     if (subtracts)
         propose(review, suspicion, node->span,
-                !as_text                                ? "DATEDIFF(%s, %s)"
-                : node_is(node->parent, "* / % - + ||") ? "(JULIANDAY(%s) - JULIANDAY(%s))"
-                                                        : "JULIANDAY(%s) - JULIANDAY(%s)",
+                node_is(node->parent, "* / % - + ||") ? "(JULIANDAY(%s) - JULIANDAY(%s))"
+                                                      : "JULIANDAY(%s) - JULIANDAY(%s)",
                 left, right);
     else
-        propose(review, suspicion, node->span,
-                as_text ? "DATE(%s, '%s%s days')" : "(%s %s INTERVAL %s DAY)", left,
-                node->syntax->text, right);
+        propose(review, suspicion, node->span, "DATE(%s, '%s%s days')", left, node->syntax->text,
+                right);
     suspicion->bonus = 10;
 }
 
@@ -347,29 +346,30 @@ static void unix_time_against_text(Review *review, Node *node) {
             write_as_seconds(review, node->left, shape));
 }
 
-static const char NO_DATE_TYPE[] =
-    "SQLite has no date type. A date is text, and behaves as a date only in the form YYYY-MM-DD.";
+static const char NO_DATE_TYPE[] = N_(
+    "SQLite has no date type. A date is text, and behaves as a date only in the form YYYY-MM-DD.");
 static const char FORMATS[] =
-    "`strftime(format, date)` gives text, from codes such as %Y, %m and %d.";
-static const char UNIX_TIME[] = "The date functions read a number as seconds since 1970 only if "
-                                "'unixepoch' comes right after it.";
+    N_("`strftime(format, date)` gives text, from codes such as %Y, %m and %d.");
+static const char UNIX_TIME[] = N_("The date functions read a number as seconds since 1970 only if "
+                                   "'unixepoch' comes right after it.");
 
 const Rule DATE_RULES[] = {
     {"SQL-051", SQLITE | MYSQL, .node = unquoted_date,
-     .cause = "2024-03-05 is 2024 minus 3 minus 5."},
+     .cause = N_("2024-03-05 is 2024 minus 3 minus 5.")},
     {"SQL-051", SQLITE, .node = literal_format, .cause = NO_DATE_TYPE},
     {"SQL-051", SQLITE, .node = stored_format, .cause = NO_DATE_TYPE},
     {"SQL-051", SQLITE, .node = separator_differs, .cause = NO_DATE_TYPE},
     {"SQL-051", SQLITE, .node = midnight_against_date, .cause = NO_DATE_TYPE},
-    {"SQL-051", SQLITE | MYSQL, .node = date_arithmetic,
-     .cause = "`+` and `-` work on numbers, and know nothing of the calendar.",
+    {"SQL-051", SQLITE, .node = date_arithmetic,
+     .cause = N_("`+` and `-` work on numbers, and know nothing of the calendar."),
      .cues = "day|days|天"},
     {"SQL-051", SQLITE, .node = cast_to_date,
-     .cause = "SQLite has no date type, and casts to a number for any type that it does not know."},
+     .cause =
+         N_("SQLite has no date type, and casts to a number for any type that it does not know.")},
     {"SQL-051", SQLITE, .node = strftime_format, .cause = FORMATS},
     {"SQL-051", SQLITE, .node = unpadded_part, .cause = FORMATS},
     {"SQL-050", ANY_DIALECT, .node = date_as_upper_bound,
-     .cause = "A date with no time stands for the very start of its day."},
+     .cause = N_("A date with no time stands for the very start of its day.")},
     {"SQL-063", SQLITE, .node = unix_time_misread, .cause = UNIX_TIME},
     {"SQL-063", SQLITE, .node = unix_time_against_text, .cause = UNIX_TIME},
     {0},

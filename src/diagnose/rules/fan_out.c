@@ -78,8 +78,8 @@ static bool propose_semi_join(const Review *review, Suspicion *suspicion, const 
         if (node_calls(*node, "sum avg") && (*node)->syntax->distinct)
             propose(review, suspicion, (*node)->span, "%s",
                     write_call(review, *node, (EditList){0}));
-    suspicion->remedy = arena_printf(review->arena, "Test `%s` with EXISTS instead of joining it.",
-                                     multiplier->label);
+    suspicion->remedy = arena_printf(
+        review->arena, _("Test `%s` with EXISTS instead of joining it."), multiplier->label);
     return true;
 }
 
@@ -198,7 +198,10 @@ static const char *write_over_keys(const Review *review, const Repeat *repeat) {
                   analysis_text(review->analysis, range->syntax->span), range->label, name,
                   copy_of(review, range), name, rows);
     /* With no GROUP BY, it takes an aggregate to keep the query at one row. */
-    return select->group_by.count > 0 ? subquery : write_sql(review, "MAX(%s)", subquery);
+    bool has_other = LIST_ANY(node, select->nodes,
+                              node_is_aggregate(*node) && !aggregate_is_multiplied(review, *node));
+    return select->group_by.count > 0 || has_other ? subquery
+                                                   : write_sql(review, "MAX(%s)", subquery);
 }
 
 static const char *write_unrepeated(const Review *review, const Repeat *repeat) {
@@ -247,10 +250,12 @@ static void fan_out(Review *review, Select *select) {
     Suspicion *suspicion = suspect(
         review, weight, first->call->span,
         distinct ? "`%s` undoes the repeats of `%s` that `%s` causes, but also drops different "
-                   "rows with equal values.%s"
-                 : "`%s` takes each row of `%s` once for every row of `%s` that joins it.%s",
-        quote_of(review, first->call), first->range->label, first->multiplier->label,
-        weight > WEIGHT_LATENT ? " Should each row count once?" : "");
+                   "rows with equal values."
+                 : "`%s` takes each row of `%s` once for every row of `%s` that joins it.",
+        quote_of(review, first->call), first->range->label, first->multiplier->label);
+    if (distinct)
+        suspicion->id = "SQL-101";
+    suspicion->question = _("Should each row count once?");
     suspicion->bonus = 10;
     if (!mutual && propose_semi_join(review, suspicion, first->multiplier))
         return;
@@ -259,12 +264,12 @@ static void fan_out(Review *review, Select *select) {
         if (fixed)
             propose(review, suspicion, repeat->call->span, "%s", fixed);
     }
-    suspicion->remedy = "Aggregate each table's rows apart from the join.";
+    suspicion->remedy = _("Aggregate each table's rows apart from the join.");
 }
 
 const Rule FAN_OUT_RULES[] = {
     {"SQL-030", ANY_DIALECT, .select = fan_out,
-     .cause = "The join comes first, and repeats a row for each of its partners. The aggregate "
-              "then sees every copy."},
+     .cause = N_("The join comes first, and repeats a row for each of its partners. The aggregate "
+                 "then sees every copy.")},
     {0},
 };

@@ -43,7 +43,7 @@ static const char *write_extreme(const Review *review, const Node *node, const c
 /* The field by which a derived table is sorted, in the hope that this picks each group's row. */
 static const Field *presorted_field(const Select *select, const Closure *group) {
     const Range *range = select->ranges.count == 1 ? select->ranges.items[0] : NULL;
-    if (!range || range->inner.count != 1 || range->query->limit)
+    if (!range || !range->query || range->inner.count != 1 || range->query->limit)
         return NULL;
     LIST_FOREACH (term, range->inner.items[0]->order)
         LIST_FOREACH (field, range->fields)
@@ -80,8 +80,8 @@ static void propose_grouping(const Review *review, Suspicion *suspicion, NodeLis
                 edit_clause_break(review->arena, review->analysis->source, at), list);
     }
     suspicion->remedy = terms.count > 0
-                            ? "Group by it, or else say with an aggregate which value you want."
-                            : "Say with an aggregate which value you want.";
+                            ? _("Group by it, or else say with an aggregate which value you want.")
+                            : _("Say with an aggregate which value you want.");
 }
 
 static void bare_columns(Review *review, Select *select) {
@@ -124,7 +124,7 @@ static void bare_columns(Review *review, Select *select) {
     }
     const char *name = write_field(review, sorted);
     add_to_having(review, &suspicion->fix, select, write_sql(review, "%s = MAX(%s)", name, name));
-    suspicion->remedy = "Sorting first does not choose the row, but one MIN or MAX does.";
+    suspicion->remedy = _("Sorting first does not choose the row, but one MIN or MAX does.");
 }
 
 static void row_filter_in_having(Review *review, Select *select) {
@@ -139,13 +139,14 @@ static void row_filter_in_having(Review *review, Select *select) {
     if (filters.count == 0)
         return;
     bool defined = has_deciding_extreme(review, select);
-    Suspicion *suspicion = suspect(
-        review, defined ? WEIGHT_DOUBT : WEIGHT_LATENT, filters.items[0]->span,
-        "`%s` is tested on just one row of each group, after the others were aggregated.%s",
-        quote_of(review, filters.items[0]), defined ? " Should it filter the rows first?" : "");
+    Suspicion *suspicion =
+        suspect(review, defined ? WEIGHT_DOUBT : WEIGHT_LATENT, filters.items[0]->span,
+                "`%s` is tested on just one row of each group, after the others were aggregated.",
+                quote_of(review, filters.items[0]));
+    suspicion->question = _("Should it filter the rows first?");
     add_to_where(review, &suspicion->fix, select, write_conjuncts(review, filters));
     remove_conjuncts(review, &suspicion->fix, filters);
-    suspicion->remedy = "Move the condition to WHERE.";
+    suspicion->remedy = _("Move the condition to WHERE.");
     suspicion->about_choice = true;
 }
 
@@ -262,24 +263,24 @@ static void where_removes_groups(Review *review, Select *select) {
     }
     if (suspicion->fix.count > 0)
         remove_conjuncts(review, &suspicion->fix, filters);
-    suspicion->remedy = "Move the condition into the aggregate.";
+    suspicion->remedy = _("Move the condition into the aggregate.");
     suspicion->bonus = 5;
 }
 
 static const char ONE_ROW_A_GROUP[] =
-    "GROUP BY gives one row for each combination of values of all its terms.";
+    N_("GROUP BY gives one row for each combination of values of all its terms.");
 
 const Rule GROUP_RULES[] = {
     {"SQL-009", SQLITE | MYSQL, .select = bare_columns,
-     .cause = "A group has many rows but gives one. Standard SQL refuses a column that may vary "
-              "within it; this engine picks a row and does not say which."},
+     .cause = N_("A group has many rows but gives one. Standard SQL refuses a column that may vary "
+                 "within it; this engine picks a row and does not say which.")},
     {"SQL-044", SQLITE | MYSQL, .select = row_filter_in_having,
-     .cause =
-         "WHERE chooses rows before they are grouped; HAVING chooses among the finished groups."},
+     .cause = N_(
+         "WHERE chooses rows before they are grouped; HAVING chooses among the finished groups.")},
     {"SQL-020", ANY_DIALECT, .select = groups_too_fine, .cause = ONE_ROW_A_GROUP},
     {"SQL-020", ANY_DIALECT, .select = groups_too_coarse, .cause = ONE_ROW_A_GROUP},
     {"SQL-055", ANY_DIALECT, .select = where_removes_groups,
-     .cause = "WHERE runs before GROUP BY, and a group exists only if a row of it is left.",
+     .cause = N_("WHERE runs before GROUP BY, and a group exists only if a row of it is left."),
      .cues = "0|zero|none|even|including|零|包括"},
     {0},
 };

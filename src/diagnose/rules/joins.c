@@ -60,7 +60,7 @@ static void propose_join(const Review *review, Suspicion *suspicion, const Range
         add_to_where(review, &suspicion->fix, later->select, condition);
     else
         add_to_on(review, &suspicion->fix, join, condition);
-    suspicion->remedy = arena_printf(review->arena, "Join them on `%s`.", condition);
+    suspicion->remedy = arena_printf(review->arena, _("Join them on `%s`."), condition);
 }
 
 static bool suspect_unjoined(Review *review, const Range *earlier, const Range *later) {
@@ -78,8 +78,9 @@ static bool suspect_unjoined(Review *review, const Range *earlier, const Range *
         later->join ? span_join(later->join->keyword, later->syntax->span) : later->syntax->span;
     Suspicion *suspicion = suspect(review, plain ? WEIGHT_FAULT : WEIGHT_QUESTION, span,
                                    "Nothing joins `%s` to `%s`, so each row of one is paired with "
-                                   "every row of the other.%s",
-                                   later->label, earlier->label, plain ? "" : " Is that meant?");
+                                   "every row of the other.",
+                                   later->label, earlier->label);
+    suspicion->question = _("Is that meant?");
     propose_join(review, suspicion, later, relations.items[0].links);
     suspicion->bonus = 20;
     return true;
@@ -88,7 +89,7 @@ static bool suspect_unjoined(Review *review, const Range *earlier, const Range *
 static void missing_join(Review *review, Select *select) {
     RangeList ranges = select->ranges;
     LIST_FOREACH (range, ranges)
-        if (ranges.count < 2 || (*range)->opaque)
+        if (ranges.count < 2 || (*range)->opaque || select_inserts(select))
             return;
     /* A join condition with a slip in it has its own rule. */
     LIST_FOREACH (link, select->links)
@@ -157,12 +158,12 @@ static void suspect_natural(Review *review, const Range *later, LinkList written
     if (join->natural) {
         suspicion->id = "SQL-081";
         suspicion->cause =
-            "NATURAL JOIN compares every column that has the same name in both tables.";
+            _("NATURAL JOIN compares every column that has the same name in both tables.");
         propose_removal(review, suspicion,
                         (Span){join->keyword.start, join->keyword.start + (int)strlen("NATURAL")});
     }
     propose(review, suspicion, clause, " ON %s", condition);
-    suspicion->remedy = "Name the columns with ON.";
+    suspicion->remedy = _("Name the columns with ON.");
 }
 
 static const char *parent_of(const Review *review, const Field *field) {
@@ -214,8 +215,10 @@ static void check_pair(Review *review, const Range *earlier, const Range *later)
         const char *condition = write_links(review, meant);
         Suspicion *suspicion = suspect(
             review, uses_key && relations.items[0].declared ? WEIGHT_QUESTION : WEIGHT_DOUBT,
-            link->test->span, "%s these tables by `%s`. Did you mean to join on that?",
-            relations.items[0].declared ? "A foreign key relates" : "Their names relate",
+            link->test->span,
+            relations.items[0].declared
+                ? "A foreign key relates these tables by `%s`. Did you mean to join on that?"
+                : "Their names relate these tables by `%s`. Did you mean to join on that?",
             condition);
         propose(review, suspicion, link->test->span, "%s", condition);
         suspicion->bonus = 10;
@@ -223,7 +226,7 @@ static void check_pair(Review *review, const Range *earlier, const Range *later)
 }
 
 static void wrong_columns(Review *review, Select *select) {
-    for (int b = 1; b < select->ranges.count; b++)
+    for (int b = 1; b < select->ranges.count && !select_inserts(select); b++)
         for (int a = 0; a < b; a++)
             check_pair(review, select->ranges.items[a], select->ranges.items[b]);
 }
@@ -254,9 +257,12 @@ static void compared_with_itself(Review *review, Node *node) {
     const Field *field = node->left->field;
     const Field *partner = find_partner(review, node, field);
     Suspicion *suspicion =
-        suspect(review, partner ? WEIGHT_FAULT : WEIGHT_QUESTION, node->span,
-                "Both sides are the same column, `%s`.%s", write_field(review, field),
-                partner ? "" : " Which other did you mean?");
+        suspect(review,
+                partner || (node->select->write && node->place == IN_WHERE && !field->nullable)
+                    ? WEIGHT_FAULT
+                    : WEIGHT_QUESTION,
+                node->span, "Both sides are the same column, `%s`.", write_field(review, field));
+    suspicion->question = _("Which other did you mean?");
     suspicion->evident = true;
     if (!partner)
         return;
@@ -266,17 +272,19 @@ static void compared_with_itself(Review *review, Node *node) {
     propose(review, suspicion, side->span, "%s", write_field(review, partner));
     if (partner->range->select != node->select) {
         suspicion->id = "SQL-047";
-        suspicion->cause =
-            "A name means the innermost table that has such a column, so here the subquery's own.";
+        suspicion->cause = _(
+            "A name means the innermost table that has such a column, so here the subquery's own.");
     }
 }
 
 const Rule JOIN_RULES[] = {
-    {"SQL-012", ANY_DIALECT, .select = missing_join,
-     .cause = "Listing two tables does not join them, not even if a foreign key relates them."},
-    {"SQL-026", ANY_DIALECT, .select = wrong_columns,
-     .cause = "A join pairs the rows whose values happen to be equal, whatever they stand for."},
+    {"SQL-012", ANY_DIALECT, .select = missing_join, .write = missing_join,
+     .cause = N_("Listing two tables does not join them, not even if a foreign key relates them.")},
+    {"SQL-026", ANY_DIALECT, .select = wrong_columns, .write = wrong_columns,
+     .cause =
+         N_("A join pairs the rows whose values happen to be equal, whatever they stand for.")},
     {"SQL-045", ANY_DIALECT, .node = compared_with_itself,
-     .cause = "A value compares with itself in the same way in every row where it is not NULL."},
+     .cause =
+         N_("A value compares with itself in the same way in every row where it is not NULL.")},
     {0},
 };

@@ -4,6 +4,8 @@
  */
 #include "diagnose/rules/node.h"
 
+#include "base/words.h"
+
 static bool knows(const Closure *closure, const Field *field) {
     return field->range->select != closure->select || field_list_has(closure->fields, field) ||
            range_list_has(closure->ranges, field->range);
@@ -48,7 +50,8 @@ static bool knows_table_key(const Closure *closure, const Range *range) {
 }
 
 static bool knows_derived_key(Arena *arena, const Closure *closure, const Range *range) {
-    const AstExpr *limit = range->query->limit;
+    const AstQuery *query = range->query ?: range->view;
+    const AstExpr *limit = query->limit;
     if (limit && limit->kind == AST_NUMBER && strcmp(limit->text, "1") == 0)
         return true;
     Closure inner = {range->inner.count > 0 ? range->inner.items[0] : NULL};
@@ -64,7 +67,7 @@ static bool knows_derived_key(Arena *arena, const Closure *closure, const Range 
     }
     bool knows_all = known > 0 && known == range->fields.count;
     if (range->inner.count != 1)
-        return knows_all && range->query->kind == QUERY_SET && !range->query->all;
+        return knows_all && query->kind == QUERY_SET && !query->all;
     if (closure_grow(arena, &inner) || (knows_all && inner.select->syntax->distinct))
         return true;
     return LIST_ALL(term, inner.select->group_by, closure_covers(arena, &inner, *term)) &&
@@ -97,8 +100,9 @@ bool closure_grow(Arena *arena, Closure *closure) {
         LIST_FOREACH (listed, closure->select->ranges) {
             Range *range = *listed;
             if (!range_list_has(closure->ranges, range) &&
-                (range->table ? knows_table_key(closure, range)
-                              : range->query && knows_derived_key(arena, closure, range)))
+                (range->table
+                     ? knows_table_key(closure, range)
+                     : (range->query || range->view) && knows_derived_key(arena, closure, range)))
                 LIST_PUSH(arena, &closure->ranges, range);
         }
     }
@@ -183,7 +187,7 @@ static void add_declared(const Schema *schema, const Range *child, const Range *
 
 /* As `team_id` and `teamId` refer to `teams.id`, and `team_code` to `teams.team_code`. */
 static bool name_refers_to(const char *name, const char *table, const char *key) {
-    bool is_generic = g_ascii_strcasecmp(key, "id") == 0;
+    bool is_generic = keyword_in(key, "id pk key uid uuid guid oid rowid _id");
     if (!is_generic && g_ascii_strcasecmp(name, key) == 0)
         return true;
     size_t length = strlen(name);
@@ -207,7 +211,11 @@ static void add_suggested(const Schema *schema, const Range *child, const Range 
             continue;
         LIST_FOREACH (field, child->fields) {
             Relation relation = {0};
-            if (!name_refers_to((*field)->name, parent->table->name, (*target)->name))
+            /* Two tables' own keys are not related by having one name, unless that is the parent's.
+             */
+            if ((*field == range_key(child) && !strcasestr((*field)->name, parent->table->name) &&
+                 g_ascii_strncasecmp((*field)->name, parent->table->name, 3) != 0) ||
+                !name_refers_to((*field)->name, parent->table->name, (*target)->name))
                 continue;
             LIST_PUSH(schema->arena, &relation.links, (Link){*field, *target});
             LIST_PUSH(schema->arena, relations, relation);

@@ -50,7 +50,7 @@ static void and_beside_or(Review *review, Node *node) {
                                    clash, "Only one side of the OR has to meet `%s`. Should both?",
                                    quote_of(review, last != tail ? tail->right : head->left));
     propose(review, suspicion, span, "(%s)", analysis_text(review->analysis, span));
-    suspicion->remedy = "Put brackets around the alternatives.";
+    suspicion->remedy = _("Put brackets around the alternatives.");
 }
 
 /* The AND or OR that is written just before the node, or NULL. */
@@ -85,8 +85,9 @@ static void bare_value(Review *review, Node *node) {
     Suspicion *suspicion =
         suspect(review, is_truth ? WEIGHT_QUESTION : WEIGHT_FAULT,
                 span_join(link->syntax->keyword, node->span),
-                "`%s` is not compared with anything: it stands as a condition of its own.%s",
-                quote_of(review, node), is_truth ? " Is that meant?" : "");
+                "`%s` is not compared with anything: it stands as a condition of its own.",
+                quote_of(review, node));
+    suspicion->question = _("Is that meant?");
 
     const char *head =
         node_is_literal(test->left) && node_is(test, "= <>")
@@ -109,7 +110,7 @@ static void bare_value(Review *review, Node *node) {
         propose(review, suspicion, span_at(test->span.start), "(");
         propose(review, suspicion, span_at(last->span.end), ")");
     }
-    suspicion->remedy = arena_printf(review->arena, "Repeat `%s` for each value.", head);
+    suspicion->remedy = arena_printf(review->arena, _("Repeat `%s` for each value."), head);
 }
 
 /* A chain of literals with commas for its operator; NULL if it has anything else. */
@@ -193,7 +194,7 @@ static void pipes_as_or(Review *review, Select *select) {
         propose(review, suspicion, pipes, "%sOR%s",
                 g_ascii_isspace(text[pipes.start - 1]) ? "" : " ",
                 g_ascii_isspace(text[pipes.end]) ? "" : " ");
-        suspicion->remedy = "Write OR.";
+        suspicion->remedy = _("Write OR.");
     }
 }
 
@@ -225,10 +226,10 @@ static void chained_comparison(Review *review, Node *node) {
                    node->right->type != TYPE_BOOLEAN;
     if ((!orders && !equates) || has_pipes(node))
         return;
-    Suspicion *suspicion =
-        suspect(review, orders ? WEIGHT_FAULT : WEIGHT_QUESTION, node->span,
-                "This compares `%s`, which is 0 or 1, with `%s`.%s", quote_of(review, first),
-                quote_of(review, node->right), orders ? "" : " Should all three be equal?");
+    Suspicion *suspicion = suspect(review, orders ? WEIGHT_FAULT : WEIGHT_QUESTION, node->span,
+                                   "This compares `%s`, which is 0 or 1, with `%s`.",
+                                   quote_of(review, first), quote_of(review, node->right));
+    suspicion->question = _("Should all three be equal?");
     bool loose =
         node->parent && !node_is(node->parent, "and or") && node->parent->kind <= AST_PATTERN;
     propose(review, suspicion, span_join(first->span, node->right->span),
@@ -239,20 +240,21 @@ static void chained_comparison(Review *review, Node *node) {
 
 const Rule LOGIC_RULES[] = {
     {"SQL-013", ANY_DIALECT, .node = and_beside_or,
-     .cause = "AND binds more tightly than OR, so `a OR b AND c` means `a OR (b AND c)`."},
+     .cause = N_("AND binds more tightly than OR, so `a OR b AND c` means `a OR (b AND c)`.")},
     {"SQL-033", SQLITE | MYSQL, .node = bare_value,
-     .cause = "OR and AND join whole conditions. A value on its own is false if it is 0 or a word, "
-              "and true if it is any other number."},
+     .cause =
+         N_("OR and AND join whole conditions. A value on its own is false if it is 0 or a word, "
+            "and true if it is any other number.")},
     {"SQL-033", SQLITE | MYSQL, .node = connected_values,
-     .cause = "OR and AND join conditions; a choice of values takes IN and commas."},
+     .cause = N_("OR and AND join conditions; a choice of values takes IN and commas.")},
     {"SQL-033", SQLITE | MYSQL, .node = bare_column,
-     .cause = "OR and AND join whole conditions, and text on its own counts as false."},
-    {"SQL-032", SQLITE, .select = pipes_as_or,
-     .cause = "`||` binds more tightly than any comparison, so it glues its neighbours into one "
-              "text, and that is what gets compared."},
+     .cause = N_("OR and AND join whole conditions, and text on its own counts as false.")},
+    {"SQL-032", SQLITE, .select = pipes_as_or, .write = pipes_as_or,
+     .cause = N_("`||` binds more tightly than any comparison, so it glues its neighbours into one "
+                 "text, and that is what gets compared.")},
     {"SQL-032", SQLITE | POSTGRES, .node = pipes_between_values,
-     .cause = "`||` joins text; it does not mean OR."},
+     .cause = N_("`||` joins text; it does not mean OR.")},
     {"SQL-061", SQLITE | MYSQL, .node = chained_comparison,
-     .cause = "Comparisons do not chain: `a < x < b` means `(a < x) < b`."},
+     .cause = N_("Comparisons do not chain: `a < x < b` means `(a < x) < b`.")},
     {0},
 };

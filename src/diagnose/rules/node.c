@@ -58,6 +58,17 @@ const char *node_string(const Node *node) {
     return name->name.text;
 }
 
+bool node_has_structure(const Node *node, Structure structure) {
+    return node && node->exact && node->exact->structure == structure;
+}
+
+bool node_is_constant(const Node *node) {
+    bool is_name = node->kind == AST_COLUMN && !node_string(node) &&
+                   !keyword_in(node->syntax->name.text, "true false");
+    return !node->field && !node->alias && !is_name && !node->syntax->query &&
+           !node_is_aggregate(node) && LIST_ALL(part, node->parts, node_is_constant(*part));
+}
+
 bool node_is_literal(const Node *node) {
     if (node_is(node, "- +") && !node->right)
         node = node->left;
@@ -96,8 +107,8 @@ bool node_is_in_aggregate(const Node *node) {
 bool node_is_conjunct(const Node *node) {
     while (node_is(node->parent, "and"))
         node = node->parent;
-    return !node->parent &&
-           (node->place == IN_ON || node->place == IN_WHERE || node->place == IN_HAVING);
+    return !node->parent && (node->place == IN_ON || node->place == IN_WHERE ||
+                             node->place == IN_HAVING || node->place == IN_BRANCH);
 }
 
 /* Whether WHERE or an inner join lets through only the rows in which the field has a value. */

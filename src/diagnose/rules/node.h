@@ -9,6 +9,7 @@
 
 #include "diagnose/findings/analysis.h"
 #include "sql/plan/resolve.h"
+#include "sql/syntax/write.h"
 
 typedef struct Node Node;
 typedef struct Field Field;
@@ -19,15 +20,27 @@ typedef LIST(Field *) FieldList;
 typedef LIST(Range *) RangeList;
 typedef LIST(Select *) SelectList;
 
-typedef enum { IN_SELECT, IN_ON, IN_WHERE, IN_GROUP_BY, IN_HAVING, IN_ORDER_BY } Place;
+/* IN_SET is all that a write stores, and IN_BRANCH the condition of an upsert or of MERGE's WHEN.
+ */
+typedef enum {
+    IN_SELECT,
+    IN_SET,
+    IN_BRANCH,
+    IN_ON,
+    IN_WHERE,
+    IN_GROUP_BY,
+    IN_HAVING,
+    IN_ORDER_BY
+} Place;
 
 /* An expression. */
 struct Node {
     const AstExpr *syntax;
     AstExprKind kind;
     Span span;
-    TypeKind type; /* TYPE_ANY if it is not known */
-    Node *parent;  /* NULL at the top of a clause */
+    TypeKind type;     /* TYPE_ANY if it is not known */
+    const Type *exact; /* with its time zone or its structure; NULL if it is not known */
+    Node *parent;      /* NULL at the top of a clause */
     NodeList args;
     Node *left; /* the first two of them, or NULL */
     Node *right;
@@ -63,9 +76,10 @@ struct Range {
     const char *label; /* that name as the query spells it */
     const Table *table;
     const AstQuery *query; /* of a derived table or a CTE */
+    const AstQuery *view;  /* of a view, whose text is not in the query's source */
     SelectList inner;
     FieldList fields;
-    bool opaque;            /* it may have other columns, as a view does */
+    bool opaque;            /* it may have other columns, as a function does */
     const AstFrom *join;    /* whose right side it is, or NULL */
     const AstFrom *padding; /* the outer join that can fill it with NULLs, or NULL */
 };
@@ -80,6 +94,16 @@ typedef struct {
 
 typedef LIST(Link) LinkList;
 
+/* A value that a write gives a column. */
+typedef struct {
+    Field *field;            /* NULL if it is not known */
+    Node *value;             /* NULL for DEFAULT, and for a part of a subquery's row */
+    const AstAction *action; /* the statement's own, or a branch's */
+    Span span;
+} Setting;
+typedef LIST(Setting) SettingList;
+
+/* A SELECT, or a write, whose first range is its target and whose items are its RETURNING. */
 struct Select {
     const AstQuery *query;
     const AstSelect *syntax;
@@ -96,9 +120,13 @@ struct Select {
     NodeList conditions; /* the conjuncts of every ON and of WHERE */
     LinkList links;
     bool grouped; /* by GROUP BY or by an aggregate */
+
+    const AstWrite *write;
+    SettingList assigned; /* by SET */
+    SettingList inserted; /* by VALUES, or by the items of one SELECT */
 };
 
-/* annotate.c: every SELECT of a query that parses, in the order of the text. */
+/* annotate.c: every SELECT and write of a statement that parses, but for those inside views. */
 SelectList annotate_query(const Analysis *analysis);
 
 /* node.c: questions about expressions. A NULL node is never of any kind. */
@@ -115,6 +143,9 @@ bool node_seeks_null(const Node *node);  /* IS NULL */
 bool node_is_condition(const Node *node);
 bool node_is_bracketed(const Node *node);
 
+bool node_has_structure(const Node *node, Structure structure);
+/* The same in every row: it reads no column, and has no subquery. */
+bool node_is_constant(const Node *node);
 /* A number, perhaps with a sign, or a text. */
 bool node_is_literal(const Node *node);
 
@@ -160,6 +191,10 @@ Range *node_range(Arena *arena, const Node *node);
 bool node_reads(Arena *arena, const Node *node, const Range *range);
 bool field_list_has(FieldList fields, const Field *field);
 bool range_list_has(RangeList ranges, const Range *range);
+
+static inline bool select_inserts(const Select *select) {
+    return select->write && select->write->action.kind == WRITE_INSERT;
+}
 
 /* NULL if there is none of that name. */
 Field *range_find(const Range *range, const char *name);

@@ -65,7 +65,7 @@ static void when_null(Review *review, Node *node) {
         propose(review, suspicion, value->span, value->kind == AST_NULL ? "%s IS %s" : "%s = %s",
                 operand_of(review, operand), operand_of(review, value));
     }
-    suspicion->remedy = "Give each WHEN a whole condition, with IS NULL for this one.";
+    suspicion->remedy = _("Give each WHEN a whole condition, with IS NULL for this one.");
 }
 
 static bool is_not_in(const Node *node) {
@@ -94,7 +94,7 @@ static void not_in_nullable(Review *review, Node *node) {
                 "One NULL in `%s` makes this NOT IN reject every row.", quote_of(review, item));
         add_to_where(review, &suspicion->fix, *select,
                      write_sql(review, "%s IS NOT NULL", operand_of(review, item)));
-        suspicion->remedy = "Keep NULL out of the subquery, or use NOT EXISTS.";
+        suspicion->remedy = _("Keep NULL out of the subquery, or use NOT EXISTS.");
     }
 }
 
@@ -107,8 +107,9 @@ static void unequal_drops_null(Review *review, Node *node) {
     const Node *test = node_is(node, "not") ? node->left : node;
     const Field *field = node_tested_field(test);
     bool negative = node_is_negative(test) != (test != node);
-    if (!field || !negative || node_is(test, "is") || node->place != IN_WHERE ||
-        !node_is_conjunct(node) || !field->nullable || is_null_tested(field))
+    if (!field || !negative || node_guards_write(test) || node_is(test, "is") ||
+        node->place != IN_WHERE || !node_is_conjunct(node) || !field->nullable ||
+        is_null_tested(field))
         return;
     const Node *column = test->left->field ? test->left : test->right;
     Suspicion *suspicion =
@@ -119,7 +120,7 @@ static void unequal_drops_null(Review *review, Node *node) {
             text_of(review, node), text_of(review, column));
 }
 
-static const char *write_distinct(const Review *review, const char *left, const char *right) {
+const char *write_distinct(const Review *review, const char *left, const char *right) {
     switch (review->dialect->id) {
     case SQLITE:
         return write_sql(review, "%s IS NOT %s", left, right);
@@ -133,7 +134,7 @@ static const char *write_distinct(const Review *review, const char *left, const 
 
 static void unequal_columns(Review *review, Node *node) {
     if (!node_is(node, "<>") || !node->left->field || !node->right->field ||
-        node->place != IN_WHERE || !node_is_conjunct(node) ||
+        node->place != IN_WHERE || !node_is_conjunct(node) || node_guards_write(node) ||
         (!node_is_nullable(node->left) && !node_is_nullable(node->right)))
         return;
     Suspicion *suspicion =
@@ -151,7 +152,7 @@ static bool is_shown_as_it_is(const Node *node) {
             above->kind != AST_CAST)
             return false;
     const Node *host = node->select->host;
-    return node->place == IN_SELECT &&
+    return node->place <= IN_SET &&
            (!host || (host->kind == AST_SUBQUERY && is_shown_as_it_is(host)));
 }
 
@@ -186,13 +187,12 @@ static void null_operand(Review *review, Node *node) {
         if (!suspicion)
             suspicion = suspect(
                 review, WEIGHT_SLIGHT, node->span,
-                "All of this is NULL where %s is. Should that count as %s?",
-                operands.count > 2 ? "any part"
-                                   : arena_printf(review->arena, "`%s`", quote_of(review, operand)),
-                joins ? "empty text" : "0");
+                joins ? "All of this is NULL where `%s` is. Should that count as empty text?"
+                      : "All of this is NULL where `%s` is. Should that count as 0?",
+                quote_of(review, operand));
         propose(review, suspicion, operand->span, "COALESCE(%s, %s)", text_of(review, operand),
                 joins ? "''" : "0");
-        suspicion->remedy = "Give what may be NULL a default with COALESCE.";
+        suspicion->remedy = _("Give what may be NULL a default with COALESCE.");
         suspicion->bonus = 10;
     }
 }
@@ -220,31 +220,33 @@ static void average_skips_null(Review *review, Node *node) {
 }
 
 static const char NOTHING_EQUALS_NULL[] =
-    "NULL stands for an unknown value, so a comparison with it is unknown too, and never true.";
+    N_("NULL stands for an unknown value, so a comparison with it is unknown too, and never true.");
 
 static const char UNKNOWN_IS_DROPPED[] =
-    "For NULL the test is neither true nor false, and WHERE keeps only what is true.";
+    N_("For NULL the test is neither true nor false, and WHERE keeps only what is true.");
 
 const Rule NULL_RULES[] = {
     {"SQL-025", ANY_DIALECT, .node = equals_null, .cause = NOTHING_EQUALS_NULL},
     {"SQL-025", ANY_DIALECT, .node = null_in_list, .cause = NOTHING_EQUALS_NULL},
     {"SQL-025", ANY_DIALECT, .node = equals_word_null,
-     .cause = "NULL is not a text, and only IS NULL finds it."},
+     .cause = N_("NULL is not a text, and only IS NULL finds it.")},
     {"SQL-080", ANY_DIALECT, .node = when_null,
-     .cause = "`CASE x WHEN y` tests `x = y`, and nothing equals NULL."},
+     .cause = N_("`CASE x WHEN y` tests `x = y`, and nothing equals NULL.")},
     {"SQL-038", ANY_DIALECT, .node = not_in_nullable,
-     .cause = "NOT IN is true only if the value differs from every one in the list, and whether it "
-              "differs from NULL is unknown."},
+     .cause =
+         N_("NOT IN is true only if the value differs from every one in the list, and whether it "
+            "differs from NULL is unknown.")},
     {"SQL-049", ANY_DIALECT, .node = unequal_drops_null, .cause = UNKNOWN_IS_DROPPED,
      .cues = "null|unknown|missing|no|without|except|including|空|没有"},
     {"SQL-049", ANY_DIALECT, .node = unequal_columns, .cause = UNKNOWN_IS_DROPPED},
     {"SQL-054", ANY_DIALECT, .node = sum_of_nothing,
-     .cause = "SUM gives NULL, not 0, for no rows or for nothing but NULL.", .cues = ZERO_CUES},
+     .cause = N_("SUM gives NULL, not 0, for no rows or for nothing but NULL."), .cues = ZERO_CUES},
     {"SQL-054", ANY_DIALECT, .node = null_operand,
-     .cause = "Arithmetic and concatenation give NULL if any operand is NULL.", .cues = ZERO_CUES},
+     .cause = N_("Arithmetic and concatenation give NULL if any operand is NULL."),
+     .cues = ZERO_CUES},
     {"SQL-054", SQLITE | MYSQL, .node = zero_divisor,
-     .cause = "A division by zero raises no error here; it gives NULL.", .cues = ZERO_CUES},
+     .cause = N_("A division by zero raises no error here; it gives NULL."), .cues = ZERO_CUES},
     {"SQL-079", ANY_DIALECT, .node = average_skips_null,
-     .cause = "AVG divides by the number of values that are not NULL.", .cues = "0|zero|零"},
+     .cause = N_("AVG divides by the number of values that are not NULL."), .cues = "0|zero|零"},
     {0},
 };

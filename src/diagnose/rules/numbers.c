@@ -46,8 +46,8 @@ static void integer_division(Review *review, Node *node) {
                     "This CAST leaves a whole number an integer, so the division "
                     "drops its fraction. Should it keep it?");
         propose(review, suspicion, cast->syntax->type->span, "REAL");
-        suspicion->cause = "SQLite has no decimal type: CAST AS DECIMAL or NUMERIC makes an "
-                           "integer of whatever fits one.";
+        suspicion->cause = _("SQLite has no decimal type: CAST AS DECIMAL or NUMERIC makes an "
+                             "integer of whatever fits one.");
         suspicion->bonus = 10;
         return;
     }
@@ -69,7 +69,7 @@ static bool orders(const Node *test) {
     return node_is(test, "< <= > >=") || (test && test->kind == AST_BETWEEN);
 }
 
-static bool is_sorted_on(const Node *node) {
+bool node_is_sorted_on(const Node *node) {
     const Node *parent = node->parent;
     if (!parent)
         return node->place == IN_ORDER_BY;
@@ -88,7 +88,7 @@ static const char *as_number(const Review *review, Node *node, bool whole) {
 
 static void numbers_as_text(Review *review, Node *node) {
     Field *field = node_meant(node)->field;
-    if (!field || (node->type != TYPE_TEXT && node->type != TYPE_ANY) || !is_sorted_on(node))
+    if (!field || (node->type != TYPE_TEXT && node->type != TYPE_ANY) || !node_is_sorted_on(node))
         return;
     ValueShape shape = node_profile(review, node).shape;
     bool meets_number = orders(node->parent) && node->parent->left == node &&
@@ -103,7 +103,7 @@ static void numbers_as_text(Review *review, Node *node) {
                 "compared as a number?",
                 quote_of(review, node_meant(node)));
     LIST_FOREACH (other, node->select->nodes)
-        if (node_meant(*other)->field == field && is_sorted_on(*other))
+        if (node_meant(*other)->field == field && node_is_sorted_on(*other))
             propose(review, suspicion, (*other)->span, "%s",
                     as_number(review, *other, shape == VALUES_INTEGER_TEXT));
     suspicion->about_order = node->place == IN_ORDER_BY;
@@ -170,7 +170,7 @@ static void number_against_text(Review *review, Node *node) {
                         "`%s` is text, so the number `%s` never equals it, and is always less.",
                         quote_of(review, value), quote_of(review, node->left));
         propose(review, suspicion, value->span, "%s", node_string(value));
-        suspicion->remedy = "Leave out the quotes.";
+        suspicion->remedy = _("Leave out the quotes.");
     }
 }
 
@@ -187,19 +187,19 @@ static void exact_real(Review *review, Node *node) {
     suspicion->bonus = 25;
 }
 
-static const char NO_CONVERSION[] = "SQLite converts between text and numbers only for a column "
-                                    "with a type, not for a computed value.";
+static const char NO_CONVERSION[] = N_("SQLite converts between text and numbers only for a column "
+                                       "with a type, not for a computed value.");
 
 const Rule NUMBER_RULES[] = {
     {"SQL-035", SQLITE | POSTGRES, .node = integer_division,
-     .cause = "An integer divided by an integer is an integer: 7 / 2 is 3.",
+     .cause = N_("An integer divided by an integer is an integer: 7 / 2 is 3."),
      .cues = "percent|percentage|rate|ratio|fraction|share|average|mean|decimal|比例|百分比|平均"},
     {"SQL-052", SQLITE | POSTGRES, .node = numbers_as_text,
-     .cause = "Text sorts by its first character that differs, even if it spells a number."},
+     .cause = N_("Text sorts by its first character that differs, even if it spells a number.")},
     {"SQL-052", SQLITE, .node = untyped_text, .cause = NO_CONVERSION},
     {"SQL-052", SQLITE, .node = text_against_number, .cause = NO_CONVERSION},
     {"SQL-052", SQLITE, .node = number_against_text, .cause = NO_CONVERSION},
     {"SQL-082", SQLITE | MYSQL, .node = exact_real,
-     .cause = "Most decimal fractions have no exact binary form: 0.1 + 0.2 is not 0.3."},
+     .cause = N_("Most decimal fractions have no exact binary form: 0.1 + 0.2 is not 0.3.")},
     {0},
 };

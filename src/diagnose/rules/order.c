@@ -17,10 +17,10 @@ static void and_for_comma(Review *review, Node *node) {
         has_text = has_text || type_is_text((*term)->type);
     }
     /* Integers may be flags. */
-    Suspicion *suspicion =
-        suspect(review, has_text ? WEIGHT_FAULT : WEIGHT_QUESTION, node->span,
-                "`%s` is one value, 0 or 1, not a list of %d.%s", quote_of(review, node),
-                terms.count, has_text ? "" : " Did you mean a list?");
+    Suspicion *suspicion = suspect(review, has_text ? WEIGHT_FAULT : WEIGHT_QUESTION, node->span,
+                                   "`%s` is one value, 0 or 1, not a list of %d.",
+                                   quote_of(review, node), terms.count);
+    suspicion->question = _("Did you mean a list?");
     for (int i = 1; i < terms.count; i++) {
         int end = terms.items[i - 1]->span.end;
         Span and = token_before(review, terms.items[i]->span.start)->span;
@@ -28,7 +28,7 @@ static void and_for_comma(Review *review, Node *node) {
             strspn(review->analysis->source->text + end, " ") == (size_t)(and.start - end);
         propose(review, suspicion, (Span){adjacent ? end : and.start, and.end}, ",");
     }
-    suspicion->remedy = "Part the terms with commas.";
+    suspicion->remedy = _("Part the terms with commas.");
     suspicion->about_order = node->place == IN_ORDER_BY;
     suspicion->about_choice = true;
     suspicion->bonus = 25;
@@ -41,22 +41,18 @@ static int column_count(const Select *select) {
     return count;
 }
 
-/* The two extreme orders of the rows that the query's own ORDER BY leaves tied. */
-static void read_both_ways(const Review *review, Suspicion *suspicion, const Select *select,
-                           int limit_at) {
+void read_both_ways(const Review *review, Suspicion *suspicion, const Select *select,
+                    TextList terms) {
     AstOrder order = select->query->order;
+    int at = outline_of(review->analysis->tokens, select->query).clauses[CLAUSE_ORDER_BY].end;
     for (int way = 0; way < 2; way++) {
-        TextList terms = {0};
+        TextList all = {0};
+        LIST_APPEND(review->arena, &all, terms);
         for (int i = 1; i <= column_count(select); i++)
-            LIST_PUSH(review->arena, &terms,
-                      arena_printf(review->arena, way ? "%d DESC" : "%d", i));
-        const char *list = write_list(review, terms, ", ");
-        if (order.count > 0)
-            edits_insert(review->arena, &suspicion->readings[way],
-                         order.items[order.count - 1].span.end, write_sql(review, ", %s", list));
-        else
-            edits_insert(review->arena, &suspicion->readings[way], limit_at,
-                         write_sql(review, "ORDER BY %s ", list));
+            LIST_PUSH(review->arena, &all, arena_printf(review->arena, way ? "%d DESC" : "%d", i));
+        edits_insert(review->arena, &suspicion->readings[way], at,
+                     write_sql(review, order.count > 0 ? ", %s" : " ORDER BY %s",
+                               write_list(review, all, ", ")));
     }
 }
 
@@ -81,12 +77,16 @@ static bool limit_matters(const Review *review, const Select *select) {
 static void limit_without_order(Review *review, Select *select) {
     if (select->order.count > 0 || !limit_matters(review, select))
         return;
+    /* An application that looks one row up by a value takes that for a key. */
+    bool is_lookup = g_strcmp0(select->query->limit->text, "1") == 0 &&
+                     LIST_ANY(test, select->conditions,
+                              node_is(*test, "=") && (*test)->right->kind == AST_PARAMETER);
     Span limit = limit_clause(review, select->query);
     Suspicion *suspicion =
-        suspect(review, WEIGHT_DOUBT, limit,
+        suspect(review, is_lookup ? WEIGHT_SLIGHT : WEIGHT_DOUBT, limit,
                 "With no ORDER BY, `%s` keeps whichever rows come first. Which do you want?",
                 analysis_quote(review->analysis, limit));
-    read_both_ways(review, suspicion, select, limit.start);
+    read_both_ways(review, suspicion, select, (TextList){0});
     const Field *key =
         select->grouped || select->syntax->distinct ? NULL : range_key(select->ranges.items[0]);
     propose(review, suspicion, span_at(limit.start), "ORDER BY %s%s",
@@ -112,7 +112,7 @@ static void propose_ties(const Review *review, Suspicion *suspicion, const Selec
         review, one ? "%s = (SELECT %s FROM %s)" : "%s IN (SELECT %s FROM %s)", key, key, rest);
     (select->grouped ? add_to_having : add_to_where)(review, &suspicion->fix, select, condition);
     propose_removal(review, suspicion, limit);
-    suspicion->remedy = "Keep all that tie, as here, or add a sort key that settles the tie.";
+    suspicion->remedy = _("Keep all that tie, as here, or add a sort key that settles the tie.");
 }
 
 static void limit_cuts_ties(Review *review, Select *select) {
@@ -137,23 +137,41 @@ static void limit_cuts_ties(Review *review, Select *select) {
                 "`%s` cuts through rows that tie on `%s`. Which of them do you want?",
                 analysis_quote(review->analysis, limit),
                 quote_of(review, node_meant(select->order.items[0])));
-    read_both_ways(review, suspicion, select, limit.start);
+    read_both_ways(review, suspicion, select, (TextList){0});
     if (select->order.count == 1 && !select->host)
         propose_ties(review, suspicion, select, limit);
     suspicion->bonus = -5;
 }
 
+/* With a default, a column is seldom NULL, whatever it allows. */
+static bool is_often_null(Node *key) {
+    key = node_meant(key);
+    const Column *column = key->field ? key->field->column : NULL;
+    if (column && !key->field->range->padding)
+        return span_is_empty(column->definition->syntax.default_value);
+    return key->field || (node_is_aggregate(key) && key->left && is_often_null(key->left));
+}
+
 static void null_sorts_first(Review *review, Select *select) {
-    const AstOrderTerm *term = select->query->order.items;
-    if (select->order.count == 0 || term->nulls != NULLS_DEFAULT ||
+    /* DISTINCT ON keeps the first row of each group. */
+    int place = select->syntax->distinct_on.count;
+    const AstOrderTerm *term =
+        place < select->order.count ? &select->query->order.items[place] : NULL;
+    if (!term || term->nulls != NULLS_DEFAULT ||
         term->descending == dialect_has(review->dialect, NULLS_SORT_FIRST) ||
-        !select->query->limit || !node_is_nullable(select->order.items[0]))
+        !(select->query->limit || place > 0) || !node_is_nullable(select->order.items[place]))
         return;
-    Node *key = select->order.items[0];
-    Suspicion *suspicion = suspect(
-        review, WEIGHT_SLIGHT, with_keywords(review, term->span, 2),
-        "The rows where `%s` is NULL come first, and use up the LIMIT. Should they come last?",
-        quote_of(review, node_meant(key)));
+    Node *key = select->order.items[place];
+    /* Whoever asks for the greatest does not expect NULL to be that. */
+    Suspicion *suspicion =
+        suspect(review, term->descending && is_often_null(key) ? WEIGHT_DOUBT : WEIGHT_SLIGHT,
+                term->descending ? term->span : with_keywords(review, term->span, 2),
+                "The rows where `%s` is NULL come first, and take the places of others. Should "
+                "they come last?",
+                quote_of(review, node_meant(key)));
+    if (term->descending)
+        suspicion->id = "SQL-107";
+    suspicion->about_choice = true;
     if (!dialect_has(review->dialect, HAS_NULLS_LAST))
         propose(review, suspicion, span_at(key->span.start), "%s IS NULL, ",
                 expansion_of(review, key));
@@ -164,13 +182,13 @@ static void null_sorts_first(Review *review, Select *select) {
 
 const Rule ORDER_RULES[] = {
     {"SQL-023", SQLITE | MYSQL, .node = and_for_comma,
-     .cause = "AND joins conditions into one truth value; a list takes commas."},
+     .cause = N_("AND joins conditions into one truth value; a list takes commas.")},
     {"SQL-048", ANY_DIALECT, .select = limit_without_order,
-     .cause = "A table has no order, and the engine may read it in any."},
+     .cause = N_("A table has no order, and the engine may read it in any.")},
     {"SQL-048", ANY_DIALECT, .select = limit_cuts_ties,
-     .cause = "The engine may put rows with equal sort keys in any order.",
+     .cause = N_("The engine may put rows with equal sort keys in any order."),
      .cues = "tie|ties|tied|all|并列"},
     {"SQL-078", ANY_DIALECT, .select = null_sorts_first,
-     .cause = "NULL is sorted as well, and in this direction before every value."},
+     .cause = N_("NULL is sorted as well, and in this direction before every value.")},
     {0},
 };

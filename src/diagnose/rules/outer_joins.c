@@ -40,8 +40,7 @@ static bool is_join_column(const Field *field) {
     return LIST_ANY(link, field->range->select->links, link_fills(link, field));
 }
 
-/* A field of the range that has a value wherever the join found a partner, or NULL. */
-static Field *joined_field(const Range *range) {
+Field *joined_field(const Range *range) {
     LIST_FOREACH (field, range->fields)
         if (is_join_column(*field))
             return *field;
@@ -87,8 +86,8 @@ static void suspect_where(Review *review, const Range *range, NodeList filters) 
     }
     remove_conjuncts(review, &suspicion->fix, filters);
     adapt_aggregates(review, suspicion, range);
-    suspicion->remedy =
-        join->on ? "Move the condition into the join's ON." : "Filter the table before the join.";
+    suspicion->remedy = join->on ? _("Move the condition into the join's ON.")
+                                 : _("Filter the table before the join.");
 }
 
 static void where_cancels_join(Review *review, Select *select) {
@@ -133,12 +132,12 @@ static void on_filters_kept_side(Review *review, Node *node) {
     Suspicion *suspicion = suspect(
         review, WEIGHT_DOUBT, node->span,
         "The rows of `%s` that fail this stay in the result, with no partner. Should they go?",
-        field->range->label ? field->range->label : "the subquery");
+        field->range->label ? field->range->label : quote_of(review, node->left));
     remove_conjuncts(review, &suspicion->fix, (NodeList){&node, 1});
     add_to_where(review, &suspicion->fix, node->select, text_of(review, node));
-    suspicion->remedy = "Move the condition to WHERE.";
+    suspicion->remedy = _("Move the condition to WHERE.");
     suspicion->cause =
-        "The ON of a LEFT JOIN only chooses partners; it removes no row of the left side.";
+        _("The ON of a LEFT JOIN only chooses partners; it removes no row of the left side.");
 }
 
 /* The written inner join that brings the range together with another, or NULL. */
@@ -165,8 +164,8 @@ static void anti_join(Review *review, Node *node) {
                                        quote_of(review, node->left));
         propose(review, suspicion, node->left->span, "%s",
                 write_field(review, joined_field(range)));
-        suspicion->cause = "Only a column that the join compares, or that is NOT NULL, tells "
-                           "whether there was a partner.";
+        suspicion->cause = _("Only a column that the join compares, or that is NOT NULL, tells "
+                             "whether there was a partner.");
     }
     const AstFrom *join = inner_join_of(range);
     if (range->padding || !has_value || !join)
@@ -223,7 +222,7 @@ static void counts_padding(Review *review, Node *node) {
         if (node_equal(*other, node) && !(*other)->alias)
             propose(review, suspicion, (*other)->span, "COUNT(%s)", counted);
     suspicion->remedy =
-        arena_printf(review->arena, "Count `%s`, which is NULL in those rows.", counted);
+        arena_printf(review->arena, _("Count `%s`, which is NULL in those rows."), counted);
     suspicion->bonus = 10;
 }
 
@@ -255,27 +254,29 @@ static void inner_join_drops_rows(Review *review, Select *select) {
         propose(review, suspicion, join->keyword, join == range->join ? "LEFT JOIN" : "RIGHT JOIN");
         move_filters_to_on(review, suspicion, join, range);
         adapt_aggregates(review, suspicion, range);
-        suspicion->remedy = "Make it an outer join.";
+        suspicion->remedy = _("Make it an outer join.");
     }
 }
 
-static const char PADDING[] = "For a row with no partner, an outer join fills the other side's "
-                              "columns with NULL, and NULL passes no comparison.";
+static const char PADDING[] = N_("For a row with no partner, an outer join fills the other side's "
+                                 "columns with NULL, and NULL passes no comparison.");
 
 const Rule OUTER_JOIN_RULES[] = {
-    {"SQL-027", ANY_DIALECT, .select = where_cancels_join, .cause = PADDING,
-     .cues = KEEP_CUES "|every|all"},
+    {"SQL-027", ANY_DIALECT, .select = where_cancels_join, .write = where_cancels_join,
+     .cause = PADDING, .cues = KEEP_CUES "|every|all"},
     {"SQL-027", ANY_DIALECT, .node = inner_cancels_join, .cause = PADDING,
      .cues = KEEP_CUES "|every|all"},
     {"SQL-027", ANY_DIALECT, .node = on_filters_kept_side},
     {"SQL-062", ANY_DIALECT, .node = anti_join,
-     .cause = "An inner join has already dropped the rows with no partner; only an outer join "
-              "keeps them, padded with NULL."},
+     .cause = N_("An inner join has already dropped the rows with no partner; only an outer join "
+                 "keeps them, padded with NULL.")},
     {"SQL-036", ANY_DIALECT, .node = counts_padding,
-     .cause = "An outer join keeps such a row, and COUNT counts it unless what it is given is NULL "
-              "there.",
+     .cause =
+         N_("An outer join keeps such a row, and COUNT counts it unless what it is given is NULL "
+            "there."),
      .cues = KEEP_CUES},
     {"SQL-028", ANY_DIALECT, .select = inner_join_drops_rows,
-     .cause = "An inner join keeps only the rows that have a partner.", .cues = KEEP_CUES "|every"},
+     .cause = N_("An inner join keeps only the rows that have a partner."),
+     .cues = KEEP_CUES "|every"},
     {0},
 };

@@ -69,13 +69,14 @@ static void quoted_name(Review *review, Node *node) {
                                                         : WEIGHT_QUESTION;
     Suspicion *suspicion =
         suspect(review, weight, node->span,
-                is_typo ? "There is no column `%s`, so this is a fixed text, not the column `%s`.%s"
-                        : "`%s` is a fixed text, not the column `%s`.%s",
-                quote_of(review, node), spelling.best, sure ? "" : " Did you mean the column?");
+                is_typo ? "There is no column `%s`, so this is a fixed text, not the column `%s`."
+                        : "`%s` is a fixed text, not the column `%s`.",
+                quote_of(review, node), spelling.best);
+    suspicion->question = _("Did you mean the column?");
     if (is_typo) {
         suspicion->id = "SQL-040";
         suspicion->cause =
-            "SQLite takes a word in double quotes for text if no column has that name.";
+            _("SQLite takes a word in double quotes for text if no column has that name.");
     }
     /* One fix covers each place where the same text stands for the column. */
     const char *name = write_name(review, spelling.best);
@@ -83,7 +84,7 @@ static void quoted_name(Review *review, Node *node) {
         if (g_strcmp0(node_string(*other), text) == 0 &&
             (wants_a_column(*other) || may_want_a_column(*other)))
             propose(review, suspicion, (*other)->span, "%s", name);
-    suspicion->remedy = arena_printf(review->arena, "Write `%s`.", name);
+    suspicion->remedy = arena_printf(review->arena, _("Write `%s`."), name);
     suspicion->about_order = node->place == IN_ORDER_BY;
     suspicion->about_choice = true;
 }
@@ -127,17 +128,17 @@ static void missing_comma(Review *review, Select *select) {
             "This shows `%s` under the name `%s`, which is a column too. Is a comma missing?",
             quote_of(review, item), alias.text);
         propose(review, suspicion, span_at(item->span.end), ",");
-        suspicion->remedy = "Put a comma between them.";
+        suspicion->remedy = _("Put a comma between them.");
         suspicion->bonus = 10;
     }
 }
 
 const Rule QUOTE_RULES[] = {
     {"SQL-041", ANY_DIALECT, .node = quoted_name,
-     .cause = "These quotes make text, which is the same in every row."},
+     .cause = N_("These quotes make text, which is the same in every row.")},
     {"SQL-040", SQLITE | POSTGRES, .node = text_names_column,
-     .cause = "Double quotes mark a name; text takes single quotes."},
+     .cause = N_("Double quotes mark a name; text takes single quotes.")},
     {"SQL-039", ANY_DIALECT, .select = missing_comma,
-     .cause = "A word after an expression is its alias, even without AS."},
+     .cause = N_("A word after an expression is its alias, even without AS.")},
     {0},
 };

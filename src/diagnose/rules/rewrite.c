@@ -125,11 +125,33 @@ static void add_clause(const Review *review, EditList *edits, int at, const char
     edits_insert(review->arena, edits, at, write_sql(review, "%s%s", gap, clause));
 }
 
+const char *write_rows(const Review *review, const Select *select, const char *condition) {
+    const Analysis *analysis = review->analysis;
+    const AstFrom *from = select->write ? select->write->target : select->syntax->from;
+    const AstFrom *others = select->write ? select->write->others : NULL;
+    TextList tests = {0};
+    LIST_FOREACH (test, select->conditions)
+        if (!(*test)->join)
+            LIST_PUSH(review->arena, &tests, write_conjuncts(review, (NodeList){test, 1}));
+    if (condition)
+        LIST_PUSH(review->arena, &tests, condition);
+    return write_sql(review, "%s%s%s%s%s", from ? analysis_text(analysis, from->span) : "",
+                     others ? ", " : "", others ? analysis_text(analysis, others->span) : "",
+                     tests.count > 0 ? write_keywords(review, " WHERE ") : "",
+                     write_list(review, tests, " AND "));
+}
+
 int end_of_rows(const Select *select) {
     const AstSelect *syntax = select->syntax;
-    const AstItem *last = &syntax->items.items[syntax->items.count - 1];
+    const AstWrite *write = select->write;
+    if (write && !syntax->where)
+        return write->others ? write->others->span.end
+               : select->assigned.count > 0
+                   ? select->assigned.items[select->assigned.count - 1].span.end
+                   : write->target->span.end;
     if (syntax->where || syntax->from)
         return syntax->where ? syntax->where->span.end : syntax->from->span.end;
+    const AstItem *last = &syntax->items.items[syntax->items.count - 1];
     return ast_item_span(last).end;
 }
 

@@ -1,12 +1,17 @@
 /* What a rule is, and what it has to work with. */
 #pragma once
 
+#include "base/language.h"
+#include "base/words.h"
 #include "diagnose/rules/node.h"
+#include "sql/syntax/parse.h"
 
 /* How sure a suspicion is. That settles its severity, and what it takes to report it. */
 typedef enum {
-    WEIGHT_FAULT,    /* wrong for any goal: a warning */
-    WEIGHT_LATENT,   /* the same, but only a hint if the user has rows and they do not show it */
+    WEIGHT_FAULT,  /* wrong for any goal: a warning */
+    WEIGHT_LATENT, /* the same, but only a hint if the user has rows and they do not show it */
+    WEIGHT_RISK, /* wrong unless the application rules it out: a warning if the user's rows show it
+                  */
     WEIGHT_QUESTION, /* seldom meant: a hint if any valid database shows it */
     WEIGHT_DOUBT,    /* often meant: the user's rows must show it, if there are any */
     WEIGHT_SLIGHT,   /* usually meant: the user's rows must show it */
@@ -21,10 +26,11 @@ typedef struct {
     Weight weight;
     int bonus; /* added to the likelihood, to rank it among those of its weight; a guess */
     Span span;
-    const char *message; /* ends with a question, from WEIGHT_QUESTION down */
-    const char *cause;   /* the rule's, unless it is replaced */
-    EditList fix;        /* may be empty */
-    const char *remedy;  /* if NULL, the first edit is put into words */
+    const char *message;
+    const char *question; /* follows it in a hint, unless the message ends with one itself */
+    const char *cause;    /* the rule's, unless it is replaced */
+    EditList fix;         /* may be empty */
+    const char *remedy;   /* if NULL, the first edit is put into words */
 
     /* It is confirmed if the fix changes the result, unless one of these says otherwise. */
     bool about_order;     /* the order of the rows counts, and the query may leave it open */
@@ -32,6 +38,8 @@ typedef struct {
     bool evident;         /* it stands with no evidence too, unless the fix is proved the same */
     const char *never;    /* first, this query must be proved to have no row on any database */
     EditList readings[2]; /* two ways that SQL allows to run the query; these must differ */
+    const char *witness;  /* a query that must have a row, whatever the fix changes */
+    const char *witness_title; /* what its rows are */
 } Suspicion;
 
 /* What the values of a column look like. */
@@ -69,12 +77,13 @@ typedef struct {
     bool unfinished; /* a suspicion was dropped because its test met a limit */
 } Review;
 
-/* It has one of the three functions, which is called for each such part of the query. */
+/* Each function that it has is called for each such part of the statement. */
 struct Rule {
     const char *id;
     unsigned dialects;
     void (*node)(Review *review, Node *node);
     void (*select)(Review *review, Select *select);
+    void (*write)(Review *review, Select *write);
     void (*query)(Review *review, const AstQuery *query);
     const char *cause;
     const char *cues; /* words of a goal that make it likelier, parted by bars; may be NULL */
@@ -82,28 +91,45 @@ struct Rule {
 
 /* Each ends with {0}. */
 extern const Rule AGGREGATE_RULES[];
+extern const Rule ARRAY_RULES[];
+extern const Rule CALENDAR_RULES[];
+extern const Rule CASE_RULES[];
 extern const Rule CONTRADICTION_RULES[];
 extern const Rule DATE_RULES[];
+extern const Rule DURATION_RULES[];
 extern const Rule FAN_OUT_RULES[];
 extern const Rule GROUP_RULES[];
 extern const Rule JOIN_RULES[];
+extern const Rule JSON_RULES[];
+extern const Rule LATEST_RULES[];
 extern const Rule LOGIC_RULES[];
 extern const Rule NULL_RULES[];
 extern const Rule NUMBER_RULES[];
 extern const Rule ORDER_RULES[];
 extern const Rule OUTER_JOIN_RULES[];
+extern const Rule PAGING_RULES[];
 extern const Rule QUOTE_RULES[];
+extern const Rule REACH_RULES[];
+extern const Rule RECURSION_RULES[];
+extern const Rule SETTING_RULES[];
 extern const Rule SUBQUERY_RULES[];
 extern const Rule TEXT_RULES[];
 extern const Rule WORDING_RULES[];
 
 /* rules.c */
 
+/* It translates the message. */
 Suspicion *suspect(Review *review, Weight weight, Span span, const char *message, ...)
     G_GNUC_PRINTF(4, 5);
 
 /* Whether the goal has one of these phrases, which are in lower case and parted by bars. */
 bool goal_mentions(const Review *review, const char *cues);
+bool text_mentions(const char *text, const char *cues);
+/* Applies the rules to the analysis's own text, and keeps the suspicions down to that weight. */
+bool review_selects(Analysis *analysis, SelectList selects, Weight lightest);
+
+/* views.c: reports what the rules find inside the views that the statement reads. */
+bool review_views(Analysis *analysis, SelectList selects);
 
 /* confirm.c: tests a suspicion, and reports it if it holds. False if it was not worth a test. */
 bool confirm(Review *review, const Suspicion *suspicion, bool cued);
@@ -162,6 +188,8 @@ const Token *token_before(const Review *review, int offset);
 /* A span with the keywords before it, as WHERE is one and GROUP BY two. */
 Span with_keywords(const Review *review, Span span, int keywords);
 
+/* What follows FROM in a query for the rows of a SELECT or a write. `condition` may be NULL. */
+const char *write_rows(const Review *review, const Select *select, const char *condition);
 /* Where the FROM ends, or the WHERE if there is one. */
 int end_of_rows(const Select *select);
 
@@ -185,3 +213,34 @@ bool aggregate_is_multiplied(const Review *review, Node *aggregate);
 
 /* For a date that lacks its quotes, as 2024-03-05 does, its ISO text; else NULL. */
 const char *node_bare_date(const Review *review, const Node *node);
+
+/* nulls.c */
+
+/* A test that the two differ, for which NULL is a value like any other. */
+const char *write_distinct(const Review *review, const char *left, const char *right);
+
+/* settings.c */
+
+/* Whether the test compares a stored value with the one that a write is to put in its place. */
+bool node_guards_write(const Node *test);
+
+/* calendar.c */
+
+/* The unit that a call takes out of a date, such as "month", and that date; else NULL. */
+const char *node_date_part(const Node *node, Node **date);
+
+/* outer_joins.c */
+
+/* A field of the range that has a value wherever the join found a partner, or NULL. */
+Field *joined_field(const Range *range);
+
+/* numbers.c */
+
+/* Whether ORDER BY, MIN, MAX or a test such as `<` puts its values in order. */
+bool node_is_sorted_on(const Node *node);
+
+/* order.c */
+
+/* The two extreme orders of the rows that ORDER BY, and then `terms`, leave tied. */
+void read_both_ways(const Review *review, Suspicion *suspicion, const Select *select,
+                    TextList terms);

@@ -9,16 +9,20 @@ enum { MOST_TESTS = 40 };
 enum { NODES_BETWEEN_CHECKS = 64 }; /* of the deadline */
 
 static const Rule *const FAMILIES[] = {
-    LOGIC_RULES,   CONTRADICTION_RULES, NULL_RULES,  QUOTE_RULES,    TEXT_RULES,
-    NUMBER_RULES,  DATE_RULES,          JOIN_RULES,  GROUP_RULES,    OUTER_JOIN_RULES,
-    FAN_OUT_RULES, AGGREGATE_RULES,     ORDER_RULES, SUBQUERY_RULES, WORDING_RULES,
+    LOGIC_RULES,      CONTRADICTION_RULES, NULL_RULES,      QUOTE_RULES,    TEXT_RULES,
+    NUMBER_RULES,     DATE_RULES,          CALENDAR_RULES,  DURATION_RULES, CASE_RULES,
+    ARRAY_RULES,      JSON_RULES,          JOIN_RULES,      LATEST_RULES,   GROUP_RULES,
+    OUTER_JOIN_RULES, FAN_OUT_RULES,       AGGREGATE_RULES, ORDER_RULES,    PAGING_RULES,
+    SUBQUERY_RULES,   RECURSION_RULES,     SETTING_RULES,   REACH_RULES,    WORDING_RULES,
 };
 
 Suspicion *suspect(Review *review, Weight weight, Span span, const char *message, ...) {
+    message = _(message);
     g_autofree char *text = FORMAT_ARGUMENTS(message);
-    Suspicion *suspicion = ARENA_MAKE(
-        review->arena, Suspicion, .rule = review->rule, .id = review->rule->id, .weight = weight,
-        .span = span, .message = arena_strdup(review->arena, text), .cause = review->rule->cause);
+    Suspicion *suspicion =
+        ARENA_MAKE(review->arena, Suspicion, .rule = review->rule, .id = review->rule->id,
+                   .weight = weight, .span = span, .message = arena_strdup(review->arena, text),
+                   .cause = _(review->rule->cause));
     LIST_PUSH(review->arena, &review->suspicions, suspicion);
     return suspicion;
 }
@@ -27,17 +31,20 @@ Suspicion *suspect(Review *review, Weight weight, Span span, const char *message
 static bool has_phrase(const char *text, const char *phrase) {
     size_t length = strlen(phrase);
     for (const char *found = text; (found = strcasestr(found, phrase)); found++)
-        if (!g_ascii_isalnum(phrase[0]) ||
-            ((found == text || !g_ascii_isalnum(found[-1])) && !g_ascii_isalnum(found[length])))
+        if ((found == text || !g_ascii_isalnum(phrase[0]) || !g_ascii_isalnum(found[-1])) &&
+            (!g_ascii_isalnum(phrase[length - 1]) || !g_ascii_isalnum(found[length])))
             return true;
     return false;
 }
 
 bool goal_mentions(const Review *review, const char *cues) {
-    const char *goal = review->analysis->setup.goal;
-    g_auto(GStrv) phrases = goal && cues ? g_strsplit(cues, "|", -1) : NULL;
+    return text_mentions(review->analysis->setup.goal, cues);
+}
+
+bool text_mentions(const char *text, const char *cues) {
+    g_auto(GStrv) phrases = text && cues ? g_strsplit(cues, "|", -1) : NULL;
     for (char **phrase = phrases; phrase && *phrase; phrase++)
-        if (has_phrase(goal, *phrase))
+        if (has_phrase(text, *phrase))
             return true;
     return false;
 }
@@ -49,8 +56,9 @@ static void apply_rule(Review *review, const Rule *rule, SelectList selects) {
         LIST_FOREACH (query, review->analysis->syntax->queries)
             rule->query(review, *query);
     LIST_FOREACH (select, selects) {
-        if (rule->select && !deadline_passed(deadline))
-            rule->select(review, *select);
+        void (*look)(Review *, Select *) = (*select)->write ? rule->write : rule->select;
+        if (look && !deadline_passed(deadline))
+            look(review, *select);
         for (int i = 0; rule->node && i < (*select)->nodes.count; i++)
             if ((i + 1) % NODES_BETWEEN_CHECKS == 0 && deadline_passed(deadline))
                 return;
@@ -86,11 +94,9 @@ static bool is_redundant(const Analysis *analysis, const Suspicion *suspicion) {
     return false;
 }
 
-bool rules_apply(Analysis *analysis) {
-    if (!analysis->syntax)
-        return true;
+bool review_selects(Analysis *analysis, SelectList selects, Weight lightest) {
     Review review = {analysis, analysis->arena, analysis->schema, analysis->dialect};
-    SelectList selects = annotate_query(analysis);
+
     for (size_t i = 0; i < G_N_ELEMENTS(FAMILIES); i++)
         for (const Rule *rule = FAMILIES[i]; rule->id; rule++)
             if (dialect_has(analysis->dialect, rule->dialects))
@@ -101,10 +107,18 @@ bool rules_apply(Analysis *analysis) {
     LIST_FOREACH (suspicion, review.suspicions) {
         if (tests == MOST_TESTS || deadline_passed(analysis->setup.deadline))
             return false;
-        if (!is_redundant(analysis, *suspicion))
+        if ((*suspicion)->weight <= lightest && !is_redundant(analysis, *suspicion))
             tests += confirm(&review, *suspicion, goal_mentions(&review, (*suspicion)->rule->cues));
     }
     return !review.unfinished && !deadline_passed(analysis->setup.deadline);
+}
+
+bool rules_apply(Analysis *analysis) {
+    if (!analysis->syntax)
+        return true;
+    SelectList selects = annotate_query(analysis);
+    bool is_finished = review_selects(analysis, selects, WEIGHT_GOAL);
+    return review_views(analysis, selects) && is_finished;
 }
 
 TextList rules_ids(Arena *arena) {

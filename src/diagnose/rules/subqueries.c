@@ -84,10 +84,11 @@ static void captured_column(Review *review, Select *select) {
         !item->field || item->field->range->select == select)
         return;
     bool itself = select->host->left->field == item->field && !item->syntax->table.text;
-    Suspicion *suspicion = suspect(
-        review, itself ? WEIGHT_FAULT : WEIGHT_QUESTION, item->span,
-        "`%s` is not a column of the subquery's tables: it is `%s` of the outer query.%s",
-        quote_of(review, item), write_field(review, item->field), itself ? "" : " Is that meant?");
+    Suspicion *suspicion =
+        suspect(review, itself ? WEIGHT_FAULT : WEIGHT_QUESTION, item->span,
+                "`%s` is not a column of the subquery's tables: it is `%s` of the outer query.",
+                quote_of(review, item), write_field(review, item->field));
+    suspicion->question = _("Is that meant?");
     const Field *meant = inner_counterpart(review, select, item->field);
     if (meant)
         propose(review, suspicion, item->span, "%s",
@@ -122,14 +123,14 @@ static bool suspect_shadowed(Review *review, const Select *select) {
 
 static void not_correlated(Review *review, Select *select) {
     const Node *host = select->host;
-    if (!host || host->subquery.count != 1)
+    if (!host || host->subquery.count != 1 || select_inserts(host->select))
         return;
     FieldList outer_fields =
         node_fields(review->arena, &(Node){.select = host->select, .subquery = host->subquery});
     if (outer_fields.count > 0 || suspect_shadowed(review, select))
         return;
     bool exists = host->kind == AST_EXISTS;
-    if (!exists && !(host->kind == AST_SUBQUERY && host->place == IN_SELECT && !host->parent))
+    if (!exists && !(host->kind == AST_SUBQUERY && host->place <= IN_SET && !host->parent))
         return;
     LIST_FOREACH (inner, select->ranges) {
         LIST_FOREACH (outer, host->select->ranges) {
@@ -145,7 +146,7 @@ static void not_correlated(Review *review, Select *select) {
                         "all. Should it keep to `%s`?",
                         condition);
             add_to_where(review, &suspicion->fix, select, condition);
-            suspicion->remedy = "Tie it to the outer row.";
+            suspicion->remedy = _("Tie it to the outer row.");
             return;
         }
     }
@@ -174,7 +175,7 @@ static void never_has(Review *review, Node *node) {
         node_is(node, "<>") ||
         ((node->kind == AST_IN_LIST || node->kind == AST_PATTERN) && node->syntax->negated);
     const Select *select = node->select;
-    if (!field || !negative || field->range->select != select)
+    if (!field || !negative || field->range->select != select || select->write)
         return;
     Closure shown = {select};
     LIST_FOREACH (item, select->items)
@@ -203,19 +204,21 @@ static void never_has(Review *review, Node *node) {
                 text_of(review, first), text_of(review, first),
                 analysis_text(review->analysis, select->syntax->from->span),
                 write_opposite(review, node));
-    suspicion->remedy = "Look for the rows that must not be there, and exclude those who have one.";
+    suspicion->remedy =
+        _("Look for the rows that must not be there, and exclude those who have one.");
     suspicion->bonus = 15;
 }
 
 const Rule SUBQUERY_RULES[] = {
     {"SQL-046", ANY_DIALECT, .node = scalar_has_many_rows,
-     .cause = "In this place a subquery stands for one value."},
+     .cause = N_("In this place a subquery stands for one value.")},
     {"SQL-047", ANY_DIALECT, .select = captured_column,
-     .cause = "A name means the column of the innermost query that has one."},
+     .cause = N_("A name means the column of the innermost query that has one.")},
     {"SQL-047", ANY_DIALECT, .select = not_correlated,
-     .cause = "A subquery depends on the outer row only through the outer columns that it names."},
+     .cause =
+         N_("A subquery depends on the outer row only through the outer columns that it names.")},
     {"SQL-037", ANY_DIALECT, .node = never_has,
-     .cause = "WHERE tests one row at a time, and knows nothing of the others.",
+     .cause = N_("WHERE tests one row at a time, and knows nothing of the others."),
      .cues = "never|no|not|none|without|haven't|hasn't|didn't|don't|从未|没有"},
     {0},
 };

@@ -1,4 +1,5 @@
 /* Matching and joining text. */
+#include "base/regex.h"
 #include "base/spelling.h"
 #include "base/words.h"
 #include "diagnose/rules/rule.h"
@@ -39,8 +40,12 @@ static void like_without_wildcard(Review *review, Node *node) {
                 span_join(node->syntax->keyword, node->right->span),
                 "With no wildcard, this matches only the whole text `%s`. Should a part do?",
                 quote_of(review, node->right));
-    bool starts = goal_mentions(review, "start|starts|starting|begin|begins|beginning|开头");
-    bool ends = goal_mentions(review, "end|ends|ending|结尾");
+    /* A Chinese family name comes first. */
+    bool starts =
+        goal_mentions(review, "start|starts|starting|begin|begins|beginning|开头|开始|打头") ||
+        goal_mentions(review,
+                      arena_printf(review->arena, "姓%s|姓“%s|姓'%s", pattern, pattern, pattern));
+    bool ends = goal_mentions(review, "end|ends|ending|结尾|结束|末尾");
     propose(review, suspicion, node->right->span, "%s",
             write_string(review, arena_printf(review->arena, "%s%s%s", starts && !ends ? "" : "%",
                                               pattern, ends && !starts ? "" : "%")));
@@ -55,13 +60,13 @@ static void foreign_wildcard(Review *review, Node *node) {
         !(glob && strchr(glob, '%') && !strchr(glob, '*')))
         return;
     Span span = span_join(node->syntax->keyword, node->right->span);
-    Suspicion *suspicion =
-        suspect(review, has_class ? WEIGHT_DOUBT : WEIGHT_QUESTION, span,
-                "To %s, %s only itself. Is it meant as a wildcard?", like ? "LIKE" : "GLOB",
-                has_class           ? "a square bracket matches"
-                : glob              ? "`%` matches"
-                : strchr(like, '*') ? "`*` matches"
-                                    : "`?` matches");
+    Suspicion *suspicion = suspect(review, has_class ? WEIGHT_DOUBT : WEIGHT_QUESTION, span,
+                                   "To %s, `%s` matches only itself. Is it meant as a wildcard?",
+                                   like ? "LIKE" : "GLOB",
+                                   has_class           ? "["
+                                   : glob              ? "%"
+                                   : strchr(like, '*') ? "*"
+                                                       : "?");
     if (has_class)
         propose(review, suspicion, span, node->syntax->negated ? "NOT GLOB %s" : "GLOB %s",
                 replace_letters(review, like, "%_", "*?"));
@@ -150,7 +155,7 @@ static void plus_joins_text(Review *review, Node *node) {
         return;
     }
     replace_pluses(review, suspicion, node);
-    suspicion->remedy = "Write `||`.";
+    suspicion->remedy = _("Write `||`.");
 }
 
 /* The stored column that a text is compared with for equality, or NULL. */
@@ -195,7 +200,7 @@ static void suspect_variants(Review *review, Node *literal, const Node *column, 
         g_autofree char *plain = g_strstrip(g_ascii_strdown(node_string(*value), -1));
         propose(review, suspicion, (*value)->span, "%s", write_string(review, plain));
     }
-    suspicion->remedy = "Compare without case and without the spaces at the ends.";
+    suspicion->remedy = _("Compare without case and without the spaces at the ends.");
 }
 
 static void absent_value(Review *review, Node *node) {
@@ -258,23 +263,133 @@ static void wrong_case(Review *review, Node *node) {
     propose(review, suspicion, node->right->span, "%s", write_string(review, cased));
 }
 
+static bool is_number_as_text(const Node *node) {
+    return (node->kind == AST_CAST ? node->left : node)->type == TYPE_INTEGER &&
+           !node_is_literal(node);
+}
+
+/* The parts that `||` or CONCAT puts together. */
+static NodeList pieces_of(const Review *review, Node *node) {
+    return node_calls(node, "concat") ? node->args : node_flatten(review->arena, node, "||");
+}
+
+/* `id LIKE '%12%'` */
+static void like_on_number(Review *review, Node *node) {
+    if (node->kind != AST_PATTERN || !word_in(node->syntax->text, "like ilike") ||
+        node->args.count != 2 || !is_number_as_text(node->left))
+        return;
+    const Node *number = node->left->kind == AST_CAST ? node->left->left : node->left;
+    NodeList pieces = pieces_of(review, node->right);
+    const char *pattern = node_string(node->right);
+    const char *digits = pattern ? regex_find(review->arena, pattern, "^(?=.*%)%?(\\d+)%?$") : NULL;
+    Node **value =
+        LIST_FIND(piece, pieces, pieces.count > 1 && g_strcmp0(node_string(*piece), "%") != 0);
+    if (!digits && !value)
+        return;
+    /* Who casts knows that it is text, and may be building a search box. */
+    Suspicion *suspicion = suspect(
+        review, number == node->left ? WEIGHT_QUESTION : WEIGHT_DOUBT, node->span,
+        "This matches the digits of `%s`, so 1 also finds 10 and 21. Did you mean that one number?",
+        quote_of(review, number));
+    propose(review, suspicion, node->span, node->syntax->negated ? "%s <> %s" : "%s = %s",
+            text_of(review, number), digits ?: text_of(review, *value));
+}
+
+/* `ids LIKE '%' || id || '%'` */
+static void number_in_text_list(Review *review, Node *node) {
+    NodeList pieces = node->kind == AST_PATTERN && node->args.count == 2
+                          ? pieces_of(review, node->right)
+                          : (NodeList){0};
+    if (pieces.count != 3 || !is_number_as_text(pieces.items[1]) || is_number_as_text(node->left) ||
+        g_strcmp0(node_string(pieces.items[0]), "%") != 0 ||
+        g_strcmp0(node_string(pieces.items[2]), "%") != 0)
+        return;
+    Suspicion *suspicion = suspect(
+        review, WEIGHT_QUESTION, node->right->span,
+        "This also finds `%s` inside a longer number, as 1 in 10. Is `%s` a list with commas?",
+        quote_of(review, pieces.items[1]), quote_of(review, node->left));
+    propose(review, suspicion, node->left->span,
+            node_calls(node->right, "concat") ? "CONCAT(',', %s, ',')" : "',' || %s || ','",
+            text_of(review, node->left));
+    propose(review, suspicion, pieces.items[0]->span, "'%%,'");
+    propose(review, suspicion, pieces.items[2]->span, "',%%'");
+    suspicion->remedy = _("Match it with the commas on both sides.");
+}
+
+static void text_equals_number(Review *review, Node *node) {
+    if (!(node_is(node, "= <>") || node->kind == AST_IN_LIST) || !node->right ||
+        !node->left->field || node->left->type != TYPE_TEXT ||
+        (node->left->exact && node->left->exact->labels.count > 0))
+        return;
+    Suspicion *suspicion = NULL;
+    for (int i = 1; i < node->args.count; i++) {
+        const Node *value = node->args.items[i];
+        if (value->kind != AST_NUMBER)
+            continue;
+        suspicion = suspicion
+                        ?: suspect(review, WEIGHT_QUESTION, node->span,
+                                   "This turns `%s` into a number, so '7up' equals 7 and any word "
+                                   "equals 0. Should it be compared as text?",
+                                   quote_of(review, node->left));
+        propose(review, suspicion, value->span, "'%s'", text_of(review, value));
+    }
+}
+
+/* `rtrim(file, '.txt')` */
+static void trims_a_word(Review *review, Node *node) {
+    bool is_standard = node->kind == AST_CALL && g_str_equal(node->syntax->name.text, "op trim") &&
+                       node->args.count == 3;
+    if (!is_standard && !(node_calls(node, "ltrim rtrim") && node->args.count == 2))
+        return;
+    const Node *value = is_standard ? node->right : node->left;
+    const char *word = node_string(node->args.items[node->args.count - 1]);
+    bool is_end =
+        is_standard ? g_str_equal(node_string(node->left), "trailing") : node_calls(node, "rtrim");
+    if (!word || !regex_matches(word, "^(?!.*(abc|ABC|012|[%_])).*[A-Za-z]{2}") ||
+        (is_standard && g_str_equal(node_string(node->left), "both")))
+        return;
+    Suspicion *suspicion = suspect(review, WEIGHT_QUESTION, node->span,
+                                   "This strips any of the letters of `%s`, in any order and "
+                                   "number. Did you mean that word, once?",
+                                   write_string(review, word));
+    const char *text = text_of(review, value);
+    long length = g_utf8_strlen(word, -1);
+    propose(review, suspicion, node->span, "CASE WHEN %s LIKE %s THEN %s ELSE %s END", text,
+            write_string(review, arena_printf(review->arena, is_end ? "%%%s" : "%s%%", word)),
+            is_end ? write_sql(review, "SUBSTR(%s, 1, LENGTH(%s) - %ld)", text, text, length)
+                   : write_sql(review, "SUBSTR(%s, %ld)", text, length + 1),
+            text);
+    suspicion->remedy = _("Test for the word, and cut off its length.");
+}
+
+static const char DIGITS[] = N_("LIKE compares text, and to it a number is only a row of digits.");
 static const char LIKE_WILDCARDS[] =
-    "LIKE has two wildcards: `%` for any run of characters, and `_` for one.";
-static const char EXACT_MATCH[] = "`=` compares text exactly, with its case and its spaces.";
+    N_("LIKE has two wildcards: `%` for any run of characters, and `_` for one.");
+static const char EXACT_MATCH[] = N_("`=` compares text exactly, with its case and its spaces.");
 
 const Rule TEXT_RULES[] = {
     {"SQL-034", ANY_DIALECT, .node = like_without_wildcard, .cause = LIKE_WILDCARDS,
-     .cues = "contain|contains|containing|start|starts|starting|begin|begins|end|ends|ending|包含"},
+     .cues = "contain|contains|containing|start|starts|starting|begin|begins|end|ends|ending|包含|"
+             "含有|姓|开头|结尾"},
     {"SQL-034", ANY_DIALECT, .node = foreign_wildcard,
-     .cause = "LIKE's wildcards are `%` and `_`. `*`, `?` and `[...]` belong to GLOB."},
-    {"SQL-034", ANY_DIALECT, .node = wildcard_with_equals, .cause = "Only LIKE reads wildcards."},
+     .cause = N_("LIKE's wildcards are `%` and `_`. `*`, `?` and `[...]` belong to GLOB.")},
+    {"SQL-034", ANY_DIALECT, .node = wildcard_with_equals,
+     .cause = N_("Only LIKE reads wildcards.")},
     {"SQL-086", ANY_DIALECT, .node = unescaped_wildcard, .cause = LIKE_WILDCARDS,
      .cues = "underscore|percent|literal|literally"},
     {"SQL-053", SQLITE | MYSQL, .node = plus_joins_text,
-     .cause = "Arithmetic turns text into a number, and a word into 0."},
+     .cause = N_("Arithmetic turns text into a number, and a word into 0.")},
     {"SQL-031", ANY_DIALECT, .node = absent_value, .cause = EXACT_MATCH},
     {"SQL-031", ANY_DIALECT, .node = list_in_one_text,
-     .cause = "Each value of a list needs its own quotes."},
+     .cause = N_("Each value of a list needs its own quotes.")},
     {"SQL-031", SQLITE | POSTGRES, .node = wrong_case, .cause = EXACT_MATCH},
+    {"SQL-109", ANY_DIALECT, .node = like_on_number, .cause = DIGITS},
+    {"SQL-109", ANY_DIALECT, .node = number_in_text_list, .cause = DIGITS},
+    {"SQL-115", MYSQL, .node = text_equals_number,
+     .cause = N_(
+         "MySQL compares text with a number as numbers, by the digits that the text starts with.")},
+    {"SQL-120", SQLITE | POSTGRES, .node = trims_a_word,
+     .cause =
+         N_("The second argument of a trim is a set of characters, not a prefix or a suffix.")},
     {0},
 };

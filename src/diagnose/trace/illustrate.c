@@ -125,5 +125,5 @@ DataSet *tracer_illustrate(Tracer *tracer, const Wish *wish, Error *error) {
     Database database = search(&illustrator, tracer->arena);
     Example example = workspace_example(workspace, tracer->arena, &database);
     tracer->trace->inserts = example.inserts;
-    return data_of_database(tracer->arena, &example.database, error);
+    return data_of_database(tracer->arena, &example.database, data_throwaways(tracer->data), error);
 }

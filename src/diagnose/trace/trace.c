@@ -2,6 +2,8 @@
 
 #include "base/json.h"
 #include "base/source.h"
+#include "diagnose/dataset/scan.h"
+#include "diagnose/dataset/selection.h"
 #include "sql/syntax/parse.h"
 
 enum { USUAL_SAMPLE_ROWS = 5 };
@@ -13,12 +15,17 @@ static void note_words(Tracer *tracer, TokenList tokens) {
 }
 
 static bool read_query(Tracer *tracer, Error *error) {
-    const Source *source = tracer->source;
+    /* Of a write, the way by which it finds its rows. */
+    const Source *source = tracer->source =
+        write_selection(tracer->arena, tracer->dialect, tracer->source) ?: tracer->source;
     Run run = data_prepare(tracer->data, tracer->arena, source->text);
     int at = MAX(0, run.offset);
     if (run.status != RUN_DONE)
         return error_at(error, run.status == RUN_UNSUPPORTED ? ERROR_UNMODELLED : ERROR_INPUT,
                         source, (Span){at, at}, "the query cannot be traced: %s", run.message);
+    if (sql_writes(tracer->dialect, source->text))
+        return error_set(error, ERROR_UNMODELLED,
+                         "this write reads no rows in a way that can be traced");
     tracer->names = (TextList){run.result.names, run.result.width};
     tracer->tokens = lex_tolerantly(tracer->arena, tracer->dialect, source, source_span(source));
     tracer->syntax = tracer_parse(tracer, error);

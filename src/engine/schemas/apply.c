@@ -13,6 +13,7 @@ typedef enum {
     HANDLE_SKIP_ROWS, /* later writes may need what it did, so they are passed over too */
     HANDLE_WRITE,
     HANDLE_COPY,
+    HANDLE_QUERY,      /* it may write, through a function */
     HANDLE_TO_READ,    /* only to read the catalog */
     HANDLE_PRIVILEGED, /* likewise, and only as a superuser */
     HANDLE_TRY,        /* it may fail */
@@ -43,8 +44,7 @@ static const struct {
      "DEFAULT_TABLESPACE|DEFAULT_WITH_OIDS) ",
      HANDLE_SKIP},
     {POSTGRES, ANY_VERB "POLICY |(RE)?SET (LOCAL )?SESSION_REPLICATION_ROLE ", HANDLE_PRIVILEGED},
-    {POSTGRES, "COPY \\S+ (\\. \\S+ )?(\\( [^)]*(\\) |$))?(FROM STDIN )?$", HANDLE_COPY},
-    {POSTGRES, "COPY ", HANDLE_SKIP_ROWS},
+    {POSTGRES, "COPY ", HANDLE_COPY},
     {POSTGRES, "ALTER TABLE .* (ENABLE|FORCE) ROW LEVEL SECURITY $", HANDLE_TO_READ},
     {POSTGRES, "SELECT (PG_CATALOG \\. )?SET_CONFIG ", HANDLE_RUN},
 
@@ -61,7 +61,7 @@ static const struct {
     {SQLITE, "(PRAGMA|VACUUM|ANALYZE|BEGIN|COMMIT|END) ", HANDLE_TRY},
 
     {ANY_DIALECT, "(INSERT|REPLACE|UPDATE|DELETE|MERGE|REFRESH) ", HANDLE_WRITE},
-    {ANY_DIALECT, "SELECT ", HANDLE_TO_READ},
+    {ANY_DIALECT, "SELECT ", HANDLE_QUERY},
 };
 
 static const char SYSTEM_DATABASES[] = "mysql sys performance_schema information_schema";
@@ -223,14 +223,28 @@ static bool drop_database(const Applier *applier, const SplitStatement *statemen
            blame(applier, statement, 0, &refusal);
 }
 
+/* A script that fills tables is given the rows of such a file in another way. */
+static bool skip_rows(Applier *applier) {
+    applier->skips_writes = applier->purpose != APPLY_TO_FILL;
+    return true;
+}
+
 static bool copy_rows(Applier *applier, const SplitStatement *statement) {
+    Span rows = statement->rows;
+    if (applier->skips_writes ||
+        !LIST_ANY(token, statement->tokens,
+                  token_is(token, "FROM") && token_is(token + 1, "STDIN")) ||
+        (applier->purpose != APPLY_TO_FILL && rows.end - rows.start > MOST_COPIED_BYTES))
+        return skip_rows(applier);
     g_autoptr(Arena) arena = arena_new();
-    bool is_plain = token_is(&statement->tokens.items[statement->tokens.count - 2], "STDIN");
-    applier->skips_writes |=
-        !is_plain || statement->rows.end - statement->rows.start > MOST_COPIED_BYTES;
-    const char *sql =
-        applier->skips_writes ? NULL : rewrite_copy(arena, applier->source, statement);
-    return !sql || run_instead(applier, statement, sql);
+    /* They start below the statement. */
+    const char *lines =
+        strchr(arena_printf(arena, "%s\n", print_span(arena, applier->source, rows)), '\n');
+    Statement copy = {print_span(arena, applier->source, statement->span), .input = lines + 1};
+    Error refusal = {0};
+    return engine_run(applier->engine, copy, applier->deadline, arena, NULL, &refusal) ==
+               ENGINE_DONE ||
+           blame(applier, statement, 0, &refusal);
 }
 
 static bool owns_transactions(const Applier *applier) {
@@ -266,15 +280,15 @@ static bool handle(Applier *applier, const SplitStatement *statement) {
     case HANDLE_SKIP:
         return true;
     case HANDLE_SKIP_ROWS:
-        return applier->skips_writes = true;
+        return skip_rows(applier);
     case HANDLE_WRITE:
         return applier->skips_writes || run(applier, statement, false);
     case HANDLE_COPY:
         return copy_rows(applier, statement);
     case HANDLE_TO_READ:
-        return !(reads || (applier->purpose == APPLY_TO_MIGRATE &&
-                           token_is(statement->tokens.items, "SELECT"))) ||
-               run(applier, statement, false);
+        return !reads || run(applier, statement, false);
+    case HANDLE_QUERY:
+        return applier->purpose == APPLY_TO_STAGE || run(applier, statement, false);
     case HANDLE_PRIVILEGED:
         return !reads || !engine_options(applier->engine).is_jailed ||
                run(applier, statement, false);

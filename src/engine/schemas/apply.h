@@ -9,6 +9,7 @@
 
 typedef enum {
     APPLY_TO_READ,    /* with its writes, on which later statements may depend */
+    APPLY_TO_FILL,    /* with all its rows, and no row-level security */
     APPLY_TO_STAGE,   /* with no rows, no row-level security, and a clock that can be set */
     APPLY_TO_MIGRATE, /* to a stage and its rows; on PostgreSQL, within the caller's transaction */
 } ApplyPurpose;

@@ -39,7 +39,7 @@ static void rewrite_postgres(const Rewriting *rewriting, Arena *arena,
     LIST_FOREACH (token, statement->tokens)
         if (rewriting->purpose == APPLY_TO_MIGRATE && token_is(token, "CONCURRENTLY"))
             edits_replace(arena, edits, token->span, "");
-    if (rewriting->purpose != APPLY_TO_READ)
+    if (rewriting->purpose == APPLY_TO_STAGE || rewriting->purpose == APPLY_TO_MIGRATE)
         stop_clock(rewriting, arena, statement->tokens, edits);
     LIST_FOREACH (token, statement->tokens)
         drop_tablespace(arena, statement->tokens, token, edits);
@@ -97,21 +97,4 @@ EditList rewrite_statement(Arena *arena, const Rewriting *rewriting,
         break;
     }
     return edits;
-}
-
-/* A string with an E has the same escapes as a field. */
-const char *rewrite_copy(Arena *arena, const Source *source, const SplitStatement *statement) {
-    TextList rows =
-        regex_find_all(arena, print_span(arena, source, statement->rows), "\\n([^\\r\\n]*)");
-    LIST_FOREACH (row, rows) {
-        const char *fields =
-            regex_replace_all(arena, regex_replace_all(arena, *row, "'", "''"), "\\t", "', E'");
-        *row = regex_replace_all(arena, arena_printf(arena, "(E'%s')", fields), "E'\\\\N'", "NULL");
-    }
-    const Token *tokens = statement->tokens.items;
-    Span target = {tokens[1].span.start, tokens[statement->tokens.count - 3].span.start};
-    return rows.count == 0
-               ? NULL
-               : arena_printf(arena, "INSERT INTO %s OVERRIDING SYSTEM VALUE VALUES %s",
-                              print_span(arena, source, target), text_list_join(arena, rows, ", "));
 }

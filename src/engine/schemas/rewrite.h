@@ -15,6 +15,3 @@ typedef struct {
 /* Removes owners, tablespaces and the names of MySQL's databases, and stops PostgreSQL's clock. */
 EditList rewrite_statement(Arena *arena, const Rewriting *rewriting,
                            const SplitStatement *statement);
-
-/* An INSERT for a COPY ... FROM STDIN with no options. NULL if it has no rows. */
-const char *rewrite_copy(Arena *arena, const Source *source, const SplitStatement *statement);

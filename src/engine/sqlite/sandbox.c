@@ -133,6 +133,12 @@ bool sandbox_in_transaction(const Sandbox *sandbox) {
     return !sqlite3_get_autocommit(sandbox->db);
 }
 
+bool sandbox_breaks_deferred_key(const Sandbox *sandbox) {
+    int breaks = 0;
+    sqlite3_db_status(sandbox->db, SQLITE_DBSTATUS_DEFERRED_FKS, &breaks, &(int){0}, false);
+    return breaks != 0;
+}
+
 static const char *code_name(int code) {
 #define CODE(name) [name] = #name
     static const char *const NAMES[] = {

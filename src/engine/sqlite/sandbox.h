@@ -64,6 +64,8 @@ void sandbox_unlimit(Sandbox *sandbox);
 
 /* On the linked SQLite. */
 bool sandbox_in_transaction(const Sandbox *sandbox);
+/* Whether a commit would fail for a deferred foreign key. */
+bool sandbox_breaks_deferred_key(const Sandbox *sandbox);
 
 typedef enum {
     HIT_NO_LIMIT,  /* a failure is the SQL's or the file's own */

@@ -88,13 +88,12 @@ static bool add_first_partitions(const WholeSchema *whole, Engine *engine, Deadl
     return true;
 }
 
-bool whole_build(WholeSchema *whole, Engine *engine, Error *error) {
+static bool apply_script(WholeSchema *whole, Engine *engine, const Source *script,
+                         ApplyPurpose purpose, Deadline deadline, Error *error) {
     Arena *arena = whole->arena;
     const Dialect *dialect = whole->catalog->dialect;
-    Deadline deadline = deadline_after(SCRIPT_SECONDS, whole->cancelled);
     ScriptNotes notes = {0};
-    if (!script_apply(arena, engine, whole->catalog->source, APPLY_TO_STAGE, deadline, &notes,
-                      error))
+    if (!script_apply(arena, engine, script, purpose, deadline, &notes, error))
         return false;
     whole->databases = notes.databases;
     if (dialect_has(dialect, IS_EMBEDDED))
@@ -104,22 +103,48 @@ bool whole_build(WholeSchema *whole, Engine *engine, Error *error) {
     /* One that a session cannot make is about the server, and not about what a statement means. */
     LIST_FOREACH (setting, notes.settings)
         engine_execute(engine, arena_printf(arena, "SET %s", *setting), deadline, &(Error){0});
-    whole->rewinds = list_rewinds(whole, engine, deadline);
     return dialect_has(dialect, SCHEMAS_ARE_DATABASES) ||
            (whole_set_path(whole, engine, error) &&
             add_first_partitions(whole, engine, deadline, error));
 }
 
-WholeSchema *whole_open(Arena *arena, const Catalog *catalog, Engine *engine,
-                        const atomic_bool *cancelled, Error *error) {
+bool whole_build(WholeSchema *whole, Engine *engine, Error *error) {
+    Deadline deadline = deadline_after(SCRIPT_SECONDS, whole->cancelled);
+    if (!apply_script(whole, engine, whole->catalog->source, APPLY_TO_STAGE, deadline, error))
+        return false;
+    whole->rewinds = list_rewinds(whole, engine, deadline);
+    return true;
+}
+
+static WholeSchema *whole_new(Arena *arena, const Catalog *catalog, Engine *engine,
+                              const atomic_bool *cancelled) {
     g_assert(!engine_address(engine) || engine_options(engine).is_confined);
-    g_autoptr(WholeSchema) whole =
-        ARENA_MAKE(arena, WholeSchema, arena, catalog, cancelled, engine);
+    WholeSchema *whole = ARENA_MAKE(arena, WholeSchema, arena, catalog, cancelled, engine);
     whole->load_arena = arena_own(arena, arena_new(), (GDestroyNotify)arena_free);
     LIST_APPEND(arena, &whole->path, catalog->path);
     if (whole->path.count == 0)
         LIST_PUSH(arena, &whole->path, "public");
+    return whole;
+}
+
+WholeSchema *whole_open(Arena *arena, const Catalog *catalog, Engine *engine,
+                        const atomic_bool *cancelled, Error *error) {
+    g_autoptr(WholeSchema) whole = whole_new(arena, catalog, engine, cancelled);
     return whole_build(whole, engine, error) ? g_steal_pointer(&whole) : NULL;
+}
+
+WholeSchema *whole_open_filled(Arena *arena, const Catalog *catalog, Engine *engine,
+                               const Source *script, Deadline deadline, Error *error) {
+    g_autoptr(WholeSchema) whole = whole_new(arena, catalog, engine, NULL);
+    return apply_script(whole, engine, script, APPLY_TO_FILL, deadline, error)
+               ? g_steal_pointer(&whole)
+               : NULL;
+}
+
+bool whole_fill(WholeSchema *whole, const Source *script, Deadline deadline, Error *error) {
+    ScriptNotes notes = {0};
+    return script_apply(whole->arena, whole->engine, script, APPLY_TO_FILL, deadline, &notes,
+                        error);
 }
 
 void whole_close(WholeSchema *whole) {
@@ -161,7 +186,9 @@ void whole_drop_qualifiers(const WholeSchema *whole, Arena *arena, TokenList tok
         const char *name = token[2].text;
         if (catalog_find_table(catalog, NULL, name) || catalog_find_view(catalog, name) ||
             catalog_has_routine(catalog, name))
-            edits_replace(arena, edits, span_join(token->span, token[1].span), "");
+            /* Blanks keep the place of an error right. */
+            edits_replace(arena, edits, span_join(token->span, token[1].span),
+                          arena_printf(arena, "%*s", token[1].span.end - token->span.start, ""));
     }
 }
 

@@ -14,6 +14,14 @@ typedef struct WholeSchema WholeSchema;
 /* It lives in `arena`, and takes over a confined engine even if this fails, which gives NULL. */
 WholeSchema *whole_open(Arena *arena, const Catalog *catalog, Engine *engine,
                         const atomic_bool *cancelled, Error *error);
+/*
+ * The same, made by a script that holds rows too. They are committed, so the caller runs its own
+ * statements on whole_engine, as whole_prepare gives them, and does not use whole_load.
+ */
+WholeSchema *whole_open_filled(Arena *arena, const Catalog *catalog, Engine *engine,
+                               const Source *script, Deadline deadline, Error *error);
+/* Adds the rows of another script, which unlike the first never runs as a superuser. */
+bool whole_fill(WholeSchema *whole, const Source *script, Deadline deadline, Error *error);
 void whole_close(WholeSchema *whole);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WholeSchema, whole_close)
 

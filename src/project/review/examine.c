@@ -1,6 +1,6 @@
 /*
  * The diagnosis of one version. The binder, or an engine where that is in doubt, says whether it
- * runs. The rules take only queries, so of a write they get those by which it finds its rows.
+ * runs.
  */
 #include "base/assembly.h"
 #include "base/regex.h"
@@ -38,7 +38,8 @@ static bool diagnose_query(const Examiner *examiner, const Source *query, Diagno
                                .deadline = examiner->deadline,
                                .seed = examiner->options->seed,
                                .lenient = examiner->options->lenient,
-                               .catalog = package->catalog};
+                               .catalog = package->catalog,
+                               .is_valid = examiner->review->validity != IS_REFUSED};
     Error problem = {0};
     /* Only SQLite's own dialect runs in the sandbox, and making its tables takes longer than the
      * rules. */
@@ -56,7 +57,6 @@ static bool diagnose_query(const Examiner *examiner, const Source *query, Diagno
     return diagnosis->runs;
 }
 
-/* A fix of a query that stands for a part of a write is of no use. Its remedy still is. */
 static void apply_rules(const Examiner *examiner, const Source *query) {
     StatementReview *review = examiner->review;
     Diagnosis diagnosis = {0};
@@ -65,62 +65,11 @@ static void apply_rules(const Examiner *examiner, const Source *query) {
         return;
     }
     LIST_FOREACH (finding, diagnosis.findings) {
-        finding->fix = query == examiner->version.statement->sql ? finding->fix : NULL;
+
         LIST_PUSH(examiner->arena, &review->findings, (PlacedFinding){*finding, query});
     }
     for (int i = 0; diagnosis.standing == STANDING_UNDECIDED && i < diagnosis.limits.count; i++)
         text_list_add(examiner->arena, &review->limits, diagnosis.limits.items[i]);
-}
-
-static void copy_after(Assembly *assembly, const char *words, const Source *source, Span span) {
-    assembly_write(assembly, words);
-    assembly_copy(assembly, source, span);
-}
-
-/* Up to the keyword of the write. */
-static Span with_clause(Arena *arena, const Dialect *dialect, const Source *source,
-                        const AstQuery *query) {
-    TokenList tokens = lex_tolerantly(arena, dialect, source, query->span);
-    const Token *token = tokens.items;
-    while (token->kind != TOKEN_END &&
-           !token_is_keyword_in(token, "insert replace update delete merge"))
-        token = token_is(token, "(") ? &tokens.items[token->closer] : token + 1;
-    return (Span){query->span.start, token->span.start};
-}
-
-static void apply_rules_to_write(const Examiner *examiner, const AstQuery *query) {
-    const Source *source = examiner->version.statement->sql;
-    const AstWrite *write = query->write;
-    Assembly assembly = {examiner->arena};
-    if (!write) {
-        assembly_copy(&assembly, source, query->span);
-    } else if (write->action.source || query->select.where) {
-        assembly_copy(
-            &assembly, source,
-            with_clause(examiner->arena, examiner->version.package->dialect, source, query));
-        copy_after(&assembly, write->action.source ? "" : "SELECT 1 FROM ", source,
-                   write->action.source ? write->action.source->span : write->target->span);
-        if (write->others)
-            copy_after(&assembly, ", ", source, write->others->span);
-        if (query->select.where)
-            copy_after(&assembly, " WHERE ", source, query->select.where->span);
-    }
-    if (assembly.length > 0)
-        apply_rules(examiner, assembly_finish(&assembly, source->name));
-}
-
-static void apply_rules_to_writes(const Examiner *examiner) {
-    const AstStatement *syntax =
-        parse_statements(examiner->arena, examiner->version.package->dialect,
-                         examiner->version.statement->sql, &(Error){0});
-    if (!syntax) {
-        LIST_PUSH(examiner->arena, &examiner->review->limits,
-                  "The rules could not read all of it.");
-        return;
-    }
-    LIST_FOREACH (query, syntax->earlier)
-        apply_rules_to_write(examiner, *query);
-    apply_rules_to_write(examiner, syntax->query);
 }
 
 static const char *rule_of_refusal(const Error *refusal) {
@@ -248,8 +197,7 @@ bool version_examine(Arena *arena, const ReviewOptions *options, Version version
         return leave_unchecked(&examiner, doubt);
     if (!workspace)
         report_refusal(&examiner, &refusal);
-    else if (workspace->schema->is_written)
-        apply_rules_to_writes(&examiner);
+
     else
         apply_rules(&examiner, statement->sql);
     return true;

@@ -4,6 +4,7 @@
 #include "sql/syntax/limit.h"
 #include "sql/syntax/parse.h"
 #include "sql/syntax/print.h"
+#include "sql/syntax/write.h"
 
 typedef struct Definition Definition;
 
@@ -44,10 +45,10 @@ const FromColumn *from_item_find(const FromItem *item, const char *name) {
     return NULL;
 }
 
-/* No qualifier fits any item. */
+/* No qualifier fits any item but an upsert's proposed row. */
 static bool is_called(const FromItem *item, const char *qualifier) {
-    return !qualifier ||
-           (item->name && catalog_same_name(item->scope->catalog, item->name, qualifier));
+    return qualifier ? item->name && catalog_same_name(item->scope->catalog, item->name, qualifier)
+                     : !item->is_proposed;
 }
 
 /* The items of `around` that `scope`, which is that or lies inside it, can see. */
@@ -143,12 +144,17 @@ const AstItem *select_item_at(const AstSelect *select, const AstExpr *term) {
     return fits ? &select->items.items[place - 1] : NULL;
 }
 
+static int body_start(const AstQuery *query) {
+    return query->write ? query->write->target->span.start : query->select.keyword.start;
+}
+
 const SelectScope *scopes_at(SelectScopeList scopes, Span span) {
     const SelectScope *innermost = NULL;
     LIST_FOREACH (scope, scopes) {
-        Span body = {(*scope)->query->select.keyword.start, (*scope)->query->span.end};
-        if (span_contains(body, span) &&
-            (!innermost || body.start > innermost->query->select.keyword.start))
+        const AstQuery *query = (*scope)->query;
+        Span body = {body_start(query), query->span.end};
+        if (!(*scope)->is_in_view && span_contains(body, span) &&
+            (!innermost || body.start > body_start(innermost->query)))
             innermost = *scope;
     }
     return innermost;
@@ -236,18 +242,18 @@ static void resolve_named(Resolver *resolver, Context context, FromItem *item) {
     bool all = resolver->mode == RESOLVE_ALL;
     Definition *cte = qualifier ? NULL : find_definition(resolver, context.ctes, name);
     const CatalogTable *table = cte ? NULL : catalog_find_table(resolver->catalog, qualifier, name);
-    Definition *definition = cte || table || !all ? cte : find_view(resolver, name);
+    Definition *definition = cte || table ? cte : find_view(resolver, name);
     if (table && (all || !table->unmodelled)) {
         LIST_FOREACH (column, table->columns)
             add_column(resolver, item, (FromColumn){column->name}, column->name);
         item->table = item->opaque ? NULL : table;
     } else if (definition) {
         /* The parser bounds the depth of one query, but not that of a chain of definitions. */
-        if (all && context.depth < LIMIT_PLAN_DEPTH)
+        if ((all || !cte) && context.depth < LIMIT_PLAN_DEPTH)
             resolve_definition(resolver, definition, context.depth);
         if (all || definition->state == RESOLVED)
             item->inner = definition->selects;
-        item->query = cte ? cte->syntax.query : NULL;
+        *(cte ? &item->query : &item->view) = definition->syntax.query;
         derive_columns(resolver, item);
         rename_columns(resolver, item, definition->syntax.columns);
     } else {
@@ -309,6 +315,25 @@ static void add_output(Resolver *resolver, const Source *source, SelectScope *sc
                written);
 }
 
+/* The row that an upsert proposes is one more of its table, under a name of its own. */
+static void resolve_written(Resolver *resolver, Context context, SelectScope *scope,
+                            const AstWrite *write) {
+    if (write->action.source)
+        resolve_query(resolver, context, write->action.source, &(SelectScopeList){0});
+    resolve_from(resolver, context, scope, write->target);
+    if (write->others)
+        resolve_from(resolver, context, scope, write->others);
+    if (write->action.kind != WRITE_INSERT || write->branches.count == 0)
+        return;
+    resolve_from(resolver, context, scope, write->target);
+    FromItem *proposed = (FromItem *)scope->items.items[scope->items.count - 1];
+    proposed->name = proposed->label = write->row_alias.text
+                                           ?: dialect_has(resolver->catalog->dialect, MYSQL)
+                                              ? PROPOSED_ROW
+                                              : "excluded";
+    proposed->is_proposed = true;
+}
+
 static const SelectScope *resolve_select(Resolver *resolver, Context context,
                                          const AstQuery *query) {
     const AstSelect *select = &query->select;
@@ -319,12 +344,14 @@ static const SelectScope *resolve_select(Resolver *resolver, Context context,
                            .result.scope = scope,
                            .outer = outer,
                            .outer_items = outer ? outer->items.count : 0,
-                           .depth = outer ? outer->depth + 1 : 0};
-    if (context.source == resolver->source)
+                           .depth = outer ? outer->depth + 1 : 0,
+                           .is_in_view = context.source != resolver->source};
+    if (context.source == resolver->source || resolver->mode == RESOLVE_TRACEABLE)
         LIST_PUSH(resolver->arena, &resolver->scopes, scope);
-
     if (select->from)
         resolve_from(resolver, context, scope, select->from);
+    if (query->write)
+        resolve_written(resolver, context, scope, query->write);
     LIST_FOREACH (item, select->items) {
         if (item->expr->kind == AST_STAR)
             add_starred(resolver, scope, item->expr);
@@ -359,7 +386,7 @@ static void resolve_query(Resolver *resolver, Context context, const AstQuery *q
         resolve_query(resolver, context, query->left, selects);
     if (query->right)
         resolve_query(resolver, context, query->right, selects);
-    if (query->kind == QUERY_SELECT) {
+    if (query->kind == QUERY_SELECT || query->kind == QUERY_WRITE) {
         context.scope = resolve_select(resolver, context, query);
         LIST_PUSH(resolver->arena, selects, context.scope);
     }
@@ -381,6 +408,8 @@ SelectScopeList resolve_names(Arena *arena, const Catalog *catalog, const AstSta
         if ((*expr)->query)
             LIST_PUSH(arena, &resolver.subqueries, *expr);
     LIST_SORT_WITH(resolver.subqueries, compare_starts, NULL);
+    LIST_FOREACH (query, syntax->earlier)
+        resolve_query(&resolver, (Context){syntax->source}, *query, &(SelectScopeList){0});
     resolve_query(&resolver, (Context){syntax->source}, syntax->query, &(SelectScopeList){0});
     return resolver.scopes;
 }

@@ -31,10 +31,12 @@ struct FromItem {
     const char *label;         /* that name as the query spells it */
     const CatalogTable *table; /* if it is one; the columns then match by their places */
     const AstQuery *query;     /* of a subquery or a CTE */
+    const AstQuery *view;      /* of a view; its spans are in the catalog's source */
     SelectScopeList inner;     /* the SELECTs that give its rows; the first names the columns */
     FromColumnList columns;
-    TextList names; /* of those, as they are written; empty for an expression with no alias */
-    bool opaque;    /* it may have other columns too */
+    TextList names;   /* of those, as they are written; empty for an expression with no alias */
+    bool opaque;      /* it may have other columns too */
+    bool is_proposed; /* it is the new row of an upsert */
 };
 
 struct SelectScope {
@@ -45,18 +47,19 @@ struct SelectScope {
     const SelectScope *outer; /* the next whose names it sees, or NULL; */
     int outer_items;          /* and how many of its items: after LATERAL, only the earlier ones */
     int depth;                /* how many outer ones there are */
+    bool is_in_view;
 };
 
 typedef enum {
     RESOLVE_ALL,
     /*
-     * Only the columns that lead back, by the statement's own text, to a modelled table or an
-     * expression. Views, VALUES and a CTE that is used before its end are opaque, and have none.
+     * Only the columns that lead back to a modelled table or an expression. VALUES and a CTE that
+     * is used before its end are opaque, and have none. The scopes inside views are listed too.
      */
     RESOLVE_TRACEABLE,
 } ResolveMode;
 
-/* A scope for each SELECT of the statement. They live in `arena`. */
+/* A scope for each SELECT and each write of the statement. They live in `arena`. */
 SelectScopeList resolve_names(Arena *arena, const Catalog *catalog, const AstStatement *syntax,
                               ResolveMode mode);
 

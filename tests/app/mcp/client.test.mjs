@@ -138,7 +138,7 @@ test("a failure is a result that says why", async (context) => {
   assert.match(await failure(client, "gen", { schema: SCHEMA, sql, dialect: "x" }), /postgres/);
   assert.match(await failure(client, "gen", { schema: "CREATE TABLE (", sql }), /schema:1/);
   assert.match(await failure(client, "gen", { schema: SCHEMA, sql: "SELECT x FROM people" }), /x/);
-  await failure(client, "execute_sql", { schema: SCHEMA, sql: "DELETE FROM people" });
+  await failure(client, "execute_sql", { schema: SCHEMA, sql: "DROP TABLE people" });
   await assert.rejects(client.callTool({ name: "drop" }), /no tool `drop`/);
 });
 

@@ -228,7 +228,7 @@ static void test_to_a_database_and_back(void) {
     g_assert_false(data_to_database(data, arena, schema, 1, &database, &(Error){0}));
     g_assert_true(data_to_database(data, arena, schema, 2, &database, &error));
     database_rows(&database, schema->parameters).items[0][0] = value_integer(2);
-    g_autoptr(DataSet) again = data_of_database(arena, &database, &error);
+    g_autoptr(DataSet) again = data_of_database(arena, &database, NULL, &error);
     g_assert_cmpstr(sample_rows(again, arena, "SELECT * FROM t WHERE a <= :id"), ==,
                     "1,'x';2,NULL");
 }

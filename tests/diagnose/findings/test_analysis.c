@@ -85,7 +85,7 @@ static Analysis *open_on(Arena *arena, const char *rows, const char *sql, Dialec
 }
 
 static void test_bad_queries_are_no_failure(void) {
-    static const char *const QUERIES[] = {"", "SELECT c FROM t", "SELECT 'open", "DELETE FROM t"};
+    static const char *const QUERIES[] = {"", "SELECT c FROM t", "SELECT 'open", "DROP TABLE t"};
     g_autoptr(Arena) arena = arena_new();
     for (size_t i = 0; i < G_N_ELEMENTS(QUERIES); i++) {
         for (DialectId dialect = SQLITE; dialect <= MYSQL; dialect <<= 1) {
@@ -167,7 +167,7 @@ static void test_columns_of_a_query(void) {
         {"SELECT y.* FROM t x JOIN u y USING (a)", "a,c", "a,c"},
         {"SELECT * FROM (SELECT b, a FROM t UNION SELECT 1, 2) d (p)", "p,a", "p,a"},
         {"WITH t AS (SELECT c FROM u) SELECT * FROM t, main.t", "c,a,b", "c,a,b"},
-        {"SELECT * FROM v", "x,a,c", "?"},
+        {"SELECT * FROM v", "x,a,c", "x,a,c"},
         {"SELECT * FROM t, missing, endless", "a,b?", "a,b?"},
         {"WITH w (p, q) AS (VALUES (1, 2)) SELECT * FROM w", "p,q?", "?"},
         {"WITH p AS (SELECT * FROM q), q AS (SELECT 1 AS n) SELECT * FROM p", "n", "?"},

@@ -202,7 +202,7 @@ static void test_the_reference_is_not_pasted(void) {
 static void test_bad_goals(void) {
     static const Case BAD[] = {
         {"SELECT 1", "SELECT nope FROM pupil", .fragment = "no such column"},
-        {"SELECT 1", "DELETE FROM pupil", .fragment = "not allowed"},
+        {"SELECT 1", "DROP TABLE pupil", .fragment = "not allowed"},
         {"SELECT 1", .expected = "a\n1\n", .fragment = "need the data"},
         {"SELECT 1", "SELECT 2", .rows = ROWS, .expected = "a\n1\n", .fragment = "unclear"},
     };

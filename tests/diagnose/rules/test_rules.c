@@ -22,6 +22,8 @@ typedef struct {
     GString *out;
 } Transcript;
 
+static Throwaways *throwaways;
+
 static const char *replaced(Arena *arena, const char *text, const char *from, const char *to) {
     g_autoptr(GString) copy = g_string_new(text);
     g_string_replace(copy, from, to, 0);
@@ -49,7 +51,7 @@ static void run_query(Transcript *transcript, const char *line) {
                            .query =
                                source_from_text(arena, "query", replaced(arena, line, "\\n", "\n")),
                            .goal = g_steal_pointer(&transcript->goal),
-                           .seed = 1};
+                           .seed = 1, .throwaways = throwaways};
     Error error = {0};
     g_autoptr(Analysis) analysis = analysis_open(arena, &setup, &error);
     g_assert_cmpstr(error.message, ==, "");
@@ -121,6 +123,7 @@ static void test_every_rule_has_cases(gconstpointer paths) {
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Throwaways) servers = throwaways = throwaways_new();
     TextList paths = {0};
     g_autofree char *folder = g_test_build_filename(G_TEST_DIST, "cases", NULL);
     g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);

@@ -176,7 +176,7 @@ static void test_lost_in_a_group(void) {
 static void test_bad_input(void) {
     static const char *const CASES[][3] = {
         {"SELECT nope FROM pupil", NULL, "no such column: nope"},
-        {"DELETE FROM pupil", NULL, "not allowed"},
+        {"DROP TABLE pupil", NULL, "not allowed"},
         {"SELECT id FROM pupil", "nope = 1", "no such column: nope"},
         {"SELECT * FROM pupil a, pupil b", "id = 1", "ambiguous"},
         {"SELECT id FROM pupil", "1) OR (1", "expected"},

@@ -44,7 +44,8 @@ static Status run(Invocation *invocation) {
     g_autoptr(Knowledge) knowledge = knowledge_open(folder, &invocation->error);
     McpSetup setup = {
         .data = {invocation->dialect, .encoding = invocation->encoding,
-                 .deadline = {.cancelled = invocation->interrupted}},
+                 .deadline = {.cancelled = invocation->interrupted},
+                 .throwaways = invocation->throwaways},
         .knowledge = knowledge,
         .seed = invocation->seed,
     };

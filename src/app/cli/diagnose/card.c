@@ -1,5 +1,7 @@
 #include "app/cli/diagnose/card.h"
 
+#include "base/language.h"
+
 enum { PAGE_WIDTH = 96, LEAD_IN = 40, CONTEXT_LINES = 2 };
 
 static const char *const SEVERITY_COLOURS[] = {"\033[1;31m", "\033[1;33m", "\033[1;36m"};
@@ -82,8 +84,10 @@ static void show_excerpt(const Screen *screen, const Excerpt *excerpt, char mark
         return;
     const char *title = excerpt->title;
     if (excerpt->total > excerpt->result.rows.count)
-        title = arena_printf(screen->arena, "%s %s; some of them", title,
-                             counted(screen->arena, excerpt->total, "row"));
+        title = arena_printf(screen->arena,
+                             excerpt->is_over ? _("%s over %s; some of them")
+                                              : _("%s %s; some of them"),
+                             title, count_of(screen->arena, excerpt->total, "%s row", "%s rows"));
     show_result(screen, title, &excerpt->result, excerpt->marked, mark);
 }
 
@@ -174,6 +178,12 @@ void show_diagnosis(const Screen *screen, const Diagnosis *diagnosis) {
             finding.limits = (TextList){0};
         }
         show_finding(screen, diagnosis->query, &finding);
+        fputc('\n', screen->stream);
+    }
+    if (diagnosis->effect) {
+        show_paragraph(screen, "", PLAIN, diagnosis->effect);
+        LIST_FOREACH (change, diagnosis->changes)
+            show_excerpt(screen, change, ' ');
         fputc('\n', screen->stream);
     }
     show_heading(screen, "%s", diagnosis->summary);

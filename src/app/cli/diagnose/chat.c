@@ -16,7 +16,8 @@ GOptionEntry *chat_option_entries(Arena *arena, ChatOptions *options, const GOpt
         REPEATED_OPTION("ask", &options->questions, "TEXT", "For the model: a follow-up question"),
         SWITCH_OPTION("chat", &options->interactive,
                       "Read follow-up questions from standard input"),
-        TEXT_OPTION("share", &options->share, "rows|schema", "What the model may see (rows)"),
+        TEXT_OPTION("share", &options->share, "rows|schema",
+                    "What the model may see (rows; schema with a live database)"),
         TEXT_OPTION("max-steps", &options->steps, "N",
                     "The most requests to the model in a turn (12)"),
         TEXT_OPTION("max-tokens", &options->tokens, "N",
@@ -33,8 +34,10 @@ static const char *option_text(const Config *config, const char *name, const cha
     return flag ? flag : config_get(config, "diagnose", name);
 }
 
-static bool read_bounds(const Config *config, ChatOptions *options, Error *error) {
-    const char *share = option_text(config, "share", options->share);
+static bool read_bounds(const Config *config, ChatOptions *options, bool is_live, Error *error) {
+    /* A setting that was made for exercises is no consent for a live database's rows. */
+    const char *share =
+        is_live ? options->share ?: "schema" : option_text(config, "share", options->share);
     const char *steps_text = option_text(config, "max-steps", options->steps);
     const char *tokens_text = option_text(config, "max-tokens", options->tokens);
     int64_t steps = 0;
@@ -65,7 +68,7 @@ static bool read_texts(Invocation *invocation, ChatOptions *options) {
                                             strlen(options->notes), &invocation->error);
 }
 
-bool chat_prepare(Invocation *invocation, ChatOptions *options) {
+bool chat_prepare(Invocation *invocation, ChatOptions *options, bool is_live) {
     Arena *arena = invocation->arena;
     Error *error = &invocation->error;
     bool speaks =
@@ -77,7 +80,7 @@ bool chat_prepare(Invocation *invocation, ChatOptions *options) {
     Config config;
     if (!config_load(arena, &config, error) ||
         !model_settings_resolve(arena, &options->flags, &config, &options->settings, error) ||
-        !read_bounds(&config, options, error))
+        !read_bounds(&config, options, is_live, error))
         return false;
     if (!chat_wanted(options) && !speaks && !model_flags_given(&options->flags))
         return true;

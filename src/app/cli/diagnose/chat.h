@@ -33,7 +33,7 @@ typedef struct {
 GOptionEntry *chat_option_entries(Arena *arena, ChatOptions *options, const GOptionEntry *own);
 
 /* Settles the settings and reads the attachments. Call it after invocation_parse. */
-bool chat_prepare(Invocation *invocation, ChatOptions *options);
+bool chat_prepare(Invocation *invocation, ChatOptions *options, bool is_live);
 
 /* Whether the user has set an endpoint. If not, diagnose with the rules as usual. */
 bool chat_wanted(const ChatOptions *options);

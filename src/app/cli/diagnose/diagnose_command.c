@@ -20,11 +20,30 @@ static bool is_stdin(const char *path) {
     return g_strcmp0(path, "-") == 0;
 }
 
+/* NULL unless --engine names a live database. */
+static const char *live_address(const Invocation *invocation) {
+    const char *address = invocation->engine_address;
+    return address && schema_address_dialect(address) ? address : NULL;
+}
+
 static bool check_flags(Invocation *invocation, const Flags *flags) {
     Error *error = &invocation->error;
     int arguments = invocation->arguments.count;
-    if (arguments != 2 && !(arguments == 1 && flags->data))
+    const char *address = live_address(invocation);
+    if (invocation->engine_address && !address && !throwaway_dialect(invocation->engine_address) &&
+        strcmp(invocation->engine_address, "sqlite") != 0)
+        return error_set(error, ERROR_INPUT,
+                         "for diagnose, --engine takes postgres, mysql, sqlite, none, or an "
+                         "address that starts with postgresql:// or mysql://");
+    if (address && flags->data)
+        return error_set(
+            error, ERROR_INPUT,
+            "the rows come from the database of --engine, so --data cannot be given too");
+    if (arguments != 2 && !(arguments == 1 && (flags->data || address)))
         return invocation_fail_usage(invocation, "a schema and a query");
+    invocation->dialect = invocation->dialect
+                              ?: address ? schema_address_dialect(address)
+                                         : dialect_get(SQLITE);
     int from_stdin = is_stdin(flags->reference) + is_stdin(flags->expect);
     LIST_FOREACH (path, invocation->arguments)
         from_stdin += is_stdin(*path);
@@ -42,9 +61,15 @@ static bool check_flags(Invocation *invocation, const Flags *flags) {
 static DataSet *open_data(Invocation *invocation, const Flags *flags) {
     DataSetup setup = {.dialect = invocation->dialect,
                        .encoding = invocation->encoding,
-                       .deadline.cancelled = invocation->interrupted};
+                       .deadline.cancelled = invocation->interrupted,
+                       .throwaways = invocation->throwaways,
+                       .address = live_address(invocation)};
     const char *schema = setup.schema.name =
         invocation->arguments.count == 2 ? invocation->arguments.items[0] : NULL;
+    if (schema && setup.address && strcmp(schema, setup.address) != 0)
+        fputs("The database of --engine has its own schema, so the one given is not read.\n",
+              stderr);
+    schema = setup.address ?: schema;
     if (schema && (schema_address_dialect(schema) || g_file_test(schema, G_FILE_TEST_IS_DIR))) {
         const Source *read = invocation_read_schema(invocation, schema);
         if (!read)
@@ -133,7 +158,6 @@ static Status diagnose_statement(Invocation *invocation, int index, const void *
     return done ? STATUSES[diagnosis.standing] : STATUS_FAILED;
 }
 
-/* Among many, a write is passed over rather than called wrong. */
 static bool read_statements(Invocation *invocation, Job *job) {
     const char *path = invocation->arguments.items[invocation->arguments.count - 1];
     const Flags *flags = job->flags;
@@ -145,13 +169,10 @@ static bool read_statements(Invocation *invocation, Job *job) {
         chat->interactive || chat->notes || chat->attachments)
         return invocation_read_statement(invocation, path);
     int count = job->statements.count;
-    LIST_REMOVE_IF(each, &job->statements,
-                   !each->is_taken || statement_writes(invocation->dialect, each));
+    LIST_REMOVE_IF(each, &job->statements, !each->is_taken);
     if (job->statements.count < count)
-        fprintf(stderr,
-                "diagnose takes only queries, and passes over %s; `sqlattest review` takes writes "
-                "too.\n",
-                counted(invocation->arena, count - job->statements.count, "statement"));
+        fprintf(stderr, "diagnose takes queries and writes, and passes over %s.\n",
+                counted(invocation->arena, count - job->statements.count, "other statement"));
     job->is_many = true;
     return true;
 }
@@ -174,8 +195,9 @@ static Status diagnose_files(Invocation *invocation, const Flags *flags, ChatOpt
     job.request.schema = data_schema(data);
     job.request.data = data;
     job.request.knowledge = knowledge;
-    /* A database file that is open must not be shared by processes that run at once. */
-    Split split = {flags->data ? 1 : 0, NO_SHARDS.shard};
+    /* Processes that run at once must not share a database file or a connection. */
+    bool is_connected = data_is_on_engine(data) && !dialect_has(data_dialect(data), IS_EMBEDDED);
+    Split split = {flags->data || is_connected ? 1 : 0, NO_SHARDS.shard};
     return job.is_many ? each_show(invocation, job.statements, &split, diagnose_statement, &job)
                        : diagnose_statement(invocation, 0, &job);
 }
@@ -198,18 +220,20 @@ static Status run(Invocation *invocation) {
     };
     const GOptionEntry *entries = chat_option_entries(invocation->arena, &chat, own);
     if (!invocation_parse(invocation, entries) || !check_flags(invocation, &flags) ||
-        !chat_prepare(invocation, &chat))
+        !chat_prepare(invocation, &chat, live_address(invocation) != NULL))
         return STATUS_FAILED;
     return diagnose_files(invocation, &flags, &chat);
 }
 
 const Command DIAGNOSE_COMMAND = {
     .name = "diagnose",
-    .usage = "SCHEMA QUERY\nQUERY --data FILE",
-    .summary = "Says what is wrong with a query, shows it on rows, and mends it.\n"
-               "SCHEMA may be left out if the files of --data define the tables.",
+    .usage = "SCHEMA QUERY\nQUERY --data FILE\nQUERY --engine ADDRESS",
+    .summary =
+        "Says what is wrong with a query or a write, shows it on rows, and mends it.\n"
+        "SCHEMA may be left out if the files of --data define the tables.\n"
+        "With an address, --engine reads that database's schema and rows, and never writes there.",
     .example = "sqlattest diagnose schema.sql query.sql --data rows.sql",
     .formats = "text|json",
-    .options = (OPTION_ALL & ~OPTION_ENGINE) | OPTION_LENIENT,
+    .options = OPTION_ALL | OPTION_LENIENT | OPTION_LANGUAGE,
     .run = run,
 };

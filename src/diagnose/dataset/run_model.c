@@ -1,4 +1,4 @@
-/* Queries in the dialects that SQLite does not speak, on the reference evaluator. */
+/* The dialects that SQLite does not speak, on the reference evaluator. */
 #include "diagnose/dataset/store.h"
 
 #include "base/regex.h"
@@ -33,12 +33,16 @@ static void drop_padding(Arena *arena, const Query *query, Result *result) {
                 (*row)[i] = value_text(regex_replace_all(arena, (*row)[i].bytes, " +\\z", ""));
 }
 
-Run run_foreign(DataSet *data, Arena *arena, const char *sql, bool only_prepare) {
+Run run_on_model(DataSet *data, Arena *arena, const char *sql, bool only_prepare) {
     g_autoptr(Arena) scratch = arena_new();
     Error error = data->catalog_error;
     const Source *source = source_from_text(scratch, "query", sql);
     Schema *schema = data->catalog ? schema_new(scratch, data->catalog) : NULL;
-    const Query *query = schema ? bind_source(schema, source, &error) : NULL;
+    const Query *query = schema ? bind_statements(schema, source, &error) : NULL;
+    /* A write passes on the columns that it does not name. */
+    for (int i = 0; query && query->write && i < query->write->contents.count; i++)
+        LIST_FOREACH (column, query->write->contents.items[i].table->columns)
+            column->queried |= column->type.kind != TYPE_OPAQUE;
     if (!query || !schema_close(schema, &error))
         return stopped(arena, error.kind == ERROR_INPUT ? RUN_REJECTED : RUN_UNSUPPORTED, &error,
                        source);
@@ -48,11 +52,8 @@ Run run_foreign(DataSet *data, Arena *arena, const char *sql, bool only_prepare)
 
     Database database = {0};
     if (!data_to_database(data, scratch, schema, MOST_EVALUATED_ROWS, &database, &error) ||
-        !set_parameters(data, &database, &error)) {
-        error_hint(&error, "%s's SQL runs here only on a model, for small data",
-                   data->dialect->title);
+        !set_parameters(data, &database, &error))
         return stopped(arena, RUN_UNSUPPORTED, &error, source);
-    }
     Evaluator *evaluator = evaluator_new(schema);
     EvalStatus status = eval_first(evaluator, scratch, &database, query, &result, &(bool){false});
     if (status == EVAL_DONE) {
