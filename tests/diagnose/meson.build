@@ -20,6 +20,10 @@ tests += {
   'diagnose/knowledge/translation': {'paths': {'CATALOG': root / 'po/knowledge/zh_CN.po'}},
 
   'diagnose/trace/trace': {},
+  'diagnose/trace/servers': {
+    'main': 'diagnose/trace/test_trace.c', 'args': ['servers'],
+    'needs': ['postgres', 'mariadb', 'bubblewrap'], 'timeout': 90,
+  },
   'diagnose/findings/analysis': {'timeout': 60},
   'diagnose/invalid/damage': {'slow': true},
   'diagnose/invalid/repair': {},

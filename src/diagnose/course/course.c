@@ -128,7 +128,9 @@ static bool read_data(const Loader *loader) {
     Arena *arena = loader->arena;
     const char *folder = loader->setup->folder;
     DataSetup *data = &loader->course->data;
-    *data = (DataSetup){.dialect = loader->course->dialect, .encoding = loader->setup->encoding};
+    *data = (DataSetup){.dialect = loader->course->dialect,
+                        .encoding = loader->setup->encoding,
+                        .throwaways = loader->setup->throwaways};
     TextList schemas = paths_in(arena, folder, "^schema\\.sql$");
     TextList rows = paths_in(arena, folder, "^rows\\.(sql|db|sqlite3?)$");
     TextList folders = paths_in(arena, folder, "^rows$");
@@ -176,9 +178,9 @@ static bool check_reference(const Loader *loader, DataSet *data, const Exercise 
     g_autoptr(Arena) arena = arena_new();
     Deadline deadline = deadline_after(loader->setup->seconds, loader->setup->deadline.cancelled);
     const Source *reference = exercise->reference;
-    Run run = data_run(data, arena, reference->text, (RunLimits){deadline, MOST_REFERENCE_ROWS});
-    /* Whether a write runs is for the diagnosis to say. */
-    if (run.status != RUN_DONE && run.status != RUN_FORBIDDEN)
+    Run run = data_run(data, arena, reference->text,
+                       (RunLimits){deadline, MOST_REFERENCE_ROWS, .writes = true});
+    if (run.status != RUN_DONE)
         return refuse_reference(loader, exercise, run.offset, run.message);
     DiagnoseRequest request = {loader->course->dialect, .query = reference, .data = data,
                                .deadline = deadline, .quick = true};
@@ -187,17 +189,18 @@ static bool check_reference(const Loader *loader, DataSet *data, const Exercise 
         return false;
     const Finding *flaw = LIST_FIND(each, diagnosis.findings, each->severity != SEVERITY_HINT);
     if (flaw && !diagnosis.runs)
-        return refuse_reference(loader, exercise, flaw->span.start, run.message ?: flaw->message);
+        return refuse_reference(loader, exercise, flaw->span.start, flaw->message);
     TextList *notes = &loader->course->notes;
     if (flaw)
         LIST_PUSH(loader->arena, notes,
                   arena_printf(loader->arena, _("The reference of %s may be wrong. %s"),
                                exercise->id, flaw->message));
-    if (run.status == RUN_DONE && run.result.rows.count == 0 && !run.result.is_of_write &&
-        data_has_rows(data))
+    if (run.result.rows.count + run.result.changes.count == 0 && data_has_rows(data))
         LIST_PUSH(loader->arena, notes,
                   arena_printf(loader->arena,
-                               _("The reference of %s returns nothing on the course's rows."),
+                               run.result.is_of_write
+                                   ? _("The reference of %s changes nothing in the course's rows.")
+                                   : _("The reference of %s returns nothing on the course's rows."),
                                exercise->id));
     return true;
 }

@@ -40,9 +40,10 @@ typedef struct {
 
 typedef struct {
     const char *folder;
-    const char *encoding; /* as for source_decode_file */
-    Deadline deadline;    /* for loading the rows */
-    double seconds;       /* for each reference */
+    const char *encoding;   /* as for source_decode_file */
+    Deadline deadline;      /* for loading the rows */
+    double seconds;         /* for each reference */
+    Throwaways *throwaways; /* as in DataSetup; they must outlive the course */
 } CourseSetup;
 
 /* Reads the set and runs every reference. It lives in `arena`. NULL for a bad one. */

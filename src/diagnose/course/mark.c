@@ -41,11 +41,11 @@ static RowsOutcome try_on_rows(const MarkRequest *request) {
         return ROWS_UNKNOWN;
     g_autoptr(Arena) arena = arena_new();
     Run wanted = data_run(request->data, arena, request->exercise->reference->text,
-                          (RunLimits){request->deadline, MOST_REFERENCE_ROWS});
+                          (RunLimits){request->deadline, MOST_REFERENCE_ROWS, .writes = true});
     Deadline share =
         deadline_within(request->deadline, deadline_seconds_left(request->deadline) * RUN_SHARE);
     Run got = data_run(request->data, arena, request->answer.sql,
-                       (RunLimits){share, wanted.result.rows.count + 1});
+                       (RunLimits){share, wanted.result.rows.count + 1, .writes = true});
     if (got.status == RUN_TIMED_OUT || got.status == RUN_OUT_OF_MEMORY)
         return ROWS_PAST_LIMIT;
     if (wanted.status != RUN_DONE || !run_has_result(&got))
@@ -145,7 +145,8 @@ Marking mark_answer(Arena *arena, const MarkRequest *request) {
                              .knowledge = request->knowledge,
                              .deadline = request->deadline,
                              .seed = request->seed,
-                             .lenient = request->exercise->lenient};
+                             .lenient = request->exercise->lenient,
+                             .throwaways = data_throwaways(request->data)};
     Diagnosis diagnosis = {0};
     /* The error stays unsaid, since it may quote the reference. */
     if (!diagnose_run(arena, &asked, &diagnosis, &(Error){0}))

@@ -10,10 +10,16 @@ static const char ROWS[] =
     "INSERT INTO pupil VALUES (1, 'Ann', 20), (2, 'Bob', NULL), (3, 'Cy', 30), (4, 'Di', 17);"
     "INSERT INTO mark VALUES (1, 'a', 90), (1, 'b', 70), (1, 'c', 50), (2, 'a', 60), (4, 'b', 80);";
 
+/* With the argument `servers`, the rows of PostgreSQL and MySQL are on real ones. */
+static Throwaways *throwaways;
+
 static Trace trace_of(Arena *arena, DialectId dialect, const char *rows, const char *sql,
                       const char *why_not, Error *error) {
     DataFile file = data_file_of_text("rows.sql", rows);
-    DataSetup setup = {dialect_get(dialect), data_file_of_text("schema.sql", SCHEMA), {&file, 1}};
+    DataSetup setup = {dialect_get(dialect),
+                       data_file_of_text("schema.sql", SCHEMA),
+                       {&file, 1},
+                       .throwaways = throwaways};
     g_autoptr(DataSet) data = data_open(arena, &setup, error);
     Trace trace = {0};
     trace_run(arena, &(TraceSetup){data, source_from_text(arena, "query", sql), why_not, 2}, &trace,
@@ -98,7 +104,7 @@ static void test_why_not(void) {
         {REPORT, "name = 'Di'", WHY_NOT_LOST, "LIMIT 1", "outside"},
         {REPORT, "total = 80", WHY_NOT_LOST, "LIMIT 1", "outside"},
         {REPORT, "total = 81", WHY_NOT_ABSENT, "", "never"},
-        {REPORT, "name = 'ann'", WHY_NOT_ABSENT, "pupil p", "no such row"},
+        {REPORT, "name = 'Anne'", WHY_NOT_ABSENT, "pupil p", "no such row"},
         {REPORT, "course = 'z'", WHY_NOT_ABSENT, "mark m", "no such row"},
         {"SELECT id FROM mark GROUP BY id HAVING max(points) > 0 AND count(*) > 1", "id = 2",
          WHY_NOT_LOST, "count(*) > 1", "HAVING"},
@@ -136,12 +142,12 @@ static void test_why_not(void) {
         {"SELECT course FROM mark RIGHT JOIN pupil USING (id) WHERE age < 25", "course IS NULL",
          WHY_NOT_LOST, "age < 25", "WHERE"},
     };
-    for (size_t i = 0; i < 2 * G_N_ELEMENTS(CASES); i++) {
+    for (size_t i = 0; i < 3 * G_N_ELEMENTS(CASES); i++) {
         g_autoptr(Arena) arena = arena_new();
         Error error = {0};
-        size_t at = i / 2;
-        Trace trace = trace_of(arena, i % 2 ? POSTGRES : SQLITE, ROWS, CASES[at].sql,
-                               CASES[at].condition, &error);
+        size_t at = i / 3;
+        Trace trace =
+            trace_of(arena, SQLITE << i % 3, ROWS, CASES[at].sql, CASES[at].condition, &error);
         g_assert_cmpstr(error.message, ==, "");
         g_test_message("%s: %s", CASES[at].condition, trace.why_not->message);
         g_assert_cmpint(trace.why_not->verdict, ==, CASES[at].verdict);
@@ -223,8 +229,76 @@ static void test_no_step_is_quadratic(void) {
     g_assert_cmpstr(counts_of(arena, &trace), ==, "FROM 40000, JOIN 39999 1/0/1, SELECT 39999");
 }
 
+/* More rows than the evaluator takes, and functions that it does not know. */
+static void test_on_servers(void) {
+    static const char MANY[] =
+        "INSERT INTO pupil WITH RECURSIVE n (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i "
+        "< 79)"
+        " SELECT a.i * 80 + b.i, concat('p', a.i * 80 + b.i), a.i FROM n a, n b;"
+        "INSERT INTO mark SELECT id, 'a', age FROM pupil WHERE id < 100;"
+        "INSERT INTO mark SELECT id, 'b', 7 FROM pupil WHERE id < 10;";
+    static const struct {
+        unsigned dialects;
+        const char *sql, *condition, *blamed, *counts;
+    } CASES[] = {
+        {POSTGRES | MYSQL,
+         "SELECT p.*, m.* FROM pupil p JOIN mark m ON p.id = m.id WHERE md5(name) <> md5('p3') "
+         "ORDER BY points DESC, p.id LIMIT 3",
+         "name = 'p50'", "LIMIT 3",
+         "FROM 6400, JOIN 110 6300/10/2, WHERE 108, SELECT 108, ORDER BY 108, LIMIT 3"},
+        {POSTGRES | MYSQL,
+         "WITH t AS (SELECT * FROM pupil) SELECT age + 1 AS age, bit_or(id) FROM t GROUP BY t.age "
+         "+ 1 HAVING stddev(id) > 0 AND min(id) > 0",
+         "age = 1", "min(id) > 0", "WITH 6400, FROM 6400, GROUP BY 80, HAVING 79, SELECT 79"},
+        {POSTGRES | MYSQL, "SELECT bit_xor(id) FROM pupil WHERE age > 0", "name = 'p6000'", "",
+         "FROM 6400, WHERE 6320, SELECT 1"},
+        {POSTGRES | MYSQL, "SELECT id, id FROM pupil EXCEPT SELECT id, id FROM mark", "name = 'p5'",
+         "EXCEPT", "FROM 6400, SELECT 6400, FROM 110, SELECT 110, COMPOUND 6300"},
+        {POSTGRES,
+         "SELECT id, id FROM pupil EXCEPT (WITH t AS (SELECT id FROM mark) SELECT id, id FROM t)",
+         "name = 'p5'", "EXCEPT", "FROM 6400, SELECT 6400, SELECT 110, COMPOUND 6300"},
+        {POSTGRES,
+         "SELECT name, to_json(p), generate_series(1, 2) FROM pupil p ORDER BY id LIMIT 4",
+         "name = 'p2'", "LIMIT 4", "FROM 6400, SELECT 12800, ORDER BY 12800, LIMIT 4"},
+        {POSTGRES,
+         "SELECT name, best FROM pupil p, LATERAL (SELECT points AS best FROM mark WHERE id = p.id "
+         "LIMIT 1) b WHERE to_tsvector(name) @@ to_tsquery('p7')",
+         "name = 'p8'", "to_tsvector(name) @@ to_tsquery('p7')",
+         "FROM 6400, JOIN 100 6300/0/1, WHERE 1, SELECT 1"},
+        {POSTGRES,
+         "WITH t AS (SELECT id, (ARRAY[age, 0])[1:1] AS a FROM pupil TABLESAMPLE SYSTEM (100) "
+         "WHERE age BETWEEN @ -1 AND 2) SELECT overlay('ab' PLACING 'c' FROM 1) AS o, id FROM t",
+         "id = 3", "age BETWEEN @ -1 AND 2", "WITH 160, FROM 160, SELECT 160"},
+        {MYSQL, "SELECT id FROM pupil WHERE age = 0 AND name SOUNDS LIKE 'x'", "id = 9",
+         "name SOUNDS LIKE 'x'", "FROM 6400, WHERE 0, SELECT 0"},
+        {MYSQL, "SELECT id, soundex(name) AS s FROM pupil HAVING id < 5", "id = 9", "id < 5",
+         "FROM 6400, HAVING 5, SELECT 5"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        for (DialectId dialect = POSTGRES; dialect <= MYSQL; dialect <<= 1) {
+            if (!(CASES[i].dialects & dialect))
+                continue;
+            g_autoptr(Arena) arena = arena_new();
+            Error error = {0};
+            Trace trace = trace_of(arena, dialect, MANY, CASES[i].sql, CASES[i].condition, &error);
+            g_assert_cmpstr(error.message, ==, "");
+            g_test_message("%s: %s: %s", dialect_get(dialect)->name, CASES[i].sql,
+                           trace.why_not->message);
+            g_assert_cmpstr(counts_of(arena, &trace), ==, CASES[i].counts);
+            g_assert_cmpint(trace.why_not->verdict, ==,
+                            *CASES[i].blamed ? WHY_NOT_LOST : WHY_NOT_PRESENT);
+            g_assert_cmpstr(print_span(arena, trace.query, trace.why_not->span), ==,
+                            CASES[i].blamed);
+        }
+    }
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
+    g_autoptr(Throwaways) servers = throwaways =
+        g_strcmp0(argv[1], "servers") == 0 ? throwaways_new() : NULL;
+    if (servers)
+        g_test_add_func("/trace/on-servers", test_on_servers);
     g_test_add_func("/trace/counts", test_counts);
     g_test_add_func("/trace/why-not", test_why_not);
     g_test_add_func("/trace/lost-in-a-group", test_lost_in_a_group);

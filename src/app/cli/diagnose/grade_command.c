@@ -214,7 +214,8 @@ static Status run(Invocation *invocation) {
     CourseSetup setup = {.folder = invocation->arguments.items[0],
                          .encoding = invocation->encoding,
                          .deadline.cancelled = invocation->interrupted,
-                         .seconds = MAX(invocation->timeout, DEFAULT_TIMEOUT)};
+                         .seconds = MAX(invocation->timeout, DEFAULT_TIMEOUT),
+                         .throwaways = invocation->throwaways};
     const Course *course = course_load(invocation->arena, &setup, &invocation->error);
     const Course *part = course && flags.only ? course_select(invocation->arena, course, flags.only,
                                                               &invocation->error)
