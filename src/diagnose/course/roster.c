@@ -57,16 +57,26 @@ static const char *stem_of(Arena *arena, const char *path) {
     return path_stem(arena, regex_replace_all(arena, path, TEXT_ENDING, ".sql"));
 }
 
-/* The name may also end with the exercise's, as `ann_q3` does, or be that of a copy: `q3 (1)`. */
-static const Exercise *exercise_of(const Roster *roster, const char *path, bool loosely) {
-    g_autoptr(Arena) arena = arena_new();
-    const char *stem = regex_replace_all(arena, stem_of(arena, path), " ?\\([0-9]+\\)$", "");
-    const Exercise *found = course_find(roster->course, stem);
-    for (const char *rest = stem; loosely && !found && (rest = strpbrk(rest, "_- "));) {
+/* Without the number of a copy, as in `q3 (1)`. */
+static const char *plain_stem(Arena *arena, const char *path) {
+    return regex_replace_all(arena, stem_of(arena, path), " ?\\([0-9]+\\)$", "");
+}
+
+/* Where the name of an exercise starts in such as `ann_q3`; or NULL. A bare number is not one. */
+static const char *find_ending(const Roster *roster, const char *stem) {
+    for (const char *rest = stem; (rest = strpbrk(rest, "_- "));) {
         rest++;
-        found = rest[strspn(rest, G_CSET_DIGITS)] ? course_find(roster->course, rest) : NULL;
+        if (rest[strspn(rest, G_CSET_DIGITS)] && course_find(roster->course, rest))
+            return rest;
     }
-    return found;
+    return NULL;
+}
+
+static const Exercise *exercise_of(const Roster *roster, const char *path, bool by_ending) {
+    g_autoptr(Arena) arena = arena_new();
+    const char *stem = plain_stem(arena, path);
+    const char *name = by_ending ? find_ending(roster, stem) : stem;
+    return name ? course_find(roster->course, name) : NULL;
 }
 
 /* NULL, with a sentence in `obstacle`, if it cannot be read. */
@@ -184,11 +194,16 @@ static Listing list(const Roster *roster, const char *folder) {
 }
 
 /* Canvas names each file after its student, two numbers of its own, and what the student chose. */
-static const char *owner_of(Arena *arena, const char *file, const char **own_name) {
+static const char *owner_of(const Roster *roster, const char *file, const char **own_name) {
+    Arena *arena = roster->arena;
     TextList parts = regex_find_all(arena, file, "^([^_]+)_(?:LATE_)?([0-9]+)_[0-9]{3,}_(.+)$");
     *own_name = parts.count == 3 ? parts.items[2] : file;
-    return parts.count == 3 ? arena_printf(arena, "%s_%s", parts.items[0], parts.items[1])
-                            : stem_of(arena, file);
+    if (parts.count == 3)
+        return arena_printf(arena, "%s_%s", parts.items[0], parts.items[1]);
+    const char *stem = plain_stem(arena, file);
+    const char *ending = find_ending(roster, stem);
+    return ending && ending > stem + 1 ? arena_strndup(arena, stem, ending - 1 - stem)
+                                       : stem_of(arena, file);
 }
 
 static void take_class(Roster *roster, const char *folder, const Listing *listing) {
@@ -200,7 +215,7 @@ static void take_class(Roster *roster, const char *folder, const Listing *listin
     int first = roster->students.count;
     LIST_FOREACH (file, listing->files) {
         const char *name = NULL;
-        const char *owner = text_valid(arena, owner_of(arena, *file, &name), -1);
+        const char *owner = text_valid(arena, owner_of(roster, *file, &name), -1);
         bool is_stray = regex_matches(*file, "(?i)^readme|\\.(csv|json|html?|xlsx?)$") ||
                         (first > 0 && exercise_of(roster, *file, false));
         if (is_stray) {

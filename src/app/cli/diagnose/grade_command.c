@@ -149,7 +149,11 @@ static Status status_of(const Gradebook *book) {
 
 /* What is written among the inputs could replace an answer, or be taken for one the next time. */
 static bool check_target(Invocation *invocation, const char *path) {
-    LIST_FOREACH (input, invocation->arguments) {
+    TextList inputs = invocation->arguments;
+    /* In a folder of answers, such a file is never read. */
+    if (path && regex_matches(path, "(?i)\\.(csv|json)$"))
+        inputs.count = 1;
+    LIST_FOREACH (input, inputs) {
         if (path && !g_str_equal(path, "-") &&
             !regex_matches(path_relative(invocation->arena, *input, path), "\\A\\.\\.(?:/|\\z)"))
             return error_set(&invocation->error, ERROR_INPUT,

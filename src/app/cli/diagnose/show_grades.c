@@ -53,6 +53,9 @@ static void show_group(const Screen *screen, const Gradebook *book, const Group 
 
 static void show_exercise(const Screen *screen, const Gradebook *book, int index) {
     Tally tally = gradebook_tally(book, GRADEBOOK_ALL, index);
+    /* A note names those. */
+    if (tally.counts[MARK_MISSING] == book->roster->students.count)
+        return;
     show_heading(screen, _("%s: %s"), book->course->exercises.items[index].id,
                  describe_counts(screen->arena, &tally));
     GroupList groups = gradebook_groups(book, index);
