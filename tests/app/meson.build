@@ -9,6 +9,10 @@ tests += {
   'app/cli/cases': cli + {'needs': ['jq', 'git', 'sqlite3', 'postgres', 'mariadb']},
   'app/cli/process': cli,
 
+  'app/servers/diagnose': servers + {
+    'script': [python, files('servers/test_diagnose.py')], 'timeout': 240,
+    'runs': ['sqlattest', 'chat_server'], 'env': {'CHAT_SERVER': chat_server.full_path()},
+  },
   'app/servers/engine': servers + {'script': [python, files('servers/test_engine.py')]},
   'app/servers/named': servers + {'script': [python, files('servers/test_named.py')]},
   'app/servers/writes': servers + {

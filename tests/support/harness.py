@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -127,15 +128,15 @@ class Server:
     def address_of(self, database):
         return urlsplit(self.address)._replace(path=f"/{database}").geturl()
 
-    def sql(self, script, database=None):
+    def client(self, postgres, mysql, database, script=""):
         url = urlsplit(self.address)
         command = (
-            ["psql", "-XqAt", "-vON_ERROR_STOP=1", self.address_of(database or "postgres")]
+            [*postgres, self.address_of(database or "postgres")]
             if self.dialect == "postgres"
             else [
-                "mariadb",
+                mysql[0],
                 "--no-defaults",
-                "-N",
+                *mysql[1:],
                 f"-h{url.hostname}",
                 f"-P{url.port}",
                 f"-u{url.username}",
@@ -146,6 +147,15 @@ class Server:
         done = subprocess.run(command, input=script, text=True, capture_output=True)
         assert done.returncode == 0, f"{done.stderr}\n{script}"
         return done.stdout
+
+    def sql(self, script, database=None):
+        psql = ["psql", "-XqAt", "-vON_ERROR_STOP=1"]
+        return self.client(psql, ["mariadb", "-N"], database, script)
+
+    def dump(self, database):
+        """The same text for the same contents."""
+        dump = self.client(["pg_dump"], ["mariadb-dump", "--skip-dump-date"], database)
+        return re.sub(r"(?m)^(\\(un)?restrict) .*", r"\1 key", dump)
 
     def new_database(self):
         self.databases += 1
