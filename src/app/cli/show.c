@@ -1,5 +1,6 @@
 #include "app/cli/show.h"
 
+#include "base/language.h"
 #include "sql/evaluator/script.h"
 
 #include <stdlib.h>
@@ -42,9 +43,9 @@ static int cell_width(const char *text) {
 /* Text is in quotes, so that '1', 1, 'NULL' and NULL all look different. */
 static const char *cell_text(const Screen *screen, Value value) {
     const char *text = value_show(screen->arena, value);
-    return text_printable(
-        screen->arena, value.kind == VALUE_TEXT ? arena_printf(screen->arena, "'%s'", text) : text,
-        "\\n");
+    if (value.kind == VALUE_TEXT && !screen->omits_quotes)
+        text = arena_printf(screen->arena, "'%s'", text);
+    return text_printable(screen->arena, text, "\\n");
 }
 
 static void show_line(const Screen *screen, const char *const *cells, const int *widths, int count,
@@ -164,12 +165,13 @@ void show_result(const Screen *screen, const char *title, const Result *result, 
         return;
     fputc('\n', screen->stream);
     if (result_fails(result)) {
-        show_heading(screen, "%s (error %s)", title, result->failure.sqlstate);
+        show_heading(screen, _("%s (error %s)"), title, result->failure.sqlstate);
         fprintf(screen->stream, "  %s\n", text_printable(arena, result->failure.message, "\\n"));
         return;
     }
-    show_heading(screen, "%s (%s)", title,
-                 result->rows.count ? counted(arena, result->rows.count, "row") : "no rows");
+    show_heading(screen, _("%s (%s)"), title,
+                 result->rows.count ? count_of(arena, result->rows.count, "%s row", "%s rows")
+                                    : _("no rows"));
     show_rows(screen, result, marked, mark);
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     FILE *stream;
     Arena *arena;
     bool colour;
+    bool omits_quotes; /* for tables whose text is partly our own words */
 } Screen;
 
 #define PLAIN "\033[0m"

@@ -1,5 +1,6 @@
 #include "diagnose/agent/agent.h"
 
+#include "base/language.h"
 #include "diagnose/agent/audit.h"
 #include "diagnose/agent/loop.h"
 
@@ -140,12 +141,12 @@ static void run_model(TurnState *state, Card *card) {
     } else if (error.kind != ERROR_NONE) {
         turn->status = TURN_MODEL_UNAVAILABLE;
         turn->outcome = model ? turn->outcome : MODEL_UNREACHABLE;
-        turn->reason = arena_printf(state->arena, "The model cannot be used: %s%s%s.",
+        turn->reason = arena_printf(state->arena, _("The model cannot be used: %s%s%s."),
                                     error.message, *error.hint ? "; " : "", error.hint);
     }
     if (hides_rows(request) && request->attachments.count > 0)
         LIST_PUSH(state->arena, &card->diagnosis.limits,
-                  "The model did not see the attachments, since only the schema is shared.");
+                  _("The model did not see the attachments, since only the schema is shared."));
 }
 
 bool agent_run(Arena *arena, const AgentRequest *request, Turn *turn, Error *error) {
@@ -165,7 +166,7 @@ bool agent_run(Arena *arena, const AgentRequest *request, Turn *turn, Error *err
     }
     if (deadline_cancelled(request->task.deadline)) {
         turn->status = TURN_CANCELLED;
-        turn->reason = "The turn was cancelled.";
+        turn->reason = _("The turn was cancelled.");
     }
     turn->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     if (turn->card && turn->card->assessment != ASSESSMENT_REPLY)

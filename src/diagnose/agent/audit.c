@@ -123,13 +123,13 @@ static bool check_by_rules(const Audit *audit, const char *sql, Fix *fix) {
     if (!diagnose_run(audit->arena, &task, &diagnosis, &(Error){0}))
         return true;
     const Finding *problem = first_problem(&diagnosis);
-    const char *limit = "That it meets the goal is the model's opinion.";
+    const char *limit = _("That it meets the goal is the model's opinion.");
     if (problem) {
-        limit = arena_printf(audit->arena, "The suggested SQL still has a problem: %s",
+        limit = arena_printf(audit->arena, _("The suggested SQL still has a problem: %s"),
                              problem->message);
         fault(audit, "%s", limit);
     } else if (diagnosis.against) {
-        limit = arena_printf(audit->arena, "The suggested SQL was verified against %s.",
+        limit = arena_printf(audit->arena, _("The suggested SQL was verified against %s."),
                              diagnosis.against);
     }
     LIST_PUSH(audit->arena, &fix->limits, limit);
@@ -166,9 +166,9 @@ static Fix check_fix(const Audit *audit) {
     }
     if (fixed->untried)
         LIST_PUSH(audit->arena, &fix.limits,
-                  "The suggested SQL cannot be run here, so try it yourself.");
+                  _("The suggested SQL cannot be run here, so try it yourself."));
     else if (fix.limits.count == 0)
-        LIST_PUSH(audit->arena, &fix.limits, "The suggested SQL ran.");
+        LIST_PUSH(audit->arena, &fix.limits, _("The suggested SQL ran."));
     if (!check_by_rules(audit, sql, &fix))
         return (Fix){0};
     fix.sql = sql;
@@ -185,7 +185,7 @@ static Evidence evidence_of_fix(const Audit *audit, const Fix *fix) {
     evidence.summary = arena_strdup(audit->arena, analysis->refusal.message);
     if (fix->sql && analysis_ask(analysis, fix->sql, &after) && after.width > 0) {
         evidence.ground = GROUND_USER_DATA;
-        evidence.after = excerpt_of(audit->arena, "The fix returns", &after, NULL, COMPARE_BAG);
+        evidence.after = excerpt_of(audit->arena, _("The fix returns"), &after, NULL, COMPARE_BAG);
     }
     return evidence;
 }
@@ -414,7 +414,7 @@ bool audit_opinion(const Baseline *baseline, const Calls *calls, const Opinion *
     LIST_FOREACH (limit, opinion->limits)
         LIST_PUSH(arena, &diagnosis->limits, check_words(&audit, *limit));
     LIST_PUSH(arena, &diagnosis->limits,
-              "The reading of the goal and the explanation are a model's. Its SQL, the values in "
-              "its evidence and its citations were checked.");
+              _("The reading of the goal and the explanation are a model's. Its SQL, the values in "
+                "its evidence and its citations were checked."));
     return true;
 }

@@ -71,7 +71,8 @@ static void name_mistake(Marking *mark, Finding *finding) {
         finding->rule = NULL;
         finding->citation = NULL;
     }
-    mark->mistake = is_general || !finding->citation ? finding->message : finding->citation->title;
+    mark->mistake =
+        is_general || !finding->citation ? finding->message : _(finding->citation->title);
     mark->rule = finding->rule;
 }
 

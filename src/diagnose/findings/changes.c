@@ -91,7 +91,7 @@ ExcerptList changes_excerpts(Arena *arena, const Catalog *catalog, const char *t
         g_string_replace(heading, "%s", change->name, 1);
         LIST_PUSH(arena, &excerpts,
                   (Excerpt){arena_strdup(arena, heading->str), result_copy(arena, &shown),
-                            stories.count});
+                            stories.count, .is_change = true});
     }
     return excerpts;
 }

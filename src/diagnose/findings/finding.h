@@ -24,6 +24,7 @@ typedef struct {
     int64_t total;      /* how many rows there are in all; 0 stands for those in `result` */
     const bool *marked; /* for each row, whether to point it out; may be NULL */
     bool is_over;       /* there are more than `total`, which could not be counted */
+    bool is_change;     /* of a write: the first column says how, and `1 -> 2` is an update */
 } Excerpt;
 
 typedef LIST(Excerpt) ExcerptList;

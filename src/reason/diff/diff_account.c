@@ -1,4 +1,5 @@
 /* The words that go with a verdict: what a proof assumes, and what a witness needs. */
+#include "base/language.h"
 #include "reason/diff/differ.h"
 #include "reason/workspace/failure_words.h"
 #include "sql/plan/walk.h"
@@ -26,26 +27,26 @@ TextList differ_list_assumptions(const Differ *differ) {
     TextList list = {0};
     LIST_PUSH(
         arena, &list,
-        "valid data: each column holds values of its declared type, and the constraints hold");
+        _("valid data: each column holds values of its declared type, and the constraints hold"));
     if (schema->lenient && differ->idealised)
-        LIST_PUSH(arena, &list, "no errors, exact arithmetic and no extreme values (--lenient)");
+        LIST_PUSH(arena, &list, _("no errors, exact arithmetic and no extreme values (--lenient)"));
     if (ARRAY_ANY(subject, workspace->subjects, MOST_SUBJECTS, merges_spellings(arena, subject)))
         LIST_PUSH(
             arena, &list,
-            "where a group holds texts that their collation makes equal, such as 'a' and 'A', "
-            "either may stand for it");
+            _("where a group holds texts that their collation makes equal, such as 'a' and 'A', "
+              "either may stand for it"));
     if (schema->parameters)
         LIST_FOREACH (parameter, schema->parameters->columns)
             LIST_PUSH(arena, &list,
-                      arena_printf(arena, "%s is the same in both queries, and of type %s",
+                      arena_printf(arena, _("%s is the same in both queries, and of type %s"),
                                    parameter->name, type_describe(&parameter->type)));
     return list;
 }
 
 const char *diff_describe_extent(Arena *arena, const Diff *diff) {
-    return diff->unbounded ? "every database"
-                           : arena_printf(arena, "every database with up to %s a table",
-                                          counted(arena, diff->bound, "row"));
+    return diff->unbounded ? _("every database")
+                           : arena_printf(arena, _("every database with up to %s a table"),
+                                          count_of(arena, diff->bound, "%s row", "%s rows"));
 }
 
 static const char *describe_extreme_cell(Arena *arena, const Database *database) {
@@ -74,5 +75,5 @@ const char *differ_describe_extreme(Differ *differ) {
     if (failed)
         return failure_in_words(
             arena, differ->workspace->subjects[failed - outcomes].schema->dialect, failed);
-    return describe_extreme_cell(arena, database) ?: "a number is rounded";
+    return describe_extreme_cell(arena, database) ?: _("a number is rounded");
 }

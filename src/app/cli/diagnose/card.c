@@ -4,6 +4,7 @@
 
 enum { PAGE_WIDTH = 96, LEAD_IN = 40, CONTEXT_LINES = 2 };
 
+static const char *const SEVERITY_LABELS[] = {N_("error: "), N_("warning: "), N_("hint: ")};
 static const char *const SEVERITY_COLOURS[] = {"\033[1;31m", "\033[1;33m", "\033[1;36m"};
 
 /* Users' text must not move the cursor or send commands to the terminal. */
@@ -16,25 +17,40 @@ static void put_text(const Screen *screen, const char *start, const char *end) {
     }
 }
 
+/* Where a line may break next: at a space, or beside a wide letter, but not before punctuation. */
+static const char *word_end(const char *word) {
+    const char *end = word;
+    for (gunichar last = 0; *end && !strchr(" \n", *end); end = g_utf8_next_char(end)) {
+        gunichar next = g_utf8_get_char(end);
+        if (last && (g_unichar_iswide(last) || g_unichar_iswide(next)) &&
+            !g_unichar_ispunct(next) && g_unichar_type(last) != G_UNICODE_OPEN_PUNCTUATION)
+            break;
+        last = next;
+    }
+    return end;
+}
+
 /* Wraps the text, with its later lines under the end of the label. */
 static void show_paragraph(const Screen *screen, const char *label, const char *colour,
                            const char *text) {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    int indent = (int)strlen(label);
+    int indent = display_width(label, label + strlen(label));
     screen_paint(screen, colour);
     fputs(label, screen->stream);
     screen_paint(screen, PLAIN);
     int column = indent;
+    char gap = '\0';
     for (const char *word = valid; *word;) {
-        const char *end = word + strcspn(word, " \n");
+        const char *end = word_end(word);
         int width = display_width(word, end);
-        if (column > indent && (column + 1 + width > PAGE_WIDTH || word[-1] == '\n'))
+        if (column > indent && (column + (gap != '\0') + width > PAGE_WIDTH || gap == '\n'))
             column = fprintf(screen->stream, "\n%*s", indent, "") - 1;
-        else if (word > valid)
+        else if (gap)
             column += fprintf(screen->stream, " ");
         put_text(screen, word, end);
         column += width;
-        word = end + (*end != '\0');
+        gap = (char)(*end == ' ' || *end == '\n' ? *end : '\0');
+        word = end + (gap != '\0');
     }
     fputc('\n', screen->stream);
 }
@@ -88,13 +104,15 @@ static void show_excerpt(const Screen *screen, const Excerpt *excerpt, char mark
                              excerpt->is_over ? _("%s over %s; some of them")
                                               : _("%s %s; some of them"),
                              title, count_of(screen->arena, excerpt->total, "%s row", "%s rows"));
-    show_result(screen, title, &excerpt->result, excerpt->marked, mark);
+    Screen own = *screen;
+    own.omits_quotes = excerpt->is_change;
+    show_result(&own, title, &excerpt->result, excerpt->marked, mark);
 }
 
 /* Whether it printed a table. */
 static bool show_evidence(const Screen *screen, const Evidence *evidence) {
     if (evidence->summary)
-        show_paragraph(screen, "Evidence: ", BOLD, evidence->summary);
+        show_paragraph(screen, _("Evidence: "), BOLD, evidence->summary);
     LIST_FOREACH (table, evidence->tables)
         show_excerpt(screen, table, '*');
     show_excerpt(screen, &evidence->before, '<');
@@ -141,27 +159,28 @@ static void show_change(const Screen *screen, const char *query, const char *fix
 
 static void show_limits(const Screen *screen, TextList limits) {
     if (limits.count > 0)
-        show_paragraph(screen, "Limits:   ", BOLD, text_list_join(screen->arena, limits, " "));
+        show_paragraph(screen, _("Limits:   "), BOLD, sentences_join(screen->arena, limits));
 }
 
 void show_finding(const Screen *screen, const Source *query, const Finding *finding) {
     Arena *arena = screen->arena;
-    show_paragraph(screen, arena_printf(arena, "%s: ", severity_name(finding->severity)),
+    show_paragraph(screen, _(SEVERITY_LABELS[finding->severity]),
                    SEVERITY_COLOURS[finding->severity], finding->message);
     if (query)
         show_place(screen, query, finding);
     if (finding->cause)
-        show_paragraph(screen, "Cause:    ", BOLD, finding->cause);
+        show_paragraph(screen, _("Cause:    "), BOLD, finding->cause);
     if (show_evidence(screen, &finding->evidence))
         fputc('\n', screen->stream);
     if (finding->fix || finding->remedy)
-        show_paragraph(screen, "Fix:      ", BOLD, finding->remedy ? finding->remedy : "Run this:");
+        show_paragraph(screen, _("Fix:      "), BOLD,
+                       finding->remedy ? finding->remedy : _("Run this:"));
     if (finding->fix)
         show_change(screen, query ? query->text : "", finding->fix);
     const KnowledgeEntry *entry = finding->citation;
     if (entry)
-        show_paragraph(screen, "See:      ", BOLD,
-                       arena_printf(arena, "%s, %s (%s, %s)", entry->id, entry->title,
+        show_paragraph(screen, _("See:      "), BOLD,
+                       arena_printf(arena, _("%s, %s (%s, %s)"), entry->id, _(entry->title),
                                     entry->source.work, entry->source.place));
     show_limits(screen, finding->limits);
 }

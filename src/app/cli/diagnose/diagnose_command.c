@@ -2,6 +2,7 @@
 #include "app/cli/diagnose/chat.h"
 #include "app/cli/diagnose/show_trace.h"
 #include "app/cli/each.h"
+#include "base/language.h"
 #include "engine/schemas/reading.h"
 #include "project/review/review.h"
 
@@ -125,7 +126,7 @@ static bool diagnose_alone(Invocation *invocation, const Flags *flags,
         diagnosis->result = (Excerpt){0};
     }
     show_diagnosis(&screen, diagnosis);
-    show_list(&screen, "How your data was read:", notes);
+    show_list(&screen, _("How your data was read:"), notes);
     return true;
 }
 

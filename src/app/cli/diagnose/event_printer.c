@@ -3,6 +3,7 @@
 #include "app/cli/command.h"
 #include "app/cli/diagnose/card.h"
 #include "base/json.h"
+#include "base/language.h"
 #include "base/regex.h"
 #include "base/source.h"
 
@@ -76,12 +77,12 @@ static void show_card(const EventPrinter *printer, const Card *card) {
     const Screen *screen = &printer->screen;
     show_diagnosis(screen, &card->diagnosis);
     if (!printer->is_follow_up)
-        show_list(screen, "How your data was read:", printer->notes);
-    show_list(screen,
-              "Left out of the model's answer, or marked, for failing a check:", card->removed);
+        show_list(screen, _("How your data was read:"), printer->notes);
+    show_list(screen, _("Left out of the model's answer, or marked, for failing a check:"),
+              card->removed);
     if (card->question) {
         fputc('\n', screen->stream);
-        show_heading(screen, "Question: %s", card->question);
+        show_heading(screen, _("Question: %s"), card->question);
     }
 }
 
@@ -90,7 +91,7 @@ static void show_ending(EventPrinter *printer, const Turn *turn) {
     Arena *arena = printer->screen.arena;
     if (turn->reason && turn->card)
         fprintf(printer->screen.stream, "\n%s%s\n", harmless(arena, turn->reason),
-                printer->is_follow_up ? "" : " What is above comes from the rules alone.");
+                printer->is_follow_up ? "" : _(" What is above comes from the rules alone."));
     fflush(printer->screen.stream);
     show_progress(printer, "%s, %s%s, %.1f s", counted(arena, usage->requests, "request"),
                   usage->estimated ? "about " : "",
@@ -119,7 +120,7 @@ static void show_event(EventPrinter *printer, const Event *event) {
     case EVENT_SENT_BACK:
         end_line(printer);
         if (printer->is_follow_up)
-            fputs("That failed a check, and went back to the model.\n", printer->screen.stream);
+            fputs(_("That failed a check, and went back to the model.\n"), printer->screen.stream);
         LIST_FOREACH (fault, event->faults)
             show_progress(printer, "sent back: %s", *fault);
         break;
