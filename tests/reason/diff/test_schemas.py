@@ -57,7 +57,9 @@ def diff(pair, *options):
 
 def check_witness(pair, inserts):
     assert ("ALTER" in inserts) == pair.getboolean("lifts", False), inserts
-    loading = f"{pair['schema']}\n;\n{inserts}"
+    # psql takes an empty statement after a COPY for another one, and skips the rest as its rows.
+    end = "" if pair["schema"].endswith("\\.") else "\n;"
+    loading = f"{pair['schema']}{end}\n{inserts}"
     left, right = (run_afresh(f"{loading}{pair[side]};") for side in ("left", "right"))
     assert sorted(left.splitlines()) != sorted(right.splitlines()), inserts
 
