@@ -41,9 +41,13 @@ static void count_of_zero(Review *review, Node *node) {
         propose(review, suspicion, otherwise->span, "NULL");
 }
 
+bool select_counts_rows(const Select *select) {
+    return LIST_ANY(node, select->nodes, node_calls(*node, "count") && !(*node)->left);
+}
+
 static void count_of_nullable(Review *review, Node *node) {
     const Field *field = is_count(node) ? node->left->field : NULL;
-    if (!field || !field->nullable || field->range->padding)
+    if (!field || !field->nullable || field->range->padding || select_counts_rows(node->select))
         return;
     Suspicion *suspicion =
         suspect(review, WEIGHT_SLIGHT, node->span,

@@ -17,13 +17,14 @@ static void quantifier_swapped(Review *review, Node *node) {
         return;
     bool is_listed = node->right && node->right->kind == AST_ARRAY && node->right->args.count > 1 &&
                      LIST_ALL(element, node->right->args, node_is_literal(*element));
-    Suspicion *suspicion = suspect(review, is_listed ? WEIGHT_FAULT : WEIGHT_QUESTION,
-                                   (Span){node->left->span.start, word->span.end},
-                                   is_unequal ? "This holds once `%s` differs from one of the "
-                                                "values, so with two different ones it always does."
-                                              : "This needs `%s` to equal each of the values, so "
-                                                "with two different ones it never holds.",
-                                   quote_of(review, node->left));
+    Suspicion *suspicion =
+        suspect(review, is_listed ? WEIGHT_FAULT : WEIGHT_QUESTION,
+                (Span){node->left->span.start, word->span.end},
+                is_unequal ? N_("This holds once `%s` differs from one of the "
+                                "values, so with two different ones it always does.")
+                           : N_("This needs `%s` to equal each of the values, so "
+                                "with two different ones it never holds."),
+                quote_of(review, node->left));
     suspicion->question = is_unequal ? _("Should it differ from all?") : _("Should one be enough?");
     propose(review, suspicion, word->span, is_unequal ? "ALL" : "ANY");
 }

@@ -321,6 +321,17 @@ static void zone_works_backwards(Review *review, Node *node) {
         propose(review, suspicion, node->right->span, "%s", write_string(review, flipped));
         suspicion->remedy =
             _("Turn the sign round, or better, name the zone, as in 'Asia/Shanghai'.");
+    } else if (is_conversion(node->left) && is_instant(node->left->left) &&
+               !is_conversion(node->parent) && !node_equal(node->left->right, node->right) &&
+               node_is_first_of_its_kind(node)) {
+        Suspicion *suspicion = suspect(review, WEIGHT_QUESTION, node->span,
+                                       "`%s` is an instant already, so the second conversion "
+                                       "shifts it the wrong way. Is one enough?",
+                                       quote_of(review, node->left->left));
+        LIST_FOREACH (other, node->select->nodes)
+            if (!(*other)->alias && node_equal(*other, node))
+                propose(review, suspicion, (*other)->left->span, "%s",
+                        text_of(review, (*other)->left->left));
     } else if (node->left->field && node->left->type == TYPE_DATETIME && node->left->exact &&
                !is_instant(node->left) && !keyword_in(zone, "utc gmt z") &&
                !is_conversion(node->parent) && node_is_first_of_its_kind(node)) {

@@ -152,11 +152,11 @@ static void constant_comes_first(Review *review, Node *node) {
         return;
     bool is_swapped = !node_is_constant(node->right);
     /* Programs that write SQL put their own values there. */
-    Suspicion *suspicion =
-        suspect(review, WEIGHT_QUESTION, node->span,
-                is_swapped ? "This is always `%s`, whatever follows. Should that come last?"
-                           : "This is always `%s`, whatever follows. Should a column come first?",
-                quote_of(review, node->left));
+    Suspicion *suspicion = suspect(
+        review, WEIGHT_QUESTION, node->span,
+        is_swapped ? N_("This is always `%s`, whatever follows. Should that come last?")
+                   : N_("This is always `%s`, whatever follows. Should a column come first?"),
+        quote_of(review, node->left));
     suspicion->evident = !is_swapped;
     if (is_swapped)
         propose(review, suspicion, span_join(node->left->span, node->right->span), "%s, %s",

@@ -222,8 +222,9 @@ static void always_true(Review *review, Node *node) {
             continue;
         Suspicion *suspicion = suspect(
             review, excludes ? WEIGHT_FAULT : WEIGHT_QUESTION, with_keywords(review, b->span, 1),
-            a->kind == AST_PATTERN ? "Only a value of `%s` that matches both patterns fails this."
-                                   : "Every value of `%s` passes one of these tests.",
+            a->kind == AST_PATTERN
+                ? N_("Only a value of `%s` that matches both patterns fails this.")
+                : N_("Every value of `%s` passes one of these tests."),
             quote_of(review, a->left));
         suspicion->question = _("Should it have to pass both?");
         for (int j = i; j < chain.count && node_tested_field(chain.items[j]) == field; j++)

@@ -91,12 +91,13 @@ static void literal_format(Review *review, Node *node) {
         if (!date || strcmp(date, text) == 0 || (!parses && !is_iso(shape_of(review, node->left))))
             continue;
         if (!suspicion)
-            suspicion = suspect(review, WEIGHT_QUESTION, (*value)->span,
-                                parses ? "`%s` is not written as SQLite reads dates, which is like "
-                                         "'%s'. Is that the date you meant?"
-                                       : "`%s` is not written as this column has its dates, which "
-                                         "is like '%s'. Is that the date you meant?",
-                                quote_of(review, *value), date);
+            suspicion =
+                suspect(review, WEIGHT_QUESTION, (*value)->span,
+                        parses ? N_("`%s` is not written as SQLite reads dates, which is like "
+                                    "'%s'. Is that the date you meant?")
+                               : N_("`%s` is not written as this column has its dates, which "
+                                    "is like '%s'. Is that the date you meant?"),
+                        quote_of(review, *value), date);
         propose(review, suspicion, (*value)->span, "%s", write_string(review, date));
         suspicion->remedy = _("Write dates as YYYY-MM-DD.");
     }
@@ -270,7 +271,11 @@ static void date_as_upper_bound(Review *review, Node *node) {
         return;
     Node *moment = swapped ? node->right : node->left;
     Node *day = swapped ? node->left : node->args.items[node->args.count - 1];
-    if (shape_of(review, day) != VALUES_DATE || !is_timestamp(shape_of(review, moment)))
+    /* `> CURRENT_DATE - 7` is loose on purpose. */
+    bool is_day = shape_of(review, day) == VALUES_DATE ||
+                  (node_is_constant(day) && !node_is(node, "> <") &&
+                   (day->type == TYPE_DATE || node_calls(day, "curdate last_day")));
+    if (!is_day || !is_timestamp(shape_of(review, moment)))
         return;
     Suspicion *suspicion =
         suspect(review, node_is(node, "> <") ? WEIGHT_DOUBT : WEIGHT_QUESTION,
@@ -315,12 +320,12 @@ static void unix_time_misread(Review *review, Node *node) {
                     quote_of(review, node));
         propose(review, suspicion, with_keywords(review, modifier->span, 1), "%s", "");
     } else if ((is_unix(shape) || guessed) && (!in_place || shape > VALUES_SECONDS)) {
-        suspicion =
-            suspect(review, WEIGHT_QUESTION, call->span,
-                    shape > VALUES_SECONDS
-                        ? "`%s` is far too large for seconds since 1970. Is it in smaller units?"
-                        : "SQLite reads the number `%s` as a Julian day. Is it Unix time?",
-                    quote_of(review, node));
+        suspicion = suspect(
+            review, WEIGHT_QUESTION, call->span,
+            shape > VALUES_SECONDS
+                ? N_("`%s` is far too large for seconds since 1970. Is it in smaller units?")
+                : N_("SQLite reads the number `%s` as a Julian day. Is it Unix time?"),
+            quote_of(review, node));
         propose(review, suspicion, node->span, in_place ? "%s" : "%s, 'unixepoch'",
                 write_as_seconds(review, node, shape));
         if (modifier && !in_place)

@@ -232,7 +232,10 @@ static void fan_out(Review *review, Select *select) {
     LIST(Repeat) repeats = {0};
     LIST_FOREACH (node, select->nodes) {
         Repeat repeat = find_repeat(review, *node);
-        if (repeat.multiplier && (!(*node)->syntax->distinct || node_calls(*node, "sum avg")))
+        bool counts_matches = repeat.range && repeat.range->padding && node_calls(*node, "count") &&
+                              select_counts_rows(select);
+        if (repeat.multiplier && !counts_matches &&
+            (!(*node)->syntax->distinct || node_calls(*node, "sum avg")))
             LIST_PUSH(review->arena, &repeats, repeat);
     }
     if (repeats.count == 0)
@@ -249,9 +252,9 @@ static void fan_out(Review *review, Select *select) {
     Weight weight = distinct ? WEIGHT_QUESTION : weigh(first, mutual);
     Suspicion *suspicion = suspect(
         review, weight, first->call->span,
-        distinct ? "`%s` undoes the repeats of `%s` that `%s` causes, but also drops different "
-                   "rows with equal values."
-                 : "`%s` takes each row of `%s` once for every row of `%s` that joins it.",
+        distinct ? N_("`%s` undoes the repeats of `%s` that `%s` causes, but also drops different "
+                      "rows with equal values.")
+                 : N_("`%s` takes each row of `%s` once for every row of `%s` that joins it."),
         quote_of(review, first->call), first->range->label, first->multiplier->label);
     if (distinct)
         suspicion->id = "SQL-101";
@@ -267,9 +270,60 @@ static void fan_out(Review *review, Select *select) {
     suspicion->remedy = _("Aggregate each table's rows apart from the join.");
 }
 
+/* The range of a derived table's own SELECT that repeats the row which the field comes from. */
+static const Range *inner_multiplier(const Review *review, const Field *field) {
+    Range *source = field->origin->range;
+    const Select *inner = source->select;
+    if (inner->grouped || inner->syntax->distinct || inner->syntax->distinct_on.count > 0 ||
+        inner->query->limit)
+        return NULL;
+    Closure outer = closure_of_group(review->arena, field->range->select, NULL);
+    Closure known = closure_of_group(review->arena, inner, source);
+    LIST_FOREACH (each, field->range->fields)
+        if ((*each)->origin && field_list_has(outer.fields, *each))
+            LIST_PUSH(review->arena, &known.fields, (*each)->origin);
+    closure_grow(review->arena, &known);
+    Range **other =
+        LIST_FIND(each, inner->ranges, (*each)->table && !range_list_has(known.ranges, *each));
+    return other ? *other : NULL;
+}
+
+/* `SUM(total)` over a derived table, a common table expression or a view that does the join */
+static void fan_out_below(Review *review, Node *node) {
+    const Field *field = node_calls(node, "sum avg") && node_is_aggregate(node) &&
+                                 !node->syntax->distinct && node->left
+                             ? node->left->field
+                             : NULL;
+    const Field *key = field && field->origin && field->range->select == node->select &&
+                               field->range->inner.count == 1
+                           ? range_key(field->origin->range)
+                           : NULL;
+    const Range *multiplier = key ? inner_multiplier(review, field) : NULL;
+    if (!multiplier)
+        return;
+    /* A filter above the join may leave one row for each, which only the key there can show. */
+    Field **shown = LIST_FIND(each, field->range->fields, (*each)->origin == key);
+    if (!shown && (field->range->view || node->select->where))
+        return;
+    const char *name = write_field(review, shown ? *shown : key);
+    Suspicion *suspicion =
+        suspect(review, WEIGHT_QUESTION, node->span,
+                "`%s` takes each row of `%s` once for every row of `%s` that joins it.",
+                quote_of(review, node), key->table->name, multiplier->table->name);
+    suspicion->question = _("Should each row count once?");
+    suspicion->witness =
+        write_sql(review, "SELECT %s, COUNT(*) AS repeats FROM %s GROUP BY %s HAVING COUNT(*) > 1",
+                  name, write_rows(review, shown ? node->select : key->range->select, NULL), name);
+    suspicion->witness_title = _("Rows with several matches");
+    suspicion->remedy = _("Aggregate each table's rows apart from the join.");
+}
+
+static const char JOIN_FIRST[] =
+    N_("The join comes first, and repeats a row for each of its partners. The aggregate "
+       "then sees every copy.");
+
 const Rule FAN_OUT_RULES[] = {
-    {"SQL-030", ANY_DIALECT, .select = fan_out,
-     .cause = N_("The join comes first, and repeats a row for each of its partners. The aggregate "
-                 "then sees every copy.")},
+    {"SQL-030", ANY_DIALECT, .select = fan_out, .cause = JOIN_FIRST},
+    {"SQL-030", ANY_DIALECT, .node = fan_out_below, .cause = JOIN_FIRST},
     {0},
 };

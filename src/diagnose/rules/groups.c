@@ -1,6 +1,8 @@
 /* What goes into groups, and what may be read above them. */
 #include "diagnose/rules/rule.h"
 
+#include "base/regex.h"
+
 /* Whether SQLite takes the bare columns from the row of the query's one MIN or MAX. */
 static bool has_deciding_extreme(const Review *review, const Select *select) {
     int extremes = 0;
@@ -102,24 +104,27 @@ static void bare_columns(Review *review, Select *select) {
 
     const Node *first = bare.items[0];
     bool ungrouped = select->group_by.count == 0;
-    Suspicion *suspicion = suspect(
-        review, WEIGHT_LATENT, first->span,
-        ungrouped
-            ? "With an aggregate and no GROUP BY there is one row, and `%s` is taken from any of "
-              "the rows behind it."
-            : "`%s` is neither grouped nor aggregated, so it is taken from any row of its group.",
-        quote_of(review, first));
+    Suspicion *suspicion = suspect(review, WEIGHT_LATENT, first->span,
+                                   ungrouped ? N_("With an aggregate and no GROUP BY there is one "
+                                                  "row, and `%s` is taken from any of "
+                                                  "the rows behind it.")
+                                             : N_("`%s` is neither grouped nor aggregated, so it "
+                                                  "is taken from any row of its group."),
+                                   quote_of(review, first));
     suspicion->id = ungrouped ? "SQL-029" : "SQL-009";
     suspicion->about_order = first->place == IN_ORDER_BY;
     LIST_FOREACH (node, bare)
         for (int i = 0; i < 2; i++)
             edits_replace(review->arena, &suspicion->readings[i], (*node)->span,
                           write_extreme(review, *node, i ? "MAX" : "MIN"));
-    const Field *sorted = dialect_has(review->dialect, EXTREME_PICKS_ROW) && !ungrouped
-                              ? presorted_field(select, &group)
-                              : NULL;
+    const Field *sorted = ungrouped ? NULL : presorted_field(select, &group);
     if (!sorted) {
         propose_grouping(review, suspicion, bare);
+        return;
+    }
+    if (!dialect_has(review->dialect, EXTREME_PICKS_ROW)) {
+        suspicion->remedy = _("Sorting first does not choose the row. Number each group's rows "
+                              "with ROW_NUMBER, and keep the first.");
         return;
     }
     const char *name = write_field(review, sorted);
@@ -200,9 +205,10 @@ static void groups_too_fine(Review *review, Select *select) {
             continue;
         Suspicion *suspicion = suspect(
             review, summed || single ? WEIGHT_DOUBT : WEIGHT_SLIGHT, term->span,
-            single   ? "Grouping by `%s` leaves one row in each group. Should the groups be wider?"
-            : summed ? "`%s` is aggregated, but also splits the groups by its value. Should it?"
-                     : "`%s` splits the groups, but is not shown. Should it split them?",
+            single
+                ? N_("Grouping by `%s` leaves one row in each group. Should the groups be wider?")
+            : summed ? N_("`%s` is aggregated, but also splits the groups by its value. Should it?")
+                     : N_("`%s` splits the groups, but is not shown. Should it split them?"),
             quote_of(review, term));
         propose_without(review, suspicion, select, i);
         suspicion->bonus = 10;
@@ -215,7 +221,9 @@ static void groups_too_coarse(Review *review, Select *select) {
     LIST_FOREACH (term, select->group_by) {
         const Field *field = node_meant(*term)->field;
         const Field *key = field ? range_key(field->range) : NULL;
-        if (!key || range_list_has(group.ranges, key->range) || select->ranges.count < 2)
+        /* A column that refers to another table's row names the group well enough. */
+        if (!key || range_list_has(group.ranges, key->range) || select->ranges.count < 2 ||
+            regex_matches(field->name, "(?i)_id$"))
             continue;
         /* Only a table that others hang on has rows that a group can stand for. */
         if (closure_of_group(review->arena, select, key->range).ranges.count ==
@@ -226,7 +234,7 @@ static void groups_too_coarse(Review *review, Select *select) {
                     with_keywords(review, (*term)->span, term == select->group_by.items ? 2 : 0),
                     "Different rows of `%s` with the same `%s` fall into one group. Should each "
                     "have its own?",
-                    key->range->label, quote_of(review, *term));
+                    key->range->label, quote_of(review, node_meant(*term)));
         propose(review, suspicion, span_at((*term)->span.end), ", %s", write_field(review, key));
         suspicion->bonus = 10;
         return;

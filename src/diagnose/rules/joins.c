@@ -63,13 +63,27 @@ static void propose_join(const Review *review, Suspicion *suspicion, const Range
     suspicion->remedy = arena_printf(review->arena, _("Join them on `%s`."), condition);
 }
 
+/* Whether it is the table that a write changes, and no condition picks its rows. */
+static bool is_whole_target(const Review *review, const Range *range) {
+    const Select *write = range->select;
+    return write->write && range->syntax == write->write->target &&
+           !LIST_ANY(test, write->conditions, node_reads(review->arena, *test, range));
+}
+
 static bool suspect_unjoined(Review *review, const Range *earlier, const Range *later) {
     RelationList relations = ranges_relations(review->schema, earlier, later);
-    if (relations.count == 0 || (earlier->table && earlier->table == later->table))
+    bool is_target = is_whole_target(review, earlier);
+    if (earlier->table && earlier->table == later->table) {
+        /* `UPDATE t ... FROM t AS x`, which in SQL Server names the target again */
+        Link *own = ARENA_MAKE(review->arena, Link, range_key(earlier), range_key(later));
+        relations = (RelationList){ARENA_MAKE(review->arena, Relation, {own, 1}, true),
+                                   is_target && own->from};
+    }
+    if (relations.count == 0)
         return false;
     /* A grid of all pairs may be meant after a comma, or if the query goes on to combine them. */
     bool plain = relations.items[0].declared && earlier->table && later->table &&
-                 !is_comma(review, later->join);
+                 (is_target || !is_comma(review, later->join));
     LIST_FOREACH (node, later->select->nodes)
         if (node_reads(review->arena, *node, earlier) && node_reads(review->arena, *node, later) &&
             (*node)->kind != AST_STAR && !node_is(*node, "and"))
@@ -217,8 +231,8 @@ static void check_pair(Review *review, const Range *earlier, const Range *later)
             review, uses_key && relations.items[0].declared ? WEIGHT_QUESTION : WEIGHT_DOUBT,
             link->test->span,
             relations.items[0].declared
-                ? "A foreign key relates these tables by `%s`. Did you mean to join on that?"
-                : "Their names relate these tables by `%s`. Did you mean to join on that?",
+                ? N_("A foreign key relates these tables by `%s`. Did you mean to join on that?")
+                : N_("Their names relate these tables by `%s`. Did you mean to join on that?"),
             condition);
         propose(review, suspicion, link->test->span, "%s", condition);
         suspicion->bonus = 10;

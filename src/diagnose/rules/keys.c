@@ -122,6 +122,9 @@ Closure closure_of_group(Arena *arena, const Select *select, Range *range) {
     Closure closure = {select};
     if (range)
         LIST_PUSH(arena, &closure.ranges, range);
+    /* A lateral row is made anew for each row of what stands before it. */
+    for (int i = 0; range && range->syntax->lateral && i < range->place; i++)
+        LIST_PUSH(arena, &closure.ranges, select->ranges.items[i]);
     LIST_FOREACH (term, select->group_by)
         add_grouping(arena, &closure, *term);
     closure_grow(arena, &closure);

@@ -36,9 +36,17 @@ static void two_extremes(Review *review, Select *select) {
                 quote_of(review, *what), quote_of(review, *when));
     const char *keys = write_terms(review, select->group_by);
     const char *time = text_of(review, (*when)->left);
-    add_to_where(review, &suspicion->fix, select,
-                 write_sql(review, "(%s, %s) IN (SELECT %s, %s FROM %s GROUP BY %s)", keys, time,
-                           keys, text_of(review, *when), write_rows(review, select, NULL), keys));
+    const char *is_latest =
+        write_sql(review, "(%s, %s) IN (SELECT %s, %s FROM %s GROUP BY %s)", keys, time, keys,
+                  text_of(review, *when), write_rows(review, select, NULL), keys);
+    /* The other aggregates still need all the rows. */
+    if (LIST_ANY(node, select->nodes,
+                 node_is_aggregate(*node) && *node != *when && *node != *what)) {
+        propose(review, suspicion, (*what)->left->span, "CASE WHEN %s THEN %s END", is_latest,
+                text_of(review, (*what)->left));
+        return;
+    }
+    add_to_where(review, &suspicion->fix, select, is_latest);
     suspicion->remedy = _("Keep only that row of each group.");
 }
 

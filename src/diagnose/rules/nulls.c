@@ -39,8 +39,8 @@ static void null_in_list(Review *review, Node *node) {
     const char *list = write_list(review, values, ", ");
     bool negated = node->syntax->negated;
     Suspicion *suspicion = suspect(review, WEIGHT_FAULT, node->span,
-                                   negated ? "NOT IN is never true when its list has a NULL."
-                                           : "The NULL in this list never matches anything.");
+                                   negated ? N_("NOT IN is never true when its list has a NULL.")
+                                           : N_("The NULL in this list never matches anything."));
     if (negated)
         propose(review, suspicion, node->span, "%s NOT IN (%s)", subject, list);
     else
@@ -91,7 +91,7 @@ static void not_in_nullable(Review *review, Node *node) {
                 (Span){node->syntax->keyword.start,
                        outline_token_at(review->analysis->tokens, node->syntax->query->span.end)
                            ->span.end},
-                "One NULL in `%s` makes this NOT IN reject every row.", quote_of(review, item));
+                N_("One NULL in `%s` makes this NOT IN reject every row."), quote_of(review, item));
         add_to_where(review, &suspicion->fix, *select,
                      write_sql(review, "%s IS NOT NULL", operand_of(review, item)));
         suspicion->remedy = _("Keep NULL out of the subquery, or use NOT EXISTS.");
@@ -145,6 +145,37 @@ static void unequal_columns(Review *review, Node *node) {
     suspicion->bonus = 10;
 }
 
+/* `status = COALESCE($1, status)`, for a filter that may be left out */
+static void optional_filter(Review *review, Node *node) {
+    if (!node_is(node, "=") || !node_calls(node->right, "coalesce ifnull") || !node->left->field ||
+        !node->right->right || !node_equal(node->left, node->right->right) ||
+        !node_is_nullable(node->left) || node->place != IN_WHERE)
+        return;
+    Suspicion *suspicion = suspect(review, WEIGHT_QUESTION, node->span,
+                                   "Even with nothing to filter by, this leaves out the rows where "
+                                   "`%s` is NULL. Should they stay?",
+                                   quote_of(review, node->left));
+    propose(review, suspicion, node->syntax->keyword, "%s",
+            write_keywords(review, dialect_has(review->dialect, MYSQL)      ? "<=>"
+                                   : dialect_has(review->dialect, POSTGRES) ? "IS NOT DISTINCT FROM"
+                                                                            : "IS"));
+}
+
+/* `HAVING SUM(paid.amount) < total` after an outer join */
+static void sum_of_nothing_compared(Review *review, Node *node) {
+    const Node *test = node->parent;
+    const Range *range =
+        node_calls(node, "sum") && node->left ? node_range(review->arena, node->left) : NULL;
+    if (!range || !range->padding || node->left->kind == AST_CASE ||
+        node_calls(node->left, "coalesce ifnull") || !node_is_comparison(test) ||
+        !node_is(test, test->left == node ? "< <= <>" : "> >= <>"))
+        return;
+    Suspicion *suspicion = suspect(review, WEIGHT_QUESTION, node->span,
+                                   "`%s` is NULL where there is nothing to add. Should it be 0?",
+                                   quote_of(review, node));
+    propose(review, suspicion, node->span, "COALESCE(%s, 0)", text_of(review, node));
+}
+
 /* Whether the value goes into the result, with nothing on the way that deals with NULL. */
 static bool is_shown_as_it_is(const Node *node) {
     for (const Node *above = node->parent; above; above = above->parent)
@@ -187,8 +218,8 @@ static void null_operand(Review *review, Node *node) {
         if (!suspicion)
             suspicion = suspect(
                 review, WEIGHT_SLIGHT, node->span,
-                joins ? "All of this is NULL where `%s` is. Should that count as empty text?"
-                      : "All of this is NULL where `%s` is. Should that count as 0?",
+                joins ? N_("All of this is NULL where `%s` is. Should that count as empty text?")
+                      : N_("All of this is NULL where `%s` is. Should that count as 0?"),
                 quote_of(review, operand));
         propose(review, suspicion, operand->span, "COALESCE(%s, %s)", text_of(review, operand),
                 joins ? "''" : "0");
@@ -225,6 +256,8 @@ static const char NOTHING_EQUALS_NULL[] =
 static const char UNKNOWN_IS_DROPPED[] =
     N_("For NULL the test is neither true nor false, and WHERE keeps only what is true.");
 
+static const char EMPTY_SUM[] = N_("SUM gives NULL, not 0, for no rows or for nothing but NULL.");
+
 const Rule NULL_RULES[] = {
     {"SQL-025", ANY_DIALECT, .node = equals_null, .cause = NOTHING_EQUALS_NULL},
     {"SQL-025", ANY_DIALECT, .node = null_in_list, .cause = NOTHING_EQUALS_NULL},
@@ -239,8 +272,9 @@ const Rule NULL_RULES[] = {
     {"SQL-049", ANY_DIALECT, .node = unequal_drops_null, .cause = UNKNOWN_IS_DROPPED,
      .cues = "null|unknown|missing|no|without|except|including|空|没有"},
     {"SQL-049", ANY_DIALECT, .node = unequal_columns, .cause = UNKNOWN_IS_DROPPED},
-    {"SQL-054", ANY_DIALECT, .node = sum_of_nothing,
-     .cause = N_("SUM gives NULL, not 0, for no rows or for nothing but NULL."), .cues = ZERO_CUES},
+    {"SQL-049", ANY_DIALECT, .node = optional_filter, .cause = UNKNOWN_IS_DROPPED},
+    {"SQL-054", ANY_DIALECT, .node = sum_of_nothing_compared, .cause = EMPTY_SUM},
+    {"SQL-054", ANY_DIALECT, .node = sum_of_nothing, .cause = EMPTY_SUM, .cues = ZERO_CUES},
     {"SQL-054", ANY_DIALECT, .node = null_operand,
      .cause = N_("Arithmetic and concatenation give NULL if any operand is NULL."),
      .cues = ZERO_CUES},

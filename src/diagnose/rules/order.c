@@ -132,13 +132,23 @@ static void limit_cuts_ties(Review *review, Select *select) {
     if (settled)
         return;
     Span limit = limit_clause(review, select->query);
+    bool is_page = select->query->offset || select->query->limit->kind != AST_NUMBER;
+    /* Who asks for the newest few seldom minds which of two from one instant. */
+    bool is_feed = !select->query->offset && select->order.items[0]->type == TYPE_DATETIME &&
+                   g_strcmp0(select->query->limit->text, "1") != 0;
     Suspicion *suspicion =
-        suspect(review, WEIGHT_DOUBT, limit,
+        suspect(review, is_feed ? WEIGHT_SLIGHT : WEIGHT_DOUBT, limit,
                 "`%s` cuts through rows that tie on `%s`. Which of them do you want?",
                 analysis_quote(review->analysis, limit),
                 quote_of(review, node_meant(select->order.items[0])));
     read_both_ways(review, suspicion, select, (TextList){0});
-    if (select->order.count == 1 && !select->host)
+    const Field *key =
+        select->grouped || select->syntax->distinct ? NULL : range_key(select->ranges.items[0]);
+    AstOrder order = select->query->order;
+    if (is_page && key)
+        propose(review, suspicion, span_at(order.items[order.count - 1].span.end), ", %s",
+                write_field(review, key));
+    else if (!is_page && order.count == 1 && !select->host)
         propose_ties(review, suspicion, select, limit);
     suspicion->bonus = -5;
 }
@@ -152,16 +162,11 @@ static bool is_often_null(Node *key) {
     return key->field || (node_is_aggregate(key) && key->left && is_often_null(key->left));
 }
 
-static void null_sorts_first(Review *review, Select *select) {
-    /* DISTINCT ON keeps the first row of each group. */
-    int place = select->syntax->distinct_on.count;
-    const AstOrderTerm *term =
-        place < select->order.count ? &select->query->order.items[place] : NULL;
-    if (!term || term->nulls != NULLS_DEFAULT ||
+static void suspect_null_first(Review *review, const AstOrderTerm *term, Node *key) {
+    if (term->nulls != NULLS_DEFAULT ||
         term->descending == dialect_has(review->dialect, NULLS_SORT_FIRST) ||
-        !(select->query->limit || place > 0) || !node_is_nullable(select->order.items[place]))
+        !node_is_nullable(key))
         return;
-    Node *key = select->order.items[place];
     /* Whoever asks for the greatest does not expect NULL to be that. */
     Suspicion *suspicion =
         suspect(review, term->descending && is_often_null(key) ? WEIGHT_DOUBT : WEIGHT_SLIGHT,
@@ -180,6 +185,24 @@ static void null_sorts_first(Review *review, Select *select) {
     suspicion->bonus = 25;
 }
 
+static void null_sorts_first(Review *review, Select *select) {
+    /* DISTINCT ON keeps the first row of each group. */
+    int place = select->syntax->distinct_on.count;
+    if (place < select->order.count && (select->query->limit || place > 0))
+        suspect_null_first(review, &select->query->order.items[place], select->order.items[place]);
+}
+
+static void null_ranks_first(Review *review, Node *node) {
+    const AstWindow *window = node_calls(node->parent, "row_number rank dense_rank first_value")
+                                  ? node->parent->syntax->window
+                                  : NULL;
+    if (window && window->order.count > 0 && window->order.items[0].expr == node->syntax)
+        suspect_null_first(review, window->order.items, node);
+}
+
+static const char NULL_IS_SORTED[] =
+    N_("NULL is sorted as well, and in this direction before every value.");
+
 const Rule ORDER_RULES[] = {
     {"SQL-023", SQLITE | MYSQL, .node = and_for_comma,
      .cause = N_("AND joins conditions into one truth value; a list takes commas.")},
@@ -188,7 +211,7 @@ const Rule ORDER_RULES[] = {
     {"SQL-048", ANY_DIALECT, .select = limit_cuts_ties,
      .cause = N_("The engine may put rows with equal sort keys in any order."),
      .cues = "tie|ties|tied|all|并列"},
-    {"SQL-078", ANY_DIALECT, .select = null_sorts_first,
-     .cause = N_("NULL is sorted as well, and in this direction before every value.")},
+    {"SQL-078", ANY_DIALECT, .select = null_sorts_first, .cause = NULL_IS_SORTED},
+    {"SQL-078", ANY_DIALECT, .node = null_ranks_first, .cause = NULL_IS_SORTED},
     {0},
 };

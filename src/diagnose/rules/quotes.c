@@ -67,11 +67,11 @@ static void quoted_name(Review *review, Node *node) {
     Weight weight = sure                                ? WEIGHT_FAULT
                     : has_alias(node) && !double_quoted ? WEIGHT_SLIGHT
                                                         : WEIGHT_QUESTION;
-    Suspicion *suspicion =
-        suspect(review, weight, node->span,
-                is_typo ? "There is no column `%s`, so this is a fixed text, not the column `%s`."
-                        : "`%s` is a fixed text, not the column `%s`.",
-                quote_of(review, node), spelling.best);
+    Suspicion *suspicion = suspect(
+        review, weight, node->span,
+        is_typo ? N_("There is no column `%s`, so this is a fixed text, not the column `%s`.")
+                : N_("`%s` is a fixed text, not the column `%s`."),
+        quote_of(review, node), spelling.best);
     suspicion->question = _("Did you mean the column?");
     if (is_typo) {
         suspicion->id = "SQL-040";

@@ -32,16 +32,18 @@ static void show_every_row(const Review *review, Suspicion *suspicion, const Sel
 static void no_where(Review *review, Select *write) {
     if (!changes_old_rows(write) || write->where || write->ranges.count > 1 || write->query->limit)
         return;
-    /* A value that is computed from each row is most likely meant for each. */
+    /* A value that is computed from each row is most likely meant for each, unless it counts on. */
     const Range *target = write->ranges.items[0];
     bool is_uniform =
         LIST_ALL(setting, write->assigned,
                  !setting->value || !node_reads(review->arena, setting->value, target));
-    Suspicion *suspicion =
-        suspect(review, is_uniform ? WEIGHT_QUESTION : WEIGHT_SLIGHT, head_of(review, write),
-                deletes(write) ? "With no WHERE, this deletes every row of `%s`. Is that meant?"
-                               : "With no WHERE, this updates every row of `%s`. Is that meant?",
-                target->syntax->table.text);
+    if (!is_uniform && !LIST_ANY(setting, write->assigned, node_is(setting->value, "+ -")))
+        return;
+    Suspicion *suspicion = suspect(
+        review, is_uniform ? WEIGHT_QUESTION : WEIGHT_SLIGHT, head_of(review, write),
+        deletes(write) ? N_("With no WHERE, this deletes every row of `%s`. Is that meant?")
+                       : N_("With no WHERE, this updates every row of `%s`. Is that meant?"),
+        target->syntax->table.text);
     show_every_row(review, suspicion, write);
 }
 
@@ -66,9 +68,9 @@ static void where_is_always_true(Review *review, Select *write) {
     Suspicion *suspicion = suspect(
         review, is_deliberate ? WEIGHT_QUESTION : WEIGHT_FAULT, where->span,
         is_bare_key
-            ? "This is true wherever the key of `%s` is not 0, so it picks nearly every row."
-        : deletes(write) ? "This is true for every row, so all of `%s` is deleted."
-                         : "This is true for every row, so all of `%s` is updated.",
+            ? N_("This is true wherever the key of `%s` is not 0, so it picks nearly every row.")
+        : deletes(write) ? N_("This is true for every row, so all of `%s` is deleted.")
+                         : N_("This is true for every row, so all of `%s` is updated."),
         target->syntax->table.text);
     suspicion->question = _("Is that meant?");
     suspicion->bonus = -10; /* another rule may know why */
@@ -107,12 +109,13 @@ static void matches_twice(Review *review, Select *write) {
             continue;
         const Range *source = (*loose)->range;
         bool adds_up = field_list_has(fields, setting->field);
-        Suspicion *suspicion = suspect(
-            review, source->table ? WEIGHT_RISK : WEIGHT_SLIGHT, setting->span,
-            write->write->on ? "Several rows of `%s` can match one of `%s`, and MERGE then fails."
-                             : "Several rows of `%s` can match one of `%s`. Only one of them is "
-                               "used, and the engine picks which.",
-            source->label, target->label);
+        Suspicion *suspicion =
+            suspect(review, source->table ? WEIGHT_RISK : WEIGHT_SLIGHT, setting->span,
+                    write->write->on
+                        ? N_("Several rows of `%s` can match one of `%s`, and MERGE then fails.")
+                        : N_("Several rows of `%s` can match one of `%s`. Only one of them is "
+                             "used, and the engine picks which."),
+                    source->label, target->label);
         suspicion->question = _("Is there never more than one?");
         suspicion->witness = write_sql(
             review, "SELECT %s, COUNT(*) AS matches FROM %s GROUP BY %s HAVING COUNT(%s) > 1", key,

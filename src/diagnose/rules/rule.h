@@ -118,7 +118,7 @@ extern const Rule WORDING_RULES[];
 
 /* rules.c */
 
-/* It translates the message. */
+/* It translates the message. xgettext needs N_ on one that follows a `?` or a `{a, b}`. */
 Suspicion *suspect(Review *review, Weight weight, Span span, const char *message, ...)
     G_GNUC_PRINTF(4, 5);
 
@@ -203,6 +203,11 @@ static inline Span span_at(int offset) {
 Profile node_profile(Review *review, const Node *node);
 
 ValueShape text_shape(const char *text);
+
+/* aggregates.c */
+
+/* Whether it has COUNT(*), beside which a count of a column is meant as such. */
+bool select_counts_rows(const Select *select);
 
 /* fan_out.c */
 

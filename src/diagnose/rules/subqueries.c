@@ -40,12 +40,13 @@ static void scalar_has_many_rows(Review *review, Node *node) {
         return;
     const Node *test = node->parent && node->parent->right == node ? node->parent : NULL;
     Span span = {test ? test->syntax->keyword.start : node->span.start, node->span.end};
-    Suspicion *suspicion = suspect(review, WEIGHT_DOUBT, span,
-                                   dialect_has(review->dialect, SCALAR_TAKES_FIRST)
-                                       ? "This subquery can have several rows, and only the first "
-                                         "is used. Should all of them count?"
-                                       : "This subquery can have several rows, and the query then "
-                                         "fails. Should all of them count?");
+    Suspicion *suspicion =
+        suspect(review, WEIGHT_DOUBT, span,
+                dialect_has(review->dialect, SCALAR_TAKES_FIRST)
+                    ? N_("This subquery can have several rows, and only the first "
+                         "is used. Should all of them count?")
+                    : N_("This subquery can have several rows, and the query then "
+                         "fails. Should all of them count?"));
     for (int i = 0; i < 2; i++)
         edits_replace(review->arena, &suspicion->readings[i], node->span,
                       write_extreme(review, node, i ? "MAX" : "MIN"));

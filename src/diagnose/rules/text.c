@@ -147,9 +147,10 @@ static void plus_joins_text(Review *review, Node *node) {
     }
     if (!sure && !all_text)
         return;
-    Suspicion *suspicion = suspect(review, sure ? WEIGHT_FAULT : WEIGHT_QUESTION, node->span,
-                                   sure ? "`+` adds numbers; it does not join text."
-                                        : "`+` adds these texts as numbers. Should it join them?");
+    Suspicion *suspicion =
+        suspect(review, sure ? WEIGHT_FAULT : WEIGHT_QUESTION, node->span,
+                sure ? N_("`+` adds numbers; it does not join text.")
+                     : N_("`+` adds these texts as numbers. Should it join them?"));
     if (dialect_has(review->dialect, C_LOGIC_OPERATORS)) {
         propose(review, suspicion, node->span, "CONCAT(%s)", write_list(review, texts, ", "));
         return;

@@ -39,8 +39,9 @@ static void wrong_boundary(Review *review, Node *node) {
         return;
     Suspicion *suspicion = suspect(
         review, WEIGHT_DOUBT, span_join(node->syntax->keyword, node->right->span),
-        wanted[1] ? "This leaves out exactly %s, which the goal seems to include. Should it be in?"
-                  : "This lets in exactly %s, which the goal seems to exclude. Should it be out?",
+        wanted[1]
+            ? N_("This leaves out exactly %s, which the goal seems to include. Should it be in?")
+            : N_("This lets in exactly %s, which the goal seems to exclude. Should it be out?"),
         node->right->syntax->text);
     propose(review, suspicion, node->syntax->keyword, "%s", wanted);
     suspicion->bonus = 20;
@@ -63,8 +64,8 @@ static void wrong_direction(Review *review, const AstQuery *query) {
         return;
     Suspicion *suspicion =
         suspect(review, WEIGHT_DOUBT, with_keywords(review, term->span, 2),
-                falling ? "This puts the lowest `%s` first. Does the goal want the other end?"
-                        : "This puts the highest `%s` first. Does the goal want the other end?",
+                falling ? N_("This puts the lowest `%s` first. Does the goal want the other end?")
+                        : N_("This puts the highest `%s` first. Does the goal want the other end?"),
                 analysis_quote(review->analysis, term->expr->span));
     propose(review, suspicion, term->span, falling ? "%s DESC" : "%s",
             analysis_text(review->analysis, term->expr->span));
