@@ -253,6 +253,10 @@ static void show_outcome(const Job *job, const Analysis *analysis) {
             job->arena,
             _("On your data the statement %s. That was tried on a copy, and taken back."),
             changes_describe(job->arena, catalog, result));
+        if (data_is_live(analysis->sandbox))
+            LIST_PUSH(job->arena, &diagnosis->limits,
+                      _("The copy has what your account can see of this database, on a server of "
+                        "this machine, whose version may differ."));
     }
     if (!result && analysis->writes && analysis->runs && analysis->has_rows)
         show_selection(job, analysis);

@@ -65,6 +65,9 @@ Throwaways *data_throwaways(const DataSet *data);
 /* Whether a real engine runs all of its statements. */
 bool data_is_on_engine(const DataSet *data);
 
+/* Whether its rows are those of a live database. */
+bool data_is_live(const DataSet *data);
+
 /* The statements that create every table and view, for schema_load and Setup.schema. */
 const Source *data_schema(const DataSet *data);
 

@@ -4,10 +4,14 @@
  */
 #include "diagnose/dataset/server.h"
 
+#include "base/language.h"
 #include "base/regex.h"
 #include "base/source.h"
+#include "base/words.h"
+#include "reason/workspace/mentions.h"
 #include "sql/syntax/lexer.h"
 #include "sql/syntax/parse.h"
+#include "sql/syntax/print.h"
 
 #include <math.h>
 
@@ -34,6 +38,10 @@ bool live_open(DataSet *data, const char *address, Deadline deadline, Error *err
                                    &data->barred_functions, error) &&
                engine_execute(data->live, "SET DateStyle = ISO", deadline, error);
     return engine_execute(data->live, "SET sql_mode = DEFAULT", deadline, error);
+}
+
+bool data_is_live(const DataSet *data) {
+    return data->live != NULL;
 }
 
 /* The word by which the query could do more than read, or NULL. */
@@ -78,7 +86,7 @@ Run live_begin(DataSet *data, Arena *arena, const char **sql, Deadline deadline)
     const char *effect = find_effect(data, arena, *sql);
     if (effect)
         return run_stopped(arena, RUN_UNSUPPORTED, -1,
-                           "`%s` may do more than read, so it is not run on a live database",
+                           _("`%s` may do more than read, so it is not run on a live database"),
                            effect);
     *sql = without_locks(data, arena, *sql);
     Run run = server_step(data->live, arena, "START TRANSACTION READ ONLY", deadline);
@@ -91,15 +99,55 @@ Run live_begin(DataSet *data, Arena *arena, const char **sql, Deadline deadline)
                                        : run_stopped(arena, RUN_UNSUPPORTED, -1, "%s", run.message);
 }
 
-/* The day of an instant, for one, depends on it. */
-static void copy_time_zone(DataSet *data, Arena *arena) {
-    TextList setting = server_list(
+const char *live_obstacle(DataSet *data, Arena *arena, const char *sql) {
+    /* Their rows are not those that a SELECT gives, or cannot be stored. */
+    static const char POSTGRES_RELATIONS[] =
+        "SELECT relname::text FROM pg_class AS c WHERE relkind IN ('m', 'f')"
+        " OR (relrowsecurity AND row_security_active(c.oid))"
+        " OR (relkind = 'r' AND NOT relispartition"
+        " AND EXISTS (SELECT FROM pg_inherits WHERE c.oid IN (inhrelid, inhparent)))";
+    const Schema *schema = store_schema(data);
+    Mentions mentions = mentions_of_text(arena, schema->catalog, sql);
+    const char **word = LIST_FIND(each, mentions.words, keyword_in(*each, "current_setting"));
+    if (mentions.environment || word)
+        return mentions.environment ?: *word;
+    TextList names = dialect_has(data->dialect, POSTGRES)
+                         ? server_list(data->live, arena, POSTGRES_RELATIONS)
+                         : (TextList){0};
+    word = LIST_FIND(name, names, mentions_has(&mentions, schema->catalog, *name));
+    return word ? *word : NULL;
+}
+
+/* The day of an instant depends on the time zone, and a new row's key on a counter. */
+static void copy_settings(DataSet *data, Arena *arena) {
+    TextList settings = server_list(
         data->live, arena,
         dialect_has(data->dialect, POSTGRES)
             ? "SELECT format('SET TimeZone = %L', current_setting('TimeZone'))"
             : "SELECT CONCAT('SET time_zone = ''', IF(NOW() < UTC_TIMESTAMP(), '', '+'),"
               " TIME_FORMAT(TIMEDIFF(NOW(), UTC_TIMESTAMP()), '%H:%i'), '''')");
-    server_execute_each(server_engine(data), setting, &(Error){0});
+    TextList counters = server_counters(data, data->live, arena);
+    LIST_APPEND(arena, &settings, counters);
+    LIST_FOREACH (setting, settings)
+        server_execute_each(server_engine(data), (TextList){setting, 1}, &(Error){0});
+}
+
+/* MySQL's `*` leaves out invisible columns, and its FLOAT is shown with only six digits. */
+static const char *select_rows(const DataSet *data, Arena *arena, const Table *table,
+                               const char *name) {
+    g_autoptr(GString) sql = g_string_new(NULL);
+    LIST_FOREACH (column, table->columns) {
+        print_name(g_string_append(sql, sql->len == 0 ? "SELECT " : ", "), column->name,
+                   data->dialect);
+        if (dialect_has(data->dialect, MYSQL) &&
+            keyword_in(column->definition->syntax.type.name, "float"))
+            print_name(g_string_append(sql, " + 0e0 AS "), column->name, data->dialect);
+    }
+    return arena_printf(arena, "%s FROM %s", sql->len > 0 ? sql->str : "SELECT *", name);
+}
+
+static bool is_partition_of(const Table *part, const Table *whole) {
+    return LIST_ANY(each, whole->definition->partitions, each->table == part->definition);
 }
 
 static bool refers_to(const Schema *schema, const Table *child, const Table *parent) {
@@ -115,10 +163,8 @@ static TableList with_neighbours(const Schema *schema, Arena *arena, TableList t
     LIST_FOREACH (other, schema->tables)
         if (LIST_ANY(table, tables,
                      *table == *other || refers_to(schema, *table, *other) ||
-                         refers_to(schema, *other, *table)) &&
-            !LIST_ANY(whole, schema->tables,
-                      LIST_ANY(part, (*whole)->definition->partitions,
-                               part->table == (*other)->definition)))
+                         refers_to(schema, *other, *table) || is_partition_of(*table, *other)) &&
+            !LIST_ANY(whole, schema->tables, is_partition_of(*other, *whole)))
             LIST_PUSH(arena, &all, *other);
     return all;
 }
@@ -138,25 +184,33 @@ Run live_copy(DataSet *data, Arena *arena, TableList tables, Deadline deadline) 
         const char *name = store_sql_name(scratch, data, *table);
         if (text_list_has(data->copied, name))
             continue;
-        Run run = server_query(data, scratch, arena_printf(scratch, "SELECT * FROM %s", name),
+        Run run = server_query(data, scratch, select_rows(data, scratch, *table, name),
                                (RunLimits){deadline, MAX(room, 1)});
         room -= run.result.rows.count;
         if (run.status != RUN_DONE)
             return run_stopped(arena, RUN_UNSUPPORTED, -1, "`%s` could not be copied: %s", name,
                                run.message);
         if (room < 0)
-            return run_stopped(arena, RUN_UNSUPPORTED, -1,
-                               "a write runs on a copy of a live database's tables, and its own "
-                               "have more than %d rows",
-                               MOST_COPIED_ROWS);
+            return run_stopped(
+                arena, RUN_UNSUPPORTED, -1,
+                _("a write runs on a copy of its tables, and these have more than %d rows"),
+                MOST_COPIED_ROWS);
         LIST_PUSH(scratch, &copies, (Copy){*table, name, run.result});
     }
     if (copies.count == 0)
         return (Run){RUN_DONE, .offset = -1};
 
     Error *error = &data->server_problem;
-    copy_time_zone(data, scratch);
+    copy_settings(data, scratch);
     TextList rules = server_suspend_rules(data, scratch, error);
+    if (dialect_has(data->dialect, MYSQL) && error->kind == ERROR_NONE) {
+        /* A stored key of 0 is no request for a new one. */
+        engine_execute(
+            server_engine(data),
+            "SET @mode = @@sql_mode, sql_mode = CONCAT(@@sql_mode, ',NO_AUTO_VALUE_ON_ZERO')",
+            deadline, error);
+        LIST_PUSH(scratch, &rules, "SET sql_mode = @mode");
+    }
     LIST_FOREACH (copy, copies)
         if (error->kind == ERROR_NONE &&
             server_insert(data, copy->name, copy->table, &copy->rows, error))

@@ -1,5 +1,6 @@
 #include "diagnose/dataset/server.h"
 
+#include "base/language.h"
 #include "diagnose/dataset/scan.h"
 #include "engine/sqlite/errors.h"
 #include "engine/sqlite/text.h"
@@ -33,8 +34,8 @@ bool run_to_error(const Run *run, Error *error) {
 
 Run run_out_of_time(Arena *arena, Deadline deadline) {
     return deadline_cancelled(deadline)
-               ? run_stopped(arena, RUN_CANCELLED, -1, "the query was stopped")
-               : run_stopped(arena, RUN_TIMED_OUT, -1, "the query ran past its time limit");
+               ? run_stopped(arena, RUN_CANCELLED, -1, _("the query was stopped"))
+               : run_stopped(arena, RUN_TIMED_OUT, -1, _("the query ran past its time limit"));
 }
 
 Run run_refused(Arena *arena, const Error *refusal) {
@@ -47,7 +48,7 @@ Run run_refused(Arena *arena, const Error *refusal) {
 
 Run run_without_value(Arena *arena, const char *parameter) {
     return run_stopped(arena, RUN_UNSUPPORTED, -1,
-                       "the parameter %s has no value: write one in its place", parameter);
+                       _("the parameter %s has no value: write one in its place"), parameter);
 }
 
 static Run out_of_memory(Arena *arena, const char *what, int mebibytes) {
@@ -194,6 +195,12 @@ static const char *with_parameters(const DataSet *data, Arena *arena, const char
                : sql;
 }
 
+/* MySQL 8 and MariaDB each lack syntax and functions of the other, and either may be installed. */
+static bool may_be_the_other_servers(const DataSet *data, const Run *run) {
+    return (data->dialect->releases & ON_MYSQL) == ON_MYSQL && run->error &&
+           (run->error->code == ERROR_SYNTAX || run->error->code == ERROR_NO_FUNCTION);
+}
+
 /* The evaluator needs no server to start, so it has the first word where no server has the rows. */
 static Run attempt_foreign(DataSet *data, Arena *arena, const char *sql, bool writes,
                            const RunLimits *limits) {
@@ -214,10 +221,19 @@ static Run attempt_foreign(DataSet *data, Arena *arena, const char *sql, bool wr
     Run run = attempt_on_server(data, arena, with_parameters(data, arena, sql), writes, limits);
     Engine *engine = data->live && !writes ? data->live : server_engine(data);
     run.engine = engine ? arena_strdup(arena, engine_version(engine)) : modelled.engine;
-    return run;
+    if (engine == data->live || !may_be_the_other_servers(data, &run))
+        return run;
+    Run second = run_on_model(data, arena, sql, !limits);
+    if (second.status == RUN_UNSUPPORTED)
+        second.message =
+            arena_printf(arena, _("%s refuses it, but other servers of this dialect may not: %s"),
+                         run.engine, run.message);
+    second.engine = modelled.engine;
+    return second.status == RUN_REJECTED ? run : second;
 }
 
 static Run attempt(DataSet *data, Arena *arena, const char *sql, const RunLimits *limits) {
+    sql = sql_without_transaction(arena, data->dialect, sql);
     const char *start = sql_skip_filler(sql);
     if (!*start)
         return run_stopped(arena, RUN_REJECTED, -1, "there is no statement");

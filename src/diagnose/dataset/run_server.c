@@ -16,7 +16,7 @@ Run server_prepare(DataSet *data, Arena *arena, const char **sql) {
         return (Run){RUN_DONE, .offset = -1};
     }
     if (error->kind == ERROR_INPUT)
-        return run_refused(arena, error);
+        return server_refusal(arena, error);
     /* A statement that would not stop has cost the session. The rows are still there. */
     engine_restart(server_engine(data), deadline_after(DESCRIBE_SECONDS, data->cancelled),
                    &(Error){0});

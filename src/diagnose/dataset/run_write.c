@@ -2,6 +2,7 @@
  */
 #include "diagnose/dataset/server.h"
 
+#include "base/language.h"
 #include "diagnose/dataset/load.h"
 #include "diagnose/dataset/scan.h"
 #include "reason/workspace/mentions.h"
@@ -98,18 +99,6 @@ static Run write_on_sqlite(const Writer *writer, TextList statements, TableList 
     return run;
 }
 
-/* Yields statements that put each counter where it is now, since a rollback leaves them moved. */
-static const char *counters_query(const Dialect *dialect) {
-    if (dialect_has(dialect, POSTGRES))
-        return "SELECT format('SELECT setval(%s, %s, %L)', seqrelid, coalesce(last, seqstart), "
-               "last IS NOT NULL)"
-               " FROM pg_sequence, pg_sequence_last_value(seqrelid) AS last";
-    return "SELECT CONCAT('ALTER TABLE `', REPLACE(table_name, '`', '``'), '` AUTO_INCREMENT = ', "
-           "auto_increment)"
-           " FROM information_schema.tables WHERE table_schema = DATABASE() AND auto_increment IS "
-           "NOT NULL";
-}
-
 /* MyISAM and its kin cannot take a write back. */
 static bool make_undoable(const Writer *writer, Error *error) {
     static const char LISTING[] =
@@ -124,6 +113,11 @@ static bool make_undoable(const Writer *writer, Error *error) {
 static Run write_on_server(Writer *writer, const char *sql, TableList tables) {
     DataSet *data = writer->data;
     Arena *arena = writer->arena;
+    const char *obstacle = data->live ? live_obstacle(data, arena, sql) : NULL;
+    if (obstacle)
+        return run_stopped(arena, RUN_UNSUPPORTED, -1,
+                           _("a write runs on a copy, where `%s` is not as in the live database"),
+                           obstacle);
     int64_t start = g_get_monotonic_time();
     Run run = server_prepare(data, arena, &sql);
     writer->limits.deadline = deadline_extended(writer->limits.deadline, seconds_since(start));
@@ -140,12 +134,13 @@ static Run write_on_server(Writer *writer, const char *sql, TableList tables) {
         return run_stopped(arena, RUN_UNSUPPORTED, -1, "a write could not be taken back: %s",
                            error.message);
 
-    TextList counters = server_list(writer->server, arena, counters_query(data->dialect));
+    /* A rollback leaves the counters moved. */
+    TextList counters = server_counters(data, writer->server, arena);
     run = step(writer, "BEGIN", TRUST_OWN);
     if (run.status == RUN_DONE)
         run = write_and_compare(writer, sql_statements(arena, data->dialect, sql), tables);
     server_step(writer->server, arena, "ROLLBACK", (Deadline){0});
-    TextList moved = server_list(writer->server, arena, counters_query(data->dialect));
+    TextList moved = server_counters(data, writer->server, arena);
     LIST_REMOVE_IF(counter, &counters, text_list_has(moved, *counter));
     server_execute_each(writer->server, counters, &error);
     return run;

@@ -41,11 +41,25 @@ TextList sql_statements(Arena *arena, const Dialect *dialect, const char *sql) {
     return statements;
 }
 
+const char *sql_without_transaction(Arena *arena, const Dialect *dialect, const char *sql) {
+    if (!sql_starts_with(sql_skip_filler(sql), "BEGIN START"))
+        return sql;
+    TokenList tokens = lex_text(arena, dialect, sql);
+    const Token *first = LIST_FIND(token, tokens, token_is(token, ";"));
+    const Token *last = tokens.items + tokens.count - 1;
+    while (first && last > first && !(token_is(last - 1, ";") && last->kind == TOKEN_WORD))
+        last--;
+    if (!first || last <= first + 1 || !token_is_keyword_in(last, "commit end"))
+        return sql;
+    return memset(arena_strndup(arena, sql, last->span.start), ' ', (size_t)first->span.end);
+}
+
 bool sql_writes(const Dialect *dialect, const char *sql) {
     /* Searches ask this of thousands of queries. */
     if (sql_starts_with(sql_skip_filler(sql), "SELECT"))
         return false;
     g_autoptr(Arena) arena = arena_new();
+    sql = sql_without_transaction(arena, dialect, sql);
     const Token *first = lex_text(arena, dialect, sql).items;
     return token_is_keyword_in(first, "insert replace update delete merge") ||
            (token_is(first, "WITH") && mentions_of_text(arena, &(Catalog){dialect}, sql).writes);

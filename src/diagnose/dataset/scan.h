@@ -19,6 +19,8 @@ bool sql_starts_with(const char *sql, const char *keywords);
 
 /* Each without its semicolon. The first keeps what stands before it, and so its offsets. */
 TextList sql_statements(Arena *arena, const Dialect *dialect, const char *sql);
+/* With the same offsets, but without a BEGIN and a COMMIT around it. */
+const char *sql_without_transaction(Arena *arena, const Dialect *dialect, const char *sql);
 /* Whether it inserts, updates or deletes rows. */
 bool sql_writes(const Dialect *dialect, const char *sql);
 /* NULL if it has none. */

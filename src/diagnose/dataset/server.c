@@ -52,6 +52,14 @@ static bool is_withheld(const Error *refusal) {
            regex_matches(refusal->message, "^Access denied|command denied");
 }
 
+Run server_refusal(Arena *arena, Error *refusal) {
+    g_strlcpy(refusal->message,
+              regex_replace_all(arena, refusal->message, "`?sqlattest_\\d{12}\\w*`?\\.", ""),
+              sizeof refusal->message);
+    return is_withheld(refusal) ? run_stopped(arena, RUN_UNSUPPORTED, -1, "%s", refusal->message)
+                                : run_refused(arena, refusal);
+}
+
 Run server_step(Engine *engine, Arena *arena, const char *sql, Deadline deadline) {
     /* A live server keeps the time itself, which costs it no connection. */
     enum { GRACE_SECONDS = 2 };
@@ -66,11 +74,11 @@ Run server_step(Engine *engine, Arena *arena, const char *sql, Deadline deadline
         return run_out_of_time(arena, deadline);
     if (status == ENGINE_DONE)
         return run;
-    if (status != ENGINE_REJECTED || is_withheld(error))
+    if (status != ENGINE_REJECTED)
         return run_stopped(arena, RUN_UNSUPPORTED, -1, "%s", error->message);
     if (error->kind == ERROR_SYSTEM)
         return run_stopped(arena, RUN_OUT_OF_MEMORY, -1, "%s", error->message);
-    return run_refused(arena, error);
+    return server_refusal(arena, error);
 }
 
 TextList server_list(Engine *engine, Arena *arena, const char *sql) {

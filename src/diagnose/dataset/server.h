@@ -12,6 +12,8 @@
 
 /* The private database, which is made of the scripts on first use. NULL if there can be none. */
 Engine *server_engine(DataSet *data);
+/* As run_refused, without the private database's name. A lack of rights is RUN_UNSUPPORTED. */
+Run server_refusal(Arena *arena, Error *refusal);
 /* One statement, whose failure is told as a run's. */
 Run server_step(Engine *engine, Arena *arena, const char *sql, Deadline deadline);
 /* The statements that a query yields as its first column. Empty if it fails. */
@@ -21,6 +23,8 @@ bool server_execute_each(Engine *engine, TextList statements, Error *error);
 
 /* server_rows.c: rows that are stored as they are, and so meet no trigger and no foreign key. */
 
+/* Statements that put each counter where it is on `engine` now. */
+TextList server_counters(const DataSet *data, Engine *engine, Arena *arena);
 /* Gives the statements that server_resume_rules needs. */
 TextList server_suspend_rules(DataSet *data, Arena *arena, Error *error);
 bool server_resume_rules(DataSet *data, TextList statements, Error *error);
@@ -42,5 +46,7 @@ Run server_query(DataSet *data, Arena *arena, const char *sql, RunLimits limits)
 bool live_open(DataSet *data, const char *address, Deadline deadline, Error *error);
 /* Opens a read-only transaction with a time limit, if the query is fit to run in it. */
 Run live_begin(DataSet *data, Arena *arena, const char **sql, Deadline deadline);
+/* The name of something that a write uses, and a copy cannot stand in for; or NULL. */
+const char *live_obstacle(DataSet *data, Arena *arena, const char *sql);
 /* Gives the private database the rows that a write to the tables needs, unless it has them. */
 Run live_copy(DataSet *data, Arena *arena, TableList tables, Deadline deadline);

@@ -9,48 +9,66 @@ enum { BYTES_A_STATEMENT = 500000 }; /* well below what MySQL takes in one packe
 /* Each is a query that yields statements. */
 typedef struct {
     const char *suspend;
-    const char *resume;  /* it is asked before the rules are suspended */
-    const char *advance; /* makes each counter go on above the keys that are there; may be NULL */
+    const char *resume;   /* it is asked before the rules are suspended */
+    const char *advance;  /* makes each counter go on above the keys that are there; may be NULL */
+    const char *counters; /* puts each counter where it is now */
 } Listings;
 
+// clang-format off
 #define POSTGRES_TRIGGERS \
     " FROM pg_trigger WHERE NOT tgisinternal AND tgenabled = 'O' AND tgparentid = 0"
-#define POSTGRES_KEYS                                                                     \
-    " FROM pg_constraint JOIN pg_class AS t ON t.oid = conrelid WHERE contype = 'f' AND " \
-    "conparentid = 0"
+#define POSTGRES_KEYS \
+    " FROM pg_constraint AS k JOIN pg_class AS t ON t.oid = conrelid" \
+    " WHERE contype = 'f' AND conparentid = 0"
 static const Listings POSTGRES_LISTINGS = {
-    "SELECT format('ALTER TABLE %s DISABLE TRIGGER %I', tgrelid::regclass, "
-    "tgname)" POSTGRES_TRIGGERS " UNION ALL SELECT format('ALTER TABLE %s DROP CONSTRAINT %I', "
-    "conrelid::regclass, conname)" POSTGRES_KEYS,
-    "SELECT format('ALTER TABLE %s ENABLE TRIGGER %I', tgrelid::regclass, tgname)" POSTGRES_TRIGGERS
-    " UNION ALL SELECT format('ALTER TABLE %s ADD CONSTRAINT %I %s %s', conrelid::regclass, "
-    "conname,"
-    "  pg_get_constraintdef(pg_constraint.oid),"
-    "  CASE WHEN convalidated AND relkind <> 'p' THEN 'NOT VALID' END)" POSTGRES_KEYS,
-    "SELECT format('SELECT setval(%L, max(%I)) FROM %s HAVING max(%2$I) >= (SELECT last_value FROM "
-    "%1$s)',"
-    "              counter, attname, attrelid::regclass)"
-    " FROM pg_attribute JOIN pg_class AS t ON t.oid = attrelid,"
-    "      pg_get_serial_sequence(attrelid::regclass::text, attname) AS counter"
-    " WHERE CASE WHEN relkind IN ('r', 'p') AND atttypid IN (20, 21, 23) THEN counter IS NOT NULL "
-    "END"
-    "   AND relowner = current_user::regrole AND NOT attisdropped AND attnum > 0"};
+    .suspend =
+        "SELECT format('ALTER TABLE %s DISABLE TRIGGER %I', tgrelid::regclass, tgname)"
+        POSTGRES_TRIGGERS " UNION ALL "
+        "SELECT format('ALTER TABLE %s DROP CONSTRAINT %I', conrelid::regclass, conname)"
+        POSTGRES_KEYS,
+    .resume =
+        "SELECT format('ALTER TABLE %s ENABLE TRIGGER %I', tgrelid::regclass, tgname)"
+        POSTGRES_TRIGGERS " UNION ALL "
+        "SELECT format('ALTER TABLE %s ADD CONSTRAINT %I %s %s', conrelid::regclass, conname,"
+        " pg_get_constraintdef(k.oid),"
+        " CASE WHEN convalidated AND relkind <> 'p' THEN 'NOT VALID' END)" POSTGRES_KEYS,
+    .advance =
+        "SELECT format('SELECT setval(%L, max(%I)) FROM %s"
+        " HAVING max(%2$I) >= (SELECT last_value FROM %1$s)',"
+        " objid::regclass, attname, attrelid::regclass)"
+        " FROM pg_depend JOIN pg_sequence ON seqrelid = objid"
+        " JOIN pg_attribute ON (attrelid, attnum) = (refobjid, refobjsubid)"
+        " WHERE classid = 'pg_class'::regclass AND atttypid IN (20, 21, 23)",
+    .counters =
+        "SELECT format('SELECT setval(%L, %s, %L)', format('%I.%I', schemaname, sequencename),"
+        " coalesce(last_value, start_value), last_value IS NOT NULL) FROM pg_sequences",
+};
 
 #define QUOTED(name) "'`', REPLACE(" name ", '`', '``'), '`'"
 #define MYSQL_TRIGGERS " FROM information_schema.triggers WHERE trigger_schema = DATABASE()"
 static const Listings MYSQL_LISTINGS = {
-    "SELECT 'SET foreign_key_checks = 0' UNION ALL SELECT CONCAT('DROP TRIGGER ', " QUOTED(
-        "trigger_name") ")" MYSQL_TRIGGERS,
-    "SELECT statement FROM (SELECT 'SET foreign_key_checks = 1' AS statement, 0 AS place UNION ALL"
-    " SELECT CONCAT('CREATE TRIGGER ', " QUOTED(
-        "trigger_name") ", ' ', action_timing, ' ',"
-                        "  event_manipulation, ' ON ', " QUOTED(
-                            "event_object_table") ", ' FOR EACH ROW ',"
-                                                  "  action_statement), action_order" MYSQL_TRIGGERS
-                                                  ") AS listed ORDER BY place"};
+    .suspend =
+        "SELECT 'SET foreign_key_checks = 0' UNION ALL "
+        "SELECT CONCAT('DROP TRIGGER ', " QUOTED("trigger_name") ")" MYSQL_TRIGGERS,
+    .resume =
+        "SELECT statement FROM (SELECT 'SET foreign_key_checks = 1' AS statement, 0 AS place"
+        " UNION ALL SELECT CONCAT('CREATE TRIGGER ', " QUOTED("trigger_name") ", ' ',"
+        " action_timing, ' ', event_manipulation, ' ON ', " QUOTED("event_object_table") ","
+        " ' FOR EACH ROW ', action_statement), action_order" MYSQL_TRIGGERS
+        ") AS listed ORDER BY place",
+    .counters =
+        "SELECT CONCAT('ALTER TABLE ', " QUOTED("table_name") ", ' AUTO_INCREMENT = ',"
+        " auto_increment) FROM information_schema.tables"
+        " WHERE table_schema = DATABASE() AND auto_increment IS NOT NULL",
+};
+// clang-format on
 
 static const Listings *listings_of(const DataSet *data) {
     return dialect_has(data->dialect, POSTGRES) ? &POSTGRES_LISTINGS : &MYSQL_LISTINGS;
+}
+
+TextList server_counters(const DataSet *data, Engine *engine, Arena *arena) {
+    return server_list(engine, arena, listings_of(data)->counters);
 }
 
 TextList server_suspend_rules(DataSet *data, Arena *arena, Error *error) {

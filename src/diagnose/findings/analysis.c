@@ -125,10 +125,12 @@ static void run_query(Analysis *analysis) {
         (!embedded && !analysis->has_rows && (analysis->query || analysis->setup.is_valid)))
         return;
     Run run = try_statement(analysis, analysis->arena, analysis->source->text);
-    /* The binder's refusal has the better place and code. It counts unless a server says otherwise.
-     */
+    /* A live server has more databases than the one whose schema was read. */
+    bool may_be_elsewhere =
+        data_is_live(analysis->sandbox) && analysis->problem.code == ERROR_NO_TABLE;
+    /* The binder's refusal has the better place and code, and counts unless a server disagrees. */
     if (!embedded && analysis->problem.kind == ERROR_INPUT &&
-        (run.status == RUN_REJECTED || run.status == RUN_UNSUPPORTED)) {
+        (run.status == RUN_REJECTED || (run.status == RUN_UNSUPPORTED && !may_be_elsewhere))) {
         analysis->runs = error_copy(&analysis->refusal, &analysis->problem);
         return;
     }

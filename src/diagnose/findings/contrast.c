@@ -222,7 +222,7 @@ static void adopt_diff(const Analysis *analysis, const Diff *diff, Contrast *con
     }
     note(analysis, contrast,
          arena_printf(arena, _("The fix ran on a generated database that obeys the schema (%s)."),
-                      diff->replayed_on ? diff->replayed_on : "reference evaluator"));
+                      diff->replayed_on ? diff->replayed_on : _("reference evaluator")));
 }
 
 static void contrast_by_search(const Analysis *analysis, const char *other,

@@ -92,10 +92,13 @@ static void repair_targets(Draft *draft, const CatalogTable *table, const AstAct
 void repair_write(Draft *draft) {
     const AstWrite *write = draft->syntax ? draft->syntax->query->write : NULL;
     if (write && draft->symptom.code == ERROR_CONSTRAINT)
-        draft_offer(draft,
-                    (Repair){"SQL-124", write->target->span, COST_PLACEHOLDER,
-                             _("On your data this statement breaks a rule of the schema."),
-                             _("The engine then undoes the whole statement, and no row changes.")});
+        draft_offer(
+            draft,
+            (Repair){"SQL-124", write->target->span, COST_PLACEHOLDER,
+                     _("On your data this statement breaks a rule of the schema."),
+                     write->resolution == RESOLVE_FAIL
+                         ? NULL
+                         : _("The engine then undoes the whole statement, and no row changes.")});
     if (draft->symptom.code == ERROR_SYNTAX)
         repair_head(draft);
     for (int at = 1; at < draft->tokens.count; at++)

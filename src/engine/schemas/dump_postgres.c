@@ -41,6 +41,7 @@ static const char *run_pg_dump(Arena *arena, Engine *engine, Deadline deadline, 
                           "--no-security-labels",
                           "--no-tablespaces",
                           "--no-password",
+                          "--lock-wait-timeout=5s",
                           "--encoding=UTF8",
                           "--dbname",
                           target,
@@ -53,6 +54,8 @@ static const char *run_pg_dump(Arena *arena, Engine *engine, Deadline deadline, 
     error_set(error, ERROR_SYSTEM, "pg_dump cannot read the catalog: %s",
               deadline_passed(deadline) ? "it was stopped"
                                         : g_strstrip(g_strdelimit(safe, "\n", ' ')));
+    if (strstr(safe, "LOCK TABLE") && strstr(safe, "timeout"))
+        error_hint(error, "another session holds a lock on a table; try again when it is done");
     if (strstr(safe, "version mismatch"))
         error_hint(error, "install the package postgresql-client of the server's version");
     return NULL;

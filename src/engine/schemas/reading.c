@@ -133,7 +133,8 @@ const Source *schema_of_script(Arena *arena, Throwaways *throwaways, const Diale
         error_set(error, ERROR_SYSTEM, "cannot read the catalog that %s makes", script->name);
         return NULL;
     }
-    return source_from_text(arena, arena_printf(arena, "the catalog of %s", script->name), dump);
+    const char *prefix = g_str_has_prefix(script->name, "the catalog of ") ? "" : "the catalog of ";
+    return source_from_text(arena, arena_printf(arena, "%s%s", prefix, script->name), dump);
 }
 
 const Dialect *schema_address_dialect(const char *text) {

@@ -50,7 +50,7 @@ def many_rows_come_from_a_file(server):
     found = on_files(server, "CREATE TABLE t (a INT);", "SELECT 6000 / a FROM t", "--data", "t.csv",
                      files={"t.csv": rows})
     if server.dialect == "postgres":
-        assert not found["runs"] and "division by zero" in found["findings"][0]["message"], found
+        assert not found["runs"] and rules_of(found)[0] == "SQL-123", found
     else:
         assert found["result"]["total"] == 6001, found
 
@@ -80,9 +80,10 @@ def each_write_meets_the_same_rows_and_counters(server):
             CREATE TABLE log (a INT) ENGINE = MyISAM;
             CREATE TRIGGER noted AFTER INSERT ON t FOR EACH ROW INSERT INTO log VALUES (NEW.a);""",
     }[server.dialect] + "INSERT INTO t (a) VALUES (7);"
-    done = run("diagnose", "s.sql", "q.sql", "--dialect", server.dialect, "--timeout", "200",
-               files={"s.sql": script, "q.sql": "INSERT INTO t (a) VALUES (8);\n" * 2})
-    assert done.stdout.count("inserted  2   8") == done.stdout.count("`log`") // 2 == 2, done.stdout
+    done = run("diagnose", "s.sql", "q.sql", "--dialect", server.dialect, "--timeout", "200", files={
+        "s.sql": script,
+        "q.sql": "".join(f"-- name: {name}\nINSERT INTO t (a) VALUES (8);\n" for name in "AB")})
+    assert done.stdout.count("inserted  2   8") == done.stdout.count("In `log`") == 2, done.stdout
 
 
 def a_dump_is_data(server):
@@ -129,6 +130,49 @@ def a_write_never_reaches_a_live_database(server):
         run("diagnose", "q.sql", *engine, "--timeout", "200", files={"q.sql": query})
         assert server.dump(database) == before, query
     assert diagnose("SELECT wipe()", *engine)["verdict"] == "undecided"
+
+
+def a_copy_does_what_the_live_database_would_or_is_undecided(server):
+    script, outcomes = {
+        "postgres": ("""
+            CREATE TABLE u (id serial PRIMARY KEY, e text); INSERT INTO u (e) VALUES ('a');
+            SELECT setval('u_id_seq', 50);
+            CREATE TABLE ev (id int) PARTITION BY RANGE (id);
+            CREATE TABLE ev1 PARTITION OF ev DEFAULT; INSERT INTO ev VALUES (1);
+            CREATE MATERIALIZED VIEW seen AS SELECT id FROM u;
+            CREATE TABLE base (x int); CREATE TABLE heir () INHERITS (base);""", {
+            "INSERT INTO u (e) VALUES ('b')": [["inserted", 51, "b"]],
+            "DELETE FROM ev1 WHERE id = 1": [["deleted", 1]],
+            "DELETE FROM u WHERE id NOT IN (SELECT id FROM seen)": None,
+            "DELETE FROM ONLY base WHERE x > 0": None,
+            "DELETE FROM u WHERE e = current_setting('app.tenant', true)": None,
+        }),
+        "mysql": ("""
+            SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO';
+            CREATE TABLE u (id INT AUTO_INCREMENT PRIMARY KEY, h INT INVISIBLE, v INT, f FLOAT)
+              AUTO_INCREMENT = 51;
+            INSERT INTO u (id, h, v, f) VALUES (0, 7, 1, 1234567);""", {
+            "UPDATE u SET v = h + f WHERE id = 0": [["updated", 0, "1 -> 1234574", 1234570]],
+            "INSERT INTO u (id, v) VALUES (0, 2)": [["inserted", 51, 2, None]],
+            "DELETE FROM mysql.servers WHERE port = 1": None,
+        }),
+    }[server.dialect]
+    _, engine = live(server, script)
+    for write, changes in outcomes.items():
+        found = diagnose(write, *engine)
+        assert changes_of(found) == changes if changes else found["verdict"] == "undecided", found
+
+
+def a_script_may_be_a_transaction(server):
+    found = on_files(server, SHOP + ROWS, "BEGIN;\nDELETE FROM purchase WHERE id = 2;\nCOMMIT;\n")
+    assert (found["verdict"], changes_of(found)) == ("unchecked", [["deleted", 2, None, 5]]), found
+
+
+def mysql_8_is_not_judged_by_mariadb(server):
+    script = TABLE + """INSERT INTO t VALUES (1, '{"a": "x"}');"""
+    assert on_files(server, script, "SELECT doc->>'$.a' FROM t")["result"]["rows"] == [["x"]]
+    assert on_files(server, script, "SELECT 1 MEMBER OF (doc) FROM t")["verdict"] != "problems"
+    assert not on_files(server, script, "SELECT lenght(doc) FROM t")["runs"]
 
 
 def a_slow_query_is_stopped_and_undecided(server):
@@ -179,7 +223,9 @@ with Server("postgres") as postgres, Server("mariadb") as mariadb:
             a_trace_runs_on_the_server,
             a_live_database_gives_schema_and_rows,
             a_write_never_reaches_a_live_database,
+            a_copy_does_what_the_live_database_would_or_is_undecided,
+            a_script_may_be_a_transaction,
             a_slow_query_is_stopped_and_undecided,
             no_live_row_goes_to_a_model_unasked,
         )
-    ])
+    ] + [("mysql_8_is_not_judged_by_mariadb", partial(mysql_8_is_not_judged_by_mariadb, mariadb))])
