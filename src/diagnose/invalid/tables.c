@@ -177,6 +177,9 @@ static void offer_reading(Draft *draft, const SelectScope *scope, const AstExpr 
 }
 
 void offer_missing_table(Draft *draft, const SelectScope *scope, const AstExpr *column) {
+    /* One more table would change which rows a write reaches. */
+    if (scope->query->write)
+        return;
     const Catalog *catalog = draft->catalog;
     const CatalogTable *named =
         column->table.text ? catalog_find_table(catalog, NULL, column->table.text) : NULL;

@@ -68,5 +68,7 @@ const char *tree_operand_text(const Draft *draft, const AstExpr *expr) {
 
 Span tree_items_span(const AstQuery *query) {
     const AstItem *items = query->select.items.items;
+    if (query->select.items.count == 0) /* a write */
+        return (Span){query->span.start, query->span.start};
     return span_join(ast_item_span(items), ast_item_span(items + query->select.items.count - 1));
 }

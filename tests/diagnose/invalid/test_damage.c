@@ -3,7 +3,7 @@
 #include "base/source.h"
 #include "diagnose/invalid/repair.h"
 
-enum { ROUNDS = 400 };
+enum { ROUNDS = 600 };
 
 static const char SCHEMA[] =
     "CREATE TABLE team (id INTEGER PRIMARY KEY, name TEXT, founded DATE);"
@@ -19,6 +19,12 @@ static const char *const QUERIES[] = {
     "RANK ( ) OVER ( ORDER BY goals ) FROM player UNION SELECT name , id FROM team",
     "SELECT TOP 1 YEAR ( founded ) , CONCAT ( name , '!' ) FROM team "
     "WHERE id > ALL ( SELECT goals FROM player ) AND founded < NOW ( ) - INTERVAL 1 DAY",
+    "UPDATE player SET goals = goals + 1 , name = ( SELECT name FROM team WHERE id = team_id ) "
+    "WHERE id IN ( 1 , 2 ) RETURNING id",
+    "INSERT INTO team ( id , name ) VALUES ( 1 , 'A' ) , ( 2 , 'B' ) ON CONFLICT ( id ) DO UPDATE "
+    "SET name = excluded.name",
+    "WITH old AS ( SELECT id FROM team ) DELETE FROM player WHERE team_id NOT IN ( SELECT id FROM "
+    "old )",
 };
 
 static const char *const STRAYS[] = {"'",  "\"",  "`",  "(",  ")",        ",",      ";",
