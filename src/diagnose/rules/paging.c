@@ -134,6 +134,43 @@ static void cursor_on_other_key(Review *review, Select *select) {
     suspicion->about_order = true;
 }
 
+/* `k >= v`, `k > v` or `id < w` under `ORDER BY` that column alone. Each may be a plain filter. */
+static void cursor_on_one_key(Review *review, Node *node) {
+    const Select *select = node->select;
+    if (!is_paged(select) || select->order.count != 1 || node->place != IN_WHERE ||
+        !node_is_conjunct(node) || node_is(node, "= <>") || sort_place(select, node) != 0)
+        return;
+    bool is_key = node->left->field == range_key(node->left->field->range);
+    if (!is_key && !type_is_calendar(node->left->type))
+        return;
+    if (!goes_on(select, node, 0)) {
+        if (!is_key || find_test(select, 0))
+            return;
+        Suspicion *suspicion = suspect(review, WEIGHT_SLIGHT, node->span,
+                                       "This picks the rows before the cursor in the order of "
+                                       "ORDER BY, so the first page comes again. Is it a cursor?");
+        propose(review, suspicion, node->syntax->keyword, node_is(node, "< <=") ? ">" : "<");
+    } else if (node_is(node, "<= >=")) {
+        propose_strict(review,
+                       suspect(review, WEIGHT_SLIGHT, node->span,
+                               "This lets in the cursor's own row. Was that on the page before?"),
+                       node);
+    } else if (!is_key) {
+        Suspicion *suspicion = suspect(review, WEIGHT_SLIGHT, node->span,
+                                       "If a page ends among rows that tie on `%s`, this skips the "
+                                       "rest of them. Is it a cursor?",
+                                       quote_of(review, node->left));
+        const char *key = text_of(review, node->left);
+        suspicion->witness = write_sql(
+            review,
+            "SELECT %s, COUNT(*) AS ties FROM %s WHERE %s = %s GROUP BY %s HAVING COUNT(*) > 1",
+            key, analysis_text(review->analysis, select->syntax->from->span), key,
+            text_of(review, node->right), key);
+        suspicion->witness_title = _("Values that several rows have");
+        suspicion->remedy = _("Add the table's key to ORDER BY and to the cursor.");
+    }
+}
+
 #define PAGE_CUES "page|pages|paging|pagination|cursor|next|分页|下一页|游标"
 static const char CURSOR[] = N_("A cursor must let through exactly the rows that come after the "
                                 "last one shown, in the order of ORDER BY.");
@@ -141,6 +178,7 @@ static const char CURSOR[] = N_("A cursor must let through exactly the rows that
 const Rule PAGING_RULES[] = {
     {"SQL-108", ANY_DIALECT, .node = cursor_repeats, .cause = CURSOR, .cues = PAGE_CUES},
     {"SQL-108", ANY_DIALECT, .select = cursor_skips, .cause = CURSOR, .cues = PAGE_CUES},
+    {"SQL-108", ANY_DIALECT, .node = cursor_on_one_key, .cause = CURSOR, .cues = PAGE_CUES},
     {"SQL-108", ANY_DIALECT, .node = cursor_against_order, .cause = CURSOR},
     {"SQL-108", ANY_DIALECT, .select = cursor_on_other_key, .cause = CURSOR, .cues = PAGE_CUES},
     {0},
