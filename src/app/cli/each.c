@@ -115,12 +115,13 @@ bool each_run(Invocation *invocation, IntList indexes, int jobs, StatementWork *
     Assignment assignment = {invocation, work, context};
     /* Its thread must not be there when the workers are forked. */
     g_clear_pointer(&invocation->engine, engine_close);
-    if (indexes.count == 1)
-        outcomes[indexes.items[0]] =
-            outcome_of(invocation->arena,
-                       perform_here(&assignment, indexes.items[0], invocation->interrupted));
-    else if (indexes.count > 1)
+    if (indexes.count > 1 && jobs != IN_THIS_PROCESS)
         run_in_workers(invocation, indexes, jobs, &assignment, outcomes);
+    else
+        LIST_FOREACH (index, indexes)
+            if (!atomic_load(invocation->interrupted))
+                outcomes[*index] = outcome_of(
+                    invocation->arena, perform_here(&assignment, *index, invocation->interrupted));
     return invocation->error.kind == ERROR_NONE &&
            (!atomic_load(invocation->interrupted) ||
             error_set(&invocation->error, ERROR_SYSTEM, "interrupted"));

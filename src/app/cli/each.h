@@ -10,8 +10,11 @@ typedef struct {
     const char *shard;
 } SplitFlags;
 
+/* For work that needs an open connection, whose thread a forked process would lack. */
+enum { IN_THIS_PROCESS = -1 };
+
 typedef struct {
-    int jobs; /* 0 for one on each core */
+    int jobs; /* 0 for one on each core, or IN_THIS_PROCESS */
     Shard shard;
 } Split;
 

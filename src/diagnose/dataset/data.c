@@ -297,6 +297,10 @@ bool data_is_on_engine(const DataSet *data) {
     return data->is_served || dialect_has(data->dialect, IS_EMBEDDED);
 }
 
+bool data_is_connected(const DataSet *data) {
+    return data->server || data->live;
+}
+
 const Source *data_schema(const DataSet *data) {
     return data->schema;
 }

@@ -65,6 +65,8 @@ Throwaways *data_throwaways(const DataSet *data);
 /* Whether a real engine runs all of its statements. */
 bool data_is_on_engine(const DataSet *data);
 
+/* Whether it has a connection to a server open. */
+bool data_is_connected(const DataSet *data);
 /* Whether its rows are those of a live database. */
 bool data_is_live(const DataSet *data);
 

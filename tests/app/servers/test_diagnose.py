@@ -180,8 +180,10 @@ def a_slow_query_is_stopped_and_undecided(server):
                      ", ".join(f"({number})" for number in range(500)))
     done = run("diagnose", "q.sql", *engine, "--format", "json", "--timeout", "3", files={
         "q.sql": "SELECT SUM(w.a + z.a) FROM t w JOIN t x ON w.a <> x.a JOIN t y ON x.a <> y.a"
-                 " JOIN t z ON y.a <> z.a"})
-    assert (done.returncode, json.loads(done.stdout)["verdict"]) == (3, "undecided"), done.stdout
+                 " JOIN t z ON y.a <> z.a; SELECT COUNT(*) FROM t"})
+    slow, quick = json.loads(done.stdout)["statements"]
+    assert (done.returncode, slow["verdict"]) == (3, "undecided"), slow
+    assert quick["result"]["rows"] == [[500]], quick
 
 
 def sent_to_model(*words):

@@ -26,11 +26,6 @@ static const char *best_place(Arena *arena, const char *folder, const char *word
     return matches.sections.count > 0 ? matches.sections.items[0].place : "";
 }
 
-/* GLib's isolation leaves no usable folder in the environment itself. */
-static void use_own_cache(void) {
-    g_setenv("XDG_CACHE_HOME", g_get_user_cache_dir(), true);
-}
-
 static void test_installed(void) {
     static const struct {
         const char *words;
@@ -49,7 +44,6 @@ static void test_installed(void) {
         {"香蕉", ""},
         {"how do I <>", ""},
     };
-    use_own_cache();
     g_autoptr(Arena) arena = arena_new();
     for (size_t i = 0; i < G_N_ELEMENTS(QUESTIONS); i++) {
         const char *place = best_place(arena, INSTALLED, QUESTIONS[i].words);
@@ -65,7 +59,6 @@ static const char *install(Arena *arena, const char *page) {
 }
 
 static void test_sections(void) {
-    use_own_cache();
     g_autoptr(Arena) arena = arena_new();
     g_assert_null(manual_find(arena));
     const char *folder = install(arena, PAGE);
@@ -80,7 +73,6 @@ static void test_sections(void) {
 }
 
 static void test_cache(void) {
-    use_own_cache();
     g_autoptr(Arena) arena = arena_new();
     const char *cache = path_in_cache(arena, "sqlite-manual.db");
     const char *folder = install(arena, PAGE);
@@ -100,10 +92,16 @@ static void test_cache(void) {
 }
 
 int main(int argc, char **argv) {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_autofree char *home = g_dir_make_tmp(NULL, NULL);
+    g_setenv("XDG_CACHE_HOME", home, true);
+    g_setenv("XDG_DATA_HOME", home, true);
+    g_setenv("XDG_DATA_DIRS", home, true);
+    g_test_init(&argc, &argv, NULL);
     g_test_set_nonfatal_assertions();
     g_test_add_func("/installed", test_installed);
     g_test_add_func("/sections", test_sections);
     g_test_add_func("/cache", test_cache);
-    return g_test_run();
+    int status = g_test_run();
+    folder_remove(home);
+    return status;
 }

@@ -196,9 +196,11 @@ static Status diagnose_files(Invocation *invocation, const Flags *flags, ChatOpt
     job.request.schema = data_schema(data);
     job.request.data = data;
     job.request.knowledge = knowledge;
-    /* Processes that run at once must not share a database file or a connection. */
-    bool is_connected = data_is_on_engine(data) && !dialect_has(data_dialect(data), IS_EMBEDDED);
-    Split split = {flags->data || is_connected ? 1 : 0, NO_SHARDS.shard};
+    /* Processes that run at once must not share a database file. */
+    Split split = {data_is_connected(data) ? IN_THIS_PROCESS
+                   : flags->data           ? 1
+                                           : 0,
+                   NO_SHARDS.shard};
     return job.is_many ? each_show(invocation, job.statements, &split, diagnose_statement, &job)
                        : diagnose_statement(invocation, 0, &job);
 }
