@@ -85,9 +85,7 @@ test("a failed tool and an unclear goal each say so", async ({ app, own }) => {
     summary: "It depends.",
     question,
   });
-  const model = await own(
-    startModel([call("execute_sql", { sql: "DROP TABLE scores" }), unclear]),
-  );
+  const model = await own(startModel([call("execute_sql", { sql: "DROP TABLE scores" }), unclear]));
   await app.setModel(model.url);
   await app.write("SELECT count(*) FROM scores");
   await app.start();

@@ -53,7 +53,7 @@ static RowStories stories_of(Arena *arena, const Catalog *catalog, const TableCh
                 ? GPOINTER_TO_INT(g_hash_table_lookup(places, key_text(arena, key, row))) - 1
             : added.rows.count == removed.rows.count ? i
                                                      : -1;
-        if (place >= 0 && !stories.items[place].after)
+        if (place >= 0 && place < stories.count && !stories.items[place].after)
             stories.items[place].after = row;
         else
             LIST_PUSH(arena, &stories, (RowStory){NULL, row});
@@ -62,6 +62,7 @@ static RowStories stories_of(Arena *arena, const Catalog *catalog, const TableCh
 }
 
 static Value *shown_row(Arena *arena, RowStory story, int width) {
+    g_assert(story.before || story.after);
     Value *row = ARENA_ARRAY(arena, Value, width + 1);
     row[0] = value_text(!story.after ? _("deleted") : !story.before ? _("inserted") : _("updated"));
     for (int i = 0; i < width; i++) {

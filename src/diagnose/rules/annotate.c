@@ -41,8 +41,9 @@ static TypeKind guess_type(const Annotator *annotator, const Node *node) {
         return TYPE_INTEGER;
     if (node_calls(node, "strftime substr substring date datetime") || node_is(node, "||"))
         return TYPE_TEXT;
-    if (node_calls(node, "coalesce ifnull nullif greatest least") && node->left &&
-        node->left->field)
+    if (!node->left)
+        return TYPE_ANY;
+    if (node_calls(node, "coalesce ifnull nullif greatest least") && node->left->field)
         return node->left->type;
     if (node_calls(node, "sum min max") && node->args.count == 1)
         return node->left->type;
@@ -290,7 +291,7 @@ static void walk_write(Annotator *annotator, Select *select, const AstWrite *wri
     const AstFrom *const froms[] = {write->target, write->others};
     for (int i = 0; i < 2 && froms[i]; i++)
         walk_from(annotator, select, froms[i]);
-    if (select->ranges.count < select->scope->items.count)
+    if (write->target && select->ranges.count < select->scope->items.count)
         add_range(annotator, select, write->target); /* the proposed row */
     for (int i = 0; i < 2 && froms[i]; i++)
         walk_ons(annotator, select, froms[i]);

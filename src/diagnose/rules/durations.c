@@ -2,7 +2,7 @@
 #include "diagnose/rules/rule.h"
 
 static bool is_difference(const Node *node) {
-    return node_is(node, "-") && node->right && node->left->type == TYPE_DATETIME &&
+    return node_is(node, "-") && node->left && node->right && node->left->type == TYPE_DATETIME &&
            !type_is_number(node->right->type) && node->right->kind != AST_INTERVAL &&
            !node_has_structure(node->right, STRUCTURE_INTERVAL);
 }
@@ -26,7 +26,7 @@ static void field_of_interval(Review *review, Node *node) {
     Node *interval = NULL;
     const char *unit = node->kind == AST_CALL ? node_date_part(node, &interval) : NULL;
     const __typeof__(*FIELDS) *field = TABLE_FIND(each, FIELDS, g_strcmp0(each->unit, unit) == 0);
-    if (!field || !is_interval(interval))
+    if (!unit || !field || !is_interval(interval))
         return;
     /* Only age() counts months, and MySQL's hours go on past a day. */
     bool is_mysql = dialect_has(review->dialect, MYSQL);

@@ -58,7 +58,7 @@ static void compared_with_quotes(Review *review, Node *node) {
                        : dialect_has(review->dialect, DATES_ARE_TEXT) ? node
                                                                       : NULL;
     const char *text = node_string(test->right);
-    if (!node_is(path, "-> #>") || !text || !g_unichar_isalpha(g_utf8_get_char(text)) ||
+    if (!path || !node_is(path, "-> #>") || !text || !g_unichar_isalpha(g_utf8_get_char(text)) ||
         word_in(text, "true false null"))
         return;
     Suspicion *suspicion =

@@ -220,7 +220,7 @@ static void propose_upsert(const Review *review, Suspicion *suspicion, const Sel
                 review->arena, &assignments,
                 write_sql(review, names_key ? "%s = excluded.%s" : "%s = VALUES(%s)", name, name));
     }
-    if (assignments.count == 0)
+    if (assignments.count == 0 && columns.count > 0)
         LIST_PUSH(review->arena, &assignments,
                   write_sql(review, "%s = %s", columns.items[0], columns.items[0]));
     const char *list = write_list(review, assignments, ", ");

@@ -80,9 +80,9 @@ def each_write_meets_the_same_rows_and_counters(server):
             CREATE TABLE log (a INT) ENGINE = MyISAM;
             CREATE TRIGGER noted AFTER INSERT ON t FOR EACH ROW INSERT INTO log VALUES (NEW.a);""",
     }[server.dialect] + "INSERT INTO t (a) VALUES (7);"
-    done = run("diagnose", "s.sql", "q.sql", "--dialect", server.dialect, "--timeout", "200", files={
-        "s.sql": script,
-        "q.sql": "".join(f"-- name: {name}\nINSERT INTO t (a) VALUES (8);\n" for name in "AB")})
+    twice = "".join(f"-- name: {name}\nINSERT INTO t (a) VALUES (8);\n" for name in "AB")
+    done = run("diagnose", "s.sql", "q.sql", "--dialect", server.dialect, "--timeout", "200",
+               files={"s.sql": script, "q.sql": twice})
     assert done.stdout.count("inserted  2   8") == done.stdout.count("In `log`") == 2, done.stdout
 
 

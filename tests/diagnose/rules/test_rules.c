@@ -51,7 +51,8 @@ static void run_query(Transcript *transcript, const char *line) {
                            .query =
                                source_from_text(arena, "query", replaced(arena, line, "\\n", "\n")),
                            .goal = g_steal_pointer(&transcript->goal),
-                           .seed = 1, .throwaways = throwaways};
+                           .seed = 1,
+                           .throwaways = throwaways};
     Error error = {0};
     g_autoptr(Analysis) analysis = analysis_open(arena, &setup, &error);
     g_assert_cmpstr(error.message, ==, "");
