@@ -4,6 +4,9 @@
 /* Guesses: a longer chain of cascades is still found by its first links. */
 enum { LONGEST_CASCADE = 6 };
 
+/* With no rows each costs a search, and any one of them makes the point. */
+enum { MOST_CASCADES_SOUGHT = 2 };
+
 static bool changes_old_rows(const Select *write) {
     return write->write->action.kind == WRITE_UPDATE || write->write->action.kind == WRITE_DELETE;
 }
@@ -189,6 +192,7 @@ static void follow_cascades(Review *review, const Select *write, const Loss *par
         LIST_FOREACH (key, child->definition->constraints) {
             if (key->kind != CONSTRAINT_FOREIGN_KEY || key->on_delete != ACTION_CASCADE ||
                 LIST_HAS(*seen, child) ||
+                (!review->analysis->has_rows && seen->count == MOST_CASCADES_SOUGHT) ||
                 schema_find_table(review->schema, key->parent_qualifier.text, key->parent.text) !=
                     parent->table)
                 continue;
