@@ -1,6 +1,7 @@
 #include "diagnose/diagnose.h"
 
 #include "base/language.h"
+#include "diagnose/dataset/scan.h"
 #include "diagnose/dataset/selection.h"
 #include "diagnose/findings/changes.h"
 #include "diagnose/invalid/repair.h"
@@ -54,6 +55,13 @@ static bool check(Job *job, Analysis *analysis, Error *error) {
     apply_rules(job, analysis);
     /* Expected rows say nothing of a query that could not be run on theirs. */
     Goal goal = {request->reference, job->skips_rows ? NULL : request->expected, request->hints};
+    if (goal.hints && goal.reference &&
+        sql_asks_about_engine(job->arena, analysis->source->text, analysis->setup.schema->text,
+                              goal.reference->text)) {
+        note_limit(job, _("The query asks the engine about itself, so it was not compared with the "
+                          "reference."));
+        goal.reference = NULL;
+    }
     if (has_goal(request) && (goal.reference || goal.expected) &&
         !goal_check(analysis, &goal, &job->goal, error))
         return false;

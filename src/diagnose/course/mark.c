@@ -1,8 +1,8 @@
 #include "diagnose/course/mark.h"
 
 #include "base/json.h"
-#include "base/regex.h"
 #include "base/source.h"
+#include "diagnose/dataset/scan.h"
 #include "sql/syntax/parse.h"
 
 /* Of the time, for the answer's first run. The diagnosis gives its own run more than that. */
@@ -105,24 +105,6 @@ static void judge_unsettled(Marking *mark, const MarkRequest *request, RowsOutco
     }
 }
 
-/*
- * An engine can list the statements that it has prepared, and the reference is one of them. These
- * are its own tables, the functions that run a text as SQL, and a way to spell either in disguise.
- */
-static bool asks_about_the_engine(Arena *arena, const MarkRequest *request) {
-    static const char NAMES[] =
-        "(?i)(?<![a-z_])(?:(?:pg|sqlite)_\\w{1,60}|[a-z]{1,9}_to_xml\\w{0,60}|"
-        "(?:information|performance)_schema|ts_stat|ts_rewrite|dblink|u&\")";
-    TextList names = regex_find_all(arena, request->answer.sql, NAMES);
-    LIST_FOREACH (name, names) {
-        const char *word = arena_printf(arena, "(?i)\\b%s\\b", *name);
-        if (!regex_matches(data_schema(request->data)->text, word) &&
-            !regex_matches(request->exercise->reference->text, word))
-            return true;
-    }
-    return false;
-}
-
 Marking mark_unread(const StudentAnswer *answer) {
     return answer->obstacle ? (Marking){MARK_UNDECIDED, answer->obstacle}
                             : (Marking){MARK_MISSING, _("No answer was found.")};
@@ -131,7 +113,8 @@ Marking mark_unread(const StudentAnswer *answer) {
 Marking mark_answer(Arena *arena, const MarkRequest *request) {
     if (request->answer.obstacle || !request->answer.sql)
         return mark_unread(&request->answer);
-    if (asks_about_the_engine(arena, request))
+    if (sql_asks_about_engine(arena, request->answer.sql, data_schema(request->data)->text,
+                              request->exercise->reference->text))
         return (Marking){MARK_UNDECIDED,
                          _("The answer asks the engine about itself, so it was not run.")};
     RowsOutcome rows = try_on_rows(request);

@@ -1,5 +1,6 @@
 #include "diagnose/dataset/scan.h"
 
+#include "base/regex.h"
 #include "base/words.h"
 #include "engine/sqlite/text.h"
 #include "reason/workspace/mentions.h"
@@ -23,6 +24,21 @@ bool sql_starts_with(const char *sql, const char *keywords) {
     while (g_ascii_isalnum(sql[length]) || sql[length] == '_')
         length++;
     return keyword_n_in(sql, length, keywords);
+}
+
+bool sql_asks_about_engine(Arena *arena, const char *sql, const char *schema,
+                           const char *reference) {
+    /* Its own tables, the functions that run a text as SQL, and a way to disguise either. */
+    static const char NAMES[] =
+        "(?i)(?<![a-z_])(?:(?:pg|sqlite)_\\w{1,60}|[a-z]{1,9}_to_xml\\w{0,60}|"
+        "(?:information|performance)_schema|ts_stat|ts_rewrite|dblink|u&\")";
+    TextList names = regex_find_all(arena, sql, NAMES);
+    LIST_FOREACH (name, names) {
+        const char *word = arena_printf(arena, "(?i)\\b%s\\b", *name);
+        if (!regex_matches(schema, word) && !regex_matches(reference, word))
+            return true;
+    }
+    return false;
 }
 
 TextList sql_statements(Arena *arena, const Dialect *dialect, const char *sql) {

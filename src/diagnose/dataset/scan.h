@@ -15,6 +15,13 @@ int sql_length_before_fence(const char *sql);
 /* Whether the text begins with one of the keywords, which spaces separate. */
 bool sql_starts_with(const char *sql, const char *keywords);
 
+/*
+ * Whether it could make an engine list the statements that it has prepared, such as a reference
+ * that is to stay hidden. Names that the schema or the reference use too do not count.
+ */
+bool sql_asks_about_engine(Arena *arena, const char *sql, const char *schema,
+                           const char *reference);
+
 /* These go by its tokens. */
 
 /* Each without its semicolon. The first keeps what stands before it, and so its offsets. */
