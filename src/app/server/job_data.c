@@ -4,6 +4,7 @@
  */
 #include "app/server/assets.h"
 #include "app/server/channel.h"
+#include "app/server/job_file.h"
 #include "app/server/routes.h"
 #include "diagnose/dataset/describe.h"
 
@@ -86,29 +87,6 @@ json_t *job_schema(Job *job) {
 
 /* Uploading */
 
-static bool decode_base64(Job *job, const char *text, DataFile *file) {
-    static const char DIGITS[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "+/";
-    size_t digits = strspn(text, DIGITS), length = digits + strspn(text + digits, "=");
-    if (text[length] || length % 4 != 0 || length - digits > 2)
-        return refuse(&job->refusal, REFUSAL_BAD_REQUEST, "the `base64` of %s is not base64",
-                      file->name);
-    guchar *bytes = arena_alloc(job->arena, length / 4 * 3 + 3);
-    file->size = g_base64_decode_step(text, length, bytes, &(int){0}, &(unsigned){0});
-    file->bytes = (const char *)bytes;
-    return true;
-}
-
-/* A file always gets bytes, since without them its name would be taken for a path. */
-static bool read_file(Job *job, const json_t *object, DataFile *file) {
-    const char *name = job_text(job, object, "name", REQUIRED);
-    const char *base64 = job_text(job, object, "base64", OPTIONAL);
-    const json_t *text = job_member(job, object, "text", JSON_STRING, base64 ? OPTIONAL : REQUIRED);
-    if (job_refused(job))
-        return false;
-    *file = (DataFile){name, json_string_value(text), json_string_length(text)};
-    return !base64 || decode_base64(job, base64, file);
-}
-
 static bool read_files(Job *job, DataFileList *files) {
     const json_t *objects = job_member(job, job->request, "files", JSON_ARRAY, REQUIRED);
     size_t count = json_array_size(objects);
@@ -117,7 +95,7 @@ static bool read_files(Job *job, DataFileList *files) {
                       MOST_FILES);
     for (size_t i = 0; i < count; i++) {
         DataFile file;
-        if (!read_file(job, json_array_get(objects, i), &file))
+        if (!job_read_file(job, json_array_get(objects, i), &file))
             return false;
         LIST_PUSH(job->arena, files, file);
     }
@@ -126,11 +104,8 @@ static bool read_files(Job *job, DataFileList *files) {
 
 static const char *id_of(Arena *arena, DataFileList files) {
     g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
-    LIST_FOREACH (file, files) {
-        const char *label = arena_printf(arena, "%zu %s", file->size, file->name);
-        g_checksum_update(hash, (const guchar *)label, (gssize)strlen(label) + 1);
-        g_checksum_update(hash, (const guchar *)file->bytes, (gssize)file->size);
-    }
+    LIST_FOREACH (file, files)
+        job_hash_file(hash, file);
     return arena_strdup(arena, g_checksum_get_string(hash));
 }
 
