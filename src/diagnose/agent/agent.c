@@ -125,6 +125,8 @@ static void run_model(TurnState *state, Card *card) {
     const AgentRequest *request = state->request;
     const DiagnoseRequest *task = &request->task;
     Turn *turn = state->turn;
+    if (!request->message)
+        event_emit(request->sink, (Event){EVENT_FINDINGS, .turn = turn});
     Error error = {0};
     g_autoptr(Model) model = model_open(request->model, &error);
     Toolbox box = {state->empty ? state->empty : task->data, task->knowledge, task->goal,
@@ -156,9 +158,9 @@ bool agent_run(Arena *arena, const AgentRequest *request, Turn *turn, Error *err
     if (run_rules(&state, error)) {
         Card *card = ARENA_NEW(arena, Card);
         *card = card_of_rules(arena, &state.real.rules);
+        turn->card = card;
         if (wants_model(request) && !deadline_cancelled(request->task.deadline))
             run_model(&state, card);
-        turn->card = card;
         turn->content = turn->content ? turn->content : card_recall(arena, card);
     } else {
         turn->status = TURN_FAILED;

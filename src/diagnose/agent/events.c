@@ -46,6 +46,7 @@ static json_t *members_of(const Event *event) {
                          event->text, "elapsed_ms", milliseconds(event->seconds));
     case EVENT_SENT_BACK:
         return json_pack("{so}", "faults", text_list_to_json(event->faults));
+    case EVENT_FINDINGS:
     case EVENT_DIAGNOSIS:
         return json_pack("{so}", "diagnosis", card_to_json(event->turn->card));
     case EVENT_DONE:
@@ -62,6 +63,7 @@ json_t *event_to_json(const Event *event) {
         [EVENT_TOOL_FINISHED] = "tool_finished",
         [EVENT_TOOL_FAILED] = "tool_failed",
         [EVENT_SENT_BACK] = "sent_back",
+        [EVENT_FINDINGS] = "findings",
         [EVENT_DIAGNOSIS] = "diagnosis",
         [EVENT_DONE] = "done",
     };

@@ -31,6 +31,8 @@ typedef enum {
     EVENT_TOOL_FINISHED, /* "id", "name", "result": as in diagnose/agent/tools.h, "elapsed_ms" */
     EVENT_TOOL_FAILED,   /* "id", "name", "error": a text, "elapsed_ms" */
     EVENT_SENT_BACK,     /* "faults": [text], for which the answer went back to the model */
+    EVENT_FINDINGS,      /* "diagnosis": the rules' card on the user's rows, just before a model is
+                            asked for its own. A follow-up question has none. */
     EVENT_DIAGNOSIS,     /* "diagnosis": card_to_json; at most one, just before the last event.
                             A reply to a follow-up question has none: it is its text. */
     EVENT_DONE,          /* always the last: "status", "reason", "model_status" (an outcome's name),
@@ -46,7 +48,7 @@ typedef struct {
     json_t *json; /* a tool's arguments or result */
     double seconds;
     TextList faults;
-    const Turn *turn; /* with EVENT_DIAGNOSIS and EVENT_DONE */
+    const Turn *turn; /* with EVENT_FINDINGS, EVENT_DIAGNOSIS and EVENT_DONE */
 } Event;
 
 /* `receive` is called on the thread that runs the turn. All zeroes receives nothing. */
@@ -58,7 +60,7 @@ typedef struct {
 void event_emit(EventSink sink, Event event);
 
 /* "type" is "text", "reasoning", "tool_started", "tool_finished", "tool_failed", "sent_back",
- * "diagnosis" or "done". */
+ * "findings", "diagnosis" or "done". */
 json_t *event_to_json(const Event *event);
 
 /* "complete", "incomplete", "model_unavailable", "cancelled" or "failed" */

@@ -47,6 +47,7 @@ static void test_diagnosis_streams_and_keeps_no_key(void) {
     reply_expect(reply, "-1/status", "`complete`");
     g_assert_cmpint(count_events(reply, "done"), ==, 1);
     g_assert_cmpint(count_events(reply, "diagnosis"), ==, 1);
+    reply_expect(reply, "2/type", "`findings`");
     g_assert_nonnull(strstr(reply->body, "[[42]]"));
 
     g_autofree char *sent = requests_as_text(model);

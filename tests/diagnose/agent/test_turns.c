@@ -38,8 +38,15 @@ static void test_turn(const void *test) {
     scene->request.steps = (int)json_integer_value(json_object_get(test, "steps"));
     scene_play(scene);
 
+    /* The rules' card comes before anything of the model's, unless the user has it already. */
+    const json_t *early = json_array_get(scene->events, 2);
+    bool has_early = g_str_equal(text_of(early, "type"), "findings");
+    g_assert_true(has_early == !scene->request.message);
+    if (has_early)
+        g_assert_cmpstr(text_of(json_object_get(early, "diagnosis"), "source"), ==, "rules");
+
     g_autoptr(GString) types = g_string_new(NULL);
-    for (size_t i = 2; i + 1 < json_array_size(scene->events); i++)
+    for (size_t i = 2 + has_early; i + 1 < json_array_size(scene->events); i++)
         g_string_append_printf(types, " %s", text_of(json_array_get(scene->events, i), "type"));
     g_string_replace(types, " tool_started", "", 0);
     g_string_replace(types, "tool_", "", 0);
@@ -112,6 +119,7 @@ static void test_share_schema(void) {
         assert_lacks(scene_text(scene, scene->requests), names[i]);
         assert_lacks(scene->turn.content, names[i]);
     }
+    assert_has(scene_text(scene, json_array_get(scene->events, 2)), "Pipsqueak");
     /* The fix still ran on the real rows before the user saw it. */
     assert_has(scene_text(scene, json_object_get(scene->card, "removed")), "Rexford");
 }

@@ -131,8 +131,9 @@ static void test_chat(Shell *shell) {
               " {`last`: `Sure?`, `when`: `Why?`, `text`: `Yes.`}, " ACCEPT "]");
     shell_run(shell, 0,
               "echo 'Sure?' | sqlattest diagnose schema.sql old.sql --goal g --ask 'Why?' --chat");
-    ASSERT_HOLDS(shell->out, "Fine.\n");
-    g_assert_null(strstr(shell->out, "is not checked"));
+    g_assert_true(g_str_has_prefix(shell->out, "From the rules"));
+    ASSERT_HOLDS(shell->out, "From the model:\n\nFine.\n");
+    g_assert_null(strstr(strstr(shell->out, "Fine."), "is not checked"));
     ASSERT_HOLDS(shell->out, "> Why?\nBecause [2Jso.\n\n> Sure?\nYes.\n");
     shell_run(shell, 0, "sqlattest diagnose schema.sql old.sql --format json");
     ASSERT_HOLDS(shell->out, "\"assessment\": \"correct\"");
@@ -148,6 +149,7 @@ static void test_model_fails(Shell *shell) {
     g_autoptr(Scripted) server = serve("{`key`: `another`, `replies`: []}");
     shell_run(shell, 1, "sqlattest diagnose schema.sql broken.sql");
     ASSERT_HOLDS(shell->out, "error: ");
+    g_assert_true(strstr(shell->out, "Problems found") == g_strrstr(shell->out, "Problems found"));
     ASSERT_HOLDS(shell->out, "the server refused the key");
     shell_run(shell, 3, "sqlattest diagnose schema.sql old.sql");
 }

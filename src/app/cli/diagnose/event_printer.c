@@ -18,6 +18,7 @@ EventPrinter event_printer_start(Screen screen, TextList notes, bool json) {
 void event_printer_begin_turn(EventPrinter *printer, const char *question) {
     printer->is_follow_up = question != NULL;
     printer->told_of_thinking = false;
+    printer->showed_rules = false;
     if (printer->turns) {
         json_array_append_new(printer->turns,
                               json_pack("{ss? s[]}", "message", question, "events"));
@@ -73,11 +74,44 @@ static void show_call(EventPrinter *printer, const Event *event) {
         source_quote(printer->screen.arena, source, (Span){0, source->length}, ARGUMENT_BYTES));
 }
 
+static void show_whole(const EventPrinter *printer, const Card *card) {
+    show_diagnosis(&printer->screen, &card->diagnosis);
+    if (!printer->is_follow_up)
+        show_list(&printer->screen, _("How your data was read:"), printer->notes);
+}
+
+static void show_rules(EventPrinter *printer, const Card *card) {
+    show_heading(&printer->screen, "%s", _("From the rules, while the model is asked:"));
+    fputc('\n', printer->screen.stream);
+    show_whole(printer, card);
+    fflush(printer->screen.stream);
+    printer->showed_rules = true;
+    printer->shown_limits = card->diagnosis.limits;
+}
+
+/* What the model added to the rules' card. */
+static void show_opinion(const EventPrinter *printer, const Card *card) {
+    const Screen *screen = &printer->screen;
+    Diagnosis added = {card->diagnosis.standing, card->diagnosis.summary,
+                       .query = card->diagnosis.query};
+    LIST_FOREACH (limit, card->diagnosis.limits)
+        if (!text_list_has(printer->shown_limits, *limit))
+            LIST_PUSH(screen->arena, &added.limits, *limit);
+    for (int i = 0; i < card->provenances.count; i++)
+        if (card->provenances.items[i].from_model)
+            LIST_PUSH(screen->arena, &added.findings, card->diagnosis.findings.items[i]);
+    fputc('\n', screen->stream);
+    show_heading(screen, "%s", _("From the model:"));
+    fputc('\n', screen->stream);
+    show_diagnosis(screen, &added);
+}
+
 static void show_card(const EventPrinter *printer, const Card *card) {
     const Screen *screen = &printer->screen;
-    show_diagnosis(screen, &card->diagnosis);
-    if (!printer->is_follow_up)
-        show_list(screen, _("How your data was read:"), printer->notes);
+    if (!printer->showed_rules)
+        show_whole(printer, card);
+    else if (card->assessment != ASSESSMENT_NONE)
+        show_opinion(printer, card);
     show_list(screen, _("Left out of the model's answer, or marked, for failing a check:"),
               card->removed);
     if (card->question) {
@@ -124,6 +158,9 @@ static void show_event(EventPrinter *printer, const Event *event) {
         LIST_FOREACH (fault, event->faults)
             show_progress(printer, "sent back: %s", *fault);
         break;
+    case EVENT_FINDINGS:
+        show_rules(printer, event->turn->card);
+        break;
     case EVENT_DIAGNOSIS:
         end_line(printer);
         show_card(printer, event->turn->card);
@@ -143,7 +180,7 @@ static void gather_event(EventPrinter *printer, const Event *event) {
         printer->card = arena_own_json(printer->screen.arena, card_to_json(event->turn->card));
     } else if (event->kind == EVENT_DONE) {
         json_object_update_new(turn, turn_to_json(event->turn));
-    } else {
+    } else if (event->kind != EVENT_FINDINGS) {
         transcript_add(json_object_get(turn, "events"), event);
     }
 }

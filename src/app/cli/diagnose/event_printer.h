@@ -12,6 +12,8 @@ typedef struct {
     bool is_follow_up; /* the model's words are then the answer, not remarks along the way */
     FILE *open_line;   /* where a line is unfinished, or NULL */
     bool told_of_thinking;
+    bool showed_rules;     /* their card of this turn is on the screen, */
+    TextList shown_limits; /* with these */
 } EventPrinter;
 
 EventPrinter event_printer_start(Screen screen, TextList notes, bool json);
