@@ -16,6 +16,13 @@ static const char *const SYSTEM_FILES[] = {
 
 static const char *const ACCOUNT_FILES[] = {"/etc/passwd", "/etc/group", "/etc/hosts"};
 
+/*
+ * A bubblewrap that is killed while it builds a jail leaves the jail running. Killing its whole
+ * group does not, so a shell waits outside to do that when we die.
+ */
+static const char GUARD[] = "trap 'kill -s KILL 0' HUP; exec 3<&0\n"
+                            "env --default-signal=INT,QUIT \"$@\" <&3 3<&- & wait $!";
+
 #define ADD(...) add_words(arena, &argv, (const char *[]){__VA_ARGS__, NULL})
 
 static void add_words(Arena *arena, TextList *argv, const char *const *words) {
@@ -45,8 +52,10 @@ TextList jail_prefix(Arena *arena, const Jail *jail) {
                                           [MOUNT_READ_IF_PRESENT] = "--ro-bind-try",
                                           [MOUNT_WRITE] = "--bind"};
     TextList argv = {0};
-    ADD("bwrap", "--die-with-parent", "--new-session", "--unshare-net", "--unshare-pid",
-        "--unshare-ipc", "--unshare-uts", "--dir", "/etc");
+    /* By our own PATH, not by the jail's. */
+    char *bubblewrap = g_find_program_in_path("bwrap");
+    ADD(bubblewrap ? arena_take(arena, bubblewrap) : "bwrap", "--die-with-parent", "--unshare-net",
+        "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--dir", "/etc");
     for (size_t i = 0; i < G_N_ELEMENTS(SYSTEM_FILES); i++)
         ADD("--ro-bind-try", SYSTEM_FILES[i], SYSTEM_FILES[i]);
     for (size_t i = 0; !jail->hides_accounts && i < G_N_ELEMENTS(ACCOUNT_FILES); i++)
@@ -65,15 +74,19 @@ TextList jail_prefix(Arena *arena, const Jail *jail) {
     /* Root's folders are closed to others, so root mounts them first and then steps down. */
     TextList step_down = jail_step_down(arena);
     LIST_APPEND(arena, &argv, step_down);
+    /* Not --new-session, which would take the jail's first process out of our group too. */
+    ADD("setsid");
     return argv;
 }
 
 Launch jail_launch(Arena *arena, const Jail *jail, const char *script) {
     g_assert(jail->folder && jail->environment);
-    TextList argv = jail_prefix(arena, jail);
+    TextList argv = {0}, prefix = jail_prefix(arena, jail);
+    ADD("sh", "-c", GUARD, "sh");
+    LIST_APPEND(arena, &argv, prefix);
     ADD("sh", "-c", with_limits(arena, jail, script));
     LIST_PUSH(arena, &argv, NULL);
-    return (Launch){argv.items, .environment = jail->environment};
+    return (Launch){argv.items, .environment = jail->environment, .tidy = true};
 }
 
 bool jail_run(const Jail *jail, const char *script, Deadline deadline, Error *error) {

@@ -32,7 +32,10 @@ typedef struct {
     bool hides_accounts;            /* it has no list of the machine's users, groups and hosts */
 } Jail;
 
-/* The words to put before a command, so that it runs inside. They set no limits. */
+/*
+ * The words to put before a command, so that it runs inside. They set no limits. Run it in a
+ * session with no terminal, and end it by killing its process group.
+ */
 TextList jail_prefix(Arena *arena, const Jail *jail);
 
 /* The same for a command that is not confined, and only must not run as root. There may be none. */

@@ -21,11 +21,22 @@ enum {
     FIRST_PAUSE_MICROSECONDS = 200,
 };
 
+/* The parent may have died before the signal was asked for. */
+static void die_with(pid_t parent, int signal) {
+    if (prctl(PR_SET_PDEATHSIG, signal) != 0 || getppid() != parent)
+        _exit(EXIT_FAILURE);
+}
+
+typedef struct {
+    pid_t parent;
+    bool tidy;
+} ChildSetup;
+
 static void prepare_child(void *context) {
-    const Launch *launch = context;
-    setpgid(0, 0);
+    const ChildSetup *setup = context;
+    setsid();
     signal(SIGHUP, SIG_DFL);
-    prctl(PR_SET_PDEATHSIG, launch->tidy ? SIGHUP : SIGKILL);
+    die_with(setup->parent, setup->tidy ? SIGHUP : SIGKILL);
     signal(SIGPIPE, SIG_DFL);
     umask(022);
 }
@@ -49,11 +60,12 @@ static bool spawn(Process *process, const Launch *launch, int output, int errors
     bool connected = output >= 0 && errors >= 0 &&
                      socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, input) == 0;
     g_autoptr(GError) problem = NULL;
+    ChildSetup setup = {getpid(), launch->tidy};
     *process = (Process){.input = input[1], .output = -1, .tidy = launch->tidy};
-    if (!connected || !g_spawn_async_with_fds(
-                          launch->folder, (char **)launch->argv, (char **)launch->environment,
-                          G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, prepare_child,
-                          (void *)launch, &process->pid, input[0], output, errors, &problem)) {
+    if (!connected ||
+        !g_spawn_async_with_fds(launch->folder, (char **)launch->argv, (char **)launch->environment,
+                                G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, prepare_child,
+                                &setup, &process->pid, input[0], output, errors, &problem)) {
         error_set(error, ERROR_SYSTEM, "cannot run %s: %s", launch->argv[0],
                   problem ? problem->message : g_strerror(errno));
         descriptor_close(&process->input);
@@ -259,8 +271,7 @@ static void depend_on(pid_t parent) {
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
     sigprocmask(SIG_BLOCK, &signals, NULL);
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
-        _exit(EXIT_FAILURE);
+    die_with(parent, SIGKILL);
 }
 
 bool process_fork(Process *process) {

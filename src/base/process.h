@@ -20,7 +20,7 @@ typedef struct {
     bool tidy;
 } Process;
 
-/* It has its own process group, and dies with the thread that started it. */
+/* It has its own session, with no terminal, and dies with the thread that started it. */
 bool process_start(Process *process, const Launch *launch, Error *error);
 
 typedef enum { EXCHANGE_MARK, EXCHANGE_EOF, EXCHANGE_TIMED_OUT } ExchangeEnd;

@@ -5,6 +5,7 @@ foreach minor : ['9', '13']
 endforeach
 
 tests += {
+  'base/jail': {'needs': ['bubblewrap']},
   'base/json': {},
   'base/library': {'runs': ['answers'], 'env': {'LD_LIBRARY_PATH': meson.current_build_dir()}},
   'base/memory': {},

@@ -119,6 +119,7 @@ static bool start_server(Cluster *cluster, Error *error) {
                              (int)strcspn(complaint, "\n"), complaint);
         g_usleep(2000);
     }
+    process_kill(&cluster->server); /* this early, it may not hear a request to stop */
     return error_set(error, ERROR_SYSTEM, "%s",
                      deadline_cancelled(within(cluster, 1)) ? "interrupted"
                                                             : "PostgreSQL does not start in time");
