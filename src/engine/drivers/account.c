@@ -17,7 +17,7 @@ static bool log_in(ServerEngine *server, Error *error) {
         arena_printf(server->arena, "Aa1-%s", arena_take(server->arena, g_uuid_string_random()));
     g_autoptr(GString) create = g_string_new(sql->create);
     g_string_replace(create, "{password}", password, 0);
-    EngineStatus status = server_execute(server, create->str, NULL, NULL, error);
+    EngineStatus status = server_create(server, create->str, error);
     server->has_account = status != ENGINE_REJECTED && !options.is_throwaway;
     if (status != ENGINE_DONE || !server_execute_all(server, sql->grant, error) ||
         (options.is_jailed && !server_execute_all(server, sql->grant_in_jail, error)))

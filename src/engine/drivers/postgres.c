@@ -148,7 +148,7 @@ static EngineStatus move_to_own_database(ServerEngine *server, int major_version
                              : CREATE_DATABASE;
     server->cleanup = major_version >= 13 ? "DROP DATABASE IF EXISTS {scratch} WITH (FORCE)"
                                           : "DROP DATABASE IF EXISTS {scratch}";
-    EngineStatus status = server_execute(server, create, NULL, NULL, error);
+    EngineStatus status = server_create(server, create, error);
     if (status == ENGINE_DONE) {
         /* A password file may list the password for the first database only. */
         server->password = arena_strdup(server->arena, pq_password(server->link));

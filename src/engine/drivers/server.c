@@ -117,6 +117,16 @@ EngineStatus server_execute(ServerEngine *server, const char *sql, Arena *arena,
     return query(server, (Statement){text->str}, &(Collector){arena, result}, error);
 }
 
+EngineStatus server_create(ServerEngine *server, const char *sql, Error *error) {
+    Deadline callers = server->deadline;
+    if (deadline_passed(callers))
+        return driver_time_out(error, callers);
+    server->deadline = deadline_after(CLEANUP_SECONDS, NULL);
+    EngineStatus status = server_execute(server, sql, NULL, NULL, error);
+    server->deadline = callers;
+    return status;
+}
+
 char *server_query_text(ServerEngine *server, const char *sql, Error *error) {
     g_autoptr(Arena) arena = arena_new();
     Result result = {0};
@@ -155,7 +165,7 @@ static bool enter_scratch(ServerEngine *server, Error *error) {
         if (server->cleanup &&
             !server_execute_all(server, (const char *[]){profile->drop, NULL}, error))
             return false;
-        EngineStatus status = server_execute(server, profile->create, NULL, NULL, error);
+        EngineStatus status = server_create(server, profile->create, error);
         /* Only a refusal is sure to have made nothing. */
         if (!server->cleanup && status != ENGINE_REJECTED)
             server->cleanup = profile->drop;

@@ -104,6 +104,12 @@ void server_set_profile(ServerEngine *server, const ServerProfile *profile, cons
 EngineStatus server_execute(ServerEngine *server, const char *sql, Arena *arena, Result *result,
                             Error *error);
 
+/*
+ * The same for one that makes what must be dropped later. Once begun it has time of its own, since
+ * a server whose client has left may yet finish it, after the drop has found nothing.
+ */
+EngineStatus server_create(ServerEngine *server, const char *sql, Error *error);
+
 bool server_execute_all(ServerEngine *server, const char *const *statements, Error *error);
 
 /* The text in the first row and column of a query's result, or NULL. Free with g_free. */
