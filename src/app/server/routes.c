@@ -1,6 +1,7 @@
 #include "app/server/routes.h"
 
 #include "base/json.h"
+#include "base/language.h"
 #include "base/source.h"
 
 const Route ROUTES[] = {
@@ -55,8 +56,18 @@ static void read_limits(Job *job, const Route *route) {
     job->mebibytes = (int)MAX((memory_bytes >> 20) / 4, 1);
 }
 
+static void choose_language(Job *job) {
+    const char *name = job_text(job, job->request, "lang", OPTIONAL);
+    const Language *language = language_find(name && *name ? name : "en");
+    if (language)
+        language_use(language);
+    else
+        refuse(&job->refusal, REFUSAL_BAD_REQUEST, "`lang` must be en or zh");
+}
+
 json_t *route_answer(const Route *route, Job *job, const char *body, size_t size) {
     read_limits(job, route);
     job->request = arena_own_json(job->arena, parse_object(job, body, size));
+    choose_language(job);
     return job_refused(job) ? NULL : route->run(job);
 }
