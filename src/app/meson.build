@@ -15,7 +15,7 @@ sources = files(
   'server/job_main.c', 'server/job_query.c', 'server/listener.c', 'server/pool.c',
   'server/refusal.c', 'server/relay.c', 'server/routes.c', 'server/server.c',
 
-  'server/job_file.c',
+  'server/job_course.c', 'server/job_file.c',
 
   'cli/assist/eval_command.c', 'cli/assist/mcp_command.c', 'cli/assist/model_command.c',
   'cli/batch_command.c', 'cli/check_command.c', 'cli/command.c', 'cli/cover/cover_command.c',

@@ -289,6 +289,16 @@ static void present(const Job *job, const Analysis *analysis) {
         note_limit(job, _(GOAL_NOT_CHECKED));
 }
 
+/* What is wrong with a reference is said in its own words. Returns false. */
+static bool withhold_reference(const DiagnoseRequest *request, Error *error) {
+    if (!request->hints || !request->reference ||
+        (request->expected && error->source != request->reference))
+        return false;
+    ErrorCode kind = error->kind;
+    *error = (Error){0};
+    return error_set(error, kind, "%s", _("the reference cannot be used, and why is withheld"));
+}
+
 bool diagnose_run(Arena *arena, const DiagnoseRequest *request, Diagnosis *diagnosis,
                   Error *error) {
     *diagnosis = (Diagnosis){.query = request->query};
@@ -306,8 +316,10 @@ bool diagnose_run(Arena *arena, const DiagnoseRequest *request, Diagnosis *diagn
                            .is_valid = request->is_valid};
     g_autoptr(Analysis) analysis = analysis_open(arena, &setup, error);
     Job job = {arena, request, diagnosis, .goal.verdict = GOAL_UNDECIDED};
-    if (!analysis || !examine(&job, analysis, error))
+    if (!analysis)
         return false;
+    if (!examine(&job, analysis, error))
+        return withhold_reference(request, error);
     present(&job, analysis);
     conclude(&job);
     return true;

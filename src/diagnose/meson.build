@@ -55,8 +55,9 @@ sources = files(
   'diagnose.c',
 
   'course/answer.c', 'course/course.c', 'course/exercise.c', 'course/export.c',
-  'course/feedback.c', 'course/gradebook.c', 'course/mark.c', 'course/roster.c',
-  'course/roster_labels.c', 'course/roster_sheet.c', 'course/setting.c',
+  'course/feedback.c', 'course/gradebook.c', 'course/mark.c', 'course/mark_hints.c',
+  'course/roster.c', 'course/roster_export.c', 'course/roster_labels.c', 'course/roster_sheet.c',
+  'course/setting.c',
 
   'agent/agent.c', 'agent/audit.c', 'agent/calls.c', 'agent/card.c', 'agent/events.c',
   'agent/fit.c', 'agent/loop.c', 'agent/opinion.c', 'agent/prompt.c', 'agent/support.c',

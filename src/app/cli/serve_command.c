@@ -1,5 +1,7 @@
 #include "app/cli/command.h"
+#include "app/cli/show.h"
 #include "app/server/server.h"
+#include "diagnose/course/course.h"
 
 #include <unistd.h>
 
@@ -18,6 +20,7 @@ typedef struct {
     const char *host;
     const char *port;
     const char *knowledge;
+    const char *exercises;
     const char *jobs;
     const char *memory;
     const char **endpoints;
@@ -36,6 +39,8 @@ static bool parse_flags(Invocation *invocation, Flags *flags) {
                         "Call only this model endpoint"),
         TEXT_OPTION("knowledge", &flags->knowledge, "DIR",
                     "A folder of further entries for the knowledge base"),
+        TEXT_OPTION("exercises", &flags->exercises, "DIR",
+                    "An exercise set to offer, as for grade"),
         TEXT_OPTION("jobs", &flags->jobs, "N", "The most jobs at once (64)"),
         TEXT_OPTION("memory", &flags->memory, "MB", "The most memory for all jobs together (384)"),
         {"job", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &flags->job, NULL, NULL},
@@ -58,6 +63,7 @@ static bool read_options(Invocation *invocation, const Flags *flags, ServerOptio
         .port = (int)port,
         .token = token && *token ? token : NULL,
         .knowledge_folder = flags->knowledge,
+        .exercise_folder = flags->exercises,
         .seconds = MIN(invocation->timeout, 24 * 3600),
         .jobs = (int)jobs,
         .mebibytes = (int)mebibytes,
@@ -66,6 +72,22 @@ static bool read_options(Invocation *invocation, const Flags *flags, ServerOptio
     for (const char **endpoint = flags->endpoints; endpoint && *endpoint; endpoint++)
         LIST_PUSH(invocation->arena, &options->endpoints, *endpoint);
     return true;
+}
+
+/* Every reference is run once here, so that no job need do it. */
+static bool check_exercises(Invocation *invocation, const char *folder) {
+    if (!g_utf8_validate(folder, -1, NULL))
+        return error_set(&invocation->error, ERROR_INPUT,
+                         "the name of the exercises' folder is not UTF-8");
+    g_autoptr(Throwaways) throwaways = throwaways_new();
+    CourseSetup setup = {folder, .deadline.cancelled = invocation->interrupted,
+                         .seconds = MAX(invocation->timeout, DEFAULT_TIMEOUT),
+                         .throwaways = throwaways};
+    const Course *course = course_load(invocation->arena, &setup, &invocation->error);
+    Screen screen = screen_on(stderr, invocation->arena);
+    if (course)
+        show_list(&screen, _("Notes:"), course->notes);
+    return course != NULL;
 }
 
 /* The Ctrl+C that stops the server must not close the browser. */
@@ -111,6 +133,8 @@ static Status run(Invocation *invocation) {
         error_set(&invocation->error, ERROR_INPUT, "--job is for the server's own use");
         return STATUS_FAILED;
     }
+    if (flags.exercises && !check_exercises(invocation, flags.exercises))
+        return STATUS_FAILED;
     g_autoptr(Server) server = server_start(&options, &invocation->error);
     if (!server || !announce(server, &options, !flags.no_open, &invocation->error))
         return STATUS_FAILED;

@@ -4,6 +4,7 @@
  */
 #include "app/server/assets.h"
 #include "app/server/channel.h"
+#include "app/server/job_course.h"
 #include "app/server/job_file.h"
 #include "app/server/routes.h"
 #include "diagnose/dataset/describe.h"
@@ -67,6 +68,8 @@ static bool find_data(Job *job, const char *id, DataFile *file) {
 }
 
 DataSet *job_open_data(Job *job) {
+    if (job_names_course(job))
+        return job_open_course_data(job);
     const char *id = job_text(job, job->request, "data", REQUIRED);
     DataSetup setup = {.deadline = job->deadline};
     if (job_refused(job) || !find_data(job, id, &setup.schema))
@@ -77,7 +80,7 @@ DataSet *job_open_data(Job *job) {
 
 json_t *job_schema(Job *job) {
     const char *id = job_text(job, job->request, "data", REQUIRED);
-    if (id && !find_built_in(job, id)) {
+    if (id && !find_built_in(job, id) && !job_names_course(job)) {
         g_autoptr(GBytes) upload = fetch_upload(job, id);
         return upload ? json_loads(g_bytes_get_data(upload, NULL), JSON_ALLOW_NUL, NULL) : NULL;
     }

@@ -1,4 +1,5 @@
 /* The jobs that say what is wrong with a query, by rules or with a model. */
+#include "app/server/job_course.h"
 #include "app/server/routes.h"
 #include "diagnose/agent/agent.h"
 #include "llm/probe.h"
@@ -21,6 +22,7 @@ static bool read_task(Job *job, DiagnoseRequest *task) {
         .seed = JOB_SEED,
         .lenient = job_is_lenient(job),
     };
+    job_read_exercise(job, task);
     DataSet *data = job_open_data(job);
     if (!data)
         return false;

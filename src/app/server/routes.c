@@ -17,6 +17,9 @@ const Route ROUTES[] = {
     {"POST", "/api/model/test", job_test_model, .model_seconds = 60},
     {"GET", "/api/knowledge", job_search_knowledge},
     {"GET", "/api/knowledge/", job_knowledge_entry},
+    {"GET", "/api/exercises", job_list_exercises},
+    {"POST", "/api/exercises/check", job_check_exercise},
+    {"POST", "/api/exercises/sheet", job_export_answers},
     {0},
 };
 

@@ -37,3 +37,8 @@ json_t *job_diagnose(Job *job);
 json_t *job_test_model(Job *job);
 json_t *job_search_knowledge(Job *job);
 json_t *job_knowledge_entry(Job *job);
+
+/* job_course.c */
+json_t *job_list_exercises(Job *job);
+json_t *job_check_exercise(Job *job);
+json_t *job_export_answers(Job *job);

@@ -55,7 +55,7 @@ static json_t *endpoints_to_json(Arena *arena, TextList endpoints, Error *error)
     return json_incref(json);
 }
 
-/* Clients are told the configuration, and jobs that and the knowledge folder. */
+/* Clients are told the configuration, and jobs that and the folders. */
 static bool publish_settings(Server *server, const ServerOptions *options, Error *error) {
     Site *site = &server->site;
     json_t *endpoints = server->listener.local && options->endpoints.count == 0
@@ -71,6 +71,8 @@ static bool publish_settings(Server *server, const ServerOptions *options, Error
     site->config = arena_take(server->arena, json_dumps(json, JSON_COMPACT));
     if (options->knowledge_folder)
         json_object_set_new(json, "knowledge", json_string(options->knowledge_folder));
+    if (options->exercise_folder)
+        json_object_set_new(json, "exercises", json_string(options->exercise_folder));
     site->backend.settings = memory_file_new();
     return json_dumpfd(json, site->backend.settings, JSON_COMPACT) == 0 ||
            error_set(error, ERROR_SYSTEM, "cannot make a file in memory: %s", g_strerror(errno));

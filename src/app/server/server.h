@@ -15,6 +15,7 @@ typedef struct {
     const char *token;  /* if NULL, one is made unless `host` is loopback */
     TextList endpoints; /* if there are any, or `host` is not loopback, the only models to call */
     const char *knowledge_folder; /* or NULL */
+    const char *exercise_folder;  /* a set that course_load accepts, named in UTF-8; or NULL */
     double seconds;               /* for a job that waits for no model */
     int jobs;                     /* at once */
     int mebibytes;                /* for all jobs together */

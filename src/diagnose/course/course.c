@@ -117,7 +117,8 @@ static bool read_exercises(Loader *loader) {
 static bool hold_file(const Loader *loader, const char *path, DataFile *file) {
     char *bytes = NULL;
     g_autoptr(GError) problem = NULL;
-    *file = (DataFile){path, .lasting = true};
+    /* Notes and errors name the file to students, who need not know where the set lies. */
+    *file = (DataFile){path_relative(loader->arena, loader->setup->folder, path), .lasting = true};
     if (!g_file_get_contents(path, &bytes, &file->size, &problem))
         return error_set(loader->error, ERROR_SYSTEM, "%s", problem->message);
     file->bytes = arena_own(loader->arena, bytes, g_free);
@@ -205,11 +206,22 @@ static bool check_reference(const Loader *loader, DataSet *data, const Exercise 
     return true;
 }
 
+static bool read_set(Loader *loader) {
+    loader->course = ARENA_MAKE(loader->arena, Course, .dialect = dialect_get(SQLITE));
+    loader->usual = (Exercise){.points = 1, .lenient = true};
+    return read_settings(loader) && read_exercises(loader) && read_data(loader);
+}
+
+const Course *course_read(Arena *arena, const CourseSetup *setup, Error *error) {
+    Loader loader = {arena, setup, .error = error};
+    return read_set(&loader) ? loader.course : NULL;
+}
+
 const Course *course_load(Arena *arena, const CourseSetup *setup, Error *error) {
-    Course *course = ARENA_MAKE(arena, Course, .dialect = dialect_get(SQLITE));
-    Loader loader = {arena, setup, course, {.points = 1, .lenient = true}, error};
-    if (!read_settings(&loader) || !read_exercises(&loader) || !read_data(&loader))
+    Loader loader = {arena, setup, .error = error};
+    if (!read_set(&loader))
         return NULL;
+    Course *course = loader.course;
     g_autoptr(DataSet) data = course_open_data(course, arena, setup->deadline, error);
     if (!data)
         return NULL;

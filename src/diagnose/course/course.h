@@ -46,7 +46,10 @@ typedef struct {
     Throwaways *throwaways; /* as in DataSetup; they must outlive the course */
 } CourseSetup;
 
-/* Reads the set and runs every reference. It lives in `arena`. NULL for a bad one. */
+/* Reads the set's files, and runs nothing. It lives in `arena`. NULL for a bad one. */
+const Course *course_read(Arena *arena, const CourseSetup *setup, Error *error);
+
+/* The same, but it also loads the rows and runs every reference. */
 const Course *course_load(Arena *arena, const CourseSetup *setup, Error *error);
 
 /* A copy of the rows for one thread. NULL on failure. */

@@ -55,3 +55,9 @@ const char *mark_title(MarkKind kind);
 
 /* {"mark": mark_name, "summary", "mistake", "rule", "findings": [finding], "limits": [text]} */
 json_t *mark_to_json(const Marking *mark);
+
+/*
+ * [{"kind", "text": a sentence}], each giving away more than the last. The kinds are "mistake",
+ * "place", "rule" and "counterexample", as far as the mark has them.
+ */
+json_t *mark_hints_to_json(const Marking *mark);

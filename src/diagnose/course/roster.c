@@ -10,8 +10,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-/* Far more than anyone types, so that one student cannot use up the memory or the time. */
-enum { MOST_FILE_BYTES = 2000000, MOST_SPARE_FILES = 100, MOST_NOTES = 10 };
+enum { MOST_SPARE_FILES = 100, MOST_NOTES = 10 };
 
 /* What archivers, file managers and editors leave behind. */
 static const char LITTER[] = ".* __MACOSX *~ ~$* *.bak [Tt]humbs.db [Dd]esktop.ini";
@@ -85,7 +84,7 @@ static const Source *read_text(const Roster *roster, Arena *scratch, const char 
     struct stat status;
     Error error = {0};
     const Source *source = NULL;
-    if (stat(path, &status) == 0 && status.st_size > MOST_FILE_BYTES)
+    if (stat(path, &status) == 0 && status.st_size > MOST_STUDENT_FILE_BYTES)
         *obstacle = arena_printf(roster->arena, _("The file %s is too large to be read."), name);
     else if (!(source = source_read_as(scratch, path, roster->encoding, &error)))
         *obstacle = arena_printf(roster->arena,
@@ -95,6 +94,15 @@ static const Source *read_text(const Roster *roster, Arena *scratch, const char 
                                      : _("The file %s cannot be read."),
                                  name);
     return source;
+}
+
+/* The name in a file that the workbench exported, since a file's own may have been changed. */
+static const char *exporter_of(const Roster *roster, const char *path) {
+    g_autoptr(Arena) scratch = arena_new();
+    const Source *source = file_starts_with(path, "--==", strlen("--=="))
+                               ? read_text(roster, scratch, path, "", &(const char *){NULL})
+                               : NULL;
+    return source ? roster_exporter(roster->arena, source->text) : NULL;
 }
 
 void roster_note(const Roster *roster, Student *student, const char *sentence) {
@@ -112,7 +120,8 @@ static void take_file(Roster *roster, Student *student, const char *path, const 
     const Source *source = is_text ? read_text(roster, scratch, path, name, &obstacle) : NULL;
     const Exercise *exercise = exercise_of(roster, name, false);
     /* A sheet of all the answers may well be called `hw_q1` or `1`. */
-    if (source && roster_take_named(roster, student, source->text, exercise))
+    if (source && (roster_take_exported(roster, student, source->text) ||
+                   roster_take_named(roster, student, source->text, exercise)))
         return;
     exercise = exercise ?: exercise_of(roster, name, true);
     if (!exercise && source && !regex_matches(name, "(?i)readme|notes|schema|rows"))
@@ -187,19 +196,23 @@ static Listing list(const Roster *roster, const char *folder) {
             LIST_PUSH(roster->arena, &listing.folders, *name);
         } else if (S_ISREG(status.st_mode) && !regex_matches(*name, "(?i)~$|\\.(bak|db|ini)$")) {
             LIST_PUSH(roster->arena, &listing.files, *name);
-            listing.answers += exercise_of(roster, *name, false) != NULL;
+            listing.answers += exercise_of(roster, *name, false) &&
+                               !exporter_of(roster, path_join(roster->arena, folder, *name));
         }
     }
     return listing;
 }
 
 /* Canvas names each file after its student, two numbers of its own, and what the student chose. */
-static const char *owner_of(const Roster *roster, const char *file, const char **own_name) {
+static const char *owner_of(const Roster *roster, const char *file, const char *exporter,
+                            const char **own_name) {
     Arena *arena = roster->arena;
     TextList parts = regex_find_all(arena, file, "^([^_]+)_(?:LATE_)?([0-9]+)_[0-9]{3,}_(.+)$");
     *own_name = parts.count == 3 ? parts.items[2] : file;
     if (parts.count == 3)
         return arena_printf(arena, "%s_%s", parts.items[0], parts.items[1]);
+    if (exporter)
+        return exporter;
     const char *stem = plain_stem(arena, file);
     const char *ending = find_ending(roster, stem);
     return ending && ending > stem + 1 ? arena_strndup(arena, stem, ending - 1 - stem)
@@ -215,10 +228,11 @@ static void take_class(Roster *roster, const char *folder, const Listing *listin
     int first = roster->students.count;
     LIST_FOREACH (file, listing->files) {
         const char *name = NULL;
-        const char *owner = text_valid(arena, owner_of(roster, *file, &name), -1);
+        const char *exporter = exporter_of(roster, path_join(arena, folder, *file));
+        const char *owner = text_valid(arena, owner_of(roster, *file, exporter, &name), -1);
         bool is_stray = regex_matches(*file, "(?i)^readme|\\.(csv|json|html?|xlsx?)$") ||
                         (first > 0 && exercise_of(roster, *file, false));
-        if (is_stray) {
+        if (is_stray && !exporter) {
             LIST_PUSH(arena, &roster->notes,
                       arena_printf(arena, _("The file %s is no student's, and was passed over."),
                                    text_valid(arena, *file, -1)));
@@ -285,7 +299,7 @@ bool roster_read(Roster *roster, const char *path, const char *student, Error *e
         if (!source || !roster_read_sheet(roster, source, error))
             return false;
     } else {
-        take_lone_file(roster, student ?: stem_of(arena, path), path);
+        take_lone_file(roster, student ?: exporter_of(roster, path) ?: stem_of(arena, path), path);
     }
     if (roster->part)
         keep_part(roster);

@@ -3,6 +3,9 @@
 
 #include "diagnose/course/answer.h"
 
+/* Far more than anyone types, so that one student cannot use up the memory or the time. */
+enum { MOST_STUDENT_FILE_BYTES = 2000000 };
+
 typedef struct {
     const char *name;
     const char *id;         /* from a sheet that has both; else NULL */
@@ -41,6 +44,24 @@ bool roster_take_named(Roster *roster, Student *student, const char *text, const
 
 /* The exercise of a heading such as `Q3: List the huts`. NULL if none. */
 const Exercise *roster_find_heading(const Roster *roster, const char *heading);
+
+/* roster_export.c */
+
+/*
+ * A file from which roster_read takes just these answers, whatever they hold. There is one for each
+ * exercise, which may be NULL.
+ */
+const char *roster_export(Arena *arena, const Course *course, const char *student,
+                          const char *const *answers);
+
+/* The student who exported that text; NULL if it is no such file. */
+const char *roster_exporter(Arena *arena, const char *text);
+
+/* False if it is no such file. */
+bool roster_take_exported(Roster *roster, Student *student, const char *text);
+
+/* The name, as one that a file can have on any system. */
+const char *student_file_stem(Arena *arena, const char *name);
 
 /* What the readers share */
 

@@ -41,18 +41,26 @@ bool sql_asks_about_engine(Arena *arena, const char *sql, const char *schema,
     return false;
 }
 
-TextList sql_statements(Arena *arena, const Dialect *dialect, const char *sql) {
-    TokenList tokens = lex_text(arena, dialect, sql);
-    TextList statements = {0};
+SqlParts sql_parts(Arena *arena, TokenList tokens) {
+    SqlParts parts = {0};
     const Token *first = tokens.items;
     LIST_FOREACH (token, tokens) {
         if (token->kind != TOKEN_END && !token_is(token, ";"))
             continue;
-        int start = first == tokens.items ? 0 : first->span.start;
         if (token > first)
-            LIST_PUSH(arena, &statements,
-                      arena_strndup(arena, sql + start, token[-1].span.end - start));
+            LIST_PUSH(arena, &parts, (SqlPart){first, {first->span.start, token[-1].span.end}});
         first = token + 1;
+    }
+    return parts;
+}
+
+TextList sql_statements(Arena *arena, const Dialect *dialect, const char *sql) {
+    TokenList tokens = lex_text(arena, dialect, sql);
+    SqlParts parts = sql_parts(arena, tokens);
+    TextList statements = {0};
+    LIST_FOREACH (part, parts) {
+        int start = part->first == tokens.items ? 0 : part->span.start;
+        LIST_PUSH(arena, &statements, arena_strndup(arena, sql + start, part->span.end - start));
     }
     return statements;
 }

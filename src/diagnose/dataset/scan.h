@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "sql/syntax/dialect.h"
+#include "sql/syntax/lexer.h"
 
 /* These do without the lexer, whose rules are stricter than SQLite's. */
 
@@ -24,6 +24,16 @@ bool sql_asks_about_engine(Arena *arena, const char *sql, const char *schema,
 
 /* These go by its tokens. */
 
+/* What lies between two semicolons, from its first token to its last. */
+typedef struct {
+    const Token *first;
+    Span span;
+} SqlPart;
+
+typedef LIST(SqlPart) SqlParts;
+
+/* Those that are not empty. */
+SqlParts sql_parts(Arena *arena, TokenList tokens);
 /* Each without its semicolon. The first keeps what stands before it, and so its offsets. */
 TextList sql_statements(Arena *arena, const Dialect *dialect, const char *sql);
 /* With the same offsets, but without a BEGIN and a COMMIT around it. */

@@ -5,7 +5,7 @@
 #include "base/json.h"
 #include "base/regex.h"
 
-enum { MOST_SHOWN_FINDINGS = 3, MOST_NAME_LETTERS = 60 };
+enum { MOST_SHOWN_FINDINGS = 3 };
 
 typedef struct {
     const char *feedback;
@@ -87,13 +87,9 @@ static bool mark_all(Invocation *invocation, const Flags *flags, const Gradebook
 
 /* Output */
 
-/* A name from a sheet can be anything, such as a path, or another's but for its case. */
+/* A name from a sheet can be another's but for its case. */
 static const char *file_name_of(Arena *arena, const Student *student, GHashTable *taken) {
-    const char *label = student_label(arena, student);
-    g_autofree char *start =
-        g_utf8_substring(label, 0, MIN(g_utf8_strlen(label, -1), MOST_NAME_LETTERS));
-    const char *stem =
-        regex_replace_all(arena, start, "\\A[-.]|[\\x00-\\x1f\\x7f/\\\\:*?\"<>|]", "_");
+    const char *stem = student_file_stem(arena, student_label(arena, student));
     const char *name = arena_printf(arena, "%s.txt", stem);
     for (int i = 2; !g_hash_table_add(taken, arena_take(arena, g_utf8_casefold(name, -1))); i++)
         name = arena_printf(arena, "%s (%d).txt", stem, i);
