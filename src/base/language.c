@@ -16,6 +16,7 @@ static const Language LANGUAGES[] = {
 extern const EmbeddedFile CATALOGS[];
 
 static _Thread_local const Language *in_use = LANGUAGES;
+static _Thread_local bool avoids_flags;
 
 const Language *language_find(const char *name) {
     return TABLE_FIND(language, LANGUAGES,
@@ -36,6 +37,14 @@ const Language *language_in_use(void) {
 
 const char *language_code(const Language *language) {
     return language->code;
+}
+
+void language_avoid_flags(void) {
+    avoids_flags = true;
+}
+
+const char *flags_or_plain(const char *with_flags, const char *plain) {
+    return avoids_flags ? plain : with_flags;
 }
 
 /* A compiled catalog has two tables of lengths and offsets, sorted by the messages in the first. */

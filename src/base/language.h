@@ -29,6 +29,12 @@ const char *language_translate(const char *message) __attribute__((format_arg(1)
 /* Marks a message in a table, for `_` to translate where it is used. */
 #define N_(message) message
 
+/* For this thread, whose reader has no command line. */
+void language_avoid_flags(void);
+/* The first wording, which names a flag or a variable; or the second, where those are avoided. */
+const char *flags_or_plain(const char *with_flags, const char *plain)
+    __attribute__((format_arg(1), format_arg(2)));
+
 /* Translates the form that suits the count, and puts that in place of its %s. */
 const char *count_of(Arena *arena, int64_t count, const char *one, const char *many);
 /* Sentences, with a space between them where the language has one. */

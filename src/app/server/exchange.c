@@ -110,9 +110,12 @@ static bool receive(Exchange *exchange, const char *bytes, size_t size) {
 
 /* A job reads all its input from a body, so a GET is given one. */
 static void hold_arguments(Exchange *exchange, const Http *http) {
+    static const char *const NAMES[] = {"q", "dialect", "lang"};
     const char *id = http->path + strlen(exchange->route->path);
-    json_auto_t *arguments = json_pack(
-        "{s:o, s:o}", "q", text_to_json(http_argument(http, "q") ?: ""), "id", text_to_json(id));
+    json_auto_t *arguments = json_pack("{s:o}", "id", text_to_json(id));
+    for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++)
+        if (http_argument(http, NAMES[i]))
+            json_object_set_new(arguments, NAMES[i], text_to_json(http_argument(http, NAMES[i])));
     g_autofree char *text = json_dumps(arguments, JSON_COMPACT);
     hold(exchange, text, strlen(text));
 }

@@ -46,6 +46,21 @@ int job_number(Job *job, const char *name, int least, int most, int usual) {
     return usual;
 }
 
+const Dialect *job_dialect(Job *job) {
+    const char *name = job_text(job, job->request, "dialect", OPTIONAL);
+    const Dialect *dialect = name ? dialect_find(name) : dialect_get(SQLITE);
+    if (dialect && dialect == dialect_get(dialect->id))
+        return dialect;
+    refuse(&job->refusal, REFUSAL_BAD_REQUEST, "`dialect` must be sqlite, postgres or mysql");
+    return dialect_get(SQLITE);
+}
+
+Throwaways *job_throwaways(Job *job) {
+    if (!job->throwaways)
+        job->throwaways = arena_own(job->arena, throwaways_new(), (GDestroyNotify)throwaways_free);
+    return job->throwaways;
+}
+
 Knowledge *job_open_knowledge(Job *job) {
     const char *folder = member_text(job->settings, "knowledge");
     Error error = {0};

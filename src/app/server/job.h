@@ -15,9 +15,10 @@ typedef struct {
     int channel;
     json_t *settings; /* the reply of /api/config, with "knowledge" if there is a folder */
     json_t *request;
-    double seconds;    /* the time for any job */
-    Deadline deadline; /* that, and the route's time for a model */
-    int mebibytes;     /* for one query */
+    double seconds;         /* the time for any job */
+    Deadline deadline;      /* that, and the route's time for a model */
+    int mebibytes;          /* for one query */
+    Throwaways *throwaways; /* NULL until job_throwaways */
     Refusal refusal;
     bool sends_events;
 } Job;
@@ -41,6 +42,15 @@ int job_number(Job *job, const char *name, int least, int most, int usual);
 static inline bool job_refused(const Job *job) {
     return refused(&job->refusal);
 }
+
+/* The request's `dialect`. It is SQLite if there is none, or if the job is refused for it. */
+const Dialect *job_dialect(Job *job);
+
+/*
+ * The server's engines, on which nothing gets the rights of a superuser. They die with the job's
+ * arena. The job is refused if the engine of its dialect is lacking.
+ */
+Throwaways *job_throwaways(Job *job);
 
 /* The request's data, which dies with the job's arena. NULL if it is refused, now or before. */
 DataSet *job_open_data(Job *job);

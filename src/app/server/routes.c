@@ -69,6 +69,7 @@ static void choose_language(Job *job) {
 }
 
 json_t *route_answer(const Route *route, Job *job, const char *body, size_t size) {
+    language_avoid_flags();
     read_limits(job, route);
     job->request = arena_own_json(job->arena, parse_object(job, body, size));
     choose_language(job);

@@ -1,6 +1,7 @@
 #include "diagnose/dataset/load.h"
 
 #include "base/files.h"
+#include "base/language.h"
 #include "base/source.h"
 #include "diagnose/dataset/accent.h"
 #include "diagnose/dataset/scan.h"
@@ -82,7 +83,8 @@ static bool add_script(DataSet *data, const Source *script, Inputs *inputs, Erro
     if (dumper && dumper != data->dialect) {
         error_set(error, ERROR_INPUT, "%s is a dump of %s, but the dialect is %s", script->name,
                   dumper->title, data->dialect->title);
-        return error_hint(error, "give --dialect %s", dumper->name);
+        return error_hint(error, flags_or_plain("give --dialect %s", _("choose the dialect %s")),
+                          flags_or_plain(dumper->name, dumper->title));
     }
     if (dumper && dialect_has(dumper, BACKSLASH_ESCAPES) && strstr(script->text, "'\\0'"))
         script = respell_zero_bits(data->arena, script);

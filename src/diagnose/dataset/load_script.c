@@ -71,7 +71,7 @@ static bool fail(const Script *script, const char *start) {
         return false;
     if (blamed > start && sql_starts_with(blamed, "CREATE INSERT UPDATE DELETE DROP ALTER COMMIT"))
         return error_hint(script->error, "end the statement before it with `;`");
-    return error_hint(script->error, "%s", DIALECT_ADVICE);
+    return error_hint(script->error, "%s", dialect_advice());
 }
 
 /* These only tune how a file is written, so dumps have them and the rows are the same without. */
@@ -224,7 +224,7 @@ bool load_check_counters(DataSet *data, Error *error) {
                 continue;
             error_set(error, ERROR_INPUT, "SQLite does not know %s, so `%s.%s` is left NULL",
                       types.items[i], *table, names.items[i]);
-            return error_hint(error, "%s; SQLite numbers an INTEGER PRIMARY KEY", DIALECT_ADVICE);
+            return error_hint(error, "%s; SQLite numbers an INTEGER PRIMARY KEY", dialect_advice());
         }
     }
     return true;

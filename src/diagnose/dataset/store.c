@@ -75,15 +75,13 @@ const char *store_ddl(DataSet *data, Arena *arena) {
     return text_valid(arena, sandbox_ddl(&data->sandbox, arena) ?: "", -1);
 }
 
-const char DIALECT_ADVICE[] = "for another dialect's SQL, give --dialect postgres or mysql";
-
 bool store_hint_at_counters(DataSet *data, Error *error) {
     g_autoptr(Arena) arena = arena_new();
     data->sandbox.trust = TRUST_OWN;
     return g_regex_match_simple(
                "\\w\\W? +(int\\w* +)?((small|big)?serial|auto_increment|identity)\\b",
                store_ddl(data, arena), G_REGEX_CASELESS, 0) &&
-           error_hint(error, "%s", DIALECT_ADVICE);
+           error_hint(error, "%s", dialect_advice());
 }
 
 bool store_refuse_row(DataSet *data, const Source *source, Span span, Error *error) {

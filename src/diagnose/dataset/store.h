@@ -89,9 +89,7 @@ const char *store_ddl(DataSet *data, Arena *arena);
 /* Sets `error` from the failure of an INSERT, whose row is at `span`. Returns false. */
 bool store_refuse_row(DataSet *data, const Source *source, Span span, Error *error);
 
-extern const char DIALECT_ADVICE[];
-
-/* After a NULL was refused: gives that advice if a type is like SERIAL. Returns false. */
+/* After a NULL was refused: gives dialect_advice if a type is like SERIAL. Returns false. */
 bool store_hint_at_counters(DataSet *data, Error *error);
 
 /* If the last failure was that of a limit, says so of the file `name` and returns true. */

@@ -42,7 +42,8 @@ static bool read_expected(GoalTarget *target, const Source *csv, TextList *notes
     if (analysis->writes) {
         error_set(error, ERROR_INPUT,
                   "the expected rows in %s are for a query, but this is a write", csv->name);
-        return error_hint(error, "give a write that is right with --reference");
+        return error_hint(error, flags_or_plain("give a write that is right with --reference",
+                                                _("give a write that is right as the reference")));
     }
     if (!data_has_rows(analysis->sandbox)) {
         error_set(error, ERROR_INPUT, "the expected rows in %s need the data that they come from",

@@ -29,7 +29,9 @@ TextList differ_list_assumptions(const Differ *differ) {
         arena, &list,
         _("valid data: each column holds values of its declared type, and the constraints hold"));
     if (schema->lenient && differ->idealised)
-        LIST_PUSH(arena, &list, _("no errors, exact arithmetic and no extreme values (--lenient)"));
+        LIST_PUSH(arena, &list,
+                  flags_or_plain(_("no errors, exact arithmetic and no extreme values (--lenient)"),
+                                 _("no errors, exact arithmetic and no extreme values")));
     if (ARRAY_ANY(subject, workspace->subjects, MOST_SUBJECTS, merges_spellings(arena, subject)))
         LIST_PUSH(
             arena, &list,

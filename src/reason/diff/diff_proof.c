@@ -7,6 +7,7 @@
  * 3. Tall tables, if the queries count, or their sums need many rows.
  * 4. Errors, overflow, rounding and extreme values, unless the job is lenient.
  */
+#include "base/language.h"
 #include "reason/diff/differ.h"
 #include "reason/workspace/rows_needed.h"
 
@@ -213,10 +214,12 @@ static const char *prove_strictly(Differ *differ, Extent extent) {
     const char *reason = prove_within(differ, extent);
     if (reason && !differ_search_extremes(differ, LONG_SEARCH) && extent.stretched)
         differ_search_tall(differ, 10 * TALL_SEARCH);
-    return reason ? arena_printf(differ->workspace->arena,
-                                 "no proof for errors, rounding and extreme values, which "
-                                 "--lenient leaves out: %s",
-                                 reason)
+    return reason ? arena_printf(
+                        differ->workspace->arena,
+                        flags_or_plain("no proof for errors, rounding and extreme values, which "
+                                       "--lenient leaves out: %s",
+                                       _("no proof for errors, rounding and extreme values: %s")),
+                        reason)
                   : NULL;
 }
 

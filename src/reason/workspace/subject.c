@@ -1,5 +1,6 @@
 #include "reason/workspace/subject.h"
 
+#include "base/language.h"
 #include "base/source.h"
 #include "engine/schemas/splitter.h"
 #include "reason/workspace/ties.h"
@@ -153,7 +154,9 @@ static bool refuse_on_server(const Subject *subject, const Engine *engine, const
                  "%s, and %s rejects the query: %s", ours->message, engine_version(engine),
                  refusal->message);
     refuse(subject, engine_version(engine), refusal->message, refusal->span.start, error);
-    return error_hint(error, "if it is for another server, give --dialect %s",
+    return error_hint(error,
+                      flags_or_plain("if it is for another server, give --dialect %s",
+                                     _("it may be for another server: %s")),
                       dialect_has(dialect, SERVERS_ARE_TWO_PRODUCTS) ? "mysql8 or mariadb"
                                                                      : "postgres13 to postgres18");
 }
@@ -232,8 +235,7 @@ bool subject_vet(Subject *subject, Arena *arena, Engine *sqlite, Error *error) {
     refuse(subject, "SQLite",
            refusal.kind != ERROR_NONE ? refusal.message : "it does more than read",
            refusal.span.start, error);
-    return subject->query &&
-           error_hint(error, "for another dialect's SQL, give --dialect postgres or mysql");
+    return subject->query && error_hint(error, "%s", dialect_advice());
 }
 
 bool subject_database(const Subject *subject, Arena *arena, const Database *database,

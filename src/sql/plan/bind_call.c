@@ -1,4 +1,5 @@
 /* Calls of scalar functions. */
+#include "base/language.h"
 #include "base/source.h"
 #include "base/spelling.h"
 #include "base/words.h"
@@ -118,9 +119,12 @@ static Expr *fail_no_function(Binder *binder, const char *name, int count, unsig
             other_count ? arena_printf(binder->arena, " of %d arguments", count) : "");
     Expr *stand_in = binder_fail(binder, ERROR_NO_FUNCTION, span, "%s has no function `%s`",
                                  binder->dialect->title, name);
-    if (elsewhere)
-        error_hint(binder->error, "another dialect has it; try --dialect %s",
-                   dialect_get(elsewhere & -elsewhere)->name);
+    const Dialect *other = elsewhere ? dialect_get(elsewhere & -elsewhere) : NULL;
+    if (other)
+        error_hint(binder->error,
+                   flags_or_plain("another dialect has it; try --dialect %s",
+                                  _("another dialect has it: %s")),
+                   flags_or_plain(other->name, other->title));
     else if (spelling.best)
         error_hint(binder->error, "did you mean `%s`?", spelling.best);
     return stand_in;

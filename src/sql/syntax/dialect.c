@@ -1,6 +1,7 @@
 #include "sql/syntax/dialect.h"
 
 #include "base/arena.h"
+#include "base/language.h"
 
 #define POSTGRES_FIELDS                                                             \
     .id = POSTGRES, .name = "postgres", .title = "PostgreSQL", .name_quotes = "\"", \
@@ -71,4 +72,9 @@ const Dialect *dialect_of_server(const Dialect *whole, const char *version) {
             dialect_find(SERVERS[i].dialect)->id == whole->id)
             return dialect_find(SERVERS[i].dialect);
     return whole;
+}
+
+const char *dialect_advice(void) {
+    return flags_or_plain("for another dialect's SQL, give --dialect postgres or mysql",
+                          _("if this is written for PostgreSQL or MySQL, choose that dialect"));
 }

@@ -219,3 +219,6 @@ const Dialect *dialect_find(const char *name);
 /* The dialect of a server that calls itself "PostgreSQL 15.4", say; `whole` if that says nothing.
  */
 const Dialect *dialect_of_server(const Dialect *whole, const char *version);
+
+/* The hint for SQL that SQLite refuses. */
+const char *dialect_advice(void);

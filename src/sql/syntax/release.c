@@ -1,5 +1,7 @@
 #include "sql/syntax/release.h"
 
+#include "base/language.h"
+
 static const struct {
     unsigned releases;
     const char *name;
@@ -80,7 +82,10 @@ bool acceptance_is_shared(const Acceptance *a, const Acceptance *b, Error *error
     for (int i = 0; dialect_at(i); i++) {
         const Dialect *narrow = dialect_at(i);
         if (narrow->releases && !(narrow->releases & ~(a->releases & b->releases)))
-            return error_hint(error, "name the server, as in --dialect %s", narrow->full_name);
+            return error_hint(error,
+                              flags_or_plain("name the server, as in --dialect %s",
+                                             _("only some servers take it, such as %s")),
+                              narrow->full_name);
     }
     return reason->hint && error_hint(error, "%s", reason->hint);
 }
