@@ -11,7 +11,8 @@
 #   sources    its other sources
 #   paths      macros for the paths of its fixtures, from its own folder
 #   c_args, link_args, args, env, protocol, timeout, priority, is_parallel: as in Meson
-services = ['postgres', 'mariadb', 'mysql', 'hsqldb', 'odbc', 'browser', 'postgres-tree', 'runners']
+services = ['postgres', 'mariadb', 'mysql', 'hsqldb', 'odbc', 'browser', 'postgres-tree', 'runners',
+            'mcp']
 
 root = meson.project_source_root()
 here = meson.current_source_dir()

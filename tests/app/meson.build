@@ -27,6 +27,9 @@ tests += {
     'script': files('mcp/run'),
     'runs': ['sqlattest'], 'needs': ['node'], 'protocol': 'exitcode', 'slow': true, 'timeout': 60,
   },
+  'app/mcp/revisions': {
+    'script': files('mcp/revisions'), 'runs': ['sqlattest'], 'needs': ['mcp'], 'timeout': 60,
+  },
 
   'app/server/api': served + {'slow': true},
   'app/server/cache': {},

@@ -7,20 +7,35 @@
 
 enum {
     MOST_MESSAGE_BYTES = 64 << 20,
-    POLL_MILLISECONDS = 100, /* how soon an interrupt is seen */
+    POLL_MILLISECONDS = 100,          /* how soon an interrupt is seen */
+    FRESH_MILLISECONDS = 3600 * 1000, /* a guess: the tools change only when the program restarts */
 
     RPC_PARSE_ERROR = -32700,
     RPC_INVALID_REQUEST = -32600,
     RPC_NO_SUCH_METHOD = -32601,
     RPC_INVALID_PARAMS = -32602,
+    RPC_UNSUPPORTED_VERSION = -32022,
 };
 
-/* The newest first. What is used of the protocol here is the same in all. */
-static const char *const VERSIONS[] = {"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05",
-                                       NULL};
+/*
+ * The newest first. From 2026-07-28 there is no handshake, and each request names its version.
+ * Otherwise what is used of the protocol here is the same in all.
+ */
+static const char *const VERSIONS[] = {"2026-07-28", "2025-11-25", "2025-06-18",
+                                       "2025-03-26", "2024-11-05", NULL};
+static const char *const *const HANDSHAKE_VERSIONS = VERSIONS + 1;
+
+#define META(name) "io.modelcontextprotocol/" name
 
 typedef struct {
     json_t *id;
+    const json_t *params;
+    bool is_stateless; /* of a version without the handshake */
+} RpcRequest;
+
+typedef struct {
+    json_t *id;
+    bool is_stateless;
     const char *name;
     json_t *arguments;
     atomic_bool cancelled;
@@ -56,6 +71,25 @@ static void send_error(Session *session, json_t *id, int code, const char *forma
                  json_pack("{s:i, s:o}", "code", code, "message", text_to_json(text)));
 }
 
+static json_t *server_info(void) {
+    return json_pack("{s:s, s:s}", "name", "sqlattest", "version", SQLATTEST_VERSION);
+}
+
+static void send_result(Session *session, const RpcRequest *request, json_t *stolen) {
+    if (request->is_stateless)
+        json_object_update_new(stolen, json_pack("{s:s, s:{s:o}}", "resultType", "complete",
+                                                 "_meta", META("serverInfo"), server_info()));
+    send_message(session, request->id, "result", stolen);
+}
+
+/* Private, since what is offered depends on this process's arguments. */
+static void send_cacheable(Session *session, const RpcRequest *request, json_t *stolen) {
+    if (request->is_stateless)
+        json_object_update_new(
+            stolen, json_pack("{s:i, s:s}", "ttlMs", FRESH_MILLISECONDS, "cacheScope", "private"));
+    send_result(session, request, stolen);
+}
+
 /* Calls */
 
 /* A tool's failure is a result too. */
@@ -79,7 +113,7 @@ static void perform(void *task, void *context) {
     if (call->cancelled)
         json_decref(result);
     else
-        send_message(session, call->id, "result", result);
+        send_result(session, &(RpcRequest){call->id, .is_stateless = call->is_stateless}, result);
     json_decref(call->id);
     json_decref(call->arguments);
 }
@@ -97,29 +131,40 @@ static void cancel_calls(Session *session, const json_t *id) {
 
 /* Methods */
 
-static json_t *initialize(const Session *session, const json_t *params) {
-    const char *wanted = member_text(params, "protocolVersion");
-    const char *version = wanted && g_strv_contains(VERSIONS, wanted) ? wanted : VERSIONS[0];
-    return json_pack("{s:s, s:{s:{}}, s:{s:s, s:s}, s:s}", "protocolVersion", version,
-                     "capabilities", "tools", "serverInfo", "name", "sqlattest", "version",
-                     SQLATTEST_VERSION, "instructions", session->tools.instructions);
+static json_t *versions_to_json(void) {
+    return text_list_to_json((TextList){(const char **)VERSIONS, G_N_ELEMENTS(VERSIONS) - 1});
 }
 
-static void start_call(Session *session, json_t *id, const json_t *params) {
-    const char *name = member_text(params, "name");
+static json_t *initialize(const Session *session, const json_t *params) {
+    const char *wanted = member_text_or_empty(params, "protocolVersion");
+    const char *version =
+        g_strv_contains(HANDSHAKE_VERSIONS, wanted) ? wanted : HANDSHAKE_VERSIONS[0];
+    return json_pack("{s:s, s:{s:{}}, s:o, s:s}", "protocolVersion", version, "capabilities",
+                     "tools", "serverInfo", server_info(), "instructions",
+                     session->tools.instructions);
+}
+
+static json_t *discover(const Session *session) {
+    return json_pack("{s:o, s:{s:{}}, s:s}", "supportedVersions", versions_to_json(),
+                     "capabilities", "tools", "instructions", session->tools.instructions);
+}
+
+static void start_call(Session *session, const RpcRequest *request) {
+    const char *name = member_text(request->params, "name");
     const char *tool = NULL;
     for (size_t i = 0; i < json_array_size(session->tools.tools); i++) {
         const char *offered = member_text(json_array_get(session->tools.tools, i), "name");
         tool = g_strcmp0(offered, name) == 0 ? offered : tool;
     }
-    json_t *arguments = json_object_get(params, "arguments");
+    json_t *arguments = json_object_get(request->params, "arguments");
     if (!tool) {
-        send_error(session, id, RPC_INVALID_PARAMS, "there is no tool `%s`", name ? name : "");
+        send_error(session, request->id, RPC_INVALID_PARAMS, "there is no tool `%s`",
+                   name ? name : "");
         return;
     }
     Pending *call = g_new(Pending, 1);
     *call =
-        (Pending){json_incref(id), tool,
+        (Pending){json_incref(request->id), request->is_stateless, tool,
                   arguments && !json_is_null(arguments) ? json_incref(arguments) : json_object()};
     g_mutex_lock(&session->lock);
     g_ptr_array_add(session->calls, call);
@@ -127,17 +172,42 @@ static void start_call(Session *session, json_t *id, const json_t *params) {
     g_thread_pool_push(session->workers, call, NULL);
 }
 
-static void handle_request(Session *session, json_t *id, const char *method, const json_t *params) {
-    if (g_str_equal(method, "initialize"))
-        send_message(session, id, "result", initialize(session, params));
+/* Sets `is_stateless`, or answers with an error. */
+static bool read_version(Session *session, const char *method, RpcRequest *request) {
+    const json_t *meta = json_object_get(request->params, "_meta");
+    const char *version = member_text(meta, META("protocolVersion"));
+    if (version && !g_strv_contains(VERSIONS, version)) {
+        send_message(session, request->id, "error",
+                     json_pack("{s:i, s:s, s:{s:o, s:s}}", "code", RPC_UNSUPPORTED_VERSION,
+                               "message", "this version of the protocol is not supported", "data",
+                               "supported", versions_to_json(), "requested", version));
+        return false;
+    }
+    request->is_stateless = g_str_equal(method, "server/discover") ||
+                            (version && !g_strv_contains(HANDSHAKE_VERSIONS, version));
+    if (!request->is_stateless ||
+        (version && json_is_object(json_object_get(meta, META("clientCapabilities")))))
+        return true;
+    send_error(session, request->id, RPC_INVALID_PARAMS, "`_meta` needs `%s` and `%s`",
+               META("protocolVersion"), META("clientCapabilities"));
+    return false;
+}
+
+static void handle_request(Session *session, const char *method, RpcRequest *request) {
+    if (!read_version(session, method, request))
+        return;
+    if (g_str_equal(method, "server/discover"))
+        send_cacheable(session, request, discover(session));
+    else if (g_str_equal(method, "initialize"))
+        send_result(session, request, initialize(session, request->params));
     else if (g_str_equal(method, "ping"))
-        send_message(session, id, "result", json_object());
+        send_result(session, request, json_object());
     else if (g_str_equal(method, "tools/list"))
-        send_message(session, id, "result", json_pack("{s:O}", "tools", session->tools.tools));
+        send_cacheable(session, request, json_pack("{s:O}", "tools", session->tools.tools));
     else if (g_str_equal(method, "tools/call"))
-        start_call(session, id, params);
+        start_call(session, request);
     else
-        send_error(session, id, RPC_NO_SUCH_METHOD, "there is no method `%s`", method);
+        send_error(session, request->id, RPC_NO_SUCH_METHOD, "there is no method `%s`", method);
 }
 
 static void handle_message(Session *session, const json_t *message) {
@@ -147,7 +217,7 @@ static void handle_message(Session *session, const json_t *message) {
     json_t *id = json_object_get(message, "id");
     bool is_response = json_object_get(message, "result") || json_object_get(message, "error");
     if (method && id)
-        handle_request(session, id, method, params);
+        handle_request(session, method, &(RpcRequest){id, params});
     else if (method && cancelled && g_str_equal(method, "notifications/cancelled"))
         cancel_calls(session, cancelled);
     else if (!method && !is_response)

@@ -177,6 +177,31 @@ test("bad messages get errors, and the session goes on", () => {
   );
 });
 
+test("a request that names its version needs no handshake, and is checked", () => {
+  const naming = (version, capabilities) => ({
+    _meta: {
+      "io.modelcontextprotocol/protocolVersion": version,
+      "io.modelcontextprotocol/clientCapabilities": capabilities,
+    },
+  });
+  const [list, unknown, incomplete, bare, older, handshake] = converse([
+    request(1, "tools/list", naming("2026-07-28", {})),
+    request(2, "tools/list", naming("2099-01-01", {})),
+    request(3, "tools/list", naming("2026-07-28")),
+    request(4, "server/discover"),
+    request(5, "tools/list"),
+    request(6, "initialize", { protocolVersion: "2026-07-28" }),
+  ]).replies;
+  assert.equal(list.result.resultType, "complete");
+  assert.equal(list.result._meta["io.modelcontextprotocol/serverInfo"].name, "sqlattest");
+  assert.equal(unknown.error.code, -32022);
+  assert.equal(unknown.error.data.requested, "2099-01-01");
+  assert.deepEqual(unknown.error.data.supported.slice(0, 2), ["2026-07-28", "2025-11-25"]);
+  assert.deepEqual([incomplete.error.code, bare.error.code], [-32602, -32602]);
+  assert.deepEqual(Object.keys(older.result), ["tools"]);
+  assert.equal(handshake.result.protocolVersion, "2025-11-25");
+});
+
 test("a bad file stops it at the start", () => {
   for (const [path, message] of [
     ["missing.sql", /missing\.sql/],
