@@ -58,14 +58,16 @@ json_t *model_message(const char *role, const char *text) {
 /* Servers parse the arguments of earlier calls, and fail the whole request on broken ones. */
 static json_t *call_to_json(const ModelCall *call) {
     json_auto_t *parsed = json_loads(call->arguments, 0, NULL);
-    return json_pack("{ss ss s{ss ss}}", "id", call->id, "type", "function", "function", "name",
-                     call->name, "arguments", json_is_object(parsed) ? call->arguments : "{}");
+    json_t *json =
+        json_pack("{ss ss s{ss ss}}", "id", call->id, "type", "function", "function", "name",
+                  call->name, "arguments", json_is_object(parsed) ? call->arguments : "{}");
+    json_object_update_recursive(json, call->extras);
+    return json;
 }
 
 json_t *model_reply_message(const ModelReply *reply) {
     json_t *message = model_message("assistant", reply->text);
-    if (*reply->reasoning)
-        json_object_set_new(message, "reasoning_content", json_string(reply->reasoning));
+    json_object_update(message, reply->extras);
     if (reply->calls.count > 0)
         json_object_set_new(message, "tool_calls", LIST_TO_JSON(reply->calls, call_to_json));
     return message;

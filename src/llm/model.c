@@ -1,6 +1,8 @@
 #include "llm/model.h"
 
+#include "base/language.h"
 #include "llm/api_error.h"
+#include "llm/extras.h"
 #include "llm/reply_builder.h"
 #include "llm/sse.h"
 #include "llm/transport.h"
@@ -20,6 +22,7 @@ struct Model {
     ModelSettings settings;
     Transport *transport;
     Quirks quirks;
+    json_t *refused; /* its keys are the extras that the server does not take back */
 };
 
 /* One request and its reply. */
@@ -37,15 +40,20 @@ typedef struct {
     bool may_pass;
     double retry_after;
     Quirks quirks;
+    const char *complaint; /* as in ApiError */
+    const char *hint;      /* in place of the outcome's usual one */
 } Attempt;
 
 Model *model_open(const ModelSettings *settings, Error *error) {
     Transport *transport = model_settings_check(settings, error) ? transport_open(error) : NULL;
-    return transport ? g_memdup2(&(Model){*settings, transport}, sizeof(Model)) : NULL;
+    if (!transport)
+        return NULL;
+    return g_memdup2(&(Model){*settings, transport, .refused = json_object()}, sizeof(Model));
 }
 
 void model_close(Model *model) {
     transport_close(model->transport);
+    json_decref(model->refused);
     g_free(model);
 }
 
@@ -72,23 +80,37 @@ static bool on_bytes(void *opaque, const char *bytes, size_t size) {
 static Attempt refused(const Model *model, Arena *arena, const TransportReply *http,
                        const char *body) {
     static const char *const LEADS[MODEL_CANCELLED + 1] = {
-        [MODEL_UNREACHABLE] = "there is no chat API at this endpoint",
-        [MODEL_BAD_KEY] = "the server refused the key",
-        [MODEL_UNKNOWN_MODEL] = "the server does not know this model",
-        [MODEL_NO_TOOL_CALLING] = "this model or server has no tool calling",
-        [MODEL_NO_QUOTA] = "the account is out of credit",
-        [MODEL_TOO_LONG] = "the prompt is too long for the model",
-        [MODEL_REFUSED] = "the server reported an error",
+        [MODEL_UNREACHABLE] = N_("there is no chat API at this endpoint"),
+        [MODEL_BAD_KEY] = N_("the server refused the key"),
+        [MODEL_UNKNOWN_MODEL] = N_("the server does not know this model"),
+        [MODEL_NO_TOOL_CALLING] = N_("this model or server has no tool calling"),
+        [MODEL_NO_QUOTA] = N_("the account is out of credit"),
+        [MODEL_TOO_LONG] = N_("the prompt is too long for the model"),
+        [MODEL_REFUSED] = N_("the server reported an error"),
     };
     const char *key = model->settings.api_key;
     ApiError failure = api_error_read(
         arena, http->status, arena_strndup(arena, body, strnlen(body, MOST_ERROR_BYTES)), key);
-    const char *lead = failure.outcome == MODEL_BAD_KEY && !key ? "the server wants a key"
+    const char *hint = NULL;
+    if (failure.quirks & QUIRK_TOOLS_WITHOUT_THOUGHT &&
+        model_settings_ask_for_thought(&model->settings)) {
+        failure.outcome = MODEL_REFUSED;
+        hint = N_("this model calls tools only without thinking, so leave thinking and the "
+                  "reasoning effort unset");
+    }
+    const char *lead = failure.outcome == MODEL_BAD_KEY && !key ? N_("the server wants a key")
                                                                 : LEADS[failure.outcome];
-    const char *status = http->status == 200 ? "" : arena_printf(arena, " (HTTP %d)", http->status);
+    const char *message =
+        http->status == 200
+            ? arena_printf(arena, "%s: %s", _(lead), failure.message)
+            : arena_printf(arena, _("%s (HTTP %d): %s"), _(lead), http->status, failure.message);
     return (Attempt){failure.outcome,
-                     arena_printf(arena, "%s%s: %s", lead, status, failure.message),
-                     failure.may_pass, http->retry_after, failure.quirks};
+                     message,
+                     failure.may_pass,
+                     MAX(http->retry_after, failure.retry_after),
+                     failure.quirks,
+                     failure.complaint,
+                     hint};
 }
 
 /* `fault` is what reply_builder_finish found. */
@@ -99,23 +121,24 @@ static Attempt judge(const Model *model, Arena *arena, const TransportReply *htt
     if (!fault && http->status == 200)
         return (Attempt){MODEL_ANSWERED};
     if (http->end == TRANSPORT_STOPPED)
-        return (Attempt){MODEL_TIMED_OUT, "the model did not answer in time"};
+        return (Attempt){MODEL_TIMED_OUT, _("the model did not answer in time")};
     if (http->status == 0)
         return (Attempt){MODEL_UNREACHABLE,
-                         arena_printf(arena, "cannot reach %s: %s", endpoint, http->problem),
+                         arena_printf(arena, _("cannot reach %s: %s"), endpoint, http->problem),
                          http->end == TRANSPORT_DROPPED, -1};
     if (http->status / 100 == 3)
         return (Attempt){MODEL_UNREACHABLE,
-                         arena_printf(arena, "%s redirects to %s, and redirects are not followed",
-                                      endpoint, *http->problem ? http->problem : "nowhere")};
+                         arena_printf(arena,
+                                      _("%s redirects to %s, and redirects are not followed"),
+                                      endpoint, *http->problem ? http->problem : _("no address"))};
     if (http->status != 200 || server_error)
         return refused(model, arena, http, server_error ? server_error : exchange->body->str);
     if (!exchange->is_stream && exchange->body->str[strspn(exchange->body->str, " \t\r\n")] == '<')
         return (Attempt){
             MODEL_UNREACHABLE,
-            arena_printf(arena, "%s answers with a web page, not as a chat API", endpoint)};
-    return (Attempt){MODEL_BROKEN, arena_printf(arena, "the model's reply is broken: %s", fault),
-                     true, -1};
+            arena_printf(arena, _("%s answers with a web page, not as a chat API"), endpoint)};
+    return (Attempt){MODEL_BROKEN,
+                     arena_printf(arena, _("the model's reply is broken: %s"), _(fault)), true, -1};
 }
 
 static void count_usage(ModelReply *reply, const char *body, bool answered) {
@@ -145,30 +168,43 @@ static Attempt attempt_once(Model *model, Arena *arena, const ModelRequest *requ
     sse_finish(&exchange.sse);
     sse_clear(&exchange.sse);
     /* Some servers do not stream when they are given tools. */
-    if (!exchange.is_stream && http.status == 200 && kept->str[strspn(kept->str, " \t\r\n")] == '{')
+    if (!exchange.is_stream && http.status == 200 &&
+        strspn(kept->str + strspn(kept->str, " \t\r\n"), "{[") > 0)
         reply_builder_add(builder, kept->str, kept->len);
 
     Attempt attempt =
         judge(model, arena, &http, &exchange, reply_builder_finish(builder, arena, reply));
-    attempt.may_pass &= !reply_builder_has_delivered(builder);
+    if (attempt.outcome != MODEL_ANSWERED && reply_builder_has_delivered(builder) &&
+        !(request->listener.restart && request->listener.restart(request->listener.context)))
+        attempt = (Attempt){attempt.outcome, attempt.message, .hint = attempt.hint};
     count_usage(reply, body, attempt.outcome == MODEL_ANSWERED);
     return attempt;
 }
 
 /* Trying again */
 
-/* Takes on the first of the quirks that changes the request. */
-static bool adapt(Model *model, const ModelRequest *request, const char *body, Quirks wanted) {
-    for (Quirks quirk = 1; quirk <= wanted; quirk <<= 1) {
-        if (!(quirk & wanted & ~model->quirks))
-            continue;
-        g_autofree char *changed = request_body(&model->settings, request, model->quirks | quirk);
-        if (strcmp(changed, body) != 0) {
+static bool changes(const Model *model, const ModelRequest *request, const char *body,
+                    Quirk quirk) {
+    g_autofree char *changed =
+        request_body(&model->settings, request, model->quirks | quirk, model->refused);
+    return strcmp(changed, body) != 0;
+}
+
+/* Takes on the first of the quirks that changes the request, or else drops the extras named. */
+static bool adapt(Model *model, const ModelRequest *request, const char *body,
+                  const Attempt *attempt) {
+    for (Quirks quirk = 1; quirk <= attempt->quirks; quirk <<= 1) {
+        if (quirk & attempt->quirks && changes(model, request, body, quirk)) {
             model->quirks |= quirk;
             return true;
         }
     }
-    return false;
+    if (!attempt->complaint)
+        return false;
+    json_auto_t *sent = json_loads(body, 0, NULL);
+    size_t before = json_object_size(model->refused);
+    extras_find_named(json_object_get(sent, "messages"), attempt->complaint, model->refused);
+    return json_object_size(model->refused) > before;
 }
 
 /*
@@ -186,18 +222,31 @@ static bool wait_to_retry(const Attempt *attempt, int failures, Deadline deadlin
     return !deadline_passed(deadline);
 }
 
+/* Whoever sent the settings in a request has no command line. */
+static const char *usual_hint(ModelOutcome outcome, bool from_request) {
+    switch (outcome) {
+    case MODEL_UNREACHABLE:
+        return N_("check the address, which mostly ends in /v1, and that the server runs");
+    case MODEL_BAD_KEY:
+        return from_request ? N_("check the API key")
+                            : N_("check the API key, which is read from SQLATTEST_API_KEY");
+    case MODEL_UNKNOWN_MODEL:
+        return N_("check the model's ID");
+    case MODEL_NO_TOOL_CALLING:
+        return from_request ? N_("choose a model with tool calling")
+                            : N_("choose a model with tool calling; llama.cpp needs --jinja");
+    case MODEL_TOO_LONG:
+        return N_("set the context length to the server's");
+    default:
+        return NULL;
+    }
+}
+
 static bool fail(const Model *model, Arena *arena, const Attempt *attempt, Error *error) {
-    static const char *const HINTS[MODEL_CANCELLED + 1] = {
-        [MODEL_UNREACHABLE] =
-            "check the address, which mostly ends in /v1, and that the server runs",
-        [MODEL_BAD_KEY] = "check the API key, which the command line reads from SQLATTEST_API_KEY",
-        [MODEL_UNKNOWN_MODEL] = "check the model's ID",
-        [MODEL_NO_TOOL_CALLING] = "choose a model with tool calling; llama.cpp needs --jinja",
-        [MODEL_TOO_LONG] = "set the context length to the server's",
-    };
+    const char *hint = attempt->hint ?: usual_hint(attempt->outcome, model->settings.from_request);
     g_autofree char *valid = g_utf8_make_valid(attempt->message, -1);
     error_set(error, ERROR_SYSTEM, "%s", redact_key(arena, valid, model->settings.api_key));
-    return HINTS[attempt->outcome] && error_hint(error, "%s", HINTS[attempt->outcome]);
+    return hint && error_hint(error, "%s", _(hint));
 }
 
 bool model_chat(Model *model, Arena *arena, const ModelRequest *given, ModelReply *reply,
@@ -207,17 +256,18 @@ bool model_chat(Model *model, Arena *arena, const ModelRequest *given, ModelRepl
     ModelUsage usage = {0};
     Attempt attempt;
     for (int failures = 0;;) {
-        g_autofree char *body = request_body(&model->settings, &request, model->quirks);
+        g_autofree char *body =
+            request_body(&model->settings, &request, model->quirks, model->refused);
         attempt = attempt_once(model, arena, &request, body, reply);
         model_usage_add(&usage, reply->usage);
-        if (adapt(model, &request, body, attempt.quirks))
+        if (adapt(model, &request, body, &attempt))
             continue;
         if (!attempt.may_pass || failures == model->settings.retries ||
             !wait_to_retry(&attempt, failures++, request.deadline))
             break;
     }
     if (attempt.outcome != MODEL_ANSWERED && deadline_cancelled(request.deadline))
-        attempt = (Attempt){MODEL_CANCELLED, "the request was cancelled"};
+        attempt = (Attempt){MODEL_CANCELLED, _("the request was cancelled")};
 
     const char *key = model->settings.api_key;
     reply->outcome = attempt.outcome;
@@ -226,7 +276,7 @@ bool model_chat(Model *model, Arena *arena, const ModelRequest *given, ModelRepl
     reply->reasoning = redact_key(arena, reply->reasoning, key);
     LIST_FOREACH (call, reply->calls)
         *call = (ModelCall){redact_key(arena, call->id, key), redact_key(arena, call->name, key),
-                            redact_key(arena, call->arguments, key)};
+                            redact_key(arena, call->arguments, key), call->extras};
     if (attempt.outcome == MODEL_ANSWERED)
         return true;
     reply->calls.count = 0;

@@ -27,6 +27,7 @@ typedef struct {
     const char *id;
     const char *name;
     const char *arguments; /* as the model wrote them: they may not be valid JSON */
+    json_t *extras;        /* as in ModelReply */
 } ModelCall;
 
 typedef enum {
@@ -54,13 +55,16 @@ typedef struct {
     LIST(ModelCall) calls; /* empty after a failure and when `truncated` */
     bool truncated;        /* the output limit cut it short */
     ModelUsage usage;
+    json_t *extras; /* the server's own members, only for sending back to it; the arena's */
 } ModelReply;
 
-/* Gets each piece as it arrives, on the caller's thread. Either function may be NULL. */
+/* Gets each piece as it arrives, on the caller's thread. Any function may be NULL. */
 typedef struct {
     void (*text)(void *context, const char *piece);
     void (*reasoning)(void *context, const char *piece);
     void *context;
+    /* After a reply has broken off: whether the listener can bear its starting again. */
+    bool (*restart)(void *context);
 } ModelListener;
 
 typedef struct {
@@ -74,7 +78,7 @@ typedef struct {
 /* `role` is "system", "user" or "assistant". Invalid UTF-8 is replaced. */
 json_t *model_message(const char *role, const char *text);
 
-/* The reply as the assistant's message, with its calls and reasoning. */
+/* The reply as the assistant's message, with its calls and all that the server attached to them. */
 json_t *model_reply_message(const ModelReply *reply);
 
 /* What a call gave. Each call of a reply needs one, right after the reply's message. */
@@ -95,9 +99,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_close)
 const ModelSettings *model_settings(const Model *model);
 
 /*
- * Asks, and retries what may pass, unless the listener has already had a piece. `reply` is
- * filled either way. On failure `reply->outcome` gives the kind and `error` the words. The key is
- * in neither.
+ * Asks, and retries what may pass, unless the listener has had a piece and cannot restart. `reply`
+ * is filled either way. On failure `reply->outcome` gives the kind and `error` the words, in the
+ * thread's language. The key is in neither, unless the server put it in the extras.
  */
 bool model_chat(Model *model, Arena *arena, const ModelRequest *request, ModelReply *reply,
                 Error *error);

@@ -1,4 +1,4 @@
-/* The connection test: one small request that a model with tool calling answers with a call. */
+/* The connection test: a whole round of a tool call, its result and the model's answer. */
 #pragma once
 
 #include "llm/model.h"

@@ -1,8 +1,10 @@
 #include "llm/reply_builder.h"
 
 #include "base/json.h"
+#include "base/language.h"
 #include "base/words.h"
 #include "llm/api_error.h"
+#include "llm/extras.h"
 
 /* Far beyond any real reply. They bound what a broken server can make us hold. */
 enum { MOST_CALLS = 128, MOST_BYTES = 16 << 20 };
@@ -12,6 +14,7 @@ typedef struct {
     GString *id;
     GString *name;
     GString *arguments;
+    json_t *extras; /* an array, with those of each piece */
 } PartialCall;
 
 /* The text, or the reasoning. */
@@ -27,9 +30,10 @@ struct ReplyBuilder {
     const char *key;
     TextStream text;
     TextStream reasoning;
+    json_t *extras; /* an array, with those of each delta */
     PartialCall calls[MOST_CALLS];
     int call_count;
-    size_t bytes; /* of all those texts */
+    size_t bytes; /* of all those texts and extras */
     ModelUsage usage;
     char *finish_reason;
     char *server_error;
@@ -49,7 +53,8 @@ static GString *string_new(Arena *arena) {
 ReplyBuilder *reply_builder_new(Arena *arena, ModelListener listener, const char *key) {
     return ARENA_MAKE(arena, ReplyBuilder, arena, listener.context, key,
                       {listener.text, string_new(arena), string_new(arena)},
-                      {listener.reasoning, string_new(arena), string_new(arena)});
+                      {listener.reasoning, string_new(arena), string_new(arena)},
+                      arena_own_json(arena, json_array()));
 }
 
 /* NULL for an empty text too. */
@@ -58,12 +63,22 @@ static const char *text_of(const json_t *object, const char *key) {
     return text && *text ? text : NULL;
 }
 
-static void append(ReplyBuilder *builder, GString *whole, const char *piece) {
-    builder->bytes += strlen(piece);
+static bool make_room(ReplyBuilder *builder, size_t size) {
+    builder->bytes += size;
     if (builder->bytes > MOST_BYTES)
-        builder->fault = "it is too large";
-    else
+        builder->fault = N_("it is too large");
+    return builder->bytes <= MOST_BYTES;
+}
+
+static void append(ReplyBuilder *builder, GString *whole, const char *piece) {
+    if (make_room(builder, strlen(piece)))
         g_string_append(whole, piece);
+}
+
+static void add_extras(ReplyBuilder *builder, json_t *pieces, json_t *stolen) {
+    json_auto_t *extras = stolen;
+    if (json_object_size(extras) > 0 && make_room(builder, json_dumpb(extras, NULL, 0, 0)))
+        json_array_append(pieces, extras);
 }
 
 /* Delivers the first `size` bytes of what is held. */
@@ -96,12 +111,12 @@ static PartialCall *call_for(ReplyBuilder *builder, const json_t *piece) {
             return call;
     }
     if (builder->call_count == MOST_CALLS) {
-        builder->fault = "it has too many tool calls";
+        builder->fault = N_("it has too many tool calls");
         return NULL;
     }
     PartialCall *call = &builder->calls[builder->call_count++];
     *call = (PartialCall){index, string_new(builder->arena), string_new(builder->arena),
-                          string_new(builder->arena)};
+                          string_new(builder->arena), arena_own_json(builder->arena, json_array())};
     return call;
 }
 
@@ -120,6 +135,7 @@ static void add_call_piece(ReplyBuilder *builder, const json_t *piece) {
     g_autofree char *dumped = json_is_object(arguments) ? json_dumps(arguments, 0) : NULL;
     if (dumped || json_is_string(arguments))
         append(builder, call->arguments, dumped ? dumped : json_string_value(arguments));
+    add_extras(builder, call->extras, extras_of_call(piece));
 }
 
 static void add_choice(ReplyBuilder *builder, const json_t *choice) {
@@ -129,6 +145,7 @@ static void add_choice(ReplyBuilder *builder, const json_t *choice) {
     add_piece(builder, &builder->reasoning,
               text_of(delta, "reasoning_content") ?: text_of(delta, "reasoning"));
     add_piece(builder, &builder->text, text_of(delta, "content") ?: text_of(delta, "refusal"));
+    add_extras(builder, builder->extras, extras_of_delta(delta));
     const json_t *pieces = json_object_get(delta, "tool_calls");
     for (size_t i = 0; i < json_array_size(pieces); i++)
         add_call_piece(builder, json_array_get(pieces, i));
@@ -137,7 +154,7 @@ static void add_choice(ReplyBuilder *builder, const json_t *choice) {
         builder->finish_reason = arena_strdup(builder->arena, reason);
 }
 
-static int64_t count_of(const json_t *object, const char *key) {
+static int64_t tokens_of(const json_t *object, const char *key) {
     json_int_t count = member_integer(object, key);
     return CLAMP(count, 0, INT32_MAX);
 }
@@ -145,11 +162,11 @@ static int64_t count_of(const json_t *object, const char *key) {
 static void add_usage(ReplyBuilder *builder, const json_t *usage) {
     if (!json_is_object(usage))
         return;
-    int64_t cached = count_of(json_object_get(usage, "prompt_tokens_details"), "cached_tokens");
+    int64_t cached = tokens_of(json_object_get(usage, "prompt_tokens_details"), "cached_tokens");
     builder->usage = (ModelUsage){
-        .prompt_tokens = count_of(usage, "prompt_tokens"),
-        .completion_tokens = count_of(usage, "completion_tokens"),
-        .cached_tokens = cached ? cached : count_of(usage, "prompt_cache_hit_tokens"),
+        .prompt_tokens = tokens_of(usage, "prompt_tokens"),
+        .completion_tokens = tokens_of(usage, "completion_tokens"),
+        .cached_tokens = cached ? cached : tokens_of(usage, "prompt_cache_hit_tokens"),
     };
 }
 
@@ -161,12 +178,11 @@ void reply_builder_add(ReplyBuilder *builder, const char *data, size_t size) {
         return;
     }
     json_auto_t *chunk = json_loadb(data, size, 0, NULL);
-    const json_t *error = json_object_get(chunk, "error");
-    if (!json_is_object(chunk)) {
-        builder->fault = "a part of it is not valid JSON";
-    } else if (error && !json_is_null(error)) {
+    if (api_error_find(chunk)) {
         builder->server_error = arena_take(builder->arena, g_strndup(data, size));
-        builder->fault = "it holds an error";
+        builder->fault = N_("it holds an error");
+    } else if (!json_is_object(chunk)) {
+        builder->fault = N_("a part of it is not valid JSON");
     } else {
         add_choice(builder, json_array_get(json_object_get(chunk, "choices"), 0));
         add_usage(builder, json_object_get(chunk, "usage"));
@@ -194,22 +210,24 @@ const char *reply_builder_finish(ReplyBuilder *builder, Arena *arena, ModelReply
         .reasoning = arena_strdup(arena, builder->reasoning.whole->str),
         .truncated = g_strcmp0(reason, "length") == 0,
         .usage = builder->usage,
+        .extras = arena_own_json(arena, extras_join(builder->extras)),
     };
     if (builder->fault)
         return builder->fault;
     if (!reason)
-        return "it ended before it was finished";
+        return N_("it ended before it was finished");
     if (strcmp(reason, "content_filter") == 0)
-        return "the server's content filter stopped it";
+        return N_("the server's content filter stopped it");
     if (word_in(reason, "error insufficient_system_resource"))
-        return "the server could not finish it";
+        return N_("the server could not finish it");
     for (int i = 0; i < builder->call_count && !reply->truncated; i++) {
         const PartialCall *call = &builder->calls[i];
         LIST_PUSH(arena, &reply->calls,
                   (ModelCall){call->id->len ? arena_strdup(arena, call->id->str)
                                             : arena_printf(arena, "call_%d", i),
                               arena_strdup(arena, call->name->str),
-                              arena_strdup(arena, call->arguments->str)});
+                              arena_strdup(arena, call->arguments->str),
+                              arena_own_json(arena, extras_join(call->extras))});
     }
     return NULL;
 }

@@ -22,6 +22,6 @@ const char *reply_builder_server_error(const ReplyBuilder *builder);
 
 /*
  * Gives the listener what was held back, and fills all of `reply` but its outcome; the usage is all
- * zeroes if the server gave none. Returns NULL, or what is wrong with the reply.
+ * zeroes if the server gave none. Returns NULL, or what is wrong with the reply, for `_`.
  */
 const char *reply_builder_finish(ReplyBuilder *builder, Arena *arena, ModelReply *reply);

@@ -1,5 +1,6 @@
 #include "llm/settings.h"
 
+#include "base/language.h"
 #include "base/spelling.h"
 #include "base/words.h"
 
@@ -74,13 +75,16 @@ static bool set_endpoint(ModelSettings *settings, const char *label, char *url, 
     g_autoptr(GUri) uri = is_visible_ascii(url) ? g_uri_parse(url, G_URI_FLAGS_NONE, NULL) : NULL;
     const char *host = uri ? g_uri_get_host(uri) : NULL;
     if (!host || !*host || !word_in(g_uri_get_scheme(uri), "http https")) {
-        error_set(error, ERROR_INPUT, "%s takes an address that starts with http:// or https://",
+        error_set(error, ERROR_INPUT, _("%s takes an address that starts with http:// or https://"),
                   label);
-        return error_hint(error, "for example: http://127.0.0.1:8080/v1");
+        return error_hint(error, _("for example: http://127.0.0.1:8080/v1"));
     }
     if (strpbrk(url, "@?#\\")) {
-        error_set(error, ERROR_INPUT, "%s takes an address with no password and no query", label);
-        return error_hint(error, "a key goes in SQLATTEST_API_KEY");
+        error_set(error, ERROR_INPUT, _("%s takes an address with no password and no query"),
+                  label);
+        return error_hint(error, "%s",
+                          settings->from_request ? _("give the key apart, as the API key")
+                                                 : _("a key goes in SQLATTEST_API_KEY"));
     }
     while (g_str_has_suffix(url, "/"))
         url[strlen(url) - 1] = '\0';
@@ -95,7 +99,7 @@ static bool set_endpoint(ModelSettings *settings, const char *label, char *url, 
 static bool set_switch(Thinking *thinking, const char *label, const char *text, Error *error) {
     bool on = word_in(text, "on true");
     if (!on && !word_in(text, "off false"))
-        return error_set(error, ERROR_INPUT, "%s takes on or off, not `%s`", label, text);
+        return error_set(error, ERROR_INPUT, _("%s takes on or off, not `%s`"), label, text);
     *thinking = on ? THINKING_ON : THINKING_OFF;
     return true;
 }
@@ -107,8 +111,10 @@ static bool set_number(ModelSettings *settings, const Setting *setting, const ch
     bool whole = setting->kind == KIND_WHOLE;
     if (*rest || !(number >= setting->least && number <= setting->most) ||
         (whole && number != (int)number))
-        return error_set(error, ERROR_INPUT, "%s takes a %snumber from %.9g to %.9g, not `%s`",
-                         label, whole ? "whole " : "", setting->least, setting->most, text);
+        return error_set(error, ERROR_INPUT,
+                         whole ? _("%s takes a whole number from %.9g to %.9g, not `%s`")
+                               : _("%s takes a number from %.9g to %.9g, not `%s`"),
+                         label, setting->least, setting->most, text);
     if (whole)
         G_STRUCT_MEMBER(int, settings, setting->offset) = (int)number;
     else
@@ -137,7 +143,7 @@ static bool set(Arena *arena, ModelSettings *settings, const Setting *setting, c
         return set_number(settings, setting, label, text, error);
     case KIND_SECRET:
         if (!is_visible_ascii(text))
-            return error_set(error, ERROR_INPUT, "%s holds a character that no key has", label);
+            return error_set(error, ERROR_INPUT, _("%s holds a character that no key has"), label);
         break;
     case KIND_TEXT:
         break;
@@ -234,6 +240,7 @@ static char *member_name(Arena *arena, const Setting *setting) {
 
 bool model_settings_apply_json(Arena *arena, const json_t *object, ModelSettings *settings,
                                Error *error) {
+    settings->from_request = true;
     for (const Setting *setting = SETTINGS; setting < SETTINGS + MODEL_SETTING_COUNT; setting++) {
         const char *name = member_name(arena, setting);
         const json_t *value = json_object_get(object, name);
@@ -253,17 +260,24 @@ bool model_settings_apply_json(Arena *arena, const json_t *object, ModelSettings
 
 bool model_settings_check(const ModelSettings *settings, Error *error) {
     if (!settings->endpoint) {
-        error_set(error, ERROR_INPUT, "no model endpoint is set");
-        return error_hint(error, "give --endpoint URL, or set SQLATTEST_ENDPOINT");
+        error_set(error, ERROR_INPUT, _("no model endpoint is set"));
+        return !settings->from_request &&
+               error_hint(error, _("give --endpoint URL, or set SQLATTEST_ENDPOINT"));
     }
     if (!settings->model) {
-        error_set(error, ERROR_INPUT, "an endpoint is set, but no model");
-        return error_hint(error, "give --model ID, or set SQLATTEST_MODEL");
+        error_set(error, ERROR_INPUT, _("an endpoint is set, but no model"));
+        return !settings->from_request &&
+               error_hint(error, _("give --model ID, or set SQLATTEST_MODEL"));
     }
     return settings->max_output_tokens < settings->context_length ||
            error_set(error, ERROR_INPUT,
-                     "a reply of %d tokens leaves no room for a prompt in a context of %d",
+                     _("a reply of %d tokens leaves no room for a prompt in a context of %d"),
                      settings->max_output_tokens, settings->context_length);
+}
+
+bool model_settings_ask_for_thought(const ModelSettings *settings) {
+    return settings->thinking == THINKING_ON ||
+           (settings->thinking == THINKING_DEFAULT && settings->reasoning_effort);
 }
 
 json_t *model_settings_to_json(const ModelSettings *settings) {

@@ -17,8 +17,9 @@ typedef struct {
     double temperature; /* negative leaves it to the server */
     int context_length; /* tokens, of the prompt and the reply together */
     int max_output_tokens;
-    int retries;    /* further attempts after a failure that may pass */
-    double timeout; /* seconds for one request with its retries */
+    int retries;       /* further attempts after a failure that may pass */
+    double timeout;    /* seconds for one request with its retries */
+    bool from_request; /* they came as JSON, so no message may name a flag or a variable */
 } ModelSettings;
 
 /* No endpoint, and the default of everything else. */
@@ -58,7 +59,8 @@ bool model_settings_apply_group(Arena *arena, const Config *config, const char *
 
 /*
  * The same from a JSON object, such as {"endpoint", "model", "api_key", "context_length",
- * "max_output_tokens"}. Null and "" leave a setting as it is. Reads no file and no environment.
+ * "max_output_tokens"}. Null and "" leave a setting as it is. Reads no file and no environment,
+ * and sets `from_request`.
  */
 bool model_settings_apply_json(Arena *arena, const json_t *object, ModelSettings *settings,
                                Error *error);
@@ -69,6 +71,9 @@ bool model_settings_set(Arena *arena, ModelSettings *settings, const char *name,
 
 /* Fails, saying what to set, unless there are an endpoint and a model and the limits agree. */
 bool model_settings_check(const ModelSettings *settings, Error *error);
+
+/* Whether the user has turned thinking on, or chosen an effort. */
+bool model_settings_ask_for_thought(const ModelSettings *settings);
 
 /* Everything but the key. */
 json_t *model_settings_to_json(const ModelSettings *settings);

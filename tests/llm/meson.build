@@ -1,5 +1,7 @@
 tests += {
-  'llm/client': {'runs': ['chat_server'], 'paths': {'STREAMS': 'streams.json'}},
+  'llm/client': {
+    'runs': ['chat_server'], 'paths': {'STREAMS': 'streams.json', 'PROVIDERS': 'providers.json'},
+  },
   'llm/parsers': {},
   'llm/settings': {},
 }

@@ -4,7 +4,12 @@
  * Each case of streams.json has the server's `replies`, the `outcome`, the number of `requests`,
  * and perhaps what the last request has. `expected` is a part of the error; or the text, then
  * "|name arguments" for each call, then "..." if it was cut short.
+ *
+ * Each case of providers.json is a connection test, with `replies`, `requests` and the `status`.
+ * It may have `settings`, a part of what the test `says`, and the model's message as `sent_back`.
  */
+#include "base/json.h"
+#include "base/language.h"
 #include "llm/probe.h"
 #include "scripted.h"
 
@@ -167,15 +172,36 @@ static ModelProbe probe_of(Arena *arena, ModelSettings settings) {
     return probe;
 }
 
+static void test_provider(const void *test) {
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Scripted) server = scripted_start_json(json_incref(json_object_get(test, "replies")));
+    ModelSettings settings = settings_for(server->endpoint);
+    g_assert_true(model_settings_apply_json(arena, json_object_get(test, "settings"), &settings,
+                                            &(Error){0}));
+    ModelProbe probe = probe_of(arena, settings);
+    g_assert_cmpstr(model_outcome_name(probe.outcome), ==, member_text(test, "status"));
+    g_assert_cmpint(probe.usage.requests, ==, member_integer(test, "requests"));
+    assert_has(arena_printf(arena, "%s; %s", probe.message, probe.hint ?: ""),
+               member_text_or_empty(test, "says"));
+    g_assert_null(strstr(probe.hint ?: "", "--"));
+
+    const json_t *expected = json_object_get(test, "sent_back");
+    if (!expected)
+        return;
+    json_auto_t *body = json_loads(last_body(arena, server), 0, NULL);
+    g_autofree char *sent =
+        json_dumps(json_array_get(json_object_get(body, "messages"), 1), JSON_SORT_KEYS);
+    g_autofree char *wanted = json_dumps(expected, JSON_SORT_KEYS);
+    g_assert_cmpstr(sent, ==, wanted);
+}
+
 static void test_probe(void) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Scripted) server = scripted_start(
         "{`key`: `" KEY "`, `models`: [`m`], `replies`: [{`calls`: [{`name`: `execute_sql`}]},"
-        " {`text`: `SELECT 1`}, {`status`: 400, `body`: {`error`: `m does not support tools`}}]}");
+        " {`last`: `tool_call_id`, `text`: `1`}]}");
     ModelSettings good = settings_for(server->endpoint);
     g_assert_cmpint(probe_of(arena, good).outcome, ==, MODEL_ANSWERED);
-    g_assert_cmpint(probe_of(arena, good).outcome, ==, MODEL_NO_TOOL_CALLING);
-    g_assert_cmpint(probe_of(arena, good).outcome, ==, MODEL_NO_TOOL_CALLING);
 
     ModelSettings settings = good;
     settings.api_key = NULL;
@@ -187,6 +213,25 @@ static void test_probe(void) {
     g_assert_true(text_list_has(probe.models, "m"));
     settings = settings_for(arena_printf(arena, "%s/wrong", server->endpoint));
     g_assert_cmpint(probe_of(arena, settings).outcome, ==, MODEL_UNREACHABLE);
+}
+
+static void test_hints_suit_the_reader(void) {
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(Scripted) server = scripted_start("{`key`: `another`, `replies`: []}");
+    ModelSettings settings = settings_for(server->endpoint);
+    assert_has(probe_of(arena, settings).hint, "SQLATTEST_API_KEY");
+
+    json_auto_t *request = json_pack("{ss}", "endpoint", "http://me:secret@127.0.0.1/v1");
+    Error error = {0};
+    g_assert_false(model_settings_apply_json(arena, request, &settings, &error));
+    g_assert_cmpstr(error.hint, ==, "give the key apart, as the API key");
+    g_assert_cmpstr(probe_of(arena, settings).hint, ==, "check the API key");
+
+    language_use(language_find("zh"));
+    ModelProbe probe = probe_of(arena, settings);
+    language_use(language_find("en"));
+    assert_has(probe.message, "密钥");
+    assert_has(probe.hint, "密钥");
 }
 
 /* The port is ours, and nothing listens on it. */
@@ -204,21 +249,28 @@ static void test_unreachable(void) {
     g_assert_cmpstr(json_string_value(json_object_get(json, "status")), ==, "unreachable");
 }
 
-int main(int argc, char **argv) {
-    g_test_init(&argc, &argv, NULL);
-    json_auto_t *streams = json_load_file(STREAMS, JSON_REJECT_DUPLICATES, NULL);
-    g_assert_nonnull(streams);
+static json_t *add_cases(const char *file, const char *prefix, GTestDataFunc run) {
+    json_t *cases = json_load_file(file, JSON_REJECT_DUPLICATES, NULL);
+    g_assert_nonnull(cases);
     const char *name;
     json_t *test;
-    json_object_foreach(streams, name, test) {
-        g_autofree char *path = g_strconcat("/client/", name, NULL);
-        g_test_add_data_func(path, test, test_stream);
+    json_object_foreach(cases, name, test) {
+        g_autofree char *path = g_strconcat(prefix, name, NULL);
+        g_test_add_data_func(path, test, run);
     }
+    return cases;
+}
+
+int main(int argc, char **argv) {
+    g_test_init(&argc, &argv, NULL);
+    G_GNUC_UNUSED json_auto_t *streams = add_cases(STREAMS, "/client/", test_stream);
+    G_GNUC_UNUSED json_auto_t *providers = add_cases(PROVIDERS, "/provider/", test_provider);
     g_test_add_func("/client/429-seconds", test_waits_as_asked);
     g_test_add_func("/client/settings-and-usage", test_settings_and_usage);
     g_test_add_func("/client/redirect", test_redirect);
     g_test_add_func("/client/stopping", test_stopping);
     g_test_add_func("/probe/outcomes", test_probe);
+    g_test_add_func("/probe/hints", test_hints_suit_the_reader);
     g_test_add_func("/probe/unreachable", test_unreachable);
     return g_test_run();
 }

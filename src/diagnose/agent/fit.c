@@ -96,14 +96,36 @@ const char *fit_json(Arena *arena, const json_t *json, int room) {
     }
 }
 
-/* The JSON's own punctuation stands for what a chat template adds. */
-int fit_measure(const json_t *json) {
-    g_autofree char *text = json ? json_dumps(json, JSON_COMPACT) : NULL;
-    return text ? model_estimate_tokens(text) : 0;
-}
-
 static bool has_role(const json_t *message, const char *role) {
     return g_strcmp0(member_text(message, "role"), role) == 0;
+}
+
+static void drop_structures(json_t *object) {
+    const char *key;
+    json_t *value;
+    void *next;
+    json_object_foreach_safe(object, next, key, value) {
+        if (!json_is_string(value) && !word_in(key, "tool_calls function"))
+            json_object_del(object, key);
+    }
+}
+
+/*
+ * The JSON's own punctuation stands for what a chat template adds. The structures that a server
+ * attaches to its messages do not count: they hold signatures, or its reasoning over again.
+ */
+int fit_measure(const json_t *json) {
+    json_auto_t *copy = json_deep_copy(json);
+    for (size_t i = 0; i < json_array_size(copy); i++) {
+        json_t *message = json_array_get(copy, i);
+        const json_t *calls = json_object_get(message, "tool_calls");
+        if (has_role(message, "assistant"))
+            drop_structures(message);
+        for (size_t j = 0; j < json_array_size(calls); j++)
+            drop_structures(json_array_get(calls, j));
+    }
+    g_autofree char *text = copy ? json_dumps(copy, JSON_COMPACT) : NULL;
+    return text ? model_estimate_tokens(text) : 0;
 }
 
 /* Where the step after the one at `start` begins; or the size of the array. */

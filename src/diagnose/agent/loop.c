@@ -1,6 +1,7 @@
 #include "diagnose/agent/loop.h"
 
 #include "base/json.h"
+#include "base/language.h"
 #include "diagnose/agent/fit.h"
 
 /* Guesses, which keep one step from filling the context or a refusal from repeating for ever. */
@@ -124,6 +125,15 @@ static void on_reasoning(void *opaque, const char *piece) {
     event_emit(loop->calls->sink, (Event){EVENT_REASONING, piece});
 }
 
+/* Thoughts and remarks may come twice, but not the reply to a question. */
+static bool on_restart(void *opaque) {
+    AgentLoop *loop = opaque;
+    if (loop->prose == PROSE_SHOWN && loop->prompt.request->message)
+        return false;
+    loop->prose = PROSE_UNDECIDED;
+    return true;
+}
+
 static int64_t tokens_left(const AgentLoop *loop) {
     int most = loop->prompt.request->tokens ? loop->prompt.request->tokens : AGENT_USUAL_TOKENS;
     return most - loop->turn->usage.prompt_tokens - loop->turn->usage.completion_tokens;
@@ -154,10 +164,12 @@ static bool ask(AgentLoop *loop, ModelReply *reply) {
         return ask(loop, reply);
     }
     if (size > tokens_left(loop))
-        return stop(loop, TURN_INCOMPLETE, "The limit on tokens came before the model's answer.");
+        return stop(loop, TURN_INCOMPLETE,
+                    _("The limit on tokens came before the model's answer."));
 
     Deadline deadline = loop->prompt.request->task.deadline;
-    ModelRequest request = {messages, tools, schema, {on_text, on_reasoning, loop}, deadline};
+    ModelRequest request = {
+        messages, tools, schema, {on_text, on_reasoning, loop, on_restart}, deadline};
     Error error = {0};
     loop->prose = PROSE_UNDECIDED;
     bool answered = model_chat(loop->model, loop->arena, &request, reply, &error);
@@ -168,10 +180,11 @@ static bool ask(AgentLoop *loop, ModelReply *reply) {
     if (work_around(loop, reply->outcome, size))
         return ask(loop, reply);
     if (reply->outcome == MODEL_CANCELLED)
-        return stop(loop, TURN_CANCELLED, "The turn was cancelled.");
+        return stop(loop, TURN_CANCELLED, _("The turn was cancelled."));
     return stop(loop, deadline_passed(deadline) ? TURN_INCOMPLETE : TURN_MODEL_UNAVAILABLE,
-                arena_printf(loop->arena, "The model failed: %s%s%s.", error.message,
-                             *error.hint ? "; " : "", error.hint));
+                *error.hint ? arena_printf(loop->arena, _("The model failed: %s; %s."),
+                                           error.message, error.hint)
+                            : arena_printf(loop->arena, _("The model failed: %s."), error.message));
 }
 
 /* Taking the reply */
@@ -261,15 +274,15 @@ bool loop_until_answer(AgentLoop *loop, Opinion *opinion) {
         loop->turn->unusable = reply.text;
         if (loop->closing && (loop->failed_closing || loop->steps_left == 0))
             return stop(loop, TURN_INCOMPLETE,
-                        reply.truncated ? "The output limit cut the model's answer short."
-                                        : "The model's reply was not a diagnosis.");
+                        reply.truncated ? _("The output limit cut the model's answer short.")
+                                        : _("The model's reply was not a diagnosis."));
         loop->failed_closing = loop->closing;
         loop->closing = true;
         add_user_text(loop->steps, reply.truncated
                                        ? "That was cut short by the output limit. Be brief."
                                        : "That is not in the form of a diagnosis.");
     }
-    return stop(loop, TURN_INCOMPLETE, "The limit on steps came before the model's answer.");
+    return stop(loop, TURN_INCOMPLETE, _("The limit on steps came before the model's answer."));
 }
 
 bool loop_send_back(AgentLoop *loop, TextList faults) {

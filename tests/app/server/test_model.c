@@ -63,7 +63,7 @@ static void test_diagnosis_streams_and_keeps_no_key(void) {
 }
 
 static void test_operators_key_is_not_lent(void) {
-    g_autoptr(Scripted) model = scripted_start("[" CALLS_A_TOOL "]");
+    g_autoptr(Scripted) model = scripted_start("[" CALLS_A_TOOL ", {`text`: `42`}]");
     g_setenv("SQLATTEST_API_KEY", "sk-the-operators-key", true);
     g_autoptr(Served) served = served_start("");
     g_unsetenv("SQLATTEST_API_KEY");
@@ -89,7 +89,7 @@ static void test_unreachable(void) {
 }
 
 static void test_only_listed_endpoints(void) {
-    g_autoptr(Scripted) listed = scripted_start("[" CALLS_A_TOOL "]");
+    g_autoptr(Scripted) listed = scripted_start("[" CALLS_A_TOOL ", {`text`: `42`}]");
     g_autoptr(Scripted) other = scripted_start("[" CALLS_A_TOOL "]");
     g_autofree char *options = g_strdup_printf("--allow-endpoint %s/", listed->endpoint);
     g_autoptr(Served) served = served_start(options);

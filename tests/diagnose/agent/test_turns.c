@@ -175,6 +175,41 @@ static void test_shrinks_when_refused(void) {
                     fit_measure(request_body(scene, 0)) * 2 / 3);
 }
 
+#define BREAKS_OFF                                                                                \
+    "{`events`: [{`choices`: [{`delta`: {`reasoning`: `Hm.`, `content`: `Let me`}}]}, {`error`: " \
+    "{`code`: 502}}]}"
+
+static void test_starts_again(void) {
+    g_autoptr(Scene) scene =
+        scene_new("SELECT name FROM pet WHERE kg IS NULL", json_of("[" BREAKS_OFF ", " ACCEPT "]"));
+    scene->settings.retries = 1;
+    scene_play(scene);
+    g_assert_cmpint(scene->turn.status, ==, TURN_COMPLETE);
+    assert_lacks(scene_text(scene, scene->events), "\\\"verdict");
+}
+
+static void test_reply_is_not_repeated(void) {
+    g_autoptr(Scene) scene = scene_new(ZERO, json_of("[" BREAKS_OFF ", " ACCEPT "]"));
+    scene->settings.retries = 1;
+    scene->request.message = "Why?";
+    scene_play(scene);
+    g_assert_cmpint(scene->turn.status, ==, TURN_MODEL_UNAVAILABLE);
+    g_assert_cmpuint(json_array_size(scene->requests), ==, 1);
+}
+
+static void test_signature_takes_no_room(void) {
+    g_autofree char *signature = g_strnfill(200000, 's');
+    g_autofree char *script = g_strdup_printf(
+        "[{`events`: [{`choices`: [{`finish_reason`: `stop`, `delta`: {`tool_calls`: [{`id`: `a`,"
+        "  `function`: {`name`: `execute_sql`, `arguments`: {`sql`: `SELECT 111 * 111`}},"
+        "  `extra_content`: {`signature`: `%s`}}]}}]}]}, " ACCEPT "]",
+        signature);
+    g_autoptr(Scene) scene = scene_new("SELECT name FROM pet WHERE kg IS NULL", json_of(script));
+    scene_play(scene);
+    assert_has(last_request(scene), signature);
+    assert_has(last_request(scene), "12321");
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     json_auto_t *turns = json_load_file(TURNS, JSON_REJECT_DUPLICATES, NULL);
@@ -191,6 +226,9 @@ int main(int argc, char **argv) {
     g_test_add_func("/turn/fix-misses-the-reference", test_fix_misses_the_reference);
     g_test_add_func("/turn/share-schema", test_share_schema);
     g_test_add_func("/turn/attachment-stays-data", test_attachment_stays_data);
+    g_test_add_func("/turn/starts-again", test_starts_again);
+    g_test_add_func("/turn/reply-is-not-repeated", test_reply_is_not_repeated);
+    g_test_add_func("/turn/signature-takes-no-room", test_signature_takes_no_room);
     g_test_add_func("/turn/fits-context", test_fits_context);
     g_test_add_func("/turn/shrinks-when-refused", test_shrinks_when_refused);
     return g_test_run();

@@ -116,8 +116,8 @@ static void test_folder_of_version_1(Shell *shell) {
 }
 
 static void test_model_test(Shell *shell) {
-    g_autoptr(Scripted) server =
-        serve("{`models`: [`m`], `replies`: [{`calls`: [{`name`: `execute_sql`}]}]}");
+    g_autoptr(Scripted) server = serve(
+        "{`models`: [`m`], `replies`: [{`calls`: [{`name`: `execute_sql`}]}, {`text`: `1`}]}");
     shell_expect(shell, "sqlattest model test", "Ready: m answers, and calls tools\n");
     shell_run(shell, 1, "sqlattest model test --model n --format json");
     ASSERT_HOLDS(shell->out, "\"status\": \"unknown_model\"");

@@ -1,21 +1,23 @@
 #include "app/cli/command.h"
 #include "app/cli/show.h"
+#include "base/language.h"
 #include "llm/probe.h"
 
 static void show_probe(const Screen *screen, const ModelProbe *probe) {
     static const char *const HEADINGS[] = {
-        [MODEL_ANSWERED] = "Ready",
-        [MODEL_UNREACHABLE] = "Unreachable",
-        [MODEL_BAD_KEY] = "Bad key",
-        [MODEL_UNKNOWN_MODEL] = "Unknown model",
-        [MODEL_NO_TOOL_CALLING] = "No tool calling",
+        [MODEL_ANSWERED] = N_("Ready"),
+        [MODEL_UNREACHABLE] = N_("Unreachable"),
+        [MODEL_BAD_KEY] = N_("Bad key"),
+        [MODEL_UNKNOWN_MODEL] = N_("Unknown model"),
+        [MODEL_NO_TOOL_CALLING] = N_("No tool calling"),
     };
     show_heading(screen, "%s: %s",
-                 probe->outcome < G_N_ELEMENTS(HEADINGS) ? HEADINGS[probe->outcome] : "Failed",
+                 probe->outcome < G_N_ELEMENTS(HEADINGS) ? _(HEADINGS[probe->outcome])
+                                                         : _("Failed"),
                  probe->message);
     if (probe->hint)
-        fprintf(screen->stream, "hint: %s\n", probe->hint);
-    show_list(screen, "The server lists:", probe->models);
+        fprintf(screen->stream, "%s%s\n", _("hint: "), probe->hint);
+    show_list(screen, _("The server lists:"), probe->models);
 }
 
 static Status run(Invocation *invocation) {
