@@ -2,9 +2,14 @@
 microhttpd_header = dependency('libmicrohttpd', include_type: 'system').partial_dependency(
   compile_args: true, includes: true)
 
-assets = custom_target(output: 'assets.c', capture: true,
-  input: web_files + files('server/datasets/datasets.json', 'server/datasets/library.sql',
-    'server/datasets/school.sql', 'server/datasets/shop.sql'),
+datasets = files('server/datasets/datasets.json')
+foreach name : ['library', 'school', 'shop']
+  foreach part : ['sqlite', 'postgres', 'mysql', 'rows']
+    datasets += files(f'server/datasets/@name@.@part@.sql')
+  endforeach
+endforeach
+
+assets = custom_target(output: 'assets.c', capture: true, input: web_files + datasets,
   command: [embed, 'ASSETS', '@INPUT@'])
 
 sources = files(
@@ -14,6 +19,7 @@ sources = files(
   'server/http.c', 'server/job.c', 'server/job_data.c', 'server/job_diagnose.c',
   'server/job_main.c', 'server/job_query.c', 'server/listener.c', 'server/pool.c',
   'server/refusal.c', 'server/relay.c', 'server/routes.c', 'server/server.c',
+  'server/job_diff.c', 'server/job_gen.c', 'server/job_reply.c', 'server/job_words.c',
 
   'server/job_course.c', 'server/job_file.c',
 

@@ -256,7 +256,8 @@ static void show_outcome(const Job *job, const Analysis *analysis) {
                                            analysis->cut_short ? analysis->total : 0);
     if (result && result->is_of_write) {
         const Catalog *catalog = analysis->schema->catalog;
-        diagnosis->changes = changes_excerpts(job->arena, catalog, _("In `%s` it changes"), result);
+        diagnosis->changes =
+            changes_excerpts(job->arena, catalog, _("In `%s` it changes"), result, EXCERPT_ROWS);
         diagnosis->effect = arena_printf(
             job->arena,
             _("On your data the statement %s. That was tried on a copy, and taken back."),

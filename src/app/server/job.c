@@ -2,6 +2,7 @@
 
 #include "app/server/channel.h"
 #include "base/json.h"
+#include "base/language.h"
 #include "base/source.h"
 
 /* The request */
@@ -55,7 +56,20 @@ const Dialect *job_dialect(Job *job) {
     return dialect_get(SQLITE);
 }
 
+static void check_engine(Job *job, const Dialect *dialect) {
+    const json_t *engines = json_object_get(job->settings, "engines");
+    for (size_t i = 0; i < json_array_size(engines); i++) {
+        const json_t *engine = json_array_get(engines, i);
+        const char *package = member_text(engine, "install");
+        if (package && g_str_equal(member_text(engine, "dialect"), dialect->name))
+            refuse(&job->refusal, REFUSAL_NO_ENGINE,
+                   _("the server has no %s: install the package %s there, and start it again"),
+                   dialect->title, package);
+    }
+}
+
 Throwaways *job_throwaways(Job *job) {
+    check_engine(job, job_dialect(job));
     if (!job->throwaways)
         job->throwaways = arena_own(job->arena, throwaways_new(), (GDestroyNotify)throwaways_free);
     return job->throwaways;
@@ -72,6 +86,15 @@ Knowledge *job_open_knowledge(Job *job) {
         refuse(&job->refusal, REFUSAL_SYSTEM, "the server cannot read its knowledge folder");
     }
     return arena_own(job->arena, knowledge, (GDestroyNotify)knowledge_free);
+}
+
+Setup job_setup(const Job *job, const DataSet *data, const Source *schema, const Source *query) {
+    return (Setup){{{data_dialect(data), schema, query}},
+                   deadline_within(job->deadline, job->seconds),
+                   JOB_SEED,
+                   job_is_lenient(job),
+                   .takes_writes = true,
+                   .throwaways = data_throwaways(data)};
 }
 
 /* The answer */

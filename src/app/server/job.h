@@ -4,6 +4,7 @@
 #include "app/server/refusal.h"
 #include "diagnose/dataset/data.h"
 #include "diagnose/knowledge/knowledge.h"
+#include "reason/workspace/workspace.h"
 
 enum {
     MOST_RESULT_ROWS = 100000,
@@ -63,6 +64,9 @@ void job_emit(Job *job, json_t *event);
 
 /* Sends the reply, and releases it; or the refusal, if it is NULL. */
 void job_reply(Job *job, json_t *reply);
+
+/* For a workspace over that form of the data's schema, with the request's settings. */
+Setup job_setup(const Job *job, const DataSet *data, const Source *schema, const Source *query);
 
 static inline bool job_is_lenient(const Job *job) {
     return json_is_true(json_object_get(job->request, "lenient"));

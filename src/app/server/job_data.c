@@ -1,12 +1,14 @@
 /*
- * Data sets. An upload is read once, and the server's cache keeps it in a form that any later job
- * opens at once: its description as JSON, zeroes up to the end of a page, and a SQLite database.
+ * Data sets. The server's cache keeps an upload as its description in JSON, zeroes up to the end of
+ * a page, and its rows. In SQLite those are a database, which any later job opens at once. In the
+ * other dialects they are the request's files, from which an engine can be filled again.
  */
 #include "app/server/assets.h"
 #include "app/server/channel.h"
 #include "app/server/job_course.h"
 #include "app/server/job_file.h"
 #include "app/server/routes.h"
+#include "base/json.h"
 #include "diagnose/dataset/describe.h"
 
 #include <unistd.h>
@@ -27,10 +29,29 @@ static json_t *describe(Job *job, DataSet *data) {
     return data_description_to_json(&description);
 }
 
+static bool read_files(Job *job, const json_t *request, DataFileList *files) {
+    const json_t *objects = job_member(job, request, "files", JSON_ARRAY, REQUIRED);
+    size_t count = json_array_size(objects);
+    if (count < 1 || count > MOST_FILES)
+        return refuse(&job->refusal, REFUSAL_BAD_REQUEST, "`files` must have from 1 to %d files",
+                      MOST_FILES);
+    for (size_t i = 0; i < count; i++) {
+        DataFile file;
+        if (!job_read_file(job, json_array_get(objects, i), &file))
+            return false;
+        LIST_PUSH(job->arena, files, file);
+    }
+    return true;
+}
+
 /* Opening */
 
-static const EmbeddedFile *find_built_in(Job *job, const char *id) {
-    return asset_find(arena_printf(job->arena, "%s.sql", id));
+static const EmbeddedFile *find_built_in(Job *job, const char *id, const char *part) {
+    return asset_find(arena_printf(job->arena, "%s.%s.sql", id, part));
+}
+
+static bool is_built_in(Job *job, const char *id) {
+    return find_built_in(job, id, "rows") != NULL;
 }
 
 static GBytes *fetch_upload(Job *job, const char *id) {
@@ -52,37 +73,88 @@ static GBytes *fetch_upload(Job *job, const char *id) {
     return upload;
 }
 
-static bool find_data(Job *job, const char *id, DataFile *file) {
-    const EmbeddedFile *built_in = find_built_in(job, id);
-    if (built_in) {
-        *file = (DataFile){built_in->name, built_in->bytes, built_in->size};
+/* An upload is mapped for as long as the process lives. */
+typedef struct {
+    json_t *description;
+    const char *rows;
+    size_t size;
+} Upload;
+
+static bool open_upload(Job *job, const char *id, Upload *upload) {
+    GBytes *mapped = fetch_upload(job, id);
+    if (!mapped)
+        return false;
+    const char *bytes = g_bytes_get_data(mapped, NULL);
+    size_t offset = image_offset(bytes);
+    *upload = (Upload){arena_own_json(job->arena, json_loads(bytes, JSON_ALLOW_NUL, NULL)),
+                       bytes + offset, g_bytes_get_size(mapped) - offset};
+    const char *dialect = member_text(upload->description, "dialect");
+    return g_str_equal(dialect, job_dialect(job)->name) ||
+           refuse(&job->refusal, REFUSAL_BAD_REQUEST,
+                  "`dialect` must be %s, as when this data was posted", dialect);
+}
+
+/* What a data set is loaded from. */
+typedef struct {
+    Job *job;
+    DataSetup setup;
+    Upload upload; /* if its files are not in `setup` yet */
+} DataOrigin;
+
+static DataFile file_of_asset(const EmbeddedFile *asset) {
+    return (DataFile){asset->name, asset->bytes, asset->size};
+}
+
+static bool find_origin(Job *job, const char *id, DataOrigin *origin) {
+    DataSetup *setup = &origin->setup;
+    if (is_built_in(job, id)) {
+        setup->schema = file_of_asset(find_built_in(job, id, setup->dialect->name));
+        LIST_PUSH(job->arena, &setup->files, file_of_asset(find_built_in(job, id, "rows")));
         return true;
     }
-    GBytes *upload = fetch_upload(job, id); /* mapped for as long as the process lives */
-    if (!upload)
+    Upload upload;
+    if (!open_upload(job, id, &upload))
         return false;
-    const char *bytes = g_bytes_get_data(upload, NULL);
-    size_t offset = image_offset(bytes);
-    *file = (DataFile){"data", bytes + offset, g_bytes_get_size(upload) - offset, .lasting = true};
+    if (dialect_has(setup->dialect, IS_EMBEDDED))
+        setup->schema = (DataFile){"data", upload.rows, upload.size, .lasting = true};
+    else
+        origin->upload = upload;
     return true;
+}
+
+static DataOrigin *new_origin(Job *job) {
+    return ARENA_MAKE(job->arena, DataOrigin, job,
+                      {job_dialect(job), .throwaways = job_throwaways(job)});
+}
+
+static DataSet *load(void *context, Arena *arena, Error *error) {
+    const DataOrigin *origin = context;
+    Job *job = origin->job;
+    DataSetup setup = origin->setup;
+    setup.deadline = deadline_within(job->deadline, job->seconds);
+    if (origin->upload.rows) {
+        json_t *request =
+            json_loadb(origin->upload.rows, origin->upload.size, JSON_ALLOW_NUL, NULL);
+        read_files(job, arena_own_json(arena, request), &setup.files);
+    }
+    return arena_own(arena, data_open(arena, &setup, error), (GDestroyNotify)data_close);
 }
 
 DataSet *job_open_data(Job *job) {
     if (job_names_course(job))
         return job_open_course_data(job);
     const char *id = job_text(job, job->request, "data", REQUIRED);
-    DataSetup setup = {.deadline = job->deadline};
-    if (job_refused(job) || !find_data(job, id, &setup.schema))
+    DataOrigin *origin = new_origin(job);
+    if (job_refused(job) || !find_origin(job, id, origin))
         return NULL;
-    DataSet *data = data_open(job->arena, &setup, &job->refusal.error);
-    return arena_own(job->arena, data, (GDestroyNotify)data_close);
+    return load(origin, job->arena, &job->refusal.error);
 }
 
 json_t *job_schema(Job *job) {
     const char *id = job_text(job, job->request, "data", REQUIRED);
-    if (id && !find_built_in(job, id) && !job_names_course(job)) {
-        g_autoptr(GBytes) upload = fetch_upload(job, id);
-        return upload ? json_loads(g_bytes_get_data(upload, NULL), JSON_ALLOW_NUL, NULL) : NULL;
+    if (id && !is_built_in(job, id) && !job_names_course(job)) {
+        Upload upload;
+        return open_upload(job, id, &upload) ? json_incref(upload.description) : NULL;
     }
     DataSet *data = job_open_data(job);
     return data ? describe(job, data) : NULL;
@@ -90,38 +162,29 @@ json_t *job_schema(Job *job) {
 
 /* Uploading */
 
-static bool read_files(Job *job, DataFileList *files) {
-    const json_t *objects = job_member(job, job->request, "files", JSON_ARRAY, REQUIRED);
-    size_t count = json_array_size(objects);
-    if (count < 1 || count > MOST_FILES)
-        return refuse(&job->refusal, REFUSAL_BAD_REQUEST, "`files` must have from 1 to %d files",
-                      MOST_FILES);
-    for (size_t i = 0; i < count; i++) {
-        DataFile file;
-        if (!job_read_file(job, json_array_get(objects, i), &file))
-            return false;
-        LIST_PUSH(job->arena, files, file);
-    }
-    return true;
-}
-
-static const char *id_of(Arena *arena, DataFileList files) {
+static const char *id_of(Arena *arena, const DataSetup *setup) {
     g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
-    LIST_FOREACH (file, files)
+    if (!dialect_has(setup->dialect, IS_EMBEDDED))
+        g_checksum_update(hash, (const guchar *)setup->dialect->name, -1);
+    LIST_FOREACH (file, setup->files)
         job_hash_file(hash, file);
     return arena_strdup(arena, g_checksum_get_string(hash));
 }
 
 /* A database with no tables has no pages to keep, so a script that makes none stands for it. */
-static GBytes *image_of(DataSet *data) {
+static GBytes *image_of(const Job *job, DataSet *data) {
     static const char NOTHING[] = "-- no tables";
+    if (!dialect_has(data_dialect(data), IS_EMBEDDED)) {
+        char *request = json_dumps(job->request, JSON_COMPACT);
+        return request ? g_bytes_new_with_free_func(request, strlen(request), free, request) : NULL;
+    }
     return data_schema(data)->length > 0 ? data_to_image(data)
                                          : g_bytes_new_static(NOTHING, strlen(NOTHING));
 }
 
 static bool keep_upload(Job *job, const char *id, const json_t *description, DataSet *data) {
     g_autofree char *text = json_dumps(description, JSON_COMPACT);
-    g_autoptr(GBytes) image = image_of(data);
+    g_autoptr(GBytes) image = image_of(job, data);
     Note note = {NOTE_KEEP, .file = memory_file_new()};
     g_strlcpy(note.id, id, sizeof note.id);
     bool kept = image && write_fully(note.file, text, strlen(text)) &&
@@ -133,17 +196,18 @@ static bool keep_upload(Job *job, const char *id, const json_t *description, Dat
 }
 
 json_t *job_upload(Job *job) {
-    DataSetup setup = {.deadline = job->deadline, .mebibytes = MOST_LOADED_MEBIBYTES};
-    if (!read_files(job, &setup.files))
+    DataOrigin *origin = new_origin(job);
+    origin->setup.mebibytes = MOST_LOADED_MEBIBYTES;
+    if (job_refused(job) || !read_files(job, job->request, &origin->setup.files))
         return NULL;
-    g_autoptr(DataSet) data = data_open(job->arena, &setup, &job->refusal.error);
+    const char *id = id_of(job->arena, &origin->setup);
+    DataSet *data = load(origin, job->arena, &job->refusal.error);
     if (!data) {
         /* No file or connection is opened here, so such a failure is a limit. */
         if (job->refusal.error.kind == ERROR_SYSTEM)
             job->refusal.code = deadline_passed(job->deadline) ? REFUSAL_TIMEOUT : REFUSAL_MEMORY;
         return NULL;
     }
-    const char *id = id_of(job->arena, setup.files);
     json_auto_t *description = describe(job, data);
     json_object_set_new(description, "id", json_string(id));
     return keep_upload(job, id, description, data) ? json_incref(description) : NULL;

@@ -21,6 +21,7 @@ static const Form FORMS[] = {
     [REFUSAL_MEMORY] = {422, "memory"},
     [REFUSAL_SYSTEM] = {500, "system"},
     [REFUSAL_CRASHED] = {500, "crashed"},
+    [REFUSAL_NO_ENGINE] = {501, "no_engine"},
     [REFUSAL_BUSY] = {503, "busy"},
 };
 

@@ -20,6 +20,7 @@ typedef enum {
     REFUSAL_MEMORY,
     REFUSAL_SYSTEM,
     REFUSAL_CRASHED,
+    REFUSAL_NO_ENGINE,
     REFUSAL_BUSY,
 } RefusalCode;
 

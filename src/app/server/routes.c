@@ -15,6 +15,7 @@ const Route ROUTES[] = {
     {"POST", "/api/verify", job_verify},
     {"POST", "/api/diagnose", job_diagnose, .model_seconds = 900},
     {"POST", "/api/model/test", job_test_model, .model_seconds = 60},
+    {"GET", "/api/words", job_words},
     {"GET", "/api/knowledge", job_search_knowledge},
     {"GET", "/api/knowledge/", job_knowledge_entry},
     {"GET", "/api/exercises", job_list_exercises},

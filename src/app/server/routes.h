@@ -27,8 +27,11 @@ json_t *job_schema(Job *job);
 /* job_query.c */
 json_t *job_run(Job *job);
 json_t *job_trace(Job *job);
+
+/* job_gen.c, job_diff.c and job_words.c */
 json_t *job_gen(Job *job);
 json_t *job_diff(Job *job);
+json_t *job_words(Job *job);
 
 /* job_diagnose.c */
 json_t *job_findings(Job *job);

@@ -2,8 +2,10 @@
 
 #include "app/server/channel.h"
 #include "app/server/exchange.h"
+#include "app/server/job_gen.h"
 #include "app/server/listener.h"
 #include "diagnose/knowledge/knowledge.h"
+#include "engine/throwaway/installation.h"
 #include "llm/loopback.h"
 #include "llm/settings.h"
 
@@ -55,6 +57,27 @@ static json_t *endpoints_to_json(Arena *arena, TextList endpoints, Error *error)
     return json_incref(json);
 }
 
+static json_t *engine_to_json(Arena *arena, const Dialect *dialect) {
+    Installation found = {0};
+    bool available =
+        dialect_has(dialect, IS_EMBEDDED) || installation_find(arena, dialect, &found, &(Error){0});
+    return json_pack("{s:s, s:s, s:b, s:s*}", "dialect", dialect->name, "name",
+                     g_strcmp0(found.kind, "mariadb") == 0 ? "MariaDB" : dialect->title,
+                     "available", available, "install", found.package);
+}
+
+static json_t *dialects_to_json(Arena *arena) {
+    static const DialectId IDS[] = {SQLITE, POSTGRES, MYSQL};
+    json_t *engines = json_array(), *formats = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(IDS); i++) {
+        const Dialect *dialect = dialect_get(IDS[i]);
+        json_array_append_new(engines, engine_to_json(arena, dialect));
+        json_object_set_new(formats, dialect->name,
+                            text_list_to_json(job_gen_formats(arena, dialect)));
+    }
+    return json_pack("{s:o, s:o}", "engines", engines, "gen_formats", formats);
+}
+
 /* Clients are told the configuration, and jobs that and the folders. */
 static bool publish_settings(Server *server, const ServerOptions *options, Error *error) {
     Site *site = &server->site;
@@ -68,6 +91,7 @@ static bool publish_settings(Server *server, const ServerOptions *options, Error
                                "seconds", options->seconds, "rows", MOST_RESULT_ROWS);
     json_auto_t *json = json_pack("{s:s, s:o, s:o}", "version", SQLATTEST_VERSION, "limits", limits,
                                   "endpoints", endpoints);
+    json_object_update_new(json, dialects_to_json(server->arena));
     site->config = arena_take(server->arena, json_dumps(json, JSON_COMPACT));
     if (options->knowledge_folder)
         json_object_set_new(json, "knowledge", json_string(options->knowledge_folder));

@@ -307,6 +307,10 @@ const Source *data_schema(const DataSet *data) {
     return data->schema;
 }
 
+const Catalog *data_catalog(DataSet *data) {
+    return store_schema(data) ? data->catalog : NULL;
+}
+
 bool data_has_rows(const DataSet *data) {
     return data->has_rows;
 }

@@ -73,6 +73,9 @@ bool data_is_live(const DataSet *data);
 /* The statements that create every table and view, for schema_load and Setup.schema. */
 const Source *data_schema(const DataSet *data);
 
+/* That of data_schema. NULL if it is refused. */
+const Catalog *data_catalog(DataSet *data);
+
 /* Whether any table has a row. If none does, there is only a schema, and generated data serves. */
 bool data_has_rows(const DataSet *data);
 

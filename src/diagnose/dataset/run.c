@@ -294,6 +294,24 @@ static const char *run_status_name(RunStatus status) {
     return NAMES[status];
 }
 
+static const char *fault_name(const Error *error) {
+    switch (error->code) {
+    case ERROR_SYNTAX:
+        return "syntax";
+    case ERROR_NO_FUNCTION: /* PostgreSQL has that code for a clash of types too */
+        return g_str_has_prefix(error->message, "operator ") ? "other" : "name";
+    case ERROR_NO_TABLE:
+    case ERROR_NO_COLUMN:
+    case ERROR_NO_USING_COLUMN:
+    case ERROR_AMBIGUOUS_COLUMN:
+        return "name";
+    case ERROR_CONSTRAINT:
+        return "constraint";
+    default:
+        return "other";
+    }
+}
+
 json_t *data_result_to_json(const Result *result) {
     json_t *object = result_to_json(
         &(Result){result->width, result->names, result->rows, .failure = result->failure});
@@ -338,6 +356,8 @@ json_t *run_to_json(const Run *run) {
     json_t *object = json_pack("{ss ss* sf ss* ss*}", "status", run_status_name(run->status),
                                "engine", run->engine, "elapsed_ms", run->seconds * 1000, "message",
                                run->message, "code", run->code);
+    if (run->status == RUN_REJECTED || run->status == RUN_FAILED)
+        json_object_set_new(object, "kind", json_string(fault_name(run->error)));
     if (run->offset >= 0)
         json_object_set_new(object, "offset", json_integer(run->offset));
     if (run_has_result(run)) {

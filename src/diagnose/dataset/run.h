@@ -61,8 +61,9 @@ static inline bool run_has_result(const Run *run) {
 
 /*
  * {"status", "engine", "elapsed_ms"}; with a result, "columns", "rows" and "cut_short"; and where
- * they are known, "message", "code" and "offset". Values are as in data_result_to_json. A write
- * has "changes": [{"table", "removed", "added"}], each with its first "rows" and their "total".
+ * they are known, "message", "code", "offset", and "kind" (syntax, name, constraint or other).
+ * Values are as in data_result_to_json. A write has "changes": [{"table", "removed", "added"}],
+ * each with its first "rows" and their "total".
  */
 json_t *run_to_json(const Run *run);
 

@@ -6,8 +6,11 @@
 #include "sql/evaluator/eval.h"
 
 static Run stopped(Arena *arena, RunStatus status, const Error *error, const Source *query) {
-    return run_stopped(arena, status, error->source == query ? error->span.start : -1, "%s%s%s",
-                       error->message, error->hint[0] ? "; " : "", error->hint);
+    Run run = run_stopped(arena, status, error->source == query ? error->span.start : -1, "%s%s%s",
+                          error->message, error->hint[0] ? "; " : "", error->hint);
+    if (status == RUN_REJECTED)
+        ((Error *)run.error)->code = error->code;
+    return run;
 }
 
 static bool set_parameters(const DataSet *data, Database *database, Error *error) {

@@ -76,7 +76,7 @@ static Value *shown_row(Arena *arena, RowStory story, int width) {
 }
 
 ExcerptList changes_excerpts(Arena *arena, const Catalog *catalog, const char *title,
-                             const Result *outcome) {
+                             const Result *outcome, int most_rows) {
     ExcerptList excerpts = {0};
     LIST_FOREACH (change, outcome->changes) {
         g_autoptr(Arena) scratch = arena_new();
@@ -86,7 +86,7 @@ ExcerptList changes_excerpts(Arena *arena, const Catalog *catalog, const char *t
         shown.names[0] = _("change");
         memcpy((void *)(shown.names + 1), (const void *)change->after->names,
                sizeof *shown.names * (size_t)width);
-        for (int i = 0; i < MIN(stories.count, EXCERPT_ROWS); i++)
+        for (int i = 0; i < MIN(stories.count, most_rows); i++)
             LIST_PUSH(scratch, &shown.rows, shown_row(scratch, stories.items[i], width));
         g_autoptr(GString) heading = g_string_new(title);
         g_string_replace(heading, "%s", change->name, 1);

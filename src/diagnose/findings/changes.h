@@ -9,7 +9,7 @@
  * updated reads "old -> new". `title` has a %s for the table's name.
  */
 ExcerptList changes_excerpts(Arena *arena, const Catalog *catalog, const char *title,
-                             const Result *outcome);
+                             const Result *outcome, int most_rows);
 
 /* Such as "deletes 2 rows of `pet` and updates 1 row of `owner`". */
 const char *changes_describe(Arena *arena, const Catalog *catalog, const Result *outcome);

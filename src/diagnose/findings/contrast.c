@@ -66,8 +66,8 @@ void analysis_show_writes(const Analysis *analysis, const char *const titles[2],
     const Result *outcomes[] = {before, after};
     Excerpt *firsts[] = {&evidence->before, &evidence->after};
     for (int i = 0; i < 2; i++) {
-        ExcerptList tables =
-            changes_excerpts(analysis->arena, analysis->schema->catalog, titles[i], outcomes[i]);
+        ExcerptList tables = changes_excerpts(analysis->arena, analysis->schema->catalog, titles[i],
+                                              outcomes[i], EXCERPT_ROWS);
         *firsts[i] = tables.count > 0 ? tables.items[0] : (Excerpt){0};
         for (int k = 1; k < tables.count; k++)
             LIST_PUSH(analysis->arena, &evidence->more, tables.items[k]);

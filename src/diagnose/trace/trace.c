@@ -1,6 +1,7 @@
 #include "diagnose/trace/tracer.h"
 
 #include "base/json.h"
+#include "base/language.h"
 #include "base/source.h"
 #include "diagnose/dataset/scan.h"
 #include "diagnose/dataset/selection.h"
@@ -66,9 +67,10 @@ bool trace_run(Arena *arena, const TraceSetup *given, Trace *trace, Error *error
                      setup.query, .trace = trace};
     if (!read_query(&tracer, error))
         return false;
-    const Source *condition =
-        setup.why_not ? source_from_text(arena, "why-not", arena_strdup(arena, setup.why_not))
-                      : NULL;
+    const Source *condition = setup.why_not
+                                  ? source_from_text(arena, flags_or_plain("why-not", "why_not"),
+                                                     arena_strdup(arena, setup.why_not))
+                                  : NULL;
     AstExpr *syntax = condition ? read_condition(&tracer, condition, error) : NULL;
     if (condition && !syntax)
         return false;

@@ -130,12 +130,17 @@ static bool blame(const Applier *applier, const SplitStatement *statement, int o
 }
 
 /* MySQL quotes the text from the fault on, but only its start. */
-static int offset_of_fault(const char *sql, const Error *refusal) {
+int refusal_offset(const char *sql, const Error *refusal) {
     g_autoptr(Arena) arena = arena_new();
     const char *near =
-        regex_find(arena, refusal->message, "(?s)near '(.+?)(?:\\.\\.\\.)?' at line");
-    const char *found = near ? strstr(sql, near) : NULL;
-    return found ? (int)(found - sql) : MAX(refusal->span.start, 0);
+        regex_find(arena, refusal->message, "(?s)near '(.*?)(?:\\.\\.\\.)?' at line");
+    if (!near)
+        return refusal->span.start;
+    bool is_cut = strstr(refusal->message, "...' at line") != NULL;
+    const char *found = !*near   ? strchr(sql, '\0')
+                        : is_cut ? strstr(sql, near)
+                                 : g_strrstr(sql, near);
+    return found ? (int)(found - sql) : -1;
 }
 
 static bool run(const Applier *applier, const SplitStatement *statement, bool may_fail) {
@@ -150,7 +155,8 @@ static bool run(const Applier *applier, const SplitStatement *statement, bool ma
     if (engine_execute(applier->engine, sql, applier->deadline, &refusal) ||
         (may_fail && refusal.kind == ERROR_INPUT))
         return true;
-    int offset = statement->span.start + (edits.count == 0 ? offset_of_fault(sql, &refusal) : 0);
+    int offset =
+        statement->span.start + (edits.count == 0 ? MAX(refusal_offset(sql, &refusal), 0) : 0);
     return blame(applier, statement, offset, &refusal);
 }
 

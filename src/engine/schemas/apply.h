@@ -32,3 +32,6 @@ bool script_apply(Arena *arena, Engine *engine, const Source *script, ApplyPurpo
 
 /* Empties the scratch space of a confined engine of MySQL's, which cannot be reset. */
 bool scratch_renew(Engine *engine, Deadline deadline, Error *error);
+
+/* The byte of `sql` that an engine's refusal blames; negative if it does not tell. */
+int refusal_offset(const char *sql, const Error *refusal);

@@ -2,6 +2,7 @@
 #include "base/regex.h"
 #include "base/source.h"
 #include "base/words.h"
+#include "engine/schemas/apply.h"
 #include "engine/staging/whole_state.h"
 #include "sql/syntax/placeholders.h"
 
@@ -153,7 +154,9 @@ static bool prepare_each(WholeSchema *whole, Arena *arena, const char *script, P
     LIST_FOREACH (sql, statements) {
         Prepared part = {*sql};
         if (!prepare_one(whole, arena, &part, error)) {
-            error->span.start += (int)((strstr(script, *sql) ?: script) - script);
+            int offset = refusal_offset(*sql, error);
+            error->span.start =
+                offset < 0 ? -1 : offset + (int)((strstr(script, *sql) ?: script) - script);
             return false;
         }
         LIST_PUSH(arena, &texts, part.sql);

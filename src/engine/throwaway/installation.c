@@ -75,12 +75,11 @@ static bool refuse(const char *what, const char *package, const char *setting, E
 
 static bool find_postgres(Arena *arena, const Dialect *dialect, Installation *found, Error *error) {
     const char *digits = dialect->full_name + strlen(dialect->name);
+    found->package = arena_printf(arena, "postgresql%s%s", *digits ? "-" : "", digits);
     TextList folders = postgres_folders(arena, (int)g_ascii_strtoll(digits, NULL, 10));
     return LIST_ANY(folder, folders,
                     describe(arena, "postgres", program_in(arena, *folder, "postgres"), found)) ||
-           refuse("PostgreSQL's server",
-                  arena_printf(arena, "postgresql%s%s", *digits ? "-" : "", digits),
-                  POSTGRES_SETTING, error);
+           refuse("PostgreSQL's server", found->package, POSTGRES_SETTING, error);
 }
 
 /* MariaDB installs a `mysqld` too. */
@@ -94,9 +93,9 @@ static bool find_mysql(Arena *arena, const Dialect *dialect, Installation *found
                            describe(arena, "mysql", program_in(arena, *folder, "mysqld"), found))
             return true;
     }
-    return takes_mariadb
-               ? refuse("MariaDB's or MySQL's server", "mariadb-server", MYSQL_SETTING, error)
-               : refuse("MySQL's server", "mysql-server", MYSQL_SETTING, error);
+    found->package = takes_mariadb ? "mariadb-server" : "mysql-server";
+    return refuse(takes_mariadb ? "MariaDB's or MySQL's server" : "MySQL's server", found->package,
+                  MYSQL_SETTING, error);
 }
 
 bool installation_find(Arena *arena, const Dialect *dialect, Installation *found, Error *error) {

@@ -10,6 +10,7 @@ typedef struct {
     const char *program; /* the server's real path */
     const char *prefix;  /* the folder above that of the program */
     const char *stamp;   /* changes whenever the program does */
+    const char *package; /* to install; only this is set if none is found */
 } Installation;
 
 /* A server that speaks the dialect. If there is none, the error names the package. */

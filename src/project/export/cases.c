@@ -48,6 +48,10 @@ void write_title(const SuiteWriter *writer, const char *marker, const Case *test
 
 void write_origin(const SuiteWriter *writer, const char *marker) {
     Arena *arena = writer->workspace->arena;
+    if (writer->holds_statement) {
+        write_comment(writer->stream, marker, WRITTEN_MARK ".");
+        return;
+    }
     const char *file = path_relative(arena, writer->root, writer->statement->file->name);
     write_comment(
         writer->stream, marker,

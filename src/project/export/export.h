@@ -26,10 +26,11 @@ struct SuiteWriter {
     FILE *stream;
     Workspace *workspace;
     const NamedStatement *statement;
-    const char *root;    /* the folder that the runner starts in */
-    const char *folder;  /* that holds the test */
-    bool shares_support; /* else the test has its own copy */
-    int64_t cases;       /* so far, with the one at hand */
+    const char *root;     /* the folder that the runner starts in */
+    const char *folder;   /* that holds the test */
+    bool shares_support;  /* else the test has its own copy */
+    bool holds_statement; /* there is no file to read it from; `root` is then not needed */
+    int64_t cases;        /* so far, with the one at hand */
     int64_t left_out;
 };
 

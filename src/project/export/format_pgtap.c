@@ -29,11 +29,14 @@ static void start(SuiteWriter *writer) {
         fprintf(writer->stream, "\\ir %s\n", writer->format->support);
     else
         fputs(strstr(support_text(arena, writer->format->support), "\n\n") + 1, writer->stream);
+    fputs("CALL pg_temp.start_empty();\nSELECT no_plan();\n\n", writer->stream);
+    if (writer->holds_statement)
+        fprintf(writer->stream, "\\set text %s\n", psql_quoted(arena, statement->file->text));
+    else
+        fprintf(writer->stream, "\\set file %s\n\\set text `cat < :'file'`\n",
+                psql_quoted(arena, path_relative(arena, writer->root, statement->file->name)));
     fprintf(writer->stream,
-            "CALL pg_temp.start_empty();\nSELECT no_plan();\n\n"
-            "\\set file %s\n\\set text `cat < :'file'`\n"
             "SELECT pg_temp.statement_in(:'text', %s, %d, %s) AS statement \\gset\n",
-            psql_quoted(arena, path_relative(arena, writer->root, statement->file->name)),
             dollar_quoted(arena, statement_label_pattern(arena, statement)), statement->place,
             statement->is_script ? "true" : "false");
 }

@@ -26,6 +26,15 @@ static void write_list(const SuiteWriter *writer, Arena *arena, const char *inde
     fprintf(writer->stream, "%s],\n", items.count > 0 ? indent : "");
 }
 
+static const char *python_source(const SuiteWriter *writer, Arena *arena) {
+    const Source *file = writer->statement->file;
+    if (writer->holds_statement)
+        return python_text(arena, file->text);
+    return arena_printf(
+        arena, "%s / %s", writer->folder ? "Path(__file__).parent" : "Path()",
+        python_text(arena, path_relative(arena, writer->folder ?: ".", file->name)));
+}
+
 static void start(SuiteWriter *writer) {
     const Schema *schema = writer->workspace->schema;
     Arena *arena = schema->arena;
@@ -37,13 +46,12 @@ static void start(SuiteWriter *writer) {
     else
         fprintf(writer->stream, "%s\n\n",
                 strchr(support_text(arena, writer->format->support), '\n') + 1);
-    const char *path = path_relative(arena, writer->folder ?: ".", statement->file->name);
     fprintf(writer->stream,
-            "STATEMENT = Statement(\n    \"%s\",\n    %s / %s,\n    label=%s,\n    place=%d,\n    "
+            "STATEMENT = Statement(\n    \"%s\",\n    %s,\n    label=%s,\n    place=%d,\n    "
             "is_script=%s,\n",
-            schema->dialect->name, writer->folder ? "Path(__file__).parent" : "Path()",
-            python_text(arena, path), python_text(arena, statement_label_pattern(arena, statement)),
-            statement->place, statement->is_script ? "True" : "False");
+            schema->dialect->name, python_source(writer, arena),
+            python_text(arena, statement_label_pattern(arena, statement)), statement->place,
+            statement->is_script ? "True" : "False");
     if (dialect_has(schema->dialect, IS_EMBEDDED))
         write_list(writer, arena, "    ", "schema", creation_of(writer->workspace));
     fputs(")\n", writer->stream);

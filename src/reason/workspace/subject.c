@@ -154,11 +154,10 @@ static bool refuse_on_server(const Subject *subject, const Engine *engine, const
                  "%s, and %s rejects the query: %s", ours->message, engine_version(engine),
                  refusal->message);
     refuse(subject, engine_version(engine), refusal->message, refusal->span.start, error);
-    return error_hint(error,
-                      flags_or_plain("if it is for another server, give --dialect %s",
-                                     _("it may be for another server: %s")),
-                      dialect_has(dialect, SERVERS_ARE_TWO_PRODUCTS) ? "mysql8 or mariadb"
-                                                                     : "postgres13 to postgres18");
+    const char *hint = dialect_has(dialect, SERVERS_ARE_TWO_PRODUCTS)
+                           ? "if it is for another server, give --dialect mysql8 or mariadb"
+                           : "if it is for another server, give --dialect postgres13 to postgres18";
+    return error_hint(error, "%s", flags_or_plain(hint, ""));
 }
 
 static Type type_named(const Schema *schema, const char *name) {

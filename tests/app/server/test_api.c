@@ -59,7 +59,7 @@ static void test_run(void) {
         {"SELECT 9007199254740993", "rows", "[[{`integer`: `9007199254740993`}]]"},
         {"SELECT * FROM students", "status", "`cut_short`"},
         {"SELEC 1", "status", "`rejected`"},
-        {"DELETE FROM scores", "status", "`forbidden`"},
+        {"DROP TABLE scores", "status", "`forbidden`"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
         g_autoptr(Reply) reply = served_post(
@@ -121,7 +121,7 @@ static void test_jobs(void) {
          "`members`"},
         {"diff",
          "`left`: `SELECT count(*) FROM authors`, `right`: `SELECT count(country) FROM authors`",
-         "tables/0/rows/0/2", "null"},
+         "right/rows", "[[5]]"},
         {"diff",
          "`left`: `SELECT year FROM books`, `right`: `SELECT DISTINCT year FROM books`, "
          "`compare`: `set`",

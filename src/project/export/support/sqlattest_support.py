@@ -219,14 +219,15 @@ class Statement:
     """One that follows its label in the file, or so many other statements."""
 
     dialect: str
-    file: Path
+    file: "Path | str"  # or its text
     label: str
     place: int
     is_script: bool
     schema: list[str] = field(default_factory=list)
 
     def tokens(self, whole: list[str]) -> Iterator[str]:
-        engine, text = ENGINES[self.dialect], self.file.read_text(encoding="utf-8-sig")
+        engine = ENGINES[self.dialect]
+        text = self.file if isinstance(self.file, str) else self.file.read_text("utf-8-sig")
         label = re.search(self.label, text)
         assert label, f"the statement is not in {self.file}"
         choices = [re.escape(word) + (r"(?!\w)" if re.search(r"\w$", word) else "")
