@@ -21,7 +21,7 @@ sources = files(
   'server/refusal.c', 'server/relay.c', 'server/routes.c', 'server/server.c',
   'server/job_diff.c', 'server/job_gen.c', 'server/job_reply.c', 'server/job_words.c',
 
-  'server/job_course.c', 'server/job_file.c',
+  'server/job_course.c', 'server/job_file.c', 'server/job_preview.c',
 
   'cli/assist/eval_command.c', 'cli/assist/mcp_command.c', 'cli/assist/model_command.c',
   'cli/batch_command.c', 'cli/check_command.c', 'cli/command.c', 'cli/cover/cover_command.c',

@@ -1,6 +1,7 @@
 #include "base/encoding.h"
 
 #include "base/library.h"
+#include "base/words.h"
 
 #include <unicode/ucnv.h>
 #include <unicode/ucsdet.h>
@@ -51,4 +52,153 @@ const char *encoding_of_wide_text(const char *bytes, size_t size, Error *error) 
             name = icu.ucsdet_getName(matches[i], &status);
     icu.ucsdet_close(detector);
     return is_wide(name) ? name : NULL;
+}
+
+bool encoding_exists(const char *name) {
+    g_autofree char *empty =
+        *name && !strchr(name, '/') ? g_convert("", 0, "UTF-8", name, NULL, NULL, NULL) : NULL;
+    return empty != NULL;
+}
+
+/* Older encodings */
+
+enum { GUESSED_BYTES = 8192, SAMPLE_LETTERS = 100, LETTERS_BEFORE = 30 };
+
+/* As spreadsheets save them, the most used first, with what ICU calls each and its near kin. */
+static const struct {
+    const char *name, *kin;
+} OLDER[] = {
+    {"windows-1252", "windows-1252 ISO-8859-1"},
+    {"GBK", "GB18030"},
+    {"GB18030", "GB18030"},
+    {"Big5", "Big5"},
+    {"CP932", "Shift_JIS"},
+    {"CP949", "EUC-KR"},
+    {"windows-1251", "windows-1251"},
+    {"windows-1250", "windows-1250 ISO-8859-2"},
+    {"windows-1254", "windows-1254 ISO-8859-9"},
+    {"windows-1253", "windows-1253 ISO-8859-7"},
+    {"windows-1255", "windows-1255 ISO-8859-8 ISO-8859-8-I"},
+    {"windows-1256", "windows-1256"},
+    {"windows-1257", ""},
+    {"windows-1258", ""},
+    {"windows-874", ""},
+    {"EUC-JP", "EUC-JP"},
+    {"KOI8-R", "KOI8-R"},
+    {"ISO-8859-2", "ISO-8859-2"},
+    {"ISO-8859-15", ""},
+    {"macintosh", ""},
+    {"CP850", ""},
+};
+
+typedef struct {
+    EncodingGuess guess;
+    int oddities;
+    int confidence;
+} OlderReading;
+
+/* Only those tell anything, and a sheet may have few. No encoding here has a line feed in a letter.
+ */
+static GString *lines_beyond_ascii(const char *bytes, size_t size) {
+    GString *lines = g_string_new(NULL);
+    for (const char *at = bytes, *end = bytes + size; at < end && lines->len < GUESSED_BYTES;) {
+        const char *next = memchr(at, '\n', (size_t)(end - at));
+        next = next ? next + 1 : end;
+        if (ARRAY_ANY(byte, at, next - at, *byte & 0x80))
+            g_string_append_len(lines, at, next - at);
+        at = next;
+    }
+    return lines;
+}
+
+static bool is_odd_pair(gunichar left, gunichar right) {
+    if (!g_unichar_isalpha(left) || !g_unichar_isalpha(right))
+        return (left >= 0x80 && right >= 0x80 && !g_unichar_iswide(left) &&
+                !g_unichar_iswide(right) && !g_unichar_isspace(left) &&
+                !g_unichar_isspace(right)) ||
+               (left >= 0x80 && !g_unichar_iswide(left) && g_ascii_isalpha(right) && right < 0x80 &&
+                !g_unichar_isspace(left));
+    if (g_unichar_iswide(left) && g_unichar_iswide(right))
+        return false;
+    GUnicodeScript script = g_unichar_get_script(left);
+    return script != g_unichar_get_script(right) ||
+           (g_unichar_islower(left) && g_unichar_isupper(right) && (left | right) >= 0x80) ||
+           (script == G_UNICODE_SCRIPT_LATIN && left >= 0x80 && right >= 0x80);
+}
+
+/* ICU goes by the words of prose, which a sheet of names and numbers lacks. */
+static int count_oddities(const char *text) {
+    int count = 0;
+    gunichar left = ' ';
+    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        gunichar right = g_utf8_get_char(at);
+        count += is_odd_pair(left, right) || (right >= 0x80 && !g_unichar_isprint(right));
+        left = right;
+    }
+    return count;
+}
+
+static void add_confidence(const GString *lines, int *confidence) {
+    Icu icu;
+    if (!library_load(&LIBRARY, &icu, &(Error){0}))
+        return;
+    UErrorCode status = U_ZERO_ERROR;
+    UCharsetDetector *detector = icu.ucsdet_open(&status);
+    icu.ucsdet_setText(detector, lines->str, (int32_t)MIN(lines->len, GUESSED_BYTES), &status);
+    int32_t count = 0;
+    const UCharsetMatch **matches = icu.ucsdet_detectAll(detector, &count, &status);
+    for (int i = 0; i < count; i++)
+        for (size_t j = 0; j < G_N_ELEMENTS(OLDER); j++)
+            if (word_in(icu.ucsdet_getName(matches[i], &status), OLDER[j].kin))
+                confidence[j] = MAX(confidence[j], icu.ucsdet_getConfidence(matches[i], &status));
+    icu.ucsdet_close(detector);
+}
+
+/* A part of the first line, from a little before its first letter beyond ASCII. */
+static const char *sample_of(Arena *arena, const char *text) {
+    const char *first = text;
+    while (*first && !(*first & 0x80))
+        first++;
+    const char *start = first;
+    while (start > text && first - start < LETTERS_BEFORE && !strchr("\r\n", start[-1]))
+        start--;
+    const char *end = start;
+    for (int i = 0; i < SAMPLE_LETTERS && !strchr("\r\n", *end); i++)
+        end = g_utf8_next_char(end);
+    return arena_strndup(arena, start, (size_t)(end - start));
+}
+
+static char *convert_whole(const char *bytes, size_t size, const char *encoding) {
+    char *text = g_convert(bytes, (gssize)size, "UTF-8", encoding, NULL, NULL, NULL);
+    if (text && !g_utf8_validate(text, -1, NULL))
+        g_clear_pointer(&text, g_free);
+    return text;
+}
+
+static int likelier_first(const void *left, const void *right, G_GNUC_UNUSED void *context) {
+    const OlderReading *a = left, *b = right;
+    return a->oddities != b->oddities ? a->oddities - b->oddities : b->confidence - a->confidence;
+}
+
+EncodingGuesses encoding_guess(Arena *arena, const char *bytes, size_t size) {
+    g_autoptr(GString) lines = lines_beyond_ascii(bytes, size);
+    int confidence[G_N_ELEMENTS(OLDER)] = {0};
+    add_confidence(lines, confidence);
+    GHashTable *seen = arena_new_table(arena, g_str_hash, g_str_equal);
+    LIST(OlderReading) readings = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(OLDER); i++) {
+        g_autofree char *whole = convert_whole(bytes, size, OLDER[i].name);
+        g_autofree char *text = whole ? convert_whole(lines->str, lines->len, OLDER[i].name) : NULL;
+        if (text && g_hash_table_add(seen, arena_take(arena, g_compute_checksum_for_string(
+                                                                 G_CHECKSUM_MD5, whole, -1))))
+            LIST_PUSH(arena, &readings,
+                      (OlderReading){{OLDER[i].name, sample_of(arena, text)},
+                                     count_oddities(text),
+                                     confidence[i]});
+    }
+    LIST_SORT_WITH(readings, likelier_first, NULL);
+    EncodingGuesses guesses = {0};
+    LIST_FOREACH (reading, readings)
+        LIST_PUSH(arena, &guesses, reading->guess);
+    return guesses;
 }

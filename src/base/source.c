@@ -1,6 +1,7 @@
 #include "base/source.h"
 
 #include "base/encoding.h"
+#include "base/language.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -21,7 +22,7 @@ static Source *refuse_byte(Arena *arena, const char *name, const char *good, siz
                            const char *encoding, Error *error) {
     const Source *source = source_from_text(arena, name, arena_strndup(arena, good, size));
     error_at(error, ERROR_INPUT, source, (Span){source->length, source->length},
-             "byte 0x%02X is not %s text", (unsigned char)byte, encoding);
+             _("byte 0x%02X is not %s text"), (unsigned char)byte, encoding);
     return NULL;
 }
 
@@ -63,12 +64,12 @@ static Source *decode(Arena *arena, const char *name, const char *bytes, size_t 
     if (wide)
         error_hint(error, "the file starts like %s text; save it as UTF-8", wide);
     else if (memchr(bytes, '\0', size))
-        error_hint(error, "it holds zero bytes, so it may be no text file at all");
+        error_hint(error, _("it holds zero bytes, so it may be no text file at all"));
     else if (encoding)
         error_hint(error, "save the file as UTF-8, or name its encoding: --encoding windows-1252 "
                           "for Western Europe, --encoding gbk for China");
     else
-        error_hint(error, "save the file as UTF-8");
+        error_hint(error, _("save the file as UTF-8"));
     return NULL;
 }
 
@@ -77,12 +78,24 @@ Source *source_decode(Arena *arena, const char *name, const char *bytes, size_t 
     return decode(arena, name, bytes, size, NULL, error);
 }
 
-Source *source_decode_file(Arena *arena, const char *name, const char *bytes, size_t size,
-                           const char *encoding, Error *error) {
-    Source *source = decode(arena, name, bytes, size, encoding, error);
+static Source *with_line_feeds(Source *source) {
     if (source && !strchr(source->text, '\n'))
         g_strdelimit((char *)source->text, "\r", '\n');
     return source;
+}
+
+Source *source_decode_file(Arena *arena, const char *name, const char *bytes, size_t size,
+                           const char *encoding, Error *error) {
+    return with_line_feeds(decode(arena, name, bytes, size, encoding, error));
+}
+
+Source *source_decode_as(Arena *arena, const char *name, const char *bytes, size_t size,
+                         const char *encoding, Error *error) {
+    if (encoding_exists(encoding))
+        return with_line_feeds(convert(arena, name, bytes, size, encoding, error));
+    error_at(error, ERROR_INPUT, source_from_text(arena, name, ""), (Span){0},
+             _("there is no encoding `%s`"), encoding);
+    return NULL;
 }
 
 static bool refuse_size(const char *name, Error *error) {

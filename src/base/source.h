@@ -24,6 +24,10 @@ Source *source_decode(Arena *arena, const char *name, const char *bytes, size_t 
 Source *source_decode_file(Arena *arena, const char *name, const char *bytes, size_t size,
                            const char *encoding, Error *error);
 
+/* The same for bytes that the user says are in `encoding`, even if they could be Unicode. */
+Source *source_decode_as(Arena *arena, const char *name, const char *bytes, size_t size,
+                         const char *encoding, Error *error);
+
 /* Reads and decodes a file; "-" is standard input. */
 Source *source_read_as(Arena *arena, const char *path, const char *encoding, Error *error);
 

@@ -18,7 +18,8 @@ sources = files(
   'dataset/selection.c', 'dataset/server.c', 'dataset/server_rows.c',
   'dataset/scan.c', 'dataset/sheet.c', 'dataset/sheet_body.c',
   'dataset/sheet_header.c', 'dataset/sheet_totals.c', 'dataset/statements.c', 'dataset/store.c',
-  'dataset/survey.c',
+  'dataset/survey.c', 'dataset/choices.c', 'dataset/data_file.c', 'dataset/report.c',
+  'dataset/respell.c',
 
   'knowledge/entry.c', 'knowledge/glossary.c', 'knowledge/index.c', 'knowledge/knowledge.c',
   'knowledge/manual.c', 'knowledge/manual_index.c', 'knowledge/page.c', 'knowledge/terms.c',

@@ -17,7 +17,6 @@ enum {
     PAGE_BYTES = 4096,
     SAMPLE_ROWS = 5,
     MOST_FILES = 100,
-    MOST_LOADED_MEBIBYTES = 96, /* twice the largest request, and it fits in the server's cache */
 };
 
 static size_t image_offset(const char *description) {

@@ -18,6 +18,7 @@ const Route ROUTES[] = {
     {"GET", "/api/words", job_words},
     {"GET", "/api/knowledge", job_search_knowledge},
     {"GET", "/api/knowledge/", job_knowledge_entry},
+    {"POST", "/api/preview", job_preview},
     {"GET", "/api/exercises", job_list_exercises},
     {"POST", "/api/exercises/check", job_check_exercise},
     {"POST", "/api/exercises/sheet", job_export_answers},

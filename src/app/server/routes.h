@@ -41,6 +41,9 @@ json_t *job_test_model(Job *job);
 json_t *job_search_knowledge(Job *job);
 json_t *job_knowledge_entry(Job *job);
 
+/* job_preview.c */
+json_t *job_preview(Job *job);
+
 /* job_course.c */
 json_t *job_list_exercises(Job *job);
 json_t *job_check_exercise(Job *job);

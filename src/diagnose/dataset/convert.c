@@ -1,5 +1,6 @@
 #include "diagnose/dataset/convert.h"
 
+#include "base/language.h"
 #include "base/words.h"
 #include "diagnose/dataset/survey.h"
 
@@ -20,33 +21,57 @@ typedef struct {
 } ColumnPlan;
 
 static const char *const ADVICE[FAMILIES] = {
-    "write numbers as 1234.5, with no unit and no mark between the thousands",
-    "write dates as 2024-03-05",
+    N_("write numbers as 1234.5, with no unit and no mark between the thousands"),
+    N_("write dates as 2024-03-05"),
 };
 
-static const char SERIAL_ADVICE[] = "format the cells as dates, and save the file again";
+static const char SERIAL_ADVICE[] = N_("format the cells as dates, and save the file again");
 
 static const char *name_of(const ColumnPlan *plan) {
-    return *plan->header ? arena_printf(plan->arena, "`%s`", plan->header)
-                         : arena_printf(plan->arena, "column %d", plan->index + 1);
+    return sheet_column_label(plan->arena, plan->sheet, plan->index);
 }
 
 static const char *cell_of(const ColumnPlan *plan, const SheetRow *row) {
     return row->cells[plan->index];
 }
 
-static bool refuse(const ColumnPlan *plan, const SheetRow *row, const char *problem,
-                   const char *hint) {
+/* `advice` is how to mend the file instead. */
+static const char *hint_for(const ColumnPlan *plan, SheetChoice way_out, const char *advice) {
+    Arena *arena = plan->arena;
+    if (plan->conversion->compared)
+        return advice;
+    if (way_out == CHOICE_DATES)
+        return arena_printf(
+            arena,
+            flags_or_plain(_("%s; or, in a file of --data, name their order with --dates"),
+                           _("choose the order of the dates; or %s")),
+            advice);
+    if (way_out == CHOICE_DECIMAL)
+        return arena_printf(
+            arena,
+            flags_or_plain(_("%s; or, in a file of --data, name the mark with --decimal"),
+                           _("choose the decimal mark; or %s")),
+            advice);
+    return arena_printf(
+        arena,
+        flags_or_plain(
+            plan->declared
+                ? "%s"
+                : _("%s; or declare the column in a schema, as TEXT to keep it as written"),
+            _("choose the column's type, as text to keep it as written; or %s")),
+        advice);
+}
+
+/* `problem` is what is said of the cell, as "is not a date". */
+static bool refuse(const ColumnPlan *plan, const SheetRow *row, SheetChoice way_out,
+                   const char *problem, const char *advice) {
     const char *whole = cell_of(plan, row);
     g_autofree char *cell =
         g_utf8_substring(whole, 0, MIN(MOST_QUOTED_CHARACTERS, g_utf8_strlen(whole, -1)));
-    return sheet_refuse(
-        plan->sheet, row, plan->error,
-        arena_printf(plan->arena, "`%s` in %s %s", cell, name_of(plan), problem),
-        arena_printf(plan->arena, "%s%s", hint,
-                     plan->declared || plan->conversion->compared
-                         ? ""
-                         : "; or declare the column in a schema, as TEXT to keep it as written"));
+    plan->conversion->way_out = way_out;
+    return sheet_refuse(plan->sheet, row, plan->error,
+                        arena_printf(plan->arena, _("`%s` in %s %s"), cell, name_of(plan), problem),
+                        hint_for(plan, way_out, advice));
 }
 
 /* Cells that do not fit */
@@ -57,26 +82,38 @@ static bool is_serial_date(const char *cell) {
            notation_number_styles(cell);
 }
 
+static bool refuse_non_date(const ColumnPlan *plan, const SheetRow *row, const char *advice) {
+    const char *cell = cell_of(plan, row);
+    if (is_serial_date(cell))
+        return refuse(plan, row, CHOICE_TYPE,
+                      _("is not a date, but may be a spreadsheet's count of days"),
+                      _(SERIAL_ADVICE));
+    if (notation_is_short_date(cell))
+        return refuse(plan, row, CHOICE_DATES, _("is not a date in full: its year has two digits"),
+                      advice);
+    return refuse(plan, row, CHOICE_TYPE, _("is not a date like the others"), advice);
+}
+
+static bool refuse_non_number(const ColumnPlan *plan, const SheetRow *row, const char *advice) {
+    const char *unit = notation_measure(cell_of(plan, row));
+    if (g_strcmp0(unit, "%") == 0)
+        return refuse(plan, row, CHOICE_TYPE,
+                      _("is a percentage, so `50%` may stand for 50 or for 0.5"),
+                      _("write the numbers with no `%`"));
+    return refuse(plan, row, CHOICE_TYPE,
+                  unit ? _("is not a number, since it has a unit")
+                       : _("is not a number like the others"),
+                  advice);
+}
+
 static bool refuse_misfit(const ColumnPlan *plan, CellFamily family) {
     const SheetRow *row = plan->fits[family].misfits.items[0];
     const char *cell = cell_of(plan, row);
-    if (family == FAMILY_DATE && is_serial_date(cell))
-        return refuse(plan, row, "is not a date, but may be a spreadsheet's count of days",
-                      SERIAL_ADVICE);
-    if (family == FAMILY_DATE && notation_is_short_date(cell))
-        return refuse(plan, row, "is not a date in full: its year has two digits", ADVICE[family]);
-    if (family == FAMILY_NUMBER && g_strcmp0(notation_measure(cell), "%") == 0)
-        return refuse(plan, row, "is a percentage, so 50% may stand for 50 or for 0.5",
-                      "write the numbers with no %");
-    if (family == FAMILY_NUMBER && notation_measure(cell))
-        return refuse(plan, row, "is not a number, since it has a unit", ADVICE[family]);
-    return refuse(plan, row,
-                  family == FAMILY_NUMBER ? "is not a number like the others"
-                                          : "is not a date like the others",
-                  strpbrk(cell, G_CSET_DIGITS) && *cell != '#' ? ADVICE[family]
-                  : row == plan->sheet->rows.items
-                      ? "delete the row if it is a second header, or empty the cell"
-                      : "empty the cell if it has no value");
+    const char *advice = strpbrk(cell, G_CSET_DIGITS) && *cell != '#' ? _(ADVICE[family])
+                         : row == plan->sheet->rows.items
+                             ? _("delete the row if it is a second header, or empty the cell")
+                             : _("empty the cell if it has no value");
+    return (family == FAMILY_DATE ? refuse_non_date : refuse_non_number)(plan, row, advice);
 }
 
 /* Such as 10A, 1.2.3 or SW1A 1AA. */
@@ -145,19 +182,56 @@ static bool is_point_style(const ColumnPlan *plan) {
            (word_in(numeral.currency, "$ £ ¥ ￥") || has_thousands(plan));
 }
 
-static bool choose_way(const ColumnPlan *plan, CellFamily family) {
+/* The ways that the user's choice leaves. */
+static unsigned chosen_ways(const Sheet *sheet, CellFamily family) {
+    const SheetChoices *choices = &sheet->choices;
+    return ((family == FAMILY_DATE ? choices->dates : choices->decimal) & EITHER_WAY) ?: EITHER_WAY;
+}
+
+/* The way in which a column that fits is to be read, unless it is refused. */
+static unsigned likeliest_way(const ColumnPlan *plan, CellFamily family) {
     const Fit *fit = &plan->fits[family];
-    if (fit->misfits.count > 0)
-        return refuse_misfit(plan, family);
-    unsigned ways = (fit->ways & plan->usual[family]) ?: fit->ways;
+    return fit->ways == EITHER_WAY && chosen_ways(plan->sheet, family) != EITHER_WAY
+               ? chosen_ways(plan->sheet, family)
+               : fit_first_way(fit);
+}
+
+static bool refuse_choice(const ColumnPlan *plan, CellFamily family) {
+    const SheetRow *row = plan->fits[family].telling;
+    return family == FAMILY_DATE
+               ? refuse(plan, row, CHOICE_DATES, _("is no date in the order that was chosen"),
+                        _(ADVICE[family]))
+               : refuse(plan, row, CHOICE_DECIMAL,
+                        _("is no number with the decimal mark that was chosen"), _(ADVICE[family]));
+}
+
+static bool settle_way(const ColumnPlan *plan, CellFamily family) {
+    const Fit *fit = &plan->fits[family];
+    unsigned ways = fit->ways & chosen_ways(plan->sheet, family);
+    if (!ways)
+        return refuse_choice(plan, family);
+    ways = (ways & plan->usual[family]) ?: ways;
     plan->conversion->way = ways == EITHER_WAY ? STYLE_POINT : ways;
     if (ways != EITHER_WAY || !fit->ambiguous)
         return true;
     if (family == FAMILY_DATE)
-        return refuse(plan, fit->ambiguous, "may have the day or the month first", ADVICE[family]);
+        return refuse(plan, fit->ambiguous, CHOICE_DATES, _("may have the day or the month first"),
+                      _(ADVICE[family]));
     return is_point_style(plan) ||
-           refuse(plan, fit->ambiguous, "may have a decimal mark or one between thousands",
-                  ADVICE[family]);
+           refuse(plan, fit->ambiguous, CHOICE_DECIMAL,
+                  _("may have a decimal mark or one between thousands"), _(ADVICE[family]));
+}
+
+static bool choose_way(const ColumnPlan *plan, CellFamily family) {
+    const Fit *fit = &plan->fits[family];
+    if (fit->misfits.count > 0)
+        return refuse_misfit(plan, family);
+    if (!settle_way(plan, family))
+        return false;
+    unsigned *read = family == FAMILY_DATE ? &plan->sheet->dates_read : &plan->sheet->decimal_read;
+    if (!*read && (fit->telling || fit->ambiguous))
+        *read = plan->conversion->way;
+    return true;
 }
 
 /* Which kind */
@@ -182,7 +256,7 @@ static bool is_time(const char *cell) {
 /* The first cell that shows a column of digits to be codes, which numbers would spoil; or NULL. */
 static const SheetRow *find_code(const ColumnPlan *plan) {
     NumberForms forms =
-        survey_numbers(plan->sheet, plan->index, fit_first_way(&plan->fits[FAMILY_NUMBER]));
+        survey_numbers(plan->sheet, plan->index, likeliest_way(plan, FAMILY_NUMBER));
     if (forms.code || plan->conversion->compared)
         return forms.code;
     if (survey_named_as_code(plan->header))
@@ -191,32 +265,57 @@ static const SheetRow *find_code(const ColumnPlan *plan) {
                                                                                   : forms.styled;
 }
 
+static bool check_integers(const ColumnPlan *plan, const NumberForms *forms) {
+    if (forms->huge)
+        return refuse(plan, forms->huge, CHOICE_TYPE, _("has too many digits for an integer"),
+                      _("declare the column as TEXT"));
+    return !plan->conversion->chosen || !forms->fraction ||
+           refuse(plan, forms->fraction, CHOICE_TYPE, _("is not a whole number"),
+                  _("round the numbers"));
+}
+
+static bool has_time_of_day(const char *cell) {
+    Moment moment = {0};
+    return cell && strchr(cell, ':') &&
+           (!notation_read_date(cell, notation_date_orders(cell) & ORDER_DAY_FIRST, &moment) ||
+            moment.second > 0);
+}
+
+static bool check_days(const ColumnPlan *plan) {
+    const SheetRow *timed =
+        LIST_FIND(row, plan->sheet->rows, has_time_of_day(sheet_cell(row, plan->index)));
+    return !timed ||
+           refuse(plan, timed, CHOICE_TYPE, _("has a time of day, which a date would lose"),
+                  _(ADVICE[FAMILY_DATE]));
+}
+
 static bool choose_numbers(const ColumnPlan *plan) {
     Conversion *conversion = plan->conversion;
     if (plan->declared && survey_all(plan->sheet, plan->index, is_truth)) {
         conversion->way = STYLE_POINT;
         return true;
     }
+    conversion->kind = plan->declared ? conversion->kind : TYPE_REAL;
     if (!choose_way(plan, FAMILY_NUMBER))
         return false;
     NumberForms forms = survey_numbers(plan->sheet, plan->index, conversion->way);
     if (forms.other_money)
-        return refuse(plan, forms.other_money, "is in another currency than the amounts above",
-                      "put the currency in a column of its own");
+        return refuse(plan, forms.other_money, CHOICE_TYPE,
+                      _("is in another currency than the amounts above"),
+                      _("put the currency in a column of its own"));
     if (forms.money)
-        sheet_note(plan->arena, plan->sheet, NULL, "%s is read as numbers, without its %s",
+        sheet_note(plan->arena, plan->sheet, NULL, _("%s is read as numbers, without its %s"),
                    name_of(plan), forms.currency);
     if (plan->declared)
-        return conversion->kind != TYPE_INTEGER || !forms.huge ||
-               refuse(plan, forms.huge, "has too many digits for an integer",
-                      "declare the column as TEXT");
+        return conversion->kind != TYPE_INTEGER || check_integers(plan, &forms);
     conversion->kind = forms.fractional ? TYPE_REAL : TYPE_INTEGER;
     if (conversion->compared || !survey_all(plan->sheet, plan->index, is_serial_date) ||
         !survey_named_as_date(plan->header))
         return true;
+    conversion->kind = TYPE_DATE;
     return refuse(
         plan, LIST_FIND(row, plan->sheet->rows, !notation_is_missing(sheet_cell(row, plan->index))),
-        "may be a spreadsheet's count of days", SERIAL_ADVICE);
+        CHOICE_TYPE, _("may be a spreadsheet's count of days"), _(SERIAL_ADVICE));
 }
 
 static bool choose_undeclared(const ColumnPlan *plan) {
@@ -232,15 +331,16 @@ static bool choose_undeclared(const ColumnPlan *plan) {
     conversion->kind = survey_all(plan->sheet, plan->index, is_time) ? TYPE_TIME : TYPE_TEXT;
     if (conversion->compared)
         return true;
-    if (may_be_dates(plan))
-        return refuse_misfit(plan, FAMILY_DATE);
-    if (may_be_numbers(plan))
-        return refuse_misfit(plan, FAMILY_NUMBER);
+    bool dates = may_be_dates(plan);
+    if (dates || may_be_numbers(plan)) {
+        conversion->kind = dates ? TYPE_DATE : TYPE_REAL;
+        return refuse_misfit(plan, dates ? FAMILY_DATE : FAMILY_NUMBER);
+    }
     if (!code && numbers->misfits.count > 0 && numbers->fitting >= numbers->misfits.count)
         code = numbers->misfits.items[0];
     if (code && *cell_of(plan, code) != '0')
         sheet_note(plan->arena, plan->sheet, code,
-                   "%s is kept as text, since no number reads back as `%s`", name_of(plan),
+                   _("%s is kept as text, since no number reads back as `%s`"), name_of(plan),
                    cell_of(plan, code));
     return true;
 }
@@ -250,11 +350,12 @@ static bool choose_declared(const ColumnPlan *plan) {
     if (type_is_number(kind))
         return choose_numbers(plan);
     if (type_is_calendar(kind))
-        return choose_way(plan, FAMILY_DATE);
+        return choose_way(plan, FAMILY_DATE) &&
+               (kind != TYPE_DATE || !plan->conversion->chosen || check_days(plan));
     const Fit *dates = &plan->fits[FAMILY_DATE];
-    if (fit_suits_all(dates) && dates->respelt)
+    if (fit_suits_all(dates) && dates->respelt && !plan->conversion->chosen)
         sheet_note(plan->arena, plan->sheet, NULL,
-                   "%s is declared as text, so its dates stay as written", name_of(plan));
+                   _("%s is declared as text, so its dates stay as written"), name_of(plan));
     plan->conversion->kind = kind == TYPE_TIME ? kind : TYPE_TEXT;
     return true;
 }
@@ -292,6 +393,7 @@ bool convert_plan(Arena *arena, Sheet *sheet, Conversion *columns, Error *error)
                              .declared = columns[i].kind != TYPE_ANY,
                              .usual = usual};
         columns[i].null_word = null_word;
+        convert_respell(arena, sheet, i, &columns[i]);
         for (CellFamily family = 0; family < FAMILIES; family++)
             plan->fits[family] = survey_fit(arena, sheet, i, family);
         plan->code = !plan->declared && fit_suits_all(plan->fits) ? find_code(plan) : NULL;
@@ -299,10 +401,10 @@ bool convert_plan(Arena *arena, Sheet *sheet, Conversion *columns, Error *error)
             if (fit_suits_all(&plan->fits[family]) && columns[i].kind != TYPE_TEXT && !plan->code)
                 usual[family] &= plan->fits[family].ways;
     }
+    bool settled = true;
     for (const ColumnPlan *plan = plans; plan < plans + width; plan++)
-        if (!(plan->declared ? choose_declared : choose_undeclared)(plan))
-            return false;
-    return true;
+        settled &= (plan->declared ? choose_declared : choose_undeclared)(plan);
+    return settled;
 }
 
 /* Cells */

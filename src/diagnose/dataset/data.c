@@ -1,6 +1,5 @@
 #include "diagnose/dataset/load.h"
 
-#include "base/files.h"
 #include "base/language.h"
 #include "base/source.h"
 #include "diagnose/dataset/accent.h"
@@ -16,43 +15,9 @@ typedef struct {
     const DataFile *database;
     const Source *schema; /* the setup's, if it is a script; also one of the scripts */
     SourceList scripts;
-    SourceList sheets;
+    SheetFiles sheets;
     bool generated; /* the first script is only a schema, and the second has generated rows */
 } Inputs;
-
-static bool starts_with(const DataFile *file, const char *magic, size_t size) {
-    if (file->bytes)
-        return file->size >= size && memcmp(file->bytes, magic, size) == 0;
-    return file_starts_with(file->name, magic, size);
-}
-
-static bool refuse_archive(const DataFile *file, Error *error) {
-    static const struct {
-        const char *magic, *what, *advice;
-    } KNOWN[] = {
-        {"PK\3\4", "a workbook or a ZIP archive", "save each sheet as CSV, or unpack it"},
-        {"\xD0\xCF\x11\xE0", "an Excel workbook", "save each sheet as CSV"},
-        {"PGDMP", "an archive of pg_dump's", "make a script of it with `pg_restore -f dump.sql`"},
-        {"\x1F\x8B", "compressed", "unpack it first"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(KNOWN); i++) {
-        if (starts_with(file, KNOWN[i].magic, strlen(KNOWN[i].magic))) {
-            error_set(error, ERROR_INPUT, "%s is %s", file->name, KNOWN[i].what);
-            return !error_hint(error, "%s", KNOWN[i].advice);
-        }
-    }
-    return false;
-}
-
-static bool is_script(const Source *source) {
-    g_autofree char *name = g_ascii_strdown(source->name, -1);
-    if (g_str_has_suffix(name, ".csv") || g_str_has_suffix(name, ".tsv"))
-        return false;
-    const char *start = sql_skip_filler(source->text);
-    return g_str_has_suffix(name, ".sql") || !*start ||
-           sql_starts_with(start, "CREATE INSERT REPLACE PRAGMA BEGIN DROP ALTER SET USE ATTACH "
-                                  "DELETE UPDATE WITH SELECT VACUUM COPY LOCK TRUNCATE");
-}
 
 /* A script says what an engine would hold, so it stays as it is, and sheets must join to it. */
 static void compose_sheets(DataSet *data, Inputs *inputs) {
@@ -68,7 +33,7 @@ static void compose_sheets(DataSet *data, Inputs *inputs) {
         stay = stay || accent >= 0;
     }
     LIST_FOREACH (sheet, inputs->sheets)
-        *sheet = stay ? *sheet : accent_compose(data->arena, *sheet);
+        sheet->source = stay ? sheet->source : accent_compose(data->arena, sheet->source);
 }
 
 /* A token's text cannot hold a zero byte, which is how mysqldump writes a BIT that is not set. */
@@ -95,7 +60,7 @@ static bool add_script(DataSet *data, const Source *script, Inputs *inputs, Erro
 
 static bool sort_file(DataSet *data, const DataFile *file, const char *encoding, Inputs *inputs,
                       Error *error) {
-    if (starts_with(file, SQLITE_FILE_MAGIC, sizeof SQLITE_FILE_MAGIC)) {
+    if (data_file_is_database(file)) {
         if (!dialect_has(data->dialect, IS_EMBEDDED))
             return error_set(error, ERROR_INPUT, "%s is a SQLite database, but the dialect is %s",
                              file->name, data->dialect->name);
@@ -105,19 +70,16 @@ static bool sort_file(DataSet *data, const DataFile *file, const char *encoding,
         inputs->database = file;
         return true;
     }
-    if (refuse_archive(file, error))
+    if (data_file_is_archive(file, error))
         return false;
-    const Source *source =
-        file->bytes ? source_decode_file(data->arena, arena_strdup(data->arena, file->name),
-                                         file->bytes, file->size, encoding, error)
-                    : source_read_as(data->arena, file->name, encoding, error);
+    const Source *source = data_file_decode(data->arena, file, encoding, error);
     if (!source)
         return false;
     if (!*sql_skip_filler(source->text) && !file->bytes)
         store_note(data, "%s is empty.", source->name);
-    if (is_script(source))
+    if (data_file_is_script(source))
         return add_script(data, markers_up(data->arena, source), inputs, error);
-    LIST_PUSH(data->arena, &inputs->sheets, source);
+    LIST_PUSH(data->arena, &inputs->sheets, (SheetFile){source, file});
     return true;
 }
 

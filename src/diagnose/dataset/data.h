@@ -8,27 +8,11 @@
 #pragma once
 
 #include "base/deadline.h"
+#include "diagnose/dataset/data_file.h"
 #include "engine/throwaway/throwaway.h"
 #include "sql/evaluator/database.h"
 
 typedef struct DataSet DataSet;
-
-/*
- * A SQLite database, a SQL script or a CSV file. Its content tells which, and then its name.
- * A CSV file fills the table that it is named after, which is created if the schema has none.
- */
-typedef struct {
-    const char *name;  /* with NULL bytes, a path to read ("-" is standard input); else a label */
-    const char *bytes; /* in any encoding; needed only during data_open */
-    size_t size;
-    bool lasting; /* the bytes outlive the data set, so a database is read where it lies */
-} DataFile;
-
-typedef LIST(DataFile) DataFileList;
-
-static inline DataFile data_file_of_text(const char *name, const char *text) {
-    return (DataFile){name, text, strlen(text)};
-}
 
 typedef struct {
     const Dialect *dialect; /* NULL is SQLite */

@@ -41,8 +41,17 @@ static inline bool load_is_repeat(int64_t shared, int64_t before, int64_t after)
     return shared > 0 && 2 * shared >= MIN(before, after);
 }
 
+/* A CSV file, and its text. */
+typedef struct {
+    const Source *source;
+    const DataFile *file;
+} SheetFile;
+
+typedef LIST(SheetFile) SheetFiles;
+
 /* Fills a table. If it has to create that, `created` gets the DDL. */
-bool load_csv(DataSet *data, const Source *csv, const char *table, GString *created, Error *error);
+bool load_csv(DataSet *data, const SheetFile *csv, const char *table, GString *created,
+              Error *error);
 
 /* Fills the table that each file is named after. Those that it creates join data->schema. */
-bool load_sheets(DataSet *data, SourceList sheets, Error *error);
+bool load_sheets(DataSet *data, SheetFiles sheets, Error *error);

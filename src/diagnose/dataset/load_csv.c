@@ -1,9 +1,10 @@
 /* A CSV file into a table. */
 #include "diagnose/dataset/load.h"
 
+#include "base/language.h"
 #include "base/spelling.h"
-#include "diagnose/dataset/convert.h"
 #include "diagnose/dataset/foreign.h"
+#include "diagnose/dataset/report.h"
 #include "diagnose/dataset/scan.h"
 #include "diagnose/dataset/server.h"
 #include "sql/syntax/print.h"
@@ -18,6 +19,7 @@ typedef struct {
     TextList declared;    /* the table's columns; empty if it is new */
     TextList types;
     TextList targets; /* the column that each of the sheet's fills, or NULL */
+    TextList labels;  /* by which the user knows each of the sheet's */
     Conversion *conversions;
 } Import;
 
@@ -43,13 +45,13 @@ static bool refuse_header(const Import *import, const char *header) {
     LIST_FOREACH (column, import->declared)
         spelling_offer(&spelling, *column);
     error_set(import->error, ERROR_INPUT,
-              "%s has a column `%s`, which the table `%s` does not have",
+              _("%s has a column `%s`, which the table `%s` does not have"),
               import->sheet.source->name, header, import->table);
     return spelling.best
-               ? error_hint(import->error, "did you mean `%s`?", spelling.best)
+               ? error_hint(import->error, _("did you mean `%s`?"), spelling.best)
                : error_hint(
                      import->error,
-                     "the first row must name the table's columns; rename or remove this one");
+                     _("the first row must name the table's columns; rename or remove this one"));
 }
 
 static bool is_named(const Import *import, int column) {
@@ -69,7 +71,7 @@ static bool pass_over(Import *import, const char *header) {
     if (count_left_out(import) > 0)
         return refuse_header(import, header);
     sheet_note(import->arena, &import->sheet, NULL,
-               "the table has no column `%s`, so it is passed over", header);
+               _("the table has no column `%s`, so it is passed over"), header);
     return true;
 }
 
@@ -87,14 +89,15 @@ static bool place_unnamed(Import *import, int index, int *column) {
     bool in_place = index < import->declared.count && !is_named(import, index);
     if (in_place && is_full && left_out == 1) {
         *column = index;
-        sheet_note(import->arena, sheet, NULL, "column %d has no name, and is taken for `%s`",
+        sheet_note(import->arena, sheet, NULL, _("column %d has no name, and is taken for `%s`"),
                    index + 1, import->declared.items[index]);
     } else if (in_place || (is_full && left_out > 0)) {
-        error_set(import->error, ERROR_INPUT, "column %d of %s has no name, and may be one of `%s`",
-                  index + 1, sheet->source->name, import->table);
-        return error_hint(import->error, "name it in the header, or delete it");
+        error_set(import->error, ERROR_INPUT,
+                  _("column %d of %s has no name, and may be one of `%s`"), index + 1,
+                  sheet->source->name, import->table);
+        return error_hint(import->error, _("name it in the header, or delete it"));
     } else {
-        sheet_note(import->arena, sheet, NULL, "column %d has no name, and is passed over",
+        sheet_note(import->arena, sheet, NULL, _("column %d has no name, and is passed over"),
                    index + 1);
     }
     return true;
@@ -103,12 +106,12 @@ static bool place_unnamed(Import *import, int index, int *column) {
 static bool match_columns(Import *import) {
     Sheet *sheet = &import->sheet;
     if (!sheet->has_header && sheet->names.count != import->declared.count)
-        return error_set(import->error, ERROR_INPUT,
-                         "%s has no header, and %d columns where `%s` has %d", sheet->source->name,
-                         sheet->names.count, import->table, import->declared.count);
+        return error_set(
+            import->error, ERROR_INPUT, _("%s has no header, and %d columns where `%s` has %d"),
+            sheet->source->name, sheet->names.count, import->table, import->declared.count);
     if (!sheet->has_header)
         sheet_note(import->arena, sheet, NULL,
-                   "it has no header, so its columns are taken in the table's order");
+                   _("it has no header, so its columns are taken in the table's order"));
     for (int i = 0; i < sheet->names.count; i++) {
         const char *header = sheet->names.items[i];
         int column = sheet->has_header ? sheet_find_name(import->declared, header) : i;
@@ -122,31 +125,63 @@ static bool match_columns(Import *import) {
     return true;
 }
 
+static const char *label_of(const Import *import, int column) {
+    const char *header = import->sheet.names.items[column];
+    return *header ? header : arena_printf(import->arena, "column%d", column + 1);
+}
+
+/* Whether one of the first `count` columns fills that one. */
+static bool is_target(const Import *import, const char *name, int count) {
+    return ARRAY_ANY(target, import->targets.items, count,
+                     *target && g_ascii_strcasecmp(*target, name) == 0);
+}
+
 static bool name_columns(Import *import) {
     Sheet *sheet = &import->sheet;
-    if (!sheet->has_header) {
+    if (!sheet->has_header && sheet->choices.header == HEADER_UNSAID) {
+        sheet->way_out = CHOICE_HEADER;
         error_at(import->error, ERROR_INPUT, sheet->source, sheet_span(sheet, sheet->rows.items),
-                 "this row holds data where the names of the columns should be");
-        return error_hint(import->error, "add a header, or give a schema with a table `%s`",
+                 _("this row holds data where the names of the columns should be"));
+        return error_hint(import->error, _("add a header, or give a schema with a table `%s`"),
                           import->table);
     }
     for (int i = 0; i < sheet->names.count; i++) {
-        const char *name = sheet->names.items[i];
-        LIST_PUSH(import->arena, &import->targets,
-                  *name ? name : arena_printf(import->arena, "column%d", i + 1));
+        const char *name = label_of(import, i), *target = name;
+        for (int n = 2; sheet->choices.as_is && is_target(import, target, i); n++)
+            target = arena_printf(import->arena, "%s_%d", name, n);
+        LIST_PUSH(import->arena, &import->targets, target);
         import->conversions[i].kind = TYPE_ANY;
     }
     return true;
 }
 
-static bool check_repeats(const Import *import) {
-    for (int i = 0; i < import->targets.count; i++)
-        for (int j = 0; import->targets.items[i] && j < i; j++)
-            if (import->targets.items[j] &&
-                g_ascii_strcasecmp(import->targets.items[i], import->targets.items[j]) == 0)
-                return error_set(import->error, ERROR_INPUT, "%s has two columns named `%s`",
-                                 import->sheet.source->name, import->targets.items[i]);
+static bool check_repeats(Import *import) {
+    for (int i = 0; i < import->targets.count; i++) {
+        const char *target = import->targets.items[i];
+        if (!target || !is_target(import, target, i))
+            continue;
+        import->sheet.way_out = import->declared.count == 0 ? CHOICE_AS_IS : CHOICE_NONE;
+        return error_set(import->error, ERROR_INPUT, _("%s has two columns named `%s`"),
+                         import->sheet.source->name, target);
+    }
     return true;
+}
+
+/* In a declared table too, where it says how to read the cells, and the engine has the last word.
+ */
+static void choose_types(Import *import) {
+    Sheet *sheet = &import->sheet;
+    for (int i = 0; i < import->targets.count; i++)
+        LIST_PUSH(import->arena, &import->labels, import->targets.items[i] ?: label_of(import, i));
+    LIST_FOREACH (choice, sheet->choices.types) {
+        int column = sheet_find_name(import->labels, choice->column);
+        if (column < 0)
+            sheet_note(import->arena, sheet, NULL,
+                       _("a type was chosen for `%s`, but there is no such column"),
+                       choice->column);
+        else
+            import->conversions[column] = (Conversion){choice->kind, .chosen = true};
+    }
 }
 
 static const char *type_for(TypeKind kind, const Dialect *dialect) {
@@ -185,7 +220,7 @@ static bool create_table(Import *import, GString *created) {
     bool among_declared = *sql_skip_filler(import->data->schema->text) != '\0';
     if (among_declared)
         sheet_note(import->arena, &import->sheet, NULL,
-                   "the schema has no table `%s`, so one was made for this file", import->table);
+                   _("the schema has no table `%s`, so one was made for this file"), import->table);
     if (import->data->is_served &&
         !engine_execute(server_engine(import->data), created->str + start,
                         import->data->sandbox.deadline, import->error))
@@ -271,9 +306,9 @@ static bool check_shared(const Import *import, int64_t shared, int64_t before) {
     const char *name = import->sheet.source->name;
     if (!load_is_repeat(shared, before, import->sheet.rows.count))
         return true;
-    error_set(import->error, ERROR_INPUT, "%s mostly repeats rows that `%s` has from another file",
-              name, import->table);
-    return error_hint(import->error, "if they are two versions of the same data, give only one");
+    error_set(import->error, ERROR_INPUT,
+              _("%s mostly repeats rows that `%s` has from another file"), name, import->table);
+    return error_hint(import->error, _("if they are two versions of the same data, give only one"));
 }
 
 static bool check_new(const Import *import, const char *tally) {
@@ -343,22 +378,41 @@ static bool fill_table(const Import *import) {
            (sandbox_execute(&data->sandbox, "COMMIT") || store_fail(data, name, import->error));
 }
 
-bool load_csv(DataSet *data, const Source *csv, const char *table, GString *created, Error *error) {
-    g_autoptr(Arena) arena = arena_new();
-    Import import = {data, arena, error, .table = table};
-    read_declaration(&import);
-    bool is_new = import.declared.count == 0;
-    if (!sheet_read(arena, csv, import.declared, &import.sheet, error) ||
-        !sheet_drop_totals(arena, &import.sheet, error))
+/* Finds the table in the file, and the column that each of its own fills. */
+static bool lay_out(Import *import, const Source *source) {
+    Sheet *sheet = &import->sheet;
+    if (!sheet_read(import->arena, source, import->declared, sheet, import->error) ||
+        !sheet_drop_totals(import->arena, sheet, import->error))
         return false;
-    import.conversions = ARENA_ARRAY(arena, Conversion, import.sheet.names.count);
-    bool loaded = (is_new ? name_columns(&import) : match_columns(&import)) &&
-                  check_repeats(&import) &&
-                  convert_plan(arena, &import.sheet, import.conversions, error) &&
-                  (!is_new || create_table(&import, created)) && fill_table(&import);
-    if (import.sheet.rows.count == 0)
-        sheet_note(arena, &import.sheet, NULL, "it has a header but no rows");
-    LIST_FOREACH (note, import.sheet.notes)
+    import->conversions = ARENA_ARRAY(import->arena, Conversion, sheet->names.count);
+    if (!(import->declared.count == 0 ? name_columns : match_columns)(import) ||
+        !check_repeats(import))
+        return false;
+    choose_types(import);
+    return true;
+}
+
+bool load_csv(DataSet *data, const SheetFile *csv, const char *table, GString *created,
+              Error *error) {
+    g_autoptr(Arena) arena = arena_new();
+    Import import = {data, arena, error, {.choices = csv->file->choices}, table};
+    Sheet *sheet = &import.sheet;
+    SheetReport *report = csv->file->report;
+    read_declaration(&import);
+    bool has_layout = lay_out(&import, csv->source);
+    if (report && has_layout)
+        report_take_cells(report, sheet, import.labels);
+    bool loaded = has_layout && convert_plan(arena, sheet, import.conversions, error) &&
+                  (import.declared.count > 0 || create_table(&import, created)) &&
+                  fill_table(&import);
+    if (has_layout && sheet->rows.count == 0)
+        sheet_note(arena, sheet, NULL, _("it has a header but no rows"));
+    LIST_FOREACH (note, sheet->notes)
         store_note(data, "%s", *note);
+    if (report)
+        report_finish(report, table, sheet, has_layout ? import.conversions : NULL);
+    /* A fault of no one row is still this file's. */
+    if (!loaded && error->kind == ERROR_INPUT && !error->source)
+        error->source = csv->source;
     return loaded;
 }

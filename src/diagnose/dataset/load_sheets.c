@@ -1,13 +1,14 @@
 /* Which table each CSV file is for. */
 #include "diagnose/dataset/load.h"
 
+#include "base/language.h"
 #include "base/source.h"
 #include "diagnose/dataset/server.h"
 #include "diagnose/dataset/sheet.h"
 #include "engine/sqlite/text.h"
 
 typedef struct {
-    const Source *source;
+    const SheetFile *csv;
     const char *table;
     bool is_new;
 } Placement;
@@ -26,8 +27,8 @@ static const char *stem_of(Arena *arena, const char *path) {
     return strcmp(stem, "<stdin>") == 0 || !*stem ? "data" : stem;
 }
 
-static Placement place(Arena *arena, TextList declared, const Source *sheet) {
-    const char *stem = stem_of(arena, sheet->name);
+static Placement place(Arena *arena, TextList declared, const SheetFile *sheet) {
+    const char *stem = stem_of(arena, sheet->source->name);
     int index = sheet_find_name(declared, stem);
     /* A table in another schema is stored under its qualified name. */
     for (int i = 0; index < 0 && i < declared.count; i++)
@@ -39,16 +40,19 @@ static Placement place(Arena *arena, TextList declared, const Source *sheet) {
 
 static bool add_placement(Arena *arena, PlacementList *placements, Placement placement,
                           Error *error) {
+    const Source *source = placement.csv->source;
     LIST_FOREACH (other, *placements) {
         if (g_ascii_strcasecmp(other->table, placement.table) != 0)
             continue;
-        if (strcmp(other->source->text, placement.source->text) == 0)
+        if (strcmp(other->csv->source->text, source->text) == 0)
             return true;
         if (placement.is_new) {
-            error_set(error, ERROR_INPUT, "%s and %s would both make the table `%s`",
-                      other->source->name, placement.source->name, placement.table);
-            return error_hint(error,
-                              "rename one; or declare the table in a schema, to fill it from both");
+            error_at(error, ERROR_INPUT, source, (Span){0},
+                     _("%s and %s would both make the table `%s`"), other->csv->source->name,
+                     source->name, placement.table);
+            return error_hint(
+                error, "%s",
+                _("rename one; or declare the table in a schema, to fill it from both"));
         }
     }
     LIST_PUSH(arena, placements, placement);
@@ -78,10 +82,10 @@ static bool check_misnamed(DataSet *data, Arena *arena, TextList declared, const
         if (2 * own.count <= columns.count || store_has_rows(data, *table) ||
             LIST_ANY(name, own, sheet_find_name(columns, *name) < 0))
             continue;
-        error_set(error, ERROR_INPUT,
-                  "%s has the columns of `%s`, which is empty, but not its name",
-                  made->source->name, *table);
-        return error_hint(error, "rename the file to %s.csv, or declare a table `%s`", *table,
+        error_at(error, ERROR_INPUT, made->csv->source, (Span){0},
+                 _("%s has the columns of `%s`, which is empty, but not its name"),
+                 made->csv->source->name, *table);
+        return error_hint(error, _("rename the file to %s.csv, or declare a table `%s`"), *table,
                           made->table);
     }
     return true;
@@ -97,7 +101,7 @@ static void extend_schema(DataSet *data, const char *created) {
             catalog_load(data->arena, data->dialect, data->schema, &data->catalog_error);
 }
 
-bool load_sheets(DataSet *data, SourceList sheets, Error *error) {
+bool load_sheets(DataSet *data, SheetFiles sheets, Error *error) {
     g_autoptr(Arena) arena = arena_new();
     TextList declared = sandbox_tables(&data->sandbox, arena, false);
     PlacementList placements = {0};
@@ -108,9 +112,9 @@ bool load_sheets(DataSet *data, SourceList sheets, Error *error) {
     bool loaded =
         error->kind == ERROR_NONE &&
         LIST_ALL(sheet, sheets,
-                 add_placement(arena, &placements, place(arena, declared, *sheet), error)) &&
+                 add_placement(arena, &placements, place(arena, declared, sheet), error)) &&
         check_expected(data, placements, error) &&
-        LIST_ALL(each, placements, load_csv(data, each->source, each->table, created, error)) &&
+        LIST_ALL(each, placements, load_csv(data, each->csv, each->table, created, error)) &&
         (!suspends || server_resume_rules(data, rules, error)) &&
         LIST_ALL(each, placements,
                  !each->is_new || check_misnamed(data, arena, declared, each, error));

@@ -268,12 +268,28 @@ bool notation_is_instant(const char *text) {
 
 /* With dots or dashes alone it must be written in full, or it may be a version such as 1.2.10. */
 bool notation_is_short_date(const char *text) {
-    g_auto(GStrv) parts = g_regex_split_simple(
-        "^(\\d\\d?/\\d\\d?/|\\d\\d[-.]\\d\\d[-.]|\\d\\d?[- ][A-Za-z]{3}[- ])(\\d\\d(?: .*)?)$",
-        text, 0, 0);
-    g_autofree char *full =
-        parts[0] && parts[1] ? g_strconcat(parts[1], "20", parts[2], NULL) : NULL;
-    return full && notation_date_orders(full);
+    g_autoptr(Arena) arena = arena_new();
+    return (notation_with_century(arena, text, ORDER_DAY_FIRST) ||
+            notation_with_century(arena, text, ORDER_YEAR_FIRST)) &&
+           g_regex_match_simple("^(\\d\\d?/\\d\\d?/|\\d\\d[-.]\\d\\d[-.]|\\d\\d年|"
+                                "\\d\\d?\\.?[- ][A-Za-z]{3}[- ]|[A-Za-z]{3} \\d\\d?, )",
+                                text, 0, 0);
+}
+
+const char *notation_with_century(Arena *arena, const char *text, unsigned order) {
+    DateField field;
+    const char *at = text;
+    for (int i = 0; order != ORDER_YEAR_FIRST && i < 2; i++) {
+        if (!read_field(&at, &field) || field.digits == 4)
+            return NULL;
+        at += strspn(at, "-/., ");
+    }
+    const char *start = at;
+    if (!read_digits(&at, &field) || field.digits != 2)
+        return NULL;
+    int year = FIRST_SHORT_YEAR + (field.value + 100 - FIRST_SHORT_YEAR % 100) % 100;
+    const char *full = arena_printf(arena, "%.*s%d%s", (int)(start - text), text, year, at);
+    return notation_date_orders(full) || notation_is_instant(full) ? full : NULL;
 }
 
 /* Cells */

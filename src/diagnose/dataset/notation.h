@@ -10,7 +10,10 @@ enum {
     ORDER_DAY_FIRST = 1,
     ORDER_MONTH_FIRST = 2,
     EITHER_WAY = 3,
+    ORDER_YEAR_FIRST = 4, /* only for a year of two digits, since one of four shows its place */
 };
+
+enum { FIRST_SHORT_YEAR = 1930 }; /* as spreadsheets read a year of two digits */
 
 enum { LONGEST_NUMERAL = 96 }; /* in bytes */
 
@@ -56,6 +59,9 @@ bool notation_is_instant(const char *text);
 
 /* Whether it is a date with a two-digit year, such as 3/25/24. */
 bool notation_is_short_date(const char *text);
+
+/* The text with four digits for the year, if it has just two where `order` puts that; or NULL. */
+const char *notation_with_century(Arena *arena, const char *text, unsigned order);
 
 /* H:MM[:SS][.000][ AM], as a second of the day. */
 bool notation_read_time(const char *text, int *second);

@@ -1,6 +1,7 @@
 /* From the text of a CSV file to rows of cells. */
 #include "diagnose/dataset/sheet.h"
 
+#include "base/language.h"
 #include "sql/syntax/lexer.h"
 #include "sql/syntax/limit.h"
 
@@ -60,7 +61,8 @@ static void end_row(G_GNUC_UNUSED int terminator, void *context) {
 /* Fills sheet->rows, from the byte `start` on. Returns where the quotes are wrong, or -1. */
 static int split(Arena *arena, Sheet *sheet, int start, int most_rows) {
     struct csv_parser parser;
-    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_EMPTY_IS_NULL | CSV_REPALL_NL);
+    csv_init(&parser, (sheet->choices.as_is ? 0 : CSV_STRICT) | CSV_STRICT_FINI |
+                          CSV_EMPTY_IS_NULL | CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)sheet->separator);
     csv_set_blk_size(&parser, 1 << 16);
     Splitter splitter = {arena, sheet, .row_start = start, .line_end = start};
@@ -119,6 +121,15 @@ static char find_separator(const Source *source) {
     return best;
 }
 
+bool sheet_is_table(const Source *source) {
+    g_autoptr(Arena) arena = arena_new();
+    Sheet trial = {source, find_separator(source)};
+    int votes = 0;
+    return split(arena, &trial, 0, SHEET_SAMPLE_ROWS) < 0 &&
+           sheet_usual_width(&trial, false, &votes) > 1 && votes > 1 &&
+           3 * votes > 2 * trial.rows.count;
+}
+
 /* Nothing tells a program that saves one column to quote the comma of 1,5 or of Smith, J. */
 static bool is_one_column(const Source *source, TextList known) {
     g_autoptr(Arena) arena = arena_new();
@@ -171,11 +182,12 @@ int sheet_find_name(TextList names, const char *wanted) {
 }
 
 bool sheet_split(Arena *arena, const Source *source, TextList known, Sheet *sheet, Error *error) {
-    *sheet = (Sheet){source};
+    *sheet = (Sheet){source, .choices = sheet->choices};
     /* Excel's way to name the separator. */
     bool declared = g_str_has_prefix(source->text, "sep=") && source->length > 5 &&
                     g_ascii_isspace(source->text[5]);
-    sheet->separator = (char)(declared                       ? source->text[4]
+    sheet->separator = (char)(sheet->choices.separator       ? sheet->choices.separator
+                              : declared                     ? source->text[4]
                               : is_one_column(source, known) ? ';'
                                                              : find_separator(source));
     int fault = split(arena, sheet, declared ? 5 : 0, MOST_ROWS);
@@ -184,11 +196,14 @@ bool sheet_split(Arena *arena, const Source *source, TextList known, Sheet *shee
                   source->name, MOST_ROWS, MOST_CELLS);
         return error_hint(error, "import it into a SQLite database, which may have any size");
     }
-    if (fault >= 0)
+    if (fault >= 0) {
+        sheet->way_out =
+            sheet->choices.separator && !sheet->choices.as_is ? CHOICE_AS_IS : CHOICE_SEPARATOR;
         return sheet_refuse(sheet, &(SheetRow){.offset = fault}, error,
-                            "a double quote in this row is not closed, or stands inside a value",
-                            "put the whole value in double quotes, and double each one inside");
-    return sheet->rows.count > 0 || error_set(error, ERROR_INPUT, "%s is empty", source->name);
+                            _("a double quote in this row is not closed, or stands inside a value"),
+                            _("put the whole value in double quotes, and double each one inside"));
+    }
+    return sheet->rows.count > 0 || error_set(error, ERROR_INPUT, _("%s is empty"), source->name);
 }
 
 Span sheet_span(const Sheet *sheet, const SheetRow *row) {
@@ -200,6 +215,22 @@ bool sheet_refuse(const Sheet *sheet, const SheetRow *row, Error *error, const c
                   const char *hint) {
     error_at(error, ERROR_INPUT, sheet->source, sheet_span(sheet, row), "%s", problem);
     return error_hint(error, "%s", hint);
+}
+
+bool sheet_doubt(Arena *arena, Sheet *sheet, const SheetRow *row, Error *error, const char *problem,
+                 const char *hint) {
+    if (sheet->choices.as_is) {
+        sheet_note(arena, sheet, row, _("%s; it is loaded as it is"), problem);
+        return true;
+    }
+    sheet->way_out = CHOICE_AS_IS;
+    return sheet_refuse(sheet, row, error, problem, hint);
+}
+
+const char *sheet_column_label(Arena *arena, const Sheet *sheet, int column) {
+    const char *header = sheet->names.items[column];
+    return *header ? arena_printf(arena, "`%s`", header)
+                   : arena_printf(arena, _("column %d"), column + 1);
 }
 
 int sheet_filled(const SheetRow *row) {
@@ -225,9 +256,9 @@ void sheet_note(Arena *arena, Sheet *sheet, const SheetRow *row, const char *for
     if (sheet->notes.count >= MOST_NOTES)
         return;
     g_autofree char *text = FORMAT_ARGUMENTS(format);
-    const char *line =
-        row ? arena_printf(arena, ", line %d", source_position(sheet->source, row->offset).line)
-            : "";
+    const Source *source = sheet->source;
     LIST_PUSH(arena, &sheet->notes,
-              arena_printf(arena, "%s%s: %s.", sheet->source->name, line, text));
+              row ? arena_printf(arena, _("%s, line %d: %s."), source->name,
+                                 source_position(source, row->offset).line, text)
+                  : arena_printf(arena, _("%s: %s."), source->name, text));
 }

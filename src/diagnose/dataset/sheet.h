@@ -1,8 +1,7 @@
 /* A CSV file as people save it: any usual separator, a title above the header, empty rows. */
 #pragma once
 
-#include "base/arena.h"
-#include "base/error.h"
+#include "diagnose/dataset/choices.h"
 #include "diagnose/dataset/notation.h"
 
 enum { SHEET_SAMPLE_ROWS = 200 }; /* tell the separator, the width and what a column holds */
@@ -15,6 +14,7 @@ typedef struct {
     bool after_gap; /* an empty row stood above it */
 } SheetRow;
 
+/* Start with {0}, or with just the choices. */
 typedef struct {
     const Source *source;
     char separator;
@@ -24,7 +24,13 @@ typedef struct {
     LIST(SheetRow) rows;
     int cell_count;
     TextList notes;
+    SheetChoices choices;
+    SheetChoice way_out;               /* if its layout is refused, what may settle that */
+    unsigned dates_read, decimal_read; /* as in the choices; 0 while no cell has needed one */
 } Sheet;
+
+/* Whether some separator splits most of its first lines alike. */
+bool sheet_is_table(const Source *source);
 
 /*
  * The table in a file. `known` are the names that the header is likely to have; it may be empty.
@@ -57,6 +63,13 @@ Span sheet_span(const Sheet *sheet, const SheetRow *row);
 /* Returns false. */
 bool sheet_refuse(const Sheet *sheet, const SheetRow *row, Error *error, const char *problem,
                   const char *hint);
+
+/* The same for a row that may be data or not. With the choice `as_is`, it is a note, and true. */
+bool sheet_doubt(Arena *arena, Sheet *sheet, const SheetRow *row, Error *error, const char *problem,
+                 const char *hint);
+
+/* How messages name a column. */
+const char *sheet_column_label(Arena *arena, const Sheet *sheet, int column);
 
 /* Adds a note on that row, or with NULL on the whole file. */
 void sheet_note(Arena *arena, Sheet *sheet, const SheetRow *row, const char *format, ...)

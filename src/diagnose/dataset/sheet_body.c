@@ -1,6 +1,7 @@
 /* The rows below the header: which belong to the table, and what ragged ones mean. */
 #include "diagnose/dataset/sheet.h"
 
+#include "base/language.h"
 #include "sql/syntax/limit.h"
 
 typedef struct {
@@ -44,9 +45,9 @@ static void keep_rows_from(const Body *body, int first) {
     for (int i = first; i < sheet->rows.count; i++) {
         const SheetRow *row = &sheet->rows.items[i];
         if (sheet->has_header && body->width > 1 && same_cells(row, &body->top))
-            sheet_note(body->arena, sheet, row, "the header comes again, and is passed over");
+            sheet_note(body->arena, sheet, row, _("the header comes again, and is passed over"));
         else if (row->count == 1 && body->width > 1 && g_str_has_prefix(row->cells[0], "# "))
-            sheet_note(body->arena, sheet, row, "this comment is passed over");
+            sheet_note(body->arena, sheet, row, _("this comment is passed over"));
         else if (i > first || !is_ruler(sheet, row))
             sheet->rows.items[kept++] = *row;
     }
@@ -64,19 +65,29 @@ static bool drop_footer(const Body *body) {
     for (const SheetRow *row = rows + end; end < sheet->rows.count; row++, end++) {
         if (is_footnote(sheet, row)) {
             sheet_note(body->arena, sheet, row,
-                       "the table ends above this; the rest is passed over");
+                       _("the table ends above this; the rest is passed over"));
             sheet->rows.count = end;
         } else if (row->after_gap && !lone_cells_are_usual &&
                    notation_kind(row->cells[row->used - 1]) == CELL_TEXT) {
-            return sheet_refuse(sheet, row, body->error,
-                                "this may be a row, or a remark below the table",
-                                "delete it if it is a remark, or else the empty row above it");
+            return sheet_doubt(body->arena, sheet, row, body->error,
+                               _("this may be a row, or a remark below the table"),
+                               _("delete it if it is a remark, or else the empty row above it"));
         }
     }
     return true;
 }
 
 /* Ragged rows */
+
+/* Until the user has named the separator, a wrong one is the first thing to rule out. */
+static bool doubt_width(const Body *body, const SheetRow *row, const char *problem,
+                        const char *hint) {
+    Sheet *sheet = body->sheet;
+    if (sheet_doubt(body->arena, sheet, row, body->error, problem, hint))
+        return true;
+    sheet->way_out = sheet->choices.separator ? CHOICE_AS_IS : CHOICE_SEPARATOR;
+    return false;
+}
 
 static bool column_has(const Sheet *sheet, int column, const char *cell) {
     return ARRAY_ANY(row, sheet->rows.items, MIN(sheet->rows.count, SHEET_SAMPLE_ROWS),
@@ -103,18 +114,20 @@ static bool has_remark(const Body *body, const SheetRow *row) {
 
 /* Sets `width` to that of the widest row. */
 static bool check_wide_rows(const Body *body, int *width) {
-    const Sheet *sheet = body->sheet;
+    Sheet *sheet = body->sheet;
     /* If all are wider than the header, it may as well be the first column that has no name. */
     bool all_wider = LIST_ALL(row, sheet->rows, row->count > body->top.count);
     LIST_FOREACH (row, sheet->rows) {
-        if (row->used > body->width && (all_wider || !has_remark(body, row)))
-            return sheet_refuse(
-                sheet, row, body->error,
-                arena_printf(body->arena, "this row has %d values, but the first has %d", row->used,
-                             body->width),
-                arena_printf(body->arena,
-                             "put a value that holds `%c` in double quotes, or name every column",
-                             sheet->separator));
+        if (row->used > body->width && (all_wider || !has_remark(body, row)) &&
+            !doubt_width(
+                body, row,
+                arena_printf(body->arena, _("this row has %d values, but the first has %d"),
+                             row->used, body->width),
+                arena_printf(
+                    body->arena,
+                    _("put a value that holds `%c` in double quotes, or name every column"),
+                    sheet->separator)))
+            return false;
         *width = MAX(*width, row->used);
     }
     return true;
@@ -129,15 +142,15 @@ static bool check_short_rows(const Body *body) {
     int below = sheet->rows.count - (int)(row - sheet->rows.items) - 1;
     bool is_habit = ARRAY_ANY(other, row + 1, below, other->count < body->width);
     if (!is_habit && below == 0 && !sheet->source->text[sheet_span(sheet, row).end])
-        return sheet_refuse(sheet, row, body->error,
-                            "the last row has too few values, so the file may be cut short",
-                            "copy the file again, or write a separator for each empty value");
+        return sheet_doubt(body->arena, sheet, row, body->error,
+                           _("the last row has too few values, so the file may be cut short"),
+                           _("copy the file again, or write a separator for each empty value"));
     if (!is_habit &&
         (row->count == 1 || notation_kind(row->cells[row->count - 1]) == body->kinds[row->count]))
-        return sheet_refuse(sheet, row, body->error,
-                            "this row has too few values, and nothing tells which are missing",
-                            "write a separator for each empty value");
-    sheet_note(body->arena, sheet, row, "this row has too few values; the rest are NULL");
+        return doubt_width(body, row,
+                           _("this row has too few values, and nothing tells which are missing"),
+                           _("write a separator for each empty value"));
+    sheet_note(body->arena, sheet, row, _("this row has too few values; the rest are NULL"));
     return true;
 }
 
@@ -179,5 +192,5 @@ bool sheet_keep_body(Arena *arena, Sheet *sheet, int top, Error *error) {
                             "columns");
     name_columns(&body, width);
     return sheet->names.count > 0 ||
-           error_set(error, ERROR_INPUT, "%s is empty", sheet->source->name);
+           error_set(error, ERROR_INPUT, _("%s is empty"), sheet->source->name);
 }

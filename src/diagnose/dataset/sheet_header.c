@@ -1,6 +1,8 @@
 /* Where in a file the table begins, and whether with a header. */
 #include "diagnose/dataset/sheet.h"
 
+#include "base/language.h"
+
 enum { MOST_TITLE_ROWS = 20 }; /* a guess */
 
 static int count_known(const SheetRow *row, TextList known) {
@@ -104,13 +106,16 @@ bool sheet_read(Arena *arena, const Source *source, TextList known, Sheet *sheet
     int top = find_top(sheet, known);
     const SheetRow *row = &sheet->rows.items[top];
     bool is_known = count_known(row, known) > 0;
-    sheet->has_header = is_known || !holds_data(row);
-    if (sheet->has_header && !is_known && may_be_header(sheet, top))
+    HeaderChoice said = sheet->choices.header;
+    sheet->has_header = said ? said == HEADER_PRESENT : is_known || !holds_data(row);
+    if (sheet->has_header && !is_known && !said && may_be_header(sheet, top)) {
+        sheet->way_out = CHOICE_HEADER;
         return sheet_refuse(sheet, sheet->rows.items, error,
-                            "this may be a title, or a header that names only one column",
-                            "put an empty row below a title; else name every column, and put "
-                            "values that hold the separator in double quotes");
+                            _("this may be a title, or a header that names only one column"),
+                            _("put an empty row below a title; else name every column, and put "
+                              "values that hold the separator in double quotes"));
+    }
     if (top > 0)
-        sheet_note(arena, sheet, row, "the table begins here; what stands above is passed over");
+        sheet_note(arena, sheet, row, _("the table begins here; what stands above is passed over"));
     return sheet_keep_body(arena, sheet, top, error);
 }

@@ -1,6 +1,7 @@
 /* Rows that a report has beside its data: units below the header, and totals. */
 #include "diagnose/dataset/sheet.h"
 
+#include "base/language.h"
 #include "base/words.h"
 
 #include <math.h>
@@ -106,28 +107,28 @@ static int find_summary(const Sheet *sheet) {
 }
 
 static bool drop_summary(Arena *arena, Sheet *sheet, Error *error) {
-    static const char ADVICE[] = "delete it if it is one, or else move it further up";
+    const char *advice = _("delete it if it is one, or else move it further up");
     const SheetRow *rows = sheet->rows.items;
     int count = sheet->rows.count;
     int end = find_summary(sheet);
     bool has_total = ARRAY_ANY(row, rows + end, count - end, is_total(row));
     for (int i = 1; i < end; i++)
         if (is_subtotal(&rows[i], has_total))
-            return sheet_refuse(sheet, &rows[i], error,
-                                "this looks like a subtotal, which would count its rows twice",
-                                "delete the subtotals");
+            return sheet_doubt(arena, sheet, &rows[i], error,
+                               _("this looks like a subtotal, which would count its rows twice"),
+                               _("delete the subtotals"));
     if (ARRAY_ANY(row, rows, end, is_total(row)))
         return true;
     bool adds_up = end < count && count_sums(sheet, end) > 0;
     if (!has_total) /* "Average" is also a grade */
         return !(adds_up || ends_with_bare_total(sheet)) ||
-               sheet_refuse(sheet, &rows[count - 1], error,
-                            "this may be a summary of the rows above", ADVICE);
+               sheet_doubt(arena, sheet, &rows[count - 1], error,
+                           _("this may be a summary of the rows above"), advice);
     if (!adds_up)
-        return sheet_refuse(sheet, &rows[end], error,
-                            "this looks like a total, but the rows above do not add up to it",
-                            ADVICE);
-    sheet_note(arena, sheet, &rows[end], "this sums up the rows above, and is passed over");
+        return sheet_doubt(arena, sheet, &rows[end], error,
+                           _("this looks like a total, but the rows above do not add up to it"),
+                           advice);
+    sheet_note(arena, sheet, &rows[end], _("this sums up the rows above, and is passed over"));
     sheet->rows.count = end;
     return true;
 }
@@ -136,7 +137,7 @@ bool sheet_drop_totals(Arena *arena, Sheet *sheet, Error *error) {
     if (sheet->rows.count < 2)
         return true;
     if (sheet->has_header && starts_with_units(sheet)) {
-        sheet_note(arena, sheet, sheet->rows.items, "this row of units is passed over");
+        sheet_note(arena, sheet, sheet->rows.items, _("this row of units is passed over"));
         sheet->rows.items++;
         sheet->rows.capacity = --sheet->rows.count;
     }

@@ -1,6 +1,7 @@
 #include "diagnose/dataset/survey.h"
 
 #include <float.h>
+#include <math.h>
 
 /* These give the ways that suit a cell. */
 
@@ -34,6 +35,8 @@ Fit survey_fit(Arena *arena, const Sheet *sheet, int column, CellFamily family) 
             continue;
         unsigned ways =
             fit.ways & (family == FAMILY_NUMBER ? fit_number : fit_date)(&fit, row, cell);
+        if (ways && ways != fit.ways)
+            fit.telling = row;
         fit.ways = ways ? ways : fit.ways;
         fit.fitting += ways != 0;
         if (!ways)
@@ -100,6 +103,9 @@ NumberForms survey_numbers(const Sheet *sheet, int column, unsigned style) {
         if (!forms.huge && (numeral.whole_digits > DBL_DIG || numeral.has_exponent) &&
             !numeral_to_value(&numeral, &(Value){0}))
             forms.huge = row;
+        if (!forms.fraction && numeral.fractional &&
+            fmod(g_ascii_strtod(numeral.plain, NULL), 1) != 0)
+            forms.fraction = row;
         if (!long_integer && numeral.whole_digits > DBL_DIG)
             long_integer = row;
         if (!forms.styled && (is_styled(&numeral) || fills_places(&numeral)))

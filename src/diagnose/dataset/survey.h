@@ -11,6 +11,7 @@ typedef struct {
     int fitting;
     LIST(const SheetRow *) misfits; /* the first ones, if there are many */
     const SheetRow *ambiguous;      /* the first cell that means two things */
+    const SheetRow *telling;        /* the first that only one way suits */
     bool timed;                     /* some date has a time of day */
     bool respelt;                   /* some date is not written as SQL writes it */
 } Fit;
@@ -34,6 +35,7 @@ typedef struct {
     bool even; /* but they only fill up places that all the others have, as 1.50 does */
     const SheetRow *grouped;     /* the first with a space between its digits */
     const SheetRow *huge;        /* the first that does not fit in 64 bits */
+    const SheetRow *fraction;    /* the first that is no whole number */
     const SheetRow *money;       /* the first with a currency, */
     const SheetRow *other_money; /* and the first with another */
     char currency[sizeof((WrittenNumber){0}).currency];

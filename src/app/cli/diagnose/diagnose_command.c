@@ -8,6 +8,7 @@
 
 typedef struct {
     const char **data;
+    const char *separator, *dates, *decimal;
     const char *goal;
     const char *reference;
     const char *expect;
@@ -77,8 +78,14 @@ static DataSet *open_data(Invocation *invocation, const Flags *flags) {
             return NULL;
         setup.schema = (DataFile){read->name, read->text, (size_t)read->length};
     }
+    SheetChoices choices = {0};
+    if (!choices_set_separator(&choices, flags->separator, &invocation->error) ||
+        !choices_set_dates(&choices, flags->dates, &invocation->error) ||
+        !choices_set_decimal(&choices, flags->decimal, &invocation->error))
+        return NULL;
+    setup.schema.choices = choices;
     for (const char **path = flags->data; path && *path; path++)
-        LIST_PUSH(invocation->arena, &setup.files, (DataFile){*path});
+        LIST_PUSH(invocation->arena, &setup.files, (DataFile){*path, .choices = choices});
     return data_open(invocation->arena, &setup, &invocation->error);
 }
 
@@ -210,6 +217,10 @@ static Status run(Invocation *invocation) {
     ChatOptions chat = {0};
     const GOptionEntry own[] = {
         REPEATED_OPTION("data", &flags.data, "FILE", "Your rows, as SQL, CSV or a SQLite database"),
+        TEXT_OPTION("separator", &flags.separator, "CHAR",
+                    "What parts the cells of that CSV, or `tab`"),
+        TEXT_OPTION("dates", &flags.dates, "ORDER", "The order of its dates: dmy, mdy or ymd"),
+        TEXT_OPTION("decimal", &flags.decimal, "MARK", "Its decimal mark: `.` or `,`"),
         TEXT_OPTION("goal", &flags.goal, "TEXT", "What the query should do, in words"),
         TEXT_OPTION("reference", &flags.reference, "FILE", "A query that is right"),
         TEXT_OPTION("expect", &flags.expect, "FILE",
