@@ -62,7 +62,13 @@ bool encoding_exists(const char *name) {
 
 /* Older encodings */
 
-enum { GUESSED_BYTES = 8192, SAMPLE_LETTERS = 100, LETTERS_BEFORE = 30 };
+enum {
+    GUESSED_BYTES = 8192,
+    SAMPLE_LETTERS = 100,
+    LETTERS_BEFORE = 30,
+    COMMONEST_BONUS =
+        15, /* a guess: on a few words, ICU's confidence of 0 to 100 is mostly noise */
+};
 
 /* As spreadsheets save them, the most used first, with what ICU calls each and its near kin. */
 static const struct {
@@ -111,19 +117,29 @@ static GString *lines_beyond_ascii(const char *bytes, size_t size) {
     return lines;
 }
 
-static bool is_odd_pair(gunichar left, gunichar right) {
-    if (!g_unichar_isalpha(left) || !g_unichar_isalpha(right))
-        return (left >= 0x80 && right >= 0x80 && !g_unichar_iswide(left) &&
-                !g_unichar_iswide(right) && !g_unichar_isspace(left) &&
-                !g_unichar_isspace(right)) ||
-               (left >= 0x80 && !g_unichar_iswide(left) && g_ascii_isalpha(right) && right < 0x80 &&
-                !g_unichar_isspace(left));
+/* Such as a Cyrillic letter beside a Latin one, two accents in a row, or a capital inside a word.
+ */
+static bool are_odd_letters(gunichar left, gunichar right) {
+    GUnicodeScript script = g_unichar_get_script(left);
     if (g_unichar_iswide(left) && g_unichar_iswide(right))
         return false;
-    GUnicodeScript script = g_unichar_get_script(left);
     return script != g_unichar_get_script(right) ||
-           (g_unichar_islower(left) && g_unichar_isupper(right) && (left | right) >= 0x80) ||
-           (script == G_UNICODE_SCRIPT_LATIN && left >= 0x80 && right >= 0x80);
+           (g_unichar_islower(left) && g_unichar_isupper(right)) ||
+           (script == G_UNICODE_SCRIPT_LATIN && MIN(left, right) >= 0x80);
+}
+
+/* Beyond ASCII, and of those that a single byte stands for. */
+static bool is_narrow_mark(gunichar letter) {
+    return letter >= 0x80 && !g_unichar_iswide(letter) && !g_unichar_isspace(letter);
+}
+
+static bool is_odd_pair(gunichar left, gunichar right) {
+    if (MAX(left, right) < 0x80)
+        return false;
+    if (g_unichar_isalpha(left) && g_unichar_isalpha(right))
+        return are_odd_letters(left, right);
+    return is_narrow_mark(left) && (is_narrow_mark(right) || g_unichar_isalpha(right) ||
+                                    (g_unichar_isalpha(left) && g_unichar_isdigit(right)));
 }
 
 /* ICU goes by the words of prose, which a sheet of names and numbers lacks. */
@@ -184,6 +200,7 @@ EncodingGuesses encoding_guess(Arena *arena, const char *bytes, size_t size) {
     g_autoptr(GString) lines = lines_beyond_ascii(bytes, size);
     int confidence[G_N_ELEMENTS(OLDER)] = {0};
     add_confidence(lines, confidence);
+    confidence[0] += COMMONEST_BONUS;
     GHashTable *seen = arena_new_table(arena, g_str_hash, g_str_equal);
     LIST(OlderReading) readings = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(OLDER); i++) {

@@ -88,7 +88,7 @@ static bool refuse_non_date(const ColumnPlan *plan, const SheetRow *row, const c
         return refuse(plan, row, CHOICE_TYPE,
                       _("is not a date, but may be a spreadsheet's count of days"),
                       _(SERIAL_ADVICE));
-    if (notation_is_short_date(cell))
+    if (notation_is_short_date(cell, true))
         return refuse(plan, row, CHOICE_DATES, _("is not a date in full: its year has two digits"),
                       advice);
     return refuse(plan, row, CHOICE_TYPE, _("is not a date like the others"), advice);
@@ -146,7 +146,8 @@ static bool may_be_dates(const ColumnPlan *plan) {
     const Fit *fit = &plan->fits[FAMILY_DATE];
     if (fit->misfits.count == 0 || survey_named_as_code(plan->header))
         return false;
-    if (LIST_ALL(row, fit->misfits, notation_is_short_date(cell_of(plan, *row))))
+    bool expected = survey_named_as_date(plan->header);
+    if (LIST_ALL(row, fit->misfits, notation_is_short_date(cell_of(plan, *row), expected)))
         return true;
     return fit->fitting >= fit->misfits.count &&
            (fit->respelt ||
@@ -276,7 +277,7 @@ static bool check_integers(const ColumnPlan *plan, const NumberForms *forms) {
 
 static bool has_time_of_day(const char *cell) {
     Moment moment = {0};
-    return cell && strchr(cell, ':') &&
+    return !notation_is_missing(cell) &&
            (!notation_read_date(cell, notation_date_orders(cell) & ORDER_DAY_FIRST, &moment) ||
             moment.second > 0);
 }

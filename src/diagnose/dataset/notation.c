@@ -15,7 +15,7 @@ static bool skip(const char **at, const char *text) {
 
 /* Beside the signs, which Unicode lists. */
 static const char CURRENCIES[] = "USD EUR GBP CHF JPY CNY RMB CAD AUD INR BRL MXN SEK NOK DKK PLN "
-                                 "CZK HUF RUB US$ R$ A$ C$ HK$ kr zł Kč 元 円 원";
+                                 "CZK HUF RUB US$ R$ A$ C$ HK$ kr kr. руб. Ft zł Kč 元 円 원";
 static const char MEASURES[] = "% ％ ‰ kg g mg lb lbs oz km m cm mm mi ft m² m³ l L ml h hrs min "
                                "sec ms days pcs °C °F ℃ kWh km/h 个 件 岁 分 人";
 
@@ -211,9 +211,11 @@ bool notation_read_time(const char *text, int *second) {
     DateField hour = {0};
     DateField minute = {0};
     DateField seconds = {0};
-    if (!read_digits(&at, &hour) || !skip(&at, ":") || !read_digits(&at, &minute) ||
-        (skip(&at, ":") && !read_digits(&at, &seconds)))
+    if (!read_digits(&at, &hour) || !(skip(&at, ":") || skip(&at, "时") || skip(&at, "時")) ||
+        !read_digits(&at, &minute) ||
+        ((skip(&at, ":") || (skip(&at, "分") && *at)) && !read_digits(&at, &seconds)))
         return false;
+    skip(&at, "秒");
     if (skip(&at, ".0"))
         at += strspn(at, "0");
     skip_space(&at);
@@ -267,19 +269,21 @@ bool notation_is_instant(const char *text) {
 }
 
 /* With dots or dashes alone it must be written in full, or it may be a version such as 1.2.10. */
-bool notation_is_short_date(const char *text) {
+bool notation_is_short_date(const char *text, bool expected) {
     g_autoptr(Arena) arena = arena_new();
     return (notation_with_century(arena, text, ORDER_DAY_FIRST) ||
             notation_with_century(arena, text, ORDER_YEAR_FIRST)) &&
-           g_regex_match_simple("^(\\d\\d?/\\d\\d?/|\\d\\d[-.]\\d\\d[-.]|\\d\\d年|"
-                                "\\d\\d?\\.?[- ][A-Za-z]{3}[- ]|[A-Za-z]{3} \\d\\d?, )",
-                                text, 0, 0);
+           (expected ||
+            g_regex_match_simple("^(\\d\\d?/\\d\\d?/|\\d\\d[-.]\\d\\d[-.]|\\d\\d年|"
+                                 "\\d\\d?\\.?[- ][A-Za-z]{3}[- ]|[A-Za-z]{3} \\d\\d?, )",
+                                 text, 0, 0));
 }
 
 const char *notation_with_century(Arena *arena, const char *text, unsigned order) {
     DateField field;
     const char *at = text;
-    for (int i = 0; order != ORDER_YEAR_FIRST && i < 2; i++) {
+    bool year_first = order == ORDER_YEAR_FIRST || strstr(text, "年");
+    for (int i = 0; !year_first && i < 2; i++) {
         if (!read_field(&at, &field) || field.digits == 4)
             return NULL;
         at += strspn(at, "-/., ");

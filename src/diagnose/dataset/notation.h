@@ -57,8 +57,8 @@ unsigned notation_date_orders(const char *text);
 /* In ISO's form, perhaps with a zone or a fraction of a second. The engines read these. */
 bool notation_is_instant(const char *text);
 
-/* Whether it is a date with a two-digit year, such as 3/25/24. */
-bool notation_is_short_date(const char *text);
+/* Whether it is a date with a two-digit year, such as 3/25/24; or 1.2.24, if one is `expected`. */
+bool notation_is_short_date(const char *text, bool expected);
 
 /* The text with four digits for the year, if it has just two where `order` puts that; or NULL. */
 const char *notation_with_century(Arena *arena, const char *text, unsigned order);

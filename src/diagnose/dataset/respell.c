@@ -70,13 +70,14 @@ static const char *date_in_full(Arena *arena, const char *cell, unsigned order) 
 /* A column that nobody has named as dates must be nothing else, or its text would be spoilt. */
 static bool holds_dates(const Sheet *sheet, int column) {
     g_autoptr(Arena) arena = arena_new();
+    bool expected = survey_named_as_date(sheet->names.items[column]);
     int tried = 0;
     LIST_FOREACH (row, sheet->rows) {
         const char *cell = sheet_cell(row, column);
         if (notation_is_missing(cell) || notation_kind(cell) == CELL_DATE)
             continue;
         if (notation_kind(date_in_full(arena, cell, sheet->choices.dates)) != CELL_DATE ||
-            (tried++ < SHEET_SAMPLE_ROWS && !notation_is_short_date(cell)))
+            (tried++ < SHEET_SAMPLE_ROWS && !notation_is_short_date(cell, expected)))
             return false;
     }
     return !survey_named_as_code(sheet->names.items[column]);
@@ -105,8 +106,7 @@ void convert_respell(Arena *arena, Sheet *sheet, int column, const Conversion *c
         drop_failed_formulas(arena, sheet, column);
     if (conversion->chosen && type_is_number(kind))
         drop_unit(arena, sheet, column);
-    if (type_is_calendar(kind)
-            ? conversion->chosen || sheet->choices.dates
-            : kind == TYPE_ANY && sheet->choices.dates && holds_dates(sheet, column))
+    if (sheet->choices.dates &&
+        (type_is_calendar(kind) || (kind == TYPE_ANY && holds_dates(sheet, column))))
         complete_dates(arena, sheet, column);
 }

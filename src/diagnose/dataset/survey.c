@@ -20,7 +20,7 @@ static unsigned fit_date(Fit *fit, const SheetRow *row, const char *cell) {
         (notation_read_date(cell, ORDER_MONTH_FIRST, &month_first) ? ORDER_MONTH_FIRST : 0);
     if (ways == EITHER_WAY && !fit->ambiguous && day_first.day != month_first.day)
         fit->ambiguous = row;
-    fit->timed |= strchr(cell, ':') != NULL;
+    fit->timed |= strchr(cell, ':') || strstr(cell, "分");
     fit->respelt |= ways && !calendar_parse(value_text(cell), &day_first);
     return ways ? ways : notation_is_instant(cell) ? EITHER_WAY : 0;
 }
