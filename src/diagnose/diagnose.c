@@ -7,9 +7,15 @@
 #include "diagnose/invalid/repair.h"
 #include "diagnose/reference/guide.h"
 #include "diagnose/rules/rules.h"
+#include "diagnose/trace/trace.h"
 
 const char GOAL_NOT_CHECKED[] =
     N_("A goal in words is not checked: it only helps to choose the hints.");
+
+const char EMPTY_RESULT_RULE[] = "SQL-161";
+
+/* Of the time that is left, to find where the rows of an empty result went. */
+static const double EMPTINESS_SHARE = 0.5;
 
 /* Of the time that is left, when a goal has to be checked afterwards. */
 static const double RULES_SHARE = 0.3;
@@ -172,12 +178,43 @@ static void note_untried(Job *job, const Analysis *analysis) {
     job->finished = job->finished && !analysis->untried && !is_partial;
 }
 
+/* A goal, or a finding about that place, says more than a hint could. */
+static void explain_emptiness(const Job *job, Analysis *analysis) {
+    Arena *arena = job->arena;
+    if (job->request->quick || analysis->writes || !analysis->result ||
+        analysis->result->rows.count > 0)
+        return;
+    TraceSetup setup = {analysis->sandbox, analysis->source,
+                        .deadline = analysis_share(analysis, EMPTINESS_SHARE)};
+    const WhyNot *loss = trace_why_empty(arena, &setup);
+    if (!loss)
+        return;
+    const char *sentence = job->diagnosis->emptied = arena_printf(
+        arena,
+        loss->verdict == WHY_NOT_ABSENT ? _("The result is empty, because `%s` has no rows.")
+                                        : _("The result is empty, because no row gets past `%s`."),
+        analysis_quote(analysis, loss->span));
+    if (job->goal.verdict != GOAL_UNDECIDED ||
+        LIST_ANY(finding, analysis->findings, span_overlaps(finding->span, loss->span)))
+        return;
+    Finding hint = {EMPTY_RESULT_RULE, SEVERITY_HINT, .span = loss->span,
+                    .message = sentences_join(
+                        arena, (TextList){(const char *[]){sentence, _("Is that meant?")}, 2}),
+                    .evidence.ground = GROUND_USER_DATA};
+    if (loss->sample.rows.count > 0)
+        hint.evidence.before = excerpt_of(arena, _("Some of the rows that get that far"),
+                                          &loss->sample, NULL, COMPARE_BAG);
+    analysis_report(analysis, hint);
+}
+
 static bool examine(Job *job, Analysis *analysis, Error *error) {
     bool is_done = !analysis->runs ? check_failure(job, analysis, error)
                    : analysis->untried && analysis->has_rows
                        ? check_without_rows(job, analysis, error)
                        : check(job, analysis, error);
     note_untried(job, analysis);
+    if (is_done)
+        explain_emptiness(job, analysis);
     return is_done;
 }
 
@@ -223,9 +260,10 @@ static void conclude(const Job *job) {
         diagnosis->summary =
             findings.count == 0
                 ? _("No problem found. No goal was checked.")
-                : arena_printf(arena,
-                               _("No sure problem found, and %s to consider. No goal was checked."),
-                               tally(arena, findings));
+                : arena_printf(
+                      arena,
+                      _("The query runs, but may be wrong: %s to consider. No goal was checked."),
+                      tally(arena, findings));
     }
 }
 
@@ -337,6 +375,8 @@ json_t *diagnosis_to_json(const Diagnosis *diagnosis) {
         "summary", diagnosis->summary, "against", diagnosis->against, "runs", diagnosis->runs,
         "result", excerpt_to_json(&diagnosis->result), "findings",
         findings_to_json(diagnosis->findings), "limits", text_list_to_json(diagnosis->limits));
+    if (diagnosis->emptied)
+        json_object_set_new(json, "emptied", text_to_json(diagnosis->emptied));
     if (diagnosis->effect)
         json_object_update_new(json,
                                json_pack("{s:o, s:o}", "effect", text_to_json(diagnosis->effect),

@@ -42,6 +42,7 @@ typedef struct {
     FindingList findings; /* the likeliest first; their spans lie in `query` */
     bool runs;
     Excerpt result; /* what the query returns on the user's rows; no title if that is not known */
+    const char *emptied; /* if that has no rows, a sentence on where they went; or NULL */
     const char *effect;  /* of a write on those rows, as a sentence; else NULL */
     ExcerptList changes; /* the rows that it changes there */
     TextList limits;     /* what was not checked */
@@ -49,6 +50,9 @@ typedef struct {
 
 /* Among the limits, if a goal was given in words alone. */
 extern const char GOAL_NOT_CHECKED[];
+
+/* The rule of the hint that says where the rows of an empty result went. */
+extern const char EMPTY_RESULT_RULE[];
 
 /* The answer lives in `arena`. False for a bad schema, reference or CSV, never for a bad query. */
 bool diagnose_run(Arena *arena, const DiagnoseRequest *request, Diagnosis *diagnosis, Error *error);
@@ -59,6 +63,6 @@ const char *standing_name(Standing standing);
 /*
  * {"verdict": standing_name, "summary", "against", "runs", "result": excerpt or null, "findings":
  * [finding], "limits": [text]}, with the forms of diagnose/findings/finding.h. A write that ran has
- * "effect" and "changes": [excerpt] too.
+ * "effect" and "changes": [excerpt] too, and a query may have "emptied".
  */
 json_t *diagnosis_to_json(const Diagnosis *diagnosis);

@@ -21,8 +21,9 @@ sources = files(
   'dataset/survey.c', 'dataset/choices.c', 'dataset/data_file.c', 'dataset/report.c',
   'dataset/respell.c',
 
-  'knowledge/entry.c', 'knowledge/glossary.c', 'knowledge/index.c', 'knowledge/knowledge.c',
-  'knowledge/manual.c', 'knowledge/manual_index.c', 'knowledge/page.c', 'knowledge/terms.c',
+  'knowledge/definitions.c', 'knowledge/entry.c', 'knowledge/glossary.c', 'knowledge/index.c',
+  'knowledge/knowledge.c', 'knowledge/manual.c', 'knowledge/manual_index.c', 'knowledge/page.c',
+  'knowledge/terms.c',
 
   'trace/fan_out.c', 'trace/illustrate.c', 'trace/outline.c', 'trace/parts.c', 'trace/steps.c',
   'trace/mask.c', 'trace/outputs.c', 'trace/trace.c', 'trace/why_not.c',
@@ -59,6 +60,9 @@ sources = files(
   'course/feedback.c', 'course/gradebook.c', 'course/mark.c', 'course/mark_hints.c',
   'course/roster.c', 'course/roster_export.c', 'course/roster_labels.c', 'course/roster_sheet.c',
   'course/setting.c',
+
+  'followup/answer.c', 'followup/followup.c', 'followup/markdown.c', 'followup/mention.c',
+  'followup/question.c', 'followup/whereabouts.c',
 
   'agent/agent.c', 'agent/audit.c', 'agent/calls.c', 'agent/card.c', 'agent/events.c',
   'agent/fit.c', 'agent/loop.c', 'agent/opinion.c', 'agent/prompt.c', 'agent/support.c',

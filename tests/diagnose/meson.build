@@ -1,5 +1,6 @@
 sample = {'sources': files('dataset/sample.c')}
 agent = {'sources': files('agent/scene.c'), 'runs': ['chat_server']}
+followup = {'paths': {'QUESTIONS': 'questions.json', 'SCHOOL': 'school.sql'}, 'timeout': 120}
 examples = {'paths': {'PROJECT': root}, 'slow': true}
 
 tests += {
@@ -35,6 +36,12 @@ tests += {
   'diagnose/course/course': {
     'paths': {'COURSE': root / 'examples/course', 'ANSWERS': 'answers', 'FORMAT_1': 'format-1'},
     'slow': true, 'timeout': 120,
+  },
+
+  'diagnose/followup/followup': followup,
+  'diagnose/followup/servers': followup + {
+    'main': 'diagnose/followup/test_followup.c', 'args': ['servers'],
+    'needs': ['postgres', 'mariadb', 'bubblewrap'],
   },
 
   'diagnose/agent/tools': agent,

@@ -3,6 +3,7 @@
 #include "base/language.h"
 #include "diagnose/agent/audit.h"
 #include "diagnose/agent/loop.h"
+#include "diagnose/followup/followup.h"
 
 static const double USUAL_RULE_SECONDS = 10;
 
@@ -52,10 +53,14 @@ static bool open_empty_tables(TurnState *state, Error *error) {
     return state->empty != NULL;
 }
 
+static Deadline time_for_rules(const AgentRequest *request) {
+    return deadline_within(request->task.deadline,
+                           request->rule_seconds > 0 ? request->rule_seconds : USUAL_RULE_SECONDS);
+}
+
 static bool apply_rules(const TurnState *state, Baseline *baseline, Error *error) {
-    double seconds = state->request->rule_seconds;
     DiagnoseRequest task = baseline->task;
-    task.deadline = deadline_within(task.deadline, seconds > 0 ? seconds : USUAL_RULE_SECONDS);
+    task.deadline = time_for_rules(state->request);
     return diagnose_run(state->arena, &task, &baseline->rules, error);
 }
 
@@ -118,6 +123,7 @@ static void close_reply(const TurnState *state, const Opinion *opinion, const Ca
         event_emit(state->request->sink,
                    (Event){EVENT_TEXT, arena_printf(state->arena, "\n\nUnverified: %s", *fault)});
     state->turn->content = opinion->summary;
+    state->turn->answered = true;
 }
 
 /* Replaces the card, unless the turn's status says why not. */
@@ -151,6 +157,31 @@ static void run_model(TurnState *state, Card *card) {
                   _("The model did not see the attachments, since only the schema is shared."));
 }
 
+static bool trace_as_call(void *context, const TraceSetup *setup, Trace *trace, Error *error) {
+    Calls *calls = context;
+    ToolCall *call =
+        calls_start(calls, "trace_query",
+                    json_pack("{ss ss*}", "sql", setup->query->text, "why_not", setup->why_not));
+    bool done = trace_run(calls->arena, setup, trace, error);
+    calls_finish(calls, call, done ? trace_to_json(trace) : NULL, error);
+    return done;
+}
+
+static void reply_by_rules(TurnState *state, Card *card) {
+    const AgentRequest *request = state->request;
+    FollowUp followup = {&state->real.task,       &state->real.rules, request->message,
+                         time_for_rules(request), trace_as_call,      &state->calls};
+    FollowUpAnswer answer = followup_answer(state->arena, &followup);
+    /* A model may have broken off in the middle of a paragraph. */
+    if (state->turn->usage.completion_tokens > 0)
+        event_emit(request->sink, (Event){EVENT_TEXT, "\n\n"});
+    event_emit(request->sink, (Event){EVENT_TEXT, answer.markdown});
+    card->assessment = ASSESSMENT_REPLY;
+    state->turn->answered = answer.answered;
+    /* The history goes to the model, and the answer may quote rows. */
+    state->turn->content = hides_rows(request) ? "The rules answered that." : answer.markdown;
+}
+
 bool agent_run(Arena *arena, const AgentRequest *request, Turn *turn, Error *error) {
     int64_t start = g_get_monotonic_time();
     *turn = (Turn){TURN_COMPLETE};
@@ -161,6 +192,8 @@ bool agent_run(Arena *arena, const AgentRequest *request, Turn *turn, Error *err
         turn->card = card;
         if (wants_model(request) && !deadline_cancelled(request->task.deadline))
             run_model(&state, card);
+        if (request->message && (!wants_model(request) || turn->status == TURN_MODEL_UNAVAILABLE))
+            reply_by_rules(&state, card);
         turn->content = turn->content ? turn->content : card_recall(arena, card);
     } else {
         turn->status = TURN_FAILED;

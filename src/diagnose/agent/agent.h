@@ -49,5 +49,6 @@ typedef struct {
 /*
  * Emits the events, the last of which is always EVENT_DONE, and fills `turn` in `arena`. False
  * if there is no card, as when diagnose_run fails. If the model fails, the card is the rules'.
+ * A follow-up question that no model is there to answer gets a reply from diagnose/followup.
  */
 bool agent_run(Arena *arena, const AgentRequest *request, Turn *turn, Error *error);

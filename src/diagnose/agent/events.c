@@ -24,10 +24,12 @@ static json_int_t milliseconds(double seconds) {
 
 json_t *turn_to_json(const Turn *turn) {
     bool asked = turn->usage.requests > 0 || turn->outcome != MODEL_ANSWERED;
-    return json_pack("{ss ss? ss? ss? so sI}", "status", turn_status_name(turn->status), "reason",
-                     turn->reason, "model_status", asked ? model_outcome_name(turn->outcome) : NULL,
-                     "content", turn->content, "usage", model_usage_to_json(turn->usage),
-                     "elapsed_ms", milliseconds(turn->seconds));
+    bool is_reply = turn->card && turn->card->assessment == ASSESSMENT_REPLY;
+    return json_pack(
+        "{ss ss? ss? ss? so sI so*}", "status", turn_status_name(turn->status), "reason",
+        turn->reason, "model_status", asked ? model_outcome_name(turn->outcome) : NULL, "content",
+        turn->content, "usage", model_usage_to_json(turn->usage), "elapsed_ms",
+        milliseconds(turn->seconds), "answered", is_reply ? json_boolean(turn->answered) : NULL);
 }
 
 static json_t *members_of(const Event *event) {

@@ -19,13 +19,14 @@ typedef struct {
     const Card *card;     /* unless complete, the rules' own; may be NULL, as above */
     const char *content;  /* the assistant's side of this turn, for the next one's history */
     const char *unusable; /* the model's last text that was no answer, for a transcript; or NULL */
+    bool answered;        /* of a reply: false if it only says that the rules cannot answer */
     ModelUsage usage;
     double seconds;
 } Turn;
 
 /* With the members of each one's JSON, beside "type". */
 typedef enum {
-    EVENT_TEXT,          /* "text": a piece of the model's remarks, which are not checked */
+    EVENT_TEXT,          /* "text": a piece of a reply or of a model's remarks, in Markdown */
     EVENT_REASONING,     /* "text": a piece of its thinking */
     EVENT_TOOL_STARTED,  /* "id" ("t1", unique in the turn), "name", "arguments": an object */
     EVENT_TOOL_FINISHED, /* "id", "name", "result": as in diagnose/agent/tools.h, "elapsed_ms" */
@@ -36,7 +37,7 @@ typedef enum {
     EVENT_DIAGNOSIS,     /* "diagnosis": card_to_json; at most one, just before the last event.
                             A reply to a follow-up question has none: it is its text. */
     EVENT_DONE,          /* always the last: "status", "reason", "model_status" (an outcome's name),
-                            "content", "usage", "elapsed_ms" */
+                            "content", "usage", "elapsed_ms"; after a reply, "answered" */
 } EventKind;
 
 /* It and all that it points to last only for the call that delivers it. */

@@ -75,15 +75,25 @@ Index *index_new(Arena *arena) {
     return arena_own(arena, ARENA_NEW(arena, Index), index_close);
 }
 
-static void add_choice(GString *choices, const char *first, const char *second) {
-    /* One Chinese character stands for the pairs that start with it. */
-    bool prefix = term_is_chinese(first) && !*g_utf8_next_char(first) && !second;
+/* One Chinese character starts pairs, and a word that no entry has may be the start of one. */
+static bool is_prefix(const Index *index, const char *term) {
+    if (term_is_chinese(term))
+        return !*g_utf8_next_char(term);
+    sqlite3_stmt *select =
+        prepare(index, "SELECT 1 FROM entry WHERE entry MATCH '\"' || ? || '\"' LIMIT 1");
+    sqlite3_bind_text(select, 1, term, -1, SQLITE_STATIC);
+    bool is_known = sqlite3_step(select) == SQLITE_ROW;
+    sqlite3_finalize(select);
+    return !is_known && !term_is_operator(term);
+}
+
+static void add_choice(GString *choices, const char *first, const char *second, bool prefix) {
     g_string_append_printf(choices, "%s\"%s %s\"%s", choices->len ? " OR " : "", first,
                            second ? second : "", prefix ? "*" : "");
 }
 
 /* Any term may match, and neighbours that match together count again. NULL if there is none. */
-static const char *match_expression(Arena *arena, const char *words) {
+static const char *match_expression(const Index *index, Arena *arena, const char *words) {
     TextList terms = terms_of_question(arena, words);
     g_autoptr(GString) strong = g_string_new(NULL);
     g_autoptr(GString) any = g_string_new(NULL);
@@ -94,11 +104,12 @@ static const char *match_expression(Arena *arena, const char *words) {
             previous = NULL;
             continue;
         }
-        add_choice(any, term, NULL);
+        bool prefix = is_prefix(index, term);
+        add_choice(any, term, NULL, prefix);
         if (previous)
-            add_choice(any, previous, term);
+            add_choice(any, previous, term, prefix && !term_is_chinese(term));
         if (!word_in(term, WEAK))
-            add_choice(strong, term, NULL);
+            add_choice(strong, term, NULL, prefix);
         previous = term;
     }
     if (strong->len > 0)
@@ -109,12 +120,14 @@ static const char *match_expression(Arena *arena, const char *words) {
 IntList index_search(Index *index, KnowledgeList entries, Arena *arena, const char *words,
                      int limit) {
     IntList places = {0};
-    const char *expression = match_expression(arena, words);
-    if (!expression)
+    if (terms_of_question(arena, words).count == 0)
         return places;
     g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&index->lock);
     if (!index->database)
         fill(index, entries);
+    const char *expression = match_expression(index, arena, words);
+    if (!expression)
+        return places;
     /* By column: the title and the keywords say what an entry is about; its text only mentions. */
     sqlite3_stmt *select = prepare(index, "SELECT rowid FROM entry WHERE entry MATCH ?"
                                           " ORDER BY bm25(entry, 8, 6, 1, 0.5), rowid LIMIT ?");

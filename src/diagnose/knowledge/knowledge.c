@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/language.h"
+#include "base/regex.h"
 #include "base/source.h"
 #include "diagnose/knowledge/entry.h"
 #include "diagnose/knowledge/index.h"
@@ -127,6 +128,9 @@ static const char *as_built_in_id(Arena *arena, const char *word) {
 /* Adds the entries that are named by id to `found`, and returns the other words. */
 static const char *take_ids(const Knowledge *knowledge, Arena *arena, const char *words,
                             KnowledgeList *found) {
+    /* A number is an id only by itself: in "top 10" it is none. */
+    const char *number = regex_find(arena, words, "(?i)\\A\\s*(?:sql ?|#)?(\\d{1,3})\\s*\\z");
+    words = number ? arena_printf(arena, "SQL-%s", number) : words;
     g_auto(GStrv) parts = g_strsplit_set(words, " \t\n,;()[]?", -1);
     for (char **part = parts; *part; part++) {
         const char *id = as_built_in_id(arena, *part);
@@ -165,13 +169,27 @@ static json_t *example_to_json(const KnowledgeExample *example) {
     return json_pack("{s:s, s:s}", "sql", example->sql, "outcome", example->outcome);
 }
 
+/* A scope starts with where the rule holds. Its later parts are contrasts, unless they add one. */
+static json_t *dialects_to_json(const KnowledgeEntry *entry) {
+    static const char *const NAMES[] = {"sqlite", "postgres", "mysql"};
+    g_autoptr(Arena) arena = arena_new();
+    const char *holding =
+        regex_replace_all(arena, entry->scope, ";(?![^;]*\\b(too|also|when|where)\\b)[^;]*", "");
+    json_t *dialects = json_array();
+    for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++)
+        if (strcasestr(holding, NAMES[i]) || g_str_equal(entry->dialect, NAMES[i]))
+            json_array_append_new(dialects, json_string(NAMES[i]));
+    return dialects;
+}
+
 json_t *knowledge_entry_to_json(const KnowledgeEntry *entry) {
-    return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:o, s:o, s:o, s:b}", "id",
+    return json_pack("{s:s, s:s, s:s, s:s, s:s, s:o, s:s, s:s, s:s, s:s, s:o, s:o, s:o, s:b}", "id",
                      entry->id, "title", _(entry->title), "kind", entry->kind, "topic",
-                     entry->topic, "dialect", entry->dialect, "scope", _(entry->scope), "keywords",
-                     entry->keywords, "text", _(entry->text), "setup", entry->setup, "wrong",
-                     example_to_json(&entry->wrong), "right", example_to_json(&entry->right),
-                     "source", source_to_json(&entry->source), "built_in", entry->built_in);
+                     entry->topic, "dialect", entry->dialect, "dialects", dialects_to_json(entry),
+                     "scope", _(entry->scope), "keywords", entry->keywords, "text", _(entry->text),
+                     "setup", entry->setup, "wrong", example_to_json(&entry->wrong), "right",
+                     example_to_json(&entry->right), "source", source_to_json(&entry->source),
+                     "built_in", entry->built_in);
 }
 
 json_t *knowledge_citation_to_json(const KnowledgeEntry *entry) {

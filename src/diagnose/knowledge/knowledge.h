@@ -62,7 +62,8 @@ const char *knowledge_without_ids(const Knowledge *knowledge, Arena *arena, cons
 
 /*
  * At most `limit` entries for any English or Chinese words, the best first by BM25; an id among the
- * words puts its entry first. Empty if nothing matches. The first search builds the index.
+ * words, or its number alone, puts its entry first. A word that no entry has stands for those that
+ * start with it. Empty if nothing matches. The first search builds the index.
  */
 KnowledgeList knowledge_search(const Knowledge *knowledge, Arena *arena, const char *words,
                                int limit);
@@ -70,7 +71,8 @@ KnowledgeList knowledge_search(const Knowledge *knowledge, Arena *arena, const c
 /*
  * In these, the title, the scope and the text are in the thread's language.
  *
- * {"id", "title", "kind", "topic", "dialect", "scope", "keywords", "text", "setup", "wrong":
+ * {"id", "title", "kind", "topic", "dialect", "dialects": [where it holds], "scope", "keywords",
+ * "text", "setup", "wrong":
  * {"sql", "outcome"}, "right": {"sql", "outcome"}, "source": {"work", "place", "url"}, "built_in"}
  */
 json_t *knowledge_entry_to_json(const KnowledgeEntry *entry);

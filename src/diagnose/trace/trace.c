@@ -23,10 +23,10 @@ static bool read_query(Tracer *tracer, Error *error) {
     int at = MAX(0, run.offset);
     if (run.status != RUN_DONE)
         return error_at(error, run.status == RUN_UNSUPPORTED ? ERROR_UNMODELLED : ERROR_INPUT,
-                        source, (Span){at, at}, "the query cannot be traced: %s", run.message);
+                        source, (Span){at, at}, _("the query cannot be traced: %s"), run.message);
     if (sql_writes(tracer->dialect, source->text))
-        return error_set(error, ERROR_UNMODELLED,
-                         "this write reads no rows in a way that can be traced");
+        return error_set(error, ERROR_UNMODELLED, "%s",
+                         _("this write reads no rows in a way that can be traced"));
     tracer->names = (TextList){run.result.names, run.result.width};
     tracer->tokens = lex_tolerantly(tracer->arena, tracer->dialect, source, source_span(source));
     tracer->syntax = tracer_parse(tracer, error);
@@ -59,7 +59,8 @@ static int find_step(const Trace *trace, Span span) {
     return -1;
 }
 
-bool trace_run(Arena *arena, const TraceSetup *given, Trace *trace, Error *error) {
+static bool trace_query(Arena *arena, const TraceSetup *given, bool lists_steps, Trace *trace,
+                        Error *error) {
     TraceSetup setup = *given;
     setup.sample_rows = setup.sample_rows > 0 ? setup.sample_rows : USUAL_SAMPLE_ROWS;
     *trace = (Trace){setup.query};
@@ -86,11 +87,25 @@ bool trace_run(Arena *arena, const TraceSetup *given, Trace *trace, Error *error
     WhyNot *why_not = syntax ? tracer_why_not(&tracer, &wish, error) : NULL;
     if (syntax && !why_not)
         return false;
-    tracer_list_steps(&tracer);
+    if (lists_steps)
+        tracer_list_steps(&tracer);
     if (why_not)
         why_not->step = find_step(trace, why_not->span);
     trace->why_not = why_not;
     return true;
+}
+
+bool trace_run(Arena *arena, const TraceSetup *setup, Trace *trace, Error *error) {
+    return trace_query(arena, setup, true, trace, error);
+}
+
+const WhyNot *trace_why_empty(Arena *arena, const TraceSetup *setup) {
+    TraceSetup every_row = *setup;
+    every_row.why_not = "1 = 1";
+    Trace trace = {0};
+    bool is_placed = trace_query(arena, &every_row, false, &trace, &(Error){0}) &&
+                     !span_is_empty(trace.why_not->span);
+    return is_placed ? trace.why_not : NULL;
 }
 
 const char *trace_clause_name(TraceClause clause) {
@@ -125,10 +140,11 @@ static json_t *why_not_to_json(const WhyNot *why_not) {
                                            [WHY_NOT_ABSENT] = "absent",
                                            [WHY_NOT_PRESENT] = "present",
                                            [WHY_NOT_UNKNOWN] = "unknown"};
-    return json_pack("{ss ss ss so si si so}", "condition", why_not->condition, "verdict",
+    return json_pack("{ss ss ss so si si so ss*}", "condition", why_not->condition, "verdict",
                      VERDICTS[why_not->verdict], "message", why_not->message, "step",
                      count_to_json(why_not->step), "start", why_not->span.start, "end",
-                     why_not->span.end, "sample", data_result_to_json(&why_not->sample));
+                     why_not->span.end, "sample", data_result_to_json(&why_not->sample),
+                     "repetition", why_not->repetition);
 }
 
 json_t *trace_to_json(const Trace *trace) {

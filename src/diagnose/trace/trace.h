@@ -62,6 +62,9 @@ typedef struct {
     int step;            /* an index into the trace's steps, or -1 */
     Span span;           /* the condition or clause at fault; empty if there is none */
     Result sample;       /* such rows as last seen, with the values that the condition saw */
+    /* If they are present, the first join that makes more rows of them; else empty and NULL. */
+    Span repeated_at;
+    const char *repetition; /* as a sentence */
 } WhyNot;
 
 typedef struct {
@@ -77,6 +80,12 @@ typedef struct {
  */
 bool trace_run(Arena *arena, const TraceSetup *setup, Trace *trace, Error *error);
 
+/*
+ * For a query with an empty result on the user's rows: where the last rows are lost, or the table
+ * that has none. It lists no steps. NULL if that is not found out.
+ */
+const WhyNot *trace_why_empty(Arena *arena, const TraceSetup *setup);
+
 /* Such as "GROUP BY". */
 const char *trace_clause_name(TraceClause clause);
 
@@ -84,6 +93,6 @@ const char *trace_clause_name(TraceClause clause);
  * {"inserts": text or null, "steps": [{"clause", "start", "end", "text", "branch", "rows": count
  *  or null, "sample": {"columns", "rows"}, "fan_out"?: {"unmatched", "multiplied", "most_matches"},
  *  "note"?}], "why_not"?: {"condition", "verdict": "lost", "absent", "present" or "unknown",
- *  "message", "step": index or null, "start", "end", "sample"}}
+ *  "message", "step": index or null, "start", "end", "sample", "repetition"?}}
  */
 json_t *trace_to_json(const Trace *trace);

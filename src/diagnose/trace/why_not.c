@@ -464,6 +464,43 @@ static bool is_in_result(Follower *follower) {
                                      whole, test)) == PROBE_ROWS;
 }
 
+/* How many of the followed rows a table or a join has; -1 if it lacks their columns. */
+static int64_t count_followed(const Follower *follower, const AstFrom *from) {
+    Tracer *tracer = follower->tracer;
+    const char *rows =
+        arena_printf(tracer->arena, "SELECT 1 AS one FROM %s", tracer_text(tracer, from->span));
+    return suits(follower, from, follower->row_test)
+               ? tracer_count(tracer, where(follower, rows, follower->row_test))
+               : -1;
+}
+
+static void find_repetition(Tracer *tracer, const Wish *wish, WhyNot *answer) {
+    const AstQuery *query = tracer->syntax->query;
+    Follower follower = {tracer, *wish, tracer->names, .query = query};
+    if (query->kind != QUERY_SELECT || !sort_parts(&follower) || !follower.row_test)
+        return;
+    /* WHERE may pick from the pairs of a join, so one counts only if some excess is left. */
+    const AstSelect *select = &query->select;
+    Follower kept = follower;
+    kept.row_test = both(&follower, follower.row_test,
+                         select->where ? tracer_text(tracer, select->where->span) : NULL);
+    int64_t left_over = count_followed(&kept, select->from);
+    AstFromList joins = tracer_joins(tracer, select->from);
+    for (int i = 1; left_over > 1 && i < joins.count; i++) {
+        const AstFrom *join = joins.items[i];
+        int64_t before =
+            MAX(count_followed(&follower, join->left), count_followed(&follower, join->right));
+        if (before <= 0 || left_over <= before || count_followed(&follower, join) <= before ||
+            (!join->on && joins.count > 2))
+            continue;
+        answer->repeated_at = (Span){join->keyword.start, join->span.end};
+        answer->repetition = arena_printf(
+            tracer->arena, _("At `%s` such a row has several partners, and each pair is a row."),
+            tracer_quote(tracer, answer->repeated_at));
+        return;
+    }
+}
+
 WhyNot *tracer_why_not(Tracer *tracer, const Wish *wish, Error *error) {
     Follower follower = {tracer, *wish, tracer->names};
     if (is_in_result(&follower) || follow_query(&follower, tracer->syntax->query))
@@ -473,10 +510,12 @@ WhyNot *tracer_why_not(Tracer *tracer, const Wish *wish, Error *error) {
                      : _("Such a row is not lost: it reaches the result."));
     if (follower.misfit) {
         error_at(error, ERROR_INPUT, wish->source, source_span(wish->source),
-                 "this does not fit the query: %s", tracer->problem);
-        error_hint(error, "use the columns of its tables, or the names of its result");
+                 _("this does not fit the query: %s"), tracer->problem);
+        error_hint(error, "%s", _("use the columns of its tables, or the names of its result"));
         return NULL;
     }
+    if (follower.answer.verdict == WHY_NOT_PRESENT)
+        find_repetition(tracer, wish, &follower.answer);
     follower.answer.condition = wish->source->text;
     return arena_copy(tracer->arena, &follower.answer, sizeof follower.answer);
 }

@@ -36,6 +36,10 @@ static inline bool spans_overlap(Span a, Span b) {
     return a.start < b.end && b.start < a.end;
 }
 
+static inline bool span_overlaps(Span a, Span b) {
+    return a.start < b.end && b.start < a.end;
+}
+
 static inline Span span_join(Span a, Span b) {
     return (Span){MIN(a.start, b.start), MAX(a.end, b.end)};
 }

@@ -13,7 +13,7 @@ GOptionEntry *chat_option_entries(Arena *arena, ChatOptions *options, const GOpt
                     "For the model: anything else it should know"),
         REPEATED_OPTION("attach", &options->attachments, "FILE",
                         "For the model: a text file to read"),
-        REPEATED_OPTION("ask", &options->questions, "TEXT", "For the model: a follow-up question"),
+        REPEATED_OPTION("ask", &options->questions, "TEXT", "A follow-up question"),
         SWITCH_OPTION("chat", &options->interactive,
                       "Read follow-up questions from standard input"),
         TEXT_OPTION("share", &options->share, "rows|schema",
@@ -71,27 +71,25 @@ static bool read_texts(Invocation *invocation, ChatOptions *options) {
 bool chat_prepare(Invocation *invocation, ChatOptions *options, bool is_live) {
     Arena *arena = invocation->arena;
     Error *error = &invocation->error;
-    bool speaks =
-        options->notes || options->attachments || options->questions || options->interactive;
+    bool speaks = options->notes || options->attachments;
+    if (options->interactive && text_list_has(invocation->arguments, "-"))
+        return error_set(error, ERROR_INPUT, "--chat reads standard input, so no file can be `-`");
     if (options->no_model)
         return !speaks ||
-               error_set(error, ERROR_INPUT,
-                         "--notes, --attach, --ask and --chat need a model, not --no-model");
+               error_set(error, ERROR_INPUT, "--notes and --attach need a model, not --no-model");
     Config config;
     if (!config_load(arena, &config, error) ||
         !model_settings_resolve(arena, &options->flags, &config, &options->settings, error) ||
         !read_bounds(&config, options, is_live, error))
         return false;
-    if (!chat_wanted(options) && !speaks && !model_flags_given(&options->flags))
+    if (!options->settings.endpoint && !speaks && !model_flags_given(&options->flags))
         return true;
-    if (options->interactive && text_list_has(invocation->arguments, "-"))
-        return error_set(error, ERROR_INPUT, "--chat reads standard input, so no file can be `-`");
     options->request.model = &options->settings;
     return model_settings_check(&options->settings, error) && read_texts(invocation, options);
 }
 
 bool chat_wanted(const ChatOptions *options) {
-    return options->settings.endpoint != NULL;
+    return options->settings.endpoint || options->questions || options->interactive;
 }
 
 /* Turns */
@@ -111,7 +109,7 @@ static const char *read_question(Invocation *invocation) {
 static bool follow_up(Invocation *invocation, const ChatOptions *options, int asked,
                       const Turn *turn, AgentRequest *request) {
     Arena *arena = invocation->arena;
-    if (turn->status == TURN_CANCELLED || turn->status == TURN_MODEL_UNAVAILABLE)
+    if (turn->status == TURN_CANCELLED)
         return false;
     if (request->message)
         LIST_PUSH(arena, &request->history, (Utterance){true, request->message});
@@ -135,7 +133,7 @@ static Diagnosis verdict_of(const Turn *turn) {
 bool chat_run(Invocation *invocation, ChatOptions *options, const DiagnoseRequest *task,
               FILE *stream, Diagnosis *diagnosis) {
     Error *error = &invocation->error;
-    if (task->hints) {
+    if (task->hints && options->request.model) {
         error_set(error, ERROR_INPUT, "--hints cannot keep a model from giving the answer away");
         return error_hint(error, "add --no-model");
     }

@@ -1,5 +1,5 @@
 /*
- * `diagnose` with a model: its options, its events on a terminal, and follow-up questions.
+ * `diagnose` with a model or with follow-up questions: its options, and its events on a terminal.
  *
  *     ChatOptions chat = {0};
  *     invocation_parse(invocation, chat_option_entries(arena, &chat, own))
@@ -35,7 +35,8 @@ GOptionEntry *chat_option_entries(Arena *arena, ChatOptions *options, const GOpt
 /* Settles the settings and reads the attachments. Call it after invocation_parse. */
 bool chat_prepare(Invocation *invocation, ChatOptions *options, bool is_live);
 
-/* Whether the user has set an endpoint. If not, diagnose with the rules as usual. */
+/* Whether the user has set an endpoint, or has questions. If not, diagnose with the rules as usual.
+ */
 bool chat_wanted(const ChatOptions *options);
 
 /*

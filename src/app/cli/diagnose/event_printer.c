@@ -123,14 +123,16 @@ static void show_card(const EventPrinter *printer, const Card *card) {
 static void show_ending(EventPrinter *printer, const Turn *turn) {
     const ModelUsage *usage = &turn->usage;
     Arena *arena = printer->screen.arena;
+    bool is_by_rules = !printer->is_follow_up || turn->status == TURN_MODEL_UNAVAILABLE;
     if (turn->reason && turn->card)
         fprintf(printer->screen.stream, "\n%s%s\n", harmless(arena, turn->reason),
-                printer->is_follow_up ? "" : _(" What is above comes from the rules alone."));
+                is_by_rules ? _(" What is above comes from the rules alone.") : "");
     fflush(printer->screen.stream);
-    show_progress(printer, "%s, %s%s, %.1f s", counted(arena, usage->requests, "request"),
-                  usage->estimated ? "about " : "",
-                  counted(arena, usage->prompt_tokens + usage->completion_tokens, "token"),
-                  turn->seconds);
+    if (usage->requests > 0)
+        show_progress(printer, "%s, %s%s, %.1f s", counted(arena, usage->requests, "request"),
+                      usage->estimated ? "about " : "",
+                      counted(arena, usage->prompt_tokens + usage->completion_tokens, "token"),
+                      turn->seconds);
 }
 
 static void show_event(EventPrinter *printer, const Event *event) {
