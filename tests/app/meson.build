@@ -4,6 +4,10 @@ served = {
   'sources': files('server/served.c'),
   'uses': [], 'runs': ['sqlattest'], 'timeout': 60,
 }
+exercises = served + {
+  'main': 'app/server/test_exercises.c', 'uses': ['base'], 'runs': ['sqlattest', 'chat_server'],
+  'timeout': 240,
+}
 
 tests += {
   'app/cli/cases': cli + {'needs': ['jq', 'git', 'sqlite3', 'postgres', 'mariadb']},
@@ -33,6 +37,11 @@ tests += {
 
   'app/server/api': served + {'slow': true},
   'app/server/cache': {},
+  'app/server/exercises': exercises + {'slow': true, 'args': ['-p', '/exercises']},
+  'app/server/exercise_engines': exercises + {'needs': servers['needs'], 'args': ['-p', '/engines']},
+  'app/server/preview': served + {
+    'slow': true, 'paths': {'SHEETS': root / 'tests/web/fixtures/sheets'},
+  },
   'app/server/guard': served,
   'app/server/limits': served + {'slow': true},
   'app/server/model': served + {'runs': ['sqlattest', 'chat_server']},

@@ -1,6 +1,7 @@
 #include "app/server/job.h"
 
 #include "app/server/channel.h"
+#include "app/server/job_course.h"
 #include "base/json.h"
 #include "base/language.h"
 #include "base/source.h"
@@ -48,6 +49,9 @@ int job_number(Job *job, const char *name, int least, int most, int usual) {
 }
 
 const Dialect *job_dialect(Job *job) {
+    const Course *course = job_named_course(job);
+    if (course)
+        return course->dialect;
     const char *name = job_text(job, job->request, "dialect", OPTIONAL);
     const Dialect *dialect = name ? dialect_find(name) : dialect_get(SQLITE);
     if (dialect && dialect == dialect_get(dialect->id))

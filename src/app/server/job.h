@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/server/refusal.h"
-#include "diagnose/dataset/data.h"
+#include "diagnose/course/course.h"
 #include "diagnose/knowledge/knowledge.h"
 #include "reason/workspace/workspace.h"
 
@@ -20,6 +20,7 @@ typedef struct {
     Deadline deadline;      /* that, and the route's time for a model */
     int mebibytes;          /* for one query */
     Throwaways *throwaways; /* NULL until job_throwaways */
+    const Course *course;   /* NULL until job_course.c has read it */
     Refusal refusal;
     bool sends_events;
 } Job;
@@ -44,7 +45,7 @@ static inline bool job_refused(const Job *job) {
     return refused(&job->refusal);
 }
 
-/* The request's `dialect`. It is SQLite if there is none, or if the job is refused for it. */
+/* The request's `dialect`, or the course's. SQLite if there is none, or if the job is refused. */
 const Dialect *job_dialect(Job *job);
 
 /*

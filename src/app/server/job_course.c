@@ -14,34 +14,20 @@ static const char DATA_ID[] = "course";
 
 /* The set */
 
-static void refuse_set(Job *job, const Error *error) {
-    g_autofree char *message = error_format(error);
-    fputs(message, stderr);
-    refuse(&job->refusal, deadline_passed(job->deadline) ? REFUSAL_TIMEOUT : REFUSAL_SYSTEM, "%s",
-           _("the server cannot read its exercises"));
-}
-
 static const Course *open_course(Job *job) {
     const char *folder = member_text(job->settings, "exercises");
     if (!folder)
-        refuse(&job->refusal, REFUSAL_NOT_FOUND, "%s", _("the server offers no exercises"));
+        refuse(&job->refusal, REFUSAL_NOT_FOUND, _("the server offers no exercises"));
     if (job_refused(job))
         return NULL;
     Error error = {0};
-    const Course *course = course_read(job->arena, &(CourseSetup){folder}, &error);
-    if (!course)
-        refuse_set(job, &error);
-    return course;
-}
-
-static DataSet *open_rows(Job *job, const Course *course) {
-    if (job_refused(job))
-        return NULL;
-    Error error = {0};
-    DataSet *data = course_open_data(course, job->arena, job->deadline, &error);
-    if (!data)
-        refuse_set(job, &error);
-    return arena_own(job->arena, data, (GDestroyNotify)data_close);
+    job->course = job->course ?: course_read(job->arena, &(CourseSetup){folder}, &error);
+    if (!job->course) {
+        g_autofree char *message = error_format(&error);
+        fputs(message, stderr);
+        refuse(&job->refusal, REFUSAL_SYSTEM, _("the server cannot read its exercises"));
+    }
+    return job->course;
 }
 
 /* `course` may be NULL if the job is refused. */
@@ -55,18 +41,10 @@ static const Exercise *find_exercise(Job *job, const Course *course, const char 
 }
 
 /* On a schema of the student's own making, errors would spell the reference out. */
-bool job_names_course(const Job *job) {
-    return member_text(job->request, "exercise") ||
-           g_strcmp0(member_text(job->request, "data"), DATA_ID) == 0;
-}
-
-const Dialect *job_course_dialect(Job *job) {
-    const Course *course = open_course(job);
-    return course ? course->dialect : NULL;
-}
-
-DataSet *job_open_course_data(Job *job) {
-    return open_rows(job, open_course(job));
+const Course *job_named_course(Job *job) {
+    bool is_named = member_text(job->request, "exercise") ||
+                    g_strcmp0(member_text(job->request, "data"), DATA_ID) == 0;
+    return is_named ? open_course(job) : NULL;
 }
 
 void job_read_exercise(Job *job, DiagnoseRequest *task) {
@@ -119,7 +97,7 @@ json_t *job_check_exercise(Job *job) {
     MarkRequest request = {course, find_exercise(job, course, id),
                            .knowledge = job_open_knowledge(job), .deadline = job->deadline,
                            .seed = JOB_SEED};
-    request.data = open_rows(job, course);
+    request.data = job_open_data(job);
     if (!request.data)
         return NULL;
     request.answer = answer_of_text(job->arena, course, request.exercise, sql);
@@ -158,9 +136,9 @@ json_t *job_export_answers(Job *job) {
     const char *student = g_strstrip(arena_strdup(job->arena, name));
     const char *text = roster_export(job->arena, course, student, answers);
     if (!*student)
-        refuse(&job->refusal, REFUSAL_INPUT, "%s", _("the answers need a student's name"));
+        refuse(&job->refusal, REFUSAL_INPUT, _("the answers need a student's name"));
     if (strlen(text) > MOST_STUDENT_FILE_BYTES)
-        refuse(&job->refusal, REFUSAL_INPUT, "%s", _("the answers are too long to be marked"));
+        refuse(&job->refusal, REFUSAL_INPUT, _("the answers are too long to be marked"));
     return job_refused(job)
                ? NULL
                : json_pack("{s:s+, s:s}", "name", student_file_stem(job->arena, student), ".sql",

@@ -106,6 +106,12 @@ static DataFile file_of_asset(const EmbeddedFile *asset) {
 
 static bool find_origin(Job *job, const char *id, DataOrigin *origin) {
     DataSetup *setup = &origin->setup;
+    const Course *course = job_named_course(job);
+    if (course) {
+        setup->schema = course->data.schema;
+        setup->files = course->data.files;
+        return true;
+    }
     if (is_built_in(job, id)) {
         setup->schema = file_of_asset(find_built_in(job, id, setup->dialect->name));
         LIST_PUSH(job->arena, &setup->files, file_of_asset(find_built_in(job, id, "rows")));
@@ -140,9 +146,8 @@ static DataSet *load(void *context, Arena *arena, Error *error) {
 }
 
 DataSet *job_open_data(Job *job) {
-    if (job_names_course(job))
-        return job_open_course_data(job);
-    const char *id = job_text(job, job->request, "data", REQUIRED);
+    const char *id =
+        job_text(job, job->request, "data", job_named_course(job) ? OPTIONAL : REQUIRED);
     DataOrigin *origin = new_origin(job);
     if (job_refused(job) || !find_origin(job, id, origin))
         return NULL;
@@ -151,7 +156,7 @@ DataSet *job_open_data(Job *job) {
 
 json_t *job_schema(Job *job) {
     const char *id = job_text(job, job->request, "data", REQUIRED);
-    if (id && !is_built_in(job, id) && !job_names_course(job)) {
+    if (id && !is_built_in(job, id) && !job_named_course(job) && !job_refused(job)) {
         Upload upload;
         return open_upload(job, id, &upload) ? json_incref(upload.description) : NULL;
     }

@@ -108,8 +108,8 @@ bool sheet_read(Arena *arena, const Source *source, TextList known, Sheet *sheet
     bool is_known = count_known(row, known) > 0;
     HeaderChoice said = sheet->choices.header;
     sheet->has_header = said ? said == HEADER_PRESENT : is_known || !holds_data(row);
-    if (sheet->has_header && !is_known && !said && may_be_header(sheet, top)) {
-        sheet->way_out = CHOICE_HEADER;
+    if (sheet->has_header && !is_known && may_be_header(sheet, top) && !sheet->choices.as_is) {
+        sheet->way_out = sheet->choices.separator ? CHOICE_AS_IS : CHOICE_SEPARATOR;
         return sheet_refuse(sheet, sheet->rows.items, error,
                             _("this may be a title, or a header that names only one column"),
                             _("put an empty row below a title; else name every column, and put "
