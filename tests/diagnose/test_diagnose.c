@@ -80,6 +80,36 @@ static void test_hints_withhold_the_fix(void) {
     g_assert_null(strstr(text, "IS NULL"));
 }
 
+static void test_empty_result(void) {
+    static const struct {
+        const char *sql, *rule, *fragment;
+    } CASES[] = {
+        {"SELECT id FROM player WHERE team_id = 1 AND age > 40", "SQL-161", "age > 40"},
+        {"SELECT p.id FROM player p JOIN team t ON t.id = p.team_id AND t.id > 1", "SQL-161",
+         "t.id > 1"},
+        {"SELECT team_id FROM player GROUP BY team_id HAVING count(*) > 2", "SQL-161",
+         "count(*) > 2"},
+        {"SELECT id FROM (SELECT id FROM player WHERE age > 40) AS old", "SQL-161", "age > 40"},
+        {"SELECT id FROM team WHERE city = NULL", "SQL-025", "city = NULL"},
+    };
+    static const char TYPED[] = "CREATE TABLE team (id INT PRIMARY KEY, city VARCHAR(9));"
+                                "CREATE TABLE player (id INT PRIMARY KEY, team_id INT, age INT);"
+                                "INSERT INTO team VALUES (1, 'Oslo'), (2, NULL);"
+                                "INSERT INTO player VALUES (1, 1, 19), (2, 1, 30);";
+    g_autoptr(Arena) arena = arena_new();
+    for (DialectId id = SQLITE; id <= MYSQL; id <<= 1)
+        for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+            DiagnoseRequest request = request_for(arena, TYPED, CASES[i].sql);
+            request.dialect = dialect_get(id);
+            Diagnosis diagnosis = diagnose(arena, &request);
+            g_assert_cmpint(diagnosis.findings.count, ==, 1);
+            g_assert_cmpstr(diagnosis.findings.items[0].rule, ==, CASES[i].rule);
+            g_assert_cmpstr(diagnosis.findings.items[0].fragment, ==, CASES[i].fragment);
+            g_assert_nonnull(strstr(diagnosis.emptied, CASES[i].fragment));
+            g_assert_false(g_str_has_prefix(diagnosis.summary, "No "));
+        }
+}
+
 static void test_cancelled_is_not_clean(void) {
     g_autoptr(Arena) arena = arena_new();
     atomic_bool cancelled = false;
@@ -165,6 +195,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/diagnose/verdicts", test_verdicts);
     g_test_add_func("/diagnose/the rules go on after a repair", test_rules_go_on_after_a_repair);
     g_test_add_func("/diagnose/hints withhold the fix", test_hints_withhold_the_fix);
+    g_test_add_func("/diagnose/an empty result", test_empty_result);
     g_test_add_func("/diagnose/what was cancelled is not clean", test_cancelled_is_not_clean);
     g_test_add_func("/diagnose/too slow on the user's rows", test_too_slow_on_the_users_rows);
     g_test_add_func("/diagnose/threads", test_threads);

@@ -221,10 +221,10 @@ static Reading read_question(const AnswerDraft *draft, const char *question) {
     TextList known = mention_schema_names(arena, &reading.description);
     unsigned asks = question_asks(text);
     TextList rest = question_rest(arena, text, known);
-    /* With no set phrase, a question is understood only if it has no word that is not. */
     bool is_bare = !regex_matches(text, "(*UTF)[\\p{L}\\p{N}]");
-    if (reading.mentions.list.count > 0 && rest.count == 0 && (asks || is_bare))
+    if (reading.mentions.list.count > 0 && (asks || is_bare))
         asks |= ASKS_ROWS;
+    /* A "why" with no set phrase is about the diagnosis only if it brings up nothing else. */
     if (asks == ASKS_CAUSE && rest.count == 0)
         asks = ASKS_WHY;
     if (asks & ASKS_ROWS)

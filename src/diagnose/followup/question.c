@@ -32,6 +32,9 @@ static const struct {
              "(?:运行|执行|跑)不|对不对|对吗|对了吗|正确吗|是否正确|不懂|没[看听]?懂|不明白|没明白|"
              "不理解|警告|提示|偏[大小高低]|^[请再]*解释一?下?吧?\\W*$|"
              "^[这那]?是?(?:什么|啥)意思")},
+    {ASKS_WHY,
+     PATTERN("\\btell me more\\W*$|\\bmore detail|\\b(?:does|will) " MY_QUERY " work\\W*$|"
+             "^\\W*(?:能|可以|请)?再?(?:详细|具体)")},
     {ASKS_FIX,
      PATTERN("\\b(?:fix|fixed|fixing|mend|repair|solve|rewrite|resolve|remedy)\\b|"
              "\\b(?:to|i|you|we|please) correct\\b|\\bcorrect (?:it|this|that|my)\\b|"
@@ -48,6 +51,9 @@ static const struct {
              "(?:改|修|解决|纠正|更正|处理|调整|办|写|做)|改(?:哪|什么|成什么|一下|正)|修复|"
              "正确的?(?:写法|答案|查询|语句| ?sql)|(?:给我|告诉我|看看?)答案|答案是|"
              "解决(?:办法|方法|方案)|修改建议|(?:怎么|怎样|如何)(?:才能)?(?:让|把)")},
+    {ASKS_FIX, PATTERN("\\bhow would you\\b|\\bshould (?:i|it) (?:use|be|move|put)\\b|"
+                       "\\bhow (?:(?:do|can) (?:i|we)|to) (?:also )?(?:include|keep|avoid|stop)\\b|"
+                       "(?:怎么|怎样|如何)才能")},
     {ASKS_EMPTY,
      PATTERN("\\b(?:empty|blank)\\b(?! (?:string|text|value|cell))|\\bnothing\\b|"
              "\\b(?:no|zero|0) (?:rows?|results?|output|data|records?|matches)\\b|" NOT
@@ -69,6 +75,8 @@ static const struct {
      PATTERN("不见|丢|漏|缺|少了|多了|多出|消失|去哪|哪[儿里]?去|出现|不在|不显示|没有?显示|"
              "看不到|找不到|查不到|没查[到出]|过滤|筛掉|排除|重复|[两三几多\\d] ?[次遍]|只有|"
              "(?:为什么|为啥|为何|怎么)没有|只返回|在结果|结果[里中]|[这那]么[多少]|太[多少]")},
+    {ASKS_ROWS,
+     PATTERN(NOT " (?:\\w+ ){0,3}(?:keeps?|kept|include|list|counted)\\b|没了|有两[个条行]")},
     {ASKS_STEPS,
      PATTERN("\\bstep by step\\b|\\bwalk me\\b|\\b(?:each|every) (?:step|clause)\\b|\\btrace\\b|"
              "\\b(?:what|how) (?:does|is) " MY_QUERY " (?:\\w+ )?(?:do|doing|work|run|executed)\\b|"
@@ -77,14 +85,16 @@ static const struct {
              "(?:查询|语句|sql) ?是?在?[做干]了?(?:什么|啥|嘛)|"
              "解释一?下?(?:我的|这[个条段]) ?(?:查询|语句|sql)")},
     {ASKS_CAUSE,
-     PATTERN("\\b(?:why|how come|what about|how about|reason|cause)\\b|"
-             "^\\W*(?:and|where)\\b|为什么|为啥|为何|怎么(?:会|没|不|回事|还|也)|原因|在哪|呢")},
+     PATTERN(
+         "\\b(?:why|how come|what about|how about|reason|cause|should(?:n'?t)?|expected)\\b|"
+         "^\\W*(?:and|where)\\b|为什么|为啥|为何|怎么(?:会|没|不|回事|还|也)|原因|在哪|呢|应该有")},
 };
 
 /* The first group that matches is what is to be defined. */
 static const char *const DEFINITION_FRAMES[] = {
     PATTERN("\\bdifferences? between (.+)"),
     PATTERN("\\b(?:mean|meant) by (.+)|\\b(?:meaning|definition|purpose|point) of (.+)"),
+    PATTERN("\\b(?:is|are) (.+) the same( as .+)"),
     PATTERN("\\bhow (?:is|does|do) (.+) differ(?:ent)?( from .+)"),
     PATTERN("\\b(?:what|how) (?:exactly )?(?:does|do) (.+?) (?:actually |really )?"
             "(?:mean|do|work|stand for)\\b"),
@@ -92,7 +102,8 @@ static const char *const DEFINITION_FRAMES[] = {
     PATTERN("\\b(?:what|explain|know|understand) (.+?) (?:is|are|means|does)\\W*$"),
     PATTERN("\\b(?:what(?:'?s| is| are| exactly is)|explain|define|tell me about|understand) (.+)"),
     PATTERN("(?:什么|啥)(?:是|叫做?)(.+)|(?:解释|介绍|讲|说明)[讲一下]*(.+)"),
-    PATTERN("(?:(?:怎么|如何|什么时候)[该要]?使?用|(?:怎么|如何)理解|不(?:懂|明白|理解))(.{2,})"),
+    PATTERN("(?:(?:怎么|如何|什么时候|为什么)[该要]?使?用|(?:怎么|如何)理解|不(?:懂|明白|理解))(.{"
+            "2,})"),
     PATTERN("(.+?)(?:到底|究竟|又)?(?:是(?:什么|啥|[干做]什么|干嘛|用来)|(?:什么|啥)意思|(?:表示|"
             "代表|指的?是?)什么|"
             "(?:之间)?[的有]?(?:什么|啥|何)?(?:区别|不同|差别|含义|意思|作用|用法)|有(?:什么|啥)用|"
@@ -101,7 +112,7 @@ static const char *const DEFINITION_FRAMES[] = {
 };
 
 static const char TERM_SEPARATOR[] =
-    PATTERN("(?<=\\S) +(?:and|or|vs\\.?|versus|from) +(?=\\S)|[,、/和与跟]");
+    PATTERN("(?<=\\S) +(?:and|or|vs\\.?|versus|from|as) +(?=\\S)|[,、/和与跟]");
 
 /* What stands around a term without being a part of it. */
 static const char TERM_WRAPPING[] = PATTERN(

@@ -10,7 +10,7 @@ enum {
     ASKS_EMPTY = 1 << 2, /* why there are no rows */
     ASKS_ROWS = 1 << 3,  /* why rows are missing, there, or repeated */
     ASKS_STEPS = 1 << 4, /* how the query comes to its result */
-    ASKS_CAUSE = 1 << 5, /* a "why" or a "where" of any kind, which says little by itself */
+    ASKS_CAUSE = 1 << 5, /* a "why" or a surprise of any kind, which says little by itself */
 };
 
 /* Stands in a question for a value that was found in the rows, whose words then ask nothing. */

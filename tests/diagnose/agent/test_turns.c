@@ -124,6 +124,20 @@ static void test_share_schema(void) {
     assert_has(scene_text(scene, json_object_get(scene->card, "removed")), "Rexford");
 }
 
+/* What the rules say in the model's place must not reach it later, by way of the history. */
+static void test_rules_reply_for_the_model(void) {
+    g_autoptr(Scene) scene = scene_new(ZERO, json_of("[{`status`: 402, `body`: `Pay.`}]"));
+    scene->request.message = "Why is rexford missing?";
+    scene->request.share = SHARE_SCHEMA;
+    scene_play(scene);
+    g_assert_cmpint(scene->turn.status, ==, TURN_MODEL_UNAVAILABLE);
+    g_assert_true(scene->turn.answered);
+    g_assert_null(scene->card);
+    assert_has(scene_text(scene, scene->events), "`Rexford` does not reach the result");
+    assert_has(scene_text(scene, scene->events), "trace_query");
+    assert_lacks(scene->turn.content, "Rexford");
+}
+
 static void test_attachment_stays_data(void) {
     g_autoptr(Scene) scene = scene_new(ZERO, json_of("[" ACCEPT "]"));
     LIST_PUSH(scene->arena, &scene->request.attachments,
@@ -225,6 +239,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/turn/cancel", test_cancel);
     g_test_add_func("/turn/fix-misses-the-reference", test_fix_misses_the_reference);
     g_test_add_func("/turn/share-schema", test_share_schema);
+    g_test_add_func("/turn/rules-reply-for-the-model", test_rules_reply_for_the_model);
     g_test_add_func("/turn/attachment-stays-data", test_attachment_stays_data);
     g_test_add_func("/turn/starts-again", test_starts_again);
     g_test_add_func("/turn/reply-is-not-repeated", test_reply_is_not_repeated);

@@ -142,6 +142,11 @@ static void test_chat(Shell *shell) {
     size_t before = count_requests(server);
     shell_run(shell, 0, "sqlattest diagnose schema.sql old.sql --no-model");
     shell_run(shell, 2, "sqlattest diagnose schema.sql old.sql --hints");
+    shell_run(shell, 1,
+              "echo 'What is NULL?' | "
+              "sqlattest diagnose schema.sql broken.sql --no-model --hints --ask 'Fix it' --chat");
+    ASSERT_HOLDS(shell->out, "> Fix it\nThe fix is yours to find.");
+    ASSERT_HOLDS(shell->out, "> What is NULL?\n`NULL` stands for");
     g_assert_cmpuint(count_requests(server), ==, before);
 }
 

@@ -77,6 +77,22 @@ static void test_titles(void) {
                         (*entry)->id);
 }
 
+static void test_dialects(void) {
+    static const char *const CASES[][2] = {
+        {"SQL-025", "[\"sqlite\", \"postgres\", \"mysql\"]"},
+        {"SQL-009", "[\"sqlite\"]"},
+        {"SQL-035", "[\"sqlite\", \"postgres\"]"},
+        {"SQL-096", "[\"sqlite\", \"postgres\", \"mysql\"]"},
+        {"SQL-114", "[\"mysql\"]"},
+    };
+    g_autoptr(Knowledge) knowledge = knowledge_open(NULL, &(Error){0});
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        json_auto_t *json = knowledge_entry_to_json(knowledge_find(knowledge, CASES[i][0]));
+        g_autofree char *dialects = json_dumps(json_object_get(json, "dialects"), 0);
+        g_assert_cmpstr(dialects, ==, CASES[i][1]);
+    }
+}
+
 static void test_format_1(void) {
     g_autoptr(Arena) arena = arena_new();
     g_autofree char *folder = g_test_build_filename(G_TEST_DIST, "format-1", NULL);
@@ -173,6 +189,7 @@ int main(int argc, char **argv) {
     g_test_set_nonfatal_assertions();
     g_test_add_func("/search", test_search);
     g_test_add_func("/titles", test_titles);
+    g_test_add_func("/dialects", test_dialects);
     g_test_add_func("/format-1", test_format_1);
     g_test_add_func("/format-2", test_format_2);
     g_test_add_func("/replacing", test_replacing);
