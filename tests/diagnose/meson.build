@@ -1,6 +1,7 @@
 sample = {'sources': files('dataset/sample.c')}
 agent = {'sources': files('agent/scene.c'), 'runs': ['chat_server']}
 followup = {'paths': {'QUESTIONS': 'questions.json', 'SCHOOL': 'school.sql'}, 'timeout': 120}
+transcript = {'sources': files('../support/transcript.c')}
 examples = {'paths': {'PROJECT': root}, 'slow': true}
 
 tests += {
@@ -27,9 +28,9 @@ tests += {
   },
   'diagnose/findings/analysis': {'timeout': 60},
   'diagnose/invalid/damage': {'slow': true},
-  'diagnose/invalid/repair': {},
+  'diagnose/invalid/repair': transcript,
   'diagnose/rules/rules': {'needs': ['postgres', 'mariadb'], 'slow': true, 'timeout': 240},
-  'diagnose/reference/fixes': {'slow': true, 'timeout': 120},
+  'diagnose/reference/fixes': transcript + {'slow': true, 'timeout': 120},
   'diagnose/reference/goal': {'slow': true},
   'diagnose/diagnose': {'slow': true, 'timeout': 120},
 

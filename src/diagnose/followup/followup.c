@@ -219,6 +219,9 @@ static Reading read_question(const AnswerDraft *draft, const char *question) {
     }
     const char *text = reading.mentions.rest;
     TextList known = mention_schema_names(arena, &reading.description);
+    const Result *result = &draft->diagnosis->result.result;
+    for (int i = 0; i < result->width; i++)
+        LIST_PUSH(arena, &known, result->names[i]);
     unsigned asks = question_asks(text);
     TextList rest = question_rest(arena, text, known);
     bool is_bare = !regex_matches(text, "(*UTF)[\\p{L}\\p{N}]");

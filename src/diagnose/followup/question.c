@@ -223,9 +223,12 @@ static bool seems_name(Arena *arena, const char *text, const char *run, TextList
         regex_matches(text, PATTERN("\\b(?:rows|some|any|all|many|few|only|who|with|without|the "
                                     "(?!result|output|list))|些|部分|[的行条多少只]")) ||
         question_rest(arena, text, (TextList){0}).count != question_rest(arena, text, known).count;
-    return !is_general &&
-           regex_matches(run,
-                         PATTERN("^(?:[a-z]+|(?!学生|同学|顾客|客户|订单|员工)\\p{Han}{2,3})$"));
+    if (is_general)
+        return false;
+    if (regex_matches(run, PATTERN("^[a-z]+$")))
+        return regex_matches(
+            text, arena_printf(arena, PATTERN("\\b(?:is|are|about|see|did|to|and|or) %s\\b"), run));
+    return regex_matches(run, PATTERN("^(?!学生|同学|顾客|客户|订单|员工)\\p{Han}{2,3}$"));
 }
 
 TextList question_names(Arena *arena, const char *text, TextList known) {

@@ -174,7 +174,7 @@ static json_t *dialects_to_json(const KnowledgeEntry *entry) {
     static const char *const NAMES[] = {"sqlite", "postgres", "mysql"};
     g_autoptr(Arena) arena = arena_new();
     const char *holding =
-        regex_replace_all(arena, entry->scope, ";(?![^;]*\\b(too|also|when|where)\\b)[^;]*", "");
+        regex_replace_all(arena, entry->scope, ";(?![^;]*\\b(too|also|when|where|for)\\b)[^;]*", "");
     json_t *dialects = json_array();
     for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++)
         if (strcasestr(holding, NAMES[i]) || g_str_equal(entry->dialect, NAMES[i]))

@@ -3,31 +3,24 @@
  * and its rows. `reference ` or `expect ` sets the goal from there on; `goal ` and `hints` hold for
  * the next query, which `> ` gives. `\n` is a line break. The indented lines after a query are its
  * findings, and then the last error's fix or the verdict.
- * With SQLATTEST_REWRITE set, the files are brought up to date instead.
  */
 #include "base/source.h"
 #include "diagnose/diagnose.h"
+#include "support/transcript.h"
 
 typedef struct {
     Arena *arena;
-    GString *schema;
+    const char *schema;
     DiagnoseRequest request;
     GString *out;
 } Transcript;
 
-static char *swapped(Arena *arena, const char *text, const char *old, const char *new) {
-    g_autoptr(GString) copy = g_string_new(text);
-    g_string_replace(copy, old, new, 0);
-    return arena_strdup(arena, copy->str);
-}
-
 static const Source *source_of(Arena *arena, const char *name, const char *line) {
-    return source_from_text(arena, name, swapped(arena, line, "\\n", "\n"));
+    return source_from_text(arena, name, transcript_unfold(arena, line));
 }
 
 static void write_line(const Transcript *transcript, const char *text) {
-    g_string_append_printf(transcript->out, "  %s\n",
-                           swapped(transcript->arena, text, "\n", "\\n"));
+    g_string_append_printf(transcript->out, "  %s\n", transcript_fold(transcript->arena, text));
 }
 
 static void write_diagnosis(const Transcript *transcript, const Diagnosis *diagnosis) {
@@ -61,7 +54,7 @@ static void diagnose(Transcript *transcript, const char *line) {
     DiagnoseRequest *request = &transcript->request;
     Error error = {0};
     g_autoptr(DataSet) data = data_open(
-        arena, &(DataSetup){request->dialect, data_file_of_text("schema", transcript->schema->str)},
+        arena, &(DataSetup){request->dialect, data_file_of_text("schema", transcript->schema)},
         &error);
     request->data = data;
     request->query = source_of(arena, "query", line);
@@ -74,51 +67,28 @@ static void diagnose(Transcript *transcript, const char *line) {
     request->hints = false;
 }
 
-static void follow(Transcript *transcript, const char *line) {
-    if (g_str_has_prefix(line, "  "))
-        return;
-    g_string_append_printf(transcript->out, "%s\n", line);
+static void follow(void *state, TranscriptLine line) {
+    Transcript *transcript = state;
+    Arena *arena = transcript->arena;
     DiagnoseRequest *request = &transcript->request;
-    const char *rest = line + strcspn(line, " ") + (strchr(line, ' ') != NULL);
-    if (g_str_has_prefix(line, "schema "))
-        g_string_append_printf(transcript->schema, "%s\n", rest);
-    else if (g_str_has_prefix(line, "reference "))
-        request->reference = source_of(transcript->arena, "reference", rest);
-    else if (g_str_has_prefix(line, "expect "))
-        request->expected = source_of(transcript->arena, "rows.csv", rest);
-    else if (g_str_has_prefix(line, "goal "))
-        request->goal = rest;
-    else if (g_str_equal(line, "hints"))
+    if (g_str_equal(line.word, "schema"))
+        transcript->schema = arena_printf(arena, "%s%s\n", transcript->schema, line.rest);
+    else if (g_str_equal(line.word, "reference"))
+        request->reference = source_of(arena, "reference", line.rest);
+    else if (g_str_equal(line.word, "expect"))
+        request->expected = source_of(arena, "rows.csv", line.rest);
+    else if (g_str_equal(line.word, "goal"))
+        request->goal = line.rest;
+    else if (g_str_equal(line.word, "hints"))
         request->hints = true;
-    else if (g_str_has_prefix(line, "> "))
-        diagnose(transcript, rest);
+    else if (g_str_equal(line.word, ">"))
+        diagnose(transcript, line.rest);
 }
 
-static void test_transcript(const void *path) {
-    g_autofree char *recorded = NULL;
-    g_assert_true(g_file_get_contents(path, &recorded, NULL, NULL));
-    g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GString) schema = g_string_new(NULL);
-    g_autoptr(GString) out = g_string_new(NULL);
-    Transcript transcript = {arena, schema, {dialect_get(SQLITE), .seed = 1}, out};
-    g_auto(GStrv) lines = g_strsplit(recorded, "\n", -1);
-    for (char **line = lines; line[0] && line[1]; line++)
-        follow(&transcript, *line);
-    if (g_getenv("SQLATTEST_REWRITE"))
-        g_assert_true(g_file_set_contents(path, out->str, -1, NULL));
-    else
-        g_assert_cmpstr(out->str, ==, recorded);
+static void *start(Arena *arena, GString *out) {
+    return ARENA_MAKE(arena, Transcript, arena, "", {dialect_get(SQLITE), .seed = 1}, out);
 }
 
 int main(int argc, char **argv) {
-    g_test_init(&argc, &argv, NULL);
-    g_test_set_nonfatal_assertions();
-    g_autofree char *cases = g_test_build_filename(G_TEST_DIST, "cases", NULL);
-    g_autoptr(GDir) listing = g_dir_open(cases, 0, NULL);
-    for (const char *name = g_dir_read_name(listing); name; name = g_dir_read_name(listing)) {
-        g_autofree char *title = g_strconcat("/fixes/", name, NULL);
-        g_test_add_data_func_full(title, g_build_filename(cases, name, NULL), test_transcript,
-                                  g_free);
-    }
-    return g_test_run();
+    return transcript_main(argc, argv, &(TranscriptPlayer){"fixes", start, follow});
 }
