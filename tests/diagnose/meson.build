@@ -35,7 +35,10 @@ tests += {
   'diagnose/diagnose': {'slow': true, 'timeout': 120},
 
   'diagnose/course/course': {
-    'paths': {'COURSE': root / 'examples/course', 'ANSWERS': 'answers', 'FORMAT_1': 'format-1'},
+    'paths': {
+      'COURSE': root / 'examples/course', 'ANSWERS': 'answers', 'FORMAT_1': 'format-1',
+      'EXPORT_1': 'export-v1.sql',
+    },
     'slow': true, 'timeout': 120,
   },
 

@@ -38,19 +38,21 @@ static const char *cell_of(const ColumnPlan *plan, const SheetRow *row) {
 /* `advice` is how to mend the file instead. */
 static const char *hint_for(const ColumnPlan *plan, SheetChoice way_out, const char *advice) {
     Arena *arena = plan->arena;
-    if (plan->conversion->compared)
+    if (!plan->sheet->takes_choices)
         return advice;
     if (way_out == CHOICE_DATES)
         return arena_printf(
             arena,
-            flags_or_plain(_("%s; or, in a file of --data, name their order with --dates"),
-                           _("choose the order of the dates; or %s")),
+            flags_or_plain(
+                _("%s; or, in a file of `diagnose --data`, name their order with --dates"),
+                _("choose the order of the dates; or %s")),
             advice);
     if (way_out == CHOICE_DECIMAL)
         return arena_printf(
             arena,
-            flags_or_plain(_("%s; or, in a file of --data, name the mark with --decimal"),
-                           _("choose the decimal mark; or %s")),
+            flags_or_plain(
+                _("%s; or, in a file of `diagnose --data`, name the mark with --decimal"),
+                _("choose the decimal mark; or %s")),
             advice);
     return arena_printf(
         arena,

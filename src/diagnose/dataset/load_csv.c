@@ -384,6 +384,7 @@ static bool lay_out(Import *import, const Source *source) {
     if (!sheet_read(import->arena, source, import->declared, sheet, import->error) ||
         !sheet_drop_totals(import->arena, sheet, import->error))
         return false;
+    sheet->takes_choices = true;
     import->conversions = ARENA_ARRAY(import->arena, Conversion, sheet->names.count);
     if (!(import->declared.count == 0 ? name_columns : match_columns)(import) ||
         !check_repeats(import))

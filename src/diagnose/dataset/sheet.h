@@ -25,6 +25,7 @@ typedef struct {
     int cell_count;
     TextList notes;
     SheetChoices choices;
+    bool takes_choices;                /* its user can make some, so a hint may ask for one */
     SheetChoice way_out;               /* if its layout is refused, what may settle that */
     unsigned dates_read, decimal_read; /* as in the choices; 0 while no cell has needed one */
 } Sheet;

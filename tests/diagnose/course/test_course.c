@@ -82,6 +82,16 @@ static void test_format_1(void) {
     g_assert_null(course_find(course, "1"));
 }
 
+static void test_export_1(void) {
+    g_autoptr(Arena) arena = arena_new();
+    Roster roster = {arena, load(arena, FORMAT_1)};
+    g_assert_true(roster_read(&roster, EXPORT_1, NULL, &(Error){0}));
+    const Student *student = roster.students.items[0];
+    g_assert_cmpstr(student->name, ==, "李 Ann");
+    g_assert_cmpstr(student->answers[0].sql, ==, "SELECT name\n--== exercise: 10-sorted\nFROM hut");
+    g_assert_cmpstr(student->answers[1].sql, ==, "SELECT 'open");
+}
+
 static void test_marks(void) {
     static const struct {
         const char *exercise, *text;
@@ -151,6 +161,7 @@ int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/course/the-example-set", test_the_example_set);
     g_test_add_func("/course/format-1", test_format_1);
+    g_test_add_func("/course/export-1", test_export_1);
     g_test_add_func("/course/marks", test_marks);
     g_test_add_func("/course/equal-answers-are-marked-once", test_equal_answers_are_marked_once);
     return g_test_run();
