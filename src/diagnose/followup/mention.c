@@ -117,8 +117,11 @@ static void match_value(Finder *finder, NamedRow mention) {
 /* For LIKE. Engines differ in the case of letters beyond ASCII, so those match anything. */
 static TextList search_patterns(const Finder *finder) {
     Arena *arena = finder->arena;
-    TextList terms = terms_of_question(arena, finder->question);
-    LIST_REMOVE_IF(term, &terms, !term_is_chinese(*term));
+    TextList all = terms_of_question(arena, finder->question);
+    TextList terms = {0};
+    LIST_FOREACH (term, all)
+        if (term_is_chinese(*term) && !term_is_filler(*term))
+            text_list_add(arena, &terms, *term);
     LIST_FOREACH (word, finder->words) {
         const char *text = question_at(finder, word->span);
         if (!term_is_chinese(text) &&

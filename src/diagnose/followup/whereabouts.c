@@ -156,17 +156,25 @@ static void note_place(Tracker *tracker, Span span) {
         LIST_PUSH(tracker->arena, &tracker->places, span);
 }
 
+static const char *describe_presence(const Tracker *tracker, const char *label, int shown,
+                                     int64_t stored) {
+    Arena *arena = tracker->arena;
+    if (shown > 0)
+        return arena_printf(arena, _("%s is in %s of the result."), label,
+                            rows_in_words(tracker, shown));
+    if (stored > 1)
+        return arena_printf(arena, _("At least one row with %s passes every condition."), label);
+    return arena_printf(
+        arena, tracker->writes ? _("The statement picks %s.") : _("%s is not lost."), label);
+}
+
 static void tell_presence(Tracker *tracker, const NamedRow *mention, const WhyNot *why_not,
                           TextList *sentences) {
     Arena *arena = tracker->arena;
-    const char *label = label_of(tracker, mention);
     int shown = count_shown(&tracker->run, mention);
     int64_t stored = count_stored(tracker, mention);
     LIST_PUSH(arena, sentences,
-              tracker->writes ? arena_printf(arena, _("The statement picks %s."), label)
-              : shown > 0     ? arena_printf(arena, _("%s is in %s of the result."), label,
-                                             rows_in_words(tracker, shown))
-                              : arena_printf(arena, _("%s is not lost."), label));
+              describe_presence(tracker, label_of(tracker, mention), shown, stored));
     if (stored > 1)
         LIST_PUSH(arena, sentences,
                   arena_printf(arena, _("%s itself has %s with that value."),

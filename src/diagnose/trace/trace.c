@@ -103,9 +103,8 @@ const WhyNot *trace_why_empty(Arena *arena, const TraceSetup *setup) {
     TraceSetup every_row = *setup;
     every_row.why_not = "1 = 1";
     Trace trace = {0};
-    bool is_placed = trace_query(arena, &every_row, false, &trace, &(Error){0}) &&
-                     !span_is_empty(trace.why_not->span);
-    return is_placed ? trace.why_not : NULL;
+    trace_query(arena, &every_row, false, &trace, &(Error){0});
+    return trace.why_not && !span_is_empty(trace.why_not->span) ? trace.why_not : NULL;
 }
 
 const char *trace_clause_name(TraceClause clause) {
