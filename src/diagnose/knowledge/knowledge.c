@@ -173,8 +173,8 @@ static json_t *example_to_json(const KnowledgeExample *example) {
 static json_t *dialects_to_json(const KnowledgeEntry *entry) {
     static const char *const NAMES[] = {"sqlite", "postgres", "mysql"};
     g_autoptr(Arena) arena = arena_new();
-    const char *holding =
-        regex_replace_all(arena, entry->scope, ";(?![^;]*\\b(too|also|when|where|for)\\b)[^;]*", "");
+    const char *holding = regex_replace_all(arena, entry->scope,
+                                            ";(?![^;]*\\b(too|also|when|where|for)\\b)[^;]*", "");
     json_t *dialects = json_array();
     for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++)
         if (strcasestr(holding, NAMES[i]) || g_str_equal(entry->dialect, NAMES[i]))
