@@ -63,7 +63,8 @@ bool encoding_exists(const char *name) {
 /* Older encodings */
 
 enum {
-    GUESSED_BYTES = 8192,
+    TRIED_BYTES = 1 << 20, /* of lines beyond ASCII, which an encoding must fit */
+    JUDGED_BYTES = 8192,
     SAMPLE_LETTERS = 100,
     LETTERS_BEFORE = 30,
     COMMONEST_BONUS =
@@ -107,7 +108,7 @@ typedef struct {
  */
 static GString *lines_beyond_ascii(const char *bytes, size_t size) {
     GString *lines = g_string_new(NULL);
-    for (const char *at = bytes, *end = bytes + size; at < end && lines->len < GUESSED_BYTES;) {
+    for (const char *at = bytes, *end = bytes + size; at < end && lines->len < TRIED_BYTES;) {
         const char *next = memchr(at, '\n', (size_t)(end - at));
         next = next ? next + 1 : end;
         if (ARRAY_ANY(byte, at, next - at, *byte & 0x80))
@@ -146,7 +147,8 @@ static bool is_odd_pair(gunichar left, gunichar right) {
 static int count_oddities(const char *text) {
     int count = 0;
     gunichar left = ' ';
-    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+    const char *at = text;
+    for (int i = 0; *at && i < JUDGED_BYTES; i++, at = g_utf8_next_char(at)) {
         gunichar right = g_utf8_get_char(at);
         count += is_odd_pair(left, right) || (right >= 0x80 && !g_unichar_isprint(right));
         left = right;
@@ -160,7 +162,7 @@ static void add_confidence(const GString *lines, int *confidence) {
         return;
     UErrorCode status = U_ZERO_ERROR;
     UCharsetDetector *detector = icu.ucsdet_open(&status);
-    icu.ucsdet_setText(detector, lines->str, (int32_t)MIN(lines->len, GUESSED_BYTES), &status);
+    icu.ucsdet_setText(detector, lines->str, (int32_t)MIN(lines->len, JUDGED_BYTES), &status);
     int32_t count = 0;
     const UCharsetMatch **matches = icu.ucsdet_detectAll(detector, &count, &status);
     for (int i = 0; i < count; i++)
@@ -184,13 +186,6 @@ static const char *sample_of(Arena *arena, const char *text) {
     return arena_strndup(arena, start, (size_t)(end - start));
 }
 
-static char *convert_whole(const char *bytes, size_t size, const char *encoding) {
-    char *text = g_convert(bytes, (gssize)size, "UTF-8", encoding, NULL, NULL, NULL);
-    if (text && !g_utf8_validate(text, -1, NULL))
-        g_clear_pointer(&text, g_free);
-    return text;
-}
-
 static int likelier_first(const void *left, const void *right, G_GNUC_UNUSED void *context) {
     const OlderReading *a = left, *b = right;
     return a->oddities != b->oddities ? a->oddities - b->oddities : b->confidence - a->confidence;
@@ -201,13 +196,13 @@ EncodingGuesses encoding_guess(Arena *arena, const char *bytes, size_t size) {
     int confidence[G_N_ELEMENTS(OLDER)] = {0};
     add_confidence(lines, confidence);
     confidence[0] += COMMONEST_BONUS;
-    GHashTable *seen = arena_new_table(arena, g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     LIST(OlderReading) readings = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(OLDER); i++) {
-        g_autofree char *whole = convert_whole(bytes, size, OLDER[i].name);
-        g_autofree char *text = whole ? convert_whole(lines->str, lines->len, OLDER[i].name) : NULL;
-        if (text && g_hash_table_add(seen, arena_take(arena, g_compute_checksum_for_string(
-                                                                 G_CHECKSUM_MD5, whole, -1))))
+        gsize length = 0;
+        char *text =
+            g_convert(lines->str, (gssize)lines->len, "UTF-8", OLDER[i].name, NULL, &length, NULL);
+        if (text && g_hash_table_add(seen, text) && g_utf8_validate_len(text, length, NULL))
             LIST_PUSH(arena, &readings,
                       (OlderReading){{OLDER[i].name, sample_of(arena, text)},
                                      count_oddities(text),

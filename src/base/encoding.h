@@ -22,6 +22,6 @@ typedef LIST(EncodingGuess) EncodingGuesses;
 
 /*
  * The usual older encodings that fit the bytes, the likeliest first, for a person to choose from.
- * Of several that read them alike, only one is listed.
+ * Only the start of a long file is tried. Of several that read them alike, only one is listed.
  */
 EncodingGuesses encoding_guess(Arena *arena, const char *bytes, size_t size);

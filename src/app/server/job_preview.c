@@ -74,18 +74,18 @@ static json_t *describe_undecoded(Job *job, const DataFile *file, const Error *e
         return reply_of("binary", NULL, problem_to_json(error, CHOICE_NONE, NULL));
     EncodingGuesses guesses =
         has_mark ? (EncodingGuesses){0} : encoding_guess(job->arena, file->bytes, file->size);
-    /* The text above the first byte that is wrong serves if nothing fits. */
     const Source *text = guesses.count > 0
                              ? source_decode_as(job->arena, file->name, file->bytes, file->size,
                                                 guesses.items->name, &(Error){0})
                              : NULL;
     Error asked = *error;
-    if (!file->encoding && text) {
+    if (!file->encoding && guesses.count > 0) {
         asked = (Error){0};
         error_at(&asked, ERROR_INPUT, error->source, error->span, "%s",
                  _("the file is not in UTF-8, and does not say which encoding it is in"));
         error_hint(&asked, "%s", _("choose the one in which its text reads right"));
     }
+    /* If nothing fits, the text above the first byte that is wrong tells the kind. */
     text = text ?: error->source ?: source_from_text(job->arena, file->name, "?");
     json_t *reply =
         reply_of(kind_of(file, text), NULL,

@@ -67,7 +67,7 @@ static const char *hint_for(const ColumnPlan *plan, SheetChoice way_out, const c
 /* `problem` is what is said of the cell, as "is not a date". */
 static bool refuse(const ColumnPlan *plan, const SheetRow *row, SheetChoice way_out,
                    const char *problem, const char *advice) {
-    const char *whole = cell_of(plan, row);
+    const char *whole = sheet_written_cell(row, plan->index);
     g_autofree char *cell =
         g_utf8_substring(whole, 0, MIN(MOST_QUOTED_CHARACTERS, g_utf8_strlen(whole, -1)));
     plan->conversion->way_out = way_out;

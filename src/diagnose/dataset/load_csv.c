@@ -401,8 +401,6 @@ bool load_csv(DataSet *data, const SheetFile *csv, const char *table, GString *c
     SheetReport *report = csv->file->report;
     read_declaration(&import);
     bool has_layout = lay_out(&import, csv->source);
-    if (report && has_layout)
-        report_take_cells(report, sheet, import.labels);
     bool loaded = has_layout && convert_plan(arena, sheet, import.conversions, error) &&
                   (import.declared.count > 0 || create_table(&import, created)) &&
                   fill_table(&import);
@@ -411,7 +409,7 @@ bool load_csv(DataSet *data, const SheetFile *csv, const char *table, GString *c
     LIST_FOREACH (note, sheet->notes)
         store_note(data, "%s", *note);
     if (report)
-        report_finish(report, table, sheet, has_layout ? import.conversions : NULL);
+        report_fill(report, table, sheet, import.labels, has_layout ? import.conversions : NULL);
     /* A fault of no one row is still this file's. */
     if (!loaded && error->kind == ERROR_INPUT && !error->source)
         error->source = csv->source;

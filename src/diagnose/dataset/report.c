@@ -1,6 +1,6 @@
 #include "diagnose/dataset/report.h"
 
-void report_take_cells(SheetReport *report, const Sheet *sheet, TextList names) {
+static void take_cells(SheetReport *report, const Sheet *sheet, TextList names) {
     Arena *arena = report->arena;
     int width = names.count;
     report->row_count = sheet->rows.count;
@@ -13,7 +13,7 @@ void report_take_cells(SheetReport *report, const Sheet *sheet, TextList names) 
     for (int r = 0; r < MIN(sheet->rows.count, REPORTED_ROWS); r++) {
         Value *values = ARENA_ARRAY(arena, Value, width);
         for (int i = 0; i < width; i++) {
-            const char *cell = sheet_cell(&sheet->rows.items[r], i);
+            const char *cell = sheet_written_cell(&sheet->rows.items[r], i);
             values[i] = cell ? value_text(arena_strdup(arena, cell)) : value_null();
         }
         LIST_PUSH(arena, &report->rows.rows, values);
@@ -35,7 +35,7 @@ static void take_split_rows(SheetReport *report, const Sheet *refused) {
         LIST_PUSH(arena, &names, sheet_cell(sheet.rows.items, i) ?: "");
     sheet.rows.items++;
     sheet.rows.count--;
-    report_take_cells(report, &sheet, names);
+    take_cells(report, &sheet, names);
 }
 
 static void take_column(SheetReport *report, const Sheet *sheet, int column,
@@ -52,8 +52,8 @@ static void take_column(SheetReport *report, const Sheet *sheet, int column,
                                            sheet_cell(&sheet->rows.items[r], column)));
 }
 
-void report_finish(SheetReport *report, const char *table, const Sheet *sheet,
-                   const Conversion *conversions) {
+void report_fill(SheetReport *report, const char *table, const Sheet *sheet, TextList names,
+                 const Conversion *conversions) {
     report->table = arena_strdup(report->arena, table);
     report->separator = sheet->separator;
     report->dates = sheet->dates_read;
@@ -62,7 +62,9 @@ void report_finish(SheetReport *report, const char *table, const Sheet *sheet,
     report->way_out = sheet->way_out;
     LIST_FOREACH (note, sheet->notes)
         LIST_PUSH(report->arena, &report->notes, arena_strdup(report->arena, *note));
-    if (!conversions)
+    if (conversions)
+        take_cells(report, sheet, names);
+    else
         take_split_rows(report, sheet);
     for (int i = 0; conversions && i < report->rows.width; i++)
         take_column(report, sheet, i, conversions[i]);

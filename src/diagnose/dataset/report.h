@@ -22,9 +22,9 @@ struct SheetReport {
     const char *column;  /* which that is about, or NULL */
 };
 
-/* Takes the first rows as they are written. */
-void report_take_cells(SheetReport *report, const Sheet *sheet, TextList names);
-
-/* Takes the rest, once the file is loaded or refused. `conversions` is NULL if none was planned. */
-void report_finish(SheetReport *report, const char *table, const Sheet *sheet,
-                   const Conversion *conversions);
+/*
+ * Fills it, once the file is loaded or refused. `names` and `conversions` are those of the columns;
+ * they are empty and NULL if no table was found.
+ */
+void report_fill(SheetReport *report, const char *table, const Sheet *sheet, TextList names,
+                 const Conversion *conversions);

@@ -6,6 +6,13 @@
 #include "base/regex.h"
 #include "diagnose/dataset/survey.h"
 
+static void replace_cell(Arena *arena, SheetRow *row, int column, const char *cell) {
+    if (!row->written)
+        row->written =
+            (const char **)arena_copy(arena, (void *)row->cells, sizeof(char *) * row->count);
+    row->cells[column] = cell;
+}
+
 /* Numbers */
 
 /* As #DIV/0! or Err:502, which a spreadsheet shows where a formula has no value. */
@@ -24,7 +31,7 @@ static void drop_failed_formulas(Arena *arena, Sheet *sheet, int column) {
             sheet_note(arena, sheet, row, _("in %s, an error such as `%s` is read as NULL"),
                        sheet_column_label(arena, sheet, column), cell);
         any = true;
-        row->cells[column] = NULL;
+        replace_cell(arena, row, column, NULL);
     }
 }
 
@@ -44,8 +51,9 @@ static void drop_unit(Arena *arena, Sheet *sheet, int column) {
         is_percent = g_str_equal(unit, "%") || g_str_equal(unit, "％");
         while (!g_ascii_isdigit(unit[-1]))
             unit--;
-        row->cells[column] =
-            arena_printf(arena, "%.*s%s", (int)(unit - cell), cell, is_percent ? "e-2" : "");
+        replace_cell(
+            arena, row, column,
+            arena_printf(arena, "%.*s%s", (int)(unit - cell), cell, is_percent ? "e-2" : ""));
     }
     const char *label = sheet_column_label(arena, sheet, column);
     if (is_percent)
@@ -56,7 +64,7 @@ static void drop_unit(Arena *arena, Sheet *sheet, int column) {
 
 /* Dates */
 
-/* With its century, and with slashes for the dots that would put its day first. */
+/* With its century, and with a slash for the dot that would put its day first. */
 static const char *date_in_full(Arena *arena, const char *cell, unsigned order) {
     const char *full = notation_with_century(arena, cell, order) ?: cell;
     size_t digits = strspn(full, G_CSET_DIGITS);
@@ -92,7 +100,7 @@ static void complete_dates(Arena *arena, Sheet *sheet, int column) {
             continue;
         any_short = any_short || strlen(full) > strlen(cell);
         sheet->dates_read = sheet->choices.dates;
-        row->cells[column] = full;
+        replace_cell(arena, row, column, full);
     }
     if (any_short)
         sheet_note(

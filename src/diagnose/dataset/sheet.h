@@ -9,9 +9,10 @@ enum { SHEET_SAMPLE_ROWS = 200 }; /* tell the separator, the width and what a co
 typedef struct {
     const char **cells; /* NULL for an empty one, and "" for two quotes */
     int count;
-    int used;       /* up to the last cell that holds something */
-    int offset;     /* where the row begins */
-    bool after_gap; /* an empty row stood above it */
+    int used;             /* up to the last cell that holds something */
+    int offset;           /* where the row begins */
+    bool after_gap;       /* an empty row stood above it */
+    const char **written; /* the cells as they were, if one has been replaced; else NULL */
 } SheetRow;
 
 /* Start with {0}, or with just the choices. */
@@ -50,6 +51,11 @@ int sheet_find_name(TextList names, const char *wanted);
 
 static inline const char *sheet_cell(const SheetRow *row, int column) {
     return column < row->count ? row->cells[column] : NULL;
+}
+
+/* As the file has it, for people. */
+static inline const char *sheet_written_cell(const SheetRow *row, int column) {
+    return row->written && column < row->count ? row->written[column] : sheet_cell(row, column);
 }
 
 /* How many of its cells hold something. */

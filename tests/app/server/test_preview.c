@@ -137,6 +137,7 @@ static void test_a_choice_that_does_not_fit_is_refused(void) {
         {"a;b\nx;1,5\n", ", `decimal`: `.`", "`1,5` in `b` is no number"},
         {"a\n1\n1.5\n", ", `types`: {`a`: `integer`}", "not a whole number"},
         {"a\n2024-01-02 10:00\n", ", `types`: {`a`: `date`}", "time of day"},
+        {"a\n50%\n", ", `types`: {`a`: `integer`}", "`50%` in `a` is not a whole"},
         {"a\n1 kg\n2 g\n", ", `types`: {`a`: `number`}", "has a unit"},
         {"a\n24/03/02\n", ", `types`: {`a`: `date`}", "two digits"},
         {"a\n\x81\n", ", `encoding`: `windows-1252`", "0x81 is not windows-1252"},
