@@ -65,6 +65,9 @@ TextList jail_prefix(Arena *arena, const Jail *jail) {
     LIST_FOREACH (mount, jail->mounts) {
         /* The folders that bubblewrap makes unasked are closed to all but their owner. */
         ADD("--dir", arena_take(arena, g_path_get_dirname(mount->inside)));
+        if (mount->megabytes > 0)
+            ADD("--perms", "1777", "--size",
+                arena_printf(arena, "%zu", (size_t)mount->megabytes << 20));
         if (mount->kind == MOUNT_EMPTY)
             ADD("--tmpfs", mount->inside);
         else

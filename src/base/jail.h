@@ -21,6 +21,7 @@ typedef struct {
     MountKind kind;
     const char *inside;
     const char *outside;
+    int megabytes; /* with MOUNT_EMPTY, if not 0: all may write there, up to so much */
 } JailMount;
 
 typedef struct {

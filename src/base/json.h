@@ -40,3 +40,6 @@ static inline json_t *arena_own_json(Arena *arena, json_t *json) {
 /* Any bytes as a string, and NULL as null. */
 json_t *text_to_json(const char *text);
 json_t *text_list_to_json(TextList list);
+
+/* A member that is one text or a list of them. */
+TextList member_texts(Arena *arena, const json_t *object, const char *name);

@@ -16,6 +16,7 @@ sources = files(
   'dataset/load_sheets.c', 'dataset/notation.c', 'dataset/reliance.c', 'dataset/run.c',
   'dataset/run_model.c', 'dataset/run_server.c', 'dataset/run_write.c', 'dataset/live.c',
   'dataset/selection.c', 'dataset/server.c', 'dataset/server_rows.c',
+  'dataset/shared.c',
   'dataset/scan.c', 'dataset/sheet.c', 'dataset/sheet_body.c',
   'dataset/sheet_header.c', 'dataset/sheet_totals.c', 'dataset/statements.c', 'dataset/store.c',
   'dataset/survey.c', 'dataset/choices.c', 'dataset/data_file.c', 'dataset/report.c',

@@ -19,7 +19,7 @@ sources = files(
   'drivers/lease.c', 'drivers/mysql.c', 'drivers/mysql_address.c', 'drivers/odbc.c',
   'drivers/postgres.c', 'drivers/pq.c', 'drivers/server.c', 'drivers/sqlite.c', 'drivers/wire.c',
 
-  'throwaway/installation.c', 'throwaway/throwaway.c',
+  'throwaway/installation.c', 'throwaway/leftovers.c', 'throwaway/throwaway.c',
 
   'schemas/apply.c', 'schemas/clock.c', 'schemas/dump_mysql.c',
   'schemas/dump_postgres.c', 'schemas/markers.c', 'schemas/migrations.c', 'schemas/reading.c',

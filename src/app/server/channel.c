@@ -55,3 +55,17 @@ bool write_fully(int file, const void *bytes, size_t size) {
     }
     return true;
 }
+
+int json_to_memory_file(json_t *json) {
+    g_autofree char *text = json_dumps(json, JSON_COMPACT);
+    json_decref(json);
+    int file = memory_file_new();
+    if (!text || !write_fully(file, text, strlen(text)))
+        descriptor_close(&file);
+    return file;
+}
+
+json_t *json_from_memory_file(int file) {
+    g_autoptr(GBytes) text = file < 0 ? NULL : descriptor_map(file);
+    return text ? json_loadb(g_bytes_get_data(text, NULL), g_bytes_get_size(text), 0, NULL) : NULL;
+}

@@ -15,9 +15,20 @@ typedef enum {
     NOTE_REQUEST,  /* to the job: the file is the request's body, and `number` its route */
     NOTE_FETCH,    /* to the server, which returns the note with the data of `id` if it has that */
     NOTE_KEEP,     /* to the server: the file is the data of `id` */
-    NOTE_REPLY,    /* to the server: JSON follows, and `number` is the HTTP status */
-    NOTE_EVENTS,   /* to the server: server-sent events follow */
+    /* In these three, `number` is a DialectId. */
+    NOTE_ENGINE, /* to the server, which starts it; the file returned has "address" or "message" */
+    NOTE_FIND,   /* to the server, which returns a Shelving, and any record of `id` as the file */
+    NOTE_SHELVE, /* to the server: the file is the record of `id`, or -1 if there will be none */
+    NOTE_REPLY,  /* to the server: JSON follows, and `number` is the HTTP status */
+    NOTE_EVENTS, /* to the server: server-sent events follow */
 } NoteKind;
+
+/* Whether an engine has a data set. */
+typedef enum {
+    SHELVING_FOUND,
+    SHELVING_WAIT, /* another job is loading it */
+    SHELVING_LOAD, /* the one that asks is to load it, and then to send NOTE_SHELVE */
+} Shelving;
 
 typedef struct {
     NoteKind kind;
@@ -35,3 +46,8 @@ int memory_file_new(void);
 
 /* Writes all the bytes to a file or a socket. */
 bool write_fully(int file, const void *bytes, size_t size);
+
+/* A file in memory that holds the JSON, which is released; or -1. */
+int json_to_memory_file(json_t *json);
+/* Closes the file, which may be -1. NULL on failure. */
+json_t *json_from_memory_file(int file);

@@ -3,7 +3,6 @@
 #include "app/server/channel.h"
 #include "app/server/job_course.h"
 #include "base/json.h"
-#include "base/language.h"
 #include "base/source.h"
 
 /* The request */
@@ -60,25 +59,6 @@ const Dialect *job_dialect(Job *job) {
     return dialect_get(SQLITE);
 }
 
-static void check_engine(Job *job, const Dialect *dialect) {
-    const json_t *engines = json_object_get(job->settings, "engines");
-    for (size_t i = 0; i < json_array_size(engines); i++) {
-        const json_t *engine = json_array_get(engines, i);
-        const char *package = member_text(engine, "install");
-        if (package && g_str_equal(member_text(engine, "dialect"), dialect->name))
-            refuse(&job->refusal, REFUSAL_NO_ENGINE,
-                   _("the server has no %s: install the package %s there, and start it again"),
-                   dialect->title, package);
-    }
-}
-
-Throwaways *job_throwaways(Job *job) {
-    check_engine(job, job_dialect(job));
-    if (!job->throwaways)
-        job->throwaways = arena_own(job->arena, throwaways_new(), (GDestroyNotify)throwaways_free);
-    return job->throwaways;
-}
-
 Knowledge *job_open_knowledge(Job *job) {
     const char *folder = member_text(job->settings, "knowledge");
     Error error = {0};
@@ -121,6 +101,9 @@ void job_reply(Job *job, json_t *reply) {
     if (!reply && job->refusal.code == REFUSAL_NONE && job->refusal.error.kind == ERROR_SYSTEM &&
         deadline_passed(job->deadline))
         job->refusal.code = REFUSAL_TIMEOUT;
+    if (!reply && job->refusal.code == REFUSAL_NONE &&
+        job->refusal.error.code == ERROR_OUT_OF_MEMORY)
+        job->refusal.code = REFUSAL_MEMORY;
     if (!reply)
         refuse(&job->refusal, REFUSAL_SYSTEM, "the job failed, and gave no reason");
     int status = reply ? 200 : (int)refusal_status(&job->refusal);

@@ -3,6 +3,7 @@
 
 #include "app/server/refusal.h"
 #include "diagnose/course/course.h"
+#include "diagnose/dataset/shared.h"
 #include "diagnose/knowledge/knowledge.h"
 #include "reason/workspace/workspace.h"
 
@@ -20,6 +21,7 @@ typedef struct {
     Deadline deadline;      /* that, and the route's time for a model */
     int mebibytes;          /* for one query */
     Throwaways *throwaways; /* NULL until job_throwaways */
+    json_t *addresses;      /* of the engines that it has borrowed, by dialect; likewise */
     const Course *course;   /* NULL until job_course.c has read it */
     Refusal refusal;
     bool sends_events;
@@ -53,6 +55,20 @@ const Dialect *job_dialect(Job *job);
  * arena. The job is refused if the engine of its dialect is lacking.
  */
 Throwaways *job_throwaways(Job *job);
+
+/*
+ * A data set that the dialect's engine holds for all jobs, under an id that stands for its rows. If
+ * there is none yet, and always in SQLite, `loader` opens it. It dies with the job's arena. NULL on
+ * failure, or if the job is refused.
+ */
+DataSet *job_open_shared(Job *job, const Dialect *dialect, const char *id, DataLoader loader,
+                         Error *error);
+
+/* Waits until the dialect's engine runs, which moves the job's deadline. False if it is refused. */
+bool job_await_engine(Job *job, const Dialect *dialect);
+
+/* Leaves rows that are on an engine there for later jobs. The data set is then of no more use. */
+bool job_share(Job *job, const char *id, DataSet *data, Error *error);
 
 /* The request's data, which dies with the job's arena. NULL if it is refused, now or before. */
 DataSet *job_open_data(Job *job);

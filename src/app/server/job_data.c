@@ -43,6 +43,17 @@ static bool read_files(Job *job, const json_t *request, DataFileList *files) {
     return true;
 }
 
+static const char *id_of(Arena *arena, const DataSetup *setup) {
+    g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
+    if (!dialect_has(setup->dialect, IS_EMBEDDED))
+        g_checksum_update(hash, (const guchar *)setup->dialect->name, -1);
+    if (setup->schema.name)
+        job_hash_file(hash, &setup->schema);
+    LIST_FOREACH (file, setup->files)
+        job_hash_file(hash, file);
+    return arena_strdup(arena, g_checksum_get_string(hash));
+}
+
 /* Opening */
 
 static const EmbeddedFile *find_built_in(Job *job, const char *id, const char *part) {
@@ -128,8 +139,9 @@ static bool find_origin(Job *job, const char *id, DataOrigin *origin) {
 }
 
 static DataOrigin *new_origin(Job *job) {
-    return ARENA_MAKE(job->arena, DataOrigin, job,
-                      {job_dialect(job), .throwaways = job_throwaways(job)});
+    return ARENA_MAKE(
+        job->arena, DataOrigin, job,
+        {job_dialect(job), .throwaways = job_throwaways(job), .prefers_server = true});
 }
 
 static DataSet *load(void *context, Arena *arena, Error *error) {
@@ -151,7 +163,10 @@ DataSet *job_open_data(Job *job) {
     DataOrigin *origin = new_origin(job);
     if (job_refused(job) || !find_origin(job, id, origin))
         return NULL;
-    return load(origin, job->arena, &job->refusal.error);
+    /* A set of exercises may be edited while it is served. */
+    id = job_named_course(job) ? id_of(job->arena, &origin->setup) : id;
+    return job_open_shared(job, origin->setup.dialect, id, (DataLoader){load, origin},
+                           &job->refusal.error);
 }
 
 json_t *job_schema(Job *job) {
@@ -165,15 +180,6 @@ json_t *job_schema(Job *job) {
 }
 
 /* Uploading */
-
-static const char *id_of(Arena *arena, const DataSetup *setup) {
-    g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
-    if (!dialect_has(setup->dialect, IS_EMBEDDED))
-        g_checksum_update(hash, (const guchar *)setup->dialect->name, -1);
-    LIST_FOREACH (file, setup->files)
-        job_hash_file(hash, file);
-    return arena_strdup(arena, g_checksum_get_string(hash));
-}
 
 /* A database with no tables has no pages to keep, so a script that makes none stands for it. */
 static GBytes *image_of(const Job *job, DataSet *data) {
@@ -202,17 +208,19 @@ static bool keep_upload(Job *job, const char *id, const json_t *description, Dat
 json_t *job_upload(Job *job) {
     DataOrigin *origin = new_origin(job);
     origin->setup.mebibytes = MOST_LOADED_MEBIBYTES;
-    if (job_refused(job) || !read_files(job, job->request, &origin->setup.files))
+    if (!read_files(job, job->request, &origin->setup.files) ||
+        !job_await_engine(job, origin->setup.dialect))
         return NULL;
     const char *id = id_of(job->arena, &origin->setup);
-    DataSet *data = load(origin, job->arena, &job->refusal.error);
-    if (!data) {
-        /* No file or connection is opened here, so such a failure is a limit. */
-        if (job->refusal.error.kind == ERROR_SYSTEM)
-            job->refusal.code = deadline_passed(job->deadline) ? REFUSAL_TIMEOUT : REFUSAL_MEMORY;
-        return NULL;
-    }
-    json_auto_t *description = describe(job, data);
+    Error *error = &job->refusal.error;
+    DataSet *data = load(origin, job->arena, error);
+    json_auto_t *description = data ? describe(job, data) : NULL;
     json_object_set_new(description, "id", json_string(id));
-    return keep_upload(job, id, description, data) ? json_incref(description) : NULL;
+    if (data && job_share(job, id, data, error) && keep_upload(job, id, description, data))
+        return json_incref(description);
+    /* SQLite opens no file or connection here, so such a failure is a limit. */
+    bool is_limit = dialect_has(origin->setup.dialect, IS_EMBEDDED) && !data;
+    if (is_limit && error->kind == ERROR_SYSTEM && !deadline_passed(job->deadline))
+        job->refusal.code = REFUSAL_MEMORY;
+    return NULL;
 }

@@ -10,14 +10,12 @@
 #include <unistd.h>
 
 static json_t *answer(Job *job, Note settings_note, Note request) {
-    g_autoptr(GBytes) settings = descriptor_map(settings_note.file);
+    job->settings = json_from_memory_file(settings_note.file);
     g_autoptr(GBytes) body = descriptor_map(request.file);
-    if (!settings || !body) {
+    if (!job->settings || !body) {
         refuse(&job->refusal, REFUSAL_SYSTEM, "cannot map the request into memory");
         return NULL;
     }
-    job->settings =
-        json_loadb(g_bytes_get_data(settings, NULL), g_bytes_get_size(settings), 0, NULL);
     return route_answer(&ROUTES[request.number], job, g_bytes_get_data(body, NULL),
                         g_bytes_get_size(body));
 }

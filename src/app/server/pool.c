@@ -12,7 +12,9 @@ enum {
     CHECK_MICROSECONDS =
         25000,         /* a job can pass the limit on memory by what it takes in this time */
     LOW_PRIORITY = 15, /* a nice value */
-    CROWDED_JOBS_PER_CORE = 2, /* past this, long jobs are slowed, so that new ones answer soon */
+    CHECKS_PER_ENGINE_CHECK = 4, /* since that reads many more files */
+    ENGINE_MEBIBYTES = 256,      /* what an engine's process may take beyond the jobs' memory */
+    CROWDED_JOBS_PER_CORE = 2,   /* past this, long jobs are slowed, so that new ones answer soon */
 };
 
 static const double QUICK_SECONDS = 0.1; /* of a core's time; a job that took more is long */
@@ -22,6 +24,8 @@ struct JobProcess {
     int statm;     /* its file of that name in /proc */
     double seconds;
     Deadline deadline;
+    int64_t paused_at;    /* or 0 */
+    int64_t engine_bytes; /* of the processes that serve it */
     bool is_slowed;
     RefusalCode killed_for;
 };
@@ -31,6 +35,7 @@ struct Pool {
     int most_processes;
     int mebibytes;
     unsigned cores;
+    Engines *engines;
     GThread *monitor;
     atomic_int places_taken; /* also by those that are starting or ending */
 
@@ -43,9 +48,9 @@ struct Pool {
 /* The monitor */
 
 /* Memory of its own: not the program's text, nor the data that it shares with the cache. */
-static int64_t private_bytes(const JobProcess *process) {
+static int64_t private_bytes(int statm) {
     char text[128] = {0};
-    if (pread(process->statm, text, sizeof text - 1, 0) <= 0)
+    if (pread(statm, text, sizeof text - 1, 0) <= 0)
         return 0;
     char *rest = text + strcspn(text, " ");
     int64_t resident = g_ascii_strtoll(rest, &rest, 10);
@@ -53,10 +58,10 @@ static int64_t private_bytes(const JobProcess *process) {
     return (resident - shared) * getpagesize();
 }
 
-static double cpu_seconds(const JobProcess *process) {
+static double cpu_seconds(GPid pid) {
     clockid_t clock = 0;
     struct timespec used = {0};
-    if (clock_getcpuclockid(process->child.pid, &clock) == 0)
+    if (clock_getcpuclockid(pid, &clock) == 0)
         clock_gettime(clock, &used);
     return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
@@ -67,10 +72,47 @@ static void kill_for(JobProcess *process, RefusalCode reason) {
 }
 
 static void slow_down_if_long(JobProcess *process) {
-    if (process->is_slowed || cpu_seconds(process) < QUICK_SECONDS)
+    if (process->is_slowed || cpu_seconds(process->child.pid) < QUICK_SECONDS)
         return;
     process->is_slowed = true;
     setpriority(PRIO_PGRP, (id_t)process->child.pid, LOW_PRIORITY);
+}
+
+static bool is_crowded(const Pool *pool) {
+    return pool->running->len > CROWDED_JOBS_PER_CORE * pool->cores;
+}
+
+static int open_statm(GPid pid) {
+    g_autofree char *path = g_strdup_printf("/proc/%d/statm", pid);
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+/* An engine that serves all jobs in one process can only be ended as a whole. It starts anew. */
+static void charge(Pool *pool, const ServerProcess *helper) {
+    int statm = open_statm(helper->pid);
+    int64_t bytes = private_bytes(statm);
+    descriptor_close(&statm);
+    if (!helper->tag && bytes >> 20 > pool->mebibytes + ENGINE_MEBIBYTES)
+        kill(helper->pid, SIGKILL);
+    for (unsigned i = 0; i < pool->running->len; i++) {
+        JobProcess *process = pool->running->pdata[i];
+        if (process->child.pid != helper->tag)
+            continue;
+        process->engine_bytes += bytes;
+        if (is_crowded(pool) && cpu_seconds(helper->pid) >= QUICK_SECONDS)
+            setpriority(PRIO_PROCESS, (id_t)helper->pid, LOW_PRIORITY);
+    }
+}
+
+static void charge_engines(Pool *pool) {
+    g_autoptr(Arena) arena = arena_new();
+    g_mutex_unlock(&pool->lock);
+    ServerProcesses helpers = engines_processes(pool->engines, arena);
+    g_mutex_lock(&pool->lock);
+    for (unsigned i = 0; i < pool->running->len; i++)
+        ((JobProcess *)pool->running->pdata[i])->engine_bytes = 0;
+    LIST_FOREACH (helper, helpers)
+        charge(pool, helper);
 }
 
 static void enforce_limits(Pool *pool) {
@@ -78,13 +120,14 @@ static void enforce_limits(Pool *pool) {
     int64_t most = 0, total = 0;
     for (unsigned i = 0; i < pool->running->len; i++) {
         JobProcess *process = pool->running->pdata[i];
-        if (process->killed_for == REFUSAL_NONE && deadline_passed(process->deadline))
+        if (process->killed_for == REFUSAL_NONE && !process->paused_at &&
+            deadline_passed(process->deadline))
             kill_for(process, REFUSAL_TIMEOUT);
         if (process->killed_for != REFUSAL_NONE)
             continue;
-        if (pool->running->len > CROWDED_JOBS_PER_CORE * pool->cores)
+        if (is_crowded(pool))
             slow_down_if_long(process);
-        int64_t bytes = private_bytes(process);
+        int64_t bytes = private_bytes(process->statm) + process->engine_bytes;
         total += bytes;
         if (bytes > most) {
             most = bytes;
@@ -98,9 +141,11 @@ static void enforce_limits(Pool *pool) {
 static void *run_monitor(void *opaque) {
     Pool *pool = opaque;
     g_mutex_lock(&pool->lock);
-    while (!pool->closing) {
+    for (unsigned checks = 1; !pool->closing; checks++) {
+        if (checks % CHECKS_PER_ENGINE_CHECK == 0)
+            charge_engines(pool);
         enforce_limits(pool);
-        if (pool->running->len == 0)
+        if (pool->running->len == 0 && !pool->closing)
             g_cond_wait(&pool->changed, &pool->lock);
         else
             g_cond_wait_until(&pool->changed, &pool->lock,
@@ -110,13 +155,14 @@ static void *run_monitor(void *opaque) {
     return NULL;
 }
 
-Pool *pool_new(const char *const *command, int most_processes, int mebibytes) {
+Pool *pool_new(const char *const *command, int most_processes, int mebibytes, Engines *engines) {
     Pool *pool = g_new(Pool, 1);
     *pool = (Pool){
         .command = command,
         .most_processes = most_processes,
         .mebibytes = mebibytes,
         .cores = g_get_num_processors(),
+        .engines = engines,
         .running = g_ptr_array_new(),
     };
     g_mutex_init(&pool->lock);
@@ -161,8 +207,7 @@ JobProcess *pool_start(Pool *pool, double seconds, Refusal *refusal) {
         pool->places_taken--;
         return NULL;
     }
-    g_autofree char *statm = g_strdup_printf("/proc/%d/statm", started.child.pid);
-    started.statm = open(statm, O_RDONLY | O_CLOEXEC);
+    started.statm = open_statm(started.child.pid);
     JobProcess *process = g_memdup2(&started, sizeof started);
     g_mutex_lock(&pool->lock);
     g_ptr_array_add(pool->running, process);
@@ -174,6 +219,23 @@ JobProcess *pool_start(Pool *pool, double seconds, Refusal *refusal) {
 
 int pool_channel(const JobProcess *process) {
     return process->child.input;
+}
+
+GPid pool_pid(const JobProcess *process) {
+    return process->child.pid;
+}
+
+void pool_pause(Pool *pool, JobProcess *process) {
+    g_mutex_lock(&pool->lock);
+    process->paused_at = g_get_monotonic_time();
+    g_mutex_unlock(&pool->lock);
+}
+
+void pool_resume(Pool *pool, JobProcess *process) {
+    g_mutex_lock(&pool->lock);
+    process->deadline = deadline_extended(process->deadline, seconds_since(process->paused_at));
+    process->paused_at = 0;
+    g_mutex_unlock(&pool->lock);
 }
 
 /* Ending */
@@ -198,6 +260,8 @@ bool pool_end(Pool *pool, JobProcess *process, Refusal *refusal) {
     g_mutex_lock(&pool->lock);
     g_ptr_array_remove_fast(pool->running, process);
     g_mutex_unlock(&pool->lock);
+
+    engines_release(pool->engines, process->child.pid);
 
     /* One that has closed its channel by exiting keeps the status that it exited with. */
     int status = process_stop(&process->child);

@@ -74,16 +74,48 @@ static ssize_t read_body(void *opaque, G_GNUC_UNUSED uint64_t position, char *bu
 
 /* The notes */
 
+/* An engine's start is not the job's time. */
+static json_t *lend_engine(const Relay *relay, const Dialect *dialect) {
+    const Backend *backend = relay->backend;
+    Error error = {0};
+    pool_pause(backend->pool, relay->process);
+    g_autofree char *address =
+        engines_lend(backend->engines, dialect, pool_pid(relay->process), &error);
+    pool_resume(backend->pool, relay->process);
+    return address ? json_pack("{s:s}", "address", address) : error_to_json(&error);
+}
+
+static Shelf *shelf_of(const Relay *relay, Note note) {
+    return engines_shelf(relay->backend->engines, dialect_get((DialectId)note.number));
+}
+
+static Note answer_note(const Relay *relay, Note note) {
+    json_t *json = NULL;
+    if (note.kind == NOTE_FETCH)
+        note.file = cache_fetch(relay->backend->cache, note.id);
+    else if (note.kind == NOTE_ENGINE)
+        json = lend_engine(relay, dialect_get((DialectId)note.number));
+    else
+        note.number =
+            (int)shelf_find(shelf_of(relay, note), pool_pid(relay->process), note.id, &json);
+    if (json)
+        note.file = json_to_memory_file(json);
+    return note;
+}
+
 static void serve_note(const Relay *relay, Note note) {
-    Cache *cache = relay->backend->cache;
-    if (note.kind == NOTE_KEEP && note.file >= 0) {
-        cache_keep(cache, note.id, note.file);
-        return;
+    if (note.kind == NOTE_KEEP) {
+        if (note.file >= 0)
+            cache_keep(relay->backend->cache, note.id, note.file);
+    } else if (note.kind == NOTE_SHELVE) {
+        shelf_put(shelf_of(relay, note), pool_pid(relay->process), note.id,
+                  json_from_memory_file(note.file));
+    } else {
+        descriptor_close(&note.file);
+        note = answer_note(relay, note);
+        channel_send(pool_channel(relay->process), note);
+        descriptor_close(&note.file);
     }
-    descriptor_close(&note.file);
-    note.file = cache_fetch(cache, note.id);
-    channel_send(pool_channel(relay->process), note);
-    descriptor_close(&note.file);
 }
 
 static bool begin_response(Relay *relay, const Http *http, Note note) {

@@ -10,6 +10,7 @@
 typedef struct {
     Pool *pool;
     Cache *cache;
+    Engines *engines;
     int settings; /* a file of JSON, which every job is given */
     double seconds;
 } Backend;

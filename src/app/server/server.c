@@ -132,7 +132,9 @@ static bool start_daemon(Server *server, const ServerOptions *options, Error *er
     allow_many_files();
     site->backend.seconds = options->seconds;
     site->backend.cache = cache_new(CACHE_BYTES, CACHE_ENTRIES);
-    site->backend.pool = pool_new(options->job_command, options->jobs, options->mebibytes);
+    site->backend.engines = engines_new(options->jobs, options->mebibytes);
+    site->backend.pool =
+        pool_new(options->job_command, options->jobs, options->mebibytes, site->backend.engines);
     struct MHD_OptionItem settings[] = {
         {MHD_OPTION_LISTEN_SOCKET, server->listener.socket},
         {MHD_OPTION_CONNECTION_LIMIT, options->jobs + SPARE_CONNECTIONS},
@@ -164,10 +166,13 @@ Server *server_start(const ServerOptions *options, Error *error) {
 
 void server_stop(Server *server) {
     Site *site = &server->site;
+    if (site->backend.engines)
+        engines_interrupt(site->backend.engines);
     /* This shuts each connection down, which its relay takes for the client's leaving. */
     if (server->daemon)
         site->mhd.MHD_stop_daemon(server->daemon);
     g_clear_pointer(&site->backend.pool, pool_free);
+    g_clear_pointer(&site->backend.engines, engines_free);
     g_clear_pointer(&site->backend.cache, cache_free);
     descriptor_close(&site->backend.settings);
     descriptor_close(&server->listener.socket);

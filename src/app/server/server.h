@@ -1,8 +1,8 @@
 /*
  * The workbench's web server; docs/api.md describes what it answers.
  *
- * Its threads only check requests and pass bytes along. All else is a job, done by a process of its
- * own, which can be ended at any moment and whose crash harms nobody else.
+ * Its threads only check requests, pass bytes along and tend the engines. All else is a job, done
+ * by a process of its own, which can be ended at any moment and whose crash harms nobody else.
  */
 #pragma once
 

@@ -83,7 +83,7 @@ static bool sort_file(DataSet *data, const DataFile *file, const char *encoding,
     return true;
 }
 
-static DataSet *data_new(Arena *arena, const Dialect *dialect) {
+DataSet *data_new(Arena *arena, const Dialect *dialect) {
     DataSet *data =
         ARENA_MAKE(arena, DataSet, arena, dialect ? dialect : dialect_get(SQLITE), {TRUST_OWN});
     sandbox_open_hardened(&data->sandbox);
@@ -165,9 +165,10 @@ static DataSet *load_somewhere(DataSet *blank, const DataSetup *setup, const Inp
     data->throwaways = setup->throwaways;
     data->cancelled = setup->deadline.cancelled;
     data->distrusts_files = setup->distrusts_files;
+    data->prefers_server = setup->prefers_server;
     if (load(data, inputs, setup->deadline, setup->mebibytes, &first))
         return g_steal_pointer(&data);
-    if (!data->is_served || deadline_passed(setup->deadline)) {
+    if (!data->is_served || deadline_passed(setup->deadline) || first.code == ERROR_OUT_OF_MEMORY) {
         error_copy(error, &first);
         return NULL;
     }

@@ -25,6 +25,7 @@ typedef struct {
     Throwaways *throwaways;
     const char *address; /* of a live database, whose schema is `schema`; there are no files then */
     bool distrusts_files; /* they are not the user's own, so they get no rights of a superuser */
+    bool prefers_server;  /* even for a schema with no rows */
 } DataSetup;
 
 /*

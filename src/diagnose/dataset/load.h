@@ -4,6 +4,9 @@
 #include "base/source.h"
 #include "diagnose/dataset/store.h"
 
+/* One with no tables. A NULL dialect is SQLite. */
+DataSet *data_new(Arena *arena, const Dialect *dialect);
+
 /* Makes a SQLite database file, on the disk or in memory, the data set's database. */
 bool load_database(DataSet *data, const DataFile *file, Error *error);
 
@@ -29,6 +32,9 @@ bool load_check_counters(DataSet *data, Error *error);
  */
 bool load_foreign(DataSet *data, SourceList scripts, bool generated, bool expects_sheets,
                   Error *error);
+
+/* The part of that which gives SQLite an empty table for each of data->catalog. */
+bool load_foreign_tables(DataSet *data, Error *error);
 
 /*
  * Puts each script after those that create its tables and fill those that it reads. Refuses two

@@ -124,6 +124,12 @@ static bool place_in_script(const Loader *loader) {
     return false;
 }
 
+bool load_foreign_tables(DataSet *data, Error *error) {
+    data->session = ARENA_MAKE(data->arena, Session, data, schema_new(data->arena, data->catalog),
+                               arena_new_table(data->arena, g_str_hash, g_str_equal));
+    return LIST_ALL(table, data->session->schema->tables, storage_create(data, *table, error));
+}
+
 static bool load_definitions(Loader *loader) {
     DataSet *data = loader->data;
     SourceList scripts = loader->scripts;
@@ -145,12 +151,7 @@ static bool load_definitions(Loader *loader) {
         data->schema = side.schema;
         data->catalog = catalog_load(data->arena, data->dialect, data->schema, loader->error);
     }
-    if (!data->catalog)
-        return false;
-    data->session = ARENA_MAKE(data->arena, Session, data, schema_new(data->arena, data->catalog),
-                               arena_new_table(data->arena, g_str_hash, g_str_equal));
-    return LIST_ALL(table, data->session->schema->tables,
-                    storage_create(data, *table, loader->error));
+    return data->catalog && load_foreign_tables(data, loader->error);
 }
 
 /* Statements that are no writes */
@@ -293,7 +294,7 @@ bool load_foreign(DataSet *data, SourceList scripts, bool generated, bool expect
     if (generated)
         data->scripts.items[0] = data->schema;
     data->is_served = data->throwaways && data->server_problem.kind == ERROR_NONE && !generated &&
-                      (loader.may_have_rows || expects_sheets);
+                      (loader.may_have_rows || expects_sheets || data->prefers_server);
     if (data->is_served && !server_engine(data))
         return error_copy(error, &data->server_problem);
     if (generated)

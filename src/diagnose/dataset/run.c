@@ -232,6 +232,25 @@ static Run attempt_foreign(DataSet *data, Arena *arena, const char *sql, bool wr
     return second.status == RUN_REJECTED ? run : second;
 }
 
+/* What may change shared rows runs on a copy, whose loading is not the statement's time. */
+static Run attempt_shared(DataSet *data, Arena *arena, const char *sql, bool writes,
+                          const RunLimits *limits) {
+    Run run =
+        writes ? (Run){.is_withheld = true} : attempt_foreign(data, arena, sql, false, limits);
+    if (!run.is_withheld)
+        return run;
+    int64_t start = g_get_monotonic_time();
+    DataSet *copy = shared_copy(data);
+    if (!copy)
+        return run_stopped(
+            arena,
+            data->copy_problem.code == ERROR_OUT_OF_MEMORY ? RUN_OUT_OF_MEMORY : RUN_UNSUPPORTED,
+            -1, _("the statement needs a copy of the data, but %s"), data->copy_problem.message);
+    RunLimits later = limits ? *limits : (RunLimits){0};
+    later.deadline = deadline_extended(later.deadline, seconds_since(start));
+    return attempt_foreign(copy, arena, sql, writes, limits ? &later : NULL);
+}
+
 static Run attempt(DataSet *data, Arena *arena, const char *sql, const RunLimits *limits) {
     sql = sql_without_transaction(arena, data->dialect, sql);
     const char *start = sql_skip_filler(sql);
@@ -248,6 +267,8 @@ static Run attempt(DataSet *data, Arena *arena, const char *sql, const RunLimits
             return forbid(arena, sql, strstr(sql, *statement), ONLY_ROWS);
     if (limits && deadline_passed(limits->deadline))
         return run_out_of_time(arena, limits->deadline);
+    if (data->loader.load)
+        return attempt_shared(data, arena, sql, writes, limits);
     return (dialect_has(data->dialect, IS_EMBEDDED) ? attempt_on_sqlite : attempt_foreign)(
         data, arena, sql, writes, limits);
 }

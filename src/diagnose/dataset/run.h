@@ -44,6 +44,7 @@ typedef struct {
     const char *engine; /* such as "SQLite 3.40.1" */
     int64_t total; /* with a result: how many rows it has uncut, or -1 if they were not counted */
     const Error *error; /* with no result: the message and the offset with a code, and no source */
+    bool is_withheld;   /* it is unsupported only because the account may not do it */
 } Run;
 
 /* Copies the error of a run that has no result, unless `error` is set. Returns false. */

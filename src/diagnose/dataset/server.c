@@ -56,8 +56,11 @@ Run server_refusal(Arena *arena, Error *refusal) {
     g_strlcpy(refusal->message,
               regex_replace_all(arena, refusal->message, "`?sqlattest_\\d{12}\\w*`?\\.", ""),
               sizeof refusal->message);
-    return is_withheld(refusal) ? run_stopped(arena, RUN_UNSUPPORTED, -1, "%s", refusal->message)
-                                : run_refused(arena, refusal);
+    if (!is_withheld(refusal))
+        return run_refused(arena, refusal);
+    Run run = run_stopped(arena, RUN_UNSUPPORTED, -1, "%s", refusal->message);
+    run.is_withheld = true;
+    return run;
 }
 
 Run server_step(Engine *engine, Arena *arena, const char *sql, Deadline deadline) {

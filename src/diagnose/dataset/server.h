@@ -12,7 +12,8 @@
 
 /* The private database, which is made of the scripts on first use. NULL if there can be none. */
 Engine *server_engine(DataSet *data);
-/* As run_refused, without the private database's name. A lack of rights is RUN_UNSUPPORTED. */
+/* As run_refused, without the private database's name. A lack of rights is RUN_UNSUPPORTED,
+ * with `is_withheld`. */
 Run server_refusal(Arena *arena, Error *refusal);
 /* One statement, whose failure is told as a run's. */
 Run server_step(Engine *engine, Arena *arena, const char *sql, Deadline deadline);
@@ -40,6 +41,11 @@ bool server_insert(DataSet *data, const char *name, const Table *table, const Re
 Run server_prepare(DataSet *data, Arena *arena, const char **sql);
 /* With no rows in `limits`, it only finds the columns. */
 Run server_query(DataSet *data, Arena *arena, const char *sql, RunLimits limits);
+
+/* shared.c */
+
+/* The process's own copy of shared rows, loaded on first use. If NULL, see `copy_problem`. */
+DataSet *shared_copy(DataSet *data);
 
 /* live.c */
 

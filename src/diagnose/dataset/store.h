@@ -3,6 +3,7 @@
 
 #include "base/source.h"
 #include "diagnose/dataset/run.h"
+#include "diagnose/dataset/shared.h"
 #include "engine/sqlite/cursor.h"
 #include "engine/sqlite/file.h"
 #include "engine/staging/whole.h"
@@ -48,9 +49,13 @@ struct DataSet {
     const atomic_bool *cancelled;
     SourceList scripts; /* that make the private database */
     bool distrusts_files;
+    bool prefers_server;
     bool is_served; /* the rows are on a server, and SQLite's tables are empty */
     WholeSchema *server;
     Error server_problem; /* why there is no private database */
+    DataLoader loader;    /* is set if that is a shared one, which is only read */
+    DataSet *copy;
+    Error copy_problem;
     Engine *live;
     TextList barred_functions; /* there */
     TextList copied;           /* the tables whose rows came from there */

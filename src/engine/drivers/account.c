@@ -19,7 +19,8 @@ static bool log_in(ServerEngine *server, Error *error) {
     g_string_replace(create, "{password}", password, 0);
     EngineStatus status = server_create(server, create->str, error);
     server->has_account = status != ENGINE_REJECTED && !options.is_throwaway;
-    if (status != ENGINE_DONE || !server_execute_all(server, sql->grant, error) ||
+    if (status != ENGINE_DONE ||
+        !server_execute_all(server, options.shared ? sql->grant_reading : sql->grant, error) ||
         (options.is_jailed && !server_execute_all(server, sql->grant_in_jail, error)))
         return false;
     server->account_password = password;
@@ -59,4 +60,24 @@ bool engine_restart(Engine *engine, Deadline deadline, Error *error) {
         return true;
     server_disconnect(server);
     return false;
+}
+
+const char *engine_share(Engine *engine, Deadline deadline, int64_t *bytes, Error *error) {
+    g_assert(engine->options.is_confined && engine->options.is_throwaway);
+    ServerEngine *server = (ServerEngine *)engine;
+    const AccountSql *sql = server->profile->account;
+    server->deadline = deadline;
+    g_autofree char *size = server_execute_all(server, sql->share, error)
+                                ? server_query_text(server, sql->size_query, error)
+                                : NULL;
+    /* A script may have left traps in its space, so the administrator stays out of that. */
+    server->database = server->account_password = NULL;
+    bool is_sealed =
+        size && server_reconnect(server, error) && server_execute_all(server, sql->seal, error);
+    server_disconnect(server);
+    if (!is_sealed)
+        return NULL;
+    server->cleanup = NULL;
+    *bytes = g_ascii_strtoll(size, NULL, 10);
+    return server->scratch;
 }

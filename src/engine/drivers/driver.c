@@ -1,5 +1,6 @@
 #include "engine/drivers/driver.h"
 
+#include "base/language.h"
 #include "engine/collector.h"
 
 EngineStatus driver_reject(Error *error, ErrorCode code, const char *sqlstate, int offset,
@@ -33,4 +34,10 @@ EngineStatus driver_fail(Error *error, EngineStatus status, const char *format, 
     error_at_va(error, ERROR_SYSTEM, NULL, (Span){-1, -1}, format, arguments);
     va_end(arguments);
     return status;
+}
+
+EngineStatus driver_out_of_room(Error *error) {
+    error_at(error, ERROR_OUT_OF_MEMORY, NULL, (Span){-1, -1}, "%s",
+             _("the statement needs more memory or disk space than the engine gives it"));
+    return ENGINE_REJECTED;
 }

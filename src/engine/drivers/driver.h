@@ -33,3 +33,6 @@ EngineStatus driver_time_out(Error *error, Deadline deadline);
 EngineStatus driver_overflow(Error *error); /* of a Collector that is full */
 EngineStatus driver_fail(Error *error, EngineStatus status, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+
+/* A server has refused a statement for want of memory or disk. */
+EngineStatus driver_out_of_room(Error *error);

@@ -69,6 +69,10 @@ typedef struct {
     bool is_throwaway;    /* the server is this program's own */
     bool is_jailed;       /* so a confined account may start as a superuser; see engine_restart */
     bool is_first; /* on it; unless confined, it may take the address's database for its own */
+    int tag;       /* if not 0, the names of its space and its account end in `_` and this */
+    /* For a confined session with no space of its own: one from engine_share, which it only reads.
+     */
+    const char *shared;
 } EngineOptions;
 
 Engine *engine_open_as(const char *address, EngineOptions options, Deadline deadline, Error *error);
@@ -79,6 +83,13 @@ EngineOptions engine_options(const Engine *engine);
 
 /* Starts a new session in the same scratch space, as no superuser. For a confined engine. */
 bool engine_restart(Engine *engine, Deadline deadline, Error *error);
+
+/*
+ * Gives up the space of a confined engine on a throwaway server, for others to read. Nothing can
+ * change it any more, and closing does not drop it. Returns its name, and sets its size. NULL on
+ * failure. Either way the engine can then only be closed.
+ */
+const char *engine_share(Engine *engine, Deadline deadline, int64_t *bytes, Error *error);
 
 /*
  * Drops whatever the connection created, even after a cancellation or a lost connection. If the

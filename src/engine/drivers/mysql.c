@@ -51,7 +51,7 @@ typedef struct {
 } Link;
 
 static const char *const ENTER[] = {
-    "USE {scratch}",
+    "USE {space}",
     "SET character_set_client = utf8mb4, character_set_results = utf8mb4,"
     " collation_connection = @@collation_database",
     "SET sql_mode = 'STRICT_TRANS_TABLES,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION',"
@@ -79,6 +79,14 @@ static const AccountSql ACCOUNT = {
     .create = "CREATE USER {scratch} IDENTIFIED BY '{password}'",
     .grant = (const char *const[]){"GRANT ALL ON {scratch}.* TO {scratch}", NULL},
     .drop = "DROP USER IF EXISTS {scratch}",
+    .size_query = "SELECT CONCAT(COALESCE(SUM(data_length + index_length), 0))"
+                  " FROM information_schema.tables WHERE table_schema = '{scratch}'",
+    /* Views and routines run as their definer. */
+    .seal = (const char *const[]){"REVOKE ALL ON {scratch}.* FROM {scratch}",
+                                  "GRANT SELECT, EXECUTE ON {scratch}.* TO {scratch}", NULL},
+    .grant_reading =
+        (const char *const[]){"GRANT SELECT, EXECUTE, SHOW VIEW ON {space}.* TO {scratch}", NULL},
+    .only_read = (const char *const[]){"SET SESSION TRANSACTION READ ONLY", NULL},
     /* Some servers open the databases named test to all. */
     .other_rights = "SELECT 1 FROM information_schema.schemata WHERE schema_name NOT IN"
                     " (DATABASE(), 'information_schema', 'performance_schema')",
@@ -274,6 +282,13 @@ static ErrorCode code_of(unsigned number, const char *sqlstate) {
     return error_code_of_sqlstate(sqlstate);
 }
 
+static bool is_out_of_room(unsigned code, const char *message) {
+    return (code == ER_OPTION_PREVENTS_STATEMENT && strstr(message, "max-session-mem-used")) ||
+           code == ER_RECORD_FILE_FULL || code == ER_DISK_FULL || code == ER_OUTOFMEMORY ||
+           code == ER_OUT_OF_RESOURCES ||
+           (code <= ER_GET_ERRNO && strstr(message, "No space left on device"));
+}
+
 static EngineStatus explain_failure(const Link *link, Error *error) {
     unsigned code = link->api.mysql_errno(link->connection);
     const char *message = link->api.mysql_error(link->connection);
@@ -284,6 +299,8 @@ static EngineStatus explain_failure(const Link *link, Error *error) {
     if (code == ER_QUERY_INTERRUPTED || code == ER_STATEMENT_TIMEOUT)
         return driver_fail(error, ENGINE_TIMED_OUT, "%s", message);
     const char *sqlstate = link->api.mysql_sqlstate(link->connection);
+    if (is_out_of_room(code, message))
+        return driver_out_of_room(error);
     return driver_reject(error, code_of(code, sqlstate), sqlstate, -1, message);
 }
 

@@ -62,6 +62,20 @@ static const AccountSql ACCOUNT = {
             NULL},
     .demote = (const char *const[]){"ALTER ROLE {scratch} NOSUPERUSER", NULL},
     .drop = "DROP ROLE IF EXISTS {scratch}",
+    .share =
+        (const char *const[]){
+            "SET search_path = pg_catalog",
+            "DO $$ DECLARE schema name; BEGIN"
+            " FOR schema IN SELECT nspname FROM pg_namespace WHERE nspowner = '{scratch}'::regrole"
+            " LOOP EXECUTE format('GRANT USAGE ON SCHEMA %1$I TO PUBLIC;"
+            "  GRANT SELECT ON ALL TABLES IN SCHEMA %1$I TO PUBLIC;"
+            "  GRANT SELECT ON ALL SEQUENCES IN SCHEMA %1$I TO PUBLIC', schema); END LOOP; END $$",
+            NULL},
+    .size_query = "SELECT pg_database_size('{scratch}')::text",
+    /* The second holds for functions that run as their owner too. */
+    .seal = (const char *const[]){"ALTER ROLE {scratch} NOLOGIN",
+                                  "ALTER DATABASE {scratch} SET default_transaction_read_only = on",
+                                  NULL},
 };
 
 static const char CANCEL_QUERY[] = "SELECT 'SELECT pg_cancel_backend(' || pg_backend_pid() || ')'";
@@ -176,6 +190,11 @@ static bool postgres_identify(ServerEngine *server, Error *error) {
 }
 
 static bool postgres_improve(ServerEngine *server, Error *error) {
+    if (server->engine.options.shared) {
+        server->database = server->engine.options.shared;
+        server->profile = &OWN_DATABASE_PROFILE;
+        return true;
+    }
     /* That saves a third of a start. Other sessions begin there, so no user's code may. */
     if (server->engine.options.is_first && !server->engine.options.is_confined) {
         server->scratch = "postgres";
@@ -185,8 +204,10 @@ static bool postgres_improve(ServerEngine *server, Error *error) {
     Error failure = {0};
     int major_version = (int)g_ascii_strtoll(strchr(server->engine.version, ' '), NULL, 10);
     EngineStatus status = move_to_own_database(server, major_version, &failure);
-    if (status != ENGINE_DONE && status != ENGINE_REJECTED)
-        return error_set(error, ERROR_SYSTEM, "%s", failure.message);
+    /* A server of our own refuses only for want of room. */
+    if (status != ENGINE_DONE && (status != ENGINE_REJECTED || server->engine.options.is_throwaway))
+        return error_set(error, failure.code == ERROR_OUT_OF_MEMORY ? failure.code : ERROR_SYSTEM,
+                         "%s", failure.message);
     if (status == ENGINE_DONE)
         server->profile = &OWN_DATABASE_PROFILE;
     return true;

@@ -1,6 +1,7 @@
 #include "engine/drivers/pq.h"
 
 #include "base/library.h"
+#include "base/words.h"
 #include "engine/drivers/cell.h"
 
 #include <fcntl.h>
@@ -192,6 +193,8 @@ static EngineStatus explain_failure(const Link *link, const PGresult *part, cons
         return server_lost(message ? message : api->PQerrorMessage(link->connection), error);
     if (g_strcmp0(state, "57014") == 0) /* query_canceled */
         return driver_fail(error, ENGINE_TIMED_OUT, "%s", message);
+    if (state && word_in(state, "53100 53200 53400")) /* disk, memory, a limit on those */
+        return driver_out_of_room(error);
     const char *position = api->PQresultErrorField(part, PG_DIAG_STATEMENT_POSITION);
     state = state ?: "";
     return driver_reject(error, error_code_of_sqlstate(state), state, blamed_offset(sql, position),

@@ -107,6 +107,7 @@ EngineStatus server_execute(ServerEngine *server, const char *sql, Arena *arena,
         return driver_time_out(error, server->deadline);
     g_autoptr(GString) text = g_string_new(sql);
     g_string_replace(text, "{scratch}", server->scratch, 0);
+    g_string_replace(text, "{space}", server->engine.options.shared ?: server->scratch, 0);
     if (server->locale) {
         g_autoptr(GString) zone = g_string_new(NULL);
         value_write_literal(zone, value_text(server->engine.time_zone),
@@ -153,7 +154,10 @@ static bool learn_cancel(ServerEngine *server, Error *error) {
 }
 
 bool server_enter(ServerEngine *server, Error *error) {
-    return learn_cancel(server, error) && server_execute_all(server, server->profile->enter, error);
+    return learn_cancel(server, error) &&
+           server_execute_all(server, server->profile->enter, error) &&
+           (!server->engine.options.shared ||
+            server_execute_all(server, server->profile->account->only_read, error));
 }
 
 /* Takes a session in its first state into a new, empty scratch space. */
@@ -296,8 +300,8 @@ static bool set_up(ServerEngine *server, Error *error) {
         return false;
     /* What a killed run leaves on a throwaway server goes with the server. */
     server->holder = options.is_throwaway ? NULL : lease_take(server);
-    return (!client->improve || client->improve(server, error)) && enter_scratch(server, error) &&
-           learn_key_rule(server, error) &&
+    return (!client->improve || client->improve(server, error)) &&
+           (options.shared || enter_scratch(server, error)) && learn_key_rule(server, error) &&
            (!options.is_confined || account_confine(server, error));
 }
 
@@ -305,6 +309,8 @@ Engine *server_open(const Client *client, const char *address, EngineOptions opt
                     Deadline deadline, Error *error) {
     ServerEngine *server = server_new(client, address, deadline);
     server->engine.options = options;
+    if (options.tag)
+        server->scratch = arena_printf(server->arena, "%s_%d", server->scratch, options.tag);
     if (set_up(server, error))
         return &server->engine;
     server_close(&server->engine);

@@ -28,13 +28,21 @@ typedef struct {
     const char *const *demote;        /* run by the account, to give up those */
     const char *drop;
 
+    /* For engine_share */
+    const char *const *share;         /* run by the account */
+    const char *size_query;           /* likewise; it yields bytes, as text */
+    const char *const *seal;          /* takes the account's rights to write */
+    const char *const *grant_reading; /* in place of `grant`, for one who reads such a space */
+    const char *const *only_read;     /* run by that one */
+
     /* Run by the account, these show what the server gives to everyone. Either may be NULL. */
     const char *other_rights; /* yields no row if that is nothing */
     const char *grants_query; /* then yields two: the right to log in, and our grant */
 } AccountSql;
 
-/* In each statement, {scratch} stands for the name of the scratch space, and {time_zone} and
- * {locale} for what `settings_query` gave. Lists end in NULL. */
+/* In each statement, {scratch} stands for the name of the scratch space, {space} for the one in
+ * use, which may be a shared one, and {time_zone} and {locale} for what `settings_query` gave.
+ * Lists end in NULL. */
 typedef struct {
     EngineTraits traits;
     const char *create;

@@ -106,7 +106,7 @@ static bool blames_server(const Error *refusal) {
 static bool blame(const Applier *applier, const SplitStatement *statement, int offset,
                   const Error *refusal) {
     if (refusal->kind != ERROR_INPUT)
-        return error_at(applier->error, refusal->kind, applier->source,
+        return error_at(applier->error, refusal->code, applier->source,
                         statement->tokens.items[0].span, "this did not finish: %s",
                         refusal->message);
     const Token *token = LIST_FIND(each, statement->tokens, each->span.end > offset)

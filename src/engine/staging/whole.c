@@ -1,5 +1,6 @@
 #include "engine/staging/whole_state.h"
 
+#include "base/json.h"
 #include "base/source.h"
 #include "engine/schemas/apply.h"
 #include "engine/schemas/reading.h"
@@ -88,6 +89,16 @@ static bool add_first_partitions(const WholeSchema *whole, Engine *engine, Deadl
     return true;
 }
 
+static bool set_up_session(const WholeSchema *whole, Engine *engine, Deadline deadline,
+                           Error *error) {
+    /* One that a session cannot make is about the server, and not about what a statement means. */
+    LIST_FOREACH (setting, whole->session_settings)
+        engine_execute(engine, arena_printf(whole->arena, "SET %s", *setting), deadline,
+                       &(Error){0});
+    return dialect_has(whole->catalog->dialect, SCHEMAS_ARE_DATABASES) ||
+           whole_set_path(whole, engine, error);
+}
+
 static bool apply_script(WholeSchema *whole, Engine *engine, const Source *script,
                          ApplyPurpose purpose, Deadline deadline, Error *error) {
     Arena *arena = whole->arena;
@@ -98,13 +109,10 @@ static bool apply_script(WholeSchema *whole, Engine *engine, const Source *scrip
     whole->databases = notes.databases;
     if (dialect_has(dialect, IS_EMBEDDED))
         return engine_execute(engine, "PRAGMA foreign_keys = ON", deadline, error);
-    if (!engine_restart(engine, deadline, error))
-        return false;
-    /* One that a session cannot make is about the server, and not about what a statement means. */
-    LIST_FOREACH (setting, notes.settings)
-        engine_execute(engine, arena_printf(arena, "SET %s", *setting), deadline, &(Error){0});
-    return dialect_has(dialect, SCHEMAS_ARE_DATABASES) ||
-           (whole_set_path(whole, engine, error) &&
+    whole->session_settings = notes.settings;
+    return engine_restart(engine, deadline, error) &&
+           set_up_session(whole, engine, deadline, error) &&
+           (dialect_has(dialect, SCHEMAS_ARE_DATABASES) ||
             add_first_partitions(whole, engine, deadline, error));
 }
 
@@ -145,6 +153,23 @@ bool whole_fill(WholeSchema *whole, const Source *script, Deadline deadline, Err
     ScriptNotes notes = {0};
     return script_apply(whole->arena, whole->engine, script, APPLY_TO_FILL, deadline, &notes,
                         error);
+}
+
+json_t *whole_share(WholeSchema *whole, Deadline deadline, Error *error) {
+    int64_t bytes = 0;
+    const char *space = engine_share(whole->engine, deadline, &bytes, error);
+    return space ? json_pack("{s:s, s:I, s:o, s:o}", "space", space, "bytes", (json_int_t)bytes,
+                             "databases", text_list_to_json(whole->databases), "settings",
+                             text_list_to_json(whole->session_settings))
+                 : NULL;
+}
+
+WholeSchema *whole_open_shared(Arena *arena, const Catalog *catalog, Engine *engine,
+                               const json_t *record, Deadline deadline, Error *error) {
+    g_autoptr(WholeSchema) whole = whole_new(arena, catalog, engine, NULL);
+    whole->databases = member_texts(arena, record, "databases");
+    whole->session_settings = member_texts(arena, record, "settings");
+    return set_up_session(whole, engine, deadline, error) ? g_steal_pointer(&whole) : NULL;
 }
 
 void whole_close(WholeSchema *whole) {

@@ -22,6 +22,11 @@ WholeSchema *whole_open_filled(Arena *arena, const Catalog *catalog, Engine *eng
                                const Source *script, Deadline deadline, Error *error);
 /* Adds the rows of another script, which unlike the first never runs as a superuser. */
 bool whole_fill(WholeSchema *whole, const Source *script, Deadline deadline, Error *error);
+/* As engine_share. The record has "space" and "bytes", and what whole_open_shared needs. */
+json_t *whole_share(WholeSchema *whole, Deadline deadline, Error *error);
+/* As whole_open_filled, with an engine that reads the space of such a record. */
+WholeSchema *whole_open_shared(Arena *arena, const Catalog *catalog, Engine *engine,
+                               const json_t *record, Deadline deadline, Error *error);
 void whole_close(WholeSchema *whole);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WholeSchema, whole_close)
 

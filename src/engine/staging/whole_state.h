@@ -16,6 +16,7 @@ struct WholeSchema {
     Engine *loaded; /* that one or the other */
     TextList databases;
     TextList path;
+    TextList session_settings; /* as in ScriptNotes */
     TextList rewinds;
     int loads;
     const Source *migration; /* that follows each load, or NULL */

@@ -24,6 +24,7 @@ enum {
     LONGEST_TEMPORARY_PATH = 35, /* since that of a socket has room for 107 bytes */
     DIGEST_LENGTH = 6,
     LOG_TAIL = 300,
+    OWN_MEGABYTES = 256, /* for the journal and the catalogs of a bounded server */
 };
 
 #define JAILED_SOCKETS "/run/sockets"
@@ -37,6 +38,9 @@ struct Throwaways {
     pid_t owner;
     guint32 random;
     IntList children;
+    ThrowawayBounds bounds;  /* zeroes for none */
+    ThrowawayLender *lender; /* if set, it starts nothing itself */
+    void *context;
 };
 
 /* Several threads may each start a server. */
@@ -47,6 +51,8 @@ typedef struct {
     Installation installation;
     bool is_jailed;
     const char *folder;
+    ThrowawayBounds bounds;
+    GPid supervisor; /* if it was started just now */
 } Server;
 
 Throwaways *throwaways_new(void) {
@@ -56,6 +62,17 @@ Throwaways *throwaways_new(void) {
         getentropy(&throwaways->random, sizeof throwaways->random) != 0)
         throwaways->failure = errno;
     return throwaways;
+}
+
+Throwaways *throwaways_new_bounded(ThrowawayBounds bounds) {
+    Throwaways *throwaways = throwaways_new();
+    throwaways->bounds = bounds;
+    return throwaways;
+}
+
+Throwaways *throwaways_borrow(ThrowawayLender *lender, void *context) {
+    Arena *arena = arena_new();
+    return ARENA_MAKE(arena, Throwaways, arena, {-1, -1}, .lender = lender, .context = context);
 }
 
 /* The supervisors and the servers hold the other end, so it closes when the last has ended. */
@@ -139,6 +156,14 @@ static TextList confinement(const Server *server, bool hides_accounts) {
     }
     LIST_PUSH(arena, &jail.mounts,
               (JailMount){MOUNT_WRITE, JAILED_SOCKETS, path_join(arena, server->folder, "run")});
+    /* Apart, so that rows and sorts which fill their own leave the server the room that it needs.
+     */
+    const int megabytes = server->bounds.mebibytes;
+    JailMount rooms[] = {{MOUNT_EMPTY, "/tmp", .megabytes = OWN_MEGABYTES},
+                         {MOUNT_EMPTY, "/tmp/store", .megabytes = megabytes},
+                         {MOUNT_EMPTY, "/tmp/spill", .megabytes = megabytes / 4}};
+    for (size_t i = 0; megabytes > 0 && i < G_N_ELEMENTS(rooms); i++)
+        LIST_PUSH(arena, &jail.mounts, rooms[i]);
     return jail_prefix(arena, &jail);
 }
 
@@ -161,7 +186,7 @@ static const char *step_command(const Server *server, const char *step) {
     return text_list_join(arena, words, " ");
 }
 
-static bool start(Throwaways *throwaways, const Server *server, Error *error) {
+static bool start(Throwaways *throwaways, Server *server, Error *error) {
     Arena *arena = server->arena;
     const char *template =
         path_in_cache(arena, arena_printf(arena, "servers/%s-%.16s.tar", server->installation.kind,
@@ -177,8 +202,13 @@ static bool start(Throwaways *throwaways, const Server *server, Error *error) {
                           NULL};
     const char *environment[] = {
         arena_printf(arena, "PATH=%s:/usr/bin:/bin", g_getenv("PATH") ?: "/usr/local/bin"),
-        geteuid() == 0 ? "SERVER_USER=" JAIL_NOBODY : "SERVER_USER=", "LC_ALL=C", "TZ=UTC", NULL};
-    GPid pid =
+        geteuid() == 0 ? "SERVER_USER=" JAIL_NOBODY : "SERVER_USER=",
+        arena_printf(arena, "MEBIBYTES=%d", server->bounds.mebibytes),
+        arena_printf(arena, "SESSIONS=%d", server->bounds.sessions),
+        "LC_ALL=C",
+        "TZ=UTC",
+        NULL};
+    GPid pid = server->supervisor =
         process_start_detached(&(Launch){argv, "/", environment}, throwaways->lifeline[1], error);
     G_LOCK(children);
     if (pid)
@@ -240,28 +270,57 @@ static const char *address_of(const Server *server) {
                               sockets);
 }
 
+static bool run_somehow(Throwaways *throwaways, const Dialect *dialect, Server *server,
+                        const atomic_bool *cancelled, Error *error) {
+    Error failure = {0};
+    server->is_jailed = true;
+    server->bounds = throwaways->bounds;
+    if (!installation_find(server->arena, dialect, &server->installation, error))
+        return false;
+    bool runs = run(throwaways, server, cancelled, &failure);
+    /* Bubblewrap is missing, or may make no namespace. */
+    if (!runs && server->folder && has_file(server, "ended") && !has_file(server, "run/entered")) {
+        server->is_jailed = false;
+        runs = run(throwaways, server, cancelled, error);
+    }
+    return runs || error_copy(error, &failure);
+}
+
+bool throwaways_start(Throwaways *throwaways, Arena *arena, const Dialect *dialect,
+                      const atomic_bool *cancelled, RunningServer *running, Error *error) {
+    Server server = {arena};
+    if (!run_somehow(throwaways, dialect, &server, cancelled, error))
+        return false;
+    *running = (RunningServer){address_of(&server), server.folder, server.supervisor};
+    return true;
+}
+
+bool throwaway_has_ended(const RunningServer *running) {
+    g_autoptr(Arena) arena = arena_new();
+    const Server server = {arena, .folder = running->folder};
+    siginfo_t end = {0};
+    return has_file(&server, "ended") ||
+           (waitid(P_PID, (id_t)running->supervisor, &end, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+            end.si_pid != 0);
+}
+
 Engine *throwaways_open(Throwaways *throwaways, const Dialect *dialect, EngineOptions options,
                         const atomic_bool *cancelled, Error *error) {
     g_autoptr(Arena) arena = arena_new();
-    Server server = {arena, .is_jailed = true};
-    Error failure = {0};
-    if (!installation_find(arena, dialect, &server.installation, error))
-        return NULL;
-    bool runs = run(throwaways, &server, cancelled, &failure);
-    /* Bubblewrap is missing, or may make no namespace. */
-    if (!runs && server.folder && has_file(&server, "ended") && !has_file(&server, "run/entered")) {
-        server.is_jailed = false;
-        runs = run(throwaways, &server, cancelled, error);
-    }
-    if (!runs) {
-        error_copy(error, &failure);
-        return NULL;
-    }
+    Server server = {arena};
+    const char *address = NULL;
     options.is_throwaway = true;
+    if (throwaways->lender) {
+        address = throwaways->lender(throwaways->context, dialect, error);
+        options.tag = getpid();
+    } else if (run_somehow(throwaways, dialect, &server, cancelled, error)) {
+        address = address_of(&server);
+        options.is_first = mkdir(path_join(arena, server.folder, "taken"), 0700) == 0;
+    }
     options.is_jailed = server.is_jailed;
-    options.is_first = mkdir(path_join(arena, server.folder, "taken"), 0700) == 0;
-    return engine_open_as(address_of(&server), options, deadline_after(START_SECONDS, cancelled),
-                          error);
+    return address
+               ? engine_open_as(address, options, deadline_after(START_SECONDS, cancelled), error)
+               : NULL;
 }
 
 const Dialect *throwaway_dialect(const char *address) {

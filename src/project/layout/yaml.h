@@ -6,6 +6,3 @@
 
 /* The first document, which dies with `arena`. NULL on failure. */
 const json_t *yaml_read(Arena *arena, const Source *source, Error *error);
-
-/* A member that is one text or a list of them. */
-TextList member_texts(Arena *arena, const json_t *object, const char *name);

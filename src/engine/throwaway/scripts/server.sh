@@ -2,6 +2,8 @@
 # The two steps of supervise.sh for each kind of server. Nothing here need survive a crash.
 #
 # Usage: server.sh prepare|serve postgres|mariadb|mysql PROGRAM SOCKET_FOLDER
+# With MEBIBYTES above 0 it serves many users, in up to SESSIONS sessions. Their rows then go to the
+# folder `store` and their temporary files to `spill`, which a jail bounds.
 set -eu
 step=$1 kind=$2 program=$3 sockets=$4
 prefix=${program%/*/*}
@@ -21,7 +23,20 @@ postgres_serve() {
         -c dynamic_shared_memory_type=mmap -c wal_level=minimal -c max_wal_senders=0 \
         -c full_page_writes=off -c autovacuum=off -c max_worker_processes=0 -c jit=off \
         -c max_parallel_workers_per_gather=0 -c temp_file_limit=1GB -c timezone=UTC \
-        -c log_min_messages=log -c log_checkpoints=off
+        -c log_min_messages=log -c log_checkpoints=off "$@"
+}
+
+# A crash ends it, since recovery would empty unlogged tables. It tracks nothing for others to see.
+postgres_serve_many() {
+    mv data/base store
+    ln -s "$PWD/store/base" data/base
+    ln -s "$PWD/spill" store/base/pgsql_tmp
+    # shellcheck disable=SC3045 # every shell of Linux has it
+    ulimit -d $((MEBIBYTES * 1024 / 4))
+    postgres_serve -N "$SESSIONS" -c temp_file_limit=$((MEBIBYTES / 8))MB -c max_wal_size=16MB \
+        -c min_wal_size=2MB -c checkpoint_completion_target=0 -c checkpoint_warning=0 \
+        -c restart_after_crash=off -c track_activities=off -c track_counts=off \
+        -c log_min_error_statement=panic -c log_error_verbosity=terse -c password_encryption=md5
 }
 
 with_mysql_options() {
@@ -41,7 +56,20 @@ mariadb_prepare() {
 
 mariadb_serve() {
     with_mysql_options "$program" --innodb-log-file-size=4M --debug-no-sync --skip-networking \
-        --skip-ssl --socket="$sockets/socket" --max-connections=300
+        --skip-ssl --socket="$sockets/socket" --max-connections=300 "$@"
+}
+
+# Only a table with a file of its own gives its room back.
+for_many() {
+    mv data store
+    ln -s store/data data
+    "$@" --tmpdir="$PWD/spill" --innodb-file-per-table=1 --max-connections="$SESSIONS" \
+        --event-scheduler=DISABLED --local-infile=0
+}
+
+mariadb_serve_many() {
+    for_many mariadb_serve --log-warnings=0 --aria-pagecache-buffer-size=16M --key-buffer-size=4M \
+        --max-session-mem-used=$((MEBIBYTES / 4))M --maximum-max-session-mem-used=$((MEBIBYTES / 4))M
 }
 
 mysql_prepare() {
@@ -52,7 +80,12 @@ mysql_prepare() {
 mysql_serve() {
     with_mysql_options "$program" --innodb-flush-method=nosync --skip-networking --mysqlx=OFF \
         --loose-innodb-redo-log-capacity=8M --auto-generate-certs=OFF --secure-file-priv=NULL \
-        --socket="$sockets/socket" --max-connections=300
+        --socket="$sockets/socket" --max-connections=300 "$@"
+}
+
+mysql_serve_many() {
+    for_many mysql_serve --loose-connection-memory-limit=$((MEBIBYTES / 4))M \
+        --loose-global-connection-memory-tracking=ON --temptable-max-ram=$((MEBIBYTES / 4))M
 }
 
 : >"$sockets/entered"
@@ -62,6 +95,13 @@ if [ "$step" = prepare ]; then
     find data -size +1M -exec fallocate --dig-holes {} ';' || true
     tar -cSf - data
     rm -r data
+elif [ "$MEBIBYTES" -gt 0 ]; then
+    tar -xmf -
+    mkdir -p store spill
+    # Of each file, in blocks of 512 bytes. That holds the log too, and holds without a jail.
+    trap '' XFSZ
+    ulimit -f $((MEBIBYTES * 2048))
+    "${kind}_serve_many" </dev/null
 else
     tar -xmf -
     "${kind}_serve" </dev/null
