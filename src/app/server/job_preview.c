@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/language.h"
 #include "base/source.h"
+#include "base/text.h"
 #include "diagnose/dataset/report.h"
 #include "diagnose/dataset/run.h"
 
@@ -67,29 +68,29 @@ static json_t *guess_to_json(const EncodingGuess *guess) {
     return json_pack("{s:s, s:s}", "name", guess->name, "sample", guess->sample);
 }
 
+static json_t *ask_for_encoding(const DataFile *file, const Error *error) {
+    if (file->encoding)
+        return problem_to_json(error, CHOICE_ENCODING, NULL);
+    Error question = {0};
+    error_at(&question, ERROR_INPUT, error->source, error->span,
+             _("the file is not in UTF-8, and does not say which encoding it is in"));
+    error_hint(&question, _("choose the one in which its text reads right"));
+    return problem_to_json(&question, CHOICE_ENCODING, NULL);
+}
+
 static json_t *describe_undecoded(Job *job, const DataFile *file, const Error *error) {
-    bool has_mark = data_file_has_mark(file);
-    if (!has_mark && memchr(file->bytes, '\0', file->size) &&
-        !encoding_of_wide_text(file->bytes, file->size, &(Error){0}))
+    bool is_unicode =
+        data_file_has_mark(file) || encoding_of_wide_text(file->bytes, file->size, &(Error){0});
+    if (!is_unicode && memchr(file->bytes, '\0', file->size))
         return reply_of("binary", NULL, problem_to_json(error, CHOICE_NONE, NULL));
+    /* What is ASCII in it is enough to tell the kind. */
+    const char *rough =
+        text_valid(job->arena, file->bytes, (gssize)MIN(file->size, MOST_TEXT_BYTES));
+    json_t *reply = reply_of(kind_of(file, source_from_text(job->arena, file->name, rough)), NULL,
+                             is_unicode ? problem_to_json(error, CHOICE_NONE, NULL)
+                                        : ask_for_encoding(file, error));
     EncodingGuesses guesses =
-        has_mark ? (EncodingGuesses){0} : encoding_guess(job->arena, file->bytes, file->size);
-    const Source *text = guesses.count > 0
-                             ? source_decode_as(job->arena, file->name, file->bytes, file->size,
-                                                guesses.items->name, &(Error){0})
-                             : NULL;
-    Error asked = *error;
-    if (!file->encoding && guesses.count > 0) {
-        asked = (Error){0};
-        error_at(&asked, ERROR_INPUT, error->source, error->span, "%s",
-                 _("the file is not in UTF-8, and does not say which encoding it is in"));
-        error_hint(&asked, "%s", _("choose the one in which its text reads right"));
-    }
-    /* If nothing fits, the text above the first byte that is wrong tells the kind. */
-    text = text ?: error->source ?: source_from_text(job->arena, file->name, "?");
-    json_t *reply =
-        reply_of(kind_of(file, text), NULL,
-                 problem_to_json(&asked, has_mark ? CHOICE_NONE : CHOICE_ENCODING, NULL));
+        is_unicode ? (EncodingGuesses){0} : encoding_guess(job->arena, file->bytes, file->size);
     json_object_set_new(reply, "encodings", LIST_TO_JSON(guesses, guess_to_json));
     return reply;
 }
@@ -126,7 +127,14 @@ static json_t *try_loading(Job *job, DataFile file) {
         return NULL;
     Error error = {0};
     data_close(data_open(job->arena, &setup, &error));
-    return report_to_json(&report, &error);
+    /* A fault of the other files is not this one's. */
+    if (!report.table && setup.files.count > 1) {
+        error = (Error){0};
+        setup.files.count = 1;
+        data_close(data_open(job->arena, &setup, &error));
+    }
+    /* What is not modelled here, the engine may well load. */
+    return report_to_json(&report, error.kind == ERROR_UNMODELLED ? &(Error){0} : &error);
 }
 
 json_t *job_preview(Job *job) {

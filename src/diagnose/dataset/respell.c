@@ -82,7 +82,7 @@ static bool holds_dates(const Sheet *sheet, int column) {
     int tried = 0;
     LIST_FOREACH (row, sheet->rows) {
         const char *cell = sheet_cell(row, column);
-        if (notation_is_missing(cell) || notation_kind(cell) == CELL_DATE)
+        if (!cell || notation_is_missing(cell) || notation_kind(cell) == CELL_DATE)
             continue;
         if (notation_kind(date_in_full(arena, cell, sheet->choices.dates)) != CELL_DATE ||
             (tried++ < SHEET_SAMPLE_ROWS && !notation_is_short_date(cell, expected)))

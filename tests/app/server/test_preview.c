@@ -229,6 +229,11 @@ static void test_a_schema_beside_the_file_counts(void) {
                      "[{`name`: `a`, `type`: `text`}, {`name`: `b`, `type`: `date`}]");
         reply_expect(reply, "rows", "[[`7`, `2024-02-01`]]");
     }
+    g_autoptr(Reply) alone = served_post(served, "/api/preview",
+                                         "{`file`: {`name`: `t.csv`, `text`: `a\\n7`}, "
+                                         "`beside`: [{`name`: `s.sql`, `text`: `CREATE TABLE`}]}");
+    reply_expect(alone, "problem", "null");
+    reply_expect(alone, "rows", "[[7]]");
 }
 
 #define DATED "{`files`: [{`name`: `t.csv`, `text`: `a\\n1/2/2024`, `dates`: `%s`}]}"
