@@ -4,6 +4,10 @@ served = {
   'sources': files('server/served.c'),
   'uses': [], 'runs': ['sqlattest'], 'timeout': 60,
 }
+preview = served + {
+  'main': 'app/server/test_preview.c', 'paths': {'SHEETS': root / 'tests/web/fixtures/sheets'},
+  'timeout': 240,
+}
 exercises = served + {
   'main': 'app/server/test_exercises.c', 'uses': ['base'], 'runs': ['sqlattest', 'chat_server'],
   'timeout': 240,
@@ -39,9 +43,8 @@ tests += {
   'app/server/cache': {},
   'app/server/exercises': exercises + {'slow': true, 'args': ['-p', '/exercises']},
   'app/server/exercise_engines': exercises + {'needs': servers['needs'], 'args': ['-p', '/engines']},
-  'app/server/preview': served + {
-    'slow': true, 'paths': {'SHEETS': root / 'tests/web/fixtures/sheets'},
-  },
+  'app/server/preview': preview + {'args': ['-p', '/preview']},
+  'app/server/preview_engines': preview + {'needs': servers['needs'], 'args': ['-p', '/engines']},
   'app/server/guard': served,
   'app/server/limits': served + {'slow': true},
   'app/server/model': served + {'runs': ['sqlattest', 'chat_server']},

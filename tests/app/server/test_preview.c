@@ -248,6 +248,19 @@ static void test_other_choices_make_other_data(void) {
     reply_expect(twice, "error/file", "`t.csv`");
 }
 
+static void test_an_engine_gets_what_was_chosen(const void *dialect) {
+    g_autoptr(Served) served = served_start("--timeout 100");
+    g_autofree char *file = sheet("shown-de.csv");
+    g_autoptr(Reply) data = served_post(
+        served, "/api/data",
+        "{`dialect`: `%s`, `files`: [{%s, `encoding`: `windows-1252`, `dates`: `dmy`" SHOWN "}]}",
+        (const char *)dialect, file);
+    reply_expect(data, "tables/0/sample/rows/0/0", "`Äpfel`");
+    reply_expect(data, "tables/0/sample/rows/0/2", "0.125");
+    reply_expect(data, "tables/0/sample/rows/1/4", "`2024-03-02`");
+    reply_expect(data, "tables/0/columns/4/type", "`DATE`");
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/preview/step-by-step", test_a_sheet_is_settled_step_by_step);
@@ -259,5 +272,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/preview/kinds", test_kinds);
     g_test_add_func("/preview/schema-beside", test_a_schema_beside_the_file_counts);
     g_test_add_func("/preview/ids", test_other_choices_make_other_data);
+    g_test_add_data_func("/engines/postgres", "postgres", test_an_engine_gets_what_was_chosen);
+    g_test_add_data_func("/engines/mysql", "mysql", test_an_engine_gets_what_was_chosen);
     return g_test_run();
 }
