@@ -148,9 +148,10 @@ test(`a CSV file of ${CSV_BYTES / 1e6} MB against 10 kB`, async ({
       await profile.page.getByRole("radio", { name: "Your own" }).check();
       // Each round's file differs, so that the server's cache does not have it.
       const content = (profile === large ? largeCsv : smallCsv).replace("note", `note${round}`);
-      const time = await timed(profile, ".schema", `note${round}`, () =>
-        profile.upload(button(profile.page, "Add files"), { name: "sales.csv", content }),
-      );
+      const time = await timed(profile, ".schema", `note${round}`, async () => {
+        await profile.upload(button(profile.page, "Add files"), { name: "sales.csv", content });
+        await profile.click("Load");
+      });
       await profile.start();
       return time;
     },

@@ -50,7 +50,7 @@ tests = {
   'support/server': {'uses': ['base'], 'needs': ['postgres']},
   'web': {
     'script': files('web/run'),
-    'runs': ['sqlattest', 'chat_server'], 'needs': ['browser', 'node', 'sqlite3'],
+    'runs': ['sqlattest', 'chat_server'], 'needs': ['browser', 'node', 'sqlite3', 'postgres', 'mariadb', 'bubblewrap'],
     'env': {'CHAT_SERVER': chat_server.full_path(), 'RESULTS': meson.current_build_dir() / 'web'},
     'timeout': 240, 'priority': 100, # It is long, so it starts first.
   },

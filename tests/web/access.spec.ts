@@ -1,17 +1,8 @@
 // The keyboard, narrow screens, and axe-core's checks of each screen.
-import type { Locator, Page } from "@playwright/test";
-import axe from "axe-core";
+import type { Locator } from "@playwright/test";
+import { expectAccessible } from "./support/access";
 import { expect, test } from "./support/test";
 import { badge, button } from "./support/workbench";
-
-async function expectAccessible(page: Page): Promise<void> {
-  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
-  const { violations } = (await page.evaluate(
-    "axe.run({ resultTypes: ['violations'] })",
-  )) as axe.AxeResults;
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
-}
 
 /** Presses a key, Tab unless told otherwise, until the target has the focus. */
 async function reach(target: Locator, key = "Tab"): Promise<void> {
@@ -33,6 +24,7 @@ test("the whole loop works from the keyboard", async ({ app }) => {
   await keyboard.press("ArrowRight");
   await activate(button(app.page, "Fill in an example"), "Shift+Tab");
   await activate(button(app.page, "Start"));
+  await expect(app.editor).toBeFocused();
   await activate(button(app.reply, "Apply").first());
 
   const citation = app.reply.locator(".citation").first();

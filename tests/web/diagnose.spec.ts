@@ -29,6 +29,9 @@ test("the rules give a whole card, whose fix is applied and verified", async ({ 
   await expect(badge(app.replies)).toHaveText(["Problems found", "Still has problems", "Verified"]);
   await expect(app.reply).toContainText("reference query");
   await expect(app.reply.getByRole("cell")).toHaveText([/Priya/, /Tomas/]);
+  await expect(app.reply).not.toContainText("Changed since");
+  await app.write("SELECT name FROM customers");
+  await expect(app.reply).toContainText("Changed since");
 });
 
 test("Apply asks before it replaces newer work, and Undo brings that back", async ({ app }) => {
@@ -70,12 +73,23 @@ test("a tool call and a citation open the right tab at that item", async ({ app 
   await expect(app.panel.getByRole("heading", { level: 2 })).toHaveText(await citation.innerText());
 });
 
-test("with no model, a follow-up question is looked up in the knowledge base", async ({ app }) => {
+test("a hint that may name the fault is open, under no good news", async ({ app }) => {
   await app.start();
-  await app.ask("Why does NOT IN return nothing?");
-  await expect(app.page.locator(".question")).toHaveText("Why does NOT IN return nothing?");
-  await expect(app.field("Follow-up question")).toHaveValue("");
-  await expect(badge(app.reply)).toHaveText("Answered");
-  await app.reply.locator(".citation").first().click();
-  await expect(app.panel.getByRole("heading", { level: 2 })).toContainText("NOT IN");
+  await app.write("SELECT name FROM students WHERE class_id <> 1");
+  await app.click("Diagnose");
+  await expect(badge(app.reply)).toHaveText("Worth a look");
+  await expect(app.reply.locator(".finding[open]")).toContainText("NULL");
+});
+
+test("a retry takes the reference as it is now", async ({ app }) => {
+  await app.page.getByText("Right answer").click();
+  await app.write("SELECT nmae FROM students", app.field("Reference query"));
+  await app.write("SELECT name FROM students");
+  await app.start();
+  await expect(app.reply).toContainText("nmae");
+  await app.click("Edit the task");
+  await app.write("SELECT name FROM students", app.field("Reference query"));
+  await app.click("Done");
+  await app.click("Retry");
+  await expect(badge(app.replies.nth(1))).toHaveText("Verified");
 });

@@ -14,7 +14,7 @@ function sizes(app: Workbench): Promise<number[]> {
   return Promise.all(STORES.map(async (store) => (await app.stored(store)).length));
 }
 
-/** A conversation with a row in every store. Both fixtures hold the same one. */
+/** A conversation with a row in every store. All the fixtures hold the same one. */
 async function askAboutPets(app: Workbench): Promise<void> {
   await app.useFiles(PETS);
   await app.write("SELECT name FROM pets WHERE age = NULL");
@@ -29,6 +29,22 @@ async function expectPets(app: Workbench): Promise<void> {
   await expect(app.reply.locator(".added").first()).toContainText("age IS NULL");
   await expect(app.lastRun.getByRole("cell")).toHaveText(["Rex", "3", "Tom", "NULL"]);
   await app.run("SELECT max(age) FROM pets");
+}
+
+function install({ page }: Workbench, database: ReturnType<typeof fixture>): Promise<void> {
+  return page.evaluate(async ({ name, version, stores }) => {
+    const request = indexedDB.open(name, version);
+    request.onupgradeneeded = () => {
+      for (const { name, keyPath, indexes, rows } of stores) {
+        const store = request.result.createObjectStore(name, { keyPath });
+        for (const index of indexes) store.createIndex(index, index);
+        for (const row of rows)
+          store.add(name === "attachments" ? { ...row, content: new Blob([row.content]) } : row);
+      }
+    };
+    await new Promise((resolve) => request.addEventListener("success", resolve));
+    request.result.close();
+  }, database);
 }
 
 test("conversations are searched, reopened and renamed", async ({ app }) => {
@@ -94,7 +110,7 @@ test("a bad import says why and changes nothing", async ({ app }) => {
   for (const [content, reason] of [
     [damaged({}).slice(0, -40), "not JSON"],
     ["[]", "not an export"],
-    [damaged({ version: 2 }), "version 2"],
+    [damaged({ version: 3 }), "version 3"],
     [damaged({ messages: [request, { ...reply, toolCalls: 7 }] }), "messages.1.toolCalls"],
     [damaged({ messages: [request, request] }), "the same id"],
     [damaged({ messages: [{ ...request, sessionId: "x" }] }), "no conversation"],
@@ -104,6 +120,33 @@ test("a bad import says why and changes nothing", async ({ app }) => {
     await expect(app.notice).toContainText(reason);
   }
   expect(await sizes(app)).toEqual([0, 0, 0, 0]);
+});
+
+test("an export that has lost or changed anything is refused", async ({ app }) => {
+  const good = fixture("export-v2.json");
+  const [file] = good.attachments;
+  const [run] = good.sqlRuns;
+  for (const [changes, reason] of [
+    [{ attachments: [] }, "0 of its 1 attachments"],
+    [{ attachments: [{ ...file, base64: file.base64.slice(0, 8) }] }, "pets.csv is damaged"],
+    [{ attachments: [{ ...file, base64: `A${file.base64.slice(1)}` }] }, "pets.csv is damaged"],
+    [{ sqlRuns: [{ ...run, sql: "SELECT 1" }] }, "sqlRuns fail their checksum"],
+    [{ contents: undefined }, "damaged at contents"],
+  ] as const) {
+    await app.importFile(JSON.stringify({ ...good, ...changes }));
+    await expect(app.notice).toContainText(reason);
+  }
+  expect(await sizes(app)).toEqual([0, 0, 0, 0]);
+});
+
+test("an export of version 1 that lacks a file says so, and keeps no whole one out", async ({
+  app,
+}) => {
+  const good = fixture("export-v1.json");
+  await app.importFile(JSON.stringify({ ...good, attachments: [] }));
+  await expect(app.notice).toContainText("lacks files of “Pets of unknown age”");
+  await app.importFile(JSON.stringify(good));
+  await expect(app.notice).toHaveText("Imported 1 conversation.");
 });
 
 test("an imported conversation cannot call an endpoint that the user never saved", async ({
@@ -124,29 +167,43 @@ test("an imported conversation cannot call an endpoint that the user never saved
   await app.click("Diagnose");
   await expect(badge(app.replies.nth(1))).toHaveText("Model unavailable");
   await expect(app.reply).toContainText("not set up in this browser");
+  await expect(app.reply).toContainText("what the built-in rules found");
   expect(stranger.requests()).toEqual([]);
 });
 
-test("version 1 of the export is read", async ({ app }) => {
-  await app.importFile(JSON.stringify(fixture("export-v1.json")));
-  await expectPets(app);
-});
+for (const version of [1, 2]) {
+  test(`version ${version} of the export is read, also as an editor saves it`, async ({ app }) => {
+    const json = JSON.stringify(fixture(`export-v${version}.json`), null, 2);
+    await app.importFile(`\uFEFF${json.replaceAll("\n", "\r\n")}`);
+    await expectPets(app);
+  });
 
-test("version 1 of the database is opened", async ({ open, server }) => {
-  const app = await open(`${server.url}licenses.txt`); // Of the same origin, but with no script.
-  await app.page.evaluate(async ({ name, version, stores }) => {
-    const request = indexedDB.open(name, version);
-    request.onupgradeneeded = () => {
-      for (const { name, keyPath, indexes, rows } of stores) {
-        const store = request.result.createObjectStore(name, { keyPath });
-        for (const index of indexes) store.createIndex(index, index);
-        for (const row of rows)
-          store.add(name === "attachments" ? { ...row, content: new Blob([row.content]) } : row);
-      }
-    };
-    await new Promise((resolve) => request.addEventListener("success", resolve));
-    request.result.close();
-  }, fixture("database-v1.json"));
+  test(`version ${version} of the database is opened`, async ({ open, server }) => {
+    const app = await open(`${server.url}licenses.txt`); // Of the same origin, but with no script.
+    await install(app, fixture(`database-v${version}.json`));
+    await app.page.goto(server.url);
+    await expectPets(app);
+    await app.click("Diagnose");
+    await expect(app.replies.nth(1)).toContainText("Analyse the query");
+    await app.importFile(await app.download(button(app.history, "Export all")));
+    await expect(app.notice).toContainText("1 already here");
+  });
+}
+
+test("what version 1 had no time to store is taken up", async ({ open, server }) => {
+  const app = await open(`${server.url}licenses.txt`);
+  const [base] = fixture("export-v1.json").sessions;
+  const change = {
+    store: "sessions",
+    base: { ...base, datasetId: "shop" },
+    patch: { sqlDraft: "SELECT 7" },
+  };
+  await app.page.evaluate(
+    (own) => localStorage.setItem(`sqlattest.unsaved.${own.base.id}`, JSON.stringify(own)),
+    change,
+  );
   await app.page.goto(server.url);
-  await expectPets(app);
+  await expect
+    .poll(() => app.stored("sessions"))
+    .toMatchObject([{ sqlDraft: "SELECT 7", dialect: "sqlite" }]);
 });

@@ -11,7 +11,8 @@ test("the connection test tells its outcomes apart, and saving updates the label
 }) => {
   const replies = [
     { when: "chatty", text: "Hello!", repeat: true },
-    { ...call("ping", {}), repeat: true },
+    { last: "rows", text: "It gave 1.", repeat: true },
+    { ...call("execute_sql", { sql: "SELECT 1" }), repeat: true },
   ];
   const model = await own(startModel({ key: KEY, models: ["tiny", "chatty"], replies }));
   const deaf = await own(startRelay(null));
@@ -108,11 +109,13 @@ test("a reply waits, generates, shows a running call, and can be stopped", async
   await app.startShopExample();
   await expect(app.reply.getByRole("button", { name: "Running Run a query" })).toBeVisible();
   await expect(badge(app.reply)).toHaveText("Generating");
+  await expect(app.reply.locator(".finding[open]")).toContainText("NULL");
   await expect(button(app.page, "Diagnose")).toBeDisabled();
   await app.click("Stop", app.reply);
   await expect(badge(app.reply)).toHaveText("Stopped");
   await expect(app.reply).toContainText("Trying this.");
   await expect(app.reply).not.toContainText("Running");
+  await expect(button(app.reply, "Apply").first()).toBeVisible();
 });
 
 test("without its model a reply falls back on the rules, and can be retried", async ({
@@ -120,13 +123,20 @@ test("without its model a reply falls back on the rules, and can be retried", as
   own,
 }) => {
   const refusal = { status: 401, body: { error: { message: "Incorrect API key" } } };
-  const model = await own(startModel([refusal, LOOK_FOR_GUESTS, BLAME_THE_NULL]));
-  await app.setModel(model.url);
+  await app.setModel((await own(startModel([refusal]))).url);
   await app.startShopExample();
   await expect(badge(app.reply)).toHaveText("Model unavailable");
   await expect(button(app.reply, "Apply").first()).toBeVisible();
+  await expect(app.reply).not.toContainText(/SQLATTEST_|--[a-z]/);
+  await app.setModel((await own(startModel([LOOK_FOR_GUESTS, BLAME_THE_NULL]))).url);
   await app.click("Retry", app.reply);
   await expect(app.replies.nth(1)).toContainText("A guest order empties the result.");
+
+  await app.click("Model: tiny");
+  await app.click("Use no model");
+  await app.click("Diagnose");
+  await expect(badge(app.replies.nth(2))).toHaveText("Model unavailable");
+  await expect(button(app.reply, "Apply").first()).toBeVisible();
 });
 
 test("a conversation keeps its model, and rows are withheld once the user says so", async ({
@@ -157,4 +167,25 @@ test("a conversation keeps its model, and rows are withheld once the user says s
   expect(requests.map(({ body }) => body.model)).toEqual([...Array(4).fill("first"), "second"]);
   expect(JSON.stringify(requests[1])).toContain("Carla");
   expect(JSON.stringify(requests.slice(2))).not.toContain("Carla");
+});
+
+test("rows that the rules quoted in an answer do not reach a model that may see none", async ({
+  app,
+  own,
+}) => {
+  await app.click("Fill in an example");
+  await app.click("Start");
+  await expect(badge(app.reply)).toHaveText("Problems found");
+  await app.ask("Why is Hugo missing?");
+  await expect(app.replies.nth(1)).toContainText("Hugo Silva");
+
+  const model = await own(startModel([{ text: "No idea." }]));
+  await app.click("Model: none");
+  await app.fillModel(model.url);
+  await app.dialog.getByLabel("Only the schema").check();
+  await app.click("Save");
+  await app.click("Switch to tiny");
+  await app.ask("And now?");
+  await expect(badge(app.replies.nth(2))).toHaveText("Answered");
+  expect(JSON.stringify(model.requests())).not.toContain("Silva");
 });

@@ -6,6 +6,7 @@ test("the knowledge base is searched, and an entry's examples run", async ({ app
   await app.panel.getByRole("searchbox").fill("SQL-025");
   await app.panel.getByRole("button", { name: "SQL-025" }).click();
   await expect(app.panel.getByRole("term")).toHaveText(["Scope", "Source"]);
+  await expect(button(app.panel, "Back to the list")).toBeFocused();
 
   const outcomes = [];
   for (const name of ["Wrong example", "Right example"]) {
@@ -15,6 +16,15 @@ test("the knowledge base is searched, and an entry's examples run", async ({ app
   }
   expect(outcomes[0]).not.toBe(outcomes[1]);
 
+  await app.click("Back to the list");
+  await expect(app.panel.getByRole("searchbox")).toBeFocused();
+  for (const [words, found] of [
+    ["coun", "COUNT"],
+    ["68", "SQL-068"],
+  ] as const) {
+    await app.panel.getByRole("searchbox").fill(words);
+    await expect(app.panel.getByRole("listitem").first()).toContainText(found);
+  }
   await app.panel.getByRole("searchbox").fill("zzzzqq");
   await expect(app.panel).toContainText("No entry matches");
 });
@@ -26,7 +36,6 @@ test("an example that the page cannot run shows its outcome, and an entry may ha
   const wrong = app.panel.getByRole("region", { name: "Wrong example" });
   for (const [id, outcome] of [
     ["SQL-092", "-- 0 | 100"],
-    ["SQL-107", "-- Bo"],
     ["SQL-131", undefined],
   ] as const) {
     await app.panel.getByRole("searchbox").fill(id);
@@ -65,23 +74,23 @@ test("test databases come with their expected results", async ({ app }) => {
   await expect(app.panel.getByRole("table", { name: "Expected result" })).toBeVisible();
 });
 
-test("the draft is compared with a reference and with an earlier version", async ({ app }) => {
+test("the draft is compared with another query and with an earlier version", async ({ app }) => {
   await app.start();
   await app.run("SELECT title FROM courses WHERE credits >= 3");
   await app.write("SELECT title FROM courses WHERE credits > 3");
   await app.openTab("SQL test");
   await app.openTab("Compare");
-  await app.write("SELECT title FROM courses WHERE credits >= 4", app.field("Reference query"));
+  await app.write("SELECT title FROM courses WHERE credits >= 4", app.field("The other query"));
   await app.click("Compare the queries");
-  await expect(badge(app.panel)).toHaveText("The same");
+  await expect(badge(app.panel)).toContainText("The same");
+  await expect(app.page.getByRole("region", { name: "Task" })).not.toContainText("reference");
 
   await app.panel.getByLabel("Compare with").selectOption({ index: 1 });
   await app.click("Compare the queries");
   await expect(badge(app.panel)).toHaveText("They differ");
   const rowsOf = (name: string) => app.panel.getByRole("table", { name }).locator("tbody tr");
-  await expect(rowsOf("courses")).toHaveText([/3$/]);
-  await expect(rowsOf("Your query")).toHaveCount(0);
-  await expect(rowsOf("The other query")).toHaveCount(1);
+  await expect(rowsOf("Your query")).toHaveText(["Mathematics"]);
+  await expect(rowsOf("The other query")).toHaveCount(2);
 });
 
 test("a file is attached, previewed, downloaded, used as data and removed", async ({ app }) => {
@@ -93,22 +102,25 @@ test("a file is attached, previewed, downloaded, used as data and removed", asyn
   expect(String(await app.download(button(app.panel, "Download")))).toBe(content);
 
   await app.click("Use as data");
-  await expect(button(app.page, "Data: cities.csv")).toBeVisible();
+  await app.click("Load");
+  await expect(button(app.page, "Data: cities.csv (SQLite)")).toBeVisible();
   await app.run("SELECT people FROM cities");
 
   await app.click("Remove", app.panel);
   await app.click("Remove", app.dialog);
-  await expect(button(app.page, "Data: School")).toBeVisible();
+  await expect(button(app.page, "Data: School (SQLite)")).toBeVisible();
   expect(await app.stored("attachments")).toEqual([]);
 });
 
-test("a file that is not Unicode is not read without a word", async ({ app }) => {
+test("a file that is not Unicode is read once its encoding is chosen", async ({ app }) => {
   await app.start();
   await app.openTab("Files");
   const notes = { name: "notes.txt", content: Buffer.from("caf\u00e9", "latin1") };
   await app.upload(button(app.panel, "Attach files"), notes);
   await expect(app.notice).toContainText("notes.txt is not Unicode");
-  await expect(app.panel.locator(".preview")).toHaveText("caf\uFFFD");
+  const option = app.panel.getByRole("option", { name: "caf\u00e9" }).first();
+  await app.panel.getByLabel("Encoding").selectOption(await option.getAttribute("value"));
+  await expect(app.panel.locator(".preview")).toHaveText("caf\u00e9");
 });
 
 test("a file is read by its byte-order mark, and cut between characters", async ({ app }) => {

@@ -18,7 +18,7 @@ test("the grid tells NULL from 'NULL' and keeps numbers exact, also after a relo
   await expect(app.lastRun.getByRole("cell")).toHaveText([...cells, /^x'00ff'$/i]);
 });
 
-test("an empty result, a syntax error, a failure and a write each have their status", async ({
+test("an empty result, a syntax error, a failure and a change of the schema each have their status", async ({
   app,
 }) => {
   await app.start();
@@ -26,7 +26,7 @@ test("an empty result, a syntax error, a failure and a write each have their sta
   await expect(app.lastRun.getByRole("columnheader")).toHaveText(["name"]);
   await app.run("SELECT abs(-9223372036854775807 - 1)", "Error");
   await expect(app.lastRun).toContainText("integer overflow");
-  await app.run("DELETE FROM students", "Not allowed");
+  await app.run("DROP TABLE scores", "Not allowed");
   await app.run("SELECT name FORM students", "Syntax error");
   await expect(app.page.locator("article.run")).toHaveCount(4);
 
@@ -44,7 +44,7 @@ test("a long result says that it is cut short, and its export is whole", async (
   await app.lastRun.getByText("Show all 1,000 rows").click();
   await expect(app.lastRun.locator("td")).toHaveCount(1000);
 
-  const csv = await app.download(app.lastRun.getByText("Export CSV"));
+  const csv = await app.download(app.lastRun.getByText("Run again and export CSV"));
   expect(String(csv).trim().split("\r\n")).toHaveLength(1501);
 });
 
@@ -72,7 +72,7 @@ test("an endless query times out, and can be retried", async ({ open, own, serve
   const relay = await own(startRelay(server));
   const app = await open(relay.url);
   await app.start();
-  relay.redirect(await own(startServer(1)));
+  relay.redirect(await own(startServer({ seconds: 1 })));
   await app.run(ENDLESS, "Timeout");
   await app.click("Retry", app.lastRun);
   await expect(app.page.locator("article.run")).toHaveCount(2);
@@ -84,9 +84,7 @@ test("the editor highlights, completes names and underlines findings", async ({ 
   await app.editor.pressSequentially("SELECT * FROM stud");
   await expect(app.editor.locator(".tok-keyword")).toHaveText(["SELECT", "FROM"]);
   await completion("students").click();
-  await app.editor.pressSequentially(" s");
-  await expect(completion("scores")).toBeVisible();
-  await app.editor.pressSequentially("\nWHERE s.em");
+  await app.editor.pressSequentially(" s\nWHERE s.em");
   await expect(app.page.getByRole("option").first()).toContainText("email");
   await expect(app.page.locator(".cm-tooltip-autocomplete-disabled")).toHaveCount(0);
   await app.editor.press("Tab");

@@ -30,6 +30,25 @@ test("the example fills every field, and asks before it replaces the user's text
   await expect(app.editor).toContainText("LEFT JOIN scores");
 });
 
+test("the example's reference and notes go when the task becomes the user's own", async ({
+  app,
+}) => {
+  await app.click("Fill in an example");
+  await app.field("Background").fill("My own words");
+  await expect(app.notice).toContainText("reference is removed");
+  await expect(app.field("Notes on test data")).toHaveValue("");
+  await expect(app.page.getByText("a reference query")).toHaveCount(0);
+});
+
+test("a task with no query offers the tables that it names", async ({ app }) => {
+  await app.start("Find the best score");
+  const tables = app.page.locator(".starter").getByRole("button");
+  await expect(tables).toHaveText(["scores", /./, /./, /./]);
+  await tables.first().click();
+  await expect(app.lastRun).toContainText("18 rows");
+  await app.expectDraft("SELECT * FROM scores");
+});
+
 test("submitting shows progress and cannot happen twice", async ({ app }) => {
   await app.field("Background").fill("List the authors");
   let release = () => {};
@@ -53,7 +72,7 @@ test("the schema shows types, keys and rows, and switching data keeps the draft"
 }) => {
   await app.start();
   await app.write("SELECT count(*) FROM customers");
-  await app.click("Data: School");
+  await app.click("Data: School (SQLite)");
   await app.panel.getByText("students", { exact: true }).click();
   const columns = app.panel.getByRole("table", { name: "Columns of students" });
   await expect(columns.getByRole("row").nth(0)).toHaveText("idINTEGERprimary key");

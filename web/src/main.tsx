@@ -1,11 +1,20 @@
-import { effect } from "@preact/signals";
 import { render } from "preact";
+import { loadCatalog } from "./state/catalog";
 import { reloadSessions } from "./state/sessions";
 import { reloadThread } from "./state/thread";
 import { currentId, warn } from "./state/view";
 import { onChangeElsewhere } from "./store/database";
+import { restoreLanguage } from "./store/language";
 import { atRisk, clash, recover } from "./store/outbox";
+import { language, t } from "./text/language";
 import { App } from "./ui/shell/App";
+
+restoreLanguage();
+addEventListener("languagechange", restoreLanguage);
+language.subscribe((name) => {
+  document.documentElement.lang = name === "zh" ? "zh-Hans" : name;
+  loadCatalog().catch(() => undefined); // A page that needs it asks again, and says what is wrong.
+});
 
 // Before the first reading, so that no change falls between the two.
 onChangeElsewhere((sessionId) => {
@@ -18,11 +27,10 @@ await reloadSessions(null);
 
 currentId.subscribe(() => void reloadThread());
 
-effect(() => {
-  if (!clash.value) return;
-  warn(
-    `Two tabs changed the same text. The other version is in Files, as “${clash.value.fileName}”.`,
-  );
+clash.subscribe((clashed) => {
+  if (!clashed) return;
+  const name = clashed.fileName;
+  warn(t("Two tabs changed the same text. The other version is in Files, as “{name}”.", { name }));
   void reloadThread();
 });
 

@@ -137,6 +137,25 @@ static json_t *try_loading(Job *job, DataFile file) {
     return report_to_json(&report, error.kind == ERROR_UNMODELLED ? &(Error){0} : &error);
 }
 
+/* The start of a file may end within a character, which must not count against its encoding. */
+static void drop_split_character(Job *job, DataFile *file) {
+    enum { LONGEST_CHARACTER = 4 };
+    for (size_t cut = 0; cut < MIN(file->size, LONGEST_CHARACTER); cut++) {
+        DataFile shorter = *file;
+        shorter.size -= cut;
+        if (data_file_decode(job->arena, &shorter, NULL, &(Error){0})) {
+            *file = shorter;
+            return;
+        }
+    }
+    /* In no older encoding does a character go on with a byte below the digits. */
+    for (size_t end = file->size; end > 0; end--)
+        if ((unsigned char)file->bytes[end - 1] < '0') {
+            file->size = end;
+            return;
+        }
+}
+
 json_t *job_preview(Job *job) {
     const json_t *object = job_member(job, job->request, "file", JSON_OBJECT, REQUIRED);
     DataFile file;
@@ -147,6 +166,8 @@ json_t *job_preview(Job *job) {
         return reply_of("database", NULL, NULL);
     if (data_file_is_archive(&file, &error))
         return reply_of("binary", NULL, problem_to_json(&error, CHOICE_NONE, NULL));
+    if (member_is_true(job->request, "partial"))
+        drop_split_character(job, &file);
     const Source *source = data_file_decode(job->arena, &file, NULL, &error);
     if (!source)
         return describe_undecoded(job, &file, &error);

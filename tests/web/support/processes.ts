@@ -9,7 +9,8 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
 export const BUILD = fileURLToPath(new URL("../../../build-test", import.meta.url));
-const SQLATTEST = process.env.SQLATTEST ?? join(BUILD, "src/app/sqlattest");
+export const COURSE = fileURLToPath(new URL("../../../examples/course", import.meta.url));
+export const SQLATTEST = process.env.SQLATTEST ?? join(BUILD, "src/app/sqlattest");
 const CHAT_SERVER = process.env.CHAT_SERVER ?? join(BUILD, "tests/chat_server");
 
 export interface Service {
@@ -18,8 +19,11 @@ export interface Service {
 }
 
 /** Starts a program and waits for its first line. */
-async function launch(program: string, args: string[]) {
-  const child = spawn(program, args, { stdio: ["pipe", "pipe", "inherit"] });
+async function launch(program: string, args: string[], env = {}) {
+  const child = spawn(program, args, {
+    stdio: ["pipe", "pipe", "inherit"],
+    env: { ...process.env, ...env },
+  });
   const exit = once(child, "exit");
   const [line] = await Promise.race([once(createInterface(child.stdout), "line"), exit]);
   if (typeof line !== "string") throw new Error(`${program} ended at once, with status ${line}`);
@@ -30,10 +34,14 @@ async function launch(program: string, args: string[]) {
   return { line, stop };
 }
 
-export async function startServer(seconds = 60): Promise<Service> {
+export async function startServer({
+  seconds = 60,
+  options = [] as string[],
+  env = {},
+} = {}): Promise<Service> {
   const args = ["serve", "--port", "0", "--no-open", "--timeout", String(seconds)];
   // The sanitizers multiply the memory that a job takes.
-  const { line, stop } = await launch(SQLATTEST, [...args, "--memory", "4096"]);
+  const { line, stop } = await launch(SQLATTEST, [...args, "--memory", "4096", ...options], env);
   return { url: line, stop };
 }
 

@@ -7,7 +7,9 @@ export default class Tap implements Reporter {
   private cases = 0;
 
   onTestEnd(test: TestCase, { status, errors, duration }: TestResult): void {
-    const name = `${basename(test.location.file, ".spec.ts")}: ${test.title}`;
+    const name = [basename(test.location.file, ".spec.ts"), ...test.titlePath().slice(3)].join(
+      ": ",
+    );
     const passed = status === "passed" || status === "skipped";
     for (const error of errors) this.onError(error);
     const remark = status === "skipped" ? " # SKIP" : "";

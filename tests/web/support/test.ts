@@ -1,7 +1,7 @@
 // Every test gets a fresh browser profile, and fails if a page throws, breaks its content security
 // policy or asks another host for anything.
 import { type BrowserContext, test as base, type ConsoleMessage, expect } from "@playwright/test";
-import { type Service, startServer } from "./processes";
+import { COURSE, type Service, startServer } from "./processes";
 import { Workbench } from "./workbench";
 
 interface Fixtures {
@@ -22,14 +22,14 @@ export const test = base.extend<Fixtures, { server: Service }>({
   server: [
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from it
     async ({}, use) => {
-      const server = await startServer();
+      const server = await startServer({ options: ["--exercises", COURSE] });
       await use(server);
       await server.stop();
     },
     { scope: "worker" },
   ],
 
-  open: async ({ context, server }, use) => {
+  open: async ({ context, server, locale }, use) => {
     const faults: string[] = [];
     await use(async (url = server.url, profile = context) => {
       const page = await profile.newPage();
@@ -40,7 +40,7 @@ export const test = base.extend<Fixtures, { server: Service }>({
         if (protocol !== "data:" && origin !== new URL(url).origin) faults.push(request.url());
       });
       await page.goto(url);
-      return new Workbench(page);
+      return new Workbench(page, locale?.startsWith("zh") ? "zh" : "en");
     });
     expect(faults).toEqual([]);
   },
@@ -58,5 +58,15 @@ export const test = base.extend<Fixtures, { server: Service }>({
     await Promise.all(services.map((service) => service.stop()));
   },
 });
+
+/** Defines the same tests for a browser in English and for one in Chinese. */
+export function inBothLanguages(define: () => void): void {
+  for (const locale of ["en-GB", "zh-CN"]) {
+    test.describe(locale, () => {
+      test.use({ locale });
+      define();
+    });
+  }
+}
 
 export { expect };

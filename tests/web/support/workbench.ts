@@ -11,6 +11,15 @@ export interface Upload {
 export const ENDLESS =
   "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n";
 
+export const CHINESE = new Map<string, string>(
+  Object.entries(
+    JSON.parse(readFileSync(new URL("../../../web/src/text/zh.json", import.meta.url), "utf8")),
+  ),
+);
+
+/** The names of the built-in data sets come from the server. */
+const DATA_SETS = new Map([["Shop", "商店"]]);
+
 export function button(within: Page | Locator, name: string): Locator {
   return within.getByRole("button", { name, exact: true });
 }
@@ -20,6 +29,7 @@ export function badge(within: Locator): Locator {
   return within.getByRole("status").locator(".badge");
 }
 
+/** Its methods take the English words of the page, whichever language that is in. */
 export class Workbench {
   readonly editor: Locator;
   readonly history: Locator;
@@ -30,23 +40,42 @@ export class Workbench {
   readonly reply: Locator;
   readonly lastRun: Locator;
 
-  constructor(readonly page: Page) {
-    this.editor = page.getByRole("textbox", { name: /^SQL( draft)?$/ });
-    this.history = page.getByRole("navigation", { name: "History" });
-    this.panel = page.getByRole("complementary", { name: "Tools" });
+  constructor(
+    readonly page: Page,
+    readonly language: "en" | "zh" = "en",
+  ) {
+    this.editor = page.getByRole("textbox", { name: /^SQL( draft| 草稿)?$/ });
+    this.history = page.getByRole("navigation", { name: this.t("History") });
+    this.panel = page.getByRole("complementary", { name: this.t("Tools") });
     this.dialog = page.getByRole("dialog");
     this.notice = page.locator(".notice");
-    this.replies = page.getByRole("article", { name: "Reply" });
+    this.replies = page.getByRole("article", { name: this.t("Reply") });
     this.reply = this.replies.last();
     this.lastRun = page.locator("article.run").last();
   }
 
+  /** The page's words for a message. Any other text stays as it is. */
+  t(message: string, values: Record<string, string | number> = {}): string {
+    const own = this.language === "zh" && (CHINESE.get(message) ?? DATA_SETS.get(message));
+    return (own || message).replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
+  }
+
+  /** For the server's sentences: several words in a row are in the page's language. */
+  async expectOwnLanguage(text: Locator): Promise<void> {
+    const english = /[a-z]+ [a-z]+ [a-z]+ /i;
+    await expect(text).toContainText(this.language === "zh" ? /\p{Script=Han}{5}/u : english);
+  }
+
+  choose(name: string): Promise<void> {
+    return this.page.getByRole("radio", { name: this.t(name), exact: true }).check();
+  }
+
   click(name: string, within: Page | Locator = this.page): Promise<void> {
-    return button(within, name).click();
+    return button(within, this.t(name)).click();
   }
 
   field(name: string): Locator {
-    return this.page.getByRole("textbox", { name });
+    return this.page.getByRole("textbox", { name: this.t(name) });
   }
 
   async write(sql: string, editor = this.editor): Promise<void> {
@@ -62,12 +91,12 @@ export class Workbench {
   async start(background = "Count the students"): Promise<void> {
     await this.field("Background").fill(background);
     await this.click("Start");
-    await expect(this.page.getByRole("region", { name: "Task" })).toBeVisible();
+    await expect(this.page.getByRole("region", { name: this.t("Task") })).toBeVisible();
   }
 
   /** The example asks for customers with no order, and has NOT IN meet a NULL. */
   async startShopExample(): Promise<void> {
-    await this.page.getByRole("radio", { name: "Shop" }).check();
+    await this.choose("Shop");
     await this.click("Fill in an example");
     await this.click("Start");
     await expect(this.reply).toBeVisible();
@@ -78,7 +107,7 @@ export class Workbench {
     const before = await this.page.locator("article.run").count();
     await this.write(sql);
     await this.editor.press("Control+Enter");
-    await expect(badge(this.page.locator("article.run").nth(before))).toHaveText(status);
+    await expect(badge(this.page.locator("article.run").nth(before))).toHaveText(this.t(status));
   }
 
   async ask(question: string): Promise<void> {
@@ -88,7 +117,7 @@ export class Workbench {
 
   async openTab(name: string): Promise<void> {
     if (!(await this.panel.isVisible())) await this.click("Tools");
-    await this.panel.getByRole("tab", { name }).click();
+    await this.panel.getByRole("tab", { name: this.t(name), exact: true }).click();
   }
 
   async fillModel(endpoint: string, id = "tiny", apiKey = ""): Promise<void> {
@@ -122,8 +151,11 @@ export class Workbench {
 
   /** Makes files the data set of the form for a new task. */
   async useFiles(...files: Upload[]): Promise<void> {
-    await this.page.getByRole("radio", { name: "Your own" }).check();
+    await this.choose("Your own");
     await this.upload(button(this.page, "Add files"), ...files);
+    for (const { name } of files.filter((file) => file.name.endsWith(".csv"))) {
+      await this.click("Load", this.page.getByRole("dialog", { name }));
+    }
     for (const { name } of files)
       await expect(this.page.getByRole("checkbox", { name })).toBeChecked();
   }

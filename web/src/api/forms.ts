@@ -4,6 +4,8 @@ import * as v from "valibot";
 const text = v.nullish(v.string());
 const texts = v.array(v.string());
 
+export const Dialect = v.picklist(["sqlite", "postgres", "mysql"]);
+
 /** Numbers that a double would change keep their digits: see api/json.ts. */
 const Cell = v.union([
   v.null(),
@@ -17,7 +19,7 @@ const Cell = v.union([
 
 export const Result = v.object({ columns: texts, rows: v.array(v.array(Cell)) });
 
-const Excerpt = v.object({
+export const Excerpt = v.object({
   ...Result.entries,
   title: v.string(),
   total: v.nullish(v.number()),
@@ -61,6 +63,9 @@ export const Diagnosis = v.object({
   against: text,
   runs: v.nullish(v.boolean()),
   result: v.nullish(Excerpt),
+  emptied: text,
+  effect: text,
+  changes: v.nullish(v.array(Excerpt)),
   findings: v.array(Finding),
   limits: texts,
   source: text,
@@ -69,8 +74,27 @@ export const Diagnosis = v.object({
   removed: v.nullish(texts),
 });
 
+export const Mark = v.picklist(["right", "lucky", "wrong", "invalid", "missing", "undecided"]);
+
+const Hint = v.object({
+  kind: v.picklist(["mistake", "place", "rule", "counterexample"]),
+  text: v.string(),
+});
+
+/** Of an answer to an exercise. */
+export const Marking = v.object({
+  mark: Mark,
+  summary: v.string(),
+  note: text,
+  rule: text,
+  findings: v.array(Finding),
+  hints: v.array(Hint),
+  limits: texts,
+});
+
 export const Usage = v.record(v.string(), v.unknown());
 
+export type Dialect = v.InferOutput<typeof Dialect>;
 export type Cell = v.InferOutput<typeof Cell>;
 export type Result = v.InferOutput<typeof Result>;
 export type Excerpt = v.InferOutput<typeof Excerpt>;
@@ -78,4 +102,7 @@ export type Citation = v.InferOutput<typeof Citation>;
 export type Evidence = v.InferOutput<typeof Evidence>;
 export type Finding = v.InferOutput<typeof Finding>;
 export type Diagnosis = v.InferOutput<typeof Diagnosis>;
+export type Mark = v.InferOutput<typeof Mark>;
+export type Hint = v.InferOutput<typeof Hint>;
+export type Marking = v.InferOutput<typeof Marking>;
 export type Usage = v.InferOutput<typeof Usage>;

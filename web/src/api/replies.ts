@@ -1,10 +1,12 @@
 // The server's other JSON forms, as docs/api.md gives them.
-import type { Diagnosis, Excerpt, Result, Usage } from "./forms";
+import type { Cell, Diagnosis, Dialect, Excerpt, Result, Usage } from "./forms";
 
 export interface Config {
   version: string;
   limits: { body_bytes: number; rows: number; seconds: number };
   endpoints: string[] | null;
+  engines: { dialect: Dialect; name: string; available: boolean; install?: string }[];
+  gen_formats: Record<Dialect, string[]>;
 }
 
 export interface BuiltInData {
@@ -12,6 +14,62 @@ export interface BuiltInData {
   title: string;
   description: string;
   example: { goal: string; sql: string; notes: string; reference: string };
+  translations?: Record<
+    string,
+    { title: string; description: string; example: { goal: string; notes: string } }
+  >;
+}
+
+export interface Exercise {
+  id: string;
+  task: string;
+  points: number;
+}
+
+export interface ExerciseSet {
+  id: string;
+  title: string | null;
+  dialect: Dialect;
+  data: string;
+  exercises: Exercise[];
+}
+
+export interface TextFile {
+  name: string;
+  text: string;
+}
+
+export interface Words {
+  keywords: string[];
+  functions: string[];
+  types: string[];
+}
+
+export interface Preview {
+  kind: "csv" | "script" | "database" | "text" | "binary";
+  encoding: string | null;
+  /** Only while the encoding is unknown. */
+  encodings?: { name: string; sample: string }[];
+  text?: string;
+  table?: string;
+  separator?: string;
+  dates?: string | null;
+  decimal?: string | null;
+  header?: boolean;
+  columns?: { name: string; type: string }[];
+  rows?: Cell[][];
+  row_count?: number;
+  notes?: string[];
+  problem?: {
+    message: string;
+    hint?: string;
+    file?: string;
+    line?: number;
+    /** A switch that may help. */
+    offer?: "header" | "as_is";
+    ask: "encoding" | "separator" | "dates" | "decimal" | "type" | null;
+    column?: string;
+  } | null;
 }
 
 export interface Column {
@@ -36,11 +94,12 @@ export interface Description {
   notes?: string[];
 }
 
-export interface Run extends Partial<Result> {
+export interface Run extends Partial<Result>, Effect {
   status: string;
   elapsed_ms: number;
   message?: string;
   hint?: string;
+  kind?: "syntax" | "name" | "constraint" | "other";
 }
 
 export interface TraceStep {
@@ -54,7 +113,7 @@ export interface TraceStep {
 export interface Trace {
   inserts: string | null;
   steps: TraceStep[];
-  why_not?: { message: string; step: number | null; sample: Result };
+  why_not?: { message: string; repetition?: string; step: number | null; sample: Result };
 }
 
 export interface GeneratedData {
@@ -63,8 +122,14 @@ export interface GeneratedData {
   settings?: { collation?: string; time_zone?: string };
 }
 
-/** What a query comes to on a generated database. */
-export type Outcome = Result | { error: { sqlstate: string; message: string } };
+/** What a write does, in words and in rows. */
+interface Effect {
+  effect?: string;
+  changes?: Excerpt[];
+}
+
+/** What a statement comes to on a database. */
+export type Outcome = (Result & Effect) | { error: { sqlstate: string; message: string } };
 
 export interface Suite {
   cases: (GeneratedData & { covers: string[]; expected: Outcome })[];
@@ -75,21 +140,20 @@ export interface Suite {
   warnings?: string[];
 }
 
-export type Comparison = { warnings?: string[] } & (
+export type Comparison = { summary: string; warnings?: string[] } & (
   | ({
       verdict: "differ" | "open";
       left: Outcome;
       right: Outcome;
-      only_when?: string;
+      on: "rows" | "generated";
     } & GeneratedData)
   | {
       verdict: "same";
-      bound: number;
       unbounded?: boolean;
       constraints?: string[];
       assumptions: string[];
     }
-  | { verdict: "unknown"; reason: string }
+  | { verdict: "unknown" }
 );
 
 export interface KnowledgeExample {
@@ -100,7 +164,7 @@ export interface KnowledgeExample {
 export interface KnowledgeEntry {
   id: string;
   title: string;
-  dialect: string;
+  dialect: Dialect;
   scope: string;
   text: string;
   setup: string;
@@ -122,5 +186,12 @@ export type TurnEvent =
   | { type: "tool_finished"; id: string; result: unknown; elapsed_ms: number }
   | { type: "tool_failed"; id: string; error: string; elapsed_ms: number }
   | { type: "sent_back"; faults: string[] }
-  | { type: "diagnosis"; diagnosis: Diagnosis }
-  | { type: "done"; status: string; reason?: string | null; content?: string; usage?: Usage };
+  | { type: "findings" | "diagnosis"; diagnosis: Diagnosis }
+  | {
+      type: "done";
+      status: string;
+      reason?: string | null;
+      content?: string;
+      usage?: Usage;
+      answered?: boolean;
+    };

@@ -1,4 +1,3 @@
-import { ApiError } from "../api/http";
 import type { Model } from "../store/records";
 import { apiKeyFor, savedModel } from "../store/settings";
 
@@ -21,14 +20,11 @@ export function maySeeRows(model: Model | null): boolean {
 
 /**
  * A request for a conversation's own model. An imported conversation may name any endpoint, so only
- * one that the user has saved here is called.
+ * one that the user has saved here is called: for any other this gives null.
  */
-export function conversationModelRequest(model: Model): object {
+export function conversationModelRequest(model: Model): object | null {
   const apiKey = apiKeyFor(model.endpoint);
-  if (apiKey === undefined) {
-    const message = `This conversation's model, ${model.id} at ${model.endpoint}, is not set up in this browser.`;
-    throw new ApiError({ code: "endpoint", message });
-  }
+  if (apiKey === undefined) return null;
   return modelRequest({ ...model, share: maySeeRows(model) ? "rows" : "schema" }, apiKey);
 }
 

@@ -1,6 +1,7 @@
 // How a reply changes with each of the server's events.
 import type { TurnEvent } from "../api/replies";
 import type { Message, Status, ToolCall } from "../store/records";
+import { t } from "../text/language";
 import { statusOfDiagnosis } from "./status";
 import { endCalls } from "./thread";
 
@@ -17,12 +18,17 @@ function withCall(reply: Message, id: string, changes: Partial<ToolCall>): Messa
   return { ...reply, toolCalls };
 }
 
-function finalStatus(reply: Message, turnStatus: string, resubmitted: boolean): Status {
-  if (turnStatus === "complete") {
-    return reply.diagnosis ? statusOfDiagnosis(reply.diagnosis, resubmitted) : "answered";
+function finalStatus(
+  reply: Message,
+  done: TurnEvent & { type: "done" },
+  resubmitted: boolean,
+): Status {
+  if (done.status === "complete") {
+    if (reply.diagnosis) return statusOfDiagnosis(reply.diagnosis, resubmitted);
+    return done.answered === false ? "unanswered" : "answered";
   }
   const failedTool = reply.toolCalls.some((call) => call.status === "failed");
-  return OF_TURN.get(turnStatus) ?? (failedTool ? "tool_failed" : "error");
+  return OF_TURN.get(done.status) ?? (failedTool ? "tool_failed" : "error");
 }
 
 export function afterEvent(before: Message, event: TurnEvent, resubmitted: boolean): Message {
@@ -45,16 +51,17 @@ export function afterEvent(before: Message, event: TurnEvent, resubmitted: boole
       return withCall(reply, id, { status: "failed", error, elapsedMs });
     }
     case "sent_back": {
-      const note = "*The answer failed a check, and went back to the model.*";
-      return { ...reply, content: `${reply.content}\n\n${note}\n\n` };
+      const note = t("The answer failed a check, and went back to the model.");
+      return { ...reply, content: `${reply.content}\n\n*${note}*\n\n` };
     }
+    case "findings": // They stand until the model has answered, and for good if it never does.
     case "diagnosis":
       return { ...reply, diagnosis: event.diagnosis };
     case "done":
       return {
         ...reply,
         toolCalls: endCalls(reply),
-        status: finalStatus(reply, event.status, resubmitted),
+        status: finalStatus(reply, event, resubmitted),
         error: event.reason ?? null,
         transcript: event.content ?? "",
         usage: event.usage ?? null,

@@ -2,7 +2,8 @@
 import type { Result } from "../api/forms";
 import type { Run } from "../api/replies";
 import { newId, type SqlRun } from "../store/records";
-import { askWithData, config, type DataRef } from "./data";
+import { config } from "./catalog";
+import { askWithData, type DataRef } from "./data";
 import { liveJob, startJob } from "./jobs";
 import { editSession } from "./sessions";
 import { failureOf, statusOfRun } from "./status";
@@ -25,21 +26,26 @@ export function outcomeOfRun(run: Run) {
   const { columns, rows } = run;
   return {
     status: statusOfRun(run),
-    resultSummary: columns && rows ? summarise({ columns, rows }) : null,
+    resultSummary: columns?.length && rows ? summarise({ columns, rows }) : null,
+    effect: run.effect ?? null,
+    changes: run.changes ?? [],
     error: columns ? null : (run.message ?? null),
     elapsedMs: run.elapsed_ms,
   };
 }
 
-export function blankRun({ sessionId, datasetId }: DataRef, sql: string): SqlRun {
+export function blankRun({ sessionId, datasetId, dialect }: DataRef, sql: string): SqlRun {
   return {
     id: newId(),
     sessionId,
     messageId: null,
     datasetId,
+    dialect,
     sql,
     status: "running",
     resultSummary: null,
+    effect: null,
+    changes: [],
     error: null,
     elapsedMs: null,
     createdAt: nextTime(),
@@ -64,14 +70,19 @@ function rowLimit(): number {
   return Math.min(MOST_ROWS, config.value?.limits.rows ?? MOST_ROWS);
 }
 
-/** The rows of a run for an export: it runs again if history holds only the first of them. */
-export async function wholeResult(run: SqlRun): Promise<Result & { cutShort: boolean }> {
-  const kept = run.resultSummary;
-  if (kept && run.status !== "cut_short" && kept.rows.length === kept.rowCount) {
-    return { ...kept, cutShort: false };
-  }
+/** Whether history holds only the first of its rows. */
+export function isPartial({ resultSummary: kept, status }: SqlRun): boolean {
+  return !kept || status === "cut_short" || kept.rows.length < kept.rowCount;
+}
+
+/** The rows of a run for an export: it runs again if it is partial. */
+export async function wholeResult(
+  run: SqlRun,
+  stop: AbortSignal,
+): Promise<Result & { cutShort: boolean }> {
+  if (run.resultSummary && !isPartial(run)) return { ...run.resultSummary, cutShort: false };
   const request = { sql: run.sql, max_rows: config.value?.limits.rows };
-  const { columns, rows, status, message } = await askWithData<Run>(run, "run", request);
+  const { columns, rows, status, message } = await askWithData<Run>(run, "run", request, stop);
   if (!columns || !rows) throw new Error(message);
   return { columns, rows, cutShort: status === "cut_short" };
 }

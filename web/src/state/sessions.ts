@@ -2,24 +2,27 @@
 import { computed, signal } from "@preact/signals";
 import { deleteSession, loadSessions } from "../store/history";
 import { describeStorageError, saveSession } from "../store/outbox";
-import { blankSession, NEW_TASK, type Session } from "../store/records";
+import { blankSession, COMPARISON, isForm, NEW_TASK, type Session } from "../store/records";
+import { t } from "../text/language";
 import { stopJobsOf } from "./jobs";
 import { currentId, openSession, tell, warn } from "./view";
 
 const sessions = signal(new Map<string, Session>());
-const BLANK_TASK = blankSession(NEW_TASK);
+const BLANK_FORMS = [blankSession(NEW_TASK), blankSession(COMPARISON)];
 
 export function sessionOf(id: string): Session | undefined {
-  return sessions.value.get(id) ?? (id === NEW_TASK ? BLANK_TASK : undefined);
+  return sessions.value.get(id) ?? BLANK_FORMS.find((form) => form.id === id);
 }
 
 /** Undefined if the address names a conversation that this browser does not have. */
 export const currentSession = computed(() => sessionOf(currentId.value));
 
+export const currentDialect = computed(() => currentSession.value?.dialect ?? "sqlite");
+
 /** The latest first. */
 export const conversations = computed(() =>
   [...sessions.value.values()]
-    .filter(({ id }) => id !== NEW_TASK)
+    .filter(({ id }) => !isForm(id))
     .sort((a, b) => b.updatedAt - a.updatedAt),
 );
 
@@ -48,7 +51,9 @@ export async function removeSession(id: string): Promise<void> {
   try {
     await deleteSession(id);
   } catch (error) {
-    return warn(`The conversation was not deleted. ${describeStorageError(error)}`);
+    return warn(
+      t("The conversation was not deleted. {reason}", { reason: describeStorageError(error) }),
+    );
   }
   if (currentId.value === id) openSession(NEW_TASK);
   show(id, undefined);
@@ -63,9 +68,9 @@ export async function reloadSessions(id: string | null): Promise<void> {
   }
   if (!loaded.has(id)) {
     stopJobsOf(id);
-    if (currentId.value === id && id !== NEW_TASK) {
+    if (currentId.value === id && !isForm(id)) {
       openSession(NEW_TASK);
-      tell("That conversation was deleted in another tab.");
+      tell(t("That conversation was deleted in another tab."));
     }
   }
   show(id, loaded.get(id));

@@ -1,5 +1,5 @@
 // From the server's many words for an outcome to the one status that the badge shows.
-import type { Diagnosis } from "../api/forms";
+import type { Diagnosis, Mark } from "../api/forms";
 import { ApiError } from "../api/http";
 import type { Run } from "../api/replies";
 import type { Status } from "../store/records";
@@ -20,10 +20,14 @@ const OF_ERROR_CODE = new Map<string, Status>([
 const OF_RUN = new Map<string, Status>([
   ["done", "success"],
   ["cut_short", "cut_short"],
-  ["rejected", "syntax_error"],
   ["forbidden", "forbidden"],
   ["timed_out", "timeout"],
   ["cancelled", "stopped"],
+]);
+
+const OF_FAULT = new Map<Run["kind"], Status>([
+  ["syntax", "syntax_error"],
+  ["name", "name_error"],
 ]);
 
 export function isUnderWay(status: Status): boolean {
@@ -39,11 +43,18 @@ export function failureOf(error: unknown): Failure {
 }
 
 export function statusOfRun(run: Run): Status {
-  const status = OF_RUN.get(run.status) ?? "error";
-  return status === "success" && run.rows?.length === 0 ? "empty" : status;
+  const status = OF_RUN.get(run.status) ?? OF_FAULT.get(run.kind) ?? "error";
+  if (status !== "success") return status;
+  if (run.effect) return "written";
+  return run.rows?.length === 0 ? "empty" : status;
+}
+
+export function statusOfMark(mark: Mark): Status {
+  return mark === "missing" ? "invalid" : mark;
 }
 
 export function statusOfDiagnosis(diagnosis: Diagnosis, resubmitted: boolean): Status {
   if (diagnosis.assessment === "unclear") return "question";
+  if (diagnosis.verdict === "unchecked" && diagnosis.findings.length > 0) return "hints";
   return diagnosis.verdict === "problems" && resubmitted ? "still_problems" : diagnosis.verdict;
 }

@@ -2,10 +2,12 @@
 import { signal } from "@preact/signals";
 import { loadRows, loadStore } from "../store/history";
 import { saveRow } from "../store/outbox";
-import type { Message, RowLists, RowStore, Rows, SqlRun } from "../store/records";
+import type { Message, RowLists, RowStore, Rows, Session, SqlRun } from "../store/records";
+import { t } from "../text/language";
 import { whenAbandoned } from "./jobs";
+import { createSession } from "./sessions";
 import { isUnderWay } from "./status";
-import { currentId } from "./view";
+import { currentId, justBegun, openSession } from "./view";
 
 export type Thread = RowLists & { sessionId: string };
 
@@ -30,6 +32,15 @@ export function record<S extends RowStore>(store: S, row: Rows[S]): void {
   thread.value &&= withRow(thread.value, store, row);
 }
 
+export function beginConversation(session: Session): void {
+  createSession({ ...session, updatedAt: Date.now() });
+  justBegun.value = session.id;
+  openSession(session.id);
+  // It is known to be empty, so the first round need not wait for storage while the user types on.
+  thread.value = { sessionId: session.id, messages: [], sqlRuns: [], attachments: [] };
+  void navigator.storage?.persist(); // Or the browser may clear history when it is short of room.
+}
+
 /** Later than all of the open conversation, even if that came from a machine whose clock is fast. */
 export function nextTime(): number {
   const rows = [...(thread.value?.messages ?? []), ...(thread.value?.sqlRuns ?? [])];
@@ -47,7 +58,7 @@ function watchForAbandonment(store: "messages" | "sqlRuns", { id, sessionId }: M
   whenAbandoned(id, async () => {
     const row = (await loadStore(store, sessionId)).find((other) => other.id === id);
     if (!row || !isUnderWay(row.status)) return;
-    const error = "The page was closed or reloaded before this finished.";
+    const error = t("The page was closed or reloaded before this finished.");
     const calls = "toolCalls" in row && { toolCalls: endCalls(row) };
     record(store, { ...row, ...calls, status: "incomplete", error });
   });

@@ -1,115 +1,98 @@
 // A round of the conversation: what the user submits, and the reply to it.
 import { readEvents } from "../api/events";
-import type { Diagnosis } from "../api/forms";
-import { searchKnowledge } from "../api/knowledge";
+import type { Diagnosis, Marking } from "../api/forms";
+import { ask } from "../api/http";
 import type { Run } from "../api/replies";
-import { loadStore } from "../store/history";
 import { type Message, newId, type Session, type Snapshot } from "../store/records";
-import { ATTACHED_BYTES, readText } from "../text/decode";
+import { savedModel } from "../store/settings";
+import { t } from "../text/language";
 import { askWithData, datasetName, sendWithData } from "./data";
+import { exerciseOf, recordMark } from "./exercises";
 import { liveJob, startJob } from "./jobs";
 import { conversationModelRequest, maySeeRows } from "./model";
 import { afterEvent } from "./reply";
+import { attachmentsOf, dataOfMessage, historyOf, type Round, taskOf } from "./requests";
 import { blankRun, outcomeOfRun } from "./runs";
 import { editSession, sessionOf } from "./sessions";
-import { type Failure, failureOf, isUnderWay, statusOfDiagnosis } from "./status";
-import { endCalls, nextTime, record, thread } from "./thread";
-
-const BROKEN: Failure = {
-  status: "incomplete",
-  error: "The connection broke before the reply was finished.",
-};
+import { type Failure, failureOf, isUnderWay, statusOfDiagnosis, statusOfMark } from "./status";
+import { endCalls, filesOf, nextTime, record, thread } from "./thread";
 
 type Submission = Pick<Message, "intent" | "content" | "attachmentIds" | "inputSnapshot">;
 
-interface Round {
-  session: Session;
-  earlier: Message[];
-  request: Message;
-}
-
-function taskOf({ sql, goal, notes, reference, expected }: Snapshot): object {
-  const given = Object.entries({ goal, notes, reference, expected }).filter(([, text]) =>
-    text.trim(),
-  );
-  return { sql, ...Object.fromEntries(given) };
-}
-
-/** The rounds that were answered. A reply that saw rows may quote them, and is withheld with them. */
-function historyOf(messages: Message[], withRows: boolean): object[] {
-  const said = ({ role, content, transcript, inputSnapshot }: Message) =>
-    role === "assistant" ? transcript : content || `Check this query:\n${inputSnapshot.sql}`;
-  const answered = messages.filter((message, index) => {
-    const reply = message.role === "user" ? messages[index + 1] : message;
-    return reply?.transcript && (withRows || !reply.sawRows);
-  });
-  return answered.map((message) => ({ role: message.role, content: said(message) }));
-}
-
-/** The text files of this round and the earlier ones, since the server remembers none. */
-async function attachmentsOf({ session, earlier, request }: Round): Promise<object[]> {
-  const ids = [...earlier, request].flatMap((message) => message.attachmentIds);
-  const files = (await loadStore("attachments", session.id)).filter(({ id }) => ids.includes(id));
-  const texts = await Promise.all(files.map((file) => readText(file.content, ATTACHED_BYTES)));
-  return files.map(({ name }, i) => ({ name, text: texts[i] })).filter(({ text }) => text);
-}
-
 function recordToolRuns(reply: Message): void {
-  const data = { sessionId: reply.sessionId, datasetId: reply.inputSnapshot.datasetId };
   for (const { name, status, result, arguments: given } of reply.toolCalls) {
     if (name !== "execute_sql" || status !== "done") continue;
-    const run = { ...blankRun(data, String(given.sql)), ...outcomeOfRun(result as Run) };
-    record("sqlRuns", { ...run, messageId: reply.id });
+    const run = blankRun(dataOfMessage(reply), String(given.sql));
+    record("sqlRuns", { ...run, ...outcomeOfRun(result as Run), messageId: reply.id });
   }
 }
 
-async function verify(reply: Message, stop: AbortSignal): Promise<void> {
-  const { sessionId, inputSnapshot: input } = reply;
-  const data = { sessionId, datasetId: input.datasetId };
-  const diagnosis = await askWithData<Diagnosis>(data, "verify", taskOf(input), stop);
+async function verify(_: Round, reply: Message, stop: AbortSignal): Promise<void> {
+  const task = taskOf(reply.inputSnapshot);
+  const diagnosis = await askWithData<Diagnosis>(dataOfMessage(reply), "verify", task, stop);
   const status = statusOfDiagnosis(diagnosis, true);
   const transcript = `The rules checked the query. Their verdict: ${diagnosis.verdict}.`;
   record("messages", { ...reply, diagnosis, status, transcript });
 }
 
-/** What a question gets when there is no model to answer it. */
-async function lookUp(question: string, reply: Message, stop: AbortSignal): Promise<void> {
-  const entries = await searchKnowledge(question, stop);
-  const list = entries.slice(0, 3).map(({ id, title }) => `- ${id} ${title}`);
-  const found =
-    list.length > 0 ? `These entries match it best:\n\n${list.join("\n")}` : "Nothing matches it.";
-  const content = `No model is set, so your question was looked up in the knowledge base. ${found}`;
-  record("messages", { ...reply, content, status: list.length > 0 ? "answered" : "empty" });
+async function check({ session }: Round, reply: Message, stop: AbortSignal): Promise<void> {
+  const { sql } = reply.inputSnapshot;
+  const exercise = session.exercise?.id;
+  const marking = await ask<Marking>("exercises/check", { exercise, sql }, stop);
+  record("messages", { ...reply, marking, status: statusOfMark(marking.mark) });
+  recordMark(session.id, sql, marking);
+}
+
+/** How a reply that the server did not end well, or that had to do without its model, ends. */
+function shortfall({ model }: Session, reply: Message, stop: AbortSignal): Failure | null {
+  if (isUnderWay(reply.status)) {
+    const error = t("The connection broke before the reply was finished.");
+    return stop.aborted ? failureOf(stop.reason) : { status: "incomplete", error };
+  }
+  if (!model || conversationModelRequest(model) || reply.error) return null;
+  const error = t("This conversation's model, {id} at {endpoint}, is not set up in this browser.", {
+    id: model.id,
+    endpoint: model.endpoint,
+  });
+  return { status: "model_unavailable", error };
 }
 
 async function diagnose(round: Round, start: Message, stop: AbortSignal): Promise<void> {
   const { session, earlier, request } = round;
+  const model = session.model && conversationModelRequest(session.model);
   const body = {
     ...taskOf(request.inputSnapshot),
+    exercise: session.exercise?.id,
     message: request.content || undefined,
-    history: historyOf(earlier, start.sawRows),
-    model: session.model ? conversationModelRequest(session.model) : undefined,
-    attachments: start.sawRows ? await attachmentsOf(round) : undefined,
+    history: historyOf(earlier, start.sawRows || !model),
+    model,
+    attachments: model && start.sawRows ? await attachmentsOf(round, stop) : undefined,
   };
-  const data = { sessionId: session.id, datasetId: request.inputSnapshot.datasetId };
-  const resubmitted = earlier.some(({ diagnosis }) => diagnosis?.verdict === "problems");
+  const resubmitted = earlier.some(
+    ({ status }) => status === "problems" || status === "still_problems",
+  );
+  const response = await sendWithData(dataOfMessage(request), "diagnose", body, stop);
 
   let reply = start;
-  for await (const events of readEvents(await sendWithData(data, "diagnose", body, stop))) {
+  for await (const events of readEvents(response)) {
     reply = events.reduce((soFar, event) => afterEvent(soFar, event, resubmitted), reply);
-    record("messages", reply);
-    // Once the reply shows as ended, a new round must not wait for the connection to close.
+    // Once the reply has ended, a new round must not wait for the connection to close.
     if (!isUnderWay(reply.status)) break;
+    record("messages", reply);
   }
-  if (isUnderWay(reply.status)) {
-    const failure = stop.aborted ? failureOf(stop.reason) : BROKEN;
-    record("messages", { ...reply, ...failure, toolCalls: endCalls(reply) });
-  }
+  reply = { ...reply, ...shortfall(session, reply, stop), toolCalls: endCalls(reply) };
+  // Where no model answered a question, the rules did, and they quote rows freely.
+  const rulesAnswered = request.intent === "question" && (!model || reply.error !== null);
+  record("messages", { ...reply, sawRows: reply.sawRows || rulesAnswered });
   recordToolRuns(reply);
 }
 
+const ANSWERS = { diagnose, question: diagnose, verify, check };
+
 /** Whether the conversation is open, its messages are loaded and no reply is under way. */
 export function canSubmit(sessionId: string): boolean {
+  const session = sessionOf(sessionId);
+  if (session?.exercise && !exerciseOf(session)) return false;
   return thread.value?.sessionId === sessionId && !liveJob(sessionId, "reply");
 }
 
@@ -128,6 +111,8 @@ function beginRound(sessionId: string, submission: Submission): boolean {
     sawRows: false,
     toolCalls: [],
     diagnosis: null,
+    marking: null,
+    hintsShown: 0,
     usage: null,
     status: "success",
     error: null,
@@ -144,44 +129,79 @@ function beginRound(sessionId: string, submission: Submission): boolean {
     status: "waiting",
     createdAt: request.createdAt + 1,
   };
-  startJob(reply, "reply", async (stop) => {
-    try {
-      if (request.intent === "verify") await verify(reply, stop);
-      else if (request.content && !session.model) await lookUp(request.content, reply, stop);
-      else await diagnose({ session, earlier, request }, reply, stop);
-    } catch (error) {
-      record("messages", { ...reply, ...failureOf(error) });
-    }
-  });
+  startJob(reply, "reply", (stop) =>
+    ANSWERS[request.intent]({ session, earlier, request }, reply, stop).catch((error) =>
+      record("messages", { ...reply, ...failureOf(error) }),
+    ),
+  );
   record("messages", request);
   record("messages", reply);
   return true;
 }
 
-/** Submits the draft, or with "question" the follow-up question about it. */
-export function submit(sessionId: string, intent: Message["intent"], sql?: string): void {
-  const session = sessionOf(sessionId);
-  if (!session) return;
-  const inputSnapshot: Snapshot = {
+/** The task and the data as they are now. */
+export function snapshotOf(session: Session, sql: string): Snapshot {
+  return {
     datasetId: session.datasetId,
-    datasetName: datasetName(session.datasetId, thread.value?.attachments ?? []),
-    sql: sql ?? session.sqlDraft,
+    datasetName: datasetName(session.datasetId, filesOf(session.id)),
+    dialect: session.dialect,
+    sql,
     goal: session.objective,
     notes: session.dataNotes,
     reference: session.reference,
     expected: session.expected,
   };
-  const content = intent === "question" ? session.questionDraft.trim() : "";
-  if (!(intent === "question" ? content : inputSnapshot.sql.trim())) return;
-  const { attachmentIds } = session;
-  if (!beginRound(sessionId, { intent, content, attachmentIds, inputSnapshot })) return;
-  editSession(sessionId, { attachmentIds: [], ...(content && { questionDraft: "" }) });
 }
 
-/** A new round with the same input as the one that `reply` answered. */
-export function retry(reply: Message): void {
+/** Each query that was run or submitted, with the last time that it was; the latest first. */
+export function earlierVersions(): [sql: string, time: number][] {
+  const { messages = [], sqlRuns = [] } = thread.value ?? {};
+  const uses = [
+    ...messages.map((message) => [message.inputSnapshot.sql, message.createdAt] as const),
+    ...sqlRuns.filter((run) => !run.messageId).map((run) => [run.sql, run.createdAt] as const),
+  ].sort((a, b) => a[1] - b[1]);
+  return [...new Map(uses)].filter(([sql]) => sql.trim()).sort((a, b) => b[1] - a[1]);
+}
+
+/** Submits the draft, or else `sql`. */
+export function submit(sessionId: string, intent: "diagnose" | "verify" | "check", sql?: string) {
+  const session = sessionOf(sessionId);
+  if (!session) return;
+  const inputSnapshot = snapshotOf(session, sql ?? session.sqlDraft);
+  const submission = { intent, content: "", attachmentIds: session.attachmentIds, inputSnapshot };
+  if (inputSnapshot.sql.trim() && beginRound(sessionId, submission)) {
+    editSession(sessionId, { attachmentIds: [] });
+  }
+}
+
+/**
+ * Sends the typed question, or else `question`. A model sees the draft and the rounds before it.
+ * The rules see one query, so they get that of the last reply or run, which the user is looking at.
+ */
+export function askQuestion(sessionId: string, question?: string): void {
+  const session = sessionOf(sessionId);
+  const content = question ?? session?.questionDraft.trim();
+  if (!session || !content) return;
+  const sql = (!session.model && earlierVersions()[0]?.[0]) || session.sqlDraft;
+  const { attachmentIds } = session;
+  const inputSnapshot = snapshotOf(session, sql);
+  if (!beginRound(sessionId, { intent: "question", content, attachmentIds, inputSnapshot })) return;
+  editSession(sessionId, { attachmentIds: [], ...(!question && { questionDraft: "" }) });
+}
+
+/**
+ * A new round about the query that `reply` was about. People retry after they have mended something,
+ * so it takes the task, the data and the model settings as they are now.
+ */
+export function retry({ sessionId, createdAt }: Message): void {
   const request = thread.value?.messages.findLast(
-    ({ role, createdAt }) => role === "user" && createdAt < reply.createdAt,
+    (message) => message.role === "user" && message.createdAt < createdAt,
   );
-  if (request && beginRound(reply.sessionId, request)) editSession(reply.sessionId, {});
+  const session = sessionOf(sessionId);
+  if (!request || !session || !canSubmit(sessionId)) return;
+  editSession(sessionId, { model: session.model && savedModel.value });
+  beginRound(sessionId, {
+    ...request,
+    inputSnapshot: snapshotOf(session, request.inputSnapshot.sql),
+  });
 }

@@ -1,6 +1,6 @@
 // What is open on the screen. None of it is stored.
 import { signal } from "@preact/signals";
-import { NEW_TASK } from "../store/records";
+import { COMPARISON, NEW_TASK } from "../store/records";
 
 export type Tab = "data" | "knowledge" | "test" | "calls" | "files";
 
@@ -20,6 +20,9 @@ export const panel = signal<{ tab: Tab; item?: string } | null>(null);
 /** The session whose data picker is on "Your own", though it may have no such data yet. */
 export const choosingOwnData = signal<string | null>(null);
 
+/** The conversation whose editor is to get the focus, since the button that had it is gone. */
+export const justBegun = signal<string | null>(null);
+
 export const notice = signal<{ text: string; bad: boolean } | null>(null);
 
 export const confirmation = signal<{
@@ -29,8 +32,14 @@ export const confirmation = signal<{
   confirm: () => void;
 } | null>(null);
 
+/** Stands where a session's id would, while the list of exercises is open. */
+export const EXERCISES = "exercises";
+
+const PAGES = [NEW_TASK, COMPARISON, EXERCISES];
+
 function sessionInAddress(): string {
-  return location.hash.match(/^#\/c\/(\w+)$/)?.[1] ?? NEW_TASK;
+  const page = PAGES.find((id) => addressOf(id) === location.hash);
+  return page ?? location.hash.match(/^#\/c\/(\w+)$/)?.[1] ?? NEW_TASK;
 }
 
 export const currentId = signal(sessionInAddress());
@@ -50,7 +59,8 @@ addEventListener("hashchange", () => {
 });
 
 export function addressOf(sessionId: string): string {
-  return sessionId === NEW_TASK ? "#/" : `#/c/${sessionId}`;
+  if (sessionId === NEW_TASK) return "#/";
+  return PAGES.includes(sessionId) ? `#/${sessionId}` : `#/c/${sessionId}`;
 }
 
 export function openSession(sessionId: string): void {

@@ -1,5 +1,5 @@
 // Reading and deleting history. What is read includes the changes that are not stored yet.
-import { ALL_STORES, announceChange, type Database, database } from "./database";
+import { announceChange, type Database, database } from "./database";
 import {
   describeStorageError,
   discard,
@@ -8,7 +8,14 @@ import {
   withUnsavedRows,
   withUnsavedSessions,
 } from "./outbox";
-import { ROW_STORES, type RowLists, type RowStore, type Rows, type Session } from "./records";
+import {
+  ALL_STORES,
+  ROW_STORES,
+  type RowLists,
+  type RowStore,
+  type Rows,
+  type Session,
+} from "./records";
 
 /** Without storage the workbench still works, from memory, and says so. */
 async function read<T>(query: (db: Database) => Promise<T[]>): Promise<T[]> {

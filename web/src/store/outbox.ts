@@ -8,9 +8,11 @@
  */
 import { signal } from "@preact/signals";
 import { messageOf } from "../text/format";
-import { ALL_STORES, announceChange, type Database, database } from "./database";
+import { t } from "../text/language";
+import { announceChange, type Database, database } from "./database";
 import { localKeys, readLocal, writeLocal } from "./local";
-import { type RowStore, type Rows, type Session, textFile } from "./records";
+import { ALL_STORES, type RowStore, type Rows, type Session, textFile } from "./records";
+import { upgradeRow } from "./upgrade";
 
 type SessionChange = { store: "sessions"; base: Session; patch: Partial<Session> };
 type RowChange = { store: RowStore; row: Rows[RowStore] };
@@ -40,9 +42,9 @@ export const clash = signal<{ sessionId: string; fileName: string } | null>(null
 
 export function describeStorageError(error: unknown): string {
   const name = error instanceof Error ? error.name : "";
-  if (name === "QuotaExceededError") return "This browser's storage is full.";
-  if (name === "VersionError") return "A newer sqlattest has upgraded this browser's history.";
-  return `This browser's storage failed: ${messageOf(error)}`;
+  if (name === "QuotaExceededError") return t("This browser's storage is full.");
+  if (name === "VersionError") return t("A newer sqlattest has upgraded this browser's history.");
+  return t("This browser's storage failed: {reason}", { reason: messageOf(error) });
 }
 
 const sessionIdOf = (change: Change) => ("row" in change ? change.row.sessionId : change.base.id);
@@ -86,7 +88,13 @@ async function writeSession(db: Database, { base, patch }: SessionChange): Promi
     const fields = Object.keys(TYPED_FIELDS) as (keyof typeof TYPED_FIELDS)[];
     const files = fields
       .filter((key) => key in patch && ![base[key], patch[key], ""].includes(stored[key]))
-      .map((key) => textFile(base.id, `${TYPED_FIELDS[key]} from another tab.txt`, stored[key]));
+      .map((key) =>
+        textFile(
+          base.id,
+          t("{field} from another tab.txt", { field: t(TYPED_FIELDS[key]) }),
+          stored[key],
+        ),
+      );
     for (const file of files) await transaction.objectStore("attachments").put(file);
     await transaction.objectStore("sessions").put({ ...stored, ...patch });
     return files[0];
@@ -152,11 +160,18 @@ export function flush(): Promise<void> {
   return writing;
 }
 
+/** The page that journalled it may have been of an earlier version. */
+function upgraded(change: Change): Change {
+  return "row" in change
+    ? { ...change, row: upgradeRow(change.store, change.row) }
+    : { ...change, base: upgradeRow("sessions", change.base) };
+}
+
 /** Takes up what an earlier page had no time or room to store. */
 export function recover(): Promise<void> {
   for (const key of localKeys(JOURNAL)) {
     const change = readLocal(key) as Change | null;
-    if (change?.store) changes.set(key.slice(JOURNAL.length), change);
+    if (change?.store) changes.set(key.slice(JOURNAL.length), upgraded(change));
   }
   return flush();
 }

@@ -1,94 +1,25 @@
-// History as one JSON file, for a backup or another browser.
-import * as v from "valibot";
-import { fromBase64, toBase64 } from "../text/base64";
-import { ALL_STORES, announceChange, database } from "./database";
-import { loadRows, loadSessions } from "./history";
+// Export and import, for a backup or another browser.
+import { type History, readArchive, writeArchive } from "./archive";
+import { announceChange, database } from "./database";
+import { loadRows, loadSessions, loadStore } from "./history";
 import { describeStorageError } from "./outbox";
 import {
+  ALL_STORES,
+  type Attachment,
   datasetOfFiles,
-  FileLabel,
   filesOfDataset,
-  Message,
-  NEW_TASK,
+  isForm,
   newId,
-  ROW_STORES,
-  type RowLists,
-  Session,
-  SqlRun,
+  type Session,
 } from "./records";
-
-const FORMAT = "sqlattest-history";
-const VERSION = 1;
-
-const Header = v.object({ format: v.literal(FORMAT), version: v.number() });
-
-const Export = v.object({
-  ...Header.entries,
-  sessions: v.array(Session),
-  messages: v.array(Message),
-  sqlRuns: v.array(SqlRun),
-  attachments: v.array(v.object({ ...FileLabel.entries, base64: v.string() })),
-});
-
-type History = RowLists & { sessions: Session[] };
 
 /** One conversation, or all of them. */
 export async function exportHistory(sessionId?: string): Promise<Blob> {
-  const wanted = (id: string) => id !== NEW_TASK && (sessionId ?? id) === id;
+  const wanted = (id: string) => !isForm(id) && (sessionId ?? id) === id;
   const sessions = [...(await loadSessions(sessionId)).values()].filter(({ id }) => wanted(id));
   const rows = await loadRows(sessionId);
-  const attachments = rows.attachments
-    .filter((file) => wanted(file.sessionId))
-    .map(async ({ content, ...label }) => ({ ...label, base64: await toBase64(content) }));
-  const whole: v.InferOutput<typeof Export> = {
-    format: FORMAT,
-    version: VERSION,
-    sessions,
-    ...rows,
-    attachments: await Promise.all(attachments),
-  };
-  return new Blob([JSON.stringify(whole)], { type: "application/json" });
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new Error("The file is not JSON, or is cut short.");
-  }
-}
-
-function parseExport(text: string): History {
-  const json = parseJson(text);
-  if (!v.is(Header, json)) throw new Error("The file is not an export of sqlattest's history.");
-  if (json.version !== VERSION) {
-    throw new Error(`The file is of version ${json.version}, and this sqlattest reads ${VERSION}.`);
-  }
-  const parsed = v.safeParse(Export, json, { abortEarly: true });
-  if (!parsed.success) throw new Error(`The file is damaged at ${v.getDotPath(parsed.issues[0])}.`);
-
-  const attachments = parsed.output.attachments.map(({ base64, ...label }) => {
-    try {
-      return { ...label, content: fromBase64(base64, label.mimeType) };
-    } catch {
-      throw new Error(`The file's attachment ${label.name} is damaged.`);
-    }
-  });
-  return { ...parsed.output, attachments };
-}
-
-function checkLinks(history: History): void {
-  const sessionIds = new Set(history.sessions.map(({ id }) => id));
-  for (const store of ALL_STORES) {
-    if (new Set(history[store].map(({ id }) => id)).size < history[store].length) {
-      throw new Error(`The file is damaged: two of its ${store} have the same id.`);
-    }
-  }
-  for (const store of ROW_STORES) {
-    if (history[store].some((row) => !sessionIds.has(row.sessionId))) {
-      throw new Error(`The file is damaged: one of its ${store} belongs to no conversation.`);
-    }
-  }
+  const attachments = rows.attachments.filter((file) => wanted(file.sessionId));
+  return writeArchive({ sessions, ...rows, attachments });
 }
 
 /** Gives each old id a new one, the same each time that it is asked. */
@@ -119,6 +50,7 @@ function copyOf(history: History, sessions: Session[]): History {
       ...old,
       id: session(old.id),
       datasetId: dataset(old.datasetId),
+      ownDatasetId: dataset(old.ownDatasetId),
       attachmentIds: old.attachmentIds.map(file),
     })),
     messages: moved(history.messages).map((old) => ({
@@ -153,19 +85,37 @@ async function addAll(history: History): Promise<void> {
   await Promise.all([add(), transaction.done]);
 }
 
+/** The files count, since a file of version 1 may have lost some of them unnoticed. */
+function likeness(session: Session, attachments: Attachment[]): string {
+  const files = attachments
+    .filter(({ sessionId }) => sessionId === session.id)
+    .map(({ name, content }) => `${content.size} ${name}`);
+  const { updatedAt, title, objective, sqlDraft } = session;
+  return JSON.stringify([updatedAt, title, objective, sqlDraft, files.sort()]);
+}
+
+function lacksFiles({ datasetId, attachmentIds }: Session, attachments: Attachment[]): boolean {
+  return [...filesOfDataset(datasetId), ...attachmentIds].some(
+    (id) => !attachments.some((file) => file.id === id),
+  );
+}
+
 /**
  * Adds the file's conversations, but for those that are already here unchanged. It is all or
  * nothing: an error says why, and leaves history as it was.
  */
-export async function importHistory(file: Blob): Promise<{ added: number; known: number }> {
-  const history = parseExport(await file.text());
-  checkLinks(history);
-  const likeness = (s: Session) => JSON.stringify([s.updatedAt, s.title, s.objective, s.sqlDraft]);
-  const known = new Set([...(await loadSessions()).values()].map(likeness));
-  const fresh = history.sessions.filter((session) => !known.has(likeness(session)));
+export async function importHistory(file: Blob) {
+  const history = await readArchive(file);
+  const [here, files] = await Promise.all([loadSessions(), loadStore("attachments")]);
+  const known = new Set([...here.values()].map((session) => likeness(session, files)));
+  const fresh = history.sessions.filter((s) => !known.has(likeness(s, history.attachments)));
   await addAll(copyOf(history, fresh)).catch((error) => {
     throw new Error(describeStorageError(error));
   });
   announceChange(null);
-  return { added: fresh.length, known: history.sessions.length - fresh.length };
+  return {
+    added: fresh.length,
+    known: history.sessions.length - fresh.length,
+    lackingFiles: fresh.filter((session) => lacksFiles(session, history.attachments)),
+  };
 }

@@ -7,10 +7,14 @@ export function toBase64(blob: Blob): Promise<string> {
   });
 }
 
-/** Throws if it is not base64. */
-export function fromBase64(base64: string, type: string): Blob {
-  const binary = atob(base64);
-  const bytes = new Uint8Array(binary.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
-  return new Blob([bytes], { type });
+/** Null if it is not base64. */
+export function fromBase64(base64: string, type: string): Blob | null {
+  try {
+    const binary = atob(base64);
+    const bytes = new Uint8Array(binary.length);
+    for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+    return new Blob([bytes], { type });
+  } catch {
+    return null;
+  }
 }

@@ -1,6 +1,16 @@
+import { type English, language, locale, t } from "./language";
+
+type NounOf<Message> = Message extends `{n} ${infer Noun}s` ? Noun : never;
+
 /** "1 row", "1,200 rows" */
-export function count(number: number, noun: string): string {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export function count(number: number, noun: NounOf<English>): string {
+  if (number === 1 && language.value === "en") return `1 ${noun}`;
+  return t(`{n} ${noun}s`, { n: number.toLocaleString("en") });
+}
+
+/** With commas between them, as the language has those. */
+export function list(items: string[]): string {
+  return items.join(language.value === "zh" ? "、" : ", ");
 }
 
 export function duration(milliseconds: number): string {
@@ -14,13 +24,12 @@ export function size(bytes: number): string {
   return bytes < 1e6 ? `${Math.round(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
-const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
-const CALENDAR = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
-
 /** The time if it is today, and else the date. */
 export function when(time: number): string {
-  const today = new Date(time).toDateString() === new Date().toDateString();
-  return (today ? CLOCK : CALENDAR).format(time);
+  const date = new Date(time);
+  return date.toDateString() === new Date().toDateString()
+    ? date.toLocaleTimeString(locale(), { timeStyle: "short" })
+    : date.toLocaleDateString(locale(), { dateStyle: "medium" });
 }
 
 /** The start of a text, on one line. */
@@ -36,7 +45,8 @@ export function abridge(text: string, most: number): string {
 
 /** One of the server's phrases, with a capital and a full stop. */
 export function sentence(phrase: string): string {
-  return phrase.replace(/^./, (first) => first.toUpperCase()).replace(/[^.?!]$/, "$&.");
+  const stop = /\p{Script=Han}/u.test(phrase) && language.value === "zh" ? "。" : ".";
+  return phrase.replace(/^./, (first) => first.toUpperCase()).replace(/[^.?!。？！]$/, `$&${stop}`);
 }
 
 export function messageOf(error: unknown): string {

@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { warn } from "../../state/view";
+import { t } from "../../text/language";
 import { Icon, type IconName } from "./Icon";
 
 type Props = Omit<JSX.ButtonHTMLAttributes<HTMLButtonElement>, "icon" | "label"> & {
@@ -37,12 +38,12 @@ export function CopyButton({ text }: { text: string }) {
       await navigator.clipboard.writeText(text);
       setCopied(true);
     } catch {
-      warn("The browser does not let this page copy. Select the text and copy it yourself.");
+      warn(t("The browser does not let this page copy. Select the text and copy it yourself."));
     }
   };
   return (
     <Button icon={copied ? "check" : "copy"} onClick={copy} onBlur={() => setCopied(false)}>
-      {copied ? "Copied" : "Copy"}
+      {copied ? t("Copied") : t("Copy")}
     </Button>
   );
 }

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
+import { t } from "../../text/language";
 
 interface ControlProps {
   id: string;
@@ -22,7 +23,7 @@ export function Field({ label, optional, help, error, children }: Props) {
   return (
     <div class="field">
       <label for={id}>
-        {label} {optional && <span class="muted">optional</span>}
+        {label} {optional && <span class="muted">{t("optional")}</span>}
       </label>
       {children({ id, "aria-describedby": note, "aria-invalid": error ? true : undefined })}
       <p id={note} class={error ? "field-error" : "help"} role={error ? "alert" : undefined}>

@@ -1,8 +1,11 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { Cell, Excerpt, Result } from "../../api/forms";
 import { cellKind, cellText } from "../../text/cells";
 import { count } from "../../text/format";
+import { t } from "../../text/language";
 import { Button } from "./Button";
+import { Inline } from "./Markdown";
 
 const PAGE_ROWS = 100;
 const MOST_CELL_CHARACTERS = 300;
@@ -25,9 +28,11 @@ interface Props {
   label: string;
   /** The indexes of rows to point out. */
   marked?: number[] | null;
+  /** What to put under a column's name. */
+  underName?: (column: number) => ComponentChildren;
 }
 
-export function Grid({ result: { columns, rows }, label, marked }: Props) {
+export function Grid({ result: { columns, rows }, label, marked, underName }: Props) {
   const [shown, setShown] = useState(PAGE_ROWS);
   const numeric = columns.map((_, column) => {
     const cell = rows.find((row) => row[column] !== null)?.[column];
@@ -42,6 +47,7 @@ export function Grid({ result: { columns, rows }, label, marked }: Props) {
             {columns.map((name, column) => (
               <th scope="col" class={numeric[column] ? "number" : undefined}>
                 {name}
+                {underName?.(column)}
               </th>
             ))}
           </tr>
@@ -56,11 +62,11 @@ export function Grid({ result: { columns, rows }, label, marked }: Props) {
           ))}
         </tbody>
       </table>
-      {rows.length === 0 && <p class="grid-foot">No rows</p>}
+      {rows.length === 0 && <p class="grid-foot">{t("No rows")}</p>}
       {rows.length > shown && (
         <p class="grid-foot">
           <Button look="link" onClick={() => setShown(rows.length)}>
-            Show all {count(rows.length, "row")}
+            {t("Show all {rows}", { rows: count(rows.length, "row") })}
           </Button>
         </p>
       )}
@@ -75,13 +81,26 @@ export function Figure({ excerpt }: { excerpt: Excerpt }) {
   return (
     <figure>
       <figcaption>
-        {title}{" "}
+        <Inline text={title} />{" "}
         <span class="muted">
-          {all > rows.length && `${rows.length} of `}
-          {count(all, "row")}
+          {all > rows.length
+            ? t("{some} of {rows}", { some: rows.length, rows: count(all, "row") })
+            : count(all, "row")}
         </span>
       </figcaption>
-      <Grid result={excerpt} label={title} marked={marked} />
+      <Grid result={excerpt} label={title.replaceAll("`", "")} marked={marked} />
     </figure>
+  );
+}
+
+/** Side by side, as far as there is room. */
+export function Figures({ excerpts }: { excerpts: Excerpt[] }) {
+  if (excerpts.length === 0) return null;
+  return (
+    <div class="figures">
+      {excerpts.map((excerpt) => (
+        <Figure excerpt={excerpt} />
+      ))}
+    </div>
   );
 }

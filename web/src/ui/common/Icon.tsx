@@ -11,6 +11,7 @@ const PATHS = {
   chevron: "m9 6 6 6-6 6",
   clock: `${RING}M12 7v5l3 2`,
   close: "M6 6l12 12M18 6 6 18",
+  compare: "M4 8h15m-4-4 4 4-4 4M20 16H5m4-4-4 4 4 4",
   copy: "M9 9h11v11H9zM5 15H4V4h11v1",
   cross: `${RING}M9 9l6 6m0-6-6 6`,
   cut: "M4 6h16M4 11h16M4 17h3m3.5 0h3m3.5 0h3",

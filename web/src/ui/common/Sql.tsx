@@ -1,7 +1,8 @@
-import { SQLite } from "@codemirror/lang-sql";
 import { classHighlighter, highlightCode } from "@lezer/highlight";
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
+import { currentDialect } from "../../state/sessions";
+import { SYNTAX } from "./dialects";
 
 const MOST_HIGHLIGHTED = 20_000;
 
@@ -10,7 +11,7 @@ export function highlighted(text: string): ComponentChildren {
   const parts: ComponentChildren[] = [];
   highlightCode(
     text,
-    SQLite.language.parser.parse(text),
+    SYNTAX[currentDialect.peek()].language.parser.parse(text),
     classHighlighter,
     (piece, classes) => parts.push(classes ? <span class={classes}>{piece}</span> : piece),
     () => parts.push("\n"),

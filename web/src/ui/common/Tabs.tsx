@@ -1,9 +1,10 @@
 import type { ComponentChildren } from "preact";
 import { useId, useRef } from "preact/hooks";
+import { type English, t } from "../../text/language";
 
 interface Props<T extends string> {
   label: string;
-  tabs: Record<T, string>;
+  tabs: Record<T, English>;
   selected: T;
   onSelect: (tab: T) => void;
   look: "underlined" | "segmented";
@@ -53,7 +54,7 @@ export function Tabs<T extends string>({
             tabIndex={name === selected ? 0 : -1}
             onClick={() => onSelect(name)}
           >
-            {tabs[name]}
+            {t(tabs[name])}
           </button>
         ))}
       </div>

@@ -2,6 +2,7 @@
 import type { Inputs } from "preact/hooks";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { type Failure, failureOf } from "../../state/status";
+import { language, t } from "../../text/language";
 import { StatusLine } from "./Badge";
 import { Button } from "./Button";
 
@@ -40,10 +41,10 @@ export function useJob<T>(): Job<T> {
   return { ...state, start, stop, again: () => latest.current && start(latest.current.work) };
 }
 
-/** A job that starts by itself, and again whenever one of `inputs` changes. */
+/** A job that starts by itself, and again whenever the language or one of `inputs` changes. */
 export function useLoad<T>(work: Work<T>, inputs: Inputs): Job<T> {
   const job = useJob<T>();
-  useEffect(() => job.start(work), inputs);
+  useEffect(() => job.start(work), [language.value, ...inputs]);
   return job;
 }
 
@@ -62,7 +63,7 @@ export function JobStatus<T>({
       <StatusLine status="running" words={doing}>
         {stoppable && (
           <Button icon="stop" onClick={job.stop}>
-            Stop
+            {t("Stop")}
           </Button>
         )}
       </StatusLine>
@@ -73,7 +74,7 @@ export function JobStatus<T>({
     <StatusLine status={job.failure.status} text={job.failure.error}>
       {job.failure.status !== "error" && (
         <Button icon="retry" onClick={job.again}>
-          Retry
+          {t("Retry")}
         </Button>
       )}
     </StatusLine>

@@ -1,13 +1,16 @@
 import { useId } from "preact/hooks";
-import { builtIns, dataOf, datasetName, loadCatalog } from "../../state/data";
-import { editSession } from "../../state/sessions";
+import { builtIns, engineOf, loadCatalog } from "../../state/catalog";
+import { dataOf, datasetName } from "../../state/data";
+import { chooseBuiltIn, chooseOwnData } from "../../state/files";
 import { choosingOwnData } from "../../state/view";
 import { filesOfDataset, type Session } from "../../store/records";
+import { t } from "../../text/language";
 import { JobStatus, useLoad } from "../common/job";
+import { DialectPicker } from "./DialectPicker";
 import { OwnData } from "./OwnData";
 import { Schema } from "./Schema";
 
-/** The choice of a data set, and its schema. */
+/** The choice of an engine and a data set, and its schema. */
 export function DataPicker({
   session,
   expanded = false,
@@ -20,43 +23,45 @@ export function DataPicker({
   const hasOwn = filesOfDataset(session.datasetId).length > 0;
   const own = hasOwn || choosingOwnData.value === session.id;
   const builtIn = builtIns.value.find(({ id }) => id === session.datasetId);
+  const name = datasetName(session.datasetId, []);
 
-  const choose = (datasetId: string) => {
-    choosingOwnData.value = null;
-    editSession(session.id, { datasetId });
-  };
-
-  const chooseOwn = () => {
-    choosingOwnData.value = session.id;
-  };
-
-  if (catalog.failure) return <JobStatus job={catalog} doing="Loading" />;
+  if (catalog.failure) return <JobStatus job={catalog} doing={t("Loading")} />;
   return (
-    <fieldset class="stack">
-      <legend>Data set</legend>
-      <div class="segmented">
-        {builtIns.value.map(({ id, title }) => (
-          <label key={id}>
+    <>
+      <DialectPicker session={session} />
+      <fieldset class="stack">
+        <legend>{t("Data set")}</legend>
+        <div class="segmented">
+          {builtIns.value.map(({ id, title }) => (
+            <label key={id}>
+              <input
+                type="radio"
+                name={group}
+                checked={!own && id === session.datasetId}
+                onChange={() => chooseBuiltIn(session.id, id)}
+              />
+              {title}
+            </label>
+          ))}
+          <label>
             <input
               type="radio"
               name={group}
-              checked={!own && id === session.datasetId}
-              onChange={() => choose(id)}
+              checked={own}
+              onChange={() => chooseOwnData(session.id)}
             />
-            {title}
+            {t("Your own")}
           </label>
-        ))}
-        <label>
-          <input type="radio" name={group} checked={own} onChange={chooseOwn} />
-          Your own
-        </label>
-      </div>
-      {own ? <OwnData session={session} /> : <p class="help">{builtIn?.description}</p>}
-      {own && !hasOwn ? (
-        <p class="help">Until you add some, queries run on {datasetName(session.datasetId, [])}.</p>
-      ) : (
-        <Schema data={dataOf(session)} expanded={expanded} />
-      )}
-    </fieldset>
+        </div>
+        {own ? <OwnData session={session} /> : <p class="help">{builtIn?.description}</p>}
+        {own && !hasOwn ? (
+          <p class="help">{t("Until you add some, queries run on {name}.", { name })}</p>
+        ) : (
+          engineOf(session.dialect)?.available !== false && (
+            <Schema data={dataOf(session)} expanded={expanded} />
+          )
+        )}
+      </fieldset>
+    </>
   );
 }

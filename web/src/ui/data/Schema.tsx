@@ -1,6 +1,7 @@
 import type { Column, Table } from "../../api/replies";
-import { type DataRef, describe } from "../../state/data";
+import { type DataRef, describe, keyOfData } from "../../state/data";
 import { count } from "../../text/format";
+import { t } from "../../text/language";
 import { Fold } from "../common/Fold";
 import { Figure } from "../common/Grid";
 import { JobStatus, useLoad } from "../common/job";
@@ -14,8 +15,8 @@ function constraintsOf(table: Table, column: Column): string {
         `→ ${[key.table, key.references[key.columns.indexOf(column.name)]].filter(Boolean).join(".")}`,
     );
   const own = column.primary_key
-    ? ["primary key"]
-    : [column.unique && "unique", column.not_null && "not null"];
+    ? [t("primary key")]
+    : [column.unique && t("unique"), column.not_null && t("not null")];
   return [...own, ...parents].filter(Boolean).join(", ");
 }
 
@@ -25,12 +26,12 @@ function TableView({ table, open }: { table: Table; open: boolean }) {
     <>
       <b>{table.name}</b>
       <span class="muted ellipsis">{table.columns.map(({ name }) => name).join(", ")}</span>
-      <span class="muted end">{table.view ? "view" : extent}</span>
+      <span class="muted end">{table.view ? t("view") : extent}</span>
     </>
   );
   return (
     <Fold summary={summary} open={open}>
-      <table class="columns" aria-label={`Columns of ${table.name}`}>
+      <table class="columns" aria-label={t("Columns of {name}", { name: table.name })}>
         <tbody>
           {table.columns.map((column) => (
             <tr key={column.name}>
@@ -41,18 +42,20 @@ function TableView({ table, open }: { table: Table; open: boolean }) {
           ))}
         </tbody>
       </table>
-      {!table.view && <Figure excerpt={{ ...table.sample, title: "Sample", total: table.rows }} />}
+      {!table.view && (
+        <Figure excerpt={{ ...table.sample, title: t("Sample"), total: table.rows }} />
+      )}
     </Fold>
   );
 }
 
 /** `expanded` opens the first table. */
 export function Schema({ data, expanded }: { data: DataRef; expanded: boolean }) {
-  const job = useLoad(() => describe(data), [data.sessionId, data.datasetId]);
-  if (!job.value) return <JobStatus job={job} doing="Loading the data" />;
+  const job = useLoad(() => describe(data), [data.sessionId, keyOfData(data)]);
+  if (!job.value) return <JobStatus job={job} doing={t("Loading the data")} />;
   const { tables, notes = [] } = job.value;
   return (
-    <section class="schema" aria-label="Schema">
+    <section class="schema" aria-label={t("Schema")}>
       {tables.map((table, index) => (
         <TableView key={table.name} table={table} open={expanded && index === 0} />
       ))}

@@ -1,9 +1,9 @@
 import { isolateHistory } from "@codemirror/commands";
-import { Annotation, Compartment, Prec } from "@codemirror/state";
+import { Annotation, Compartment, type EditorState, Prec } from "@codemirror/state";
 import { EditorView, keymap, placeholder } from "@codemirror/view";
-import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import { type DataRef, describe } from "../../state/data";
-import { basics, findings, names } from "./extensions";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { type DataRef, keyOfData } from "../../state/data";
+import { basics, dialect, findings, phrases } from "./extensions";
 
 interface Props {
   label: string;
@@ -13,17 +13,34 @@ interface Props {
   /** Whether to underline findings. */
   checked?: boolean;
   onChange: (value: string) => void;
-  onRun?: () => void;
+  /** These get the selected text, or "" if that is none or all of it. */
+  onSelect?: (selection: string) => void;
+  onRun?: (selection: string) => void;
   onDiagnose?: () => void;
 }
 
 const fromProps = Annotation.define<true>();
-const nameSlot = new Compartment();
-const findingSlot = new Compartment();
+const settings = new Compartment();
+
+function selectionOf(state: EditorState): string {
+  const { from, to } = state.selection.main;
+  const text = state.sliceDoc(from, to);
+  return text.trim() && text.length < state.doc.length ? text : "";
+}
+
+function settingsOf({ label, hint, data, checked }: Props) {
+  return [
+    dialect(data),
+    checked ? findings(data) : [],
+    phrases(),
+    placeholder(hint),
+    EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+  ];
+}
 
 function createView(parent: HTMLElement, props: { current: Props }): EditorView {
-  const command = (name: "onRun" | "onDiagnose") => () => {
-    props.current[name]?.();
+  const command = (name: "onRun" | "onDiagnose") => (view: EditorView) => {
+    props.current[name]?.(selectionOf(view.state));
     return true;
   };
   const commands = [
@@ -36,21 +53,19 @@ function createView(parent: HTMLElement, props: { current: Props }): EditorView 
     doc: props.current.value,
     extensions: [
       basics(),
-      nameSlot.of([]),
-      findingSlot.of([]),
+      settings.of([]),
       Prec.highest(keymap.of(commands)),
-      placeholder(props.current.hint),
-      EditorView.contentAttributes.of({ "aria-label": props.current.label, tabindex: "0" }),
       EditorView.updateListener.of(({ transactions, state }) => {
         const typed = transactions.some((t) => t.docChanged && !t.annotation(fromProps));
         if (typed) props.current.onChange(state.doc.toString());
+        props.current.onSelect?.(selectionOf(state));
       }),
     ],
   });
 }
 
 export function Editor(props: Props) {
-  const { value, data, checked } = props;
+  const { value, data, label, hint, checked } = props;
   const holder = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView | null>(null);
   const latest = useRef(props);
@@ -71,18 +86,9 @@ export function Editor(props: Props) {
     });
   }, [value]);
 
-  useEffect(() => {
-    let wanted = true;
-    view.current?.dispatch({ effects: findingSlot.reconfigure(checked ? findings(data) : []) });
-    describe(data).then(
-      ({ tables }) =>
-        wanted && view.current?.dispatch({ effects: nameSlot.reconfigure(names(tables)) }),
-      () => undefined, // The Data tab says why; the editor only goes without the names.
-    );
-    return () => {
-      wanted = false;
-    };
-  }, [data.sessionId, data.datasetId, checked]);
+  useLayoutEffect(() => {
+    view.current?.dispatch({ effects: settings.reconfigure(settingsOf(props)) });
+  }, [data.sessionId, keyOfData(data), label, hint, checked]);
 
   return <div class="editor" ref={holder} />;
 }

@@ -8,22 +8,33 @@ import {
   selectedCompletion,
 } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { keywordCompletionSource, SQLite, schemaCompletionSource } from "@codemirror/lang-sql";
 import { bracketMatching, syntaxHighlighting } from "@codemirror/language";
 import { type Diagnostic, linter, lintKeymap } from "@codemirror/lint";
-import type { Extension } from "@codemirror/state";
+import { EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, tooltips } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import type { Finding } from "../../api/forms";
-import type { Table } from "../../api/replies";
 import { askWithData, type DataRef } from "../../state/data";
 import { indexOfByte } from "../../text/format";
+import { t } from "../../text/language";
+import { SYNTAX } from "../common/dialects";
+import { complete } from "./completion";
 
 const TYPING_PAUSE_MS = 600;
 
 function acceptFirstOrChosen(view: EditorView): boolean {
   if (!selectedCompletion(view.state)) moveCompletionSelection(true)(view);
   return acceptCompletion(view);
+}
+
+/** A list that covered a button would take the click that was meant for it. */
+function tooltipSpace({ dom }: EditorView) {
+  const { top } = dom.getBoundingClientRect();
+  const buttons = [...(dom.closest("form, dialog")?.querySelectorAll(".button.primary") ?? [])];
+  const bottoms = buttons
+    .map((button) => button.getBoundingClientRect().top - 2)
+    .filter((y) => y > top);
+  return { top, left: 0, right: innerWidth, bottom: Math.min(innerHeight, ...bottoms) };
 }
 
 export function basics(): Extension {
@@ -33,14 +44,10 @@ export function basics(): Extension {
     EditorView.lineWrapping,
     lineNumbers(),
     history(),
-    SQLite.language,
-    SQLite.language.data.of({ autocomplete: keywordCompletionSource(SQLite, true) }),
     syntaxHighlighting(classHighlighter),
     bracketMatching(),
     closeBrackets(),
-    // With nothing selected, Enter after an alias starts a line instead of completing the alias.
-    autocompletion({ icons: false, selectOnOpen: false, interactionDelay: 0 }),
-    tooltips({ position: "fixed" }),
+    tooltips({ position: "fixed", tooltipSpace }),
     keymap.of([
       { key: "Tab", run: acceptFirstOrChosen },
       ...closeBracketsKeymap,
@@ -51,18 +58,27 @@ export function basics(): Extension {
   ];
 }
 
-function quoted(name: string): string {
-  return /^[\p{L}_][\p{L}\d_]*$/u.test(name) ? name : `"${name.replaceAll('"', '""')}"`;
+/** The dialect's syntax, with its words and the data's names to complete. */
+export function dialect(data: DataRef): Extension {
+  return [
+    SYNTAX[data.dialect].language,
+    autocompletion({
+      override: [(context) => complete(data, context)],
+      icons: false,
+      selectOnOpen: false, // So Enter after an alias starts a line instead of completing the alias.
+      interactionDelay: 0,
+    }),
+  ];
 }
 
-/** Tables, their columns after a dot, and any column by its bare name. */
-export function names(tables: Table[]): Extension {
-  const columnsOf = (table: Table) =>
-    table.columns.map(({ name, type }) => ({ label: name, apply: quoted(name), detail: type }));
-  const schema = Object.fromEntries(tables.map((table) => [table.name, columnsOf(table)]));
-  const bare = [...new Map(tables.flatMap(columnsOf).map((c) => [c.label, c])).values()];
-  const autocomplete = schemaCompletionSource({ dialect: SQLite, schema, tables: bare });
-  return SQLite.language.data.of({ autocomplete });
+/** CodeMirror's own few words. */
+export function phrases(): Extension {
+  return EditorState.phrases.of({
+    Completions: t("Completions"),
+    Diagnostics: t("Findings"),
+    "No diagnostics": t("No findings"),
+    close: t("Close"),
+  });
 }
 
 function diagnosticOf(sql: string, finding: Finding): Diagnostic {

@@ -4,6 +4,7 @@ import { Result } from "../../api/forms";
 import { thread } from "../../state/thread";
 import type { ToolCall } from "../../store/records";
 import { duration, when } from "../../text/format";
+import { t } from "../../text/language";
 import { CopyButton } from "../common/Button";
 import { Fold } from "../common/Fold";
 import { Grid } from "../common/Grid";
@@ -22,14 +23,14 @@ function Output({ result }: { result: unknown }) {
   const words = v.is(Worded, result) && ("summary" in result ? result.summary : result.message);
   return (
     <>
-      <h3>Output</h3>
+      <h3>{t("Output")}</h3>
       {words && (
         <p>
           <Inline text={words} />
         </p>
       )}
-      {tabular && <Grid result={result} label="Result" />}
-      <Fold summary="As JSON" open={!tabular && !words}>
+      {tabular && <Grid result={result} label={t("Result")} />}
+      <Fold summary={t("As JSON")} open={!tabular && !words}>
         <div class="actions">
           <CopyButton text={json} />
         </div>
@@ -57,13 +58,13 @@ function CallView({ call, selected }: { call: ToolCall; selected: boolean }) {
       <Fold summary={summary} open={selected}>
         <p class="help">
           <code>{call.name}</code>{" "}
-          {call.elapsedMs !== undefined && `took ${duration(call.elapsedMs)}`}
+          {call.elapsedMs !== undefined && t("took {time}", { time: duration(call.elapsedMs) })}
         </p>
         {Object.entries(call.arguments).map(([name, value]) => {
           const text = typeof value === "string" ? value : JSON.stringify(value);
           return (
             <>
-              <h3>Input: {name}</h3>
+              <h3>{t("Input: {name}", { name })}</h3>
               {SQL_ARGUMENTS.includes(name) ? <Sql text={text} /> : <p class="lines">{text}</p>}
             </>
           );
@@ -85,7 +86,7 @@ export function CallsTab() {
   if (replies.length === 0) {
     return (
       <p class="blank">
-        Each tool that a diagnosis calls is listed here, with its input and output.
+        {t("Each tool that a diagnosis calls is listed here, with its input and output.")}
       </p>
     );
   }
@@ -94,7 +95,10 @@ export function CallsTab() {
       {replies.map((reply) => (
         <section key={reply.id}>
           <h2 class="help">
-            Round {Math.ceil(reply.sequence / 2)}, {when(reply.createdAt)}
+            {t("Round {number}, {time}", {
+              number: Math.ceil(reply.sequence / 2),
+              time: when(reply.createdAt),
+            })}
           </h2>
           {reply.toolCalls.map((call) => (
             <CallView key={call.id} call={call} selected={keyOf(reply, call.id) === selected} />

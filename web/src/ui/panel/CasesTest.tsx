@@ -1,21 +1,28 @@
+import type { ComponentChildren } from "preact";
 import type { Suite } from "../../api/replies";
 import type { Session } from "../../store/records";
 import { count } from "../../text/format";
+import { t } from "../../text/language";
 import { StatusLine } from "../common/Badge";
 import { Fold } from "../common/Fold";
 import { Inline } from "../common/Markdown";
 import { Sentences } from "../common/Sentences";
 import { OutcomeFigure } from "./OutcomeFigure";
+import { SuiteDownload } from "./SuiteDownload";
 import { GeneratedDatabase, TestForm } from "./TestForm";
 
 function summaryOf({ cases, mutants }: Suite): string {
   const databases = count(cases.length, "test database");
-  if (!mutants) return `${databases}.`;
+  if (!mutants) return t("{databases}.", { databases });
   const edits = count(mutants.total - mutants.equivalent, "small edit");
-  return `${databases}, which notice ${mutants.killed} of ${edits} to the query.`;
+  return t("{databases}, which notice {killed} of {edits} to the query.", {
+    databases,
+    killed: mutants.killed,
+    edits,
+  });
 }
 
-function SuiteView({ suite }: { suite: Suite }) {
+function SuiteView({ suite, children }: { suite: Suite; children: ComponentChildren }) {
   const { cases, impossible, undecided, bound, warnings = [] } = suite;
   return (
     <>
@@ -23,31 +30,32 @@ function SuiteView({ suite }: { suite: Suite }) {
         status={undecided.length > 0 ? "incomplete" : "success"}
         text={summaryOf(suite)}
       />
+      {children}
       <div>
         {cases.map((test, index) => (
           <Fold
             open={test === cases.find(({ inserts }) => inserts.trim())}
             summary={
               <>
-                <b>Case {index + 1}</b>
+                <b>{t("Case {number}", { number: index + 1 })}</b>
                 <span class="muted ellipsis">
                   <Inline text={test.covers[0] ?? ""} />
                 </span>
               </>
             }
           >
-            <Sentences title="Covers" sentences={test.covers} />
+            <Sentences title={t("Covers")} sentences={test.covers} />
             <GeneratedDatabase data={test} />
-            <OutcomeFigure outcome={test.expected} title="Expected result" />
+            <OutcomeFigure outcome={test.expected} title={t("Expected result")} />
           </Fold>
         ))}
       </div>
       <Sentences
-        title={`Impossible with up to ${count(bound, "row")} a table`}
+        title={t("Impossible with up to {rows} a table", { rows: count(bound, "row") })}
         sentences={impossible}
       />
-      <Sentences title="Undecided" sentences={undecided} />
-      <Sentences title="Warnings" sentences={warnings} />
+      <Sentences title={t("Undecided")} sentences={undecided} />
+      <Sentences title={t("Warnings")} sentences={warnings} />
     </>
   );
 }
@@ -55,8 +63,9 @@ function SuiteView({ suite }: { suite: Suite }) {
 export function CasesTest({ session }: { session: Session }) {
   const help = (
     <p class="help">
-      Make small databases that try each part of your query, with NULLs, boundaries and unmatched
-      rows. Check that each result is the one you meant.
+      {t(
+        "Make small databases that try each part of your query, with NULLs, boundaries and unmatched rows. Check that each result is the one you meant.",
+      )}
     </p>
   );
   return (
@@ -64,10 +73,12 @@ export function CasesTest({ session }: { session: Session }) {
       session={session}
       route="gen"
       body={{ sql: session.sqlDraft }}
-      action="Generate test data"
+      action={t("Generate test data")}
       fields={help}
     >
-      {(suite) => <SuiteView suite={suite} />}
+      {(suite, isStale) => (
+        <SuiteView suite={suite}>{!isStale && <SuiteDownload session={session} />}</SuiteView>
+      )}
     </TestForm>
   );
 }

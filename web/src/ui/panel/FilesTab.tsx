@@ -1,14 +1,16 @@
 import { useEffect, useState } from "preact/hooks";
 import { addToData, attachFiles, looksLikeData, removeFile } from "../../state/files";
-import { filesOf, thread } from "../../state/thread";
+import { previewText } from "../../state/preview";
+import { filesOf, record, thread } from "../../state/thread";
 import { confirmation } from "../../state/view";
 import { type Attachment, filesOfDataset, type Session } from "../../store/records";
-import { readText } from "../../text/decode";
 import { size } from "../../text/format";
+import { t } from "../../text/language";
 import { Button, FileButton } from "../common/Button";
 import { download } from "../common/download";
 import { Fold } from "../common/Fold";
 import { JobStatus, useJob, useLoad } from "../common/job";
+import { EncodingChoice } from "../data/EncodingChoice";
 import { useSelection } from "./selection";
 
 const PREVIEW_BYTES = 8000;
@@ -26,27 +28,38 @@ function Picture({ file }: { file: Attachment }) {
   return <img class="preview" src={url} alt={file.name} />;
 }
 
-function Text({ file }: { file: Attachment }) {
-  const job = useLoad(() => readText(file.content, PREVIEW_BYTES), [file.id]);
-  if (job.value === undefined) return <JobStatus job={job} doing="Reading" />;
-  if (job.value === null)
-    return <p class="help">This is not a text file, so there is no preview.</p>;
+/** A file of the data set has its encoding changed where the other choices about it are. */
+function Text({ file, isData }: { file: Attachment; isData: boolean }) {
+  const chosen = file.reading?.encoding;
+  const job = useLoad((stop) => previewText(file, PREVIEW_BYTES, stop), [file.id, chosen]);
+  if (!job.value) return <JobStatus job={job} doing={t("Reading")} />;
+  const { text, encodings } = job.value;
+  const isUnsure = !isData && (encodings || chosen);
+  if (text === undefined && !isUnsure)
+    return <p class="help">{t("This is not a text file, so there is no preview.")}</p>;
+  const choose = (encoding?: string) =>
+    record("attachments", { ...file, reading: { ...file.reading, encoding } });
   return (
     <>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-      <pre class="sql preview" tabIndex={0}>
-        {job.value}
-      </pre>
-      {file.content.size > PREVIEW_BYTES && <p class="help">The first {size(PREVIEW_BYTES)}.</p>}
+      {isUnsure && <EncodingChoice preview={job.value} chosen={chosen} onChange={choose} />}
+      {text !== undefined && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+        <pre class="sql preview" tabIndex={0}>
+          {text}
+        </pre>
+      )}
+      {file.content.size > PREVIEW_BYTES && (
+        <p class="help">{t("The first {size}.", { size: size(PREVIEW_BYTES) })}</p>
+      )}
     </>
   );
 }
 
 function roleOf(file: Attachment, session: Session): string {
-  if (filesOfDataset(session.datasetId).includes(file.id)) return "data set";
-  if (session.attachmentIds.includes(file.id)) return "with the draft";
+  if (filesOfDataset(session.datasetId).includes(file.id)) return t("data set");
+  if (session.attachmentIds.includes(file.id)) return t("with the draft");
   const sent = thread.value?.messages.some(({ attachmentIds }) => attachmentIds.includes(file.id));
-  return sent ? "with a message" : "not in use";
+  return sent ? t("with a message") : t("not in use");
 }
 
 function FileView({ file, session, open }: { file: Attachment; session: Session; open: boolean }) {
@@ -54,9 +67,14 @@ function FileView({ file, session, open }: { file: Attachment; session: Session;
   const isData = filesOfDataset(session.datasetId).includes(file.id);
   const remove = () => {
     confirmation.value = {
-      title: "Remove this file?",
-      text: `${file.name} is deleted from this conversation${isData ? " and its data set" : ""}.`,
-      action: "Remove",
+      title: t("Remove this file?"),
+      text: t(
+        isData
+          ? "{name} is deleted from this conversation and its data set."
+          : "{name} is deleted from this conversation.",
+        { name: file.name },
+      ),
+      action: t("Remove"),
       confirm: () => void removeFile(file),
     };
   };
@@ -71,24 +89,28 @@ function FileView({ file, session, open }: { file: Attachment; session: Session;
   return (
     <Fold summary={summary} open={open}>
       <div class="actions">
-        {looksLikeData(file) && !isData && (
+        {looksLikeData(file) && !isData && !session.exercise && (
           <Button
             icon="data"
             off={job.running}
             onClick={() => job.start(() => addToData(session.id, [file]))}
           >
-            Use as data
+            {t("Use as data")}
           </Button>
         )}
         <Button icon="download" onClick={() => download(file.name, file.content)}>
-          Download
+          {t("Download")}
         </Button>
         <Button icon="trash" onClick={remove}>
-          Remove
+          {t("Remove")}
         </Button>
       </div>
-      <JobStatus job={job} doing="Loading the data" />
-      {PICTURES.includes(file.mimeType) ? <Picture file={file} /> : <Text file={file} />}
+      <JobStatus job={job} doing={t("Loading the data")} />
+      {PICTURES.includes(file.mimeType) ? (
+        <Picture file={file} />
+      ) : (
+        <Text file={file} isData={isData} />
+      )}
     </Fold>
   );
 }
@@ -101,14 +123,15 @@ export function FilesTab({ session }: { session: Session }) {
     <>
       <div class="actions">
         <FileButton icon="attach" onFiles={(chosen) => attachFiles(session.id, chosen)}>
-          Attach files
+          {t("Attach files")}
         </FileButton>
-        <span class="help">or drop them on the page</span>
+        <span class="help">{t("or drop them on the page")}</span>
       </div>
       {files.length === 0 && (
         <p class="blank">
-          No files yet. A text file goes with your next message, and a CSV file, SQL script or
-          SQLite database can become the data set.
+          {t(
+            "No files yet. A text file goes with your next message, and a CSV file, SQL script or SQLite database can become the data set.",
+          )}
         </p>
       )}
       <div>

@@ -2,8 +2,10 @@ import { useRef, useState } from "preact/hooks";
 import { ask } from "../../api/http";
 import { knowledgeEntry, searchKnowledge } from "../../api/knowledge";
 import type { KnowledgeEntry, KnowledgeExample, Run } from "../../api/replies";
+import { engineOf } from "../../state/catalog";
 import { upload } from "../../state/data";
 import { statusOfRun } from "../../state/status";
+import { t } from "../../text/language";
 import { StatusLine } from "../common/Badge";
 import { Button } from "../common/Button";
 import { Fold } from "../common/Fold";
@@ -14,23 +16,27 @@ import { Sql } from "../common/Sql";
 import { useSelection } from "./selection";
 
 /** An example with no set-up reads no table, so any data set serves. */
-async function runExample(setup: string, sql: string, stop: AbortSignal): Promise<Run> {
+async function runExample(
+  { setup, dialect }: KnowledgeEntry,
+  sql: string,
+  stop: AbortSignal,
+): Promise<Run> {
   const files = [{ name: "setup.sql", content: new Blob([setup]) }];
-  const data = setup.trim() ? (await upload(files)).id : "school";
-  return ask<Run>("run", { data, sql }, stop);
+  const data = setup.trim() ? (await upload(files, dialect)).id : "school";
+  return ask<Run>("run", { data, dialect, sql }, stop);
 }
 
 /** Rows get no badge: "Success" would be an odd word for a wrong example. */
 function Outcome({ run }: { run: Run }) {
   const { columns, rows, message } = run;
-  if (columns && rows) return <Figure excerpt={{ title: "Result", columns, rows }} />;
+  if (columns && rows) return <Figure excerpt={{ title: t("Result"), columns, rows }} />;
   return <StatusLine status={statusOfRun(run)} text={message} />;
 }
 
-/** The page runs one query on SQLite. For other examples it shows the entry's own outcome. */
+/** The page runs one query, on an engine that the server has. For other examples it shows the entry's own outcome. */
 function canRun({ dialect, wrong, right }: KnowledgeEntry): boolean {
-  const change = /^(INSERT|UPDATE|DELETE|REPLACE|CREATE|ALTER|PRAGMA)\b/m;
-  return dialect === "sqlite" && !change.test(wrong.sql) && !change.test(right.sql);
+  const change = /^(INSERT|UPDATE|DELETE|REPLACE|CREATE|ALTER|PRAGMA|SET|BEGIN|DROP)\b/m;
+  return !!engineOf(dialect)?.available && !change.test(wrong.sql) && !change.test(right.sql);
 }
 
 interface ExampleProps {
@@ -45,22 +51,22 @@ function Example({ title, tone, entry, example }: ExampleProps) {
   if (!example.sql) return null;
   const runs = canRun(entry);
   return (
-    <section class="stack" aria-label={`${title} example`}>
+    <section class="stack" aria-label={title}>
       <div class="actions">
         <span class={`tag ${tone}`}>{title}</span>
         {runs && (
           <span class="end">
             <Button
               icon="play"
-              onClick={() => job.start((stop) => runExample(entry.setup, example.sql, stop))}
+              onClick={() => job.start((stop) => runExample(entry, example.sql, stop))}
             >
-              Run
+              {t("Run")}
             </Button>
           </span>
         )}
       </div>
       <Sql text={runs ? example.sql : `${example.sql}\n${example.outcome.replace(/^/gm, "-- ")}`} />
-      <JobStatus job={job} doing="Running" stoppable />
+      <JobStatus job={job} doing={t("Running")} stoppable />
       {job.value && <Outcome run={job.value} />}
     </section>
   );
@@ -68,7 +74,7 @@ function Example({ title, tone, entry, example }: ExampleProps) {
 
 function EntryView({ id }: { id: string }) {
   const job = useLoad((stop) => knowledgeEntry(id, stop), [id]);
-  if (!job.value) return <JobStatus job={job} doing="Loading" />;
+  if (!job.value) return <JobStatus job={job} doing={t("Loading")} />;
   const { title, text, scope, setup, wrong, right, source } = job.value;
   return (
     <article class="stack">
@@ -77,22 +83,22 @@ function EntryView({ id }: { id: string }) {
       </h2>
       <Markdown text={text} />
       <dl>
-        <dt>Scope</dt>
+        <dt>{t("Scope")}</dt>
         <dd>
           <Inline text={scope} />
         </dd>
-        <dt>Source</dt>
+        <dt>{t("Source")}</dt>
         <dd>
           <WebLink href={source.url}>{source.work}</WebLink>, {source.place}
         </dd>
       </dl>
       {setup.trim() && (
-        <Fold summary="The tables of the examples">
+        <Fold summary={t("The tables of the examples")}>
           <Sql text={setup} />
         </Fold>
       )}
-      <Example title="Wrong" tone="bad" entry={job.value} example={wrong} />
-      <Example title="Right" tone="good" entry={job.value} example={right} />
+      <Example title={t("Wrong example")} tone="bad" entry={job.value} example={wrong} />
+      <Example title={t("Right example")} tone="good" entry={job.value} example={right} />
     </article>
   );
 }
@@ -102,10 +108,10 @@ function Matches({ words, onChoose }: { words: string; onChoose: (id: string) =>
   // The last matches stay until the next arrive, so that the list does not blink with each key.
   const entries = useRef<KnowledgeEntry[] | undefined>(undefined);
   entries.current = job.value ?? entries.current;
-  if (job.failure || !entries.current) return <JobStatus job={job} doing="Searching" />;
-  if (entries.current.length === 0) return <p class="blank">No entry matches.</p>;
+  if (job.failure || !entries.current) return <JobStatus job={job} doing={t("Searching")} />;
+  if (entries.current.length === 0) return <p class="blank">{t("No entry matches.")}</p>;
   return (
-    <ul class="list" aria-label="Entries">
+    <ul class="list" aria-label={t("Entries")}>
       {entries.current.map(({ id, title }) => (
         <li key={id}>
           <button type="button" onClick={() => onChoose(id)}>
@@ -127,19 +133,25 @@ export function KnowledgeTab() {
     setWords(text);
     setId(undefined);
   };
+  // The button that opens or closes an entry goes away, and the focus must not go with it.
+  const bar = useRef<HTMLDivElement>(null);
+  const show = (chosen?: string) => {
+    setId(chosen);
+    requestAnimationFrame(() => bar.current?.querySelector<HTMLElement>("button, input")?.focus());
+  };
   return (
     <>
-      <div class="actions unwrapped">
-        {id && <Button icon="back" label="Back to the list" onClick={() => setId(undefined)} />}
+      <div class="actions unwrapped" ref={bar}>
+        {id && <Button icon="back" label={t("Back to the list")} onClick={() => show()} />}
         <input
           type="search"
-          aria-label="Search the knowledge base"
-          placeholder="Search rules and errors"
+          aria-label={t("Search the knowledge base")}
+          placeholder={t("Search rules and errors")}
           value={words}
           onInput={(event) => search(event.currentTarget.value)}
         />
       </div>
-      {id ? <EntryView key={id} id={id} /> : <Matches words={words.trim()} onChoose={setId} />}
+      {id ? <EntryView key={id} id={id} /> : <Matches words={words.trim()} onChoose={show} />}
     </>
   );
 }

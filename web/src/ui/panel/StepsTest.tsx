@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import type { Trace, TraceStep } from "../../api/replies";
 import type { Session } from "../../store/records";
 import { count } from "../../text/format";
+import { t } from "../../text/language";
 import { Field } from "../common/Field";
 import { Fold } from "../common/Fold";
 import { Figure, Grid } from "../common/Grid";
@@ -13,14 +14,20 @@ function Step({ step, losesRow }: { step: TraceStep; losesRow: boolean }) {
     <>
       <code>{step.text}</code>
       <span class={`end ${losesRow ? "tag bad" : "muted"}`}>
-        {step.rows === null ? "not run" : count(step.rows, "row")}
+        {step.rows === null ? t("not run") : count(step.rows, "row")}
       </span>
     </>
   );
   return (
     <li>
       <Fold summary={summary}>
-        <Figure excerpt={{ ...step.sample, title: `After ${step.clause}`, total: step.rows }} />
+        <Figure
+          excerpt={{
+            ...step.sample,
+            title: t("After {clause}", { clause: step.clause }),
+            total: step.rows,
+          }}
+        />
       </Fold>
       {step.note && (
         <p class="help">
@@ -36,20 +43,20 @@ function TraceView({ trace: { inserts, steps, why_not: whyNot } }: { trace: Trac
     <>
       {whyNot && (
         <p class="callout">
-          <Inline text={whyNot.message} />
+          <Inline text={whyNot.message} /> <Inline text={whyNot.repetition ?? ""} />
         </p>
       )}
       {whyNot?.sample?.rows.length ? (
-        <Grid result={whyNot.sample} label="The row as last seen" />
+        <Grid result={whyNot.sample} label={t("The row as last seen")} />
       ) : null}
-      <ol class="steps" aria-label="Steps">
+      <ol class="steps" aria-label={t("Steps")}>
         {steps.map((step, index) => (
           <Step step={step} losesRow={whyNot?.step === index} />
         ))}
       </ol>
       {inserts && (
         <>
-          <p class="help">Your tables are empty, so the query ran on generated rows.</p>
+          <p class="help">{t("Your tables are empty, so the query ran on generated rows.")}</p>
           <GeneratedDatabase data={{ inserts }} />
         </>
       )}
@@ -62,8 +69,10 @@ export function StepsTest({ session }: { session: Session }) {
   const sql = session.sqlDraft;
   const fields = (
     <>
-      <p class="help">See how many rows are left after each clause of your query, and which.</p>
-      <Field label="Follow a missing row" optional>
+      <p class="help">
+        {t("See how many rows are left after each clause of your query, and which.")}
+      </p>
+      <Field label={t("Follow a missing row")} optional>
         {(control) => (
           <input
             {...control}
@@ -82,7 +91,7 @@ export function StepsTest({ session }: { session: Session }) {
       session={session}
       route="trace"
       body={body}
-      action="Trace the query"
+      action={t("Trace the query")}
       fields={fields}
     >
       {(trace) => <TraceView trace={trace} />}

@@ -1,36 +1,57 @@
 // What the three tests share: a request about the draft, and a generated database to show.
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
+import { ApiError } from "../../api/http";
 import type { GeneratedData } from "../../api/replies";
-import { askWithData, dataOf } from "../../state/data";
+import { askWithData, dataOf, keyOfData } from "../../state/data";
 import type { Session } from "../../store/records";
+import { t } from "../../text/language";
 import { Button, CopyButton } from "../common/Button";
 import { Fold } from "../common/Fold";
-import { Figure } from "../common/Grid";
+import { Figures } from "../common/Grid";
 import { JobStatus, useJob } from "../common/job";
 import { Sql } from "../common/Sql";
+
+type Names = Record<string, string>;
+
+/** A request about the session's data. `names` are what the screen calls its fields. */
+export function useTest<T>(
+  session: Session,
+  route: string,
+  body: object | null,
+  names: Names = {},
+) {
+  const job = useJob<T>();
+  const data = dataOf(session);
+  const input = JSON.stringify([keyOfData(data), body]);
+  const [tested, setTested] = useState(input);
+  const start = (event?: Event) => {
+    event?.preventDefault();
+    if (!body) return;
+    setTested(input);
+    job.start((stop) =>
+      askWithData<T>(data, route, body, stop).catch((error) => {
+        throw error instanceof ApiError ? error.naming(names) : error;
+      }),
+    );
+  };
+  return { job, start, isStale: job.value !== undefined && tested !== input };
+}
 
 interface Props<T> {
   session: Session;
   route: string;
   /** Null while there is nothing to test. */
   body: object | null;
+  names?: Names;
   action: string;
   fields?: ComponentChildren;
-  children: (value: T) => ComponentChildren;
+  children: (value: T, isStale: boolean) => ComponentChildren;
 }
 
-export function TestForm<T>({ session, route, body, action, fields, children }: Props<T>) {
-  const job = useJob<T>();
-  const input = JSON.stringify([session.datasetId, body]);
-  const [tested, setTested] = useState(input);
+export function TestForm<T>({ session, route, body, names, action, fields, children }: Props<T>) {
   const ready = body !== null && session.sqlDraft.trim() !== "";
-  const start = (event: Event) => {
-    event.preventDefault();
-    if (!ready) return;
-    setTested(input);
-    job.start((stop) => askWithData<T>(dataOf(session), route, body, stop));
-  };
+  const { job, start, isStale } = useTest<T>(session, route, ready ? body : null, names);
   return (
     <>
       <form class="stack" onSubmit={start}>
@@ -39,31 +60,29 @@ export function TestForm<T>({ session, route, body, action, fields, children }: 
           <Button type="submit" look="primary" off={!ready}>
             {action}
           </Button>
-          {!session.sqlDraft.trim() && <span class="help">Write a query first.</span>}
-          {job.value && tested !== input && <span class="tag warn">Out of date</span>}
+          {!session.sqlDraft.trim() && <span class="help">{t("Write a query first.")}</span>}
+          {isStale && <span class="tag warn">{t("Out of date")}</span>}
         </div>
       </form>
-      <JobStatus job={job} doing="Working" stoppable />
-      {job.value && children(job.value)}
+      <JobStatus job={job} doing={t("Working")} stoppable />
+      {job.value && children(job.value, isStale)}
     </>
   );
 }
 
 export function GeneratedDatabase({ data }: { data: GeneratedData }) {
   const { inserts, tables = [], settings } = data;
-  if (!inserts.trim()) return <p class="help">Every table is empty.</p>;
+  if (!inserts.trim()) return <p class="help">{t("Every table is empty.")}</p>;
   return (
     <>
-      {settings?.collation && <p class="help">Under the collation {settings.collation}:</p>}
-      {settings?.time_zone && <p class="help">In the time zone {settings.time_zone}:</p>}
-      {tables.length > 0 && (
-        <div class="figures">
-          {tables.map((table) => (
-            <Figure excerpt={table} />
-          ))}
-        </div>
+      {settings?.collation && (
+        <p class="help">{t("Under the collation {name}:", { name: settings.collation })}</p>
       )}
-      <Fold summary="As INSERT statements" open={tables.length === 0}>
+      {settings?.time_zone && (
+        <p class="help">{t("In the time zone {name}:", { name: settings.time_zone })}</p>
+      )}
+      <Figures excerpts={tables} />
+      <Fold summary={t("As INSERT statements")} open={tables.length === 0}>
         <Sql text={inserts} />
         <div class="actions">
           <CopyButton text={inserts} />

@@ -1,5 +1,7 @@
 import { historyOpen, openPanel, panel, settingsOpen, toggleHistory } from "../../state/view";
+import { chooseLanguage } from "../../store/language";
 import { savedModel } from "../../store/settings";
+import { language, t } from "../../text/language";
 import { Button } from "../common/Button";
 
 function togglePanel(): void {
@@ -8,38 +10,59 @@ function togglePanel(): void {
 }
 
 function skipToTask(): void {
-  document.querySelector<HTMLElement>("main :is(textarea, .cm-content)")?.focus();
+  document
+    .querySelector<HTMLElement>("main :is(textarea, .cm-content, .exercises button)")
+    ?.focus();
 }
 
 function openSettings(): void {
   settingsOpen.value = true;
 }
 
-export function Header() {
+/** It names the other language in that language, for one who cannot read this one. */
+function LanguageSwitch() {
+  const [other, name] =
+    language.value === "zh" ? (["en", "English"] as const) : (["zh", "中文"] as const);
+  return (
+    <Button look="quiet" lang={other} onClick={() => chooseLanguage(other)}>
+      {name}
+    </Button>
+  );
+}
+
+export function Header({ hasTools }: { hasTools: boolean }) {
   return (
     <header class="top">
       <button type="button" class="button skip" onClick={skipToTask}>
-        Skip to the task
+        {t("Skip to the task")}
       </button>
       <Button
         look="quiet"
         icon="left"
-        label="History"
+        label={t("History")}
         aria-expanded={historyOpen.value}
         onClick={toggleHistory}
       />
       <span class="brand">
         <img src="icon.svg" alt="" width="22" height="22" />
-        sqlattest
+        <span>sqlattest</span>
       </span>
       <span class="end ellipsis">
-        <Button look="quiet" icon="model" title="Model settings" onClick={openSettings}>
-          Model: {savedModel.value?.id ?? "none"}
+        <Button look="quiet" icon="model" title={t("Model settings")} onClick={openSettings}>
+          {t("Model: {name}", { name: savedModel.value?.id ?? t("none") })}
         </Button>
       </span>
-      <Button look="quiet" icon="right" aria-expanded={panel.value !== null} onClick={togglePanel}>
-        Tools
-      </Button>
+      <LanguageSwitch />
+      {hasTools && (
+        <Button
+          look="quiet"
+          icon="right"
+          aria-expanded={panel.value !== null}
+          onClick={togglePanel}
+        >
+          {t("Tools")}
+        </Button>
+      )}
     </header>
   );
 }

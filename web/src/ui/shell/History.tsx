@@ -1,18 +1,22 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { exerciseSet } from "../../state/catalog";
+import { solved } from "../../state/exercises";
 import { conversations, editSession, reloadSessions, removeSession } from "../../state/sessions";
 import {
   addressOf,
   confirmation,
   currentId,
+  EXERCISES,
   historyOpen,
   narrow,
   openSession,
   tell,
   warn,
 } from "../../state/view";
-import { NEW_TASK, type Session } from "../../store/records";
+import { COMPARISON, NEW_TASK, type Session } from "../../store/records";
 import { importHistory } from "../../store/transfer";
-import { count, messageOf, when } from "../../text/format";
+import { count, list, messageOf, when } from "../../text/format";
+import { t } from "../../text/language";
 import { Button, FileButton } from "../common/Button";
 import { downloadHistory } from "./export";
 
@@ -21,19 +25,24 @@ const PAGE_ITEMS = 50;
 async function importFile([file]: File[]): Promise<void> {
   if (!file) return;
   try {
-    const { added, known } = await importHistory(file);
+    const { added, known, lackingFiles } = await importHistory(file);
     await reloadSessions(null);
-    tell(`Imported ${count(added, "conversation")}${known > 0 ? `; ${known} already here` : ""}.`);
+    const counts = { added: count(added, "conversation"), known };
+    const titles = list(lackingFiles.map(({ title }) => `“${title}”`));
+    if (titles)
+      warn(t("Imported {added}. The export lacks files of {titles}.", { ...counts, titles }));
+    else
+      tell(t(known > 0 ? "Imported {added}; {known} already here." : "Imported {added}.", counts));
   } catch (error) {
-    warn(`Nothing was imported. ${messageOf(error)}`);
+    warn(t("Nothing was imported. {reason}", { reason: messageOf(error) }));
   }
 }
 
 function askToDelete({ id, title }: Session): void {
   confirmation.value = {
-    title: "Delete this conversation?",
-    text: `“${title}” is deleted for good, with its messages, runs and files.`,
-    action: "Delete",
+    title: t("Delete this conversation?"),
+    text: t("“{title}” is deleted for good, with its messages, runs and files.", { title }),
+    action: t("Delete"),
     confirm: () => void removeSession(id),
   };
 }
@@ -64,7 +73,7 @@ function TitleInput({ session, onEnd }: { session: Session; onEnd: () => void })
   return (
     <input
       ref={input}
-      aria-label="Title"
+      aria-label={t("Title")}
       defaultValue={session.title}
       onKeyDown={onKeyDown}
       onBlur={(event) => end(event.currentTarget.value.trim())}
@@ -85,9 +94,19 @@ function Item({ session, current }: { session: Session; current: boolean }) {
       </a>
       {renaming && <TitleInput session={session} onEnd={() => setRenaming(false)} />}
       <div class="item-actions">
-        <Button look="quiet" icon="edit" label="Rename" onClick={() => setRenaming(true)} />
-        <Button look="quiet" icon="download" label="Export" onClick={() => downloadHistory(id)} />
-        <Button look="quiet" icon="trash" label="Delete" onClick={() => askToDelete(session)} />
+        <Button look="quiet" icon="edit" label={t("Rename")} onClick={() => setRenaming(true)} />
+        <Button
+          look="quiet"
+          icon="download"
+          label={t("Export")}
+          onClick={() => downloadHistory(id)}
+        />
+        <Button
+          look="quiet"
+          icon="trash"
+          label={t("Delete")}
+          onClick={() => askToDelete(session)}
+        />
       </div>
     </li>
   );
@@ -97,19 +116,41 @@ function closeOnEscape(event: KeyboardEvent): void {
   if (event.key === "Escape" && narrow.value && !event.defaultPrevented) historyOpen.value = false;
 }
 
+function Pages() {
+  const set = exerciseSet.value;
+  const page = (id: string) => ({
+    look: "quiet" as const,
+    "aria-current": currentId.value === id ? ("page" as const) : undefined,
+    onClick: () => openSession(id),
+  });
+  return (
+    <div class="pages">
+      {set && (
+        <Button icon="book" {...page(EXERCISES)}>
+          {t("Exercises")} {solved.value.length}/{set.exercises.length}
+        </Button>
+      )}
+      <Button icon="compare" {...page(COMPARISON)}>
+        {t("Compare two statements")}
+      </Button>
+    </div>
+  );
+}
+
 export function History() {
   const [search, setSearch] = useState("");
   const [shown, setShown] = useState(PAGE_ITEMS);
   const found = matching(conversations.value, search);
   return (
-    <nav class="history" aria-label="History" onKeyDown={closeOnEscape}>
+    <nav class="history" aria-label={t("History")} onKeyDown={closeOnEscape}>
       <Button icon="plus" onClick={() => openSession(NEW_TASK)}>
-        New task
+        {t("New task")}
       </Button>
+      <Pages />
       <input
         type="search"
-        aria-label="Search conversations"
-        placeholder="Search"
+        aria-label={t("Search conversations")}
+        placeholder={t("Search")}
         value={search}
         onInput={(event) => setSearch(event.currentTarget.value)}
       />
@@ -121,14 +162,14 @@ export function History() {
         </ul>
         {found.length > shown && (
           <Button look="quiet" onClick={() => setShown(2 * shown)}>
-            Show more of {found.length.toLocaleString("en")}
+            {t("Show more of {all}", { all: found.length.toLocaleString("en") })}
           </Button>
         )}
         {found.length === 0 && (
           <p class="blank">
             {search.trim()
-              ? "No conversation matches."
-              : "Your conversations are kept here, in this browser."}
+              ? t("No conversation matches.")
+              : t("Your conversations are kept here, in this browser.")}
           </p>
         )}
       </div>
@@ -139,10 +180,10 @@ export function History() {
           off={conversations.value.length === 0}
           onClick={() => downloadHistory()}
         >
-          Export all
+          {t("Export all")}
         </Button>
         <FileButton look="quiet" icon="upload" accept=".json" single onFiles={importFile}>
-          Import
+          {t("Import")}
         </FileButton>
       </div>
     </nav>

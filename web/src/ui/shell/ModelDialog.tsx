@@ -2,19 +2,20 @@ import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { ask } from "../../api/http";
 import type { ModelProbe } from "../../api/replies";
-import { config } from "../../state/data";
+import { config } from "../../state/catalog";
 import { modelRequest } from "../../state/model";
 import { settingsOpen, warn } from "../../state/view";
 import type { Model } from "../../store/records";
 import { apiKeyFor, forgetModel, savedModel, saveModel } from "../../store/settings";
-import { sentence } from "../../text/format";
+import { list, sentence } from "../../text/format";
+import { type English, t } from "../../text/language";
 import { StatusLine } from "../common/Badge";
 import { Button } from "../common/Button";
 import { Dialog } from "../common/Dialog";
 import { Field } from "../common/Field";
 import { JobStatus, useJob } from "../common/job";
 
-const OUTCOMES = new Map([
+const OUTCOMES = new Map<string, English>([
   ["ok", "Connected"],
   ["unreachable", "Unreachable"],
   ["bad_key", "Bad API key"],
@@ -60,12 +61,13 @@ function close(): void {
 }
 
 function ProbeView({ probe: { status, message, hint, models } }: { probe: ModelProbe }) {
-  const listed = models?.length ? `The server has: ${models.join(", ")}.` : "";
+  const listed = models?.length ? t("The server has: {models}.", { models: list(models) }) : "";
+  const outcome = OUTCOMES.get(status);
   return (
     <div>
       <StatusLine
         status={status === "ok" ? "success" : "model_unavailable"}
-        words={OUTCOMES.get(status)}
+        words={outcome && t(outcome)}
         text={sentence(message)}
       />
       <p class="help">
@@ -82,8 +84,13 @@ export function ModelDialog() {
   const probe = useJob<ModelProbe>();
   const allowed = config.value?.endpoints;
 
-  const field = (key: keyof Form, label: string, input: JSX.InputHTMLAttributes, help?: string) => (
-    <Field label={label} optional={!input.required} help={help}>
+  const field = (
+    key: keyof Form,
+    label: English,
+    input: JSX.InputHTMLAttributes,
+    help?: string,
+  ) => (
+    <Field label={t(label)} optional={!input.required} help={help}>
       {(control) => (
         <input
           {...control}
@@ -95,7 +102,7 @@ export function ModelDialog() {
       )}
     </Field>
   );
-  const share = (value: Form["share"], label: string) => (
+  const share = (value: Form["share"], label: English) => (
     <label class="choice">
       <input
         type="radio"
@@ -103,7 +110,7 @@ export function ModelDialog() {
         checked={form.share === value}
         onChange={() => setForm({ ...form, share: value })}
       />
-      {label}
+      {t(label)}
     </label>
   );
   const test = () => {
@@ -116,7 +123,9 @@ export function ModelDialog() {
     event.preventDefault();
     if (!saveModel(modelOf(form), form.apiKey.trim())) {
       warn(
-        "The browser would not store the model settings, so they last only while this page is open.",
+        t(
+          "The browser would not store the model settings, so they last only while this page is open.",
+        ),
       );
     }
     close();
@@ -133,27 +142,28 @@ export function ModelDialog() {
     pattern: "https?://[^@]*",
     placeholder: "http://localhost:11434/v1",
   };
-  const tokens = { type: "number", min: 1, placeholder: "Default" };
+  const tokens = { type: "number", min: 1, placeholder: t("Default") };
   return (
-    <Dialog title="Model settings" onClose={close}>
+    <Dialog title={t("Model settings")} onClose={close}>
       <form class="stack" ref={element} onSubmit={save}>
         <p class="muted">
-          Everything works without a model. A model adds explanations and answers questions, and its
-          claims are checked by running them.
+          {t(
+            "Everything works without a model. A model adds explanations and answers questions, and its claims are checked by running them.",
+          )}
         </p>
         {field(
           "endpoint",
           "Endpoint",
           address,
           allowed
-            ? `This server allows: ${allowed.join(", ") || "none"}.`
-            : "Any chat-completions API with tool calling.",
+            ? t("This server allows: {endpoints}.", { endpoints: list(allowed) || t("none") })
+            : t("Any chat-completions API with tool calling."),
         )}
         {field(
           "apiKey",
           "API key",
           { type: "password", autocomplete: "off" },
-          "Kept in this browser, and sent only with requests for this endpoint.",
+          t("Kept in this browser, and sent only with requests for this endpoint."),
         )}
         {field("id", "Model ID", { required: true, pattern: ".*\\S.*" })}
         <div class="pair">
@@ -161,21 +171,21 @@ export function ModelDialog() {
           {field("maxOutputTokens", "Most output tokens", tokens)}
         </div>
         <fieldset>
-          <legend>The model may see</legend>
+          <legend>{t("The model may see")}</legend>
           {share("rows", "The schema, rows of my data, and attached files")}
           {share("schema", "Only the schema")}
         </fieldset>
-        {tested === form && <JobStatus job={probe} doing="Testing" stoppable />}
+        {tested === form && <JobStatus job={probe} doing={t("Testing")} stoppable />}
         {tested === form && probe.value && <ProbeView probe={probe.value} />}
         <div class="actions">
           <Button type="submit" look="primary">
-            Save
+            {t("Save")}
           </Button>
-          <Button onClick={test}>Test connection</Button>
+          <Button onClick={test}>{t("Test connection")}</Button>
           {savedModel.value && (
             <span class="end">
               <Button look="quiet" onClick={forget}>
-                Use no model
+                {t("Use no model")}
               </Button>
             </span>
           )}

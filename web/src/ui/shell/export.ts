@@ -1,6 +1,7 @@
 import { warn } from "../../state/view";
 import { exportHistory } from "../../store/transfer";
 import { messageOf } from "../../text/format";
+import { t } from "../../text/language";
 import { download } from "../common/download";
 
 /** One conversation, or all of them. */
@@ -10,6 +11,6 @@ export async function downloadHistory(sessionId?: string): Promise<void> {
   try {
     download(name, await exportHistory(sessionId));
   } catch (error) {
-    warn(`Nothing was exported. ${messageOf(error)}`);
+    warn(t("Nothing was exported. {reason}", { reason: messageOf(error) }));
   }
 }

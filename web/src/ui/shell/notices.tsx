@@ -2,6 +2,7 @@
 import { useEffect } from "preact/hooks";
 import { confirmation, notice } from "../../state/view";
 import { flush, storageFault } from "../../store/outbox";
+import { t } from "../../text/language";
 import { Button } from "../common/Button";
 import { Dialog } from "../common/Dialog";
 import { Icon } from "../common/Icon";
@@ -25,7 +26,7 @@ export function Notice() {
         <div class="notice">
           <Icon name={shown.bad ? "alert" : "check"} />
           <p>{shown.text}</p>
-          <Button look="quiet" icon="close" label="Dismiss" onClick={dismiss} />
+          <Button look="quiet" icon="close" label={t("Dismiss")} onClick={dismiss} />
         </div>
       )}
     </div>
@@ -38,11 +39,13 @@ export function StorageBanner() {
     <div class="banner actions" role="alert">
       <Icon name="alert" />
       <p>
-        <b>Your latest changes are not saved.</b> {storageFault.value} They last while this page is
-        open: export them, or delete conversations or files to make room.
+        <b>{t("Your latest changes are not saved.")}</b> {storageFault.value}{" "}
+        {t(
+          "They last while this page is open: export them, or delete conversations or files to make room.",
+        )}
       </p>
-      <Button onClick={() => downloadHistory()}>Export all</Button>
-      <Button onClick={flush}>Try again</Button>
+      <Button onClick={() => downloadHistory()}>{t("Export all")}</Button>
+      <Button onClick={flush}>{t("Try again")}</Button>
     </div>
   );
 }
@@ -62,7 +65,7 @@ export function Confirmation() {
       <div class="stack">
         <p>{text}</p>
         <div class="actions">
-          <Button onClick={close}>Cancel</Button>
+          <Button onClick={close}>{t("Cancel")}</Button>
           <Button look="danger" onClick={accept}>
             {action}
           </Button>

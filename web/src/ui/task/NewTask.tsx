@@ -1,11 +1,14 @@
 import { useRef, useState } from "preact/hooks";
-import { builtIns, dataOf } from "../../state/data";
+import { builtIns } from "../../state/catalog";
+import { dataOf } from "../../state/data";
 import { attachFiles } from "../../state/files";
 import { editSession } from "../../state/sessions";
 import { startTask } from "../../state/start";
+import { isFromExample } from "../../state/task";
 import { choosingOwnData, confirmation, settingsOpen } from "../../state/view";
 import type { Session } from "../../store/records";
 import { savedModel } from "../../store/settings";
+import { t } from "../../text/language";
 import { Button, FileButton } from "../common/Button";
 import { Fold } from "../common/Fold";
 import { JobStatus, useJob } from "../common/job";
@@ -25,12 +28,11 @@ function fillInExample(session: Session): void {
     editSession(session.id, { ...example, datasetId: data.id });
   };
 
-  const canned = ["", ...builtIns.value.flatMap((other) => Object.values(other.example))];
   const keys = Object.keys(example) as (keyof typeof example)[];
-  if (keys.every((key) => canned.includes(session[key]))) confirm();
+  if (keys.every((key) => isFromExample(session[key]))) confirm();
   else {
-    const text = "The example takes the place of what you have written in this form.";
-    confirmation.value = { title: "Replace your text?", text, action: "Replace", confirm };
+    const text = t("The example takes the place of what you have written in this form.");
+    confirmation.value = { title: t("Replace your text?"), text, action: t("Replace"), confirm };
   }
 }
 
@@ -38,14 +40,14 @@ function ModelLine() {
   const model = savedModel.value;
   return (
     <p class="help">
-      {model ? `Diagnosed by ${model.id}.` : "Diagnosed by the built-in rules."}{" "}
+      {t("Diagnosed by {who}.", { who: model?.id ?? t("the built-in rules") })}{" "}
       <Button
         look="link"
         onClick={() => {
           settingsOpen.value = true;
         }}
       >
-        Model settings
+        {t("Model settings")}
       </Button>
     </p>
   );
@@ -66,36 +68,36 @@ export function NewTask({ session }: { session: Session }) {
   };
 
   return (
-    <form class="new-task" onSubmit={start} aria-label="New task">
+    <form class="form-page" onSubmit={start} aria-label={t("New task")}>
       <div class="page stack">
         <header>
           <div>
-            <h1>New task</h1>
+            <h1>{t("New task")}</h1>
             <p class="muted">
-              Find out what is wrong with a query, and see the rows that prove it.
+              {t("Find out what is wrong with a query, and see the rows that prove it.")}
             </p>
           </div>
           <Button off={builtIns.value.length === 0} onClick={() => fillInExample(session)}>
-            Fill in an example
+            {t("Fill in an example")}
           </Button>
         </header>
         <Background
           session={session}
           input={background}
-          error={tried && missing && "Say what the query should do before you start."}
+          error={tried && missing && t("Say what the query should do before you start.")}
         />
         <div class="field">
           <span class="label">
-            SQL draft <span class="muted">optional</span>
+            {t("SQL draft")} <span class="muted">{t("optional")}</span>
           </span>
           <Editor
-            label="SQL draft"
+            label={t("SQL draft")}
             hint="SELECT …"
             value={session.sqlDraft}
             data={dataOf(session)}
             checked
             onChange={(sqlDraft) => editSession(session.id, { sqlDraft })}
-            onRun={start}
+            onRun={() => start()}
           />
         </div>
         <Notes session={session} />
@@ -103,8 +105,10 @@ export function NewTask({ session }: { session: Session }) {
         <Fold
           summary={
             <>
-              <b>Right answer</b>{" "}
-              <span class="muted">{rightAnswer ?? "optional: lets Verify check your query"}</span>
+              <b>{t("Right answer")}</b>{" "}
+              <span class="muted">
+                {rightAnswer ?? t("optional: lets Verify check your query")}
+              </span>
             </>
           }
         >
@@ -114,13 +118,13 @@ export function NewTask({ session }: { session: Session }) {
       <footer>
         <div class="page stack">
           <FileChips sessionId={session.id} ids={session.attachmentIds} />
-          <JobStatus job={job} doing="Starting" />
+          <JobStatus job={job} doing={t("Starting")} />
           <div class="actions">
             <Button type="submit" look="primary" off={missing || job.running}>
-              Start
+              {t("Start")}
             </Button>
             <FileButton icon="attach" onFiles={(files) => attachFiles(session.id, files)}>
-              Attach files
+              {t("Attach files")}
             </FileButton>
             <ModelLine />
           </div>

@@ -3,13 +3,14 @@ import { isSameModel } from "../../state/model";
 import { editSession } from "../../state/sessions";
 import type { Session } from "../../store/records";
 import { savedModel } from "../../store/settings";
+import { t } from "../../text/language";
 import { Button } from "../common/Button";
 import { Dialog } from "../common/Dialog";
 import { Background, Notes, RightAnswer, rightAnswerOf } from "./fields";
 
 const editing = signal(false);
 
-export function editTask(): void {
+export function openTaskDialog(): void {
   editing.value = true;
 }
 
@@ -18,16 +19,16 @@ function TaskDialog({ session }: { session: Session }) {
     editing.value = false;
   };
   return (
-    <Dialog title="Edit the task" onClose={close}>
+    <Dialog title={t("Edit the task")} onClose={close}>
       <div class="stack">
         <Background session={session} />
         <Notes session={session} />
         <RightAnswer session={session} />
         <div class="actions">
           <Button look="primary" onClick={close}>
-            Done
+            {t("Done")}
           </Button>
-          <span class="help">Changes are saved as you type.</span>
+          <span class="help">{t("Changes are saved as you type.")}</span>
         </div>
       </div>
     </Dialog>
@@ -37,23 +38,24 @@ function TaskDialog({ session }: { session: Session }) {
 export function TaskCard({ session }: { session: Session }) {
   const rightAnswer = rightAnswerOf(session);
   const model = savedModel.value;
-  const offer = model?.id === session.model?.id ? "the new settings" : (model?.id ?? "the rules");
+  const offer =
+    model?.id === session.model?.id ? t("the new settings") : (model?.id ?? t("the rules"));
+  const values = { who: session.model?.id ?? t("the built-in rules"), answer: rightAnswer ?? "" };
   return (
-    <section class="task" aria-label="Task">
+    <section class="task" aria-label={t("Task")}>
       <div>
         <h1>{session.objective || session.title}</h1>
         <p class="help">
           {session.dataNotes && <span class="task-notes">{session.dataNotes}</span>}
-          Diagnosed by {session.model?.id ?? "the built-in rules"}
-          {rightAnswer && `, against ${rightAnswer}`}.{" "}
+          {t(rightAnswer ? "Diagnosed by {who}, against {answer}." : "Diagnosed by {who}.", values)}{" "}
           {!isSameModel(session.model, model) && (
             <Button look="link" onClick={() => editSession(session.id, { model })}>
-              Switch to {offer}
+              {t("Switch to {offer}", { offer })}
             </Button>
           )}
         </p>
       </div>
-      <Button look="quiet" icon="edit" label="Edit the task" onClick={editTask} />
+      <Button look="quiet" icon="edit" label={t("Edit the task")} onClick={openTaskDialog} />
       {editing.value && <TaskDialog session={session} />}
     </section>
   );

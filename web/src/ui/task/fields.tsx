@@ -2,17 +2,20 @@
 import type { Ref } from "preact";
 import { dataOf } from "../../state/data";
 import { editSession } from "../../state/sessions";
+import { editTask } from "../../state/task";
 import type { Session } from "../../store/records";
+import { t } from "../../text/language";
 import { Field } from "../common/Field";
 import { Editor } from "../editor/Editor";
 
 type Props = { session: Session };
 
-function bound(session: Session, key: "objective" | "dataNotes" | "expected") {
+/** The props of a text area that edits a field of the session. */
+export function bound(session: Session, key: "objective" | "dataNotes" | "expected" | "dataDraft") {
   return {
     value: session[key],
     onInput: (event: { currentTarget: HTMLTextAreaElement }) =>
-      editSession(session.id, { [key]: event.currentTarget.value }),
+      editTask(session.id, { [key]: event.currentTarget.value }),
   };
 }
 
@@ -20,7 +23,7 @@ export function Background(
   props: Props & { error?: string | false; input?: Ref<HTMLTextAreaElement> },
 ) {
   return (
-    <Field label="Background" error={props.error}>
+    <Field label={t("Background")} error={props.error}>
       {(control) => (
         <textarea
           {...control}
@@ -28,7 +31,7 @@ export function Background(
           ref={props.input}
           rows={2}
           aria-required
-          placeholder="What should the query return? Say it in your own words."
+          placeholder={t("What should the query return? Say it in your own words.")}
         />
       )}
     </Field>
@@ -37,13 +40,13 @@ export function Background(
 
 export function Notes({ session }: Props) {
   return (
-    <Field label="Notes on test data" optional>
+    <Field label={t("Notes on test data")} optional>
       {(control) => (
         <textarea
           {...control}
           {...bound(session, "dataNotes")}
           rows={2}
-          placeholder="Cases to keep in mind, such as missing values or ties."
+          placeholder={t("Cases to keep in mind, such as missing values or ties.")}
         />
       )}
     </Field>
@@ -54,16 +57,19 @@ export function RightAnswer({ session }: Props) {
   return (
     <>
       <div class="field">
-        <span class="label">Reference query</span>
+        <span class="label">{t("Reference query")}</span>
         <Editor
-          label="Reference query"
-          hint="A query that is known to be right"
+          label={t("Reference query")}
+          hint={t("A query that is known to be right")}
           value={session.reference}
           data={dataOf(session)}
           onChange={(reference) => editSession(session.id, { reference })}
         />
       </div>
-      <Field label="Expected rows" help="As CSV, with the column names on the first line.">
+      <Field
+        label={t("Expected rows")}
+        help={t("As CSV, with the column names on the first line.")}
+      >
         {(control) => (
           <textarea
             {...control}
@@ -83,6 +89,6 @@ export function rightAnswerOf({
   reference,
   expected,
 }: Pick<Session, "reference" | "expected">): string | null {
-  const given = [reference.trim() && "a reference query", expected.trim() && "expected rows"];
-  return given.filter(Boolean).join(" and ") || null;
+  if (!reference.trim()) return expected.trim() ? t("expected rows") : null;
+  return expected.trim() ? t("a reference query and expected rows") : t("a reference query");
 }

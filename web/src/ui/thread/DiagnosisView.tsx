@@ -1,7 +1,9 @@
 import type { Diagnosis } from "../../api/forms";
+import { isUnderWay } from "../../state/status";
 import type { Message } from "../../store/records";
+import { t } from "../../text/language";
 import { Fold } from "../common/Fold";
-import { Figure } from "../common/Grid";
+import { Figure, Figures } from "../common/Grid";
 import { Inline, Markdown } from "../common/Markdown";
 import { Sentences } from "../common/Sentences";
 import { FindingView } from "./FindingView";
@@ -15,26 +17,54 @@ function Sentence({ text }: { text: string }) {
 }
 
 export function DiagnosisView({ reply, diagnosis }: { reply: Message; diagnosis: Diagnosis }) {
-  const { summary, question, result, findings, limits, removed, verdict } = diagnosis;
+  const {
+    summary,
+    question,
+    result,
+    findings,
+    limits,
+    removed,
+    verdict,
+    effect,
+    changes,
+    emptied,
+  } = diagnosis;
   const byModel = diagnosis.source === "model";
   const Words = byModel ? Markdown : Sentence;
-  const rows = result && <Figure excerpt={result} />;
+  const standsIn =
+    !byModel && (reply.error || isUnderWay(reply.status) || reply.status === "stopped");
+  const rows = (result || effect) && (
+    <>
+      {effect && <Sentence text={effect} />}
+      <Figures excerpts={changes ?? []} />
+      {result && result.columns.length > 0 && <Figure excerpt={result} />}
+    </>
+  );
   return (
     <>
-      {reply.error && !byModel && <p class="help">This is what the built-in rules found.</p>}
-      {summary && (byModel || reply.error) && <Words text={summary} />}
+      {standsIn && <p class="help">{t("This is what the built-in rules found.")}</p>}
+      {summary && (byModel || (standsIn && reply.error)) && <Words text={summary} />}
+      {emptied && !findings.some(({ message }) => message.includes(emptied)) && (
+        <Sentence text={emptied} />
+      )}
       {question && (
         <div class="callout">
           <Words text={question} />
         </div>
       )}
       {findings.map((finding, index) => (
-        <FindingView reply={reply} finding={finding} open={index === 0 && verdict === "problems"} />
+        <FindingView reply={reply} finding={finding} open={index === 0 && verdict !== "verified"} />
       ))}
-      {rows && verdict === "problems" ? <Fold summary="What the query returns">{rows}</Fold> : rows}
-      <Sentences title="Limits of this check" sentences={limits} />
+      {rows && verdict === "problems" ? (
+        <Fold summary={effect ? t("What the statement changes") : t("What the query returns")}>
+          {rows}
+        </Fold>
+      ) : (
+        rows
+      )}
+      <Sentences title={t("Limits of this check")} sentences={limits} />
       <Sentences
-        title="Left out of the model's answer, because it failed a check"
+        title={t("Left out of the model's answer, because it failed a check")}
         sentences={removed ?? []}
       />
     </>

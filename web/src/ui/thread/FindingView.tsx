@@ -3,41 +3,48 @@ import { editSession, sessionOf } from "../../state/sessions";
 import { confirmation, tell } from "../../state/view";
 import type { Message } from "../../store/records";
 import { abridge } from "../../text/format";
+import { type English, t } from "../../text/language";
 import type { Tone } from "../common/Badge";
 import { Button, CopyButton } from "../common/Button";
 import { Fold } from "../common/Fold";
-import { Figure } from "../common/Grid";
+import { Figures } from "../common/Grid";
 import { CitationLink, Inline } from "../common/Markdown";
 import { Sentences } from "../common/Sentences";
 import { SqlDiff } from "../common/SqlDiff";
 
-const SEVERITIES: Record<Finding["severity"], [words: string, tone: Tone]> = {
+const SEVERITIES: Record<Finding["severity"], [words: English, tone: Tone]> = {
   error: ["Error", "bad"],
   warning: ["Warning", "warn"],
   hint: ["Hint", "plain"],
 };
 
+export function EvidenceFigures({
+  evidence: { tables, before, after, more },
+}: {
+  evidence: Evidence;
+}) {
+  return (
+    <>
+      <Figures excerpts={tables} />
+      <Figures excerpts={[before, after, ...more].filter((excerpt) => !!excerpt)} />
+    </>
+  );
+}
+
 function EvidenceView({ evidence }: { evidence: Evidence }) {
   const { ground, summary, tables, before, after, more } = evidence;
-  const groups = [tables, [before, after, ...more].filter((excerpt) => !!excerpt)];
-  if (!summary && groups.flat().length === 0) return null;
+  if (![summary, ...tables, before, after, ...more].some(Boolean)) return null;
   return (
     <section class="stack">
-      <h3>Evidence{ground === "generated" && ", on a small generated database"}</h3>
+      <h3>
+        {ground === "generated" ? t("Evidence, on a small generated database") : t("Evidence")}
+      </h3>
       {summary && (
         <p class="lines">
           <Inline text={summary} />
         </p>
       )}
-      {groups
-        .filter((group) => group.length > 0)
-        .map((group) => (
-          <div class="figures">
-            {group.map((excerpt) => (
-              <Figure excerpt={excerpt} />
-            ))}
-          </div>
-        ))}
+      <EvidenceFigures evidence={evidence} />
     </section>
   );
 }
@@ -46,14 +53,15 @@ function EvidenceView({ evidence }: { evidence: Evidence }) {
 function apply({ sessionId, inputSnapshot }: Message, fix: string): void {
   const confirm = () => {
     editSession(sessionId, { sqlDraft: fix });
-    tell("The fix is in the editor. Verify checks it.");
+    tell(t("The fix is in the editor. Verify checks it."));
   };
   const draft = sessionOf(sessionId)?.sqlDraft.trim();
   if (["", inputSnapshot.sql.trim(), fix.trim()].includes(draft ?? "")) confirm();
   else {
-    const text =
-      "The query in the editor has changed since this diagnosis. Undo there brings it back.";
-    confirmation.value = { title: "Replace your query?", text, action: "Replace", confirm };
+    const text = t(
+      "The query in the editor has changed since this diagnosis. Undo there brings it back.",
+    );
+    confirmation.value = { title: t("Replace your query?"), text, action: t("Replace"), confirm };
   }
 }
 
@@ -61,7 +69,7 @@ function Suggestion({ reply, finding: { fix, remedy } }: { reply: Message; findi
   if (!fix && !remedy) return null;
   return (
     <section class="stack">
-      <h3>Suggested fix</h3>
+      <h3>{t("Suggested fix")}</h3>
       {remedy && (
         <p>
           <Inline text={remedy} />
@@ -71,7 +79,7 @@ function Suggestion({ reply, finding: { fix, remedy } }: { reply: Message; findi
       {fix && (
         <div class="actions">
           <Button look="primary" icon="check" onClick={() => apply(reply, fix)}>
-            Apply
+            {t("Apply")}
           </Button>
           <CopyButton text={fix} />
         </div>
@@ -96,10 +104,10 @@ export function FindingView({
     whole || finding.message.includes(`\`${finding.fragment}\``) ? null : finding.fragment;
   const summary = (
     <span class="finding-title">
-      <span class={`tag ${tone}`}>{words}</span>{" "}
+      <span class={`tag ${tone}`}>{t(words)}</span>{" "}
       {finding.unverified && (
         <>
-          <span class="tag warn">Not verified</span>{" "}
+          <span class="tag warn">{t("Not verified")}</span>{" "}
         </>
       )}
       {fragment && (
@@ -127,7 +135,7 @@ export function FindingView({
           ))}
         </div>
       )}
-      <Sentences title="What was and was not verified" sentences={finding.limits} />
+      <Sentences title={t("What was and was not verified")} sentences={finding.limits} />
     </Fold>
   );
 }

@@ -1,14 +1,18 @@
 import type { ComponentChildren } from "preact";
+import { exerciseOf, nextExercise, openExercise } from "../../state/exercises";
 import { isLive, stopJob } from "../../state/jobs";
+import { sessionOf } from "../../state/sessions";
 import { isUnderWay } from "../../state/status";
-import { retry, submit } from "../../state/turns";
+import { retry, snapshotOf, submit } from "../../state/turns";
 import { openPanel, settingsOpen } from "../../state/view";
-import type { Message, Status } from "../../store/records";
+import type { Message, Session, Status } from "../../store/records";
 import { count } from "../../text/format";
+import { t } from "../../text/language";
 import { StatusLine } from "../common/Badge";
 import { Button } from "../common/Button";
 import { Markdown } from "../common/Markdown";
-import { editTask } from "../task/TaskCard";
+import { MarkingView } from "../exercise/MarkingView";
+import { openTaskDialog } from "../task/TaskCard";
 import { DiagnosisView } from "./DiagnosisView";
 import { headlineOf } from "./headline";
 import { keyOf, ToolCallLine } from "./ToolCall";
@@ -23,6 +27,15 @@ const WORTH_RETRYING: Status[] = [
   "error",
   "undecided",
 ];
+
+const GOOD_NEWS: Status[] = ["verified", "unchecked", "right"];
+
+/** Whether the editor, the data or the right answer is no longer what was checked. */
+function isOutOfDate({ inputSnapshot: then }: Message, session: Session): boolean {
+  const now = snapshotOf(session, session.sqlDraft);
+  const keys = ["sql", "datasetId", "dialect", "reference", "expected"] as const;
+  return keys.some((key) => then[key].trim() !== now[key].trim());
+}
 
 /** The model's remarks and its tool calls, in the order in which they came. */
 function progress(reply: Message): ComponentChildren[] {
@@ -43,13 +56,17 @@ function progress(reply: Message): ComponentChildren[] {
 
 /** An answer to a question, which has no card. */
 function isInWords({ status }: Message): boolean {
-  return status === "answered" || status === "empty";
+  return status === "answered" || status === "unanswered" || status === "empty";
 }
 
 function Offers({ reply }: { reply: Message }) {
   const { status, sessionId, inputSnapshot: input } = reply;
   const failedCall = reply.toolCalls.find((call) => call.status === "failed");
-  const wantsModel = status === "model_unavailable" || (isInWords(reply) && !reply.usage);
+  const session = sessionOf(sessionId);
+  const exercise = session && exerciseOf(session);
+  const next = status === "right" && exercise && nextExercise(exercise);
+  const wantsModel = !exercise && (status === "model_unavailable" || status === "unanswered");
+  const lacksAnswer = !exercise && (status === "unchecked" || status === "hints");
   const openSettings = () => {
     settingsOpen.value = true;
   };
@@ -57,24 +74,34 @@ function Offers({ reply }: { reply: Message }) {
     <>
       {isUnderWay(status) && isLive(reply.id) && (
         <Button icon="stop" onClick={() => stopJob(reply.id)}>
-          Stop
+          {t("Stop")}
         </Button>
       )}
       {WORTH_RETRYING.includes(status) && (
         <Button icon="retry" onClick={() => retry(reply)}>
-          Retry
+          {t("Retry")}
         </Button>
       )}
-      {wantsModel && <Button onClick={openSettings}>Model settings</Button>}
+      {wantsModel && <Button onClick={openSettings}>{t("Model settings")}</Button>}
       {failedCall && (
-        <Button onClick={() => openPanel("calls", keyOf(reply, failedCall.id))}>Details</Button>
+        <Button onClick={() => openPanel("calls", keyOf(reply, failedCall.id))}>
+          {t("Details")}
+        </Button>
       )}
       {status === "still_problems" && reply.intent === "verify" && (
         <Button icon="search" onClick={() => submit(sessionId, "diagnose", input.sql)}>
-          Diagnose again
+          {t("Diagnose again")}
         </Button>
       )}
-      {status === "unchecked" && <Button onClick={editTask}>Add the right answer</Button>}
+      {lacksAnswer && <Button onClick={openTaskDialog}>{t("Add the right answer")}</Button>}
+      {next && (
+        <Button look="primary" onClick={() => openExercise(next)}>
+          {t("Next exercise")}
+        </Button>
+      )}
+      {session && GOOD_NEWS.includes(status) && isOutOfDate(reply, session) && (
+        <span class="tag warn">{t("Changed since")}</span>
+      )}
     </>
   );
 }
@@ -82,23 +109,20 @@ function Offers({ reply }: { reply: Message }) {
 function Tokens({ reply: { usage } }: { reply: Message }) {
   const tokens = Number(usage?.prompt_tokens) + Number(usage?.completion_tokens);
   if (!tokens) return null;
-  return (
-    <p class="help">
-      The model used {usage?.estimated ? "about " : ""}
-      {count(tokens, "token")}.
-    </p>
-  );
+  const message = usage?.estimated ? "The model used about {tokens}." : "The model used {tokens}.";
+  return <p class="help">{t(message, { tokens: count(tokens, "token") })}</p>;
 }
 
 export function Reply({ reply }: { reply: Message }) {
   return (
-    <article class="reply" aria-label="Reply" aria-busy={isUnderWay(reply.status)}>
+    <article class="reply" aria-label={t("Reply")} aria-busy={isUnderWay(reply.status)}>
       {progress(reply)}
       <div class={isInWords(reply) ? "stack" : "card stack"}>
         <StatusLine status={reply.status} text={headlineOf(reply)}>
           <Offers reply={reply} />
         </StatusLine>
         {reply.diagnosis && <DiagnosisView reply={reply} diagnosis={reply.diagnosis} />}
+        {reply.marking && <MarkingView reply={reply} marking={reply.marking} />}
         <Tokens reply={reply} />
       </div>
     </article>

@@ -1,6 +1,8 @@
+import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { thread } from "../../state/thread";
 import type { Message, SqlRun } from "../../store/records";
+import { t } from "../../text/language";
 import { Boundary } from "../common/Boundary";
 import { Reply } from "./Reply";
 import { Request } from "./Request";
@@ -19,7 +21,7 @@ function Entry({ row, latest }: { row: Row; latest: boolean }) {
 }
 
 /** The rounds and runs, in the order in which they happened. */
-export function Timeline({ sessionId }: { sessionId: string }) {
+export function Timeline({ sessionId, blank }: { sessionId: string; blank: ComponentChildren }) {
   const list = useRef<HTMLDivElement>(null);
   const following = useRef(true);
   const loaded = thread.value?.sessionId === sessionId ? thread.value : null;
@@ -46,7 +48,7 @@ export function Timeline({ sessionId }: { sessionId: string }) {
   return (
     <section
       class="timeline"
-      aria-label="Results and replies"
+      aria-label={t("Results and replies")}
       onWheel={release}
       onPointerDown={release}
       onKeyDown={release}
@@ -55,12 +57,7 @@ export function Timeline({ sessionId }: { sessionId: string }) {
         {rows.map((row) => (
           <Entry key={row.id} row={row} latest={row === runs.at(-1)} />
         ))}
-        {loaded && rows.length === 0 && (
-          <p class="blank">
-            Write a query above. <b>Run</b> shows its rows, <b>Diagnose</b> looks for mistakes, and{" "}
-            <b>Verify</b> checks it against the right answer.
-          </p>
-        )}
+        {loaded && rows.length === 0 && blank}
       </div>
     </section>
   );

@@ -1,9 +1,10 @@
 import { openPanel } from "../../state/view";
 import type { Message, Status, ToolCall } from "../../store/records";
 import { abridge } from "../../text/format";
+import { type English, t } from "../../text/language";
 import { Badge } from "../common/Badge";
 
-const TITLES = new Map([
+const TITLES = new Map<string, English>([
   ["inspect_schema", "Read the schema"],
   ["analyze_sql", "Analyse the query"],
   ["execute_sql", "Run a query"],
@@ -12,20 +13,24 @@ const TITLES = new Map([
   ["trace_query", "Trace the query"],
 ]);
 
-const BADGES: Record<ToolCall["status"], { status: Status; words?: string }> = {
+const BADGES: Record<ToolCall["status"], { status: Status; words?: English }> = {
   running: { status: "running" },
   done: { status: "success", words: "Done" },
   failed: { status: "tool_failed" },
   unfinished: { status: "incomplete" },
 };
 
-export const titleOf = (call: ToolCall) => TITLES.get(call.name) ?? call.name;
+export function titleOf({ name }: ToolCall): string {
+  const title = TITLES.get(name);
+  return title ? t(title) : name;
+}
 
 /** Names a call among all those of a conversation. */
 export const keyOf = (reply: Message, callId: string) => `${reply.id}/${callId}`;
 
 export function CallBadge({ call }: { call: ToolCall }) {
-  return <Badge {...BADGES[call.status]} />;
+  const { status, words } = BADGES[call.status];
+  return <Badge status={status} words={words && t(words)} />;
 }
 
 export function ToolCallLine({ reply, call }: { reply: Message; call: ToolCall }) {

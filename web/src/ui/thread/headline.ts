@@ -1,25 +1,28 @@
 import type { Finding } from "../../api/forms";
 import type { Message } from "../../store/records";
-import { count } from "../../text/format";
+import { count, list } from "../../text/format";
+import { t } from "../../text/language";
 import { rightAnswerOf } from "../task/fields";
 
 function tally(findings: Finding[]): string {
-  return ["error", "warning", "hint"]
-    .map((noun) => [findings.filter(({ severity }) => severity === noun).length, noun] as const)
-    .filter(([number]) => number > 0)
-    .map(([number, noun]) => count(number, noun))
-    .join(", ");
+  const counts = (["error", "warning", "hint"] as const).flatMap((noun) => {
+    const number = findings.filter(({ severity }) => severity === noun).length;
+    return number > 0 ? count(number, noun) : [];
+  });
+  return list(counts);
 }
 
 /** The words beside a reply's badge, which name what the query was checked against. */
-export function headlineOf({ error, diagnosis, inputSnapshot }: Message): string | null {
-  if (error || !diagnosis) return error;
+export function headlineOf({ error, diagnosis, marking, inputSnapshot }: Message): string | null {
+  if (error || !diagnosis) return error ?? marking?.summary ?? null;
   const { verdict, against, findings, source, summary } = diagnosis;
-  if (verdict === "verified" && against) return `Checked against ${against}.`;
+  if (verdict === "verified" && against) return t("Checked against {against}.", { against });
   if (verdict !== "problems" || findings.length === 0) {
     return source === "model" ? null : (summary ?? null);
   }
-  if (diagnosis.runs === false) return `${tally(findings)}. The query does not run.`;
-  const rightAnswer = rightAnswerOf(inputSnapshot);
-  return `${tally(findings)}. Checked against the rules${rightAnswer ? ` and ${rightAnswer}` : ""}.`;
+  const values = { findings: tally(findings), answer: rightAnswerOf(inputSnapshot) ?? "" };
+  if (diagnosis.runs === false) return t("{findings}. The query does not run.", values);
+  return values.answer
+    ? t("{findings}. Checked against the rules and {answer}.", values)
+    : t("{findings}. Checked against the rules.", values);
 }
