@@ -2,11 +2,12 @@
 """Loads `sqlattest serve` on loopback with clients that send queries without a pause.
 
 Among the queries are endless ones, some of which eat memory and some of which the client abandons.
-It fails if an answer is wrong, if a request fails other than by a stated refusal, or if the server
-and its jobs together take more than 500 MB.
+It fails if an answer is wrong, if a request fails other than by a stated refusal, or if the server,
+its jobs and its engine together take more than 500 MB.
 """
 import http.client
 import json
+import os
 import random
 import subprocess
 import sys
@@ -25,7 +26,14 @@ from harness import command_line, program_from, spread
 MOST_MEGABYTES = 500
 CSV_ROWS = 250_000
 STATED_REFUSALS = {"timed_out", "out_of_memory", "timeout", "memory", "busy"}
-NUMBERS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
+COUNTING = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
+NUMBERS = {
+    "sqlite": COUNTING,
+    "postgres": COUNTING,
+    # MySQL ends a recursion after 1,000 steps.
+    "mysql": "WITH n(i) AS (SELECT o0.id + o1.id FROM "
+             + ", ".join(f"orders o{number}" for number in range(16)) + ")",
+}
 
 
 @dataclass(frozen=True)
@@ -48,8 +56,10 @@ class Outcome:
         return self.kind not in {"right", "abandoned", *STATED_REFUSALS}
 
 
-def queries(upload: str) -> list[Query]:
-    endless = f"{NUMBERS} SELECT max(i) FROM n"
+def queries(upload: str, dialect: str) -> list[Query]:
+    numbers = NUMBERS[dialect]
+    endless = f"{numbers} SELECT max(i) FROM n"
+    wide = "printf('%1000d', i)" if dialect == "sqlite" else "lpad(concat(i), 1000, ' ')"
     return [
         Query("join on a built-in set", 75, "school",
               "SELECT count(*) FROM students s JOIN scores ON student_id = s.id", [[18]]),
@@ -57,7 +67,7 @@ def queries(upload: str) -> list[Query]:
               "SELECT count(*) FROM sales WHERE quantity = 3", [[CSV_ROWS // 10]]),
         Query("endless", 2, "shop", endless),
         Query("endless, and eats memory", 1, "shop",
-              f"{NUMBERS} SELECT i, printf('%1000d', i) FROM n ORDER BY -i"),
+              f"{numbers} SELECT i, {wide} FROM n ORDER BY -i"),
         Query("endless, abandoned after 1 s", 2, "shop", endless, patience=1),
     ]
 
@@ -68,12 +78,32 @@ def sales() -> str:
     return "id,customer,sold_on,quantity,price\n" + "".join(rows)
 
 
+def family_of(pid: str) -> list[str]:
+    children = []
+    with suppress(OSError):
+        for file in Path(f"/proc/{pid}/task").glob("*/children"):
+            with suppress(OSError):
+                children += file.read_text().split()
+    return [pid, *(member for child in children for member in family_of(child))]
+
+
+def jail_bytes(pids: list[str]) -> int:
+    """What an engine's jail holds in its folders, which are in memory."""
+    for pid in pids:
+        with suppress(OSError):
+            rooms = [os.statvfs(f"/proc/{pid}/root/tmp/{name}") for name in ("store", "spill", "")]
+            return sum((room.f_blocks - room.f_bfree) * room.f_frsize for room in rooms)
+    return 0
+
+
 @dataclass(frozen=True)
 class Server:
     pid: int
     address: str
+    dialect: str
 
-    def post(self, route: str, request: object, patience: float | None = None) -> Any:
+    def post(self, route: str, request: dict[str, Any], patience: float | None = None) -> Any:
+        request = request | {"dialect": self.dialect}
         host = urlsplit(self.address).netloc
         with closing(http.client.HTTPConnection(host, timeout=patience or 120)) as connection:
             connection.request("POST", f"/api/{route}", json.dumps(request).encode(),
@@ -93,16 +123,16 @@ class Server:
         return Outcome(query, kind, time.perf_counter() - started)
 
     def megabytes(self) -> float:
-        """The proportional set sizes of it and its jobs, and its files in memory."""
-        pids, total = [str(self.pid)], 0
-        for children in Path(f"/proc/{self.pid}/task").glob("*/children"):
-            with suppress(OSError):
-                pids += children.read_text().split()
+        """The proportional set sizes of it and all below it, and their files in memory."""
+        pids = family_of(str(self.pid))
+        total = jail_bytes(pids)
         for pid in pids:
             with suppress(OSError, ValueError):
                 words = Path(f"/proc/{pid}/smaps_rollup").read_text().split()
                 total += 1024 * sum(int(words[words.index(name) + 1])
                                     for name in ("Pss_Anon:", "Pss_File:"))
+                is_engine = Path(f"/proc/{pid}/comm").read_text() == "postgres\n"
+                total += 1024 * int(words[words.index("Pss_Shmem:") + 1]) if is_engine else 0
         for file in Path(f"/proc/{self.pid}/fd").iterdir():
             with suppress(OSError):
                 total += file.stat().st_size if "memfd:" in str(file.readlink()) else 0
@@ -110,12 +140,12 @@ class Server:
 
 
 @contextmanager
-def serving(program: str, timeout: float) -> Iterator[Server]:
+def serving(program: str, timeout: float, dialect: str) -> Iterator[Server]:
     command = [program, "serve", "--port", "0", "--no-open", "--timeout", str(timeout)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout
         try:
-            yield Server(process.pid, process.stdout.readline().strip())
+            yield Server(process.pid, process.stdout.readline().strip(), dialect)
         finally:
             process.terminate()
 
@@ -149,9 +179,11 @@ def main() -> int:
     parser = command_line(__doc__)
     parser.add_argument("--clients", type=int, default=50, help="default: %(default)s")
     parser.add_argument("--seconds", type=float, default=60, help="default: %(default)s")
+    parser.add_argument("--dialect", choices=NUMBERS, default="sqlite", help="default: %(default)s")
     arguments = parser.parse_args()
-    with serving(program_from(arguments).path, arguments.timeout) as server:
-        mix = queries(upload_csv(server))
+    with serving(program_from(arguments).path, arguments.timeout, arguments.dialect) as server:
+        server.post("schema", {"data": "school"})  # starts the engine
+        mix = queries(upload_csv(server), arguments.dialect)
         print("One client:")
         report([server.run(query) for query in mix if query.rows for _ in range(50)], mix)
 

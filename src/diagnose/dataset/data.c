@@ -181,7 +181,8 @@ static DataSet *load_somewhere(DataSet *blank, const DataSetup *setup, const Inp
     modelled->server_problem = first;
     if (!load(modelled, inputs, setup->deadline, setup->mebibytes, &second)) {
         /* The model places a fault in the very row, but knows less. */
-        bool is_servers = second.kind == ERROR_UNMODELLED && first.kind == ERROR_INPUT;
+        bool is_servers = (second.kind == ERROR_UNMODELLED && first.kind == ERROR_INPUT) ||
+                          (second.code == ERROR_TOO_COMPLEX && first.source);
         error_copy(error, is_servers ? &first : &second);
         if (second.kind == ERROR_UNMODELLED && !is_servers)
             error_hint(error, "a server could load this, but %s", first.message);

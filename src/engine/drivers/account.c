@@ -40,6 +40,8 @@ bool account_confine(ServerEngine *server, Error *error) {
     if (!sql)
         return refuse(server, "that needs a database of its own on PostgreSQL, MariaDB or MySQL",
                       error);
+    if (server->engine.options.is_throwaway)
+        return log_in(server, error);
     Error failure = {0};
     if (!log_in(server, &failure))
         return refuse(server, arena_printf(arena, "none can be made: %s", failure.message), error);

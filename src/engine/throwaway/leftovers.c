@@ -4,7 +4,7 @@
 
 enum {
     STATEMENT_SECONDS = 20,
-    STUBBORN_SECONDS = 20, /* a guess; a session that was told to end has had its chance by then */
+    STUBBORN_SECONDS = 20, /* a guess; what has not come right by then never will */
     DROPS_A_TIDYING = 256,
 };
 
@@ -50,6 +50,7 @@ struct Sweeper {
     int drops;     /* since it last tidied */
     char *suspect; /* the statement that was to end a session; or NULL */
     int64_t suspected_at;
+    int64_t answered_at; /* when all listings last worked; one may fail while the disk is full */
 };
 
 int leftover_tag(const char *name) {
@@ -65,7 +66,7 @@ static Deadline in_time(const Sweeper *sweeper) {
 }
 
 Sweeper *sweeper_open(const char *address, const atomic_bool *cancelled, Error *error) {
-    Sweeper sweeper = {.cancelled = cancelled};
+    Sweeper sweeper = {.cancelled = cancelled, .answered_at = g_get_monotonic_time()};
     g_autoptr(Engine) engine =
         engine_open_as(address, (EngineOptions){.is_visitor = true, .is_throwaway = true},
                        in_time(&sweeper), error);
@@ -89,7 +90,7 @@ typedef struct {
     Arena *arena;
     NameTest *is_wanted;
     void *context;
-    bool is_lost; /* the connection */
+    EngineStatus worst; /* of the listings */
 } Sweep;
 
 /* Returns the statements that it has run. */
@@ -97,8 +98,11 @@ static TextList remove_unwanted(Sweep *sweep, const char *listing) {
     Sweeper *sweeper = sweep->sweeper;
     Result found = {0};
     TextList statements = {0};
-    sweep->is_lost |= engine_run(sweeper->engine, (Statement){listing}, in_time(sweeper),
-                                 sweep->arena, &found, &(Error){0}) == ENGINE_LOST;
+    EngineStatus status = engine_run(sweeper->engine, (Statement){listing}, in_time(sweeper),
+                                     sweep->arena, &found, &(Error){0});
+    sweep->worst = MAX(sweep->worst, status);
+    if (status != ENGINE_DONE)
+        return statements;
     LIST_FOREACH (row, found.rows)
         if (!sweep->is_wanted((*row)[0].bytes, sweep->context))
             LIST_PUSH(sweep->arena, &statements, (*row)[1].bytes);
@@ -129,7 +133,9 @@ bool sweeper_sweep(Sweeper *sweeper, NameTest *is_wanted, void *context) {
         engine_execute(sweeper->engine, sql->tidy, in_time(sweeper), &(Error){0});
         sweeper->drops = 0;
     }
-    return !sweep.is_lost;
+    if (sweep.worst == ENGINE_DONE)
+        sweeper->answered_at = g_get_monotonic_time();
+    return sweep.worst != ENGINE_LOST && seconds_since(sweeper->answered_at) < STUBBORN_SECONDS;
 }
 
 /* Processes */

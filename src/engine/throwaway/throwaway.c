@@ -149,13 +149,6 @@ static TextList confinement(const Server *server, bool hides_accounts) {
     if (!server->is_jailed)
         return jail_step_down(arena);
     Jail jail = {.folder = "/tmp", .hides_accounts = hides_accounts};
-    const char *prefix = server->installation.prefix;
-    for (size_t i = 0; !g_str_has_prefix(prefix, "/usr") && i < G_N_ELEMENTS(PARTS); i++) {
-        const char *path = path_join(arena, prefix, PARTS[i]);
-        LIST_PUSH(arena, &jail.mounts, (JailMount){MOUNT_READ_IF_PRESENT, path, path});
-    }
-    LIST_PUSH(arena, &jail.mounts,
-              (JailMount){MOUNT_WRITE, JAILED_SOCKETS, path_join(arena, server->folder, "run")});
     /* Apart, so that rows and sorts which fill their own leave the server the room that it needs.
      */
     const int megabytes = server->bounds.mebibytes;
@@ -164,6 +157,13 @@ static TextList confinement(const Server *server, bool hides_accounts) {
                          {MOUNT_EMPTY, "/tmp/spill", .megabytes = megabytes / 4}};
     for (size_t i = 0; megabytes > 0 && i < G_N_ELEMENTS(rooms); i++)
         LIST_PUSH(arena, &jail.mounts, rooms[i]);
+    const char *prefix = server->installation.prefix;
+    for (size_t i = 0; !g_str_has_prefix(prefix, "/usr") && i < G_N_ELEMENTS(PARTS); i++) {
+        const char *path = path_join(arena, prefix, PARTS[i]);
+        LIST_PUSH(arena, &jail.mounts, (JailMount){MOUNT_READ_IF_PRESENT, path, path});
+    }
+    LIST_PUSH(arena, &jail.mounts,
+              (JailMount){MOUNT_WRITE, JAILED_SOCKETS, path_join(arena, server->folder, "run")});
     return jail_prefix(arena, &jail);
 }
 

@@ -67,9 +67,15 @@ for_many() {
         --event-scheduler=DISABLED --local-infile=0
 }
 
+# Aria has one cache for its own tables and the temporary ones, so a full `spill` would break both.
 mariadb_serve_many() {
-    for_many mariadb_serve --log-warnings=0 --aria-pagecache-buffer-size=16M --key-buffer-size=4M \
-        --max-session-mem-used=$((MEBIBYTES / 4))M --maximum-max-session-mem-used=$((MEBIBYTES / 4))M
+    printf 'ALTER TABLE mysql.%s ENGINE = MyISAM, TRANSACTIONAL = DEFAULT;\n' global_priv db \
+        tables_priv columns_priv procs_priv proxies_priv roles_mapping proc >start.sql
+    work=$((MEBIBYTES / 4))M table=$((MEBIBYTES / 8))M
+    for_many mariadb_serve --init-file="$PWD/start.sql" --log-warnings=0 --key-buffer-size=4M \
+        --aria-pagecache-buffer-size=16M --max-session-mem-used=$work \
+        --maximum-max-session-mem-used=$work --tmp-disk-table-size=$table \
+        --maximum-tmp-disk-table-size=$table
 }
 
 mysql_prepare() {
