@@ -45,9 +45,6 @@ tests += {
   'app/server/exercise_engines': exercises + {'needs': servers['needs'], 'args': ['-p', '/engines']},
   'app/server/preview': preview + {'args': ['-p', '/preview']},
   'app/server/preview_engines': preview + {'needs': servers['needs'], 'args': ['-p', '/engines']},
-  'app/server/preview': served + {
-    'slow': true, 'paths': {'SHEETS': root / 'tests/web/fixtures/sheets'},
-  },
   'app/server/engines': servers + {
     'script': [python, files('server/test_engines.py')], 'timeout': 400,
     'needs': ['postgres', 'mariadb', 'mysql', 'bubblewrap'],

@@ -6,6 +6,7 @@ enum {
     LEAST_MEBIBYTES = 256, /* half of it holds the largest data set */
     SESSIONS_PER_JOB = 4,  /* for shared rows, a copy, generated rows, and a cancellation */
     SPARE_SESSIONS = 16,
+    MEASURE_SECONDS = 5,
     SWEEP_MICROSECONDS =
         2 * G_USEC_PER_SEC, /* a killed job's last statement may yet make something */
     REST_MICROSECONDS = G_USEC_PER_SEC / 20, /* so that one sweep serves many jobs */
@@ -39,15 +40,25 @@ static void call_for_sweep(Host *host) {
     g_async_queue_push(host->calls, host);
 }
 
+/* Returns when a job has ended, or else after a while. */
+static void await_call(Host *host) {
+    g_usleep(REST_MICROSECONDS);
+    g_async_queue_timeout_pop(host->calls, SWEEP_MICROSECONDS);
+    while (g_async_queue_try_pop(host->calls))
+        continue;
+}
+
 /* It owns the server, and ends that when it is retired or of no more use. */
 static void *keep_swept(void *context) {
     Host *host = context;
     Sweeper *sweeper = sweeper_open(host->running.address, &host->is_retired, &(Error){0});
+    int64_t measured_at = g_get_monotonic_time();
     while (sweeper && !host->is_retired && sweeper_sweep(sweeper, shelf_wants, host->shelf)) {
-        g_usleep(REST_MICROSECONDS);
-        g_async_queue_timeout_pop(host->calls, SWEEP_MICROSECONDS);
-        while (g_async_queue_try_pop(host->calls))
-            continue;
+        if (seconds_since(measured_at) > MEASURE_SECONDS) {
+            sweeper_measure(sweeper, shelf_resize, host->shelf);
+            measured_at = g_get_monotonic_time();
+        }
+        await_call(host);
     }
     host->is_retired = true;
     host->supervisor = 0;

@@ -70,7 +70,10 @@ bool job_await_engine(Job *job, const Dialect *dialect);
 /* Leaves rows that are on an engine there for later jobs. The data set is then of no more use. */
 bool job_share(Job *job, const char *id, DataSet *data, Error *error);
 
-/* The request's data, which dies with the job's arena. NULL if it is refused, now or before. */
+/*
+ * The request's data, which dies with the job's arena. NULL if it is refused, now or before. It may
+ * move the job's deadline, so read that afterwards.
+ */
 DataSet *job_open_data(Job *job);
 
 /* The same. */

@@ -95,11 +95,11 @@ json_t *job_check_exercise(Job *job) {
     const char *sql = job_text(job, job->request, "sql", REQUIRED);
     const Course *course = open_course(job);
     MarkRequest request = {course, find_exercise(job, course, id),
-                           .knowledge = job_open_knowledge(job), .deadline = job->deadline,
-                           .seed = JOB_SEED};
+                           .knowledge = job_open_knowledge(job), .seed = JOB_SEED};
     request.data = job_open_data(job);
     if (!request.data)
         return NULL;
+    request.deadline = job->deadline;
     request.answer = answer_of_text(job->arena, course, request.exercise, sql);
     Marking mark = mark_answer(job->arena, &request);
     json_t *more =

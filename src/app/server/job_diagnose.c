@@ -1,6 +1,7 @@
 /* The jobs that say what is wrong with a query, by rules or with a model. */
 #include "app/server/job_course.h"
 #include "app/server/routes.h"
+#include "base/language.h"
 #include "diagnose/agent/agent.h"
 #include "llm/probe.h"
 
@@ -18,7 +19,6 @@ static bool read_task(Job *job, DiagnoseRequest *task) {
         .reference = job_source(job, "reference", OPTIONAL),
         .expected = job_source(job, "expected", OPTIONAL),
         .knowledge = job_open_knowledge(job),
-        .deadline = job->deadline,
         .seed = JOB_SEED,
         .lenient = job_is_lenient(job),
     };
@@ -26,6 +26,8 @@ static bool read_task(Job *job, DiagnoseRequest *task) {
     DataSet *data = job_open_data(job);
     if (!data)
         return false;
+    task->deadline = job->deadline;
+    task->throwaways = data_throwaways(data);
     task->dialect = data_dialect(data);
     task->schema = data_schema(data);
     task->data = data_has_rows(data) ? data : NULL;
@@ -76,7 +78,7 @@ static bool read_model(Job *job, const json_t *object, ModelSettings *model) {
     if (may_call(job, model->endpoint))
         return true;
     refuse(refusal, REFUSAL_ENDPOINT, "this server may not call that model endpoint");
-    return error_hint(&refusal->error, "its operator can list the endpoint with --allow-endpoint");
+    return error_hint(&refusal->error, _("ask its operator to allow that endpoint"));
 }
 
 json_t *job_test_model(Job *job) {

@@ -25,11 +25,11 @@ json_t *job_trace(Job *job) {
         .query = job_source(job, "sql", REQUIRED),
         .why_not = why_not ? why_not->text : NULL,
         .sample_rows = job_number(job, "sample_rows", 1, MOST_SAMPLE_ROWS, USUAL_SAMPLE_ROWS),
-        .deadline = job->deadline,
         .mebibytes = job->mebibytes,
         .seed = JOB_SEED,
     };
     DataSet *data = setup.data = job_open_data(job);
+    setup.deadline = job->deadline;
     Trace trace = {0};
     return data && trace_run(job->arena, &setup, &trace, &job->refusal.error)
                ? trace_to_json(&trace)

@@ -123,11 +123,25 @@ void shelf_put(Shelf *shelf, GPid job, const char *id, json_t *record) {
     drop_unused(shelf);
 }
 
+static Item *item_in(const Shelf *shelf, const char *space) {
+    for (GList *link = shelf->items.head; link; link = link->next)
+        if (g_strcmp0(member_text(((Item *)link->data)->record, "space"), space) == 0)
+            return link->data;
+    return NULL;
+}
+
 bool shelf_wants(const char *name, void *context) {
     Shelf *shelf = context;
     HOLD(shelf);
-    for (GList *link = shelf->items.head; link; link = link->next)
-        if (g_strcmp0(member_text(((Item *)link->data)->record, "space"), name) == 0)
-            return true;
-    return g_hash_table_contains(shelf->jobs, GINT_TO_POINTER(leftover_tag(name)));
+    return item_in(shelf, name) ||
+           g_hash_table_contains(shelf->jobs, GINT_TO_POINTER(leftover_tag(name)));
+}
+
+void shelf_resize(const char *space, int64_t bytes, void *context) {
+    Shelf *shelf = context;
+    HOLD(shelf);
+    const Item *item = item_in(shelf, space);
+    if (item)
+        json_object_set_new(item->record, "bytes", json_integer(bytes));
+    drop_unused(shelf);
 }

@@ -10,8 +10,8 @@
 /* Past this, a double cannot tell an integer from its neighbour. */
 #define SAFE_INTEGER ((INT64_C(1) << 53) - 1)
 
-static const char ONLY_READS[] = "only one statement that reads, such as SELECT, can run here";
-static const char ONLY_ROWS[] = "only statements that read or write rows can run here";
+static const char ONLY_READS[] = N_("only one statement that reads, such as SELECT, can run here");
+static const char ONLY_ROWS[] = N_("only statements that read or write rows can run here");
 static const char WRITES[] = "INSERT UPDATE DELETE REPLACE MERGE";
 static const char OTHER_STATEMENTS[] =
     "CREATE DROP ALTER ATTACH DETACH PRAGMA VACUUM REINDEX ANALYZE TRUNCATE COPY GRANT";
@@ -52,7 +52,7 @@ Run run_without_value(Arena *arena, const char *parameter) {
 }
 
 static Run out_of_memory(Arena *arena, const char *what, int mebibytes) {
-    return run_stopped(arena, RUN_OUT_OF_MEMORY, -1, "%s more than the memory limit of %d MiB",
+    return run_stopped(arena, RUN_OUT_OF_MEMORY, -1, _("%s more than the memory limit of %d MiB"),
                        what, mebibytes);
 }
 
@@ -62,14 +62,14 @@ static Run explain(const Sandbox *sandbox, Arena *arena, RunStatus status, int s
     int offset = failure.offset < 0 ? -1 : start + failure.offset;
     Run run = {status, .offset = offset};
     if (sandbox->denied) {
-        run = run_stopped(arena, RUN_FORBIDDEN, MAX(offset, start), "%s is not allowed: %s",
-                          sandbox->denied, ONLY_READS);
+        run = run_stopped(arena, RUN_FORBIDDEN, MAX(offset, start), _("%s is not allowed: %s"),
+                          sandbox->denied, _(ONLY_READS));
     } else if (failure.limit == HIT_INTERRUPT) {
         run = run_out_of_time(arena, sandbox->deadline);
     } else if (failure.limit == HIT_MEMORY_LIMIT) {
-        run = out_of_memory(arena, "the query's work takes", sandbox->mebibytes);
+        run = out_of_memory(arena, _("the query's work takes"), sandbox->mebibytes);
     } else if (failure.limit == HIT_VALUE_LIMIT) {
-        run = out_of_memory(arena, "one value takes", SANDBOX_VALUE_MEBIBYTES);
+        run = out_of_memory(arena, _("one value takes"), SANDBOX_VALUE_MEBIBYTES);
     } else {
         Error *error = ARENA_NEW(arena, Error);
         run.message = text_valid(arena, failure.message, -1);
@@ -93,7 +93,7 @@ static Run collect(const DataSet *data, Cursor *cursor, Collector *collector, Ru
         if (sandbox_failure(&data->sandbox).limit == HIT_MEMORY_LIMIT)
             return explain(&data->sandbox, arena, RUN_FAILED, 0);
         if (collector->size >> 20 >= (size_t)limits.mebibytes)
-            return out_of_memory(arena, "the result takes", limits.mebibytes);
+            return out_of_memory(arena, _("the result takes"), limits.mebibytes);
     }
     if (cursor->failed)
         return explain(&data->sandbox, arena, RUN_FAILED, 0);
@@ -117,13 +117,13 @@ static Run run_sqlite(DataSet *data, Arena *arena, const char *sql, bool may_wri
     rest = sql_skip_filler(rest);
     if (*rest)
         return run_stopped(arena, RUN_FORBIDDEN, (int)(rest - sql),
-                           "only one statement can run at a time");
+                           _("only one statement can run at a time"));
     Result result = {0};
     Collector collector = {arena, &result, .is_unbounded = true};
     cursor_read_names(&cursor, &collector);
     /* A write that got past this would still meet PRAGMA query_only. */
     if (!may_write && (!cursor_is_read_only(&cursor) || result.width == 0))
-        return run_stopped(arena, RUN_FORBIDDEN, (int)(start - sql), "%s", ONLY_READS);
+        return run_stopped(arena, RUN_FORBIDDEN, (int)(start - sql), "%s", _(ONLY_READS));
     return limits ? collect(data, &cursor, &collector, *limits)
                   : (Run){RUN_DONE, result, .offset = -1};
 }
@@ -145,8 +145,8 @@ Run run_in_sandbox(DataSet *data, Arena *arena, const char *sql, Trust trust,
 /* Choosing where it runs. Below, NULL limits only prepare the statement. */
 
 static Run forbid(Arena *arena, const char *sql, const char *start, const char *rule) {
-    return run_stopped(arena, RUN_FORBIDDEN, (int)(start - sql), "%.*s is not allowed: %s",
-                       (int)strcspn(start, " \t\r\n;('\"/-"), start, rule);
+    return run_stopped(arena, RUN_FORBIDDEN, (int)(start - sql), _("%.*s is not allowed: %s"),
+                       (int)strcspn(start, " \t\r\n;('\"/-"), start, _(rule));
 }
 
 static Run attempt_on_sqlite(DataSet *data, Arena *arena, const char *sql, bool writes,
@@ -255,7 +255,7 @@ static Run attempt(DataSet *data, Arena *arena, const char *sql, const RunLimits
     sql = sql_without_transaction(arena, data->dialect, sql);
     const char *start = sql_skip_filler(sql);
     if (!*start)
-        return run_stopped(arena, RUN_REJECTED, -1, "there is no statement");
+        return run_stopped(arena, RUN_REJECTED, -1, _("there is no statement"));
     bool takes_writes = !limits || limits->writes;
     bool writes = sql_writes(data->dialect, sql);
     if (sql_starts_with(start, OTHER_STATEMENTS) ||
@@ -290,8 +290,8 @@ Run data_run(DataSet *data, Arena *arena, const char *sql, RunLimits limits) {
     if (run.result.rows.count > limits.rows) {
         run.result.rows.count = limits.rows;
         run.status = RUN_CUT_SHORT;
-        run.message = arena_printf(arena, "the result is cut short at the limit of %d row%s",
-                                   limits.rows, limits.rows == 1 ? "" : "s");
+        run.message = arena_printf(arena, _("the result is cut short at the limit of %s"),
+                                   count_of(arena, limits.rows, "%s row", "%s rows"));
     }
     return run;
 }

@@ -1,5 +1,6 @@
 /* MariaDB and MySQL, through MariaDB Connector/C. The scratch space is a database. */
 #include "base/library.h"
+#include "base/regex.h"
 #include "engine/drivers/cell.h"
 #include "engine/drivers/mysql_address.h"
 #include "engine/drivers/server.h"
@@ -286,7 +287,8 @@ static bool is_out_of_room(unsigned code, const char *message) {
     return (code == ER_OPTION_PREVENTS_STATEMENT && strstr(message, "max-session-mem-used")) ||
            code == ER_RECORD_FILE_FULL || code == ER_DISK_FULL || code == ER_OUTOFMEMORY ||
            code == ER_OUT_OF_RESOURCES ||
-           (code <= ER_GET_ERRNO && strstr(message, "No space left on device"));
+           (code <= ER_GET_ERRNO &&
+            regex_matches(message, "No space left on device|^Can't change size of file"));
 }
 
 static EngineStatus explain_failure(const Link *link, Error *error) {

@@ -62,17 +62,19 @@ static const AccountSql ACCOUNT = {
             NULL},
     .demote = (const char *const[]){"ALTER ROLE {scratch} NOSUPERUSER", NULL},
     .drop = "DROP ROLE IF EXISTS {scratch}",
+    /* A function may run as its owner, and before version 16 can make a transaction writable. */
     .share =
         (const char *const[]){
             "SET search_path = pg_catalog",
             "DO $$ DECLARE schema name; BEGIN"
             " FOR schema IN SELECT nspname FROM pg_namespace WHERE nspowner = '{scratch}'::regrole"
             " LOOP EXECUTE format('GRANT USAGE ON SCHEMA %1$I TO PUBLIC;"
+            "  REVOKE ALL ON ALL TABLES IN SCHEMA %1$I FROM CURRENT_USER;"
+            "  REVOKE ALL ON ALL SEQUENCES IN SCHEMA %1$I FROM CURRENT_USER;"
             "  GRANT SELECT ON ALL TABLES IN SCHEMA %1$I TO PUBLIC;"
             "  GRANT SELECT ON ALL SEQUENCES IN SCHEMA %1$I TO PUBLIC', schema); END LOOP; END $$",
             NULL},
     .size_query = "SELECT pg_database_size('{scratch}')::text",
-    /* The second holds for functions that run as their owner too. */
     .seal = (const char *const[]){"ALTER ROLE {scratch} NOLOGIN",
                                   "ALTER DATABASE {scratch} SET default_transaction_read_only = on",
                                   NULL},

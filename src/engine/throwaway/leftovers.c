@@ -14,6 +14,8 @@ typedef struct {
     const char *sessions;
     const char *spaces;
     const char *accounts;
+    const char
+        *sizes;       /* yields the spaces with their bytes; NULL if readers cannot make one grow */
     const char *tidy; /* gives back the room of what was dropped; may be NULL */
 } SweepSql;
 
@@ -26,6 +28,7 @@ static const SweepSql POSTGRES_SQL = {
     " FROM pg_database WHERE datname ~ '^sqlattest_'",
     "SELECT rolname::text, format('DROP ROLE IF EXISTS %I', rolname) FROM pg_roles"
     " WHERE rolname ~ '^sqlattest_'",
+    "SELECT datname::text, pg_database_size(oid) FROM pg_database WHERE datname ~ '^sqlattest_'",
     "VACUUM pg_authid, pg_auth_members, pg_database, pg_db_role_setting, pg_shdepend",
 };
 
@@ -136,6 +139,18 @@ bool sweeper_sweep(Sweeper *sweeper, NameTest *is_wanted, void *context) {
     if (sweep.worst == ENGINE_DONE)
         sweeper->answered_at = g_get_monotonic_time();
     return sweep.worst != ENGINE_LOST && seconds_since(sweeper->answered_at) < STUBBORN_SECONDS;
+}
+
+void sweeper_measure(Sweeper *sweeper, SizeReport *report, void *context) {
+    g_autoptr(Arena) arena = arena_new();
+    Result sizes = {0};
+    if (!sweeper->sql->sizes ||
+        engine_run(sweeper->engine, (Statement){sweeper->sql->sizes}, in_time(sweeper), arena,
+                   &sizes, &(Error){0}) != ENGINE_DONE)
+        return;
+    LIST_FOREACH (row, sizes.rows)
+        if ((*row)[1].kind == VALUE_INTEGER)
+            report((*row)[0].bytes, (*row)[1].integer, context);
 }
 
 /* Processes */

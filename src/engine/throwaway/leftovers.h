@@ -25,6 +25,10 @@ typedef bool NameTest(const char *name, void *context);
  */
 bool sweeper_sweep(Sweeper *sweeper, NameTest *is_wanted, void *context);
 
+/* A space that is only read can grow too, by rows that were taken back. */
+typedef void SizeReport(const char *space, int64_t bytes, void *context);
+void sweeper_measure(Sweeper *sweeper, SizeReport *report, void *context);
+
 typedef struct {
     GPid pid;
     int tag; /* that of the one session which it serves, or 0 */

@@ -24,7 +24,7 @@ Engine *throwaways_open(Throwaways *throwaways, const Dialect *dialect, EngineOp
 /* Servers for many users, whose jobs are not forked: see leftovers.h too. */
 
 typedef struct {
-    int mebibytes; /* for what each server stores; a quarter of it for each session's work */
+    int mebibytes; /* for what each server stores; a part of it for each session's work */
     int sessions;
 } ThrowawayBounds;
 

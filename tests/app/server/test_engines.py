@@ -5,9 +5,10 @@ import json
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
@@ -15,6 +16,7 @@ from urllib.parse import urlsplit
 
 from harness import PROGRAM, SCRIPTS, folder, must, run_all, tests_in
 from processes import environment, family_of, processes, wait_until
+from tap import Skipped
 
 SECRET = "swordfish"
 SLEEP = {"postgres": "pg_sleep(600)", "mysql": "SLEEP(600)"}
@@ -366,6 +368,9 @@ def routines_change_only_a_copy(dialect):
     with serving(dialect) as served:
         data = served.upload(script)
         assert [served.rows("SELECT bump()", data) for _ in range(2)] == [[[1]], [[1]]]
+        if dialect == "postgres":
+            served.run("SELECT set_config('transaction_read_only', NULL, true), bump()", data)
+            assert served.rows("SELECT is_called FROM s", data) == [[0]]
 
 
 # Ends and bounds
@@ -380,9 +385,7 @@ def a_stopped_job_leaves_nothing(dialect):
         kept = served.administer(SPACES[dialect])
         unwatched = ("set_config('client_connection_check_interval', '0', false)"
                      if dialect == "postgres" else "1")
-        for sql in (f"SELECT {unwatched}, {{}}", "DELETE FROM scores WHERE (SELECT 1 FROM"
-                    " (SELECT {}) AS a) = 1" if dialect == "mysql" else
-                    "DELETE FROM scores WHERE {}::text = ''"):
+        for sql in (f"SELECT {unwatched}, {{}}", "DELETE FROM scores WHERE concat({}) = 'x'"):
             served.start_sleeper(sql, "school").close()
             wait_until(lambda: not served.administer(SLEEPERS[dialect]))
             served.await_only(1)
@@ -411,7 +414,7 @@ def room_on_the_engine_is_bounded(dialect):
     numbers = {"postgres": "generate_series(1, 1000000000) AS n (seq)",
                "mysql": "seq_1_to_1000000000"}[dialect]
     wide = f"SELECT concat(repeat('x', 900), seq) AS a FROM {numbers}"
-    with serving(dialect, "--memory", "400") as served:
+    with serving(dialect, "--memory", "256") as served:
         served.rows("SELECT 1")
         kept = served.administer(SPACES[dialect])
         greedy = {
@@ -427,6 +430,31 @@ def room_on_the_engine_is_bounded(dialect):
         expect(reply["error"], code="memory")
         served.await_only(1)
         assert served.administer(SPACES[dialect]) == kept
+
+
+def test_what_the_engine_takes_for_a_job_counts_as_the_jobs():
+    hoard = ("SELECT length(a), pg_sleep(600) FROM"
+             " (SELECT repeat('x', 100000000 + id) AS a FROM classes OFFSET 0) AS n")
+    with serving("postgres", "--memory", "256") as served, ThreadPoolExecutor(3) as pool:
+        served.rows("SELECT 1")
+        connections = [served.send("run", data="school", sql=hoard) for _ in range(3)]
+        replies = [pool.submit(each.getresponse) for each in connections]
+        try:
+            expect(json.load(next(as_completed(replies)).result())["error"], code="memory")
+        finally:
+            for each in connections:
+                each.sock.shutdown(socket.SHUT_RDWR)
+
+
+def test_data_that_has_grown_by_what_was_taken_back_goes():
+    with serving("postgres", "--memory", "256") as served:
+        served.rows("SELECT 1")
+        reply = served.run("SELECT count(lo_from_bytea(0, (SELECT string_agg(sha512(n::text::bytea),"
+                           " '') FROM generate_series(1, 16000) n))) FROM generate_series(1, 110)")
+        if reply["engine"] >= "PostgreSQL 16":
+            raise Skipped("this version makes no large object in a read-only transaction")
+        served.await_only(0)
+        assert served.rows("SELECT count(*) FROM classes") == [[4]]
 
 
 def test_old_data_makes_room_and_is_loaded_again():

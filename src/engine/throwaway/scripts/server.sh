@@ -32,7 +32,7 @@ postgres_serve_many() {
     ln -s "$PWD/store/base" data/base
     ln -s "$PWD/spill" store/base/pgsql_tmp
     # shellcheck disable=SC3045 # every shell of Linux has it
-    ulimit -d $((MEBIBYTES * 1024 / 4))
+    ulimit -d $((MEBIBYTES * 1024 / 2))
     postgres_serve -N "$SESSIONS" -c temp_file_limit=$((MEBIBYTES / 8))MB -c max_wal_size=16MB \
         -c min_wal_size=2MB -c checkpoint_completion_target=0 -c checkpoint_warning=0 \
         -c restart_after_crash=off -c track_activities=off -c track_counts=off \
@@ -68,9 +68,12 @@ for_many() {
 }
 
 # Aria has one cache for its own tables and the temporary ones, so a full `spill` would break both.
+# The accounts stay out of `store`, which may fill too.
 mariadb_serve_many() {
     printf 'ALTER TABLE mysql.%s ENGINE = MyISAM, TRANSACTIONAL = DEFAULT;\n' global_priv db \
-        tables_priv columns_priv procs_priv proxies_priv roles_mapping proc >start.sql
+        tables_priv procs_priv proxies_priv roles_mapping proc >start.sql
+    mv data/mysql accounts
+    ln -s "$PWD/accounts" data/mysql
     work=$((MEBIBYTES / 4))M table=$((MEBIBYTES / 8))M
     for_many mariadb_serve --init-file="$PWD/start.sql" --log-warnings=0 --key-buffer-size=4M \
         --aria-pagecache-buffer-size=16M --max-session-mem-used=$work \
