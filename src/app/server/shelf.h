@@ -28,5 +28,5 @@ Shelving shelf_find(Shelf *shelf, GPid job, const char *id, json_t **record);
 void shelf_put(Shelf *shelf, GPid job, const char *id, json_t *record);
 
 /* A NameTest and a SizeReport, whose context is the shelf. */
-bool shelf_wants(const char *name, void *shelf);
-void shelf_resize(const char *space, int64_t bytes, void *shelf);
+bool shelf_wants(const char *name, void *context);
+void shelf_resize(const char *space, int64_t bytes, void *context);

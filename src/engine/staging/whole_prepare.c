@@ -55,7 +55,7 @@ static bool prepare_postgres(WholeSchema *whole, Arena *arena, Prepared *prepare
         sql_with_values(arena, dialect, prepared->sql, prepared->names, numbers, NULL);
     if (!engine_execute(whole->engine, "DEALLOCATE ALL", deadline, error) ||
         !engine_execute(whole->engine, arena_printf(arena, "%s%s", start, sql), deadline, error) ||
-        (declared.count > 0 &&
+        (prepared->names.count > 0 &&
          !engine_select_texts(whole->engine, TYPES, deadline, arena, &types, error))) {
         error->span.start -= (int)strlen(start);
         return false;

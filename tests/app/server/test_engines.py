@@ -447,10 +447,10 @@ def test_what_the_engine_takes_for_a_job_counts_as_the_jobs():
 
 
 def test_data_that_has_grown_by_what_was_taken_back_goes():
+    noise = "SELECT string_agg(sha512(n::text::bytea), '') FROM generate_series(1, 16000) n"
     with serving("postgres", "--memory", "256") as served:
         served.rows("SELECT 1")
-        reply = served.run("SELECT count(lo_from_bytea(0, (SELECT string_agg(sha512(n::text::bytea),"
-                           " '') FROM generate_series(1, 16000) n))) FROM generate_series(1, 110)")
+        reply = served.run(f"SELECT lo_from_bytea(0, ({noise})) FROM generate_series(1, 110)")
         if reply["engine"] >= "PostgreSQL 16":
             raise Skipped("this version makes no large object in a read-only transaction")
         served.await_only(0)
