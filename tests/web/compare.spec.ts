@@ -83,3 +83,14 @@ test("a proof for small tables alone is not green", async ({ app }) => {
   await compare(app, first, second, "The same on small tables");
   await expect(app.page.locator("main .good")).toHaveCount(0);
 });
+
+test("results that differed only among ties are shown, and are not green", async ({ app }) => {
+  await app.click("Compare two statements");
+  await app.field("Schema").fill(`${SCHEMA} INSERT INTO t VALUES (1, 1), (2, 2), (3, 2)`);
+  const sorted = "SELECT id FROM t ORDER BY n";
+  await compare(app, sorted, `${sorted}, id DESC`, "The same but for ties");
+  await expect(app.page.getByRole("cell")).toHaveText(["1", "2", "3", "1", "3", "2"]);
+
+  await compare(app, "SELECT random()", "SELECT random() + 0", "Undecided");
+  await expect(app.page.getByRole("status")).toContainText("First statement, line 1");
+});

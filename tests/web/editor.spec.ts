@@ -80,6 +80,8 @@ test("a finished word, an alias and a text are left alone", async ({ app }) => {
     "SELECT count(*) n FROM students ORDER BY n",
     "SELECT * FROM scores WHERE score",
     "SELECT name AS na",
+    "WITH t",
+    "SELECT * FROM scores se",
     "SELECT 1 -- the na",
     "SELECT 'a na|'",
   ]) {

@@ -103,6 +103,19 @@ test("percentages, amounts and errors in a sheet are settled by their column's t
   await expect(button(app.dialog, "Load")).toBeEnabled();
 });
 
+test("the user says whether the first row and a total are data", async ({ app }) => {
+  await offer(app, { name: "marks.csv", content: "1,Ann,4.5\n2,Bob,5.5\n" });
+  await expect(app.dialog.getByLabel("First row", { exact: true })).toHaveValue("");
+  await settle(app, "First row", "false");
+  await expect(firstRow(app)).toHaveText(["1", "Ann", "4.5"]);
+  await app.click("Cancel");
+
+  await offer(app, { name: "fuel.csv", content: "firm,stations\nShell,10\nBP,20\nTotal,30\n" });
+  await expect(app.dialog.locator("tbody tr")).toHaveCount(2);
+  await app.dialog.getByLabel("Keep totals").check();
+  await expect(app.dialog.locator("tbody tr")).toHaveCount(3);
+});
+
 test("Start waits for a file that is still being loaded", async ({ app }) => {
   await app.page.route("**/api/data", async (route) => {
     await expect(app.page.getByText("Starting")).toBeVisible();

@@ -111,12 +111,18 @@ static json_t *run_to_excerpt(const Pair *pair, int side) {
     return json;
 }
 
+static void add_runs(const Pair *pair, json_t *reply) {
+    json_object_set_new(reply, "on", json_string("rows"));
+    for (int i = 0; i < MOST_SUBJECTS; i++)
+        json_object_set_new(reply, SIDES[i], run_to_excerpt(pair, i));
+}
+
 static json_t *report_rows(const Pair *pair) {
-    return json_pack("{s:s, s:s, s:s, s:s, s:[], s:s, s:o, s:o}", "verdict",
-                     verdict_name(VERDICT_DIFFER), "on", "rows", "summary",
-                     _("The statements differ on your rows."), "inserts", "", "tables",
-                     "replayed_on", pair->runs[0].engine, SIDES[0], run_to_excerpt(pair, 0),
-                     SIDES[1], run_to_excerpt(pair, 1));
+    json_t *reply = json_pack("{s:s, s:s, s:s, s:[], s:s}", "verdict", verdict_name(VERDICT_DIFFER),
+                              "summary", _("The statements differ on your rows."), "inserts", "",
+                              "tables", "replayed_on", pair->runs[0].engine);
+    add_runs(pair, reply);
+    return reply;
 }
 
 /* Generated databases */
@@ -168,6 +174,8 @@ static json_t *report_diff(const Pair *pair, const Workspace *workspace, const D
     Arena *arena = pair->job->arena;
     json_t *reply = diff_to_json(diff);
     json_object_set_new(reply, "summary", text_to_json(summarise(pair, diff)));
+    if (diff->verdict == VERDICT_SAME && pair->rows == ROWS_AGREE_BUT_FOR_TIES)
+        add_runs(pair, reply);
     if (diff->verdict != VERDICT_DIFFER && diff->verdict != VERDICT_OPEN)
         return reply;
     json_object_set_new(reply, "on", json_string("generated"));

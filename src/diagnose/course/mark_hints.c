@@ -47,6 +47,9 @@ json_t *mark_hints_to_json(const Marking *mark) {
         return hints;
     add_hint(hints, "place", describe_place(arena, mark->answer, first->span));
     add_hint(hints, "rule", describe_rule(arena, first));
+    /* The evidence for a query that does not run is its repair's result, which may be wrong. */
+    if (mark->kind == MARK_INVALID)
+        return hints;
     const Finding *shown = LIST_FIND(each, mark->findings, describe_counterexample(each));
     add_hint(hints, "counterexample", shown ? describe_counterexample(shown) : NULL);
     return hints;

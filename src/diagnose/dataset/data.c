@@ -240,6 +240,7 @@ DataSet *data_of_database(Arena *arena, const Database *database, Throwaways *th
         values[i] = value_copy(arena, database_rows(database, schema->parameters).items[0][i]);
     }
     data->parameters = values;
+    data->clock = arena_strdup(arena, database->settings.clock);
     return load(data, &inputs, (Deadline){0}, 0, error) ? g_steal_pointer(&data) : NULL;
 }
 

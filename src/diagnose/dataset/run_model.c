@@ -36,6 +36,11 @@ static void drop_padding(Arena *arena, const Query *query, Result *result) {
                 (*row)[i] = value_text(regex_replace_all(arena, (*row)[i].bytes, " +\\z", ""));
 }
 
+static const char *present(Arena *arena) {
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    return arena_take(arena, g_date_time_format(now, "%FT%TZ"));
+}
+
 Run run_on_model(DataSet *data, Arena *arena, const char *sql, bool only_prepare) {
     g_autoptr(Arena) scratch = arena_new();
     Error error = data->catalog_error;
@@ -57,6 +62,7 @@ Run run_on_model(DataSet *data, Arena *arena, const char *sql, bool only_prepare
     if (!data_to_database(data, scratch, schema, MOST_EVALUATED_ROWS, &database, &error) ||
         !set_parameters(data, &database, &error))
         return stopped(arena, RUN_UNSUPPORTED, &error, source);
+    database.settings.clock = data->clock ?: present(scratch);
     Evaluator *evaluator = evaluator_new(schema);
     EvalStatus status = eval_first(evaluator, scratch, &database, query, &result, &(bool){false});
     if (status == EVAL_DONE) {

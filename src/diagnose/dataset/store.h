@@ -43,6 +43,7 @@ struct DataSet {
     TextList notes;
     TextList parameter_names;
     const Value *parameters;
+    const char *clock; /* of a generated database; the user's rows live in the present */
 
     /* For server.h */
     Throwaways *throwaways;

@@ -206,6 +206,16 @@ typedef struct {
     TextList strangers; /* names that no table has */
 } Reading;
 
+/* Whether each word of SQL that a question uses is in the query, or in a finding. */
+static bool keeps_to_the_diagnosis(const AnswerDraft *draft, const char *question) {
+    TextList texts = {0};
+    LIST_PUSH(draft->arena, &texts, draft->diagnosis->query->text);
+    LIST_FOREACH (finding, draft->diagnosis->findings)
+        LIST_PUSH(draft->arena, &texts, finding->message);
+    TextList words = question_sql_words(draft->arena, question);
+    return LIST_ALL(word, words, LIST_ANY(text, texts, strcasestr(*text, *word)));
+}
+
 static Reading read_question(const AnswerDraft *draft, const char *question) {
     Arena *arena = draft->arena;
     Deadline deadline = draft->followup->deadline;
@@ -228,7 +238,7 @@ static Reading read_question(const AnswerDraft *draft, const char *question) {
     if (reading.mentions.list.count > 0 && (asks || is_bare))
         asks |= ASKS_ROWS;
     /* A "why" with no set phrase is about the diagnosis only if it brings up nothing else. */
-    if (asks == ASKS_CAUSE && rest.count == 0)
+    if (asks == ASKS_CAUSE && rest.count == 0 && keeps_to_the_diagnosis(draft, text))
         asks = ASKS_WHY;
     if (asks & ASKS_ROWS)
         reading.strangers = question_names(arena, text, known);

@@ -143,10 +143,11 @@ static const char PLAIN_WORDS[] =
     "some someone sql still such t table tables tell than thanks that the their them then there "
     "these they think this those though three times to too twice two up us use value values vanish "
     "vanished ve want was wasn we went were weren what whats when where wheres which who whose why "
-    "will with without won would wrong yet you your "
-    "asc avg between case count desc distinct exists full group having inner join like limit max "
-    "min "
-    "null order outer select sum union";
+    "will with without won would wrong yet you your";
+
+/* These name no row either. */
+static const char SQL_WORDS[] = "asc avg between case count desc distinct exists full group having "
+                                "inner join like limit max min null order outer select sum union";
 
 static const char PLAIN_CHINESE[] =
     PATTERN("为什么|为啥|为何|怎么样?|怎样|如何|什么|原因|请问|回事|这样|那样|这里|这个|那个|这些|"
@@ -198,9 +199,16 @@ TextList question_quotes(Arena *arena, const char *text) {
                           PATTERN("(?|(?<!\\w)' ?(.+?) ?'(?!\\w)|[\"“‘「《`](.+?)[\"”’」》`])"));
 }
 
+TextList question_sql_words(Arena *arena, const char *text) {
+    TextList words = regex_find_all(arena, text, "[A-Za-z]+");
+    LIST_REMOVE_IF(word, &words, !keyword_in(*word, SQL_WORDS));
+    return words;
+}
+
 static bool is_known(Arena *arena, const char *word, TextList known) {
-    return keyword_in(word, PLAIN_WORDS) || regex_matches(word, "^\\d+$") ||
-           names_find(known, word) || names_find(known, arena_printf(arena, "%ss", word)) ||
+    return keyword_in(word, PLAIN_WORDS) || keyword_in(word, SQL_WORDS) ||
+           regex_matches(word, "^\\d+$") || names_find(known, word) ||
+           names_find(known, arena_printf(arena, "%ss", word)) ||
            names_find(known, arena_printf(arena, "%ses", word));
 }
 

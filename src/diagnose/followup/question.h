@@ -37,3 +37,6 @@ TextList question_rest(Arena *arena, const char *text, TextList known);
 
 /* Those of the rest that seem to name a row. */
 TextList question_names(Arena *arena, const char *text, TextList known);
+
+/* Its words such as NULL and JOIN. */
+TextList question_sql_words(Arena *arena, const char *text);

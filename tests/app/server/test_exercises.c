@@ -110,6 +110,9 @@ static void test_marks_and_hints(const void *dialect) {
     reply_expect(lucky, "hints/2/kind", "`rule`");
     reply_expect(lucky, "hints/3/kind", "`counterexample`");
     reply_expect(lucky, "findings/0/evidence/ground", "`generated`");
+    g_autoptr(Reply) invalid = check(&class, "1-large", "SELECT nmae FROM hut");
+    reply_expect(invalid, "mark", "`invalid`");
+    g_assert_cmpuint(json_array_size(reply_at(invalid, "hints")), ==, 3);
     g_autoptr(Reply) write =
         check(&class, "3-grow", "UPDATE hut SET beds = 1 + beds WHERE beds <= 9");
     reply_expect(write, "mark", "`right`");

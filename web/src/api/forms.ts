@@ -15,6 +15,8 @@ const Cell = v.union([
   v.object({ integer: v.string() }),
   v.object({ real: v.string() }),
   v.object({ blob: v.string() }),
+  /** What the engine would make up, such as the next id. */
+  v.object({ any: v.boolean() }),
 ]);
 
 export const Result = v.object({ columns: texts, rows: v.array(v.array(Cell)) });

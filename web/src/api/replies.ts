@@ -96,6 +96,7 @@ export interface Description {
 
 export interface Run extends Partial<Result>, Effect {
   status: string;
+  engine?: string;
   elapsed_ms: number;
   message?: string;
   hint?: string;
@@ -140,19 +141,15 @@ export interface Suite {
   warnings?: string[];
 }
 
+/** What two statements come to, on the user's rows or on generated ones. */
+type Outcomes = GeneratedData & { on: "rows" | "generated"; left: Outcome; right: Outcome };
+
+type Proof = { verdict: "same"; unbounded?: boolean; constraints?: string[]; assumptions: string[] };
+
 export type Comparison = { summary: string; warnings?: string[] } & (
-  | ({
-      verdict: "differ" | "open";
-      left: Outcome;
-      right: Outcome;
-      on: "rows" | "generated";
-    } & GeneratedData)
-  | {
-      verdict: "same";
-      unbounded?: boolean;
-      constraints?: string[];
-      assumptions: string[];
-    }
+  | ({ verdict: "differ" | "open" } & Outcomes)
+  | Proof
+  | (Proof & Outcomes)
   | { verdict: "unknown" }
 );
 

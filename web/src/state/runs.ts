@@ -27,6 +27,7 @@ export function outcomeOfRun(run: Run) {
   return {
     status: statusOfRun(run),
     resultSummary: columns?.length && rows ? summarise({ columns, rows }) : null,
+    engine: run.engine ?? null,
     effect: run.effect ?? null,
     changes: run.changes ?? [],
     error: columns ? null : (run.message ?? null),
@@ -44,6 +45,7 @@ export function blankRun({ sessionId, datasetId, dialect }: DataRef, sql: string
     sql,
     status: "running",
     resultSummary: null,
+    engine: null,
     effect: null,
     changes: [],
     error: null,

@@ -136,6 +136,8 @@ export const SqlRun = v.object({
   status: Status,
   /** `rows` may be only the first of the `rowCount` that arrived. */
   resultSummary: v.nullable(v.object({ ...Result.entries, rowCount: v.number() })),
+  /** Such as "SQLite 3.40.1". */
+  engine: v.nullable(v.string()),
   /** What a write would do, in words and in rows. */
   effect: v.nullable(v.string()),
   changes: v.array(Excerpt),

@@ -11,7 +11,7 @@ const STEPS: Record<StoreName, (row: Row) => Row> = {
     ...row,
     inputSnapshot: { dialect: "sqlite", ...(row.inputSnapshot as Row) },
   }),
-  sqlRuns: (row) => ({ dialect: "sqlite", effect: null, changes: [], ...row }),
+  sqlRuns: (row) => ({ dialect: "sqlite", engine: null, effect: null, changes: [], ...row }),
   attachments: (row) => row,
 };
 

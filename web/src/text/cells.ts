@@ -1,16 +1,19 @@
 import type { Cell, Result } from "../api/forms";
+import { t } from "./language";
 
-type CellKind = "null" | "text" | "number" | "blob";
+type CellKind = "null" | "text" | "number" | "blob" | "fresh";
 
 export function cellKind(cell: Cell): CellKind {
   if (cell === null) return "null";
   if (typeof cell === "string") return "text";
+  if (typeof cell === "object" && "any" in cell) return "fresh";
   return typeof cell === "object" && "blob" in cell ? "blob" : "number";
 }
 
 export function cellText(cell: Cell): string {
   if (cell === null) return "NULL";
   if (typeof cell !== "object") return String(cell);
+  if ("any" in cell) return t("a new value");
   if ("blob" in cell) return `x'${cell.blob}'`;
   return "integer" in cell ? cell.integer : cell.real;
 }

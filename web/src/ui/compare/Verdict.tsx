@@ -10,6 +10,7 @@ import { GeneratedDatabase } from "../panel/TestForm";
 function badgeOf(comparison: Comparison): { status: Status; words?: string } {
   switch (comparison.verdict) {
     case "same":
+      if ("on" in comparison) return { status: "undecided", words: t("The same but for ties") };
       return comparison.unbounded
         ? { status: "verified", words: t("The same") }
         : { status: "unchecked", words: t("The same on small tables") };
@@ -28,13 +29,19 @@ interface Props {
 }
 
 export function Verdict({ comparison, names }: Props) {
+  // The server points into a statement by the name of its field, as in left:1:8.
+  const named = (text: string) =>
+    text.replace(/\b(left|right):(\d+):\d+/g, (_, side: "left" | "right", line) =>
+      t("{file}, line {line}", { file: names[side], line }),
+    );
   return (
     <>
-      <StatusLine {...badgeOf(comparison)} text={comparison.summary} />
+      <StatusLine {...badgeOf(comparison)} text={named(comparison.summary)} />
       {comparison.verdict === "same" && (
         <>
+          <p class="help">{t("Column names do not count. The order of the rows counts only if “{first}” has ORDER BY.", { first: names.left })}</p>
           <Sentences title={t("The proof rests on")} sentences={comparison.constraints ?? []} />
-          <Sentences title={t("Assuming")} sentences={comparison.assumptions} />
+          <Sentences title={t("Assuming")} sentences={comparison.assumptions.map(named)} />
         </>
       )}
       {"on" in comparison && (
@@ -46,7 +53,7 @@ export function Verdict({ comparison, names }: Props) {
           </div>
         </>
       )}
-      <Sentences title={t("Warnings")} sentences={comparison.warnings ?? []} />
+      <Sentences title={t("Warnings")} sentences={comparison.warnings?.map(named) ?? []} />
     </>
   );
 }

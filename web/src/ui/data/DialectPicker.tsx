@@ -22,14 +22,14 @@ function EngineNote({ dialect }: { dialect: Dialect }) {
     );
   }
   if (!engine || engine.name === name) return null;
-  return <p class="help">{t("Statements run on {name}.", { name: engine.name })}</p>;
+  return <p class="help">{t("The server has {name} for this dialect.", { name: engine.name })}</p>;
 }
 
 export function DialectPicker({ session }: { session: Session }) {
   const group = useId();
   return (
     <fieldset class="stack">
-      <legend>{t("Engine")}</legend>
+      <legend>{t("Dialect")}</legend>
       <div class="segmented">
         {Dialect.options.map((dialect) => (
           <label key={dialect}>

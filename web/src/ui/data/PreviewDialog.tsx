@@ -3,7 +3,7 @@ import { useRef, useState } from "preact/hooks";
 import type { Preview } from "../../api/replies";
 import { preview, type previewing } from "../../state/preview";
 import type { Reading } from "../../store/records";
-import { count, sentence } from "../../text/format";
+import { count } from "../../text/format";
 import { type English, t } from "../../text/language";
 import { StatusLine } from "../common/Badge";
 import { Button } from "../common/Button";
@@ -71,33 +71,28 @@ function Settings({ shown, reading, change }: Props) {
           />
         );
       })}
+      {shown.header !== undefined && <Layout shown={shown} reading={reading} change={change} />}
     </div>
   );
 }
 
-function Switches({ shown, reading, change }: Props) {
-  const box = (label: string, checked: boolean, onChange: (checked: boolean) => void) => (
-    <label class="choice">
-      <input
-        type="checkbox"
-        checked={checked}
-        onChange={(event) => onChange(event.currentTarget.checked)}
-      />
-      {label}
-    </label>
-  );
-  const { header, problem } = shown;
+function Layout({ shown, reading, change }: Props) {
+  const isAsked = shown.problem?.offer === "header" && reading.header === undefined;
+  const value = isAsked ? "" : String(reading.header ?? shown.header);
   return (
-    <div>
-      {header !== undefined &&
-        box(t("The first row names the columns"), reading.header ?? header, (on) =>
-          change({ header: on, types: undefined }),
-        )}
-      {(reading.as_is || problem?.offer === "as_is") &&
-        box(t("Take every row as data, totals too"), !!reading.as_is, (on) =>
-          change({ as_is: on }),
-        )}
-    </div>
+    <>
+      <Choice
+        label={t("First row")}
+        value={value}
+        options={optionsOf({ true: "Column names", false: "Data" }, value)}
+        error={isAsked && t("The file does not tell.")}
+        onChange={(chosen) => change({ header: chosen === "true", types: undefined })}
+      />
+      <label class="choice">
+        <input type="checkbox" checked={!!reading.as_is} onChange={(event) => change({ as_is: event.currentTarget.checked })} />
+        {t("Keep totals, uneven rows and columns of one name")}
+      </label>
+    </>
   );
 }
 
@@ -141,10 +136,10 @@ function Rows({ shown, reading, change }: Props) {
 
 function Problem({ problem }: Pick<Preview, "problem">) {
   if (!problem) return null;
-  const { file = "", line, hint, ask } = problem;
-  const message = [problem.message, hint].flatMap((text) => (text ? sentence(text) : [])).join(" ");
+  const { file = "", line, hint, ask, offer } = problem;
+  const message = hint ? t("{message} ({hint})", { message: problem.message, hint }) : problem.message;
   const text = line ? t("{file}, line {line}: {message}", { file, line, message }) : message;
-  return <StatusLine status={ask ? "question" : "error"} text={text} />;
+  return <StatusLine status={ask || offer ? "question" : "error"} text={text} />;
 }
 
 export function PreviewDialog({ subject, first, settle }: NonNullable<typeof previewing.value>) {
@@ -173,7 +168,6 @@ export function PreviewDialog({ subject, first, settle }: NonNullable<typeof pre
     <Dialog title={t("Load {name}", { name: file.name })} wide onClose={() => settle(null)}>
       <div class="stack">
         <Settings {...props} />
-        <Switches {...props} />
         {job.failure ? (
           <JobStatus job={job} doing={t("Reading")} />
         ) : (

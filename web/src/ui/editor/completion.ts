@@ -6,6 +6,7 @@ import { type DataRef, describe, wordsOf } from "../../state/data";
 import { type Context, contextAt } from "./context";
 
 const WORD = /[\p{L}\p{N}_$]*/u;
+const SHORTEST_KEYWORD_START = 3;
 const NO_WORDS: Words = { keywords: [], functions: [], types: [] };
 
 /** A statement that is being typed must not reach for these unquoted. */
@@ -86,7 +87,8 @@ export async function complete(
   );
   // With no list open, no key can rewrite a word that already means something.
   const isFinished = context.words.has(typed) || matches.some(({ label }) => isSame(label, typed));
-  if (isFinished && !at.explicit) return null;
+  const mayBeAlias = context.due === "keyword" && text.length < SHORTEST_KEYWORD_START;
+  if ((isFinished || mayBeAlias) && !at.explicit) return null;
   const options = matches.filter((a, i) => matches.findIndex((b) => a.label === b.label) === i);
   return { from, options, filter: false };
 }

@@ -118,6 +118,7 @@ function dueAt(tokens: Token[], index: number): Pick<Context, "due" | "qualifier
   if (last.upper === ".") return { due: "column", qualifier: tokens[index - 2]?.text };
   if (last.upper.endsWith(":")) return { due: last.upper === ":" ? "nothing" : "type" };
   if (last.upper === "AS") return { due: opener === "CAST" ? "type" : "nothing" };
+  if (clause === "WITH" && /^(WITH|RECURSIVE|,)$/.test(last.upper)) return { due: "nothing" };
   if (isTableDue(tokens, index)) return { due: "table" };
   if (outer === "INTO" && !clause) return { due: "column", qualifier: tokens[at - 1]?.text };
   if (last.kind !== "symbol") return { due: BEFORE_VALUE.has(last.upper) ? "value" : "keyword" };

@@ -32,6 +32,7 @@ function HintView({ hint: { kind, text }, reply, marking }: Props & { hint: Hint
   if (kind === "rule" && rule) {
     return (
       <div class="actions">
+        {t("Read the rule:")}
         <CitationLink id={rule} title={citation?.title ?? text} />
       </div>
     );

@@ -85,6 +85,7 @@ export function RunEntry({ run, latest }: { run: SqlRun; latest: boolean }) {
         <JobStatus job={exporting} doing={t("Exporting")} stoppable />
         <Figures excerpts={run.changes} />
         {run.resultSummary && <Grid result={run.resultSummary} label={t("Result")} />}
+        {run.engine && <p class="help">{t("Run on {engine}.", { engine: run.engine })}</p>}
       </Fold>
     </article>
   );

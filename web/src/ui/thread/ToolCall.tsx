@@ -40,7 +40,7 @@ export function ToolCallLine({ reply, call }: { reply: Message; call: ToolCall }
       <CallBadge call={call} />
       <span>{titleOf(call)}</span>
       <span class="muted ellipsis">{abridge(call.error ?? given.join(" "), 120)}</span>
-      {reply.toolCalls.length > 1 && <span class="help end">{call.id}</span>}
+      {reply.diagnosis?.source === "model" && <span class="help end">{call.id}</span>}
     </button>
   );
 }
