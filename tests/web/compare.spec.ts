@@ -90,7 +90,13 @@ test("results that differed only among ties are shown, and are not green", async
   const sorted = "SELECT id FROM t ORDER BY n";
   await compare(app, sorted, `${sorted}, id DESC`, "The same but for ties");
   await expect(app.page.getByRole("cell")).toHaveText(["1", "2", "3", "1", "3", "2"]);
+});
 
-  await compare(app, "SELECT random()", "SELECT random() + 0", "Undecided");
-  await expect(app.page.getByRole("status")).toContainText("First statement, line 1");
+test("a place in a statement is given by the name on the screen", async ({ app }) => {
+  // A real search for this answer would go on until the time limit.
+  const json = { verdict: "unknown", summary: "Nothing is proved: left:2:8: f is not modelled." };
+  await app.page.route("**/api/diff", (route) => route.fulfill({ json }));
+  await app.click("Compare two statements");
+  await compare(app, "SELECT\nf()", "SELECT 1", "Undecided");
+  await expect(app.page.getByRole("status")).toContainText("First statement, line 2: f is");
 });

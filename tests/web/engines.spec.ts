@@ -90,10 +90,14 @@ test("a run keeps the engine that it ran on", async ({ app }) => {
   expect(String(csv).trim().split("\r\n")).toHaveLength(1501);
 });
 
-test("rows that only MySQL 8 would take run on the evaluator, by today's clock", async ({ app }) => {
+test("rows that only MySQL 8 would take run on the evaluator, by today's clock", async ({
+  app,
+}) => {
   await app.choose("MySQL");
   await app.choose("Your own");
-  await app.field("Or paste").fill("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, n INT) COLLATE=utf8mb4_0900_ai_ci");
+  await app
+    .field("Or paste")
+    .fill("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, n INT) COLLATE=utf8mb4_0900_ai_ci");
   await app.start();
   const yesterday = new Date(Date.now() - 86_400_000).toISOString().slice(0, 10);
   await app.run(`SELECT NOW() > '${yesterday}'`);

@@ -141,5 +141,5 @@ bool sheet_drop_totals(Arena *arena, Sheet *sheet, Error *error) {
         sheet->rows.items++;
         sheet->rows.capacity = --sheet->rows.count;
     }
-    return drop_summary(arena, sheet, error);
+    return sheet->choices.as_is || drop_summary(arena, sheet, error);
 }

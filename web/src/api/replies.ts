@@ -144,7 +144,12 @@ export interface Suite {
 /** What two statements come to, on the user's rows or on generated ones. */
 type Outcomes = GeneratedData & { on: "rows" | "generated"; left: Outcome; right: Outcome };
 
-type Proof = { verdict: "same"; unbounded?: boolean; constraints?: string[]; assumptions: string[] };
+type Proof = {
+  verdict: "same";
+  unbounded?: boolean;
+  constraints?: string[];
+  assumptions: string[];
+};
 
 export type Comparison = { summary: string; warnings?: string[] } & (
   | ({ verdict: "differ" | "open" } & Outcomes)

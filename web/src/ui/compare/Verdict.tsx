@@ -39,7 +39,12 @@ export function Verdict({ comparison, names }: Props) {
       <StatusLine {...badgeOf(comparison)} text={named(comparison.summary)} />
       {comparison.verdict === "same" && (
         <>
-          <p class="help">{t("Column names do not count. The order of the rows counts only if “{first}” has ORDER BY.", { first: names.left })}</p>
+          <p class="help">
+            {t(
+              "Column names do not count. The order of the rows counts only if “{first}” has ORDER BY.",
+              { first: names.left },
+            )}
+          </p>
           <Sentences title={t("The proof rests on")} sentences={comparison.constraints ?? []} />
           <Sentences title={t("Assuming")} sentences={comparison.assumptions.map(named)} />
         </>

@@ -89,7 +89,11 @@ function Layout({ shown, reading, change }: Props) {
         onChange={(chosen) => change({ header: chosen === "true", types: undefined })}
       />
       <label class="choice">
-        <input type="checkbox" checked={!!reading.as_is} onChange={(event) => change({ as_is: event.currentTarget.checked })} />
+        <input
+          type="checkbox"
+          checked={!!reading.as_is}
+          onChange={(event) => change({ as_is: event.currentTarget.checked })}
+        />
         {t("Keep totals, uneven rows and columns of one name")}
       </label>
     </>
@@ -137,7 +141,9 @@ function Rows({ shown, reading, change }: Props) {
 function Problem({ problem }: Pick<Preview, "problem">) {
   if (!problem) return null;
   const { file = "", line, hint, ask, offer } = problem;
-  const message = hint ? t("{message} ({hint})", { message: problem.message, hint }) : problem.message;
+  const message = hint
+    ? t("{message} ({hint})", { message: problem.message, hint })
+    : problem.message;
   const text = line ? t("{file}, line {line}: {message}", { file, line, message }) : message;
   return <StatusLine status={ask || offer ? "question" : "error"} text={text} />;
 }
