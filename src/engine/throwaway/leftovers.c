@@ -21,13 +21,14 @@ typedef struct {
 
 static const SweepSql POSTGRES_SQL = {
     "SET default_transaction_read_only = off",
-    /* A session may outlast its role, and then has no name. */
-    "SELECT coalesce(usename, '')::text, format('SELECT pg_terminate_backend(%s)', pid)"
-    " FROM pg_stat_activity WHERE usesysid <> current_user::regrole",
+    "SELECT usename::text, format('SELECT pg_terminate_backend(%s)', pid) FROM pg_stat_activity"
+    " WHERE usename ~ '^sqlattest_'",
     "SELECT datname::text, format('DROP DATABASE IF EXISTS %I WITH (FORCE)', datname)"
     " FROM pg_database WHERE datname ~ '^sqlattest_'",
+    /* A session that outlasted its role would have no name, like one whose role is brand new. */
     "SELECT rolname::text, format('DROP ROLE IF EXISTS %I', rolname) FROM pg_roles"
-    " WHERE rolname ~ '^sqlattest_'",
+    " WHERE rolname ~ '^sqlattest_'"
+    " AND NOT EXISTS (SELECT FROM pg_stat_activity WHERE usesysid = pg_roles.oid)",
     "SELECT datname::text, pg_database_size(oid) FROM pg_database WHERE datname ~ '^sqlattest_'",
     "VACUUM pg_authid, pg_auth_members, pg_database, pg_db_role_setting, pg_shdepend",
 };

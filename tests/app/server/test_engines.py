@@ -379,8 +379,10 @@ def routines_change_only_a_copy(dialect):
 def a_stopped_job_leaves_nothing(dialect):
     with serving(dialect) as served:
         assert os.listdir(served.temporary) == []
-        with ThreadPoolExecutor(4) as pool:
-            assert list(pool.map(served.rows, ["SELECT count(*) FROM classes"] * 4)) == [[[4]]] * 4
+        # Clearing up after each must not touch those that run beside it.
+        with ThreadPoolExecutor(8) as pool:
+            counts = list(pool.map(served.rows, ["SELECT count(*) FROM classes"] * 80))
+        assert counts == [[[4]]] * 80
         served.await_only(1)
         kept = served.administer(SPACES[dialect])
         unwatched = ("set_config('client_connection_check_interval', '0', false)"
