@@ -1,5 +1,6 @@
 #include "engine/sqlite/sandbox.h"
 
+#include "base/language.h"
 #include "base/words.h"
 #include "engine/sqlite/clock.h"
 
@@ -46,13 +47,13 @@ static int authorize(void *context, int action, const char *first, const char *s
     case SQLITE_DETACH:
         return deny(sandbox, "ATTACH");
     case SQLITE_FUNCTION:
-        return keyword_in(second, BARRED_FUNCTIONS) ? deny(sandbox, "loading an extension")
+        return keyword_in(second, BARRED_FUNCTIONS) ? deny(sandbox, N_("loading an extension"))
                                                     : SQLITE_OK;
     case SQLITE_PRAGMA:
         return authorize_pragma(sandbox, first, second);
     case SQLITE_TRANSACTION:
     case SQLITE_SAVEPOINT:
-        return sandbox->trust == TRUST_QUERY ? deny(sandbox, "a transaction") : SQLITE_OK;
+        return sandbox->trust == TRUST_QUERY ? deny(sandbox, N_("a transaction")) : SQLITE_OK;
     case SQLITE_SELECT:
     case SQLITE_READ:
     case SQLITE_RECURSIVE:

@@ -1,5 +1,6 @@
 #include "engine/staging/stage.h"
 
+#include "base/language.h"
 #include "base/source.h"
 #include "engine/staging/stage_ddl.h"
 #include "engine/staging/stage_text.h"
@@ -45,7 +46,7 @@ static void blame(const Stage *stage, const StageStep *step, const Error *refusa
     bool is_copy = dialect_has(stage->schema->dialect, TAKES_USERS_TEXT);
     int at = step->origin.start + (is_copy ? MAX(0, refusal->span.start) : 0);
     error_at(error, refusal->kind, stage->schema->catalog->source, (Span){at, at + 1},
-             "%s rejects this: %s", engine_traits(stage->engine)->name, refusal->message);
+             _("%s rejects this: %s"), engine_traits(stage->engine)->name, refusal->message);
 }
 
 EngineStatus stage_build(Stage *stage, Deadline deadline, Error *error) {

@@ -1,5 +1,6 @@
 #include "engine/staging/stage_ddl.h"
 
+#include "base/language.h"
 #include "engine/staging/stage_text.h"
 #include "sql/evaluator/script.h"
 #include "sql/syntax/lexer.h"
@@ -75,8 +76,8 @@ static bool copy_schema(Writer *writer) {
             continue;
         if ((*table)->slot >= 0 && !is_whole(definition))
             return error_at(writer->error, ERROR_UNMODELLED, catalog->source,
-                            definition->unmodelled->span, "what this does to `%s` is not modelled",
-                            definition->name);
+                            definition->unmodelled->span,
+                            _("what this does to `%s` is not modelled"), definition->name);
         LIST_PUSH(writer->arena, &writer->plan->tables, *table);
         LIST_FOREACH (statement, definition->statements)
             copy_statement(writer, *table, *statement);
@@ -254,7 +255,7 @@ static bool add_table(Writer *writer, Table *table) {
         if (catalog_same_name(writer->schema->catalog, (*other)->name, table->name))
             return error_at(writer->error, ERROR_UNMODELLED, writer->schema->catalog->source,
                             table->definition->statements.items[0]->name.span,
-                            "a server's scratch space cannot hold two tables named `%s`",
+                            _("a server's scratch space cannot hold two tables named `%s`"),
                             table->name);
     add_create_table(writer, table);
     LIST_FOREACH (constraint, table->definition->constraints) {

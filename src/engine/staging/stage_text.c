@@ -1,5 +1,6 @@
 #include "engine/staging/stage_text.h"
 
+#include "base/language.h"
 #include "sql/syntax/edit.h"
 #include "sql/syntax/lexer.h"
 #include "sql/syntax/parse.h"
@@ -105,9 +106,10 @@ static bool respell_tables(Respelling *respelling, const AstStatement *syntax, E
         if (!from->qualifier.text)
             continue;
         if (is_hidden(respelling->schema, syntax, from))
-            return error_set(error, ERROR_UNMODELLED,
-                             "on a server, tables lose their qualifiers, and WITH then hides `%s`",
-                             from->table.text);
+            return error_set(
+                error, ERROR_UNMODELLED,
+                _("on a server, tables lose their qualifiers, and WITH then hides `%s`"),
+                from->table.text);
         replace(respelling, (Span){from->qualifier.span.start, from->table.span.start}, "");
     }
     return true;

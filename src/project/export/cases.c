@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/files.h"
+#include "base/language.h"
 #include "base/regex.h"
 #include "engine/schemas/splitter.h"
 #include "sql/plan/creation.h"
@@ -43,7 +44,7 @@ void write_title(const SuiteWriter *writer, const char *marker, const Case *test
         write_comment(writer->stream, arena_printf(arena, "%s  ", marker), *cover);
     const char *settings = example_describe_settings(arena, &test->example);
     if (settings)
-        write_comment(writer->stream, marker, arena_printf(arena, "It needs %s.", settings));
+        write_comment(writer->stream, marker, arena_printf(arena, _("It needs %s."), settings));
 }
 
 void write_origin(const SuiteWriter *writer, const char *marker) {

@@ -1,4 +1,5 @@
 /* The classes that come from operators: joins, groups, duplicates, set operations and limits. */
+#include "base/language.h"
 #include "base/source.h"
 #include "reason/classes/classifier.h"
 #include "sql/plan/walk.h"
@@ -18,12 +19,12 @@ Rel *probe_in_context(const Classifier *classifier, Rel *probe) {
 Class *class_add(Classifier *classifier, Rel *probe, const char *format, ...) {
     g_autofree char *claim = FORMAT_ARGUMENTS(format);
     g_autofree char *text =
-        g_strconcat(claim, classifier->in_branch ? ", where that branch is reached" : "", NULL);
+        g_strconcat(claim, classifier->in_branch ? _(", where that branch is reached") : "", NULL);
 
     /* The same words can stand in several places of a query. */
     int earlier = GPOINTER_TO_INT(g_hash_table_lookup(classifier->seen, text));
     const char *description =
-        earlier ? arena_printf(classifier->arena, "%s (place %d)", text, earlier + 1)
+        earlier ? arena_printf(classifier->arena, _("%s (place %d)"), text, earlier + 1)
                 : arena_strdup(classifier->arena, text);
     g_hash_table_insert(classifier->seen, g_steal_pointer(&text), GINT_TO_POINTER(earlier + 1));
     LIST_PUSH(classifier->arena, &classifier->classes,
@@ -57,8 +58,8 @@ const char *classifier_quote(const Classifier *classifier, const Expr *expr) {
 
 const char *classifier_name(const Classifier *classifier, const Rel *rel) {
     if (rel->kind != REL_JOIN)
-        return rel->alias ? rel->alias : "the subquery";
-    return arena_printf(classifier->arena, "%s and %s", classifier_name(classifier, rel->input),
+        return rel->alias ? rel->alias : _("the subquery");
+    return arena_printf(classifier->arena, _("%s and %s"), classifier_name(classifier, rel->input),
                         classifier_name(classifier, rel->right));
 }
 
@@ -107,8 +108,8 @@ void class_keep_visible(Classifier *classifier, Class *class) {
     Rel *none = probe_row_count(classifier, repeats, COMPARE_EQUAL, 0);
     class->probe = rel_filter(schema, rel_project(schema, none, (ExprList){0}),
                               expr_subquery(schema, EXPR_EXISTS, class->probe, NULL));
-    class->description =
-        arena_printf(classifier->arena, "%s, with no duplicate for DISTINCT", class->description);
+    class->description = arena_printf(classifier->arena, _("%s, with no duplicate for DISTINCT"),
+                                      class->description);
 }
 
 /* The rows of `side` whose number of partners stands so to `count`. */
@@ -127,12 +128,12 @@ static void classify_join(Classifier *classifier, Rel *join, Rel *pairs) {
     const char *const names[] = {classifier_name(classifier, sides[0]),
                                  classifier_name(classifier, sides[1])};
     class_add(classifier, rel_filter(classifier->schema, pairs, join->condition),
-              "a row of %s matches one of %s", names[0], names[1]);
+              _("a row of %s matches one of %s"), names[0], names[1]);
     for (int side = 0; side < (join->lateral ? 1 : 2); side++) {
         class_add(classifier, probe_partners(classifier, join, sides[side], COMPARE_EQUAL, 0),
-                  "a row of %s has no match in %s", names[side], names[!side]);
+                  _("a row of %s has no match in %s"), names[side], names[!side]);
         class_add(classifier, probe_partners(classifier, join, sides[side], COMPARE_GREATER, 1),
-                  "a row of %s has several matches in %s", names[side], names[!side]);
+                  _("a row of %s has several matches in %s"), names[side], names[!side]);
     }
 }
 
@@ -151,20 +152,21 @@ static void classify_argument(Classifier *classifier, const Rel *rel, Expr *argu
         const char *words;
     } CLASSES[] = {
         {expr_connect(schema, EXPR_AND, some_null, compared(classifier, values, COMPARE_EQUAL, 0)),
-         "only NULL"},
+         _("only NULL")},
         {expr_connect(schema, EXPR_AND, some_null,
                       compared(classifier, values, COMPARE_GREATER, 0)),
-         "both NULL and a value"},
-        {expr_compare(schema, COMPARE_LESS, unlike, values, COLLATION_BINARY), "a repeated value"},
-        {compared(classifier, unlike, COMPARE_GREATER, 1), "different values"},
+         _("both NULL and a value")},
+        {expr_compare(schema, COMPARE_LESS, unlike, values, COLLATION_BINARY),
+         _("a repeated value")},
+        {compared(classifier, unlike, COMPARE_GREATER, 1), _("different values")},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(CLASSES); i++)
         class_add(classifier, rel_filter(schema, groups, CLASSES[i].condition),
-                  "a group has %s in %s", CLASSES[i].words, text);
+                  _("a group has %s in %s"), CLASSES[i].words, text);
 }
 
 /* Each key must be seen to matter: as NULL, and as all that tells two groups apart. */
-static void classify_keys(Classifier *classifier, const Rel *rel, const char *noun) {
+static void classify_keys(Classifier *classifier, const Rel *rel, const char *plural) {
     enum { MOST_KEYS = 6 };
     for (int i = 0; i < MIN(rel->exprs.count, MOST_KEYS); i++) {
         Expr *key = rel->exprs.items[i];
@@ -177,23 +179,24 @@ static void classify_keys(Classifier *classifier, const Rel *rel, const char *no
             if (j != i)
                 LIST_PUSH(classifier->arena, &others, groups->columns.items[j]);
         class_add(classifier, probe_group_size(classifier, groups, others, COMPARE_GREATER, 1),
-                  "two %s differ%s in %s", noun, others.count ? " only" : "", text);
+                  others.count ? _("two %s differ only in %s") : _("two %s differ in %s"), plural,
+                  text);
         class_add(classifier,
                   rel_filter(classifier->schema, rel->input, expr_is_null(classifier->schema, key)),
-                  "one of the %s has NULL for %s", noun, text);
+                  _("one of the %s has NULL for %s"), plural, text);
     }
 }
 
 static void classify_groups(Classifier *classifier, const Rel *rel) {
-    const char *noun = rel->kind == REL_WINDOW ? "partition" : "group";
+    bool is_window = rel->kind == REL_WINDOW;
     if (rel->kind == REL_AGGREGATE)
         class_add(classifier, probe_row_count(classifier, rel->input, COMPARE_EQUAL, 0),
-                  "there are no rows to aggregate");
+                  _("there are no rows to aggregate"));
     class_add(classifier, probe_group_size(classifier, rel->input, rel->exprs, COMPARE_EQUAL, 1),
-              "a %s has one row", noun);
+              is_window ? _("a partition has one row") : _("a group has one row"));
     class_add(classifier, probe_group_size(classifier, rel->input, rel->exprs, COMPARE_GREATER, 1),
-              "a %s has several rows", noun);
-    classify_keys(classifier, rel, rel->kind == REL_WINDOW ? "partitions" : "groups");
+              is_window ? _("a partition has several rows") : _("a group has several rows"));
+    classify_keys(classifier, rel, is_window ? _("partitions") : _("groups"));
     ExprList done = {0};
     LIST_FOREACH (aggregate, rel->aggregates) {
         if (aggregate->args.count > 0 && aggregate->kind != AGGREGATE_GROUPING &&
@@ -209,7 +212,7 @@ static void classify_groups(Classifier *classifier, const Rel *rel) {
     LIST_FOREACH (key, rel->order)
         LIST_PUSH(classifier->arena, &peers, key->expr);
     class_add(classifier, probe_group_size(classifier, rel->input, peers, COMPARE_GREATER, 1),
-              "rows tie in the order of %s",
+              _("rows tie in the order of %s"),
               rel->source ? quote_span(classifier, rel->source, rel->span) : "DISTINCT ON");
 }
 
@@ -224,17 +227,20 @@ static Rel *combined(Classifier *classifier, const Rel *set, SetOperator how, Re
 
 static void classify_set(Classifier *classifier, const Rel *set) {
     static const char *const NAMES[] = {"UNION", "INTERSECT", "EXCEPT"};
-    static const char *const SIDES[] = {"left", "right"};
     const char *name = NAMES[set->set];
     Rel *const sides[] = {set->input, set->right};
     class_add(classifier, combined(classifier, set, SET_INTERSECT, sides[0], sides[1]),
-              "a row is on both sides of the %s", name);
+              _("a row is on both sides of the %s"), name);
     for (int i = 0; i < 2; i++) {
         class_add(classifier, combined(classifier, set, SET_EXCEPT, sides[i], sides[!i]),
-                  "a row is only on the %s of the %s", SIDES[i], name);
+                  i == 0 ? _("a row is only on the left of the %s")
+                         : _("a row is only on the right of the %s"),
+                  name);
         class_add(classifier,
                   probe_group_size(classifier, sides[i], rel_output(sides[i]), COMPARE_GREATER, 1),
-                  "a row is repeated on the %s of the %s", SIDES[i], name);
+                  i == 0 ? _("a row is repeated on the left of the %s")
+                         : _("a row is repeated on the right of the %s"),
+                  name);
     }
 }
 
@@ -243,23 +249,23 @@ static void classify_limit(Classifier *classifier, const Rel *order) {
     int64_t skipped = order->offset ? CLAMP(order->offset->value.integer, 0, G_MAXINT32) : 0;
     if (skipped > 0) {
         class_add(classifier, probe_row_count(classifier, order->input, COMPARE_EQUAL, skipped),
-                  "OFFSET skips exactly all rows");
+                  _("OFFSET skips exactly all rows"));
         class_add(classifier, probe_row_count(classifier, order->input, COMPARE_GREATER, skipped),
-                  "rows lie on both sides of the OFFSET");
+                  _("rows lie on both sides of the OFFSET"));
     }
     if (limit && limit->kind == EXPR_CONSTANT && limit->value.integer > 0) {
         int64_t end = skipped + MIN(limit->value.integer, G_MAXINT32);
         class_add(classifier, probe_row_count(classifier, order->input, COMPARE_EQUAL, end),
-                  "the rows just fill the LIMIT");
+                  _("the rows just fill the LIMIT"));
         class_add(classifier, probe_row_count(classifier, order->input, COMPARE_GREATER, end),
-                  "rows lie on both sides of the LIMIT");
+                  _("rows lie on both sides of the LIMIT"));
     }
     LIST_FOREACH (key, order->order)
         if (limit && key->expr->source)
             class_add(classifier,
                       rel_filter(classifier->schema, order->input,
                                  expr_is_null(classifier->schema, key->expr)),
-                      "the sort key %s is NULL", classifier_quote(classifier, key->expr));
+                      _("the sort key %s is NULL"), classifier_quote(classifier, key->expr));
 }
 
 /* A view or a CTE is bound once for each use, but is one place in the text. */
@@ -336,8 +342,8 @@ void classify_rel(Classifier *classifier, Rel *rel) {
     case REL_DISTINCT:
         class_add(classifier,
                   probe_group_size(classifier, rel->input, rel->exprs, COMPARE_GREATER, 1),
-                  "DISTINCT removes a duplicate");
-        classify_keys(classifier, rel, "DISTINCT rows");
+                  _("DISTINCT removes a duplicate"));
+        classify_keys(classifier, rel, _("DISTINCT rows"));
         break;
     case REL_SET:
         classify_rel(classifier, rel->right);
@@ -348,7 +354,7 @@ void classify_rel(Classifier *classifier, Rel *rel) {
         break;
     case REL_RECURSION:
         class_add(classifier, combined(classifier, rel, SET_EXCEPT, rel, rel->input),
-                  "the recursion adds a row");
+                  _("the recursion adds a row"));
         break;
     default:
         break;
@@ -364,11 +370,11 @@ Classification classify_query(Schema *schema, const Query *query) {
     Classifier classifier = {schema, schema->arena, .seen = seen};
     if (classify_write(&classifier, query))
         return (Classification){classifier.classes, classifier.sum_probes};
-    class_add(&classifier, query->root, "the result has a row");
+    class_add(&classifier, query->root, _("the result has a row"));
     class_add(&classifier, probe_row_count(&classifier, query->root, COMPARE_GREATER, 1),
-              "the result has several rows");
+              _("the result has several rows"));
     class_add(&classifier, probe_row_count(&classifier, query->root, COMPARE_EQUAL, 0),
-              "the result is empty");
+              _("the result is empty"));
     classify_rel(&classifier, query->root);
     return (Classification){classifier.classes, classifier.sum_probes};
 }

@@ -2,6 +2,7 @@
  * The class in which one row has several rows in each of two other tables. A query that joined
  * both at once would multiply them, and no smaller database shows that.
  */
+#include "base/language.h"
 #include "reason/classes/classifier.h"
 #include "sql/plan/walk.h"
 
@@ -84,7 +85,7 @@ static void add_class(Classifier *classifier, Rel *parent, Child first, Child se
     Expr *both = expr_connect(schema, EXPR_AND, has_several(classifier, first),
                               has_several(classifier, second));
     class_add(classifier, rel_filter(schema, parent, both),
-              "one row has several matches both in %s and in %s",
+              _("one row has several matches both in %s and in %s"),
               classifier_name(classifier, first.rel), classifier_name(classifier, second.rel));
 }
 

@@ -1,4 +1,5 @@
 /* The classes that come from expressions: conditions, boundaries, branches and subqueries. */
+#include "base/language.h"
 #include "base/source.h"
 #include "reason/classes/classifier.h"
 #include "reason/datagen/domains.h"
@@ -95,9 +96,9 @@ static void classify_same_day(Classifier *classifier, Place place, const Expr *c
         LIST_PUSH(classifier->arena, &day->args, moment);
         Expr *on = expr_compare(classifier->schema, COMPARE_EQUAL, midnight->args.items[0], day,
                                 COLLATION_BINARY);
-        class_add(classifier, probe_deciding(classifier, place, on), "%s is the day of %s%s",
+        class_add(classifier, probe_deciding(classifier, place, on), _("%s is the day of %s%s"),
                   classifier_quote(classifier, midnight), classifier_quote(classifier, moment),
-                  place.deciding ? " and decides the outcome" : "");
+                  place.deciding ? _(" and decides the outcome") : "");
     }
 }
 
@@ -119,19 +120,29 @@ static void classify_boundary(Classifier *classifier, Place place, const Expr *c
                          grows_with_rows(classifier->arena, value) &&
                          !expr_counts_rows(classifier->arena, value);
     Expr *on = expr_compare(schema, COMPARE_EQUAL, value, boundary, comparison->compares_by);
-    const char *decides = place.deciding ? " and decides the outcome" : "";
+    const char *decides = place.deciding ? _(" and decides the outcome") : "";
     if (orders || is_member || may_need_rows)
-        class_add(classifier, probe_deciding(classifier, place, on), "%s is exactly %s%s",
+        class_add(classifier, probe_deciding(classifier, place, on), _("%s is exactly %s%s"),
                   value_text, boundary_text, decides)
             ->may_need_rows = may_need_rows;
     for (int side = -1; side <= 1 && (orders || !is_member); side += 2) {
         Expr *next = is_next_to(schema, value, boundary, side);
         if (next)
-            class_add(classifier, probe_deciding(classifier, place, next), "%s is just %s %s%s%s",
-                      value_text, side > 0 ? "above" : "below", boundary_text,
-                      value->kind == EXPR_CALL ? ", by at most 1" : "", decides)
+            class_add(classifier, probe_deciding(classifier, place, next),
+                      side > 0 ? _("%s is just above %s%s%s") : _("%s is just below %s%s%s"),
+                      value_text, boundary_text,
+                      value->kind == EXPR_CALL ? _(", by at most 1") : "", decides)
                 ->may_need_rows = may_need_rows && side > 0;
     }
+}
+
+static void add_truth(Classifier *classifier, Rel *probe, const char *text, int truth,
+                      bool decides) {
+    class_add(classifier, probe,
+              truth == 0   ? _("%s is true%s")
+              : truth == 1 ? _("%s is false%s")
+                           : _("%s is NULL%s"),
+              text, decides ? _(" and decides the outcome") : "");
 }
 
 static void classify_truths(Classifier *classifier, Place place, Expr *atom, const char *text) {
@@ -139,14 +150,11 @@ static void classify_truths(Classifier *classifier, Place place, Expr *atom, con
     bool never_null = atom->kind == EXPR_EXISTS ||
                       (atom->kind == EXPR_COMPARE && atom->op == COMPARE_SAME) ||
                       (atom->kind == EXPR_NOT && atom->args.items[0]->op == COMPARE_SAME);
-    static const char *const TRUTHS[] = {"true", "false", "NULL"};
     Expr *const tests[] = {atom, expr_not(schema, atom), expr_is_null(schema, atom)};
     for (int i = 0; i < (never_null ? 2 : 3); i++) {
-        class_add(classifier, rel_filter(schema, place.rows, tests[i]), "%s is %s", text,
-                  TRUTHS[i]);
+        add_truth(classifier, rel_filter(schema, place.rows, tests[i]), text, i, false);
         if (place.deciding)
-            class_add(classifier, probe_deciding(classifier, place, tests[i]),
-                      "%s is %s and decides the outcome", text, TRUTHS[i]);
+            add_truth(classifier, probe_deciding(classifier, place, tests[i]), text, i, true);
     }
 }
 
@@ -197,9 +205,9 @@ static void classify_overlap(Classifier *classifier, Place place, const Expr *ei
             class_add(classifier,
                       probe_deciding(classifier, place,
                                      expr_connect(classifier->schema, EXPR_AND, left, right)),
-                      "both %s and %s are true%s", classifier_quote(classifier, left),
+                      _("both %s and %s are true%s"), classifier_quote(classifier, left),
                       classifier_quote(classifier, right),
-                      place.deciding ? " and decide the outcome" : "");
+                      place.deciding ? _(" and decide the outcome") : "");
     }
 }
 
@@ -227,9 +235,9 @@ void classify_condition(Classifier *classifier, Rel *rows, Expr *condition) {
 static const char *name_subquery(const Classifier *classifier, const Rel *rel) {
     const Expr *first = rel_output(rel).items[0];
     if (!first->source)
-        return "a subquery";
+        return _("a subquery");
     Position at = source_file_position(first->source, first->span.start);
-    return arena_printf(classifier->arena, "the subquery at %d:%d", at.line, at.column);
+    return arena_printf(classifier->arena, _("the subquery at %d:%d"), at.line, at.column);
 }
 
 static void classify_subquery(Classifier *classifier, Rel *rows, const Expr *expr) {
@@ -245,20 +253,20 @@ static void classify_subquery(Classifier *classifier, Rel *rows, const Expr *exp
     const char *name = name_subquery(classifier, expr->rel);
     if (expr->kind != EXPR_EXISTS)
         class_add(classifier, probe_row_count(classifier, expr->rel, COMPARE_EQUAL, 0),
-                  "%s is empty", name);
+                  _("%s is empty"), name);
     if (expr->kind != EXPR_SCALAR)
         class_add(classifier, probe_row_count(classifier, expr->rel, COMPARE_GREATER, 1),
-                  "%s has several rows", name);
+                  _("%s has several rows"), name);
     if (expr->kind == EXPR_ANY)
         class_add(classifier,
                   probe_row_count(classifier, rel_filter(schema, expr->rel, expr->args.items[0]),
                                   COMPARE_GREATER, 1),
-                  "a value matches several rows of %s", name);
+                  _("a value matches several rows of %s"), name);
     ExprList columns = expr->kind == EXPR_EXISTS ? (ExprList){0} : rel_output(expr->rel);
     LIST_FOREACH (column, columns)
         if ((*column)->source)
             class_add(classifier, rel_filter(schema, expr->rel, expr_is_null(schema, *column)),
-                      "%s yields NULL for %s", name, classifier_quote(classifier, *column));
+                      _("%s yields NULL for %s"), name, classifier_quote(classifier, *column));
     classify_rel(classifier, expr->rel);
     classifier->outer = outer.outer;
 }
@@ -296,7 +304,7 @@ static void classify_call(Classifier *classifier, Place place, Expr *call) {
             rel_filter(schema, place.rows,
                        expr_compare(schema, COMPARE_EQUAL, divisor,
                                     expr_constant(schema, value_integer(0)), COLLATION_BINARY)),
-            "the divisor %s is zero", classifier_quote(classifier, divisor));
+            _("the divisor %s is zero"), classifier_quote(classifier, divisor));
     if (operation == OPERATION_PATTERN)
         classify_pattern(classifier, place.rows, place.deciding, call);
     probe_sum_operand(classifier, place.rows, call);
@@ -316,10 +324,10 @@ static void classify_operands(Classifier *classifier, Place place, Expr *expr) {
     if (expr->kind == EXPR_COALESCE && expr->args.items[0]->source) {
         Expr *is_null = expr_is_null(schema, expr->args.items[0]);
         const char *text = classifier_quote(classifier, expr->args.items[0]);
-        class_add(classifier, rel_filter(schema, rows, is_null), "%s is NULL and is replaced",
+        class_add(classifier, rel_filter(schema, rows, is_null), _("%s is NULL and is replaced"),
                   text);
         class_add(classifier, rel_filter(schema, rows, expr_not(schema, is_null)),
-                  "%s is not NULL and is kept", text);
+                  _("%s is not NULL and is kept"), text);
     }
     if (expr->function)
         classify_call(classifier, place, expr);

@@ -1,5 +1,6 @@
 /* The classes in which one argument of a function or an operator is NULL, and the others are not.
  */
+#include "base/language.h"
 #include "reason/classes/classifier.h"
 #include "sql/plan/walk.h"
 
@@ -80,8 +81,8 @@ void classify_null_arguments(Classifier *classifier, Rel *rows, Expr *deciding, 
                       rel_filter(schema, rows,
                                  expr_connect(schema, EXPR_AND,
                                               only_null_is(schema, nullable, *argument), deciding)),
-                      "%s%s is NULL in %s%s", nullable.count > 1 ? "only " : "", text, whole,
-                      deciding ? " and decides the outcome" : "");
+                      nullable.count > 1 ? _("only %s is NULL in %s%s") : _("%s is NULL in %s%s"),
+                      text, whole, deciding ? _(" and decides the outcome") : "");
         class_keep_visible(classifier, class);
     }
 }

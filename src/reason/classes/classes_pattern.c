@@ -1,5 +1,6 @@
 /* The classes that come from patterns: texts that a slightly different pattern would treat
  * otherwise. */
+#include "base/language.h"
 #include "reason/classes/classifier.h"
 #include "reason/datagen/near_miss.h"
 #include "sql/plan/walk.h"
@@ -104,6 +105,6 @@ void classify_pattern(Classifier *classifier, Rel *rows, Expr *deciding, const E
             classifier,
             rel_filter(schema, rows,
                        expr_connect(schema, EXPR_AND, globs(schema, text, miss->glob), given)),
-            "%s is like `'%s'` %s%s", classifier_quote(classifier, text), pattern_sample->str,
-            miss->words, deciding ? " and decides the outcome" : "");
+            _("%s is like `'%s'` %s%s"), classifier_quote(classifier, text), pattern_sample->str,
+            miss->words, deciding ? _(" and decides the outcome") : "");
 }

@@ -1,4 +1,5 @@
 /* The classes that come from what a write does to rows, and from what can refuse it. */
+#include "base/language.h"
 #include "reason/classes/classifier.h"
 
 static Expr *exists(Schema *schema, Rel *rows) {
@@ -29,21 +30,21 @@ static Expr *takes_new_values(Schema *schema, const RowChange *change, ChangedRo
 }
 
 static void classify_change(Classifier *classifier, const RowChange *change) {
-    static const char *const VERBS[] = {[WRITE_NOTHING] = "kept",
-                                        [WRITE_INSERT] = "inserted",
-                                        [WRITE_UPDATE] = "updated",
-                                        [WRITE_DELETE] = "deleted"};
+    static const char *const VERBS[] = {[WRITE_NOTHING] = N_("kept"),
+                                        [WRITE_INSERT] = N_("inserted"),
+                                        [WRITE_UPDATE] = N_("updated"),
+                                        [WRITE_DELETE] = N_("deleted")};
     Schema *schema = classifier->schema;
     const char *table = change->table->name;
+    const char *verb = _(VERBS[change->kind]);
     const char *done =
-        change->cause ? arena_printf(classifier->arena, "%s %s", VERBS[change->kind], change->cause)
-                      : VERBS[change->kind];
+        change->cause ? arena_printf(classifier->arena, "%s %s", verb, change->cause) : verb;
     ChangedRows rows = change_read(schema, change);
     Rel *acts = rel_filter(schema, rows.rel, takes_new_values(schema, change, rows));
-    class_add(classifier, acts, "a row of %s is %s", table, done);
+    class_add(classifier, acts, _("a row of %s is %s"), table, done);
     class_add(classifier, rel_filter(schema, acts, spares_a_row(schema, change)),
-              change->kind == WRITE_INSERT ? "a row of %s is %s beside an old one"
-                                           : "a row of %s is %s beside one that is not",
+              change->kind == WRITE_INSERT ? _("a row of %s is %s beside an old one")
+                                           : _("a row of %s is %s beside one that is not"),
               table, done);
     const AstWrite *syntax = change->syntax;
     bool counts_vary = syntax && !change->cause && syntax->action.rows.count == 0;
@@ -52,10 +53,10 @@ static void classify_change(Classifier *classifier, const RowChange *change) {
         syntax && syntax->action.kind == WRITE_INSERT && change->kind == WRITE_DELETE;
     if (counts_vary || is_replaced)
         class_add(classifier, probe_row_count(classifier, rows.rel, COMPARE_EQUAL, 0),
-                  "no row of %s is %s", table, done);
+                  _("no row of %s is %s"), table, done);
     if (counts_vary)
         class_add(classifier, probe_row_count(classifier, rows.rel, COMPARE_GREATER, 1),
-                  "several rows of %s are %s", table, done);
+                  _("several rows of %s are %s"), table, done);
 }
 
 /* A case that fails for two reasons would pass without either of the constraints. */
@@ -74,7 +75,7 @@ static void classify_refusals(Classifier *classifier, CaveatList caveats) {
         LIST_FOREACH (other, caveats)
             if (other < caveat || (other > caveat && other->sqlstate))
                 LIST_PUSH(classifier->arena, &alone->args, clear[other - caveats.items]);
-        class_add(classifier, rel_filter(schema, one, alone), "it fails only because %s",
+        class_add(classifier, rel_filter(schema, one, alone), _("it fails only because %s"),
                   caveat->message)
             ->refusal = caveat;
     }

@@ -1,5 +1,7 @@
 #include "reason/datagen/near_miss.h"
 
+#include "base/language.h"
+
 static bool is_alphanumeric(const Piece *piece) {
     return piece->kind == PIECE_LITERAL && g_ascii_isalnum(piece->literal);
 }
@@ -61,17 +63,17 @@ PatternMissList near_misses_of(Arena *arena, Pattern pattern) {
     if (LIST_ANY(piece, pattern, piece->kind == PIECE_SET))
         return misses;
     if (LIST_ANY(piece, pattern, is_letter(piece)))
-        add(arena, &misses, in_other_case(arena, pattern), "in another case");
+        add(arena, &misses, in_other_case(arena, pattern), _("in another case"));
     const Piece *escaped = LIST_FIND(piece, pattern, looks_wild(piece));
     if (escaped)
         add(arena, &misses, spliced(arena, pattern, escaped, 1, "x"),
-            arena_printf(arena, "with a letter for its `%c`", escaped->literal));
+            arena_printf(arena, _("with a letter for its `%c`"), escaped->literal));
     const Piece *wild = LIST_FIND(piece, pattern, piece->kind == PIECE_ONE);
     if (wild) {
         add(arena, &misses, spliced(arena, pattern, wild, 1, "x"),
-            "with a letter for its wildcard");
+            _("with a letter for its wildcard"));
         add(arena, &misses, spliced(arena, pattern, wild, 1, "xx"),
-            "with two letters for its wildcard");
+            _("with two letters for its wildcard"));
     }
     const Piece *first = LIST_FIND(piece, pattern, is_alphanumeric(piece));
     if (!first)
@@ -80,8 +82,8 @@ PatternMissList near_misses_of(Arena *arena, Pattern pattern) {
     while (!is_alphanumeric(last))
         last--;
     add(arena, &misses, spliced(arena, pattern, first, 0, more_like(first)),
-        "with more before its first word");
+        _("with more before its first word"));
     add(arena, &misses, spliced(arena, pattern, last + 1, 0, more_like(last)),
-        "with more after its last word");
+        _("with more after its last word"));
     return misses;
 }

@@ -1,5 +1,6 @@
 #include "reason/diff/diff.h"
 
+#include "base/language.h"
 #include "base/source.h"
 #include "reason/diff/differ.h"
 
@@ -41,21 +42,22 @@ static void search_without_plans(Differ *differ) {
     if (ARRAY_ANY(subject, workspace->subjects, MOST_SUBJECTS,
                   subject->mentions.clock == CLOCK_UNSTOPPABLE))
         differ->diff->reason =
-            arena_printf(arena, "%s, and the clock is read in a way that cannot be set", why);
+            arena_printf(arena, _("%s, and the clock is read in a way that cannot be set"), why);
     else if (differ_search(differ, TRIES_BEFORE_SOLVER) || differ_search_guided(differ) ||
              differ_search(differ, differ->widths_differ ? TRIES_FOR_A_ROW : G_MAXINT))
         LIST_PUSH(arena, &differ->diff->warnings,
-                  arena_printf(arena, "%s, so only %s ran the queries", why, engine));
+                  arena_printf(arena, _("%s, so only %s ran the queries"), why, engine));
     else
-        differ->diff->reason = arena_printf(
-            arena, "%s, and no difference showed in %d databases on %s", why, differ->turn, engine);
+        differ->diff->reason =
+            arena_printf(arena, _("%s, and no difference showed in %d databases on %s"), why,
+                         differ->turn, engine);
 }
 
 static void search_only(Differ *differ, int databases) {
     if (differ_search(differ, databases))
         return;
     differ->diff->reason = arena_printf(
-        differ->workspace->arena, "no difference showed in %d random databases", differ->turn);
+        differ->workspace->arena, _("no difference showed in %d random databases"), differ->turn);
     if (differ->open.schema)
         differ->diff->verdict = VERDICT_OPEN;
 }
@@ -75,13 +77,13 @@ static void search_two_schemas(Differ *differ) {
         return;
     }
     differ->diff->reason = arena_printf(
-        workspace->arena, "no difference showed in %s, and across %s nothing is proved",
-        counted(workspace->arena, differ->turn, "database"),
-        workspace->setup.migration ? "a migration" : "two schemas or dialects");
+        workspace->arena, _("no difference showed in %s, and across %s nothing is proved"),
+        count_of(workspace->arena, differ->turn, "%s database", "%s databases"),
+        workspace->setup.migration ? _("a migration") : _("two schemas or dialects"));
     if (workspace->failed_migrations > 0)
-        LIST_PUSH(
-            workspace->arena, &differ->diff->warnings,
-            "the migration fails on some valid rows, which it shows if it is given no statements");
+        LIST_PUSH(workspace->arena, &differ->diff->warnings,
+                  _("the migration fails on some valid rows, which it shows if it is given no "
+                    "statements"));
     if (differ->open.schema)
         differ->diff->verdict = VERDICT_OPEN;
 }
@@ -108,16 +110,17 @@ static void require_same_servers(const Workspace *workspace, Diff *diff) {
     diff->verdict = VERDICT_UNKNOWN;
     diff->bound = 0;
     diff->unbounded = false;
-    diff->reason =
-        arena_printf(workspace->arena, "the queries are the same where both run, but %s (%s)%s%s",
-                     why.message, source_place(workspace->arena, why.source, why.span.start),
-                     why.hint[0] ? "; " : "", why.hint);
+    diff->reason = arena_printf(
+        workspace->arena, _("the queries are the same where both run, but %s (%s)%s%s"),
+        why.message, source_place(workspace->arena, why.source, why.span.start),
+        why.hint[0] ? "; " : "", why.hint);
 }
 
 static void refuse_bound(Arena *arena, Diff *diff) {
     diff->verdict = VERDICT_UNKNOWN;
-    diff->reason = arena_printf(arena, "no difference up to %s a table, but no proof for all sizes",
-                                counted(arena, diff->bound, "row"));
+    diff->reason =
+        arena_printf(arena, _("no difference up to %s a table, but no proof for all sizes"),
+                     count_of(arena, diff->bound, "%s row", "%s rows"));
 }
 
 static bool decide(Workspace *workspace, const DiffOptions *options, Diff *diff, Error *error) {
@@ -149,12 +152,12 @@ static bool decide(Workspace *workspace, const DiffOptions *options, Diff *diff,
         diff->verdict = VERDICT_UNKNOWN;
         diff->bound = 0;
         diff->reason = arena_printf(workspace->arena,
-                                    "the evaluator finds a difference that does not replay: %s",
+                                    _("the evaluator finds a difference that does not replay: %s"),
                                     differ.rejection);
     }
     diff->added_columns = workspace->subjects[1].added_columns;
     if (workspace->subjects[1].added_can_fail && diff->verdict != VERDICT_DIFFER)
-        LIST_PUSH(workspace->arena, &diff->warnings, "a new column can raise an error");
+        LIST_PUSH(workspace->arena, &diff->warnings, _("a new column can raise an error"));
     if (diff->unbounded)
         diff->bound = MAX(options->rows, USUAL_BOUND);
     else if (diff->verdict == VERDICT_SAME && options->rows == ALL_ROWS)
@@ -187,7 +190,7 @@ bool diff_run(Workspace *workspace, const DiffOptions *options, Diff *diff, Erro
         return false;
     if (diff->verdict == VERDICT_UNKNOWN && workspace->server_problem.message[0])
         LIST_PUSH(workspace->arena, &diff->warnings,
-                  arena_printf(workspace->arena, "a server could try more rows, but %s",
+                  arena_printf(workspace->arena, _("a server could try more rows, but %s"),
                                workspace->server_problem.message));
     return true;
 }

@@ -60,7 +60,7 @@ static const char *describe_extreme_cell(Arena *arena, const Database *database)
                     column->queried ? type_describe_extreme(&column->type, (*row)[i]) : NULL;
                 /* Floats of any size may be rounded, so theirs is not the cause. */
                 if (words && ((*row)[i].kind != VALUE_REAL || value_is_outsize((*row)[i])))
-                    return arena_printf(arena, "`%s` %s", column->name, words);
+                    return arena_printf(arena, "`%s` %s", column->name, _(words));
             }
         }
     }

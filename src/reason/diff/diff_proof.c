@@ -105,8 +105,9 @@ static const char *prove_up_to(Differ *differ, int bound) {
         Extent extent = {MIN(bound, proved < STEPWISE_BOUND ? proved + 1 : proved * 2)};
         Answer answer = ask(differ, SEEK_SURE_DIFFERENCE, extent);
         if (answer.status != SOLVE_IMPOSSIBLE)
-            return answer.reason ? arena_printf(differ->workspace->arena, "no proof for %s: %s",
-                                                counted(differ->workspace->arena, bound, "row"),
+            return answer.reason ? arena_printf(differ->workspace->arena, _("no proof for %s: %s"),
+                                                count_of(differ->workspace->arena, bound, "%s row",
+                                                         "%s rows"),
                                                 answer.reason)
                                  : NULL;
         differ->diff->bound = extent.rows;
@@ -129,8 +130,9 @@ static const char *look_for_openness(Differ *differ, Extent extent) {
                                                               : VERDICT_UNKNOWN;
     if (differ->diff->verdict != VERDICT_UNKNOWN)
         return NULL;
-    return arena_printf(differ->workspace->arena, "a result that SQL leaves open might differ: %s",
-                        answer.reason ?: "the solver could not tell");
+    return arena_printf(differ->workspace->arena,
+                        _("a result that SQL leaves open might differ: %s"),
+                        answer.reason ?: _("the solver could not tell"));
 }
 
 static const char *prove_within(Differ *differ, Extent extent) {
@@ -202,7 +204,7 @@ static const char *prove_for_any_size(Differ *differ, Extent *extent) {
     if (!reason)
         return NULL;
     return has_no_threshold
-               ? arena_printf(differ->workspace->arena, "no proof for tall tables: %s", reason)
+               ? arena_printf(differ->workspace->arena, _("no proof for tall tables: %s"), reason)
                : prove_plainly(differ, extent, needs.threshold);
 }
 
@@ -270,7 +272,7 @@ void differ_prove(Differ *differ, int rows) {
     else if (!differ->extreme.schema)
         reason = prove_strictly(differ, extent);
     if (!is_answered(differ) && differ->extreme.schema && !differ_adopt(differ, &differ->extreme))
-        reason = "a difference with extreme values did not hold up";
+        reason = _("a difference with extreme values did not hold up");
 
     Arena *arena = differ->workspace->arena;
     diff->stretched = extent.stretched && !reason && !is_answered(differ);
@@ -281,12 +283,14 @@ void differ_prove(Differ *differ, int rows) {
         return;
     diff->verdict = VERDICT_UNKNOWN;
     if (differ_is_same_but_for_choices(differ))
-        diff->reason = "they are the same on every database if the engine makes the same choices "
-                       "for both, such as which tied rows a LIMIT keeps";
+        diff->reason = _("they are the same on every database if the engine makes the same choices "
+                         "for both, such as which tied rows a LIMIT keeps");
     else if (diff->bound == 0)
-        diff->reason = arena_printf(arena, "no difference found, and %s", reason);
+        diff->reason = arena_printf(arena, _("no difference found, and %s"), reason);
     else
-        diff->reason = arena_printf(arena, "no difference %sup to %s a table, but %s",
-                                    differ->idealised ? "with ordinary values " : "",
-                                    counted(arena, diff->bound, "row"), reason);
+        diff->reason = arena_printf(
+            arena,
+            differ->idealised ? _("no difference with ordinary values up to %s a table, but %s")
+                              : _("no difference up to %s a table, but %s"),
+            count_of(arena, diff->bound, "%s row", "%s rows"), reason);
 }

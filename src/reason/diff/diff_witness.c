@@ -1,4 +1,5 @@
 /* What becomes of a database that shows a difference: it is shrunk, replayed and shown. */
+#include "base/language.h"
 #include "reason/diff/differ.h"
 
 enum {
@@ -25,7 +26,7 @@ static void reject(Differ *differ, const char *why) {
 static void note_disagreement(Differ *differ, const Database *database, int subject,
                               const Result *expected, const Result *actual) {
     Arena *arena = differ->workspace->arena;
-    reject(differ, "the engine's result is not the evaluator's");
+    reject(differ, _("the engine's result is not the evaluator's"));
     if (differ->diff->disagreement)
         return;
     differ->diff->disagreement = ARENA_MAKE(
@@ -82,7 +83,7 @@ static const char *engines_used(const Workspace *workspace) {
     const char *left = engine_version(stage_engine(subjects[0].stage));
     const char *right = engine_version(stage_engine(subjects[1].stage));
     return strcmp(left, right) == 0 ? arena_strdup(workspace->arena, left)
-                                    : arena_printf(workspace->arena, "%s and %s", left, right);
+                                    : arena_printf(workspace->arena, _("%s and %s"), left, right);
 }
 
 static bool present(Differ *differ, const Database *database) {
@@ -171,7 +172,8 @@ void differ_show_open(Differ *differ) {
                      differ_grace(differ), loaded, &problem) != ENGINE_DONE) {
         differ->diff->verdict = VERDICT_UNKNOWN;
         differ->diff->example = (Example){0};
-        differ->diff->reason = arena_printf(
-            workspace->arena, "the result is open on rows that do not load: %s", problem.message);
+        differ->diff->reason =
+            arena_printf(workspace->arena, _("the result is open on rows that do not load: %s"),
+                         problem.message);
     }
 }

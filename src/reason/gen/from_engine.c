@@ -3,6 +3,7 @@
  * take certain shapes, and that each condition matters, which a mutant without it shows. Cases are
  * grown as in from_plan.c, but each try costs a load, so there are fewer.
  */
+#include "base/language.h"
 #include "base/source.h"
 #include "reason/gen/suites.h"
 #include "reason/workspace/approach.h"
@@ -78,7 +79,8 @@ static void list_mutants(Recorder *recorder) {
             source_quote(arena, written, outline_span(&own.items[i / 2]), QUOTED_LENGTH);
         add_goal(recorder,
                  (Goal){GOAL_MUTANT,
-                        arena_printf(arena, "`%s` always %s", quote, is_true ? "true" : "false"),
+                        arena_printf(
+                            arena, is_true ? _("`%s` always true") : _("`%s` always false"), quote),
                         .sql = edit_apply_one(arena, staged, source_span(staged), edit)});
     }
 }
@@ -88,16 +90,17 @@ static void list_goals(Recorder *recorder) {
     const Subject *subject = recorder->subject;
     bool writes = subject->schema->is_written;
     add_goal(recorder,
-             (Goal){GOAL_ACTS, writes ? "a table changes" : "the rows change the result"});
-    add_goal(recorder, (Goal){GOAL_SEVERAL_ROWS, "the result has several rows"});
+             (Goal){GOAL_ACTS, writes ? _("a table changes") : _("the rows change the result")});
+    add_goal(recorder, (Goal){GOAL_SEVERAL_ROWS, _("the result has several rows")});
     for (int i = 0; subject->width <= MOST_NAMED_COLUMNS && i < subject->width; i++) {
         const char *name = subject->names[i];
         add_goal(recorder,
-                 (Goal){GOAL_NULL, arena_printf(arena, "`%s` is NULL in the result", name), i});
-        add_goal(recorder, (Goal){GOAL_VALUE,
-                                  arena_printf(arena, "`%s` has a value in the result", name), i});
+                 (Goal){GOAL_NULL, arena_printf(arena, _("`%s` is NULL in the result"), name), i});
+        add_goal(
+            recorder,
+            (Goal){GOAL_VALUE, arena_printf(arena, _("`%s` has a value in the result"), name), i});
     }
-    add_goal(recorder, (Goal){GOAL_FAILS, writes ? "the write fails" : "the query fails"});
+    add_goal(recorder, (Goal){GOAL_FAILS, writes ? _("the write fails") : _("the query fails")});
     list_mutants(recorder);
 }
 
@@ -193,7 +196,7 @@ static bool add_case(Recorder *recorder, const Database *database, TextList cove
     LIST_FOREACH (goal, met) {
         (*goal)->is_met = true;
         text_list_add(arena, &test.covers,
-                      (*goal)->sql ? arena_printf(arena, "the result would change with %s",
+                      (*goal)->sql ? arena_printf(arena, _("the result would change with %s"),
                                                   (*goal)->description)
                                    : (*goal)->description);
     }
@@ -300,8 +303,8 @@ static void report(Recorder *recorder) {
         arena_strdup(arena, engine_version(stage_engine(recorder->subject->stage)));
     LIST_APPEND(arena, &suite->warnings, workspace->schema->warnings);
     LIST_PUSH(arena, &suite->warnings,
-              arena_printf(arena, "%s, so the expected results only record what %s did",
-                           workspace->modelled ? "a trigger changes the rows"
+              arena_printf(arena, _("%s, so the expected results only record what %s did"),
+                           workspace->modelled ? _("a trigger changes the rows")
                                                : arena_printf(arena, "%s: %s",
                                                               source_place(arena, problem->source,
                                                                            problem->span.start),
@@ -310,7 +313,7 @@ static void report(Recorder *recorder) {
     if (suite->cases.count == 0)
         LIST_PUSH(
             arena, &suite->warnings,
-            "no result stayed the same when the query was run again, and in another database");
+            _("no result stayed the same when the query was run again, and in another database"));
     LIST_FOREACH (entry, recorder->goals) {
         const Goal *goal = *entry;
         suite->mutants.total += goal->kind == GOAL_MUTANT;

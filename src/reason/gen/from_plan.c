@@ -5,6 +5,7 @@
  * Seeds are constructed where it fails, and before all else if the query is large.
  * Last come the errors that the query can raise, found by varying those cases.
  */
+#include "base/language.h"
 #include "reason/classes/classes.h"
 #include "reason/gen/mutants.h"
 #include "reason/gen/suites.h"
@@ -165,9 +166,9 @@ static bool meets_claimed(Arena *arena, const Database *database, void *context)
 static void reject(Builder *builder, const Example *example, const char *why) {
     Arena *arena = builder->workspace->arena;
     if (builder->rejections++ == 0)
-        LIST_PUSH(
-            arena, &builder->suite->warnings,
-            arena_printf(arena, "a database was left out because %s: %s", why, example->inserts));
+        LIST_PUSH(arena, &builder->suite->warnings,
+                  arena_printf(arena, _("a database was left out because %s: %s"), why,
+                               example->inserts));
 }
 
 static bool engine_agrees(Builder *builder, Case *test) {
@@ -186,7 +187,7 @@ static bool engine_agrees(Builder *builder, Case *test) {
         test->example.settings_needed |= observe_settings_needed(workspace, database);
         if (!(test->example.settings_needed & SETTING_COLLATION))
             return true;
-        reject(builder, &test->example, "it depends on the server's collation");
+        reject(builder, &test->example, _("it depends on the server's collation"));
         return false;
     }
     if (status == ENGINE_LOST)
@@ -194,8 +195,8 @@ static bool engine_agrees(Builder *builder, Case *test) {
     const char *engine = engine_version(stage_engine(builder->stage));
     reject(builder, &test->example,
            status == ENGINE_DONE
-               ? arena_printf(workspace->arena, "%s and the evaluator disagree on it", engine)
-               : arena_printf(workspace->arena, "%s says \"%s\"", engine, problem.message));
+               ? arena_printf(workspace->arena, _("%s and the evaluator disagree on it"), engine)
+               : arena_printf(workspace->arena, _("%s says \"%s\""), engine, problem.message));
     return false;
 }
 
@@ -240,7 +241,7 @@ static void add_case(Builder *builder, const Database *database) {
     }
     if (met.count > 0 && test.covers.count == 0)
         LIST_PUSH(workspace->arena, &test.covers,
-                  arena_printf(workspace->arena, "the result would change with %s",
+                  arena_printf(workspace->arena, _("the result would change with %s"),
                                met.items[0]->description));
     if (met.count > 0)
         LIST_PUSH(workspace->arena, &builder->suite->cases, test);
@@ -386,8 +387,8 @@ static void solve_goal(Builder *builder, Goal *goal, Deadline end) {
         question.seek = SEEK_ROW;
         question.accept = NULL;
         if (workspace_ask(workspace, arena, &question, deadline).status != SOLVE_IMPOSSIBLE)
-            goal->description =
-                arena_printf(workspace->arena, "%s, unless the result is open", goal->description);
+            goal->description = arena_printf(workspace->arena, _("%s, unless the result is open"),
+                                             goal->description);
     }
     if (answer.status == SOLVE_FOUND)
         grow_case(builder, &answer.database, STEPS_A_CASE, end);
@@ -448,7 +449,7 @@ static void list_goals(Builder *builder, ClassList classes) {
     LIST_FOREACH (class, classes)
         add_goal(builder, (Goal){class->description, class->probe, .refusal = class->refusal});
     if (builder->query->write)
-        add_goal(builder, (Goal){"the write left out"});
+        add_goal(builder, (Goal){_("the write left out")});
     MutantList mutants = mutants_of(schema, builder->query);
     LIST_FOREACH (mutant, mutants) {
         if (builder->comparison == COMPARE_LIST)

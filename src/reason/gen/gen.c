@@ -1,5 +1,6 @@
 #include "reason/gen/gen.h"
 
+#include "base/language.h"
 #include "reason/gen/suites.h"
 
 /* Of the time, for a plan whose suite may only serve to seed the engine's. */
@@ -15,11 +16,11 @@ static bool refuse_unrepeatable(const Subject *subject, Error *error) {
     const Error *problem = &subject->problem;
     if (mentions->environment)
         return !error_at(error, ERROR_UNMODELLED, problem->source, problem->span,
-                         "%s, and no test can expect a result that depends on `%s`",
+                         _("%s, and no test can expect a result that depends on `%s`"),
                          problem->message, mentions->environment);
     return mentions->clock == CLOCK_UNSTOPPABLE &&
            !error_at(error, ERROR_UNMODELLED, problem->source, problem->span,
-                     "%s, and it reads the clock in a way that a test cannot set",
+                     _("%s, and it reads the clock in a way that a test cannot set"),
                      problem->message);
 }
 
@@ -43,10 +44,10 @@ static bool from_model(Workspace *workspace, const GenOptions *options, Suite *s
     const char *lack = workspace->server_problem.message;
     if (!from_plan_within(workspace, may_yield ? 1 - PLAN_SHARE : 1, options, suite, &rejections,
                           error))
-        return *lack && error_hint(error, "a server could try rows, but %s", lack);
+        return *lack && error_hint(error, _("a server could try rows, but %s"), lack);
     if (*lack && schema_is_narrowed(workspace->schema))
         LIST_PUSH(workspace->arena, &suite->warnings,
-                  arena_printf(workspace->arena, "a server could try more rows, but %s", lack));
+                  arena_printf(workspace->arena, _("a server could try more rows, but %s"), lack));
     if (!may_yield || rejections == 0)
         return true;
     Suite seeds = *suite;

@@ -1,6 +1,7 @@
 #include "reason/gen/mutation.h"
 
 #include "base/assembly.h"
+#include "base/language.h"
 #include "base/source.h"
 #include "sql/syntax/edit.h"
 #include "sql/syntax/lexer.h"
@@ -42,10 +43,11 @@ void mutation_add(MutationRun *mutation, Span context, Span part, const char *fo
         return;
     const char *edited =
         shortened(mutation, edit_apply_one(arena, mutation->source, context, (Edit){part, spaced}));
-    const char *description = arena_printf(
-        arena, "%s for `%s` on line %d", *edited ? arena_printf(arena, "`%s`", edited) : "nothing",
-        shortened(mutation, mutation_text(mutation, context)),
-        source_file_position(mutation->source, part.start).line);
+    const char *written = shortened(mutation, mutation_text(mutation, context));
+    int line = source_file_position(mutation->source, part.start).line;
+    const char *description =
+        *edited ? arena_printf(arena, _("`%s` for `%s` on line %d"), edited, written, line)
+                : arena_printf(arena, _("nothing for `%s` on line %d"), written, line);
     LIST_PUSH(arena, &mutation->mutants, (Mutant){description, query});
 }
 

@@ -1,5 +1,6 @@
 #include "reason/normal/premises.h"
 
+#include "base/language.h"
 #include "sql/plan/catalog.h"
 #include "sql/syntax/print.h"
 
@@ -100,11 +101,11 @@ static const char *describe(Arena *arena, const Schema *schema, Premise premise)
     switch (premise.kind) {
     case PREMISE_KEY:
         return arena_printf(
-            arena, "the %s key %s", is_primary_key(premise) ? "primary" : "unique",
+            arena, is_primary_key(premise) ? _("the primary key %s") : _("the unique key %s"),
             describe_columns(arena, table, table->keys.items[premise.index].columns));
     case PREMISE_REFERENCE:
         return arena_printf(
-            arena, "the foreign key %s",
+            arena, _("the foreign key %s"),
             describe_columns(arena, table, table->foreign_keys.items[premise.index].columns));
     case PREMISE_CHECK: {
         const Expr *check = table->checks.items[premise.index];
@@ -113,9 +114,9 @@ static const char *describe(Arena *arena, const Schema *schema, Premise premise)
                                : "";
         bool is_enclosed = *text == '(' && g_str_has_suffix(text, ")");
         return *text && !strchr(text, '\n')
-                   ? arena_printf(arena, is_enclosed ? "CHECK %s of %s" : "CHECK (%s) of %s", text,
-                                  table->name)
-                   : arena_printf(arena, "a CHECK of %s", table->name);
+                   ? arena_printf(arena, is_enclosed ? _("CHECK %s of %s") : _("CHECK (%s) of %s"),
+                                  text, table->name)
+                   : arena_printf(arena, _("a CHECK of %s"), table->name);
     }
     case PREMISE_NOT_NULL:
         return arena_printf(arena, "%s.%s NOT NULL", table->name,

@@ -2,6 +2,7 @@
  * Functions with no exact encoding. Z3 knows only that equal arguments give equal results, and
  * those values that it has been told, so what it proves holds for the real function too.
  */
+#include "base/language.h"
 #include "reason/solver/encoder.h"
 #include "sql/function/traits.h"
 #include "sql/plan/failure.h"
@@ -217,11 +218,12 @@ Symbol encode_black_box(Encoder *encoder, const Expr *call, SymbolList args) {
         chain_extend(encoder, call, args, result);
     }
     if (call->function->operation == OPERATION_CLOCK) {
-        encoder_overlook(encoder, "what the clock shows");
+        encoder_overlook(encoder, N_("what the clock shows"));
         return result;
     }
-    encoder_overlook(encoder, arena_printf(encoder->arena, "`%s`, which the solver cannot see into",
-                                           function_spoken_name(call->function->name)));
+    encoder_overlook(encoder,
+                     arena_printf(encoder->arena, _("`%s`, which the solver cannot see into"),
+                                  function_spoken_name(call->function->name)));
     if (g_hash_table_add(encoder->known, result.term))
         LIST_PUSH(encoder->arena, &encoder->boxes,
                   (BlackBox){call_of_its_own(encoder, call, args), args, result});

@@ -1,4 +1,5 @@
 /* The aggregates, over a group or a frame. */
+#include "base/language.h"
 #include "reason/solver/encoder.h"
 
 /* The values that a piece of an array or a document is built of. Unlike ones make unlike pieces. */
@@ -237,7 +238,7 @@ static Symbol encode_other_fold(Encoder *encoder, const FoldInput *fold_input, T
                                                             fold_input->looks[j]))));
         }
     }
-    encoder_overlook(encoder, "an aggregate that the solver cannot see into");
+    encoder_overlook(encoder, N_("an aggregate that the solver cannot see into"));
     if (aggregate->kind == AGGREGATE_CONCAT)
         spell_places(encoder, aggregate->args.items[0], &spelt);
     Term open = term_any(terms, opens);

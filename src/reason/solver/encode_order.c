@@ -1,4 +1,5 @@
 /* Sorting, as a relation between pairs of rows; LIMIT and OFFSET. */
+#include "base/language.h"
 #include "reason/solver/encoder.h"
 #include "sql/plan/dependency.h"
 
@@ -15,7 +16,7 @@ Ranking encode_ranking(Encoder *encoder, const SymbolicRelation *relation, SortK
     Terms *terms = encoder->terms;
     int count = relation->rows.count;
     if (count > MOST_ROWS) {
-        encoder_refuse(encoder, "the formula would be too large");
+        encoder_refuse(encoder, N_("the formula would be too large"));
         return (Ranking){0};
     }
     ExprList exprs = {0};

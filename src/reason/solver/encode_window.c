@@ -1,4 +1,5 @@
 /* Window functions: each row's value is a fold or a pick over the rows of its frame. */
+#include "base/language.h"
 #include "reason/solver/encoder.h"
 #include "sql/plan/dependency.h"
 
@@ -128,7 +129,7 @@ static int count_argument(const Window *window, int index, int least) {
     if (count->kind == EXPR_CONSTANT && count->value.kind == VALUE_INTEGER &&
         count->value.integer >= least && count->value.integer <= G_MAXINT16)
         return (int)count->value.integer;
-    encoder_refuse(window->encoder, "a window function's count varies or is out of range");
+    encoder_refuse(window->encoder, N_("a window function's count varies or is out of range"));
     return 1;
 }
 
@@ -286,7 +287,7 @@ SymbolicRelation encode_window(Encoder *encoder, const Rel *rel) {
     SymbolicRelation output = {
         sources_extended(encoder, window.input.sources, (RelList){(Rel **)&rel, 1})};
     if (window.call->kind == AGGREGATE_CONCAT)
-        encoder_refuse(encoder, "concatenation over a window has no encoding");
+        encoder_refuse(encoder, N_("concatenation over a window has no encoding"));
     window.ranking = encode_ranking(encoder, &window.input, rel->order);
     if (!encoder_goes_on(encoder))
         return output;

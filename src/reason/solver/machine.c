@@ -9,6 +9,7 @@
  * Rounding is an unknown function of the exact result, which proves what both queries compute
  * alike. How near it stays to that result is a definition, held back like the others.
  */
+#include "base/language.h"
 #include "reason/solver/encoder.h"
 
 /* Between these a float neither overflows nor underflows, whatever its size. */
@@ -97,7 +98,7 @@ static Term encode_nearest(Encoder *encoder, Term exact, bool is_single) {
         if (!is_single)
             LIST_PUSH(encoder->arena, &encoder->doubles, (NearestDouble){exact, rounded});
     }
-    encoder_overlook(encoder, "how floats are rounded");
+    encoder_overlook(encoder, N_("how floats are rounded"));
     return term_if(terms, is_held, exact, rounded);
 }
 
@@ -221,6 +222,6 @@ Symbol symbol_in_places(Encoder *encoder, Symbol exact, const Type *type, Term d
     encoder_define(encoder, COST_ROUNDING, result.term,
                    term_and(terms, is_within(terms, result.term, exact.term, error),
                             term_implies(terms, ends, term_equal(terms, result.term, exact.term))));
-    encoder_overlook(encoder, "how a quotient is rounded");
+    encoder_overlook(encoder, N_("how a quotient is rounded"));
     return result;
 }

@@ -1,6 +1,7 @@
 /* The loop that replays each model and learns from a false one. */
 #include "reason/solver/solver.h"
 
+#include "base/language.h"
 #include "reason/solver/question.h"
 #include "reason/solver/text_theory.h"
 #include "sql/evaluator/validity.h"
@@ -172,17 +173,17 @@ static bool search_plainly(SolverRun *run, Term wanted, Plainness plainness) {
 static const char *explain_unknown(const SolverRun *run) {
     const Encoder *encoder = run->encoder;
     if (encoder->refusal)
-        return encoder->refusal;
+        return _(encoder->refusal);
     if (encoder->stretched)
-        return "the two do different things with the number of rows";
+        return _("the two do different things with the number of rows");
     if (encoder->overruns.count > 0)
-        return "a recursion or a list of values can go on longer than the solver follows it";
+        return _("a recursion or a list of values can go on longer than the solver follows it");
     if (encoder->blind_spot)
         return g_intern_string(
-            arena_printf(encoder->arena, "it depends on %s", encoder->blind_spot));
+            arena_printf(encoder->arena, _("it depends on %s"), _(encoder->blind_spot)));
     if (encoder->failures.count > 0)
-        return "the solver found only data on which a query may raise an error";
-    return "the solver found only data that does not hold up when it is run";
+        return _("the solver found only data on which a query may raise an error");
+    return _("the solver found only data that does not hold up when it is run");
 }
 
 static Answer answer_of(Solver *solver, Arena *arena, const Question *question, Encoder *encoder) {

@@ -1,4 +1,5 @@
 /* Unknown values and records, and the encoder's own bookkeeping. */
+#include "base/language.h"
 #include "reason/solver/encoder.h"
 
 /* So many take about 200 MB. A larger formula only spends more: Z3 would not decide it in time. */
@@ -21,11 +22,11 @@ bool encoder_is_strict(Encoder *encoder) {
 
 bool encoder_goes_on(Encoder *encoder) {
     if (encoder->terms->count > MAX_TERMS)
-        encoder_refuse(encoder, "the formula would be too large");
+        encoder_refuse(encoder, N_("the formula would be too large"));
     if (encoder->terms->lacks_memory)
-        encoder_refuse(encoder, "the formula would need too much memory");
+        encoder_refuse(encoder, N_("the formula would need too much memory"));
     if (deadline_passed(encoder->deadline))
-        encoder_refuse(encoder, "time ran out");
+        encoder_refuse(encoder, N_("time ran out"));
     return !encoder->refusal;
 }
 
@@ -116,13 +117,13 @@ Symbol symbol_constant(Encoder *encoder, Value value) {
                                          : value.real > 0  ? SPECIAL_INFINITY
                                                            : SPECIAL_MINUS_INFINITY);
     else if (is_special)
-        encoder_refuse(encoder, "infinity has no encoding");
+        encoder_refuse(encoder, N_("infinity has no encoding"));
     else if (value_is_number(value))
         symbol = symbol_fraction(encoder, value);
     else if (!value_is_null(value) && text_line_place(encoder->line, value, &point))
         symbol = symbol_text(encoder, terms->no, term_double(terms, point));
     else if (!value_is_null(value))
-        encoder_refuse(encoder, "too many texts lie close together");
+        encoder_refuse(encoder, N_("too many texts lie close together"));
     symbol.constant = arena_copy(encoder->arena, &value, sizeof value);
     return symbol;
 }

@@ -1,4 +1,5 @@
 /* Questions for the solver, under the rules that can and cannot be relied on. */
+#include "base/language.h"
 #include "reason/workspace/workspace.h"
 #include "sql/evaluator/breach.h"
 
@@ -60,7 +61,7 @@ static Answer ask_solver(Workspace *workspace, Arena *arena, const Question *que
 Answer workspace_ask(Workspace *workspace, Arena *arena, const Question *question,
                      Deadline deadline) {
     if (deadline_passed(deadline))
-        return (Answer){SOLVE_UNKNOWN, "time ran out", true};
+        return (Answer){SOLVE_UNKNOWN, _("time ran out"), true};
     if (!workspace_solver(workspace))
         return (Answer){SOLVE_UNKNOWN,
                         arena_printf(workspace->arena, "%s; %s", workspace->solver_problem.message,

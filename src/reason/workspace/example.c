@@ -1,4 +1,5 @@
 /* A database as it is shown to users, with the settings that it needs. */
+#include "base/language.h"
 #include "base/source.h"
 #include "reason/workspace/observe.h"
 #include "sql/evaluator/script.h"
@@ -175,16 +176,20 @@ const char *example_describe_settings(Arena *arena, const Example *example) {
     Settings settings = example->database.settings;
     TextList parts = {0};
     if (example->settings_needed & SETTING_COLLATION)
-        LIST_PUSH(arena, &parts, arena_printf(arena, "the collation %s", settings.collation->name));
+        LIST_PUSH(arena, &parts,
+                  arena_printf(arena, _("the collation %s"), settings.collation->name));
     if (example->settings_needed & SETTING_RIGHT_COLLATION)
         LIST_PUSH(arena, &parts,
-                  arena_printf(arena, "the collation %s on the right",
+                  arena_printf(arena, _("the collation %s on the right"),
                                example->right_settings.collation->name));
     if (example->settings_needed & (SETTING_TIME_ZONE | SETTING_RIGHT_TIME_ZONE))
-        LIST_PUSH(arena, &parts, arena_printf(arena, "the time zone %s", settings.time_zone));
+        LIST_PUSH(arena, &parts, arena_printf(arena, _("the time zone %s"), settings.time_zone));
     if (example->settings_needed & SETTING_CLOCK)
-        LIST_PUSH(arena, &parts, arena_printf(arena, "the clock at %s", settings.clock));
-    return parts.count > 0 ? text_list_join(arena, parts, " and ") : NULL;
+        LIST_PUSH(arena, &parts, arena_printf(arena, _("the clock at %s"), settings.clock));
+    const char *all = NULL;
+    LIST_FOREACH (part, parts)
+        all = all ? arena_printf(arena, _("%s and %s"), all, *part) : *part;
+    return all;
 }
 
 /* Ports are compared in UTC alone, for which both servers take this name. */

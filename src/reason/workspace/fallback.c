@@ -1,5 +1,6 @@
 #include "reason/workspace/fallback.h"
 
+#include "base/language.h"
 #include "engine/schemas/reading.h"
 
 enum { CONNECT_SECONDS = 30 };
@@ -35,9 +36,10 @@ bool fallback_explain(const Error *ours, const Error *engines, Error *error) {
             error, ours->kind == ERROR_INPUT && ours->source != engines->source ? ours : engines);
     if (ours->kind == ERROR_INPUT) {
         error_copy(error, ours);
-        return error_hint(error, "if this is valid, a server can tell, but %s", engines->message);
+        return error_hint(error, _("if this is valid, a server can tell, but %s"),
+                          engines->message);
     }
-    error_at(error, ours->code, ours->source, ours->span, "%s; a server could run it, but %s",
+    error_at(error, ours->code, ours->source, ours->span, _("%s; a server could run it, but %s"),
              ours->message, engines->message);
     return error_hint(error, "%s", engines->hint[0] ? engines->hint : ours->hint);
 }

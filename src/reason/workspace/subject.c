@@ -86,7 +86,7 @@ static bool read_unplanned(Subject *subject, bool takes_writes) {
         return schema->is_written = is_script_of_writes(tokens);
     if (subject->mentions.writes && !is_embedded && subject->problem.kind == ERROR_UNMODELLED)
         error_hint(&subject->problem,
-                   "a server runs what is not modelled only if it changes no rows");
+                   _("a server runs what is not modelled only if it changes no rows"));
     return is_embedded || (!subject->mentions.writes && is_query(tokens));
 }
 
@@ -126,7 +126,7 @@ static void admit(Subject *subject) {
     Error mistake = subject->problem;
     subject->problem = (Error){0};
     error_at(&subject->problem, ERROR_UNMODELLED, mistake.source, mistake.span,
-             "this is valid in %s but not modelled", subject->schema->dialect->title);
+             _("this is valid in %s but not modelled"), subject->schema->dialect->title);
 }
 
 static bool refuse(const Subject *subject, const char *engine, const char *why, int offset,
@@ -135,7 +135,7 @@ static bool refuse(const Subject *subject, const char *engine, const char *why, 
         return error_copy(error, &subject->problem);
     int at = MIN(subject->offset + MAX(0, offset), subject->source->length);
     return error_at(error, ERROR_INPUT, subject->source, (Span){at, at + 1},
-                    "%s rejects this query: %s", engine, why);
+                    _("%s rejects this query: %s"), engine, why);
 }
 
 /* The dialect stands for servers that differ in their syntax and their functions. */
@@ -151,7 +151,7 @@ static bool refuse_on_server(const Subject *subject, const Engine *engine, const
                       error);
     if (dialect_has(dialect, SERVERS_ARE_TWO_PRODUCTS))
         error_at(error, ERROR_UNMODELLED, ours->source, ours->span,
-                 "%s, and %s rejects the query: %s", ours->message, engine_version(engine),
+                 _("%s, and %s rejects the query: %s"), ours->message, engine_version(engine),
                  refusal->message);
     refuse(subject, engine_version(engine), refusal->message, refusal->span.start, error);
     const char *hint = dialect_has(dialect, SERVERS_ARE_TWO_PRODUCTS)
@@ -232,7 +232,7 @@ bool subject_vet(Subject *subject, Arena *arena, Engine *sqlite, Error *error) {
     if (!subject->query && refusal.code == ERROR_NO_TABLE)
         return error_copy(error, &subject->problem);
     refuse(subject, "SQLite",
-           refusal.kind != ERROR_NONE ? refusal.message : "it does more than read",
+           refusal.kind != ERROR_NONE ? refusal.message : _("it does more than read"),
            refusal.span.start, error);
     return subject->query && error_hint(error, "%s", dialect_advice());
 }

@@ -4,6 +4,7 @@
  */
 #include "reason/workspace/workspace.h"
 
+#include "base/language.h"
 #include "reason/datagen/literals.h"
 #include "reason/workspace/draft.h"
 #include "reason/workspace/fallback.h"
@@ -288,8 +289,8 @@ static bool drop_useless_plan(Workspace *workspace, Error *error) {
     if (!subject || !open_whole(workspace))
         return true;
     error_at(&subject->problem, ERROR_UNMODELLED, subject->source, subject->query->syntax->span,
-             "the evaluator is never sure of this %s",
-             subject->query->write ? "write's outcome" : "query's result");
+             subject->query->write ? _("the evaluator is never sure of this write's outcome")
+                                   : _("the evaluator is never sure of this query's result"));
     return redraft_with_server(workspace, error);
 }
 

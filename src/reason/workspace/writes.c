@@ -1,4 +1,5 @@
 /* What a workspace needs besides when a subject writes. */
+#include "base/language.h"
 #include "reason/workspace/workspace.h"
 
 bool workspace_needs_whole_schema(const Workspace *workspace) {
@@ -41,7 +42,7 @@ static void watch_change(Schema *schema, const RowChange *change, bool has_one_s
             column->queried = true;
         else if (change->kind == WRITE_INSERT)
             schema->distrust =
-                arena_printf(schema->arena, "no values are known for `%s`", column->name);
+                arena_printf(schema->arena, _("no values are known for `%s`"), column->name);
     }
 }
 

@@ -1,3 +1,4 @@
+#include "base/language.h"
 #include "sql/evaluator/evaluator.h"
 #include "sql/evaluator/script.h"
 
@@ -8,7 +9,8 @@ enum { MAX_STEPS = 3000000, MAX_ALTERNATIVES = 800 };
 /* Of a double; the rounding errors of a query's few operations lie beyond them. */
 enum { CLEAN_DIGITS = 13 };
 
-static const char HIDDEN_DIGITS[] = "the result depends on the last digits of a quotient or a real";
+static const char HIDDEN_DIGITS[] =
+    N_("the result depends on the last digits of a quotient or a real");
 
 static void release(void *object) {
     Evaluator *evaluator = object;
@@ -44,7 +46,7 @@ Collation evaluator_collation(Evaluator *evaluator, const Database *database, Co
     collation = collation_resolve(collation, database->settings.collation->collation);
     if (collation_is_available(collation))
         return collation;
-    eval_stop(evaluator, EVAL_UNSURE, "the collation is not modelled, or needs ICU");
+    eval_stop(evaluator, EVAL_UNSURE, N_("the collation is not modelled, or needs ICU"));
     return COLLATION_BINARY;
 }
 
@@ -63,7 +65,7 @@ void eval_stop(Evaluator *evaluator, EvalStatus status, const char *problem) {
 
 bool eval_step(Evaluator *evaluator) {
     if (++evaluator->steps > evaluator->last_step)
-        eval_stop(evaluator, EVAL_TOO_LARGE, "the query makes too many rows");
+        eval_stop(evaluator, EVAL_TOO_LARGE, N_("the query makes too many rows"));
     return evaluator->status == EVAL_DONE;
 }
 
@@ -213,7 +215,8 @@ static Result settle_failure(Evaluator *evaluator, const Rel *rel, const Query *
     bool has_snapshot =
         LIST_ANY(view, evaluator->schema->views, view->used && view->syntax->materialized);
     if (!needed || has_snapshot)
-        eval_stop(evaluator, EVAL_UNSURE, "whether an error is raised depends on the query plan");
+        eval_stop(evaluator, EVAL_UNSURE,
+                  N_("whether an error is raised depends on the query plan"));
     return (Result){first->width, first->names,
                     .failure = {error_sqlstate(failures.code), failures.message}};
 }
@@ -255,9 +258,9 @@ Outcome eval_query(Evaluator *evaluator, Arena *arena, const Database *database,
     do {
         Result result = run(evaluator, query->root, query);
         if (++runs > MAX_ALTERNATIVES)
-            eval_stop(evaluator, EVAL_TOO_LARGE, "SQL leaves too many choices to the engine");
+            eval_stop(evaluator, EVAL_TOO_LARGE, N_("SQL leaves too many choices to the engine"));
         if (runs > 1 && result_fails(&result) != result_fails(outcome.results.items))
-            eval_stop(evaluator, EVAL_UNSURE, "whether an error is raised depends on a choice");
+            eval_stop(evaluator, EVAL_UNSURE, N_("whether an error is raised depends on a choice"));
         if (evaluator->status == EVAL_DONE &&
             !LIST_ANY(known, outcome.results, are_alike(known, &result)))
             LIST_PUSH(arena, &outcome.results, result);

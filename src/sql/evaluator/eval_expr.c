@@ -1,4 +1,5 @@
 /* Expressions, in SQL's three-valued logic. */
+#include "base/language.h"
 #include "sql/evaluator/evaluator.h"
 
 /* So many fit on the stack, which spares nearly every call an allocation. */
@@ -34,7 +35,8 @@ static Value eval_comparison(Evaluator *evaluator, const Expr *expr) {
         return truth(evaluator->stand_in == STAND_IN_TRUE);
     if (value_is_null(right) && (expr->args.items[0]->type.specials & HOLDS_ZERO_DATE) &&
         value_is_zero_date(left))
-        eval_stop(evaluator, EVAL_UNSURE, "whether a zero date is NULL depends on the query plan");
+        eval_stop(evaluator, EVAL_UNSURE,
+                  N_("whether a zero date is NULL depends on the query plan"));
     if ((value_is_fresh(left) || value_is_fresh(right)) && !value_is_null(left) &&
         !value_is_null(right))
         return truth(eval_fresh_comparison(evaluator, expr->op, left, right));
@@ -81,7 +83,7 @@ static Value eval_call(Evaluator *evaluator, const Expr *expr) {
                            value_is_null(call.result) &&
                            !ARRAY_ANY(arg, args, count, value_is_null(*arg));
     if (evaluator->stores && divided_by_zero && dialect_has(call.dialect, ZERO_DIVISOR_REFUSES_ROW))
-        return eval_fail(evaluator, expr, ERROR_ZERO_DIVISOR, "division by zero");
+        return eval_fail(evaluator, expr, ERROR_ZERO_DIVISOR, N_("division by zero"));
     return eval_called(evaluator, expr, &call);
 }
 
@@ -101,7 +103,7 @@ static Value eval_scalar(Evaluator *evaluator, const Expr *expr) {
     Rows rows = subquery_rows(evaluator, expr);
     if (rows.count > 1)
         return eval_fail(evaluator, expr, ERROR_SUBQUERY_ROWS,
-                         "a subquery that stands for one value has several rows");
+                         N_("a subquery that stands for one value has several rows"));
     eval_load(evaluator, expr->rel, rows.count > 0 ? rows.items[0] : NULL);
     return eval_expr(evaluator, expr->args.items[0]);
 }

@@ -5,6 +5,7 @@
  * error is sure only if the result depends on the value that fails. To learn that, a run goes on
  * with a stand-in for the value, and is repeated with others; eval.c compares the results.
  */
+#include "base/language.h"
 #include "sql/evaluator/evaluator.h"
 
 Value eval_fail(Evaluator *evaluator, const Expr *culprit, ErrorCode code, const char *message) {
@@ -47,5 +48,6 @@ void eval_early(Evaluator *evaluator, EarlyExprList early) {
     LIST_FOREACH (each, early)
         try_rows(evaluator, each, 0);
     if (evaluator->failures.count > 0)
-        eval_stop(evaluator, EVAL_UNSURE, "whether an error is raised depends on the query plan");
+        eval_stop(evaluator, EVAL_UNSURE,
+                  N_("whether an error is raised depends on the query plan"));
 }

@@ -1,4 +1,5 @@
 /* GROUP BY, DISTINCT and the aggregates. */
+#include "base/language.h"
 #include "sql/evaluator/evaluator.h"
 #include "sql/value/structure.h"
 
@@ -113,7 +114,7 @@ static Value *argument_values(Evaluator *evaluator, const Aggregate *aggregate, 
             DOUBT_AGGREGATING);
         /* The row was taken for having a value, which a choice in a subquery has now changed. */
         if (value_is_null(values[i]))
-            eval_stop(evaluator, EVAL_UNSURE, "whether an aggregate takes a row is left open");
+            eval_stop(evaluator, EVAL_UNSURE, N_("whether an aggregate takes a row is left open"));
         sorting.items[i] =
             (Entry){NULL, eval_sort_keys(evaluator, aggregate->order), &values[i], i};
     }
@@ -201,7 +202,7 @@ Rows eval_aggregate(Evaluator *evaluator, const Rel *rel) {
             LIST_PUSH(evaluator->arena, &groups, (RowGroup){0});
         else if (groups.count == 0 && keys.count == 0)
             eval_stop(evaluator, EVAL_UNSURE,
-                      "servers differ on whether a ROLLUP of no rows has a total");
+                      N_("servers differ on whether a ROLLUP of no rows has a total"));
         ExprList visible = keys_and_bare(evaluator, keys, rel->bare);
         LIST_FOREACH (group, groups)
             LIST_PUSH(evaluator->arena, &rows,

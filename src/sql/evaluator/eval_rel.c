@@ -1,4 +1,5 @@
 /* Relational operators, each by its definition. */
+#include "base/language.h"
 #include "sql/evaluator/evaluator.h"
 
 /* Of a recursion, where MySQL's default limit also lies. */
@@ -139,10 +140,10 @@ static int64_t eval_count(Evaluator *evaluator, const Expr *expr, int64_t unlimi
     if (value_is_null(count)
             ? !dialect_has(dialect, NULL_LIMIT_IS_ALL)
             : value_to_double(count) < 0 && !dialect_has(dialect, NEGATIVE_LIMIT_IS_ALL))
-        count =
-            eval_fail(evaluator, expr, ERROR_BAD_VALUE, "a LIMIT or OFFSET is NULL or negative");
+        count = eval_fail(evaluator, expr, ERROR_BAD_VALUE,
+                          N_("a LIMIT or OFFSET is NULL or negative"));
     if (count.kind == VALUE_REAL)
-        eval_stop(evaluator, EVAL_UNSURE, "a LIMIT or OFFSET overflows");
+        eval_stop(evaluator, EVAL_UNSURE, N_("a LIMIT or OFFSET overflows"));
     if (count.digits == DIGITS_UNSIGNED)
         return INT64_MAX;
     return value_is_null(count) || count.integer < 0 ? unlimited : count.integer;
@@ -187,7 +188,7 @@ static Rows eval_recursion(Evaluator *evaluator, const Rel *rel) {
     Rows found = eval_rel(evaluator, rel->input);
     for (int round = 0; found.count > 0 && evaluator->status == EVAL_DONE; round++) {
         if (round > MAX_ROUNDS)
-            eval_stop(evaluator, EVAL_TOO_LARGE, "the recursion does not end in 1000 rounds");
+            eval_stop(evaluator, EVAL_TOO_LARGE, N_("the recursion does not end in 1000 rounds"));
         int before = all.count;
         LIST_FOREACH (row, found)
             if (rel->all || is_new_row(evaluator, rel, all, (*row)[0]))

@@ -1,4 +1,5 @@
 /* Window functions. */
+#include "base/language.h"
 #include "sql/evaluator/evaluator.h"
 
 /* A partition in its order, and the row whose value is being computed. */
@@ -29,7 +30,8 @@ static int side_by_value(const Partition *partition, int other, double shift) {
     bool exact = size < 1e12 && fmod(value_to_double(here) * 1024, 1) == 0 &&
                  fmod(value_to_double(there) * 1024, 1) == 0 && fmod(shift * 1024, 1) == 0;
     if (!exact && !(size < 1e15 && fabs(beyond) > size * 1e-12))
-        eval_stop(partition->evaluator, EVAL_UNSURE, "a row is within rounding of a frame's edge");
+        eval_stop(partition->evaluator, EVAL_UNSURE,
+                  N_("a row is within rounding of a frame's edge"));
     return sign_of(beyond);
 }
 
@@ -76,7 +78,7 @@ static int64_t count_argument(const Partition *partition, int index, int least) 
     Value count = argument_on(partition, partition->sorting.items[partition->at].row, index);
     if (count.kind == VALUE_INTEGER && count.integer >= least && count.integer <= G_MAXINT32)
         return count.integer;
-    eval_stop(partition->evaluator, EVAL_UNSURE, "a window function's count is out of range");
+    eval_stop(partition->evaluator, EVAL_UNSURE, N_("a window function's count is out of range"));
     return 1;
 }
 

@@ -1,4 +1,5 @@
 /* What only the plans of writes need: fresh values, and rows that are made once and read often. */
+#include "base/language.h"
 #include "sql/evaluator/evaluator.h"
 
 /* A sequence may have skipped numbers, so one that is this near its end may be past it. */
@@ -14,7 +15,7 @@ Value eval_fresh(Evaluator *evaluator, const Expr *expr) {
     if (!dialect_has(evaluator->schema->dialect, KEYS_GO_ON_BELOW_ZERO))
         floor = MAX(floor, 0);
     if (highest.digits == DIGITS_UNSIGNED || floor > expr->type.highest - SEQUENCE_MARGIN)
-        eval_stop(evaluator, EVAL_UNSURE, "the table's keys may have run out");
+        eval_stop(evaluator, EVAL_UNSURE, N_("the table's keys may have run out"));
     return value_fresh(++evaluator->draws, floor);
 }
 
@@ -29,7 +30,7 @@ bool eval_fresh_comparison(Evaluator *evaluator, CompareOp op, Value left, Value
 Value eval_known(Evaluator *evaluator, Value value) {
     if (!value_is_fresh(value))
         return value;
-    eval_stop(evaluator, EVAL_UNSURE, "the outcome depends on a value that is drawn afresh");
+    eval_stop(evaluator, EVAL_UNSURE, N_("the outcome depends on a value that is drawn afresh"));
     return value_null();
 }
 

@@ -1,4 +1,5 @@
 /* The arithmetic operators, and the functions that are their kin. */
+#include "base/language.h"
 #include "sql/function/builtin.h"
 #include "sql/function/exact.h"
 
@@ -101,8 +102,8 @@ static CallStatus divide_by_zero(Call *call) {
     if (!dialect_has(call->dialect, ZERO_DIVISOR_FAILS))
         return yield(call, value_null());
     if (call->args[0].kind == VALUE_REAL && isnan(call->args[0].real))
-        return call_unsure(call, "versions differ on dividing NaN by zero");
-    return call_fails(call, ERROR_ZERO_DIVISOR, "division by zero");
+        return call_unsure(call, N_("versions differ on dividing NaN by zero"));
+    return call_fails(call, ERROR_ZERO_DIVISOR, N_("division by zero"));
 }
 
 /* `real` is what the same operation gives on doubles, to which SQLite turns on overflow. */
@@ -112,8 +113,9 @@ static CallStatus yield_whole(Call *call, Wide integer, double real) {
     if (dialect_has(call->dialect, OVERFLOW_MAKES_REAL))
         return yield_float(call, real);
     if (call->type->sign == SIGNED_OR_NOT)
-        return call_unsure(call, "an integer is unsigned in MySQL or in MariaDB, but not in both");
-    return call_fails(call, ERROR_OVERFLOW, "an integer is out of range");
+        return call_unsure(call,
+                           N_("an integer is unsigned in MySQL or in MariaDB, but not in both"));
+    return call_fails(call, ERROR_OVERFLOW, N_("an integer is out of range"));
 }
 
 /* PostgreSQL raises an error where the others round to zero. */
@@ -121,7 +123,7 @@ static CallStatus yield_scaled(Call *call, double result, Operands in) {
     bool vanishes = type_is_single_float(call->type) ? (float)result == 0 : result == 0;
     if (vanishes && !is_zero(in.a) && !is_zero(in.b) && !value_is_outsize(in.b) &&
         dialect_has(call->dialect, UNDERFLOW_FAILS))
-        return call_fails(call, ERROR_OVERFLOW, "a real underflows");
+        return call_fails(call, ERROR_OVERFLOW, N_("a real underflows"));
     return yield_float(call, result);
 }
 
@@ -214,7 +216,7 @@ static CallStatus yield_negation(Call *call, Value number) {
         return yield_float(call, -number.real);
     /* MySQL's result is a decimal if the operand is a constant. */
     if (!call_holds(call, -whole(number)) && call->dialect->typing == TYPING_COERCING)
-        return call_unsure(call, "an integer overflows");
+        return call_unsure(call, N_("an integer overflows"));
     return yield_whole(call, -whole(number), -value_to_double(number));
 }
 
@@ -233,7 +235,7 @@ static CallStatus apply_abs(Call *call) {
         return yield_float(call, fabs(value_to_double(number)));
     if (number.kind == VALUE_INTEGER && !call_holds(call, wide_abs(number.integer)) &&
         call->type->sign == SIGNED)
-        return call_fails(call, ERROR_OVERFLOW, "an integer is out of range");
+        return call_fails(call, ERROR_OVERFLOW, N_("an integer is out of range"));
     return sign_of(number) < 0 ? yield_negation(call, number) : yield(call, number);
 }
 

@@ -1,4 +1,5 @@
 /* PostgreSQL's functions of arrays. */
+#include "base/language.h"
 #include "sql/function/structured.h"
 
 /* Equality under a default collation is that of the bytes. */
@@ -137,7 +138,7 @@ static CallStatus apply_to_string(Call *call) {
         return yield(call, value_null());
     TextList items = {0};
     if (array_split(call->arena, call->args[0].bytes, &items) != PARSE_DONE)
-        return call_unsure(call, "only an array of one dimension that starts at 1 is modelled");
+        return call_unsure(call, N_("only an array of one dimension that starts at 1 is modelled"));
     LIST_FOREACH (item, items)
         if (!*item && call->count > 2 && !value_is_null(call->args[2]))
             *item = text_argument(call, 2);

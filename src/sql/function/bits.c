@@ -1,4 +1,5 @@
 /* Operators on the bits of integers. */
+#include "base/language.h"
 #include "sql/function/builtin.h"
 
 static SignatureStatus check_bits(Signature *signature) {
@@ -12,7 +13,7 @@ static uint64_t bits_argument(Call *call, int index) {
     int64_t integer = integer_argument(call, index);
     if (integer < 0 && dialect_has(call->dialect, UNSIGNED_BITS) &&
         call->args[index].kind != VALUE_INTEGER)
-        call_unsure(call, "a negative number that is not an integer is used as bits");
+        call_unsure(call, N_("a negative number that is not an integer is used as bits"));
     return (uint64_t)integer;
 }
 
@@ -56,7 +57,7 @@ static CallStatus apply_mysql_shift(Call *call) {
 static CallStatus apply_postgres_shift(Call *call) {
     int64_t bits = integer_argument(call, 0), count = count_argument(call, 1);
     if (count < 0 || count >= call->types[0].bits)
-        return call_unsure(call, "a shift depends on the processor");
+        return call_unsure(call, N_("a shift depends on the processor"));
     return yield_integer(call, call->variant == '<' ? bits * ((Wide)1 << count) : bits >> count);
 }
 

@@ -1,4 +1,5 @@
 /* The ways a call ends. */
+#include "base/language.h"
 #include "sql/function/builtin.h"
 
 static CallStatus record(Call *call, CallStatus status, const char *problem) {
@@ -21,7 +22,7 @@ CallStatus call_unsure(Call *call, const char *problem) {
 
 bool call_overruns(Call *call, size_t length) {
     if (length > LONGEST_RESULT)
-        call_unsure(call, "a text is too long");
+        call_unsure(call, N_("a text is too long"));
     return length > LONGEST_RESULT;
 }
 
@@ -33,7 +34,7 @@ Collation call_collation(Call *call) {
     }
     if (collation_is_available(collation))
         return collation;
-    call_unsure(call, "the collation is not modelled, or needs ICU");
+    call_unsure(call, N_("the collation is not modelled, or needs ICU"));
     return COLLATION_BINARY;
 }
 
@@ -45,13 +46,13 @@ bool call_holds(const Call *call, Wide integer) {
 
 CallStatus yield_integer(Call *call, Wide integer) {
     if (!call_holds(call, integer))
-        return call_unsure(call, "an integer overflows");
+        return call_unsure(call, N_("an integer overflows"));
     return yield(call, value_whole(integer));
 }
 
 CallStatus yield_real(Call *call, double real) {
     if (!isfinite(real))
-        return call_unsure(call, "a real overflows");
+        return call_unsure(call, N_("a real overflows"));
     return yield(call, value_real(real));
 }
 
@@ -63,9 +64,9 @@ CallStatus yield_float(Call *call, double real) {
     bool from_finite =
         !ARRAY_ANY(arg, call->args, call->count, arg->kind == VALUE_REAL && !isfinite(arg->real));
     if (!isfinite(real) && from_finite)
-        return call_fails(call, ERROR_OVERFLOW, "a real is out of range");
+        return call_fails(call, ERROR_OVERFLOW, N_("a real is out of range"));
     if (isfinite(real) && call->type->kind == TYPE_DECIMAL)
-        return call_unsure(call, "a decimal is computed from an infinite one");
+        return call_unsure(call, N_("a decimal is computed from an infinite one"));
     return yield(call, value_real(real));
 }
 

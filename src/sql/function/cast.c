@@ -1,4 +1,5 @@
 /* CAST, and the conversions that engines make without being asked. */
+#include "base/language.h"
 #include "sql/function/exact.h"
 #include "sql/function/moment.h"
 #include "sql/function/structured.h"
@@ -41,7 +42,7 @@ static CallStatus cast_to_blob(Call *call) {
     if (g_str_has_prefix(value.bytes, "\\x") && value.length % 2 == 0 &&
         !ARRAY_ANY(digit, value.bytes + 2, value.length - 2, !g_ascii_isxdigit(*digit)))
         return yield(call, value_from_hex(call->arena, value.bytes + 2));
-    return call_unsure(call, "these escapes in bytea are not modelled");
+    return call_unsure(call, N_("these escapes in bytea are not modelled"));
 }
 
 /* SQLite */
@@ -136,7 +137,7 @@ static CallStatus cast_to_boolean(Call *call) {
     if (call->args[0].kind != VALUE_TEXT || call->dialect->typing == TYPING_COERCING) {
         double number = real_argument(call, 0);
         if (call->dialect->typing == TYPING_STRICT && (number < INT32_MIN || number > INT32_MAX))
-            return call_fails(call, ERROR_BAD_VALUE, "a bigint cannot be cast to boolean");
+            return call_fails(call, ERROR_BAD_VALUE, N_("a bigint cannot be cast to boolean"));
         return yield_integer(call, number != 0);
     }
     /* Any start of a word will do, if it is the start of no other. */
@@ -145,7 +146,7 @@ static CallStatus cast_to_boolean(Call *call) {
     for (size_t i = 0; length > 0 && i < G_N_ELEMENTS(WORDS); i++)
         if (g_ascii_strncasecmp(WORDS[i], text, length) == 0 && g_ascii_strcasecmp(text, "o") != 0)
             return yield_integer(call, i < G_N_ELEMENTS(WORDS) / 2);
-    return call_fails(call, ERROR_BAD_VALUE, "text does not spell a boolean");
+    return call_fails(call, ERROR_BAD_VALUE, N_("text does not spell a boolean"));
 }
 
 static Wide integer_of_text(Call *call) {
@@ -153,12 +154,12 @@ static Wide integer_of_text(Call *call) {
     if (call->dialect->typing == TYPING_COERCING)
         return numeral_integer(call, numeral);
     if (numeral.length != numeral.integer_length)
-        call_fails(call, ERROR_BAD_VALUE, "text does not spell an integer");
+        call_fails(call, ERROR_BAD_VALUE, N_("text does not spell an integer"));
     Value number = number_argument(call, 0);
     if (number.kind == VALUE_REAL)
-        call_fails(call, ERROR_BAD_VALUE, "text does not spell an integer");
+        call_fails(call, ERROR_BAD_VALUE, N_("text does not spell an integer"));
     else if (number.kind != VALUE_INTEGER)
-        call_unsure(call, "text spells an integer that overflows");
+        call_unsure(call, N_("text spells an integer that overflows"));
     return number.integer;
 }
 
@@ -175,10 +176,10 @@ static CallStatus cast_to_integer(Call *call) {
     if (call->types[0].kind == TYPE_INTEGER && dialect_has(call->dialect, CASTS_WRAP_AROUND))
         integer = call->type->sign == UNSIGNED ? (Wide)(uint64_t)integer : (Wide)(int64_t)integer;
     if (!call_holds(call, integer) && dialect_has(call->dialect, OUT_OF_RANGE_FAILS))
-        return call_fails(call, ERROR_OVERFLOW, "an integer is out of range");
+        return call_fails(call, ERROR_OVERFLOW, N_("an integer is out of range"));
     /* MySQL takes a real through a signed integer, and MariaDB does not. */
     if (!wide_fits(integer) && call->types[0].kind == TYPE_REAL)
-        return call_unsure(call, "an integer is out of range");
+        return call_unsure(call, N_("an integer is out of range"));
     return yield_integer(call, integer);
 }
 
@@ -187,7 +188,7 @@ static Exact exact_argument(Call *call) {
         Numeral numeral = numeral_scan(call->args[0]);
         Decimal number = {0};
         if (numeral.length > 0 && !decimal_parse(numeral.start, (size_t)numeral.length, &number))
-            call_unsure(call, "text spells a number with too many digits");
+            call_unsure(call, N_("text spells a number with too many digits"));
         return call->status == CALL_DONE ? (Exact){number, number.scale} : (Exact){{0}};
     }
     Value number = number_argument(call, 0);
@@ -200,14 +201,14 @@ static CallStatus cast_to_decimal(Call *call) {
     if (number.kind == VALUE_REAL && !isfinite(number.real))
         return isnan(number.real) || target->length == 0
                    ? yield(call, number)
-                   : call_fails(call, ERROR_OVERFLOW, "a decimal is out of range");
+                   : call_fails(call, ERROR_OVERFLOW, N_("a decimal is out of range"));
     Exact exact = exact_argument(call);
     if (target->scale < 0)
         return yield_exact(call, exact);
     exact = exact_round(call, exact, target->scale, ROUND_HALF_AWAY);
     if (target->length > 0 && wide_length(exact.number.digits) > target->length) {
         if (dialect_has(call->dialect, OUT_OF_RANGE_FAILS))
-            return call_fails(call, ERROR_OVERFLOW, "a decimal is out of range");
+            return call_fails(call, ERROR_OVERFLOW, N_("a decimal is out of range"));
         Wide nines = wide_power_of_ten(target->length) - 1;
         exact.number.digits = exact.number.digits < 0 ? -nines : nines;
     }
@@ -220,7 +221,7 @@ static CallStatus cast_to_real(Call *call) {
         return yield(call, value_real(real));
     if (real != 0 && (float)real == 0 && type_is_single_float(call->type) &&
         dialect_has(call->dialect, UNDERFLOW_FAILS))
-        return call_fails(call, ERROR_OVERFLOW, "a real underflows");
+        return call_fails(call, ERROR_OVERFLOW, N_("a real underflows"));
     return dialect_has(call->dialect, OUT_OF_RANGE_FAILS)
                ? yield_float(call, real)
                : yield_real(call, type_is_single_float(call->type) ? (float)real : real);
@@ -232,8 +233,8 @@ static CallStatus cast_to_text(Call *call) {
         arena_strdup(call->arena, (target->padded ? padded_argument : text_argument)(call, 0));
     if (target->labels.count > 0 && !text_list_has(target->labels, text))
         return call->dialect->typing == TYPING_STRICT
-                   ? call_fails(call, ERROR_BAD_VALUE, "text is not one of the enum's labels")
-                   : call_unsure(call, "text is not one of the enum's labels");
+                   ? call_fails(call, ERROR_BAD_VALUE, N_("text is not one of the enum's labels"))
+                   : call_unsure(call, N_("text is not one of the enum's labels"));
     if (target->length > 0 && g_utf8_strlen(text, -1) > target->length)
         *g_utf8_offset_to_pointer(text, target->length) = '\0';
     bool strips = target->padded && target->length > 0;
@@ -244,10 +245,10 @@ static CallStatus cast_to_time(Call *call) {
     Moment moment;
     if (!calendar_parse_time(call->args[0], &moment) &&
         (!type_is_calendar(call->types[0].kind) || !moment_argument(call, 0, &moment)))
-        return call_unsure(call, "a time is spelt in a way that is not modelled");
+        return call_unsure(call, N_("a time is spelt in a way that is not modelled"));
     Moment rounded = moment_to_places(call, moment);
     if (rounded.day != moment.day)
-        return call_unsure(call, "a time is rounded up to 24:00");
+        return call_unsure(call, N_("a time is rounded up to 24:00"));
     return yield(call, calendar_format_time(call->arena, rounded));
 }
 
@@ -257,7 +258,7 @@ static CallStatus cast_to_calendar(Call *call) {
 
 static CallStatus cast_to_opaque(Call *call) {
     if (call->types[0].kind != TYPE_OPAQUE && !type_admits(call->type, call->args[0]))
-        return call_unsure(call, "the spelling of this type is not modelled");
+        return call_unsure(call, N_("the spelling of this type is not modelled"));
     return yield(call, call->args[0]);
 }
 

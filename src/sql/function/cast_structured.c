@@ -1,5 +1,6 @@
 /* UUIDs, arrays, documents and intervals as arguments and results, and PostgreSQL's casts of them.
  */
+#include "base/language.h"
 #include "sql/function/structured.h"
 
 SignatureStatus check_typed(Signature *signature) {
@@ -12,7 +13,7 @@ ValueList array_argument(Call *call, int index) {
     if (value_is_null(call->args[index]) ||
         array_read(call->arena, call->types[index].element, call->args[index].bytes, &elements))
         return elements;
-    call_unsure(call, "only an array of one dimension that starts at 1 is modelled");
+    call_unsure(call, N_("only an array of one dimension that starts at 1 is modelled"));
     return (ValueList){0};
 }
 
@@ -22,20 +23,20 @@ Document *document_argument(Call *call, int index) {
     if (text.kind == VALUE_TEXT && strlen(text.bytes) == (size_t)text.length &&
         document_parse(call->arena, text.bytes, &document) == PARSE_DONE)
         return document;
-    call_unsure(call, "versions differ on what they take for JSON");
+    call_unsure(call, N_("versions differ on what they take for JSON"));
     return document_new(call->arena, DOCUMENT_NULL, "null");
 }
 
 Interval interval_argument(Call *call, int index) {
     Interval interval = {0};
     if (!interval_parse(call->args[index].bytes, &interval))
-        call_unsure(call, "an interval is spelt in a way that is not modelled");
+        call_unsure(call, N_("an interval is spelt in a way that is not modelled"));
     return interval;
 }
 
 CallStatus yield_written(Call *call, const char *text) {
     return text ? yield_bytes(call, text, strlen(text))
-                : call_unsure(call, "the digits of a number inside a value are not modelled");
+                : call_unsure(call, N_("the digits of a number inside a value are not modelled"));
 }
 
 CallStatus yield_array(Call *call, ValueList elements) {
@@ -53,7 +54,7 @@ CallStatus yield_document(Call *call, const Document *document) {
 
 CallStatus yield_interval(Call *call, Interval interval) {
     return interval_in_range(interval) ? yield_written(call, interval_format(call->arena, interval))
-                                       : call_unsure(call, "an interval is too long");
+                                       : call_unsure(call, N_("an interval is too long"));
 }
 
 Value cast_part(Call *call, Value value, const Type *from, const Type *to) {
@@ -102,8 +103,9 @@ SignatureStatus check_structured_cast(const Type *from, const Type *to) {
 }
 
 static CallStatus refuse_text(Call *call, ParseStatus status, const char *problem) {
-    return status == PARSE_INVALID ? call_fails(call, ERROR_BAD_VALUE, problem)
-                                   : call_unsure(call, "this spelling of a value is not modelled");
+    return status == PARSE_INVALID
+               ? call_fails(call, ERROR_BAD_VALUE, problem)
+               : call_unsure(call, N_("this spelling of a value is not modelled"));
 }
 
 /* A cast cuts an element that is too long, and an assignment refuses it. */
@@ -111,7 +113,7 @@ static Value cast_element(Call *call, Value value, const Type *from) {
     const Type *to = call->type->element;
     if (to->kind == TYPE_TEXT && to->length > 0 && value.kind == VALUE_TEXT &&
         g_utf8_strlen(value.bytes, -1) > to->length)
-        call_unsure(call, "an element is too long for its array");
+        call_unsure(call, N_("an element is too long for its array"));
     return cast_part(call, value, from, to);
 }
 
@@ -123,7 +125,7 @@ static CallStatus cast_to_array(Call *call) {
     ParseStatus status =
         from_array ? PARSE_DONE : array_split(call->arena, text_argument(call, 0), &items);
     if (status != PARSE_DONE)
-        return refuse_text(call, status, "text does not spell an array");
+        return refuse_text(call, status, N_("text does not spell an array"));
     LIST_FOREACH (item, items)
         LIST_PUSH(call->arena, &elements, *item ? value_text(*item) : value_null());
     LIST_FOREACH (element, elements)
@@ -136,7 +138,7 @@ static CallStatus cast_to_document(Call *call) {
     Document *document = NULL;
     ParseStatus status = document_parse(call->arena, text, &document);
     if (status != PARSE_DONE)
-        return refuse_text(call, status, "text does not spell JSON");
+        return refuse_text(call, status, N_("text does not spell JSON"));
     return call->type->structure == STRUCTURE_JSON ? yield(call, value_text(text))
                                                    : yield_document(call, document);
 }
@@ -146,10 +148,10 @@ static CallStatus cast_from_document(Call *call) {
     const Document *scalar = document_argument(call, 0);
     bool wants_truth = call->type->kind == TYPE_BOOLEAN;
     if (scalar->kind == DOCUMENT_NULL)
-        return call_unsure(call, "versions differ on a cast of JSON's null");
+        return call_unsure(call, N_("versions differ on a cast of JSON's null"));
     if (scalar->kind != (wants_truth ? DOCUMENT_BOOLEAN : DOCUMENT_NUMBER))
         return call_fails(call, ERROR_BAD_JSON_KEY,
-                          "a JSON value is of another kind than the cast's");
+                          N_("a JSON value is of another kind than the cast's"));
     if (wants_truth)
         return yield(call, value_integer(*scalar->text == 't'));
     Value number = cast_part(call, value_text(scalar->text), &text, &decimal);
@@ -163,7 +165,7 @@ static CallStatus cast_to_bits(Call *call) {
     if (value.kind != VALUE_INTEGER)
         return structure_admits(call->type, value.bytes)
                    ? yield(call, value)
-                   : call_unsure(call, "this spelling of bits is not modelled");
+                   : call_unsure(call, N_("this spelling of bits is not modelled"));
     char *bits = arena_alloc(call->arena, (size_t)length + 1);
     for (int i = 0; i < length; i++)
         bits[i] = (char)('0' + (value.integer >> MIN(length - 1 - i, 63) & 1));
@@ -186,5 +188,5 @@ CallStatus apply_structured_cast(Call *call) {
         return cast_from_document(call);
     const char *uuid = uuid_respell(call->arena, text_argument(call, 0));
     return uuid ? yield(call, value_text(uuid))
-                : call_fails(call, ERROR_BAD_VALUE, "text does not spell a uuid");
+                : call_fails(call, ERROR_BAD_VALUE, N_("text does not spell a uuid"));
 }

@@ -1,4 +1,5 @@
 /* Functions that yield one of their arguments, or say something about it. */
+#include "base/language.h"
 #include "sql/function/builtin.h"
 #include "sql/function/exact.h"
 
@@ -82,7 +83,7 @@ static CallStatus apply_server_extreme(Call *call) {
         }
     }
     if (tied)
-        return call_unsure(call, "versions choose differently among texts that compare equal");
+        return call_unsure(call, N_("versions choose differently among texts that compare equal"));
     TypeKind type = call->type->kind;
     if (value_is_null(best) || (best.kind == VALUE_REAL && !isfinite(best.real)) ||
         (type != TYPE_DECIMAL && type != TYPE_REAL))

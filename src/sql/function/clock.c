@@ -1,4 +1,5 @@
 /* The clock, which stands still for a statement. The binder makes NOW() and its like of these. */
+#include "base/language.h"
 #include "sql/function/moment.h"
 #include "sql/function/structured.h"
 
@@ -8,7 +9,7 @@ static CallStatus apply_clock(Call *call) {
     Moment now = {0};
     call->settings_read |= SETTING_CLOCK;
     if (!call->settings.clock || !clock_read(call->settings.clock, &now))
-        return call_unsure(call, "the clock is not known");
+        return call_unsure(call, N_("the clock is not known"));
     if (call->variant == CLOCK_IN_SESSION)
         now = moment_in_session(call, now);
     return yield(call, calendar_format(call->arena, now));

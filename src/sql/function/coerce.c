@@ -1,4 +1,5 @@
 /* How each engine reads a value of one type where it wants another. */
+#include "base/language.h"
 #include "base/words.h"
 #include "sql/function/builtin.h"
 #include "sql/function/exact.h"
@@ -42,7 +43,7 @@ int64_t numeral_integer(Call *call, Numeral numeral) {
     if (decimal_parse(numeral.start, (size_t)numeral.integer_length, &number) &&
         wide_fits(number.digits))
         return (int64_t)number.digits;
-    call_unsure(call, "text spells an integer that overflows");
+    call_unsure(call, N_("text spells an integer that overflows"));
     return 0;
 }
 
@@ -56,7 +57,7 @@ double numeral_real(Call *call, Numeral numeral) {
     Decimal number;
     if (!decimal_parse(text, (size_t)numeral.length, &number) || number.scale > 22 ||
         wide_length(number.digits) > DBL_DIG) {
-        call_unsure(call, "text spells a number with too many digits");
+        call_unsure(call, N_("text spells a number with too many digits"));
         return 0;
     }
     return real;
@@ -77,11 +78,11 @@ Value coerce_if_numeric(Call *call, Value value) {
 
 static Value mysql_number(Call *call, Value text, TypeKind type) {
     if (type == TYPE_BLOB)
-        call_unsure(call, "a binary string is a number or not by how it is written");
+        call_unsure(call, N_("a binary string is a number or not by how it is written"));
     if (!type_is_calendar(type) && type != TYPE_TIME)
         return value_real(numeral_real(call, numeral_scan(text)));
     if (strchr(text.bytes, '.'))
-        call_unsure(call, "a fraction of a second is used as a number");
+        call_unsure(call, N_("a fraction of a second is used as a number"));
     int64_t digits = 0;
     for (int i = 0; i < text.length && text.bytes[i] != '.'; i++)
         if (g_ascii_isdigit(text.bytes[i]))
@@ -102,11 +103,11 @@ static Value postgres_number(Call *call, Value text) {
     Numeral numeral = numeral_scan(text);
     Value number = value_integer(0);
     if (!numeral.is_all && !may_be_exotic_number(numeral))
-        call_fails(call, ERROR_BAD_VALUE, "text does not spell a number");
+        call_fails(call, ERROR_BAD_VALUE, N_("text does not spell a number"));
     else if (!numeral.is_all ||
              !value_parse_number(arena_strndup(call->arena, numeral.start, (size_t)numeral.length),
                                  call->dialect, &number))
-        call_unsure(call, "text spells a number in a way that is not modelled");
+        call_unsure(call, N_("text spells a number in a way that is not modelled"));
     return number;
 }
 
@@ -136,7 +137,7 @@ static int64_t real_to_integer(Call *call, double real) {
     /* MySQL's functions do not agree on how to round. */
     if (!(fabs(real) < 0x1p63) ||
         (call->dialect->typing == TYPING_COERCING && real != trunc(real))) {
-        call_unsure(call, "a real is used as an integer");
+        call_unsure(call, N_("a real is used as an integer"));
         return 0;
     }
     return (int64_t)real;
@@ -148,7 +149,7 @@ int64_t integer_argument(Call *call, int index) {
         (call->dialect->typing == TYPING_AFFINITY || call->types[index].kind == TYPE_TEXT)) {
         Numeral numeral = numeral_scan(value);
         if (call->dialect->typing == TYPING_COERCING && numeral.length != numeral.integer_length)
-            call_unsure(call, "text with a fraction is used as an integer");
+            call_unsure(call, N_("text with a fraction is used as an integer"));
         return numeral_integer(call, numeral);
     }
     Value number = number_argument(call, index);
@@ -161,7 +162,7 @@ int64_t count_argument(Call *call, int index) {
     int64_t count = integer_argument(call, index);
     if (count > INT32_MIN / 2 && count < INT32_MAX / 2)
         return count;
-    call_unsure(call, "a position or count is too large");
+    call_unsure(call, N_("a position or count is too large"));
     return 0;
 }
 
@@ -172,11 +173,11 @@ static const char *real_to_text(Call *call, double real) {
     char *text = arena_alloc(call->arena, G_ASCII_DTOSTR_BUF_SIZE);
     g_ascii_formatd(text, G_ASCII_DTOSTR_BUF_SIZE, "%.15g", real);
     if (dialect_has(call->dialect, REAL_TEXT_VARIES))
-        call_unsure(call, "the digits of a real as text depend on how it was computed");
+        call_unsure(call, N_("the digits of a real as text depend on how it was computed"));
     else if (!isfinite(real) || strchr(text, 'e') || (real == 0 && signbit(real)) ||
              (dialect_has(call->dialect, OWN_REAL_CONVERSION) &&
               g_ascii_strtod(text, NULL) != real))
-        call_unsure(call, "versions write this real as text in different ways");
+        call_unsure(call, N_("versions write this real as text in different ways"));
     if (dialect_has(call->dialect, REAL_TEXT_HAS_POINT))
         return strchr(text, '.') ? text : arena_printf(call->arena, "%s.0", text);
     return g_ascii_strtod(text, NULL) == real ? text : value_show(call->arena, value_real(real));
@@ -185,11 +186,11 @@ static const char *real_to_text(Call *call, double real) {
 static const char *exact_to_text(Call *call, Value number, const Type *type) {
     Digits digits = value_settle(number).digits;
     if (digits != DIGITS_WHOLE && digits != DIGITS_UNSIGNED)
-        call_unsure(call, "a decimal has too many digits to write as text");
+        call_unsure(call, N_("a decimal has too many digits to write as text"));
     if (type->numeral == NUMERAL_BITS)
-        call_unsure(call, "bits are used as text");
+        call_unsure(call, N_("bits are used as text"));
     if (type->numeral == NUMERAL_FILLED_OR_NOT)
-        call_unsure(call, "a computed value may or may not keep its ZEROFILL");
+        call_unsure(call, N_("a computed value may or may not keep its ZEROFILL"));
     const char *text = value_show(call->arena, number);
     int width = type->numeral == NUMERAL_PLAIN ? 0 : type->length + (type->scale > 0);
     int zeros = width - (int)strlen(text);
@@ -208,14 +209,14 @@ Value coerce_text(Call *call, Value value, const Type *type) {
         return value_text(value_is_true(value) ? "true" : "false");
     if (value.kind == VALUE_REAL && type_is_single_float(type) && isfinite(value.real)) {
         if (fabs(value.real) >= 1e6)
-            call_unsure(call, "a real is written with an exponent");
+            call_unsure(call, N_("a real is written with an exponent"));
         value.real = single_as_written(value.real);
     }
     if (value_is_number(value))
         return value_text(value.kind == VALUE_REAL ? real_to_text(call, value.real)
                                                    : exact_to_text(call, value, type));
     if (value.kind != VALUE_TEXT || memchr(value.bytes, '\0', (size_t)value.length)) {
-        call_unsure(call, "bytes are used as text");
+        call_unsure(call, N_("bytes are used as text"));
         return value_text("");
     }
     if (type->zoned)

@@ -1,4 +1,5 @@
 /* Dates as text: SQLite's strftime, MySQL's DATE_FORMAT and PostgreSQL's to_char. */
+#include "base/language.h"
 #include "base/words.h"
 #include "sql/function/builtin.h"
 #include "sql/function/moment.h"
@@ -224,6 +225,6 @@ CallStatus yield_formatted(Call *call, const char *format, Moment moment) {
     FormatStatus status = moment_format(out, call->dialect, format, moment);
     bool shows_fraction = moment.micro != 0 && (strstr(format, "%f") || strstr(format, "%J"));
     if (status == FORMAT_UNMODELLED || shows_fraction || calendar_civil(moment.day).year <= 1000)
-        return call_unsure(call, "a date format is not modelled");
+        return call_unsure(call, N_("a date format is not modelled"));
     return status == FORMAT_DONE ? yield_string(call, out) : yield(call, value_null());
 }

@@ -1,4 +1,5 @@
 /* MySQL's date functions. Each yields NULL for an argument that is no date. */
+#include "base/language.h"
 #include "sql/function/builtin.h"
 #include "sql/function/moment.h"
 
@@ -37,7 +38,7 @@ static CallStatus yield_part(Call *call, int index, DatePart part) {
     /* Where a time is wanted, '2024-03-05' is read as 00:20:24. */
     if (!type_is_calendar(call->types[index].kind) && moment.second < 0 &&
         (part >= PART_HOUR || (part == PART_DAY && index > 0 && !is_date)))
-        return call_unsure(call, "a time is spelt in a way that is not modelled");
+        return call_unsure(call, N_("a time is spelt in a way that is not modelled"));
     return yield(call, is_date ? value_integer(moment_part(moment, part)) : value_null());
 }
 
@@ -115,7 +116,7 @@ static CallStatus apply_to_days(Call *call) {
 static CallStatus apply_from_days(Call *call) {
     int day = (int)count_argument(call, 0) - DAY_NUMBER_OF_1970;
     if (day > CALENDAR_LAST_DAY)
-        return call_unsure(call, "a date is outside the years 1 to 9999");
+        return call_unsure(call, N_("a date is outside the years 1 to 9999"));
     return yield_moment(call, (Moment){day, -1}, TYPE_DATE);
 }
 

@@ -1,4 +1,5 @@
 /* PostgreSQL's date functions. */
+#include "base/language.h"
 #include "sql/function/builtin.h"
 #include "sql/function/exact.h"
 #include "sql/function/moment.h"
@@ -61,7 +62,7 @@ static CallStatus apply_field(Call *call) {
     if (call->variant == TYPE_REAL)
         return yield_real(call, value_to_double(value_decimal((int64_t)exact.digits, exact.scale)));
     if (moment.second < 0 && part >= PART_HOUR)
-        return call_fails(call, ERROR_BAD_VALUE, "a date has no time of day");
+        return call_fails(call, ERROR_BAD_VALUE, N_("a date has no time of day"));
     return yield_exact(call, (Exact){exact, exact.scale});
 }
 
@@ -106,10 +107,10 @@ static CallStatus apply_make_date(Call *call) {
     CivilDate date = {(int)count_argument(call, 0), (int)count_argument(call, 1),
                       (int)count_argument(call, 2)};
     if (date.year < 1 || date.year > 9999)
-        return call_unsure(call, "a date is outside the years 1 to 9999");
+        return call_unsure(call, N_("a date is outside the years 1 to 9999"));
     if (date.month < 1 || date.month > 12 || date.day < 1 ||
         date.day > calendar_month_length(date.year, date.month))
-        return call_fails(call, ERROR_BAD_VALUE, "there is no such date");
+        return call_fails(call, ERROR_BAD_VALUE, N_("there is no such date"));
     return yield_moment(call, (Moment){calendar_day(date), -1}, TYPE_DATE);
 }
 

@@ -1,4 +1,5 @@
 /* SQLite's date functions, which read a time and then change it with each modifier in turn. */
+#include "base/language.h"
 #include "sql/function/builtin.h"
 #include "sql/function/moment.h"
 
@@ -135,7 +136,7 @@ static bool described_moment(Call *call, int first, Moment *moment) {
         reading = modify(text_argument(call, next), moment);
     }
     if (reading != READ_NULL)
-        call_unsure(call, "a time or its modifier is not modelled");
+        call_unsure(call, N_("a time or its modifier is not modelled"));
     return false;
 }
 

@@ -1,5 +1,6 @@
 #include "sql/function/exact.h"
 
+#include "base/language.h"
 #include "sql/function/builtin.h"
 
 #include <math.h>
@@ -20,7 +21,7 @@ enum {
 static const Exact ZERO;
 
 static Exact too_long(Call *call) {
-    call_unsure(call, "a decimal has too many digits");
+    call_unsure(call, N_("a decimal has too many digits"));
     return ZERO;
 }
 
@@ -274,7 +275,7 @@ CallStatus yield_exact(Call *call, Exact result) {
         (dialect_has(call->dialect, DECIMALS_HAVE_FIXED_PLACES) &&
          result.shown > MYSQL_MOST_SCALE) ||
         (result.digits == DIGITS_ROUNDED && is_near_short_number(result.number)))
-        return call_unsure(call, "a decimal has too many digits");
+        return call_unsure(call, N_("a decimal has too many digits"));
 
     Value value = value_decimal((int64_t)result.number.digits, result.number.scale);
     value.hidden = (uint8_t)MAX(0, result.number.scale - result.shown);

@@ -1,4 +1,5 @@
 /* Folding a group's values into one. */
+#include "base/language.h"
 #include "sql/function/aggregate.h"
 #include "sql/function/builtin.h"
 #include "sql/function/exact.h"
@@ -47,7 +48,7 @@ static double *real_terms(Call *call) {
         /* Newer versions of SQLite add the integers as such, and so lose fewer digits. */
         bool is_rounded = term.kind == VALUE_INTEGER && fabs(terms[i]) >= 0x1p53;
         if (too_large || (is_rounded && !has_one_sign(call))) {
-            call_unsure(call, "a number is too large to add as a real");
+            call_unsure(call, N_("a number is too large to add as a real"));
             terms[i] = 0;
         }
     }
@@ -95,7 +96,7 @@ static double real_sum(Call *call) {
     if (call->count > MOST_PERMUTED || !always_adds_to(call, sum, 0, terms, 0) ||
         (dialect_has(call->dialect, SUM_MAY_BE_COMPENSATED) && sum + error != sum &&
          call->count > 1))
-        call_unsure(call, "a sum of reals depends on the order of adding");
+        call_unsure(call, N_("a sum of reals depends on the order of adding"));
     return sum;
 }
 
@@ -107,9 +108,9 @@ static CallStatus fold_integers(Call *call) {
         *(term < 0 ? &losses : &gains) += term;
     }
     if (!wide_fits(gains + losses))
-        return call_fails(call, ERROR_OVERFLOW, "an integer is out of range");
+        return call_fails(call, ERROR_OVERFLOW, N_("an integer is out of range"));
     if (!wide_fits(gains) || !wide_fits(losses))
-        return call_unsure(call, "a sum overflows in some orders of its terms");
+        return call_unsure(call, N_("a sum overflows in some orders of its terms"));
     return yield(call, value_integer((int64_t)(gains + losses)));
 }
 
@@ -136,7 +137,7 @@ static CallStatus fold_sum(Call *call) {
     ValueKind kind = widest_kind(call);
     /* SQLite fails if the integers overflow before it meets a real. */
     if (kind == VALUE_REAL && call->dialect->typing == TYPING_AFFINITY && integers_overflow(call))
-        return call_unsure(call, "a sum overflows in some orders of its terms");
+        return call_unsure(call, N_("a sum overflows in some orders of its terms"));
     if (kind == VALUE_REAL)
         return yield_float(call, real_sum(call));
     if (kind == VALUE_INTEGER && !dialect_has(call->dialect, SUM_OF_INTEGERS_IS_DECIMAL))
@@ -198,10 +199,10 @@ static CallStatus fold_real_spread(Call *call, int degrees, bool is_root) {
 
     bool cancels = squares < terms[0] * terms[0] * 1e-6;
     if (!is_exact && (is_near_short_number(spread) || cancels))
-        return call_unsure(call, "a variance of reals depends on the order of the rows");
+        return call_unsure(call, N_("a variance of reals depends on the order of the rows"));
     if (dialect_has(call->dialect, DECIMALS_HAVE_FIXED_PLACES) && call->types[0].kind < TYPE_REAL &&
         spread * 1e4 != rint(spread * 1e4))
-        return call_unsure(call, "MariaDB shows fewer digits of a variance than MySQL");
+        return call_unsure(call, N_("MariaDB shows fewer digits of a variance than MySQL"));
     return yield_real(call, spread);
 }
 
@@ -219,14 +220,14 @@ static CallStatus fold_bits(Call *call, AggregateKind kind) {
     int64_t bits = kind == AGGREGATE_BIT_AND ? -1 : 0;
     for (int i = 0; i < call->count; i++) {
         if (call->args[i].kind != VALUE_INTEGER)
-            return call_unsure(call, "what is not an integer is used as bits");
+            return call_unsure(call, N_("what is not an integer is used as bits"));
         int64_t term = call->args[i].integer;
         bits = kind == AGGREGATE_BIT_AND  ? bits & term
                : kind == AGGREGATE_BIT_OR ? bits | term
                                           : bits ^ term;
     }
     if (bits < 0 && dialect_has(call->dialect, UNSIGNED_BITS))
-        return call_unsure(call, "an unsigned integer overflows");
+        return call_unsure(call, N_("an unsigned integer overflows"));
     return yield(call, value_integer(bits));
 }
 
@@ -239,9 +240,9 @@ static CallStatus fold_text(Call *call, Value separator) {
         g_string_append(out, coerce_text(call, call->args[i], &call->types[0]).bytes);
     }
     if (dialect_has(call->dialect, JOINING_EMPTY_TEXT_VARIES) && out->len == 0)
-        return call_unsure(call, "older versions join empty text into NULL");
+        return call_unsure(call, N_("older versions join empty text into NULL"));
     if (dialect_has(call->dialect, GROUP_CONCAT_IS_CUT) && out->len > MYSQL_LONGEST_CONCAT)
-        return call_unsure(call, "joined text is cut at a length that is a setting");
+        return call_unsure(call, N_("joined text is cut at a length that is a setting"));
     return yield_string(call, out);
 }
 
@@ -264,7 +265,7 @@ static CallStatus fold(AggregateKind kind, Value separator, Call *call) {
     if (ARRAY_ANY(arg, call->args, call->count,
                   value_is_outsize(*arg) ||
                       (value_is_number(*arg) && fabs(value_to_double(*arg)) >= LARGEST_TERM)))
-        return call_unsure(call, "this aggregate of so extreme a number is not modelled");
+        return call_unsure(call, N_("this aggregate of so extreme a number is not modelled"));
     if (folds_bits(kind))
         return fold_bits(call, kind);
     g_assert(kind >= AGGREGATE_VAR_POP && kind <= AGGREGATE_STDDEV_SAMP);

@@ -1,5 +1,6 @@
 #include "sql/function/function.h"
 
+#include "base/language.h"
 #include "sql/function/aggregate.h"
 #include "sql/function/builtin.h"
 
@@ -59,7 +60,7 @@ CallStatus function_call(const Function *function, Call *call) {
         return CALL_DONE;
     if (!takes_outsize_numbers(function->operation) &&
         ARRAY_ANY(arg, call->args, call->count, value_is_outsize(*arg)))
-        return call_unsure(call, "this function of so extreme a number is not modelled");
+        return call_unsure(call, N_("this function of so extreme a number is not modelled"));
     if (function->apply(call) != CALL_DONE)
         call->result = value_null();
     return call->status;

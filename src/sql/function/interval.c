@@ -1,4 +1,5 @@
 /* PostgreSQL's intervals as values, its time zones, and the series that it generates. */
+#include "base/language.h"
 #include "base/words.h"
 #include "sql/function/exact.h"
 #include "sql/function/moment.h"
@@ -16,7 +17,7 @@ static Interval scaled(Interval interval, int64_t factor) {
 static Moment stored_argument(Call *call, int index) {
     Moment moment = {0};
     if (!calendar_parse(call->args[index], &moment))
-        call_unsure(call, "an infinite date is not modelled here");
+        call_unsure(call, N_("an infinite date is not modelled here"));
     return moment;
 }
 
@@ -30,7 +31,7 @@ static Moment moment_of(Call *call, int64_t micros) {
     moment.micro = (int)(micros - seconds * MICROS_A_SECOND);
     if (moment_in_range(moment))
         return moment;
-    call_unsure(call, "a date is outside the years 1 to 9999");
+    call_unsure(call, N_("a date is outside the years 1 to 9999"));
     return (Moment){0};
 }
 
@@ -79,7 +80,7 @@ static CallStatus apply_sum(Call *call) {
 static CallStatus yield_rounded(Call *call, double months, double days, double micros) {
     if (months != trunc(months) || days != trunc(days) || !(fabs(months) + fabs(days) < 0x1p31) ||
         !(fabs(micros) < 0x1p53))
-        return call_unsure(call, "this multiple of an interval is not modelled");
+        return call_unsure(call, N_("this multiple of an interval is not modelled"));
     return yield_interval(call, (Interval){(int64_t)months, (int64_t)days, (int64_t)rint(micros)});
 }
 
@@ -95,7 +96,7 @@ static CallStatus apply_quotient(Call *call) {
     Interval span = interval_argument(call, 0);
     double divisor = real_argument(call, 1);
     if (divisor == 0)
-        return call_fails(call, ERROR_ZERO_DIVISOR, "division by zero");
+        return call_fails(call, ERROR_ZERO_DIVISOR, N_("division by zero"));
     return yield_rounded(call, (double)span.months / divisor, (double)span.days / divisor,
                          (double)span.micros / divisor);
 }
@@ -166,7 +167,7 @@ static CallStatus apply_zone(Call *call) {
     int offset = 0;
     if (!zone ||
         !(is_instant ? zone_offset_at_instant : zone_offset_at_local)(zone, moment, &offset))
-        return call_unsure(call, "the offset of this time zone is not known");
+        return call_unsure(call, N_("the offset of this time zone is not known"));
     int64_t shift = (int64_t)(is_instant ? offset : -offset) * MICROS_A_SECOND;
     return yield(call, calendar_format(call->arena, moment_of(call, micros_of(moment) + shift)));
 }
@@ -174,7 +175,7 @@ static CallStatus apply_zone(Call *call) {
 static CallStatus apply_from_epoch(Call *call) {
     double seconds = real_argument(call, 0);
     if (!(fabs(seconds) < 1e12) || seconds * 64 != trunc(seconds * 64))
-        return call_unsure(call, "so many seconds are not modelled");
+        return call_unsure(call, N_("so many seconds are not modelled"));
     return yield(call, calendar_format(call->arena, moment_of(call, (int64_t)(seconds * 64) *
                                                                         (MICROS_A_SECOND / 64))));
 }
@@ -184,10 +185,10 @@ static CallStatus apply_from_epoch(Call *call) {
 static CallStatus apply_integer_series(Call *call) {
     Wide start = integer_argument(call, 0), step = integer_argument(call, 2);
     if (step == 0)
-        return call_unsure(call, "the step of a series is zero");
+        return call_unsure(call, N_("the step of a series is zero"));
     Wide length = MAX(wide_divide(integer_argument(call, 1) - start, step, ROUND_DOWN) + 1, 0);
     if (length > LONGEST_SERIES)
-        return call_unsure(call, "a series is too long");
+        return call_unsure(call, N_("a series is too long"));
     if (call->count < 4)
         return yield_integer(call, length);
     int64_t position = integer_argument(call, 3);
@@ -202,12 +203,12 @@ static CallStatus apply_moment_series(Call *call) {
     int64_t wanted = call->count < 4 ? -1 : integer_argument(call, 3);
     int64_t stop = micros_of(stored_argument(call, 1));
     if (sign == 0)
-        return call_unsure(call, "the step of a series is zero");
+        return call_unsure(call, N_("the step of a series is zero"));
     Moment moment = stored_argument(call, 0);
     while (call->status == CALL_DONE && (stop - micros_of(moment)) * sign >= 0 &&
            ++length != wanted) {
         if (length > LONGEST_SERIES)
-            call_unsure(call, "a series is too long");
+            call_unsure(call, N_("a series is too long"));
         moment = moved(call, call->types[0].zoned, moment, step);
     }
     if (call->count < 4)

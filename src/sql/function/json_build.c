@@ -1,4 +1,5 @@
 /* Making JSON of SQL's values, in every dialect. */
+#include "base/language.h"
 #include "sql/function/moment.h"
 #include "sql/function/structured.h"
 
@@ -16,7 +17,7 @@ static const char *json_of_array(Call *call, Value array, const Type *element) {
     ValueList elements = {0};
     TextList parts = {0};
     if (!array_read(call->arena, element, array.bytes, &elements))
-        call_unsure(call, "only an array of one dimension that starts at 1 is modelled");
+        call_unsure(call, N_("only an array of one dimension that starts at 1 is modelled"));
     LIST_FOREACH (each, elements)
         LIST_PUSH(call->arena, &parts, json_of(call, *each, element));
     return arena_printf(call->arena, "[%s]", text_list_join(call->arena, parts, ","));
@@ -55,9 +56,9 @@ static const char *key_argument(Call *call, int index) {
     const Type *type = &call->types[index];
     if (value_is_null(call->args[index]) ||
         (call->args[index].kind != VALUE_TEXT && call->dialect->typing != TYPING_STRICT))
-        call_unsure(call, "versions differ on a key of a JSON object that is not text");
+        call_unsure(call, N_("versions differ on a key of a JSON object that is not text"));
     else if (type_is_document(type) || type_is_array(type))
-        call_unsure(call, "a key of a JSON object has parts");
+        call_unsure(call, N_("a key of a JSON object has parts"));
     const char *key = json_of(call, call->args[index], type);
     return *key == '"' ? key : document_quote(call->arena, key);
 }
@@ -68,9 +69,9 @@ static CallStatus yield_json(Call *call, const char *text) {
     if (call->type->structure == STRUCTURE_JSON || type_is_array(call->type))
         return yield_written(call, text);
     if (document_parse(call->arena, text, &document) != PARSE_DONE)
-        return call_unsure(call, "a JSON document is too deep");
+        return call_unsure(call, N_("a JSON document is too deep"));
     if (call->type->structure == STRUCTURE_PLAIN_JSON && !structure_admits(call->type, text))
-        return call_unsure(call, "MySQL and MariaDB write this JSON in different ways");
+        return call_unsure(call, N_("MySQL and MariaDB write this JSON in different ways"));
     return yield_document(call, document);
 }
 

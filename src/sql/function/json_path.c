@@ -1,4 +1,5 @@
 /* The JSON functions of SQLite and MySQL, which find a part by a path such as $.a[0]. */
+#include "base/language.h"
 #include "sql/function/structured.h"
 
 /* Versions differ on repeated keys, on escapes and on the digits of a number. */
@@ -7,7 +8,7 @@ static Document *plain_argument(Call *call, int index) {
     if (call->status == CALL_DONE &&
         (!document_is_plain(document) || strstr(call->args[index].bytes, "\\u") ||
          strstr(call->args[index].bytes, "\\/")))
-        call_unsure(call, "versions read this JSON in different ways");
+        call_unsure(call, N_("versions read this JSON in different ways"));
     return document;
 }
 
@@ -49,12 +50,12 @@ static const Document *part_argument(Call *call, int index) {
     DocumentPath path = {0};
     if (index < call->count &&
         !read_path(call->arena, call->args[index], call->variant == ANY_PATH, &path))
-        call_unsure(call, "this JSON path is not modelled");
+        call_unsure(call, N_("this JSON path is not modelled"));
     for (int i = 0; i < path.count && part; i++) {
         PathStep step = path.items[i];
         if (!step.key && step.index == 0 && part->kind != DOCUMENT_ARRAY &&
             dialect_has(call->dialect, PATHS_TAKE_SCALARS_FOR_ARRAYS))
-            call_unsure(call, "versions differ on the first element of what is no array");
+            call_unsure(call, N_("versions differ on the first element of what is no array"));
         part = step.key ? document_find(part, step.key) : document_at(part, step.index);
     }
     return part;
@@ -134,7 +135,7 @@ static CallStatus apply_valid(Call *call) {
     Value text = call->args[0];
     if (value_is_null(text))
         return call->dialect->typing == TYPING_AFFINITY
-                   ? call_unsure(call, "versions differ on whether NULL is valid JSON")
+                   ? call_unsure(call, N_("versions differ on whether NULL is valid JSON"))
                    : yield(call, text);
     if (text.kind == VALUE_TEXT &&
         (text.length == 0 || (g_ascii_isalpha(*text.bytes) && !strchr("tfnTFN", *text.bytes))))
@@ -150,7 +151,7 @@ static CallStatus apply_mysql_part(Call *call) {
     const Document *part = part_argument(call, 1);
     if (part && g_strcmp0(document_write(call->arena, part, LAYOUT_NORMAL),
                           document_write(call->arena, part, LAYOUT_WRITTEN)) != 0)
-        call_unsure(call, "MySQL and MariaDB write this JSON in different ways");
+        call_unsure(call, N_("MySQL and MariaDB write this JSON in different ways"));
     return yield_document(call, part);
 }
 
@@ -166,7 +167,7 @@ static CallStatus apply_mysql_type(Call *call) {
     const Document *document = plain_argument(call, 0);
     bool is_number = document->kind == DOCUMENT_NUMBER;
     if (is_number && (strlen(document->text) > 9 || !type_is_document(call->types)))
-        call_unsure(call, "versions name the type of this number in different ways");
+        call_unsure(call, N_("versions name the type of this number in different ways"));
     return yield(
         call,
         value_text(is_number && strchr(document->text, '.') ? "DOUBLE" : NAMES[document->kind]));
@@ -176,7 +177,7 @@ static bool contains(Call *call, const Document *whole, const Document *part) {
     if (whole->kind == DOCUMENT_ARRAY &&
         (LIST_ANY(entry, whole->entries, entry->value->kind == DOCUMENT_ARRAY) ||
          LIST_ANY(entry, part->entries, !entry->key && entry->value->kind == DOCUMENT_ARRAY)))
-        call_unsure(call, "versions differ on what an array of arrays contains");
+        call_unsure(call, N_("versions differ on what an array of arrays contains"));
     if (whole->kind == DOCUMENT_ARRAY && part->kind != DOCUMENT_ARRAY)
         return LIST_ANY(entry, whole->entries, contains(call, entry->value, part));
     if (whole->kind != part->kind || document_is_scalar(part))
@@ -193,7 +194,7 @@ static bool contains(Call *call, const Document *whole, const Document *part) {
 static CallStatus apply_contains(Call *call) {
     const Document *whole = part_argument(call, 2), *part = plain_argument(call, 1);
     return whole ? yield(call, value_integer(contains(call, whole, part)))
-                 : call_unsure(call, "versions differ on what a missing part contains");
+                 : call_unsure(call, N_("versions differ on what a missing part contains"));
 }
 
 /* Text that is no JSON makes each of them fail. */

@@ -1,4 +1,5 @@
 /* PostgreSQL's functions that look into json and jsonb, or change them. */
+#include "base/language.h"
 #include "sql/function/structured.h"
 
 #include <stdlib.h>
@@ -31,7 +32,7 @@ static bool index_of(Call *call, const char *step, int64_t *index) {
     *index = g_ascii_strtoll(step, &end, 10);
     if (*end == '\0' && end != step &&
         (!strchr("-0123456789", *step) || llabs(*index / 2) > INT16_MAX))
-        call_unsure(call, "an index in a path is spelt in a way that is not modelled");
+        call_unsure(call, N_("an index in a path is spelt in a way that is not modelled"));
     return *end == '\0' && end != step;
 }
 
@@ -67,8 +68,8 @@ static CallStatus apply_length(Call *call) {
     const Document *document = document_argument(call, 0);
     if (document->kind != (DocumentKind)call->variant)
         return call_fails(call, ERROR_BAD_JSON_KEY,
-                          call->variant == DOCUMENT_ARRAY ? "a JSON value is not an array"
-                                                          : "a JSON value is not an object");
+                          call->variant == DOCUMENT_ARRAY ? N_("a JSON value is not an array")
+                                                          : N_("a JSON value is not an object"));
     return yield_integer(call, document->entries.count);
 }
 
@@ -148,7 +149,8 @@ static CallStatus apply_delete(Call *call) {
     Document *document = document_argument(call, 0);
     bool by_index = value_is_number(call->args[1]);
     if (document_is_scalar(document) || (by_index && document->kind == DOCUMENT_OBJECT))
-        return call_fails(call, ERROR_BAD_JSON_KEY, "nothing can be deleted from this JSON value");
+        return call_fails(call, ERROR_BAD_JSON_KEY,
+                          N_("nothing can be deleted from this JSON value"));
     const Document *doomed = by_index ? document_at(document, integer_argument(call, 1)) : NULL;
     ValueList keys = by_index ? (ValueList){0} : texts_argument(call);
     LIST_REMOVE_IF(entry, &document->entries,
@@ -176,13 +178,14 @@ static CallStatus apply_set(Call *call) {
     ValueList path = array_argument(call, 1);
     bool adds = call->count < 4 || value_is_true(call->args[3]);
     if (document_is_scalar(document))
-        return call_fails(call, ERROR_BAD_JSON_KEY, "nothing can be set in a JSON scalar");
+        return call_fails(call, ERROR_BAD_JSON_KEY, N_("nothing can be set in a JSON scalar"));
     Document *parent = document;
     for (int i = 0; i < path.count && parent && !document_is_scalar(parent); i++) {
         const char *step = path.items[i].bytes;
         if (!step || (parent->kind == DOCUMENT_ARRAY && !index_of(call, step, &(int64_t){0})))
-            return adds && step ? call_fails(call, ERROR_BAD_VALUE, "a path has a key for an array")
-                                : call_unsure(call, "this path is not modelled");
+            return adds && step
+                       ? call_fails(call, ERROR_BAD_VALUE, N_("a path has a key for an array"))
+                       : call_unsure(call, N_("this path is not modelled"));
         Document *child = follow(call, parent, (ValueList){&path.items[i], 1});
         if (i == path.count - 1 && child)
             *child = *value;
@@ -211,7 +214,7 @@ static const char *sortable_number(Call *call, const char *text) {
     int digits = (int)strcspn(whole, ".");
     const char *fraction = whole + digits + (whole[digits] == '.');
     if (digits > WIDTH || strlen(fraction) > WIDTH)
-        call_unsure(call, "a number in JSON has too many digits");
+        call_unsure(call, N_("a number in JSON has too many digits"));
     char *key = arena_printf(call->arena, "%*.*s%-*s", WIDTH, digits, whole, WIDTH, fraction);
     for (char *digit = g_strdelimit(key, " ", '0'); is_negative && *digit; digit++)
         *digit = (char)('9' - (*digit - '0'));
@@ -226,7 +229,7 @@ static CallStatus apply_sort_key(Call *call) {
                                  [DOCUMENT_BOOLEAN] = 'd'};
     const Document *scalar = document_argument(call, 0);
     if (!document_is_scalar(scalar))
-        return call_unsure(call, "the order of JSON arrays and objects is not modelled");
+        return call_unsure(call, N_("the order of JSON arrays and objects is not modelled"));
     const char *key = scalar->text;
     if (scalar->kind == DOCUMENT_STRING)
         key = value_collation_key(call->arena, value_text(key), call_collation(call)).bytes;

@@ -1,4 +1,5 @@
 /* Powers, logarithms and trigonometry. */
+#include "base/language.h"
 #include "sql/function/builtin.h"
 #include "sql/function/exact.h"
 
@@ -63,7 +64,8 @@ static double math_argument(Call *call, int index) {
 
 static CallStatus outside_domain(Call *call) {
     if (dialect_has(call->dialect, DOMAIN_ERRORS_FAIL))
-        return call_fails(call, ERROR_BAD_VALUE, "an argument is outside the function's domain");
+        return call_fails(call, ERROR_BAD_VALUE,
+                          N_("an argument is outside the function's domain"));
     return yield(call, value_null());
 }
 
@@ -90,7 +92,7 @@ static CallStatus yield_approximation(Call *call, double result) {
 static CallStatus apply_exp(Call *call) {
     double power = exp(math_argument(call, 0));
     if (power == 0)
-        return call_unsure(call, "a real underflows");
+        return call_unsure(call, N_("a real underflows"));
     return isnan(power) ? outside_domain(call) : yield_approximation(call, power);
 }
 
@@ -103,7 +105,7 @@ static CallStatus apply_logarithm(Call *call) {
     double base = call->variant == LOG2 ? M_LN2 : call->variant == LOG10 ? M_LN10 : 1;
     if (dialect_has(call->dialect, LOGARITHMS_VARY) && result == trunc(result) &&
         (log(real) / base != result || log(real) * (1 / base) != result))
-        return call_unsure(call, "versions compute this logarithm in different ways");
+        return call_unsure(call, N_("versions compute this logarithm in different ways"));
     return yield_approximation(call, result);
 }
 
@@ -111,7 +113,7 @@ static CallStatus apply_logarithm_to_base(Call *call) {
     double base = math_argument(call, 0), real = math_argument(call, 1);
     if (dialect_has(call->dialect, LOGARITHM_BASES_VARY) &&
         (base < 1 || !value_is_number(call->args[1])))
-        return call_unsure(call, "versions compute this logarithm in different ways");
+        return call_unsure(call, N_("versions compute this logarithm in different ways"));
     if (!(base > 0 && real > 0) || base == 1)
         return outside_domain(call);
     return yield_real(call, log(real) / log(base));
@@ -123,7 +125,7 @@ static CallStatus decimal_power(Call *call, Exact base, int exponent) {
     for (int i = 0; i < exponent; i++)
         power = exact_multiply(call, power, base);
     if (wide_length(power.number.digits) > 15 || power.number.scale > 15)
-        return call_unsure(call, "a decimal has too many digits");
+        return call_unsure(call, N_("a decimal has too many digits"));
     power.digits = DIGITS_TRIMMED;
     return yield_exact(call, power);
 }
@@ -137,16 +139,16 @@ static CallStatus apply_power(Call *call) {
         return decimal_power(call, exact_of(number_argument(call, 0)), (int)exponent);
     double power = pow(base, exponent);
     if (isnan(power) && dialect_has(call->dialect, UNDEFINED_POWER_IS_OUT_OF_RANGE))
-        return call_fails(call, ERROR_OVERFLOW, "a negative number is raised to a fraction");
+        return call_fails(call, ERROR_OVERFLOW, N_("a negative number is raised to a fraction"));
     if (power == 0 && base != 0)
-        return call_unsure(call, "a real underflows");
+        return call_unsure(call, N_("a real underflows"));
     return isnan(power) ? outside_domain(call) : yield_approximation(call, power);
 }
 
 static CallStatus apply_atan2(Call *call) {
     double y = math_argument(call, 0), x = math_argument(call, 1);
     if (y == 0 && x <= 0)
-        return call_unsure(call, "an angle depends on the sign of zero");
+        return call_unsure(call, N_("an angle depends on the sign of zero"));
     return yield_math(call, atan2(y, x));
 }
 

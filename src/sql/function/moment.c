@@ -1,5 +1,6 @@
 #include "sql/function/moment.h"
 
+#include "base/language.h"
 #include "base/words.h"
 #include "sql/function/builtin.h"
 
@@ -90,7 +91,7 @@ static int session_offset(Call *call, bool (*find)(const char *, Moment, int *),
         zone_fixed_offset(zone, &offset))
         return offset;
     if (!zone || !find(zone, moment, &offset))
-        call_unsure(call, "the offset of the session's time zone is not known");
+        call_unsure(call, N_("the offset of the session's time zone is not known"));
     return offset;
 }
 
@@ -109,7 +110,7 @@ Value instant_to_text(Call *call, Value instant) {
     int offset = session_offset(call, zone_offset_at_instant, moment);
     moment = moment_shifted(moment, offset);
     if (!moment_in_range(moment) || offset % 60 != 0) {
-        call_unsure(call, "a date is outside the years 1 to 9999");
+        call_unsure(call, N_("a date is outside the years 1 to 9999"));
         return instant;
     }
     int minutes = abs(offset) / 60;
@@ -132,7 +133,7 @@ bool moment_argument(Call *call, int index, Moment *moment) {
     *moment = (Moment){0, -1};
     bool is_wordy = value.kind == VALUE_TEXT && !strpbrk(value.bytes, "0123456789");
     if (!dialect_has(call->dialect, WORD_AS_DATE_IS_NULL) || !is_wordy)
-        call_unsure(call, "a date is spelt in a way that is not modelled");
+        call_unsure(call, N_("a date is spelt in a way that is not modelled"));
     return false;
 }
 
@@ -150,7 +151,7 @@ Moment moment_to_places(Call *call, Moment moment) {
     if (places < 0 || moment_places(moment) <= places)
         return moment;
     if (!dialect_has(call->dialect, ROUNDS_SECONDS))
-        call_unsure(call, "versions round a fraction of a second in different ways");
+        call_unsure(call, N_("versions round a fraction of a second in different ways"));
     /* PostgreSQL counts from the year 2000, and rounds a tie away from it. */
     bool tie_falls = call->type->kind != TYPE_TIME && calendar_civil(moment.day).year < 2000;
     int unit = (int)wide_power_of_ten(MICRO_DIGITS - places);
@@ -164,7 +165,7 @@ static CallStatus yield_stored_moment(Call *call, Moment moment, TypeKind type) 
     moment.second = MAX(moment.second, 0);
     moment = type == TYPE_DATE ? (Moment){moment.day, -1} : moment_to_places(call, moment);
     if (!moment_in_range(moment))
-        return call_unsure(call, "a date is outside the years 1 to 9999");
+        return call_unsure(call, N_("a date is outside the years 1 to 9999"));
     return yield(call, calendar_format(call->arena, moment));
 }
 
@@ -317,7 +318,7 @@ static int64_t amount_argument(Call *call, const DateUnit *unit) {
                          written.kind != VALUE_INTEGER;
     if (!(amount > INT32_MIN && amount < INT32_MAX) || amount != (int)amount || adds_fraction ||
         (written.kind == VALUE_TEXT && !is_plain_integer(written))) {
-        call_unsure(call, "an interval is not a plain whole number");
+        call_unsure(call, N_("an interval is not a plain whole number"));
         return 0;
     }
     return (int)amount;
@@ -378,7 +379,7 @@ CallStatus apply_days_between(Call *call) {
     Moment a, b;
     if (dialect_has(call->dialect, HAS_INFINITE_DATES) &&
         ARRAY_ANY(arg, call->args, call->count, g_str_has_suffix(arg->bytes, "infinity")))
-        return call_fails(call, ERROR_OVERFLOW, "infinite dates cannot be subtracted");
+        return call_fails(call, ERROR_OVERFLOW, N_("infinite dates cannot be subtracted"));
     if (!moment_argument(call, 0, &a) || !moment_argument(call, 1, &b))
         return yield(call, value_null());
     return yield_integer(call, a.day - b.day);
@@ -387,6 +388,6 @@ CallStatus apply_days_between(Call *call) {
 CallStatus apply_read_iso_date(Call *call) {
     Moment moment;
     if (!calendar_parse(call->args[0], &moment))
-        return call_unsure(call, "a date is spelt in a way that is not modelled");
+        return call_unsure(call, N_("a date is spelt in a way that is not modelled"));
     return yield_moment(call, moment, TYPE_DATE);
 }

@@ -1,4 +1,5 @@
 /* LIKE, ILIKE and GLOB. */
+#include "base/language.h"
 #include "sql/function/builtin.h"
 
 enum { NO_ESCAPE = 0 };
@@ -85,10 +86,10 @@ static gunichar escape_argument(Call *call) {
     const char *text = text_argument(call, 2);
     gunichar escape = g_utf8_get_char(text);
     if (g_utf8_strlen(text, -1) > 1)
-        call_fails(call, ERROR_BAD_ESCAPE, "an escape must be one character");
+        call_fails(call, ERROR_BAD_ESCAPE, N_("an escape must be one character"));
     else if (escape == '%' || escape == '_' ||
              (dialect_has(call->dialect, ESCAPE_MAY_BE_ONE_BYTE) && escape >= 0x80))
-        call_unsure(call, "versions treat this escape in different ways");
+        call_unsure(call, N_("versions treat this escape in different ways"));
     return call->status == CALL_DONE ? escape : NO_ESCAPE;
 }
 
@@ -102,7 +103,7 @@ static CallStatus yield_match(Call *call, const Syntax *syntax) {
         return yield_integer(call, pattern_matches(syntax, pattern, text));
     if (dialect_has(call->dialect, DANGLING_ESCAPE_MATCHES_NOTHING))
         return yield_integer(call, false);
-    return call_unsure(call, "a pattern ends with its escape");
+    return call_unsure(call, N_("a pattern ends with its escape"));
 }
 
 static CallStatus apply_like(Call *call) {
@@ -114,7 +115,7 @@ static CallStatus apply_like(Call *call) {
 
 static CallStatus apply_ilike(Call *call) {
     if (!g_str_is_ascii(text_argument(call, 0)) && !g_str_is_ascii(text_argument(call, 1)))
-        return call_unsure(call, "the case of letters beyond ASCII depends on the locale");
+        return call_unsure(call, N_("the case of letters beyond ASCII depends on the locale"));
     return yield_match(call, &(Syntax){'%', '_', escape_argument(call), false, COLLATION_NOCASE});
 }
 

@@ -1,5 +1,6 @@
 #include "sql/function/regex.h"
 
+#include "base/language.h"
 #include "base/words.h"
 #include "sql/function/structured.h"
 
@@ -152,13 +153,13 @@ static CallStatus apply_regex(Call *call) {
                             : call->variant == IGNORES_CASE;
     if (!regex_is_portable(pattern) || depends_on_server(call, text, pattern, ignores_case) ||
         (ignores_case && (strstr(pattern, "[:upper:]") || strstr(pattern, "[:lower:]"))))
-        return call_unsure(call, "servers may differ on this regular expression");
+        return call_unsure(call, N_("servers may differ on this regular expression"));
     g_autoptr(GError) error = NULL;
     g_autoptr(GRegex) regex = g_regex_new(
         pattern, G_REGEX_DOTALL | G_REGEX_DOLLAR_ENDONLY | (ignores_case ? G_REGEX_CASELESS : 0), 0,
         &error);
     bool matches = regex && g_regex_match_full(regex, text, -1, 0, 0, NULL, &error);
-    return error ? call_unsure(call, "a regular expression is too hard")
+    return error ? call_unsure(call, N_("a regular expression is too hard"))
                  : yield(call, value_integer(matches));
 }
 

@@ -1,4 +1,5 @@
 /* ROUND, TRUNC, FLOOR and CEILING. The variant of each is its Rounding. */
+#include "base/language.h"
 #include "sql/function/builtin.h"
 #include "sql/function/exact.h"
 
@@ -17,7 +18,7 @@ static int places_argument(Call *call) {
         return 0;
     if (places >= -MOST_PLACES && places <= MOST_PLACES)
         return (int)places;
-    call_unsure(call, "a number is rounded to too many places");
+    call_unsure(call, N_("a number is rounded to too many places"));
     return 0;
 }
 
@@ -31,7 +32,7 @@ static CallStatus apply_sqlite_round(Call *call) {
     bool is_exact = fma(fabs(real), unit, -scaled) == 0;
     double from_tie = fabs(scaled - floor(scaled) - 0.5);
     if (!(is_exact && from_tie == 0 && scaled < 1e14) && from_tie <= scaled * 1e-14)
-        return call_unsure(call, "versions round a real this near a tie in different ways");
+        return call_unsure(call, N_("versions round a real this near a tie in different ways"));
     return yield_real(call, copysign(round(scaled) / unit, real));
 }
 
@@ -96,7 +97,7 @@ static CallStatus apply_mysql_round(Call *call) {
     /* MariaDB shows all the places that were asked for, and MySQL no more than there were. */
     if (places > exact.shown) {
         if (exact_hides_digits(exact))
-            return call_unsure(call, "a quotient is rounded to more places than it shows");
+            return call_unsure(call, N_("a quotient is rounded to more places than it shows"));
         rounded.digits = DIGITS_TRIMMED;
     }
     return yield_exact(call, rounded);

@@ -1,4 +1,5 @@
 /* What becomes of a value that is stored in a column, where that is stricter than a cast. */
+#include "base/language.h"
 #include "sql/function/builtin.h"
 
 static SignatureStatus check_store(Signature *signature) {
@@ -12,13 +13,13 @@ static CallStatus store_text(Call *call) {
     if (type->length > 0 && g_utf8_strlen(text, -1) > type->length) {
         char *excess = g_utf8_offset_to_pointer(text, type->length);
         if (excess[strspn(excess, " ")])
-            return call_fails(call, ERROR_TEXT_TOO_LONG, "a text is too long for its column");
+            return call_fails(call, ERROR_TEXT_TOO_LONG, N_("a text is too long for its column"));
         *excess = '\0';
     }
     for (size_t end = strlen(text); type->padded && end > 0 && text[end - 1] == ' '; end--)
         text[end - 1] = '\0';
     if (!type_admits(type, value_text(text)))
-        return call_unsure(call, "storing this text in its column is not modelled");
+        return call_unsure(call, N_("storing this text in its column is not modelled"));
     return yield(call, value_text(text));
 }
 
@@ -43,8 +44,8 @@ static CallStatus apply_store(Call *call) {
         return yield(call, stored);
     if (is_server && call->types[0].kind == type->kind && type->numeral == NUMERAL_PLAIN &&
         (type->kind == TYPE_INTEGER || type->kind == TYPE_DECIMAL))
-        return call_fails(call, ERROR_OVERFLOW, "a number is out of its column's range");
-    return call_unsure(call, "storing this value in its column is not modelled");
+        return call_fails(call, ERROR_OVERFLOW, N_("a number is out of its column's range"));
+    return call_unsure(call, N_("storing this value in its column is not modelled"));
 }
 
 /* MySQL's strict mode makes errors of warnings. These pass on a value that would cause none. */
@@ -58,13 +59,14 @@ static SignatureStatus check_same(Signature *signature) {
 static CallStatus apply_divisor(Call *call) {
     if (real_argument(call, 0) != 0)
         return yield(call, call->args[0]);
-    return call->variant ? call_fails(call, ERROR_ZERO_DIVISOR, "division by zero")
-                         : call_unsure(call, "servers differ on a zero divisor in this write");
+    return call->variant ? call_fails(call, ERROR_ZERO_DIVISOR, N_("division by zero"))
+                         : call_unsure(call, N_("servers differ on a zero divisor in this write"));
 }
 
 static CallStatus apply_spelling(Call *call) {
     if (!type_adopt(call->arena, call->target, call->args[0], &(Value){0}))
-        return call_unsure(call, "in a write, text that does not spell its value may be an error");
+        return call_unsure(call,
+                           N_("in a write, text that does not spell its value may be an error"));
     return yield(call, call->args[0]);
 }
 

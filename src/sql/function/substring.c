@@ -1,4 +1,5 @@
 /* Functions that find or cut out a part of a text. Positions count characters from 1. */
+#include "base/language.h"
 #include "sql/function/builtin.h"
 
 static int64_t length_of(const char *text) {
@@ -46,7 +47,7 @@ static CallStatus apply_sqlite_substring(Call *call) {
 static CallStatus apply_postgres_substring(Call *call) {
     int64_t from = count_argument(call, 1), count = optional_count(call, 2);
     if (count < 0)
-        return call_fails(call, ERROR_BAD_VALUE, "a substring has a negative length");
+        return call_fails(call, ERROR_BAD_VALUE, N_("a substring has a negative length"));
     return yield_slice(call, text_argument(call, 0), from, from + count);
 }
 
@@ -133,7 +134,7 @@ static const char *searchable_argument(Call *call, int index) {
         return text;
     if (!g_str_is_ascii(text) || call->collation >= COLLATION_LANGUAGE ||
         (call->collation & COLLATION_CASE))
-        call_unsure(call, "versions search such text in different ways");
+        call_unsure(call, N_("versions search such text in different ways"));
     return arena_take(call->arena, g_ascii_strdown(text, -1));
 }
 
@@ -142,7 +143,7 @@ static CallStatus apply_position(Call *call) {
     const char *text = searchable_argument(call, !call->variant);
     int64_t from = call->count > 2 ? count_argument(call, 2) : 1;
     if (call->count > 2 && *needle == '\0')
-        return call_unsure(call, "versions differ on where empty text is found");
+        return call_unsure(call, N_("versions differ on where empty text is found"));
     if (from < 1 || from > length_of(text) + 1)
         return yield_integer(call, 0);
     const char *found = strstr(g_utf8_offset_to_pointer(text, from - 1), needle);
@@ -182,7 +183,7 @@ static CallStatus apply_split_part(Call *call) {
     const char *text = text_argument(call, 0), *delimiter = text_argument(call, 1);
     int64_t field = count_argument(call, 2);
     if (field == 0)
-        return call_fails(call, ERROR_BAD_VALUE, "fields count from 1");
+        return call_fails(call, ERROR_BAD_VALUE, N_("fields count from 1"));
     IntList starts = field_starts(call->arena, text, delimiter);
     if (field < 0)
         field += starts.count;
@@ -205,7 +206,7 @@ static CallStatus apply_substring_index(Call *call) {
     if (count == 0 || *delimiter == '\0')
         return yield(call, value_text(""));
     if (count < 0 && can_overlap_itself(delimiter))
-        return call_unsure(call, "the way to search from the end depends on the character set");
+        return call_unsure(call, N_("the way to search from the end depends on the character set"));
     IntList starts = field_starts(call->arena, text, delimiter);
     int last = starts.count - 1;
     if (count < 0)

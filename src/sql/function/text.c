@@ -1,4 +1,5 @@
 /* Functions that measure, join and respell text. */
+#include "base/language.h"
 #include "sql/function/builtin.h"
 
 #include <inttypes.h>
@@ -76,7 +77,7 @@ static CallStatus yield_joined(Call *call, int first, const char *separator) {
         const char *part = padded_argument(call, i);
         if (dialect_has(call->dialect, JOINING_EMPTY_TEXT_VARIES) && *part == '\0' &&
             *separator != '\0')
-            return call_unsure(call, "versions differ on whether empty text is joined");
+            return call_unsure(call, N_("versions differ on whether empty text is joined"));
         g_string_append(out, before);
         /* PostgreSQL joins a boolean as it prints it, not as it casts it. */
         bool is_initial =
@@ -103,7 +104,7 @@ static SignatureStatus check_text_and_count(Signature *signature) {
 
 static CallStatus yield_repeated(Call *call, const char *text, int64_t count) {
     if (MAX((int64_t)strlen(text), 1) * count > LONGEST_TEXT)
-        return call_unsure(call, "a text is too long");
+        return call_unsure(call, N_("a text is too long"));
     g_autoptr(GString) out = g_string_new(NULL);
     for (int64_t i = 0; i < count; i++)
         g_string_append(out, text);
@@ -132,7 +133,7 @@ static CallStatus apply_pad(Call *call) {
         return yield(call, value_null());
     bool is_odd = *filler == '\0' || (call->types[0].kind != TYPE_TEXT && !g_str_is_ascii(filler));
     if (width > LONGEST_TEXT || (dialect_has(call->dialect, PADDING_MAY_BE_NULL) && is_odd))
-        return call_unsure(call, "versions pad this text in different ways");
+        return call_unsure(call, N_("versions pad this text in different ways"));
     if (width <= length)
         return yield_bytes(call, text,
                            (size_t)(g_utf8_offset_to_pointer(text, MAX(width, 0)) - text));
@@ -162,7 +163,7 @@ static CallStatus apply_case(Call *call) {
     char *text = arena_strdup(call->arena, text_argument(call, 0));
     if (dialect_has(call->dialect, CASE_FOLLOWS_LOCALE) &&
         has_letter_beyond_ascii(text, call->variant != CASE_TITLE))
-        return call_unsure(call, "the case of letters beyond ASCII depends on the locale");
+        return call_unsure(call, N_("the case of letters beyond ASCII depends on the locale"));
     for (char *at = text; *at != '\0'; at++) {
         bool starts_word = at == text || !g_ascii_isalnum(at[-1]);
         bool upper = call->variant == CASE_UPPER || (call->variant == CASE_TITLE && starts_word);
@@ -200,7 +201,7 @@ static CallStatus apply_sqlite_replace(Call *call) {
     if (*text_argument(call, 1) != '\0')
         return value_is_null(call->args[2]) ? yield(call, value_null()) : apply_replace(call);
     if (call->args[0].kind != VALUE_TEXT)
-        return call_unsure(call, "versions differ on the type of what is not replaced");
+        return call_unsure(call, N_("versions differ on the type of what is not replaced"));
     return yield(call, call->args[0]);
 }
 
@@ -223,7 +224,7 @@ static CallStatus apply_characters(Call *call) {
     for (int i = 0; i < call->count; i++) {
         int64_t code = value_is_null(call->args[i]) ? 0 : count_argument(call, i);
         if (code <= 0 || !g_unichar_validate((gunichar)code))
-            return call_unsure(call, "a number is not that of a character");
+            return call_unsure(call, N_("a number is not that of a character"));
         g_string_append_unichar(out, (gunichar)code);
     }
     return yield_string(call, out);
@@ -238,7 +239,7 @@ static CallStatus apply_hex(Call *call) {
     g_autoptr(GString) out = g_string_new(NULL);
     if (dialect_has(call->dialect, HEX_OF_NUMBERS) && value_is_number(call->args[0])) {
         if (call->args[0].kind != VALUE_INTEGER)
-            return call_unsure(call, "a fraction is written in hexadecimal");
+            return call_unsure(call, N_("a fraction is written in hexadecimal"));
         g_string_printf(out, "%" PRIX64, (uint64_t)call->args[0].integer);
     } else if (!value_is_null(call->args[0])) {
         Value bytes = bytes_argument(call);

@@ -1,5 +1,6 @@
 #include "sql/plan/bind.h"
 
+#include "base/language.h"
 #include "sql/plan/walk.h"
 #include "sql/plan/writer.h"
 #include "sql/syntax/parse.h"
@@ -55,7 +56,7 @@ static void mark_stored(const Binder *binder, const Expr *stored, const Expr *re
     column->queried = true;
     if (column->definition->unmodelled)
         error_at(binder->error, ERROR_UNMODELLED, reader->source, reader->span,
-                 "`%s` has %s, which is not modelled", column->name,
+                 _("`%s` has %s, which is not modelled"), column->name,
                  column->definition->unmodelled);
 }
 
@@ -102,7 +103,7 @@ static void refuse_full_as_alias(Binder *binder, const AstStatement *syntax) {
                          g_ascii_strcasecmp((*expr)->table.text, left->table.text) == 0))
             continue;
         binder_fail(binder, ERROR_UNMODELLED, keyword,
-                    "%s has no FULL JOIN and takes FULL for an alias, which is not modelled",
+                    _("%s has no FULL JOIN and takes FULL for an alias, which is not modelled"),
                     binder->dialect->title);
     }
 }
@@ -112,7 +113,7 @@ static void refuse_mariadb_code(Binder *binder) {
     if (comment)
         binder_fail(binder, ERROR_UNMODELLED,
                     (Span){(int)(comment - text), (int)(comment - text) + 1},
-                    "a comment that only MariaDB runs is not modelled");
+                    _("a comment that only MariaDB runs is not modelled"));
 }
 
 static BoundQuery bind_statement(Binder *binder, const AstStatement *syntax, Write *write) {

@@ -1,4 +1,5 @@
 /* Calls of aggregates, and what they share with calls of window functions. */
+#include "base/language.h"
 #include "sql/plan/binder.h"
 
 SortKey make_sort_key(Binder *binder, Expr *expr, const AstOrderTerm *term) {
@@ -18,7 +19,8 @@ SortKeyList bind_sort_keys(Binder *binder, AstOrder order) {
 Value bind_constant(Binder *binder, const AstExpr *syntax, const char *role) {
     Expr *expr = bind_expr(binder, syntax);
     if (expr->kind != EXPR_CONSTANT)
-        binder_fail(binder, ERROR_UNMODELLED, syntax->span, "%s that varies is not modelled", role);
+        binder_fail(binder, ERROR_UNMODELLED, syntax->span, _("%s that varies is not modelled"),
+                    role);
     return expr->value;
 }
 
@@ -30,10 +32,10 @@ static void bind_separator(Binder *binder, const AstExpr *call, Aggregate *aggre
     else if (aggregate->args.count > 1)
         separator = call->args.items[--aggregate->args.count];
     aggregate->separator =
-        separator ? bind_constant(binder, separator, "a separator") : value_text(",");
+        separator ? bind_constant(binder, separator, _("a separator")) : value_text(",");
     if (aggregate->separator.kind != VALUE_TEXT)
         binder_fail(binder, ERROR_UNMODELLED, call->span,
-                    "a separator that is not text is not modelled");
+                    _("a separator that is not text is not modelled"));
 }
 
 static ExprList bind_aggregate_arguments(Binder *binder, const AstExpr *call, AggregateKind kind) {
@@ -96,7 +98,7 @@ Expr *bind_aggregate_parts(Binder *binder, const AstExpr *call, const AggregateF
 
 Expr *add_aggregate_call(Binder *binder, Rel *rel, Aggregate aggregate, const Expr *prototype) {
     LIST_PUSH(binder->arena, &rel->aggregates, aggregate);
-    binder_allows(binder, rel->aggregates.count, LIMIT_COLUMNS, "aggregates in one SELECT",
+    binder_allows(binder, rel->aggregates.count, LIMIT_COLUMNS, N_("aggregates in one SELECT"),
                   aggregate.span);
     Expr *column =
         binder_place(binder, rel_add_column(binder->schema, rel, prototype), aggregate.span);
@@ -123,7 +125,7 @@ static Expr *bind_fold(Binder *binder, const AstExpr *call, const AggregateFunct
     SelectBlock *block = binder->block;
     if (block->in_aggregate)
         return binder_fail(binder, ERROR_MISPLACED_AGGREGATE, call->span,
-                           "aggregates cannot be nested");
+                           _("aggregates cannot be nested"));
     int own_before = block->references;
     int outer_before = outer_references(block);
     Aggregate aggregate = {0};
@@ -133,14 +135,17 @@ static Expr *bind_fold(Binder *binder, const AstExpr *call, const AggregateFunct
 
     if (block->references == own_before && outer_references(block) > outer_before)
         return binder_fail(binder, ERROR_UNMODELLED, call->span,
-                           "an aggregate of an outer query's columns is not modelled");
+                           _("an aggregate of an outer query's columns is not modelled"));
     if (block->clause < CLAUSE_HAVING || !block->aggregate) {
         bool hint = block->clause == CLAUSE_WHERE && !binder_failed(binder);
-        Expr *stand_in = binder_fail(binder, ERROR_MISPLACED_AGGREGATE, call->span,
-                                     "an aggregate cannot be in %s",
-                                     block->aggregate ? CLAUSES[block->clause] : "this place");
+        Expr *stand_in =
+            block->aggregate
+                ? binder_fail(binder, ERROR_MISPLACED_AGGREGATE, call->span,
+                              _("an aggregate cannot be in %s"), CLAUSES[block->clause])
+                : binder_fail(binder, ERROR_MISPLACED_AGGREGATE, call->span,
+                              _("an aggregate cannot be in this place"));
         if (hint)
-            error_hint(binder->error, "put the condition in HAVING");
+            error_hint(binder->error, _("put the condition in HAVING"));
         return stand_in;
     }
     Rel *rel = block->aggregate;
@@ -148,7 +153,7 @@ static Expr *bind_fold(Binder *binder, const AstExpr *call, const AggregateFunct
         int key = find_group_key(rel, aggregate.args.items[i]);
         if (key < 0)
             return binder_fail(binder, ERROR_INPUT, call->span,
-                               "GROUPING takes keys of the GROUP BY");
+                               _("GROUPING takes keys of the GROUP BY"));
         LIST_PUSH(binder->arena, &aggregate.keys, key);
     }
     for (int i = 0; i < rel->aggregates.count; i++)
@@ -160,11 +165,11 @@ static Expr *bind_fold(Binder *binder, const AstExpr *call, const AggregateFunct
 Expr *bind_aggregate(Binder *binder, const AstExpr *call, const AggregateFunction *function) {
     if (!binder->block)
         return binder_fail(binder, ERROR_MISPLACED_AGGREGATE, call->span,
-                           "an aggregate cannot be here");
+                           _("an aggregate cannot be here"));
     if (call->window)
         return bind_window(binder, call, function);
     if (aggregate_needs_window(function->kind))
-        return binder_fail(binder, ERROR_MISPLACED_AGGREGATE, call->span, "`%s` needs OVER (...)",
-                           function->name);
+        return binder_fail(binder, ERROR_MISPLACED_AGGREGATE, call->span,
+                           _("`%s` needs OVER (...)"), function->name);
     return bind_fold(binder, call, function);
 }

@@ -1,4 +1,5 @@
 /* Arrays where they are more than arguments: their constructors, and ANY and ALL. */
+#include "base/language.h"
 #include "sql/plan/binder.h"
 #include "sql/value/structure.h"
 
@@ -7,7 +8,7 @@ const Type *array_type_of(Binder *binder, const Expr *element, Span span) {
     Type array = type_array_of(binder->arena, *binder_keep_type(binder, type));
     if (!type_is_array(&array) ||
         (element->type.kind == TYPE_TEXT && !collation_is_setting(element->type.collation)))
-        binder_fail(binder, ERROR_UNMODELLED, span, "an array of such values is not modelled");
+        binder_fail(binder, ERROR_UNMODELLED, span, _("an array of such values is not modelled"));
     return binder_keep_type(binder, array);
 }
 
@@ -17,7 +18,7 @@ static Expr *bind_array_of_query(Binder *binder, const AstExpr *syntax) {
     Rel *rows = bind_query(binder, syntax->query).rel;
     if (rel_output(rows).count != 1)
         return binder_fail(binder, ERROR_COLUMN_COUNT, syntax->span,
-                           "the query of an ARRAY has %d columns", rel_output(rows).count);
+                           _("the query of an ARRAY has %d columns"), rel_output(rows).count);
     /* An operator that sorts passes its keys on too, for the aggregate to sort by. */
     SortKeyList order = {0};
     LIST_FOREACH (key, rows->order) {
@@ -35,7 +36,7 @@ static Expr *bind_array_of_query(Binder *binder, const AstExpr *syntax) {
 
 Expr *bind_array(Binder *binder, const AstExpr *syntax, const Type *type) {
     if (!dialect_has(binder->dialect, HAS_ARRAYS))
-        return binder_fail(binder, ERROR_UNMODELLED, syntax->span, "arrays are not modelled");
+        return binder_fail(binder, ERROR_UNMODELLED, syntax->span, _("arrays are not modelled"));
     if (syntax->query)
         return bind_array_of_query(binder, syntax);
     ExprList elements = {0};
@@ -48,11 +49,11 @@ Expr *bind_array(Binder *binder, const AstExpr *syntax, const Type *type) {
         elements = bind_peers(binder, syntax->args, TYPE_NULL);
         type = array_type_of(binder, convert_to_common(binder, elements), syntax->span);
     } else {
-        return binder_fail(binder, ERROR_INPUT, syntax->span, "an empty ARRAY needs a cast");
+        return binder_fail(binder, ERROR_INPUT, syntax->span, _("an empty ARRAY needs a cast"));
     }
     if (LIST_ANY(element, syntax->args, (*element)->kind == AST_ARRAY))
         return binder_fail(binder, ERROR_UNMODELLED, syntax->span,
-                           "only arrays of one dimension are modelled");
+                           _("only arrays of one dimension are modelled"));
     return make_call(binder, "op array", elements, type, syntax->span);
 }
 
@@ -80,7 +81,7 @@ static Expr *compare_with_elements(Binder *binder, CompareOp op, bool all, Expr 
 Expr *bind_any_of_array(Binder *binder, const AstExpr *syntax, CompareOp op) {
     if (!dialect_has(binder->dialect, HAS_ARRAYS))
         return binder_fail(binder, ERROR_UNMODELLED, syntax->args.items[1]->span,
-                           "arrays are not modelled");
+                           _("arrays are not modelled"));
     ExprList sides = bind_typed(binder, syntax->args, TYPE_NULL);
     Expr *sought = sides.items[0], *array = sides.items[1];
     if (array && type_is_array(&array->type)) {
@@ -95,7 +96,7 @@ Expr *bind_any_of_array(Binder *binder, const AstExpr *syntax, CompareOp op) {
     }
     if (binder_failed(binder) || !type_is_array(&array->type) || sought->type.padded)
         return binder_fail(binder, ERROR_UNMODELLED, syntax->args.items[1]->span,
-                           "ANY or ALL of this is not modelled");
+                           _("ANY or ALL of this is not modelled"));
     if (sought->adaptable)
         sought = make_cast(binder, sought,
                            binder_keep_type(binder, type_inferred(binder, array->type.element)),

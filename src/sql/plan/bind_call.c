@@ -45,10 +45,10 @@ Signature check_signature(Binder *binder, SignatureStatus (*check)(Signature *),
         g_string_append_printf(types, "%s%s", types->len ? ", " : "",
                                type_name((*argument)->type.kind));
     if (status == SIGNATURE_INVALID)
-        binder_fail(binder, ERROR_INPUT, span, "%s has no `%s` for (%s)", binder->dialect->title,
+        binder_fail(binder, ERROR_INPUT, span, _("%s has no `%s` for (%s)"), binder->dialect->title,
                     function_spoken_name(name), types->str);
     else
-        binder_fail(binder, ERROR_UNMODELLED, span, "this use of `%s` is not modelled",
+        binder_fail(binder, ERROR_UNMODELLED, span, _("this use of `%s` is not modelled"),
                     function_spoken_name(name));
     return (Signature){binder->dialect, .result = TYPE_NULL};
 }
@@ -59,14 +59,14 @@ static void note_unfolded(Binder *binder, const Expr *expr, const Call *call, Sp
         expr->function->operation == OPERATION_CAST && expr->args.items[0]->adaptable;
     bool fails = call->status == CALL_FAILS;
     if (fails && reads_literal) {
-        binder_fail(binder, call->failure, span, "%s", call->problem);
+        binder_fail(binder, call->failure, span, "%s", _(call->problem));
     } else if (reads_literal && !fails && expr->type.structure && !call->settings_read) {
-        binder_fail(binder, ERROR_UNMODELLED, span, "%s", call->problem);
+        binder_fail(binder, ERROR_UNMODELLED, span, "%s", _(call->problem));
     } else if ((fails || (reads_literal && !call->settings_read)) &&
                binder->dialect->typing == TYPING_STRICT &&
                binder->source != binder->schema->catalog->source) {
         binder->schema->distrust = arena_printf(
-            binder->arena, "PostgreSQL may refuse the constant at %s before it reads a row",
+            binder->arena, _("PostgreSQL may refuse the constant at %s before it reads a row"),
             source_place(binder->arena, binder->source, span.start));
     }
 }
@@ -91,6 +91,11 @@ static void fold_if_constant(Binder *binder, Expr *expr, Span span) {
         note_unfolded(binder, expr, &call, span);
 }
 
+static Expr *fail_argument_count(Binder *binder, Span span, const char *name, int count) {
+    return binder_fail(binder, ERROR_ARGUMENT_COUNT, span, _("`%s` cannot take %s"), name,
+                       count_of(binder->arena, count, "%s argument", "%s arguments"));
+}
+
 /* `elsewhere` is the dialects that are known to have the function. */
 static Expr *fail_no_function(Binder *binder, const char *name, int count, unsigned elsewhere,
                               Span span) {
@@ -110,14 +115,15 @@ static Expr *fail_no_function(Binder *binder, const char *name, int count, unsig
 
     if (other_count && binder_heeds(binder, ON_POSTGRES | ON_MYSQL) && g_ascii_isalpha(name[0]) &&
         !strchr(name, ' ') && !function_is_listed(binder->dialect, name))
-        return binder_fail(binder, ERROR_ARGUMENT_COUNT, span, "`%s` cannot take %d argument%s",
-                           name, count, count == 1 ? "" : "s");
+        return fail_argument_count(binder, span, name, count);
     if (other_count || !g_ascii_isalpha(name[0]) || strchr(name, ' ') ||
         function_exists(binder->dialect, name))
-        return binder_fail(
-            binder, ERROR_UNMODELLED, span, "`%s`%s is not modelled", function_spoken_name(name),
-            other_count ? arena_printf(binder->arena, " of %d arguments", count) : "");
-    Expr *stand_in = binder_fail(binder, ERROR_NO_FUNCTION, span, "%s has no function `%s`",
+        return other_count ? binder_fail(binder, ERROR_UNMODELLED, span,
+                                         _("`%s` of %d arguments is not modelled"),
+                                         function_spoken_name(name), count)
+                           : binder_fail(binder, ERROR_UNMODELLED, span, _("`%s` is not modelled"),
+                                         function_spoken_name(name));
+    Expr *stand_in = binder_fail(binder, ERROR_NO_FUNCTION, span, _("%s has no function `%s`"),
                                  binder->dialect->title, name);
     const Dialect *other = elsewhere ? dialect_get(elsewhere & -elsewhere) : NULL;
     if (other)
@@ -126,7 +132,7 @@ static Expr *fail_no_function(Binder *binder, const char *name, int count, unsig
                                   _("another dialect has it: %s")),
                    flags_or_plain(other->name, other->title));
     else if (spelling.best)
-        error_hint(binder->error, "did you mean `%s`?", spelling.best);
+        error_hint(binder->error, _("did you mean `%s`?"), spelling.best);
     return stand_in;
 }
 
@@ -242,7 +248,7 @@ static Expr *bind_any_value(Binder *binder, const AstExpr *call) {
 static Expr *bind_to_json(Binder *binder, const AstExpr *call) {
     Expr *row = bind_row_as_json(binder, call->args.items[0]);
     if (call->args.count > 1 || (!row && strcmp(call->name.text, "row_to_json") == 0))
-        return binder_fail(binder, ERROR_UNMODELLED, call->span, "such a row is not modelled");
+        return binder_fail(binder, ERROR_UNMODELLED, call->span, _("such a row is not modelled"));
     const char *name = strcmp(call->name.text, "to_jsonb") == 0 ? "to_jsonb" : "to_json";
     return make_overload(binder, name, row ?: bind_expr(binder, call->args.items[0]), NULL,
                          call->span);
@@ -282,7 +288,7 @@ Expr *bind_call(Binder *binder, const AstExpr *call) {
     if (dialect_has(binder->dialect, OVERLOADS_FUNCTIONS) &&
         catalog_has_routine(binder->schema->catalog, name))
         return binder_fail(binder, ERROR_UNMODELLED, call->name.span,
-                           "a function or an operator that the schema defines is not modelled");
+                           _("a function or an operator that the schema defines is not modelled"));
     Expr *spelt_out = bind_clock(binder, call) ?: bind_set_call(binder, call);
     if (spelt_out)
         return spelt_out;
@@ -297,7 +303,7 @@ Expr *bind_call(Binder *binder, const AstExpr *call) {
         return bind_aggregate(binder, call, aggregate);
     if (function_find(binder->dialect, name, count) &&
         (call->window || call->filter || call->distinct || call->star || call->order.count))
-        return binder_fail(binder, ERROR_INPUT, call->span, "`%s` is not an aggregate", name);
+        return binder_fail(binder, ERROR_INPUT, call->span, _("`%s` is not an aggregate"), name);
 
     unsigned elsewhere = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(SPECIAL_CALLS); i++) {
@@ -307,9 +313,7 @@ Expr *bind_call(Binder *binder, const AstExpr *call) {
             elsewhere = SPECIAL_CALLS[i].dialects;
         else if (count < SPECIAL_CALLS[i].least_arguments ||
                  count > SPECIAL_CALLS[i].most_arguments)
-            return binder_fail(binder, ERROR_ARGUMENT_COUNT, call->span,
-                               "`%s` cannot take %d argument%s", name, count,
-                               count == 1 ? "" : "s");
+            return fail_argument_count(binder, call->span, name, count);
         else
             return SPECIAL_CALLS[i].bind(binder, call);
     }

@@ -1,4 +1,5 @@
 /* CAST, also to the enums and domains of the schema and to arrays. */
+#include "base/language.h"
 #include "sql/plan/binder.h"
 #include "sql/value/structure.h"
 
@@ -50,10 +51,10 @@ Expr *make_cast(Binder *binder, Expr *operand, const Type *target, Span span) {
         return operand;
     if (target->labels.count > 0 && operand->adaptable &&
         !text_list_has(target->labels, operand->value.bytes))
-        return binder_fail(binder, ERROR_INPUT, operand->span, "the enum has no such label");
+        return binder_fail(binder, ERROR_INPUT, operand->span, _("the enum has no such label"));
     if (target->labels.count > 0 && operand->type.kind != TYPE_NULL &&
         (operand->type.kind != TYPE_TEXT || operand->type.labels.count > 0))
-        return binder_fail(binder, ERROR_TYPE_CLASH, span, "only text can be cast to an enum");
+        return binder_fail(binder, ERROR_TYPE_CLASH, span, _("only text can be cast to an enum"));
     return make_call(binder, "op cast", list_of(binder, operand, NULL), target, span);
 }
 
@@ -63,8 +64,8 @@ Expr *bind_cast(Binder *binder, const AstExpr *syntax) {
     Type *target = ARENA_NEW(binder->arena, Type);
     if (!find_target(binder, name, target)) {
         bind_expr(binder, written);
-        return binder_fail(binder, ERROR_UNMODELLED, name->span, "a cast to `%s` is not modelled",
-                           name->name);
+        return binder_fail(binder, ERROR_UNMODELLED, name->span,
+                           _("a cast to `%s` is not modelled"), name->name);
     }
     if (written->kind == AST_ARRAY && !written->query && type_is_array(target))
         return bind_array(binder, written, binder_keep_type(binder, *target));

@@ -1,4 +1,5 @@
 /* Changes to tables, and what the tables hold after them. */
+#include "base/language.h"
 #include "sql/plan/constraints.h"
 #include "sql/plan/writer.h"
 
@@ -239,7 +240,7 @@ void writer_caveat(Binder *binder, CaveatRank rank, Rel *rows, const char *sqlst
                    const char *format, ...) {
     const char *message = arena_take(binder->arena, FORMAT_ARGUMENTS(format));
     if (rank == RANK_MAY_REFUSE)
-        message = arena_printf(binder->arena, "it depends on the engine whether %s", message);
+        message = arena_printf(binder->arena, _("it depends on the engine whether %s"), message);
     LIST_PUSH(binder->arena, &binder->writer->caveats[rank],
               (Caveat){rows, rank == RANK_REFUSES ? sqlstate : NULL, message});
 }
@@ -260,7 +261,7 @@ static void check_rivals(Binder *binder, const RowChange *change, const RowChang
     writer_caveat(binder, RANK_UNSURE,
                   make_pairs(binder, a.rel, b.rel,
                              make_order_test(binder, COMPARE_EQUAL, a.position, b.position)),
-                  NULL, "two parts of the statement change one row of %s", change->table->name);
+                  NULL, _("two parts of the statement change one row of %s"), change->table->name);
 }
 
 static TableList tables_of(Binder *binder, RowChangeList changes) {

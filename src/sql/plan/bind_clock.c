@@ -1,4 +1,5 @@
 /* The many names of the clock. Each is one reading of it, converted. */
+#include "base/language.h"
 #include "base/words.h"
 #include "sql/plan/binder.h"
 
@@ -39,7 +40,7 @@ static bool speaks_of_the_past(const Binder *binder) {
 
 static Expr *read_clock(Binder *binder, const char *clock, int places, Span span) {
     if (speaks_of_the_past(binder))
-        return binder_fail(binder, ERROR_UNMODELLED, span, "the clock is not modelled here");
+        return binder_fail(binder, ERROR_UNMODELLED, span, _("the clock is not modelled here"));
     Type type = type_plain(TYPE_DATETIME);
     type.zoned = binder->dialect->typing == TYPING_STRICT;
     type.scale = dialect_has(binder->dialect, SECONDS_HAVE_FIXED_PLACES) ? MAX(places, 0) : -1;

@@ -3,6 +3,7 @@
  * row, joins the pieces as string_agg does, and encloses them. So they share its order, its FILTER
  * and its choices.
  */
+#include "base/language.h"
 #include "sql/plan/binder.h"
 #include "sql/plan/walk.h"
 #include "sql/value/structure.h"
@@ -87,7 +88,7 @@ void bind_piece(Binder *binder, const AstExpr *call, const Collection *collectio
     assert(values.count > 0);
     if (call->distinct && !LIST_ALL(value, values, has_one_spelling(*value)))
         binder_fail(binder, ERROR_UNMODELLED, call->keyword,
-                    "DISTINCT of such values is not modelled here");
+                    _("DISTINCT of such values is not modelled here"));
     const char *piece = row && values.count == 1 ? "op json row item" : collection->piece;
     aggregate->args = list_of(
         binder, require_overload(binder, piece, (AstExprList){0}, values, call->span), NULL);

@@ -1,4 +1,5 @@
 /* The rules of one table that can refuse a write: NOT NULL, CHECK and keys. */
+#include "base/language.h"
 #include "sql/plan/constraints.h"
 #include "sql/plan/walk.h"
 #include "sql/plan/writer.h"
@@ -28,7 +29,7 @@ Binder *row_binder_start(RowBinder *inner, const Binder *outer, const Table *tab
 bool row_binder_finish(RowBinder *inner, Binder *outer) {
     const Error *problem = &inner->problem;
     if (problem->kind != ERROR_NONE)
-        writer_give_up(outer, "this write depends on %s, where %s",
+        writer_give_up(outer, _("this write depends on %s, where %s"),
                        source_place(outer->arena, problem->source, problem->span.start),
                        problem->message);
     return problem->kind == ERROR_NONE;
@@ -59,20 +60,22 @@ void require_plain_table(Binder *binder, const Table *table, WriteKind kind) {
                   !each->undone && fires(each, kind) &&
                       catalog_same_name(catalog, each->name.text, table->name));
     if (trigger)
-        writer_give_up(binder, "the trigger or rule `%s` on %s is not modelled",
+        writer_give_up(binder, _("the trigger or rule `%s` on %s is not modelled"),
                        trigger->own_name.text, table->name);
-    const char *oddity =
-        definition->unmodelled             ? "a definition that is not understood"
-        : definition->hides_rows           ? "row-level security"
-        : definition->triggers_disabled    ? "disabled triggers"
-        : definition->partitions.count > 0 ? "partitions"
-        : definition->ignores_foreign_keys ? "a storage engine without transactions"
-        : LIST_ANY(each, table->columns, has_unknown_values(each)) ? "a column of an unknown type"
-        : LIST_ANY(each, definition->constraints, each->kind == CONSTRAINT_UNKNOWN)
-            ? "a constraint of an unknown kind"
-            : NULL;
+    const char *oddity = definition->unmodelled          ? _("a definition that is not understood")
+                         : definition->hides_rows        ? _("row-level security")
+                         : definition->triggers_disabled ? _("disabled triggers")
+                         : definition->partitions.count > 0 ? _("partitions")
+                         : definition->ignores_foreign_keys
+                             ? _("a storage engine without transactions")
+                         : LIST_ANY(each, table->columns, has_unknown_values(each))
+                             ? _("a column of an unknown type")
+                         : LIST_ANY(each, definition->constraints, each->kind == CONSTRAINT_UNKNOWN)
+                             ? _("a constraint of an unknown kind")
+                             : NULL;
     if (oddity)
-        writer_give_up(binder, "writing to %s, which has %s, is not modelled", table->name, oddity);
+        writer_give_up(binder, _("writing to %s, which has %s, is not modelled"), table->name,
+                       oddity);
 }
 
 bool table_has_option(const Schema *schema, const Table *table, const char *word) {
@@ -154,7 +157,7 @@ static void add_null_faults(Binder *binder, const RowChange *change, ExprList ro
             LIST_PUSH(binder->arena, faults,
                       (RowFault){expr_is_null(binder->schema, row.items[*index]),
                                  may_replace_null(binder, change, column) ? NULL : "23502",
-                                 arena_printf(binder->arena, "`%s` of %s would be NULL",
+                                 arena_printf(binder->arena, _("`%s` of %s would be NULL"),
                                               column->name, table->name)});
     }
 }
@@ -183,7 +186,7 @@ static void add_check_fault(Binder *binder, const RowChange *change, const AstCo
     if (row_binder_finish(&inner, binder))
         LIST_PUSH(binder->arena, faults,
                   (RowFault){expr_not(binder->schema, passes), "23514",
-                             arena_printf(binder->arena, "a row of %s would break `%s`",
+                             arena_printf(binder->arena, _("a row of %s would break `%s`"),
                                           table->name, quote(binder, check->span))});
 }
 
@@ -202,7 +205,7 @@ static void add_fault(Binder *binder, Rel *rows, const RowFault *fault, CaveatRa
     writer_caveat(binder, fault->sqlstate ? rank : RANK_UNSURE,
                   rel_filter(binder->schema, rows, fault->broken), fault->sqlstate, "%s%s",
                   fault->message,
-                  fault->sqlstate ? "" : ", for which the engine may take a default");
+                  fault->sqlstate ? "" : _(", for which the engine may take a default"));
 }
 
 void check_changed_rows(Binder *binder, const RowChange *change, CaveatRank rank) {
@@ -260,7 +263,7 @@ bool bind_key_of_row(Binder *binder, const Table *table, const AstConstraint *sy
         key->condition = convert_to_condition(own, bind_span(own, syntax->condition));
     LIST_FOREACH (part, syntax->parts) {
         if (part->overlaps)
-            binder_fail(own, ERROR_UNMODELLED, syntax->span, "overlaps are not modelled");
+            binder_fail(own, ERROR_UNMODELLED, syntax->span, _("overlaps are not modelled"));
         LIST_PUSH(binder->arena, &key->parts,
                   binder_place(own, bind_key_part(own, table, part), part->expression));
     }
@@ -310,19 +313,20 @@ static void check_key_in_passing(Binder *binder, const RowChange *change, const 
     writer_caveat(binder, RANK_MAY_REFUSE,
                   make_pairs(binder, new.rel, old.rel,
                              expr_connect(binder->schema, EXPR_AND, is_other, clash)),
-                  NULL, "two rows of %s have the same %s for a moment", change->table->name,
+                  NULL, _("two rows of %s have the same %s for a moment"), change->table->name,
                   describe_key(binder, key));
 }
 
 static void check_key(Binder *binder, Table *table, const AstConstraint *key, CaveatRank rank) {
     if (key->deferrable && binder->writer->is_script)
-        writer_give_up(binder, "a deferrable key is not modelled in a script");
+        writer_give_up(binder, _("a deferrable key is not modelled in a script"));
     TableRows a = writer_read(binder, table), b = writer_read(binder, table);
     Expr *clash = expr_connect(binder->schema, EXPR_AND,
                                make_order_test(binder, COMPARE_LESS, a.position, b.position),
                                make_key_clash(binder, table, key, a.columns, b.columns));
     writer_caveat(binder, rank, make_pairs(binder, a.rel, b.rel, clash), "23505",
-                  "two rows of %s would have the same %s", table->name, describe_key(binder, key));
+                  _("two rows of %s would have the same %s"), table->name,
+                  describe_key(binder, key));
 }
 
 /* Whether an upsert may meet the row of another write, which it then takes for a conflict. */

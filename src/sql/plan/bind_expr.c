@@ -1,4 +1,5 @@
 /* Expressions other than calls: literals, comparisons, conditionals and subqueries. */
+#include "base/language.h"
 #include "sql/plan/binder.h"
 
 #include <assert.h>
@@ -6,16 +7,18 @@
 static Expr *bind_number(Binder *binder, const char *text, Span span) {
     Value number = {0};
     if (!value_parse_number(text, binder->dialect, &number))
-        return binder_fail(binder, ERROR_UNMODELLED, span, "this number is not modelled");
+        return binder_fail(binder, ERROR_UNMODELLED, span, _("this number is not modelled"));
     return expr_constant(binder->schema, number);
 }
 
 static Expr *bind_blob(Binder *binder, const AstExpr *syntax) {
     size_t digits = strlen(syntax->text);
     if (digits % 2 || strspn(syntax->text, "0123456789abcdefABCDEF") != digits)
-        return binder_fail(binder, ERROR_INPUT, syntax->span, "a blob needs pairs of hex digits");
+        return binder_fail(binder, ERROR_INPUT, syntax->span,
+                           _("a blob needs pairs of hex digits"));
     if (!dialect_has(binder->dialect, BLOB_LITERALS))
-        return binder_fail(binder, ERROR_UNMODELLED, syntax->span, "bit strings are not modelled");
+        return binder_fail(binder, ERROR_UNMODELLED, syntax->span,
+                           _("bit strings are not modelled"));
     char *bytes = arena_alloc(binder->arena, digits / 2 + 1);
     for (size_t i = 0; i < digits; i++)
         bytes[i / 2] = (char)(bytes[i / 2] * 16 + g_ascii_xdigit_value(syntax->text[i]));
@@ -38,7 +41,7 @@ static Rel *keep_first_row(Binder *binder, Rel *rel) {
         rel = make_order(binder->schema, rel, rel_output(rel).count);
     if (rel->limit && rel->limit->kind != EXPR_CONSTANT)
         binder_fail(binder, ERROR_UNMODELLED, rel->limit->span,
-                    "a varying LIMIT in a scalar subquery is not modelled");
+                    _("a varying LIMIT in a scalar subquery is not modelled"));
     else if (!rel->limit || value_compare(rel->limit->value, value_integer(0), COLLATION_BINARY))
         rel->limit = one;
     return rel;
@@ -123,9 +126,10 @@ static Expr *compare_from(Binder *binder, CompareOp op, ExprList left, ExprList 
 
 static Expr *compare_rows(Binder *binder, CompareOp op, ExprList left, ExprList right, Span span) {
     if (left.count != right.count || left.count == 0)
-        return binder_fail(binder, ERROR_COLUMN_COUNT, span, "this compares %d value%s with %d",
-                           left.count, left.count == 1 ? "" : "s", right.count);
-    if (!binder_allows(binder, left.count, LIMIT_ROW_VALUES, "values in a row", span) ||
+        return binder_fail(binder, ERROR_COLUMN_COUNT, span, _("this compares %s with %d"),
+                           count_of(binder->arena, left.count, "%s value", "%s values"),
+                           right.count);
+    if (!binder_allows(binder, left.count, LIMIT_ROW_VALUES, N_("values in a row"), span) ||
         !binder_has_room(binder, span))
         return expr_constant(binder->schema, value_null());
     return compare_from(binder, op, left, right, 0, span);
@@ -187,7 +191,8 @@ static Expr *bind_unary(Binder *binder, const AstExpr *syntax) {
     Expr *same = bind_expecting(binder, operand, TYPE_INTEGER);
     if (!same->adaptable && same->type.kind != TYPE_NULL &&
         (same->type.kind == TYPE_BOOLEAN || !type_is_number(same->type.kind)))
-        binder_restrict(binder, syntax->keyword, ON_MYSQL, "takes + only before a number", NULL);
+        binder_restrict(binder, syntax->keyword, ON_MYSQL, N_("takes + only before a number"),
+                        NULL);
     same->type.affinity = AFFINITY_NONE;
     return same;
 }
@@ -342,9 +347,9 @@ static Expr *bind_case(Binder *binder, const AstExpr *syntax) {
 Expr *apply_collation(Binder *binder, Expr *expr, const AstExpr *collate) {
     if (!collation_find(binder->dialect, collate->name.text, &expr->type.collation))
         return binder_fail(binder, ERROR_UNMODELLED, collate->name.span,
-                           "the collation `%s` is not modelled", collate->name.text);
+                           _("the collation `%s` is not modelled"), collate->name.text);
     if (expr->type.kind != TYPE_TEXT && expr->type.kind != TYPE_NULL)
-        binder_restrict(binder, collate->keyword, ON_MYSQL, "collates only text", NULL);
+        binder_restrict(binder, collate->keyword, ON_MYSQL, N_("collates only text"), NULL);
     expr->claim = CLAIM_EXPLICIT;
     return expr;
 }
@@ -354,7 +359,7 @@ static Expr *bind_subquery(Binder *binder, const AstExpr *syntax) {
     if (scalars.count == 1)
         return scalars.items[0];
     return binder_fail(binder, ERROR_COLUMN_COUNT, syntax->span,
-                       "this subquery stands for one value, but has %d columns", scalars.count);
+                       _("this subquery stands for one value, but has %d columns"), scalars.count);
 }
 
 static Expr *bind_unplaced(Binder *binder, const AstExpr *syntax, TypeKind expected) {
@@ -408,12 +413,12 @@ static Expr *bind_unplaced(Binder *binder, const AstExpr *syntax, TypeKind expec
         return bind_interval_literal(binder, syntax);
     case AST_ROW:
         return binder_fail(binder, ERROR_UNMODELLED, syntax->span,
-                           "a row is not modelled as a value of its own");
+                           _("a row is not modelled as a value of its own"));
     default:
         if (syntax->kind == AST_STAR && dialect_has(binder->dialect, TABLES_ARE_VALUES))
             return binder_fail(binder, ERROR_UNMODELLED, syntax->span,
-                               "a whole row as a value is not modelled");
-        return binder_fail(binder, ERROR_INPUT, syntax->span, "this cannot stand for a value");
+                               _("a whole row as a value is not modelled"));
+        return binder_fail(binder, ERROR_INPUT, syntax->span, _("this cannot stand for a value"));
     }
 }
 

@@ -1,12 +1,13 @@
 /* FROM: tables, views, derived tables and joins, and the names that they bring into scope. */
+#include "base/language.h"
 #include "base/spelling.h"
 #include "sql/plan/binder.h"
 #include "sql/syntax/parse.h"
 
 static BoundQuery fail_unmodelled(Binder *binder, const char *name, const DdlStatement *cause,
                                   Span span) {
-    binder_fail(binder, ERROR_UNMODELLED, span, "`%s` depends on %s, which is not modelled", name,
-                catalog_describe_unmodelled(binder->arena, binder->schema->catalog, cause));
+    binder_fail(binder, ERROR_UNMODELLED, span, _("`%s` depends on %s, which is not modelled"),
+                name, catalog_describe_unmodelled(binder->arena, binder->schema->catalog, cause));
     return make_failed_output(binder);
 }
 
@@ -16,7 +17,7 @@ static BoundQuery bind_view(Binder *binder, View *view, Span reference) {
         return fail_unmodelled(binder, view->syntax->name.text, view->syntax->spoiled_by,
                                reference);
     if (view->binding) {
-        binder_fail(binder, ERROR_INPUT, reference, "the view `%s` is defined by itself",
+        binder_fail(binder, ERROR_INPUT, reference, _("the view `%s` is defined by itself"),
                     view->syntax->name.text);
         return make_failed_output(binder);
     }
@@ -56,11 +57,11 @@ static void fail_no_table(Binder *binder, Name name) {
         spelling_offer(&spelling, view->syntax->name.text);
     for (const Cte *cte = binder->ctes; cte; cte = cte->outer)
         spelling_offer(&spelling, cte->syntax->name.text);
-    binder_fail(binder, ERROR_NO_TABLE, name.span, "no table `%s`", name.text);
+    binder_fail(binder, ERROR_NO_TABLE, name.span, _("no table `%s`"), name.text);
     if (spelling.best)
-        error_hint(binder->error, "did you mean `%s`?", spelling.best);
+        error_hint(binder->error, _("did you mean `%s`?"), spelling.best);
     else if (binder->schema->tables.count == 0 && *binder->schema->catalog->source->name)
-        error_hint(binder->error, "%s defines no table at all",
+        error_hint(binder->error, _("%s defines no table at all"),
                    binder->schema->catalog->source->name);
 }
 
@@ -118,7 +119,7 @@ static void add_to_scope(Binder *binder, BoundQuery output, const AstFrom *from,
         value->claim = by_affinity ? CLAIM_COLUMN : MIN(value->claim, CLAIM_COLUMN);
         if (by_affinity && derived && !has_settled_affinity(output.rel, i, value))
             binder_fail(binder, ERROR_UNMODELLED, from->span,
-                        "SQLite does not define the affinity of `%s`, which mixes types",
+                        _("SQLite does not define the affinity of `%s`, which mixes types"),
                         output.names.items[i]);
         /* SQLite renames the later of two columns with one name. */
         const char *name = output.names.items[i];
@@ -193,7 +194,7 @@ static Expr *bind_using(Binder *binder, const AstFrom *from, Scope left, Scope r
     LIST_FOREACH (name, names) {
         if (ARRAY_ANY(earlier, names.items, name - names.items,
                       catalog_same_name(schema->catalog, earlier->text, name->text))) {
-            binder_restrict(binder, name->span, ON_MYSQL, "takes a column only once in USING",
+            binder_restrict(binder, name->span, ON_MYSQL, N_("takes a column only once in USING"),
                             NULL);
             continue;
         }
@@ -202,19 +203,20 @@ static Expr *bind_using(Binder *binder, const AstFrom *from, Scope left, Scope r
         int on_left = scope_find(binder, left, NULL, name->text, &a);
         int on_right = scope_find(binder, right, NULL, name->text, &b);
         if (on_left > 1 || on_right > 1)
-            binder_restrict(
-                binder, name->span, ON_NONE,
-                arena_printf(binder->arena, "finds `%s` twice on one side of the join", name->text),
-                "join with ON");
+            binder_restrict(binder, name->span, ON_NONE,
+                            arena_printf(binder->arena,
+                                         _("finds `%s` twice on one side of the join"), name->text),
+                            N_("join with ON"));
         if (!on_left || !on_right)
             return binder_fail(binder, ERROR_NO_USING_COLUMN, name->span,
-                               "`%s` is not on both sides of the join", name->text);
+                               _("`%s` is not on both sides of the join"), name->text);
         if (a->unmodelled || b->unmodelled)
-            return binder_fail(binder, ERROR_UNMODELLED, name->span, "this column is not modelled");
+            return binder_fail(binder, ERROR_UNMODELLED, name->span,
+                               _("this column is not modelled"));
         /* MySQL and MariaDB differ on whether it joins, and whether it is then shown. */
         if (expr_is_invisible(a->value) || expr_is_invisible(b->value))
             return binder_fail(binder, ERROR_UNMODELLED, name->span,
-                               "joining by the name of an invisible column is not modelled");
+                               _("joining by the name of an invisible column is not modelled"));
         Expr *x = binder_place(binder, expr_copy(schema, a->value), name->span);
         Expr *y = binder_place(binder, expr_copy(schema, b->value), name->span);
         Expr *equal =
@@ -253,7 +255,7 @@ static void name_join(Binder *binder, const AstFrom *from, Scope scope) {
     }
     if (named < from->column_aliases.count)
         binder_fail(binder, ERROR_INPUT, from->column_aliases.items[named].span,
-                    "there are more names than columns");
+                    _("there are more names than columns"));
 }
 
 /* An empty one takes over the other's columns, so a chain of joins does not copy them at each. */
@@ -276,7 +278,7 @@ static Rel *bind_join(Binder *binder, const AstFrom *from, Scope *scope) {
     extend_scope(binder, &block->scope, left_scope);
     Rel *right = bind_from(binder, from->right, &right_scope);
     if (!binder_allows(binder, left_scope.count + right_scope.count, LIMIT_JOINED_COLUMNS,
-                       "columns in one FROM", from->keyword)) {
+                       N_("columns in one FROM"), from->keyword)) {
         block->scope = before;
         return make_single_row(binder);
     }
@@ -303,7 +305,7 @@ static Rel *bind_join(Binder *binder, const AstFrom *from, Scope *scope) {
 
     Rel *join = rel_join(binder->schema, from->join, left, right, condition);
     if (join->lateral && from->join >= JOIN_RIGHT)
-        binder_fail(binder, ERROR_INPUT, from->keyword, "LATERAL needs an inner or a left join");
+        binder_fail(binder, ERROR_INPUT, from->keyword, _("LATERAL needs an inner or a left join"));
     restrict_full_join(binder, from, join, condition);
     return binder_place_rel(binder, join, from->span);
 }

@@ -1,4 +1,5 @@
 /* GROUP BY, and what may be read above the groups. */
+#include "base/language.h"
 #include "sql/plan/binder.h"
 #include "sql/plan/walk.h"
 
@@ -47,7 +48,7 @@ static void add_key(Binder *binder, const AstExpr *term, IntList *set) {
         index = aggregate->exprs.count;
         LIST_PUSH(binder->arena, &aggregate->exprs, key);
         rel_add_column(binder->schema, aggregate, key);
-        binder_allows(binder, aggregate->exprs.count, LIMIT_COLUMNS, "keys", term->span);
+        binder_allows(binder, aggregate->exprs.count, LIMIT_COLUMNS, N_("keys"), term->span);
     }
     int_list_add(binder->arena, set, index);
 }
@@ -68,7 +69,7 @@ static GroupingSets one_set(Binder *binder, IntList keys) {
 
 static bool allows_sets(Binder *binder, int64_t count, Span span) {
     return !binder_failed(binder) &&
-           binder_allows(binder, count, LIMIT_GROUPING_SETS, "grouping sets", span);
+           binder_allows(binder, count, LIMIT_GROUPING_SETS, N_("grouping sets"), span);
 }
 
 static GroupingSets crossed(Binder *binder, GroupingSets a, GroupingSets b, Span span) {
@@ -129,7 +130,7 @@ void bind_group_by(Binder *binder) {
     if (dialect_has(binder->dialect, ROLLUP_REWRITES_KEYS) &&
         sets.count - 1 > block->aggregate->exprs.count)
         binder_fail(binder, ERROR_UNMODELLED, block->syntax->group_by.items[0]->span,
-                    "a ROLLUP that repeats a key is not modelled");
+                    _("a ROLLUP that repeats a key is not modelled"));
     /* Even a constant is NULL in the rows of a set that leaves it out. */
     LIST_FOREACH (item, block->items)
         if (item->key && item->key->kind == EXPR_CONSTANT)
@@ -174,7 +175,7 @@ static bool lift_above_group(Expr *expr, void *context) {
     if (!dialect_has(binder->dialect, ALLOWS_BARE_COLUMNS) &&
         !follows_from_keys(binder, aggregate, expr))
         binder_fail(binder, ERROR_UNGROUPED_COLUMN, expr->span,
-                    "this column is neither grouped nor aggregated");
+                    _("this column is neither grouped nor aggregated"));
     LIST_PUSH(binder->arena, &aggregate->bare, expr);
     return false;
 }
@@ -195,9 +196,10 @@ static int deciding_aggregate(const Rel *rel) {
 static bool refuse_computed_key(Expr *expr, void *context) {
     Binder *binder = context;
     if (expr->args.count > 0 && find_group_key(binder->block->aggregate, expr) >= 0)
-        binder_fail(binder, ERROR_UNMODELLED, expr->span,
-                    "MySQL and MariaDB differ on a computed key of a ROLLUP inside an expression, "
-                    "which is not modelled");
+        binder_fail(
+            binder, ERROR_UNMODELLED, expr->span,
+            _("MySQL and MariaDB differ on a computed key of a ROLLUP inside an expression, "
+              "which is not modelled"));
     return true;
 }
 

@@ -1,4 +1,5 @@
 /* The rows that an INSERT proposes. */
+#include "base/language.h"
 #include "sql/plan/constraints.h"
 #include "sql/plan/writer.h"
 
@@ -16,7 +17,7 @@ static IntList listed_columns(Binder *binder, const Table *table, const AstActio
     LIST_FOREACH (name, action->columns) {
         int index = find_column(binder, table, *name);
         if (LIST_HAS(columns, index))
-            binder_fail(binder, ERROR_INPUT, name->span, "`%s` is listed twice", name->text);
+            binder_fail(binder, ERROR_INPUT, name->span, _("`%s` is listed twice"), name->text);
         LIST_PUSH(binder->arena, &columns, MAX(index, 0));
     }
     for (int i = 0; action->columns.count == 0 && count != 0 && i < table->columns.count; i++) {
@@ -33,9 +34,9 @@ static bool fit_columns(Binder *binder, const AstAction *action, IntList *column
     if (action->columns.count == 0 && dialect_has(binder->dialect, TAKES_FEWER_VALUES))
         columns->count = MIN(columns->count, count);
     if (count != columns->count)
-        binder_fail(binder, ERROR_COLUMN_COUNT, action->span, "there %s %d value%s for %d column%s",
-                    count == 1 ? "is" : "are", count, count == 1 ? "" : "s", columns->count,
-                    columns->count == 1 ? "" : "s");
+        binder_fail(binder, ERROR_COLUMN_COUNT, action->span,
+                    count == 1 ? _("there is %d value for %s") : _("there are %d values for %s"),
+                    count, count_of(binder->arena, columns->count, "%s column", "%s columns"));
     return !binder_failed(binder);
 }
 
@@ -69,7 +70,8 @@ static ExprList bind_values(Binder *binder, Table *table, const AstAction *actio
     LIST_FOREACH (row, action->rows) {
         if (!fit_columns(binder, action, columns, row->count) ||
             row->count != action->rows.items[0].count) {
-            binder_fail(binder, ERROR_COLUMN_COUNT, action->span, "the rows are not of one length");
+            binder_fail(binder, ERROR_COLUMN_COUNT, action->span,
+                        _("the rows are not of one length"));
             return (ExprList){0};
         }
         LIST_PUSH(binder->arena, &values->rows, bind_row(binder, table, action, *columns, *row));
@@ -78,7 +80,7 @@ static ExprList bind_values(Binder *binder, Table *table, const AstAction *actio
          i++)
         if (LIST_ANY(value, action->rows.items[i],
                      *value && span_reads_table(binder, (*value)->span, table)))
-            writer_give_up(binder, "reading %s in a later row of VALUES is not modelled",
+            writer_give_up(binder, _("reading %s in a later row of VALUES is not modelled"),
                            table->name);
     if (values->rows.count == 1)
         return values->rows.items[0];
@@ -114,7 +116,7 @@ static void require_default(Binder *binder, const RowChange *change, const Colum
         value->type.kind == TYPE_NULL && change->syntax->action.source &&
         span_is_empty(column->definition->syntax.generated))
         writer_caveat(binder, RANK_MAY_REFUSE, make_single_row(binder), NULL,
-                      "`%s` may be without a default when no row is inserted", column->name);
+                      _("`%s` may be without a default when no row is inserted"), column->name);
 }
 
 RowChange bind_new_rows(Binder *binder, RowChange change, const AstAction *action, Rel *input) {

@@ -1,4 +1,5 @@
 /* MERGE: each branch is a change of the rows that no earlier branch of its case has taken. */
+#include "base/language.h"
 #include "base/source.h"
 #include "sql/plan/writer.h"
 
@@ -10,7 +11,7 @@ typedef struct {
 } Candidates;
 
 static const char *describe_branch(Binder *binder, const AstBranch *branch) {
-    return arena_printf(binder->arena, "by the WHEN on line %d",
+    return arena_printf(binder->arena, _("by the WHEN on line %d"),
                         source_file_position(binder->source, branch->action.span.start).line);
 }
 
@@ -66,7 +67,7 @@ static void refuse_second_touch(Binder *binder, RowChangeList changes) {
         make_order_test(binder, COMPARE_EQUAL, a->columns.items[0], b->columns.items[0]),
         make_order_test(binder, COMPARE_LESS, a->columns.items[1], b->columns.items[1]));
     writer_caveat(binder, RANK_REFUSES, make_pairs(binder, a, b, twice), "21000",
-                  "MERGE would change a row of %s twice", changes.items[0].table->name);
+                  _("MERGE would change a row of %s twice"), changes.items[0].table->name);
 }
 
 static Rel *without_partner(Binder *binder, Rel *rows, Rel *others, Expr *condition) {
@@ -84,7 +85,7 @@ void bind_merge(Binder *binder, const AstQuery *query) {
     binder->block->scope = both;
     Expr *on = bind_condition(binder, write->on);
     if (query->select.items.count > 0)
-        binder_fail(binder, ERROR_UNMODELLED, query->span, "RETURNING of MERGE is not modelled");
+        binder_fail(binder, ERROR_UNMODELLED, query->span, _("RETURNING of MERGE is not modelled"));
     if (binder_failed(binder))
         return;
     Candidates cases[MERGE_CASES] = {

@@ -1,4 +1,5 @@
 /* What a column name means: a column of this query or an outer one, an alias, or something else. */
+#include "base/language.h"
 #include "base/spelling.h"
 #include "base/words.h"
 #include "sql/plan/binder.h"
@@ -67,10 +68,10 @@ void refuse_ambiguous_item(Binder *binder, const AstExpr *name, int index) {
         /* MySQL takes the first that is computed. */
         if ((column && rival) || binder_heeds(binder, ON_POSTGRES))
             binder_fail(binder, ERROR_AMBIGUOUS_COLUMN, name->span,
-                        "`%s` could be more than one column of the result", name->name.text);
+                        _("`%s` could be more than one column of the result"), name->name.text);
         else if (column)
             binder_fail(binder, ERROR_UNMODELLED, name->span,
-                        "two columns of the result are called `%s`, which is not modelled here",
+                        _("two columns of the result are called `%s`, which is not modelled here"),
                         name->name.text);
     }
 }
@@ -85,7 +86,7 @@ void refuse_shadowed(Binder *binder, const AstExpr *key) {
         !(aliased->kind == AST_COLUMN &&
           catalog_same_name(binder->schema->catalog, aliased->name.text, key->name.text)))
         binder_fail(binder, ERROR_UNMODELLED, key->span,
-                    "`%s` is a column to MySQL and an alias to MariaDB, which is not modelled",
+                    _("`%s` is a column to MySQL and an alias to MariaDB, which is not modelled"),
                     key->name.text);
 }
 
@@ -152,8 +153,8 @@ void check_table_name(Binder *binder, const AstExpr *name, const ScopeColumn *co
     const AstFrom *from = column->from;
     const Rel *origin = column->value->origin;
     if (from->alias.text)
-        binder_restrict(binder, name->qualifier.span, ON_MYSQL, "takes no schema before an alias",
-                        NULL);
+        binder_restrict(binder, name->qualifier.span, ON_MYSQL,
+                        N_("takes no schema before an alias"), NULL);
     check_qualifier(binder, name->qualifier,
                     from->qualifier.text
                         ?: origin && origin->table ? origin->table->definition->qualifier
@@ -172,8 +173,8 @@ static Expr *bind_in_block(Binder *binder, SelectBlock *block, const AstExpr *na
 
     if (item >= 0 && (matches != 1 || prefers_item(binder, block, name))) {
         if (block->in_window && block->clause == CLAUSE_SELECT)
-            binder_restrict(binder, name->span, ON_MARIADB, "takes no alias in a window",
-                            "repeat its expression");
+            binder_restrict(binder, name->span, ON_MARIADB, N_("takes no alias in a window"),
+                            N_("repeat its expression"));
         if (block == binder->block)
             refuse_ambiguous_item(binder, name, item);
         SelectBlock *inner = binder->block;
@@ -190,16 +191,18 @@ static Expr *bind_in_block(Binder *binder, SelectBlock *block, const AstExpr *na
             return outer;
         if (block == binder->block && !sees_namesake(binder, block, column))
             binder_restrict(binder, name->span, ON_NONE,
-                            "lets HAVING read only what is selected, grouped or aggregated", NULL);
+                            N_("lets HAVING read only what is selected, grouped or aggregated"),
+                            NULL);
     }
     check_table_name(binder, name, column);
     if (column->unmodelled)
-        binder_fail(binder, ERROR_UNMODELLED, name->span, "this column is not modelled");
+        binder_fail(binder, ERROR_UNMODELLED, name->span, _("this column is not modelled"));
     if (matches > 1 && !binder_failed(binder)) {
         binder_fail(binder, ERROR_AMBIGUOUS_COLUMN, name->span,
-                    "`%s` could be more than one column", name->name.text);
+                    _("`%s` could be more than one column"), name->name.text);
         if (column->table && !name->table.text)
-            error_hint(binder->error, "name its table, as in `%s.%s`", column->table, column->name);
+            error_hint(binder->error, _("name its table, as in `%s.%s`"), column->table,
+                       column->name);
     }
     block->references++;
     return expr_copy(binder->schema, column->value);
@@ -212,7 +215,7 @@ static Expr *bind_outwards(Binder *binder, SelectBlock *block, const AstExpr *na
         expr = bind_in_block(binder, block, name);
         if (expr && hidden)
             binder_restrict(binder, name->span, ON_MYSQL,
-                            "looks for this only in the nearest table of that name", NULL);
+                            N_("looks for this only in the nearest table of that name"), NULL);
         hidden |= !expr && name->table.text &&
                   LIST_ANY(column, block->scope, g_strcmp0(column->table, name->table.text) == 0);
     }
@@ -240,20 +243,22 @@ static Expr *fail_unknown(Binder *binder, const AstExpr *name) {
         }
     }
     if (name->table.text && !table_exists)
-        binder_fail(binder, ERROR_NO_COLUMN, name->table.span, "no table here is called `%s`",
+        binder_fail(binder, ERROR_NO_COLUMN, name->table.span, _("no table here is called `%s`"),
                     name->table.text);
+    else if (name->table.text)
+        binder_fail(binder, ERROR_NO_COLUMN, name->name.span, _("no column `%s` in %s"),
+                    name->name.text, name->table.text);
     else
-        binder_fail(binder, ERROR_NO_COLUMN, name->name.span, "no column `%s`%s%s", name->name.text,
-                    name->table.text ? " in " : "", name->table.text ? name->table.text : "");
+        binder_fail(binder, ERROR_NO_COLUMN, name->name.span, _("no column `%s`"), name->name.text);
 
     if (column_spelling.best)
-        error_hint(binder->error, "did you mean `%s`?", column_spelling.best);
+        error_hint(binder->error, _("did you mean `%s`?"), column_spelling.best);
     else if (table_spelling.best && !table_exists)
-        error_hint(binder->error, "did you mean `%s`?", table_spelling.best);
+        error_hint(binder->error, _("did you mean `%s`?"), table_spelling.best);
     else if (elsewhere)
-        error_hint(binder->error, "did you mean `%s.%s`?", elsewhere->table, elsewhere->name);
+        error_hint(binder->error, _("did you mean `%s.%s`?"), elsewhere->table, elsewhere->name);
     else if (binder->block && find_item(binder, binder->block, name, true) >= 0)
-        error_hint(binder->error, "an alias cannot be used here; repeat its expression");
+        error_hint(binder->error, _("an alias cannot be used here; repeat its expression"));
     return expr_constant(binder->schema, value_null());
 }
 
@@ -276,14 +281,14 @@ static const char *other_meaning(const Binder *binder, const AstExpr *name) {
     const char *text = name->name.text;
     if (TABLE_FIND(each, SYSTEM_COLUMNS,
                    dialect_has(dialect, each->dialects) && keyword_in(text, each->names)))
-        return "a system column";
+        return _("a system column");
     for (const SelectBlock *block = binder->block; block; block = block->outer) {
         if (dialect_has(dialect, TABLES_ARE_VALUES) && !name->table.text &&
             LIST_ANY(column, block->scope, g_strcmp0(column->table, text) == 0))
-            return "a whole row as a value";
+            return _("a whole row as a value");
         if (dialect_has(dialect, ALIASES_IN_SUBQUERIES) && block != binder->block &&
             block->clause > CLAUSE_WHERE && find_item(binder, block, name, true) >= 0)
-            return "an alias in a subquery of its own select list";
+            return _("an alias in a subquery of its own select list");
     }
     return NULL;
 }
@@ -308,6 +313,6 @@ Expr *bind_name(Binder *binder, const AstExpr *name) {
         return (Expr *)row.items[0].value;
     const char *meaning = other_meaning(binder, name);
     return meaning
-               ? binder_fail(binder, ERROR_UNMODELLED, name->span, "%s is not modelled", meaning)
+               ? binder_fail(binder, ERROR_UNMODELLED, name->span, _("%s is not modelled"), meaning)
                : fail_unknown(binder, name);
 }

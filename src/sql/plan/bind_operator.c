@@ -1,4 +1,5 @@
 /* The operators that are functions by another spelling, and arithmetic on dates. */
+#include "base/language.h"
 #include "sql/plan/binder.h"
 #include "sql/value/structure.h"
 
@@ -44,7 +45,7 @@ Expr *bind_interval_literal(Binder *binder, const AstExpr *interval) {
     if (binder->dialect->typing != TYPING_STRICT ||
         (interval->text && !lone_unit(binder, interval, &number)))
         return binder_fail(binder, ERROR_UNMODELLED, interval->span,
-                           "this interval is not modelled as a value of its own");
+                           _("this interval is not modelled as a value of its own"));
     Expr *text = bind_expr(binder, interval->args.items[0]);
     if (interval->text)
         text->value = value_text(
@@ -106,7 +107,7 @@ static Expr *bind_mysql_arrow(Binder *binder, const AstExpr *operation, ExprList
     bool is_plain = operation->args.items[0]->kind == AST_COLUMN &&
                     operation->args.items[1]->kind == AST_STRING;
     binder_restrict(binder, operation->keyword, is_plain ? ON_MYSQL_8 : ON_NONE,
-                    "has no such operator here", "write JSON_EXTRACT(document, path)");
+                    N_("has no such operator here"), N_("write JSON_EXTRACT(document, path)"));
     Expr *part =
         require_overload(binder, "json_extract", operation->args, typed, operation->keyword);
     return strcmp(operation->text, "->") == 0

@@ -3,6 +3,7 @@
  * and views. These are not modelled, but they are no mistakes. The schema's text is searched only
  * when a name has not been found, so a statement that binds pays nothing.
  */
+#include "base/language.h"
 #include "base/words.h"
 #include "sql/plan/binder.h"
 #include "sql/syntax/parse.h"
@@ -48,7 +49,7 @@ bool refuse_outside_table(Binder *binder, const AstFrom *from) {
     if (!is_system_table(binder, from) && !schema_defines(binder, "SEQUENCE", from->table.text))
         return false;
     binder_fail(binder, ERROR_UNMODELLED, from->table.span,
-                "sequences and the server's own tables are not modelled");
+                _("sequences and the server's own tables are not modelled"));
     return true;
 }
 
@@ -65,13 +66,14 @@ void check_qualifier(Binder *binder, Name written, const char *declared) {
     if (is_database && !declared && !keyword_in(written.text, MYSQL_DATABASES))
         acceptance_name_database(binder->acceptance, written.text, written.span, binder->error);
     else
-        binder_fail(binder, ERROR_INPUT, written.span, "this table is not in `%s`", written.text);
+        binder_fail(binder, ERROR_INPUT, written.span, _("this table is not in `%s`"),
+                    written.text);
 }
 
 void check_outside_names(Binder *binder, const AstStatement *syntax) {
     LIST_FOREACH (index, syntax->indexes)
         if (!schema_defines(binder, "", index->text) && !strstr(index->text, "_ibfk_"))
-            binder_fail(binder, ERROR_INPUT, index->span, "no index `%s`", index->text);
+            binder_fail(binder, ERROR_INPUT, index->span, _("no index `%s`"), index->text);
     if (!dialect_has(binder->dialect, TYPED_LITERALS))
         return;
     LIST_FOREACH (expr, syntax->exprs) {
@@ -82,9 +84,11 @@ void check_outside_names(Binder *binder, const AstStatement *syntax) {
         if (binder_failed(binder) || catalog_has_type(binder->schema->catalog, name) ||
             schema_has_extension(binder) || schema_defines(binder, "TYPE|TABLE|VIEW", name))
             continue;
-        binder_fail(binder, ERROR_INPUT, type->span, "%s has no such type", binder->dialect->title);
+        binder_fail(binder, ERROR_INPUT, type->span, _("%s has no such type"),
+                    binder->dialect->title);
         if (type->span.start == (*expr)->span.start)
-            error_hint(binder->error, "if the text after it is meant as a name, remove the quotes");
+            error_hint(binder->error,
+                       _("if the text after it is meant as a name, remove the quotes"));
     }
 }
 
@@ -105,8 +109,8 @@ void excuse_outside_routine(Binder *binder) {
         return;
     binder_forgive(binder);
     error_at(error, ERROR_UNMODELLED, mistake.source, mistake.span,
-             defined ? "a function or an operator that the schema defines is not modelled"
-                     : "this is not built in, and those of extensions are not modelled");
+             defined ? _("a function or an operator that the schema defines is not modelled")
+                     : _("this is not built in, and those of extensions are not modelled"));
     if (!defined && mistake.hint[0])
         error_hint(error, "%s", mistake.hint);
 }

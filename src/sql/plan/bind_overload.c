@@ -16,6 +16,7 @@
  *   w JSON or text that spells it   M MySQL's JSON   u text under a binary collation
  *   a any value   J text that SQLite knows for JSON   Q any value, which it may know for JSON
  */
+#include "base/language.h"
 #include "sql/plan/binder.h"
 #include "sql/plan/walk.h"
 #include "sql/value/structure.h"
@@ -185,7 +186,7 @@ static void refuse_doubtful_json(Binder *binder, const Expr *value) {
                         (value->kind == EXPR_CALL || value->kind == EXPR_CONSTANT);
     if (!is_made_here && comes_of_json(binder, value, &(int){200}))
         binder_fail(binder, ERROR_UNMODELLED, value->span,
-                    "whether SQLite takes this for JSON or for text is not modelled");
+                    _("whether SQLite takes this for JSON or for text is not modelled"));
 }
 
 static Expr *convert_argument(Binder *binder, char letter, Expr *argument, const Type *type) {
@@ -227,7 +228,7 @@ Expr *bind_overload(Binder *binder, const char *name, AstExprList syntax, ExprLi
 Expr *require_overload(Binder *binder, const char *name, AstExprList syntax, ExprList typed,
                        Span span) {
     return bind_overload(binder, name, syntax, typed, span)
-               ?: binder_fail(binder, ERROR_UNMODELLED, span, "this use of `%s` is not modelled",
+               ?: binder_fail(binder, ERROR_UNMODELLED, span, _("this use of `%s` is not modelled"),
                               function_spoken_name(name));
 }
 

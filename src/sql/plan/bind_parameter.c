@@ -1,4 +1,5 @@
 /* Parameters, which take the type that the engine would infer from their first place. */
+#include "base/language.h"
 #include "sql/plan/binder.h"
 
 static Column *find_parameter(const Binder *binder, const AstExpr *syntax) {
@@ -158,6 +159,6 @@ void excuse_guessed_parameter(Binder *binder, const AstStatement *syntax) {
         return;
     binder_forgive(binder);
     error_at(binder->error, ERROR_UNMODELLED, clash.source, clash.span,
-             "%s, perhaps since a parameter's first place does not say its type", clash.message);
-    error_hint(binder->error, "cast the parameter there");
+             _("%s, perhaps since a parameter's first place does not say its type"), clash.message);
+    error_hint(binder->error, _("cast the parameter there"));
 }

@@ -1,4 +1,5 @@
 /* Whole queries: WITH, VALUES, set operations and recursion. */
+#include "base/language.h"
 #include "sql/plan/writer.h"
 #include "sql/syntax/parse.h"
 #include "sql/syntax/print.h"
@@ -27,12 +28,12 @@ Rel *make_order(Schema *schema, Rel *input, int width) {
 
 BoundQuery output_rename(Binder *binder, BoundQuery output, NameList names, Span span) {
     if (names.count > output.names.count) {
-        binder_fail(binder, ERROR_INPUT, span, "there are %d names for %d column%s", names.count,
-                    output.names.count, output.names.count == 1 ? "" : "s");
+        binder_fail(binder, ERROR_INPUT, span, _("there are %d names for %s"), names.count,
+                    count_of(binder->arena, output.names.count, "%s column", "%s columns"));
         return output;
     }
     if (names.count > 0 && names.count < output.names.count)
-        binder_restrict(binder, span, ON_POSTGRES, "needs a name for every column or for none",
+        binder_restrict(binder, span, ON_POSTGRES, N_("needs a name for every column or for none"),
                         NULL);
     BoundQuery renamed = {output.rel};
     for (int i = 0; i < output.names.count; i++)
@@ -57,7 +58,7 @@ static BoundQuery bind_values(Binder *binder, const AstQuery *query) {
     int width = query->rows.items[0]->args.count;
     LIST_FOREACH (row, query->rows) {
         if ((*row)->args.count != width) {
-            binder_fail(binder, ERROR_INPUT, (*row)->span, "this row does not have %d values",
+            binder_fail(binder, ERROR_INPUT, (*row)->span, _("this row does not have %d values"),
                         width);
             return make_failed_output(binder);
         }
@@ -102,7 +103,7 @@ static bool combine(Binder *binder, Rel *rel, const AstQuery *query, Rel *left, 
     ExprList rights = operand_columns(binder, right);
     if (lefts.count != rights.count)
         binder_fail(binder, ERROR_COLUMN_COUNT, query->keyword,
-                    "the two sides have %d and %d columns", lefts.count, rights.count);
+                    _("the two sides have %d and %d columns"), lefts.count, rights.count);
     if (lefts.count != rights.count || binder_failed(binder))
         return false;
     rel->columns = (ExprList){0};
@@ -134,8 +135,8 @@ static bool combine(Binder *binder, Rel *rel, const AstQuery *query, Rel *left, 
 static BoundQuery bind_work_table(Binder *binder, Cte *cte, Span reference) {
     if (!cte->recursion || cte->recursive_references++ > 0) {
         binder_fail(binder, ERROR_UNMODELLED, reference,
-                    "recursion is modelled only as a start, UNION, and a step that refers to "
-                    "itself once");
+                    _("recursion is modelled only as a start, UNION, and a step that refers to "
+                      "itself once"));
         return make_failed_output(binder);
     }
     Rel *work = rel_attach(binder->schema, rel_new(binder->schema, REL_WORK), NULL, NULL);
@@ -173,8 +174,8 @@ static void require_start_types(Binder *binder, const Rel *start, const Rel *ste
     for (int i = 0; i < selected(start).count; i++)
         if (!holds_step(selected(start).items[i], selected(step).items[i]))
             binder_fail(binder, ERROR_UNMODELLED, selected(step).items[i]->span,
-                        "fitting this into the narrower column of the recursion's start is not "
-                        "modelled; cast that one");
+                        _("fitting this into the narrower column of the recursion's start is not "
+                          "modelled; cast that one"));
 }
 
 /* A step may yield wider types than it read, as in SQLite; then it is bound again for those. */
@@ -199,12 +200,12 @@ static BoundQuery bind_recursion(Binder *binder, const AstQuery *query, Cte *cte
             rel->kind = REL_SET;
         else if (query->order.count || query->limit)
             binder_fail(binder, ERROR_UNMODELLED, query->span,
-                        "ORDER BY and LIMIT inside a recursion are not modelled");
+                        _("ORDER BY and LIMIT inside a recursion are not modelled"));
         if (rel->kind == REL_SET || same_types(assumed, rel->columns))
             return (BoundQuery){rel, start.names};
         if (binder->dialect->typing != TYPING_AFFINITY)
             binder_fail(binder, ERROR_UNMODELLED, query->keyword,
-                        "a recursion that changes a column's type is not modelled");
+                        _("a recursion that changes a column's type is not modelled"));
     }
 }
 
@@ -266,7 +267,7 @@ static void check_unused_ctes(Binder *binder, const Cte *outer_ctes) {
             restrict_derived(&trial, output, span);
         excuse_outside_routine(&trial);
         if (problem.kind == ERROR_INPUT && binder_heeds(binder, ON_MYSQL_8))
-            binder_restrict(binder, span, ON_MYSQL_8, "minds the mistake in this unused query",
+            binder_restrict(binder, span, ON_MYSQL_8, N_("minds the mistake in this unused query"),
                             NULL);
         else if (problem.kind == ERROR_INPUT)
             error_copy(binder->error, &problem);
@@ -282,7 +283,7 @@ static void share_ctes(Binder *binder, const AstQuery *query) {
         Cte *cte = binder->ctes - (query->ctes.count - 1 - i);
         if (cte->used && cte->syntax->query->write)
             binder_fail(binder, ERROR_UNMODELLED, cte->syntax->name.span,
-                        "reading a write before its place in WITH is not modelled");
+                        _("reading a write before its place in WITH is not modelled"));
         BoundQuery output = bind_cte(binder, cte, cte->syntax->name.span);
         cte->names = output.names;
         cte->shared = rel_project(binder->schema, output.rel, rel_output(output.rel));

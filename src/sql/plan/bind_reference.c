@@ -4,6 +4,7 @@
  * An action is a change of its own, and may call for more. Parents go before their children, so
  * that a table which many paths lead to is passed on once. A cycle is followed for a few rounds.
  */
+#include "base/language.h"
 #include "sql/plan/writer.h"
 
 #include <assert.h>
@@ -78,7 +79,7 @@ static bool require_modelled(Binder *binder, const Reference *reference) {
         !LIST_ANY(part, syntax->parts, part->overlaps);
     if (!is_modelled)
         writer_give_up(
-            binder, "what the foreign key at %s does to a write is not modelled",
+            binder, _("what the foreign key at %s does to a write is not modelled"),
             source_place(binder->arena, binder->schema->catalog->source, syntax->span.start));
     return is_modelled;
 }
@@ -190,7 +191,7 @@ static bool act(Binder *binder, const Reference *reference, RowChangeList causes
         !require_modelled(binder, reference))
         return false;
     if (is_beyond_model(binder, reference, cause->kind))
-        writer_give_up(binder, "this action of a foreign key of %s is not modelled",
+        writer_give_up(binder, _("this action of a foreign key of %s is not modelled"),
                        reference->child->name);
     TableRows rows = writer_read(binder, reference->child);
     RowEdit edit = {
@@ -203,7 +204,7 @@ static bool act(Binder *binder, const Reference *reference, RowChangeList causes
     for (int i = 0; !deletes && i < reference->columns.count; i++)
         edit.after.items[reference->columns.items[i]] =
             new_reference(binder, reference, cause, rows.columns, i);
-    const char *why = arena_printf(binder->arena, "by ON %s %s of %s",
+    const char *why = arena_printf(binder->arena, _("by ON %s %s of %s"),
                                    cause->kind == WRITE_DELETE ? "DELETE" : "UPDATE",
                                    ACTIONS[action], describe_key(binder, reference->syntax));
     *change = change_make(
@@ -255,7 +256,7 @@ static RowChangeList take_waiting(Follower *follower, const Table *table) {
 static void doubt_further_rounds(Binder *binder, RowChangeList causes) {
     LIST_FOREACH (cause, causes)
         writer_caveat(binder, RANK_UNSURE, change_read(binder->schema, cause).rel, NULL,
-                      "the actions of foreign keys go on for more than %d rounds", MOST_ROUNDS);
+                      _("the actions of foreign keys go on for more than %d rounds"), MOST_ROUNDS);
 }
 
 static void add_change(Follower *follower, RowChange change, bool waits) {
@@ -337,7 +338,7 @@ static void doubt_early_actions(Binder *binder, RowChangeList changes) {
         if (dialect_has(binder->dialect, READS_OWN_CHANGES) && change->syntax &&
             LIST_ANY(action, changes, may_overtake(binder, action, change)))
             writer_caveat(binder, RANK_UNSURE, make_several(binder, change), NULL,
-                          "a foreign key's action may reach a row of %s before the write does",
+                          _("a foreign key's action may reach a row of %s before the write does"),
                           change->table->name);
 }
 
@@ -388,7 +389,7 @@ Expr *lacks_parent(Binder *binder, const RowChange *change, ChangedRows rows) {
         /* Its parent may be among the new rows, or not be looked for. */
         if (reference->parent == change->table || may_be_ignored(binder, reference))
             writer_caveat(binder, RANK_UNSURE, rel_filter(binder->schema, rows.rel, orphan), NULL,
-                          "a new row of %s has no parent so far", change->table->name);
+                          _("a new row of %s has no parent so far"), change->table->name);
         lacks = expr_connect(binder->schema, EXPR_OR, lacks, orphan);
     }
     return lacks;
@@ -436,7 +437,7 @@ static void check_in_passing(Binder *binder, const Reference *reference, RowChan
         }
         if (rows)
             writer_caveat(binder, RANK_MAY_REFUSE, rows, NULL,
-                          "%s of %s is without its parent for a moment",
+                          _("%s of %s is without its parent for a moment"),
                           describe_key(binder, reference->syntax), reference->child->name);
     }
 }
@@ -455,11 +456,11 @@ static void check_reference(Binder *binder, const Reference *reference, RowChang
     bool may_pass_over =
         dialect_has(binder->dialect, IGNORE_TAKES_DEFAULTS) &&
         LIST_ANY(change, changes, change->syntax && change->syntax->resolution == RESOLVE_IGNORE);
-    writer_caveat(binder,
-                  may_pass_over || may_be_ignored(binder, reference) ? RANK_UNSURE : RANK_REFUSES,
-                  rel_filter(binder->schema, children.rel, orphan), "23503",
-                  "%s of %s would refer to no row of %s", describe_key(binder, reference->syntax),
-                  reference->child->name, reference->parent->name);
+    writer_caveat(
+        binder, may_pass_over || may_be_ignored(binder, reference) ? RANK_UNSURE : RANK_REFUSES,
+        rel_filter(binder->schema, children.rel, orphan), "23503",
+        _("%s of %s would refer to no row of %s"), describe_key(binder, reference->syntax),
+        reference->child->name, reference->parent->name);
     check_in_passing(binder, reference, changes, start);
 }
 

@@ -1,5 +1,6 @@
 /* PostgreSQL's rows as values, where they can be taken apart: in IS NULL, COUNT, ORDER BY and JSON.
  */
+#include "base/language.h"
 #include "sql/plan/binder.h"
 
 static bool is_column_in(const Binder *binder, const SelectBlock *block, const char *name) {
@@ -48,7 +49,7 @@ Expr *bind_row_null_test(Binder *binder, const AstExpr *test) {
         g_ascii_tolower(keyword[test->keyword.end - test->keyword.start - 1]) == 'm';
     if (!dialect_has(binder->dialect, TABLES_ARE_VALUES) || is_distinction)
         return binder_fail(binder, ERROR_UNMODELLED, test->span,
-                           "this test of a row is not modelled");
+                           _("this test of a row is not modelled"));
     Expr *all = expr_new(schema, EXPR_AND, TYPE_BOOLEAN);
     for (int i = 0; i < (row.count ?: syntax->args.count); i++) {
         Expr *field =
@@ -82,7 +83,7 @@ Expr *bind_row_as_json(Binder *binder, const AstExpr *syntax) {
         return NULL;
     if (may_be_padding(owner))
         return binder_fail(binder, ERROR_UNMODELLED, syntax->span,
-                           "a whole row as a value is not modelled here");
+                           _("a whole row as a value is not modelled here"));
     ExprList args = {0};
     LIST_FOREACH (field, row) {
         LIST_PUSH(binder->arena, &args, expr_constant(binder->schema, value_text(field->name)));

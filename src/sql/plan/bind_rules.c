@@ -1,4 +1,5 @@
 /* What servers refuse although it has a meaning, where that shows only once names are bound. */
+#include "base/language.h"
 #include "sql/plan/binder.h"
 #include "sql/plan/walk.h"
 #include "sql/syntax/parse.h"
@@ -19,17 +20,17 @@ bool binder_heeds(const Binder *binder, unsigned releases) {
 void restrict_case(Binder *binder, Name written, const char *declared) {
     if (binder_heeds(binder, ON_MYSQL) && strcmp(written.text, declared) != 0)
         binder_restrict(binder, written.span, ON_CASELESS_FILES,
-                        "minds the case of the name of a table",
-                        arena_printf(binder->arena, "write `%s`", declared));
+                        N_("minds the case of the name of a table"),
+                        arena_printf(binder->arena, _("write `%s`"), declared));
 }
 
 void restrict_cte_reference(Binder *binder, Name written, Name declared) {
     if (strcmp(written.text, declared.text) != 0)
         binder_restrict(binder, written.span, ON_MYSQL & ~ON_MYSQL_8_LINUX,
-                        "minds the case of the name of a table", NULL);
+                        N_("minds the case of the name of a table"), NULL);
     if (written.span.start < declared.span.start)
         binder_restrict(binder, written.span, ON_POSTGRES | ON_MARIADB,
-                        "lets no query of a WITH read a later one", NULL);
+                        N_("lets no query of a WITH read a later one"), NULL);
 }
 
 void restrict_derived(Binder *binder, BoundQuery output, Span span) {
@@ -40,9 +41,9 @@ void restrict_derived(Binder *binder, BoundQuery output, Span span) {
         if (!g_hash_table_add(seen, g_ascii_strdown(*name, -1)))
             binder_restrict(binder, span, ON_POSTGRES,
                             arena_printf(binder->arena,
-                                         "takes no derived table with two columns called `%s`",
+                                         _("takes no derived table with two columns called `%s`"),
                                          *name),
-                            "give one of them an alias");
+                            N_("give one of them an alias"));
 }
 
 void restrict_correlation(Binder *binder, Rel *derived) {
@@ -51,7 +52,7 @@ void restrict_correlation(Binder *binder, Rel *derived) {
     ExprList outer = rel_free_columns(binder->arena, derived);
     if (outer.count)
         binder_restrict(binder, outer.items[0]->span, ON_MYSQL_8,
-                        "lets no derived table read the query around it", NULL);
+                        N_("lets no derived table read the query around it"), NULL);
 }
 
 static bool reads_only(Binder *binder, Expr *expr, const Rel *side) {
@@ -79,10 +80,10 @@ void restrict_full_join(Binder *binder, const AstFrom *from, const Rel *join, Ex
     if (binder->query_depth == 1 && select->from == from && !select->where && !select->having &&
         condition->kind == EXPR_COMPARE)
         binder_restrict(binder, from->on->span, ON_NONE,
-                        "needs an equality of the two sides in the ON of a FULL JOIN", NULL);
+                        N_("needs an equality of the two sides in the ON of a FULL JOIN"), NULL);
     else
         binder_fail(binder, ERROR_UNMODELLED, from->on->span,
-                    "a FULL JOIN on no equality, which PostgreSQL seldom runs, is not modelled");
+                    _("a FULL JOIN on no equality, which PostgreSQL seldom runs, is not modelled"));
 }
 
 /* Whether a lock would reach a table that an outer join pads. */
@@ -104,11 +105,11 @@ void restrict_lock(Binder *binder, const AstQuery *query) {
     if (select->distinct || select->distinct_on.count || select->group_by.count || select->having ||
         block->aggregate->aggregates.count || block->windows.count)
         binder_restrict(binder, query->lock, ON_MYSQL,
-                        "locks no rows of a query with DISTINCT, groups or windows", NULL);
+                        N_("locks no rows of a query with DISTINCT, groups or windows"), NULL);
     else if (select->from && !select->where && locks_padding(query, select->from, false))
         binder_restrict(binder, query->lock, ON_MYSQL,
-                        "locks no rows on the optional side of an outer join",
-                        "name the other table, as in FOR UPDATE OF t");
+                        N_("locks no rows on the optional side of an outer join"),
+                        N_("name the other table, as in FOR UPDATE OF t"));
 }
 
 void restrict_distinct(Binder *binder, const AstQuery *query, IntList sorted, IntList distinct) {
@@ -117,7 +118,7 @@ void restrict_distinct(Binder *binder, const AstQuery *query, IntList sorted, In
         Span span = query->order.items[i].expr->span;
         if (query->select.distinct && sorted.items[i] >= binder->block->items.count)
             binder_restrict(binder, span, ON_MYSQL,
-                            "sorts a DISTINCT query only by what it selects", NULL);
+                            N_("sorts a DISTINCT query only by what it selects"), NULL);
         IntList earlier = {sorted.items, matched};
         if (LIST_HAS(distinct, sorted.items[i]))
             matched++;
@@ -126,7 +127,8 @@ void restrict_distinct(Binder *binder, const AstQuery *query, IntList sorted, In
                            spelt_alike(binder, *term, query->order.items[0].expr) &&
                                (*term)->query))
             binder_restrict(binder, span, ON_NONE,
-                            "needs ORDER BY to start with the expressions of DISTINCT ON", NULL);
+                            N_("needs ORDER BY to start with the expressions of DISTINCT ON"),
+                            NULL);
     }
 }
 
@@ -141,19 +143,19 @@ static bool restrict_path(Binder *binder, const Rel *rel, int depth, Span span) 
     if (rel->kind == REL_JOIN &&
         (rel->join == JOIN_FULL || rel->join == (left ? JOIN_RIGHT : JOIN_LEFT)))
         binder_restrict(binder, span, ON_NONE,
-                        "takes no recursion on the optional side of an outer join", NULL);
+                        N_("takes no recursion on the optional side of an outer join"), NULL);
     else if (rel->kind == REL_AGGREGATE)
         binder_restrict(binder, span, rel->aggregates.count ? ON_NONE : ON_POSTGRES | ON_MARIADB,
-                        "takes no aggregate in a recursive step", NULL);
+                        N_("takes no aggregate in a recursive step"), NULL);
     else if (rel->kind == REL_WINDOW)
-        binder_restrict(binder, span, ON_POSTGRES, "takes no window in a recursive step", NULL);
+        binder_restrict(binder, span, ON_POSTGRES, N_("takes no window in a recursive step"), NULL);
     else if (rel->kind == REL_DISTINCT || depth > 1)
         binder_restrict(binder, span, ON_POSTGRES | ON_MARIADB,
-                        "takes no DISTINCT or derived table around a recursion", NULL);
+                        N_("takes no DISTINCT or derived table around a recursion"), NULL);
     return true;
 }
 
 void restrict_recursion(Binder *binder, const Rel *step, Span span) {
     if (binder_heeds(binder, ON_POSTGRES | ON_MYSQL) && !restrict_path(binder, step, 0, span))
-        binder_restrict(binder, span, ON_NONE, "takes no recursion inside a subquery", NULL);
+        binder_restrict(binder, span, ON_NONE, N_("takes no recursion inside a subquery"), NULL);
 }

@@ -1,4 +1,5 @@
 /* One SELECT, clause by clause, with its ORDER BY and LIMIT. */
+#include "base/language.h"
 #include "sql/plan/binder.h"
 #include "sql/plan/walk.h"
 #include "sql/syntax/lexer.h"
@@ -61,7 +62,7 @@ static void expand_star(Binder *binder, const AstExpr *star) {
     int before = block->items.count;
     if (block->has_nested_using && dialect_has(binder->dialect, NESTED_USING_REORDERS_STAR))
         binder_fail(binder, ERROR_UNMODELLED, star->span,
-                    "`*` over a bracketed join with USING or NATURAL is not modelled");
+                    _("`*` over a bracketed join with USING or NATURAL is not modelled"));
     LIST_FOREACH (column, block->scope) {
         if (table ? !column->table ||
                         !catalog_same_name(binder->schema->catalog, column->table, table)
@@ -71,7 +72,7 @@ static void expand_star(Binder *binder, const AstExpr *star) {
             continue;
         check_table_name(binder, star, column);
         if (column->unmodelled)
-            binder_fail(binder, ERROR_UNMODELLED, star->span, "the column `%s` is not modelled",
+            binder_fail(binder, ERROR_UNMODELLED, star->span, _("the column `%s` is not modelled"),
                         column->name);
         ScopeColumn *shown = column;
         if (column->yields)
@@ -80,10 +81,10 @@ static void expand_star(Binder *binder, const AstExpr *star) {
         LIST_PUSH(binder->arena, &block->items, (SelectItem){column->name, .starred = value});
     }
     if (block->items.count == before && table)
-        binder_fail(binder, ERROR_NO_COLUMN, star->table.span, "no table here is called `%s`",
+        binder_fail(binder, ERROR_NO_COLUMN, star->table.span, _("no table here is called `%s`"),
                     table);
     else if (block->items.count == before)
-        binder_fail(binder, ERROR_NO_COLUMN, star->span, "`*` needs a FROM");
+        binder_fail(binder, ERROR_NO_COLUMN, star->span, _("`*` needs a FROM"));
 }
 
 static void list_items(Binder *binder) {
@@ -95,7 +96,8 @@ static void list_items(Binder *binder) {
             LIST_PUSH(binder->arena, &block->items,
                       (SelectItem){item_name(binder, item), item->expr,
                                    .aliased = item->alias.text != NULL});
-        if (!binder_allows(binder, block->items.count, LIMIT_COLUMNS, "columns", item->expr->span))
+        if (!binder_allows(binder, block->items.count, LIMIT_COLUMNS, N_("columns"),
+                           item->expr->span))
             return;
     }
 }
@@ -111,7 +113,7 @@ int bind_ordinal(Binder *binder, const AstExpr *term) {
     if (number >= 1 && number <= count)
         return (int)number - 1;
     binder_fail(binder, ERROR_NO_OUTPUT_COLUMN, term->span,
-                "there is no column %s: the query has %d", term->text, count);
+                _("there is no column %s: the query has %d"), term->text, count);
     return -1;
 }
 
@@ -166,7 +168,7 @@ static int place_term(Binder *binder, const AstExpr *term, ExprList *columns) {
     if (index >= 0)
         return index;
     LIST_PUSH(binder->arena, columns, expr);
-    binder_allows(binder, columns->count, LIMIT_COLUMNS, "columns and sort keys", term->span);
+    binder_allows(binder, columns->count, LIMIT_COLUMNS, N_("columns and sort keys"), term->span);
     return columns->count - 1;
 }
 
@@ -195,10 +197,10 @@ Expr *bind_count(Binder *binder, const AstExpr *syntax) {
     binder->block = block;
     if (expr_free_columns(binder->arena, count).count)
         binder_fail(binder, ERROR_UNMODELLED, syntax->span,
-                    "a LIMIT or OFFSET that reads the outer query is not modelled");
+                    _("a LIMIT or OFFSET that reads the outer query is not modelled"));
     else if (count->type.kind != TYPE_INTEGER)
         binder_fail(binder, ERROR_UNMODELLED, syntax->span,
-                    "a LIMIT or OFFSET that is not an integer is not modelled");
+                    _("a LIMIT or OFFSET that is not an integer is not modelled"));
     return count;
 }
 
@@ -327,7 +329,7 @@ BoundQuery bind_select(Binder *binder, const AstQuery *query) {
     IntList order_places = place_order(binder, order, &columns);
     if (!is_grouped && block.aggregate->aggregates.count)
         binder_restrict(binder, block.aggregate->aggregates.items[0].span, ON_POSTGRES | ON_MARIADB,
-                        "sorts by an aggregate only if the query has groups", NULL);
+                        N_("sorts by an aggregate only if the query has groups"), NULL);
     IntList distinct_places = {0};
     LIST_FOREACH (term, select->distinct_on)
         LIST_PUSH(binder->arena, &distinct_places, place_term(binder, *term, &columns));

@@ -2,6 +2,7 @@
  * Functions that return rows, in FROM or in a select list. Each is spelt out as a count of its
  * rows, and a call for each column that takes a position. REL_SERIES then makes the positions.
  */
+#include "base/language.h"
 #include "base/words.h"
 #include "sql/plan/binder.h"
 #include "sql/value/structure.h"
@@ -133,7 +134,7 @@ static ExprList bind_set_arguments(Binder *binder, const SetFunction *function,
             argument = convert_literal(binder, argument, &type);
         if (function->takes && argument->type.structure != function->takes)
             binder_fail(binder, ERROR_UNMODELLED, argument->span,
-                        "this use of `%s` is not modelled", function->name);
+                        _("this use of `%s` is not modelled"), function->name);
         LIST_PUSH(binder->arena, &args, argument);
     }
     return args;
@@ -145,7 +146,7 @@ BoundQuery bind_table_function(Binder *binder, const AstFrom *from) {
     if (!function || call->args.count == 0 ||
         catalog_has_routine(binder->schema->catalog, call->name.text)) {
         binder_fail(binder, ERROR_UNMODELLED, call->name.span,
-                    "this function as a table is not modelled");
+                    _("this function as a table is not modelled"));
         return make_failed_output(binder);
     }
     ExprList args = bind_set_arguments(binder, function, call), columns = {0};
@@ -199,7 +200,7 @@ Expr *bind_set_call(Binder *binder, const AstExpr *call) {
     if (!block || !block->takes_sets || block->in_aggregate || block->in_window ||
         function->columns[1].function || call->window || call->filter || call->distinct)
         return binder_fail(binder, ERROR_UNMODELLED, call->name.span,
-                           "a function that returns rows is not modelled here");
+                           _("a function that returns rows is not modelled here"));
     block->takes_sets = false;
     ExprList args = bind_set_arguments(binder, function, call), columns = {0};
     block->takes_sets = true;

@@ -1,4 +1,5 @@
 /* Keeping a plan within the limits while it grows. */
+#include "base/language.h"
 #include "sql/plan/binder.h"
 #include "sql/plan/walk.h"
 
@@ -10,14 +11,14 @@ bool binder_has_room(Binder *binder, Span span) {
     const Schema *schema = binder->schema;
     return !binder_failed(binder) &&
            binder_allows(binder, binder->query_depth, LIMIT_PLAN_QUERY_DEPTH,
-                         "levels of queries, with its views and CTEs written out", span) &&
+                         N_("levels of queries, with its views and CTEs written out"), span) &&
            binder_allows(binder, binder->depth, LIMIT_PLAN_DEPTH,
-                         "levels of expressions and joins, with its views and CTEs written out",
+                         N_("levels of expressions and joins, with its views and CTEs written out"),
                          span) &&
            binder_allows(binder, schema->rel_count - binder->first_rel, LIMIT_PLAN_OPERATORS,
-                         "steps, with its views and CTEs written out", span) &&
+                         N_("steps, with its views and CTEs written out"), span) &&
            binder_allows(binder, schema->node_count - binder->first_node, LIMIT_PLAN_NODES,
-                         "parts, with its views, CTEs and shared operands written out", span);
+                         N_("parts, with its views, CTEs and shared operands written out"), span);
 }
 
 /* A weight is kept, so that a shared operand is walked only once. */

@@ -1,4 +1,5 @@
 /* Values on their way into columns: conversions, defaults and fresh keys. */
+#include "base/language.h"
 #include "base/words.h"
 #include "sql/plan/constraints.h"
 #include "sql/plan/walk.h"
@@ -99,7 +100,7 @@ static Expr *store_strictly(Binder *binder, const Column *column, Expr *value) {
     }
     if (!is_assignable(type, &value->type))
         return binder_fail(binder, ERROR_TYPE_CLASH, value->span,
-                           "`%s` does not take a value of this type; cast it", column->name);
+                           _("`%s` does not take a value of this type; cast it"), column->name);
     if (holds_all(binder->dialect, type, &value->type))
         return value;
     if (type->element && type->element->kind == TYPE_TEXT && type->element->length > 0)
@@ -146,7 +147,7 @@ Expr *convert_for_storing(Binder *binder, const Table *table, int index, Expr *v
     const Column *column = &table->columns.items[index];
     if (column->definition->unmodelled && value->type.kind != TYPE_NULL)
         return binder_fail(binder, ERROR_UNMODELLED, value->span,
-                           "`%s` has %s, which is not modelled", column->name,
+                           _("`%s` has %s, which is not modelled"), column->name,
                            column->definition->unmodelled);
     bool is_conditional = value->kind == EXPR_CASE || value->kind == EXPR_COALESCE;
     if (value->kind == EXPR_FRESH && opaque_is_uuid(&value->type) &&

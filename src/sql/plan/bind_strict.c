@@ -2,6 +2,7 @@
  * PostgreSQL's types are finer than the kinds by which the binder converts values: an enum is no
  * text, and a uuid no json. These checks go over the finished plan.
  */
+#include "base/language.h"
 #include "base/words.h"
 #include "sql/plan/binder.h"
 #include "sql/plan/walk.h"
@@ -15,8 +16,9 @@ static void refuse(Binder *binder, ErrorCode code, const Expr *expr, const char 
 /* A quoted literal is converted as the statement is read, even if no row will need it. */
 static void check_literal(Binder *binder, Expr *cast, const Expr *literal) {
     if (type_is_calendar(cast->type.kind) && text_is_no_date(literal->value.bytes))
-        refuse(binder, ERROR_BAD_VALUE, literal,
-               arena_printf(binder->arena, "this is not a valid %s", type_name(cast->type.kind)));
+        refuse(
+            binder, ERROR_BAD_VALUE, literal,
+            arena_printf(binder->arena, _("this is not a valid %s"), type_name(cast->type.kind)));
 }
 
 static bool gives_bare_null(const Rel *rel, int column);
@@ -44,14 +46,14 @@ static void check_null_meeting(Binder *binder, const Rel *rel, int column, const
         !gives_bare_null(rel, column))
         return;
     refuse(binder, ERROR_TYPE_CLASH, other,
-           "this meets a query's bare NULL, which is text unless it is cast");
+           _("this meets a query's bare NULL, which is text unless it is cast"));
 }
 
 void refuse_bigint(Binder *binder, const Expr *count) {
     if (count->type.kind == TYPE_INTEGER && count->type.bits > 32 && count->kind != EXPR_CONSTANT &&
         count->kind != EXPR_PARAMETER)
         refuse(binder, ERROR_TYPE_CLASH, count,
-               "this is a bigint, where PostgreSQL takes only an int; cast it");
+               _("this is a bigint, where PostgreSQL takes only an int; cast it"));
 }
 
 static void check_call(Binder *binder, Expr *call) {
@@ -70,7 +72,7 @@ static void check_call(Binder *binder, Expr *call) {
         return;
     LIST_FOREACH (argument, call->args)
         if ((*argument)->type.labels.count)
-            refuse(binder, ERROR_TYPE_CLASH, *argument, "an enum is not text until it is cast");
+            refuse(binder, ERROR_TYPE_CLASH, *argument, _("an enum is not text until it is cast"));
 }
 
 static bool same_labels(TextList a, TextList b) {
@@ -80,7 +82,7 @@ static bool same_labels(TextList a, TextList b) {
 void refuse_other_enum(Binder *binder, const Expr *a, const Expr *b) {
     if (a->type.kind == b->type.kind && !a->adaptable && !b->adaptable &&
         !same_labels(a->type.labels, b->type.labels))
-        refuse(binder, ERROR_TYPE_CLASH, b, "an enum goes only with values of its own type");
+        refuse(binder, ERROR_TYPE_CLASH, b, _("an enum goes only with values of its own type"));
 }
 
 static void check_meeting(Binder *binder, const Expr *a, const Expr *b) {
@@ -125,7 +127,7 @@ static void check_recursion(Binder *binder, const Rel *recursion) {
         if (start->kind == TYPE_INTEGER ? step->type.bits > start->bits
                                         : (joins || computes) && start->length)
             refuse(binder, ERROR_TYPE_CLASH, step,
-                   "this is wider than the same column of the recursion's start; cast that one");
+                   _("this is wider than the same column of the recursion's start; cast that one"));
     }
 }
 
@@ -140,13 +142,13 @@ static bool check_rel(Rel *rel, void *context) {
     ExprList keys = rel->kind == REL_SET ? rel->columns : rel->exprs;
     LIST_FOREACH (key, keys)
         if (merges && (*key)->type.structure == STRUCTURE_JSON)
-            refuse(binder, ERROR_TYPE_CLASH, *key, "json has no equality; cast it to jsonb");
+            refuse(binder, ERROR_TYPE_CLASH, *key, _("json has no equality; cast it to jsonb"));
     LIST_FOREACH (aggregate, rel->aggregates)
         LIST_FOREACH (key, aggregate->order)
             if (aggregate->distinct && !aggregate->collects && key->expr->kind == EXPR_COLUMN &&
                 !LIST_ANY(argument, aggregate->args, expr_equal(*argument, key->expr)))
                 refuse(binder, ERROR_NO_OUTPUT_COLUMN, key->expr,
-                       "an aggregate with DISTINCT sorts only by its arguments");
+                       _("an aggregate with DISTINCT sorts only by its arguments"));
     return true;
 }
 

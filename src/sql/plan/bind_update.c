@@ -1,4 +1,5 @@
 /* UPDATE and DELETE, and the assignments that upserts and MERGE have too. */
+#include "base/language.h"
 #include "sql/plan/constraints.h"
 #include "sql/plan/walk.h"
 #include "sql/plan/writer.h"
@@ -16,7 +17,7 @@ static ScopeColumn *find_in_join(Binder *binder, const AstAssignment *assignment
                &column);
     if (column && !(column->value->origin && column->value->origin->table))
         binder_fail(binder, ERROR_UNMODELLED, assignment->span,
-                    "setting a column that is not plainly a table's is not modelled");
+                    _("setting a column that is not plainly a table's is not modelled"));
     return binder_failed(binder) ? NULL : column;
 }
 
@@ -35,10 +36,10 @@ static Expr *bind_part(Binder *binder, const AstAssignment *assignment, int coun
     if (assignment->part == 0)
         *query = bind_query(binder, assignment->value->query).rel;
     if (assignment->part == 0 && dialect_has(binder->dialect, SCALAR_TAKES_FIRST))
-        writer_give_up(binder, "setting several columns from one subquery is not modelled");
+        writer_give_up(binder, _("setting several columns from one subquery is not modelled"));
     if (!*query || rel_output(*query).count != count)
         return binder_fail(binder, ERROR_COLUMN_COUNT, assignment->span,
-                           "the subquery does not have %d columns", count);
+                           _("the subquery does not have %d columns"), count);
     return binder_place(binder,
                         expr_subquery(binder->schema, EXPR_SCALAR, *query,
                                       rel_output(*query).items[assignment->part]),
@@ -73,7 +74,7 @@ static ExprList bind_assignments(Binder *binder, const RowChange *change, const 
         if (index < 0)
             continue;
         if (after.items[index] && binder->dialect->typing == TYPING_STRICT)
-            binder_fail(binder, ERROR_INPUT, assignment->column.span, "`%s` is set twice",
+            binder_fail(binder, ERROR_INPUT, assignment->column.span, _("`%s` is set twice"),
                         assignment->column.text);
         if (assignment->value)
             require_assignable(binder, &table->columns.items[index], assignment->column.span);
@@ -137,7 +138,7 @@ static void doubt_rereading(Binder *binder, const RowChange *change, ExprList af
             walk_expr(*value, &(Visitor){.expr = find_rereading, .context = &search});
     if (search.found)
         writer_caveat(binder, RANK_UNSURE, make_several(binder, change), NULL,
-                      "a subquery may see rows of %s that are updated already",
+                      _("a subquery may see rows of %s that are updated already"),
                       change->table->name);
 }
 
@@ -209,7 +210,7 @@ static void refuse_reading_assigned(Binder *binder, const AstAction *action, con
                 scope_find(binder, binder->block->scope, (*expr)->table.text, (*expr)->name.text,
                            &read) &&
                 read && read == set)
-                writer_give_up(binder, "%s, reading `%s`, which is also set, is not modelled",
+                writer_give_up(binder, _("%s, reading `%s`, which is also set, is not modelled"),
                                where, read->name);
         }
     }
@@ -229,12 +230,12 @@ static bool is_changed_in_join(Binder *binder, const AstWrite *write, const Rel 
 
 static void add_changes_to_join(Binder *binder, const AstWrite *write, Rel *rows) {
     Schema *schema = binder->schema;
-    refuse_reading_assigned(binder, &write->action, "in a join");
+    refuse_reading_assigned(binder, &write->action, _("in a join"));
     LIST_FOREACH (name, write->purged)
         if (!LIST_ANY(source, rows->sources,
                       (*source)->table &&
                           catalog_same_name(schema->catalog, name->text, (*source)->alias)))
-            binder_fail(binder, ERROR_NO_TABLE, name->span, "no table here is called `%s`",
+            binder_fail(binder, ERROR_NO_TABLE, name->span, _("no table here is called `%s`"),
                         name->text);
     LIST_FOREACH (source, rows->sources) {
         Table *table = (*source)->table;
@@ -272,11 +273,11 @@ Scope bind_update_or_delete(Binder *binder, const AstQuery *query) {
         }
     }
     if (write->others && (query->limit || query->order.count))
-        writer_give_up(binder, "ORDER BY or LIMIT beside FROM is not modelled");
+        writer_give_up(binder, _("ORDER BY or LIMIT beside FROM is not modelled"));
     Table *table = target->table;
     if (dialect_has(binder->dialect, ASSIGNS_IN_TURN) &&
         span_reads_table(binder, (Span){write->target->span.end, query->span.end}, table))
-        refuse_reading_assigned(binder, &write->action, "beside a subquery on its table");
+        refuse_reading_assigned(binder, &write->action, _("beside a subquery on its table"));
     if (!write->others)
         edit.input = keep_first_rows(binder, query, edit.input, &target);
     add_change(binder, write, table, target, edit);

@@ -4,6 +4,7 @@
  * An engine takes the rows one by one, so that each also meets those before it. The plans take them
  * all at once, and have a caveat for where that makes a difference.
  */
+#include "base/language.h"
 #include "sql/plan/writer.h"
 
 typedef struct {
@@ -45,7 +46,7 @@ static Rel *find_twins(const Upsert *upsert, const RowChange *change, Constraint
 static void doubt_twins(const Upsert *upsert, ConstraintList keys) {
     if (!is_one_row(upsert))
         writer_caveat(upsert->binder, RANK_UNSURE, find_twins(upsert, &upsert->rest, keys), NULL,
-                      "two new rows of %s conflict with each other", upsert->table->name);
+                      _("two new rows of %s conflict with each other"), upsert->table->name);
 }
 
 static void add(const Upsert *upsert, RowChange change) {
@@ -79,8 +80,8 @@ static const char *describe_conflict(const Upsert *upsert, ConstraintList keys) 
     TextList names = {0};
     LIST_FOREACH (key, keys)
         LIST_PUSH(upsert->binder->arena, &names, describe_key(upsert->binder, *key));
-    return arena_printf(upsert->binder->arena, "on a conflict in %s",
-                        text_list_join(upsert->binder->arena, names, " or "));
+    return arena_printf(upsert->binder->arena, _("on a conflict in %s"),
+                        text_list_join(upsert->binder->arena, names, _(" or ")));
 }
 
 /* DO NOTHING and IGNORE */
@@ -182,7 +183,7 @@ static void doubt_second_touch(const Upsert *upsert, const RowChange *update,
                      make_order_test(binder, COMPARE_EQUAL, a.position, b.position));
     if (keys.count > 1)
         writer_caveat(binder, RANK_UNSURE, make_pairs(binder, a.rel, b.rel, meet_one_row), NULL,
-                      "two new rows conflict with one row of %s", upsert->table->name);
+                      _("two new rows conflict with one row of %s"), upsert->table->name);
     ChangedRows rows = change_read(schema, update);
     ConstraintList moved = keys_at_stake(binder, update);
     LIST_FOREACH (key, moved) {
@@ -194,7 +195,8 @@ static void doubt_second_touch(const Upsert *upsert, const RowChange *update,
         Expr *has_more = make_exists(binder, make_several(binder, &upsert->rest), NULL);
         writer_caveat(binder, RANK_UNSURE,
                       rel_filter(schema, rows.rel, expr_connect(schema, EXPR_AND, moves, has_more)),
-                      NULL, "an upsert of several rows changes a key of %s", upsert->table->name);
+                      NULL, _("an upsert of several rows changes a key of %s"),
+                      upsert->table->name);
     }
 }
 
@@ -205,7 +207,7 @@ static void check_twins(const Upsert *upsert, const AstAction *action, Constrain
         doubt_twins(upsert, keys);
     else
         writer_caveat(binder, RANK_REFUSES, find_twins(upsert, &upsert->rest, keys), "21000",
-                      "the upsert would change a row of %s twice", upsert->table->name);
+                      _("the upsert would change a row of %s twice"), upsert->table->name);
 }
 
 static void update_on_conflict(Upsert *upsert, const AstAction *action, ConstraintList keys) {
@@ -237,7 +239,7 @@ static void update_on_conflict(Upsert *upsert, const AstAction *action, Constrai
                       : NULL;
     if (lacks)
         writer_caveat(binder, RANK_MAY_REFUSE, rel_filter(upsert->schema, rows.rel, lacks), NULL,
-                      "a row that is not inserted needs its parent");
+                      _("a row that is not inserted needs its parent"));
     take_keys(upsert, keys);
 }
 
@@ -278,7 +280,7 @@ static ConstraintList keys_named_by(const Upsert *upsert, const AstBranch *branc
     /* The engine knows the names that it gave, and more of what implies what. */
     if (named.count == 0)
         binder_fail(binder, ERROR_UNMODELLED, branch->action.span,
-                    "no key of %s is known to be the one that this names", table->name);
+                    _("no key of %s is known to be the one that this names"), table->name);
     return named;
 }
 
@@ -305,7 +307,7 @@ static ConstraintList keys_of_branch(const Upsert *upsert, const AstBranch *bran
                 LIST_PUSH(upsert->binder->arena, &keys, *key);
     if (keys.count > 1 && branch->action.kind == WRITE_UPDATE &&
         !dialect_has(upsert->binder->dialect, ASSIGNS_IN_TURN) && takes_any)
-        writer_give_up(upsert->binder, "an update on a conflict in any key is not modelled");
+        writer_give_up(upsert->binder, _("an update on a conflict in any key is not modelled"));
     return keys;
 }
 
@@ -317,7 +319,8 @@ static void replace(Upsert *upsert) {
     if (LIST_ANY(each, table->definition->constraints,
                  each->kind == CONSTRAINT_FOREIGN_KEY &&
                      catalog_same_name(upsert->schema->catalog, each->parent.text, table->name)))
-        writer_give_up(upsert->binder, "replacing rows that refer to each other is not modelled");
+        writer_give_up(upsert->binder,
+                       _("replacing rows that refer to each other is not modelled"));
     doubt_twins(upsert, keys);
     add(upsert, change_conflicting(upsert, WRITE_DELETE, keys, describe_conflict(upsert, keys)));
     LIST_APPEND(upsert->binder->arena, &upsert->rest.resolved, keys);
@@ -334,7 +337,7 @@ static void resolve_open_keys(Upsert *upsert) {
     bool is_mixed = LIST_ANY(
         key, keys, MAX(write->resolution ?: (*key)->resolution, RESOLVE_FAIL) != resolution);
     if (is_mixed || (resolution == RESOLVE_REPLACE && write->branches.count > 0))
-        writer_give_up(upsert->binder, "resolving conflicts in several ways is not modelled");
+        writer_give_up(upsert->binder, _("resolving conflicts in several ways is not modelled"));
     else if (resolution == RESOLVE_IGNORE)
         pass_over(upsert, keys);
     else if (resolution == RESOLVE_REPLACE)
@@ -357,7 +360,7 @@ void resolve_conflicts(Binder *binder, const AstWrite *write, RowChange proposed
     Upsert upsert = {binder,         binder->schema, write,
                      proposed.table, proposed,       keys_at_stake(binder, &proposed)};
     if (write->resolution == RESOLVE_IGNORE && write->branches.count > 0)
-        writer_give_up(binder, "IGNORE beside a clause for conflicts is not modelled");
+        writer_give_up(binder, _("IGNORE beside a clause for conflicts is not modelled"));
     if (write->resolution == RESOLVE_IGNORE)
         ignore_faulty_rows(&upsert);
     else
@@ -367,7 +370,7 @@ void resolve_conflicts(Binder *binder, const AstWrite *write, RowChange proposed
     LIST_FOREACH (branch, write->branches) {
         ConstraintList keys = keys_of_branch(&upsert, branch);
         if (LIST_ANY(key, keys, (*key)->deferrable))
-            writer_give_up(binder, "a conflict in a deferrable key is not modelled");
+            writer_give_up(binder, _("a conflict in a deferrable key is not modelled"));
         if (branch->action.kind == WRITE_UPDATE)
             update_on_conflict(&upsert, &branch->action, keys);
         else

@@ -1,4 +1,5 @@
 /* Scripts, and what all writes have: a target, and RETURNING. */
+#include "base/language.h"
 #include "sql/plan/walk.h"
 #include "sql/plan/writer.h"
 
@@ -17,15 +18,15 @@ Rel *bind_targets(Binder *binder, const AstFrom *target, Scope *scope) {
     binder->writer->target_depth = 0;
     binder->ctes = ctes;
     if (target->kind != FROM_JOIN && !rows->table)
-        binder_fail(binder, ERROR_UNMODELLED, target->span, "writing to a view is not modelled");
+        binder_fail(binder, ERROR_UNMODELLED, target->span, _("writing to a view is not modelled"));
     return rows;
 }
 
 void require_assignable(Binder *binder, const Column *column, Span span) {
     const AstColumn *syntax = &column->definition->syntax;
     if (syntax->identity_always || !span_is_empty(syntax->generated))
-        binder_fail(binder, ERROR_INPUT, span, "`%s` is generated, and takes no value but DEFAULT",
-                    column->name);
+        binder_fail(binder, ERROR_INPUT, span,
+                    _("`%s` is generated, and takes no value but DEFAULT"), column->name);
 }
 
 bool span_reads_table(const Binder *binder, Span span, const Table *table) {
@@ -57,7 +58,7 @@ static void refuse_reading_changes(Binder *binder, Rel *items, const Table *tabl
         if (!dialect_has(binder->dialect, WRITES_IN_WITH) &&
             LIST_ANY(rel, read, (*rel)->table == table))
             binder_fail(binder, ERROR_UNMODELLED, (*item)->span,
-                        "reading %s in RETURNING is not modelled", table->name);
+                        _("reading %s in RETURNING is not modelled"), table->name);
     }
 }
 
@@ -111,8 +112,8 @@ static void restrict_rereading(Binder *binder, const AstQuery *query) {
             !LIST_ANY(other, syntax->froms,
                       (*other)->kind == FROM_QUERY && span_contains((*other)->span, (*from)->span)))
             binder_restrict(binder, (*from)->span, ON_POSTGRES | ON_MARIADB,
-                            "takes no subquery on the table that is written to",
-                            "put it in a derived table");
+                            N_("takes no subquery on the table that is written to"),
+                            N_("put it in a derived table"));
 }
 
 BoundQuery bind_write(Binder *binder, const AstQuery *query) {

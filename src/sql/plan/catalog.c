@@ -1,6 +1,7 @@
 /* Looking things up in a catalog. */
 #include "sql/plan/catalog.h"
 
+#include "base/language.h"
 #include "base/source.h"
 #include "base/words.h"
 #include "sql/syntax/parse.h"
@@ -124,7 +125,7 @@ const char *catalog_describe_unmodelled(Arena *arena, const Catalog *catalog,
         statement->unmodelled
             ?: arena_printf(arena, "`%s`",
                             source_quote(arena, source, statement->span, QUOTED_LENGTH));
-    return arena_printf(arena, "%s at %s", what,
+    return arena_printf(arena, _("%s at %s"), what,
                         source_place(arena, source, statement->span.start));
 }
 

@@ -1,6 +1,7 @@
 /* The constraints of the used tables, as expressions over their rows. */
 #include "sql/plan/constraints.h"
 
+#include "base/language.h"
 #include "base/source.h"
 #include "base/spelling.h"
 #include "sql/plan/walk.h"
@@ -11,7 +12,7 @@ enum { QUOTED_LENGTH = 70 };
 static void warn(Schema *schema, const Table *table, Span span, const char *why) {
     LIST_PUSH(schema->arena, &schema->warnings,
               arena_printf(
-                  schema->arena, "in table %s, `%s` is not taken into account: %s", table->name,
+                  schema->arena, _("in table %s, `%s` is not taken into account: %s"), table->name,
                   source_quote(schema->arena, schema->catalog->source, span, QUOTED_LENGTH), why));
 }
 
@@ -42,7 +43,7 @@ Expr *bind_rule(Binder *binder, const AstExpr *syntax) {
     Expr *expr = bind_expr(binder, syntax);
     if (rel_operators(binder->arena, rel_filter(binder->schema, make_single_row(binder), expr))
             .count > 2)
-        binder_fail(binder, ERROR_UNMODELLED, syntax->span, "it has a subquery");
+        binder_fail(binder, ERROR_UNMODELLED, syntax->span, _("it has a subquery"));
     return expr;
 }
 
@@ -85,12 +86,12 @@ static RowRule declared_rule(Binder *binder, const Table *table, const AstConstr
     if (cannot_lift || holds_in_part) {
         rule.standing = RULE_NEEDED;
         rule.doubt = describe_doubt(binder->schema, table, syntax->span,
-                                    "it holds for some rows only, such as new ones");
+                                    _("it holds for some rows only, such as new ones"));
     } else if (rule.standing == RULE_TRUSTED && syntax->kind == CONSTRAINT_FOREIGN_KEY &&
                syntax->is_inline && dialect_has(binder->dialect, MAY_IGNORE_INLINE_REFERENCES)) {
         rule.standing = RULE_NEEDED;
         rule.doubt = describe_doubt(binder->schema, table, syntax->span,
-                                    "MySQL 8 ignores it, unless it is written as a FOREIGN KEY");
+                                    _("MySQL 8 ignores it, unless it is written as a FOREIGN KEY"));
     }
     return rule;
 }
@@ -102,10 +103,10 @@ int find_column(Binder *binder, const Table *table, Name name) {
     Spelling spelling = {.written = name.text ? name.text : ""};
     LIST_FOREACH (column, table->columns)
         spelling_offer(&spelling, column->name);
-    binder_fail(binder, ERROR_NO_COLUMN, name.span, "no column `%s` in %s", spelling.written,
+    binder_fail(binder, ERROR_NO_COLUMN, name.span, _("no column `%s` in %s"), spelling.written,
                 table->name);
     if (spelling.best)
-        error_hint(binder->error, "did you mean `%s`?", spelling.best);
+        error_hint(binder->error, _("did you mean `%s`?"), spelling.best);
     return -1;
 }
 
@@ -120,7 +121,7 @@ Expr *bind_key_part(Binder *binder, const Table *table, const AstKeyPart *part) 
     if (part->collation.text &&
         !collation_find(binder->dialect, part->collation.text, &expr->type.collation))
         binder_fail(binder, ERROR_UNMODELLED, part->collation.span,
-                    "the collation is not modelled");
+                    _("the collation is not modelled"));
     return expr;
 }
 
@@ -137,9 +138,9 @@ static void bind_key(Binder *binder, Table *table, const AstConstraint *syntax) 
                    expr->type.collation == table->columns.items[expr->column].type.collation;
     }
     if (syntax->kind == CONSTRAINT_EXCLUDE || LIST_ANY(part, syntax->parts, part->overlaps))
-        binder_fail(binder, ERROR_UNMODELLED, syntax->span, "overlaps are not modelled");
+        binder_fail(binder, ERROR_UNMODELLED, syntax->span, _("overlaps are not modelled"));
     if (LIST_ANY(part, key.parts, reads_unmodelled_column(*part)))
-        binder_fail(binder, ERROR_UNMODELLED, syntax->span, "a column of it is not modelled");
+        binder_fail(binder, ERROR_UNMODELLED, syntax->span, _("a column of it is not modelled"));
     if (binder_failed(binder)) {
         if (!is_fault(binder))
             stand_in_for_key(binder, table, syntax, forgive(binder));
@@ -171,7 +172,7 @@ static void doubt_time_zone(Binder *binder, const Table *table, RowRule *rule) {
         return;
     rule->standing = RULE_NEEDED;
     rule->doubt = describe_doubt(binder->schema, table, rule->syntax->span,
-                                 "it may hold in one time zone only");
+                                 _("it may hold in one time zone only"));
 }
 
 /* Of `a AND b`, one half may be modelled though the other is not. */
@@ -236,7 +237,7 @@ static RowRule reference_rule(Binder *binder, const Table *table, const AstConst
     if (rule.standing == RULE_TRUSTED && parent->definition->hides_rows && parent->is_read) {
         rule.standing = RULE_NEEDED;
         rule.doubt = arena_printf(binder->arena,
-                                  "row-level security may hide the rows of %s that %s refers to",
+                                  _("row-level security may hide the rows of %s that %s refers to"),
                                   parent->name, table->name);
     }
     return rule;
@@ -287,10 +288,10 @@ static const char *why_reference_is_unmodelled(Binder *binder, const AstConstrai
     const DdlStatement *cause =
         parent ? parent->definition->unmodelled : catalog_find_maker(catalog, syntax->parent.text);
     if (cause)
-        return arena_printf(binder->arena, "%s depends on %s, which is not modelled",
+        return arena_printf(binder->arena, _("%s depends on %s, which is not modelled"),
                             syntax->parent.text,
                             catalog_describe_unmodelled(binder->arena, catalog, cause));
-    return LIST_ANY(part, syntax->parts, part->overlaps) ? "periods are not modelled" : NULL;
+    return LIST_ANY(part, syntax->parts, part->overlaps) ? _("periods are not modelled") : NULL;
 }
 
 /* False if the key is put off, because so far nothing needs it. */
@@ -306,13 +307,13 @@ static bool bind_foreign_key(Binder *binder, Table *table, const AstConstraint *
     if (why && is_ever_checked(table, syntax))
         stand_in_for_reference(binder, table, &key, syntax->span, why);
     else if (!why && !key.parent)
-        binder_fail(binder, ERROR_UNMODELLED, syntax->span, "table %s is not in the schema",
+        binder_fail(binder, ERROR_UNMODELLED, syntax->span, _("table %s is not in the schema"),
                     syntax->parent.text);
     if (why || !key.parent)
         return true;
     NameList names = referenced_names(binder, key.parent, syntax);
     if (names.count != key.columns.count)
-        binder_fail(binder, ERROR_UNMODELLED, syntax->span, "it does not match a key of %s",
+        binder_fail(binder, ERROR_UNMODELLED, syntax->span, _("it does not match a key of %s"),
                     key.parent->name);
     LIST_FOREACH (name, names)
         LIST_PUSH(binder->arena, &key.parent_columns, find_column(binder, key.parent, *name));
@@ -330,8 +331,9 @@ static bool bind_foreign_key(Binder *binder, Table *table, const AstConstraint *
     RowRule rule = reference_rule(binder, table, syntax, key.parent);
     if (rule.standing == RULE_TRUSTED && matches_unequal_texts(binder->dialect, table, &key)) {
         rule.standing = RULE_NEEDED;
-        rule.doubt = arena_printf(binder->arena, "%s may refer to %s by a text that is not equal",
-                                  table->name, key.parent->name);
+        rule.doubt =
+            arena_printf(binder->arena, _("%s may refer to %s by a text that is not equal"),
+                         table->name, key.parent->name);
     }
     if (matches_across_zones(table, &key))
         doubt_time_zone(binder, table, &rule);
@@ -403,13 +405,14 @@ static const char *why_no_value(const Column *column) {
     const CatalogColumn *definition = column->definition;
     if (!span_is_empty(definition->syntax.generated))
         return !column->generated && (column->not_null || column->constrained)
-                   ? "it is constrained, and computed in a way that is not modelled"
+                   ? _("it is constrained, and computed in a way that is not modelled")
                    : NULL;
     bool is_unknown = column->type.kind == TYPE_OPAQUE && !column->type.prefix;
     bool is_filled =
         is_unknown ? definition->syntax.has_default : !value_is_null(definition->filler);
     bool lacks = is_filled ? column_matters(column) : is_unknown;
-    return column->not_null && lacks ? "it is NOT NULL, but no value of its type is known" : NULL;
+    return column->not_null && lacks ? _("it is NOT NULL, but no value of its type is known")
+                                     : NULL;
 }
 
 static void settle_table(Binder *binder, Table *table) {
@@ -429,7 +432,7 @@ static void bind_constraint(Binder *binder, Table *table, const AstConstraint *c
         bind_key(binder, table, constraint);
     else if (constraint->kind == CONSTRAINT_UNKNOWN)
         add_stand_in(binder, table, NULL, constraint->span,
-                     "this kind of constraint is not modelled");
+                     _("this kind of constraint is not modelled"));
 }
 
 /* This comes first, since a stand-in must know which columns can be NULL. */
@@ -463,7 +466,7 @@ static bool bind_own_constraints(Schema *schema, Table *table, Error *error) {
     LIST_FOREACH (statement, table->definition->statements)
         if ((*statement)->kind == DDL_TRIGGER)
             add_stand_in(&binder, table, NULL, (*statement)->span,
-                         "triggers and rules are not modelled");
+                         _("triggers and rules are not modelled"));
     return true;
 }
 

@@ -1,4 +1,5 @@
 /* The conversions that each dialect makes silently, written out. */
+#include "base/language.h"
 #include "sql/plan/binder.h"
 #include "sql/value/opaque.h"
 #include "sql/value/structure.h"
@@ -30,8 +31,8 @@ static Expr *convert_structure(Binder *binder, Expr *expr, const Type *type) {
         return expr;
     bool has_uuid = opaque_is_uuid(&expr->type) || opaque_is_uuid(type);
     return binder_fail(binder, has_uuid ? ERROR_TYPE_CLASH : ERROR_UNMODELLED, expr->span,
-                       has_uuid ? "a uuid goes only with values of its own type"
-                                : "a mix of these two types is not modelled");
+                       has_uuid ? _("a uuid goes only with values of its own type")
+                                : _("a mix of these two types is not modelled"));
 }
 
 Expr *convert_to_like(Binder *binder, Expr *expr, const Type *type) {
@@ -59,7 +60,7 @@ Expr *convert_to_number(Binder *binder, Expr *expr) {
         return expr;
     if (is_enum(expr))
         return binder_fail(binder, ERROR_UNMODELLED, expr->span,
-                           "an enum as a number is not modelled");
+                           _("an enum as a number is not modelled"));
     return wrap(binder, "op number", expr, NULL);
 }
 
@@ -69,8 +70,8 @@ Expr *convert_to_condition(Binder *binder, Expr *expr) {
     if (binder->dialect->typing == TYPING_STRICT && expr->adaptable)
         return convert_to(binder, expr, TYPE_BOOLEAN);
     if (binder->dialect->typing == TYPING_STRICT)
-        return binder_fail(binder, ERROR_INPUT, expr->span, "a condition must be boolean, not %s",
-                           type_name(expr->type.kind));
+        return binder_fail(binder, ERROR_INPUT, expr->span,
+                           _("a condition must be boolean, not %s"), type_name(expr->type.kind));
     Expr *zero = expr_constant(binder->schema, value_integer(0));
     Expr *number = convert_to_unrounded(binder, convert_to_number(binder, expr));
     Expr *test = expr_compare(binder->schema, COMPARE_UNEQUAL, number, zero, COLLATION_BINARY);
@@ -126,10 +127,10 @@ Collation collation_among(Binder *binder, ExprList values) {
     LIST_FOREACH (value, values) {
         if ((winner->type.collation & COLLATION_ASCII) && is_beyond_ascii(*value))
             binder_fail(binder, ERROR_UNMODELLED, (*value)->span,
-                        "text beyond ASCII is not modelled in this column's character set");
+                        _("text beyond ASCII is not modelled in this column's character set"));
         if (clashes(binder, winner, *value))
             binder_fail(binder, ERROR_UNMODELLED, (*value)->span,
-                        "a mix of two collations is not modelled");
+                        _("a mix of two collations is not modelled"));
     }
     return winner->type.collation;
 }
@@ -161,9 +162,9 @@ Expr *convert_literal(Binder *binder, Expr *literal, const Type *neighbour) {
         return cast(binder, literal, *neighbour);
     if (neighbour->kind == TYPE_OPAQUE)
         return binder_fail(binder, ERROR_UNMODELLED, literal->span,
-                           "a literal of this type is not modelled");
+                           _("a literal of this type is not modelled"));
     if (neighbour->labels.count > 0 && !text_list_has(neighbour->labels, literal->value.bytes))
-        return binder_fail(binder, ERROR_INPUT, literal->span, "the enum has no such label");
+        return binder_fail(binder, ERROR_INPUT, literal->span, _("the enum has no such label"));
     return convert_to_like(binder, literal, neighbour);
 }
 
@@ -171,7 +172,7 @@ void refuse_bits(Binder *binder, ExprList values) {
     LIST_FOREACH (value, values)
         if ((*value)->type.numeral == NUMERAL_BITS)
             binder_fail(binder, ERROR_UNMODELLED, (*value)->span,
-                        "a BIT is modelled only as a number, and as a column of its own");
+                        _("a BIT is modelled only as a number, and as a column of its own"));
 }
 
 /* A CHAR's padding follows from its length, so where lengths mix each value must carry its own. */
@@ -203,7 +204,7 @@ Expr *convert_to_common(Binder *binder, ExprList values) {
         if (common == TYPE_ANY && typing != TYPING_AFFINITY)
             return binder_fail(binder,
                                typing == TYPING_STRICT ? ERROR_TYPE_CLASH : ERROR_UNMODELLED,
-                               (*value)->span, "%s does not go with %s",
+                               (*value)->span, _("%s does not go with %s"),
                                type_name((*value)->type.kind), type_name(kind));
         first = kind == TYPE_NULL ? *value : first;
         kind = common;
@@ -213,7 +214,7 @@ Expr *convert_to_common(Binder *binder, ExprList values) {
     LIST_FOREACH (value, values)
         if (kind == TYPE_TEXT && type_may_be_zero_filled(&(*value)->type))
             return binder_fail(binder, ERROR_UNMODELLED, (*value)->span,
-                               "ZEROFILL among texts is not modelled");
+                               _("ZEROFILL among texts is not modelled"));
     Expr *prototype = expr_new(binder->schema, EXPR_COLUMN, kind);
     prototype->type = type_among(binder->dialect, kind, values);
     if (first && (typing == TYPING_STRICT || kind == TYPE_OPAQUE))
@@ -257,11 +258,11 @@ Expr *convert_for_sorting(Binder *binder, Expr *expr) {
     }
     if (expr->type.kind == TYPE_OPAQUE && !opaque_is_ordered(&expr->type))
         return binder_fail(binder, ERROR_UNMODELLED, expr->span,
-                           "the order of this type is not modelled");
+                           _("the order of this type is not modelled"));
     return is_enum(expr) ? convert_to_label_number(binder, expr, expr->type.labels) : expr;
 }
 
 void refuse_enum_extreme(Binder *binder, const Expr *argument, Span span) {
     if (binder->dialect->typing == TYPING_STRICT && is_enum(argument))
-        binder_fail(binder, ERROR_UNMODELLED, span, "the extremes of an enum are not modelled");
+        binder_fail(binder, ERROR_UNMODELLED, span, _("the extremes of an enum are not modelled"));
 }

@@ -1,4 +1,5 @@
 /* A catalog from a script: its statements are applied in order, each by its kind. */
+#include "base/language.h"
 #include "sql/plan/loader.h"
 #include "sql/syntax/limit.h"
 #include "sql/syntax/parse.h"
@@ -74,7 +75,7 @@ static void load_view(Loader *loader, DdlStatement *statement) {
     /* Queries find a view by its name alone, so two of one name could be mistaken. */
     LIST_FOREACH (twin, loader->catalog->views) {
         if (catalog_same_name(loader->catalog, (*twin)->name.text, statement->name.text)) {
-            statement->unmodelled = "views of one name in two schemas";
+            statement->unmodelled = _("views of one name in two schemas");
             (*twin)->spoiled_by = statement;
         }
     }
@@ -199,7 +200,7 @@ static void settle_view(const Loader *loader, DdlStatement *view) {
             catalog_same_namespace(catalog, (*table)->qualifier, view->qualifier.text) &&
             catalog_find_table(catalog, NULL, (*table)->name) != *table &&
             view_reads(loader, view, (*table)->name)) {
-            view->unmodelled = "a search path";
+            view->unmodelled = _("a search path");
             view->spoiled_by = view;
         }
     }
@@ -216,7 +217,7 @@ const Catalog *catalog_load(Arena *arena, const Dialect *dialect, const Source *
         load_statement(&loader, statement);
         if (catalog->tables.count + catalog->views.count + catalog->types.count > LIMIT_TABLES)
             limit_refuse(error, source, statement->name.span, LIMIT_TABLES,
-                         "tables, views and types");
+                         N_("tables, views and types"));
         if (error->kind != ERROR_NONE)
             return NULL;
     }

@@ -1,4 +1,5 @@
 /* From a column's declaration to its type and its collation. */
+#include "base/language.h"
 #include "base/words.h"
 #include "sql/plan/loader.h"
 #include "sql/syntax/parse.h"
@@ -123,15 +124,15 @@ static void settle_type(Loader *loader, CatalogColumn *column) {
     if (!value_is_null(column->filler))
         column->type = type_plain(TYPE_BLOB);
     if (type->scale_is_negative)
-        column->unmodelled = "a negative scale";
+        column->unmodelled = _("a negative scale");
     /* MySQL rounds to those places in comparisons and in arithmetic too. */
     if (column->type.kind == TYPE_REAL && column->type.scale >= 0 &&
         dialect_has(dialect, SINGLES_SHOW_SIX_DIGITS))
-        column->unmodelled =
-            arena_printf(loader->arena, "the type %s(%d,%d)", type->name, type->size, type->scale);
+        column->unmodelled = arena_printf(loader->arena, _("the type %s(%d,%d)"), type->name,
+                                          type->size, type->scale);
     /* A SET holds any of its labels together, and only those with one label are known. */
     if (strcmp(type->name, "set") == 0 || column->type.caseless || !value_is_null(column->filler))
-        column->unmodelled = arena_printf(loader->arena, "the type %s", type->name);
+        column->unmodelled = arena_printf(loader->arena, _("the type %s"), type->name);
 }
 
 static void settle_collation(Loader *loader, CatalogColumn *column) {
@@ -141,7 +142,7 @@ static void settle_collation(Loader *loader, CatalogColumn *column) {
         column->collation = NULL;
     if (column->collation &&
         !collation_find(catalog->dialect, column->collation, &column->type.collation))
-        column->unmodelled = arena_printf(loader->arena, "the collation %s", column->collation);
+        column->unmodelled = arena_printf(loader->arena, _("the collation %s"), column->collation);
 }
 
 void table_settle_columns(Loader *loader, CatalogTable *table) {

@@ -1,4 +1,5 @@
 /* CREATE TABLE, and the statements that add to a table. */
+#include "base/language.h"
 #include "base/spelling.h"
 #include "base/words.h"
 #include "sql/plan/loader.h"
@@ -18,7 +19,7 @@ bool change_constraint(Loader *loader, AstConstraints *constraints, const AstCha
 static void change_column(Loader *loader, CatalogTable *table, const AstChange *change) {
     int index = catalog_find_column(loader->catalog, table, change->column.name.text);
     if (index < 0) {
-        loader_fail(loader, change->column.name, "is not a column of this table");
+        loader_fail(loader, change->column.name, _("is not a column of this table"));
         return;
     }
     CatalogColumn *column = &table->columns.items[index];
@@ -55,10 +56,10 @@ static void add_column(Loader *loader, CatalogTable *table, const DdlStatement *
     if (exists && (table->unmodelled || (statement->kind == DDL_ALTER && statement->if_needed)))
         table->unmodelled = table->unmodelled ?: statement;
     else if (exists)
-        loader_fail(loader, column->name, "is a column of this table already");
+        loader_fail(loader, column->name, _("is a column of this table already"));
     else if (table->columns.count == LIMIT_COLUMNS)
         limit_refuse(loader->error, loader->catalog->source, column->name.span, LIMIT_COLUMNS,
-                     "columns");
+                     N_("columns"));
     else
         LIST_PUSH(loader->arena, &table->columns, column_declare(loader, table, *column));
 }
@@ -78,7 +79,7 @@ static void relate(Loader *loader, CatalogTable *table, const DdlStatement *stat
     CatalogTable *parent = statement->kind == DDL_TABLE ? other : table;
     CatalogTable *partition = statement->kind == DDL_TABLE ? table : other;
     DdlStatement *tie = arena_copy(loader->arena, statement, sizeof *statement);
-    tie->unmodelled = "a partition's bound";
+    tie->unmodelled = _("a partition's bound");
     partition->unmodelled = partition->unmodelled ?: tie;
     LIST_PUSH(loader->arena, &parent->partitions,
               (CatalogPartition){statement->bound, partition, tie});
@@ -132,7 +133,7 @@ void load_table(Loader *loader, DdlStatement *statement) {
         return;
     }
     if (old && !old->unmodelled && !statement->replaces) {
-        loader_fail(loader, statement->name, "is a table already");
+        loader_fail(loader, statement->name, _("is a table already"));
         return;
     }
     /* If the old one was renamed, what depends on it went along. */
@@ -152,9 +153,9 @@ static void fail_no_table(Loader *loader, Name name) {
     Spelling spelling = {.written = name.text};
     LIST_FOREACH (table, loader->catalog->tables)
         spelling_offer(&spelling, (*table)->name);
-    loader_fail(loader, name, "is not a table so far");
+    loader_fail(loader, name, _("is not a table so far"));
     if (spelling.best)
-        error_hint(loader->error, "did you mean `%s`?", spelling.best);
+        error_hint(loader->error, _("did you mean `%s`?"), spelling.best);
 }
 
 /* As a query would find it, for a script that leaves out its search path. */

@@ -1,4 +1,5 @@
 /* Enums and domains. Columns point at theirs, so what alters one holds for them too. */
+#include "base/language.h"
 #include "sql/plan/loader.h"
 
 CatalogType *loader_type_of(const Loader *loader, const AstColumn *column) {
@@ -39,7 +40,7 @@ void load_type(Loader *loader, const DdlStatement *statement) {
 static int find_label(Loader *loader, TextList labels, Name label) {
     const char **found = LIST_FIND(each, labels, strcmp(*each, label.text) == 0);
     if (!found)
-        loader_fail(loader, label, "is not a label of this type");
+        loader_fail(loader, label, _("is not a label of this type"));
     return found ? (int)(found - labels.items) : -1;
 }
 
@@ -85,7 +86,7 @@ static void change_labels(Loader *loader, TextList *labels, const DdlStatement *
     Name new_label = renames ? change->other : change->name;
     if (text_list_has(*labels, new_label.text)) {
         if (!statement->if_needed)
-            loader_fail(loader, new_label, "is a label of this type already");
+            loader_fail(loader, new_label, _("is a label of this type already"));
     } else if (!renames) {
         add_label(loader, labels, change);
     } else if (find_label(loader, *labels, change->name) >= 0) {

@@ -1,4 +1,5 @@
 /* Comparisons: what each dialect makes of the two sides before it compares them. */
+#include "base/language.h"
 #include "sql/plan/binder.h"
 #include "sql/value/structure.h"
 
@@ -11,8 +12,8 @@ static void meet_by_affinity(Binder *binder, Expr **left, Expr **right) {
     if (((*left)->vague || (*right)->vague) &&
         !are_of_one_class((*left)->type.kind, (*right)->type.kind))
         binder_fail(binder, ERROR_UNMODELLED, ((*left)->vague ? *left : *right)->span,
-                    "SQLite does not define the affinity of this column, so comparing it with "
-                    "another type is not modelled");
+                    _("SQLite does not define the affinity of this column, so comparing it with "
+                      "another type is not modelled"));
     Affinity a = (*left)->type.affinity;
     Affinity b = (*right)->type.affinity;
     Affinity applied = MAX(a, b);
@@ -44,7 +45,7 @@ static Expr *convert_opaque(Binder *binder, CompareOp op, Expr *side) {
     const Type *type = side->type.element ?: &side->type;
     if (type->structure == STRUCTURE_JSON)
         return binder_fail(binder, ERROR_TYPE_CLASH, side->span,
-                           "json cannot be compared; cast it to jsonb");
+                           _("json cannot be compared; cast it to jsonb"));
     if (compare_orders(op) || side->type.structure == STRUCTURE_INTERVAL)
         return convert_for_sorting(binder, side);
     return structure_has_respellings(&side->type)
@@ -60,7 +61,7 @@ static void meet_strictly(Binder *binder, CompareOp op, Expr **left, Expr **righ
         *literal = convert_literal(binder, *literal, &typed->type);
     else if ((common = kind_in_common(binder->dialect, (*left)->type.kind, (*right)->type.kind)) ==
              TYPE_ANY)
-        binder_fail(binder, ERROR_TYPE_CLASH, (*right)->span, "%s cannot be compared with %s",
+        binder_fail(binder, ERROR_TYPE_CLASH, (*right)->span, _("%s cannot be compared with %s"),
                     type_name((*right)->type.kind), type_name((*left)->type.kind));
     else if (common == TYPE_OPAQUE)
         *right = convert_to_like(binder, *right, &(*left)->type);
@@ -118,7 +119,8 @@ static Expr *as_stored(Binder *binder, const Expr *column, Expr *constant) {
         column->type.numeral == NUMERAL_YEAR && size < 100 &&
         (size > 0 || (constant->type.kind == TYPE_TEXT && constant->value.length < 4));
     if (is_short_year && (number.kind != VALUE_INTEGER || size < 0))
-        return binder_fail(binder, ERROR_UNMODELLED, constant->span, "this year is not modelled");
+        return binder_fail(binder, ERROR_UNMODELLED, constant->span,
+                           _("this year is not modelled"));
     if (is_short_year)
         number.integer += size < 70 ? 2000 : 1900;
     return is_short_year || constant->type.kind == TYPE_TEXT ? with_value(binder, constant, number)
@@ -139,13 +141,15 @@ static void meet_by_coercion(Binder *binder, CompareOp op, Expr **left, Expr **r
     Expr **low = (*left)->type.kind < (*right)->type.kind ? left : right;
     Expr **high = low == left ? right : left;
     if ((*high)->type.kind >= TYPE_BLOB) {
-        binder_fail(binder, ERROR_UNMODELLED, (*high)->span, "comparing %s with %s is not modelled",
-                    type_name((*high)->type.kind), type_name((*low)->type.kind));
+        binder_fail(binder, ERROR_UNMODELLED, (*high)->span,
+                    _("comparing %s with %s is not modelled"), type_name((*high)->type.kind),
+                    type_name((*low)->type.kind));
     } else if (compare_orders(op) && type_is_calendar((*high)->type.kind) &&
                computes_with_digits_of_date(*low)) {
-        binder_fail(binder, ERROR_UNMODELLED, (*low)->span,
-                    "MySQL and MariaDB compare a date with such a number in different ways, which "
-                    "is not modelled");
+        binder_fail(
+            binder, ERROR_UNMODELLED, (*low)->span,
+            _("MySQL and MariaDB compare a date with such a number in different ways, which "
+              "is not modelled"));
     } else if (type_is_number((*low)->type.kind)) {
         *high = convert_to_number(binder, *high);
         meet_in_kind(binder, left, right, MAX((*left)->type.kind, (*right)->type.kind));
@@ -176,7 +180,7 @@ Expr *make_comparison(Binder *binder, CompareOp op, Expr *left, Expr *right) {
         meet_by_affinity(binder, &left, &right);
     else if (left->type.structure == STRUCTURE_PLAIN_JSON && right->type.structure)
         binder_fail(binder, ERROR_UNMODELLED, right->span,
-                    "MySQL and MariaDB compare JSON in different ways, which is not modelled");
+                    _("MySQL and MariaDB compare JSON in different ways, which is not modelled"));
     else if (binder->dialect->typing == TYPING_STRICT && !has_null)
         meet_strictly(binder, op, &left, &right);
     else if (left->type.kind != right->type.kind && !has_null)

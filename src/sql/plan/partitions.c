@@ -1,4 +1,5 @@
 /* A partitioned table takes only the rows that one of its partitions does, which is a CHECK. */
+#include "base/language.h"
 #include "base/source.h"
 #include "sql/plan/constraints.h"
 #include "sql/syntax/parse.h"
@@ -136,10 +137,10 @@ static void bind_bounds(Binder *binder, Table *table, const AstPartitioning *par
     if (!sql)
         return;
     Binder inner = *binder;
-    inner.source = source_from_text(binder->arena, "partition bounds", sql);
+    inner.source = source_from_text(binder->arena, _("partition bounds"), sql);
     if (!*sql || LIST_ANY(part, partitioning->key, part->collation.text))
         binder_fail(binder, ERROR_UNMODELLED, partitioning->span,
-                    "no row is sure to have a partition");
+                    _("no row is sure to have a partition"));
     Expr *check = convert_to_condition(&inner, bind_span(&inner, source_span(inner.source)));
     if (binder_failed(binder))
         add_stand_in(binder, table, NULL, partitioning->span, binder->error->message);
@@ -158,5 +159,5 @@ void bind_partitions(Binder *binder, Table *table) {
         LIST_FIND(partition, definition->partitions, has_own_rules(binder, table, partition));
     if (strict)
         add_stand_in(binder, table, NULL, strict->statement->span,
-                     "the partition has rules of its own");
+                     _("the partition has rules of its own"));
 }

@@ -1,4 +1,5 @@
 /* Which rules hold for a schema's rows, and which it would be wrong to rely on. */
+#include "base/language.h"
 #include "base/source.h"
 #include "sql/plan/constraints.h"
 #include "sql/plan/walk.h"
@@ -6,7 +7,7 @@
 enum { QUOTED_LENGTH = 70 };
 
 const char *describe_doubt(Schema *schema, const Table *table, Span span, const char *why) {
-    return arena_printf(schema->arena, "`%s` might reject or change rows of %s: %s",
+    return arena_printf(schema->arena, _("`%s` might reject or change rows of %s: %s"),
                         source_quote(schema->arena, schema->catalog->source, span, QUOTED_LENGTH),
                         table->name, why);
 }
@@ -63,7 +64,7 @@ bool schema_admits_rows(const Schema *schema, Rel *plan, Error *error) {
             (*rel)->kind == REL_SCAN ? find_bar(schema, (*rel)->table, visited) : NULL;
         if (bar)
             return error_at(error, ERROR_UNMODELLED, schema->catalog->source, bar->span,
-                            "no row of %s is sure to load, because %s", (*rel)->table->name,
+                            _("no row of %s is sure to load, because %s"), (*rel)->table->name,
                             bar->doubt);
     }
     return true;
@@ -75,13 +76,13 @@ void schema_note_read(Schema *schema, Table *table, Viewpoint viewpoint) {
         schema->first_read = viewpoint;
     else if (viewpoint.snapshot != schema->first_read.snapshot)
         schema->distrust = arena_printf(
-            schema->arena, "the materialized view %s holds what it held at its last refresh",
+            schema->arena, _("the materialized view %s holds what it held at its last refresh"),
             snapshot->syntax->name.text);
     if (!table->is_read)
         table->first_reader = viewpoint.view;
     else if (table->definition->hides_rows && viewpoint.view != table->first_reader)
         schema->distrust = arena_printf(
-            schema->arena, "row-level security may show other rows of %s through a view",
+            schema->arena, _("row-level security may show other rows of %s through a view"),
             table->name);
     schema->has_read = table->is_read = true;
 }

@@ -5,6 +5,7 @@
  * NULL, and most operators give NULL for a NULL operand. Rows cannot clash on a key if they differ
  * in a part that is modelled. A reference with a NULL column needs no parent.
  */
+#include "base/language.h"
 #include "base/words.h"
 #include "sql/plan/constraints.h"
 #include "sql/plan/walk.h"
@@ -105,11 +106,11 @@ static void add(Binder *binder, Table *table, RowRule rule, const char *why) {
     walk_rule(&rule, (Visitor){.expr = constrain_required});
     add_rule(schema, table, rule);
     LIST_PUSH(schema->arena, &schema->warnings,
-              arena_printf(
-                  schema->arena, "%s; %s", rule.doubt,
-                  rule.standing == RULE_LEFT_TO_ENGINE
-                      ? arena_printf(schema->arena, "rows are tried on %s", schema->dialect->title)
-                      : "only rows that surely pass are shown"));
+              arena_printf(schema->arena, "%s; %s", rule.doubt,
+                           rule.standing == RULE_LEFT_TO_ENGINE
+                               ? arena_printf(schema->arena, _("rows are tried on %s"),
+                                              schema->dialect->title)
+                               : _("only rows that surely pass are shown")));
 }
 
 /* An engine that is given the user's own statements can tell. */

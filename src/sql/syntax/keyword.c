@@ -1,4 +1,5 @@
 /* The words that a server does not take for a name unless they are in quotes. */
+#include "base/language.h"
 #include "base/words.h"
 #include "sql/syntax/parser.h"
 
@@ -132,21 +133,21 @@ static void restrict_reserved(Parser *parser, const Token *token) {
     const Keywords *reserved = FIND_KEYWORD(parser, token, RESERVED_WORDS);
     if (reserved)
         parser_restrict(parser, token->span, reserved->releases,
-                        arena_printf(parser->arena, "reserves the word `%s`", token->text),
-                        "put it in quotes, or choose another name");
+                        arena_printf(parser->arena, _("reserves the word `%s`"), token->text),
+                        N_("put it in quotes, or choose another name"));
 }
 
 static void restrict_spelling(Parser *parser, const Token *token, unsigned releases) {
     if (token->kind == TOKEN_STRING)
-        parser_restrict(parser, token->span, releases, "takes this for text, not for a name",
-                        "remove the quotes");
+        parser_restrict(parser, token->span, releases, N_("takes this for text, not for a name"),
+                        N_("remove the quotes"));
     else if (token->quote == '"' && dialect_has(parser->dialect, DOUBLE_QUOTES_ARE_TEXT))
-        parser_restrict(parser, token->span, releases, "takes this for text, not for a name",
-                        "a name is quoted with backticks");
+        parser_restrict(parser, token->span, releases, N_("takes this for text, not for a name"),
+                        N_("a name is quoted with backticks"));
     else if (token->kind == TOKEN_WORD && token->text[0] == '$')
-        parser_restrict(parser, token->span, ON_MYSQL, "has no names that start with $", NULL);
+        parser_restrict(parser, token->span, ON_MYSQL, N_("has no names that start with $"), NULL);
     else if (token->quote && !token->text[0])
-        parser_restrict(parser, token->span, releases, "has no empty names", NULL);
+        parser_restrict(parser, token->span, releases, N_("has no empty names"), NULL);
 }
 
 void parser_restrict_name(Parser *parser, const Token *token, NamePlace place) {
@@ -160,7 +161,7 @@ void parser_restrict_name(Parser *parser, const Token *token, NamePlace place) {
         return;
     const Keywords *keywords = FIND_KEYWORD(parser, token, WORDS_THAT_NEED_AS);
     if (keywords || (any_word && FIND_KEYWORD(parser, token, RESERVED_WORDS)))
-        parser_restrict(parser, token->span, keywords ? keywords->releases : ON_POSTGRES_FROM_14,
-                        arena_printf(parser->arena, "needs AS before the name `%s`", token->text),
-                        NULL);
+        parser_restrict(
+            parser, token->span, keywords ? keywords->releases : ON_POSTGRES_FROM_14,
+            arena_printf(parser->arena, _("needs AS before the name `%s`"), token->text), NULL);
 }

@@ -1,5 +1,6 @@
 #include "sql/syntax/lexer.h"
 
+#include "base/language.h"
 #include "base/words.h"
 #include "sql/syntax/limit.h"
 
@@ -73,8 +74,8 @@ static void skip_line(Lexer *lexer) {
         lexer->at++;
     if (peek(lexer, 0) && peek(lexer, 0) != '\n' &&
         !dialect_has(lexer->dialect, CARRIAGE_RETURN_ENDS_COMMENT)) {
-        fail(lexer, start, 1, "a carriage return alone does not end a comment");
-        error_hint(lexer->error, "save the file with LF or CRLF line endings");
+        fail(lexer, start, 1, _("a carriage return alone does not end a comment"));
+        error_hint(lexer->error, _("save the file with LF or CRLF line endings"));
     }
 }
 
@@ -89,7 +90,7 @@ static void skip_block_comment(Lexer *lexer) {
     lexer->at += 2;
     for (int depth = 1; depth > 0;) {
         if (!peek(lexer, 0)) {
-            fail(lexer, start, 2, "this comment is never closed");
+            fail(lexer, start, 2, _("this comment is never closed"));
             return;
         }
         int change = looking_at(lexer, "*/") ? -1 : nests && looking_at(lexer, "/*");
@@ -139,10 +140,10 @@ bool text_is_fence(const char *text) {
 
 static void skip_psql_command(Lexer *lexer) {
     if (looking_at(lexer, "\\i ") || looking_at(lexer, "\\ir ") || looking_at(lexer, "\\include")) {
-        fail(lexer, lexer->at, 2, "this reads another file, which only psql can do");
-        error_hint(lexer->error, "put that file's text in its place");
+        fail(lexer, lexer->at, 2, _("this reads another file, which only psql can do"));
+        error_hint(lexer->error, _("put that file's text in its place"));
     } else if (looking_at(lexer, "\\if ") || looking_at(lexer, "\\gexec")) {
-        fail(lexer, lexer->at, 2, "only psql can tell which statements this runs");
+        fail(lexer, lexer->at, 2, _("only psql can tell which statements this runs"));
     }
     skip_command(lexer);
 }
@@ -179,7 +180,7 @@ static void read_escape(Lexer *lexer, GString *text) {
     bool mysql = dialect_has(lexer->dialect, BACKSLASH_ESCAPES);
     if (!lexer->is_tolerant && strchr(mysql ? "0Z" : "01234567xuUf", c)) {
         error_at(lexer->error, ERROR_UNMODELLED, lexer->source, (Span){lexer->at, lexer->at + 2},
-                 "this escape is not modelled");
+                 _("this escape is not modelled"));
     } else if (letter) {
         g_string_append_c(text, "\n\r\t\b"[letter - LETTERS]);
     } else {
@@ -208,7 +209,7 @@ static const char *read_quoted(Lexer *lexer, bool backslashes) {
         lexer->at += c == closer;
         g_string_append_c(text, c);
     }
-    fail(lexer, start, 1, "this quote is never closed");
+    fail(lexer, start, 1, _("this quote is never closed"));
     return "";
 }
 
@@ -222,12 +223,12 @@ static bool refuse_lookalike(Lexer *lexer) {
     gunichar letter = g_utf8_get_char(here);
     int length = (int)(g_utf8_next_char(here) - here);
     if (g_unichar_isspace(letter) || letter == 0x200B || letter == 0xFEFF) {
-        fail(lexer, lexer->at, length, "this is not an ordinary space");
-        return !error_hint(lexer->error, "replace U+%04X with a space", letter);
+        fail(lexer, lexer->at, length, _("this is not an ordinary space"));
+        return !error_hint(lexer->error, _("replace U+%04X with a space"), letter);
     }
     if ((letter >= 0x2018 && letter <= 0x201D) || letter == 0xFF0C || letter == 0xFF1B) {
-        fail(lexer, lexer->at, length, "SQL does not know this punctuation");
-        return !error_hint(lexer->error, "use plain quotes, commas and semicolons");
+        fail(lexer, lexer->at, length, _("SQL does not know this punctuation"));
+        return !error_hint(lexer->error, _("use plain quotes, commas and semicolons"));
     }
     return false;
 }
@@ -294,7 +295,7 @@ static TokenKind scan_number(Lexer *lexer) {
         return TOKEN_NUMBER;
     skip_word(lexer);
     if (!dialect_has(lexer->dialect, NAMES_START_WITH_DIGITS) && !lexer->is_tolerant)
-        fail(lexer, start, lexer->at - start, "this is neither a number nor a name");
+        fail(lexer, start, lexer->at - start, _("this is neither a number nor a name"));
     return TOKEN_WORD;
 }
 
@@ -311,7 +312,7 @@ static const char *read_dollar_quoted(Lexer *lexer) {
     const char *body = lexer->source->text + lexer->at;
     const char *close = g_strstr_len(body, lexer->end - lexer->at, tag);
     if (!close) {
-        fail(lexer, start, length + 1, "this quote is never closed");
+        fail(lexer, start, length + 1, _("this quote is never closed"));
         return "";
     }
     lexer->at += (int)(close - body) + length + 1;
@@ -423,7 +424,7 @@ static bool read_tokens(Lexer *lexer, Arena *list_arena, bool one_statement, Tok
         last_end = lexer->at;
         if (tokens->count == LIMIT_TOKENS) {
             limit_refuse(lexer->error, lexer->source, token.span, LIMIT_TOKENS,
-                         "tokens in one statement");
+                         N_("tokens in one statement"));
             lexer->at = lexer->end;
             break;
         }
@@ -478,7 +479,7 @@ bool lexer_next_statement(Lexer *lexer, Arena *scratch, TokenList *tokens) {
     lexer->arena = lasting;
     if (lexer->tokens_kept > LIMIT_SCHEMA_TOKENS)
         return limit_refuse(lexer->error, lexer->source, tokens->items[0].span, LIMIT_SCHEMA_TOKENS,
-                            "tokens outside INSERT statements");
+                            N_("tokens outside INSERT statements"));
     return read && tokens->count > 1;
 }
 

@@ -1,4 +1,5 @@
 /* ALTER statements. An action that no table here lists leaves its object unmodelled. */
+#include "base/language.h"
 #include "base/source.h"
 #include "base/words.h"
 #include "sql/syntax/parse_element.h"
@@ -38,7 +39,8 @@ static bool parse_value_change(Parser *parser, DdlStatement *alter, AstColumn co
 
 static void parse_constraint_change(Parser *parser, DdlStatement *alter, ChangeKind kind) {
     parser_accept(parser, "IF EXISTS");
-    add_change(parser, alter, (AstChange){kind, .name = parse_any_name(parser, "a constraint")});
+    add_change(parser, alter,
+               (AstChange){kind, .name = parse_any_name(parser, N_("a constraint"))});
 }
 
 /* Tables */
@@ -58,7 +60,7 @@ static void parse_add(Parser *parser, DdlStatement *alter) {
 
 static void parse_alter_column(Parser *parser, DdlStatement *alter) {
     int start = parser_offset(parser);
-    AstColumn column = {parse_any_name(parser, "a column name")};
+    AstColumn column = {parse_any_name(parser, N_("a column name"))};
     if (!parse_value_change(parser, alter, column) &&
         !parser_sees_any(parser,
                          "SET STATISTICS|SET STORAGE|SET COMPRESSION|SET (|RESET (|RESTART"))
@@ -79,7 +81,7 @@ static void parse_attach(Parser *parser, DdlStatement *alter) {
 }
 
 static void parse_inherit(Parser *parser, DdlStatement *alter) {
-    alter->unmodelled = "inheritance";
+    alter->unmodelled = _("inheritance");
     parse_other(parser, alter);
 }
 
@@ -125,7 +127,7 @@ static void parse_table_action(Parser *parser, DdlStatement *alter) {
 static void parse_table(Parser *parser, DdlStatement *alter) {
     alter->if_needed = parser_accept(parser, "IF EXISTS");
     alter->only = parser_accept(parser, "ONLY") && dialect_has(parser->dialect, ONLY_BEFORE_TABLE);
-    parse_subject(parser, alter, "a table");
+    parse_subject(parser, alter, N_("a table"));
     do
         parse_table_action(parser, alter);
     while (parser_accept(parser, ","));
@@ -140,18 +142,18 @@ static void parse_table(Parser *parser, DdlStatement *alter) {
 /* add_label: [IF NOT EXISTS] string [(BEFORE | AFTER) string] */
 static void parse_add_label(Parser *parser, DdlStatement *alter) {
     alter->if_needed = parser_accept(parser, "IF NOT EXISTS");
-    AstChange change = {CHANGE_ADD_AFTER, .name = parse_any_name(parser, "a label")};
+    AstChange change = {CHANGE_ADD_AFTER, .name = parse_any_name(parser, N_("a label"))};
     if (parser_sees(parser, "BEFORE"))
         change.kind = CHANGE_ADD_BEFORE;
     if (parser_choose(parser, "BEFORE|AFTER") >= 0)
-        change.other = parse_any_name(parser, "a label");
+        change.other = parse_any_name(parser, N_("a label"));
     add_change(parser, alter, change);
 }
 
 static void parse_rename_label(Parser *parser, DdlStatement *alter) {
-    AstChange change = {CHANGE_RENAME_TO, .name = parse_any_name(parser, "a label")};
+    AstChange change = {CHANGE_RENAME_TO, .name = parse_any_name(parser, N_("a label"))};
     parser_expect(parser, "TO");
-    change.other = parse_any_name(parser, "a label");
+    change.other = parse_any_name(parser, N_("a label"));
     add_change(parser, alter, change);
 }
 
@@ -175,7 +177,7 @@ static void parse_type_change(Parser *parser, DdlStatement *alter) {
         {"DROP CONSTRAINT", parse_drop_rule, DDL_ALTER_TYPE},
         {"VALIDATE CONSTRAINT", parse_validate, DDL_ALTER_TYPE},
     };
-    parse_subject(parser, alter, "a type");
+    parse_subject(parser, alter, N_("a type"));
     if (!parse_value_change(parser, alter, (AstColumn){0}) &&
         !parse_form(parser, ACTIONS, G_N_ELEMENTS(ACTIONS), alter))
         alter->kind = DDL_UNKNOWN_NAMED;
@@ -185,7 +187,7 @@ static void parse_type_change(Parser *parser, DdlStatement *alter) {
 
 static void parse_index(Parser *parser, DdlStatement *alter) {
     parser_accept(parser, "IF EXISTS");
-    parse_subject(parser, alter, "an index");
+    parse_subject(parser, alter, N_("an index"));
     if (parser_sees(parser, "ATTACH PARTITION"))
         alter->kind = DDL_ATTACH_INDEX;
     else if (!parser_sees_any(parser, "OWNER TO|SET|RESET|ALTER"))
@@ -218,7 +220,7 @@ static void parse_database(Parser *parser, DdlStatement *alter) {
     }
     alter->kind = DDL_DATABASE;
     if (!parser_sees_any(parser, "DEFAULT|COLLATE|CHARACTER SET|CHARSET"))
-        alter->name = parse_any_name(parser, "a database");
+        alter->name = parse_any_name(parser, N_("a database"));
     parse_database_options(parser, alter);
 }
 

@@ -1,4 +1,5 @@
 /* Function calls with their special forms, and windows. */
+#include "base/language.h"
 #include "base/words.h"
 #include "sql/syntax/parser.h"
 
@@ -24,8 +25,8 @@ bool word_is_time_unit(const char *word) {
 static void add_keyword(Parser *parser, AstExpr *call) {
     const Token *token = parser_peek(parser, 0);
     if (token->kind != TOKEN_WORD || !word_is_time_unit(token->text))
-        parser_restrict(parser, token->span, ON_POSTGRES, "has no such unit of time", NULL);
-    Name word = parse_any_name(parser, "a unit of time");
+        parser_restrict(parser, token->span, ON_POSTGRES, N_("has no such unit of time"), NULL);
+    Name word = parse_any_name(parser, N_("a unit of time"));
     ast_expr_add(parser, call, string_of(parser, lower_case(parser, word.text), word.span.start));
 }
 
@@ -42,7 +43,7 @@ static void add_after(Parser *parser, AstExpr *call, const char *separator) {
 /* Commas where the standard has keywords. */
 static void add_after_commas(Parser *parser, AstExpr *call, unsigned releases, const char *hint) {
     if (parser_sees(parser, ","))
-        parser_restrict(parser, parser_peek(parser, 0)->span, releases, "takes no comma here",
+        parser_restrict(parser, parser_peek(parser, 0)->span, releases, N_("takes no comma here"),
                         hint);
     add_remaining(parser, call, ",");
 }
@@ -76,7 +77,7 @@ static void parse_substring(Parser *parser, AstExpr *call) {
 static void parse_position(Parser *parser, AstExpr *call) {
     ast_expr_add(parser, call, parse_arithmetic(parser));
     if (parser_sees(parser, ","))
-        add_after_commas(parser, call, ON_NONE, "write POSITION(part IN text)");
+        add_after_commas(parser, call, ON_NONE, N_("write POSITION(part IN text)"));
     else
         add_after(parser, call, "IN");
 }
@@ -89,12 +90,12 @@ static void parse_trim(Parser *parser, AstExpr *call) {
     AstExpr *first = parser_sees(parser, "FROM") ? NULL : parse_expr(parser);
     if (first && side < 0 && !parser_sees(parser, "FROM")) {
         ast_expr_add(parser, call, first);
-        add_after_commas(parser, call, ON_POSTGRES, "write TRIM(what FROM text)");
+        add_after_commas(parser, call, ON_POSTGRES, N_("write TRIM(what FROM text)"));
         return;
     }
     if (!first && side < 0)
         parser_restrict(parser, parser_peek(parser, 0)->span, ON_POSTGRES,
-                        "needs BOTH, LEADING or TRAILING before this", NULL);
+                        N_("needs BOTH, LEADING or TRAILING before this"), NULL);
     call->name.text = "op trim";
     ast_expr_add(parser, call, string_of(parser, SIDES[MAX(side, 0)], start));
     add_after(parser, call, "FROM");
@@ -107,7 +108,8 @@ static void parse_convert(Parser *parser, AstExpr *call) {
     call->kind = AST_CAST;
     ast_expr_add(parser, call, parse_expr(parser));
     if (parser_sees(parser, "USING"))
-        parser_fail(parser, ERROR_UNMODELLED, call->name.span, "character sets are not modelled");
+        parser_fail(parser, ERROR_UNMODELLED, call->name.span,
+                    _("character sets are not modelled"));
     parser_expect(parser, ",");
     call->type = parse_cast_type(parser);
 }
@@ -135,7 +137,7 @@ static void parse_make_interval(Parser *parser, AstExpr *call) {
         if (token_is(parser_peek(parser, 1), "=") || token_is(parser_peek(parser, 1), ":="))
             place = parser_choose(parser, "YEARS|MONTHS|WEEKS|DAYS|HOURS|MINS|SECS");
         if (place < 0 || (place < call->args.count && call->args.items[place] != zero)) {
-            parser_fail_expecting(parser, "another unit, such as days");
+            parser_fail_expecting(parser, N_("another unit, such as days"));
             return;
         }
         parser_choose(parser, "= >|:=");
@@ -165,11 +167,11 @@ static const struct {
 static void parse_call_suffixes(Parser *parser, AstExpr *call) {
     if (parser_sees_any(parser, "WITHIN GROUP|IGNORE NULLS|RESPECT NULLS"))
         parser_fail(parser, ERROR_UNMODELLED, parser_peek(parser, 0)->span,
-                    "this form of aggregate is not modelled");
+                    _("this form of aggregate is not modelled"));
     Span keyword = parser_peek(parser, 0)->span;
     if (parser_accept(parser, "FILTER (")) {
-        parser_restrict(parser, keyword, ON_POSTGRES, "has no FILTER",
-                        "aggregate CASE WHEN condition THEN value END");
+        parser_restrict(parser, keyword, ON_POSTGRES, N_("has no FILTER"),
+                        N_("aggregate CASE WHEN condition THEN value END"));
         parser_expect(parser, "WHERE");
         call->filter = parse_expr(parser);
         parser_expect(parser, ")");
@@ -226,7 +228,7 @@ void parser_open_call(Parser *parser) {
         if ((name->quote || name->span.end < parser_offset(parser)) &&
             keyword_in(name->text, TOUCHING[i].names))
             parser_restrict(parser, span, TOUCHING[i].releases,
-                            "needs this function's name right before its bracket", NULL);
+                            N_("needs this function's name right before its bracket"), NULL);
     parser_expect(parser, "(");
 }
 
@@ -235,7 +237,7 @@ AstExpr *parse_call(Parser *parser) {
     AstExpr *call = ast_expr_new(parser, AST_CALL, parser_offset(parser));
     if (parser_accept(parser, "PG_CATALOG ."))
         call->qualifier = (Name){"pg_catalog", parser_span_from(parser, call->span.start)};
-    call->name = parse_name_at(parser, "a function", NAME_AT_DOT);
+    call->name = parse_name_at(parser, N_("a function"), NAME_AT_DOT);
     call->name.text = lower_case(parser, call->name.text);
     if (!parser_sees(parser, "("))
         return ast_expr_finish(parser, call);
@@ -278,7 +280,7 @@ static void parse_frame(Parser *parser, AstWindow *window) {
     if (unit < 0)
         return;
     if (unit == FRAME_GROUPS)
-        parser_restrict(parser, keyword, ON_POSTGRES, "has no GROUPS frames", NULL);
+        parser_restrict(parser, keyword, ON_POSTGRES, N_("has no GROUPS frames"), NULL);
     window->has_frame = true;
     window->unit = (FrameUnit)unit;
     bool between = parser_accept(parser, "BETWEEN");
@@ -292,10 +294,10 @@ static void parse_frame(Parser *parser, AstWindow *window) {
         return;
     parser_restrict(parser, keyword,
                     parser_sees(parser, "NO OTHERS") ? ON_POSTGRES | ON_MARIADB : ON_POSTGRES,
-                    "has no EXCLUDE in a frame", NULL);
+                    N_("has no EXCLUDE in a frame"), NULL);
     int exclusion = parser_choose(parser, "NO OTHERS|CURRENT ROW|GROUP|TIES");
     if (exclusion < 0)
-        parser_fail_expecting(parser, "NO OTHERS, CURRENT ROW, GROUP or TIES");
+        parser_fail_expecting(parser, N_("NO OTHERS, CURRENT ROW, GROUP or TIES"));
     window->exclusion = (FrameExclusion)MAX(exclusion, 0);
 }
 
@@ -305,14 +307,14 @@ AstWindow *parse_window(Parser *parser) {
     int start = parser_offset(parser);
     if (parser_accept(parser, "(")) {
         if (parser_sees_name(parser) && !parser_sees_any(parser, "PARTITION|RANGE|ROWS|GROUPS"))
-            window->base = parse_name(parser, "a window");
+            window->base = parse_name(parser, N_("a window"));
         if (parser_accept(parser, "PARTITION BY"))
             window->partition = parse_expr_list(parser);
         window->order = parse_order_by(parser);
         parse_frame(parser, window);
         parser_expect(parser, ")");
     } else {
-        window->base = parse_name(parser, "a window");
+        window->base = parse_name(parser, N_("a window"));
     }
     window->span = parser_span_from(parser, start);
     return window;

@@ -1,4 +1,5 @@
 /* CREATE statements. */
+#include "base/language.h"
 #include "base/words.h"
 #include "sql/syntax/parse_element.h"
 
@@ -11,11 +12,11 @@ bool parse_default(Parser *parser, DdlStatement *statement) {
     }
     if (parser_choose(parser, "ENGINE =|ENGINE") < 0)
         return false;
-    statement->engine = parse_any_name(parser, "an engine");
+    statement->engine = parse_any_name(parser, N_("an engine"));
     /* The others keep no rows, or show those of other tables. */
     if (!keyword_in(statement->engine.text, "innodb myisam aria memory heap csv archive rocksdb"))
         statement->unmodelled =
-            arena_printf(parser->arena, "the engine %s", statement->engine.text);
+            arena_printf(parser->arena, _("the engine %s"), statement->engine.text);
     return true;
 }
 
@@ -28,7 +29,7 @@ void parse_database_options(Parser *parser, DdlStatement *statement) {
 static void parse_table_options(Parser *parser, DdlStatement *table) {
     while (!at_statement_end(parser)) {
         if (parser_accept(parser, "INHERITS (")) {
-            table->unmodelled = "inheritance";
+            table->unmodelled = _("inheritance");
             do
                 parse_other(parser, table);
             while (parser_accept(parser, ","));
@@ -36,7 +37,7 @@ static void parse_table_options(Parser *parser, DdlStatement *table) {
             table->partitioning = parse_partitioning(parser);
         } else if (parser_sees_any(parser, "AS|SELECT|( SELECT|SERVER|"
                                            "ON COMMIT DELETE|ON COMMIT DROP")) {
-            table->unmodelled = "a table that is filled or emptied from elsewhere";
+            table->unmodelled = _("a table that is filled or emptied from elsewhere");
             skip_statement(parser);
         } else if (!parse_default(parser, table)) {
             parser_skip(parser);
@@ -50,12 +51,12 @@ static void parse_elements(Parser *parser, DdlStatement *table) {
     parser_expect(parser, "(");
     do {
         if (parser_sees(parser, ")") && table->columns.count > 0)
-            parser_fail_expecting(parser, "a column or a constraint");
+            parser_fail_expecting(parser, N_("a column or a constraint"));
         if (parser_sees(parser, "LIKE")) {
-            table->unmodelled = "a copy of another table's columns";
+            table->unmodelled = _("a copy of another table's columns");
             skip_element(parser);
         } else if (parser_sees(parser, "PERIOD FOR")) {
-            table->unmodelled = "a period";
+            table->unmodelled = _("a period");
             skip_element(parser);
         } else if (!sees_table_constraint(parser) && !parser_sees(parser, ")")) {
             LIST_PUSH(parser->arena, &table->columns, parse_column_definition(parser, table));
@@ -85,9 +86,9 @@ static void parse_partition(Parser *parser, DdlStatement *table) {
 /* table: [IF NOT EXISTS] name (elements | partition) option* */
 static void parse_table(Parser *parser, DdlStatement *table) {
     table->if_needed = parser_accept(parser, "IF NOT EXISTS");
-    parse_subject(parser, table, "a name for the table");
+    parse_subject(parser, table, N_("a name for the table"));
     if (parser_sees_any(parser, "AS|SELECT|LIKE|( LIKE|OF|USING")) {
-        table->unmodelled = "a table that does not list its columns";
+        table->unmodelled = _("a table that does not list its columns");
         return;
     }
     if (parser_accept(parser, "PARTITION OF"))
@@ -100,7 +101,7 @@ static void parse_table(Parser *parser, DdlStatement *table) {
 /* view: name [name_list] [options] AS query [WITH ... CHECK OPTION | WITH [NO] DATA] */
 static void parse_view(Parser *parser, DdlStatement *view) {
     view->if_needed = parser_accept(parser, "IF NOT EXISTS");
-    parse_subject(parser, view, "a name for the view");
+    parse_subject(parser, view, N_("a name for the view"));
     if (parser_sees(parser, "("))
         view->view_columns = parse_name_list(parser);
     while (parser_choose(parser, "WITH|USING|TABLESPACE") >= 0)
@@ -120,7 +121,7 @@ static void parse_materialized_view(Parser *parser, DdlStatement *view) {
 }
 
 static void parse_recursive_view(Parser *parser, DdlStatement *view) {
-    view->unmodelled = "a recursive view";
+    view->unmodelled = _("a recursive view");
     parse_view(parser, view);
 }
 
@@ -129,13 +130,13 @@ static void parse_index_of(Parser *parser, DdlStatement *statement, ConstraintKi
     parser_accept(parser, "CONCURRENTLY");
     statement->if_needed = parser_accept(parser, "IF NOT EXISTS");
     if (!parser_sees(parser, "ON"))
-        statement->own_name = parse_qualified_name(parser, "a name for the index", &(Name){0});
+        statement->own_name = parse_qualified_name(parser, N_("a name for the index"), &(Name){0});
     while (!at_statement_end(parser) && !parser_sees(parser, "ON"))
         parser_take(parser);
     parser_expect(parser, "ON");
     statement->only =
         dialect_has(parser->dialect, ONLY_BEFORE_TABLE) && parser_accept(parser, "ONLY");
-    parse_subject(parser, statement, "a table");
+    parse_subject(parser, statement, N_("a table"));
     AstConstraint index = {kind, .name = statement->own_name};
     parse_key(parser, &index);
     while (!at_statement_end(parser)) {
@@ -166,14 +167,14 @@ static void parse_value_column(Parser *parser, DdlStatement *type) {
 
 /* domain: name [AS] type option* */
 static void parse_domain(Parser *parser, DdlStatement *domain) {
-    parse_subject(parser, domain, "a name for the domain");
+    parse_subject(parser, domain, N_("a name for the domain"));
     parser_accept(parser, "AS");
     parse_value_column(parser, domain);
 }
 
 /* type: name AS ENUM '(' strings ')'. A column of any other is opaque. */
 static void parse_type_definition(Parser *parser, DdlStatement *type) {
-    parse_subject(parser, type, "a name for the type");
+    parse_subject(parser, type, N_("a name for the type"));
     if (parser_accept(parser, "AS") && parser_sees(parser, "ENUM"))
         parse_value_column(parser, type);
     else
@@ -191,25 +192,25 @@ static void note_event(DdlStatement *trigger, const Token *event) {
 
 static void parse_trigger(Parser *parser, DdlStatement *trigger) {
     parser_accept(parser, "IF NOT EXISTS");
-    trigger->own_name = parse_qualified_name(parser, "a name for the trigger", &(Name){0});
+    trigger->own_name = parse_qualified_name(parser, N_("a name for the trigger"), &(Name){0});
     while (!at_statement_end(parser) && !parser_sees(parser, "ON"))
         note_event(trigger, parser_take(parser));
     parser_expect(parser, "ON");
-    parse_subject(parser, trigger, "a table");
+    parse_subject(parser, trigger, N_("a table"));
     skip_routine(parser);
 }
 
 /* rule: name AS ON event TO table ... One on SELECT turns its table into a view. */
 static void parse_rule(Parser *parser, DdlStatement *rule) {
-    rule->own_name = parse_any_name(parser, "a name for the rule");
+    rule->own_name = parse_any_name(parser, N_("a name for the rule"));
     parser_expect(parser, "AS ON");
     const Token *event = parser_take(parser);
     parser_expect(parser, "TO");
-    parse_subject(parser, rule, "a table");
+    parse_subject(parser, rule, N_("a table"));
     note_event(rule, event);
     if (token_is(event, "SELECT")) {
         rule->kind = DDL_ALTER;
-        rule->unmodelled = "a rule on SELECT";
+        rule->unmodelled = _("a rule on SELECT");
     }
 }
 
@@ -217,7 +218,7 @@ static void parse_named(Parser *parser, DdlStatement *statement) {
     parser_accept(parser, "IF NOT EXISTS");
     do {
         statement->qualifier = statement->name;
-        statement->name = parse_any_name(parser, "a name");
+        statement->name = parse_any_name(parser, N_("a name"));
     } while (parser_accept(parser, "."));
 }
 
@@ -300,7 +301,7 @@ void parse_create(Parser *parser, DdlStatement *statement) {
         } else if (parser_accept(parser, "VIRTUAL")) {
             statement->is_virtual = true;
         } else if (parser_choose(parser, "TEMP|TEMPORARY|GLOBAL|LOCAL|UNLOGGED|FOREIGN") < 0) {
-            parser_fail_expecting(parser, "TABLE, VIEW or INDEX");
+            parser_fail_expecting(parser, N_("TABLE, VIEW or INDEX"));
             return;
         }
     }

@@ -4,6 +4,7 @@
  * A statement is passed over only if a table of forms, here or for its verb, says that it is
  * harmless. One that is not understood stays in the script, with how far it may reach.
  */
+#include "base/language.h"
 #include "base/regex.h"
 #include "base/words.h"
 #include "sql/syntax/parse_element.h"
@@ -54,7 +55,7 @@ void parse_block(Parser *parser, DdlStatement *statement) {
 void parse_search_path(Parser *parser, DdlStatement *use, bool is_one_string) {
     use->kind = DDL_USE;
     do {
-        Name name = parse_any_name(parser, "a schema");
+        Name name = parse_any_name(parser, N_("a schema"));
         g_auto(GStrv) parts = g_strsplit(name.text, ",", is_one_string ? -1 : 1);
         for (char **part = parts; *part; part++) {
             name.text = arena_strdup(parser->arena, g_strstrip(g_strdelimit(*part, "\"", ' ')));
@@ -187,7 +188,7 @@ static void parse_script_statement(Parser *parser, DdlScript *script) {
     DdlStatement statement = {.span.start = parser_offset(parser)};
     if (!parser_sees(parser, ";") &&
         !parse_form(parser, STATEMENTS, G_N_ELEMENTS(STATEMENTS), &statement))
-        parser_fail_expecting(parser, "a statement such as CREATE TABLE");
+        parser_fail_expecting(parser, N_("a statement such as CREATE TABLE"));
     skip_statement(parser);
     refuse_swallowed(parser);
     statement.span = parser_span_from(parser, statement.span.start);

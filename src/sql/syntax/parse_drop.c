@@ -1,4 +1,5 @@
 /* DROP statements. */
+#include "base/language.h"
 #include "sql/syntax/parse_element.h"
 
 /* names: [IF EXISTS] name [arguments] (',' ...)* [ON table] [CASCADE] */
@@ -11,7 +12,7 @@ static void parse_names(Parser *parser, DdlStatement *drop) {
             parser_skip(parser);
     } while (parser_accept(parser, ","));
     if (parser_accept(parser, "ON"))
-        parse_subject(parser, drop, "a table");
+        parse_subject(parser, drop, N_("a table"));
     drop->cascades = parser_accept(parser, "CASCADE");
 }
 

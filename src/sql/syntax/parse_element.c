@@ -1,6 +1,8 @@
 /* The elements of a table: columns, keys and other constraints. */
 #include "sql/syntax/parse_element.h"
 
+#include "base/language.h"
+
 #include <stdlib.h>
 
 bool at_statement_end(const Parser *parser) {
@@ -44,14 +46,15 @@ void parse_subject(Parser *parser, DdlStatement *statement, const char *wanted) 
 
 void parse_other(Parser *parser, DdlStatement *statement) {
     AstObject other = {0};
-    other.name = parse_qualified_name(parser, "a name", &other.qualifier);
+    other.name = parse_qualified_name(parser, N_("a name"), &other.qualifier);
     LIST_PUSH(parser->arena, &statement->others, other);
 }
 
 static Name parse_collation(Parser *parser) {
     parser_accept(parser, "=");
-    return parser_sees(parser, "DEFAULT") ? parse_any_name(parser, "a collation")
-                                          : parse_qualified_name(parser, "a collation", &(Name){0});
+    return parser_sees(parser, "DEFAULT")
+               ? parse_any_name(parser, N_("a collation"))
+               : parse_qualified_name(parser, N_("a collation"), &(Name){0});
 }
 
 bool parse_text_rule(Parser *parser, AstTextRules *rules) {
@@ -88,7 +91,7 @@ static AstKeyPart parse_key_part(Parser *parser, ConstraintKind kind) {
                       (second->kind == TOKEN_WORD && !word_is_reserved(second->text)) ||
                       token_is(second, "COLLATE"));
     if (is_column || has_prefix)
-        part.column = parse_any_name(parser, "a column name");
+        part.column = parse_any_name(parser, N_("a column name"));
     else
         while (!at_element_end(parser) && !parser_sees_any(parser, "ASC|DESC|COLLATE|NULLS|WITH"))
             parser_skip(parser);
@@ -126,7 +129,7 @@ void parse_key(Parser *parser, AstConstraint *key) {
 Resolution parse_conflict_resolution(Parser *parser) {
     int form = parser_choose(parser, "IGNORE|REPLACE|ABORT|FAIL|ROLLBACK");
     if (form < 0)
-        parser_fail_expecting(parser, "IGNORE, REPLACE, ABORT, FAIL or ROLLBACK");
+        parser_fail_expecting(parser, N_("IGNORE, REPLACE, ABORT, FAIL or ROLLBACK"));
     return form == 0 ? RESOLVE_IGNORE : form == 1 ? RESOLVE_REPLACE : RESOLVE_FAIL;
 }
 
@@ -142,7 +145,7 @@ static ReferenceAction parse_action(Parser *parser, AstConstraint *key) {
 static void parse_references(Parser *parser, AstConstraint *key) {
     key->kind = CONSTRAINT_FOREIGN_KEY;
     parser_expect(parser, "REFERENCES");
-    key->parent = parse_qualified_name(parser, "a table", &key->parent_qualifier);
+    key->parent = parse_qualified_name(parser, N_("a table"), &key->parent_qualifier);
     if (parser_sees(parser, "(") && LIST_ANY(part, key->parts, part->overlaps))
         parser_skip(parser);
     else if (parser_sees(parser, "("))
@@ -296,14 +299,14 @@ void parse_column_options(Parser *parser, DdlStatement *statement, AstColumn *co
     while (!at_element_end(parser)) {
         Name name = {0};
         if (parser_accept(parser, "CONSTRAINT") && !parser_sees(parser, "CHECK"))
-            name = parse_any_name(parser, "a name for the constraint");
+            name = parse_any_name(parser, N_("a name for the constraint"));
         if (parser_sees_any(parser, "FIRST|AFTER")) {
-            statement->unmodelled = "a change in the order of columns";
+            statement->unmodelled = _("a change in the order of columns");
             skip_element(parser);
         } else if (!at_element_end(parser) && !parse_column_property(parser, column) &&
                    !parse_column_constraint(parser, statement, column->name, name) &&
                    !skip_column_noise(parser)) {
-            parser_fail_expecting(parser, "a constraint, `,` or `)`");
+            parser_fail_expecting(parser, N_("a constraint, `,` or `)`"));
         }
     }
 }
@@ -312,7 +315,7 @@ void parse_column_options(Parser *parser, DdlStatement *statement, AstColumn *co
 void parse_column_type(Parser *parser, AstColumn *column) {
     if (token_is(parser_peek(parser, 1), ".")) {
         Parser ahead = *parser;
-        column->type_qualifier = parse_any_name(&ahead, "a type");
+        column->type_qualifier = parse_any_name(&ahead, N_("a type"));
     }
     AstType *type = &column->type;
     *type = parse_type(parser);
@@ -326,7 +329,7 @@ void parse_column_type(Parser *parser, AstColumn *column) {
 
 /* column: name [column_type] option* */
 AstColumn parse_column_definition(Parser *parser, DdlStatement *statement) {
-    AstColumn column = {.name = parse_any_name(parser, "a column name"), .type = {"", -1, -1}};
+    AstColumn column = {.name = parse_any_name(parser, N_("a column name")), .type = {"", -1, -1}};
     if ((parser_sees_name(parser) && !parser_sees(parser, "GENERATED ALWAYS")) ||
         parser_sees(parser, "SET ("))
         parse_column_type(parser, &column);
@@ -349,7 +352,7 @@ bool sees_table_constraint(const Parser *parser) {
 
 /* not_null: NOT NULL name. False if nothing is left of it to be a constraint. */
 static bool parse_not_null(Parser *parser, DdlStatement *statement) {
-    AstColumn column = {parse_any_name(parser, "a column name")};
+    AstColumn column = {parse_any_name(parser, N_("a column name"))};
     parser_accept(parser, "NO INHERIT");
     if (parser_sees(parser, "NOT VALID"))
         return true;
@@ -364,7 +367,7 @@ static bool parse_constraint_body(Parser *parser, DdlStatement *statement,
                                           CONSTRAINT_INDEX,       CONSTRAINT_INDEX,
                                           CONSTRAINT_FOREIGN_KEY, CONSTRAINT_EXCLUDE};
     if (parser_sees_any(parser, "PRIMARY KEY USING INDEX|UNIQUE USING INDEX")) {
-        statement->unmodelled = "a key made of an index";
+        statement->unmodelled = _("a key made of an index");
         return false;
     }
     int key = parser_choose(parser, "PRIMARY KEY|UNIQUE|KEY|INDEX|FOREIGN KEY|EXCLUDE");
@@ -389,7 +392,7 @@ void parse_table_constraint(Parser *parser, DdlStatement *statement) {
     int start = parser_offset(parser);
     AstConstraint constraint = {CONSTRAINT_UNKNOWN};
     if (parser_accept(parser, "CONSTRAINT") && !sees_table_constraint(parser))
-        constraint.name = parse_any_name(parser, "a name for the constraint");
+        constraint.name = parse_any_name(parser, N_("a name for the constraint"));
     if (!parse_constraint_body(parser, statement, &constraint)) {
         skip_element(parser);
         return;

@@ -1,4 +1,5 @@
 /* Expressions, by precedence climbing over one table of the dialects' operators. */
+#include "base/language.h"
 #include "sql/syntax/parser.h"
 
 /* From loosest to tightest. NONE: the dialect has no such operator. */
@@ -83,7 +84,7 @@ static void finish_comparison(Parser *parser, AstExpr *expr, Precedence tighter)
     } else {
         ast_expr_add(parser, expr, parse_expr(parser));
         parser_restrict(parser, expr->args.items[1]->span, ON_POSTGRES,
-                        "takes only a subquery after ANY or ALL", NULL);
+                        N_("takes only a subquery after ANY or ALL"), NULL);
     }
     parser_expect(parser, ")");
 }
@@ -94,7 +95,7 @@ static void finish_is(Parser *parser, AstExpr *expr, Precedence tighter) {
     if (dialect_has(parser->dialect, IS_TESTS_FORMS) &&
         parser_sees_any(parser, "JSON|DOCUMENT|NORMALIZED|NFC|NFD|NFKC|NFKD"))
         parser_fail(parser, ERROR_UNMODELLED, parser_peek(parser, 0)->span,
-                    "this test is not modelled");
+                    _("this test is not modelled"));
     /* In SQLite the right side is any operand: `x IS NULL + 1` is `x IS (NULL + 1)`. */
     AstExpr *right = parse_above(
         parser, dialect_has(parser->dialect, IS_TAKES_ANY_OPERAND) ? tighter : CAST + 1);
@@ -103,8 +104,8 @@ static void finish_is(Parser *parser, AstExpr *expr, Precedence tighter) {
         TABLE_FIND(word, TRUTHS, is_word && g_ascii_strcasecmp(right->name.text, *word) == 0);
     if (right->bracketed || (!truth && right->kind != AST_NULL))
         parser_restrict(parser, right->span, ON_NONE,
-                        "takes only NULL, TRUE, FALSE or UNKNOWN after IS",
-                        "values are compared with =");
+                        N_("takes only NULL, TRUE, FALSE or UNKNOWN after IS"),
+                        N_("values are compared with ="));
     if (truth) {
         expr->kind = AST_TRUTH;
         expr->text = *truth;
@@ -114,8 +115,8 @@ static void finish_is(Parser *parser, AstExpr *expr, Precedence tighter) {
 }
 
 static void finish_distinct(Parser *parser, AstExpr *expr, Precedence tighter) {
-    parser_restrict(parser, expr->keyword, ON_POSTGRES, "has no IS DISTINCT FROM",
-                    "`a <=> b` means `a IS NOT DISTINCT FROM b`");
+    parser_restrict(parser, expr->keyword, ON_POSTGRES, N_("has no IS DISTINCT FROM"),
+                    N_("`a <=> b` means `a IS NOT DISTINCT FROM b`"));
     finish_binary(parser, expr, tighter);
 }
 
@@ -128,7 +129,7 @@ static void finish_null_test(Parser *parser, AstExpr *expr, G_GNUC_UNUSED Preced
 static void finish_between(Parser *parser, AstExpr *expr, Precedence tighter) {
     if (parser_sees(parser, "SYMMETRIC") && dialect_has(parser->dialect, BETWEEN_SYMMETRIC))
         parser_fail(parser, ERROR_UNMODELLED, parser_peek(parser, 0)->span,
-                    "BETWEEN SYMMETRIC is not modelled");
+                    _("BETWEEN SYMMETRIC is not modelled"));
     if (dialect_has(parser->dialect, BETWEEN_SYMMETRIC))
         parser_accept(parser, "ASYMMETRIC");
     ast_expr_add(parser, expr, parse_above(parser, TEST));
@@ -145,7 +146,7 @@ static void finish_in(Parser *parser, AstExpr *expr, G_GNUC_UNUSED Precedence ti
         expr->kind = AST_QUANTIFIED;
         expr->query = parse_query(parser);
     } else if (parser_sees(parser, ")")) {
-        parser_restrict(parser, expr->keyword, ON_NONE, "takes no empty list after IN", NULL);
+        parser_restrict(parser, expr->keyword, ON_NONE, N_("takes no empty list after IN"), NULL);
     } else {
         ast_expr_add_list(parser, expr);
     }
@@ -157,7 +158,7 @@ static void finish_pattern(Parser *parser, AstExpr *expr, Precedence tighter) {
     if (dialect_has(parser->dialect, DEFINABLE_OPERATORS) &&
         parser_sees_any(parser, "ANY (|ALL (|SOME ("))
         parser_fail(parser, ERROR_UNMODELLED, expr->keyword,
-                    "matching a list of patterns is not modelled");
+                    _("matching a list of patterns is not modelled"));
     finish_binary(parser, expr, tighter);
     if (parser_accept(parser, "ESCAPE"))
         finish_binary(parser, expr, tighter);
@@ -174,7 +175,7 @@ static void finish_key_test(Parser *parser, AstExpr *expr, Precedence tighter) {
 
 static void finish_collate(Parser *parser, AstExpr *expr, G_GNUC_UNUSED Precedence tighter) {
     do
-        expr->name = parse_any_name(parser, "a collation");
+        expr->name = parse_any_name(parser, N_("a collation"));
     while (parser_accept(parser, "."));
 }
 
@@ -298,7 +299,8 @@ static AstExpr *parse_unary(Parser *parser, Precedence loosest) {
     expr->text = MEANINGS[prefix];
     expr->keyword = parser_span_from(parser, start);
     if (prefix == 0 && loosest > NOT)
-        parser_restrict(parser, expr->keyword, ON_POSTGRES, "needs brackets around this NOT", NULL);
+        parser_restrict(parser, expr->keyword, ON_POSTGRES, N_("needs brackets around this NOT"),
+                        NULL);
     if (expr->kind == AST_COLLATE)
         expr->name = (Name){"binary", expr->keyword};
     /* PostgreSQL's ~ is an ordinary operator, looser than arithmetic. */
@@ -309,7 +311,7 @@ static AstExpr *parse_unary(Parser *parser, Precedence loosest) {
 
 /* A chain of operators takes no stack here, but makes a tree that others walk by recursion. */
 static void grow(Parser *parser) {
-    parser_limit(parser, parser->height++, LIMIT_HEIGHT, "operators stacked on each other");
+    parser_limit(parser, parser->height++, LIMIT_HEIGHT, N_("operators stacked on each other"));
 }
 
 /* Whether an operand ends what the operator has read, rather than a bracket or a keyword. */
@@ -354,7 +356,7 @@ static AstExpr *parse_above(Parser *parser, Precedence loosest) {
             break;
         if (previous)
             parser_restrict(parser, left->span, chain_releases(parser, previous, left, op),
-                            "needs brackets around this before another operator", NULL);
+                            N_("needs brackets around this before another operator"), NULL);
         AstExpr *expr = ast_expr_new(parser, op->kind, left->span.start);
         int start = parser_offset(parser);
         parser_expect(parser, op->phrase);

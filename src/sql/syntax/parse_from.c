@@ -1,11 +1,13 @@
 /* FROM: tables, derived tables and joins. */
+#include "base/language.h"
 #include "base/words.h"
 #include "sql/syntax/parser.h"
 
 AstFrom *ast_from_new(Parser *parser, AstFromKind kind, int start) {
     AstFrom *from = ARENA_MAKE(parser->arena, AstFrom, kind, .span.start = start);
     LIST_PUSH(parser->arena, &parser->statement->froms, from);
-    parser_limit(parser, parser->statement->froms.count, LIMIT_PLAN_OPERATORS, "tables and joins");
+    parser_limit(parser, parser->statement->froms.count, LIMIT_PLAN_OPERATORS,
+                 N_("tables and joins"));
     return from;
 }
 
@@ -21,7 +23,8 @@ static bool skip_index_hint(Parser *parser) {
         return true;
     do
         if (!parser_accept(parser, "PRIMARY"))
-            LIST_PUSH(parser->arena, &parser->statement->indexes, parse_name(parser, "an index"));
+            LIST_PUSH(parser->arena, &parser->statement->indexes,
+                      parse_name(parser, N_("an index")));
     while (parser_accept(parser, ","));
     parser_expect(parser, ")");
     return true;
@@ -31,7 +34,7 @@ static void skip_index_hints(Parser *parser) {
     while (skip_index_hint(parser))
         continue;
     if (parser_choose_on(parser, ON_NONE, "INDEXED BY|NOT INDEXED") == 0)
-        parse_any_name(parser, "an index");
+        parse_any_name(parser, N_("an index"));
 }
 
 /* Others may have a grammar of their own, or a list of typed columns after them. */
@@ -63,18 +66,18 @@ static AstFrom *parse_named_table(Parser *parser) {
     bool only = dialect_has(parser->dialect, ONLY_BEFORE_TABLE) && parser_accept(parser, "ONLY");
     if (dialect_has(parser->dialect, LATERAL_FUNCTIONS) && parser_sees_bare_call(parser))
         parser_fail(parser, ERROR_UNMODELLED, parser_peek(parser, 0)->span,
-                    "without quotes this is a function, which is not modelled as a table");
+                    _("without quotes this is a function, which is not modelled as a table"));
     int first = parser_offset(parser);
-    from->table = parse_qualified_name(parser, "a table", &from->qualifier);
+    from->table = parse_qualified_name(parser, N_("a table"), &from->qualifier);
     if (parser_sees(parser, "(") && (dialect_has(parser->dialect, FUNCTIONS_AS_TABLES) ||
                                      g_ascii_strcasecmp(from->table.text, "json_table") == 0))
         parser_fail(parser, ERROR_UNMODELLED, from->table.span,
-                    "a function as a table is not modelled");
+                    _("a function as a table is not modelled"));
     if (dialect_has(parser->dialect, ONLY_BEFORE_TABLE) && !only)
         parser_accept(parser, "*");
     if (from->qualifier.text && from->qualifier.span.start > first)
         parser_fail(parser, ERROR_UNMODELLED, parser_span_from(parser, from->span.start),
-                    "a name with its database and its schema is not modelled");
+                    _("a name with its database and its schema is not modelled"));
     return from;
 }
 
@@ -83,7 +86,8 @@ static AstFrom *parse_bracketed_from(Parser *parser) {
     AstFrom *from = parse_from(parser);
     if (from->kind != FROM_JOIN || from->alias.text ||
         parser->source->text[from->keyword.start] == ',')
-        parser_restrict(parser, from->span, ON_MYSQL, "takes only a JOIN in these brackets", NULL);
+        parser_restrict(parser, from->span, ON_MYSQL, N_("takes only a JOIN in these brackets"),
+                        NULL);
     return from;
 }
 
@@ -110,9 +114,9 @@ static AstFrom *parse_table(Parser *parser) {
     if (alias.text)
         from->alias = alias;
     if (alias.text && !alias.quote && g_ascii_strcasecmp(alias.text, "window") == 0)
-        parser_restrict(parser, alias.span, ON_NONE, "takes no table called WINDOW", NULL);
+        parser_restrict(parser, alias.span, ON_NONE, N_("takes no table called WINDOW"), NULL);
     if (alias.text && bracketed && !derived)
-        parser_restrict(parser, alias.span, ON_POSTGRES, "has no alias for a join", NULL);
+        parser_restrict(parser, alias.span, ON_POSTGRES, N_("has no alias for a join"), NULL);
     if (alias.text && parser_sees(parser, "("))
         from->column_aliases = parse_name_list(parser);
     if (!bracketed)
@@ -133,8 +137,8 @@ static bool parse_join_operator(Parser *parser, AstFrom *join) {
         join->join = (JoinKind)MAX(kind, 0);
         if (parser_accept(parser, kind > 0 ? "OUTER" : "CROSS") && kind <= 0 &&
             (kind == 0 || join->natural))
-            parser_restrict(parser, parser_span_from(parser, start), ON_NONE, "has no such join",
-                            NULL);
+            parser_restrict(parser, parser_span_from(parser, start), ON_NONE,
+                            N_("has no such join"), NULL);
         parser_expect(parser, "JOIN");
     }
     join->keyword = parser_span_from(parser, start);
@@ -147,7 +151,7 @@ static int count_tables(const AstFrom *from) {
 
 static AstFrom *join_new(Parser *parser, AstFrom *left, AstFrom parts) {
     parser_limit(parser, count_tables(left) + count_tables(parts.right), LIMIT_JOINED_TABLES,
-                 "tables in one FROM");
+                 N_("tables in one FROM"));
     AstFrom *join = ast_from_new(parser, FROM_JOIN, left->span.start);
     parts.kind = FROM_JOIN;
     parts.left = left;
@@ -181,13 +185,13 @@ static void parse_join_rest(Parser *parser, AstFrom *join, bool cross) {
     else if (parser_accept(parser, "USING"))
         join->using = parse_name_list(parser);
     else if (needs_condition)
-        parser_fail_expecting(parser, "ON or USING");
+        parser_fail_expecting(parser, N_("ON or USING"));
     if (join->using.count && parser_sees(parser, "AS") &&
         dialect_has(parser->dialect, USING_TAKES_ALIAS))
-        parser_fail(parser, ERROR_UNMODELLED, keyword, "an alias after USING is not modelled");
+        parser_fail(parser, ERROR_UNMODELLED, keyword, _("an alias after USING is not modelled"));
     if ((join->on || join->using.count) && (join->natural || cross))
         parser_restrict(parser, keyword, cross ? ON_MYSQL : ON_NONE,
-                        "takes no condition for this kind of join", NULL);
+                        N_("takes no condition for this kind of join"), NULL);
 }
 
 static bool lacks_condition(const AstFrom *from) {
@@ -209,7 +213,7 @@ static AstFrom *parse_joins(Parser *parser, AstFrom *left) {
     if (dialect_has(parser->dialect, INNER_JOINS_MAY_NEST) && parser->open_joins == 0 &&
         parser_sees_any(parser, "ON|USING") && !parser_sees_upsert(parser) && lacks_condition(left))
         parser_fail(parser, ERROR_UNMODELLED, parser_peek(parser, 0)->span,
-                    "a condition so far from its JOIN is not modelled");
+                    _("a condition so far from its JOIN is not modelled"));
     parser_ascend(parser);
     return left;
 }

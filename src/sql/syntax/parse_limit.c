@@ -1,4 +1,5 @@
 /* What follows ORDER BY: limits on the rows, and locks. Each server has some of the spellings. */
+#include "base/language.h"
 #include "sql/syntax/parser.h"
 
 /* The keywords that were read; empty where there was none. */
@@ -20,10 +21,10 @@ static bool accept_into(Parser *parser, const char *phrases, Span *keyword) {
 static AstExpr *restrict_count(Parser *parser, AstExpr *count) {
     if (count->kind == AST_UNARY && count->text[0] == '-' &&
         count->args.items[0]->kind == AST_NUMBER && count->args.items[0]->text[0] != '0')
-        parser_restrict(parser, count->span, ON_NONE, "takes no negative count", NULL);
+        parser_restrict(parser, count->span, ON_NONE, N_("takes no negative count"), NULL);
     if (count->bracketed || !(ast_is_digits(count) || count->kind == AST_PARAMETER))
         parser_restrict(parser, count->span, ON_POSTGRES,
-                        "takes only a whole number or a parameter here", NULL);
+                        N_("takes only a whole number or a parameter here"), NULL);
     return count;
 }
 
@@ -31,13 +32,13 @@ static AstExpr *restrict_count(Parser *parser, AstExpr *count) {
 static void parse_limit(Parser *parser, AstQuery *query) {
     Span word = parser_peek(parser, 0)->span;
     if (parser_accept(parser, "ALL")) {
-        parser_restrict(parser, word, ON_POSTGRES, "has no LIMIT ALL", NULL);
+        parser_restrict(parser, word, ON_POSTGRES, N_("has no LIMIT ALL"), NULL);
         return;
     }
     query->limit = restrict_count(parser, parse_expr(parser));
     if (!query->offset && accept_into(parser, ",", &word)) {
-        parser_restrict(parser, word, ON_MYSQL, "has no LIMIT with a comma",
-                        "write LIMIT count OFFSET skipped");
+        parser_restrict(parser, word, ON_MYSQL, N_("has no LIMIT with a comma"),
+                        N_("write LIMIT count OFFSET skipped"));
         query->offset = query->limit;
         query->limit = restrict_count(parser, parse_expr(parser));
     }
@@ -45,7 +46,8 @@ static void parse_limit(Parser *parser, AstQuery *query) {
 
 /* fetch: FETCH (FIRST | NEXT) [expr] (ROW | ROWS) (ONLY | WITH TIES) */
 static void parse_fetch(Parser *parser, AstQuery *query, Span keyword) {
-    parser_restrict(parser, keyword, ON_POSTGRES | ON_MARIADB, "has no FETCH", "write LIMIT");
+    parser_restrict(parser, keyword, ON_POSTGRES | ON_MARIADB, N_("has no FETCH"),
+                    N_("write LIMIT"));
     if (parser_sees_any(parser, "ROW|ROWS")) {
         query->limit = ARENA_NEW(parser->arena, AstExpr);
         *query->limit = (AstExpr){AST_NUMBER, parser_peek(parser, 0)->span, .text = "1"};
@@ -53,14 +55,15 @@ static void parse_fetch(Parser *parser, AstQuery *query, Span keyword) {
         query->limit = restrict_count(parser, parse_arithmetic(parser));
     }
     if (query->limit->kind == AST_BINARY && !query->limit->bracketed)
-        parser_restrict(parser, query->limit->span, ON_NONE, "needs brackets around this", NULL);
+        parser_restrict(parser, query->limit->span, ON_NONE, N_("needs brackets around this"),
+                        NULL);
     if (parser_choose(parser, "ROW|ROWS") < 0)
-        parser_restrict(parser, query->limit->span, ON_NONE, "needs ROWS after this", NULL);
+        parser_restrict(parser, query->limit->span, ON_NONE, N_("needs ROWS after this"), NULL);
     query->with_ties = accept_into(parser, "WITH TIES", &keyword);
     if (!query->with_ties)
         parser_expect(parser, "ONLY");
     else if (!query->order.count && query->kind != QUERY_NESTED)
-        parser_restrict(parser, keyword, ON_NONE, "needs an ORDER BY for WITH TIES", NULL);
+        parser_restrict(parser, keyword, ON_NONE, N_("needs an ORDER BY for WITH TIES"), NULL);
 }
 
 /* MySQL has LIMIT ... OFFSET, and MariaDB also OFFSET ... ROWS [FETCH ...]. */
@@ -72,7 +75,7 @@ static void restrict_offset(Parser *parser, const Clauses *read) {
     bool standard = read->offset_has_rows && !has_limit &&
                     (span_is_empty(read->fetch) || read->offset.start < read->fetch.start);
     parser_restrict(parser, read->offset, standard ? ON_POSTGRES | ON_MARIADB : ON_POSTGRES,
-                    "has OFFSET only in the form LIMIT count OFFSET skipped", NULL);
+                    N_("has OFFSET only in the form LIMIT count OFFSET skipped"), NULL);
 }
 
 /* counts: (limit | OFFSET expr [ROW | ROWS] | fetch)* */
@@ -104,11 +107,11 @@ static bool parse_lock(Parser *parser, AstQuery *query) {
         return false;
     Span lock = parser_span_from(parser, start);
     if (!span_is_empty(query->lock))
-        parser_restrict(parser, lock, ON_POSTGRES | ON_MYSQL_8, "takes only one lock", NULL);
+        parser_restrict(parser, lock, ON_POSTGRES | ON_MYSQL_8, N_("takes only one lock"), NULL);
     query->lock = lock;
     if (parser_choose_on(parser, ON_POSTGRES | ON_MYSQL_8, "OF") >= 0) {
         do
-            LIST_PUSH(parser->arena, &query->locked, parse_name(parser, "a table"));
+            LIST_PUSH(parser->arena, &query->locked, parse_name(parser, N_("a table")));
         while (parser_accept(parser, ","));
     }
     if (parser_choose(parser, "NOWAIT|SKIP LOCKED") < 0 &&
@@ -134,5 +137,5 @@ void parse_limits(Parser *parser, AstQuery *query) {
         parse_locks(parser, query);
     else if (query->limit || query->offset)
         parser_restrict(parser, (query->limit ?: query->offset)->span, ON_POSTGRES,
-                        "needs the limit before the lock", NULL);
+                        N_("needs the limit before the lock"), NULL);
 }

@@ -1,4 +1,5 @@
 /* Numbers, strings and parameters. */
+#include "base/language.h"
 #include "base/words.h"
 #include "sql/syntax/parser.h"
 
@@ -29,8 +30,8 @@ static const char *plain_number(Parser *parser, const Token *token) {
     unsigned base = prefix == 'x' ? 16 : prefix == 'o' ? 8 : prefix == 'b' ? 2 : 10;
     bool converts = base != 10 && dialect_has(parser->dialect, PREFIXED_INTEGERS);
     if (converts || strchr(token->text, '_'))
-        parser_restrict(parser, token->span, ON_POSTGRES_FROM_16, "has no numbers in this spelling",
-                        NULL);
+        parser_restrict(parser, token->span, ON_POSTGRES_FROM_16,
+                        N_("has no numbers in this spelling"), NULL);
     guint64 number = 0;
     if (converts && g_ascii_string_to_unsigned(digits + 2, base, 0, UINT64_MAX, &number, NULL))
         return arena_printf(parser->arena, "%" PRIu64, number);
@@ -78,18 +79,18 @@ static void skip_string_prefix(Parser *parser) {
     if (dialect_has(parser->dialect, BIT_STRINGS) && token_is(token, "b") && touches &&
         next->kind == TOKEN_STRING)
         parser_fail(parser, ERROR_UNMODELLED, (Span){token->span.start, next->span.end},
-                    "bit strings are not modelled");
+                    _("bit strings are not modelled"));
     if (dialect_has(parser->dialect, ESCAPE_STRINGS) && parser_sees(parser, "U &") && touches &&
         strchr("'\"", parser->source->text[next->span.end]))
         parser_fail(parser, ERROR_UNMODELLED, (Span){token->span.start, next->span.end},
-                    "Unicode escapes are not modelled");
+                    _("Unicode escapes are not modelled"));
     if (!dialect_has(parser->dialect, CHARSET_INTRODUCERS) || token->text[0] != '_' ||
         !(parser_sees_string(parser, 1) || next->kind == TOKEN_BLOB))
         return;
     if (keyword_in(token->text, "_utf8 _utf8mb3 _utf8mb4"))
         parser_take(parser);
     else
-        parser_fail(parser, ERROR_UNMODELLED, token->span, "character sets are not modelled");
+        parser_fail(parser, ERROR_UNMODELLED, token->span, _("character sets are not modelled"));
 }
 
 AstExpr *parse_literal(Parser *parser) {
@@ -114,14 +115,14 @@ AstExpr *parse_literal(Parser *parser) {
     } else if (token->kind == TOKEN_PARAMETER) {
         expr->kind = AST_PARAMETER;
         expr->text = parameter_name(parser->arena, &parser->parameters, token->text);
-        parser_limit(parser, parser->parameters.names.count, LIMIT_COLUMNS, "parameters");
+        parser_limit(parser, parser->parameters.names.count, LIMIT_COLUMNS, N_("parameters"));
     }
     return ast_expr_finish(parser, expr);
 }
 
 AstExpr *parse_string(Parser *parser) {
     if (!parser_sees_string(parser, 0))
-        parser_fail_expecting(parser, "a string");
+        parser_fail_expecting(parser, N_("a string"));
     AstExpr *expr = ast_expr_new(parser, AST_STRING, parser_offset(parser));
     expr->text = parser_take(parser)->text;
     return ast_expr_finish(parser, expr);

@@ -1,4 +1,5 @@
 /* How a table is partitioned, and which rows each partition takes. */
+#include "base/language.h"
 #include "sql/syntax/parse_element.h"
 
 #include <stdlib.h>
@@ -64,7 +65,7 @@ static void parse_partitions(Parser *parser, AstPartitioning *partitioning) {
     parser_expect(parser, "(");
     do {
         parser_expect(parser, "PARTITION");
-        parse_any_name(parser, "a name for the partition");
+        parse_any_name(parser, N_("a name for the partition"));
         LIST_PUSH(parser->arena, &partitioning->bounds, parse_partition_bound(parser));
         skip_element(parser);
     } while (parser_accept(parser, ","));

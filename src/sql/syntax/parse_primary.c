@@ -1,4 +1,5 @@
 /* The operands of expressions, but for literals and calls. */
+#include "base/language.h"
 #include "base/words.h"
 #include "sql/syntax/parser.h"
 
@@ -31,9 +32,10 @@ static void parse_interval(Parser *parser, AstExpr *expr) {
     if (unit >= 0)
         expr->text = UNITS[unit];
     else if (computed && (word_is_time_unit(word->text) || expr->args.items[0]->kind == AST_ROW))
-        parser_fail(parser, ERROR_UNMODELLED, word->span, "this form of INTERVAL is not modelled");
+        parser_fail(parser, ERROR_UNMODELLED, word->span,
+                    _("this form of INTERVAL is not modelled"));
     else if (computed)
-        parser_fail_expecting(parser, "a unit such as DAY");
+        parser_fail_expecting(parser, N_("a unit such as DAY"));
 }
 
 /* column: [[schema '.'] table '.'] (name | '*') */
@@ -46,24 +48,24 @@ static void parse_column(Parser *parser, AstExpr *expr) {
                   parser_peek(parser, 2)->kind == TOKEN_WORD &&
                   parser_peek(parser, 2)->span.start == first->span.end + 1;
     if (!parser_sees_name(parser) && !(at_dot && first->kind == TOKEN_WORD))
-        parser_fail_expecting(parser, "an expression");
+        parser_fail_expecting(parser, N_("an expression"));
     if (qualified || !(parser_sees_any(parser, "TRUE|FALSE") || parser_sees_string(parser, 0)))
         parser_restrict_name(parser, first, at_dot ? NAME_AT_DOT : NAME_PLAIN);
-    expr->name = parse_any_name(parser, "an expression");
+    expr->name = parse_any_name(parser, N_("an expression"));
     while (expr->kind == AST_COLUMN && parser_accept(parser, ".")) {
         if (expr->qualifier.text)
             parser_fail(parser, ERROR_UNMODELLED, parser_span_from(parser, expr->span.start),
-                        "a name with its database and its schema is not modelled");
+                        _("a name with its database and its schema is not modelled"));
         expr->qualifier = expr->table;
         expr->table = expr->name;
         if (parser_accept(parser, "*"))
             expr->kind = AST_STAR;
         else
-            expr->name = parse_name_at(parser, "a column name", NAME_AT_DOT);
+            expr->name = parse_name_at(parser, N_("a column name"), NAME_AT_DOT);
     }
     if (expr->table.text && parser_sees(parser, "("))
         parser_fail(parser, ERROR_UNMODELLED, parser_span_from(parser, expr->span.start),
-                    "a function of a schema is not modelled");
+                    _("a function of a schema is not modelled"));
 }
 
 /* bracketed: '(' (query | expr (',' expr)*) ')' */
@@ -128,7 +130,7 @@ static bool parse_keyword_form(Parser *parser, AstExpr *expr) {
         expr->kind = AST_NULL;
     } else if (parser->in_upsert && parser_choose(parser, "VALUES (|VALUE (") >= 0) {
         expr->table = (Name){PROPOSED_ROW, parser_span_from(parser, expr->span.start)};
-        expr->name = parse_name(parser, "a column name");
+        expr->name = parse_name(parser, N_("a column name"));
         parser_expect(parser, ")");
     } else if (parser_accept(parser, "CASE")) {
         parse_case(parser, expr);
@@ -153,11 +155,12 @@ static bool parse_keyword_form(Parser *parser, AstExpr *expr) {
         ast_expr_add_list(parser, expr);
         parser_expect(parser, ")");
         if (expr->args.count == 1)
-            parser_restrict(parser, expr->keyword, ON_POSTGRES, "has no row of one value", NULL);
+            parser_restrict(parser, expr->keyword, ON_POSTGRES, N_("has no row of one value"),
+                            NULL);
     } else if (parser_accept(parser, "ARRAY [")) {
         expr->kind = AST_ARRAY;
         parser_restrict(parser, parser_span_from(parser, expr->span.start), ON_POSTGRES,
-                        "has no arrays", NULL);
+                        N_("has no arrays"), NULL);
         if (!parser_sees(parser, "]"))
             ast_expr_add_list(parser, expr);
         parser_expect(parser, "]");
@@ -179,7 +182,7 @@ AstExpr *parse_primary(Parser *parser) {
     if (token_is(token, "("))
         return parse_bracketed(parser);
     if (token_is(token, "@") && dialect_has(parser->dialect, USER_VARIABLES))
-        parser_fail(parser, ERROR_UNMODELLED, token->span, "variables are not modelled");
+        parser_fail(parser, ERROR_UNMODELLED, token->span, _("variables are not modelled"));
     bool typed = sees_typed_literal(parser);
     if (!typed && parser_sees_call(parser))
         return parse_call(parser);

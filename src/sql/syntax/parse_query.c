@@ -1,4 +1,5 @@
 /* Queries: WITH, SELECT, VALUES, set operations and ORDER BY. */
+#include "base/language.h"
 #include "sql/syntax/parser.h"
 #include "sql/syntax/write.h"
 
@@ -35,10 +36,10 @@ static bool sees_clause(const Parser *parser) {
 /* alias: [AS] name */
 Name parse_alias(Parser *parser, NamePlace place) {
     if (parser_accept(parser, "AS"))
-        return parse_name_at(parser, "a name", place);
+        return parse_name_at(parser, N_("a name"), place);
     bool is_name = parser_sees_name(parser) || parser_peek(parser, 0)->kind == TOKEN_STRING;
     if ((is_name && !sees_clause(parser)) || (place == NAME_LABEL && parser_sees_label(parser)))
-        return parse_name_at(parser, "a name", place == NAME_LABEL ? NAME_BARE_LABEL : place);
+        return parse_name_at(parser, N_("a name"), place == NAME_LABEL ? NAME_BARE_LABEL : place);
     return (Name){0};
 }
 
@@ -60,7 +61,8 @@ static AstExpr *parse_grouping(Parser *parser) {
     }
     parser_restrict(parser, parser_span_from(parser, start),
                     grouping->kind == AST_ROLLUP ? ON_POSTGRES | ON_MYSQL_8 : ON_POSTGRES,
-                    "has no grouping sets in this form", "there is GROUP BY ... WITH ROLLUP");
+                    N_("has no grouping sets in this form"),
+                    N_("there is GROUP BY ... WITH ROLLUP"));
     return ast_expr_finish(parser, grouping);
 }
 
@@ -73,7 +75,8 @@ static AstExprList parse_group_by(Parser *parser) {
         Span direction = parser_peek(parser, 0)->span;
         if (dialect_has(parser->dialect, GROUP_BY_DIRECTIONS) &&
             parser_choose(parser, "ASC|DESC") >= 0)
-            parser_restrict(parser, direction, ON_MARIADB, "has no ASC or DESC in GROUP BY", NULL);
+            parser_restrict(parser, direction, ON_MARIADB, N_("has no ASC or DESC in GROUP BY"),
+                            NULL);
     } while (parser_accept(parser, ","));
     if (parser_choose_on(parser, ON_MYSQL, "WITH ROLLUP") < 0)
         return terms;
@@ -99,7 +102,7 @@ AstItem parse_item(Parser *parser) {
 /* windows: WINDOW name AS window (',' name AS window)* */
 static void parse_window_clause(Parser *parser, AstSelect *select) {
     do {
-        Name name = parse_name(parser, "a window");
+        Name name = parse_name(parser, N_("a window"));
         parser_expect(parser, "AS");
         AstWindow *window = parse_window(parser);
         window->name = name;
@@ -142,7 +145,7 @@ static void parse_select(Parser *parser, AstSelect *select) {
          parser_sees_any(parser, "FROM|WHERE|GROUP|HAVING|ORDER|LIMIT|OFFSET|FETCH|FOR|UNION|"
                                  "INTERSECT|EXCEPT|)|;")))
         parser_fail(parser, ERROR_UNMODELLED, select->keyword,
-                    "a query with no columns is not modelled");
+                    _("a query with no columns is not modelled"));
     do
         LIST_PUSH(parser->arena, &select->items, parse_item(parser));
     while (parser_accept(parser, ","));
@@ -158,7 +161,7 @@ static void parse_select(Parser *parser, AstSelect *select) {
         int form = parser_choose(parser, "ALL|DISTINCT");
         if (form >= 0)
             parser_restrict(parser, quantifier, ON_POSTGRES_FROM_14,
-                            "has no ALL or DISTINCT in GROUP BY", NULL);
+                            N_("has no ALL or DISTINCT in GROUP BY"), NULL);
         select->distinct_sets = form == 1;
         select->group_by = parse_group_by(parser);
     }
@@ -179,16 +182,16 @@ static AstExpr *parse_values_row(Parser *parser) {
     ast_expr_finish(parser, row);
     if (span_is_empty(row->keyword))
         parser_restrict(parser, row->span, ON_POSTGRES | ON_MARIADB,
-                        "needs ROW before each row of VALUES", NULL);
+                        N_("needs ROW before each row of VALUES"), NULL);
     else
-        parser_restrict(parser, row->keyword, ON_MYSQL_8, "has no ROW in VALUES", NULL);
+        parser_restrict(parser, row->keyword, ON_MYSQL_8, N_("has no ROW in VALUES"), NULL);
     return row;
 }
 
 AstQuery *ast_query_new(Parser *parser, AstQueryKind kind, int start) {
     AstQuery *query = ARENA_MAKE(parser->arena, AstQuery, kind, .span.start = start);
     LIST_PUSH(parser->arena, &parser->statement->queries, query);
-    parser_limit(parser, parser->statement->queries.count, LIMIT_PLAN_OPERATORS, "queries");
+    parser_limit(parser, parser->statement->queries.count, LIMIT_PLAN_OPERATORS, N_("queries"));
     return query;
 }
 
@@ -200,7 +203,7 @@ static AstQuery *parse_set_operand(Parser *parser) {
         query->left = parse_subquery(parser);
         if (query->left->ctes.count)
             parser_restrict(parser, query->left->ctes.items[0].name.span, ON_POSTGRES | ON_MYSQL_8,
-                            "takes no WITH in these brackets", NULL);
+                            N_("takes no WITH in these brackets"), NULL);
     } else if (parser_accept(parser, "VALUES")) {
         query->kind = QUERY_VALUES;
         do
@@ -225,7 +228,7 @@ static AstQuery *parse_compound(Parser *parser, bool only_intersect) {
         query->set = (SetOperator)set;
         query->all = parser_choose(parser, "ALL|DISTINCT") == 0;
         query->keyword = parser_span_from(parser, start);
-        parser_limit(parser, operands + 1, LIMIT_SET_OPERANDS, "queries in one set operation");
+        parser_limit(parser, operands + 1, LIMIT_SET_OPERANDS, N_("queries in one set operation"));
         query->left = left;
         query->right = set != SET_INTERSECT && dialect_has(parser->dialect, INTERSECT_BINDS_TIGHTER)
                            ? parse_compound(parser, true)
@@ -254,7 +257,7 @@ AstOrder parse_order_by(Parser *parser) {
 
 /* cte: name [name_list] AS [[NOT] MATERIALIZED] '(' query ')' */
 static AstCte parse_cte(Parser *parser, bool may_write) {
-    AstCte cte = {.name = parse_name(parser, "a name for the query")};
+    AstCte cte = {.name = parse_name(parser, N_("a name for the query"))};
     if (parser_sees(parser, "("))
         cte.columns = parse_name_list(parser);
     parser_expect(parser, "AS");
@@ -262,7 +265,7 @@ static AstCte parse_cte(Parser *parser, bool may_write) {
     parser_expect(parser, "(");
     cte.query = may_write ? parse_query_or_write(parser) : parse_query(parser);
     if (cte.query->write)
-        parser_restrict(parser, cte.query->span, ON_POSTGRES, "takes no write in WITH", NULL);
+        parser_restrict(parser, cte.query->span, ON_POSTGRES, N_("takes no write in WITH"), NULL);
     parser_expect(parser, ")");
     return cte;
 }
@@ -288,7 +291,7 @@ static AstQuery *parse_with_head(Parser *parser, bool may_write) {
     } else if (head.ctes.count > 0) {
         parser_restrict(parser, head.ctes.items[0].name.span,
                         ON_POSTGRES | (query->write->action.kind == WRITE_INSERT ? 0 : ON_MYSQL_8),
-                        "takes no WITH before this write", NULL);
+                        N_("takes no WITH before this write"), NULL);
     }
     query->span = parser_span_from(parser, head.span.start);
     parser_ascend(parser);

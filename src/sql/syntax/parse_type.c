@@ -1,4 +1,5 @@
 /* The names of types, in a schema or a cast. */
+#include "base/language.h"
 #include "base/words.h"
 #include "sql/syntax/parser.h"
 
@@ -54,7 +55,8 @@ static void parse_type_sizes(Parser *parser, AstType *type, bool is_plain) {
         else if (token->kind == TOKEN_STRING || token->quote == '"')
             LIST_PUSH(parser->arena, &type->labels, token->text);
         if (is_plain && (token->kind != TOKEN_NUMBER || strchr(token->text, '.')))
-            parser_restrict(parser, token->span, ON_NONE, "takes only a whole number here", NULL);
+            parser_restrict(parser, token->span, ON_NONE, N_("takes only a whole number here"),
+                            NULL);
         size = &type->scale;
     } while (parser_accept(parser, ","));
     parser_expect(parser, ")");
@@ -64,9 +66,9 @@ static void parse_type_sizes(Parser *parser, AstType *type, bool is_plain) {
 AstType parse_type(Parser *parser) {
     AstType type = {.size = -1, .scale = -1};
     int start = parser_offset(parser);
-    Name name = parse_any_name(parser, "a type");
+    Name name = parse_any_name(parser, N_("a type"));
     while (parser_accept(parser, "."))
-        name = parse_any_name(parser, "a type");
+        name = parse_any_name(parser, N_("a type"));
     g_autoptr(GString) words = g_string_new(name.text);
     for (;;) {
         if (continues_type(parser)) {
@@ -98,6 +100,6 @@ AstType parse_type(Parser *parser) {
 AstType *parse_cast_type(Parser *parser) {
     AstType type = parse_type(parser);
     if (dialect_has(parser->dialect, TYPED_LITERALS) && parser_sees(parser, "ARRAY"))
-        parser_fail(parser, ERROR_UNMODELLED, type.span, "arrays are not modelled");
+        parser_fail(parser, ERROR_UNMODELLED, type.span, _("arrays are not modelled"));
     return arena_copy(parser->arena, &type, sizeof type);
 }

@@ -2,6 +2,7 @@
  * The syntax that servers have and the parser does not. It is known only by the words at which the
  * parser comes to a stop, which is enough not to call it a mistake.
  */
+#include "base/language.h"
 #include "base/words.h"
 #include "sql/syntax/parser.h"
 #include "sql/syntax/print.h"
@@ -15,32 +16,32 @@ static const struct {
     const char *what;
 } FORMS[] = {
     {POSTGRES | MYSQL, "INTO", "SELECT ... INTO"},
-    {POSTGRES | MYSQL, "TABLE", "TABLE as a query"},
+    {POSTGRES | MYSQL, "TABLE", N_("TABLE as a query")},
     {POSTGRES | MYSQL, "TABLESAMPLE", "TABLESAMPLE"},
-    {POSTGRES | MYSQL, "CYCLE|SEARCH DEPTH|SEARCH BREADTH", "SEARCH or CYCLE"},
-    {POSTGRES, "[", "this use of an array"},
-    {POSTGRES, ") .|ROW ( )", "this use of a row"},
+    {POSTGRES | MYSQL, "CYCLE|SEARCH DEPTH|SEARCH BREADTH", N_("SEARCH or CYCLE")},
+    {POSTGRES, "[", N_("this use of an array")},
+    {POSTGRES, ") .|ROW ( )", N_("this use of a row")},
     {POSTGRES, ") OVERLAPS (", "OVERLAPS"},
     {POSTGRES, "AT LOCAL", "AT LOCAL"},
     {POSTGRES, "OPERATOR (", "OPERATOR (...)"},
     {POSTGRES, "COLLATION FOR", "COLLATION FOR"},
-    {POSTGRES, "ROWS FROM (", "a function as a table"},
-    {POSTGRES, "ONLY (", "ONLY with brackets"},
-    {POSTGRES, "USING <|USING >|USING ~<~|USING ~>~|USING OPERATOR", "sorting by an operator"},
+    {POSTGRES, "ROWS FROM (", N_("a function as a table")},
+    {POSTGRES, "ONLY (", N_("ONLY with brackets")},
+    {POSTGRES, "USING <|USING >|USING ~<~|USING ~>~|USING OPERATOR", N_("sorting by an operator")},
     {POSTGRES, "VARIADIC", "VARIADIC"},
-    {POSTGRES, "( INSERT|( UPDATE|( DELETE|( MERGE", "a WITH that changes data"},
-    {POSTGRES, "YEAR TO|DAY TO|HOUR TO|MINUTE TO|SECOND (|INTERVAL (", "this form of INTERVAL"},
+    {POSTGRES, "( INSERT|( UPDATE|( DELETE|( MERGE", N_("a WITH that changes data")},
+    {POSTGRES, "YEAR TO|DAY TO|HOUR TO|MINUTE TO|SECOND (|INTERVAL (", N_("this form of INTERVAL")},
     {MYSQL, "SOUNDS LIKE", "SOUNDS LIKE"},
     {MYSQL, "MEMBER OF|MEMBER (", "MEMBER OF"},
-    {MYSQL, "AGAINST (|MATCH", "full-text search"},
-    {MYSQL, "PARTITION (", "a choice of partitions"},
+    {MYSQL, "AGAINST (|MATCH", N_("full-text search")},
+    {MYSQL, "PARTITION (", N_("a choice of partitions")},
     {MYSQL, "FOR SYSTEM_TIME", "FOR SYSTEM_TIME"},
-    {MYSQL, "VALUE FOR", "a sequence"},
-    {MYSQL, "ROWS EXAMINED|PROCEDURE", "this clause"},
+    {MYSQL, "VALUE FOR", N_("a sequence")},
+    {MYSQL, "ROWS EXAMINED|PROCEDURE", N_("this clause")},
     {MYSQL, "FROM FIRST|FROM LAST|FIRST OVER|LAST OVER", "NTH_VALUE ... FROM"},
-    {MYSQL, "{", "ODBC's escape"},
+    {MYSQL, "{", N_("ODBC's escape")},
     {MYSQL, "CHARACTER SET|CHAR SET|CHARSET|CHAR BINARY|CHAR ASCII|CHAR UNICODE|) BINARY|) ASCII",
-     "a character set"},
+     N_("a character set")},
     {MYSQL, "AT TIME ZONE", "AT TIME ZONE"},
 };
 
@@ -112,10 +113,10 @@ void parser_fail_if_unmodelled(Parser *parser) {
     const Token *token = parser_peek(parser, 0);
     const char *form = form_here(parser);
     if (form)
-        parser_fail(parser, ERROR_UNMODELLED, token->span, "%s is not modelled", form);
+        parser_fail(parser, ERROR_UNMODELLED, token->span, _("%s is not modelled"), _(form));
     else if (is_in_special_call(parser))
-        parser_fail(parser, ERROR_UNMODELLED, token->span, "this form of `%s` is not modelled",
+        parser_fail(parser, ERROR_UNMODELLED, token->span, _("this form of `%s` is not modelled"),
                     print_span(parser->arena, parser->source, parser->call->name.span));
     else if (is_other_operator(parser, token))
-        parser_fail(parser, ERROR_UNMODELLED, token->span, "this operator is not modelled");
+        parser_fail(parser, ERROR_UNMODELLED, token->span, _("this operator is not modelled"));
 }

@@ -1,4 +1,5 @@
 /* INSERT, UPDATE, DELETE and MERGE. */
+#include "base/language.h"
 #include "sql/syntax/parse_element.h"
 #include "sql/syntax/write.h"
 
@@ -21,8 +22,8 @@ bool parser_sees_upsert(const Parser *parser) {
 
 static void refuse_if(Parser *parser, const char *phrases, const char *what) {
     if (parser_sees_any(parser, phrases))
-        parser_fail(parser, ERROR_UNMODELLED, parser_peek(parser, 0)->span, "%s is not modelled",
-                    what);
+        parser_fail(parser, ERROR_UNMODELLED, parser_peek(parser, 0)->span, _("%s is not modelled"),
+                    _(what));
 }
 
 /* resolution: OR (IGNORE | REPLACE | ABORT | FAIL | ROLLBACK) | modifier* [IGNORE] */
@@ -42,11 +43,11 @@ static AstFrom *parse_target(Parser *parser, WriteKind kind) {
     AstFrom *target = ast_from_new(parser, FROM_TABLE, parser_offset(parser));
     if (dialect_has(parser->dialect, ONLY_BEFORE_TABLE) && kind != WRITE_INSERT)
         parser_accept(parser, "ONLY");
-    target->table = parse_qualified_name(parser, "a table", &target->qualifier);
+    target->table = parse_qualified_name(parser, N_("a table"), &target->qualifier);
     if (kind != WRITE_INSERT || parser_sees(parser, "AS"))
         target->alias = parse_alias(parser, NAME_PLAIN);
     if (parser_choose_on(parser, ON_NONE, "INDEXED BY|NOT INDEXED") == 0)
-        parse_any_name(parser, "an index");
+        parse_any_name(parser, N_("an index"));
     target->span = parser_span_from(parser, target->span.start);
     return target;
 }
@@ -77,13 +78,13 @@ static void parse_row_assignment(Parser *parser, AstAction *action) {
     int start = parser_offset(parser);
     NameList columns = parse_name_list(parser);
     parser_restrict(parser, parser_span_from(parser, start), ON_POSTGRES,
-                    "assigns only one column at a time", NULL);
+                    N_("assigns only one column at a time"), NULL);
     parser_expect(parser, "=");
     AstExpr *subquery = parser_sees_query(parser, 1) ? parse_primary(parser) : NULL;
     AstExprList row = subquery ? (AstExprList){0} : parse_row(parser);
     Span span = parser_span_from(parser, start);
     if (!subquery && row.count != columns.count) {
-        parser_fail(parser, ERROR_COLUMN_COUNT, span, "there are %d values for %d columns",
+        parser_fail(parser, ERROR_COLUMN_COUNT, span, _("there are %d values for %d columns"),
                     row.count, columns.count);
         return;
     }
@@ -103,11 +104,11 @@ static void parse_assignments(Parser *parser, AstAction *action) {
         }
         int start = parser_offset(parser);
         AstAssignment assignment = {.part = -1};
-        assignment.column = parse_qualified_name(parser, "a column name", &assignment.table);
+        assignment.column = parse_qualified_name(parser, N_("a column name"), &assignment.table);
         if (assignment.table.text)
             parser_restrict(parser, assignment.table.span, ON_MYSQL,
-                            "takes no table before the column that is set", NULL);
-        refuse_if(parser, "[", "setting a part of a value");
+                            N_("takes no table before the column that is set"), NULL);
+        refuse_if(parser, "[", N_("setting a part of a value"));
         parser_expect(parser, "=");
         assignment.value = parse_value(parser);
         assignment.span = parser_span_from(parser, start);
@@ -116,7 +117,7 @@ static void parse_assignments(Parser *parser, AstAction *action) {
 }
 
 static AstExpr *parse_where(Parser *parser) {
-    refuse_if(parser, "WHERE CURRENT OF", "a cursor");
+    refuse_if(parser, "WHERE CURRENT OF", N_("a cursor"));
     return parser_accept(parser, "WHERE") ? parse_expr(parser) : NULL;
 }
 
@@ -148,7 +149,7 @@ static void parse_new_rows(Parser *parser, AstAction *action) {
         do
             LIST_PUSH(parser->arena, &action->rows, parse_row(parser));
         while (parser_accept(parser, ","));
-        refuse_if(parser, "ORDER|LIMIT|UNION|INTERSECT|EXCEPT", "this form of VALUES");
+        refuse_if(parser, "ORDER|LIMIT|UNION|INTERSECT|EXCEPT", N_("this form of VALUES"));
     } else {
         action->source = parse_query(parser);
     }
@@ -160,7 +161,7 @@ static void parse_new_rows(Parser *parser, AstAction *action) {
  */
 static void parse_conflict(Parser *parser, AstBranch *branch) {
     if (parser_accept(parser, "ON CONSTRAINT")) {
-        branch->key_name = parse_name(parser, "a constraint");
+        branch->key_name = parse_name(parser, N_("a constraint"));
     } else if (parser_accept(parser, "(")) {
         branch->key = parse_expr_list(parser);
         parser_expect(parser, ")");
@@ -171,7 +172,8 @@ static void parse_conflict(Parser *parser, AstBranch *branch) {
         return;
     if (!branch->key.count && !branch->key_name.text)
         parser_restrict(parser, parser_peek(parser, 0)->span, ON_NONE,
-                        "must be told which key the conflict is on", "write ON CONFLICT (column)");
+                        N_("must be told which key the conflict is on"),
+                        N_("write ON CONFLICT (column)"));
     parser_expect(parser, "UPDATE SET");
     branch->action.kind = WRITE_UPDATE;
     parse_assignments(parser, &branch->action);
@@ -203,13 +205,13 @@ static void parse_insert(Parser *parser, AstWrite *write) {
     write->target = parse_target(parser, WRITE_INSERT);
     parse_new_rows(parser, &write->action);
     if (!write->action.source && parser_choose_on(parser, ON_MYSQL_8, "AS") >= 0) {
-        write->row_alias = parse_name(parser, "a name for the new row");
-        refuse_if(parser, "(", "renaming the columns of the new row");
+        write->row_alias = parse_name(parser, N_("a name for the new row"));
+        refuse_if(parser, "(", N_("renaming the columns of the new row"));
     }
     while (parser_sees_upsert(parser)) {
         if (write->branches.count > 0)
             parser_restrict(parser, parser_peek(parser, 0)->span, ON_NONE,
-                            "takes only one clause for conflicts", NULL);
+                            N_("takes only one clause for conflicts"), NULL);
         LIST_PUSH(parser->arena, &write->branches, parse_upsert(parser));
     }
 }
@@ -229,7 +231,7 @@ static void parse_update(Parser *parser, AstWrite *write) {
 static NameList parse_purged(Parser *parser) {
     NameList names = {0};
     do {
-        LIST_PUSH(parser->arena, &names, parse_name(parser, "a table"));
+        LIST_PUSH(parser->arena, &names, parse_name(parser, N_("a table")));
         parser_accept(parser, ". *");
     } while (parser_accept(parser, ","));
     return names;
@@ -255,7 +257,7 @@ static void parse_delete(Parser *parser, AstWrite *write) {
     write->target = parse_target(parser, WRITE_DELETE);
     if (write->target->alias.text)
         parser_restrict(parser, write->target->alias.span, ON_POSTGRES | ON_MYSQL_8,
-                        "takes no alias here", "write DELETE alias FROM table alias");
+                        N_("takes no alias here"), N_("write DELETE alias FROM table alias"));
     if (dialect_has(parser->dialect, DELETES_USING) && parser_accept(parser, "USING"))
         write->others = parse_from(parser);
 }
@@ -266,7 +268,7 @@ static AstBranch parse_when(Parser *parser, int start) {
     int form =
         parser_choose(parser, "MATCHED|NOT MATCHED BY SOURCE|NOT MATCHED BY TARGET|NOT MATCHED");
     if (form < 0)
-        parser_fail_expecting(parser, "MATCHED or NOT MATCHED");
+        parser_fail_expecting(parser, N_("MATCHED or NOT MATCHED"));
     AstBranch branch = {.when = CASES[MAX(form, 0)]};
     AstAction *action = &branch.action;
     action->condition = parser_accept(parser, "AND") ? parse_expr(parser) : NULL;
@@ -276,7 +278,7 @@ static AstBranch parse_when(Parser *parser, int start) {
         parse_new_rows(parser, action);
         if (action->rows.count != 1)
             parser_fail(parser, ERROR_SYNTAX, parser_span_from(parser, start),
-                        "MERGE inserts one row of VALUES");
+                        _("MERGE inserts one row of VALUES"));
     } else if (branch.when != WHEN_NO_TARGET && parser_accept(parser, "UPDATE SET")) {
         action->kind = WRITE_UPDATE;
         parse_assignments(parser, action);
@@ -316,7 +318,7 @@ static void parse_choice_of_rows(Parser *parser, AstQuery *query) {
                         query->write->target->kind == FROM_TABLE && !query->write->purged.count
                             ? ON_MYSQL
                             : ON_NONE,
-                        "takes no ORDER BY or LIMIT in this write", NULL);
+                        N_("takes no ORDER BY or LIMIT in this write"), NULL);
 }
 
 /* returning: RETURNING item (',' item)* */

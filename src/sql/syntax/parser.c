@@ -1,5 +1,6 @@
 #include "sql/syntax/parser.h"
 
+#include "base/language.h"
 #include "base/spelling.h"
 
 static Parser parser_start(Arena *arena, const Dialect *dialect, const Source *source, Span span,
@@ -8,7 +9,7 @@ static Parser parser_start(Arena *arena, const Dialect *dialect, const Source *s
                      .statement = ARENA_MAKE(arena, AstStatement, .source = source)};
     if (span.end - span.start > LIMIT_QUERY_BYTES) {
         span.end = span.start;
-        limit_refuse(error, source, span, LIMIT_QUERY_BYTES, "bytes in one query");
+        limit_refuse(error, source, span, LIMIT_QUERY_BYTES, N_("bytes in one query"));
     }
     if (!lex(arena, dialect, source, span, &parser.tokens, error))
         parser.next = parser.tokens.count - 1;
@@ -89,7 +90,7 @@ void parser_skip(Parser *parser) {
         return;
     parser->next = token->closer;
     if (!parser_accept(parser, ")"))
-        parser_fail(parser, ERROR_SYNTAX, token->span, "this bracket is never closed");
+        parser_fail(parser, ERROR_SYNTAX, token->span, _("this bracket is never closed"));
 }
 
 void parser_fail(Parser *parser, ErrorCode code, Span span, const char *format, ...) {
@@ -113,13 +114,13 @@ static void hint_at_keyword(Parser *parser) {
         for (size_t i = 0; i < G_N_ELEMENTS(KEYWORDS); i++)
             spelling_offer(&spelling, KEYWORDS[i]);
         if (spelling.best && spelling.distance == 1)
-            error_hint(parser->error, "is `%s` meant to be %s?", token->text, spelling.best);
+            error_hint(parser->error, _("is `%s` meant to be %s?"), token->text, spelling.best);
     }
     if (parser->next > 0 && token_is(&parser->tokens.items[parser->next - 1], ",") &&
         parser_sees_any(parser, "FROM|WHERE|GROUP|ORDER|HAVING|)"))
-        error_hint(parser->error, "remove the comma before it");
+        error_hint(parser->error, _("remove the comma before it"));
     if (parser_sees_any(parser, "GROUP|ORDER") && !token_is(parser_peek(parser, 1), "BY"))
-        error_hint(parser->error, "add BY after it");
+        error_hint(parser->error, _("add BY after it"));
 }
 
 void parser_fail_expecting(Parser *parser, const char *wanted) {
@@ -132,10 +133,11 @@ void parser_fail_expecting(Parser *parser, const char *wanted) {
     const Token *token = parser_peek(parser, 0);
     if (token->kind == TOKEN_END)
         error_at(parser->error, ERROR_SYNTAX, parser->source, token->span,
-                 "expected %s, but the text ends", wanted);
+                 _("expected %s, but the text ends"), _(wanted));
     else
         error_at(parser->error, ERROR_SYNTAX, parser->source, token->span,
-                 "expected %s, not `%.*s`", wanted, MIN(40, token->span.end - token->span.start),
+                 _("expected %s, not `%.*s`"), _(wanted),
+                 MIN(40, token->span.end - token->span.start),
                  parser->source->text + token->span.start);
     hint_at_keyword(parser);
     parser->next = parser->tokens.count - 1;
@@ -158,7 +160,7 @@ int parser_choose_on(Parser *parser, unsigned releases, const char *phrases) {
     int length = (int)strcspn(phrases, "|(");
     length -= phrases[length] == '(';
     parser_restrict(parser, parser_span_from(parser, start), releases,
-                    arena_printf(parser->arena, "has no %.*s", length, phrases), NULL);
+                    arena_printf(parser->arena, _("has no %.*s"), length, phrases), NULL);
     return index;
 }
 
@@ -170,7 +172,7 @@ void parser_limit(Parser *parser, int count, int limit, const char *what) {
 }
 
 void parser_descend(Parser *parser) {
-    parser_limit(parser, ++parser->depth, LIMIT_NESTING, "levels of nesting");
+    parser_limit(parser, ++parser->depth, LIMIT_NESTING, N_("levels of nesting"));
 }
 
 void parser_ascend(Parser *parser) {
@@ -222,7 +224,7 @@ NameList parse_name_list(Parser *parser) {
     NameList names = {0};
     parser_expect(parser, "(");
     do
-        LIST_PUSH(parser->arena, &names, parse_name_at(parser, "a column name", NAME_PLAIN));
+        LIST_PUSH(parser->arena, &names, parse_name_at(parser, N_("a column name"), NAME_PLAIN));
     while (parser_accept(parser, ","));
     parser_expect(parser, ")");
     return names;
@@ -241,8 +243,8 @@ static AstQuery *parse_one_statement(Parser *parser) {
         parser_sees_any(parser, "INSERT|UPDATE|DELETE|REPLACE|CREATE|DROP|ALTER|PRAGMA|TRUNCATE"))
         parser_fail(parser, ERROR_SYNTAX, parser_peek(parser, 0)->span,
                     parser->takes_writes
-                        ? "expected a query, INSERT, UPDATE, DELETE or MERGE, but this is none"
-                        : "expected a query, but this statement is not one");
+                        ? _("expected a query, INSERT, UPDATE, DELETE or MERGE, but this is none")
+                        : _("expected a query, but this statement is not one"));
     return parse_query_or_write(parser);
 }
 
@@ -266,14 +268,15 @@ static AstStatement *parse_script(Parser *parser) {
         if (rest->kind == TOKEN_END)
             return parser->error->kind == ERROR_NONE ? script : NULL;
         if (!ended)
-            parser_fail_expecting(parser, script->query->write ? "the end of the statement"
-                                                               : "the end of the query");
+            parser_fail_expecting(parser, script->query->write ? N_("the end of the statement")
+                                                               : N_("the end of the query"));
         else if (!script->query->write || script->query->select.items.count > 0)
             parser_fail(parser, ERROR_SECOND_STATEMENT, rest->span,
-                        script->writes ? "only the last statement of a script may return rows"
-                                       : "expected one query, but more follows");
+                        script->writes ? _("only the last statement of a script may return rows")
+                                       : _("expected one query, but more follows"));
         LIST_PUSH(parser->arena, &script->earlier, script->query);
-        parser_limit(parser, script->earlier.count + 1, LIMIT_STATEMENTS, "statements in a script");
+        parser_limit(parser, script->earlier.count + 1, LIMIT_STATEMENTS,
+                     N_("statements in a script"));
         if (parser->error->kind != ERROR_NONE)
             return NULL;
     }
@@ -297,6 +300,6 @@ AstExpr *parse_lone_expr(Arena *arena, const Dialect *dialect, const Source *sou
     Parser parser = parser_start(arena, dialect, source, span, error);
     AstExpr *expr = parse_expr(&parser);
     if (parser_peek(&parser, 0)->kind != TOKEN_END)
-        parser_fail_expecting(&parser, "the end of the expression");
+        parser_fail_expecting(&parser, N_("the end of the expression"));
     return error->kind == ERROR_NONE ? expr : NULL;
 }

@@ -7,12 +7,12 @@ static const struct {
     const char *name;
 } GROUPS[] = {
     {ON_POSTGRES & ~ON_POSTGRES_FROM_14, "PostgreSQL 13"},
-    {ON_POSTGRES & ~ON_POSTGRES_FROM_16, "PostgreSQL before 16"},
-    {ON_POSTGRES_FROM_16, "PostgreSQL from 16 on"},
+    {ON_POSTGRES & ~ON_POSTGRES_FROM_16, N_("PostgreSQL before 16")},
+    {ON_POSTGRES_FROM_16, N_("PostgreSQL from 16 on")},
     {ON_MARIADB, "MariaDB"},
     {ON_MYSQL_8, "MySQL 8"},
-    {ON_MYSQL_8_LINUX, "MySQL 8 on Linux"},
-    {ON_MYSQL & ~ON_CASELESS_FILES, "a server on Linux"},
+    {ON_MYSQL_8_LINUX, N_("MySQL 8 on Linux")},
+    {ON_MYSQL & ~ON_CASELESS_FILES, N_("a server on Linux")},
 };
 
 /* The name of those that refuse it. */
@@ -20,7 +20,7 @@ static const char *refuser(const Dialect *dialect, const Restriction *restrictio
     unsigned others = dialect_get(dialect->id)->releases & ~restriction->releases;
     for (size_t i = 0; i < G_N_ELEMENTS(GROUPS); i++)
         if (GROUPS[i].releases == others)
-            return GROUPS[i].name;
+            return _(GROUPS[i].name);
     return dialect->title;
 }
 
@@ -38,11 +38,11 @@ static bool refuse(const Acceptance *acceptance, const Restriction *last, Error 
     if (error->kind != ERROR_NONE)
         return false;
     error_at(error, last->code, acceptance->source, last->span, "%s %s", refuser(dialect, last),
-             last->complaint);
+             _(last->complaint));
     const Restriction *earlier = reason_against(acceptance, last->releases & dialect->releases);
     if (earlier)
-        return error_hint(error, "and %s %s", refuser(dialect, earlier), earlier->complaint);
-    return last->hint && error_hint(error, "%s", last->hint);
+        return error_hint(error, _("and %s %s"), refuser(dialect, earlier), _(earlier->complaint));
+    return last->hint && error_hint(error, "%s", _(last->hint));
 }
 
 bool acceptance_restrict(Arena *arena, Acceptance *acceptance, Restriction restriction,
@@ -58,9 +58,9 @@ bool acceptance_restrict(Arena *arena, Acceptance *acceptance, Restriction restr
 
 static bool doubt_database(const Acceptance *acceptance, Error *error) {
     error_at(error, ERROR_UNMODELLED, acceptance->source, acceptance->database_span,
-             "the schema does not say that its tables are in the database `%s`",
+             _("the schema does not say that its tables are in the database `%s`"),
              acceptance->database);
-    return error_hint(error, "start it with `USE %s;`", acceptance->database);
+    return error_hint(error, _("start it with `USE %s;`"), acceptance->database);
 }
 
 bool acceptance_name_database(Acceptance *acceptance, const char *name, Span span, Error *error) {
@@ -78,7 +78,7 @@ bool acceptance_is_shared(const Acceptance *a, const Acceptance *b, Error *error
     if (!reason)
         return true;
     error_at(error, ERROR_UNMODELLED, refused->source, reason->span, "%s %s",
-             refuser(refused->dialect, reason), reason->complaint);
+             refuser(refused->dialect, reason), _(reason->complaint));
     for (int i = 0; dialect_at(i); i++) {
         const Dialect *narrow = dialect_at(i);
         if (narrow->releases && !(narrow->releases & ~(a->releases & b->releases)))
@@ -87,5 +87,5 @@ bool acceptance_is_shared(const Acceptance *a, const Acceptance *b, Error *error
                                              _("only some servers take it, such as %s")),
                               narrow->full_name);
     }
-    return reason->hint && error_hint(error, "%s", reason->hint);
+    return reason->hint && error_hint(error, "%s", _(reason->hint));
 }

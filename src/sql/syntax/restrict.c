@@ -1,6 +1,7 @@
 /* The shapes of queries and of FROM that not every server takes. */
 #include "sql/syntax/restrict.h"
 
+#include "base/language.h"
 #include "base/words.h"
 
 typedef LIST(const AstFrom *) AstFromList;
@@ -48,7 +49,7 @@ static void survey_pair(Survey *survey, const AstFrom *a, const AstFrom *b) {
         (!a->alias.text && !b->alias.text && g_strcmp0(a->qualifier.text, b->qualifier.text) != 0))
         return;
     survey_add(survey, name.span, a->kind == b->kind ? ON_NONE : ON_MYSQL,
-               "takes no two tables of one name in a FROM", "give one of them an alias");
+               N_("takes no two tables of one name in a FROM"), N_("give one of them an alias"));
 }
 
 static void survey_join(Survey *survey, const AstFrom *join) {
@@ -60,20 +61,21 @@ static void survey_join(Survey *survey, const AstFrom *join) {
         LIST_FOREACH (b, right)
             survey_pair(survey, *a, *b);
     if (join->join == JOIN_FULL)
-        survey_add(survey, join->keyword, ON_POSTGRES, "has no FULL JOIN",
-                   "unite a LEFT JOIN with the unmatched rows of the right side");
+        survey_add(survey, join->keyword, ON_POSTGRES, N_("has no FULL JOIN"),
+                   N_("unite a LEFT JOIN with the unmatched rows of the right side"));
 }
 
 static void survey_from(Survey *survey, const AstFrom *from) {
     if (from->kind == FROM_JOIN)
         survey_join(survey, from);
     if (from->kind == FROM_QUERY && !from->alias.text)
-        survey_add(survey, from->span, ON_POSTGRES_FROM_16, "needs an alias for a subquery in FROM",
-                   "add one after the bracket, as in `(...) AS s`");
+        survey_add(survey, from->span, ON_POSTGRES_FROM_16,
+                   N_("needs an alias for a subquery in FROM"),
+                   N_("add one after the bracket, as in `(...) AS s`"));
     if (from->column_aliases.count)
         survey_add(survey, from->column_aliases.items[0].span,
                    from->kind == FROM_QUERY ? ON_POSTGRES | ON_MYSQL_8 : ON_POSTGRES,
-                   "takes no names of columns after this alias", NULL);
+                   N_("takes no names of columns after this alias"), NULL);
 }
 
 static void survey_key(Survey *survey, const AstExpr *key) {
@@ -88,17 +90,19 @@ static void survey_key(Survey *survey, const AstExpr *key) {
     bool misread = is_truth || (negative && ast_is_digits(bare));
     if (is_constant && !ast_is_digits(key))
         survey_add(survey, key->span, misread ? ON_MYSQL_8 : ON_MYSQL,
-                   "takes no constant here but the number of a column", NULL);
+                   N_("takes no constant here but the number of a column"), NULL);
 }
 
 static void survey_grouping(Survey *survey, const AstQuery *query, const AstExpr *term) {
     if (term->kind == AST_ROW && term->args.count > 0)
-        survey_add(survey, term->span, ON_POSTGRES, "takes no brackets around several keys", NULL);
+        survey_add(survey, term->span, ON_POSTGRES, N_("takes no brackets around several keys"),
+                   NULL);
     if (term->kind == AST_ROLLUP && query->select.group_by.count > 1)
-        survey_add(survey, term->span, ON_POSTGRES, "takes no other keys beside a ROLLUP", NULL);
+        survey_add(survey, term->span, ON_POSTGRES, N_("takes no other keys beside a ROLLUP"),
+                   NULL);
     if (term->kind == AST_ROLLUP && query->order.count)
         survey_add(survey, query->order.items[0].span, ON_POSTGRES | ON_MYSQL_8,
-                   "takes no ORDER BY after WITH ROLLUP", NULL);
+                   N_("takes no ORDER BY after WITH ROLLUP"), NULL);
     if (term->kind != AST_ROW && term->kind < AST_ROLLUP) {
         survey_key(survey, term);
         return;
@@ -107,7 +111,8 @@ static void survey_grouping(Survey *survey, const AstQuery *query, const AstExpr
         bool is_set =
             (*part)->kind >= AST_ROLLUP || ((*part)->kind == AST_ROW && (*part)->args.count == 0);
         if (is_set && term->kind != AST_GROUPING_SETS)
-            survey_add(survey, (*part)->span, ON_NONE, "takes only keys in ROLLUP and CUBE", NULL);
+            survey_add(survey, (*part)->span, ON_NONE, N_("takes only keys in ROLLUP and CUBE"),
+                       NULL);
         survey_grouping(survey, query, *part);
     }
 }
@@ -119,11 +124,12 @@ static void survey_select(Survey *survey, const AstQuery *query) {
         if (expr->kind != AST_STAR)
             continue;
         if (!expr->table.text && item != select->items.items)
-            survey_add(survey, expr->span, ON_POSTGRES, "takes a bare `*` only as the first column",
-                       "name its table, as in `t.*`");
+            survey_add(survey, expr->span, ON_POSTGRES,
+                       N_("takes a bare `*` only as the first column"),
+                       N_("name its table, as in `t.*`"));
         if (item->alias.text || expr->bracketed)
             survey_add(survey, ast_item_span(item), ON_POSTGRES,
-                       "takes no alias or brackets with `*`", NULL);
+                       N_("takes no alias or brackets with `*`"), NULL);
     }
     LIST_FOREACH (term, select->group_by)
         survey_grouping(survey, query, *term);
@@ -132,14 +138,14 @@ static void survey_select(Survey *survey, const AstQuery *query) {
     NameList windows = {0};
     LIST_FOREACH (window, select->windows)
         LIST_PUSH(survey->arena, &windows, (*window)->name);
-    refuse_repeats(survey, windows, "takes no two windows of one name");
+    refuse_repeats(survey, windows, N_("takes no two windows of one name"));
 
     AstFromList tables = {0};
     if (select->from && query->locked.count)
         list_tables(survey, select->from, &tables);
     LIST_FOREACH (name, query->locked)
         if (!LIST_ANY(table, tables, same_name(survey, visible_name(*table), *name)))
-            survey_add(survey, name->span, ON_NONE, "locks only tables of the FROM", NULL);
+            survey_add(survey, name->span, ON_NONE, N_("locks only tables of the FROM"), NULL);
 }
 
 /* To PostgreSQL, brackets around a query are not a level of their own. */
@@ -149,7 +155,8 @@ static void survey_nested(Survey *survey, const AstQuery *query) {
         if ((query->order.count && inner->order.count) || (query->limit && inner->limit) ||
             (query->offset && inner->offset) || (query->ctes.count && inner->ctes.count))
             survey_add(survey, query->span, ON_MYSQL,
-                       "takes a clause only once, whether inside the brackets or outside", NULL);
+                       N_("takes a clause only once, whether inside the brackets or outside"),
+                       NULL);
     }
 }
 
@@ -158,19 +165,20 @@ static void survey_set(Survey *survey, const AstQuery *query) {
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         const AstQuery *part = parts[i]->kind == QUERY_NESTED ? parts[i]->left : parts[i];
         if (!span_is_empty(part->lock))
-            survey_add(survey, part->lock, ON_MYSQL, "locks no rows of a set operation", NULL);
+            survey_add(survey, part->lock, ON_MYSQL, N_("locks no rows of a set operation"), NULL);
     }
     LIST_FOREACH (term, query->order)
         if (term->expr->kind != AST_NUMBER && term->expr->kind != AST_COLUMN)
             survey_add(survey, term->expr->span, ON_MYSQL,
-                       "sorts a set operation only by the names or numbers of its columns", NULL);
+                       N_("sorts a set operation only by the names or numbers of its columns"),
+                       NULL);
 }
 
 static void survey_query(Survey *survey, const AstQuery *query) {
     NameList ctes = {0};
     LIST_FOREACH (cte, query->ctes)
         LIST_PUSH(survey->arena, &ctes, cte->name);
-    refuse_repeats(survey, ctes, "takes no two queries of one name in a WITH");
+    refuse_repeats(survey, ctes, N_("takes no two queries of one name in a WITH"));
     LIST_FOREACH (term, query->order)
         survey_key(survey, term->expr);
     if (query->kind == QUERY_SELECT)

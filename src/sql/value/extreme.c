@@ -1,4 +1,5 @@
 /* The values at the edges of a type. */
+#include "base/language.h"
 #include "sql/value/calendar.h"
 #include "sql/value/type.h"
 
@@ -114,22 +115,22 @@ ValueList type_extremes(Arena *arena, const Type *type) {
 static const char *describe_number(const Type *type, Value number) {
     double size = fabs(value_to_double(number));
     if (!isfinite(size))
-        return isnan(size) ? "is NaN" : "is infinite";
+        return isnan(size) ? N_("is NaN") : N_("is infinite");
     if (type->numeral == NUMERAL_YEAR)
-        return size == 0 ? "is the zero year" : NULL;
+        return size == 0 ? N_("is the zero year") : NULL;
     if (size > ORDINARY_SIZE || (type->kind == TYPE_INTEGER && size >= (double)type->highest - 1))
-        return "is very large";
-    return size != 0 && size < 1 / ORDINARY_SIZE ? "is very near zero" : NULL;
+        return N_("is very large");
+    return size != 0 && size < 1 / ORDINARY_SIZE ? N_("is very near zero") : NULL;
 }
 
 static const char *describe_moment(const Type *type, Value text) {
     Moment moment;
     if (!(type->kind == TYPE_TIME ? calendar_parse_time : calendar_parse)(text, &moment))
-        return value_is_zero_date(text) ? "is the zero date" : "is infinite";
+        return value_is_zero_date(text) ? N_("is the zero date") : N_("is infinite");
     int year = calendar_civil(moment.day).year;
     if (year < FIRST_ORDINARY_YEAR || year > LAST_ORDINARY_YEAR)
-        return "is at an end of the calendar";
-    return moment.micro != 0 ? "has a fraction of a second" : NULL;
+        return N_("is at an end of the calendar");
+    return moment.micro != 0 ? N_("has a fraction of a second") : NULL;
 }
 
 const char *type_describe_extreme(const Type *type, Value value) {
