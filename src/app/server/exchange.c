@@ -4,6 +4,7 @@
 #include "app/server/channel.h"
 #include "app/server/guard.h"
 #include "base/json.h"
+#include "base/language.h"
 
 #include <errno.h>
 
@@ -51,7 +52,7 @@ static uint64_t declared_size(const Http *http) {
 
 static bool check_size(uint64_t size, Refusal *refusal) {
     return size <= MOST_BODY_BYTES ||
-           refuse(refusal, REFUSAL_TOO_LARGE, "a request may have at most %d MB",
+           refuse(refusal, REFUSAL_TOO_LARGE, _("a request may have at most %d MB"),
                   MOST_BODY_BYTES >> 20);
 }
 
@@ -67,8 +68,14 @@ static bool check_headers(const Http *http, const Route *route, Refusal *refusal
     return check_size(declared_size(http), refusal);
 }
 
+/* Only a job reads the body, so the server's own refusals go by the address. */
+static void choose_language(const Http *http) {
+    language_use(language_find(http_argument(http, "lang") ?: "en") ?: language_find("en"));
+}
+
 static bool begin(Exchange *exchange, const Http *http) {
     Refusal *refusal = &exchange->refusal;
+    choose_language(http);
     if (!guard_admit(http, exchange->site->token, refusal))
         return http_refuse(http, refusal);
     exchange->route = route_find(http->path);
@@ -96,7 +103,7 @@ static bool hold(Exchange *exchange, const char *bytes, size_t size) {
     if (!check_size(exchange->held, refusal))
         return false;
     if (total > MOST_HELD_BYTES && exchange->held > SMALL_BODY_BYTES)
-        return refuse(refusal, REFUSAL_BUSY, "the server is busy with other large requests");
+        return refuse(refusal, REFUSAL_BUSY, _("the server is busy with other large requests"));
     return write_fully(exchange->body, bytes, size) ||
            refuse(refusal, REFUSAL_SYSTEM, "cannot hold the request: %s", g_strerror(errno));
 }

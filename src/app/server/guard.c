@@ -1,5 +1,6 @@
 #include "app/server/guard.h"
 
+#include "base/language.h"
 #include "llm/loopback.h"
 
 static bool names_loopback(const char *authority) {
@@ -58,8 +59,8 @@ bool guard_admit(const Http *http, const char *token, Refusal *refusal) {
         return refuse(refusal, REFUSAL_ORIGIN, "pages of other sites may not use this server");
     if (!token || shows_token(http, token))
         return true;
-    refuse(refusal, REFUSAL_TOKEN, "this server needs its token");
-    return error_hint(&refusal->error, "open the whole address that `sqlattest serve` printed");
+    refuse(refusal, REFUSAL_TOKEN, _("this server needs its token"));
+    return error_hint(&refusal->error, _("open the whole address that `sqlattest serve` printed"));
 }
 
 bool guard_has_token_in_url(const Http *http, const char *token) {

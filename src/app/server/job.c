@@ -3,6 +3,7 @@
 #include "app/server/channel.h"
 #include "app/server/job_course.h"
 #include "base/json.h"
+#include "base/language.h"
 #include "base/source.h"
 
 /* The request */
@@ -105,7 +106,7 @@ void job_reply(Job *job, json_t *reply) {
         job->refusal.error.code == ERROR_OUT_OF_MEMORY)
         job->refusal.code = REFUSAL_MEMORY;
     if (!reply)
-        refuse(&job->refusal, REFUSAL_SYSTEM, "the job failed, and gave no reason");
+        refuse(&job->refusal, REFUSAL_SYSTEM, _("the job failed, and gave no reason"));
     int status = reply ? 200 : (int)refusal_status(&job->refusal);
     channel_send(job->channel, (Note){NOTE_REPLY, status, .file = -1});
     write_json(job, "", reply ? reply : refusal_to_json(&job->refusal), "\n");

@@ -9,6 +9,7 @@
 #include "app/server/job_file.h"
 #include "app/server/routes.h"
 #include "base/json.h"
+#include "base/language.h"
 #include "diagnose/dataset/describe.h"
 
 #include <unistd.h>
@@ -32,7 +33,7 @@ static bool read_files(Job *job, const json_t *request, DataFileList *files) {
     const json_t *objects = job_member(job, request, "files", JSON_ARRAY, REQUIRED);
     size_t count = json_array_size(objects);
     if (count < 1 || count > MOST_FILES)
-        return refuse(&job->refusal, REFUSAL_BAD_REQUEST, "`files` must have from 1 to %d files",
+        return refuse(&job->refusal, REFUSAL_BAD_REQUEST, _("`files` must have from 1 to %d files"),
                       MOST_FILES);
     for (size_t i = 0; i < count; i++) {
         DataFile file;
@@ -202,7 +203,7 @@ static bool keep_upload(Job *job, const char *id, const json_t *description, Dat
                 write_fully(note.file, g_bytes_get_data(image, NULL), g_bytes_get_size(image)) &&
                 channel_send(job->channel, note);
     descriptor_close(&note.file);
-    return kept || refuse(&job->refusal, REFUSAL_SYSTEM, "the server has no room for the data");
+    return kept || refuse(&job->refusal, REFUSAL_SYSTEM, _("the server has no room for the data"));
 }
 
 json_t *job_upload(Job *job) {

@@ -77,7 +77,7 @@ static bool read_model(Job *job, const json_t *object, ModelSettings *model) {
         return false;
     if (may_call(job, model->endpoint))
         return true;
-    refuse(refusal, REFUSAL_ENDPOINT, "this server may not call that model endpoint");
+    refuse(refusal, REFUSAL_ENDPOINT, _("this server may not call that model endpoint"));
     return error_hint(&refusal->error, _("ask its operator to allow that endpoint"));
 }
 
@@ -159,6 +159,6 @@ json_t *job_knowledge_entry(Job *job) {
     const KnowledgeEntry *entry = knowledge ? knowledge_find(knowledge, id) : NULL;
     if (entry)
         return knowledge_entry_to_json(entry);
-    refuse(&job->refusal, REFUSAL_NOT_FOUND, "the knowledge base has no entry `%s`", id);
+    refuse(&job->refusal, REFUSAL_NOT_FOUND, _("the knowledge base has no entry `%s`"), id);
     return NULL;
 }

@@ -1,5 +1,6 @@
 #include "app/server/pool.h"
 
+#include "base/language.h"
 #include "base/process.h"
 
 #include <errno.h>
@@ -196,14 +197,14 @@ static bool take_place(Pool *pool) {
 
 JobProcess *pool_start(Pool *pool, double seconds, Refusal *refusal) {
     if (!take_place(pool)) {
-        refuse(refusal, REFUSAL_BUSY, "the server is busy: it runs at most %d jobs at once",
+        refuse(refusal, REFUSAL_BUSY, _("the server is busy: it runs at most %d jobs at once"),
                pool->most_processes);
-        error_hint(&refusal->error, "try again in a moment");
+        error_hint(&refusal->error, _("try again in a moment"));
         return NULL;
     }
     JobProcess started = {.seconds = seconds, .deadline = deadline_after(seconds, NULL)};
     if (!process_start_self(&started.child, pool->command, -1)) {
-        refuse(refusal, REFUSAL_SYSTEM, "cannot start a process: %s", g_strerror(errno));
+        refuse(refusal, REFUSAL_SYSTEM, _("cannot start a process: %s"), g_strerror(errno));
         pool->places_taken--;
         return NULL;
     }
@@ -244,15 +245,17 @@ static bool explain_end(const Pool *pool, const JobProcess *process, int status,
     if (WIFEXITED(status) && WEXITSTATUS(status) == 0)
         return true;
     if (process->killed_for == REFUSAL_TIMEOUT)
-        return refuse(refusal, REFUSAL_TIMEOUT, "the job was stopped after %g s", process->seconds);
+        return refuse(refusal, REFUSAL_TIMEOUT, _("the job was stopped after %g s"),
+                      process->seconds);
     if (process->killed_for == REFUSAL_MEMORY)
-        return refuse(refusal, REFUSAL_MEMORY,
-                      "the job was stopped, because the server's jobs may take only %d MB together",
-                      pool->mebibytes);
+        return refuse(
+            refusal, REFUSAL_MEMORY,
+            _("the job was stopped, because the server's jobs may take only %d MB together"),
+            pool->mebibytes);
     if (WIFSIGNALED(status))
-        return refuse(refusal, REFUSAL_CRASHED, "the job's process crashed: %s",
+        return refuse(refusal, REFUSAL_CRASHED, _("the job's process crashed: %s"),
                       g_strsignal(WTERMSIG(status)));
-    return refuse(refusal, REFUSAL_CRASHED, "the job's process ended with status %d",
+    return refuse(refusal, REFUSAL_CRASHED, _("the job's process ended with status %d"),
                   WEXITSTATUS(status));
 }
 

@@ -1,6 +1,7 @@
 #include "app/server/relay.h"
 
 #include "app/server/channel.h"
+#include "base/language.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -144,7 +145,7 @@ bool relay_start(Relay *relay, const Http *http, const Route *route, int body) {
             continue;
         if (!channel_receive(channel, &note)) {
             end_process(relay, &refusal);
-            refuse(&refusal, REFUSAL_CRASHED, "the job's process gave no answer");
+            refuse(&refusal, REFUSAL_CRASHED, _("the job's process gave no answer"));
             return http_refuse(http, &refusal);
         }
         if (note.kind == NOTE_REPLY || note.kind == NOTE_EVENTS)

@@ -1,6 +1,7 @@
 /* Several scripts: the order in which they can run, and whether one is another over again. */
 #include "diagnose/dataset/load.h"
 
+#include "base/language.h"
 #include "diagnose/dataset/statements.h"
 
 /* What one script does. Each table is a set of names as from statement_key. */
@@ -132,9 +133,9 @@ static void sort(Outline *outlines, int count) {
 
 static bool refuse_repeat(const Outline *first, const Outline *second, const char *what,
                           const char *table, Error *error) {
-    error_set(error, ERROR_INPUT, "%s and %s %s `%s`", first->source->name, second->source->name,
+    error_set(error, ERROR_INPUT, _("%s and %s %s `%s`"), first->source->name, second->source->name,
               what, table);
-    return error_hint(error, "if they are two versions of one script, give only one");
+    return error_hint(error, _("if they are two versions of one script, give only one"));
 }
 
 /* `lenient` leaves it to the loader to say whether a dump's table is as the schema declares it. */
@@ -150,10 +151,10 @@ static bool check_definitions(const Outline *first, const Outline *second, bool 
             continue;
         bool filled = g_hash_table_contains(first->fills, name);
         if (strcmp(before, text) != 0 && (filled || !lenient || g_str_has_prefix(text, "as ")))
-            return refuse_repeat(first, second, "have different definitions of", name, error);
+            return refuse_repeat(first, second, _("have different definitions of"), name, error);
         if (filled && g_hash_table_contains(second->insists, name) &&
             g_hash_table_contains(second->fills, name))
-            return refuse_repeat(first, second, "both create and fill", name, error);
+            return refuse_repeat(first, second, _("both create and fill"), name, error);
     }
     return true;
 }
@@ -205,7 +206,7 @@ static bool check_rows(const Dialect *dialect, const Outline *first, const Outli
         if (g_hash_table_contains(first->fills, table) &&
             !g_hash_table_contains(second->clears, table) &&
             shares_most_rows(dialect, first, second, table))
-            return refuse_repeat(first, second, "add mostly the same rows to", table, error);
+            return refuse_repeat(first, second, _("add mostly the same rows to"), table, error);
     return true;
 }
 

@@ -27,8 +27,8 @@ static void compose_sheets(DataSet *data, Inputs *inputs) {
         if (accent >= 0)
             store_note(
                 data,
-                "%s, line %d: an accent is written apart from its letter, so to an engine the "
-                "two do not equal the letter that you type.",
+                _("%s, line %d: an accent is written apart from its letter, so to an engine the "
+                  "two do not equal the letter that you type."),
                 (*script)->name, source_position(*script, accent).line);
         stay = stay || accent >= 0;
     }
@@ -46,7 +46,7 @@ static const Source *respell_zero_bits(Arena *arena, const Source *dump) {
 static bool add_script(DataSet *data, const Source *script, Inputs *inputs, Error *error) {
     const Dialect *dumper = script_dumped_by(script);
     if (dumper && dumper != data->dialect) {
-        error_set(error, ERROR_INPUT, "%s is a dump of %s, but the dialect is %s", script->name,
+        error_set(error, ERROR_INPUT, _("%s is a dump of %s, but the dialect is %s"), script->name,
                   dumper->title, data->dialect->title);
         return error_hint(error, flags_or_plain("give --dialect %s", _("choose the dialect %s")),
                           flags_or_plain(dumper->name, dumper->title));
@@ -62,10 +62,11 @@ static bool sort_file(DataSet *data, const DataFile *file, const char *encoding,
                       Error *error) {
     if (data_file_is_database(file)) {
         if (!dialect_has(data->dialect, IS_EMBEDDED))
-            return error_set(error, ERROR_INPUT, "%s is a SQLite database, but the dialect is %s",
-                             file->name, data->dialect->name);
+            return error_set(error, ERROR_INPUT,
+                             _("%s is a SQLite database, but the dialect is %s"), file->name,
+                             data->dialect->name);
         if (inputs->database && (file->bytes || strcmp(file->name, inputs->database->name) != 0))
-            return error_set(error, ERROR_INPUT, "%s and %s are both databases: give only one",
+            return error_set(error, ERROR_INPUT, _("%s and %s are both databases: give only one"),
                              inputs->database->name, file->name);
         inputs->database = file;
         return true;
@@ -76,7 +77,7 @@ static bool sort_file(DataSet *data, const DataFile *file, const char *encoding,
     if (!source)
         return false;
     if (!*sql_skip_filler(source->text) && !file->bytes)
-        store_note(data, "%s is empty.", source->name);
+        store_note(data, _("%s is empty."), source->name);
     if (data_file_is_script(source))
         return add_script(data, markers_up(data->arena, source), inputs, error);
     LIST_PUSH(data->arena, &inputs->sheets, (SheetFile){source, file});
@@ -150,10 +151,10 @@ static bool load(DataSet *data, const Inputs *inputs, Deadline deadline, int meb
                   (inputs->generated || inputs->database || load_check_counters(data, error));
     data->has_rows = loaded && any_table_has_rows(data);
     /* Our own statements may have been interrupted too, and what they found is then not all. */
-    loaded = loaded && !store_hit_limit(data, "the data", error);
+    loaded = loaded && !store_hit_limit(data, _("the data"), error);
     sandbox_unlimit(&data->sandbox);
     return loaded && (sandbox_execute(&data->sandbox, "PRAGMA query_only = ON") ||
-                      store_fail(data, "the data", error));
+                      store_fail(data, _("the data"), error));
 }
 
 /* The rows of a foreign dialect go to a server if one takes them, and else to the model. */
@@ -185,10 +186,10 @@ static DataSet *load_somewhere(DataSet *blank, const DataSetup *setup, const Inp
                           (second.code == ERROR_TOO_COMPLEX && first.source);
         error_copy(error, is_servers ? &first : &second);
         if (second.kind == ERROR_UNMODELLED && !is_servers)
-            error_hint(error, "a server could load this, but %s", first.message);
+            error_hint(error, _("a server could load this, but %s"), first.message);
         return NULL;
     }
-    store_note(modelled, "The rows are on sqlattest's model of %s, and not on a server: %s.",
+    store_note(modelled, _("The rows are on sqlattest's model of %s, and not on a server: %s."),
                data->dialect->title, first.message);
     return g_steal_pointer(&modelled);
 }

@@ -1,6 +1,7 @@
 /* The user's rows as a Database, for the evaluator. */
 #include "diagnose/dataset/store.h"
 
+#include "base/language.h"
 #include "diagnose/dataset/foreign.h"
 #include "sql/evaluator/validity.h"
 #include "sql/syntax/print.h"
@@ -23,7 +24,7 @@ static bool read_served_table(DataSet *data, Arena *arena, const Table *table, i
                        (RunLimits){deadline_after(READ_SECONDS, data->cancelled), most_rows + 1});
     *rows = run.result;
     return run_has_result(&run) ||
-           error_set(error, ERROR_UNMODELLED, "cannot read `%s`: %s", table->name, run.message);
+           error_set(error, ERROR_UNMODELLED, _("cannot read `%s`: %s"), table->name, run.message);
 }
 
 static bool read_table(DataSet *data, Arena *arena, const Table *table, int most_rows, Result *rows,
@@ -40,7 +41,7 @@ static bool read_table(DataSet *data, Arena *arena, const Table *table, int most
     return sandbox_select(&data->sandbox, arena, rows,
                           "SELECT %s FROM \"%w\" NOT INDEXED LIMIT %lld", list->str,
                           store_name_of(arena, table), most_rows + 1LL) ||
-           error_set(error, ERROR_UNMODELLED, "cannot read `%s`: %s", table->name,
+           error_set(error, ERROR_UNMODELLED, _("cannot read `%s`: %s"), table->name,
                      sandbox_failure(&data->sandbox).message);
 }
 
@@ -50,7 +51,7 @@ static bool adopt_row(const DataSet *data, Arena *arena, const Table *table, Val
         const Column *column = &table->columns.items[i];
         if (!store_adopt(data, arena, column, &row[i]) && column_matters(column))
             return error_set(error, ERROR_UNMODELLED,
-                             "`%s.%s` holds a value that is not modelled for its type, %s",
+                             _("`%s.%s` holds a value that is not modelled for its type, %s"),
                              table->name, column->name, column->definition->syntax.type.name);
     }
     return true;
@@ -71,7 +72,7 @@ bool data_to_database(DataSet *data, Arena *arena, const Schema *schema, int mos
             return false;
         left -= rows.rows.count;
         if (left < 0)
-            return error_set(error, ERROR_UNMODELLED, "the tables have more than %d rows",
+            return error_set(error, ERROR_UNMODELLED, _("the tables have more than %d rows"),
                              most_rows);
         LIST_FOREACH (row, rows.rows) {
             if (!adopt_row(data, arena, *table, *row, error))

@@ -4,6 +4,7 @@
  */
 #include "diagnose/dataset/foreign.h"
 
+#include "base/language.h"
 #include "sql/syntax/print.h"
 
 typedef struct {
@@ -80,7 +81,7 @@ static Result find_changes(const Change *change) {
     Parser *parser = change->parser;
     const char *condition = parser_accept(parser, "WHERE") ? read_expression(change) : "1 = 1";
     if (!statement_at_end(parser) && !parser_sees(parser, "RETURNING"))
-        compute_refuse(parser, parser_peek(parser, 0)->span, "this clause is not modelled");
+        compute_refuse(parser, parser_peek(parser, 0)->span, _("this clause is not modelled"));
     g_autoptr(GString) sql = g_string_new(compute_prefix(change->session, change->statement));
     g_string_append_printf(sql, " SELECT CASE WHEN %s THEN 1 END", condition);
     LIST_FOREACH (value, change->values)
@@ -128,7 +129,7 @@ static void read_assignment(Change *change) {
     if (dialect_has(parser->dialect, ASSIGNS_IN_TURN) &&
         ARRAY_ANY(token, first, parser_peek(parser, 0) - first,
                   token->kind != TOKEN_STRING && is_assigned(change, token->text)))
-        refuse(change, "one assignment reads the column of another");
+        refuse(change, _("one assignment reads the column of another"));
     LIST_PUSH(parser->arena, &change->columns, column);
 }
 
@@ -136,15 +137,15 @@ static void read_assignment(Change *change) {
 void foreign_update(Session *session, const Table *table, ScriptStatement *statement) {
     Change change = change_start(session, table, statement);
     if (!parser_accept(change.parser, "SET"))
-        refuse(&change, "an UPDATE of several tables is not modelled");
+        refuse(&change, _("an UPDATE of several tables is not modelled"));
     do
         read_assignment(&change);
     while (parser_accept(change.parser, ","));
     if (changes_key(&change) && is_referred_to(&change, "ON\\s+UPDATE\\s+(CASCADE|SET)"))
-        refuse(&change, "the change spreads through a foreign key");
+        refuse(&change, _("the change spreads through a foreign key"));
     if (span_matches(&change, table->definition->statements.items[0]->span,
                      "ON\\s+UPDATE\\s+(CURRENT_|NOW|LOCAL)"))
-        refuse(&change, "a column follows the clock on each update");
+        refuse(&change, _("a column follows the clock on each update"));
     Result changes = find_changes(&change);
     if (change.parser->error->kind != ERROR_NONE)
         return;
@@ -163,7 +164,7 @@ void foreign_delete(Session *session, const Table *table, ScriptStatement *state
     if (!has_rows(&change, table))
         return;
     if (is_referred_to(&change, "ON\\s+DELETE\\s+(CASCADE|SET)"))
-        refuse(&change, "the change spreads through a foreign key");
+        refuse(&change, _("the change spreads through a foreign key"));
     g_autoptr(GString) sql = start_sql(&change, "DELETE FROM ");
     if (statement_at_end(change.parser))
         sandbox_execute(&session->data->sandbox, "%s", sql->str);
@@ -188,9 +189,9 @@ void foreign_truncate(Session *session, const Table *table, ScriptStatement *sta
         Name qualifier = {0};
         Name name = statement_take_name(parser, &qualifier);
         if (!(table = schema_find_table(session->schema, qualifier.text, name.text)))
-            parser_fail(parser, ERROR_INPUT, name.span, "there is no such table");
+            parser_fail(parser, ERROR_INPUT, name.span, _("there is no such table"));
     }
     LIST_FOREACH (change, changes)
         if (statement_mentions(parser, "CASCADE") && is_referred_to(change, ""))
-            refuse(change, "the change spreads through a foreign key");
+            refuse(change, _("the change spreads through a foreign key"));
 }

@@ -1,13 +1,14 @@
 /* INSERT and COPY. */
 #include "diagnose/dataset/foreign.h"
 
+#include "base/language.h"
 #include "base/text.h"
 
 int foreign_take_column(const Session *session, const Table *table, Parser *parser) {
-    Name name = parse_any_name(parser, "a column");
+    Name name = parse_any_name(parser, N_("a column"));
     int column = table_find_column(session->schema, table, name.text);
     if (column < 0)
-        parser_fail(parser, ERROR_INPUT, name.span, "`%s` has no such column", table->name);
+        parser_fail(parser, ERROR_INPUT, name.span, _("`%s` has no such column"), table->name);
     return column;
 }
 
@@ -44,9 +45,9 @@ static void add_row(RowWriter *writer, Parser *parser, Span span) {
 
 static void check_width(Parser *parser, Span span, int width, IntList listed, bool may_be_short) {
     if (width > listed.count || (width < listed.count && !may_be_short))
-        parser_fail(parser, ERROR_INPUT, span, "this has %s for %s",
-                    counted(parser->arena, width, "value"),
-                    counted(parser->arena, listed.count, "column"));
+        parser_fail(parser, ERROR_INPUT, span, _("this has %s for %s"),
+                    count_of(parser->arena, width, "%s value", "%s values"),
+                    count_of(parser->arena, listed.count, "%s column", "%s columns"));
 }
 
 /* INSERT */
@@ -216,8 +217,8 @@ void foreign_copy(Session *session, const Table *table, ScriptStatement *stateme
     parser_expect(parser, "FROM STDIN");
     if (!statement_at_end(parser)) {
         parser_fail(parser, ERROR_INPUT, parser_peek(parser, 0)->span,
-                    "only COPY's own format is read, with no options");
-        error_hint(parser->error, "save these rows as %s.csv, and give that file as data",
+                    _("only COPY's own format is read, with no options"));
+        error_hint(parser->error, _("save these rows as %s.csv, and give that file as data"),
                    table->name);
     }
     g_autoptr(Arena) scratch = arena_new();

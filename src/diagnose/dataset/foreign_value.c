@@ -4,6 +4,7 @@
  */
 #include "diagnose/dataset/foreign.h"
 
+#include "base/language.h"
 #include "sql/syntax/edit.h"
 #include "sql/syntax/print.h"
 
@@ -11,9 +12,9 @@ void compute_refuse(Parser *parser, Span span, const char *why) {
     if (parser->error->kind != ERROR_NONE)
         return;
     const char *title = parser->dialect->title;
-    parser_fail(parser, ERROR_TOO_COMPLEX, span, "these rows cannot be worked out without %s: %s",
+    parser_fail(parser, ERROR_TOO_COMPLEX, span, _("these rows cannot be worked out without %s: %s"),
                 title, why);
-    error_hint(parser->error, "write plain values, or run the script on %s and give its dump",
+    error_hint(parser->error, _("write plain values, or run the script on %s and give its dump"),
                title);
 }
 
@@ -52,7 +53,7 @@ static const char *spell_integer(Parser *parser, int64_t integer) {
 static Counter *counter_in_brackets(Session *session, Parser *parser) {
     const Token *name = parser_peek(parser, 1);
     if (name->kind != TOKEN_STRING)
-        compute_refuse(parser, name->span, "the sequence is not named plainly");
+        compute_refuse(parser, name->span, _("the sequence is not named plainly"));
     return counter_named(session, name->text);
 }
 
@@ -92,7 +93,7 @@ static const char *spell_series(Session *session, Parser *parser) {
             (value_to_double(bounds[1]) - value_to_double(bounds[0])) / value_to_double(bounds[2]) +
             1;
     if (count < 1 || count > MOST_EVALUATED_ROWS) {
-        compute_refuse(parser, span, "only a short series of integers is modelled");
+        compute_refuse(parser, span, _("only a short series of integers is modelled"));
         return "";
     }
     g_autoptr(GString) rows = g_string_new(NULL);
@@ -147,7 +148,7 @@ const char *compute_text(Session *session, Parser *parser, int end, bool for_man
             continue;
         }
         if (call->varies && for_many_rows)
-            compute_refuse(parser, first->span, "this gives another value for each row");
+            compute_refuse(parser, first->span, _("this gives another value for each row"));
         const char *text = call->spell(session, parser);
         edits_replace(parser->arena, &edits, parser_span_from(parser, first->span.start), text);
     }
@@ -229,7 +230,7 @@ Value compute_value(Session *session, Parser *parser) {
     trial = *parser;
     statement_seek(&trial, ",|)");
     if (trial.next == parser->next)
-        parser_fail_expecting(parser, "a value");
+        parser_fail_expecting(parser, N_("a value"));
     Span span = parser_span_from(&trial, parser_offset(parser));
     const char *text = compute_text(session, parser, trial.next, false);
     Result result =

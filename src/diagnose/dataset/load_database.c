@@ -1,4 +1,5 @@
 /* SQLite database files. */
+#include "base/language.h"
 #include "diagnose/dataset/load.h"
 
 #include <sys/stat.h>
@@ -12,7 +13,8 @@ static bool open_database(DataSet *data, const DataFile *file, Error *error) {
                             : sandbox_open_file(sandbox, file->name)) ||
                store_fail(data, file->name, error);
     if (logged)
-        store_note(data, "%s is in WAL mode: changes that are still in its -wal file are missing.",
+        store_note(data,
+                   _("%s is in WAL mode: changes that are still in its -wal file are missing."),
                    file->name);
     return sandbox_open_image_copy(sandbox, file->bytes, file->size) ||
            store_fail_for_memory(data, file->name, error);
@@ -32,9 +34,9 @@ static bool check_whole(DataSet *data, const DataFile *file, Error *error) {
     /* Whole pages may still be in the log. */
     if (missing <= 0 || missing % page_size == 0)
         return true;
-    error_set(error, ERROR_INPUT, "%s is cut short: the end of its last page is missing",
+    error_set(error, ERROR_INPUT, _("%s is cut short: the end of its last page is missing"),
               file->name);
-    return error_hint(error, "copy or download it again");
+    return error_hint(error, _("copy or download it again"));
 }
 
 bool load_database(DataSet *data, const DataFile *file, Error *error) {
@@ -51,7 +53,7 @@ bool load_detach(DataSet *data, const char *name, Error *error) {
     data->is_users_file = problem != NULL;
     return !problem || (!store_hit_limit(data, name, error) &&
                         error_set(error, ERROR_SYSTEM,
-                                  "cannot copy %s into memory to add to it: %s", name, problem));
+                                  _("cannot copy %s into memory to add to it: %s"), name, problem));
 }
 
 bool load_check_schema(DataSet *data, DataSet *schema, const char *name, Error *error) {
@@ -61,15 +63,15 @@ bool load_check_schema(DataSet *data, DataSet *schema, const char *name, Error *
         TextList declared = store_column_names(&schema->sandbox, arena, *table);
         TextList found = store_column_names(&data->sandbox, arena, *table);
         if (found.count == 0 && declared.count > 0)
-            error_set(error, ERROR_INPUT, "%s has no `%s`, which the schema declares", name,
+            error_set(error, ERROR_INPUT, _("%s has no `%s`, which the schema declares"), name,
                       *table);
         LIST_FOREACH (column, declared)
             if (!text_list_has(found, *column))
-                error_set(error, ERROR_INPUT, "`%s` in %s has no column `%s`", *table, name,
+                error_set(error, ERROR_INPUT, _("`%s` in %s has no column `%s`"), *table, name,
                           *column);
     }
     return error->kind == ERROR_NONE ||
-           error_hint(error, "give the database as the schema, to use its own tables");
+           error_hint(error, _("give the database as the schema, to use its own tables"));
 }
 
 GBytes *data_to_image(DataSet *data) {

@@ -1,6 +1,7 @@
 /* Scripts in the dialects that SQLite cannot run: first all their definitions, then their rows. */
 #include "diagnose/dataset/load.h"
 
+#include "base/language.h"
 #include "base/source.h"
 #include "diagnose/dataset/foreign.h"
 #include "diagnose/dataset/server.h"
@@ -187,9 +188,9 @@ static void follow_other(Loader *loader, ScriptStatement *statement) {
     Span span = parser_peek(parser, 0)->span;
     if (parser_sees(parser, "CALL") || (parser_sees(parser, "DO") && runs_writes(parser)) ||
         (parser_sees(parser, "SELECT") && calls_routine(loader, parser)))
-        compute_refuse(parser, span, "procedural code is not run");
+        compute_refuse(parser, span, _("procedural code is not run"));
     else if (parser_sees(parser, "ROLLBACK"))
-        compute_refuse(parser, span, "ROLLBACK is not modelled");
+        compute_refuse(parser, span, _("ROLLBACK is not modelled"));
     else if (parser_sees(parser, "SET"))
         session->zero_is_a_key |=
             LIST_ANY(token, parser->tokens, strstr(token->text, "NO_AUTO_VALUE_ON_ZERO"));
@@ -235,15 +236,15 @@ static void follow_write(Loader *loader, ScriptStatement *statement) {
     if (is_replaced(story) || (story->exists && !table))
         return;
     if (!RUNNERS[statement->action])
-        compute_refuse(parser, parser->tokens.items->span, "this statement is not modelled");
+        compute_refuse(parser, parser->tokens.items->span, _("this statement is not modelled"));
     else if (!table)
-        parser_fail(parser, ERROR_INPUT, name.span, "there is no such table");
+        parser_fail(parser, ERROR_INPUT, name.span, _("there is no such table"));
     else if (statement->action == ACTION_COPY && !statement->has_rows)
         expect_sheet(loader->data, parser->source, name.span, table->name);
     else if (story->triggers & 1U << statement->action && !loader->as_stored)
-        compute_refuse(parser, name.span, "the table has a trigger");
+        compute_refuse(parser, name.span, _("the table has a trigger"));
     else if (reads_replaced(loader, *parser))
-        compute_refuse(parser, name.span, "they come from a table that is dropped later");
+        compute_refuse(parser, name.span, _("they come from a table that is dropped later"));
     else
         RUNNERS[statement->action](session, table, statement);
 }

@@ -1,6 +1,7 @@
 /* Scripts in the SQLite dialect, such as the output of .dump. */
 #include "diagnose/dataset/load.h"
 
+#include "base/language.h"
 #include "base/source.h"
 #include "diagnose/dataset/scan.h"
 #include "diagnose/dataset/statements.h"
@@ -32,8 +33,9 @@ static Span first_line(const Script *script, const char *start) {
 
 static bool forbid(const Script *script, const char *start, const char *what) {
     error_at(script->error, ERROR_INPUT, script->source, first_line(script, start),
-             "%s is not allowed in a data script", what);
-    return error_hint(script->error, "a script may create tables and fill them, and nothing else");
+             _("%s is not allowed in a data script"), what);
+    return error_hint(script->error,
+                      _("a script may create tables and fill them, and nothing else"));
 }
 
 /* Our lexer names what SQLite takes for a part of a name, such as a no-break space. */
@@ -53,7 +55,7 @@ static bool blame_character(const Script *script, const char *start) {
 static bool fail(const Script *script, const char *start) {
     DataSet *data = script->data;
     if (data->sandbox.denied)
-        return forbid(script, start, data->sandbox.denied);
+        return forbid(script, start, _(data->sandbox.denied));
     if (script->error->kind != ERROR_NONE ||
         store_hit_limit(data, script->source->name, script->error) ||
         blame_character(script, start))
@@ -64,13 +66,14 @@ static bool fail(const Script *script, const char *start) {
     if (blamed > start)
         span.end = span.start + (int)strcspn(blamed, " \t\r\n");
     const char *message = failure.message;
-    error_at(script->error, ERROR_INPUT, script->source, span, "SQLite rejects this: %s", message);
+    error_at(script->error, ERROR_INPUT, script->source, span, _("SQLite rejects this: %s"),
+             message);
     if (g_str_has_prefix(message, "NOT NULL"))
         return store_hint_at_counters(data, script->error);
     if (!strstr(message, "syntax error") && !strstr(message, "unrecognized token"))
         return false;
     if (blamed > start && sql_starts_with(blamed, "CREATE INSERT UPDATE DELETE DROP ALTER COMMIT"))
-        return error_hint(script->error, "end the statement before it with `;`");
+        return error_hint(script->error, _("end the statement before it with `;`"));
     return error_hint(script->error, "%s", dialect_advice());
 }
 
@@ -120,16 +123,16 @@ static bool check_creation(const Script *script, const char *start) {
         return true;
     const char *sql = arena_strndup(arena, start, statement.span.end - rest.start);
     if (!creates_alike(script, arena, sql, table))
-        return error_at(
-            script->error, ERROR_INPUT, script->source, first_line(script, start),
-            "`%s` was created before, with other columns, types or defaults, or in another order",
-            table);
+        return error_at(script->error, ERROR_INPUT, script->source, first_line(script, start),
+                        _("`%s` was created before, with other columns, types or defaults, or in "
+                          "another order"),
+                        table);
     if (statement.if_needed || !store_has_rows(data, table))
         return true;
     error_at(script->error, ERROR_INPUT, script->source, first_line(script, start),
-             "`%s` was created and filled before", table);
+             _("`%s` was created and filled before"), table);
     return error_hint(script->error,
-                      "if the files are two versions of the same data, give only one");
+                      _("if the files are two versions of the same data, give only one"));
 }
 
 /* After SQLite has refused a statement: whether the rows are the same without it. */
@@ -172,8 +175,8 @@ static const char *load_statement(Script *script, const char *start, bool rows) 
         return start + strcspn(start, "\n");
     if (sql_starts_with(start, "PRAGMA") && is_idle_pragma(start))
         return statement_end(start);
-    const char *barred = *start == '.'                      ? "a command of the sqlite3 shell"
-                         : sql_starts_with(start, "PRAGMA") ? "this PRAGMA"
+    const char *barred = *start == '.'                      ? _("a command of the sqlite3 shell")
+                         : sql_starts_with(start, "PRAGMA") ? _("this PRAGMA")
                          : sql_starts_with(start, "VACUUM") ? "VACUUM"
                                                             : NULL;
     if (barred) {
@@ -222,9 +225,10 @@ bool load_check_counters(DataSet *data, Error *error) {
                               names.items[i]);
             if (!cursor_step(&unnumbered))
                 continue;
-            error_set(error, ERROR_INPUT, "SQLite does not know %s, so `%s.%s` is left NULL",
+            error_set(error, ERROR_INPUT, _("SQLite does not know %s, so `%s.%s` is left NULL"),
                       types.items[i], *table, names.items[i]);
-            return error_hint(error, "%s; SQLite numbers an INTEGER PRIMARY KEY", dialect_advice());
+            return error_hint(error, _("%s; SQLite numbers an INTEGER PRIMARY KEY"),
+                              dialect_advice());
         }
     }
     return true;

@@ -66,8 +66,8 @@ static bool check_expected(const DataSet *data, PlacementList placements, Error 
                                      expected->table)))
             continue;
         error_at(error, ERROR_INPUT, expected->source, expected->span,
-                 "this takes rows from a file, and a script may open none");
-        return error_hint(error, "give that file as data too, under the name %s.csv",
+                 _("this takes rows from a file, and a script may open none"));
+        return error_hint(error, _("give that file as data too, under the name %s.csv"),
                           expected->table);
     }
     return true;

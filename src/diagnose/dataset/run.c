@@ -63,7 +63,7 @@ static Run explain(const Sandbox *sandbox, Arena *arena, RunStatus status, int s
     Run run = {status, .offset = offset};
     if (sandbox->denied) {
         run = run_stopped(arena, RUN_FORBIDDEN, MAX(offset, start), _("%s is not allowed: %s"),
-                          sandbox->denied, _(ONLY_READS));
+                          _(sandbox->denied), _(ONLY_READS));
     } else if (failure.limit == HIT_INTERRUPT) {
         run = run_out_of_time(arena, sandbox->deadline);
     } else if (failure.limit == HIT_MEMORY_LIMIT) {
@@ -206,14 +206,14 @@ static Run attempt_foreign(DataSet *data, Arena *arena, const char *sql, bool wr
                            const RunLimits *limits) {
     Run modelled =
         data->is_served ? (Run){RUN_UNSUPPORTED} : run_on_model(data, arena, sql, !limits);
-    modelled.engine = arena_printf(arena, "sqlattest's model of %s", data->dialect->title);
+    modelled.engine = arena_printf(arena, _("sqlattest's model of %s"), data->dialect->title);
     bool wants_server =
         modelled.status == RUN_UNSUPPORTED || (modelled.status == RUN_REJECTED && !limits);
     if (!data->is_served && !(wants_server && server_engine(data))) {
         if (modelled.status != RUN_UNSUPPORTED || !data->throwaways)
             return modelled;
         Run stopped = run_stopped(arena, RUN_UNSUPPORTED, modelled.offset,
-                                  "%s; a server could run it, but %s", modelled.message,
+                                  _("%s; a server could run it, but %s"), modelled.message,
                                   data->server_problem.message);
         stopped.engine = modelled.engine;
         return stopped;

@@ -1,6 +1,7 @@
 /* The dialects that SQLite does not speak, on the reference evaluator. */
 #include "diagnose/dataset/store.h"
 
+#include "base/language.h"
 #include "base/regex.h"
 #include "base/source.h"
 #include "sql/evaluator/eval.h"
@@ -21,7 +22,7 @@ static bool set_parameters(const DataSet *data, Database *database, Error *error
         while (given >= 0 && strcmp(data->parameter_names.items[given], name) != 0)
             given--;
         if (given < 0)
-            return error_set(error, ERROR_UNMODELLED, "the parameter %s has no value", name);
+            return error_set(error, ERROR_UNMODELLED, _("the parameter %s has no value"), name);
         database_rows(database, table).items[0][i] = data->parameters[given];
     }
     return true;
@@ -72,5 +73,5 @@ Run run_on_model(DataSet *data, Arena *arena, const char *sql, bool only_prepare
     }
     const char *problem = eval_query(evaluator, scratch, &database, query).problem;
     return run_stopped(arena, status == EVAL_FAILS ? RUN_FAILED : RUN_UNSUPPORTED, -1, "%s",
-                       problem ?: "the evaluator cannot follow this query");
+                       problem ?: _("the evaluator cannot follow this query"));
 }

@@ -39,8 +39,8 @@ static Run read_tables(const Writer *writer, TableList tables, Result *rows) {
         if (run.status >= RUN_TIMED_OUT)
             return run;
         if (run.status != RUN_DONE)
-            return run_stopped(writer->arena, RUN_UNSUPPORTED, -1, "`%s` cannot be read: %s", name,
-                               run.message);
+            return run_stopped(writer->arena, RUN_UNSUPPORTED, -1, _("`%s` cannot be read: %s"),
+                               name, run.message);
         rows[i] = run.result;
     }
     return (Run){RUN_DONE, .offset = -1};
@@ -83,7 +83,7 @@ static Run write_on_sqlite(const Writer *writer, TextList statements, TableList 
     DataSet *data = writer->data;
     Error error = {0};
     sandbox_limit(&data->sandbox, TRUST_OWN, writer->limits.deadline, DATA_USUAL_MEBIBYTES);
-    bool is_ours = load_detach(data, "the database", &error);
+    bool is_ours = load_detach(data, _("the database"), &error);
     sandbox_unlimit(&data->sandbox);
     if (!is_ours)
         return run_stopped(writer->arena, RUN_UNSUPPORTED, -1, "%s", error.message);
@@ -131,7 +131,7 @@ static Run write_on_server(Writer *writer, const char *sql, TableList tables) {
     writer->server = server_engine(data);
     Error error = {0};
     if (!make_undoable(writer, &error))
-        return run_stopped(arena, RUN_UNSUPPORTED, -1, "a write could not be taken back: %s",
+        return run_stopped(arena, RUN_UNSUPPORTED, -1, _("a write could not be taken back: %s"),
                            error.message);
 
     /* A rollback leaves the counters moved. */

@@ -2,6 +2,7 @@
 #include "diagnose/dataset/server.h"
 
 #include "base/assembly.h"
+#include "base/language.h"
 #include "base/regex.h"
 #include "base/words.h"
 #include "engine/schemas/reading.h"
@@ -14,12 +15,12 @@ static const Source *joined(Arena *arena, SourceList scripts, int from, int to) 
         assembly_copy(&assembly, scripts.items[i], source_span(scripts.items[i]));
         assembly_write(&assembly, "\n;\n");
     }
-    return assembly_finish(&assembly, "the data");
+    return assembly_finish(&assembly, _("the data"));
 }
 
 static bool start(DataSet *data, Error *error) {
     if (!data->throwaways)
-        return error_set(error, ERROR_UNMODELLED, "no server may be started");
+        return error_set(error, ERROR_UNMODELLED, _("no server may be started"));
     if (!data->catalog)
         return error_copy(error, &data->catalog_error);
     Deadline deadline = data->sandbox.deadline;

@@ -192,9 +192,9 @@ bool sheet_split(Arena *arena, const Source *source, TextList known, Sheet *shee
                                                              : find_separator(source));
     int fault = split(arena, sheet, declared ? 5 : 0, MOST_ROWS);
     if (sheet->rows.count > MOST_ROWS || sheet->cell_count > MOST_CELLS) {
-        error_set(error, ERROR_INPUT, "%s has more than the limit of %d rows or %d cells",
+        error_set(error, ERROR_INPUT, _("%s has more than the limit of %d rows or %d cells"),
                   source->name, MOST_ROWS, MOST_CELLS);
-        return error_hint(error, "import it into a SQLite database, which may have any size");
+        return error_hint(error, _("import it into a SQLite database, which may have any size"));
     }
     if (fault >= 0) {
         sheet->way_out =

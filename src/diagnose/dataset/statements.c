@@ -1,5 +1,6 @@
 #include "diagnose/dataset/statements.h"
 
+#include "base/language.h"
 #include "base/words.h"
 
 bool statement_at_end(const Parser *parser) {
@@ -22,7 +23,7 @@ bool statement_mentions(const Parser *parser, const char *phrases) {
 Name statement_take_name(Parser *parser, Name *qualifier) {
     if (!parser_sees_name(parser) && parser_peek(parser, 0)->kind != TOKEN_STRING)
         return (Name){"", parser_peek(parser, 0)->span};
-    return parse_qualified_name(parser, "a name", qualifier);
+    return parse_qualified_name(parser, N_("a name"), qualifier);
 }
 
 const char *statement_key(Arena *arena, Name qualifier, Name name) {
@@ -93,8 +94,8 @@ static bool read_copied_rows(ScriptReader *reader, ScriptStatement *statement) {
         last = strchr(last + 1, '\n');
     if (!last) {
         error_at(parser->error, ERROR_INPUT, parser->source, statement->span,
-                 "the rows of this COPY have no end, so the file may be cut short");
-        return error_hint(parser->error, "copy the file again, or end them with a line `\\.`");
+                 _("the rows of this COPY have no end, so the file may be cut short"));
+        return error_hint(parser->error, _("copy the file again, or end them with a line `\\.`"));
     }
     statement->has_rows = true;
     statement->rows = (Span){(int)(line + 1 - text), (int)(last + 1 - text)};

@@ -1,5 +1,6 @@
 #include "diagnose/dataset/store.h"
 
+#include "base/language.h"
 #include "diagnose/dataset/foreign.h"
 #include "sql/syntax/print.h"
 
@@ -88,32 +89,32 @@ bool store_refuse_row(DataSet *data, const Source *source, Span span, Error *err
     if (store_hit_limit(data, source->name, error))
         return false;
     const char *message = sandbox_failure(&data->sandbox).message;
-    error_at(error, ERROR_INPUT, source, span, "this row is refused: %s", message);
+    error_at(error, ERROR_INPUT, source, span, _("this row is refused: %s"), message);
     return g_str_has_prefix(message, "NOT NULL") && store_hint_at_counters(data, error);
 }
 
 bool store_fail_for_memory(const DataSet *data, const char *name, Error *error) {
-    return error_set(error, ERROR_SYSTEM, "%s needs more than the limit of %d MiB of memory", name,
-                     data->sandbox.mebibytes);
+    return error_set(error, ERROR_SYSTEM, _("%s needs more than the limit of %d MiB of memory"),
+                     name, data->sandbox.mebibytes);
 }
 
 bool store_hit_limit(DataSet *data, const char *name, Error *error) {
     SqliteLimit limit = sandbox_failure(&data->sandbox).limit;
     if (deadline_cancelled(data->sandbox.deadline))
-        return !error_set(error, ERROR_SYSTEM, "loading %s was cancelled", name);
+        return !error_set(error, ERROR_SYSTEM, _("loading %s was cancelled"), name);
     if (deadline_passed(data->sandbox.deadline))
-        return !error_set(error, ERROR_SYSTEM, "time ran out while %s was loading", name);
+        return !error_set(error, ERROR_SYSTEM, _("time ran out while %s was loading"), name);
     if (limit == HIT_MEMORY_LIMIT)
         return !store_fail_for_memory(data, name, error);
     if (limit == HIT_VALUE_LIMIT)
-        return !error_set(error, ERROR_SYSTEM, "%s has a value over the limit of %d MiB", name,
+        return !error_set(error, ERROR_SYSTEM, _("%s has a value over the limit of %d MiB"), name,
                           SANDBOX_VALUE_MEBIBYTES);
     return false;
 }
 
 bool store_fail(DataSet *data, const char *name, Error *error) {
     return !store_hit_limit(data, name, error) &&
-           error_set(error, ERROR_INPUT, "cannot load %s: %s", name,
+           error_set(error, ERROR_INPUT, _("cannot load %s: %s"), name,
                      sandbox_failure(&data->sandbox).message);
 }
 

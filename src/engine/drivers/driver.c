@@ -14,17 +14,17 @@ EngineStatus driver_reject(Error *error, ErrorCode code, const char *sqlstate, i
 
 EngineStatus driver_reject_second(Error *error, int offset) {
     error_at(error, ERROR_SECOND_STATEMENT, NULL, (Span){offset, offset},
-             "only one statement can run at a time");
+             _("only one statement can run at a time"));
     return ENGINE_REJECTED;
 }
 
 EngineStatus driver_time_out(Error *error, Deadline deadline) {
     return driver_fail(error, ENGINE_TIMED_OUT, "%s",
-                       deadline_cancelled(deadline) ? "interrupted" : "the time limit passed");
+                       deadline_cancelled(deadline) ? "interrupted" : _("the time limit passed"));
 }
 
 EngineStatus driver_overflow(Error *error) {
-    return driver_fail(error, ENGINE_REJECTED, "the result is too large: over %d rows or %d MiB",
+    return driver_fail(error, ENGINE_REJECTED, _("the result is too large: over %d rows or %d MiB"),
                        COLLECTOR_MOST_ROWS, COLLECTOR_MOST_MEBIBYTES);
 }
 

@@ -1,5 +1,6 @@
 #include "engine/drivers/server.h"
 
+#include "base/language.h"
 #include "engine/drivers/account.h"
 #include "engine/drivers/address.h"
 #include "engine/drivers/lease.h"
@@ -21,12 +22,12 @@ static char *first_line(const char *text) {
 void server_refused(const char *address, const char *reason, Error *error) {
     g_autofree char *safe = address_hide_passwords(address, reason);
     g_autofree char *line = first_line(safe);
-    driver_fail(error, ENGINE_LOST, "cannot connect to the engine: %s", line);
+    driver_fail(error, ENGINE_LOST, _("cannot connect to the engine: %s"), line);
 }
 
 EngineStatus server_lost(const char *reason, Error *error) {
     g_autofree char *line = first_line(reason);
-    return driver_fail(error, ENGINE_LOST, "lost the connection to the engine: %s", line);
+    return driver_fail(error, ENGINE_LOST, _("lost the connection to the engine: %s"), line);
 }
 
 /* The link */
@@ -70,7 +71,7 @@ static void interrupt(void *context, double seconds_overdue) {
 static EngineStatus query(ServerEngine *server, Statement statement, Collector *collector,
                           Error *error) {
     if (!server->link)
-        return server_lost("it ended during an earlier statement", error);
+        return server_lost(_("it ended during an earlier statement"), error);
     Error failure = {0};
     watchdog_arm(server->watchdog, server->deadline, &collector->full);
     EngineStatus status =

@@ -1,5 +1,6 @@
 #include "engine/drivers/sqlite.h"
 
+#include "base/language.h"
 #include "engine/drivers/driver.h"
 #include "engine/sqlite/api.h"
 #include "engine/sqlite/cursor.h"
@@ -68,9 +69,10 @@ static EngineStatus explain_failure(const Sandbox *sandbox, int offset, Error *e
         return driver_time_out(error, sandbox->deadline);
     if (failure.limit == HIT_INTERRUPT || failure.limit == HIT_MEMORY_LIMIT)
         return driver_fail(error, ENGINE_REJECTED,
-                           "the statement needs too much memory: over %d MiB", MOST_HEAP_MEBIBYTES);
+                           _("the statement needs too much memory: over %d MiB"),
+                           MOST_HEAP_MEBIBYTES);
     if (failure.limit == HIT_VALUE_LIMIT)
-        return driver_fail(error, ENGINE_REJECTED, "a value is too large: over %d MiB",
+        return driver_fail(error, ENGINE_REJECTED, _("a value is too large: over %d MiB"),
                            SANDBOX_VALUE_MEBIBYTES);
     sqlite_read_error(error, failure.message, offset);
     return ENGINE_REJECTED;
@@ -89,7 +91,7 @@ static EngineStatus prepare(Sandbox *sandbox, const char *sql, Cursor *cursor, E
         SqliteFailure failure = sandbox_failure(sandbox);
         if (failure.limit == HIT_MEMORY_LIMIT)
             return driver_fail(error, ENGINE_REJECTED,
-                               "planning it needs too much memory: over %d MiB",
+                               _("planning it needs too much memory: over %d MiB"),
                                MOST_PLAN_MEBIBYTES);
         bool placed = failure.offset >= 0 && (size_t)failure.offset <= strlen(start);
         return explain_failure(sandbox, placed ? (int)(start - sql) + failure.offset : -1, error);

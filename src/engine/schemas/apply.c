@@ -1,6 +1,7 @@
 /* None of this keeps a script in its place. The engine's account does. */
 #include "engine/schemas/apply.h"
 
+#include "base/language.h"
 #include "base/regex.h"
 #include "base/words.h"
 #include "engine/schemas/rewrite.h"
@@ -107,25 +108,25 @@ static bool blame(const Applier *applier, const SplitStatement *statement, int o
                   const Error *refusal) {
     if (refusal->kind != ERROR_INPUT)
         return error_at(applier->error, refusal->code, applier->source,
-                        statement->tokens.items[0].span, "this did not finish: %s",
+                        statement->tokens.items[0].span, _("this did not finish: %s"),
                         refusal->message);
     const Token *token = LIST_FIND(each, statement->tokens, each->span.end > offset)
                              ?: &statement->tokens.items[statement->tokens.count - 2];
     error_at(applier->error, blames_server(refusal) ? ERROR_UNMODELLED : ERROR_INPUT,
-             applier->source, token->span, "%s rejects this: %s", engine_version(applier->engine),
-             refusal->message);
+             applier->source, token->span, _("%s rejects this: %s"),
+             engine_version(applier->engine), refusal->message);
     g_strlcpy(applier->error->sqlstate, refusal->sqlstate, sizeof refusal->sqlstate);
     if (blames_server(refusal) && engine_address(applier->engine) &&
         !engine_options(applier->engine).is_throwaway)
         error_hint(applier->error, "give --engine %s for a throwaway server",
                    applier->dialect->name);
     if (applier->notes->databases.count > 1)
-        error_hint(applier->error, "the script makes several databases; give a dump of one");
+        error_hint(applier->error, _("the script makes several databases; give a dump of one"));
     const char *text = print_span(applier->arena, applier->source, statement->span);
     if (refusal->code == ERROR_SYNTAX && regex_matches(text, "\\{\\{|\\$\\{|[\\s(]:['\"\\w]"))
         error_hint(applier->error,
-                   "if its tool fills in a template or a variable here, give a dump or the "
-                   "address of a database that is up to date");
+                   _("if its tool fills in a template or a variable here, give a dump or the "
+                     "address of a database that is up to date"));
     return false;
 }
 
