@@ -26,7 +26,7 @@ const char *language_translate(const char *message) __attribute__((format_arg(1)
 
 /* Translates a message. Make it a whole sentence, since other languages order its parts anew. */
 #define _(message) language_translate(message)
-/* Marks a message in a table, for `_` to translate where it is used. */
+/* Marks a message in a table, or one that is seldom shown, for `_` to translate where it is. */
 #define N_(message) message
 
 /* For this thread, whose reader has no command line. */

@@ -41,6 +41,7 @@ tests += {
 
   'app/server/api': served + {'slow': true},
   'app/server/cache': {},
+  'app/server/chinese': served + {'slow': true, 'timeout': 240},
   'app/server/exercises': exercises + {'slow': true, 'args': ['-p', '/exercises']},
   'app/server/exercise_engines': exercises + {'needs': servers['needs'], 'args': ['-p', '/engines']},
   'app/server/preview': preview + {'args': ['-p', '/preview']},

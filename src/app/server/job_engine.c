@@ -66,9 +66,12 @@ bool job_await_engine(Job *job, const Dialect *dialect) {
 
 /* Data sets */
 
+/* A record holds notes for people, so each language has its own. */
 static Note note_about(NoteKind kind, const Dialect *dialect, const char *id) {
     Note note = {kind, (int)dialect->id, .file = -1};
-    g_strlcpy(note.id, id, sizeof note.id);
+    g_autofree char *both = g_strconcat(id, " ", language_code(language_in_use()), NULL);
+    g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, both, -1);
+    g_strlcpy(note.id, key, sizeof note.id);
     return note;
 }
 

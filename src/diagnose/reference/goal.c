@@ -26,7 +26,7 @@ static bool read_reference(GoalTarget *target, Error *error) {
     if (run.status != RUN_DONE && run.status != RUN_UNSUPPORTED)
         return error_at(error, ERROR_INPUT, reference,
                         (Span){MAX(0, run.offset), MAX(0, run.offset)},
-                        "the reference does not run: %s", run.message);
+                        _("the reference does not run: %s"), run.message);
     const AstStatement *syntax = parse_statement(analysis->arena, analysis->dialect, reference,
                                                  source_span(reference), &(Error){0});
     target->comparison = syntax && syntax->query->order.count > 0 ? COMPARE_LIST : COMPARE_BAG;
@@ -41,14 +41,14 @@ static bool read_expected(GoalTarget *target, const Source *csv, TextList *notes
     const Analysis *analysis = target->analysis;
     if (analysis->writes) {
         error_set(error, ERROR_INPUT,
-                  "the expected rows in %s are for a query, but this is a write", csv->name);
+                  _("the expected rows in %s are for a query, but this is a write"), csv->name);
         return error_hint(error, flags_or_plain("give a write that is right with --reference",
                                                 _("give a write that is right as the reference")));
     }
     if (!data_has_rows(analysis->sandbox)) {
-        error_set(error, ERROR_INPUT, "the expected rows in %s need the data that they come from",
-                  csv->name);
-        return error_hint(error, "give that data too");
+        error_set(error, ERROR_INPUT,
+                  _("the expected rows in %s need the data that they come from"), csv->name);
+        return error_hint(error, _("give that data too"));
     }
     const Result *sample = target->wanted ? target->wanted : analysis->result;
     Result *expected = ARENA_NEW(analysis->arena, Result);
@@ -63,9 +63,10 @@ static bool read_expected(GoalTarget *target, const Source *csv, TextList *notes
         Result right = result_copy(analysis->arena, target->wanted);
         expected_loosen(analysis->arena, &right);
         if (!result_equal(&right, expected, COMPARE_BAG))
-            return error_set(error, ERROR_INPUT,
-                             "the reference does not return the rows in %s, so the goal is unclear",
-                             csv->name);
+            return error_set(
+                error, ERROR_INPUT,
+                _("the reference does not return the rows in %s, so the goal is unclear"),
+                csv->name);
     }
     return true;
 }

@@ -214,7 +214,8 @@ static Database add_empty_case(Recorder *recorder) {
         empty = generator_empty(workspace->generator, workspace->arena);
         observe(recorder, workspace->arena, &empty, &result);
     }
-    if (add_case(recorder, &empty, (TextList){(const char *[]){"the tables are empty"}, 1}, NULL))
+    if (add_case(recorder, &empty, (TextList){(const char *[]){_("the tables are empty")}, 1},
+                 NULL))
         recorder->on_empty =
             arena_copy(workspace->arena, &recorder->suite->cases.items[0].expected, sizeof result);
     return empty;

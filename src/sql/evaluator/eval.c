@@ -218,7 +218,7 @@ static Result settle_failure(Evaluator *evaluator, const Rel *rel, const Query *
         eval_stop(evaluator, EVAL_UNSURE,
                   N_("whether an error is raised depends on the query plan"));
     return (Result){first->width, first->names,
-                    .failure = {error_sqlstate(failures.code), failures.message}};
+                    .failure = {error_sqlstate(failures.code), _(failures.message)}};
 }
 
 /* Follows the current path of choices, and again for each other reading of the doubts on it. */
