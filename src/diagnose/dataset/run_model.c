@@ -73,5 +73,5 @@ Run run_on_model(DataSet *data, Arena *arena, const char *sql, bool only_prepare
     }
     const char *problem = eval_query(evaluator, scratch, &database, query).problem;
     return run_stopped(arena, status == EVAL_FAILS ? RUN_FAILED : RUN_UNSUPPORTED, -1, "%s",
-                       problem ?: _("the evaluator cannot follow this query"));
+                       _(problem) ?: _("the evaluator cannot follow this query"));
 }

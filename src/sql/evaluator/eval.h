@@ -19,7 +19,7 @@ typedef enum {
 /* Every result that SQL allows. The result is *open* if there is more than one. */
 typedef struct {
     EvalStatus status;
-    const char *problem;  /* static text, unless the status is EVAL_DONE */
+    const char *problem;  /* static text for `_`, unless the status is EVAL_DONE */
     LIST(Result) results; /* with EVAL_FAILS, one that holds the failure */
     const Expr *culprit;  /* with EVAL_FAILS: the call, the subquery or the aggregate's column; NULL
                              if a write is refused */

@@ -45,6 +45,7 @@ static inline CallStatus yield(Call *call, Value result) {
     return call->status;
 }
 
+/* Mark a problem with N_: few are shown, and only those are translated. */
 CallStatus call_fails(Call *call, ErrorCode failure, const char *problem);
 CallStatus call_unsure(Call *call, const char *problem);
 

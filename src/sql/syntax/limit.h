@@ -26,5 +26,6 @@ enum {
     LIMIT_PLAN_NODES = 250000,
 };
 
-/* Sets ERROR_TOO_COMPLEX: "this has more than the limit of `limit` `what`". Returns false. */
+/* Sets ERROR_TOO_COMPLEX: "this has more than the limit of `limit` `what`". Returns false.
+ * It translates `what`. */
 bool limit_refuse(Error *error, const Source *source, Span span, int limit, const char *what);

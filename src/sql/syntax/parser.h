@@ -58,6 +58,7 @@ void parser_skip(Parser *parser);
 
 void parser_fail(Parser *parser, ErrorCode code, Span span, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
+/* It translates `wanted`, so mark that with N_. */
 void parser_fail_expecting(Parser *parser, const char *wanted);
 
 /* Records that only these servers take what was read. The rest is as in a Restriction. */

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "sql/syntax/dialect.h"
 
+/* Its texts are marked with N_, and translated only if they are shown. */
 typedef struct {
     unsigned releases;     /* those that accept it */
     const char *complaint; /* follows the name of one that does not: "has no FULL JOIN" */

@@ -92,7 +92,8 @@ static void test_the_sandbox(void) {
 }
 
 static void test_a_refusal_goes_by_the_address(void) {
-    static const char TOO_LARGE[] = "Content-Length: 999999999\r\nExpect: 100-continue\r\n";
+    static const char TOO_LARGE[] =
+        "Content-Type: application/json\r\nContent-Length: 999999999\r\nExpect: 100-continue\r\n";
     g_autoptr(Served) served = served_start("");
     g_autoptr(Reply) chinese = served_ask(served, "POST /api/run?lang=zh", TOO_LARGE, NULL);
     reply_expect(chinese, "error/message", "`一个请求最多 48 MB`");
