@@ -12,8 +12,8 @@ void compute_refuse(Parser *parser, Span span, const char *why) {
     if (parser->error->kind != ERROR_NONE)
         return;
     const char *title = parser->dialect->title;
-    parser_fail(parser, ERROR_TOO_COMPLEX, span, _("these rows cannot be worked out without %s: %s"),
-                title, why);
+    parser_fail(parser, ERROR_TOO_COMPLEX, span,
+                _("these rows cannot be worked out without %s: %s"), title, why);
     error_hint(parser->error, _("write plain values, or run the script on %s and give its dump"),
                title);
 }
