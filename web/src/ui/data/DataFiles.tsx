@@ -30,7 +30,7 @@ export function DataFiles({ session, job }: { session: Session; job: Job<void> }
             <span class="ellipsis">{file.name}</span>
           </label>
           <span class="muted end">{size(file.content.size)}</span>
-          {file.reading && (
+          {(file.reading || /\.[ct]sv$/i.test(file.name)) && (
             <Button
               look="quiet"
               icon="edit"

@@ -56,17 +56,22 @@ function tokenOf(type: string, source: string, from: number): Token {
   return { kind, text, upper, from, to: from + source.length };
 }
 
+/** So that a key costs little in a statement of any size. */
+const REACH_CHARACTERS = 5000;
+
 /** Those of the statement around a place. */
 function tokensAround(state: EditorState, place: number): Token[] {
   const tokens: Token[] = [];
-  for (const cursor = syntaxTree(state).cursor(); cursor.next(); ) {
-    if (cursor.node.firstChild || cursor.from === cursor.to) continue;
-    const token = tokenOf(cursor.name, state.sliceDoc(cursor.from, cursor.to), cursor.from);
-    if (token.upper !== ";") tokens.push(token);
-    else if (token.from >= place) break;
-    else tokens.length = 0;
-  }
-  return tokens;
+  syntaxTree(state).iterate({
+    from: place - REACH_CHARACTERS,
+    to: place + REACH_CHARACTERS,
+    enter: ({ node, name, from, to }) => {
+      if (!node.firstChild && from < to) tokens.push(tokenOf(name, state.sliceDoc(from, to), from));
+    },
+  });
+  const start = tokens.findLastIndex(({ upper, from }) => upper === ";" && from < place) + 1;
+  const end = tokens.findIndex(({ upper, from }) => upper === ";" && from >= place);
+  return tokens.slice(start, end < 0 ? undefined : end);
 }
 
 const isName = (token?: Token) => token?.kind === "word" || token?.kind === "quoted";
