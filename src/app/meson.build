@@ -19,7 +19,7 @@ sources = files(
   'server/http.c', 'server/job.c', 'server/job_data.c', 'server/job_diagnose.c',
   'server/job_main.c', 'server/job_query.c', 'server/listener.c', 'server/pool.c',
   'server/refusal.c', 'server/relay.c', 'server/routes.c', 'server/server.c',
-  'server/engines.c', 'server/job_engine.c', 'server/shelf.c',
+  'server/engines.c', 'server/job_engine.c', 'server/engine_cache.c',
   'server/job_diff.c', 'server/job_gen.c', 'server/job_reply.c', 'server/job_words.c',
 
   'server/job_course.c', 'server/job_file.c', 'server/job_preview.c',

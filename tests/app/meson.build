@@ -50,7 +50,7 @@ tests += {
     'script': [python, files('server/test_engines.py')], 'timeout': 400,
     'needs': ['postgres', 'mariadb', 'mysql', 'bubblewrap'],
   },
-  'app/server/shelf': {},
+  'app/server/engine_cache': {},
   'app/server/guard': served,
   'app/server/limits': served + {'slow': true},
   'app/server/model': served + {'runs': ['sqlattest', 'chat_server']},

@@ -17,18 +17,18 @@ typedef enum {
     NOTE_KEEP,     /* to the server: the file is the data of `id` */
     /* In these three, `number` is a DialectId. */
     NOTE_ENGINE, /* to the server, which starts it; the file returned has "address" or "message" */
-    NOTE_FIND,   /* to the server, which returns a Shelving, and any record of `id` as the file */
-    NOTE_SHELVE, /* to the server: the file is the record of `id`, or -1 if there will be none */
+    NOTE_FIND, /* to the server, which returns a CacheAnswer, and any record of `id` as the file */
+    NOTE_LOADED, /* to the server: the file is the record of `id`, or -1 if there will be none */
     NOTE_REPLY,  /* to the server: JSON follows, and `number` is the HTTP status */
     NOTE_EVENTS, /* to the server: server-sent events follow */
 } NoteKind;
 
 /* Whether an engine has a data set. */
 typedef enum {
-    SHELVING_FOUND,
-    SHELVING_WAIT, /* another job is loading it */
-    SHELVING_LOAD, /* the one that asks is to load it, and then to send NOTE_SHELVE */
-} Shelving;
+    CACHE_FOUND,
+    CACHE_WAIT, /* another job is loading it */
+    CACHE_LOAD, /* the one that asks is to load it, and then to send NOTE_LOADED */
+} CacheAnswer;
 
 typedef struct {
     NoteKind kind;

@@ -18,7 +18,7 @@ enum { HOST_COUNT = G_N_ELEMENTS(DIALECTS) };
 typedef struct {
     const Dialect *dialect;
     ThrowawayBounds bounds;
-    Shelf *shelf;
+    EngineCache *cache;
     atomic_bool closing;
     atomic_int supervisor; /* 0 while no server runs */
 
@@ -53,9 +53,10 @@ static void *keep_swept(void *context) {
     Host *host = context;
     Sweeper *sweeper = sweeper_open(host->running.address, &host->is_retired, &(Error){0});
     int64_t measured_at = g_get_monotonic_time();
-    while (sweeper && !host->is_retired && sweeper_sweep(sweeper, shelf_wants, host->shelf)) {
+    while (sweeper && !host->is_retired &&
+           sweeper_sweep(sweeper, engine_cache_wants, host->cache)) {
         if (seconds_since(measured_at) > MEASURE_SECONDS) {
-            sweeper_measure(sweeper, shelf_resize, host->shelf);
+            sweeper_measure(sweeper, engine_cache_resize, host->cache);
             measured_at = g_get_monotonic_time();
         }
         await_call(host);
@@ -73,7 +74,7 @@ static void stop(Host *host) {
     host->is_retired = true;
     call_for_sweep(host);
     g_thread_join(g_steal_pointer(&host->sweeping));
-    shelf_clear(host->shelf);
+    engine_cache_clear(host->cache);
 }
 
 static bool start(Host *host, Error *error) {
@@ -95,7 +96,7 @@ Engines *engines_new(int most_jobs, int mebibytes) {
         host->dialect = dialect_get(DIALECTS[host - engines->hosts]);
         host->bounds = (ThrowawayBounds){MAX(mebibytes, LEAST_MEBIBYTES),
                                          SESSIONS_PER_JOB * most_jobs + SPARE_SESSIONS};
-        host->shelf = shelf_new(((int64_t)host->bounds.mebibytes << 20) / 2);
+        host->cache = engine_cache_new(((int64_t)host->bounds.mebibytes << 20) / 2);
         host->arena = arena_new();
         host->calls = g_async_queue_new();
         g_mutex_init(&host->lock);
@@ -111,7 +112,7 @@ void engines_interrupt(Engines *engines) {
 void engines_free(Engines *engines) {
     for (Host *host = engines->hosts; host < engines->hosts + HOST_COUNT; host++) {
         stop(host);
-        shelf_free(host->shelf);
+        engine_cache_free(host->cache);
         arena_free(host->arena);
         g_async_queue_unref(host->calls);
         g_mutex_clear(&host->lock);
@@ -132,18 +133,18 @@ char *engines_lend(Engines *engines, const Dialect *dialect, GPid job, Error *er
         stop(host);
     if (!host->sweeping && !start(host, error))
         return NULL;
-    shelf_enter(host->shelf, job);
+    engine_cache_enter(host->cache, job);
     return g_strdup(host->running.address);
 }
 
 void engines_release(Engines *engines, GPid job) {
     for (Host *host = engines->hosts; host < engines->hosts + HOST_COUNT; host++)
-        if (shelf_leave(host->shelf, job))
+        if (engine_cache_leave(host->cache, job))
             call_for_sweep(host);
 }
 
-Shelf *engines_shelf(Engines *engines, const Dialect *dialect) {
-    return host_of(engines, dialect)->shelf;
+EngineCache *engines_cache(Engines *engines, const Dialect *dialect) {
+    return host_of(engines, dialect)->cache;
 }
 
 ServerProcesses engines_processes(Engines *engines, Arena *arena) {

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "app/server/shelf.h"
+#include "app/server/engine_cache.h"
 #include "engine/throwaway/leftovers.h"
 
 typedef struct Engines Engines;
@@ -26,7 +26,7 @@ char *engines_lend(Engines *engines, const Dialect *dialect, GPid job, Error *er
 /* Call it before the job's process is reaped, while no other can have its number. */
 void engines_release(Engines *engines, GPid job);
 
-Shelf *engines_shelf(Engines *engines, const Dialect *dialect);
+EngineCache *engines_cache(Engines *engines, const Dialect *dialect);
 
 /* Those of the servers that run. */
 ServerProcesses engines_processes(Engines *engines, Arena *arena);

@@ -1,6 +1,7 @@
 /* Two statements, compared on the data's own rows first, and then on every database. */
 #include "app/server/job_reply.h"
 #include "app/server/routes.h"
+#include "base/json.h"
 #include "base/language.h"
 #include "diagnose/dataset/reliance.h"
 #include "diagnose/dataset/run.h"
@@ -206,6 +207,16 @@ static json_t *compare_everywhere(const Pair *pair, const DiffOptions *options) 
     return report_diff(pair, workspace, &diff);
 }
 
+/* A small witness can be replayed anywhere, but the rows are at hand, and never overruled. */
+static json_t *report_difference(const Pair *pair, const DiffOptions *options) {
+    if (member_is_true(pair->job->request, "rows_first"))
+        return report_rows(pair);
+    json_auto_t *reply = compare_everywhere(pair, options);
+    return g_strcmp0(member_text(reply, "verdict"), verdict_name(VERDICT_DIFFER)) == 0
+               ? json_incref(reply)
+               : report_rows(pair);
+}
+
 json_t *job_diff(Job *job) {
     DiffOptions options = {0};
     if (!comparison_parse(job_text(job, job->request, "compare", OPTIONAL), &options.comparison))
@@ -222,8 +233,8 @@ json_t *job_diff(Job *job) {
                               : COMPARE_BAG;
     if (data_has_rows(pair.data))
         pair.rows = compare_on_rows(&pair);
-    json_t *reply =
-        pair.rows == ROWS_DIFFER ? report_rows(&pair) : compare_everywhere(&pair, &options);
+    json_t *reply = pair.rows == ROWS_DIFFER ? report_difference(&pair, &options)
+                                             : compare_everywhere(&pair, &options);
     if (reply)
         json_object_set_new(reply, "rows_agree",
                             pair.rows >= ROWS_AGREE ? json_boolean(pair.rows != ROWS_DIFFER)

@@ -80,14 +80,14 @@ static const json_t *await_record(Job *job, const Dialect *dialect, const char *
     for (;; g_usleep(WAIT_MICROSECONDS)) {
         Note note = note_about(NOTE_FIND, dialect, id);
         const json_t *record = ask_server(job, &note);
-        if (note.number != SHELVING_WAIT || deadline_passed(job->deadline))
+        if (note.number != CACHE_WAIT || deadline_passed(job->deadline))
             return record;
     }
 }
 
 /* `record` may be NULL. */
-static void shelve(Job *job, const Dialect *dialect, const char *id, json_t *record) {
-    Note note = note_about(NOTE_SHELVE, dialect, id);
+static void report_loaded(Job *job, const Dialect *dialect, const char *id, json_t *record) {
+    Note note = note_about(NOTE_LOADED, dialect, id);
     note.file = record ? json_to_memory_file(json_incref(record)) : -1;
     channel_send(job->channel, note);
     descriptor_close(&note.file);
@@ -106,7 +106,7 @@ bool job_share(Job *job, const char *id, DataSet *data, Error *error) {
     if (!data_can_share(data))
         return true;
     json_t *record = share(job, data, error);
-    shelve(job, data_dialect(data), id, record);
+    report_loaded(job, data_dialect(data), id, record);
     return record != NULL;
 }
 
@@ -121,7 +121,7 @@ DataSet *job_open_shared(Job *job, const Dialect *dialect, const char *id, DataL
         DataSet *own = loader.load(loader.context, job->arena, error);
         bool shares = own && data_can_share(own);
         json_t *made = shares ? share(job, own, error) : NULL;
-        shelve(job, dialect, id, made);
+        report_loaded(job, dialect, id, made);
         if (!made)
             return shares ? NULL : own;
         record = made;

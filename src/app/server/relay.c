@@ -86,8 +86,8 @@ static json_t *lend_engine(const Relay *relay, const Dialect *dialect) {
     return address ? json_pack("{s:s}", "address", address) : error_to_json(&error);
 }
 
-static Shelf *shelf_of(const Relay *relay, Note note) {
-    return engines_shelf(relay->backend->engines, dialect_get((DialectId)note.number));
+static EngineCache *cache_of(const Relay *relay, Note note) {
+    return engines_cache(relay->backend->engines, dialect_get((DialectId)note.number));
 }
 
 static Note answer_note(const Relay *relay, Note note) {
@@ -98,7 +98,7 @@ static Note answer_note(const Relay *relay, Note note) {
         json = lend_engine(relay, dialect_get((DialectId)note.number));
     else
         note.number =
-            (int)shelf_find(shelf_of(relay, note), pool_pid(relay->process), note.id, &json);
+            (int)engine_cache_find(cache_of(relay, note), pool_pid(relay->process), note.id, &json);
     if (json)
         note.file = json_to_memory_file(json);
     return note;
@@ -108,9 +108,9 @@ static void serve_note(const Relay *relay, Note note) {
     if (note.kind == NOTE_KEEP) {
         if (note.file >= 0)
             cache_keep(relay->backend->cache, note.id, note.file);
-    } else if (note.kind == NOTE_SHELVE) {
-        shelf_put(shelf_of(relay, note), pool_pid(relay->process), note.id,
-                  json_from_memory_file(note.file));
+    } else if (note.kind == NOTE_LOADED) {
+        engine_cache_put(cache_of(relay, note), pool_pid(relay->process), note.id,
+                         json_from_memory_file(note.file));
     } else {
         descriptor_close(&note.file);
         note = answer_note(relay, note);

@@ -159,13 +159,16 @@ def faults_have_kinds(served):
 
 
 def rows_are_compared_first(served):
-    def compare(left, right, data="school"):
-        return served.ask("diff", data=data, left=left, right=right)
+    def compare(left, right, data="school", rows_first=True):
+        return served.ask("diff", data=data, left=left, right=right, rows_first=rows_first)
 
     names = "SELECT name FROM students"
     reply = compare(f"{names} LIMIT 3", f"{names} LIMIT 5")
     expect(reply, verdict="differ", on="rows", rows_agree=False)
     assert [len(reply[side]["rows"]) for side in ("left", "right")] == [3, 5]
+    expect(compare(f"{names} WHERE id < 3", f"{names} WHERE id < 4", rows_first=False),
+           verdict="differ", on="generated", rows_agree=False)
+    expect(compare(f"{names} LIMIT 3", f"{names} LIMIT 5", rows_first=False), verdict="differ")
     expect(compare(f"{names} ORDER BY id", f"{names} ORDER BY id DESC"), on="rows")
     expect(compare(f"{names} WHERE id < 20", f"{names} WHERE id < 30"),
            verdict="differ", on="generated", rows_agree=True)
@@ -457,6 +460,12 @@ def test_data_that_has_grown_by_what_was_taken_back_goes():
             raise Skipped("this version makes no large object in a read-only transaction")
         served.await_only(0)
         assert served.rows("SELECT count(*) FROM classes") == [[4]]
+
+
+def test_a_long_recursion_is_not_cut_short_in_silence():
+    counting = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5000)"
+    with serving("mysql") as served:
+        assert served.rows(f"{counting} SELECT count(*) FROM n") == [[5000]]
 
 
 def test_old_data_makes_room_and_is_loaded_again():

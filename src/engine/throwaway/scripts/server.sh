@@ -54,9 +54,11 @@ mariadb_prepare() {
     rm -rf data/sys
 }
 
+# By default it ends a recursion after 1,000 rounds, and gives the rows so far as if they were all.
 mariadb_serve() {
     with_mysql_options "$program" --innodb-log-file-size=4M --debug-no-sync --skip-networking \
-        --skip-ssl --socket="$sockets/socket" --max-connections=300 "$@"
+        --skip-ssl --socket="$sockets/socket" --max-connections=300 \
+        --max-recursive-iterations=4294967295 "$@"
 }
 
 # Only a table with a file of its own gives its room back.

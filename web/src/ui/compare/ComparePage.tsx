@@ -20,7 +20,7 @@ export function ComparePage({ session }: { session: Session }) {
   const outcome = useRef<HTMLDivElement>(null);
   const names = { left: t("First statement"), right: t("Second statement") };
   const { reference: left, sqlDraft: right } = session;
-  const body = left.trim() && right.trim() ? { left, right } : null;
+  const body = left.trim() && right.trim() ? { left, right, rows_first: true } : null;
   const { job, start, isStale } = useTest<Comparison>(session, "diff", body, {
     ...names,
     "schema.sql": t("Schema"),

@@ -52,7 +52,7 @@ export function CompareTest({ session }: { session: Session }) {
       session={session}
       route="diff"
       // The left query is the one whose order must be kept.
-      body={other.trim() ? { left: other, right: draft } : null}
+      body={other.trim() ? { left: other, right: draft, rows_first: true } : null}
       names={names}
       action={t("Compare the queries")}
       fields={fields}
