@@ -121,7 +121,7 @@ static void test_jobs(void) {
          "`members`"},
         {"diff",
          "`left`: `SELECT count(*) FROM authors`, `right`: `SELECT count(country) FROM authors`",
-         "right/rows", "[[5]]"},
+         "tables/0/rows/0/2", "null"},
         {"diff",
          "`left`: `SELECT year FROM books`, `right`: `SELECT DISTINCT year FROM books`, "
          "`compare`: `set`",
