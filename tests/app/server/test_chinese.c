@@ -49,8 +49,8 @@ static void expect_each(const char *route, const char *const *requests, const ch
 
 static void test_gen(void) {
     static const char *const REQUESTS[] = {
-        "`sql`: `SELECT t.name, sum(pay) FROM team t LEFT JOIN staff s ON s.team = t.id "
-        "GROUP BY t.name`",
+        ("`sql`: `SELECT t.name, sum(pay) FROM team t LEFT JOIN staff s ON s.team = t.id "
+         "GROUP BY t.name`"),
         "`sql`: `SELECT DISTINCT coalesce(pay, 0) FROM staff WHERE name LIKE 'a_%' OR pay > 3`",
         "`sql`: `SELECT id FROM team EXCEPT SELECT team FROM staff`",
         "`sql`: `DELETE FROM team WHERE id IN (SELECT pay FROM staff)`",
@@ -62,8 +62,8 @@ static void test_gen(void) {
 
 static void test_diff(void) {
     static const char *const REQUESTS[] = {
-        "`left`: `SELECT DISTINCT id FROM staff WHERE pay > 0`, "
-        "`right`: `SELECT id FROM staff WHERE pay IS NOT NULL`",
+        ("`left`: `SELECT DISTINCT id FROM staff WHERE pay > 0`, "
+         "`right`: `SELECT id FROM staff WHERE pay IS NOT NULL`"),
         "`left`: `SELECT pay FROM staff`, `right`: `SELECT DISTINCT pay FROM staff`",
         "`left`: `SELECT pay + 1 - 1 FROM staff`, `right`: `SELECT pay FROM staff`",
         "`left`: `DELETE FROM staff WHERE pay > 1`, `right`: `DELETE FROM staff`",
