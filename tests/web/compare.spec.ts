@@ -95,7 +95,7 @@ test("results that differed only among ties are shown, and are not green", async
 test("a place in a statement is given by the name on the screen", async ({ app }) => {
   // A real search for this answer would go on until the time limit.
   const json = { verdict: "unknown", summary: "Nothing is proved: left:2:8: f is not modelled." };
-  await app.page.route("**/api/diff", (route) => route.fulfill({ json }));
+  await app.page.route("**/api/diff?*", (route) => route.fulfill({ json }));
   await app.click("Compare two statements");
   await compare(app, "SELECT\nf()", "SELECT 1", "Undecided");
   await expect(app.page.getByRole("status")).toContainText("First statement, line 2: f is");

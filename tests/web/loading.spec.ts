@@ -117,7 +117,7 @@ test("the user says whether the first row and a total are data", async ({ app })
 });
 
 test("Start waits for a file that is still being loaded", async ({ app }) => {
-  await app.page.route("**/api/data", async (route) => {
+  await app.page.route("**/api/data?*", async (route) => {
     await expect(app.page.getByText("Starting")).toBeVisible();
     await route.continue();
   });

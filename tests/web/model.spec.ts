@@ -102,7 +102,7 @@ test("a reply waits, generates, shows a running call, and can be stopped", async
     startModel([{ text: "Trying this.", ...call("execute_sql", { sql: ENDLESS }) }, HANG]),
   );
   await app.setModel(model.url);
-  await app.page.route("**/api/diagnose", async (route) => {
+  await app.page.route("**/api/diagnose?*", async (route) => {
     await expect(badge(app.reply)).toHaveText("Waiting");
     await route.continue();
   });

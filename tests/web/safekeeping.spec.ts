@@ -118,7 +118,7 @@ test("a question may follow a reply whose connection is slow to close", async ({
     const fetchNow = fetch;
     window.fetch = async (...request) => {
       const response = await fetchNow(...request);
-      if (!response.url.endsWith("/api/diagnose")) return response;
+      if (!response.url.includes("/api/diagnose")) return response;
       const neverEnding = response.body?.pipeThrough(new TransformStream(), { preventClose: true });
       return new Response(neverEnding, response);
     };
@@ -146,7 +146,7 @@ test("a new conversation takes a question at once, however slow the storage", as
 });
 
 test("a late reply goes to the conversation that asked", async ({ app }) => {
-  await app.page.route("**/api/diagnose", async (route) => {
+  await app.page.route("**/api/diagnose?*", async (route) => {
     await expect(app.page.getByRole("heading", { name: "Another task" })).toBeVisible();
     await route.continue();
   });

@@ -55,7 +55,7 @@ test("submitting shows progress and cannot happen twice", async ({ app }) => {
   const held = new Promise<void>((resolve) => {
     release = resolve;
   });
-  await app.page.route("**/api/schema", (route) => held.then(() => route.continue()));
+  await app.page.route("**/api/schema?*", (route) => held.then(() => route.continue()));
   await app.page.getByRole("radio", { name: "Library" }).check();
   await button(app.page, "Start").dblclick({ force: true });
   await expect(app.page.getByText("Starting")).toBeVisible();

@@ -69,9 +69,8 @@ async function refusal(response: Response): Promise<ApiError> {
 /** A GET if there is no body. Waits for a busy server a few times before it gives up. */
 export async function send(route: string, body?: object, signal?: AbortSignal): Promise<Response> {
   const lang = language.peek();
-  const address = body
-    ? `api/${route}`
-    : `api/${route}${route.includes("?") ? "&" : "?"}lang=${lang}`;
+  // In the address too, for the refusals that come before a body is read.
+  const address = `api/${route}${route.includes("?") ? "&" : "?"}lang=${lang}`;
   const post = body && {
     method: "POST",
     headers: { "Content-Type": "application/json" },
