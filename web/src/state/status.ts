@@ -54,7 +54,7 @@ export function statusOfMark(mark: Mark): Status {
 }
 
 export function statusOfDiagnosis(diagnosis: Diagnosis, resubmitted: boolean): Status {
-  if (diagnosis.assessment === "unclear") return "question";
+  if (diagnosis.assessment === "unclear" && diagnosis.runs !== false) return "question";
   if (diagnosis.verdict === "unchecked" && diagnosis.findings.length > 0) return "hints";
   return diagnosis.verdict === "problems" && resubmitted ? "still_problems" : diagnosis.verdict;
 }
