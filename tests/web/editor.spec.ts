@@ -39,6 +39,7 @@ inBothLanguages(() => {
     await app.startShopExample();
     await button(app.reply, app.t("Apply")).first().click();
     await app.click("Verify");
+    await expect(badge(app.replies.nth(1))).toHaveText(app.t("Verified"));
     await expect(badge(app.replies.nth(1))).toBeInViewport();
     await app.run(ENDLESS, "Running");
     await expect(badge(app.lastRun)).toBeInViewport();

@@ -22,7 +22,7 @@ inBothLanguages(() => {
   test("a student gets hints one at a time, and never the reference", async ({ app }) => {
     const bodies: string[] = [];
     await app.page.route("**/api/**", async (route) => {
-      const response = await route.fetch().catch(() => undefined);
+      const response = await route.fetch({ timeout: 0 }).catch(() => undefined);
       bodies.push((await response?.text().catch(() => "")) ?? "");
       await route.fulfill({ response }).catch(() => undefined); // The page may have stopped it.
     });

@@ -89,31 +89,31 @@ static int open_statm(GPid pid) {
 }
 
 /* An engine that serves all jobs in one process can only be ended as a whole. It starts anew. */
-static void charge(Pool *pool, const ServerProcess *helper) {
-    int statm = open_statm(helper->pid);
+static void charge(Pool *pool, const ServerProcess *engine) {
+    int statm = open_statm(engine->pid);
     int64_t bytes = private_bytes(statm);
     descriptor_close(&statm);
-    if (!helper->tag && bytes >> 20 > pool->mebibytes + ENGINE_MEBIBYTES)
-        kill(helper->pid, SIGKILL);
+    if (!engine->tag && bytes >> 20 > pool->mebibytes + ENGINE_MEBIBYTES)
+        kill(engine->pid, SIGKILL);
     for (unsigned i = 0; i < pool->running->len; i++) {
         JobProcess *process = pool->running->pdata[i];
-        if (process->child.pid != helper->tag)
+        if (process->child.pid != engine->tag)
             continue;
         process->engine_bytes += bytes;
-        if (is_crowded(pool) && cpu_seconds(helper->pid) >= QUICK_SECONDS)
-            setpriority(PRIO_PROCESS, (id_t)helper->pid, LOW_PRIORITY);
+        if (is_crowded(pool) && cpu_seconds(engine->pid) >= QUICK_SECONDS)
+            setpriority(PRIO_PROCESS, (id_t)engine->pid, LOW_PRIORITY);
     }
 }
 
 static void charge_engines(Pool *pool) {
     g_autoptr(Arena) arena = arena_new();
     g_mutex_unlock(&pool->lock);
-    ServerProcesses helpers = engines_processes(pool->engines, arena);
+    ServerProcesses processes = engines_processes(pool->engines, arena);
     g_mutex_lock(&pool->lock);
     for (unsigned i = 0; i < pool->running->len; i++)
         ((JobProcess *)pool->running->pdata[i])->engine_bytes = 0;
-    LIST_FOREACH (helper, helpers)
-        charge(pool, helper);
+    LIST_FOREACH (engine, processes)
+        charge(pool, engine);
 }
 
 static void enforce_limits(Pool *pool) {

@@ -331,6 +331,7 @@ def users_are_kept_apart(dialect, is_jailed=True, env=()):
     with serving(dialect, is_jailed=is_jailed, env=env) as served:
         theirs = served.upload(f"CREATE TABLE {SECRET} (a TEXT);"
                                f"INSERT INTO {SECRET} VALUES ('{SECRET}')")
+        served.await_only(1)
         [space] = served.administer(SPACES[dialect])
         ours = served.upload("CREATE TABLE t (a TEXT); INSERT INTO t VALUES ('')")
         # Two who read the same data set are strangers too.
