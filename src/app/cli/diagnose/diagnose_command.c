@@ -218,9 +218,9 @@ static Status run(Invocation *invocation) {
     const GOptionEntry own[] = {
         REPEATED_OPTION("data", &flags.data, "FILE", "Your rows, as SQL, CSV or a SQLite database"),
         TEXT_OPTION("separator", &flags.separator, "CHAR",
-                    "What parts the cells of that CSV, or `tab`"),
+                    "What parts the cells of that CSV, or the word tab"),
         TEXT_OPTION("dates", &flags.dates, "ORDER", "The order of its dates: dmy, mdy or ymd"),
-        TEXT_OPTION("decimal", &flags.decimal, "MARK", "Its decimal mark: `.` or `,`"),
+        TEXT_OPTION("decimal", &flags.decimal, "MARK", "Its decimal mark, a point or a comma"),
         TEXT_OPTION("goal", &flags.goal, "TEXT", "What the query should do, in words"),
         TEXT_OPTION("reference", &flags.reference, "FILE", "A query that is right"),
         TEXT_OPTION("expect", &flags.expect, "FILE",
